@@ -1,0 +1,1 @@
+"""The AI loop: a pure planner and router, and a runner that does the effects."""

@@ -1,0 +1,1 @@
+"""Frozen values and pure rules. Time is an argument, in epoch milliseconds."""

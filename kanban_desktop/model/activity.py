@@ -1,0 +1,54 @@
+"""A card's Activity section: its entries, and the markers that agents leave in it."""
+
+import re
+from collections import Counter
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from kanban_desktop.model.text import block, one_line
+
+_MARKER = re.compile(
+    r"^[ \t]*`?(?P<key>STATUS|VERIFY):[ \t]*(?P<word>DONE|BLOCKED|PASS|FAIL|HUMAN)"
+    r"(?:[ \t]*[-–—:](?P<reason>.*))?[` \t]*$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_WORDS = {"STATUS": ("done", "blocked"), "VERIFY": ("pass", "fail", "human")}
+
+
+class Marker(NamedTuple):
+    word: str
+    reason: str
+
+
+def iso(moment: int) -> str:
+    stamp = datetime.fromtimestamp(moment // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%S")
+    return f"{stamp}.{moment % 1000:03}Z"
+
+
+def entry(now: int, heading: str, text: str = "", *, keep_markers: bool = False) -> str:
+    """A marker inside the text is quoted, so that nobody's words pass for the agent's report."""
+    text = block(text)
+    if not keep_markers:
+        text = _MARKER.sub(lambda marker: f"> {marker[0]}", text)
+    return f"### {iso(now)} - {one_line(heading)}\n{text}".rstrip()
+
+
+def new_marker(before: str, after: str, key: str) -> Marker | None:
+    """The last `key` marker that `after` has and `before` had not."""
+    old = Counter(marker[0].strip() for marker in _MARKER.finditer(before))
+    found = None
+    for marker in _MARKER.finditer(after):
+        line, word = marker[0].strip(), marker["word"].lower()
+        if old[line]:
+            old[line] -= 1
+        elif marker["key"].upper() == key and word in _WORDS[key]:
+            found = Marker(word, (marker["reason"] or "").strip("` \t"))
+    return found
+
+
+def older_part(activity: str, keep: int) -> str:
+    """The whole entries that can go so that about `keep` characters stay. The last entry always stays."""
+    cut = activity.find("\n### ", max(0, len(activity) - keep))
+    if cut < 0:
+        cut = activity.rfind("\n### ")
+    return activity[: cut + 1]

@@ -1,0 +1,162 @@
+"""A card, and the part of it that lists and the planner need."""
+
+import re
+import secrets
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from kanban_desktop.model import criteria
+
+DEFAULT_PRIORITY = 2
+PRIORITIES = ("urgent", "high", "normal", "low", "lowest")
+# A card whose file names no position sorts below those that do.
+UNPLACED = 1e9
+
+_ID = re.compile(r"[^\W_][\w. -]{0,79}")
+_ID_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
+
+
+class Assignee(NamedTuple):
+    kind: str
+    name: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.name or ("AI" if self.kind == "ai" else "Human")
+
+
+AI = Assignee("ai")
+HUMAN = Assignee("human")
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    id: str
+    title: str
+    column: str = ""
+    position: float = UNPLACED
+    assignee: Assignee | None = None
+    # (CLI, value) pairs. The CLI is "" for a bare `preferredModel`.
+    models: tuple[tuple[str, str], ...] = ()
+    thinking: tuple[tuple[str, str], ...] = ()
+    created_at: int = 0
+    updated_at: int = 0
+    depends_on: tuple[str, ...] = ()
+    priority: int = DEFAULT_PRIORITY
+    labels: tuple[str, ...] = ()
+    parent: str = ""
+    estimate_ms: int = 0
+    blocked: str = ""
+    questions: tuple[str, ...] = ()
+    cancelled: str = ""
+    # Why the last attempt ended early. Unlike `blocked`, it does not keep the next run away.
+    stopped: str = ""
+    # Implemented, and waiting for room in Verify.
+    finished: bool = False
+    description: str = ""
+    criteria: str = ""
+    activity: str = ""
+
+    @property
+    def defined(self) -> bool:
+        return bool(self.description and self.criteria)
+
+    @property
+    def brief(self) -> tuple[str, str, tuple[str, ...]]:
+        """What the card asks for. Changing it lifts a block; ticking a box does not."""
+        return self.title, self.description, tuple(item.text for item in criteria.listed(self.criteria))
+
+
+# MWNN Kanban drops these whenever it saves, so the journal keeps them too.
+OWN_FIELDS = (
+    "priority",
+    "labels",
+    "parent",
+    "estimate_ms",
+    "blocked",
+    "questions",
+    "cancelled",
+    "stopped",
+    "finished",
+)
+BLANK = Card("", "")
+
+
+class Summary(NamedTuple):
+    """A card without its long texts. A tuple, because a board holds up to 100,000 of them."""
+
+    file: str
+    # Changes whenever the card's file or journal does.
+    revision: int
+    id: str
+    title: str
+    column: str
+    position: float
+    assignee: Assignee | None = None
+    depends_on: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
+    priority: int = DEFAULT_PRIORITY
+    parent: str = ""
+    blocked: str = ""
+    cancelled: str = ""
+    stopped: str = ""
+    finished: bool = False
+    defined: bool = False
+    ticked: int = 0
+    criteria: int = 0
+    created_at: int = 0
+    updated_at: int = 0
+    # Why the file cannot be read.
+    broken: str = ""
+
+    @property
+    def for_ai(self) -> bool:
+        return self.assignee is not None and self.assignee.kind == "ai"
+
+    @property
+    def for_human(self) -> bool:
+        return self.assignee is not None and self.assignee.kind == "human"
+
+
+def summarize(card: Card, file: str, revision: int = 0) -> Summary:
+    items = criteria.listed(card.criteria)
+    return Summary(
+        file=file,
+        revision=revision,
+        id=card.id,
+        title=card.title,
+        column=card.column,
+        position=card.position,
+        assignee=card.assignee,
+        depends_on=card.depends_on,
+        labels=card.labels,
+        priority=card.priority,
+        parent=card.parent,
+        blocked=card.blocked,
+        cancelled=card.cancelled,
+        stopped=card.stopped,
+        finished=card.finished,
+        defined=card.defined,
+        ticked=sum(item.done for item in items),
+        criteria=len(items),
+        created_at=card.created_at,
+        updated_at=card.updated_at,
+    )
+
+
+def owner_of_id(files: list[Summary]) -> Summary:
+    """Of several files that carry one id, the one that the id names."""
+    return min(files, key=lambda card: (card.file != f"{card.id}.md", card.file))
+
+
+def is_id(text: str) -> bool:
+    """An id becomes part of file names, so it can hold no path."""
+    return _ID.fullmatch(text) is not None
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}-" + "".join(secrets.choice(_ID_ALPHABET) for _ in range(6))
+
+
+def short_id(card_id: str) -> str:
+    return card_id.removeprefix("card-")

@@ -1,0 +1,63 @@
+"""The filter box's language: words, and `assignee:`, `label:` and `state:` terms."""
+
+import re
+from collections.abc import Set
+from typing import NamedTuple
+
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.snapshot import Snapshot, status_of
+from kanban_desktop.model.standing import NEEDS_A_PERSON, standing
+
+_TERM = re.compile(r'(?:(assignee|label|state):)?(?:"([^"]*)"?|(\S*))')
+STATES = {
+    "needs-you": "Needs you",
+    "running": "Running",
+    "blocked": "Blocked",
+    "failed": "Attempt failed",
+    "waiting": "Waits for another card",
+    "undefined": "Needs definition",
+    "review": "Ready for review",
+}
+
+
+def term(key: str, value: str) -> str:
+    return f'{key}:"{value}"' if " " in value else f"{key}:{value}"
+
+
+class CardFilter(NamedTuple):
+    """A card must have every word, and one of the values given for each key."""
+
+    words: tuple[str, ...] = ()
+    assignees: frozenset[str] = frozenset()
+    labels: frozenset[str] = frozenset()
+    states: frozenset[str] = frozenset()
+
+    @classmethod
+    def parse(cls, text: str) -> "CardFilter":
+        terms = [(key, inner or bare) for key, inner, bare in _TERM.findall(text.casefold()) if inner or bare]
+
+        def values(wanted: str) -> frozenset[str]:
+            return frozenset(value for key, value in terms if key == wanted)
+
+        words = tuple(value for key, value in terms if not key)
+        return cls(words, values("assignee"), values("label"), values("state"))
+
+    def __bool__(self) -> bool:
+        return any(self)
+
+    def keeps(self, board: Snapshot, card: Summary, in_body: Set[str] = frozenset()) -> bool:
+        """`in_body` holds the files whose longer texts have the words."""
+        if self.words and card.file not in in_body:
+            text = f"{card.title}\n{card.id}\n{' '.join(card.labels)}".casefold()
+            for word in self.words:
+                if word not in text:
+                    return False
+        if self.labels and self.labels.isdisjoint(map(str.casefold, card.labels)):
+            return False
+        if self.assignees and self.assignees.isdisjoint(map(str.casefold, card.assignee or ("none",))):
+            return False
+        if self.states:
+            state = standing(board, card).state
+            names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
+            return not self.states.isdisjoint(names)
+        return True

@@ -1,0 +1,94 @@
+"""A board's columns, and what their roles mean."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.text import quoted
+
+ROLES = ("backlog", "ready", "in-progress", "verify", "done", "custom")
+_STATUS_OF_ROLE = {
+    "backlog": "backlog",
+    "ready": "todo",
+    "in-progress": "doing",
+    "verify": "review",
+    "done": "done",
+    "custom": "doing",
+}
+STATUSES = ("backlog", "todo", "doing", "blocked", "review", "done", "cancelled")
+
+
+class Column(NamedTuple):
+    id: str
+    title: str
+    role: str = "custom"
+    wip_limit: int | None = None
+    minimum: int | None = None
+
+    @property
+    def acts_as(self) -> str:
+        # Boards made before MWNN Kanban had a verify role rely on the title.
+        return "verify" if self.role == "custom" and "verify" in self.title.lower() else self.role
+
+    @property
+    def status(self) -> str:
+        return _STATUS_OF_ROLE[self.acts_as]
+
+    def has_room(self, count: int) -> bool:
+        return self.wip_limit is None or count < self.wip_limit
+
+
+@dataclass(frozen=True)
+class Columns:
+    all: tuple[Column, ...]
+
+    def __iter__(self) -> Iterator[Column]:
+        return iter(self.all)
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        """Later entries win: an id over a title, a title over a role, the left column over the right."""
+        names: dict[str, Column] = {}
+        for attribute in ("status", "acts_as", "title", "id"):
+            names |= {getattr(column, attribute).casefold(): column for column in reversed(self.all)}
+        return names | {column.id: column for column in self.all}
+
+    def find(self, name: str) -> Column | None:
+        """The column with this id, title, role or status. People type any of them into card files."""
+        return self._by_name.get(name) or self._by_name.get(name.casefold())
+
+    def named(self, name: str) -> Column:
+        if column := self.find(name):
+            return column
+        titles = ", ".join(column.title for column in self.all)
+        raise UsageError(f"There is no column {quoted(name)}. The columns are {titles}.")
+
+    def showing(self, name: str) -> Column:
+        """Where a card appears: in the first column, if its own does not exist."""
+        return self.find(name) or self.all[0]
+
+    def names_of(self, column: Column) -> list[str]:
+        return [name for name, found in self._by_name.items() if found.id == column.id]
+
+    def with_role(self, role: str, *, after: Column | None = None) -> Column | None:
+        start = self.all.index(after) + 1 if after else 0
+        return next((column for column in self.all[start:] if column.acts_as == role), None)
+
+    def past_ready(self, column: Column) -> bool:
+        if column.acts_as == "custom":
+            ready = self.with_role("ready")
+            return ready is not None and self.all.index(column) > self.all.index(ready)
+        return column.acts_as not in ("backlog", "ready")
+
+
+DEFAULT_COLUMNS = Columns(
+    (
+        Column("col-backlog", "Backlog", "backlog"),
+        Column("col-ready", "Ready", "ready", minimum=3),
+        Column("col-in-progress", "In Progress", "in-progress"),
+        Column("col-verify", "Verify", "verify"),
+        Column("col-done", "Done", "done"),
+    )
+)

@@ -1,0 +1,81 @@
+"""The list in a card's Acceptance criteria section. Edits touch one line and leave the rest."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.text import one_line, quoted, trimmed
+
+_BULLET = r"(?:[-*+]|\d+[.)])[ \t]+"
+_BOXED = re.compile(rf"(?P<lead>[ \t]*(?:{_BULLET})?)\[(?P<tick>[ xX]?)\](?!\()[ \t]*(?P<text>\S.*)")
+_PLAIN = re.compile(rf"(?P<lead>{_BULLET})(?P<tick>)(?!\[[ xX]?\]\s*$)(?P<text>\S.*)")
+
+
+class Criterion(NamedTuple):
+    text: str
+    done: bool
+
+
+def _list_end(lines: list[str]) -> int:
+    """A heading of the person's own, such as `## Notes`, ends the list."""
+    return next((number for number, line in enumerate(lines) if line.startswith("## ")), len(lines))
+
+
+def _items(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
+    for number, line in enumerate(lines[: _list_end(lines)]):
+        if item := _BOXED.fullmatch(line) or _PLAIN.fullmatch(line):
+            yield number, item
+
+
+def _criterion(item: re.Match[str]) -> Criterion:
+    return Criterion(item["text"].rstrip(), item["tick"] in ("x", "X"))
+
+
+def listed(section: str) -> tuple[Criterion, ...]:
+    return tuple(_criterion(item) for _, item in _items(section.split("\n")))
+
+
+def remarks(section: str) -> str:
+    """Whatever the section holds besides the list."""
+    lines = section.split("\n")
+    items = dict(_items(lines))
+    return trimmed("\n".join(line for number, line in enumerate(lines) if number not in items))
+
+
+def added(section: str, texts: Iterable[str]) -> str:
+    lines = section.split("\n")
+    end = _list_end(lines)
+    while end and not lines[end - 1].strip():
+        end -= 1
+    lines[end:end] = [f"- [ ] {text}" for text in map(one_line, texts) if text]
+    return trimmed("\n".join(lines))
+
+
+def _find(lines: list[str], number: int, text: str) -> tuple[int, re.Match[str]]:
+    """The criterion with this text: the `number`th, unless the list has shifted since it was read."""
+    items = list(_items(lines))
+    for line, item in [*items[number - 1 : number], *items]:
+        if _criterion(item).text == text:
+            return line, item
+    raise ConflictError(f"The criterion {quoted(text)} has been changed or removed.")
+
+
+def changed(section: str, number: int, text: str, *, done: bool | None = None, to: str | None = None) -> str:
+    """Tick, untick or reword one criterion. Rewording it to nothing removes it."""
+    lines = section.split("\n")
+    line, item = _find(lines, number, text)
+    old = _criterion(item)
+    new = Criterion(old.text if to is None else one_line(to), old.done if done is None else done)
+    if not new.text:
+        del lines[line]
+    elif new != old:
+        lines[line] = f"{item['lead']}[{'x' if new.done else ' '}] {new.text}"
+    return trimmed("\n".join(lines))
+
+
+def ticked(section: str, numbers: Iterable[int]) -> str:
+    items = listed(section)
+    for number in numbers:
+        section = changed(section, number, items[number - 1].text, done=True)
+    return section

@@ -1,0 +1,48 @@
+"""Refusals whose text is fit for a person. Any other exception is a bug."""
+
+from typing import Any
+
+
+class BoardError(Exception):
+    """The board's state does not allow this."""
+
+    code = 2
+    name = "STATE"
+
+    def __init__(self, message: str, **details: Any) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+class UsageError(BoardError):
+    """The request itself is wrong."""
+
+    code = 1
+    name = "USAGE"
+
+
+class ConflictError(BoardError):
+    """Someone else holds the card, or changed it first."""
+
+    code = 3
+    name = "CONFLICT"
+
+
+class BusyError(BoardError):
+    """Trying again later may work."""
+
+    code = 4
+    name = "BUSY"
+
+
+class NoBoardError(BoardError):
+    code = 5
+    name = "NOT_INIT"
+
+
+class MissingCardError(BoardError):
+    pass
+
+
+class UnreadableError(BoardError):
+    """A file is not in a form that can be read, so it is also never written."""

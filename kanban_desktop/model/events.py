@@ -1,0 +1,132 @@
+"""The journal's events, and the one reducer that both live code and replay use."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import reduce
+from typing import Any, NamedTuple
+
+from kanban_desktop.model.card import BLANK, Assignee, Card
+from kanban_desktop.model.text import trimmed
+
+CARD_FIELDS = tuple(card_field.name for card_field in fields(Card))
+# These carry the whole card, and the file text that its unknown keys live in.
+WHOLE = ("created", "adopted", "restored")
+BOARD = "_board"
+
+
+class Actor(NamedTuple):
+    """`kind` is person, agent, loop or outside."""
+
+    kind: str
+    name: str = ""
+    session: str = ""
+
+
+OUTSIDE = Actor("outside")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    card: str
+    type: str
+    at: int
+    actor: Actor
+    # field -> (old, new), as JSON values.
+    changes: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    # Activity only grows at its end, so events hold the difference instead of two copies.
+    appended: str = ""
+    retracted: str = ""
+    data: Mapping[str, Any] = field(default_factory=dict)
+    id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+
+def encode(value: Any) -> Any:
+    if isinstance(value, Assignee):
+        return value._asdict()
+    return [encode(item) for item in value] if isinstance(value, tuple) else value
+
+
+def decode(name: str, value: Any) -> Any:
+    """The card field `name` from its JSON value. Raises TypeError for a value of another shape."""
+    if name == "assignee":
+        return None if value is None else Assignee(str(value["kind"]), str(value.get("name", "")))
+    blank = getattr(BLANK, name)
+    if isinstance(blank, tuple) and isinstance(value, list):
+        if name in ("models", "thinking"):
+            return tuple((str(cli), str(text)) for cli, text in value)
+        return tuple(map(str, value))
+    if type(value) is type(blank) or (name == "position" and type(value) is int):
+        return type(blank)(value)
+    raise TypeError(f"{name} cannot be {value!r}")
+
+
+def whole(card: Card) -> dict[str, Any]:
+    return {name: encode(new) for name, (_, new) in differences(BLANK, card).items()}
+
+
+def differences(old: Card, new: Card) -> dict[str, tuple[Any, Any]]:
+    pairs = {name: (getattr(old, name), getattr(new, name)) for name in CARD_FIELDS}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def changes_between(old: Card, new: Card) -> dict[str, Sequence[Any]]:
+    return {name: encode(pair) for name, pair in differences(old, new).items()}
+
+
+def outside_edit(known: Card, found: Card, at: int) -> Event | None:
+    """What someone did to the file behind our back."""
+    changes = changes_between(known, found)
+    if not changes:
+        return None
+    appended = ""
+    if "activity" in changes and found.activity.startswith(known.activity):
+        appended = found.activity[len(known.activity) :]
+        del changes["activity"]
+    return Event(found.id, "outside", at, OUTSIDE, changes, appended)
+
+
+def apply(card: Card | None, event: Event) -> Card | None:
+    """The card after the event. An event of an unknown type still applies its changes."""
+    if event.type in WHOLE:
+        values = event.data["card"]
+        return replace(BLANK, **{name: decode(name, values[name]) for name in values if name in CARD_FIELDS})
+    if card is None or event.type == "deleted":
+        return None
+    values = {name: decode(name, new) for name, (_, new) in event.changes.items() if name in CARD_FIELDS}
+    if event.appended or event.retracted:
+        activity = card.activity
+        if event.retracted:
+            head, _, tail = activity.rpartition(event.retracted)
+            activity = head + tail
+        values["activity"] = trimmed(activity + event.appended)
+    if values and event.type != "outside":
+        values["updated_at"] = event.at
+    return replace(card, **values)
+
+
+def _step(card: Card | None, event: Event) -> Card | None:
+    # Two clones may each have adopted the card. After a merge the second must not undo the first's work.
+    return card if card and event.type == "adopted" else apply(card, event)
+
+
+def replay(events: Iterable[Event]) -> Card | None:
+    return reduce(_step, events, None)
+
+
+def last_state(events: Iterable[Event]) -> Card | None:
+    """The card as it was when it last existed."""
+    card = last = None
+    for event in events:
+        card = _step(card, event)
+        last = card or last
+    return last
+
+
+def in_force(events: Sequence[Event]) -> list[Event]:
+    """The events that have not been undone. A redo is the undoing of an undo."""
+    undone: set[str] = set()
+    for event in reversed(events):
+        if event.id not in undone and "undoes" in event.data:
+            undone.add(str(event.data["undoes"]))
+    return [event for event in events if event.id not in undone]

@@ -1,0 +1,118 @@
+"""The whole board at one moment. Updating it costs what changed, not what the board holds."""
+
+from bisect import bisect_left, insort
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from kanban_desktop.model.card import Summary, owner_of_id
+from kanban_desktop.model.columns import Column, Columns
+from kanban_desktop.model.lease import Lease
+
+# Past this many changed cards, sorting afresh is quicker than inserting one by one.
+_FEW = 50
+
+
+def rank(card: Summary) -> tuple[float, str, str]:
+    return card.position, card.id, card.file
+
+
+def status_of(card: Summary, columns: Columns) -> str:
+    if card.cancelled:
+        return "cancelled"
+    status = columns.showing(card.column).status
+    return "blocked" if card.blocked and status != "done" else status
+
+
+def is_closed(card: Summary, columns: Columns) -> bool:
+    return status_of(card, columns) in ("done", "cancelled")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    columns: Columns
+    files: Mapping[str, Summary] = field(default_factory=dict)
+    # id -> the readable files that carry it. More than one is a fault that the window offers to repair.
+    carriers: Mapping[str, tuple[Summary, ...]] = field(default_factory=dict)
+    # column id -> its cards, top first.
+    lanes: Mapping[str, tuple[Summary, ...]] = field(default_factory=dict)
+    leases: Mapping[str, Lease] = field(default_factory=dict)
+    # (read, in all) while a cold scan is under way.
+    loading: tuple[int, int] | None = None
+    # Why the board as a whole cannot be read just now; the rest is then its last good state.
+    problem: str = ""
+
+    def __iter__(self) -> Iterator[Summary]:
+        for column in self.columns:
+            yield from self.lane(column)
+
+    def lane(self, column: Column) -> tuple[Summary, ...]:
+        return self.lanes.get(column.id, ())
+
+    def card(self, card_id: str) -> Summary | None:
+        files = self.carriers.get(card_id, ())
+        return files[0] if len(files) == 1 else owner_of_id(list(files)) if files else None
+
+    def column_of(self, card: Summary) -> Column:
+        return self.columns.showing(card.column)
+
+    def twins(self, card: Summary) -> list[Summary]:
+        return [other for other in self.carriers.get(card.id, ()) if other.file != card.file]
+
+    def is_editable(self, card: Summary) -> bool:
+        """Whether the card's id leads to this file."""
+        return not card.broken and self.card(card.id) == card
+
+    def unmet(self, card: Summary) -> list[Summary]:
+        needed = (self.card(card_id) for card_id in card.depends_on)
+        return [other for other in needed if other and not is_closed(other, self.columns)]
+
+    def can_start(self, card: Summary) -> bool:
+        return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)
+
+    def shortfall(self, column: Column) -> int:
+        """How many more startable cards the column needs to reach its minimum."""
+        missing = column.minimum or 0
+        for card in self.lane(column):
+            if not missing:
+                break
+            missing -= self.can_start(card)
+        return missing
+
+    def with_columns(self, columns: Columns) -> "Snapshot":
+        return self if columns == self.columns else replace(self, columns=columns)._sorted(self.files)
+
+    def with_cards(self, found: Mapping[str, Summary | None]) -> "Snapshot":
+        """With these files as given; None is a file that has gone."""
+        changed = {file: card for file, card in found.items() if self.files.get(file) != card}
+        if not changed:
+            return self
+        files = dict(self.files)
+        old = [files.pop(file) for file in changed if file in files]
+        new = [card for card in changed.values() if card]
+        files |= {card.file: card for card in new}
+        return self._sorted(files) if len(changed) > _FEW else self._patched(files, old, new)
+
+    def _sorted(self, files: Mapping[str, Summary]) -> "Snapshot":
+        lanes: dict[str, list[Summary]] = {column.id: [] for column in self.columns}
+        carriers: dict[str, tuple[Summary, ...]] = {}
+        for card in sorted(files.values(), key=rank):
+            lanes[self.column_of(card).id].append(card)
+            if not card.broken:
+                carriers[card.id] = (*carriers.get(card.id, ()), card)
+        frozen = {column: tuple(lane) for column, lane in lanes.items()}
+        return replace(self, files=files, carriers=carriers, lanes=frozen)
+
+    def _patched(self, files: Mapping[str, Summary], old: list[Summary], new: list[Summary]) -> "Snapshot":
+        lanes = {column.id: list(self.lane(column)) for column in set(map(self.column_of, old + new))}
+        carriers = dict(self.carriers)
+        for card in old:
+            lane = lanes[self.column_of(card).id]
+            del lane[bisect_left(lane, rank(card), key=rank)]
+            if others := tuple(other for other in carriers.pop(card.id, ()) if other.file != card.file):
+                carriers[card.id] = others
+        for card in new:
+            insort(lanes[self.column_of(card).id], card, key=rank)
+            if not card.broken:
+                carriers[card.id] = (*carriers.get(card.id, ()), card)
+        frozen = {column: tuple(lane) for column, lane in lanes.items()}
+        return replace(self, files=files, carriers=carriers, lanes={**self.lanes, **frozen})

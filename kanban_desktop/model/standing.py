@@ -1,0 +1,85 @@
+"""The one line in which a card says what is happening to it, or what it waits for."""
+
+from typing import NamedTuple
+
+from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.lease import DOING
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.text import quoted
+
+STOPPED_BY_PERSON = "Stopped on request."
+
+
+class Standing(NamedTuple):
+    state: str
+    text: str = ""
+    # quiet, accent, good, warning or bad.
+    tone: str = "quiet"
+    detail: str = ""
+
+
+# The states in which only a person can move things on, most pressing first.
+NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "review", "yours")
+
+
+def _fault(board: Snapshot, card: Summary) -> Standing | None:
+    if card.broken:
+        return Standing("broken", "Cannot be read", "bad", f"{card.file}: {card.broken}")
+    if len(board.carriers.get(card.id, ())) > 1:
+        files = ", ".join(twin.file for twin in board.twins(card))
+        return Standing("twin", "Duplicate id", "bad", f"{card.file} has the same id as {files}.")
+    if card.column and not board.columns.find(card.column):
+        detail = f"Its column {quoted(card.column)} does not exist. Move it to one that does."
+        return Standing("lost", "Unknown column", "warning", detail)
+    return None
+
+
+def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
+    if role == "verify" and not card.for_ai:
+        return Standing("review", "Ready for review", "good")
+    if card.depends_on and (unmet := board.unmet(card)):
+        more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
+        detail = "Waits for " + ", ".join(quoted(other.title) for other in unmet) + "."
+        return Standing("waiting", f"Waits for {short_id(unmet[0].id)}{more}", "warning", detail)
+    if card.finished:
+        return Standing("finished", "Waits for room in Verify", "warning")
+    if card.for_human:
+        return Standing("idle") if role == "backlog" else Standing("yours", "For a person")
+    if role == "verify":
+        return Standing("queued", "Waits for the loop")
+    if not card.defined:
+        return Standing("undefined", "Needs definition")
+    if card.stopped:
+        return Standing("stopped", "Stopped", "quiet", f"{card.stopped} The next run picks it up.")
+    return Standing("queued", "Waits for the loop") if card.for_ai else Standing("untriaged", "Needs triage")
+
+
+def standing(board: Snapshot, card: Summary) -> Standing:
+    if fault := _fault(board, card):
+        return fault
+    if lease := board.leases.get(card.id):
+        return Standing("running", DOING.get(lease.stage, "Working"), "accent", f"Held by {lease.holder}")
+    if card.cancelled:
+        return Standing("cancelled", "Cancelled", "quiet", card.cancelled)
+    role = board.column_of(card).acts_as
+    if role == "done":
+        return Standing("done")
+    if card.blocked:
+        return Standing("blocked", "Needs your answer", "warning", card.blocked)
+    if card.stopped and card.stopped != STOPPED_BY_PERSON:
+        return Standing("failed", "Attempt failed", "bad", card.stopped)
+    return _waiting(board, card, role)
+
+
+def needs_you(board: Snapshot) -> list[tuple[Summary, Standing]]:
+    waiting = []
+    for column in board.columns:
+        at_rest = column.acts_as in ("backlog", "done")
+        for card in board.lane(column):
+            # Most of a large board rests, and this runs at every change.
+            usual = card.column == column.id and not (card.broken or card.blocked or card.stopped)
+            if at_rest and usual and len(board.carriers[card.id]) == 1:
+                continue
+            if (found := standing(board, card)).state in NEEDS_A_PERSON:
+                waiting.append((card, found))
+    return sorted(waiting, key=lambda pair: NEEDS_A_PERSON.index(pair[1].state))

@@ -1,0 +1,129 @@
+"""Events in plain words."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import short_id
+from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.events import Actor, Event, decode
+from kanban_desktop.model.text import counted, quoted
+
+FIELD_WORDS = {
+    "depends_on": "dependencies",
+    "estimate_ms": "estimate",
+    "models": "preferred model",
+    "thinking": "thinking level",
+    "criteria": "acceptance criteria",
+    "activity": "Activity",
+    "blocked": "block",
+    "stopped": "state",
+    "finished": "state",
+}
+# type -> (what the actor did, tone). `{stage}` and `{verdict}` come from the event's data.
+_TOLD = {
+    "created": ("created the card", "quiet"),
+    "adopted": ("had this card on the board already", "quiet"),
+    "deleted": ("deleted the card", "bad"),
+    "restored": ("restored the card", "quiet"),
+    "note": ("added a note", "quiet"),
+    "handoff": ("wrote a handoff", "accent"),
+    "answered": ("answered", "good"),
+    "archived": ("moved older Activity to the archive", "quiet"),
+    "started": ("started {stage}", "accent"),
+    "repair": ("asked the agent to correct its report", "warning"),
+    "implemented": ("finished the implementation", "good"),
+    "verified": ("gave the verdict “{verdict}”", "accent"),
+    "blocked": ("needs an answer", "warning"),
+    "failed": ("did not finish {stage}", "bad"),
+    "stopped": ("was stopped during {stage}", "warning"),
+    "budget": ("reached its dispatch budget", "warning"),
+}
+
+
+class Line(NamedTuple):
+    who: str
+    what: str
+    tone: str
+    detail: str
+
+
+def who(actor: Actor, reader: Actor | None = None) -> str:
+    if actor.kind == "person" and reader and actor.name == reader.name:
+        return "You"
+    return actor.name or {"outside": "Someone outside the app", "loop": "Loop"}.get(actor.kind, "Someone")
+
+
+def _criteria(old: str, new: str) -> Iterator[str]:
+    before, after = dict(criteria.listed(old)), dict(criteria.listed(new))
+    phrases = [
+        f"{'ticked' if done else 'unticked'} {quoted(text)}"
+        for text, done in after.items()
+        if before.get(text, done) != done
+    ]
+    added, removed = after.keys() - before.keys(), before.keys() - after.keys()
+    if added and not removed:
+        phrases.append(f"added {counted(len(added), 'criterion', 'criteria')}")
+    elif removed and not added:
+        phrases.append(f"removed {counted(len(removed), 'criterion', 'criteria')}")
+    elif added or not phrases:
+        phrases.append("changed the acceptance criteria")
+    yield from phrases
+
+
+def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
+    def title(column: str) -> str:
+        found = columns.find(column)
+        return found.title if found else "a column that is gone"
+
+    match name:
+        case "column":
+            yield f"moved it from {title(old)} to {title(new)}"
+        case "title":
+            yield f"renamed it to {quoted(new)}"
+        case "assignee":
+            assignee = decode(name, new)
+            to = assignee and (assignee.name or ("AI" if assignee.kind == "ai" else "a person"))
+            yield f"assigned it to {to}" if to else "unassigned it"
+        case "priority":
+            yield f"set the priority to P{new}"
+        case "labels":
+            yield f"set the labels to {', '.join(new)}" if new else "removed the labels"
+        case "depends_on":
+            yield f"made it wait for {', '.join(map(short_id, new))}" if new else "removed its dependencies"
+        case "description":
+            yield "changed the description" if old else "wrote the description"
+        case "criteria":
+            yield from _criteria(old, new)
+        case "blocked" | "cancelled":
+            yield f"marked it {name}" if new else f"took the {name} mark off"
+        case "parent" | "estimate_ms" | "models" | "thinking" | "activity":
+            yield f"changed the {FIELD_WORDS.get(name, name)}"
+
+
+def _sentence(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def tell(event: Event, columns: Columns, reader: Actor | None = None) -> Line:
+    what, tone = _TOLD.get(event.type, ("", "quiet"))
+    parts = [what.format(stage=event.data.get("stage", ""), verdict=event.data.get("verdict", ""))] * bool(
+        what
+    )
+    for name, (old, new) in event.changes.items():
+        if not (name == "blocked" and what):
+            parts += _phrases(name, old, new, columns)
+    detail = str(event.data.get("text", ""))
+    if not what and event.appended:
+        parts.append("added to Activity")
+        detail = detail or event.appended.strip()
+    if not what and event.retracted:
+        parts.append("took back an Activity entry")
+    if not parts:
+        parts = ["reordered it" if "position" in event.changes else "updated the card"]
+    sentence = _sentence(parts)
+    if "undoes" in event.data:
+        sentence = f"{'redid' if event.data.get('redo') else 'undid'} a change: {sentence}"
+    if holder := event.data.get("overrode"):
+        sentence += f", overriding {holder}"
+    return Line(who(event.actor, reader), sentence, tone, detail)

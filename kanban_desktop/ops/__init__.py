@@ -1,0 +1,1 @@
+"""Every board operation, each defined once."""

@@ -1,0 +1,122 @@
+"""A board as the window, the loop and the command line hold it."""
+
+import copy
+import getpass
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol, Self, cast
+
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.ops.table import Change, Operation, P, R, Reading
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.store import Store
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.mirror import Mirror
+
+_TRIES_AGAINST_EDITORS = 3
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+def this_person() -> Actor:
+    try:
+        return Actor("person", getpass.getuser())
+    except (KeyError, OSError):
+        return Actor("person")
+
+
+class Board(Protocol):
+    """`call` and `wait_until_loaded` block, and may be used from any thread."""
+
+    actor: Actor
+    folder: BoardFolder
+
+    def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R: ...
+
+    def snapshot(self) -> Snapshot: ...
+
+    def follow(self, follower: Callable[[Snapshot], None]) -> Callable[[], None]:
+        """Have `follower` called, on any thread, at each change. Returns the way to stop."""
+
+    def wait_until_loaded(self) -> None: ...
+
+    def acting_as(self, actor: Actor) -> Self: ...
+
+    def close(self) -> None: ...
+
+
+class LocalBoard:
+    def __init__(self, path: Path, actor: Actor | None = None, *, live: bool = False) -> None:
+        """A live board watches its folder, and loads in the background."""
+        self.folder = BoardFolder.at(path)
+        self.actor = actor or this_person()
+        self._store = Store(self.folder)
+        self._mirror: Mirror | None = None
+        if live:
+            from kanban_desktop.store import mirror
+
+            try:
+                self._mirror = mirror.Mirror(self._store)
+                self._mirror.start()
+            except BaseException:
+                self._store.close()
+                raise
+
+    def acting_as(self, actor: Actor) -> Self:
+        twin = copy.copy(self)
+        twin.actor = actor
+        return twin
+
+    def close(self) -> None:
+        if self._mirror:
+            self._mirror.close()
+        self._store.close()
+
+    def snapshot(self) -> Snapshot:
+        return self._mirror.snapshot if self._mirror else self._store.despite_index(self._store.snapshot)
+
+    def follow(self, follower: Callable[[Snapshot], None]) -> Callable[[], None]:
+        assert self._mirror, "only a live board can be followed"
+        return self._mirror.follow(follower)
+
+    def wait_until_loaded(self) -> None:
+        if self._mirror:
+            self._mirror.loaded.wait()
+
+    def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        def run(context: object) -> Any:
+            return operation.function(context, *args, **kwargs)
+
+        def read() -> Any:
+            self._store.catch_up()
+            return run(Reading(self._store, self.actor, now_ms(), self.snapshot))
+
+        if not operation.writes:
+            return cast(R, self._store.despite_index(read))
+        change, files = self._store.despite_index(lambda: self._write(run))
+        if self._mirror:
+            self._mirror.update(files)
+        return cast(R, change)
+
+    def _write(
+        self, run: Callable[[object], Any], tries: int = _TRIES_AGAINST_EDITORS
+    ) -> tuple[Change, list[str]]:
+        from kanban_desktop.store.transaction import RacedError, Transaction
+
+        try:
+            with self._store.locked():
+                self._store.catch_up()
+                transaction = Transaction(self._store, self.actor, now_ms())
+                subject = run(transaction)
+                files = transaction.commit()
+        except RacedError:
+            if tries == 1:
+                raise
+            return self._write(run, tries - 1)
+        cards = {card.id: card for card in (subject, *transaction.changed_cards()) if card}
+        return Change(tuple(cards.values()), tuple(transaction.events)), files

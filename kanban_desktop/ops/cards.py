@@ -1,0 +1,270 @@
+"""Operations that add, change, move and delete cards."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
+from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
+from kanban_desktop.model.story import FIELD_WORDS
+from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.ops import rules
+from kanban_desktop.ops.table import Help, writes
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+Id = Annotated[str, Help("a card's id, or any unique ending of it")]
+Title = Annotated[str | None, Help("the title", ("--title",))]
+Description = Annotated[str | None, Help("the description, in Markdown", ("-d", "--description"))]
+Priority = Annotated[int | None, Help("0 (urgent) to 4 (lowest); 2 is normal", ("-p", "--priority"))]
+Labels = Annotated[Sequence[str] | None, Help("the labels", ("--label",), commas=True)]
+Who = Annotated[str | None, Help("ai, human or none; human:NAME names one", ("--assignee",))]
+Needs = Annotated[Sequence[str] | None, Help("the cards that it waits for", ("--blocked-by",), commas=True)]
+Estimate = Annotated[str | None, Help("a duration, such as 30m or 2h", ("--estimate",))]
+Checks = Annotated[Sequence[str], Help("add an acceptance criterion; never split at commas", ("--check",))]
+
+_UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_SPAN = r"(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*"
+
+
+def _assignee(text: str) -> Assignee | None:
+    kind, _, name = text.partition(":")
+    kind = kind.strip().lower()
+    if kind in ("", "none"):
+        return None
+    if kind not in ("ai", "human"):
+        raise UsageError(f"The assignee is ai, human or none, not {quoted(text)}.")
+    return Assignee(kind, one_line(name))
+
+
+def _duration(text: str) -> int:
+    if not re.fullmatch(f"(?:{_SPAN}){{0,4}}", text := text.strip().lower()):
+        raise UsageError(f"{quoted(text)} is not a duration such as 30m, 2h or 1h30m.")
+    return round(sum(float(number) * _UNIT_MS[unit] for number, unit in re.findall(_SPAN, text)))
+
+
+def _title(text: str) -> str:
+    if not (title := one_line(text)):
+        raise UsageError("A card needs a title.")
+    return title
+
+
+def _priority(priority: int) -> int:
+    if priority not in range(len(PRIORITIES)):
+        raise UsageError(f"The priority is 0 (urgent) to 4 (lowest), not {priority}.")
+    return priority
+
+
+def _distinct(texts: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(one_line, texts))))
+
+
+def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) -> Card:
+    """The card with each value that is not None, checked and in its stored shape."""
+
+    def dependencies(names: Sequence[str]) -> tuple[str, ...]:
+        # One that is there already may name a card that has been deleted since.
+        ids = _distinct([name if name in card.depends_on else tx.card(name).id for name in _distinct(names)])
+        rules.check_dependencies(tx, card, set(ids) - set(card.depends_on))
+        return ids
+
+    shapes: dict[str, Any] = {
+        "title": _title,
+        "description": block,
+        "priority": _priority,
+        "labels": _distinct,
+        "assignee": _assignee,
+        "depends_on": dependencies,
+        "estimate_ms": _duration,
+    }
+    card = replace(card, **{name: shapes[name](value) for name, value in typed.items() if value is not None})
+    return replace(card, criteria=criteria.added(card.criteria, checks)) if checks else card
+
+
+def _save(tx: "Transaction", old: Card, new: Card) -> Card:
+    if new.brief != old.brief:
+        new = replace(new, blocked="", questions=(), finished=False)
+    if new.assignee == old.assignee:
+        return tx.record("edited", new)
+    return tx.record("edited", replace(new, stopped=""), data=rules.override(tx, old))
+
+
+@writes("task.create", "task add")
+def add(
+    tx: "Transaction",
+    title: Annotated[str, Help("the title")],
+    description: Description = None,
+    checks: Checks = (),
+    assignee: Who = None,
+    priority: Priority = DEFAULT_PRIORITY,
+    labels: Labels = None,
+    blocked_by: Needs = None,
+    estimate: Estimate = None,
+    parent: Annotated[str | None, Help("the card that this one is part of", ("--parent",))] = None,
+    backlog: Annotated[bool, Help("put it in Backlog instead of Ready", ("--backlog",))] = False,
+    column: Annotated[str | None, Help("put it in this column", ("--column",))] = None,
+) -> Card:
+    """Add a card at the bottom of Ready."""
+    first = tx.columns.all[0]
+    target = tx.columns.named(column) if column else tx.columns.with_role("backlog" if backlog else "ready")
+    card = Card(tx.unused_id(), _title(title), first.id, created_at=tx.now, updated_at=tx.now)
+    card = _with(
+        tx,
+        replace(card, parent=tx.card(parent).id if parent else ""),
+        checks,
+        description=description,
+        assignee=assignee,
+        priority=priority,
+        labels=labels,
+        depends_on=blocked_by,
+        estimate_ms=estimate,
+    )
+    rules.check_entry(tx, card, target or first)
+    return tx.create(rules.at_end_of(tx, card, target or first))
+
+
+@writes("task.edit", "task edit")
+def edit(
+    tx: "Transaction",
+    card: Id,
+    title: Title = None,
+    description: Description = None,
+    checks: Checks = (),
+    assignee: Who = None,
+    priority: Priority = None,
+    labels: Labels = None,
+    blocked_by: Needs = None,
+    estimate: Estimate = None,
+    unless_changed: Mapping[str, str] | None = None,
+) -> Card:
+    """Change a card's fields.
+
+    `unless_changed` holds the text that each field had when the person began to type.
+    """
+    old = tx.card(card)
+    new = _with(
+        tx,
+        old,
+        checks,
+        title=title,
+        description=description,
+        assignee=assignee,
+        priority=priority,
+        labels=labels,
+        depends_on=blocked_by,
+        estimate_ms=estimate,
+    )
+    for name, expected in (unless_changed or {}).items():
+        if getattr(old, name) not in (expected, getattr(new, name)):
+            message = f"Someone else changed the {FIELD_WORDS.get(name, name)} of {quoted(old.title)}."
+            raise ConflictError(message, field=name, theirs=getattr(old, name))
+    return _save(tx, old, new)
+
+
+@writes("task.edit_many")
+def edit_many(
+    tx: "Transaction",
+    cards: Sequence[str],
+    assignee: str | None = None,
+    priority: int | None = None,
+    add_labels: Sequence[str] = (),
+) -> None:
+    """Give several cards the same assignee, priority or labels."""
+    for old in map(tx.card, cards):
+        labels = [*old.labels, *add_labels] if add_labels else None
+        _save(tx, old, _with(tx, old, (), assignee=assignee, priority=priority, labels=labels))
+
+
+@writes("task.criterion")
+def change_criterion(
+    tx: "Transaction", card: Id, number: int, text: str, done: bool | None = None, to: str | None = None
+) -> Card:
+    """Tick, untick, reword or remove the criterion that reads `text`."""
+    old = tx.card(card)
+    return _save(
+        tx, old, replace(old, criteria=criteria.changed(old.criteria, number, text, done=done, to=to))
+    )
+
+
+def _move(tx: "Transaction", names: Sequence[str], column: str, before: str | None) -> Card:
+    target = tx.columns.named(column)
+    cards = list({card.id: card for card in map(tx.card, names)}.values())
+    if not cards:
+        raise UsageError("Name a card to move.")
+    ids = [card.id for card in cards]
+    for card in cards:
+        rules.check_entry(tx, card, target, ids)
+    for card, position in zip(cards, rules.positions(tx, target, len(cards), before, ids), strict=True):
+        if tx.columns.find(card.column) == target:
+            tx.record("moved", replace(card, position=position))
+        else:
+            tx.record("moved", rules.entering(card, target, position), data=rules.override(tx, card))
+    return tx.card(ids[0])
+
+
+@writes("task.move", "task move")
+def move(
+    tx: "Transaction",
+    card: Id,
+    column: Annotated[str, Help("a column's id, title or role")],
+    before: Annotated[str | None, Help("put it over this card, not at the bottom", ("--before",))] = None,
+) -> Card:
+    """Move a card to a column."""
+    return _move(tx, [card], column, tx.card(before).id if before else None)
+
+
+@writes("task.move_many")
+def move_many(tx: "Transaction", cards: Sequence[str], column: str, before: str | None = None) -> Card:
+    """Move cards to one place. If `before` has left the column meanwhile, they go to the bottom."""
+    return _move(tx, cards, column, before)
+
+
+def _unworked(card: Card) -> Card:
+    section = card.criteria
+    for number, item in enumerate(criteria.listed(section), 1):
+        section = criteria.changed(section, number, item.text, done=False)
+    return replace(card, criteria=section, activity="", blocked="", questions=())
+
+
+@writes("task.duplicate")
+def duplicate(tx: "Transaction", cards: Sequence[str]) -> None:
+    """Copy cards, without their ticks and history. A copy of started work goes back to the first column."""
+    originals = [tx.store.named(name) for name in cards]
+    taken: dict[str, float] = {}
+    for original in originals:
+        column = tx.columns.showing(original.card.column)
+        column = tx.columns.all[0] if tx.columns.past_ready(column) else column
+        copy = replace(_unworked(original.card), id=tx.unused_id(), title=f"{original.card.title} (copy)")
+        copy = rules.at_end_of(tx, replace(copy, created_at=tx.now, updated_at=tx.now), column)
+        # The index does not know the earlier copies yet.
+        taken[column.id] = max(copy.position, taken.get(column.id, copy.position - 1000) + 1000)
+        tx.create(replace(copy, position=taken[column.id]), like=original)
+
+
+@writes("task.remove")
+def delete(tx: "Transaction", cards: Sequence[str]) -> None:
+    """Delete cards. Their journals stay, so they can be restored."""
+    for card in {card.id: card for card in map(tx.card, cards)}.values():
+        tx.delete(card, rules.override(tx, card))
+
+
+@writes("task.restore")
+def restore(tx: "Transaction", card: str) -> Card:
+    """Bring back a deleted card from its journal."""
+    return tx.restore(card, {})
+
+
+@writes("task.separate")
+def separate(tx: "Transaction", file: str) -> Card:
+    """Give a new id to a file that carries the same id as another."""
+    found = tx.store.read(file)
+    carriers = [card for card in tx.store.carriers(found.card.id) if not card.broken]
+    if len(carriers) < 2:
+        raise BoardError(f"No other file has the id of {file}.")
+    if owner_of_id(carriers).file == file:
+        found = tx.store.read(next(card.file for card in carriers if card.file != file))
+    tx.discard(found.file)
+    return tx.create(replace(found.written, id=tx.unused_id()), like=found)

@@ -1,0 +1,90 @@
+"""Operations on columns."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kanban_desktop.model.card import new_id
+from kanban_desktop.model.columns import ROLES, Column, Columns
+from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.text import one_line, quoted
+from kanban_desktop.ops import cards
+from kanban_desktop.ops.table import writes
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+
+def _checked(tx: "Transaction", column: Column) -> Column:
+    column = column._replace(title=one_line(column.title))
+    if not column.title:
+        raise UsageError("A column needs a title.")
+    if any(
+        other.title.casefold() == column.title.casefold() and other.id != column.id for other in tx.columns
+    ):
+        raise UsageError(f"There is a column {quoted(column.title)} already.")
+    if column.role not in ROLES:
+        raise UsageError(f"A column's role is one of {', '.join(ROLES)}.")
+    if min(column.wip_limit or 0, column.minimum or 0) < 0:
+        raise UsageError("A limit cannot be negative.")
+    return column
+
+
+def card_ids_in(tx: "Transaction", column: Column) -> list[str]:
+    lane = tx.store.index.in_lane(tx.columns.names_of(column))
+    return list(dict.fromkeys(card.id for card in lane if not card.broken))
+
+
+def set_columns(tx: "Transaction", columns: tuple[Column, ...]) -> None:
+    """A card that names its column by title or role gets the id, before that name stops fitting."""
+    new = Columns(columns)
+    for column in tx.columns:
+        lost = [
+            name for name in tx.columns.names_of(column) if (new.find(name) or Column("", "")).id != column.id
+        ]
+        for summary in tx.store.index.in_lane(lost) if new.find(column.id) else ():
+            if card := tx.maybe(summary.id):
+                tx.record("edited", replace(card, column=column.id))
+    tx.set_columns(new)
+
+
+@writes("column.add")
+def add(
+    tx: "Transaction",
+    title: str,
+    role: str = "custom",
+    wip_limit: int | None = None,
+    minimum: int | None = None,
+) -> None:
+    """Add a column at the right."""
+    set_columns(tx, (*tx.columns, _checked(tx, Column(new_id("col"), title, role, wip_limit, minimum))))
+
+
+@writes("column.edit")
+def edit(
+    tx: "Transaction", column: str, title: str, role: str, wip_limit: int | None, minimum: int | None
+) -> None:
+    """Set a column's title, role and limits."""
+    new = _checked(tx, Column(tx.columns.named(column).id, title, role, wip_limit, minimum))
+    set_columns(tx, tuple(new if old.id == new.id else old for old in tx.columns))
+
+
+@writes("column.move")
+def move(tx: "Transaction", column: str, place: int) -> None:
+    """Put a column at a place, counted from 0."""
+    moved = tx.columns.named(column)
+    others = [other for other in tx.columns if other != moved]
+    others.insert(max(place, 0), moved)
+    set_columns(tx, tuple(others))
+
+
+@writes("column.remove")
+def delete(tx: "Transaction", column: str, cards_to: str | None = None) -> None:
+    """Delete a column, moving its cards to another."""
+    doomed = tx.columns.named(column)
+    if len(tx.columns.all) == 1:
+        raise BoardError("A board needs at least one column.")
+    if ids := card_ids_in(tx, doomed):
+        if not cards_to or tx.columns.named(cards_to) == doomed:
+            raise UsageError(f"Say which other column the cards of {doomed.title} go to.")
+        cards.move_many.function(tx, ids, cards_to)
+    set_columns(tx, tuple(other for other in tx.columns if other != doomed))

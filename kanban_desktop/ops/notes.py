@@ -1,0 +1,66 @@
+"""Operations that add words to a card: notes, answers and handoffs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from kanban_desktop.model import activity
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.lease import Handoff
+from kanban_desktop.model.story import who
+from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.ops.cards import Id
+from kanban_desktop.ops.table import Help, writes
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+
+def _words(text: str, what: str) -> str:
+    if not (words := block(text)):
+        raise UsageError(f"{what} needs some text.")
+    return words
+
+
+@writes("task.note", "task note")
+def note(tx: "Transaction", card: Id, text: Annotated[str, Help("the note")]) -> Card:
+    """Add a note to a card's Activity."""
+    found, text = tx.card(card), _words(text, "A note")
+    lease = tx.lease(found.id)
+    by_holder = lease is not None and lease.session == tx.actor.session
+    entry = activity.entry(tx.now, f"Note from {who(tx.actor)}", text, keep_markers=by_holder)
+    return tx.record("note", found, entry=entry, data={"text": text})
+
+
+@writes("task.answer", "task answer")
+def answer(tx: "Transaction", card: Id, text: Annotated[str, Help("the answer")]) -> Card:
+    """Answer a blocked card's questions, which makes it runnable again."""
+    found, text = tx.card(card), _words(text, "An answer")
+    if not found.blocked:
+        raise BoardError(f"{quoted(found.title)} is not waiting for an answer.")
+    questions = found.questions or (found.blocked,)
+    asked = "".join(f"> {question}\n" for question in questions)
+    entry = activity.entry(tx.now, f"Answer from {who(tx.actor)}", f"{asked}\n{text}")
+    data = {"text": text, "questions": list(questions)}
+    return tx.record("answered", replace(found, blocked="", questions=()), entry=entry, data=data)
+
+
+def record_handoff(tx: "Transaction", card: Card, handoff: Handoff) -> Card:
+    entry = activity.entry(tx.now, f"Handoff from {who(tx.actor)}", handoff.as_text())
+    return tx.record("handoff", card, entry=entry, data={"handoff": handoff._asdict()})
+
+
+@writes("handoff.create")
+def hand_off(
+    tx: "Transaction",
+    card: Id,
+    summary: str,
+    next_step: str = "",
+    blockers: Sequence[str] = (),
+    open_questions: Sequence[str] = (),
+) -> Card:
+    """Say where the work stands, for whoever takes the card next."""
+    lists = ([line for line in map(one_line, texts) if line] for texts in (blockers, open_questions))
+    handoff = Handoff(_words(summary, "A handoff"), block(next_step), next(lists), next(lists))
+    return record_handoff(tx, tx.card(card), handoff)

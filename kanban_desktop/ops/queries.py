@@ -1,0 +1,132 @@
+"""Operations that only look."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple
+
+from kanban_desktop.model.card import Card, Summary
+from kanban_desktop.model.card_filter import CardFilter
+from kanban_desktop.model.columns import STATUSES, Columns
+from kanban_desktop.model.errors import UnreadableError, UsageError
+from kanban_desktop.model.events import BOARD, Event, last_state
+from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
+from kanban_desktop.model.text import one_line, quoted
+from kanban_desktop.ops.cards import Id
+from kanban_desktop.ops.table import Help, Reading, reads
+from kanban_desktop.store import journal, leases, scan
+
+Limit = Annotated[int, Help("show at most this many; 0 shows all", ("--limit",))]
+_SORTS: dict[str, Callable[[Summary], Any]] = {
+    "priority": lambda card: card.priority,
+    "created": lambda card: card.created_at,
+    "updated": lambda card: -card.updated_at,
+    "id": lambda card: card.id,
+}
+
+
+class Detail(NamedTuple):
+    card: Card
+    summary: Summary
+    columns: Columns
+    lease: Lease | None
+    # The cards that it waits for and that still exist.
+    needs: tuple[Summary, ...]
+    # Ends with the outside edit that has yet to reach the journal, if there is one.
+    events: tuple[Event, ...]
+    skipped_events: int
+
+
+class Listing(NamedTuple):
+    board: Snapshot
+    cards: Sequence[Summary]
+    # Before the limit.
+    total: int
+
+
+@reads("task.get", "task show")
+def show(reading: Reading, card: Id) -> Detail:
+    """Show one card."""
+    store = reading.store
+    found = store.named(card)
+    needs = []
+    for card_id in found.card.depends_on:
+        with suppress(UnreadableError):
+            if other := store.with_id(card_id):
+                needs.append(other.summary)
+    edit = store.outside_edit(found, reading.now)
+    events = (*found.history.events, edit) if edit else found.history.events
+    lease = leases.read(store.folder, found.card.id)
+    return Detail(
+        found.card, found.summary, store.columns(), lease, tuple(needs), events, found.history.skipped
+    )
+
+
+def _listing(board: Snapshot, cards: Iterable[Summary], limit: int) -> Listing:
+    if limit < 0:
+        raise UsageError("The limit cannot be negative.")
+    found = [card for card in cards if not card.broken]
+    return Listing(board, found[: limit or None], len(found))
+
+
+@reads("task.list", "task list")
+def list_cards(
+    reading: Reading,
+    status: Annotated[Sequence[str], Help(", ".join(STATUSES), ("-s", "--status"), commas=True)] = (),
+    labels: Annotated[Sequence[str], Help("with one of these labels", ("-l", "--label"), commas=True)] = (),
+    parent: Annotated[str | None, Help("the parts of this card", ("--parent",))] = None,
+    ready: Annotated[bool, Help("only those in Ready that wait for nothing", ("--ready",))] = False,
+    closed: Annotated[bool, Help("include done and cancelled cards", ("-a", "--all"))] = False,
+    sort: Annotated[str | None, Help(f"{', '.join(_SORTS)}; else the board's order", ("--sort",))] = None,
+    limit: Limit = 200,
+) -> Listing:
+    """List the open cards."""
+    for name, allowed in [*((name, STATUSES) for name in status), *([(sort, tuple(_SORTS))] if sort else [])]:
+        if name not in allowed:
+            raise UsageError(f"{quoted(name)} is not one of {', '.join(allowed)}.")
+    board = reading.snapshot()
+    parent_id = reading.store.named(parent).card.id if parent else None
+    by_label = CardFilter(labels=frozenset(label.casefold() for label in labels))
+
+    def wanted(card: Summary) -> bool:
+        state = status_of(card, board.columns)
+        return (
+            (state in status if status else closed or not is_closed(card, board.columns))
+            and (not ready or (state == "todo" and not board.unmet(card)))
+            and parent_id in (None, card.parent)
+            and by_label.keeps(board, card)
+        )
+
+    cards = filter(wanted, board)
+    return _listing(board, sorted(cards, key=_SORTS[sort]) if sort else cards, limit)
+
+
+@reads("task.search", "task search")
+def search(
+    reading: Reading,
+    text: Annotated[str, Help("words that a card must all have; also label:, assignee: and state:")],
+    limit: Limit = 200,
+) -> Listing:
+    """Find cards, closed ones too, by any of their text."""
+    board, wanted = reading.snapshot(), CardFilter.parse(one_line(text))
+    if not wanted:
+        raise UsageError("Say what to search for.")
+    in_body = reading.store.index.search(wanted.words)
+    return _listing(board, (card for card in board if wanted.keeps(board, card, in_body)), limit)
+
+
+@reads("task.files_with")
+def files_with(reading: Reading, words: Sequence[str]) -> set[str]:
+    """The card files whose text has all these words, which are in folded case."""
+    return reading.store.index.search([one_line(word) for word in words])
+
+
+@reads("task.deleted")
+def deleted(reading: Reading) -> list[Card]:
+    """The cards that have a journal and no file, latest first."""
+    board, folder = reading.snapshot(), reading.store.folder
+    present = {BOARD, *(card.id for card in board.files.values())}
+    ids = (name.removesuffix(".jsonl") for name in scan.names_in(folder.journals))
+    histories = (journal.read(folder.journal(card_id)).events for card_id in ids if card_id not in present)
+    latest_first = sorted(filter(None, histories), key=lambda events: -events[-1].at)
+    return list(filter(None, map(last_state, latest_first)))

@@ -1,0 +1,115 @@
+"""What several operations must agree on: who may touch a card, where it may go, and where it lands."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from kanban_desktop.model import ordering
+from kanban_desktop.model.card import Card, Summary
+from kanban_desktop.model.columns import Column
+from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.text import quoted
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+
+def override(tx: "Transaction", card: Card) -> dict[str, Any]:
+    """Only a lease's holder changes the work's state. A person may, and this is the record of it."""
+    lease = tx.lease(card.id)
+    if not lease or lease.session == tx.actor.session:
+        return {}
+    if tx.actor.kind != "person":
+        raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}.", reason="not_lease_holder")
+    return {"overrode": lease.holder}
+
+
+def unmet(tx: "Transaction", card: Card) -> list[Card]:
+    needed = filter(None, map(tx.maybe, card.depends_on))
+    return [
+        other for other in needed if not other.cancelled and tx.columns.showing(other.column).role != "done"
+    ]
+
+
+def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Sequence[str] = ()) -> None:
+    """Refuse a move that the board does not allow. Going back, or reordering, always is."""
+    here = tx.columns.showing(card.column)
+    if column.role == "done" and here != column and tx.actor.kind != "person":
+        raise BoardError(f"Only a person can move {quoted(card.title)} to {column.title}.")
+    if tx.columns.past_ready(column) and tx.columns.all.index(column) > tx.columns.all.index(here):
+        waiting = [other for other in unmet(tx, card) if column.role != "done" or other.id not in along_with]
+        if waiting:
+            names = " and ".join(quoted(other.title) for other in waiting)
+            message = f"{quoted(card.title)} cannot move to {column.title}: it waits for {names}."
+            raise BoardError(message, reason="unfinished_dependencies")
+
+
+def check_dependencies(tx: "Transaction", card: Card, needed: Iterable[str]) -> None:
+    for first in needed:
+        if first == card.id:
+            raise BoardError("A card cannot wait for itself.", reason="self_dependency")
+        seen, ahead = {first}, [first]
+        while ahead:
+            other = tx.maybe(ahead.pop())
+            further = set(other.depends_on) - seen if other else set()
+            if card.id in further:
+                title = quoted(tx.card(first).title)
+                message = f"{title} already waits for {quoted(card.title)}, so neither could ever start."
+                raise BoardError(message, reason="dependency_cycle")
+            seen |= further
+            ahead += further
+
+
+def has_room(tx: "Transaction", column: Column) -> bool:
+    return column.wip_limit is None or column.has_room(tx.store.index.count(tx.columns.names_of(column)))
+
+
+def entering(card: Card, column: Column, position: float) -> Card:
+    """A card's marks speak of the column that it was in."""
+    card = replace(card, column=column.id, position=position, finished=False, stopped="")
+    return replace(card, blocked="", questions=()) if column.role == "done" else replace(card, cancelled="")
+
+
+def positions(
+    tx: "Transaction", column: Column, count: int, before: str | None = None, moving: Sequence[str] = ()
+) -> list[float]:
+    """Room for `count` cards over the card `before`, or at the bottom. Neighbours shift if they must."""
+    names = tx.columns.names_of(column)
+
+    def neighbours(start: float | None, *, upward: bool) -> Iterator[Summary]:
+        seen, limit = 0, 8
+        while True:
+            page = tx.store.index.in_lane(names, start=start, upward=upward, limit=limit)
+            yield from (card for card in page[seen:] if not card.broken and card.id not in moving)
+            if len(page) < limit:
+                return
+            seen, limit = limit, limit * 8
+
+    anchor = tx.maybe(before) if before else None
+    if not anchor or tx.columns.showing(anchor.column) != column:
+        last = next(neighbours(None, upward=True), None)
+        return ordering.place(count, last.position if last else None, ())
+
+    edge = (anchor.position, anchor.id)
+    over = (card for card in neighbours(anchor.position, upward=True) if (card.position, card.id) < edge)
+    above = next((card.position for card in over), None)
+    passed: list[str] = []
+
+    def below() -> Iterator[float]:
+        if anchor.id not in moving:
+            passed.append(anchor.id)
+            yield anchor.position
+        for card in neighbours(anchor.position, upward=False):
+            if (card.position, card.id) > edge:
+                passed.append(card.id)
+                yield card.position
+
+    placed = ordering.place(count, above, below())
+    for card_id, position in zip(passed, placed[count:], strict=False):
+        if shifted := tx.maybe(card_id):
+            tx.record("moved", replace(shifted, position=position))
+    return placed[:count]
+
+
+def at_end_of(tx: "Transaction", card: Card, column: Column) -> Card:
+    return entering(card, column, positions(tx, column, 1, moving=[card.id])[0])

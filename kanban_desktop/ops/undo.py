@@ -1,0 +1,112 @@
+"""Taking a change back. Redo is the same operation, applied to an undo."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
+from kanban_desktop.model.story import FIELD_WORDS, who
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops import columns, rules
+from kanban_desktop.ops.table import Change, writes
+from kanban_desktop.store import columns_file
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+# The books are kept by the app, not by the person.
+_BOOKKEEPING = ("adopted", "outside", "archived")
+
+
+def steps_of(change: Change) -> list[tuple[str, str]]:
+    """The (card, event) ids with which to undo a change."""
+    return [(event.card, event.id) for event in change.events if event.type not in _BOOKKEEPING]
+
+
+def _changed_since(card: Card, name: str, later: Sequence[Event]) -> ConflictError:
+    def touches(event: Event) -> bool:
+        return name in event.changes or (name == "activity" and bool(event.appended or event.retracted))
+
+    # Without an event of ours that explains it, the file was edited directly.
+    actor = next((event.actor for event in reversed(later) if touches(event)), OUTSIDE)
+    return ConflictError(
+        f"{who(actor)} has changed the {FIELD_WORDS.get(name, name)} of {quoted(card.title)} since."
+    )
+
+
+def _revert_columns(tx: "Transaction", event: Event, data: dict[str, Any]) -> None:
+    old, new = map(columns_file.decode, event.changes["columns"])
+    before, after, now = ({column.id: column for column in side} for side in (old, new, tx.columns))
+    if list(now) != list(after):
+        raise ConflictError("Columns have been added, moved or deleted since.")
+    for column in new:
+        if before.get(column.id) != column and now[column.id] != column:
+            raise ConflictError(f"The column {now[column.id].title} has been changed since.")
+    kept = (now[column.id] if after.get(column.id) == column else column for column in old)
+    tx.set_columns(replace(old, all=tuple(kept)), data)
+
+
+def _check_untouched(card: Card, past: Sequence[Event], later: Sequence[Event]) -> None:
+    if names := differences(replay(past) or card, card).keys() - {"updated_at", "position"}:
+        raise _changed_since(card, min(names), later)
+
+
+def _reverted(tx: "Transaction", card: Card, event: Event, later: Sequence[Event]) -> Card:
+    values = {}
+    for name, (old, new) in event.changes.items():
+        if getattr(card, name) != decode(name, new):
+            raise _changed_since(card, name, later)
+        values[name] = decode(name, old)
+    if event.appended not in card.activity:
+        raise _changed_since(card, "activity", later)
+    rules.check_dependencies(tx, card, set(values.get("depends_on", ())) - set(card.depends_on))
+    if values.get("column") and not tx.columns.find(values["column"]):
+        raise ConflictError(f"The column that {quoted(card.title)} came from no longer exists.")
+    return replace(card, **values)
+
+
+def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
+    history = tx.history(card_id)
+    at = next((number for number, event in enumerate(history) if event.id == event_id), None)
+    if at is None:
+        raise ConflictError("The journal no longer has that change. Was another branch checked out?")
+    event, later = history[at], history[at + 1 :]
+    data: dict[str, Any] = {"undoes": event.id}
+    if "undoes" in event.data and not event.data.get("redo"):
+        data["redo"] = True
+    if card_id == BOARD:
+        _revert_columns(tx, event, data)
+    elif event.type == "deleted":
+        tx.restore(card_id, data)
+    elif not (card := tx.maybe(card_id)):
+        raise ConflictError("The card has been deleted since, or can no longer be read.")
+    elif event.type in ("created", "restored"):
+        _check_untouched(card, history[: at + 1], later)
+        tx.delete(card, data | rules.override(tx, card))
+    else:
+        if event.changes.keys() & {"column", "assignee"}:
+            data |= rules.override(tx, card)
+        appended = event.retracted
+        if appended and card.activity and not appended.startswith("\n"):
+            appended = f"\n\n{appended}"
+        tx.record(
+            "undone",
+            _reverted(tx, card, event, later),
+            appended=appended,
+            retracted=event.appended,
+            data=data,
+        )
+
+
+@writes("change.undo")
+def undo(tx: "Transaction", steps: Sequence[tuple[str, str]]) -> None:
+    """Take back the events of one change, unless someone has changed the same fields since."""
+    before = tx.columns
+    lanes = {column: columns.card_ids_in(tx, column) for column in before} if BOARD in dict(steps) else {}
+    for card_id, event_id in reversed(steps):
+        _revert(tx, card_id, event_id)
+    for column, ids in lanes.items():
+        if not tx.columns.find(column.id) and any(before.find(tx.card(one).column) == column for one in ids):
+            raise ConflictError(f"Cards have been put in {column.title} since.")

@@ -1,0 +1,1 @@
+"""What the user and the board have configured."""

@@ -1,0 +1,1 @@
+"""The board folder: card files, journal, index, leases and the watcher."""

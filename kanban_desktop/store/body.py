@@ -1,0 +1,72 @@
+"""A card file's three sections."""
+
+import re
+from difflib import SequenceMatcher
+
+from kanban_desktop.model.text import trimmed
+
+HEADINGS = {"description": "Description", "criteria": "Acceptance criteria", "activity": "Activity"}
+_NAMES = {"description": "description", "acceptance": "criteria", "activity": "activity"}
+_WORDS = r"(?:description|acceptance[ \t]+criteria|activity)"
+_HEADING = re.compile(rf"##[ \t]+({_WORDS}):?\s*", re.IGNORECASE | re.ASCII)
+# A line that would split the card, or pass for a merge conflict, is stored behind one more space.
+_SPECIAL = rf" *(?:##[ \t]+{_WORDS}|<{{7}}|>{{7}})"
+_TO_INDENT = re.compile(rf"^(?={_SPECIAL})", re.IGNORECASE | re.MULTILINE)
+_INDENTED = re.compile(rf"\n (?={_SPECIAL})", re.IGNORECASE)
+
+
+def _spans(lines: list[str]) -> dict[str, range]:
+    """Each section's lines, without its heading. A repeated heading is only text."""
+    starts: dict[str, int] = {}
+    for number, line in enumerate(lines):
+        if line.startswith("##") and (heading := _HEADING.fullmatch(line)):
+            starts.setdefault(_NAMES[heading[1].split()[0].lower()], number)
+    ends = [*starts.values(), len(lines)]
+    spans = {name: range(start + 1, end) for (name, start), end in zip(starts.items(), ends[1:], strict=True)}
+    # Text with no heading above it is the description, where the card has no other.
+    return {"description": range(ends[0]), **spans}
+
+
+def sections(body: str) -> dict[str, str]:
+    lines = body.split("\n")
+    return {
+        name: trimmed(_INDENTED.sub("\n", "\n" + "\n".join(lines[span.start : span.stop])))
+        for name, span in _spans(lines).items()
+    }
+
+
+def _with_heading(lines: list[str], name: str, newline: str) -> list[str]:
+    spans = _spans(lines)
+    heading = f"## {HEADINGS[name]}{newline}"
+    if name == "description" and spans[name].start == 0:
+        at = next((number for number, line in enumerate(lines) if line.strip()), len(lines))
+        gap = [newline] if at == spans[name].stop < len(lines) else []
+        return [*lines[:at], heading, *gap, *lines[at:]]
+    if name in spans:
+        return lines
+    if name == "criteria" and "activity" in spans:
+        at = spans["activity"].start - 1
+        return [*lines[:at], heading, newline, *lines[at:]]
+    return [*lines, *([newline] if not lines or lines[-1].strip() else []), heading]
+
+
+def _replaced(old: list[str], new: list[str], newline: str) -> list[str]:
+    """`new`, in which every line that `old` has too keeps its own line ending."""
+    lines = [line + newline for line in new]
+    if any(not line.endswith(newline) or line.endswith("\r" + newline) for line in old):
+        plain = [line.removesuffix("\n").removesuffix("\r") for line in old]
+        for old_at, new_at, size in SequenceMatcher(None, plain, new).get_matching_blocks():
+            lines[new_at : new_at + size] = old[old_at : old_at + size]
+    return lines
+
+
+def edited(lines: list[str], name: str, text: str, newline: str) -> list[str]:
+    """The body's lines, with their endings, after one section's text has been set."""
+    if lines and not lines[-1].endswith("\n"):
+        lines = [*lines[:-1], lines[-1] + newline]
+    lines = _with_heading(lines, name, newline)
+    span = _spans(lines)[name]
+    filled = [number for number in span if lines[number].strip()]
+    start, stop = (filled[0], filled[-1] + 1) if filled else (span.start, span.start)
+    new = _TO_INDENT.sub(" ", text).split("\n") if text else []
+    return [*lines[:start], *_replaced(lines[start:stop], new, newline), *lines[stop:]]

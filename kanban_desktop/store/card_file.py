@@ -1,0 +1,135 @@
+"""A card to and from the text of its file. Reads widely, writes narrowly."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import frontmatter
+
+from kanban_desktop.model.card import BLANK, OWN_FIELDS, Card, is_id
+from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.events import differences
+from kanban_desktop.model.text import quoted
+from kanban_desktop.store import body, header
+from kanban_desktop.store import header_values as values
+
+EMPTY = "---\n---\n\n## Description\n\n## Acceptance criteria\n\n## Activity\n"
+MARKER = "kanban"
+_CLIS = ("copilot", "codex", "claude-code", "cursor")
+_PER_CLI = {"models": "preferredModel", "thinking": "thinkingLevel"}
+_CONFLICT = re.compile(r"\n<{7} .*?\n={7}\r?\n(?:.*?\n)??>{7} ", re.DOTALL)
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+
+
+class Key(NamedTuple):
+    name: str
+    read: Callable[[str], Any]
+    write: Callable[[Any], str]
+
+
+_KEYS = {
+    "id": Key("id", values.read_text, values.write_text),
+    "title": Key("title", values.read_text, values.write_text),
+    "column": Key("column", values.read_text, values.write_text),
+    "position": Key("position", values.read_position, values.write_position),
+    "assignee": Key("assignee", values.read_assignee, values.write_assignee),
+    "created_at": Key("createdAt", values.read_time, str),
+    "updated_at": Key("updatedAt", values.read_time, str),
+    "depends_on": Key("dependsOn", values.read_list, values.write_list),
+    "priority": Key("priority", values.read_priority, str),
+    "labels": Key("labels", values.read_list, values.write_list),
+    "parent": Key("parent", values.read_optional_text, values.write_text),
+    "estimate_ms": Key("estimateMs", values.read_milliseconds, str),
+    "blocked": Key("blocked", values.read_optional_text, values.write_text),
+    "questions": Key("questions", values.read_list, values.write_list),
+    "cancelled": Key("cancelled", values.read_optional_text, values.write_text),
+    "stopped": Key("stopped", values.read_optional_text, values.write_text),
+    "finished": Key("finished", values.read_flag, values.write_flag),
+}
+# MWNN Kanban cannot read a card that lacks one of these.
+_REQUIRED = ("id", "title", "column", "position", "created_at")
+_ORDER = (
+    *("id", "title", "column", "position", "assignee", "preferredModel"),
+    *(f"{prefix}.{cli}" for prefix in _PER_CLI.values() for cli in _CLIS),
+    *("createdAt", "updatedAt", "dependsOn", MARKER),
+    *(_KEYS[name].name for name in OWN_FIELDS),
+)
+
+
+class Parsed(NamedTuple):
+    card: Card
+    # Our own fields that MWNN Kanban may have stripped: the file has neither them nor the marker.
+    unsure: tuple[str, ...]
+
+
+def _per_cli(typed: dict[str, Any], prefix: str) -> tuple[tuple[str, str], ...]:
+    prefix = prefix.lower()
+    pairs = (
+        (key[len(prefix) + 1 :], values.read_text(raw))
+        for key, raw in typed.items()
+        if key.partition(".")[0] == prefix
+    )
+    return tuple(sorted(pair for pair in pairs if pair[1]))
+
+
+def parse(source: str, file: str) -> Parsed:
+    if (start := source.find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(source, start):
+        raise UnreadableError("it has an unresolved merge conflict")
+    typed, content = frontmatter.parse(source.removeprefix("\ufeff"), handler=header.CardHandler())
+    found: dict[str, Any] = {name: _per_cli(typed, prefix) for name, prefix in _PER_CLI.items()}
+    for name, key in _KEYS.items():
+        if (raw := typed.get(key.name.lower())) is not None:
+            try:
+                found[name] = key.read(str(raw))
+            except ValueError as error:
+                raise UnreadableError(f"`{key.name}` is {quoted(str(raw))}, but {error}") from error
+    found["id"] = found.get("id") or file[: -len(".md")]
+    if not is_id(found["id"]):
+        raise UnreadableError(
+            f"its id {quoted(found['id'])} is not up to 80 letters, digits, `-`, `_` or `.`"
+        )
+    if not found.get("title"):
+        raise UnreadableError("its header has no `title`")
+    unsure = () if MARKER in typed else tuple(name for name in OWN_FIELDS if name not in found)
+    return Parsed(Card(**(found | body.sections(content))), unsure)
+
+
+def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:
+    written: dict[str, str | None] = {}
+    for name, (before, after) in differences(old, new).items():
+        if key := _KEYS.get(name):
+            omitted = after == getattr(BLANK, name) and name not in _REQUIRED
+            written[key.name] = None if omitted else key.write(after)
+        elif prefix := _PER_CLI.get(name):
+            for cli, _ in sorted(set(before) ^ set(after)):
+                value = dict(after).get(cli)
+                written[f"{prefix}.{cli}".rstrip(".")] = value and values.write_text(value)
+    if marked != any(getattr(new, name) != getattr(BLANK, name) for name in OWN_FIELDS):
+        written[MARKER] = None if marked else "1"
+    return written
+
+
+def render(source: str, old: Card, new: Card) -> str:
+    """`source`, which reads as `old`, with only the lines changed that make it read as `new`."""
+    lines = _LINE.findall(source)
+    top, bottom = [n for n, line in enumerate(lines) if header.BOUNDARY.match(line.lstrip("\ufeff"))][:2]
+    newline = "\r\n" if lines[top].endswith("\r\n") else "\n"
+    head, rest = lines[top + 1 : bottom], lines[bottom + 1 :]
+    marked = any(entry.key == MARKER for entry in header.entries(head))
+    head = header.edited(head, _header_values(old, new, marked), _ORDER, newline)
+    for name in body.HEADINGS:
+        if getattr(old, name) != getattr(new, name):
+            rest = body.edited(rest, name, getattr(new, name), newline)
+    closing = lines[bottom] + newline * bool(rest and not lines[bottom].endswith("\n"))
+    return "".join([*lines[: top + 1], *head, closing, *rest])
+
+
+def fresh(card: Card) -> str:
+    # No real card has these values, so each required key gets written.
+    return render(EMPTY, replace(BLANK, column="\n", position=float("inf"), created_at=-1), card)
+
+
+def shell(source: str, card: Card) -> str:
+    """The file without its sections' text: all that the journal's values cannot rebuild."""
+    return render(source, card, replace(card, description="", criteria="", activity=""))

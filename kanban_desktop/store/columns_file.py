@@ -1,0 +1,57 @@
+"""columns.json, exactly as MWNN Kanban has it. A role or version of our own would make it reset the board."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.model.columns import ROLES, Column, Columns
+from kanban_desktop.model.errors import NoBoardError, UnreadableError
+from kanban_desktop.store import disk
+
+
+def _limit(values: dict[str, Any], key: str) -> int | None:
+    limit = values.get(key)
+    if limit is None or (type(limit) is int and limit >= 0):
+        return limit
+    raise UnreadableError(f"`{key}` of {values['title']} must be null or a whole number from 0")
+
+
+def _column(values: Any) -> Column:
+    if not isinstance(values, dict) or not all(isinstance(values.get(key), str) for key in ("id", "title")):
+        raise UnreadableError("every column needs an `id` and a `title`")
+    role = values.get("role") or "custom"
+    if role not in ROLES:
+        raise UnreadableError(f"`role` of {values['title']} must be one of {', '.join(ROLES)}")
+    return Column(
+        values["id"], values["title"], role, _limit(values, "wipLimit"), _limit(values, "reverseWip")
+    )
+
+
+def decode(listed: Any) -> Columns:
+    if not isinstance(listed, list) or not listed:
+        raise UnreadableError("`columns` must list at least one column")
+    columns = tuple(map(_column, listed))
+    if len({column.id for column in columns}) < len(columns):
+        raise UnreadableError("two columns have the same id")
+    return Columns(columns)
+
+
+def encode(columns: Columns) -> list[dict[str, Any]]:
+    keys = ("id", "title", "role", "wipLimit", "reverseWip")
+    return [dict(zip(keys, column, strict=True)) for column in columns]
+
+
+def read(path: Path) -> Columns:
+    try:
+        document = json.loads(disk.read_text(path).removeprefix("\ufeff"))
+        if not isinstance(document, dict) or document.get("version") != 2:
+            raise UnreadableError("its `version` must be 2")
+        return decode(document.get("columns"))
+    except FileNotFoundError:
+        raise NoBoardError(f"There is no board here: {path} is missing.") from None
+    except (UnreadableError, ValueError, RecursionError) as error:
+        raise UnreadableError(f"{path.name} cannot be read: {error}.") from error
+
+
+def render(columns: Columns) -> str:
+    return json.dumps({"version": 2, "columns": encode(columns)}, indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,97 @@
+"""Reads and writes that cannot leave half a file, and that follow no link out of the board."""
+
+import os
+import secrets
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kanban_desktop.model.errors import BoardError, UnreadableError
+
+MAX_FILE_BYTES = 2 * 1024 * 1024
+
+
+def read_text(path: Path | str) -> str:
+    """Raises FileNotFoundError, or UnreadableError with the cause."""
+    try:
+        status = os.lstat(path)
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("it is a link or a folder, not a plain file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise UnreadableError("it is over the limit of 2 MB")
+        with open(path, "rb") as file:
+            return file.read().decode("utf-8")
+    except UnicodeDecodeError as error:
+        raise UnreadableError("it is not UTF-8 text; save it again as UTF-8") from error
+    except FileNotFoundError:
+        raise
+    except OSError as error:
+        raise UnreadableError(str(error.strerror).lower()) from error
+
+
+@contextmanager
+def saving(what: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BoardError(f"Could not save {what}: {error.strerror or error}.") from error
+
+
+def stage(path: Path, text: str) -> Path:
+    """Write what will become `path`. The name must not end in .md, or it would count as a card."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    staged = path.with_name(f".{secrets.token_hex(6)}.tmp")
+    try:
+        with staged.open("xb") as file:
+            file.write(text.encode("utf-8"))
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, staged)
+    except BaseException:
+        staged.unlink(missing_ok=True)
+        raise
+    return staged
+
+
+def replace_text(path: Path, text: str) -> None:
+    with saving(path.name):
+        staged = stage(path, text)
+        try:
+            staged.replace(path)
+        finally:
+            staged.unlink(missing_ok=True)
+
+
+def size_of(path: Path | str) -> int:
+    try:
+        return os.lstat(path).st_size
+    except FileNotFoundError:
+        return 0
+
+
+def append_text(path: Path, text: str) -> None:
+    """Append, starting on a new line even if a crash tore the last one."""
+    if path.is_symlink():
+        raise BoardError(f"{path.name} is a link. The board's files must be plain files.")
+    path.parent.mkdir(exist_ok=True)
+    with path.open("a+b") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            text = text if file.read(1) == b"\n" else "\n" + text
+        file.write(text.encode("utf-8"))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def truncate(path: Path, size: int) -> None:
+    """Take back an append."""
+    with suppress(OSError):
+        if path.is_symlink():
+            return
+        if size:
+            os.truncate(path, size)
+        else:
+            path.unlink()

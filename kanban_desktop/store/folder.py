@@ -1,0 +1,107 @@
+"""Where things are in a board's folder, and how a new one is made."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from kanban_desktop.bundled import resource_text
+from kanban_desktop.model.columns import DEFAULT_COLUMNS
+from kanban_desktop.model.errors import BoardError, NoBoardError
+from kanban_desktop.store import columns_file, disk
+
+NAME = ".mwnn"
+_GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
+
+
+@dataclass(frozen=True)
+class BoardFolder:
+    project: Path
+
+    @classmethod
+    def at(cls, path: Path) -> "BoardFolder":
+        """`path` is the project's folder or its board's."""
+        path = path.expanduser().absolute()
+        return cls((path.parent if path.name == NAME else path).resolve())
+
+    @classmethod
+    def find(cls, start: Path) -> "BoardFolder":
+        here = cls.at(start).project
+        for project in (here, *here.parents):
+            if cls(project).exists():
+                return cls(project)
+        raise NoBoardError(f"There is no board in {here} or above it. Make one with `kanban init`.")
+
+    @cached_property
+    def root(self) -> Path:
+        return self.project / NAME
+
+    @cached_property
+    def columns(self) -> Path:
+        return self.root / "columns.json"
+
+    @cached_property
+    def cards(self) -> Path:
+        return self.root / "cards"
+
+    @cached_property
+    def journals(self) -> Path:
+        return self.root / "journal"
+
+    @cached_property
+    def local(self) -> Path:
+        return self.root / "local"
+
+    @property
+    def leases(self) -> Path:
+        return self.local / "leases"
+
+    @property
+    def runs(self) -> Path:
+        return self.local / "runs"
+
+    @property
+    def settings(self) -> Path:
+        return self.root / "settings.toml"
+
+    def journal(self, card_id: str) -> Path:
+        return self.journals / f"{card_id}.jsonl"
+
+    def archive(self, card_id: str) -> Path:
+        return self.root / "archive" / f"{card_id}.md"
+
+    def exists(self) -> bool:
+        return self.columns.exists()
+
+    def refuse_links(self) -> None:
+        """A clone could use a link to make us write anywhere."""
+        inner = list(self.local.iterdir()) if self.local.is_dir() else []
+        for path in (self.root, self.cards, self.journals, self.root / "archive", self.local, *inner):
+            if path.is_symlink():
+                raise BoardError(f"{path} is a link. A board's folders must be real folders.")
+
+    def prepare_local(self) -> None:
+        self.local.mkdir(exist_ok=True)
+        if not disk.size_of(self.local / ".gitignore"):
+            (self.local / ".gitignore").write_text("*\n", encoding="utf-8")
+
+    def prepare_journals(self) -> None:
+        """A board made elsewhere gets the merge rule along with its first journal."""
+        if not self.journals.exists():
+            self._write_missing(".gitattributes", "")
+            if "merge=union" not in disk.read_text(self.root / ".gitattributes"):
+                disk.append_text(self.root / ".gitattributes", _GITATTRIBUTES)
+
+    def create(self) -> None:
+        if self.exists():
+            raise BoardError(f"{self.project} already has a board.")
+        self.refuse_links()
+        with disk.saving("the board"):
+            self.cards.mkdir(parents=True, exist_ok=True)
+            self.prepare_journals()
+        self._write_missing("README.md", resource_text("board-readme.md"))
+        # Last, because its presence is what makes the folder a board.
+        disk.replace_text(self.columns, columns_file.render(DEFAULT_COLUMNS))
+
+    def _write_missing(self, name: str, text: str) -> None:
+        if not (self.root / name).exists():
+            disk.replace_text(self.root / name, text)

@@ -1,0 +1,171 @@
+"""Values in a card's header.
+
+The header is not YAML: MWNN Kanban writes `title: no` and `title: @x` as plain text. People and agents type
+YAML all the same. Reading takes both; writing produces only what both read alike.
+"""
+
+import json
+import math
+import re
+from datetime import UTC, datetime
+from typing import Any
+
+import yaml
+
+from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, UNPLACED, Assignee
+from kanban_desktop.model.text import one_line
+
+_NOTHING = ("", "null", "~")
+_DOUBLE = r'"(?:[^"\\]|\\.)*"'
+_QUOTED = re.compile(rf"({_DOUBLE}|'(?:[^']|'')*')(?:\s+#.*)?", re.DOTALL)
+_FOLDED = re.compile(r"[>|][+-]?[ \t]*\n")
+# `#12` after a space is an issue number to a person, whatever YAML thinks.
+_COMMENT_IN_TEXT = re.compile(r"\s#(?:\s.*)?$")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+_SIMPLE_LIST = re.compile(r"\[[\w ,.-]*\]")
+_ITEM = rf'{_DOUBLE}|[^\s,"\'\[\]{{}}#][^,\[\]{{}}#\n]*'
+_FLAT_LIST = re.compile(rf"\[ *(?:(?:{_ITEM})(?:, *(?:{_ITEM}))*)?\]")
+_ASSIGNEE = re.compile(rf"\{{ *kind: *(ai|human) *(?:, *name: *({_DOUBLE}|[^,\n]*))? *\}}")
+_PLAIN = re.compile(r'[^\W\d_][^:{}\[\]",#]*')
+_YAML_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
+_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Every scalar stays text, and an alias is refused instead of expanded."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise ValueError("YAML aliases are not supported")
+        return super().compose_node(parent, index)
+
+
+def _yaml(raw: str) -> Any:
+    try:
+        return yaml.load(raw, _TextLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ValueError("a bracket, a quote or the indentation is wrong") from error
+
+
+def _word(raw: str) -> str:
+    word = read_text(_COMMENT.sub("", raw))
+    return "" if word.lower() in _NOTHING else word
+
+
+def read_text(raw: str) -> str:
+    raw = raw.strip()
+    if quoted := _QUOTED.fullmatch(raw):
+        for parse in (json.loads, _yaml):
+            try:
+                return one_line(parse(quoted[1]))
+            except ValueError:
+                continue
+        # "C:\dir" is neither JSON nor YAML, but its meaning is plain.
+        return one_line(quoted[1][1:-1])
+    if _FOLDED.match(raw):
+        return one_line(raw.partition("\n")[2])
+    return one_line(_COMMENT_IN_TEXT.sub("", raw))
+
+
+def read_optional_text(raw: str) -> str:
+    return "" if raw.strip().lower() in (*_NOTHING, "false") else read_text(raw)
+
+
+def read_list(raw: str) -> tuple[str, ...]:
+    text = raw.strip()
+    items: Any
+    if _SIMPLE_LIST.fullmatch(text):
+        items = text[1:-1].split(",")
+    elif _FLAT_LIST.fullmatch(text):
+        items = map(read_text, re.findall(_ITEM, text[1:-1]))
+    elif text.startswith("[") or "\n" in raw.rstrip():
+        items = _yaml(raw) or []
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise ValueError("it should be a list such as [a, b]")
+    else:
+        items = _word(text).split(",")
+    return tuple(filter(None, map(one_line, items)))
+
+
+def read_assignee(raw: str) -> Assignee | None:
+    if written := _ASSIGNEE.fullmatch(raw.strip()):
+        return Assignee(written[1], read_text(written[2] or ""))
+    found = _yaml(raw) if ":" in raw else {"kind": _word(raw)}
+    if isinstance(found, dict) and isinstance(kind := found.get("kind"), str):
+        name = found.get("name", "")
+        if kind.lower() in _NOTHING:
+            return None
+        if kind.lower() in ("ai", "human") and isinstance(name, str):
+            return Assignee(kind.lower(), "" if name in _NOTHING else one_line(name))
+    raise ValueError("it should be { kind: ai } or { kind: human, name: Sam }")
+
+
+def read_position(raw: str) -> float:
+    try:
+        position = float(_word(raw) or UNPLACED)
+    except ValueError:
+        position = math.nan
+    if not math.isfinite(position):
+        raise ValueError("it should be a number such as 1000 or 1500.5")
+    return position
+
+
+def read_time(raw: str) -> int:
+    word = _word(raw) or "0"
+    try:
+        if re.fullmatch(r"\d{1,15}(\.\d+)?", word):
+            return int(float(word))
+        moment = datetime.fromisoformat(word)
+        return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
+    except (ValueError, OverflowError) as error:
+        raise ValueError("it should be epoch milliseconds, or a date such as 2026-12-25") from error
+
+
+def read_milliseconds(raw: str) -> int:
+    if not re.fullmatch(r"\d{0,15}", word := _word(raw)):
+        raise ValueError("it should be a whole number of milliseconds")
+    return int(word or 0)
+
+
+def read_priority(raw: str) -> int:
+    word = _word(raw).lower()
+    for priority, name in enumerate(PRIORITIES):
+        if word in (str(priority), f"p{priority}", name):
+            return priority
+    if word in ("", "medium"):
+        return DEFAULT_PRIORITY
+    raise ValueError("it should be 0 (urgent) to 4 (lowest)")
+
+
+def read_flag(raw: str) -> bool:
+    return _word(raw).lower() in ("true", "yes", "1")
+
+
+def write_text(text: str) -> str:
+    if _PLAIN.fullmatch(text) and text.isprintable() and text.lower() not in _YAML_WORDS:
+        return text
+    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+def _write_item(text: str) -> str:
+    # Inside brackets, YAML also ends a plain word at a question mark.
+    written = write_text(text)
+    return json.dumps(text, ensure_ascii=False) if written == text and "?" in text else written
+
+
+def write_list(items: tuple[str, ...]) -> str:
+    return "[" + ", ".join(map(_write_item, items)) + "]"
+
+
+def write_assignee(assignee: Assignee) -> str:
+    name = f", name: {_write_item(assignee.name)}" if assignee.name else ""
+    return f"{{ kind: {assignee.kind}{name} }}"
+
+
+def write_position(position: float) -> str:
+    plain = f"{position:.6f}".rstrip("0").rstrip(".")
+    return plain if float(plain) == position else repr(position)
+
+
+def write_flag(_flag: bool) -> str:
+    return "true"

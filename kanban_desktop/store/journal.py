@@ -1,0 +1,71 @@
+"""Events to and from a journal's lines."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from kanban_desktop.model.card import BLANK
+from kanban_desktop.model.events import Actor, Event, apply
+
+VERSION = 1
+_LAST_MOMENT = 32_000_000_000_000
+
+
+class History(NamedTuple):
+    events: tuple[Event, ...] = ()
+    # Lines that were torn, or written by a later version. They stay in the file.
+    skipped: int = 0
+
+
+def as_json(event: Event) -> dict[str, Any]:
+    optional = {
+        "changes": event.changes,
+        "appended": event.appended,
+        "retracted": event.retracted,
+        "data": event.data,
+    }
+    return {
+        "v": VERSION,
+        "id": event.id,
+        "ts": event.at,
+        "card": event.card,
+        "type": event.type,
+        "actor": {key: value for key, value in event.actor._asdict().items() if value},
+        **{key: value for key, value in optional.items() if value},
+    }
+
+
+def line(event: Event) -> str:
+    return json.dumps(as_json(event), ensure_ascii=False, separators=(",", ":")) + "\n"
+
+
+def _event(text: bytes, card_id: str) -> Event | None:
+    try:
+        values = json.loads(text)
+        if values["v"] != VERSION or not 0 <= values["ts"] < _LAST_MOMENT:
+            return None
+        event = Event(
+            card=card_id,
+            type=str(values["type"]),
+            at=int(values["ts"]),
+            actor=Actor(*(str(values["actor"].get(key, "")) for key in Actor._fields)),
+            changes=dict(values.get("changes", {})),
+            appended=str(values.get("appended", "")),
+            retracted=str(values.get("retracted", "")),
+            data=dict(values.get("data", {})),
+            id=str(values["id"]),
+        )
+        # A line that the reducer cannot apply must not get as far as a replay.
+        apply(BLANK, event)
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return None
+    return event
+
+
+def read(path: Path) -> History:
+    """In order of time, each event once: a merge leaves one clone's lines after the other's."""
+    if path.is_symlink() or not path.is_file():
+        return History()
+    found = [_event(text, path.stem) for text in path.read_bytes().split(b"\n") if text.strip()]
+    events = {event.id: event for event in found if event}
+    return History(tuple(sorted(events.values(), key=lambda event: event.at)), found.count(None))

@@ -1,0 +1,128 @@
+"""The board in memory, kept level with the disk."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+from time import monotonic
+
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.store import leases, scan
+from kanban_desktop.store.store import Store
+from kanban_desktop.store.watcher import Watcher
+
+# The system drops events in a flood, such as a branch switch. Past this many, look at everything.
+_FLOOD = 200
+_PROGRESS_EVERY_S = 0.25
+log = logging.getLogger(__name__)
+
+
+class Mirror:
+    """Followers are called on whichever thread saw the change, and must return at once."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._guard = threading.RLock()
+        self._followers: list[Callable[[Snapshot], None]] = []
+        self._watcher = Watcher(store.folder, self._disk_changed)
+        self._closing = False
+        self.loaded = threading.Event()
+        self.snapshot = Snapshot(store.columns(), loading=(0, 0))
+
+    def start(self) -> None:
+        try:
+            self._watcher.start()
+        except OSError as error:
+            self._watcher.stop()
+            raise BoardError(
+                f"The board's folder cannot be watched for changes: {error.strerror}."
+            ) from error
+        self._store.watched = True
+        self._watcher.wake({self._store.folder.root})
+
+    def close(self) -> None:
+        self._closing = True
+        self._watcher.stop()
+        self.loaded.set()
+
+    def follow(self, follower: Callable[[Snapshot], None]) -> Callable[[], None]:
+        with self._guard:
+            self._followers.append(follower)
+
+        def unfollow() -> None:
+            self._followers = [other for other in self._followers if other is not follower]
+
+        return unfollow
+
+    def update(self, files: Iterable[str] = ()) -> None:
+        """Read these card files again, and the columns and leases."""
+        with self._guard:
+            folder = self._store.folder
+            found = self._store.despite_index(lambda: scan.reread(folder, self._store.index, files))
+            board = replace(self.snapshot.with_cards(found), leases=leases.read_all(folder))
+            try:
+                board = replace(board.with_columns(self._store.columns()), problem="")
+            except BoardError as error:
+                board = replace(board, problem=str(error))
+            self._publish(board)
+
+    def _publish(self, board: Snapshot) -> None:
+        if board != self.snapshot:
+            self.snapshot = board
+            for follower in self._followers:
+                follower(board)
+
+    def _show_index(self, loading: tuple[int, int] | None) -> None:
+        with self._guard:
+            indexed: dict[str, Summary | None] = dict.fromkeys(self.snapshot.files)
+            indexed |= {card.file: card for card in self._store.index.all()}
+            self._publish(replace(self.snapshot.with_cards(indexed), loading=loading))
+
+    def _reload(self) -> None:
+        if self.snapshot.loading:
+            self._show_index(self.snapshot.loading)
+        found: dict[str, Summary | None] = {}
+        batches, shown_at = scan.refresh(self._store.folder, self._store.index), 0.0
+        ours = self.snapshot.files
+        for batch in batches:
+            if self._closing:
+                return
+            found |= batch.found
+            if (
+                self.snapshot.loading
+                and batch.done < batch.total
+                and monotonic() > shown_at + _PROGRESS_EVERY_S
+            ):
+                with self._guard:
+                    # A card that was edited during the scan is newer in the snapshot than in the batch.
+                    now = self.snapshot.files
+                    fresh = {file: card for file, card in found.items() if now.get(file) == ours.get(file)}
+                    self._publish(replace(self.snapshot.with_cards(fresh), loading=(batch.done, batch.total)))
+                found, shown_at = {}, monotonic()
+        self._show_index(None)
+
+    def _files_behind(self, paths: set[Path]) -> set[str]:
+        folder = self._store.folder
+        files = {path.name for path in paths if path.parent == folder.cards and scan.is_card_file(path.name)}
+        for path in paths:
+            if path.parent == folder.journals:
+                files |= {card.file for card in self.snapshot.carriers.get(path.stem, ())}
+        return files
+
+    def _disk_changed(self, paths: set[Path]) -> None:
+        folder = self._store.folder
+        try:
+            if len(paths) > _FLOOD or paths & {folder.root, folder.cards, folder.journals}:
+                self._store.despite_index(self._reload)
+                paths = set()
+            self.update(self._files_behind(paths))
+        except Exception as error:
+            # This is the watcher's thread: an error that escaped would freeze the board without a word.
+            if not isinstance(error, BoardError):
+                log.exception("Could not reload the board")
+            with self._guard:
+                self._publish(replace(self.snapshot, problem=str(error), loading=None))
+        self.loaded.set()

@@ -1,0 +1,159 @@
+"""One board on disk: its lock, and finding and reading its cards."""
+
+import sqlite3
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from kanban_desktop.model.card import Card, Summary, is_id, owner_of_id
+from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.errors import BusyError, MissingCardError, UnreadableError, UsageError
+from kanban_desktop.model.events import Event, outside_edit
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.text import quoted
+from kanban_desktop.store import columns_file, disk, leases, scan, stored
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.index import FILE_NAME, Index
+from kanban_desktop.store.stored import Stored
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+LOCK_WAIT_S = 120
+T = TypeVar("T")
+
+
+class Store:
+    def __init__(self, folder: BoardFolder) -> None:
+        self.folder = folder
+        self.columns()
+        folder.refuse_links()
+        # A board in a read-only folder can still be looked at.
+        with suppress(OSError):
+            folder.prepare_local()
+        self.index = Index(folder.local / FILE_NAME, self.locked)
+        # While a watcher keeps the index fresh, nobody else needs to.
+        self.watched = False
+
+    def close(self) -> None:
+        self.index.close()
+
+    @cached_property
+    def _lock(self) -> "BaseFileLock":
+        # Imported here: it takes longer than a whole read-only command.
+        from filelock import FileLock
+
+        return FileLock(self.folder.local / "board.lock")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        with disk.saving("to the board"):
+            self.folder.refuse_links()
+            self.folder.prepare_local()
+            try:
+                self._lock.acquire(timeout=LOCK_WAIT_S, poll_interval=0.01)
+            except TimeoutError:
+                raise BusyError("Another program has held the board's lock for two minutes.") from None
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def despite_index(self, work: Callable[[], T]) -> T:
+        """A failure of the index, which is only a cache, must not fail the work."""
+        try:
+            return work()
+        except sqlite3.ProgrammingError:
+            raise
+        except sqlite3.DatabaseError as error:
+            self.index.recover(error)
+            self.refresh()
+            return work()
+
+    def columns(self) -> Columns:
+        return columns_file.read(self.folder.columns)
+
+    def refresh(self) -> None:
+        for _ in scan.refresh(self.folder, self.index):
+            pass
+
+    def catch_up(self) -> None:
+        """Enough for work on single cards, and free unless files have come or gone."""
+        if not self.watched and not scan.folder_is_known(self.folder, self.index):
+            self.refresh()
+
+    def snapshot(self) -> Snapshot:
+        self.refresh()
+        return self.indexed()
+
+    def indexed(self) -> Snapshot:
+        board = Snapshot(self.columns(), leases=leases.read_all(self.folder))
+        return board.with_cards({card.file: card for card in self.index.all()})
+
+    def carriers(self, card_id: str) -> list[Summary]:
+        return [card for card in self.index.ending_in(card_id, 20) if card.id == card_id]
+
+    def read(self, file: str) -> Stored:
+        if not scan.is_card_file(file) or "/" in file or "\\" in file:
+            raise UsageError(f"{quoted(file)} is not the name of a card file.")
+        try:
+            return stored.load(self.folder, file)
+        except FileNotFoundError:
+            raise MissingCardError(f"The card file {file} is gone.") from None
+        except UnreadableError as error:
+            raise UnreadableError(f"{file} cannot be read: {error}. It is left as it is.") from error
+
+    def with_id(self, card_id: str) -> Stored | None:
+        if not is_id(card_id):
+            return None
+        others = [card for card in self.carriers(card_id) if not card.broken]
+        for file in (f"{card_id}.md", *([owner_of_id(others).file] if others else [])):
+            with suppress(MissingCardError):
+                if (found := self.read(file)).card.id == card_id:
+                    return found
+        return None
+
+    def named(self, name: str) -> Stored:
+        """The card with this id, or with the only id that ends so."""
+        name = name.strip()
+        if found := self.with_id(name):
+            return found
+        ids = sorted({card.id for card in self.index.ending_in(name, 6)}) if name else []
+        if len(ids) > 1:
+            raise UsageError(f"Several ids end in {quoted(name)}: {', '.join(ids)}. Give more of it.")
+        if ids and (found := self.with_id(ids[0])):
+            return found
+        raise MissingCardError(f"There is no card {quoted(name)}.", reason="task_not_found")
+
+    def before_outside_edit(self, found: Stored) -> Card:
+        """The card as we last knew it."""
+        if found.known:
+            return found.known
+        source = self.index.first_seen(found.file)
+        if not source or source == found.source:
+            return found.card
+        # With no journal to move along with it, only git can tell a checkout from an edit.
+        source = self._committed(found.file) or source
+        with suppress(UnreadableError):
+            if (earlier := stored.interpret(self.folder, found.file, source).card).id == found.card.id:
+                return earlier
+        return found.card
+
+    def outside_edit(self, found: Stored, now: int) -> Event | None:
+        """The edit that has yet to reach the journal."""
+        with suppress(OSError):
+            now = min(now, (self.folder.cards / found.file).stat().st_mtime_ns // 1_000_000)
+        at = max([now, *(event.at for event in found.history.events[-1:])])
+        return outside_edit(self.before_outside_edit(found), found.card, at)
+
+    def _committed(self, file: str) -> str:
+        try:
+            command = ["git", "cat-file", "blob", f"HEAD:./{file}"]
+            shown = subprocess.run(
+                command, cwd=self.folder.cards, capture_output=True, timeout=10, check=True
+            )
+        except (OSError, subprocess.SubprocessError):
+            return ""
+        return shown.stdout.decode("utf-8", "replace")

@@ -1,0 +1,64 @@
+"""One card as its file and its journal tell it together."""
+
+import os
+import re
+import zlib
+from dataclasses import replace
+from typing import NamedTuple
+
+from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
+from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.events import replay
+from kanban_desktop.model.text import one_line
+from kanban_desktop.store import disk, journal
+from kanban_desktop.store.folder import BoardFolder
+
+
+class Stored(NamedTuple):
+    file: str
+    source: str
+    # What the file says by itself.
+    written: Card
+    # What holds: the file, and the journal's values for the keys that were stripped from it.
+    card: Card
+    history: journal.History
+    # The card after the journal's last event.
+    known: Card | None
+
+    @property
+    def summary(self) -> Summary:
+        return summarize(self.card, self.file, zlib.crc32(self.source.encode(), len(self.history.events)))
+
+
+def interpret(folder: BoardFolder, file: str, source: str) -> Stored:
+    # Imported here: a command that the index can answer should not pay for YAML.
+    from kanban_desktop.store import card_file
+
+    written, unsure = card_file.parse(source, file)
+    history = journal.read(folder.journal(written.id))
+    card, known = written, replay(history.events)
+    if known:
+        card = replace(written, **{name: getattr(known, name) for name in unsure})
+        if card.blocked and card.blocked == known.blocked and card.brief != known.brief:
+            card = replace(card, blocked="", questions=())
+    return Stored(file, source, written, card, history, known)
+
+
+def load(folder: BoardFolder, file: str) -> Stored:
+    """Raises FileNotFoundError or UnreadableError."""
+    return interpret(folder, file, disk.read_text(os.path.join(folder.cards, file)))
+
+
+def broken(folder: BoardFolder, file: str, error: UnreadableError) -> Summary:
+    """An unreadable file, shown under its title and in its column where those can be made out."""
+    try:
+        source = disk.read_text(folder.cards / file)
+    except (FileNotFoundError, UnreadableError):
+        source = ""
+
+    def guess(key: str) -> str:
+        found = re.search(rf"^{key}:(.*)", source, re.MULTILINE)
+        return one_line(found[1][:300]).strip('"') if found else ""
+
+    name = file[: -len(".md")]
+    return Summary(file, 0, name, guess("title") or file, guess("column"), -UNPLACED, broken=f"{error}.")

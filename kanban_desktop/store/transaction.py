@@ -1,0 +1,263 @@
+"""The one write path. Operations record events here; the files follow from the reducer."""
+
+import sqlite3
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.model import activity
+from kanban_desktop.model.card import Card, is_id, new_id
+from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError
+from kanban_desktop.model.events import (
+    BOARD,
+    OUTSIDE,
+    WHOLE,
+    Actor,
+    Event,
+    apply,
+    changes_between,
+    last_state,
+    whole,
+)
+from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.text import quoted
+from kanban_desktop.store import card_file, columns_file, disk, journal, leases, scan
+from kanban_desktop.store.store import Store
+from kanban_desktop.store.stored import Stored
+
+ARCHIVE_PAST_BYTES = 32 * 1024
+_ACTIVITY_KEPT = 8 * 1024
+
+
+class RacedError(BusyError):
+    """An editor, which takes no lock, saved the file between our read and our write."""
+
+
+@dataclass
+class _Draft:
+    file: str
+    card: Card | None
+    found: Stored | None = None
+    # The text to edit, where there is no file yet.
+    template: str = ""
+    last_at: int = 0
+    touched: bool = False
+
+
+class Transaction:
+    """Made with the board's lock held. Nothing reaches the disk before `commit`."""
+
+    def __init__(self, store: Store, actor: Actor, now: int) -> None:
+        self.store, self.actor, self.now = store, actor, now
+        self.columns = self._columns_on_disk = store.columns()
+        self.events: list[Event] = []
+        self._drafts: dict[str, _Draft] = {}
+        self._leases: dict[str, Lease | None] = {}
+        self._discarded: list[str] = []
+
+    def card(self, name: str) -> Card:
+        draft = self._drafts.get(name) or self._draft(self.store.named(name))
+        if not draft.card:
+            raise MissingCardError(f"There is no card {quoted(name)}.")
+        return draft.card
+
+    def maybe(self, card_id: str) -> Card | None:
+        """The card with exactly this id, if there is a readable one."""
+        if card_id in self._drafts:
+            return self._drafts[card_id].card
+        with suppress(UnreadableError):
+            found = self.store.with_id(card_id)
+            return self._draft(found).card if found else None
+        return None
+
+    def _draft(self, found: Stored) -> _Draft:
+        last_at = max((event.at for event in found.history.events), default=0)
+        return self._drafts.setdefault(found.card.id, _Draft(found.file, found.card, found, last_at=last_at))
+
+    def history(self, card_id: str) -> tuple[Event, ...]:
+        if card_id != BOARD and not is_id(card_id):
+            return ()
+        return journal.read(self.store.folder.journal(card_id)).events
+
+    def lease(self, card_id: str) -> Lease | None:
+        return self._leases.get(card_id, leases.read(self.store.folder, card_id))
+
+    def set_lease(self, card_id: str, lease: Lease | None) -> None:
+        self._leases[card_id] = lease
+
+    def _enter_journal(self, draft: _Draft, found: Stored) -> None:
+        """Bring the journal level with the file, before our own event goes on top."""
+        edit = self.store.outside_edit(found, self.now)
+        if not found.known:
+            earlier = self.store.before_outside_edit(found)
+            data = {"card": whole(earlier), "source": card_file.shell(found.source, found.written)}
+            at = max(draft.last_at, min(earlier.created_at or self.now, edit.at if edit else self.now))
+            self.events.append(Event(earlier.id, "adopted", at, OUTSIDE, data=data))
+        if edit:
+            self.events.append(edit)
+
+    def _emit(self, card_id: str, kind: str, **content: Any) -> None:
+        draft = self._drafts[card_id]
+        if draft.found and not draft.touched:
+            self._enter_journal(draft, draft.found)
+        draft.touched = True
+        # Replay goes by time, so a clock that was set back must not reorder a card's events.
+        event = Event(card_id, kind, max(self.now, draft.last_at), self.actor, **content)
+        draft.card = apply(draft.card, event)
+        self.events.append(event)
+
+    def record(
+        self,
+        kind: str,
+        card: Card,
+        *,
+        entry: str = "",
+        appended: str = "",
+        retracted: str = "",
+        data: Mapping[str, Any] | None = None,
+    ) -> Card:
+        """Make the card with this id equal to `card`, and add `entry` to its Activity."""
+        old = self.card(card.id)
+        changes = changes_between(old, card)
+        if entry:
+            appended = f"\n\n{entry}" if old.activity else entry
+        if changes or appended or retracted or data:
+            self._emit(
+                card.id, kind, changes=changes, appended=appended, retracted=retracted, data=data or {}
+            )
+        return self.card(card.id)
+
+    def unused_id(self) -> str:
+        card_id, folder = new_id("card"), self.store.folder
+        taken = (folder.cards / f"{card_id}.md").exists() or folder.journal(card_id).exists()
+        return self.unused_id() if taken or card_id in self._drafts else card_id
+
+    def create(self, card: Card, *, like: Stored | None = None) -> Card:
+        """`like` lends its unknown keys and its line endings."""
+        source = card_file.render(like.source, like.written, card) if like else card_file.fresh(card)
+        self._drafts[card.id] = _Draft(f"{card.id}.md", None, template=source)
+        data = {"card": whole(card)} | ({"source": card_file.shell(source, card)} if like else {})
+        self._emit(card.id, "created", data=data)
+        return card
+
+    def delete(self, card: Card, data: Mapping[str, Any]) -> None:
+        draft = self._drafts[card.id]
+        source = draft.found.source if draft.found else ""
+        self._emit(card.id, "deleted", data={"title": card.title, "source": source, **data})
+
+    def discard(self, file: str) -> None:
+        """Remove a file whose content this transaction has given another name."""
+        self._discarded.append(file)
+
+    def restore(self, card_id: str, data: Mapping[str, Any]) -> Card:
+        """Bring back a card that was deleted, by us or behind our back."""
+        events = self.history(card_id)
+        card = last_state(events)
+        if not card or card.id != card_id:
+            raise MissingCardError(f"The journal has no card {quoted(card_id)}.")
+        if self.maybe(card_id) or (self.store.folder.cards / f"{card_id}.md").exists():
+            raise BoardError(f"{quoted(card.title)} is on the board already.")
+        sources = [event.data.get("source") for event in events if event.type in (*WHOLE, "deleted")]
+        template = str(next(filter(None, reversed(sources)), "")) or card_file.fresh(card)
+        self._drafts[card_id] = _Draft(f"{card_id}.md", None, template=template, last_at=events[-1].at)
+        self._emit(card_id, "restored", data={"card": whole(card), **data})
+        return card
+
+    def set_columns(self, columns: Columns, data: Mapping[str, Any] | None = None) -> None:
+        if columns != self.columns:
+            changes = {"columns": [columns_file.encode(self.columns), columns_file.encode(columns)]}
+            self.events.append(Event(BOARD, "columns", self.now, self.actor, changes, data=data or {}))
+            self.columns = columns
+
+    def _archive(self, draft: _Draft, appends: dict[Path, str]) -> None:
+        card = draft.card
+        # An agent's markers are told from older ones by comparing Activity, so it stays put under a lease.
+        if not card or self.lease(card.id):
+            return
+        size = len((card.description + card.criteria + card.activity).encode())
+        older = activity.older_part(card.activity, _ACTIVITY_KEPT)
+        if size > ARCHIVE_PAST_BYTES and older:
+            self._emit(card.id, "archived", retracted=older)
+            appends[self.store.folder.archive(card.id)] = older
+
+    def _text(self, draft: _Draft) -> str | None:
+        if not draft.card:
+            return None
+        source = draft.found.source if draft.found else draft.template
+        written = draft.found.written if draft.found else card_file.parse(source, draft.file).card
+        text = card_file.render(source, written, draft.card)
+        refusal = f"{quoted(draft.card.title)} was not saved"
+        if len(text.encode()) > disk.MAX_FILE_BYTES:
+            raise BoardError(f"{refusal}: it would be over the limit of 2 MB for a card.")
+        try:
+            if card_file.parse(text, draft.file).card != draft.card:
+                raise UnreadableError("it would not read back the same")
+        except UnreadableError as error:
+            raise BoardError(f"{refusal}: {error}.") from error
+        return text
+
+    def _check_unchanged(self, draft: _Draft) -> None:
+        if draft.found:
+            with suppress(FileNotFoundError, UnreadableError):
+                if disk.read_text(self.store.folder.cards / draft.file) == draft.found.source:
+                    return
+            raise RacedError(f"{draft.file} keeps changing on disk. Try again in a moment.")
+
+    def commit(self) -> list[str]:
+        """Write everything or nothing. Returns the card files that changed."""
+        folder = self.store.folder
+        drafts = [draft for draft in self._drafts.values() if draft.touched]
+        appends: dict[Path, str] = {}
+        for draft in drafts:
+            self._archive(draft, appends)
+        texts = {folder.cards / draft.file: self._text(draft) for draft in drafts}
+        texts |= {folder.cards / file: None for file in self._discarded}
+        if self.columns != self._columns_on_disk:
+            texts[folder.columns] = columns_file.render(self.columns)
+        for event in self.events:
+            path = folder.journal(event.card)
+            appends[path] = appends.get(path, "") + journal.line(event)
+        was_known = scan.folder_is_known(folder, self.store.index)
+
+        # All that needs space comes first, so a full disk leaves every old file whole.
+        with disk.saving("the change"), ExitStack() as take_back:
+            staged = {}
+            for path, text in texts.items():
+                if text is not None:
+                    staged[path] = disk.stage(path, text)
+                    take_back.callback(staged[path].unlink, missing_ok=True)
+            if appends:
+                folder.prepare_journals()
+            for path, text in appends.items():
+                take_back.callback(disk.truncate, path, disk.size_of(path))
+                disk.append_text(path, text)
+            for draft in drafts:
+                self._check_unchanged(draft)
+            for card_id, lease in self._leases.items():
+                if lease:
+                    take_back.callback(leases.write, folder, card_id, leases.read(folder, card_id))
+                    leases.write(folder, card_id, lease)
+            for path in texts:
+                if path in staged:
+                    staged[path].replace(path)
+                else:
+                    path.unlink(missing_ok=True)
+            take_back.pop_all()
+            # Released last: after a crash before this line, the lease tells the next start to clean up.
+            for card_id, lease in self._leases.items():
+                if not lease:
+                    leases.write(folder, card_id, None)
+
+        files = [draft.file for draft in drafts] + self._discarded
+        # The change is made. If the index missed it, the next scan sees the stale stamps.
+        with suppress(sqlite3.DatabaseError):
+            scan.reread(folder, self.store.index, files)
+            if was_known:
+                scan.remember_folder(folder, self.store.index)
+        return files
+
+    def changed_cards(self) -> tuple[Card, ...]:
+        return tuple(draft.card for draft in self._drafts.values() if draft.touched and draft.card)

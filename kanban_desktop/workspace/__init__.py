@@ -1,0 +1,1 @@
+"""The project folder that agents work in."""
