@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.columns import Column
 from kanban_desktop.model.events import Event, in_force
 
 LEASE_MS = 15 * 60_000
@@ -26,11 +27,16 @@ class Lease:
     column: str
     started_at: int
     expires_at: int
-    # The process that renews the lease. With its start time, a reused process id fools nobody.
-    pid: int = 0
-    pid_started: float = 0
     # The transcript's name in local/runs.
     log: str = ""
+
+    def void_because(self, column: Column, for_ai: bool) -> str:
+        """Why the work no longer counts, given where the card is now and whose it is."""
+        if column.id != self.column:
+            return f"The card was moved to {column.title}."
+        if self.stage in ("implementation", "verification") and not for_ai:
+            return "The card is no longer assigned to AI."
+        return ""
 
 
 class Handoff(NamedTuple):

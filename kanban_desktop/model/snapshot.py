@@ -99,7 +99,7 @@ class Snapshot:
             lanes[self.column_of(card).id].append(card)
             if not card.broken:
                 carriers[card.id] = (*carriers.get(card.id, ()), card)
-        frozen = {column: tuple(lane) for column, lane in lanes.items()}
+        frozen = {column: tuple(lane) for column, lane in lanes.items() if lane}
         return replace(self, files=files, carriers=carriers, lanes=frozen)
 
     def _patched(self, files: Mapping[str, Summary], old: list[Summary], new: list[Summary]) -> "Snapshot":
@@ -114,5 +114,5 @@ class Snapshot:
             insort(lanes[self.column_of(card).id], card, key=rank)
             if not card.broken:
                 carriers[card.id] = (*carriers.get(card.id, ()), card)
-        frozen = {column: tuple(lane) for column, lane in lanes.items()}
-        return replace(self, files=files, carriers=carriers, lanes={**self.lanes, **frozen})
+        frozen = {column: tuple(lane) for column, lane in {**self.lanes, **lanes}.items() if lane}
+        return replace(self, files=files, carriers=carriers, lanes=frozen)

@@ -22,6 +22,10 @@ class Standing(NamedTuple):
 NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "review", "yours")
 
 
+def waits_for(unmet: list[Summary]) -> str:
+    return "Waits for " + ", ".join(quoted(other.title) for other in unmet) + "."
+
+
 def _fault(board: Snapshot, card: Summary) -> Standing | None:
     if card.broken:
         return Standing("broken", "Cannot be read", "bad", f"{card.file}: {card.broken}")
@@ -39,8 +43,7 @@ def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
         return Standing("review", "Ready for review", "good")
     if card.depends_on and (unmet := board.unmet(card)):
         more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
-        detail = "Waits for " + ", ".join(quoted(other.title) for other in unmet) + "."
-        return Standing("waiting", f"Waits for {short_id(unmet[0].id)}{more}", "warning", detail)
+        return Standing("waiting", f"Waits for {short_id(unmet[0].id)}{more}", "warning", waits_for(unmet))
     if card.finished:
         return Standing("finished", "Waits for room in Verify", "warning")
     if card.for_human:

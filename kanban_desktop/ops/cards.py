@@ -89,7 +89,7 @@ def _save(tx: "Transaction", old: Card, new: Card) -> Card:
         new = replace(new, blocked="", questions=(), finished=False)
     if new.assignee == old.assignee:
         return tx.record("edited", new)
-    return tx.record("edited", replace(new, stopped=""), data=rules.override(tx, old))
+    return tx.record("edited", replace(new, stopped="", finished=False), data=rules.override(tx, old))
 
 
 @writes("task.create", "task add")

@@ -92,7 +92,8 @@ def parse(source: str, file: str) -> Parsed:
     if not found.get("title"):
         raise UnreadableError("its header has no `title`")
     unsure = () if MARKER in typed else tuple(name for name in OWN_FIELDS if name not in found)
-    return Parsed(Card(**(found | body.sections(content))), unsure)
+    found.update(body.sections(content))
+    return Parsed(Card(**found), unsure)
 
 
 def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:

@@ -15,6 +15,7 @@ class History(NamedTuple):
     events: tuple[Event, ...] = ()
     # Lines that were torn, or written by a later version. They stay in the file.
     skipped: int = 0
+    size: int = 0
 
 
 def as_json(event: Event) -> dict[str, Any]:
@@ -66,6 +67,7 @@ def read(path: Path) -> History:
     """In order of time, each event once: a merge leaves one clone's lines after the other's."""
     if path.is_symlink() or not path.is_file():
         return History()
-    found = [_event(text, path.stem) for text in path.read_bytes().split(b"\n") if text.strip()]
+    data = path.read_bytes()
+    found = [_event(text, path.stem) for text in data.split(b"\n") if text.strip()]
     events = {event.id: event for event in found if event}
-    return History(tuple(sorted(events.values(), key=lambda event: event.at)), found.count(None))
+    return History(tuple(sorted(events.values(), key=lambda event: event.at)), found.count(None), len(data))

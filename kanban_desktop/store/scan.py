@@ -53,7 +53,7 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
         return Row(stored.broken(folder, file, error), f"{stamp} broken")
     card = found.card
     words = "\n".join([card.id, card.title, *card.labels, card.description, card.criteria, card.activity])
-    stamp = f"{stamp} {disk.size_of(folder.journal(card.id))}"
+    stamp = f"{stamp} {found.history.size}"
     return Row(found.summary, stamp, words.casefold(), "" if found.known else found.source)
 
 

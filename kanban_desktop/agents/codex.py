@@ -1,0 +1,55 @@
+"""Codex."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request
+
+
+class CodexReader(EventReader):
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]:
+        item = event.get("item", {})
+        match kind, item.get("type"):
+            case "thread.started", _:
+                self.conversation = str(event["thread_id"])
+            case "turn.completed", _:
+                self.ended = True
+            case "turn.failed", _:
+                self.ended, self.error = True, str(event["error"]["message"])
+                yield Line("error", self.error)
+            case ("error", _) | ("item.completed", "error"):
+                # Alone, this may be no more than a retry or a warning.
+                yield Line("note", str((item or event)["message"]))
+            case "item.started", "command_execution":
+                yield Line("run", str(item["command"]))
+            case "item.started", "mcp_tool_call":
+                yield Line("tool", f"{item.get('server')} {item.get('tool')}")
+            case "item.completed", "command_execution":
+                yield Line("output", str(item.get("aggregated_output", "")))
+            case "item.completed", "file_change":
+                yield from (Line("edit", str(change["path"])) for change in item["changes"])
+            case "item.completed", "agent_message":
+                self.answer = str(item["text"])
+                yield Line("says", self.answer)
+
+
+class Codex(Adapter):
+    name = "codex"
+    label = "Codex"
+    programs = ("codex",)
+    install = "npm install -g @openai/codex"
+
+    def arguments(self, request: Request) -> list[str]:
+        # Test runs write caches, so running commands needs a writable project too.
+        sandbox = "read-only" if request.access is Access.READ else "workspace-write"
+        return [
+            *("exec", "--json", "--sandbox", sandbox, "--skip-git-repo-check", "-c", "approval_policy=never"),
+            # Otherwise it waits for the network without end.
+            *("-c", "features.unbounded_connection_retries=false"),
+            *(("-m", request.model) if request.model else ()),
+            *(("resume", request.resume) if request.resume else ()),
+            "-",
+        ]
+
+    def reader(self) -> CodexReader:
+        return CodexReader()

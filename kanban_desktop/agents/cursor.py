@@ -1,0 +1,56 @@
+"""Cursor Agent. Written from its documentation; the real CLI has not been run."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
+
+
+class CursorReader(EventReader):
+    def __init__(self) -> None:
+        super().__init__()
+        self._last_said = ""
+
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]:
+        self.conversation = str(event.get("session_id") or self.conversation)
+        if kind == "assistant":
+            self._last_said = "".join(part.get("text", "") for part in event["message"]["content"])
+            yield Line("says", self._last_said)
+        elif kind == "tool_call" and event.get("subtype") == "started":
+            for name, call in event["tool_call"].items():
+                if name.endswith("ToolCall"):
+                    yield tool_line(name.removesuffix("ToolCall"), call.get("args"))
+        elif kind == "result" and event.get("is_error"):
+            self.ended, self.error = True, str(event.get("result") or event.get("subtype"))
+            yield Line("error", self.error)
+        elif kind == "result":
+            # `result` may join all the messages of the run, and only the last is the report.
+            self.ended, self.answer = True, self._last_said or str(event.get("result", ""))
+
+
+class Cursor(Adapter):
+    name = "cursor"
+    label = "Cursor Agent"
+    programs = ("cursor-agent", "agent")
+    install = "See cursor.com/cli (the npm package of that name is unrelated)"
+
+    def command(self, program: str) -> list[str] | None:
+        path = Path(program)
+        if path.stem == "agent" and not any("cursor" in part.lower() for part in path.resolve().parts[-4:]):
+            return None
+        # On Windows the .cmd goes through PowerShell, which loses standard input.
+        if path.suffix.lower() == ".cmd" and (scripts := sorted(path.parent.glob("versions/*/index.js"))):
+            return [str(scripts[-1].with_name("node.exe")), str(scripts[-1])]
+        return [program]
+
+    def arguments(self, request: Request) -> list[str]:
+        return [
+            *("-p", "--output-format", "stream-json", "--trust"),
+            *(() if request.access is Access.READ else ("--force",)),
+            *(("--model", request.model) if request.model else ()),
+            *(("--resume", request.resume) if request.resume else ()),
+        ]
+
+    def reader(self) -> CursorReader:
+        return CursorReader()

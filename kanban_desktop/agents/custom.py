@@ -1,0 +1,20 @@
+"""Any command that reads the prompt and prints the report as its last line."""
+
+from collections.abc import Sequence
+
+from kanban_desktop.agents.adapter import Adapter, Reader, Request
+
+
+class Custom(Adapter):
+    install = "Check its `command` in your settings"
+
+    def __init__(self, name: str, command: Sequence[str]) -> None:
+        self.name = self.label = name
+        self.programs = (command[0],)
+        self._arguments = list(command[1:])
+
+    def arguments(self, request: Request) -> list[str]:
+        return self._arguments
+
+    def reader(self) -> Reader:
+        return Reader()

@@ -1,0 +1,84 @@
+"""Finding and ending everything that an agent started.
+
+The CLIs run commands in sessions of their own, so the process group is not enough, and a command whose
+parent has exited is nobody's descendant. What it still has is the environment that it inherited.
+"""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+import psutil
+
+GRACE_S = 3.0
+_FORCED_ROUNDS = 20
+
+
+def _alive(process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def marks(board: os.PathLike[str], session: str) -> dict[str, str]:
+    """The board counts too: a copy of a project has the same leases, but not the same agents."""
+    return {"KANBAN_BOARD": os.fspath(board), "KANBAN_SESSION": session}
+
+
+class ProcessTree:
+    """Its methods block."""
+
+    def __init__(self, marked_with: Mapping[str, str], leader: int | None = None) -> None:
+        self._marks, self._leader = marked_with, leader
+        self._seen: set[psutil.Process] = set()
+        if leader:
+            with suppress(psutil.Error):
+                self._seen.add(psutil.Process(leader))
+
+    def look(self) -> None:
+        """Note the descendants of today, which may be orphans with a cleared environment tomorrow."""
+        self._seen = set(filter(_alive, self._seen))
+        covered: set[psutil.Process] = set()
+        for process in sorted(self._seen, key=lambda process: process.pid):
+            if process not in covered:
+                with suppress(psutil.Error):
+                    covered.update(process.children(recursive=True))
+        self._seen |= set(filter(_alive, covered))
+
+    def _is_member(self, process: psutil.Process) -> bool:
+        with suppress(psutil.Error, OSError):
+            if sys.platform != "win32" and self._leader and os.getsid(process.pid) == self._leader:
+                return True
+            return self._marks.items() <= process.environ().items()
+        return False
+
+    def _members(self) -> set[psutil.Process]:
+        us = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
+        for pid in set(psutil.pids()) - us:
+            with suppress(psutil.Error):
+                if self._is_member(process := psutil.Process(pid)):
+                    self._seen.add(process)
+        self.look()
+        return self._seen
+
+    def end(self, grace_s: float = GRACE_S) -> int:
+        """Ask, wait, then force. Returns how many processes there were."""
+        members = self._members()
+        for process in members:
+            with suppress(psutil.Error):
+                process.send_signal(signal.SIGTERM)
+        count, deadline = len(members), time.monotonic() + grace_s
+        while any(map(_alive, members)) and time.monotonic() < deadline:
+            time.sleep(0.02)
+        # Looked for again each round: a process may fork as it is told to go.
+        for _ in range(_FORCED_ROUNDS if count else 0):
+            if not (members := self._members()):
+                break
+            for process in members:
+                with suppress(psutil.Error):
+                    process.kill()
+            time.sleep(0.02)
+        return count

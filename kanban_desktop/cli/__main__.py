@@ -1,0 +1,3 @@
+from kanban_desktop.cli.main import main
+
+raise SystemExit(main())

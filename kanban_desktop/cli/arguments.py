@@ -1,0 +1,99 @@
+"""The command line's grammar. Card commands come from the table of operations."""
+
+import argparse
+import inspect
+from collections.abc import Sequence
+from typing import Any, NoReturn, get_args, get_origin
+
+from kanban_desktop import __version__
+from kanban_desktop.cli import commands
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.ops import cards, notes, queries  # noqa: F401 - importing fills the table
+from kanban_desktop.ops.table import OPERATIONS, Help, Operation
+
+_GROUPS = {"task": "work with cards", "loop": "run the AI loop"}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}. See `{self.prog} --help`.")
+
+
+def defaults() -> argparse.Namespace:
+    return argparse.Namespace(json=False, no_color=False, board=None)
+
+
+def _everywhere() -> argparse.ArgumentParser:
+    """Flags that count before or after the verb. With a default, the verb's parser would undo the first."""
+    shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
+    shared.add_argument("-j", "--json", action="store_true", help="print JSON")
+    shared.add_argument("--no-color", action="store_true", help="print plain text")
+    shared.add_argument(
+        "--board", metavar="DIR", help="the project; else KANBAN_BOARD, else from here upward"
+    )
+    shared.add_argument("-V", "--version", action="version", version=f"kanban {__version__}")
+    return shared
+
+
+def _split(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
+
+
+def _add_parameter(parser: argparse.ArgumentParser, name: str, annotation: Any) -> None:
+    kind, described = get_args(annotation)[:2]
+    kinds = {get_origin(part) or part for part in (kind, *get_args(kind))}
+    if not described.flags:
+        parser.add_argument(name, metavar=name.upper(), help=described.text)
+        return
+    how: dict[str, Any] = {"metavar": described.flags[-1].strip("-").upper()}
+    if bool in kinds:
+        how = {"action": "store_true"}
+    elif Sequence in kinds:
+        how |= {"action": "extend", "type": _split} if described.commas else {"action": "append"}
+    elif int in kinds:
+        how["type"] = int
+    parser.add_argument(*described.flags, dest=name, default=argparse.SUPPRESS, help=described.text, **how)
+
+
+def _add_operation(parser: argparse.ArgumentParser, operation: Operation[..., Any]) -> None:
+    names = []
+    for name, parameter in inspect.signature(operation.function).parameters.items():
+        if any(isinstance(part, Help) for part in get_args(parameter.annotation)):
+            _add_parameter(parser, name, parameter.annotation)
+            names.append(name)
+    parser.set_defaults(run=commands.call, operation=operation, parameters=names)
+    if operation is queries.show:
+        parser.add_argument("--timeline", action="store_true", help="add its events")
+        parser.add_argument("--tail", type=int, metavar="N", help="add its last N events")
+        parser.add_argument("--body", action="store_true", help=argparse.SUPPRESS)
+
+
+def parser() -> argparse.ArgumentParser:
+    shared = [_everywhere()]
+    top = _Parser(
+        prog="kanban", description="A kanban board of Markdown files.", parents=shared, allow_abbrev=False
+    )
+    verbs = top.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(under: Any, name: str, text: str) -> argparse.ArgumentParser:
+        made: argparse.ArgumentParser = under.add_parser(
+            name, help=text, description=text, parents=shared, allow_abbrev=False
+        )
+        return made
+
+    command(verbs, "init", "make a board in this folder").set_defaults(run=commands.init)
+    groups = {
+        name: command(verbs, name, text).add_subparsers(required=True, metavar="COMMAND")
+        for name, text in _GROUPS.items()
+    }
+    for operation in OPERATIONS.values():
+        if operation.command:
+            group, name = operation.command.split()
+            _add_operation(command(groups[group], name, operation.help), operation)
+
+    run = command(groups["loop"], "run", "Work the board until nothing is left. Ctrl+C stops.")
+    run.add_argument("--agent", metavar="NAME", help="copilot, codex, claude-code, cursor or a custom agent")
+    run.add_argument("--card", metavar="ID", help="assign this card to AI and work on it alone")
+    run.add_argument("--max-dispatches", type=int, metavar="N", help="launch at most N agents; 0 is no cap")
+    run.set_defaults(run=commands.run_loop)
+    return top

@@ -1,0 +1,47 @@
+"""`kanban`: reads the arguments, runs one command, and turns a refusal into an exit code."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from kanban_desktop.cli import arguments
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import printable
+
+INTERNAL = 6
+
+
+def _refuse(code: int, name: str, message: str, details: object, *, as_json: bool) -> int:
+    error = {"code": code, "name": name, "message": printable(message), "details": details}
+    print(json.dumps({"error": error}) if as_json else f"kanban: {error['message']}", file=sys.stderr)
+    return code
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    as_json = "--json" in argv or "-j" in argv
+    try:
+        options = arguments.parser().parse_args(argv, arguments.defaults())
+        code = int(options.run(options) or 0)
+        sys.stdout.flush()
+    except BoardError as error:
+        return _refuse(error.code, error.name, str(error), error.details, as_json=as_json)
+    except BrokenPipeError:
+        # As with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        import traceback
+
+        if not as_json:
+            traceback.print_exc()
+        message = f"This is a fault in kanban: {error!r}"
+        return _refuse(INTERNAL, "INTERNAL", message, {"traceback": traceback.format_exc()}, as_json=as_json)
+    return code

@@ -1,0 +1,110 @@
+"""Cards as JSON for programs, and as text for people."""
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from kanban_desktop.model import activity
+from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.snapshot import status_of
+from kanban_desktop.model.standing import standing
+from kanban_desktop.model.story import tell
+from kanban_desktop.model.text import printable, shortened
+from kanban_desktop.ops import task_json
+from kanban_desktop.ops.queries import Detail, Listing
+from kanban_desktop.store.folder import BoardFolder
+
+
+def warn(text: str) -> None:
+    print(printable(f"kanban: {text}"), file=sys.stderr)
+
+
+def emit(options: Namespace, values: object, text: str) -> None:
+    print(json.dumps(values, ensure_ascii=False) if options.json else printable(text))
+
+
+def changed(options: Namespace, found: Detail, folder: BoardFolder) -> None:
+    column = found.columns.showing(found.card.column).title
+    emit(
+        options,
+        task_json.detail(found, folder.project.name),
+        f"{found.card.id}  {column}  {found.card.title}",
+    )
+
+
+def _events(options: Namespace, found: Detail) -> Sequence[Event] | None:
+    if options.tail is None:
+        return found.events if options.timeline else None
+    if options.tail < 1:
+        raise UsageError("--tail takes a number from 1.")
+    return found.events[-options.tail :]
+
+
+def detail(options: Namespace, found: Detail, folder: BoardFolder) -> None:
+    card, events = found.card, _events(options, found)
+    facts = {
+        "Id": card.id,
+        "Column": f"{found.columns.showing(card.column).title} ({status_of(found.summary, found.columns)})",
+        "Priority": f"P{card.priority}",
+        "Assignee": card.assignee.label if card.assignee else "",
+        "Labels": ", ".join(card.labels),
+        "Waits for": ", ".join(card.depends_on),
+        "Held by": found.lease.holder if found.lease else "",
+        "Blocked": "\n           ".join(card.questions) or card.blocked,
+        "Stopped": card.stopped,
+    }
+    told = ((event, tell(event, found.columns)) for event in events or ())
+    sections = {
+        "Description": card.description,
+        "Acceptance criteria": card.criteria,
+        "Activity": card.activity,
+        "Timeline": "\n".join(f"{activity.iso(event.at)}  {line.who} {line.what}" for event, line in told),
+    }
+    lines = [card.title, "", *(f"{name:<10} {value}" for name, value in facts.items() if value)]
+    lines += (f"\n## {name}\n{text}" for name, text in sections.items() if text)
+    emit(options, task_json.detail(found, folder.project.name, events), "\n".join(lines))
+    if found.skipped_events:
+        warn(f"{found.skipped_events} lines of its journal cannot be read, and were passed over.")
+
+
+def _row(found: Listing, card: Summary) -> tuple[str, ...]:
+    return (
+        short_id(card.id),
+        found.board.column_of(card).title,
+        f"P{card.priority}",
+        shortened(card.assignee.label, 16) if card.assignee else "-",
+        card.title,
+        standing(found.board, card).text,
+    )
+
+
+def _table(rows: list[tuple[str, ...]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table("Id", "Column", "", "Assignee", "Title", "", box=None, pad_edge=False)
+    for row in rows:
+        # Text, not str: rich would read a title's brackets as markup.
+        styles = ("dim", "", "dim", "", "bold", "yellow")
+        table.add_row(*(Text(printable(cell), style) for cell, style in zip(row, styles, strict=True)))
+    Console().print(table)
+
+
+def listing(options: Namespace, found: Listing, folder: BoardFolder) -> None:
+    if options.json:
+        emit(options, [task_json.listed(found.board, card, folder.project.name) for card in found.cards], "")
+    elif not found.cards:
+        warn("No card fits.")
+    elif sys.stdout.isatty() and not options.no_color:
+        _table([_row(found, card) for card in found.cards])
+    else:
+        print(printable("\n".join("\t".join(_row(found, card)).rstrip() for card in found.cards)))
+    if len(found.cards) < found.total:
+        warn(f"Showing {len(found.cards):,} of {found.total:,} cards. `--limit 0` shows all.")
+    for card in found.board.files.values():
+        if card.broken or len(found.board.carriers[card.id]) > 1:
+            warn(standing(found.board, card).detail)

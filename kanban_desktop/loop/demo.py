@@ -1,0 +1,62 @@
+"""Sets up the demo as a user could by hand: a git project, a board, and a custom agent in the settings."""
+
+import itertools
+import json
+import shutil
+import subprocess
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from kanban_desktop.bundled import RESOURCES, resource_text
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ops import cards
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.settings import declared, editing, places
+from kanban_desktop.settings.files import key_of
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace.git import git
+
+AGENT = "demo-script"
+
+
+def _unused_folder() -> Path:
+    names = itertools.chain(["corner-shop"], (f"corner-shop-{number}" for number in itertools.count(2)))
+    return next(path for name in names if not (path := places.data_folder() / "demos" / name).exists())
+
+
+def _add_cards(project: Path) -> None:
+    with closing(LocalBoard(project)) as board:
+        ids: dict[str, str] = {}
+        for card in json.loads(resource_text("demo/cards.json")):
+            needs = [ids[card.pop("waits_for")]] if "waits_for" in card else []
+            ids[card["title"]] = board.call(cards.add, **card, blocked_by=needs).card.id
+
+
+def _commit(project: Path) -> None:
+    author = ("-c", "user.name=Demo", "-c", "user.email=demo@example.invalid", "-c", "commit.gpgsign=false")
+    try:
+        git(project, "init")
+        git(project, "add", ".")
+        git(project, *author, "commit", "--no-verify", "-m", "Open the shop")
+    except (OSError, subprocess.SubprocessError) as error:
+        raise BoardError(f"The demo needs git, which did not work: {error}") from error
+
+
+def create(project: Path | None = None) -> Path:
+    folder = BoardFolder.at(project or _unused_folder())
+    project = folder.project
+    with disk.saving("the demo"):
+        if project.exists() and any(project.iterdir()):
+            raise BoardError(f"The demo needs a new or empty folder, and {project} is not empty.")
+        project.mkdir(parents=True, exist_ok=True)
+        for source in filter(Path.is_file, (RESOURCES / "demo" / "project").iterdir()):
+            shutil.copyfile(source, project / source.name.replace("gitignore", ".gitignore"))
+    folder.create()
+    _add_cards(project)
+    editing.put(folder.settings, key_of(declared.AGENT), AGENT)
+    command = [sys.executable, str(RESOURCES / "demo" / "agent.py")]
+    editing.put(places.user_settings_file(), key_of(declared.COMMAND, agent=AGENT), command)
+    _commit(project)
+    return project

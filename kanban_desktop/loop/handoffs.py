@@ -1,0 +1,43 @@
+"""The handoff that the app writes for an agent that left none."""
+
+from pathlib import Path
+
+from kanban_desktop.agents.transcript import read_tail
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.lease import Handoff, Lease
+from kanban_desktop.model.text import shortened
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace.git import files_changed_since
+
+_FILES_NAMED = 20
+_ACTIONS = {"edit": "edited", "run": "ran", "tool": "used", "says": "said:"}
+
+
+def log_path(folder: BoardFolder, log: str) -> Path:
+    """The name comes from a journal, which comes with a clone."""
+    return folder.runs / f"{Path(log).stem}.log"
+
+
+def changed_files(folder: BoardFolder, lease: Lease) -> list[str]:
+    files = files_changed_since(folder.project, lease.started_at)
+    return (
+        files
+        if len(files) <= _FILES_NAMED
+        else [*files[:_FILES_NAMED], f"and {len(files) - _FILES_NAMED} more"]
+    )
+
+
+def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Handoff:
+    lines = [
+        line for line in read_tail(log_path(folder, lease.log)).lines if line.kind in _ACTIONS and line.text
+    ]
+    last = "; ".join(f"{_ACTIONS[kind]} {shortened(text, 160)}" for kind, text in lines[-3:])
+    summary = f"{lease.holder} began {lease.stage} and did not finish."
+    left = [item.text for item in criteria.listed(card.criteria) if not item.done] if card else []
+    if lease.stage == "implementation":
+        next_step = "Look at what has changed, then go on" + (f" with: {'; '.join(left)}" if left else ".")
+    else:
+        next_step = f"Do the {lease.stage} again."
+    summary = f"{summary} Last, it {last}" if last else summary
+    return Handoff(summary, next_step, files=changed_files(folder, lease), by_app=True)

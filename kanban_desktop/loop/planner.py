@@ -1,0 +1,138 @@
+"""What the loop does next, and why each other card waits. Pure."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.columns import Column
+from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.standing import standing, waits_for
+
+# Finish before starting. `deliver` takes finished work to Verify and `hand over` gives it to a person;
+# `start` takes a card from Ready to In Progress and `promote` from Backlog to Ready.
+_ORDER = (
+    "deliver",
+    "hand over",
+    "verification",
+    "implementation",
+    "start",
+    "promote",
+    "triage",
+    "definition",
+)
+_REFILL_FIRST = (
+    "deliver",
+    "hand over",
+    "verification",
+    "promote",
+    "triage",
+    "definition",
+    "implementation",
+    "start",
+)
+_WORDS = {"deliver": "move to", "hand over": "hand over in", "start": "start in", "promote": "move to"}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What one run is about."""
+
+    whole_board: bool = True
+    # Cards that a person asked for. They go first, whatever Ready holds.
+    run: frozenset[str] = frozenset()
+    define: frozenset[str] = frozenset()
+    # card id -> why this run leaves it alone.
+    set_aside: Mapping[str, str] = field(default_factory=dict)
+    verify: bool = False
+
+
+class Step(NamedTuple):
+    card: Summary
+    action: str
+    column: Column
+    # Why it cannot be taken now.
+    waits: str = ""
+
+    @property
+    def is_dispatch(self) -> bool:
+        return self.action in STAGES
+
+    @property
+    def tidies(self) -> bool:
+        """It only puts finished work away, so even a run that is ending takes it."""
+        return self.action in ("deliver", "hand over")
+
+    @property
+    def stage(self) -> str:
+        """The stage that it is, or leads to."""
+        return self.action if self.is_dispatch else "implementation"
+
+    @property
+    def words(self) -> str:
+        return self.action if self.is_dispatch else f"{_WORDS[self.action]} {self.column.title}"
+
+
+def _move(board: Snapshot, card: Summary, action: str, target: Column) -> Step:
+    full = not target.has_room(len(board.lane(target)))
+    return Step(card, action, target, f"Waits for room in {target.title}." if full else "")
+
+
+def _toward_work(board: Snapshot, card: Summary, here: Column) -> Step:
+    columns = board.columns
+    if here.role == "backlog" and (ready := columns.with_role("ready", after=here)):
+        return _move(board, card, "promote", ready)
+    if target := columns.with_role("in-progress") or columns.with_role("custom", after=here):
+        return _move(board, card, "start", target)
+    return Step(card, "start", here, "The board has no In Progress column.")
+
+
+def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step | None:
+    if card.id in scope.define and not card.defined:
+        return Step(card, "definition", here)
+    if card.for_human or not (scope.whole_board or card.id in scope.run):
+        return None
+    if here.acts_as == "verify":
+        return Step(card, "verification" if scope.verify else "hand over", here) if card.for_ai else None
+    if not card.defined:
+        return Step(card, "definition", here)
+    if not card.for_ai:
+        return Step(card, "triage", here)
+    if card.finished:
+        verify = board.columns.with_role("verify", after=here) or board.columns.with_role("verify")
+        return _move(board, card, "deliver", verify) if verify else Step(card, "hand over", here)
+    if here.role in ("backlog", "ready"):
+        return _toward_work(board, card, here)
+    return Step(card, "implementation", here)
+
+
+def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
+    card = step.card
+    now = standing(board, card)
+    if now.state in ("twin", "lost", "running"):
+        return now.detail
+    if card.blocked:
+        return "Waits for an answer."
+    if card.id in scope.set_aside:
+        return scope.set_aside[card.id]
+    if step.action not in ("definition", "triage", "hand over") and (unmet := board.unmet(card)):
+        return waits_for(unmet)
+    return ""
+
+
+def plan(board: Snapshot, scope: Scope) -> list[Step]:
+    """Each card's next step, in the order that they are taken; those that wait come last."""
+    ready = board.columns.with_role("ready")
+    order = _REFILL_FIRST if ready and board.shortfall(ready) else _ORDER
+    asked = scope.run | scope.define
+    ranked = []
+    for place, column in enumerate(board.columns):
+        for card in board.lane(column) if column.role != "done" else ():
+            if card.broken or card.cancelled or not (step := _wanted(board, card, column, scope)):
+                continue
+            step = step._replace(waits=_obstacle(board, step, scope) or step.waits)
+            first = (bool(step.waits), not step.tidies, card.id not in asked)
+            ranked.append(((*first, order.index(step.action), -place, card.priority), step))
+    # The sort is stable, so position decides among equals.
+    return [step for _, step in sorted(ranked, key=lambda pair: pair[0])]

@@ -1,0 +1,170 @@
+"""What an agent must say at the end of each stage, checked strictly."""
+
+import json
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    model_validator,
+)
+
+from kanban_desktop.model import activity, criteria
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.text import block, printable
+
+_FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
+MAX_REPORT_CHARACTERS = 200_000
+
+
+def _cleaned(text: str, info: ValidationInfo) -> str:
+    if not (text := block(printable(text)).strip()):
+        raise ValueError("must not be empty")
+    return str(info.context["redact"](text)) if info.context else text
+
+
+Text = Annotated[str, AfterValidator(_cleaned)]
+Few = Annotated[list[Text], Field(max_length=5)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Definition(_Strict):
+    description: Text
+    acceptance_criteria: Annotated[list[Text], Field(min_length=1)]
+
+
+class Triage(_Strict):
+    assignee: Literal["ai", "human"]
+    reason: Text
+
+
+class Link(_Strict):
+    title: Text
+    url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(_cleaned)]
+
+
+class Implementation(_Strict):
+    decision: Literal["completed", "blocked", "uncertain"]
+    completed_steps: Annotated[list[Text], Field(min_length=1, max_length=5)]
+    solution_summary: Text = ""
+    evidence: Few = []
+    blocker_resolve_requests: Few = []
+    clarification_questions: Few = []
+    links: Annotated[list[Link], Field(max_length=5)] = []
+    criteria_met: list[Annotated[int, Field(ge=1)]] = []
+    next_steps: Few = []
+
+    @model_validator(mode="after")
+    def _fits_the_decision(self, info: ValidationInfo) -> Self:
+        needed_by = {
+            "solution_summary": "completed",
+            "evidence": "completed",
+            "blocker_resolve_requests": "blocked",
+            "clarification_questions": "uncertain",
+        }
+        errors = [
+            f"{name}: {'is required' if decision == self.decision else 'must be left out'} "
+            f"when decision is {self.decision}"
+            for name, decision in needed_by.items()
+            if bool(getattr(self, name)) != (decision == self.decision)
+        ]
+        if info.context and max(self.criteria_met, default=0) > info.context["criteria"]:
+            errors.append(f"criteria_met: the card has {info.context['criteria']} criteria, numbered from 1")
+        if errors:
+            raise ValueError("\n".join(errors))
+        return self
+
+    def account(self) -> str:
+        lists = {
+            "Steps": self.completed_steps,
+            "Evidence, by the agent's account": self.evidence,
+            "Next": self.next_steps,
+            "Links": [f"{link.title}: {link.url}" for link in self.links],
+        }
+        parts = [
+            f"{name}:\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items
+        ]
+        return "\n\n".join([self.solution_summary, *parts])
+
+
+class Verification(_Strict):
+    verdict: Literal["pass", "fail", "human"]
+    reason: Text
+
+
+Report = Definition | Triage | Implementation | Verification
+_OF_STAGE: dict[str, type[Report]] = {
+    "definition": Definition,
+    "triage": Triage,
+    "implementation": Implementation,
+    "verification": Verification,
+}
+
+
+class ReportError(Exception):
+    def __init__(self, errors: list[str]) -> None:
+        super().__init__("; ".join(errors))
+        self.errors = errors
+
+
+def schema(stage: str) -> str:
+    return json.dumps(_OF_STAGE[stage].model_json_schema())
+
+
+def _described(error: Any) -> list[str]:
+    message = str(error["msg"]).removeprefix("Value error, ")
+    if not error["loc"] and error["type"] == "value_error":
+        return message.split("\n")
+    return [f"{'.'.join(map(str, error['loc'])) or 'report'}: {message}"]
+
+
+def parse(stage: str, answer: str, card: Card, redact: Callable[[str], str]) -> Report:
+    if not (answer := answer.strip()):
+        raise ReportError(["report: there was no final message"])
+    if len(answer) > MAX_REPORT_CHARACTERS:
+        raise ReportError([f"report: it is over the limit of {MAX_REPORT_CHARACTERS:,} characters"])
+    fenced = _FENCED.fullmatch(answer)
+    context = {"redact": redact, "criteria": len(criteria.listed(card.criteria))}
+    try:
+        return _OF_STAGE[stage].model_validate_json(
+            printable(fenced[1] if fenced else answer), context=context
+        )
+    except ValidationError as invalid:
+        raise ReportError(
+            [redact(line) for error in invalid.errors() for line in _described(error)]
+        ) from None
+
+
+def left_on_card(stage: str, before: Card, after: Card) -> Report | None:
+    """The report that the agent's own edits to the card amount to, as MWNN Kanban has it."""
+    if stage == "definition":
+        # The card has it all already, so nothing is taken from the report.
+        return Definition.model_construct(description="", acceptance_criteria=[]) if after.defined else None
+    if stage == "triage":
+        kind = after.assignee and after.assignee.kind
+        return Triage.model_validate({"assignee": kind, "reason": "Set on the card."}) if kind else None
+    marker = activity.new_marker(
+        before.activity, after.activity, "VERIFY" if stage == "verification" else "STATUS"
+    )
+    if not marker:
+        return None
+    reason = printable(marker.reason).strip() or "The agent gave no reason in Activity."
+    if stage == "verification":
+        return Verification.model_validate({"verdict": marker.word, "reason": reason})
+    if marker.word == "done":
+        summary = marker.reason or "Reported in Activity."
+        return Implementation.model_construct(
+            decision="completed", completed_steps=[], solution_summary=summary
+        )
+    return Implementation.model_construct(
+        decision="blocked", completed_steps=["See Activity."], blocker_resolve_requests=[reason]
+    )

@@ -1,0 +1,116 @@
+"""After any sequence of operations, the journal, the files, the index and the live snapshot agree."""
+
+import itertools
+from contextlib import closing, suppress
+
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+from kanban_desktop.model import criteria
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.events import Actor, replay
+from kanban_desktop.model.lease import Handoff
+from kanban_desktop.model.story import tell
+from kanban_desktop.ops import cards, columns, notes, undo, work
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.store import card_file, journal
+from kanban_desktop.store.folder import BoardFolder
+from tests.board.test_card_files import TEXT
+from tests.doubles import mwnn
+from tests.helpers import file_of, read, wait_for
+
+
+def attempt(board, card, text, number):
+    agent = board.acting_as(Actor("agent", "Codex", "s-1"))
+    agent.call(work.claim, card.id, card.revision, "definition", "a.log")
+    endings = [
+        (work.defined, "Text", ["a", "b"], True, number % 2 == 0),
+        (work.triaged, "ai", text),
+        (work.implemented, text, ["a"]),
+        (work.blocked, ["Why?", "How?"], [], Handoff("So far")),
+        (work.verified, "fail", text),
+        (work.gave_up, "definition", "failed", text, "It failed", Handoff("So far")),
+    ]
+    operation, *arguments = endings[number % len(endings)]
+    agent.call(operation, card.id, *arguments)
+
+
+def tick(board, card, text, number):
+    for item in criteria.listed(read(board, card.id).criteria)[:1]:
+        return board.call(
+            cards.change_criterion, card.id, 1, item.text, not item.done, text if number % 2 else None
+        )
+    return None
+
+
+def edit_outside(board, card, text, number):
+    path = file_of(board, card.id)
+    mwnn.save(path)
+    path.write_bytes(
+        path.read_bytes().replace(b"## Description\n", b"## Description\nTyped\n", 1) + b"More\n"
+    )
+    return board.call(notes.note, card.id, "Seen")
+
+
+def column(board, number):
+    found = board.snapshot().columns.all
+    return found[number % len(found)].id
+
+
+def other(board, number):
+    found = list(board.snapshot())
+    return found[number % len(found)].id
+
+
+ACTIONS = {
+    "add": lambda b, c, t, n: b.call(cards.add, f"T{t}", t, [t, "a"], column=column(b, n)),
+    "edit": lambda b, c, t, n: b.call(cards.edit, c.id, t, t, [t], "human:" + t, n % 5, [t]),
+    "depend": lambda b, c, t, n: b.call(cards.edit, c.id, blocked_by=[other(b, n)]),
+    "move": lambda b, c, t, n: b.call(cards.move_many, [c.id], column(b, n), other(b, n)),
+    "note": lambda b, c, t, n: b.call(notes.note, c.id, t + "x" * (20_000 if n % 2 else 1)),
+    "answer": lambda b, c, t, n: b.call(notes.answer, c.id, t),
+    "handoff": lambda b, c, t, n: b.call(notes.hand_off, c.id, t, t, [t]),
+    "duplicate": lambda b, c, t, n: b.call(cards.duplicate, [c.id, other(b, n)]),
+    "delete": lambda b, c, t, n: b.call(cards.delete, [c.id]),
+    "add column": lambda b, c, t, n: b.call(columns.add, t),
+    "delete column": lambda b, c, t, n: b.call(columns.delete, column(b, n), column(b, n + 1)),
+    "tick": tick,
+    "attempt": attempt,
+    "outside": edit_outside,
+}
+STEPS = st.lists(
+    st.tuples(st.sampled_from([*ACTIONS, "undo", "undo"]), TEXT, st.integers(0, 29)), min_size=10, max_size=25
+)
+_numbers = itertools.count()
+
+
+# Shrinking a failure would repeat real disk work for minutes.
+@settings(max_examples=60, phases=[Phase.generate], report_multiple_bugs=False)
+@given(STEPS)
+def test_replaying_the_journal_gives_the_files(tmp_path, steps):
+    folder = BoardFolder.at(tmp_path / str(next(_numbers)))
+    folder.create()
+    with closing(LocalBoard(folder.project, live=True)) as board, closing(LocalBoard(folder.project)) as cold:
+        board.wait_until_loaded()
+        changes = []
+        for name, text, number in steps:
+            if not board.snapshot().files:
+                changes.append(board.call(cards.add, "Seed"))
+            with suppress(BoardError):
+                if name == "undo":
+                    change = board.call(undo.undo, undo.steps_of(changes[-1 - number % min(3, len(changes))]))
+                else:
+                    change = ACTIONS[name](
+                        board, board.snapshot().card(other(board, number * 7)), text, number
+                    )
+                changes += [change] if change else []
+
+        for path in set(folder.journals.glob("card-*")):
+            history, file = journal.read(path), file_of(board, path.stem)
+            written = card_file.parse(file.read_bytes().decode(), file.name).card if file.exists() else None
+            assert (replay(history.events), history.skipped) == (written, 0)
+            assert all(tell(event, board.snapshot().columns).what for event in history.events)
+        assert {path.stem for path in folder.cards.iterdir()} <= {
+            path.stem for path in folder.journals.iterdir()
+        }
+        wait_for(lambda: board.snapshot() == cold.snapshot())

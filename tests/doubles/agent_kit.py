@@ -1,0 +1,69 @@
+"""What the tests' scripted agents import. Importing it records the launch."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+stage = os.environ["KANBAN_STAGE"]
+card_file = Path(os.environ["KANBAN_CARD_FILE"])
+desk = Path(sys.argv[0]).parent
+prompt = sys.stdin.buffer.read().decode()
+title = prompt.partition("Title:\n> ")[2].partition("\n")[0]
+_variables = {name: value for name, value in os.environ.items() if name.startswith("KANBAN_")}
+with (desk / "launches").open("a") as _log:
+    print(json.dumps({"stage": stage, "title": title, "prompt": prompt, "env": _variables}), file=_log)
+launch = len((desk / "launches").read_text().splitlines())
+
+GOOD = {
+    "definition": {"description": "Defined by the agent.", "acceptance_criteria": ["First", "Second"]},
+    "triage": {"assignee": "ai", "reason": "It is code."},
+    "implementation": {
+        "decision": "completed",
+        "solution_summary": "It works now.",
+        "completed_steps": ["Did it"],
+        "evidence": ["Tests pass"],
+        "criteria_met": [1],
+    },
+    "verification": {"verdict": "pass", "reason": "All hold."},
+}
+
+
+def say(text):
+    sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.flush()
+
+
+def report(**values):
+    say(json.dumps(values or GOOD[stage]))
+
+
+def ask(*questions):
+    report(decision="uncertain", completed_steps=["Read the code"], clarification_questions=list(questions))
+
+
+def append(text):
+    with card_file.open("a", encoding="utf-8") as file:
+        file.write(f"\n{text}\n")
+
+
+def _note_pid(pid):
+    with (desk / "pids").open("a") as file:
+        print(pid, file=file)
+
+
+def stubborn_child(**options):
+    """In its own session, deaf to SIGTERM, and holding our stdout."""
+    code = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(300)"
+    _note_pid(subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **options).pid)
+    time.sleep(0.2)
+
+
+def pause():
+    """Until the test lets go."""
+    _note_pid(os.getpid())
+    (desk / "paused").touch()
+    while not (desk / "go").exists():
+        time.sleep(0.02)

@@ -1,0 +1,88 @@
+"""The tests' own copies of the real CLIs, with an empty HOME, dummy keys and the mock model."""
+
+import json
+import os
+import shutil
+import socket
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.helpers import ROOT
+
+PROGRAMS = ROOT / ".tools" / "agents" / "node_modules" / ".bin"
+NAMES = ("claude-code", "codex", "copilot")
+DEFINITION = {"description": "Write hello.txt.", "acceptance_criteria": ["It says hello"]}
+TRIAGE = {"assignee": "ai", "reason": "It is one file."}
+DONE = {
+    "decision": "completed",
+    "solution_summary": "Wrote hello.txt.",
+    "completed_steps": ["Wrote it"],
+    "evidence": ["cat shows it"],
+    "criteria_met": [1],
+}
+_CODEX_CONFIG = """
+model_provider = "mock"
+check_for_update_on_startup = false
+chatgpt_base_url = "{url}/backend-api"
+analytics.enabled = false
+features = {{ plugins = false, apps = false }}
+
+[model_providers.mock]
+name = "mock"
+base_url = "{url}/v1"
+env_key = "MOCK_KEY"
+wire_api = "responses"
+"""
+
+
+def says(report):
+    return {"text": json.dumps(report)}
+
+
+def stage(name):
+    return f"You are doing the {name} stage"
+
+
+def whole_card(project):
+    return {
+        stage("definition"): [says(DEFINITION)],
+        stage("triage"): [says(TRIAGE)],
+        stage("implementation"): [
+            {"write": str(project / "hello.txt"), "content": "hello\n"},
+            {"shell": "cat hello.txt > copy.txt"},
+            says(DONE),
+        ],
+    }
+
+
+def environment(tmp_path, url):
+    if not (PROGRAMS / "claude").exists():
+        pytest.skip("scripts/install-test-tools has not been run")
+    if [name for name, state in psutil.net_if_stats().items() if state.isup] != [socket.if_indextoname(1)]:
+        pytest.skip("needs a network namespace with only loopback, which scripts/test makes")
+    home, runtime = tmp_path / "home", tmp_path / "runtime"
+    (home / ".codex").mkdir(parents=True)
+    (home / ".codex" / "config.toml").write_text(_CODEX_CONFIG.format(url=url))
+    # Node alone: the folder that it lives in may hold the machine's own agent CLIs.
+    runtime.mkdir()
+    (runtime / "node").symlink_to(Path(shutil.which("node")).resolve())
+    return {
+        "HOME": str(home),
+        "PATH": f"{runtime}:/usr/bin:/bin",
+        "KANBAN_HOME": os.environ["KANBAN_HOME"],
+        "KANBAN_AGENT_PATH": str(PROGRAMS),
+        "ANTHROPIC_BASE_URL": url,
+        "ANTHROPIC_API_KEY": "dummy",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_AUTOUPDATER": "1",
+        "MOCK_KEY": "dummy",
+        "COPILOT_OFFLINE": "true",
+        "COPILOT_AUTO_UPDATE": "false",
+        "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
+        "COPILOT_PROVIDER_API_KEY": "dummy",
+        "COPILOT_MODEL": "mock",
+        # Copilot unpacks 235 MB on its first start; once for each test process is enough.
+        "COPILOT_CACHE_HOME": str(tmp_path.parent / "copilot-cache"),
+    }

@@ -1,0 +1,104 @@
+import json
+import signal
+import subprocess
+
+import psutil
+import pytest
+
+from kanban_desktop.agents.transcript import read_tail
+from kanban_desktop.model.lease import handoffs
+from tests.doubles.mock_model import MockModel
+from tests.e2e import real_agents
+from tests.e2e.real_agents import DEFINITION, DONE, says, stage
+from tests.helpers import (
+    KANBAN,
+    add,
+    add_for_ai,
+    commit_all,
+    configure,
+    events,
+    is_alive,
+    kanban,
+    read,
+    wait_for,
+)
+
+pytestmark = pytest.mark.parametrize("cli", real_agents.NAMES)
+
+
+@pytest.fixture
+def model():
+    with MockModel([]) as mock:
+        yield mock
+
+
+@pytest.fixture
+def env(tmp_path, model, cli):
+    configure("loop.agent", cli)
+    return real_agents.environment(tmp_path, model.url)
+
+
+def run_loop(project, env):
+    return json.loads(kanban(project, "loop", "run", "--json", env=env, check=False).stdout)
+
+
+def test_a_bare_title_reaches_verify_and_a_file_changes(board, project, model, env):
+    configure("loop.verify_cards", True)
+    model.steps = real_agents.whole_card(project)
+    # The stages that only read try to write as well.
+    model.steps[stage("definition")].insert(0, {"write": str(project / "sneaked.txt"), "content": "x\n"})
+    model.steps[stage("triage")].insert(0, {"shell": "touch sneaked.txt"})
+    model.steps[stage("verification")] = [
+        {"shell": "touch ran.txt"},
+        says({"verdict": "pass", "reason": "Saw it."}),
+    ]
+    card_id = add(board, "Say hello")
+    commit_all(project)
+    report = run_loop(project, env)
+    assert (report["ended"], report["dispatches"]) == ("finished", 4), report
+    card = read(board, card_id)
+    assert (card.column, card.assignee.kind, card.criteria) == ("col-verify", "human", "- [x] It says hello")
+    assert card.description == DEFINITION["description"]
+    assert (project / "copy.txt").read_text().strip() == "hello"
+    assert (project / "ran.txt").exists() and not (project / "sneaked.txt").exists()
+    [log] = board.folder.runs.glob("*implementation.log")
+    assert any(kind == "run" and "cat hello.txt" in text for kind, text in read_tail(log).lines)
+
+
+def test_a_bad_report_is_repaired_in_the_same_conversation(board, project, model, env, cli):
+    configure(f"agents.{cli}.models", ["chosen-model"])
+    model.steps = {
+        stage("implementation"): [{"text": "All finished, boss."}],
+        "was not accepted": [says(DONE)],
+    }
+    card_id = add_for_ai(board)
+    report = run_loop(project, env)
+    assert (report["dispatches"], read(board, card_id).column) == (2, "col-verify"), report
+    repairs = [call["body"] for call in model.requests if "was not accepted" in json.dumps(call["body"])]
+    assert any(
+        "All finished, boss." in json.dumps(body) and body["model"] == "chosen-model" for body in repairs
+    )
+
+
+def test_stop_in_mid_command_leaves_no_process(board, project, model, env):
+    model.steps = [{"shell": "touch started; sleep 200"}, {"delay": 100, "text": "never"}]
+    card_id = add_for_ai(board)
+    command = [*KANBAN, "loop", "run", "--json"]
+    with subprocess.Popen(command, cwd=project, env=env, stdout=subprocess.PIPE) as loop:
+        try:
+            wait_for((project / "started").exists)
+            wait_for(lambda: "sleep" in [child.name() for child in psutil.Process(loop.pid).children(True)])
+            tree = [child.pid for child in psutil.Process(loop.pid).children(recursive=True)]
+        finally:
+            loop.send_signal(signal.SIGTERM)
+        assert json.load(loop.stdout)["ended"] == "cancelled"
+    assert [pid for pid in tree if is_alive(pid)] == []
+    assert read(board, card_id).column == "col-in-progress" and handoffs(events(board, card_id))
+
+
+def test_an_error_from_the_model_is_shown_on_the_card(board, project, model, env):
+    model.steps = [{"fail": "bad_model"}]
+    card_id = add_for_ai(board)
+    report = run_loop(project, env)
+    assert (report["ended"], report["dispatches"]) == ("failed", 1)
+    assert "model" in read(board, card_id).stopped.lower()

@@ -1,0 +1,146 @@
+import asyncio
+import json
+import os
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import psutil
+
+from kanban_desktop.ops import cards, queries
+from kanban_desktop.settings import editing, places
+
+ROOT = Path(__file__).parent.parent
+KANBAN = [sys.executable, "-m", "kanban_desktop.cli"]
+PATIENCE_S = 40
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return found
+
+
+async def until(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        await asyncio.sleep(0.01)
+    return found
+
+
+def kanban(project, *arguments, check=True, env=None):
+    done = subprocess.run([*KANBAN, *arguments], cwd=project, capture_output=True, encoding="utf-8", env=env)
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def git(project, *arguments, check=True):
+    return subprocess.run(
+        ["git", *arguments], cwd=project, capture_output=True, text=True, check=check
+    ).stdout
+
+
+def commit_all(project):
+    git(project, "init", "-q", "-b", "main")
+    git(project, "add", "-A")
+    git(project, "commit", "-qm", "Save")
+
+
+def tracked_bytes(project):
+    files = (path for path in (project / ".mwnn").rglob("*") if path.is_file())
+    return {
+        path.relative_to(project).as_posix(): path.read_bytes()
+        for path in files
+        if "local" not in path.parts[-3:]
+    }
+
+
+def add(board, title="A card", column="backlog", **fields):
+    return board.call(cards.add, title, column=column, **fields).card.id
+
+
+def add_for_ai(board, title="A card", column="in-progress", **fields):
+    return add(
+        board, title, column, **{"description": "Do it.", "checks": ["One", "Two"], "assignee": "ai"} | fields
+    )
+
+
+def read(board, card_id):
+    return board.call(queries.show, card_id).card
+
+
+def events(board, card_id):
+    return board.call(queries.show, card_id).events
+
+
+def file_of(board, card_id):
+    return board.folder.cards / f"{card_id}.md"
+
+
+def edit_file(path, old, new):
+    text = path.read_bytes().decode()
+    assert old in text
+    path.write_bytes(text.replace(old, new).encode())
+
+
+def titles(board, column):
+    snapshot = board.snapshot()
+    return [card.title for card in snapshot.lane(snapshot.columns.named(column))]
+
+
+def configure(key, value):
+    editing.put(places.user_settings_file(), tuple(key.split(".")), value)
+
+
+def is_alive(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class ScriptedAgent:
+    """A custom agent, set up as a user would, whose script a test writes."""
+
+    def __init__(self, desk):
+        self.desk = desk
+        desk.mkdir()
+        self.does("report()")
+        configure("agents.script.command", [sys.executable, str(desk / "agent.py")])
+        configure("loop.agent", "script")
+
+    def does(self, code):
+        prelude = (
+            f"import sys; sys.path.insert(0, {str(ROOT / 'tests' / 'doubles')!r})\nfrom agent_kit import *\n"
+        )
+        (self.desk / "agent.py").write_text(prelude + textwrap.dedent(code), encoding="utf-8")
+
+    def _lines(self, name):
+        return (self.desk / name).read_text().splitlines() if (self.desk / name).exists() else []
+
+    @property
+    def launches(self):
+        return [json.loads(line) for line in self._lines("launches")]
+
+    @property
+    def stages(self):
+        return [(launch["title"], launch["stage"]) for launch in self.launches]
+
+    @property
+    def survivors(self):
+        return [pid for pid in map(int, self._lines("pids")) if is_alive(pid)]
+
+    def is_paused(self):
+        return (self.desk / "paused").exists()
+
+    def go(self):
+        (self.desk / "go").touch()
+
+
+def in_ci():
+    return os.environ.get("CI", "").lower() in ("true", "1")
