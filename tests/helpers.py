@@ -14,7 +14,7 @@ from kanban_desktop.settings import editing, places
 
 ROOT = Path(__file__).parent.parent
 KANBAN = [sys.executable, "-m", "kanban_desktop.cli"]
-PATIENCE_S = 40
+PATIENCE_S = 20
 
 
 def wait_for(condition):

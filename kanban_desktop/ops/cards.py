@@ -171,10 +171,11 @@ def edit_many(
     assignee: str | None = None,
     priority: int | None = None,
     add_labels: Sequence[str] = (),
+    remove_labels: Sequence[str] = (),
 ) -> None:
     """Give several cards the same assignee, priority or labels."""
     for old in map(tx.card, cards):
-        labels = [*old.labels, *add_labels] if add_labels else None
+        labels = [label for label in (*old.labels, *add_labels) if label not in remove_labels]
         _save(tx, old, _with(tx, old, (), assignee=assignee, priority=priority, labels=labels))
 
 

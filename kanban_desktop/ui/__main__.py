@@ -1,0 +1,3 @@
+from kanban_desktop.ui.main import main
+
+raise SystemExit(main())

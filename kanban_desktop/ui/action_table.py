@@ -1,0 +1,258 @@
+"""Everything that a person can ask for. Menus, shortcuts, the command palette and the tray all read this."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from kanban_desktop.model.card import PRIORITIES, Summary
+from kanban_desktop.model.columns import Column
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.board import column_commands
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+    from kanban_desktop.ui.window import MainWindow
+
+
+@dataclass(frozen=True)
+class Target:
+    """What an action applies to."""
+
+    window: "MainWindow"
+    cards: list[Summary]
+    chosen_column: Column | None = None
+
+    @property
+    def page(self) -> "BoardPage":
+        assert self.window.page, "actions on a board are disabled while none is open"
+        return self.window.page
+
+    @property
+    def board(self) -> Snapshot:
+        return self.page.session.snapshot
+
+    @property
+    def column(self) -> Column:
+        return self.chosen_column or self.page.board.current_column().column
+
+    def roles(self) -> set[str]:
+        return {self.board.column_of(card).acts_as for card in self.cards}
+
+    def are_idle(self) -> bool:
+        return all(self.board.is_editable(card) and card.id not in self.board.leases for card in self.cards)
+
+
+@dataclass(frozen=True)
+class Action:
+    """`app.` actions always apply, `card.` ones need cards, and the rest an open board."""
+
+    name: str
+    title: str
+    # May return a coroutine, which is then run.
+    run: Callable[[Target], object]
+    keys: str = ""
+    enabled: Callable[[Target], object] = lambda _target: True
+
+
+def _can_run(t: Target) -> bool:
+    waiting = any(card.blocked or t.board.unmet(card) for card in t.cards)
+    return t.are_idle() and not waiting and not t.roles() & {"verify", "done"}
+
+
+def _in_review(role: str) -> Callable[[Target], object]:
+    return lambda t: t.are_idle() and t.roles() == {"verify"} and t.board.columns.with_role(role)
+
+
+async def _move_to(t: Target, role: str) -> None:
+    if column := t.board.columns.with_role(role):
+        await t.page.cards.move(t.cards, column)
+
+
+async def _rework(t: Target) -> None:
+    await _move_to(t, "ready")
+    await t.page.cards.assign(t.cards, "ai")
+
+
+def _priority(priority: int) -> Action:
+    title = f"Priority: P{priority} · {PRIORITIES[priority]}"
+    return Action(
+        f"card.p{priority}", title, lambda t: t.page.cards.prioritize(t.cards, priority), str(priority)
+    )
+
+
+def _appearance(name: str) -> Action:
+    return Action(f"app.{name}", f"Appearance: {name}", lambda t: t.window.set_appearance(name))
+
+
+def _shift(name: str, step: int, keys: str) -> Action:
+    return Action(
+        f"column.{name}",
+        f"Move the column {name}",
+        lambda t: column_commands.shift_column(t.page.session, t.column, step),
+        keys,
+        lambda t: t.column != t.board.columns.all[0 if step < 0 else -1],
+    )
+
+
+def _tab(place: int, name: str) -> Action:
+    return Action(
+        f"card.tab{place}",
+        f"Show the card's {name}",
+        lambda t: t.page.show_tab(t.cards[0], place),
+        f"Ctrl+{place + 1}",
+    )
+
+
+ACTIONS = (
+    Action("board.new_card", "New card", lambda t: t.page.begin_adding(t.chosen_column), "Ctrl+N"),
+    Action("board.add_here", "Add a card to this column", lambda t: t.page.begin_adding(t.column), "N"),
+    Action("board.needs_you", "Needs you", lambda t: t.page.list_needs_you(), "Ctrl+J"),
+    Action("board.filter", "Filter cards", lambda t: t.page.focus_filter(), "Ctrl+F, /"),
+    Action("board.undo", "Undo", lambda t: t.page.undo(), "Ctrl+Z"),
+    Action("board.redo", "Redo", lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
+    Action("board.restore", "Restore a deleted card…", lambda t: t.page.cards.choose_deleted()),
+    Action("board.folder", "Open the project's folder", lambda t: t.page.open_folder()),
+    Action("board.close", "Close the board", lambda t: t.window.close_board()),
+    Action(
+        "loop.start",
+        "Start loop",
+        lambda t: t.page.loop.start(),
+        "Ctrl+L",
+        lambda t: not t.page.loop.has_whole_board,
+    ),
+    Action(
+        "loop.finish",
+        "Finish this stage, then stop",
+        lambda t: t.page.loop.finish_stage(),
+        "Ctrl+Shift+L",
+        lambda t: t.page.loop.phase == "running",
+    ),
+    Action("loop.stop", "Stop now", lambda t: t.page.loop.stop(), "Ctrl+.", lambda t: t.page.loop.is_running),
+    Action("loop.agent", "Choose the agent…", lambda t: t.page.loop.choose_agent()),
+    Action("card.run", "Run with AI", lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
+    Action(
+        "card.fill_in",
+        "Fill in with AI",
+        lambda t: t.page.loop.fill_in(t.cards),
+        "Ctrl+I",
+        lambda t: (
+            t.are_idle()
+            and "done" not in t.roles()
+            and not any(card.defined or card.blocked for card in t.cards)
+        ),
+    ),
+    Action(
+        "card.stop",
+        "Stop",
+        lambda t: t.page.loop.stop_card(t.cards[0].id),
+        "",
+        lambda t: t.page.loop.is_working_on(t.cards[0]),
+    ),
+    Action("card.accept", "Move to Done", lambda t: _move_to(t, "done"), "", _in_review("done")),
+    Action("card.rework", "Send back to AI", _rework, "", _in_review("ready")),
+    Action(
+        "card.right", "Move to the next column", lambda t: t.page.cards.move_across(t.cards, 1), "Alt+Right"
+    ),
+    Action(
+        "card.left",
+        "Move to the previous column",
+        lambda t: t.page.cards.move_across(t.cards, -1),
+        "Alt+Left",
+    ),
+    Action("card.up", "Move up", lambda t: t.page.cards.move_within(t.cards, -1), "Alt+Up"),
+    Action("card.down", "Move down", lambda t: t.page.cards.move_within(t.cards, 1), "Alt+Down"),
+    Action("card.to_ai", "Assign to AI", lambda t: t.page.cards.assign(t.cards, "ai"), "A"),
+    Action("card.to_person", "Assign to a person", lambda t: t.page.cards.assign(t.cards, "human"), "H"),
+    Action("card.label", "Add a label…", lambda t: t.page.cards.new_label(t.cards), "L"),
+    *map(_priority, range(len(PRIORITIES))),
+    Action(
+        "card.depend",
+        "Wait for another card…",
+        lambda t: t.page.cards.add_dependency(t.cards[0]),
+        "W",
+        lambda t: len(t.cards) == 1,
+    ),
+    Action("card.duplicate", "Duplicate", lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
+    Action("card.delete", "Delete", lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
+    Action("card.open_file", "Open file", lambda t: t.page.cards.open_file(t.cards[0].file)),
+    *(_tab(place, name) for place, name in enumerate(("overview", "timeline", "handoffs"))),
+    Action("column.add", "Add a column…", lambda t: column_commands.add_column(t.page, t.page.session)),
+    Action(
+        "column.edit",
+        "Rename the column, or set its role and limits…",
+        lambda t: column_commands.edit_column(t.page, t.page.session, t.column),
+        "F2",
+    ),
+    _shift("left", -1, "Alt+Shift+Left"),
+    _shift("right", 1, "Alt+Shift+Right"),
+    Action(
+        "column.delete",
+        "Delete the column…",
+        lambda t: column_commands.delete_column(t.page, t.page.session, t.column),
+        "",
+        lambda t: len(t.board.columns.all) > 1,
+    ),
+    Action(
+        "app.palette", "Command palette", lambda t: t.window.actions_.show_palette(), "Ctrl+K, Ctrl+Shift+P"
+    ),
+    Action("app.menu", "Main menu", lambda t: t.window.show_menu(), "F10"),
+    Action("app.open", "Open a board…", lambda t: t.window.choose_board(), "Ctrl+O"),
+    Action("app.create", "Create a board…", lambda t: t.window.choose_board(create=True)),
+    Action("app.demo", "Try the demo", lambda t: t.window.start_demo()),
+    Action("app.settings", "Open the settings file", lambda t: t.window.open_settings(), "Ctrl+,"),
+    *map(_appearance, theme.APPEARANCES),
+    Action("app.show", "Show the window", lambda t: t.window.come_forward()),
+    Action("app.quit", "Quit", lambda t: t.window.quit(), "Ctrl+Q"),
+)
+
+# "" is a separator, and "properties" stands for the submenus of menus.CARD_PROPERTIES.
+MENUS = {
+    "main": (
+        "app.palette",
+        "",
+        "board.undo",
+        "board.redo",
+        "board.restore",
+        "",
+        "column.add",
+        "board.needs_you",
+        "",
+        "loop.start",
+        "loop.finish",
+        "loop.stop",
+        "loop.agent",
+        "",
+        "app.system",
+        "app.light",
+        "app.dark",
+        "app.settings",
+        "",
+        "app.quit",
+    ),
+    "boards": ("app.open", "app.create", "app.demo", "", "board.folder", "board.close"),
+    "card": (
+        "card.run",
+        "card.fill_in",
+        "card.stop",
+        "",
+        "properties",
+        "card.depend",
+        "",
+        "card.duplicate",
+        "card.open_file",
+        "",
+        "card.delete",
+    ),
+    "column": (
+        "board.add_here",
+        "column.edit",
+        "",
+        "column.left",
+        "column.right",
+        "",
+        "column.add",
+        "column.delete",
+    ),
+    "tray": ("loop.start", "loop.finish", "loop.stop", "", "app.show", "app.quit"),
+}

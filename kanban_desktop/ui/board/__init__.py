@@ -1,0 +1,1 @@
+"""The columns and their cards."""

@@ -1,0 +1,201 @@
+"""What a person can do to cards."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.columns import Column
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.standing import standing
+from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.ops import cards as card_ops
+from kanban_desktop.ops import queries
+from kanban_desktop.ui.board.column_view import ColumnView
+from kanban_desktop.ui.parts.dialogs import ask_text, confirmed
+from kanban_desktop.ui.parts.notices import Offer, open_path
+from kanban_desktop.ui.parts.picker import matching, pick
+from kanban_desktop.ui.parts.rows import Row
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+Cards = Sequence[Summary]
+_CARDS_OFFERED = 200
+
+
+def _named(cards: Cards) -> str:
+    return quoted(cards[0].title) if len(cards) == 1 else counted(len(cards), "card")
+
+
+class CardCommands:
+    def __init__(self, page: "BoardPage") -> None:
+        self._page, self._session = page, page.session
+        # Each of several quick key presses starts from where the last one left the cards.
+        self._nudging = asyncio.Lock()
+
+    def _ids(self, cards: Cards) -> list[str]:
+        board = self._session.snapshot
+        for card in cards:
+            if not board.is_editable(now := board.files.get(card.file, card)) and card.file in board.files:
+                raise BoardError(f"{quoted(card.title)} cannot be changed yet. {standing(board, now).detail}")
+        return [card.id for card in cards]
+
+    async def add(self, view: ColumnView) -> None:
+        if not (title := view.quick_add.text().strip()):
+            return
+        # Cleared at once, so that the next title can be typed while this one is saved.
+        view.quick_add.clear()
+        try:
+            change = await self._session.edit(
+                f"adding {quoted(title)}", card_ops.add, title, column=view.column.id
+            )
+        except BoardError:
+            view.quick_add.setText(f"{title} {view.quick_add.text()}".strip())
+            raise
+        if not self._page.board.select([f"{change.card.id}.md"], focus=False):
+            show = Offer("Clear the filter", self._page.filter.field.clear)
+            self._session.notices.tell(f"Added {quoted(title)}, which the filter hides.", show)
+
+    async def move(self, cards: Cards, column: Column, before: str = "") -> None:
+        board, ids = self._session.snapshot, self._ids(cards)
+        lane = [card.id for card in board.lane(column)]
+        end = lane.index(before) if before in lane else len(lane)
+        if lane[max(0, end - len(ids)) : end] == ids and all(
+            board.columns.find(card.column) for card in cards
+        ):
+            return
+        await self._session.edit(
+            f"moving {_named(cards)}", card_ops.move_many, ids, column.id, before or None
+        )
+        if (files := {card.file for card in cards}) == {card.file for card in self._page.board.selected()}:
+            self._page.follow(files)
+        arrived = [card for card in cards if not card.defined and board.column_of(card) != column]
+        if column.role == "ready" and arrived:
+            fill = Offer("Fill in with AI", partial(self._page.loop.fill_in, arrived))
+            lack = "has" if len(arrived) == 1 else "have"
+            self._session.notices.tell(f"{_named(arrived)} {lack} no description or no criteria yet.", fill)
+
+    def _as_now(self, cards: Cards) -> Cards:
+        return [self._session.snapshot.files.get(card.file, card) for card in cards]
+
+    async def move_across(self, cards: Cards, step: int) -> None:
+        async with self._nudging:
+            columns, cards = self._session.snapshot.columns, self._as_now(cards)
+            place = columns.all.index(columns.showing(cards[0].column)) + step
+            if 0 <= place < len(columns.all):
+                await self.move(cards, columns.all[place])
+
+    async def move_within(self, cards: Cards, step: int) -> None:
+        """Past one of the cards on show, which a filter may have thinned out."""
+        async with self._nudging:
+            column = self._session.snapshot.column_of(self._as_now(cards)[0])
+            shown = [card for card in self._page.board.view_of(column).cards.cards if not card.broken]
+            moving = {card.file for card in cards}
+            others = [card.id for card in shown if card.file not in moving]
+            place = next((row for row, card in enumerate(shown) if card.file in moving), 0) + step
+            if 0 <= place <= len(others):
+                await self.move(cards, column, others[place] if place < len(others) else "")
+
+    async def assign(self, cards: Cards, to: str) -> None:
+        await self._session.edit(
+            f"assigning {_named(cards)}", card_ops.edit_many, self._ids(cards), assignee=to
+        )
+
+    async def assign_by_name(self, cards: Cards) -> None:
+        if name := await ask_text(self._page, f"Assign {_named(cards)}", "The person's name", "Assign"):
+            await self.assign(cards, f"human:{name}")
+
+    async def prioritize(self, cards: Cards, priority: int) -> None:
+        words = f"the priority of {_named(cards)}"
+        await self._session.edit(words, card_ops.edit_many, self._ids(cards), priority=priority)
+
+    async def toggle_label(self, cards: Cards, label: str) -> None:
+        add, remove = ((), [label]) if all(label in card.labels for card in cards) else ([label], ())
+        words = f"the labels of {_named(cards)}"
+        await self._session.edit(
+            words, card_ops.edit_many, self._ids(cards), add_labels=add, remove_labels=remove
+        )
+
+    async def new_label(self, cards: Cards) -> None:
+        if text := await ask_text(self._page, f"Label {_named(cards)}", "Labels, with commas between", "Add"):
+            words = f"the labels of {_named(cards)}"
+            await self._session.edit(words, card_ops.edit_many, self._ids(cards), add_labels=text.split(","))
+
+    def rows(self, text: str, run: Callable[[Summary], object], but: Sequence[str] = ()) -> list[Row]:
+        board, words = self._session.snapshot, text.casefold().split()
+        found = []
+        for card in board:
+            if card.id not in but and all(word in f"{card.title} {card.id}".casefold() for word in words):
+                found.append(
+                    Row(
+                        card.title,
+                        partial(run, card),
+                        hint=f"{board.column_of(card).title} · {short_id(card.id)}",
+                    )
+                )
+                if len(found) == _CARDS_OFFERED:
+                    break
+        return found
+
+    async def add_dependency(self, card: Summary) -> None:
+        def chosen(other: Summary) -> None:
+            self.set_dependencies(
+                card, [*(self._session.snapshot.card(card.id) or card).depends_on, other.id]
+            )
+
+        find = partial(self.rows, run=chosen, but=[*self._ids([card]), *card.depends_on])
+        await pick(
+            self._page, f"What does {quoted(card.title)} wait for?", find, "There is no other card.", 1
+        )
+
+    def set_dependencies(self, card: Summary, ids: Sequence[str]) -> None:
+        self._session.do(f"the dependencies of {_named([card])}", card_ops.edit, card.id, blocked_by=ids)
+
+    async def duplicate(self, cards: Cards) -> None:
+        await self._page.drawer.drafts.save()
+        change = await self._session.edit(
+            f"duplicating {_named(cards)}", card_ops.duplicate, self._ids(cards)
+        )
+        self._page.follow([f"{card.id}.md" for card in change.cards])
+
+    async def delete(self, cards: Cards) -> None:
+        ids = self._ids(cards)
+        if any(card_id in self._session.snapshot.leases for card_id in ids):
+            text = "An agent is working on it, and will be stopped."
+            if not await confirmed(self._page, f"Delete {_named(cards)}?", text, "Stop and delete"):
+                return
+        await self._page.drawer.drafts.save()
+        view = self._page.board.current_column()
+        row = view.cards.currentIndex().row()
+        await self._session.edit(f"deleting {_named(cards)}", card_ops.delete, ids)
+        if self._page.drawer.file in [card.file for card in cards]:
+            self._page.close_drawer()
+        view.cards.go_to(row)
+        undo = Offer("Undo", lambda: self._session.spawn(self._session.undo()))
+        self._session.notices.tell(f"Deleted {_named(cards)}.", undo)
+
+    async def restore(self, card_id: str) -> None:
+        await self._session.edit("restoring a card", card_ops.restore, card_id)
+        self._page.open_card(f"{card_id}.md")
+
+    async def choose_deleted(self) -> None:
+        def restore(card_id: str) -> None:
+            self._session.spawn(self.restore(card_id))
+
+        gone = await self._session.call(queries.deleted)
+        rows = [Row(card.title, partial(restore, card.id), hint=short_id(card.id)) for card in gone]
+        await pick(
+            self._page, "Restore a deleted card", partial(matching, rows), "No card has been deleted.", 1
+        )
+
+    async def separate(self, file: str) -> None:
+        change = await self._session.call(card_ops.separate, file)
+        self._page.open_card(f"{change.card.id}.md")
+        self._session.notices.tell(f"{quoted(change.card.title)} now has the id {change.card.id}.")
+
+    def open_file(self, file: str) -> None:
+        path = self._session.board.folder.cards / file
+        # A link that came with a clone could lead to a program.
+        open_path(self._session.notices, path.parent if path.is_symlink() else path)

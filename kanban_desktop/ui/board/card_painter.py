@@ -1,0 +1,163 @@
+"""Draws a card. A column holds thousands, so none of them is a widget."""
+
+from functools import lru_cache
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
+
+from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.standing import Standing, standing
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.parts.times import elapsed
+
+GAP = 8
+_PAD = 11
+_SPACE = 6
+_TITLE_LINES = 3
+_BAR = 4
+# These say only what comes next in the usual course, so they get no chip.
+_CALM = ("queued", "untriaged", "yours")
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+def _has_tags(card: Summary) -> bool:
+    return bool(card.labels) or card.priority != DEFAULT_PRIORITY
+
+
+class CardPainter:
+    def __init__(self) -> None:
+        self._title_font = theme.font("normal", QFont.Weight.Medium)
+        self._small_font = theme.font("small")
+        self._chip_font = theme.font("small", QFont.Weight.Medium)
+        self._title = QFontMetricsF(self._title_font)
+        self._small = QFontMetricsF(self._small_font)
+        self._chip = QFontMetricsF(self._chip_font)
+        self._line = round(self._title.height() + 2)
+        self._row = round(self._chip.height() + 4)
+        self._lines = lru_cache(maxsize=4000)(self._wrapped)
+        self.usual_height = 2 * _PAD + 2 * self._line + 2 * (self._row + _SPACE) + GAP
+
+    def _wrapped(self, title: str, width: int) -> list[str]:
+        title = title[:400]
+        layout, option = QTextLayout(title, self._title_font), QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        # Qt counts UTF-16 units.
+        units, lines = title.encode("utf-16-le"), list[str]()
+        layout.beginLayout()
+        while len(lines) < _TITLE_LINES and (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            start = 2 * line.textStart()
+            end = None if len(lines) == _TITLE_LINES - 1 else start + 2 * line.textLength()
+            text = units[start:end].decode("utf-16-le", "ignore").rstrip()
+            lines.append(text if end else self._title.elidedText(text, Qt.TextElideMode.ElideRight, width))
+        layout.endLayout()
+        return lines
+
+    def height(self, board: Snapshot, card: Summary, width: int) -> int:
+        now = standing(board, card)
+        rows = 1 + bool(now.text) + _has_tags(card)
+        bar = _BAR + _SPACE if now.state == "running" and card.criteria else 0
+        lines = len(self._lines(card.title, width - 2 * _PAD))
+        return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + GAP - 2
+
+    def paint(
+        self, painter: QPainter, area: QRectF, board: Snapshot, card: Summary, border: str = "line"
+    ) -> None:
+        """`area` is the card's row, the gap included."""
+        now, box = standing(board, card), area.adjusted(0, GAP / 2, 0, -GAP / 2)
+        thickness = 2 if border == "accent" else 1
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(QPen(theme.color(border), thickness))
+        painter.setBrush(theme.color("card"))
+        edge = thickness / 2
+        painter.drawRoundedRect(box.adjusted(edge, edge, -edge, -edge), 8, 8)
+
+        line = QRectF(box.left() + _PAD, box.top() + _PAD - 1, box.width() - 2 * _PAD, self._line)
+        painter.setFont(self._title_font)
+        painter.setPen(theme.color("muted" if now.state == "cancelled" else "text"))
+        for text in self._lines(card.title, round(line.width())):
+            painter.drawText(line, _MIDDLE | Qt.TextFlag.TextDontClip, text)
+            line.translate(0, self._line)
+        line.setHeight(self._row)
+        line.translate(0, _SPACE)
+        if now.text:
+            line.translate(0, self._paint_standing(painter, line, board, card, now) + _SPACE)
+        if _has_tags(card):
+            self._paint_tags(painter, QRectF(line), card)
+            line.translate(0, self._row + _SPACE)
+        self._paint_footer(painter, line, board, card)
+
+    def _text(self, painter: QPainter, area: QRectF, text: str, ink: str = "muted") -> None:
+        text = self._small.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
+        painter.setFont(self._small_font)
+        painter.setPen(theme.color(ink))
+        painter.drawText(area, _MIDDLE, text)
+
+    def _chip_width(self, text: str) -> float:
+        return self._chip.horizontalAdvance(text) + 13
+
+    def _paint_chip(self, painter: QPainter, area: QRectF, text: str, tone: str) -> float:
+        """At the left of `area`. Returns its width."""
+        text = self._chip.elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 12)
+        box = QRectF(area.left(), area.top(), self._chip_width(text), area.height())
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(theme.color(f"{tone}_wash"))
+        painter.drawRoundedRect(box, 5, 5)
+        painter.setFont(self._chip_font)
+        painter.setPen(theme.color(tone))
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        return box.width()
+
+    def _paint_standing(
+        self, painter: QPainter, line: QRectF, board: Snapshot, card: Summary, now: Standing
+    ) -> float:
+        if now.state in _CALM:
+            self._text(painter, line, now.text)
+        elif now.state != "running":
+            self._paint_chip(painter, line, now.text, now.tone)
+        else:
+            clock = elapsed(board.leases[card.id].started_at, now_ms())
+            self._text(painter, line.adjusted(13, 0, 0, 0), f"{now.text} · {clock}", "accent")
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.color("accent"))
+            painter.drawEllipse(QPointF(line.left() + 4, line.center().y()), 4, 4)
+            if card.criteria:
+                for ink, share in (("line", 1.0), ("accent", card.ticked / card.criteria)):
+                    painter.setBrush(theme.color(ink))
+                    painter.drawRoundedRect(
+                        QRectF(line.left(), line.bottom() + 4, line.width() * share, _BAR), 2, 2
+                    )
+                return self._row + _BAR + _SPACE
+        return self._row
+
+    def _paint_footer(self, painter: QPainter, line: QRectF, board: Snapshot, card: Summary) -> None:
+        def from_right(width: float) -> QRectF:
+            taken = QRectF(line.right() - width, line.top(), width + 1, line.height())
+            line.setRight(taken.left() - _SPACE)
+            return taken
+
+        lease = board.leases.get(card.id)
+        if name := lease.holder if lease else card.assignee.label if card.assignee else "":
+            width = min(self._chip_width(name), line.width() * 0.42)
+            self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
+        if card.criteria:
+            count = f"{card.ticked}/{card.criteria}"
+            area = from_right(self._small.horizontalAdvance(count) + 16)
+            theme.paint_icon(painter, "criteria", QRectF(area.left(), area.center().y() - 6.5, 13, 13))
+            self._text(painter, area.adjusted(16, 0, 0, 0), count)
+        self._text(painter, line, short_id(card.id))
+
+    def _paint_tags(self, painter: QPainter, line: QRectF, card: Summary) -> None:
+        if card.priority != DEFAULT_PRIORITY:
+            tone = ("bad", "warning", "quiet", "quiet", "quiet")[card.priority % 5]
+            line.setLeft(line.left() + self._paint_chip(painter, line, f"P{card.priority}", tone) + 4)
+        for number, label in enumerate(card.labels):
+            # Room is kept to say how many more there are.
+            room = line.adjusted(0, 0, -24 * (number < len(card.labels) - 1), 0)
+            if number and self._chip_width(label) > room.width():
+                self._text(painter, line, f"+{len(card.labels) - number}")
+                break
+            line.setLeft(line.left() + self._paint_chip(painter, room, label, "quiet") + 4)

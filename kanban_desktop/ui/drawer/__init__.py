@@ -1,0 +1,1 @@
+"""The drawer that shows one card beside the board."""

@@ -1,0 +1,98 @@
+"""The acceptance criteria: tick, reword, remove and add."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.criteria import Criterion
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops import cards
+from kanban_desktop.ui.drawer.drafts import Drafts, Place
+from kanban_desktop.ui.drawer.saved_field import SavedField
+from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.parts.controls import IconButton, column, paragraph, row
+from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.session import Session
+
+_MOST_SHOWN = 100
+
+
+class CriterionRow(QWidget):
+    def __init__(self, session: Session, drafts: Drafts) -> None:
+        super().__init__()
+        self._session, self._drafts = session, drafts
+        self._item = Criterion("", False)
+        self.box = QCheckBox()
+        self.box.setFixedSize(18, 24)
+        self.text = SavedField(drafts, TextField("Criterion", look="inline", enter_submits=True))
+        self.remove = IconButton(
+            "close", "Remove this criterion", lambda: session.spawn(self._change(to="")), 22
+        )
+        layout = row(self.box, self.text, self.remove, spacing=2, margins=(6, 0, 0, 0))
+        for widget in (self.box, self.remove):
+            layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout)
+        self.box.clicked.connect(lambda done: session.spawn(self._change(done=done)))
+
+    def show_item(self, place: Place, item: Criterion) -> None:
+        self._item = item
+        self.box.setChecked(item.done)
+        self.box.setAccessibleName(item.text)
+        self.text.show_value(place, item.text)
+
+    async def _change(self, done: bool | None = None, to: str | None = None) -> None:
+        place, draft = self.text.place, self.text.draft
+        text = self._item.text
+        await self._drafts.save()
+        text = draft.base if draft else text
+        try:
+            words = f"the change to {quoted(text)}"
+            await self._session.edit(words, cards.change_criterion, place.card, place.number, text, done, to)
+        except BaseException:
+            self.box.setChecked(self._item.done)
+            raise
+        if to == "":
+            self._drafts.drop(place)
+
+
+class CriteriaList(QWidget):
+    def __init__(self, session: Session, drafts: Drafts) -> None:
+        super().__init__()
+        self._session, self._drafts = session, drafts
+        # Rows are kept and reused, so one that is being typed in outlives any change to the card.
+        self.rows: list[CriterionRow] = []
+        self._list = column(spacing=0)
+        self._remarks = paragraph(look="muted")
+        self._remarks.setContentsMargins(6, 2, 0, 2)
+        self.adding = TextField("Add a criterion", "Add a criterion…", "inline", enter_submits=True)
+        self.unsent = Unsent(self.adding)
+        self.adding.submitted.connect(lambda: session.spawn(self.unsent.send(self._add)))
+        self.setLayout(column(self._list, self._remarks, self.adding, spacing=2))
+
+    async def _add(self, card_id: str, text: str) -> None:
+        # A pasted list becomes one criterion for each line, without its bullets.
+        checks = [next((item.text for item in criteria.listed(line)), line) for line in text.split("\n")]
+        await self._session.edit("adding a criterion", cards.edit, card_id, checks=checks)
+
+    def show_card(self, card: Card) -> None:
+        listed = criteria.listed(card.criteria)
+        items = list(listed[:_MOST_SHOWN])
+        drafted = [place.number for place in self._drafts.unsaved if place.card == card.id]
+        items += [Criterion("", False)] * (max(drafted, default=0) - len(items))
+        while len(self.rows) < len(items):
+            self.rows.append(added := CriterionRow(self._session, self._drafts))
+            self._list.addWidget(added)
+            last = self.adding.previousInFocusChain()
+            for widget in (added.box, added.text.edit, added.remove, self.adding):
+                if last:
+                    self.setTabOrder(last, widget)
+                last = widget
+        for number, one in enumerate(self.rows, 1):
+            one.setVisible(number <= len(items))
+            if number <= len(items):
+                one.show_item(Place(card.id, "criterion", number), items[number - 1])
+        more = f"{len(listed) - _MOST_SHOWN} more are in the card's file.\n" * (len(listed) > _MOST_SHOWN)
+        self._remarks.setText((more + criteria.remarks(card.criteria)[:4000]).strip())
+        self._remarks.setVisible(bool(self._remarks.text()))
+        self.unsent.switch_to(card.id)

@@ -1,0 +1,206 @@
+"""The drawer: one card, kept level with the board while the person types in it."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QFrame, QTabWidget
+
+from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.standing import Standing, standing
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ops import notes, queries
+from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui.drawer.callout import Callout
+from kanban_desktop.ui.drawer.drafts import Drafts, Place
+from kanban_desktop.ui.drawer.handoffs import Handoffs
+from kanban_desktop.ui.drawer.overview import Overview
+from kanban_desktop.ui.drawer.saved_field import SavedField
+from kanban_desktop.ui.drawer.timeline import Timeline
+from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    Elided,
+    IconButton,
+    button,
+    column,
+    frame,
+    label,
+    named,
+    row,
+    scrolling,
+    styled,
+)
+from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.notices import Offer
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+_BUTTONS = {
+    "card.stop": "danger",
+    "card.accept": "primary",
+    "card.rework": "",
+    "card.run": "",
+    "card.fill_in": "",
+    "card.open_file": "",
+}
+
+
+class Drawer(QFrame):
+    def __init__(self, page: "BoardPage") -> None:
+        super().__init__()
+        self._page, self._session = page, page.session
+        self.file = ""
+        self.detail: Detail | None = None
+        self._loading = self._outdated = self._wants_keyboard = False
+        self.drafts = Drafts(self._session)
+        self.drafts.failed.connect(self._save_failed)
+
+        self._id, self._state = Elided(look="small"), label(look="chip")
+        self._more = IconButton(
+            "more", "Card options", lambda: page.actions_.pop_up("card", self._more, self._cards())
+        )
+        close = IconButton("close", "Close the card", page.close_drawer)
+        self.title = SavedField(
+            self.drafts, TextField("Title", "A card needs a title", "title", enter_submits=True)
+        )
+        self.buttons = {
+            name: button(page.actions_.title(name), partial(self._run, name), look)
+            for name, look in _BUTTONS.items()
+        }
+        self.callout = Callout(self._session)
+        self.overview = Overview(page, self.drafts)
+        self.timeline = Timeline(self._session.board.actor, page.loop.open_transcript)
+        self.handoffs = Handoffs(self._session)
+        self.tabs = named(QTabWidget(), "Parts of the card")
+        for tab, name in (
+            (self.overview, "Overview"),
+            (self.timeline, "Timeline"),
+            (self.handoffs, "Handoffs"),
+        ):
+            self.tabs.addTab(scrolling(column(tab)), name)
+        self.tabs.currentChanged.connect(self._show)
+        self.note = TextField("Add a note", "Add a note…", enter_submits=True)
+        self._unsent_note = Unsent(self.note)
+        self.note.submitted.connect(self._send_note)
+
+        head = row(self._id, self._state, STRETCH, row(self._more, close, spacing=0), margins=(18, 12, 10, 0))
+        actions = column(
+            row(*self.buttons.values(), STRETCH, spacing=6), self.callout, spacing=10, margins=(18, 2, 18, 0)
+        )
+        self._body = frame(column(self.tabs, row(self.note, margins=(18, 0, 18, 14))))
+        layout = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, spacing=6)
+        layout.addWidget(self._body, 1)
+        layout.addStretch(0)
+        styled(self, "surface").setLayout(layout)
+        self.setMinimumWidth(380)
+        self._session.changed.connect(self._follow)
+
+    def has_unsaved_text(self) -> bool:
+        unsent = (self._unsent_note, self.callout.unsent, self.handoffs.unsent, self.overview.criteria.unsent)
+        return bool(self.drafts.unsaved) or any(unsent)
+
+    def show_file(self, file: str, *, take_keyboard: bool = False) -> None:
+        self._wants_keyboard = take_keyboard
+        if file != self.file:
+            self.drafts.drop_blank()
+            self.drafts.save_soon()
+        self.file = file
+        self._follow()
+
+    def _cards(self) -> list[Summary]:
+        card = self._session.snapshot.files.get(self.file)
+        return [card] if card else []
+
+    def _run(self, name: str) -> None:
+        self._page.actions_.run(name, self._cards())
+
+    def _send_note(self) -> None:
+        self._session.spawn(self._unsent_note.send(self._session.editor("the note", notes.note)))
+
+    def _save_failed(self, place: Place, error: str) -> None:
+        if not (self.file and self.detail and self.detail.card.id == place.card):
+            card = self._session.snapshot.card(place.card)
+            show = Offer("Show it", partial(self._page.open_card, card.file if card else f"{place.card}.md"))
+            self._session.notices.refuse(f"What you typed is not saved yet. {error}", show)
+
+    def _follow(self) -> None:
+        self._outdated = True
+        if self.file and not self._loading:
+            self._loading = True
+            self._session.spawn(self._load())
+
+    async def _load(self) -> None:
+        try:
+            while self._outdated and self.file:
+                self._outdated, file = False, self.file
+                card, detail = self._session.snapshot.files.get(file), None
+                if card and self._session.snapshot.is_editable(card):
+                    try:
+                        detail = await self._session.call(queries.show, card.id)
+                    except BoardError:
+                        # The file changed again. The watcher will say so, and this runs once more.
+                        continue
+                # A file that is gone or unreadable for now keeps its last content, and the typing in it.
+                if file == self.file and (detail or not self.detail or self.detail.summary.file != file):
+                    self.detail = detail
+                self._show()
+        finally:
+            self._loading = False
+
+    def _show(self) -> None:
+        board, cards, detail = self._session.snapshot, self._cards(), self.detail
+        if not self.file or (detail and detail.summary.file != self.file):
+            return
+        now = standing(board, cards[0]) if cards else Standing("gone")
+        self._id.setText(short_id(cards[0].id) if cards else self.file)
+        styled(self._state, "chip", now.tone).setText(
+            shortened(now.detail if now.state == "running" else now.text, 36)
+        )
+        self._state.setVisible(bool(now.text))
+        for name, one in self.buttons.items():
+            one.setVisible(self._page.actions_.is_enabled(name, cards))
+        self._body.setVisible(detail is not None)
+        self.title.setVisible(detail is not None)
+        if detail:
+            card = detail.card
+            self.title.show_value(Place(card.id, "title"), card.title)
+            self._unsent_note.switch_to(card.id)
+            self.callout.unsent.switch_to(card.id)
+            (self.overview, self.timeline, self.handoffs)[self.tabs.currentIndex()].show_detail(detail)
+        self._call_out(now)
+        if self._wants_keyboard:
+            self._wants_keyboard = False
+            fields = (self.callout.answer, self.title.edit, self.buttons["card.open_file"])
+            next((field for field in fields if field.isVisibleTo(self)), self._more).setFocus()
+
+    def _call_out(self, now: Standing) -> None:
+        say, commands, spawn = self.callout.say, self._page.cards, self._session.spawn
+        card = self.detail.card if self.detail else None
+        if now.state == "gone":
+            restore = [Offer("Restore it", lambda: spawn(commands.restore(card.id)))] if card else []
+            say(
+                "This card is gone",
+                "Its file was deleted, or another branch was checked out.",
+                "bad",
+                restore,
+            )
+        elif now.state == "twin":
+            repair = Offer("Give the copy a new id", lambda: spawn(commands.separate(self.file)))
+            say(now.text, now.detail, "bad", [repair])
+        elif now.state == "broken":
+            say(now.text, f"{now.detail} It is left as it is; open the file to mend it.", "bad")
+        elif now.state == "blocked" and card:
+            questions = "\n".join(f"{number}. {text}" for number, text in enumerate(card.questions, 1))
+            say(
+                now.text,
+                questions or now.detail,
+                "warning",
+                [Offer("Answer", self.callout.send_answer)],
+                asks=True,
+            )
+        elif now.state in ("failed", "lost"):
+            say(now.text, now.detail, now.tone)
+        else:
+            self.callout.hide()

@@ -1,0 +1,177 @@
+"""The Overview tab: the card's properties, description, criteria, dependencies and Activity."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
+
+from kanban_desktop.model.card import PRIORITIES, Summary, short_id
+from kanban_desktop.model.snapshot import is_closed
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui import menus
+from kanban_desktop.ui.drawer.criteria_list import CriteriaList
+from kanban_desktop.ui.drawer.drafts import Drafts, Place
+from kanban_desktop.ui.drawer.saved_field import SavedField
+from kanban_desktop.ui.parts import times
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    IconButton,
+    button,
+    column,
+    frame,
+    label,
+    pairs,
+    pop_up,
+    refill,
+    row,
+    unmarked,
+)
+from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.markdown import MarkdownView
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+_ENTRY_HEADING = re.compile(r"^### (\d{4}-\S+) - (.*)$", re.MULTILINE)
+_ACTIVITY_SHOWN = 40_000
+
+
+def _friendly(heading: re.Match[str]) -> str:
+    when = heading[1]
+    with suppress(ValueError, OverflowError, OSError):
+        when = times.exact(round(datetime.fromisoformat(when).timestamp() * 1000)) if "T" in when else when
+    return f"\n**{heading[2].strip()}** · {when}\n"
+
+
+def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
+    heading = label(title, "section")
+    return heading, frame(row(heading, STRETCH, *beside, margins=(6, 12, 2, 0)))
+
+
+class Overview(QWidget):
+    def __init__(self, page: "BoardPage", drafts: Drafts) -> None:
+        super().__init__()
+        self._page = page
+        self._card: Summary | None = None
+        self._needs_shown: object = None
+        self._editing = False
+        self.values: dict[str, QPushButton] = {}
+        grid = pairs(0, (6, 0, 0, 0))
+        for place, (name, fill) in enumerate(menus.CARD_PROPERTIES.items()):
+            self.values[name] = value = button("", partial(self._offer, name, fill), "value")
+            value.setMinimumWidth(60)
+            grid.addWidget(label(name, "muted"), place, 0)
+            grid.addWidget(value, place, 1)
+
+        self.switch = button("", self._toggle_editing, "link")
+        self.rendered = MarkdownView("Description")
+        self.description = SavedField(
+            drafts, TextField("Description", "What is wanted, and why? Markdown works.", lines=4)
+        )
+        self.rendered.clicked.connect(self._toggle_editing)
+        self.description.edit.typed.connect(self._keep_editing)
+        self.description.edit.submitted.connect(self._toggle_editing)
+        self.criteria = CriteriaList(page.session, drafts)
+        self._criteria_heading, criteria_section = _section("")
+        self.add_need = button("Add…", self._add_dependency, "link")
+        self._needs = column(spacing=0)
+        self.activity = MarkdownView("Activity")
+        self.setLayout(
+            column(
+                grid,
+                _section("Description", self.switch)[1],
+                self.rendered,
+                self.description,
+                criteria_section,
+                self.criteria,
+                _section("Waits for", self.add_need)[1],
+                self._needs,
+                _section("Activity")[1],
+                self.activity,
+                STRETCH,
+                spacing=4,
+                margins=(12, 10, 12, 12),
+            )
+        )
+
+    def _offer(self, name: str, fill: Callable[[QMenu, "BoardPage", list[Summary]], None]) -> None:
+        if self._card:
+            fill(menu := QMenu(self), self._page, [self._card])
+            pop_up(menu, self.values[name])
+
+    def _add_dependency(self) -> None:
+        if self._card:
+            self._page.session.spawn(self._page.cards.add_dependency(self._card))
+
+    def _keep_editing(self) -> None:
+        self._editing = True
+        self._show_description()
+
+    def _toggle_editing(self) -> None:
+        self._editing = not self._editing
+        self._show_description()
+        if self._editing:
+            self.description.edit.setFocus()
+            self.description.edit.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _show_description(self) -> None:
+        text, draft = self.description.edit.text(), self.description.draft
+        editing = self._editing or not text or bool(draft and draft.error)
+        if not editing:
+            self.rendered.show_markdown(text)
+        self.rendered.setVisible(not editing)
+        self.description.setVisible(editing)
+        self.switch.setText("Preview" if editing else "Edit")
+        self.switch.setVisible(bool(text))
+
+    def show_detail(self, detail: Detail) -> None:
+        card = detail.card
+        if not self._card or self._card.id != card.id:
+            self._editing = False
+        self._editing |= self.description.edit.hasFocus() and self.description.place.card == card.id
+        self._card = detail.summary
+        texts = {
+            "Column": detail.columns.showing(card.column).title,
+            "Assignee": card.assignee.label if card.assignee else "Nobody yet",
+            "Priority": f"P{card.priority} · {PRIORITIES[card.priority % len(PRIORITIES)]}",
+            "Labels": ", ".join(card.labels) or "None",
+        }
+        for name, text in texts.items():
+            self.values[name].setText(unmarked(shortened(text, 60)))
+            self.values[name].setAccessibleName(f"{name}: {text}")
+        self.description.show_value(Place(card.id, "description"), card.description)
+        self._show_description()
+        count = f" · {detail.summary.ticked} of {detail.summary.criteria}" if detail.summary.criteria else ""
+        self._criteria_heading.setText(f"Acceptance criteria{count}")
+        self.criteria.show_card(card)
+        self._show_needs(detail)
+        activity = _ENTRY_HEADING.sub(_friendly, card.activity[-_ACTIVITY_SHOWN:])
+        self.activity.show_markdown(activity or "*Nothing yet. Notes and the agents' reports appear here.*")
+
+    def _show_needs(self, detail: Detail) -> None:
+        if (
+            shown := (detail.card.id, detail.card.depends_on, detail.needs, detail.columns)
+        ) == self._needs_shown:
+            return
+        self._needs_shown, known = shown, {other.id: other for other in detail.needs}
+        rows: list[QWidget] = []
+        for card_id in detail.card.depends_on:
+            rest = [other for other in detail.card.depends_on if other != card_id]
+            drop = partial(self._page.cards.set_dependencies, detail.summary, rest)
+            name: QWidget = label(f"  {shortened(short_id(card_id), 30)}", "muted")
+            state = label("Not on the board", "chip")
+            if other := known.get(card_id):
+                name = button(shortened(other.title, 80), partial(self._page.open_card, other.file), "value")
+                tone = "good" if is_closed(other, detail.columns) else "warning"
+                state = label(shortened(detail.columns.showing(other.column).title, 20), "chip", tone)
+            name.setMinimumWidth(60)
+            rows.append(
+                frame(row(name, state, IconButton("close", "Remove this dependency", drop, 22), spacing=4))
+            )
+        refill(self._needs, rows or [frame(row(label("No other card.", "muted"), margins=(6, 2, 0, 2)))])

@@ -1,0 +1,80 @@
+"""A field of a card that saves by itself, follows other people's edits, and asks when the two clash."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ui.drawer.drafts import Draft, Drafts, Place
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, paragraph, refill, row
+from kanban_desktop.ui.parts.fields import TextField
+
+
+class SavedField(QWidget):
+    def __init__(self, drafts: Drafts, edit: TextField) -> None:
+        super().__init__()
+        self.edit = edit
+        self.place = Place("", "")
+        self._drafts = drafts
+        self._base = ""
+        self._asked: tuple[Place, str, str | None] | None = None
+        self._trouble = column()
+        self.setLayout(column(edit, self._trouble, spacing=0))
+        edit.typed.connect(self._typed)
+        edit.submitted.connect(drafts.save_soon)
+        drafts.changed.connect(self._refresh)
+        drafts.saved.connect(self._saved)
+
+    @property
+    def draft(self) -> Draft | None:
+        return self._drafts.unsaved.get(self.place)
+
+    def show_value(self, place: Place, value: str) -> None:
+        if place != self.place:
+            self.place = place
+            self.edit.start_with(self.draft.text if self.draft else value)
+        # Half-composed characters are typing too, though the text does not hold them yet.
+        if not self.edit.composing:
+            self._base = value
+        self._refresh()
+
+    def _typed(self) -> None:
+        self._drafts.typed(self.place, self._base, self.edit.text())
+
+    def _saved(self, place: Place, value: str) -> None:
+        if place == self.place:
+            self._base = value
+
+    def _refresh(self) -> None:
+        draft = self.draft
+        if draft and draft.text != self.edit.text():
+            self.edit.change_to(draft.text)
+        # Compared in its stored shape: the space or line break just typed is not yet worth saving.
+        elif not draft and self.place.stored(self.edit.text()) != self.place.stored(self._base):
+            self.edit.change_to(self._base)
+        asked = (self.place, draft.error, draft.theirs) if draft and draft.error else None
+        if asked != self._asked:
+            self._asked = asked
+            refill(self._trouble, [self._question(draft)] if draft and asked else [])
+            self._trouble.setContentsMargins(0, 6 * bool(asked), 0, 0)
+
+    def _take_theirs(self) -> None:
+        if self.draft and self.draft.theirs:
+            self._base = self.draft.theirs
+        self._drafts.drop(self.place)
+
+    def _question(self, draft: Draft) -> QWidget:
+        if draft.theirs is None:
+            choices = [
+                button("Try again", self._drafts.save_soon),
+                button("Discard my text", self._take_theirs),
+            ]
+            return frame(column(paragraph(draft.error), row(*choices, STRETCH), margins=10), "box", "bad")
+        overrule = partial(self._drafts.overrule, self.place)
+        choices = [button("Keep mine", overrule), button("Take theirs", self._take_theirs)]
+        if self.place.field == "description":
+            choices.append(button("Keep both", partial(overrule, keep_theirs_too=True)))
+        theirs = [paragraph(f"Theirs: {shortened(draft.theirs, 400)}", "muted")] if draft.theirs else []
+        return frame(
+            column(paragraph(draft.error), *theirs, row(*choices, STRETCH), margins=10), "box", "warning"
+        )

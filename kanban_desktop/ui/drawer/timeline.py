@@ -1,0 +1,105 @@
+"""The Timeline tab: every event in plain words, latest first."""
+
+import html
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QWidget
+
+from kanban_desktop.model.events import Actor, Event
+from kanban_desktop.model.lease import handoff_in
+from kanban_desktop.model.story import tell
+from kanban_desktop.model.text import counted
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.drawer.handoffs import handoff_box
+from kanban_desktop.ui.parts import times
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
+
+_PAGE = 40
+_DETAIL_LENGTH = 600
+
+
+class _Dot(QWidget):
+    def __init__(self, tone: str) -> None:
+        super().__init__()
+        self._tone = tone
+        self.setFixedWidth(12)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(theme.color(self._tone))
+            painter.drawEllipse(QPointF(4, self.fontMetrics().height() / 2 + 0.5), 4, 4)
+
+
+class Timeline(QWidget):
+    def __init__(self, reader: Actor, open_transcript: Callable[[str], object]) -> None:
+        super().__init__()
+        self._reader, self._open_transcript = reader, open_transcript
+        self._detail: Detail | None = None
+        self._limit = _PAGE
+        self._times: list[tuple[QLabel, int]] = []
+        self._list = column(spacing=12)
+        self.setLayout(column(self._list, STRETCH, margins=(18, 14, 18, 12)))
+
+    def show_detail(self, detail: Detail) -> None:
+        old, self._detail = self._detail, detail
+        if not old or old.card.id != detail.card.id:
+            self._limit = _PAGE
+        if not old or (old.summary, old.columns) != (detail.summary, detail.columns):
+            self._fill(detail)
+        self.tick()
+
+    def tick(self) -> None:
+        for when, moment in self._times:
+            when.setText(times.ago(moment, now_ms()))
+
+    def _show_more(self) -> None:
+        self._limit += 3 * _PAGE
+        if self._detail:
+            self._fill(self._detail)
+            self.tick()
+
+    def _fill(self, detail: Detail) -> None:
+        self._times = []
+        rows = [self._row(event, detail) for event in reversed(detail.events[-self._limit :])]
+        if (earlier := len(detail.events) - self._limit) > 0:
+            rows.append(button(f"Show more of {counted(earlier, 'earlier event')}", self._show_more, "link"))
+        if detail.skipped_events:
+            lines = counted(detail.skipped_events, "line")
+            rows.append(paragraph(f"{lines} of this card's journal could not be read.", "small", "warning"))
+        empty = "No events yet. The timeline starts with the first change to this card."
+        refill(self._list, rows or [paragraph(empty, "muted")])
+
+    def _row(self, event: Event, detail: Detail) -> QWidget:
+        line = tell(event, detail.columns, self._reader)
+        sentence = paragraph()
+        sentence.setTextFormat(Qt.TextFormat.RichText)
+        sentence.setText(
+            f'<span style="font-weight: 600">{html.escape(line.who)}</span> {html.escape(line.what)}'
+        )
+        sentence.setAccessibleName(f"{line.who} {line.what}")
+        when = label(look="small")
+        when.setAlignment(Qt.AlignmentFlag.AlignTop)
+        when.setToolTip(times.exact(event.at))
+        self._times.append((when, event.at))
+        top = row()
+        top.addWidget(sentence, 1)
+        top.addWidget(when)
+        body = column(top, spacing=3)
+        if line.detail:
+            body.addWidget(
+                paragraph(line.detail[:_DETAIL_LENGTH] + "…" * (len(line.detail) > _DETAIL_LENGTH), "muted")
+            )
+        if handoff := handoff_in(event):
+            body.addWidget(handoff_box(handoff))
+        if log := event.data.get("log"):
+            body.addLayout(
+                row(button("Open the transcript", partial(self._open_transcript, str(log)), "link"), STRETCH)
+            )
+        return frame(row(_Dot(line.tone), body))

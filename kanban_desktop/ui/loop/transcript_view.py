@@ -1,0 +1,96 @@
+"""A transcript, shown through a bounded window onto its file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+
+from kanban_desktop.agents.adapter import Line
+from kanban_desktop.agents.transcript import read_tail
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, styled
+from kanban_desktop.ui.parts.notices import Notices, open_path
+
+_LINES_KEPT = 2000
+_LINES_AT_ONCE = 200
+_LINE_LENGTH = 1200
+_INKS = {"output": "muted", "note": "muted", "error": "bad", "edit": "good", "run": "accent"}
+_GAP = Line("note", "… earlier output is in the transcript's file")
+
+
+class TranscriptView(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self._read_to = 0
+        self._last_kind = ""
+        styled(self, "transcript").setAccessibleName("Transcript")
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setFont(theme.fixed_font())
+        self.setMaximumBlockCount(_LINES_KEPT)
+        self._timer = QTimer(self, interval=200)
+        self._timer.timeout.connect(self._read)
+
+    def show_file(self, path: Path | None, *, live: bool) -> None:
+        if path != self.path:
+            self.path, self._read_to, self._last_kind = path, 0, ""
+            self.clear()
+        self._read()
+        if live:
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    def _read(self) -> None:
+        if not self.path:
+            return
+        first = not self._read_to
+        tail = read_tail(self.path, self._read_to, most_bytes=(192 if first else 32) * 1024)
+        self._read_to, most = tail.end, _LINES_KEPT - 1 if first else _LINES_AT_ONCE
+        if tail.lines:
+            self._append([_GAP] * (tail.skipped or len(tail.lines) > most) + tail.lines[-most:])
+
+    def _append(self, lines: list[Line]) -> None:
+        bar = self.verticalScrollBar()
+        at_end = bar.value() >= bar.maximum() - 1
+        formats = {ink: QTextCharFormat() for ink in ("text", *_INKS.values())}
+        for ink, style in formats.items():
+            style.setForeground(theme.color(ink))
+        cursor = QTextCursor(self.document())
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.beginEditBlock()
+        for kind, text in lines:
+            if self._last_kind:
+                cursor.insertBlock()
+            repeats = kind == "output" or (kind == self._last_kind and kind in ("says", "note", "error"))
+            cursor.insertText(f"{'' if repeats else kind:<6}", formats["muted"])
+            cursor.insertText(
+                text[:_LINE_LENGTH] + "…" * (len(text) > _LINE_LENGTH), formats[_INKS.get(kind, "text")]
+            )
+            self._last_kind = kind
+        cursor.endEditBlock()
+        if at_end:
+            bar.setValue(bar.maximum())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        # The colours are part of the text, so a new theme needs it written again.
+        if event.type() == QEvent.Type.StyleChange and (path := getattr(self, "path", None)):
+            self.path = None
+            self.show_file(path, live=self._timer.isActive())
+
+
+class TranscriptDialog(QDialog):
+    def __init__(self, parent: QWidget, path: Path, notices: Notices) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Transcript")
+        self.resize(860, 560)
+        self.view = TranscriptView()
+        whole = button("Open the whole file", lambda: open_path(notices, path))
+        footer = row(
+            Elided(path.name, "small"), STRETCH, whole, button("Close", self.reject), margins=(8, 0, 0, 0)
+        )
+        self.setLayout(column(self.view, footer, margins=12))
+        self.view.show_file(path, live=True)

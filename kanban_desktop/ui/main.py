@@ -1,0 +1,88 @@
+"""`kanban-desktop`: the event loop, and the ways in which the system asks us to quit."""
+
+import argparse
+import asyncio
+import signal
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import qasync
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtWidgets import QApplication
+
+from kanban_desktop import __version__
+from kanban_desktop.model.errors import NoBoardError
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.single_window import knock
+from kanban_desktop.ui.window import NAME, MainWindow
+
+
+class _Application(QApplication):
+    """Qt's own quit would stop the event loop before the agents have been stopped."""
+
+    quit_wanted = Signal()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Quit:
+            self.quit_wanted.emit()
+            return True
+        return super().event(event)
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="kanban-desktop", description="A kanban board for people and coding agents."
+    )
+    parser.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="a project; else the last one")
+    parser.add_argument(
+        "--demo", action="store_true", help="make a small project, and have a script work its board"
+    )
+    parser.add_argument("-V", "--version", action="version", version=f"kanban-desktop {__version__}")
+    return parser.parse_args()
+
+
+async def _start(window: MainWindow, project: Path | None, demo: bool) -> None:
+    try:
+        if demo:
+            await window.start_demo(project)
+        elif project:
+            await window.open_board(project)
+    finally:
+        if not window.page:
+            window.tasks.spawn(window.welcome.refresh())
+
+
+async def _run(app: _Application, project: Path | None, demo: bool) -> None:
+    window = MainWindow(app)
+    sys.excepthook = lambda _kind, error, _trace: window.tasks.report(error)
+    app.quit_wanted.connect(lambda: window.tasks.spawn(window.quit()))
+    if sys.platform != "win32":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(
+                    number, lambda: window.tasks.spawn(window.quit(ask=False))
+                )
+    window.tasks.spawn(_start(window, project, demo))
+    window.show()
+    await window.has_quit.wait()
+    sys.excepthook = sys.__excepthook__
+    window.deleteLater()
+
+
+def main() -> int:
+    options = _options()
+    app = _Application(sys.argv[:1])
+    app.setApplicationName(NAME)
+    app.setQuitOnLastWindowClosed(False)
+    project = options.folder
+    if not options.demo:
+        last = Remembered().last_board
+        project = project or (last if last and BoardFolder(last).exists() else None)
+        with suppress(NoBoardError):
+            if project and knock(BoardFolder.find(project).project):
+                return 0
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
+        runner.run(_run(app, project, options.demo))
+    return 0

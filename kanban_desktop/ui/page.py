@@ -1,0 +1,192 @@
+"""An open board: the top bar, the columns, the drawer and the dock, wired to each other."""
+
+from collections.abc import Collection
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.columns import Column
+from kanban_desktop.ui.board.board_view import BoardView
+from kanban_desktop.ui.board.card_commands import CardCommands
+from kanban_desktop.ui.board.column_view import ColumnView
+from kanban_desktop.ui.board.filter_box import FilterBox
+from kanban_desktop.ui.drawer.drawer import Drawer
+from kanban_desktop.ui.loop.control import LoopControl
+from kanban_desktop.ui.loop.dock import Dock
+from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
+from kanban_desktop.ui.parts.notices import open_path
+from kanban_desktop.ui.parts.picker import matching, pick
+from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.top_bar import TopBar
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.actions import Actions
+
+
+def _split(direction: Qt.Orientation, main: QWidget, side: QWidget, side_size: int) -> QSplitter:
+    splitter = QSplitter(direction, handleWidth=1, childrenCollapsible=False)
+    splitter.addWidget(main)
+    splitter.addWidget(side)
+    splitter.setStretchFactor(0, 1)
+    splitter.setSizes([400, side_size])
+    side.hide()
+    return splitter
+
+
+class BoardPage(QWidget):
+    def __init__(self, session: Session, actions: "Actions") -> None:
+        super().__init__()
+        self.session: Session = session
+        # `actions` is a method of every widget.
+        self.actions_: Actions = actions
+        self.cards: CardCommands = CardCommands(self)
+        self.loop: LoopControl = LoopControl(self, session, lambda: self.drawer.drafts.save())
+        self.filter = FilterBox(session)
+        self.top = TopBar(self)
+        self.board = BoardView()
+        self.dock = Dock(self.loop, self.open_card_with_id)
+        self.drawer: Drawer = Drawer(self)
+        self.problem = paragraph()
+        self._banner = frame(row(frame(row(self.problem, margins=10), "box", "bad"), margins=(12, 12, 12, 0)))
+        left = _split(Qt.Orientation.Vertical, self.board, self.dock, 200)
+        layout = column(self.top, self._banner, spacing=0)
+        layout.addWidget(_split(Qt.Orientation.Horizontal, left, self.drawer, 400), 1)
+        self.setLayout(layout)
+        actions.bind_board_keys(self.board)
+
+        self._clock = QTimer(self, interval=1000)
+        self._clock.timeout.connect(self._tick)
+        session.changed.connect(self._show)
+        self.loop.changed.connect(self._wind_clock)
+        self.filter.changed.connect(self._show)
+        self.filter.field.submitted.connect(self._go_to_first_card)
+        self.board.opened.connect(self._opened)
+        self.board.visited.connect(self._visited)
+        self.board.adding.connect(lambda view: session.spawn(self.cards.add(view)))
+        self.board.card_menu_wanted.connect(self._card_menu)
+        self.board.column_menu_wanted.connect(self._column_menu)
+        self.board.dragging.dropped.connect(self._dropped)
+        self._show()
+        self.top.refresh()
+
+    def _show(self) -> None:
+        board = self.session.snapshot
+        self.board.show_board(board, self.filter.keeps())
+        self.problem.setText(
+            board.problem and f"{board.problem} Until that is mended, this is the board as it was."
+        )
+        self._banner.setVisible(bool(board.problem))
+        self._wind_clock()
+
+    def _wind_clock(self) -> None:
+        """It ticks only while there is an elapsed time to show."""
+        if not (self.session.snapshot.leases or self.loop.is_running):
+            self._clock.stop()
+        elif not self._clock.isActive():
+            self._clock.start()
+
+    def _tick(self) -> None:
+        self.board.repaint_cards()
+        self.dock.tick()
+        self.drawer.timeline.tick()
+
+    def chosen_cards(self) -> list[Summary]:
+        """The drawer's card while the keyboard is there, and otherwise the selection."""
+        shown, focused = self.session.snapshot.files.get(self.drawer.file), self.window().focusWidget()
+        selected = [] if focused and self.drawer.isAncestorOf(focused) else self.board.selected()
+        return selected or ([shown] if shown else [])
+
+    def _opened(self, file: str, by_keyboard: bool) -> None:
+        self.drawer.show()
+        self.drawer.show_file(file, take_keyboard=by_keyboard)
+        # Once the drawer has taken its room, which may have pushed the card's column out of sight.
+        QTimer.singleShot(0, self, lambda: self.board.reveal(self.board.current_column()))
+
+    def _visited(self, file: str) -> None:
+        if self.drawer.file:
+            self.drawer.show_file(file)
+
+    def open_card(self, file: str, *, take_keyboard: bool = False) -> None:
+        self.board.select([file])
+        self._opened(file, take_keyboard)
+
+    def open_card_with_id(self, card_id: str) -> None:
+        if card := self.session.snapshot.card(card_id):
+            self.open_card(card.file)
+
+    def show_tab(self, card: Summary, place: int) -> None:
+        self.open_card(card.file)
+        self.drawer.tabs.setCurrentIndex(place)
+
+    def follow(self, files: Collection[str]) -> None:
+        """Keep the selection on cards that have moved, without taking the keyboard from a field."""
+        focused = self.window().focusWidget()
+        self.board.select(files, focus=not (focused and self.drawer.isAncestorOf(focused)))
+
+    def close_drawer(self) -> None:
+        self.board.current_column().cards.setFocus()
+        self.drawer.show_file("")
+        self.drawer.hide()
+
+    def begin_adding(self, target: Column | None) -> None:
+        columns = self.session.snapshot.columns
+        view = self.board.view_of(target or columns.with_role("backlog") or columns.all[0])
+        self.board.reveal(view)
+        view.begin_adding()
+
+    def focus_filter(self) -> None:
+        self.filter.field.setFocus()
+        self.filter.field.selectAll()
+
+    def _go_to_first_card(self) -> None:
+        self.board.select([card.file for view in self.board.columns for card in view.cards.cards[:1]][:1])
+
+    async def undo(self) -> None:
+        await self.drawer.drafts.save()
+        await self.session.undo()
+
+    def open_folder(self) -> None:
+        open_path(self.session.notices, self.session.board.folder.project)
+
+    async def list_needs_you(self) -> None:
+        board = self.session.snapshot
+        rows = [
+            Row(
+                card.title,
+                partial(self.open_card, card.file, take_keyboard=now.state == "blocked"),
+                now.detail or board.column_of(card).title,
+                now.text,
+                now.tone,
+            )
+            for card, now in self.session.needs_you
+        ]
+        await pick(
+            self,
+            "Needs you",
+            partial(matching, rows),
+            "Nothing waits for you. Add a card, or start the loop.",
+        )
+
+    def _card_menu(self, at: QPoint) -> None:
+        self.actions_.pop_up("card", at, self.board.selected())
+
+    def _column_menu(self, view: ColumnView) -> None:
+        self.actions_.pop_up("column", view.more, [], view.column)
+
+    def _dropped(self, files: list[str], column_id: str, before: str) -> None:
+        board = self.session.snapshot
+        if cards := [board.files[file] for file in files if file in board.files]:
+            self.session.spawn(self.cards.move(cards, board.columns.named(column_id), before))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif self.drawer.file:
+            self.close_drawer()
+        else:
+            self.board.current_column().cards.setFocus()

@@ -1,0 +1,188 @@
+"""Labels, buttons and layouts. Text that goes through here is never read as markup."""
+
+import html
+from collections.abc import Callable
+from typing import TypeVar
+
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QGridLayout,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from kanban_desktop.ui import theme
+
+W = TypeVar("W", bound=QWidget)
+L = TypeVar("L", bound=QBoxLayout)
+Margins = int | tuple[int, int, int, int]
+# In a row or column, this takes up the spare room.
+STRETCH = None
+
+
+def styled(widget: W, look: str = "", tone: str = "") -> W:
+    old = (widget.property("look"), widget.property("tone"))
+    if old != (look, tone):
+        widget.setProperty("look", look)
+        widget.setProperty("tone", tone)
+        if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+            widget.style().unpolish(widget)
+            widget.style().polish(widget)
+    return widget
+
+
+def named(widget: W, name: str) -> W:
+    """For screen readers."""
+    widget.setAccessibleName(name)
+    return widget
+
+
+def tooltip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML. This makes it so, with the text escaped."""
+    return f'<p style="white-space: pre-wrap">{html.escape(text[:1500])}</p>' if text else ""
+
+
+def unmarked(text: str) -> str:
+    """For buttons and menus, where `&` marks a shortcut letter and a tab starts the keys."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def label(text: str = "", look: str = "", tone: str = "") -> QLabel:
+    made = styled(QLabel(), look, tone)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setText(text)
+    if look == "chip":
+        made.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+    return made
+
+
+def paragraph(text: str = "", look: str = "", tone: str = "") -> QLabel:
+    made = label(text, look, tone)
+    made.setWordWrap(True)
+    made.setAlignment(Qt.AlignmentFlag.AlignTop)
+    made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    # A long path must not widen whatever holds it.
+    made.setMinimumWidth(40)
+    return made
+
+
+class Elided(QLabel):
+    """One line that gives way, with an ellipsis, when room is short."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__()
+        styled(self, look).setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(min(self.sizeHint().width(), 44), self.sizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def _wired(made: QPushButton, look: str, on_click: Callable[[], object] | None) -> None:
+    styled(made, look)
+    # A click leaves the keyboard where it was.
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAutoDefault(False)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    if on_click:
+        made.clicked.connect(lambda: on_click())
+
+
+def button(text: str, on_click: Callable[[], object] | None = None, look: str = "") -> QPushButton:
+    made = QPushButton(unmarked(text))
+    _wired(made, look, on_click)
+    return made
+
+
+class IconButton(QPushButton):
+    def __init__(self, icon: str, name: str, on_click: Callable[[], object], size: int = 26) -> None:
+        super().__init__()
+        self._icon = icon
+        _wired(self, "icon", on_click)
+        self.setFixedSize(size, size)
+        self.describe(name)
+
+    def describe(self, name: str) -> None:
+        self.setAccessibleName(name)
+        self.setToolTip(tooltip(name))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            theme.paint_icon(painter, self._icon, QRectF(self.width() / 2 - 8, self.height() / 2 - 8, 16, 16))
+
+
+def _filled(layout: L, items: tuple[QWidget | QLayout | None, ...], spacing: int, margins: Margins) -> L:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*((margins,) * 4 if isinstance(margins, int) else margins))
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item)
+        else:
+            layout.addWidget(item)
+    return layout
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 8, margins: Margins = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 8, margins: Margins = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def pairs(spacing: int, margins: tuple[int, int, int, int]) -> QGridLayout:
+    """Names at the left, and values in the rest of the width."""
+    grid = QGridLayout()
+    grid.setHorizontalSpacing(12)
+    grid.setVerticalSpacing(spacing)
+    grid.setContentsMargins(*margins)
+    grid.setColumnStretch(1, 1)
+    return grid
+
+
+def frame(layout: QLayout, look: str = "clear", tone: str = "") -> QFrame:
+    made = styled(QFrame(), look, tone)
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setWidget(frame(layout))
+    return area
+
+
+def refill(layout: QBoxLayout, widgets: list[QWidget]) -> None:
+    while item := layout.takeAt(0):
+        if old := item.widget():
+            old.hide()
+            old.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+
+
+def pop_up(menu: QMenu, at: QWidget | QPoint) -> None:
+    """Without `exec`, whose nested event loop would strand other tasks."""
+    menu.aboutToHide.connect(menu.deleteLater)
+    menu.popup(at if isinstance(at, QPoint) else at.mapToGlobal(QPoint(0, at.height() + 2)))

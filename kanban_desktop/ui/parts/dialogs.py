@@ -1,0 +1,60 @@
+"""Dialogs that are awaited. `exec()` inside a coroutine would strand every other task."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
+
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph, row
+from kanban_desktop.ui.parts.fields import LineField
+
+
+async def finished(dialog: QDialog) -> int:
+    """The dialog's widgets can be read until the next `await`."""
+    closed = asyncio.Event()
+    dialog.finished.connect(lambda _code: closed.set())
+    dialog.open()
+    try:
+        await closed.wait()
+        return dialog.result()
+    finally:
+        dialog.hide()
+        dialog.deleteLater()
+
+
+class Question(QDialog):
+    """A heading, some content, and a button to go ahead."""
+
+    def __init__(
+        self, parent: QWidget, title: str, *content: QWidget | QLayout, accept: str, dangerous: bool = False
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(440)
+        self.go_ahead = button(accept, self.accept, "danger" if dangerous else "primary")
+        cancel = button("Cancel", self.reject)
+        self.problem = paragraph(tone="bad")
+        buttons = row(STRETCH, cancel, self.go_ahead, margins=(0, 6, 0, 0))
+        self.setLayout(
+            column(paragraph(title, "heading"), *content, self.problem, buttons, spacing=12, margins=22)
+        )
+        self.problem.hide()
+        for one in (cancel, self.go_ahead):
+            one.setAutoDefault(True)
+        (cancel if dangerous else self.go_ahead).setDefault(True)
+
+
+async def confirmed(parent: QWidget, title: str, text: str, accept: str) -> bool:
+    return bool(await finished(Question(parent, title, paragraph(text), accept=accept, dangerous=True)))
+
+
+async def ask_text(parent: QWidget, title: str, name: str, accept: str) -> str:
+    field = LineField(name, name)
+    return field.text().strip() if await finished(Question(parent, title, field, accept=accept)) else ""
+
+
+async def choose_folder(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title, str(Path.home()))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return Path(dialog.selectedFiles()[0]) if await finished(dialog) else None

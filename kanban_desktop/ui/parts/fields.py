@@ -1,0 +1,136 @@
+"""Text fields."""
+
+import math
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QLineEdit, QTextEdit
+
+from kanban_desktop.ui.parts.controls import styled
+
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+_ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
+
+
+class LineField(QLineEdit):
+    """Enter submits, except while an input method is composing: that Enter picks a candidate."""
+
+    submitted = Signal()
+    escaped = Signal()
+
+    def __init__(self, name: str, placeholder: str = "", look: str = "") -> None:
+        super().__init__()
+        self._composing = False
+        styled(self, look).setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+
+    def event(self, event: QEvent) -> bool:
+        # The keys that move cards must not do so from inside a field.
+        if (
+            event.type() == QEvent.Type.ShortcutOverride
+            and isinstance(event, QKeyEvent)
+            and event.key() in _ARROWS
+        ):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self._composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self._composing and event.key() in (*ENTER, Qt.Key.Key_Escape):
+            return
+        if event.key() in ENTER:
+            self.submitted.emit()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.escaped.emit()
+        super().keyPressEvent(event)
+
+
+def fit_height(edit: QTextEdit, least_lines: int, most: int) -> None:
+    margins = edit.contentsMargins()
+    text = max(edit.document().size().height(), least_lines * edit.fontMetrics().lineSpacing())
+    wanted = math.ceil(text) + margins.top() + margins.bottom()
+    policy = Qt.ScrollBarPolicy
+    edit.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if wanted > most else policy.ScrollBarAlwaysOff)
+    edit.setFixedHeight(min(wanted, most))
+
+
+def _shared_start(one: str, other: str) -> int:
+    differing = (at for at, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differing, min(len(one), len(other)))
+
+
+class TextField(QTextEdit):
+    """Plain text that wraps, as high as it needs. Ctrl+Enter submits; with `enter_submits`, so does Enter."""
+
+    submitted = Signal()
+    typed = Signal()
+
+    def __init__(
+        self, name: str, placeholder: str = "", look: str = "", *, lines: int = 1, enter_submits: bool = False
+    ) -> None:
+        super().__init__()
+        self._lines, self._enter_submits, self._setting = lines, enter_submits, False
+        self.most_height = 160 if enter_submits else 420
+        self.composing = False
+        styled(self, look).setAccessibleName(name)
+        self.setPlaceholderText(placeholder)
+        self.setAcceptRichText(False)
+        self.setTabChangesFocus(True)
+        self.document().setDocumentMargin(0)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.textChanged.connect(self._text_changed)
+
+    def _fit(self) -> None:
+        fit_height(self, self._lines, self.most_height)
+
+    def _text_changed(self) -> None:
+        if not self._setting:
+            self.typed.emit()
+
+    def text(self) -> str:
+        # `toPlainText` would turn the person's no-break spaces into plain ones.
+        return self.document().toRawText().replace("\u2029", "\n").replace("\u2028", "\n")
+
+    def start_with(self, text: str) -> None:
+        self._setting = True
+        self.setPlainText(text)
+        self._setting = False
+
+    def change_to(self, text: str) -> None:
+        """Replace only the part that differs, so the cursor stays with its words."""
+        old = self.text()
+        head = _shared_start(old, text)
+        tail = _shared_start(old[head:][::-1], text[head:][::-1])
+        cursor, own = QTextCursor(self.document()), self.textCursor()
+        # Qt counts UTF-16 units.
+        cursor.setPosition(len(old[:head].encode("utf-16-le")) // 2)
+        cursor.setPosition(len(old[: len(old) - tail].encode("utf-16-le")) // 2, cursor.MoveMode.KeepAnchor)
+        own.setKeepPositionOnInsert(True)
+        self._setting = True
+        cursor.insertText(text[head : len(text) - tail])
+        self._setting = False
+        own.setKeepPositionOnInsert(False)
+        self.setTextCursor(own)
+        self.document().clearUndoRedoStacks()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self.composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.composing and event.key() in (*ENTER, Qt.Key.Key_Escape):
+            return
+        held, keys = event.modifiers(), Qt.KeyboardModifier
+        alone = self._enter_submits and not held & keys.ShiftModifier
+        if event.key() in ENTER and (alone or held & keys.ControlModifier):
+            self.submitted.emit()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,25 @@
+"""Times as people say them."""
+
+from datetime import datetime
+
+
+def _local(moment: int) -> datetime:
+    return datetime.fromtimestamp(moment / 1000)
+
+
+def exact(moment: int) -> str:
+    return _local(moment).strftime("%d %b %Y, %H:%M").lstrip("0")
+
+
+def ago(moment: int, now: int) -> str:
+    minutes, days = (now - moment) // 60_000, (_local(now).date() - _local(moment).date()).days
+    if minutes < 60:
+        return f"{minutes} min" if minutes >= 1 else "now"
+    if days <= 1:
+        return "Yesterday " * days + _local(moment).strftime("%H:%M")
+    return exact(moment).partition(",")[0]
+
+
+def elapsed(since: int, now: int) -> str:
+    minutes, seconds = divmod(max(0, now - since) // 1000, 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}" if minutes >= 60 else f"{minutes}:{seconds:02}"

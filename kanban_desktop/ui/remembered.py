@@ -1,0 +1,50 @@
+"""What the window remembers between starts. Not settings: nobody needs to edit it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings
+
+from kanban_desktop.settings import places
+
+_MOST_RECENT = 8
+
+
+class Remembered:
+    def __init__(self) -> None:
+        self._file = QSettings(str(places.config_folder() / "window.ini"), QSettings.Format.IniFormat)
+
+    def _set(self, key: str, value: object) -> None:
+        self._file.setValue(key, value)
+        self._file.sync()
+
+    @property
+    def geometry(self) -> QByteArray:
+        value = self._file.value("geometry")
+        return value if isinstance(value, QByteArray) else QByteArray()
+
+    @geometry.setter
+    def geometry(self, value: QByteArray) -> None:
+        self._set("geometry", value)
+
+    @property
+    def appearance(self) -> str:
+        return str(self._file.value("appearance", "system"))
+
+    @appearance.setter
+    def appearance(self, name: str) -> None:
+        self._set("appearance", name)
+
+    @property
+    def last_board(self) -> Path | None:
+        path = self._file.value("last_board")
+        return Path(str(path)) if path else None
+
+    @property
+    def recent(self) -> list[Path]:
+        return [Path(line) for line in str(self._file.value("recent", "")).split("\n") if line]
+
+    def opened(self, project: Path | None) -> None:
+        self._set("last_board", str(project or ""))
+        if project:
+            recent = [project, *(other for other in self.recent if other != project)]
+            self._set("recent", "\n".join(map(str, recent[:_MOST_RECENT])))

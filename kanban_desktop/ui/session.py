@@ -1,0 +1,117 @@
+"""The open board as the window uses it: its latest snapshot, calls off the UI thread, undo and redo."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.standing import needs_you
+from kanban_desktop.ops import undo
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.table import Change, Operation, P, R
+from kanban_desktop.ui.parts.notices import Notices
+from kanban_desktop.ui.tasks import Tasks
+
+
+class Edit(NamedTuple):
+    # Completes "Undo ...".
+    words: str
+    steps: list[tuple[str, str]]
+    # Saves of one stretch of typing share this, and are undone as one.
+    typing: object = None
+
+
+class Session(QObject):
+    changed = Signal()
+
+    def __init__(self, board: Board, tasks: Tasks, notices: Notices) -> None:
+        super().__init__()
+        self.board, self.tasks, self.notices = board, tasks, notices
+        self.snapshot = board.snapshot()
+        self.needs_you = needs_you(self.snapshot)
+        self.done: list[Edit] = []
+        self.undone: list[Edit] = []
+        self._loop = asyncio.get_running_loop()
+        # One thread, so edits land in the order that they were made.
+        self._worker = ThreadPoolExecutor(1, "board")
+        self._reverting = asyncio.Lock()
+        self._closed = False
+        self._unfollow = board.follow(self._wake)
+        self._loop.call_soon(self._catch_up)
+
+    def _wake(self, _board: Snapshot) -> None:
+        self._loop.call_soon_threadsafe(self._catch_up)
+
+    def _catch_up(self) -> None:
+        if not self._closed and (latest := self.board.snapshot()) is not self.snapshot:
+            self.snapshot, self.needs_you = latest, needs_you(latest)
+            self.changed.emit()
+
+    async def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._closed:
+            raise asyncio.CancelledError
+        result = await self._loop.run_in_executor(
+            self._worker, partial(self.board.call, operation, *args, **kwargs)
+        )
+        self._catch_up()
+        return result
+
+    async def edit(
+        self, words: str, operation: Operation[P, Change], /, *args: P.args, **kwargs: P.kwargs
+    ) -> Change:
+        """A change that the person can undo."""
+        return self.remember(words, await self.call(operation, *args, **kwargs))
+
+    def do(self, words: str, operation: Operation[P, Change], /, *args: P.args, **kwargs: P.kwargs) -> None:
+        """As `edit`, with nothing to do afterwards. A refusal becomes a notice."""
+        self.spawn(self.edit(words, operation, *args, **kwargs))
+
+    def editor(self, words: str, operation: Operation[..., Change]) -> Callable[..., Awaitable[Change]]:
+        """`edit`, waiting for its arguments."""
+        return lambda *args: self.edit(words, operation, *args)
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+        self.tasks.spawn(work)
+
+    def remember(self, words: str, change: Change, typing: object = None) -> Change:
+        if steps := undo.steps_of(change):
+            if typing and self.done and self.done[-1].typing == typing:
+                steps = self.done.pop().steps + steps
+            self.done.append(Edit(words, steps, typing))
+            self.undone.clear()
+        return change
+
+    async def undo(self) -> None:
+        await self._revert(self.done, self.undone, "undo", "Undid")
+
+    async def redo(self) -> None:
+        await self._revert(self.undone, self.done, "redo", "Redid")
+
+    async def _revert(self, source: list[Edit], target: list[Edit], verb: str, told: str) -> None:
+        async with self._reverting:
+            # An edit that is still on its way to the disk is the one that the person means.
+            await self._loop.run_in_executor(self._worker, lambda: None)
+            if not source:
+                self.notices.tell(f"There is nothing to {verb}.")
+                return
+            edit = source.pop()
+            try:
+                change = await self.call(undo.undo, edit.steps)
+            except BoardError as error:
+                # A conflict will not go away, and must not bar the edits under it. A full disk may.
+                if not isinstance(error, ConflictError):
+                    source.append(edit)
+                raise BoardError(f"Cannot {verb} {edit.words}. {error}") from error
+            target.append(Edit(edit.words, undo.steps_of(change)))
+            self.notices.tell(f"{told} {edit.words}.")
+
+    async def close(self) -> None:
+        self._closed = True
+        self._unfollow()
+        await asyncio.to_thread(self._worker.shutdown)
+        await asyncio.to_thread(self.board.close)

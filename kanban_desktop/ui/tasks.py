@@ -1,0 +1,46 @@
+"""The one owner of the window's background work, which reports whatever fails."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Coroutine
+from typing import Any
+
+from PySide6.QtGui import QGuiApplication
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ui.parts.notices import Notices, Offer
+
+log = logging.getLogger(__name__)
+
+
+class Tasks:
+    def __init__(self, notices: Notices) -> None:
+        self._notices = notices
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._done)
+        return task
+
+    def _done(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and (error := task.exception()):
+            self.report(error)
+
+    def report(self, error: BaseException) -> None:
+        if isinstance(error, BoardError):
+            self._notices.refuse(str(error))
+            return
+        log.error("Unexpected error", exc_info=error)
+        details = "".join(traceback.format_exception(error))
+        copy = Offer("Copy details", lambda: QGuiApplication.clipboard().setText(details))
+        self._notices.refuse(f"Something went wrong: {error!r}", copy)
+
+    async def close(self) -> None:
+        others = self._running - {asyncio.current_task()}
+        for task in others:
+            task.cancel()
+        await asyncio.gather(*others, return_exceptions=True)

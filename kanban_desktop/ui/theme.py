@@ -1,0 +1,103 @@
+"""Colours, type and icons, in light and dark."""
+
+from functools import cache
+from string import Template
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from kanban_desktop.bundled import RESOURCES, resource_text
+
+APPEARANCES = ("system", "light", "dark")
+# name -> (light, dark)
+_COLORS = {
+    "window": ("#f6f7f9", "#131519"),
+    "column": ("#eceef2", "#1a1d23"),
+    "card": ("#ffffff", "#23272f"),
+    "line": ("#dde1e7", "#323844"),
+    "text": ("#1b1f27", "#e8eaef"),
+    "muted": ("#5d6675", "#9aa3b2"),
+    "faint": ("#b4bac5", "#566070"),
+    "accent": ("#4f56d9", "#959bff"),
+    "accent_hover": ("#3a40b8", "#b9bdff"),
+    "on_accent": ("#ffffff", "#131519"),
+    "good": ("#15794a", "#5fd39a"),
+    "warning": ("#935c00", "#f0b957"),
+    "bad": ("#bf2f3c", "#ff8a94"),
+    "quiet": ("#5d6675", "#9aa3b2"),
+    "quiet_wash": ("#eceef2", "#2d323c"),
+    "accent_wash": ("#eaebfd", "#2c2f58"),
+    "good_wash": ("#e0f4e9", "#173727"),
+    "warning_wash": ("#fdf0d3", "#3b2e13"),
+    "bad_wash": ("#fde6e8", "#451e24"),
+}
+_SIZES = {"small": 0.88, "normal": 1.0, "medium": 1.15, "large": 1.35, "huge": 2.0}
+# In points. Desktops that default to 9 leave card titles too small to scan.
+_SMALLEST_TEXT = 10.0
+
+
+def _is_dark() -> bool:
+    return QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
+
+
+def color(name: str) -> QColor:
+    return QColor(_COLORS[name][_is_dark()])
+
+
+def font(size: str = "normal", weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
+    chosen = QGuiApplication.font()
+    chosen.setPointSizeF(chosen.pointSizeF() * _SIZES[size])
+    chosen.setWeight(weight)
+    return chosen
+
+
+def fixed_font() -> QFont:
+    chosen = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+    chosen.setStyleHint(QFont.StyleHint.Monospace)
+    chosen.setPointSizeF(font("small").pointSizeF())
+    return chosen
+
+
+def apply(app: QApplication, appearance: str) -> None:
+    system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    dark = system_is_dark if appearance == "system" else appearance == "dark"
+    colors = {name: pair[dark] for name, pair in _COLORS.items()}
+    if not app.styleSheet():
+        app.setStyle("Fusion")
+        base = app.font()
+        base.setPointSizeF(max(base.pointSizeF(), _SMALLEST_TEXT))
+        # Qt falls back to this wide face where the desktop names none.
+        if base.family() in ("Sans Serif", "DejaVu Sans"):
+            base.setFamilies(["Inter", "Noto Sans", "Cantarell", "Liberation Sans", base.family()])
+        app.setFont(base)
+    palette, role = QPalette(QColor(colors["card"]), QColor(colors["window"])), QPalette.ColorRole
+    for name, roles in {
+        "card": (role.Base, role.ToolTipBase),
+        "text": (role.Text, role.WindowText, role.ButtonText, role.ToolTipText),
+        "muted": (role.PlaceholderText,),
+        "accent": (role.Highlight, role.Link, role.Accent),
+        "on_accent": (role.HighlightedText,),
+    }.items():
+        for one in roles:
+            palette.setColor(one, QColor(colors[name]))
+    sizes = {name: f"{font(name).pointSizeF():.1f}pt" for name in _SIZES}
+    names = {"icons": (RESOURCES / "icons").as_posix(), "name": "dark" if dark else "light"}
+    sheet = Template(resource_text("theme.qss")).substitute(colors | sizes | names)
+    if sheet != app.styleSheet():
+        app.setPalette(palette)
+        app.setStyleSheet(sheet)
+
+
+@cache
+def _drawing(name: str, ink: str) -> QSvgRenderer:
+    return QSvgRenderer(resource_text(f"icons/{name}.svg").replace("currentColor", ink).encode())
+
+
+def paint_icon(painter: QPainter, name: str, area: QRectF, ink: str = "muted") -> None:
+    _drawing(name, color(ink).name()).render(painter, area)
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(RESOURCES / "icons" / "app.svg"))

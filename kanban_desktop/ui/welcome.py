@@ -1,0 +1,104 @@
+"""The first screen: open or create a board, recent boards, and the agents that were found."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QLabel, QWidget
+
+from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.settings import files
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.loop.agent_choice import agent_rows
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    paragraph,
+    refill,
+    row,
+    scrolling,
+)
+from kanban_desktop.ui.parts.rows import Row, RowList
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.window import MainWindow
+
+
+class Welcome(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window = window
+        run = window.actions_.run
+        logo = QLabel()
+        logo.setPixmap(theme.app_icon().pixmap(56, 56))
+        about = label("Write cards in the evening. Review your agents' work in the morning.", "muted")
+        self.open = button("Open a board…", partial(run, "app.open"), "primary")
+        self.create_board = button("Create a board…", partial(run, "app.create"))
+        self.demo = button("Try the demo", partial(run, "app.demo"))
+        self.recent = RowList("Recent boards")
+        self._no_recent = paragraph(
+            "None yet. A board is a folder of Markdown files inside your project.", "muted"
+        )
+        self._no_recent.setContentsMargins(14, 0, 14, 0)
+        self._agents = column(label("Looking…", "muted"), spacing=12)
+        again = button("Look again", lambda: window.tasks.spawn(self.refresh()), "link")
+        boards = column(
+            row(label("Recent boards", "section"), margins=(14, 14, 14, 2)), margins=(1, 0, 1, 10)
+        )
+        boards.addWidget(self.recent, 1)
+        boards.addWidget(self._no_recent, 1)
+        agents = column(
+            row(label("Agents on this computer", "section"), STRETCH, again),
+            self._agents,
+            STRETCH,
+            spacing=10,
+            margins=14,
+        )
+        panels = row(spacing=14)
+        for panel in (boards, agents):
+            panels.addWidget(frame(panel, "panel"), 1)
+        content = frame(
+            column(
+                row(logo, column(label("Kanban Desktop", "display"), about, spacing=2), STRETCH, spacing=16),
+                row(
+                    self.open,
+                    self.create_board,
+                    self.demo,
+                    label("The demo needs no account.", "small"),
+                    STRETCH,
+                ),
+                panels,
+                spacing=22,
+            )
+        )
+        content.setFixedWidth(760)
+        self.setLayout(
+            column(scrolling(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margins=20)))
+        )
+
+    def _open(self, project: Path) -> None:
+        self._window.tasks.spawn(self._window.open_board(project))
+
+    async def refresh(self) -> None:
+        recent = self._window.remembered.recent
+        there = await asyncio.to_thread(lambda: [BoardFolder(project).exists() for project in recent])
+        rows = [
+            Row(
+                project.name,
+                partial(self._open, project),
+                str(project),
+                "" if exists else "Missing",
+                "warning",
+            )
+            for project, exists in zip(recent, there, strict=True)
+        ]
+        self.recent.show_rows(rows)
+        self.recent.setVisible(bool(rows))
+        self._no_recent.setVisible(not rows)
+        agents = await asyncio.to_thread(lambda: find_agents(files.load()))
+        refill(self._agents, agent_rows(agents.values()))

@@ -1,0 +1,220 @@
+"""The main window: which board is open, and the one way to quit."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QSystemTrayIcon
+
+from kanban_desktop.bundled import resource_text
+from kanban_desktop.loop import demo
+from kanban_desktop.model.errors import BoardError, NoBoardError
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.settings import places
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.actions import Actions
+from kanban_desktop.ui.collector import collect_here
+from kanban_desktop.ui.menus import add_choice
+from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.parts.controls import paragraph, pop_up
+from kanban_desktop.ui.parts.dialogs import Question, choose_folder, confirmed, finished
+from kanban_desktop.ui.parts.notices import Notices, open_path
+from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.single_window import Door, knock
+from kanban_desktop.ui.tasks import Tasks
+from kanban_desktop.ui.tray import Tray
+from kanban_desktop.ui.welcome import Welcome
+
+NAME = "Kanban Desktop"
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, app: QApplication) -> None:
+        super().__init__()
+        self._app = app
+        collect_here(self)
+        self.page: BoardPage | None = None
+        self.has_quit = asyncio.Event()
+        self.remembered = Remembered()
+        self._apply_theme()
+        app.styleHints().colorSchemeChanged.connect(self._apply_theme)
+        self._switching = asyncio.Lock()
+        self._stack = QStackedWidget()
+        self.setCentralWidget(self._stack)
+        self.notices = Notices(self)
+        self.tasks = Tasks(self.notices)
+        # `actions` is a method of every widget.
+        self.actions_: Actions = Actions(self)
+        self.welcome = Welcome(self)
+        self._stack.addWidget(self.welcome)
+        self._door = Door(self)
+        self._door.knocked.connect(self.come_forward)
+        self.tray = Tray(self)
+        self.tray.refresh()
+        self.tray.show()
+        self.setWindowTitle(NAME)
+        self.setWindowIcon(theme.app_icon())
+        self.setMinimumSize(820, 520)
+        if not self.restoreGeometry(self.remembered.geometry):
+            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+
+    def _apply_theme(self) -> None:
+        theme.apply(self._app, self.remembered.appearance)
+
+    def set_appearance(self, name: str) -> None:
+        self.remembered.appearance = name
+        self._apply_theme()
+
+    def come_forward(self) -> None:
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def show_menu(self) -> None:
+        self.actions_.pop_up("main", self.page.top.menu if self.page else self.welcome.open)
+
+    def _show_boards_menu(self, page: BoardPage) -> None:
+        def switch(project: Path) -> None:
+            self.tasks.spawn(self.open_board(project))
+
+        menu = QMenu(self)
+        for project in self.remembered.recent:
+            add_choice(
+                menu,
+                project.name,
+                partial(switch, project),
+                chosen=project == page.session.board.folder.project,
+            )
+        menu.addSeparator()
+        self.actions_.fill(menu, "boards")
+        pop_up(menu, page.top.project)
+
+    async def open_settings(self) -> None:
+        path = places.user_settings_file()
+        if not path.exists():
+            await asyncio.to_thread(disk.replace_text, path, resource_text("settings-template.toml"))
+        open_path(self.notices, path)
+
+    async def choose_board(self, *, create: bool = False) -> None:
+        if project := await choose_folder(
+            self, "Create a board in this project" if create else "Open a project's board"
+        ):
+            folder = BoardFolder.at(project)
+            if create and not folder.exists():
+                await asyncio.to_thread(folder.create)
+            await self.open_board(project)
+
+    async def start_demo(self, project: Path | None = None) -> None:
+        project = await asyncio.to_thread(demo.create, project)
+        if page := await self.open_board(project):
+            page.loop.start()
+            self.notices.tell(
+                "This is a real project and a real loop. Only the agent is a script, not an AI."
+            )
+
+    async def _board_at(self, path: Path) -> BoardFolder | None:
+        if not await asyncio.to_thread(path.is_dir):
+            raise BoardError(f"There is no folder {path}.")
+        try:
+            return await asyncio.to_thread(BoardFolder.find, path)
+        except NoBoardError:
+            folder = BoardFolder.at(path)
+        text = paragraph(f"{folder.project} has none. Creating one adds a folder named .mwnn to it.")
+        if not await finished(Question(self, "Create a board here?", text, accept="Create")):
+            return None
+        await asyncio.to_thread(folder.create)
+        return folder
+
+    async def open_board(self, path: Path) -> BoardPage | None:
+        async with self._switching:
+            folder = await self._board_at(path)
+            if not folder or (self.page and self.page.session.board.folder == folder):
+                return None
+            if knock(folder.project):
+                self.notices.tell(f"{folder.project.name} is open in another window.")
+                return None
+            board = await asyncio.to_thread(LocalBoard, folder.project, live=True)
+            if not await self._leave_board(ask=True):
+                await asyncio.to_thread(board.close)
+                return None
+            page = self.page = BoardPage(Session(board, self.tasks, self.notices), self.actions_)
+            page.top.project.clicked.connect(lambda: self._show_boards_menu(page))
+            page.session.changed.connect(self.tray.refresh)
+            page.loop.changed.connect(self.tray.refresh)
+            page.loop.ended.connect(self.tray.announce_end)
+            self._stack.setCurrentIndex(self._stack.addWidget(page))
+            page.board.columns[0].cards.setFocus()
+            self._now_showing(folder.project)
+            return page
+
+    async def close_board(self) -> None:
+        async with self._switching:
+            if await self._leave_board(ask=True):
+                self._now_showing(None)
+                await self.welcome.refresh()
+
+    def _now_showing(self, project: Path | None) -> None:
+        self.setWindowTitle(f"{project.name} — {NAME}" if project else NAME)
+        self.remembered.opened(project)
+        self._door.open_for(project)
+        self.tray.refresh()
+
+    async def _leave_board(self, *, ask: bool) -> bool:
+        """Returns False if the person would rather stay."""
+        if not (page := self.page):
+            return True
+        page.drawer.drafts.drop_blank()
+        await page.drawer.drafts.save()
+        losses = [
+            "The loop is running. Its agent will be stopped, and the card gets a handoff."
+            * page.loop.is_running,
+            "Some text that you typed in a card has not been saved or sent." * page.drawer.has_unsaved_text(),
+        ]
+        if ask and any(losses):
+            self.come_forward()
+            accept = "Stop and leave" if page.loop.is_running else "Discard and leave"
+            if not await confirmed(self, "Leave this board?", "\n\n".join(filter(None, losses)), accept):
+                return False
+        page.setEnabled(False)
+        await page.loop.close()
+        self.page = None
+        await page.session.close()
+        self._stack.removeWidget(page)
+        page.deleteLater()
+        return True
+
+    async def quit(self, *, ask: bool = True) -> None:
+        """Safe to call twice. When `has_quit` is set, no agent, lease or thread of ours is left."""
+        if ask and self._switching.locked():
+            return
+        # A signal cannot wait for the answer to a question.
+        while dialog := self._app.activeModalWidget():
+            dialog.close()
+        async with self._switching:
+            if self.has_quit.is_set() or not await self._leave_board(ask=ask):
+                return
+            self.remembered.geometry = self.saveGeometry()
+            self._door.open_for(None)
+            self.tray.hide()
+            self.hide()
+            await self.tasks.close()
+            self.has_quit.set()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
+        if self.page and self.page.loop.is_running and QSystemTrayIcon.isSystemTrayAvailable():
+            self.page.drawer.drafts.save_soon()
+            self.hide()
+            self.tray.showMessage("The loop goes on", "Click the tray icon to come back.", self.tray.icon())
+        else:
+            self.tasks.spawn(self.quit())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.notices.place()

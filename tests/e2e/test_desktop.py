@@ -1,0 +1,102 @@
+"""The real program, on a virtual screen."""
+
+import signal
+from contextlib import closing
+
+import pytest
+
+from kanban_desktop.model.lease import handoffs
+from kanban_desktop.ops.board import LocalBoard
+from tests.doubles.mock_model import MockModel
+from tests.e2e import real_agents
+from tests.e2e.desktop import Desktop
+from tests.helpers import add, add_for_ai, commit_all, configure, events, titles, wait_for
+
+NAME = "my project"
+
+
+@pytest.fixture
+def desktop(tmp_path):
+    with Desktop(tmp_path) as started:
+        yield started
+
+
+def click_start_loop(desktop, window):
+    desktop.click(window, desktop.box(window)[2] - 90, 25)
+
+
+def test_a_real_drag_moves_a_card(desktop, board, project):
+    add_for_ai(board, "Dragged", "backlog")
+    add(board, "Top", "verify")
+    add(board, "Bottom", "verify")
+    desktop.start_app(project)
+    window = desktop.window_of(NAME)
+    width = desktop.box(window)[2]
+    desktop.until(
+        lambda: not titles(board, "backlog"), lambda: desktop.drag(window, (100, 130), (width * 0.7, 190))
+    )
+    assert titles(board, "verify") == ["Top", "Dragged", "Bottom"]
+
+
+def test_one_click_takes_a_bare_title_to_verify_with_the_real_claude_code(desktop, board, project, tmp_path):
+    configure("loop.agent", "claude-code")
+    add(board, "Say hello")
+    commit_all(project)
+    with MockModel(real_agents.whole_card(project)) as model:
+        app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
+        window = desktop.window_of(NAME)
+        desktop.until(
+            lambda: "started" in [e.type for e in events(board, next(iter(board.snapshot())).id)],
+            lambda: click_start_loop(desktop, window),
+        )
+        wait_for(lambda: titles(board, "verify") == ["Say hello"])
+        app.terminate()
+        assert app.wait() == 0 and (project / "hello.txt").read_text() == "hello\n"
+
+
+def test_closing_goes_to_the_tray_whose_menu_stops_the_loop_and_quits(agent, desktop, board, project):
+    agent.does("stubborn_child(); pause()")
+    card_id = add_for_ai(board)
+    tray = desktop.add_tray()
+    app = desktop.start_app(project)
+    window = desktop.window_of(NAME)
+    desktop.until(lambda: agent.launches, lambda: click_start_loop(desktop, window))
+    wait_for(agent.is_paused)
+    desktop.xdotool("key", "alt+F4")
+    wait_for(lambda: window not in desktop.windows("--pid", app.pid))
+    assert app.poll() is None and agent.survivors
+
+    def choose(from_bottom):
+        desktop.xdotool("key", "Escape")
+        before = set(desktop.windows("--pid", app.pid))
+        desktop.click(tray, 15, 15, button=3)
+        menu = wait_for(lambda: set(desktop.windows("--pid", app.pid)) - before).pop()
+        desktop.click(menu, 60, desktop.box(menu)[3] - from_bottom)
+
+    # Under "Stop now" are a separator, "Show the window" and "Quit".
+    choose(from_bottom=88)
+    wait_for(lambda: handoffs(events(board, card_id)))
+    assert agent.survivors == [] and app.poll() is None
+    choose(from_bottom=20)
+    assert app.wait(30) == 0
+
+
+def test_a_second_start_raises_the_first_window_and_the_last_board_is_remembered(desktop, project):
+    first = desktop.start_app(project)
+    window = desktop.window_of(NAME)
+    desktop.xdotool("windowminimize", "--sync", window)
+    assert desktop.start_app().wait(30) == 0
+    assert desktop.window_of(NAME) == window
+    desktop.xdotool("key", "ctrl+q")
+    assert first.wait(30) == 0
+    desktop.start_app()
+    assert desktop.window_of(NAME)
+
+
+def test_the_demo_runs_by_itself_and_a_signal_quits(desktop, tmp_path):
+    app = desktop.start_app("--demo", tmp_path / "shop", env={"DEMO_PAUSE": "0"})
+    desktop.window_of("shop")
+    with closing(LocalBoard(tmp_path / "shop")) as board:
+        wait_for(lambda: len(titles(board, "verify")) == 2)
+    app.send_signal(signal.SIGINT)
+    assert app.wait(30) == 0

@@ -1,0 +1,72 @@
+import asyncio
+import gc
+import inspect
+
+import pytest
+import qasync
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+
+from kanban_desktop.ui.window import MainWindow
+from tests.helpers import until
+from tests.window.user import User
+
+
+@pytest.fixture
+def run(qapp, qtbot):
+    """`qtbot` makes an exception in a slot fail the test."""
+    qapp.setQuitOnLastWindowClosed(False)
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(qapp)) as runner:
+        yield runner.run
+    # qasync leaves its loop as the running one, which would stop the next `asyncio.run`.
+    asyncio._set_running_loop(None)
+
+
+@pytest.fixture(autouse=True)
+def leftovers():
+    """Last of all, and on this thread: see ui/collector.py."""
+    yield
+    gc.collect()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    test = pyfuncitem.obj
+    if not inspect.iscoroutinefunction(test):
+        return None
+    pyfuncitem.funcargs["run"](
+        test(**{name: pyfuncitem.funcargs[name] for name in inspect.signature(test).parameters})
+    )
+    return True
+
+
+@pytest.fixture
+def window(run, qapp, caplog):
+    async def start():
+        made = MainWindow(qapp)
+        made.resize(1280, 720)
+        made.come_forward()
+        await until(made.isActiveWindow)
+        return made
+
+    async def end():
+        await made.quit(ask=False)
+        return asyncio.all_tasks() - {asyncio.current_task()}
+
+    made = run(start())
+    yield made
+    dialog = QApplication.activeModalWidget()
+    tasks = run(end())
+    made.deleteLater()
+    qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert not dialog and not tasks
+    assert not [record for record in caplog.get_records("call") if record.levelname == "ERROR"]
+
+
+@pytest.fixture
+def user(run, window, project, board):
+    """At a window with the `board` fixture's board open. Changes through `board` come from outside it."""
+    run(window.open_board(project))
+    person = User(window)
+    run(until(lambda: not person.page.session.snapshot.loading))
+    return person

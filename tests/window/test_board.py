@@ -1,0 +1,321 @@
+import sys
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QInputMethodEvent
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QTextEdit
+
+from kanban_desktop.ops import cards, columns
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.action_table import ACTIONS
+from tests.doubles import make_board
+from tests.helpers import add, add_for_ai, commit_all, edit_file, file_of, git, read, titles, until
+from tests.window.user import User
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+async def test_quick_add_takes_one_title_after_another(user, board):
+    user.press("Ctrl+N")
+    for title in ("First", "Second"):
+        user.type(title)
+        user.press("Return")
+        await user.find(title)
+    user.press("Escape")
+    assert (
+        titles(board, "backlog") == ["First", "Second"] and not user.column("backlog").quick_add.isVisible()
+    )
+
+
+async def test_shortcut_letters_and_enter_while_composing_change_only_the_text(user, board):
+    card_id = add(board, "Chosen")
+    await user.open("Chosen")
+    user.press("Ctrl+N")
+    field = user.column("backlog").quick_add
+    user.type("nahlw0/x")
+    user.press("Backspace", "Alt+Right", "End", "Del")
+    QApplication.sendEvent(field, QInputMethodEvent("xiu", []))
+    user.press("Return")
+    chosen = QInputMethodEvent()
+    chosen.setCommitString("修")
+    QApplication.sendEvent(field, chosen)
+    assert field.text() == "nahlw0/修"
+    user.type("a0h", into=user.drawer.note)
+    QApplication.sendEvent(user.drawer.note, QInputMethodEvent("fu", []))
+    user.press("Return", "Alt+Right")
+    await user.page.undo()
+    assert user.notice == "There is nothing to undo." and user.drawer.note.text() == "a0h"
+    assert titles(board, "backlog") == ["Chosen"] and read(board, card_id).activity == ""
+
+
+async def test_cards_are_dragged_within_and_between_columns(user, board):
+    for title in "ABC":
+        add_for_ai(board, title, "backlog")
+    await user.find("C")
+    await user.drag("C", "backlog", y=5)
+    await user.sees("backlog", ["C", "A", "B"])
+    await user.drag("A", "verify", y=user.column("verify").height() - 20)
+    await user.sees("verify", ["A"])
+    await user.drag("B", "verify", y=-20)
+    await user.sees("verify", ["B", "A"])
+    assert titles(board, "verify") == ["B", "A"]
+
+
+async def test_a_drop_lands_at_its_marker_though_the_board_changed_in_mid_drag(user, board):
+    top, _ = add(board, "Top", "done"), add(board, "Bottom", "done")
+    add(board, "Dragged")
+    await user.lift("Dragged")
+    user.hover(user.spot("done", 30))
+    board.call(cards.move, add(board, "Newcomer"), "done", before=top)
+    board.call(cards.move, add(board, "Other"), "backlog", before=board.snapshot().lanes["col-backlog"][0].id)
+    await user.sees("backlog", ["Other", "Dragged"])
+    lane, bottom = await user.find("Bottom")
+    user.hover(user.spot("done", bottom.top() + 5))
+    assert lane.viewport().grab().toImage().pixelColor(60, bottom.top()) == theme.color("accent")
+    user.drop(user.spot("done", bottom.top() + 5))
+    await user.sees("done", ["Newcomer", "Top", "Dragged", "Bottom"])
+
+
+async def test_hovering_at_an_edge_scrolls(user, board):
+    for number in range(15):
+        add(board, f"Card {number}")
+    for number in range(4):
+        board.call(columns.add, f"Extra {number}")
+    await until(lambda: len(user.page.board.columns) == 9)
+    await user.lift("Card 0")
+    lane, across = user.column("backlog").cards, user.page.board.horizontalScrollBar()
+    edge = user.spot("backlog", lane.height() - 5)
+    user.hover(edge)
+    await until(lambda: 0 < lane.verticalScrollBar().value() == lane.verticalScrollBar().maximum())
+    edge.setX(user.page.board.viewport().width() - 5)
+    user.hover(edge)
+    await until(lambda: 0 < across.value() == across.maximum())
+    user.drop(edge)
+    await user.sees("Extra 3", ["Card 0"])
+
+
+async def test_a_refused_move_says_why(user, board):
+    add(board, "Second", blocked_by=[add(board, "First")])
+    await user.drag("Second", "in-progress")
+    await until(lambda: user.notice == "“Second” cannot move to In Progress: it waits for “First”.")
+    assert user.titles("in-progress") == []
+
+
+async def test_several_cards_are_moved_labelled_duplicated_and_deleted_at_once(user, board):
+    ids = [add(board, "A"), add(board, "B"), add(board, "C", "ready")]
+    await user.find("C")
+    await user.click_card("A")
+    await user.click_card("C", CONTROL)
+    await user.drag("A", "done")
+    await user.sees("done", ["A", "C"])
+    user.press("0", "L")
+    await user.dialog()
+    user.type("api, r&d")
+    user.press("Return")
+    await user.back()
+    await until(lambda: [read(board, one).labels for one in ids] == [("api", "r&d"), (), ("api", "r&d")])
+    assert read(board, ids[2]).priority == 0
+    user.press("Ctrl+D")
+    await user.sees("backlog", ["B", "A (copy)", "C (copy)"])
+    await until(lambda: user.column("backlog").cards.selected())
+    user.press("Del")
+    await user.sees("backlog", ["B"])
+    await user.click("Undo")
+    await user.sees("backlog", ["B", "A (copy)", "C (copy)"])
+
+
+async def test_the_keyboard_reaches_opens_and_moves_cards(user, board):
+    for title, column in (("A", "backlog"), ("B", "backlog"), ("C", "ready")):
+        add_for_ai(board, title, column)
+    await user.find("C")
+    user.press("Down", "Down", "Alt+Right")
+    await user.sees("ready", ["C", "B"])
+    user.press("Alt+Up")
+    await user.sees("ready", ["B", "C"])
+    user.press("Left", "Return")
+    await until(lambda: user.drawer.title.edit.hasFocus() and user.drawer.title.edit.text() == "A")
+    user.press("Escape")
+    assert not user.drawer.isVisible() and user.column("backlog").cards.hasFocus()
+    await user.command("move to column done")
+    await user.sees("done", ["A"])
+
+
+async def test_quick_keys_each_move_the_card_one_more_column(user, board):
+    add_for_ai(board, "A", "backlog")
+    await user.click_card("A")
+    user.press("Alt+Right", "Alt+Right", "Alt+Right")
+    await user.sees("verify", ["A"])
+
+
+async def test_undo_and_redo_and_a_refusal_that_says_why(user, board):
+    card_id = add_for_ai(board, "A", "backlog")
+    await user.drag("A", "verify")
+    await user.sees("verify", ["A"])
+    user.press("Ctrl+Z")
+    await user.sees("backlog", ["A"])
+    user.press("Ctrl+Shift+Z")
+    await user.sees("verify", ["A"])
+    board.call(cards.move, card_id, "done")
+    user.press("Ctrl+Z")
+    await until(lambda: user.notice == "Cannot undo moving “A”. ada has changed the column of “A” since.")
+
+
+async def test_the_filter_takes_text_assignee_label_and_state(user, board):
+    add(board, "Plain", description="mentions a zebra")
+    add(board, "Zebra", assignee="ai", labels=["needs design"])
+    add_for_ai(board, "Defined", "backlog", assignee="human:Sam")
+    await user.find("Defined")
+    for text, shown in {
+        "zebra": ["Plain", "Zebra"],
+        "assignee:sam": ["Defined"],
+        "state:undefined plain": ["Plain"],
+    }.items():
+        user.press("Ctrl+F")
+        user.type(text)
+        await user.sees("backlog", shown)
+    user.press("Escape")
+    await user.click("Filter by assignee, label or state")
+    await user.choose("Label", "needs design")
+    assert user.titles("backlog") == ["Zebra"] and user.column("backlog").count.text() == "1 of 3"
+
+
+async def test_a_column_is_added_edited_moved_and_deleted(user, board):
+    await user.command("add a column")
+    dialog = await user.dialog()
+    user.type("ready")
+    user.press("Return")
+    await until(lambda: "already" in dialog.problem.text())
+    dialog.title.setText("Icebox")
+    user.type("1", into=dialog.wip_limit)
+    await user.click("Add")
+    await user.back()
+    add(board, "One", "Icebox")
+    add(board, "Two", "Icebox")
+    await user.sees("Icebox", ["One", "Two"])
+    assert (user.column("Icebox").count.text(), user.column("Icebox").count.property("tone")) == (
+        "2 / 1",
+        "bad",
+    )
+    await user.click("Options of Icebox")
+    await user.choose("Move the column left")
+    await until(lambda: [view.column.title for view in user.page.board.columns][-2:] == ["Icebox", "Done"])
+    await user.click("Options of Icebox")
+    await user.choose("Rename the column, or set its role and limits…")
+    dialog = await user.dialog()
+    dialog.title.setText("Later")
+    dialog.role.setCurrentIndex(0)
+    await user.click("Save")
+    await user.back()
+    assert board.snapshot().columns.all[4][1:] == ("Later", "backlog", 1, None)
+    await user.click("Options of Later")
+    await user.choose("Delete the column…")
+    await user.click("Move and delete")
+    await user.sees("backlog", ["One", "Two"])
+    assert len(user.page.board.columns) == 5
+
+
+async def test_the_ready_minimum_counts_only_cards_that_can_start(user, board):
+    add(board, "Bare", "ready")
+    add_for_ai(board, "One", "ready")
+    await user.find("One")
+    assert user.column("ready").minimum.text() == "2 below min"
+    add_for_ai(board, "Two", "ready")
+    add_for_ai(board, "Three", "ready")
+    await until(lambda: user.column("ready").minimum.text() == "min 3")
+
+
+async def test_needs_you_lists_what_waits_for_a_person_and_opens_it(user, board):
+    add(board, "Idea", assignee="human")
+    add(board, "Review me", "verify")
+    file_of(board, "bad").write_text("---\ntitle: Broken\nposition: x\n---\n")
+    await user.click("2 need you")
+    picker = await user.dialog()
+    assert [(row.title, row.hint) for row in picker.list.rows] == [
+        ("Broken", "Cannot be read"),
+        ("Review me", "Ready for review"),
+    ]
+    user.press("Return")
+    await until(
+        lambda: user.drawer.callout.isVisible() and "bad.md: `position`" in user.drawer.callout.text.text()
+    )
+
+
+async def test_a_duplicate_id_is_shown_and_repaired(user, board):
+    card_id = add(board, "Original")
+    (board.folder.cards / "copy.md").write_text(
+        file_of(board, card_id).read_text().replace("Original", "Copy")
+    )
+    await user.drag("Copy", "done")
+    await until(lambda: "has the same id" in user.notice)
+    await user.click_card("Copy")
+    await user.click("Give the copy a new id")
+    await until(lambda: not user.page.session.needs_you)
+    assert sorted(titles(board, "backlog")) == ["Copy", "Original"]
+
+
+async def test_the_window_follows_git_and_leaves_it_clean(user, board, project):
+    card_id = add(board, "Old")
+    commit_all(project)
+    edit_file(file_of(board, card_id), "Old", "New")
+    await user.open("New")
+    git(project, "reset", "--hard")
+    await until(lambda: user.drawer.title.edit.text() == "Old")
+    await user.window.close_board()
+    assert git(project, "status", "--porcelain") == ""
+
+
+async def test_a_card_deleted_outside_is_restored_from_the_menu(user, board):
+    card_id = add(board, "Gone")
+    await user.find("Gone")
+    file_of(board, card_id).unlink()
+    await user.sees("backlog", [])
+    await user.command("restore")
+    await user.dialog()
+    user.press("Return")
+    await user.sees("backlog", ["Gone"])
+
+
+async def test_every_control_has_a_name_and_fits_the_smallest_screen(user, board):
+    add_for_ai(board, "A", labels=["x" * 200], assignee="human:" + "y" * 200, description="z" * 500)
+    await user.open("A")
+    kinds = (QAbstractButton, QLineEdit, QTextEdit, QAbstractItemView)
+    shown = [one for kind in kinds for one in user.window.findChildren(kind) if one.isVisible()]
+    nameless = [
+        one
+        for one in shown
+        if not one.accessibleName() and not (isinstance(one, QAbstractButton) and one.text())
+    ]
+    assert len(shown) > 30 and [one for one in nameless if not isinstance(one.parent(), QLineEdit)] == []
+    assert (
+        user.window.size().toTuple() == (1280, 720)
+        and user.drawer.overview.width() <= user.drawer.width() <= 400
+    )
+    model = user.column("in-progress").cards.model()
+    assert model.index(0).data(Qt.ItemDataRole.AccessibleTextRole).startswith("A\nFor a person")
+
+
+def test_no_two_actions_share_a_key():
+    keys = [key for action in ACTIONS if action.keys for key in action.keys.split(", ")]
+    assert len(keys) == len(set(keys))
+
+
+async def test_a_large_board_measures_only_what_it_shows_and_keeps_its_place(window, tmp_path):
+    make_board.write_board(tmp_path / "large", 3000)
+    page, user = await window.open_board(tmp_path / "large"), User(window)
+    await until(lambda: not page.session.snapshot.loading)
+    lane = user.column("done").cards
+    lane.setFocus()
+    user.press("End")
+    last, heights = lane.cards[-1], [lane.rowHeight(row) for row in range(len(lane.cards))]
+    assert lane.viewport().rect().contains(lane.visualRect(lane.currentIndex()).center())
+    assert len(heights) > 1400 and sum(height != lane.painter.usual_height for height in heights) < 80
+    y = lane.visualRect(lane.currentIndex()).top()
+    await page.session.call(cards.move, lane.cards[0].id, "backlog")
+    assert lane.selected() == [last] and lane.visualRect(lane.currentIndex()).top() == y
+
+
+def test_qt_keeps_its_reference_counts(qapp):
+    """PySide6 6.12.0 lost one with each call, until Python 3.11 aborted."""
+    field, before = QLineEdit(), sys.getrefcount(None)
+    for _ in range(2000):
+        field.setEnabled(True)
+    assert sys.getrefcount(None) > before - 500

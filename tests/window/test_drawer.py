@@ -1,0 +1,228 @@
+import asyncio
+import resource
+from contextlib import contextmanager
+
+import pytest
+from PySide6.QtCore import QObject, QPoint, Qt, QUrl, Slot
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocumentFragment
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from kanban_desktop.model.lease import handoffs
+from kanban_desktop.ops import cards, notes
+from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, until
+from tests.window.user import LEFT, PLAIN
+
+
+def words_in(widget):
+    labels = [one for one in widget.findChildren(QLabel) if one.isVisible()]
+    return "\n".join(one.accessibleName() or one.text() for one in labels)
+
+
+@pytest.fixture
+def card_id(board):
+    return add_for_ai(board, "Card", "backlog", description="Start")
+
+
+async def describing(user):
+    await user.open("Card")
+    await user.click("Edit")
+    return user.drawer.overview.description.edit
+
+
+async def test_edits_save_by_themselves_and_a_stretch_of_typing_is_one_undo(user, board, card_id):
+    field = await describing(user)
+    user.type(" one ")
+    await until(lambda: read(board, card_id).description == "Start one")
+    await asyncio.sleep(0.2)
+    user.type("two")
+    await until(lambda: read(board, card_id).description == "Start one two")
+    await user.click_card("Card")
+    user.press("Ctrl+Z")
+    await until(lambda: field.text() == read(board, card_id).description == "Start")
+
+
+async def test_what_is_typed_just_before_leaving_is_saved_to_the_right_card(user, board, card_id):
+    other = add(board, "Other")
+    await describing(user)
+    user.type("!")
+    await user.open("Other")
+    user.type("The ", into=user.drawer.title.edit)
+    await user.window.quit()
+    assert (read(board, card_id).description, read(board, other).title) == ("Start!", "The Other")
+
+
+async def test_typing_and_an_agents_edit_to_the_same_card_both_survive(user, board, card_id):
+    field = await describing(user)
+    user.type(" mine")
+    user.press("Left", "Left")
+    edit_file(file_of(board, card_id), "- [ ] One", "- [x] One")
+    edit_file(file_of(board, card_id), "title: Card", "title: Renamed")
+    await until(lambda: user.drawer.title.edit.text() == "Renamed")
+    user.type("X")
+    await until(lambda: read(board, card_id).description == "Start miXne")
+    assert field.hasFocus() and user.drawer.overview.criteria.rows[0].box.isChecked()
+    await until(lambda: not user.drawer.drafts.unsaved)
+    edit_file(file_of(board, card_id), "Start", "🎉 Theirs. Start")
+    await until(lambda: field.text().startswith("🎉"))
+    user.type("Y")
+    await until(lambda: read(board, card_id).description == "🎉 Theirs. Start miXYne")
+
+
+@pytest.mark.parametrize(
+    ("choice", "result"),
+    [("Keep mine", "Start mine"), ("Take theirs", "Theirs"), ("Keep both", "Theirs\n\nStart mine")],
+)
+async def test_a_clash_in_one_field_asks(user, board, card_id, choice, result):
+    field = await describing(user)
+    user.type(" mine")
+    board.call(cards.edit, card_id, description="Theirs")
+    await until(lambda: user.button(choice))
+    assert (field.text(), read(board, card_id).description) == ("Start mine", "Theirs")
+    await user.click(choice)
+    await until(
+        lambda: field.text() == read(board, card_id).description == result and not user.button(choice)
+    )
+
+
+@contextmanager
+def files_limited_to(size):
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+async def test_a_failed_save_keeps_the_file_and_the_text_and_names_the_cause(user, board, card_id):
+    field, before = await describing(user), file_of(board, card_id).read_bytes()
+    with files_limited_to(100_000):
+        field.insertPlainText(" a long paste\n" * 8000 + "end")
+        await until(lambda: "File too large" in words_in(user.drawer))
+        user.window.close()
+        assert "not been saved" in words_in(await user.dialog())
+        await user.click("Cancel")
+    assert file_of(board, card_id).read_bytes() == before and field.text().endswith("end")
+    await user.click("Try again")
+    await until(lambda: read(board, card_id).description.endswith("end"))
+
+
+async def test_typing_outlives_the_cards_deletion(user, board, card_id):
+    await describing(user)
+    user.type(" mine")
+    file_of(board, card_id).unlink()
+    await until(lambda: user.button("Try again"))
+    await user.click("Restore it")
+    await until(lambda: file_of(board, card_id).exists() and read(board, card_id).description == "Start mine")
+
+
+async def test_criteria_are_ticked_reworded_added_and_removed(user, board, card_id):
+    await user.open("Card")
+    listed = user.drawer.overview.criteria
+    user.type("Number ", into=listed.rows[1].text.edit)
+    QTest.mouseClick(listed.rows[1].box, LEFT, PLAIN, QPoint(8, 12))
+    await until(lambda: read(board, card_id).criteria == "- [ ] One\n- [x] Number Two")
+    user.type("Three, or four", into=listed.adding)
+    user.press("Return")
+    await until(lambda: len(listed.rows) == 3 and listed.adding.text() == "")
+    await user.click("Remove this criterion")
+    await until(lambda: read(board, card_id).criteria == "- [x] Number Two\n- [ ] Three, or four")
+
+
+async def test_assignee_priority_and_dependencies_and_no_cycle(user, board, card_id):
+    add(board, "Later", blocked_by=[card_id])
+    first = add(board, "First")
+    await user.open("Card")
+    await user.click("Assignee: AI")
+    await user.choose("A person")
+    await user.click("Priority: P2 · normal")
+    await user.choose("P1 · high")
+    for title in ("Later", "First"):
+        await user.click("Add…")
+        await user.dialog()
+        user.type(title)
+        user.press("Return")
+        await user.back()
+    await until(lambda: read(board, card_id).depends_on == (first,))
+    assert "neither could ever start" in user.notice
+    assert (read(board, card_id).assignee.kind, read(board, card_id).priority) == ("human", 1)
+    await user.click("Remove this dependency")
+    await until(lambda: read(board, card_id).depends_on == ())
+
+
+async def test_the_timeline_says_who_did_what(user, board, card_id):
+    board.call(cards.change_criterion, card_id, 1, "One", done=True)
+    await user.drag("Card", "ready")
+    await user.sees("ready", ["Card"])
+    await user.open("Card")
+    user.type("A thought", into=user.drawer.note)
+    user.press("Return", "Ctrl+2")
+    await until(lambda: user.drawer.note.text() == "")
+    edit_file(file_of(board, card_id), "title: Card", "title: New")
+    await until(lambda: "Someone outside the app renamed it to “New”" in words_in(user.drawer.timeline))
+    told = [line for line in words_in(user.drawer.timeline).split("\n") if line != "now"]
+    assert told[1:] == [
+        "You added a note",
+        "A thought",
+        "You moved it from Backlog to Ready",
+        "ada ticked “One”",
+        "ada created the card",
+    ]
+
+
+async def test_a_handoff_is_written_and_read_and_an_unsent_one_waits_with_its_card(user, board, card_id):
+    add(board, "Other")
+    await user.open("Card")
+    user.press("Ctrl+3")
+    done, next_step, *_ = user.drawer.handoffs.fields
+    user.type("The parser", into=done)
+    await user.open("Other")
+    assert done.text() == ""
+    await user.open("Card")
+    user.type("Wire it up", into=next_step)
+    await user.click("Save the handoff")
+    await until(lambda: "Done\nThe parser\nNext\nWire it up" in words_in(user.drawer.handoffs))
+    assert len(handoffs(events(board, card_id))) == 1
+
+
+class Browser(QObject):
+    def __init__(self):
+        super().__init__()
+        self.opened = []
+
+    @Slot(QUrl)
+    def open(self, url):
+        self.opened.append(url.toString())
+
+
+async def test_markup_stays_text_nothing_is_fetched_and_only_web_links_open(user, board, tmp_path):
+    picture = QImage(200, 200, QImage.Format.Format_RGB32)
+    picture.fill(QColor("#ff00ff"))
+    picture.save(str(tmp_path / "p.png"))
+    nasty = f'Result<List<T>> <b>x</b> <img src="{tmp_path}/p.png">'
+    card_id = add(
+        board,
+        nasty,
+        description=f"{nasty}\n\n![a]({tmp_path}/p.png) ![b](file://{tmp_path}/p.png)",
+        checks=[nasty],
+    )
+    board.call(notes.hand_off, card_id, nasty)
+    board.call(cards.edit, card_id, labels=[nasty])
+    await user.open(nasty)
+    view = user.drawer.overview.rendered
+    assert nasty in view.toPlainText()
+    tip = user.column("backlog").cards.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
+    assert nasty in QTextDocumentFragment.fromHtml(tip).toPlainText()
+    user.window.notices.tell(nasty)
+    for tab in range(3):
+        user.drawer.tabs.setCurrentIndex(tab)
+        await asyncio.sleep(0.05)
+        assert b"\xff\x00\xff\xff" not in bytes(user.window.grab().toImage().constBits())
+
+    browser, schemes = Browser(), ("https", "file", "ssh")
+    for scheme in schemes:
+        QDesktopServices.setUrlHandler(scheme, browser, "open")
+        view.anchorClicked.emit(QUrl(f"{scheme}://example.invalid/a"))
+        QDesktopServices.unsetUrlHandler(scheme)
+    assert browser.opened == ["https://example.invalid/a"]

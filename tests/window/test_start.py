@@ -1,0 +1,63 @@
+from PySide6.QtTest import QTest
+
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.window import MainWindow
+from tests.agents.test_finding import program
+from tests.helpers import until
+from tests.window.test_drawer import words_in
+from tests.window.user import LEFT, User
+
+
+async def test_the_first_screen_says_which_agents_were_found_and_how_to_get_the_others(window, tmp_path):
+    codex = program(tmp_path / "agents" / "codex")
+    await window.welcome.refresh()
+    await until(lambda: f"Codex\nFound\n{codex}" in words_in(window.welcome))
+    assert "Claude Code\nNot found\nnpm install -g @anthropic-ai/claude-code" in words_in(window.welcome)
+
+
+async def test_a_board_is_created_in_a_chosen_folder(window, tmp_path):
+    user, folder = User(window), tmp_path / "new one"
+    folder.mkdir()
+    await user.click("Create a board…")
+    dialog = await user.dialog()
+    dialog.setDirectory(str(folder))
+    dialog.accept()
+    await until(lambda: window.page)
+    assert BoardFolder(folder).exists() and window.windowTitle() == "new one — Kanban Desktop"
+
+
+async def test_a_folder_with_no_board_is_only_changed_after_asking(window, tmp_path):
+    user, folder = User(window), tmp_path / "plain"
+    folder.mkdir()
+    opening = window.tasks.spawn(window.open_board(folder))
+    await user.click("Cancel")
+    assert await opening is None and list(folder.iterdir()) == []
+
+
+async def test_an_unreadable_board_is_refused_with_its_cause(window, project):
+    BoardFolder(project).columns.write_text('{"version": 3}')
+    window.tasks.spawn(window.open_board(project))
+    await until(lambda: "columns.json cannot be read: its `version` must be 2" in User(window).notice)
+    assert window.page is None
+
+
+async def test_size_appearance_and_recent_boards_are_remembered(user, project, qapp):
+    user.window.resize(830, 560)
+    await user.command("appearance dark")
+    await until(lambda: user.window.grab().toImage().pixelColor(3, 300).name() == "#131519")
+    await user.window.quit()
+    theme.apply(qapp, "light")
+    again = MainWindow(qapp)
+    again.show()
+    assert (again.height(), again.remembered.last_board, theme.color("window").name()) == (
+        560,
+        project,
+        "#131519",
+    )
+    await again.welcome.refresh()
+    recent = again.welcome.recent
+    QTest.mouseClick(recent.viewport(), LEFT, pos=recent.visualRect(recent.model().index(0)).center())
+    await until(lambda: again.page)
+    await again.quit()
+    again.deleteLater()

@@ -1,0 +1,132 @@
+"""Works the window as a person does: with clicks, keys and drags."""
+
+import asyncio
+
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from kanban_desktop.ui.board.dragging import mime_of
+from tests.helpers import until
+
+LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+class User:
+    def __init__(self, window):
+        self.window = window
+
+    @property
+    def page(self):
+        return self.window.page
+
+    @property
+    def drawer(self):
+        return self.page.drawer
+
+    @property
+    def notice(self):
+        return self.window.notices.text.text() if self.window.notices.isVisible() else ""
+
+    def column(self, name):
+        return self.page.board.view_of(self.page.session.snapshot.columns.named(name))
+
+    def titles(self, column):
+        return [card.title for card in self.column(column).cards.cards]
+
+    async def sees(self, column, titles):
+        await until(lambda: self.titles(column) == titles)
+
+    async def find(self, title):
+        """The list that shows this card, and its rectangle there."""
+
+        def look():
+            for view in self.page.board.columns:
+                for row, card in enumerate(view.cards.cards):
+                    if card.title == title:
+                        return view.cards, view.cards.visualRect(view.cards.model().index(row))
+            return None
+
+        await until(look)
+        await asyncio.sleep(0.02)
+        return look()
+
+    async def click_card(self, title, modifier=PLAIN):
+        cards, area = await self.find(title)
+        cards.setFocus()
+        QTest.mouseClick(cards.viewport(), LEFT, modifier, area.center())
+
+    async def open(self, title):
+        await self.click_card(title)
+        await until(lambda: self.drawer.title.edit.isVisible() and self.drawer.title.edit.text() == title)
+
+    def button(self, text):
+        within = QApplication.activeModalWidget() or self.window
+        found = within.findChildren(QPushButton)
+        return next(
+            (one for one in found if one.isVisible() and text in (one.text(), one.accessibleName())), None
+        )
+
+    async def click(self, text):
+        QTest.mouseClick(await until(lambda: self.button(text)), LEFT)
+
+    async def choose(self, *path):
+        """From the menu that is open."""
+        menu = top = await until(QApplication.activePopupWidget)
+        for text in path:
+            [entry] = [action for action in menu.actions() if action.text().partition("\t")[0] == text]
+            menu = entry.menu()
+        assert entry.isEnabled()
+        top.close()
+        entry.trigger()
+
+    async def dialog(self):
+        dialog = await until(QApplication.activeModalWidget)
+        await until(dialog.isActiveWindow)
+        return dialog
+
+    async def back(self):
+        """With no window manager, nothing gives the keyboard back when a dialog closes."""
+        await until(lambda: not QApplication.activeModalWidget())
+        self.window.activateWindow()
+        await until(self.window.isActiveWindow)
+
+    def press(self, *keys):
+        for key in keys:
+            combination = QKeySequence(key)[0]
+            QTest.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
+
+    def type(self, text, into=None):
+        if into:
+            into.setFocus()
+        QTest.keyClicks(QApplication.focusWidget(), text)
+
+    async def command(self, words):
+        self.press("Ctrl+K")
+        picker = await self.dialog()
+        self.type(words)
+        self.press("Return")
+        await until(lambda: QApplication.activeModalWidget() is not picker)
+
+    def spot(self, column, y):
+        viewport = self.column(column).cards.viewport()
+        return viewport.mapTo(self.page.board.viewport(), QPoint(viewport.width() // 2, y))
+
+    async def lift(self, title):
+        """Qt cannot drag offscreen, so its events are sent by hand. A real drag is an end-to-end test."""
+        cards, area = await self.find(title)
+        QTest.mousePress(cards.viewport(), LEFT, PLAIN, area.center())
+        self._carried = mime_of(self.page.board.selected())
+
+    def hover(self, at, kinds=(QDragEnterEvent, QDragMoveEvent)):
+        for kind in kinds:
+            event = kind(QPointF(at), Qt.DropAction.MoveAction, self._carried, LEFT, PLAIN)
+            QApplication.sendEvent(self.page.board.viewport(), event)
+
+    def drop(self, at):
+        self.hover(at, (QDragEnterEvent, QDragMoveEvent, QDropEvent))
+
+    async def drag(self, title, column, y=400):
+        await self.lift(title)
+        self.drop(self.spot(column, y))
