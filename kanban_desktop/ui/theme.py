@@ -38,12 +38,12 @@ _SIZES = {"small": 0.88, "normal": 1.0, "medium": 1.15, "large": 1.35, "huge": 2
 _SMALLEST_TEXT = 10.0
 
 
-def _is_dark() -> bool:
-    return QGuiApplication.palette().color(QPalette.ColorRole.Window).lightness() < 128
+# The applied theme. Painting asks for thousands of colours, too many to derive from the palette.
+_applied = {name: QColor(light) for name, (light, _) in _COLORS.items()}
 
 
 def color(name: str) -> QColor:
-    return QColor(_COLORS[name][_is_dark()])
+    return _applied[name]
 
 
 def font(size: str = "normal", weight: QFont.Weight = QFont.Weight.Normal) -> QFont:
@@ -64,6 +64,7 @@ def apply(app: QApplication, appearance: str) -> None:
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = system_is_dark if appearance == "system" else appearance == "dark"
     colors = {name: pair[dark] for name, pair in _COLORS.items()}
+    _applied.update({name: QColor(value) for name, value in colors.items()})
     if not app.styleSheet():
         app.setStyle("Fusion")
         base = app.font()

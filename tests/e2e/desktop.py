@@ -43,7 +43,7 @@ class Desktop:
                 process.terminate()
 
     def start(self, command, **options):
-        options = {"env": self.env, "stderr": subprocess.DEVNULL} | options
+        options = {"env": self.env, "stderr": None} | options
         return self._started.enter_context(self._running(command, **options))
 
     def __enter__(self):
@@ -64,8 +64,9 @@ class Desktop:
             if self.start(command, stdout=subprocess.PIPE).stdout.readline():
                 self.env["DISPLAY"] = f":{number}"
                 break
-        self.start(["openbox"])
-        wait_for(lambda: self.xdotool("get_desktop"))
+        # A window that appears while openbox is starting can stay unmapped.
+        output = self.start(["openbox", "--startup", "echo ready"], stdout=subprocess.PIPE).stdout
+        assert b"ready\n" in output
         return self
 
     def __exit__(self, *error):
@@ -82,7 +83,7 @@ class Desktop:
         values = dict(
             line.split("=") for line in self.xdotool("getwindowgeometry", "--shell", window).split()
         )
-        return tuple(int(values[name]) for name in ("X", "Y", "WIDTH", "HEIGHT"))
+        return tuple(int(values.get(name, 0)) for name in ("X", "Y", "WIDTH", "HEIGHT"))
 
     def add_tray(self):
         self.start(TRAY)

@@ -66,11 +66,12 @@ def test_closing_goes_to_the_tray_whose_menu_stops_the_loop_and_quits(agent, des
     wait_for(lambda: window not in desktop.windows("--pid", app.pid))
     assert app.poll() is None and agent.survivors
 
+    def menus():
+        # The other window that may be up is a notification, which is low.
+        return [found for found in desktop.windows("--pid", app.pid) if desktop.box(found)[3] > 150]
+
     def choose(from_bottom):
-        desktop.xdotool("key", "Escape")
-        before = set(desktop.windows("--pid", app.pid))
-        desktop.click(tray, 15, 15, button=3)
-        menu = wait_for(lambda: set(desktop.windows("--pid", app.pid)) - before).pop()
+        [menu] = desktop.until(menus, lambda: desktop.click(tray, 15, 24, button=3))
         desktop.click(menu, 60, desktop.box(menu)[3] - from_bottom)
 
     # Under "Stop now" are a separator, "Show the window" and "Quit".

@@ -110,7 +110,9 @@ class Dock(QFrame):
             self.stage.setText(f"{working.stage.capitalize()} · {working.agent}")
             self.transcript.show_file(working.log, live=True)
         else:
-            self.transcript.show_file(self.transcript.path if status.attempts else None, live=False)
+            self.transcript.show_file(
+                status.attempts[-1].working.log if status.attempts else None, live=False
+            )
         self.transcript.setPlaceholderText("" if status.ended else "The agent's output appears here.")
         self._list(status)
         self.tick()
