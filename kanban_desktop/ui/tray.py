@@ -49,11 +49,16 @@ class Tray(QSystemTrayIcon):
         window.actions_.fill(self.menu, "tray")
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
-        self.messageClicked.connect(lambda: self._show_card(self._about))
+        self.messageClicked.connect(self._message_clicked)
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
             self._window.come_forward()
+
+    def _message_clicked(self) -> None:
+        # On X11 the click that opens the menu also counts as one on a notification that is up.
+        if not self.menu.isVisible():
+            self._show_card(self._about)
 
     def _show_current(self) -> None:
         self._show_card(self._current.data())

@@ -31,6 +31,8 @@ from kanban_desktop.ui.tray import Tray
 from kanban_desktop.ui.welcome import Welcome
 
 NAME = "Kanban Desktop"
+# Room for the title bar and borders that the desktop adds.
+_FRAME = QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
@@ -61,7 +63,7 @@ class MainWindow(QMainWindow):
         self.setWindowIcon(theme.app_icon())
         self.setMinimumSize(820, 520)
         if not self.restoreGeometry(self.remembered.geometry):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+            self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1440, 900)))
 
     def _apply_theme(self) -> None:
         theme.apply(self._app, self.remembered.appearance)
