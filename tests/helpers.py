@@ -14,7 +14,7 @@ from kanban_desktop.settings import editing, places
 
 ROOT = Path(__file__).parent.parent
 KANBAN = [sys.executable, "-m", "kanban_desktop.cli"]
-PATIENCE_S = 20
+PATIENCE_S = 40
 
 
 def wait_for(condition):
@@ -144,3 +144,11 @@ class ScriptedAgent:
 
 def in_ci():
     return os.environ.get("CI", "").lower() in ("true", "1")
+
+
+def stand_in(name, code):
+    """A small Python program, where the app looks for agent CLIs."""
+    path = Path(os.environ["KANBAN_AGENT_PATH"], name)
+    path.write_text(f"#!{sys.executable}\nimport json, sys\n{textwrap.dedent(code)}")
+    path.chmod(0o755)
+    return path

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.agent_names import is_argument
+from kanban_desktop.model.usage import Usage
+
 
 class Access(Enum):
     """The least that a stage needs."""
@@ -21,8 +24,11 @@ class Request:
     prompt: str
     access: Access
     model: str = ""
+    thinking: str = ""
     # The conversation to continue, if any.
     resume: str = ""
+    # The id for a new conversation, for a CLI that would otherwise tell it only at the end.
+    fresh_id: str = ""
 
 
 class Line(NamedTuple):
@@ -40,8 +46,18 @@ class Reader:
         self.conversation = ""
         # From the final error event only: other output may quote any words.
         self.error = ""
+        # One of `failures`' causes, where the event's own fields tell more than its words.
+        self.cause = ""
+        self.resets_at: int | None = None
+        # What it said it ran on and used, in its own keys and numbers.
+        self.model = ""
+        self.figures: dict[str, float] = {}
+        self.usage: Usage | None = None
         # The CLI has said all that it will, so it should now exit.
         self.ended = False
+
+    def note_figures(self, values: Mapping[str, Any], *keys: str) -> None:
+        self.figures |= {key: values[key] for key in keys if type(values.get(key)) in (int, float)}
 
     def feed(self, line: str) -> Iterable[Line]:
         if line.strip():
@@ -93,6 +109,22 @@ class Adapter(ABC):
     # Tried in order.
     programs: tuple[str, ...] = ()
     install: str = ""
+    # The thinking levels that it can apply; None if it takes any.
+    levels: tuple[str, ...] | None = None
+    # What the implementation stage allows it, for people.
+    permissions: str = ""
+    takes_fresh_id = False
+
+    def can_apply(self, level: str) -> bool:
+        return is_argument(level) and (self.levels is None or level in self.levels)
+
+    def opening(self, message: str) -> list[str]:
+        """The arguments for a chat in a terminal that starts with this message."""
+        return [message]
+
+    def continuing(self, conversation: str) -> list[str]:
+        """The arguments for going on with a conversation in a terminal."""
+        return ["--resume", conversation]
 
     def command(self, program: str) -> list[str] | None:
         """How to start the CLI through this program, or None if it is something else of that name."""

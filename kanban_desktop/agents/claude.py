@@ -3,13 +3,22 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from kanban_desktop.agents import failures
 from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
+from kanban_desktop.model.usage import Usage, binding
 
 # `bypassPermissions` would also allow writes outside the project, and refuses to run as root.
 _PERMISSIONS = {
     Access.READ: ["--permission-mode", "dontAsk"],
     Access.RUN: ["--permission-mode", "dontAsk", "--allowedTools", "Bash"],
     Access.EDIT: ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
+}
+
+# A passing 429 is `rate_limit` too, as is a spent allowance; `api_error` tells them apart.
+_CAUSES = {
+    "billing_error": failures.ALLOWANCE,
+    "authentication_failed": failures.SIGN_IN,
+    "model_not_found": failures.MODEL,
 }
 
 
@@ -26,6 +35,9 @@ class ClaudeReader(EventReader):
         self.conversation = str(event.get("session_id") or self.conversation)
         if kind == "result":
             self.ended = True
+            self.note_figures(
+                {**event, **event.get("usage", {})}, "total_cost_usd", "input_tokens", "output_tokens"
+            )
             # `subtype` says "success" even after an API error.
             if event.get("is_error"):
                 self.error = str(
@@ -34,12 +46,30 @@ class ClaudeReader(EventReader):
                 yield Line("error", self.error)
             else:
                 self.answer = str(event.get("result", ""))
+        elif kind == "rate_limit_event":
+            self._note_limits(event["rate_limit_info"])
+        elif kind == "system" and event.get("subtype") == "init":
+            self.model = str(event.get("model", ""))
+        elif kind == "assistant" and event.get("error"):
+            spent = event.get("api_error") == "usage_limit_reached"
+            self.cause = failures.ALLOWANCE if spent else _CAUSES.get(event["error"], "")
         elif kind == "system" and event.get("subtype") == "api_retry":
             yield Line("note", f"Retrying after {event.get('error')} (attempt {event.get('attempt')})")
-        elif kind in ("assistant", "user") and not event.get("error"):
-            self.ended = False
+        elif kind in ("assistant", "user"):
+            self.ended, self.cause = False, ""
             for part in event["message"]["content"]:
                 yield from self._part(kind, part)
+
+    def _note_limits(self, limits: Mapping[str, Any]) -> None:
+        """A subscription's runs report these for free. Unlike in the probe, use is from 0 to 1."""
+        if limits.get("status") == "rejected" and limits.get("resetsAt"):
+            self.resets_at = round(limits["resetsAt"] * 1000)
+        windows = (limits.get("unifiedWindows", {}).get(name) for name in ("five_hour", "seven_day"))
+        self.usage = binding(
+            Usage(max(0, round(100 - 100 * window["utilization"], 1)), round(window["resetsAt"] * 1000))
+            for window in windows
+            if window
+        )
 
     def _part(self, speaker: str, part: Mapping[str, Any]) -> Iterable[Line]:
         if part["type"] == "text" and speaker == "assistant":
@@ -59,11 +89,14 @@ class Claude(Adapter):
     label = "Claude Code"
     programs = ("claude",)
     install = "npm install -g @anthropic-ai/claude-code"
+    levels = ("low", "medium", "high", "xhigh", "max")
+    permissions = "Edits files in the project, and runs any command. No sandbox."
 
     def arguments(self, request: Request) -> list[str]:
         return [
             *("-p", "--output-format", "stream-json", "--verbose"),
             *(("--model", request.model) if request.model else ()),
+            *(("--effort", request.thinking) if request.thinking else ()),
             *(("--resume", request.resume) if request.resume else ()),
             *_PERMISSIONS[request.access],
         ]

@@ -14,6 +14,9 @@ class CodexReader(EventReader):
                 self.conversation = str(event["thread_id"])
             case "turn.completed", _:
                 self.ended = True
+                self.note_figures(
+                    event.get("usage", {}), "input_tokens", "cached_input_tokens", "output_tokens"
+                )
             case "turn.failed", _:
                 self.ended, self.error = True, str(event["error"]["message"])
                 yield Line("error", self.error)
@@ -38,6 +41,10 @@ class Codex(Adapter):
     label = "Codex"
     programs = ("codex",)
     install = "npm install -g @openai/codex"
+    permissions = "Edits files and runs commands in its sandbox: only the project, and no network."
+
+    def continuing(self, conversation: str) -> list[str]:
+        return ["resume", conversation]
 
     def arguments(self, request: Request) -> list[str]:
         # Test runs write caches, so running commands needs a writable project too.
@@ -47,6 +54,7 @@ class Codex(Adapter):
             # Otherwise it waits for the network without end.
             *("-c", "features.unbounded_connection_retries=false"),
             *(("-m", request.model) if request.model else ()),
+            *(("-c", f"model_reasoning_effort={request.thinking}") if request.thinking else ()),
             *(("resume", request.resume) if request.resume else ()),
             "-",
         ]

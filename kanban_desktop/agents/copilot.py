@@ -4,12 +4,22 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from kanban_desktop.agents import failures
 from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
 
 _PERMISSIONS = {
     Access.READ: [],
     Access.RUN: ["--allow-tool=shell"],
     Access.EDIT: ["--allow-tool=shell", "--allow-tool=write"],
+}
+# By `errorCode`, else by `errorType`. The type `rate_limit` alone may be either kind of limit.
+_CAUSES = {
+    **dict.fromkeys(
+        ("quota", "user_weekly_rate_limited", "session_quota_exceeded", "billing_not_configured"),
+        failures.ALLOWANCE,
+    ),
+    **dict.fromkeys(("rate_limited", "user_model_rate_limited"), failures.RATE_LIMIT),
+    **dict.fromkeys(("authorization", "authentication"), failures.SIGN_IN),
 }
 
 
@@ -18,15 +28,17 @@ class CopilotReader(EventReader):
         data = event.get("data", {})
         if kind == "result":
             self.ended, self.conversation = True, str(event.get("sessionId", ""))
+            self.note_figures(event.get("usage", {}), "premiumRequests")
         elif kind == "session.error":
             self.error = str(data["message"])
+            self.cause = _CAUSES.get(data.get("errorCode")) or _CAUSES.get(data.get("errorType"), "")
             # After such an error it hangs, waiting to be asked about another model.
             self.ended = bool(data.get("eligibleForAutoSwitch"))
             yield Line("error", self.error)
         elif event.get("ephemeral"):
             return
         elif kind == "assistant.message":
-            self.error = ""
+            self.error, self.cause, self.model = "", "", str(data.get("model", ""))
             if data.get("content"):
                 self.answer = str(data["content"])
                 yield Line("says", self.answer)
@@ -43,6 +55,15 @@ class Copilot(Adapter):
     label = "Copilot"
     programs = ("copilot", "gh")
     install = "npm install -g @github/copilot"
+    levels = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
+    permissions = "Edits files in the project, and runs any command. No sandbox."
+    takes_fresh_id = True
+
+    def opening(self, message: str) -> list[str]:
+        return ["-i", message]
+
+    def continuing(self, conversation: str) -> list[str]:
+        return [f"--resume={conversation}"]
 
     def command(self, program: str) -> list[str]:
         return [program, "copilot", "--"] if Path(program).stem.lower() == "gh" else [program]
@@ -52,7 +73,9 @@ class Copilot(Adapter):
         return [
             *("--output-format", "json", "--no-ask-user"),
             *(("--model", request.model) if request.model else ()),
-            *((f"--resume={request.resume}",) if request.resume else ()),
+            *(("--reasoning-effort", request.thinking) if request.thinking else ()),
+            *(("--session-id", request.fresh_id) if request.fresh_id else ()),
+            *(self.continuing(request.resume) if request.resume else ()),
             *_PERMISSIONS[request.access],
         ]
 

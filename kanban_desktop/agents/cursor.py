@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
+from kanban_desktop.model.agent_names import CURSOR_OTHER
 
 
 class CursorReader(EventReader):
@@ -34,6 +35,9 @@ class Cursor(Adapter):
     label = "Cursor Agent"
     programs = ("cursor-agent", "agent")
     install = "See cursor.com/cli (the npm package of that name is unrelated)"
+    # Its effort is part of the model's name.
+    levels = ()
+    permissions = "Edits files, and runs any command that its own settings do not forbid."
 
     def command(self, program: str) -> list[str] | None:
         path = Path(program)
@@ -54,3 +58,10 @@ class Cursor(Adapter):
 
     def reader(self) -> CursorReader:
         return CursorReader()
+
+
+class CursorOther(Cursor):
+    """Named models draw on another pool than Auto, so one can be spent while the other is not."""
+
+    name = CURSOR_OTHER
+    label = "Cursor, other models"

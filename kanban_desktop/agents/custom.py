@@ -7,6 +7,7 @@ from kanban_desktop.agents.adapter import Adapter, Reader, Request
 
 class Custom(Adapter):
     install = "Check its `command` in your settings"
+    permissions = "Whatever its command does."
 
     def __init__(self, name: str, command: Sequence[str]) -> None:
         self.name = self.label = name

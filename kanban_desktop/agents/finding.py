@@ -13,12 +13,12 @@ from kanban_desktop.agents.adapter import Adapter
 from kanban_desktop.agents.claude import Claude
 from kanban_desktop.agents.codex import Codex
 from kanban_desktop.agents.copilot import Copilot
-from kanban_desktop.agents.cursor import Cursor
+from kanban_desktop.agents.cursor import Cursor, CursorOther
 from kanban_desktop.agents.custom import Custom
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
-BUILT_IN: tuple[Adapter, ...] = (Copilot(), Codex(), Claude(), Cursor())
+BUILT_IN: tuple[Adapter, ...] = (Copilot(), Codex(), Claude(), Cursor(), CursorOther())
 _SHELL_TIMEOUT_S = 5
 
 
@@ -99,7 +99,6 @@ def find_agents(settings: Settings) -> dict[str, Agent]:
         name: Custom(name, settings.get(declared.COMMAND, agent=name)) for name in settings.custom_agents()
     }
     folders = search_folders(os.environ)
-    return {
-        name: locate(found, settings.get(declared.PATH, agent=name), folders)
-        for name, found in adapters.items()
-    }
+    paths = {name: settings.get(declared.PATH, agent=name) for name in adapters}
+    paths[CursorOther.name] = paths[CursorOther.name] or paths[Cursor.name]
+    return {name: locate(adapter, paths[name], folders) for name, adapter in adapters.items()}

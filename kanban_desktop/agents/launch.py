@@ -1,9 +1,7 @@
 """The one function that launches an agent, so its log, timeouts and the end of its tree exist once."""
 
 import asyncio
-import os
-import subprocess
-import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,11 +12,12 @@ from typing import NamedTuple
 from kanban_desktop.agents.adapter import Line, Reader, Request
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.process_tree import ProcessTree, marks
+from kanban_desktop.agents.spawn import Pipes, spawn
 from kanban_desktop.agents.transcript import Transcript
 
 MAX_LINE_BYTES = 16 * 1024 * 1024
 _CHUNK_BYTES = 64 * 1024
-_STDERR_KEPT = 2000
+_STDERR_LINES, _STDERR_LINE_LENGTH = 8, 2000
 _TICK_S = 0.5
 # How long a CLI may take to exit once it has said that it is done, or has failed.
 _LINGER_S = {False: 15.0, True: 1.0}
@@ -44,6 +43,8 @@ class Result(NamedTuple):
     reader: Reader
     # Empty when the agent exited by itself and in good order. Not yet redacted.
     error: str = ""
+    # The end of its standard error.
+    complaint: str = ""
 
 
 class _Lines:
@@ -63,49 +64,31 @@ class _Lines:
         return text.split("\n")
 
 
-class _Protocol(asyncio.subprocess.SubprocessStreamProtocol):
-    """`Process.wait` also waits for the pipes, which a stray child can hold open for ever."""
-
-    def __init__(self) -> None:
-        super().__init__(limit=_CHUNK_BYTES, loop=asyncio.get_running_loop())
-        self.exited = asyncio.Event()
-
-    def process_exited(self) -> None:
-        super().process_exited()
-        self.exited.set()
-
-
-def _environment(agent: Agent, site: Site) -> dict[str, str]:
-    inherited = {
-        name: value for name, value in os.environ.items() if name not in ("KANBAN_MODEL", "KANBAN_THINKING")
-    }
-    folders = dict.fromkeys([*agent.folders, *os.environ.get("PATH", "").split(os.pathsep)])
-    path = os.pathsep.join(filter(None, folders))
-    return {**inherited, "PATH": path, **site.variables, **marks(site.board, site.session)}
-
-
 def _span(seconds: float) -> str:
     return f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} seconds"
 
 
 class _Run:
     def __init__(
-        self, agent: Agent, site: Site, transport: asyncio.SubprocessTransport, protocol: _Protocol
+        self, agent: Agent, site: Site, transport: asyncio.SubprocessTransport, protocol: Pipes
     ) -> None:
         self._site, self._transport, self._protocol = site, transport, protocol
         self._tree = ProcessTree(marks(site.board, site.session), transport.get_pid())
         self._reader = agent.adapter.reader()
         self._started = self._last_output = monotonic()
-        self._stderr = ""
+        self._first_errors: list[str] = []
+        self._last_errors: deque[str] = deque(maxlen=_STDERR_LINES)
         self._log_error = ""
         self._turn = asyncio.Lock()
 
     def _complain(self, line: str) -> Iterable[Line]:
         if line.strip():
-            # Whole lines only, so that no secret is cut to a part that redaction would miss.
-            self._stderr = f"{self._stderr}\n{line}"
-            while len(self._stderr) > _STDERR_KEPT and "\n" in self._stderr:
-                self._stderr = self._stderr.partition("\n")[2]
+            # The cause may come first, before a stack trace, or last. Lines are kept whole, so that no
+            # secret is cut to a part that redaction would miss.
+            kept = self._first_errors if len(self._first_errors) < _STDERR_LINES else self._last_errors
+            kept.append(
+                line if len(line) < _STDERR_LINE_LENGTH else line[:_STDERR_LINE_LENGTH].rpartition(" ")[0]
+            )
             yield Line("note", line)
 
     async def _pump(self, stream: asyncio.StreamReader | None, feed: Callable[[str], Iterable[Line]]) -> None:
@@ -171,6 +154,9 @@ class _Run:
             exited = asyncio.create_task(protocol.exited.wait())
             await asyncio.wait([*pumps, exited], timeout=_DRAIN_S)
             exited.cancel()
+            # A stray that holds the pipe would otherwise keep an unread prompt waiting for ever.
+            if protocol.stdin and protocol.stdin.transport.get_write_buffer_size():
+                protocol.stdin.transport.abort()
             # Closing ends the streams, so the pumps finish what they have read.
             self._transport.close()
             await asyncio.gather(*pumps)
@@ -179,30 +165,20 @@ class _Run:
                     await protocol.stdin.wait_closed()
         if reader.error and ending != "stopped":
             return Result("exited", reader, reader.error)
+        complaint = "\n".join([*self._first_errors, *self._last_errors]).strip()
         if ending == "exited" and not error and (code := self._transport.get_returncode()):
             how = f"exited with code {code}" if code > 0 else f"was ended by signal {-code}"
-            error = f"It {how}: {self._stderr.strip()}" if self._stderr.strip() else f"It {how}."
-        return Result(ending, reader, error)
+            said = complaint or reader.answer.strip()
+            error = f"It {how}: {said}" if said else f"It {how}."
+        return Result(ending, reader, error, complaint)
 
 
 async def launch(agent: Agent, request: Request, site: Site, stop: asyncio.Event) -> Result:
     """Run the agent once. When this returns, nothing that it started is left."""
-    if sys.platform == "win32":
-        own_group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
-    else:
-        own_group = {"start_new_session": True}
+    variables = {**site.variables, **marks(site.board, site.session)}
     try:
-        transport, protocol = await asyncio.get_running_loop().subprocess_exec(
-            _Protocol,
-            *agent.command,
-            *agent.adapter.arguments(request),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            cwd=site.project,
-            env=_environment(agent, site),
-            **own_group,  # type: ignore[arg-type]
-        )
+        arguments = agent.adapter.arguments(request)
+        transport, protocol = await spawn(agent, arguments, site.project, variables, limit=_CHUNK_BYTES)
     except (OSError, ValueError) as error:
         return Result("not_started", Reader(), f"It could not be started: {error}.")
     return await _Run(agent, site, transport, protocol).follow(request.prompt, stop)

@@ -36,7 +36,9 @@ _KEY_BODY = re.compile(
 
 
 class Redactor:
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], *, guesses: bool = True) -> None:
+        """Without `guesses`, text such as `token = 12345678` stays: only sure secrets go."""
+        self._patterns = [one for one in _COMPILED if guesses or "keep" not in one[1].groupindex]
         values = {value for name, value in environment.items() if _SECRET_NAME.search(name)}
         self._known = sorted(
             (value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True
@@ -47,7 +49,7 @@ class Redactor:
         for value in self._known:
             text = text.replace(value, HIDDEN)
         folded = text.lower()
-        for clues, pattern in _COMPILED:
+        for clues, pattern in self._patterns:
             if any(clue in folded for clue in clues):
                 text = pattern.sub(lambda found: (found.groupdict().get("keep") or "") + HIDDEN, text)
         return self._without_private_keys(text) if self._inside_key or "private key" in folded else text

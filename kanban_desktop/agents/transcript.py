@@ -61,7 +61,7 @@ def read_tail(path: Path, start: int = 0, *, most_bytes: int = 64 * 1024) -> Tai
 def prune(folder: Path) -> None:
     """Names start with the time, so they sort by age. The latest always stays."""
     size = 0
-    for count, path in enumerate(sorted(folder.glob("*.log"), reverse=True)):
+    for count, path in enumerate(sorted(folder.glob("*.*"), reverse=True)):
         with suppress(OSError):
             if count >= KEPT_LOGS or size > KEPT_BYTES:
                 path.unlink()

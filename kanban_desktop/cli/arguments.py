@@ -2,7 +2,8 @@
 
 import argparse
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NoReturn, get_args, get_origin
 
 from kanban_desktop import __version__
@@ -11,7 +12,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, notes, queries  # noqa: F401 - importing fills the table
 from kanban_desktop.ops.table import OPERATIONS, Help, Operation
 
-_GROUPS = {"task": "work with cards", "loop": "run the AI loop"}
+_GROUPS = {"task": "work with cards", "loop": "run the AI loop", "config": "show and change settings"}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -91,9 +92,42 @@ def parser() -> argparse.ArgumentParser:
             group, name = operation.command.split()
             _add_operation(command(groups[group], name, operation.help), operation)
 
-    run = command(groups["loop"], "run", "Work the board until nothing is left. Ctrl+C stops.")
-    run.add_argument("--agent", metavar="NAME", help="copilot, codex, claude-code, cursor or a custom agent")
+    _add_loop(partial(command, groups["loop"]))
+    _add_config(partial(command, groups["config"]))
+    return top
+
+
+def _add_loop(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    run = command("run", "Work the board until nothing is left. Ctrl+C stops.")
+    agents = "copilot, codex, claude-code, cursor, a custom agent, orchestrator or chat"
+    run.add_argument("--agent", metavar="NAME", help=agents)
     run.add_argument("--card", metavar="ID", help="assign this card to AI and work on it alone")
     run.add_argument("--max-dispatches", type=int, metavar="N", help="launch at most N agents; 0 is no cap")
+    run.add_argument("--until", metavar="TIME", help="start no stage after this time of day, such as 07:00")
+    run.add_argument("--dry-run", action="store_true", help="show the order, agents, models and caps")
     run.set_defaults(run=commands.run_loop)
-    return top
+    brief = command("brief", "Show what a run left for you.")
+    brief.add_argument("number", nargs="?", type=int, default=1, metavar="N", help="1 is the latest run")
+    brief.add_argument("--list", action="store_true", help="list the past runs")
+    brief.set_defaults(run=commands.show_brief)
+
+
+def _add_config(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
+    verbs = {
+        name: command(name, text)
+        for name, text in {
+            "show": "Show the settings, and where each value comes from.",
+            "set": "Set one setting.",
+            "unset": "Remove one setting, so that it is inherited again.",
+            "path": "Show where the settings files are.",
+            "import": "Take MWNN Kanban's values from .vscode/settings.json into the board's settings.",
+        }.items()
+    }
+    for name, verb in verbs.items():
+        verb.set_defaults(run=commands.configure, verb=name)
+    verbs["show"].add_argument("key", nargs="?", metavar="KEY", help="one setting, or the start of several")
+    for name in ("set", "unset"):
+        verbs[name].add_argument("key", metavar="KEY", help="such as stages.triage.codex.model")
+        verbs[name].add_argument("--scope", choices=("user", "board"), default="user", help="user by default")
+    verbs["set"].add_argument("value", metavar="VALUE", help="a list takes commas")
+    verbs["import"].add_argument("--dry-run", action="store_true", help="only show what it would set")

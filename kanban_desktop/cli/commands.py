@@ -2,10 +2,11 @@
 
 import os
 from argparse import Namespace
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from kanban_desktop.cli import output
+from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import LocalBoard, this_person
@@ -56,3 +57,18 @@ def run_loop(options: Namespace) -> int:
 
     with closing(LocalBoard(_folder(options).project, live=True)) as board:
         return loop_run.run(options, board)
+
+
+def show_brief(options: Namespace) -> None:
+    from kanban_desktop.cli import loop_run
+
+    loop_run.brief(options, _folder(options))
+
+
+def configure(options: Namespace) -> None:
+    from kanban_desktop.cli import config
+
+    folder = None
+    with suppress(NoBoardError):
+        folder = _folder(options)
+    config.VERBS[options.verb](options, folder if folder and folder.exists() else None)

@@ -1,46 +1,54 @@
-"""`kanban loop run`."""
+"""`kanban loop run` and `kanban loop brief`."""
 
 import asyncio
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.cli import output
-from kanban_desktop.loop import recovery
-from kanban_desktop.loop.runner import Runner
-from kanban_desktop.loop.starting import chosen_agent, why_not_runnable
-from kanban_desktop.loop.status import RunStatus
+from kanban_desktop.loop import briefs, recovery
+from kanban_desktop.loop.preview import preview
+from kanban_desktop.loop.runner import Orders, Runner
+from kanban_desktop.loop.starting import is_choice, refuse_if_missing, why_not_runnable
+from kanban_desktop.loop.status import RunStatus, Upcoming
+from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import short_id
+from kanban_desktop.model.clock import local, next_time, time_of_day
 from kanban_desktop.model.errors import BoardError, UsageError
-from kanban_desktop.model.text import printable, shortened
+from kanban_desktop.model.text import counted, printable, quoted, shortened
 from kanban_desktop.ops import cards, queries
-from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared, files
+from kanban_desktop.store.folder import BoardFolder
 
 _WAITING_SHOWN = 20
 
 
-def _agent(name: str, settings: files.Settings) -> Agent:
-    agents = find_agents(settings)
-    if agent := chosen_agent(name, agents):
-        return agent
-    found = [agent for agent in agents.values() if agent.command]
-    if len(found) == 1:
-        return found[0]
+def _choice(name: str, agents: Mapping[str, Agent]) -> str:
+    if is_choice(name, agents):
+        return name
+    if name != agent_names.ASK:
+        names = ", ".join([*agents, agent_names.ORCHESTRATOR, agent_names.CHAT])
+        raise UsageError(f"There is no agent {quoted(name)}. The agents are {names}.")
+    found = [name for name, agent in agents.items() if agent.command and name != agent_names.CURSOR_OTHER]
+    # A custom agent may be for one board only, so it is never taken unasked.
+    if len(clis := [name for name in found if name in agent_names.CLIS]) == 1:
+        return clis[0]
     if found:
-        raise UsageError(f"Say which agent to run, with --agent: {', '.join(agent.name for agent in found)}.")
-    raise BoardError("No agent CLI was found.\n" + "\n".join(agent.problem for agent in agents.values()))
+        raise UsageError(f"Say which agent to run, with --agent: {', '.join(found)}.")
+    raise BoardError(
+        "No agent CLI was found.\n" + "\n".join(agents[name].problem for name in agent_names.CLIS)
+    )
 
 
-def _card_for_ai(board: Board, name: str) -> str:
-    recovery.recover(board)
+def _runnable(board: Board, name: str) -> str:
     board.wait_until_loaded()
     card = board.call(queries.show, name).summary
     if reason := why_not_runnable(board.snapshot(), card):
         raise BoardError(reason)
-    if not card.for_ai:
-        board.call(cards.edit, card.id, assignee="ai")
     return card.id
 
 
@@ -48,15 +56,20 @@ class _Progress:
     def __init__(self, *, quiet: bool) -> None:
         self._quiet, self._last = quiet, RunStatus(0)
 
+    def _news(self, status: RunStatus, last: RunStatus) -> Iterator[str]:
+        for one in status.attempts[len(last.attempts) :]:
+            yield f"  {one.outcome}" + (f": {shortened(one.reason, 300)}" if one.reason else "")
+        if (now := status.working) and not last.working:
+            yield f"{short_id(now.card)}  {now.stage} by {now.how}: {now.title}"
+        if status.resumes_at and not last.resumes_at:
+            yield f"{status.reason} Waiting until {time_of_day(status.resumes_at, now_ms())}; Ctrl+C cancels."
+
     def __call__(self, status: RunStatus) -> None:
-        lines = [
-            f"  {one.outcome}" + (f": {shortened(one.reason, 300)}" if one.reason else "")
-            for one in status.attempts[len(self._last.attempts) :]
-        ]
-        if (now := status.working) and now != self._last.working:
-            lines.append(f"{short_id(now.card)}  {now.stage} by {now.agent}: {now.title}")
+        lines = [] if self._quiet else list(self._news(status, self._last))
+        if (now := status.working) and now.prompt and now != self._last.working:
+            lines.append(f"Give this prompt to your chat. The run waits for the card.\n\n{now.prompt}")
         self._last = status
-        if lines and not self._quiet:
+        if lines:
             print(printable("\n".join(lines)), file=sys.stderr, flush=True)
 
 
@@ -71,24 +84,85 @@ async def _run(runner: Runner) -> RunStatus:
     return await runner.run()
 
 
+def _waiting(steps: Sequence[Upcoming]) -> list[str]:
+    lines = [f"  {short_id(one.card)}  {one.title}: {one.waits}" for one in steps if one.waits]
+    more = [f"  and {len(lines) - _WAITING_SHOWN:,} more"] * (len(lines) > _WAITING_SHOWN)
+    return ["", "Waiting", *lines[:_WAITING_SHOWN], *more] if lines else []
+
+
+def _brief(report: dict[str, Any]) -> list[str]:
+    brief = briefs.brief_in(report)
+    lines = [brief.headline]
+    for section, heading in briefs.SECTIONS.items():
+        items = [
+            f"  {short_id(one.card)}  {one.title}: {one.note}"
+            for one in brief.items
+            if one.section == section
+        ]
+        lines += ["", heading, *items] if items else []
+    return [*lines, "", *brief.spending]
+
+
+def _dry_run(
+    options: Namespace, board: Board, orders: Orders, agents: Mapping[str, Agent], settings: files.Settings
+) -> int:
+    card = _runnable(board, options.card) if options.card else ""
+    seen = asyncio.run(preview(board, orders.choice, agents, settings, card))
+    budget = orders.budget(settings)
+    lines = [
+        f"{number:>3}. {short_id(one.card)}  {one.stage} by {one.how}: {one.title}"
+        + " (past the budget)" * (0 < budget < number)
+        for number, one in enumerate(seen.dispatches, 1)
+    ]
+    lines += ["     and more"] * seen.cut_short
+    caps = [f"Budget: {counted(budget, 'dispatch', 'dispatches') if budget else 'none'}."]
+    caps += [f"No stage starts after {time_of_day(orders.stops_at, now_ms())}."] if orders.stops_at else []
+    heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
+    values = seen.as_json() | {"max_dispatches": budget, "stops_at": orders.stops_at}
+    output.emit(
+        options, values, "\n".join([heading, *lines, *_waiting(seen.waiting), "", *caps, *seen.terms])
+    )
+    return 0
+
+
 def run(options: Namespace, board: Board) -> int:
     if (options.max_dispatches or 0) < 0:
         raise UsageError("--max-dispatches takes a number from 0.")
+    stops_at = next_time(options.until, now_ms()) if options.until else None
     settings = files.load(board.folder.settings)
     for problem in settings.problems:
         output.warn(problem)
-    agent = _agent(options.agent or settings.get(declared.AGENT), settings)
-    runner = Runner(
-        board, agent, settings, _Progress(quiet=options.json), max_dispatches=options.max_dispatches
+    agents = find_agents(settings)
+    orders = Orders(
+        _choice(options.agent or settings.get(declared.AGENT), agents), options.max_dispatches, stops_at
     )
+    if options.dry_run:
+        return _dry_run(options, board, orders, agents, settings)
+    runner = Runner(board, orders, agents, settings, _Progress(quiet=options.json))
     if options.card:
-        runner.take_card(_card_for_ai(board, options.card))
+        recovery.recover(board, refuse_if_busy=True)
+        card = board.call(queries.show, _runnable(board, options.card)).summary
+        if not card.for_ai:
+            refuse_if_missing(orders.choice, agents)
+            board.call(cards.edit, card.id, assignee="ai")
+        runner.take_card(card.id)
     else:
         runner.take_board()
     status = asyncio.run(_run(runner))
-    waiting = [f"{short_id(one.card)}  {one.title}: {one.waits}" for one in status.upcoming if one.waits]
-    if len(waiting) > _WAITING_SHOWN:
-        waiting[_WAITING_SHOWN:] = [f"and {len(waiting) - _WAITING_SHOWN:,} more"]
-    lines = [f"{status.ended.capitalize()}: {status.reason}", status.tally(), *waiting]
-    output.emit(options, status.as_json(), "\n".join(lines))
+    report = briefs.report_of(status, board.snapshot())
+    output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
     return BoardError.code if status.ended == "failed" else 0
+
+
+def brief(options: Namespace, folder: BoardFolder) -> None:
+    reports = briefs.past(folder)
+    if options.list:
+        lines = (
+            f"{number:>3}. {local(one.started_at):%Y-%m-%d %H:%M}  {shortened(one.headline, 90)}"
+            for number, one in enumerate(map(briefs.brief_in, reports), 1)
+        )
+        output.emit(options, reports, "\n".join(lines))
+    elif not 1 <= options.number <= len(reports):
+        raise BoardError(f"This machine has {counted(len(reports), 'brief')} of this board.")
+    else:
+        output.emit(options, reports[options.number - 1], "\n".join(_brief(reports[options.number - 1])))

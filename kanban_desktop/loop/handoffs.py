@@ -8,7 +8,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.lease import Handoff, Lease
 from kanban_desktop.model.text import shortened
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.git import files_changed_since
+from kanban_desktop.workspace.git import files_changed_since, stashes_since
 
 _FILES_NAMED = 20
 _ACTIONS = {"edit": "edited", "run": "ran", "tool": "used", "says": "said:"}
@@ -40,4 +40,6 @@ def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Hand
     else:
         next_step = f"Do the {lease.stage} again."
     summary = f"{summary} Last, it {last}" if last else summary
-    return Handoff(summary, next_step, files=changed_files(folder, lease), by_app=True)
+    # A stash takes the board back too, which stops the agent before it can pop.
+    stashed = [f"Work may be in git's {name}." for name in stashes_since(folder.project, lease.started_at)]
+    return Handoff(summary, next_step, stashed, files=changed_files(folder, lease), by_app=True)

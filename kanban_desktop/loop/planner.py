@@ -32,7 +32,7 @@ _REFILL_FIRST = (
     "implementation",
     "start",
 )
-_WORDS = {"deliver": "move to", "hand over": "hand over in", "start": "start in", "promote": "move to"}
+_WORDS = {"deliver": "move to", "hand over": "hand over in", "start": "move to", "promote": "move to"}
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Scope:
     # Cards that a person asked for. They go first, whatever Ready holds.
     run: frozenset[str] = frozenset()
     define: frozenset[str] = frozenset()
+    # Cards whose last attempt is to be made again at once, even if it left them blocked.
+    retry: frozenset[str] = frozenset()
     # card id -> why this run leaves it alone.
     set_aside: Mapping[str, str] = field(default_factory=dict)
     verify: bool = False
@@ -83,9 +85,9 @@ def _toward_work(board: Snapshot, card: Summary, here: Column) -> Step:
     columns = board.columns
     if here.role == "backlog" and (ready := columns.with_role("ready", after=here)):
         return _move(board, card, "promote", ready)
-    if target := columns.with_role("in-progress") or columns.with_role("custom", after=here):
+    if target := columns.with_role("in-progress", after=here) or columns.with_role("custom", after=here):
         return _move(board, card, "start", target)
-    return Step(card, "start", here, "The board has no In Progress column.")
+    return Step(card, "start", here, "No In Progress column follows this one.")
 
 
 def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step | None:
@@ -100,7 +102,7 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step 
     if not card.for_ai:
         return Step(card, "triage", here)
     if card.finished:
-        verify = board.columns.with_role("verify", after=here) or board.columns.with_role("verify")
+        verify = board.columns.with_role("verify", after=here)
         return _move(board, card, "deliver", verify) if verify else Step(card, "hand over", here)
     if here.role in ("backlog", "ready"):
         return _toward_work(board, card, here)
@@ -112,7 +114,7 @@ def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
     now = standing(board, card)
     if now.state in ("twin", "lost", "running"):
         return now.detail
-    if card.blocked:
+    if card.blocked and card.id not in scope.retry:
         return "Waits for an answer."
     if card.id in scope.set_aside:
         return scope.set_aside[card.id]
@@ -128,11 +130,11 @@ def plan(board: Snapshot, scope: Scope) -> list[Step]:
     asked = scope.run | scope.define
     ranked = []
     for place, column in enumerate(board.columns):
-        for card in board.lane(column) if column.role != "done" else ():
+        for card in () if board.columns.is_at_rest(column) else board.lane(column):
             if card.broken or card.cancelled or not (step := _wanted(board, card, column, scope)):
                 continue
             step = step._replace(waits=_obstacle(board, step, scope) or step.waits)
-            first = (bool(step.waits), not step.tidies, card.id not in asked)
+            first = (bool(step.waits), not step.tidies, card.id not in scope.retry, card.id not in asked)
             ranked.append(((*first, order.index(step.action), -place, card.priority), step))
     # The sort is stable, so position decides among equals.
     return [step for _, step in sorted(ranked, key=lambda pair: pair[0])]

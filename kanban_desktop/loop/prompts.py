@@ -38,7 +38,7 @@ def _card(detail: Detail) -> str:
     ]
     parts = {
         "Title": card.title,
-        "Description": card.description,
+        "Description": f"{detail.preamble}\n\n{card.description}".strip(),
         "Acceptance criteria": "\n".join([*checks, criteria.remarks(card.criteria)]).strip(),
         "It builds on": "\n".join(f"{other.id}: {other.title}" for other in detail.needs),
         "Latest handoff": "".join(latest),
@@ -48,14 +48,28 @@ def _card(detail: Detail) -> str:
     return "\n\n".join(f"{name}:\n{_quote(text)}" for name, text in parts.items() if text)
 
 
-def for_stage(stage: str, detail: Detail) -> str:
+def _framed(stage: str, detail: Detail, channel: str, *remarks: str) -> str:
     return Template(resource_text("prompts/frame.md")).substitute(
         stage=stage,
+        setting="\n\n".join(filter(None, (resource_text(f"prompts/{channel}/setting.md").strip(), *remarks))),
         id=detail.card.id,
         file=f".mwnn/cards/{detail.summary.file}",
         card=_card(detail),
         task=resource_text(f"prompts/{stage}.md").strip(),
+        reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
     )
+
+
+def for_stage(stage: str, detail: Detail, interruption: str = "") -> str:
+    kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
+    return _framed(stage, detail, "report", interruption and f"{kept}\n{_quote(interruption)}")
+
+
+def for_chat(stage: str, detail: Detail, model: str, thinking: str) -> str:
+    wished = ", ".join(
+        filter(None, (model and f"the model {model}", thinking and f"thinking level {thinking}"))
+    )
+    return _framed(stage, detail, "chat", wished and f"This stage is meant to run with {wished}.")
 
 
 def for_repair(stage: str, errors: Sequence[str]) -> str:

@@ -1,18 +1,40 @@
 """One loop on a board at a time, and cleaning up after one that died."""
 
+import hashlib
+import os
 from contextlib import suppress
 
 from filelock import FileLock
 
 from kanban_desktop.agents.process_tree import ProcessTree, marks
+from kanban_desktop.loop import recording, reports
 from kanban_desktop.loop.handoffs import written_by_app
-from kanban_desktop.model.errors import BoardError, BusyError
-from kanban_desktop.model.events import Actor
+from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
+from kanban_desktop.model.events import Actor, replay
+from kanban_desktop.model.lease import Lease
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
+from kanban_desktop.settings import places
 from kanban_desktop.store import disk, leases
 
 _REASON = "The app ended while the agent was working. Look at the handoff, then start the loop to go on."
+
+
+def _settle(board: Board, lease: Lease) -> None:
+    """Take the result if the agent got as far as one, so that nothing runs twice. Otherwise hand off."""
+    card = None
+    with suppress(MissingCardError, ConflictError):
+        detail = board.call(queries.show, lease.card)
+        card = detail.card
+        own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
+        if own and (before := replay(detail.events[: own[0] + 1])):
+            kept = recording.take_kept(board, lease)
+            report, manner = kept or (reports.left_on_card(lease.stage, before, card), recording.Manner())
+            if report:
+                recording.record(board, lease, before, report, manner)
+                return
+    handoff = written_by_app(board.folder, lease, card)
+    board.call(work.gave_up, lease.card, lease.stage, "stopped", _REASON, _REASON, handoff)
 
 
 class LoopLock:
@@ -20,41 +42,44 @@ class LoopLock:
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._lock = FileLock(board.folder.local / "loop.lock", thread_local=False)
+        name = hashlib.sha256(os.fsencode(board.folder.root)).hexdigest()[:24]
+        # The board's own keeps other users out. The user's outlasts a `git clean -x` in mid-run.
+        paths = (places.data_folder() / "locks" / f"{name}.lock", board.folder.local / "loop.lock")
+        self._locks = [FileLock(path, thread_local=False) for path in paths]
 
     def take(self, wait_s: float = 2) -> list[str]:
-        """Blocks. Returns the cards whose lost work was handed off."""
-        with disk.saving("the loop's lock"):
-            try:
-                self._lock.acquire(timeout=wait_s)
-            except TimeoutError:
-                raise BusyError("A loop is running on this board already, in another process.") from None
+        """Blocks. Returns the cards whose lost work was settled."""
         try:
+            with disk.saving("the loop's lock"):
+                self._acquire(wait_s)
             return self._recover()
         except BaseException:
             self.release()
             raise
 
+    def _acquire(self, wait_s: float) -> None:
+        try:
+            for lock in self._locks:
+                lock.acquire(timeout=wait_s)
+        except TimeoutError:
+            raise BusyError("A loop is running on this board already, in another process.") from None
+
     def release(self) -> None:
-        self._lock.release()
+        for lock in self._locks:
+            lock.release()
 
     def _recover(self) -> list[str]:
         folder, recovered = self._board.folder, []
         for lease in leases.read_all(folder).values():
             ProcessTree(marks(folder.root, lease.session)).end()
-            card = None
-            with suppress(BoardError):
-                card = self._board.call(queries.show, lease.card).card
-            as_holder = self._board.acting_as(Actor("agent", lease.holder, lease.session))
             # A card that cannot be written keeps its lease, and so stays out of every run until it can.
             with suppress(BoardError):
-                handoff = written_by_app(folder, lease, card)
-                as_holder.call(work.gave_up, lease.card, lease.stage, "stopped", _REASON, _REASON, handoff)
+                _settle(self._board.acting_as(Actor("agent", lease.holder, lease.session)), lease)
                 recovered.append(lease.card)
         return recovered
 
 
-def recover(board: Board) -> list[str]:
+def recover(board: Board, *, refuse_if_busy: bool = False) -> list[str]:
     """For a start that runs no loop. Leaves the board alone while another process's loop is on it."""
     if not leases.read_all(board.folder):
         return []
@@ -62,6 +87,8 @@ def recover(board: Board) -> list[str]:
     try:
         return lock.take(wait_s=0)
     except BusyError:
+        if refuse_if_busy:
+            raise
         return []
     finally:
         lock.release()

@@ -116,6 +116,14 @@ class ReportError(Exception):
         self.errors = errors
 
 
+def restored(stage: str, values: dict[str, Any]) -> Report:
+    """From `model_dump`. It was checked when it arrived."""
+    links: dict[str, Any] = (
+        {"links": [Link.model_construct(**link) for link in values["links"]]} if "links" in values else {}
+    )
+    return _OF_STAGE[stage].model_construct(**values | links)
+
+
 def schema(stage: str) -> str:
     return json.dumps(_OF_STAGE[stage].model_json_schema())
 

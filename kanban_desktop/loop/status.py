@@ -1,5 +1,7 @@
 """What a run tells those who watch it, and what it reports at its end."""
 
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,6 +16,14 @@ class Working(NamedTuple):
     agent: str
     started_at: int
     log: Path
+    model: str = ""
+    thinking: str = ""
+    # Set once a chat's prompt is ready for the person.
+    prompt: str = ""
+
+    @property
+    def how(self) -> str:
+        return " · ".join(filter(None, (self.agent, self.model, self.thinking)))
 
 
 class Upcoming(NamedTuple):
@@ -25,20 +35,36 @@ class Upcoming(NamedTuple):
 
 class Finished(NamedTuple):
     working: Working
+    # An Outcome's kind, or escalated.
     outcome: str
     reason: str
+    cause: str = ""
+
+
+class Launch(NamedTuple):
+    stage: str
+    agent: str
+    # As the CLI named it, else as it was asked for.
+    model: str
+    # Only what the CLI printed, under its own keys.
+    figures: Mapping[str, float]
 
 
 @dataclass(frozen=True)
 class RunStatus:
     started_at: int
-    # running, finishing (the current stage is the last), stopping, or ended.
+    # running, waiting (for a reset), finishing (the current stage is the last), stopping, or ended.
     phase: str = "running"
     working: Working | None = None
+    # The cards whose last attempt is about to be made again, by another agent or model.
+    retrying: frozenset[str] = frozenset()
     upcoming: tuple[Upcoming, ...] = ()
     attempts: tuple[Finished, ...] = ()
+    launches: tuple[Launch, ...] = ()
     dispatches: int = 0
     budget: int = 0
+    stops_at: int | None = None
+    resumes_at: int | None = None
     # finished, cancelled, paused, budget or failed.
     ended: str = ""
     reason: str = ""
@@ -53,28 +79,38 @@ class RunStatus:
             "blocked": count("blocked"),
             "failed": count("failed") + count("unlaunchable"),
         }
-        spent = counted(self.dispatches, "dispatch", "dispatches")
-        spent = (
-            f"{self.dispatches} of {counted(self.budget, 'dispatch', 'dispatches')}" if self.budget else spent
-        )
+        spent = counted(self.budget or self.dispatches, "dispatch", "dispatches")
+        spent = f"{self.dispatches} of {spent}" if self.budget else spent
         return " · ".join([spent, *(f"{number} {word}" for word, number in counts.items() if number)])
 
     def as_json(self) -> dict[str, Any]:
+        models = Counter((launch.agent, launch.model) for launch in self.launches)
         return {
             "ended": self.ended,
             "reason": self.reason,
             "dispatches": self.dispatches,
             "started_at": self.started_at,
             "ended_at": self.ended_at,
+            "by_stage": dict(Counter(launch.stage for launch in self.launches)),
+            "by_model": [
+                {"agent": agent, "model": model or None, "dispatches": count}
+                for (agent, model), count in models.items()
+            ],
+            "usage": [
+                {"agent": agent, "stage": stage, "model": model or None, "printed": dict(figures)}
+                for stage, agent, model, figures in self.launches
+                if figures
+            ],
             "attempts": [
                 {
                     "card": work.card,
                     "stage": work.stage,
                     "agent": work.agent,
                     "outcome": outcome,
+                    "cause": cause or None,
                     "reason": reason,
                 }
-                for work, outcome, reason in self.attempts
+                for work, outcome, reason, cause in self.attempts
             ],
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.upcoming if one.waits],
         }

@@ -59,7 +59,7 @@ class Card:
 
     @property
     def defined(self) -> bool:
-        return bool(self.description and self.criteria)
+        return bool(self.description) and criteria.has_any(self.criteria)
 
     @property
     def brief(self) -> tuple[str, str, tuple[str, ...]]:
@@ -160,3 +160,8 @@ def new_id(prefix: str) -> str:
 
 def short_id(card_id: str) -> str:
     return card_id.removeprefix("card-")
+
+
+def spellings(name: str) -> tuple[str, str]:
+    """The ids that a dependency may mean: people type the short one that they see."""
+    return name, f"card-{name}"

@@ -76,6 +76,12 @@ class Columns:
         start = self.all.index(after) + 1 if after else 0
         return next((column for column in self.all[start:] if column.acts_as == role), None)
 
+    def is_at_rest(self, column: Column) -> bool:
+        """Done, or a column of the person's own after it, such as Shipped or Icebox."""
+        done = self.with_role("done")
+        after_done = done is not None and self.all.index(column) > self.all.index(done)
+        return column.role == "done" or (column.acts_as == "custom" and after_done)
+
     def past_ready(self, column: Column) -> bool:
         if column.acts_as == "custom":
             ready = self.with_role("ready")

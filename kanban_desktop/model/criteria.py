@@ -36,6 +36,12 @@ def listed(section: str) -> tuple[Criterion, ...]:
     return tuple(_criterion(item) for _, item in _items(section.split("\n")))
 
 
+def has_any(section: str) -> bool:
+    """Prose counts. An empty box, and whatever stands under a later heading, do not."""
+    lines = section.split("\n")
+    return any(line.strip("-*+[] xX\t") for line in lines[: _list_end(lines)]) or bool(listed(section))
+
+
 def remarks(section: str) -> str:
     """Whatever the section holds besides the list."""
     lines = section.split("\n")

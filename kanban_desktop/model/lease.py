@@ -29,6 +29,8 @@ class Lease:
     expires_at: int
     # The transcript's name in local/runs.
     log: str = ""
+    # The work is done in a chat of the person's, so anyone's marker in Activity counts.
+    by_chat: bool = False
 
     def void_because(self, column: Column, for_ai: bool) -> str:
         """Why the work no longer counts, given where the card is now and whose it is."""

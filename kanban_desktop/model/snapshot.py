@@ -4,7 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from kanban_desktop.model.card import Summary, owner_of_id
+from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.lease import Lease
 
@@ -25,6 +25,11 @@ def status_of(card: Summary, columns: Columns) -> str:
 
 def is_closed(card: Summary, columns: Columns) -> bool:
     return status_of(card, columns) in ("done", "cancelled")
+
+
+def is_met(card: Summary, columns: Columns) -> bool:
+    """As a dependency. A card in Done that bears a doubt is not, until a person has dismissed it."""
+    return is_closed(card, columns) and not card.broken and not card.stopped
 
 
 @dataclass(frozen=True)
@@ -62,9 +67,14 @@ class Snapshot:
         """Whether the card's id leads to this file."""
         return not card.broken and self.card(card.id) == card
 
+    def needed(self, name: str) -> Summary | None:
+        """The card that an entry of `dependsOn` means, even if its file cannot be read just now."""
+        found = (self.card(card_id) or self.files.get(f"{card_id}.md") for card_id in spellings(name))
+        return next(filter(None, found), None)
+
     def unmet(self, card: Summary) -> list[Summary]:
-        needed = (self.card(card_id) for card_id in card.depends_on)
-        return [other for other in needed if other and not is_closed(other, self.columns)]
+        needed = filter(None, map(self.needed, card.depends_on))
+        return [other for other in needed if not is_met(other, self.columns)]
 
     def can_start(self, card: Summary) -> bool:
         return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)

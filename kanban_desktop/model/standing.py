@@ -7,6 +7,8 @@ from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
 
+# How a card's `stopped` mark begins when its attempt was not at fault.
+OUT_OF_USAGE = "Out of usage"
 STOPPED_BY_PERSON = "Stopped on request."
 
 
@@ -65,10 +67,14 @@ def standing(board: Snapshot, card: Summary) -> Standing:
     if card.cancelled:
         return Standing("cancelled", "Cancelled", "quiet", card.cancelled)
     role = board.column_of(card).acts_as
+    if role == "custom" and board.columns.is_at_rest(board.column_of(card)):
+        return Standing("idle")
     if role == "done":
-        return Standing("done")
+        return Standing("failed", "Not confirmed", "bad", card.stopped) if card.stopped else Standing("done")
     if card.blocked:
         return Standing("blocked", "Needs your answer", "warning", card.blocked)
+    if card.stopped.startswith(OUT_OF_USAGE):
+        return Standing("allowance", OUT_OF_USAGE, "warning", card.stopped)
     if card.stopped and card.stopped != STOPPED_BY_PERSON:
         return Standing("failed", "Attempt failed", "bad", card.stopped)
     return _waiting(board, card, role)

@@ -28,9 +28,16 @@ _TOLD = {
     "restored": ("restored the card", "quiet"),
     "note": ("added a note", "quiet"),
     "handoff": ("wrote a handoff", "accent"),
+    "sent_back": ("sent it back", "warning"),
+    "dismissed": ("dismissed its warning", "quiet"),
     "answered": ("answered", "good"),
+    "migrated": ("spread the card's preferred model over each CLI", "quiet"),
     "archived": ("moved older Activity to the archive", "quiet"),
     "started": ("started {stage}", "accent"),
+    "took_over": ("took over {stage}", "accent"),
+    "escalated": ("started {stage} again, with a stronger model", "accent"),
+    "interrupted": ("ran out of usage during {stage}", "warning"),
+    "not_applied": ("ran the agent again without the thinking level", "warning"),
     "repair": ("asked the agent to correct its report", "warning"),
     "implemented": ("finished the implementation", "good"),
     "verified": ("gave the verdict “{verdict}”", "accent"),
@@ -111,7 +118,7 @@ def tell(event: Event, columns: Columns, reader: Actor | None = None) -> Line:
         what
     )
     for name, (old, new) in event.changes.items():
-        if not (name == "blocked" and what):
+        if not (name in ("blocked", "models") and what):
             parts += _phrases(name, old, new, columns)
     detail = str(event.data.get("text", ""))
     if not what and event.appended:

@@ -43,5 +43,5 @@ def quoted(text: str) -> str:
     return f"“{shortened(text, 60)}”"
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kanban_desktop.model import criteria
-from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
+from kanban_desktop.model import activity, criteria
+from kanban_desktop.model.agent_names import ARGUMENT_WORDS, CLIS, is_argument, per_cli
+from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
-from kanban_desktop.model.story import FIELD_WORDS
+from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.table import Help, writes
@@ -159,7 +160,7 @@ def edit(
     )
     for name, expected in (unless_changed or {}).items():
         if getattr(old, name) not in (expected, getattr(new, name)):
-            message = f"Someone else changed the {FIELD_WORDS.get(name, name)} of {quoted(old.title)}."
+            message = f"Someone else changed the {name} while you were typing."
             raise ConflictError(message, field=name, theirs=getattr(old, name))
     return _save(tx, old, new)
 
@@ -177,6 +178,27 @@ def edit_many(
     for old in map(tx.card, cards):
         labels = [label for label in (*old.labels, *add_labels) if label not in remove_labels]
         _save(tx, old, _with(tx, old, (), assignee=assignee, priority=priority, labels=labels))
+
+
+@writes("task.models")
+def set_models(tx: "Transaction", card: Id, models: Mapping[str, str], thinking: Mapping[str, str]) -> Card:
+    """Set a card's own model and thinking level for these agents. A blank removes one."""
+
+    def merged(old: tuple[tuple[str, str], ...], new: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+        for agent, value in new.items():
+            if agent not in CLIS:
+                raise UsageError(f"A card names models for {', '.join(CLIS)}, not for {quoted(agent)}.")
+            if value.strip() and not is_argument(value.strip()):
+                raise UsageError(f"{quoted(value)} must be {ARGUMENT_WORDS}.")
+        return tuple(
+            sorted((agent, value.strip()) for agent, value in {**dict(old), **new}.items() if value.strip())
+        )
+
+    old = tx.card(card)
+    return tx.record(
+        "edited",
+        replace(old, models=merged(per_cli(old.models), models), thinking=merged(old.thinking, thinking)),
+    )
 
 
 @writes("task.criterion")
@@ -221,6 +243,21 @@ def move(
 def move_many(tx: "Transaction", cards: Sequence[str], column: str, before: str | None = None) -> Card:
     """Move cards to one place. If `before` has left the column meanwhile, they go to the bottom."""
     return _move(tx, cards, column, before)
+
+
+@writes("task.dismiss")
+def dismiss(tx: "Transaction", card: Id) -> Card:
+    """Take the mark of a failed attempt off a card."""
+    return tx.record("dismissed", replace(tx.card(card), stopped=""))
+
+
+@writes("task.rework")
+def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
+    """Give reviewed cards back to AI, in Ready, with what is wrong."""
+    _move(tx, cards, "ready", None)
+    for card in map(tx.card, cards):
+        entry = activity.entry(tx.now, f"Sent back by {who(tx.actor)}", reason)
+        tx.record("sent_back", replace(card, assignee=AI), entry=entry, data={"text": block(reason)})
 
 
 def _unworked(card: Card) -> Card:

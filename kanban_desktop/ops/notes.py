@@ -28,7 +28,7 @@ def note(tx: "Transaction", card: Id, text: Annotated[str, Help("the note")]) ->
     """Add a note to a card's Activity."""
     found, text = tx.card(card), _words(text, "A note")
     lease = tx.lease(found.id)
-    by_holder = lease is not None and lease.session == tx.actor.session
+    by_holder = lease is not None and (lease.by_chat or lease.session == tx.actor.session)
     entry = activity.entry(tx.now, f"Note from {who(tx.actor)}", text, keep_markers=by_holder)
     return tx.record("note", found, entry=entry, data={"text": text})
 

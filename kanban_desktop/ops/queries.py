@@ -1,13 +1,12 @@
 """Operations that only look."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from typing import Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.card_filter import CardFilter
 from kanban_desktop.model.columns import STATUSES, Columns
-from kanban_desktop.model.errors import UnreadableError, UsageError
+from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import BOARD, Event, last_state
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
@@ -35,6 +34,7 @@ class Detail(NamedTuple):
     # Ends with the outside edit that has yet to reach the journal, if there is one.
     events: tuple[Event, ...]
     skipped_events: int
+    preamble: str
 
 
 class Listing(NamedTuple):
@@ -49,16 +49,19 @@ def show(reading: Reading, card: Id) -> Detail:
     """Show one card."""
     store = reading.store
     found = store.named(card)
-    needs = []
-    for card_id in found.card.depends_on:
-        with suppress(UnreadableError):
-            if other := store.with_id(card_id):
-                needs.append(other.summary)
+    needs = filter(None, map(store.needed, found.card.depends_on))
     edit = store.outside_edit(found, reading.now)
     events = (*found.history.events, edit) if edit else found.history.events
     lease = leases.read(store.folder, found.card.id)
     return Detail(
-        found.card, found.summary, store.columns(), lease, tuple(needs), events, found.history.skipped
+        found.card,
+        found.summary,
+        store.columns(),
+        lease,
+        tuple(needs),
+        events,
+        found.history.skipped,
+        found.preamble,
     )
 
 

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kanban_desktop.model import ordering
-from kanban_desktop.model.card import Card, Summary
+from kanban_desktop.model.card import Card, Summary, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
 
 if TYPE_CHECKING:
@@ -24,16 +25,19 @@ def override(tx: "Transaction", card: Card) -> dict[str, Any]:
     return {"overrode": lease.holder}
 
 
-def unmet(tx: "Transaction", card: Card) -> list[Card]:
-    needed = filter(None, map(tx.maybe, card.depends_on))
+def unmet(tx: "Transaction", card: Card) -> list[Summary]:
     return [
-        other for other in needed if not other.cancelled and tx.columns.showing(other.column).role != "done"
+        other
+        for other in filter(None, map(tx.store.needed, card.depends_on))
+        if not is_met(other, tx.columns)
     ]
 
 
 def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Sequence[str] = ()) -> None:
     """Refuse a move that the board does not allow. Going back, or reordering, always is."""
     here = tx.columns.showing(card.column)
+    if here != column and (lease := tx.lease(card.id)) and lease.session == tx.actor.session:
+        raise BoardError("The loop moves this card when you have reported. Leave it where it is.")
     if column.role == "done" and here != column and tx.actor.kind != "person":
         raise BoardError(f"Only a person can move {quoted(card.title)} to {column.title}.")
     if tx.columns.past_ready(column) and tx.columns.all.index(column) > tx.columns.all.index(here):
@@ -51,7 +55,7 @@ def check_dependencies(tx: "Transaction", card: Card, needed: Iterable[str]) -> 
         seen, ahead = {first}, [first]
         while ahead:
             other = tx.maybe(ahead.pop())
-            further = set(other.depends_on) - seen if other else set()
+            further = {one for name in other.depends_on for one in spellings(name)} - seen if other else set()
             if card.id in further:
                 title = quoted(tx.card(first).title)
                 message = f"{title} already waits for {quoted(card.title)}, so neither could ever start."

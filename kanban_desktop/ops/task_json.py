@@ -8,7 +8,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.events import Event, encode
 from kanban_desktop.model.lease import Lease
-from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
+from kanban_desktop.model.snapshot import Snapshot, is_met, status_of
 from kanban_desktop.model.story import tell
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.store import journal
@@ -55,7 +55,7 @@ def detail(found: Detail, project: str, events: Sequence[Event] | None = None) -
             "id": other.id,
             "title": other.title,
             "status": status_of(other, columns),
-            "done": is_closed(other, columns),
+            "done": is_met(other, columns),
         }
         for other in found.needs
     ]

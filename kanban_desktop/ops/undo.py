@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 # The books are kept by the app, not by the person.
-_BOOKKEEPING = ("adopted", "outside", "archived")
+_BOOKKEEPING = ("adopted", "outside", "archived", "migrated")
 
 
 def steps_of(change: Change) -> list[tuple[str, str]]:

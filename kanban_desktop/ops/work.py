@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kanban_desktop.model import activity, criteria
 from kanban_desktop.model.card import HUMAN, Assignee, Card
@@ -18,6 +18,11 @@ if TYPE_CHECKING:
 
 # Marks live in the card's header, which is small. Activity has the whole text.
 _MARK_LENGTH = 1000
+_ENDINGS = {
+    "failed": "did not finish",
+    "stopped": "was stopped during",
+    "interrupted": "ran out of usage during",
+}
 REVIEW_QUESTION = "Is this definition right? Answer, or edit the card, to let the loop go on."
 
 
@@ -47,19 +52,32 @@ def advance(tx: "Transaction", card: str, revision: int, column: str, to_person:
         found = rules.at_end_of(tx, found, target)
     if not to_person:
         return tx.record("moved", found)
-    found = replace(found, assignee=HUMAN, finished=False, stopped="")
+    found = replace(found, assignee=HUMAN, finished=False)
     return _say(tx, "moved", found, "Ready for review", "A person checks the work and moves it to Done.")
 
 
+class Start(NamedTuple):
+    stage: str
+    log: str
+    # started, took_over or escalated.
+    kind: str = "started"
+    remark: str = ""
+    by_chat: bool = False
+
+
 @writes("loop.claim")
-def claim(tx: "Transaction", card: str, revision: int, stage: str, log: str, remark: str = "") -> Card:
+def claim(tx: "Transaction", card: str, revision: int, start: Start) -> Card:
     """Take the lease on a card for one stage."""
-    found = replace(_as_planned(tx, card, revision), stopped="")
-    column, actor = tx.columns.showing(found.column).id, tx.actor
-    tx.set_lease(
-        found.id, Lease(found.id, actor.session, actor.name, stage, column, tx.now, tx.now + LEASE_MS, log)
+    found, actor = replace(_as_planned(tx, card, revision), stopped=""), tx.actor
+    # Only a retry is dispatched on a blocked card, and it takes on the question.
+    found = replace(found, blocked="", questions=())
+    column, until = tx.columns.showing(found.column).id, tx.now + LEASE_MS
+    lease = Lease(
+        found.id, actor.session, actor.name, start.stage, column, tx.now, until, start.log, start.by_chat
     )
-    return _say(tx, "started", found, f"{actor.name} started {stage}", remark, stage=stage, log=log)
+    tx.set_lease(found.id, lease)
+    heading = f"{actor.name} {'took over' if start.kind == 'took_over' else 'started'} {start.stage}"
+    return _say(tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log)
 
 
 def _own_lease(tx: "Transaction", card_id: str) -> Lease:
@@ -70,9 +88,10 @@ def _own_lease(tx: "Transaction", card_id: str) -> Lease:
 
 
 @writes("loop.renew")
-def renew(tx: "Transaction", card: str) -> None:
-    """Extend one's lease."""
-    tx.set_lease(card, replace(_own_lease(tx, card), expires_at=tx.now + LEASE_MS))
+def renew(tx: "Transaction", lease: Lease) -> None:
+    """Extend one's lease, or write it again if `local/` was cleaned away."""
+    held = _own_lease(tx, lease.card) if tx.lease(lease.card) else lease
+    tx.set_lease(lease.card, replace(held, expires_at=tx.now + LEASE_MS))
 
 
 def _release(tx: "Transaction", card_id: str) -> Card:
@@ -94,7 +113,9 @@ def defined(
     found = replace(
         found,
         description=found.description or block(description),
-        criteria=found.criteria or criteria.added("", checks),
+        criteria=found.criteria
+        if criteria.has_any(found.criteria)
+        else criteria.added(found.criteria, checks),
     )
     here = tx.columns.showing(found.column)
     ready = tx.columns.with_role("ready", after=here)
@@ -155,6 +176,12 @@ def remark(tx: "Transaction", card: str, kind: str, heading: str, text: str) -> 
     return _say(tx, kind, tx.card(card), heading, text)
 
 
+def _moved_by_person(tx: "Transaction", card: Card) -> bool:
+    """An edit to the file may as well be the agent's, which must not vouch for itself."""
+    moves = [event for event in tx.history(card.id) if "column" in event.changes][-1:]
+    return any(move.actor.kind == "person" and move.changes["column"][1] == card.column for move in moves)
+
+
 @writes("loop.gave_up")
 def gave_up(
     tx: "Transaction",
@@ -164,8 +191,9 @@ def gave_up(
     reason: str,
     mark: str,
     handoff: Handoff | None = None,
+    retries: bool = False,
 ) -> None:
-    """End an attempt that left no result. `kind` is failed or stopped; `mark` is what the card then shows."""
+    """End an attempt that left no result. `kind` is a key of _ENDINGS, and `mark` what the card shows."""
     lease = tx.lease(card)
     if lease and lease.session == tx.actor.session:
         tx.set_lease(card, None)
@@ -173,11 +201,15 @@ def gave_up(
     if not tx.store.with_id(card):
         return
     found = tx.card(card)
-    if lease is None or tx.columns.showing(found.column).id == lease.column:
+    column = tx.columns.showing(found.column)
+    if lease is None or column.id == lease.column:
         found = replace(found, stopped=shortened(mark, _MARK_LENGTH))
-    if kind == "failed" and stage == "verification":
+    elif column.acts_as in ("verify", "done") and not _moved_by_person(tx, found):
+        doubt = f"Its file was edited to put it in {column.title} while {tx.actor.name} was still working."
+        found = replace(found, stopped=f"{doubt} Check the work before you rely on it.")
+    if kind == "failed" and stage == "verification" and not retries:
         found = replace(found, assignee=HUMAN)
-    heading = f"{tx.actor.name} {'did not finish' if kind == 'failed' else 'was stopped during'} {stage}"
+    heading = f"{tx.actor.name} {_ENDINGS[kind]} {stage}"
     found = _say(tx, kind, found, heading, reason, stage=stage, log=lease and lease.log)
     if handoff:
         record_handoff(tx, found, handoff)

@@ -1,63 +1,138 @@
-"""Every setting, declared once with its type, default and help."""
+"""Every setting, declared once with its kind, default and help."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
+
+from kanban_desktop.model.agent_names import ASK, CLIS
+from kanban_desktop.settings import kinds
+from kanban_desktop.settings.kinds import Kind
 
 T = TypeVar("T")
 
 
-class Kind(NamedTuple):
-    # Completes "It must be ...".
-    wanted: str
-    accepts: Callable[[Any], bool]
-
-
-FLAG = Kind("true or false", lambda value: isinstance(value, bool))
-TEXT = Kind("text in quotes", lambda value: isinstance(value, str))
-COUNT = Kind("a whole number from 0", lambda value: type(value) is int and value >= 0)
-MINUTES = Kind("a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf)
-TEXTS = Kind(
-    'a list such as ["a", "b"]',
-    lambda value: isinstance(value, list) and all(isinstance(item, str) for item in value),
-)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setting(Generic[T]):
     # `{agent}` and `{stage}` stand for a name.
     key: str
     kind: Kind
     default: T
+    title: str
     help: str
     # A board arrives with a clone, so it has no say in what program runs.
     user_only: bool = False
 
 
-AGENT = Setting("loop.agent", TEXT, "ask", "The agent that the loop runs.")
-VERIFY_CARDS = Setting("loop.verify_cards", FLAG, False, "Have the agent verify a card before a person does.")
-REVIEW_DEFINITIONS = Setting(
+def _list(key: str, kind: Kind, title: str, text: str, *, user_only: bool = False) -> Setting[list[str]]:
+    return Setting(key, kind, [], title, text, user_only)
+
+
+def _flag(key: str, title: str, text: str) -> Setting[bool]:
+    return Setting(key, kinds.FLAG, False, title, text)
+
+
+_NOT_USED = "Kept, but not used yet:"
+
+AGENT = Setting(
+    "loop.agent",
+    kinds.AGENT,
+    ASK,
+    "Agent",
+    "The orchestrator spreads it over your CLIs by their usage; chat hands you each prompt.",
+)
+VERIFY_CARDS = _flag(
+    "loop.verify_cards", "Verify cards", "Have the agent verify a card before a person does."
+)
+REVIEW_DEFINITIONS = _flag(
     "loop.review_definitions",
-    FLAG,
-    False,
-    "Hold a card that the agent has defined until a person approves it.",
+    "Review definitions",
+    "Block a freshly defined card until you answer or edit it.",
 )
+ISOLATION = Setting(
+    "loop.isolation",
+    kinds.one_of("worktree", "in-place"),
+    "worktree",
+    "Isolation",
+    f"{_NOT_USED} every card runs in the project's folder.",
+)
+PARALLEL = Setting(
+    "loop.parallel", kinds.AT_LEAST_ONE, 1, "Agents at once", f"{_NOT_USED} one runs at a time."
+)
+FIX_ATTEMPTS = Setting(
+    "loop.fix_attempts", kinds.COUNT, 1, "Fix attempts", f"{_NOT_USED} the app runs no checks."
+)
+
 MAX_DISPATCHES = Setting(
-    "loop.max_dispatches", COUNT, 0, "Launch at most this many agents in a run; 0 is no cap."
+    "loop.max_dispatches",
+    kinds.COUNT,
+    0,
+    "Dispatch budget",
+    "Launch at most this many agents in a run; 0 is no cap.",
 )
-IDLE_MINUTES = Setting("loop.idle_minutes", MINUTES, 20.0, "Stop an agent that prints nothing for this long.")
-STAGE_MINUTES = Setting("loop.stage_minutes", MINUTES, 120.0, "Stop an agent that runs for this long.")
+IDLE_MINUTES: Setting[float] = Setting(
+    "loop.idle_minutes", kinds.MINUTES, 20, "Idle minutes", "Stop an agent that prints nothing for this long."
+)
+STAGE_MINUTES: Setting[float] = Setting(
+    "loop.stage_minutes", kinds.MINUTES, 120, "Stage minutes", "Stop an agent that runs for this long."
+)
+FALLBACK = _list(
+    "loop.fallback", kinds.AGENTS, "Fallback", "Agents that take over, in order, when an allowance is spent."
+)
+EXCLUDED = _list(
+    "loop.orchestrator_excludes",
+    kinds.AGENTS,
+    "Orchestrator leaves out",
+    "CLIs that it neither asks nor uses.",
+)
+WAIT_FOR_RESET = _flag(
+    "loop.wait_for_reset", "Wait for a reset", "With no allowance left, go on when one resets."
+)
+ESCALATE = _flag(
+    "loop.escalate",
+    "Escalate",
+    "Retry a blocked attempt, or one with no report, with the ladder's next model.",
+)
+ESCALATE_CARD_MODELS = _flag(
+    "loop.escalate_card_models",
+    "Escalate past a card's model",
+    "Do so even when the card names its own model.",
+)
+
+CHAT_OPENS = Setting(
+    "chat.opens",
+    kinds.one_of("", *CLIS),
+    "",
+    "Chat opens",
+    "The CLI that `chat` opens in a terminal. With none, it only copies the prompt.",
+)
+TERMINAL = _list(
+    "chat.terminal",
+    kinds.COMMAND,
+    "Terminal",
+    "A command that runs the script after it, such as `kitty -e`. With none, one is looked for.",
+    user_only=True,
+)
+
 PATH = Setting(
-    "agents.{agent}.path", TEXT, "", "The CLI's program, if it is not found by itself.", user_only=True
+    "agents.{agent}.path", kinds.TEXT, "", "Path", "The program, if it is not found by itself.", True
 )
-COMMAND: Setting[list[str]] = Setting(
-    "agents.{agent}.command", TEXTS, [], "A custom agent's program and arguments.", user_only=True
+COMMAND = _list(
+    "agents.{agent}.command",
+    kinds.COMMAND,
+    "Command",
+    "A custom agent's program and arguments.",
+    user_only=True,
 )
-MODELS: Setting[list[str]] = Setting(
-    "agents.{agent}.models", TEXTS, [], "Its models; the first is the default."
+MODELS = _list("agents.{agent}.models", kinds.NAMES, "Models", "Its models; the first is the default.")
+THINKING = _list(
+    "agents.{agent}.thinking", kinds.NAMES, "Thinking levels", "Its levels; the first is the default."
 )
-STAGE_MODEL = Setting("stages.{stage}.{agent}.model", TEXT, "", "The model for one stage.")
+LADDER = _list(
+    "agents.{agent}.ladder", kinds.NAMES, "Ladder", "The models to escalate through, cheapest first."
+)
+STAGE_MODEL = Setting("stages.{stage}.{agent}.model", kinds.NAME, "", "Model", "The model for one stage.")
+STAGE_THINKING = Setting(
+    "stages.{stage}.{agent}.thinking", kinds.NAME, "", "Thinking", "The level for one stage."
+)
 
 ALL: tuple[Setting[Any], ...] = tuple(
     value for value in list(globals().values()) if isinstance(value, Setting)

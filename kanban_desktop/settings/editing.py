@@ -1,6 +1,10 @@
-"""Changing one setting in a file, and nothing else in it."""
+"""Changing some settings in a file, and nothing else in it: comments and layout stay."""
 
 import os
+import re
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,18 +13,65 @@ from tomlkit.exceptions import TOMLKitError
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings.files import Key
+from kanban_desktop.settings.places import user_settings_file
+
+
+def _set(text: str, key: Key, value: Any) -> str:
+    document = tomlkit.parse(text)
+    table: Any = document
+    for depth, name in enumerate(key[:-1], 2):
+        if name not in table:
+            inline = isinstance(table, tomlkit.items.InlineTable)
+            table[name] = tomlkit.inline_table() if inline else tomlkit.table(is_super_table=depth < len(key))
+        table = table[name]
+    table[key[-1]] = value
+    return tomlkit.dumps(document)
+
+
+def _table_at(document: Any, path: Key) -> Any:
+    for name in path:
+        document = document.get(name) if isinstance(document, Mapping) else None
+    return document
+
+
+def _remove(text: str, key: Key) -> str:
+    """And each table that this leaves empty."""
+    for depth in range(len(key), 0, -1):
+        document, path = tomlkit.parse(text), key[:depth]
+        found = _table_at(document, path)
+        if found is None or (depth < len(key) and found):
+            continue
+        # Only the heading goes, since deleting the table would take the comments under it too.
+        names = r"[ \t]*\.[ \t]*".join(f"[\"']?{re.escape(name)}[\"']?" for name in path)
+        text, headings = re.subn(rf"(?m)^[ \t]*\[[ \t]*{names}[ \t]*\][ \t]*(?:\r?\n|(?=#)|\Z)", "", text)
+        if not headings:
+            del _table_at(document, path[:-1])[path[-1]]
+            text = tomlkit.dumps(document)
+    return text
+
+
+def change(path: Path, values: Mapping[Key, Any]) -> None:
+    """Set each key, or remove it for None."""
+    # The user's file may be a link into their dotfiles. A board's link is replaced, never written through.
+    path = path.resolve() if path == user_settings_file() else path
+    staged = path.with_name(f".{os.getpid()}.tmp")
+    try:
+        text = before = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+        for key, value in values.items():
+            text = _remove(text, key) if value is None else _set(text, key, value)
+        if text == before:
+            return
+        path.parent.mkdir(parents=True, exist_ok=True)
+        staged.unlink(missing_ok=True)
+        staged.write_bytes((re.sub(r"\r?\n", "\r\n", text) if "\r\n" in before else text).encode("utf-8"))
+        with suppress(FileNotFoundError):
+            shutil.copymode(path, staged)
+        staged.replace(path)
+    except (OSError, ValueError, TypeError, TOMLKitError) as error:
+        with suppress(OSError):
+            staged.unlink()
+        raise BoardError(f"Could not change {path}: {error}.") from error
 
 
 def put(path: Path, key: Key, value: Any) -> None:
-    try:
-        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
-        table: Any = document
-        for depth, name in enumerate(key[:-1], 2):
-            table = table.setdefault(name, tomlkit.table(is_super_table=depth < len(key)))
-        table[key[-1]] = value
-        path.parent.mkdir(parents=True, exist_ok=True)
-        staged = path.with_name(f".{os.getpid()}.tmp")
-        staged.write_bytes(tomlkit.dumps(document).encode("utf-8"))
-        staged.replace(path)
-    except (OSError, ValueError, TypeError, AttributeError, TOMLKitError) as error:
-        raise BoardError(f"Could not change `{'.'.join(key)}` in {path}: {error}.") from error
+    change(path, {key: value})

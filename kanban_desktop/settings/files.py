@@ -2,27 +2,28 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, cast
 
+from kanban_desktop.model import agent_names
+from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.lease import STAGES
-from kanban_desktop.settings import declared
+from kanban_desktop.settings import declared, kinds
 from kanban_desktop.settings.declared import Setting, T
 from kanban_desktop.settings.places import user_settings_file
 
 Key = tuple[str, ...]
+USER, BOARD, DEFAULT = "user", "board", "default"
 
 
 def key_of(setting: Setting[Any], **names: str) -> Key:
-    return tuple(
-        names.get(part.strip("{}"), part) if part.startswith("{") else part for part in setting.key.split(".")
-    )
+    return tuple(names[part[1:-1]] if part.startswith("{") else part for part in setting.key.split("."))
 
 
 def setting_at(key: Key) -> Setting[Any] | None:
     def fits(pattern: str, part: str) -> bool:
-        return pattern in (part, "{agent}") or (pattern == "{stage}" and part in STAGES)
+        return part in STAGES if pattern == "{stage}" else pattern in (part, "{agent}")
 
     for setting in declared.ALL:
         pattern = setting.key.split(".")
@@ -38,12 +39,69 @@ class Settings:
     # Each names its file and key. The value is ignored, and the rest still applies.
     problems: tuple[str, ...] = ()
 
+    def own(self, scope: str) -> Mapping[Key, Any]:
+        return self.board if scope == BOARD else self.user
+
+    def scope_of(self, key: Key) -> str:
+        return BOARD if key in self.board else USER if key in self.user else DEFAULT
+
     def get(self, setting: Setting[T], **names: str) -> T:
         key = key_of(setting, **names)
         return cast(T, self.board.get(key, self.user.get(key, setting.default)))
 
+    def with_values(self, scope: str, values: Mapping[Key, Any]) -> "Settings":
+        """None removes a key."""
+        own = {key: value for key, value in {**self.own(scope), **values}.items() if value is not None}
+        return replace(self, board=own) if scope == BOARD else replace(self, user=own)
+
     def custom_agents(self) -> list[str]:
-        return [key[1] for key, value in self.user.items() if setting_at(key) is declared.COMMAND and value]
+        commands = (
+            key[1] for key, value in self.user.items() if setting_at(key) is declared.COMMAND and value
+        )
+        return list(commands)
+
+    def agents(self) -> list[str]:
+        return [*agent_names.BUILT_IN, *self.custom_agents()]
+
+
+def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -> Any:
+    """The value as it counts, with None for a blank name. With `agents`, any other agent is refused."""
+    name, setting = f"`{'.'.join(key)}`", setting_at(key)
+    if not setting:
+        raise UsageError(f"{name} is not a setting.")
+    if setting.user_only and scope == BOARD:
+        raise UsageError(f"{name} counts only in your own settings, not in a board's.")
+    if not setting.kind.accepts(value):
+        raise UsageError(f"{name} must be {setting.kind.wanted}.")
+    if setting is declared.COMMAND and key[1] in (*agent_names.BUILT_IN, *agent_names.RESERVED):
+        raise UsageError(f"{name} cannot be set: a custom agent needs a name of its own.")
+    if agents is not None:
+        _check_agents(key, setting, value, agents)
+    if setting.kind is kinds.NAME:
+        return value.strip() or None
+    return [item.strip() for item in value if item.strip()] if setting.kind is kinds.NAMES else value
+
+
+def _check_agents(key: Key, setting: Setting[Any], value: Any, agents: list[str]) -> None:
+    named = [part for pattern, part in zip(setting.key.split("."), key, strict=True) if pattern == "{agent}"]
+    if setting.kind is kinds.AGENT:
+        named, agents = [value], [*agents, *agent_names.RESERVED]
+    elif setting.kind is kinds.AGENTS:
+        named = value
+    for name in named:
+        if name not in agents and setting is not declared.COMMAND:
+            raise UsageError(
+                f"`{'.'.join(key)}`: there is no agent “{name}”. The agents are {', '.join(agents)}."
+            )
+
+
+def from_text(key: Key, text: str, scope: str, settings: Settings) -> Any:
+    setting = setting_at(key)
+    try:
+        value = setting.kind.parse(text.strip()) if setting else text
+    except ValueError:
+        value = None
+    return checked(key, value, scope, settings.agents())
 
 
 def _leaves(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
@@ -54,7 +112,7 @@ def _leaves(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, An
             yield (*above, name), value
 
 
-def _read(path: Path, problems: list[str], *, is_users: bool) -> dict[Key, Any]:
+def _read(path: Path, scope: str, problems: list[str]) -> dict[Key, Any]:
     try:
         leaves = list(_leaves(tomllib.loads(path.read_text(encoding="utf-8-sig")))) if path.is_file() else []
     except (OSError, ValueError, RecursionError) as error:
@@ -62,20 +120,22 @@ def _read(path: Path, problems: list[str], *, is_users: bool) -> dict[Key, Any]:
         return {}
     values = {}
     for key, value in leaves:
-        where, setting = f"{path}: `{'.'.join(key)}`", setting_at(key)
-        if not setting:
-            problems.append(f"{where} is not a setting.")
-        elif setting.user_only and not is_users:
-            problems.append(f"{where} counts only in your own settings, not in a board's.")
-        elif not setting.kind.accepts(value):
-            problems.append(f"{where} must be {setting.kind.wanted}.")
-        else:
-            values[key] = value
-    return values
+        try:
+            values[key] = checked(key, value, scope)
+        except UsageError as error:
+            problems.append(f"{path}: {error}")
+    return {key: value for key, value in values.items() if value is not None}
 
 
 def load(board_file: Path | None = None) -> Settings:
     problems: list[str] = []
-    user = _read(user_settings_file(), problems, is_users=True)
-    board = _read(board_file, problems, is_users=False) if board_file else {}
-    return Settings(user, board, tuple(problems))
+    paths = {USER: user_settings_file()} | ({BOARD: board_file} if board_file else {})
+    settings = Settings(**{scope: _read(path, scope, problems) for scope, path in paths.items()}, problems=())
+    # A misspelt agent is named, but kept: the rest of its list still applies, and a board may be a team's.
+    for scope, path in paths.items():
+        for key, value in settings.own(scope).items():
+            try:
+                checked(key, value, scope, settings.agents())
+            except UsageError as error:
+                problems.append(f"{path}: {error}")
+    return replace(settings, problems=tuple(problems))

@@ -24,7 +24,7 @@ def _spans(lines: list[str]) -> dict[str, range]:
     ends = [*starts.values(), len(lines)]
     spans = {name: range(start + 1, end) for (name, start), end in zip(starts.items(), ends[1:], strict=True)}
     # Text with no heading above it is the description, where the card has no other.
-    return {"description": range(ends[0]), **spans}
+    return {"preamble" if "description" in spans else "description": range(ends[0]), **spans}
 
 
 def sections(body: str) -> dict[str, str]:

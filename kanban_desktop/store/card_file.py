@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import frontmatter
 
+from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import BLANK, OWN_FIELDS, Card, is_id
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import differences
@@ -16,7 +17,6 @@ from kanban_desktop.store import header_values as values
 
 EMPTY = "---\n---\n\n## Description\n\n## Acceptance criteria\n\n## Activity\n"
 MARKER = "kanban"
-_CLIS = ("copilot", "codex", "claude-code", "cursor")
 _PER_CLI = {"models": "preferredModel", "thinking": "thinkingLevel"}
 _CONFLICT = re.compile(r"\n<{7} .*?\n={7}\r?\n(?:.*?\n)??>{7} ", re.DOTALL)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
@@ -51,7 +51,7 @@ _KEYS = {
 _REQUIRED = ("id", "title", "column", "position", "created_at")
 _ORDER = (
     *("id", "title", "column", "position", "assignee", "preferredModel"),
-    *(f"{prefix}.{cli}" for prefix in _PER_CLI.values() for cli in _CLIS),
+    *(f"{prefix}.{cli}" for prefix in _PER_CLI.values() for cli in CLIS),
     *("createdAt", "updatedAt", "dependsOn", MARKER),
     *(_KEYS[name].name for name in OWN_FIELDS),
 )
@@ -61,6 +61,8 @@ class Parsed(NamedTuple):
     card: Card
     # Our own fields that MWNN Kanban may have stripped: the file has neither them nor the marker.
     unsure: tuple[str, ...]
+    # Text above the first heading.
+    preamble: str
 
 
 def _per_cli(typed: dict[str, Any], prefix: str) -> tuple[tuple[str, str], ...]:
@@ -93,7 +95,8 @@ def parse(source: str, file: str) -> Parsed:
         raise UnreadableError("its header has no `title`")
     unsure = () if MARKER in typed else tuple(name for name in OWN_FIELDS if name not in found)
     found.update(body.sections(content))
-    return Parsed(Card(**found), unsure)
+    preamble = found.pop("preamble", "")
+    return Parsed(Card(**found), unsure, preamble)
 
 
 def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:

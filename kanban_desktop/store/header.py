@@ -45,6 +45,8 @@ class CardHandler(BaseHandler):
     START_DELIMITER = END_DELIMITER = "---"
 
     def split(self, text: str) -> tuple[str, str]:
+        if re.match(r"---\r[^\n]", text):
+            raise UnreadableError("its lines end in CR alone; save it again with LF or CRLF")
         if not self.detect(text):
             raise UnreadableError("it does not start with a `---` line" if text else "it is empty")
         try:

@@ -1,6 +1,7 @@
 """Brings the index up to date with the card files, reading only those that changed."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from kanban_desktop.store.index import Index, Row
 
 MAX_CARDS = 100_000
 _BATCH = 250
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class Batch(NamedTuple):
@@ -24,7 +26,7 @@ class Batch(NamedTuple):
 
 def is_card_file(name: str) -> bool:
     """Dot files are editors' lock and swap files."""
-    return name.lower().endswith(".md") and not name.startswith(".") and name.isprintable()
+    return name.lower().endswith(".md") and not name.startswith(".") and not _NOT_TEXT.search(name)
 
 
 def names_in(folder: Path) -> list[str]:
@@ -52,7 +54,9 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
     except UnreadableError as error:
         return Row(stored.broken(folder, file, error), f"{stamp} broken")
     card = found.card
-    words = "\n".join([card.id, card.title, *card.labels, card.description, card.criteria, card.activity])
+    words = "\n".join(
+        [card.id, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
+    )
     stamp = f"{stamp} {found.history.size}"
     return Row(found.summary, stamp, words.casefold(), "" if found.known else found.source)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from kanban_desktop.model.card import Card, Summary, is_id, owner_of_id
+from kanban_desktop.model.card import Card, Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import Event, outside_edit
@@ -113,6 +113,16 @@ class Store:
             with suppress(MissingCardError):
                 if (found := self.read(file)).card.id == card_id:
                     return found
+        return None
+
+    def needed(self, name: str) -> Summary | None:
+        """As `Snapshot.needed`, from the files."""
+        for card_id in spellings(name):
+            try:
+                if found := self.with_id(card_id):
+                    return found.summary
+            except UnreadableError as error:
+                return stored.broken(self.folder, f"{card_id}.md", error)
         return None
 
     def named(self, name: str) -> Stored:

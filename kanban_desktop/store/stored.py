@@ -24,6 +24,7 @@ class Stored(NamedTuple):
     history: journal.History
     # The card after the journal's last event.
     known: Card | None
+    preamble: str
 
     @property
     def summary(self) -> Summary:
@@ -34,14 +35,19 @@ def interpret(folder: BoardFolder, file: str, source: str) -> Stored:
     # Imported here: a command that the index can answer should not pay for YAML.
     from kanban_desktop.store import card_file
 
-    written, unsure = card_file.parse(source, file)
+    written, unsure, preamble = card_file.parse(source, file)
     history = journal.read(folder.journal(written.id))
     card, known = written, replay(history.events)
     if known:
         card = replace(written, **{name: getattr(known, name) for name in unsure})
         if card.blocked and card.blocked == known.blocked and card.brief != known.brief:
             card = replace(card, blocked="", questions=())
-    return Stored(file, source, written, card, history, known)
+        # As an operation would have: these marks speak of the card as it was, where it was.
+        if known.finished and (card.column, card.brief) != (known.column, known.brief):
+            card = replace(card, finished=False)
+        if card.stopped and card.stopped == known.stopped and card.column != known.column:
+            card = replace(card, stopped="")
+    return Stored(file, source, written, card, history, known, preamble)
 
 
 def load(folder: BoardFolder, file: str) -> Stored:

@@ -3,11 +3,12 @@
 import sqlite3
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from kanban_desktop.model import activity
+from kanban_desktop.model.agent_names import per_cli
 from kanban_desktop.model.card import Card, is_id, new_id
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError
@@ -172,6 +173,11 @@ class Transaction:
             self.events.append(Event(BOARD, "columns", self.now, self.actor, changes, data=data or {}))
             self.columns = columns
 
+    def _migrate(self, draft: _Draft) -> None:
+        """A bare `preferredModel` becomes one key for each CLI. A restored file stays as it was."""
+        if draft.card and draft.found:
+            self.record("migrated", replace(draft.card, models=per_cli(draft.card.models)))
+
     def _archive(self, draft: _Draft, appends: dict[Path, str]) -> None:
         card = draft.card
         # An agent's markers are told from older ones by comparing Activity, so it stays put under a lease.
@@ -212,6 +218,7 @@ class Transaction:
         drafts = [draft for draft in self._drafts.values() if draft.touched]
         appends: dict[Path, str] = {}
         for draft in drafts:
+            self._migrate(draft)
             self._archive(draft, appends)
         texts = {folder.cards / draft.file: self._text(draft) for draft in drafts}
         texts |= {folder.cards / file: None for file in self._discarded}

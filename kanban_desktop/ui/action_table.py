@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from kanban_desktop.loop import conversations
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board import column_commands
+from kanban_desktop.ui.settings.card_models import edit_card_models
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -53,6 +56,8 @@ class Action:
     run: Callable[[Target], object]
     keys: str = ""
     enabled: Callable[[Target], object] = lambda _target: True
+    # For one of several alternatives: whether it is the present one.
+    chosen: Callable[[Target], bool] | None = None
 
 
 def _can_run(t: Target) -> bool:
@@ -69,9 +74,8 @@ async def _move_to(t: Target, role: str) -> None:
         await t.page.cards.move(t.cards, column)
 
 
-async def _rework(t: Target) -> None:
-    await _move_to(t, "ready")
-    await t.page.cards.assign(t.cards, "ai")
+def _can_continue(t: Target) -> bool:
+    return t.are_idle() and conversations.has_one(t.page.session.board.folder, t.cards[0].id)
 
 
 def _priority(priority: int) -> Action:
@@ -82,7 +86,12 @@ def _priority(priority: int) -> Action:
 
 
 def _appearance(name: str) -> Action:
-    return Action(f"app.{name}", f"Appearance: {name}", lambda t: t.window.set_appearance(name))
+    return Action(
+        f"app.{name}",
+        f"Appearance: {name}",
+        lambda t: t.window.set_appearance(name),
+        chosen=lambda t: t.window.remembered.appearance == name,
+    )
 
 
 def _shift(name: str, step: int, keys: str) -> Action:
@@ -129,6 +138,14 @@ ACTIONS = (
         lambda t: t.page.loop.phase == "running",
     ),
     Action("loop.stop", "Stop now", lambda t: t.page.loop.stop(), "Ctrl+.", lambda t: t.page.loop.is_running),
+    Action(
+        "loop.preview",
+        "Preview the run…",
+        lambda t: t.page.loop.preview(),
+        "Ctrl+P",
+        lambda t: not t.page.loop.is_running,
+    ),
+    Action("loop.brief", "Read the brief", lambda t: t.page.loop.show_brief(), "Ctrl+B"),
     Action("loop.agent", "Choose the agent…", lambda t: t.page.loop.choose_agent()),
     Action("card.run", "Run with AI", lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
     Action(
@@ -150,7 +167,9 @@ ACTIONS = (
         lambda t: t.page.loop.is_working_on(t.cards[0]),
     ),
     Action("card.accept", "Move to Done", lambda t: _move_to(t, "done"), "", _in_review("done")),
-    Action("card.rework", "Send back to AI", _rework, "", _in_review("ready")),
+    Action(
+        "card.rework", "Send back to AI…", lambda t: t.page.cards.send_back(t.cards), "", _in_review("ready")
+    ),
     Action(
         "card.right", "Move to the next column", lambda t: t.page.cards.move_across(t.cards, 1), "Alt+Right"
     ),
@@ -162,6 +181,13 @@ ACTIONS = (
     ),
     Action("card.up", "Move up", lambda t: t.page.cards.move_within(t.cards, -1), "Alt+Up"),
     Action("card.down", "Move down", lambda t: t.page.cards.move_within(t.cards, 1), "Alt+Down"),
+    Action(
+        "card.dismiss",
+        "Dismiss",
+        lambda t: t.page.session.edit("dismissing a warning", card_ops.dismiss, t.cards[0].id),
+        "",
+        lambda t: t.are_idle() and t.cards[0].stopped,
+    ),
     Action("card.to_ai", "Assign to AI", lambda t: t.page.cards.assign(t.cards, "ai"), "A"),
     Action("card.to_person", "Assign to a person", lambda t: t.page.cards.assign(t.cards, "human"), "H"),
     Action("card.label", "Add a label…", lambda t: t.page.cards.new_label(t.cards), "L"),
@@ -172,6 +198,20 @@ ACTIONS = (
         lambda t: t.page.cards.add_dependency(t.cards[0]),
         "W",
         lambda t: len(t.cards) == 1,
+    ),
+    Action(
+        "card.models",
+        "Models…",
+        lambda t: edit_card_models(t.page, t.page.session, t.cards[0].id),
+        "M",
+        lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
+    ),
+    Action(
+        "card.continue",
+        "Continue in terminal",
+        lambda t: t.page.loop.continue_in_terminal(t.cards[0]),
+        "",
+        _can_continue,
     ),
     Action("card.duplicate", "Duplicate", lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
     Action("card.delete", "Delete", lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
@@ -200,7 +240,7 @@ ACTIONS = (
     Action("app.open", "Open a board…", lambda t: t.window.choose_board(), "Ctrl+O"),
     Action("app.create", "Create a board…", lambda t: t.window.choose_board(create=True)),
     Action("app.demo", "Try the demo", lambda t: t.window.start_demo()),
-    Action("app.settings", "Open the settings file", lambda t: t.window.open_settings(), "Ctrl+,"),
+    Action("app.settings", "Settings…", lambda t: t.window.open_settings(), "Ctrl+,"),
     *map(_appearance, theme.APPEARANCES),
     Action("app.show", "Show the window", lambda t: t.window.come_forward()),
     Action("app.quit", "Quit", lambda t: t.window.quit(), "Ctrl+Q"),
@@ -221,6 +261,8 @@ MENUS = {
         "loop.start",
         "loop.finish",
         "loop.stop",
+        "loop.preview",
+        "loop.brief",
         "loop.agent",
         "",
         "app.system",
@@ -235,8 +277,10 @@ MENUS = {
         "card.run",
         "card.fill_in",
         "card.stop",
+        "card.continue",
         "",
         "properties",
+        "card.models",
         "card.depend",
         "",
         "card.duplicate",

@@ -92,6 +92,9 @@ class Actions:
                 keys = "" if which == "tray" else _shown_keys(_BY_NAME[name])
                 entry = menu.addAction(f"{self.title(name)}\t{keys}".rstrip())
                 entry.setData(name)
+                if chosen := _BY_NAME[name].chosen:
+                    entry.setCheckable(True)
+                    entry.setChecked(chosen(self._target(cards)))
                 entry.setEnabled(self.is_enabled(name, cards, column))
                 entry.triggered.connect(lambda _checked=False, name=name: self.run(name, cards, column))
             elif page and cards:

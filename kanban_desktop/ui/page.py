@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
@@ -45,7 +45,9 @@ class BoardPage(QWidget):
         # `actions` is a method of every widget.
         self.actions_: Actions = actions
         self.cards: CardCommands = CardCommands(self)
-        self.loop: LoopControl = LoopControl(self, session, lambda: self.drawer.drafts.save())
+        self.loop: LoopControl = LoopControl(
+            self, session, lambda: self.drawer.drafts.save(), partial(self.open_card_with_id, to_answer=True)
+        )
         self.filter = FilterBox(session)
         self.top = TopBar(self)
         self.board = BoardView()
@@ -102,6 +104,11 @@ class BoardPage(QWidget):
         return selected or ([shown] if shown else [])
 
     def _opened(self, file: str, by_keyboard: bool) -> None:
+        if self.drawer.isHidden():
+            # It may open under the pointer, where the second half of a double click would press a button.
+            deaf = partial(self.drawer.setAttribute, Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            deaf(True)
+            QTimer.singleShot(QApplication.doubleClickInterval(), self, lambda: deaf(False))
         self.drawer.show()
         self.drawer.show_file(file, take_keyboard=by_keyboard)
         # Once the drawer has taken its room, which may have pushed the card's column out of sight.
@@ -115,18 +122,25 @@ class BoardPage(QWidget):
         self.board.select([file])
         self._opened(file, take_keyboard)
 
-    def open_card_with_id(self, card_id: str) -> None:
+    def open_card_with_id(self, card_id: str, *, to_answer: bool = False) -> None:
         if card := self.session.snapshot.card(card_id):
-            self.open_card(card.file)
+            self.open_card(card.file, take_keyboard=to_answer and bool(card.blocked))
+        elif card_id:
+            self.session.notices.tell("That card is no longer on the board.")
 
     def show_tab(self, card: Summary, place: int) -> None:
         self.open_card(card.file)
         self.drawer.tabs.setCurrentIndex(place)
 
-    def follow(self, files: Collection[str]) -> None:
-        """Keep the selection on cards that have moved, without taking the keyboard from a field."""
+    def follow(self, files: Collection[str], *, take_keyboard: bool = True) -> bool:
+        """Select cards that the person has just moved or made. Returns whether any is on show."""
         focused = self.window().focusWidget()
-        self.board.select(files, focus=not (focused and self.drawer.isAncestorOf(focused)))
+        shown = self.board.select(
+            files, focus=take_keyboard and not (focused and self.drawer.isAncestorOf(focused))
+        )
+        if shown and self.drawer.file not in files:
+            self._visited(next(iter(files)))
+        return shown
 
     def close_drawer(self) -> None:
         self.board.current_column().cards.setFocus()

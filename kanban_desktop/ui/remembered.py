@@ -1,5 +1,7 @@
 """What the window remembers between starts. Not settings: nobody needs to edit it."""
 
+import os
+import zlib
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
@@ -48,3 +50,11 @@ class Remembered:
         if project:
             recent = [project, *(other for other in self.recent if other != project)]
             self._set("recent", "\n".join(map(str, recent[:_MOST_RECENT])))
+
+    def is_news(self, topic: str, project: Path, stamp: int) -> bool:
+        """True only the first time that it is asked with this stamp or a later one."""
+        key = f"{topic}/{zlib.crc32(os.fsencode(project))}"
+        news = stamp > int(str(self._file.value(key, 0)))
+        if news:
+            self._set(key, stamp)
+        return news

@@ -14,7 +14,7 @@ from kanban_desktop.model.standing import needs_you
 from kanban_desktop.ops import undo
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.table import Change, Operation, P, R
-from kanban_desktop.ui.parts.notices import Notices
+from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.tasks import Tasks
 
 
@@ -86,7 +86,16 @@ class Session(QObject):
             self.undone.clear()
         return change
 
-    async def undo(self) -> None:
+    def offer_undo(self, text: str) -> None:
+        """Of the edit just made, whatever is done before the offer is taken."""
+        edit = self.done[-1]
+        self.notices.tell(text, Offer("Undo", lambda: self.spawn(self.undo(edit))))
+
+    async def undo(self, edit: Edit | None = None) -> None:
+        if edit in self.done:
+            self.done.append(self.done.pop(self.done.index(edit)))
+        elif edit:
+            return
         await self._revert(self.done, self.undone, "undo", "Undid")
 
     async def redo(self) -> None:

@@ -100,5 +100,6 @@ def paint_icon(painter: QPainter, name: str, area: QRectF, ink: str = "muted") -
     _drawing(name, color(ink).name()).render(painter, area)
 
 
-def app_icon() -> QIcon:
-    return QIcon(str(RESOURCES / "icons" / "app.svg"))
+def icon(name: str) -> QIcon:
+    """One of those whose colours suit both themes."""
+    return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))

@@ -25,12 +25,14 @@ class TopBar(QFrame):
         self._progress.setFixedSize(90, 4)
         self.needs_you = button("", partial(run, "board.needs_you"), "needs")
         self.new_card = button("New card", partial(run, "board.new_card"))
+        self.preview = button("Preview", partial(run, "loop.preview"))
+        self.preview.setToolTip("See what a run would do, and give it a budget or a stop time")
         self.start = button("Start loop", partial(run, "loop.start"), "primary")
         self.stop = button("■ Stop loop", partial(run, "loop.stop"), "danger")
         self.menu = IconButton("menu", "Main menu", partial(run, "app.menu"), 32)
         layout = row(self.project, self._progress, self.reading, STRETCH, margins=(10, 9, 10, 10))
         layout.addWidget(page.filter, 4)
-        for widget in (self.needs_you, self.new_card, self.start, self.stop, self.menu):
+        for widget in (self.needs_you, self.new_card, self.preview, self.start, self.stop, self.menu):
             layout.addWidget(widget)
         styled(self, "top").setLayout(layout)
         page.session.changed.connect(self.refresh)
@@ -41,6 +43,7 @@ class TopBar(QFrame):
         count = len(session.needs_you)
         self.needs_you.setText(f"{count:,} {'needs' if count == 1 else 'need'} you")
         self.needs_you.setVisible(count > 0)
+        self.preview.setVisible(not loop.is_running)
         self.start.setVisible(not loop.is_running)
         self.stop.setVisible(loop.is_running)
         done, total = session.snapshot.loading or (0, 0)

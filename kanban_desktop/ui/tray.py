@@ -71,9 +71,9 @@ class Tray(QSystemTrayIcon):
     def refresh(self) -> None:
         page = self._window.page
         status, needs = (page.loop.status, page.session.needs_you) if page else (None, [])
-        if status and not status.ended:
+        if status and not status.ended and status.phase != "waiting":
             state = "running"
-        elif status and status.ended in ("paused", "budget"):
+        elif status and status.ended in ("", "paused", "budget"):
             state = "paused"
         else:
             state = "needs you" if needs else "idle"
@@ -97,6 +97,9 @@ class Tray(QSystemTrayIcon):
             if entry is not self._current and (name := entry.data()):
                 entry.setEnabled(self._window.actions_.is_enabled(name, []))
 
+        # A card that is about to be tried again does not need anyone yet.
+        busy = {*status.retrying, working and working.card} if status else set()
+        needs = [(card, now) for card, now in needs if card.id not in busy]
         new = [(card, now) for card, now in needs if (card.file, now.state) not in self._waiting]
         self._waiting = {(card.file, now.state) for card, now in needs}
         for card, now in new[:1] if state == "running" else ():

@@ -35,7 +35,7 @@ class Welcome(QWidget):
         self._window = window
         run = window.actions_.run
         logo = QLabel()
-        logo.setPixmap(theme.app_icon().pixmap(56, 56))
+        logo.setPixmap(theme.icon("app").pixmap(56, 56))
         about = label("Write cards in the evening. Review your agents' work in the morning.", "muted")
         self.open = button("Open a board…", partial(run, "app.open"), "primary")
         self.create_board = button("Create a board…", partial(run, "app.create"))
@@ -101,4 +101,4 @@ class Welcome(QWidget):
         self.recent.setVisible(bool(rows))
         self._no_recent.setVisible(not rows)
         agents = await asyncio.to_thread(lambda: find_agents(files.load()))
-        refill(self._agents, agent_rows(agents.values()))
+        refill(self._agents, agent_rows(agents))

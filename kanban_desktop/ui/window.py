@@ -8,12 +8,11 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QSystemTrayIcon
 
-from kanban_desktop.bundled import resource_text
-from kanban_desktop.loop import demo
+from kanban_desktop.loop import briefs, demo
 from kanban_desktop.model.errors import BoardError, NoBoardError
+from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.settings import places
-from kanban_desktop.store import disk
+from kanban_desktop.settings import files, vscode
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.actions import Actions
@@ -22,9 +21,10 @@ from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.page import BoardPage
 from kanban_desktop.ui.parts.controls import paragraph, pop_up
 from kanban_desktop.ui.parts.dialogs import Question, choose_folder, confirmed, finished
-from kanban_desktop.ui.parts.notices import Notices, open_path
+from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.remembered import Remembered
 from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.settings.dialog import SettingsDialog
 from kanban_desktop.ui.single_window import Door, knock
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
@@ -60,7 +60,7 @@ class MainWindow(QMainWindow):
         self.tray.refresh()
         self.tray.show()
         self.setWindowTitle(NAME)
-        self.setWindowIcon(theme.app_icon())
+        self.setWindowIcon(theme.icon("app"))
         self.setMinimumSize(820, 520)
         if not self.restoreGeometry(self.remembered.geometry):
             self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1440, 900)))
@@ -97,11 +97,34 @@ class MainWindow(QMainWindow):
         self.actions_.fill(menu, "boards")
         pop_up(menu, page.top.project)
 
-    async def open_settings(self) -> None:
-        path = places.user_settings_file()
-        if not path.exists():
-            await asyncio.to_thread(disk.replace_text, path, resource_text("settings-template.toml"))
-        open_path(self.notices, path)
+    async def open_settings(self, *, importing: bool = False) -> None:
+        dialog = SettingsDialog(self, self.page.session.board.folder if self.page else None)
+        await dialog.run("Models" if importing else "Loop", importing=importing)
+        if not self.page:
+            await self.welcome.refresh()
+
+    async def _greet(self, page: BoardPage) -> None:
+        """Offer, once each, the brief of a run that this window did not see, or settings to import."""
+        folder = page.session.board.folder
+        settings = await asyncio.to_thread(files.load, folder.settings)
+        for report in await asyncio.to_thread(briefs.past, folder, 1):
+            if report["ended"] and self.remembered.is_news("brief", folder.project, report["started_at"]):
+                self.notices.tell(
+                    "The loop has run since you were last here.",
+                    Offer("Read the brief", page.loop.show_brief),
+                )
+                return
+        offer = await asyncio.to_thread(vscode.offer, folder.project, settings)
+        if offer.values and self.remembered.is_news("import", folder.project, 1):
+            review = Offer("Review and import", lambda: self.tasks.spawn(self.open_settings(importing=True)))
+            self.notices.tell("This project has MWNN Kanban settings in .vscode/settings.json.", review)
+
+    def _run_ended(self) -> None:
+        if self.page and self.page.loop.status:
+            self.remembered.is_news(
+                "brief", self.page.session.board.folder.project, self.page.loop.status.started_at
+            )
+            self.tray.announce_end()
 
     async def choose_board(self, *, create: bool = False) -> None:
         if project := await choose_folder(
@@ -149,10 +172,11 @@ class MainWindow(QMainWindow):
             page.top.project.clicked.connect(lambda: self._show_boards_menu(page))
             page.session.changed.connect(self.tray.refresh)
             page.loop.changed.connect(self.tray.refresh)
-            page.loop.ended.connect(self.tray.announce_end)
+            page.loop.ended.connect(self._run_ended)
             self._stack.setCurrentIndex(self._stack.addWidget(page))
             page.board.columns[0].cards.setFocus()
             self._now_showing(folder.project)
+            self.tasks.spawn(self._greet(page))
             return page
 
     async def close_board(self) -> None:
@@ -173,15 +197,18 @@ class MainWindow(QMainWindow):
             return True
         page.drawer.drafts.drop_blank()
         await page.drawer.drafts.save()
+        unsaved, board = page.drawer.cards_with_unsaved_text(), page.session.snapshot
+        titles = ", ".join(quoted(card.title) for card in map(board.card, unsaved) if card) or "a card"
         losses = [
             "The loop is running. Its agent will be stopped, and the card gets a handoff."
             * page.loop.is_running,
-            "Some text that you typed in a card has not been saved or sent." * page.drawer.has_unsaved_text(),
+            f"What you typed in {titles} has not been saved or sent." * bool(unsaved),
         ]
         if ask and any(losses):
             self.come_forward()
             accept = "Stop and leave" if page.loop.is_running else "Discard and leave"
             if not await confirmed(self, "Leave this board?", "\n\n".join(filter(None, losses)), accept):
+                page.open_card_with_id(next(iter(unsaved), ""))
                 return False
         page.setEnabled(False)
         await page.loop.close()

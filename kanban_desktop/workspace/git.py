@@ -34,3 +34,11 @@ def _touched_at(path: Path) -> float:
         return path.lstat().st_mtime * 1000
     except OSError:
         return _touched_at(path.parent) if path != path.parent else 0
+
+
+def stashes_since(project: Path, moment_ms: int) -> list[str]:
+    try:
+        entries = [line.split() for line in git(project, "stash", "list", "--format=%ct %gd").splitlines()]
+    except (OSError, subprocess.SubprocessError):
+        return []
+    return [name for seconds, name in entries if int(seconds) >= moment_ms // 1000]

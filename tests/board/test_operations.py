@@ -14,7 +14,9 @@ AGENT = Actor("agent", "Codex", "s-one")
 
 def claim(board, card_id):
     agent = board.acting_as(AGENT)
-    agent.call(work.claim, card_id, board.snapshot().card(card_id).revision, "implementation", "run.log")
+    agent.call(
+        work.claim, card_id, board.snapshot().card(card_id).revision, work.Start("implementation", "run.log")
+    )
     return agent
 
 
@@ -104,7 +106,7 @@ def test_only_the_holder_or_a_person_moves_a_held_card_and_the_override_is_recor
 def test_an_agent_cannot_move_a_card_to_done(board):
     card_id = add_for_ai(board)
     with pytest.raises(BoardError, match="Only a person"):
-        claim(board, card_id).call(cards.move, card_id, "done")
+        board.acting_as(AGENT).call(cards.move, card_id, "done")
 
 
 @pytest.fixture

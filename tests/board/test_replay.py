@@ -22,7 +22,7 @@ from tests.helpers import file_of, read, wait_for
 
 def attempt(board, card, text, number):
     agent = board.acting_as(Actor("agent", "Codex", "s-1"))
-    agent.call(work.claim, card.id, card.revision, "definition", "a.log")
+    agent.call(work.claim, card.id, card.revision, work.Start("definition", "a.log"))
     endings = [
         (work.defined, "Text", ["a", "b"], True, number % 2 == 0),
         (work.triaged, "ai", text),

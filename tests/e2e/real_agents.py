@@ -1,15 +1,17 @@
 """The tests' own copies of the real CLIs, with an empty HOME, dummy keys and the mock model."""
 
+import base64
 import json
 import os
 import shutil
 import socket
+from datetime import UTC, datetime
 from pathlib import Path
 
 import psutil
 import pytest
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, kanban
 
 PROGRAMS = ROOT / ".tools" / "agents" / "node_modules" / ".bin"
 NAMES = ("claude-code", "codex", "copilot")
@@ -86,3 +88,35 @@ def environment(tmp_path, url):
         # Copilot unpacks 235 MB on its first start; once for each test process is enough.
         "COPILOT_CACHE_HOME": str(tmp_path.parent / "copilot-cache"),
     }
+
+
+def subscribed(env):
+    """As if each CLI were signed in to a plan, which is when it has an allowance to tell of or to run out of."""
+    url = env["ANTHROPIC_BASE_URL"]
+    claims = {
+        "exp": 4102444800,
+        "https://api.openai.com/auth": {"chatgpt_plan_type": "plus", "chatgpt_account_id": "acct"},
+    }
+    parts = (
+        base64.urlsafe_b64encode(json.dumps(part).encode()) for part in ({"alg": "none"}, claims, "dummy")
+    )
+    token = b".".join(parts).decode().replace("=", "")
+    tokens = {"id_token": token, "access_token": token, "refresh_token": "dummy", "account_id": "acct"}
+    login = {"auth_mode": "chatgpt", "last_refresh": datetime.now(UTC).isoformat(), "tokens": tokens}
+    Path(env["HOME"], ".codex", "auth.json").write_text(json.dumps(login))
+    dropped = (
+        "ANTHROPIC_API_KEY",
+        "COPILOT_OFFLINE",
+        "COPILOT_PROVIDER_BASE_URL",
+        "COPILOT_PROVIDER_API_KEY",
+    )
+    return {name: value for name, value in env.items() if name not in dropped} | {
+        "CLAUDE_CODE_OAUTH_TOKEN": "dummy",
+        "COPILOT_GITHUB_TOKEN": "gho_dummy",
+        "COPILOT_API_URL": url,
+        "COPILOT_DEBUG_GITHUB_API_URL": url,
+    }
+
+
+def run_loop(project, env, *arguments):
+    return json.loads(kanban(project, "loop", "run", "--json", *arguments, env=env, check=False).stdout)

@@ -13,6 +13,8 @@ from tests.e2e.desktop import Desktop
 from tests.helpers import add, add_for_ai, commit_all, configure, events, titles, wait_for
 
 NAME = "my project"
+# Places in the settings dialog.
+MODELS_PAGE, CODEX_DEFAULT = (60, 92), (540, 150)
 
 
 @pytest.fixture
@@ -101,3 +103,25 @@ def test_the_demo_runs_by_itself_and_a_signal_quits(desktop, tmp_path):
         wait_for(lambda: len(titles(board, "verify")) == 2)
     app.send_signal(signal.SIGINT)
     assert app.wait(30) == 0
+
+
+def test_a_model_chosen_in_the_dialog_reaches_the_request(desktop, board, project, model, tmp_path):
+    configure("loop.agent", "codex")
+    add_for_ai(board)
+    model.steps = [real_agents.says(real_agents.DONE)]
+    app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
+    window = desktop.window_of(NAME)
+    [dialog] = desktop.until(
+        lambda: desktop.windows("--name", "^Settings$"), lambda: desktop.xdotool("key", "ctrl+comma")
+    )
+    wait_for(lambda: desktop.xdotool("getactivewindow") == dialog)
+    width, height = desktop.box(dialog)[2:]
+    desktop.click(dialog, *MODELS_PAGE)
+    desktop.click(dialog, *CODEX_DEFAULT)
+    desktop.xdotool("type", "picked-by-hand")
+    desktop.click(dialog, width - 50, height - 32)
+    wait_for(lambda: desktop.xdotool("getactivewindow") == window)
+    desktop.until(lambda: model.requests, lambda: click_start_loop(desktop, window))
+    wait_for(lambda: titles(board, "verify"))
+    app.terminate()
+    assert {call["body"]["model"] for call in model.requests if call["body"]} == {"picked-by-hand"}

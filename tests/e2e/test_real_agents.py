@@ -7,9 +7,8 @@ import pytest
 
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.lease import handoffs
-from tests.doubles.mock_model import MockModel
 from tests.e2e import real_agents
-from tests.e2e.real_agents import DEFINITION, DONE, says, stage
+from tests.e2e.real_agents import DEFINITION, DONE, run_loop, says, stage
 from tests.helpers import (
     KANBAN,
     add,
@@ -18,7 +17,6 @@ from tests.helpers import (
     configure,
     events,
     is_alive,
-    kanban,
     read,
     wait_for,
 )
@@ -27,19 +25,9 @@ pytestmark = pytest.mark.parametrize("cli", real_agents.NAMES)
 
 
 @pytest.fixture
-def model():
-    with MockModel([]) as mock:
-        yield mock
-
-
-@pytest.fixture
 def env(tmp_path, model, cli):
     configure("loop.agent", cli)
     return real_agents.environment(tmp_path, model.url)
-
-
-def run_loop(project, env):
-    return json.loads(kanban(project, "loop", "run", "--json", env=env, check=False).stdout)
 
 
 def test_a_bare_title_reaches_verify_and_a_file_changes(board, project, model, env):

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from kanban_desktop.agents.finding import find_agents
-from kanban_desktop.loop.runner import Runner
+from kanban_desktop.loop.runner import Orders, Runner
 from kanban_desktop.settings import declared, files
 from tests.helpers import until
 
@@ -15,7 +15,7 @@ def run_loop(live, agent):
     async def run(meanwhile):
         settings = files.load(live.folder.settings)
         runner = Runner(
-            live, find_agents(settings)[settings.get(declared.AGENT)], settings, lambda status: None
+            live, Orders(settings.get(declared.AGENT)), find_agents(settings), settings, lambda status: None
         )
         runner.take_board()
         running = asyncio.create_task(runner.run())

@@ -36,7 +36,7 @@ def test_finishing_comes_before_starting():
     assert steps(*EVERY_KIND, verify=True) == [
         ("built", "verification"),
         ("started", "implementation"),
-        ("next", "start in In Progress"),
+        ("next", "move to In Progress"),
         ("unassigned", "triage"),
         ("bare", "definition"),
     ]
@@ -55,7 +55,7 @@ def test_ready_is_refilled_first_only_while_it_is_under_its_minimum():
 
 def test_a_minimum_that_backlog_cannot_meet_holds_nothing_up():
     assert steps(card("a", "ready"), card("mine", "backlog", HUMAN), minimum=3) == [
-        ("a", "start in In Progress")
+        ("a", "move to In Progress")
     ]
     assert steps(card("a", "ready"), card("b", "backlog"), minimum=3, wip={"ready": 1})[0][0] == "a"
 
@@ -88,7 +88,7 @@ def test_the_loop_works_around_blocks_and_dependencies():
         card("done", "done"),
     )
     assert steps(*cards) == [
-        ("free", "start in In Progress"),
+        ("free", "move to In Progress"),
         ("asks", "Waits for an answer."),
         ("waits", "Waits for “asks”."),
     ]
@@ -96,9 +96,7 @@ def test_the_loop_works_around_blocks_and_dependencies():
 
 def test_a_card_that_a_person_asked_for_goes_first_and_alone():
     assert steps(*EVERY_KIND, minimum=5, run=frozenset({"next"}))[1][0] == "next"
-    assert steps(*EVERY_KIND, whole_board=False, run=frozenset({"next"})) == [
-        ("next", "start in In Progress")
-    ]
+    assert steps(*EVERY_KIND, whole_board=False, run=frozenset({"next"})) == [("next", "move to In Progress")]
 
 
 def test_a_custom_column_called_verify_is_verify():

@@ -188,7 +188,7 @@ def test_the_budget_stops_a_run_before_the_next_card_is_touched(live, agent, run
 def test_a_cards_model_wins_and_one_named_like_a_flag_launches_nothing(live, agent, run_loop):
     configure("agents.script.models", ["small"])
     ids = [add_for_ai(live) for _ in range(3)]
-    edit_file(file_of(live, ids[1]), "createdAt", "preferredModel: --flag\ncreatedAt")
+    edit_file(file_of(live, ids[1]), "createdAt", "preferredModel.script: --flag\ncreatedAt")
     edit_file(file_of(live, ids[2]), "createdAt", "preferredModel.script: large\ncreatedAt")
     run_loop()
     assert sorted(launch["env"]["KANBAN_MODEL"] for launch in agent.launches) == ["large", "small"]

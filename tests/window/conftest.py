@@ -17,7 +17,17 @@ def run(qapp, qtbot):
     """`qtbot` makes an exception in a slot fail the test."""
     qapp.setQuitOnLastWindowClosed(False)
     with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(qapp)) as runner:
-        yield runner.run
+
+        def run_one(coroutine):
+            asyncio._set_running_loop(None)
+            try:
+                return runner.run(coroutine)
+            finally:
+                # pytest-qt delivers Qt's events between the phases of a test, and so runs our tasks.
+                asyncio._set_running_loop(runner.get_loop())
+
+        yield run_one
+        asyncio._set_running_loop(None)
     # qasync leaves its loop as the running one, which would stop the next `asyncio.run`.
     asyncio._set_running_loop(None)
 

@@ -117,8 +117,10 @@ async def test_the_agent_is_asked_for_and_remembered(agent, user, board):
     configure("loop.agent", "ask")
     await user.click("Start loop")
     dialog = await user.dialog()
-    assert [name for name, choice in dialog.choices.items() if choice.isEnabled()] == ["script"]
+    assert [name for name, choice in dialog.choices.items() if choice.isEnabled()] == ["script", "chat"]
     assert "npm install -g @openai/codex" in words_in(dialog)
+    assert not dialog.go_ahead.isEnabled()
+    dialog.choices["script"].click()
     dialog.remember.click()
     await user.click("Start")
     assert await ended(user) == "finished" and files.load().get(declared.AGENT) == "script"

@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton, QWidget
 
 from kanban_desktop.ui.board.dragging import mime_of
 from tests.helpers import until
@@ -70,6 +70,20 @@ class User:
 
     async def click(self, text):
         QTest.mouseClick(await until(lambda: self.button(text)), LEFT)
+
+    def field(self, name):
+        found = (QApplication.activeModalWidget() or self.window).findChildren(QWidget)
+        return next(one for one in found if one.isVisible() and one.accessibleName() == name)
+
+    def fill(self, name, text):
+        self.field(name).selectAll()
+        self.type(text, self.field(name))
+
+    async def settings(self, page):
+        self.press("Ctrl+,")
+        dialog = await self.dialog()
+        dialog.show_page(page)
+        return dialog
 
     async def choose(self, *path):
         """From the menu that is open."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QScrollArea
@@ -56,6 +57,8 @@ class BoardView(QScrollArea):
             view.deleteLater()
         for place, view in enumerate(self.columns):
             self._row.insertWidget(place, view, 1)
+        for first, second in pairwise(widget for view in self.columns for widget in view.controls()):
+            self.setTabOrder(first, second)
 
     def show_board(self, board: Snapshot, keeps: Callable[[Summary], bool] | None) -> None:
         selected = {card.file for card in self.selected()}

@@ -54,7 +54,7 @@ class CardCommands:
         except BoardError:
             view.quick_add.setText(f"{title} {view.quick_add.text()}".strip())
             raise
-        if not self._page.board.select([f"{change.card.id}.md"], focus=False):
+        if not self._page.follow([f"{change.card.id}.md"], take_keyboard=False):
             show = Offer("Clear the filter", self._page.filter.field.clear)
             self._session.notices.tell(f"Added {quoted(title)}, which the filter hides.", show)
 
@@ -83,9 +83,11 @@ class CardCommands:
     async def move_across(self, cards: Cards, step: int) -> None:
         async with self._nudging:
             columns, cards = self._session.snapshot.columns, self._as_now(cards)
-            place = columns.all.index(columns.showing(cards[0].column)) + step
-            if 0 <= place < len(columns.all):
-                await self.move(cards, columns.all[place])
+            for place, column in enumerate(columns, step):
+                if 0 <= place < len(columns.all) and (
+                    own := [one for one in cards if columns.showing(one.column) == column]
+                ):
+                    await self.move(own, columns.all[place])
 
     async def move_within(self, cards: Cards, step: int) -> None:
         """Past one of the cards on show, which a filter may have thinned out."""
@@ -106,6 +108,14 @@ class CardCommands:
     async def assign_by_name(self, cards: Cards) -> None:
         if name := await ask_text(self._page, f"Assign {_named(cards)}", "The person's name", "Assign"):
             await self.assign(cards, f"human:{name}")
+
+    async def send_back(self, cards: Cards) -> None:
+        if reason := await ask_text(
+            self._page, f"Send {_named(cards)} back", "What should the agent change?", "Send back"
+        ):
+            await self._session.edit(
+                f"sending {_named(cards)} back", card_ops.send_back, self._ids(cards), reason
+            )
 
     async def prioritize(self, cards: Cards, priority: int) -> None:
         words = f"the priority of {_named(cards)}"
@@ -173,8 +183,7 @@ class CardCommands:
         if self._page.drawer.file in [card.file for card in cards]:
             self._page.close_drawer()
         view.cards.go_to(row)
-        undo = Offer("Undo", lambda: self._session.spawn(self._session.undo()))
-        self._session.notices.tell(f"Deleted {_named(cards)}.", undo)
+        self._session.offer_undo(f"Deleted {_named(cards)}.")
 
     async def restore(self, card_id: str) -> None:
         await self._session.edit("restoring a card", card_ops.restore, card_id)

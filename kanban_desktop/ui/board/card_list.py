@@ -23,8 +23,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import standing
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.card_painter import CardPainter
-from kanban_desktop.ui.parts.controls import tooltip
-from kanban_desktop.ui.parts.fields import ENTER
+from kanban_desktop.ui.parts.controls import ENTER, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
 
 _MEASURED_ABOVE = 6

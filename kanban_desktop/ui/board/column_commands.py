@@ -3,18 +3,14 @@
 from collections.abc import Awaitable, Callable
 from functools import partial
 
-from PySide6.QtCore import QRegularExpression
-from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import columns
 from kanban_desktop.ui.parts.controls import label, named, paragraph
-from kanban_desktop.ui.parts.dialogs import Question, finished
-from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.parts.dialogs import Form, Question, finished
+from kanban_desktop.ui.parts.fields import LineField, count_field
 from kanban_desktop.ui.session import Session
 
 _ROLES = {
@@ -23,20 +19,11 @@ _ROLES = {
     "in-progress": "In progress: being worked on",
     "verify": "Verify: waits for review",
     "done": "Done: closed",
-    "custom": "Custom: AI cards here are implemented",
+    "custom": "Custom: AI cards are implemented, unless it follows Done",
 }
 
 
-def _limit_field(name: str, value: int | None) -> LineField:
-    field = LineField(name, "None")
-    field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,6}"), field))
-    field.setText("" if value is None else str(value))
-    return field
-
-
-class ColumnDialog(Question):
-    """Stays open, with what was typed, until the board has taken it."""
-
+class ColumnDialog(Form):
     def __init__(
         self, parent: QWidget, session: Session, column: Column, save: Callable[..., Awaitable[object]]
     ) -> None:
@@ -47,8 +34,8 @@ class ColumnDialog(Question):
         for role, words in _ROLES.items():
             self.role.addItem(words, role)
         self.role.setCurrentIndex(self.role.findData(column.role))
-        self.wip_limit = _limit_field("WIP limit", column.wip_limit)
-        self.minimum = _limit_field("Minimum", column.minimum)
+        self.wip_limit = count_field("WIP limit", column.wip_limit)
+        self.minimum = count_field("Minimum", column.minimum)
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=14)
         for field in (self.title, self.role, self.wip_limit, self.minimum):
             form.addRow(label(field.accessibleName(), "muted"), field)
@@ -58,23 +45,12 @@ class ColumnDialog(Question):
             "small",
         )
         heading, accept = ("Edit the column", "Save") if column.id else ("Add a column", "Add")
-        super().__init__(parent, heading, form, about, accept=accept)
-        self._session, self._save = session, save
+        super().__init__(parent, heading, form, about, accept=accept, spawn=session.spawn)
+        self._save = save
 
-    def accept(self) -> None:
-        self._session.spawn(self._try_saving())
-
-    async def _try_saving(self) -> None:
+    async def save(self) -> None:
         limits = (int(field.text()) if field.text() else None for field in (self.wip_limit, self.minimum))
-        self.go_ahead.setEnabled(False)
-        try:
-            await self._save(self.title.text(), self.role.currentData(), *limits)
-        except BoardError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
-            self.go_ahead.setEnabled(True)
-        else:
-            super().accept()
+        await self._save(self.title.text(), self.role.currentData(), *limits)
 
 
 async def add_column(parent: QWidget, session: Session) -> None:
@@ -110,6 +86,4 @@ async def delete_column(parent: QWidget, session: Session, column: Column) -> No
             return
         cards_to = target.currentData()
     await session.edit(f"deleting {column.title}", columns.delete, column.id, cards_to)
-    session.notices.tell(
-        f"Deleted the column {column.title}.", Offer("Undo", lambda: session.spawn(session.undo()))
-    )
+    session.offer_undo(f"Deleted the column {column.title}.")

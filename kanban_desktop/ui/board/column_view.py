@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QFrame, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
@@ -38,6 +38,7 @@ class ColumnView(QFrame):
         self._add = IconButton("plus", "", self.begin_adding, 22)
         self.more = IconButton("more", "", self.menu_wanted.emit, 22)
         self.quick_add = LineField("New card's title", "Title, then Enter", "card")
+        self.quick_add.keeps_escape = True
         self.quick_add.escaped.connect(self._end_adding)
         self.quick_add.editingFinished.connect(self._hide_if_unused)
         buttons = row(self._add, self.more, spacing=0)
@@ -77,11 +78,19 @@ class ColumnView(QFrame):
             "" if board.loading else "No card here fits the filter." if total else _HINTS[column.acts_as]
         )
         self.cards.show_cards(board, cards)
-        self.setMinimumWidth(max(_NARROWEST, self._head.minimumSize().width() + 8))
+
+    def minimumSizeHint(self) -> QSize:
+        """Never too narrow for the heading's signals."""
+        return QSize(max(_NARROWEST, self._head.minimumSize().width() + 8), 0)
+
+    def controls(self) -> tuple[QWidget, ...]:
+        return self._add, self.more, self.quick_add, self.cards
 
     def _show_count(self, shown: int, total: int) -> None:
         limit = self.column.wip_limit
-        text = f"{total:,}" if shown == total else f"{shown:,} of {total:,}"
+        text = (
+            f"{total:,}" if shown == total else f"{shown:,} {'of' if limit is None else 'shown ·'} {total:,}"
+        )
         if limit is None or total < limit:
             styled(self.count, "muted")
         else:

@@ -65,6 +65,7 @@ class Drawer(QFrame):
         self.title = SavedField(
             self.drafts, TextField("Title", "A card needs a title", "title", enter_submits=True)
         )
+        self.title.edit.most_height = 84
         self.buttons = {
             name: button(page.actions_.title(name), partial(self._run, name), look)
             for name, look in _BUTTONS.items()
@@ -97,9 +98,13 @@ class Drawer(QFrame):
         self.setMinimumWidth(380)
         self._session.changed.connect(self._follow)
 
-    def has_unsaved_text(self) -> bool:
+    def cards_with_unsaved_text(self) -> list[str]:
         unsent = (self._unsent_note, self.callout.unsent, self.handoffs.unsent, self.overview.criteria.unsent)
-        return bool(self.drafts.unsaved) or any(unsent)
+        ids = [
+            *(place.card for place in self.drafts.unsaved),
+            *(card for one in unsent for card in one.cards()),
+        ]
+        return list(dict.fromkeys(ids))
 
     def show_file(self, file: str, *, take_keyboard: bool = False) -> None:
         self._wants_keyboard = take_keyboard
@@ -160,7 +165,11 @@ class Drawer(QFrame):
         )
         self._state.setVisible(bool(now.text))
         for name, one in self.buttons.items():
-            one.setVisible(self._page.actions_.is_enabled(name, cards))
+            # The file is in the menu too, and needs a button only where nothing else can be done.
+            one.setVisible(
+                self._page.actions_.is_enabled(name, cards)
+                and (name != "card.open_file" or now.state == "broken")
+            )
         self._body.setVisible(detail is not None)
         self.title.setVisible(detail is not None)
         if detail:
@@ -200,7 +209,16 @@ class Drawer(QFrame):
                 [Offer("Answer", self.callout.send_answer)],
                 asks=True,
             )
-        elif now.state in ("failed", "lost"):
+        elif now.state in ("failed", "allowance"):
+            names = ("card.dismiss", "card.continue", "loop.agent")
+            actions, cards = self._page.actions_, self._cards()
+            offers = [
+                Offer(actions.title(name), partial(self._run, name))
+                for name in names
+                if actions.is_enabled(name, cards)
+            ]
+            say(now.text, now.detail, now.tone, offers[:2])
+        elif now.state == "lost":
             say(now.text, now.detail, now.tone)
         else:
             self.callout.hide()

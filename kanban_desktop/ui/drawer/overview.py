@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
-from kanban_desktop.model.card import PRIORITIES, Summary, short_id
-from kanban_desktop.model.snapshot import is_closed
+from kanban_desktop.model.card import PRIORITIES, Summary, short_id, spellings
+from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui import menus
@@ -34,6 +34,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
+from kanban_desktop.ui.settings import card_models
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -46,7 +47,7 @@ def _friendly(heading: re.Match[str]) -> str:
     when = heading[1]
     with suppress(ValueError, OverflowError, OSError):
         when = times.exact(round(datetime.fromisoformat(when).timestamp() * 1000)) if "T" in when else when
-    return f"\n**{heading[2].strip()}** · {when}\n"
+    return f"\n#### {heading[2].strip()}\n*{when}*\n"
 
 
 def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
@@ -63,8 +64,11 @@ class Overview(QWidget):
         self._editing = False
         self.values: dict[str, QPushButton] = {}
         grid = pairs(0, (6, 0, 0, 0))
-        for place, (name, fill) in enumerate(menus.CARD_PROPERTIES.items()):
-            self.values[name] = value = button("", partial(self._offer, name, fill), "value")
+        runs: dict[str, Callable[[], None]] = {
+            name: partial(self._offer, name, fill) for name, fill in menus.CARD_PROPERTIES.items()
+        }
+        for place, (name, run) in enumerate({**runs, "Models": self._edit_models}.items()):
+            self.values[name] = value = button("", run, "choice")
             value.setMinimumWidth(60)
             grid.addWidget(label(name, "muted"), place, 0)
             grid.addWidget(value, place, 1)
@@ -105,6 +109,9 @@ class Overview(QWidget):
             fill(menu := QMenu(self), self._page, [self._card])
             pop_up(menu, self.values[name])
 
+    def _edit_models(self) -> None:
+        self._page.actions_.run("card.models", [self._card] if self._card else [])
+
     def _add_dependency(self) -> None:
         if self._card:
             self._page.session.spawn(self._page.cards.add_dependency(self._card))
@@ -141,6 +148,7 @@ class Overview(QWidget):
             "Assignee": card.assignee.label if card.assignee else "Nobody yet",
             "Priority": f"P{card.priority} · {PRIORITIES[card.priority % len(PRIORITIES)]}",
             "Labels": ", ".join(card.labels) or "None",
+            "Models": card_models.summary_of(card),
         }
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
@@ -166,9 +174,9 @@ class Overview(QWidget):
             drop = partial(self._page.cards.set_dependencies, detail.summary, rest)
             name: QWidget = label(f"  {shortened(short_id(card_id), 30)}", "muted")
             state = label("Not on the board", "chip")
-            if other := known.get(card_id):
+            if other := next(filter(None, map(known.get, spellings(card_id))), None):
                 name = button(shortened(other.title, 80), partial(self._page.open_card, other.file), "value")
-                tone = "good" if is_closed(other, detail.columns) else "warning"
+                tone = "good" if is_met(other, detail.columns) else "warning"
                 state = label(shortened(detail.columns.showing(other.column).title, 20), "chip", tone)
             name.setMinimumWidth(60)
             rows.append(

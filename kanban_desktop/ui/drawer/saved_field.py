@@ -36,6 +36,8 @@ class SavedField(QWidget):
         # Half-composed characters are typing too, though the text does not hold them yet.
         if not self.edit.composing:
             self._base = value
+        if self.draft and self.draft.theirs is not None and place.field != "criterion":
+            self.draft.theirs = value
         self._refresh()
 
     def _typed(self) -> None:
@@ -59,8 +61,6 @@ class SavedField(QWidget):
             self._trouble.setContentsMargins(0, 6 * bool(asked), 0, 0)
 
     def _take_theirs(self) -> None:
-        if self.draft and self.draft.theirs:
-            self._base = self.draft.theirs
         self._drafts.drop(self.place)
 
     def _question(self, draft: Draft) -> QWidget:

@@ -15,8 +15,12 @@ class Unsent:
     def _texts(self) -> list[str]:
         return [field.text() for field in self._fields]
 
-    def __bool__(self) -> bool:
-        return any(text.strip() for texts in (self._texts(), *self._kept.values()) for text in texts)
+    def cards(self) -> list[str]:
+        return [
+            card
+            for card, texts in {**self._kept, self._card: self._texts()}.items()
+            if "".join(texts).strip()
+        ]
 
     def switch_to(self, card_id: str) -> None:
         if card_id != self._card:

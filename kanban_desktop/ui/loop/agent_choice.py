@@ -1,10 +1,11 @@
 """Showing which agents were found, and asking which one to run."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
 from kanban_desktop.agents.finding import Agent
+from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRATOR
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     Elided,
@@ -13,10 +14,19 @@ from kanban_desktop.ui.parts.controls import (
     label,
     paragraph,
     row,
+    scrolling,
     tooltip,
     unmarked,
 )
 from kanban_desktop.ui.parts.dialogs import Question
+
+_OTHER_WAYS = {
+    ORCHESTRATOR: (
+        "Usage Orchestrator",
+        "Spreads the work over your CLIs, spending first what resets soonest.",
+    ),
+    CHAT: ("A chat of your own", "You get each prompt, and the loop waits for the result on the card."),
+}
 
 
 def _whereabouts(agent: Agent) -> QLabel:
@@ -30,33 +40,38 @@ def _whereabouts(agent: Agent) -> QLabel:
 
 
 def _found(agent: Agent) -> QLabel:
-    return label("Found", "chip", "good") if agent.command else label("Not found", "chip")
+    if not agent.command:
+        return label("Not found", "chip")
+    return label("Found", "chip", "good") if agent.name in (*CLIS, CURSOR_OTHER) else label("Custom", "chip")
 
 
-def agent_rows(agents: Iterable[Agent]) -> list[QWidget]:
+def agent_rows(agents: Mapping[str, Agent]) -> list[QWidget]:
     return [
         frame(
             column(row(label(agent.label, "strong"), STRETCH, _found(agent)), _whereabouts(agent), spacing=2)
         )
-        for agent in agents
+        for agent in agents.values()
+        if agent.name != CURSOR_OTHER
     ]
 
 
 class AgentDialog(Question):
     def __init__(self, parent: QWidget, agents: Mapping[str, Agent], accept: str, current: str = "") -> None:
-        self.choices = {name: QRadioButton(unmarked(agent.label)) for name, agent in agents.items()}
-        listed = column(spacing=2)
+        self.choices: dict[str, QRadioButton] = {}
+        self._listed = column(spacing=1, margins=(0, 0, 8, 0))
+        clis = [name for name in CLIS if agents[name].command]
         for name, agent in agents.items():
-            self.choices[name].setEnabled(bool(agent.command))
-            listed.addLayout(row(self.choices[name], STRETCH, _found(agent)))
-            listed.addLayout(row(_whereabouts(agent), margins=(24, 0, 0, 8)))
-        found = [name for name, agent in agents.items() if agent.command]
+            if agent.command or name != CURSOR_OTHER:
+                self._offer(name, agent.label, bool(agent.command), _whereabouts(agent), _found(agent))
+        for name, (title, text) in _OTHER_WAYS.items():
+            self._offer(name, title, name == CHAT or bool(clis), Elided(text, "small"))
         about = (
             "It works in the project's folder, under your account, and can edit files and run commands there."
         )
-        if not found:
-            about = "No agent CLI was found. Install one and sign in to it, then try again."
+        if not clis:
+            about = "No agent CLI was found. Install one and sign in to it, or take the prompts to a chat."
         self.remember = QCheckBox("Always use this one")
+        listed = scrolling(self._listed)
         super().__init__(
             parent,
             "Which agent does the work?",
@@ -65,12 +80,22 @@ class AgentDialog(Question):
             self.remember,
             accept=accept,
         )
-        self.setMinimumWidth(500)
-        self.go_ahead.setEnabled(bool(found))
-        self.remember.setVisible(bool(found))
-        if found:
-            self.choices[current if current in found else found[0]].setChecked(True)
-            self.remember.setChecked(current in found)
+        self.resize(540, 560)
+        self.go_ahead.setEnabled(False)
+        for choice in self.choices.values():
+            choice.toggled.connect(lambda: self.go_ahead.setEnabled(True))
+        # A custom agent may be for one board only, so it is never the suggestion.
+        for name in [
+            name for name in (current, *clis) if name in self.choices and self.choices[name].isEnabled()
+        ][:1]:
+            self.choices[name].setChecked(True)
+            self.remember.setChecked(name == current)
+
+    def _offer(self, name: str, title: str, enabled: bool, detail: QLabel, *beside: QWidget) -> None:
+        self.choices[name] = choice = QRadioButton(unmarked(title))
+        choice.setEnabled(enabled)
+        self._listed.addLayout(row(choice, STRETCH, *beside))
+        self._listed.addLayout(row(detail, margins=(24, 0, 0, 6)))
 
     def chosen(self) -> str:
         return next(name for name, choice in self.choices.items() if choice.isChecked())

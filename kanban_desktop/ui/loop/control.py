@@ -6,13 +6,15 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.agents.finding import Agent, find_agents
-from kanban_desktop.loop import recovery
+from kanban_desktop.loop import briefs, conversations, recovery
 from kanban_desktop.loop.handoffs import log_path
-from kanban_desktop.loop.runner import Runner
-from kanban_desktop.loop.starting import chosen_agent, why_not_runnable
+from kanban_desktop.loop.preview import preview
+from kanban_desktop.loop.runner import Orders, Runner
+from kanban_desktop.loop.starting import is_choice, refuse_if_missing, why_not_runnable
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
@@ -20,6 +22,8 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.settings import declared, editing, files, places
 from kanban_desktop.ui.loop.agent_choice import AgentDialog
+from kanban_desktop.ui.loop.brief_dialog import BriefDialog
+from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.session import Session
@@ -29,9 +33,16 @@ class LoopControl(QObject):
     changed = Signal()
     ended = Signal()
 
-    def __init__(self, parent: QWidget, session: Session, before_start: Callable[[], Any]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        session: Session,
+        before_start: Callable[[], Any],
+        open_card: Callable[[str], object],
+    ) -> None:
         super().__init__(parent)
         self._parent, self._session, self._before_start = parent, session, before_start
+        self._open_card = open_card
         self.status: RunStatus | None = None
         self._runner: Runner | None = None
         self._running: asyncio.Task[Any] | None = None
@@ -57,7 +68,7 @@ class LoopControl(QObject):
     async def _recover(self) -> None:
         if cards := await asyncio.to_thread(recovery.recover, self._session.board):
             self._session.notices.tell(
-                f"The last run was cut off. {counted(len(cards), 'card')} got a handoff."
+                f"The last run was cut off. See the timeline of its {counted(len(cards), 'card')}."
             )
 
     def start(self) -> None:
@@ -86,11 +97,11 @@ class LoopControl(QObject):
             self._session.notices.refuse("\n".join(settings.problems))
         return settings, await asyncio.to_thread(find_agents, settings)
 
-    async def _ask(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> Agent | None:
+    async def _ask(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
         current, key = settings.get(declared.AGENT), files.key_of(declared.AGENT)
         dialog = AgentDialog(self._parent, agents, accept, current)
         if not await finished(dialog):
-            return None
+            return ""
         name = dialog.chosen()
         if (kept := name if dialog.remember.isChecked() else "ask") != current:
             # Where the board names an agent, the user's own setting would have no effect.
@@ -98,31 +109,46 @@ class LoopControl(QObject):
                 self._session.board.folder.settings if key in settings.board else places.user_settings_file()
             )
             await asyncio.to_thread(editing.put, path, key, kept)
-        return agents[name]
+        return name
 
     async def choose_agent(self) -> None:
         await self._ask(*await self._settings(), "Save")
 
-    async def _new_runner(self) -> Runner | None:
-        settings, agents = await self._settings()
-        name = settings.get(declared.AGENT)
+    async def _choice(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
         # A board may name an agent that only its author has.
-        agent = chosen_agent(name if name in agents else "ask", agents) or await self._ask(
-            settings, agents, "Start"
-        )
-        return agent and Runner(self._session.board, agent, settings, self._publish)
+        name = settings.get(declared.AGENT)
+        return name if is_choice(name, agents) else await self._ask(settings, agents, accept)
 
-    async def _start(self, give_work: Callable[[Runner], None], assign: Sequence[str] = ()) -> None:
+    async def _new_runner(self, orders: Orders | None) -> Runner | None:
+        settings, agents = await self._settings()
+        orders = orders or Orders(await self._choice(settings, agents, "Start"))
+        return Runner(self._session.board, orders, agents, settings, self._publish) if orders.choice else None
+
+    async def preview(self) -> None:
+        await self._before_start()
+        settings, agents = await self._settings()
+        if choice := await self._choice(settings, agents, "Preview"):
+            self._session.notices.tell("Working out the run…")
+            seen = await preview(self._session.board, choice, agents, settings)
+            self._session.notices.hide()
+            orders = Orders(choice, settings.get(declared.MAX_DISPATCHES))
+            if await finished(dialog := PreviewDialog(self._parent, seen, orders, self._session.spawn)):
+                await self._start(Runner.take_board, orders=dialog.orders)
+
+    async def _start(
+        self, give_work: Callable[[Runner], None], assign: Sequence[str] = (), orders: Orders | None = None
+    ) -> None:
         async with self._starting:
             await asyncio.wait([self._recovering])
             await self._before_start()
             if self.phase in ("finishing", "stopping"):
                 raise BoardError("The loop is stopping. Start again when it has ended.")
-            if not (runner := self._runner or await self._new_runner()):
+            if not (runner := self._runner or await self._new_runner(orders)):
                 return
             if assign:
+                refuse_if_missing(runner.orders.choice, runner.agents)
                 await self._session.edit("assigning to AI", card_ops.edit_many, assign, assignee="ai")
-            if runner.status.ended and not (runner := await self._new_runner()):
+            if runner.status.ended and not (runner := await self._new_runner(orders)):
                 return
             give_work(runner)
             if runner is not self._runner and not self._closing:
@@ -139,8 +165,34 @@ class LoopControl(QObject):
         self.ended.emit()
 
     def _publish(self, status: RunStatus | None) -> None:
-        self.status = status
+        before, self.status = self._prompt(), status
+        if self._prompt() not in ("", before):
+            self.copy_prompt()
         self.changed.emit()
+
+    def _prompt(self) -> str:
+        return self.status.working.prompt if self.status and self.status.working else ""
+
+    def copy_prompt(self) -> None:
+        QGuiApplication.clipboard().setText(self._prompt())
+        self._session.notices.tell(
+            "The prompt is on the clipboard. The loop waits for the result on the card."
+        )
+
+    def show_brief(self) -> None:
+        self._session.spawn(self._show_brief())
+
+    async def _show_brief(self) -> None:
+        if reports := await asyncio.to_thread(briefs.past, self._session.board.folder):
+            await finished(BriefDialog(self._parent, list(map(briefs.brief_in, reports)), self._open_card))
+        else:
+            self._session.notices.tell("There is no brief yet. Each run leaves one.")
+
+    async def continue_in_terminal(self, card: Summary) -> None:
+        settings, agents = await self._settings()
+        folder = self._session.board.folder
+        agent = await asyncio.to_thread(conversations.continue_in_terminal, folder, card.id, agents, settings)
+        self._session.notices.tell(f"Opened the card's last conversation with {agent.label} in a terminal.")
 
     def dismiss(self) -> None:
         if not self._runner:

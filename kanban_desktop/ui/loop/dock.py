@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter
 
 from kanban_desktop.loop.status import Finished, RunStatus, Upcoming
+from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.transcript_view import TranscriptView
@@ -27,6 +28,7 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 
 HEADLINES = {
     "running": ("Loop running", "accent"),
+    "waiting": ("Waiting for a reset", "warning"),
     "finishing": ("Finishing this stage", "warning"),
     "stopping": ("Stopping", "warning"),
     "finished": ("Loop finished", "good"),
@@ -35,7 +37,20 @@ HEADLINES = {
     "budget": ("Budget reached", "warning"),
     "failed": ("Loop failed", "bad"),
 }
-_OUTCOMES = {"done": "good", "blocked": "warning", "failed": "bad", "unlaunchable": "bad"}
+_OUTCOMES = {
+    "done": "good",
+    "blocked": "warning",
+    "failed": "bad",
+    "unlaunchable": "bad",
+    "interrupted": "warning",
+}
+_HINTS = {"unlaunchable": "Failed", "interrupted": "Out of usage", "budget": "Over budget"}
+_DONE = {
+    "definition": "Defined",
+    "triage": "Triaged",
+    "implementation": "Implemented",
+    "verification": "Verified",
+}
 _MOST_UPCOMING = 30
 
 
@@ -47,11 +62,15 @@ class Dock(QFrame):
         self.headline, self.summary = label(look="strong"), Elided(look="muted")
         self.finish = button("Finish this stage, then stop", loop.finish_stage)
         self.stop = button("Stop now", loop.stop, "danger")
+        self._copy = button("Copy the prompt", loop.copy_prompt)
+        self._brief = button("Read the brief", loop.show_brief, "primary")
         self._dismiss = IconButton("close", "Close the run's summary", loop.dismiss)
         head = row(
             self.headline,
             self.summary,
             STRETCH,
+            self._copy,
+            self._brief,
             self.finish,
             self.stop,
             self._dismiss,
@@ -86,10 +105,15 @@ class Dock(QFrame):
 
     def tick(self) -> None:
         if status := self._loop.status:
-            spent = times.elapsed(status.started_at, status.ended_at or now_ms())
-            self.summary.setText(
-                " · ".join(filter(None, (status.tally(), spent, " ".join(status.reason.split()))))
+            now = status.ended_at or now_ms()
+            parts = (
+                status.resumes_at and f"Goes on in {times.elapsed(now, status.resumes_at)}",
+                status.tally(),
+                times.elapsed(status.started_at, now),
+                status.stops_at and not status.ended and f"until {time_of_day(status.stops_at, now)}",
+                " ".join(status.reason.split()),
             )
+            self.summary.setText(" · ".join(str(part) for part in parts if part))
             self.clock.setText(times.elapsed(status.working.started_at, now_ms()) if status.working else "")
 
     def _show(self) -> None:
@@ -102,12 +126,15 @@ class Dock(QFrame):
         styled(self.headline, "strong", tone).setText(f"● {text}")
         self.summary.setToolTip(tooltip(status.reason))
         self.finish.setVisible(status.phase == "running")
-        self.stop.setVisible(status.phase in ("running", "finishing"))
+        self.stop.setVisible(status.phase in ("running", "waiting", "finishing"))
+        self.stop.setText("Cancel the wait" if status.phase == "waiting" else "Stop now")
+        self._copy.setVisible(bool(status.working and status.working.prompt))
+        self._brief.setVisible(bool(status.ended and status.attempts))
         self._dismiss.setVisible(bool(status.ended))
         self._current.setVisible(status.working is not None)
         if working := status.working:
             self.card.setText(working.title)
-            self.stage.setText(f"{working.stage.capitalize()} · {working.agent}")
+            self.stage.setText(f"{working.stage.capitalize()} · {working.how}")
             self.transcript.show_file(working.log, live=True)
         else:
             self.transcript.show_file(
@@ -129,7 +156,7 @@ class Dock(QFrame):
         self.list.show_rows(behind + ahead if status.ended else ahead + behind)
 
     def _ahead(self, step: Upcoming, *, first: bool) -> Row:
-        hint = "Waits" if step.waits else "Next" if first else "Later"
+        hint = "Waits" if step.waits else "Next" if first else "Later" if self._loop.is_running else "Not run"
         return Row(
             step.title,
             partial(self._open_card, step.card),
@@ -139,8 +166,12 @@ class Dock(QFrame):
 
     def _behind(self, attempt: Finished) -> Row:
         work = attempt.working
-        detail = " · ".join(filter(None, (work.stage.capitalize(), attempt.reason or work.agent)))
-        hint = "Failed" if attempt.outcome == "unlaunchable" else attempt.outcome.capitalize()
+        detail = " · ".join(filter(None, (work.stage.capitalize(), work.how, attempt.reason)))
+        hint = (
+            _DONE[work.stage]
+            if attempt.outcome == "done"
+            else _HINTS.get(attempt.outcome, attempt.outcome.capitalize())
+        )
         return Row(
             work.title,
             partial(self._look_back, attempt),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from kanban_desktop.agents.adapter import Line
 from kanban_desktop.agents.transcript import read_tail
+from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, styled
 from kanban_desktop.ui.parts.notices import Notices, open_path
@@ -15,7 +16,14 @@ from kanban_desktop.ui.parts.notices import Notices, open_path
 _LINES_KEPT = 2000
 _LINES_AT_ONCE = 200
 _LINE_LENGTH = 1200
-_INKS = {"output": "muted", "note": "muted", "error": "bad", "edit": "good", "run": "accent"}
+_INKS = {
+    "output": "muted",
+    "note": "muted",
+    "sends": "muted",
+    "error": "bad",
+    "edit": "good",
+    "run": "accent",
+}
 _GAP = Line("note", "… earlier output is in the transcript's file")
 
 
@@ -64,6 +72,9 @@ class TranscriptView(QPlainTextEdit):
         for kind, text in lines:
             if self._last_kind:
                 cursor.insertBlock()
+            if kind == "says" and text.startswith('{"'):
+                # The card shows a report in words.
+                kind, text = "sends", shortened(text, 70)
             repeats = kind == "output" or (kind == self._last_kind and kind in ("says", "note", "error"))
             cursor.insertText(f"{'' if repeats else kind:<6}", formats["muted"])
             cursor.insertText(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -28,6 +28,7 @@ L = TypeVar("L", bound=QBoxLayout)
 Margins = int | tuple[int, int, int, int]
 # In a row or column, this takes up the spare room.
 STRETCH = None
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 def styled(widget: W, look: str = "", tone: str = "") -> W:
@@ -93,27 +94,32 @@ class Elided(QLabel):
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
-def _wired(made: QPushButton, look: str, on_click: Callable[[], object] | None) -> None:
-    styled(made, look)
-    # A click leaves the keyboard where it was.
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setAutoDefault(False)
-    made.setCursor(Qt.CursorShape.PointingHandCursor)
-    if on_click:
-        made.clicked.connect(lambda: on_click())
+class Button(QPushButton):
+    def __init__(self, text: str, on_click: Callable[[], object] | None, look: str) -> None:
+        super().__init__(unmarked(text))
+        styled(self, look)
+        # A click leaves the keyboard where it was.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(False)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        if on_click:
+            self.clicked.connect(lambda: on_click())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER:
+            self.click()
+        else:
+            super().keyPressEvent(event)
 
 
 def button(text: str, on_click: Callable[[], object] | None = None, look: str = "") -> QPushButton:
-    made = QPushButton(unmarked(text))
-    _wired(made, look, on_click)
-    return made
+    return Button(text, on_click, look)
 
 
-class IconButton(QPushButton):
+class IconButton(Button):
     def __init__(self, icon: str, name: str, on_click: Callable[[], object], size: int = 26) -> None:
-        super().__init__()
+        super().__init__("", on_click, "icon")
         self._icon = icon
-        _wired(self, "icon", on_click)
         self.setFixedSize(size, size)
         self.describe(name)
 

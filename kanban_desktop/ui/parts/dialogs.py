@@ -1,16 +1,19 @@
 """Dialogs that are awaited. `exec()` inside a coroutine would strand every other task."""
 
 import asyncio
+from collections.abc import Callable, Coroutine
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph, row
 from kanban_desktop.ui.parts.fields import LineField
 
 
-async def finished(dialog: QDialog) -> int:
-    """The dialog's widgets can be read until the next `await`."""
+async def finished(dialog: QDialog, *, keep: bool = False) -> int:
+    """The dialog's widgets can be read until the next `await`. With `keep`, the caller deletes it."""
     closed = asyncio.Event()
     dialog.finished.connect(lambda _code: closed.set())
     dialog.open()
@@ -19,7 +22,8 @@ async def finished(dialog: QDialog) -> int:
         return dialog.result()
     finally:
         dialog.hide()
-        dialog.deleteLater()
+        if not keep:
+            dialog.deleteLater()
 
 
 class Question(QDialog):
@@ -42,6 +46,38 @@ class Question(QDialog):
         for one in (cancel, self.go_ahead):
             one.setAutoDefault(True)
         (cancel if dangerous else self.go_ahead).setDefault(True)
+
+
+class Form(Question):
+    """Stays open, with what was typed and the reason, for as long as `save` refuses."""
+
+    def __init__(
+        self,
+        parent: QWidget,
+        title: str,
+        *content: QWidget | QLayout,
+        accept: str,
+        spawn: Callable[[Coroutine[Any, Any, None]], object],
+    ) -> None:
+        super().__init__(parent, title, *content, accept=accept)
+        self._spawn = spawn
+
+    async def save(self) -> None:
+        raise NotImplementedError
+
+    def accept(self) -> None:
+        self.go_ahead.setEnabled(False)
+        self._spawn(self._try_saving())
+
+    async def _try_saving(self) -> None:
+        try:
+            await self.save()
+        except BoardError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+            self.go_ahead.setEnabled(True)
+        else:
+            super().accept()
 
 
 async def confirmed(parent: QWidget, title: str, text: str, accept: str) -> bool:

@@ -2,13 +2,12 @@
 
 import math
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QResizeEvent, QTextCursor
+from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
+from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QRegularExpressionValidator, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QTextEdit
 
-from kanban_desktop.ui.parts.controls import styled
+from kanban_desktop.ui.parts.controls import ENTER, styled
 
-ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
 
 
@@ -21,6 +20,8 @@ class LineField(QLineEdit):
     def __init__(self, name: str, placeholder: str = "", look: str = "") -> None:
         super().__init__()
         self._composing = False
+        # Whether Escape ends here, instead of going on to close what holds the field.
+        self.keeps_escape = False
         styled(self, look).setAccessibleName(name)
         self.setPlaceholderText(placeholder)
 
@@ -46,7 +47,16 @@ class LineField(QLineEdit):
             self.submitted.emit()
         elif event.key() == Qt.Key.Key_Escape:
             self.escaped.emit()
+            if self.keeps_escape:
+                return
         super().keyPressEvent(event)
+
+
+def count_field(name: str, value: int | None) -> LineField:
+    field = LineField(name, "None")
+    field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,6}"), field))
+    field.setText("" if value is None else str(value))
+    return field
 
 
 def fit_height(edit: QTextEdit, least_lines: int, most: int) -> None:

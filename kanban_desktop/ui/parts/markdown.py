@@ -48,6 +48,9 @@ class MarkdownView(QTextBrowser):
             if (layout := block.blockFormat()).nonBreakableLines():
                 layout.setNonBreakableLines(False)
                 QTextCursor(block).setBlockFormat(layout)
+            if layout.headingLevel() and block.position():
+                layout.setTopMargin(12)
+                QTextCursor(block).setBlockFormat(layout)
             block = block.next()
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:

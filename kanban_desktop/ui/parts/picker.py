@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kanban_desktop.ui.parts.controls import column, label
+from kanban_desktop.ui.parts.controls import STRETCH, IconButton, column, label, row, styled
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.parts.rows import Row, RowList
@@ -27,7 +27,11 @@ def matching(rows: Iterable[Row], text: str) -> list[Row]:
         for row in rows
         if all(word in f"{row.title} {row.detail} {row.hint}".casefold() for word in words)
     ]
-    return sorted(found, key=lambda row: " ".join(words) not in row.title.casefold())
+    phrase = " ".join(words)
+    return sorted(
+        found,
+        key=lambda row: (not row.title.casefold().startswith(phrase), phrase not in row.title.casefold()),
+    )
 
 
 class Picker(QDialog):
@@ -37,20 +41,26 @@ class Picker(QDialog):
         super().__init__(parent)
         self._find, self._empty_text = find, empty
         self.setWindowTitle(title)
-        self.resize(600, 460)
+        styled(self, "floating").setWindowFlag(Qt.WindowType.FramelessWindowHint)
+        self.resize(600, 420)
         self.field = LineField(title, "Type to narrow the list")
         self.list = RowList(title, lines, lambda _row: self.accept())
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._empty = label(look="muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        top = column(label(title, "strong"), self.field, margins=(14, 14, 14, 4))
-        layout = column(top, margins=(0, 0, 0, 8))
+        top = column(
+            row(label(title, "strong"), STRETCH, IconButton("close", "Close", self.reject)),
+            self.field,
+            margins=(14, 14, 14, 4),
+        )
+        layout = column(top, margins=(1, 0, 1, 8))
         layout.addWidget(self.list, 1)
         layout.addWidget(self._empty, 1)
         self.setLayout(layout)
         self.field.textChanged.connect(self._narrow)
         self.field.submitted.connect(self._submit)
         self._narrow("")
+        self.field.setFocus()
 
     def _narrow(self, text: str) -> None:
         self.list.show_rows(self._find(text))
@@ -74,5 +84,5 @@ async def pick(
     parent: QWidget, title: str, find: Callable[[str], list[Row]], empty: str, lines: int = 2
 ) -> None:
     picker = Picker(parent, title, find, empty, lines)
-    if await finished(picker) and (row := picker.list.current_row()):
+    if await finished(picker) and (row := picker.list.current_row()) and row.run:
         row.run()

@@ -9,8 +9,7 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.parts.controls import styled, tooltip
-from kanban_desktop.ui.parts.fields import ENTER
+from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 NO_PARENT = QModelIndex()
@@ -18,7 +17,7 @@ NO_PARENT = QModelIndex()
 
 class Row(NamedTuple):
     title: str
-    run: Callable[[], object]
+    run: Callable[[], object] | None
     detail: str = ""
     hint: str = ""
     tone: str = "muted"
@@ -68,7 +67,10 @@ class _Painter(QStyledItemDelegate):
 
 class RowList(QListView):
     def __init__(
-        self, name: str, lines: int = 2, on_chosen: Callable[[Row], object] = lambda row: row.run()
+        self,
+        name: str,
+        lines: int = 2,
+        on_chosen: Callable[[Row], object] = lambda row: row.run and row.run(),
     ) -> None:
         """A click or Enter chooses a row."""
         super().__init__()

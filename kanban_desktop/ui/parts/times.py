@@ -1,22 +1,18 @@
 """Times as people say them."""
 
-from datetime import datetime
-
-
-def _local(moment: int) -> datetime:
-    return datetime.fromtimestamp(moment / 1000)
+from kanban_desktop.model.clock import local
 
 
 def exact(moment: int) -> str:
-    return _local(moment).strftime("%d %b %Y, %H:%M").lstrip("0")
+    return local(moment).strftime("%d %b %Y, %H:%M").lstrip("0")
 
 
 def ago(moment: int, now: int) -> str:
-    minutes, days = (now - moment) // 60_000, (_local(now).date() - _local(moment).date()).days
+    minutes, days = (now - moment) // 60_000, (local(now).date() - local(moment).date()).days
     if minutes < 60:
         return f"{minutes} min" if minutes >= 1 else "now"
     if days <= 1:
-        return "Yesterday " * days + _local(moment).strftime("%H:%M")
+        return "Yesterday " * days + local(moment).strftime("%H:%M")
     return exact(moment).partition(",")[0]
 
 

@@ -1,0 +1,66 @@
+"""Getting a report through the person's own chat: hand over the prompt, and watch the card."""
+
+import asyncio
+import os
+
+from kanban_desktop.agents.terminal import open_in_terminal
+from kanban_desktop.loop import prompts, reports, router
+from kanban_desktop.loop.exchange import Exchange
+from kanban_desktop.loop.outcome import Outcome, UnfinishedError
+from kanban_desktop.loop.reports import Report
+from kanban_desktop.loop.status import Launch
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.ops import queries
+from kanban_desktop.settings import declared
+from kanban_desktop.store import disk
+
+_AWAITED = {
+    "definition": "a description and criteria",
+    "triage": "an assignee",
+    "implementation": "a STATUS line in Activity",
+    "verification": "a VERIFY line in Activity",
+}
+
+
+def _prepare(exchange: Exchange, card: Card) -> str:
+    route, project = exchange.route, exchange.board.folder.project
+    prompt = prompts.for_chat(
+        exchange.stage, exchange.board.call(queries.show, card.id), route.model.value, route.level
+    )
+    file = exchange.transcript.path.with_suffix(".md")
+    disk.replace_text(file, prompt)
+    exchange.note(f"The prompt is in {file}")
+    if route.agent:
+        # One line, since a whole prompt does not survive as an argument on Windows.
+        arguments = route.agent.adapter.opening(f"Read {os.path.relpath(file, project)} and do what it says.")
+        try:
+            terminal = exchange.terms.settings.get(declared.TERMINAL)
+            open_in_terminal(route.agent, arguments, project, file.with_suffix(".command"), terminal)
+            exchange.note(f"Opened {route.agent.label} in a terminal.")
+        except BoardError as error:
+            exchange.note(str(error))
+    exchange.note(f"Waiting for the card to have {_AWAITED[exchange.stage]}.")
+    return prompt
+
+
+def _evidence(exchange: Exchange, before: Card) -> Report | None:
+    try:
+        return reports.left_on_card(exchange.stage, before, exchange.board.call(queries.show, before.id).card)
+    except (MissingCardError, UnreadableError):
+        # In mid-save. If it stays away, the attempt is stopped.
+        return None
+
+
+async def report_from(exchange: Exchange, card: Card, changed: asyncio.Event) -> Report:
+    """There is no timeout: a person may take as long as they like."""
+    exchange.begin()
+    exchange.terms.launched(Launch(exchange.stage, exchange.route.label, "", {}))
+    exchange.terms.hand_over(await asyncio.to_thread(_prepare, exchange, card))
+    while True:
+        changed.clear()
+        if exchange.stop.is_set():
+            raise UnfinishedError(Outcome("stopped", cause=router.CANCELLED))
+        if report := await asyncio.to_thread(_evidence, exchange, card):
+            return report
+        await changed.wait()

@@ -1,0 +1,204 @@
+"""Getting a report from an agent CLI: the launch, its repairs, and telling its failures apart."""
+
+import asyncio
+import os
+import uuid
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from kanban_desktop.agents import failures
+from kanban_desktop.agents.adapter import Access, Line, Request
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.launch import Result, Site, launch
+from kanban_desktop.agents.redaction import Redactor
+from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.loop import conversations, prompts, reports, router
+from kanban_desktop.loop.outcome import Outcome, UnfinishedError
+from kanban_desktop.loop.reports import Report, ReportError
+from kanban_desktop.loop.routing import Route
+from kanban_desktop.loop.status import Launch
+from kanban_desktop.model.agent_names import is_argument
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.clock import time_of_day
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.standing import OUT_OF_USAGE
+from kanban_desktop.model.text import printable, quoted
+from kanban_desktop.model.usage import Usage
+from kanban_desktop.ops import queries, work
+from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store import disk
+
+REPAIRS = 2
+_ERROR_LENGTH = 4000
+_ACCESS = {
+    "definition": Access.READ,
+    "triage": Access.READ,
+    "implementation": Access.EDIT,
+    "verification": Access.RUN,
+}
+_ADVICE = {
+    "not_started": "Check the agent's program and its path in your settings, then run the card again.",
+    "timeout": "Read the transcript. If it needs longer, raise `loop.idle_minutes` or `loop.stage_minutes`.",
+    failures.SIGN_IN: "Sign in to the agent's CLI in a terminal, then run the card again.",
+    failures.RATE_LIMIT: "That passes by itself; no allowance is spent. Run the card again later.",
+    failures.NETWORK: "The service could not be reached, or had a fault. Run the card again later.",
+    failures.MODEL: "Choose another model on the card or in Settings, then run the card again.",
+    failures.ALLOWANCE: "Run the card again when it resets, or set a fallback agent.",
+}
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What the run gives an attempt."""
+
+    settings: Settings
+    # Counts one dispatch against the budget, or says why there can be none.
+    spend: Callable[[], str]
+    launched: Callable[[Launch], None]
+    # Shows a chat's prompt to the person.
+    hand_over: Callable[[str], None]
+    # A card that was only to be filled in stays where it is.
+    define_only: bool = False
+
+
+@dataclass
+class Exchange:
+    """One attempt's dealings with whoever does the work."""
+
+    board: Board
+    stage: str
+    route: Route
+    terms: Terms
+    transcript: Transcript
+    stop: asyncio.Event
+    # It was ended from outside, and may have been at work without having said so yet.
+    cut_off: bool = False
+    usage: Usage | None = None
+    refused_thinking: bool = False
+
+    def begin(self) -> None:
+        """Before each dispatch."""
+        if self.stop.is_set():
+            raise UnfinishedError(Outcome("stopped", cause=router.CANCELLED))
+        if refusal := self.terms.spend():
+            raise UnfinishedError(Outcome("budget", refusal))
+
+    def note(self, *texts: str) -> None:
+        with disk.saving("the transcript"):
+            self.transcript.write(Line("note", text) for text in texts)
+
+    def remark(self, card: Card, kind: str, heading: str, text: str) -> None:
+        self.board.acting_as(Actor("loop")).call(work.remark, card.id, kind, heading, text)
+        self.note(f"{heading}: {text}")
+
+
+def _cleaned(text: str) -> str:
+    return Redactor(os.environ)(printable(text)).strip()[:_ERROR_LENGTH]
+
+
+def _spent(message: str, resets_at: int | None) -> Outcome:
+    resets_at = resets_at or failures.reset_time(message, now_ms())
+    until = f" until {time_of_day(resets_at, now_ms())}" if resets_at else ""
+    reason = f"{OUT_OF_USAGE}{until}: {_cleaned(message)}\n\n{_ADVICE[failures.ALLOWANCE]}"
+    return Outcome("interrupted", reason, failures.ALLOWANCE, resets_at)
+
+
+def failure_in(result: Result) -> Outcome | None:
+    if result.ending == "stopped":
+        return Outcome("stopped", cause=router.CANCELLED)
+    if not result.error:
+        return None
+    reader, cause = result.reader, failures.ERROR
+    # The last thing that it said counts only if it is a limit message and no more.
+    said = reader.answer if failures.is_limit_message(reader.answer) else ""
+    message = reader.error or failures.last_error(result.complaint) or said
+    if result.ending == "exited":
+        cause = (reader.error and reader.cause) or failures.by_wording(message)
+    if cause == failures.ALLOWANCE:
+        return _spent(message, reader.resets_at)
+    advice = _ADVICE.get(result.ending) or _ADVICE.get(cause, "Deal with that, then run the card again.")
+    kind = "unlaunchable" if result.ending == "not_started" else "failed"
+    return Outcome(kind, f"{_cleaned(result.error)}\n\n{advice}", cause)
+
+
+async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: queries.Detail) -> Result:
+    exchange.begin()
+    folder, settings = exchange.board.folder, exchange.terms.settings
+    variables = {
+        "KANBAN_CARD_ID": detail.card.id,
+        "KANBAN_CARD_FILE": str(folder.cards / detail.summary.file),
+        "KANBAN_STAGE": exchange.stage,
+        "KANBAN_MODEL": request.model,
+        "KANBAN_THINKING": request.thinking,
+    }
+    given = {name: value for name, value in variables.items() if value}
+    limits = (settings.get(declared.IDLE_MINUTES) * 60, settings.get(declared.STAGE_MINUTES) * 60)
+    site = Site(
+        folder.project, folder.root, exchange.board.actor.session, given, exchange.transcript, *limits
+    )
+    result = await launch(agent, request, site, exchange.stop)
+    reader = result.reader
+    exchange.cut_off, exchange.usage = result.ending in ("stopped", "timeout"), reader.usage or exchange.usage
+    exchange.terms.launched(
+        Launch(exchange.stage, agent.label, reader.model or request.model, reader.figures)
+    )
+    if is_argument(conversation := reader.conversation or request.fresh_id * exchange.transcript.began):
+        await asyncio.to_thread(conversations.remember, folder, detail.card.id, agent.name, conversation)
+    return result
+
+
+def _report_in(exchange: Exchange, result: Result, before: Card) -> Report:
+    # The next agent works from a definition, so a wrong guess there would change what gets built.
+    redact = Redactor(os.environ, guesses=exchange.stage != "definition")
+    try:
+        return reports.parse(exchange.stage, result.reader.answer, before, redact)
+    except ReportError:
+        after = exchange.board.call(queries.show, before.id).card
+        if report := reports.left_on_card(exchange.stage, before, after):
+            return report
+        # Some CLIs say that their allowance is spent, and exit 0.
+        if failures.is_limit_message(
+            last_words := result.reader.answer or failures.last_error(result.complaint)
+        ):
+            raise UnfinishedError(_spent(last_words, result.reader.resets_at)) from None
+        raise
+
+
+async def report_from(exchange: Exchange, agent: Agent, card: Card) -> Report:
+    route, stage = exchange.route, exchange.stage
+    if route.model.value and not is_argument(route.model.value):
+        reason = f"{quoted(route.model.value)} is not a model's name.\n\n{_ADVICE[failures.MODEL]}"
+        raise UnfinishedError(Outcome("failed", reason, failures.MODEL))
+    detail = await asyncio.to_thread(exchange.board.call, queries.show, card.id)
+    prompt = await asyncio.to_thread(prompts.for_stage, stage, detail, route.interruption)
+    await asyncio.to_thread(exchange.note, *route.ranking)
+    request, repairs = Request(prompt, _ACCESS[stage], route.model.value, route.level), 0
+    while True:
+        fresh_id = str(uuid.uuid4()) if agent.adapter.takes_fresh_id and not request.resume else ""
+        result = await _launch(exchange, agent, replace(request, fresh_id=fresh_id), detail)
+        if failure := failure_in(result):
+            if failure.cause != failures.THINKING or not request.thinking:
+                raise UnfinishedError(failure)
+            text = f"{request.thinking} is not applied. {_cleaned(result.reader.error or result.complaint)}"
+            await asyncio.to_thread(
+                exchange.remark, card, "not_applied", "The thinking level was refused", text
+            )
+            request, exchange.refused_thinking = replace(request, thinking=""), True
+            continue
+        try:
+            return await asyncio.to_thread(_report_in, exchange, result, card)
+        except ReportError as invalid:
+            if repairs == REPAIRS:
+                reason = f"It gave no valid report in three tries ({invalid})."
+                advice = "Read the transcript: the work itself may be done."
+                raise UnfinishedError(
+                    Outcome("failed", f"{reason}\n\n{advice}", router.NO_EVIDENCE)
+                ) from None
+            repairs += 1
+            await asyncio.to_thread(exchange.remark, card, "repair", "The report was not valid", str(invalid))
+            repair = prompts.for_repair(stage, invalid.errors)
+        # An agent that cannot resume a conversation needs the card again.
+        resume = result.reader.conversation if is_argument(result.reader.conversation) else ""
+        request = replace(request, prompt=repair if resume else f"{prompt}\n{repair}", resume=resume)

@@ -1,0 +1,137 @@
+"""What a run would do if every stage went well, without launching an agent or changing the board."""
+
+import asyncio
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.loop.planner import Scope, Step, plan
+from kanban_desktop.loop.routing import Routing
+from kanban_desktop.loop.status import Upcoming
+from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
+from kanban_desktop.model.columns import Column
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.text import counted
+from kanban_desktop.ops import queries
+from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.files import Settings
+
+MOST_DISPATCHES = 60
+
+
+class Planned(NamedTuple):
+    card: str
+    title: str
+    stage: str
+    agent: str
+    model: str
+    thinking: str
+    # Where those come from.
+    account: str
+
+    @property
+    def how(self) -> str:
+        return " · ".join(filter(None, (self.agent, self.model, self.thinking)))
+
+
+class Preview(NamedTuple):
+    dispatches: list[Planned]
+    cut_short: bool
+    waiting: list[Upcoming]
+    # The agents, the caps and what follows a failure, in words.
+    terms: list[str]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "planned": [one._asdict() for one in self.dispatches],
+            "cut_short": self.cut_short,
+            "waiting": [{"card": one.card, "reason": one.waits} for one in self.waiting],
+            "terms": self.terms,
+        }
+
+
+def _entered(board: Snapshot, card: Summary, column: Column) -> Summary:
+    last = board.lane(column)[-1].position if board.lane(column) else -UNPLACED
+    return card._replace(column=column.id, position=last + 1, finished=False)
+
+
+def _after(board: Snapshot, step: Step, scope: Scope, settings: Settings) -> Summary:
+    card, here = step.card, step.column
+    if step.action == "definition":
+        ready = board.columns.with_role("ready", after=here) if here.role == "backlog" else None
+        card = card._replace(defined=True, blocked="Review" * settings.get(declared.REVIEW_DEFINITIONS))
+        return _entered(board, card, ready) if ready and ready.has_room(len(board.lane(ready))) else card
+    if step.action in ("triage", "implementation"):
+        return card._replace(assignee=AI, finished=step.action == "implementation")
+    if step.action in ("verification", "hand over"):
+        return card._replace(assignee=HUMAN)
+    return _entered(board, card, step.column)
+
+
+def _walk(board: Snapshot, scope: Scope, settings: Settings) -> tuple[list[Step], list[Step]]:
+    """The dispatches in order, and the steps that are left after them."""
+    taken: list[Step] = []
+    for _ in range(MOST_DISPATCHES * 5):
+        steps = plan(board, scope)
+        if not steps or steps[0].waits or len(taken) == MOST_DISPATCHES:
+            break
+        taken += steps[:1] if steps[0].is_dispatch else []
+        board = board.with_cards({steps[0].card.file: _after(board, steps[0], scope, settings)})
+    return taken, steps
+
+
+def _terms(routing: Routing, agent: str) -> Iterator[str]:
+    settings, policy = routing.policy.settings, routing.policy
+    if agent in routing.agents and routing.agents[agent].problem:
+        yield routing.agents[agent].problem
+    if policy.orchestrates:
+        yield "The orchestrator ranks the CLIs again before each dispatch."
+    elif fallback := settings.get(declared.FALLBACK):
+        yield "If its allowance is spent: " + ", then ".join(
+            name + " (not found)" * (name not in policy.available) for name in fallback
+        )
+    waits = settings.get(declared.WAIT_FOR_RESET)
+    yield f"With no allowance left, the run {'waits for a reset' if waits else 'ends'}."
+    if settings.get(declared.ESCALATE) and (ladder := settings.get(declared.LADDER, agent=agent)):
+        yield f"An inconclusive attempt escalates through {', '.join(ladder)}."
+    idle, total = (
+        counted(settings.get(limit), "minute") for limit in (declared.IDLE_MINUTES, declared.STAGE_MINUTES)
+    )
+    yield f"An agent is stopped after {idle} of silence, or {total} in all."
+
+
+async def preview(
+    board: Board, choice: str, agents: Mapping[str, Agent], settings: Settings, card: str = ""
+) -> Preview:
+    await asyncio.to_thread(board.wait_until_loaded)
+    snapshot, scope = board.snapshot(), Scope(verify=settings.get(declared.VERIFY_CARDS))
+    if asked := snapshot.card(card):
+        snapshot = snapshot.with_cards({asked.file: asked._replace(assignee=AI)})
+        scope = Scope(whole_board=False, run=frozenset({card}), verify=scope.verify)
+    taken, left = await asyncio.to_thread(_walk, snapshot, scope, settings)
+    routing = Routing(choice, agents, settings, now_ms)
+    picked = await routing.pick()
+    planned = []
+    for step in taken if picked.agent else ():
+        route = routing.route(
+            (await asyncio.to_thread(board.call, queries.show, step.card.id)).card, step.action, picked
+        )
+        planned.append(
+            Planned(
+                step.card.id,
+                step.card.title,
+                step.action,
+                route.label,
+                route.model.value,
+                route.level,
+                route.account(),
+            )
+        )
+    waiting = [Upcoming(step.card.id, step.card.title, step.words, step.waits) for step in left if step.waits]
+    terms = [
+        *(() if picked.agent else ("No agent can take work now.",)),
+        *picked.ranking,
+        *_terms(routing, picked.agent),
+    ]
+    return Preview(planned, len(waiting) < len(left), waiting, terms)

@@ -1,0 +1,100 @@
+"""Writing an agent's report on its card. A report that cannot be written yet is kept until it can."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from kanban_desktop.loop import handoffs, reports, router
+from kanban_desktop.loop.outcome import Outcome
+from kanban_desktop.loop.reports import Definition, Implementation, Report, Triage
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.lease import Handoff, Lease
+from kanban_desktop.ops import queries, work
+from kanban_desktop.ops.board import Board
+from kanban_desktop.store import disk
+
+# A file that is in mid-save is whole again well within this.
+_TRIES, _PAUSE_S = 5, 0.4
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a definition is taken."""
+
+    to_ready: bool = True
+    for_review: bool = False
+
+
+def _record_work(board: Board, lease: Lease, before: Card, report: Implementation) -> Outcome:
+    listed = criteria.listed(before.criteria)
+    met = [item.text for number, item in enumerate(listed, 1) if number in report.criteria_met]
+    if report.decision == "completed":
+        account = report.account()
+        if board.call(queries.show, before.id).card.brief != before.brief:
+            account += "\n\nThe card was edited during the work, and the agent may not have seen that."
+        board.call(work.implemented, before.id, account, met)
+        return Outcome("done", report.solution_summary)
+    blockers, questions = report.blocker_resolve_requests, report.clarification_questions
+    files = handoffs.changed_files(board.folder, lease)
+    handoff = Handoff(
+        "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
+    )
+    board.call(work.blocked, before.id, blockers or questions, met, handoff)
+    # A question about what is wanted is for the person: a stronger model could only guess.
+    return Outcome("blocked", (blockers or questions)[0], router.BLOCKED if blockers else "uncertain")
+
+
+def record(board: Board, lease: Lease, before: Card, report: Report, manner: Manner) -> Outcome:
+    """`board` acts as the lease's holder, and `before` is the card that the agent was given."""
+    call, card_id = board.call, before.id
+    call(work.renew, lease)
+    if isinstance(report, Definition):
+        call(
+            work.defined,
+            card_id,
+            report.description,
+            report.acceptance_criteria,
+            manner.to_ready,
+            manner.for_review,
+        )
+        return Outcome("done")
+    if isinstance(report, Triage):
+        call(work.triaged, card_id, report.assignee, report.reason)
+        return Outcome("done", report.reason)
+    if isinstance(report, Implementation):
+        return _record_work(board, lease, before, report)
+    call(work.verified, card_id, report.verdict, report.reason)
+    return Outcome("done", f"Verdict {report.verdict}: {report.reason}")
+
+
+def _kept_file(board: Board, lease: Lease) -> Path:
+    return board.folder.local / "reports" / f"{lease.card}.json"
+
+
+def record_or_keep(board: Board, lease: Lease, before: Card, report: Report, manner: Manner) -> Outcome:
+    """Raises ConflictError or MissingCardError if the card has left its agent."""
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            return record(board, lease, before, report, manner)
+        except (ConflictError, MissingCardError):
+            raise
+        except BoardError as error:
+            cause = error
+            time.sleep(_PAUSE_S if tries_left else 0)
+    kept = {"session": lease.session, "report": report.model_dump(), "manner": asdict(manner)}
+    disk.replace_text(_kept_file(board, lease), json.dumps(kept))
+    return Outcome(
+        "unrecorded", f"{cause} The agent's report is kept, and the next start writes it once that is mended."
+    )
+
+
+def take_kept(board: Board, lease: Lease) -> tuple[Report, Manner] | None:
+    with suppress(FileNotFoundError, BoardError, ValueError, KeyError, TypeError):
+        kept = json.loads(disk.read_text(_kept_file(board, lease)))
+        if kept["session"] == lease.session:
+            return reports.restored(lease.stage, kept["report"]), Manner(**kept["manner"])
+    return None

@@ -1,0 +1,27 @@
+"""The names by which cards and settings speak of agents and models."""
+
+import re
+
+# Those that a card's `preferredModel.<cli>` may name in MWNN Kanban, in its order.
+CLIS = ("copilot", "codex", "claude-code", "cursor")
+# The same program as `cursor`, drawing on its other usage pool.
+CURSOR_OTHER = "cursor-other"
+BUILT_IN = (*CLIS, CURSOR_OTHER)
+ASK, ORCHESTRATOR, CHAT = "ask", "orchestrator", "chat"
+RESERVED = (ASK, ORCHESTRATOR, CHAT)
+
+# Safe as one argument, even through a Windows .cmd shim.
+_ARGUMENT = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/@+\[\]=,-]{0,199}")
+ARGUMENT_WORDS = "a name with no spaces that starts with a letter or digit"
+
+
+def is_argument(text: str) -> bool:
+    """Names come from card files, which anyone may have written. None may pass for a flag."""
+    return _ARGUMENT.fullmatch(text) is not None
+
+
+def per_cli(values: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+    """With a bare `preferredModel` spread over each CLI that has no value of its own."""
+    named = dict(values)
+    bare = named.pop("", "")
+    return tuple(sorted(((dict.fromkeys(CLIS, bare) if bare else {}) | named).items()))

@@ -1,0 +1,77 @@
+"""The kinds of value that settings take: how each is checked, typed and shown."""
+
+import math
+import shlex
+import tomllib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
+
+
+class Kind(NamedTuple):
+    # Completes "It must be ...".
+    wanted: str
+    accepts: Callable[[Any], bool]
+    # From what a person types. May raise ValueError.
+    parse: Callable[[str], Any] = str
+    show: Callable[[Any], str] = str
+    choices: tuple[str, ...] = ()
+
+
+def _number(text: str) -> int | float:
+    return int(text) if text.isdecimal() else float(text)
+
+
+def _list_or(split: Callable[[str], list[str]]) -> Callable[[str], Any]:
+    def parse(text: str) -> Any:
+        if text.startswith("["):
+            with suppress(ValueError):
+                return tomllib.loads(f"list = {text}")["list"]
+        return split(text)
+
+    return parse
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
+def _words(text: str) -> list[str]:
+    """As a shell would split them, except that a backslash is part of a Windows path."""
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.escape, words.commenters = True, "", ""
+    return list(words)
+
+
+def _is_list(accepts: Callable[[Any], bool]) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list) and all(map(accepts, value))
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str) and (not value.strip() or is_argument(value.strip()))
+
+
+def one_of(*choices: str) -> Kind:
+    return Kind("one of " + ", ".join(filter(None, choices)), lambda value: value in choices, choices=choices)
+
+
+_FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+FLAG = Kind(
+    "true or false",
+    lambda value: isinstance(value, bool),
+    lambda text: _FLAGS.get(text.lower()),
+    lambda value: str(value).lower(),
+)
+TEXT = Kind("text", lambda value: isinstance(value, str))
+COUNT = Kind("a whole number from 0", lambda value: type(value) is int and value >= 0, int)
+AT_LEAST_ONE = Kind("a whole number from 1", lambda value: type(value) is int and value >= 1, int)
+MINUTES = Kind(
+    "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf, _number
+)
+NAME = Kind(ARGUMENT_WORDS, _is_name)
+NAMES = Kind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_or(_names), ", ".join)
+AGENT = TEXT._replace(wanted="an agent's name")
+AGENTS = Kind("a list of agents' names", _is_list(TEXT.accepts), _list_or(_names), ", ".join)
+COMMAND = Kind("a list of a program and its arguments", _is_list(TEXT.accepts), _list_or(_words), shlex.join)

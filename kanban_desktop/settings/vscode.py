@@ -1,0 +1,100 @@
+"""A project's MWNN Kanban settings in .vscode/settings.json, as settings of ours."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import json5
+
+from kanban_desktop.model.agent_names import ASK, BUILT_IN, CLIS
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.declared import Setting
+from kanban_desktop.settings.files import BOARD, Key, Settings, checked, key_of
+
+_PREFIX = "mwnn-kanban."
+_MAX_BYTES = 256 * 1024
+_PLAIN: dict[str, Setting[Any]] = {
+    "aiLoopProvider": declared.AGENT,
+    "aiLoopVerifyCards": declared.VERIFY_CARDS,
+    "aiLoopReviewFreshDefinitions": declared.REVIEW_DEFINITIONS,
+    "aiLoopMaxDispatches": declared.MAX_DISPATCHES,
+    "aiLoopCliFallbackOrder": declared.FALLBACK,
+    "usageOrchestratorExcludedClis": declared.EXCLUDED,
+    "aiLoopModelEscalationEnabled": declared.ESCALATE,
+    "aiLoopModelEscalationOverridesCardModel": declared.ESCALATE_CARD_MODELS,
+}
+_PER_AGENT: dict[str, Setting[Any]] = {
+    "agentCliModels": declared.MODELS,
+    "agentCliThinkingLevels": declared.THINKING,
+    "aiLoopModelEscalationLadder": declared.LADDER,
+    "agentCliPaths": declared.PATH,
+}
+_PER_STAGE = {
+    "agentCliStageModels": declared.STAGE_MODEL,
+    "agentCliStageThinkingLevels": declared.STAGE_THINKING,
+}
+_FALLBACK_ON = "aiLoopCliFallbackEnabled"
+
+
+class Offer(NamedTuple):
+    # For the board's settings. What the board sets already is not among them.
+    values: dict[Key, Any]
+    # What cannot be taken over, each with its reason.
+    left_out: list[str]
+
+
+def _entries(value: Any) -> list[tuple[str, Any]]:
+    if not isinstance(value, dict):
+        raise UsageError("it should be an object.")
+    return list(value.items())
+
+
+def _translated(name: str, value: Any) -> Iterator[tuple[Key, Any]]:
+    if name in _PLAIN:
+        yield key_of(_PLAIN[name]), ASK if value == "prompt" else value
+    elif setting := _PER_AGENT.get(name):
+        for agent, names in _entries(value):
+            yield key_of(setting, agent=agent), [names] if isinstance(names, str) else names
+    elif setting := _PER_STAGE.get(name):
+        for stage, rule in _entries(value):
+            # The old form has one value for a stage, which holds for every CLI.
+            for agent, one in _entries(dict.fromkeys(CLIS, rule) if isinstance(rule, str) else rule):
+                yield key_of(setting, stage=stage, agent=agent), one
+    elif name != _FALLBACK_ON:
+        raise UsageError("there is no such setting here.")
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        return {}
+    if path.stat().st_size > _MAX_BYTES:
+        raise ValueError("it is over the limit of 256 KB")
+    text = path.read_text(encoding="utf-8-sig")
+    values = json5.loads(text) if _PREFIX in text else {}
+    return {name.removeprefix(_PREFIX): value for name, value in _entries(values) if name.startswith(_PREFIX)}
+
+
+def offer(project: Path, settings: Settings) -> Offer:
+    path, found = project / ".vscode" / "settings.json", Offer({}, [])
+    try:
+        theirs = _read(path)
+    except (OSError, ValueError, RecursionError, UsageError) as error:
+        return Offer({}, [f"{path} cannot be read: {error}"])
+    if theirs.get(_FALLBACK_ON) is not True and theirs.pop("aiLoopCliFallbackOrder", None):
+        found.left_out.append(f"{_PREFIX}aiLoopCliFallbackOrder: fallback is turned off there.")
+    for name, value in theirs.items():
+        try:
+            pairs = list(_translated(name, value))
+        except UsageError as error:
+            found.left_out.append(f"{_PREFIX}{name}: {error}")
+            continue
+        for key, one in pairs:
+            try:
+                if (
+                    counted := checked(key, one, BOARD, list(BUILT_IN))
+                ) is not None and key not in settings.board:
+                    found.values[key] = counted
+            except UsageError as error:
+                found.left_out.append(f"{_PREFIX}{name}: {error}")
+    return found

@@ -1,0 +1,76 @@
+"""After a run: what is ready for review, what asks a question and what failed, each one key from its card."""
+
+import string
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QComboBox, QDialog, QWidget
+
+from kanban_desktop.loop.briefs import SECTIONS, Brief
+from kanban_desktop.ui.parts import times
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, paragraph, row, scrolling
+from kanban_desktop.ui.parts.rows import Row, RowList
+
+_KEYS = "123456789" + string.ascii_uppercase
+_TONES = {"review": "good", "questions": "warning", "failed": "bad"}
+
+
+class BriefDialog(QDialog):
+    def __init__(self, parent: QWidget, briefs: Sequence[Brief], open_card: Callable[[str], object]) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Brief")
+        self.resize(720, 540)
+        self._briefs, self._open_card = briefs, open_card
+        self.runs = named(QComboBox(), "Which run")
+        self.runs.addItems([times.exact(brief.started_at) for brief in briefs])
+        self.headline, self.spending = paragraph(), paragraph(look="small")
+        self.list = RowList("Cards")
+        self._hint = label(look="muted")
+        spending = scrolling(column(self.spending, STRETCH))
+        spending.setFixedHeight(86)
+        top = column(
+            row(label("Brief", "heading"), STRETCH, self.runs),
+            self.headline,
+            self._hint,
+            margins=(14, 16, 14, 0),
+        )
+        layout = column(top, margins=(6, 0, 6, 0))
+        layout.addWidget(self.list, 1)
+        close = column(STRETCH, button("Close", self.reject))
+        layout.addLayout(row(spending, close, margins=(14, 0, 14, 16)))
+        self.setLayout(layout)
+        for place, key in enumerate(_KEYS):
+            shortcut = QShortcut(QKeySequence(key), self)
+            shortcut.setContext(Qt.ShortcutContext.WindowShortcut)
+            shortcut.activated.connect(partial(self._choose, place))
+        self.runs.currentIndexChanged.connect(self._show)
+        self._show(0)
+        self.list.setFocus()
+
+    def _show(self, place: int) -> None:
+        brief = self._briefs[place]
+        self.headline.setText(brief.headline[:600])
+        self.spending.setText("\n".join(brief.spending))
+        self._hint.setText(
+            "Press a card's key to open it." if brief.items else "This run left no card for you."
+        )
+        self.list.show_rows(
+            [
+                Row(
+                    f"{_KEYS[at : at + 1]}   {item.title}",
+                    partial(self._choose, at),
+                    item.note,
+                    SECTIONS[item.section],
+                    _TONES.get(item.section, "muted"),
+                )
+                for at, item in enumerate(brief.items)
+            ]
+        )
+        self.list.select_row(0)
+
+    def _choose(self, place: int) -> None:
+        for item in self._briefs[self.runs.currentIndex()].items[place : place + 1]:
+            self.accept()
+            self._open_card(item.card)

@@ -1,0 +1,139 @@
+"""The Agents page: each agent's program, version and permissions, its lists, and a free test."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from kanban_desktop.agents import probes
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.model import agent_names
+from kanban_desktop.model.clock import time_of_day
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.files import USER
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    named,
+    pairs,
+    paragraph,
+    refill,
+    row,
+    styled,
+)
+from kanban_desktop.ui.parts.dialogs import ask_text
+from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.setting_row import SettingRow
+from kanban_desktop.ui.tasks import Tasks
+
+
+async def _tested(agent: Agent) -> str:
+    if agent.problem:
+        raise probes.ProbeError(agent.problem)
+    if not probes.can_be_asked(agent):
+        return "Its program exists. It was not run, since any run of a custom agent may spend something."
+    await probes.version(agent)
+    try:
+        usage = await probes.usage(agent)
+    except probes.ProbeError as error:
+        return f"It starts, but its usage could not be read. {error}"
+    if not usage:
+        return "It starts. It gives no usage figure."
+    resets = f", until {time_of_day(usage.resets_at, now_ms())}" if usage.resets_at else ""
+    return f"It starts, and has {usage.remaining:g}% of its allowance left{resets}."
+
+
+class AgentsPage(QWidget):
+    def __init__(self, pending: Pending, tasks: Tasks) -> None:
+        super().__init__()
+        self._pending, self._tasks = pending, tasks
+        self._shown = ""
+        self._versions: dict[tuple[str, ...], str] = {}
+        self.choice = named(QComboBox(), "Agent")
+        self.choice.setMinimumWidth(280)
+        self.facts = {name: paragraph() for name in ("Program", "Version", "May", "Test")}
+        grid = pairs(6, (14, 12, 14, 12))
+        for line, (name, text) in enumerate(self.facts.items()):
+            grid.addWidget(heading := label(name, "muted"), line, 0)
+            grid.addWidget(text, line, 1)
+            heading.setAlignment(text.alignment())
+        self._rows = column(spacing=14)
+        test = button("Test", lambda: tasks.spawn(self._test()))
+        add = button("Add a custom agent…", lambda: tasks.spawn(self._add()))
+        self.setLayout(
+            column(row(self.choice, test, STRETCH, add), frame(grid, "box"), self._rows, STRETCH, spacing=14)
+        )
+        self.choice.activated.connect(self._show)
+        pending.changed.connect(self._show)
+        self._show()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        agents, name = self._pending.agents, self.choice.currentData()
+        if name is None:
+            name = next((name for name, agent in agents.items() if agent.command), next(iter(agents)))
+        self.choice.clear()
+        # A custom agent whose command is being typed is not among the agents yet.
+        for other in dict.fromkeys([*agents, name]):
+            found = other in agents and agents[other].command
+            self.choice.addItem(
+                f"{agents[other].label if other in agents else other} · {'found' if found else 'not found'}",
+                other,
+            )
+        self.choice.setCurrentIndex(self.choice.findData(name))
+        if name != self._shown:
+            self._shown = name
+            program = declared.PATH if name in agent_names.BUILT_IN else declared.COMMAND
+            settings = (program, declared.MODELS, declared.THINKING, declared.LADDER)
+            refill(self._rows, [SettingRow(self._pending, setting, name) for setting in settings])
+            styled(self.facts["Test"], "muted").setText("Test sends no prompt, so it spends no credits.")
+        self._show_facts(agents.get(name))
+
+    def _show_facts(self, agent: Agent | None) -> None:
+        self.facts["Program"].setText(
+            (agent.problem or " ".join(agent.command)) if agent else "Give its command below."
+        )
+        reads = " For definition and triage it only reads." if agent and probes.can_be_asked(agent) else ""
+        self.facts["May"].setText(agent.adapter.permissions + reads if agent else "")
+        # Asked only while the page is on show, since it starts the CLI.
+        if (
+            agent
+            and agent.command
+            and probes.can_be_asked(agent)
+            and self.isVisible()
+            and agent.command not in self._versions
+        ):
+            self._versions[agent.command] = "Asking…"
+            self._tasks.spawn(self._ask_version(agent))
+        self.facts["Version"].setText(self._versions.get(agent.command if agent else (), "Unknown"))
+
+    async def _ask_version(self, agent: Agent) -> None:
+        try:
+            self._versions[agent.command] = await probes.version(agent)
+        except probes.ProbeError as error:
+            self._versions[agent.command] = f"Unknown. {error}"
+        self._show_facts(self._pending.agents.get(self._shown))
+
+    async def _test(self) -> None:
+        name, result = self._shown, self.facts["Test"]
+        styled(result, "muted").setText("Testing…")
+        await self._pending.look_for_agents()
+        try:
+            agent = self._pending.agents.get(name)
+            text, tone = (await _tested(agent), "") if agent else ("It has no command yet.", "bad")
+        except probes.ProbeError as error:
+            text, tone = str(error), "bad"
+        if name == self._shown:
+            styled(result, "", tone).setText(text)
+
+    async def _add(self) -> None:
+        if name := await ask_text(self, "Add a custom agent", "A name of letters, digits and dashes", "Add"):
+            name = "-".join(name.replace(".", " ").split())
+            self._pending.choose_scope(USER)
+            self.choice.addItem(name, name)
+            self.choice.setCurrentIndex(self.choice.count() - 1)
+            self._show()

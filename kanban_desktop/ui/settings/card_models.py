@@ -1,0 +1,76 @@
+"""A card's own model and thinking level, for each CLI."""
+
+import asyncio
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.agents.finding import BUILT_IN, Agent
+from kanban_desktop.model.agent_names import CLIS
+from kanban_desktop.model.card import Card
+from kanban_desktop.ops import cards, queries
+from kanban_desktop.settings import files, layers
+from kanban_desktop.ui.parts.controls import label, pairs, paragraph
+from kanban_desktop.ui.parts.dialogs import Form, finished
+from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.settings.models_page import inherited_text
+from kanban_desktop.ui.settings.setting_row import suggestions
+from kanban_desktop.ui.settings.value_field import ValueField
+
+_AXES = (layers.MODEL, layers.THINKING)
+
+
+def summary_of(card: Card) -> str:
+    values = [dict(axis.on_card(card)) for axis in _AXES]
+    own = {cli: " · ".join(one[cli] for one in values if cli in one) for cli in CLIS}
+    return ", ".join(f"{cli}: {text}" for cli, text in own.items() if text) or "From the settings"
+
+
+class CardModelsDialog(Form):
+    def __init__(self, parent: QWidget, session: Session, card: Card, settings: files.Settings) -> None:
+        self._session, self._card = session, card
+        self.fields: dict[tuple[str, str], ValueField] = {}
+        grid = pairs(6, (0, 0, 0, 0))
+        grid.setColumnStretch(2, 1)
+        for place, axis in enumerate(_AXES, 1):
+            grid.addWidget(label(axis.name.capitalize(), "section"), 0, place)
+        for line, adapter in enumerate(BUILT_IN[: len(CLIS)], 1):
+            grid.addWidget(label(adapter.label), line, 0)
+            for place, axis in enumerate(_AXES, 1):
+                field = ValueField(
+                    f"{axis.name.capitalize()} for {adapter.name}",
+                    partial(suggestions, axis, Agent(adapter), settings, {}),
+                )
+                inherited = inherited_text(
+                    axis, layers.of_stage(axis, "implementation", adapter.name, settings), adapter.levels
+                )
+                field.entered.connect(
+                    lambda text, field=field, inherited=inherited: field.show_value(text, *inherited)
+                )
+                field.show_value(dict(axis.on_card(card)).get(adapter.name, ""), *inherited)
+                self.fields[axis.name, adapter.name] = field
+                grid.addWidget(field, line, place)
+        about = paragraph(
+            "These win at every stage. Grey values are what its implementation would inherit.", "small"
+        )
+        super().__init__(parent, "This card's models", grid, about, accept="Save", spawn=session.spawn)
+        self.setMinimumWidth(560)
+
+    async def save(self) -> None:
+        """Only what was changed here, so that someone else's change to another entry stays."""
+        models, thinking = (
+            {
+                cli: text
+                for cli in CLIS
+                if (text := self.fields[axis.name, cli].text()) != dict(axis.on_card(self._card)).get(cli, "")
+            }
+            for axis in _AXES
+        )
+        await self._session.edit("the card's models", cards.set_models, self._card.id, models, thinking)
+
+
+async def edit_card_models(parent: QWidget, session: Session, card_id: str) -> None:
+    settings = await asyncio.to_thread(files.load, session.board.folder.settings)
+    await finished(
+        CardModelsDialog(parent, session, (await session.call(queries.show, card_id)).card, settings)
+    )

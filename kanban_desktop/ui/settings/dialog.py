@@ -1,0 +1,224 @@
+"""The settings dialog: its pages, the scope switch, and saving."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QFileSystemWatcher, QSize
+from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
+
+from kanban_desktop.bundled import resource_text
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import counted
+from kanban_desktop.settings import declared, vscode
+from kanban_desktop.settings.declared import Setting
+from kanban_desktop.settings.files import BOARD, USER
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    paragraph,
+    row,
+    scrolling,
+    styled,
+)
+from kanban_desktop.ui.parts.dialogs import Question, finished
+from kanban_desktop.ui.parts.notices import Notices, open_path
+from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.settings.agents_page import AgentsPage
+from kanban_desktop.ui.settings.models_page import ModelsPage
+from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.setting_row import SettingRow
+from kanban_desktop.ui.tasks import Tasks
+
+_ABOUT = {
+    "Loop": "Who does the work, and what a person looks at. A board's values win over yours.",
+    "Agents": "The CLIs on this computer, and your own commands. You sign in to each in a terminal.",
+    "Models": "A card's own choice wins, then its stage, then the default. Grey values are inherited.",
+    "Limits and fallback": "What a run may spend, and what it does when an attempt does not finish.",
+    "Chat": "With the chat agent, you take each prompt to a chat of your own.",
+}
+_ROWS: dict[str, tuple[Setting[Any], ...]] = {
+    "Loop": (
+        declared.AGENT,
+        declared.VERIFY_CARDS,
+        declared.REVIEW_DEFINITIONS,
+        declared.ISOLATION,
+        declared.PARALLEL,
+        declared.FIX_ATTEMPTS,
+    ),
+    "Limits and fallback": (
+        declared.MAX_DISPATCHES,
+        declared.FALLBACK,
+        declared.EXCLUDED,
+        declared.WAIT_FOR_RESET,
+        declared.ESCALATE,
+        declared.ESCALATE_CARD_MODELS,
+        declared.IDLE_MINUTES,
+        declared.STAGE_MINUTES,
+    ),
+    "Chat": (declared.CHAT_OPENS, declared.TERMINAL),
+}
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, parent: QWidget, folder: BoardFolder | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Settings")
+        self._folder = folder
+        self._notices = Notices(self)
+        # Its own, so that a probe which is still out ends with the dialog.
+        self._tasks = Tasks(self._notices)
+        self.pending = Pending(self, folder.settings if folder else None)
+        self._offer = vscode.Offer({}, [])
+        self._watcher = QFileSystemWatcher(self)
+        self._watcher.fileChanged.connect(self._files_changed)
+        self._watcher.directoryChanged.connect(self._files_changed)
+        self._open = True
+        self._stack = QStackedWidget()
+        self._title, self._about = label(look="heading"), paragraph(look="muted")
+        self.problem = paragraph(tone="bad")
+        self.sections = RowList("Pages", lines=1)
+        self._scopes = {
+            scope: button(text, partial(self.pending.choose_scope, scope))
+            for scope, text in ((USER, "User"), (BOARD, "This board"))
+        }
+        self._import = button("Import from VS Code…", lambda: self._tasks.spawn(self._offer_import()), "link")
+        self.save = button("Save", lambda: self._tasks.spawn(self._save()), "primary")
+
+    def _build(self) -> None:
+        for name in _ABOUT:
+            page: QWidget
+            if name == "Agents":
+                page = AgentsPage(self.pending, self._tasks)
+            elif name == "Models":
+                page = ModelsPage(self.pending, self._tasks, partial(self.show_page, "Agents"))
+            else:
+                page = frame(
+                    column(*(SettingRow(self.pending, one) for one in _ROWS[name]), STRETCH, spacing=14)
+                )
+            self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))
+        self.sections.show_rows([Row(name, partial(self.show_page, name)) for name in _ABOUT])
+        self.sections.selectionModel().currentChanged.connect(
+            lambda index: self.show_page(list(_ABOUT)[index.row()])
+        )
+        side = frame(column(self.sections, margins=(0, 12, 0, 0)), "side")
+        side.setFixedWidth(176)
+        file = button("Open settings.toml", lambda: self._tasks.spawn(self._open_file()), "link")
+        foot = row(
+            file,
+            self._import,
+            STRETCH,
+            row(button("Cancel", self.reject), self.save),
+            spacing=18,
+            margins=(0, 0, 10, 0),
+        )
+        head = row(self._title, STRETCH, *self._scopes.values(), spacing=2, margins=(0, 0, 10, 0))
+        main = column(head, self._about, spacing=6, margins=(22, 16, 12, 16))
+        main.addWidget(self._stack, 1)
+        main.addWidget(self.problem)
+        main.addLayout(foot)
+        self.setLayout(row(side, main, spacing=0))
+        self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(1190, 640)))
+        self._scopes[BOARD].setVisible(self._folder is not None)
+        self.pending.changed.connect(self._show)
+        self._show()
+
+    def show_page(self, name: str) -> None:
+        place = list(_ABOUT).index(name)
+        self._stack.setCurrentIndex(place)
+        self.sections.select_row(place)
+        self._title.setText("Models and thinking levels" if name == "Models" else name)
+        self._about.setText(_ABOUT[name])
+
+    def _show(self) -> None:
+        for scope, one in self._scopes.items():
+            styled(one, "chosen" if scope == self.pending.scope else "flat")
+            one.setAccessibleDescription("Chosen" * (scope == self.pending.scope))
+        reasons = [reason for _, reason in self.pending.invalid.values()]
+        self.problem.setText("\n".join([*reasons, *self.pending.saved.problems][:4]))
+        self.problem.setVisible(bool(self.problem.text()))
+        self.save.setEnabled(not reasons)
+        self._import.setVisible(bool(self._importable()))
+
+    def _importable(self) -> dict[tuple[str, ...], Any]:
+        return {key: value for key, value in self._offer.values.items() if key not in self.pending.both.board}
+
+    def _files_changed(self) -> None:
+        if self._open:
+            self._tasks.spawn(self._reload())
+
+    def _watchable(self) -> set[str]:
+        """The folders too: an editor that saves by rename leaves a watch on the file alone behind."""
+        with suppress(OSError):
+            self.pending.paths[USER].parent.mkdir(parents=True, exist_ok=True)
+        return {
+            str(one) for path in self.pending.paths.values() for one in (path, path.parent) if one.exists()
+        }
+
+    async def _reload(self) -> None:
+        if new := await asyncio.to_thread(self._watchable) - {
+            *self._watcher.files(),
+            *self._watcher.directories(),
+        }:
+            self._watcher.addPaths(list(new))
+        await self.pending.reload()
+
+    async def _open_file(self) -> None:
+        path = self.pending.paths[self.pending.scope]
+        if not path.exists():
+            await asyncio.to_thread(disk.replace_text, path, resource_text("settings-template.toml"))
+        open_path(self._notices, path.parent if path.is_symlink() and self.pending.scope == BOARD else path)
+
+    async def _offer_import(self) -> None:
+        values = self._importable()
+        listed = paragraph("\n".join(f"{'.'.join(key)} = {value}" for key, value in values.items()))
+        left = (
+            [paragraph("Left out:\n" + "\n".join(self._offer.left_out), "small")]
+            if self._offer.left_out
+            else []
+        )
+        about = paragraph(
+            f"{counted(len(values), 'value')} from .vscode/settings.json, for this board:", "muted"
+        )
+        question = Question(
+            self,
+            "Import MWNN Kanban's settings",
+            about,
+            scrolling(column(listed, *left, STRETCH)),
+            accept="Import",
+        )
+        question.resize(620, 400)
+        if await finished(question):
+            self.pending.choose_scope(BOARD)
+            for key, value in values.items():
+                self.pending.put(key, value)
+
+    async def _save(self) -> None:
+        try:
+            await self.pending.save()
+        except BoardError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+        else:
+            self.accept()
+
+    async def run(self, page: str, *, importing: bool = False) -> None:
+        await self._reload()
+        if self._folder:
+            self._offer = await asyncio.to_thread(vscode.offer, self._folder.project, self.pending.saved)
+        self._build()
+        self.show_page(page)
+        if importing:
+            self._tasks.spawn(self._offer_import())
+        try:
+            await finished(self, keep=True)
+        finally:
+            self._open = False
+            await self._tasks.close()
+            self.deleteLater()

@@ -1,0 +1,125 @@
+"""The Models page: a model and a thinking level for each stage and CLI."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from kanban_desktop.agents import probes
+from kanban_desktop.agents.finding import BUILT_IN
+from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.text import counted
+from kanban_desktop.settings import layers
+from kanban_desktop.settings.files import key_of
+from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, label, paragraph, row, styled
+from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.setting_row import Bound, suggestions
+from kanban_desktop.ui.settings.value_field import ValueField
+from kanban_desktop.ui.tasks import Tasks
+
+
+def inherited_text(
+    axis: layers.Axis, found: layers.Resolved, levels: tuple[str, ...] | None
+) -> tuple[str, str]:
+    """What an empty field shows, and its explanation."""
+    if axis is layers.THINKING and levels == ():
+        return "not applied", "This CLI takes no thinking level: its effort is part of the model's name."
+    if not found.value:
+        return "CLI default", "Nothing is set, so the CLI chooses."
+    return f"{found.value} · {found.scope}", f"Inherited from {found.origin}."
+
+
+class _Cell:
+    def __init__(self, pending: Pending, axis: layers.Axis, stage: str, agent: str) -> None:
+        """With no stage, it is the agent's default."""
+        self._pending, self._axis, self._stage, self._agent = pending, axis, stage, agent
+        self._key = (
+            key_of(axis.of_stage, stage=stage, agent=agent) if stage else key_of(axis.listed, agent=agent)
+        )
+        self.field = ValueField(f"{(stage or 'default').capitalize()} {axis.name} of {agent}", self._suggest)
+        self._bound = Bound(pending, self._key, self.field, pending.typed if stage else pending.typed_first)
+
+    def _resolved(self, axis: layers.Axis) -> layers.Resolved:
+        settings = self._pending.in_scope
+        if self._stage:
+            return layers.of_stage(axis, self._stage, self._agent, settings)
+        return layers.default_of(axis, self._agent, settings)
+
+    def _suggest(self) -> list[str]:
+        pending, model = self._pending, self._resolved(layers.MODEL).value
+        return suggestions(
+            self._axis, pending.agents[self._agent], pending.both, pending.offered.get(self._agent, {}), model
+        )
+
+    def show(self) -> None:
+        found = self._resolved(self._axis)
+        own = found.value if self._pending.own(self._key) else ""
+        inherited, about = inherited_text(self._axis, found, self._pending.agents[self._agent].adapter.levels)
+        self._bound.show(own, inherited, "Set here." if own and inherited != "not applied" else about)
+
+
+class ModelsPage(QWidget):
+    def __init__(self, pending: Pending, tasks: Tasks, locate: Callable[[], object]) -> None:
+        super().__init__()
+        self._pending, self._tasks, self._locate = pending, tasks, locate
+        self._cells: list[_Cell] = []
+        self._states = {adapter.name: label(look="small") for adapter in BUILT_IN}
+        self._links = {
+            adapter.name: button("", partial(self._follow_link, adapter.name), "link") for adapter in BUILT_IN
+        }
+        self.news = paragraph(look="small")
+        grid = QGridLayout()
+        grid.setHorizontalSpacing(10)
+        grid.setVerticalSpacing(11)
+        for place, adapter in enumerate(BUILT_IN, 1):
+            state = row(self._states[adapter.name], self._links[adapter.name], STRETCH, spacing=6)
+            grid.addLayout(column(Elided(adapter.label, "strong"), state, spacing=0), 0, place)
+            grid.setColumnStretch(place, 1)
+        for line, stage in enumerate(("", *STAGES), 1):
+            heading = label((stage or "default").capitalize(), "strong")
+            grid.addLayout(
+                column(
+                    STRETCH,
+                    heading,
+                    label("model, thinking", "small"),
+                    STRETCH,
+                    spacing=0,
+                    margins=(0, 0, 10, 0),
+                ),
+                line,
+                0,
+            )
+            for place, adapter in enumerate(BUILT_IN, 1):
+                pair = [_Cell(pending, axis, stage, adapter.name) for axis in (layers.MODEL, layers.THINKING)]
+                grid.addLayout(column(*(cell.field for cell in pair), spacing=4), line, place)
+                self._cells += pair
+        self.setLayout(column(grid, self.news, STRETCH))
+        pending.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        for name, state in self._states.items():
+            found = bool(self._pending.agents[name].command)
+            styled(state, "small", "good" if found else "").setText("● Found" if found else "Not found")
+            self._links[name].setText("List models" if found else "Locate…")
+            self._links[name].setAccessibleName(f"List the models of {name}" if found else f"Locate {name}")
+        for cell in self._cells:
+            cell.show()
+
+    def _follow_link(self, name: str) -> None:
+        if self._pending.agents[name].command:
+            self._tasks.spawn(self._ask(name))
+        else:
+            self._locate()
+
+    async def _ask(self, name: str) -> None:
+        agent = self._pending.agents[name]
+        styled(self.news, "small").setText(f"Asking {agent.label}…")
+        try:
+            self._pending.offered[name] = found = await probes.models(agent)
+        except probes.ProbeError as error:
+            styled(self.news, "small", "bad").setText(f"{agent.label} listed no models. {error}")
+        else:
+            self.news.setText(
+                f"{agent.label} lists {counted(len(found), 'model')}. They are now among its suggestions."
+            )

@@ -1,0 +1,112 @@
+"""One declared setting: its title and help, its editor, and where its value comes from."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.model import agent_names
+from kanban_desktop.settings import declared, kinds, layers
+from kanban_desktop.settings.declared import Setting
+from kanban_desktop.settings.files import BOARD, DEFAULT, USER, Key, Settings, key_of
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
+from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.value_field import ValueField
+
+
+def suggestions(
+    axis: layers.Axis, agent: Agent, settings: Settings, offered: dict[str, list[str]], model: str = ""
+) -> list[str]:
+    """From this CLI's configured lists, and from the CLI itself if it has been asked."""
+    listed = key_of(axis.listed, agent=agent.name)
+    configured = [*settings.board.get(listed, ()), *settings.user.get(listed, ())]
+    if axis is layers.THINKING:
+        every = [level for levels in offered.values() for level in levels]
+        return [*configured, *(offered.get(model) or every or agent.adapter.levels or ())]
+    if agent.name.startswith("cursor"):
+        return [*configured, *(name for name in offered if (name == "auto") == (agent.name == "cursor"))]
+    return [*configured, *offered]
+
+
+class Bound:
+    """Keeps a field and one pending key in step."""
+
+    def __init__(
+        self, pending: Pending, key: Key, field: ValueField, enter: Callable[[Key, str], None]
+    ) -> None:
+        self._pending, self._key, self._field, self._enter = pending, key, field, enter
+        self._typing = False
+        field.entered.connect(self._entered)
+
+    def _entered(self, text: str) -> None:
+        self._typing = True
+        self._enter(self._key, text)
+        self._typing = False
+
+    def show(self, own: str, inherited: str, about: str) -> None:
+        typed, reason = self._pending.invalid.get((self._pending.scope, self._key), (own, ""))
+        self._field.show_value(
+            typed, inherited, reason or about, invalid=bool(reason), replace=not self._typing
+        )
+
+
+class SettingRow(QWidget):
+    def __init__(self, pending: Pending, setting: Setting[Any], agent: str = "") -> None:
+        super().__init__()
+        self._pending, self._setting, self._agent = pending, setting, agent
+        self.key = key_of(setting, agent=agent)
+        name = f"{setting.title} of {agent}" if agent else setting.title
+        self.source = label(look="small")
+        self.box, self.field = (
+            named(QCheckBox(), name),
+            ValueField(name, self._suggester(), is_list=setting.kind.show == ", ".join),
+        )
+        self._reset = button("Reset", lambda: pending.put(self.key, None), "link")
+        self._bound = Bound(pending, self.key, self.field, pending.typed)
+        self.box.clicked.connect(lambda on: pending.put(self.key, on))
+        editor = frame(
+            column(self.field, row(self.box, self.source, self._reset, STRETCH), STRETCH, spacing=3)
+        )
+        editor.setFixedWidth(340)
+        is_flag = setting.kind is kinds.FLAG
+        (self.field if is_flag else self.box).hide()
+        layout = row(spacing=24)
+        layout.addLayout(
+            column(label(setting.title, "strong"), paragraph(setting.help, "small"), STRETCH, spacing=2), 1
+        )
+        layout.addWidget(editor, 0, Qt.AlignmentFlag.AlignTop)
+        self.setLayout(layout)
+        pending.changed.connect(self._show)
+        self._show()
+
+    def _suggester(self) -> Callable[[], Sequence[str]] | None:
+        kind, pending = self._setting.kind, self._pending
+        if kind.choices:
+            return lambda: list(filter(None, kind.choices))
+        if kind in (kinds.AGENT, kinds.AGENTS):
+            return lambda: [*pending.both.agents(), *(agent_names.RESERVED if kind is kinds.AGENT else ())]
+        if kind is kinds.NAMES and (agent := pending.agents.get(self._agent)):
+            axis = layers.THINKING if self._setting is declared.THINKING else layers.MODEL
+            return lambda: suggestions(axis, agent, pending.both, pending.offered.get(agent.name, {}))
+        return None
+
+    def _show(self) -> None:
+        pending, setting = self._pending, self._setting
+        own, scope = pending.own(self.key), pending.in_scope.scope_of(self.key)
+        value = pending.in_scope.get(setting, agent=self._agent)
+        locked = setting.user_only and pending.scope == BOARD
+        source = {DEFAULT: "Default", USER: "From your user settings", pending.scope: "Set here"}[scope]
+        if pending.scope == USER and self.key in pending.both.board:
+            source += " · this board overrides it"
+        source = "Only in your user settings" if locked else source
+        is_flag = setting.kind is kinds.FLAG
+        self.source.setText(f"{'On' if value else 'Off'} · {source}" if is_flag else source)
+        self.box.setChecked(bool(value))
+        # An empty list is a value too, and a field cannot show the difference.
+        self._reset.setVisible(own is not None and (is_flag or not own))
+        self.field.setEnabled(not locked)
+        self._bound.show(
+            "" if own is None else setting.kind.show(own), setting.kind.show(value) or "None", source
+        )
