@@ -91,7 +91,7 @@ def environment(tmp_path, url):
 
 
 def subscribed(env):
-    """As if each CLI were signed in to a plan, which is when it has an allowance to tell of or to run out of."""
+    """As if each CLI were signed in to a plan, and so had an allowance to tell of or to run out of."""
     url = env["ANTHROPIC_BASE_URL"]
     claims = {
         "exp": 4102444800,

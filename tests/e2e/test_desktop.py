@@ -14,7 +14,7 @@ from tests.helpers import add, add_for_ai, commit_all, configure, events, titles
 
 NAME = "my project"
 # Places in the settings dialog.
-MODELS_PAGE, CODEX_DEFAULT = (60, 92), (540, 150)
+MODELS_PAGE, CODEX_DEFAULT = (60, 92), (540, 137)
 
 
 @pytest.fixture

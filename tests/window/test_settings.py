@@ -79,9 +79,10 @@ async def test_a_cli_is_asked_for_its_version_usage_and_models_and_given_no_prom
         """
         if sys.argv[1:] == ["--version"]:
             sys.exit(print("9.9.9"))
+        limits = {"five_hour": {"utilization": 30}, "seven_day": {"utilization": 75}}
         answers = {
             "initialize": {"models": [{"value": "listed", "supportedEffortLevels": ["low"]}]},
-            "get_usage": {"rate_limits": {"five_hour": {"utilization": 30}, "seven_day": {"utilization": 75}}},
+            "get_usage": {"rate_limits": limits},
         }
         for asked in map(json.loads, sys.stdin):
             answer = answers[asked["request"]["subtype"]]
