@@ -1,13 +1,18 @@
+import asyncio
+import inspect
 import os
 from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.loop.runner import Orders, Runner
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.settings import declared, files
 from kanban_desktop.store.folder import BoardFolder
-from tests.helpers import ScriptedAgent, in_ci
+from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 settings.register_profile(
@@ -66,3 +71,38 @@ def agent(tmp_path):
     for pid in left:
         os.kill(pid, 9)
     assert not left, "the agent's processes outlived the test"
+
+
+@pytest.fixture
+def run_loop(live, agent):
+    """Runs the loop to its end. `meanwhile(runner)` is called once the agent has paused."""
+
+    async def run(meanwhile):
+        settings = files.load(live.folder.settings)
+        runner = Runner(
+            live, Orders(settings.get(declared.AGENT)), find_agents(settings), settings, lambda status: None
+        )
+        runner.take_board()
+        running = asyncio.create_task(runner.run())
+        if meanwhile:
+            await until(agent.is_paused)
+            if inspect.iscoroutine(more := meanwhile(runner)):
+                await more
+        status = await running
+        assert asyncio.all_tasks() == {asyncio.current_task()}
+        return status
+
+    return lambda meanwhile=None: asyncio.run(run(meanwhile))
+
+
+@pytest.fixture
+def shop(project, agent):
+    """A git project with one passing test and an approved check, whose agent writes a file for each card."""
+    (project / "price.py").write_text("PRICE = 1\n")
+    (project / "test_price.py").write_text(a_test("price.PRICE > 0"))
+    (project / "notes.txt").write_text("one\n")
+    (project / ".gitignore").write_text(".env\n")
+    set_checks(project, tests=UNIT_TESTS)
+    commit_all(project)
+    agent.does("if stage == 'implementation': write(f'{title}.txt', title)\nreport()")
+    return project

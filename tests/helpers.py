@@ -11,10 +11,13 @@ import psutil
 
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.settings import editing, places
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import approvals, profile
 
 ROOT = Path(__file__).parent.parent
 KANBAN = [sys.executable, "-m", "kanban_desktop.cli"]
 PATIENCE_S = 40
+UNIT_TESTS = [sys.executable, "-B", "-m", "unittest"]
 
 
 def wait_for(condition):
@@ -49,6 +52,40 @@ def commit_all(project):
     git(project, "init", "-q", "-b", "main")
     git(project, "add", "-A")
     git(project, "commit", "-qm", "Save")
+
+
+def a_test(claim):
+    """The text of a test file for the `shop` fixture's project."""
+    return (
+        "import unittest\nimport price\n\nclass Test(unittest.TestCase):\n"
+        f"    def test_it(self):\n        self.assertTrue({claim}, {claim!r})\n"
+    )
+
+
+def python(code):
+    return [sys.executable, "-c", code]
+
+
+def slow_once(pid_file):
+    return ["sh", "-c", f"[ -e '{pid_file}' ] || {{ echo $$ > '{pid_file}'; exec sleep 60; }}"]
+
+
+def set_checks(project, criteria=(), *, approved=True, **commands):
+    folder = BoardFolder.at(project)
+    listed = [profile.Command.of(name, *words) for name, words in commands.items()]
+    checks = profile.Profile(commands=listed, default_checks=list(commands), criteria=list(criteria))
+    profile.write(folder, checks)
+    if approved:
+        approvals.grant(folder, approvals.Wanted(listed, checks))
+
+
+def worktree_of(project, card_id):
+    listed = json.loads(kanban(project, "worktree", "list", "--json").stdout)
+    return next(Path(one["path"]) for one in listed if one["card"] == card_id)
+
+
+def kinds(board, card_id):
+    return [event.type for event in events(board, card_id)]
 
 
 def tracked_bytes(project):

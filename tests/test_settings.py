@@ -56,6 +56,23 @@ def test_every_way_to_write_a_table_can_be_set_and_emptied(tmp_path, text):
     assert path.read_text().strip() == ""
 
 
+def test_a_new_table_does_not_swallow_the_dotted_keys_after_it(tmp_path):
+    path = tmp_path / "settings.toml"
+    path.write_text('stages.triage.codex.model = "a"\nloop.max_dispatches = 3\n')
+    editing.put(path, ("stages", "definition", "codex", "model"), "b")
+    settings = files.load(path)
+    assert not settings.problems and sorted(map(str, settings.board.values())) == ["3", "a", "b"]
+
+
+def test_one_bad_entry_of_an_imported_list_leaves_the_others(project):
+    (project / ".vscode").mkdir()
+    (project / ".vscode" / "settings.json").write_text(
+        '{"mwnn-kanban.agentCliModels": {"codex": ["--x", "a"]}}'
+    )
+    offer = vscode.offer(project, files.load())
+    assert list(offer.values.values()) == [["a"]] and len(offer.left_out) == 1
+
+
 def test_bad_values_are_named_with_file_and_key_and_the_rest_applies(tmp_path):
     path = tmp_path / "settings.toml"
     path.write_text("""

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from kanban_desktop.agents.adapter import Line, Reader, Request
 from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.lines import Lines
 from kanban_desktop.agents.process_tree import ProcessTree, marks
 from kanban_desktop.agents.spawn import Pipes, spawn
 from kanban_desktop.agents.transcript import Transcript
 
-MAX_LINE_BYTES = 16 * 1024 * 1024
 _CHUNK_BYTES = 64 * 1024
 _STDERR_LINES, _STDERR_LINE_LENGTH = 8, 2000
 _TICK_S = 0.5
@@ -47,23 +47,6 @@ class Result(NamedTuple):
     complaint: str = ""
 
 
-class _Lines:
-    """Splits bytes, not text, so a character that spans two reads stays whole."""
-
-    def __init__(self) -> None:
-        self._partial = bytearray()
-
-    def feed(self, chunk: bytes) -> list[str]:
-        first, newline, rest = (chunk or b"\n").partition(b"\n")
-        self._partial += first[: MAX_LINE_BYTES - len(self._partial)]
-        if not newline:
-            return []
-        whole, newline, partial = rest.rpartition(b"\n")
-        text = (self._partial + newline + whole).decode("utf-8", "replace")
-        self._partial = bytearray(partial)
-        return text.split("\n")
-
-
 def _span(seconds: float) -> str:
     return f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} seconds"
 
@@ -92,7 +75,7 @@ class _Run:
             yield Line("note", line)
 
     async def _pump(self, stream: asyncio.StreamReader | None, feed: Callable[[str], Iterable[Line]]) -> None:
-        lines = _Lines()
+        lines = Lines()
 
         def take(chunk: bytes) -> None:
             try:

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from kanban_desktop.agents.finding import Agent
 
@@ -25,6 +26,12 @@ class Pipes(asyncio.subprocess.SubprocessStreamProtocol):
         self.exited.set()
 
 
+def own_group() -> dict[str, Any]:
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
 def path_for(agent: Agent) -> str:
     folders = dict.fromkeys([*agent.folders, *os.environ.get("PATH", "").split(os.pathsep)])
     return os.pathsep.join(filter(None, folders))
@@ -34,10 +41,6 @@ async def spawn(
     agent: Agent, arguments: Sequence[str], folder: Path, variables: Mapping[str, str], *, limit: int
 ) -> tuple[asyncio.SubprocessTransport, Pipes]:
     """Raises OSError or ValueError if it cannot start. `limit` bounds what waits unread in memory."""
-    if sys.platform == "win32":
-        own_group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
-    else:
-        own_group = {"start_new_session": True}
     inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
     return await asyncio.get_running_loop().subprocess_exec(
         lambda: Pipes(limit),
@@ -48,5 +51,5 @@ async def spawn(
         stderr=subprocess.PIPE,
         cwd=folder,
         env={**inherited, "PATH": path_for(agent), **variables},
-        **own_group,  # type: ignore[arg-type]
+        **own_group(),
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kanban_desktop.agents.adapter import Line
 from kanban_desktop.agents.redaction import Redactor
+from kanban_desktop.model import activity
 from kanban_desktop.model.text import printable
 
 KEPT_LOGS = 300
@@ -16,12 +17,20 @@ KEPT_BYTES = 500 * 1024 * 1024
 _WORK = ("says", "read", "edit", "run", "tool")
 
 
+def log_name(moment: int, card_id: str, stage: str) -> str:
+    return f"{activity.iso(moment).replace(':', '').replace('.', '')}-{card_id}-{stage}.log"
+
+
 class Transcript:
     def __init__(self, path: Path, project: Path) -> None:
         self.path = path
-        self._prefix = f"{project}{os.sep}"
+        self.works_in(project)
         self._redact = Redactor(os.environ)
         self.began = False
+
+    def works_in(self, folder: Path) -> None:
+        """Paths under it are shown from there."""
+        self._prefix = f"{folder}{os.sep}"
 
     def write(self, lines: Iterable[Line]) -> None:
         rows = []

@@ -12,7 +12,25 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, notes, queries  # noqa: F401 - importing fills the table
 from kanban_desktop.ops.table import OPERATIONS, Help, Operation
 
-_GROUPS = {"task": "work with cards", "loop": "run the AI loop", "config": "show and change settings"}
+_GROUPS = {
+    "task": "work with cards",
+    "loop": "run the AI loop",
+    "checks": "run and read the project's checks",
+    "worktree": "list and tidy the cards' worktrees",
+    "config": "show and change settings",
+}
+
+_WORK = {
+    "task revert": "Take a landed card's work off its base branch, with a new commit.",
+    "task rewind": "Put a card's branch back to a commit from its timeline.",
+    "task discard": "Give up a card's work. A snapshot keeps it.",
+    "checks run": "Run a card's checks again.",
+    "checks show": "Show the receipt of a card's last checks.",
+    "checks propose": "Propose a check profile from the project's files.",
+    "worktree list": "List the cards' worktrees, with their sizes.",
+    "worktree clean": "Remove the worktrees whose work has landed.",
+    "worktree repair": "Make a card's worktree again if it is gone, and print its folder.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -56,6 +74,12 @@ def _add_parameter(parser: argparse.ArgumentParser, name: str, annotation: Any) 
     parser.add_argument(*described.flags, dest=name, default=argparse.SUPPRESS, help=described.text, **how)
 
 
+def _add_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust", action="store_true", help="approve the checks and setup that the board names"
+    )
+
+
 def _add_operation(parser: argparse.ArgumentParser, operation: Operation[..., Any]) -> None:
     names = []
     for name, parameter in inspect.signature(operation.function).parameters.items():
@@ -63,6 +87,8 @@ def _add_operation(parser: argparse.ArgumentParser, operation: Operation[..., An
             _add_parameter(parser, name, parameter.annotation)
             names.append(name)
     parser.set_defaults(run=commands.call, operation=operation, parameters=names)
+    if operation is cards.accept:
+        _add_trust(parser)
     if operation is queries.show:
         parser.add_argument("--timeline", action="store_true", help="add its events")
         parser.add_argument("--tail", type=int, metavar="N", help="add its last N events")
@@ -92,9 +118,27 @@ def parser() -> argparse.ArgumentParser:
             group, name = operation.command.split()
             _add_operation(command(groups[group], name, operation.help), operation)
 
+    for words, text in _WORK.items():
+        group, name = words.split()
+        _add_work(command(groups[group], name, text), words)
     _add_loop(partial(command, groups["loop"]))
     _add_config(partial(command, groups["config"]))
     return top
+
+
+def _add_work(parser: argparse.ArgumentParser, words: str) -> None:
+    parser.set_defaults(run=commands.work, verb=words)
+    if words not in ("checks propose", "worktree list", "worktree clean"):
+        parser.add_argument("card", metavar="CARD", help="a card's id, or any unique ending of it")
+    if words in ("checks run", "checks propose"):
+        _add_trust(parser)
+    elif words == "task rewind":
+        parser.add_argument("commit", metavar="COMMIT", help="as `task show --timeline` names it")
+        parser.add_argument("--retry", action="store_true", help="also give the card back to AI")
+    elif words == "worktree repair":
+        parser.add_argument(
+            "--merge", action="store_true", help="merge the base branch in, to resolve a conflict"
+        )
 
 
 def _add_loop(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
@@ -103,6 +147,8 @@ def _add_loop(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
     run.add_argument("--agent", metavar="NAME", help=agents)
     run.add_argument("--card", metavar="ID", help="assign this card to AI and work on it alone")
     run.add_argument("--max-dispatches", type=int, metavar="N", help="launch at most N agents; 0 is no cap")
+    run.add_argument("--parallel", type=int, metavar="N", help="work on N cards at once, in worktrees")
+    _add_trust(run)
     run.add_argument("--until", metavar="TIME", help="start no stage after this time of day, such as 07:00")
     run.add_argument("--dry-run", action="store_true", help="show the order, agents, models and caps")
     run.set_defaults(run=commands.run_loop)

@@ -8,7 +8,7 @@ from pathlib import Path
 from kanban_desktop.cli import output
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.ops import queries
+from kanban_desktop.ops import cards, queries
 from kanban_desktop.ops.board import LocalBoard, this_person
 from kanban_desktop.ops.table import Change
 from kanban_desktop.store import leases
@@ -42,9 +42,22 @@ def call(options: Namespace) -> None:
     folder = _folder(options)
     given = {name: getattr(options, name) for name in options.parameters if hasattr(options, name)}
     with closing(LocalBoard(folder.project, _actor(folder))) as board:
+        if getattr(options, "trust", False):
+            from kanban_desktop.cli.work_commands import settle_trust
+
+            settle_trust(options, board)
         result = board.call(options.operation, **given)
         if isinstance(result, Change):
-            output.changed(options, board.call(queries.show, result.card.id), folder)
+            found = board.call(queries.show, result.card.id)
+            accepts = options.operation is cards.accept or any(
+                one.type == "accepted" for one in result.events
+            )
+            if accepts and found.card.lands_on:
+                from kanban_desktop.cli.work_commands import land
+
+                land(board, found.card.id)
+                found = board.call(queries.show, found.card.id)
+            output.changed(options, found, folder)
         elif isinstance(result, queries.Detail):
             output.detail(options, result, folder)
         else:
@@ -55,8 +68,16 @@ def run_loop(options: Namespace) -> int:
     # Imported here: agents call the card commands constantly, and those need none of it.
     from kanban_desktop.cli import loop_run
 
-    with closing(LocalBoard(_folder(options).project, live=True)) as board:
+    with closing(LocalBoard(_folder(options).project, _actor(_folder(options)), live=True)) as board:
         return loop_run.run(options, board)
+
+
+def work(options: Namespace) -> int | None:
+    from kanban_desktop.cli import work_commands
+
+    folder = _folder(options)
+    with closing(LocalBoard(folder.project, _actor(folder))) as board:
+        return work_commands.run(options, board)
 
 
 def show_brief(options: Namespace) -> None:

@@ -1,14 +1,13 @@
 """`kanban loop run` and `kanban loop brief`."""
 
 import asyncio
-import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from kanban_desktop.agents.finding import Agent, find_agents
-from kanban_desktop.cli import output
+from kanban_desktop.cli import output, work_commands
 from kanban_desktop.loop import briefs, recovery
 from kanban_desktop.loop.preview import preview
 from kanban_desktop.loop.runner import Orders, Runner
@@ -57,16 +56,18 @@ class _Progress:
         self._quiet, self._last = quiet, RunStatus(0)
 
     def _news(self, status: RunStatus, last: RunStatus) -> Iterator[str]:
-        for one in status.attempts[len(last.attempts) :]:
-            yield f"  {one.outcome}" + (f": {shortened(one.reason, 300)}" if one.reason else "")
-        if (now := status.working) and not last.working:
-            yield f"{short_id(now.card)}  {now.stage} by {now.how}: {now.title}"
+        for one in status.history[len(last.history) :]:
+            words = f"{short_id(one.working.card)}  {one.working.stage}: {one.outcome.replace('_', ' ')}"
+            yield words + (f": {shortened(one.reason, 300)}" if one.reason else "")
+        for now in status.working:
+            if now.agent and now.log not in [one.log for one in last.working]:
+                yield f"{short_id(now.card)}  {now.stage} by {now.how}: {now.title}"
         if status.resumes_at and not last.resumes_at:
             yield f"{status.reason} Waiting until {time_of_day(status.resumes_at, now_ms())}; Ctrl+C cancels."
 
     def __call__(self, status: RunStatus) -> None:
         lines = [] if self._quiet else list(self._news(status, self._last))
-        if (now := status.working) and now.prompt and now != self._last.working:
+        for now in (now for now in status.working if now.prompt and now not in self._last.working):
             lines.append(f"Give this prompt to your chat. The run waits for the card.\n\n{now.prompt}")
         self._last = status
         if lines:
@@ -75,12 +76,7 @@ class _Progress:
 
 async def _run(runner: Runner) -> RunStatus:
     loop = asyncio.get_running_loop()
-    # SIGHUP is the terminal closing: the agent, in its own session, would otherwise work on unseen.
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and (
-            name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN
-        ):
-            signal.signal(number, lambda *_: loop.call_soon_threadsafe(runner.stop))
+    work_commands.on_signals(lambda: loop.call_soon_threadsafe(runner.stop))
     return await runner.run()
 
 
@@ -116,6 +112,7 @@ def _dry_run(
     ]
     lines += ["     and more"] * seen.cut_short
     caps = [f"Budget: {counted(budget, 'dispatch', 'dispatches') if budget else 'none'}."]
+    caps += [f"At once: {counted(orders.at_once(board, settings), 'card')}."]
     caps += [f"No stage starts after {time_of_day(orders.stops_at, now_ms())}."] if orders.stops_at else []
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
     values = seen.as_json() | {"max_dispatches": budget, "stops_at": orders.stops_at}
@@ -128,16 +125,23 @@ def _dry_run(
 def run(options: Namespace, board: Board) -> int:
     if (options.max_dispatches or 0) < 0:
         raise UsageError("--max-dispatches takes a number from 0.")
+    if options.parallel is not None and options.parallel < 1:
+        raise UsageError("--parallel takes a number from 1.")
     stops_at = next_time(options.until, now_ms()) if options.until else None
     settings = files.load(board.folder.settings)
+    settings.refuse_if_unreadable()
     for problem in settings.problems:
         output.warn(problem)
     agents = find_agents(settings)
     orders = Orders(
-        _choice(options.agent or settings.get(declared.AGENT), agents), options.max_dispatches, stops_at
+        _choice(options.agent or settings.get(declared.AGENT), agents),
+        options.max_dispatches,
+        stops_at,
+        options.parallel,
     )
     if options.dry_run:
         return _dry_run(options, board, orders, agents, settings)
+    work_commands.settle_trust(options, board)
     runner = Runner(board, orders, agents, settings, _Progress(quiet=options.json))
     if options.card:
         recovery.recover(board, refuse_if_busy=True)

@@ -55,6 +55,8 @@ def detail(options: Namespace, found: Detail, folder: BoardFolder) -> None:
         "Held by": found.lease.holder if found.lease else "",
         "Blocked": "\n           ".join(card.questions) or card.blocked,
         "Stopped": card.stopped,
+        "Checks": card.proof,
+        "Lands on": card.lands_on and f"{card.lands_on}  {card.changed}".strip(),
     }
     told = ((event, tell(event, found.columns)) for event in events or ())
     sections = {

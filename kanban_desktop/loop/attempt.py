@@ -4,21 +4,22 @@ import asyncio
 from contextlib import suppress
 
 from kanban_desktop.agents import failures
-from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.agents.transcript import Transcript, log_name
+from kanban_desktop.delivery.commands import Shift, StoppedError
 from kanban_desktop.loop import chat, exchange, handoffs, router
 from kanban_desktop.loop.exchange import Exchange, Terms
 from kanban_desktop.loop.outcome import Outcome, UnfinishedError
 from kanban_desktop.loop.planner import Step
 from kanban_desktop.loop.recording import Manner, record_or_keep
 from kanban_desktop.loop.routing import Route
-from kanban_desktop.model import activity
+from kanban_desktop.loop.workplace import Workplace
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import STOPPED_BY_PERSON
-from kanban_desktop.ops import work
+from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared
 
@@ -34,17 +35,22 @@ class Attempt:
         self._route, self._terms = route, terms
         self._board = board.acting_as(Actor("agent", route.label, new_id("s")))
         self._stop_reason = ""
+        self._asked: tuple[str, ...] = ()
         self._changed = asyncio.Event()
         self._lease: Lease | None = None
         self._vanished: asyncio.TimerHandle | None = None
-        stamp = activity.iso(self.started_at).replace(":", "").replace(".", "")
-        self.log = board.folder.runs / f"{stamp}-{self.card.id}-{self.stage}.log"
+        self.log = board.folder.runs / log_name(self.started_at, self.card.id, self.stage)
         transcript = Transcript(self.log, board.folder.project)
-        self._exchange = Exchange(self._board, self.stage, route, terms, transcript, asyncio.Event())
+        shift = Shift(board.folder, terms.settings, self._board.actor.session, transcript)
+        self._place = Workplace(self._board, self.stage, shift)
+        self._exchange = Exchange(
+            self._board, self.stage, route, terms, transcript, asyncio.Event(), self._place
+        )
 
     def stop(self, reason: str = STOPPED_BY_PERSON) -> None:
         self._stop_reason = self._stop_reason or reason
         self._exchange.stop.set()
+        self._place.shift.stop.set()
         self._changed.set()
 
     def notice(self, board: Snapshot) -> None:
@@ -68,6 +74,9 @@ class Attempt:
     async def run(self) -> Outcome:
         """Raises BoardError only if the card could not be taken."""
         board, route, card_id, log = self._board, self._route, self.card.id, self.log.name
+        if self.card.blocked:
+            blocked = (await asyncio.to_thread(board.call, queries.show, card_id)).card
+            self._asked = blocked.questions or (blocked.blocked,)
         start = work.Start(self.stage, log, route.start, route.account(), route.is_chat)
         card = (await asyncio.to_thread(board.call, work.claim, card_id, self.card.revision, start)).card
         column = board.snapshot().columns.showing(card.column).id
@@ -84,11 +93,13 @@ class Attempt:
         )
         self._lease = lease
         self.notice(board.snapshot())
-        renewing = asyncio.create_task(self._renew(lease))
+        meanwhile = [asyncio.create_task(one) for one in (self._renew(lease), self._place.keep_snapshots())]
         try:
             outcome = await self._work(lease, card)
         finally:
-            renewing.cancel()
+            for task in meanwhile:
+                task.cancel()
+            await asyncio.wait(meanwhile)
             self._lease = None
             self._forget_vanishing()
         if outcome.kind == "unrecorded":
@@ -99,13 +110,26 @@ class Attempt:
                 await asyncio.to_thread(self._give_up, lease, card, outcome)
         return outcome._replace(usage=self._exchange.usage, refused_thinking=self._exchange.refused_thinking)
 
+    async def _prepare(self, card: Card) -> Card:
+        try:
+            return await self._place.prepare(card, by_chat=self._route.is_chat)
+        except StoppedError:
+            raise UnfinishedError(Outcome("stopped", cause=router.CANCELLED)) from None
+        except MissingCardError:
+            raise
+        except BoardError as error:
+            reason = f"Its worktree could not be prepared. {error}"
+            raise UnfinishedError(Outcome("failed", reason, router.WORKSPACE)) from error
+
     async def _work(self, lease: Lease, card: Card) -> Outcome:
         agent = None if self._route.is_chat else self._route.agent
         try:
+            card = await self._prepare(card)
             if agent:
                 report = await exchange.report_from(self._exchange, agent, card)
             else:
                 report = await chat.report_from(self._exchange, card, self._changed)
+                await self._exchange.keep(card)
             manner = Manner(
                 not self._terms.define_only, self._terms.settings.get(declared.REVIEW_DEFINITIONS)
             )
@@ -128,8 +152,11 @@ class Attempt:
                 self.stop(f"The lease could not be renewed. {error}")
 
     def _give_up(self, lease: Lease, card: Card, outcome: Outcome) -> None:
+        with suppress(MissingCardError):
+            card = self._board.call(queries.show, card.id).card
         handoff = handoffs.written_by_app(self._board.folder, lease, card)
         began = self._exchange.cut_off or self._exchange.transcript.began or bool(handoff.files)
+        began = began and outcome.cause != router.WORKSPACE
         kind, reason, mark = "failed", outcome.reason, outcome.reason
         if outcome.kind in ("stopped", "budget"):
             kind, reason = "stopped", f"{outcome.reason} Run the card again to go on."
@@ -137,6 +164,8 @@ class Attempt:
         elif outcome.kind == "interrupted":
             kind = "interrupted"
         retries = outcome.cause == router.NO_EVIDENCE and bool(self._route.next_model)
+        # The question that an escalation took on stands again if that attempt failed.
+        asked = self._asked if kind == "failed" and not retries else ()
         self._board.call(
-            work.gave_up, card.id, self.stage, kind, reason, mark, handoff if began else None, retries
+            work.gave_up, card.id, self.stage, kind, reason, mark, handoff if began else None, retries, asked
         )

@@ -19,13 +19,16 @@ SECTIONS = {
     "questions": "Asks a question",
     "failed": "Failed",
     "unfinished": "Not finished",
+    "done": "Done",
 }
 _SECTION_OF_STATE = {
     "review": "review",
     "blocked": "questions",
     "failed": "failed",
     "broken": "failed",
-    **dict.fromkeys(("allowance", "stopped", "finished", "running"), "unfinished"),
+    "unlanded": "failed",
+    "done": "done",
+    **dict.fromkeys(("allowance", "stopped", "finished", "unchecked", "running"), "unfinished"),
 }
 
 
@@ -55,13 +58,18 @@ class Brief(NamedTuple):
 
 
 def _items(status: RunStatus, board: Snapshot) -> Iterator[Item]:
-    for card_id, last in {one.working.card: one for one in status.attempts}.items():
+    said = {one.working.card: one.reason for one in status.attempts}
+    for card_id, last in {one.working.card: one for one in status.history}.items():
         if card := board.card(card_id) or board.files.get(f"{card_id}.md"):
             now = standing(board, card)
-            built = last.outcome == "done" and last.working.stage == "implementation" and now.state == "yours"
-            if section := "review" if built else _SECTION_OF_STATE.get(now.state):
-                note = last.reason if section == "review" else now.detail or now.text
-                yield Item(section, card_id, card.title, shortened(note, 300))
+            if section := _SECTION_OF_STATE.get(now.state):
+                notes = {
+                    "review": " · ".join(filter(None, (said.get(card_id), card.proof))),
+                    "done": last.reason,
+                }
+                yield Item(
+                    section, card_id, card.title, shortened(notes.get(section, now.detail or now.text), 300)
+                )
 
 
 def report_of(status: RunStatus, board: Snapshot) -> dict[str, Any]:

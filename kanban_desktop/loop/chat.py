@@ -26,7 +26,11 @@ _AWAITED = {
 def _prepare(exchange: Exchange, card: Card) -> str:
     route, project = exchange.route, exchange.board.folder.project
     prompt = prompts.for_chat(
-        exchange.stage, exchange.board.call(queries.show, card.id), route.model.value, route.level
+        exchange.stage,
+        exchange.board.call(queries.show, card.id),
+        exchange.prompt_place(),
+        route.model.value,
+        route.level,
     )
     file = exchange.transcript.path.with_suffix(".md")
     disk.replace_text(file, prompt)

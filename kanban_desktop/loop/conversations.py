@@ -1,8 +1,10 @@
 """Each card's last conversation, so that a person can go on with it. The ids are local."""
 
+import json
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.terminal import open_in_terminal
@@ -14,14 +16,31 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
 
-def _file(folder: BoardFolder, card_id: str) -> Path:
-    return folder.local / "conversations" / f"{card_id}.txt"
+def _file(folder: BoardFolder, card_id: str, which: str = "last") -> Path:
+    return folder.local / "conversations" / f"{card_id}.{which}"
 
 
-def remember(folder: BoardFolder, card_id: str, agent: str, conversation: str) -> None:
+class Conversation(NamedTuple):
+    agent: str = ""
+    id: str = ""
+    # Some CLIs find a conversation only from the folder that it was in.
+    folder: str = ""
+
+
+def remember(folder: BoardFolder, card_id: str, stage: str, conversation: Conversation) -> None:
     # Not worth failing an attempt for.
     with suppress(BoardError):
-        disk.replace_text(_file(folder, card_id), f"{agent} {conversation}")
+        for which in ("last", stage):
+            disk.replace_text(_file(folder, card_id, which), json.dumps(conversation))
+
+
+def recall(folder: BoardFolder, card_id: str, which: str) -> Conversation:
+    """`which` is a stage, or last."""
+    with suppress(FileNotFoundError, BoardError, ValueError, TypeError):
+        found = Conversation(*json.loads(disk.read_text(_file(folder, card_id, which))))
+        if found.agent in BUILT_IN and is_argument(found.id):
+            return found
+    return Conversation()
 
 
 def has_one(folder: BoardFolder, card_id: str) -> bool:
@@ -31,12 +50,9 @@ def has_one(folder: BoardFolder, card_id: str) -> bool:
 def continue_in_terminal(
     folder: BoardFolder, card_id: str, agents: Mapping[str, Agent], settings: Settings
 ) -> Agent:
-    file = _file(folder, card_id)
-    name, _, conversation = (disk.read_text(file) if has_one(folder, card_id) else "").partition(" ")
-    if name not in BUILT_IN or not is_argument(conversation):
+    if not (last := recall(folder, card_id, "last")).id:
         raise BoardError("No agent CLI has had a conversation about this card on this machine.")
-    agent, script = agents[name], file.with_suffix(".command")
-    open_in_terminal(
-        agent, agent.adapter.continuing(conversation), folder.project, script, settings.get(declared.TERMINAL)
-    )
+    agent, place = agents[last.agent], Path(last.folder) if Path(last.folder).is_dir() else folder.project
+    script, terminal = _file(folder, card_id, "command"), settings.get(declared.TERMINAL)
+    open_in_terminal(agent, agent.adapter.continuing(last.id), place, script, terminal)
     return agent

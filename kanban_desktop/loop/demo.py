@@ -3,20 +3,22 @@
 import itertools
 import json
 import shutil
-import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 from kanban_desktop.bundled import RESOURCES, resource_text
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.ops import cards
+from kanban_desktop.ops import cards, columns
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import declared, editing, places
 from kanban_desktop.settings.files import key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.git import git
+from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace.git import GitError, git
+from kanban_desktop.workspace.profile import Command, Mapped, Profile
+from kanban_desktop.workspace.repository import Repository
 
 AGENT = "demo-script"
 
@@ -28,19 +30,28 @@ def _unused_folder() -> Path:
 
 def _add_cards(project: Path) -> None:
     with closing(LocalBoard(project)) as board:
+        # With the usual minimum, refilling Ready would take the place of the third card.
+        board.call(columns.edit, "ready", "Ready", "ready", None, 1)
         ids: dict[str, str] = {}
         for card in json.loads(resource_text("demo/cards.json")):
             needs = [ids[card.pop("waits_for")]] if "waits_for" in card else []
             ids[card["title"]] = board.call(cards.add, **card, blocked_by=needs).card.id
 
 
+def _add_checks(folder: BoardFolder) -> None:
+    tests = Command.of("tests", sys.executable, "-B", "-m", "unittest")
+    by_eye = Mapped(text="The receipt reads well", human=True)
+    profile.write(folder, checks := Profile(commands=[tests], default_checks=[tests.id], criteria=[by_eye]))
+    approvals.grant(folder, approvals.Wanted([tests], checks))
+
+
 def _commit(project: Path) -> None:
-    author = ("-c", "user.name=Demo", "-c", "user.email=demo@example.invalid", "-c", "commit.gpgsign=false")
     try:
-        git(project, "init")
+        git(project, "init", "--initial-branch=main")
         git(project, "add", ".")
-        git(project, *author, "commit", "--no-verify", "-m", "Open the shop")
-    except (OSError, subprocess.SubprocessError) as error:
+        if repository := Repository.of(project):
+            repository.set_ref("HEAD", repository.commit(git(project, "write-tree"), [], "Open the shop"))
+    except GitError as error:
         raise BoardError(f"The demo needs git, which did not work: {error}") from error
 
 
@@ -55,7 +66,13 @@ def create(project: Path | None = None) -> Path:
             shutil.copyfile(source, project / source.name.replace("gitignore", ".gitignore"))
     folder.create()
     _add_cards(project)
-    editing.put(folder.settings, key_of(declared.AGENT), AGENT)
+    _add_checks(folder)
+    values = {
+        key_of(declared.AGENT): AGENT,
+        key_of(declared.PARALLEL): 3,
+        key_of(declared.VERIFY_CARDS): True,
+    }
+    editing.change(folder.settings, values)
     command = [sys.executable, str(RESOURCES / "demo" / "agent.py")]
     editing.put(places.user_settings_file(), key_of(declared.COMMAND, agent=AGENT), command)
     _commit(project)

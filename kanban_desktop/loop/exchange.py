@@ -13,14 +13,18 @@ from kanban_desktop.agents.launch import Result, Site, launch
 from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import conversations, prompts, reports, router
+from kanban_desktop.loop.conversations import Conversation
 from kanban_desktop.loop.outcome import Outcome, UnfinishedError
 from kanban_desktop.loop.reports import Report, ReportError
 from kanban_desktop.loop.routing import Route
 from kanban_desktop.loop.status import Launch
+from kanban_desktop.loop.workplace import Workplace
+from kanban_desktop.model import rework
 from kanban_desktop.model.agent_names import is_argument
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import time_of_day
-from kanban_desktop.model.events import Actor
+from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.events import Actor, Event, in_force
 from kanban_desktop.model.standing import OUT_OF_USAGE
 from kanban_desktop.model.text import printable, quoted
 from kanban_desktop.model.usage import Usage
@@ -56,6 +60,7 @@ class Terms:
     settings: Settings
     # Counts one dispatch against the budget, or says why there can be none.
     spend: Callable[[], str]
+    can_spend: Callable[[], bool]
     launched: Callable[[Launch], None]
     # Shows a chat's prompt to the person.
     hand_over: Callable[[str], None]
@@ -73,6 +78,7 @@ class Exchange:
     terms: Terms
     transcript: Transcript
     stop: asyncio.Event
+    place: Workplace
     # It was ended from outside, and may have been at work without having said so yet.
     cut_off: bool = False
     usage: Usage | None = None
@@ -84,6 +90,17 @@ class Exchange:
             raise UnfinishedError(Outcome("stopped", cause=router.CANCELLED))
         if refusal := self.terms.spend():
             raise UnfinishedError(Outcome("budget", refusal))
+
+    async def keep(self, card: Card) -> None:
+        try:
+            await self.place.keep(card)
+        except BoardError as error:
+            reason = f"The agent's work could not be committed. {error}"
+            raise UnfinishedError(Outcome("failed", reason, failures.ERROR)) from error
+
+    def prompt_place(self) -> prompts.Place:
+        place = self.place
+        return prompts.Place(self.board.folder, place.folder, place.is_worktree, place.conflicts)
 
     def note(self, *texts: str) -> None:
         with disk.saving("the transcript"):
@@ -136,7 +153,7 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
     given = {name: value for name, value in variables.items() if value}
     limits = (settings.get(declared.IDLE_MINUTES) * 60, settings.get(declared.STAGE_MINUTES) * 60)
     site = Site(
-        folder.project, folder.root, exchange.board.actor.session, given, exchange.transcript, *limits
+        exchange.place.folder, folder.root, exchange.board.actor.session, given, exchange.transcript, *limits
     )
     result = await launch(agent, request, site, exchange.stop)
     reader = result.reader
@@ -145,7 +162,9 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
         Launch(exchange.stage, agent.label, reader.model or request.model, reader.figures)
     )
     if is_argument(conversation := reader.conversation or request.fresh_id * exchange.transcript.began):
-        await asyncio.to_thread(conversations.remember, folder, detail.card.id, agent.name, conversation)
+        had = Conversation(agent.name, conversation, str(site.project))
+        await asyncio.to_thread(conversations.remember, folder, detail.card.id, exchange.stage, had)
+    await exchange.keep(detail.card)
     return result
 
 
@@ -166,29 +185,90 @@ def _report_in(exchange: Exchange, result: Result, before: Card) -> Report:
         raise
 
 
+def _to_resume(exchange: Exchange, agent: Agent, detail: queries.Detail) -> str:
+    """Work that has come back goes on in the conversation that did it."""
+    if exchange.stage != "implementation" or not rework.feedback(detail.events):
+        return ""
+    had = conversations.recall(exchange.board.folder, detail.card.id, exchange.stage)
+    return had.id if (had.agent, had.folder) == (agent.name, str(exchange.place.folder)) else ""
+
+
+def _new_notes(exchange: Exchange, card: Card, seen: set[str]) -> list[Event]:
+    """What people have written to a running card since the agent's last turn began."""
+    try:
+        events = in_force(exchange.board.call(queries.show, card.id).events)
+    except (MissingCardError, UnreadableError):
+        # Recording the report deals with that.
+        return []
+    notes = [
+        one for one in events if one.type == "note" and one.actor.kind == "person" and one.id not in seen
+    ]
+    seen.update(one.id for one in notes)
+    return notes if exchange.stage == "implementation" else []
+
+
+async def _turn(exchange: Exchange, agent: Agent, request: Request, detail: queries.Detail) -> Result:
+    """One turn that did not fail."""
+    while True:
+        request = replace(request, thinking="") if exchange.refused_thinking else request
+        fresh_id = str(uuid.uuid4()) if agent.adapter.takes_fresh_id and not request.resume else ""
+        result = await _launch(exchange, agent, replace(request, fresh_id=fresh_id), detail)
+        if not (failure := failure_in(result)):
+            return result
+        if failure.cause != failures.THINKING or not request.thinking:
+            never_began = result.ending == "exited" and not exchange.transcript.began
+            raise UnfinishedError(failure._replace(never_began=never_began))
+        text = f"{request.thinking} is not applied. {_cleaned(result.reader.error or result.complaint)}"
+        await asyncio.to_thread(
+            exchange.remark, detail.card, "not_applied", "The thinking level was refused", text
+        )
+        exchange.refused_thinking = True
+
+
+async def _first_turn(exchange: Exchange, agent: Agent, request: Request, detail: queries.Detail) -> Result:
+    resume = await asyncio.to_thread(_to_resume, exchange, agent, detail)
+    exchange.transcript.began = False
+    try:
+        return await _turn(exchange, agent, replace(request, resume=resume), detail)
+    except UnfinishedError as unfinished:
+        outcome = unfinished.outcome
+        if (
+            not resume
+            or exchange.transcript.began
+            or (outcome.kind, outcome.cause) != ("failed", failures.ERROR)
+        ):
+            raise
+    # CLIs forget old conversations. The prompt has all that a new one needs.
+    await asyncio.to_thread(
+        exchange.note, "The earlier conversation could not be resumed, so a new one begins."
+    )
+    return await _turn(exchange, agent, request, detail)
+
+
 async def report_from(exchange: Exchange, agent: Agent, card: Card) -> Report:
     route, stage = exchange.route, exchange.stage
     if route.model.value and not is_argument(route.model.value):
         reason = f"{quoted(route.model.value)} is not a model's name.\n\n{_ADVICE[failures.MODEL]}"
         raise UnfinishedError(Outcome("failed", reason, failures.MODEL))
     detail = await asyncio.to_thread(exchange.board.call, queries.show, card.id)
-    prompt = await asyncio.to_thread(prompts.for_stage, stage, detail, route.interruption)
+    prompt = await asyncio.to_thread(
+        prompts.for_stage, stage, detail, exchange.prompt_place(), route.interruption
+    )
     await asyncio.to_thread(exchange.note, *route.ranking)
-    request, repairs = Request(prompt, _ACCESS[stage], route.model.value, route.level), 0
+    request = Request(prompt, _ACCESS[stage], route.model.value, route.level)
+    seen, repairs = {event.id for event in detail.events}, 0
+    result = await _first_turn(exchange, agent, request, detail)
     while True:
-        fresh_id = str(uuid.uuid4()) if agent.adapter.takes_fresh_id and not request.resume else ""
-        result = await _launch(exchange, agent, replace(request, fresh_id=fresh_id), detail)
-        if failure := failure_in(result):
-            if failure.cause != failures.THINKING or not request.thinking:
-                raise UnfinishedError(failure)
-            text = f"{request.thinking} is not applied. {_cleaned(result.reader.error or result.complaint)}"
-            await asyncio.to_thread(
-                exchange.remark, card, "not_applied", "The thinking level was refused", text
-            )
-            request, exchange.refused_thinking = replace(request, thinking=""), True
-            continue
         try:
-            return await asyncio.to_thread(_report_in, exchange, result, card)
+            report = await asyncio.to_thread(_report_in, exchange, result, card)
+            if exchange.stop.is_set() or not exchange.terms.can_spend():
+                return report
+            if not (notes := await asyncio.to_thread(_new_notes, exchange, card, seen)):
+                return report
+            sequel = prompts.for_notes(notes)
+            await asyncio.to_thread(
+                exchange.remark, card, "notes_sent", "Another turn", "A note came during the last."
+            )
         except ReportError as invalid:
             if repairs == REPAIRS:
                 reason = f"It gave no valid report in three tries ({invalid})."
@@ -198,7 +278,8 @@ async def report_from(exchange: Exchange, agent: Agent, card: Card) -> Report:
                 ) from None
             repairs += 1
             await asyncio.to_thread(exchange.remark, card, "repair", "The report was not valid", str(invalid))
-            repair = prompts.for_repair(stage, invalid.errors)
+            sequel = prompts.for_repair(stage, invalid.errors)
         # An agent that cannot resume a conversation needs the card again.
         resume = result.reader.conversation if is_argument(result.reader.conversation) else ""
-        request = replace(request, prompt=repair if resume else f"{prompt}\n{repair}", resume=resume)
+        following = replace(request, prompt=sequel if resume else f"{prompt}\n{sequel}", resume=resume)
+        result = await _turn(exchange, agent, following, detail)

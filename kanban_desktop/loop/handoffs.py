@@ -1,14 +1,18 @@
 """The handoff that the app writes for an agent that left none."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from kanban_desktop.agents.transcript import read_tail
+from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import Handoff, Lease
-from kanban_desktop.model.text import shortened
+from kanban_desktop.model.text import one_line, shortened
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.git import files_changed_since, stashes_since
+from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace.uncommitted import files_changed_since, stashes_since
 
 _FILES_NAMED = 20
 _ACTIONS = {"edit": "edited", "run": "ran", "tool": "used", "says": "said:"}
@@ -19,8 +23,16 @@ def log_path(folder: BoardFolder, log: str) -> Path:
     return folder.runs / f"{Path(log).stem}.log"
 
 
-def changed_files(folder: BoardFolder, lease: Lease) -> list[str]:
-    files = files_changed_since(folder.project, lease.started_at)
+def _changed(folder: BoardFolder, lease: Lease, card: Card | None) -> list[str]:
+    if not (card and card.lands_on and (branch := Bench(folder, card).branch)):
+        return files_changed_since(folder.project, lease.started_at)
+    with suppress(BoardError):
+        return diffs.paths_changed(branch.repository, branch.span())
+    return []
+
+
+def changed_files(folder: BoardFolder, lease: Lease, card: Card | None) -> list[str]:
+    files = list(map(one_line, _changed(folder, lease, card)))
     return (
         files
         if len(files) <= _FILES_NAMED
@@ -42,4 +54,4 @@ def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Hand
     summary = f"{summary} Last, it {last}" if last else summary
     # A stash takes the board back too, which stops the agent before it can pop.
     stashed = [f"Work may be in git's {name}." for name in stashes_since(folder.project, lease.started_at)]
-    return Handoff(summary, next_step, stashed, files=changed_files(folder, lease), by_app=True)
+    return Handoff(summary, next_step, stashed, files=changed_files(folder, lease, card), by_app=True)

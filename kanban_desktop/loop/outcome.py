@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kanban_desktop.agents import failures
 from kanban_desktop.model.usage import Usage
 
 
@@ -15,6 +16,14 @@ class Outcome(NamedTuple):
     # What the CLI said of its allowance along the way.
     usage: Usage | None = None
     refused_thinking: bool = False
+    # It failed before the agent had said or done anything.
+    never_began: bool = False
+
+    @property
+    def is_unusable(self) -> bool:
+        """The CLI itself does not work here, whatever the card."""
+        died = (self.kind, self.cause) == ("failed", failures.ERROR) and self.never_began
+        return died or self.kind == "unlaunchable" or self.cause == failures.SIGN_IN
 
 
 class UnfinishedError(Exception):

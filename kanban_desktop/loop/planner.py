@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.lease import CHECKS, STAGES
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import standing, waits_for
 
 # Finish before starting. `deliver` takes finished work to Verify and `hand over` gives it to a person;
 # `start` takes a card from Ready to In Progress and `promote` from Backlog to Ready.
 _ORDER = (
+    CHECKS,
     "deliver",
     "hand over",
     "verification",
@@ -23,6 +24,7 @@ _ORDER = (
     "definition",
 )
 _REFILL_FIRST = (
+    CHECKS,
     "deliver",
     "hand over",
     "verification",
@@ -63,8 +65,8 @@ class Step(NamedTuple):
 
     @property
     def tidies(self) -> bool:
-        """It only puts finished work away, so even a run that is ending takes it."""
-        return self.action in ("deliver", "hand over")
+        """It only checks finished work or puts it away, so even a run that is ending takes it."""
+        return self.action in (CHECKS, "deliver", "hand over")
 
     @property
     def stage(self) -> str:
@@ -73,7 +75,7 @@ class Step(NamedTuple):
 
     @property
     def words(self) -> str:
-        return self.action if self.is_dispatch else f"{_WORDS[self.action]} {self.column.title}"
+        return f"{_WORDS[self.action]} {self.column.title}" if self.action in _WORDS else self.action
 
 
 def _move(board: Snapshot, card: Summary, action: str, target: Column) -> Step:
@@ -86,6 +88,9 @@ def _toward_work(board: Snapshot, card: Summary, here: Column) -> Step:
     if here.role == "backlog" and (ready := columns.with_role("ready", after=here)):
         return _move(board, card, "promote", ready)
     if target := columns.with_role("in-progress", after=here) or columns.with_role("custom", after=here):
+        verify = columns.with_role("verify", after=target)
+        if verify and not verify.has_room(len(board.lane(verify))):
+            return Step(card, "start", target, f"{verify.title} is full, so no new work starts.")
         return _move(board, card, "start", target)
     return Step(card, "start", here, "No In Progress column follows this one.")
 
@@ -96,11 +101,14 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step 
     if card.for_human or not (scope.whole_board or card.id in scope.run):
         return None
     if here.acts_as == "verify":
-        return Step(card, "verification" if scope.verify else "hand over", here) if card.for_ai else None
+        action = "hand over" if not scope.verify else CHECKS if card.finished else "verification"
+        return Step(card, action, here) if card.for_ai else None
     if not card.defined:
         return Step(card, "definition", here)
     if not card.for_ai:
         return Step(card, "triage", here)
+    if card.finished and not card.proof:
+        return Step(card, CHECKS, here)
     if card.finished:
         verify = board.columns.with_role("verify", after=here)
         return _move(board, card, "deliver", verify) if verify else Step(card, "hand over", here)
@@ -112,6 +120,8 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step 
 def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
     card = step.card
     now = standing(board, card)
+    if now.state == "running" and board.leases[card.id].is_queued:
+        return "Waits to land."
     if now.state in ("twin", "lost", "running"):
         return now.detail
     if card.blocked and card.id not in scope.retry:

@@ -8,8 +8,10 @@ from kanban_desktop.agents.finding import Agent
 from kanban_desktop.loop.planner import Scope, Step, plan
 from kanban_desktop.loop.routing import Routing
 from kanban_desktop.loop.status import Upcoming
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
+from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops import queries
@@ -64,7 +66,9 @@ def _after(board: Snapshot, step: Step, scope: Scope, settings: Settings) -> Sum
         return _entered(board, card, ready) if ready and ready.has_room(len(board.lane(ready))) else card
     if step.action in ("triage", "implementation"):
         return card._replace(assignee=AI, finished=step.action == "implementation")
-    if step.action in ("verification", "hand over"):
+    if step.action == CHECKS and here.acts_as != "verify":
+        return card._replace(proof=proof.UNPROVEN)
+    if step.action in ("verification", "hand over", CHECKS):
         return card._replace(assignee=HUMAN)
     return _entered(board, card, step.column)
 
@@ -72,7 +76,7 @@ def _after(board: Snapshot, step: Step, scope: Scope, settings: Settings) -> Sum
 def _walk(board: Snapshot, scope: Scope, settings: Settings) -> tuple[list[Step], list[Step]]:
     """The dispatches in order, and the steps that are left after them."""
     taken: list[Step] = []
-    for _ in range(MOST_DISPATCHES * 5):
+    for _ in range(MOST_DISPATCHES * 6):
         steps = plan(board, scope)
         if not steps or steps[0].waits or len(taken) == MOST_DISPATCHES:
             break
@@ -114,9 +118,13 @@ async def preview(
     picked = await routing.pick()
     planned = []
     for step in taken if picked.agent else ():
-        route = routing.route(
-            (await asyncio.to_thread(board.call, queries.show, step.card.id)).card, step.action, picked
+        found, own = (
+            await asyncio.to_thread(board.call, queries.show, step.card.id),
+            await routing.pick(stage=step.action),
         )
+        if not own.agent:
+            break
+        route = routing.route(found.card, step.action, own)
         planned.append(
             Planned(
                 step.card.id,

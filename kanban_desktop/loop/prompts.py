@@ -1,17 +1,35 @@
 """What an agent is told."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.loop import reports
-from kanban_desktop.model import criteria
+from kanban_desktop.model import criteria, rework
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.lease import handoffs
 from kanban_desktop.model.story import who
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import diffs
 
 _ACTIVITY_SHOWN = 6000
+
+
+_FEEDBACK = {
+    "check_failed": "The app's checks on your work failed. Fix the cause, and weaken no check",
+    "sent_back": "A reviewer asks for changes",
+    "conflict": "Your work could not be merged",
+}
+
+
+class Place(NamedTuple):
+    board: BoardFolder
+    folder: Path
+    is_worktree: bool
+    conflicts: Sequence[str]
 
 
 def _quote(text: str) -> str:
@@ -48,28 +66,49 @@ def _card(detail: Detail) -> str:
     return "\n\n".join(f"{name}:\n{_quote(text)}" for name, text in parts.items() if text)
 
 
-def _framed(stage: str, detail: Detail, channel: str, *remarks: str) -> str:
+def _came_back(detail: Detail, place: Place) -> str:
+    parts = [
+        f"{_FEEDBACK[event.type]}:\n{_quote(str(event.data.get('text', '')))}"
+        for event in rework.feedback(detail.events)
+    ]
+    if place.conflicts:
+        files = diffs.named(place.conflicts, 100)
+        parts.append(Template(resource_text("prompts/conflicts.md")).substitute(files=files).strip())
+    return "\n\n".join(["# The work has come back", *parts]) if parts else ""
+
+
+def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: str) -> str:
+    file, task = place.board.cards / detail.summary.file, resource_text(f"prompts/{stage}.md").strip()
+    where = "the current folder" if channel == "report" or not place.is_worktree else f"in {place.folder}"
+    about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
+    builds = stage == "implementation"
     return Template(resource_text("prompts/frame.md")).substitute(
         stage=stage,
+        where=where,
         setting="\n\n".join(filter(None, (resource_text(f"prompts/{channel}/setting.md").strip(), *remarks))),
         id=detail.card.id,
-        file=f".mwnn/cards/{detail.summary.file}",
-        card=_card(detail),
-        task=resource_text(f"prompts/{stage}.md").strip(),
+        file=file if place.is_worktree else file.relative_to(place.board.project).as_posix(),
+        card="\n\n".join(filter(None, (_card(detail), _came_back(detail, place) * builds))),
+        task=f"{task}\n\n{about}" if builds else task,
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
     )
 
 
-def for_stage(stage: str, detail: Detail, interruption: str = "") -> str:
+def for_stage(stage: str, detail: Detail, place: Place, interruption: str = "") -> str:
     kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
-    return _framed(stage, detail, "report", interruption and f"{kept}\n{_quote(interruption)}")
+    return _framed(stage, detail, place, "report", interruption and f"{kept}\n{_quote(interruption)}")
 
 
-def for_chat(stage: str, detail: Detail, model: str, thinking: str) -> str:
+def for_chat(stage: str, detail: Detail, place: Place, model: str, thinking: str) -> str:
     wished = ", ".join(
         filter(None, (model and f"the model {model}", thinking and f"thinking level {thinking}"))
     )
-    return _framed(stage, detail, "chat", wished and f"This stage is meant to run with {wished}.")
+    return _framed(stage, detail, place, "chat", wished and f"This stage is meant to run with {wished}.")
+
+
+def for_notes(notes: Sequence[Event]) -> str:
+    written = (f"From {who(note.actor)}:\n{_quote(str(note.data.get('text', '')))}" for note in notes)
+    return Template(resource_text("prompts/notes.md")).substitute(notes="\n\n".join(written))
 
 
 def for_repair(stage: str, errors: Sequence[str]) -> str:

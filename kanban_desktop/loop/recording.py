@@ -39,7 +39,7 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         board.call(work.implemented, before.id, account, met)
         return Outcome("done", report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
-    files = handoffs.changed_files(board.folder, lease)
+    files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
     handoff = Handoff(
         "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
     )

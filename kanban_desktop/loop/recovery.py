@@ -1,21 +1,21 @@
 """One loop on a board at a time, and cleaning up after one that died."""
 
-import hashlib
-import os
 from contextlib import suppress
 
 from filelock import FileLock
 
 from kanban_desktop.agents.process_tree import ProcessTree, marks
+from kanban_desktop.delivery import commands, preparing
+from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.loop import recording, reports
 from kanban_desktop.loop.handoffs import written_by_app
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
 from kanban_desktop.model.events import Actor, replay
-from kanban_desktop.model.lease import Lease
-from kanban_desktop.ops import queries, work
+from kanban_desktop.model.lease import CHECKS, STAGES, Lease
+from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
-from kanban_desktop.settings import places
 from kanban_desktop.store import disk, leases
+from kanban_desktop.workspace.repository import lock_file
 
 _REASON = "The app ended while the agent was working. Look at the handoff, then start the loop to go on."
 
@@ -26,6 +26,9 @@ def _settle(board: Board, lease: Lease) -> None:
     with suppress(MissingCardError, ConflictError):
         detail = board.call(queries.show, lease.card)
         card = detail.card
+        if lease.stage == "implementation":
+            with suppress(BoardError), holding(board.folder, card.id):
+                preparing.keep(board, card, Bench(board.folder, card), f"{lease.holder} was cut off")
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
             kept = recording.take_kept(board, lease)
@@ -37,15 +40,21 @@ def _settle(board: Board, lease: Lease) -> None:
     board.call(work.gave_up, lease.card, lease.stage, "stopped", _REASON, _REASON, handoff)
 
 
+def _free_if_lost(board: Board, lease: Lease) -> None:
+    """A person may be running checks with no loop. The next run takes up those that were cut off."""
+    with suppress(BoardError), holding(board.folder, lease.card, wait_s=0):
+        ProcessTree(commands.marks(board.folder, lease.session)).end()
+        board.acting_as(Actor("loop", session=lease.session)).call(delivery.let_go, lease.card)
+
+
 class LoopLock:
     """The system frees it when its process dies. So whoever holds it knows that any loop's lease is lost."""
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        name = hashlib.sha256(os.fsencode(board.folder.root)).hexdigest()[:24]
         # The board's own keeps other users out. The user's outlasts a `git clean -x` in mid-run.
-        paths = (places.data_folder() / "locks" / f"{name}.lock", board.folder.local / "loop.lock")
-        self._locks = [FileLock(path, thread_local=False) for path in paths]
+        own = FileLock(board.folder.local / "loop.lock", thread_local=False)
+        self._locks = [lock_file(board.folder.root, "loop"), own]
 
     def take(self, wait_s: float = 2) -> list[str]:
         """Blocks. Returns the cards whose lost work was settled."""
@@ -71,7 +80,12 @@ class LoopLock:
     def _recover(self) -> list[str]:
         folder, recovered = self._board.folder, []
         for lease in leases.read_all(folder).values():
-            ProcessTree(marks(folder.root, lease.session)).end()
+            if lease.stage == CHECKS:
+                _free_if_lost(self._board, lease)
+            if lease.stage not in STAGES:
+                continue
+            for own in (marks(folder.root, lease.session), commands.marks(folder, lease.session)):
+                ProcessTree(own).end()
             # A card that cannot be written keeps its lease, and so stays out of every run until it can.
             with suppress(BoardError):
                 _settle(self._board.acting_as(Actor("agent", lease.holder, lease.session)), lease)

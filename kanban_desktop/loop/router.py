@@ -15,6 +15,8 @@ from kanban_desktop.settings.files import Settings
 from kanban_desktop.settings.layers import Resolved
 
 BLOCKED, NO_EVIDENCE, CANCELLED = "blocked", "no_evidence", "cancelled"
+# The fault was in the card's worktree or its setup, not in the agent.
+WORKSPACE = "workspace"
 LADDER = "the ladder"
 # A reset that is due but has not happened is asked about again after this long.
 _RETRY_MS = 60_000
@@ -27,6 +29,8 @@ class Policy:
     # Those whose program was found.
     available: frozenset[str]
     settings: Settings
+    # The stages that the pick is for.
+    stages: tuple[str, ...] = STAGES
 
     @property
     def orchestrates(self) -> bool:
@@ -87,7 +91,9 @@ def _not_considered(policy: Policy, agent: str) -> str:
         return "left out in the settings"
     if agent not in policy.available:
         return "not found"
-    has_model = any(layers.of_stage(layers.MODEL, stage, agent, policy.settings).value for stage in STAGES)
+    has_model = any(
+        layers.of_stage(layers.MODEL, stage, agent, policy.settings).value for stage in policy.stages
+    )
     # With no model named, it would only be Auto a second time.
     return "no model is set for it" if agent == CURSOR_OTHER and not has_model else ""
 

@@ -63,8 +63,9 @@ class _Retry(NamedTuple):
     stage: str
     after: Route
     reason: str
-    # Empty for a switch.
+    # The ladder's model for `after`'s agent, if the card has escalated.
     rung: str
+    was_spent: bool = False
 
 
 class Routing:
@@ -80,6 +81,7 @@ class Routing:
         self._usage: dict[str, tuple[int, Usage | None]] = {}
         self._probe_errors: dict[str, str] = {}
         self._retries: dict[str, _Retry] = {}
+        self._preferred: dict[str, str] = {}
         # (agent, model, level) that a CLI has refused, so that it costs one launch and not one for each card.
         self._refused: set[tuple[str, str, str]] = set()
 
@@ -89,6 +91,10 @@ class Routing:
 
     def use(self, settings: Settings) -> None:
         self.policy = replace(self.policy, settings=settings)
+
+    def prefer(self, card_id: str, agent: str) -> None:
+        """A person's choice for one card."""
+        self._preferred[card_id] = agent
 
     def forget(self, card_id: str) -> None:
         self._retries.pop(card_id, None)
@@ -106,7 +112,12 @@ class Routing:
             self._probe_errors[name] = f"{name}: its usage could not be read. {error}"
         self._usage[name] = (self._clock(), usage)
 
-    async def pick(self, card_id: str = "") -> Pick:
+    async def pick(self, card_id: str = "", stay: str = "", stage: str = "") -> Pick:
+        """`stay` is the agent whose conversation the card would go on with."""
+        if (wished := self._preferred.get(card_id, "")) in self.agents and not self._memory.why_out(
+            wished, self._clock()
+        ):
+            return Pick(wished)
         if self.policy.choice == CHAT:
             return Pick(CHAT)
         names = router.to_probe(self.policy, self._memory, now := self._clock())
@@ -117,8 +128,9 @@ class Routing:
         usage, now = {name: self._usage[name][1] for name in names}, self._clock()
         self._memory = router.with_usage(self._memory, usage, now)
         retry = self._retries.get(card_id)
+        policy = replace(self.policy, stages=(stage,)) if stage else self.policy
         picked = router.pick(
-            self.policy, self._memory, usage, now, retry.after.name if retry and retry.rung else ""
+            policy, self._memory, usage, now, retry.after.name if retry and retry.rung else stay
         )
         return picked._replace(ranking=(*picked.ranking, *self._probe_errors.values()))
 
@@ -145,6 +157,8 @@ class Routing:
         route = route._replace(
             next_model=router.next_model(settings, self._memory, card, stage, name, model.value)
         )
+        if retry and retry.was_spent and retry.after.name == name:
+            return route._replace(interruption=f"Resumed after the reset. {retry.reason}")
         if retry and rung:
             before = retry.after.model.value or "its default model"
             return route._replace(
@@ -171,9 +185,16 @@ class Routing:
         elif outcome.cause in (router.BLOCKED, router.NO_EVIDENCE) or route.start == "escalated":
             self._memory = self._memory.with_tried(card_id, name, route.model.value)
         follows = router.follows(self.policy, outcome.cause, route.next_model)
+        if self.policy.orchestrates and outcome.is_unusable:
+            self._memory, follows = (
+                self._memory.with_out(name, Out("it is signed out or cannot start")),
+                "switch",
+            )
         said = shortened(outcome.reason.partition("\n\n")[0], 400)
         if follows == "switch":
-            self._retries[card_id] = _Retry(stage, route, said, "")
+            self._retries[card_id] = _Retry(
+                stage, route, said, route.model.value * (route.model.source == router.LADDER), True
+            )
         elif follows == "escalate":
             reason = f"The last attempt was blocked: {said}" if outcome.cause == router.BLOCKED else said
             self._retries[card_id] = _Retry(stage, route, reason, route.next_model)

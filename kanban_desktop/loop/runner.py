@@ -1,37 +1,52 @@
-"""One run of the loop: takes the planner's steps, one at a time, until none is left."""
+"""One run of the loop: takes the planner's steps, several cards at a time, until none is left."""
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.loop import briefs
+from kanban_desktop.delivery import check_run
+from kanban_desktop.delivery.bench import uses_worktrees
+from kanban_desktop.loop import briefs, conversations, endings
 from kanban_desktop.loop.attempt import Attempt
+from kanban_desktop.loop.chores import Chore
+from kanban_desktop.loop.endings import Ended
 from kanban_desktop.loop.exchange import Terms
 from kanban_desktop.loop.outcome import Outcome
 from kanban_desktop.loop.planner import Scope, Step, plan
 from kanban_desktop.loop.recovery import LoopLock
 from kanban_desktop.loop.router import Pick
 from kanban_desktop.loop.routing import Route, Routing
-from kanban_desktop.loop.status import Finished, Launch, RunStatus, Upcoming, Working
-from kanban_desktop.model.clock import time_of_day
-from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, UnreadableError
+from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
+from kanban_desktop.model import rework
+from kanban_desktop.model.agent_names import CHAT
+from kanban_desktop.model.errors import (
+    BoardError,
+    BusyError,
+    ConflictError,
+    MissingCardError,
+    UnreadableError,
+)
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.text import counted, shortened
-from kanban_desktop.ops import queries, work
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared, files
 
-FAILURES_IN_A_ROW = 3
 _STALE_TRIES = 5
 _STALE_WAIT_S = 0.2
+_STALE = (ConflictError, MissingCardError, UnreadableError, BusyError)
 # Timers stand still while the machine sleeps, so a wait looks at the wall clock this often.
 _LOOK_AT_CLOCK_S = 10
+# In place of a card's id: the job that lands the queue's first card, whichever that is.
+_LANDING = ""
 
 
 class Orders(NamedTuple):
@@ -43,14 +58,26 @@ class Orders(NamedTuple):
     max_dispatches: int | None = None
     # No stage starts after this moment.
     stops_at: int | None = None
+    parallel: int | None = None
 
     def budget(self, settings: files.Settings) -> int:
         return settings.get(declared.MAX_DISPATCHES) if self.max_dispatches is None else self.max_dispatches
 
+    def at_once(self, board: Board, settings: files.Settings) -> int:
+        """Agents that share a folder would get in each other's way, and a person has one chat."""
+        wanted = self.parallel or settings.get(declared.PARALLEL)
+        return (
+            wanted
+            if wanted > 1 and self.choice != CHAT and uses_worktrees(board.folder.project, settings)
+            else 1
+        )
 
-class _Ended(Exception):
-    def __init__(self, how: str, reason: str) -> None:
-        self.how, self.reason = how, reason
+
+@dataclass
+class _Job:
+    worker: Attempt | Chore
+    # It gives what is left to do once it has ended. Only the run's own task does that, between plans.
+    task: "asyncio.Task[Callable[[], None]]"
 
 
 class Runner:
@@ -69,9 +96,17 @@ class Runner:
         self.orders, self.agents = orders, agents
         self._on_status, self._clock = on_status, clock
         self._routing = Routing(orders.choice, agents, settings, clock)
-        self._scope = Scope(whole_board=False, verify=settings.get(declared.VERIFY_CARDS))
+        self._scope = Scope(whole_board=False)
         self.status = RunStatus(now_ms(), budget=orders.budget(settings), stops_at=orders.stops_at)
-        self._attempt: Attempt | None = None
+        self._jobs: dict[str, _Job] = {}
+        self._working: dict[str, Working] = {}
+        # Cards whose attempt has yet to launch its agent, and so has a claim on the budget.
+        self._unlaunched: set[str] = set()
+        self._at_once = 1
+        # Not even the refusal could be written, so the queue would be tried for ever.
+        self._landing_failed = False
+        # Once set, no stage starts, and the run ends so when its jobs have.
+        self._ending: Ended | None = None
         self._picking: asyncio.Task[Pick] | None = None
         self._stale: Counter[str] = Counter()
         self._changed = asyncio.Event()
@@ -80,12 +115,18 @@ class Runner:
     def whole_board(self) -> bool:
         return self._scope.whole_board
 
+    @property
+    def _settings(self) -> files.Settings:
+        return self._routing.policy.settings
+
     def take_board(self) -> None:
         self._widen(whole_board=True)
 
-    def take_card(self, card_id: str, *, define_only: bool = False) -> None:
+    def take_card(self, card_id: str, *, define_only: bool = False, agent: str = "") -> None:
         """Work on this card next, even if this run has given up on it."""
         set_aside = {other: why for other, why in self._scope.set_aside.items() if other != card_id}
+        if agent:
+            self._routing.prefer(card_id, agent)
         if define_only:
             self._widen(define=self._scope.define | {card_id}, set_aside=set_aside)
         else:
@@ -93,22 +134,23 @@ class Runner:
 
     def stop(self) -> None:
         if self.status.phase != "ended":
-            self._publish(phase="stopping")
-        if self._attempt:
-            self._attempt.stop()
+            self._publish(phase="stopping", resumes_at=None)
+        for job in self._jobs.values():
+            job.worker.stop()
         if self._picking:
             self._picking.cancel()
         self._changed.set()
 
     def finish_stage(self) -> None:
         if self.status.phase in ("running", "waiting"):
-            self._publish(phase="finishing")
+            self._publish(phase="finishing", resumes_at=None)
             self._changed.set()
 
     def stop_card(self, card_id: str) -> None:
         self._set_aside(card_id, "It was stopped.")
-        if self._attempt and self._attempt.card.id == card_id:
-            self._attempt.stop()
+        for key, job in self._jobs.items():
+            if card_id in (key, key in self._working and self._working[key].card):
+                job.worker.stop()
 
     def _widen(self, **changes: Any) -> None:
         self._scope = replace(self._scope, **changes)
@@ -122,182 +164,252 @@ class Runner:
             self.status = status
             self._on_status(status)
 
+    def _show(self, key: str, working: Working) -> None:
+        if key in self._jobs:
+            self._working[key] = working
+            self._publish(working=tuple(self._working.values()))
+
     async def run(self) -> RunStatus:
         """Raises BusyError if another loop has the board. Every other end is in the status."""
         lock, loop = LoopLock(self._board), asyncio.get_running_loop()
         await asyncio.to_thread(self._board.wait_until_loaded)
         await asyncio.to_thread(lock.take)
 
+        def notice() -> None:
+            for job in self._jobs.values():
+                job.worker.notice(self._board.snapshot())
+            self._changed.set()
+
         def wake(_board: Snapshot) -> None:
-            loop.call_soon_threadsafe(self._changed.set)
+            loop.call_soon_threadsafe(notice)
 
         unfollow = self._board.follow(wake)
         try:
-            while True:
-                await self._take(await self._next_step())
-        except _Ended as ended:
-            how, reason = ended.how, ended.reason
-        except BoardError as error:
-            how, reason = "failed", str(error)
+            ended = await self._work()
         finally:
             unfollow()
+            # Only a fault of ours leaves any.
+            for job in self._jobs.values():
+                job.worker.stop()
+            await asyncio.gather(*(job.task for job in self._jobs.values()), return_exceptions=True)
             lock.release()
-        self._publish(phase="ended", retrying=frozenset(), ended=how, reason=reason, ended_at=now_ms())
-        if self.status.attempts or how != "finished":
+        self._publish(
+            phase="ended", retrying=frozenset(), ended=ended.how, reason=ended.reason, ended_at=now_ms()
+        )
+        if self.status.history or ended.how != "finished":
             await self._save_brief()
         return self.status
+
+    async def _work(self) -> Ended:
+        while True:
+            self._changed.clear()
+            try:
+                await self._reap()
+                if await self._take_one(await self._plan()):
+                    continue
+            except (Ended, BoardError) as end:
+                if not self._ending:
+                    self._ending = end if isinstance(end, Ended) else Ended("failed", str(end))
+                    self._publish(resumes_at=None)
+                    continue
+            if self._jobs or self.status.resumes_at:
+                await self._wait()
+            elif not self._changed.is_set():
+                return endings.of(self.status, self._ending, self._clock())
+
+    async def _wait(self) -> None:
+        if not (until := self.status.resumes_at):
+            await self._changed.wait()
+        elif (left := until - self._clock()) > 0:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._changed.wait(), min(left / 1000, _LOOK_AT_CLOCK_S))
+        else:
+            self._routing.waited()
+            self._publish(phase="running", resumes_at=None, reason="")
 
     async def _save_brief(self) -> None:
         await asyncio.to_thread(
             briefs.save, self._board.folder, briefs.report_of(self.status, self._board.snapshot())
         )
 
+    def _spawn(self, key: str, worker: Attempt | Chore, run: Coroutine[Any, Any, Callable[[], None]]) -> None:
+        self._jobs[key] = job = _Job(worker, asyncio.create_task(run))
+        job.task.add_done_callback(lambda _task: self._changed.set())
+
+    async def _reap(self) -> None:
+        for key, job in [(key, job) for key, job in self._jobs.items() if job.task.done()]:
+            del self._jobs[key]
+            self._working.pop(key, None)
+            self._unlaunched.discard(key)
+            try:
+                job.task.result()()
+            except _STALE as stale:
+                await self._note_stale(key, stale)
+            finally:
+                self._publish(working=tuple(self._working.values()))
+                self._changed.set()
+            await self._save_brief()
+            await asyncio.to_thread(transcript.prune, self._board.folder.runs)
+
+    async def _note_stale(self, card_id: str, stale: BoardError) -> None:
+        """The disk is ahead of the snapshot. Let the watcher catch up, and plan again."""
+        if card_id == _LANDING:
+            raise stale
+        self._stale[card_id] += 1
+        if self._stale[card_id] == _STALE_TRIES:
+            self._set_aside(card_id, str(stale))
+            del self._stale[card_id]
+        await asyncio.sleep(_STALE_WAIT_S)
+
     async def _plan(self) -> list[Step]:
+        settings = await asyncio.to_thread(files.load, self._board.folder.settings)
+        # A file that is broken in mid-run must not put the night on default models, or lift its budget.
+        self._routing.use(settings := settings.or_as_in(self._settings))
+        self._at_once = await asyncio.to_thread(self.orders.at_once, self._board, settings)
         board, scope = self._board.snapshot(), self._scope
-        steps = await asyncio.to_thread(plan, board, replace(scope, retry=self._routing.retrying))
-        current = self._attempt and self._attempt.card.id
-        others = (step for step in steps if step.card.id != current)
-        self._publish(upcoming=tuple(Upcoming(s.card.id, s.card.title, s.words, s.waits) for s in others))
+        planned = replace(scope, retry=self._routing.retrying, verify=settings.get(declared.VERIFY_CARDS))
+        steps = [
+            step for step in await asyncio.to_thread(plan, board, planned) if step.card.id not in self._jobs
+        ]
+        # A retry that cannot be made is dropped: its card was moved, or taken by a person.
+        for card_id in self._routing.retrying - {
+            *self._jobs,
+            *(step.card.id for step in steps if not step.waits),
+        }:
+            self._routing.forget(card_id)
+        self._publish(
+            upcoming=tuple(Upcoming(s.card.id, s.card.title, s.words, s.waits) for s in steps),
+            retrying=self._routing.retrying,
+            budget=self.orders.budget(settings),
+        )
+        if board.problem:
+            raise Ended("failed", board.problem)
         return steps if scope is self._scope else await self._plan()
 
-    async def _next_step(self) -> Step:
-        settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-        # A file that is broken in mid-run must not put the night on default models.
-        if not settings.problems or settings.problems == self._routing.policy.settings.problems:
-            self._routing.use(settings)
-        steps = await self._plan()
-        if problem := self._board.snapshot().problem:
-            raise _Ended("failed", problem)
-        step = steps[0] if steps and not steps[0].waits else None
-        if step and step.tidies:
-            return step
-        # A retry that cannot be made at once is dropped: its card was moved, or taken by a person.
-        for card_id in self._routing.retrying - {step.card.id if step else ""}:
-            self._routing.forget(card_id)
-        self._publish(retrying=self._routing.retrying)
-        if self.status.phase == "stopping":
-            raise _Ended("cancelled", "Stopped on request.")
-        self._end_if_failing(nothing_left=step is None)
-        if not step:
-            waiting = f"{counted(len(steps), 'card waits', 'cards wait')}; nothing else is left."
-            raise _Ended("finished", waiting if steps else "Nothing is left for the agent to do.")
-        if self.status.phase == "finishing":
-            raise _Ended("paused", "Stopped after the stage that was running.")
-        if self.status.stops_at and self._clock() >= self.status.stops_at:
-            raise _Ended(
-                "paused", f"Reached its stop time, {time_of_day(self.status.stops_at, self._clock())}."
+    async def _take_one(self, steps: list[Step]) -> bool:
+        """Whether a step was taken, or the board is to be planned again."""
+        stopping = self.status.phase == "stopping"
+        if (
+            self._board.snapshot().landing_queue()
+            and _LANDING not in self._jobs
+            and not stopping
+            and not self._landing_failed
+        ):
+            self._spawn(
+                _LANDING, chore := Chore(self._board, partial(self._show, _LANDING)), self._land(chore)
             )
-        return step
+        has_room = len(self._jobs.keys() - {_LANDING}) < self._at_once
+        for step in (step for step in steps if not step.waits):
+            try:
+                if step.tidies and step.action != CHECKS:
+                    await self._put_away(step)
+                    return True
+                if step.action == CHECKS and has_room and not stopping:
+                    chore = Chore(self._board, partial(self._show, step.card.id))
+                    self._spawn(step.card.id, chore, self._check(chore, step))
+                    return True
+                if not step.tidies:
+                    return has_room and await self._begin(step)
+            except _STALE as stale:
+                await self._note_stale(step.card.id, stale)
+                return True
+        return False
 
-    def _end_if_failing(self, *, nothing_left: bool) -> None:
-        latest = [one for one in self.status.attempts if one.outcome != "escalated"][-FAILURES_IN_A_ROW:]
-        if latest and all(one.outcome in ("failed", "unlaunchable") for one in latest):
-            why = latest[-1].reason.partition("\n\n")[0]
-            if len(latest) == FAILURES_IN_A_ROW:
-                raise _Ended(
-                    "failed", f"{latest[-1].working.agent} failed {len(latest)} times in a row. {why}"
-                )
-            if nothing_left:
-                raise _Ended("failed", f"{latest[-1].working.agent} failed. {why}")
+    async def _put_away(self, step: Step) -> None:
+        card, call = step.card, self._board.call
+        found = (await asyncio.to_thread(call, queries.show, card.id)).card
+        if card.finished and (why := await asyncio.to_thread(check_run.is_outdated, self._board, found)):
+            await asyncio.to_thread(call, delivery.outdated, card.id, card.revision, why)
+            return
+        to_person = step.action == "hand over" or not self._settings.get(declared.VERIFY_CARDS)
+        await asyncio.to_thread(call, work.advance, card.id, card.revision, step.column.id, to_person)
 
-    def _over_budget(self) -> str:
-        if self.status.budget and self.status.dispatches >= self.status.budget:
-            cap = counted(self.status.budget, "dispatch", "dispatches")
-            return f"Reached the budget of {cap}; no credits ran out. Raise or clear `loop.max_dispatches`."
-        return ""
+    async def _check(self, chore: Chore, step: Step) -> Callable[[], None]:
+        card = step.card
+        run = partial(
+            check_run.after_stage, self._board, card.id, card.revision, by_chat=self.orders.choice == CHAT
+        )
+        try:
+            finished = await chore.check(card, self._settings, run)
+        except _STALE:
+            raise
+        except BoardError as error:
+            reason = f"Its checks could not run. {error}"
+            await asyncio.to_thread(self._board.call, work.gave_up, card.id, CHECKS, "failed", reason, reason)
+            return partial(self._set_aside, card.id, reason)
 
-    def _spend(self) -> str:
-        if not (refusal := self._over_budget()):
+        def conclude() -> None:
+            self._publish(history=(*self.status.history, finished))
+            if finished.outcome == "stopped":
+                self._set_aside(card.id, finished.reason)
+
+        return conclude
+
+    async def _land(self, chore: Chore) -> Callable[[], None]:
+        self._landing_failed = True
+        finished = await chore.land_next()
+        self._landing_failed = False
+        return lambda: self._publish(history=(*self.status.history, *filter(None, [finished])))
+
+    def _spend(self, card_id: str) -> str:
+        self._unlaunched.discard(card_id)
+        if not (refusal := endings.over_budget(self.status, len(self._unlaunched))):
             self._publish(dispatches=self.status.dispatches + 1)
         return refusal
 
-    async def _pick(self, step: Step) -> Pick | None:
-        """Before the card is moved, so that it stays in place. None means that it is time to plan again."""
-        call, card_id = self._board.call, step.card.id
-        if refusal := self._over_budget():
-            await asyncio.to_thread(call, work.remark, card_id, "budget", "Dispatch budget reached", refusal)
-            raise _Ended("budget", refusal)
+    def _stay_with(self, card_id: str) -> str:
+        has_come_back = rework.feedback(self._board.call(queries.show, card_id).events)
+        return (
+            conversations.recall(self._board.folder, card_id, "implementation").agent if has_come_back else ""
+        )
+
+    async def _begin(self, step: Step) -> bool:
+        """The agent is picked before the card is moved, so that without one the card stays in place."""
+        call, card = self._board.call, step.card
+        if self._ending or self.status.phase != "running" or endings.is_over(self.status, self._clock()):
+            return False
+        if refusal := endings.over_budget(self.status, len(self._unlaunched)):
+            if self._jobs:
+                return False
+            await asyncio.to_thread(call, work.remark, card.id, "budget", "Dispatch budget reached", refusal)
+            raise Ended("budget", refusal)
+        stay = await asyncio.to_thread(self._stay_with, card.id) if step.stage == "implementation" else ""
         # A task of its own, so that Stop need not wait for a slow probe.
-        picking = self._picking = asyncio.create_task(self._routing.pick(card_id))
+        picking = self._picking = asyncio.create_task(self._routing.pick(card.id, stay, step.stage))
         await asyncio.wait([picking])
         self._picking = None
         if picking.cancelled() or self.status.phase != "running":
-            return None
+            return True
         if not (picked := picking.result()).agent:
-            await self._wait_for_reset(picked)
-            return None
+            if not self._jobs:
+                self._publish(**endings.wait_for_reset(self.status, picked, self._settings))
+            return False
         if (agent := self._routing.agents.get(picked.agent)) and agent.problem:
             call = self._board.acting_as(Actor("agent", agent.label)).call
             await asyncio.to_thread(
-                call, work.gave_up, card_id, step.stage, "failed", agent.problem, agent.problem, retries=True
+                call, work.gave_up, card.id, step.stage, "failed", agent.problem, agent.problem, retries=True
             )
-            raise _Ended("failed", agent.problem)
-        return picked
-
-    async def _wait_for_reset(self, picked: Pick) -> None:
-        until, why = picked.resets_at, f"No agent can take work ({'; '.join(picked.ranking)})."
-        if not until or not self._routing.policy.settings.get(declared.WAIT_FOR_RESET):
-            raise _Ended("paused", f"{why} Restore an allowance or set up another CLI, then start again.")
-        if self.status.stops_at and until >= self.status.stops_at:
-            raise _Ended("paused", f"{why} The next reset is after the stop time.")
-        self._publish(phase="waiting", resumes_at=until, reason=why)
-        while self.status.phase == "waiting" and (left := until - self._clock()) > 0:
-            self._changed.clear()
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), min(left / 1000, _LOOK_AT_CLOCK_S))
-        self._routing.waited()
-        self._publish(
-            phase="running" if self.status.phase == "waiting" else self.status.phase,
-            resumes_at=None,
-            reason="",
-        )
-
-    async def _take(self, step: Step) -> None:
-        card = step.card
-        try:
-            picked = None if step.tidies else await self._pick(step)
-            if picked and step.is_dispatch:
-                await self._dispatch(step, picked)
-            elif picked or step.tidies:
-                to_person = step.action == "hand over" or (
-                    step.action == "deliver" and not self._scope.verify
-                )
-                call = self._board.call
-                await asyncio.to_thread(call, work.advance, card.id, card.revision, step.column.id, to_person)
-        except (ConflictError, MissingCardError, UnreadableError) as stale:
-            # The disk is ahead of the snapshot. Let the watcher catch up, and plan again.
-            self._stale[card.id] += 1
-            if self._stale[card.id] == _STALE_TRIES:
-                self._set_aside(card.id, str(stale))
-                del self._stale[card.id]
-            await asyncio.sleep(_STALE_WAIT_S)
-
-    async def _keep_watch(self, attempt: Attempt) -> None:
-        while True:
-            self._changed.clear()
-            attempt.notice(self._board.snapshot())
-            await self._plan()
-            await self._changed.wait()
-
-    def _launched(self, launch: Launch) -> None:
-        self._publish(launches=(*self.status.launches, launch))
-
-    def _hand_over(self, prompt: str) -> None:
-        self._publish(working=self.status.working and self.status.working._replace(prompt=prompt))
+            raise Ended("failed", agent.problem)
+        if step.is_dispatch:
+            await self._dispatch(step, picked)
+        else:
+            await asyncio.to_thread(call, work.advance, card.id, card.revision, step.column.id)
+        return True
 
     async def _dispatch(self, step: Step, picked: Pick) -> None:
-        card, scope = (
-            (await asyncio.to_thread(self._board.call, queries.show, step.card.id)).card,
-            self._scope,
-        )
+        card = (await asyncio.to_thread(self._board.call, queries.show, step.card.id)).card
         if self.status.phase != "running":
             return
         route = self._routing.route(card, step.action, picked)
-        define_only = card.id in scope.define and card.id not in scope.run
         terms = Terms(
-            self._routing.policy.settings, self._spend, self._launched, self._hand_over, define_only
+            self._settings,
+            partial(self._spend, card.id),
+            lambda: not endings.over_budget(self.status, len(self._unlaunched)),
+            lambda launch: self._publish(launches=(*self.status.launches, launch)),
+            lambda prompt: self._show(card.id, working._replace(prompt=prompt)),
+            define_only=card.id in self._scope.define and card.id not in self._scope.run,
         )
-        attempt = self._attempt = Attempt(self._board, step, route, terms)
+        attempt = Attempt(self._board, step, route, terms)
         working = Working(
             card.id,
             card.title,
@@ -308,31 +420,27 @@ class Runner:
             route.model.value,
             route.level,
         )
-        self._publish(working=working)
-        watching = asyncio.create_task(self._keep_watch(attempt))
-        try:
-            self._conclude(working, route, await attempt.run())
-        finally:
-            self._attempt = None
-            watching.cancel()
-            with suppress(asyncio.CancelledError):
-                await watching
-            self._publish(working=None)
-        await self._save_brief()
-        await asyncio.to_thread(transcript.prune, self._board.folder.runs)
+
+        async def run() -> Callable[[], None]:
+            return partial(self._conclude, working, route, await attempt.run())
+
+        self._unlaunched.add(card.id)
+        self._spawn(card.id, attempt, run())
+        self._show(card.id, working)
 
     def _conclude(self, working: Working, route: Route, outcome: Outcome) -> None:
         follows = self._routing.conclude(working.card, working.stage, route, outcome)
         finished = Finished(
             working, "escalated" if follows == "escalate" else outcome.kind, outcome.reason, outcome.cause
         )
-        self._publish(attempts=(*self.status.attempts, finished), retrying=self._routing.retrying)
+        self._publish(history=(*self.status.history, finished), retrying=self._routing.retrying)
         if follows in ("switch", "escalate"):
             return
         self._widen(define=self._scope.define - {working.card})
-        if follows == "end" or (outcome.kind == "unlaunchable" and not self._routing.policy.orchestrates):
-            raise _Ended("failed", f"{working.agent}: {shortened(outcome.reason, 500)}")
-        if outcome.kind == "budget":
-            raise _Ended("budget", outcome.reason)
-        if outcome.kind in ("failed", "unlaunchable", "stopped"):
+        if outcome.kind in ("failed", "unlaunchable", "stopped", "interrupted", "budget"):
             self._set_aside(working.card, shortened(outcome.reason, 200))
+        if follows == "end" or outcome.kind == "unlaunchable":
+            raise Ended("failed", f"{working.agent}: {shortened(outcome.reason, 500)}")
+        if outcome.kind == "budget":
+            raise Ended("budget", outcome.reason)
+        endings.refuse_if_failing(self.status)

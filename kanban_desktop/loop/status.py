@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
 from kanban_desktop.model.text import counted
 
 
@@ -20,10 +21,12 @@ class Working(NamedTuple):
     thinking: str = ""
     # Set once a chat's prompt is ready for the person.
     prompt: str = ""
+    # For checks and a landing: how far they are.
+    progress: str = ""
 
     @property
     def how(self) -> str:
-        return " · ".join(filter(None, (self.agent, self.model, self.thinking)))
+        return " · ".join(filter(None, (self.agent, self.model, self.thinking, self.progress)))
 
 
 class Upcoming(NamedTuple):
@@ -35,7 +38,7 @@ class Upcoming(NamedTuple):
 
 class Finished(NamedTuple):
     working: Working
-    # An Outcome's kind, or escalated.
+    # An Outcome's kind or escalated; for checks, the proof's state; for a landing, its outcome.
     outcome: str
     reason: str
     cause: str = ""
@@ -55,11 +58,12 @@ class RunStatus:
     started_at: int
     # running, waiting (for a reset), finishing (the current stage is the last), stopping, or ended.
     phase: str = "running"
-    working: Working | None = None
+    working: tuple[Working, ...] = ()
     # The cards whose last attempt is about to be made again, by another agent or model.
     retrying: frozenset[str] = frozenset()
     upcoming: tuple[Upcoming, ...] = ()
-    attempts: tuple[Finished, ...] = ()
+    # Attempts, checks and landings, in the order that they ended.
+    history: tuple[Finished, ...] = ()
     launches: tuple[Launch, ...] = ()
     dispatches: int = 0
     budget: int = 0
@@ -70,12 +74,29 @@ class RunStatus:
     reason: str = ""
     ended_at: int = 0
 
-    def tally(self) -> str:
-        def count(outcome: str, stage: str = "") -> int:
-            return sum(one.outcome == outcome and stage in ("", one.working.stage) for one in self.attempts)
+    @property
+    def attempts(self) -> list[Finished]:
+        return [one for one in self.history if one.working.stage in STAGES]
 
+    def _of_stage(self, stage: str) -> list[dict[str, str]]:
+        return [
+            {"card": one.working.card, "outcome": one.outcome, "reason": one.reason}
+            for one in self.history
+            if one.working.stage == stage
+        ]
+
+    def tally(self) -> str:
+        def count(outcome: str) -> int:
+            return sum(one.outcome == outcome for one in self.attempts)
+
+        built = {
+            one.working.card
+            for one in self.attempts
+            if (one.outcome, one.working.stage) == ("done", "implementation")
+        }
         counts = {
-            "implemented": count("done", "implementation"),
+            "implemented": len(built),
+            "landed": sum(one.outcome == "landed" for one in self.history),
             "blocked": count("blocked"),
             "failed": count("failed") + count("unlaunchable"),
         }
@@ -112,5 +133,7 @@ class RunStatus:
                 }
                 for work, outcome, reason, cause in self.attempts
             ],
+            "checks": self._of_stage(CHECKS),
+            "landings": self._of_stage(LANDING),
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.upcoming if one.waits],
         }

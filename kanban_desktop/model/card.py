@@ -51,8 +51,14 @@ class Card:
     cancelled: str = ""
     # Why the last attempt ended early. Unlike `blocked`, it does not keep the next run away.
     stopped: str = ""
-    # Implemented, and waiting for room in Verify.
+    # The agent has done this column's stage. What is left is the app's: checks, and moving it on.
     finished: bool = False
+    # The base branch, for as long as the card has work of its own that has not landed there.
+    lands_on: str = ""
+    # What the app's checks showed, in the words of `model.proof`.
+    proof: str = ""
+    # How many lines its work adds and removes, as the board shows it.
+    changed: str = ""
     description: str = ""
     criteria: str = ""
     activity: str = ""
@@ -78,6 +84,9 @@ OWN_FIELDS = (
     "cancelled",
     "stopped",
     "finished",
+    "lands_on",
+    "proof",
+    "changed",
 )
 BLANK = Card("", "")
 
@@ -101,6 +110,9 @@ class Summary(NamedTuple):
     cancelled: str = ""
     stopped: str = ""
     finished: bool = False
+    lands_on: str = ""
+    proof: str = ""
+    changed: str = ""
     defined: bool = False
     ticked: int = 0
     criteria: int = 0
@@ -136,6 +148,9 @@ def summarize(card: Card, file: str, revision: int = 0) -> Summary:
         cancelled=card.cancelled,
         stopped=card.stopped,
         finished=card.finished,
+        lands_on=card.lands_on,
+        proof=card.proof,
+        changed=card.changed,
         defined=card.defined,
         ticked=sum(item.done for item in items),
         criteria=len(items),

@@ -9,11 +9,16 @@ from kanban_desktop.model.events import Event, in_force
 
 LEASE_MS = 15 * 60_000
 STAGES = ("definition", "triage", "implementation", "verification")
+# The app holds a card for these. The cards with the last two are the landing queue.
+CHECKS, ACCEPTED, LANDING = "checks", "accepted", "landing"
 DOING = {
     "definition": "Defining",
     "triage": "Triaging",
     "implementation": "Implementing",
     "verification": "Verifying",
+    CHECKS: "Running checks",
+    ACCEPTED: "Waits to land",
+    LANDING: "Landing",
 }
 
 
@@ -31,6 +36,15 @@ class Lease:
     log: str = ""
     # The work is done in a chat of the person's, so anyone's marker in Activity counts.
     by_chat: bool = False
+    # For a landing: the Done column to end in, and whether the person wants it even if checks fail.
+    goal: str = ""
+    forced: bool = False
+    # For a landing that no person asked for: the tree that was proven, and the inputs that it was proven for.
+    proven: str = ""
+
+    @property
+    def is_queued(self) -> bool:
+        return self.stage in (ACCEPTED, LANDING)
 
     def void_because(self, column: Column, for_ai: bool) -> str:
         """Why the work no longer counts, given where the card is now and whose it is."""
@@ -39,6 +53,11 @@ class Lease:
         if self.stage in ("implementation", "verification") and not for_ai:
             return "The card is no longer assigned to AI."
         return ""
+
+
+def queue_of(leases: Mapping[str, Lease]) -> list[Lease]:
+    queued = (lease for lease in leases.values() if lease.is_queued)
+    return sorted(queued, key=lambda lease: (lease.stage != LANDING, lease.started_at, lease.card))
 
 
 class Handoff(NamedTuple):

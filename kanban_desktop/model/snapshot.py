@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
-from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.lease import Lease, queue_of
 
 # Past this many changed cards, sorting afresh is quicker than inserting one by one.
 _FEW = 50
@@ -28,8 +28,9 @@ def is_closed(card: Summary, columns: Columns) -> bool:
 
 
 def is_met(card: Summary, columns: Columns) -> bool:
-    """As a dependency. A card in Done that bears a doubt is not, until a person has dismissed it."""
-    return is_closed(card, columns) and not card.broken and not card.stopped
+    """As a dependency. A card in Done is not while it bears a doubt, or while its work has not landed."""
+    unlanded = card.lands_on and not card.cancelled
+    return is_closed(card, columns) and not (card.broken or card.stopped or unlanded)
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,9 @@ class Snapshot:
     def unmet(self, card: Summary) -> list[Summary]:
         needed = filter(None, map(self.needed, card.depends_on))
         return [other for other in needed if not is_met(other, self.columns)]
+
+    def landing_queue(self) -> list[Lease]:
+        return queue_of(self.leases)
 
     def can_start(self, card: Summary) -> bool:
         return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)

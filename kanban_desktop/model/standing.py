@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.snapshot import Snapshot
@@ -10,6 +11,7 @@ from kanban_desktop.model.text import quoted
 # How a card's `stopped` mark begins when its attempt was not at fault.
 OUT_OF_USAGE = "Out of usage"
 STOPPED_BY_PERSON = "Stopped on request."
+NOT_LANDED = "Not landed"
 
 
 class Standing(NamedTuple):
@@ -21,7 +23,7 @@ class Standing(NamedTuple):
 
 
 # The states in which only a person can move things on, most pressing first.
-NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "review", "yours")
+NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "unlanded", "review", "yours")
 
 
 def waits_for(unmet: list[Summary]) -> str:
@@ -40,12 +42,30 @@ def _fault(board: Snapshot, card: Summary) -> Standing | None:
     return None
 
 
+def _in_review(card: Summary) -> Standing:
+    match proof.state_of(card.proof):
+        case "passed":
+            return Standing("review", f"✓ {card.proof}", "good")
+        case "failed":
+            return Standing("review", f"✕ {card.proof}", "bad", card.proof)
+        case "unproven":
+            return Standing(
+                "review", proof.UNPROVEN, "warning", card.proof.removeprefix(f"{proof.UNPROVEN}: ")
+            )
+    return Standing("review", "Ready for review", "good")
+
+
 def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
-    if role == "verify" and not card.for_ai:
-        return Standing("review", "Ready for review", "good")
+    # A board may have no Verify column.
+    if (role == "verify" and not card.for_ai) or (
+        card.proof and card.for_human and not board.columns.with_role("verify")
+    ):
+        return _in_review(card)
     if card.depends_on and (unmet := board.unmet(card)):
         more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
         return Standing("waiting", f"Waits for {short_id(unmet[0].id)}{more}", "warning", waits_for(unmet))
+    if card.finished and (role == "verify" or not card.proof):
+        return Standing("unchecked", "Waits for its checks")
     if card.finished:
         return Standing("finished", "Waits for room in Verify", "warning")
     if card.for_human:
@@ -69,8 +89,15 @@ def standing(board: Snapshot, card: Summary) -> Standing:
     role = board.column_of(card).acts_as
     if role == "custom" and board.columns.is_at_rest(board.column_of(card)):
         return Standing("idle")
+    if card.stopped.startswith(NOT_LANDED):
+        return Standing("unlanded", NOT_LANDED, "bad", card.stopped.removeprefix(f"{NOT_LANDED}: "))
+    if role == "done" and card.lands_on and not card.stopped:
+        detail = f"Its work is not on {card.lands_on}, so the cards that wait for it still wait."
+        return Standing("unlanded", NOT_LANDED, "warning", detail)
     if role == "done":
         return Standing("failed", "Not confirmed", "bad", card.stopped) if card.stopped else Standing("done")
+    if card.blocked.startswith(proof.FAILED) and card.proof:
+        return Standing("blocked", f"✕ {card.proof}", "bad", card.blocked)
     if card.blocked:
         return Standing("blocked", "Needs your answer", "warning", card.blocked)
     if card.stopped.startswith(OUT_OF_USAGE):
@@ -86,7 +113,9 @@ def needs_you(board: Snapshot) -> list[tuple[Summary, Standing]]:
         at_rest = column.acts_as in ("backlog", "done")
         for card in board.lane(column):
             # Most of a large board rests, and this runs at every change.
-            usual = card.column == column.id and not (card.broken or card.blocked or card.stopped)
+            usual = card.column == column.id and not (
+                card.broken or card.blocked or card.stopped or card.lands_on
+            )
             if at_rest and usual and len(board.carriers[card.id]) == 1:
                 continue
             if (found := standing(board, card)).state in NEEDS_A_PERSON:

@@ -19,8 +19,10 @@ FIELD_WORDS = {
     "blocked": "block",
     "stopped": "state",
     "finished": "state",
+    "lands_on": "base branch",
+    "proof": "checks' result",
 }
-# type -> (what the actor did, tone). `{stage}` and `{verdict}` come from the event's data.
+# type -> (what the actor did, tone). What is in braces comes from the event's data.
 _TOLD = {
     "created": ("created the card", "quiet"),
     "adopted": ("had this card on the board already", "quiet"),
@@ -45,7 +47,25 @@ _TOLD = {
     "failed": ("did not finish {stage}", "bad"),
     "stopped": ("was stopped during {stage}", "warning"),
     "budget": ("reached its dispatch budget", "warning"),
+    "branched": ("made a branch for it", "quiet"),
+    "checkpoint": ("left the work at commit {short}", "quiet"),
+    "caught_up": ("merged the base branch into its work", "quiet"),
+    "repaired": ("made its worktree again", "warning"),
+    "overlap": ("found that another open card changes the same files", "warning"),
+    "notes_sent": ("gave the agent the new notes", "accent"),
+    "checked": ("ran the checks", "accent"),
+    "check_failed": ("sent a failed check back to the agent", "warning"),
+    "outdated": ("found that the checks' result is stale", "warning"),
+    "accepted": ("accepted it", "good"),
+    "conflict": ("found a conflict with the base branch", "warning"),
+    "landed": ("landed it", "good"),
+    "not_landed": ("did not land it", "bad"),
+    "reverted": ("reverted its landing", "warning"),
+    "rewound": ("rewound its work to commit {short}", "warning"),
+    "discarded": ("discarded its work", "warning"),
+    "pull_request": ("opened a pull request", "accent"),
 }
+_TONE_OF_PROOF = {"passed": "good", "failed": "bad", "unproven": "warning"}
 
 
 class Line(NamedTuple):
@@ -114,14 +134,15 @@ def _sentence(parts: Sequence[str]) -> str:
 
 def tell(event: Event, columns: Columns, reader: Actor | None = None) -> Line:
     what, tone = _TOLD.get(event.type, ("", "quiet"))
-    parts = [what.format(stage=event.data.get("stage", ""), verdict=event.data.get("verdict", ""))] * bool(
-        what
-    )
+    words = {key: event.data.get(key, "") for key in ("stage", "verdict")}
+    parts = [what.format(**words, short=str(event.data.get("commit", ""))[:7])] if what else []
+    tone = _TONE_OF_PROOF.get(str(event.data.get("proof")), tone)
     for name, (old, new) in event.changes.items():
         if not (name in ("blocked", "models") and what):
             parts += _phrases(name, old, new, columns)
     detail = str(event.data.get("text", ""))
-    if not what and event.appended:
+    # The loop's entries only repeat what its event says.
+    if not what and event.appended and not (parts and event.actor.kind == "loop"):
         parts.append("added to Activity")
         detail = detail or event.appended.strip()
     if not what and event.retracted:

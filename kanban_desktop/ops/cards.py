@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kanban_desktop.model import activity, criteria
+from kanban_desktop.model import activity, criteria, proof
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, CLIS, is_argument, per_cli
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
@@ -88,6 +88,8 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
 def _save(tx: "Transaction", old: Card, new: Card) -> Card:
     if new.brief != old.brief:
         new = replace(new, blocked="", questions=(), finished=False)
+    if (new.brief, new.depends_on) != (old.brief, old.depends_on):
+        new = replace(new, proof=proof.outdated(new.proof))
     if new.assignee == old.assignee:
         return tx.record("edited", new)
     return tx.record("edited", replace(new, stopped="", finished=False), data=rules.override(tx, old))
@@ -212,7 +214,7 @@ def change_criterion(
     )
 
 
-def _move(tx: "Transaction", names: Sequence[str], column: str, before: str | None) -> Card:
+def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, before: str | None) -> Card:
     target = tx.columns.named(column)
     cards = list({card.id: card for card in map(tx.card, names)}.values())
     if not cards:
@@ -228,6 +230,33 @@ def _move(tx: "Transaction", names: Sequence[str], column: str, before: str | No
     return tx.card(ids[0])
 
 
+def _move(
+    tx: "Transaction", names: Sequence[str], column: str, before: str | None, *, force: bool = False
+) -> Card:
+    """A card with work to land is accepted instead, and enters Done when it has landed."""
+    target, cards = tx.columns.named(column), list(map(tx.card, names))
+    ids = [card.id for card in cards]
+    landing = [card for card in cards if rules.needs_landing(card, target)]
+    for card in landing:
+        rules.check_entry(tx, card, target, ids)
+        rules.queue_for_landing(tx, card, target, forced=force)
+    if not landing or (ids := [card.id for card in cards if card not in landing]):
+        move_as_they_are(tx, ids, column, before)
+    return tx.card(cards[0].id)
+
+
+@writes("task.accept", "task accept")
+def accept(
+    tx: "Transaction",
+    card: Id,
+    force: Annotated[bool, Help("land it even if checks fail on the merged result", ("--force",))] = False,
+) -> Card:
+    """Land a card's work, and move it to Done."""
+    if tx.actor.kind != "person":
+        raise BoardError("Only a person can accept a card.")
+    return _move(tx, [card], "done", None, force=force)
+
+
 @writes("task.move", "task move")
 def move(
     tx: "Transaction",
@@ -235,7 +264,7 @@ def move(
     column: Annotated[str, Help("a column's id, title or role")],
     before: Annotated[str | None, Help("put it over this card, not at the bottom", ("--before",))] = None,
 ) -> Card:
-    """Move a card to a column."""
+    """Move a card to a column. Moving it to Done accepts it."""
     return _move(tx, [card], column, tx.card(before).id if before else None)
 
 
@@ -254,17 +283,26 @@ def dismiss(tx: "Transaction", card: Id) -> Card:
 @writes("task.rework")
 def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
     """Give reviewed cards back to AI, in Ready, with what is wrong."""
-    _move(tx, cards, "ready", None)
+    if not (reason := block(reason)):
+        raise UsageError("Say what should change.")
     for card in map(tx.card, cards):
+        if lease := tx.lease(card.id):
+            raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}. Send it a note instead.")
+        card = _move(
+            tx, [card.id], (tx.columns.with_role("ready") or tx.columns.showing(card.column)).id, None
+        )
         entry = activity.entry(tx.now, f"Sent back by {who(tx.actor)}", reason)
-        tx.record("sent_back", replace(card, assignee=AI), entry=entry, data={"text": block(reason)})
+        card = replace(card, assignee=AI, blocked="", questions=(), finished=False, stopped="")
+        tx.record("sent_back", card, entry=entry, data={"text": reason})
 
 
 def _unworked(card: Card) -> Card:
     section = card.criteria
     for number, item in enumerate(criteria.listed(section), 1):
         section = criteria.changed(section, number, item.text, done=False)
-    return replace(card, criteria=section, activity="", blocked="", questions=())
+    return replace(
+        card, criteria=section, activity="", blocked="", questions=(), lands_on="", proof="", changed=""
+    )
 
 
 @writes("task.duplicate")
@@ -305,4 +343,4 @@ def separate(tx: "Transaction", file: str) -> Card:
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)
-    return tx.create(replace(found.written, id=tx.unused_id()), like=found)
+    return tx.create(replace(found.written, id=tx.unused_id(), lands_on=""), like=found)

@@ -86,5 +86,5 @@ def delete(tx: "Transaction", column: str, cards_to: str | None = None) -> None:
     if ids := card_ids_in(tx, doomed):
         if not cards_to or tx.columns.named(cards_to) == doomed:
             raise UsageError(f"Say which other column the cards of {doomed.title} go to.")
-        cards.move_many.function(tx, ids, cards_to)
+        cards.move_as_they_are(tx, ids, cards_to, None)
     set_columns(tx, tuple(other for other in tx.columns if other != doomed))

@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from kanban_desktop.model import ordering
-from kanban_desktop.model.card import Card, Summary, spellings
+from kanban_desktop.model.card import Card, Summary, new_id, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.lease import ACCEPTED, LEASE_MS, Lease
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
 
@@ -117,3 +118,28 @@ def positions(
 
 def at_end_of(tx: "Transaction", card: Card, column: Column) -> Card:
     return entering(card, column, positions(tx, column, 1, moving=[card.id])[0])
+
+
+def needs_landing(card: Card, column: Column) -> bool:
+    return column.role == "done" and bool(card.lands_on) and not card.cancelled
+
+
+def queue_for_landing(
+    tx: "Transaction", card: Card, goal: Column, *, forced: bool = False, proven: str = ""
+) -> Card:
+    """The card stays where it is until its work has landed. Its lease is its place in the queue."""
+    if (lease := tx.lease(card.id)) and lease.is_queued:
+        return card
+    if lease:
+        raise ConflictError(
+            f"{quoted(card.title)} is held by {lease.holder}. Stop that first, or let it end."
+        )
+    here, holder = tx.columns.showing(card.column), tx.actor.name or "Loop"
+    # Cards accepted together keep their order.
+    since = tx.now + len(tx.events)
+    place = Lease(card.id, new_id("s"), holder, ACCEPTED, here.id, since, since + LEASE_MS)
+    tx.set_lease(card.id, replace(place, goal=goal.id, forced=forced, proven=proven))
+    text = f"It lands on {card.lands_on}" + (
+        ", even if checks fail." if forced else " if the checks pass there."
+    )
+    return tx.record("accepted", replace(card, stopped=""), data={"text": text})

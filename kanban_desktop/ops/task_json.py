@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kanban_desktop.model import criteria
+from kanban_desktop.model import criteria, proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.events import Event, encode
@@ -34,6 +34,9 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
         "parent_id": card.parent or None,
         "block_reason": card.blocked or None,
         "stop_reason": card.stopped or None,
+        "lands_on": card.lands_on or None,
+        "proof": proof.state_of(card.proof) or None,
+        "proof_text": card.proof or None,
         "created_at": card.created_at or None,
         "updated_at": card.updated_at or None,
     }

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 # The books are kept by the app, not by the person.
-_BOOKKEEPING = ("adopted", "outside", "archived", "migrated")
+_BOOKKEEPING = ("adopted", "outside", "archived", "migrated", "not_landed")
 
 
 def steps_of(change: Change) -> list[tuple[str, str]]:
@@ -82,6 +82,11 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
         tx.restore(card_id, data)
     elif not (card := tx.maybe(card_id)):
         raise ConflictError("The card has been deleted since, or can no longer be read.")
+    elif event.type == "accepted":
+        if not ((lease := tx.lease(card_id)) and lease.is_queued):
+            raise ConflictError("It has left the landing queue. A landing is reverted from the timeline.")
+        tx.set_lease(card_id, None)
+        tx.record("not_landed", card, data={"text": "It was taken out of the queue."})
     elif event.type in ("created", "restored"):
         _check_untouched(card, history[: at + 1], later)
         tx.delete(card, data | rules.override(tx, card))

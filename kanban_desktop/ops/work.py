@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kanban_desktop.model import activity, criteria
+from kanban_desktop.model import activity, criteria, proof
 from kanban_desktop.model.card import HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.lease import LEASE_MS, Handoff, Lease
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 # Marks live in the card's header, which is small. Activity has the whole text.
-_MARK_LENGTH = 1000
+MARK_LENGTH = 1000
 _ENDINGS = {
     "failed": "did not finish",
     "stopped": "was stopped during",
@@ -26,7 +26,7 @@ _ENDINGS = {
 REVIEW_QUESTION = "Is this definition right? Answer, or edit the card, to let the loop go on."
 
 
-def _as_planned(tx: "Transaction", card_id: str, revision: int) -> Card:
+def as_planned(tx: "Transaction", card_id: str, revision: int) -> Card:
     """The planner worked from a snapshot. Its step stands only if the card is still as it was."""
     card = tx.card(card_id)
     if lease := tx.lease(card.id):
@@ -36,7 +36,7 @@ def _as_planned(tx: "Transaction", card_id: str, revision: int) -> Card:
     return card
 
 
-def _say(tx: "Transaction", kind: str, card: Card, heading: str, text: str = "", **data: Any) -> Card:
+def say(tx: "Transaction", kind: str, card: Card, heading: str, text: str = "", **data: Any) -> Card:
     data = {name: value for name, value in {"text": block(text), **data}.items() if value}
     return tx.record(kind, card, entry=activity.entry(tx.now, heading, text), data=data)
 
@@ -44,7 +44,7 @@ def _say(tx: "Transaction", kind: str, card: Card, heading: str, text: str = "",
 @writes("loop.advance")
 def advance(tx: "Transaction", card: str, revision: int, column: str, to_person: bool = False) -> Card:
     """Move a card on if the column has room, and perhaps hand it to a person."""
-    found, target = _as_planned(tx, card, revision), tx.columns.named(column)
+    found, target = as_planned(tx, card, revision), tx.columns.named(column)
     if tx.columns.find(found.column) != target:
         rules.check_entry(tx, found, target)
         if not rules.has_room(tx, target):
@@ -53,7 +53,7 @@ def advance(tx: "Transaction", card: str, revision: int, column: str, to_person:
     if not to_person:
         return tx.record("moved", found)
     found = replace(found, assignee=HUMAN, finished=False)
-    return _say(tx, "moved", found, "Ready for review", "A person checks the work and moves it to Done.")
+    return say(tx, "moved", found, "Ready for review", "A person checks the work and moves it to Done.")
 
 
 class Start(NamedTuple):
@@ -68,19 +68,21 @@ class Start(NamedTuple):
 @writes("loop.claim")
 def claim(tx: "Transaction", card: str, revision: int, start: Start) -> Card:
     """Take the lease on a card for one stage."""
-    found, actor = replace(_as_planned(tx, card, revision), stopped=""), tx.actor
+    found, actor = replace(as_planned(tx, card, revision), stopped=""), tx.actor
     # Only a retry is dispatched on a blocked card, and it takes on the question.
-    found = replace(found, blocked="", questions=())
+    found = replace(
+        found, blocked="", questions=(), proof="" if start.stage == "implementation" else found.proof
+    )
     column, until = tx.columns.showing(found.column).id, tx.now + LEASE_MS
     lease = Lease(
         found.id, actor.session, actor.name, start.stage, column, tx.now, until, start.log, start.by_chat
     )
     tx.set_lease(found.id, lease)
     heading = f"{actor.name} {'took over' if start.kind == 'took_over' else 'started'} {start.stage}"
-    return _say(tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log)
+    return say(tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log)
 
 
-def _own_lease(tx: "Transaction", card_id: str) -> Lease:
+def own_lease(tx: "Transaction", card_id: str) -> Lease:
     lease = tx.lease(card_id)
     if not lease or lease.session != tx.actor.session:
         raise ConflictError("Its lease was taken away.", reason="not_lease_holder")
@@ -90,13 +92,13 @@ def _own_lease(tx: "Transaction", card_id: str) -> Lease:
 @writes("loop.renew")
 def renew(tx: "Transaction", lease: Lease) -> None:
     """Extend one's lease, or write it again if `local/` was cleaned away."""
-    held = _own_lease(tx, lease.card) if tx.lease(lease.card) else lease
+    held = own_lease(tx, lease.card) if tx.lease(lease.card) else lease
     tx.set_lease(lease.card, replace(held, expires_at=tx.now + LEASE_MS))
 
 
-def _release(tx: "Transaction", card_id: str) -> Card:
+def release(tx: "Transaction", card_id: str) -> Card:
     """The card, for writing a result on. A result that comes too late is refused."""
-    lease, card = _own_lease(tx, card_id), tx.card(card_id)
+    lease, card = own_lease(tx, card_id), tx.card(card_id)
     assignee = card.assignee and card.assignee.kind
     if reason := lease.void_because(tx.columns.showing(card.column), assignee == "ai"):
         raise ConflictError(reason)
@@ -109,7 +111,7 @@ def defined(
     tx: "Transaction", card: str, description: str, checks: Sequence[str], to_ready: bool, for_review: bool
 ) -> Card:
     """Fill in what a card lacks. What a person wrote, even meanwhile, stays."""
-    found = _release(tx, card)
+    found = release(tx, card)
     found = replace(
         found,
         description=found.description or block(description),
@@ -121,9 +123,9 @@ def defined(
     ready = tx.columns.with_role("ready", after=here)
     if to_ready and here.role == "backlog" and ready and rules.has_room(tx, ready):
         found = rules.at_end_of(tx, found, ready)
-    found = _say(tx, "defined", found, f"{tx.actor.name} defined the card")
+    found = say(tx, "defined", found, f"{tx.actor.name} defined the card")
     if for_review:
-        found = _say(
+        found = say(
             tx, "blocked", replace(found, blocked=REVIEW_QUESTION), "Held for review", REVIEW_QUESTION
         )
     return found
@@ -132,12 +134,12 @@ def defined(
 @writes("loop.triaged")
 def triaged(tx: "Transaction", card: str, assignee: str, reason: str) -> Card:
     """Assign a card, unless someone has done so meanwhile."""
-    found = _release(tx, card)
+    found = release(tx, card)
     found = replace(found, assignee=found.assignee or Assignee(assignee))
-    return _say(tx, "triaged", found, f"{tx.actor.name} triaged the card", reason)
+    return say(tx, "triaged", found, f"{tx.actor.name} triaged the card", reason)
 
 
-def _with_ticks(card: Card, met: Sequence[str]) -> Card:
+def with_ticks(card: Card, met: Sequence[str]) -> Card:
     """By text, since the list may have been edited while the agent worked."""
     numbers = [number for number, item in enumerate(criteria.listed(card.criteria), 1) if item.text in met]
     return replace(card, criteria=criteria.ticked(card.criteria, numbers))
@@ -146,8 +148,8 @@ def _with_ticks(card: Card, met: Sequence[str]) -> Card:
 @writes("loop.implemented")
 def implemented(tx: "Transaction", card: str, account: str, met: Sequence[str]) -> Card:
     """Record finished work, and tick the criteria that the report names."""
-    found = replace(_with_ticks(_release(tx, card), met), finished=True)
-    return _say(tx, "implemented", found, f"{tx.actor.name} finished the implementation", account)
+    found = replace(with_ticks(release(tx, card), met), finished=True)
+    return say(tx, "implemented", found, f"{tx.actor.name} finished the implementation", account)
 
 
 @writes("loop.blocked")
@@ -155,25 +157,31 @@ def blocked(
     tx: "Transaction", card: str, questions: Sequence[str], met: Sequence[str], handoff: Handoff
 ) -> Card:
     """Mark a card as waiting for a person's answer."""
-    asked = tuple(shortened(question, _MARK_LENGTH) for question in questions)
-    found = record_handoff(tx, _with_ticks(_release(tx, card), met), handoff)
+    asked = tuple(shortened(question, MARK_LENGTH) for question in questions)
+    found = record_handoff(tx, with_ticks(release(tx, card), met), handoff)
     found = replace(found, blocked=asked[0], questions=asked if len(asked) > 1 else ())
-    return _say(
+    return say(
         tx, "blocked", found, f"{tx.actor.name} needs an answer", "\n".join(f"- {one}" for one in questions)
     )
 
 
 @writes("loop.verified")
 def verified(tx: "Transaction", card: str, verdict: str, reason: str) -> Card:
-    """Record a verdict. Whatever it is, the card goes to a person."""
-    found = replace(_release(tx, card), assignee=HUMAN)
-    return _say(tx, "verified", found, f"{tx.actor.name} gave the verdict {verdict}", reason, verdict=verdict)
+    """Record a verdict. After a pass the app runs the checks; any other, or a chat's, goes to a person."""
+    by_chat, found = own_lease(tx, card).by_chat, release(tx, card)
+    if verdict == "pass" and not by_chat:
+        found = replace(found, finished=True)
+    else:
+        said = {"pass": "The verdict came from a chat.", "fail": f"The verifier failed it: {reason}"}
+        doubt = said.get(verdict, f"The verifier asks for a person: {reason}")
+        found = replace(found, assignee=HUMAN, proof=proof.with_doubt(found.proof, doubt))
+    return say(tx, "verified", found, f"{tx.actor.name} gave the verdict {verdict}", reason, verdict=verdict)
 
 
 @writes("loop.remark")
 def remark(tx: "Transaction", card: str, kind: str, heading: str, text: str) -> Card:
     """Add an entry that changes nothing else."""
-    return _say(tx, kind, tx.card(card), heading, text)
+    return say(tx, kind, tx.card(card), heading, text)
 
 
 def _moved_by_person(tx: "Transaction", card: Card) -> bool:
@@ -192,6 +200,7 @@ def gave_up(
     mark: str,
     handoff: Handoff | None = None,
     retries: bool = False,
+    asked: Sequence[str] = (),
 ) -> None:
     """End an attempt that left no result. `kind` is a key of _ENDINGS, and `mark` what the card shows."""
     lease = tx.lease(card)
@@ -203,13 +212,15 @@ def gave_up(
     found = tx.card(card)
     column = tx.columns.showing(found.column)
     if lease is None or column.id == lease.column:
-        found = replace(found, stopped=shortened(mark, _MARK_LENGTH))
+        found = replace(found, stopped=shortened(mark, MARK_LENGTH))
+        if asked:
+            found = replace(found, blocked=asked[0], questions=tuple(asked) if len(asked) > 1 else ())
     elif column.acts_as in ("verify", "done") and not _moved_by_person(tx, found):
         doubt = f"Its file was edited to put it in {column.title} while {tx.actor.name} was still working."
         found = replace(found, stopped=f"{doubt} Check the work before you rely on it.")
     if kind == "failed" and stage == "verification" and not retries:
         found = replace(found, assignee=HUMAN)
     heading = f"{tx.actor.name} {_ENDINGS[kind]} {stage}"
-    found = _say(tx, kind, found, heading, reason, stage=stage, log=lease and lease.log)
+    found = say(tx, kind, found, heading, reason, stage=stage, log=lease and lease.log)
     if handoff:
         record_handoff(tx, found, handoff)

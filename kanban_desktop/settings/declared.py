@@ -30,8 +30,6 @@ def _flag(key: str, title: str, text: str) -> Setting[bool]:
     return Setting(key, kinds.FLAG, False, title, text)
 
 
-_NOT_USED = "Kept, but not used yet:"
-
 AGENT = Setting(
     "loop.agent",
     kinds.AGENT,
@@ -40,7 +38,9 @@ AGENT = Setting(
     "The orchestrator spreads it over your CLIs by their usage; chat hands you each prompt.",
 )
 VERIFY_CARDS = _flag(
-    "loop.verify_cards", "Verify cards", "Have the agent verify a card before a person does."
+    "loop.verify_cards",
+    "Verify cards",
+    "An agent verifies each card. With its pass and the app's checks, the card lands by itself.",
 )
 REVIEW_DEFINITIONS = _flag(
     "loop.review_definitions",
@@ -52,13 +52,45 @@ ISOLATION = Setting(
     kinds.one_of("worktree", "in-place"),
     "worktree",
     "Isolation",
-    f"{_NOT_USED} every card runs in the project's folder.",
+    "A branch and worktree for each card, or the project's own folder, one card at a time.",
 )
 PARALLEL = Setting(
-    "loop.parallel", kinds.AT_LEAST_ONE, 1, "Agents at once", f"{_NOT_USED} one runs at a time."
+    "loop.parallel",
+    kinds.AT_LEAST_ONE,
+    1,
+    "Agents at once",
+    "How many cards are worked on at the same time, in worktrees.",
 )
 FIX_ATTEMPTS = Setting(
-    "loop.fix_attempts", kinds.COUNT, 1, "Fix attempts", f"{_NOT_USED} the app runs no checks."
+    "loop.fix_attempts", kinds.COUNT, 1, "Fix attempts", "How often a failed check goes back to the agent."
+)
+CHECK_MINUTES: Setting[float] = Setting(
+    "loop.check_minutes",
+    kinds.MINUTES,
+    15,
+    "Check minutes",
+    "Stop a check or a setup that runs for this long.",
+)
+
+SETUP = _list(
+    "worktrees.setup",
+    kinds.COMMAND,
+    "Setup command",
+    "Runs in each new worktree, such as `npm ci`. No shell.",
+)
+COPIED = _list(
+    "worktrees.copy",
+    kinds.PATHS,
+    "Files to copy",
+    "Files that git does not have and a worktree needs, such as .env. They are never committed.",
+)
+WORKTREE_FOLDER = Setting(
+    "worktrees.folder",
+    kinds.FOLDER,
+    "",
+    "Folder",
+    "Where new worktrees go, if not in your data folder.",
+    True,
 )
 
 MAX_DISPATCHES = Setting(

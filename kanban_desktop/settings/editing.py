@@ -1,9 +1,11 @@
 """Changing some settings in a file, and nothing else in it: comments and layout stay."""
 
+import itertools
 import os
 import re
 import shutil
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,11 +14,11 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.settings.files import Key
+from kanban_desktop.settings.files import Key, leaves_of
 from kanban_desktop.settings.places import user_settings_file
 
 
-def _set(text: str, key: Key, value: Any) -> str:
+def _with_heading(text: str, key: Key, value: Any) -> str:
     document = tomlkit.parse(text)
     table: Any = document
     for depth, name in enumerate(key[:-1], 2):
@@ -26,6 +28,28 @@ def _set(text: str, key: Key, value: Any) -> str:
         table = table[name]
     table[key[-1]] = value
     return tomlkit.dumps(document)
+
+
+def _values(text: str) -> dict[Key, Any]:
+    return dict(leaves_of(tomllib.loads(text)))
+
+
+def _dotted(text: str, key: Key, value: Any) -> Iterator[str]:
+    """The text with the key as one dotted line: at the top, and then under each heading."""
+    places = [0, *(heading.end() for heading in re.finditer(r"(?m)^[ \t]*\[.*\n", text))]
+    for place, depth in itertools.product(places, range(len(key))):
+        name = ".".join(tomlkit.key(part).as_string() for part in key[depth:])
+        yield f"{text[:place]}{name} = {tomlkit.item(value).as_string()}\n{text[place:]}"
+
+
+def _set(text: str, key: Key, value: Any) -> str:
+    """Among dotted keys, tomlkit puts a new heading above the next ones, which changes their meaning."""
+    wanted = _values(text) | {key: value}
+    for edited in itertools.chain([_with_heading(text, key, value)], _dotted(text, key, value)):
+        with suppress(tomllib.TOMLDecodeError):
+            if _values(edited) == wanted:
+                return edited
+    raise ValueError(f"`{'.'.join(key)}` does not fit its layout, so set it there by hand")
 
 
 def _table_at(document: Any, path: Key) -> Any:

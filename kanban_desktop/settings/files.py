@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from kanban_desktop.model import agent_names
-from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.lease import STAGES
 from kanban_desktop.settings import declared, kinds
 from kanban_desktop.settings.declared import Setting, T
@@ -38,6 +38,21 @@ class Settings:
     board: Mapping[Key, Any] = field(default_factory=dict)
     # Each names its file and key. The value is ignored, and the rest still applies.
     problems: tuple[str, ...] = ()
+    # (scope, key) of each ignored value. The key is empty for a file that cannot be read at all.
+    faults: frozenset[tuple[str, Key]] = frozenset()
+
+    def or_as_in(self, earlier: "Settings") -> "Settings":
+        """With the earlier value wherever a fault hides the present one."""
+        mended = self
+        for scope, key in self.faults:
+            old = earlier.own(scope)
+            mended = mended.with_values(scope, {key: old.get(key)} if key else old)
+        return mended
+
+    def refuse_if_unreadable(self) -> None:
+        """A run without the file would have no budget, and other models."""
+        if any(not key for _, key in self.faults):
+            raise BoardError("\n".join([*self.problems, "Mend it before you start a run."]))
 
     def own(self, scope: str) -> Mapping[Key, Any]:
         return self.board if scope == BOARD else self.user
@@ -104,19 +119,22 @@ def from_text(key: Key, text: str, scope: str, settings: Settings) -> Any:
     return checked(key, value, scope, settings.agents())
 
 
-def _leaves(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+def leaves_of(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
     for name, value in table.items():
         if isinstance(value, dict):
-            yield from _leaves(value, (*above, name))
+            yield from leaves_of(value, (*above, name))
         else:
             yield (*above, name), value
 
 
-def _read(path: Path, scope: str, problems: list[str]) -> dict[Key, Any]:
+def _read(path: Path, scope: str, problems: list[str], faults: set[tuple[str, Key]]) -> dict[Key, Any]:
     try:
-        leaves = list(_leaves(tomllib.loads(path.read_text(encoding="utf-8-sig")))) if path.is_file() else []
+        leaves = (
+            list(leaves_of(tomllib.loads(path.read_text(encoding="utf-8-sig")))) if path.is_file() else []
+        )
     except (OSError, ValueError, RecursionError) as error:
         problems.append(f"{path} cannot be read: {error}.")
+        faults.add((scope, ()))
         return {}
     values = {}
     for key, value in leaves:
@@ -124,13 +142,16 @@ def _read(path: Path, scope: str, problems: list[str]) -> dict[Key, Any]:
             values[key] = checked(key, value, scope)
         except UsageError as error:
             problems.append(f"{path}: {error}")
+            faults.add((scope, key))
     return {key: value for key, value in values.items() if value is not None}
 
 
 def load(board_file: Path | None = None) -> Settings:
     problems: list[str] = []
+    faults: set[tuple[str, Key]] = set()
     paths = {USER: user_settings_file()} | ({BOARD: board_file} if board_file else {})
-    settings = Settings(**{scope: _read(path, scope, problems) for scope, path in paths.items()}, problems=())
+    own = {scope: _read(path, scope, problems, faults) for scope, path in paths.items()}
+    settings = Settings(own[USER], own.get(BOARD, {}), faults=frozenset(faults))
     # A misspelt agent is named, but kept: the rest of its list still applies, and a board may be a team's.
     for scope, path in paths.items():
         for key, value in settings.own(scope).items():

@@ -5,6 +5,8 @@ import shlex
 import tomllib
 from collections.abc import Callable
 from contextlib import suppress
+from os.path import expanduser, isabs
+from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
@@ -53,6 +55,11 @@ def _is_name(value: Any) -> bool:
     return isinstance(value, str) and (not value.strip() or is_argument(value.strip()))
 
 
+def is_inside(path: Any) -> bool:
+    """By Windows' rules, which know both slashes."""
+    return isinstance(path, str) and not (PureWindowsPath(path).anchor or ".." in PureWindowsPath(path).parts)
+
+
 def one_of(*choices: str) -> Kind:
     return Kind("one of " + ", ".join(filter(None, choices)), lambda value: value in choices, choices=choices)
 
@@ -75,3 +82,7 @@ NAMES = Kind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_o
 AGENT = TEXT._replace(wanted="an agent's name")
 AGENTS = Kind("a list of agents' names", _is_list(TEXT.accepts), _list_or(_names), ", ".join)
 COMMAND = Kind("a list of a program and its arguments", _is_list(TEXT.accepts), _list_or(_words), shlex.join)
+FOLDER = Kind(
+    "a folder's full path", lambda value: isinstance(value, str) and (not value or isabs(expanduser(value)))
+)
+PATHS = Kind("a list of paths inside the project", _is_list(is_inside), _list_or(_names), ", ".join)

@@ -59,7 +59,7 @@ def _translated(name: str, value: Any) -> Iterator[tuple[Key, Any]]:
     elif setting := _PER_STAGE.get(name):
         for stage, rule in _entries(value):
             # The old form has one value for a stage, which holds for every CLI.
-            for agent, one in _entries(dict.fromkeys(CLIS, rule) if isinstance(rule, str) else rule):
+            for agent, one in (rule if isinstance(rule, dict) else dict.fromkeys(CLIS, rule)).items():
                 yield key_of(setting, stage=stage, agent=agent), one
     elif name != _FALLBACK_ON:
         raise UsageError("there is no such setting here.")
@@ -73,6 +73,15 @@ def _read(path: Path) -> dict[str, Any]:
     text = path.read_text(encoding="utf-8-sig")
     values = json5.loads(text) if _PREFIX in text else {}
     return {name.removeprefix(_PREFIX): value for name, value in _entries(values) if name.startswith(_PREFIX)}
+
+
+def _usable(key: Key, value: Any) -> tuple[Any, list[str]]:
+    """What counts of a value, and why the rest does not. One bad entry leaves its list's others."""
+    try:
+        return checked(key, value, BOARD, list(BUILT_IN)), []
+    except UsageError as error:
+        entries = value if isinstance(value, list) and len(value) > 1 else []
+        return [one for entry in entries for one in _usable(key, [entry])[0] or ()] or None, [str(error)]
 
 
 def offer(project: Path, settings: Settings) -> Offer:
@@ -90,11 +99,8 @@ def offer(project: Path, settings: Settings) -> Offer:
             found.left_out.append(f"{_PREFIX}{name}: {error}")
             continue
         for key, one in pairs:
-            try:
-                if (
-                    counted := checked(key, one, BOARD, list(BUILT_IN))
-                ) is not None and key not in settings.board:
-                    found.values[key] = counted
-            except UsageError as error:
-                found.left_out.append(f"{_PREFIX}{name}: {error}")
+            counted, reasons = _usable(key, one)
+            found.left_out.extend(f"{_PREFIX}{name}: {reason}" for reason in reasons)
+            if counted is not None and key not in settings.board:
+                found.values[key] = counted
     return found

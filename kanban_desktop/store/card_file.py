@@ -46,6 +46,9 @@ _KEYS = {
     "cancelled": Key("cancelled", values.read_optional_text, values.write_text),
     "stopped": Key("stopped", values.read_optional_text, values.write_text),
     "finished": Key("finished", values.read_flag, values.write_flag),
+    "lands_on": Key("landsOn", values.read_optional_text, values.write_text),
+    "proof": Key("proof", values.read_optional_text, values.write_text),
+    "changed": Key("changed", values.read_optional_text, values.write_text),
 }
 # MWNN Kanban cannot read a card that lacks one of these.
 _REQUIRED = ("id", "title", "column", "position", "created_at")

@@ -1,5 +1,8 @@
 """Where things are in a board's folder, and how a new one is made."""
 
+import json
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +13,23 @@ from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.store import columns_file, disk
 
 NAME = ".mwnn"
+# A file in git's own folder for each worktree that the app has made.
+WORKTREE_MARK = "kanban-worktree"
 _GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
+
+
+def _in_main_checkout(here: Path) -> Path | None:
+    """From a linked worktree, the place that has the one real board. Without starting git, which is slow."""
+    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+    if not top or not (top / ".git").is_file():
+        return None
+    with suppress(OSError, ValueError, KeyError):
+        own = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        if (own / WORKTREE_MARK).exists():
+            return Path(json.loads((own / WORKTREE_MARK).read_bytes())["project"])
+        common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
+        return common.parent / here.relative_to(top) if common.name == ".git" else None
+    return None
 
 
 @dataclass(frozen=True)
@@ -26,9 +45,10 @@ class BoardFolder:
     @classmethod
     def find(cls, start: Path) -> "BoardFolder":
         here = cls.at(start).project
-        for project in (here, *here.parents):
-            if cls(project).exists():
-                return cls(project)
+        for start in filter(None, (_in_main_checkout(here), here)):
+            for project in (start, *start.parents):
+                if cls(project).exists():
+                    return cls(project)
         raise NoBoardError(f"There is no board in {here} or above it. Make one with `kanban init`.")
 
     @cached_property
@@ -62,6 +82,10 @@ class BoardFolder:
     @property
     def settings(self) -> Path:
         return self.root / "settings.toml"
+
+    @property
+    def profile(self) -> Path:
+        return self.root / "verification.json"
 
     def journal(self, card_id: str) -> Path:
         return self.journals / f"{card_id}.jsonl"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from kanban_desktop.model.card import Assignee, Summary
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-1.sqlite"
+FILE_NAME = "index-2.sqlite"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS cards (

@@ -6,6 +6,7 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import replay
@@ -45,6 +46,8 @@ def interpret(folder: BoardFolder, file: str, source: str) -> Stored:
         # As an operation would have: these marks speak of the card as it was, where it was.
         if known.finished and (card.column, card.brief) != (known.column, known.brief):
             card = replace(card, finished=False)
+        if card.brief != known.brief:
+            card = replace(card, proof=proof.outdated(card.proof))
         if card.stopped and card.stopped == known.stopped and card.column != known.column:
             card = replace(card, stopped="")
     return Stored(file, source, written, card, history, known, preamble)

@@ -8,9 +8,11 @@ from kanban_desktop.loop import conversations
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.standing import standing
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board import column_commands
+from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 from kanban_desktop.ui.settings.card_models import edit_card_models
 
 if TYPE_CHECKING:
@@ -62,16 +64,23 @@ class Action:
 
 def _can_run(t: Target) -> bool:
     waiting = any(card.blocked or t.board.unmet(card) for card in t.cards)
-    return t.are_idle() and not waiting and not t.roles() & {"verify", "done"}
+    return t.are_idle() and not waiting and not t.roles() & {"verify", "done"} and not _in_review(t)
 
 
-def _in_review(role: str) -> Callable[[Target], object]:
-    return lambda t: t.are_idle() and t.roles() == {"verify"} and t.board.columns.with_role(role)
+def _in_review(t: Target) -> bool:
+    states = {standing(t.board, card).state for card in t.cards}
+    return t.are_idle() and (t.roles() == {"verify"} or states <= {"review", "unlanded"})
 
 
-async def _move_to(t: Target, role: str) -> None:
-    if column := t.board.columns.with_role(role):
-        await t.page.cards.move(t.cards, column)
+def _has_branch(t: Target) -> bool:
+    return len(t.cards) == 1 and t.are_idle() and bool(t.cards[0].lands_on)
+
+
+def _stop(t: Target) -> None:
+    if chore := t.page.work.chore_of(t.cards[0]):
+        chore.stop()
+    else:
+        t.page.loop.stop_card(t.cards[0].id)
 
 
 def _can_continue(t: Target) -> bool:
@@ -122,6 +131,22 @@ ACTIONS = (
     Action("board.redo", "Redo", lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", "Restore a deleted card…", lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", "Open the project's folder", lambda t: t.page.open_folder()),
+    Action("board.worktrees", "Worktrees…", lambda t: WorktreesDialog(t.page).run()),
+    Action("board.checks", "Edit the checks…", lambda t: t.window.open_settings("Checks")),
+    Action(
+        "board.propose",
+        "Propose checks…",
+        lambda t: t.page.work.propose(),
+        "",
+        lambda t: not t.page.session.board.folder.profile.exists(),
+    ),
+    Action(
+        "board.wide",
+        "Fill the window with the changes",
+        lambda t: t.page.set_wide(not t.page.is_wide),
+        "Ctrl+E",
+        lambda t: t.page.drawer.file,
+    ),
     Action("board.close", "Close the board", lambda t: t.window.close_board()),
     Action(
         "loop.start",
@@ -162,14 +187,47 @@ ACTIONS = (
     Action(
         "card.stop",
         "Stop",
-        lambda t: t.page.loop.stop_card(t.cards[0].id),
+        _stop,
         "",
-        lambda t: t.page.loop.is_working_on(t.cards[0]),
+        lambda t: t.page.loop.is_working_on(t.cards[0]) or t.page.work.chore_of(t.cards[0]),
     ),
-    Action("card.accept", "Move to Done", lambda t: _move_to(t, "done"), "", _in_review("done")),
     Action(
-        "card.rework", "Send back to AI…", lambda t: t.page.cards.send_back(t.cards), "", _in_review("ready")
+        "card.accept",
+        "Accept",
+        lambda t: t.page.work.accept(t.cards),
+        "",
+        lambda t: _in_review(t) and t.board.columns.with_role("done"),
     ),
+    Action("card.force", "Land anyway…", lambda t: t.page.work.accept(t.cards, force=True), "", _has_branch),
+    Action(
+        "card.rework",
+        "Request changes…",
+        lambda t: t.page.work.request_changes(t.cards[0]),
+        "",
+        lambda t: len(t.cards) == 1 and _in_review(t),
+    ),
+    Action(
+        "card.checks",
+        "Run the checks",
+        lambda t: t.page.work.check_again(t.cards[0]),
+        "",
+        lambda t: len(t.cards) == 1 and t.are_idle(),
+    ),
+    Action(
+        "card.folder",
+        "Open folder",
+        lambda t: t.page.work.open_folder(t.cards[0]),
+        "",
+        lambda t: t.cards[0].lands_on,
+    ),
+    Action(
+        "card.pull_request",
+        "Open pull request…",
+        lambda t: t.page.work.open_pull_request(t.cards[0]),
+        "",
+        lambda t: t.page.work.has_gh and _has_branch(t),
+    ),
+    Action("card.discard", "Discard its work…", lambda t: t.page.work.discard(t.cards[0]), "", _has_branch),
     Action(
         "card.right", "Move to the next column", lambda t: t.page.cards.move_across(t.cards, 1), "Alt+Right"
     ),
@@ -216,7 +274,10 @@ ACTIONS = (
     Action("card.duplicate", "Duplicate", lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
     Action("card.delete", "Delete", lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
     Action("card.open_file", "Open file", lambda t: t.page.cards.open_file(t.cards[0].file)),
-    *(_tab(place, name) for place, name in enumerate(("overview", "timeline", "handoffs"))),
+    *(
+        _tab(place, name)
+        for place, name in enumerate(("overview", "timeline", "handoffs", "changes", "checks"))
+    ),
     Action("column.add", "Add a column…", lambda t: column_commands.add_column(t.page, t.page.session)),
     Action(
         "column.edit",
@@ -264,6 +325,8 @@ MENUS = {
         "loop.preview",
         "loop.brief",
         "loop.agent",
+        "board.checks",
+        "board.worktrees",
         "",
         "app.system",
         "app.light",
@@ -278,6 +341,13 @@ MENUS = {
         "card.fill_in",
         "card.stop",
         "card.continue",
+        "",
+        "card.accept",
+        "card.rework",
+        "card.checks",
+        "card.folder",
+        "card.pull_request",
+        "card.discard",
         "",
         "properties",
         "card.models",

@@ -21,6 +21,7 @@ from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
 from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.session import Session
 from kanban_desktop.ui.top_bar import TopBar
 
@@ -48,6 +49,7 @@ class BoardPage(QWidget):
         self.loop: LoopControl = LoopControl(
             self, session, lambda: self.drawer.drafts.save(), partial(self.open_card_with_id, to_answer=True)
         )
+        self.work: WorkCommands = WorkCommands(self)
         self.filter = FilterBox(session)
         self.top = TopBar(self)
         self.board = BoardView()
@@ -55,9 +57,9 @@ class BoardPage(QWidget):
         self.drawer: Drawer = Drawer(self)
         self.problem = paragraph()
         self._banner = frame(row(frame(row(self.problem, margins=10), "box", "bad"), margins=(12, 12, 12, 0)))
-        left = _split(Qt.Orientation.Vertical, self.board, self.dock, 200)
+        self._left = left = _split(Qt.Orientation.Vertical, self.board, self.dock, 220)
         layout = column(self.top, self._banner, spacing=0)
-        layout.addWidget(_split(Qt.Orientation.Horizontal, left, self.drawer, 400), 1)
+        layout.addWidget(_split(Qt.Orientation.Horizontal, left, self.drawer, 420), 1)
         self.setLayout(layout)
         actions.bind_board_keys(self.board)
 
@@ -95,7 +97,7 @@ class BoardPage(QWidget):
     def _tick(self) -> None:
         self.board.repaint_cards()
         self.dock.tick()
-        self.drawer.timeline.tick()
+        self.drawer.tick()
 
     def chosen_cards(self) -> list[Summary]:
         """The drawer's card while the keyboard is there, and otherwise the selection."""
@@ -142,12 +144,26 @@ class BoardPage(QWidget):
             self._visited(next(iter(files)))
         return shown
 
+    @property
+    def is_wide(self) -> bool:
+        return self._left.isHidden()
+
+    def set_wide(self, wide: bool) -> None:
+        """The drawer fills the window, for reading changes."""
+        if wide:
+            self.drawer.tabs.setCurrentWidget(self.drawer.changes)
+            self.drawer.changes.files.setFocus()
+        self._left.setHidden(wide)
+        self.drawer.changes.wide.setText("Show the board" if wide else "Fill the window")
+
     def close_drawer(self) -> None:
+        self.set_wide(False)
         self.board.current_column().cards.setFocus()
         self.drawer.show_file("")
         self.drawer.hide()
 
     def begin_adding(self, target: Column | None) -> None:
+        self.set_wide(False)
         columns = self.session.snapshot.columns
         view = self.board.view_of(target or columns.with_role("backlog") or columns.all[0])
         self.board.reveal(view)
@@ -200,6 +216,8 @@ class BoardPage(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
+        elif self.is_wide:
+            self.set_wide(False)
         elif self.drawer.file:
             self.close_drawer()
         else:

@@ -42,12 +42,12 @@ class Session(QObject):
         self._reverting = asyncio.Lock()
         self._closed = False
         self._unfollow = board.follow(self._wake)
-        self._loop.call_soon(self._catch_up)
+        self._loop.call_soon(self.catch_up)
 
     def _wake(self, _board: Snapshot) -> None:
-        self._loop.call_soon_threadsafe(self._catch_up)
+        self._loop.call_soon_threadsafe(self.catch_up)
 
-    def _catch_up(self) -> None:
+    def catch_up(self) -> None:
         if not self._closed and (latest := self.board.snapshot()) is not self.snapshot:
             self.snapshot, self.needs_you = latest, needs_you(latest)
             self.changed.emit()
@@ -58,7 +58,7 @@ class Session(QObject):
         result = await self._loop.run_in_executor(
             self._worker, partial(self.board.call, operation, *args, **kwargs)
         )
-        self._catch_up()
+        self.catch_up()
         return result
 
     async def edit(
@@ -76,7 +76,11 @@ class Session(QObject):
         return lambda *args: self.edit(words, operation, *args)
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
-        self.tasks.spawn(work)
+        # Widgets still send signals while they are being deleted.
+        if self._closed:
+            work.close()
+        else:
+            self.tasks.spawn(work)
 
     def remember(self, words: str, change: Change, typing: object = None) -> Change:
         if steps := undo.steps_of(change):

@@ -88,17 +88,18 @@ class Tray(QSystemTrayIcon):
         headline += f" · {len(needs):,} for you" if needs else ""
         self._headline.setText(headline)
         self.setToolTip(f"Kanban Desktop: {headline}")
-        working = status and status.working
+        working = status.working[0] if status and status.working else None
         self._current.setVisible(bool(working))
-        if working:
-            self._current.setText(unmarked(f"{DOING[working.stage]}: {shortened(working.title, 50)}"))
+        if status and working:
+            more = f", and {len(status.working) - 1} more" * (len(status.working) > 1)
+            self._current.setText(unmarked(f"{DOING[working.stage]}: {shortened(working.title, 50)}{more}"))
             self._current.setData(working.card)
         for entry in self.menu.actions():
             if entry is not self._current and (name := entry.data()):
                 entry.setEnabled(self._window.actions_.is_enabled(name, []))
 
         # A card that is about to be tried again does not need anyone yet.
-        busy = {*status.retrying, working and working.card} if status else set()
+        busy = {*status.retrying, *(one.card for one in status.working)} if status else set()
         needs = [(card, now) for card, now in needs if card.id not in busy]
         new = [(card, now) for card, now in needs if (card.file, now.state) not in self._waiting]
         self._waiting = {(card.file, now.state) for card, now in needs}

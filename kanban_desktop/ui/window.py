@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QSystemTrayIcon
 
@@ -97,10 +97,12 @@ class MainWindow(QMainWindow):
         self.actions_.fill(menu, "boards")
         pop_up(menu, page.top.project)
 
-    async def open_settings(self, *, importing: bool = False) -> None:
+    async def open_settings(self, page: str = "Loop", *, importing: bool = False) -> None:
         dialog = SettingsDialog(self, self.page.session.board.folder if self.page else None)
-        await dialog.run("Models" if importing else "Loop", importing=importing)
-        if not self.page:
+        await dialog.run("Models" if importing else page, importing=importing)
+        if self.page:
+            self.page.drawer.reviewing.refresh()
+        else:
             await self.welcome.refresh()
 
     async def _greet(self, page: BoardPage) -> None:
@@ -200,18 +202,20 @@ class MainWindow(QMainWindow):
         unsaved, board = page.drawer.cards_with_unsaved_text(), page.session.snapshot
         titles = ", ".join(quoted(card.title) for card in map(board.card, unsaved) if card) or "a card"
         losses = [
-            "The loop is running. Its agent will be stopped, and the card gets a handoff."
+            "The loop is running. Its agents will be stopped, and each card gets a handoff."
             * page.loop.is_running,
+            "Checks are running, or a card is landing. That will be stopped." * page.work.is_busy,
             f"What you typed in {titles} has not been saved or sent." * bool(unsaved),
         ]
         if ask and any(losses):
             self.come_forward()
-            accept = "Stop and leave" if page.loop.is_running else "Discard and leave"
+            accept = "Stop and leave" if page.loop.is_running or page.work.is_busy else "Discard and leave"
             if not await confirmed(self, "Leave this board?", "\n\n".join(filter(None, losses)), accept):
                 page.open_card_with_id(next(iter(unsaved), ""))
                 return False
         page.setEnabled(False)
-        await page.loop.close()
+        await asyncio.gather(page.work.close(), page.loop.close())
+        page.drawer.show_file("")
         self.page = None
         await page.session.close()
         self._stack.removeWidget(page)
@@ -243,6 +247,12 @@ class MainWindow(QMainWindow):
             self.tray.showMessage("The loop goes on", "Click the tray icon to come back.", self.tray.icon())
         else:
             self.tasks.spawn(self.quit())
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        # The person may be back from editing a worktree.
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.page:
+            self.page.drawer.reviewing.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,1 +1,1 @@
-"""The project folder that agents work in."""
+"""Git and the project's checks: where agents work, and what their work changed."""

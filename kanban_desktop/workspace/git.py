@@ -1,44 +1,70 @@
-"""What git knows about the project."""
+"""Running git."""
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import shortened
 
-def git(project: Path, *arguments: str) -> str:
-    """Raises OSError without git, and SubprocessError when it fails."""
-    # Without that flag, a mere look would take the index's lock away from the person or an agent.
-    command = ["git", "--no-optional-locks", *arguments]
-    done = subprocess.run(
-        command, cwd=project, stdin=subprocess.DEVNULL, capture_output=True, timeout=60, check=True
-    )
-    return done.stdout.decode("utf-8", "replace")
+_TIMEOUT_S = 600
+# Set when the app is started from a hook. They would aim every command at that hook's checkout.
+_NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_ALWAYS = (
+    # Or a mere look would take the index's lock away from the person or an agent.
+    "--no-optional-locks",
+    # A hook may be a file of the project, and so one that an agent has just written.
+    *("-c", f"core.hooksPath={os.devnull}"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "merge.autoStash=false"),
+    *("-c", "submodule.recurse=false"),
+    *("-c", "maintenance.auto=false"),
+)
 
 
-def files_changed_since(project: Path, moment_ms: int) -> list[str]:
-    """Uncommitted files, outside the board, that were written since then. Empty without git."""
+class GitError(BoardError):
+    pass
+
+
+def environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+
+
+def attempt(
+    folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    """For a command whose exit code is an answer."""
     try:
-        top = Path(git(project, "rev-parse", "--show-toplevel").rstrip("\n"))
-        status = git(project, "status", "--porcelain", "-z", "-uall", "--no-renames", "--", ".", ":!.mwnn")
-    except (OSError, subprocess.SubprocessError):
-        return []
-    paths = [top / entry[3:] for entry in status.split("\0") if entry]
-    return [
-        Path(os.path.relpath(path, project)).as_posix() for path in paths if _touched_at(path) >= moment_ms
-    ]
+        return subprocess.run(
+            ["git", *_ALWAYS, *arguments],
+            cwd=folder,
+            env={**environment(), "GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            input=stdin,
+            capture_output=True,
+            timeout=_TIMEOUT_S,
+            # Ctrl+C in the terminal must not cut git off halfway through a checkout.
+            start_new_session=True,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise GitError(f"git could not run in {folder}: {error}.") from error
 
 
-def _touched_at(path: Path) -> float:
-    """For a deleted file, when its folder last changed."""
-    try:
-        return path.lstat().st_mtime * 1000
-    except OSError:
-        return _touched_at(path.parent) if path != path.parent else 0
+def failure(command: str, done: subprocess.CompletedProcess[bytes]) -> GitError:
+    return GitError(f"git {command} failed: {shortened(os.fsdecode(done.stderr or done.stdout), 600)}")
 
 
-def stashes_since(project: Path, moment_ms: int) -> list[str]:
-    try:
-        entries = [line.split() for line in git(project, "stash", "list", "--format=%ct %gd").splitlines()]
-    except (OSError, subprocess.SubprocessError):
-        return []
-    return [name for seconds, name in entries if int(seconds) >= moment_ms // 1000]
+def git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:
+    """Its output, without the last line break."""
+    if (done := attempt(folder, *arguments, env=env, stdin=stdin)).returncode:
+        raise failure(arguments[0], done)
+    return os.fsdecode(done.stdout).removesuffix("\n")
+
+
+def entries(output: str) -> list[str]:
+    """Of a command run with `-z`."""
+    return [entry for entry in output.split("\0") if entry]
+
+
+def literal(path: str) -> str:
+    return f":(top,literal){path}"

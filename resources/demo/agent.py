@@ -1,6 +1,6 @@
 """The demo's agent: a script, not an AI.
 
-It is an ordinary custom agent. It reads the prompt, really edits shop.py and runs the tests, and prints its
+It is an ordinary custom agent. It reads the prompt, really edits the code and adds a test, and prints its
 report as its last line. It knows only the demo's cards.
 """
 
@@ -11,100 +11,125 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from typing import NamedTuple
 
-# title -> (old code, new code, its tests)
-FIXES = {
-    "Reject negative quantities": (
-        "    return price * quantity\n",
+
+class Work(NamedTuple):
+    module: str
+    old: str
+    new: str
+    topic: str
+    test: str
+
+
+WORK = {
+    "Reject negative quantities": Work(
+        "cart",
+        r"    return .*\n",
         '    if quantity < 0:\n        raise ValueError("negative quantity")\n    return price * quantity\n',
-        "Quantities",
+        "quantities",
+        "self.assertRaises(ValueError, cart.line_total, 2.5, -1)",
     ),
-    "Round totals to whole cents": (
-        "    return amount * 1.19\n",
+    "Round totals to whole cents": Work(
+        "tax",
+        r"    return .*\n",
         "    return round(amount * 1.19, 2)\n",
-        "Rounding",
+        "rounding",
+        "self.assertEqual(tax.with_tax(9.99), 11.89)",
     ),
-    "Take 10% off with the code WELCOME": (
-        "    return amount\n",
-        '    return amount * 0.9 if code == "WELCOME" else amount\n',
-        "Discounts",
+    "Thank the customer on the receipt": Work(
+        "receipt",
+        r"    return .*\n",
+        '    lines = [f"Total: {total:.2f}", "Thank you, and come again!"]\n    return " - ".join(lines)\n',
+        "footer",
+        'self.assertIn("5.00", receipt.footer(5))',
     ),
-    "Ship large orders for free": (
-        "    return 4.9\n",
+    "Take 10% off with the code WELCOME": Work(
+        "cart",
+        r"\Z",
+        "\n\ndef with_code(price: float, quantity: int, code: str) -> float:\n"
+        '    return line_total(price, quantity) * (0.9 if code == "WELCOME" else 1)\n',
+        "codes",
+        'self.assertEqual(cart.with_code(25, 2, "WELCOME"), 45)\n'
+        '        self.assertRaises(ValueError, cart.with_code, 25, -1, "")',
+    ),
+    "Ship large orders for free": Work(
+        "shipping",
+        r"    return .*\n",
         "    return 0 if amount >= LIMIT else 4.9\n",
-        "Shipping",
+        "free_shipping",
+        "self.assertEqual(shipping.cost(LIMIT), 0)",
     ),
 }
-DEFINITIONS = {
-    "Round totals to whole cents": (
-        "`with_tax` returns fractions of a cent, such as 11.8881. Round its result to two places.",
-        ["9.99 with tax is 11.89", "The Rounding tests pass"],
-    ),
-    "Choose a logo for the receipt": (
-        "Receipts have no logo. The owner picks one.",
-        ["The owner has picked a logo"],
-    ),
-}
-UNKNOWN = "The demo's script knows only the demo's cards. Choose a real agent for this one."
+LOGO = "Choose a logo for the receipt"
+TEST = """import unittest
+
+import {module}
+
+
+class Test(unittest.TestCase):
+    def test_{topic}(self):
+        {test}
+"""
 
 
 def say(text: str) -> None:
     print(text, flush=True)
     # Slow enough to follow by eye.
-    time.sleep(float(os.environ.get("DEMO_PAUSE", "0.9")))
+    time.sleep(float(os.environ.get("DEMO_PAUSE", "1.2")))
 
 
-def run_tests(name: str) -> bool:
-    say(f"$ python -m unittest test_shop.{name}")
-    command = [sys.executable, "-B", "-m", "unittest", f"test_shop.{name}"]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
+def tests_pass() -> bool:
+    say("$ python -m unittest")
+    done = subprocess.run(
+        [sys.executable, "-B", "-m", "unittest"], capture_output=True, text=True, check=False
+    )
     say(done.stderr.strip().splitlines()[-1])
     return done.returncode == 0
 
 
-def implement(title: str, prompt: str) -> dict[str, object]:
-    old, new, tests = FIXES[title]
-    if "LIMIT" in new:
-        amounts = re.findall(r"Answer from [^:]*: \D*(\d+)", prompt)
-        if not amounts:
+def implement(work: Work, prompt: str) -> dict[str, object]:
+    code = Path(f"{work.module}.py")
+    say(f"Reading {code}")
+    if "LIMIT" in work.new:
+        if not (amounts := re.findall(r"Answer from [^:]*: \D*(\d+)", prompt)):
             say("The card does not say what a large order is.")
             question = "From what amount does an order ship for free? Give a number, such as 50."
             return {
                 "decision": "uncertain",
-                "completed_steps": ["Read shop.py"],
+                "completed_steps": [f"Read {code}"],
                 "clarification_questions": [question],
             }
-        new = new.replace("LIMIT", str(int(amounts[-1])))
-    run_tests(tests)
-    say("Editing shop.py")
-    shop = Path("shop.py")
-    shop.write_text(shop.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
-    if not run_tests(tests):
-        sys.exit(f"The {tests} tests still fail.")
+        work = Work(*(part.replace("LIMIT", str(int(amounts[-1]))) for part in work))
+    if work.topic == "rounding" and "checks on your work" not in prompt:
+        # A mistake on purpose, for the app's check to catch.
+        work = work._replace(new="    return round(amount * 1.19)\n")
+    say(f"Editing {code}")
+    if work.new not in (text := code.read_text(encoding="utf-8")):
+        code.write_text(re.sub(work.old, lambda _: work.new, text, count=1), encoding="utf-8")
+    say(f"Adding test_{work.topic}.py")
+    Path(f"test_{work.topic}.py").write_text(TEST.format(**work._asdict()), encoding="utf-8")
     return {
         "decision": "completed",
-        "solution_summary": f"Changed shop.py so that the {tests} tests pass.",
-        "completed_steps": ["Ran the tests", "Edited shop.py"],
-        "evidence": [f"python -m unittest test_shop.{tests}: OK"],
-        "criteria_met": [1, 2],
+        "solution_summary": f"Changed {code}, and added a test.",
+        "completed_steps": [f"Edited {code}", f"Added test_{work.topic}.py"],
+        "evidence": ["It looks right. The tests were not run."],
     }
 
 
 def report(stage: str, title: str, prompt: str) -> dict[str, object]:
-    if stage == "definition" and title in DEFINITIONS:
-        return dict(zip(("description", "acceptance_criteria"), DEFINITIONS[title], strict=True))
-    if stage == "triage" and title in DEFINITIONS:
-        if title in FIXES:
-            return {"assignee": "ai", "reason": "A small change to the code, with a test."}
-        return {"assignee": "human", "reason": "Only the owner can make this choice."}
-    if stage == "implementation" and title in FIXES:
-        return implement(title, prompt)
-    if stage == "verification" and title in FIXES:
+    if (stage, title) == ("definition", LOGO):
         return {
-            "verdict": "pass" if run_tests(FIXES[title][2]) else "fail",
-            "reason": "Ran the card's tests.",
+            "description": "Receipts have no logo.",
+            "acceptance_criteria": ["The owner has picked a logo"],
         }
-    sys.exit(UNKNOWN)
+    if (stage, title) == ("triage", LOGO):
+        return {"assignee": "human", "reason": "Only the owner can make this choice."}
+    if stage == "implementation" and title in WORK:
+        return implement(WORK[title], prompt)
+    if stage == "verification" and title in WORK:
+        return {"verdict": "pass" if tests_pass() else "fail", "reason": "Ran the tests."}
+    sys.exit("The demo's script knows only the demo's cards. Choose a real agent for this one.")
 
 
 def main() -> None:

@@ -44,6 +44,11 @@ def ask(*questions):
     report(decision="uncertain", completed_steps=["Read the code"], clarification_questions=list(questions))
 
 
+def write(path, text):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Path(path).write_text(text, encoding="utf-8")
+
+
 def append(text):
     with card_file.open("a", encoding="utf-8") as file:
         file.write(f"\n{text}\n")

@@ -11,6 +11,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from kanban_desktop.workspace import worktrees
+from kanban_desktop.workspace.repository import Repository
 from tests.helpers import ROOT, kanban
 
 PROGRAMS = ROOT / ".tools" / "agents" / "node_modules" / ".bin"
@@ -47,12 +49,17 @@ def stage(name):
     return f"You are doing the {name} stage"
 
 
-def whole_card(project):
+def place_of(project, card_id):
+    """Where the card's worktree will be. The CLIs' tools for writing take a whole path."""
+    return worktrees.home_of(Repository.of(project)) / card_id
+
+
+def whole_card(folder):
     return {
         stage("definition"): [says(DEFINITION)],
         stage("triage"): [says(TRIAGE)],
         stage("implementation"): [
-            {"write": str(project / "hello.txt"), "content": "hello\n"},
+            {"write": str(folder / "hello.txt"), "content": "hello\n"},
             {"shell": "cat hello.txt > copy.txt"},
             says(DONE),
         ],

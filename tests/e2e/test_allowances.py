@@ -10,7 +10,7 @@ from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.story import tell
 from tests.e2e import real_agents
 from tests.e2e.real_agents import DONE, run_loop, says, stage
-from tests.helpers import add_for_ai, commit_all, configure, events, read
+from tests.helpers import add_for_ai, commit_all, configure, events, git, read
 
 PROBE = """
 import asyncio, json, sys
@@ -51,9 +51,8 @@ def test_claude_code_runs_dry_in_mid_card_and_codex_finishes_it(board, project, 
         ("Claude Code", "interrupted", "allowance"),
         ("Codex", "done", None),
     ], report
-    assert (project / "whole.txt").read_text() == "first half\n" and read(
-        board, card_id
-    ).column == "col-verify"
+    assert git(project, "show", f"kanban/{card_id}:whole.txt") == "first half\n"
+    assert read(board, card_id).column == "col-verify"
     first = turns(model, "/responses")[0]
     assert (first["model"], first["reasoning"]["effort"]) == ("codex-model", "high")
     assert "Files: half.txt" in json.dumps(first)

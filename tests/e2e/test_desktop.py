@@ -42,18 +42,19 @@ def test_a_real_drag_moves_a_card(desktop, board, project):
 
 def test_one_click_takes_a_bare_title_to_verify_with_the_real_claude_code(desktop, board, project, tmp_path):
     configure("loop.agent", "claude-code")
-    add(board, "Say hello")
+    card_id = add(board, "Say hello")
     commit_all(project)
-    with MockModel(real_agents.whole_card(project)) as model:
+    worktree = real_agents.place_of(project, card_id)
+    with MockModel(real_agents.whole_card(worktree)) as model:
         app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
         window = desktop.window_of(NAME)
         desktop.until(
-            lambda: "started" in [e.type for e in events(board, next(iter(board.snapshot())).id)],
+            lambda: "started" in [e.type for e in events(board, card_id)],
             lambda: click_start_loop(desktop, window),
         )
         wait_for(lambda: titles(board, "verify") == ["Say hello"])
         app.terminate()
-        assert app.wait() == 0 and (project / "hello.txt").read_text() == "hello\n"
+        assert app.wait() == 0 and (worktree / "hello.txt").read_text() == "hello\n"
 
 
 def test_closing_goes_to_the_tray_whose_menu_stops_the_loop_and_quits(agent, desktop, board, project):
@@ -100,7 +101,7 @@ def test_the_demo_runs_by_itself_and_a_signal_quits(desktop, tmp_path):
     app = desktop.start_app("--demo", tmp_path / "shop", env={"DEMO_PAUSE": "0"})
     desktop.window_of("shop")
     with closing(LocalBoard(tmp_path / "shop")) as board:
-        wait_for(lambda: len(titles(board, "verify")) == 2)
+        wait_for(lambda: len(titles(board, "done")) == 3)
     app.send_signal(signal.SIGINT)
     assert app.wait(30) == 0
 

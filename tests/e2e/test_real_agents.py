@@ -16,8 +16,10 @@ from tests.helpers import (
     commit_all,
     configure,
     events,
+    git,
     is_alive,
     read,
+    set_checks,
     wait_for,
 )
 
@@ -30,9 +32,13 @@ def env(tmp_path, model, cli):
     return real_agents.environment(tmp_path, model.url)
 
 
-def test_a_bare_title_reaches_verify_and_a_file_changes(board, project, model, env):
+def test_a_bare_title_is_built_in_a_worktree_checked_verified_and_landed(board, project, model, env):
     configure("loop.verify_cards", True)
-    model.steps = real_agents.whole_card(project)
+    set_checks(project, hello=["grep", "hello", "copy.txt"])
+    card_id = add(board, "Say hello")
+    commit_all(project)
+    worktree = real_agents.place_of(project, card_id)
+    model.steps = real_agents.whole_card(worktree)
     # The stages that only read try to write as well.
     model.steps[stage("definition")].insert(0, {"write": str(project / "sneaked.txt"), "content": "x\n"})
     model.steps[stage("triage")].insert(0, {"shell": "touch sneaked.txt"})
@@ -40,17 +46,30 @@ def test_a_bare_title_reaches_verify_and_a_file_changes(board, project, model, e
         {"shell": "touch ran.txt"},
         says({"verdict": "pass", "reason": "Saw it."}),
     ]
-    card_id = add(board, "Say hello")
-    commit_all(project)
     report = run_loop(project, env)
     assert (report["ended"], report["dispatches"]) == ("finished", 4), report
     card = read(board, card_id)
-    assert (card.column, card.assignee.kind, card.criteria) == ("col-verify", "human", "- [x] It says hello")
+    assert (card.column, card.proof, card.criteria) == ("col-done", "1 check passed", "- [x] It says hello")
     assert card.description == DEFINITION["description"]
-    assert (project / "copy.txt").read_text().strip() == "hello"
-    assert (project / "ran.txt").exists() and not (project / "sneaked.txt").exists()
+    assert git(project, "show", "--name-only", "--format=").split() == ["copy.txt", "hello.txt"]
+    assert (worktree / "ran.txt").exists() and not (project / "sneaked.txt").exists()
     [log] = board.folder.runs.glob("*implementation.log")
     assert any(kind == "run" and "cat hello.txt" in text for kind, text in read_tail(log).lines)
+
+
+def test_a_failed_check_is_repaired_in_the_same_conversation(board, project, model, env):
+    set_checks(project, hello=["grep", "hello", "word.txt"])
+    card_id = add_for_ai(board)
+    commit_all(project)
+    model.steps = {
+        stage("implementation"): [{"shell": "echo first-try > word.txt"}, says(DONE)],
+        "checks on your work failed": [{"shell": "echo hello > word.txt"}, says(DONE)],
+    }
+    report = run_loop(project, env)
+    assert [one["outcome"] for one in report["checks"]] == ["failed", "passed"], report
+    bodies = [json.dumps(call["body"]) for call in model.requests]
+    assert any("checks on your work failed" in body and "echo first-try" in body for body in bodies)
+    assert read(board, card_id).column == "col-verify"
 
 
 def test_a_bad_report_is_repaired_in_the_same_conversation(board, project, model, env, cli):

@@ -1,5 +1,4 @@
 import subprocess
-import sys
 from contextlib import closing
 
 import pytest
@@ -8,30 +7,34 @@ from kanban_desktop.loop import demo
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import places
-from tests.helpers import git, kanban, titles
+from tests.helpers import UNIT_TESTS, events, git, kanban, kinds, titles
 
 
-def test_the_demo_goes_from_failing_tests_to_passing_ones(monkeypatch):
-    monkeypatch.setenv("DEMO_PAUSE", "0")
+def test_the_demo_builds_three_cards_at_once_repairs_one_and_starts_a_dependant_from_landed_code(monkeypatch):
+    monkeypatch.setenv("DEMO_PAUSE", "0.1")
     places.config_folder().mkdir(parents=True)
     places.user_settings_file().write_text("# Mine\n[loop]\nagent = 'codex'\n")
     project = demo.create()
-
-    def its_tests():
-        return subprocess.run(
-            [sys.executable, "-B", "-m", "unittest"], cwd=project, capture_output=True, text=True
-        )
-
-    assert "failures=4" in its_tests().stderr and git(project, "status", "--porcelain") == ""
+    assert git(project, "status", "--porcelain") == ""
     assert places.user_settings_file().read_text().startswith("# Mine\n[loop]\nagent = 'codex'\n")
-    kanban(project, "loop", "run")
+    progress = kanban(project, "loop", "run").stderr.splitlines()
     with closing(LocalBoard(project)) as board:
-        assert titles(board, "verify") == ["Reject negative quantities", "Round totals to whole cents"]
         ids = {card.title.split()[0]: card.id for card in board.snapshot()}
+        assert sum("implementation by" in line for line in progress[:3]) == 3
+        assert sorted(title.split()[0] for title in titles(board, "done")) == ["Reject", "Round", "Take"]
+        assert kinds(board, ids["Round"]).count("check_failed") == 1
+        [landing] = [event for event in events(board, ids["Reject"]) if event.type == "landed"]
+        [start] = [event for event in events(board, ids["Take"]) if event.type == "branched"]
+        assert landing.data["landed"] in git(project, "rev-list", start.data["commit"])
+        assert titles(board, "verify") == ["Thank the customer on the receipt"]
     kanban(project, "task", "answer", ids["Ship"], "From 50 euros")
-    kanban(project, "task", "move", ids["Reject"], "done")
+    kanban(project, "task", "accept", ids["Thank"])
     kanban(project, "loop", "run")
-    assert its_tests().returncode == 0 and ">= 50" in (project / "shop.py").read_text()
+    assert (
+        "Ran 8 tests"
+        in subprocess.run(UNIT_TESTS, cwd=project, capture_output=True, text=True, check=True).stderr
+    )
+    assert ">= 50" in (project / "shipping.py").read_text()
 
 
 def test_the_demo_never_lands_on_existing_files(project):

@@ -72,6 +72,7 @@ def test_an_agent_cannot_move_its_own_card_by_command(live, agent, run_loop):
 
 
 def test_a_stash_that_stops_the_agent_is_named_in_the_handoff(live, project, agent, run_loop):
+    configure("loop.isolation", "in-place")
     agent.does("Path('a.py').write_text('new'); subprocess.run(['git', 'stash']); pause()")
     (project / "a.py").write_text("old")
     card_id = add_for_ai(live, column="ready")

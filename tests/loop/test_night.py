@@ -24,6 +24,7 @@ from tests.helpers import (
     file_of,
     kanban,
     read,
+    stand_in,
     titles,
     tracked_bytes,
     until,
@@ -273,3 +274,47 @@ def test_each_run_leaves_a_brief_that_stays_readable(board, project, agent):
     )
     again = kanban(project, "loop", "brief", "2").stdout
     assert "Works: It works now." in again and printed.startswith(again)
+
+
+def test_a_settings_file_that_cannot_be_read_refuses_the_run(board, project, agent):
+    board.folder.settings.write_text("[loop\nmax_dispatches = 1")
+    add_for_ai(board)
+    assert "Mend it before" in kanban(project, "loop", "run", check=False).stderr and not agent.launches
+
+
+@pytest.mark.parametrize(("edit", "dispatches"), [("= 3", 3), ("= 'x'", 2), ("[", 2)])
+def test_a_budget_edited_in_mid_run_applies_unless_it_is_broken(live, agent, run_loop, edit, dispatches):
+    live.folder.settings.write_text("loop.max_dispatches = 2")
+    agent.does(f"write({str(live.folder.settings)!r}, 'loop.max_dispatches ' + {edit!r}); report()")
+    for _ in range(4):
+        add_for_ai(live)
+    assert run_loop().dispatches == dispatches
+
+
+def test_an_escalation_that_fails_leaves_the_question_standing(live, agent, ladder, run_loop):
+    agent.does(f"{BLOCK} if launch == 1 else sys.exit('Connection refused')")
+    card_id = add_for_ai(live)
+    assert (run_loop().dispatches, read(live, card_id).blocked) == (2, "Too hard")
+
+
+def test_a_card_goes_on_after_the_reset_with_the_model_that_it_had_climbed_to(live, agent, ladder):
+    configure("loop.wait_for_reset", True)
+    agent.does(f"{BLOCK} if launch == 1 else sys.exit({LIMIT!r}) if launch == 2 else report()")
+    add_for_ai(live)
+    night = Night(live)
+    night.run(night.is_waiting, night.sleep)
+    assert models(agent) == ["small", "medium", "medium"]
+
+
+def test_the_orchestrator_drops_a_cli_that_cannot_start(board, project):
+    done = json.dumps(
+        {"decision": "completed", "solution_summary": "A", "completed_steps": ["B"], "evidence": ["C"]}
+    )
+    stand_in("copilot", "sys.exit('Cannot find module')")
+    stand_in(
+        "cursor-agent", f"print(json.dumps({{'type': 'result', 'subtype': 'success', 'result': {done!r}}}))"
+    )
+    for title in "AB":
+        add_for_ai(board, title)
+    report = json.loads(kanban(project, "loop", "run", "--agent", "orchestrator", "--json").stdout)
+    assert [one["outcome"] for one in report["attempts"]] == ["failed", "done", "done"]

@@ -71,7 +71,7 @@ def test_a_persons_cards_are_left_alone_but_take_up_room():
 
 
 def test_a_limit_of_zero_is_a_limit():
-    assert steps(card("a", "in-progress", finished=True), wip={"verify": 0}) == [
+    assert steps(card("a", "in-progress", finished=True, proof="1 check passed"), wip={"verify": 0}) == [
         ("a", "Waits for room in Verify.")
     ]
 
@@ -101,11 +101,25 @@ def test_a_card_that_a_person_asked_for_goes_first_and_alone():
 
 def test_a_custom_column_called_verify_is_verify():
     columns = Columns((*DEFAULT_COLUMNS.all[:3], Column("col-x", "To verify"), DEFAULT_COLUMNS.all[4]))
-    assert steps(card("a", "in-progress", finished=True), columns=columns) == [("a", "move to To verify")]
+    assert steps(card("a", "in-progress", finished=True, proof="1 check passed"), columns=columns) == [
+        ("a", "move to To verify")
+    ]
 
 
 def test_with_no_verify_column_finished_work_goes_to_a_person_and_not_to_done():
     columns = Columns((*DEFAULT_COLUMNS.all[:3], DEFAULT_COLUMNS.all[4]))
-    assert steps(card("a", "in-progress", finished=True), columns=columns) == [
+    assert steps(card("a", "in-progress", finished=True, proof="1 check passed"), columns=columns) == [
         ("a", "hand over in In Progress")
+    ]
+
+
+def test_finished_work_is_checked_before_it_moves_on():
+    assert steps(card("a", "in-progress", finished=True)) == [("a", "checks")]
+
+
+def test_a_full_verify_column_holds_back_new_work_but_not_work_in_hand():
+    cards = card("reviewed", "verify", HUMAN), card("begun", "in-progress"), card("next", "ready")
+    assert steps(*cards, wip={"verify": 1}) == [
+        ("begun", "implementation"),
+        ("next", "Verify is full, so no new work starts."),
     ]

@@ -29,12 +29,12 @@ def test_a_bare_title_ends_with_a_person_in_verify(live, agent, run_loop):
     assert told["KANBAN_SESSION"].startswith("s-") and "KANBAN_MODEL" not in told
 
 
-def test_even_a_verified_pass_goes_to_a_person(live, agent, run_loop):
+def test_with_no_checks_even_a_verified_pass_goes_to_a_person(live, agent, run_loop):
     configure("loop.verify_cards", True)
     card_id = add_for_ai(live)
     run_loop()
     assert (read(live, card_id).column, read(live, card_id).assignee) == ("col-verify", HUMAN)
-    assert events(live, card_id)[-1].data["verdict"] == "pass"
+    assert events(live, card_id)[-2].data["verdict"] == "pass"
 
 
 def test_a_card_triaged_to_a_person_rests(live, agent, run_loop):

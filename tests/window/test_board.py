@@ -287,7 +287,7 @@ async def test_every_control_has_a_name_and_fits_the_smallest_screen(user, board
     assert len(shown) > 30 and [one for one in nameless if not isinstance(one.parent(), QLineEdit)] == []
     assert (
         user.window.size().toTuple() == (1280, 720)
-        and user.drawer.overview.width() <= user.drawer.width() <= 400
+        and user.drawer.overview.width() <= user.drawer.width() <= 420
     )
     model = user.column("in-progress").cards.model()
     assert model.index(0).data(Qt.ItemDataRole.AccessibleTextRole).startswith("A\nFor a person")

@@ -133,6 +133,7 @@ async def test_criteria_are_ticked_reworded_added_and_removed(user, board, card_
 async def test_assignee_priority_and_dependencies_and_no_cycle(user, board, card_id):
     add(board, "Later", blocked_by=[card_id])
     first = add(board, "First")
+    await user.find("First")
     await user.open("Card")
     await user.click("Assignee: AI")
     await user.choose("A person")

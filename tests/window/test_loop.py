@@ -28,6 +28,7 @@ async def test_the_dock_shows_the_work_what_is_next_and_what_waits(agent, user, 
     await until(lambda: "<b>Working</b> with [redacted]" in dock.transcript.toPlainText())
     assert (dock.card.text(), dock.stage.text()) == ("First", "Implementation · script")
     assert [(row.title, row.hint, row.detail) for row in dock.list.rows] == [
+        ("First", dock.list.rows[0].hint, "Implementation · script"),
         ("Second", "Next", "Implementation"),
         ("Third", "Waits", "Waits for room in In Progress."),
     ]
@@ -54,7 +55,7 @@ async def test_run_with_ai_works_on_that_card_alone(agent, user, board):
         agent.stages == [("Mine", "definition"), ("Mine", "implementation")]
         and user.window.tray.state == "needs you"
     )
-    await user.click("Move to Done")
+    await user.click("Accept")
     await user.sees("done", ["Mine"])
 
 

@@ -90,7 +90,8 @@ async def test_a_chat_gets_the_prompt_and_its_marker_sends_the_card_to_a_person(
 
 async def test_continue_in_terminal_resumes_the_last_conversation(user, board, project, tmp_path):
     opened = terminal_that_runs_claude(tmp_path)
-    conversations.remember(board.folder, add_for_ai(board, "A"), "claude-code", "talk-1")
+    had = conversations.Conversation("claude-code", "talk-1", str(board.folder.project))
+    conversations.remember(board.folder, add_for_ai(board, "A"), "implementation", had)
     await user.click_card("A")
     await user.command("Continue in terminal")
     assert await until(opened) == [str(project), "--resume", "talk-1"]

@@ -66,6 +66,8 @@ class CardCommands:
             board.columns.find(card.column) for card in cards
         ):
             return
+        if column.role == "done" and not await self._page.work.may_land(cards):
+            return
         await self._session.edit(
             f"moving {_named(cards)}", card_ops.move_many, ids, column.id, before or None
         )
@@ -108,14 +110,6 @@ class CardCommands:
     async def assign_by_name(self, cards: Cards) -> None:
         if name := await ask_text(self._page, f"Assign {_named(cards)}", "The person's name", "Assign"):
             await self.assign(cards, f"human:{name}")
-
-    async def send_back(self, cards: Cards) -> None:
-        if reason := await ask_text(
-            self._page, f"Send {_named(cards)} back", "What should the agent change?", "Send back"
-        ):
-            await self._session.edit(
-                f"sending {_named(cards)} back", card_ops.send_back, self._ids(cards), reason
-            )
 
     async def prioritize(self, cards: Cards, priority: int) -> None:
         words = f"the priority of {_named(cards)}"

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
+from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.ops.board import now_ms
@@ -18,7 +19,7 @@ _SPACE = 6
 _TITLE_LINES = 3
 _BAR = 4
 # These say only what comes next in the usual course, so they get no chip.
-_CALM = ("queued", "untriaged", "yours")
+_CALM = ("queued", "unchecked", "untriaged", "yours")
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
@@ -117,7 +118,9 @@ class CardPainter:
         if now.state in _CALM:
             self._text(painter, line, now.text)
         elif now.state != "running":
-            self._paint_chip(painter, line, now.text, now.tone)
+            rest = line.adjusted(self._paint_chip(painter, line, now.text, now.tone) + _SPACE, 0, 0, 0)
+            if now.state == "review" and self._small.horizontalAdvance(card.changed) < rest.width():
+                self._text(painter, rest, card.changed)
         else:
             clock = elapsed(board.leases[card.id].started_at, now_ms())
             self._text(painter, line.adjusted(13, 0, 0, 0), f"{now.text} · {clock}", "accent")
@@ -140,6 +143,7 @@ class CardPainter:
             return taken
 
         lease = board.leases.get(card.id)
+        lease = lease if lease and lease.stage in STAGES else None
         if name := lease.holder if lease else card.assignee.label if card.assignee else "":
             width = min(self._chip_width(name), line.width() * 0.42)
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")

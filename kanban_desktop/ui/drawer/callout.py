@@ -57,7 +57,6 @@ class Callout(QFrame):
                 [button(offer.text, partial(self._take, place)) for place, offer in enumerate(offers)],
             )
         self._offers = offers
-        self.show()
         self._fit()
 
     def _take(self, place: int) -> None:

@@ -1,5 +1,8 @@
 """The acceptance criteria: tick, reword, remove and add."""
 
+from collections.abc import Callable, Coroutine
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
@@ -16,10 +19,11 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.session import Session
 
 _MOST_SHOWN = 100
+MapIt = Callable[[str, QWidget], Coroutine[Any, Any, None]]
 
 
 class CriterionRow(QWidget):
-    def __init__(self, session: Session, drafts: Drafts) -> None:
+    def __init__(self, session: Session, drafts: Drafts, map_it: MapIt) -> None:
         super().__init__()
         self._session, self._drafts = session, drafts
         self._item = Criterion("", False)
@@ -29,8 +33,14 @@ class CriterionRow(QWidget):
         self.remove = IconButton(
             "close", "Remove this criterion", lambda: session.spawn(self._change(to="")), 22
         )
-        layout = row(self.box, self.text, self.remove, spacing=2, margins=(6, 0, 0, 0))
-        for widget in (self.box, self.remove):
+        self.checks: IconButton = IconButton(
+            "more",
+            "Choose how it is checked",
+            lambda: session.spawn(map_it(self.text.edit.text(), self.checks)),
+            22,
+        )
+        layout = row(self.box, self.text, self.checks, self.remove, spacing=2, margins=(6, 0, 0, 0))
+        for widget in (self.box, self.checks, self.remove):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)
         self.box.clicked.connect(lambda done: session.spawn(self._change(done=done)))
@@ -57,9 +67,9 @@ class CriterionRow(QWidget):
 
 
 class CriteriaList(QWidget):
-    def __init__(self, session: Session, drafts: Drafts) -> None:
+    def __init__(self, session: Session, drafts: Drafts, map_it: MapIt) -> None:
         super().__init__()
-        self._session, self._drafts = session, drafts
+        self._session, self._drafts, self._map_it = session, drafts, map_it
         # Rows are kept and reused, so one that is being typed in outlives any change to the card.
         self.rows: list[CriterionRow] = []
         self._list = column(spacing=0)
@@ -81,10 +91,10 @@ class CriteriaList(QWidget):
         drafted = [place.number for place in self._drafts.unsaved if place.card == card.id]
         items += [Criterion("", False)] * (max(drafted, default=0) - len(items))
         while len(self.rows) < len(items):
-            self.rows.append(added := CriterionRow(self._session, self._drafts))
+            self.rows.append(added := CriterionRow(self._session, self._drafts, self._map_it))
             self._list.addWidget(added)
             last = self.adding.previousInFocusChain()
-            for widget in (added.box, added.text.edit, added.remove, self.adding):
+            for widget in (added.box, added.text.edit, added.checks, added.remove, self.adding):
                 if last:
                     self.setTabOrder(last, widget)
                 last = widget

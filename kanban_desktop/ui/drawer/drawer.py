@@ -7,10 +7,12 @@ from PySide6.QtWidgets import QFrame, QTabWidget
 
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui.drawer import advice
 from kanban_desktop.ui.drawer.callout import Callout
 from kanban_desktop.ui.drawer.drafts import Drafts, Place
 from kanban_desktop.ui.drawer.handoffs import Handoffs
@@ -33,6 +35,9 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.review.changes_tab import ChangesTab
+from kanban_desktop.ui.review.checks_tab import ChecksTab
+from kanban_desktop.ui.review.reviewing import Reviewing
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -43,6 +48,7 @@ _BUTTONS = {
     "card.rework": "",
     "card.run": "",
     "card.fill_in": "",
+    "card.folder": "",
     "card.open_file": "",
 }
 
@@ -51,15 +57,16 @@ class Drawer(QFrame):
     def __init__(self, page: "BoardPage") -> None:
         super().__init__()
         self._page, self._session = page, page.session
-        self.file = ""
+        self.file: str = ""
         self.detail: Detail | None = None
         self._loading = self._outdated = self._wants_keyboard = False
+        self._ticks = 0
         self.drafts = Drafts(self._session)
         self.drafts.failed.connect(self._save_failed)
 
         self._id, self._state = Elided(look="small"), label(look="chip")
         self._more = IconButton(
-            "more", "Card options", lambda: page.actions_.pop_up("card", self._more, self._cards())
+            "more", "Card options", lambda: page.actions_.pop_up("card", self._more, self.cards())
         )
         close = IconButton("close", "Close the card", page.close_drawer)
         self.title = SavedField(
@@ -67,12 +74,12 @@ class Drawer(QFrame):
         )
         self.title.edit.most_height = 84
         self.buttons = {
-            name: button(page.actions_.title(name), partial(self._run, name), look)
+            name: button(page.actions_.title(name), partial(self.run, name), look)
             for name, look in _BUTTONS.items()
         }
         self.callout = Callout(self._session)
         self.overview = Overview(page, self.drafts)
-        self.timeline = Timeline(self._session.board.actor, page.loop.open_transcript)
+        self.timeline = Timeline(page)
         self.handoffs = Handoffs(self._session)
         self.tabs = named(QTabWidget(), "Parts of the card")
         for tab, name in (
@@ -81,6 +88,18 @@ class Drawer(QFrame):
             (self.handoffs, "Handoffs"),
         ):
             self.tabs.addTab(scrolling(column(tab)), name)
+        self.reviewing = Reviewing(self, self._session)
+        self.reviewing.changed.connect(self._show)
+        self.changes, self.checks = ChangesTab(page), ChecksTab(page)
+        self.tabs.addTab(self.changes, "Changes")
+        self.tabs.addTab(scrolling(column(self.checks)), "Checks")
+        self._parts: list[Overview | Timeline | Handoffs | ChangesTab | ChecksTab] = [
+            self.overview,
+            self.timeline,
+            self.handoffs,
+            self.changes,
+            self.checks,
+        ]
         self.tabs.currentChanged.connect(self._show)
         self.note = TextField("Add a note", "Add a note…", enter_submits=True)
         self._unsent_note = Unsent(self.note)
@@ -95,8 +114,8 @@ class Drawer(QFrame):
         layout.addWidget(self._body, 1)
         layout.addStretch(0)
         styled(self, "surface").setLayout(layout)
-        self.setMinimumWidth(380)
-        self._session.changed.connect(self._follow)
+        self.setMinimumWidth(400)
+        self._session.changed.connect(self.follow)
 
     def cards_with_unsaved_text(self) -> list[str]:
         unsent = (self._unsent_note, self.callout.unsent, self.handoffs.unsent, self.overview.criteria.unsent)
@@ -112,14 +131,23 @@ class Drawer(QFrame):
             self.drafts.drop_blank()
             self.drafts.save_soon()
         self.file = file
-        self._follow()
+        if not file:
+            self.reviewing.of(None, wanted=False)
+        self.follow()
 
-    def _cards(self) -> list[Summary]:
+    def tick(self) -> None:
+        self.timeline.tick()
+        self._ticks += 1
+        # An agent is changing the files that are on show.
+        if self.detail and self.detail.lease and self.changes.isVisible() and not self._ticks % 3:
+            self.reviewing.refresh()
+
+    def cards(self) -> list[Summary]:
         card = self._session.snapshot.files.get(self.file)
         return [card] if card else []
 
-    def _run(self, name: str) -> None:
-        self._page.actions_.run(name, self._cards())
+    def run(self, name: str) -> None:
+        self._page.actions_.run(name, self.cards())
 
     def _send_note(self) -> None:
         self._session.spawn(self._unsent_note.send(self._session.editor("the note", notes.note)))
@@ -130,7 +158,7 @@ class Drawer(QFrame):
             show = Offer("Show it", partial(self._page.open_card, card.file if card else f"{place.card}.md"))
             self._session.notices.refuse(f"What you typed is not saved yet. {error}", show)
 
-    def _follow(self) -> None:
+    def follow(self) -> None:
         self._outdated = True
         if self.file and not self._loading:
             self._loading = True
@@ -155,14 +183,16 @@ class Drawer(QFrame):
             self._loading = False
 
     def _show(self) -> None:
-        board, cards, detail = self._session.snapshot, self._cards(), self.detail
+        board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
         now = standing(board, cards[0]) if cards else Standing("gone")
+        by_agent = bool(detail and detail.lease and detail.lease.stage in STAGES)
+        tab = self._parts[self.tabs.currentIndex()]
+        has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
+        review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
         self._id.setText(short_id(cards[0].id) if cards else self.file)
-        styled(self._state, "chip", now.tone).setText(
-            shortened(now.detail if now.state == "running" else now.text, 36)
-        )
+        styled(self._state, "chip", now.tone).setText(shortened(now.detail if by_agent else now.text, 36))
         self._state.setVisible(bool(now.text))
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.
@@ -177,48 +207,27 @@ class Drawer(QFrame):
             self.title.show_value(Place(card.id, "title"), card.title)
             self._unsent_note.switch_to(card.id)
             self.callout.unsent.switch_to(card.id)
-            (self.overview, self.timeline, self.handoffs)[self.tabs.currentIndex()].show_detail(detail)
-        self._call_out(now)
+            if isinstance(tab, ChangesTab | ChecksTab):
+                tab.show_review(review)
+            else:
+                tab.show_detail(detail)
+            is_building = detail.lease and detail.lease.stage == "implementation" and not detail.lease.by_chat
+            self.note.setPlaceholderText(
+                "A note for the agent's next turn…" if is_building else "Add a note…"
+            )
+        self.note.setVisible(tab is not self.changes or by_agent)
+        if said := advice.for_card(self._page, now, review):
+            self.callout.say(*said, asks=now.state == "blocked")
+        # The Checks tab says it all itself, and a diff needs the room.
+        self.callout.setVisible(
+            bool(said)
+            and not (
+                now.state == "review"
+                and tab in (self.changes, self.checks)
+                and not (review and review.is_missing)
+            )
+        )
         if self._wants_keyboard:
             self._wants_keyboard = False
             fields = (self.callout.answer, self.title.edit, self.buttons["card.open_file"])
             next((field for field in fields if field.isVisibleTo(self)), self._more).setFocus()
-
-    def _call_out(self, now: Standing) -> None:
-        say, commands, spawn = self.callout.say, self._page.cards, self._session.spawn
-        card = self.detail.card if self.detail else None
-        if now.state == "gone":
-            restore = [Offer("Restore it", lambda: spawn(commands.restore(card.id)))] if card else []
-            say(
-                "This card is gone",
-                "Its file was deleted, or another branch was checked out.",
-                "bad",
-                restore,
-            )
-        elif now.state == "twin":
-            repair = Offer("Give the copy a new id", lambda: spawn(commands.separate(self.file)))
-            say(now.text, now.detail, "bad", [repair])
-        elif now.state == "broken":
-            say(now.text, f"{now.detail} It is left as it is; open the file to mend it.", "bad")
-        elif now.state == "blocked" and card:
-            questions = "\n".join(f"{number}. {text}" for number, text in enumerate(card.questions, 1))
-            say(
-                now.text,
-                questions or now.detail,
-                "warning",
-                [Offer("Answer", self.callout.send_answer)],
-                asks=True,
-            )
-        elif now.state in ("failed", "allowance"):
-            names = ("card.dismiss", "card.continue", "loop.agent")
-            actions, cards = self._page.actions_, self._cards()
-            offers = [
-                Offer(actions.title(name), partial(self._run, name))
-                for name in names
-                if actions.is_enabled(name, cards)
-            ]
-            say(now.text, now.detail, now.tone, offers[:2])
-        elif now.state == "lost":
-            say(now.text, now.detail, now.tone)
-        else:
-            self.callout.hide()

@@ -34,6 +34,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
+from kanban_desktop.ui.review import mapping
 from kanban_desktop.ui.settings import card_models
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ class Overview(QWidget):
         self.rendered.clicked.connect(self._toggle_editing)
         self.description.edit.typed.connect(self._keep_editing)
         self.description.edit.submitted.connect(self._toggle_editing)
-        self.criteria = CriteriaList(page.session, drafts)
+        self.criteria = CriteriaList(page.session, drafts, partial(mapping.offer, page))
         self._criteria_heading, criteria_section = _section("")
         self.add_need = button("Add…", self._add_dependency, "link")
         self._needs = column(spacing=0)

@@ -3,12 +3,14 @@
 import html
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from kanban_desktop.model.events import Actor, Event
+from kanban_desktop.delivery.going_back import standing_landing
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.lease import handoff_in
 from kanban_desktop.model.story import tell
 from kanban_desktop.model.text import counted
@@ -18,6 +20,9 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.drawer.handoffs import handoff_box
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
@@ -38,9 +43,9 @@ class _Dot(QWidget):
 
 
 class Timeline(QWidget):
-    def __init__(self, reader: Actor, open_transcript: Callable[[str], object]) -> None:
+    def __init__(self, page: "BoardPage") -> None:
         super().__init__()
-        self._reader, self._open_transcript = reader, open_transcript
+        self._page, self._reader = page, page.session.board.actor
         self._detail: Detail | None = None
         self._limit = _PAGE
         self._times: list[tuple[QLabel, int]] = []
@@ -51,7 +56,11 @@ class Timeline(QWidget):
         old, self._detail = self._detail, detail
         if not old or old.card.id != detail.card.id:
             self._limit = _PAGE
-        if not old or (old.summary, old.columns) != (detail.summary, detail.columns):
+        if not old or (old.summary, old.columns, bool(old.lease)) != (
+            detail.summary,
+            detail.columns,
+            bool(detail.lease),
+        ):
             self._fill(detail)
         self.tick()
 
@@ -98,8 +107,21 @@ class Timeline(QWidget):
             )
         if handoff := handoff_in(event):
             body.addWidget(handoff_box(handoff))
-        if log := event.data.get("log"):
-            body.addLayout(
-                row(button("Open the transcript", partial(self._open_transcript, str(log)), "link"), STRETCH)
-            )
+        if links := [button(text, run, "link") for text, run in self._offers(event, detail).items()]:
+            body.addLayout(row(*links, STRETCH, spacing=14))
         return frame(row(_Dot(line.tone), body))
+
+    def _offers(self, event: Event, detail: Detail) -> dict[str, Callable[[], object]]:
+        offers: dict[str, Callable[[], object]] = {}
+        work, spawn, card = self._page.work, self._page.session.spawn, detail.summary
+        if log := event.data.get("log"):
+            offers["Open the transcript"] = partial(self._page.loop.open_transcript, str(log))
+        if detail.lease:
+            return offers
+        landed, commit = standing_landing(detail.events), str(event.data.get("commit", ""))
+        if event is landed:
+            offers["Revert…"] = lambda: spawn(work.revert(card))
+        elif commit and event.type != "rewound" and (card.lands_on or not landed):
+            offers["Rewind to here…"] = lambda: spawn(work.rewind(card, commit, retry=False))
+            offers["Retry from here…"] = lambda: spawn(work.rewind(card, commit, retry=True))
+        return offers

@@ -65,9 +65,7 @@ class AgentDialog(Question):
                 self._offer(name, agent.label, bool(agent.command), _whereabouts(agent), _found(agent))
         for name, (title, text) in _OTHER_WAYS.items():
             self._offer(name, title, name == CHAT or bool(clis), Elided(text, "small"))
-        about = (
-            "It works in the project's folder, under your account, and can edit files and run commands there."
-        )
+        about = "It works under your account, and can edit the project's files and run commands."
         if not clis:
             about = "No agent CLI was found. Install one and sign in to it, or take the prompts to a chat."
         self.remember = QCheckBox("Always use this one")

@@ -26,6 +26,7 @@ from kanban_desktop.ui.loop.brief_dialog import BriefDialog
 from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
+from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.session import Session
 
 
@@ -63,7 +64,7 @@ class LoopControl(QObject):
         return self._runner is not None and self._runner.whole_board
 
     def is_working_on(self, card: Summary) -> bool:
-        return bool(self.status and self.status.working and self.status.working.card == card.id)
+        return bool(self.status and any(one.card == card.id for one in self.status.working))
 
     async def _recover(self) -> None:
         if cards := await asyncio.to_thread(recovery.recover, self._session.board):
@@ -77,19 +78,26 @@ class LoopControl(QObject):
     def fill_in(self, cards: Sequence[Summary]) -> None:
         self._session.spawn(self._start(partial(self._take, cards, define_only=True)))
 
-    def run_cards(self, cards: Sequence[Summary]) -> None:
-        self._session.spawn(self._run_cards(cards))
+    def run_cards(self, cards: Sequence[Summary], agent: str = "") -> None:
+        self._session.spawn(self._run_cards(cards, agent))
 
-    async def _run_cards(self, cards: Sequence[Summary]) -> None:
+    async def _run_cards(self, cards: Sequence[Summary], agent: str) -> None:
         for card in cards:
             if reason := why_not_runnable(self._session.snapshot, card):
                 raise BoardError(reason)
-        await self._start(partial(self._take, cards), assign=[card.id for card in cards if not card.for_ai])
+        if agent and self._runner and agent not in (*self._runner.agents, self._runner.orders.choice):
+            raise BoardError(
+                "The loop is running with another kind of agent. Run the card when it has ended."
+            )
+        assign = [card.id for card in cards if not card.for_ai]
+        await self._start(partial(self._take, cards, agent=agent), assign, Orders(agent) if agent else None)
 
     @staticmethod
-    def _take(cards: Sequence[Summary], runner: Runner, *, define_only: bool = False) -> None:
+    def _take(
+        cards: Sequence[Summary], runner: Runner, *, define_only: bool = False, agent: str = ""
+    ) -> None:
         for card in cards:
-            runner.take_card(card.id, define_only=define_only)
+            runner.take_card(card.id, define_only=define_only, agent=agent)
 
     async def _settings(self) -> tuple[files.Settings, dict[str, Agent]]:
         settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
@@ -114,6 +122,11 @@ class LoopControl(QObject):
     async def choose_agent(self) -> None:
         await self._ask(*await self._settings(), "Save")
 
+    async def agent_for_once(self, accept: str) -> str:
+        dialog = AgentDialog(self._parent, (await self._settings())[1], accept)
+        dialog.remember.hide()
+        return dialog.chosen() if await finished(dialog) else ""
+
     async def _choice(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
         # A board may name an agent that only its author has.
         name = settings.get(declared.AGENT)
@@ -121,8 +134,13 @@ class LoopControl(QObject):
 
     async def _new_runner(self, orders: Orders | None) -> Runner | None:
         settings, agents = await self._settings()
+        settings.refuse_if_unreadable()
         orders = orders or Orders(await self._choice(settings, agents, "Start"))
-        return Runner(self._session.board, orders, agents, settings, self._publish) if orders.choice else None
+        folder = self._session.board.folder
+        for ask in (approval.propose, approval.approved):
+            if not orders.choice or not await ask(self._parent, folder, "Start without"):
+                return None
+        return Runner(self._session.board, orders, agents, settings, self._publish)
 
     async def preview(self) -> None:
         await self._before_start()
@@ -171,7 +189,7 @@ class LoopControl(QObject):
         self.changed.emit()
 
     def _prompt(self) -> str:
-        return self.status.working.prompt if self.status and self.status.working else ""
+        return "".join(one.prompt for one in self.status.working) if self.status else ""
 
     def copy_prompt(self) -> None:
         QGuiApplication.clipboard().setText(self._prompt())

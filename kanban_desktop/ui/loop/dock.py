@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter
 
-from kanban_desktop.loop.status import Finished, RunStatus, Upcoming
+from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.loop.control import LoopControl
@@ -43,22 +44,38 @@ _OUTCOMES = {
     "failed": "bad",
     "unlaunchable": "bad",
     "interrupted": "warning",
+    "passed": "good",
+    "landed": "good",
+    "unproven": "warning",
+    "conflict": "warning",
+    "not_landed": "bad",
 }
-_HINTS = {"unlaunchable": "Failed", "interrupted": "Out of usage", "budget": "Over budget"}
+_HINTS = {
+    "unlaunchable": "Failed",
+    "interrupted": "Out of usage",
+    "budget": "Over budget",
+    "unproven": "Not proven",
+    "not_landed": "Not landed",
+}
 _DONE = {
     "definition": "Defined",
     "triage": "Triaged",
     "implementation": "Implemented",
     "verification": "Verified",
 }
-_MOST_UPCOMING = 30
+_MOST_UPCOMING, _MOST_BEHIND = 30, 200
+
+
+def _about(working: Working) -> str:
+    return " · ".join(filter(None, (working.stage.capitalize(), working.how)))
 
 
 class Dock(QFrame):
     def __init__(self, loop: LoopControl, open_card: Callable[[str], object]) -> None:
         super().__init__()
         self._loop, self._open_card = loop, open_card
-        self._listed: object = None
+        # The transcript that the person chose to follow.
+        self._followed: Path | None = None
         self.headline, self.summary = label(look="strong"), Elided(look="muted")
         self.finish = button("Finish this stage, then stop", loop.finish_stage)
         self.stop = button("Stop now", loop.stop, "danger")
@@ -80,18 +97,14 @@ class Dock(QFrame):
 
         self.card, self.stage, self.clock = Elided(look="strong"), Elided(look="small"), label(look="muted")
         self.stop_card = IconButton("close", "Stop this card", self._stop_card, 22)
-        lines = column(
-            row(self.card, STRETCH, self.clock, self.stop_card, spacing=4),
-            self.stage,
-            spacing=0,
-            margins=(14, 6, 8, 8),
+        self._current = frame(
+            row(self.card, self.stage, STRETCH, self.clock, self.stop_card, margins=(12, 4, 8, 4)), "current"
         )
-        self._current = frame(lines, "current")
         self.list = RowList("Next and earlier steps")
         self.transcript = TranscriptView()
         split = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
-        split.addWidget(frame(column(self._current, self.list, spacing=0)))
-        split.addWidget(self.transcript)
+        split.addWidget(self.list)
+        split.addWidget(frame(column(self._current, self.transcript, spacing=0)))
         split.setStretchFactor(1, 1)
         split.setSizes([380, 600])
         layout = column(frame(head, "top"), spacing=0)
@@ -99,22 +112,28 @@ class Dock(QFrame):
         styled(self, "surface").setLayout(layout)
         loop.changed.connect(self._show)
 
+    def _shown(self) -> Working | None:
+        working = self._loop.status.working if self._loop.status else ()
+        return next((one for one in working if one.log == self._followed), working[0] if working else None)
+
     def _stop_card(self) -> None:
-        if self._loop.status and self._loop.status.working:
-            self._loop.stop_card(self._loop.status.working.card)
+        if working := self._shown():
+            self._loop.stop_card(working.card)
 
     def tick(self) -> None:
         if status := self._loop.status:
             now = status.ended_at or now_ms()
             parts = (
                 status.resumes_at and f"Goes on in {times.elapsed(now, status.resumes_at)}",
+                len(status.working) > 1 and f"{len(status.working)} at once",
                 status.tally(),
                 times.elapsed(status.started_at, now),
                 status.stops_at and not status.ended and f"until {time_of_day(status.stops_at, now)}",
                 " ".join(status.reason.split()),
             )
             self.summary.setText(" · ".join(str(part) for part in parts if part))
-            self.clock.setText(times.elapsed(status.working.started_at, now_ms()) if status.working else "")
+            self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
+            self._list(status)
 
     def _show(self) -> None:
         status = self._loop.status
@@ -128,32 +147,44 @@ class Dock(QFrame):
         self.finish.setVisible(status.phase == "running")
         self.stop.setVisible(status.phase in ("running", "waiting", "finishing"))
         self.stop.setText("Cancel the wait" if status.phase == "waiting" else "Stop now")
-        self._copy.setVisible(bool(status.working and status.working.prompt))
-        self._brief.setVisible(bool(status.ended and status.attempts))
+        self._copy.setVisible(any(one.prompt for one in status.working))
+        self._brief.setVisible(bool(status.ended and status.history))
         self._dismiss.setVisible(bool(status.ended))
-        self._current.setVisible(status.working is not None)
-        if working := status.working:
+        self._current.setVisible(bool(status.working))
+        if working := self._shown():
             self.card.setText(working.title)
-            self.stage.setText(f"{working.stage.capitalize()} · {working.how}")
+            self.stage.setText(_about(working))
             self.transcript.show_file(working.log, live=True)
         else:
-            self.transcript.show_file(
-                status.attempts[-1].working.log if status.attempts else None, live=False
-            )
+            # Checks that had no command to run leave no transcript.
+            logs = (one.working.log for one in reversed(status.history[-2:]))
+            self.transcript.show_file(next(filter(Path.exists, logs), None), live=False)
         self.transcript.setPlaceholderText("" if status.ended else "The agent's output appears here.")
-        self._list(status)
         self.tick()
 
     def _list(self, status: RunStatus) -> None:
         upcoming = status.upcoming[:_MOST_UPCOMING]
-        if (listed := (upcoming, status.attempts, status.ended)) == self._listed:
-            return
-        self._listed = listed
         ahead = [
             self._ahead(one, first=place == 0 and not status.ended) for place, one in enumerate(upcoming)
         ]
-        behind = [self._behind(one) for one in reversed(status.attempts)]
-        self.list.show_rows(behind + ahead if status.ended else ahead + behind)
+        behind = [self._behind(one) for one in reversed(status.history[-_MOST_BEHIND:])]
+        now = [
+            Row(
+                one.title,
+                partial(self._follow, one),
+                _about(one),
+                times.elapsed(one.started_at, now_ms()),
+                "accent",
+            )
+            for one in status.working
+        ]
+        self.list.show_rows(behind + ahead if status.ended else now + ahead + behind)
+        if (shown := self._shown()) and not self.list.currentIndex().isValid():
+            self.list.select_row(status.working.index(shown))
+
+    def _follow(self, working: Working) -> None:
+        self._followed = working.log
+        self._show()
 
     def _ahead(self, step: Upcoming, *, first: bool) -> Row:
         hint = "Waits" if step.waits else "Next" if first else "Later" if self._loop.is_running else "Not run"
@@ -166,7 +197,7 @@ class Dock(QFrame):
 
     def _behind(self, attempt: Finished) -> Row:
         work = attempt.working
-        detail = " · ".join(filter(None, (work.stage.capitalize(), work.how, attempt.reason)))
+        detail = " · ".join(filter(None, (_about(work), attempt.reason)))
         hint = (
             _DONE[work.stage]
             if attempt.outcome == "done"

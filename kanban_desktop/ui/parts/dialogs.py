@@ -38,7 +38,7 @@ class Question(QDialog):
         self.go_ahead = button(accept, self.accept, "danger" if dangerous else "primary")
         cancel = button("Cancel", self.reject)
         self.problem = paragraph(tone="bad")
-        buttons = row(STRETCH, cancel, self.go_ahead, margins=(0, 6, 0, 0))
+        self.buttons = buttons = row(STRETCH, cancel, self.go_ahead, margins=(0, 6, 0, 0))
         self.setLayout(
             column(paragraph(title, "heading"), *content, self.problem, buttons, spacing=12, margins=22)
         )

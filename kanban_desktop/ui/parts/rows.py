@@ -88,6 +88,11 @@ class RowList(QListView):
         return self._rows.rows
 
     def show_rows(self, rows: Sequence[Row]) -> None:
+        if rows and [row.title for row in rows] == [row.title for row in self.rows]:
+            # The selection and the scroll bar stay.
+            self._rows.rows = rows
+            self._rows.dataChanged.emit(self._rows.index(0), self._rows.index(len(rows) - 1))
+            return
         self._rows.beginResetModel()
         self._rows.rows = rows
         self._rows.endResetModel()

@@ -69,6 +69,10 @@ class AgentsPage(QWidget):
         pending.changed.connect(self._show)
         self._show()
 
+    def choose(self, name: str) -> None:
+        self.choice.setCurrentIndex(self.choice.findData(name))
+        self._show()
+
     def showEvent(self, event: QShowEvent) -> None:
         self._show()
 

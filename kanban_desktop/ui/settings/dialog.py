@@ -31,6 +31,7 @@ from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.ui.parts.notices import Notices, open_path
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.settings.agents_page import AgentsPage
+from kanban_desktop.ui.settings.checks_page import ChecksPage
 from kanban_desktop.ui.settings.models_page import ModelsPage
 from kanban_desktop.ui.settings.pending import Pending
 from kanban_desktop.ui.settings.setting_row import SettingRow
@@ -40,6 +41,8 @@ _ABOUT = {
     "Loop": "Who does the work, and what a person looks at. A board's values win over yours.",
     "Agents": "The CLIs on this computer, and your own commands. You sign in to each in a terminal.",
     "Models": "A card's own choice wins, then its stage, then the default. Grey values are inherited.",
+    "Checks": "What the app runs to prove the work. The commands are the board's; saving approves them.",
+    "Worktrees": "In a git project each card is built on a branch of its own, away from your files.",
     "Limits and fallback": "What a run may spend, and what it does when an attempt does not finish.",
     "Chat": "With the chat agent, you take each prompt to a chat of your own.",
 }
@@ -48,10 +51,10 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.AGENT,
         declared.VERIFY_CARDS,
         declared.REVIEW_DEFINITIONS,
-        declared.ISOLATION,
         declared.PARALLEL,
-        declared.FIX_ATTEMPTS,
     ),
+    "Checks": (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES),
+    "Worktrees": (declared.ISOLATION, declared.SETUP, declared.COPIED, declared.WORKTREE_FOLDER),
     "Limits and fallback": (
         declared.MAX_DISPATCHES,
         declared.FALLBACK,
@@ -75,6 +78,7 @@ class SettingsDialog(QDialog):
         # Its own, so that a probe which is still out ends with the dialog.
         self._tasks = Tasks(self._notices)
         self.pending = Pending(self, folder.settings if folder else None)
+        self.checks = ChecksPage(folder, self._tasks) if folder else None
         self._offer = vscode.Offer({}, [])
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._files_changed)
@@ -95,13 +99,13 @@ class SettingsDialog(QDialog):
         for name in _ABOUT:
             page: QWidget
             if name == "Agents":
-                page = AgentsPage(self.pending, self._tasks)
+                page = self._agents = AgentsPage(self.pending, self._tasks)
             elif name == "Models":
-                page = ModelsPage(self.pending, self._tasks, partial(self.show_page, "Agents"))
+                page = ModelsPage(self.pending, self._tasks, self._locate)
             else:
-                page = frame(
-                    column(*(SettingRow(self.pending, one) for one in _ROWS[name]), STRETCH, spacing=14)
-                )
+                first = [self.checks] if name == "Checks" and self.checks else []
+                rows = (SettingRow(self.pending, one) for one in _ROWS[name])
+                page = frame(column(*first, *rows, STRETCH, spacing=14))
             self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))
         self.sections.show_rows([Row(name, partial(self.show_page, name)) for name in _ABOUT])
         self.sections.selectionModel().currentChanged.connect(
@@ -127,7 +131,13 @@ class SettingsDialog(QDialog):
         self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(1190, 640)))
         self._scopes[BOARD].setVisible(self._folder is not None)
         self.pending.changed.connect(self._show)
+        if self.checks:
+            self.checks.changed.connect(self._show)
         self._show()
+
+    def _locate(self, agent: str) -> None:
+        self._agents.choose(agent)
+        self.show_page("Agents")
 
     def show_page(self, name: str) -> None:
         place = list(_ABOUT).index(name)
@@ -141,6 +151,7 @@ class SettingsDialog(QDialog):
             styled(one, "chosen" if scope == self.pending.scope else "flat")
             one.setAccessibleDescription("Chosen" * (scope == self.pending.scope))
         reasons = [reason for _, reason in self.pending.invalid.values()]
+        reasons += [self.checks.problem] if self.checks and self.checks.problem else []
         self.problem.setText("\n".join([*reasons, *self.pending.saved.problems][:4]))
         self.problem.setVisible(bool(self.problem.text()))
         self.save.setEnabled(not reasons)
@@ -168,6 +179,8 @@ class SettingsDialog(QDialog):
         }:
             self._watcher.addPaths(list(new))
         await self.pending.reload()
+        if self.checks:
+            await self.checks.reload()
 
     async def _open_file(self) -> None:
         path = self.pending.paths[self.pending.scope]
@@ -201,6 +214,8 @@ class SettingsDialog(QDialog):
 
     async def _save(self) -> None:
         try:
+            if self.checks:
+                await self.checks.save()
             await self.pending.save()
         except BoardError as error:
             self.problem.setText(str(error))

@@ -55,11 +55,14 @@ class _Cell:
         found = self._resolved(self._axis)
         own = found.value if self._pending.own(self._key) else ""
         inherited, about = inherited_text(self._axis, found, self._pending.agents[self._agent].adapter.levels)
-        self._bound.show(own, inherited, "Set here." if own and inherited != "not applied" else about)
+        rest = ", ".join((self._pending.own(self._key) or [])[1:]) if not self._stage else ""
+        if own and inherited != "not applied":
+            about = f"{own}, set here." + f" Reset also removes the rest of its list: {rest}." * bool(rest)
+        self._bound.show(own, inherited, about)
 
 
 class ModelsPage(QWidget):
-    def __init__(self, pending: Pending, tasks: Tasks, locate: Callable[[], object]) -> None:
+    def __init__(self, pending: Pending, tasks: Tasks, locate: Callable[[str], object]) -> None:
         super().__init__()
         self._pending, self._tasks, self._locate = pending, tasks, locate
         self._cells: list[_Cell] = []
@@ -110,7 +113,7 @@ class ModelsPage(QWidget):
         if self._pending.agents[name].command:
             self._tasks.spawn(self._ask(name))
         else:
-            self._locate()
+            self._locate(name)
 
     async def _ask(self, name: str) -> None:
         agent = self._pending.agents[name]

@@ -29,6 +29,8 @@ class Pending(QObject):
         self.edits: dict[str, dict[Key, Any]] = {USER: {}, BOARD: {}}
         # (scope, key) -> (the text as typed, why it cannot be saved)
         self.invalid: dict[tuple[str, Key], tuple[str, str]] = {}
+        # (scope, key) -> a list as it was before its first entry was typed over
+        self._lists: dict[tuple[str, Key], list[str]] = {}
 
     @property
     def both(self) -> Settings:
@@ -68,6 +70,7 @@ class Pending(QObject):
         self.changed.emit()
 
     def typed(self, key: Key, text: str) -> None:
+        self._lists.pop((self.scope, key), None)
         try:
             self.put(key, files.from_text(key, text, self.scope, self.both) if text.strip() else None)
         except UsageError as error:
@@ -79,7 +82,8 @@ class Pending(QObject):
         if name and not is_argument(name):
             self._refuse(key, text, f"{quoted(name)} must be {ARGUMENT_WORDS}.")
         else:
-            others = [other for other in self.saved.own(self.scope).get(key, ()) if other != name]
+            before = self._lists.setdefault((self.scope, key), self.own(key) or [])
+            others = [other for other in before if other != name]
             self.put(key, [name, *others] if name else None)
 
     async def save(self) -> None:

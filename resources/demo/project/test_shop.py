@@ -1,24 +1,16 @@
 import unittest
 
-import shop
+import cart
+import shipping
+import tax
 
 
-class Quantities(unittest.TestCase):
-    def test_negative_is_refused(self):
-        with self.assertRaises(ValueError):
-            shop.line_total(2.5, -1)
+class Shop(unittest.TestCase):
+    def test_line_total(self):
+        self.assertEqual(cart.line_total(2.5, 2), 5)
 
+    def test_tax(self):
+        self.assertAlmostEqual(tax.with_tax(10), 11.9)
 
-class Rounding(unittest.TestCase):
-    def test_whole_cents(self):
-        self.assertEqual(shop.with_tax(9.99), 11.89)
-
-
-class Discounts(unittest.TestCase):
-    def test_welcome_code(self):
-        self.assertEqual(shop.discounted(50, "WELCOME"), 45)
-
-
-class Shipping(unittest.TestCase):
-    def test_large_orders_ship_free(self):
-        self.assertEqual(shop.shipping(1_000_000), 0)
+    def test_small_orders_pay_for_shipping(self):
+        self.assertEqual(shipping.cost(0), 4.9)

@@ -1,0 +1,189 @@
+"""The landing queue: one card at a time is merged in a scratch worktree, checked, and put on its base."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.agents.process_tree import ProcessTree
+from kanban_desktop.delivery import checking, commands, preparing, receipts
+from kanban_desktop.delivery.bench import Bench, holding
+from kanban_desktop.delivery.check_run import shift_for
+from kanban_desktop.delivery.commands import Shift, StoppedError
+from kanban_desktop.delivery.preparing import APP
+from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.model import rework
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.lease import LANDING, Lease, queue_of
+from kanban_desktop.ops import delivery, queries
+from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.settings import files
+from kanban_desktop.store import disk, leases
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import advancing, diffs, worktrees
+from kanban_desktop.workspace.branch import CardBranch, merge
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.git import git, literal
+from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
+
+# The base branch may move while the checks run. The work is then merged and checked again.
+_TRIES = 3
+# How often a card that the loop accepted goes back to its agent over a conflict.
+_CONFLICTS = 2
+
+
+class Landing(NamedTuple):
+    card: str
+    # landed, conflict or not_landed.
+    outcome: str
+    reason: str
+
+
+class MergeConflictError(BoardError):
+    pass
+
+
+@contextmanager
+def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
+    """Only its holder moves a base branch. So it knows that any other landing was cut off."""
+    lock = lock_file(folder.root, "landing")
+    with disk.saving("the landing lock"):
+        while not lock.is_locked:
+            if stop.is_set():
+                raise StoppedError
+            with suppress(TimeoutError):
+                lock.acquire(timeout=0.2)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _check_merged(
+    repository: Repository, card: Card, folder: Path, tree: str, shift: Shift, *, forced: bool
+) -> Receipt:
+    frozen = receipts.freeze(shift.folder, card)
+    receipt = Receipt(
+        card=card.id, tree=tree, inputs=frozen.digest, started_at=now_ms(), log=shift.transcript.path.name
+    )
+    waiting = frozen.profile and checking.unapproved(shift.folder, frozen.profile)
+    if refusal := frozen.fault or (waiting and f"{checking.UNAPPROVED}: {waiting}."):
+        if not forced:
+            raise BoardError(refusal)
+    elif frozen.profile and frozen.profile.to_run():
+        preparing.set_up(repository, folder, shift)
+        shift.transcript.works_in(folder)
+        receipt.checks = checking.run_all(
+            frozen.profile.to_run(), folder / repository.prefix, shift, "Checks, "
+        )
+    receipt.finished_at = now_ms()
+    receipts.save(shift.folder, card.id, LANDING, receipt)
+    if receipt.failed and not forced:
+        raise BoardError(
+            f"{receipt.mark}, once merged with {card.lands_on}.\n\n{receipt.account()}", reason="check_failed"
+        )
+    return receipt
+
+
+def _merged(branch: CardBranch, card: Card, lease: Lease, shift: Shift) -> tuple[Span, Receipt | None]:
+    """The base's tip, and one commit on it with all of the card's work."""
+    repository, base = branch.repository, branch.repository.tip_of(branch.base)
+    shift.doing("Merging")
+    shift.write("note", f"Merging {branch.name} with {branch.base} at {base[:7]}.")
+    with worktrees.scratch(repository, "landing", base) as top:
+        flags = ("--squash", "--ff", "--no-verify-signatures")
+        if conflicts := merge(repository, top, "merge", *flags, branch.tip()):
+            raise MergeConflictError(f"It conflicts with {branch.base} in {diffs.named(conflicts)}.")
+        git(top, "reset", "--quiet", base, "--", literal(repository.board))
+        if (tree := git(top, "write-tree")) == repository.tree_of(base):
+            return Span(base, base), None
+        span = Span(base, repository.commit(tree, [base], f"{card.title}\n\nCard: {card.id}", sign=True))
+        # Before the checks, which may take long, and again after them.
+        advancing.refuse_if_in_the_way(repository, branch.base, span)
+        git(top, "reset", "--hard", "--quiet", span.work)
+        return span, _check_merged(repository, card, top, tree, shift, forced=lease.forced)
+
+
+def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str) -> None:
+    now = board.call(queries.show, lease.card)
+    if not now.lease or now.lease.session != lease.session:
+        raise ConflictError("It was taken out of the queue.")
+    if reason := lease.void_because(now.columns.showing(now.card.column), now.summary.for_ai):
+        raise ConflictError(reason)
+    if branch.span().work != tree:
+        raise BoardError("Its files were changed while it was landing. Accept it again.")
+    if lease.proven not in ("", f"{tree} {receipts.freeze(board.folder, now.card).digest}"):
+        raise BoardError("Its code, its text or the check profile has changed since it was proven.")
+
+
+def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
+    bench = Bench(board.folder, card)
+    if not (branch := bench.branch):
+        raise BoardError("It has no branch in this project.")
+    repository, intended = branch.repository, f"refs/kanban/landing/{ref_name(card.id)}"
+    commit, receipt = repository.resolve(intended), None
+    # Otherwise the app was cut off between moving the base branch and saying so on the card.
+    if not (commit and repository.contains(repository.tip_of(branch.base), commit)):
+        if not branch.has_worktree() and branch.span().work != repository.tree_of(branch.tip()):
+            branch.repair()
+        if branch.has_worktree():
+            preparing.keep(board, card, Bench(board.folder, card), "As it was accepted")
+        if marked := branch.unresolved(tree := repository.tree_of(branch.tip())):
+            raise MergeConflictError(f"Conflict marks are left in {diffs.named(marked)}.")
+        for _ in range(_TRIES):
+            _refuse_if_changed(board, branch, lease, tree)
+            span, receipt = _merged(branch, card, lease, shift)
+            shift.check_stop()
+            _refuse_if_changed(board, branch, lease, tree)
+            repository.set_ref(intended, commit := span.work if receipt else "")
+            if not commit or advancing.advance(repository, branch.base, span):
+                break
+        else:
+            raise BoardError(f"{branch.base} kept moving while the checks ran. Accept it again.")
+    text = f"On {branch.base}, as {commit[:7]}." if commit else f"{branch.base} has all of its work already."
+    if receipt:
+        text += f" On the merged result: {receipt.mark if receipt.checks else 'no check ran'}."
+    data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
+    board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
+    branch.set_closed(True)
+    repository.set_ref(intended, "")
+    return text
+
+
+def _take(board: Board, lease: Lease, shift: Shift) -> Landing:
+    log = shift.transcript.path.name
+    try:
+        card = board.call(delivery.begin_landing, lease.card, log).card
+        with holding(board.folder, card.id):
+            return Landing(card.id, "landed", _land(board, card, lease, shift))
+    except (ConflictError, MissingCardError) as left:
+        board.call(delivery.let_go, lease.card)
+        return Landing(lease.card, "not_landed", str(left))
+    except (BoardError, StoppedError) as error:
+        kind = "conflict" if isinstance(error, MergeConflictError) else "not_landed"
+        reason = str(error) or "The landing was stopped. Accept it again."
+    try:
+        returns = rework.returns(board.call(queries.show, lease.card).events, "conflict")
+        to_agent = kind == "conflict" and bool(lease.proven) and returns < _CONFLICTS
+        board.call(delivery.not_landed, lease.card, reason, kind, to_agent, log)
+    except BoardError:
+        board.call(delivery.let_go, lease.card)
+    return Landing(lease.card, kind, reason)
+
+
+def land_next(
+    board: Board, stop: threading.Event, begins: Callable[[Lease, Shift], object] = lambda *_: None
+) -> Landing | None:
+    """Waits for any landing in another process. Nothing, if the queue is empty by then or `stop` is set."""
+    with suppress(StoppedError), turn(board.folder, stop):
+        for lease in queue_of(leases.read_all(board.folder))[:1]:
+            if lease.stage == LANDING:
+                ProcessTree(commands.marks(board.folder, lease.session)).end()
+            shift = shift_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
+            shift.session = lease.session
+            begins(lease, shift)
+            return _take(board.acting_as(Actor("loop", APP, lease.session)), lease, shift)
+    return None

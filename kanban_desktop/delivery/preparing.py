@@ -1,0 +1,183 @@
+"""Getting a card's worktree ready for an agent, and committing what the agent leaves there."""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.delivery import commands
+from kanban_desktop.delivery.bench import Bench, holding
+from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.events import Actor
+from kanban_desktop.ops import delivery, queries, work
+from kanban_desktop.ops.board import Board
+from kanban_desktop.settings import declared
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import NAME
+from kanban_desktop.workspace import approvals, diffs
+from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.repository import Repository
+
+APP = "The app"
+
+
+class Prepared(NamedTuple):
+    card: Card
+    bench: Bench
+    # The files in which the base branch and the card's work are in conflict.
+    conflicts: list[str]
+
+
+def _to_copy(shift: Shift) -> Iterator[Path]:
+    project = shift.folder.project
+    for pattern in filter(lambda pattern: Path(pattern).parts, shift.settings.get(declared.COPIED)):
+        try:
+            found = list(project.glob(pattern))
+        except ValueError as error:
+            raise BoardError(f"`worktrees.copy` has {pattern}, which is no pattern: {error}.") from error
+        if not found:
+            shift.write("note", f"There is no {pattern} to copy.")
+        for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
+            # Through a link that came with a clone, a board could have any file handed to an agent.
+            is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
+            if is_own and not {".git", NAME} & set(path.relative_to(project).parts):
+                yield path
+
+
+def _copy_files(repository: Repository, top: Path, shift: Shift) -> list[str]:
+    copied = []
+    with disk.saving("a copied file"):
+        for source in _to_copy(shift):
+            target = top / (path := source.relative_to(repository.top))
+            if not target.exists() and target.resolve().is_relative_to(top):
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(source, target)
+                copied.append(path.as_posix())
+    return copied
+
+
+def set_up(repository: Repository, top: Path, shift: Shift, checkout: Checkout | None = None) -> None:
+    """With `checkout`, what this leaves is kept out of the card's commits."""
+    copied, setup = _copy_files(repository, top, shift), approvals.setup_of(shift.settings)
+    if checkout:
+        checkout.never_count(copied)
+    if not setup:
+        return
+    if not approvals.allows_setup(shift.folder, shift.settings):
+        shift.write("error", f"The setup command was not run, since you have not approved it: {setup.text}")
+        return
+    shift.doing("Setting up")
+    before = checkout.tree() if checkout else ""
+    try:
+        ran = commands.run(setup, top / repository.prefix, shift)
+    finally:
+        if checkout:
+            checkout.count_as_litter(before, checkout.tree(), edits_too=True)
+    if not ran.passed:
+        raise BoardError(f"The worktree's setup command failed.\n\n{ran.account()}")
+
+
+def ensure_worktree(board: Board, branch: CardBranch, shift: Shift, *, is_new: bool = False) -> None:
+    """Make it if it is not there, and set it up until that has worked once."""
+    if not branch.has_worktree():
+        branch.fork()
+        branch.repair()
+        if not is_new:
+            text = f"Its folder was gone. It was made again from {branch.name} and the last snapshot."
+            board.acting_as(Actor("loop", APP)).call(
+                work.remark, branch.card_id, "repaired", "Worktree repaired", text
+            )
+    checkout = branch.checkout()
+    if not (mark := checkout.litter_file.with_name("kanban-set-up")).exists():
+        set_up(branch.repository, branch.path, shift, checkout)
+        if approvals.allows_setup(shift.folder, shift.settings):
+            disk.replace_text(mark, "")
+
+
+def _branch_off(board: Board, card: Card, repository: Repository) -> Card:
+    if not (base := card.lands_on or repository.current_branch()):
+        raise BoardError("No branch is checked out in the project, so the work would have nowhere to land.")
+    branch = CardBranch(repository, card.id, base)
+    if branch.is_open():
+        text = f"It goes on with {branch.name}."
+    else:
+        branch.rewind(start := repository.tip_of(base))
+        text = f"{branch.name}, from {base} at {start[:7]}."
+        text += " Its earlier work is not on this machine." * bool(card.lands_on)
+    return board.acting_as(Actor("loop", APP)).call(delivery.branched, card.id, base, text, branch.tip()).card
+
+
+def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: bool) -> Prepared:
+    """A card that has a branch keeps it, whatever the settings say by now."""
+    with holding(board.folder, card.id):
+        bench, builds = Bench(board.folder, card), stage == "implementation"
+        is_new = not bench.branch.is_open() if bench.branch else isolated
+        if builds and is_new and bench.repository:
+            bench = Bench(board.folder, card := _branch_off(board, card, bench.repository))
+        if not (branch := bench.branch):
+            if builds:
+                bench.note_in_place(starting=True)
+            return Prepared(card, bench, [])
+        ensure_worktree(board, branch, shift, is_new=is_new)
+        return Prepared(card, bench, catch_up(board, branch) if builds else [])
+
+
+def catch_up(board: Board, branch: CardBranch) -> list[str]:
+    if conflicts := branch.catch_up():
+        text = f"In conflict with {branch.base}: {diffs.named(conflicts)}."
+        board.acting_as(Actor("loop", APP)).call(
+            work.remark, branch.card_id, "caught_up", "Conflicts to resolve", text
+        )
+    return sorted({*conflicts, *branch.unresolved(branch.tip())})
+
+
+def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, list[str]]:
+    """Other open cards' titles -> the files that they change too."""
+    found, repository = {}, branch.repository
+    for other in board.snapshot():
+        if other.lands_on and other.changed and other.id != branch.card_id and not other.cancelled:
+            theirs = CardBranch(repository, other.id, other.lands_on)
+            try:
+                shared = paths.intersection(
+                    diffs.paths_changed(repository, Span(theirs.fork(), theirs.tip()))
+                )
+            except BoardError:
+                # Its branch is on another machine.
+                continue
+            if shared:
+                found[other.title] = sorted(shared)
+    return found
+
+
+def _warn_of_overlaps(board: Board, branch: CardBranch, paths: set[str]) -> None:
+    if shared := overlaps(board, branch, paths):
+        text = "\n".join(f"“{title}”: {diffs.named(files)}" for title, files in shared.items())
+        if all(event.data.get("text") != text for event in board.call(queries.show, branch.card_id).events):
+            board.acting_as(Actor("loop", APP)).call(
+                work.remark, branch.card_id, "overlap", "Same files", text
+            )
+
+
+def keep(board: Board, card: Card, bench: Bench, words: str) -> None:
+    """Commit the work, and note the commit in the timeline. The caller holds the card's lock."""
+    if not (branch := bench.branch):
+        bench.note_in_place(starting=False)
+        if bench.repository and (span := bench.span()):
+            board.call(delivery.checkpoint, card.id, diffs.tally(diffs.changes(bench.repository, span)), {})
+        return
+    commit, dropped = branch.commit(f"{card.title}\n\n{words}")
+    changes = diffs.changes(branch.repository, Span(branch.fork(), commit))
+    card, events = (now := board.call(queries.show, card.id)).card, now.events
+    last = next((one.data["commit"] for one in reversed(events) if "commit" in one.data), "")
+    if dropped or (commit != last and (changes or card.changed)):
+        text = diffs.tally(changes) + f"\nLeft out, as part of the board: {diffs.named(dropped)}." * bool(
+            dropped
+        )
+        edited = any(path.endswith(board.folder.profile.name) for path in dropped)
+        data = {"commit": commit, "text": text.strip()} | ({"edited_profile": True} if edited else {})
+        board.call(delivery.checkpoint, card.id, diffs.tally(changes), data)
+        _warn_of_overlaps(board, branch, {one.path for one in changes})

@@ -1,0 +1,112 @@
+"""What a reviewer sees of a card: its changes and its evidence. And the comments that they write."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.delivery import checking, preparing, receipts
+from kanban_desktop.delivery.bench import Bench, holding
+from kanban_desktop.delivery.going_back import standing_landing
+from kanban_desktop.delivery.receipts import Frozen, Receipt
+from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
+from kanban_desktop.model.lease import CHECKS, LANDING
+from kanban_desktop.model.text import block, one_line, shortened
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.queries import Detail
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace.diffs import FileChange, Span
+from kanban_desktop.workspace.repository import Repository
+
+
+class Review(NamedTuple):
+    card: str
+    inputs: Frozen
+    receipt: Receipt | None
+    # Of the last attempt to land it.
+    landing: Receipt | None
+    repository: Repository | None = None
+    span: Span | None = None
+    changes: Sequence[FileChange] = ()
+    # Where the work is, in words.
+    place: str = ""
+    # Its worktree's, while that is there.
+    folder: Path | None = None
+    is_missing: bool = False
+    # Other open cards' titles, each with the files that it changes too.
+    overlaps: Sequence[tuple[str, list[str]]] = ()
+    stale: str = ""
+    problem: str = ""
+
+
+def _with_work(board: Board, detail: Detail, review: Review) -> Review:
+    bench = Bench(board.folder, detail.card)
+    if not (repository := bench.repository):
+        return review._replace(
+            problem="The project is not in a git repository, so its changes are not known."
+        )
+    landed = not bench.branch and standing_landing(detail.events)
+    if landed and (commit := repository.known_commit(str(landed.data["landed"]))):
+        span: Span | None = Span(f"{commit}^", commit)
+        place = f"Landed on {landed.data.get('base')} as {commit[:7]}"
+    else:
+        span = bench.span()
+        place = f"{bench.branch.name} → {bench.branch.base}" if bench.branch else "In the project's folder"
+        if review.receipt:
+            tree = span.work if span and bench.branch else bench.tree()
+            review = review._replace(
+                stale=checking.why_stale(board.folder, detail.card, review.receipt, tree)
+            )
+    changes = diffs.changes(repository, span) if span else []
+    review = review._replace(repository=repository, span=span, changes=changes, place=place)
+    if not (branch := bench.branch):
+        return review
+    # A person's own edits there get a snapshot too.
+    with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
+        branch.snapshot()
+    shared = list(preparing.overlaps(board, branch, {one.path for one in changes}).items())
+    is_there = branch.has_worktree()
+    return review._replace(
+        folder=branch.folder if is_there else None, is_missing=not is_there, overlaps=shared
+    )
+
+
+def look(board: Board, detail: Detail) -> Review:
+    card, folder = detail.card, board.folder
+    found = (receipts.load(folder, card.id, kind, Receipt) for kind in (CHECKS, LANDING))
+    review = Review(card.id, receipts.freeze(folder, card), next(found), next(found))
+    try:
+        return _with_work(board, detail, review)
+    except BoardError as error:
+        return review._replace(problem=str(error))
+
+
+class Comment(NamedTuple):
+    path: str
+    line: int
+    # Whether the line is one that the card removed.
+    removed: bool
+    code: str
+    text: str
+
+    def as_text(self) -> str:
+        place = f"{one_line(self.path)}, {'removed line' if self.removed else 'line'} {self.line}"
+        return f"{place}:\n    | {shortened(self.code, 200)}\n{block(self.text)}"
+
+
+def _comments_file(folder: BoardFolder, card_id: str) -> Path:
+    return folder.local / "comments" / f"{card_id}.json"
+
+
+def comments(folder: BoardFolder, card_id: str) -> list[Comment]:
+    """Those that have not been sent yet."""
+    with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
+        return [Comment(*values) for values in json.loads(disk.read_text(_comments_file(folder, card_id)))]
+    return []
+
+
+def keep_comments(folder: BoardFolder, card_id: str, kept: Sequence[Comment]) -> None:
+    disk.replace_text(_comments_file(folder, card_id), json.dumps(kept))

@@ -1,0 +1,76 @@
+"""The project's worktrees: listing, repairing and removing them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.delivery import preparing
+from kanban_desktop.delivery.bench import Bench, holding
+from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.delivery.going_back import idle_branch
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.ops.board import Board
+from kanban_desktop.store import leases
+from kanban_desktop.workspace import worktrees
+from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.repository import Repository
+
+
+class Listed(NamedTuple):
+    card: str
+    # Empty if the card is not on the board.
+    title: str
+    branch: str
+    path: Path
+    size: int
+    # open, landed or missing.
+    state: str
+
+
+def listed(board: Board) -> list[Listed]:
+    if not (repository := Repository.of(board.folder.project)):
+        return []
+    found, snapshot = [], board.snapshot()
+    for card_id, path in sorted(worktrees.registered(repository).items()):
+        branch, card = CardBranch(repository, card_id, ""), snapshot.card(card_id)
+        state = "landed" if not branch.is_open() else "open" if branch.has_worktree() else "missing"
+        found.append(
+            Listed(card_id, card.title if card else "", branch.name, path, worktrees.size_of(path), state)
+        )
+    return found
+
+
+def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
+    """Uncommitted work stays in a snapshot. Files that git ignores go with the folder."""
+    if repository := Repository.of(board.folder.project):
+        with holding(board.folder, card_id, wait_s=5):
+            if lease := leases.read(board.folder, card_id):
+                raise ConflictError(f"The worktree of {card_id} is in use by {lease.holder}.")
+            branch = CardBranch(repository, card_id, "")
+            if not (if_landed and branch.is_open()):
+                branch.remove_worktree()
+
+
+def remove_landed(board: Board) -> list[Listed]:
+    landed = [
+        one for one in listed(board) if one.state == "landed" and not leases.read(board.folder, one.card)
+    ]
+    for one in landed:
+        remove(board, one.card, if_landed=True)
+    return landed
+
+
+def repair(board: Board, name: str, shift: Shift, *, catch_up: bool = False) -> Path:
+    """With `catch_up`, the base branch is merged in, so that a person can resolve its conflicts there."""
+    with idle_branch(board, name) as (detail, branch):
+        if not detail.card.lands_on:
+            raise BoardError("The card has no work of its own that waits to land.")
+        preparing.ensure_worktree(board, branch, shift)
+        if catch_up:
+            preparing.catch_up(board, branch)
+        return branch.folder
+
+
+def folder_of(board: Board, card: Summary) -> Path | None:
+    branch = Bench(board.folder, card).branch
+    return branch.folder if branch and branch.has_worktree() else None

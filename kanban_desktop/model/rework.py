@@ -1,0 +1,60 @@
+"""What a card's events say about work that has come back to an agent."""
+
+from collections.abc import Sequence
+
+from kanban_desktop.model import criteria
+from kanban_desktop.model.events import Event, in_force
+
+_FEEDBACK = ("check_failed", "sent_back", "conflict")
+_STARTS = ("started", "took_over", "escalated")
+_ENDS = ("implemented", "verified", "blocked", "failed", "stopped", "interrupted")
+# A person has looked at the card, and so takes on what happened before.
+_LOOKED_AT = ("sent_back", "answered", "rewound", "discarded", "checked")
+
+
+def _after_last(events: Sequence[Event], *kinds: str, by_person: bool = False) -> list[Event]:
+    events = in_force(events)
+    places = (
+        place
+        for place, event in enumerate(events, 1)
+        if (not kinds or event.type in kinds) and (not by_person or event.actor.kind == "person")
+    )
+    return events[max(places, default=0) :]
+
+
+def feedback(events: Sequence[Event]) -> list[Event]:
+    """What the next implementation has to deal with."""
+    since = _after_last(events, "implemented", "rewound", "discarded", "landed")
+    return [event for event in since if event.type in _FEEDBACK]
+
+
+def returns(events: Sequence[Event], kind: str) -> int:
+    """How often the card has gone back for this reason since a person last had a say."""
+    since = _after_last(_after_last(events, "blocked", "landed"), *_LOOKED_AT, by_person=True)
+    return sum(event.type == kind for event in since)
+
+
+def has_verdict_pass(events: Sequence[Event]) -> bool:
+    """From the journal, since the mark in the card's file is easy for an agent to write."""
+    stages = [event for event in in_force(events) if event.type in (*_STARTS, "verified", "rewound")]
+    return bool(stages) and stages[-1].type == "verified" and stages[-1].data.get("verdict") == "pass"
+
+
+def _rewords(event: Event) -> bool:
+    old, new = (
+        [item.text for item in criteria.listed(side)] for side in event.changes.get("criteria", ("", ""))
+    )
+    return old != new or bool(event.changes.keys() & {"title", "description", "depends_on"})
+
+
+def meddling(events: Sequence[Event]) -> list[str]:
+    """Doubts that outlast their dispatch, or the next one would freeze the weakened text and pass."""
+    doubts, working = [], False
+    for event in _after_last(events, *_LOOKED_AT, by_person=True):
+        if event.type in (*_STARTS, *_ENDS):
+            working = event.type in _STARTS and event.data.get("stage") in ("implementation", "verification")
+        elif working and event.actor.kind != "person" and _rewords(event):
+            doubts.append("The card's text was changed outside the app while an agent worked on it.")
+        elif event.data.get("edited_profile"):
+            doubts.append("The agent edited its copy of the check profile, which was not used.")
+    return list(dict.fromkeys(doubts))

@@ -1,0 +1,177 @@
+"""Operations that record what became of a card's work: its commits, its checks and its landing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from kanban_desktop.model import proof
+from kanban_desktop.model.card import AI, HUMAN, Card
+from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.lease import CHECKS, LANDING, LEASE_MS, Lease
+from kanban_desktop.model.standing import NOT_LANDED
+from kanban_desktop.model.text import block, quoted, shortened
+from kanban_desktop.ops import rules
+from kanban_desktop.ops.table import writes
+from kanban_desktop.ops.work import MARK_LENGTH, as_planned, own_lease, release, say, with_ticks
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+
+def _idle(tx: "Transaction", name: str) -> Card:
+    card = tx.card(name)
+    if lease := tx.lease(card.id):
+        raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}.")
+    return card
+
+
+def _back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
+    """Into the first of these that the board has, if the card is past it."""
+    column, order = next(filter(None, map(tx.columns.with_role, roles)), None), tx.columns.all.index
+    is_past = column and order(tx.columns.showing(card.column)) > order(column)
+    return rules.at_end_of(tx, card, column) if column and is_past else card
+
+
+@writes("work.branched")
+def branched(tx: "Transaction", card: str, base: str, text: str, commit: str) -> Card:
+    """Note that a card has a branch of its own."""
+    return tx.record(
+        "branched",
+        replace(tx.card(card), lands_on=base, changed=""),
+        data={"text": block(text), "commit": commit},
+    )
+
+
+@writes("work.checkpoint")
+def checkpoint(tx: "Transaction", card: str, changed: str, data: Mapping[str, Any]) -> Card:
+    """Note a commit that the work can be rewound to."""
+    return tx.record("checkpoint", replace(tx.card(card), changed=changed), data=data)
+
+
+@writes("checks.begin")
+def begin_checks(tx: "Transaction", card: str, revision: int | None, log: str) -> Card:
+    """Hold a card while its checks run."""
+    found = _idle(tx, card) if revision is None else as_planned(tx, card, revision)
+    column = tx.columns.showing(found.column).id
+    tx.set_lease(
+        found.id, Lease(found.id, tx.actor.session, "Checks", CHECKS, column, tx.now, tx.now + LEASE_MS, log)
+    )
+    return found
+
+
+@writes("work.let_go")
+def let_go(tx: "Transaction", card: str) -> None:
+    """End one's lease, with nothing to record."""
+    if (lease := tx.lease(card)) and lease.session == tx.actor.session:
+        tx.set_lease(card, None)
+
+
+class Checked(NamedTuple):
+    mark: str
+    account: str
+    # For the journal: the receipt without its output.
+    data: Mapping[str, Any]
+    proven_criteria: Sequence[str]
+    # What the card asked for when the result was last found valid.
+    brief: tuple[str, str, tuple[str, ...]]
+    # fix, block, review, accept, or nothing.
+    then: str = ""
+    # For `block`, the reason. For `accept`, what was proven.
+    because: str = ""
+
+
+@writes("checks.end")
+def checked(tx: "Transaction", card: str, result: Checked) -> Card:
+    """Record what the checks showed, and what follows from it."""
+    found, mark, then = release(tx, card), result.mark, result.then
+    if found.brief != result.brief:
+        mark, then = proof.outdated(mark), "review" if then == "accept" else then
+    found = replace(with_ticks(found, result.proven_criteria), proof=mark)
+    here = tx.columns.showing(found.column)
+    done = tx.columns.with_role("done", after=here)
+    if then == "accept" and not (done and rules.has_room(tx, done) and not rules.unmet(tx, found)):
+        then = "review"
+    if then:
+        found = replace(found, finished=False, assignee=HUMAN if then == "review" else found.assignee)
+    elif found.blocked.startswith(proof.FAILED) and proof.state_of(mark) != "failed":
+        # A person has mended it, and run the checks again.
+        found = replace(found, blocked="", finished=True)
+    kind = "check_failed" if then == "fix" else "checked"
+    found = say(
+        tx, kind, found, shortened(mark, 80), result.account, proof=proof.state_of(mark), **result.data
+    )
+    if then == "block":
+        return tx.record("blocked", replace(found, blocked=shortened(result.because, MARK_LENGTH)))
+    if then == "accept" and done and found.lands_on:
+        return rules.queue_for_landing(tx, found, done, proven=result.because)
+    if then == "accept" and done:
+        return tx.record("moved", rules.at_end_of(tx, found, done))
+    return found
+
+
+@writes("checks.outdated")
+def outdated(tx: "Transaction", card: str, revision: int, why: str) -> Card:
+    """Have the checks run again before a finished card moves on."""
+    return tx.record("outdated", replace(as_planned(tx, card, revision), proof=""), data={"text": why})
+
+
+@writes("landing.begin")
+def begin_landing(tx: "Transaction", card: str, log: str) -> Card:
+    """Take a card from the landing queue. Raises ConflictError if it has left its place since."""
+    lease, found = own_lease(tx, card), release(tx, card)
+    tx.set_lease(card, replace(lease, stage=LANDING, log=log))
+    return found
+
+
+@writes("landing.done")
+def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str, Any]) -> Card:
+    """The base branch has the work, so this holds even if the card was moved at the last moment."""
+    let_go.function(tx, card)
+    found = tx.card(card)
+    column = tx.columns.find(goal) or tx.columns.with_role("done") or tx.columns.showing(found.column)
+    found = replace(rules.at_end_of(tx, found, column), lands_on="")
+    return say(tx, "landed", found, "Landed", text, **data)
+
+
+@writes("landing.refused")
+def not_landed(tx: "Transaction", card: str, reason: str, kind: str, to_agent: bool, log: str) -> Card:
+    """Hand a card that could not land to a person, or back to its agent. `kind` is not_landed or conflict."""
+    found = release(tx, card)
+    if to_agent:
+        found = replace(_back_to(tx, found, "ready", "in-progress"), assignee=AI)
+    else:
+        mark = shortened(f"{NOT_LANDED}: " + reason.partition("\n\n")[0], MARK_LENGTH)
+        found = replace(found, stopped=mark, assignee=HUMAN if found.assignee == AI else found.assignee)
+    return say(tx, kind, found, NOT_LANDED, reason, log=log)
+
+
+@writes("landing.reverted")
+def reverted(tx: "Transaction", card: str, base: str, text: str, data: Mapping[str, Any]) -> Card:
+    """The work has been taken off the base branch, and is for a person to review again."""
+    found = tx.card(card)
+    if not tx.lease(found.id):
+        found = replace(
+            _back_to(tx, found, "verify", "in-progress"), assignee=HUMAN, lands_on=found.lands_on or base
+        )
+    return say(tx, "reverted", found, "Landing reverted", text, **data)
+
+
+def _unbuilt(tx: "Transaction", name: str) -> Card:
+    return replace(
+        _idle(tx, name), finished=False, proof="", changed="", stopped="", blocked="", questions=()
+    )
+
+
+@writes("work.rewound")
+def rewound(tx: "Transaction", card: str, base: str, commit: str, changed: str, retry: bool) -> Card:
+    """The card's branch is back at an earlier commit."""
+    found = replace(_unbuilt(tx, card), lands_on=base, changed=changed)
+    if retry:
+        found = replace(_back_to(tx, found, "ready", "in-progress"), assignee=AI)
+    return say(tx, "rewound", found, f"Rewound to {commit[:7]}", commit=commit)
+
+
+@writes("work.discarded")
+def discarded(tx: "Transaction", card: str, text: str) -> Card:
+    """The card no longer has work to land."""
+    return say(tx, "discarded", replace(_unbuilt(tx, card), lands_on=""), "Work discarded", text)

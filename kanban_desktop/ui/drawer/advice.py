@@ -1,0 +1,95 @@
+"""What the drawer's callout says of a card, and the ways on that it offers."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from kanban_desktop.delivery.review import Review
+from kanban_desktop.model.standing import Standing
+from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.workspace import diffs
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+
+class Advice(NamedTuple):
+    heading: str
+    text: str
+    tone: str
+    offers: Sequence[Offer] = ()
+
+
+def _actions(page: "BoardPage", *names: str) -> list[Offer]:
+    actions, drawer = page.actions_, page.drawer
+    return [
+        Offer(actions.title(name), partial(drawer.run, name))
+        for name in names
+        if actions.is_enabled(name, drawer.cards())
+    ]
+
+
+def _of_the_file(page: "BoardPage", now: Standing) -> Advice | None:
+    drawer, spawn = page.drawer, page.session.spawn
+    if now.state == "gone":
+        card = drawer.detail and drawer.detail.card
+        restore = [Offer("Restore it", lambda: spawn(page.cards.restore(card.id)))] if card else []
+        return Advice(
+            "This card is gone", "Its file was deleted, or another branch was checked out.", "bad", restore
+        )
+    if now.state == "twin":
+        repair = Offer("Give the copy a new id", lambda: spawn(page.cards.separate(drawer.file)))
+        return Advice(now.text, now.detail, "bad", [repair])
+    if now.state == "broken":
+        return Advice(now.text, f"{now.detail} It is left as it is; open the file to mend it.", "bad")
+    return Advice(now.text, now.detail, now.tone) if now.state == "lost" else None
+
+
+def _not_landed(page: "BoardPage", now: Standing, detail: Detail, review: Review | None) -> list[Offer]:
+    work, spawn, card = page.work, page.session.spawn, detail.summary
+    last = next((event.type for event in reversed(detail.events) if "stopped" in event.changes), "")
+    if last == "conflict":
+        return [
+            Offer("Have the agent resolve it", lambda: spawn(work.resolve_by_agent(card))),
+            Offer("Resolve it myself", lambda: spawn(work.repair(card, to_resolve=True))),
+        ]
+    if review and review.landing and review.landing.mark in now.detail and review.landing.failed:
+        return [
+            Offer("Show the checks", partial(page.drawer.run, "card.tab4")),
+            *_actions(page, "card.force"),
+        ]
+    return _actions(page, "card.dismiss", "card.discard")
+
+
+def _of_the_work(page: "BoardPage", now: Standing, review: Review | None) -> Advice | None:
+    checks = [Offer("Show the checks", partial(page.drawer.run, "card.tab4"))]
+    if now.state == "review" and review and review.stale:
+        return Advice("The checks' result is stale", review.stale, "warning", _actions(page, "card.checks"))
+    if now.state == "review" and now.detail:
+        return Advice(now.text, now.detail * (now.tone != "bad"), now.tone, checks)
+    if review and review.overlaps:
+        lines = (f"“{title}”: {diffs.named(files, 3)}" for title, files in review.overlaps)
+        return Advice("Other open cards change the same files", "\n".join(lines), "warning")
+    return None
+
+
+def for_card(page: "BoardPage", now: Standing, review: Review | None) -> Advice | None:
+    if (fault := _of_the_file(page, now)) or not (detail := page.drawer.detail):
+        return fault
+    if now.state == "blocked":
+        questions = "\n".join(f"{number}. {text}" for number, text in enumerate(detail.card.questions, 1))
+        offers = [Offer("Answer", page.drawer.callout.send_answer)]
+        offers += _actions(page, "card.checks") if now.tone == "bad" else []
+        return Advice(now.text, questions or now.detail, now.tone, offers)
+    if review and review.is_missing and not detail.lease:
+        repair = Offer("Repair it", lambda: page.session.spawn(page.work.repair(detail.summary)))
+        text = "Its folder is no longer there. The card's branch and its last snapshot still have the work."
+        return Advice("Its worktree is gone", text, "warning", [repair])
+    if now.state == "unlanded":
+        return Advice(now.text, now.detail, now.tone, _not_landed(page, now, detail, review))
+    if now.state in ("failed", "allowance"):
+        return Advice(
+            now.text, now.detail, now.tone, _actions(page, "card.dismiss", "card.continue", "loop.agent")[:2]
+        )
+    return _of_the_work(page, now, review)

@@ -1,0 +1,1 @@
+"""Reviewing a card's work: its changes, its checks, and landing it."""

@@ -1,0 +1,96 @@
+"""Asking the person to approve the commands that a board names, or those proposed for it."""
+
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.settings import files
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, scrolling
+from kanban_desktop.ui.parts.dialogs import Question, finished
+from kanban_desktop.workspace import approvals, profile, proposal
+from kanban_desktop.workspace.approvals import Wanted
+
+_WITHOUT = 2
+
+
+def _visible(text: str) -> str:
+    """A line break or a direction mark could hide a part of the command from its reader."""
+    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
+
+
+async def _ask(parent: QWidget, wanted: Wanted, title: str, about: str, without: str) -> int:
+    boxes: list[QWidget] = []
+    for command in wanted.commands:
+        (text := paragraph(_visible(command.text))).setFont(theme.fixed_font())
+        boxes.append(frame(column(label(command.id[:60], "section"), text, spacing=3, margins=10), "box"))
+    if checks := wanted.profile:
+        lines = [f"Every criterion, unless listed: {', '.join(checks.default_checks) or 'no check'}"]
+        lines += [
+            f"{one.text}: {', '.join([*one.checks, *['a person'] * one.human]) or 'no check'}"
+            for one in checks.criteria
+        ]
+        boxes += [label("What proves what", "section"), paragraph("\n".join(lines), "small")]
+    dialog = Question(
+        parent, title, paragraph(about, "muted"), scrolling(column(*boxes, STRETCH)), accept="Approve"
+    )
+    if without:
+        dialog.buttons.insertWidget(0, button(without, lambda: dialog.done(_WITHOUT)))
+    dialog.resize(600, 400)
+    return await finished(dialog)
+
+
+def _wanted(folder: BoardFolder) -> Wanted:
+    checks = None
+    with suppress(UnreadableError):
+        checks = profile.read(folder)
+    return approvals.wanted(folder, checks, files.load(folder.settings))
+
+
+async def approved(parent: QWidget, folder: BoardFolder, without: str = "") -> bool:
+    """Whether to go on. `without` names the button that goes on with nothing approved."""
+    if not (wanted := await asyncio.to_thread(_wanted, folder)):
+        return True
+    title, about = (
+        (
+            "Run this board's commands?",
+            "They come from the board's files, and run under your account. Each is asked for once.",
+        )
+        if wanted.commands
+        else ("The check profile has changed", "Until you approve it, no card counts as proven by it.")
+    )
+    if (answer := await _ask(parent, wanted, title, about, without)) == Question.DialogCode.Accepted:
+        await asyncio.to_thread(approvals.grant, folder, wanted)
+    return bool(answer)
+
+
+def _declined(folder: BoardFolder) -> Path:
+    return folder.local / "proposal-declined"
+
+
+async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bool:
+    """Whether to go on. With `without`, it is a run that asks, and only until the person has declined."""
+    if folder.profile.exists() or (without and _declined(folder).exists()):
+        return True
+    if not (found := await asyncio.to_thread(proposal.propose, folder.project)):
+        if without:
+            return True
+        raise BoardError(
+            "No tests for pytest, npm, cargo, go or make were found. Write the checks in Settings."
+        )
+    wanted = Wanted(found.to_run(), found)
+    about = (
+        "The app would run these itself after each agent's work. They are saved in .mwnn/verification.json."
+    )
+    answer = await _ask(parent, wanted, "Check the work with the project's tests?", about, without)
+    if answer == Question.DialogCode.Accepted:
+        await asyncio.to_thread(profile.write, folder, found)
+        await asyncio.to_thread(approvals.grant, folder, wanted)
+    elif answer:
+        await asyncio.to_thread(disk.replace_text, _declined(folder), "")
+    return bool(answer)

@@ -1,0 +1,198 @@
+"""The Changes tab: the card's files, one file's diff, and comments on its lines."""
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from kanban_desktop.delivery.review import Comment, Review
+from kanban_desktop.model.text import counted, one_line
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    Elided,
+    button,
+    column,
+    frame,
+    label,
+    paragraph,
+    row,
+    tooltip,
+)
+from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.review.diff_view import DiffRow, DiffView, place_of
+from kanban_desktop.ui.review.highlighting import highlighted
+from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace.diffs import DiffLine, FileChange
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+_WORDS = {"A": ("New", "good"), "D": ("Deleted", "bad"), "R": ("Renamed", "muted")}
+_SIDE_BY_SIDE = 760
+
+
+def _read(review: Review, change: FileChange) -> list[DiffRow]:
+    assert review.repository and review.span, "there are no changes without them"
+    lines = diffs.lines(review.repository, review.span, change)
+    return list(map(DiffRow, lines, highlighted(change.path, lines)))
+
+
+class ChangesTab(QWidget):
+    def __init__(self, page: "BoardPage") -> None:
+        super().__init__()
+        self._session, self._comments = page.session, page.work.comments
+        self._review: Review | None = None
+        self._path = ""
+        self._code: list[DiffRow] = []
+        self._wanted: object = None
+        self._writing: Comment | None = None
+        self.summary, self._place = label(look="strong"), Elided(look="small")
+        self.wide = button("Fill the window", partial(page.actions_.run, "board.wide"), "link")
+        self.warning, self.empty = paragraph(look="small", tone="warning"), paragraph(look="muted")
+        self.files, self.diff = RowList("Changed files", lines=1), DiffView()
+        self.files.selectionModel().currentChanged.connect(self._file_chosen)
+        self.diff.chosen.connect(self._begin_comment)
+        self._about = label(look="small")
+        self.comment = TextField("Comment", "What should change here?", enter_submits=True)
+        self.comment.typed.connect(self._typed)
+        self.comment.submitted.connect(self._end_comment)
+        self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
+        self._split.addWidget(self.files)
+        self._split.addWidget(
+            frame(
+                column(
+                    self.diff, column(self._about, self.comment, spacing=4, margins=(18, 0, 18, 0)), spacing=6
+                )
+            )
+        )
+        self._split.setStretchFactor(1, 1)
+        head = row(self.summary, self._place, STRETCH, self.wide)
+        layout = column(column(head, self.warning, self.empty, spacing=6, margins=(18, 10, 18, 0)))
+        layout.addWidget(self._split, 1)
+        layout.addStretch(0)
+        self.setLayout(layout)
+        self.show_review(None)
+
+    def show_review(self, review: Review | None) -> None:
+        old, self._review = self._review, review
+        changes = review.changes if review else ()
+        if not (old and review and old.card == review.card):
+            self._path, self._writing = "", None
+        self.summary.setText(f"{counted(len(changes), 'file')}  {diffs.tally(changes)}" * bool(changes))
+        self._place.setText(review.place if review and changes else "")
+        self._place.setToolTip(tooltip(self._place.text()))
+        shared = (
+            [f"“{title}” also changes {diffs.named(files, 3)}." for title, files in review.overlaps[:3]]
+            if review
+            else []
+        )
+        self.warning.setText("\n".join(shared))
+        self.warning.setVisible(bool(shared))
+        nothing = (
+            "Nothing has been changed."
+            if review and review.span
+            else "No agent has worked on this card yet. Its changes will appear here."
+        )
+        self.empty.setText((review.problem or nothing) if review else "Looking…")
+        self.empty.setVisible(not changes)
+        self._split.setVisible(bool(changes))
+        paths = [one.path for one in changes]
+        self._path = self._path if self._path in paths else next(iter(paths), "")
+        self._list_files()
+        if not old or len(old.changes) != len(changes):
+            self._arrange()
+        self._load()
+
+    def _list_files(self) -> None:
+        changes = self._review.changes if self._review else ()
+        commented = [one.path for one in self._comments.of(self._review.card)] if self._review else []
+        rows = []
+        for one in changes:
+            word, tone = _WORDS.get(one.status, ("", "muted"))
+            said = counted(commented.count(one.path), "comment") * (one.path in commented)
+            hint = " · ".join(filter(None, (said, word, "Binary" if one.binary else diffs.tally([one]))))
+            detail = f"{one.old_path} → " * (one.status == "R") + one.path
+            rows.append(Row(one_line(one.path), None, one_line(detail), hint, "warning" if said else tone))
+        path = self._path
+        self.files.show_rows(rows)
+        self.files.select_row(next((place for place, one in enumerate(changes) if one.path == path), 0))
+
+    def _file_chosen(self) -> None:
+        if self._review and (place := self.files.currentIndex().row()) >= 0:
+            if (path := self._review.changes[place].path) != self._path:
+                self._path, self._writing = path, None
+            self._load()
+
+    def _load(self) -> None:
+        review = self._review
+        change = next((one for one in review.changes if one.path == self._path), None) if review else None
+        if review and change and (wanted := (review.card, change.path, review.span)) != self._wanted:
+            keep_place = isinstance(self._wanted, tuple) and self._wanted[:2] == wanted[:2]
+            self._wanted, self._code = wanted, self._code if keep_place else []
+            self._session.spawn(self._fetch(review, change, wanted))
+        self._show_diff()
+
+    async def _fetch(self, review: Review, change: FileChange, wanted: object) -> None:
+        await self._comments.load(review.card)
+        code = await asyncio.to_thread(_read, review, change)
+        if wanted == self._wanted:
+            keep_place, self._code = bool(self._code), code
+            self._show_diff(keep_place=keep_place)
+            self._list_files()
+
+    def _show_diff(self, *, keep_place: bool = True) -> None:
+        own = (
+            [one for one in self._comments.of(self._review.card) if one.path == self._path]
+            if self._review
+            else []
+        )
+        self.diff.show_diff(self._code, own, keep_place=keep_place)
+        writing = self._writing
+        self.comment.setVisible(writing is not None)
+        self._about.setText(
+            f"On line {writing.line}. Request changes sends it."
+            if writing
+            else "Click a line to comment on it."
+        )
+
+    def _begin_comment(self, line: DiffLine) -> None:
+        if self._review:
+            blank = Comment(self._path, *place_of(line), line.text, "")
+            self._writing = next(
+                (one for one in self._comments.of(self._review.card) if one[:3] == blank[:3]), blank
+            )
+            self.comment.start_with(self._writing.text)
+            self._show_diff()
+            self.comment.setFocus()
+            self.comment.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _typed(self) -> None:
+        if self._review and self._writing:
+            self._comments.put(self._review.card, self._writing._replace(text=self.comment.text()))
+
+    def _end_comment(self) -> None:
+        self.diff.setFocus()
+        self.forget_comment()
+
+    def forget_comment(self) -> None:
+        self._writing = None
+        self._show_diff()
+        self._list_files()
+
+    def _arrange(self) -> None:
+        is_wide = self.width() >= _SIDE_BY_SIDE
+        self._split.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
+        listed = (
+            300 if is_wide else max(1, min(len(self.files.rows), 4)) * (self.fontMetrics().height() + 16) + 2
+        )
+        self.files.setMinimumHeight(30)
+        self._split.setSizes([listed, max((self.width() if is_wide else self._split.height()) - listed, 200)])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if (event.oldSize().width() >= _SIDE_BY_SIDE) != (self.width() >= _SIDE_BY_SIDE):
+            self._arrange()

@@ -1,0 +1,142 @@
+"""One file's diff, with the reviewer's comments under their lines. Only the rows on show are painted."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from kanban_desktop.delivery.review import Comment
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.parts.controls import ENTER, styled
+from kanban_desktop.ui.parts.rows import NO_PARENT, Index
+from kanban_desktop.ui.review.highlighting import Runs
+from kanban_desktop.workspace.diffs import DiffLine
+
+_WASHES = {"+": "good_wash", "-": "bad_wash", "@": "window", "comment": "warning_wash"}
+_SIGNS = {"+": ("+", "good"), "-": ("−", "bad")}
+_LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
+
+
+class DiffRow(NamedTuple):
+    line: DiffLine
+    runs: Runs
+    is_comment: bool = False
+
+
+def place_of(line: DiffLine) -> tuple[int, bool]:
+    """As a comment has it."""
+    return line.new or line.old, line.kind == "-"
+
+
+class _Model(QAbstractListModel):
+    rows: Sequence[DiffRow] = ()
+    widest = digits = 0
+
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
+            return None
+        row = self.rows[index.row()]
+        lead = "Comment: " if row.is_comment else row.line.kind.strip("@!")
+        return lead + "".join(text for text, _ in row.runs)
+
+
+class _Painter(QStyledItemDelegate):
+    def __init__(self, model: _Model, view: QListView) -> None:
+        super().__init__(view)
+        self._model, self._font = model, theme.fixed_font()
+        self._metrics = QFontMetrics(self._font)
+        self._cell = self._metrics.horizontalAdvance("0")
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(
+            (self._model.widest + 2 * self._model.digits + 7) * self._cell, self._metrics.height() + 4
+        )
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        (line, runs, is_comment), area = self._model.rows[index.row()], QRect(option.rect)
+        if wash := _WASHES.get("comment" if is_comment else line.kind):
+            painter.fillRect(area, theme.color(wash))
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(area, theme.color("accent_wash"))
+        painter.setFont(self._font)
+
+        def write(text: str, ink: str) -> None:
+            painter.setPen(theme.color(ink))
+            painter.drawText(area, _LEFT, text)
+            area.setLeft(area.left() + self._metrics.horizontalAdvance(text))
+
+        if line.kind in "@!":
+            write(f" {line.text}", "muted")
+            return
+        numbers = (0, 0) if is_comment else (line.old, line.new)
+        write("".join(f"{number or '':>{self._model.digits + 1}}" for number in numbers), "muted")
+        sign, ink = ("›", "warning") if is_comment else _SIGNS.get(line.kind, (" ", "text"))
+        write(f" {sign} ", ink)
+        for text, ink in runs:
+            write(text, ink)
+
+
+class DiffView(QListView):
+    # A click or Enter, on a line of code or its comment.
+    chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows = _Model(self)
+        styled(self, "rows").setAccessibleName("Diff")
+        self.setModel(self._rows)
+        self.setItemDelegate(_Painter(self._rows, self))
+        self.setUniformItemSizes(True)
+        self.setLayoutMode(QListView.LayoutMode.Batched)
+        self.setBatchSize(2000)
+        self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.clicked.connect(self._choose)
+
+    @property
+    def rows(self) -> Sequence[DiffRow]:
+        return self._rows.rows
+
+    def show_diff(self, code: Sequence[DiffRow], comments: Sequence[Comment], *, keep_place: bool) -> None:
+        under, rows = {(one.line, one.removed): one.text for one in comments}, []
+        for row in code:
+            rows.append(row)
+            if text := under.get(place_of(row.line)):
+                rows += [DiffRow(row.line, [(part, "text")], True) for part in text.split("\n")]
+        if rows == self.rows:
+            return
+        top, current = self.verticalScrollBar().value(), self.currentIndex().row()
+        self._rows.beginResetModel()
+        self._rows.rows = rows
+        self._rows.widest = max(
+            (len(row.runs[0][0] if row.is_comment else row.line.text) for row in rows), default=0
+        )
+        self._rows.digits = len(str(max((max(row.line.old, row.line.new) for row in rows[-50:]), default=0)))
+        self._rows.endResetModel()
+        if keep_place and rows:
+            self.setLayoutMode(QListView.LayoutMode.SinglePass)
+            self.doItemsLayout()
+            self.setCurrentIndex(self._rows.index(min(current, len(rows) - 1)))
+            self.verticalScrollBar().setValue(top)
+            self.setLayoutMode(QListView.LayoutMode.Batched)
+        else:
+            self.scrollToTop()
+
+    def _current(self) -> DiffLine | None:
+        return self.rows[self.currentIndex().row()].line if self.currentIndex().isValid() else None
+
+    def _choose(self) -> None:
+        if (line := self._current()) and line.kind not in "@!":
+            self.chosen.emit(line)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ENTER:
+            self._choose()
+        elif event.matches(QKeySequence.StandardKey.Copy) and (line := self._current()):
+            QGuiApplication.clipboard().setText(line.text)
+        else:
+            super().keyPressEvent(event)

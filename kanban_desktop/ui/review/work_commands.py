@@ -1,0 +1,221 @@
+"""What a person can do with a card's work, and the landing queue while no loop runs."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject
+
+from kanban_desktop.delivery import check_run, going_back, pull_requests, upkeep
+from kanban_desktop.delivery.commands import StoppedError
+from kanban_desktop.loop.chores import Chore
+from kanban_desktop.loop.status import Finished
+from kanban_desktop.loop.threads import on_own_thread
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import counted, quoted, shortened
+from kanban_desktop.ops import cards as card_ops
+from kanban_desktop.settings import files
+from kanban_desktop.ui.parts.controls import paragraph
+from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
+from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.notices import Offer, open_path
+from kanban_desktop.ui.review import approval
+from kanban_desktop.ui.review.comments import Comments
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+T = TypeVar("T")
+
+
+class WorkCommands(QObject):
+    def __init__(self, page: "BoardPage") -> None:
+        super().__init__(page)
+        self._page, self._session = page, page.session
+        self._board, self._notices = page.session.board, page.session.notices
+        self.comments = Comments(self, page.session)
+        self.has_gh = False
+        self._chores: list[Chore] = []
+        # Git's work on a thread cannot be cancelled, so closing waits for it.
+        self._busy: dict[asyncio.Future[Any], Callable[[], object]] = {}
+        self._landing = self._closing = False
+        self._session.changed.connect(self._board_changed)
+        page.loop.ended.connect(self._board_changed)
+        self._session.spawn(self._look_for_gh())
+
+    async def _look_for_gh(self) -> None:
+        self.has_gh = bool(await asyncio.to_thread(pull_requests.find_gh))
+
+    async def _tracked(self, work: Awaitable[T], stop: Callable[[], object] = lambda: None) -> T:
+        task = asyncio.ensure_future(work)
+        self._busy[task] = stop
+        try:
+            return await task
+        finally:
+            del self._busy[task]
+            if not self._closing:
+                self._page.drawer.reviewing.refresh()
+
+    async def in_git(self, work: Callable[[], T]) -> T:
+        return await self._tracked(on_own_thread(work))
+
+    async def _chore(self, run: Callable[[Chore], Awaitable[T]]) -> T:
+        self._chores.append(chore := Chore(self._board, lambda _working: self._page.drawer.follow()))
+        try:
+            return await self._tracked(run(chore), chore.stop)
+        finally:
+            self._chores.remove(chore)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._chores)
+
+    def chore_of(self, card: Summary) -> Chore | None:
+        return next((one for one in self._chores if one.working and one.working.card == card.id), None)
+
+    def _board_changed(self) -> None:
+        board = self._session.snapshot
+        for chore in self._chores:
+            chore.notice(board)
+        # A running loop lands them itself, and shows it in the dock.
+        if board.landing_queue() and not (self._landing or self._closing or self._page.loop.is_running):
+            self._landing = True
+            self._session.spawn(self._land())
+
+    async def _land(self) -> None:
+        try:
+            while not self._closing and (landed := await self._chore(Chore.land_next)):
+                self._tell_of(landed)
+        finally:
+            self._landing = False
+
+    def _tell_of(self, landing: Finished) -> None:
+        title, show = (
+            quoted(landing.working.title),
+            Offer("Show it", partial(self._page.open_card_with_id, landing.working.card)),
+        )
+        if landing.outcome == "landed":
+            self._notices.tell(f"{title} has landed. {landing.reason}")
+        else:
+            self._notices.refuse(
+                f"{title} has not landed. " + shortened(landing.reason.partition("\n\n")[0], 400), show
+            )
+
+    async def may_land(self, cards: Sequence[Summary]) -> bool:
+        return not any(card.lands_on for card in cards) or await approval.approved(
+            self._page, self._board.folder
+        )
+
+    async def accept(self, cards: Sequence[Summary], *, force: bool = False) -> None:
+        text = "The checks still run, and the timeline records that you overrode them."
+        if force and not await confirmed(self._page, "Land it even if checks fail?", text, "Land anyway"):
+            return
+        await self._page.drawer.drafts.save()
+        if force or await self.may_land(cards):
+            for card in cards:
+                await self._session.edit(f"accepting {quoted(card.title)}", card_ops.accept, card.id, force)
+
+    async def _send_back(self, card: Summary, reason: str) -> None:
+        await self._session.edit(f"sending {quoted(card.title)} back", card_ops.send_back, [card.id], reason)
+
+    def _run(self, card: Summary, agent: str = "") -> None:
+        self._page.loop.run_cards([self._session.snapshot.card(card.id) or card], agent)
+
+    async def request_changes(self, card: Summary) -> None:
+        comments = await self.comments.load(card.id)
+        field = TextField("What should the agent change?", "What should the agent change?", lines=4)
+        on_lines = f"With your {counted(len(comments), 'comment')} on lines, this" if comments else "This"
+        about = paragraph(f"{on_lines} goes to the agent, in the conversation that did the work.", "muted")
+        dialog = Question(self._page, f"Request changes to {quoted(card.title)}", about, field, accept="Send")
+        field.submitted.connect(dialog.go_ahead.click)
+        field.typed.connect(lambda: dialog.go_ahead.setEnabled(bool(comments or field.text().strip())))
+        dialog.go_ahead.setEnabled(bool(comments))
+        # A refusal leaves the text in the dialog.
+        try:
+            while await finished(dialog, keep=True):
+                try:
+                    await self._send_back(
+                        card, "\n\n".join([field.text(), *(one.as_text() for one in comments)])
+                    )
+                except BoardError as error:
+                    dialog.problem.setText(str(error))
+                    dialog.problem.show()
+                else:
+                    self.comments.replace(card.id, [])
+                    self._page.drawer.changes.forget_comment()
+                    self._run(card)
+                    return
+        finally:
+            dialog.deleteLater()
+
+    async def resolve_by_agent(self, card: Summary) -> None:
+        await self._send_back(card, f"Resolve the conflict with {card.lands_on}.")
+        self._run(card)
+
+    async def repair(self, card: Summary, *, to_resolve: bool = False) -> None:
+        settings = await asyncio.to_thread(files.load, self._board.folder.settings)
+        shift = check_run.shift_for(self._board, card.id, "repair", settings)
+        work = partial(upkeep.repair, self._board, card.id, shift, catch_up=to_resolve)
+        try:
+            folder = await self._tracked(on_own_thread(work), shift.stop.set)
+        except StoppedError:
+            return
+        text = (
+            f"The conflicts are marked in the files under {folder}. Resolve them, then accept the card again."
+        )
+        offer = Offer("Open the folder", partial(open_path, self._notices, folder))
+        self._notices.tell(text if to_resolve else "The worktree is back, with its work.", offer)
+
+    async def check_again(self, card: Summary) -> None:
+        await self._page.drawer.drafts.save()
+        if await approval.approved(self._page, self._board.folder):
+            settings = await asyncio.to_thread(files.load, self._board.folder.settings)
+            await self._chore(
+                lambda chore: chore.check(card, settings, partial(check_run.again, self._board, card.id))
+            )
+
+    async def propose(self) -> None:
+        await approval.propose(self._page, self._board.folder)
+        self._page.drawer.reviewing.refresh()
+
+    async def rewind(self, card: Summary, commit: str, *, retry: bool) -> None:
+        text = "The card's branch and worktree go back to it. You can return to what came later."
+        agent = await self._page.loop.agent_for_once("Rewind and retry") if retry else ""
+        if agent or (not retry and await confirmed(self._page, f"Rewind to {commit[:7]}?", text, "Rewind")):
+            await self.in_git(partial(going_back.rewind, self._board, card.id, commit, retry=retry))
+            if retry:
+                self._session.catch_up()
+                self._run(card, agent)
+
+    async def revert(self, card: Summary) -> None:
+        text = "A new commit takes its work off the base branch, and the card comes back for review."
+        if await confirmed(self._page, f"Revert {quoted(card.title)}?", text, "Revert"):
+            self._notices.tell(await self.in_git(partial(going_back.revert, self._board, card.id)))
+
+    async def discard(self, card: Summary) -> None:
+        text = "Its branch and worktree are removed. The timeline can still rewind to the work."
+        if await confirmed(self._page, f"Discard the work on {quoted(card.title)}?", text, "Discard"):
+            await self.in_git(partial(going_back.discard, self._board, card.id))
+
+    async def open_pull_request(self, card: Summary) -> None:
+        text = paragraph(
+            f"This pushes the card's branch to the remote, and asks to merge it into {card.lands_on}."
+        )
+        if await finished(Question(self._page, "Open a pull request?", text, accept="Push and open")):
+            self._notices.tell("Pushing…")
+            self._notices.tell(
+                f"Opened {await self.in_git(partial(pull_requests.open_one, self._board, card.id))}"
+            )
+
+    async def open_folder(self, card: Summary) -> None:
+        if not (folder := await asyncio.to_thread(upkeep.folder_of, self._board, card)):
+            raise BoardError("The card's worktree is not on this machine.")
+        open_path(self._notices, folder)
+
+    async def close(self) -> None:
+        self._closing = True
+        for stop in self._busy.values():
+            stop()
+        await asyncio.gather(*self._busy, self.comments.save(), return_exceptions=True)

@@ -1,0 +1,222 @@
+"""The Checks page: the board's check profile, as rows of commands and of criteria."""
+
+import asyncio
+import json
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
+from kanban_desktop.settings import kinds
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    IconButton,
+    button,
+    column,
+    frame,
+    label,
+    named,
+    paragraph,
+    refill,
+    row,
+)
+from kanban_desktop.ui.parts.fields import LineField
+from kanban_desktop.ui.tasks import Tasks
+from kanban_desktop.workspace import approvals, proposal
+from kanban_desktop.workspace import profile as profiles
+from kanban_desktop.workspace.profile import Command, Mapped, Profile
+
+
+class _Row(QWidget):
+    def __init__(
+        self, fields: dict[LineField, int], box: QCheckBox, what: str, edited: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self.is_removed = False
+
+        def remove() -> None:
+            self.is_removed = True
+            self.hide()
+            edited()
+
+        layout = row()
+        for field, stretch in fields.items():
+            field.setCursorPosition(0)
+            field.textEdited.connect(edited)
+            layout.addWidget(field, stretch)
+        box.clicked.connect(edited)
+        layout.addWidget(box)
+        layout.addWidget(IconButton("close", f"Remove this {what}", remove, 22))
+        self.setLayout(layout)
+
+
+def _field(name: str, placeholder: str, text: str) -> LineField:
+    (field := LineField(name, placeholder)).setText(text)
+    return field
+
+
+def _box(text: str, checked: bool) -> QCheckBox:
+    (box := QCheckBox(text)).setChecked(checked)
+    return box
+
+
+class CommandRow(_Row):
+    def __init__(self, command: Command | None, is_default: bool, edited: Callable[[], None]) -> None:
+        self._old = command
+        self.id = _field("Check's name", "Name", command.id if command else "")
+        self.words = _field(
+            "Check's command",
+            "Command, such as npm test",
+            kinds.COMMAND.show(command.words) if command else "",
+        )
+        self.cwd = _field("Check's folder", "Folder", command.cwd if command else "")
+        self.default = named(_box("Default", is_default), "Proves each criterion that is not listed")
+        super().__init__({self.id: 2, self.words: 7, self.cwd: 2}, self.default, "check", edited)
+
+    def value(self) -> dict[str, Any] | None:
+        name, text = self.id.text().strip(), self.words.text().strip()
+        if self.is_removed or not (name or text):
+            return None
+        try:
+            words = kinds.COMMAND.parse(text)
+        except ValueError:
+            raise UsageError(f"A quote is not closed in: {text}") from None
+        if not (name and words):
+            raise UsageError("A check needs a name and a command.")
+        if {"&&", "||", "|", ";", ">"} & set(text.split()) & set(words):
+            raise UsageError(f"{name} runs with no shell. Make it two checks, or write: sh -c '…'")
+        old = self._old.model_dump(by_alias=True) if self._old else {}
+        return old | {"id": name, "command": words[0], "args": words[1:], "cwd": self.cwd.text().strip()}
+
+
+class CriterionRow(_Row):
+    def __init__(self, mapped: Mapped | None, edited: Callable[[], None]) -> None:
+        self._old = mapped
+        self.text = _field("Criterion's text", "The criterion, word for word", mapped.text if mapped else "")
+        self.checks = _field(
+            "Criterion's checks", "Checks' names", ", ".join(mapped.checks) if mapped else ""
+        )
+        self.human = _box("A person", bool(mapped and mapped.human))
+        super().__init__({self.text: 7, self.checks: 4}, self.human, "criterion", edited)
+
+    def value(self) -> dict[str, Any] | None:
+        if self.is_removed or not self.text.text().strip():
+            return None
+        own = {
+            "text": self.text.text(),
+            "checks": kinds.AGENTS.parse(self.checks.text()),
+            "human": self.human.isChecked(),
+        }
+        return (self._old.model_dump(by_alias=True) if self._old else {}) | own
+
+
+class ChecksPage(QWidget):
+    changed = Signal()
+
+    def __init__(self, folder: BoardFolder, tasks: Tasks) -> None:
+        super().__init__()
+        self._folder = folder
+        self._saved: Profile | None = None
+        self._is_edited = False
+        # Why what is typed cannot be saved.
+        self.problem = ""
+        self.commands: list[CommandRow] = []
+        self.criteria: list[CriterionRow] = []
+        self._commands, self._criteria = column(spacing=6), column(spacing=6)
+        self._fault = paragraph(tone="bad")
+        propose = button("Propose from the project", lambda: tasks.spawn(self._propose()), "link")
+        self._body = frame(
+            column(
+                label("Commands", "strong"),
+                paragraph(
+                    "All run, in order, and must exit 0. The default ones prove any criterion not below.",
+                    "small",
+                ),
+                self._commands,
+                row(
+                    button("Add a check", lambda: self._add_command(None, True).id.setFocus(), "link"),
+                    propose,
+                    STRETCH,
+                    spacing=18,
+                ),
+                label("Criteria with checks of their own", "strong"),
+                self._criteria,
+                row(
+                    button("Add a criterion", lambda: self._add_criterion(None).text.setFocus(), "link"),
+                    STRETCH,
+                ),
+                spacing=6,
+            )
+        )
+        self.setLayout(column(self._fault, self._body))
+
+    def _add_command(self, command: Command | None, is_default: bool) -> CommandRow:
+        self.commands.append(added := CommandRow(command, is_default, self._edited))
+        self._commands.addWidget(added)
+        return added
+
+    def _add_criterion(self, mapped: Mapped | None) -> CriterionRow:
+        self.criteria.append(added := CriterionRow(mapped, self._edited))
+        self._criteria.addWidget(added)
+        return added
+
+    async def reload(self) -> None:
+        try:
+            found, fault = await asyncio.to_thread(profiles.read, self._folder), ""
+        except UnreadableError as error:
+            found, fault = None, f"{error} It is left as it is; mend the file to edit it here."
+        if self._is_edited:
+            return
+        self._fault.setText(fault)
+        self._fault.setVisible(bool(fault))
+        self._body.setEnabled(not fault)
+        if found != self._saved:
+            self._saved, self.commands, self.criteria = found, [], []
+            refill(self._commands, [])
+            refill(self._criteria, [])
+            for command in found.to_run() if found else ():
+                self._add_command(command, bool(found and command.id in found.default_checks))
+            for mapped in found.criteria if found else ():
+                self._add_criterion(mapped)
+
+    async def _propose(self) -> None:
+        if not (found := await asyncio.to_thread(proposal.propose, self._folder.project)):
+            raise BoardError("No tests for pytest, npm, cargo, go or make were found.")
+        for command in found.to_run():
+            if command.id not in [one.id.text() for one in self.commands if not one.is_removed]:
+                self._add_command(command, True)
+        self._edited()
+
+    def _typed(self) -> Profile:
+        commands = [(one.value(), one.default.isChecked()) for one in self.commands]
+        values = {
+            "commands": [value for value, _ in commands if value],
+            "defaultChecks": [value["id"] for value, is_default in commands if value and is_default],
+            "criteria": list(filter(None, (one.value() for one in self.criteria))),
+        }
+        return profiles.parse(json.dumps((self._saved or Profile()).model_dump(by_alias=True) | values))
+
+    def _edited(self, *_what: object) -> None:
+        self._is_edited, self.problem = True, ""
+        try:
+            self._typed()
+        except UsageError as error:
+            self.problem = f"Checks: {error}"
+        self.changed.emit()
+
+    def _write(self, typed: Profile) -> None:
+        if profiles.read(self._folder) != self._saved:
+            raise BoardError(
+                "Someone else has changed the checks meanwhile. Cancel, and open Settings again."
+            )
+        profiles.write(self._folder, typed)
+        # The person has all of it before their eyes.
+        approvals.grant(self._folder, approvals.Wanted(typed.to_run(), typed))
+
+    async def save(self) -> None:
+        if self._is_edited:
+            await asyncio.to_thread(self._write, typed := self._typed())
+            self._saved, self._is_edited = typed, False

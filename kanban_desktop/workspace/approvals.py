@@ -1,0 +1,67 @@
+"""What the person has approved of a board's files. A board arrives with a clone, so they are not trusted."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.settings import declared, places
+from kanban_desktop.settings.files import BOARD, Settings, key_of
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import repository
+from kanban_desktop.workspace.profile import Command, Profile
+
+
+class Wanted(NamedTuple):
+    """What waits for approval."""
+
+    commands: Sequence[Command]
+    # Set if its criteria or checks are not as the person last approved them.
+    profile: Profile | None
+
+    def __bool__(self) -> bool:
+        return bool(self.commands or self.profile)
+
+
+def _folder(folder: BoardFolder) -> Path:
+    return places.config_folder() / "approved" / repository.key_of(folder.project)
+
+
+def _file(folder: BoardFolder, command: Command) -> Path:
+    exact = json.dumps([command.words, command.cwd])
+    return _folder(folder) / f"{hashlib.sha256(exact.encode()).hexdigest()}.txt"
+
+
+def allows(folder: BoardFolder, command: Command) -> bool:
+    return _file(folder, command).exists()
+
+
+def knows(folder: BoardFolder, profile: Profile) -> bool:
+    """Without this, an agent could map its criteria to an approved check that passes anyway."""
+    return (_folder(folder) / f"{profile.digest()}.json").exists()
+
+
+def setup_of(settings: Settings) -> Command | None:
+    words = settings.get(declared.SETUP)
+    return Command.of("setup", *words) if words and words[0] else None
+
+
+def allows_setup(folder: BoardFolder, settings: Settings) -> bool:
+    setup = setup_of(settings)
+    return not setup or settings.scope_of(key_of(declared.SETUP)) != BOARD or allows(folder, setup)
+
+
+def wanted(folder: BoardFolder, profile: Profile | None, settings: Settings) -> Wanted:
+    setup = [] if allows_setup(folder, settings) else list(filter(None, [setup_of(settings)]))
+    checks = [one for one in profile.to_run() if not allows(folder, one)] if profile else []
+    return Wanted([*setup, *checks], profile if profile and not knows(folder, profile) else None)
+
+
+def grant(folder: BoardFolder, approved: Wanted) -> None:
+    """Of what was shown, not of what the files say by now."""
+    for command in approved.commands:
+        disk.replace_text(_file(folder, command), f"{command.text}\n")
+    if approved.profile:
+        disk.replace_text(_folder(folder) / f"{approved.profile.digest()}.json", approved.profile.as_text())

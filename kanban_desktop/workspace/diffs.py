@@ -1,0 +1,115 @@
+"""What differs between two commits or trees."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from kanban_desktop.model.text import counted, one_line
+from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
+from kanban_desktop.workspace.repository import Repository
+
+MAX_FILE_BYTES = 1024 * 1024
+MAX_LINES = 20_000
+_LINE_LENGTH = 2000
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+# Plumbing, which no setting of the person's or attribute of the project can make run a program.
+_DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv")
+
+
+class Span(NamedTuple):
+    """From the code that a card started with to its work."""
+
+    base: str
+    work: str
+
+
+class FileChange(NamedTuple):
+    # A, M, D, R or T, as git has them.
+    status: str
+    path: str
+    old_path: str
+    added: int
+    removed: int
+    binary: bool
+
+
+class DiffLine(NamedTuple):
+    # "+", "-", " ", "@" for a hunk's heading, or "!" for a remark of ours.
+    kind: str
+    text: str
+    old: int = 0
+    new: int = 0
+
+
+def tally(changes: Sequence[FileChange]) -> str:
+    added, removed = sum(one.added for one in changes), sum(one.removed for one in changes)
+    return f"+{added:,} −{removed:,}" if changes else ""
+
+
+def named(paths: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
+    return ", ".join(map(one_line, paths[:most])) + more
+
+
+def paths_changed(repository: Repository, span: Span) -> list[str]:
+    return entries(git(repository.top, *_DIFF, "-z", "--name-only", *span))
+
+
+def blobs_changed(repository: Repository, before: str, after: str, statuses: str) -> dict[str, str]:
+    parts = entries(git(repository.top, *_DIFF, "-z", f"--diff-filter={statuses}", before, after))
+    return {path: facts.split()[3] for facts, path in zip(parts[::2], parts[1::2], strict=True)}
+
+
+def changes(repository: Repository, span: Span) -> list[FileChange]:
+    parts = iter(entries(git(repository.top, *_DIFF, "-z", "-M", "--raw", "--numstat", *span)))
+    files: list[tuple[str, str, str]] = []
+    counts: list[list[str]] = []
+    for part in parts:
+        if part.startswith(":"):
+            status, old = part.split()[-1][0], next(parts)
+            files.append((status, next(parts) if status == "R" else old, old))
+        else:
+            *numbers, path = part.split("\t", 2)
+            counts.append(numbers)
+            if not path:
+                # A rename's two paths follow.
+                next(parts), next(parts)
+    return [
+        FileChange(*file, *((0, 0, True) if added == "-" else (int(added), int(removed), False)))
+        for file, (added, removed) in zip(files, counts, strict=True)
+    ]
+
+
+def _size(repository: Repository, tree: str, path: str) -> int:
+    return int(attempt(repository.top, "cat-file", "-s", f"{tree}:{path}").stdout or 0)
+
+
+def _parsed(patch: str) -> Iterator[DiffLine]:
+    old = new = -1
+    for line in patch.split("\n"):
+        kind, text = line[:1], line[1:].removesuffix("\r")
+        text = text[:_LINE_LENGTH] + "…" * (len(text) > _LINE_LENGTH)
+        if hunk := _HUNK.match(line):
+            old, new = int(hunk[1]), int(hunk[2])
+            yield DiffLine("@", f"@{text}")
+        elif line.startswith("diff "):
+            old = -1
+        elif old >= 0 and kind in ("+", "-", " "):
+            yield DiffLine(kind, text, old * (kind != "+"), new * (kind != "-"))
+            old, new = old + (kind != "+"), new + (kind != "-")
+
+
+def lines(repository: Repository, span: Span, change: FileChange, context: int = 3) -> list[DiffLine]:
+    sizes = _size(repository, span.base, change.old_path), _size(repository, span.work, change.path)
+    grew = f"{sizes[0]:,} → {counted(sizes[1], 'byte')}"
+    if change.binary:
+        return [DiffLine("!", f"A binary file: {grew}.")]
+    if max(sizes) > MAX_FILE_BYTES:
+        return [DiffLine("!", f"Over the limit of 1 MB for a diff: {grew}.")]
+    paths = literal(change.old_path), literal(change.path)
+    if (done := attempt(repository.top, *_DIFF, "-M", f"-U{context}", *span, "--", *paths)).returncode:
+        raise failure("diff-tree", done)
+    found = list(_parsed(done.stdout.decode("utf-8", "replace")))
+    if len(found) > MAX_LINES:
+        return [*found[:MAX_LINES], DiffLine("!", f"Only the first {MAX_LINES:,} lines are shown.")]
+    return found or [DiffLine("!", "No line differs: the file is empty, or only its name or mode changed.")]

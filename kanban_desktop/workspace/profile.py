@@ -1,0 +1,148 @@
+"""The check profile, `.mwnn/verification.json`, in MWNN Kanban's format."""
+
+import hashlib
+import json
+import shlex
+from collections import Counter
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic.alias_generators import to_camel
+
+from kanban_desktop.model.errors import UnreadableError, UsageError
+from kanban_desktop.model.text import one_line, quoted
+from kanban_desktop.settings.kinds import is_inside
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+
+def _inside(path: str) -> str:
+    if not is_inside(path):
+        raise ValueError("must be a folder inside the project")
+    return path
+
+
+def _words(text: str) -> str:
+    if not one_line(text):
+        raise ValueError("must not be empty")
+    return one_line(text)
+
+
+Words = Annotated[str, AfterValidator(_words)]
+
+
+class _Part(BaseModel):
+    # Keys that a later MWNN Kanban adds survive our edits.
+    model_config = ConfigDict(extra="allow", alias_generator=to_camel, populate_by_name=True, frozen=True)
+
+
+class Command(_Part):
+    id: Words
+    command: Annotated[str, Field(min_length=1)]
+    args: list[str] = []
+    cwd: Annotated[str, AfterValidator(_inside)] = ""
+
+    @classmethod
+    def of(cls, name: str, *words: str) -> "Command":
+        return cls(id=name, command=words[0], args=list(words[1:]))
+
+    @property
+    def words(self) -> list[str]:
+        return [self.command, *self.args]
+
+    @property
+    def text(self) -> str:
+        """What a person approves."""
+        return shlex.join(self.words) + (f"  (in {self.cwd})" if self.cwd else "")
+
+    @property
+    def proves(self) -> bool:
+        """MWNN Kanban falls back on a whitespace check, which any work passes."""
+        is_whitespace_check = self.words[:3] == ["git", "diff", "--check"]
+        return not is_whitespace_check and self.command not in ("true", "echo")
+
+
+class Mapped(_Part):
+    text: Words
+    checks: list[Words] = []
+    human: bool = False
+
+
+class Profile(_Part):
+    version: Literal[1] = 1
+    commands: list[Command] | None = None
+    default_checks: list[Words] = []
+    criteria: list[Mapped] = []
+    focused_tests: list[str] = []
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        ids = [command.id for command in self._offered()]
+        for what, names in (("command", ids), ("criterion", [one.text for one in self.criteria])):
+            for name in (name for name, count in Counter(names).items() if count > 1):
+                raise ValueError(f"the {what} {quoted(name)} is listed twice")
+        for name in (name for name in self._named() if name not in ids):
+            raise ValueError(f"no command has the id {quoted(name)}")
+        return self
+
+    def _named(self) -> list[str]:
+        return [*self.default_checks, *(name for one in self.criteria for name in one.checks)]
+
+    def _offered(self) -> list[Command]:
+        if self.commands is not None:
+            return self.commands
+        return [
+            Command.of("compile-tests", "npm", "run", "compile-tests"),
+            Command.of("compile", "npm", "run", "compile"),
+            Command.of("focused-tests", "node", "--test", *self.focused_tests),
+            Command.of("tests", "npm", "test"),
+            Command.of("lint", "npm", "run", "lint"),
+            Command.of("diff", "git", "diff", "--check", "HEAD"),
+        ]
+
+    def to_run(self) -> list[Command]:
+        """All of its own commands. Of MWNN Kanban's built-in ones, those that it names."""
+        named = self._named()
+        named += ["compile-tests"] * ("focused-tests" in named)
+        return [one for one in self._offered() if self.commands is not None or one.id in named]
+
+    def mapping(self, criterion: str) -> Mapped | None:
+        return next((one for one in self.criteria if one.text == one_line(criterion)), None)
+
+    def with_mapping(self, criterion: str, mapped: Mapped | None) -> "Profile":
+        """None gives the criterion the default checks again."""
+        others = [one for one in self.criteria if one.text != one_line(criterion)]
+        return self.model_copy(update={"criteria": [*others, mapped] if mapped else others})
+
+    def as_text(self) -> str:
+        values = self.model_dump(by_alias=True, exclude_defaults=True)
+        # MWNN Kanban wants these keys even when they are empty.
+        mapped = [{"text": "", "checks": []} | one for one in values.get("criteria", ())]
+        return json.dumps({"version": 1, **values, "criteria": mapped}, indent=2, ensure_ascii=False) + "\n"
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.as_text().encode()).hexdigest()
+
+
+def parse(text: str) -> Profile:
+    try:
+        return Profile.model_validate_json(text.removeprefix("\ufeff"))
+    except ValidationError as invalid:
+        faults = (
+            (".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, "))
+            for error in invalid.errors()[:3]
+        )
+        raise UsageError("; ".join(f"`{key}`: {why}" if key else why for key, why in faults)) from None
+
+
+def read(folder: BoardFolder) -> Profile | None:
+    try:
+        return parse(disk.read_text(folder.profile))
+    except FileNotFoundError:
+        return None
+    except (UnreadableError, UsageError) as error:
+        raise UnreadableError(f".mwnn/{folder.profile.name} cannot be read: {error}.") from error
+
+
+def write(folder: BoardFolder, profile: Profile) -> None:
+    disk.replace_text(folder.profile, parse(profile.as_text()).as_text())

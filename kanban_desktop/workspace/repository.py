@@ -1,0 +1,147 @@
+"""The project's git repository: its refs and commits. Nothing here touches a checkout's files."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from filelock import FileLock
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.settings import places
+from kanban_desktop.store import disk, folder
+from kanban_desktop.workspace.git import GitError, attempt, entries, git
+
+_COMMIT = re.compile(r"[0-9a-f]{7,64}")
+_STAND_IN = {"NAME": "Kanban Desktop", "EMAIL": "kanban@localhost"}
+
+
+def key_of(path: Path) -> str:
+    return hashlib.sha256(os.fsencode(path)).hexdigest()[:12]
+
+
+def ref_name(card_id: str) -> str:
+    """An id may hold spaces and dots, which a ref cannot."""
+    safe = re.sub(r"[^A-Za-z0-9_-]", "-", card_id)
+    return safe if safe == card_id else f"x{safe}-{hashlib.sha256(card_id.encode()).hexdigest()[:6]}"
+
+
+def lock_file(path: Path, name: str) -> FileLock:
+    """The system frees it when its process dies."""
+    return FileLock(places.data_folder() / "locks" / f"{key_of(path)}-{name}.lock", thread_local=False)
+
+
+@dataclass(frozen=True)
+class Repository:
+    project: Path
+    top: Path
+    # The .git folder that all its worktrees share.
+    common: Path
+    # From the top to the project: empty, or ending in a slash.
+    prefix: str
+
+    @classmethod
+    def of(cls, project: Path) -> "Repository | None":
+        try:
+            found = git(project, "rev-parse", "--show-toplevel", "--git-common-dir", "--show-prefix")
+            top, common, prefix = found.split("\n")
+            # A folder that the repository above it ignores is no part of that.
+            if prefix and not attempt(project, "check-ignore", "-q", ".").returncode:
+                return None
+        except GitError:
+            return None
+        return cls(project, Path(top), (project / common).resolve(), prefix)
+
+    @property
+    def board(self) -> str:
+        return self.prefix + folder.NAME
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return git(self.top, "mktree")
+
+    @cached_property
+    def identity(self) -> dict[str, str]:
+        """The variables that let git commit where the person has given it no name."""
+        if not attempt(self.top, "var", "GIT_COMMITTER_IDENT").returncode:
+            return {}
+        return {
+            f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in _STAND_IN.items()
+        }
+
+    @contextmanager
+    def changing_worktrees(self) -> Iterator[None]:
+        """Git fails on reading a worktree's entry that another git is still writing."""
+        lock = lock_file(self.common, "worktrees")
+        with disk.saving("the worktrees' lock"):
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _answer(self, *arguments: str) -> str:
+        return os.fsdecode(attempt(self.top, *arguments).stdout).strip()
+
+    def resolve(self, name: str) -> str:
+        """The object that it names, or nothing."""
+        return self._answer("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+
+    def known_commit(self, text: str) -> str:
+        """For an id from a journal, which comes with a clone."""
+        return self.resolve(f"{text}^{{commit}}") if _COMMIT.fullmatch(text) else ""
+
+    def has_project(self) -> bool:
+        """Whether a worktree would hold the project at all."""
+        return bool(self.resolve(f"HEAD:{self.prefix}"))
+
+    def current_branch(self) -> str:
+        return self._answer("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+
+    def tip_of(self, base: str) -> str:
+        """`base` comes from a card's file, so it must be a branch and no expression."""
+        if tip := self._answer("show-ref", "--verify", "--hash", f"refs/heads/{base}"):
+            return tip
+        raise BoardError(
+            f"The branch {base}, which this card lands on, does not exist here. "
+            "Name another as `landsOn` in the card's file."
+        )
+
+    def tree_of(self, commit: str) -> str:
+        return self.resolve(f"{commit}^{{tree}}")
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return not attempt(self.top, "merge-base", "--is-ancestor", ancestor, commit).returncode
+
+    def set_ref(self, ref: str, commit: str) -> None:
+        """With no commit, it is deleted."""
+        git(self.top, "update-ref", *((ref, commit) if commit else ("-d", ref)))
+
+    def commit(self, tree: str, parents: Sequence[str], message: str, *, sign: bool = False) -> str:
+        flags = [flag for parent in dict.fromkeys(parents) if parent for flag in ("-p", parent)]
+        signs = sign and self._answer("config", "--type=bool", "commit.gpgSign") == "true"
+        arguments = ("commit-tree", "-S" if signs else "--no-gpg-sign", *flags, tree)
+        return git(self.top, *arguments, env=self.identity, stdin=f"{message}\n".encode())
+
+    def owns(self, checkout: Path) -> bool:
+        """A folder that lost its link would pass git's commands on to whatever repository is above it."""
+        if not (checkout / ".git").exists():
+            return False
+        common = attempt(checkout, "rev-parse", "--git-common-dir")
+        return not common.returncode and (checkout / os.fsdecode(common.stdout[:-1])).resolve() == self.common
+
+    def checkouts_of(self, branch: str) -> list[Path]:
+        with self.changing_worktrees():
+            lines = entries(git(self.top, "worktree", "list", "--porcelain", "-z"))
+        found, path = [], self.top
+        for key, _, value in (line.partition(" ") for line in lines):
+            if key == "worktree":
+                # In a submodule, git names the .git folder as the main checkout.
+                path = self.top if Path(value) == self.common else Path(value)
+            elif (key, value) == ("branch", f"refs/heads/{branch}") and self.owns(path):
+                found.append(path)
+        return found

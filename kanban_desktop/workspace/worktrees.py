@@ -1,0 +1,84 @@
+"""The worktrees that the app has made for one project."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from kanban_desktop.model.card import new_id
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.settings import declared, files, places
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import WORKTREE_MARK
+from kanban_desktop.workspace.git import attempt, git
+from kanban_desktop.workspace.repository import Repository, key_of
+
+
+def home_of(repository: Repository) -> Path:
+    """Not a temporary folder: the system empties those."""
+    chosen = Path(os.path.expanduser(files.load().get(declared.WORKTREE_FOLDER)))
+    root = (chosen if chosen.is_absolute() else places.data_folder() / "worktrees").resolve()
+    inside = root.is_relative_to(repository.project)
+    if inside and attempt(repository.top, "check-ignore", "-q", f"{root}/any").returncode:
+        raise BoardError(f"Worktrees cannot be kept in {root}, inside the project. Set `worktrees.folder`.")
+    return root / f"{repository.project.name}-{key_of(repository.project)}"
+
+
+def registered(repository: Repository) -> dict[str, Path]:
+    """card id -> its worktree's top, whether or not that folder is still there."""
+    found = {}
+    for mark in repository.common.glob(f"worktrees/*/{WORKTREE_MARK}"):
+        with suppress(OSError, BoardError, ValueError, KeyError):
+            values = json.loads(disk.read_text(mark))
+            # A copy of the project has the same entries, and they are not its own.
+            if values["project"] == str(repository.project) and values["card"]:
+                found[values["card"]] = Path(values["path"])
+    return found
+
+
+def git_folder(path: Path) -> Path:
+    return Path(git(path, "rev-parse", "--absolute-git-dir"))
+
+
+def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
+    with disk.saving("the worktree"):
+        if path.exists():
+            # It lost its link to the repository. What is in it may still be somebody's work.
+            path.rename(path.with_name(new_id(f"{path.name}.unlinked")))
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with repository.changing_worktrees():
+        git(repository.top, "worktree", "add", "--force", "--no-checkout", str(path), *start)
+    git(path, "reset", "--hard", "--quiet")
+    mark = {"project": str(repository.project), "card": card_id, "path": str(path)}
+    disk.replace_text(git_folder(path) / WORKTREE_MARK, json.dumps(mark))
+
+
+def remove(repository: Repository, path: Path) -> None:
+    """Not with `git worktree prune`, which would also drop the person's worktrees on an unplugged disk."""
+    with repository.changing_worktrees():
+        attempt(repository.top, "worktree", "remove", "--force", str(path))
+
+
+@contextmanager
+def scratch(repository: Repository, name: str, commit: str) -> Iterator[Path]:
+    """A worktree for one job. The caller holds the lock that makes `name` its own."""
+    path = home_of(repository) / f"scratch.{name}"
+
+    def clear() -> None:
+        remove(repository, path)
+        shutil.rmtree(path, ignore_errors=True)
+
+    clear()
+    try:
+        add(repository, path, "", "--detach", commit)
+        yield path
+    finally:
+        clear()
+
+
+def size_of(path: Path) -> int:
+    return sum(
+        disk.size_of(os.path.join(folder, name)) for folder, _, names in os.walk(path) for name in names
+    )

@@ -1,0 +1,5 @@
+"""What delivery costs."""
+
+
+def cost(amount: float) -> float:
+    return 4.9

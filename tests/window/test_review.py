@@ -1,0 +1,198 @@
+"""Checks, review and landing, without leaving the window."""
+
+import shutil
+
+import pytest
+from PySide6.QtTest import QTest
+
+from kanban_desktop.settings import files
+from kanban_desktop.workspace import approvals, profile
+from tests.helpers import (
+    add_for_ai,
+    configure,
+    git,
+    is_alive,
+    python,
+    read,
+    set_checks,
+    slow_once,
+    titles,
+    until,
+    worktree_of,
+)
+from tests.window.test_drawer import words_in
+from tests.window.test_loop import ended
+from tests.window.user import LEFT, PLAIN
+
+
+async def build(user, board, title="A"):
+    card_id = add_for_ai(board, title)
+    await user.open(title)
+    await user.click("Start loop")
+    await ended(user)
+    await user.sees("verify", [title])
+    return card_id
+
+
+def diff_of(user):
+    return [one.line.kind + one.line.text for one in user.drawer.changes.diff.rows if one.line.kind != "@"]
+
+
+def shows(widget, text):
+    return until(lambda: text in words_in(widget))
+
+
+async def test_comments_on_lines_go_back_to_the_agent(shop, agent, user, board):
+    agent.does("write('price.py', f'PRICE = {launch + 1}  # <b>x</b>\\n'); report()")
+    await build(user, board)
+    user.press("Ctrl+E")
+    await until(lambda: diff_of(user) == ["-PRICE = 1", "+PRICE = 2  # <b>x</b>"])
+    diff = user.drawer.changes.diff
+    assert user.page.is_wide and ("2", "warning") in diff.rows[2].runs
+    QTest.mouseClick(diff.viewport(), LEFT, PLAIN, diff.visualRect(diff.model().index(2)).center())
+    user.type("Make it three")
+    user.press("Return")
+    assert diff.rows[3].is_comment
+    await user.click("Request changes…")
+    await user.dialog()
+    await user.click("Send")
+    await until(lambda: diff_of(user) == ["-PRICE = 1", "+PRICE = 3  # <b>x</b>"])
+    await ended(user)
+    assert "price.py, line 1:\n>     | PRICE = 2  # <b>x</b>\n> Make it three" in agent.launches[1]["prompt"]
+
+
+async def test_large_and_binary_files_are_named_and_not_read(shop, agent, user, board):
+    agent.does(
+        "write('a.bin', '\\0'); write('b.txt', 'x\\n' * 600_000); write('c.py', 'x\\n' * 30_000); report()"
+    )
+    await build(user, board)
+    user.press("Ctrl+4")
+    await until(lambda: diff_of(user))
+    for place, last in enumerate(("A binary file", "Over the limit of 1 MB", "first 20,000 lines")):
+        user.drawer.changes.files.select_row(place)
+        await until(lambda last=last: last in "".join(diff_of(user)[-1:]))
+
+
+async def test_a_drag_to_done_lands_and_the_timeline_reverts(shop, user, board):
+    await build(user, board)
+    user.page.close_drawer()
+    await user.drag("A", "done", y=100)
+    await user.sees("done", ["A"])
+    await until(lambda: "has landed" in user.notice)
+    assert (shop / "A.txt").exists()
+    await user.open("A")
+    user.press("Ctrl+2")
+    await user.click("Revert…")
+    await user.click("Revert")
+    await user.sees("verify", ["A"])
+    assert not (shop / "A.txt").exists()
+
+
+async def test_a_refused_landing_names_the_file_and_a_conflict_can_go_to_the_agent(shop, agent, user, board):
+    await build(user, board)
+    (shop / "A.txt").write_text("mine")
+    await user.click("Accept")
+    await shows(user.drawer.callout, "in the way: A.txt")
+    git(shop, "add", "A.txt")
+    git(shop, "commit", "-qm", "Mine")
+    await user.click("Accept")
+    await user.click("Have the agent resolve it")
+    await until(lambda: len(agent.launches) == 2)
+    await ended(user)
+    await user.click("Accept")
+    await user.sees("done", ["A"])
+    assert (shop / "A.txt").read_text() == "A"
+
+
+async def test_the_checks_tab_shows_evidence_maps_a_criterion_and_runs_again(shop, user, board):
+    card_id = await build(user, board)
+    user.press("Ctrl+5")
+    await shows(user.drawer.checks, "Proven by tests")
+    await user.click("Change…")
+    await user.choose("A person judges it")
+    await until(lambda: user.drawer.checks.heading.text() == "Stale")
+    (worktree_of(shop, card_id) / "price.py").write_text("PRICE = 0")
+    await user.click("Run again")
+    await shows(user.drawer.checks, "Failed: tests")
+    assert "price.PRICE > 0" in user.field("Output of tests").toPlainText()
+    assert profile.read(board.folder).mapping("One").human
+
+
+@pytest.mark.parametrize(
+    ("answer", "proof"), [("Approve", "1 check passed"), ("Start without", "not approved")]
+)
+async def test_a_boards_commands_are_shown_for_approval_before_a_run(shop, user, board, answer, proof):
+    set_checks(shop, approved=False, odd=python("pass\n# hidden"))
+    card_id = add_for_ai(board, "A")
+    await user.find("A")
+    await user.click("Start loop")
+    assert "pass\\n# hidden" in words_in(await user.dialog())
+    await user.click(answer)
+    await ended(user)
+    assert proof in read(board, card_id).proof
+
+
+async def test_checks_are_proposed_and_edited_in_settings(shop, user, board):
+    board.folder.profile.unlink()
+    await user.command("Propose checks")
+    await until(lambda: user.button("Approve"))
+    await user.click("Approve")
+    await until(board.folder.profile.exists)
+    await user.back()
+    dialog = await user.settings("Checks")
+    await until(lambda: user.button("Remove this check"))
+    user.fill("Check's command", "make && make test")
+    await shows(dialog, "runs with no shell")
+    user.fill("Check's command", "make 'all tests'")
+    await user.click("Save")
+    await user.back()
+    saved = profile.read(board.folder)
+    assert [one.words for one in saved.to_run()] == [["make", "all tests"]]
+    assert not approvals.wanted(board.folder, saved, files.load())
+
+
+async def test_a_card_whose_worktree_vanished_offers_repair(shop, user, board):
+    card_id = await build(user, board)
+    user.page.close_drawer()
+    shutil.rmtree(folder := worktree_of(shop, card_id))
+    await user.open("A")
+    await user.click("Repair it")
+    await until(lambda: "is back" in user.notice)
+    assert (folder / "A.txt").exists()
+
+
+async def test_landed_worktrees_are_listed_and_removed(shop, user, board):
+    folder = worktree_of(shop, await build(user, board))
+    await user.click("Accept")
+    await until(lambda: "has landed" in user.notice)
+    await user.command("Worktrees")
+    await until(lambda: (tidy := user.button("Remove the landed ones")) and tidy.isEnabled())
+    await user.click("Remove the landed ones")
+    await shows(await user.dialog(), "There is none")
+    await user.click("Close")
+    assert not folder.exists()
+
+
+async def test_the_dock_lists_every_running_card_and_stops_one(shop, agent, user, board):
+    configure("loop.parallel", 2)
+    agent.does("say(f'I am {title}'); pause(); report()")
+    first, _ = add_for_ai(board, "A"), add_for_ai(board, "B")
+    await user.find("B")
+    await user.click("Start loop")
+    dock = user.page.dock
+    await until(lambda: len(agent.survivors) == 2 and "I am A" in dock.transcript.toPlainText())
+    assert [row.title for row in dock.list.rows] == ["A", "B"]
+    await user.click("Stop this card")
+    await until(lambda: "I am B" in dock.transcript.toPlainText())
+    agent.go()
+    await ended(user)
+    assert titles(board, "verify") == ["B"] and read(board, first).stopped
+
+
+async def test_quitting_during_a_landing_ends_its_check_and_lands_nothing(shop, user, board, tmp_path):
+    card_id = await build(user, board)
+    set_checks(shop, slow=slow_once(pid_file := tmp_path / "pid"))
+    await user.click("Accept")
+    pid = int(await until(lambda: pid_file.exists() and pid_file.read_text()))
+    await user.window.quit(ask=False)
+    assert not is_alive(pid) and not (shop / "A.txt").exists() and "stopped" in read(board, card_id).stopped
