@@ -1,6 +1,7 @@
 import asyncio
 import inspect
 import os
+import signal
 from contextlib import closing
 
 import pytest
@@ -15,6 +16,8 @@ from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# A shell ignores SIGINT for a job in the background, and the programs under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
