@@ -145,8 +145,10 @@ def _print_worktrees(options: Namespace, found: list[upkeep.Listed], heading: st
 
 def _repair(options: Namespace, board: Board) -> None:
     card_id = board.call(queries.show, options.card).card.id
-    folder = upkeep.repair(board, card_id, _shift(board, card_id, "repair"), catch_up=options.merge)
-    output.emit(options, {"card": card_id, "path": str(folder)}, str(folder))
+    folder, warning = upkeep.repair(board, card_id, _shift(board, card_id, "repair"), catch_up=options.merge)
+    output.emit(options, {"card": card_id, "path": str(folder), "warning": warning}, str(folder))
+    if warning:
+        output.warn(warning)
 
 
 _VERBS: dict[str, Callable[[Namespace, Board], int | None]] = {

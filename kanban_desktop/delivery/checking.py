@@ -13,7 +13,7 @@ from kanban_desktop.model.text import counted, one_line, quoted
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, diffs, weakening, worktrees
+from kanban_desktop.workspace import approvals, diffs, merging, weakening, worktrees
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
 from kanban_desktop.workspace.profile import Command, Profile
@@ -130,7 +130,7 @@ def check(board: Board, card: Card, frozen: Frozen, shift: Shift, doubts: Sequen
     if frozen.tree and frozen.tree != receipt.tree:
         receipt.doubts.append("The code has changed since the verifier was given it.")
     checks = frozen.profile.to_run() if frozen.profile else []
-    if bench.branch and (marked := bench.branch.unresolved(receipt.tree)):
+    if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
         problem = f"Conflict marks are left in {diffs.named(marked)}."
         receipt.checks.append(Ran(id="conflicts", command="git grep", problem=problem))
     elif frozen.profile and not unapproved(folder, frozen.profile):

@@ -1,29 +1,24 @@
 """Taking work back: rewinding a branch, discarding it, reverting a landing. None of it is lost."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kanban_desktop.delivery import landing, receipts
 from kanban_desktop.delivery.bench import holding
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.events import Event
 from kanban_desktop.model.lease import CHECKS, LANDING
+from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.workspace import advancing, diffs, worktrees
-from kanban_desktop.workspace.branch import CardBranch, merge
+from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git
+from kanban_desktop.workspace.merging import merge
 from kanban_desktop.workspace.repository import Repository
-
-
-def standing_landing(events: Sequence[Event]) -> Event | None:
-    """The card's last landing, unless it has been reverted."""
-    last = [event for event in events if event.type == "reverted" or event.data.get("landed")][-1:]
-    return next((event for event in last if event.type == "landed"), None)
 
 
 @contextmanager

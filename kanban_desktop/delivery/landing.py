@@ -24,9 +24,10 @@ from kanban_desktop.settings import files
 from kanban_desktop.store import disk, leases
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import advancing, diffs, worktrees
-from kanban_desktop.workspace.branch import CardBranch, merge
+from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
+from kanban_desktop.workspace.merging import merge, unresolved
 from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
 
 # The base branch may move while the checks run. The work is then merged and checked again.
@@ -91,9 +92,11 @@ def _check_merged(
 def _merged(branch: CardBranch, card: Card, lease: Lease, shift: Shift) -> tuple[Span, Receipt | None]:
     """The base's tip, and one commit on it with all of the card's work."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
+    # If the base branch has moved between these two reads, `advance` refuses the result.
+    onto = repository.resolve(branch.onto())
     shift.doing("Merging")
     shift.write("note", f"Merging {branch.name} with {branch.base} at {base[:7]}.")
-    with worktrees.scratch(repository, "landing", base) as top:
+    with worktrees.scratch(repository, "landing", onto) as top:
         flags = ("--squash", "--ff", "--no-verify-signatures")
         if conflicts := merge(repository, top, "merge", *flags, branch.tip()):
             raise MergeConflictError(f"It conflicts with {branch.base} in {diffs.named(conflicts)}.")
@@ -124,21 +127,24 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     if not (branch := bench.branch):
         raise BoardError("It has no branch in this project.")
     repository, intended = branch.repository, f"refs/kanban/landing/{ref_name(card.id)}"
-    commit, receipt = repository.resolve(intended), None
+    # Its parent is the commit to land, and its tree the work from which that was made.
+    is_current = repository.tree_of(intended) == branch.span().work
+    commit, receipt = repository.resolve(f"{intended}^") if is_current else "", None
     # Otherwise the app was cut off between moving the base branch and saying so on the card.
     if not (commit and repository.contains(repository.tip_of(branch.base), commit)):
         if not branch.has_worktree() and branch.span().work != repository.tree_of(branch.tip()):
             branch.repair()
         if branch.has_worktree():
             preparing.keep(board, card, Bench(board.folder, card), "As it was accepted")
-        if marked := branch.unresolved(tree := repository.tree_of(branch.tip())):
+        if marked := unresolved(branch, tree := repository.tree_of(branch.tip())):
             raise MergeConflictError(f"Conflict marks are left in {diffs.named(marked)}.")
         for _ in range(_TRIES):
             _refuse_if_changed(board, branch, lease, tree)
             span, receipt = _merged(branch, card, lease, shift)
             shift.check_stop()
             _refuse_if_changed(board, branch, lease, tree)
-            repository.set_ref(intended, commit := span.work if receipt else "")
+            commit = span.work if receipt else ""
+            repository.set_ref(intended, commit and repository.commit(tree, [commit], "Landing"))
             if not commit or advancing.advance(repository, branch.base, span):
                 break
         else:

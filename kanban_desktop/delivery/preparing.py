@@ -8,15 +8,17 @@ from typing import NamedTuple
 from kanban_desktop.delivery import commands
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import NAME
-from kanban_desktop.workspace import approvals, diffs
+from kanban_desktop.workspace import approvals, diffs, merging
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
@@ -30,6 +32,12 @@ class Prepared(NamedTuple):
     bench: Bench
     # The files in which the base branch and the card's work are in conflict.
     conflicts: list[str]
+
+
+class CatchUp(NamedTuple):
+    conflicts: list[str]
+    # About work that had to give way.
+    warning: str
 
 
 def _to_copy(shift: Shift) -> Iterator[Path]:
@@ -98,6 +106,23 @@ def ensure_worktree(board: Board, branch: CardBranch, shift: Shift, *, is_new: b
             disk.replace_text(mark, "")
 
 
+def _refuse_without_prerequisites(board: Board, card: Card, repository: Repository, base: str) -> None:
+    for needed in filter(None, map(board.snapshot().card, card.depends_on)):
+        landed = rework.standing_landing(board.call(queries.show, needed.id).events)
+        # A branch that is gone, or was rebased, may have passed the work on under another commit.
+        if landed and (other := str(landed.data.get("base"))) != base:
+            commit = repository.known_commit(str(landed.data["landed"]))
+            if (
+                commit
+                and repository.contains(f"refs/heads/{other}", commit)
+                and not repository.contains(repository.tip_of(base), commit)
+            ):
+                raise BoardError(
+                    f"It needs {quoted(needed.title)}, which landed on {other} and is not on {base}. "
+                    f"Check out {other}, merge it into {base}, or remove the dependency."
+                )
+
+
 def _branch_off(board: Board, card: Card, repository: Repository) -> Card:
     if not (base := card.lands_on or repository.current_branch()):
         raise BoardError("No branch is checked out in the project, so the work would have nowhere to land.")
@@ -105,6 +130,13 @@ def _branch_off(board: Board, card: Card, repository: Repository) -> Card:
     if branch.is_open():
         text = f"It goes on with {branch.name}."
     else:
+        if repository.resolve("refs/heads/kanban"):
+            raise BoardError(
+                f"Git cannot make {branch.name} while a branch is named kanban. "
+                "Rename that one: `git branch -m kanban NEW-NAME`."
+            )
+        _refuse_without_prerequisites(board, card, repository, base)
+        branch.note_base()
         branch.rewind(start := repository.tip_of(base))
         text = f"{branch.name}, from {base} at {start[:7]}."
         text += " Its earlier work is not on this machine." * bool(card.lands_on)
@@ -123,16 +155,20 @@ def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: boo
                 bench.note_in_place(starting=True)
             return Prepared(card, bench, [])
         ensure_worktree(board, branch, shift, is_new=is_new)
-        return Prepared(card, bench, catch_up(board, branch) if builds else [])
+        return Prepared(card, bench, catch_up(board, branch).conflicts if builds else [])
 
 
-def catch_up(board: Board, branch: CardBranch) -> list[str]:
-    if conflicts := branch.catch_up():
-        text = f"In conflict with {branch.base}: {diffs.named(conflicts)}."
-        board.acting_as(Actor("loop", APP)).call(
-            work.remark, branch.card_id, "caught_up", "Conflicts to resolve", text
-        )
-    return sorted({*conflicts, *branch.unresolved(branch.tip())})
+def catch_up(board: Board, branch: CardBranch) -> CatchUp:
+    app, caught = board.acting_as(Actor("loop", APP)), merging.catch_up(branch)
+    if caught.marked:
+        text = f"In conflict with {branch.base}: {diffs.named(caught.marked)}."
+        app.call(work.remark, branch.card_id, "caught_up", "Conflicts to resolve", text)
+    if warning := caught.overruled and (
+        f"Both sides changed {diffs.named(caught.overruled, 100)}, in a way that git cannot mark. "
+        f"The side of {branch.base} was taken. The card's is in commit {caught.before[:7]}."
+    ):
+        app.call(work.remark, branch.card_id, "overruled", "Not merged", warning)
+    return CatchUp(merging.unresolved(branch, branch.tip()), warning or "")
 
 
 def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, list[str]]:

@@ -63,6 +63,11 @@ def open_one(board: Board, name: str) -> str:
             raise BoardError("The card has no work of its own that waits to land.")
         if branch.has_worktree():
             preparing.keep(board, card, Bench(board.folder, card), "For a pull request")
+        if branch.has_dropped_commits():
+            raise BoardError(
+                f"Its branch has commits that you took off {branch.base}. "
+                f"Run `kanban worktree repair {card.id} --merge` first."
+            )
         _run(
             repository,
             "git",

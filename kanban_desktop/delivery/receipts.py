@@ -11,8 +11,10 @@ from pydantic import BaseModel, ValidationError
 from kanban_desktop.model import criteria, proof
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.text import quoted
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace import profile as profiles
 from kanban_desktop.workspace.profile import Profile
 
@@ -116,11 +118,17 @@ class Receipt(BaseModel):
         if not self.on_base:
             return ""
         if failed := [one.id for one in self.on_base if not one.passed]:
-            return f"With only the new tests on the base commit, {', '.join(failed)} failed, as it should."
+            return (
+                f"The new tests need the card's changes: without those, {quoted(', '.join(failed))} failed."
+            )
         return "With only the new tests on the base commit, the checks passed there too."
 
     def account(self) -> str:
         parts = ["\n".join(one.account() for one in self.checks), self.on_base_account(), *self.doubts]
+        if self.litter:
+            parts.append(
+                f"Appeared while the checks ran, and left out of the work: {diffs.named(self.litter)}."
+            )
         return "\n\n".join(filter(None, parts))
 
     def for_journal(self) -> dict[str, Any]:

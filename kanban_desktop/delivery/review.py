@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from kanban_desktop.delivery import checking, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
-from kanban_desktop.delivery.going_back import standing_landing
 from kanban_desktop.delivery.receipts import Frozen, Receipt
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
 from kanban_desktop.model.lease import CHECKS, LANDING
+from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import block, one_line, shortened
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import Detail

@@ -27,6 +27,11 @@ class Listed(NamedTuple):
     state: str
 
 
+class Repaired(NamedTuple):
+    folder: Path
+    warning: str
+
+
 def listed(board: Board) -> list[Listed]:
     if not (repository := Repository.of(board.folder.project)):
         return []
@@ -60,15 +65,14 @@ def remove_landed(board: Board) -> list[Listed]:
     return landed
 
 
-def repair(board: Board, name: str, shift: Shift, *, catch_up: bool = False) -> Path:
+def repair(board: Board, name: str, shift: Shift, *, catch_up: bool = False) -> Repaired:
     """With `catch_up`, the base branch is merged in, so that a person can resolve its conflicts there."""
     with idle_branch(board, name) as (detail, branch):
         if not detail.card.lands_on:
             raise BoardError("The card has no work of its own that waits to land.")
+        branch.unlock()
         preparing.ensure_worktree(board, branch, shift)
-        if catch_up:
-            preparing.catch_up(board, branch)
-        return branch.folder
+        return Repaired(branch.folder, preparing.catch_up(board, branch).warning if catch_up else "")
 
 
 def folder_of(board: Board, card: Summary) -> Path | None:

@@ -19,6 +19,7 @@ _ACTIVITY_SHOWN = 6000
 
 
 _FEEDBACK = {
+    "overruled": "Some of the earlier work was undone. Do it again, if the card still needs it",
     "check_failed": "The app's checks on your work failed. Fix the cause, and weaken no check",
     "sent_back": "A reviewer asks for changes",
     "conflict": "Your work could not be merged",

@@ -28,7 +28,9 @@ def _settle(board: Board, lease: Lease) -> None:
         card = detail.card
         if lease.stage == "implementation":
             with suppress(BoardError), holding(board.folder, card.id):
-                preparing.keep(board, card, Bench(board.folder, card), f"{lease.holder} was cut off")
+                if (bench := Bench(board.folder, card)).branch:
+                    bench.branch.unlock()
+                preparing.keep(board, card, bench, f"{lease.holder} was cut off")
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
             kept = recording.take_kept(board, lease)

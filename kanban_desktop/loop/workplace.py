@@ -51,6 +51,8 @@ class Workplace:
 
     def _keep(self, card: Card, bench: Bench) -> None:
         with holding(self._board.folder, card.id):
+            if bench.branch:
+                bench.branch.unlock()
             if self._given and (checkout := bench.checkout()):
                 checkout.count_as_litter(self._given, bench.tree())
             # The commit is made even for a card that has gone, or cannot be read just now.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kanban_desktop.model import criteria
 from kanban_desktop.model.events import Event, in_force
 
-_FEEDBACK = ("check_failed", "sent_back", "conflict")
+_FEEDBACK = ("check_failed", "sent_back", "conflict", "overruled")
 _STARTS = ("started", "took_over", "escalated")
 _ENDS = ("implemented", "verified", "blocked", "failed", "stopped", "interrupted")
 # A person has looked at the card, and so takes on what happened before.
@@ -34,6 +34,12 @@ def returns(events: Sequence[Event], kind: str) -> int:
     return sum(event.type == kind for event in since)
 
 
+def standing_landing(events: Sequence[Event]) -> Event | None:
+    """The card's last landing, unless it has been reverted."""
+    last = [event for event in events if event.type == "reverted" or event.data.get("landed")][-1:]
+    return next((event for event in last if event.type == "landed"), None)
+
+
 def has_verdict_pass(events: Sequence[Event]) -> bool:
     """From the journal, since the mark in the card's file is easy for an agent to write."""
     stages = [event for event in in_force(events) if event.type in (*_STARTS, "verified", "rewound")]
@@ -55,6 +61,8 @@ def meddling(events: Sequence[Event]) -> list[str]:
             working = event.type in _STARTS and event.data.get("stage") in ("implementation", "verification")
         elif working and event.actor.kind != "person" and _rewords(event):
             doubts.append("The card's text was changed outside the app while an agent worked on it.")
+        elif event.type == "overruled":
+            doubts.append("Some of its work gave way to the base branch's, in files that cannot be merged.")
         elif event.data.get("edited_profile"):
             doubts.append("The agent edited its copy of the check profile, which was not used.")
     return list(dict.fromkeys(doubts))

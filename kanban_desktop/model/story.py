@@ -50,6 +50,7 @@ _TOLD = {
     "branched": ("made a branch for it", "quiet"),
     "checkpoint": ("left the work at commit {short}", "quiet"),
     "caught_up": ("merged the base branch into its work", "quiet"),
+    "overruled": ("took the base branch's side in files that cannot be merged", "warning"),
     "repaired": ("made its worktree again", "warning"),
     "overlap": ("found that another open card changes the same files", "warning"),
     "notes_sent": ("gave the agent the new notes", "accent"),

@@ -17,10 +17,12 @@ log = logging.getLogger(__name__)
 class Tasks:
     def __init__(self, notices: Notices) -> None:
         self._notices = notices
+        # Qt may deliver a signal while the loop is not marked as running, such as just after it has stopped.
+        self._loop = asyncio.get_running_loop()
         self._running: set[asyncio.Task[Any]] = set()
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[Any]:
-        task = asyncio.create_task(work)
+        task = self._loop.create_task(work)
         self._running.add(task)
         task.add_done_callback(self._done)
         return task

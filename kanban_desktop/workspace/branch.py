@@ -1,7 +1,6 @@
 """One card's branch, its worktree, and the refs that keep its work."""
 
 import os
-import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.workspace import diffs, worktrees
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
+from kanban_desktop.workspace.git import attempt, entries, git, literal
 from kanban_desktop.workspace.repository import Repository, ref_name
 
 MISSING = "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
@@ -19,15 +18,6 @@ class Checkpoint(NamedTuple):
     commit: str
     # Files of the worktree's copy of the board that had been changed, and were put back.
     dropped: list[str]
-
-
-def merge(repository: Repository, checkout: Path, *arguments: str) -> list[str]:
-    """Merge or revert, without committing. Returns the files in conflict."""
-    done = attempt(checkout, *arguments, env=repository.identity)
-    conflicts = entries(git(checkout, "diff", "-z", "--name-only", "--diff-filter=U"))
-    if done.returncode and not conflicts:
-        raise failure(arguments[0], done)
-    return conflicts
 
 
 class CardBranch:
@@ -42,6 +32,8 @@ class CardBranch:
         self.snapshots = f"refs/kanban/snapshots/{name}"
         # The tip at which the work was landed or discarded.
         self._closed = f"refs/kanban/closed/{name}"
+        # Has the base branch's files, and in its history all that the base branch was ever seen to have.
+        self.seen_base = f"refs/kanban/base/{name}"
         self.path = worktrees.registered(repository).get(card_id) or worktrees.home_of(repository) / name
 
     @property
@@ -76,11 +68,32 @@ class CardBranch:
         return os.fsdecode(found.stdout).strip() if found else ""
 
     def fork(self) -> str:
-        """The latest commit of the base branch that the work has in it."""
+        """The latest commit of the base branch that the work has in it, even one since taken off it."""
         if not (tip := self.tip()):
             raise BoardError(f"The card's branch {self.name} is not on this machine.")
         base = self.repository.tip_of(self.base)
-        return git(self.repository.top, "merge-base", base, tip, *filter(None, [self._merging()]))
+        if merging := self._merging():
+            return git(self.repository.top, "merge-base", base, tip, merging)
+        seen = self.repository.resolve(self.seen_base)
+        return git(self.repository.top, "merge-base", tip, base, seen or base)
+
+    def note_base(self) -> None:
+        repository = self.repository
+        base, seen = repository.tip_of(self.base), repository.resolve(self.seen_base)
+        if seen and not repository.contains(base, seen):
+            base = repository.commit(repository.tree_of(base), [seen, base], f"{self.base}, rewritten")
+        repository.set_ref(self.seen_base, base)
+
+    def has_dropped_commits(self) -> bool:
+        """Whether the base branch has been reset, amended or rebased under the work."""
+        return not self.repository.contains(self.repository.tip_of(self.base), self.fork())
+
+    def onto(self) -> str:
+        """The ref to merge the work with, so that commits taken off the base branch do not come back."""
+        if not self.has_dropped_commits():
+            return f"refs/heads/{self.base}"
+        self.note_base()
+        return self.seen_base
 
     def _kept_tree(self) -> str:
         tip, repository = self.tip(), self.repository
@@ -96,8 +109,11 @@ class CardBranch:
         if not last or (repository.resolve(f"{last}^"), repository.tree_of(last)) != (tip, tree):
             repository.set_ref(self.snapshots, repository.commit(tree, [tip, last], "Snapshot"))
 
-    def snapshot(self) -> None:
+    def snapshot(self, *, litter_too: bool = False) -> None:
+        """Litter is kept before it is removed, since a file saved while the checks ran looks like it."""
         if self.has_worktree() and (tip := self.tip()):
+            if litter_too:
+                self._keep(self.checkout().tree(tip, with_litter=True))
             self._keep(self.checkout().tree(tip))
 
     def _refuse_if_borrowed(self) -> None:
@@ -126,7 +142,7 @@ class CardBranch:
 
     def rewind(self, commit: str) -> None:
         """What the worktree held stays in a snapshot."""
-        self.snapshot()
+        self.snapshot(litter_too=True)
         if self.tip() and not self.has_worktree():
             self._keep(self._kept_tree())
         self._point_at(commit)
@@ -142,10 +158,13 @@ class CardBranch:
     def _parents(self, fork: str) -> list[str]:
         """A commit of an agent's own that changed the board is folded into ours."""
         tip, board = self.tip(), literal(self.repository.board)
+        if (merging := self._merging()) and merging == self.repository.resolve(self.seen_base) != fork:
+            # The base branch was rewritten. The work starts anew from it, without the old commits.
+            return [fork]
         own = ("rev-list", "--no-merges", "--full-history", "--topo-order", tip, f"^{fork}")
         offenders = git(self.path, *own, "--", board).split()
         if not offenders:
-            return [tip, self._merging()]
+            return [tip, merging]
         before = self.repository.resolve(f"{offenders[-1]}^")
         return [before] if self.repository.contains(before, fork) else [before, fork]
 
@@ -170,26 +189,13 @@ class CardBranch:
         self._keep(tree)
         return Checkpoint(commit, dropped)
 
-    def catch_up(self) -> list[str]:
-        """Merge the base branch in. Conflicts are committed as marked, since an agent may have no git."""
-        if not self.repository.contains(
-            self.commit("Keep uncommitted work").commit, self.repository.tip_of(self.base)
-        ):
-            git(self.path, "reset", "--hard", "--quiet")
-            flags = ("--ff", "--no-commit", "--no-verify-signatures")
-            conflicts = merge(self.repository, self.path, "merge", *flags, f"refs/heads/{self.base}")
-            self.commit(f"Merge {self.base}")
-            return conflicts
-        return []
-
-    def unresolved(self, tree: str) -> list[str]:
-        """The files that still have a mark of `catch_up`'s."""
-        pattern = "^>{7,} refs/heads/" + re.sub(r"[.+(){}|$]", r"\\\g<0>", self.base) + "(:|[[:space:]]*$)"
-        found = attempt(self.repository.top, "grep", "--no-color", "-lzIE", pattern, tree).stdout
-        return [entry.removeprefix(f"{tree}:") for entry in entries(os.fsdecode(found))]
+    def unlock(self) -> None:
+        """For when nothing runs in the worktree any more. A git that was killed leaves its lock."""
+        if self.has_worktree():
+            (worktrees.git_folder(self.path) / "index.lock").unlink(missing_ok=True)
 
     def remove_worktree(self) -> None:
-        self.snapshot()
+        self.snapshot(litter_too=True)
         worktrees.remove(self.repository, self.path)
         if self.has_worktree():
             raise BoardError(f"{self.path} could not be removed. Is it locked, or in use?")

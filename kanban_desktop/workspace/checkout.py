@@ -10,14 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs
-from kanban_desktop.workspace.git import entries, git, literal
+from kanban_desktop.workspace.git import attempt, entries, git, literal
 from kanban_desktop.workspace.repository import Repository
 
 # In place of a blob: whatever the file holds.
 _ALWAYS = "*"
+# The mode of a submodule's entry.
+_LINK = "160000"
 
 
 def _except(path: str, below: str = "") -> str:
@@ -58,9 +60,31 @@ class Checkout:
         self._add_litter(found)
         return list(found)
 
-    def tree(self, board_from: str = "") -> str:
+    def _nested(self, env: dict[str, str]) -> list[str]:
+        """The repositories inside this one that git does not know of."""
+        others = ("ls-files", "-z", "--others", "--exclude-standard", "--", literal(self.scope))
+        return [path for path in entries(git(self.top, *others, env=env)) if path.endswith("/")]
+
+    def _open_nested(self, env: dict[str, str]) -> None:
+        """Of a repository that an agent's scaffolding made, git would keep a link and no file."""
+        staged = (one.split("\t", 1) for one in entries(git(self.top, "ls-files", "-sz", env=env)))
+        for path in (path for facts, path in staged if facts.startswith(_LINK)):
+            declared = ("config", "--file", ".gitmodules", "--fixed-value", "--get-regexp", r"\.path$", path)
+            if (self.top / path / ".git").exists() and attempt(self.top, *declared).returncode:
+                git(self.top, "update-index", "--force-remove", "--", path, env=env)
+        while folders := self._nested(env):
+            # Git looks into any folder in which its index has a file.
+            blob = git(self.top, "hash-object", "-w", "--stdin")
+            stand_ins = _listed(f"100644 {blob}\t{folder}.kanban-stand-in" for folder in folders) + b"\0"
+            git(self.top, "update-index", "--add", "-z", "--index-info", env=env, stdin=stand_ins)
+            if self._nested(env) == folders:
+                raise BoardError(f"git cannot read the repository in {diffs.named(folders)}.")
+
+    def tree(self, board_from: str = "", *, with_litter: bool = False) -> str:
         """The board in it is that commit's, or left out."""
         litter, empty = self._litter(), self.repository.empty_tree
+        if with_litter:
+            litter = {path: blob for path, blob in litter.items() if blob == _ALWAYS}
         with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
 
@@ -74,6 +98,10 @@ class Checkout:
                     self.top / git(self.top, "rev-parse", "--git-path", "index"), env["GIT_INDEX_FILE"]
                 )
             unread = [_except(path) for path, blob in litter.items() if blob == _ALWAYS]
+            if self.top == self.repository.top:
+                unread += [f":(top,exclude,literal){folder}" for folder in self._nested(env)]
+            else:
+                self._open_nested(env)
             run("add", "-A", pathspecs=[literal(self.scope), _except(self.repository.board, "/**"), *unread])
             run("reset", "-q", board_from or empty, pathspecs=[literal(self.repository.board)])
             if litter:

@@ -11,7 +11,7 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import declared, files, places
 from kanban_desktop.store import disk
-from kanban_desktop.store.folder import WORKTREE_MARK
+from kanban_desktop.store.folder import WORKTREE_MARK, BoardFolder
 from kanban_desktop.workspace.git import attempt, git
 from kanban_desktop.workspace.repository import Repository, key_of
 
@@ -26,12 +26,23 @@ def home_of(repository: Repository) -> Path:
     return root / f"{repository.project.name}-{key_of(repository.project)}"
 
 
+def _has_moved(repository: Repository, mark: dict[str, str]) -> bool:
+    """Whether the worktree is this project's, from before its folder was renamed."""
+    return (
+        not os.path.exists(mark["project"]) and BoardFolder(repository.project).journal(mark["card"]).exists()
+    )
+
+
 def registered(repository: Repository) -> dict[str, Path]:
     """card id -> its worktree's top, whether or not that folder is still there."""
     found = {}
     for mark in repository.common.glob(f"worktrees/*/{WORKTREE_MARK}"):
         with suppress(OSError, BoardError, ValueError, KeyError):
             values = json.loads(disk.read_text(mark))
+            if _has_moved(repository, values):
+                with repository.changing_worktrees():
+                    attempt(repository.top, "worktree", "repair", values["path"])
+                disk.replace_text(mark, json.dumps(values := values | {"project": str(repository.project)}))
             # A copy of the project has the same entries, and they are not its own.
             if values["project"] == str(repository.project) and values["card"]:
                 found[values["card"]] = Path(values["path"])

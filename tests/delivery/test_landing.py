@@ -239,3 +239,144 @@ def test_nothing_is_pushed_until_a_pull_request_is_asked_for(board, shop, tmp_pa
     assert git(shop, "ls-remote", "origin").split()[1:] == [f"refs/heads/kanban/{offered}"]
     asked = json.loads((tmp_path / "asked").read_text())
     assert asked[:5] == ["pr", "create", f"--head=kanban/{offered}", "--base=main", "--title=--web B"]
+
+
+@pytest.mark.parametrize("catches_up", [False, True])
+@pytest.mark.parametrize("how", ["reset", "amend"])
+def test_a_commit_taken_off_the_base_branch_does_not_come_back(board, shop, how, catches_up):
+    commit(shop, "secret.txt", "oops")
+    dropped = git(shop, "rev-parse", "HEAD").strip()
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    git(shop, "reset", "--keep", "HEAD~1")
+    if how == "amend":
+        commit(shop, "public.txt", "fine")
+    if catches_up:
+        kanban(shop, "worktree", "repair", card_id, "--merge")
+        assert dropped not in git(shop, "rev-list", f"kanban/{card_id}")
+    kanban(shop, "task", "accept", card_id)
+    assert git(shop, "show", "--format=", "--name-only").split() == ["A.txt"]
+    assert dropped not in git(shop, "rev-list", "main") and not (shop / "secret.txt").exists()
+
+
+@pytest.mark.parametrize("theirs", ["binary", "deleted", "folder"])
+def test_a_conflict_without_marks_never_overwrites_the_base_branch(board, shop, agent, theirs):
+    agent.does("write('notes.txt', 'the agent\\0s'); report()")
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    git(shop, "rm", "-q", "notes.txt")
+    git(shop, "commit", "-qm", "Remove")
+    if theirs == "folder":
+        (shop / "notes.txt").mkdir()
+    if theirs != "deleted":
+        commit(shop, "notes.txt" + "/inner" * (theirs == "folder"), "the person\0s")
+    before = git(shop, "rev-parse", "HEAD^{tree}")
+    assert "conflicts with main" in refusal(shop, "task", "accept", card_id)
+    assert "Both sides changed notes.txt," in kanban(shop, "worktree", "repair", card_id, "--merge").stderr
+    kanban(shop, "task", "accept", card_id)
+    assert git(shop, "rev-parse", "HEAD^{tree}") == before
+
+
+def test_work_that_gave_way_in_the_night_is_told_to_the_agent_and_waits_for_a_person(board, shop, agent):
+    agent.does("write('notes.txt', 'two'); write('A.txt', 'A'); report()")
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    git(shop, "rm", "-q", "notes.txt")
+    git(shop, "commit", "-qm", "Remove")
+    board.call(cards.send_back, [card_id], "Go on")
+    configure("loop.verify_cards", True)
+    kanban(shop, "loop", "run")
+    assert "Both sides changed notes.txt," in agent.launches[1]["prompt"]
+    assert titles(board, "verify") == ["A"] and not (shop / "notes.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "more", ["", "git -C app add .; git -C app commit -m x; git add -A; git commit -m x"]
+)
+def test_a_repository_that_an_agent_makes_lands_as_files(board, shop, agent, more):
+    agent.does(f"""
+        write("app/main.py", "A"); write("app/lib/util.py", "B")
+        os.system("(git init app; {more or ":"}; git init app/lib) >&2")
+        report()
+    """)
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    kanban(shop, "task", "accept", card_id)
+    assert git(shop, "show", "--format=", "--name-only").split() == ["app/lib/util.py", "app/main.py"]
+
+
+def test_in_place_a_repository_of_the_persons_is_left_out(board, shop):
+    configure("loop.isolation", "in-place")
+    git(shop, "init", "-q", "other")
+    (shop / "other" / "file").write_text("theirs")
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    assert read(board, card_id).changed == "+1 −0"
+
+
+def test_work_done_after_a_landing_that_was_cut_off_lands_too(board, shop, built):
+    tree = git(shop, "rev-parse", f"kanban/{built}^{{tree}}").strip()
+    commit(shop, "A.txt", "A")
+    git(
+        shop,
+        "update-ref",
+        f"refs/kanban/landing/{built}",
+        git(shop, "commit-tree", "-pHEAD", "-mx", tree).strip(),
+    )
+    (worktree_of(shop, built) / "more.txt").write_text("more")
+    kanban(shop, "task", "accept", built)
+    assert (shop / "more.txt").read_text() == "more"
+
+
+def test_a_file_that_appears_during_the_checks_is_named_and_outlasts_the_worktree(board, shop):
+    set_checks(shop, tests=["sh", "-c", "echo mine > saved.txt"])
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    assert any(
+        "left out of the work: saved.txt" in one.data.get("text", "") for one in events(board, card_id)
+    )
+    kanban(shop, "task", "accept", card_id)
+    kanban(shop, "worktree", "clean")
+    assert "+mine" in git(
+        shop, "log", "-p", "-m", "--full-history", f"refs/kanban/snapshots/{card_id}", "--", "saved.txt"
+    )
+
+
+def test_litter_is_not_in_the_way_of_a_file_that_the_base_branch_gains(board, shop):
+    configure("worktrees.setup", ["sh", "-c", "[ -e deps.lock ] || echo made > deps.lock"])
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    commit(shop, "deps.lock", "committed")
+    kanban(shop, "worktree", "repair", card_id, "--merge")
+    assert (worktree_of(shop, card_id) / "deps.lock").read_text() == "committed"
+
+
+def test_a_dependant_does_not_start_from_a_branch_without_its_prerequisite(board, shop, built, agent):
+    git(shop, "branch", "older")
+    kanban(shop, "task", "accept", built)
+    git(shop, "switch", "older")
+    later = add_for_ai(board, "B", blocked_by=[built])
+    kanban(shop, "loop", "run", check=False)
+    assert len(agent.launches) == 1 and "landed on main and is not on older" in read(board, later).activity
+
+
+def test_worktrees_follow_a_project_whose_folder_is_renamed(shop, built):
+    (worktree_of(shop, built) / "by hand.txt").write_text("uncommitted")
+    moved = shop.rename(shop.with_name("renamed"))
+    kanban(moved, "task", "accept", built, "--force")
+    assert (moved / "by hand.txt").read_text() == "uncommitted"
+
+
+def test_a_branch_named_kanban_gets_advice(board, shop):
+    git(shop, "branch", "kanban")
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run", check=False)
+    assert "git branch -m kanban" in read(board, card_id).activity
+
+
+def test_the_lock_of_a_git_that_was_killed_stops_nothing(board, shop, agent):
+    agent.does("write('A.txt', 'A'); os.system('touch \"$(git rev-parse --git-path index.lock)\"'); report()")
+    card_id = add_for_ai(board, "A")
+    kanban(shop, "loop", "run")
+    kanban(shop, "task", "accept", card_id)
+    assert (shop / "A.txt").read_text() == "A"

@@ -9,9 +9,9 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from kanban_desktop.delivery.going_back import standing_landing
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.lease import handoff_in
+from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.story import tell
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops.board import now_ms

@@ -159,14 +159,16 @@ class WorkCommands(QObject):
         shift = check_run.shift_for(self._board, card.id, "repair", settings)
         work = partial(upkeep.repair, self._board, card.id, shift, catch_up=to_resolve)
         try:
-            folder = await self._tracked(on_own_thread(work), shift.stop.set)
+            folder, warning = await self._tracked(on_own_thread(work), shift.stop.set)
         except StoppedError:
             return
         text = (
             f"The conflicts are marked in the files under {folder}. Resolve them, then accept the card again."
         )
         offer = Offer("Open the folder", partial(open_path, self._notices, folder))
-        self._notices.tell(text if to_resolve else "The worktree is back, with its work.", offer)
+        self._notices.tell(
+            f"{text} {warning}".strip() if to_resolve else "The worktree is back, with its work.", offer
+        )
 
     async def check_again(self, card: Summary) -> None:
         await self._page.drawer.drafts.save()

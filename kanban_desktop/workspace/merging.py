@@ -1,0 +1,72 @@
+"""Merging, and bringing the base branch's new commits into a card's worktree."""
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
+from kanban_desktop.workspace.repository import Repository
+
+
+class CaughtUp(NamedTuple):
+    marked: list[str]
+    # Conflicts that cannot be marked, as in a binary or deleted file. The base branch's side was taken.
+    overruled: list[str]
+    # The commit that has the card's side of them.
+    before: str
+
+
+def merge(repository: Repository, checkout: Path, *arguments: str) -> list[str]:
+    """Merge or revert, without committing. Returns the files in conflict."""
+    done = attempt(checkout, *arguments, env=repository.identity)
+    conflicts = entries(git(checkout, "diff", "-z", "--name-only", "--diff-filter=U"))
+    if done.returncode and not conflicts:
+        raise failure(arguments[0], done)
+    return conflicts
+
+
+def _with_marks(branch: CardBranch, folder: Path, *tree: str) -> list[str]:
+    base = re.sub(r"[.+(){}|$]", r"\\\g<0>", branch.base)
+    pattern = f"^>{{7,}} (refs/heads/{base}|{branch.seen_base})(:|[[:space:]]*$)"
+    return entries(os.fsdecode(attempt(folder, "grep", "--no-color", "-lzIE", pattern, *tree).stdout))
+
+
+def unresolved(branch: CardBranch, tree: str) -> list[str]:
+    """The files that still have a mark of `catch_up`'s."""
+    return [entry.removeprefix(f"{tree}:") for entry in _with_marks(branch, branch.repository.top, tree)]
+
+
+def _clear_litter_in_the_way(branch: CardBranch, before: str, onto: str) -> None:
+    added = diffs.blobs_changed(branch.repository, before, onto, "A")
+    for path in (path for path in added if os.path.lexists(branch.path / path)):
+        git(branch.path, "clean", "-fxq", "--", literal(path))
+
+
+def _take_side_of(branch: CardBranch, onto: str, conflict: str) -> str:
+    # Where a file meets a folder, git puts the file aside under its side's name.
+    path = conflict.removesuffix("~HEAD").removesuffix(f"~{onto.replace('/', '_')}")
+    git(branch.path, "rm", "-rfq", "--ignore-unmatch", "--", literal(conflict), literal(path))
+    if branch.repository.resolve(f"{onto}:{path}"):
+        git(branch.path, "checkout", "--quiet", onto, "--", literal(path))
+    return path
+
+
+def catch_up(branch: CardBranch) -> CaughtUp:
+    """Merge the base branch in. Conflicts are committed as marked, since an agent may have no git."""
+    before, onto = branch.commit("Keep uncommitted work").commit, branch.onto()
+    if branch.repository.contains(before, onto):
+        return CaughtUp([], [], before)
+    if onto != branch.seen_base:
+        branch.note_base()
+    branch.snapshot(litter_too=True)
+    git(branch.path, "reset", "--hard", "--quiet")
+    _clear_litter_in_the_way(branch, before, onto)
+    flags = ("--no-ff" if onto == branch.seen_base else "--ff", "--no-commit", "--no-verify-signatures")
+    conflicts = merge(branch.repository, branch.path, "merge", *flags, onto)
+    marked = set(conflicts).intersection(_with_marks(branch, branch.path) if conflicts else ())
+    overruled = {_take_side_of(branch, onto, path) for path in conflicts if path not in marked}
+    branch.commit(f"Merge {branch.base}")
+    return CaughtUp(sorted(marked), sorted(overruled), before)
