@@ -193,11 +193,16 @@ class Runner:
                 job.worker.stop()
             await asyncio.gather(*(job.task for job in self._jobs.values()), return_exceptions=True)
             lock.release()
-        self._publish(
-            phase="ended", retrying=frozenset(), ended=ended.how, reason=ended.reason, ended_at=now_ms()
-        )
+        end: dict[str, Any] = {
+            "phase": "ended",
+            "ended": ended.how,
+            "reason": ended.reason,
+            "ended_at": now_ms(),
+        }
+        # First, since whoever hears of the end may open the brief at once.
         if self.status.history or ended.how != "finished":
-            await self._save_brief()
+            await self._save_brief(**end)
+        self._publish(**end, retrying=frozenset())
         return self.status
 
     async def _work(self) -> Ended:
@@ -227,10 +232,9 @@ class Runner:
             self._routing.waited()
             self._publish(phase="running", resumes_at=None, reason="")
 
-    async def _save_brief(self) -> None:
-        await asyncio.to_thread(
-            briefs.save, self._board.folder, briefs.report_of(self.status, self._board.snapshot())
-        )
+    async def _save_brief(self, **changes: Any) -> None:
+        report = briefs.report_of(replace(self.status, **changes), self._board.snapshot())
+        await asyncio.to_thread(briefs.save, self._board.folder, report)
 
     def _spawn(self, key: str, worker: Attempt | Chore, run: Coroutine[Any, Any, Callable[[], None]]) -> None:
         self._jobs[key] = job = _Job(worker, asyncio.create_task(run))

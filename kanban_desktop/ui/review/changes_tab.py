@@ -62,13 +62,9 @@ class ChangesTab(QWidget):
         self.comment.submitted.connect(self._end_comment)
         self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self._split.addWidget(self.files)
-        self._split.addWidget(
-            frame(
-                column(
-                    self.diff, column(self._about, self.comment, spacing=4, margins=(18, 0, 18, 0)), spacing=6
-                )
-            )
-        )
+        code = column(column(self._about, self.comment, spacing=4, margins=(18, 0, 18, 0)), spacing=6)
+        code.insertWidget(0, self.diff, 1)
+        self._split.addWidget(frame(code))
         self._split.setStretchFactor(1, 1)
         head = row(self.summary, self._place, STRETCH, self.wide)
         layout = column(column(head, self.warning, self.empty, spacing=6, margins=(18, 10, 18, 0)))

@@ -31,7 +31,7 @@ from kanban_desktop.ui.tasks import Tasks
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
-_TONES = {"open": "accent", "landed": "good", "missing": "bad"}
+_STATES = {"open": ("Not landed", "quiet"), "landed": ("Landed", "good"), "missing": ("Missing", "bad")}
 
 
 class WorktreesDialog(QDialog):
@@ -61,9 +61,10 @@ class WorktreesDialog(QDialog):
         remove = IconButton(
             "close", f"Remove the worktree of {name}", lambda: self._tasks.spawn(self._remove(one)), 22
         )
+        state, tone = _STATES[one.state]
         layout = row(
             label(megabytes(one.size), "muted"),
-            label(one.state.capitalize(), "chip", _TONES[one.state]),
+            label(state, "chip", tone),
             remove,
         )
         layout.insertLayout(0, column(Elided(name, "strong"), path, spacing=1), 1)
