@@ -1,6 +1,7 @@
 import asyncio
 import inspect
 import os
+import re
 import signal
 from contextlib import closing
 
@@ -15,6 +16,8 @@ from kanban_desktop.settings import declared, files
 from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 
+# The suite may itself be run by an agent, whose identity must not become the tests'.
+_OF_THE_CALLER = r"KANBAN_|GIT_|CLAUDE_PID|NO_COLOR|.*_(SESSION_ID|SESSION_FILE|CONVERSATION_ID)$"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # A shell ignores SIGINT for a job in the background, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -36,7 +39,7 @@ def pytest_runtest_makereport(item, call):
 @pytest.fixture(autouse=True)
 def own_machine(tmp_path, monkeypatch):
     """No test sees the user's settings, git configuration or agent CLIs."""
-    for name in [name for name in os.environ if name.startswith(("KANBAN_", "GIT_"))]:
+    for name in [name for name in os.environ if re.match(_OF_THE_CALLER, name)]:
         monkeypatch.delenv(name)
     (tmp_path / "agents").mkdir()
     (tmp_path / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")

@@ -19,6 +19,14 @@ class Access(Enum):
     EDIT = "edit files and run commands"
 
 
+class Tools(NamedTuple):
+    """The board's MCP server, for one launch."""
+
+    command: list[str]
+    # The same, as the JSON file that most CLIs read.
+    file: str
+
+
 @dataclass(frozen=True)
 class Request:
     prompt: str
@@ -29,6 +37,7 @@ class Request:
     resume: str = ""
     # The id for a new conversation, for a CLI that would otherwise tell it only at the end.
     fresh_id: str = ""
+    tools: Tools | None = None
 
 
 class Line(NamedTuple):

@@ -99,6 +99,7 @@ class Claude(Adapter):
             *(("--effort", request.thinking) if request.thinking else ()),
             *(("--resume", request.resume) if request.resume else ()),
             *_PERMISSIONS[request.access],
+            *(("--allowedTools", "mcp__kanban", "--mcp-config", request.tools.file) if request.tools else ()),
         ]
 
     def reader(self) -> ClaudeReader:

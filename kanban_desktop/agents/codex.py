@@ -1,9 +1,10 @@
 """Codex."""
 
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request
+from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, Tools
 
 
 class CodexReader(EventReader):
@@ -36,6 +37,21 @@ class CodexReader(EventReader):
                 yield Line("says", self.answer)
 
 
+def _serving(tools: Tools) -> list[str]:
+    program, *arguments = tools.command
+    values = {
+        "command": program,
+        "args": arguments,
+        "default_tools_approval_mode": "approve",
+        "startup_timeout_sec": 60,
+    }
+    # JSON's strings and lists are TOML's too, unless an emoji is escaped.
+    settings = (
+        f"mcp_servers.kanban.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in values.items()
+    )
+    return [word for setting in settings for word in ("-c", setting)]
+
+
 class Codex(Adapter):
     name = "codex"
     label = "Codex"
@@ -55,6 +71,7 @@ class Codex(Adapter):
             *("-c", "features.unbounded_connection_retries=false"),
             *(("-m", request.model) if request.model else ()),
             *(("-c", f"model_reasoning_effort={request.thinking}") if request.thinking else ()),
+            *(_serving(request.tools) if request.tools else ()),
             *(("resume", request.resume) if request.resume else ()),
             "-",
         ]

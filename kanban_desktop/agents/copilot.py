@@ -77,6 +77,11 @@ class Copilot(Adapter):
             *(("--session-id", request.fresh_id) if request.fresh_id else ()),
             *(self.continuing(request.resume) if request.resume else ()),
             *_PERMISSIONS[request.access],
+            *(
+                ("--allow-tool=kanban", f"--additional-mcp-config=@{request.tools.file}")
+                if request.tools
+                else ()
+            ),
         ]
 
     def reader(self) -> CopilotReader:

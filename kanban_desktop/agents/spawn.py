@@ -11,7 +11,7 @@ from typing import Any
 from kanban_desktop.agents.finding import Agent
 
 # They describe one dispatch, so the app's own must not leak into another.
-_NOT_INHERITED = ("KANBAN_MODEL", "KANBAN_THINKING")
+_NOT_INHERITED = ("KANBAN_MODEL", "KANBAN_THINKING", "KANBAN_MCP_CONFIG")
 
 
 class Pipes(asyncio.subprocess.SubprocessStreamProtocol):

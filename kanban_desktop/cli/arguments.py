@@ -1,25 +1,44 @@
-"""The command line's grammar. Card commands come from the table of operations."""
+"""The command line's grammar. Most commands come from the table of operations."""
 
 import argparse
-import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any, NoReturn, get_args, get_origin
+from typing import Any, NamedTuple, NoReturn, get_args, get_origin
 
 from kanban_desktop import __version__
+from kanban_desktop.api import calls, protocol  # noqa: F401 - importing fills the table
 from kanban_desktop.cli import commands
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.ops import cards, notes, queries  # noqa: F401 - importing fills the table
-from kanban_desktop.ops.table import OPERATIONS, Help, Operation
+from kanban_desktop.ops import cards, plans, queries
+from kanban_desktop.ops.table import OPERATIONS, Operation, Parameter
 
+# The first words of all commands, in the order of `--help`.
+_FIRST_WORDS = (
+    *(
+        "init",
+        "board",
+        "task",
+        "context",
+        "resume",
+        "handoff",
+        "plan",
+        "session",
+        "loop",
+        "checks",
+        "worktree",
+    ),
+    *("config", "mcp", "install-protocol", "doctor", "rebuild", "export", "import", "snapshot", "compact"),
+)
 _GROUPS = {
-    "task": "work with cards",
-    "loop": "run the AI loop",
-    "checks": "run and read the project's checks",
-    "worktree": "list and tidy the cards' worktrees",
-    "config": "show and change settings",
+    "task": "Add, claim, change and list cards.",
+    "task dep": "Say what a card waits for.",
+    "plan": "Save and read the plans of cards and of the project.",
+    "session": "Say who you are, and see who else is here.",
+    "loop": "Run the AI loop.",
+    "checks": "Run and read the project's checks.",
+    "worktree": "List and tidy the cards' worktrees.",
+    "config": "Show and change settings.",
 }
-
 _WORK = {
     "task revert": "Take a landed card's work off its base branch, with a new commit.",
     "task rewind": "Put a card's branch back to a commit from its timeline.",
@@ -31,26 +50,41 @@ _WORK = {
     "worktree clean": "Remove the worktrees whose work has landed.",
     "worktree repair": "Make a card's worktree again if it is gone, and print its folder.",
 }
+_CONFIG = {
+    "show": "Show the settings, and where each value comes from.",
+    "set": "Set one setting.",
+    "unset": "Remove one setting, so that it is inherited again.",
+    "path": "Show where the settings files are.",
+    "import": "Take MWNN Kanban's values from .vscode/settings.json into the board's settings.",
+}
+_EPILOG = (
+    "An agent begins with `kanban context`. Exit codes: 1 the command is wrong, "
+    "2 the board does not allow it, 3 someone else holds the card, 4 busy, 5 no board."
+)
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}. See `{self.prog} --help`.")
+        raise UsageError(f"{message}. See `{self.prog} --help`.", usage=self.format_usage().strip())
 
 
-def defaults() -> argparse.Namespace:
-    return argparse.Namespace(json=False, no_color=False, board=None)
+class Command(NamedTuple):
+    words: str
+    help: str
+    # Adds its arguments, and says what runs it.
+    fill: Callable[[argparse.ArgumentParser], None] | None = None
+    aliases: Sequence[str] = ()
 
 
 def _everywhere() -> argparse.ArgumentParser:
     """Flags that count before or after the verb. With a default, the verb's parser would undo the first."""
     shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
-    shared.add_argument("-j", "--json", action="store_true", help="print JSON")
-    shared.add_argument("--no-color", action="store_true", help="print plain text")
-    shared.add_argument(
-        "--board", metavar="DIR", help="the project; else KANBAN_BOARD, else from here upward"
-    )
-    shared.add_argument("-V", "--version", action="version", version=f"kanban {__version__}")
+    flags = shared.add_argument_group("options of every command")
+    flags.add_argument("-j", "--json", action="store_true", help="print JSON")
+    flags.add_argument("--no-color", action="store_true", help="print plain text, as NO_COLOR does")
+    flags.add_argument("--board", metavar="DIR", help="the project; else KANBAN_BOARD, else from here upward")
+    flags.add_argument("--session", metavar="ID", help="act as this session; else KANBAN_SESSION")
+    flags.add_argument("-V", "--version", action="version", version=f"kanban {__version__}")
     return shared
 
 
@@ -58,20 +92,23 @@ def _split(text: str) -> list[str]:
     return [part.strip() for part in text.split(",") if part.strip()]
 
 
-def _add_parameter(parser: argparse.ArgumentParser, name: str, annotation: Any) -> None:
-    kind, described = get_args(annotation)[:2]
-    kinds = {get_origin(part) or part for part in (kind, *get_args(kind))}
+def _add_parameter(parser: argparse.ArgumentParser, name: str, parameter: Parameter) -> None:
+    described = parameter.help
+    kinds = {get_origin(part) or part for part in (parameter.kind, *get_args(parameter.kind))}
+    how: dict[str, Any] = {"help": described.text, "default": argparse.SUPPRESS}
     if not described.flags:
-        parser.add_argument(name, metavar=name.upper(), help=described.text)
+        parser.add_argument(name, metavar=name.upper(), nargs=None if parameter.is_required else "?", **how)
         return
-    how: dict[str, Any] = {"metavar": described.flags[-1].strip("-").upper()}
+    # Not argparse's `required`, which would hold for the commands under this one too.
+    how["help"] += " (required)" * parameter.is_required
     if bool in kinds:
-        how = {"action": "store_true"}
-    elif Sequence in kinds:
+        parser.add_argument(*described.flags, dest=name, action="store_true", **how)
+        return
+    if Sequence in kinds:
         how |= {"action": "extend", "type": _split} if described.commas else {"action": "append"}
     elif int in kinds:
         how["type"] = int
-    parser.add_argument(*described.flags, dest=name, default=argparse.SUPPRESS, help=described.text, **how)
+    parser.add_argument(*described.flags, dest=name, metavar=described.flags[-1].strip("-").upper(), **how)
 
 
 def _add_trust(parser: argparse.ArgumentParser) -> None:
@@ -80,53 +117,33 @@ def _add_trust(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_operation(parser: argparse.ArgumentParser, operation: Operation[..., Any]) -> None:
-    names = []
-    for name, parameter in inspect.signature(operation.function).parameters.items():
-        if any(isinstance(part, Help) for part in get_args(parameter.annotation)):
-            _add_parameter(parser, name, parameter.annotation)
-            names.append(name)
-    parser.set_defaults(run=commands.call, operation=operation, parameters=names)
+def _add_operation(operation: Operation[..., Any], parser: argparse.ArgumentParser) -> None:
+    for name, parameter in operation.parameters.items():
+        _add_parameter(parser, name, parameter)
+    parser.set_defaults(run=commands.call, operation=operation, refuse=parser.error)
     if operation is cards.accept:
         _add_trust(parser)
-    if operation is queries.show:
+    elif operation is queries.show:
         parser.add_argument("--timeline", action="store_true", help="add its events")
         parser.add_argument("--tail", type=int, metavar="N", help="add its last N events")
         parser.add_argument("--body", action="store_true", help=argparse.SUPPRESS)
+    elif operation is plans.save:
+        parser.add_argument("--body-file", metavar="FILE", help="instead of --body; - is standard input")
+    elif operation in (plans.show, plans.at):
+        parser.add_argument("--raw", action="store_true", help="print only its text")
 
 
-def parser() -> argparse.ArgumentParser:
-    shared = [_everywhere()]
-    top = _Parser(
-        prog="kanban", description="A kanban board of Markdown files.", parents=shared, allow_abbrev=False
+def _add_init(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.init)
+    parser.add_argument("--name", help="the project's name; else the folder's")
+    parser.add_argument("--ttl", help="how long a claim lasts; 15m by default")
+    parser.add_argument("--grace", help="the silence after which an agent is lost; 10m by default")
+    parser.add_argument(
+        "--force", action="store_true", help="accept a board that is there; it keeps its cards"
     )
-    verbs = top.add_subparsers(required=True, metavar="COMMAND")
-
-    def command(under: Any, name: str, text: str) -> argparse.ArgumentParser:
-        made: argparse.ArgumentParser = under.add_parser(
-            name, help=text, description=text, parents=shared, allow_abbrev=False
-        )
-        return made
-
-    command(verbs, "init", "make a board in this folder").set_defaults(run=commands.init)
-    groups = {
-        name: command(verbs, name, text).add_subparsers(required=True, metavar="COMMAND")
-        for name, text in _GROUPS.items()
-    }
-    for operation in OPERATIONS.values():
-        if operation.command:
-            group, name = operation.command.split()
-            _add_operation(command(groups[group], name, operation.help), operation)
-
-    for words, text in _WORK.items():
-        group, name = words.split()
-        _add_work(command(groups[group], name, text), words)
-    _add_loop(partial(command, groups["loop"]))
-    _add_config(partial(command, groups["config"]))
-    return top
 
 
-def _add_work(parser: argparse.ArgumentParser, words: str) -> None:
+def _add_work(words: str, parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=commands.work, verb=words)
     if words not in ("checks propose", "worktree list", "worktree clean"):
         parser.add_argument("card", metavar="CARD", help="a card's id, or any unique ending of it")
@@ -141,8 +158,7 @@ def _add_work(parser: argparse.ArgumentParser, words: str) -> None:
         )
 
 
-def _add_loop(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
-    run = command("run", "Work the board until nothing is left. Ctrl+C stops.")
+def _add_run(run: argparse.ArgumentParser) -> None:
     agents = "copilot, codex, claude-code, cursor, a custom agent, orchestrator or chat"
     run.add_argument("--agent", metavar="NAME", help=agents)
     run.add_argument("--card", metavar="ID", help="assign this card to AI and work on it alone")
@@ -152,28 +168,63 @@ def _add_loop(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
     run.add_argument("--until", metavar="TIME", help="start no stage after this time of day, such as 07:00")
     run.add_argument("--dry-run", action="store_true", help="show the order, agents, models and caps")
     run.set_defaults(run=commands.run_loop)
-    brief = command("brief", "Show what a run left for you.")
+
+
+def _add_brief(brief: argparse.ArgumentParser) -> None:
     brief.add_argument("number", nargs="?", type=int, default=1, metavar="N", help="1 is the latest run")
     brief.add_argument("--list", action="store_true", help="list the past runs")
     brief.set_defaults(run=commands.show_brief)
 
 
-def _add_config(command: Callable[[str, str], argparse.ArgumentParser]) -> None:
-    verbs = {
-        name: command(name, text)
-        for name, text in {
-            "show": "Show the settings, and where each value comes from.",
-            "set": "Set one setting.",
-            "unset": "Remove one setting, so that it is inherited again.",
-            "path": "Show where the settings files are.",
-            "import": "Take MWNN Kanban's values from .vscode/settings.json into the board's settings.",
-        }.items()
-    }
-    for name, verb in verbs.items():
-        verb.set_defaults(run=commands.configure, verb=name)
-    verbs["show"].add_argument("key", nargs="?", metavar="KEY", help="one setting, or the start of several")
-    for name in ("set", "unset"):
-        verbs[name].add_argument("key", metavar="KEY", help="such as stages.triage.codex.model")
-        verbs[name].add_argument("--scope", choices=("user", "board"), default="user", help="user by default")
-    verbs["set"].add_argument("value", metavar="VALUE", help="a list takes commas")
-    verbs["import"].add_argument("--dry-run", action="store_true", help="only show what it would set")
+def _add_config(verb: str, parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.configure, verb=verb)
+    if verb == "show":
+        parser.add_argument("key", nargs="?", metavar="KEY", help="one setting, or the start of several")
+    elif verb == "import":
+        parser.add_argument("--dry-run", action="store_true", help="only show what it would set")
+    elif verb != "path":
+        parser.add_argument("key", metavar="KEY", help="such as stages.triage.codex.model")
+        parser.add_argument("--scope", choices=("user", "board"), default="user", help="user by default")
+    if verb == "set":
+        parser.add_argument("value", metavar="VALUE", help="a list takes commas")
+
+
+def every_command() -> Iterator[Command]:
+    yield from (Command(*group) for group in _GROUPS.items())
+    yield Command("init", "Make a board in this folder.", _add_init)
+    for operation in (one for one in OPERATIONS.values() if one.commands):
+        aliases = [words.split()[-1] for words in operation.commands[1:]]
+        yield Command(operation.commands[0], operation.help, partial(_add_operation, operation), aliases)
+    yield from (Command(words, text, partial(_add_work, words)) for words, text in _WORK.items())
+    yield Command("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)
+    yield Command("loop brief", "Show what a run left for you.", _add_brief)
+    yield from (Command(f"config {verb}", text, partial(_add_config, verb)) for verb, text in _CONFIG.items())
+    serve = "Serve the board's tools to an agent, over standard input and output."
+    yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    shared: dict[str, Any] = {"parents": [_everywhere()], "allow_abbrev": False}
+    about = "A kanban board of Markdown files, which people and coding agents share."
+    parsers = {"": _Parser(prog="kanban", description=about, epilog=_EPILOG, **shared)}
+    under: dict[str, Any] = {}
+    for command in sorted(
+        every_command(), key=lambda one: (_FIRST_WORDS.index(one.words.split()[0]), " " in one.words)
+    ):
+        above, _, name = command.words.rpartition(" ")
+        # Agents call this constantly, and building every parser takes as long as the command.
+        if not set(above.split()) <= set(argv):
+            continue
+        if above not in under:
+            is_group = not parsers[above].get_default("run")
+            under[above] = parsers[above].add_subparsers(
+                title="commands", required=is_group, metavar="COMMAND" if is_group else "[COMMAND]"
+            )
+        parsers[command.words] = parser = under[above].add_parser(
+            name, aliases=command.aliases, help=command.help, description=command.help, **shared
+        )
+        if command.fill and not {name, *command.aliases}.isdisjoint(argv):
+            command.fill(parser)
+    return parsers[""].parse_args(
+        argv, argparse.Namespace(json=False, no_color=False, board=None, session=None)
+    )

@@ -1,17 +1,23 @@
 """What each command does with its options."""
 
 import os
+import threading
 from argparse import Namespace
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
+from kanban_desktop.api import calls, identity, protocol
+from kanban_desktop.api.identity import Caller
 from kanban_desktop.cli import output
-from kanban_desktop.model.errors import NoBoardError
-from kanban_desktop.model.events import Actor
-from kanban_desktop.ops import cards, queries
-from kanban_desktop.ops.board import LocalBoard, this_person
-from kanban_desktop.ops.table import Change
-from kanban_desktop.store import leases
+from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.model.clock import duration
+from kanban_desktop.model.errors import BoardError, NoBoardError, UsageError
+from kanban_desktop.model.text import one_line
+from kanban_desktop.ops import cards, plans, sessions, task_json, transitions
+from kanban_desktop.ops.board import LocalBoard, now_ms
+from kanban_desktop.ops.history import doctor
+from kanban_desktop.settings import declared, files
 from kanban_desktop.store.folder import BoardFolder
 
 
@@ -24,59 +30,98 @@ def _folder(options: Namespace) -> BoardFolder:
     return _named_folder(options) or BoardFolder.find(Path.cwd())
 
 
-def _actor(folder: BoardFolder) -> Actor:
-    """An agent that the loop launched finds its session in its environment."""
-    if not (session := os.environ.get("KANBAN_SESSION")):
-        return this_person()
-    holders = (lease.holder for lease in leases.read_all(folder).values() if lease.session == session)
-    return Actor("agent", next(holders, session), session)
+def _caller(options: Namespace, folder: BoardFolder) -> Caller:
+    if not folder.exists():
+        raise NoBoardError(f"There is no board in {folder.project}. Make one with `kanban init`.")
+    folder.refuse_links()
+    return identity.caller_in(folder, options.session, os.environ, now_ms())
+
+
+def _opened(options: Namespace, *, live: bool = False) -> "closing[LocalBoard]":
+    folder = _folder(options)
+    return closing(LocalBoard(folder.project, _caller(options, folder).actor, live=live))
 
 
 def init(options: Namespace) -> None:
     folder = _named_folder(options) or BoardFolder.at(Path.cwd())
-    folder.create()
-    output.emit(options, {"board": str(folder.root)}, f"Made a board in {folder.root}")
+    spans = {declared.LEASE_MINUTES: options.ttl, declared.GRACE_MINUTES: options.grace}
+    given = {setting: duration(text) / 60_000 for setting, text in spans.items() if text is not None}
+    values = {files.key_of(setting): value for setting, value in given.items()} | (
+        {files.key_of(declared.PROJECT_NAME): one_line(options.name)} if options.name else {}
+    )
+    values = {key: files.checked(key, value, files.BOARD) for key, value in values.items()}
+    if not (is_kept := options.force and folder.exists()):
+        folder.create()
+    if values:
+        from kanban_desktop.settings import editing
+
+        editing.change(folder.settings, values)
+    words = (
+        f"Kept the board in {folder.root}, with its cards" if is_kept else f"Made a board in {folder.root}"
+    )
+    output.emit(options, {"board": str(folder.root), "project": task_json.project_name(folder)}, words)
 
 
-def call(options: Namespace) -> None:
-    folder = _folder(options)
-    given = {name: getattr(options, name) for name in options.parameters if hasattr(options, name)}
-    with closing(LocalBoard(folder.project, _actor(folder))) as board:
+def _plan_in(file: str) -> str:
+    try:
+        with open(0 if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as opened:
+            return opened.read(plans.MAX_BYTES + 1)
+    except UnicodeDecodeError:
+        raise UsageError(f"{file} is not UTF-8 text; save it again as UTF-8.") from None
+    except OSError as error:
+        raise UsageError(f"{file} cannot be read: {error.strerror}.") from error
+
+
+def _arguments(options: Namespace) -> dict[str, Any]:
+    parameters = options.operation.parameters
+    given = {name: getattr(options, name) for name in parameters if hasattr(options, name)}
+    if file := getattr(options, "body_file", None):
+        if "body" in given:
+            options.refuse("give --body or --body-file, not both")
+        given["body"] = _plan_in(file)
+    if missing := [
+        one.help.flags[-1] for name, one in parameters.items() if one.is_required and name not in given
+    ]:
+        options.refuse(f"the following arguments are required: {', '.join(missing)}")
+    if options.operation is sessions.start:
+        given["origin"] = identity.origin_in(os.environ)
+    return given
+
+
+def call(options: Namespace) -> int:
+    operation, arguments, folder = options.operation, _arguments(options), _folder(options)
+    caller, stop = _caller(options, folder), threading.Event()
+    with closing(LocalBoard(folder.project, caller.actor)) as board:
         if getattr(options, "trust", False):
             from kanban_desktop.cli.work_commands import settle_trust
 
             settle_trust(options, board)
-        result = board.call(options.operation, **given)
-        if isinstance(result, Change):
-            found = board.call(queries.show, result.card.id)
-            accepts = options.operation is cards.accept or any(
-                one.type == "accepted" for one in result.events
-            )
-            if accepts and found.card.lands_on:
-                from kanban_desktop.cli.work_commands import land
+        if operation in (cards.accept, cards.move, transitions.done):
+            on_signals(stop.set)
+        answer = calls.perform(board, caller, operation, arguments, stop)
+        output.answer(options, answer)
+    is_sound = operation not in (doctor.doctor, protocol.install) or answer.data["ok"]
+    return 0 if is_sound else BoardError.code
 
-                land(board, found.card.id)
-                found = board.call(queries.show, found.card.id)
-            output.changed(options, found, folder)
-        elif isinstance(result, queries.Detail):
-            output.detail(options, result, folder)
-        else:
-            output.listing(options, result, folder)
+
+def serve_mcp(options: Namespace) -> None:
+    from kanban_desktop.mcp_server import server
+
+    server.serve(lambda: _folder(options), options.session)
 
 
 def run_loop(options: Namespace) -> int:
     # Imported here: agents call the card commands constantly, and those need none of it.
     from kanban_desktop.cli import loop_run
 
-    with closing(LocalBoard(_folder(options).project, _actor(_folder(options)), live=True)) as board:
+    with _opened(options, live=True) as board:
         return loop_run.run(options, board)
 
 
 def work(options: Namespace) -> int | None:
     from kanban_desktop.cli import work_commands
 
-    folder = _folder(options)
-    with closing(LocalBoard(folder.project, _actor(folder))) as board:
+    with _opened(options) as board:
         return work_commands.run(options, board)
 
 

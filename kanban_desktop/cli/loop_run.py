@@ -8,6 +8,7 @@ from typing import Any
 
 from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.cli import output, work_commands
+from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.loop import briefs, recovery
 from kanban_desktop.loop.preview import preview
 from kanban_desktop.loop.runner import Orders, Runner
@@ -76,7 +77,7 @@ class _Progress:
 
 async def _run(runner: Runner) -> RunStatus:
     loop = asyncio.get_running_loop()
-    work_commands.on_signals(lambda: loop.call_soon_threadsafe(runner.stop))
+    on_signals(lambda: loop.call_soon_threadsafe(runner.stop))
     return await runner.run()
 
 

@@ -4,18 +4,17 @@ import io
 import json
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from kanban_desktop.cli import arguments
-from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.errors import INTERNAL, BoardError
 from kanban_desktop.model.text import printable
 
-INTERNAL = 6
 
-
-def _refuse(code: int, name: str, message: str, details: object, *, as_json: bool) -> int:
+def _refuse(code: int, name: str, message: str, details: Mapping[str, object], *, as_json: bool) -> int:
     error = {"code": code, "name": name, "message": printable(message), "details": details}
-    print(json.dumps({"error": error}) if as_json else f"kanban: {error['message']}", file=sys.stderr)
+    words = printable(f"kanban: {message} {details.get('hint', '')}").rstrip()
+    print(json.dumps({"error": error}) if as_json else words, file=sys.stderr)
     return code
 
 
@@ -26,9 +25,11 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     as_json = "--json" in argv or "-j" in argv
     try:
-        options = arguments.parser().parse_args(argv, arguments.defaults())
-        code = int(options.run(options) or 0)
-        sys.stdout.flush()
+        try:
+            options = arguments.parse(argv)
+            code = int(options.run(options) or 0)
+        finally:
+            sys.stdout.flush()
     except BoardError as error:
         return _refuse(error.code, error.name, str(error), error.details, as_json=as_json)
     except BrokenPipeError:

@@ -1,10 +1,14 @@
 """Cards as JSON for programs, and as text for people."""
 
 import json
+import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import Any
 
+from kanban_desktop.api.calls import Answer
+from kanban_desktop.cli import texts
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.errors import UsageError
@@ -15,7 +19,6 @@ from kanban_desktop.model.story import tell
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.ops import task_json
 from kanban_desktop.ops.queries import Detail, Listing
-from kanban_desktop.store.folder import BoardFolder
 
 
 def warn(text: str) -> None:
@@ -26,13 +29,19 @@ def emit(options: Namespace, values: object, text: str) -> None:
     print(json.dumps(values, ensure_ascii=False) if options.json else printable(text))
 
 
-def changed(options: Namespace, found: Detail, folder: BoardFolder) -> None:
-    column = found.columns.showing(found.card.column).title
-    emit(
-        options,
-        task_json.detail(found, folder.project.name),
-        f"{found.card.id}  {column}  {found.card.title}",
-    )
+def changed(options: Namespace, found: Detail, task: dict[str, Any]) -> None:
+    lines = [f"{found.card.id}  {task['column_title']}  {found.card.title}"]
+    if task["holder_name"]:
+        lines.append(f"Held by {task['holder_name']}, at {task['progress']}%.")
+    if task.get("worktree"):
+        lines.append(f"Its work is in {task['worktree']}. Go on there.")
+    if task.get("unblocked"):
+        lines.append(f"No longer waiting: {', '.join(task['unblocked'])}")
+    emit(options, task, "\n".join(lines))
+
+
+def _is_plain(options: Namespace) -> bool:
+    return bool(options.no_color or os.environ.get("NO_COLOR"))
 
 
 def _events(options: Namespace, found: Detail) -> Sequence[Event] | None:
@@ -43,7 +52,7 @@ def _events(options: Namespace, found: Detail) -> Sequence[Event] | None:
     return found.events[-options.tail :]
 
 
-def detail(options: Namespace, found: Detail, folder: BoardFolder) -> None:
+def detail(options: Namespace, found: Detail, task: dict[str, Any]) -> None:
     card, events = found.card, _events(options, found)
     facts = {
         "Id": card.id,
@@ -53,6 +62,10 @@ def detail(options: Namespace, found: Detail, folder: BoardFolder) -> None:
         "Labels": ", ".join(card.labels),
         "Waits for": ", ".join(card.depends_on),
         "Held by": found.lease.holder if found.lease else "",
+        "Progress": f"{task['progress']}%" * bool(task["progress"]),
+        "Plan": task["plan_id"],
+        "Cancelled": card.cancelled,
+        "Forced by": card.forced,
         "Blocked": "\n           ".join(card.questions) or card.blocked,
         "Stopped": card.stopped,
         "Checks": card.proof,
@@ -67,17 +80,19 @@ def detail(options: Namespace, found: Detail, folder: BoardFolder) -> None:
     }
     lines = [card.title, "", *(f"{name:<10} {value}" for name, value in facts.items() if value)]
     lines += (f"\n## {name}\n{text}" for name, text in sections.items() if text)
-    emit(options, task_json.detail(found, folder.project.name, events), "\n".join(lines))
+    timeline = {} if events is None else {"timeline": [task_json.told(one, found.columns) for one in events]}
+    emit(options, task | timeline, "\n".join(lines))
     if found.skipped_events:
         warn(f"{found.skipped_events} lines of its journal cannot be read, and were passed over.")
 
 
 def _row(found: Listing, card: Summary) -> tuple[str, ...]:
+    lease = found.board.leases.get(card.id)
     return (
         short_id(card.id),
         found.board.column_of(card).title,
         f"P{card.priority}",
-        shortened(card.assignee.label, 16) if card.assignee else "-",
+        shortened(lease.holder if lease else card.assignee.label if card.assignee else "-", 16),
         card.title,
         standing(found.board, card).text,
     )
@@ -96,12 +111,12 @@ def _table(rows: list[tuple[str, ...]]) -> None:
     Console().print(table)
 
 
-def listing(options: Namespace, found: Listing, folder: BoardFolder) -> None:
+def listing(options: Namespace, found: Listing, tasks: list[dict[str, Any]]) -> None:
     if options.json:
-        emit(options, [task_json.listed(found.board, card, folder.project.name) for card in found.cards], "")
+        emit(options, tasks, "")
     elif not found.cards:
         warn("No card fits.")
-    elif sys.stdout.isatty() and not options.no_color:
+    elif sys.stdout.isatty() and not _is_plain(options):
         _table([_row(found, card) for card in found.cards])
     else:
         print(printable("\n".join("\t".join(_row(found, card)).rstrip() for card in found.cards)))
@@ -110,3 +125,21 @@ def listing(options: Namespace, found: Listing, folder: BoardFolder) -> None:
     for card in found.board.files.values():
         if card.broken or len(found.board.carriers[card.id]) > 1:
             warn(standing(found.board, card).detail)
+
+
+def answer(options: Namespace, given: Answer) -> None:
+    data, result, name = *given, options.operation.name
+    if isinstance(result, Listing):
+        listing(options, result, data)
+    elif name == "task.get":
+        detail(options, result, data)
+    elif options.json or getattr(options, "raw", False):
+        emit(options, data, "" if options.json else data["body"])
+    elif name == "board.get":
+        from kanban_desktop.cli import drawing
+
+        drawing.draw(data, plain=_is_plain(options))
+    elif name in texts.OF_OPERATION:
+        emit(options, data, "\n".join(texts.OF_OPERATION[name](data)))
+    else:
+        changed(options, result, data)

@@ -1,32 +1,22 @@
 """The commands for a card's work: its checks, its landing and its worktree."""
 
-import signal
 import sys
-import threading
 from argparse import Namespace
 from collections.abc import Callable
 
 from kanban_desktop.cli import output
-from kanban_desktop.delivery import check_run, going_back, landing, review, upkeep
+from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.delivery import check_run, going_back, review, upkeep
 from kanban_desktop.delivery.commands import Shift, StoppedError
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.text import counted, megabytes
-from kanban_desktop.ops import queries
+from kanban_desktop.ops import queries, task_json
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import files
 from kanban_desktop.workspace import approvals, profile, proposal
-
-
-def on_signals(stop: Callable[[], object]) -> None:
-    # SIGHUP is the terminal closing: what we started, in its own session, would otherwise work on unseen.
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if (number := getattr(signal, name, None)) and (
-            name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN
-        ):
-            signal.signal(number, lambda *_: stop())
 
 
 def _refuse_agents(board: Board) -> None:
@@ -56,19 +46,6 @@ def settle_trust(options: Namespace, board: Board) -> None:
         )
     elif wanted:
         output.warn("The check profile has changed, and proves nothing until you approve it with --trust.")
-
-
-def land(board: Board, card_id: str) -> None:
-    """Work the queue until this card has left it. Raises if it has not landed."""
-    on_signals((stop := threading.Event()).set)
-    while (now := board.call(queries.show, card_id)).lease and now.lease.is_queued and not stop.is_set():
-        landing.land_next(board, stop)
-    if now.lease and now.lease.is_queued:
-        raise BoardError("It is still in the landing queue, which the window or the next run takes up.")
-    if now.card.lands_on:
-        last = [event for event in now.events if event.type in ("accepted", "conflict", "not_landed")][-1]
-        why = last.data.get("text") if last.type != "accepted" else "It was moved meanwhile."
-        raise BoardError(f"Not landed. {why}", reason=last.type)
 
 
 def _shift(board: Board, card_id: str, stage: str) -> Shift:
@@ -117,7 +94,8 @@ def _propose(options: Namespace, board: Board) -> None:
 
 
 def _changed(options: Namespace, board: Board) -> None:
-    output.changed(options, board.call(queries.show, options.card), board.folder)
+    found = board.call(queries.show, options.card)
+    output.changed(options, found, task_json.detail(found, task_json.project_name(board.folder)))
 
 
 def _revert(options: Namespace, board: Board) -> None:

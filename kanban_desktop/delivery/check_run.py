@@ -8,12 +8,11 @@ from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery import checking, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
-from kanban_desktop.delivery.preparing import APP
 from kanban_desktop.delivery.receipts import Frozen, Receipt
 from kanban_desktop.model import proof, rework
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.events import Actor
+from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops import delivery, queries

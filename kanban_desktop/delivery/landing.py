@@ -11,12 +11,11 @@ from kanban_desktop.delivery import checking, commands, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
 from kanban_desktop.delivery.commands import Shift, StoppedError
-from kanban_desktop.delivery.preparing import APP
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
-from kanban_desktop.model.events import Actor
+from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import LANDING, Lease, queue_of
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -193,3 +192,15 @@ def land_next(
             begins(lease, shift)
             return _take(board.acting_as(Actor("loop", APP, lease.session)), lease, shift)
     return None
+
+
+def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
+    """Work the queue until this card has left it. Raises if it has not landed."""
+    while (now := board.call(queries.show, card_id)).lease and now.lease.is_queued and not stop.is_set():
+        land_next(board, stop)
+    if now.lease and now.lease.is_queued:
+        raise BoardError("It is still in the landing queue, which the window or the next run takes up.")
+    if now.card.lands_on:
+        last = [event for event in now.events if event.type in ("accepted", "conflict", "not_landed")][-1]
+        why = last.data.get("text") if last.type != "accepted" else "It was moved meanwhile."
+        raise BoardError(f"Not landed. {why}", reason=last.type)

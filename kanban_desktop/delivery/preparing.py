@@ -11,7 +11,7 @@ from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.events import Actor
+from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
@@ -23,8 +23,6 @@ from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository
-
-APP = "The app"
 
 
 class Prepared(NamedTuple):

@@ -4,15 +4,16 @@ import asyncio
 import os
 import uuid
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from kanban_desktop.agents import failures
-from kanban_desktop.agents.adapter import Access, Line, Request
+from kanban_desktop.agents.adapter import Access, Line, Request, Tools
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.launch import Result, Site, launch
 from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.loop import conversations, prompts, reports, router
+from kanban_desktop.loop import conversations, prompts, reports, router, tools
 from kanban_desktop.loop.conversations import Conversation
 from kanban_desktop.loop.outcome import Outcome, UnfinishedError
 from kanban_desktop.loop.reports import Report, ReportError
@@ -149,6 +150,7 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
         "KANBAN_STAGE": exchange.stage,
         "KANBAN_MODEL": request.model,
         "KANBAN_THINKING": request.thinking,
+        "KANBAN_MCP_CONFIG": request.tools.file if request.tools else "",
     }
     given = {name: value for name, value in variables.items() if value}
     limits = (settings.get(declared.IDLE_MINUTES) * 60, settings.get(declared.STAGE_MINUTES) * 60)
@@ -246,6 +248,15 @@ async def _first_turn(exchange: Exchange, agent: Agent, request: Request, detail
 
 
 async def report_from(exchange: Exchange, agent: Agent, card: Card) -> Report:
+    with ExitStack() as stack:
+        offer = tools.offered(exchange.board.folder, exchange.board.actor.session)
+        # A stage that only reads must not write to the board either.
+        reads = _ACCESS[exchange.stage] is Access.READ
+        given = None if reads else await asyncio.to_thread(stack.enter_context, offer)
+        return await _converse(exchange, agent, card, given)
+
+
+async def _converse(exchange: Exchange, agent: Agent, card: Card, given: Tools | None) -> Report:
     route, stage = exchange.route, exchange.stage
     if route.model.value and not is_argument(route.model.value):
         reason = f"{quoted(route.model.value)} is not a model's name.\n\n{_ADVICE[failures.MODEL]}"
@@ -255,7 +266,7 @@ async def report_from(exchange: Exchange, agent: Agent, card: Card) -> Report:
         prompts.for_stage, stage, detail, exchange.prompt_place(), route.interruption
     )
     await asyncio.to_thread(exchange.note, *route.ranking)
-    request = Request(prompt, _ACCESS[stage], route.model.value, route.level)
+    request = Request(prompt, _ACCESS[stage], route.model.value, route.level, tools=given)
     seen, repairs = {event.id for event in detail.events}, 0
     result = await _first_turn(exchange, agent, request, detail)
     while True:

@@ -8,7 +8,8 @@ from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.lease import Handoff, Lease
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.text import one_line, shortened
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import diffs

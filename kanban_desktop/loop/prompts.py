@@ -7,15 +7,18 @@ from typing import NamedTuple
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.loop import reports
-from kanban_desktop.model import criteria, rework
-from kanban_desktop.model.events import Event, in_force
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model import criteria, plans, rework
+from kanban_desktop.model.events import BOARD, Event, in_force
+from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.story import who
+from kanban_desktop.model.text import cut
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import diffs
 
 _ACTIVITY_SHOWN = 6000
+_PLAN_SHOWN = 12_000
 
 
 _FEEDBACK = {
@@ -48,7 +51,12 @@ def _answers(events: Sequence[Event]) -> str:
     )
 
 
-def _card(detail: Detail) -> str:
+def _plan(events: Sequence[Event]) -> str:
+    plan = plans.attached(events)
+    return cut(f"{plan.id}: {plan.title}\n\n{plan.body}", _PLAN_SHOWN) if plan else ""
+
+
+def _card(detail: Detail, board: BoardFolder) -> str:
     card = detail.card
     listed = enumerate(criteria.listed(card.criteria), 1)
     checks = [f"{number}. [{'x' if item.done else ' '}] {item.text}" for number, item in listed]
@@ -60,6 +68,8 @@ def _card(detail: Detail) -> str:
         "Description": f"{detail.preamble}\n\n{card.description}".strip(),
         "Acceptance criteria": "\n".join([*checks, criteria.remarks(card.criteria)]).strip(),
         "It builds on": "\n".join(f"{other.id}: {other.title}" for other in detail.needs),
+        "The project's plan": _plan(journal.read(board.journal(BOARD)).events),
+        "Plan": _plan(detail.events),
         "Latest handoff": "".join(latest),
         "Answers to earlier questions": _answers(detail.events),
         "Recent Activity": card.activity[-_ACTIVITY_SHOWN:],
@@ -89,7 +99,7 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
         setting="\n\n".join(filter(None, (resource_text(f"prompts/{channel}/setting.md").strip(), *remarks))),
         id=detail.card.id,
         file=file if place.is_worktree else file.relative_to(place.board.project).as_posix(),
-        card="\n\n".join(filter(None, (_card(detail), _came_back(detail, place) * builds))),
+        card="\n\n".join(filter(None, (_card(detail, place.board), _came_back(detail, place) * builds))),
         task=f"{task}\n\n{about}" if builds else task,
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
     )
@@ -97,7 +107,8 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
 
 def for_stage(stage: str, detail: Detail, place: Place, interruption: str = "") -> str:
     kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
-    return _framed(stage, detail, place, "report", interruption and f"{kept}\n{_quote(interruption)}")
+    tools = resource_text("prompts/tools.md").strip() * (stage == "implementation")
+    return _framed(stage, detail, place, "report", tools, interruption and f"{kept}\n{_quote(interruption)}")
 
 
 def for_chat(stage: str, detail: Detail, place: Place, model: str, thinking: str) -> str:

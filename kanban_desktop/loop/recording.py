@@ -12,7 +12,8 @@ from kanban_desktop.loop.reports import Definition, Implementation, Report, Tria
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
-from kanban_desktop.model.lease import Handoff, Lease
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.lease import Lease
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk

@@ -33,10 +33,10 @@ from kanban_desktop.model.errors import (
     UnreadableError,
 )
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model.lease import CHECKS, CLAIM
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ops import delivery, queries, work
+from kanban_desktop.ops import delivery, lost_holders, queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared, files
 
@@ -270,6 +270,8 @@ class Runner:
         # A file that is broken in mid-run must not put the night on default models, or lift its budget.
         self._routing.use(settings := settings.or_as_in(self._settings))
         self._at_once = await asyncio.to_thread(self.orders.at_once, self._board, settings)
+        if any(lease.stage == CLAIM for lease in self._board.snapshot().leases.values()):
+            await asyncio.to_thread(self._board.call, lost_holders.sweep)
         board, scope = self._board.snapshot(), self._scope
         planned = replace(scope, retry=self._routing.retrying, verify=settings.get(declared.VERIFY_CARDS))
         steps = [

@@ -59,6 +59,10 @@ class Card:
     proof: str = ""
     # How many lines its work adds and removes, as the board shows it.
     changed: str = ""
+    # The percentage that its holder gave. Below 0, the share of ticked criteria counts.
+    progress: int = -1
+    # Who put it in Done without the app's checks or a person's review, until a person has seen that.
+    forced: str = ""
     description: str = ""
     criteria: str = ""
     activity: str = ""
@@ -87,6 +91,8 @@ OWN_FIELDS = (
     "lands_on",
     "proof",
     "changed",
+    "progress",
+    "forced",
 )
 BLANK = Card("", "")
 
@@ -120,6 +126,10 @@ class Summary(NamedTuple):
     updated_at: int = 0
     # Why the file cannot be read.
     broken: str = ""
+    progress: int = 0
+    forced: str = ""
+    has_unread_handoff: bool = False
+    has_plan: bool = False
 
     @property
     def for_ai(self) -> bool:
@@ -132,6 +142,7 @@ class Summary(NamedTuple):
 
 def summarize(card: Card, file: str, revision: int = 0) -> Summary:
     items = criteria.listed(card.criteria)
+    ticked = sum(item.done for item in items)
     return Summary(
         file=file,
         revision=revision,
@@ -152,7 +163,9 @@ def summarize(card: Card, file: str, revision: int = 0) -> Summary:
         proof=card.proof,
         changed=card.changed,
         defined=card.defined,
-        ticked=sum(item.done for item in items),
+        ticked=ticked,
+        progress=card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
+        forced=card.forced,
         criteria=len(items),
         created_at=card.created_at,
         updated_at=card.updated_at,

@@ -1,12 +1,38 @@
-"""Moments as the local clock shows them."""
+"""Moments as the local clock shows them, and durations as people type them."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import quoted
 
 _TIME = re.compile(r"(\d\d?)(?:[:.](\d\d))?\s*([ap]m)?")
+_UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+_SPAN = r"(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*"
+
+
+def duration(text: str) -> int:
+    if not re.fullmatch(f"(?:{_SPAN}){{0,4}}", text := text.strip().lower()):
+        raise UsageError(f"{quoted(text)} is not a duration such as 30m, 2h or 1h30m.")
+    return round(sum(float(number) * _UNIT_MS[unit] for number, unit in re.findall(_SPAN, text)))
+
+
+def read_moment(text: str) -> int:
+    """Epoch milliseconds, or an ISO date, which is in UTC unless it says otherwise."""
+    try:
+        if re.fullmatch(r"\d{1,15}(\.\d+)?", text := text.strip()):
+            return int(float(text))
+        moment = datetime.fromisoformat(text)
+        return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
+    except (ValueError, OverflowError):
+        raise UsageError(f"{quoted(text)} is not epoch milliseconds, or a date such as 2026-12-25.") from None
+
+
+def in_words(ms: int) -> str:
+    minutes = round(max(ms, 0) / 60_000)
+    if ms < 60_000:
+        return f"{max(ms, 0) // 1000} s"
+    return f"{minutes} min" if minutes < 120 else f"{round(minutes / 60)} h"
 
 
 def local(moment: int) -> datetime:

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+# The code of an error that is none of these.
+INTERNAL = 6
+
 
 class BoardError(Exception):
     """The board's state does not allow this."""

@@ -1,5 +1,7 @@
 """The journal's events, and the one reducer that both live code and replay use."""
 
+import hashlib
+import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -11,7 +13,7 @@ from kanban_desktop.model.text import trimmed
 
 CARD_FIELDS = tuple(card_field.name for card_field in fields(Card))
 # These carry the whole card, and the file text that its unknown keys live in.
-WHOLE = ("created", "adopted", "restored")
+WHOLE = ("created", "adopted", "restored", "compacted")
 BOARD = "_board"
 
 
@@ -24,6 +26,8 @@ class Actor(NamedTuple):
 
 
 OUTSIDE = Actor("outside")
+# The name under which the app acts by itself.
+APP = "The app"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +43,11 @@ class Event:
     retracted: str = ""
     data: Mapping[str, Any] = field(default_factory=dict)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+
+
+def id_from(*content: object) -> str:
+    """For an event that two clones, or two imports, must arrive at alike."""
+    return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
 
 
 def encode(value: Any) -> Any:
@@ -74,8 +83,8 @@ def changes_between(old: Card, new: Card) -> dict[str, Sequence[Any]]:
     return {name: encode(pair) for name, pair in differences(old, new).items()}
 
 
-def outside_edit(known: Card, found: Card, at: int) -> Event | None:
-    """What someone did to the file behind our back."""
+def outside_edit(known: Card, found: Card, at: int, after: str = "") -> Event | None:
+    """What someone did to the file behind our back, since the event whose id is `after`."""
     changes = changes_between(known, found)
     if not changes:
         return None
@@ -83,7 +92,7 @@ def outside_edit(known: Card, found: Card, at: int) -> Event | None:
     if "activity" in changes and found.activity.startswith(known.activity):
         appended = found.activity[len(known.activity) :]
         del changes["activity"]
-    return Event(found.id, "outside", at, OUTSIDE, changes, appended)
+    return Event(found.id, "outside", at, OUTSIDE, changes, appended, id=id_from(after, changes, appended))
 
 
 def apply(card: Card | None, event: Event) -> Card | None:

@@ -1,17 +1,19 @@
-"""Who works on a card, and what they leave behind for the next one."""
+"""Who works on a card."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.events import Event, in_force
+from kanban_desktop.model.events import Actor
 
 LEASE_MS = 15 * 60_000
 STAGES = ("definition", "triage", "implementation", "verification")
 # The app holds a card for these. The cards with the last two are the landing queue.
 CHECKS, ACCEPTED, LANDING = "checks", "accepted", "landing"
+# Held by someone whom the loop did not start: an agent in a terminal, or a person.
+CLAIM = "claim"
 DOING = {
+    CLAIM: "Claimed",
     "definition": "Defining",
     "triage": "Triaging",
     "implementation": "Implementing",
@@ -41,6 +43,21 @@ class Lease:
     forced: bool = False
     # For a landing that no person asked for: the tree that was proven, and the inputs that it was proven for.
     proven: str = ""
+    # For a claim: the holder's last sign of life, and how much silence it outlasts.
+    seen_at: int = 0
+    patience_ms: int = 0
+    by_person: bool = False
+
+    @property
+    def lapses_at(self) -> int:
+        return self.seen_at + self.patience_ms
+
+    def is_of(self, actor: Actor) -> bool:
+        """A person has no session, and goes by name."""
+        return self.session == actor.session or (self.by_person and actor[:2] == ("person", self.holder))
+
+    def renewed(self, now: int) -> "Lease":
+        return replace(self, seen_at=now, expires_at=now + self.expires_at - self.seen_at)
 
     @property
     def is_queued(self) -> bool:
@@ -58,52 +75,3 @@ class Lease:
 def queue_of(leases: Mapping[str, Lease]) -> list[Lease]:
     queued = (lease for lease in leases.values() if lease.is_queued)
     return sorted(queued, key=lambda lease: (lease.stage != LANDING, lease.started_at, lease.card))
-
-
-class Handoff(NamedTuple):
-    summary: str
-    next_step: str = ""
-    blockers: Sequence[str] = ()
-    open_questions: Sequence[str] = ()
-    files: Sequence[str] = ()
-    by_app: bool = False
-
-    def rows(self) -> list[tuple[str, str]]:
-        rows = [
-            ("Done", self.summary),
-            ("Next", self.next_step),
-            ("Blockers", "\n".join(self.blockers)),
-            ("Questions", "\n".join(self.open_questions)),
-            ("Files", ", ".join(self.files)),
-        ]
-        return [(name, text) for name, text in rows if text]
-
-    def as_text(self) -> str:
-        lines = [f"- {name}: " + text.replace("\n", "\n  ") for name, text in self.rows()]
-        return "\n".join([*lines, f"- {BY_APP}."] if self.by_app else lines)
-
-
-BY_APP = "Written by the app: the agent left no handoff"
-
-
-def handoff_in(event: Event) -> Handoff | None:
-    values = event.data.get("handoff")
-    if not isinstance(values, Mapping):
-        return None
-
-    def texts(name: str) -> list[str]:
-        found: Any = values.get(name)
-        return [str(text) for text in found] if isinstance(found, list | tuple) else []
-
-    return Handoff(
-        str(values.get("summary", "")),
-        str(values.get("next_step", "")),
-        texts("blockers"),
-        texts("open_questions"),
-        texts("files"),
-        bool(values.get("by_app")),
-    )
-
-
-def handoffs(events: Sequence[Event]) -> list[tuple[Event, Handoff]]:
-    return [(event, handoff) for event in in_force(events) if (handoff := handoff_in(event))]

@@ -24,7 +24,7 @@ def _after_last(events: Sequence[Event], *kinds: str, by_person: bool = False) -
 
 def feedback(events: Sequence[Event]) -> list[Event]:
     """What the next implementation has to deal with."""
-    since = _after_last(events, "implemented", "rewound", "discarded", "landed")
+    since = _after_last(events, "implemented", "review", "rewound", "discarded", "landed")
     return [event for event in since if event.type in _FEEDBACK]
 
 
@@ -42,7 +42,9 @@ def standing_landing(events: Sequence[Event]) -> Event | None:
 
 def has_verdict_pass(events: Sequence[Event]) -> bool:
     """From the journal, since the mark in the card's file is easy for an agent to write."""
-    stages = [event for event in in_force(events) if event.type in (*_STARTS, "verified", "rewound")]
+    stages = [
+        event for event in in_force(events) if event.type in (*_STARTS, "claimed", "verified", "rewound")
+    ]
     return bool(stages) and stages[-1].type == "verified" and stages[-1].data.get("verdict") == "pass"
 
 

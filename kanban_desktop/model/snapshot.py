@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
+from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import Lease, queue_of
 
 # Past this many changed cards, sorting afresh is quicker than inserting one by one.
@@ -82,6 +83,18 @@ class Snapshot:
 
     def can_start(self, card: Summary) -> bool:
         return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)
+
+    def is_claimable(self, card: Summary) -> bool:
+        is_free = self.is_editable(card) and card.id not in self.leases
+        return status_of(card, self.columns) == "todo" and is_free and not self.unmet(card)
+
+    def is_held_by(self, card: Summary, actor: Actor) -> bool:
+        return card.id in self.leases and self.leases[card.id].is_of(actor)
+
+    def freed_by(self, card_id: str) -> list[Summary]:
+        """The open cards that waited for this one, and now wait for nothing."""
+        waiting = (card for card in self if any(card_id in spellings(name) for name in card.depends_on))
+        return [card for card in waiting if not is_closed(card, self.columns) and not self.unmet(card)]
 
     def shortfall(self, column: Column) -> int:
         """How many more startable cards the column needs to reach its minimum."""

@@ -23,7 +23,7 @@ class Standing(NamedTuple):
 
 
 # The states in which only a person can move things on, most pressing first.
-NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "unlanded", "review", "yours")
+NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "forced", "unlanded", "review", "yours")
 
 
 def waits_for(unmet: list[Summary]) -> str:
@@ -68,6 +68,8 @@ def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
         return Standing("unchecked", "Waits for its checks")
     if card.finished:
         return Standing("finished", "Waits for room in Verify", "warning")
+    if card.has_unread_handoff and role == "ready" and not card.stopped:
+        return Standing("handed", "Has a handoff", "accent", "Whoever takes it next goes on from there.")
     if card.for_human:
         return Standing("idle") if role == "backlog" else Standing("yours", "For a person")
     if role == "verify":
@@ -94,6 +96,9 @@ def standing(board: Snapshot, card: Summary) -> Standing:
     if role == "done" and card.lands_on and not card.stopped:
         detail = f"Its work is not on {card.lands_on}, so the cards that wait for it still wait."
         return Standing("unlanded", NOT_LANDED, "warning", detail)
+    if role == "done" and card.forced:
+        detail = f"{card.forced} put it here, without the app's checks or a person's review."
+        return Standing("forced", "Forced to Done", "warning", detail)
     if role == "done":
         return Standing("failed", "Not confirmed", "bad", card.stopped) if card.stopped else Standing("done")
     if card.blocked.startswith(proof.FAILED) and card.proof:
@@ -114,7 +119,7 @@ def needs_you(board: Snapshot) -> list[tuple[Summary, Standing]]:
         for card in board.lane(column):
             # Most of a large board rests, and this runs at every change.
             usual = card.column == column.id and not (
-                card.broken or card.blocked or card.stopped or card.lands_on
+                card.broken or card.blocked or card.stopped or card.lands_on or card.forced
             )
             if at_rest and usual and len(board.carriers[card.id]) == 1:
                 continue

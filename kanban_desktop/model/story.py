@@ -65,7 +65,24 @@ _TOLD = {
     "rewound": ("rewound its work to commit {short}", "warning"),
     "discarded": ("discarded its work", "warning"),
     "pull_request": ("opened a pull request", "accent"),
+    "claimed": ("claimed it", "accent"),
+    "released": ("released it", "quiet"),
+    "reclaimed": ("found that its holder was lost", "warning"),
+    "handoff_read": ("read the handoff", "quiet"),
+    "unblocked": ("lifted the block", "good"),
+    "review": ("asked for a review", "good"),
+    "done": ("finished it", "good"),
+    "forced": ("forced it to Done, without checks or a review", "bad"),
+    "cancelled": ("cancelled it", "warning"),
+    "reopened": ("reopened it", "warning"),
+    "plan": ("saved a version of the plan", "accent"),
+    "plan_attached": ("chose which version of the plan is in force", "accent"),
+    "rebuilt": ("rebuilt it from the journal", "warning"),
+    "compacted": ("moved its older events to a snapshot", "quiet"),
 }
+# These are told by their changes alone.
+_PLAIN = ("edited", "moved", "outside", "undone", "defined", "triaged", "progress", "columns")
+KNOWN_TYPES = frozenset((*_TOLD, *_PLAIN))
 _TONE_OF_PROOF = {"passed": "good", "failed": "bad", "unproven": "warning"}
 
 
@@ -115,6 +132,8 @@ def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
             yield f"assigned it to {to}" if to else "unassigned it"
         case "priority":
             yield f"set the priority to P{new}"
+        case "progress" if new >= 0:
+            yield f"put its progress at {new}%"
         case "labels":
             yield f"set the labels to {', '.join(new)}" if new else "removed the labels"
         case "depends_on":
@@ -139,11 +158,13 @@ def tell(event: Event, columns: Columns, reader: Actor | None = None) -> Line:
     parts = [what.format(**words, short=str(event.data.get("commit", ""))[:7])] if what else []
     tone = _TONE_OF_PROOF.get(str(event.data.get("proof")), tone)
     for name, (old, new) in event.changes.items():
-        if not (name in ("blocked", "models") and what):
+        if not (name in ("blocked", "cancelled", "models") and what):
             parts += _phrases(name, old, new, columns)
     detail = str(event.data.get("text", ""))
     # The loop's entries only repeat what its event says.
-    if not what and event.appended and not (parts and event.actor.kind == "loop"):
+    if event.type == "progress":
+        parts = parts or ["reported progress"]
+    elif not what and event.appended and not (parts and event.actor.kind == "loop"):
         parts.append("added to Activity")
         detail = detail or event.appended.strip()
     if not what and event.retracted:

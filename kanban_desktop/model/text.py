@@ -39,6 +39,11 @@ def shortened(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
+def cut(text: str, limit: int) -> str:
+    """Unlike `shortened`, it keeps the lines."""
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
 def quoted(text: str) -> str:
     return f"“{shortened(text, 60)}”"
 

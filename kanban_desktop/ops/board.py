@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.ops.table import Change, Operation, P, R, Reading
+from kanban_desktop.ops.table import Change, Conducting, Operation, P, R, Reading
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
 
@@ -35,6 +35,7 @@ class Board(Protocol):
 
     actor: Actor
     folder: BoardFolder
+    clock: Callable[[], int]
 
     def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R: ...
 
@@ -51,10 +52,13 @@ class Board(Protocol):
 
 
 class LocalBoard:
-    def __init__(self, path: Path, actor: Actor | None = None, *, live: bool = False) -> None:
+    def __init__(
+        self, path: Path, actor: Actor | None = None, *, live: bool = False, clock: Callable[[], int] = now_ms
+    ) -> None:
         """A live board watches its folder, and loads in the background."""
         self.folder = BoardFolder.at(path)
         self.actor = actor or this_person()
+        self.clock = clock
         self._store = Store(self.folder)
         self._mirror: Mirror | None = None
         if live:
@@ -94,9 +98,14 @@ class LocalBoard:
 
         def read() -> Any:
             self._store.catch_up()
-            return run(Reading(self._store, self.actor, now_ms(), self.snapshot))
+            return run(Reading(self._store, self.actor, self.clock(), self.snapshot))
 
-        if not operation.writes:
+        if operation.kind == "conducts":
+            self._store.despite_index(self._store.catch_up)
+            return cast(
+                R, self._store.despite_index(lambda: run(Conducting(self, self._store, self.clock())))
+            )
+        if operation.kind == "reads":
             return cast(R, self._store.despite_index(read))
         change, files = self._store.despite_index(lambda: self._write(run))
         if self._mirror:
@@ -111,7 +120,7 @@ class LocalBoard:
         try:
             with self._store.locked():
                 self._store.catch_up()
-                transaction = Transaction(self._store, self.actor, now_ms())
+                transaction = Transaction(self._store, self.actor, self.clock())
                 subject = run(transaction)
                 files = transaction.commit()
         except RacedError:

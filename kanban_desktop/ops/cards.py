@@ -1,6 +1,5 @@
 """Operations that add, change, move and delete cards."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
@@ -8,16 +7,18 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kanban_desktop.model import activity, criteria, proof
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, CLIS, is_argument, per_cli
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
+from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, one_line, quoted
-from kanban_desktop.ops import rules
+from kanban_desktop.ops import holding, rules
 from kanban_desktop.ops.table import Help, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 Id = Annotated[str, Help("a card's id, or any unique ending of it")]
+OfCard = Annotated[str, Help("the card's id", ("--task",))]
 Title = Annotated[str | None, Help("the title", ("--title",))]
 Description = Annotated[str | None, Help("the description, in Markdown", ("-d", "--description"))]
 Priority = Annotated[int | None, Help("0 (urgent) to 4 (lowest); 2 is normal", ("-p", "--priority"))]
@@ -26,9 +27,6 @@ Who = Annotated[str | None, Help("ai, human or none; human:NAME names one", ("--
 Needs = Annotated[Sequence[str] | None, Help("the cards that it waits for", ("--blocked-by",), commas=True)]
 Estimate = Annotated[str | None, Help("a duration, such as 30m or 2h", ("--estimate",))]
 Checks = Annotated[Sequence[str], Help("add an acceptance criterion; never split at commas", ("--check",))]
-
-_UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
-_SPAN = r"(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*"
 
 
 def _assignee(text: str) -> Assignee | None:
@@ -39,12 +37,6 @@ def _assignee(text: str) -> Assignee | None:
     if kind not in ("ai", "human"):
         raise UsageError(f"The assignee is ai, human or none, not {quoted(text)}.")
     return Assignee(kind, one_line(name))
-
-
-def _duration(text: str) -> int:
-    if not re.fullmatch(f"(?:{_SPAN}){{0,4}}", text := text.strip().lower()):
-        raise UsageError(f"{quoted(text)} is not a duration such as 30m, 2h or 1h30m.")
-    return round(sum(float(number) * _UNIT_MS[unit] for number, unit in re.findall(_SPAN, text)))
 
 
 def _title(text: str) -> str:
@@ -79,20 +71,20 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
         "labels": _distinct,
         "assignee": _assignee,
         "depends_on": dependencies,
-        "estimate_ms": _duration,
+        "estimate_ms": duration,
     }
     card = replace(card, **{name: shapes[name](value) for name, value in typed.items() if value is not None})
     return replace(card, criteria=criteria.added(card.criteria, checks)) if checks else card
 
 
-def _save(tx: "Transaction", old: Card, new: Card) -> Card:
+def save_edit(tx: "Transaction", old: Card, new: Card) -> Card:
     if new.brief != old.brief:
         new = replace(new, blocked="", questions=(), finished=False)
     if (new.brief, new.depends_on) != (old.brief, old.depends_on):
         new = replace(new, proof=proof.outdated(new.proof))
     if new.assignee == old.assignee:
         return tx.record("edited", new)
-    return tx.record("edited", replace(new, stopped="", finished=False), data=rules.override(tx, old))
+    return tx.record("edited", replace(new, stopped="", finished=False), data=holding.override(tx, old))
 
 
 @writes("task.create", "task add")
@@ -164,7 +156,7 @@ def edit(
         if getattr(old, name) not in (expected, getattr(new, name)):
             message = f"Someone else changed the {name} while you were typing."
             raise ConflictError(message, field=name, theirs=getattr(old, name))
-    return _save(tx, old, new)
+    return save_edit(tx, old, new)
 
 
 @writes("task.edit_many")
@@ -179,7 +171,7 @@ def edit_many(
     """Give several cards the same assignee, priority or labels."""
     for old in map(tx.card, cards):
         labels = [label for label in (*old.labels, *add_labels) if label not in remove_labels]
-        _save(tx, old, _with(tx, old, (), assignee=assignee, priority=priority, labels=labels))
+        save_edit(tx, old, _with(tx, old, (), assignee=assignee, priority=priority, labels=labels))
 
 
 @writes("task.models")
@@ -209,9 +201,8 @@ def change_criterion(
 ) -> Card:
     """Tick, untick, reword or remove the criterion that reads `text`."""
     old = tx.card(card)
-    return _save(
-        tx, old, replace(old, criteria=criteria.changed(old.criteria, number, text, done=done, to=to))
-    )
+    section = criteria.changed(old.criteria, number, text, done=done, to=to)
+    return save_edit(tx, old, replace(old, criteria=section, progress=-1))
 
 
 def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, before: str | None) -> Card:
@@ -226,11 +217,11 @@ def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, befor
         if tx.columns.find(card.column) == target:
             tx.record("moved", replace(card, position=position))
         else:
-            tx.record("moved", rules.entering(card, target, position), data=rules.override(tx, card))
+            tx.record("moved", rules.entering(card, target, position), data=holding.end_claim(tx, card))
     return tx.card(ids[0])
 
 
-def _move(
+def move_or_accept(
     tx: "Transaction", names: Sequence[str], column: str, before: str | None, *, force: bool = False
 ) -> Card:
     """A card with work to land is accepted instead, and enters Done when it has landed."""
@@ -254,7 +245,7 @@ def accept(
     """Land a card's work, and move it to Done."""
     if tx.actor.kind != "person":
         raise BoardError("Only a person can accept a card.")
-    return _move(tx, [card], "done", None, force=force)
+    return move_or_accept(tx, [card], "done", None, force=force)
 
 
 @writes("task.move", "task move")
@@ -265,19 +256,19 @@ def move(
     before: Annotated[str | None, Help("put it over this card, not at the bottom", ("--before",))] = None,
 ) -> Card:
     """Move a card to a column. Moving it to Done accepts it."""
-    return _move(tx, [card], column, tx.card(before).id if before else None)
+    return move_or_accept(tx, [card], column, tx.card(before).id if before else None)
 
 
 @writes("task.move_many")
 def move_many(tx: "Transaction", cards: Sequence[str], column: str, before: str | None = None) -> Card:
     """Move cards to one place. If `before` has left the column meanwhile, they go to the bottom."""
-    return _move(tx, cards, column, before)
+    return move_or_accept(tx, cards, column, before)
 
 
 @writes("task.dismiss")
 def dismiss(tx: "Transaction", card: Id) -> Card:
-    """Take the mark of a failed attempt off a card."""
-    return tx.record("dismissed", replace(tx.card(card), stopped=""))
+    """Take the mark of a failed attempt, or of a forced end, off a card."""
+    return tx.record("dismissed", replace(tx.card(card), stopped="", forced=""))
 
 
 @writes("task.rework")
@@ -288,11 +279,11 @@ def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
     for card in map(tx.card, cards):
         if lease := tx.lease(card.id):
             raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}. Send it a note instead.")
-        card = _move(
+        card = move_or_accept(
             tx, [card.id], (tx.columns.with_role("ready") or tx.columns.showing(card.column)).id, None
         )
         entry = activity.entry(tx.now, f"Sent back by {who(tx.actor)}", reason)
-        card = replace(card, assignee=AI, blocked="", questions=(), finished=False, stopped="")
+        card = replace(card, assignee=AI, blocked="", questions=(), finished=False, stopped="", progress=-1)
         tx.record("sent_back", card, entry=entry, data={"text": reason})
 
 
@@ -301,7 +292,15 @@ def _unworked(card: Card) -> Card:
     for number, item in enumerate(criteria.listed(section), 1):
         section = criteria.changed(section, number, item.text, done=False)
     return replace(
-        card, criteria=section, activity="", blocked="", questions=(), lands_on="", proof="", changed=""
+        card,
+        criteria=section,
+        activity="",
+        blocked="",
+        questions=(),
+        lands_on="",
+        proof="",
+        changed="",
+        progress=-1,
     )
 
 
@@ -320,11 +319,11 @@ def duplicate(tx: "Transaction", cards: Sequence[str]) -> None:
         tx.create(replace(copy, position=taken[column.id]), like=original)
 
 
-@writes("task.remove")
+@writes("task.delete")
 def delete(tx: "Transaction", cards: Sequence[str]) -> None:
     """Delete cards. Their journals stay, so they can be restored."""
     for card in {card.id: card for card in map(tx.card, cards)}.values():
-        tx.delete(card, rules.override(tx, card))
+        tx.delete(card, holding.end_claim(tx, card))
 
 
 @writes("task.restore")

@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, UsageError
-from kanban_desktop.model.lease import Handoff
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, one_line, quoted
-from kanban_desktop.ops.cards import Id
+from kanban_desktop.ops import holding, rules
+from kanban_desktop.ops.cards import Id, OfCard
 from kanban_desktop.ops.table import Help, writes
 
 if TYPE_CHECKING:
@@ -28,7 +30,7 @@ def note(tx: "Transaction", card: Id, text: Annotated[str, Help("the note")]) ->
     """Add a note to a card's Activity."""
     found, text = tx.card(card), _words(text, "A note")
     lease = tx.lease(found.id)
-    by_holder = lease is not None and (lease.by_chat or lease.session == tx.actor.session)
+    by_holder = lease is not None and (lease.by_chat or lease.is_of(tx.actor))
     entry = activity.entry(tx.now, f"Note from {who(tx.actor)}", text, keep_markers=by_holder)
     return tx.record("note", found, entry=entry, data={"text": text})
 
@@ -46,21 +48,26 @@ def answer(tx: "Transaction", card: Id, text: Annotated[str, Help("the answer")]
     return tx.record("answered", replace(found, blocked="", questions=()), entry=entry, data=data)
 
 
-def record_handoff(tx: "Transaction", card: Card, handoff: Handoff) -> Card:
+def record_handoff(tx: "Transaction", card: Card, handoff: Handoff, **data: str) -> Card:
     entry = activity.entry(tx.now, f"Handoff from {who(tx.actor)}", handoff.as_text())
-    return tx.record("handoff", card, entry=entry, data={"handoff": handoff._asdict()})
+    return tx.record("handoff", card, entry=entry, data={"handoff": handoff._asdict(), **data})
 
 
-@writes("handoff.create")
+@writes("handoff.create", "handoff")
 def hand_off(
     tx: "Transaction",
-    card: Id,
-    summary: str,
-    next_step: str = "",
-    blockers: Sequence[str] = (),
-    open_questions: Sequence[str] = (),
+    card: OfCard,
+    summary: Annotated[str, Help("what is done", ("--summary",))],
+    next_step: Annotated[str, Help("what comes next", ("--next",))] = "",
+    blockers: Annotated[Sequence[str], Help("what is in the way", ("--blockers",), commas=True)] = (),
+    open_questions: Annotated[Sequence[str], Help("a question that is still open", ("--open",))] = (),
 ) -> Card:
-    """Say where the work stands, for whoever takes the card next."""
+    """Say where the work stands, for whoever takes the card next. This ends your claim on it."""
+    found = tx.card(card)
     lists = ([line for line in map(one_line, texts) if line] for texts in (blockers, open_questions))
     handoff = Handoff(_words(summary, "A handoff"), block(next_step), next(lists), next(lists))
-    return record_handoff(tx, tx.card(card), handoff)
+    holding.override(tx, found)
+    if (lease := tx.lease(found.id)) and lease.stage == CLAIM and lease.is_of(tx.actor):
+        tx.set_lease(found.id, None)
+        found = rules.in_ready(tx, found)
+    return record_handoff(tx, found, handoff)

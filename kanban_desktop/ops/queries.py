@@ -22,6 +22,10 @@ _SORTS: dict[str, Callable[[Summary], Any]] = {
     "updated": lambda card: -card.updated_at,
     "id": lambda card: card.id,
 }
+Sort = Annotated[str | None, Help(f"by one of {', '.join(_SORTS)}", ("--sort",))]
+Labelled = Annotated[Sequence[str], Help("with one of these labels", ("-l", "--label"), commas=True)]
+PartOf = Annotated[str | None, Help("the parts of this card", ("--parent",))]
+Mine = Annotated[bool, Help("only those that you hold", ("-m", "--mine"))]
 
 
 class Detail(NamedTuple):
@@ -42,6 +46,8 @@ class Listing(NamedTuple):
     cards: Sequence[Summary]
     # Before the limit.
     total: int
+    # Of a card's file.
+    particulars: Callable[[str], dict[str, Any]]
 
 
 @reads("task.get", "task show")
@@ -65,23 +71,24 @@ def show(reading: Reading, card: Id) -> Detail:
     )
 
 
-def _listing(board: Snapshot, cards: Iterable[Summary], limit: int) -> Listing:
+def _listing(reading: Reading, board: Snapshot, cards: Iterable[Summary], limit: int) -> Listing:
     if limit < 0:
         raise UsageError("The limit cannot be negative.")
     found = [card for card in cards if not card.broken]
-    return Listing(board, found[: limit or None], len(found))
+    return Listing(board, found[: limit or None], len(found), reading.store.index.particulars)
 
 
 @reads("task.list", "task list")
 def list_cards(
     reading: Reading,
     status: Annotated[Sequence[str], Help(", ".join(STATUSES), ("-s", "--status"), commas=True)] = (),
-    labels: Annotated[Sequence[str], Help("with one of these labels", ("-l", "--label"), commas=True)] = (),
-    parent: Annotated[str | None, Help("the parts of this card", ("--parent",))] = None,
+    labels: Labelled = (),
+    parent: PartOf = None,
     ready: Annotated[bool, Help("only those in Ready that wait for nothing", ("--ready",))] = False,
     closed: Annotated[bool, Help("include done and cancelled cards", ("-a", "--all"))] = False,
-    sort: Annotated[str | None, Help(f"{', '.join(_SORTS)}; else the board's order", ("--sort",))] = None,
+    sort: Sort = None,
     limit: Limit = 200,
+    mine: Mine = False,
 ) -> Listing:
     """List the open cards."""
     for name, allowed in [*((name, STATUSES) for name in status), *([(sort, tuple(_SORTS))] if sort else [])]:
@@ -95,13 +102,27 @@ def list_cards(
         state = status_of(card, board.columns)
         return (
             (state in status if status else closed or not is_closed(card, board.columns))
-            and (not ready or (state == "todo" and not board.unmet(card)))
+            and (not ready or board.is_claimable(card))
+            and (not mine or board.is_held_by(card, reading.actor))
             and parent_id in (None, card.parent)
             and by_label.keeps(board, card)
         )
 
     cards = filter(wanted, board)
-    return _listing(board, sorted(cards, key=_SORTS[sort]) if sort else cards, limit)
+    return _listing(reading, board, sorted(cards, key=_SORTS[sort]) if sort else cards, limit)
+
+
+@reads("task.ready", "task ready")
+def ready_cards(
+    reading: Reading,
+    labels: Labelled = (),
+    parent: PartOf = None,
+    sort: Sort = "priority",
+    limit: Limit = 200,
+) -> Listing:
+    """List the cards that can be claimed, most urgent first."""
+    found: Listing = list_cards.function(reading, (), labels, parent, ready=True, sort=sort, limit=limit)
+    return found
 
 
 @reads("task.search", "task search")
@@ -115,7 +136,7 @@ def search(
     if not wanted:
         raise UsageError("Say what to search for.")
     in_body = reading.store.index.search(wanted.words)
-    return _listing(board, (card for card in board if wanted.keeps(board, card, in_body)), limit)
+    return _listing(reading, board, (card for card in board if wanted.keeps(board, card, in_body)), limit)
 
 
 @reads("task.files_with")

@@ -1,29 +1,19 @@
-"""What several operations must agree on: who may touch a card, where it may go, and where it lands."""
+"""What several operations must agree on: where a card may go, and where it lands."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kanban_desktop.model import ordering
 from kanban_desktop.model.card import Card, Summary, new_id, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.lease import ACCEPTED, LEASE_MS, Lease
+from kanban_desktop.model.lease import ACCEPTED, CLAIM, LEASE_MS, Lease
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
-
-
-def override(tx: "Transaction", card: Card) -> dict[str, Any]:
-    """Only a lease's holder changes the work's state. A person may, and this is the record of it."""
-    lease = tx.lease(card.id)
-    if not lease or lease.session == tx.actor.session:
-        return {}
-    if tx.actor.kind != "person":
-        raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}.", reason="not_lease_holder")
-    return {"overrode": lease.holder}
 
 
 def unmet(tx: "Transaction", card: Card) -> list[Summary]:
@@ -37,10 +27,25 @@ def unmet(tx: "Transaction", card: Card) -> list[Summary]:
 def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Sequence[str] = ()) -> None:
     """Refuse a move that the board does not allow. Going back, or reordering, always is."""
     here = tx.columns.showing(card.column)
-    if here != column and (lease := tx.lease(card.id)) and lease.session == tx.actor.session:
+    if (
+        here != column
+        and (lease := tx.lease(card.id))
+        and lease.session == tx.actor.session
+        and lease.stage != CLAIM
+    ):
         raise BoardError("The loop moves this card when you have reported. Leave it where it is.")
     if column.role == "done" and here != column and tx.actor.kind != "person":
-        raise BoardError(f"Only a person can move {quoted(card.title)} to {column.title}.")
+        raise BoardError(
+            f"Only a person can move {quoted(card.title)} to {column.title}.",
+            hint="Ask for a review with `kanban task review`.",
+        )
+    check_prerequisites(tx, card, column, along_with)
+
+
+def check_prerequisites(
+    tx: "Transaction", card: Card, column: Column, along_with: Sequence[str] = ()
+) -> None:
+    here = tx.columns.showing(card.column)
     if tx.columns.past_ready(column) and tx.columns.all.index(column) > tx.columns.all.index(here):
         waiting = [other for other in unmet(tx, card) if column.role != "done" or other.id not in along_with]
         if waiting:
@@ -72,7 +77,11 @@ def has_room(tx: "Transaction", column: Column) -> bool:
 def entering(card: Card, column: Column, position: float) -> Card:
     """A card's marks speak of the column that it was in."""
     card = replace(card, column=column.id, position=position, finished=False, stopped="")
-    return replace(card, blocked="", questions=()) if column.role == "done" else replace(card, cancelled="")
+    return (
+        replace(card, blocked="", questions=())
+        if column.role == "done"
+        else replace(card, cancelled="", forced="")
+    )
 
 
 def positions(
@@ -120,6 +129,15 @@ def at_end_of(tx: "Transaction", card: Card, column: Column) -> Card:
     return entering(card, column, positions(tx, column, 1, moving=[card.id])[0])
 
 
+def in_ready(tx: "Transaction", card: Card) -> Card:
+    """At the top, since work that was begun comes before new work."""
+    here, ready = tx.columns.showing(card.column), tx.columns.with_role("ready") or tx.columns.all[0]
+    if here == ready:
+        return replace(card, cancelled="", forced="")
+    first = next((one.id for one in tx.store.index.in_lane(tx.columns.names_of(ready), limit=1)), None)
+    return entering(card, ready, positions(tx, ready, 1, first, [card.id])[0])
+
+
 def needs_landing(card: Card, column: Column) -> bool:
     return column.role == "done" and bool(card.lands_on) and not card.cancelled
 
@@ -130,7 +148,7 @@ def queue_for_landing(
     """The card stays where it is until its work has landed. Its lease is its place in the queue."""
     if (lease := tx.lease(card.id)) and lease.is_queued:
         return card
-    if lease:
+    if lease and not (lease.stage == CLAIM and lease.is_of(tx.actor)):
         raise ConflictError(
             f"{quoted(card.title)} is held by {lease.holder}. Stop that first, or let it end."
         )

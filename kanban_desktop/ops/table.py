@@ -1,8 +1,9 @@
 """The table of operations. Front ends build their commands from it."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, get_args
 
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.events import Actor, Event
@@ -10,6 +11,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
+    from kanban_desktop.ops.board import Board
     from kanban_desktop.store.transaction import Transaction
 
 P = ParamSpec("P")
@@ -26,6 +28,13 @@ class Help(NamedTuple):
     commas: bool = False
 
 
+class Parameter(NamedTuple):
+    kind: Any
+    help: Help
+    is_required: bool
+    default: Any
+
+
 class Reading(NamedTuple):
     """What an operation that only looks is given. It holds no lock."""
 
@@ -33,6 +42,14 @@ class Reading(NamedTuple):
     actor: Actor
     now: int
     snapshot: Callable[[], Snapshot]
+
+
+class Conducting(NamedTuple):
+    """What an operation is given that calls others, or works on files that are no card's."""
+
+    board: "Board"
+    store: Store
+    now: int
 
 
 class Change(NamedTuple):
@@ -51,28 +68,47 @@ class Change(NamedTuple):
 class Operation(Generic[P, R]):
     name: str
     function: Callable[..., Any]
-    writes: bool
-    # Its words on the command line, if it has a command.
-    command: str
+    # reads, writes or conducts.
+    kind: str
+    # Its words on the command line, if it has a command, and then its aliases.
+    commands: tuple[str, ...]
 
     @property
     def help(self) -> str:
         return (self.function.__doc__ or "").partition("\n")[0]
 
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """Those that a front end offers: the ones with a `Help`."""
+        found: dict[str, Parameter] = {}
+        for name, parameter in inspect.signature(self.function).parameters.items():
+            kind, described, *_ = (*get_args(parameter.annotation), None, None)
+            if isinstance(described, Help):
+                is_required = parameter.default is parameter.empty
+                found[name] = Parameter(
+                    kind, described, is_required, None if is_required else parameter.default
+                )
+        return found
+
 
 OPERATIONS: dict[str, Operation[..., Any]] = {}
 
 
-def _enter(name: str, function: Callable[..., Any], command: str, *, writes: bool) -> Any:
-    OPERATIONS[name] = Operation(name, function, writes, command)
-    return OPERATIONS[name]
+def _entering(name: str, kind: str, commands: tuple[str, ...]) -> Callable[[Callable[..., Any]], Any]:
+    return lambda function: OPERATIONS.setdefault(name, Operation(name, function, kind, commands))
 
 
-def reads(name: str, command: str = "") -> Callable[[Callable[Concatenate[Reading, P], R]], Operation[P, R]]:
-    return lambda function: _enter(name, function, command, writes=False)
+def reads(name: str, *commands: str) -> Callable[[Callable[Concatenate[Reading, P], R]], Operation[P, R]]:
+    return _entering(name, "reads", commands)
 
 
 def writes(
-    name: str, command: str = ""
+    name: str, *commands: str
 ) -> Callable[[Callable[Concatenate["Transaction", P], Card | None]], Operation[P, Change]]:
-    return lambda function: _enter(name, function, command, writes=True)
+    return _entering(name, "writes", commands)
+
+
+def conducts(
+    name: str, *commands: str
+) -> Callable[[Callable[Concatenate[Conducting, P], R]], Operation[P, R]]:
+    return _entering(name, "conducts", commands)

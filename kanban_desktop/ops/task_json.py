@@ -3,20 +3,21 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kanban_desktop.model import criteria, proof
+from kanban_desktop.model import particulars, proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.events import Event, encode
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import Snapshot, is_met, status_of
 from kanban_desktop.model.story import tell
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import Detail, Listing
+from kanban_desktop.settings import declared, files
 from kanban_desktop.store import journal
+from kanban_desktop.store.folder import BoardFolder
 
 
 def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) -> dict[str, Any]:
     column = columns.showing(card.column)
-    share = round(100 * card.ticked / card.criteria) if card.criteria else 0
     return {
         "id": card.id,
         "project": project,
@@ -25,15 +26,18 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
         "column": column.id,
         "column_title": column.title,
         "priority": card.priority,
-        "progress": 100 if column.status in ("review", "done") else share,
+        "progress": 100 if column.status in ("review", "done") and not card.cancelled else card.progress,
         "assignee": encode(card.assignee),
         "assignee_session_id": lease and lease.session,
+        "holder_name": lease and lease.holder,
         "lease_expires_at": lease and lease.expires_at,
         "labels": card.labels,
         "depends_on": card.depends_on,
         "parent_id": card.parent or None,
         "block_reason": card.blocked or None,
         "stop_reason": card.stopped or None,
+        "cancel_reason": card.cancelled or None,
+        "forced_by": card.forced or None,
         "lands_on": card.lands_on or None,
         "proof": proof.state_of(card.proof) or None,
         "proof_text": card.proof or None,
@@ -42,34 +46,58 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
     }
 
 
-def listed(board: Snapshot, card: Summary, project: str) -> dict[str, Any]:
+def project_name(folder: BoardFolder) -> str:
+    return files.load(folder.settings).get(declared.PROJECT_NAME) or folder.project.name
+
+
+def brief(board: Snapshot, card: Summary, project: str) -> dict[str, Any]:
+    """Without its longer texts."""
     return _task(card, board.columns, board.leases.get(card.id), project)
 
 
-def _told(event: Event, columns: Columns) -> dict[str, Any]:
+def _with(task: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    moved_at = more.pop("moved_at", None) or task["updated_at"]
+    return task | more | {"finished_at": moved_at if task["status"] in ("done", "cancelled") else None}
+
+
+def listing(found: Listing, project: str) -> list[dict[str, Any]]:
+    return [_with(brief(found.board, card, project), found.particulars(card.file)) for card in found.cards]
+
+
+def told(event: Event, columns: Columns) -> dict[str, Any]:
     line = tell(event, columns)
-    return journal.as_json(event) | {"text": f"{line.who} {line.what}"}
+    # A plan is read by its own command, and would fill a timeline.
+    data = {key: value for key, value in event.data.items() if key != "body"}
+    names = {"task_id": event.card, "session_id": event.actor.session or None}
+    return journal.as_json(event) | names | {"data": data, "text": f"{line.who} {line.what}"}
+
+
+def dependencies(found: Detail) -> dict[str, Any]:
+    card, columns = found.card, found.columns
+    needs = [
+        {"id": one.id, "title": one.title, "status": status_of(one, columns), "done": is_met(one, columns)}
+        for one in found.needs
+    ]
+
+    def since(name: str) -> int:
+        adding = (e.at for e in found.events if name in e.changes.get("depends_on", ((), ()))[1])
+        return next(adding, card.created_at)
+
+    return {
+        "dependencies": [
+            {"taskId": card.id, "dependsOnId": one.id, "createdAt": since(one.id)} for one in found.needs
+        ],
+        "dependency_details": needs,
+        "unfinished_dependencies": [one["id"] for one in needs if not one["done"]],
+    }
 
 
 def detail(found: Detail, project: str, events: Sequence[Event] | None = None) -> dict[str, Any]:
     card, columns = found.card, found.columns
-    needs = [
-        {
-            "id": other.id,
-            "title": other.title,
-            "status": status_of(other, columns),
-            "done": is_met(other, columns),
-        }
-        for other in found.needs
-    ]
     return {
-        **_task(found.summary, columns, found.lease, project),
-        "body": card.description,
-        "checklist": [item._asdict() for item in criteria.listed(card.criteria)],
+        **_with(_task(found.summary, columns, found.lease, project), particulars.of(card, found.events)),
         "activity": card.activity,
         "questions": card.questions or ((card.blocked,) if card.blocked else ()),
-        "estimate_ms": card.estimate_ms or None,
-        "dependency_details": needs,
-        "unfinished_dependencies": [other["id"] for other in needs if not other["done"]],
-        **({} if events is None else {"timeline": [_told(event, columns) for event in events]}),
+        **dependencies(found),
+        **({} if events is None else {"timeline": [told(event, columns) for event in events]}),
     }

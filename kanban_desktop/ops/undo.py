@@ -9,7 +9,7 @@ from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
 from kanban_desktop.model.story import FIELD_WORDS, who
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops import columns, rules
+from kanban_desktop.ops import columns, holding, rules
 from kanban_desktop.ops.table import Change, writes
 from kanban_desktop.store import columns_file
 
@@ -89,10 +89,10 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
         tx.record("not_landed", card, data={"text": "It was taken out of the queue."})
     elif event.type in ("created", "restored"):
         _check_untouched(card, history[: at + 1], later)
-        tx.delete(card, data | rules.override(tx, card))
+        tx.delete(card, data | holding.end_claim(tx, card))
     else:
         if event.changes.keys() & {"column", "assignee"}:
-            data |= rules.override(tx, card)
+            data |= holding.override(tx, card)
         appended = event.retracted
         if appended and card.activity and not appended.startswith("\n"):
             appended = f"\n\n{appended}"

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kanban_desktop.model import activity, criteria, proof
 from kanban_desktop.model.card import HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError
-from kanban_desktop.model.lease import LEASE_MS, Handoff, Lease
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.notes import record_handoff

@@ -129,6 +129,28 @@ ESCALATE_CARD_MODELS = _flag(
     "Do so even when the card names its own model.",
 )
 
+LEASE_MINUTES: Setting[float] = Setting(
+    "sessions.lease_minutes",
+    kinds.MINUTES,
+    15,
+    "Lease minutes",
+    "How long a claim lasts. Each command renews it.",
+)
+GRACE_MINUTES: Setting[float] = Setting(
+    "sessions.grace_minutes",
+    kinds.MINUTES,
+    10,
+    "Grace minutes",
+    "An agent that is silent for this long loses its cards, unless its process is known to run.",
+)
+PROJECT_NAME = Setting(
+    "project.name",
+    kinds.TEXT,
+    "",
+    "Project name",
+    "What commands call the project, if not by its folder's name.",
+)
+
 CHAT_OPENS = Setting(
     "chat.opens",
     kinds.one_of("", *CLIS),

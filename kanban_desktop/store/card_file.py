@@ -49,6 +49,8 @@ _KEYS = {
     "lands_on": Key("landsOn", values.read_optional_text, values.write_text),
     "proof": Key("proof", values.read_optional_text, values.write_text),
     "changed": Key("changed", values.read_optional_text, values.write_text),
+    "progress": Key("progress", values.read_percent, str),
+    "forced": Key("forced", values.read_optional_text, values.write_text),
 }
 # MWNN Kanban cannot read a card that lacks one of these.
 _REQUIRED = ("id", "title", "column", "position", "created_at")

@@ -76,6 +76,10 @@ class BoardFolder:
         return self.local / "leases"
 
     @property
+    def sessions(self) -> Path:
+        return self.local / "sessions"
+
+    @property
     def runs(self) -> Path:
         return self.local / "runs"
 
@@ -110,10 +114,15 @@ class BoardFolder:
 
     def prepare_journals(self) -> None:
         """A board made elsewhere gets the merge rule along with its first journal."""
-        if not self.journals.exists():
-            self._write_missing(".gitattributes", "")
-            if "merge=union" not in disk.read_text(self.root / ".gitattributes"):
-                disk.append_text(self.root / ".gitattributes", _GITATTRIBUTES)
+        if not self.journals.exists() and not self.has_merge_rule():
+            self.add_merge_rule()
+
+    def has_merge_rule(self) -> bool:
+        path = self.root / ".gitattributes"
+        return path.is_file() and b"merge=union" in path.read_bytes()
+
+    def add_merge_rule(self) -> None:
+        disk.append_text(self.root / ".gitattributes", _GITATTRIBUTES)
 
     def create(self) -> None:
         if self.exists():

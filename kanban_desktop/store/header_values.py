@@ -7,12 +7,13 @@ YAML all the same. Reading takes both; writing produces only what both read alik
 import json
 import math
 import re
-from datetime import UTC, datetime
 from typing import Any
 
 import yaml
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, UNPLACED, Assignee
+from kanban_desktop.model.clock import read_moment
+from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import one_line
 
 _NOTHING = ("", "null", "~")
@@ -111,13 +112,9 @@ def read_position(raw: str) -> float:
 
 
 def read_time(raw: str) -> int:
-    word = _word(raw) or "0"
     try:
-        if re.fullmatch(r"\d{1,15}(\.\d+)?", word):
-            return int(float(word))
-        moment = datetime.fromisoformat(word)
-        return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
-    except (ValueError, OverflowError) as error:
+        return read_moment(_word(raw) or "0")
+    except UsageError as error:
         raise ValueError("it should be epoch milliseconds, or a date such as 2026-12-25") from error
 
 
@@ -135,6 +132,12 @@ def read_priority(raw: str) -> int:
     if word in ("", "medium"):
         return DEFAULT_PRIORITY
     raise ValueError("it should be 0 (urgent) to 4 (lowest)")
+
+
+def read_percent(raw: str) -> int:
+    """Anything else is another tool's `progress`, which must not break the card."""
+    found = re.fullmatch(r"(100|\d\d?) ?%?", _word(raw))
+    return int(found[1]) if found else -1
 
 
 def read_flag(raw: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from kanban_desktop.model.card import Assignee, Summary
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-2.sqlite"
+FILE_NAME = "index-3.sqlite"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS cards (
@@ -20,6 +20,7 @@ CREATE TABLE IF NOT EXISTS cards (
 CREATE INDEX IF NOT EXISTS cards_by_ending ON cards (ending);
 CREATE INDEX IF NOT EXISTS cards_by_lane ON cards (lane, position, id);
 CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text TEXT);
+CREATE TABLE IF NOT EXISTS particulars (file TEXT PRIMARY KEY, json TEXT);
 CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = 1;
@@ -32,6 +33,7 @@ class Row(NamedTuple):
     words: str = ""
     # The text of a card that has no journal yet, to tell later what was edited outside the app.
     source: str = ""
+    particulars: str = "{}"
 
 
 def _summary(values: list[Any]) -> Summary:
@@ -90,17 +92,18 @@ class Index:
 
     def put(self, rows: Iterable[Row], gone: Iterable[str] = ()) -> None:
         with self._guard, self._db as db:
-            for card, stamp, words, source in rows:
+            for card, stamp, words, source, particulars in rows:
                 keys = (card.id, card.id[::-1].casefold(), card.column.casefold(), card.position)
                 db.execute(
                     "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)",
                     (card.file, stamp, *keys, json.dumps(card)),
                 )
                 db.execute("REPLACE INTO words VALUES (?, ?)", (card.file, words))
+                db.execute("REPLACE INTO particulars VALUES (?, ?)", (card.file, particulars))
                 if source:
                     db.execute("INSERT OR IGNORE INTO first_seen VALUES (?, ?)", (card.file, source))
             for file in gone:
-                for table in ("cards", "words", "first_seen"):
+                for table in ("cards", "words", "particulars", "first_seen"):
                     db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
     def stamps(self) -> dict[str, tuple[str, str]]:
@@ -138,6 +141,12 @@ class Index:
     def search(self, words: Sequence[str]) -> set[str]:
         condition = " AND ".join(["instr(text, ?)"] * len(words)) or "1"
         return {row[0] for row in self._rows(f"SELECT file FROM words WHERE {condition}", *words)}
+
+    def particulars(self, file: str) -> dict[str, Any]:
+        return next(
+            (json.loads(row[0]) for row in self._rows("SELECT json FROM particulars WHERE file = ?", file)),
+            {},
+        )
 
     def first_seen(self, file: str) -> str:
         return next((row[0] for row in self._rows("SELECT source FROM first_seen WHERE file = ?", file)), "")

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kanban_desktop.model.card import BLANK
-from kanban_desktop.model.events import Actor, Event, apply
+from kanban_desktop.model.card import BLANK, is_id
+from kanban_desktop.model.events import BOARD, Actor, Event, apply
+from kanban_desktop.model.story import KNOWN_TYPES
+from kanban_desktop.store.folder import BoardFolder
 
 VERSION = 1
 _LAST_MOMENT = 32_000_000_000_000
@@ -16,6 +18,10 @@ class History(NamedTuple):
     # Lines that were torn, or written by a later version. They stay in the file.
     skipped: int = 0
     size: int = 0
+
+    @property
+    def unknown_types(self) -> set[str]:
+        return {event.type for event in self.events} - KNOWN_TYPES
 
 
 def as_json(event: Event) -> dict[str, Any]:
@@ -40,9 +46,16 @@ def line(event: Event) -> str:
     return json.dumps(as_json(event), ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
-def _event(text: bytes, card_id: str) -> Event | None:
+def values_in(text: bytes) -> Any:
+    """Nothing for a line that is torn."""
     try:
-        values = json.loads(text)
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def event_in(values: Any, card_id: str) -> Event | None:
+    try:
         if values["v"] != VERSION or not 0 <= values["ts"] < _LAST_MOMENT:
             return None
         event = Event(
@@ -63,11 +76,17 @@ def _event(text: bytes, card_id: str) -> Event | None:
     return event
 
 
+def read_all(folder: BoardFolder) -> dict[str, History]:
+    """By card id, with the board's own."""
+    ids = (path.stem for path in sorted(folder.journals.glob("*.jsonl")))
+    return {card_id: read(folder.journal(card_id)) for card_id in ids if card_id == BOARD or is_id(card_id)}
+
+
 def read(path: Path) -> History:
     """In order of time, each event once: a merge leaves one clone's lines after the other's."""
     if path.is_symlink() or not path.is_file():
         return History()
     data = path.read_bytes()
-    found = [_event(text, path.stem) for text in data.split(b"\n") if text.strip()]
+    found = [event_in(values_in(text), path.stem) for text in data.split(b"\n") if text.strip()]
     events = {event.id: event for event in found if event}
     return History(tuple(sorted(events.values(), key=lambda event: event.at)), found.count(None), len(data))

@@ -1,11 +1,13 @@
 """Brings the index up to date with the card files, reading only those that changed."""
 
+import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.model import particulars
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.store import disk, stored
@@ -58,7 +60,8 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
         [card.id, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
     )
     stamp = f"{stamp} {found.history.size}"
-    return Row(found.summary, stamp, words.casefold(), "" if found.known else found.source)
+    more = json.dumps(particulars.of(card, found.history.events))
+    return Row(found.summary, stamp, words.casefold(), "" if found.known else found.source, more)
 
 
 def reread(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[str, Summary | None]:

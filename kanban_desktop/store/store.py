@@ -1,5 +1,6 @@
 """One board on disk: its lock, and finding and reading its cards."""
 
+import re
 import sqlite3
 import subprocess
 from collections.abc import Callable, Iterator
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 from kanban_desktop.model.card import Card, Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BusyError, MissingCardError, UnreadableError, UsageError
-from kanban_desktop.model.events import Event, outside_edit
+from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import columns_file, disk, leases, scan, stored
@@ -130,6 +131,9 @@ class Store:
         name = name.strip()
         if found := self.with_id(name):
             return found
+        # An id from agent-kanban may be typed without its zeros.
+        if number := re.fullmatch(r"[tT]-(\d{1,9})", name):
+            name = f"T-{int(number[1]):04}"
         ids = sorted({card.id for card in self.index.ending_in(name, 6)}) if name else []
         if len(ids) > 1:
             raise UsageError(f"Several ids end in {quoted(name)}: {', '.join(ids)}. Give more of it.")
@@ -156,7 +160,23 @@ class Store:
         with suppress(OSError):
             now = min(now, (self.folder.cards / found.file).stat().st_mtime_ns // 1_000_000)
         at = max([now, *(event.at for event in found.history.events[-1:])])
-        return outside_edit(self.before_outside_edit(found), found.card, at)
+        last = "".join(event.id for event in found.history.events[-1:])
+        return outside_edit(self.before_outside_edit(found), found.card, at, last or found.card.id)
+
+    def unjournaled(self, found: Stored, now: int) -> list[Event]:
+        """The events that bring the journal level with the file."""
+        from kanban_desktop.store import card_file
+
+        edits = list(filter(None, [self.outside_edit(found, now)]))
+        if found.known:
+            return edits
+        earlier, past = self.before_outside_edit(found), found.history.events[-1:]
+        data = {"card": whole(earlier), "source": card_file.shell(found.source, found.written)}
+        at = max(
+            [min([earlier.created_at or now, now, *(edit.at for edit in edits)]), *(one.at for one in past)]
+        )
+        event_id = id_from(data["card"], [one.id for one in past])
+        return [Event(earlier.id, "adopted", at, OUTSIDE, data=data, id=event_id), *edits]
 
     def _committed(self, file: str) -> str:
         try:

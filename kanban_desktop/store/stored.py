@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.model import proof
+from kanban_desktop.model import handoff, plans, proof
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import replay
@@ -29,7 +29,13 @@ class Stored(NamedTuple):
 
     @property
     def summary(self) -> Summary:
-        return summarize(self.card, self.file, zlib.crc32(self.source.encode(), len(self.history.events)))
+        events = self.history.events
+        found = summarize(self.card, self.file, zlib.crc32(self.source.encode(), len(events)))
+        if not events:
+            return found
+        return found._replace(
+            has_unread_handoff=bool(handoff.unread(events)), has_plan=bool(plans.versions(events))
+        )
 
 
 def interpret(folder: BoardFolder, file: str, source: str) -> Stored:

@@ -1,7 +1,7 @@
 """The one write path. Operations record events here; the files follow from the reducer."""
 
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,13 +14,13 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError
 from kanban_desktop.model.events import (
     BOARD,
-    OUTSIDE,
     WHOLE,
     Actor,
     Event,
     apply,
     changes_between,
     last_state,
+    replay,
     whole,
 )
 from kanban_desktop.model.lease import Lease
@@ -48,6 +48,11 @@ class _Draft:
     touched: bool = False
 
 
+def _template(card: Card, events: Sequence[Event]) -> str:
+    sources = [event.data.get("source") for event in events if event.type in (*WHOLE, "deleted")]
+    return str(next(filter(None, reversed(sources)), "")) or card_file.fresh(card)
+
+
 class Transaction:
     """Made with the board's lock held. Nothing reaches the disk before `commit`."""
 
@@ -58,6 +63,7 @@ class Transaction:
         self._drafts: dict[str, _Draft] = {}
         self._leases: dict[str, Lease | None] = {}
         self._discarded: list[str] = []
+        self._appends: dict[Path, str] = {}
 
     def card(self, name: str) -> Card:
         draft = self._drafts.get(name) or self._draft(self.store.named(name))
@@ -89,22 +95,13 @@ class Transaction:
     def set_lease(self, card_id: str, lease: Lease | None) -> None:
         self._leases[card_id] = lease
 
-    def _enter_journal(self, draft: _Draft, found: Stored) -> None:
-        """Bring the journal level with the file, before our own event goes on top."""
-        edit = self.store.outside_edit(found, self.now)
-        if not found.known:
-            earlier = self.store.before_outside_edit(found)
-            data = {"card": whole(earlier), "source": card_file.shell(found.source, found.written)}
-            at = max(draft.last_at, min(earlier.created_at or self.now, edit.at if edit else self.now))
-            self.events.append(Event(earlier.id, "adopted", at, OUTSIDE, data=data))
-        if edit:
-            self.events.append(edit)
+    def _touch(self, draft: _Draft) -> None:
+        if draft.found and not draft.touched:
+            self.events += self.store.unjournaled(draft.found, self.now)
+        draft.touched = True
 
     def _emit(self, card_id: str, kind: str, **content: Any) -> None:
-        draft = self._drafts[card_id]
-        if draft.found and not draft.touched:
-            self._enter_journal(draft, draft.found)
-        draft.touched = True
+        self._touch(draft := self._drafts[card_id])
         # Replay goes by time, so a clock that was set back must not reorder a card's events.
         event = Event(card_id, kind, max(self.now, draft.last_at), self.actor, **content)
         draft.card = apply(draft.card, event)
@@ -161,11 +158,29 @@ class Transaction:
             raise MissingCardError(f"The journal has no card {quoted(card_id)}.")
         if self.maybe(card_id) or (self.store.folder.cards / f"{card_id}.md").exists():
             raise BoardError(f"{quoted(card.title)} is on the board already.")
-        sources = [event.data.get("source") for event in events if event.type in (*WHOLE, "deleted")]
-        template = str(next(filter(None, reversed(sources)), "")) or card_file.fresh(card)
-        self._drafts[card_id] = _Draft(f"{card_id}.md", None, template=template, last_at=events[-1].at)
+        self._drafts[card_id] = _Draft(f"{card_id}.md", None, None, _template(card, events), events[-1].at)
         self._emit(card_id, "restored", data={"card": whole(card), **data})
         return card
+
+    def take_in(self, card_id: str, events: Sequence[Event]) -> None:
+        """Merge another journal's events into a card's, as git would, and make the file follow."""
+        if found := self.store.with_id(card_id):
+            self._draft(found)
+        elif (self.store.folder.cards / f"{card_id}.md").exists():
+            raise BoardError(f"{card_id}.md is another card's file.")
+        self._touch(draft := self._drafts.setdefault(card_id, _Draft(f"{card_id}.md", None)))
+        own = [*self.history(card_id), *(event for event in self.events[-2:] if event.card == card_id)]
+        known = {event.id for event in own}
+        self.events += (new := [event for event in events if event.id not in known])
+        merged = sorted([*own, *new], key=lambda event: event.at)
+        draft.card, draft.last_at = replay(merged), merged[-1].at
+        draft.template = _template(draft.card, merged) if draft.card else ""
+        if archived := "".join(event.retracted for event in new if event.type == "archived"):
+            self._appends[self.store.folder.archive(card_id)] = archived
+
+    def record_on_board(self, kind: str, data: Mapping[str, Any]) -> None:
+        at = max([self.now, *(event.at for event in self.history(BOARD))])
+        self.events.append(Event(BOARD, kind, at, self.actor, data=data))
 
     def set_columns(self, columns: Columns, data: Mapping[str, Any] | None = None) -> None:
         if columns != self.columns:
@@ -187,7 +202,8 @@ class Transaction:
         older = activity.older_part(card.activity, _ACTIVITY_KEPT)
         if size > ARCHIVE_PAST_BYTES and older:
             self._emit(card.id, "archived", retracted=older)
-            appends[self.store.folder.archive(card.id)] = older
+            path = self.store.folder.archive(card.id)
+            appends[path] = appends.get(path, "") + older
 
     def _text(self, draft: _Draft) -> str | None:
         if not draft.card:
@@ -216,7 +232,7 @@ class Transaction:
         """Write everything or nothing. Returns the card files that changed."""
         folder = self.store.folder
         drafts = [draft for draft in self._drafts.values() if draft.touched]
-        appends: dict[Path, str] = {}
+        appends = self._appends
         for draft in drafts:
             self._migrate(draft)
             self._archive(draft, appends)

@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 from kanban_desktop.loop import conversations
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.standing import standing
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board import column_commands
+from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
+from kanban_desktop.ui.drawer.plan_view import show_project_plan
 from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 from kanban_desktop.ui.settings.card_models import edit_card_models
 
@@ -132,6 +135,8 @@ ACTIONS = (
     Action("board.restore", "Restore a deleted card…", lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", "Open the project's folder", lambda t: t.page.open_folder()),
     Action("board.worktrees", "Worktrees…", lambda t: WorktreesDialog(t.page).run()),
+    Action("board.plan", "The project's plan…", lambda t: show_project_plan(t.page, t.page.session)),
+    Action("board.doctor", "Check the board…", lambda t: DoctorDialog(t.page).run()),
     Action("board.checks", "Edit the checks…", lambda t: t.window.open_settings("Checks")),
     Action(
         "board.propose",
@@ -192,6 +197,20 @@ ACTIONS = (
         lambda t: t.page.loop.is_working_on(t.cards[0]) or t.page.work.chore_of(t.cards[0]),
     ),
     Action(
+        "card.release",
+        "Release…",
+        lambda t: t.page.cards.release(t.cards[0]),
+        "",
+        lambda t: len(t.cards) == 1 and (lease := t.board.leases.get(t.cards[0].id)) and lease.stage == CLAIM,
+    ),
+    Action(
+        "card.cancel",
+        "Cancel the card…",
+        lambda t: t.page.cards.cancel(t.cards[0]),
+        "",
+        lambda t: len(t.cards) == 1 and t.are_idle() and not is_closed(t.cards[0], t.board.columns),
+    ),
+    Action(
         "card.accept",
         "Accept",
         lambda t: t.page.work.accept(t.cards),
@@ -244,7 +263,7 @@ ACTIONS = (
         "Dismiss",
         lambda t: t.page.session.edit("dismissing a warning", card_ops.dismiss, t.cards[0].id),
         "",
-        lambda t: t.are_idle() and t.cards[0].stopped,
+        lambda t: t.are_idle() and (t.cards[0].stopped or t.cards[0].forced),
     ),
     Action("card.to_ai", "Assign to AI", lambda t: t.page.cards.assign(t.cards, "ai"), "A"),
     Action("card.to_person", "Assign to a person", lambda t: t.page.cards.assign(t.cards, "human"), "H"),
@@ -276,7 +295,7 @@ ACTIONS = (
     Action("card.open_file", "Open file", lambda t: t.page.cards.open_file(t.cards[0].file)),
     *(
         _tab(place, name)
-        for place, name in enumerate(("overview", "timeline", "handoffs", "changes", "checks"))
+        for place, name in enumerate(("overview", "timeline", "handoffs", "plan", "changes", "checks"))
     ),
     Action("column.add", "Add a column…", lambda t: column_commands.add_column(t.page, t.page.session)),
     Action(
@@ -318,6 +337,8 @@ MENUS = {
         "",
         "column.add",
         "board.needs_you",
+        "board.plan",
+        "board.doctor",
         "",
         "loop.start",
         "loop.finish",
@@ -340,6 +361,7 @@ MENUS = {
         "card.run",
         "card.fill_in",
         "card.stop",
+        "card.release",
         "card.continue",
         "",
         "card.accept",
@@ -356,6 +378,7 @@ MENUS = {
         "card.duplicate",
         "card.open_file",
         "",
+        "card.cancel",
         "card.delete",
     ),
     "column": (

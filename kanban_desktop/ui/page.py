@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
+from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.ops import lost_holders
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
@@ -27,6 +29,9 @@ from kanban_desktop.ui.top_bar import TopBar
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.actions import Actions
+
+# A holder that dies changes no file, so it has to be looked for.
+_SWEEP_EVERY_S = 5
 
 
 def _split(direction: Qt.Orientation, main: QWidget, side: QWidget, side_size: int) -> QSplitter:
@@ -63,6 +68,7 @@ class BoardPage(QWidget):
         self.setLayout(layout)
         actions.bind_board_keys(self.board)
 
+        self._ticks = -1
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._tick)
         session.changed.connect(self._show)
@@ -98,6 +104,10 @@ class BoardPage(QWidget):
         self.board.repaint_cards()
         self.dock.tick()
         self.drawer.tick()
+        self._ticks += 1
+        claims = (lease for lease in self.session.snapshot.leases.values() if lease.stage == CLAIM)
+        if not self._ticks % _SWEEP_EVERY_S and any(claims):
+            self.session.spawn(self.session.call(lost_holders.sweep))
 
     def chosen_cards(self) -> list[Summary]:
         """The drawer's card while the keyboard is there, and otherwise the selection."""

@@ -4,7 +4,7 @@ import pytest
 
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, UsageError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import Handoff, handoffs
+from kanban_desktop.model.handoff import Handoff, handoffs
 from kanban_desktop.model.standing import needs_you, standing
 from kanban_desktop.ops import cards, columns, notes, queries, work
 from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, titles

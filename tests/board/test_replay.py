@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor, replay
-from kanban_desktop.model.lease import Handoff
+from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.story import tell
 from kanban_desktop.ops import cards, columns, notes, undo, work
 from kanban_desktop.ops.board import LocalBoard

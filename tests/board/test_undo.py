@@ -2,7 +2,7 @@ import pytest
 
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, columns, notes, undo
 from tests.helpers import add, edit_file, events, file_of, read, titles
 

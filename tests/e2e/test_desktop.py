@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops.board import LocalBoard
 from tests.doubles.mock_model import MockModel
 from tests.e2e import real_agents

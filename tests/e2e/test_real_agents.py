@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from kanban_desktop.agents.transcript import read_tail
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model.handoff import handoffs
 from tests.e2e import real_agents
 from tests.e2e.real_agents import DEFINITION, DONE, run_loop, says, stage
 from tests.helpers import (

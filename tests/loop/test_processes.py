@@ -11,7 +11,8 @@ import pytest
 
 from kanban_desktop.agents.transcript import KEPT_LOGS, read_tail
 from kanban_desktop.loop import recovery
-from kanban_desktop.model.lease import STAGES, handoffs
+from kanban_desktop.model.handoff import handoffs
+from kanban_desktop.model.lease import STAGES
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.board import LocalBoard
 from tests.helpers import (

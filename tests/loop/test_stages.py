@@ -3,7 +3,7 @@
 import pytest
 
 from kanban_desktop.model.card import HUMAN
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.standing import needs_you
 from kanban_desktop.ops import cards, columns, notes
 from tests.doubles import mwnn

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocumentFragmen
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, notes
 from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, until
 from tests.window.user import LEFT, PLAIN

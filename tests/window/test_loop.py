@@ -3,7 +3,7 @@ import subprocess
 
 from PySide6.QtWidgets import QApplication
 
-from kanban_desktop.model.lease import handoffs
+from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import columns
 from kanban_desktop.settings import declared, files
 from tests.helpers import KANBAN, add, add_for_ai, configure, events, read, titles, until

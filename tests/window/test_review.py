@@ -66,7 +66,7 @@ async def test_large_and_binary_files_are_named_and_not_read(shop, agent, user, 
         "write('a.bin', '\\0'); write('b.txt', 'x\\n' * 600_000); write('c.py', 'x\\n' * 30_000); report()"
     )
     await build(user, board)
-    user.press("Ctrl+4")
+    user.press("Ctrl+5")
     await until(lambda: diff_of(user))
     for place, last in enumerate(("A binary file", "Over the limit of 1 MB", "first 20,000 lines")):
         user.drawer.changes.files.select_row(place)
@@ -106,7 +106,7 @@ async def test_a_refused_landing_names_the_file_and_a_conflict_can_go_to_the_age
 
 async def test_the_checks_tab_shows_evidence_maps_a_criterion_and_runs_again(shop, user, board):
     card_id = await build(user, board)
-    user.press("Ctrl+5")
+    user.press("Ctrl+6")
     await shows(user.drawer.checks, "Proven by tests")
     await user.click("Change…")
     await user.choose("A person judges it")

@@ -11,7 +11,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.standing import standing
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards as card_ops
-from kanban_desktop.ops import queries
+from kanban_desktop.ops import queries, transitions
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.parts.dialogs import ask_text, confirmed
 from kanban_desktop.ui.parts.notices import Offer, open_path
@@ -163,6 +163,16 @@ class CardCommands:
             f"duplicating {_named(cards)}", card_ops.duplicate, self._ids(cards)
         )
         self._page.follow([f"{card.id}.md" for card in change.cards])
+
+    async def release(self, card: Summary) -> None:
+        text = "It goes back to Ready with its progress. Its holder is not stopped, and learns of it at its next step."
+        if await confirmed(self._page, "Take the card from its holder?", text, "Release"):
+            await self._session.call(transitions.release, card.id)
+
+    async def cancel(self, card: Summary) -> None:
+        if reason := await ask_text(self._page, f"Cancel {quoted(card.title)}?", "Why?", "Cancel the card"):
+            await self._session.edit("cancelling a card", transitions.cancel, card.id, reason)
+            self._session.offer_undo("Cancelled. No other card waits for it now.")
 
     async def delete(self, cards: Cards) -> None:
         ids = self._ids(cards)

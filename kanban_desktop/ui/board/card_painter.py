@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
-from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.lease import CLAIM, STAGES
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.ops.board import now_ms
@@ -25,6 +25,10 @@ _MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 def _has_tags(card: Summary) -> bool:
     return bool(card.labels) or card.priority != DEFAULT_PRIORITY
+
+
+def _has_bar(card: Summary) -> bool:
+    return bool(card.criteria or card.progress)
 
 
 class CardPainter:
@@ -60,7 +64,7 @@ class CardPainter:
     def height(self, board: Snapshot, card: Summary, width: int) -> int:
         now = standing(board, card)
         rows = 1 + bool(now.text) + _has_tags(card)
-        bar = _BAR + _SPACE if now.state == "running" and card.criteria else 0
+        bar = _BAR + _SPACE if now.state == "running" and _has_bar(card) else 0
         lines = len(self._lines(card.title, width - 2 * _PAD))
         return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + GAP - 2
 
@@ -127,8 +131,8 @@ class CardPainter:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("accent"))
             painter.drawEllipse(QPointF(line.left() + 4, line.center().y()), 4, 4)
-            if card.criteria:
-                for ink, share in (("line", 1.0), ("accent", card.ticked / card.criteria)):
+            if _has_bar(card):
+                for ink, share in (("line", 1.0), ("accent", card.progress / 100)):
                     painter.setBrush(theme.color(ink))
                     painter.drawRoundedRect(
                         QRectF(line.left(), line.bottom() + 4, line.width() * share, _BAR), 2, 2
@@ -143,9 +147,9 @@ class CardPainter:
             return taken
 
         lease = board.leases.get(card.id)
-        lease = lease if lease and lease.stage in STAGES else None
+        lease = lease if lease and lease.stage in (*STAGES, CLAIM) else None
         if name := lease.holder if lease else card.assignee.label if card.assignee else "":
-            width = min(self._chip_width(name), line.width() * 0.42)
+            width = min(self._chip_width(name), line.width() * (0.5 if lease else 0.42))
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
         if card.criteria:
             count = f"{card.ticked}/{card.criteria}"

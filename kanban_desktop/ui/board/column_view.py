@@ -15,7 +15,7 @@ from kanban_desktop.ui.parts import controls
 from kanban_desktop.ui.parts.controls import STRETCH, Elided, IconButton, label, row, styled, tooltip
 from kanban_desktop.ui.parts.fields import LineField
 
-_NARROWEST = 188
+_NARROWEST = 180
 _HINTS = {
     "backlog": "Add an idea with +. A title is enough for the loop.",
     "ready": "Drop cards here when they can be started.",

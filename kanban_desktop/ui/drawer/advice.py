@@ -56,17 +56,18 @@ def _not_landed(page: "BoardPage", now: Standing, detail: Detail, review: Review
         ]
     if review and review.landing and review.landing.mark in now.detail and review.landing.failed:
         return [
-            Offer("Show the checks", partial(page.drawer.run, "card.tab4")),
+            Offer("Show the checks", partial(page.drawer.run, "card.tab5")),
             *_actions(page, "card.force"),
         ]
     return _actions(page, "card.dismiss", "card.discard")
 
 
 def _of_the_work(page: "BoardPage", now: Standing, review: Review | None) -> Advice | None:
-    checks = [Offer("Show the checks", partial(page.drawer.run, "card.tab4"))]
+    checks = [Offer("Show the checks", partial(page.drawer.run, "card.tab5"))]
     if now.state == "review" and review and review.stale:
         return Advice("The checks' result is stale", review.stale, "warning", _actions(page, "card.checks"))
     if now.state == "review" and now.detail:
+        checks = checks if not review or review.receipt else _actions(page, "card.checks")
         return Advice(now.text, now.detail * (now.tone != "bad"), now.tone, checks)
     if review and review.overlaps:
         lines = (f"“{title}”: {diffs.named(files, 3)}" for title, files in review.overlaps)
@@ -86,6 +87,8 @@ def for_card(page: "BoardPage", now: Standing, review: Review | None) -> Advice 
         repair = Offer("Repair it", lambda: page.session.spawn(page.work.repair(detail.summary)))
         text = "Its folder is no longer there. The card's branch and its last snapshot still have the work."
         return Advice("Its worktree is gone", text, "warning", [repair])
+    if now.state in ("forced", "cancelled"):
+        return Advice(now.text, now.detail, now.tone, _actions(page, "card.dismiss"))
     if now.state == "unlanded":
         return Advice(now.text, now.detail, now.tone, _not_landed(page, now, detail, review))
     if now.state in ("failed", "allowance"):

@@ -1,20 +1,23 @@
 """The acceptance criteria: tick, reword, remove and add."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from kanban_desktop.model import criteria
+from kanban_desktop.model import criteria, particulars
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria import Criterion
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.story import who
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import cards
 from kanban_desktop.ui.drawer.drafts import Drafts, Place
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.unsent import Unsent
-from kanban_desktop.ui.parts.controls import IconButton, column, paragraph, row
+from kanban_desktop.ui.parts import times
+from kanban_desktop.ui.parts.controls import Elided, IconButton, column, paragraph, row
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.session import Session
 
@@ -42,11 +45,16 @@ class CriterionRow(QWidget):
         layout = row(self.box, self.text, self.checks, self.remove, spacing=2, margins=(6, 0, 0, 0))
         for widget in (self.box, self.checks, self.remove):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(layout)
+        self.ticked_by = Elided(look="small")
+        self.setLayout(column(layout, row(self.ticked_by, margins=(33, 0, 0, 0)), spacing=0))
         self.box.clicked.connect(lambda done: session.spawn(self._change(done=done)))
 
-    def show_item(self, place: Place, item: Criterion) -> None:
+    def show_item(self, place: Place, item: Criterion, tick: Event | None) -> None:
         self._item = item
+        self.ticked_by.setText(
+            f"{who(tick.actor, self._session.board.actor)} · {times.exact(tick.at)}" if tick else ""
+        )
+        self.ticked_by.setVisible(bool(tick))
         self.box.setChecked(item.done)
         self.box.setAccessibleName(item.text)
         self.text.show_value(place, item.text)
@@ -85,8 +93,8 @@ class CriteriaList(QWidget):
         checks = [next((item.text for item in criteria.listed(line)), line) for line in text.split("\n")]
         await self._session.edit("adding a criterion", cards.edit, card_id, checks=checks)
 
-    def show_card(self, card: Card) -> None:
-        listed = criteria.listed(card.criteria)
+    def show_card(self, card: Card, events: Sequence[Event]) -> None:
+        listed, ticks = criteria.listed(card.criteria), particulars.ticks(card, events)
         items = list(listed[:_MOST_SHOWN])
         drafted = [place.number for place in self._drafts.unsaved if place.card == card.id]
         items += [Criterion("", False)] * (max(drafted, default=0) - len(items))
@@ -101,7 +109,8 @@ class CriteriaList(QWidget):
         for number, one in enumerate(self.rows, 1):
             one.setVisible(number <= len(items))
             if number <= len(items):
-                one.show_item(Place(card.id, "criterion", number), items[number - 1])
+                item = items[number - 1]
+                one.show_item(Place(card.id, "criterion", number), item, ticks.get(item.text))
         more = f"{len(listed) - _MOST_SHOWN} more are in the card's file.\n" * (len(listed) > _MOST_SHOWN)
         self._remarks.setText((more + criteria.remarks(card.criteria)[:4000]).strip())
         self._remarks.setVisible(bool(self._remarks.text()))

@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFrame, QTabWidget
 
 from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.lease import CLAIM, STAGES
 from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import notes, queries
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui.drawer import advice
 from kanban_desktop.ui.drawer.callout import Callout
 from kanban_desktop.ui.drawer.drafts import Drafts, Place
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
+from kanban_desktop.ui.drawer.plan_view import PlanView
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.timeline import Timeline
 from kanban_desktop.ui.drawer.unsent import Unsent
@@ -44,6 +47,7 @@ if TYPE_CHECKING:
 
 _BUTTONS = {
     "card.stop": "danger",
+    "card.release": "",
     "card.accept": "primary",
     "card.rework": "",
     "card.run": "",
@@ -81,11 +85,13 @@ class Drawer(QFrame):
         self.overview = Overview(page, self.drafts)
         self.timeline = Timeline(page)
         self.handoffs = Handoffs(self._session)
+        self.plan = PlanView(self._session)
         self.tabs = named(QTabWidget(), "Parts of the card")
         for tab, name in (
             (self.overview, "Overview"),
             (self.timeline, "Timeline"),
             (self.handoffs, "Handoffs"),
+            (self.plan, "Plan"),
         ):
             self.tabs.addTab(scrolling(column(tab)), name)
         self.reviewing = Reviewing(self, self._session)
@@ -93,10 +99,11 @@ class Drawer(QFrame):
         self.changes, self.checks = ChangesTab(page), ChecksTab(page)
         self.tabs.addTab(self.changes, "Changes")
         self.tabs.addTab(scrolling(column(self.checks)), "Checks")
-        self._parts: list[Overview | Timeline | Handoffs | ChangesTab | ChecksTab] = [
+        self._parts: list[Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab] = [
             self.overview,
             self.timeline,
             self.handoffs,
+            self.plan,
             self.changes,
             self.checks,
         ]
@@ -118,7 +125,13 @@ class Drawer(QFrame):
         self._session.changed.connect(self.follow)
 
     def cards_with_unsaved_text(self) -> list[str]:
-        unsent = (self._unsent_note, self.callout.unsent, self.handoffs.unsent, self.overview.criteria.unsent)
+        unsent = (
+            self._unsent_note,
+            self.callout.unsent,
+            self.handoffs.unsent,
+            self.plan.unsent,
+            self.overview.criteria.unsent,
+        )
         ids = [
             *(place.card for place in self.drafts.unsaved),
             *(card for one in unsent for card in one.cards()),
@@ -137,6 +150,7 @@ class Drawer(QFrame):
 
     def tick(self) -> None:
         self.timeline.tick()
+        self._show_state()
         self._ticks += 1
         # An agent is changing the files that are on show.
         if self.detail and self.detail.lease and self.changes.isVisible() and not self._ticks % 3:
@@ -182,6 +196,17 @@ class Drawer(QFrame):
         finally:
             self._loading = False
 
+    def _show_state(self) -> None:
+        board, cards = self._session.snapshot, self.cards()
+        now = standing(board, cards[0]) if cards else Standing("gone")
+        lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
+        if lease and lease.stage in (*STAGES, CLAIM):
+            # Past that, it is held only while its process is known to run.
+            left = lease.lapses_at - now_ms()
+            text = f"Held by {shortened(lease.holder, 20)}" + f" · {in_words(left)} left" * (left > 0)
+        styled(self._state, "chip", now.tone).setText(text)
+        self._state.setVisible(bool(text))
+
     def _show(self) -> None:
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
@@ -192,8 +217,7 @@ class Drawer(QFrame):
         has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
         self._id.setText(short_id(cards[0].id) if cards else self.file)
-        styled(self._state, "chip", now.tone).setText(shortened(now.detail if by_agent else now.text, 36))
-        self._state.setVisible(bool(now.text))
+        self._show_state()
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.
             one.setVisible(

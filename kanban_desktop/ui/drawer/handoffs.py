@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.model.lease import BY_APP, Handoff, handoffs
+from kanban_desktop.model.handoff import BY_APP, Handoff, handoffs
 from kanban_desktop.model.story import who
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.queries import Detail

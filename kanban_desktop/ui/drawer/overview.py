@@ -158,7 +158,7 @@ class Overview(QWidget):
         self._show_description()
         count = f" · {detail.summary.ticked} of {detail.summary.criteria}" if detail.summary.criteria else ""
         self._criteria_heading.setText(f"Acceptance criteria{count}")
-        self.criteria.show_card(card)
+        self.criteria.show_card(card, detail.events)
         self._show_needs(detail)
         activity = _ENTRY_HEADING.sub(_friendly, card.activity[-_ACTIVITY_SHOWN:])
         self.activity.show_markdown(activity or "*Nothing yet. Notes and the agents' reports appear here.*")

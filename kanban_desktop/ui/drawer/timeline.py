@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.lease import handoff_in
+from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.story import tell
 from kanban_desktop.model.text import counted

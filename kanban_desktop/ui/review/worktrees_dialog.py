@@ -5,28 +5,25 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery import upkeep
 from kanban_desktop.delivery.upkeep import Listed
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, megabytes, one_line
 from kanban_desktop.ui.parts.controls import (
-    STRETCH,
     Elided,
     IconButton,
     button,
     column,
     frame,
     label,
-    paragraph,
     refill,
     row,
-    scrolling,
     tooltip,
 )
-from kanban_desktop.ui.parts.dialogs import confirmed, finished
-from kanban_desktop.ui.tasks import Tasks
+from kanban_desktop.ui.parts.dialogs import confirmed
+from kanban_desktop.ui.report import Report
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -34,32 +31,20 @@ if TYPE_CHECKING:
 _STATES = {"open": ("Not landed", "quiet"), "landed": ("Landed", "good"), "missing": ("Missing", "bad")}
 
 
-class WorktreesDialog(QDialog):
+class WorktreesDialog(Report):
     def __init__(self, page: "BoardPage") -> None:
-        super().__init__(page)
-        self._page, self._board = page, page.session.board
-        self._tasks = Tasks(page.session.notices)
-        self.setWindowTitle("Worktrees")
-        self.resize(680, 440)
-        self.summary, self._problem = paragraph("Measuring…", "muted"), paragraph(tone="bad")
-        self._list = column(spacing=12, margins=(0, 0, 8, 0))
-        tidy = partial(upkeep.remove_landed, self._board)
-        self._tidy = button(
-            "Remove the landed ones", lambda: self._tasks.spawn(self._change(tidy)), "primary"
-        )
+        tidy = partial(upkeep.remove_landed, page.session.board)
+        self._tidy = button("Remove the landed ones", lambda: self.tasks.spawn(self._change(tidy)), "primary")
         self._tidy.setEnabled(False)
-        layout = column(label("Worktrees", "heading"), self.summary, spacing=10, margins=22)
-        layout.addWidget(scrolling(column(self._list, STRETCH)), 1)
-        layout.addWidget(self._problem)
-        layout.addLayout(row(STRETCH, button("Close", self.reject), self._tidy))
-        self.setLayout(layout)
+        super().__init__(page, page.session.notices, "Worktrees", "Measuring…", self._tidy)
+        self._page, self._board = page, page.session.board
 
     def _row(self, one: Listed) -> QWidget:
         path = Elided(one_line(str(one.path)), "small")
         path.setToolTip(tooltip(path.text()))
         name = one.title or f"{one.card}, which is not on the board"
         remove = IconButton(
-            "close", f"Remove the worktree of {name}", lambda: self._tasks.spawn(self._remove(one)), 22
+            "close", f"Remove the worktree of {name}", lambda: self.tasks.spawn(self._remove(one)), 22
         )
         state, tone = _STATES[one.state]
         layout = row(
@@ -76,26 +61,18 @@ class WorktreesDialog(QDialog):
             await self._change(partial(upkeep.remove, self._board, one.card))
 
     async def _change(self, work: Callable[[], object]) -> None:
-        self._problem.clear()
+        self.problem.clear()
         try:
             await self._page.work.in_git(work)
         except BoardError as error:
-            self._problem.setText(str(error))
-        await self._fill()
+            self.problem.setText(str(error))
+        await self.fill()
 
-    async def _fill(self) -> None:
+    async def fill(self) -> None:
         found = await asyncio.to_thread(upkeep.listed, self._board)
         total = f"{counted(len(found), 'worktree')}, {megabytes(sum(one.size for one in found))} in all."
         self.summary.setText(
             total if found else "There is none. A card gets one when an agent begins to build it."
         )
         self._tidy.setEnabled(any(one.state == "landed" for one in found))
-        refill(self._list, list(map(self._row, found)))
-
-    async def run(self) -> None:
-        self._tasks.spawn(self._fill())
-        try:
-            await finished(self, keep=True)
-        finally:
-            await self._tasks.close()
-            self.deleteLater()
+        refill(self.list, list(map(self._row, found)))

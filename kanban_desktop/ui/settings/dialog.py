@@ -44,6 +44,7 @@ _ABOUT = {
     "Checks": "What the app runs to prove the work. The commands are the board's; saving approves them.",
     "Worktrees": "In a git project each card is built on a branch of its own, away from your files.",
     "Limits and fallback": "What a run may spend, and what it does when an attempt does not finish.",
+    "Sharing": "Agents that you start in a terminal claim cards with the kanban command, or through MCP.",
     "Chat": "With the chat agent, you take each prompt to a chat of your own.",
 }
 _ROWS: dict[str, tuple[Setting[Any], ...]] = {
@@ -65,6 +66,7 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.IDLE_MINUTES,
         declared.STAGE_MINUTES,
     ),
+    "Sharing": (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
     "Chat": (declared.CHAT_OPENS, declared.TERMINAL),
 }
 

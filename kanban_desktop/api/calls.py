@@ -1,0 +1,142 @@
+"""One call from an agent or a script: what happens before it, and its result as JSON."""
+
+import os
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from kanban_desktop.agents.redaction import Redactor
+from kanban_desktop.api import identity
+from kanban_desktop.api.identity import Caller
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.events import BOARD
+from kanban_desktop.model.lease import CLAIM, STAGES
+from kanban_desktop.model.snapshot import is_met
+from kanban_desktop.ops import (  # noqa: F401 - importing fills the table
+    briefing,
+    cards,
+    claims,
+    dependencies,
+    handoffs,
+    lost_holders,
+    notes,
+    plans,
+    queries,
+    sessions,
+    task_json,
+    transitions,
+)
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history import doctor, rebuilding, snapshots, transfer  # noqa: F401 - as above
+from kanban_desktop.ops.table import Change, Operation
+from kanban_desktop.store import leases
+
+_RENEWED_EVERY_MS = 60_000
+# They look, and yet only the session's own agent would call them.
+_OWN_LOOKS = (sessions.heartbeat, briefing.resume)
+
+
+class Answer(NamedTuple):
+    data: Any
+    # What the operation gave, for a front end that says more than the JSON does.
+    result: Any
+
+
+def _settle_lost_loop(board: Board) -> None:
+    from filelock import FileLock
+
+    # The loop's own lock is tried first, since loading its recovery takes longer than a command.
+    with suppress(TimeoutError, OSError, BoardError):
+        with FileLock(board.folder.local / "loop.lock", timeout=0):
+            pass
+        from kanban_desktop.loop import recovery
+
+        recovery.recover(board)
+
+
+def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None:
+    """The caller's own claims are renewed first, so that it is never found lost by its own command."""
+    held, now = leases.read_all(board.folder).values(), board.clock()
+    acts = operation.kind == "writes" or operation in _OWN_LOOKS
+    if acts or not (caller.is_assumed or caller.actor.kind == "person"):
+        own = (one for one in held if one.stage == CLAIM and one.is_of(caller.actor))
+        with suppress(BoardError):
+            if caller.session:
+                identity.note_sign_of_life(board.folder, caller.session, now)
+            if any(
+                acts or abs(now - one.seen_at) >= min(_RENEWED_EVERY_MS, one.patience_ms / 10) for one in own
+            ):
+                board.call(claims.renew)
+    if held:
+        board.call(lost_holders.sweep)
+    launched = [one.session for one in held if one.stage in STAGES]
+    if launched and caller.actor.session not in launched and (acts or operation is briefing.context):
+        _settle_lost_loop(board)
+
+
+def _without_secrets(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_without_secrets, value))
+    return Redactor(os.environ, guesses=False)(value) if isinstance(value, str) else value
+
+
+def _worktree(board: Board, task: Mapping[str, Any]) -> dict[str, Any]:
+    """Work that the loop began goes on where it lies."""
+    if not task["lands_on"]:
+        return {"worktree": None}
+    from kanban_desktop.delivery import upkeep
+
+    folder = upkeep.folder_of(board, board.call(queries.show, task["id"]).summary)
+    return {"worktree": folder and str(folder)}
+
+
+def _of_change(board: Board, operation: Operation[..., Any], change: Change, stop: threading.Event) -> Answer:
+    if operation is plans.save:
+        [saved] = (event for event in change.events if event.type == "plan")
+        card, scope = (None, "project") if saved.card == BOARD else (saved.card, "task")
+        versions = board.call(plans.listed, card, scope, "all")
+        own = next(one for one in versions if one["event_id"] == saved.id)
+        return Answer(board.call(plans.show, own["id"]), change)
+    if operation is transitions.remove:
+        return Answer({"id": change.card.id, "title": change.card.title, "removed": True}, change)
+    if change.card.lands_on and (
+        operation is cards.accept or any(e.type == "accepted" for e in change.events)
+    ):
+        from kanban_desktop.delivery import landing
+
+        landing.wait_for(board, change.card.id, stop)
+    found = board.call(queries.show, change.card.id)
+    task = task_json.detail(found, task_json.project_name(board.folder))
+    if operation is notes.hand_off:
+        ids = [event.id for event in change.events]
+        own = next(one for one in handoffs.records(found.events) if one["event_id"] in ids)
+        return Answer(own | {"task_status": task["status"]}, found)
+    if operation in (transitions.done, transitions.cancel, cards.accept):
+        freed = board.snapshot().freed_by(found.card.id) if is_met(found.summary, found.columns) else []
+        task["unblocked"] = [card.id for card in freed]
+    return Answer(task | (_worktree(board, task) if operation is claims.claim else {}), found)
+
+
+def perform(
+    board: Board,
+    caller: Caller,
+    operation: Operation[..., Any],
+    arguments: Mapping[str, Any],
+    stop: threading.Event | None = None,
+) -> Answer:
+    """`stop` ends the wait for a landing."""
+    board = board.acting_as(caller.actor)
+    attend(board, caller, operation)
+    if caller.actor.kind == "agent":
+        arguments = {name: _without_secrets(value) for name, value in arguments.items()}
+    result = board.call(operation, **arguments)
+    if isinstance(result, Change):
+        return _of_change(board, operation, result, stop or threading.Event())
+    if isinstance(result, queries.Detail):
+        return Answer(task_json.detail(result, task_json.project_name(board.folder)), result)
+    if isinstance(result, queries.Listing):
+        return Answer(task_json.listing(result, task_json.project_name(board.folder)), result)
+    return Answer(
+        result | _worktree(board, result["task"]) if operation is briefing.resume else result, result
+    )

@@ -1,0 +1,1 @@
+"""`kanban mcp`: the board's operations as tools."""

@@ -1,0 +1,64 @@
+"""The versions of a card's plan, or of the project's. Each is an event, so none is ever overwritten."""
+
+import difflib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kanban_desktop.model.events import BOARD, Event
+
+DIFF_LINES = 400
+_ID = re.compile(r"PL-(?:(.+)-)?(\d{1,9})", re.IGNORECASE)
+
+
+class Plan(NamedTuple):
+    event: Event
+    version: int
+    is_latest: bool
+
+    @property
+    def card(self) -> str:
+        """Empty for the project's."""
+        return self.event.card * (self.event.card != BOARD)
+
+    @property
+    def id(self) -> str:
+        return id_of(self.card, self.version)
+
+    @property
+    def title(self) -> str:
+        return str(self.event.data.get("title", ""))
+
+    @property
+    def body(self) -> str:
+        return str(self.event.data.get("body", ""))
+
+
+def id_of(card_id: str, version: int) -> str:
+    return f"PL-{card_id}-{version:02}" if card_id else f"PL-{version:04}"
+
+
+def parse_id(text: str) -> tuple[str, int] | None:
+    """The card, which is empty for the project, and the version."""
+    found = _ID.fullmatch(text.strip())
+    return (found[1] or "", int(found[2])) if found else None
+
+
+def versions(events: Sequence[Event]) -> list[Plan]:
+    saved = [event for event in events if event.type == "plan"]
+    return [Plan(event, number, number == len(saved)) for number, event in enumerate(saved, 1)]
+
+
+def attached(events: Sequence[Event]) -> Plan | None:
+    """The version that is in force."""
+    saved = {plan.event.id: plan for plan in versions(events)}
+    for event in reversed(events if saved else ()):
+        named = event.data.get("plan") if event.type == "plan_attached" else event.id
+        if (plan := saved.get(str(named))) and not event.data.get("unattached"):
+            return plan
+    return None
+
+
+def difference(old: Plan, new: Plan) -> list[str]:
+    """As a unified diff."""
+    return list(difflib.unified_diff(old.body.split("\n"), new.body.split("\n"), old.id, new.id, lineterm=""))

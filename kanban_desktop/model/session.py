@@ -1,0 +1,53 @@
+"""An agent's identity on this machine, and the rule for when a holder is lost."""
+
+from dataclasses import dataclass
+from enum import Enum
+from typing import NamedTuple
+
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.lease import Lease
+
+# Someone outside the sandbox may know the holder to be alive, so whoever is inside waits longer.
+_UNSEEN_MS = 3_600_000
+
+
+class Process(NamedTuple):
+    pid: int
+    # Tells it from a later process that is given the same number.
+    started: float
+    # The process namespace in which the number holds.
+    space: str
+
+
+class Life(Enum):
+    ALIVE = "alive"
+    GONE = "gone"
+    UNKNOWN = "unknown"
+    # It has a process, which cannot be seen from here.
+    UNSEEN = "unseen"
+
+
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    agent_name: str
+    started_at: int
+    last_seen_at: int
+    harness: str = ""
+    cwd: str = ""
+    # The terminal that it was started in, if any.
+    terminal: str = ""
+    processes: tuple[Process, ...] = ()
+    # closed or crashed, until it is heard from again.
+    ended: str = ""
+    summary: str = ""
+
+    @property
+    def actor(self) -> Actor:
+        return Actor("agent", self.agent_name, self.id)
+
+
+def is_lost(claim: Lease, life: Life, now: int) -> bool:
+    if life in (Life.ALIVE, Life.GONE):
+        return life is Life.GONE
+    return now > claim.lapses_at + _UNSEEN_MS * (life is Life.UNSEEN)

@@ -1,0 +1,158 @@
+"""Taking a card, and recording the work on it, for agents and people whom the loop did not start."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
+
+from kanban_desktop.model import activity, criteria, proof
+from kanban_desktop.model.card import Card, new_id
+from kanban_desktop.model.clock import duration
+from kanban_desktop.model.columns import Column
+from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.lease import CLAIM, Lease
+from kanban_desktop.model.standing import waits_for
+from kanban_desktop.model.story import who
+from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.ops import holding, lost_holders, rules
+from kanban_desktop.ops.cards import Id
+from kanban_desktop.ops.table import Help, writes
+from kanban_desktop.ops.transitions import require_status
+from kanban_desktop.ops.work import say
+from kanban_desktop.settings import declared, files
+from kanban_desktop.store import leases
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+Ttl = Annotated[str | None, Help("keep it through this much silence, such as 2h", ("--ttl",))]
+Force = Annotated[bool, Help("take it from its holder; this is recorded", ("--force",))]
+# A person runs no commands while they work.
+_PERSON_MS = 12 * 3_600_000
+_LONGEST_MS = 7 * 86_400_000
+
+
+def _terms(tx: "Transaction", lease: Lease, ttl: str | None) -> Lease:
+    if ttl is not None or lease.by_person:
+        length = patience = _PERSON_MS if ttl is None else duration(ttl)
+        if not 0 < length <= _LONGEST_MS:
+            raise UsageError("A lease lasts longer than 0 and at most 7 days.")
+    else:
+        settings = files.load(tx.store.folder.settings)
+        length = round(min(60_000 * settings.get(declared.LEASE_MINUTES), _LONGEST_MS))
+        patience = round(min(length, 60_000 * settings.get(declared.GRACE_MINUTES)))
+    return replace(lease, seen_at=tx.now, expires_at=tx.now + length, patience_ms=patience)
+
+
+def _working_column(tx: "Transaction", card: Card) -> Column:
+    here = tx.columns.showing(card.column)
+    if here.status == "doing":
+        return here
+    target = tx.columns.with_role("in-progress") or tx.columns.with_role("custom", after=here)
+    if not target:
+        raise BoardError("The board has no In Progress column.")
+    if not rules.has_room(tx, target):
+        raise BoardError(f"{target.title} is full: its limit is {target.wip_limit}.", reason="wip_limit")
+    return target
+
+
+@writes("task.claim", "task claim", "task start")
+def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) -> Card:
+    """Take a card that waits for nothing, and move it to In Progress."""
+    found, actor = tx.card(card), tx.actor
+    held = tx.lease(found.id)
+    if held and held.session == actor.session:
+        if held.stage == CLAIM:
+            tx.set_lease(found.id, _terms(tx, held, ttl) if ttl else held.renewed(tx.now))
+        return found
+    holding.refuse_if_launched(tx)
+    # The loop's agent would go on working, so that is stopped from the loop.
+    if held and not (force and held.stage == CLAIM):
+        raise holding.conflict(tx, found, held)
+    require_status(tx, found, "claim")
+    if unmet := rules.unmet(tx, found):
+        raise BoardError(
+            f"{quoted(found.title)} cannot be claimed yet. {waits_for(unmet)}",
+            reason="unfinished_dependencies",
+            unfinished_dependencies=[one.id for one in unmet],
+        )
+    column = _working_column(tx, found)
+    if held:
+        found = lost_holders.hand_off_for(tx, found, held, f"{who(actor)} took the card from it.", "reclaim")
+    lease = Lease(found.id, actor.session or new_id("s"), who(actor), CLAIM, column.id, tx.now, 0)
+    tx.set_lease(found.id, _terms(tx, replace(lease, by_person=actor.kind == "person"), ttl))
+    if tx.columns.find(found.column) != column:
+        found = rules.at_end_of(tx, found, column)
+    found = replace(found, stopped="", finished=False, proof="")
+    return say(tx, "claimed", found, f"{who(actor)} claimed the card", overrode=held and held.holder)
+
+
+@writes("task.renew")
+def renew(tx: "Transaction", ttl: str | None = None) -> None:
+    """Extend all of one's claims."""
+    for lease in leases.read_all(tx.store.folder).values():
+        if lease.stage == CLAIM and lease.is_of(tx.actor):
+            tx.set_lease(lease.card, _terms(tx, lease, ttl) if ttl else lease.renewed(tx.now))
+
+
+def _numbers(section: str, name: str, *, done: bool) -> list[int]:
+    """The criteria that `name` means: by text, else by number, else as a list with commas."""
+    items, name = list(enumerate(criteria.listed(section), 1)), one_line(name)
+    same = [(number, item) for number, item in items if item.text == name]
+    same = same or [(n, item) for n, item in items if name.casefold() in (item.text.casefold(), str(n))]
+    if not same and "," in name:
+        return [number for part in name.split(",") for number in _numbers(section, part, done=done)]
+    if not same:
+        raise BoardError(
+            f"The card has no criterion {quoted(name)}.",
+            reason="checklist_item_not_found",
+            checklist=[item.text for _, item in items],
+            hint="Give its exact text, or its number from 1.",
+        )
+    for number in (number for number, item in same if item.done != done):
+        return [number]
+    raise BoardError(f"{quoted(same[0][1].text)} is {'ticked already' if done else 'not ticked'}.")
+
+
+def _set(section: str, names: Sequence[str], *, done: bool) -> str:
+    for name in names:
+        for number in _numbers(section, name, done=done):
+            section = criteria.changed(section, number, criteria.listed(section)[number - 1].text, done=done)
+    return section
+
+
+@writes("task.progress", "task progress")
+def progress(
+    tx: "Transaction",
+    card: Id,
+    pct: Annotated[int | None, Help("0 to 100; else the share of ticked criteria", ("--pct",))] = None,
+    note: Annotated[str, Help("what has been done", ("--note",))] = "",
+    check: Annotated[Sequence[str], Help("tick a criterion, by its text or number", ("--check",))] = (),
+    uncheck: Annotated[Sequence[str], Help("untick a criterion", ("--uncheck",))] = (),
+    add_check: Annotated[Sequence[str], Help("add a criterion", ("--add-check",))] = (),
+) -> Card:
+    """Record how far the work on a card that you hold has come."""
+    if pct is not None and not 0 <= pct <= 100:
+        raise UsageError(f"Progress is 0 to 100, not {pct}.")
+    old, note = tx.card(card), block(note)
+    if tx.actor.kind != "person" or pct is not None:
+        holding.require(tx, old)
+    data = holding.override(tx, old) | ({"text": note} if note else {})
+    section = criteria.added(old.criteria, add_check) if add_check else old.criteria
+    section = _set(_set(section, check, done=True), uncheck, done=False)
+    pct = pct if pct is not None else -1 if section != old.criteria else old.progress
+    new = replace(
+        old, criteria=section, progress=pct, proof=proof.outdated(old.proof) if add_check else old.proof
+    )
+    entry = note and activity.entry(tx.now, f"Progress from {who(tx.actor)}", note)
+    return tx.record("progress", new, entry=entry, data=data)
+
+
+@writes("task.check", "task check")
+def tick(
+    tx: "Transaction",
+    card: Id,
+    items: Annotated[Sequence[str], Help("a criterion's text, or its number from 1", ("--item",))],
+) -> Card:
+    """Tick criteria of a card that you hold."""
+    found: Card = progress.function(tx, card, check=items)
+    return found

@@ -1,0 +1,136 @@
+"""Looking for what is wrong with a board, and mending what can be mended without loss."""
+
+import graphlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Annotated, Any, NamedTuple
+
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.snapshot import Snapshot, status_of
+from kanban_desktop.model.standing import standing
+from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.ops import cards
+from kanban_desktop.ops.history import rebuilding
+from kanban_desktop.ops.table import Conducting, Help, conducts
+from kanban_desktop.settings import files
+from kanban_desktop.store import disk, journal, scan
+
+ERROR, WARNING = "error", "warning"
+_SEVERITY_OF_STATE = {"broken": ERROR, "lost": ERROR, "forced": WARNING}
+_CODE_OF_STATE = {"broken": "unreadable_card", "lost": "unknown_column", "forced": "forced_done"}
+
+
+class Finding(NamedTuple):
+    severity: str
+    code: str
+    message: str
+    task_id: str | None = None
+    fix: Callable[[], object] | None = None
+
+
+def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding]:
+    now, title = standing(board, card), quoted(card.title)
+    if now.state in _CODE_OF_STATE:
+        yield Finding(
+            _SEVERITY_OF_STATE[now.state], _CODE_OF_STATE[now.state], f"{title}: {now.detail}", card.id
+        )
+    elif now.state == "twin" and not board.is_editable(card):
+        yield Finding(
+            ERROR, "duplicate_id", now.detail, card.id, partial(at.board.call, cards.separate, card.file)
+        )
+    elif status_of(card, board.columns) == "done" and card.criteria and not card.ticked:
+        yield Finding(
+            WARNING, "done_unticked", f"{title} is done, with none of its criteria ticked.", card.id
+        )
+    for name in (name for name in card.depends_on if not board.needed(name)):
+        message = f"{title} waits for {name}, which is not on the board and so is ignored."
+        yield Finding(WARNING, "missing_dependency", message, card.id)
+
+
+def _cycle(board: Snapshot) -> Iterator[Finding]:
+    needs = {card.id: [one.id for one in board.unmet(card)] for card in board if card.depends_on}
+    try:
+        graphlib.TopologicalSorter(needs).prepare()
+    except graphlib.CycleError as error:
+        ring = error.args[1]
+        message = (
+            f"These wait for each other, so none can start: {', '.join(ring[1:])}. Remove one dependency."
+        )
+        yield Finding(ERROR, "dependency_cycle", message, ring[0])
+
+
+def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
+    folder = at.store.folder
+    for path in (
+        path for where in (folder.root, folder.cards, folder.journals) for path in where.glob(".*.tmp")
+    ):
+        yield Finding(
+            WARNING, "leftover_file", f"{path.name} is from a write that was cut off.", None, path.unlink
+        )
+    for path in (path for path in folder.leases.glob("*.json") if path.stem not in board.leases):
+        yield Finding(
+            WARNING, "unreadable_lease", f"The lease {path.name} cannot be read.", None, path.unlink
+        )
+    if folder.journals.exists() and not folder.has_merge_rule():
+        message = ".gitattributes lacks the rule that lets git merge journals."
+        yield Finding(WARNING, "no_merge_rule", message, None, folder.add_merge_rule)
+    yield from (Finding(WARNING, "bad_setting", problem) for problem in files.load(folder.settings).problems)
+
+
+def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
+    histories, fields = journal.read_all(at.store.folder), defaultdict(list)
+    for card_id, history in histories.items():
+        if history.skipped:
+            message = f"{card_id}.jsonl: {counted(history.skipped, 'line')} cannot be read. The rest counts."
+            yield Finding(WARNING, "torn_line", message, card_id)
+        if history.unknown_types:
+            kinds = ", ".join(map(quoted, sorted(history.unknown_types)))
+            message = f"{card_id}.jsonl has events of an unknown type: {kinds}. Their changes count."
+            yield Finding(WARNING, "unknown_event_type", message, card_id)
+    for one in rebuilding.drift_in(at.store, histories) if deep else ():
+        fields[one.task_id].append(f"its file is {one.file}" if one.field == "file" else one.field)
+    for card_id, names in fields.items():
+        message = (
+            f"{card_id} differs from its journal ({', '.join(names)}), as after an edit outside the app."
+        )
+        yield Finding(WARNING, "drift", message, card_id)
+
+
+def _of_index(at: Conducting, board: Snapshot) -> Iterator[Finding]:
+    """The index is only a cache, so looking mends it."""
+    fresh = scan.reread(at.store.folder, at.store.index, board.files)
+    if wrong := sum(board.files[file] != card for file, card in fresh.items()):
+        yield Finding(
+            WARNING, "stale_index", f"The index was wrong about {counted(wrong, 'card')}. It is right now."
+        )
+
+
+def _findings(at: Conducting, *, deep: bool) -> Iterator[Finding]:
+    board = at.store.snapshot()
+    for card in board:
+        yield from _of_card(at, board, card)
+    yield from (*_cycle(board), *_of_folder(at, board), *_of_journals(at, deep=deep))
+    yield from _of_index(at, board) if deep else ()
+
+
+@conducts("doctor.check", "doctor")
+def doctor(
+    at: Conducting,
+    deep: Annotated[bool, Help("also replay the journal, and read every card again", ("--deep",))] = False,
+    fix: Annotated[bool, Help("mend what can be mended without loss", ("--fix",))] = False,
+) -> dict[str, Any]:
+    """Look for what is wrong with the board."""
+    issues = []
+    # Or a write in progress would look like a fault.
+    with at.store.locked():
+        for found in sorted(_findings(at, deep=deep), key=lambda one: one.severity):
+            values = found._asdict() | {"fixable": bool(found.fix), "fixed": False}
+            if values.pop("fix") and fix and found.fix:
+                with suppress(BoardError), disk.saving("the fix"):
+                    found.fix()
+                    values["fixed"] = True
+            issues.append(values)
+    return {"ok": not any(one["severity"] == ERROR and not one["fixed"] for one in issues), "issues": issues}

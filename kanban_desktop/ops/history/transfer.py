@@ -1,0 +1,173 @@
+"""Writing the journal out as files by day, and taking such files in."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from kanban_desktop.model import activity
+from kanban_desktop.model.card import is_id
+from kanban_desktop.model.clock import read_moment
+from kanban_desktop.model.columns import Column, Columns
+from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
+from kanban_desktop.model.events import BOARD, WHOLE, Event
+from kanban_desktop.ops import holding
+from kanban_desktop.ops.history import agent_kanban
+from kanban_desktop.ops.table import Conducting, Help, conducts, writes
+from kanban_desktop.store import columns_file, disk, journal
+from kanban_desktop.store.folder import NAME
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+MAX_IMPORT_BYTES = 200 * 1024 * 1024
+
+
+def _values_in(path: Path) -> list[Any]:
+    return [journal.values_in(line) for line in path.read_bytes().splitlines() if line.strip()]
+
+
+@conducts("board.export", "export")
+def export(
+    at: Conducting,
+    out: Annotated[str | None, Help(f"the folder; else {NAME}/local/export", ("--out",))] = None,
+    since: Annotated[str | None, Help("only from this date, or epoch milliseconds", ("--since",))] = None,
+) -> dict[str, Any]:
+    """Write the board's events as one file for each day. A file that is there only gains lines."""
+    store, start = at.store, read_moment(since) if since else 0
+    target = Path(out).expanduser().resolve() if out else store.folder.local / "export"
+    if target.is_relative_to(store.folder.root) and not target.is_relative_to(store.folder.local):
+        raise UsageError(f"An export cannot go among the board's own files in {NAME}.")
+    with store.locked():
+        board = store.snapshot()
+        events = [event for history in journal.read_all(store.folder).values() for event in history.events]
+        for card in filter(board.is_editable, board):
+            events += store.unjournaled(store.read(card.file), at.now)
+    days = defaultdict(list)
+    for event in sorted((event for event in events if event.at >= start), key=lambda event: event.at):
+        days[target / f"events-{activity.iso(event.at)[:10].replace('-', '')}.jsonl"].append(event)
+    with disk.saving("the export"):
+        target.mkdir(parents=True, exist_ok=True)
+        for path, of_day in days.items():
+            there = (
+                {str(one.get("id")) for one in _values_in(path) if isinstance(one, dict)}
+                if path.exists()
+                else ()
+            )
+            disk.append_text(path, "".join(journal.line(event) for event in of_day if event.id not in there))
+        disk.replace_text(target / "columns.json", columns_file.render(board.columns))
+    left_out = [card.file for card in board if not board.is_editable(card)]
+    return {
+        "path": str(target),
+        "files": [path.name for path in days],
+        "events": sum(map(len, days.values())),
+        "unreadable": left_out,
+    }
+
+
+def _files_in(source: Path) -> list[Path]:
+    """An export, one of its files, a snapshot, or either tool's project folder."""
+    places = (source, *(source / inner / "journal" for inner in (".", NAME, ".kanban")))
+    found = (
+        [source]
+        if source.is_file()
+        else next(filter(None, (sorted(one.glob("*.jsonl")) for one in places)), [])
+    )
+    if not found:
+        raise UsageError(f"There is no .jsonl file in {source}.")
+    if sum(map(disk.size_of, (path.resolve() for path in found))) > MAX_IMPORT_BYTES:
+        raise UsageError("The import is over the limit of 200 MB.")
+    return [path for path in found if path.is_file()]
+
+
+def _ours(values: Any) -> Event | None:
+    card_id = values.get("card") if isinstance(values, dict) else None
+    if not (isinstance(card_id, str) and (card_id == BOARD or is_id(card_id))):
+        return None
+    if not (event := journal.event_in(values, card_id)) or "id" in event.changes:
+        return None
+    with suppress(UnicodeEncodeError):
+        journal.line(event).encode()
+        return event if event.type not in WHOLE or event.data["card"].get("id") == card_id else None
+    return None
+
+
+def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
+    by_card: dict[str, dict[str, Event]] = defaultdict(dict)
+    # A board keeps its own columns.
+    for event in (event for event in events if event.card != BOARD or event.type.startswith("plan")):
+        by_card[event.card][event.id] = event
+    found = {}
+    for card_id, theirs in by_card.items():
+        own = list(journal.read(at.store.folder.journal(card_id)).events)
+        with suppress(UnreadableError):
+            if card := at.store.with_id(card_id):
+                own += at.store.unjournaled(card, at.now)
+        known = {event.id for event in own}
+        compacted = max((event.at for event in own if event.type == "compacted"), default=0)
+        new = [event for event in theirs.values() if event.id not in known and event.at >= compacted]
+        if new and (own or card_id == BOARD or any(event.type in WHOLE for event in new)):
+            found[card_id] = new
+    return found
+
+
+def _like(columns: Columns, theirs: Column) -> Column | None:
+    by_role = columns.with_role(theirs.acts_as) if theirs.acts_as != "custom" else None
+    return columns.find(theirs.title) or by_role
+
+
+@writes("journal.take_in")
+def take_in(tx: "Transaction", events: Mapping[str, Sequence[Event]], columns: Columns | None) -> None:
+    """`columns` are those of the board that the events come from."""
+    holding.refuse_if_launched(tx)
+    for card_id, new in events.items():
+        if card_id == BOARD:
+            tx.events += new
+            continue
+        tx.take_in(card_id, new)
+        card = tx.maybe(card_id)
+        if card and columns and not tx.columns.find(card.column) and (theirs := columns.find(card.column)):
+            if like := _like(tx.columns, theirs):
+                tx.record("moved", replace(card, column=like.id))
+            else:
+                tx.set_columns(Columns((*tx.columns, theirs)))
+
+
+@conducts("board.import", "import")
+def import_events(
+    at: Conducting,
+    source: Annotated[str, Help("an export of this app's or of agent-kanban's, or a snapshot")],
+    dry_run: Annotated[bool, Help("only count what it would add", ("--dry-run",))] = False,
+    keep_project: Annotated[
+        bool, Help("label agent-kanban's tasks with their project", ("--keep-project",))
+    ] = False,
+) -> dict[str, Any]:
+    """Merge another journal into this board's. What the board has already is not added again."""
+    try:
+        paths = _files_in(Path(source).expanduser())
+        lines = [values for path in paths for values in _values_in(path)]
+    except OSError as error:
+        raise UsageError(f"{source} cannot be read: {error.strerror}.") from error
+    described = (folder / "columns.json" for folder in paths[0].resolve().parents[:2])
+    columns = next((columns_file.read(path) for path in described if path.exists()), None)
+    ours, foreign = list(filter(None, map(_ours, lines))), list(filter(agent_kanban.is_line, lines))
+    if not (ours or foreign):
+        raise BoardError(f"No line in {source} is an event of this app's or of agent-kanban's, in UTF-8.")
+    with at.store.locked():
+        at.store.refresh()
+        translation = agent_kanban.Translation(at.store.columns(), keep_project=keep_project)
+        translation.take(foreign)
+        new = _new(at, events := [*ours, *translation.events])
+        if new and not dry_run:
+            at.board.call(take_in, new, columns)
+    added = sum(map(len, new.values()))
+    return {
+        "imported": added,
+        "tasks": sorted(new.keys() - {BOARD}),
+        "not_added": len(events) - added,
+        "skipped_lines": len(lines) - len(ours) - len(foreign) + translation.skipped,
+        "unknown_types": sorted(translation.unknown_types | journal.History(tuple(ours)).unknown_types),
+        "dry_run": dry_run,
+    }

@@ -1,0 +1,164 @@
+"""The verbs that end a claim, or change the status of a card that nobody holds."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any
+
+from kanban_desktop.model import proof
+from kanban_desktop.model.card import HUMAN, Card, summarize
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.snapshot import status_of
+from kanban_desktop.model.story import who
+from kanban_desktop.model.text import block, quoted, shortened
+from kanban_desktop.ops import holding, rules
+from kanban_desktop.ops.cards import Id
+from kanban_desktop.ops.table import Help, writes
+from kanban_desktop.ops.work import MARK_LENGTH, say
+from kanban_desktop.settings import declared, files
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+Reason = Annotated[str, Help("why", ("--reason",))]
+Note = Annotated[str, Help("what was done, and how it was checked", ("--note",))]
+_OPEN = ("backlog", "todo", "doing", "blocked", "review")
+# verb -> (the statuses that it starts from, the one that it leads to).
+_VERBS = {
+    "claim": (("todo", "doing"), "doing"),
+    "block": (("todo", "doing"), "blocked"),
+    "unblock": (("blocked", "backlog"), "todo"),
+    "release": (("doing",), "todo"),
+    "review": (("doing",), "review"),
+    "done": (("todo", "doing", "review"), "done"),
+    "cancel": (_OPEN, "cancelled"),
+    "reopen": (("done", "cancelled", "review", "backlog"), "todo"),
+}
+
+
+def _status(tx: "Transaction", card: Card) -> str:
+    return status_of(summarize(card, ""), tx.columns)
+
+
+def require_status(tx: "Transaction", card: Card, verb: str) -> None:
+    if (status := _status(tx, card)) not in _VERBS[verb][0]:
+        allowed = {other: to for other, (starts, to) in _VERBS.items() if status in starts}
+        raise BoardError(
+            f"`{verb}` does not apply to {quoted(card.title)}, whose status is {status}.",
+            reason="illegal_transition",
+            status=status,
+            legal_transitions=sorted(set(allowed.values())),
+            hint=f"What applies: {', '.join(allowed)}.",
+        )
+
+
+def _begin(tx: "Transaction", name: str, verb: str, *, held: bool = False) -> tuple[Card, dict[str, Any]]:
+    """The card, free of its claim, and the record of whose that was. With `held`, an agent must hold it."""
+    card = tx.card(name)
+    holding.refuse_if_launched(tx)
+    require_status(tx, card, verb)
+    if held and tx.actor.kind != "person":
+        holding.require(tx, card)
+    return card, holding.end_claim(tx, card)
+
+
+def _mark(reason: str) -> str:
+    if not block(reason):
+        raise BoardError("Say why, with --reason.", reason="reason_required")
+    return shortened(block(reason), MARK_LENGTH)
+
+
+@writes("task.block", "task block")
+def block_card(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
+    """Say what a card waits for, and let go of it. It stays blocked until it is answered or unblocked."""
+    found, record = _begin(tx, card, "block")
+    found = replace(rules.in_ready(tx, found), blocked=_mark(reason), questions=())
+    return say(tx, "blocked", found, f"{who(tx.actor)} blocked the card", reason, **record)
+
+
+@writes("task.unblock", "task unblock")
+def unblock(tx: "Transaction", card: Id) -> Card:
+    """Lift a card's block, or take it out of Backlog, and put it in Ready."""
+    found, record = _begin(tx, card, "unblock")
+    kind, found = "unblocked" if found.blocked else "moved", rules.in_ready(tx, found)
+    return say(tx, kind, replace(found, blocked="", questions=()), f"{who(tx.actor)} made it ready", **record)
+
+
+@writes("task.release", "task release")
+def release(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
+    """Give a card back to Ready, with its progress."""
+    found, record = _begin(tx, card, "release", held=True)
+    return say(
+        tx, "released", rules.in_ready(tx, found), f"{who(tx.actor)} released the card", reason, **record
+    )
+
+
+@writes("task.review", "task review")
+def review(tx: "Transaction", card: Id, note: Note = "") -> Card:
+    """Say that the work is finished, and move the card to Verify."""
+    found, record = _begin(tx, card, "review", held=True)
+    if column := tx.columns.with_role("verify"):
+        rules.check_prerequisites(tx, found, column)
+        found = rules.at_end_of(tx, found, column)
+    loop_verifies = column and files.load(tx.store.folder.settings).get(declared.VERIFY_CARDS)
+    if not column or (summarize(found, "").for_ai and not loop_verifies):
+        found = replace(found, assignee=HUMAN)
+    found = replace(found, proof=proof.mark(0, (), ["The app has not run its checks on this work."]))
+    return say(tx, "review", found, f"{who(tx.actor)} asks for a review", note, **record)
+
+
+@writes("task.done", "task done", "task complete")
+def done(
+    tx: "Transaction",
+    card: Id,
+    note: Note = "",
+    force: Annotated[
+        bool, Help("skip the review; an agent's use is shown on the card", ("--force",))
+    ] = False,
+) -> Card:
+    """Move a reviewed card to Done. An agent needs --force for that, and should ask for a review instead."""
+    found, record = _begin(tx, card, "done")
+    by_person, name = tx.actor.kind == "person", who(tx.actor)
+    if not force and not (by_person and _status(tx, found) == "review"):
+        why = "It has not been in review." if by_person else "Done is for a person, or for the app's checks."
+        hint = "Ask for a review with `kanban task review`, or use --force, which is recorded."
+        raise BoardError(f"{quoted(found.title)} was not moved. {why}", reason="force_required", hint=hint)
+    column = tx.columns.named("done")
+    rules.check_prerequisites(tx, found, column)
+    found, lands = replace(found, forced="" if by_person else name), rules.needs_landing(found, column)
+    kind, did = ("done", "finished the card") if by_person else ("forced", "forced the card to Done")
+    found = found if lands else rules.at_end_of(tx, found, column)
+    found = say(tx, kind, found, f"{name} {did}", note, force=force, **record)
+    return rules.queue_for_landing(tx, found, column) if lands else found
+
+
+@writes("task.cancel", "task cancel")
+def cancel(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
+    """Give a card up. It rests in Done, and no other waits for it."""
+    found, record = _begin(tx, card, "cancel")
+    column = tx.columns.with_role("done") or tx.columns.showing(found.column)
+    found = replace(rules.at_end_of(tx, found, column), cancelled=_mark(reason))
+    return say(tx, "cancelled", found, f"{who(tx.actor)} cancelled the card", reason, **record)
+
+
+@writes("task.reopen", "task reopen")
+def reopen(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
+    """Bring a closed or reviewed card back to Ready."""
+    found, record = _begin(tx, card, "reopen")
+    _mark(reason)
+    found = replace(rules.in_ready(tx, found), proof="")
+    return say(tx, "reopened", found, f"{who(tx.actor)} reopened the card", reason, **record)
+
+
+@writes("task.remove", "task rm", "task remove")
+def remove(
+    tx: "Transaction",
+    card: Id,
+    force: Annotated[bool, Help("even if it is not cancelled", ("--force",))] = False,
+) -> Card:
+    """Delete a cancelled card. Its journal stays, so it can be restored."""
+    found = tx.card(card)
+    holding.refuse_if_launched(tx)
+    if not (found.cancelled or force):
+        hint = "Cancel it first, or use --force."
+        raise BoardError(f"{quoted(found.title)} is not cancelled.", reason="task_not_cancelled", hint=hint)
+    tx.delete(found, holding.end_claim(tx, found))
+    return found

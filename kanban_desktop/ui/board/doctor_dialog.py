@@ -1,0 +1,63 @@
+"""What `kanban doctor --deep` finds, with the way to each card and to the fixes."""
+
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.model.text import counted
+from kanban_desktop.ops.history import doctor
+from kanban_desktop.ui.parts.controls import (
+    button,
+    frame,
+    label,
+    paragraph,
+    refill,
+    row,
+)
+from kanban_desktop.ui.report import Report
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+_MOST_SHOWN = 200
+
+
+class DoctorDialog(Report):
+    def __init__(self, page: "BoardPage") -> None:
+        self._fix = button(
+            "Mend what can be mended", lambda: self.tasks.spawn(self.fill(fix=True)), "primary"
+        )
+        waiting = "Reading every card and replaying its journal…"
+        super().__init__(page, page.session.notices, "Check the board", waiting, self._fix)
+        self._page = page
+
+    def _open(self, card_id: str) -> None:
+        self.reject()
+        board = self._page.session.snapshot
+        if card := board.needed(card_id):
+            self._page.open_card(card.file)
+
+    def _row(self, found: dict[str, Any]) -> QWidget:
+        tone = "good" if found["fixed"] else "bad" if found["severity"] == doctor.ERROR else "warning"
+        chip = label("Mended" if found["fixed"] else found["severity"].capitalize(), "chip", tone)
+        chip.setMinimumWidth(66)
+        chip.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        layout = row(spacing=10)
+        layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignTop)
+        layout.addWidget(paragraph(found["message"]), 1)
+        if found["task_id"] and self._page.session.snapshot.needed(found["task_id"]):
+            show = button("Show the card", partial(self._open, found["task_id"]), "link")
+            layout.addWidget(show, 0, Qt.AlignmentFlag.AlignTop)
+        return frame(layout)
+
+    async def fill(self, *, fix: bool = False) -> None:
+        self._fix.hide()
+        found = (await self._page.session.call(doctor.doctor, deep=True, fix=fix))["issues"]
+        left = [one for one in found if not one["fixed"]]
+        more = f" The first {_MOST_SHOWN} are shown." * (len(found) > _MOST_SHOWN)
+        sound = "Nothing is wrong. The card files match their journals."
+        self.summary.setText(f"{counted(len(left), 'thing')} to look at.{more}" if left else sound)
+        self._fix.setVisible(any(one["fixable"] for one in left))
+        refill(self.list, list(map(self._row, found[:_MOST_SHOWN])))
