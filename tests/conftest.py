@@ -1,5 +1,6 @@
 import asyncio
 import inspect
+import json
 import os
 import re
 import signal
@@ -9,11 +10,13 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.cli.main import main
 from kanban_desktop.loop.runner import Orders, Runner
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store.folder import BoardFolder
+from tests.doubles.mock_model import MockModel
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
@@ -112,3 +115,27 @@ def shop(project, agent):
     commit_all(project)
     agent.does("if stage == 'implementation': write(f'{title}.txt', title)\nreport()")
     return project
+
+
+@pytest.fixture
+def run(project, monkeypatch, capsys):
+    """A command's JSON, from this process. `by` is the identity key of the agent that runs it."""
+    monkeypatch.chdir(project)
+    # A command that may land takes over the signals.
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+
+    def run(*arguments, code=0, by=""):
+        monkeypatch.setenv("KANBAN_SESSION_KEY", by)
+        found = main([*arguments, "--json"])
+        captured = capsys.readouterr()
+        assert found == code, captured
+        run.warnings = captured.err
+        return json.loads(captured.out or captured.err)
+
+    return run
+
+
+@pytest.fixture
+def model():
+    with MockModel([]) as mock:
+        yield mock

@@ -1,28 +1,11 @@
-import json
 import os
-import re
-import shlex
 import subprocess
 import sys
 
 import pytest
 
-from kanban_desktop.cli.main import main
 from kanban_desktop.settings import declared
 from tests.helpers import ROOT, add, configure, file_of, kanban
-
-
-@pytest.fixture
-def run(project, monkeypatch, capsys):
-    monkeypatch.chdir(project)
-
-    def run(*arguments, code=0):
-        assert main([*arguments, "--json"]) == code
-        captured = capsys.readouterr()
-        run.warnings = captured.err
-        return json.loads(captured.err if code else captured.out)
-
-    return run
 
 
 def test_a_cards_life(run):
@@ -133,7 +116,7 @@ def test_a_card_command_imports_nothing_heavy(project):
         import sys
         from kanban_desktop.cli.main import main
         assert main(["task", "add", "x"]) == main(["task", "list"]) == 0
-        assert not {"PySide6", "pydantic", "asyncio", "watchdog", "psutil"} & sys.modules.keys()
+        assert not {"PySide6", "pydantic", "asyncio", "watchdog", "psutil", "mcp"} & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", code], cwd=project, check=True, capture_output=True)
 
@@ -150,15 +133,6 @@ def test_a_bad_setting_is_named_and_a_board_cannot_choose_the_program(board, pro
     )
     assert "`agents.script.command` counts only in your own settings" in errors
     assert len(agent.launches) == 3
-
-
-@pytest.mark.parametrize("page", ["resources/board-readme.md", "docs/commands.md"])
-def test_documented_commands_work(run, page):
-    card_id = run("task", "add", "Example")["id"]
-    examples = re.findall(r"^kanban (task .*)", (ROOT / page).read_text(encoding="utf-8"), re.MULTILINE)
-    assert examples
-    for example in examples:
-        run(*shlex.split(example.replace("ID", card_id), comments=True))
 
 
 def test_every_setting_is_documented():

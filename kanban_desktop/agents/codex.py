@@ -43,6 +43,8 @@ def _serving(tools: Tools) -> list[str]:
         "command": program,
         "args": arguments,
         "default_tools_approval_mode": "approve",
+        # Otherwise the first turns begin without the tools.
+        "required": True,
         "startup_timeout_sec": 60,
     }
     # JSON's strings and lists are TOML's too, unless an emoji is escaped.

@@ -203,14 +203,18 @@ def every_command() -> Iterator[Command]:
     yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
 
 
+def _place(command: Command) -> tuple[int, int, bool]:
+    """A group comes after the commands beside it, and before those under it."""
+    first, *rest = command.words.split()
+    return _FIRST_WORDS.index(first), len(rest), not command.fill
+
+
 def parse(argv: Sequence[str]) -> argparse.Namespace:
     shared: dict[str, Any] = {"parents": [_everywhere()], "allow_abbrev": False}
     about = "A kanban board of Markdown files, which people and coding agents share."
     parsers = {"": _Parser(prog="kanban", description=about, epilog=_EPILOG, **shared)}
     under: dict[str, Any] = {}
-    for command in sorted(
-        every_command(), key=lambda one: (_FIRST_WORDS.index(one.words.split()[0]), " " in one.words)
-    ):
+    for command in sorted(every_command(), key=_place):
         above, _, name = command.words.rpartition(" ")
         # Agents call this constantly, and building every parser takes as long as the command.
         if not set(above.split()) <= set(argv):

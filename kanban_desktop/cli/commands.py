@@ -105,9 +105,9 @@ def call(options: Namespace) -> int:
 
 
 def serve_mcp(options: Namespace) -> None:
-    from kanban_desktop.mcp_server import server
+    from kanban_desktop.mcp_server.server import serve
 
-    server.serve(lambda: _folder(options), options.session)
+    serve(lambda: _folder(options), options.session)
 
 
 def run_loop(options: Namespace) -> int:

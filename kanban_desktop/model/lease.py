@@ -13,7 +13,6 @@ CHECKS, ACCEPTED, LANDING = "checks", "accepted", "landing"
 # Held by someone whom the loop did not start: an agent in a terminal, or a person.
 CLAIM = "claim"
 DOING = {
-    CLAIM: "Claimed",
     "definition": "Defining",
     "triage": "Triaging",
     "implementation": "Implementing",

@@ -6,7 +6,7 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, shortened
 
 # How a card's `stopped` mark begins when its attempt was not at fault.
 OUT_OF_USAGE = "Out of usage"
@@ -85,7 +85,12 @@ def standing(board: Snapshot, card: Summary) -> Standing:
     if fault := _fault(board, card):
         return fault
     if lease := board.leases.get(card.id):
-        return Standing("running", DOING.get(lease.stage, "Working"), "accent", f"Held by {lease.holder}")
+        return Standing(
+            "running",
+            DOING.get(lease.stage, shortened(lease.holder, 40)),
+            "accent",
+            f"Held by {lease.holder}",
+        )
     if card.cancelled:
         return Standing("cancelled", "Cancelled", "quiet", card.cancelled)
     role = board.column_of(card).acts_as
@@ -97,7 +102,7 @@ def standing(board: Snapshot, card: Summary) -> Standing:
         detail = f"Its work is not on {card.lands_on}, so the cards that wait for it still wait."
         return Standing("unlanded", NOT_LANDED, "warning", detail)
     if role == "done" and card.forced:
-        detail = f"{card.forced} put it here, without the app's checks or a person's review."
+        detail = f"{card.forced} put it in Done without the app's checks or a person's review."
         return Standing("forced", "Forced to Done", "warning", detail)
     if role == "done":
         return Standing("failed", "Not confirmed", "bad", card.stopped) if card.stopped else Standing("done")

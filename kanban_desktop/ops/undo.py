@@ -16,8 +16,8 @@ from kanban_desktop.store import columns_file
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
-# The books are kept by the app, not by the person.
-_BOOKKEEPING = ("adopted", "outside", "archived", "migrated", "not_landed")
+# The books are kept by the app, not by the person. A plan's versions are never taken back.
+_BOOKKEEPING = ("adopted", "outside", "archived", "migrated", "not_landed", "plan", "plan_attached")
 
 
 def steps_of(change: Change) -> list[tuple[str, str]]:

@@ -11,8 +11,24 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor, replay
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.story import tell
-from kanban_desktop.ops import cards, columns, notes, undo, work
+from kanban_desktop.ops import (
+    briefing,
+    cards,
+    claims,
+    columns,
+    dependencies,
+    lost_holders,
+    notes,
+    plans,
+    queries,
+    sessions,
+    transitions,
+    undo,
+    work,
+)
 from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.ops.history import doctor, rebuilding, snapshots, transfer
+from kanban_desktop.ops.table import Change
 from kanban_desktop.store import card_file, journal
 from kanban_desktop.store.folder import BoardFolder
 from tests.board.test_card_files import TEXT
@@ -62,6 +78,24 @@ def other(board, number):
     return found[number % len(found)].id
 
 
+def agent_of(board, number):
+    return board.acting_as(Actor("agent", "Pi", f"s-pi{number % 2}"))
+
+
+def later(board):
+    twin = board.acting_as(board.actor)
+    twin.clock = lambda: board.clock() + 3_600_000
+    return twin
+
+
+def held(action):
+    def claim_first(board, card, text, number):
+        agent_of(board, number).call(claims.claim, card.id, force=True)
+        return action(agent_of(board, number), card, text, number)
+
+    return claim_first
+
+
 ACTIONS = {
     "add": lambda b, c, t, n: b.call(cards.add, f"T{t}", t, [t, "a"], column=column(b, n)),
     "edit": lambda b, c, t, n: b.call(cards.edit, c.id, t, t, [t], "human:" + t, n % 5, [t]),
@@ -77,9 +111,41 @@ ACTIONS = {
     "tick": tick,
     "attempt": attempt,
     "outside": edit_outside,
+    "claim": lambda b, c, t, n: agent_of(b, n).call(claims.claim, c.id, force=n % 3 == 0),
+    "progress": held(
+        lambda b, c, t, n: b.call(claims.progress, c.id, n if n % 2 else None, t, add_check=[t])
+    ),
+    "check": held(lambda b, c, t, n: b.call(claims.tick, c.id, ["1"])),
+    "yield": held(lambda b, c, t, n: b.call(notes.hand_off, c.id, f"H{t}", t, [t])),
+    "release": held(lambda b, c, t, n: b.call(transitions.release, c.id, t)),
+    "review": held(lambda b, c, t, n: b.call(transitions.review, c.id, t)),
+    "end": held(lambda b, c, t, n: b.call(sessions.end, t)),
+    "lost": held(lambda b, c, t, n: later(b).call(lost_holders.sweep)),
+    "block": lambda b, c, t, n: b.call(transitions.block_card, c.id, f"R{t}"),
+    "unblock": lambda b, c, t, n: b.call(transitions.unblock, c.id),
+    "done": lambda b, c, t, n: agent_of(b, n).call(transitions.done, c.id, t, force=True),
+    "cancel": lambda b, c, t, n: b.call(transitions.cancel, c.id, f"R{t}"),
+    "reopen": lambda b, c, t, n: b.call(transitions.reopen, c.id, f"R{t}"),
+    "remove": lambda b, c, t, n: b.call(transitions.remove, c.id, force=n % 2 == 0),
+    "restore": lambda b, c, t, n: [b.call(cards.restore, one.id) for one in b.call(queries.deleted)[:1]],
+    "add dependency": lambda b, c, t, n: b.call(dependencies.add, c.id, other(b, n)),
+    "remove dependency": lambda b, c, t, n: [b.call(dependencies.remove, c.id, one) for one in c.depends_on],
+    "plan": lambda b, c, t, n: b.call(plans.save, "T", f"P{t}", c.id if n % 3 else None, n % 2 == 0),
+    "attach": lambda b, c, t, n: b.call(plans.attach, f"PL-{c.id}-01", c.id),
+    "context": lambda b, c, t, n: agent_of(b, n).call(briefing.context),
+    "resume": lambda b, c, t, n: agent_of(b, n).call(briefing.resume, c.id),
+    "send back": lambda b, c, t, n: b.call(cards.send_back, [c.id], t),
+    "accept": lambda b, c, t, n: b.call(cards.accept, c.id),
+    "dismiss": lambda b, c, t, n: b.call(cards.dismiss, c.id),
+    "models": lambda b, c, t, n: b.call(cards.set_models, c.id, {"codex": f"m{n}"}, {}),
+    "export": lambda b, c, t, n: b.call(transfer.import_events, b.call(transfer.export)["path"]),
+    "compact": lambda b, c, t, n: b.call(snapshots.compact, 0),
+    "doctor": lambda b, c, t, n: b.call(doctor.doctor, deep=True, fix=True),
 }
 STEPS = st.lists(
-    st.tuples(st.sampled_from([*ACTIONS, "undo", "undo"]), TEXT, st.integers(0, 29)), min_size=10, max_size=25
+    st.tuples(st.sampled_from([*ACTIONS, *["undo", "add"] * 4]), TEXT, st.integers(0, 29)),
+    min_size=15,
+    max_size=40,
 )
 _numbers = itertools.count()
 
@@ -95,7 +161,7 @@ def test_replaying_the_journal_gives_the_files(tmp_path, steps):
         changes = []
         for name, text, number in steps:
             if not board.snapshot().files:
-                changes.append(board.call(cards.add, "Seed"))
+                changes.append(board.call(cards.add, "Seed", checks=["a"]))
             with suppress(BoardError):
                 if name == "undo":
                     change = board.call(undo.undo, undo.steps_of(changes[-1 - number % min(3, len(changes))]))
@@ -103,7 +169,7 @@ def test_replaying_the_journal_gives_the_files(tmp_path, steps):
                     change = ACTIONS[name](
                         board, board.snapshot().card(other(board, number * 7)), text, number
                     )
-                changes += [change] if change else []
+                changes += [change] if isinstance(change, Change) else []
 
         for path in set(folder.journals.glob("card-*")):
             history, file = journal.read(path), file_of(board, path.stem)
@@ -113,4 +179,6 @@ def test_replaying_the_journal_gives_the_files(tmp_path, steps):
         assert {path.stem for path in folder.cards.iterdir()} <= {
             path.stem for path in folder.journals.iterdir()
         }
+        found = board.call(rebuilding.rebuild)
+        assert (found["drift"], found["unknown_types"]) == ([], [])
         wait_for(lambda: board.snapshot() == cold.snapshot())

@@ -35,7 +35,10 @@ def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding
     now, title = standing(board, card), quoted(card.title)
     if now.state in _CODE_OF_STATE:
         yield Finding(
-            _SEVERITY_OF_STATE[now.state], _CODE_OF_STATE[now.state], f"{title}: {now.detail}", card.id
+            _SEVERITY_OF_STATE[now.state],
+            _CODE_OF_STATE[now.state],
+            f"{title}: " * (not card.broken) + now.detail,
+            card.id,
         )
     elif now.state == "twin" and not board.is_editable(card):
         yield Finding(

@@ -165,7 +165,7 @@ class CardCommands:
         self._page.follow([f"{card.id}.md" for card in change.cards])
 
     async def release(self, card: Summary) -> None:
-        text = "It goes back to Ready with its progress. Its holder is not stopped, and learns of it at its next step."
+        text = "It goes back to Ready with its progress. Its holder learns of that at its next command."
         if await confirmed(self._page, "Take the card from its holder?", text, "Release"):
             await self._session.call(transitions.release, card.id)
 

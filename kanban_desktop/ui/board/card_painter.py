@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
-from kanban_desktop.model.lease import CLAIM, STAGES
+from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.ops.board import now_ms
@@ -147,9 +147,9 @@ class CardPainter:
             return taken
 
         lease = board.leases.get(card.id)
-        lease = lease if lease and lease.stage in (*STAGES, CLAIM) else None
+        lease = lease if lease and lease.stage in STAGES else None
         if name := lease.holder if lease else card.assignee.label if card.assignee else "":
-            width = min(self._chip_width(name), line.width() * (0.5 if lease else 0.42))
+            width = min(self._chip_width(name), line.width() * 0.42)
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
         if card.criteria:
             count = f"{card.ticked}/{card.criteria}"

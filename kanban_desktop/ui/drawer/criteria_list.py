@@ -46,7 +46,7 @@ class CriterionRow(QWidget):
         for widget in (self.box, self.checks, self.remove):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
         self.ticked_by = Elided(look="small")
-        self.setLayout(column(layout, row(self.ticked_by, margins=(33, 0, 0, 0)), spacing=0))
+        self.setLayout(column(layout, row(self.ticked_by, margins=(32, 0, 0, 4)), spacing=0))
         self.box.clicked.connect(lambda done: session.spawn(self._change(done=done)))
 
     def show_item(self, place: Place, item: Criterion, tick: Event | None) -> None:
