@@ -97,6 +97,27 @@ async def window_figures(app: QApplication, project: Path) -> None:
     await window.quit()
 
 
+async def insights_figures(app: QApplication, project: Path) -> None:
+    window = MainWindow(app)
+    window.resize(1440, 900)
+    window.show()
+    await opening(window, project, "With a journal, no index")
+    await window.close_board()
+    page = await opening(window, project, "With a journal, index warm")
+    start, pauses = perf_counter(), [0.0]
+    page.show_insights()
+    assert page.insights
+    while not page.insights.figures:
+        before = perf_counter()
+        await asyncio.sleep(0.001)
+        pauses.append(perf_counter() - before)
+    window.repaint()
+    events = sum(path.read_bytes().count(b"\n") for path in page.session.board.folder.journals.iterdir())
+    show(f"Open Insights, {events:,} events", [perf_counter() - start])
+    show("Open Insights: longest pause of the window", [max(pauses)])
+    await window.quit()
+
+
 def command_figures(project: Path) -> None:
     for command in (
         "task show card-gen-7",
@@ -119,12 +140,14 @@ def main() -> None:
         project = Path(folder, "project")
         os.environ.update(KANBAN_HOME=folder, KANBAN_AGENT_PATH=folder)
         os.environ.pop("KANBAN_BOARD", None)
-        make = [sys.executable, str(ROOT / "tests" / "doubles" / "make_board.py")]
-        subprocess.run([*make, str(project), *(sys.argv[1:2] or ["10000"])], check=True)
+        for script, made in (("make_board.py", project), ("make_history.py", Path(folder, "history"))):
+            make = [sys.executable, str(ROOT / "tests" / "doubles" / script), str(made)]
+            subprocess.run([*make, *(sys.argv[1:2] or ["10000"])], check=True)
         app = QApplication([])
         app.setQuitOnLastWindowClosed(False)
         with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(app)) as runner:
             runner.run(window_figures(app, project))
+            runner.run(insights_figures(app, Path(folder, "history")))
         command_figures(project)
 
 

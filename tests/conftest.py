@@ -14,8 +14,9 @@ from kanban_desktop.cli.main import main
 from kanban_desktop.loop.runner import Orders, Runner
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.settings import declared, files
+from kanban_desktop.settings import declared, files, secrets
 from kanban_desktop.store.folder import BoardFolder
+from tests.doubles.licensing import Keyring, MockPolar
 from tests.doubles.mock_model import MockModel
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 
@@ -41,7 +42,7 @@ def pytest_runtest_makereport(item, call):
 
 @pytest.fixture(autouse=True)
 def own_machine(tmp_path, monkeypatch):
-    """No test sees the user's settings, git configuration or agent CLIs."""
+    """No test sees the user's settings, keyring, git configuration or agent CLIs."""
     for name in [name for name in os.environ if re.match(_OF_THE_CALLER, name)]:
         monkeypatch.delenv(name)
     (tmp_path / "agents").mkdir()
@@ -50,6 +51,7 @@ def own_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("KANBAN_HOME", str(tmp_path / "kanban-home"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 
 
 @pytest.fixture
@@ -138,4 +140,23 @@ def run(project, monkeypatch, capsys):
 @pytest.fixture
 def model():
     with MockModel([]) as mock:
+        yield mock
+
+
+@pytest.fixture
+def keyring(monkeypatch):
+    monkeypatch.setattr(secrets, "backend", lambda: held)
+    held = Keyring()
+    yield held
+    held.unlocked.set()
+
+
+@pytest.fixture
+def polar(tmp_path, monkeypatch, keyring):
+    """A build with the seller's ids, whose license server is on loopback."""
+    with MockPolar() as mock:
+        (tmp_path / "release.json").write_text(json.dumps(mock.release))
+        monkeypatch.setattr("kanban_desktop.license.polar.RELEASE_FILE", tmp_path / "release.json")
+        monkeypatch.setattr("kanban_desktop.license.polar.PAUSE_S", 0)
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
         yield mock

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping
 
 HIDDEN = "[redacted]"
+# An agent's name for itself, which is no secret.
+_IDENTITY = "KANBAN_SESSION_KEY"
 _SECRET_NAME = re.compile(
     r"(?:^|_)(?:KEY|APIKEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(?:_|$)", re.IGNORECASE
 )
@@ -39,7 +41,9 @@ class Redactor:
     def __init__(self, environment: Mapping[str, str], *, guesses: bool = True) -> None:
         """Without `guesses`, text such as `token = 12345678` stays: only sure secrets go."""
         self._patterns = [one for one in _COMPILED if guesses or "keep" not in one[1].groupindex]
-        values = {value for name, value in environment.items() if _SECRET_NAME.search(name)}
+        values = {
+            value for name, value in environment.items() if _SECRET_NAME.search(name) and name != _IDENTITY
+        }
         self._known = sorted(
             (value for value in values if len(value) >= _SHORTEST_SECRET), key=len, reverse=True
         )

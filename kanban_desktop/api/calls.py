@@ -59,6 +59,8 @@ def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None
     """The caller's own claims are renewed first, so that it is never found lost by its own command."""
     held, now = leases.read_all(board.folder).values(), board.clock()
     acts = operation.kind == "writes" or operation in _OWN_LOOKS
+    if acts and caller.is_assumed and caller.session:
+        caller = identity.named(board.folder, caller.session.id)
     if acts or not (caller.is_assumed or caller.actor.kind == "person"):
         own = (one for one in held if one.stage == CLAIM and one.is_of(caller.actor))
         with suppress(BoardError):

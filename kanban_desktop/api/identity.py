@@ -78,8 +78,17 @@ def origin_in(environment: Mapping[str, str]) -> Origin:
     return Origin(key.text, key.harness, os.getcwd(), _terminal(), _processes_of(key, environment))
 
 
+def _restarted(folder: BoardFolder, session: Session, environment: Mapping[str, str]) -> Session:
+    """A session that speaks after its process has ended lives on in another."""
+    if processes.life_of(session.processes) is Life.GONE:
+        session = replace(session, processes=_processes_of(key_in(environment), environment))
+        sessions.write(folder, session)
+    return session
+
+
 def named(folder: BoardFolder, session_id: str, *, must_exist: bool = True) -> Caller:
     if session := sessions.read(folder, session_id):
+        session = _restarted(folder, session, os.environ)
         return Caller(session.actor, session)
     holder = next((one.holder for one in leases.read_all(folder).values() if one.session == session_id), "")
     if not holder and must_exist:
@@ -118,9 +127,7 @@ def caller_in(folder: BoardFolder, flag: str | None, environment: Mapping[str, s
         return named(folder, given, must_exist=False)
     key = key_in(environment)
     if session := sessions.with_key(folder, key.text):
-        # A harness that is resumed keeps its key, in a new process.
-        if session.processes and key.program and processes.life_of(session.processes) is Life.GONE:
-            sessions.write(folder, session := replace(session, processes=_processes_of(key, environment)))
+        session = _restarted(folder, session, environment) if key.text else session
         if key.text or _terminal() in ("", session.terminal):
             return Caller(session.actor, session, is_assumed=not key.text)
     elif key.harness:

@@ -1,6 +1,7 @@
 """Teaching a project's agents the board: a block in AGENTS.md, a skill, and the MCP server's entry."""
 
 import json
+import os
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -64,11 +65,11 @@ def install(
     files = []
     for name, edit in edits.items():
         # AGENTS.md is often a link to CLAUDE.md. One that came with a clone may lead anywhere.
-        path = (project / name).resolve()
-        if not (path.is_relative_to(project) or Path(name).is_absolute()):
+        path = disk.typed_path(name, project)
+        if not (path.is_relative_to(project) or os.path.isabs(os.path.expanduser(name))):
             raise BoardError(f"{name} leads out of the project, to {path}. Nothing was written.")
         try:
-            old = disk.read_text(path) if path.exists() else ""
+            old = disk.read_text(path) if os.path.lexists(path) else ""
             if (new := edit(old)) != old:
                 outdated[path] = new
         except UnreadableError as error:

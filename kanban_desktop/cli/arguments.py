@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, NoReturn, get_args, get_origin
 from kanban_desktop import __version__
 from kanban_desktop.api import calls, protocol  # noqa: F401 - importing fills the table
 from kanban_desktop.cli import commands
+from kanban_desktop.insights import figures
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, plans, queries
 from kanban_desktop.ops.table import OPERATIONS, Operation, Parameter
@@ -27,7 +28,19 @@ _FIRST_WORDS = (
         "checks",
         "worktree",
     ),
-    *("config", "mcp", "install-protocol", "doctor", "rebuild", "export", "import", "snapshot", "compact"),
+    *(
+        "insights",
+        "license",
+        "config",
+        "mcp",
+        "install-protocol",
+        "doctor",
+        "rebuild",
+        "export",
+        "import",
+        "snapshot",
+        "compact",
+    ),
 )
 _GROUPS = {
     "task": "Add, claim, change and list cards.",
@@ -57,6 +70,12 @@ _CONFIG = {
     "path": "Show where the settings files are.",
     "import": "Take MWNN Kanban's values from .vscode/settings.json into the board's settings.",
 }
+_LICENSE = {
+    "status": "Show whether Pro is on, and the keyring's state.",
+    "activate": "Enter a license key, at a prompt or on standard input.",
+    "deactivate": "Free this device's slot, and take the key out of the keyring.",
+    "trial": "Start the 14-day trial of Pro.",
+}
 _EPILOG = (
     "An agent begins with `kanban context`. Exit codes: 1 the command is wrong, "
     "2 the board does not allow it, 3 someone else holds the card, 4 busy, 5 no board."
@@ -65,6 +84,8 @@ _EPILOG = (
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        # argparse quotes what it does not understand, which here may be a key.
+        message = "That is not one of its commands" if "license" in self.prog.split() else message
         raise UsageError(f"{message}. See `{self.prog} --help`.", usage=self.format_usage().strip())
 
 
@@ -127,6 +148,8 @@ def _add_operation(operation: Operation[..., Any], parser: argparse.ArgumentPars
         parser.add_argument("--timeline", action="store_true", help="add its events")
         parser.add_argument("--tail", type=int, metavar="N", help="add its last N events")
         parser.add_argument("--body", action="store_true", help=argparse.SUPPRESS)
+    elif operation is figures.insights:
+        parser.add_argument("--csv", action="store_true", help="print them as one table")
     elif operation is plans.save:
         parser.add_argument("--body-file", metavar="FILE", help="instead of --body; - is standard input")
     elif operation in (plans.show, plans.at):
@@ -189,6 +212,19 @@ def _add_config(verb: str, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("value", metavar="VALUE", help="a list takes commas")
 
 
+def _add_stop(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.stop_loop)
+
+
+def _add_license(verb: str, parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.keep_license, verb=verb)
+    if verb == "status":
+        parser.add_argument("--check", action="store_true", help="ask the license server now")
+    elif verb == "activate":
+        # Or argparse would print the key in its complaint.
+        parser.add_argument("refused", nargs="*", help=argparse.SUPPRESS)
+
+
 def every_command() -> Iterator[Command]:
     yield from (Command(*group) for group in _GROUPS.items())
     yield Command("init", "Make a board in this folder.", _add_init)
@@ -198,7 +234,14 @@ def every_command() -> Iterator[Command]:
     yield from (Command(words, text, partial(_add_work, words)) for words, text in _WORK.items())
     yield Command("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)
     yield Command("loop brief", "Show what a run left for you.", _add_brief)
+    yield Command("loop stop", "Stop this board's loop, wherever it was started.", _add_stop)
     yield from (Command(f"config {verb}", text, partial(_add_config, verb)) for verb, text in _CONFIG.items())
+    yield Command(
+        "license", "Show whether Pro is on, or enter a license key.", partial(_add_license, "status")
+    )
+    yield from (
+        Command(f"license {verb}", text, partial(_add_license, verb)) for verb, text in _LICENSE.items()
+    )
     serve = "Serve the board's tools to an agent, over standard input and output."
     yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
 

@@ -118,6 +118,19 @@ def run_loop(options: Namespace) -> int:
         return loop_run.run(options, board)
 
 
+def stop_loop(options: Namespace) -> None:
+    from kanban_desktop.loop import recovery
+
+    recovery.ask_to_stop(_folder(options))
+    output.emit(options, {"stopping": True}, "The loop is stopping. Each of its cards gets a handoff.")
+
+
+def keep_license(options: Namespace) -> None:
+    from kanban_desktop.cli.license import run
+
+    run(options)
+
+
 def work(options: Namespace) -> int | None:
     from kanban_desktop.cli import work_commands
 

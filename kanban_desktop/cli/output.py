@@ -133,6 +133,10 @@ def answer(options: Namespace, given: Answer) -> None:
         listing(options, result, data)
     elif name == "task.get":
         detail(options, result, data)
+    elif getattr(options, "csv", False):
+        from kanban_desktop.insights import sheets
+
+        sys.stdout.write(printable(sheets.as_csv(sheets.rows_of(data))))
     elif options.json or getattr(options, "raw", False):
         emit(options, data, "" if options.json else data["body"])
     elif name == "board.get":

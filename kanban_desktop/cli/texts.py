@@ -111,7 +111,8 @@ def _ended(one: Json) -> list[str]:
 
 def _survived(found: Json) -> Iterator[str]:
     if found["skipped_lines"]:
-        yield f"Passed over {counted(found['skipped_lines'], 'line')}: torn, or of no card that is known."
+        lines = counted(found["skipped_lines"], "line")
+        yield f"Passed over {lines}: torn, or of a card that is created in a file which was not given."
     if found["unknown_types"]:
         yield f"Unknown event types: {', '.join(found['unknown_types'])}."
 
@@ -150,11 +151,41 @@ def _difference(found: Json) -> list[str]:
     return [found["diff"] or "They are the same.", *["(Cut at 400 lines.)"] * found["truncated"]]
 
 
+def _age(one: Json) -> str:
+    return f"{short_id(one['id'])}  {in_words(one['age_ms'])}{'+' * one['at_least']}  {one['title']}"
+
+
+def _wait(one: Json) -> str:
+    return f"{one['kind']}: {in_words(one['total_ms'])}, {counted(one['count'], 'time')}" * bool(one["count"])
+
+
+def _score(one: Json) -> str:
+    spent = f"{counted(one['dispatches'], 'dispatch', 'dispatches')} in {in_words(one['total_ms'])}"
+    fared = f"{one['first_try_passed']} of {one['first_tries']} first tries passed, {one['rework']} sent back"
+    return f"{one['agent']}, {one['model'] or 'default model'}: {spent}, {fared}"
+
+
+def _insights(found: Json) -> Iterator[str]:
+    cycle, forecast, few = found["cycle_time"], found["forecast"], "too little history"
+    finished = counted(found["throughput"]["total"], "card")
+    yield f"In {counted(found['days'], 'day')} of history, {finished} finished."
+    times = (f"{share}% within {in_words(cycle[f'p{share}_ms'])}" for share in (50, 85, 95))
+    yield f"Cycle time, of {counted(cycle['count'], 'card')}: {', '.join(times) if cycle['enough'] else few}."
+    dates = ", ".join(f"{share}% by {forecast[f'p{share}'] or 'more than ten years'}" for share in (50, 85))
+    if forecast["open"]:
+        cards = counted(forecast["open"], "open card")
+        yield f"Forecast for {cards}: {dates if forecast['enough'] else few}."
+    yield from _section(f"Oldest of {len(found['ageing']):,} in progress", map(_age, found["ageing"][:10]))
+    yield from _section("Waiting for a person", map(_wait, found["waiting"]))
+    yield from _section("Agents", map(_score, found["agents"]))
+
+
 OF_OPERATION: dict[str, Callable[[Any], Iterable[str]]] = {
     "task.remove": lambda task: [f"Deleted {task['id']}  {task['title']}"],
     "task.dep.list": lambda found: _each(
         lambda one: [f"{short_id(one['id'])}  {one['status']}  {one['title']}"], "It waits for nothing."
     )(found["dependency_details"]),
+    "insights.get": _insights,
     "context.get": _context,
     "resume.task": _briefing,
     "handoff.create": lambda one: [

@@ -77,7 +77,7 @@ class Attempt:
         if self.card.blocked:
             blocked = (await asyncio.to_thread(board.call, queries.show, card_id)).card
             self._asked = blocked.questions or (blocked.blocked,)
-        start = work.Start(self.stage, log, route.start, route.account(), route.is_chat)
+        start = work.Start(self.stage, log, route.start, route.account(), route.is_chat, route.model.value)
         card = (await asyncio.to_thread(board.call, work.claim, card_id, self.card.revision, start)).card
         column = board.snapshot().columns.showing(card.column).id
         lease = Lease(

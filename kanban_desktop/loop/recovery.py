@@ -8,13 +8,14 @@ from kanban_desktop.agents.process_tree import ProcessTree, marks
 from kanban_desktop.delivery import commands, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.loop import recording, reports
-from kanban_desktop.loop.handoffs import written_by_app
+from kanban_desktop.loop.handoffs import log_path, written_by_app
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
-from kanban_desktop.model.events import Actor, replay
+from kanban_desktop.model.events import APP, Actor, replay
 from kanban_desktop.model.lease import CHECKS, STAGES, Lease
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk, leases
+from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.repository import lock_file
 
 _REASON = "The app ended while the agent was working. Look at the handoff, then start the loop to go on."
@@ -25,7 +26,9 @@ def _settle(board: Board, lease: Lease) -> None:
     card = None
     with suppress(MissingCardError, ConflictError):
         detail = board.call(queries.show, lease.card)
-        card = detail.card
+        card, log = detail.card, log_path(board.folder, lease.log)
+        last_seen = log.stat().st_mtime_ns // 1_000_000 if log.exists() else lease.started_at
+        board.acting_as(Actor("loop", APP)).call(work.cut_off, card.id, last_seen)
         if lease.stage == "implementation":
             with suppress(BoardError), holding(board.folder, card.id):
                 if (bench := Bench(board.folder, card)).branch:
@@ -63,6 +66,7 @@ class LoopLock:
         try:
             with disk.saving("the loop's lock"):
                 self._acquire(wait_s)
+                self._board.folder.stop_request.unlink(missing_ok=True)
             return self._recover()
         except BaseException:
             self.release()
@@ -108,3 +112,19 @@ def recover(board: Board, *, refuse_if_busy: bool = False) -> list[str]:
         return []
     finally:
         lock.release()
+
+
+def is_running(folder: BoardFolder) -> bool:
+    """In any process."""
+    try:
+        with lock_file(folder.root, "loop").acquire(timeout=0):
+            return False
+    except TimeoutError:
+        return True
+
+
+def ask_to_stop(folder: BoardFolder) -> None:
+    if not is_running(folder):
+        raise BoardError("No loop is running on this board.")
+    folder.refuse_links()
+    disk.replace_text(folder.stop_request, "")

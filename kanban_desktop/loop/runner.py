@@ -176,6 +176,8 @@ class Runner:
         await asyncio.to_thread(lock.take)
 
         def notice() -> None:
+            if self._board.snapshot().stop_wanted and self._board.folder.stop_request.exists():
+                self.stop()
             for job in self._jobs.values():
                 job.worker.notice(self._board.snapshot())
             self._changed.set()

@@ -73,6 +73,7 @@ class Desk:
         self._find_folder = find_folder
         self._given = (session or os.environ.get("KANBAN_SESSION", "")).strip()
         self._started = ""
+        self._ids: dict[str, str] = {}
         self.closing = threading.Event()
 
     def _caller(self, folder: BoardFolder, tool: Tool, named: str | None) -> Caller:
@@ -94,21 +95,29 @@ class Desk:
             return caller._replace(session=session)
         return caller
 
+    def _how_to_start(self, name: str) -> Json:
+        """With the harness's key, the agent's shell commands are the same session as its tools."""
+        found = identity.origin_in(os.environ)
+        is_first = not set(self._ids) - {name}
+        origin = found._replace(
+            key=found.key if found.harness and is_first else None,
+            processes=found.processes or _own_processes(),
+        )
+        # An agent that has lost its memory starts again, and must find its own cards.
+        return {"origin": origin, "session_id": self._ids.get(name)}
+
     def _perform(self, name: str, given: Mapping[str, Any]) -> Json:
         if not (tool := TOOLS.get(name)):
             raise UsageError(f"There is no tool {quoted(name)}.")
         values, folder = tool.checked(given), self._find_folder()
         arguments = tool.arguments(values)
         if tool.operation is session_ops.start:
-            # With the harness's key, the agent's shell commands are the same session as its tools.
-            key = identity.key_in(os.environ)
-            own_key = key.text if key.harness and not self._started else None
-            arguments["origin"] = session_ops.Origin(own_key, key.harness, os.getcwd(), "", _own_processes())
+            arguments |= self._how_to_start(values["agent_name"])
         with closing(LocalBoard(folder.project)) as board:
             caller = self._caller(folder, tool, values["session_id"])
             answer = calls.perform(board, caller, tool.operation, arguments, self.closing)
         if tool.operation is session_ops.start:
-            self._started = answer.data["id"]
+            self._started = self._ids[values["agent_name"]] = answer.data["id"]
         elif tool.operation is session_ops.end and answer.data["id"] == self._started:
             self._started = ""
         return _shaped(tool, values, answer)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationError, create_model
 
@@ -96,7 +96,13 @@ def _criterion(name: str) -> Own:
     )
 
 
-_TTL = Own(int | None, None, "keep it through this much silence", "ttl", lambda ms: f"{ms / 1000:.3f}s")
+_TTL = Own(
+    Annotated[int, Field(gt=0, le=claims.LONGEST_MS)] | None,
+    None,
+    "keep it through this much silence",
+    "ttl",
+    lambda ms: f"{ms / 1000:.3f}s",
+)
 _LIST = _same("status", "mine", "ready") | {
     "label": Own(str | None, None, "with this label", "labels", lambda one: [one] if one else []),
     "limit": Own(int, 30, "at most this many; 0 gives all", "limit"),

@@ -32,7 +32,9 @@ def in_words(ms: int) -> str:
     minutes = round(max(ms, 0) / 60_000)
     if ms < 60_000:
         return f"{max(ms, 0) // 1000} s"
-    return f"{minutes} min" if minutes < 120 else f"{round(minutes / 60)} h"
+    if minutes < 120:
+        return f"{minutes} min"
+    return f"{round(minutes / 60, 1):g} h" if minutes < 48 * 60 else f"{round(minutes / 1440, 1):g} days"
 
 
 def local(moment: int) -> datetime:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kanban_desktop.model import criteria, plans
+from kanban_desktop.model import criteria, effort, plans
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import TAKINGS
@@ -19,21 +19,6 @@ def ticks(card: Card, events: Sequence[Event]) -> dict[str, Event]:
             found |= {text: event for text in wanted if after.get(text) and not before.get(text)}
             wanted -= found.keys()
     return found
-
-
-def _spent_ms(events: Sequence[Event]) -> int:
-    """From each taking to its holder's last event, so that a lost holder's silence does not count."""
-    spans: list[list[int]] = []
-    holder = None
-    for event in events:
-        if event.type in TAKINGS:
-            holder = event.actor
-            spans.append([event.at, event.at])
-        elif event.actor == holder:
-            spans[-1][1] = event.at
-        if event.type not in TAKINGS and "column" in event.changes:
-            holder = None
-    return sum(end - start for start, end in spans)
 
 
 def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
@@ -57,5 +42,5 @@ def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
         "started_at": next((event.at for event in begun), None),
         "moved_at": next((event.at for event in reversed(events) if "column" in event.changes), None),
         "estimate_ms": card.estimate_ms or None,
-        "spent_ms": _spent_ms(events),
+        "spent_ms": sum(one.end - one.start for one in effort.stints(events)),
     }

@@ -47,6 +47,8 @@ class Snapshot:
     loading: tuple[int, int] | None = None
     # Why the board as a whole cannot be read just now; the rest is then its last good state.
     problem: str = ""
+    # Another process asks the loop to stop.
+    stop_wanted: bool = False
 
     def __iter__(self) -> Iterator[Summary]:
         for column in self.columns:

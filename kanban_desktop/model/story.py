@@ -78,6 +78,8 @@ _TOLD = {
     "plan": ("saved a version of the plan", "accent"),
     "plan_attached": ("chose which version of the plan is in force", "accent"),
     "rebuilt": ("rebuilt it from the journal", "warning"),
+    "cut_off": ("found that the run had been cut off", "warning"),
+    "timed": ("timed their work", "quiet"),
     "compacted": ("moved its older events to a snapshot", "quiet"),
 }
 # These are told by their changes alone.

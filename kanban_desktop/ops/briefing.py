@@ -106,7 +106,10 @@ def context(
         return [task_json.brief(board, card, project) for card in list(cards)[:most]]
 
     def having(status: str) -> Iterator[Summary]:
-        others = (card for card in board if not card.broken and not board.is_held_by(card, actor))
+        lanes = (board.lane(column) for column in board.columns if not board.columns.is_at_rest(column))
+        others = (
+            card for lane in lanes for card in lane if not (card.broken or board.is_held_by(card, actor))
+        )
         return (card for card in others if status_of(card, board.columns) == status)
 
     def is_stale(task: Json) -> bool:

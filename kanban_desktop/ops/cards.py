@@ -78,6 +78,8 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
 
 
 def save_edit(tx: "Transaction", old: Card, new: Card) -> Card:
+    if tx.actor.kind == "agent" and new != old:
+        holding.override(tx, old)
     if new.brief != old.brief:
         new = replace(new, blocked="", questions=(), finished=False)
     if (new.brief, new.depends_on) != (old.brief, old.depends_on):

@@ -28,23 +28,25 @@ Ttl = Annotated[str | None, Help("keep it through this much silence, such as 2h"
 Force = Annotated[bool, Help("take it from its holder; this is recorded", ("--force",))]
 # A person runs no commands while they work.
 _PERSON_MS = 12 * 3_600_000
-_LONGEST_MS = 7 * 86_400_000
+LONGEST_MS = 7 * 86_400_000
 
 
 def _terms(tx: "Transaction", lease: Lease, ttl: str | None) -> Lease:
     if ttl is not None or lease.by_person:
         length = patience = _PERSON_MS if ttl is None else duration(ttl)
-        if not 0 < length <= _LONGEST_MS:
+        if not 0 < length <= LONGEST_MS:
             raise UsageError("A lease lasts longer than 0 and at most 7 days.")
     else:
         settings = files.load(tx.store.folder.settings)
-        length = round(min(60_000 * settings.get(declared.LEASE_MINUTES), _LONGEST_MS))
+        length = round(min(60_000 * settings.get(declared.LEASE_MINUTES), LONGEST_MS))
         patience = round(min(length, 60_000 * settings.get(declared.GRACE_MINUTES)))
     return replace(lease, seen_at=tx.now, expires_at=tx.now + length, patience_ms=patience)
 
 
 def _working_column(tx: "Transaction", card: Card) -> Column:
     here = tx.columns.showing(card.column)
+    if tx.columns.is_at_rest(here):
+        raise BoardError(f"{quoted(card.title)} rests in {here.title}. Move it back to have it worked on.")
     if here.status == "doing":
         return here
     target = tx.columns.with_role("in-progress") or tx.columns.with_role("custom", after=here)

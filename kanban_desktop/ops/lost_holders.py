@@ -18,7 +18,7 @@ from kanban_desktop.ops import rules
 from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.ops.table import Conducting, conducts, writes
 from kanban_desktop.ops.work import say
-from kanban_desktop.store import leases, processes, sessions
+from kanban_desktop.store import journal, leases, processes, sessions
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
@@ -56,10 +56,18 @@ def _why_lost(store: Store, lease: Lease, now: int) -> str:
     )
 
 
-def _has_left(store: Store, lease: Lease) -> bool:
-    """Its file was moved to another column, or deleted, by something that knows nothing of leases."""
+def _is_in_place(store: Store, lease: Lease) -> bool:
     found = store.with_id(lease.card)
-    return not found or store.columns().showing(found.card.column).id != lease.column
+    return found is not None and store.columns().showing(found.card.column).id == lease.column
+
+
+def _has_left(store: Store, lease: Lease) -> bool:
+    """Its file was moved or deleted by hand. A stash or a checkout takes the journal along, and may end."""
+    if _is_in_place(store, lease):
+        return False
+    return any(
+        event.at >= lease.started_at for event in journal.read(store.folder.journal(lease.card)).events
+    )
 
 
 @writes("claim.end_if_lost")
@@ -67,10 +75,9 @@ def end_if_lost(tx: "Transaction", card: str) -> None:
     """Looks again under the lock, since the holder may have just come back."""
     if not (lease := tx.lease(card)) or lease.stage != CLAIM:
         return
-    if _has_left(tx.store, lease):
+    if (why := _why_lost(tx.store, lease, tx.now)) or _has_left(tx.store, lease):
         tx.set_lease(card, None)
-    elif why := _why_lost(tx.store, lease, tx.now):
-        tx.set_lease(card, None)
+    if why and _is_in_place(tx.store, lease):
         found = say(tx, "reclaimed", rules.in_ready(tx, tx.card(card)), f"{lease.holder} was lost", why)
         hand_off_for(tx, found, lease, why, "crash")
         if session := sessions.read(tx.store.folder, lease.session):

@@ -34,7 +34,7 @@ def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Seque
         and lease.stage != CLAIM
     ):
         raise BoardError("The loop moves this card when you have reported. Leave it where it is.")
-    if column.role == "done" and here != column and tx.actor.kind != "person":
+    if tx.columns.is_at_rest(column) and here != column and tx.actor.kind != "person":
         raise BoardError(
             f"Only a person can move {quoted(card.title)} to {column.title}.",
             hint="Ask for a review with `kanban task review`.",

@@ -98,6 +98,8 @@ def start(
         sessions.read(folder, session_id) if session_id else sessions.with_key(folder, key) if key else None
     )
     if earlier and not session_id and earlier.agent_name not in (name, origin.harness, key):
+        # Its process lives on under the new name, and would keep its cards held for good.
+        sessions.write(folder, replace(earlier, processes=()))
         earlier = None
     session = Session(
         earlier.id if earlier else session_id or new_id("s"),

@@ -64,6 +64,7 @@ class Start(NamedTuple):
     kind: str = "started"
     remark: str = ""
     by_chat: bool = False
+    model: str = ""
 
 
 @writes("loop.claim")
@@ -80,7 +81,9 @@ def claim(tx: "Transaction", card: str, revision: int, start: Start) -> Card:
     )
     tx.set_lease(found.id, lease)
     heading = f"{actor.name} {'took over' if start.kind == 'took_over' else 'started'} {start.stage}"
-    return say(tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log)
+    return say(
+        tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log, model=start.model
+    )
 
 
 def own_lease(tx: "Transaction", card_id: str) -> Lease:
@@ -183,6 +186,12 @@ def verified(tx: "Transaction", card: str, verdict: str, reason: str) -> Card:
 def remark(tx: "Transaction", card: str, kind: str, heading: str, text: str) -> Card:
     """Add an entry that changes nothing else."""
     return say(tx, kind, tx.card(card), heading, text)
+
+
+@writes("loop.cut_off")
+def cut_off(tx: "Transaction", card: str, last_seen: int) -> Card:
+    """Note when a lost attempt was last at work, so that the hours since do not count as its time."""
+    return tx.record("cut_off", tx.card(card), data={"last_seen": last_seen})
 
 
 def _moved_by_person(tx: "Transaction", card: Card) -> bool:

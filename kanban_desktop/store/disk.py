@@ -95,3 +95,8 @@ def truncate(path: Path, size: int) -> None:
             os.truncate(path, size)
         else:
             path.unlink()
+
+
+def typed_path(text: str, start: Path | str = "") -> Path:
+    """Unlike pathlib's, these two take an unknown user and a loop of links without raising."""
+    return Path(os.path.realpath(os.path.join(start, os.path.expanduser(text))))

@@ -39,8 +39,8 @@ class BoardFolder:
     @classmethod
     def at(cls, path: Path) -> "BoardFolder":
         """`path` is the project's folder or its board's."""
-        path = path.expanduser().absolute()
-        return cls((path.parent if path.name == NAME else path).resolve())
+        path = Path(os.path.expanduser(path)).absolute()
+        return cls(disk.typed_path(str(path.parent if path.name == NAME else path)))
 
     @classmethod
     def find(cls, start: Path) -> "BoardFolder":
@@ -74,6 +74,11 @@ class BoardFolder:
     @property
     def leases(self) -> Path:
         return self.local / "leases"
+
+    @property
+    def stop_request(self) -> Path:
+        """Among the leases, since those are watched."""
+        return self.leases / "stop"
 
     @property
     def sessions(self) -> Path:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.card import Assignee, Summary
+from kanban_desktop.model.trail import Trail
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-3.sqlite"
+FILE_NAME = "index-4.sqlite"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS cards (
@@ -21,6 +22,7 @@ CREATE INDEX IF NOT EXISTS cards_by_ending ON cards (ending);
 CREATE INDEX IF NOT EXISTS cards_by_lane ON cards (lane, position, id);
 CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text TEXT);
 CREATE TABLE IF NOT EXISTS particulars (file TEXT PRIMARY KEY, json TEXT);
+CREATE TABLE IF NOT EXISTS trails (file TEXT PRIMARY KEY, json TEXT);
 CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = 1;
@@ -34,6 +36,7 @@ class Row(NamedTuple):
     # The text of a card that has no journal yet, to tell later what was edited outside the app.
     source: str = ""
     particulars: str = "{}"
+    trail: str = ""
 
 
 def _summary(values: list[Any]) -> Summary:
@@ -92,7 +95,7 @@ class Index:
 
     def put(self, rows: Iterable[Row], gone: Iterable[str] = ()) -> None:
         with self._guard, self._db as db:
-            for card, stamp, words, source, particulars in rows:
+            for card, stamp, words, source, particulars, trail in rows:
                 keys = (card.id, card.id[::-1].casefold(), card.column.casefold(), card.position)
                 db.execute(
                     "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -100,10 +103,11 @@ class Index:
                 )
                 db.execute("REPLACE INTO words VALUES (?, ?)", (card.file, words))
                 db.execute("REPLACE INTO particulars VALUES (?, ?)", (card.file, particulars))
+                db.execute("REPLACE INTO trails VALUES (?, ?)", (card.file, trail))
                 if source:
                     db.execute("INSERT OR IGNORE INTO first_seen VALUES (?, ?)", (card.file, source))
             for file in gone:
-                for table in ("cards", "words", "particulars", "first_seen"):
+                for table in ("cards", "words", "particulars", "trails", "first_seen"):
                     db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
 
     def stamps(self) -> dict[str, tuple[str, str]]:
@@ -147,6 +151,10 @@ class Index:
             (json.loads(row[0]) for row in self._rows("SELECT json FROM particulars WHERE file = ?", file)),
             {},
         )
+
+    def trails(self) -> dict[str, Trail]:
+        """By file."""
+        return {file: Trail(*json.loads(text)) for file, text in self._rows("SELECT * FROM trails") if text}
 
     def first_seen(self, file: str) -> str:
         return next((row[0] for row in self._rows("SELECT source FROM first_seen WHERE file = ?", file)), "")

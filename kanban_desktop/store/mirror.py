@@ -62,7 +62,11 @@ class Mirror:
         with self._guard:
             folder = self._store.folder
             found = self._store.despite_index(lambda: scan.reread(folder, self._store.index, files))
-            board = replace(self.snapshot.with_cards(found), leases=leases.read_all(folder))
+            board = replace(
+                self.snapshot.with_cards(found),
+                leases=leases.read_all(folder),
+                stop_wanted=folder.stop_request.exists(),
+            )
             try:
                 board = replace(board.with_columns(self._store.columns()), problem="")
             except BoardError as error:

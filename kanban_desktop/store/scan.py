@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.model import particulars
+from kanban_desktop.model import particulars, trail
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.events import outside_edit
 from kanban_desktop.store import disk, stored
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import Index, Row
@@ -59,9 +60,17 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
     words = "\n".join(
         [card.id, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
     )
+    events, known = found.history.events, found.known
+    if known and (
+        edit := outside_edit(known, card, max(events[-1].at, int(stamp.partition(" ")[0] or 0) // 1_000_000))
+    ):
+        events = (*events, edit)
+    past = trail.of(card.id, events) if known else trail.of(card.id, (), card)
     stamp = f"{stamp} {found.history.size}"
     more = json.dumps(particulars.of(card, found.history.events))
-    return Row(found.summary, stamp, words.casefold(), "" if found.known else found.source, more)
+    return Row(
+        found.summary, stamp, words.casefold(), "" if found.known else found.source, more, json.dumps(past)
+    )
 
 
 def reread(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[str, Summary | None]:

@@ -130,6 +130,10 @@ ACTIONS = (
     Action("board.add_here", "Add a card to this column", lambda t: t.page.begin_adding(t.column), "N"),
     Action("board.needs_you", "Needs you", lambda t: t.page.list_needs_you(), "Ctrl+J"),
     Action("board.filter", "Filter cards", lambda t: t.page.focus_filter(), "Ctrl+F, /"),
+    Action(
+        "board.cards", "Show the board", lambda t: t.page.show_board(), "", lambda t: t.page.shows_insights
+    ),
+    Action("board.insights", "Insights", lambda t: t.page.show_insights(), "Ctrl+G"),
     Action("board.undo", "Undo", lambda t: t.page.undo(), "Ctrl+Z"),
     Action("board.redo", "Redo", lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", "Restore a deleted card…", lambda t: t.page.cards.choose_deleted()),
@@ -290,6 +294,13 @@ ACTIONS = (
         "",
         _can_continue,
     ),
+    Action(
+        "card.timer",
+        "Start the timer",
+        lambda t: t.window.stopwatch.start(str(t.page.project), t.cards[0]),
+        "T",
+        lambda t: t.window.licensing.is_pro and len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
+    ),
     Action("card.duplicate", "Duplicate", lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
     Action("card.delete", "Delete", lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
     Action("card.open_file", "Open file", lambda t: t.page.cards.open_file(t.cards[0].file)),
@@ -320,12 +331,38 @@ ACTIONS = (
     Action("app.open", "Open a board…", lambda t: t.window.choose_board(), "Ctrl+O"),
     Action("app.create", "Create a board…", lambda t: t.window.choose_board(create=True)),
     Action("app.demo", "Try the demo", lambda t: t.window.start_demo()),
+    Action(
+        "app.portfolio",
+        "Portfolio",
+        lambda t: t.window.show_portfolio(),
+        "Ctrl+Shift+G",
+        lambda t: t.window.licensing.is_pro,
+    ),
+    Action(
+        "app.stop_timer",
+        "Stop the timer",
+        lambda t: t.window.stopwatch.stop(),
+        "",
+        lambda t: t.window.stopwatch.running,
+    ),
+    Action(
+        "app.stop_all",
+        "Stop all loops",
+        lambda t: t.window.boards.stop_loops(),
+        "",
+        lambda t: any(
+            page.loop.is_running and page is not t.window.page for page in t.window.boards.pages.values()
+        ),
+    ),
+    Action("app.license", "License…", lambda t: t.window.open_settings("License")),
     Action("app.settings", "Settings…", lambda t: t.window.open_settings(), "Ctrl+,"),
     *map(_appearance, theme.APPEARANCES),
     Action("app.show", "Show the window", lambda t: t.window.come_forward()),
     Action("app.quit", "Quit", lambda t: t.window.quit(), "Ctrl+Q"),
 )
 
+# A menu has these only while they apply.
+OCCASIONAL = ("app.portfolio", "card.timer", "app.stop_all")
 # "" is a separator, and "properties" stands for the submenus of menus.CARD_PROPERTIES.
 MENUS = {
     "main": (
@@ -335,10 +372,12 @@ MENUS = {
         "board.redo",
         "board.restore",
         "",
+        "board.new_card",
         "column.add",
         "board.needs_you",
         "board.plan",
         "board.doctor",
+        "app.portfolio",
         "",
         "loop.start",
         "loop.finish",
@@ -374,6 +413,7 @@ MENUS = {
         "properties",
         "card.models",
         "card.depend",
+        "card.timer",
         "",
         "card.duplicate",
         "card.open_file",
@@ -391,5 +431,5 @@ MENUS = {
         "column.add",
         "column.delete",
     ),
-    "tray": ("loop.start", "loop.finish", "loop.stop", "", "app.show", "app.quit"),
+    "tray": ("loop.start", "loop.finish", "loop.stop", "app.stop_all", "", "app.show", "app.quit"),
 }

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.ui import menus
-from kanban_desktop.ui.action_table import ACTIONS, MENUS, Action, Target
+from kanban_desktop.ui.action_table import ACTIONS, MENUS, OCCASIONAL, Action, Target
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
@@ -96,6 +96,7 @@ class Actions:
                     entry.setCheckable(True)
                     entry.setChecked(chosen(self._target(cards)))
                 entry.setEnabled(self.is_enabled(name, cards, column))
+                entry.setVisible(entry.isEnabled() or name not in OCCASIONAL)
                 entry.triggered.connect(lambda _checked=False, name=name: self.run(name, cards, column))
             elif page and cards:
                 for title, fill in menus.CARD_PROPERTIES.items():

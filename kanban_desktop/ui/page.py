@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QSplitter, QWidget
+from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
@@ -17,6 +18,7 @@ from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.board.filter_box import FilterBox
 from kanban_desktop.ui.drawer.drawer import Drawer
+from kanban_desktop.ui.insights.view import InsightsView
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
@@ -29,6 +31,7 @@ from kanban_desktop.ui.top_bar import TopBar
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.actions import Actions
+    from kanban_desktop.ui.window import MainWindow
 
 # A holder that dies changes no file, so it has to be looked for.
 _SWEEP_EVERY_S = 5
@@ -45,18 +48,19 @@ def _split(direction: Qt.Orientation, main: QWidget, side: QWidget, side_size: i
 
 
 class BoardPage(QWidget):
-    def __init__(self, session: Session, actions: "Actions") -> None:
+    def __init__(self, session: Session, window: "MainWindow") -> None:
         super().__init__()
+        self.project: Path = session.board.folder.project
         self.session: Session = session
         # `actions` is a method of every widget.
-        self.actions_: Actions = actions
+        self.actions_: Actions = window.actions_
         self.cards: CardCommands = CardCommands(self)
         self.loop: LoopControl = LoopControl(
             self, session, lambda: self.drawer.drafts.save(), partial(self.open_card_with_id, to_answer=True)
         )
         self.work: WorkCommands = WorkCommands(self)
         self.filter = FilterBox(session)
-        self.top = TopBar(self)
+        self.top = TopBar(self, window)
         self.board = BoardView()
         self.dock = Dock(self.loop, self.open_card_with_id)
         self.drawer: Drawer = Drawer(self)
@@ -64,9 +68,12 @@ class BoardPage(QWidget):
         self._banner = frame(row(frame(row(self.problem, margins=10), "box", "bad"), margins=(12, 12, 12, 0)))
         self._left = left = _split(Qt.Orientation.Vertical, self.board, self.dock, 220)
         layout = column(self.top, self._banner, spacing=0)
-        layout.addWidget(_split(Qt.Orientation.Horizontal, left, self.drawer, 420), 1)
+        self.insights: InsightsView | None = None
+        self._views = QStackedWidget()
+        self._views.addWidget(_split(Qt.Orientation.Horizontal, left, self.drawer, 420))
+        layout.addWidget(self._views, 1)
         self.setLayout(layout)
-        actions.bind_board_keys(self.board)
+        self.actions_.bind_board_keys(self.board)
 
         self._ticks = -1
         self._clock = QTimer(self, interval=1000)
@@ -93,6 +100,23 @@ class BoardPage(QWidget):
         self._banner.setVisible(bool(board.problem))
         self._wind_clock()
 
+    @property
+    def shows_insights(self) -> bool:
+        return self._views.currentIndex() > 0
+
+    def show_board(self) -> None:
+        self._views.setCurrentIndex(0)
+        self.board.current_column().cards.setFocus()
+        self.top.refresh()
+
+    def show_insights(self) -> None:
+        if not self.insights:
+            self.insights = InsightsView(self.session)
+            self._views.addWidget(self.insights)
+        self._views.setCurrentIndex(1)
+        self.insights.setFocus()
+        self.top.refresh()
+
     def _wind_clock(self) -> None:
         """It ticks only while there is an elapsed time to show."""
         if not (self.session.snapshot.leases or self.loop.is_running):
@@ -111,6 +135,8 @@ class BoardPage(QWidget):
 
     def chosen_cards(self) -> list[Summary]:
         """The drawer's card while the keyboard is there, and otherwise the selection."""
+        if self.shows_insights:
+            return []
         shown, focused = self.session.snapshot.files.get(self.drawer.file), self.window().focusWidget()
         selected = [] if focused and self.drawer.isAncestorOf(focused) else self.board.selected()
         return selected or ([shown] if shown else [])
@@ -131,6 +157,7 @@ class BoardPage(QWidget):
             self.drawer.show_file(file)
 
     def open_card(self, file: str, *, take_keyboard: bool = False) -> None:
+        self.show_board()
         self.board.select([file])
         self._opened(file, take_keyboard)
 
@@ -173,6 +200,7 @@ class BoardPage(QWidget):
         self.drawer.hide()
 
     def begin_adding(self, target: Column | None) -> None:
+        self.show_board()
         self.set_wide(False)
         columns = self.session.snapshot.columns
         view = self.board.view_of(target or columns.with_role("backlog") or columns.all[0])
@@ -180,6 +208,7 @@ class BoardPage(QWidget):
         view.begin_adding()
 
     def focus_filter(self) -> None:
+        self.show_board()
         self.filter.field.setFocus()
         self.filter.field.selectAll()
 
@@ -226,6 +255,8 @@ class BoardPage(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
+        elif self.shows_insights:
+            self.show_board()
         elif self.is_wide:
             self.set_wide(False)
         elif self.drawer.file:

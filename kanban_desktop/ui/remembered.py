@@ -45,9 +45,23 @@ class Remembered:
     def recent(self) -> list[Path]:
         return [Path(line) for line in str(self._file.value("recent", "")).split("\n") if line]
 
+    @property
+    def known(self) -> list[Path]:
+        """Every board that has been opened or added, by name."""
+        found = {Path(line) for line in str(self._file.value("known", "")).split("\n") if line}
+        return sorted(found.union(self.recent), key=lambda project: (project.name.casefold(), project))
+
+    def know(self, project: Path) -> None:
+        self._set("known", "\n".join(map(str, {project, *self.known})))
+
+    def forget(self, project: Path) -> None:
+        for key, projects in (("known", self.known), ("recent", self.recent)):
+            self._set(key, "\n".join(str(other) for other in projects if other != project))
+
     def opened(self, project: Path | None) -> None:
         self._set("last_board", str(project or ""))
         if project:
+            self.know(project)
             recent = [project, *(other for other in self.recent if other != project)]
             self._set("recent", "\n".join(map(str, recent[:_MOST_RECENT])))
 

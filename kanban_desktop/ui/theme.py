@@ -26,6 +26,9 @@ _COLORS = {
     "good": ("#15794a", "#5fd39a"),
     "warning": ("#935c00", "#f0b957"),
     "bad": ("#bf2f3c", "#ff8a94"),
+    # For areas of a chart, where the inks for text are too heavy.
+    "amber": ("#e9a83a", "#d9a545"),
+    "green": ("#54b987", "#46a878"),
     "quiet": ("#5d6675", "#9aa3b2"),
     "quiet_wash": ("#eceef2", "#2d323c"),
     "accent_wash": ("#eaebfd", "#2c2f58"),

@@ -3,21 +3,30 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from kanban_desktop.model.text import shortened
+from kanban_desktop.model.text import quoted, shortened
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, button, label, named, row, styled, tooltip
+from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.parts.times import elapsed
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
+    from kanban_desktop.ui.window import MainWindow
+
+_ROOMY = 1040
 
 
 class TopBar(QFrame):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, page: "BoardPage", window: "MainWindow") -> None:
         super().__init__()
-        self._page = page
+        self._page, self._window = page, window
         run, project = page.actions_.run, page.session.board.folder.project
-        self.project = button(shortened(project.name, 32), look="project")
+        self.project = button(shortened(project.name, 32), lambda: window.show_boards_menu(page), "project")
+        self.views = Switch(dict(enumerate(("Board", "Insights", "Portfolio"))), 0, self._go_to)
+        self.timer = button("", partial(run, "app.stop_timer"), "danger")
         self.project.setToolTip(tooltip(str(project)))
         self.project.setAccessibleName(f"Switch board; this is {project.name}")
         self.reading = label(look="muted")
@@ -30,20 +39,48 @@ class TopBar(QFrame):
         self.start = button("Start loop", partial(run, "loop.start"), "primary")
         self.stop = button("■ Stop loop", partial(run, "loop.stop"), "danger")
         self.menu = IconButton("menu", "Main menu", partial(run, "app.menu"), 32)
-        layout = row(self.project, self._progress, self.reading, STRETCH, margins=(10, 9, 10, 10))
+        layout = row(self.project, self.views, self._progress, self.reading, STRETCH, margins=(10, 9, 10, 10))
         layout.addWidget(page.filter, 4)
-        for widget in (self.needs_you, self.new_card, self.preview, self.start, self.stop, self.menu):
+        for widget in (
+            self.timer,
+            self.needs_you,
+            self.new_card,
+            self.preview,
+            self.start,
+            self.stop,
+            self.menu,
+        ):
             layout.addWidget(widget)
         styled(self, "top").setLayout(layout)
         page.session.changed.connect(self.refresh)
         page.loop.changed.connect(self.refresh)
+        window.licensing.changed.connect(self.refresh)
+        window.stopwatch.ticked.connect(self.refresh)
+
+    def _go_to(self, place: int) -> None:
+        self._page.actions_.run(("board.cards", "board.insights", "app.portfolio")[place])
+        self.refresh()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.refresh()
 
     def refresh(self) -> None:
         session, loop = self._page.session, self._page.loop
         count = len(session.needs_you)
         self.needs_you.setText(f"{count:,} {'needs' if count == 1 else 'need'} you")
         self.needs_you.setVisible(count > 0)
-        self.preview.setVisible(not loop.is_running)
+        self.views.show_chosen(self._page.shows_insights)
+        self.views.buttons[2].setVisible(self._window.licensing.is_pro)
+        self._page.filter.setVisible(not self._page.shows_insights)
+        self.timer.setVisible(bool(timer := self._window.stopwatch.running))
+        if timer:
+            self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")
+            self.timer.setAccessibleName("Stop the timer")
+            self.timer.setToolTip(tooltip(f"Stop the timer of {quoted(timer.title)}"))
+        # Both are in the menu too.
+        self.new_card.setVisible(self._window.width() >= _ROOMY)
+        self.preview.setVisible(not loop.is_running and self._window.width() >= _ROOMY)
         self.start.setVisible(not loop.is_running)
         self.stop.setVisible(loop.is_running)
         done, total = session.snapshot.loading or (0, 0)

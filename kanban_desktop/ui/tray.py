@@ -1,18 +1,22 @@
 """The tray icon: the loop's state at a glance, its controls, and notifications."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
+from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.action_table import OCCASIONAL
 from kanban_desktop.ui.loop.dock import HEADLINES
 from kanban_desktop.ui.parts.controls import unmarked
 
 if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
     from kanban_desktop.ui.window import MainWindow
 
 # Fixed colours: the panel behind the icon does not follow our theme.
@@ -39,8 +43,10 @@ class Tray(QSystemTrayIcon):
         super().__init__(window)
         self._window = window
         self.state = ""
-        self._waiting: set[tuple[str, str]] = set()
-        self._about = ""
+        self._waiting: set[tuple[Path, str, str]] = set()
+        # A project and a card's file: of the last notification, and of the card that is being worked on.
+        self._about: tuple[Path, str] | None = None
+        self._working: tuple[Path, str] | None = None
         self.menu = QMenu(window)
         self._headline, self._current = self.menu.addAction(""), self.menu.addAction("")
         self._headline.setEnabled(False)
@@ -61,57 +67,66 @@ class Tray(QSystemTrayIcon):
             self._show_card(self._about)
 
     def _show_current(self) -> None:
-        self._show_card(self._current.data())
+        self._show_card(self._working)
 
-    def _show_card(self, card_id: str) -> None:
+    def _show_card(self, about: tuple[Path, str] | None) -> None:
         self._window.come_forward()
-        if self._window.page:
-            self._window.page.open_card_with_id(card_id)
+        if about:
+            self._window.tasks.spawn(self._window.open_card(*about))
 
-    def refresh(self) -> None:
-        page = self._window.page
-        status, needs = (page.loop.status, page.session.needs_you) if page else (None, [])
-        if status and not status.ended and status.phase != "waiting":
-            state = "running"
-        elif status and status.ended in ("", "paused", "budget"):
-            state = "paused"
-        else:
-            state = "needs you" if needs else "idle"
+    def _show_headline(self, statuses: list[RunStatus], needs: int) -> None:
+        running = [one for one in statuses if not one.ended and one.phase != "waiting"]
+        paused = [one for one in statuses if one.ended in ("", "paused", "budget")]
+        state = "running" if running else "paused" if paused else "needs you" if needs else "idle"
         if state != self.state:
             self.state = state
             self.setIcon(_icon(state))
-        headline = (
-            HEADLINES[status.ended or status.phase][0]
-            if status and state in ("running", "paused")
-            else "Idle"
-        )
-        headline += f" · {len(needs):,} for you" if needs else ""
+        headline = next((HEADLINES[one.ended or one.phase][0] for one in running or paused), "Idle")
+        headline = f"{len(running)} loops running" if len(running) > 1 else headline
+        headline += f" · {needs:,} for you" if needs else ""
         self._headline.setText(headline)
         self.setToolTip(f"Kanban Desktop: {headline}")
-        working = status.working[0] if status and status.working else None
+
+    def refresh(self) -> None:
+        """It sums up every open board."""
+        pages = self._window.boards.pages.values()
+        statuses = {page.project: page.loop.status for page in pages if page.loop.status}
+        needs = [(page.project, *pair) for page in pages for pair in page.session.needs_you]
+        self._show_headline(list(statuses.values()), len(needs))
+        working = [(project, one) for project, status in statuses.items() for one in status.working]
         self._current.setVisible(bool(working))
-        if status and working:
-            more = f", and {len(status.working) - 1} more" * (len(status.working) > 1)
-            self._current.setText(unmarked(f"{DOING[working.stage]}: {shortened(working.title, 50)}{more}"))
-            self._current.setData(working.card)
+        for project, one in working[:1]:
+            more = f", and {len(working) - 1} more" * (len(working) > 1)
+            self._current.setText(unmarked(f"{DOING[one.stage]}: {shortened(one.title, 50)}{more}"))
+            self._working = project, f"{one.card}.md"
         for entry in self.menu.actions():
-            if entry is not self._current and (name := entry.data()):
+            if name := entry.data():
                 entry.setEnabled(self._window.actions_.is_enabled(name, []))
+                entry.setVisible(entry.isEnabled() or name not in OCCASIONAL)
 
         # A card that is about to be tried again does not need anyone yet.
-        busy = {*status.retrying, *(one.card for one in status.working)} if status else set()
-        needs = [(card, now) for card, now in needs if card.id not in busy]
-        new = [(card, now) for card, now in needs if (card.file, now.state) not in self._waiting]
-        self._waiting = {(card.file, now.state) for card, now in needs}
-        for card, now in new[:1] if state == "running" else ():
-            self._notify(shortened(card.title, 80), f"{now.text}.", card.id)
+        busy = {
+            *(card for one in statuses.values() for card in one.retrying),
+            *(one.card for _, one in working),
+        }
+        waiting = {
+            (project, card.file, now.state): (card, now)
+            for project, card, now in needs
+            if card.id not in busy
+        }
+        new = [key for key in waiting if key not in self._waiting]
+        self._waiting = set(waiting)
+        for key in new[:1] if self.state == "running" else ():
+            card, now = waiting[key]
+            self._notify(shortened(card.title, 80), f"{now.text}.", key[:2])
 
-    def announce_end(self) -> None:
-        if (page := self._window.page) and (status := page.loop.status):
-            needs = len(page.session.needs_you)
-            self._notify(HEADLINES[status.ended][0], status.tally() + f" · {needs:,} for you" * bool(needs))
+    def announce_end(self, page: "BoardPage") -> None:
+        if status := page.loop.status:
+            needs, title = len(page.session.needs_you), HEADLINES[status.ended][0]
+            title = title if page is self._window.page else f"{shortened(page.project.name, 40)}: {title}"
+            self._notify(title, status.tally() + f" · {needs:,} for you" * bool(needs), (page.project, ""))
 
-    def _notify(self, title: str, text: str, card_id: str = "") -> None:
+    def _notify(self, title: str, text: str, about: tuple[Path, str]) -> None:
         if not self._window.isActiveWindow():
-            self._about = card_id
+            self._about = about
             self.showMessage(title, text, self.icon())

@@ -40,6 +40,8 @@ class Welcome(QWidget):
         self.open = button("Open a board…", partial(run, "app.open"), "primary")
         self.create_board = button("Create a board…", partial(run, "app.create"))
         self.demo = button("Try the demo", partial(run, "app.demo"))
+        self.portfolio = button("Portfolio", partial(run, "app.portfolio"))
+        window.licensing.changed.connect(self._show_pro)
         self.recent = RowList("Recent boards")
         self._no_recent = paragraph(
             "None yet. A board is a folder of Markdown files inside your project.", "muted"
@@ -68,6 +70,7 @@ class Welcome(QWidget):
                 row(
                     self.open,
                     self.create_board,
+                    self.portfolio,
                     self.demo,
                     label("The demo needs no account.", "small"),
                     STRETCH,
@@ -80,6 +83,10 @@ class Welcome(QWidget):
         self.setLayout(
             column(scrolling(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margins=20)))
         )
+        self._show_pro()
+
+    def _show_pro(self) -> None:
+        self.portfolio.setVisible(self._window.licensing.is_pro)
 
     def _open(self, project: Path) -> None:
         self._window.tasks.spawn(self._window.open_board(project))

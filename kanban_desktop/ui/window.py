@@ -10,22 +10,22 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, 
 
 from kanban_desktop.loop import briefs, demo
 from kanban_desktop.model.errors import BoardError, NoBoardError
-from kanban_desktop.model.text import quoted
-from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import files, vscode
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.actions import Actions
 from kanban_desktop.ui.collector import collect_here
 from kanban_desktop.ui.menus import add_choice
+from kanban_desktop.ui.open_boards import OpenBoards, is_busy
 from kanban_desktop.ui.page import BoardPage
 from kanban_desktop.ui.parts.controls import paragraph, pop_up
-from kanban_desktop.ui.parts.dialogs import Question, choose_folder, confirmed, finished
+from kanban_desktop.ui.parts.dialogs import Question, choose_folder, finished
 from kanban_desktop.ui.parts.notices import Notices, Offer
+from kanban_desktop.ui.pro.licensing import Licensing
+from kanban_desktop.ui.pro.portfolio import Portfolio
+from kanban_desktop.ui.pro.timer import Stopwatch
 from kanban_desktop.ui.remembered import Remembered
-from kanban_desktop.ui.session import Session
 from kanban_desktop.ui.settings.dialog import SettingsDialog
-from kanban_desktop.ui.single_window import Door, knock
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
 from kanban_desktop.ui.welcome import Welcome
@@ -50,13 +50,19 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._stack)
         self.notices = Notices(self)
         self.tasks = Tasks(self.notices)
+        self.licensing: Licensing = Licensing(self, self.tasks)
+        self.licensing.changed.connect(self._license_changed)
+        self.stopwatch: Stopwatch = Stopwatch(self)
+        self.boards: OpenBoards = OpenBoards(self, self._stack)
+        self.portfolio: Portfolio | None = None
         # `actions` is a method of every widget.
         self.actions_: Actions = Actions(self)
         self.welcome = Welcome(self)
         self._stack.addWidget(self.welcome)
-        self._door = Door(self)
-        self._door.knocked.connect(self.come_forward)
         self.tray = Tray(self)
+        self.boards.changed.connect(self.tray.refresh)
+        self.boards.run_ended.connect(self._run_ended)
+        self.boards.knocked.connect(lambda page: self.tasks.spawn(self.open_card(page.project)))
         self.tray.refresh()
         self.tray.show()
         self.setWindowTitle(NAME)
@@ -79,9 +85,10 @@ class MainWindow(QMainWindow):
         self.activateWindow()
 
     def show_menu(self) -> None:
-        self.actions_.pop_up("main", self.page.top.menu if self.page else self.welcome.open)
+        other = self.portfolio.menu if self.portfolio and self.portfolio.isVisible() else self.welcome.open
+        self.actions_.pop_up("main", self.page.top.menu if self.page else other)
 
-    def _show_boards_menu(self, page: BoardPage) -> None:
+    def show_boards_menu(self, page: BoardPage) -> None:
         def switch(project: Path) -> None:
             self.tasks.spawn(self.open_board(project))
 
@@ -98,7 +105,7 @@ class MainWindow(QMainWindow):
         pop_up(menu, page.top.project)
 
     async def open_settings(self, page: str = "Loop", *, importing: bool = False) -> None:
-        dialog = SettingsDialog(self, self.page.session.board.folder if self.page else None)
+        dialog = SettingsDialog(self, self.page.session.board.folder if self.page else None, self.licensing)
         await dialog.run("Models" if importing else page, importing=importing)
         if self.page:
             self.page.drawer.reviewing.refresh()
@@ -121,12 +128,11 @@ class MainWindow(QMainWindow):
             review = Offer("Review and import", lambda: self.tasks.spawn(self.open_settings(importing=True)))
             self.notices.tell("This project has MWNN Kanban settings in .vscode/settings.json.", review)
 
-    def _run_ended(self) -> None:
-        if self.page and self.page.loop.status:
-            self.remembered.is_news(
-                "brief", self.page.session.board.folder.project, self.page.loop.status.started_at
-            )
-            self.tray.announce_end()
+    def _run_ended(self, page: BoardPage) -> None:
+        # The brief of a board that is not on show is still news when it is opened.
+        if page is self.page and page.loop.status:
+            self.remembered.is_news("brief", page.project, page.loop.status.started_at)
+        self.tray.announce_end(page)
 
     async def choose_board(self, *, create: bool = False) -> None:
         if project := await choose_folder(
@@ -163,64 +169,69 @@ class MainWindow(QMainWindow):
             folder = await self._board_at(path)
             if not folder or (self.page and self.page.session.board.folder == folder):
                 return None
-            if knock(folder.project):
-                self.notices.tell(f"{folder.project.name} is open in another window.")
+            page, leaving = await self.boards.open(folder.project), [self.page] if self.page else []
+            # With Pro, a board's loop goes on behind the next board.
+            leaving = [one for one in leaving if not (self.licensing.is_pro and is_busy(one))]
+            if not await self.boards.may_close(leaving, ask=True):
+                await self.boards.close_idle()
                 return None
-            board = await asyncio.to_thread(LocalBoard, folder.project, live=True)
-            if not await self._leave_board(ask=True):
-                await asyncio.to_thread(board.close)
-                return None
-            page = self.page = BoardPage(Session(board, self.tasks, self.notices), self.actions_)
-            page.top.project.clicked.connect(lambda: self._show_boards_menu(page))
-            page.session.changed.connect(self.tray.refresh)
-            page.loop.changed.connect(self.tray.refresh)
-            page.loop.ended.connect(self._run_ended)
-            self._stack.setCurrentIndex(self._stack.addWidget(page))
-            page.board.columns[0].cards.setFocus()
-            self._now_showing(folder.project)
+            await self.boards.close(leaving)
+            self._show(page)
+            await self.boards.close_idle()
             self.tasks.spawn(self._greet(page))
             return page
 
+    async def open_card(self, project: Path, file: str = "") -> None:
+        self.come_forward()
+        await self.open_board(project)
+        if file and self.page and self.page.project == project:
+            self.page.open_card(file)
+
+    async def start_loop_of(self, project: Path) -> None:
+        async with self._switching:
+            (await self.boards.open(project)).loop.start()
+
     async def close_board(self) -> None:
         async with self._switching:
-            if await self._leave_board(ask=True):
-                self._now_showing(None)
+            if (page := self.page) and await self.boards.may_close([page], ask=True):
+                await self.boards.close([page])
+                self._show(None)
                 await self.welcome.refresh()
 
-    def _now_showing(self, project: Path | None) -> None:
-        self.setWindowTitle(f"{project.name} — {NAME}" if project else NAME)
-        self.remembered.opened(project)
-        self._door.open_for(project)
+    def _put_behind(self) -> None:
+        if self.page and self.page.drawer.file:
+            self.page.close_drawer()
+        self.page = None
+
+    def _show(self, page: BoardPage | None) -> None:
+        self._put_behind()
+        self.page = page
+        self._stack.setCurrentWidget(page or self.welcome)
+        self.setWindowTitle(f"{page.project.name} — {NAME}" if page else NAME)
+        self.remembered.opened(page.project if page else None)
+        if page:
+            page.show_board()
         self.tray.refresh()
 
-    async def _leave_board(self, *, ask: bool) -> bool:
-        """Returns False if the person would rather stay."""
-        if not (page := self.page):
-            return True
-        page.drawer.drafts.drop_blank()
-        await page.drawer.drafts.save()
-        unsaved, board = page.drawer.cards_with_unsaved_text(), page.session.snapshot
-        titles = ", ".join(quoted(card.title) for card in map(board.card, unsaved) if card) or "a card"
-        losses = [
-            "The loop is running. Its agents will be stopped, and each card gets a handoff."
-            * page.loop.is_running,
-            "Checks are running, or a card is landing. That will be stopped." * page.work.is_busy,
-            f"What you typed in {titles} has not been saved or sent." * bool(unsaved),
-        ]
-        if ask and any(losses):
-            self.come_forward()
-            accept = "Stop and leave" if page.loop.is_running or page.work.is_busy else "Discard and leave"
-            if not await confirmed(self, "Leave this board?", "\n\n".join(filter(None, losses)), accept):
-                page.open_card_with_id(next(iter(unsaved), ""))
-                return False
-        page.setEnabled(False)
-        await asyncio.gather(page.work.close(), page.loop.close())
-        page.drawer.show_file("")
-        self.page = None
-        await page.session.close()
-        self._stack.removeWidget(page)
-        page.deleteLater()
-        return True
+    def show_portfolio(self) -> None:
+        if not self.portfolio:
+            self.portfolio = Portfolio(self)
+            self._stack.addWidget(self.portfolio)
+        self._put_behind()
+        self._stack.setCurrentWidget(self.portfolio)
+        self.portfolio.queue.setFocus()
+        self.setWindowTitle(f"Portfolio — {NAME}")
+        self.tray.refresh()
+
+    async def leave_portfolio(self) -> None:
+        self._show(page := self.boards.pages.get(self.remembered.last_board or Path()))
+        if not page:
+            await self.welcome.refresh()
+
+    def _license_changed(self) -> None:
+        if not self.licensing.is_pro and self._stack.currentWidget() is self.portfolio:
+            self.notices.tell(self.licensing.standing.message)
+            self.tasks.spawn(self.leave_portfolio())
 
     async def quit(self, *, ask: bool = True) -> None:
         """Safe to call twice. When `has_quit` is set, no agent, lease or thread of ours is left."""
@@ -230,10 +241,12 @@ class MainWindow(QMainWindow):
         while dialog := self._app.activeModalWidget():
             dialog.close()
         async with self._switching:
-            if self.has_quit.is_set() or not await self._leave_board(ask=ask):
+            pages = list(self.boards.pages.values())
+            if self.has_quit.is_set() or not await self.boards.may_close(pages, ask=ask):
                 return
+            await self.boards.close(pages)
+            self.licensing.close()
             self.remembered.geometry = self.saveGeometry()
-            self._door.open_for(None)
             self.tray.hide()
             self.hide()
             await self.tasks.close()
@@ -241,8 +254,10 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
-        if self.page and self.page.loop.is_running and QSystemTrayIcon.isSystemTrayAvailable():
-            self.page.drawer.drafts.save_soon()
+        pages = self.boards.pages.values()
+        if any(page.loop.is_running for page in pages) and QSystemTrayIcon.isSystemTrayAvailable():
+            for page in pages:
+                page.drawer.drafts.save_soon()
             self.hide()
             self.tray.showMessage("The loop goes on", "Click the tray icon to come back.", self.tray.icon())
         else:

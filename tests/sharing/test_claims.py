@@ -251,3 +251,23 @@ def test_work_that_is_forced_to_done_still_lands_through_the_checks(run, board, 
     assert "Check failed" in run("task", "done", card, "--force", by="a", code=2)["error"]["message"]
     git(worktree, "checkout", "main", "--", "price.py")
     assert run("task", "done", card, "--force", by="a")["forced_by"] == "a" and (shop / "A.txt").exists()
+
+
+def test_an_identity_key_is_no_secret(run, card):
+    assert (
+        "src/billing-worker"
+        in run("task", "note", card, "src/billing-worker", by="billing-worker")["activity"]
+    )
+
+
+def test_another_agent_cannot_edit_a_held_card(run, board, card):
+    run("task", "claim", card, by="a")
+    assert run("task", "edit", card, "-d", "Other", by="b", code=3)
+    assert run("task", "dep", "add", card, add(board), by="b", code=3)
+
+
+def test_a_column_after_done_is_not_for_agents(run, board, card):
+    board.call(columns.add, "Shipped")
+    assert run("task", "move", card, "Shipped", by="a", code=2)
+    run("task", "move", card, "Shipped")
+    assert run("task", "claim", card, by="a", code=2) and run("context", by="a")["in_progress"] == []

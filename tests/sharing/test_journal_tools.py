@@ -263,3 +263,30 @@ def test_init_by_force_keeps_the_cards(run, board):
     run("init", "--force", "--name", "Shop", "--ttl", "1h", "--grace", "30m")
     task = run("task", "claim", card, by="a")
     assert (task["project"], task["lease_expires_at"] - task["started_at"]) == ("Shop", 3_600_000)
+
+
+@pytest.mark.parametrize("how", ["snapshot", "export"])
+def test_what_was_done_outside_the_app_is_imported_too(run, board, other, how):
+    edit_file(file_of(board, add(board, "Old")), "title: Old", "title: New")
+    file_of(board, add(board, "Deleted")).unlink()
+    (board.folder.cards / "typed.md").write_text("---\ntitle: Typed\n---\n")
+    run("import", run(how)["path"], on(other))
+    assert titles(other, "backlog") == ["New", "Typed"]
+
+
+def test_an_edit_that_was_exported_and_taken_back_does_not_return(run, board, other):
+    card = add(board, "Right")
+    edit_file(file_of(board, card), "title: Right", "title: Wrong")
+    run("export")
+    edit_file(file_of(board, card), "title: Wrong", "title: Right")
+    run("task", "note", card, "Later")
+    path = run("export")["path"]
+    assert run("import", path)["imported"] == 0
+    run("import", path, on(other))
+    assert titles(other, "backlog") == ["Right"]
+
+
+def test_a_path_that_leads_nowhere_is_refused(run, project):
+    (project / "loop.md").symlink_to("loop.md")
+    assert run("import", "~nobody-at-all", code=1)
+    assert all(run("install-protocol", "--file", name, code=2) for name in ("loop.md", "x" * 300))

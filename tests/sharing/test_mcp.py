@@ -93,7 +93,8 @@ def test_the_errors_are_the_command_lines(run, project, board):
     async def work():
         async with connected(project) as call:
             assert (await call("task_claim", False, task_id=card))["reason"] == "missing_session_id"
-            await call("session_start", agent_name="Pi")
+            assert len({(await call("session_start", agent_name="Pi"))["id"] for _ in range(2)}) == 1
+            assert (await call("task_claim", False, task_id=card, ttl_ms=10**18))["name"] == "USAGE"
             error = await call("task_claim", False, task_id=card)
             assert (error["code"], error["name"], error["holder"]) == (
                 3,

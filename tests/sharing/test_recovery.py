@@ -12,7 +12,7 @@ from kanban_desktop.api import calls, identity
 from kanban_desktop.ops import briefing, claims, queries, sessions
 from kanban_desktop.ops.board import LocalBoard, now_ms
 from kanban_desktop.store import sessions as session_files
-from tests.helpers import KANBAN, add, add_for_ai, edit_file, file_of, kanban, wait_for
+from tests.helpers import KANBAN, add, add_for_ai, commit_all, edit_file, file_of, git, kanban, wait_for
 
 
 class Night:
@@ -181,3 +181,27 @@ def test_a_claim_ends_when_its_file_is_moved_from_outside(run, board, card):
     run("task", "claim", card, by="a")
     edit_file(file_of(board, card), "col-in-progress", "col-backlog")
     assert run("task", "show", card)["holder_name"] is None
+
+
+def test_a_claim_outlasts_a_stash(run, project, card):
+    commit_all(project)
+    run("task", "claim", card, by="a")
+    git(project, "stash")
+    assert run("task", "claim", card, by="b", code=3)
+    git(project, "stash", "pop")
+    assert run("task", "progress", card, "--pct", "60", by="a")["holder_name"] == "a"
+
+
+def test_a_session_lives_on_after_its_first_process(run, card):
+    with subprocess.Popen(["sleep", "60"]) as first:
+        run("session", "start", "--agent", "w", "--id", "s-w", "--pid", str(first.pid), "--no-write")
+        first.kill()
+    run("--session", "s-w", "task", "claim", card)
+    assert run("task", "show", card)["holder_name"] == "w"
+
+
+def test_a_session_that_was_replaced_is_not_kept_by_its_process(night, card):
+    night.call("a", sessions.start, agent="first", pid=os.getpid(), origin=sessions.Origin("a"))
+    night.call("a", claims.claim, card=card)
+    night.call("a", sessions.start, agent="second", pid=os.getpid(), origin=sessions.Origin("a"))
+    assert night.holder_after(11, card) is None

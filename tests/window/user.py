@@ -5,7 +5,7 @@ import asyncio
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton, QWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QPushButton, QWidget
 
 from kanban_desktop.ui.board.dragging import mime_of
 from tests.helpers import until
@@ -122,6 +122,13 @@ class User:
         self.type(words)
         self.press("Return")
         await until(lambda: QApplication.activeModalWidget() is not picker)
+
+    async def save_as(self, path):
+        dialog = await self.dialog()
+        dialog.findChild(QLineEdit).setText(str(path))
+        dialog.accept()
+        await self.back()
+        await until(path.exists)
 
     def spot(self, column, y):
         viewport = self.column(column).cards.viewport()

@@ -38,7 +38,7 @@ def take(
     """Copy the board, with all its history, into a new folder that opens as a board."""
     folder = at.store.folder
     own = places.data_folder() / "snapshots" / f"{folder.project.name}-{id_from(str(folder.project))[:12]}"
-    home = Path(out).expanduser().resolve() if out else own
+    home = disk.typed_path(out) if out else own
     if home.is_relative_to(folder.root):
         raise UsageError(f"A snapshot cannot be kept inside {NAME}.")
     target = home / new_id(activity.iso(at.now)[:19].replace(":", ""))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -12,21 +12,55 @@ from kanban_desktop.model.card import is_id
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
-from kanban_desktop.model.events import BOARD, WHOLE, Event
+from kanban_desktop.model.events import BOARD, OUTSIDE, WHOLE, Event, id_from, replay
 from kanban_desktop.ops import holding
 from kanban_desktop.ops.history import agent_kanban
 from kanban_desktop.ops.table import Conducting, Help, conducts, writes
 from kanban_desktop.store import columns_file, disk, journal
-from kanban_desktop.store.folder import NAME
+from kanban_desktop.store.folder import NAME, BoardFolder
+from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
+_PROVISIONAL = "provisional"
 MAX_IMPORT_BYTES = 200 * 1024 * 1024
 
 
 def _values_in(path: Path) -> list[Any]:
     return [journal.values_in(line) for line in path.read_bytes().splitlines() if line.strip()]
+
+
+def _all_events(store: Store, now: int) -> list[Event]:
+    """With provisional ones for what was done outside the app, and may yet be taken back there."""
+    board, histories = store.snapshot(), journal.read_all(store.folder)
+    pending = [
+        event
+        for card in filter(board.is_editable, board)
+        for event in store.unjournaled(store.read(card.file), now)
+    ]
+    for card_id, (events, _skipped, _size) in histories.items():
+        if not board.needed(card_id) and replay(events):
+            pending.append(Event(card_id, "deleted", events[-1].at + 1, OUTSIDE, id=id_from(events[-1].id)))
+    marked = (replace(event, data={**event.data, _PROVISIONAL: True}) for event in pending)
+    return [*(event for history in histories.values() for event in history.events), *marked]
+
+
+def _settled(theirs: Sequence[Event], own: Sequence[Event]) -> list[Event]:
+    """A provisional event counts only while nothing has happened to its card since."""
+    sure = [event for event in theirs if _PROVISIONAL not in event.data]
+    latest = max((event.at for event in (*sure, *own)), default=0)
+    pending = sorted(
+        (one for one in theirs if _PROVISIONAL in one.data and one.at >= latest), key=lambda one: one.at
+    )
+    last = {event.type: event for event in pending}.values()
+    return [
+        *sure,
+        *(
+            replace(one, data={key: value for key, value in one.data.items() if key != _PROVISIONAL})
+            for one in last
+        ),
+    ]
 
 
 @conducts("board.export", "export")
@@ -37,14 +71,11 @@ def export(
 ) -> dict[str, Any]:
     """Write the board's events as one file for each day. A file that is there only gains lines."""
     store, start = at.store, read_moment(since) if since else 0
-    target = Path(out).expanduser().resolve() if out else store.folder.local / "export"
+    target = disk.typed_path(out) if out else store.folder.local / "export"
     if target.is_relative_to(store.folder.root) and not target.is_relative_to(store.folder.local):
         raise UsageError(f"An export cannot go among the board's own files in {NAME}.")
     with store.locked():
-        board = store.snapshot()
-        events = [event for history in journal.read_all(store.folder).values() for event in history.events]
-        for card in filter(board.is_editable, board):
-            events += store.unjournaled(store.read(card.file), at.now)
+        events, board = _all_events(store, at.now), store.snapshot()
     days = defaultdict(list)
     for event in sorted((event for event in events if event.at >= start), key=lambda event: event.at):
         days[target / f"events-{activity.iso(event.at)[:10].replace('-', '')}.jsonl"].append(event)
@@ -52,11 +83,9 @@ def export(
         target.mkdir(parents=True, exist_ok=True)
         for path, of_day in days.items():
             there = (
-                {str(one.get("id")) for one in _values_in(path) if isinstance(one, dict)}
-                if path.exists()
-                else ()
+                set(map(journal.line, filter(None, map(_ours, _values_in(path))))) if path.exists() else ()
             )
-            disk.append_text(path, "".join(journal.line(event) for event in of_day if event.id not in there))
+            disk.append_text(path, "".join(line for line in map(journal.line, of_day) if line not in there))
         disk.replace_text(target / "columns.json", columns_file.render(board.columns))
     left_out = [card.file for card in board if not board.is_editable(card)]
     return {
@@ -95,10 +124,10 @@ def _ours(values: Any) -> Event | None:
 
 
 def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
-    by_card: dict[str, dict[str, Event]] = defaultdict(dict)
+    by_card = defaultdict(list)
     # A board keeps its own columns.
     for event in (event for event in events if event.card != BOARD or event.type.startswith("plan")):
-        by_card[event.card][event.id] = event
+        by_card[event.card].append(event)
     found = {}
     for card_id, theirs in by_card.items():
         own = list(journal.read(at.store.folder.journal(card_id)).events)
@@ -107,7 +136,8 @@ def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
                 own += at.store.unjournaled(card, at.now)
         known = {event.id for event in own}
         compacted = max((event.at for event in own if event.type == "compacted"), default=0)
-        new = [event for event in theirs.values() if event.id not in known and event.at >= compacted]
+        distinct = {event.id: event for event in _settled(theirs, own)}.values()
+        new = [event for event in distinct if event.id not in known and event.at >= compacted]
         if new and (own or card_id == BOARD or any(event.type in WHOLE for event in new)):
             found[card_id] = new
     return found
@@ -146,13 +176,18 @@ def import_events(
 ) -> dict[str, Any]:
     """Merge another journal into this board's. What the board has already is not added again."""
     try:
-        paths = _files_in(Path(source).expanduser())
+        paths = _files_in(disk.typed_path(source))
         lines = [values for path in paths for values in _values_in(path)]
     except OSError as error:
         raise UsageError(f"{source} cannot be read: {error.strerror}.") from error
     described = (folder / "columns.json" for folder in paths[0].resolve().parents[:2])
     columns = next((columns_file.read(path) for path in described if path.exists()), None)
     ours, foreign = list(filter(None, map(_ours, lines))), list(filter(agent_kanban.is_line, lines))
+    torn = len(lines) - len(ours) - len(foreign)
+    if (home := paths[0].resolve().parents[1]).name == NAME and disk.typed_path(source).is_dir():
+        # A whole board, whose files may be ahead of its journal.
+        with closing(Store(BoardFolder.at(home))) as other:
+            ours += [event for event in _all_events(other, at.now) if _PROVISIONAL in event.data]
     if not (ours or foreign):
         raise BoardError(f"No line in {source} is an event of this app's or of agent-kanban's, in UTF-8.")
     with at.store.locked():
@@ -167,7 +202,7 @@ def import_events(
         "imported": added,
         "tasks": sorted(new.keys() - {BOARD}),
         "not_added": len(events) - added,
-        "skipped_lines": len(lines) - len(ours) - len(foreign) + translation.skipped,
+        "skipped_lines": torn + translation.skipped,
         "unknown_types": sorted(translation.unknown_types | journal.History(tuple(ours)).unknown_types),
         "dry_run": dry_run,
     }

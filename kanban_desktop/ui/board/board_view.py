@@ -24,8 +24,9 @@ class BoardView(QScrollArea):
     column_menu_wanted = Signal(ColumnView)
     adding = Signal(ColumnView)
 
-    def __init__(self) -> None:
+    def __init__(self, *, read_only: bool = False) -> None:
         super().__init__()
+        self._read_only = read_only
         self.columns: list[ColumnView] = []
         self._painter = CardPainter()
         self._row = row(spacing=10, margins=12)
@@ -34,9 +35,12 @@ class BoardView(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setWidget(frame(self._row, "board"))
         self.dragging = Dragging(self)
+        self.viewport().setAcceptDrops(not read_only)
 
     def _make(self, column: Column, board: Snapshot) -> ColumnView:
-        view = ColumnView(column, self._painter, board)
+        view = ColumnView(column, self._painter, board, read_only=self._read_only)
+        if self._read_only:
+            return view
         view.cards.opened.connect(partial(self._open, view))
         view.cards.visited.connect(partial(self._visit, view))
         view.cards.sideways.connect(partial(self._go_sideways, view))

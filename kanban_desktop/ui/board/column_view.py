@@ -29,8 +29,9 @@ _HINTS = {
 class ColumnView(QFrame):
     menu_wanted = Signal()
 
-    def __init__(self, column: Column, painter: CardPainter, board: Snapshot) -> None:
+    def __init__(self, column: Column, painter: CardPainter, board: Snapshot, *, read_only: bool) -> None:
         super().__init__()
+        self._read_only = read_only
         self.column = column
         self.cards = CardList(painter, board)
         self._title = Elided(look="strong")
@@ -49,7 +50,8 @@ class ColumnView(QFrame):
         styled(self, "column").setLayout(
             controls.column(self._head, adding, self.cards, spacing=2, margins=(8, 8, 0, 6))
         )
-        self.quick_add.hide()
+        for control in (self.quick_add, *(self._add, self.more) * read_only):
+            control.hide()
         self.setMaximumWidth(420)
 
     def begin_adding(self) -> None:
@@ -75,7 +77,11 @@ class ColumnView(QFrame):
         self._show_minimum(0 if board.loading else board.shortfall(column))
         self.cards.setAccessibleName(f"{column.title}, {counted(total, 'card')}")
         self.cards.hint = (
-            "" if board.loading else "No card here fits the filter." if total else _HINTS[column.acts_as]
+            ""
+            if board.loading or self._read_only
+            else "No card here fits the filter."
+            if total
+            else _HINTS[column.acts_as]
         )
         self.cards.show_cards(board, cards)
 

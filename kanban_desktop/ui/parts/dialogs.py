@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.store import disk
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph, row
 from kanban_desktop.ui.parts.fields import LineField
 
@@ -94,3 +95,15 @@ async def choose_folder(parent: QWidget, title: str) -> Path | None:
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
     return Path(dialog.selectedFiles()[0]) if await finished(dialog) else None
+
+
+async def save_csv(parent: QWidget, title: str, name: str, make: Callable[[], str]) -> Path | None:
+    dialog = QFileDialog(parent, title, str(Path.home() / name), "CSV (*.csv)")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("csv")
+    if not await finished(dialog):
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    # Without the mark, Excel takes UTF-8 for the system's old encoding.
+    await asyncio.to_thread(lambda: disk.replace_text(path, "\ufeff" + make()))
+    return path

@@ -1,10 +1,16 @@
 """Times as people say them."""
 
+from datetime import date
+
 from kanban_desktop.model.clock import local
 
 
 def exact(moment: int) -> str:
     return local(moment).strftime("%d %b %Y, %H:%M").lstrip("0")
+
+
+def day_of(day: date) -> str:
+    return day.strftime("%d %b" if day.year == date.today().year else "%d %b %Y").lstrip("0")
 
 
 def ago(moment: int, now: int) -> str:

@@ -30,8 +30,10 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.ui.parts.notices import Notices, open_path
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.settings.agents_page import AgentsPage
 from kanban_desktop.ui.settings.checks_page import ChecksPage
+from kanban_desktop.ui.settings.license_page import LicensePage
 from kanban_desktop.ui.settings.models_page import ModelsPage
 from kanban_desktop.ui.settings.pending import Pending
 from kanban_desktop.ui.settings.setting_row import SettingRow
@@ -46,6 +48,7 @@ _ABOUT = {
     "Limits and fallback": "What a run may spend, and what it does when an attempt does not finish.",
     "Sharing": "Agents that you start in a terminal claim cards with the kanban command, or through MCP.",
     "Chat": "With the chat agent, you take each prompt to a chat of your own.",
+    "License": "The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports.",
 }
 _ROWS: dict[str, tuple[Setting[Any], ...]] = {
     "Loop": (
@@ -72,8 +75,9 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, parent: QWidget, folder: BoardFolder | None) -> None:
+    def __init__(self, parent: QWidget, folder: BoardFolder | None, licensing: Licensing) -> None:
         super().__init__(parent)
+        self._licensing = licensing
         self.setWindowTitle("Settings")
         self._folder = folder
         self._notices = Notices(self)
@@ -102,6 +106,8 @@ class SettingsDialog(QDialog):
             page: QWidget
             if name == "Agents":
                 page = self._agents = AgentsPage(self.pending, self._tasks)
+            elif name == "License":
+                page = self.license = LicensePage(self._licensing, self._tasks)
             elif name == "Models":
                 page = ModelsPage(self.pending, self._tasks, self._locate)
             else:

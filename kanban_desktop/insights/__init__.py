@@ -1,0 +1,1 @@
+"""Figures from the journal: flow, forecast, the agents' scorecard, time, and the board in the past."""

@@ -1,0 +1,217 @@
+"""The figures of Insights, as the JSON that the window draws and `kanban insights` prints. It is public."""
+
+import math
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time, timedelta
+from itertools import accumulate
+from typing import Annotated, Any
+
+from kanban_desktop.insights import past as pasts
+from kanban_desktop.insights.lives import WAITS, Life, lives_of
+from kanban_desktop.insights.past import Past
+from kanban_desktop.model import trail
+from kanban_desktop.model.clock import local
+from kanban_desktop.model.effort import Stint
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.lease import STAGES
+from kanban_desktop.ops.table import Help, Reading, reads
+
+Json = dict[str, Any]
+DAYS = 90
+FEWEST_DAYS, FEWEST_CARDS, FEWEST_DAYS_TO_FORECAST = 3, 5, 7
+TRIALS, _HORIZON_DAYS, _LONGEST_DAYS = 2000, 3650, 3650
+
+
+def percentile(ordered: Sequence[int], share: int) -> int:
+    """By nearest rank, so that it is always a value which occurred."""
+    return ordered[math.ceil(share * len(ordered) / 100) - 1]
+
+
+def start_of(day: date) -> int:
+    return round(datetime.combine(day, time()).timestamp() * 1000)
+
+
+class Period:
+    """Whole local days up to today, from no earlier than the journal's beginning."""
+
+    def __init__(self, past: Past, days: int) -> None:
+        self.now, today = past.now, local(past.now).date()
+        known = 0 if past.begins_at is None else (today - local(past.begins_at).date()).days + 1
+        count = min(known, days or known, _LONGEST_DAYS)
+        self.days = [today - timedelta(back) for back in reversed(range(count))]
+        self._starts = list(map(start_of, self.days))
+        self.start = self._starts[0] if count else past.now
+
+    def day_of(self, moment: int) -> int:
+        """-1 before the period."""
+        return bisect_right(self._starts, moment) - 1
+
+
+def _flow(past: Past, lives: Iterable[Life], period: Period) -> Json:
+    if len(period.days) < FEWEST_DAYS:
+        return {"enough": False, "days": [], "columns": []}
+    changes = {column.id: [0] * len(period.days) for column in past.board.columns}
+    for life in lives:
+        before = ""
+        for at, column in life.places:
+            day = max(period.day_of(at), 0)
+            for where, step in ((before, -1), (column, 1)):
+                if where:
+                    changes[where][day] += step
+            before = column
+    columns = [
+        {"id": one.id, "title": one.title, "counts": list(accumulate(changes[one.id]))}
+        for one in past.board.columns
+    ]
+    return {"enough": True, "days": list(map(str, period.days)), "columns": columns}
+
+
+def _cycle_time(lives: Iterable[Life], period: Period) -> Json:
+    cards = sorted(
+        (life.finished, life.finished - life.started, life.id, life.title)
+        for life in lives
+        if life.finished and life.finished >= period.start and life.started and life.start_is_known
+    )
+    ordered, enough = sorted(ms for _, ms, _, _ in cards), len(cards) >= FEWEST_CARDS
+    return {
+        "enough": enough,
+        "count": len(cards),
+        **{f"p{share}_ms": percentile(ordered, share) if enough else None for share in (50, 85, 95)},
+        "cards": [{"id": card, "title": title, "finished_at": at, "ms": ms} for at, ms, card, title in cards],
+    }
+
+
+def throughput(lives: Iterable[Life], period: Period) -> Json:
+    counts = [0] * len(period.days)
+    for life in lives:
+        if life.finished and (day := period.day_of(life.finished)) >= 0:
+            counts[day] += 1
+    enough = len(counts) >= FEWEST_DAYS and any(counts)
+    return {"enough": enough, "total": sum(counts), "days": list(map(str, period.days)), "counts": counts}
+
+
+def ageing(lives: Iterable[Life], now: int) -> list[Json]:
+    started = sorted((life.started or now, life.id, life) for life in lives if life.is_in_progress)
+    return [
+        {
+            "id": card,
+            "title": life.title,
+            "column": life.places[-1][1],
+            "age_ms": now - at,
+            "at_least": not life.start_is_known,
+        }
+        for at, card, life in started
+    ]
+
+
+def _waiting(lives: Iterable[Life], period: Period) -> list[Json]:
+    lengths = defaultdict(list)
+    for kind, start, end in (wait for life in lives for wait in life.waits):
+        if end > (start := max(start, period.start)):
+            lengths[kind].append(end - start)
+    return [
+        {
+            "kind": kind,
+            "count": len(found),
+            "total_ms": sum(found),
+            "median_ms": percentile(found, 50) if found else None,
+        }
+        for kind, found in ((kind, sorted(lengths[kind])) for kind in WAITS)
+    ]
+
+
+def _days_needed(daily: Sequence[int], cards: int) -> list[int]:
+    """For each trial, in order. Seeded, so that the same history gives the same dates."""
+    import numpy
+
+    draw, done, needed = numpy.random.default_rng(0), numpy.zeros(TRIALS, int), numpy.ones(TRIALS, int)
+    for _ in range(_HORIZON_DAYS):
+        done += draw.choice(daily, TRIALS)
+        if not (unfinished := done < cards).any():
+            break
+        needed += unfinished
+    return sorted(needed.tolist())
+
+
+def _forecast(daily: Sequence[int], cards: int, today: date) -> Json:
+    """`daily` leaves out today, which is not over."""
+    enough = len(daily) >= FEWEST_DAYS_TO_FORECAST and sum(daily) >= FEWEST_CARDS
+    needed = _days_needed(daily, cards) if enough and cards else []
+
+    def day(share: int) -> str | None:
+        days = percentile(needed, share) if needed else math.inf
+        return str(today + timedelta(days)) if days <= _HORIZON_DAYS else None
+
+    chances = {one: 100 * place / TRIALS for place, one in enumerate(needed, 1) if one <= _HORIZON_DAYS}
+    return {
+        "enough": enough,
+        "open": cards,
+        "sample_days": len(daily),
+        "p50": day(50),
+        "p85": day(85),
+        "chances": [
+            {"day": str(today + timedelta(days)), "percent": share} for days, share in chances.items()
+        ],
+    }
+
+
+def _scorecard(past: Past, period: Period) -> list[Json]:
+    groups = defaultdict(list)
+    for stint in (Stint(*values) for card in past.trails for values in card.stints):
+        if stint.kind in STAGES and stint.start >= period.start:
+            groups[stint.who, stint.model].append(stint)
+
+    def row(agent: str, model: str, own: list[Stint]) -> Json:
+        tries = [one.first_try for one in own if one.first_try]
+        built = sorted(one.end - one.start for one in own if one.kind == "implementation")
+        return {
+            "agent": agent,
+            "model": model or None,
+            "dispatches": sum(one.dispatches for one in own),
+            "implementations": len(built),
+            "first_tries": len(tries),
+            "first_try_passed": tries.count("passed"),
+            "first_try_unproven": tries.count("unproven"),
+            "first_try_rate": tries.count("passed") / len(tries) if tries else None,
+            "rework": sum(one.rework for one in own),
+            "median_implementation_ms": percentile(built, 50) if built else None,
+            "total_ms": sum(one.end - one.start for one in own),
+        }
+
+    return sorted((row(*key, own) for key, own in sorted(groups.items())), key=lambda one: -one["dispatches"])
+
+
+def figures_of(past: Past, days: int = DAYS) -> Json:
+    lives, period = lives_of(past), Period(past, days)
+    finished = throughput(lives, period)
+    return {
+        "generated_at": past.now,
+        "from": period.start,
+        "days": len(period.days),
+        "cards": len(past.trails),
+        "cards_from_before": sum(card.steps[0][1] == trail.SEEN for card in past.trails),
+        "flow": _flow(past, lives, period),
+        "cycle_time": _cycle_time(lives, period),
+        "throughput": finished,
+        "ageing": ageing(lives, past.now),
+        "waiting": _waiting(lives, period),
+        "forecast": _forecast(
+            finished["counts"][:-1], sum(life.is_open for life in lives), local(past.now).date()
+        ),
+        "agents": _scorecard(past, period),
+    }
+
+
+@reads("insights.get", "insights")
+def insights(
+    reading: Reading,
+    days: Annotated[
+        int, Help(f"how many days to look back; {DAYS} by default, 0 for all", ("--days",))
+    ] = DAYS,
+) -> Json:
+    """Show how work flows, when the open cards may be done, and how each agent fares."""
+    if days < 0:
+        raise UsageError("--days takes a number from 0.")
+    return figures_of(pasts.read.function(reading), days)

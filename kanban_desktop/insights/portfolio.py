@@ -1,0 +1,52 @@
+"""One board as the Portfolio shows it."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.insights import figures, timekeeping
+from kanban_desktop.insights import past as pasts
+from kanban_desktop.insights.lives import lives_of
+from kanban_desktop.insights.timekeeping import Entry
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError, NoBoardError
+from kanban_desktop.model.standing import Standing, needs_you
+from kanban_desktop.ops.board import LocalBoard
+
+WEEK = 7
+
+
+class Glance(NamedTuple):
+    project: Path
+    is_missing: bool = False
+    # Why it cannot be read.
+    problem: str = ""
+    in_progress: int = 0
+    # These two are of the last WEEK days.
+    finished: int = 0
+    agent_ms: int = 0
+    oldest_ms: int | None = None
+    needs_you: tuple[tuple[Summary, Standing], ...] = ()
+    time: tuple[Entry, ...] = ()
+
+
+def glance_at(project: Path) -> Glance:
+    """Blocks."""
+    try:
+        with closing(LocalBoard(project)) as board:
+            past = board.call(pasts.read)
+    except NoBoardError:
+        return Glance(project, is_missing=True)
+    except (BoardError, OSError) as error:
+        return Glance(project, problem=str(error))
+    lives, week, time = lives_of(past), figures.Period(past, WEEK), timekeeping.entries_of(project, past)
+    ages = figures.ageing(lives, past.now)
+    return Glance(
+        project,
+        in_progress=len(ages),
+        finished=figures.throughput(lives, week)["total"],
+        agent_ms=timekeeping.total_ms(timekeeping.since(time, week.start), by_timer=False),
+        oldest_ms=ages[0]["age_ms"] if ages else None,
+        needs_you=tuple(needs_you(past.board)),
+        time=tuple(time),
+    )

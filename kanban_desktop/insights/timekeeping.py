@@ -1,0 +1,106 @@
+"""A person's timer, and the timesheet that it makes together with the agents' time."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from kanban_desktop.insights.past import Past, title_of
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.clock import in_words, local
+from kanban_desktop.model.effort import TIMER, Stint
+from kanban_desktop.model.errors import MissingCardError, NoBoardError, UnreadableError
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.ops.table import writes
+from kanban_desktop.settings import places
+from kanban_desktop.store import disk
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+
+class Timer(NamedTuple):
+    project: str
+    card: str
+    title: str
+    started_at: int
+
+
+class Entry(NamedTuple):
+    project: Path
+    card: str
+    title: str
+    stint: Stint
+
+
+def _file() -> Path:
+    return places.data_folder() / "timer.json"
+
+
+def running() -> Timer | None:
+    """One at a time, and it runs on while the app is closed."""
+    with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
+        return Timer(**json.loads(disk.read_text(_file())))
+    return None
+
+
+@writes("time.record")
+def record(tx: "Transaction", card: str, since: int) -> Card:
+    """Note that the person has worked on a card from then until now."""
+    return tx.record("timed", tx.card(card), data={"from": since, "text": in_words(tx.now - since)})
+
+
+def stop(*, keep: bool = True) -> None:
+    """If the time cannot be written, the timer runs on. Without `keep` it is dropped."""
+    if (timer := running()) and keep:
+        try:
+            with closing(LocalBoard(Path(timer.project))) as board:
+                board.call(record, timer.card, timer.started_at)
+        except (MissingCardError, NoBoardError) as error:
+            raise MissingCardError(
+                f"The timer's card is gone, so its time cannot be kept. {error}"
+            ) from error
+    _file().unlink(missing_ok=True)
+
+
+def start(timer: Timer) -> None:
+    stop()
+    disk.replace_text(_file(), json.dumps(timer._asdict()))
+
+
+def entries_of(project: Path, past: Past) -> list[Entry]:
+    return [
+        Entry(project, card.id, title_of(card), Stint(*values))
+        for card in past.trails
+        for values in card.stints
+    ]
+
+
+def since(entries: Iterable[Entry], start: int) -> list[Entry]:
+    """Each counts whole, on the day that it began."""
+    return sorted((one for one in entries if one.stint.start >= start), key=lambda one: one.stint.start)
+
+
+def total_ms(entries: Iterable[Entry], *, by_timer: bool) -> int:
+    return sum(one.stint.end - one.stint.start for one in entries if (one.stint.kind == TIMER) == by_timer)
+
+
+def timesheet(entries: Iterable[Entry]) -> Iterator[Sequence[object]]:
+    yield "date", "board", "card", "title", "who", "work", "model", "start", "end", "minutes"
+    for project, card, title, one in entries:
+        start, end = (
+            local(moment).astimezone().isoformat(timespec="seconds") for moment in (one.start, one.end)
+        )
+        yield (
+            start[:10],
+            project.name,
+            card,
+            title,
+            one.who,
+            one.kind,
+            one.model,
+            start,
+            end,
+            round((one.end - one.start) / 60_000, 2),
+        )

@@ -1,0 +1,1 @@
+"""Pro: the license key, its validation, and the trial."""

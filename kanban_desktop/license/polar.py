@@ -1,0 +1,102 @@
+"""Polar's public license endpoints. Their replies hold the key and the buyer's address, so none is kept."""
+
+import json
+import time
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from kanban_desktop.bundled import RESOURCES
+from kanban_desktop.model.errors import BoardError
+
+RELEASE_FILE = RESOURCES / "release.json"
+TIMEOUT_S = 15
+# Over three requests a second, Polar blocks the address for a minute.
+PAUSE_S = 0.4
+_REFUSALS = {
+    "no longer active": "revoked",
+    "has expired": "expired",
+    "activation limit": "device_limit",
+    "does not support activations": "no_activations",
+    "given benefit": "other_product",
+}
+
+
+class RefusedError(Exception):
+    """Polar's own no to the key. `why` is a value of _REFUSALS, or unknown."""
+
+    def __init__(self, why: str) -> None:
+        self.why = why
+
+
+class NoAnswerError(BoardError):
+    """Anything else, none of which says that the key is bad."""
+
+    def __init__(self, cause: str, wait_s: int = 0) -> None:
+        super().__init__(f"The license server gave no answer: {cause}.", reason="no_answer")
+        self.wait_s = wait_s
+
+
+class Grant(NamedTuple):
+    expires_at: int | None
+    limits_devices: bool
+
+
+class Polar(NamedTuple):
+    organization_id: str
+    benefit_id: str
+    url: str = "https://api.polar.sh"
+
+    @classmethod
+    def of_this_build(cls) -> "Polar | None":
+        return cls(**json.loads(RELEASE_FILE.read_bytes())) if RELEASE_FILE.exists() else None
+
+    def _post(self, action: str, key: str, **more: str) -> Any:
+        import httpx2
+
+        body = {"key": key, "organization_id": self.organization_id} | {
+            name: one for name, one in more.items() if one
+        }
+        try:
+            reply = httpx2.post(
+                f"{self.url}/v1/customer-portal/license-keys/{action}", json=body, timeout=TIMEOUT_S
+            )
+        except httpx2.HTTPError as error:
+            raise NoAnswerError(f"it cannot be reached ({type(error).__name__})") from None
+        time.sleep(PAUSE_S)
+        if reply.status_code == 429:
+            told = reply.headers.get("Retry-After", "")
+            raise NoAnswerError(
+                "it asks for a minute's pause", min(int(told), 3600) if told.isdecimal() else 60
+            )
+        try:
+            values = {} if reply.status_code == 204 else dict(reply.json())
+        except (ValueError, TypeError):
+            raise NoAnswerError(f"its reply ({reply.status_code}) is not Polar's") from None
+        # A 404 without `error` is about the route, and not about the key.
+        if (reply.status_code, values.get("error")) in ((404, "ResourceNotFound"), (403, "NotPermitted")):
+            detail = str(values.get("detail"))
+            raise RefusedError(next((why for words, why in _REFUSALS.items() if words in detail), "unknown"))
+        if not reply.is_success:
+            raise NoAnswerError(f"it replied with error {reply.status_code}")
+        return values
+
+    def validate(self, key: str, activation: str = "") -> Grant:
+        values = self._post("validate", key, benefit_id=self.benefit_id, activation_id=activation)
+        try:
+            if values["status"] == "granted":
+                ends = values["expires_at"] and round(
+                    datetime.fromisoformat(values["expires_at"]).timestamp() * 1000
+                )
+                return Grant(ends, values["limit_activations"] is not None)
+        except (KeyError, ValueError, TypeError):
+            pass
+        raise NoAnswerError("its reply (200) is not Polar's")
+
+    def activate(self, key: str, label: str) -> str:
+        """Takes one of the key's device slots, and gives its id."""
+        if not isinstance(activation := self._post("activate", key, label=label).get("id"), str):
+            raise NoAnswerError("its reply (200) is not Polar's")
+        return activation
+
+    def deactivate(self, key: str, activation: str) -> None:
+        self._post("deactivate", key, activation_id=activation)

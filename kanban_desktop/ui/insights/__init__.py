@@ -1,0 +1,1 @@
+"""Insights: the charts, and the board in the past."""

@@ -1,0 +1,60 @@
+"""The board as it stood at a past moment. Nothing here can change it."""
+
+import asyncio
+from bisect import bisect_right
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider, QWidget
+
+from kanban_desktop.insights.past import Past
+from kanban_desktop.ui.board.board_view import BoardView
+from kanban_desktop.ui.parts import times
+from kanban_desktop.ui.parts.controls import column, label, named, row
+from kanban_desktop.ui.session import Session
+
+
+class TimeTravel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._past: Past | None = None
+        self._moments: list[int] = []
+        self._loading = False
+        self.board, self.when = BoardView(read_only=True), label(look="strong")
+        self.when.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 19)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Moment")
+        self.slider.setMinimumHeight(20)
+        self.slider.setRange(0, 0)
+        self.slider.valueChanged.connect(self._follow)
+        head = row(self.when, spacing=14, margins=(18, 4, 18, 0))
+        head.addWidget(self.slider, 1)
+        head.addWidget(label("Read-only", "chip"))
+        self.setLayout(column(head, self.board, spacing=0))
+
+    async def show_past(self, past: Past) -> None:
+        """The slider stops at each moment at which something changed, so no busy night is one pixel."""
+        moments = await asyncio.to_thread(past.moments)
+        was = self._moments[self.slider.value()] if self.slider.value() < self.slider.maximum() else past.now
+        self._moments = moments
+        self._past = past
+        self.slider.setRange(0, len(self._moments) - 1)
+        self.slider.setPageStep(len(self._moments) // 20 + 1)
+        self.slider.setValue(bisect_right(self._moments, was) - 1)
+        self._follow()
+
+    def _follow(self) -> None:
+        if self._past:
+            is_now = self.slider.value() == self.slider.maximum()
+            self.when.setText("Now" if is_now else times.exact(self._moments[self.slider.value()]))
+            if not self._loading:
+                self._loading = True
+                self._session.spawn(self._load())
+
+    async def _load(self) -> None:
+        shown = None
+        try:
+            while self._past and shown != (wanted := (self._past.now, self._moments[self.slider.value()])):
+                self.board.show_board(await asyncio.to_thread(self._past.board_at, wanted[1]), None)
+                shown = wanted
+        finally:
+            self._loading = False

@@ -1,0 +1,89 @@
+"""Insights: reads the board's past off the UI thread, and keeps the figures level while they are on show."""
+
+import asyncio
+from functools import partial
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from kanban_desktop.insights import past, sheets
+from kanban_desktop.insights.figures import DAYS, figures_of
+from kanban_desktop.model.text import counted
+from kanban_desktop.ui.insights.time_travel import TimeTravel
+from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, scrolling
+from kanban_desktop.ui.parts.dialogs import save_csv
+from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.session import Session
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.insights.dashboard import Dashboard
+
+
+class InsightsView(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._refreshing = asyncio.Lock()
+        self.figures: dict[str, Any] = {}
+        self.dashboard: Dashboard | None = None
+        self.travel, self._panels = TimeTravel(session), column(margins=(12, 0, 12, 12))
+        self._stack = QStackedWidget()
+        self._stack.addWidget(scrolling(self._panels))
+        self._stack.addWidget(self.travel)
+        self.parts = Switch({0: "Figures", 1: "The board in the past"}, 0, self._show_part)
+        self.period = Switch(
+            {30: "30 days", DAYS: "90 days", 0: "All time"}, DAYS, lambda _days: self.refresh()
+        )
+        self.note = Elided("Reading the journal…", "small")
+        export = button("Export CSV…", lambda: session.spawn(self._export()))
+        head = row(self.parts, self.note, STRETCH, self.period, export, spacing=14, margins=(12, 10, 12, 0))
+        self.setLayout(column(head, self._stack, spacing=10))
+        self._soon = QTimer(self, singleShot=True, interval=2000)
+        self._soon.timeout.connect(self.refresh)
+        session.changed.connect(self._outdated)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh()
+
+    def _outdated(self) -> None:
+        if self.isVisible() and not self._soon.isActive():
+            self._soon.start()
+
+    def _show_part(self, place: int) -> None:
+        self._stack.setCurrentIndex(place)
+        self.period.setVisible(not place)
+        self.refresh()
+
+    def refresh(self) -> None:
+        # Half a board would give figures that look whole.
+        if self.isVisible() and not self._session.snapshot.loading:
+            self._session.spawn(self._refresh())
+
+    async def _refresh(self) -> None:
+        async with self._refreshing:
+            found = await asyncio.to_thread(self._session.board.call, past.read)
+            figures = await asyncio.to_thread(figures_of, found, self.period.chosen)
+            if self._stack.currentWidget() is self.travel:
+                await self.travel.show_past(found)
+            if not self.dashboard:
+                # The library of charts takes half a second to load.
+                module = await asyncio.to_thread(import_module, "kanban_desktop.ui.insights.dashboard")
+                self.dashboard = dashboard = module.Dashboard()
+                self._panels.addWidget(dashboard)
+            self.dashboard.show_figures(figures, found.board.columns)
+            self.figures = figures
+        earlier = counted(figures["cards_from_before"], "card")
+        self.note.setText(
+            f"Older than the journal, and counted from their last change: {earlier}."
+            * bool(figures["cards_from_before"])
+        )
+
+    async def _export(self) -> None:
+        name = f"{self._session.board.folder.project.name}-insights.csv"
+        make = partial(sheets.as_csv, sheets.rows_of(self.figures))
+        if self.figures and (path := await save_csv(self, "Export the figures", name, make)):
+            self._session.notices.tell(f"Saved {path}.")

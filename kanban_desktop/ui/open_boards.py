@@ -1,0 +1,109 @@
+"""The boards that this window has open: the one on show, and those whose loops run behind it."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QStackedWidget
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.parts.dialogs import confirmed
+from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.single_window import Door, knock
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.window import MainWindow
+
+
+def is_busy(page: BoardPage) -> bool:
+    return page.loop.is_running or page.work.is_busy
+
+
+class OpenBoards(QObject):
+    changed = Signal()
+    # Both carry the page.
+    run_ended = Signal(object)
+    knocked = Signal(object)
+
+    def __init__(self, window: "MainWindow", stack: QStackedWidget) -> None:
+        super().__init__(window)
+        self._window, self._stack = window, stack
+        self.pages: dict[Path, BoardPage] = {}
+        self._doors: dict[Path, Door] = {}
+
+    async def open(self, project: Path) -> BoardPage:
+        """Without showing it."""
+        if page := self.pages.get(project):
+            return page
+        if knock(project):
+            raise BoardError(f"{project.name} is open in another window.")
+        board, window = await asyncio.to_thread(LocalBoard, project, live=True), self._window
+        made = self.pages[project] = BoardPage(Session(board, window.tasks, window.notices), window)
+        self._doors[project] = door = Door(made)
+        door.open_for(project)
+        door.knocked.connect(lambda: self.knocked.emit(made))
+        made.session.changed.connect(self.changed)
+        made.loop.changed.connect(self.changed)
+        made.loop.ended.connect(lambda: self.run_ended.emit(made))
+        self._stack.addWidget(made)
+        return made
+
+    def stop_loops(self) -> None:
+        for page in self.pages.values():
+            page.loop.stop()
+
+    async def may_close(self, pages: Sequence[BoardPage], *, ask: bool) -> bool:
+        """Saves what can be saved. False if the person would rather stay."""
+        for page in pages:
+            page.drawer.drafts.drop_blank()
+            await page.drawer.drafts.save()
+        unsaved = [(page, card_id) for page in pages for card_id in page.drawer.cards_with_unsaved_text()]
+        cards = filter(None, (page.session.snapshot.card(card_id) for page, card_id in unsaved))
+        titles, running = (
+            ", ".join(quoted(card.title) for card in cards) or "a card",
+            sum(page.loop.is_running for page in pages),
+        )
+        losses = [
+            "The loop is running. Its agents will be stopped, and each card gets a handoff." * (running == 1),
+            f"{running} loops are running. Their agents will be stopped, and each card gets a handoff."
+            * (running > 1),
+            "Checks are running, or a card is landing. That will be stopped."
+            * any(page.work.is_busy for page in pages),
+            f"What you typed in {titles} has not been saved or sent." * bool(unsaved),
+        ]
+        if not (ask and any(losses)):
+            return True
+        self._window.come_forward()
+        accept = "Stop and leave" if any(map(is_busy, pages)) else "Discard and leave"
+        if await confirmed(self._window, "Leave this board?", "\n\n".join(filter(None, losses)), accept):
+            return True
+        for page, card_id in unsaved[:1]:
+            page.open_card_with_id(card_id)
+        return False
+
+    async def close(self, pages: Sequence[BoardPage]) -> None:
+        for page in pages:
+            page.setEnabled(False)
+        await asyncio.gather(*(part.close() for page in pages for part in (page.work, page.loop)))
+        for page in pages:
+            page.drawer.show_file("")
+            del self.pages[page.project]
+            self._doors.pop(page.project).open_for(None)
+            if self._window.page is page:
+                self._window.page = None
+            await page.session.close()
+            self._stack.removeWidget(page)
+            page.deleteLater()
+        self.changed.emit()
+
+    async def close_idle(self) -> None:
+        """Those behind the one on show that have nothing to lose."""
+        behind = (page for page in self.pages.values() if page is not self._window.page)
+        await self.close(
+            [page for page in behind if not (is_busy(page) or page.drawer.cards_with_unsaved_text())]
+        )

@@ -1,0 +1,1 @@
+"""What a license or a trial turns on."""

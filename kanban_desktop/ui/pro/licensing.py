@@ -1,0 +1,77 @@
+"""Whether Pro is on, kept level with the clock and with `kanban license`."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import TypeVar
+
+from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
+
+from kanban_desktop.license import keeping, standing
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.tasks import Tasks
+
+T = TypeVar("T")
+# Timers stand still while the machine sleeps.
+_LOOK_EVERY_MS = 60_000
+
+
+async def abandonable(work: Callable[[], T]) -> T:
+    """On a thread that Quit need not wait for: a keyring's prompt may never be answered."""
+    answer: Future[T] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            answer.set_result(work())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(answer)
+
+
+class Licensing(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject, tasks: Tasks) -> None:
+        super().__init__(parent)
+        self._tasks, self._checking = tasks, False
+        self.standing = standing.of(standing.read(), now_ms())
+        with suppress(OSError):
+            standing.file().parent.mkdir(parents=True, exist_ok=True)
+        self._watcher = QFileSystemWatcher(
+            [str(one) for one in [standing.file().parent] if one.is_dir()], self
+        )
+        self._watcher.directoryChanged.connect(self.look)
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.look)
+        self._timer.start(0)
+
+    @property
+    def is_pro(self) -> bool:
+        return self.standing.is_pro
+
+    def look(self) -> None:
+        known, now = standing.read(), now_ms()
+        before, self.standing = self.standing, standing.of(known, now)
+        self._timer.start(
+            min(max((self.standing.pro_until or now + _LOOK_EVERY_MS) - now, 1), _LOOK_EVERY_MS)
+        )
+        if self.standing != before:
+            self.changed.emit()
+        if known.is_due(now) and not self._checking:
+            self._checking = True
+            self._tasks.spawn(self._check())
+
+    async def _check(self) -> None:
+        try:
+            await abandonable(lambda: keeping.check(now_ms()))
+        finally:
+            self._checking = False
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._watcher.blockSignals(True)

@@ -1,0 +1,247 @@
+"""The Portfolio: every known board on one page."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+
+from kanban_desktop.insights.portfolio import Glance, glance_at
+from kanban_desktop.loop import recovery
+from kanban_desktop.model.clock import in_words
+from kanban_desktop.model.standing import NEEDS_A_PERSON
+from kanban_desktop.model.text import counted
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.loop.dock import HEADLINES
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    Elided,
+    IconButton,
+    button,
+    column,
+    frame,
+    label,
+    named,
+    refill,
+    row,
+    scrolling,
+    styled,
+    tooltip,
+)
+from kanban_desktop.ui.parts.dialogs import choose_folder
+from kanban_desktop.ui.parts.panel import Panel
+from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.pro.time_tab import TimeTab
+from kanban_desktop.ui.pro.usage_tab import UsageTab
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.window import MainWindow
+
+# Boards that are not open here are not watched.
+_LOOK_EVERY_MS = 10_000
+_FIGURES = ("In progress", "Finished, 7 days", "Oldest in progress", "Agent time, 7 days", "Needs you")
+
+
+class BoardRow(QWidget):
+    def __init__(self, portfolio: "Portfolio", project: Path) -> None:
+        super().__init__()
+        self.glance: Glance | None = None
+        self.runs_elsewhere = False
+        self.state, self._place = label(look="chip"), Elided(str(project), "small")
+        self.figures = [label("", "heading") for _ in _FIGURES]
+        self._open = named(button("Open", partial(portfolio.open, project)), f"Open {project.name}")
+        self._start = named(
+            button("Start loop", partial(portfolio.start, project), "primary"),
+            f"Start the loop of {project.name}",
+        )
+        self._stop = named(
+            button("■ Stop loop", partial(portfolio.stop, project), "danger"),
+            f"Stop the loop of {project.name}",
+        )
+        self._forget = IconButton(
+            "close", f"Take {project.name} off the Portfolio", partial(portfolio.forget, project)
+        )
+        head = row(
+            Elided(project.name, "strong"),
+            self.state,
+            STRETCH,
+            self._open,
+            self._start,
+            self._stop,
+            self._forget,
+        )
+        self._numbers = frame(grid := QGridLayout())
+        grid.setContentsMargins(0, 8, 0, 0)
+        grid.setVerticalSpacing(0)
+        for place, (name, figure) in enumerate(zip(_FIGURES, self.figures, strict=True)):
+            grid.addWidget(figure, 0, place)
+            grid.addWidget(Elided(name, "small"), 1, place)
+            grid.setColumnStretch(place, 1)
+        self.setLayout(
+            column(
+                frame(column(head, self._place, self._numbers, spacing=0, margins=(16, 12, 12, 14)), "panel")
+            )
+        )
+
+    def show_state(self, own_loop: tuple[str, str] | None, is_running: bool) -> None:
+        glance = self.glance
+        is_there = bool(glance and not glance.is_missing and not glance.problem)
+        text, tone = (
+            ("Loop running elsewhere", "accent")
+            if self.runs_elsewhere and not is_running
+            else own_loop or ("Idle", "")
+        )
+        if not is_there:
+            text, tone = (
+                ("Reading…", "")
+                if not glance
+                else ("Missing" if glance.is_missing else "Cannot be read", "bad")
+            )
+        styled(self.state, "chip", tone).setText(text)
+        self.state.setToolTip(tooltip(glance.problem if glance else ""))
+        self._open.setVisible(is_there)
+        self._start.setVisible(is_there and not (is_running or self.runs_elsewhere))
+        self._stop.setVisible(is_running or self.runs_elsewhere)
+        self._forget.setEnabled(not is_running)
+        self._numbers.setVisible(is_there)
+        if glance:
+            oldest, agents = (in_words(ms) if ms else "–" for ms in (glance.oldest_ms, glance.agent_ms))
+            values = (
+                f"{glance.in_progress:,}",
+                f"{glance.finished:,}",
+                oldest,
+                agents,
+                f"{len(glance.needs_you):,}",
+            )
+            for figure, value in zip(self.figures, values, strict=True):
+                figure.setText(value)
+
+
+class Portfolio(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self._window, self._looking, self._outdated = window, False, False
+        self.rows: dict[Path, BoardRow] = {}
+        self._list, self.queue = column(spacing=10), RowList("Needs you, on all boards")
+        self._needs = Panel("Needs you", self.queue, fills=True)
+        self._needs.setFixedWidth(380)
+        add = button("Add a board…", lambda: window.tasks.spawn(self._add()))
+        boards = row(
+            scrolling(column(self._list, row(add, STRETCH), STRETCH, spacing=10)),
+            self._needs,
+            spacing=12,
+            margins=12,
+        )
+        self.time = TimeTab(window.tasks, window.notices)
+        self.usage = UsageTab(window.tasks, lambda: list(self.rows))
+        stack = QStackedWidget()
+        for part in (frame(boards), *(scrolling(column(tab, margins=12)) for tab in (self.time, self.usage))):
+            stack.addWidget(part)
+        parts = Switch({0: "Boards", 1: "Time", 2: "Agent usage"}, 0, stack.setCurrentIndex)
+        self.menu = IconButton("menu", "Main menu", partial(window.actions_.run, "app.menu"), 32)
+        back = button("Back to the board", lambda: window.tasks.spawn(window.leave_portfolio()))
+        top = row(
+            label("Portfolio", "heading"),
+            parts,
+            STRETCH,
+            row(back, self.menu),
+            spacing=18,
+            margins=(18, 9, 10, 10),
+        )
+        self.setLayout(column(frame(top, "top"), stack, spacing=0))
+        self._clock = QTimer(self, interval=_LOOK_EVERY_MS)
+        self._clock.timeout.connect(self.refresh)
+        window.boards.changed.connect(self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._clock.start()
+        self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._clock.stop()
+
+    def open(self, project: Path, file: str = "") -> None:
+        self._window.tasks.spawn(self._window.open_card(project, file))
+
+    def start(self, project: Path) -> None:
+        self._window.tasks.spawn(self._window.start_loop_of(project))
+
+    def stop(self, project: Path) -> None:
+        if (page := self._window.boards.pages.get(project)) and page.loop.is_running:
+            page.loop.stop()
+        else:
+            self._window.tasks.spawn(self._ask_to_stop(project))
+
+    async def _ask_to_stop(self, project: Path) -> None:
+        await asyncio.to_thread(recovery.ask_to_stop, BoardFolder(project))
+        self._window.notices.tell("That loop has been asked to stop.")
+
+    def forget(self, project: Path) -> None:
+        self._window.remembered.forget(project)
+        self.refresh()
+
+    async def _add(self) -> None:
+        if path := await choose_folder(self, "Add a project's board"):
+            self._window.remembered.know((await asyncio.to_thread(BoardFolder.find, path)).project)
+            self.refresh()
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        if (projects := self._window.remembered.known) != list(self.rows):
+            old, self.rows = self.rows, {project: BoardRow(self, project) for project in projects}
+            for project in old.keys() & self.rows.keys():
+                self.rows[project].glance = old[project].glance
+            refill(self._list, list(self.rows.values()))
+        self._show()
+        self._outdated = True
+        if not self._looking:
+            self._looking = True
+            self._window.tasks.spawn(self._look())
+
+    async def _look(self) -> None:
+        try:
+            while self._outdated and self.isVisible():
+                self._outdated = False
+                for project, one in list(self.rows.items()):
+                    one.glance = await asyncio.to_thread(glance_at, project)
+                    page = self._window.boards.pages.get(project)
+                    is_running = await asyncio.to_thread(recovery.is_running, BoardFolder(project))
+                    one.runs_elsewhere = is_running and not (page and page.loop.is_running)
+                    self._show()
+                self.time.show_time(
+                    [entry for one in self.rows.values() if one.glance for entry in one.glance.time]
+                )
+                # A running loop changes its board many times a second.
+                await asyncio.sleep(0.5)
+        finally:
+            self._looking = False
+
+    def _show(self) -> None:
+        waiting = []
+        for project, one in self.rows.items():
+            page = self._window.boards.pages.get(project)
+            status = page and page.loop.status
+            one.show_state(
+                HEADLINES[status.ended or status.phase] if status else None,
+                bool(page and page.loop.is_running),
+            )
+            waiting += [(project, *pair) for pair in one.glance.needs_you] if one.glance else []
+        waiting.sort(key=lambda found: NEEDS_A_PERSON.index(found[2].state))
+        self.queue.show_rows(
+            [
+                Row(card.title, partial(self.open, project, card.file), project.name, now.text, now.tone)
+                for project, card, now in waiting
+            ]
+        )
+        self._needs.summary.setText(
+            f"{counted(len(waiting), 'card')}, the most pressing first."
+            if waiting
+            else "Nothing waits for you."
+        )

@@ -1,0 +1,55 @@
+"""The window's hold on the person's timer."""
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from kanban_desktop.insights import timekeeping
+from kanban_desktop.insights.timekeeping import Timer
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.clock import in_words
+from kanban_desktop.model.errors import MissingCardError
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.parts.notices import Offer
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.window import MainWindow
+
+
+class Stopwatch(QObject):
+    ticked = Signal()
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._clock = window, QTimer(self, interval=1000)
+        self._clock.timeout.connect(self.ticked)
+        self._look()
+
+    def _look(self) -> None:
+        self.running = timekeeping.running()
+        self._clock.start() if self.running else self._clock.stop()
+        self.ticked.emit()
+
+    async def start(self, project: str, card: Summary) -> None:
+        await self.stop()
+        if not self.running:
+            await asyncio.to_thread(timekeeping.start, Timer(project, card.id, card.title, now_ms()))
+            self._look()
+
+    async def stop(self, *, keep: bool = True) -> None:
+        if not (timer := timekeeping.running()):
+            self._look()
+            return
+        try:
+            await asyncio.to_thread(timekeeping.stop, keep=keep)
+        except MissingCardError as error:
+            drop = Offer("Drop the timer", lambda: self._window.tasks.spawn(self.stop(keep=False)))
+            self._window.notices.refuse(str(error), drop)
+            return
+        self._look()
+        if keep:
+            self._window.notices.tell(
+                f"{in_words(now_ms() - timer.started_at)} went to {quoted(timer.title)}."
+            )
