@@ -20,8 +20,12 @@ def run(qapp, qtbot):
 
         def run_one(coroutine):
             asyncio._set_running_loop(None)
+            # Not `runner.run`: qasync's then steps other tasks once more, with no loop marked as running.
+            task = runner.get_loop().create_task(coroutine)
+            task.add_done_callback(lambda _task: runner.get_loop().stop())
             try:
-                return runner.run(coroutine)
+                runner.get_loop().run_forever()
+                return task.result()
             finally:
                 # pytest-qt delivers Qt's events between the phases of a test, and so runs our tasks.
                 asyncio._set_running_loop(runner.get_loop())

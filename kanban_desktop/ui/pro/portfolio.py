@@ -210,9 +210,9 @@ class Portfolio(QWidget):
             while self._outdated and self.isVisible():
                 self._outdated = False
                 for project, one in list(self.rows.items()):
+                    is_running = await asyncio.to_thread(recovery.is_running, BoardFolder(project))
                     one.glance = await asyncio.to_thread(glance_at, project)
                     page = self._window.boards.pages.get(project)
-                    is_running = await asyncio.to_thread(recovery.is_running, BoardFolder(project))
                     one.runs_elsewhere = is_running and not (page and page.loop.is_running)
                     self._show()
                 self.time.show_time(
