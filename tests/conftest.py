@@ -18,10 +18,13 @@ from kanban_desktop.settings import declared, files, secrets
 from kanban_desktop.store.folder import BoardFolder
 from tests.doubles.licensing import Keyring, MockPolar
 from tests.doubles.mock_model import MockModel
+from tests.doubles.mock_plane import TOKEN, MockPlane
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
-_OF_THE_CALLER = r"KANBAN_|GIT_|CLAUDE_PID|NO_COLOR|.*_(SESSION_ID|SESSION_FILE|CONVERSATION_ID)$"
+_OF_THE_CALLER = (
+    r"KANBAN_|GIT_|PLANE_|OPENVIKING_|OV_|CLAUDE_PID|NO_COLOR|.*_(SESSION_ID|SESSION_FILE|CONVERSATION_ID)$"
+)
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 # A shell ignores SIGINT for a job in the background, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -51,6 +54,7 @@ def own_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("KANBAN_HOME", str(tmp_path / "kanban-home"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 
 
@@ -158,5 +162,14 @@ def polar(tmp_path, monkeypatch, keyring):
         (tmp_path / "release.json").write_text(json.dumps(mock.release))
         monkeypatch.setattr("kanban_desktop.license.polar.RELEASE_FILE", tmp_path / "release.json")
         monkeypatch.setattr("kanban_desktop.license.polar.PAUSE_S", 0)
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield mock
+
+
+@pytest.fixture
+def plane(monkeypatch):
+    """With one project, GAR, as `plane.garden`."""
+    monkeypatch.setenv("PLANE_API_KEY", TOKEN)
+    monkeypatch.setattr("kanban_desktop.links.plane.api.REQUESTS", 10_000)
+    with MockPlane() as mock:
+        mock.garden = mock.add_project("GAR")
         yield mock

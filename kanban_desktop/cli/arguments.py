@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, NoReturn, get_args, get_origin
 
 from kanban_desktop import __version__
 from kanban_desktop.api import calls, protocol  # noqa: F401 - importing fills the table
-from kanban_desktop.cli import commands
+from kanban_desktop.cli import commands, link_arguments
 from kanban_desktop.insights import figures
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, plans, queries
@@ -29,6 +29,7 @@ _FIRST_WORDS = (
         "worktree",
     ),
     *(
+        "link",
         "insights",
         "license",
         "config",
@@ -50,6 +51,7 @@ _GROUPS = {
     "loop": "Run the AI loop.",
     "checks": "Run and read the project's checks.",
     "worktree": "List and tidy the cards' worktrees.",
+    "link": "Mirror the tickets of Plane or OpenViking.",
     "config": "Show and change settings.",
 }
 _WORK = {
@@ -190,6 +192,7 @@ def _add_run(run: argparse.ArgumentParser) -> None:
     _add_trust(run)
     run.add_argument("--until", metavar="TIME", help="start no stage after this time of day, such as 07:00")
     run.add_argument("--dry-run", action="store_true", help="show the order, agents, models and caps")
+    run.add_argument("--watch", action="store_true", help="with nothing left, wait for more")
     run.set_defaults(run=commands.run_loop)
 
 
@@ -242,6 +245,8 @@ def every_command() -> Iterator[Command]:
     yield from (
         Command(f"license {verb}", text, partial(_add_license, verb)) for verb, text in _LICENSE.items()
     )
+    for verb, text in link_arguments.VERBS.items():
+        yield Command(f"link {verb}", text, partial(link_arguments.fill, verb))
     serve = "Serve the board's tools to an agent, over standard input and output."
     yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
 

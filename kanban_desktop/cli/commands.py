@@ -125,6 +125,13 @@ def stop_loop(options: Namespace) -> None:
     output.emit(options, {"stopping": True}, "The loop is stopping. Each of its cards gets a handoff.")
 
 
+def keep_links(options: Namespace) -> int | None:
+    from kanban_desktop.cli.links import VERBS
+
+    with _opened(options) as board:
+        return VERBS[options.verb](options, board)
+
+
 def keep_license(options: Namespace) -> None:
     from kanban_desktop.cli.license import run
 

@@ -17,7 +17,7 @@ from kanban_desktop.loop.status import RunStatus, Upcoming
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.clock import local, next_time, time_of_day
-from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.text import counted, printable, quoted, shortened
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -63,6 +63,9 @@ class _Progress:
         for now in status.working:
             if now.agent and now.log not in [one.log for one in last.working]:
                 yield f"{short_id(now.card)}  {now.stage} by {now.how}: {now.title}"
+        for name, error in status.link_problems.items():
+            if str(error) != str(last.link_problems.get(name)):
+                yield f"{name}: {error}"
         if status.resumes_at and not last.resumes_at:
             yield f"{status.reason} Waiting until {time_of_day(status.resumes_at, now_ms())}; Ctrl+C cancels."
 
@@ -139,6 +142,7 @@ def run(options: Namespace, board: Board) -> int:
         options.max_dispatches,
         stops_at,
         options.parallel,
+        options.watch,
     )
     if options.dry_run:
         return _dry_run(options, board, orders, agents, settings)
@@ -155,7 +159,11 @@ def run(options: Namespace, board: Board) -> int:
         runner.take_board()
     status = asyncio.run(_run(runner))
     report = briefs.report_of(status, board.snapshot())
-    output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
+    # Cron mails whatever is printed.
+    if status.history or status.ended != "finished" or options.json or sys.stdout.isatty():
+        output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
+    if any(isinstance(error, AuthError) for error in status.link_problems.values()):
+        return AuthError.code
     return BoardError.code if status.ended == "failed" else 0
 
 

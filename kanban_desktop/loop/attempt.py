@@ -61,6 +61,8 @@ class Attempt:
         card = board.card(self.card.id)
         if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
             self.stop(reason)
+        if card and card.held_elsewhere:
+            self.stop(f"{card.held_elsewhere} has taken its ticket.")
         if card or self.card.file in board.files:
             self._forget_vanishing()
         elif not self._vanished:

@@ -1,6 +1,7 @@
 """Each card's last conversation, so that a person can go on with it. The ids are local."""
 
 import json
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,8 @@ from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+
+_KEPT_S = 7 * 86_400
 
 
 def _file(folder: BoardFolder, card_id: str, which: str = "last") -> Path:
@@ -35,8 +38,10 @@ def remember(folder: BoardFolder, card_id: str, stage: str, conversation: Conver
 
 
 def recall(folder: BoardFolder, card_id: str, which: str) -> Conversation:
-    """`which` is a stage, or last."""
+    """`which` is a stage, or last. A stage's is kept for a week; by then the code has moved on."""
     with suppress(FileNotFoundError, BoardError, ValueError, TypeError):
+        if which != "last" and time.time() - _file(folder, card_id, which).stat().st_mtime > _KEPT_S:
+            return Conversation()
         found = Conversation(*json.loads(disk.read_text(_file(folder, card_id, which))))
         if found.agent in BUILT_IN and is_argument(found.id):
             return found

@@ -26,7 +26,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
 from kanban_desktop.model.events import Actor, Event, in_force
-from kanban_desktop.model.standing import OUT_OF_USAGE
+from kanban_desktop.model.standing import NO_VALID_REPORT, OUT_OF_USAGE
 from kanban_desktop.model.text import printable, quoted
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.ops import queries, work
@@ -282,7 +282,7 @@ async def _converse(exchange: Exchange, agent: Agent, card: Card, given: Tools |
             )
         except ReportError as invalid:
             if repairs == REPAIRS:
-                reason = f"It gave no valid report in three tries ({invalid})."
+                reason = f"{NO_VALID_REPORT} ({invalid})."
                 advice = "Read the transcript: the work itself may be done."
                 raise UnfinishedError(
                     Outcome("failed", f"{reason}\n\n{advice}", router.NO_EVIDENCE)

@@ -122,7 +122,7 @@ def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
     now = standing(board, card)
     if now.state == "running" and board.leases[card.id].is_queued:
         return "Waits to land."
-    if now.state in ("twin", "lost", "running"):
+    if now.state in ("twin", "lost", "running", "elsewhere"):
         return now.detail
     if card.blocked and card.id not in scope.retry:
         return "Waits for an answer."

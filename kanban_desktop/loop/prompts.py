@@ -25,6 +25,7 @@ _FEEDBACK = {
     "overruled": "Some of the earlier work was undone. Do it again, if the card still needs it",
     "check_failed": "The app's checks on your work failed. Fix the cause, and weaken no check",
     "sent_back": "A reviewer asks for changes",
+    "replied": "A person has replied on the ticket",
     "conflict": "Your work could not be merged",
 }
 
@@ -47,7 +48,7 @@ def _answers(events: Sequence[Event]) -> str:
         "".join(f"Question: {question}\n" for question in event.data.get("questions", ()))
         + f"Answer from {who(event.actor)}: {event.data.get('text', '')}"
         for event in in_force(events)
-        if event.type == "answered"
+        if event.type in ("answered", "replied")
     )
 
 

@@ -33,18 +33,19 @@ class Manner:
 def _record_work(board: Board, lease: Lease, before: Card, report: Implementation) -> Outcome:
     listed = criteria.listed(before.criteria)
     met = [item.text for number, item in enumerate(listed, 1) if number in report.criteria_met]
+    given = report.model_dump(mode="json", exclude_defaults=True, warnings=False) if before.link else None
     if report.decision == "completed":
         account = report.account()
         if board.call(queries.show, before.id).card.brief != before.brief:
             account += "\n\nThe card was edited during the work, and the agent may not have seen that."
-        board.call(work.implemented, before.id, account, met)
+        board.call(work.implemented, before.id, account, met, given)
         return Outcome("done", report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
     handoff = Handoff(
         "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
     )
-    board.call(work.blocked, before.id, blockers or questions, met, handoff)
+    board.call(work.blocked, before.id, blockers or questions, met, handoff, given)
     # A question about what is wanted is for the person: a stronger model could only guess.
     return Outcome("blocked", (blockers or questions)[0], router.BLOCKED if blockers else "uncertain")
 

@@ -12,7 +12,9 @@ from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.delivery import check_run
 from kanban_desktop.delivery.bench import uses_worktrees
-from kanban_desktop.loop import briefs, conversations, endings
+from kanban_desktop.links import syncing as link_syncing
+from kanban_desktop.links.syncing import Synced
+from kanban_desktop.loop import briefs, conversations, endings, sources
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.chores import Chore
 from kanban_desktop.loop.endings import Ended
@@ -22,6 +24,7 @@ from kanban_desktop.loop.planner import Scope, Step, plan
 from kanban_desktop.loop.recovery import LoopLock
 from kanban_desktop.loop.router import Pick
 from kanban_desktop.loop.routing import Route, Routing
+from kanban_desktop.loop.sources import Sources
 from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
 from kanban_desktop.model import rework
 from kanban_desktop.model.agent_names import CHAT
@@ -59,6 +62,8 @@ class Orders(NamedTuple):
     # No stage starts after this moment.
     stops_at: int | None = None
     parallel: int | None = None
+    # With nothing left, it waits for more.
+    watch: bool = False
 
     def budget(self, settings: files.Settings) -> int:
         return settings.get(declared.MAX_DISPATCHES) if self.max_dispatches is None else self.max_dispatches
@@ -110,6 +115,13 @@ class Runner:
         self._picking: asyncio.Task[Pick] | None = None
         self._stale: Counter[str] = Counter()
         self._changed = asyncio.Event()
+        self._sources = Sources(self._board, self._note_sync)
+
+    def _note_sync(self, synced: Synced) -> None:
+        # One that only had nothing to send says nothing of the link's health.
+        if synced.error or synced.actions or synced.whole:
+            problems = {**self.status.link_problems, synced.link.name: synced.error}
+            self._publish(link_problems={name: error for name, error in problems.items() if error})
 
     @property
     def whole_board(self) -> bool:
@@ -135,6 +147,7 @@ class Runner:
     def stop(self) -> None:
         if self.status.phase != "ended":
             self._publish(phase="stopping", resumes_at=None)
+        self._sources.stop.set()
         for job in self._jobs.values():
             job.worker.stop()
         if self._picking:
@@ -186,9 +199,16 @@ class Runner:
             loop.call_soon_threadsafe(notice)
 
         unfollow = self._board.follow(wake)
+        syncing = asyncio.create_task(self._keep_in_sync())
         try:
+            await self._sources.sync(whole=True)
             ended = await self._work()
+            self._sources.stop.set()
+            await sources.sync_at_the_end(self._board, self._note_sync, stopped=ended.how == "cancelled")
         finally:
+            self._sources.stop.set()
+            syncing.cancel()
+            await asyncio.wait([syncing])
             unfollow()
             # Only a fault of ours leaves any.
             for job in self._jobs.values():
@@ -207,6 +227,23 @@ class Runner:
         self._publish(**end, retrying=frozenset())
         return self.status
 
+    async def _keep_in_sync(self) -> None:
+        while True:
+            await asyncio.sleep(link_syncing.EVERY_S)
+            await self._sources.sync(whole=True)
+            board, aside = self._board.snapshot(), self._scope.set_aside
+            # A run that never ends must come back to a card once its ticket is free, or it was seen to.
+            kept = {one: why for one, why in aside.items() if (card := board.card(one)) and card.stopped}
+            self._widen(set_aside=kept if self.orders.watch else aside)
+
+    async def _is_to_watch(self, ended: Ended) -> bool:
+        if ended.how == "finished" and self.whole_board:
+            await asyncio.to_thread(sources.alert_once, self._board.folder, self._settings)
+        is_over = endings.is_over(self.status, self._clock())
+        return (
+            self.orders.watch and ended.how == "finished" and self.status.phase == "running" and not is_over
+        )
+
     async def _work(self) -> Ended:
         while True:
             self._changed.clear()
@@ -222,7 +259,9 @@ class Runner:
             if self._jobs or self.status.resumes_at:
                 await self._wait()
             elif not self._changed.is_set():
-                return endings.of(self.status, self._ending, self._clock())
+                if not await self._is_to_watch(ended := endings.of(self.status, self._ending, self._clock())):
+                    return ended
+                await self._changed.wait()
 
     async def _wait(self) -> None:
         if not (until := self.status.resumes_at):
@@ -254,6 +293,7 @@ class Runner:
             finally:
                 self._publish(working=tuple(self._working.values()))
                 self._changed.set()
+            await self._sources.sync(whole=False)
             await self._save_brief()
             await asyncio.to_thread(transcript.prune, self._board.folder.runs)
 
@@ -398,6 +438,13 @@ class Runner:
                 call, work.gave_up, card.id, step.stage, "failed", agent.problem, agent.problem, retries=True
             )
             raise Ended("failed", agent.problem)
+        if card.link and step.action in ("start", "implementation"):
+            if refusal := await self._sources.claim(card):
+                self._set_aside(card.id, refusal)
+                return True
+            # The claim may have brought news.
+            step = step._replace(card=(card := self._board.snapshot().card(card.id) or card))
+        await asyncio.to_thread(sources.note_work, self._board.folder)
         if step.is_dispatch:
             await self._dispatch(step, picked)
         else:

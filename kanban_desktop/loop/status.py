@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
 from kanban_desktop.model.text import counted
 
@@ -73,6 +74,8 @@ class RunStatus:
     ended: str = ""
     reason: str = ""
     ended_at: int = 0
+    # A link's name -> why its last round failed.
+    link_problems: Mapping[str, BoardError] = field(default_factory=dict)
 
     @property
     def attempts(self) -> list[Finished]:
@@ -133,6 +136,7 @@ class RunStatus:
                 }
                 for work, outcome, reason, cause in self.attempts
             ],
+            "link_problems": {name: str(error) for name, error in self.link_problems.items()},
             "checks": self._of_stage(CHECKS),
             "landings": self._of_stage(LANDING),
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.upcoming if one.waits],

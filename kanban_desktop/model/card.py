@@ -63,6 +63,8 @@ class Card:
     progress: int = -1
     # Who put it in Done without the app's checks or a person's review, until a person has seen that.
     forced: str = ""
+    # The ticket that it mirrors: the link's name, a colon, and the ticket's key.
+    link: str = ""
     description: str = ""
     criteria: str = ""
     activity: str = ""
@@ -93,6 +95,7 @@ OWN_FIELDS = (
     "changed",
     "progress",
     "forced",
+    "link",
 )
 BLANK = Card("", "")
 
@@ -130,6 +133,12 @@ class Summary(NamedTuple):
     forced: str = ""
     has_unread_handoff: bool = False
     has_plan: bool = False
+    link: str = ""
+
+    @property
+    def held_elsewhere(self) -> str:
+        """Who works on its ticket at the source."""
+        return self.assignee.name if self.link and self.assignee and self.for_ai else ""
 
     @property
     def for_ai(self) -> bool:
@@ -166,6 +175,7 @@ def summarize(card: Card, file: str, revision: int = 0) -> Summary:
         ticked=ticked,
         progress=card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
         forced=card.forced,
+        link=card.link,
         criteria=len(items),
         created_at=card.created_at,
         updated_at=card.updated_at,

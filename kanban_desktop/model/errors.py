@@ -43,6 +43,13 @@ class NoBoardError(BoardError):
     name = "NOT_INIT"
 
 
+class AuthError(BoardError):
+    """A server has rejected a token, or there is none."""
+
+    code = 7
+    name = "AUTH"
+
+
 class MissingCardError(BoardError):
     pass
 

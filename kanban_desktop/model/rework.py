@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from kanban_desktop.model import criteria
 from kanban_desktop.model.events import Event, in_force
 
-_FEEDBACK = ("check_failed", "sent_back", "conflict", "overruled")
+_FEEDBACK = ("check_failed", "sent_back", "conflict", "overruled", "replied")
 _STARTS = ("started", "took_over", "escalated")
 _ENDS = ("implemented", "verified", "blocked", "failed", "stopped", "interrupted")
 # A person has looked at the card, and so takes on what happened before.
-_LOOKED_AT = ("sent_back", "answered", "rewound", "discarded", "checked")
+_LOOKED_AT = ("sent_back", "answered", "replied", "rewound", "discarded", "checked")
 
 
 def _after_last(events: Sequence[Event], *kinds: str, by_person: bool = False) -> list[Event]:

@@ -11,6 +11,7 @@ from kanban_desktop.model.text import quoted, shortened
 # How a card's `stopped` mark begins when its attempt was not at fault.
 OUT_OF_USAGE = "Out of usage"
 STOPPED_BY_PERSON = "Stopped on request."
+NO_VALID_REPORT = "It gave no valid report in three tries"
 NOT_LANDED = "Not landed"
 
 
@@ -68,6 +69,10 @@ def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
         return Standing("unchecked", "Waits for its checks")
     if card.finished:
         return Standing("finished", "Waits for room in Verify", "warning")
+    if holder := card.held_elsewhere:
+        return Standing(
+            "elsewhere", f"With {shortened(holder, 40)}", "accent", f"{holder} holds it at its source."
+        )
     if card.has_unread_handoff and role == "ready" and not card.stopped:
         return Standing("handed", "Has a handoff", "accent", "Whoever takes it next goes on from there.")
     if card.for_human:

@@ -80,6 +80,12 @@ _TOLD = {
     "rebuilt": ("rebuilt it from the journal", "warning"),
     "cut_off": ("found that the run had been cut off", "warning"),
     "timed": ("timed their work", "quiet"),
+    "pulled": ("changed its ticket", "quiet"),
+    "clash": ("changed the same field of its ticket, and that value won", "warning"),
+    "replied": ("replied on its ticket", "good"),
+    "linked": ("made a ticket for it", "accent"),
+    "unlinked": ("took it off its link", "quiet"),
+    "vanished": ("no longer lists its ticket", "warning"),
     "compacted": ("moved its older events to a snapshot", "quiet"),
 }
 # These are told by their changes alone.

@@ -303,6 +303,7 @@ def _unworked(card: Card) -> Card:
         proof="",
         changed="",
         progress=-1,
+        link="",
     )
 
 
@@ -344,4 +345,4 @@ def separate(tx: "Transaction", file: str) -> Card:
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)
-    return tx.create(replace(found.written, id=tx.unused_id(), lands_on=""), like=found)
+    return tx.create(replace(found.written, id=tx.unused_id(), lands_on="", link=""), like=found)

@@ -37,6 +37,7 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
         "block_reason": card.blocked or None,
         "stop_reason": card.stopped or None,
         "cancel_reason": card.cancelled or None,
+        "ticket": card.link or None,
         "forced_by": card.forced or None,
         "lands_on": card.lands_on or None,
         "proof": proof.state_of(card.proof) or None,

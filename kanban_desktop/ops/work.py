@@ -1,6 +1,6 @@
 """The loop's operations: taking a card for a stage, and writing down how that ended."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 # Marks live in the card's header, which is small. Activity has the whole text.
 MARK_LENGTH = 1000
+# An implementation's report as the agent gave it. A link sends it on to the ticket.
+Report = Mapping[str, Any] | None
 _ENDINGS = {
     "failed": "did not finish",
     "stopped": "was stopped during",
@@ -150,23 +152,31 @@ def with_ticks(card: Card, met: Sequence[str]) -> Card:
 
 
 @writes("loop.implemented")
-def implemented(tx: "Transaction", card: str, account: str, met: Sequence[str]) -> Card:
+def implemented(
+    tx: "Transaction", card: str, account: str, met: Sequence[str], report: Report = None
+) -> Card:
     """Record finished work, and tick the criteria that the report names."""
     found = replace(with_ticks(release(tx, card), met), finished=True)
-    return say(tx, "implemented", found, f"{tx.actor.name} finished the implementation", account)
+    return say(
+        tx, "implemented", found, f"{tx.actor.name} finished the implementation", account, report=report
+    )
 
 
 @writes("loop.blocked")
 def blocked(
-    tx: "Transaction", card: str, questions: Sequence[str], met: Sequence[str], handoff: Handoff
+    tx: "Transaction",
+    card: str,
+    questions: Sequence[str],
+    met: Sequence[str],
+    handoff: Handoff,
+    report: Report = None,
 ) -> Card:
     """Mark a card as waiting for a person's answer."""
     asked = tuple(shortened(question, MARK_LENGTH) for question in questions)
     found = record_handoff(tx, with_ticks(release(tx, card), met), handoff)
     found = replace(found, blocked=asked[0], questions=asked if len(asked) > 1 else ())
-    return say(
-        tx, "blocked", found, f"{tx.actor.name} needs an answer", "\n".join(f"- {one}" for one in questions)
-    )
+    listed = "\n".join(f"- {one}" for one in questions)
+    return say(tx, "blocked", found, f"{tx.actor.name} needs an answer", listed, report=report)
 
 
 @writes("loop.verified")

@@ -129,6 +129,17 @@ ESCALATE_CARD_MODELS = _flag(
     "Do so even when the card names its own model.",
 )
 
+NO_WORK_ALERT = _flag(
+    "loop.no_work_alert", "Alert when there is no work", "Say so once, when a run finds nothing to do."
+)
+ALERT_COMMAND = _list(
+    "loop.alert_command",
+    kinds.COMMAND,
+    "Alert command",
+    "Runs for that alert, instead of a desktop notification. No shell.",
+    user_only=True,
+)
+
 LEASE_MINUTES: Setting[float] = Setting(
     "sessions.lease_minutes",
     kinds.MINUTES,

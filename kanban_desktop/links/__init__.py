@@ -1,0 +1,1 @@
+"""Mirroring another system's tickets as cards, and sending the results back."""

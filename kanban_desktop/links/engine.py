@@ -1,0 +1,282 @@
+"""One round of a link: what the source has comes to the cards, and what waits here goes there."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from kanban_desktop.links import mirroring
+from kanban_desktop.links.ledger import Ledger, Record
+from kanban_desktop.links.link import Link
+from kanban_desktop.links.merging import merge
+from kanban_desktop.links.ticket import Connector, OfflineError, Outgoing, StaleError, Ticket
+from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.events import APP, Actor, id_from
+from kanban_desktop.model.standing import NO_VALID_REPORT
+from kanban_desktop.ops import queries, work
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.queries import Detail
+
+CLOSED = ("done", "cancelled")
+_TRIES = 4
+
+
+class Action(NamedTuple):
+    # added, pulled, clash, pushed, posted, replied, created, vanished or failed.
+    what: str
+    card: str
+    ticket: str
+    detail: str = ""
+
+
+def queue_rank(ticket: Ticket) -> tuple[int, str, str]:
+    """By priority, then by title whatever its case and accents."""
+    letters = unicodedata.normalize("NFKD", ticket.fields["title"].casefold())
+    return (
+        ticket.fields.get("priority", 2),
+        "".join(c for c in letters if not unicodedata.combining(c)),
+        ticket.id,
+    )
+
+
+def waiting_in(board: Board, record: Record, kind: type[Connector]) -> list[str]:
+    """What a card has that its ticket lacks."""
+    found = board.call(queries.show, record.card)
+    if not record.ticket or found.card.stopped.startswith(NO_VALID_REPORT):
+        return ["status" if record.ticket else "ticket"]
+    changes = merge(record, mirroring.fields_of(found, record, kind.fields), record.remote).push
+    return [*(post.kind for post in mirroring.posts_of(found, record, kind.posts)), *changes]
+
+
+def waiting_records(board: Board, ledger: Ledger, kind: type[Connector]) -> Iterator[Record]:
+    snapshot = board.snapshot()
+    for record in list(ledger.records.values()):
+        card = snapshot.card(record.card)
+        if (
+            card
+            and card.revision != record.revision
+            and not record.is_gone
+            and waiting_in(board, record, kind)
+        ):
+            yield record
+
+
+@dataclass
+class Round:
+    board: Board
+    link: Link
+    source: Connector
+    ledger: Ledger
+    dry_run: bool = False
+    actions: list[Action] = field(default_factory=list)
+
+    @property
+    def _as_source(self) -> Board:
+        return self.board.acting_as(Actor("outside", self.link.label))
+
+    def _show(self, record: Record) -> Detail:
+        return self.board.call(queries.show, record.card)
+
+    def _did(self, what: str, record: Record, ticket: Ticket, *details: str) -> None:
+        self.actions.append(Action(what, record.card, ticket.key, ", ".join(details)))
+
+    @contextmanager
+    def _by_itself(self, record: Record) -> Iterator[None]:
+        """One ticket's trouble holds up no other. A card that was deleted here stays deleted."""
+        try:
+            yield
+        except (OfflineError, AuthError):
+            raise
+        except MissingCardError:
+            pass
+        except BoardError as error:
+            self.actions.append(Action("failed", record.card, "", str(error)))
+
+    def _settle_once(self, record: Record, ticket: Ticket) -> Ticket:
+        source, found = self.source, self._show(record)
+        if found.card.stopped.startswith(NO_VALID_REPORT) and not self.dry_run:
+            self.board.acting_as(Actor("loop", APP)).call(mirroring.ask_for_help, record.card)
+            found = self._show(record)
+        local = mirroring.fields_of(found, record, source.fields)
+        pull, push, lost = merge(record, local, ticket.fields)
+        posts = mirroring.posts_of(found, record, source.posts)
+        if pull and not self.dry_run:
+            before = found.summary.revision
+            self._as_source.call(mirroring.pull, record.card, before, pull, lost, ticket.question)
+            taken = mirroring.fields_of(
+                found := self._show(record), replace(record, local=local | pull), source.fields
+            )
+            local |= {name: taken[name] for name in pull if name in taken}
+        if pull:
+            self._did("clash" if lost else "pulled", record, ticket, *(lost or pull))
+        if self.dry_run:
+            self._note_sent(record, ticket, Outgoing(push, posts))
+            return ticket
+        if push or posts or (ticket.wants_heartbeat and found.lease):
+            # What was pulled is agreed, whatever becomes of the push.
+            record.local |= {name: value for name, value in local.items() if name not in push}
+            record.remote = ticket.fields
+            record.is_ours |= push.get("status") == "doing"
+            self.ledger.save(record)
+            outgoing = Outgoing(push, posts, found.card.questions or [found.card.blocked])
+            self._note_sent(record, ticket := source.push(ticket, outgoing), outgoing)
+        record.local, record.remote, record.url = local, ticket.fields, ticket.url
+        record.sent += [post.id for post in posts]
+        record.is_ours &= ticket.fields["status"] == "doing"
+        record.revision, record.is_gone = None if found.lease else found.summary.revision, False
+        self.ledger.save(record)
+        return ticket
+
+    def _note_sent(self, record: Record, ticket: Ticket, outgoing: Outgoing) -> None:
+        for what, names in (("posted", [post.kind for post in outgoing.posts]), ("pushed", outgoing.changes)):
+            if names:
+                self._did(what, record, ticket, *names)
+
+    def _vanished(self, record: Record) -> None:
+        if not record.is_gone:
+            self.actions.append(Action("vanished", record.card, ""))
+        if not (record.is_gone or self.dry_run):
+            text = (
+                "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
+            )
+            self._as_source.call(work.remark, record.card, "vanished", "Its ticket is gone", text)
+            record.is_gone = True
+            self.ledger.save(record)
+
+    def _create(self, record: Record) -> Ticket:
+        fields = mirroring.fields_of(found := self._show(record), record, self.source.fields)
+        ticket = self.source.create(record, fields)
+        if not found.card.link:
+            self.board.call(mirroring.set_link, [record.card], f"{self.link.name}:{ticket.key}")
+        # Its status is pushed like any later change.
+        record.ticket, record.remote = ticket.id, ticket.fields
+        record.local = fields | {"status": ticket.fields["status"]}
+        self.ledger.save(record)
+        self._did("created", record, ticket)
+        return ticket
+
+    def settle(self, record: Record) -> Ticket | None:
+        """With the ticket read afresh, so that nothing is pushed over a change that a listing missed."""
+        if not record.ticket and self.dry_run:
+            self.actions.append(Action("created", record.card, ""))
+            return None
+        for tries_left in reversed(range(_TRIES)):
+            if not (ticket := self.source.fetch(record.ticket) if record.ticket else self._create(record)):
+                self._vanished(record)
+                break
+            try:
+                return self._settle_once(record, ticket)
+            except StaleError:
+                if not tries_left:
+                    raise
+        return None
+
+    def take_replies(self, record: Record, ticket: Ticket) -> bool:
+        known = {event.data.get("reply") for event in self._show(record).events}
+        new = [reply for reply in self.source.replies(ticket) if reply.id not in known]
+        for reply in new:
+            self._did("replied", record, ticket, reply.author)
+            if not self.dry_run:
+                author = Actor("person", f"{reply.author} ({self.link.label})")
+                self.board.acting_as(author).call(mirroring.take_reply, record.card, reply)
+        return bool(new)
+
+    def _adopt(self, ticket: Ticket, before: str | None, linked: dict[str, str]) -> Record:
+        """The card may be there from another clone, or from a round that was cut off."""
+        stray = linked.get(name := f"{self.link.name}:{ticket.key}")
+        record = Record(
+            stray or f"card-{id_from(self.link.kind, ticket.id)[:7]}", ticket.id, since=self.board.clock()
+        )
+        if self.dry_run:
+            self._did("added", record, ticket, ticket.fields["title"])
+            return record
+        if not stray:
+            self._as_source.call(mirroring.mirror, record.card, name, ticket, before)
+            record.remote = ticket.fields
+            self._did("added", record, ticket, ticket.fields["title"])
+        self._settle_once(record, ticket)
+        return record
+
+    def _mirror_all(self, tickets: list[Ticket]) -> None:
+        records = self.ledger.by_ticket
+        board = self.board.snapshot()
+        revisions, linked = {card.id: card.revision for card in board}, {card.link: card.id for card in board}
+        # From the last, so that each has the card which follows it.
+        following, new = None, []
+        for ticket in sorted(tickets, key=queue_rank, reverse=True):
+            if not (record := records.get(ticket.id)):
+                new += [(ticket, following)] * (ticket.fields["status"] not in CLOSED)
+            elif record.card in revisions:
+                with self._by_itself(record):
+                    self._keep_level(record, ticket, revisions[record.card], following)
+                following = record.card if ticket.fields["status"] == "todo" else following
+        # From the first, since adding at the bottom of a column shifts no neighbour.
+        for ticket, following in reversed(new):
+            with self._by_itself(Record("")):
+                self._adopt(ticket, following, linked)
+        for record in (records[one] for one in records.keys() - {ticket.id for ticket in tickets}):
+            is_open = not record.is_gone and record.remote.get("status") not in CLOSED
+            if record.card in revisions and (is_open or waiting_in(self.board, record, type(self.source))):
+                with self._by_itself(record):
+                    self.settle(record)
+
+    def _keep_level(self, record: Record, ticket: Ticket, revision: int, following: str | None) -> None:
+        was = dict(record.remote)
+        if (record.revision, was, record.is_gone) == (
+            revision,
+            ticket.fields,
+            False,
+        ) and not ticket.wants_heartbeat:
+            return
+        if ticket.wants_heartbeat or waiting_in(self.board, record, type(self.source)):
+            self.settle(record)
+        else:
+            self._settle_once(record, ticket)
+        has_moved = any(was.get(name) != record.remote.get(name) for name in ("status", "title", "priority"))
+        if has_moved and record.remote["status"] == record.local["status"] == "todo":
+            self._as_source.call(mirroring.place, record.card, following)
+
+    def whole(self) -> None:
+        self.outgoing(only_new=True)
+        # Read to its end first: a listing that fails halfway must change nothing.
+        tickets = list({ticket.id: ticket for ticket in self.source.listing()}.values())
+        self._mirror_all(tickets)
+        records = self.ledger.by_ticket
+        for ticket in self.source.worth_asking([one for one in tickets if one.id in records]):
+            with self._by_itself(record := records[ticket.id]):
+                if self.take_replies(record, ticket):
+                    self.settle(record)
+
+    def tend(self) -> None:
+        records = (one for one in self.ledger.by_ticket.values() if one.remote and not one.is_gone)
+        if not self.dry_run:
+            self.source.tend(sorted((Ticket(one.ticket, "", one.remote) for one in records), key=queue_rank))
+
+    def outgoing(self, *, only_new: bool = False) -> None:
+        for record in waiting_records(self.board, self.ledger, type(self.source)):
+            if not (only_new and record.ticket):
+                with self._by_itself(record):
+                    self.settle(record)
+
+    def claim(self, record: Record) -> None:
+        """Raises ConflictError unless the ticket is now ours."""
+        card = self._show(record).summary
+        before, was_blocked = card.column, card.blocked
+        for _ in range(_TRIES):
+            if not (ticket := self.settle(record)):
+                raise ConflictError(f"Its ticket is no longer in {self.link.label}, or no longer yours.")
+            card = self._show(record).summary
+            if card.column != before or not card.for_ai or ticket.fields["status"] in CLOSED:
+                raise ConflictError(f"It has been moved in {self.link.label}.")
+            if card.held_elsewhere or (card.blocked and not was_blocked):
+                raise ConflictError(f"{card.held_elsewhere or 'Someone'} holds it at its source.")
+            self.take_replies(record, ticket)
+            record.is_ours = True
+            self.ledger.save(record)
+            with suppress(StaleError):
+                record.remote = self.source.claim(ticket).fields
+                record.local["status"], record.revision = "doing", None
+                self.ledger.save(record)
+                return
+        raise ConflictError(f"It keeps changing in {self.link.label}.")

@@ -1,0 +1,119 @@
+"""The links of a board. They are the user's: a board's files must not say where a token is sent."""
+
+import json
+import os
+import re
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
+from kanban_desktop.model.events import id_from
+from kanban_desktop.model.text import quoted
+from kanban_desktop.settings import places, secrets
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+PLANE, OPENVIKING = "plane", "openviking"
+LABELS = {PLANE: "Plane", OPENVIKING: "OpenViking"}
+USUAL_URLS = {PLANE: "https://api.plane.so", OPENVIKING: "http://127.0.0.1:1933"}
+USUAL_VARIABLES = {PLANE: "PLANE_API_KEY", OPENVIKING: "OPENVIKING_API_KEY"}
+USUAL_STATES = {"todo": "Todo", "doing": "In Progress", "blocked": "Blocked", "review": "In Review"}
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+
+
+@dataclass(frozen=True)
+class Link:
+    name: str
+    kind: str
+    url: str
+    # The variable that holds the token. Without one it is in the keyring, if the server needs any.
+    token_variable: str = ""
+    has_token: bool = False
+    # Plane's. `states` has "todo" for all projects, and "GAR:todo" for one.
+    workspace: str = ""
+    states: dict[str, str] = field(default_factory=dict)
+    queue_comments: bool = True
+    # OpenViking's. No boards is all of them.
+    boards: list[str] = field(default_factory=list)
+    root: str = ""
+
+    @property
+    def label(self) -> str:
+        return LABELS[self.kind]
+
+
+def checked(link: Link) -> Link:
+    if not _NAME.fullmatch(link.name):
+        raise UsageError(
+            f"A link's name is up to 40 small letters, digits, `-` or `_`, not {quoted(link.name)}."
+        )
+    try:
+        url = urlsplit(link.url.strip())
+        is_plain = (
+            url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in url.netloc
+        )
+    except ValueError:
+        is_plain = False
+    if not is_plain or not link.url.isprintable():
+        raise UsageError("The address must begin with https:// or http://, and hold no password.")
+    if link.kind == PLANE and not re.fullmatch(r"[\w.-]*\w[\w.-]*", link.workspace.strip()):
+        raise UsageError("Give the workspace's slug: the part of Plane's address after the host.")
+    for board in (board for board in link.boards if not re.fullmatch(r"[^/.][^/]*", board)):
+        raise UsageError(f"{quoted(board)} is not the name of a board's folder.")
+    path = url.path.rstrip("/").removesuffix("/api/v1")
+    return replace(link, url=f"{url.scheme}://{url.netloc}{path}", workspace=link.workspace.strip())
+
+
+def home_of(folder: BoardFolder, name: str = "") -> Path:
+    return places.data_folder() / "links" / id_from(str(folder.project)) / name
+
+
+def all_of(folder: BoardFolder) -> list[Link]:
+    found = []
+    for path in sorted(home_of(folder).glob("*/link.json")):
+        with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
+            found.append(Link(**json.loads(disk.read_text(path))))
+    return found
+
+
+def named(folder: BoardFolder, name: str) -> Link:
+    for link in (link for link in all_of(folder) if link.name == name):
+        return link
+    raise BoardError(f"No link {quoted(name)} is set up on this computer.", reason="link_not_found")
+
+
+def _secret(folder: BoardFolder, link: Link) -> str:
+    return f"link-{id_from(str(folder.project), link.name, link.url)}"
+
+
+def as_token(typed: str) -> str:
+    if not re.fullmatch(r"[!-~]*", token := typed.strip().removeprefix("\ufeff")):
+        raise UsageError("A token has only plain letters, digits and signs, and no space.")
+    return token
+
+
+def token_of(folder: BoardFolder, link: Link) -> str:
+    if link.token_variable:
+        token, where = as_token(os.environ.get(link.token_variable, "")), link.token_variable
+    else:
+        token, where = secrets.read(_secret(folder, link)) if link.has_token else "", "your keyring"
+    if not token and (link.token_variable or link.has_token):
+        raise AuthError(f"The token of {link.name} is not in {where}.")
+    return token
+
+
+def save(folder: BoardFolder, link: Link, token: str) -> Link:
+    if in_keyring := bool(token) and not link.token_variable:
+        secrets.write(_secret(folder, link), token)
+    link = replace(link, has_token=in_keyring)
+    disk.replace_text(home_of(folder, link.name) / "link.json", json.dumps(asdict(link)))
+    return link
+
+
+def forget(folder: BoardFolder, link: Link) -> None:
+    if link.has_token:
+        secrets.delete(_secret(folder, link))
+    shutil.rmtree(home_of(folder, link.name), ignore_errors=True)

@@ -1,0 +1,1 @@
+"""Plane, through version 1 of its API."""

@@ -1,0 +1,284 @@
+"""The tickets that are assigned to me in all my projects."""
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from kanban_desktop.links.http import Http
+from kanban_desktop.links.ledger import Fields, Ledger, Record
+from kanban_desktop.links.link import USUAL_STATES, USUAL_URLS, Link
+from kanban_desktop.links.plane import comments
+from kanban_desktop.links.plane.api import Api
+from kanban_desktop.links.plane.comments import SOURCE
+from kanban_desktop.links.ticket import Connector, Outgoing, Reply, Ticket
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import counted, one_line, printable, quoted
+
+Json = dict[str, Any]
+_PRIORITIES = ("urgent", "high", "medium", "low", "none")
+_STATUS_OF_GROUP = {"started": "doing", "completed": "done", "cancelled": "cancelled"}
+_GROUP_OF_STATUS = {"backlog": "backlog", "done": "completed", "cancelled": "cancelled"}
+_NEW_STATES = {"blocked": "#bf2f3c", "review": "#935c00"}
+_READ = (
+    "id,name,description_html,priority,state,assignees,sequence_id,project,created_by,updated_at,external_id"
+)
+_STATES_KEPT_S = 600
+_markdown = lru_cache(maxsize=2000)(comments.as_markdown)
+
+
+class Plane(Connector):
+    fields = ("title", "description", "priority", "status")
+    posts = ("implemented", "blocked", "review", "note", "answered", "sent_back")
+
+    def __init__(self, link: Link, http: Http, ledger: Ledger) -> None:
+        self._link, self._ledger, self._memory, self._records = link, ledger, ledger.memory, ledger.by_ticket
+        self._api, self._workspace = Api(http, ledger.memory), f"workspaces/{link.workspace}"
+
+    def _kept(self, name: str, read: Any, *, afresh: bool = False) -> Any:
+        """What seldom changes is read every ten minutes, to leave the requests for tickets."""
+        at, value = self._memory.get(name, (0, None))
+        if afresh or not 0 <= time.time() - at < _STATES_KEPT_S:
+            self._memory[name] = time.time(), (value := read())
+        return value
+
+    def _me(self) -> str:
+        return str(self._kept("me", lambda: self._api.ask("GET", "users/me").body["id"]))
+
+    def _projects(self, *, afresh: bool = False) -> dict[str, str]:
+        """id -> identifier. The list has those that I have not joined, too."""
+
+        def read() -> dict[str, str]:
+            found = self._api.pages(f"{self._workspace}/projects")
+            return {
+                one["id"]: one["identifier"] for one in found if one["is_member"] and not one["archived_at"]
+            }
+
+        return dict(self._kept("projects", read, afresh=afresh))
+
+    def _states(self, project: str, *, afresh: bool = False) -> list[Json]:
+        def read() -> list[Json]:
+            found = self._api.pages(f"{self._workspace}/projects/{project}/states")
+            return [{key: one[key] for key in ("id", "name", "group")} for one in found]
+
+        return list(self._kept(f"states {project}", read, afresh=afresh))
+
+    def _name_of(self, project: str, status: str) -> str:
+        named = self._link.states
+        return (
+            named.get(f"{self._projects().get(project)}:{status}")
+            or named.get(status)
+            or USUAL_STATES[status]
+        )
+
+    def _state_for(self, project: str, status: str, *, afresh: bool = False) -> str | None:
+        for state in self._states(project, afresh=afresh):
+            if (
+                status in USUAL_STATES
+                and state["name"].casefold() == self._name_of(project, status).casefold()
+            ):
+                return str(state["id"])
+            if state["group"] == _GROUP_OF_STATUS.get(status):
+                return str(state["id"])
+        return None
+
+    def _status_of(self, item: Json) -> str:
+        project = item["project"]
+        is_new = all(one["id"] != item["state"] for one in self._states(project))
+        groups = {
+            one["id"]: one["group"] for one in self._states(project, afresh=is_new and bool(item["state"]))
+        }
+        mapped = (status for status in USUAL_STATES if self._state_for(project, status) == item["state"])
+        return next(mapped, None) or _STATUS_OF_GROUP.get(groups.get(item["state"], ""), "backlog")
+
+    def _path(self, ticket_id: str) -> str:
+        project, _, item = ticket_id.partition("/")
+        return f"{self._workspace}/projects/{project}/work-items/{item}".rstrip("/")
+
+    def _ticket(self, item: Json) -> Ticket:
+        ticket_id, status = f"{item['project']}/{item['id']}", self._status_of(item)
+        is_ours = (record := self._records.get(ticket_id)) and record.is_ours
+        fields = {
+            "title": one_line(printable(item["name"])) or "Untitled",
+            "description": _markdown(item["description_html"]),
+            "priority": _PRIORITIES.index(item["priority"]) if item["priority"] in _PRIORITIES else 4,
+            "status": status,
+            "holder": "someone in Plane" * (status == "doing" and not is_ours),
+        }
+        key = one_line(f"{self._projects().get(item['project'])}-{item['sequence_id']}")
+        site = "https://app.plane.so" if self._link.url == USUAL_URLS["plane"] else self._link.url
+        url = f"{site}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
+        return Ticket(ticket_id, key, fields, url, source=item)
+
+    def test(self) -> str:
+        me = self._api.ask("GET", "users/me").body
+        try:
+            projects = self._projects(afresh=True)
+        except BoardError as error:
+            raise type(error)(
+                f"The workspace {quoted(self._link.workspace)} cannot be read. {error}"
+            ) from error
+        return f"Connected as {one_line(me['display_name'])}, with {counted(len(projects), 'project')}."
+
+    def missing_states(self, *, create: bool) -> list[str]:
+        missing = []
+        for project, identifier in self._projects().items():
+            for status in (status for status in USUAL_STATES if not self._state_for(project, status)):
+                name = self._name_of(project, status)
+                if create and status in _NEW_STATES:
+                    body = {"name": name, "color": _NEW_STATES[status], "group": "started"}
+                    self._api.ask(
+                        "POST", f"{self._workspace}/projects/{project}/states", body, allowing=(409,)
+                    )
+                else:
+                    missing.append(f"{identifier}: {name}")
+        return missing
+
+    def places(self) -> list[str]:
+        return sorted(self._projects(afresh=True).values())
+
+    def listing(self) -> Iterator[Ticket]:
+        # It has no filter, and no list for the whole workspace.
+        for project in self._projects(afresh=True):
+            for item in self._api.pages(self._path(project), fields=_READ):
+                if self._me() in item["assignees"]:
+                    yield self._ticket(item)
+
+    def fetch(self, ticket_id: str) -> Ticket | None:
+        status, item, _ = self._api.ask("GET", self._path(ticket_id), allowing=(403, 404))
+        return self._ticket(item) if status == 200 and self._me() in item["assignees"] else None
+
+    def _body(self, project: str, fields: Fields) -> Json:
+        body = {"name": fields["title"][:255]} if "title" in fields else {}
+        if "description" in fields:
+            body["description_html"] = comments.as_html(fields["description"])
+        if "priority" in fields:
+            body["priority"] = _PRIORITIES[fields["priority"]]
+        if status := fields.get("status"):
+            if not (
+                state := self._state_for(project, status) or self._state_for(project, status, afresh=True)
+            ):
+                name = self._name_of(project, status) if status in USUAL_STATES else status
+                raise BoardError(f"The project {self._projects().get(project)} has no state {quoted(name)}.")
+            body["state"] = state
+        return body
+
+    def _comment(self, ticket_id: str, name: str, html: str) -> tuple[str, bool]:
+        """Its id, and whether it was there already."""
+        body = {"comment_html": html, "external_source": SOURCE, "external_id": name}
+        answer = self._api.ask("POST", f"{self._path(ticket_id)}/comments", body, allowing=(409,))
+        return answer.body["id"], answer.status == 409
+
+    def push(self, ticket: Ticket, outgoing: Outgoing) -> Ticket:
+        item, path = ticket.source, self._path(ticket.id)
+        for post in outgoing.posts:
+            name = f"{'decision' if comments.is_decision(post) else 'note'}:{item['id']}:{post.id}"
+            self._comment(ticket.id, name, comments.of_post(post, item["created_by"] or ""))
+            for link in post.parts.get("links", ()) if post.kind == "implemented" else ():
+                # 400 is a link that it has already.
+                self._api.ask("POST", f"{path}/links", link, allowing=(400,))
+        if outgoing.changes.get("status") in ("review", "blocked") and (
+            record := self._records.get(ticket.id)
+        ):
+            now = round(time.time() * 1000)
+            took = [now - began for began in filter(None, [record.notes.pop("claimed_at", None)])]
+            self._memory["durations"] = [*self._memory.get("durations", ()), *took][-3:]
+        if not outgoing.changes:
+            return ticket
+        return self._ticket(self._api.ask("PATCH", path, self._body(item["project"], outgoing.changes)).body)
+
+    def claim(self, ticket: Ticket) -> Ticket:
+        record = self._records[ticket.id]
+        record.notes.setdefault("claimed_at", round(time.time() * 1000))
+        self._leave_queue(record)
+        if ticket.fields["status"] == "doing":
+            return self._ticket(ticket.source)
+        return self.push(ticket, Outgoing({"status": "doing"}))
+
+    def create(self, record: Record, fields: Fields) -> Ticket:
+        for project in (
+            key for key, name in self._projects().items() if name.casefold() == record.where.casefold()
+        ):
+            own = {"assignees": [self._me()], "external_source": SOURCE, "external_id": record.card}
+            body = self._body(project, fields | {"status": "todo"}) | own
+            made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
+            return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
+        raise BoardError(f"You are in no project {quoted(record.where)}.")
+
+    def _names(self, project: str) -> dict[str, str]:
+        def read() -> dict[str, str]:
+            members = self._api.ask("GET", f"{self._workspace}/projects/{project}/members").body
+            return {one["id"]: one_line(printable(one["display_name"])) for one in members}
+
+        return dict(self._kept(f"members {project}", read))
+
+    def replies(self, ticket: Ticket) -> list[Reply]:
+        found: list[Reply] = []
+        is_answered = False
+        for one in reversed(list(self._api.pages(f"{self._path(ticket.id)}/comments"))):
+            if one["external_source"] == SOURCE and str(one["external_id"]).startswith("decision:"):
+                found, is_answered = [reply._replace(answers=False) for reply in found], True
+            elif one["external_source"] != SOURCE and (text := comments.as_markdown(one["comment_html"])):
+                author = self._names(ticket.source["project"]).get(one["actor"], "Someone")
+                found.append(Reply(str(one["id"]), author, text, is_answered))
+        return found
+
+    def worth_asking(self, tickets: Sequence[Ticket]) -> Iterator[Ticket]:
+        """In turns, as requests are to spare. A changed one goes first, but a comment may not change it."""
+        asked: dict[str, list[Any]] = self._memory.get("asked", {})
+        waiting = [
+            one for one in tickets if self._records[one.id].remote["status"] in ("blocked", "review", "doing")
+        ]
+        asked = self._memory["asked"] = {one.id: asked.get(one.id, ["", 0]) for one in waiting}
+        waiting.sort(key=lambda one: (asked[one.id][0] == one.source["updated_at"], asked[one.id][1]))
+        for ticket in waiting[: max(self._api.spare() * 2 // 3, 3)]:
+            yield ticket
+            asked[ticket.id] = [ticket.source["updated_at"], time.time()]
+
+    def _leave_queue(self, record: Record) -> None:
+        if "queued" in record.notes:
+            path, name = f"{self._path(record.ticket)}/comments", f"queue:{record.ticket}"
+            # Without its id, the round was cut off just as it wrote the comment.
+            comment = record.notes["queued"][0] or self._comment(record.ticket, name, "<p></p>")[0]
+            self._api.ask("DELETE", f"{path}/{comment}", allowing=(403, 404))
+            del record.notes["queued"]
+            self._ledger.save(record)
+
+    def _tell_place(self, record: Record, html: str) -> None:
+        comment, told = record.notes.get("queued", ("", ""))
+        if told == html:
+            return
+        is_old = bool(comment)
+        if not comment:
+            record.notes["queued"] = "", ""
+            self._ledger.save(record)
+            comment, is_old = self._comment(record.ticket, f"queue:{record.ticket}", html)
+        path = f"{self._path(record.ticket)}/comments/{comment}"
+        is_gone = (
+            is_old and self._api.ask("PATCH", path, {"comment_html": html}, allowing=(404,)).status == 404
+        )
+        record.notes["queued"] = ("", "") if is_gone else (comment, html)
+        self._ledger.save(record)
+
+    def tend(self, tickets: Sequence[Ticket]) -> None:
+        """The front of the queue first. What the rate limit leaves undone, a later round does."""
+        active = any(one.fields["status"] == "doing" for one in tickets)
+        queue = [one.id for one in tickets if one.fields["status"] == "todo" and self._link.queue_comments]
+        places = {ticket_id: ahead for ahead, ticket_id in enumerate(queue, active) if ahead}
+        for ticket_id in (*(self._records.keys() - places.keys()), *places):
+            if self._api.spare() <= 0:
+                return
+            try:
+                if ticket_id in places:
+                    self._tell_place(
+                        self._records[ticket_id],
+                        comments.of_place(places[ticket_id], self._memory.get("durations", ())),
+                    )
+                else:
+                    self._leave_queue(self._records[ticket_id])
+            except BoardError as error:
+                if type(error) is not BoardError:
+                    raise
+                # Its ticket has gone.
+                self._records[ticket_id].notes.pop("queued", None)
+                self._ledger.save(self._records[ticket_id])

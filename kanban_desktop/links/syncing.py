@@ -1,0 +1,214 @@
+"""What the loop, the window and the commands ask of a board's links. All of it blocks."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NamedTuple
+
+from filelock import FileLock
+
+from kanban_desktop.links import engine, mirroring
+from kanban_desktop.links import link as links
+from kanban_desktop.links.connectors import KINDS, connected
+from kanban_desktop.links.engine import Action, Round
+from kanban_desktop.links.ledger import Ledger, Record
+from kanban_desktop.links.link import Link
+from kanban_desktop.links.plane.connector import Plane
+from kanban_desktop.links.ticket import OfflineError
+from kanban_desktop.links.viking.connector import Viking
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops import queries
+from kanban_desktop.ops.board import Board
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+EVERY_S = 60.0
+_NEVER = threading.Event()
+
+
+class Synced(NamedTuple):
+    link: Link
+    actions: list[Action]
+    # What ended the round early.
+    error: BoardError | None = None
+    whole: bool = False
+
+
+class Tested(NamedTuple):
+    words: str
+    # For Plane: the states that a project lacks, as "GAR: Blocked".
+    missing_states: list[str]
+
+
+@contextmanager
+def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[Ledger]:
+    lock = FileLock(links.home_of(folder) / f"{link.name}.lock")
+    with disk.saving("the link's lock"):
+        while not lock.is_locked:
+            if stop.is_set():
+                raise OfflineError("The sync was stopped.")
+            with suppress(TimeoutError):
+                lock.acquire(timeout=0.2)
+    try:
+        yield Ledger(links.home_of(folder, link.name))
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _understood(link: Link) -> Iterator[None]:
+    try:
+        yield
+    except (KeyError, TypeError, AttributeError, IndexError) as error:
+        raise OfflineError(f"{link.label} sent a reply of a shape that is not known: {error!r}.") from error
+
+
+@contextmanager
+def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = False) -> Iterator[Round]:
+    with _alone(board.folder, link, stop) as ledger:
+        # It may have been removed while this waited.
+        token = links.token_of(board.folder, links.named(board.folder, link.name))
+        try:
+            with connected(link, token, ledger, stop) as source, _understood(link):
+                yield Round(board, link, source, ledger, dry_run)
+        finally:
+            ledger.save_memory()
+
+
+def _note_outcome(board: Board, link: Link, synced: Synced, stop: threading.Event) -> None:
+    problem = str(synced.error or next((one.detail for one in synced.actions if one.what == "failed"), ""))
+    with suppress(BoardError), _alone(board.folder, link, stop) as ledger:
+        links.named(board.folder, link.name)
+        ledger.memory |= {"problem": problem} | ({} if synced.error else {"synced_at": board.clock()})
+        ledger.save_memory()
+
+
+def sync(
+    board: Board, link: Link, stop: threading.Event = _NEVER, *, whole: bool = True, dry_run: bool = False
+) -> Synced:
+    """Without `whole`, it only sends what waits."""
+    board.wait_until_loaded()
+    actions: list[Action] = []
+    try:
+        if not (whole or standing_of(board, link)["waiting"]):
+            return Synced(link, [])
+        with _round(board, link, stop, dry_run=dry_run) as one:
+            actions = one.actions
+            one.whole() if whole else one.outgoing()
+            one.tend()
+        synced = Synced(link, actions, whole=whole)
+    except BoardError as error:
+        synced = Synced(link, actions, error)
+    if not dry_run:
+        _note_outcome(board, link, synced, stop)
+    return synced
+
+
+def standing_of(board: Board, link: Link) -> dict[str, Any]:
+    """Without the network. The keys are public."""
+    ledger, kind = Ledger(links.home_of(board.folder, link.name)), KINDS[link.kind]
+    records = engine.waiting_records(board, ledger, kind)
+    return {
+        "name": link.name,
+        "kind": link.kind,
+        "url": link.url,
+        "cards": len(ledger.records),
+        "waiting": [{"task_id": one.card, "changes": engine.waiting_in(board, one, kind)} for one in records],
+        "synced_at": ledger.memory.get("synced_at"),
+        "problem": ledger.memory.get("problem") or None,
+    }
+
+
+def link_of(folder: BoardFolder, card: Summary) -> Link:
+    return links.named(folder, card.link.partition(":")[0])
+
+
+def claim(board: Board, card: Summary, stop: threading.Event) -> None:
+    """Raises BoardError unless the ticket is now ours at its source."""
+    with _round(board, link_of(board.folder, card), stop) as one:
+        if not (record := one.ledger.records.get(card.id)) or record.is_gone:
+            raise ConflictError(f"Its ticket is not among yours in {one.link.label}.")
+        one.claim(record)
+
+
+def url_of(folder: BoardFolder, card: Summary) -> str:
+    record = Ledger(links.home_of(folder, link_of(folder, card).name)).records.get(card.id)
+    return record.url if record else ""
+
+
+def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> Tested:
+    with (
+        connected(links.checked(link), token, Ledger(links.home_of(folder, ".new")), _NEVER) as source,
+        _understood(link),
+    ):
+        words = source.test()
+        return Tested(words, source.missing_states(create=create_states) if isinstance(source, Plane) else [])
+
+
+def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> Tested:
+    """With the name of one that is there, it gives that a new token or mapping."""
+    link = links.checked(link)
+    for old in (old for old in links.all_of(folder) if old.name == link.name):
+        if (old.kind, old.url, old.workspace) != (link.kind, link.url, link.workspace):
+            raise BoardError(
+                f"The link {link.name} leads elsewhere. Remove it, or give this one another name."
+            )
+    tested = test(folder, link, token, create_states=create_states)
+    links.save(folder, link, token)
+    return tested
+
+
+def remove(board: Board, link: Link) -> int:
+    """Its cards stay, as ordinary ones. Returns how many."""
+    with _alone(board.folder, link, _NEVER):
+        ids = [card.id for card in board.snapshot() if card.link.startswith(f"{link.name}:")]
+        links.forget(board.folder, link)
+        board.call(mirroring.set_link, ids, "")
+    return len(ids)
+
+
+def places_of(board: Board, link: Link) -> list[str]:
+    with _round(board, link, _NEVER) as one:
+        return one.source.places()
+
+
+def create_ticket(board: Board, link: Link, name: str, where: str) -> Synced:
+    """It is queued first, so that it is made once even if this is cut off."""
+    card = board.call(queries.show, name).card
+    if card.link:
+        raise BoardError(f"{quoted(card.title)} has a ticket already: {card.link}.")
+    with suppress(OfflineError):
+        places = places_of(board, link)
+        # A board of OpenViking's is only a folder.
+        fits = where.casefold() in map(str.casefold, places) or (
+            where and link.kind == links.OPENVIKING and not link.boards
+        )
+        if not fits and (where or len(places) != 1):
+            raise BoardError(
+                f"Say where the ticket goes: {', '.join(places) or 'give a name'}.", places=places
+            )
+        where = where or places[0]
+    if not where or "/" in where or where.startswith("."):
+        raise BoardError("Say which project or board the ticket goes to.")
+    with _alone(board.folder, link, _NEVER) as ledger:
+        ledger.save(ledger.records.get(card.id) or Record(card.id, where=where, since=board.clock()))
+    return sync(board, link, whole=False)
+
+
+def related(board: Board, card: Summary) -> list[dict[str, Any]]:
+    """OpenViking's tasks that are most like this card, on any of its boards."""
+    for link in (link for link in links.all_of(board.folder) if link.kind == links.OPENVIKING):
+        with _round(board, link, _NEVER) as one:
+            assert isinstance(one.source, Viking)
+            cards = {record.ticket: record.card for record in one.ledger.records.values()}
+            found = one.source.related(
+                f"{card.title}\n{board.call(queries.show, card.id).card.description[:1000]}"
+            )
+            return [
+                task | {"task_id": cards.get(task["key"])}
+                for task in found
+                if cards.get(task["key"]) != card.id
+            ]
+    raise BoardError("Related tasks come from OpenViking, and this board has no link to it.")

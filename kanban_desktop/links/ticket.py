@@ -1,0 +1,104 @@
+"""What the engine and a connector say to each other."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from kanban_desktop.links.ledger import Fields, Record
+from kanban_desktop.model.errors import BoardError, ConflictError
+
+
+class OfflineError(BoardError):
+    """The server cannot be reached, or is at fault. Nothing more is tried in this round."""
+
+
+class StaleError(ConflictError):
+    """The ticket has changed since it was read."""
+
+
+class Reply(NamedTuple):
+    id: str
+    author: str
+    text: str
+    # It came after our last report, and so puts the ticket back in the queue.
+    answers: bool
+
+
+class Ticket(NamedTuple):
+    id: str
+    key: str
+    # Of title, description, criteria, priority and status, those that this kind has. Also, only ever read:
+    # holder, who else works on it; and handoff, as its summary and next step.
+    fields: Fields
+    url: str = ""
+    # What it asks, if it is blocked.
+    question: str = ""
+    # The connector's own: the ticket as it was read.
+    source: Any = None
+    # Our claim must be renewed to stand.
+    wants_heartbeat: bool = False
+
+
+class Post(NamedTuple):
+    """One of a card's events, to be told on its ticket once."""
+
+    id: str
+    kind: str
+    who: str
+    at: int
+    text: str
+    # An agent's report, or a handoff.
+    parts: Mapping[str, Any]
+
+
+class Outgoing(NamedTuple):
+    changes: Fields
+    posts: Sequence[Post] = ()
+    questions: Sequence[str] = ()
+
+
+class Connector(ABC):
+    """Every method blocks, and may raise OfflineError or AuthError."""
+
+    # The fields that go both ways, and the kinds of event that it posts.
+    fields: tuple[str, ...]
+    posts: tuple[str, ...]
+
+    @abstractmethod
+    def test(self) -> str:
+        """What it found, in words."""
+
+    @abstractmethod
+    def places(self) -> list[str]:
+        """The projects or boards in which a ticket can be made."""
+
+    @abstractmethod
+    def listing(self) -> Iterator[Ticket]:
+        """The open tickets, and perhaps closed ones."""
+
+    @abstractmethod
+    def fetch(self, ticket_id: str) -> Ticket | None:
+        """Nothing if it is gone, or no longer ours."""
+
+    @abstractmethod
+    def push(self, ticket: Ticket, outgoing: Outgoing) -> Ticket:
+        """Safe to repeat. May raise StaleError."""
+
+    @abstractmethod
+    def claim(self, ticket: Ticket) -> Ticket:
+        """Raises ConflictError if another has it, and StaleError if another may."""
+
+    @abstractmethod
+    def create(self, record: Record, fields: Fields) -> Ticket:
+        """Safe to repeat."""
+
+    def replies(self, ticket: Ticket) -> list[Reply]:
+        return []
+
+    def worth_asking(self, tickets: Sequence[Ticket]) -> Iterator[Ticket]:
+        """Those whose replies to look for in this round."""
+        return iter(())
+
+    def tend(self, tickets: Sequence[Ticket]) -> None:
+        """At a round's end. The tickets are in the queue's order."""
+        return

@@ -1,0 +1,1 @@
+"""OpenViking task boards, by the ov-kanban protocol."""

@@ -1,0 +1,355 @@
+import io
+import json
+import os
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from kanban_desktop.links import link as links
+from kanban_desktop.loop import conversations
+from kanban_desktop.ops import cards, notes
+from tests.doubles.mock_plane import FAULT, TOKEN
+from tests.helpers import (
+    KANBAN,
+    add,
+    add_for_ai,
+    configure,
+    events,
+    kanban,
+    kinds,
+    python,
+    read,
+    titles,
+    tracked_bytes,
+    wait_for,
+)
+
+DROPPED = 0, None
+
+
+@pytest.fixture
+def sync(run, plane):
+    """With the link set up."""
+
+    def link(*more):
+        return run(
+            "link", "add", "plane", "--url", f"{plane.url}/", "--workspace", "acme", "--create-states", *more
+        )
+
+    def sync(*more, code=0):
+        found = run("link", "sync", *more, code=code)
+        return [(one["what"], one["ticket"]) for one in found] if isinstance(found, list) else found
+
+    link("--no-queue-comments")
+    sync.link = link
+    return sync
+
+
+def card_of(board, item):
+    return next(card.id for card in board.snapshot() if card.link.endswith(f"-{item['sequence_id']}"))
+
+
+def writes(plane, since=0):
+    return [method for _, method, _, _ in plane.requests[since:] if method != "GET"]
+
+
+def test_setting_up_offers_the_missing_states_and_keeps_the_token_in_the_keyring(
+    run, plane, keyring, monkeypatch, project
+):
+    words = ("link", "add", "plane", "--url", plane.url, "--workspace", "acme", "--token-stdin")
+    monkeypatch.setattr("sys.stdin", io.StringIO("wrong"))
+    assert run(*words, code=7)["error"]["name"] == "AUTH" and run("link", "list") == []
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{TOKEN}\r\n"))
+    assert run(*words)["missing_states"] == ["GAR: Blocked", "GAR: In Review"] and not writes(plane)
+    monkeypatch.delenv("PLANE_API_KEY")
+    assert list(keyring.values()) == [TOKEN] and run("link", "sync") == []
+    files = [
+        path
+        for top in (project, Path(os.environ["KANBAN_HOME"]))
+        for path in top.rglob("*")
+        if path.is_file()
+    ]
+    assert not any(TOKEN.encode() in path.read_bytes() for path in files)
+    run("link", "remove", "plane")
+    assert not keyring
+
+
+def test_my_tickets_come_from_all_my_projects_by_priority_and_then_title(sync, plane, board):
+    home, garden = plane.add_project("HOME"), plane.garden
+    plane.add_item(plane.add_project("NOT", is_member=False), "Not joined")
+    for project, name, priority in [
+        (garden, "zebra", "high"),
+        (home, "Éclair", "high"),
+        (garden, "Fence", "high"),
+        (home, "A", "none"),
+    ]:
+        plane.add_item(project, name, priority=priority)
+    plane.add_item(garden, "Sam's", assignees=[plane.colleague["id"]])
+    for state in ("Backlog", "In Progress", "Done"):
+        plane.add_item(garden, state, state)
+    before = tracked_bytes(board.folder.project)
+    assert len(sync("--dry-run")) == 6 and tracked_bytes(board.folder.project) == before
+    sync()
+    assert titles(board, "ready") == ["Éclair", "Fence", "zebra", "A"] and titles(board, "done") == []
+    assert [
+        (card.assignee.kind, card.held_elsewhere) for card in board.snapshot() if card.column != "col-ready"
+    ] == [("human", ""), ("ai", "someone in Plane")]
+    plane.add_item(garden, "Gate", priority="high")
+    plane.items[1]["name"] = "Apple"
+    sync()
+    assert titles(board, "ready") == ["Apple", "Éclair", "Fence", "Gate", "A"]
+    before = tracked_bytes(board.folder.project)
+    assert sync() == [] and tracked_bytes(board.folder.project) == before
+
+
+def test_states_are_mapped_by_name_for_each_project(sync, plane, board):
+    plane.add_item(plane.add_project("HOME"), "Theirs is Backlog", "Backlog")
+    plane.add_item(plane.garden, "Not this one", "Backlog")
+    sync.link("--map-backlog", "home=backlog")
+    sync()
+    assert titles(board, "ready") == ["Theirs is Backlog"]
+
+
+def test_remote_html_stays_harmless_and_is_not_sent_back(sync, plane, board):
+    html = '<h2>Activity</h2><p>Use <code>a&lt;b</code> <a href="javascript:x()">now</a><img src="http://x/y"></p><script>1</script>'
+    item = plane.add_item(plane.garden, "<b>x</b>\x1b[31m\nmore", description_html=html)
+    sync()
+    card = read(board, card_of(board, item))
+    assert (card.title, card.description) == ("<b>x</b> more", "## Activity\n\nUse `a<b` now")
+    board.call(cards.edit, card.id, priority=0)
+    sync()
+    assert (item["description_html"], item["priority"]) == (html, "urgent")
+
+
+def test_fields_merge_three_ways_and_the_remote_wins_a_clash(sync, plane, board):
+    item = plane.add_item(plane.garden, "Old")
+    sync()
+    board.call(cards.edit, card := card_of(board, item), title="Ours", description="**New** <i>")
+    item.update(name="Theirs", priority="low")
+    assert sync() == [("clash", "GAR-1"), ("pushed", "GAR-1")]
+    assert (read(board, card).title, read(board, card).priority, item["name"]) == ("Theirs", 3, "Theirs")
+    assert item["description_html"] == "<p><strong>New</strong> &lt;i&gt;</p>"
+    assert [one.data["text"] for one in events(board, card) if one.type == "clash"] == ["Our title was: Ours"]
+    assert sync() == [] and read(board, card).description == "**New** <i>"
+
+
+@pytest.mark.parametrize("failure", [DROPPED, FAULT])
+def test_offline_changes_wait_and_apply_once_though_the_reply_is_lost(sync, run, plane, board, failure):
+    item = plane.add_item(plane.garden, "A")
+    sync()
+    board.call(notes.note, card := card_of(board, item), "Seen <it>")
+    board.call(cards.move, card, "backlog")
+    plane.before = lambda *_: failure
+    sync(code=2)
+    [state] = run("link", "list")
+    assert state["waiting"] == [{"task_id": card, "changes": ["note", "status"]}] and state["problem"]
+    assert run("link", "remove", "plane", code=2)
+    plane.before, plane.after = lambda *_: None, lambda method, _: failure if method == "POST" else None
+    sync(code=2)
+    plane.after = plane.before
+    sync()
+    assert (plane.said_on(item), plane.state_of(item)) == (["<p>ada: Seen &lt;it&gt;</p>"], "Backlog")
+    assert (run("link", "list")[0]["waiting"], run("link", "list")[0]["problem"]) == ([], None)
+
+
+def test_a_ticket_is_created_once_from_a_card(sync, run, plane, board):
+    card = add(board, "Mine", "in-progress", description="Text", priority=1)
+    assert "GAR" in run("link", "create", card, "--in", "NOPE", code=2)["error"]["message"]
+    plane.after = lambda method, _: FAULT if method == "POST" else None
+    run("link", "create", card, code=2)
+    plane.after = plane.before
+    sync()
+    [item] = plane.items
+    assert (item["name"], item["priority"], plane.state_of(item)) == ("Mine", "high", "In Progress")
+    assert [(one.id, one.link, one.held_elsewhere) for one in board.snapshot()] == [(card, "plane:GAR-1", "")]
+
+
+def test_no_card_is_deleted_by_a_vanished_ticket_or_a_partial_listing(sync, plane, board, project, agent):
+    items = [plane.add_item(plane.garden, name) for name in "AB"]
+    sync()
+    plane.before = lambda _, path: (
+        (200, {"results": [], "next_page_results": False}) if path.endswith("work-items/") else None
+    )
+    assert sync() == []
+    plane.before = plane.after
+    plane.items.remove(items[0])
+    items[1]["assignees"] = []
+    assert [what for what, _ in sync()] == ["vanished"] * 2 and sync() == []
+    for item in items:
+        board.call(cards.edit, card_of(board, item), checks=["x"])
+    kanban(project, "loop", "run")
+    assert titles(board, "ready") == ["A", "B"] and not agent.launches
+
+
+def test_a_link_that_is_made_again_finds_its_cards_and_a_deleted_card_stays_deleted(sync, run, plane, board):
+    kept, deleted = (plane.add_item(plane.garden, name) for name in "AB")
+    sync()
+    board.call(cards.delete, [card_of(board, deleted)])
+    assert sync() == [] and len(plane.items) == 2
+    card = card_of(board, kept)
+    run("link", "remove", "plane")
+    assert not read(board, card).link
+    plane.items.remove(deleted)
+    sync.link()
+    sync()
+    assert [(one.id, one.link) for one in board.snapshot()] == [(card, "plane:GAR-1")]
+
+
+def test_the_flow_from_todo_through_a_question_and_a_reply_to_review(sync, plane, board, project, agent):
+    agent.does("""
+        if stage != "implementation": report()
+        elif "Use oak" not in prompt: ask("Which <wood>?")
+        else: report(**GOOD[stage], links=[{"title": "Plan", "url": "https://example.test/a"}])
+    """)
+    item = plane.add_item(plane.garden, "Fence")
+    plane.add_comment(item, "<p>Mind the roses</p>", actor=plane.colleague["id"])
+    states = []
+    plane.after = lambda method, _: states.append(plane.state_of(item)) if method == "PATCH" else None
+    kanban(project, "loop", "run")
+    assert states == ["In Progress", "Blocked"] and "Mind the roses" in agent.launches[-1]["prompt"]
+    assert plane.said_on(item)[1].startswith("<p>Worker decision: uncertain</p><p>Completed steps:</p><ol>")
+    assert (
+        "<li>Which &lt;wood&gt;?</li>" in plane.said_on(item)[1] and "user_mention" in plane.said_on(item)[1]
+    )
+    quiet = kanban(project, "loop", "run")
+    assert (quiet.stdout, quiet.stderr, len(agent.launches)) == ("", "", 2)
+    plane.add_comment(item, "<p>Use oak</p>")
+    kanban(project, "loop", "run")
+    assert states[2:] == ["Todo", "In Progress", "In Review"] and plane.links == [
+        (item["id"], "https://example.test/a")
+    ]
+    assert plane.said_on(item)[3].startswith(
+        "<p>Worker decision: completed</p><p>Solution summary: It works now."
+    )
+    card = card_of(board, item)
+    board.call(cards.accept, card)
+    sync()
+    assert (plane.state_of(item), len(plane.said_on(item)), kinds(board, card).count("replied")) == (
+        "Done",
+        4,
+        1,
+    )
+
+
+def test_the_app_killed_between_the_comment_and_the_move_repeats_neither(sync, plane, board, project, agent):
+    item = plane.add_item(plane.garden, "Fence")
+    agent.does("report() if stage != 'implementation' else ask('Why?')")
+    with subprocess.Popen([*KANBAN, "loop", "run"], cwd=project, stderr=subprocess.DEVNULL) as loop:
+
+        def kill(method, path):
+            if (method, path[-9:]) == ("POST", "comments/"):
+                loop.kill()
+                return DROPPED
+            return None
+
+        plane.after = kill
+    assert (len(plane.said_on(item)), plane.state_of(item)) == (1, "In Progress")
+    plane.after = plane.before
+    kanban(project, "loop", "run")
+    assert (len(plane.said_on(item)), plane.state_of(item), len(agent.launches)) == (1, "Blocked", 2)
+
+
+def test_an_agent_that_gives_no_valid_report_blocks_its_ticket(sync, plane, project, agent):
+    agent.does("report() if stage != 'implementation' else say('Done, boss')")
+    item = plane.add_item(plane.garden, "Fence")
+    for _ in range(2):
+        kanban(project, "loop", "run", check=False)
+    assert (plane.state_of(item), len(agent.launches)) == (
+        "Blocked",
+        4,
+    ) and "no valid report" in plane.said_on(item)[0]
+
+
+def test_a_ticket_that_someone_has_just_taken_is_not_dispatched(sync, plane, board, project, agent):
+    item = plane.add_item(plane.garden, "Fence")
+    sync()
+    board.call(cards.edit, card_of(board, item), checks=["x"])
+    plane.after = lambda _, path: plane.move(item, "In Progress") if path.endswith("work-items/") else None
+    kanban(project, "loop", "run")
+    assert not agent.launches and titles(board, "in-progress") == ["Fence"]
+
+
+def test_a_rejected_token_is_exit_code_7_and_other_cards_are_still_worked(sync, plane, board, project, agent):
+    add_for_ai(board)
+    env = os.environ | {"PLANE_API_KEY": "revoked"}
+    assert [
+        kanban(project, *words, env=env, check=False).returncode
+        for words in (["link", "sync"], ["loop", "run"])
+    ] == [7, 7]
+    assert len(agent.launches) == 1
+
+
+def test_a_conversation_is_kept_for_a_week(board):
+    conversations.remember(board.folder, "a", "implementation", conversations.Conversation("codex", "id"))
+    for days, expected in ((6.9, "id"), (7.1, "")):
+        os.utime(board.folder.local / "conversations" / "a.implementation", (0, time.time() - days * 86_400))
+        assert conversations.recall(board.folder, "a", "implementation").id == expected
+
+
+def test_queue_comments_are_made_edited_on_a_change_and_deleted(sync, plane):
+    sync.link()
+    first, second, third = (plane.add_item(plane.garden, name) for name in "ABC")
+    sync()
+    assert [plane.said_on(one) for one in (first, second)] == [
+        [],
+        [
+            "<p>1 ticket is ahead of this one in the queue. Estimate: &lt;1h. "
+            "Raise its priority to have it sooner.</p>"
+        ],
+    ]
+    comment, asked = plane.comments[-1], len(plane.requests)
+    sync()
+    assert not writes(plane, asked)
+    plane.move(first, "Cancelled")
+    sync()
+    assert sorted(writes(plane, asked)) == ["DELETE", "PATCH"] and plane.comments == [comment]
+    assert "1 ticket is" in plane.said_on(third)[0]
+    sync.link("--no-queue-comments")
+    sync()
+    assert not plane.comments
+
+
+def test_500_tickets_stay_within_60_requests_a_minute(sync, plane, board, monkeypatch):
+    sync.link()
+    monkeypatch.setattr("kanban_desktop.links.plane.api.REQUESTS", 60)
+    plane.requests.clear()
+    plane.limit = 60
+    for number in range(500):
+        plane.add_item(plane.garden, f"T{number:03}", "Blocked" if number % 5 == 0 else "Todo")
+    assert len(sync()) == 500 and sync() == []
+    assert len(plane.requests) <= 60 and all(status < 300 for *_, status in plane.requests)
+    assert plane.said_on(plane.items[2]) and len(titles(board, "ready")) == 500
+
+
+def test_retry_after_is_honoured(sync, plane):
+    plane.limit, plane.window_s = 2, 1
+    plane.add_item(plane.garden, "A")
+    sync()
+    refused = [place for place, (*_, status) in enumerate(plane.requests) if status == 429]
+    assert refused and all(plane.requests[place + 1][3] == 200 for place in refused)
+
+
+def test_watching_takes_new_work_and_alerts_once_for_each_dry_spell(board, project, agent, tmp_path):
+    configure("loop.no_work_alert", True)
+    configure("loop.alert_command", python(f"open({str(alerts := tmp_path / 'alerts')!r}, 'a').write('!')"))
+    for _ in range(2):
+        kanban(project, "loop", "run")
+    with subprocess.Popen(
+        [*KANBAN, "loop", "run", "--watch", "--json"], cwd=project, stdout=subprocess.PIPE
+    ) as loop:
+        add_for_ai(board, "A")
+        wait_for(lambda: alerts.read_text() == "!!")
+        add_for_ai(board, "B")
+        wait_for(lambda: alerts.read_text() == "!!!")
+        kanban(project, "loop", "stop")
+        assert json.loads(loop.communicate()[0])["dispatches"] == 2
+
+
+@pytest.mark.parametrize("url", ["plane.example", "ftp://x", "https://me:pw@x", "http://x:port"])
+def test_a_bad_address_is_refused(run, plane, url, board):
+    assert (
+        "address" in run("link", "add", "plane", "--url", url, "--workspace", "a", code=1)["error"]["message"]
+    )
+    assert not links.all_of(board.folder)
