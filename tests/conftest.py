@@ -16,6 +16,7 @@ from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import declared, files, secrets
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui import language
 from tests.doubles.licensing import Keyring, MockPolar
 from tests.doubles.mock_model import MockModel
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
@@ -23,6 +24,9 @@ from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
 _OF_THE_CALLER = r"KANBAN_|GIT_|CLAUDE_PID|NO_COLOR|.*_(SESSION_ID|SESSION_FILE|CONVERSATION_ID)$"
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+# English, here and in the programs that tests start. No fixture could do it: tables are translated at import.
+language.current = lambda: "en"
+os.environ["LANGUAGE"] = "en"
 # A shell ignores SIGINT for a job in the background, and the programs under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile(

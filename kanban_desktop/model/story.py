@@ -1,6 +1,6 @@
 """Events in plain words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria
@@ -150,11 +150,15 @@ def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
             yield f"changed the {FIELD_WORDS.get(name, name)}"
 
 
-def _sentence(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+def _sentence(parts: Sequence[str], say: Callable[[str], str]) -> str:
+    phrases = list(map(say, parts))
+    return say(" and ").join(filter(None, [say(", ").join(phrases[:-1]), *phrases[-1:]]))
 
 
-def tell(event: Event, columns: Columns, reader: Actor | None = None) -> Line:
+def tell(
+    event: Event, columns: Columns, reader: Actor | None = None, say: Callable[[str], str] = str
+) -> Line:
+    """`say` may put each phrase into another language."""
     what, tone = _TOLD.get(event.type, ("", "quiet"))
     words = {key: event.data.get(key, "") for key in ("stage", "verdict")}
     parts = [what.format(**words, short=str(event.data.get("commit", ""))[:7])] if what else []
@@ -173,9 +177,9 @@ def tell(event: Event, columns: Columns, reader: Actor | None = None) -> Line:
         parts.append("took back an Activity entry")
     if not parts:
         parts = ["reordered it" if "position" in event.changes else "updated the card"]
-    sentence = _sentence(parts)
+    sentence = _sentence(parts, say)
     if "undoes" in event.data:
-        sentence = f"{'redid' if event.data.get('redo') else 'undid'} a change: {sentence}"
+        sentence = say("redid a change: " if event.data.get("redo") else "undid a change: ") + sentence
     if holder := event.data.get("overrode"):
-        sentence += f", overriding {holder}"
+        sentence += say(f", overriding {holder}")
     return Line(who(event.actor, reader), sentence, tone, detail)

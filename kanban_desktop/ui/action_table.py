@@ -11,11 +11,12 @@ from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.standing import standing
 from kanban_desktop.ops import cards as card_ops
-from kanban_desktop.ui import theme
 from kanban_desktop.ui.board import column_commands
 from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
 from kanban_desktop.ui.drawer.plan_view import show_project_plan
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.card_models import edit_card_models
 
 if TYPE_CHECKING:
@@ -91,100 +92,106 @@ def _can_continue(t: Target) -> bool:
 
 
 def _priority(priority: int) -> Action:
-    title = f"Priority: P{priority} · {PRIORITIES[priority]}"
+    title = tr("Priority: P%1 · %2", priority, said(PRIORITIES[priority]))
     return Action(
         f"card.p{priority}", title, lambda t: t.page.cards.prioritize(t.cards, priority), str(priority)
     )
 
 
-def _appearance(name: str) -> Action:
+def _appearance(name: str, title: str) -> Action:
     return Action(
         f"app.{name}",
-        f"Appearance: {name}",
+        title,
         lambda t: t.window.set_appearance(name),
         chosen=lambda t: t.window.remembered.appearance == name,
     )
 
 
-def _shift(name: str, step: int, keys: str) -> Action:
+def _shift(name: str, title: str, step: int, keys: str) -> Action:
     return Action(
         f"column.{name}",
-        f"Move the column {name}",
+        title,
         lambda t: column_commands.shift_column(t.page.session, t.column, step),
         keys,
         lambda t: t.column != t.board.columns.all[0 if step < 0 else -1],
     )
 
 
-def _tab(place: int, name: str) -> Action:
+def _tab(place: int, title: str) -> Action:
     return Action(
         f"card.tab{place}",
-        f"Show the card's {name}",
+        title,
         lambda t: t.page.show_tab(t.cards[0], place),
         f"Ctrl+{place + 1}",
     )
 
 
 ACTIONS = (
-    Action("board.new_card", "New card", lambda t: t.page.begin_adding(t.chosen_column), "Ctrl+N"),
-    Action("board.add_here", "Add a card to this column", lambda t: t.page.begin_adding(t.column), "N"),
-    Action("board.needs_you", "Needs you", lambda t: t.page.list_needs_you(), "Ctrl+J"),
-    Action("board.filter", "Filter cards", lambda t: t.page.focus_filter(), "Ctrl+F, /"),
+    Action("board.new_card", tr("New card"), lambda t: t.page.begin_adding(t.chosen_column), "Ctrl+N"),
+    Action("board.add_here", tr("Add a card to this column"), lambda t: t.page.begin_adding(t.column), "N"),
+    Action("board.needs_you", tr("Needs you"), lambda t: t.page.list_needs_you(), "Ctrl+J"),
+    Action("board.filter", tr("Filter cards"), lambda t: t.page.focus_filter(), "Ctrl+F, /"),
     Action(
-        "board.cards", "Show the board", lambda t: t.page.show_board(), "", lambda t: t.page.shows_insights
+        "board.cards",
+        tr("Show the board"),
+        lambda t: t.page.show_board(),
+        "",
+        lambda t: t.page.shows_insights,
     ),
-    Action("board.insights", "Insights", lambda t: t.page.show_insights(), "Ctrl+G"),
-    Action("board.undo", "Undo", lambda t: t.page.undo(), "Ctrl+Z"),
-    Action("board.redo", "Redo", lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
-    Action("board.restore", "Restore a deleted card…", lambda t: t.page.cards.choose_deleted()),
-    Action("board.folder", "Open the project's folder", lambda t: t.page.open_folder()),
-    Action("board.worktrees", "Worktrees…", lambda t: WorktreesDialog(t.page).run()),
-    Action("board.plan", "The project's plan…", lambda t: show_project_plan(t.page, t.page.session)),
-    Action("board.doctor", "Check the board…", lambda t: DoctorDialog(t.page).run()),
-    Action("board.checks", "Edit the checks…", lambda t: t.window.open_settings("Checks")),
+    Action("board.insights", tr("Insights"), lambda t: t.page.show_insights(), "Ctrl+G"),
+    Action("board.undo", tr("Undo"), lambda t: t.page.undo(), "Ctrl+Z"),
+    Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
+    Action("board.restore", tr("Restore a deleted card…"), lambda t: t.page.cards.choose_deleted()),
+    Action("board.folder", tr("Open the project's folder"), lambda t: t.page.open_folder()),
+    Action("board.worktrees", tr("Worktrees…"), lambda t: WorktreesDialog(t.page).run()),
+    Action("board.plan", tr("The project's plan…"), lambda t: show_project_plan(t.page, t.page.session)),
+    Action("board.doctor", tr("Check the board…"), lambda t: DoctorDialog(t.page).run()),
+    Action("board.checks", tr("Edit the checks…"), lambda t: t.window.open_settings("Checks")),
     Action(
         "board.propose",
-        "Propose checks…",
+        tr("Propose checks…"),
         lambda t: t.page.work.propose(),
         "",
         lambda t: not t.page.session.board.folder.profile.exists(),
     ),
     Action(
         "board.wide",
-        "Fill the window with the changes",
+        tr("Fill the window with the changes"),
         lambda t: t.page.set_wide(not t.page.is_wide),
         "Ctrl+E",
         lambda t: t.page.drawer.file,
     ),
-    Action("board.close", "Close the board", lambda t: t.window.close_board()),
+    Action("board.close", tr("Close the board"), lambda t: t.window.close_board()),
     Action(
         "loop.start",
-        "Start loop",
+        tr("Start loop"),
         lambda t: t.page.loop.start(),
         "Ctrl+L",
         lambda t: not t.page.loop.has_whole_board,
     ),
     Action(
         "loop.finish",
-        "Finish this stage, then stop",
+        tr("Finish this stage, then stop"),
         lambda t: t.page.loop.finish_stage(),
         "Ctrl+Shift+L",
         lambda t: t.page.loop.phase == "running",
     ),
-    Action("loop.stop", "Stop now", lambda t: t.page.loop.stop(), "Ctrl+.", lambda t: t.page.loop.is_running),
+    Action(
+        "loop.stop", tr("Stop now"), lambda t: t.page.loop.stop(), "Ctrl+.", lambda t: t.page.loop.is_running
+    ),
     Action(
         "loop.preview",
-        "Preview the run…",
+        tr("Preview the run…"),
         lambda t: t.page.loop.preview(),
         "Ctrl+P",
         lambda t: not t.page.loop.is_running,
     ),
-    Action("loop.brief", "Read the brief", lambda t: t.page.loop.show_brief(), "Ctrl+B"),
-    Action("loop.agent", "Choose the agent…", lambda t: t.page.loop.choose_agent()),
-    Action("card.run", "Run with AI", lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
+    Action("loop.brief", tr("Read the brief"), lambda t: t.page.loop.show_brief(), "Ctrl+B"),
+    Action("loop.agent", tr("Choose the agent…"), lambda t: t.page.loop.choose_agent()),
+    Action("card.run", tr("Run with AI"), lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
     Action(
         "card.fill_in",
-        "Fill in with AI",
+        tr("Fill in with AI"),
         lambda t: t.page.loop.fill_in(t.cards),
         "Ctrl+I",
         lambda t: (
@@ -195,170 +202,191 @@ ACTIONS = (
     ),
     Action(
         "card.stop",
-        "Stop",
+        tr("Stop"),
         _stop,
         "",
         lambda t: t.page.loop.is_working_on(t.cards[0]) or t.page.work.chore_of(t.cards[0]),
     ),
     Action(
         "card.release",
-        "Release…",
+        tr("Release…"),
         lambda t: t.page.cards.release(t.cards[0]),
         "",
         lambda t: len(t.cards) == 1 and (lease := t.board.leases.get(t.cards[0].id)) and lease.stage == CLAIM,
     ),
     Action(
         "card.cancel",
-        "Cancel the card…",
+        tr("Cancel the card…"),
         lambda t: t.page.cards.cancel(t.cards[0]),
         "",
         lambda t: len(t.cards) == 1 and t.are_idle() and not is_closed(t.cards[0], t.board.columns),
     ),
     Action(
         "card.accept",
-        "Accept",
+        tr("Accept"),
         lambda t: t.page.work.accept(t.cards),
         "",
         lambda t: _in_review(t) and t.board.columns.with_role("done"),
     ),
-    Action("card.force", "Land anyway…", lambda t: t.page.work.accept(t.cards, force=True), "", _has_branch),
+    Action(
+        "card.force", tr("Land anyway…"), lambda t: t.page.work.accept(t.cards, force=True), "", _has_branch
+    ),
     Action(
         "card.rework",
-        "Request changes…",
+        tr("Request changes…"),
         lambda t: t.page.work.request_changes(t.cards[0]),
         "",
         lambda t: len(t.cards) == 1 and _in_review(t),
     ),
     Action(
         "card.checks",
-        "Run the checks",
+        tr("Run the checks"),
         lambda t: t.page.work.check_again(t.cards[0]),
         "",
         lambda t: len(t.cards) == 1 and t.are_idle(),
     ),
     Action(
         "card.folder",
-        "Open folder",
+        tr("Open folder"),
         lambda t: t.page.work.open_folder(t.cards[0]),
         "",
         lambda t: t.cards[0].lands_on,
     ),
     Action(
         "card.pull_request",
-        "Open pull request…",
+        tr("Open pull request…"),
         lambda t: t.page.work.open_pull_request(t.cards[0]),
         "",
         lambda t: t.page.work.has_gh and _has_branch(t),
     ),
-    Action("card.discard", "Discard its work…", lambda t: t.page.work.discard(t.cards[0]), "", _has_branch),
     Action(
-        "card.right", "Move to the next column", lambda t: t.page.cards.move_across(t.cards, 1), "Alt+Right"
+        "card.discard", tr("Discard its work…"), lambda t: t.page.work.discard(t.cards[0]), "", _has_branch
+    ),
+    Action(
+        "card.right",
+        tr("Move to the next column"),
+        lambda t: t.page.cards.move_across(t.cards, 1),
+        "Alt+Right",
     ),
     Action(
         "card.left",
-        "Move to the previous column",
+        tr("Move to the previous column"),
         lambda t: t.page.cards.move_across(t.cards, -1),
         "Alt+Left",
     ),
-    Action("card.up", "Move up", lambda t: t.page.cards.move_within(t.cards, -1), "Alt+Up"),
-    Action("card.down", "Move down", lambda t: t.page.cards.move_within(t.cards, 1), "Alt+Down"),
+    Action("card.up", tr("Move up"), lambda t: t.page.cards.move_within(t.cards, -1), "Alt+Up"),
+    Action("card.down", tr("Move down"), lambda t: t.page.cards.move_within(t.cards, 1), "Alt+Down"),
     Action(
         "card.dismiss",
-        "Dismiss",
-        lambda t: t.page.session.edit("dismissing a warning", card_ops.dismiss, t.cards[0].id),
+        tr("Dismiss"),
+        lambda t: t.page.session.edit(tr("dismissing a warning"), card_ops.dismiss, t.cards[0].id),
         "",
         lambda t: t.are_idle() and (t.cards[0].stopped or t.cards[0].forced),
     ),
-    Action("card.to_ai", "Assign to AI", lambda t: t.page.cards.assign(t.cards, "ai"), "A"),
-    Action("card.to_person", "Assign to a person", lambda t: t.page.cards.assign(t.cards, "human"), "H"),
-    Action("card.label", "Add a label…", lambda t: t.page.cards.new_label(t.cards), "L"),
+    Action("card.to_ai", tr("Assign to AI"), lambda t: t.page.cards.assign(t.cards, "ai"), "A"),
+    Action("card.to_person", tr("Assign to a person"), lambda t: t.page.cards.assign(t.cards, "human"), "H"),
+    Action("card.label", tr("Add a label…"), lambda t: t.page.cards.new_label(t.cards), "L"),
     *map(_priority, range(len(PRIORITIES))),
     Action(
         "card.depend",
-        "Wait for another card…",
+        tr("Wait for another card…"),
         lambda t: t.page.cards.add_dependency(t.cards[0]),
         "W",
         lambda t: len(t.cards) == 1,
     ),
     Action(
         "card.models",
-        "Models…",
+        tr("Models…"),
         lambda t: edit_card_models(t.page, t.page.session, t.cards[0].id),
         "M",
         lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
     Action(
         "card.continue",
-        "Continue in terminal",
+        tr("Continue in terminal"),
         lambda t: t.page.loop.continue_in_terminal(t.cards[0]),
         "",
         _can_continue,
     ),
     Action(
         "card.timer",
-        "Start the timer",
+        tr("Start the timer"),
         lambda t: t.window.stopwatch.start(str(t.page.project), t.cards[0]),
         "T",
         lambda t: t.window.licensing.is_pro and len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
-    Action("card.duplicate", "Duplicate", lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
-    Action("card.delete", "Delete", lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
-    Action("card.open_file", "Open file", lambda t: t.page.cards.open_file(t.cards[0].file)),
+    Action("card.duplicate", tr("Duplicate"), lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
+    Action("card.delete", tr("Delete"), lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
+    Action("card.open_file", tr("Open file"), lambda t: t.page.cards.open_file(t.cards[0].file)),
     *(
-        _tab(place, name)
-        for place, name in enumerate(("overview", "timeline", "handoffs", "plan", "changes", "checks"))
+        _tab(place, title)
+        for place, title in enumerate(
+            (
+                tr("Show the card's overview"),
+                tr("Show the card's timeline"),
+                tr("Show the card's handoffs"),
+                tr("Show the card's plan"),
+                tr("Show the card's changes"),
+                tr("Show the card's checks"),
+            )
+        )
     ),
-    Action("column.add", "Add a column…", lambda t: column_commands.add_column(t.page, t.page.session)),
+    Action("column.add", tr("Add a column…"), lambda t: column_commands.add_column(t.page, t.page.session)),
     Action(
         "column.edit",
-        "Rename the column, or set its role and limits…",
+        tr("Rename the column, or set its role and limits…"),
         lambda t: column_commands.edit_column(t.page, t.page.session, t.column),
         "F2",
     ),
-    _shift("left", -1, "Alt+Shift+Left"),
-    _shift("right", 1, "Alt+Shift+Right"),
+    _shift("left", tr("Move the column left"), -1, "Alt+Shift+Left"),
+    _shift("right", tr("Move the column right"), 1, "Alt+Shift+Right"),
     Action(
         "column.delete",
-        "Delete the column…",
+        tr("Delete the column…"),
         lambda t: column_commands.delete_column(t.page, t.page.session, t.column),
         "",
         lambda t: len(t.board.columns.all) > 1,
     ),
     Action(
-        "app.palette", "Command palette", lambda t: t.window.actions_.show_palette(), "Ctrl+K, Ctrl+Shift+P"
+        "app.palette",
+        tr("Command palette"),
+        lambda t: t.window.actions_.show_palette(),
+        "Ctrl+K, Ctrl+Shift+P",
     ),
-    Action("app.menu", "Main menu", lambda t: t.window.show_menu(), "F10"),
-    Action("app.open", "Open a board…", lambda t: t.window.choose_board(), "Ctrl+O"),
-    Action("app.create", "Create a board…", lambda t: t.window.choose_board(create=True)),
-    Action("app.demo", "Try the demo", lambda t: t.window.start_demo()),
+    Action("app.menu", tr("Main menu"), lambda t: t.window.show_menu(), "F10"),
+    Action("app.open", tr("Open a board…"), lambda t: t.window.choose_board(), "Ctrl+O"),
+    Action("app.create", tr("Create a board…"), lambda t: t.window.choose_board(create=True)),
+    Action("app.demo", tr("Try the demo"), lambda t: t.window.start_demo()),
     Action(
         "app.portfolio",
-        "Portfolio",
+        tr("Portfolio"),
         lambda t: t.window.show_portfolio(),
         "Ctrl+Shift+G",
         lambda t: t.window.licensing.is_pro,
     ),
     Action(
         "app.stop_timer",
-        "Stop the timer",
+        tr("Stop the timer"),
         lambda t: t.window.stopwatch.stop(),
         "",
         lambda t: t.window.stopwatch.running,
     ),
     Action(
         "app.stop_all",
-        "Stop all loops",
+        tr("Stop all loops"),
         lambda t: t.window.boards.stop_loops(),
         "",
         lambda t: any(
             page.loop.is_running and page is not t.window.page for page in t.window.boards.pages.values()
         ),
     ),
-    Action("app.license", "License…", lambda t: t.window.open_settings("License")),
-    Action("app.settings", "Settings…", lambda t: t.window.open_settings(), "Ctrl+,"),
-    *map(_appearance, theme.APPEARANCES),
-    Action("app.show", "Show the window", lambda t: t.window.come_forward()),
-    Action("app.quit", "Quit", lambda t: t.window.quit(), "Ctrl+Q"),
+    Action("app.license", tr("License…"), lambda t: t.window.open_settings("License")),
+    Action("app.settings", tr("Settings…"), lambda t: t.window.open_settings(), "Ctrl+,"),
+    _appearance("system", tr("Appearance: system")),
+    _appearance("light", tr("Appearance: light")),
+    _appearance("dark", tr("Appearance: dark")),
+    Action("app.show", tr("Show the window"), lambda t: t.window.come_forward()),
+    Action("app.quit", tr("Quit"), lambda t: t.window.quit(), "Ctrl+Q"),
 )
 
 # A menu has these only while they apply.

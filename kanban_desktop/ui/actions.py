@@ -12,6 +12,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.ui import menus
 from kanban_desktop.ui.action_table import ACTIONS, MENUS, OCCASIONAL, Action, Target
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
@@ -100,7 +101,7 @@ class Actions:
                 entry.triggered.connect(lambda _checked=False, name=name: self.run(name, cards, column))
             elif page and cards:
                 for title, fill in menus.CARD_PROPERTIES.items():
-                    fill(menu.addMenu(title), page, cards)
+                    fill(menu.addMenu(tr(title)), page, cards)
 
     def pop_up(
         self,
@@ -129,7 +130,7 @@ class Actions:
                 page.session.spawn(page.cards.move(cards, column))
 
             rows += [
-                Row(f"Move to column: {one.title}", partial(move, one))
+                Row(tr("Move to column: %1", one.title), partial(move, one))
                 for one in page.session.snapshot.columns
             ]
 
@@ -139,4 +140,4 @@ class Actions:
             )
             return matching(rows, text) + found
 
-        await pick(self._window, "Commands and cards", find, "", lines=1)
+        await pick(self._window, tr("Commands and cards"), find, "", lines=1)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from kanban_desktop import __version__
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui import language
 from kanban_desktop.ui.remembered import Remembered
 from kanban_desktop.ui.single_window import knock
 from kanban_desktop.ui.window import NAME, MainWindow
@@ -76,6 +77,7 @@ def main() -> int:
     app = _Application(sys.argv[:1])
     app.setApplicationName(NAME)
     app.setQuitOnLastWindowClosed(False)
+    language.install(app)
     project = options.folder
     if not options.demo:
         last = Remembered().last_board

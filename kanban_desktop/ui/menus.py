@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QMenu
 from kanban_desktop.model.card import AI, HUMAN, PRIORITIES, Assignee, Summary
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts.controls import unmarked
+from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -53,20 +55,23 @@ def _columns(menu: QMenu, page: "BoardPage", cards: list[Summary]) -> None:
 
 def _assignees(menu: QMenu, page: "BoardPage", cards: list[Summary]) -> None:
     people = [(name, Assignee("human", name)) for name in known_people(page.session.snapshot)]
-    for text, who in [("AI", AI), ("A person", HUMAN), *people, ("Nobody: the loop decides", None)]:
+    for text, who in [("AI", AI), (tr("A person"), HUMAN), *people, (tr("Nobody: the loop decides"), None)]:
         chosen = all(card.for_ai if who == AI else card.assignee == who for card in cards)
         add_choice(
             menu, text, _later(page, page.cards.assign, cards, ":".join(who or ["none"])), chosen=chosen
         )
     menu.addSeparator()
-    add_choice(menu, "Someone by name…", _later(page, page.cards.assign_by_name, cards))
+    add_choice(menu, tr("Someone by name…"), _later(page, page.cards.assign_by_name, cards))
 
 
 def _priorities(menu: QMenu, page: "BoardPage", cards: list[Summary]) -> None:
     for priority, name in enumerate(PRIORITIES):
         chosen = all(card.priority == priority for card in cards)
         add_choice(
-            menu, f"P{priority} · {name}", _later(page, page.cards.prioritize, cards, priority), chosen=chosen
+            menu,
+            f"P{priority} · {said(name)}",
+            _later(page, page.cards.prioritize, cards, priority),
+            chosen=chosen,
         )
 
 
@@ -75,7 +80,12 @@ def _labels(menu: QMenu, page: "BoardPage", cards: list[Summary]) -> None:
         chosen = all(label in card.labels for card in cards)
         add_choice(menu, label, _later(page, page.cards.toggle_label, cards, label), chosen=chosen)
     menu.addSeparator()
-    add_choice(menu, "New label…", _later(page, page.cards.new_label, cards))
+    add_choice(menu, tr("New label…"), _later(page, page.cards.new_label, cards))
 
 
-CARD_PROPERTIES = {"Column": _columns, "Assignee": _assignees, "Priority": _priorities, "Labels": _labels}
+CARD_PROPERTIES = {
+    translatable("Column"): _columns,
+    translatable("Assignee"): _assignees,
+    translatable("Priority"): _priorities,
+    translatable("Labels"): _labels,
+}

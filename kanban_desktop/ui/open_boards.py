@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.page import BoardPage
 from kanban_desktop.ui.parts.dialogs import confirmed
 from kanban_desktop.ui.session import Session
@@ -41,7 +42,7 @@ class OpenBoards(QObject):
         if page := self.pages.get(project):
             return page
         if knock(project):
-            raise BoardError(f"{project.name} is open in another window.")
+            raise BoardError(tr("%1 is open in another window.", project.name))
         board, window = await asyncio.to_thread(LocalBoard, project, live=True), self._window
         made = self.pages[project] = BoardPage(Session(board, window.tasks, window.notices), window)
         self._doors[project] = door = Door(made)
@@ -65,22 +66,23 @@ class OpenBoards(QObject):
         unsaved = [(page, card_id) for page in pages for card_id in page.drawer.cards_with_unsaved_text()]
         cards = filter(None, (page.session.snapshot.card(card_id) for page, card_id in unsaved))
         titles, running = (
-            ", ".join(quoted(card.title) for card in cards) or "a card",
+            ", ".join(quoted(card.title) for card in cards) or tr("a card"),
             sum(page.loop.is_running for page in pages),
         )
         losses = [
-            "The loop is running. Its agents will be stopped, and each card gets a handoff." * (running == 1),
-            f"{running} loops are running. Their agents will be stopped, and each card gets a handoff."
+            tr("The loop is running. Its agents will be stopped, and each card gets a handoff.")
+            * (running == 1),
+            tr("%1 loops are running. Their agents will be stopped, and each card gets a handoff.", running)
             * (running > 1),
-            "Checks are running, or a card is landing. That will be stopped."
+            tr("Checks are running, or a card is landing. That will be stopped.")
             * any(page.work.is_busy for page in pages),
-            f"What you typed in {titles} has not been saved or sent." * bool(unsaved),
+            tr("What you typed in %1 has not been saved or sent.", titles) * bool(unsaved),
         ]
         if not (ask and any(losses)):
             return True
         self._window.come_forward()
-        accept = "Stop and leave" if any(map(is_busy, pages)) else "Discard and leave"
-        if await confirmed(self._window, "Leave this board?", "\n\n".join(filter(None, losses)), accept):
+        accept = tr("Stop and leave") if any(map(is_busy, pages)) else tr("Discard and leave")
+        if await confirmed(self._window, tr("Leave this board?"), "\n\n".join(filter(None, losses)), accept):
             return True
         for page, card_id in unsaved[:1]:
             page.open_card_with_id(card_id)

@@ -19,6 +19,7 @@ from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.board.filter_box import FilterBox
 from kanban_desktop.ui.drawer.drawer import Drawer
 from kanban_desktop.ui.insights.view import InsightsView
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
@@ -26,8 +27,10 @@ from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
 from kanban_desktop.ui.review.work_commands import WorkCommands
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 from kanban_desktop.ui.top_bar import TopBar
+from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.actions import Actions
@@ -95,7 +98,7 @@ class BoardPage(QWidget):
         board = self.session.snapshot
         self.board.show_board(board, self.filter.keeps())
         self.problem.setText(
-            board.problem and f"{board.problem} Until that is mended, this is the board as it was."
+            board.problem and tr("%1 Until that is mended, this is the board as it was.", said(board.problem))
         )
         self._banner.setVisible(bool(board.problem))
         self._wind_clock()
@@ -165,7 +168,7 @@ class BoardPage(QWidget):
         if card := self.session.snapshot.card(card_id):
             self.open_card(card.file, take_keyboard=to_answer and bool(card.blocked))
         elif card_id:
-            self.session.notices.tell("That card is no longer on the board.")
+            self.session.notices.tell(tr("That card is no longer on the board."))
 
     def show_tab(self, card: Summary, place: int) -> None:
         self.open_card(card.file)
@@ -191,7 +194,7 @@ class BoardPage(QWidget):
             self.drawer.tabs.setCurrentWidget(self.drawer.changes)
             self.drawer.changes.files.setFocus()
         self._left.setHidden(wide)
-        self.drawer.changes.wide.setText("Show the board" if wide else "Fill the window")
+        self.drawer.changes.wide.setText(tr("Show the board") if wide else tr("Fill the window"))
 
     def close_drawer(self) -> None:
         self.set_wide(False)
@@ -228,17 +231,17 @@ class BoardPage(QWidget):
             Row(
                 card.title,
                 partial(self.open_card, card.file, take_keyboard=now.state == "blocked"),
-                now.detail or board.column_of(card).title,
-                now.text,
+                worded(now).detail or board.column_of(card).title,
+                worded(now).text,
                 now.tone,
             )
             for card, now in self.session.needs_you
         ]
         await pick(
             self,
-            "Needs you",
+            tr("Needs you"),
             partial(matching, rows),
-            "Nothing waits for you. Add a card, or start the loop.",
+            tr("Nothing waits for you. Add a card, or start the loop."),
         )
 
     def _card_menu(self, at: QPoint) -> None:

@@ -37,6 +37,14 @@ class Remembered:
         self._set("appearance", name)
 
     @property
+    def language(self) -> str:
+        return str(self._file.value("language", "system"))
+
+    @language.setter
+    def language(self, code: str) -> None:
+        self._set("language", code)
+
+    @property
     def last_board(self) -> Path | None:
         path = self._file.value("last_board")
         return Path(str(path)) if path else None

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, paragraph, row, scrolling
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Notices
@@ -19,7 +20,7 @@ class Report(QDialog):
         layout = column(label(title, "heading"), self.summary, spacing=10, margins=22)
         layout.addWidget(scrolling(column(self.list, STRETCH)), 1)
         layout.addWidget(self.problem)
-        layout.addLayout(row(STRETCH, button("Close", self.reject), action))
+        layout.addLayout(row(STRETCH, button(tr("Close"), self.reject), action))
         self.setLayout(layout)
 
     async def fill(self) -> None:

@@ -14,8 +14,22 @@ from kanban_desktop.model.standing import needs_you
 from kanban_desktop.ops import undo
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.table import Change, Operation, P, R
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts.notices import Notices, Offer
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
+
+# With nothing to take back, when it is refused, and when it is done.
+_UNDO = (
+    translatable("There is nothing to undo."),
+    translatable("Cannot undo %1. %2"),
+    translatable("Undid %1."),
+)
+_REDO = (
+    translatable("There is nothing to redo."),
+    translatable("Cannot redo %1. %2"),
+    translatable("Redid %1."),
+)
 
 
 class Edit(NamedTuple):
@@ -93,24 +107,25 @@ class Session(QObject):
     def offer_undo(self, text: str) -> None:
         """Of the edit just made, whatever is done before the offer is taken."""
         edit = self.done[-1]
-        self.notices.tell(text, Offer("Undo", lambda: self.spawn(self.undo(edit))))
+        self.notices.tell(text, Offer(tr("Undo"), lambda: self.spawn(self.undo(edit))))
 
     async def undo(self, edit: Edit | None = None) -> None:
         if edit in self.done:
             self.done.append(self.done.pop(self.done.index(edit)))
         elif edit:
             return
-        await self._revert(self.done, self.undone, "undo", "Undid")
+        await self._revert(self.done, self.undone, _UNDO)
 
     async def redo(self) -> None:
-        await self._revert(self.undone, self.done, "redo", "Redid")
+        await self._revert(self.undone, self.done, _REDO)
 
-    async def _revert(self, source: list[Edit], target: list[Edit], verb: str, told: str) -> None:
+    async def _revert(self, source: list[Edit], target: list[Edit], sentences: tuple[str, str, str]) -> None:
+        nothing, refused, told = sentences
         async with self._reverting:
             # An edit that is still on its way to the disk is the one that the person means.
             await self._loop.run_in_executor(self._worker, lambda: None)
             if not source:
-                self.notices.tell(f"There is nothing to {verb}.")
+                self.notices.tell(tr(nothing))
                 return
             edit = source.pop()
             try:
@@ -119,9 +134,9 @@ class Session(QObject):
                 # A conflict will not go away, and must not bar the edits under it. A full disk may.
                 if not isinstance(error, ConflictError):
                     source.append(edit)
-                raise BoardError(f"Cannot {verb} {edit.words}. {error}") from error
+                raise BoardError(tr(refused, edit.words, said(str(error)))) from error
             target.append(Edit(edit.words, undo.steps_of(change)))
-            self.notices.tell(f"{told} {edit.words}.")
+            self.notices.tell(tr(told, edit.words))
 
     async def close(self) -> None:
         self._closed = True

@@ -9,7 +9,9 @@ from typing import Any
 from PySide6.QtGui import QGuiApplication
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Notices, Offer
+from kanban_desktop.ui.sentences import said
 
 log = logging.getLogger(__name__)
 
@@ -34,12 +36,12 @@ class Tasks:
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, BoardError):
-            self._notices.refuse(str(error))
+            self._notices.refuse(said(str(error)))
             return
         log.error("Unexpected error", exc_info=error)
         details = "".join(traceback.format_exception(error))
-        copy = Offer("Copy details", lambda: QGuiApplication.clipboard().setText(details))
-        self._notices.refuse(f"Something went wrong: {error!r}", copy)
+        copy = Offer(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(details))
+        self._notices.refuse(tr("Something went wrong: %1", repr(error)), copy)
 
     async def close(self) -> None:
         others = self._running - {asyncio.current_task()}

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 
 from kanban_desktop.bundled import RESOURCES, resource_text
 
-APPEARANCES = ("system", "light", "dark")
 # name -> (light, dark)
 _COLORS = {
     "window": ("#f6f7f9", "#131519"),

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, button, label, named, row, styled, tooltip
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.parts.times import elapsed
@@ -25,20 +26,20 @@ class TopBar(QFrame):
         self._page, self._window = page, window
         run, project = page.actions_.run, page.session.board.folder.project
         self.project = button(shortened(project.name, 32), lambda: window.show_boards_menu(page), "project")
-        self.views = Switch(dict(enumerate(("Board", "Insights", "Portfolio"))), 0, self._go_to)
+        self.views = Switch(dict(enumerate((tr("Board"), tr("Insights"), tr("Portfolio")))), 0, self._go_to)
         self.timer = button("", partial(run, "app.stop_timer"), "danger")
         self.project.setToolTip(tooltip(str(project)))
-        self.project.setAccessibleName(f"Switch board; this is {project.name}")
+        self.project.setAccessibleName(tr("Switch board; this is %1", project.name))
         self.reading = label(look="muted")
-        self._progress = named(QProgressBar(textVisible=False), "Reading cards")
+        self._progress = named(QProgressBar(textVisible=False), tr("Reading cards"))
         self._progress.setFixedSize(90, 4)
         self.needs_you = button("", partial(run, "board.needs_you"), "needs")
-        self.new_card = button("New card", partial(run, "board.new_card"))
-        self.preview = button("Preview", partial(run, "loop.preview"))
-        self.preview.setToolTip("See what a run would do, and give it a budget or a stop time")
-        self.start = button("Start loop", partial(run, "loop.start"), "primary")
-        self.stop = button("■ Stop loop", partial(run, "loop.stop"), "danger")
-        self.menu = IconButton("menu", "Main menu", partial(run, "app.menu"), 32)
+        self.new_card = button(tr("New card"), partial(run, "board.new_card"))
+        self.preview = button(tr("Preview"), partial(run, "loop.preview"))
+        self.preview.setToolTip(tr("See what a run would do, and give it a budget or a stop time"))
+        self.start = button(tr("Start loop"), partial(run, "loop.start"), "primary")
+        self.stop = button(tr("■ Stop loop"), partial(run, "loop.stop"), "danger")
+        self.menu = IconButton("menu", tr("Main menu"), partial(run, "app.menu"), 32)
         layout = row(self.project, self.views, self._progress, self.reading, STRETCH, margins=(10, 9, 10, 10))
         layout.addWidget(page.filter, 4)
         for widget in (
@@ -68,7 +69,7 @@ class TopBar(QFrame):
     def refresh(self) -> None:
         session, loop = self._page.session, self._page.loop
         count = len(session.needs_you)
-        self.needs_you.setText(f"{count:,} {'needs' if count == 1 else 'need'} you")
+        self.needs_you.setText(tr("1 needs you") if count == 1 else tr("%1 need you", f"{count:,}"))
         self.needs_you.setVisible(count > 0)
         self.views.show_chosen(self._page.shows_insights)
         self.views.buttons[2].setVisible(self._window.licensing.is_pro)
@@ -76,8 +77,8 @@ class TopBar(QFrame):
         self.timer.setVisible(bool(timer := self._window.stopwatch.running))
         if timer:
             self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")
-            self.timer.setAccessibleName("Stop the timer")
-            self.timer.setToolTip(tooltip(f"Stop the timer of {quoted(timer.title)}"))
+            self.timer.setAccessibleName(tr("Stop the timer"))
+            self.timer.setToolTip(tooltip(tr("Stop the timer of %1", quoted(timer.title))))
         # Both are in the menu too.
         self.new_card.setVisible(self._window.width() >= _ROOMY)
         self.preview.setVisible(not loop.is_running and self._window.width() >= _ROOMY)
@@ -86,4 +87,4 @@ class TopBar(QFrame):
         done, total = session.snapshot.loading or (0, 0)
         self._progress.setVisible(total > 0)
         self._progress.setValue(100 * done // (total or 1))
-        self.reading.setText(f"Reading {done:,} of {total:,} cards" if total else "")
+        self.reading.setText(tr("Reading %1 of %2 cards", f"{done:,}", f"{total:,}") if total else "")

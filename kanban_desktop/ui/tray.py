@@ -12,8 +12,11 @@ from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.action_table import OCCASIONAL
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import HEADLINES
 from kanban_desktop.ui.parts.controls import unmarked
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -34,6 +37,10 @@ def _icon(state: str) -> QIcon:
             painter.setBrush(QColor(_BADGES[state]))
             painter.drawEllipse(QRectF(32, 32, 30, 30))
     return QIcon(picture)
+
+
+def _for_you(needs: int) -> str:
+    return " · " + tr("%1 for you", f"{needs:,}") if needs else ""
 
 
 class Tray(QSystemTrayIcon):
@@ -81,11 +88,11 @@ class Tray(QSystemTrayIcon):
         if state != self.state:
             self.state = state
             self.setIcon(_icon(state))
-        headline = next((HEADLINES[one.ended or one.phase][0] for one in running or paused), "Idle")
-        headline = f"{len(running)} loops running" if len(running) > 1 else headline
-        headline += f" · {needs:,} for you" if needs else ""
+        headline = next((HEADLINES[one.ended or one.phase][0] for one in running or paused), tr("Idle"))
+        headline = tr("%1 loops running", len(running)) if len(running) > 1 else headline
+        headline += _for_you(needs)
         self._headline.setText(headline)
-        self.setToolTip(f"Kanban Desktop: {headline}")
+        self.setToolTip(tr("Kanban Desktop: %1", headline))
 
     def refresh(self) -> None:
         """It sums up every open board."""
@@ -96,8 +103,9 @@ class Tray(QSystemTrayIcon):
         working = [(project, one) for project, status in statuses.items() for one in status.working]
         self._current.setVisible(bool(working))
         for project, one in working[:1]:
-            more = f", and {len(working) - 1} more" * (len(working) > 1)
-            self._current.setText(unmarked(f"{DOING[one.stage]}: {shortened(one.title, 50)}{more}"))
+            doing = f"{said(DOING[one.stage])}: {shortened(one.title, 50)}"
+            doing = tr("%1, and %2 more", doing, len(working) - 1) if len(working) > 1 else doing
+            self._current.setText(unmarked(doing))
             self._working = project, f"{one.card}.md"
         for entry in self.menu.actions():
             if name := entry.data():
@@ -118,13 +126,13 @@ class Tray(QSystemTrayIcon):
         self._waiting = set(waiting)
         for key in new[:1] if self.state == "running" else ():
             card, now = waiting[key]
-            self._notify(shortened(card.title, 80), f"{now.text}.", key[:2])
+            self._notify(shortened(card.title, 80), worded(now).text + tr("."), key[:2])
 
     def announce_end(self, page: "BoardPage") -> None:
         if status := page.loop.status:
             needs, title = len(page.session.needs_you), HEADLINES[status.ended][0]
             title = title if page is self._window.page else f"{shortened(page.project.name, 40)}: {title}"
-            self._notify(title, status.tally() + f" · {needs:,} for you" * bool(needs), (page.project, ""))
+            self._notify(title, said(status.tally()) + _for_you(needs), (page.project, ""))
 
     def _notify(self, title: str, text: str, about: tuple[Path, str]) -> None:
         if not self._window.isActiveWindow():

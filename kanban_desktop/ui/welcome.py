@@ -11,6 +11,7 @@ from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.agent_choice import agent_rows
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -36,26 +37,26 @@ class Welcome(QWidget):
         run = window.actions_.run
         logo = QLabel()
         logo.setPixmap(theme.icon("app").pixmap(56, 56))
-        about = label("Write cards in the evening. Review your agents' work in the morning.", "muted")
-        self.open = button("Open a board…", partial(run, "app.open"), "primary")
-        self.create_board = button("Create a board…", partial(run, "app.create"))
-        self.demo = button("Try the demo", partial(run, "app.demo"))
-        self.portfolio = button("Portfolio", partial(run, "app.portfolio"))
+        about = label(tr("Write cards in the evening. Review your agents' work in the morning."), "muted")
+        self.open = button(tr("Open a board…"), partial(run, "app.open"), "primary")
+        self.create_board = button(tr("Create a board…"), partial(run, "app.create"))
+        self.demo = button(tr("Try the demo"), partial(run, "app.demo"))
+        self.portfolio = button(tr("Portfolio"), partial(run, "app.portfolio"))
         window.licensing.changed.connect(self._show_pro)
-        self.recent = RowList("Recent boards")
+        self.recent = RowList(tr("Recent boards"))
         self._no_recent = paragraph(
-            "None yet. A board is a folder of Markdown files inside your project.", "muted"
+            tr("None yet. A board is a folder of Markdown files inside your project."), "muted"
         )
         self._no_recent.setContentsMargins(14, 0, 14, 0)
-        self._agents = column(label("Looking…", "muted"), spacing=12)
-        again = button("Look again", lambda: window.tasks.spawn(self.refresh()), "link")
+        self._agents = column(label(tr("Looking…"), "muted"), spacing=12)
+        again = button(tr("Look again"), lambda: window.tasks.spawn(self.refresh()), "link")
         boards = column(
-            row(label("Recent boards", "section"), margins=(14, 14, 14, 2)), margins=(1, 0, 1, 10)
+            row(label(tr("Recent boards"), "section"), margins=(14, 14, 14, 2)), margins=(1, 0, 1, 10)
         )
         boards.addWidget(self.recent, 1)
         boards.addWidget(self._no_recent, 1)
         agents = column(
-            row(label("Agents on this computer", "section"), STRETCH, again),
+            row(label(tr("Agents on this computer"), "section"), STRETCH, again),
             self._agents,
             STRETCH,
             spacing=10,
@@ -72,7 +73,7 @@ class Welcome(QWidget):
                     self.create_board,
                     self.portfolio,
                     self.demo,
-                    label("The demo needs no account.", "small"),
+                    label(tr("The demo needs no account."), "small"),
                     STRETCH,
                 ),
                 panels,
@@ -99,7 +100,7 @@ class Welcome(QWidget):
                 project.name,
                 partial(self._open, project),
                 str(project),
-                "" if exists else "Missing",
+                "" if exists else tr("Missing"),
                 "warning",
             )
             for project, exists in zip(recent, there, strict=True)

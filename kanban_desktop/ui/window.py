@@ -15,6 +15,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.actions import Actions
 from kanban_desktop.ui.collector import collect_here
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.open_boards import OpenBoards, is_busy
 from kanban_desktop.ui.page import BoardPage
@@ -25,6 +26,7 @@ from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.pro.portfolio import Portfolio
 from kanban_desktop.ui.pro.timer import Stopwatch
 from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.dialog import SettingsDialog
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
@@ -104,9 +106,11 @@ class MainWindow(QMainWindow):
         self.actions_.fill(menu, "boards")
         pop_up(menu, page.top.project)
 
-    async def open_settings(self, page: str = "Loop", *, importing: bool = False) -> None:
+    async def open_settings(self, page: str = "", *, importing: bool = False) -> None:
         dialog = SettingsDialog(self, self.page.session.board.folder if self.page else None, self.licensing)
-        await dialog.run("Models" if importing else page, importing=importing)
+        await dialog.run(
+            translatable("Models") if importing else page or translatable("Loop"), importing=importing
+        )
         if self.page:
             self.page.drawer.reviewing.refresh()
         else:
@@ -119,14 +123,16 @@ class MainWindow(QMainWindow):
         for report in await asyncio.to_thread(briefs.past, folder, 1):
             if report["ended"] and self.remembered.is_news("brief", folder.project, report["started_at"]):
                 self.notices.tell(
-                    "The loop has run since you were last here.",
-                    Offer("Read the brief", page.loop.show_brief),
+                    tr("The loop has run since you were last here."),
+                    Offer(tr("Read the brief"), page.loop.show_brief),
                 )
                 return
         offer = await asyncio.to_thread(vscode.offer, folder.project, settings)
         if offer.values and self.remembered.is_news("import", folder.project, 1):
-            review = Offer("Review and import", lambda: self.tasks.spawn(self.open_settings(importing=True)))
-            self.notices.tell("This project has MWNN Kanban settings in .vscode/settings.json.", review)
+            review = Offer(
+                tr("Review and import"), lambda: self.tasks.spawn(self.open_settings(importing=True))
+            )
+            self.notices.tell(tr("This project has MWNN Kanban settings in .vscode/settings.json."), review)
 
     def _run_ended(self, page: BoardPage) -> None:
         # The brief of a board that is not on show is still news when it is opened.
@@ -136,7 +142,7 @@ class MainWindow(QMainWindow):
 
     async def choose_board(self, *, create: bool = False) -> None:
         if project := await choose_folder(
-            self, "Create a board in this project" if create else "Open a project's board"
+            self, tr("Create a board in this project") if create else tr("Open a project's board")
         ):
             folder = BoardFolder.at(project)
             if create and not folder.exists():
@@ -148,18 +154,18 @@ class MainWindow(QMainWindow):
         if page := await self.open_board(project):
             page.loop.start()
             self.notices.tell(
-                "This is a real project and a real loop. Only the agent is a script, not an AI."
+                tr("This is a real project and a real loop. Only the agent is a script, not an AI.")
             )
 
     async def _board_at(self, path: Path) -> BoardFolder | None:
         if not await asyncio.to_thread(path.is_dir):
-            raise BoardError(f"There is no folder {path}.")
+            raise BoardError(tr("There is no folder %1.", path))
         try:
             return await asyncio.to_thread(BoardFolder.find, path)
         except NoBoardError:
             folder = BoardFolder.at(path)
-        text = paragraph(f"{folder.project} has none. Creating one adds a folder named .mwnn to it.")
-        if not await finished(Question(self, "Create a board here?", text, accept="Create")):
+        text = paragraph(tr("%1 has none. Creating one adds a folder named .mwnn to it.", folder.project))
+        if not await finished(Question(self, tr("Create a board here?"), text, accept=tr("Create"))):
             return None
         await asyncio.to_thread(folder.create)
         return folder
@@ -220,7 +226,7 @@ class MainWindow(QMainWindow):
         self._put_behind()
         self._stack.setCurrentWidget(self.portfolio)
         self.portfolio.queue.setFocus()
-        self.setWindowTitle(f"Portfolio — {NAME}")
+        self.setWindowTitle(tr("Portfolio — %1", NAME))
         self.tray.refresh()
 
     async def leave_portfolio(self) -> None:
@@ -230,7 +236,7 @@ class MainWindow(QMainWindow):
 
     def _license_changed(self) -> None:
         if not self.licensing.is_pro and self._stack.currentWidget() is self.portfolio:
-            self.notices.tell(self.licensing.standing.message)
+            self.notices.tell(said(self.licensing.standing.message))
             self.tasks.spawn(self.leave_portfolio())
 
     async def quit(self, *, ask: bool = True) -> None:
@@ -259,7 +265,9 @@ class MainWindow(QMainWindow):
             for page in pages:
                 page.drawer.drafts.save_soon()
             self.hide()
-            self.tray.showMessage("The loop goes on", "Click the tray icon to come back.", self.tray.icon())
+            self.tray.showMessage(
+                tr("The loop goes on"), tr("Click the tray icon to come back."), self.tray.icon()
+            )
         else:
             self.tasks.spawn(self.quit())
 

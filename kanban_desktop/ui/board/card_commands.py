@@ -13,10 +13,13 @@ from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import queries, transitions
 from kanban_desktop.ui.board.column_view import ColumnView
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.dialogs import ask_text, confirmed
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -26,7 +29,7 @@ _CARDS_OFFERED = 200
 
 
 def _named(cards: Cards) -> str:
-    return quoted(cards[0].title) if len(cards) == 1 else counted(len(cards), "card")
+    return quoted(cards[0].title) if len(cards) == 1 else said(counted(len(cards), "card"))
 
 
 class CardCommands:
@@ -39,7 +42,13 @@ class CardCommands:
         board = self._session.snapshot
         for card in cards:
             if not board.is_editable(now := board.files.get(card.file, card)) and card.file in board.files:
-                raise BoardError(f"{quoted(card.title)} cannot be changed yet. {standing(board, now).detail}")
+                raise BoardError(
+                    tr(
+                        "%1 cannot be changed yet. %2",
+                        quoted(card.title),
+                        worded(standing(board, now)).detail,
+                    )
+                )
         return [card.id for card in cards]
 
     async def add(self, view: ColumnView) -> None:
@@ -49,14 +58,14 @@ class CardCommands:
         view.quick_add.clear()
         try:
             change = await self._session.edit(
-                f"adding {quoted(title)}", card_ops.add, title, column=view.column.id
+                tr("adding %1", quoted(title)), card_ops.add, title, column=view.column.id
             )
         except BoardError:
             view.quick_add.setText(f"{title} {view.quick_add.text()}".strip())
             raise
         if not self._page.follow([f"{change.card.id}.md"], take_keyboard=False):
-            show = Offer("Clear the filter", self._page.filter.field.clear)
-            self._session.notices.tell(f"Added {quoted(title)}, which the filter hides.", show)
+            show = Offer(tr("Clear the filter"), self._page.filter.field.clear)
+            self._session.notices.tell(tr("Added %1, which the filter hides.", quoted(title)), show)
 
     async def move(self, cards: Cards, column: Column, before: str = "") -> None:
         board, ids = self._session.snapshot, self._ids(cards)
@@ -69,15 +78,19 @@ class CardCommands:
         if column.role == "done" and not await self._page.work.may_land(cards):
             return
         await self._session.edit(
-            f"moving {_named(cards)}", card_ops.move_many, ids, column.id, before or None
+            tr("moving %1", _named(cards)), card_ops.move_many, ids, column.id, before or None
         )
         if (files := {card.file for card in cards}) == {card.file for card in self._page.board.selected()}:
             self._page.follow(files)
         arrived = [card for card in cards if not card.defined and board.column_of(card) != column]
         if column.role == "ready" and arrived:
-            fill = Offer("Fill in with AI", partial(self._page.loop.fill_in, arrived))
-            lack = "has" if len(arrived) == 1 else "have"
-            self._session.notices.tell(f"{_named(arrived)} {lack} no description or no criteria yet.", fill)
+            fill = Offer(tr("Fill in with AI"), partial(self._page.loop.fill_in, arrived))
+            lack = (
+                tr("%1 has no description or no criteria yet.", _named(arrived))
+                if len(arrived) == 1
+                else tr("%1 have no description or no criteria yet.", _named(arrived))
+            )
+            self._session.notices.tell(lack, fill)
 
     def _as_now(self, cards: Cards) -> Cards:
         return [self._session.snapshot.files.get(card.file, card) for card in cards]
@@ -104,27 +117,31 @@ class CardCommands:
 
     async def assign(self, cards: Cards, to: str) -> None:
         await self._session.edit(
-            f"assigning {_named(cards)}", card_ops.edit_many, self._ids(cards), assignee=to
+            tr("assigning %1", _named(cards)), card_ops.edit_many, self._ids(cards), assignee=to
         )
 
     async def assign_by_name(self, cards: Cards) -> None:
-        if name := await ask_text(self._page, f"Assign {_named(cards)}", "The person's name", "Assign"):
+        if name := await ask_text(
+            self._page, tr("Assign %1", _named(cards)), tr("The person's name"), tr("Assign")
+        ):
             await self.assign(cards, f"human:{name}")
 
     async def prioritize(self, cards: Cards, priority: int) -> None:
-        words = f"the priority of {_named(cards)}"
+        words = tr("the priority of %1", _named(cards))
         await self._session.edit(words, card_ops.edit_many, self._ids(cards), priority=priority)
 
     async def toggle_label(self, cards: Cards, label: str) -> None:
         add, remove = ((), [label]) if all(label in card.labels for card in cards) else ([label], ())
-        words = f"the labels of {_named(cards)}"
+        words = tr("the labels of %1", _named(cards))
         await self._session.edit(
             words, card_ops.edit_many, self._ids(cards), add_labels=add, remove_labels=remove
         )
 
     async def new_label(self, cards: Cards) -> None:
-        if text := await ask_text(self._page, f"Label {_named(cards)}", "Labels, with commas between", "Add"):
-            words = f"the labels of {_named(cards)}"
+        if text := await ask_text(
+            self._page, tr("Label %1", _named(cards)), tr("Labels, with commas between"), tr("Add")
+        ):
+            words = tr("the labels of %1", _named(cards))
             await self._session.edit(words, card_ops.edit_many, self._ids(cards), add_labels=text.split(","))
 
     def rows(self, text: str, run: Callable[[Summary], object], but: Sequence[str] = ()) -> list[Row]:
@@ -151,46 +168,52 @@ class CardCommands:
 
         find = partial(self.rows, run=chosen, but=[*self._ids([card]), *card.depends_on])
         await pick(
-            self._page, f"What does {quoted(card.title)} wait for?", find, "There is no other card.", 1
+            self._page,
+            tr("What does %1 wait for?", quoted(card.title)),
+            find,
+            tr("There is no other card."),
+            1,
         )
 
     def set_dependencies(self, card: Summary, ids: Sequence[str]) -> None:
-        self._session.do(f"the dependencies of {_named([card])}", card_ops.edit, card.id, blocked_by=ids)
+        self._session.do(tr("the dependencies of %1", _named([card])), card_ops.edit, card.id, blocked_by=ids)
 
     async def duplicate(self, cards: Cards) -> None:
         await self._page.drawer.drafts.save()
         change = await self._session.edit(
-            f"duplicating {_named(cards)}", card_ops.duplicate, self._ids(cards)
+            tr("duplicating %1", _named(cards)), card_ops.duplicate, self._ids(cards)
         )
         self._page.follow([f"{card.id}.md" for card in change.cards])
 
     async def release(self, card: Summary) -> None:
-        text = "It goes back to Ready with its progress. Its holder learns of that at its next command."
-        if await confirmed(self._page, "Take the card from its holder?", text, "Release"):
+        text = tr("It goes back to Ready with its progress. Its holder learns of that at its next command.")
+        if await confirmed(self._page, tr("Take the card from its holder?"), text, tr("Release")):
             await self._session.call(transitions.release, card.id)
 
     async def cancel(self, card: Summary) -> None:
-        if reason := await ask_text(self._page, f"Cancel {quoted(card.title)}?", "Why?", "Cancel the card"):
-            await self._session.edit("cancelling a card", transitions.cancel, card.id, reason)
-            self._session.offer_undo("Cancelled. No other card waits for it now.")
+        if reason := await ask_text(
+            self._page, tr("Cancel %1?", quoted(card.title)), tr("Why?"), tr("Cancel the card")
+        ):
+            await self._session.edit(tr("cancelling a card"), transitions.cancel, card.id, reason)
+            self._session.offer_undo(tr("Cancelled. No other card waits for it now."))
 
     async def delete(self, cards: Cards) -> None:
         ids = self._ids(cards)
         if any(card_id in self._session.snapshot.leases for card_id in ids):
-            text = "An agent is working on it, and will be stopped."
-            if not await confirmed(self._page, f"Delete {_named(cards)}?", text, "Stop and delete"):
+            text = tr("An agent is working on it, and will be stopped.")
+            if not await confirmed(self._page, tr("Delete %1?", _named(cards)), text, tr("Stop and delete")):
                 return
         await self._page.drawer.drafts.save()
         view = self._page.board.current_column()
         row = view.cards.currentIndex().row()
-        await self._session.edit(f"deleting {_named(cards)}", card_ops.delete, ids)
+        await self._session.edit(tr("deleting %1", _named(cards)), card_ops.delete, ids)
         if self._page.drawer.file in [card.file for card in cards]:
             self._page.close_drawer()
         view.cards.go_to(row)
-        self._session.offer_undo(f"Deleted {_named(cards)}.")
+        self._session.offer_undo(tr("Deleted %1.", _named(cards)))
 
     async def restore(self, card_id: str) -> None:
-        await self._session.edit("restoring a card", card_ops.restore, card_id)
+        await self._session.edit(tr("restoring a card"), card_ops.restore, card_id)
         self._page.open_card(f"{card_id}.md")
 
     async def choose_deleted(self) -> None:
@@ -200,13 +223,17 @@ class CardCommands:
         gone = await self._session.call(queries.deleted)
         rows = [Row(card.title, partial(restore, card.id), hint=short_id(card.id)) for card in gone]
         await pick(
-            self._page, "Restore a deleted card", partial(matching, rows), "No card has been deleted.", 1
+            self._page,
+            tr("Restore a deleted card"),
+            partial(matching, rows),
+            tr("No card has been deleted."),
+            1,
         )
 
     async def separate(self, file: str) -> None:
         change = await self._session.call(card_ops.separate, file)
         self._page.open_card(f"{change.card.id}.md")
-        self._session.notices.tell(f"{quoted(change.card.title)} now has the id {change.card.id}.")
+        self._session.notices.tell(tr("%1 now has the id %2.", quoted(change.card.title), change.card.id))
 
     def open_file(self, file: str) -> None:
         path = self._session.board.folder.cards / file

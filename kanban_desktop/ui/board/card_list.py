@@ -25,6 +25,7 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.parts.controls import ENTER, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
+from kanban_desktop.ui.wording import assignee_name, worded
 
 _MEASURED_ABOVE = 6
 _BAR_WIDTH = 8
@@ -43,11 +44,11 @@ class _Lane(QAbstractListModel):
         if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
             return None
         card = self.cards[index.row()]
-        now = standing(self.board, card)
+        now = worded(standing(self.board, card))
         parts = (
             card.title,
             now.detail or now.text,
-            card.assignee and card.assignee.label,
+            card.assignee and assignee_name(card.assignee),
             ", ".join(card.labels),
         )
         text = "\n".join(filter(None, parts))

@@ -12,6 +12,8 @@ from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.parts.times import elapsed
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import assignee_name, worded
 
 GAP = 8
 _PAD = 11
@@ -72,7 +74,7 @@ class CardPainter:
         self, painter: QPainter, area: QRectF, board: Snapshot, card: Summary, border: str = "line"
     ) -> None:
         """`area` is the card's row, the gap included."""
-        now, box = standing(board, card), area.adjusted(0, GAP / 2, 0, -GAP / 2)
+        now, box = worded(standing(board, card)), area.adjusted(0, GAP / 2, 0, -GAP / 2)
         thickness = 2 if border == "accent" else 1
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.color(border), thickness))
@@ -123,8 +125,8 @@ class CardPainter:
             self._text(painter, line, now.text)
         elif now.state != "running":
             rest = line.adjusted(self._paint_chip(painter, line, now.text, now.tone) + _SPACE, 0, 0, 0)
-            if now.state == "review" and self._small.horizontalAdvance(card.changed) < rest.width():
-                self._text(painter, rest, card.changed)
+            if now.state == "review" and self._small.horizontalAdvance(said(card.changed)) < rest.width():
+                self._text(painter, rest, said(card.changed))
         else:
             clock = elapsed(board.leases[card.id].started_at, now_ms())
             self._text(painter, line.adjusted(13, 0, 0, 0), f"{now.text} · {clock}", "accent")
@@ -148,7 +150,7 @@ class CardPainter:
 
         lease = board.leases.get(card.id)
         lease = lease if lease and lease.stage in STAGES else None
-        if name := lease.holder if lease else card.assignee.label if card.assignee else "":
+        if name := lease.holder if lease else assignee_name(card.assignee) if card.assignee else "":
             width = min(self._chip_width(name), line.width() * 0.42)
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
         if card.criteria:

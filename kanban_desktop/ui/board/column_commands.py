@@ -6,20 +6,21 @@ from functools import partial
 from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import columns
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, named, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, Question, finished
 from kanban_desktop.ui.parts.fields import LineField, count_field
 from kanban_desktop.ui.session import Session
 
 _ROLES = {
-    "backlog": "Backlog: ideas that the loop defines",
-    "ready": "Ready: can be started",
-    "in-progress": "In progress: being worked on",
-    "verify": "Verify: waits for review",
-    "done": "Done: closed",
-    "custom": "Custom: AI cards are implemented, unless it follows Done",
+    "backlog": tr("Backlog: ideas that the loop defines"),
+    "ready": tr("Ready: can be started"),
+    "in-progress": tr("In progress: being worked on"),
+    "verify": tr("Verify: waits for review"),
+    "done": tr("Done: closed"),
+    "custom": tr("Custom: AI cards are implemented, unless it follows Done"),
 }
 
 
@@ -27,24 +28,28 @@ class ColumnDialog(Form):
     def __init__(
         self, parent: QWidget, session: Session, column: Column, save: Callable[..., Awaitable[object]]
     ) -> None:
-        self.title = LineField("Title")
+        self.title = LineField(tr("Title"))
         self.title.setText(column.title)
         self.title.selectAll()
-        self.role = named(QComboBox(), "Role")
+        self.role = named(QComboBox(), tr("Role"))
         for role, words in _ROLES.items():
             self.role.addItem(words, role)
         self.role.setCurrentIndex(self.role.findData(column.role))
-        self.wip_limit = count_field("WIP limit", column.wip_limit)
-        self.minimum = count_field("Minimum", column.minimum)
+        self.wip_limit = count_field(tr("WIP limit"), column.wip_limit)
+        self.minimum = count_field(tr("Minimum"), column.minimum)
         form = QFormLayout(verticalSpacing=10, horizontalSpacing=14)
         for field in (self.title, self.role, self.wip_limit, self.minimum):
             form.addRow(label(field.accessibleName(), "muted"), field)
         about = paragraph(
-            "The loop brings no card into a column that is at its WIP limit. "
-            "While Ready is under its minimum, the loop defines and triages before it builds.",
+            tr(
+                "The loop brings no card into a column that is at its WIP limit. "
+                "While Ready is under its minimum, the loop defines and triages before it builds."
+            ),
             "small",
         )
-        heading, accept = ("Edit the column", "Save") if column.id else ("Add a column", "Add")
+        heading, accept = (
+            (tr("Edit the column"), tr("Save")) if column.id else (tr("Add a column"), tr("Add"))
+        )
         super().__init__(parent, heading, form, about, accept=accept, spawn=session.spawn)
         self._save = save
 
@@ -55,35 +60,42 @@ class ColumnDialog(Form):
 
 async def add_column(parent: QWidget, session: Session) -> None:
     await finished(
-        ColumnDialog(parent, session, Column("", ""), session.editor("adding a column", columns.add))
+        ColumnDialog(parent, session, Column("", ""), session.editor(tr("adding a column"), columns.add))
     )
 
 
 async def edit_column(parent: QWidget, session: Session, column: Column) -> None:
-    save = partial(session.editor(f"the change to {column.title}", columns.edit), column.id)
+    save = partial(session.editor(tr("the change to %1", column.title), columns.edit), column.id)
     await finished(ColumnDialog(parent, session, column, save))
 
 
 def shift_column(session: Session, column: Column, step: int) -> None:
     session.do(
-        f"moving {column.title}", columns.move, column.id, session.snapshot.columns.all.index(column) + step
+        tr("moving %1", column.title),
+        columns.move,
+        column.id,
+        session.snapshot.columns.all.index(column) + step,
     )
 
 
 async def delete_column(parent: QWidget, session: Session, column: Column) -> None:
     cards_to = None
     if count := len(session.snapshot.lane(column)):
-        target = named(QComboBox(), "Where its cards go")
+        target = named(QComboBox(), tr("Where its cards go"))
         for other in session.snapshot.columns:
             if other != column:
                 target.addItem(other.title, other.id)
         ask = paragraph(
-            f"It holds {counted(count, 'card')}. Where should {'it' if count == 1 else 'they'} go?"
+            tr("It holds 1 card. Where should it go?")
+            if count == 1
+            else tr("It holds %1 cards. Where should they go?", f"{count:,}")
         )
         if not await finished(
-            Question(parent, f"Delete {quoted(column.title)}?", ask, target, accept="Move and delete")
+            Question(
+                parent, tr("Delete %1?", quoted(column.title)), ask, target, accept=tr("Move and delete")
+            )
         ):
             return
         cards_to = target.currentData()
-    await session.edit(f"deleting {column.title}", columns.delete, column.id, cards_to)
-    session.offer_undo(f"Deleted the column {column.title}.")
+    await session.edit(tr("deleting %1", column.title), columns.delete, column.id, cards_to)
+    session.offer_undo(tr("Deleted the column %1.", column.title))

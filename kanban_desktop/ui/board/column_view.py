@@ -11,18 +11,20 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.board.card_list import CardList
 from kanban_desktop.ui.board.card_painter import CardPainter
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import controls
 from kanban_desktop.ui.parts.controls import STRETCH, Elided, IconButton, label, row, styled, tooltip
 from kanban_desktop.ui.parts.fields import LineField
+from kanban_desktop.ui.sentences import said
 
 _NARROWEST = 180
 _HINTS = {
-    "backlog": "Add an idea with +. A title is enough for the loop.",
-    "ready": "Drop cards here when they can be started.",
-    "in-progress": "Start the loop, or drop a card here to work on it.",
-    "verify": "Finished work waits here for your review.",
-    "done": "Drop a card here once you have checked it.",
-    "custom": "Drop cards here, or add one with +.",
+    "backlog": tr("Add an idea with +. A title is enough for the loop."),
+    "ready": tr("Drop cards here when they can be started."),
+    "in-progress": tr("Start the loop, or drop a card here to work on it."),
+    "verify": tr("Finished work waits here for your review."),
+    "done": tr("Drop a card here once you have checked it."),
+    "custom": tr("Drop cards here, or add one with +."),
 }
 
 
@@ -38,7 +40,7 @@ class ColumnView(QFrame):
         self.count, self.minimum = label(), label(look="chip")
         self._add = IconButton("plus", "", self.begin_adding, 22)
         self.more = IconButton("more", "", self.menu_wanted.emit, 22)
-        self.quick_add = LineField("New card's title", "Title, then Enter", "card")
+        self.quick_add = LineField(tr("New card's title"), tr("Title, then Enter"), "card")
         self.quick_add.keeps_escape = True
         self.quick_add.escaped.connect(self._end_adding)
         self.quick_add.editingFinished.connect(self._hide_if_unused)
@@ -71,15 +73,15 @@ class ColumnView(QFrame):
         self.column, total = column, len(board.lane(column))
         self._title.setText(column.title)
         self._title.setToolTip(tooltip(column.title))
-        self._add.describe(f"Add a card to {column.title}")
-        self.more.describe(f"Options of {column.title}")
+        self._add.describe(tr("Add a card to %1", column.title))
+        self.more.describe(tr("Options of %1", column.title))
         self._show_count(len(cards), total)
         self._show_minimum(0 if board.loading else board.shortfall(column))
-        self.cards.setAccessibleName(f"{column.title}, {counted(total, 'card')}")
+        self.cards.setAccessibleName(f"{column.title}, {said(counted(total, 'card'))}")
         self.cards.hint = (
             ""
             if board.loading or self._read_only
-            else "No card here fits the filter."
+            else tr("No card here fits the filter.")
             if total
             else _HINTS[column.acts_as]
         )
@@ -95,7 +97,11 @@ class ColumnView(QFrame):
     def _show_count(self, shown: int, total: int) -> None:
         limit = self.column.wip_limit
         text = (
-            f"{total:,}" if shown == total else f"{shown:,} {'of' if limit is None else 'shown ·'} {total:,}"
+            f"{total:,}"
+            if shown == total
+            else tr("%1 of %2", f"{shown:,}", f"{total:,}")
+            if limit is None
+            else tr("%1 shown · %2", f"{shown:,}", f"{total:,}")
         )
         if limit is None or total < limit:
             styled(self.count, "muted")
@@ -103,15 +109,16 @@ class ColumnView(QFrame):
             styled(self.count, "chip", "bad" if total > limit else "warning")
         self.count.setSizePolicy(self.minimum.sizePolicy())
         self.count.setText(text if limit is None else f"{text} / {limit}")
-        explained = f"WIP limit {limit}: the loop brings no card here while it is reached."
+        explained = tr("WIP limit %1: the loop brings no card here while it is reached.", limit)
         self.count.setToolTip("" if limit is None else tooltip(explained))
 
     def _show_minimum(self, missing: int) -> None:
         minimum = self.column.minimum
         self.minimum.setVisible(bool(minimum))
         styled(self.minimum, "chip", "warning" if missing else "")
-        self.minimum.setText(f"{missing} below min" if missing else f"min {minimum}")
-        explained = (
-            f"Its minimum is {minimum}. Only cards that are defined, not blocked and wait for no other count."
+        self.minimum.setText(tr("%1 below min", missing) if missing else tr("min %1", minimum))
+        explained = tr(
+            "Its minimum is %1. Only cards that are defined, not blocked and wait for no other count.",
+            minimum,
         )
         self.minimum.setToolTip(tooltip(explained))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops.history import doctor
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     button,
     frame,
@@ -17,6 +18,7 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.report import Report
+from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -27,10 +29,10 @@ _MOST_SHOWN = 200
 class DoctorDialog(Report):
     def __init__(self, page: "BoardPage") -> None:
         self._fix = button(
-            "Mend what can be mended", lambda: self.tasks.spawn(self.fill(fix=True)), "primary"
+            tr("Mend what can be mended"), lambda: self.tasks.spawn(self.fill(fix=True)), "primary"
         )
-        waiting = "Reading every card and replaying its journal…"
-        super().__init__(page, page.session.notices, "Check the board", waiting, self._fix)
+        waiting = tr("Reading every card and replaying its journal…")
+        super().__init__(page, page.session.notices, tr("Check the board"), waiting, self._fix)
         self._page = page
 
     def _open(self, card_id: str) -> None:
@@ -41,14 +43,22 @@ class DoctorDialog(Report):
 
     def _row(self, found: dict[str, Any]) -> QWidget:
         tone = "good" if found["fixed"] else "bad" if found["severity"] == doctor.ERROR else "warning"
-        chip = label("Mended" if found["fixed"] else found["severity"].capitalize(), "chip", tone)
+        chip = label(
+            tr("Mended")
+            if found["fixed"]
+            else tr("Error")
+            if found["severity"] == doctor.ERROR
+            else tr("Warning"),
+            "chip",
+            tone,
+        )
         chip.setMinimumWidth(66)
         chip.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = row(spacing=10)
         layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignTop)
-        layout.addWidget(paragraph(found["message"]), 1)
+        layout.addWidget(paragraph(said(found["message"])), 1)
         if found["task_id"] and self._page.session.snapshot.needed(found["task_id"]):
-            show = button("Show the card", partial(self._open, found["task_id"]), "link")
+            show = button(tr("Show the card"), partial(self._open, found["task_id"]), "link")
             layout.addWidget(show, 0, Qt.AlignmentFlag.AlignTop)
         return frame(layout)
 
@@ -56,8 +66,10 @@ class DoctorDialog(Report):
         self._fix.hide()
         found = (await self._page.session.call(doctor.doctor, deep=True, fix=fix))["issues"]
         left = [one for one in found if not one["fixed"]]
-        more = f" The first {_MOST_SHOWN} are shown." * (len(found) > _MOST_SHOWN)
-        sound = "Nothing is wrong. The card files match their journals."
-        self.summary.setText(f"{counted(len(left), 'thing')} to look at.{more}" if left else sound)
+        more = (" " + tr("The first %1 are shown.", _MOST_SHOWN)) * (len(found) > _MOST_SHOWN)
+        sound = tr("Nothing is wrong. The card files match their journals.")
+        self.summary.setText(
+            tr("%1 to look at.%2", said(counted(len(left), "thing")), more) if left else sound
+        )
         self._fix.setVisible(any(one["fixable"] for one in left))
         refill(self.list, list(map(self._row, found[:_MOST_SHOWN])))

@@ -8,6 +8,7 @@ from PySide6.QtGui import QDrag, QDropEvent, QPainter, QPixmap
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.ui.board.column_view import ColumnView
+from kanban_desktop.ui.language import tr
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.board.board_view import BoardView
@@ -52,7 +53,7 @@ class Dragging(QObject):
         picture.setDevicePixelRatio(ratio)
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
-            face = face._replace(title=f"{len(cards)} cards") if len(cards) > 1 else face
+            face = face._replace(title=tr("%1 cards", len(cards))) if len(cards) > 1 else face
             lane.painter.paint(painter, area, lane.board, face, "accent")
         drag = QDrag(self._view)
         drag.setMimeData(mime_of(cards))

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.card_filter import STATES, CardFilter, term
 from kanban_desktop.ops import queries
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice, known_labels, known_people
 from kanban_desktop.ui.parts.controls import IconButton, pop_up, row
 from kanban_desktop.ui.parts.fields import LineField
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
 
@@ -25,10 +27,10 @@ class FilterBox(QWidget):
         # The words last looked for in the cards' longer texts, and the files that have them.
         self._searched: tuple[tuple[str, ...], set[str]] = ((), set())
         self._searching = self._outdated = False
-        self.field = LineField("Filter cards", "Filter cards")
+        self.field = LineField(tr("Filter cards"), tr("Filter cards"))
         self.field.setClearButtonEnabled(True)
         self.field.setMinimumWidth(120)
-        self._terms = IconButton("filter", "Filter by assignee, label or state", self._offer_terms, 30)
+        self._terms = IconButton("filter", tr("Filter by assignee, label or state"), self._offer_terms, 30)
         self.setLayout(row(self.field, self._terms, spacing=2))
         self.setMaximumWidth(340)
         self.field.textChanged.connect(self._typed)
@@ -78,8 +80,8 @@ class FilterBox(QWidget):
                 add_choice(inner, words, partial(self._toggle, written), chosen=chosen)
             inner.setEnabled(not inner.isEmpty())
 
-        people = [("ai", "AI"), ("human", "A person"), ("none", "Nobody")]
-        submenu("Assignee", "assignee", [*people, *((name, name) for name in known_people(board))])
-        submenu("Label", "label", ((name, name) for name in known_labels(board)))
-        submenu("State", "state", STATES.items())
+        people = [("ai", "AI"), ("human", tr("A person")), ("none", tr("Nobody"))]
+        submenu(tr("Assignee"), "assignee", [*people, *((name, name) for name in known_people(board))])
+        submenu(tr("Label"), "label", ((name, name) for name in known_labels(board)))
+        submenu(tr("State"), "state", ((state, said(words)) for state, words in STATES.items()))
         pop_up(menu, self._terms)

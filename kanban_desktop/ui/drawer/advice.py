@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.standing import Standing
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Offer
-from kanban_desktop.workspace import diffs
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import file_names
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -34,15 +36,18 @@ def _of_the_file(page: "BoardPage", now: Standing) -> Advice | None:
     drawer, spawn = page.drawer, page.session.spawn
     if now.state == "gone":
         card = drawer.detail and drawer.detail.card
-        restore = [Offer("Restore it", lambda: spawn(page.cards.restore(card.id)))] if card else []
+        restore = [Offer(tr("Restore it"), lambda: spawn(page.cards.restore(card.id)))] if card else []
         return Advice(
-            "This card is gone", "Its file was deleted, or another branch was checked out.", "bad", restore
+            tr("This card is gone"),
+            tr("Its file was deleted, or another branch was checked out."),
+            "bad",
+            restore,
         )
     if now.state == "twin":
-        repair = Offer("Give the copy a new id", lambda: spawn(page.cards.separate(drawer.file)))
+        repair = Offer(tr("Give the copy a new id"), lambda: spawn(page.cards.separate(drawer.file)))
         return Advice(now.text, now.detail, "bad", [repair])
     if now.state == "broken":
-        return Advice(now.text, f"{now.detail} It is left as it is; open the file to mend it.", "bad")
+        return Advice(now.text, tr("%1 It is left as it is; open the file to mend it.", now.detail), "bad")
     return Advice(now.text, now.detail, now.tone) if now.state == "lost" else None
 
 
@@ -51,27 +56,29 @@ def _not_landed(page: "BoardPage", now: Standing, detail: Detail, review: Review
     last = next((event.type for event in reversed(detail.events) if "stopped" in event.changes), "")
     if last == "conflict":
         return [
-            Offer("Have the agent resolve it", lambda: spawn(work.resolve_by_agent(card))),
-            Offer("Resolve it myself", lambda: spawn(work.repair(card, to_resolve=True))),
+            Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),
+            Offer(tr("Resolve it myself"), lambda: spawn(work.repair(card, to_resolve=True))),
         ]
-    if review and review.landing and review.landing.mark in now.detail and review.landing.failed:
+    if review and review.landing and review.landing.mark in card.stopped and review.landing.failed:
         return [
-            Offer("Show the checks", partial(page.drawer.run, "card.tab5")),
+            Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5")),
             *_actions(page, "card.force"),
         ]
     return _actions(page, "card.dismiss", "card.discard")
 
 
 def _of_the_work(page: "BoardPage", now: Standing, review: Review | None) -> Advice | None:
-    checks = [Offer("Show the checks", partial(page.drawer.run, "card.tab5"))]
+    checks = [Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5"))]
     if now.state == "review" and review and review.stale:
-        return Advice("The checks' result is stale", review.stale, "warning", _actions(page, "card.checks"))
+        return Advice(
+            tr("The checks' result is stale"), said(review.stale), "warning", _actions(page, "card.checks")
+        )
     if now.state == "review" and now.detail:
         checks = checks if not review or review.receipt else _actions(page, "card.checks")
         return Advice(now.text, now.detail * (now.tone != "bad"), now.tone, checks)
     if review and review.overlaps:
-        lines = (f"“{title}”: {diffs.named(files, 3)}" for title, files in review.overlaps)
-        return Advice("Other open cards change the same files", "\n".join(lines), "warning")
+        lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
+        return Advice(tr("Other open cards change the same files"), "\n".join(lines), "warning")
     return None
 
 
@@ -79,14 +86,18 @@ def for_card(page: "BoardPage", now: Standing, review: Review | None) -> Advice 
     if (fault := _of_the_file(page, now)) or not (detail := page.drawer.detail):
         return fault
     if now.state == "blocked":
-        questions = "\n".join(f"{number}. {text}" for number, text in enumerate(detail.card.questions, 1))
-        offers = [Offer("Answer", page.drawer.callout.send_answer)]
+        questions = "\n".join(
+            f"{number}. {said(text)}" for number, text in enumerate(detail.card.questions, 1)
+        )
+        offers = [Offer(tr("Answer"), page.drawer.callout.send_answer)]
         offers += _actions(page, "card.checks") if now.tone == "bad" else []
         return Advice(now.text, questions or now.detail, now.tone, offers)
     if review and review.is_missing and not detail.lease:
-        repair = Offer("Repair it", lambda: page.session.spawn(page.work.repair(detail.summary)))
-        text = "Its folder is no longer there. The card's branch and its last snapshot still have the work."
-        return Advice("Its worktree is gone", text, "warning", [repair])
+        repair = Offer(tr("Repair it"), lambda: page.session.spawn(page.work.repair(detail.summary)))
+        text = tr(
+            "Its folder is no longer there. The card's branch and its last snapshot still have the work."
+        )
+        return Advice(tr("Its worktree is gone"), text, "warning", [repair])
     if now.state in ("forced", "cancelled"):
         return Advice(now.text, now.detail, now.tone, _actions(page, "card.dismiss"))
     if now.state == "unlanded":

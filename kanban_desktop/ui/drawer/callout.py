@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame
 
 from kanban_desktop.ops import notes
 from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -34,7 +35,7 @@ class Callout(QFrame):
         self.heading, self.text = label(look="strong"), paragraph()
         self._scroll = scrolling(column(self.text))
         self._scroll.viewport().installEventFilter(self)
-        self.answer = TextField("Your answer", "Your answer", enter_submits=True)
+        self.answer = TextField(tr("Your answer"), tr("Your answer"), enter_submits=True)
         self.answer.submitted.connect(self.send_answer)
         self.unsent = Unsent(self.answer)
         self._buttons = row()
@@ -72,4 +73,4 @@ class Callout(QFrame):
         return False
 
     def send_answer(self) -> None:
-        self._session.spawn(self.unsent.send(self._session.editor("the answer", notes.answer)))
+        self._session.spawn(self.unsent.send(self._session.editor(tr("the answer"), notes.answer)))

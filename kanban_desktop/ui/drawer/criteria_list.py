@@ -10,16 +10,17 @@ from kanban_desktop.model import criteria, particulars
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import cards
 from kanban_desktop.ui.drawer.drafts import Drafts, Place
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import Elided, IconButton, column, paragraph, row
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.wording import actor_name
 
 _MOST_SHOWN = 100
 MapIt = Callable[[str, QWidget], Coroutine[Any, Any, None]]
@@ -32,13 +33,13 @@ class CriterionRow(QWidget):
         self._item = Criterion("", False)
         self.box = QCheckBox()
         self.box.setFixedSize(18, 24)
-        self.text = SavedField(drafts, TextField("Criterion", look="inline", enter_submits=True))
+        self.text = SavedField(drafts, TextField(tr("Criterion"), look="inline", enter_submits=True))
         self.remove = IconButton(
-            "close", "Remove this criterion", lambda: session.spawn(self._change(to="")), 22
+            "close", tr("Remove this criterion"), lambda: session.spawn(self._change(to="")), 22
         )
         self.checks: IconButton = IconButton(
             "more",
-            "Choose how it is checked",
+            tr("Choose how it is checked"),
             lambda: session.spawn(map_it(self.text.edit.text(), self.checks)),
             22,
         )
@@ -52,7 +53,7 @@ class CriterionRow(QWidget):
     def show_item(self, place: Place, item: Criterion, tick: Event | None) -> None:
         self._item = item
         self.ticked_by.setText(
-            f"{who(tick.actor, self._session.board.actor)} · {times.exact(tick.at)}" if tick else ""
+            f"{actor_name(tick.actor, self._session.board.actor)} · {times.exact(tick.at)}" if tick else ""
         )
         self.ticked_by.setVisible(bool(tick))
         self.box.setChecked(item.done)
@@ -65,7 +66,7 @@ class CriterionRow(QWidget):
         await self._drafts.save()
         text = draft.base if draft else text
         try:
-            words = f"the change to {quoted(text)}"
+            words = tr("the change to %1", quoted(text))
             await self._session.edit(words, cards.change_criterion, place.card, place.number, text, done, to)
         except BaseException:
             self.box.setChecked(self._item.done)
@@ -83,7 +84,7 @@ class CriteriaList(QWidget):
         self._list = column(spacing=0)
         self._remarks = paragraph(look="muted")
         self._remarks.setContentsMargins(6, 2, 0, 2)
-        self.adding = TextField("Add a criterion", "Add a criterion…", "inline", enter_submits=True)
+        self.adding = TextField(tr("Add a criterion"), tr("Add a criterion…"), "inline", enter_submits=True)
         self.unsent = Unsent(self.adding)
         self.adding.submitted.connect(lambda: session.spawn(self.unsent.send(self._add)))
         self.setLayout(column(self._list, self._remarks, self.adding, spacing=2))
@@ -91,7 +92,7 @@ class CriteriaList(QWidget):
     async def _add(self, card_id: str, text: str) -> None:
         # A pasted list becomes one criterion for each line, without its bullets.
         checks = [next((item.text for item in criteria.listed(line)), line) for line in text.split("\n")]
-        await self._session.edit("adding a criterion", cards.edit, card_id, checks=checks)
+        await self._session.edit(tr("adding a criterion"), cards.edit, card_id, checks=checks)
 
     def show_card(self, card: Card, events: Sequence[Event]) -> None:
         listed, ticks = criteria.listed(card.criteria), particulars.ticks(card, events)
@@ -111,7 +112,9 @@ class CriteriaList(QWidget):
             if number <= len(items):
                 item = items[number - 1]
                 one.show_item(Place(card.id, "criterion", number), item, ticks.get(item.text))
-        more = f"{len(listed) - _MOST_SHOWN} more are in the card's file.\n" * (len(listed) > _MOST_SHOWN)
+        more = (tr("%1 more are in the card's file.", len(listed) - _MOST_SHOWN) + "\n") * (
+            len(listed) > _MOST_SHOWN
+        )
         self._remarks.setText((more + criteria.remarks(card.criteria)[:4000]).strip())
         self._remarks.setVisible(bool(self._remarks.text()))
         self.unsent.switch_to(card.id)

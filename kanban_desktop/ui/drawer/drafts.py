@@ -10,9 +10,16 @@ from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.text import block, one_line
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.table import Change
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
 _PAUSE_MS = 700
+_CHANGES = {
+    "title": tr("the change to the title"),
+    "description": tr("the change to the description"),
+    "criterion": tr("the change to the criterion"),
+}
 
 
 class Place(NamedTuple):
@@ -105,9 +112,9 @@ class Drafts(QObject):
         try:
             if place.stored(text) != draft.base:
                 change = await self._write(place, draft.base, text)
-                self._session.remember(f"the change to the {place.field}", change, typing=place)
+                self._session.remember(_CHANGES[place.field], change, typing=place)
         except BoardError as error:
-            is_news, draft.error = draft.error != str(error), str(error)
+            is_news, draft.error = draft.error != said(str(error)), said(str(error))
             if isinstance(error, ConflictError):
                 draft.theirs = error.details.get("theirs", "")
             if is_news:

@@ -23,6 +23,7 @@ from kanban_desktop.ui.drawer.plan_view import PlanView
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.timeline import Timeline
 from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     Elided,
@@ -41,6 +42,8 @@ from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.reviewing import Reviewing
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -70,11 +73,11 @@ class Drawer(QFrame):
 
         self._id, self._state = Elided(look="small"), label(look="chip")
         self._more = IconButton(
-            "more", "Card options", lambda: page.actions_.pop_up("card", self._more, self.cards())
+            "more", tr("Card options"), lambda: page.actions_.pop_up("card", self._more, self.cards())
         )
-        close = IconButton("close", "Close the card", page.close_drawer)
+        close = IconButton("close", tr("Close the card"), page.close_drawer)
         self.title = SavedField(
-            self.drafts, TextField("Title", "A card needs a title", "title", enter_submits=True)
+            self.drafts, TextField(tr("Title"), tr("A card needs a title"), "title", enter_submits=True)
         )
         self.title.edit.most_height = 84
         self.buttons = {
@@ -86,19 +89,19 @@ class Drawer(QFrame):
         self.timeline = Timeline(page)
         self.handoffs = Handoffs(self._session)
         self.plan = PlanView(self._session)
-        self.tabs = named(QTabWidget(), "Parts of the card")
+        self.tabs = named(QTabWidget(), tr("Parts of the card"))
         for tab, name in (
-            (self.overview, "Overview"),
-            (self.timeline, "Timeline"),
-            (self.handoffs, "Handoffs"),
-            (self.plan, "Plan"),
+            (self.overview, tr("Overview")),
+            (self.timeline, tr("Timeline")),
+            (self.handoffs, tr("Handoffs")),
+            (self.plan, tr("Plan")),
         ):
             self.tabs.addTab(scrolling(column(tab)), name)
         self.reviewing = Reviewing(self, self._session)
         self.reviewing.changed.connect(self._show)
         self.changes, self.checks = ChangesTab(page), ChecksTab(page)
-        self.tabs.addTab(self.changes, "Changes")
-        self.tabs.addTab(scrolling(column(self.checks)), "Checks")
+        self.tabs.addTab(self.changes, tr("Changes"))
+        self.tabs.addTab(scrolling(column(self.checks)), tr("Checks"))
         self._parts: list[Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab] = [
             self.overview,
             self.timeline,
@@ -108,7 +111,7 @@ class Drawer(QFrame):
             self.checks,
         ]
         self.tabs.currentChanged.connect(self._show)
-        self.note = TextField("Add a note", "Add a note…", enter_submits=True)
+        self.note = TextField(tr("Add a note"), tr("Add a note…"), enter_submits=True)
         self._unsent_note = Unsent(self.note)
         self.note.submitted.connect(self._send_note)
 
@@ -164,13 +167,15 @@ class Drawer(QFrame):
         self._page.actions_.run(name, self.cards())
 
     def _send_note(self) -> None:
-        self._session.spawn(self._unsent_note.send(self._session.editor("the note", notes.note)))
+        self._session.spawn(self._unsent_note.send(self._session.editor(tr("the note"), notes.note)))
 
     def _save_failed(self, place: Place, error: str) -> None:
         if not (self.file and self.detail and self.detail.card.id == place.card):
             card = self._session.snapshot.card(place.card)
-            show = Offer("Show it", partial(self._page.open_card, card.file if card else f"{place.card}.md"))
-            self._session.notices.refuse(f"What you typed is not saved yet. {error}", show)
+            show = Offer(
+                tr("Show it"), partial(self._page.open_card, card.file if card else f"{place.card}.md")
+            )
+            self._session.notices.refuse(tr("What you typed is not saved yet. %1", said(str(error))), show)
 
     def follow(self) -> None:
         self._outdated = True
@@ -198,12 +203,13 @@ class Drawer(QFrame):
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
-        now = standing(board, cards[0]) if cards else Standing("gone")
+        now = worded(standing(board, cards[0])) if cards else Standing("gone")
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
         if lease and lease.stage in (*STAGES, CLAIM):
             # Past that, it is held only while its process is known to run.
             left = lease.lapses_at - now_ms()
-            text = f"Held by {shortened(lease.holder, 20)}" + f" · {in_words(left)} left" * (left > 0)
+            text = tr("Held by %1", shortened(lease.holder, 20))
+            text += " · " + tr("%1 left", said(in_words(left))) if left > 0 else ""
         styled(self._state, "chip", now.tone).setText(text)
         self._state.setVisible(bool(text))
 
@@ -211,7 +217,7 @@ class Drawer(QFrame):
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
-        now = standing(board, cards[0]) if cards else Standing("gone")
+        now = worded(standing(board, cards[0])) if cards else Standing("gone")
         by_agent = bool(detail and detail.lease and detail.lease.stage in STAGES)
         tab = self._parts[self.tabs.currentIndex()]
         has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
@@ -237,14 +243,14 @@ class Drawer(QFrame):
                 tab.show_detail(detail)
             is_building = detail.lease and detail.lease.stage == "implementation" and not detail.lease.by_chat
             self.note.setPlaceholderText(
-                "A note for the agent's next turn…" if is_building else "Add a note…"
+                tr("A note for the agent's next turn…") if is_building else tr("Add a note…")
             )
         self.note.setVisible(tab is not self.changes or by_agent)
-        if said := advice.for_card(self._page, now, review):
-            self.callout.say(*said, asks=now.state == "blocked")
+        if advised := advice.for_card(self._page, now, review):
+            self.callout.say(*advised, asks=now.state == "blocked")
         # The Checks tab says it all itself, and a diff needs the room.
         self.callout.setVisible(
-            bool(said)
+            bool(advised)
             and not (
                 now.state == "review"
                 and tab in (self.changes, self.checks)

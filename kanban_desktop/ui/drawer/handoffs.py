@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.handoff import BY_APP, Handoff, handoffs
-from kanban_desktop.model.story import who
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -21,18 +21,20 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.wording import actor_name
 
 
 def handoff_box(handoff: Handoff) -> QWidget:
     grid = pairs(4, (12, 9, 12, 9))
     rows = handoff.rows()
     for place, (name, text) in enumerate(rows):
-        grid.addWidget(heading := label(name, "muted"), place, 0)
-        grid.addWidget(words := paragraph(text[:3000]), place, 1)
+        grid.addWidget(heading := label(said(name), "muted"), place, 0)
+        grid.addWidget(words := paragraph(said(text[:3000]) if handoff.by_app else text[:3000]), place, 1)
         heading.setAlignment(words.alignment())
     if handoff.by_app:
-        grid.addWidget(paragraph(BY_APP, "small"), len(rows), 1)
+        grid.addWidget(paragraph(said(BY_APP), "small"), len(rows), 1)
     return frame(grid, "box")
 
 
@@ -42,17 +44,17 @@ class Handoffs(QWidget):
         self._session = session
         self._shown: object = None
         self.fields = (
-            TextField("Done so far", "What is done?", lines=2),
-            TextField("Next step", "What comes next?"),
-            TextField("Blockers", "Blockers, one on each line"),
-            TextField("Open questions", "Open questions, one on each line"),
+            TextField(tr("Done so far"), tr("What is done?"), lines=2),
+            TextField(tr("Next step"), tr("What comes next?")),
+            TextField(tr("Blockers"), tr("Blockers, one on each line")),
+            TextField(tr("Open questions"), tr("Open questions, one on each line")),
         )
         self.unsent = Unsent(*self.fields)
-        self.save = button("Save the handoff", self._send)
+        self.save = button(tr("Save the handoff"), self._send)
         for field in self.fields:
             field.submitted.connect(self._send)
         self._list = column(spacing=12, margins=(0, 0, 0, 8))
-        form = (label("Write a handoff", "section"), *self.fields, row(STRETCH, self.save))
+        form = (label(tr("Write a handoff"), "section"), *self.fields, row(STRETCH, self.save))
         self.setLayout(column(self._list, *form, STRETCH, margins=(18, 14, 18, 12)))
 
     def _send(self) -> None:
@@ -60,7 +62,7 @@ class Handoffs(QWidget):
 
     async def _write(self, card_id: str, done: str, next_step: str, blockers: str, questions: str) -> None:
         lists = blockers.split("\n"), questions.split("\n")
-        await self._session.edit("the handoff", notes.hand_off, card_id, done, next_step, *lists)
+        await self._session.edit(tr("the handoff"), notes.hand_off, card_id, done, next_step, *lists)
 
     def show_detail(self, detail: Detail) -> None:
         self.unsent.switch_to(detail.card.id)
@@ -70,8 +72,8 @@ class Handoffs(QWidget):
         self._shown = shown
         boxes: list[QWidget] = []
         for event, handoff in reversed(found):
-            author = Elided(who(event.actor, self._session.board.actor), "strong")
+            author = Elided(actor_name(event.actor, self._session.board.actor), "strong")
             heading = row(author, STRETCH, label(times.exact(event.at), "small"))
             boxes.append(frame(column(heading, handoff_box(handoff), spacing=5)))
-        empty = "No handoff yet. One tells whoever takes the card next where the work stands."
+        empty = tr("No handoff yet. One tells whoever takes the card next where the work stands.")
         refill(self._list, boxes or [paragraph(empty, "muted")])

@@ -18,6 +18,7 @@ from kanban_desktop.ui import menus
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
 from kanban_desktop.ui.drawer.drafts import Drafts, Place
 from kanban_desktop.ui.drawer.saved_field import SavedField
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -35,7 +36,9 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.review import mapping
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings import card_models
+from kanban_desktop.ui.wording import assignee_name
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -48,7 +51,7 @@ def _friendly(heading: re.Match[str]) -> str:
     when = heading[1]
     with suppress(ValueError, OverflowError, OSError):
         when = times.exact(round(datetime.fromisoformat(when).timestamp() * 1000)) if "T" in when else when
-    return f"\n#### {heading[2].strip()}\n*{when}*\n"
+    return f"\n#### {said(heading[2].strip())}\n*{when}*\n"
 
 
 def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
@@ -68,25 +71,25 @@ class Overview(QWidget):
         runs: dict[str, Callable[[], None]] = {
             name: partial(self._offer, name, fill) for name, fill in menus.CARD_PROPERTIES.items()
         }
-        for place, (name, run) in enumerate({**runs, "Models": self._edit_models}.items()):
+        for place, (name, run) in enumerate({**runs, translatable("Models"): self._edit_models}.items()):
             self.values[name] = value = button("", run, "choice")
             value.setMinimumWidth(60)
-            grid.addWidget(label(name, "muted"), place, 0)
+            grid.addWidget(label(tr(name), "muted"), place, 0)
             grid.addWidget(value, place, 1)
 
         self.switch = button("", self._toggle_editing, "link")
-        self.rendered = MarkdownView("Description")
+        self.rendered = MarkdownView(tr("Description"))
         self.description = SavedField(
-            drafts, TextField("Description", "What is wanted, and why? Markdown works.", lines=4)
+            drafts, TextField(tr("Description"), tr("What is wanted, and why? Markdown works."), lines=4)
         )
         self.rendered.clicked.connect(self._toggle_editing)
         self.description.edit.typed.connect(self._keep_editing)
         self.description.edit.submitted.connect(self._toggle_editing)
         self.criteria = CriteriaList(page.session, drafts, partial(mapping.offer, page))
         self._criteria_heading, criteria_section = _section("")
-        self.add_need = button("Add…", self._add_dependency, "link")
+        self.add_need = button(tr("Add…"), self._add_dependency, "link")
         self._needs = column(spacing=0)
-        self.activity = MarkdownView("Activity")
+        self.activity = MarkdownView(tr("Activity"))
         self.setLayout(
             column(
                 grid,
@@ -135,7 +138,7 @@ class Overview(QWidget):
             self.rendered.show_markdown(text)
         self.rendered.setVisible(not editing)
         self.description.setVisible(editing)
-        self.switch.setText("Preview" if editing else "Edit")
+        self.switch.setText(tr("Preview") if editing else tr("Edit"))
         self.switch.setVisible(bool(text))
 
     def show_detail(self, detail: Detail) -> None:
@@ -145,23 +148,29 @@ class Overview(QWidget):
         self._editing |= self.description.edit.hasFocus() and self.description.place.card == card.id
         self._card = detail.summary
         texts = {
-            "Column": detail.columns.showing(card.column).title,
-            "Assignee": card.assignee.label if card.assignee else "Nobody yet",
-            "Priority": f"P{card.priority} · {PRIORITIES[card.priority % len(PRIORITIES)]}",
-            "Labels": ", ".join(card.labels) or "None",
-            "Models": card_models.summary_of(card),
+            translatable("Column"): detail.columns.showing(card.column).title,
+            translatable("Assignee"): assignee_name(card.assignee) if card.assignee else tr("Nobody yet"),
+            translatable(
+                "Priority"
+            ): f"P{card.priority} · {said(PRIORITIES[card.priority % len(PRIORITIES)])}",
+            translatable("Labels"): ", ".join(card.labels) or tr("None"),
+            translatable("Models"): card_models.summary_of(card),
         }
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
-            self.values[name].setAccessibleName(f"{name}: {text}")
+            self.values[name].setAccessibleName(f"{tr(name)}: {text}")
         self.description.show_value(Place(card.id, "description"), card.description)
         self._show_description()
-        count = f" · {detail.summary.ticked} of {detail.summary.criteria}" if detail.summary.criteria else ""
-        self._criteria_heading.setText(f"Acceptance criteria{count}")
+        count = tr("%1 of %2", detail.summary.ticked, detail.summary.criteria)
+        self._criteria_heading.setText(
+            tr("Acceptance criteria") + f" · {count}" * bool(detail.summary.criteria)
+        )
         self.criteria.show_card(card, detail.events)
         self._show_needs(detail)
         activity = _ENTRY_HEADING.sub(_friendly, card.activity[-_ACTIVITY_SHOWN:])
-        self.activity.show_markdown(activity or "*Nothing yet. Notes and the agents' reports appear here.*")
+        self.activity.show_markdown(
+            activity or tr("*Nothing yet. Notes and the agents' reports appear here.*")
+        )
 
     def _show_needs(self, detail: Detail) -> None:
         if (
@@ -174,13 +183,15 @@ class Overview(QWidget):
             rest = [other for other in detail.card.depends_on if other != card_id]
             drop = partial(self._page.cards.set_dependencies, detail.summary, rest)
             name: QWidget = label(f"  {shortened(short_id(card_id), 30)}", "muted")
-            state = label("Not on the board", "chip")
+            state = label(tr("Not on the board"), "chip")
             if other := next(filter(None, map(known.get, spellings(card_id))), None):
                 name = button(shortened(other.title, 80), partial(self._page.open_card, other.file), "value")
                 tone = "good" if is_met(other, detail.columns) else "warning"
                 state = label(shortened(detail.columns.showing(other.column).title, 20), "chip", tone)
             name.setMinimumWidth(60)
             rows.append(
-                frame(row(name, state, IconButton("close", "Remove this dependency", drop, 22), spacing=4))
+                frame(
+                    row(name, state, IconButton("close", tr("Remove this dependency"), drop, 22), spacing=4)
+                )
             )
-        refill(self._needs, rows or [frame(row(label("No other card.", "muted"), margins=(6, 2, 0, 2)))])
+        refill(self._needs, rows or [frame(row(label(tr("No other card."), "muted"), margins=(6, 2, 0, 2)))])

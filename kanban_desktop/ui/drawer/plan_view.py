@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QDialog, QMenu, QWidget
 from kanban_desktop.model import plans
 from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.plans import Plan
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import cut, shortened
 from kanban_desktop.ops import plans as plan_ops
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -32,6 +32,7 @@ from kanban_desktop.ui.parts.dialogs import confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.wording import actor_name
 
 _TONES = {"+": "good", "-": "bad"}
 
@@ -44,8 +45,8 @@ def _difference(old: Plan, new: Plan) -> list[QWidget]:
         words = row(paragraph(text, "" if sign in _TONES else "muted"), margins=(8, 4, 8, 4))
         parts.append(frame(words, "box", _TONES[sign]) if sign in _TONES else frame(words))
     if len(lines) > plans.DIFF_LINES:
-        parts.append(paragraph(f"Only the first {plans.DIFF_LINES} lines are shown.", "small"))
-    return parts or [paragraph("Its text is the same as that of the version before.", "muted")]
+        parts.append(paragraph(tr("Only the first %1 lines are shown.", plans.DIFF_LINES), "small"))
+    return parts or [paragraph(tr("Its text is the same as that of the version before."), "muted")]
 
 
 class PlanView(QWidget):
@@ -61,25 +62,27 @@ class PlanView(QWidget):
         self.version = button("", self._offer_versions, "choice")
         self._state = label(look="chip", tone="good")
         self._compare = button("", self._toggle_comparing, "link")
-        self._attach = button("Put it in force", lambda: session.spawn(self._put_in_force()), "link")
+        self._attach = button(tr("Put it in force"), lambda: session.spawn(self._put_in_force()), "link")
         self._title, self._author = paragraph(look="strong"), paragraph(look="small")
-        self.text, self._changes = MarkdownView("Plan"), column(spacing=2)
+        self.text, self._changes = MarkdownView(tr("Plan")), column(spacing=2)
         self.changes = frame(self._changes)
         head = row(self.version, self._state, self._attach, STRETCH, self._compare)
         self._reading = frame(
             column(head, column(self._title, self._author, spacing=2), self.text, self.changes)
         )
         self._empty = paragraph(
-            "No plan yet. Agents get the plan in force, and every version is kept.", "muted"
+            tr("No plan yet. Agents get the plan in force, and every version is kept."), "muted"
         )
         self._begin = button("", self._begin_writing)
         self.fields = (
-            TextField("Plan's title", "Title"),
-            TextField("Plan's text", "The steps. Markdown works.", lines=8),
+            TextField(tr("Plan's title"), tr("Title")),
+            TextField(tr("Plan's text"), tr("The steps. Markdown works."), lines=8),
         )
         self.unsent = Unsent(*self.fields)
         buttons = row(
-            STRETCH, button("Cancel", self._end_writing), button("Save the version", self._send, "primary")
+            STRETCH,
+            button(tr("Cancel"), self._end_writing),
+            button(tr("Save the version"), self._send, "primary"),
         )
         self._writing = frame(column(*self.fields, buttons))
         for field in self.fields:
@@ -107,19 +110,19 @@ class PlanView(QWidget):
         self._empty.setVisible(not (plan or self._writes))
         self._writing.setVisible(self._writes)
         self._begin.setVisible(not self._writes)
-        self._begin.setText("Write the next version" if plan else "Write a plan")
+        self._begin.setText(tr("Write the next version") if plan else tr("Write a plan"))
         if not plan:
             return
         compares = self._compares and plan.version > 1
-        self.version.setText(f"Version {plan.version} of {len(self._versions)}")
-        self._state.setText("In force")
+        self.version.setText(tr("Version %1 of %2", plan.version, len(self._versions)))
+        self._state.setText(tr("In force"))
         self._state.setVisible(plan == self._in_force)
         self._attach.setVisible(plan != self._in_force and bool(plan.card))
-        self._compare.setText("Show the text" if compares else "Show the changes")
+        self._compare.setText(tr("Show the text") if compares else tr("Show the changes"))
         self._compare.setVisible(plan.version > 1)
         self._title.setText(plan.title)
         self._author.setText(
-            f"{who(plan.event.actor, self._session.board.actor)} · {times.exact(plan.event.at)}"
+            f"{actor_name(plan.event.actor, self._session.board.actor)} · {times.exact(plan.event.at)}"
         )
         self.text.setVisible(not compares)
         self.changes.setVisible(compares)
@@ -132,7 +135,7 @@ class PlanView(QWidget):
     def _offer_versions(self) -> None:
         menu = QMenu(self)
         for plan in reversed(self._versions):
-            entry = menu.addAction(unmarked(f"Version {plan.version}: {shortened(plan.title, 50)}"))
+            entry = menu.addAction(unmarked(tr("Version %1: %2", plan.version, shortened(plan.title, 50))))
             entry.triggered.connect(partial(self._choose, plan.version))
         pop_up(menu, self.version)
 
@@ -174,18 +177,21 @@ class PlanView(QWidget):
 
 async def show_project_plan(parent: QWidget, session: Session) -> None:
     events, dialog = await session.call(plan_ops.saved), QDialog(parent)
-    dialog.setWindowTitle("The project's plan")
+    dialog.setWindowTitle(tr("The project's plan"))
     dialog.resize(640, 560)
     (view := PlanView(session)).show_events(BOARD, events)
     layout = column(
         row(label(dialog.windowTitle(), "heading"), margins=(18, 0, 18, 0)), margins=(4, 22, 4, 22)
     )
     layout.addWidget(scrolling(column(view)), 1)
-    layout.addLayout(row(STRETCH, button("Close", dialog.reject), margins=(18, 0, 18, 0)))
+    layout.addLayout(row(STRETCH, button(tr("Close"), dialog.reject), margins=(18, 0, 18, 0)))
     dialog.setLayout(layout)
     await finished(dialog, keep=True)
     while view.unsent.cards() and not await confirmed(
-        parent, "Discard what you typed?", "That version of the plan has not been saved.", "Discard"
+        parent,
+        tr("Discard what you typed?"),
+        tr("That version of the plan has not been saved."),
+        tr("Discard"),
     ):
         await finished(dialog, keep=True)
     dialog.deleteLater()

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui.drawer.drafts import Draft, Drafts, Place
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, paragraph, refill, row
 from kanban_desktop.ui.parts.fields import TextField
 
@@ -66,15 +67,15 @@ class SavedField(QWidget):
     def _question(self, draft: Draft) -> QWidget:
         if draft.theirs is None:
             choices = [
-                button("Try again", self._drafts.save_soon),
-                button("Discard my text", self._take_theirs),
+                button(tr("Try again"), self._drafts.save_soon),
+                button(tr("Discard my text"), self._take_theirs),
             ]
             return frame(column(paragraph(draft.error), row(*choices, STRETCH), margins=10), "box", "bad")
         overrule = partial(self._drafts.overrule, self.place)
-        choices = [button("Keep mine", overrule), button("Take theirs", self._take_theirs)]
+        choices = [button(tr("Keep mine"), overrule), button(tr("Take theirs"), self._take_theirs)]
         if self.place.field == "description":
-            choices.append(button("Keep both", partial(overrule, keep_theirs_too=True)))
-        theirs = [paragraph(f"Theirs: {shortened(draft.theirs, 400)}", "muted")] if draft.theirs else []
+            choices.append(button(tr("Keep both"), partial(overrule, keep_theirs_too=True)))
+        theirs = [paragraph(tr("Theirs: %1", shortened(draft.theirs, 400)), "muted")] if draft.theirs else []
         return frame(
             column(paragraph(draft.error), *theirs, row(*choices, STRETCH), margins=10), "box", "warning"
         )

@@ -1,6 +1,7 @@
 """The Timeline tab: every event in plain words, latest first."""
 
 import html
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,14 +19,23 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.drawer.handoffs import handoff_box
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import actor_name
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
+# The text of any other event is a person's or an agent's.
+_EXPLAINED_BY_THE_APP = re.compile(
+    "started|took_over|escalated|interrupted|not_applied|repair(ed)?|failed|stopped|budget|branched|checkpoint"
+    "|caught_up|overruled|overlap|checked|check_failed|outdated|accepted|conflict|(not_)?landed|reverted"
+    "|rewound|discarded|reclaimed|cut_off"
+)
 
 
 class _Dot(QWidget):
@@ -78,15 +88,25 @@ class Timeline(QWidget):
         self._times = []
         rows = [self._row(event, detail) for event in reversed(detail.events[-self._limit :])]
         if (earlier := len(detail.events) - self._limit) > 0:
-            rows.append(button(f"Show more of {counted(earlier, 'earlier event')}", self._show_more, "link"))
+            rows.append(
+                button(
+                    tr("Show more of %1", said(counted(earlier, "earlier event"))), self._show_more, "link"
+                )
+            )
         if detail.skipped_events:
-            lines = counted(detail.skipped_events, "line")
-            rows.append(paragraph(f"{lines} of this card's journal could not be read.", "small", "warning"))
-        empty = "No events yet. The timeline starts with the first change to this card."
+            lines = said(counted(detail.skipped_events, "line"))
+            rows.append(
+                paragraph(tr("%1 of this card's journal could not be read.", lines), "small", "warning")
+            )
+        empty = tr("No events yet. The timeline starts with the first change to this card.")
         refill(self._list, rows or [paragraph(empty, "muted")])
 
     def _row(self, event: Event, detail: Detail) -> QWidget:
-        line = tell(event, detail.columns, self._reader)
+        line = tell(event, detail.columns, self._reader, said)
+        line = line._replace(
+            who=actor_name(event.actor, self._reader),
+            detail=said(line.detail) if _EXPLAINED_BY_THE_APP.fullmatch(event.type) else line.detail,
+        )
         sentence = paragraph()
         sentence.setTextFormat(Qt.TextFormat.RichText)
         sentence.setText(
@@ -115,13 +135,13 @@ class Timeline(QWidget):
         offers: dict[str, Callable[[], object]] = {}
         work, spawn, card = self._page.work, self._page.session.spawn, detail.summary
         if log := event.data.get("log"):
-            offers["Open the transcript"] = partial(self._page.loop.open_transcript, str(log))
+            offers[tr("Open the transcript")] = partial(self._page.loop.open_transcript, str(log))
         if detail.lease:
             return offers
         landed, commit = standing_landing(detail.events), str(event.data.get("commit", ""))
         if event is landed:
-            offers["Revert…"] = lambda: spawn(work.revert(card))
+            offers[tr("Revert…")] = lambda: spawn(work.revert(card))
         elif commit and event.type != "rewound" and (card.lands_on or not landed):
-            offers["Rewind to here…"] = lambda: spawn(work.rewind(card, commit, retry=False))
-            offers["Retry from here…"] = lambda: spawn(work.rewind(card, commit, retry=True))
+            offers[tr("Rewind to here…")] = lambda: spawn(work.rewind(card, commit, retry=False))
+            offers[tr("Retry from here…")] = lambda: spawn(work.rewind(card, commit, retry=True))
         return offers

@@ -14,12 +14,20 @@ from PySide6.QtWidgets import QGraphicsPolygonItem, QToolTip
 from kanban_desktop.model.clock import in_words, local
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts.controls import tooltip
 from kanban_desktop.ui.parts.times import day_of
+from kanban_desktop.ui.sentences import said
 
 Json = dict[str, Any]
 _HOUR_MS, _DAY_MS = 3_600_000, 86_400_000
 _WEEKLY_PAST_DAYS = 35
+_UNITS = {
+    "%": "%1%",
+    "days": translatable("%1 d"),
+    "hours": translatable("%1 h"),
+    "minutes": translatable("%1 min"),
+}
 
 
 def _ink(name: str, alpha: int = 255) -> QColor:
@@ -76,9 +84,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         step = next(
             size * 10**power for power in range(12) for size in (1, 2, 5) if size * 10**power * 6 >= top
         )
-        words = {"%": "{:,}%", "days": "{:,} d", "hours": "{:,} h", "minutes": "{:,} min"}.get(unit, "{:,}")
+        words = _UNITS.get(unit, "%1")
         self.getAxis(side).setTicks(
-            [[(value, words.format(value)) for value in range(0, int(top) + 1, step)]]
+            [[(value, tr(words, f"{value:,}")) for value in range(0, int(top) + 1, step)]]
         )
 
     def _dates(self, first: int, last: int) -> None:
@@ -143,7 +151,11 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
                 return abs(complex(2 * (xs[place] - x) / (last - first), (ys[place] - y) / top))
 
             card = cards[min(range(len(xs)), key=distance)]
-            took = f"Took {in_words(card['ms'])}, and was finished on {day_of(local(card['finished_at']))}."
+            took = tr(
+                "Took %1, and was finished on %2.",
+                said(in_words(card["ms"])),
+                day_of(local(card["finished_at"])),
+            )
             return f"{shortened(card['title'], 80)}\n{took}"
 
         self.explain = explain
@@ -171,7 +183,7 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             ends = dict.fromkeys(
                 day_of(date.fromordinal(days[n])) for n in (spans[place][0], spans[place][1] - 1)
             )
-            return f"{' – '.join(ends)}\n{counted(counts[place], 'card')} finished."
+            return " – ".join(ends) + "\n" + tr("%1 finished.", said(counted(counts[place], "card")))
 
         self.explain = explain
         return size
@@ -213,6 +225,10 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
         def explain(x: float, _y: float) -> str:
             place = min(bisect_left(days, round(x)), len(days) - 1)
-            return f"{shares[place]:.0f}% of the trials were done by {day_of(date.fromordinal(days[place]))}."
+            return tr(
+                "%1% of the trials were done by %2.",
+                f"{shares[place]:.0f}",
+                day_of(date.fromordinal(days[place])),
+            )
 
         self.explain = explain

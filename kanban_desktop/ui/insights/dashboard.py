@@ -12,30 +12,32 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.insights.charts import Chart
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import Elided, frame, label, refill, row
 from kanban_desktop.ui.parts.panel import Panel
 from kanban_desktop.ui.parts.table import Table
 from kanban_desktop.ui.parts.times import day_of
+from kanban_desktop.ui.sentences import said
 
 Json = dict[str, Any]
 _TITLES = {
-    "flow": "Cumulative flow",
-    "forecast": "Forecast",
-    "cycle_time": "Cycle time",
-    "throughput": "Throughput",
-    "ageing": "Ageing work in progress",
-    "waiting": "Waiting for a person",
+    "flow": tr("Cumulative flow"),
+    "forecast": tr("Forecast"),
+    "cycle_time": tr("Cycle time"),
+    "throughput": tr("Throughput"),
+    "ageing": tr("Ageing work in progress"),
+    "waiting": tr("Waiting for a person"),
 }
 _INKS = {"backlog": "faint", "ready": "muted", "in-progress": "accent", "verify": "amber", "done": "green"}
-_WAITS = {"question": "For an answer", "review": "For a review", "failure": "After a failure"}
+_WAITS = {"question": tr("For an answer"), "review": tr("For a review"), "failure": tr("After a failure")}
 _SCORES = (
-    "Agent",
-    "Model",
-    "Dispatches",
-    "Passed at first try",
-    "Sent back",
-    "Median implementation",
-    "Time",
+    tr("Agent"),
+    tr("Model"),
+    tr("Dispatches"),
+    tr("Passed at first try"),
+    tr("Sent back"),
+    tr("Median implementation"),
+    tr("Time"),
 )
 _OLDEST_SHOWN = 8
 
@@ -46,12 +48,14 @@ def _score(one: Json) -> list[str]:
     share = f"{one['first_try_rate']:.0%} · " if tries >= FEWEST_CARDS else ""
     return [
         one["agent"],
-        one["model"] or "Its default",
+        one["model"] or tr("Its default"),
         f"{one['dispatches']:,}",
-        share + f"{one['first_try_passed']:,} of {tries:,}" if tries else "No checks ran",
-        f"{one['rework']:,} of {built:,}" if built else "–",
-        f"{in_words(one['median_implementation_ms'])} (n = {built:,})" if built else "–",
-        in_words(one["total_ms"]),
+        share + tr("%1 of %2", f"{one['first_try_passed']:,}", f"{tries:,}")
+        if tries
+        else tr("No checks ran"),
+        tr("%1 of %2", f"{one['rework']:,}", f"{built:,}") if built else "–",
+        f"{said(in_words(one['median_implementation_ms']))} (n = {built:,})" if built else "–",
+        said(in_words(one["total_ms"])),
     ]
 
 
@@ -68,8 +72,8 @@ class Dashboard(QWidget):
         for place, panel in enumerate(self.panels.values()):
             grid.addWidget(panel, place // 2, place % 2)
             grid.setColumnStretch(place % 2, 1)
-        self.scorecard = Table("Agent scorecard", _SCORES, names=2)
-        self.panels["agents"] = Panel("Agent scorecard", self.scorecard)
+        self.scorecard = Table(tr("Agent scorecard"), _SCORES, names=2)
+        self.panels["agents"] = Panel(tr("Agent scorecard"), self.scorecard)
         grid.addWidget(self.panels["agents"], 3, 0, 1, 2)
         grid.setRowStretch(4, 1)
         grid.setSpacing(12)
@@ -88,8 +92,8 @@ class Dashboard(QWidget):
         return self.charts[name] if drawn else None
 
     def _flow(self, flow: Json, columns: Columns) -> None:
-        few = f"Too little history. This needs {FEWEST_DAYS} days."
-        words = "The cards in each column at the end of each day." if flow["enough"] else few
+        few = tr("Too little history. This needs %1 days.", FEWEST_DAYS)
+        words = tr("The cards in each column at the end of each day.") if flow["enough"] else few
         inks = [_INKS.get(columns.showing(one["id"]).acts_as, "accent_hover") for one in flow["columns"]]
         keys: list[QWidget] = []
         for one, ink in zip(flow["columns"], inks, strict=True):
@@ -101,65 +105,82 @@ class Dashboard(QWidget):
 
     def _forecast(self, forecast: Json) -> None:
         days = FEWEST_DAYS_TO_FORECAST
-        words = f"Too little history. This needs {days} whole days, and {FEWEST_CARDS} finished cards."
+        words = tr("Too little history. This needs %1 whole days, and %2 finished cards.", days, FEWEST_CARDS)
         if not forecast["open"]:
-            words = "No card is open."
+            words = tr("No card is open.")
         elif forecast["enough"] and not forecast["p85"]:
-            words = "At this pace, the open cards may take more than ten years."
+            words = tr("At this pace, the open cards may take more than ten years.")
         elif forecast["enough"]:
             likely, safe = (day_of(date.fromisoformat(forecast[key])) for key in ("p50", "p85"))
-            words = (
-                f"{counted(forecast['open'], 'open card')}: 50% by {likely}, 85% by {safe}, if none is added."
+            words = tr(
+                "%1: 50% by %2, 85% by %3, if none is added.",
+                said(counted(forecast["open"], "open card")),
+                likely,
+                safe,
             )
-            words += " " + f"From {TRIALS:,} trials on the last {forecast['sample_days']:,} days."
+            words += " " + tr(
+                "From %1 trials on the last %2 days.", f"{TRIALS:,}", f"{forecast['sample_days']:,}"
+            )
         if chart := self._say("forecast", words, drawn=forecast["p85"]):
             chart.forecast(forecast)
 
     def _cycle_time(self, cycle: Json) -> None:
-        words = f"Too little history. This needs {FEWEST_CARDS} cards that were started and finished."
+        words = tr("Too little history. This needs %1 cards that were started and finished.", FEWEST_CARDS)
         if cycle["enough"]:
-            half, most, nearly_all = (in_words(cycle[f"p{share}_ms"]) for share in (50, 85, 95))
-            words = f"Of {cycle['count']:,} cards, 50% took up to {half}, 85% {most} and 95% {nearly_all}."
+            half, most, nearly_all = (said(in_words(cycle[f"p{share}_ms"])) for share in (50, 85, 95))
+            words = tr(
+                "Of %1 cards, 50% took up to %2, 85% %3 and 95% %4.",
+                f"{cycle['count']:,}",
+                half,
+                most,
+                nearly_all,
+            )
         if chart := self._say("cycle_time", words, drawn=cycle["enough"]):
             chart.cycle_time(cycle)
 
     def _throughput(self, finished: Json) -> None:
-        few = f"Too little history. This needs {FEWEST_DAYS} days, and a finished card."
+        few = tr("Too little history. This needs %1 days, and a finished card.", FEWEST_DAYS)
         if chart := self._say("throughput", few, drawn=finished["enough"]):
-            bar = "Each bar is a day." if chart.throughput(finished) == 1 else "Each bar is a week."
-            total = f"{counted(finished['total'], 'card')} finished in {len(finished['days']):,} days."
+            bar = tr("Each bar is a day.") if chart.throughput(finished) == 1 else tr("Each bar is a week.")
+            total = tr(
+                "%1 finished in %2 days.",
+                said(counted(finished["total"], "card")),
+                f"{len(finished['days']):,}",
+            )
             self._say("throughput", f"{total} {bar}", drawn=True)
 
     def _ageing(self, cards: list[Json], usual: int | None, columns: Columns) -> None:
         def bar(one: Json) -> tuple[str, int, str, str]:
-            age, column = in_words(one["age_ms"]), columns.showing(one["column"]).title
+            age, column = said(in_words(one["age_ms"])), columns.showing(one["column"]).title
             since = (
-                f"In {column}. Started at least {age} ago."
+                tr("In %1. Started at least %2 ago.", column, age)
                 if one["at_least"]
-                else f"In {column}. Started {age} ago."
+                else tr("In %1. Started %2 ago.", column, age)
             )
             ink = "amber" if usual and one["age_ms"] > usual else "accent"
             return one["title"], one["age_ms"], ink, f"{shortened(one['title'], 80)}\n{since}"
 
         words = (
-            f"{counted(len(cards), 'card')} in progress, the oldest first."
+            tr("%1 in progress, the oldest first.", said(counted(len(cards), "card")))
             if cards
-            else "No card is in progress."
+            else tr("No card is in progress.")
         )
         if usual and (late := sum(one["age_ms"] > usual for one in cards)):
-            words += " " + f"Older than 85% of finished cards became: {late:,}."
+            words += " " + tr("Older than 85% of finished cards became: %1.", f"{late:,}")
         if chart := self._say("ageing", words, drawn=cards):
             chart.bars(list(map(bar, cards[:_OLDEST_SHOWN])), (usual, "85%") if usual else None)
 
     def _waiting(self, waits: list[Json]) -> None:
         def bar(one: Json) -> tuple[str, int, str, str]:
-            total, median = in_words(one["total_ms"]), in_words(one["median_ms"])
-            meaning = f"{total} in all, over {counted(one['count'], 'wait')}. The median was {median}."
+            total, median = said(in_words(one["total_ms"])), said(in_words(one["median_ms"]))
+            meaning = tr(
+                "%1 in all, over %2. The median was %3.", total, said(counted(one["count"], "wait")), median
+            )
             return _WAITS[one["kind"]], one["total_ms"], "amber", meaning
 
         bars = [bar(one) for one in waits if one["count"]]
-        total = in_words(sum(one["total_ms"] for one in waits))
-        words = f"Cards waited {total} in all." if bars else "No card has waited for a person."
+        total = said(in_words(sum(one["total_ms"] for one in waits)))
+        words = tr("Cards waited %1 in all.", total) if bars else tr("No card has waited for a person.")
         if chart := self._say("waiting", words, drawn=bars):
             chart.bars(bars)
 
@@ -172,7 +193,7 @@ class Dashboard(QWidget):
         self._ageing(figures["ageing"], figures["cycle_time"]["p85_ms"], columns)
         self._waiting(figures["waiting"])
         self.scorecard.show_rows(list(map(_score, figures["agents"])))
-        about = "A first try passes if the app's own checks prove a card's first implementation."
+        about = tr("A first try passes if the app's own checks prove a card's first implementation.")
         self.panels["agents"].summary.setText(
-            about if figures["agents"] else "The loop has not run an agent yet."
+            about if figures["agents"] else tr("The loop has not run an agent yet.")
         )

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QSlider, QWidget
 
 from kanban_desktop.insights.past import Past
 from kanban_desktop.ui.board.board_view import BoardView
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import column, label, named, row
 from kanban_desktop.ui.session import Session
@@ -22,13 +23,13 @@ class TimeTravel(QWidget):
         self._loading = False
         self.board, self.when = BoardView(read_only=True), label(look="strong")
         self.when.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 19)
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Moment")
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Moment"))
         self.slider.setMinimumHeight(20)
         self.slider.setRange(0, 0)
         self.slider.valueChanged.connect(self._follow)
         head = row(self.when, spacing=14, margins=(18, 4, 18, 0))
         head.addWidget(self.slider, 1)
-        head.addWidget(label("Read-only", "chip"))
+        head.addWidget(label(tr("Read-only"), "chip"))
         self.setLayout(column(head, self.board, spacing=0))
 
     async def show_past(self, past: Past) -> None:
@@ -45,7 +46,7 @@ class TimeTravel(QWidget):
     def _follow(self) -> None:
         if self._past:
             is_now = self.slider.value() == self.slider.maximum()
-            self.when.setText("Now" if is_now else times.exact(self._moments[self.slider.value()]))
+            self.when.setText(tr("Now") if is_now else times.exact(self._moments[self.slider.value()]))
             if not self._loading:
                 self._loading = True
                 self._session.spawn(self._load())

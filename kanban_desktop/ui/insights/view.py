@@ -13,9 +13,11 @@ from kanban_desktop.insights import past, sheets
 from kanban_desktop.insights.figures import DAYS, figures_of
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.insights.time_travel import TimeTravel
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, scrolling
 from kanban_desktop.ui.parts.dialogs import save_csv
 from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
 if TYPE_CHECKING:
@@ -33,12 +35,12 @@ class InsightsView(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(scrolling(self._panels))
         self._stack.addWidget(self.travel)
-        self.parts = Switch({0: "Figures", 1: "The board in the past"}, 0, self._show_part)
+        self.parts = Switch({0: tr("Figures"), 1: tr("The board in the past")}, 0, self._show_part)
         self.period = Switch(
-            {30: "30 days", DAYS: "90 days", 0: "All time"}, DAYS, lambda _days: self.refresh()
+            {30: tr("30 days"), DAYS: tr("90 days"), 0: tr("All time")}, DAYS, lambda _days: self.refresh()
         )
-        self.note = Elided("Reading the journal…", "small")
-        export = button("Export CSV…", lambda: session.spawn(self._export()))
+        self.note = Elided(tr("Reading the journal…"), "small")
+        export = button(tr("Export CSV…"), lambda: session.spawn(self._export()))
         head = row(self.parts, self.note, STRETCH, self.period, export, spacing=14, margins=(12, 10, 12, 0))
         self.setLayout(column(head, self._stack, spacing=10))
         self._soon = QTimer(self, singleShot=True, interval=2000)
@@ -76,14 +78,14 @@ class InsightsView(QWidget):
                 self._panels.addWidget(dashboard)
             self.dashboard.show_figures(figures, found.board.columns)
             self.figures = figures
-        earlier = counted(figures["cards_from_before"], "card")
+        earlier = said(counted(figures["cards_from_before"], "card"))
         self.note.setText(
-            f"Older than the journal, and counted from their last change: {earlier}."
+            tr("Older than the journal, and counted from their last change: %1.", earlier)
             * bool(figures["cards_from_before"])
         )
 
     async def _export(self) -> None:
         name = f"{self._session.board.folder.project.name}-insights.csv"
         make = partial(sheets.as_csv, sheets.rows_of(self.figures))
-        if self.figures and (path := await save_csv(self, "Export the figures", name, make)):
-            self._session.notices.tell(f"Saved {path}.")
+        if self.figures and (path := await save_csv(self, tr("Export the figures"), name, make)):
+            self._session.notices.tell(tr("Saved %1.", path))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRATOR
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     Elided,
@@ -19,13 +20,17 @@ from kanban_desktop.ui.parts.controls import (
     unmarked,
 )
 from kanban_desktop.ui.parts.dialogs import Question
+from kanban_desktop.ui.sentences import said
 
 _OTHER_WAYS = {
     ORCHESTRATOR: (
-        "Usage Orchestrator",
-        "Spreads the work over your CLIs, spending first what resets soonest.",
+        tr("Usage Orchestrator"),
+        tr("Spreads the work over your CLIs, spending first what resets soonest."),
     ),
-    CHAT: ("A chat of your own", "You get each prompt, and the loop waits for the result on the card."),
+    CHAT: (
+        tr("A chat of your own"),
+        tr("You get each prompt, and the loop waits for the result on the card."),
+    ),
 }
 
 
@@ -33,16 +38,20 @@ def _whereabouts(agent: Agent) -> QLabel:
     line = (
         Elided(" ".join(agent.command), "small")
         if agent.command
-        else paragraph(agent.adapter.install, "small")
+        else paragraph(said(agent.adapter.install), "small")
     )
-    line.setToolTip(tooltip(agent.problem or " ".join(agent.command)))
+    line.setToolTip(tooltip(said(agent.problem) or " ".join(agent.command)))
     return line
 
 
 def _found(agent: Agent) -> QLabel:
     if not agent.command:
-        return label("Not found", "chip")
-    return label("Found", "chip", "good") if agent.name in (*CLIS, CURSOR_OTHER) else label("Custom", "chip")
+        return label(tr("Not found"), "chip")
+    return (
+        label(tr("Found"), "chip", "good")
+        if agent.name in (*CLIS, CURSOR_OTHER)
+        else label(tr("Custom"), "chip")
+    )
 
 
 def agent_rows(agents: Mapping[str, Agent]) -> list[QWidget]:
@@ -62,17 +71,19 @@ class AgentDialog(Question):
         clis = [name for name in CLIS if agents[name].command]
         for name, agent in agents.items():
             if agent.command or name != CURSOR_OTHER:
-                self._offer(name, agent.label, bool(agent.command), _whereabouts(agent), _found(agent))
+                self._offer(name, said(agent.label), bool(agent.command), _whereabouts(agent), _found(agent))
         for name, (title, text) in _OTHER_WAYS.items():
             self._offer(name, title, name == CHAT or bool(clis), Elided(text, "small"))
-        about = "It works under your account, and can edit the project's files and run commands."
+        about = tr("It works under your account, and can edit the project's files and run commands.")
         if not clis:
-            about = "No agent CLI was found. Install one and sign in to it, or take the prompts to a chat."
-        self.remember = QCheckBox("Always use this one")
+            about = tr(
+                "No agent CLI was found. Install one and sign in to it, or take the prompts to a chat."
+            )
+        self.remember = QCheckBox(tr("Always use this one"))
         listed = scrolling(self._listed)
         super().__init__(
             parent,
-            "Which agent does the work?",
+            tr("Which agent does the work?"),
             paragraph(about, "muted"),
             listed,
             self.remember,

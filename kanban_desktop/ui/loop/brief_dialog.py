@@ -9,9 +9,11 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from kanban_desktop.loop.briefs import SECTIONS, Brief
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, paragraph, row, scrolling
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.sentences import said
 
 _KEYS = "123456789" + string.ascii_uppercase
 _TONES = {"review": "good", "questions": "warning", "failed": "bad"}
@@ -20,25 +22,25 @@ _TONES = {"review": "good", "questions": "warning", "failed": "bad"}
 class BriefDialog(QDialog):
     def __init__(self, parent: QWidget, briefs: Sequence[Brief], open_card: Callable[[str], object]) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Brief")
+        self.setWindowTitle(tr("Brief"))
         self.resize(720, 540)
         self._briefs, self._open_card = briefs, open_card
-        self.runs = named(QComboBox(), "Which run")
+        self.runs = named(QComboBox(), tr("Which run"))
         self.runs.addItems([times.exact(brief.started_at) for brief in briefs])
         self.headline, self.spending = paragraph(), paragraph(look="small")
-        self.list = RowList("Cards")
+        self.list = RowList(tr("Cards"))
         self._hint = label(look="muted")
         spending = scrolling(column(self.spending, STRETCH))
         spending.setFixedHeight(86)
         top = column(
-            row(label("Brief", "heading"), STRETCH, self.runs),
+            row(label(tr("Brief"), "heading"), STRETCH, self.runs),
             self.headline,
             self._hint,
             margins=(14, 16, 14, 0),
         )
         layout = column(top, margins=(6, 0, 6, 0))
         layout.addWidget(self.list, 1)
-        close = column(STRETCH, button("Close", self.reject))
+        close = column(STRETCH, button(tr("Close"), self.reject))
         layout.addLayout(row(spending, close, margins=(14, 0, 14, 16)))
         self.setLayout(layout)
         for place, key in enumerate(_KEYS):
@@ -51,18 +53,18 @@ class BriefDialog(QDialog):
 
     def _show(self, place: int) -> None:
         brief = self._briefs[place]
-        self.headline.setText(brief.headline[:600])
-        self.spending.setText("\n".join(brief.spending))
+        self.headline.setText(said(brief.headline[:600]))
+        self.spending.setText(said("\n".join(brief.spending)))
         self._hint.setText(
-            "Press a card's key to open it." if brief.items else "This run left no card for you."
+            tr("Press a card's key to open it.") if brief.items else tr("This run left no card for you.")
         )
         self.list.show_rows(
             [
                 Row(
                     f"{_KEYS[at : at + 1]}   {item.title}",
                     partial(self._choose, at),
-                    item.note,
-                    SECTIONS[item.section],
+                    said(item.note),
+                    said(SECTIONS[item.section]),
                     _TONES.get(item.section, "muted"),
                 )
                 for at, item in enumerate(brief.items)

@@ -21,12 +21,14 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.settings import declared, editing, files, places
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.agent_choice import AgentDialog
 from kanban_desktop.ui.loop.brief_dialog import BriefDialog
 from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.review import approval
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
 
@@ -69,7 +71,7 @@ class LoopControl(QObject):
     async def _recover(self) -> None:
         if cards := await asyncio.to_thread(recovery.recover, self._session.board):
             self._session.notices.tell(
-                f"The last run was cut off. See the timeline of its {counted(len(cards), 'card')}."
+                tr("The last run was cut off. See the timeline of its %1.", said(counted(len(cards), "card")))
             )
 
     def start(self) -> None:
@@ -87,7 +89,7 @@ class LoopControl(QObject):
                 raise BoardError(reason)
         if agent and self._runner and agent not in (*self._runner.agents, self._runner.orders.choice):
             raise BoardError(
-                "The loop is running with another kind of agent. Run the card when it has ended."
+                tr("The loop is running with another kind of agent. Run the card when it has ended.")
             )
         assign = [card.id for card in cards if not card.for_ai]
         await self._start(partial(self._take, cards, agent=agent), assign, Orders(agent) if agent else None)
@@ -102,7 +104,7 @@ class LoopControl(QObject):
     async def _settings(self) -> tuple[files.Settings, dict[str, Agent]]:
         settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
         if settings.problems:
-            self._session.notices.refuse("\n".join(settings.problems))
+            self._session.notices.refuse(said("\n".join(settings.problems)))
         return settings, await asyncio.to_thread(find_agents, settings)
 
     async def _ask(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
@@ -120,7 +122,7 @@ class LoopControl(QObject):
         return name
 
     async def choose_agent(self) -> None:
-        await self._ask(*await self._settings(), "Save")
+        await self._ask(*await self._settings(), tr("Save"))
 
     async def agent_for_once(self, accept: str) -> str:
         dialog = AgentDialog(self._parent, (await self._settings())[1], accept)
@@ -135,18 +137,18 @@ class LoopControl(QObject):
     async def _new_runner(self, orders: Orders | None) -> Runner | None:
         settings, agents = await self._settings()
         settings.refuse_if_unreadable()
-        orders = orders or Orders(await self._choice(settings, agents, "Start"))
+        orders = orders or Orders(await self._choice(settings, agents, tr("Start")))
         folder = self._session.board.folder
         for ask in (approval.propose, approval.approved):
-            if not orders.choice or not await ask(self._parent, folder, "Start without"):
+            if not orders.choice or not await ask(self._parent, folder, tr("Start without")):
                 return None
         return Runner(self._session.board, orders, agents, settings, self._publish)
 
     async def preview(self) -> None:
         await self._before_start()
         settings, agents = await self._settings()
-        if choice := await self._choice(settings, agents, "Preview"):
-            self._session.notices.tell("Working out the run…")
+        if choice := await self._choice(settings, agents, tr("Preview")):
+            self._session.notices.tell(tr("Working out the run…"))
             seen = await preview(self._session.board, choice, agents, settings)
             self._session.notices.hide()
             orders = Orders(choice, settings.get(declared.MAX_DISPATCHES))
@@ -160,12 +162,12 @@ class LoopControl(QObject):
             await asyncio.wait([self._recovering])
             await self._before_start()
             if self.phase in ("finishing", "stopping"):
-                raise BoardError("The loop is stopping. Start again when it has ended.")
+                raise BoardError(tr("The loop is stopping. Start again when it has ended."))
             if not (runner := self._runner or await self._new_runner(orders)):
                 return
             if assign:
                 refuse_if_missing(runner.orders.choice, runner.agents)
-                await self._session.edit("assigning to AI", card_ops.edit_many, assign, assignee="ai")
+                await self._session.edit(tr("assigning to AI"), card_ops.edit_many, assign, assignee="ai")
             if runner.status.ended and not (runner := await self._new_runner(orders)):
                 return
             give_work(runner)
@@ -194,7 +196,7 @@ class LoopControl(QObject):
     def copy_prompt(self) -> None:
         QGuiApplication.clipboard().setText(self._prompt())
         self._session.notices.tell(
-            "The prompt is on the clipboard. The loop waits for the result on the card."
+            tr("The prompt is on the clipboard. The loop waits for the result on the card.")
         )
 
     def show_brief(self) -> None:
@@ -204,13 +206,15 @@ class LoopControl(QObject):
         if reports := await asyncio.to_thread(briefs.past, self._session.board.folder):
             await finished(BriefDialog(self._parent, list(map(briefs.brief_in, reports)), self._open_card))
         else:
-            self._session.notices.tell("There is no brief yet. Each run leaves one.")
+            self._session.notices.tell(tr("There is no brief yet. Each run leaves one."))
 
     async def continue_in_terminal(self, card: Summary) -> None:
         settings, agents = await self._settings()
         folder = self._session.board.folder
         agent = await asyncio.to_thread(conversations.continue_in_terminal, folder, card.id, agents, settings)
-        self._session.notices.tell(f"Opened the card's last conversation with {agent.label} in a terminal.")
+        self._session.notices.tell(
+            tr("Opened the card's last conversation with %1 in a terminal.", agent.label)
+        )
 
     def dismiss(self) -> None:
         if not self._runner:
@@ -232,7 +236,7 @@ class LoopControl(QObject):
         path = log_path(self._session.board.folder, log)
         if not path.is_file() or path.is_symlink():
             self._session.notices.tell(
-                "There is no transcript: the agent printed nothing, ran elsewhere, or long ago."
+                tr("There is no transcript: the agent printed nothing, ran elsewhere, or long ago.")
             )
         else:
             self._session.spawn(finished(TranscriptDialog(self._parent, path, self._session.notices)))

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QSplitter
 from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.transcript_view import TranscriptView
 from kanban_desktop.ui.parts import times
@@ -26,17 +27,18 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.sentences import said
 
 HEADLINES = {
-    "running": ("Loop running", "accent"),
-    "waiting": ("Waiting for a reset", "warning"),
-    "finishing": ("Finishing this stage", "warning"),
-    "stopping": ("Stopping", "warning"),
-    "finished": ("Loop finished", "good"),
-    "cancelled": ("Loop stopped", ""),
-    "paused": ("Loop paused", "warning"),
-    "budget": ("Budget reached", "warning"),
-    "failed": ("Loop failed", "bad"),
+    "running": (tr("Loop running"), "accent"),
+    "waiting": (tr("Waiting for a reset"), "warning"),
+    "finishing": (tr("Finishing this stage"), "warning"),
+    "stopping": (tr("Stopping"), "warning"),
+    "finished": (tr("Loop finished"), "good"),
+    "cancelled": (tr("Loop stopped"), ""),
+    "paused": (tr("Loop paused"), "warning"),
+    "budget": (tr("Budget reached"), "warning"),
+    "failed": (tr("Loop failed"), "bad"),
 }
 _OUTCOMES = {
     "done": "good",
@@ -51,23 +53,34 @@ _OUTCOMES = {
     "not_landed": "bad",
 }
 _HINTS = {
-    "unlaunchable": "Failed",
-    "interrupted": "Out of usage",
-    "budget": "Over budget",
-    "unproven": "Not proven",
-    "not_landed": "Not landed",
+    "unlaunchable": tr("Failed"),
+    "interrupted": tr("Out of usage"),
+    "budget": tr("Over budget"),
+    "unproven": tr("Not proven"),
+    "not_landed": tr("Not landed"),
+    "blocked": tr("Blocked"),
+    "failed": tr("Failed"),
+    "passed": tr("Passed"),
+    "landed": tr("Landed"),
+    "conflict": tr("Conflict"),
+    "escalated": tr("Escalated"),
+    "stopped": tr("Stopped"),
 }
 _DONE = {
-    "definition": "Defined",
-    "triage": "Triaged",
-    "implementation": "Implemented",
-    "verification": "Verified",
+    "definition": tr("Defined"),
+    "triage": tr("Triaged"),
+    "implementation": tr("Implemented"),
+    "verification": tr("Verified"),
 }
 _MOST_UPCOMING, _MOST_BEHIND = 30, 200
 
 
 def _about(working: Working) -> str:
-    return " · ".join(filter(None, (working.stage.capitalize(), working.how)))
+    return " · ".join(
+        filter(
+            None, (said(working.stage).capitalize(), working._replace(progress=said(working.progress)).how)
+        )
+    )
 
 
 class Dock(QFrame):
@@ -77,11 +90,11 @@ class Dock(QFrame):
         # The transcript that the person chose to follow.
         self._followed: Path | None = None
         self.headline, self.summary = label(look="strong"), Elided(look="muted")
-        self.finish = button("Finish this stage, then stop", loop.finish_stage)
-        self.stop = button("Stop now", loop.stop, "danger")
-        self._copy = button("Copy the prompt", loop.copy_prompt)
-        self._brief = button("Read the brief", loop.show_brief, "primary")
-        self._dismiss = IconButton("close", "Close the run's summary", loop.dismiss)
+        self.finish = button(tr("Finish this stage, then stop"), loop.finish_stage)
+        self.stop = button(tr("Stop now"), loop.stop, "danger")
+        self._copy = button(tr("Copy the prompt"), loop.copy_prompt)
+        self._brief = button(tr("Read the brief"), loop.show_brief, "primary")
+        self._dismiss = IconButton("close", tr("Close the run's summary"), loop.dismiss)
         head = row(
             self.headline,
             self.summary,
@@ -96,11 +109,11 @@ class Dock(QFrame):
         head.addStrut(32)
 
         self.card, self.stage, self.clock = Elided(look="strong"), Elided(look="small"), label(look="muted")
-        self.stop_card = IconButton("close", "Stop this card", self._stop_card, 22)
+        self.stop_card = IconButton("close", tr("Stop this card"), self._stop_card, 22)
         self._current = frame(
             row(self.card, self.stage, STRETCH, self.clock, self.stop_card, margins=(12, 4, 8, 4)), "current"
         )
-        self.list = RowList("Next and earlier steps")
+        self.list = RowList(tr("Next and earlier steps"))
         self.transcript = TranscriptView()
         split = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         split.addWidget(self.list)
@@ -124,12 +137,14 @@ class Dock(QFrame):
         if status := self._loop.status:
             now = status.ended_at or now_ms()
             parts = (
-                status.resumes_at and f"Goes on in {times.elapsed(now, status.resumes_at)}",
-                len(status.working) > 1 and f"{len(status.working)} at once",
-                status.tally(),
+                status.resumes_at and tr("Goes on in %1", times.elapsed(now, status.resumes_at)),
+                len(status.working) > 1 and tr("%1 at once", len(status.working)),
+                said(status.tally()),
                 times.elapsed(status.started_at, now),
-                status.stops_at and not status.ended and f"until {time_of_day(status.stops_at, now)}",
-                " ".join(status.reason.split()),
+                status.stops_at
+                and not status.ended
+                and tr("until %1", said(time_of_day(status.stops_at, now))),
+                said(" ".join(status.reason.split())),
             )
             self.summary.setText(" · ".join(str(part) for part in parts if part))
             self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
@@ -143,10 +158,10 @@ class Dock(QFrame):
             return
         text, tone = HEADLINES[status.ended or status.phase]
         styled(self.headline, "strong", tone).setText(f"● {text}")
-        self.summary.setToolTip(tooltip(status.reason))
+        self.summary.setToolTip(tooltip(said(status.reason)))
         self.finish.setVisible(status.phase == "running")
         self.stop.setVisible(status.phase in ("running", "waiting", "finishing"))
-        self.stop.setText("Cancel the wait" if status.phase == "waiting" else "Stop now")
+        self.stop.setText(tr("Cancel the wait") if status.phase == "waiting" else tr("Stop now"))
         self._copy.setVisible(any(one.prompt for one in status.working))
         self._brief.setVisible(bool(status.ended and status.history))
         self._dismiss.setVisible(bool(status.ended))
@@ -159,7 +174,7 @@ class Dock(QFrame):
             # Checks that had no command to run leave no transcript.
             logs = (one.working.log for one in reversed(status.history[-2:]))
             self.transcript.show_file(next(filter(Path.exists, logs), None), live=False)
-        self.transcript.setPlaceholderText("" if status.ended else "The agent's output appears here.")
+        self.transcript.setPlaceholderText("" if status.ended else tr("The agent's output appears here."))
         self.tick()
 
     def _list(self, status: RunStatus) -> None:
@@ -187,21 +202,30 @@ class Dock(QFrame):
         self._show()
 
     def _ahead(self, step: Upcoming, *, first: bool) -> Row:
-        hint = "Waits" if step.waits else "Next" if first else "Later" if self._loop.is_running else "Not run"
+        words = said(step.step)
+        hint = (
+            tr("Waits")
+            if step.waits
+            else tr("Next")
+            if first
+            else tr("Later")
+            if self._loop.is_running
+            else tr("Not run")
+        )
         return Row(
             step.title,
             partial(self._open_card, step.card),
-            step.waits or step.step[0].upper() + step.step[1:],
+            said(step.waits) or words[0].upper() + words[1:],
             hint,
         )
 
     def _behind(self, attempt: Finished) -> Row:
         work = attempt.working
-        detail = " · ".join(filter(None, (_about(work), attempt.reason)))
+        detail = " · ".join(filter(None, (_about(work), said(attempt.reason))))
         hint = (
             _DONE[work.stage]
             if attempt.outcome == "done"
-            else _HINTS.get(attempt.outcome, attempt.outcome.capitalize())
+            else _HINTS.get(attempt.outcome, said(attempt.outcome.capitalize()))
         )
         return Row(
             work.title,

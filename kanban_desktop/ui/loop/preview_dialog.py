@@ -9,10 +9,12 @@ from kanban_desktop.loop.preview import Preview
 from kanban_desktop.loop.runner import Orders
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, label, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Form
 from kanban_desktop.ui.parts.fields import LineField, count_field
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.sentences import said
 
 _WAITING_SHOWN = 50
 
@@ -26,28 +28,32 @@ class PreviewDialog(Form):
         spawn: Callable[[Coroutine[Any, Any, None]], object],
     ) -> None:
         self._seen, self.orders = seen, orders
-        self.list = RowList("The dispatches, in order")
+        self.list = RowList(tr("The dispatches, in order"))
         self.list.setMinimumHeight(200)
-        self.budget = count_field("Dispatch budget", orders.max_dispatches or None)
-        self.stop_time = LineField("Stop time", "None, or 07:00")
+        self.budget = count_field(tr("Dispatch budget"), orders.max_dispatches or None)
+        self.stop_time = LineField(tr("Stop time"), tr("None, or 07:00"))
         for field in (self.budget, self.stop_time):
             field.setFixedWidth(130)
-        about = "This is the order if every stage goes well and triage chooses AI."
+        about = tr("This is the order if every stage goes well and triage chooses AI.")
         if not seen.dispatches:
-            about = "There is nothing to dispatch. Add a card, or assign one to AI."
-        about += " Only the start is shown." * seen.cut_short
+            about = tr("There is nothing to dispatch. Add a card, or assign one to AI.")
+        about += (" " + tr("Only the start is shown.")) * seen.cut_short
         caps = row(
-            label("Dispatch budget"), self.budget, label("  Start no stage after"), self.stop_time, STRETCH
+            label(tr("Dispatch budget")),
+            self.budget,
+            label("  " + tr("Start no stage after")),
+            self.stop_time,
+            STRETCH,
         )
-        terms = paragraph("\n".join(seen.terms), "small")
+        terms = paragraph(said("\n".join(seen.terms)), "small")
         super().__init__(
             parent,
-            "Preview of the run",
+            tr("Preview of the run"),
             paragraph(about, "muted"),
             self.list,
             terms,
             caps,
-            accept="Start loop",
+            accept=tr("Start loop"),
             spawn=spawn,
         )
         self.resize(700, 560)
@@ -57,20 +63,25 @@ class PreviewDialog(Form):
     def _show(self) -> None:
         budget, rows = int(self.budget.text() or 0), []
         for number, one in enumerate(self._seen.dispatches, 1):
-            detail = " · ".join(filter(None, (one.stage.capitalize(), one.agent, *one.account.split("\n"))))
+            detail = " · ".join(
+                filter(None, (said(one.stage).capitalize(), one.agent, *said(one.account).split("\n")))
+            )
             rows.append(
                 Row(
                     f"{number}. {one.title}",
                     None,
                     detail,
-                    "Past the budget" * (0 < budget < number),
+                    tr("Past the budget") * (0 < budget < number),
                     "warning",
                 )
             )
         self.list.show_rows(
             [
                 *rows,
-                *(Row(one.title, None, one.waits, "Waits") for one in self._seen.waiting[:_WAITING_SHOWN]),
+                *(
+                    Row(one.title, None, said(one.waits), tr("Waits"))
+                    for one in self._seen.waiting[:_WAITING_SHOWN]
+                ),
             ]
         )
 

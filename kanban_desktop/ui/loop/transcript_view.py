@@ -10,6 +10,7 @@ from kanban_desktop.agents.adapter import Line
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, styled
 from kanban_desktop.ui.parts.notices import Notices, open_path
 
@@ -24,7 +25,7 @@ _INKS = {
     "edit": "good",
     "run": "accent",
 }
-_GAP = Line("note", "… earlier output is in the transcript's file")
+_GAP = Line("note", tr("… earlier output is in the transcript's file"))
 
 
 class TranscriptView(QPlainTextEdit):
@@ -33,7 +34,7 @@ class TranscriptView(QPlainTextEdit):
         self.path: Path | None = None
         self._read_to = 0
         self._last_kind = ""
-        styled(self, "transcript").setAccessibleName("Transcript")
+        styled(self, "transcript").setAccessibleName(tr("Transcript"))
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setFont(theme.fixed_font())
@@ -96,12 +97,12 @@ class TranscriptView(QPlainTextEdit):
 class TranscriptDialog(QDialog):
     def __init__(self, parent: QWidget, path: Path, notices: Notices) -> None:
         super().__init__(parent)
-        self.setWindowTitle("Transcript")
+        self.setWindowTitle(tr("Transcript"))
         self.resize(860, 560)
         self.view = TranscriptView()
-        whole = button("Open the whole file", lambda: open_path(notices, path))
+        whole = button(tr("Open the whole file"), lambda: open_path(notices, path))
         footer = row(
-            Elided(path.name, "small"), STRETCH, whole, button("Close", self.reject), margins=(8, 0, 0, 0)
+            Elided(path.name, "small"), STRETCH, whole, button(tr("Close"), self.reject), margins=(8, 0, 0, 0)
         )
         self.setLayout(column(self.view, footer, margins=12))
         self.view.show_file(path, live=True)

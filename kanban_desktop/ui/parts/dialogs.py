@@ -9,8 +9,10 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.store import disk
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph, row
 from kanban_desktop.ui.parts.fields import LineField
+from kanban_desktop.ui.sentences import said
 
 
 async def finished(dialog: QDialog, *, keep: bool = False) -> int:
@@ -37,7 +39,7 @@ class Question(QDialog):
         self.setWindowTitle(title)
         self.setMinimumWidth(440)
         self.go_ahead = button(accept, self.accept, "danger" if dangerous else "primary")
-        cancel = button("Cancel", self.reject)
+        cancel = button(tr("Cancel"), self.reject)
         self.problem = paragraph(tone="bad")
         self.buttons = buttons = row(STRETCH, cancel, self.go_ahead, margins=(0, 6, 0, 0))
         self.setLayout(
@@ -74,7 +76,7 @@ class Form(Question):
         try:
             await self.save()
         except BoardError as error:
-            self.problem.setText(str(error))
+            self.problem.setText(said(str(error)))
             self.problem.show()
             self.go_ahead.setEnabled(True)
         else:

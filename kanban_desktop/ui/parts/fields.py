@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QRegularExpressionValidator, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QTextEdit
 
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, styled
 
 _ARROWS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down)
@@ -53,7 +54,7 @@ class LineField(QLineEdit):
 
 
 def count_field(name: str, value: int | None) -> LineField:
-    field = LineField(name, "None")
+    field = LineField(name, tr("None"))
     field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,6}"), field))
     field.setText("" if value is None else str(value))
     return field

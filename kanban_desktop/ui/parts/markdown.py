@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QImage, QMouseEvent, QResizeEvent, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import styled
 from kanban_desktop.ui.parts.fields import fit_height
 
@@ -40,7 +41,7 @@ class MarkdownView(QTextBrowser):
         if source == self._source:
             return
         self._source, document = source, self.document()
-        more = "\n\n*The rest is too long to show here.*" * (len(source) > _MOST_CHARACTERS)
+        more = ("\n\n*" + tr("The rest is too long to show here.") + "*") * (len(source) > _MOST_CHARACTERS)
         document.setMarkdown(source[:_MOST_CHARACTERS] + more, _FEATURES)
         block = document.begin()
         while block.isValid():

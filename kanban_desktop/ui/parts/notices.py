@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import IconButton, button, paragraph, row, styled, unmarked
 
 _WIDEST = 620
@@ -29,7 +30,7 @@ class Notices(QFrame):
         layout = row(spacing=12, margins=(16, 10, 8, 10))
         layout.addWidget(self.text, 1)
         layout.addWidget(self.offer)
-        layout.addWidget(IconButton("close", "Dismiss", self.hide))
+        layout.addWidget(IconButton("close", tr("Dismiss"), self.hide))
         self.setLayout(layout)
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
@@ -65,4 +66,4 @@ class Notices(QFrame):
 
 def open_path(notices: Notices, path: Path) -> None:
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-        notices.refuse(f"No program is set up to open {path}.")
+        notices.refuse(tr("No program is set up to open %1.", path))

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QWidget
 
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, column, label, row, styled
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.fields import LineField
@@ -43,13 +44,13 @@ class Picker(QDialog):
         self.setWindowTitle(title)
         styled(self, "floating").setWindowFlag(Qt.WindowType.FramelessWindowHint)
         self.resize(600, 420)
-        self.field = LineField(title, "Type to narrow the list")
+        self.field = LineField(title, tr("Type to narrow the list"))
         self.list = RowList(title, lines, lambda _row: self.accept())
         self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._empty = label(look="muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         top = column(
-            row(label(title, "strong"), STRETCH, IconButton("close", "Close", self.reject)),
+            row(label(title, "strong"), STRETCH, IconButton("close", tr("Close"), self.reject)),
             self.field,
             margins=(14, 14, 14, 4),
         )
@@ -65,7 +66,7 @@ class Picker(QDialog):
     def _narrow(self, text: str) -> None:
         self.list.show_rows(self._find(text))
         self.list.select_row(0)
-        self._empty.setText("Nothing fits. Try fewer words." if text else self._empty_text)
+        self._empty.setText(tr("Nothing fits. Try fewer words.") if text else self._empty_text)
         self._empty.setVisible(not self.list.rows)
         self.list.setVisible(bool(self.list.rows))
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import button, row, styled
 
 
@@ -20,7 +21,7 @@ class Switch(QWidget):
         self.chosen = chosen
         for value, one in self.buttons.items():
             styled(one, "chosen" if value == chosen else "flat")
-            one.setAccessibleDescription("Chosen" * (value == chosen))
+            one.setAccessibleDescription(tr("Chosen") * (value == chosen))
 
     def _choose(self, value: int) -> None:
         self.show_chosen(value)

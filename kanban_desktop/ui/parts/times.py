@@ -2,24 +2,32 @@
 
 from datetime import date
 
+from PySide6.QtCore import QDate
+
 from kanban_desktop.model.clock import local
+from kanban_desktop.ui.language import date_in, tr
+
+
+def _with_year(day: date) -> str:
+    return date_in(QDate(day.year, day.month, day.day), year=True)
 
 
 def exact(moment: int) -> str:
-    return local(moment).strftime("%d %b %Y, %H:%M").lstrip("0")
+    return tr("%1, %2", _with_year(local(moment)), local(moment).strftime("%H:%M"))
 
 
 def day_of(day: date) -> str:
-    return day.strftime("%d %b" if day.year == date.today().year else "%d %b %Y").lstrip("0")
+    return date_in(QDate(day.year, day.month, day.day), year=day.year != date.today().year)
 
 
 def ago(moment: int, now: int) -> str:
     minutes, days = (now - moment) // 60_000, (local(now).date() - local(moment).date()).days
     if minutes < 60:
-        return f"{minutes} min" if minutes >= 1 else "now"
+        return tr("%1 min", minutes) if minutes >= 1 else tr("now")
     if days <= 1:
-        return "Yesterday " * days + local(moment).strftime("%H:%M")
-    return exact(moment).partition(",")[0]
+        clock = local(moment).strftime("%H:%M")
+        return tr("Yesterday %1", clock) if days > 0 else clock
+    return _with_year(local(moment))
 
 
 def elapsed(since: int, now: int) -> str:

@@ -15,6 +15,7 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.standing import NEEDS_A_PERSON
 from kanban_desktop.model.text import counted
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import HEADLINES
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -37,13 +38,21 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.pro.time_tab import TimeTab
 from kanban_desktop.ui.pro.usage_tab import UsageTab
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.window import MainWindow
 
 # Boards that are not open here are not watched.
 _LOOK_EVERY_MS = 10_000
-_FIGURES = ("In progress", "Finished, 7 days", "Oldest in progress", "Agent time, 7 days", "Needs you")
+_FIGURES = (
+    tr("In progress"),
+    tr("Finished, 7 days"),
+    tr("Oldest in progress"),
+    tr("Agent time, 7 days"),
+    tr("Needs you"),
+)
 
 
 class BoardRow(QWidget):
@@ -53,17 +62,17 @@ class BoardRow(QWidget):
         self.runs_elsewhere = False
         self.state, self._place = label(look="chip"), Elided(str(project), "small")
         self.figures = [label("", "heading") for _ in _FIGURES]
-        self._open = named(button("Open", partial(portfolio.open, project)), f"Open {project.name}")
+        self._open = named(button(tr("Open"), partial(portfolio.open, project)), tr("Open %1", project.name))
         self._start = named(
-            button("Start loop", partial(portfolio.start, project), "primary"),
-            f"Start the loop of {project.name}",
+            button(tr("Start loop"), partial(portfolio.start, project), "primary"),
+            tr("Start the loop of %1", project.name),
         )
         self._stop = named(
-            button("■ Stop loop", partial(portfolio.stop, project), "danger"),
-            f"Stop the loop of {project.name}",
+            button(tr("■ Stop loop"), partial(portfolio.stop, project), "danger"),
+            tr("Stop the loop of %1", project.name),
         )
         self._forget = IconButton(
-            "close", f"Take {project.name} off the Portfolio", partial(portfolio.forget, project)
+            "close", tr("Take %1 off the Portfolio", project.name), partial(portfolio.forget, project)
         )
         head = row(
             Elided(project.name, "strong"),
@@ -91,25 +100,25 @@ class BoardRow(QWidget):
         glance = self.glance
         is_there = bool(glance and not glance.is_missing and not glance.problem)
         text, tone = (
-            ("Loop running elsewhere", "accent")
+            (tr("Loop running elsewhere"), "accent")
             if self.runs_elsewhere and not is_running
-            else own_loop or ("Idle", "")
+            else own_loop or (tr("Idle"), "")
         )
         if not is_there:
             text, tone = (
-                ("Reading…", "")
+                (tr("Reading…"), "")
                 if not glance
-                else ("Missing" if glance.is_missing else "Cannot be read", "bad")
+                else (tr("Missing") if glance.is_missing else tr("Cannot be read"), "bad")
             )
         styled(self.state, "chip", tone).setText(text)
-        self.state.setToolTip(tooltip(glance.problem if glance else ""))
+        self.state.setToolTip(tooltip(said(glance.problem) if glance else ""))
         self._open.setVisible(is_there)
         self._start.setVisible(is_there and not (is_running or self.runs_elsewhere))
         self._stop.setVisible(is_running or self.runs_elsewhere)
         self._forget.setEnabled(not is_running)
         self._numbers.setVisible(is_there)
         if glance:
-            oldest, agents = (in_words(ms) if ms else "–" for ms in (glance.oldest_ms, glance.agent_ms))
+            oldest, agents = (said(in_words(ms)) if ms else "–" for ms in (glance.oldest_ms, glance.agent_ms))
             values = (
                 f"{glance.in_progress:,}",
                 f"{glance.finished:,}",
@@ -126,10 +135,10 @@ class Portfolio(QWidget):
         super().__init__()
         self._window, self._looking, self._outdated = window, False, False
         self.rows: dict[Path, BoardRow] = {}
-        self._list, self.queue = column(spacing=10), RowList("Needs you, on all boards")
-        self._needs = Panel("Needs you", self.queue, fills=True)
+        self._list, self.queue = column(spacing=10), RowList(tr("Needs you, on all boards"))
+        self._needs = Panel(tr("Needs you"), self.queue, fills=True)
         self._needs.setFixedWidth(380)
-        add = button("Add a board…", lambda: window.tasks.spawn(self._add()))
+        add = button(tr("Add a board…"), lambda: window.tasks.spawn(self._add()))
         boards = row(
             scrolling(column(self._list, row(add, STRETCH), STRETCH, spacing=10)),
             self._needs,
@@ -141,11 +150,11 @@ class Portfolio(QWidget):
         stack = QStackedWidget()
         for part in (frame(boards), *(scrolling(column(tab, margins=12)) for tab in (self.time, self.usage))):
             stack.addWidget(part)
-        parts = Switch({0: "Boards", 1: "Time", 2: "Agent usage"}, 0, stack.setCurrentIndex)
-        self.menu = IconButton("menu", "Main menu", partial(window.actions_.run, "app.menu"), 32)
-        back = button("Back to the board", lambda: window.tasks.spawn(window.leave_portfolio()))
+        parts = Switch({0: tr("Boards"), 1: tr("Time"), 2: tr("Agent usage")}, 0, stack.setCurrentIndex)
+        self.menu = IconButton("menu", tr("Main menu"), partial(window.actions_.run, "app.menu"), 32)
+        back = button(tr("Back to the board"), lambda: window.tasks.spawn(window.leave_portfolio()))
         top = row(
-            label("Portfolio", "heading"),
+            label(tr("Portfolio"), "heading"),
             parts,
             STRETCH,
             row(back, self.menu),
@@ -180,14 +189,14 @@ class Portfolio(QWidget):
 
     async def _ask_to_stop(self, project: Path) -> None:
         await asyncio.to_thread(recovery.ask_to_stop, BoardFolder(project))
-        self._window.notices.tell("That loop has been asked to stop.")
+        self._window.notices.tell(tr("That loop has been asked to stop."))
 
     def forget(self, project: Path) -> None:
         self._window.remembered.forget(project)
         self.refresh()
 
     async def _add(self) -> None:
-        if path := await choose_folder(self, "Add a project's board"):
+        if path := await choose_folder(self, tr("Add a project's board")):
             self._window.remembered.know((await asyncio.to_thread(BoardFolder.find, path)).project)
             self.refresh()
 
@@ -236,12 +245,18 @@ class Portfolio(QWidget):
         waiting.sort(key=lambda found: NEEDS_A_PERSON.index(found[2].state))
         self.queue.show_rows(
             [
-                Row(card.title, partial(self.open, project, card.file), project.name, now.text, now.tone)
+                Row(
+                    card.title,
+                    partial(self.open, project, card.file),
+                    project.name,
+                    worded(now).text,
+                    now.tone,
+                )
                 for project, card, now in waiting
             ]
         )
         self._needs.summary.setText(
-            f"{counted(len(waiting), 'card')}, the most pressing first."
+            tr("%1, the most pressing first.", said(counted(len(waiting), "card")))
             if waiting
-            else "Nothing waits for you."
+            else tr("Nothing waits for you.")
         )

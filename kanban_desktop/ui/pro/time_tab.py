@@ -11,6 +11,7 @@ from kanban_desktop.insights.figures import start_of
 from kanban_desktop.insights.timekeeping import Entry
 from kanban_desktop.model.clock import local
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, row
 from kanban_desktop.ui.parts.dialogs import save_csv
 from kanban_desktop.ui.parts.notices import Notices
@@ -41,13 +42,20 @@ class TimeTab(QWidget):
         self._notices = notices
         self._all: Sequence[Entry] = ()
         self.period = Switch(
-            {7: "7 days", 30: "30 days", 0: "All time"}, 30, lambda _days: self.show_time(self._all)
+            {7: tr("7 days"), 30: tr("30 days"), 0: tr("All time")},
+            30,
+            lambda _days: self.show_time(self._all),
         )
-        figures = ("Agents", "People", "Total")
-        self.boards = Table("Time for each board", ("Board", *figures))
-        self.cards = Table("Time for each card", ("Card", "Board", *figures), names=2)
-        self._by_board, self._by_card = Panel("Each board", self.boards), Panel("Each card", self.cards)
-        head = row(self.period, STRETCH, button("Export the timesheet…", lambda: tasks.spawn(self._export())))
+        figures = (tr("Agents"), tr("People"), tr("Total"))
+        self.boards = Table(tr("Time for each board"), (tr("Board"), *figures))
+        self.cards = Table(tr("Time for each card"), (tr("Card"), tr("Board"), *figures), names=2)
+        self._by_board, self._by_card = (
+            Panel(tr("Each board"), self.boards),
+            Panel(tr("Each card"), self.cards),
+        )
+        head = row(
+            self.period, STRETCH, button(tr("Export the timesheet…"), lambda: tasks.spawn(self._export()))
+        )
         self.setLayout(column(head, self._by_board, self._by_card, STRETCH, spacing=12))
 
     def _entries(self) -> list[Entry]:
@@ -63,17 +71,22 @@ class TimeTab(QWidget):
             cards[(one.project, one.card), one.title, one.project.name].append(one)
         self.boards.show_rows(_rows(boards))
         self.cards.show_rows(_rows(cards))
-        self._by_board.summary.setText("In hours and minutes." if boards else "No time in this period.")
+        self._by_board.summary.setText(
+            tr("In hours and minutes.") if boards else tr("No time in this period.")
+        )
         self._by_card.summary.setText(
-            "Agents' time comes from the journal. To time your own, choose Start the timer in a card's menu."
+            tr(
+                "Agents' time comes from the journal. "
+                "To time your own, choose Start the timer in a card's menu."
+            )
         )
 
     async def _export(self) -> None:
         entries = self._entries()
         if path := await save_csv(
             self,
-            "Export the timesheet",
+            tr("Export the timesheet"),
             "timesheet.csv",
             lambda: sheets.as_csv(timekeeping.timesheet(entries)),
         ):
-            self._notices.tell(f"Saved {path}.")
+            self._notices.tell(tr("Saved %1.", path))

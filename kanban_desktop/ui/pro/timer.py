@@ -12,7 +12,9 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import MissingCardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.window import MainWindow
@@ -45,11 +47,11 @@ class Stopwatch(QObject):
         try:
             await asyncio.to_thread(timekeeping.stop, keep=keep)
         except MissingCardError as error:
-            drop = Offer("Drop the timer", lambda: self._window.tasks.spawn(self.stop(keep=False)))
-            self._window.notices.refuse(str(error), drop)
+            drop = Offer(tr("Drop the timer"), lambda: self._window.tasks.spawn(self.stop(keep=False)))
+            self._window.notices.refuse(said(str(error)), drop)
             return
         self._look()
         if keep:
             self._window.notices.tell(
-                f"{in_words(now_ms() - timer.started_at)} went to {quoted(timer.title)}."
+                tr("%1 went to %2.", said(in_words(now_ms() - timer.started_at)), quoted(timer.title))
             )

@@ -13,23 +13,25 @@ from kanban_desktop.loop import briefs
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import HEADLINES
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column
 from kanban_desktop.ui.parts.panel import Panel
 from kanban_desktop.ui.parts.table import Table
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 
 
 async def _allowance(agent: Agent) -> list[str]:
     if not agent.command:
-        return [agent.label, "Not found on this computer.", "", ""]
+        return [agent.label, tr("Not found on this computer."), "", ""]
     try:
         usage = await probes.usage(agent)
     except probes.ProbeError as error:
-        return [agent.label, str(error), "", ""]
+        return [agent.label, said(str(error)), "", ""]
     if not usage:
-        return [agent.label, "It gives no figure.", "", ""]
+        return [agent.label, tr("It gives no figure."), "", ""]
     return [
         agent.label,
         "",
@@ -60,12 +62,14 @@ class UsageTab(QWidget):
     def __init__(self, tasks: Tasks, projects: Callable[[], list[Path]]) -> None:
         super().__init__()
         self._tasks, self._projects = tasks, projects
-        self.allowances = Table("Allowances", ("Agent", "", "Left", "Resets"), names=2)
-        self.runs = Table("Past runs", ("Board", "Agents", "Started", "End", "Dispatches"), names=2)
-        self._again = button("Ask again", self._refresh, "link")
+        self.allowances = Table(tr("Allowances"), (tr("Agent"), "", tr("Left"), tr("Resets")), names=2)
+        self.runs = Table(
+            tr("Past runs"), (tr("Board"), tr("Agents"), tr("Started"), tr("End"), tr("Dispatches")), names=2
+        )
+        self._again = button(tr("Ask again"), self._refresh, "link")
         self._left, self._past = (
-            Panel("Allowances", self.allowances, self._again),
-            Panel("Past runs", self.runs),
+            Panel(tr("Allowances"), self.allowances, self._again),
+            Panel(tr("Past runs"), self.runs),
         )
         self.setLayout(column(self._left, self._past, STRETCH, spacing=12))
         self.allowances.hide()
@@ -81,13 +85,15 @@ class UsageTab(QWidget):
 
     async def _load(self) -> None:
         try:
-            self._left.summary.setText("Asking the CLIs…")
+            self._left.summary.setText(tr("Asking the CLIs…"))
             self.runs.show_rows(await asyncio.to_thread(_runs, self._projects()))
             self._past.summary.setText(
-                "Up to 100 for each board." if self.runs.rows else "No loop has run on this computer yet."
+                tr("Up to 100 for each board.")
+                if self.runs.rows
+                else tr("No loop has run on this computer yet.")
             )
             agents = await asyncio.to_thread(lambda: find_agents(files.load()))
             self.allowances.show_rows(await asyncio.gather(*(_allowance(agents[name]) for name in CLIS)))
-            self._left.summary.setText("As each CLI tells it. Asking spends nothing.")
+            self._left.summary.setText(tr("As each CLI tells it. Asking spends nothing."))
         finally:
             self._again.setEnabled(True)

@@ -11,6 +11,7 @@ from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, scrolling
 from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.workspace import approvals, profile, proposal
@@ -30,14 +31,15 @@ async def _ask(parent: QWidget, wanted: Wanted, title: str, about: str, without:
         (text := paragraph(_visible(command.text))).setFont(theme.fixed_font())
         boxes.append(frame(column(label(command.id[:60], "section"), text, spacing=3, margins=10), "box"))
     if checks := wanted.profile:
-        lines = [f"Every criterion, unless listed: {', '.join(checks.default_checks) or 'no check'}"]
+        nothing, person = tr("no check"), tr("a person")
+        lines = [tr("Every criterion, unless listed: %1", ", ".join(checks.default_checks) or nothing)]
         lines += [
-            f"{one.text}: {', '.join([*one.checks, *['a person'] * one.human]) or 'no check'}"
+            f"{one.text}: {', '.join([*one.checks, *[person] * one.human]) or nothing}"
             for one in checks.criteria
         ]
-        boxes += [label("What proves what", "section"), paragraph("\n".join(lines), "small")]
+        boxes += [label(tr("What proves what"), "section"), paragraph("\n".join(lines), "small")]
     dialog = Question(
-        parent, title, paragraph(about, "muted"), scrolling(column(*boxes, STRETCH)), accept="Approve"
+        parent, title, paragraph(about, "muted"), scrolling(column(*boxes, STRETCH)), accept=tr("Approve")
     )
     if without:
         dialog.buttons.insertWidget(0, button(without, lambda: dialog.done(_WITHOUT)))
@@ -58,11 +60,14 @@ async def approved(parent: QWidget, folder: BoardFolder, without: str = "") -> b
         return True
     title, about = (
         (
-            "Run this board's commands?",
-            "They come from the board's files, and run under your account. Each is asked for once.",
+            tr("Run this board's commands?"),
+            tr("They come from the board's files, and run under your account. Each is asked for once."),
         )
         if wanted.commands
-        else ("The check profile has changed", "Until you approve it, no card counts as proven by it.")
+        else (
+            tr("The check profile has changed"),
+            tr("Until you approve it, no card counts as proven by it."),
+        )
     )
     if (answer := await _ask(parent, wanted, title, about, without)) == Question.DialogCode.Accepted:
         await asyncio.to_thread(approvals.grant, folder, wanted)
@@ -81,13 +86,13 @@ async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bo
         if without:
             return True
         raise BoardError(
-            "No tests for pytest, npm, cargo, go or make were found. Write the checks in Settings."
+            tr("No tests for pytest, npm, cargo, go or make were found. Write the checks in Settings.")
         )
     wanted = Wanted(found.to_run(), found)
-    about = (
+    about = tr(
         "The app would run these itself after each agent's work. They are saved in .mwnn/verification.json."
     )
-    answer = await _ask(parent, wanted, "Check the work with the project's tests?", about, without)
+    answer = await _ask(parent, wanted, tr("Check the work with the project's tests?"), about, without)
     if answer == Question.DialogCode.Accepted:
         await asyncio.to_thread(profile.write, folder, found)
         await asyncio.to_thread(approvals.grant, folder, wanted)

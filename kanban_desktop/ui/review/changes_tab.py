@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from kanban_desktop.delivery.review import Comment, Review
 from kanban_desktop.model.text import counted, one_line
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     Elided,
@@ -25,13 +26,15 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review.diff_view import DiffRow, DiffView, place_of
 from kanban_desktop.ui.review.highlighting import highlighted
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import DiffLine, FileChange
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
-_WORDS = {"A": ("New", "good"), "D": ("Deleted", "bad"), "R": ("Renamed", "muted")}
+_WORDS = {"A": (tr("New"), "good"), "D": (tr("Deleted"), "bad"), "R": (tr("Renamed"), "muted")}
 _SIDE_BY_SIDE = 760
 
 
@@ -51,13 +54,13 @@ class ChangesTab(QWidget):
         self._wanted: object = None
         self._writing: Comment | None = None
         self.summary, self._place = label(look="strong"), Elided(look="small")
-        self.wide = button("Fill the window", partial(page.actions_.run, "board.wide"), "link")
+        self.wide = button(tr("Fill the window"), partial(page.actions_.run, "board.wide"), "link")
         self.warning, self.empty = paragraph(look="small", tone="warning"), paragraph(look="muted")
-        self.files, self.diff = RowList("Changed files", lines=1), DiffView()
+        self.files, self.diff = RowList(tr("Changed files"), lines=1), DiffView()
         self.files.selectionModel().currentChanged.connect(self._file_chosen)
         self.diff.chosen.connect(self._begin_comment)
         self._about = label(look="small")
-        self.comment = TextField("Comment", "What should change here?", enter_submits=True)
+        self.comment = TextField(tr("Comment"), tr("What should change here?"), enter_submits=True)
         self.comment.typed.connect(self._typed)
         self.comment.submitted.connect(self._end_comment)
         self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
@@ -78,22 +81,22 @@ class ChangesTab(QWidget):
         changes = review.changes if review else ()
         if not (old and review and old.card == review.card):
             self._path, self._writing = "", None
-        self.summary.setText(f"{counted(len(changes), 'file')}  {diffs.tally(changes)}" * bool(changes))
-        self._place.setText(review.place if review and changes else "")
+        self.summary.setText(f"{said(counted(len(changes), 'file'))}  {diffs.tally(changes)}" * bool(changes))
+        self._place.setText(said(review.place) if review and changes else "")
         self._place.setToolTip(tooltip(self._place.text()))
         shared = (
-            [f"“{title}” also changes {diffs.named(files, 3)}." for title, files in review.overlaps[:3]]
+            [tr("“%1” also changes %2.", title, file_names(files, 3)) for title, files in review.overlaps[:3]]
             if review
             else []
         )
         self.warning.setText("\n".join(shared))
         self.warning.setVisible(bool(shared))
         nothing = (
-            "Nothing has been changed."
+            tr("Nothing has been changed.")
             if review and review.span
-            else "No agent has worked on this card yet. Its changes will appear here."
+            else tr("No agent has worked on this card yet. Its changes will appear here.")
         )
-        self.empty.setText((review.problem or nothing) if review else "Looking…")
+        self.empty.setText((said(review.problem) or nothing) if review else tr("Looking…"))
         self.empty.setVisible(not changes)
         self._split.setVisible(bool(changes))
         paths = [one.path for one in changes]
@@ -109,10 +112,14 @@ class ChangesTab(QWidget):
         rows = []
         for one in changes:
             word, tone = _WORDS.get(one.status, ("", "muted"))
-            said = counted(commented.count(one.path), "comment") * (one.path in commented)
-            hint = " · ".join(filter(None, (said, word, "Binary" if one.binary else diffs.tally([one]))))
+            comments = said(counted(commented.count(one.path), "comment")) * (one.path in commented)
+            hint = " · ".join(
+                filter(None, (comments, word, tr("Binary") if one.binary else diffs.tally([one])))
+            )
             detail = f"{one.old_path} → " * (one.status == "R") + one.path
-            rows.append(Row(one_line(one.path), None, one_line(detail), hint, "warning" if said else tone))
+            rows.append(
+                Row(one_line(one.path), None, one_line(detail), hint, "warning" if comments else tone)
+            )
         path = self._path
         self.files.show_rows(rows)
         self.files.select_row(next((place for place, one in enumerate(changes) if one.path == path), 0))
@@ -150,9 +157,9 @@ class ChangesTab(QWidget):
         writing = self._writing
         self.comment.setVisible(writing is not None)
         self._about.setText(
-            f"On line {writing.line}. Request changes sends it."
+            tr("On line %1. Request changes sends it.", writing.line)
             if writing
-            else "Click a line to comment on it."
+            else tr("Click a line to comment on it.")
         )
 
     def _begin_comment(self, line: DiffLine) -> None:

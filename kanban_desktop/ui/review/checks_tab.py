@@ -13,6 +13,7 @@ from kanban_desktop.delivery.receipts import Evidence, Ran, Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import proof
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -29,7 +30,8 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.review import mapping
-from kanban_desktop.workspace import diffs
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import file_names
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -53,13 +55,15 @@ def _signed(tone: str, *lines: QWidget, beside: QWidget | None = None) -> QWidge
 def _command(ran: Ran, *, should_fail: bool = False) -> QWidget:
     text = Elided(ran.command, "small")
     text.setToolTip(tooltip(ran.command))
-    output = named(styled(QPlainTextEdit(ran.output, readOnly=True), "output"), f"Output of {ran.id}")
+    output = named(styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of %1", ran.id))
     output.setFont(theme.fixed_font())
     output.setFixedHeight(min(ran.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
     output.moveCursor(QTextCursor.MoveOperation.End)
     tone = ("warning" if ran.passed else "good") if should_fail else "good" if ran.passed else "bad"
-    toggle = button("Output", lambda: output.setVisible(output.isHidden()), "link") if ran.output else None
-    made = _signed(tone, paragraph(f"{ran.id} · {ran.verdict}"), text, beside=toggle)
+    toggle = (
+        button(tr("Output"), lambda: output.setVisible(output.isHidden()), "link") if ran.output else None
+    )
+    made = _signed(tone, paragraph(f"{ran.id} · {said(ran.verdict)}"), text, beside=toggle)
     whole = frame(column(made, output, spacing=4))
     output.setVisible(bool(ran.output) and tone == "bad")
     return whole
@@ -68,14 +72,18 @@ def _command(ran: Ran, *, should_fail: bool = False) -> QWidget:
 def _weighed(evidence: Evidence, receipt: Receipt | None, *, holds: bool) -> tuple[str, str]:
     names = ", ".join(evidence.checks)
     if evidence.human:
-        return "warning", "A person judges it"
+        return "warning", tr("A person judges it")
     if not evidence.checks:
-        return "warning", "No check proves it"
+        return "warning", tr("No check proves it")
     if failed := [one.id for one in receipt.failed if one.id in evidence.checks] if receipt else []:
-        return "bad", f"Failed: {', '.join(failed)}"
+        return "bad", tr("Failed: %1", ", ".join(failed))
     if receipt and receipt.proves(evidence):
-        return ("good", f"Proven by {names}") if holds else ("warning", f"{names} passed, but see above")
-    return "", f"To be checked by {names}"
+        return (
+            ("good", tr("Proven by %1", names))
+            if holds
+            else ("warning", tr("%1 passed, but see above", names))
+        )
+    return "", tr("To be checked by %1", names)
 
 
 class ChecksTab(QWidget):
@@ -84,7 +92,7 @@ class ChecksTab(QWidget):
         self._page = page
         self._shown: object = ()
         self.heading, self._when = label(look="strong"), Elided(look="small")
-        self.again = button("Run again", lambda: page.actions_.run("card.checks", page.drawer.cards()))
+        self.again = button(tr("Run again"), lambda: page.actions_.run("card.checks", page.drawer.cards()))
         self._list = column(spacing=10)
         head = row(column(self.heading, self._when, spacing=1), STRETCH, self.again)
         self.setLayout(column(head, self._list, STRETCH, spacing=12, margins=(18, 12, 18, 12)))
@@ -95,18 +103,20 @@ class ChecksTab(QWidget):
         if shown == self._shown:
             return
         self._shown, receipt = shown, review and review.receipt
-        self.again.setText("Run again" if receipt else "Run the checks")
+        self.again.setText(tr("Run again") if receipt else tr("Run the checks"))
         self.again.setVisible(bool(review and (review.inputs.profile or receipt)))
         text, tone, when = (
-            "Not checked yet" if review else "Looking…",
+            tr("Not checked yet") if review else tr("Looking…"),
             "",
-            "The app runs them when an agent has finished.",
+            tr("The app runs them when an agent has finished."),
         )
         if review and receipt:
             state = proof.state_of(receipt.mark)
-            text, tone = proof.UNPROVEN if state == "unproven" else receipt.mark[:60], _TONES[state]
-            text, tone = ("Stale", "warning") if review.stale else (text, tone)
-            when = times.exact(receipt.finished_at) + f" · tree {receipt.tree[:7]}" * bool(receipt.tree)
+            text, tone = said(proof.UNPROVEN if state == "unproven" else receipt.mark[:60]), _TONES[state]
+            text, tone = (tr("Stale"), "warning") if review.stale else (text, tone)
+            when = times.exact(receipt.finished_at) + (" · " + tr("tree %1", receipt.tree[:7])) * bool(
+                receipt.tree
+            )
         styled(self.heading, "strong", tone).setText(text)
         self._when.setText(when)
         refill(self._list, list(self._parts(review)) if review else [])
@@ -115,45 +125,49 @@ class ChecksTab(QWidget):
         receipt, inputs, run = review.receipt, review.inputs, self._page.actions_.run
         warnings = [review.stale, inputs.fault, *(receipt.doubts if receipt else ())]
         if warnings := list(dict.fromkeys(text for text in warnings if text and text != checking.NO_PROFILE)):
-            yield frame(column(*map(paragraph, warnings), spacing=4, margins=10), "box", "warning")
+            yield frame(column(*map(paragraph, map(said, warnings)), spacing=4, margins=10), "box", "warning")
         if not inputs.profile and not inputs.fault:
-            text = paragraph("The project has no checks, so an agent's “done” is only its word.")
-            propose = button("Propose checks", partial(run, "board.propose"), "primary")
+            text = paragraph(tr("The project has no checks, so an agent's “done” is only its word."))
+            propose = button(tr("Propose checks"), partial(run, "board.propose"), "primary")
             yield frame(
                 column(
                     text,
-                    row(propose, button("Write them", partial(run, "board.checks")), STRETCH),
+                    row(propose, button(tr("Write them"), partial(run, "board.checks")), STRETCH),
                     margins=12,
                 ),
                 "box",
             )
         if inputs.criteria:
-            yield label("Criteria", "section")
+            yield label(tr("Criteria"), "section")
         holds = bool(receipt and not review.stale and not receipt.weakened)
         for evidence in checking.evidence_for(inputs.profile, inputs.criteria[:_MOST_CRITERIA]):
             tone, words = _weighed(evidence, receipt, holds=holds)
-            change = button("Change…", look="link")
+            change = button(tr("Change…"), look="link")
             change.clicked.connect(partial(self._map, evidence.criterion, change))
             yield _signed(
                 tone, paragraph(evidence.criterion[:600]), paragraph(words, "small", tone), beside=change
             )
         if receipt and receipt.checks:
-            yield from self._commands("Commands", receipt)
+            yield from self._commands(tr("Commands"), receipt)
         if receipt and receipt.on_base:
-            yield label("New tests, on the base commit", "section")
+            yield label(tr("New tests, on the base commit"), "section")
             yield paragraph(
-                f"{receipt.on_base_account()} They are in {diffs.named(receipt.new_tests)}.", "small"
+                tr("%1 They are in %2.", said(receipt.on_base_account()), file_names(receipt.new_tests)),
+                "small",
             )
             yield from (_command(one, should_fail=True) for one in receipt.on_base)
         if receipt and receipt.litter:
             yield paragraph(
-                f"Made while the checks ran, and no part of the work: {diffs.named(receipt.litter)}.", "small"
+                tr("Made while the checks ran, and no part of the work: %1.", file_names(receipt.litter)),
+                "small",
             )
         if review.landing and review.landing.checks:
-            yield from self._commands("On the merged result", review.landing)
+            yield from self._commands(tr("On the merged result"), review.landing)
 
     def _commands(self, heading: str, receipt: Receipt) -> Iterator[QWidget]:
-        whole = button("Open the transcript", partial(self._page.loop.open_transcript, receipt.log), "link")
+        whole = button(
+            tr("Open the transcript"), partial(self._page.loop.open_transcript, receipt.log), "link"
+        )
         yield frame(row(label(heading, "section"), STRETCH, whole))
         yield from map(_command, receipt.checks)
 

@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 
 from kanban_desktop.delivery.review import Comment
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, styled
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
 from kanban_desktop.ui.review.highlighting import Runs
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.workspace.diffs import DiffLine
 
 _WASHES = {"+": "good_wash", "-": "bad_wash", "@": "window", "comment": "warning_wash"}
@@ -41,7 +43,7 @@ class _Model(QAbstractListModel):
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
         row = self.rows[index.row()]
-        lead = "Comment: " if row.is_comment else row.line.kind.strip("@!")
+        lead = (tr("Comment:") + " ") if row.is_comment else row.line.kind.strip("@!")
         return lead + "".join(text for text, _ in row.runs)
 
 
@@ -71,7 +73,7 @@ class _Painter(QStyledItemDelegate):
             area.setLeft(area.left() + self._metrics.horizontalAdvance(text))
 
         if line.kind in "@!":
-            write(f" {line.text}", "muted")
+            write(f" {said(line.text) if line.kind == '!' else line.text}", "muted")
             return
         numbers = (0, 0) if is_comment else (line.old, line.new)
         write("".join(f"{number or '':>{self._model.digits + 1}}" for number in numbers), "muted")
@@ -88,7 +90,7 @@ class DiffView(QListView):
     def __init__(self) -> None:
         super().__init__()
         self._rows = _Model(self)
-        styled(self, "rows").setAccessibleName("Diff")
+        styled(self, "rows").setAccessibleName(tr("Diff"))
         self.setModel(self._rows)
         self.setItemDelegate(_Painter(self._rows, self))
         self.setUniformItemSizes(True)

@@ -10,6 +10,7 @@ from shiboken6 import isValid
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.workspace import approvals
@@ -32,7 +33,7 @@ def _save(folder: BoardFolder, criterion: str, mapped: Mapped | None) -> None:
 async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
     folder = page.session.board.folder
     if not criterion.strip():
-        raise BoardError("Write the criterion first.")
+        raise BoardError(tr("Write the criterion first."))
     profile = await asyncio.to_thread(profiles.read, folder) or Profile(commands=[])
     mapped = profile.mapping(criterion)
 
@@ -44,16 +45,16 @@ async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
         page.session.spawn(save(new))
 
     menu, own = QMenu(page), mapped or Mapped(text=criterion)
-    default = ", ".join(profile.default_checks) or "none"
-    add_choice(menu, f"The default checks: {default}", partial(choose, None), chosen=mapped is None)
+    default = ", ".join(profile.default_checks) or tr("none")
+    add_choice(menu, tr("The default checks: %1", default), partial(choose, None), chosen=mapped is None)
     menu.addSeparator()
     for name in (one.id for one in profile.to_run()):
         checks = [other for other in own.checks if other != name] + [name] * (name not in own.checks)
         toggled = own.model_copy(update={"checks": checks})
-        add_choice(menu, f"Proven by {name}", partial(choose, toggled), chosen=name in own.checks)
+        add_choice(menu, tr("Proven by %1", name), partial(choose, toggled), chosen=name in own.checks)
     by_person = own.model_copy(update={"human": not own.human})
     kept = by_person if by_person.human or by_person.checks else None
-    add_choice(menu, "A person judges it", partial(choose, kept), chosen=own.human)
+    add_choice(menu, tr("A person judges it"), partial(choose, kept), chosen=own.human)
     menu.addSeparator()
-    add_choice(menu, "Edit the checks…", partial(page.actions_.run, "board.checks"))
+    add_choice(menu, tr("Edit the checks…"), partial(page.actions_.run, "board.checks"))
     pop_up(menu, at if isValid(at) else QCursor.pos())

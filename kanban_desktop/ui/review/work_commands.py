@@ -17,12 +17,14 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted, shortened
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.settings import files
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.review.comments import Comments
+from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -94,13 +96,14 @@ class WorkCommands(QObject):
     def _tell_of(self, landing: Finished) -> None:
         title, show = (
             quoted(landing.working.title),
-            Offer("Show it", partial(self._page.open_card_with_id, landing.working.card)),
+            Offer(tr("Show it"), partial(self._page.open_card_with_id, landing.working.card)),
         )
         if landing.outcome == "landed":
-            self._notices.tell(f"{title} has landed. {landing.reason}")
+            self._notices.tell(tr("%1 has landed. %2", title, said(landing.reason)))
         else:
             self._notices.refuse(
-                f"{title} has not landed. " + shortened(landing.reason.partition("\n\n")[0], 400), show
+                tr("%1 has not landed. %2", title, shortened(said(landing.reason.partition("\n\n")[0]), 400)),
+                show,
             )
 
     async def may_land(self, cards: Sequence[Summary]) -> bool:
@@ -109,26 +112,41 @@ class WorkCommands(QObject):
         )
 
     async def accept(self, cards: Sequence[Summary], *, force: bool = False) -> None:
-        text = "The checks still run, and the timeline records that you overrode them."
-        if force and not await confirmed(self._page, "Land it even if checks fail?", text, "Land anyway"):
+        text = tr("The checks still run, and the timeline records that you overrode them.")
+        if force and not await confirmed(
+            self._page, tr("Land it even if checks fail?"), text, tr("Land anyway")
+        ):
             return
         await self._page.drawer.drafts.save()
         if force or await self.may_land(cards):
             for card in cards:
-                await self._session.edit(f"accepting {quoted(card.title)}", card_ops.accept, card.id, force)
+                await self._session.edit(
+                    tr("accepting %1", quoted(card.title)), card_ops.accept, card.id, force
+                )
 
     async def _send_back(self, card: Summary, reason: str) -> None:
-        await self._session.edit(f"sending {quoted(card.title)} back", card_ops.send_back, [card.id], reason)
+        await self._session.edit(
+            tr("sending %1 back", quoted(card.title)), card_ops.send_back, [card.id], reason
+        )
 
     def _run(self, card: Summary, agent: str = "") -> None:
         self._page.loop.run_cards([self._session.snapshot.card(card.id) or card], agent)
 
     async def request_changes(self, card: Summary) -> None:
         comments = await self.comments.load(card.id)
-        field = TextField("What should the agent change?", "What should the agent change?", lines=4)
-        on_lines = f"With your {counted(len(comments), 'comment')} on lines, this" if comments else "This"
-        about = paragraph(f"{on_lines} goes to the agent, in the conversation that did the work.", "muted")
-        dialog = Question(self._page, f"Request changes to {quoted(card.title)}", about, field, accept="Send")
+        field = TextField(tr("What should the agent change?"), tr("What should the agent change?"), lines=4)
+        text = (
+            tr(
+                "With your %1 on lines, this goes to the agent, in the conversation that did the work.",
+                said(counted(len(comments), "comment")),
+            )
+            if comments
+            else tr("This goes to the agent, in the conversation that did the work.")
+        )
+        about = paragraph(text, "muted")
+        dialog = Question(
+            self._page, tr("Request changes to %1", quoted(card.title)), about, field, accept=tr("Send")
+        )
         field.submitted.connect(dialog.go_ahead.click)
         field.typed.connect(lambda: dialog.go_ahead.setEnabled(bool(comments or field.text().strip())))
         dialog.go_ahead.setEnabled(bool(comments))
@@ -140,7 +158,7 @@ class WorkCommands(QObject):
                         card, "\n\n".join([field.text(), *(one.as_text() for one in comments)])
                     )
                 except BoardError as error:
-                    dialog.problem.setText(str(error))
+                    dialog.problem.setText(said(str(error)))
                     dialog.problem.show()
                 else:
                     self.comments.replace(card.id, [])
@@ -162,12 +180,14 @@ class WorkCommands(QObject):
             folder, warning = await self._tracked(on_own_thread(work), shift.stop.set)
         except StoppedError:
             return
-        text = (
-            f"The conflicts are marked in the files under {folder}. Resolve them, then accept the card again."
+        text = tr(
+            "The conflicts are marked in the files under %1. Resolve them, then accept the card again.",
+            folder,
         )
-        offer = Offer("Open the folder", partial(open_path, self._notices, folder))
+        offer = Offer(tr("Open the folder"), partial(open_path, self._notices, folder))
         self._notices.tell(
-            f"{text} {warning}".strip() if to_resolve else "The worktree is back, with its work.", offer
+            f"{text} {said(warning)}".strip() if to_resolve else tr("The worktree is back, with its work."),
+            offer,
         )
 
     async def check_again(self, card: Summary) -> None:
@@ -183,37 +203,41 @@ class WorkCommands(QObject):
         self._page.drawer.reviewing.refresh()
 
     async def rewind(self, card: Summary, commit: str, *, retry: bool) -> None:
-        text = "The card's branch and worktree go back to it. You can return to what came later."
-        agent = await self._page.loop.agent_for_once("Rewind and retry") if retry else ""
-        if agent or (not retry and await confirmed(self._page, f"Rewind to {commit[:7]}?", text, "Rewind")):
+        text = tr("The card's branch and worktree go back to it. You can return to what came later.")
+        agent = await self._page.loop.agent_for_once(tr("Rewind and retry")) if retry else ""
+        if agent or (
+            not retry and await confirmed(self._page, tr("Rewind to %1?", commit[:7]), text, tr("Rewind"))
+        ):
             await self.in_git(partial(going_back.rewind, self._board, card.id, commit, retry=retry))
             if retry:
                 self._session.catch_up()
                 self._run(card, agent)
 
     async def revert(self, card: Summary) -> None:
-        text = "A new commit takes its work off the base branch, and the card comes back for review."
-        if await confirmed(self._page, f"Revert {quoted(card.title)}?", text, "Revert"):
-            self._notices.tell(await self.in_git(partial(going_back.revert, self._board, card.id)))
+        text = tr("A new commit takes its work off the base branch, and the card comes back for review.")
+        if await confirmed(self._page, tr("Revert %1?", quoted(card.title)), text, tr("Revert")):
+            self._notices.tell(said(await self.in_git(partial(going_back.revert, self._board, card.id))))
 
     async def discard(self, card: Summary) -> None:
-        text = "Its branch and worktree are removed. The timeline can still rewind to the work."
-        if await confirmed(self._page, f"Discard the work on {quoted(card.title)}?", text, "Discard"):
+        text = tr("Its branch and worktree are removed. The timeline can still rewind to the work.")
+        if await confirmed(
+            self._page, tr("Discard the work on %1?", quoted(card.title)), text, tr("Discard")
+        ):
             await self.in_git(partial(going_back.discard, self._board, card.id))
 
     async def open_pull_request(self, card: Summary) -> None:
         text = paragraph(
-            f"This pushes the card's branch to the remote, and asks to merge it into {card.lands_on}."
+            tr("This pushes the card's branch to the remote, and asks to merge it into %1.", card.lands_on)
         )
-        if await finished(Question(self._page, "Open a pull request?", text, accept="Push and open")):
-            self._notices.tell("Pushing…")
+        if await finished(Question(self._page, tr("Open a pull request?"), text, accept=tr("Push and open"))):
+            self._notices.tell(tr("Pushing…"))
             self._notices.tell(
-                f"Opened {await self.in_git(partial(pull_requests.open_one, self._board, card.id))}"
+                tr("Opened %1", await self.in_git(partial(pull_requests.open_one, self._board, card.id)))
             )
 
     async def open_folder(self, card: Summary) -> None:
         if not (folder := await asyncio.to_thread(upkeep.folder_of, self._board, card)):
-            raise BoardError("The card's worktree is not on this machine.")
+            raise BoardError(tr("The card's worktree is not on this machine."))
         open_path(self._notices, folder)
 
     async def close(self) -> None:

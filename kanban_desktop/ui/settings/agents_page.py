@@ -10,6 +10,7 @@ from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import USER
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -24,6 +25,7 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.dialogs import ask_text
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.pending import Pending
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
@@ -33,16 +35,18 @@ async def _tested(agent: Agent) -> str:
     if agent.problem:
         raise probes.ProbeError(agent.problem)
     if not probes.can_be_asked(agent):
-        return "Its program exists. It was not run, since any run of a custom agent may spend something."
+        return tr("Its program exists. It was not run, since any run of a custom agent may spend something.")
     await probes.version(agent)
     try:
         usage = await probes.usage(agent)
     except probes.ProbeError as error:
-        return f"It starts, but its usage could not be read. {error}"
+        return tr("It starts, but its usage could not be read. %1", said(str(error)))
     if not usage:
-        return "It starts. It gives no usage figure."
-    resets = f", until {time_of_day(usage.resets_at, now_ms())}" if usage.resets_at else ""
-    return f"It starts, and has {usage.remaining:g}% of its allowance left{resets}."
+        return tr("It starts. It gives no usage figure.")
+    if usage.resets_at:
+        until = said(time_of_day(usage.resets_at, now_ms()))
+        return tr("It starts, and has %1% of its allowance left, until %2.", f"{usage.remaining:g}", until)
+    return tr("It starts, and has %1% of its allowance left.", f"{usage.remaining:g}")
 
 
 class AgentsPage(QWidget):
@@ -51,17 +55,25 @@ class AgentsPage(QWidget):
         self._pending, self._tasks = pending, tasks
         self._shown = ""
         self._versions: dict[tuple[str, ...], str] = {}
-        self.choice = named(QComboBox(), "Agent")
+        self.choice = named(QComboBox(), tr("Agent"))
         self.choice.setMinimumWidth(280)
-        self.facts = {name: paragraph() for name in ("Program", "Version", "May", "Test")}
+        self.facts = {
+            name: paragraph()
+            for name in (
+                translatable("Program"),
+                translatable("Version"),
+                translatable("May"),
+                translatable("Test"),
+            )
+        }
         grid = pairs(6, (14, 12, 14, 12))
         for line, (name, text) in enumerate(self.facts.items()):
-            grid.addWidget(heading := label(name, "muted"), line, 0)
+            grid.addWidget(heading := label(tr(name), "muted"), line, 0)
             grid.addWidget(text, line, 1)
             heading.setAlignment(text.alignment())
         self._rows = column(spacing=14)
-        test = button("Test", lambda: tasks.spawn(self._test()))
-        add = button("Add a custom agent…", lambda: tasks.spawn(self._add()))
+        test = button(tr("Test"), lambda: tasks.spawn(self._test()))
+        add = button(tr("Add a custom agent…"), lambda: tasks.spawn(self._add()))
         self.setLayout(
             column(row(self.choice, test, STRETCH, add), frame(grid, "box"), self._rows, STRETCH, spacing=14)
         )
@@ -83,9 +95,16 @@ class AgentsPage(QWidget):
         self.choice.clear()
         # A custom agent whose command is being typed is not among the agents yet.
         for other in dict.fromkeys([*agents, name]):
+            title = (
+                said(agents[other].label)
+                if other == agent_names.CURSOR_OTHER
+                else agents[other].label
+                if other in agents
+                else other
+            )
             found = other in agents and agents[other].command
             self.choice.addItem(
-                f"{agents[other].label if other in agents else other} · {'found' if found else 'not found'}",
+                tr("%1 · found", title) if found else tr("%1 · not found", title),
                 other,
             )
         self.choice.setCurrentIndex(self.choice.findData(name))
@@ -94,15 +113,19 @@ class AgentsPage(QWidget):
             program = declared.PATH if name in agent_names.BUILT_IN else declared.COMMAND
             settings = (program, declared.MODELS, declared.THINKING, declared.LADDER)
             refill(self._rows, [SettingRow(self._pending, setting, name) for setting in settings])
-            styled(self.facts["Test"], "muted").setText("Test sends no prompt, so it spends no credits.")
+            styled(self.facts["Test"], "muted").setText(tr("Test sends no prompt, so it spends no credits."))
         self._show_facts(agents.get(name))
 
     def _show_facts(self, agent: Agent | None) -> None:
         self.facts["Program"].setText(
-            (agent.problem or " ".join(agent.command)) if agent else "Give its command below."
+            (said(agent.problem) or " ".join(agent.command)) if agent else tr("Give its command below.")
         )
-        reads = " For definition and triage it only reads." if agent and probes.can_be_asked(agent) else ""
-        self.facts["May"].setText(agent.adapter.permissions + reads if agent else "")
+        reads = (
+            (" " + tr("For definition and triage it only reads."))
+            if agent and probes.can_be_asked(agent)
+            else ""
+        )
+        self.facts["May"].setText(said(agent.adapter.permissions) + reads if agent else "")
         # Asked only while the page is on show, since it starts the CLI.
         if (
             agent
@@ -111,31 +134,33 @@ class AgentsPage(QWidget):
             and self.isVisible()
             and agent.command not in self._versions
         ):
-            self._versions[agent.command] = "Asking…"
+            self._versions[agent.command] = tr("Asking…")
             self._tasks.spawn(self._ask_version(agent))
-        self.facts["Version"].setText(self._versions.get(agent.command if agent else (), "Unknown"))
+        self.facts["Version"].setText(self._versions.get(agent.command if agent else (), tr("Unknown")))
 
     async def _ask_version(self, agent: Agent) -> None:
         try:
             self._versions[agent.command] = await probes.version(agent)
         except probes.ProbeError as error:
-            self._versions[agent.command] = f"Unknown. {error}"
+            self._versions[agent.command] = tr("Unknown. %1", said(str(error)))
         self._show_facts(self._pending.agents.get(self._shown))
 
     async def _test(self) -> None:
         name, result = self._shown, self.facts["Test"]
-        styled(result, "muted").setText("Testing…")
+        styled(result, "muted").setText(tr("Testing…"))
         await self._pending.look_for_agents()
         try:
             agent = self._pending.agents.get(name)
-            text, tone = (await _tested(agent), "") if agent else ("It has no command yet.", "bad")
+            text, tone = (await _tested(agent), "") if agent else (tr("It has no command yet."), "bad")
         except probes.ProbeError as error:
-            text, tone = str(error), "bad"
+            text, tone = said(str(error)), "bad"
         if name == self._shown:
             styled(result, "", tone).setText(text)
 
     async def _add(self) -> None:
-        if name := await ask_text(self, "Add a custom agent", "A name of letters, digits and dashes", "Add"):
+        if name := await ask_text(
+            self, tr("Add a custom agent"), tr("A name of letters, digits and dashes"), tr("Add")
+        ):
             name = "-".join(name.replace(".", " ").split())
             self._pending.choose_scope(USER)
             self.choice.addItem(name, name)

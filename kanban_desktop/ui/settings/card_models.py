@@ -10,8 +10,10 @@ from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import Card
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.settings import files, layers
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, pairs, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, finished
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 from kanban_desktop.ui.settings.models_page import inherited_text
 from kanban_desktop.ui.settings.setting_row import suggestions
@@ -23,7 +25,7 @@ _AXES = (layers.MODEL, layers.THINKING)
 def summary_of(card: Card) -> str:
     values = [dict(axis.on_card(card)) for axis in _AXES]
     own = {cli: " · ".join(one[cli] for one in values if cli in one) for cli in CLIS}
-    return ", ".join(f"{cli}: {text}" for cli, text in own.items() if text) or "From the settings"
+    return ", ".join(f"{cli}: {text}" for cli, text in own.items() if text) or tr("From the settings")
 
 
 class CardModelsDialog(Form):
@@ -33,12 +35,12 @@ class CardModelsDialog(Form):
         grid = pairs(6, (0, 0, 0, 0))
         grid.setColumnStretch(2, 1)
         for place, axis in enumerate(_AXES, 1):
-            grid.addWidget(label(axis.name.capitalize(), "section"), 0, place)
+            grid.addWidget(label(said(axis.name.capitalize()), "section"), 0, place)
         for line, adapter in enumerate(BUILT_IN[: len(CLIS)], 1):
             grid.addWidget(label(adapter.label), line, 0)
             for place, axis in enumerate(_AXES, 1):
                 field = ValueField(
-                    f"{axis.name.capitalize()} for {adapter.name}",
+                    tr("%1 for %2", said(axis.name.capitalize()), adapter.name),
                     partial(suggestions, axis, Agent(adapter), settings, {}),
                 )
                 inherited = inherited_text(
@@ -51,9 +53,11 @@ class CardModelsDialog(Form):
                 self.fields[axis.name, adapter.name] = field
                 grid.addWidget(field, line, place)
         about = paragraph(
-            "These win at every stage. Grey values are what its implementation would inherit.", "small"
+            tr("These win at every stage. Grey values are what its implementation would inherit."), "small"
         )
-        super().__init__(parent, "This card's models", grid, about, accept="Save", spawn=session.spawn)
+        super().__init__(
+            parent, tr("This card's models"), grid, about, accept=tr("Save"), spawn=session.spawn
+        )
         self.setMinimumWidth(560)
 
     async def save(self) -> None:
@@ -66,7 +70,7 @@ class CardModelsDialog(Form):
             }
             for axis in _AXES
         )
-        await self._session.edit("the card's models", cards.set_models, self._card.id, models, thinking)
+        await self._session.edit(tr("the card's models"), cards.set_models, self._card.id, models, thinking)
 
 
 async def edit_card_models(parent: QWidget, session: Session, card_id: str) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.settings import kinds
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     IconButton,
@@ -24,6 +25,7 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.parts.fields import LineField
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.workspace import approvals, proposal
 from kanban_desktop.workspace import profile as profiles
@@ -32,7 +34,7 @@ from kanban_desktop.workspace.profile import Command, Mapped, Profile
 
 class _Row(QWidget):
     def __init__(
-        self, fields: dict[LineField, int], box: QCheckBox, what: str, edited: Callable[[], None]
+        self, fields: dict[LineField, int], box: QCheckBox, removal: str, edited: Callable[[], None]
     ) -> None:
         super().__init__()
         self.is_removed = False
@@ -49,7 +51,7 @@ class _Row(QWidget):
             layout.addWidget(field, stretch)
         box.clicked.connect(edited)
         layout.addWidget(box)
-        layout.addWidget(IconButton("close", f"Remove this {what}", remove, 22))
+        layout.addWidget(IconButton("close", removal, remove, 22))
         self.setLayout(layout)
 
 
@@ -66,15 +68,17 @@ def _box(text: str, checked: bool) -> QCheckBox:
 class CommandRow(_Row):
     def __init__(self, command: Command | None, is_default: bool, edited: Callable[[], None]) -> None:
         self._old = command
-        self.id = _field("Check's name", "Name", command.id if command else "")
+        self.id = _field(tr("Check's name"), tr("Name"), command.id if command else "")
         self.words = _field(
-            "Check's command",
-            "Command, such as npm test",
+            tr("Check's command"),
+            tr("Command, such as npm test"),
             kinds.COMMAND.show(command.words) if command else "",
         )
-        self.cwd = _field("Check's folder", "Folder", command.cwd if command else "")
-        self.default = named(_box("Default", is_default), "Proves each criterion that is not listed")
-        super().__init__({self.id: 2, self.words: 7, self.cwd: 2}, self.default, "check", edited)
+        self.cwd = _field(tr("Check's folder"), tr("Folder"), command.cwd if command else "")
+        self.default = named(_box(tr("Default"), is_default), tr("Proves each criterion that is not listed"))
+        super().__init__(
+            {self.id: 2, self.words: 7, self.cwd: 2}, self.default, tr("Remove this check"), edited
+        )
 
     def value(self) -> dict[str, Any] | None:
         name, text = self.id.text().strip(), self.words.text().strip()
@@ -83,11 +87,11 @@ class CommandRow(_Row):
         try:
             words = kinds.COMMAND.parse(text)
         except ValueError:
-            raise UsageError(f"A quote is not closed in: {text}") from None
+            raise UsageError(tr("A quote is not closed in: %1", text)) from None
         if not (name and words):
-            raise UsageError("A check needs a name and a command.")
+            raise UsageError(tr("A check needs a name and a command."))
         if {"&&", "||", "|", ";", ">"} & set(text.split()) & set(words):
-            raise UsageError(f"{name} runs with no shell. Make it two checks, or write: sh -c '…'")
+            raise UsageError(tr("%1 runs with no shell. Make it two checks, or write: sh -c '…'", name))
         old = self._old.model_dump(by_alias=True) if self._old else {}
         return old | {"id": name, "command": words[0], "args": words[1:], "cwd": self.cwd.text().strip()}
 
@@ -95,12 +99,14 @@ class CommandRow(_Row):
 class CriterionRow(_Row):
     def __init__(self, mapped: Mapped | None, edited: Callable[[], None]) -> None:
         self._old = mapped
-        self.text = _field("Criterion's text", "The criterion, word for word", mapped.text if mapped else "")
-        self.checks = _field(
-            "Criterion's checks", "Checks' names", ", ".join(mapped.checks) if mapped else ""
+        self.text = _field(
+            tr("Criterion's text"), tr("The criterion, word for word"), mapped.text if mapped else ""
         )
-        self.human = _box("A person", bool(mapped and mapped.human))
-        super().__init__({self.text: 7, self.checks: 4}, self.human, "criterion", edited)
+        self.checks = _field(
+            tr("Criterion's checks"), tr("Checks' names"), ", ".join(mapped.checks) if mapped else ""
+        )
+        self.human = _box(tr("A person"), bool(mapped and mapped.human))
+        super().__init__({self.text: 7, self.checks: 4}, self.human, tr("Remove this criterion"), edited)
 
     def value(self) -> dict[str, Any] | None:
         if self.is_removed or not self.text.text().strip():
@@ -127,25 +133,25 @@ class ChecksPage(QWidget):
         self.criteria: list[CriterionRow] = []
         self._commands, self._criteria = column(spacing=6), column(spacing=6)
         self._fault = paragraph(tone="bad")
-        propose = button("Propose from the project", lambda: tasks.spawn(self._propose()), "link")
+        propose = button(tr("Propose from the project"), lambda: tasks.spawn(self._propose()), "link")
         self._body = frame(
             column(
-                label("Commands", "strong"),
+                label(tr("Commands"), "strong"),
                 paragraph(
-                    "All run, in order, and must exit 0. The default ones prove any criterion not below.",
+                    tr("All run, in order, and must exit 0. The default ones prove any criterion not below."),
                     "small",
                 ),
                 self._commands,
                 row(
-                    button("Add a check", lambda: self._add_command(None, True).id.setFocus(), "link"),
+                    button(tr("Add a check"), lambda: self._add_command(None, True).id.setFocus(), "link"),
                     propose,
                     STRETCH,
                     spacing=18,
                 ),
-                label("Criteria with checks of their own", "strong"),
+                label(tr("Criteria with checks of their own"), "strong"),
                 self._criteria,
                 row(
-                    button("Add a criterion", lambda: self._add_criterion(None).text.setFocus(), "link"),
+                    button(tr("Add a criterion"), lambda: self._add_criterion(None).text.setFocus(), "link"),
                     STRETCH,
                 ),
                 spacing=6,
@@ -167,7 +173,10 @@ class ChecksPage(QWidget):
         try:
             found, fault = await asyncio.to_thread(profiles.read, self._folder), ""
         except UnreadableError as error:
-            found, fault = None, f"{error} It is left as it is; mend the file to edit it here."
+            found, fault = (
+                None,
+                tr("%1 It is left as it is; mend the file to edit it here.", said(str(error))),
+            )
         if self._is_edited:
             return
         self._fault.setText(fault)
@@ -184,7 +193,7 @@ class ChecksPage(QWidget):
 
     async def _propose(self) -> None:
         if not (found := await asyncio.to_thread(proposal.propose, self._folder.project)):
-            raise BoardError("No tests for pytest, npm, cargo, go or make were found.")
+            raise BoardError(tr("No tests for pytest, npm, cargo, go or make were found."))
         for command in found.to_run():
             if command.id not in [one.id.text() for one in self.commands if not one.is_removed]:
                 self._add_command(command, True)
@@ -204,13 +213,13 @@ class ChecksPage(QWidget):
         try:
             self._typed()
         except UsageError as error:
-            self.problem = f"Checks: {error}"
+            self.problem = tr("Checks: %1", said(str(error)))
         self.changed.emit()
 
     def _write(self, typed: Profile) -> None:
         if profiles.read(self._folder) != self._saved:
             raise BoardError(
-                "Someone else has changed the checks meanwhile. Cancel, and open Settings again."
+                tr("Someone else has changed the checks meanwhile. Cancel, and open Settings again.")
             )
         profiles.write(self._folder, typed)
         # The person has all of it before their eyes.

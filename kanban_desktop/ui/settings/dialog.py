@@ -16,6 +16,7 @@ from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, USER
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -31,8 +32,10 @@ from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.ui.parts.notices import Notices, open_path
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.pro.licensing import Licensing
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.agents_page import AgentsPage
 from kanban_desktop.ui.settings.checks_page import ChecksPage
+from kanban_desktop.ui.settings.language_page import LanguagePage
 from kanban_desktop.ui.settings.license_page import LicensePage
 from kanban_desktop.ui.settings.models_page import ModelsPage
 from kanban_desktop.ui.settings.pending import Pending
@@ -40,26 +43,50 @@ from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
 
 _ABOUT = {
-    "Loop": "Who does the work, and what a person looks at. A board's values win over yours.",
-    "Agents": "The CLIs on this computer, and your own commands. You sign in to each in a terminal.",
-    "Models": "A card's own choice wins, then its stage, then the default. Grey values are inherited.",
-    "Checks": "What the app runs to prove the work. The commands are the board's; saving approves them.",
-    "Worktrees": "In a git project each card is built on a branch of its own, away from your files.",
-    "Limits and fallback": "What a run may spend, and what it does when an attempt does not finish.",
-    "Sharing": "Agents that you start in a terminal claim cards with the kanban command, or through MCP.",
-    "Chat": "With the chat agent, you take each prompt to a chat of your own.",
-    "License": "The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports.",
+    translatable("Loop"): tr(
+        "Who does the work, and what a person looks at. A board's values win over yours."
+    ),
+    translatable("Agents"): tr(
+        "The CLIs on this computer, and your own commands. You sign in to each in a terminal."
+    ),
+    translatable("Models"): tr(
+        "A card's own choice wins, then its stage, then the default. Grey values are inherited."
+    ),
+    translatable("Checks"): tr(
+        "What the app runs to prove the work. The commands are the board's; saving approves them."
+    ),
+    translatable("Worktrees"): tr(
+        "In a git project each card is built on a branch of its own, away from your files."
+    ),
+    translatable("Limits and fallback"): tr(
+        "What a run may spend, and what it does when an attempt does not finish."
+    ),
+    translatable("Sharing"): tr(
+        "Agents that you start in a terminal claim cards with the kanban command, or through MCP."
+    ),
+    translatable("Chat"): tr("With the chat agent, you take each prompt to a chat of your own."),
+    translatable("Language"): tr(
+        "The language of the window. Commands and the board's files stay in English."
+    ),
+    translatable("License"): tr(
+        "The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports."
+    ),
 }
 _ROWS: dict[str, tuple[Setting[Any], ...]] = {
-    "Loop": (
+    translatable("Loop"): (
         declared.AGENT,
         declared.VERIFY_CARDS,
         declared.REVIEW_DEFINITIONS,
         declared.PARALLEL,
     ),
-    "Checks": (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES),
-    "Worktrees": (declared.ISOLATION, declared.SETUP, declared.COPIED, declared.WORKTREE_FOLDER),
-    "Limits and fallback": (
+    translatable("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES),
+    translatable("Worktrees"): (
+        declared.ISOLATION,
+        declared.SETUP,
+        declared.COPIED,
+        declared.WORKTREE_FOLDER,
+    ),
+    translatable("Limits and fallback"): (
         declared.MAX_DISPATCHES,
         declared.FALLBACK,
         declared.EXCLUDED,
@@ -69,8 +96,8 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.IDLE_MINUTES,
         declared.STAGE_MINUTES,
     ),
-    "Sharing": (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
-    "Chat": (declared.CHAT_OPENS, declared.TERMINAL),
+    translatable("Sharing"): (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
+    translatable("Chat"): (declared.CHAT_OPENS, declared.TERMINAL),
 }
 
 
@@ -78,13 +105,14 @@ class SettingsDialog(QDialog):
     def __init__(self, parent: QWidget, folder: BoardFolder | None, licensing: Licensing) -> None:
         super().__init__(parent)
         self._licensing = licensing
-        self.setWindowTitle("Settings")
+        self.setWindowTitle(tr("Settings"))
         self._folder = folder
         self._notices = Notices(self)
         # Its own, so that a probe which is still out ends with the dialog.
         self._tasks = Tasks(self._notices)
         self.pending = Pending(self, folder.settings if folder else None)
         self.checks = ChecksPage(folder, self._tasks) if folder else None
+        self.language = LanguagePage()
         self._offer = vscode.Offer({}, [])
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._files_changed)
@@ -93,13 +121,15 @@ class SettingsDialog(QDialog):
         self._stack = QStackedWidget()
         self._title, self._about = label(look="heading"), paragraph(look="muted")
         self.problem = paragraph(tone="bad")
-        self.sections = RowList("Pages", lines=1)
+        self.sections = RowList(tr("Pages"), lines=1)
         self._scopes = {
             scope: button(text, partial(self.pending.choose_scope, scope))
-            for scope, text in ((USER, "User"), (BOARD, "This board"))
+            for scope, text in ((USER, tr("User")), (BOARD, tr("This board")))
         }
-        self._import = button("Import from VS Code…", lambda: self._tasks.spawn(self._offer_import()), "link")
-        self.save = button("Save", lambda: self._tasks.spawn(self._save()), "primary")
+        self._import = button(
+            tr("Import from VS Code…"), lambda: self._tasks.spawn(self._offer_import()), "link"
+        )
+        self.save = button(tr("Save"), lambda: self._tasks.spawn(self._save()), "primary")
 
     def _build(self) -> None:
         for name in _ABOUT:
@@ -108,6 +138,8 @@ class SettingsDialog(QDialog):
                 page = self._agents = AgentsPage(self.pending, self._tasks)
             elif name == "License":
                 page = self.license = LicensePage(self._licensing, self._tasks)
+            elif name == "Language":
+                page = self.language
             elif name == "Models":
                 page = ModelsPage(self.pending, self._tasks, self._locate)
             else:
@@ -115,18 +147,18 @@ class SettingsDialog(QDialog):
                 rows = (SettingRow(self.pending, one) for one in _ROWS[name])
                 page = frame(column(*first, *rows, STRETCH, spacing=14))
             self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))
-        self.sections.show_rows([Row(name, partial(self.show_page, name)) for name in _ABOUT])
+        self.sections.show_rows([Row(tr(name), partial(self.show_page, name)) for name in _ABOUT])
         self.sections.selectionModel().currentChanged.connect(
             lambda index: self.show_page(list(_ABOUT)[index.row()])
         )
         side = frame(column(self.sections, margins=(0, 12, 0, 0)), "side")
         side.setFixedWidth(176)
-        file = button("Open settings.toml", lambda: self._tasks.spawn(self._open_file()), "link")
+        file = button(tr("Open settings.toml"), lambda: self._tasks.spawn(self._open_file()), "link")
         foot = row(
             file,
             self._import,
             STRETCH,
-            row(button("Cancel", self.reject), self.save),
+            row(button(tr("Cancel"), self.reject), self.save),
             spacing=18,
             margins=(0, 0, 10, 0),
         )
@@ -151,16 +183,16 @@ class SettingsDialog(QDialog):
         place = list(_ABOUT).index(name)
         self._stack.setCurrentIndex(place)
         self.sections.select_row(place)
-        self._title.setText("Models and thinking levels" if name == "Models" else name)
+        self._title.setText(tr("Models and thinking levels") if name == "Models" else tr(name))
         self._about.setText(_ABOUT[name])
 
     def _show(self) -> None:
         for scope, one in self._scopes.items():
             styled(one, "chosen" if scope == self.pending.scope else "flat")
-            one.setAccessibleDescription("Chosen" * (scope == self.pending.scope))
+            one.setAccessibleDescription(tr("Chosen") * (scope == self.pending.scope))
         reasons = [reason for _, reason in self.pending.invalid.values()]
         reasons += [self.checks.problem] if self.checks and self.checks.problem else []
-        self.problem.setText("\n".join([*reasons, *self.pending.saved.problems][:4]))
+        self.problem.setText(said("\n".join([*reasons, *self.pending.saved.problems][:4])))
         self.problem.setVisible(bool(self.problem.text()))
         self.save.setEnabled(not reasons)
         self._import.setVisible(bool(self._importable()))
@@ -200,19 +232,19 @@ class SettingsDialog(QDialog):
         values = self._importable()
         listed = paragraph("\n".join(f"{'.'.join(key)} = {value}" for key, value in values.items()))
         left = (
-            [paragraph("Left out:\n" + "\n".join(self._offer.left_out), "small")]
+            [paragraph(tr("Left out:") + "\n" + said("\n".join(self._offer.left_out)), "small")]
             if self._offer.left_out
             else []
         )
         about = paragraph(
-            f"{counted(len(values), 'value')} from .vscode/settings.json, for this board:", "muted"
+            tr("%1 from .vscode/settings.json, for this board:", said(counted(len(values), "value"))), "muted"
         )
         question = Question(
             self,
-            "Import MWNN Kanban's settings",
+            tr("Import MWNN Kanban's settings"),
             about,
             scrolling(column(listed, *left, STRETCH)),
-            accept="Import",
+            accept=tr("Import"),
         )
         question.resize(620, 400)
         if await finished(question):
@@ -226,9 +258,10 @@ class SettingsDialog(QDialog):
                 await self.checks.save()
             await self.pending.save()
         except BoardError as error:
-            self.problem.setText(str(error))
+            self.problem.setText(said(str(error)))
             self.problem.show()
         else:
+            self.language.save()
             self.accept()
 
     async def run(self, page: str, *, importing: bool = False) -> None:

@@ -10,9 +10,11 @@ from kanban_desktop.license import keeping, standing
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row, styled
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.pro.licensing import Licensing, abandonable
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 
 
@@ -25,20 +27,22 @@ class LicensePage(QWidget):
             paragraph(look="small"),
             paragraph(tone="bad"),
         )
-        self.key = LineField("License key", "Paste your license key")
+        self.key = LineField(tr("License key"), tr("Paste your license key"))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.key.submitted.connect(self._enter)
         self._trial = button(
-            "Start the 14-day trial", partial(self._do, lambda: keeping.start_trial(now_ms())), "primary"
+            tr("Start the 14-day trial"), partial(self._do, lambda: keeping.start_trial(now_ms())), "primary"
         )
-        self._check = button("Check now", partial(self._do, lambda: keeping.check(now_ms(), at_once=True)))
-        self._give_up = button("Deactivate on this device", partial(self._do, keeping.give_up))
+        self._check = button(
+            tr("Check now"), partial(self._do, lambda: keeping.check(now_ms(), at_once=True))
+        )
+        self._give_up = button(tr("Deactivate on this device"), partial(self._do, keeping.give_up))
         buttons = row(self._trial, self._check, self._give_up, STRETCH)
         self._box = frame(column(self.state, buttons, spacing=10, margins=14), "box")
-        entry = frame(row(self.key, button("Activate", self._enter)))
-        self._controls = frame(column(self._box, label("License key", "section"), entry, spacing=10))
+        entry = frame(row(self.key, button(tr("Activate"), self._enter)))
+        self._controls = frame(column(self._box, label(tr("License key"), "section"), entry, spacing=10))
         about = paragraph(
-            "The key stays in your keyring, and goes only to Polar, which sells it. No board is sent.",
+            tr("The key stays in your keyring, and goes only to Polar, which sells it. No board is sent."),
             "small",
         )
         self.setLayout(column(self._controls, self.keyring, self.problem, about, STRETCH, spacing=8))
@@ -58,7 +62,7 @@ class LicensePage(QWidget):
         now = self._licensing.standing
         tone = "warning" if now.state == "offline" else "good" if now.is_pro else "bad" * now.has_key
         styled(self._box, "box", tone)
-        self.state.setText(now.message)
+        self.state.setText(said(now.message))
         self._trial.setVisible(now.can_try)
         self._check.setVisible(now.has_key)
         self._give_up.setVisible(now.has_key)
@@ -72,12 +76,12 @@ class LicensePage(QWidget):
     async def _work(self, work: Callable[[], object], then: Callable[[], object]) -> None:
         self._controls.setEnabled(False)
         self.problem.hide()
-        self.keyring.setText("Waiting for the keyring or the license server…")
+        self.keyring.setText(tr("Waiting for the keyring or the license server…"))
         try:
             await abandonable(work)
             then()
         except BoardError as error:
-            self.problem.setText(str(error))
+            self.problem.setText(said(str(error)))
             self.problem.show()
         finally:
             self._controls.setEnabled(True)
@@ -85,4 +89,5 @@ class LicensePage(QWidget):
         told = (
             (await abandonable(keeping.keyring_state))[1] if self._can_validate else standing.CANNOT_VALIDATE
         )
+        told = said(told)
         self.keyring.setText(told * (self.problem.isHidden() or told != self.problem.text()))

@@ -11,7 +11,9 @@ from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import layers
 from kanban_desktop.settings.files import key_of
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, label, paragraph, row, styled
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.pending import Pending
 from kanban_desktop.ui.settings.setting_row import Bound, suggestions
 from kanban_desktop.ui.settings.value_field import ValueField
@@ -23,10 +25,16 @@ def inherited_text(
 ) -> tuple[str, str]:
     """What an empty field shows, and its explanation."""
     if axis is layers.THINKING and levels == ():
-        return "not applied", "This CLI takes no thinking level: its effort is part of the model's name."
+        return tr("not applied"), tr(
+            "This CLI takes no thinking level: its effort is part of the model's name."
+        )
     if not found.value:
-        return "CLI default", "Nothing is set, so the CLI chooses."
-    return f"{found.value} · {found.scope}", f"Inherited from {found.origin}."
+        return tr("CLI default"), tr("Nothing is set, so the CLI chooses.")
+    return f"{found.value} · {said(found.scope)}", tr("Inherited from %1.", said(found.origin))
+
+
+def _heading(stage: str) -> str:
+    return said(stage).capitalize() if stage else tr("Default")
 
 
 class _Cell:
@@ -36,7 +44,12 @@ class _Cell:
         self._key = (
             key_of(axis.of_stage, stage=stage, agent=agent) if stage else key_of(axis.listed, agent=agent)
         )
-        self.field = ValueField(f"{(stage or 'default').capitalize()} {axis.name} of {agent}", self._suggest)
+        name = (
+            tr("%1 model of %2", _heading(stage), agent)
+            if axis is layers.MODEL
+            else tr("%1 thinking of %2", _heading(stage), agent)
+        )
+        self.field = ValueField(name, self._suggest)
         self._bound = Bound(pending, self._key, self.field, pending.typed if stage else pending.typed_first)
 
     def _resolved(self, axis: layers.Axis) -> layers.Resolved:
@@ -56,8 +69,10 @@ class _Cell:
         own = found.value if self._pending.own(self._key) else ""
         inherited, about = inherited_text(self._axis, found, self._pending.agents[self._agent].adapter.levels)
         rest = ", ".join((self._pending.own(self._key) or [])[1:]) if not self._stage else ""
-        if own and inherited != "not applied":
-            about = f"{own}, set here." + f" Reset also removes the rest of its list: {rest}." * bool(rest)
+        if own and inherited != tr("not applied"):
+            about = tr("%1, set here.", own) + (
+                " " + tr("Reset also removes the rest of its list: %1.", rest)
+            ) * bool(rest)
         self._bound.show(own, inherited, about)
 
 
@@ -76,15 +91,15 @@ class ModelsPage(QWidget):
         grid.setVerticalSpacing(11)
         for place, adapter in enumerate(BUILT_IN, 1):
             state = row(self._states[adapter.name], self._links[adapter.name], STRETCH, spacing=6)
-            grid.addLayout(column(Elided(adapter.label, "strong"), state, spacing=0), 0, place)
+            grid.addLayout(column(Elided(said(adapter.label), "strong"), state, spacing=0), 0, place)
             grid.setColumnStretch(place, 1)
         for line, stage in enumerate(("", *STAGES), 1):
-            heading = label((stage or "default").capitalize(), "strong")
+            heading = label(_heading(stage), "strong")
             grid.addLayout(
                 column(
                     STRETCH,
                     heading,
-                    label("model, thinking", "small"),
+                    label(tr("model, thinking"), "small"),
                     STRETCH,
                     spacing=0,
                     margins=(0, 0, 10, 0),
@@ -103,9 +118,13 @@ class ModelsPage(QWidget):
     def _show(self) -> None:
         for name, state in self._states.items():
             found = bool(self._pending.agents[name].command)
-            styled(state, "small", "good" if found else "").setText("● Found" if found else "Not found")
-            self._links[name].setText("List models" if found else "Locate…")
-            self._links[name].setAccessibleName(f"List the models of {name}" if found else f"Locate {name}")
+            styled(state, "small", "good" if found else "").setText(
+                tr("● Found") if found else tr("Not found")
+            )
+            self._links[name].setText(tr("List models") if found else tr("Locate…"))
+            self._links[name].setAccessibleName(
+                tr("List the models of %1", name) if found else tr("Locate %1", name)
+            )
         for cell in self._cells:
             cell.show()
 
@@ -117,12 +136,18 @@ class ModelsPage(QWidget):
 
     async def _ask(self, name: str) -> None:
         agent = self._pending.agents[name]
-        styled(self.news, "small").setText(f"Asking {agent.label}…")
+        styled(self.news, "small").setText(tr("Asking %1…", agent.label))
         try:
             self._pending.offered[name] = found = await probes.models(agent)
         except probes.ProbeError as error:
-            styled(self.news, "small", "bad").setText(f"{agent.label} listed no models. {error}")
+            styled(self.news, "small", "bad").setText(
+                tr("%1 listed no models. %2", agent.label, said(str(error)))
+            )
         else:
             self.news.setText(
-                f"{agent.label} lists {counted(len(found), 'model')}. They are now among its suggestions."
+                tr(
+                    "%1 lists %2. They are now among its suggestions.",
+                    agent.label,
+                    said(counted(len(found), "model")),
+                )
             )

@@ -11,7 +11,9 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.settings import declared, kinds, layers
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, DEFAULT, USER, Key, Settings, key_of
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.pending import Pending
 from kanban_desktop.ui.settings.value_field import ValueField
 
@@ -48,7 +50,7 @@ class Bound:
     def show(self, own: str, inherited: str, about: str) -> None:
         typed, reason = self._pending.invalid.get((self._pending.scope, self._key), (own, ""))
         self._field.show_value(
-            typed, inherited, reason or about, invalid=bool(reason), replace=not self._typing
+            typed, inherited, said(reason) or about, invalid=bool(reason), replace=not self._typing
         )
 
 
@@ -57,13 +59,15 @@ class SettingRow(QWidget):
         super().__init__()
         self._pending, self._setting, self._agent = pending, setting, agent
         self.key = key_of(setting, agent=agent)
-        name = f"{setting.title} of {agent}" if agent else setting.title
+        title = said(setting.title)
+        # In this order it is not the "%1 of %2" of a count, which translates differently.
+        name = tr("%2 of %1", agent, title) if agent else title
         self.source = label(look="small")
         self.box, self.field = (
             named(QCheckBox(), name),
             ValueField(name, self._suggester(), is_list=setting.kind.show == ", ".join),
         )
-        self._reset = button("Reset", lambda: pending.put(self.key, None), "link")
+        self._reset = button(tr("Reset"), lambda: pending.put(self.key, None), "link")
         self._bound = Bound(pending, self.key, self.field, pending.typed)
         self.box.clicked.connect(lambda on: pending.put(self.key, on))
         editor = frame(
@@ -74,7 +78,7 @@ class SettingRow(QWidget):
         (self.field if is_flag else self.box).hide()
         layout = row(spacing=24)
         layout.addLayout(
-            column(label(setting.title, "strong"), paragraph(setting.help, "small"), STRETCH, spacing=2), 1
+            column(label(title, "strong"), paragraph(said(setting.help), "small"), STRETCH, spacing=2), 1
         )
         layout.addWidget(editor, 0, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)
@@ -97,16 +101,18 @@ class SettingRow(QWidget):
         own, scope = pending.own(self.key), pending.in_scope.scope_of(self.key)
         value = pending.in_scope.get(setting, agent=self._agent)
         locked = setting.user_only and pending.scope == BOARD
-        source = {DEFAULT: "Default", USER: "From your user settings", pending.scope: "Set here"}[scope]
+        source = {DEFAULT: tr("Default"), USER: tr("From your user settings"), pending.scope: tr("Set here")}[
+            scope
+        ]
         if pending.scope == USER and self.key in pending.both.board:
-            source += " · this board overrides it"
-        source = "Only in your user settings" if locked else source
+            source += " · " + tr("this board overrides it")
+        source = tr("Only in your user settings") if locked else source
         is_flag = setting.kind is kinds.FLAG
-        self.source.setText(f"{'On' if value else 'Off'} · {source}" if is_flag else source)
+        self.source.setText((tr("On") if value else tr("Off")) + f" · {source}" if is_flag else source)
         self.box.setChecked(bool(value))
         # An empty list is a value too, and a field cannot show the difference.
         self._reset.setVisible(own is not None and (is_flag or not own))
         self.field.setEnabled(not locked)
         self._bound.show(
-            "" if own is None else setting.kind.show(own), setting.kind.show(value) or "None", source
+            "" if own is None else setting.kind.show(own), setting.kind.show(value) or tr("None"), source
         )

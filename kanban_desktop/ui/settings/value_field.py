@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.controls import pop_up, styled, tooltip
 from kanban_desktop.ui.parts.fields import LineField
@@ -26,10 +27,10 @@ class ValueField(LineField):
         end = LineField.ActionPosition.TrailingPosition
         if suggest:
             offer = self.addAction(theme.icon("down"), end)
-            offer.setToolTip("Suggestions (Down)")
+            offer.setToolTip(tr("Suggestions (Down)"))
             offer.triggered.connect(self.offer)
         self.reset = self.addAction(theme.icon("reset"), end)
-        self.reset.setToolTip("Reset: inherit it again")
+        self.reset.setToolTip(tr("Reset: inherit it again"))
         self.reset.triggered.connect(lambda: self._enter(""))
         self.textEdited.connect(self.entered)
 
@@ -46,7 +47,7 @@ class ValueField(LineField):
                 menu, name, partial(self._enter, ", ".join(toggled)), chosen=name in (listed or [self.text()])
             )
         if menu.isEmpty():
-            menu.addAction("No suggestions yet. Type any name.").setEnabled(False)
+            menu.addAction(tr("No suggestions yet. Type any name.")).setEnabled(False)
         pop_up(menu, self)
 
     def show_value(

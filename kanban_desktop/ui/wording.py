@@ -1,0 +1,31 @@
+"""Values of the model in the window's language, with what is somebody's own left as it is."""
+
+from collections.abc import Sequence
+
+from kanban_desktop.model.card import Assignee
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.standing import Standing
+from kanban_desktop.model.story import who
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.workspace import diffs
+
+
+def worded(now: Standing) -> Standing:
+    # Why a card was cancelled is in a person's words.
+    detail = now.detail if now.state == "cancelled" else said(now.detail)
+    return Standing(now.state, said(now.text), now.tone, detail)
+
+
+def assignee_name(assignee: Assignee) -> str:
+    return assignee.name or said(assignee.label)
+
+
+def actor_name(actor: Actor, reader: Actor) -> str:
+    name = who(actor, reader)
+    return name if name == actor.name and actor.kind in ("person", "agent") else said(name)
+
+
+def file_names(paths: Sequence[str], most: int = 8) -> str:
+    names = diffs.named(paths[:most], most)
+    return tr("%1 and %2 more", names, f"{len(paths) - most:,}") if len(paths) > most else names
