@@ -51,6 +51,9 @@ _NUMBER = re.compile(
 UNSEEN = (
     *STAGES,
     *PRIORITIES,
+    *("%L1 dispatches: %2", "Verdict pass", "Verdict fail", "Verdict human"),
+    *("For a person to judge: %1.", "No check proves: %1."),
+    *("It exited with code %L1", "It was ended by signal %L1"),
     *("%1, after %2 to fix it.", "assigned it to a person", "%L1 on %2, its default model", "%L1 on %2, %3"),
     *("%L1 %2, %3", "Thinking: %1, from %2", "%1, not applied: %2 does not take it"),
     *("checks", "landing", "answered", "user", "board", "title", "description", "dependencies", "estimate"),

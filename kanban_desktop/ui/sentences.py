@@ -83,7 +83,8 @@ def _filled(translation: str, values: list[str]) -> str:
 
 
 def _sentence(text: str) -> str:
-    if not text or len(text) > _LONGEST:
+    # A receipt quotes a command's output after a bar.
+    if not text or len(text) > _LONGEST or text.startswith("| "):
         return text
     if mark := _MARK.match(text):
         return mark[0] + _sentence(text[mark.end() :])

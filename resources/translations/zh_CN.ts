@@ -540,6 +540,10 @@
         <translation>%1 次派发</translation>
     </message>
     <message>
+        <source>%L1 dispatches: %2</source>
+        <translation>%1 次派发：%T2</translation>
+    </message>
+    <message>
         <source>%L1 earlier event</source>
         <translation>%1 个更早的事件</translation>
     </message>
@@ -1188,6 +1192,10 @@
         <translation>需人工判断</translation>
     </message>
     <message>
+        <source>For a person to judge: %1.</source>
+        <translation>需人工判断：%1。</translation>
+    </message>
+    <message>
         <source>For a pull request</source>
         <translation>For a pull request</translation>
     </message>
@@ -1316,6 +1324,10 @@
         <translation>它没有应答就结束了。</translation>
     </message>
     <message>
+        <source>It exited with code %L1</source>
+        <translation>它已退出，退出码为 %1</translation>
+    </message>
+    <message>
         <source>It gave no valid report in three tries (%1).</source>
         <translation>它三次都没有给出有效的报告（%1）。</translation>
     </message>
@@ -1374,6 +1386,10 @@
     <message>
         <source>It ran no tests.</source>
         <translation>它没有运行任何测试。</translation>
+    </message>
+    <message>
+        <source>It was ended by signal %L1</source>
+        <translation>它被信号 %1 终止</translation>
     </message>
     <message>
         <source>It was made again from %1 and the last snapshot.</source>
@@ -1690,6 +1706,10 @@
     <message>
         <source>No check proves</source>
         <translation>没有检查能证实</translation>
+    </message>
+    <message>
+        <source>No check proves: %1.</source>
+        <translation>没有检查能证实：%1。</translation>
     </message>
     <message>
         <source>No line differs: the file is empty, or only its name or mode changed.</source>
@@ -2681,7 +2701,19 @@
     </message>
     <message>
         <source>Verdict %1: %2</source>
-        <translation>结论 %1：%2</translation>
+        <translation>Verdict %1: %2</translation>
+    </message>
+    <message>
+        <source>Verdict fail</source>
+        <translation>结论为不通过</translation>
+    </message>
+    <message>
+        <source>Verdict human</source>
+        <translation>结论为需人工判断</translation>
+    </message>
+    <message>
+        <source>Verdict pass</source>
+        <translation>结论为通过</translation>
     </message>
     <message>
         <source>Verify</source>
@@ -4144,7 +4176,7 @@
     </message>
     <message>
         <source>Add an idea with +. A title is enough for the loop.</source>
-        <translation>点 + 添加想法。对循环来说，有标题就够了。</translation>
+        <translation>点 + 添加想法。有标题就够了。</translation>
     </message>
     <message>
         <source>Added %1, which the filter hides.</source>
@@ -6480,6 +6512,10 @@
     </message>
     <message>
         <source>Waits</source>
+        <translation>等待</translation>
+    </message>
+    <message>
+        <source>Waits for</source>
         <translation>等待</translation>
     </message>
     <message>

@@ -17,8 +17,10 @@ _NOT_SHOWN = re.compile(r"argparse\..*|parser\..*|log\..*|TypeVar|.*\.(show_page
 
 def _shown_children(node):
     match node:
-        case ast.Expr(ast.Constant()) | ast.Assert() | ast.arg() | ast.Subscript(slice=ast.Constant()):
+        case ast.Expr(ast.Constant()) | ast.Assert() | ast.arg():
             return []
+        case ast.Subscript(value, ast.Constant()):
+            return [value]
         case ast.Compare(left, _, others):
             return [one for one in (left, *others) if not isinstance(one, ast.Constant)]
         case ast.Call(function) if _NOT_SHOWN.fullmatch(ast.unparse(function)):

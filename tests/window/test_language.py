@@ -42,7 +42,7 @@ def test_the_window_shows_no_literal_words():
 
 
 @pytest.mark.parametrize(
-    "code", ['label("Save")', 'tr(f"Saved {path}.")', 'tr("%1", "no check")', 'f"{n} left"']
+    "code", ['section("Save")[1]', 'tr(f"Saved {path}.")', 'tr("%1", "no check")', 'f"{n} left"']
 )
 def test_literal_words_are_noticed(code):
     assert list(untranslated(ast.parse(code)))
@@ -65,6 +65,9 @@ def test_the_system_chooses(system, spoken):
     [
         ("A card needs a title.", "卡片需要标题。"),
         ("Stopped on request. The next run picks it up.", "已按要求停止。下一次运行会接着处理。"),
+        ("5 dispatches: 3 triage, 2 definition", "5 次派发：分诊 3 次，定义 2 次"),
+        ("Verdict pass: Ran the tests.", "结论为通过：Ran the tests."),
+        ("It exited with code 2: no such option --x", "它已退出，退出码为 2：no such option --x"),
         ("1,200 cards", "1,200 张卡片"),
         ("✓ 2 checks passed", "✓ 2 项检查通过"),
         ("Check failed: checks", "检查失败：checks"),

@@ -93,14 +93,14 @@ class Overview(QWidget):
         self.setLayout(
             column(
                 grid,
-                _section("Description", self.switch)[1],
+                _section(tr("Description"), self.switch)[1],
                 self.rendered,
                 self.description,
                 criteria_section,
                 self.criteria,
-                _section("Waits for", self.add_need)[1],
+                _section(tr("Waits for"), self.add_need)[1],
                 self._needs,
-                _section("Activity")[1],
+                _section(tr("Activity"))[1],
                 self.activity,
                 STRETCH,
                 spacing=4,
