@@ -30,6 +30,8 @@ NEVER_SHOWN = (
     "cli/",
     "mcp_server/",
     "insights/sheets.py",
+    "links/plane/comments.py",
+    "links/viking/task_file.py",
     "loop/prompts.py",
     "ops/briefing.py",
     "ops/history/agent_kanban.py",

@@ -203,7 +203,8 @@ class Round:
         board = self.board.snapshot()
         revisions, linked = {card.id: card.revision for card in board}, {card.link: card.id for card in board}
         # From the last, so that each has the card which follows it.
-        following, new = None, []
+        following: str | None = None
+        new: list[tuple[Ticket, str | None]] = []
         for ticket in sorted(tickets, key=queue_rank, reverse=True):
             if not (record := records.get(ticket.id)):
                 new += [(ticket, following)] * (ticket.fields["status"] not in CLOSED)

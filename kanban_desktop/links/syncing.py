@@ -25,6 +25,7 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
 EVERY_S = 60.0
+_CLASHES_KEPT = 20
 _NEVER = threading.Event()
 
 
@@ -34,6 +35,11 @@ class Synced(NamedTuple):
     # What ended the round early.
     error: BoardError | None = None
     whole: bool = False
+
+
+class Clash(NamedTuple):
+    at: int
+    card: str
 
 
 class Tested(NamedTuple):
@@ -70,10 +76,14 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
     with _alone(board.folder, link, stop) as ledger:
         # It may have been removed while this waited.
         token = links.token_of(board.folder, links.named(board.folder, link.name))
+        actions: list[Action] = []
         try:
             with connected(link, token, ledger, stop) as source, _understood(link):
-                yield Round(board, link, source, ledger, dry_run)
+                yield Round(board, link, source, ledger, dry_run, actions)
         finally:
+            # A window tells of them, whichever process synced.
+            new = [Clash(board.clock(), one.card) for one in actions if one.what == "clash" and not dry_run]
+            ledger.memory["clashes"] = [*ledger.memory.get("clashes", ()), *new][-_CLASHES_KEPT:]
             ledger.save_memory()
 
 
@@ -83,6 +93,10 @@ def _note_outcome(board: Board, link: Link, synced: Synced, stop: threading.Even
         links.named(board.folder, link.name)
         ledger.memory |= {"problem": problem} | ({} if synced.error else {"synced_at": board.clock()})
         ledger.save_memory()
+
+
+def clashes_of(folder: BoardFolder, link: Link) -> list[Clash]:
+    return [Clash(*one) for one in Ledger(links.home_of(folder, link.name)).memory.get("clashes", ())]
 
 
 def sync(
@@ -164,8 +178,9 @@ def remove(board: Board, link: Link) -> int:
     """Its cards stay, as ordinary ones. Returns how many."""
     with _alone(board.folder, link, _NEVER):
         ids = [card.id for card in board.snapshot() if card.link.startswith(f"{link.name}:")]
-        links.forget(board.folder, link)
+        # The cards first: if this is cut off, the link is still there to be removed again.
         board.call(mirroring.set_link, ids, "")
+        links.forget(board.folder, link)
     return len(ids)
 
 

@@ -14,7 +14,8 @@ from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui.board import column_commands
 from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
 from kanban_desktop.ui.drawer.plan_view import show_project_plan
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.card_models import edit_card_models
@@ -315,6 +316,31 @@ ACTIONS = (
         "T",
         lambda t: t.window.licensing.is_pro and len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
+    Action(
+        "card.create_ticket",
+        tr("Create a ticket…"),
+        lambda t: tickets.create_ticket(t.page, t.cards[0]),
+        "",
+        lambda t: t.page.links.links and len(t.cards) == 1 and t.are_idle() and not t.cards[0].link,
+    ),
+    Action(
+        "card.open_ticket",
+        tr("Open the ticket"),
+        lambda t: tickets.open_ticket(t.page, t.cards[0]),
+        "",
+        lambda t: tickets.has_web_page(t.page, t.cards[0]),
+    ),
+    Action(
+        "card.related",
+        tr("Related tasks"),
+        lambda t: tickets.show_related(t.page, t.cards[0]),
+        "",
+        lambda t: tickets.has_related(t.page),
+    ),
+    Action("board.links", tr("Links…"), lambda t: t.window.open_settings(translatable("Links"))),
+    Action(
+        "board.sync", tr("Sync the links"), lambda t: t.page.links.sync(), "", lambda t: t.page.links.links
+    ),
     Action("card.duplicate", tr("Duplicate"), lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
     Action("card.delete", tr("Delete"), lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
     Action("card.open_file", tr("Open file"), lambda t: t.page.cards.open_file(t.cards[0].file)),
@@ -390,7 +416,14 @@ ACTIONS = (
 )
 
 # A menu has these only while they apply.
-OCCASIONAL = ("app.portfolio", "card.timer", "app.stop_all")
+OCCASIONAL = (
+    "app.portfolio",
+    "card.timer",
+    "app.stop_all",
+    "card.create_ticket",
+    "card.open_ticket",
+    "card.related",
+)
 # "" is a separator, and "properties" stands for the submenus of menus.CARD_PROPERTIES.
 MENUS = {
     "main": (
@@ -415,6 +448,7 @@ MENUS = {
         "loop.agent",
         "board.checks",
         "board.worktrees",
+        "board.links",
         "",
         "app.system",
         "app.light",
@@ -442,6 +476,9 @@ MENUS = {
         "card.models",
         "card.depend",
         "card.timer",
+        "card.create_ticket",
+        "card.open_ticket",
+        "card.related",
         "",
         "card.duplicate",
         "card.open_file",

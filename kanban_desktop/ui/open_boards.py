@@ -91,7 +91,7 @@ class OpenBoards(QObject):
     async def close(self, pages: Sequence[BoardPage]) -> None:
         for page in pages:
             page.setEnabled(False)
-        await asyncio.gather(*(part.close() for page in pages for part in (page.work, page.loop)))
+        await asyncio.gather(*(part.close() for page in pages for part in (page.work, page.loop, page.links)))
         for page in pages:
             page.drawer.show_file("")
             del self.pages[page.project]

@@ -20,6 +20,7 @@ from kanban_desktop.ui.board.filter_box import FilterBox
 from kanban_desktop.ui.drawer.drawer import Drawer
 from kanban_desktop.ui.insights.view import InsightsView
 from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
@@ -62,6 +63,7 @@ class BoardPage(QWidget):
             self, session, lambda: self.drawer.drafts.save(), partial(self.open_card_with_id, to_answer=True)
         )
         self.work: WorkCommands = WorkCommands(self)
+        self.links: LinkControl = LinkControl(self)
         self.filter = FilterBox(session)
         self.top = TopBar(self, window)
         self.board = BoardView()

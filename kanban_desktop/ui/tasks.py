@@ -2,9 +2,11 @@
 
 import asyncio
 import logging
+import threading
 import traceback
-from collections.abc import Coroutine
-from typing import Any
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from typing import Any, TypeVar
 
 from PySide6.QtGui import QGuiApplication
 
@@ -14,6 +16,22 @@ from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.sentences import said
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+async def abandonable(work: Callable[[], T]) -> T:
+    """On a thread that Quit need not wait for: a keyring's prompt may never be answered."""
+    answer: Future[T] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            answer.set_result(work())
+        except Exception as error:
+            answer.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return await asyncio.wrap_future(answer)
 
 
 class Tasks:

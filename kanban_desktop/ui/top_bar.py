@@ -9,9 +9,11 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.links.wording import in_full, in_short
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, button, label, named, row, styled, tooltip
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.parts.times import elapsed
+from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -33,6 +35,7 @@ class TopBar(QFrame):
         self.reading = label(look="muted")
         self._progress = named(QProgressBar(textVisible=False), tr("Reading cards"))
         self._progress.setFixedSize(90, 4)
+        self.links = button("", partial(run, "board.links"), "flat")
         self.needs_you = button("", partial(run, "board.needs_you"), "needs")
         self.new_card = button(tr("New card"), partial(run, "board.new_card"))
         self.preview = button(tr("Preview"), partial(run, "loop.preview"))
@@ -44,6 +47,7 @@ class TopBar(QFrame):
         layout.addWidget(page.filter, 4)
         for widget in (
             self.timer,
+            self.links,
             self.needs_you,
             self.new_card,
             self.preview,
@@ -55,6 +59,7 @@ class TopBar(QFrame):
         styled(self, "top").setLayout(layout)
         page.session.changed.connect(self.refresh)
         page.loop.changed.connect(self.refresh)
+        page.links.changed.connect(self.refresh)
         window.licensing.changed.connect(self.refresh)
         window.stopwatch.ticked.connect(self.refresh)
 
@@ -79,6 +84,13 @@ class TopBar(QFrame):
             self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")
             self.timer.setAccessibleName(tr("Stop the timer"))
             self.timer.setToolTip(tooltip(tr("Stop the timer of %1", quoted(timer.title))))
+        self.links.setVisible(bool(standings := self._page.links.standings))
+        if standings:
+            words, is_amiss = in_short(standings)
+            styled(self.links, "needs" if is_amiss else "flat").setText(words)
+            self.links.setToolTip(
+                tooltip("\n".join(said(one["problem"] or "") or in_full(one) for one in standings))
+            )
         # Both are in the menu too.
         self.new_card.setVisible(self._window.width() >= _ROOMY)
         self.preview.setVisible(not loop.is_running and self._window.width() >= _ROOMY)

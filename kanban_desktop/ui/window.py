@@ -107,7 +107,7 @@ class MainWindow(QMainWindow):
         pop_up(menu, page.top.project)
 
     async def open_settings(self, page: str = "", *, importing: bool = False) -> None:
-        dialog = SettingsDialog(self, self.page.session.board.folder if self.page else None, self.licensing)
+        dialog = SettingsDialog(self, self.page, self.licensing)
         await dialog.run(
             translatable("Models") if importing else page or translatable("Loop"), importing=importing
         )

@@ -24,6 +24,10 @@
         <translation>%1（未找到）</translation>
     </message>
     <message>
+        <source>%1 A person&apos;s help is needed.</source>
+        <translation>%T1 需要有人协助。</translation>
+    </message>
+    <message>
         <source>%1 ago, %2 %3%4</source>
         <translation>%1 ago, %2 %3%4</translation>
     </message>
@@ -62,6 +66,10 @@
     <message>
         <source>%1 cannot be claimed yet.</source>
         <translation>%1暂时不能认领。</translation>
+    </message>
+    <message>
+        <source>%1 cannot be reached (%2).</source>
+        <translation>无法连接 %1（%2）。</translation>
     </message>
     <message>
         <source>%1 cannot be read: %2</source>
@@ -136,6 +144,10 @@
         <translation>%1 的进度已达 %2%。</translation>
     </message>
     <message>
+        <source>%1 has a ticket already: %2.</source>
+        <translation>%1已有工单：%2。</translation>
+    </message>
+    <message>
         <source>%1 has all of its work already.</source>
         <translation>%1 已包含它的全部工作。</translation>
     </message>
@@ -152,8 +164,20 @@
         <translation>%1没有可还原的合入。</translation>
     </message>
     <message>
+        <source>%1 has taken its ticket.</source>
+        <translation>%T1 已领取其工单。</translation>
+    </message>
+    <message>
         <source>%1 has the same id as %2.</source>
         <translation>%1 与 %2 的 ID 相同。</translation>
+    </message>
+    <message>
+        <source>%1 holds %2, so our changes to it wait.</source>
+        <translation>%1 正持有 %2，我们的更改暂缓发送。</translation>
+    </message>
+    <message>
+        <source>%1 holds it at its source.</source>
+        <translation>%T1 正在来源处持有它。</translation>
     </message>
     <message>
         <source>%1 in the %2 settings</source>
@@ -234,6 +258,10 @@
     <message>
         <source>%1 is not one of %2.</source>
         <translation>%1 不是 %2 之一。</translation>
+    </message>
+    <message>
+        <source>%1 is not the name of a board&apos;s folder.</source>
+        <translation>%1不是看板文件夹的名称。</translation>
     </message>
     <message>
         <source>%1 is not the name of a card file.</source>
@@ -320,6 +348,10 @@
         <translation>%1停留在 %2。</translation>
     </message>
     <message>
+        <source>%1 sent a reply of a shape that is not known: %2.</source>
+        <translation>%1 的回复格式无法识别：%2。</translation>
+    </message>
+    <message>
         <source>%1 started %2</source>
         <translation>%1 开始了%T2</translation>
     </message>
@@ -374,6 +406,14 @@
     <message>
         <source>%1 was not saved</source>
         <translation>%1未保存</translation>
+    </message>
+    <message>
+        <source>%1 won a clash</source>
+        <translation>冲突以 %1 为准</translation>
+    </message>
+    <message>
+        <source>%1 — by %2&apos;s account: %3</source>
+        <translation>%1 — by %2&apos;s account: %3</translation>
     </message>
     <message>
         <source>%1%L2 of %L3</source>
@@ -470,6 +510,14 @@
     <message>
         <source>%L1 blocked</source>
         <translation>受阻 %1</translation>
+    </message>
+    <message>
+        <source>%L1 board</source>
+        <translation>%1 个看板</translation>
+    </message>
+    <message>
+        <source>%L1 boards</source>
+        <translation>%1 个看板</translation>
     </message>
     <message>
         <source>%L1 byte</source>
@@ -640,6 +688,14 @@
         <translation>%1 张未完成的卡片</translation>
     </message>
     <message>
+        <source>%L1 project</source>
+        <translation>%1 个项目</translation>
+    </message>
+    <message>
+        <source>%L1 projects</source>
+        <translation>%1 个项目</translation>
+    </message>
+    <message>
         <source>%L1 s</source>
         <translation>%1 秒</translation>
     </message>
@@ -792,6 +848,10 @@
         <translation>限额不能为负数。</translation>
     </message>
     <message>
+        <source>A link&apos;s name is up to 40 small letters, digits, `-` or `_`, not %1.</source>
+        <translation>关联名称最多 40 个字符，只能含小写字母、数字、`-` 或 `_`，不能是%1。</translation>
+    </message>
+    <message>
         <source>A loop is running on this board already, in another process.</source>
         <translation>此看板上已有循环在另一个进程中运行。</translation>
     </message>
@@ -816,8 +876,16 @@
         <translation>会话需要智能体的名称。</translation>
     </message>
     <message>
+        <source>A token has only plain letters, digits and signs, and no space.</source>
+        <translation>令牌只能含英文字母、数字和符号，不能有空格。</translation>
+    </message>
+    <message>
         <source>Accept it again.</source>
         <translation>请再次接受它。</translation>
+    </message>
+    <message>
+        <source>Accept it, or say what should change.</source>
+        <translation>请接受，或说明需要修改之处。</translation>
     </message>
     <message>
         <source>Acceptance criteria</source>
@@ -842,6 +910,14 @@
     <message>
         <source>Agents that take over, in order, when an allowance is spent.</source>
         <translation>额度用尽时依次接手的智能体。</translation>
+    </message>
+    <message>
+        <source>Alert command</source>
+        <translation>提醒命令</translation>
+    </message>
+    <message>
+        <source>Alert when there is no work</source>
+        <translation>没有工作时提醒</translation>
     </message>
     <message>
         <source>An agent is stopped after %1 of silence, or %2 in all.</source>
@@ -952,6 +1028,10 @@
         <translation>已取消</translation>
     </message>
     <message>
+        <source>Cancelled in %1.</source>
+        <translation>已在 %1 中取消。</translation>
+    </message>
+    <message>
         <source>Cannot be read</source>
         <translation>无法读取</translation>
     </message>
@@ -1040,6 +1120,18 @@
         <translation>待解决的冲突</translation>
     </message>
     <message>
+        <source>Connected as %1, with %2.</source>
+        <translation>已以 %1 的身份连接，共 %T2。</translation>
+    </message>
+    <message>
+        <source>Connected to %1, with %2.</source>
+        <translation>已连接到 %1，共 %T2。</translation>
+    </message>
+    <message>
+        <source>Context</source>
+        <translation>Context</translation>
+    </message>
+    <message>
         <source>Copilot</source>
         <translation>Copilot</translation>
     </message>
@@ -1070,6 +1162,10 @@
     <message>
         <source>Deal with that, then run the card again.</source>
         <translation>请先处理该问题，然后重新运行卡片。</translation>
+    </message>
+    <message>
+        <source>Decisions</source>
+        <translation>Decisions</translation>
     </message>
     <message>
         <source>Defining</source>
@@ -1110,6 +1206,10 @@
     <message>
         <source>Each command renews it.</source>
         <translation>每条命令都会续期。</translation>
+    </message>
+    <message>
+        <source>Earlier entries are in archive/%1.md.</source>
+        <translation>Earlier entries are in archive/%1.md.</translation>
     </message>
     <message>
         <source>Edits files and runs commands in its sandbox: only the project, and no network.</source>
@@ -1224,6 +1324,14 @@
         <translation>请给出更完整的 ID。</translation>
     </message>
     <message>
+        <source>Give the workspace&apos;s slug: the part of Plane&apos;s address after the host.</source>
+        <translation>请填写工作区标识：即 Plane 地址中主机名之后的部分。</translation>
+    </message>
+    <message>
+        <source>Goal</source>
+        <translation>Goal</translation>
+    </message>
+    <message>
         <source>Grace minutes</source>
         <translation>宽限期（分钟）</translation>
     </message>
@@ -1280,6 +1388,10 @@
         <translation>In Progress</translation>
     </message>
     <message>
+        <source>In Review</source>
+        <translation>In Review</translation>
+    </message>
+    <message>
         <source>In conflict with %1: %2.</source>
         <translation>与 %1 冲突：%2。</translation>
     </message>
@@ -1290,6 +1402,10 @@
     <message>
         <source>Is it locked, or in use?</source>
         <translation>它是否被锁定或正在使用？</translation>
+    </message>
+    <message>
+        <source>Is the address right?</source>
+        <translation>地址是否正确？</translation>
     </message>
     <message>
         <source>Is this definition right?</source>
@@ -1328,12 +1444,16 @@
         <translation>它已退出，退出码为 %1</translation>
     </message>
     <message>
-        <source>It gave no valid report in three tries (%1).</source>
-        <translation>它三次都没有给出有效的报告（%1）。</translation>
+        <source>It gave no valid report in three tries</source>
+        <translation>三次尝试均未给出有效报告</translation>
     </message>
     <message>
         <source>It goes on with %1.</source>
         <translation>它在 %1 上继续。</translation>
+    </message>
+    <message>
+        <source>It has been moved in %1.</source>
+        <translation>它已在 %1 中被移动。</translation>
     </message>
     <message>
         <source>It has left the landing queue.</source>
@@ -1348,6 +1468,10 @@
         <translation>它还没有经过审阅。</translation>
     </message>
     <message>
+        <source>It is blocked in %1.</source>
+        <translation>它在 %1 中处于阻塞状态。</translation>
+    </message>
+    <message>
         <source>It is left as it is.</source>
         <translation>它保持原样。</translation>
     </message>
@@ -1358,6 +1482,10 @@
     <message>
         <source>It is still in the landing queue, which the window or the next run takes up.</source>
         <translation>它仍在合入队列中，窗口或下一次运行会接着处理。</translation>
+    </message>
+    <message>
+        <source>It keeps changing in %1.</source>
+        <translation>它在 %1 中不断变化。</translation>
     </message>
     <message>
         <source>It lands on %1 if the checks pass there.</source>
@@ -1386,6 +1514,10 @@
     <message>
         <source>It ran no tests.</source>
         <translation>它没有运行任何测试。</translation>
+    </message>
+    <message>
+        <source>It was deleted, archived or given to someone else.</source>
+        <translation>它已被删除、归档或转交他人。</translation>
     </message>
     <message>
         <source>It was ended by signal %L1</source>
@@ -1480,6 +1612,18 @@
         <translation>其检查凭据不在这台电脑上。</translation>
     </message>
     <message>
+        <source>Its ticket is gone</source>
+        <translation>其工单已消失</translation>
+    </message>
+    <message>
+        <source>Its ticket is no longer in %1, or no longer yours.</source>
+        <translation>其工单已不在 %1 中，或不再属于你。</translation>
+    </message>
+    <message>
+        <source>Its ticket is not among yours in %1.</source>
+        <translation>你在 %1 中的工单里没有它。</translation>
+    </message>
+    <message>
         <source>Its transcript could not be written: %1.</source>
         <translation>无法写入其运行记录：%1。</translation>
     </message>
@@ -1518,6 +1662,10 @@
     <message>
         <source>Landed on %1 as %2</source>
         <translation>已合入 %1，提交为 %2</translation>
+    </message>
+    <message>
+        <source>Landed: %1</source>
+        <translation>已合入：%1</translation>
     </message>
     <message>
         <source>Landing</source>
@@ -1565,7 +1713,11 @@
     </message>
     <message>
         <source>Links</source>
-        <translation>链接</translation>
+        <translation>关联</translation>
+    </message>
+    <message>
+        <source>Log</source>
+        <translation>Log</translation>
     </message>
     <message>
         <source>Look at the handoff, then start the loop to go on.</source>
@@ -1716,6 +1868,10 @@
         <translation>没有不同的行：文件为空，或只改了名称或权限。</translation>
     </message>
     <message>
+        <source>No link %1 is set up on this computer.</source>
+        <translation>这台电脑上没有设置关联%1。</translation>
+    </message>
+    <message>
         <source>No loop is running on this board.</source>
         <translation>此看板上没有循环在运行。</translation>
     </message>
@@ -1776,6 +1932,10 @@
         <translation>没有任何改动。</translation>
     </message>
     <message>
+        <source>Nothing yet.</source>
+        <translation>暂无内容。</translation>
+    </message>
+    <message>
         <source>On %1, as %2.</source>
         <translation>已合入 %1，提交为 %2。</translation>
     </message>
@@ -1816,12 +1976,28 @@
         <translation>Open the shop</translation>
     </message>
     <message>
+        <source>OpenViking has rejected the key: %1</source>
+        <translation>OpenViking 拒绝了该密钥：%1</translation>
+    </message>
+    <message>
+        <source>OpenViking is still indexing the task.</source>
+        <translation>OpenViking 仍在为该任务建立索引。</translation>
+    </message>
+    <message>
+        <source>OpenViking replied with error %1: %2</source>
+        <translation>OpenViking 返回错误 %1：%2</translation>
+    </message>
+    <message>
         <source>Opened %1 in a terminal.</source>
         <translation>已在终端中打开 %1。</translation>
     </message>
     <message>
         <source>Orchestrator leaves out</source>
         <translation>调度器排除项</translation>
+    </message>
+    <message>
+        <source>Our %1 was: %2</source>
+        <translation>我们的%T1原为：%2</translation>
     </message>
     <message>
         <source>Out of usage</source>
@@ -1844,6 +2020,22 @@
         <translation>%1 的计划</translation>
     </message>
     <message>
+        <source>Plane</source>
+        <translation>Plane</translation>
+    </message>
+    <message>
+        <source>Plane has asked for a pause.</source>
+        <translation>Plane 要求暂停请求。</translation>
+    </message>
+    <message>
+        <source>Plane has rejected the token.</source>
+        <translation>Plane 拒绝了该令牌。</translation>
+    </message>
+    <message>
+        <source>Plane replied with error %1: %2</source>
+        <translation>Plane 返回错误 %1：%2</translation>
+    </message>
+    <message>
         <source>Polar | None</source>
         <translation>Polar | None</translation>
     </message>
@@ -1862,6 +2054,10 @@
     <message>
         <source>Profile</source>
         <translation>Profile</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation>Progress</translation>
     </message>
     <message>
         <source>Progress from %1</source>
@@ -1920,12 +2116,24 @@
         <translation>Record progress, notes, plans and handoffs as you go, and end with the report.</translation>
     </message>
     <message>
+        <source>Related tasks come from OpenViking, and this board has no link to it.</source>
+        <translation>相关任务来自 OpenViking，而此看板未与它关联。</translation>
+    </message>
+    <message>
+        <source>Remove it, or give this one another name.</source>
+        <translation>请移除它，或为这个关联另取名称。</translation>
+    </message>
+    <message>
         <source>Remove one dependency.</source>
         <translation>请移除一项依赖。</translation>
     </message>
     <message>
         <source>Rename that one: `git branch -m kanban NEW-NAME`.</source>
         <translation>请重命名该分支：`git branch -m kanban NEW-NAME`。</translation>
+    </message>
+    <message>
+        <source>Reply from %1</source>
+        <translation>来自 %1 的回复</translation>
     </message>
     <message>
         <source>Reported in Activity.</source>
@@ -1972,6 +2180,10 @@
         <translation>审阅定义</translation>
     </message>
     <message>
+        <source>Review the work</source>
+        <translation>审查工作</translation>
+    </message>
+    <message>
         <source>Rewound to %1</source>
         <translation>已回退到 %1</translation>
     </message>
@@ -2000,6 +2212,10 @@
         <translation>正在检查</translation>
     </message>
     <message>
+        <source>Runs for that alert, instead of a desktop notification.</source>
+        <translation>提醒时运行此命令，代替桌面通知。</translation>
+    </message>
+    <message>
         <source>Runs in each new worktree, such as `npm ci`.</source>
         <translation>在每个新工作树中运行，如 `npm ci`。</translation>
     </message>
@@ -2012,6 +2228,10 @@
         <translation>请说明智能体该如何继续，或自行修复后重新运行检查。</translation>
     </message>
     <message>
+        <source>Say so once, when a run finds nothing to do.</source>
+        <translation>运行发现无事可做时，提醒一次。</translation>
+    </message>
+    <message>
         <source>Say what should change.</source>
         <translation>请说明需要修改什么。</translation>
     </message>
@@ -2020,8 +2240,16 @@
         <translation>请说明要搜索什么。</translation>
     </message>
     <message>
+        <source>Say where the ticket goes: %1.</source>
+        <translation>请指定工单的位置：%1。</translation>
+    </message>
+    <message>
         <source>Say which other column the cards of %1 go to.</source>
         <translation>请说明 %1 中的卡片要移到哪一列。</translation>
+    </message>
+    <message>
+        <source>Say which project or board the ticket goes to.</source>
+        <translation>请指定工单所属的项目或看板。</translation>
     </message>
     <message>
         <source>Say why, with --reason.</source>
@@ -2074,6 +2302,10 @@
     <message>
         <source>Snapshot</source>
         <translation>Snapshot</translation>
+    </message>
+    <message>
+        <source>OpenViking refused (%1): %2</source>
+        <translation>OpenViking 拒绝了请求（%1）：%2</translation>
     </message>
     <message>
         <source>Some of its work gave way to the base branch&apos;s, in files that cannot be merged.</source>
@@ -2164,6 +2396,10 @@
         <translation>`chat` 在终端中打开的 CLI。</translation>
     </message>
     <message>
+        <source>The address must begin with https:// or http://, and hold no password.</source>
+        <translation>地址必须以 https:// 或 http:// 开头，且不能包含密码。</translation>
+    </message>
+    <message>
         <source>The agent edited its copy of the check profile, which was not used.</source>
         <translation>智能体编辑了它那份检查配置，但该副本未被使用。</translation>
     </message>
@@ -2208,6 +2444,10 @@
         <translation>应用正在处理此卡片的文件。</translation>
     </message>
     <message>
+        <source>The app ran the checks: %1</source>
+        <translation>应用已运行检查：%1</translation>
+    </message>
+    <message>
         <source>The assignee is ai, human or none, not %1.</source>
         <translation>负责人应为 ai、human 或 none，而不是 %1。</translation>
     </message>
@@ -2236,6 +2476,10 @@
         <translation>此后卡片已被删除，或已无法读取。</translation>
     </message>
     <message>
+        <source>The card has just been changed.</source>
+        <translation>这张卡片刚刚被更改。</translation>
+    </message>
+    <message>
         <source>The card has no criterion %1.</source>
         <translation>卡片没有标准 %1。</translation>
     </message>
@@ -2254,6 +2498,10 @@
     <message>
         <source>The card lists no criteria.</source>
         <translation>卡片没有列出标准。</translation>
+    </message>
+    <message>
+        <source>The card stays, and the loop leaves it.</source>
+        <translation>卡片会保留，循环不再处理它。</translation>
     </message>
     <message>
         <source>The card was deleted.</source>
@@ -2408,6 +2656,14 @@
         <translation>上限不能为负数。</translation>
     </message>
     <message>
+        <source>The link %1 leads elsewhere.</source>
+        <translation>关联 %1 指向别处。</translation>
+    </message>
+    <message>
+        <source>The loop has no work left.</source>
+        <translation>循环已没有工作。</translation>
+    </message>
+    <message>
         <source>The loop moves this card when you have reported.</source>
         <translation>你报告之后，循环会移动此卡片。</translation>
     </message>
@@ -2464,6 +2720,10 @@
         <translation>未能自动找到时，在此指定程序。</translation>
     </message>
     <message>
+        <source>The project %1 has no state %2.</source>
+        <translation>项目 %1 没有状态%2。</translation>
+    </message>
+    <message>
         <source>The project has no checks.</source>
         <translation>项目没有检查。</translation>
     </message>
@@ -2496,6 +2756,10 @@
         <translation>The receipt reads well</translation>
     </message>
     <message>
+        <source>The reply (%1) is not %2&apos;s.</source>
+        <translation>该回复（%1）并非来自 %2。</translation>
+    </message>
+    <message>
         <source>The report was not valid</source>
         <translation>报告无效</translation>
     </message>
@@ -2520,6 +2784,14 @@
         <translation>已采用 %1 一方的内容。</translation>
     </message>
     <message>
+        <source>The sync was stopped.</source>
+        <translation>同步已停止。</translation>
+    </message>
+    <message>
+        <source>The task has just been changed.</source>
+        <translation>该任务刚刚被更改。</translation>
+    </message>
+    <message>
         <source>The terminal could not be opened: %1.</source>
         <translation>无法打开终端：%1。</translation>
     </message>
@@ -2530,6 +2802,10 @@
     <message>
         <source>The timer&apos;s card is gone, so its time cannot be kept.</source>
         <translation>计时的卡片已不存在，无法保留其用时。</translation>
+    </message>
+    <message>
+        <source>The token of %1 is not in %2.</source>
+        <translation>%T2 中没有 %1 的令牌。</translation>
     </message>
     <message>
         <source>The trial has been started on this computer before.</source>
@@ -2554,6 +2830,14 @@
     <message>
         <source>The verifier failed it: %1</source>
         <translation>验证者判定不通过：%1</translation>
+    </message>
+    <message>
+        <source>The work is finished, and waits for a person&apos;s review.</source>
+        <translation>工作已完成，等待人工审查。</translation>
+    </message>
+    <message>
+        <source>The workspace %1 cannot be read.</source>
+        <translation>无法读取工作区%1。</translation>
     </message>
     <message>
         <source>The worktree of %1 is in use by %2.</source>
@@ -2668,8 +2952,16 @@
         <translation>这次运行仍在进行，或已被中断。</translation>
     </message>
     <message>
+        <source>Title</source>
+        <translation>标题</translation>
+    </message>
+    <message>
         <source>To get it: %1.</source>
         <translation>获取方式：%T1。</translation>
+    </message>
+    <message>
+        <source>Todo</source>
+        <translation>Todo</translation>
     </message>
     <message>
         <source>Transaction</source>
@@ -2698,6 +2990,10 @@
     <message>
         <source>Unlock it, then try again.</source>
         <translation>请解锁后重试。</translation>
+    </message>
+    <message>
+        <source>Untitled</source>
+        <translation>无标题</translation>
     </message>
     <message>
         <source>Verdict %1: %2</source>
@@ -2812,6 +3108,10 @@
         <translation>Windows</translation>
     </message>
     <message>
+        <source>With %1</source>
+        <translation>由 %T1 处理</translation>
+    </message>
+    <message>
         <source>With its pass and the app&apos;s checks, the card lands by itself.</source>
         <translation>验证和应用的检查都通过后，卡片自动合入。</translation>
     </message>
@@ -2866,6 +3166,10 @@
     <message>
         <source>You</source>
         <translation>你</translation>
+    </message>
+    <message>
+        <source>You are in no project %1.</source>
+        <translation>你不在项目%1中。</translation>
     </message>
     <message>
         <source>You are using the free edition.</source>
@@ -3036,6 +3340,10 @@
         <translation>请求了审阅</translation>
     </message>
     <message>
+        <source>asked for changes</source>
+        <translation>要求修改</translation>
+    </message>
+    <message>
         <source>asked the agent to correct its report</source>
         <translation>要求智能体更正报告</translation>
     </message>
@@ -3076,6 +3384,10 @@
         <translation>cd %1 || exit</translation>
     </message>
     <message>
+        <source>changed its ticket</source>
+        <translation>更改了其工单</translation>
+    </message>
+    <message>
         <source>changed the %1</source>
         <translation>修改了%T1</translation>
     </message>
@@ -3086,6 +3398,10 @@
     <message>
         <source>changed the description</source>
         <translation>修改了描述</translation>
+    </message>
+    <message>
+        <source>changed the same field of its ticket, and that value won</source>
+        <translation>更改了其工单的同一字段，并以该值为准</translation>
     </message>
     <message>
         <source>checks</source>
@@ -3146,6 +3462,10 @@
     <message>
         <source>dismissed its warning</source>
         <translation>忽略了它的警告</translation>
+    </message>
+    <message>
+        <source>display notification &quot;%1&quot; with title &quot;Kanban Desktop&quot;</source>
+        <translation>display notification &quot;%1&quot; with title &quot;Kanban Desktop&quot;</translation>
     </message>
     <message>
         <source>does not support activations</source>
@@ -3242,6 +3562,10 @@
     <message>
         <source>git grep</source>
         <translation>git grep</translation>
+    </message>
+    <message>
+        <source>give a name</source>
+        <translation>请给出名称</translation>
     </message>
     <message>
         <source>given benefit</source>
@@ -3408,6 +3732,10 @@
         <translation>为它创建了分支</translation>
     </message>
     <message>
+        <source>made a ticket for it</source>
+        <translation>为它创建了工单</translation>
+    </message>
+    <message>
         <source>made it wait for %1</source>
         <translation>让它等待 %1</translation>
     </message>
@@ -3418,6 +3746,10 @@
     <message>
         <source>marked it %1</source>
         <translation>把它标记为%T1</translation>
+    </message>
+    <message>
+        <source>members %1</source>
+        <translation>members %1</translation>
     </message>
     <message>
         <source>merged the base branch into its work</source>
@@ -3454,6 +3786,10 @@
     <message>
         <source>no longer active</source>
         <translation>no longer active</translation>
+    </message>
+    <message>
+        <source>no longer lists its ticket</source>
+        <translation>不再列出其工单</translation>
     </message>
     <message>
         <source>no model is set for it</source>
@@ -3568,6 +3904,10 @@
         <translation>调整了它的顺序</translation>
     </message>
     <message>
+        <source>replied on its ticket</source>
+        <translation>在其工单上作了回复</translation>
+    </message>
+    <message>
         <source>report: it is over the limit of %L1 characters</source>
         <translation>report: it is over the limit of %L1 characters</translation>
     </message>
@@ -3612,6 +3952,10 @@
         <translation>把优先级设为 P%1</translation>
     </message>
     <message>
+        <source>someone in Plane</source>
+        <translation>Plane 中的某人</translation>
+    </message>
+    <message>
         <source>spread the card&apos;s preferred model over each CLI</source>
         <translation>把卡片的首选模型分配到了各个 CLI</translation>
     </message>
@@ -3622,6 +3966,10 @@
     <message>
         <source>started %1 again, with a stronger model</source>
         <translation>换用更强的模型重新开始%T1</translation>
+    </message>
+    <message>
+        <source>states %1</source>
+        <translation>states %1</translation>
     </message>
     <message>
         <source>the agent&apos;s default</source>
@@ -3662,6 +4010,10 @@
     <message>
         <source>the license&apos;s state</source>
         <translation>许可证状态</translation>
+    </message>
+    <message>
+        <source>the link&apos;s lock</source>
+        <translation>关联的锁</translation>
     </message>
     <message>
         <source>the loop&apos;s lock</source>
@@ -3718,6 +4070,10 @@
     <message>
         <source>took back an Activity entry</source>
         <translation>撤回了一条动态</translation>
+    </message>
+    <message>
+        <source>took it off its link</source>
+        <translation>解除了它的关联</translation>
     </message>
     <message>
         <source>took over %1</source>
@@ -3802,6 +4158,10 @@
     <message>
         <source>wrote the description</source>
         <translation>写了描述</translation>
+    </message>
+    <message>
+        <source>your keyring</source>
+        <translation>你的密钥环</translation>
     </message>
 </context>
 <context>
@@ -3897,6 +4257,10 @@
     <message>
         <source>%1 in progress, the oldest first.</source>
         <translation>%1正在进行，最久的排在最前。</translation>
+    </message>
+    <message>
+        <source>%1 is now %2.</source>
+        <translation>%1现在是 %2。</translation>
     </message>
     <message>
         <source>%1 is open in another window.</source>
@@ -4015,12 +4379,28 @@
         <translation>%1（不在看板上）</translation>
     </message>
     <message>
+        <source>%1. Last sync: %2.</source>
+        <translation>%1。上次同步：%2。</translation>
+    </message>
+    <message>
+        <source>%1. Not synced yet.</source>
+        <translation>%1。尚未同步。</translation>
+    </message>
+    <message>
         <source>%1: %2</source>
         <translation>%1：%2</translation>
     </message>
     <message>
+        <source>%1: %2 to send</source>
+        <translation>%1：%2 项待发送</translation>
+    </message>
+    <message>
         <source>%1: 50% by %2, 85% by %3, if none is added.</source>
         <translation>%1：若不再新增，%2前完成的概率为 50%，%3前为 85%。</translation>
+    </message>
+    <message>
+        <source>%1: not in sync</source>
+        <translation>%1：未同步</translation>
     </message>
     <message>
         <source>%2 of %1</source>
@@ -4073,6 +4453,10 @@
     <message>
         <source>A first try passes if the app&apos;s own checks prove a card&apos;s first implementation.</source>
         <translation>卡片的首次实现被应用自己的检查证实，即为一次通过。</translation>
+    </message>
+    <message>
+        <source>A link mirrors your tickets as cards and sends the results back. It is kept on this computer.</source>
+        <translation>关联会把你的工单映射为卡片，并把结果发回。关联保存在这台电脑上。</translation>
     </message>
     <message>
         <source>A name of letters, digits and dashes</source>
@@ -4183,6 +4567,10 @@
         <translation>已添加%1，但它被筛选隐藏了。</translation>
     </message>
     <message>
+        <source>Address</source>
+        <translation>地址</translation>
+    </message>
+    <message>
         <source>Add…</source>
         <translation>添加…</translation>
     </message>
@@ -4225,6 +4613,10 @@
     <message>
         <source>Agents&apos; time comes from the journal. To time your own, choose Start the timer in a card&apos;s menu.</source>
         <translation>智能体的用时来自日志。要为自己计时，请在卡片菜单中选择“开始计时”。</translation>
+    </message>
+    <message>
+        <source>All of them</source>
+        <translation>全部</translation>
     </message>
     <message>
         <source>All run, in order, and must exit 0. The default ones prove any criterion not below.</source>
@@ -4411,8 +4803,16 @@
         <translation>改动的文件</translation>
     </message>
     <message>
+        <source>Changed on both sides: %1. The ticket won, and your value is in the timeline.</source>
+        <translation>两边都更改了：%1。已以工单为准，你的值保留在时间线中。</translation>
+    </message>
+    <message>
         <source>Changes</source>
         <translation>改动</translation>
+    </message>
+    <message>
+        <source>Changes to %1 will never be sent.</source>
+        <translation>对 %1的更改将永远不会发送。</translation>
     </message>
     <message>
         <source>Change…</source>
@@ -4565,6 +4965,14 @@
     <message>
         <source>Create a board…</source>
         <translation>创建看板…</translation>
+    </message>
+    <message>
+        <source>Create a ticket…</source>
+        <translation>创建工单…</translation>
+    </message>
+    <message>
+        <source>Create the missing states</source>
+        <translation>创建缺少的状态</translation>
     </message>
     <message>
         <source>Criteria</source>
@@ -4739,6 +5147,10 @@
         <translation>编辑列</translation>
     </message>
     <message>
+        <source>Edit…</source>
+        <translation>编辑…</translation>
+    </message>
+    <message>
         <source>End</source>
         <translation>结果</translation>
     </message>
@@ -4843,6 +5255,10 @@
         <translation>已找到</translation>
     </message>
     <message>
+        <source>Found by itself</source>
+        <translation>自动查找</translation>
+    </message>
+    <message>
         <source>From %1 trials on the last %2 days.</source>
         <translation>依据最近 %2 天的数据模拟 %1 次得出。</translation>
     </message>
@@ -4867,12 +5283,20 @@
         <translation>%1 后继续</translation>
     </message>
     <message>
+        <source>Goes to your keyring</source>
+        <translation>将存入你的密钥环</translation>
+    </message>
+    <message>
         <source>Handoffs</source>
         <translation>交接</translation>
     </message>
     <message>
         <source>Have the agent resolve it</source>
         <translation>让智能体解决</translation>
+    </message>
+    <message>
+        <source>Have them created, or name other states above. Then go on.</source>
+        <translation>请选择创建它们，或在上方填写其他状态，然后继续。</translation>
     </message>
     <message>
         <source>Held by %1</source>
@@ -4983,6 +5407,10 @@
         <translation>其分支和工作树将被移除。仍可通过时间线回退到这些工作。</translation>
     </message>
     <message>
+        <source>Its cards stay, as ordinary ones. Nothing is deleted in %1.</source>
+        <translation>其卡片将作为普通卡片保留。%1 中不会删除任何内容。</translation>
+    </message>
+    <message>
         <source>Its default</source>
         <translation>其默认模型</translation>
     </message>
@@ -5003,6 +5431,10 @@
         <translation>其程序存在。没有运行它，因为自定义智能体的任何一次运行都可能产生消耗。</translation>
     </message>
     <message>
+        <source>Its slug, as in Plane&apos;s address</source>
+        <translation>其标识，与 Plane 地址中的一致</translation>
+    </message>
+    <message>
         <source>Its text is the same as that of the version before.</source>
         <translation>其内容与上一版相同。</translation>
     </message>
@@ -5021,6 +5453,10 @@
     <message>
         <source>Keep mine</source>
         <translation>保留我的</translation>
+    </message>
+    <message>
+        <source>Kept as it is</source>
+        <translation>保持不变</translation>
     </message>
     <message>
         <source>Label</source>
@@ -5089,6 +5525,26 @@
     <message>
         <source>Limits and fallback</source>
         <translation>限额与后备</translation>
+    </message>
+    <message>
+        <source>Link</source>
+        <translation>关联</translation>
+    </message>
+    <message>
+        <source>Link to %1</source>
+        <translation>关联到 %1</translation>
+    </message>
+    <message>
+        <source>Link to %1…</source>
+        <translation>关联到 %1…</translation>
+    </message>
+    <message>
+        <source>Links</source>
+        <translation>关联</translation>
+    </message>
+    <message>
+        <source>Links…</source>
+        <translation>关联…</translation>
     </message>
     <message>
         <source>List models</source>
@@ -5179,6 +5635,10 @@
         <translation>已丢失</translation>
     </message>
     <message>
+        <source>Missing states: %1.</source>
+        <translation>缺少状态：%1。</translation>
+    </message>
+    <message>
         <source>Model</source>
         <translation>模型</translation>
     </message>
@@ -5245,6 +5705,10 @@
     <message>
         <source>New</source>
         <translation>新增</translation>
+    </message>
+    <message>
+        <source>New board</source>
+        <translation>新看板</translation>
     </message>
     <message>
         <source>New card</source>
@@ -5527,12 +5991,20 @@
         <translation>打开项目文件夹</translation>
     </message>
     <message>
+        <source>Open the ticket</source>
+        <translation>打开工单</translation>
+    </message>
+    <message>
         <source>Open the transcript</source>
         <translation>打开运行记录</translation>
     </message>
     <message>
         <source>Open the whole file</source>
         <translation>打开完整文件</translation>
+    </message>
+    <message>
+        <source>OpenViking knows no task like it.</source>
+        <translation>OpenViking 中没有类似的任务。</translation>
     </message>
     <message>
         <source>Opened %1</source>
@@ -5545,6 +6017,10 @@
     <message>
         <source>Options of %1</source>
         <translation>%1 的选项</translation>
+    </message>
+    <message>
+        <source>Or its variable</source>
+        <translation>或其环境变量</translation>
     </message>
     <message>
         <source>Other open cards change the same files</source>
@@ -5593,6 +6069,10 @@
     <message>
         <source>Past the budget</source>
         <translation>超出预算</translation>
+    </message>
+    <message>
+        <source>Paste a personal access token from your Plane profile.</source>
+        <translation>请粘贴 Plane 个人资料中的个人访问令牌。</translation>
     </message>
     <message>
         <source>Paste your license key</source>
@@ -5731,6 +6211,10 @@
         <translation>重做</translation>
     </message>
     <message>
+        <source>Related tasks</source>
+        <translation>相关任务</translation>
+    </message>
+    <message>
         <source>Release</source>
         <translation>释放</translation>
     </message>
@@ -5761,6 +6245,10 @@
     <message>
         <source>Remove this dependency</source>
         <translation>移除此依赖</translation>
+    </message>
+    <message>
+        <source>Remove this link?</source>
+        <translation>移除此关联？</translation>
     </message>
     <message>
         <source>Remove this worktree?</source>
@@ -5859,6 +6347,10 @@
         <translation>角色</translation>
     </message>
     <message>
+        <source>Root</source>
+        <translation>根目录</translation>
+    </message>
+    <message>
         <source>Run again</source>
         <translation>重新运行</translation>
     </message>
@@ -5917,6 +6409,10 @@
     <message>
         <source>Sharing</source>
         <translation>共享</translation>
+    </message>
+    <message>
+        <source>Show</source>
+        <translation>查看</translation>
     </message>
     <message>
         <source>Show it</source>
@@ -6035,6 +6531,22 @@
         <translation>状态</translation>
     </message>
     <message>
+        <source>State for Blocked</source>
+        <translation>“阻塞”对应的状态</translation>
+    </message>
+    <message>
+        <source>State for In Progress</source>
+        <translation>“In Progress”对应的状态</translation>
+    </message>
+    <message>
+        <source>State for Ready</source>
+        <translation>“Ready”对应的状态</translation>
+    </message>
+    <message>
+        <source>State for Verify</source>
+        <translation>“Verify”对应的状态</translation>
+    </message>
+    <message>
         <source>Stop</source>
         <translation>停止</translation>
     </message>
@@ -6091,6 +6603,14 @@
         <translation>切换看板，当前为 %1</translation>
     </message>
     <message>
+        <source>Sync now</source>
+        <translation>立即同步</translation>
+    </message>
+    <message>
+        <source>Sync the links</source>
+        <translation>同步关联</translation>
+    </message>
+    <message>
         <source>Take %1 off the Portfolio</source>
         <translation>从总览中移除 %1</translation>
     </message>
@@ -6103,8 +6623,16 @@
         <translation>采用对方的</translation>
     </message>
     <message>
+        <source>Tell each waiting ticket its place in the queue</source>
+        <translation>告知每个等待中的工单它在队列中的位置</translation>
+    </message>
+    <message>
         <source>Test</source>
         <translation>测试</translation>
+    </message>
+    <message>
+        <source>Test connection</source>
+        <translation>测试连接</translation>
     </message>
     <message>
         <source>Test sends no prompt, so it spends no credits.</source>
@@ -6271,6 +6799,10 @@
         <translation>各个步骤。支持 Markdown。</translation>
     </message>
     <message>
+        <source>The ticket waits to be made. %1</source>
+        <translation>工单等待创建。%1</translation>
+    </message>
+    <message>
         <source>The worktree is back, with its work.</source>
         <translation>工作树及其中的工作已恢复。</translation>
     </message>
@@ -6325,6 +6857,14 @@
     <message>
         <source>This board</source>
         <translation>此看板</translation>
+    </message>
+    <message>
+        <source>This board has a link of that name already.</source>
+        <translation>此看板已有同名关联。</translation>
+    </message>
+    <message>
+        <source>This board has no link.</source>
+        <translation>此看板没有关联。</translation>
     </message>
     <message>
         <source>This card is gone</source>
@@ -6391,6 +6931,10 @@
         <translation>将由 %1 检查</translation>
     </message>
     <message>
+        <source>Token</source>
+        <translation>令牌</translation>
+    </message>
+    <message>
         <source>Too little history. This needs %1 cards that were started and finished.</source>
         <translation>历史数据太少。需要 %1 张开始过且已完成的卡片。</translation>
     </message>
@@ -6429,6 +6973,10 @@
     <message>
         <source>Try the demo</source>
         <translation>试用演示</translation>
+    </message>
+    <message>
+        <source>Type the name of a board.</source>
+        <translation>请输入看板名称。</translation>
     </message>
     <message>
         <source>Type to narrow the list</source>
@@ -6511,6 +7059,10 @@
         <translation>正在等待密钥环或许可证服务器…</translation>
     </message>
     <message>
+        <source>Waiting to be sent: %1</source>
+        <translation>等待发送：%1</translation>
+    </message>
+    <message>
         <source>Waits</source>
         <translation>等待</translation>
     </message>
@@ -6567,6 +7119,10 @@
         <translation>你输入的内容尚未保存。%1</translation>
     </message>
     <message>
+        <source>Where does the ticket go?</source>
+        <translation>工单创建在哪里？</translation>
+    </message>
+    <message>
         <source>Where its cards go</source>
         <translation>其中卡片的去向</translation>
     </message>
@@ -6597,6 +7153,10 @@
     <message>
         <source>Working out the run…</source>
         <translation>正在推算这次运行…</translation>
+    </message>
+    <message>
+        <source>Workspace</source>
+        <translation>工作区</translation>
     </message>
     <message>
         <source>Worktrees</source>

@@ -26,6 +26,9 @@ def test_each_captured_request_gets_the_captured_status_and_shape():
                 text = text.replace(old, new)
             request, expected = json.loads(text), pair["response"]
             headers = {25: {}, 26: {"X-API-Key": "wrong"}}.get(number, {"X-API-Key": TOKEN})
+            for project in plane.projects * (number == 27):
+                # It was captured with the key of someone who had not joined that project.
+                project["is_member"] = project["id"] not in request["path"]
             plane.limit = 1 if number == 34 else plane.limit
             reply = client.request(
                 request["method"], request["path"], json=request.get("body"), headers=headers

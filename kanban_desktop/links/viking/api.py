@@ -15,9 +15,9 @@ MOST_LINES = 1_000_000
 
 
 class RefusedError(BoardError):
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(f"OpenViking refused ({code}): {shortened(message, 200)}")
-        self.kind = code
+    def __init__(self, kind: str, message: str) -> None:
+        super().__init__(f"OpenViking refused ({kind}): {shortened(message, 200)}")
+        self.kind = kind
 
 
 class Api:

@@ -1,36 +1,15 @@
 """Whether Pro is on, kept level with the clock and with `kanban license`."""
 
-import asyncio
-import threading
-from collections.abc import Callable
-from concurrent.futures import Future
 from contextlib import suppress
-from typing import TypeVar
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from kanban_desktop.license import keeping, standing
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.tasks import Tasks
+from kanban_desktop.ui.tasks import Tasks, abandonable
 
-T = TypeVar("T")
 # Timers stand still while the machine sleeps.
 _LOOK_EVERY_MS = 60_000
-
-
-async def abandonable(work: Callable[[], T]) -> T:
-    """On a thread that Quit need not wait for: a keyring's prompt may never be answered."""
-    answer: Future[T] = Future()
-    answer.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            answer.set_result(work())
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(answer)
 
 
 class Licensing(QObject):

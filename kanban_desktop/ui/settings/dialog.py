@@ -3,7 +3,7 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QFileSystemWatcher, QSize
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
@@ -15,8 +15,8 @@ from kanban_desktop.settings import declared, vscode
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, USER
 from kanban_desktop.store import disk
-from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.links.settings_page import LinksPage
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -42,6 +42,9 @@ from kanban_desktop.ui.settings.pending import Pending
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
 
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
 _ABOUT = {
     translatable("Loop"): tr(
         "Who does the work, and what a person looks at. A board's values win over yours."
@@ -63,6 +66,9 @@ _ABOUT = {
     ),
     translatable("Sharing"): tr(
         "Agents that you start in a terminal claim cards with the kanban command, or through MCP."
+    ),
+    translatable("Links"): tr(
+        "A link mirrors your tickets as cards and sends the results back. It is kept on this computer."
     ),
     translatable("Chat"): tr("With the chat agent, you take each prompt to a chat of your own."),
     translatable("Language"): tr(
@@ -97,21 +103,23 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.STAGE_MINUTES,
     ),
     translatable("Sharing"): (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
+    translatable("Links"): (declared.NO_WORK_ALERT, declared.ALERT_COMMAND),
     translatable("Chat"): (declared.CHAT_OPENS, declared.TERMINAL),
 }
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, parent: QWidget, folder: BoardFolder | None, licensing: Licensing) -> None:
+    def __init__(self, parent: QWidget, page: "BoardPage | None", licensing: Licensing) -> None:
         super().__init__(parent)
         self._licensing = licensing
         self.setWindowTitle(tr("Settings"))
-        self._folder = folder
+        self._folder = folder = page.session.board.folder if page else None
         self._notices = Notices(self)
         # Its own, so that a probe which is still out ends with the dialog.
         self._tasks = Tasks(self._notices)
         self.pending = Pending(self, folder.settings if folder else None)
         self.checks = ChecksPage(folder, self._tasks) if folder else None
+        self.links = LinksPage(page, self._tasks) if page else None
         self.language = LanguagePage()
         self._offer = vscode.Offer({}, [])
         self._watcher = QFileSystemWatcher(self)
@@ -143,7 +151,7 @@ class SettingsDialog(QDialog):
             elif name == "Models":
                 page = ModelsPage(self.pending, self._tasks, self._locate)
             else:
-                first = [self.checks] if name == "Checks" and self.checks else []
+                first = filter(None, [{"Checks": self.checks, "Links": self.links}.get(name)])
                 rows = (SettingRow(self.pending, one) for one in _ROWS[name])
                 page = frame(column(*first, *rows, STRETCH, spacing=14))
             self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))

@@ -13,9 +13,9 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row, styled
 from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.pro.licensing import Licensing, abandonable
+from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.tasks import Tasks
+from kanban_desktop.ui.tasks import Tasks, abandonable
 
 
 class LicensePage(QWidget):

@@ -1,0 +1,1 @@
+"""Linked boards in the window."""

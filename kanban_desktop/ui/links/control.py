@@ -1,0 +1,93 @@
+"""Keeps an open board level with its links, and says how they stand."""
+
+import asyncio
+import threading
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
+from kanban_desktop.links.link import Link
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.tasks import abandonable
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+# Long enough for a sentence to be typed, so that a ticket is not rewritten for each word.
+SEND_AFTER_MS = 3000
+_CLOSING_S = 3
+
+
+class LinkControl(QObject):
+    changed = Signal()
+
+    def __init__(self, page: "BoardPage") -> None:
+        super().__init__(page)
+        self._page, self._board = page, page.session.board
+        self.links: list[Link] = []
+        self.standings: list[dict[str, Any]] = []
+        self._told_until = now_ms()
+        self._stop, self._turn = threading.Event(), asyncio.Lock()
+        self._every = QTimer(self, interval=round(syncing.EVERY_S * 1000))
+        self._every.timeout.connect(partial(self._unless_busy, whole=True))
+        self._soon = QTimer(self, interval=SEND_AFTER_MS, singleShot=True)
+        self._soon.timeout.connect(partial(self._unless_busy, whole=False))
+        page.session.changed.connect(self._board_changed)
+        self._every.start()
+        self._unless_busy(whole=True)
+
+    def _board_changed(self) -> None:
+        if self.links and not self._soon.isActive():
+            self._soon.start()
+
+    def _unless_busy(self, *, whole: bool) -> None:
+        if self._turn.locked():
+            self._board_changed()
+        else:
+            # A running loop syncs by itself.
+            self._page.session.spawn(self.look() if self._page.loop.is_running else self.sync(whole=whole))
+
+    async def sync(self, *, whole: bool = True) -> None:
+        async with self._turn:
+            await self.look()
+            for link in self.links:
+                await abandonable(partial(syncing.sync, self._board, link, self._stop, whole=whole))
+            await self.look()
+
+    def _read(self) -> tuple[list[Link], list[dict[str, Any]], list[syncing.Clash]]:
+        found = links.all_of(self._board.folder)
+        clashes = [one for link in found for one in syncing.clashes_of(self._board.folder, link)]
+        return found, [syncing.standing_of(self._board, link) for link in found], clashes
+
+    async def look(self) -> None:
+        if self._stop.is_set():
+            return
+        self.links, self.standings, clashes = await asyncio.to_thread(self._read)
+        self.changed.emit()
+        if new := [one for one in clashes if one.at > self._told_until]:
+            self._told_until = max(one.at for one in new)
+            self._tell_of(new)
+
+    def _tell_of(self, clashes: list[syncing.Clash]) -> None:
+        session = self._page.session
+        session.catch_up()
+        if cards := [card for one in clashes if (card := session.snapshot.card(one.card))]:
+            titles = ", ".join(quoted(card.title) for card in cards[:3]) + "…" * (len(cards) > 3)
+            session.notices.tell(
+                tr("Changed on both sides: %1. The ticket won, and your value is in the timeline.", titles),
+                Offer(tr("Show"), partial(self._page.show_tab, cards[0], 1)),
+                tone="warning",
+            )
+
+    async def close(self) -> None:
+        """What has not been sent still waits at the next start."""
+        self._stop.set()
+        self._every.stop()
+        self._soon.stop()
+        await asyncio.wait([asyncio.ensure_future(self._turn.acquire())], timeout=_CLOSING_S)

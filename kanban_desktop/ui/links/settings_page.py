@@ -1,0 +1,94 @@
+"""The Links page of the settings. What is done here takes effect at once, with no Save."""
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
+from kanban_desktop.links.link import Link
+from kanban_desktop.model.text import counted
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.links.form import LinkForm
+from kanban_desktop.ui.links.wording import in_full
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    Elided,
+    button,
+    column,
+    frame,
+    label,
+    paragraph,
+    refill,
+    row,
+)
+from kanban_desktop.ui.parts.dialogs import confirmed, finished
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.tasks import Tasks, abandonable
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+_WAITING_SHOWN = 8
+
+
+class LinksPage(QWidget):
+    def __init__(self, page: "BoardPage", tasks: Tasks) -> None:
+        super().__init__()
+        self._session, self._control, self._tasks = page.session, page.links, tasks
+        self._list = column(spacing=10)
+        self._shown: object = None
+        self.add = {
+            kind: button(tr("Link to %1…", name), partial(self._add, kind))
+            for kind, name in links.LABELS.items()
+        }
+        self.setLayout(column(self._list, row(*self.add.values(), STRETCH), spacing=12))
+        self._control.changed.connect(self._show)
+        self._show()
+        tasks.spawn(self._control.look())
+
+    def _box(self, link: Link, standing: dict[str, Any]) -> QWidget:
+        head = row(label(link.name, "strong"), spacing=8)
+        head.addWidget(Elided(f"{link.url}/{link.workspace}".rstrip("/"), "muted"), 1)
+        for one in (
+            button(tr("Sync now"), lambda: self._session.spawn(self._control.sync())),
+            button(tr("Edit…"), lambda: self._tasks.spawn(self._edit(link, is_new=False))),
+            button(tr("Remove"), lambda: self._tasks.spawn(self._remove(link)), "danger"),
+        ):
+            head.addWidget(one)
+        lines = column(head, paragraph(in_full(standing), "muted"), spacing=6, margins=14)
+        if standing["problem"]:
+            lines.addWidget(paragraph(said(standing["problem"]), tone="bad"))
+        if waiting := standing["waiting"]:
+            lines.addWidget(
+                label(tr("Waiting to be sent: %1", said(counted(len(waiting), "card"))), "section")
+            )
+        for card in filter(
+            None, (self._session.snapshot.card(one["task_id"]) for one in waiting[:_WAITING_SHOWN])
+        ):
+            lines.addWidget(Elided(card.title))
+        return frame(lines, "box")
+
+    def _show(self) -> None:
+        if self._shown != (now := list(zip(self._control.links, self._control.standings, strict=True))):
+            self._shown = now
+            empty = paragraph(tr("This board has no link."), "muted")
+            refill(self._list, [self._box(*pair) for pair in now] or [empty])
+
+    def _add(self, kind: str) -> None:
+        self._tasks.spawn(self._edit(Link(kind, kind, links.USUAL_URLS[kind]), is_new=True))
+
+    async def _edit(self, link: Link, *, is_new: bool) -> None:
+        if await finished(LinkForm(self, self._tasks, self._session.board.folder, link, is_new=is_new)):
+            self._session.spawn(self._control.sync())
+
+    async def _remove(self, link: Link) -> None:
+        board = self._session.board
+        waiting = (await asyncio.to_thread(syncing.standing_of, board, link))["waiting"]
+        text = [tr("Its cards stay, as ordinary ones. Nothing is deleted in %1.", link.label)]
+        text += [tr("Changes to %1 will never be sent.", said(counted(len(waiting), "card")))] * bool(waiting)
+        if await confirmed(self, tr("Remove this link?"), "\n\n".join(text), tr("Remove")):
+            await abandonable(partial(syncing.remove, board, link))
+            await self._control.look()

@@ -1,0 +1,81 @@
+"""What a person can ask about a card's ticket."""
+
+import asyncio
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
+from kanban_desktop.links.link import Link
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.parts.picker import matching, pick
+from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.tasks import abandonable
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+
+def has_web_page(page: "BoardPage", card: Summary) -> bool:
+    return any(one.kind == links.PLANE and card.link.startswith(f"{one.name}:") for one in page.links.links)
+
+
+def has_related(page: "BoardPage") -> bool:
+    return any(one.kind == links.OPENVIKING for one in page.links.links)
+
+
+async def open_ticket(page: "BoardPage", card: Summary) -> None:
+    url = await asyncio.to_thread(syncing.url_of, page.session.board.folder, card)
+    if not (url and QDesktopServices.openUrl(QUrl(url))):
+        raise BoardError(tr("No program is set up to open %1.", url or card.link))
+
+
+async def _create(page: "BoardPage", card: Summary, link: Link, where: str) -> None:
+    await page.drawer.drafts.save()
+    synced = await abandonable(partial(syncing.create_ticket, page.session.board, link, card.id, where))
+    await page.links.look()
+    own = {one.what: one for one in synced.actions if one.card == card.id}
+    if "created" in own:
+        page.session.notices.tell(tr("%1 is now %2.", quoted(card.title), own["created"].ticket))
+    else:
+        reason = own["failed"].detail if "failed" in own else str(synced.error or "")
+        raise BoardError(tr("The ticket waits to be made. %1", said(reason)))
+
+
+async def create_ticket(page: "BoardPage", card: Summary) -> None:
+    def row(link: Link, where: str, hint: str = "") -> Row:
+        return Row(where, lambda: page.session.spawn(_create(page, card, link, where)), link.name, hint)
+
+    known = page.links.links
+    rows = [
+        row(link, where)
+        for link in known
+        for where in await abandonable(partial(syncing.places_of, page.session.board, link))
+    ]
+
+    def find(text: str) -> list[Row]:
+        is_new = text.strip() and all(one.title != text.strip() for one in rows)
+        open_ended = (link for link in known if is_new and link.kind == links.OPENVIKING and not link.boards)
+        return [*matching(rows, text), *(row(link, text.strip(), tr("New board")) for link in open_ended)]
+
+    await pick(page, tr("Where does the ticket go?"), find, tr("Type the name of a board."))
+
+
+async def show_related(page: "BoardPage", card: Summary) -> None:
+    rows = [
+        Row(
+            one["title"],
+            one["task_id"] and partial(page.open_card_with_id, one["task_id"]),
+            one["key"],
+            one["status"],
+        )
+        for one in await abandonable(partial(syncing.related, page.session.board, card))
+    ]
+    await pick(page, tr("Related tasks"), partial(matching, rows), tr("OpenViking knows no task like it."))

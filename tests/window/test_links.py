@@ -1,0 +1,81 @@
+import pytest
+
+from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
+from tests.doubles.mock_plane import FAULT, TOKEN
+from tests.helpers import add, kanban, until
+
+
+@pytest.fixture(autouse=True)
+def quick(monkeypatch):
+    monkeypatch.setattr("kanban_desktop.ui.links.control.SEND_AFTER_MS", 20)
+
+
+async def linked(user, board, plane):
+    link = links.Link("plane", "plane", plane.url, "PLANE_API_KEY", workspace="acme", queue_comments=False)
+    syncing.add(board.folder, link, TOKEN, create_states=True)
+    await user.page.links.sync()
+
+
+async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, plane, keyring):
+    plane.add_item(plane.garden, "<b>Fence</b>")
+    await user.settings("Links")
+    await user.click("Link to Plane…")
+    await until(lambda: user.button("Test connection"))
+    form = await user.dialog()
+    for name, text in {"Address": plane.url, "Workspace": "acme", "Token": "wrong"}.items():
+        user.fill(name, text)
+    await user.click("Test connection")
+    await until(lambda: "rejected" in form.problem.text())
+    user.fill("Token", TOKEN)
+    await user.click("Link")
+    await until(form.create_states.isVisible)
+    assert "GAR: Blocked" in form.outcome.text() and not links.all_of(board.folder)
+    form.create_states.click()
+    await user.click("Link")
+    await user.sees("ready", ["<b>Fence</b>"])
+    assert list(keyring.values()) == [TOKEN] and plane.state(plane.garden["id"], "In Review")
+    await until(lambda: user.button("Remove"))
+    await user.click("Remove")
+    await until(lambda: not user.button("Sync now"))
+    await user.click("Remove")
+    await until(lambda: not keyring and user.page.top.links.isHidden())
+    assert [card.link for card in board.snapshot()] == [""]
+    await until(lambda: user.button("Link to Plane…"))
+    await user.click("Cancel")
+    await user.back()
+
+
+async def test_an_edit_waits_in_sight_while_the_server_is_down_and_goes_when_it_is_back(user, board, plane):
+    item = plane.add_item(plane.garden, "Fence")
+    await linked(user, board, plane)
+    plane.before = lambda *_: FAULT
+    await user.click_card("Fence")
+    user.press("0")
+    chip = user.page.top.links
+    await until(lambda: chip.text() == "Plane: 1 to send" and "500" in chip.toolTip())
+    plane.before = lambda *_: None
+    await user.command("Sync the links")
+    await until(lambda: chip.text() == "Plane" and item["priority"] == "urgent")
+
+
+async def test_a_clash_is_told_even_when_another_process_found_it(user, board, plane, project):
+    item = plane.add_item(plane.garden, "Fence")
+    await linked(user, board, plane)
+    item["name"] = "Their fence"
+    kanban(project, "task", "edit", user.page.session.snapshot.lanes["ready"][0].id, "--title", "Our fence")
+    kanban(project, "link", "sync")
+    await until(lambda: "Changed on both sides: “Their fence”" in user.notice)
+    await user.click("Show")
+    assert user.drawer.tabs.tabText(user.drawer.tabs.currentIndex()) == "Timeline"
+
+
+async def test_a_ticket_is_made_from_a_card(user, board, plane):
+    await linked(user, board, plane)
+    add(board, "Gate")
+    await user.click_card("Gate")
+    await user.command("Create a ticket")
+    await until(lambda: user.button("Close") and user.field("Where does the ticket go?"))
+    user.press("Return")
+    await until(lambda: user.notice == "“Gate” is now GAR-1.")
+    assert [item["name"] for item in plane.items] == ["Gate"]
