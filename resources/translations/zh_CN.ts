@@ -1469,7 +1469,7 @@
     </message>
     <message>
         <source>It is blocked in %1.</source>
-        <translation>它在 %1 中处于阻塞状态。</translation>
+        <translation>它在 %1 中处于受阻状态。</translation>
     </message>
     <message>
         <source>It is left as it is.</source>
@@ -6532,7 +6532,7 @@
     </message>
     <message>
         <source>State for Blocked</source>
-        <translation>“阻塞”对应的状态</translation>
+        <translation>“受阻”对应的状态</translation>
     </message>
     <message>
         <source>State for In Progress</source>

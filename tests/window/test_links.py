@@ -63,7 +63,7 @@ async def test_a_clash_is_told_even_when_another_process_found_it(user, board, p
     item = plane.add_item(plane.garden, "Fence")
     await linked(user, board, plane)
     item["name"] = "Their fence"
-    kanban(project, "task", "edit", user.page.session.snapshot.lanes["ready"][0].id, "--title", "Our fence")
+    kanban(project, "task", "edit", next(iter(board.snapshot())).id, "--title", "Our fence")
     kanban(project, "link", "sync")
     await until(lambda: "Changed on both sides: “Their fence”" in user.notice)
     await user.click("Show")

@@ -151,7 +151,7 @@ class SettingsDialog(QDialog):
             elif name == "Models":
                 page = ModelsPage(self.pending, self._tasks, self._locate)
             else:
-                first = filter(None, [{"Checks": self.checks, "Links": self.links}.get(name)])
+                first = filter(None, [name == "Checks" and self.checks, name == "Links" and self.links])
                 rows = (SettingRow(self.pending, one) for one in _ROWS[name])
                 page = frame(column(*first, *rows, STRETCH, spacing=14))
             self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))
