@@ -212,6 +212,33 @@ def _add_config(verb: str, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("value", metavar="VALUE", help="a list takes commas")
 
 
+def _add_import(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.import_from, refuse=parser.error)
+    about = "a file, a folder, a GitHub repository's address, or - for standard input"
+    parser.add_argument("source", nargs="?", default="", metavar="SOURCE", help=about)
+    kinds = ("journal", "backlog", "csv", "github", "text")
+    parser.add_argument("--from", dest="kind", choices=kinds, default="", help="else told from the source")
+    parser.add_argument("--dry-run", action="store_true", help="only show what it would do")
+    parser.add_argument("--undo", action="store_true", help="take the last import of cards back")
+    parser.add_argument(
+        "--map",
+        action="append",
+        default=[],
+        metavar="FIELD=HEADING",
+        help="csv: read a field from this column",
+    )
+    parser.add_argument("--closed", action="store_true", help="github: closed issues too")
+    parser.add_argument(
+        "--agent", default="", metavar="NAME", help="text: who splits it; else the loop's agent"
+    )
+    parser.add_argument(
+        "--again", action="store_true", help="text: split it anew, instead of as last previewed"
+    )
+    parser.add_argument(
+        "--keep-project", action="store_true", help="journal: label agent-kanban's tasks with their project"
+    )
+
+
 def _add_stop(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=commands.stop_loop)
 
@@ -232,6 +259,8 @@ def every_command() -> Iterator[Command]:
         aliases = [words.split()[-1] for words in operation.commands[1:]]
         yield Command(operation.commands[0], operation.help, partial(_add_operation, operation), aliases)
     yield from (Command(words, text, partial(_add_work, words)) for words, text in _WORK.items())
+    sources = "Add cards from Backlog.md, CSV, GitHub issues, a text or another board's journal."
+    yield Command("import", sources, _add_import)
     yield Command("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)
     yield Command("loop brief", "Show what a run left for you.", _add_brief)
     yield Command("loop stop", "Stop this board's loop, wherever it was started.", _add_stop)

@@ -138,6 +138,15 @@ def work(options: Namespace) -> int | None:
         return work_commands.run(options, board)
 
 
+def import_from(options: Namespace) -> None:
+    from kanban_desktop.cli import importing
+
+    folder = _folder(options)
+    caller = _caller(options, folder)
+    with closing(LocalBoard(folder.project, caller.actor)) as board:
+        importing.run(options, board, caller)
+
+
 def show_brief(options: Namespace) -> None:
     from kanban_desktop.cli import loop_run
 

@@ -83,7 +83,7 @@ _TOLD = {
     "compacted": ("moved its older events to a snapshot", "quiet"),
 }
 # These are told by their changes alone.
-_PLAIN = ("edited", "moved", "outside", "undone", "defined", "triaged", "progress", "columns")
+_PLAIN = ("edited", "moved", "outside", "undone", "defined", "triaged", "progress", "columns", "imported")
 KNOWN_TYPES = frozenset((*_TOLD, *_PLAIN))
 _TONE_OF_PROOF = {"passed": "good", "failed": "bad", "unproven": "warning"}
 

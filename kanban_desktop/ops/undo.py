@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 from kanban_desktop.model.card import Card
@@ -17,7 +18,16 @@ if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 # The books are kept by the app, not by the person. A plan's versions are never taken back.
-_BOOKKEEPING = ("adopted", "outside", "archived", "migrated", "not_landed", "plan", "plan_attached")
+_BOOKKEEPING = (
+    "adopted",
+    "outside",
+    "archived",
+    "migrated",
+    "not_landed",
+    "plan",
+    "plan_attached",
+    "imported",
+)
 
 
 def steps_of(change: Change) -> list[tuple[str, str]]:
@@ -49,6 +59,8 @@ def _revert_columns(tx: "Transaction", event: Event, data: dict[str, Any]) -> No
 
 
 def _check_untouched(card: Card, past: Sequence[Event], later: Sequence[Event]) -> None:
+    # A long Activity is archived in the write that brings the card, which is nobody's change.
+    past = [*past, *takewhile(lambda one: one.type in ("plan", "archived") and not one.appended, later)]
     if names := differences(replay(past) or card, card).keys() - {"updated_at", "position"}:
         raise _changed_since(card, min(names), later)
 

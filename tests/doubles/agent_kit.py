@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 stage = os.environ["KANBAN_STAGE"]
-card_file = Path(os.environ["KANBAN_CARD_FILE"])
+card_file = Path(os.environ.get("KANBAN_CARD_FILE", ""))
 desk = Path(sys.argv[0]).parent
 prompt = sys.stdin.buffer.read().decode()
 title = prompt.partition("Title:\n> ")[2].partition("\n")[0]

@@ -96,16 +96,16 @@ def export(
     }
 
 
+def journals_in(folder: Path) -> list[Path]:
+    """Those of an export, a snapshot, or either tool's project folder."""
+    places = (folder, *(folder / inner / "journal" for inner in (".", NAME, ".kanban")))
+    return next(filter(None, (sorted(one.glob("*.jsonl")) for one in places)), [])
+
+
 def _files_in(source: Path) -> list[Path]:
-    """An export, one of its files, a snapshot, or either tool's project folder."""
-    places = (source, *(source / inner / "journal" for inner in (".", NAME, ".kanban")))
-    found = (
-        [source]
-        if source.is_file()
-        else next(filter(None, (sorted(one.glob("*.jsonl")) for one in places)), [])
-    )
+    found = [source] if source.is_file() else journals_in(source)
     if not found:
-        raise UsageError(f"There is no .jsonl file in {source}.")
+        raise UsageError(f"There is no .jsonl file in {source}, and nothing else to import.")
     if sum(map(disk.size_of, (path.resolve() for path in found))) > MAX_IMPORT_BYTES:
         raise UsageError("The import is over the limit of 200 MB.")
     return [path for path in found if path.is_file()]
@@ -165,14 +165,9 @@ def take_in(tx: "Transaction", events: Mapping[str, Sequence[Event]], columns: C
                 tx.set_columns(Columns((*tx.columns, theirs)))
 
 
-@conducts("board.import", "import")
+@conducts("board.import")
 def import_events(
-    at: Conducting,
-    source: Annotated[str, Help("an export of this app's or of agent-kanban's, or a snapshot")],
-    dry_run: Annotated[bool, Help("only count what it would add", ("--dry-run",))] = False,
-    keep_project: Annotated[
-        bool, Help("label agent-kanban's tasks with their project", ("--keep-project",))
-    ] = False,
+    at: Conducting, source: str, dry_run: bool = False, keep_project: bool = False
 ) -> dict[str, Any]:
     """Merge another journal into this board's. What the board has already is not added again."""
     try:

@@ -1,0 +1,163 @@
+"""`kanban import`."""
+
+import asyncio
+import signal
+import sys
+import tempfile
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.api import calls
+from kanban_desktop.api.identity import Caller
+from kanban_desktop.cli import output, texts
+from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.imports import adding, files, headings, sources
+from kanban_desktop.imports.drafts import Batch
+from kanban_desktop.imports.shaping import Shaped
+from kanban_desktop.imports.sources import Source
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import short_id
+from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history import transfer
+
+_CARDS_SHOWN = 50
+# The options that only one kind of source takes.
+_KIND_OF_OPTION = {
+    "map": "csv",
+    "agent": "text",
+    "again": "text",
+    "closed": "github",
+    "keep_project": "journal",
+}
+
+
+def _source(options: Namespace, project: Path) -> Source:
+    if not options.source and options.kind != "github":
+        options.refuse("the following arguments are required: SOURCE")
+    is_piped = options.source == "-"
+    if is_piped and options.kind in ("backlog", "github"):
+        raise UsageError(f"--from {options.kind} cannot read standard input.")
+    content = files.from_stream("standard input", sys.stdin.buffer) if is_piped else None
+    corrections = headings.corrections_in(options.map)
+    given = Source(
+        options.source, options.kind, content, corrections, options.closed, options.agent, options.again
+    )
+    source = sources.told(given, project)
+    for name, kind in _KIND_OF_OPTION.items():
+        if getattr(options, name) and source.kind != kind:
+            raise UsageError(f"--{name.replace('_', '-')} is for {kind}, and this source is {source.kind}.")
+    return source
+
+
+def _merge_journal(options: Namespace, board: Board, caller: Caller, source: Source) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        where = source.where
+        if where == "-" and source.content:
+            # Two folders down, since a journal's columns are looked for beside it and above it.
+            (piped := Path(scratch, "piped", "standard input")).parent.mkdir()
+            piped.write_bytes(source.content.data)
+            where = str(piped)
+        arguments = {"source": where, "dry_run": options.dry_run, "keep_project": options.keep_project}
+        found = calls.perform(board, caller, transfer.import_events, arguments).data
+    output.emit(options, found, "\n".join(texts.OF_OPERATION[transfer.import_events.name](found)))
+
+
+async def _read(source: Source, board: Board) -> Batch:
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    before = {number: signal.getsignal(number) for number in signal.valid_signals()}
+    # A program that we start is in its own session, and would outlive a signal to us.
+    if source.kind in ("text", "github"):
+        on_signals(lambda: loop.call_soon_threadsafe(stop.set))
+    try:
+        return await sources.read(source, board, stop)
+    finally:
+        for number, handler in before.items():
+            if signal.getsignal(number) is not handler:
+                signal.signal(number, handler)
+
+
+def _record(shaped: Shaped, columns: Columns) -> dict[str, Any]:
+    card = shaped.card
+    return {
+        "id": card.id,
+        "title": card.title,
+        "column": card.column,
+        "column_title": columns.showing(card.column).title,
+        "priority": card.priority,
+        "labels": card.labels,
+        "depends_on": card.depends_on,
+        "parent_id": card.parent or None,
+        "body": card.description,
+        "checklist": [one._asdict() for one in criteria.listed(card.criteria)],
+        "has_plan": bool(shaped.plan),
+    }
+
+
+def _words(found: dict[str, Any]) -> Iterator[str]:
+    cards, known = found["cards"], found["not_added"]
+    added = f"{'Would add' if found['dry_run'] else 'Added'} {counted(len(cards), 'card')}"
+    yield f"{added} from {found['source']}." + f" {known:,} had been imported before." * bool(known)
+    if found["mapping"]:
+        yield "Read " + ", ".join(f"{field}={heading}" for field, heading in found["mapping"].items())
+        if rest := [one for one in found["headings"] if one not in found["mapping"].values()]:
+            yield f"Into Activity: {', '.join(rest)}. `--map FIELD=HEADING` corrects this."
+    for card in cards[:_CARDS_SHOWN]:
+        waits = f"  (waits for {', '.join(map(short_id, card['depends_on']))})" * bool(card["depends_on"])
+        yield f"  {short_id(card['id'])}  {card['column_title']}  {shortened(card['title'], 100)}{waits}"
+    if len(cards) > _CARDS_SHOWN:
+        yield f"  and {len(cards) - _CARDS_SHOWN:,} more"
+    yield from (f"Warning: {warning}" for warning in found["warnings"])
+    if cards and not found["dry_run"]:
+        yield "`kanban import --undo` takes it back."
+
+
+def _add_cards(options: Namespace, board: Board, source: Source) -> None:
+    batch = asyncio.run(_read(source, board))
+    seen = board.call(adding.preview, batch)
+    new = seen.new
+    if new and not options.dry_run:
+        # Another import may have added some since the preview.
+        added = {card.id for card in board.call(adding.add, batch).cards}
+        new = [one for one in new if one.card.id in added]
+    found = {
+        "from": batch.kind,
+        "source": batch.name,
+        "imported": len(new),
+        "not_added": len(batch.drafts) - len(new),
+        "tasks": [one.card.id for one in new],
+        "cards": [_record(one, seen.columns) for one in new],
+        "headings": batch.headings,
+        "mapping": batch.mapping,
+        "warnings": seen.warnings,
+        "dry_run": options.dry_run,
+    }
+    output.emit(options, found, "\n".join(_words(found)))
+
+
+def _take_back(options: Namespace, board: Board) -> None:
+    if options.source or options.kind or any(getattr(options, name) for name in _KIND_OF_OPTION):
+        options.refuse("--undo takes the last import back, and needs no source")
+    record = board.call(adding.last)
+    if not options.dry_run:
+        board.call(adding.take_back, record)
+    cards = list(record.cards)
+    found = {"source": record.source, "removed": len(cards), "tasks": cards, "dry_run": options.dry_run}
+    verb = "Would take" if options.dry_run else "Took"
+    output.emit(options, found, f"{verb} back {counted(len(cards), 'card')} from {record.source}.")
+
+
+def run(options: Namespace, board: Board, caller: Caller) -> None:
+    source = None if options.undo else _source(options, board.folder.project)
+    if source and source.kind == "journal":
+        _merge_journal(options, board, caller, source)
+        return
+    calls.attend(board, caller, adding.preview if options.dry_run else adding.add)
+    if source:
+        _add_cards(options, board, source)
+    else:
+        _take_back(options, board)

@@ -1,0 +1,69 @@
+"""What every reader gives: cards that belong to no board yet."""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from kanban_desktop.model.criteria import Criterion
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.store.scan import MAX_CARDS
+
+
+class Note(NamedTuple):
+    heading: str
+    text: str
+    # As the source writes it.
+    when: str = ""
+
+
+@dataclass
+class Draft:
+    """Its values are the source's own words. `shaping` makes a card of them."""
+
+    # The source's id for it, if it has one. `needs` and `parent` name such ids, or titles.
+    key: str
+    title: str
+    description: str = ""
+    criteria: list[Criterion] = field(default_factory=list)
+    status: str = ""
+    priority: str = ""
+    labels: list[str] = field(default_factory=list)
+    assignees: list[str] = field(default_factory=list)
+    needs: list[str] = field(default_factory=list)
+    parent: str = ""
+    created: str = ""
+    updated: str = ""
+    plan: str = ""
+    notes: list[Note] = field(default_factory=list)
+    # (name, value) for whatever a card has no field for.
+    extras: list[tuple[str, str]] = field(default_factory=list)
+
+
+@dataclass
+class Batch:
+    # backlog, csv, github or text.
+    kind: str
+    # For people, such as the file's name.
+    name: str
+    drafts: list[Draft]
+    # What the keys are unique within. A file cannot say, and is then known by its rows.
+    scope: str = ""
+    warnings: list[str] = field(default_factory=list)
+    # For a table: its headings, and the one that each field was read from.
+    headings: list[str] = field(default_factory=list)
+    mapping: dict[str, str] = field(default_factory=dict)
+
+
+def check_count(count: int) -> None:
+    if count > MAX_CARDS:
+        raise UsageError(f"The import is over the limit of {MAX_CARDS:,} cards.")
+
+
+def folded(name: str) -> str:
+    """So that “To Do”, “to-do” and “TODO” are one name. One made of signs alone stays itself."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def some(names: list[str], most: int = 5) -> str:
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(names[:most]) + more

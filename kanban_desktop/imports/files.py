@@ -1,0 +1,94 @@
+"""A source's bytes, within the limit, and their text."""
+
+import io
+import os
+import zipfile
+import zlib
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO, NamedTuple
+
+from kanban_desktop.imports.drafts import some
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.ops.history.transfer import MAX_IMPORT_BYTES
+
+AS_CSV = "In a spreadsheet, save it as “CSV UTF-8”."
+AS_TEXT = "Save it again as UTF-8."
+_WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "Index/Document.iwa"}
+
+
+class Content(NamedTuple):
+    name: str
+    data: bytes
+
+    @property
+    def is_zip(self) -> bool:
+        return self.data.startswith((b"PK\x03\x04", b"PK\x05\x06"))
+
+    def text(self, advice: str) -> str:
+        try:
+            text = self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            line = self.data.count(b"\n", 0, error.start) + 1
+            raise UsageError(f"{self.name} is not UTF-8 text (line {line:,}). {advice}") from None
+        if "\0" in text:
+            raise UsageError(f"{self.name} is not UTF-8 text: it has zero bytes, as UTF-16 does. {advice}")
+        return text
+
+
+def check_size(size: int) -> None:
+    if size > MAX_IMPORT_BYTES:
+        raise UsageError("The import is over the limit of 200 MB, unpacked.")
+
+
+def from_stream(name: str, stream: BinaryIO) -> Content:
+    data = bytearray()
+    while chunk := stream.read(1024 * 1024):
+        data += chunk
+        check_size(len(data))
+    return Content(name, bytes(data))
+
+
+def from_path(path: Path) -> Content:
+    try:
+        with path.open("rb") as file:
+            check_size(os.fstat(file.fileno()).st_size)
+            return from_stream(path.name, file)
+    except OSError as error:
+        raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
+    tables = [one for one in members if one.filename.lower().endswith((".csv", ".tsv"))]
+    issues = [one for one in tables if PurePosixPath(one.filename).name.lower() == "issues.csv"]
+    if issues or len(tables) == 1:
+        return min(issues or tables, key=lambda one: one.filename.count("/"))
+    if tables:
+        listed = some([one.filename for one in tables])
+        raise UsageError(f"{name} has no issues.csv, but {listed}. Unpack it and import one of those.")
+    if _WORKBOOK_PARTS & {one.filename for one in members}:
+        raise UsageError(f"{name} is a workbook or a document, not CSV. {AS_CSV}")
+    raise UsageError(f"{name} has no CSV file in it.")
+
+
+def table_in_zip(packed: Content) -> tuple[Content, list[str]]:
+    """The table, read in memory, and the names of the other files."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(packed.data)) as archive:
+            check_size(sum(one.file_size for one in archive.infolist()))
+            members = [
+                one
+                for one in archive.infolist()
+                if not (one.is_dir() or one.filename.startswith("__MACOSX/"))
+            ]
+            table = _table_among(packed.name, members)
+            # Only deflate is unpacked in bounded steps, so only there does a false size do no harm.
+            if table.flag_bits & 1 or table.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise UsageError(
+                    f"{packed.name} has a password or an unusual compression. "
+                    f"Unpack it and import {table.filename}."
+                )
+            with archive.open(table) as file:
+                data = file.read(table.file_size + 1)
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        raise UsageError(f"{packed.name} is a damaged zip file: {error}.") from error
+    return Content(table.filename, data), [one.filename for one in members if one is not table]

@@ -1,0 +1,106 @@
+"""Telling what kind a source is, and giving it to its reader."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kanban_desktop.imports import backlog, files, table
+from kanban_desktop.imports.drafts import Batch
+from kanban_desktop.imports.files import Content
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history import transfer
+from kanban_desktop.store import disk
+
+_OF_SUFFIX = {
+    ".jsonl": "journal",
+    **dict.fromkeys((".csv", ".tsv", ".zip", ".xlsx", ".xls", ".ods", ".numbers"), "csv"),
+    **dict.fromkeys((".md", ".markdown"), "text"),
+}
+_GITHUB = re.compile(r"https?://|git@|github\.com/")
+
+
+@dataclass(frozen=True)
+class Source:
+    # A path, or for GitHub a repository.
+    where: str = ""
+    # journal, backlog, csv, github or text. Empty until it is told.
+    kind: str = ""
+    # What was piped, pasted or read already.
+    content: Content | None = None
+    corrections: Mapping[str, str] = field(default_factory=dict)
+    closed_issues: bool = False
+    agent: str = ""
+    # Whether to split a text again that has a kept answer.
+    again: bool = False
+
+    @property
+    def path(self) -> Path:
+        return disk.typed_path(self.where)
+
+
+def _of_folder(folder: Path, project: Path) -> str:
+    # A board's own journal has nothing to add to it.
+    if folder != project and transfer.journals_in(folder):
+        return "journal"
+    return "backlog" if backlog.home_of(folder) else "csv" if (folder / "issues.csv").is_file() else "journal"
+
+
+def _content(source: Source) -> Content:
+    if source.content:
+        return source.content
+    in_export = source.kind == "csv" and source.path.is_dir()
+    return files.from_path(source.path / "issues.csv" if in_export else source.path)
+
+
+def told(source: Source, project: Path) -> Source:
+    """With its kind. It blocks."""
+    if source.kind:
+        return source
+    if not source.content:
+        if _GITHUB.match(source.where):
+            return replace(source, kind="github")
+        try:
+            if source.path.is_dir():
+                return replace(source, kind=_of_folder(source.path, project))
+            source.path.stat()
+        except OSError as error:
+            hint = "For a repository's issues, add --from github." * (source.where.count("/") == 1)
+            raise UsageError(f"{source.where} cannot be read: {error.strerror}.", hint=hint) from error
+        if kind := _OF_SUFFIX.get(source.path.suffix.lower()):
+            return replace(source, kind=kind)
+    content = _content(source)
+    if content.is_zip or source.corrections:
+        kind = "csv"
+    elif source.agent:
+        kind = "text"
+    elif content.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+        kind = "journal"
+    elif table.looks_like_one(content.text(f"{files.AS_TEXT} {files.AS_CSV}")):
+        kind = "csv"
+    else:
+        # Only a guess, and a wrong one would spend the person's allowance.
+        raise UsageError(
+            f"{content.name} is not a table with a column of titles.",
+            hint="Add --from text to have an agent split it, or --map title=HEADING for a table.",
+        )
+    return replace(source, kind=kind, content=content)
+
+
+async def read(source: Source, board: Board, stop: asyncio.Event) -> Batch:
+    """Of any kind but a journal, which has events and no drafts."""
+    if source.kind == "backlog":
+        return await asyncio.to_thread(lambda: backlog.read(source.path))
+    if source.kind == "github":
+        from kanban_desktop.imports import github
+
+        return await github.read(source.where, board.folder.project, stop, closed=source.closed_issues)
+    content = await asyncio.to_thread(_content, source)
+    if source.kind == "csv":
+        return await asyncio.to_thread(table.read, content, source.corrections)
+    from kanban_desktop.imports import splitting
+
+    text = await asyncio.to_thread(content.text, files.AS_TEXT)
+    return await splitting.read(board, content.name, text, source.agent, stop, again=source.again)

@@ -1,0 +1,188 @@
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from kanban_desktop.model import criteria
+from tests.helpers import KANBAN, add, configure, read, stand_in, titles, wait_for
+
+LOGIN = """---
+id: APP-2
+title: 'Login: with a passkey'
+status: In Progress
+assignee:
+  - @sam
+created_date: '2026-01-02 03:04'
+labels: [auth, web]
+dependencies:
+  - task-1
+  - APP-77
+references:
+  - 'https://example.invalid/spec'
+priority: high
+---
+
+## Description
+
+<!-- SECTION:DESCRIPTION:BEGIN -->
+No passwords.
+
+## Notes
+Still the description.
+<!-- SECTION:DESCRIPTION:END -->
+
+## Acceptance Criteria
+<!-- AC:BEGIN -->
+- [x] #1 A key can be added
+- [ ] #2 A key signs in
+<!-- AC:END -->
+
+## Definition of Done
+- [ ] #1 Tests pass
+
+## Implementation Plan
+
+1. Read the standard
+
+## Implementation Notes
+
+Safari differs.
+"""
+
+
+def test_a_backlog_folder_brings_criteria_dependencies_plan_and_notes(run, board, tmp_path):
+    home = tmp_path / "app" / "backlog"
+    for name, text in {
+        "tasks/app-2 - Login.md": "\ufeff" + LOGIN.replace("\n", "\r\n"),
+        "completed/app-1 - Users.md": "---\nid: APP-1\ntitle: Users\n---\n",
+        "tasks/app-3 - Torn.md": "---\nid: APP-3\n",
+        "tasks/README.md": "About tasks",
+        "docs/doc-1.md": "A document",
+    }.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_bytes(text.encode())
+    found = run("import", str(home.parent))
+    users, login = (read(board, one) for one in found["tasks"])
+    assert (users.column, login.column, login.depends_on) == ("col-done", "col-in-progress", (users.id,))
+    assert (login.title, login.priority, login.labels) == ("Login: with a passkey", 1, ("auth", "web"))
+    assert login.assignee == ("human", "sam")
+    assert criteria.listed(login.criteria) == (("A key can be added", True), ("A key signs in", False))
+    assert (
+        login.description.startswith("No passwords.\n\n## Notes\nStill") and "Tests pass" in login.description
+    )
+    assert all(one in login.activity for one in ("Safari differs.", "example.invalid/spec", "APP-77"))
+    assert all(
+        one in " ".join(found["warnings"]) for one in ("Torn.md is left out", "1 file in docs/", "APP-77")
+    )
+
+    assert run("import", str(home.rename(tmp_path / "moved") / "tasks"))["imported"] == 0
+    run("import", "--undo")
+    assert run("import", str(tmp_path / "moved"))["tasks"] == found["tasks"]
+    plan = run("plan", "show", "--task", login.id)
+    assert (plan["body"], plan["version"]) == ("1. Read the standard", 1)
+
+
+def test_a_journal_can_be_piped(run, board, monkeypatch):
+    card = add(board)
+    lines = board.folder.journal(card).read_bytes().replace(card.encode(), b"card-copied")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
+    assert run("import", "-")["tasks"] == ["card-copied"]
+
+
+def issue(number, repository="ada/shop", **more):
+    address = f"https://github.com/{repository}/issues/{number}"
+    return {"number": number, "title": f"Issue {number}", "state": "OPEN", "url": address} | more
+
+
+def gh_lists(*issues):
+    return stand_in(
+        "gh", f"open(sys.argv[0] + '.args', 'w').write(' '.join(sys.argv[1:]))\nprint({json.dumps(issues)!r})"
+    )
+
+
+def test_github_issues_come_through_gh_once(run, board):
+    comment = {"author": None, "body": "Me too", "createdAt": "2026-01-02T03:04:05Z"}
+    body = "Slow.\r\nBlocked by #1\r\n- [x] Measure\r\n```\r\n- [ ] code\r\n```"
+    asked = gh_lists(
+        issue(2, body=body, labels=[{"name": "bug"}], comments=[comment], milestone={"title": "v1"}),
+        issue(1, state="CLOSED", stateReason="NOT_PLANNED", body=None),
+    ).with_suffix(".args")
+    dropped, slow = (
+        read(board, one) for one in run("import", "https://github.com/ada/shop", "--closed")["tasks"]
+    )
+    assert "--state all" in asked.read_text() and asked.read_text().endswith("--repo ada/shop")
+    assert dropped.cancelled and (slow.column, slow.depends_on, slow.labels) == (
+        "col-backlog",
+        (dropped.id,),
+        ("bug",),
+    )
+    assert slow.criteria == "- [x] Measure" and "- [ ] code" in slow.description
+    assert all(
+        one in slow.activity for one in ("03:04:05.000Z - Comment from someone\nMe too", "v1", "issues/2")
+    )
+    gh_lists(issue(2, title="Renamed"))
+    assert run("import", "--from", "github")["imported"] == 0 and "--repo" not in asked.read_text()
+    gh_lists(issue(2, "ada/blog"))
+    assert run("import", "ada/blog", "--from", "github")["imported"] == 1
+
+
+def test_trouble_with_gh_is_named(run):
+    def refusal(source="ada/shop", code=2):
+        return run("import", source, "--from", "github", code=code)["error"]["message"]
+
+    assert "`gh` was not found" in refusal()
+    stand_in("gh", "sys.exit('To get started, run: gh auth login')")
+    assert "gh auth login" in refusal() and "owner/project" in refusal("a b", 1)
+    stand_in("gh", "print('{\"a\": 1}')")
+    assert "other than a list" in refusal()
+
+
+SPLIT = """
+def card(title, *needs):
+    return {"title": title, "description": "Do it.", "acceptance_criteria": ["Done"], "depends_on": needs}
+"""
+
+
+@pytest.fixture
+def plan(tmp_path):
+    (tmp_path / "plan.md").write_text("First the $schema,\nthen the API.\n")
+    return str(tmp_path / "plan.md")
+
+
+def test_a_text_is_split_once_for_its_preview_and_its_import(run, board, agent, plan):
+    agent.does(SPLIT + "report(cards=[card(f'Schema {launch}'), card('API', 1, 9)])")
+    assert run("import", plan, "--dry-run")["cards"][0]["title"] == "Schema 1"
+    seen = run("import", plan, "--dry-run", "--again", "--agent", "script")
+    assert run("import", plan)["cards"] == seen["cards"] and "“9”" in seen["warnings"][0]
+    schema, api = (read(board, one) for one in seen["tasks"])
+    assert (schema.title, api.depends_on, api.defined, api.assignee) == ("Schema 2", (schema.id,), True, None)
+    assert "then the API." in schema.activity and "> First the $schema," in agent.launches[0]["prompt"]
+    assert run("import", plan, "--again")["not_added"] == 2 and len(agent.launches) == 2
+
+
+def test_a_wrong_answer_is_sent_back_twice_at_most(run, board, agent, plan):
+    agent.does(SPLIT + "report(cards=[card('A') if launch == 6 else {'title': 'A'}])")
+    assert "three tries" in run("import", plan, code=2)["error"]["message"] and len(agent.launches) == 3
+    assert all(one in agent.launches[1]["prompt"] for one in ("cards.0.description", "then the API."))
+    assert run("import", plan)["imported"] == 1 and titles(board, "backlog") == ["A"]
+
+
+def test_a_cli_gets_read_only_access_and_its_failure_is_named(run, plan):
+    assert "no agent CLI was found" in run("import", plan, code=2)["error"]["message"]
+    stand_in("codex", "sys.exit('It broke: ' + ' '.join(sys.argv[1:]))")
+    configure("stages.definition.codex.model", "small")
+    said = run("import", plan, code=2)["error"]["message"]
+    assert all(one in said for one in ("did not split", "It broke", "read-only", "small"))
+
+
+def test_a_signal_ends_the_agent_and_adds_nothing(board, project, agent, plan):
+    agent.does("pause()")
+    with subprocess.Popen([*KANBAN, "import", plan], cwd=project, stderr=subprocess.PIPE) as command:
+        wait_for(agent.is_paused)
+        os.kill(command.pid, signal.SIGTERM)
+        assert b"stopped" in command.communicate()[1]
+    assert not agent.survivors and not board.snapshot().files
