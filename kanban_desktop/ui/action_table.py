@@ -15,6 +15,7 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.board import column_commands
 from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
 from kanban_desktop.ui.drawer.plan_view import show_project_plan
+from kanban_desktop.ui.imports.dialog import ImportDialog
 from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 from kanban_desktop.ui.settings.card_models import edit_card_models
 
@@ -138,6 +139,7 @@ ACTIONS = (
     Action("board.redo", "Redo", lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", "Restore a deleted card…", lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", "Open the project's folder", lambda t: t.page.open_folder()),
+    Action("board.import", "Import…", lambda t: ImportDialog(t.page, t.page.session).run()),
     Action("board.worktrees", "Worktrees…", lambda t: WorktreesDialog(t.page).run()),
     Action("board.plan", "The project's plan…", lambda t: show_project_plan(t.page, t.page.session)),
     Action("board.doctor", "Check the board…", lambda t: DoctorDialog(t.page).run()),
@@ -377,6 +379,7 @@ MENUS = {
         "board.needs_you",
         "board.plan",
         "board.doctor",
+        "board.import",
         "app.portfolio",
         "",
         "loop.start",
@@ -395,7 +398,7 @@ MENUS = {
         "",
         "app.quit",
     ),
-    "boards": ("app.open", "app.create", "app.demo", "", "board.folder", "board.close"),
+    "boards": ("app.open", "app.create", "app.demo", "", "board.import", "board.folder", "board.close"),
     "card": (
         "card.run",
         "card.fill_in",

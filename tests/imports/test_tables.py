@@ -14,7 +14,8 @@ from tests.helpers import add, edit_file, file_of, read, titles, tracked_bytes
 VIBE = (
     "Issue ID,Title,Description,Status,Priority,Project,Assignee(s),Creator,Created,Updated,"
     "Start Date,Due Date,Completed,Parent Issue\n"
-    'SHOP-1,Café menu,"One, two;\nsay ""hi""",To do,urgent,Shop,"Ada, Bo",Cy,2026-01-02T03:04:05Z,,,2026-03-01,,\n'
+    'SHOP-1,Café menu,"One, two;\nsay ""hi""",To do,urgent,'
+    'Shop,"Ada, Bo",Cy,2026-01-02T03:04:05Z,,,2026-03-01,,\n'
     "SHOP-2,Receipts,,In review,low,Shop,,Cy,2026-01-02T03:04:06Z,,,,,SHOP-1\n"
     "SHOP-3,Fax orders,,Cancelled,,Shop,,Cy,2026-01-02T03:04:07Z,,,,,\n"
 )

@@ -1,0 +1,142 @@
+"""Choosing a source, seeing what it would add, and adding that."""
+
+import asyncio
+from dataclasses import replace
+
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.imports import adding, sources, splitting
+from kanban_desktop.imports.drafts import Batch
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import counted
+from kanban_desktop.settings import declared, files
+from kanban_desktop.ui.imports.mapping import MappingGrid
+from kanban_desktop.ui.imports.preview_pane import PreviewPane
+from kanban_desktop.ui.imports.source_pages import GitHubPage, PathPage, SourcePage, TextPage
+from kanban_desktop.ui.parts import dialogs
+from kanban_desktop.ui.parts.controls import ENTER, STRETCH, column, row
+from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.session import Session
+
+
+class ImportDialog(dialogs.Form):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        self._session, self._text = session, TextPage()
+        project = session.board.folder.project
+        self._pages: list[SourcePage] = [
+            PathPage("csv", project, session.spawn),
+            PathPage("backlog", project, session.spawn),
+            GitHubPage(),
+            self._text,
+        ]
+        self._kinds = Switch({number: page.title for number, page in enumerate(self._pages)}, 0, self._show)
+        self.mapping, self.preview = MappingGrid(), PreviewPane()
+        self.preview.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
+        self._batch: Batch | None = None
+        # The latest reading's. Once it is set, that reading ends and shows nothing.
+        self._stop = asyncio.Event()
+        self._is_saving = self._is_closed = False
+        content = (row(self._kinds, STRETCH), column(*self._pages), self.mapping, self.preview)
+        super().__init__(parent, "Import", *content, accept="Import", spawn=session.spawn)
+        self.resize(860, 660)
+        for page in self._pages:
+            page.edited.connect(self._start_over)
+            page.asked.connect(self._read)
+        self.mapping.corrected.connect(self._read)
+        self._show(0)
+
+    @property
+    def _page(self) -> SourcePage:
+        return self._pages[self._kinds.chosen]
+
+    def _show(self, chosen: int) -> None:
+        for number, page in enumerate(self._pages):
+            page.setVisible(number == chosen)
+        self._page.setFocus()
+        self._start_over()
+
+    def _offer(self, batch: Batch | None, count: int = 0) -> None:
+        self._batch = batch
+        self._text.show_split(bool(count) and self._page is self._text)
+        self.go_ahead.setEnabled(bool(count))
+        self.go_ahead.setText(f"Import {counted(count, 'card')}" if count else "Import")
+        self.problem.hide()
+
+    def _start_over(self) -> None:
+        self._stop.set()
+        self._offer(None)
+        self.mapping.forget()
+        self.preview.say(self._page.about)
+
+    def _read(self) -> None:
+        try:
+            source = replace(self._page.source(), corrections=dict(self.mapping.corrections))
+        except BoardError as error:
+            self.preview.say(str(error), tone="bad")
+            return
+        # A second click must not cost a second dispatch.
+        if source.kind == "text" and not self._stop.is_set():
+            return
+        self._stop.set()
+        self._stop = asyncio.Event()
+        self._offer(None)
+        self.preview.say(self._page.waiting, is_busy=True)
+        self._session.spawn(self._fetch(source, self._stop))
+
+    async def _fetch(self, source: sources.Source, stop: asyncio.Event) -> None:
+        try:
+            batch = await sources.read(source, self._session.board, stop)
+            if stop.is_set():
+                return
+            seen = await self._session.call(adding.preview, batch)
+        except BoardError as error:
+            if not stop.is_set():
+                self.preview.say(str(error), tone="bad")
+                if "headings" in error.details:
+                    self.mapping.show_mapping(error.details["headings"], error.details["mapping"])
+        else:
+            if not stop.is_set():
+                self.mapping.show_mapping(batch.headings, batch.mapping)
+                self.preview.show_preview(seen)
+                self._offer(batch, len(seen.new))
+        finally:
+            stop.set()
+
+    async def _find_agents(self) -> None:
+        settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
+        agents = splitting.usable(await asyncio.to_thread(find_agents, settings))
+        if not self._is_closed:
+            self._text.offer({agent.name: agent for agent in agents}, settings.get(declared.AGENT))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # Enter in a field asks for the preview, and must not also import.
+        if event.key() not in ENTER:
+            super().keyPressEvent(event)
+
+    def reject(self) -> None:
+        if not self._is_saving:
+            super().reject()
+
+    async def save(self) -> None:
+        assert self._batch, "the button is disabled without a preview"
+        self._is_saving = True
+        self.setEnabled(False)
+        try:
+            change = await self._session.edit("the import", adding.add, self._batch)
+        finally:
+            self._is_saving = False
+            self.setEnabled(True)
+        if change.cards:
+            self._session.offer_undo(f"Imported {counted(len(change.cards), 'card')}.")
+        else:
+            self._session.notices.tell("Those cards have been imported already.")
+
+    async def run(self) -> None:
+        self._session.spawn(self._find_agents())
+        try:
+            await dialogs.finished(self)
+        finally:
+            self._is_closed = True
+            self._stop.set()

@@ -1,0 +1,64 @@
+"""Which column of a table fills each field of a card."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ui.parts.controls import column, label, named, styled
+
+_ACROSS = 6
+_FIELD_NAMES = {
+    "title": "Title",
+    "description": "Description",
+    "status": "Status",
+    "priority": "Priority",
+    "labels": "Labels",
+    "assignee": "Assignee",
+    "id": "Id",
+    "criteria": "Acceptance criteria",
+    "depends_on": "Depends on",
+    "parent": "Parent",
+    "created": "Created",
+    "updated": "Updated",
+}
+
+
+class MappingGrid(QWidget):
+    corrected = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.corrections: dict[str, str] = {}
+        self._boxes = {field: named(QComboBox(), name) for field, name in _FIELD_NAMES.items()}
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        for number, (field, box) in enumerate(self._boxes.items()):
+            # A long heading must not widen the dialog.
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+            box.activated.connect(partial(self._correct, field))
+            grid.addLayout(
+                column(label(_FIELD_NAMES[field], "small"), box, spacing=3), *divmod(number, _ACROSS)
+            )
+            grid.setColumnStretch(number % _ACROSS, 1)
+
+    def _correct(self, field: str, index: int) -> None:
+        self.corrections[field] = self._boxes[field].itemData(index)
+        self.corrected.emit()
+
+    def show_mapping(self, headings: Sequence[str], mapping: Mapping[str, str]) -> None:
+        for field, box in self._boxes.items():
+            box.clear()
+            box.addItem("None", "")
+            for heading in headings:
+                box.addItem(shortened(heading, 60), heading)
+            box.setCurrentIndex(box.findData(mapping.get(field, "")))
+            styled(box, "" if field in mapping else "unset")
+        self.setVisible(bool(headings))
+
+    def forget(self) -> None:
+        self.corrections = {}
+        self.hide()

@@ -1,0 +1,105 @@
+"""What an import would add: the counts, the warnings and the cards."""
+
+from collections import Counter
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from kanban_desktop.imports.adding import Preview
+from kanban_desktop.imports.shaping import Shaped
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import DEFAULT_PRIORITY
+from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    column,
+    frame,
+    label,
+    paragraph,
+    refill,
+    row,
+    scrolling,
+    styled,
+)
+from kanban_desktop.ui.parts.rows import Row, RowList
+
+_CARDS_SHOWN = 1000
+_COLUMNS_COUNTED = 6
+_WARNINGS_HEIGHT = 84
+
+
+def _detail(shaped: Shaped, titles: dict[str, str]) -> str:
+    card, count = shaped.card, len(criteria.listed(shaped.card.criteria))
+    waits = ", ".join(titles.get(one, one) for one in card.depends_on[:5])
+    parts = (
+        f"P{card.priority}" * (card.priority != DEFAULT_PRIORITY),
+        card.assignee.label if card.assignee else "",
+        ", ".join(card.labels),
+        counted(count, "criterion", "criteria") * bool(count),
+        "Has a plan" * bool(shaped.plan),
+        f"Waits for {waits}" * bool(waits),
+        shortened(card.description, 200),
+    )
+    return " · ".join(filter(None, parts))
+
+
+class PreviewPane(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.summary, self._chips = label(look="strong"), row(spacing=6)
+        self.warnings = paragraph(tone="warning")
+        self._warned = scrolling(column(self.warnings, margins=(12, 8, 12, 8)))
+        self._warning_box = frame(column(self._warned), "box", "warning")
+        self.cards, self.message = RowList("The cards to import"), paragraph()
+        self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._busy = QProgressBar()
+        self._busy.setRange(0, 0)
+        self._busy.setTextVisible(False)
+        self._busy.setFixedSize(160, 3)
+        centred = column(STRETCH, self.message, row(STRETCH, self._busy, STRETCH), STRETCH, spacing=14)
+        self._empty = frame(column(centred, margins=(60, 12, 60, 12)), "box")
+        heading = row(self.summary, STRETCH, self._chips)
+        listed = frame(column(self.cards, margins=(1, 6, 1, 6)), "panel")
+        self._full = frame(layout := column(heading, self._warning_box, listed, spacing=10))
+        layout.setStretchFactor(listed, 1)
+        self.setLayout(column(self._empty, self._full))
+
+    def say(self, text: str, *, tone: str = "", is_busy: bool = False) -> None:
+        styled(self.message, "" if tone else "muted", tone).setText(text)
+        self._busy.setVisible(is_busy)
+        self._full.hide()
+        self._empty.show()
+
+    def show_preview(self, seen: Preview) -> None:
+        if not (seen.new or seen.known):
+            self.say("\n".join(["There is nothing in it to import.", *seen.warnings]))
+            return
+        words = [f"{counted(len(seen.new), 'card')} to add" if seen.new else "Nothing new"]
+        words += [f"{len(seen.known):,} imported before"] * bool(seen.known)
+        words += [f"the first {_CARDS_SHOWN:,} are shown"] * (len(seen.new) > _CARDS_SHOWN)
+        self.summary.setText(" · ".join(words))
+        counts = Counter(one.card.column for one in seen.new)
+        filled = [one for one in seen.columns if counts[one.id]][:_COLUMNS_COUNTED]
+        refill(
+            self._chips, [label(f"{shortened(one.title, 16)}  {counts[one.id]:,}", "chip") for one in filled]
+        )
+        titles = {one.card.id: one.card.title for one in seen.new}
+        rows = [
+            Row(
+                one.card.title,
+                None,
+                _detail(one, titles),
+                "Cancelled" if one.card.cancelled else seen.columns.showing(one.card.column).title,
+                "accent",
+            )
+            for one in seen.new[:_CARDS_SHOWN]
+        ]
+        rows += (Row(title, None, "", "Imported before") for title in seen.known[: _CARDS_SHOWN - len(rows)])
+        self.cards.show_rows(rows)
+        self.warnings.setText("\n".join(seen.warnings))
+        self._warned.setFixedHeight(
+            min(self.warnings.heightForWidth(self.width() - 36) + 16, _WARNINGS_HEIGHT)
+        )
+        self._warning_box.setVisible(bool(seen.warnings))
+        self._empty.hide()
+        self._full.show()

@@ -1,0 +1,119 @@
+"""Where the cards come from: one small page for each kind of source."""
+
+from collections.abc import Callable, Coroutine, Mapping
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
+
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.imports.files import Content
+from kanban_desktop.imports.sources import Source
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.store import disk
+from kanban_desktop.ui.parts import dialogs
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, row
+from kanban_desktop.ui.parts.fields import LineField, TextField
+
+Spawn = Callable[[Coroutine[Any, Any, None]], object]
+
+
+class SourcePage(QWidget):
+    # What is shown no longer fits what is typed.
+    edited = Signal()
+    # The person wants the preview.
+    asked = Signal()
+
+    def __init__(self, title: str, about: str, waiting: str) -> None:
+        super().__init__()
+        self.title, self.about, self.waiting = title, about, waiting
+
+    def source(self) -> Source:
+        raise NotImplementedError
+
+    def _line(self, name: str, placeholder: str) -> LineField:
+        field = LineField(name, placeholder)
+        field.textChanged.connect(self.edited)
+        field.submitted.connect(self.asked)
+        self.setFocusProxy(field)
+        return field
+
+
+class PathPage(SourcePage):
+    def __init__(self, kind: str, project: Path, spawn: Spawn) -> None:
+        if kind == "csv":
+            about = "Choose a CSV file, or Vibe Kanban's exported zip. You can correct its columns here."
+            super().__init__("CSV", about, "Reading the file…")
+            self.path = self._line("File", "A .csv, .tsv or .zip file")
+        else:
+            about = (
+                "Choose a Backlog.md project. Its tasks come with criteria, dependencies, plans and notes."
+            )
+            super().__init__("Backlog.md", about, "Reading the tasks…")
+            self.path = self._line("Folder", "The project, or its backlog folder")
+        self._kind, self._project = kind, project
+        choose = button("Choose…", lambda: spawn(self._choose()))
+        self.setLayout(row(self.path, choose, button("Preview", self.asked.emit)))
+
+    async def _choose(self) -> None:
+        if self._kind == "csv":
+            picker = QFileDialog(self, "Import", str(Path.home()), "CSV (*.csv *.tsv *.txt *.zip)")
+            picker.setFileMode(QFileDialog.FileMode.ExistingFile)
+            path = Path(picker.selectedFiles()[0]) if await dialogs.finished(picker) else None
+        else:
+            path = await dialogs.choose_folder(self, "Import")
+        if path:
+            self.path.setText(str(path))
+            self.asked.emit()
+
+    def source(self) -> Source:
+        if not (typed := self.path.text().strip()):
+            raise UsageError("Choose what to import first.")
+        return Source(str(disk.typed_path(typed, self._project)), self._kind)
+
+
+class GitHubPage(SourcePage):
+    def __init__(self) -> None:
+        about = "Name a repository, or leave it empty for this project's. GitHub's gh fetches its issues."
+        super().__init__("GitHub issues", about, "Asking GitHub…")
+        self.repository = self._line("Repository", "owner/project, or its address")
+        self.closed = QCheckBox("Closed issues too")
+        self.closed.toggled.connect(self.edited)
+        self.setLayout(row(self.repository, self.closed, button("Preview", self.asked.emit), spacing=12))
+
+    def source(self) -> Source:
+        return Source(self.repository.text(), "github", closed_issues=self.closed.isChecked())
+
+
+class TextPage(SourcePage):
+    def __init__(self) -> None:
+        about = "An agent splits the text into cards with criteria and dependencies. It may only read."
+        super().__init__(
+            "Plan or text", about, "The agent is splitting the text. This can take a few minutes…"
+        )
+        self.text = TextField("Text", "Paste a plan, meeting notes or a list", lines=7)
+        self.text.most_height = 116
+        self.agent = named(QComboBox(), "Agent")
+        self.agent.setMinimumWidth(200)
+        self.agent.setPlaceholderText("Looking for agents…")
+        self._split = button("Split into cards", self.asked.emit)
+        self.text.typed.connect(self.edited)
+        self.text.submitted.connect(self.asked)
+        self.setFocusProxy(self.text)
+        self.show_split(False)
+        self.setLayout(column(self.text, row(label("Agent", "muted"), self.agent, STRETCH, self._split)))
+
+    def offer(self, agents: Mapping[str, Agent], chosen: str) -> None:
+        self.agent.setPlaceholderText("No agent was found")
+        for name, agent in agents.items():
+            self.agent.addItem(agent.label, name)
+        self.agent.setCurrentIndex(max(0, self.agent.findData(chosen)))
+
+    def show_split(self, is_shown: bool) -> None:
+        self._again = is_shown
+        self._split.setText("Split again" if is_shown else "Split into cards")
+
+    def source(self) -> Source:
+        pasted = Content("pasted text", self.text.text().encode("utf-8", "replace"))
+        return Source("", "text", pasted, agent=self.agent.currentData() or "", again=self._again)

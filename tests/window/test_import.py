@@ -1,0 +1,49 @@
+from PySide6.QtTest import QTest
+
+from tests.helpers import until
+
+
+async def opened(user):
+    await user.command("Import")
+    return await user.dialog()
+
+
+async def test_a_table_is_previewed_corrected_imported_and_taken_back(user, tmp_path):
+    (tmp_path / "tasks.csv").write_text("Was;Status\n<b>Pay</b>;Limbo\nShip;Done\n")
+    dialog = await opened(user)
+    user.fill("File", str(tmp_path / "tasks.csv"))
+    user.press("Return")
+    await until(dialog.mapping.isVisible)
+    assert "Its headings are Was" in dialog.preview.message.text() and not dialog.go_ahead.isEnabled()
+    QTest.keyClicks(user.field("Title"), "W")
+    await until(dialog.go_ahead.isEnabled)
+    assert [(one.title, one.hint) for one in dialog.preview.cards.rows] == [
+        ("<b>Pay</b>", "Backlog"),
+        ("Ship", "Done"),
+    ]
+    assert "Limbo" in dialog.preview.warnings.text() and user.titles("backlog") == []
+    await user.click("Import 2 cards")
+    await user.back()
+    await user.sees("backlog", ["<b>Pay</b>"])
+    assert user.notice == "Imported 2 cards."
+    await user.click("Undo")
+    await user.sees("backlog", [])
+
+
+async def test_pasted_text_costs_one_dispatch_and_closing_stops_the_agent(user, agent):
+    agent.does("""
+        if launch == 1: pause()
+        report(cards=[{"title": "Schema", "description": "Do it.", "acceptance_criteria": ["Done"]}])
+    """)
+    for is_kept in (False, True):
+        await opened(user)
+        await user.click("Plan or text")
+        user.fill("Text", "First the schema.")
+        await user.click("Split into cards")
+        await user.click("Split into cards")
+        await until(agent.is_paused)
+        await user.click("Import 1 card" if is_kept else "Cancel")
+        await user.back()
+        await until(lambda: not agent.survivors)
+    await user.sees("backlog", ["Schema"])
+    assert len(agent.launches) == 2
