@@ -16,7 +16,8 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import block, counted, one_line, quoted
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 
-_DELIMITERS = ",;\t|"
+# The first is in no table. It reads one of a single column, whose cells may hold any of the others unquoted.
+_DELIMITERS = "\x1f,;\t|"
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*\s*")
 # How far down the headings are looked for, past a title or a comment.
@@ -61,7 +62,7 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]
 def _layout(text: str, delimiters: str, corrections: Mapping[str, str]) -> _Layout | None:
     """The delimiter and the row that give the most headings which we know."""
     known = headings.KNOWN | {folded(heading) for heading in corrections.values() if heading}
-    found: list[tuple[tuple[int, bool, int, int], _Layout]] = []
+    found: list[tuple[tuple[int, bool, int, int, bool], _Layout]] = []
     for delimiter in delimiters:
         with suppress(UsageError):
             for above, (_, cells) in enumerate(
@@ -71,7 +72,9 @@ def _layout(text: str, delimiters: str, corrections: Mapping[str, str]) -> _Layo
                 # One familiar word further down is more likely a card than the headings.
                 score = fitting if fitting > 1 or not above else 0
                 names = [one_line(cell) or f"Column {number}" for number, cell in enumerate(cells, 1)]
-                found.append(((score, len(cells) > 1, -above, len(cells)), _Layout(delimiter, above, names)))
+                is_split = set(cells[-1]).isdisjoint(_DELIMITERS)
+                rank = (score, len(cells) > 1, -above, len(cells), is_split)
+                found.append((rank, _Layout(delimiter, above, names)))
     return max(found, key=lambda one: one[0])[1] if found else None
 
 

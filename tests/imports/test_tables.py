@@ -92,6 +92,11 @@ def test_a_file_that_cannot_be_read_is_refused_with_the_cause(run, board, saved,
     assert not board.snapshot().files
 
 
+@pytest.mark.parametrize("text", ["Title\nOne, two\n", 'Title\n"One, two"\n', "Title;;\nOne, two;;\n"])
+def test_a_single_column_keeps_its_commas(run, saved, text):
+    assert [one["title"] for one in run("import", saved(text))["cards"]] == ["One, two"]
+
+
 def test_a_zip_is_refused_by_its_unpacked_size(run, saved):
     packed = bytearray(zipped({"issues.csv": PLAIN}))
     size_at = packed.rindex(b"PK\x01\x02") + 24

@@ -121,12 +121,14 @@ class ImportDialog(dialogs.Form):
 
     async def save(self) -> None:
         assert self._batch, "the button is disabled without a preview"
-        self._is_saving = True
+        self._is_saving, offered = True, self.go_ahead.text()
+        self.go_ahead.setText("Importing…")
         self.setEnabled(False)
         try:
             change = await self._session.edit("the import", adding.add, self._batch)
         finally:
             self._is_saving = False
+            self.go_ahead.setText(offered)
             self.setEnabled(True)
         if change.cards:
             self._session.offer_undo(f"Imported {counted(len(change.cards), 'card')}.")

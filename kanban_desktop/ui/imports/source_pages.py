@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSizePolicy, QWidget
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.imports.files import Content
@@ -28,6 +28,7 @@ class SourcePage(QWidget):
     def __init__(self, title: str, about: str, waiting: str) -> None:
         super().__init__()
         self.title, self.about, self.waiting = title, about, waiting
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def source(self) -> Source:
         raise NotImplementedError
@@ -88,7 +89,7 @@ class GitHubPage(SourcePage):
 
 class TextPage(SourcePage):
     def __init__(self) -> None:
-        about = "An agent splits the text into cards with criteria and dependencies. It may only read."
+        about = "An agent splits the text into cards with criteria and dependencies. You see them first."
         super().__init__(
             "Plan or text", about, "The agent is splitting the text. This can take a few minutes…"
         )
