@@ -29,6 +29,8 @@ NEVER_SHOWN = (
     "api/",
     "cli/",
     "mcp_server/",
+    "imports/headings.py",
+    "imports/usual_names.py",
     "insights/sheets.py",
     "loop/prompts.py",
     "ops/briefing.py",

@@ -67,7 +67,7 @@ def _preview(batch: Batch, board: Snapshot, folder: BoardFolder, now: int) -> Pr
         card = replace(card, depends_on=links.needs[card_id], parent="".join(links.parents[card_id]))
         shaped.append(Shaped(card, plan))
 
-    warnings = [*batch.warnings, *_repeated(batch.drafts), *shaper.warnings(), *links.warnings]
+    warnings = [*batch.warnings, *_repeated(batch.drafts), *shaper.warnings(), *links.warnings()]
     then = {key: mark for one in earlier if one.scope == scope for key, mark in one.cards.items()}
     if batch.kind != "text" and (
         changed := [

@@ -39,9 +39,16 @@ class Links:
         self._named |= {origins.plain_key(one.key): card_id for card_id, one in backwards if one.key}
         # Card id -> (name, value) for its Activity.
         self.unlinked: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        self.warnings: list[str] = []
-        self.needs = self._resolved("Depends on", "dependency", lambda one: one.needs, self._needs_on_board)
-        self.parents = self._resolved("Parent", "parent", lambda one: [one.parent], self._parent_on_board)
+        self._missing: list[str] = []
+        self._circular: list[str] = []
+        self.needs = self._resolved("Depends on", lambda one: one.needs, self._needs_on_board)
+        self.parents = self._resolved("Parent", lambda one: [one.parent], self._parent_on_board)
+
+    def warnings(self) -> Iterator[str]:
+        if self._missing:
+            yield f"A dependency or parent that is not in the import is left out: {some(self._missing)}."
+        if self._circular:
+            yield f"A dependency or parent that would close a cycle is left out: {some(self._circular)}."
 
     def _needs_on_board(self, card_id: str) -> Iterable[str]:
         return card.depends_on if (card := self._board.card(card_id)) else ()
@@ -57,7 +64,6 @@ class Links:
     def _resolved(
         self,
         heading: str,
-        noun: str,
         names_in: Callable[[Draft], list[str]],
         on_board: Callable[[str], Iterable[str]],
     ) -> dict[str, tuple[str, ...]]:
@@ -79,16 +85,11 @@ class Links:
         closing = _closing_edges(
             found, lambda one: [new for other in found[one].values() for new in sorted(entered(other))]
         )
-        left: dict[str, list[str]] = defaultdict(list)
         for card_id, targets in found.items():
             for name, other in list(targets.items()):
                 if not other or any((card_id, new) in closing for new in entered(other)):
                     del targets[name]
                     self.unlinked[card_id].append((heading, name))
-                    cause = "would close a cycle" if other else "is not in the import"
-                    left[cause].append(f"{quoted(name)} of {quoted(self._drafts[card_id].title)}")
-        self.warnings += (
-            f"A {noun} that {cause} is only noted in Activity: {some(names)}."
-            for cause, names in left.items()
-        )
+                    link = f"{quoted(self._drafts[card_id].title)} → {quoted(name)}"
+                    (self._circular if other else self._missing).append(link)
         return {card_id: tuple(dict.fromkeys(targets.values())) for card_id, targets in found.items()}

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kanban_desktop.imports.drafts import Draft, Note, folded, some
+from kanban_desktop.imports.usual_names import CANCELLED, PRIORITY_OF, ROLE_OF
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Assignee, Card
 from kanban_desktop.model.clock import read_moment
@@ -17,29 +18,6 @@ from kanban_desktop.ops import plans
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 from kanban_desktop.store.header import MAX_HEADER_BYTES
 
-_CANCELLED = "cancelled"
-_STATUSES = {
-    "backlog": "backlog, open, new, draft, icebox, triage, inbox, idea, ideas, later, someday, 待规划",
-    "ready": "to do, ready, planned, next, up next, not started, unstarted, selected for development, "
-    "reopened, 待办, 未开始",
-    "in-progress": "in progress, doing, started, active, wip, in development, ongoing, 进行中",
-    "verify": "in review, review, verify, code review, needs review, ready for review, testing, qa, 待验收",
-    "done": "done, closed, complete, completed, finished, resolved, fixed, shipped, released, 完成, 已完成",
-    _CANCELLED: "cancelled, canceled, won't do, won't fix, not planned, duplicate, rejected, 已取消",
-}
-_ROLE_OF = {folded(name): role for role, names in _STATUSES.items() for name in names.split(", ")}
-_PRIORITIES = (
-    "urgent, critical, highest, blocker, 紧急",
-    "high, major, 高",
-    "normal, medium, none, no priority, 中",
-    "low, minor, 低",
-    "lowest, trivial",
-)
-_PRIORITY_OF = {
-    folded(name): number
-    for number, names in enumerate(_PRIORITIES)
-    for name in (*names.split(", "), str(number), f"p{number}")
-}
 _TITLE_LENGTH = 300
 # What the other keys leave.
 _HEADER_ROOM = MAX_HEADER_BYTES - 4096
@@ -81,11 +59,11 @@ class Shaper:
         """With whether the card is cancelled."""
         if column := self._titled.get(folded(status)):
             return column, False
-        role = _ROLE_OF.get(folded(status), "")
-        column = self._columns.with_role("done" if role == _CANCELLED else role)
+        role = ROLE_OF.get(folded(status), "")
+        column = self._columns.with_role("done" if role == CANCELLED else role)
         if status and not column:
             self._odd["status"].append(status)
-        return column or self._default, bool(column) and role == _CANCELLED
+        return column or self._default, bool(column) and role == CANCELLED
 
     def _title(self, draft: Draft, facts: list[tuple[str, str]]) -> str:
         if not (title := _line(draft.title)):
@@ -96,10 +74,10 @@ class Shaper:
         return shortened(title, _TITLE_LENGTH)
 
     def _priority(self, text: str, facts: list[tuple[str, str]]) -> int:
-        if text and folded(text) not in _PRIORITY_OF:
+        if text and folded(text) not in PRIORITY_OF:
             self._odd["priority"].append(text)
             facts.append(("Priority", text))
-        return _PRIORITY_OF.get(folded(text), DEFAULT_PRIORITY)
+        return PRIORITY_OF.get(folded(text), DEFAULT_PRIORITY)
 
     def _date(self, name: str, text: str, facts: list[tuple[str, str]]) -> int:
         if not (moment := _moment(text)) and text:

@@ -36,6 +36,10 @@ class Source:
     # Whether to split a text again that has a kept answer.
     again: bool = False
 
+    @classmethod
+    def pasted(cls, text: str) -> "Source":
+        return cls("", "text", Content("pasted text", text.encode("utf-8", "replace")))
+
     @property
     def path(self) -> Path:
         return disk.typed_path(self.where)

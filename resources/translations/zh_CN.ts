@@ -24,6 +24,10 @@
         <translation>%1（未找到）</translation>
     </message>
     <message>
+        <source>%1 A person&apos;s help is needed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 ago, %2 %3%4</source>
         <translation>%1 ago, %2 %3%4</translation>
     </message>
@@ -64,6 +68,10 @@
         <translation>%1暂时不能认领。</translation>
     </message>
     <message>
+        <source>%1 cannot be reached (%2).</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 cannot be read: %2</source>
         <translation>无法读取 %1：%T2</translation>
     </message>
@@ -100,6 +108,10 @@
         <translation>%1 定义了卡片</translation>
     </message>
     <message>
+        <source>%1 did not split the text.</source>
+        <translation>%1 未能拆分文本。</translation>
+    </message>
+    <message>
         <source>%1 differs from its journal (%2), as after an edit outside the app.</source>
         <translation>%1与其日志不一致（%2），可能在应用之外被编辑过。</translation>
     </message>
@@ -128,12 +140,28 @@
         <translation>%1 完成了实现</translation>
     </message>
     <message>
+        <source>%1 from %2</source>
+        <translation>%1 from %2</translation>
+    </message>
+    <message>
+        <source>%1 gave no valid cards in three tries (%2).</source>
+        <translation>%1 三次都没有给出有效的卡片（%2）。</translation>
+    </message>
+    <message>
         <source>%1 gave the verdict %2</source>
         <translation>%1 给出了结论 %2</translation>
     </message>
     <message>
         <source>%1 had reached %2%.</source>
         <translation>%1 的进度已达 %2%。</translation>
+    </message>
+    <message>
+        <source>%1 has a password or an unusual compression.</source>
+        <translation>%1 设有密码，或使用了不常见的压缩方式。</translation>
+    </message>
+    <message>
+        <source>%1 has a ticket already: %2.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>%1 has all of its work already.</source>
@@ -144,24 +172,64 @@
         <translation>此后 %1 修改了%3的%T2。</translation>
     </message>
     <message>
+        <source>%1 has no CSV file in it.</source>
+        <translation>%1 中没有 CSV 文件。</translation>
+    </message>
+    <message>
         <source>%1 has no branch of its own with work on it.</source>
         <translation>%1没有带有工作的专属分支。</translation>
+    </message>
+    <message>
+        <source>%1 has no issues.csv, but %2.</source>
+        <translation>%1 中没有 issues.csv，只有 %2。</translation>
     </message>
     <message>
         <source>%1 has no landing to revert.</source>
         <translation>%1没有可还原的合入。</translation>
     </message>
     <message>
+        <source>%1 has no row of headings.</source>
+        <translation>%1 没有表头行。</translation>
+    </message>
+    <message>
+        <source>%1 has taken its ticket.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 has the same id as %2.</source>
         <translation>%1 与 %2 的 ID 相同。</translation>
+    </message>
+    <message>
+        <source>%1 holds %2, so our changes to it wait.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 holds it at its source.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 in %2</source>
+        <translation>%1 in %2</translation>
+    </message>
+    <message>
+        <source>%1 in %2/</source>
+        <translation>%2/ 中的 %T1</translation>
     </message>
     <message>
         <source>%1 in the %2 settings</source>
         <translation>%T2设置中的%T1</translation>
     </message>
     <message>
+        <source>%1 is a damaged zip file: %2.</source>
+        <translation>%1 是已损坏的 zip 文件：%2。</translation>
+    </message>
+    <message>
         <source>%1 is a link.</source>
         <translation>%1 是链接。</translation>
+    </message>
+    <message>
+        <source>%1 is a workbook or a document, not CSV.</source>
+        <translation>%1 是工作簿或文档，不是 CSV。</translation>
     </message>
     <message>
         <source>%1 is done, with none of its criteria ticked.</source>
@@ -196,6 +264,22 @@
         <translation>%1位于 %2。</translation>
     </message>
     <message>
+        <source>%1 is left out: %2.</source>
+        <translation>已略过 %1：%T2。</translation>
+    </message>
+    <message>
+        <source>%1 is no Backlog.md folder: it has no tasks/ or backlog/tasks/ with tasks.</source>
+        <translation>%1 不是 Backlog.md 文件夹：其中没有包含任务的 tasks/ 或 backlog/tasks/。</translation>
+    </message>
+    <message>
+        <source>%1 is not UTF-8 text (line %L2).</source>
+        <translation>%1 不是 UTF-8 文本（第 %2 行）。</translation>
+    </message>
+    <message>
+        <source>%1 is not UTF-8 text: it has zero bytes, as UTF-16 does.</source>
+        <translation>%1 不是 UTF-8 文本：它像 UTF-16 一样含有零字节。</translation>
+    </message>
+    <message>
         <source>%1 is not a commit of this card&apos;s on this machine.</source>
         <translation>%1 不是此卡片在这台电脑上的提交。</translation>
     </message>
@@ -212,8 +296,16 @@
         <translation>%1 不是%2的计划。</translation>
     </message>
     <message>
+        <source>%1 is not a repository&apos;s address, or a name such as owner/project.</source>
+        <translation>%1 不是仓库地址，也不是 owner/project 这样的名称。</translation>
+    </message>
+    <message>
         <source>%1 is not a setting.</source>
         <translation>%1 不是设置项。</translation>
+    </message>
+    <message>
+        <source>%1 is not a table with a column of titles.</source>
+        <translation>%1 不是带有标题列的表格。</translation>
     </message>
     <message>
         <source>%1 is not a time of day such as 07:00 or 7am.</source>
@@ -236,6 +328,10 @@
         <translation>%1 不是 %2 之一。</translation>
     </message>
     <message>
+        <source>%1 is not the name of a board&apos;s folder.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 is not the name of a card file.</source>
         <translation>%1不是卡片文件的名称。</translation>
     </message>
@@ -254,6 +350,14 @@
     <message>
         <source>%1 is on the board already.</source>
         <translation>%1已在看板上。</translation>
+    </message>
+    <message>
+        <source>%1 is over the limit of %L2 columns.</source>
+        <translation>%1 超过了 %2 列的上限。</translation>
+    </message>
+    <message>
+        <source>%1 is over the limit of 2 MB for a card.</source>
+        <translation>%1 超过了每张卡片 2 MB 的上限。</translation>
     </message>
     <message>
         <source>%1 is ticked already.</source>
@@ -320,12 +424,20 @@
         <translation>%1停留在 %2。</translation>
     </message>
     <message>
+        <source>%1 sent a reply of a shape that is not known: %2.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 started %2</source>
         <translation>%1 开始了%T2</translation>
     </message>
     <message>
         <source>%1 takes %2 off %3.</source>
         <translation>%1 已将 %2 从 %3 上撤下。</translation>
+    </message>
+    <message>
+        <source>%1 tickets are</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>%1 took over %2</source>
@@ -376,6 +488,14 @@
         <translation>%1未保存</translation>
     </message>
     <message>
+        <source>%1 won a clash</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 — by %2&apos;s account: %3</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1%L2 of %L3</source>
         <translation>%1第 %2 项，共 %3 项</translation>
     </message>
@@ -394,6 +514,14 @@
     <message>
         <source>%1, line %2</source>
         <translation>%1，第 %2 行</translation>
+    </message>
+    <message>
+        <source>%1, line %L2: a cell is over the limit of 2 MB for a card.</source>
+        <translation>%1 第 %2 行：有单元格超过了每张卡片 2 MB 的上限。</translation>
+    </message>
+    <message>
+        <source>%1, line %L2: a quoted cell is not closed, or has text after its closing quote.</source>
+        <translation>%1 第 %2 行：带引号的单元格没有闭合，或闭合引号后还有文字。</translation>
     </message>
     <message>
         <source>%1, not applied: %2 does not take it</source>
@@ -452,12 +580,20 @@
         <translation>%T1，此外没有其他工作。</translation>
     </message>
     <message>
+        <source>%1&lt;p&gt;cc %2&lt;/p&gt;</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1aiLoopCliFallbackOrder: fallback is turned off there.</source>
         <translation>%1aiLoopCliFallbackOrder：那里关闭了后备。</translation>
     </message>
     <message>
         <source>%L1 %2, %3</source>
         <translation>%T2 %1 次，%T3</translation>
+    </message>
+    <message>
+        <source>%L1 ahead of this one in the queue.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>%L1 attempt</source>
@@ -470,6 +606,14 @@
     <message>
         <source>%L1 blocked</source>
         <translation>受阻 %1</translation>
+    </message>
+    <message>
+        <source>%L1 board</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%L1 boards</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>%L1 byte</source>
@@ -640,6 +784,22 @@
         <translation>%1 张未完成的卡片</translation>
     </message>
     <message>
+        <source>%L1 project</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%L1 projects</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%L1 row</source>
+        <translation>%1 行</translation>
+    </message>
+    <message>
+        <source>%L1 rows</source>
+        <translation>%1 行</translation>
+    </message>
+    <message>
         <source>%L1 s</source>
         <translation>%1 秒</translation>
     </message>
@@ -732,6 +892,10 @@
         <translation>剩余 0%</translation>
     </message>
     <message>
+        <source>1 ticket is</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>A binary file: %1.</source>
         <translation>二进制文件：%T1。</translation>
     </message>
@@ -776,6 +940,14 @@
         <translation>自定义智能体的程序和参数。</translation>
     </message>
     <message>
+        <source>A dependency or parent that is not in the import is left out: %1.</source>
+        <translation>已略过不在本次导入中的依赖或父卡片：%1。</translation>
+    </message>
+    <message>
+        <source>A dependency or parent that would close a cycle is left out: %1.</source>
+        <translation>已略过会形成循环的依赖或父卡片：%1。</translation>
+    </message>
+    <message>
         <source>A handoff</source>
         <translation>交接</translation>
     </message>
@@ -790,6 +962,10 @@
     <message>
         <source>A limit cannot be negative.</source>
         <translation>限额不能为负数。</translation>
+    </message>
+    <message>
+        <source>A link&apos;s name is up to 40 small letters, digits, `-` or `_`, not %1.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>A loop is running on this board already, in another process.</source>
@@ -812,12 +988,24 @@
         <translation>计划需要标题和内容。</translation>
     </message>
     <message>
+        <source>A quote inside a cell is written twice (&quot;&quot;).</source>
+        <translation>单元格内的引号要写两次（&quot;&quot;）。</translation>
+    </message>
+    <message>
         <source>A session needs the agent&apos;s name.</source>
         <translation>会话需要智能体的名称。</translation>
     </message>
     <message>
+        <source>A token has only plain letters, digits and signs, and no space.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Accept it again.</source>
         <translation>请再次接受它。</translation>
+    </message>
+    <message>
+        <source>Accept it, or say what should change.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Acceptance criteria</source>
@@ -826,6 +1014,14 @@
     <message>
         <source>Activity</source>
         <translation>动态</translation>
+    </message>
+    <message>
+        <source>Add --from text to have an agent split it, or --map title=HEADING for a table.</source>
+        <translation>Add --from text to have an agent split it, or --map title=HEADING for a table.</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>Address</translation>
     </message>
     <message>
         <source>Again on the base commit, with only the %1.</source>
@@ -844,8 +1040,20 @@
         <translation>额度用尽时依次接手的智能体。</translation>
     </message>
     <message>
+        <source>Alert command</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Alert when there is no work</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>An agent is stopped after %1 of silence, or %2 in all.</source>
         <translation>智能体静默 %T1或总计运行 %T2后会被停止。</translation>
+    </message>
+    <message>
+        <source>An agent splits a text into cards, and no agent CLI was found.</source>
+        <translation>拆分文本需要智能体，但没有找到智能体 CLI。</translation>
     </message>
     <message>
         <source>An agent that is silent for this long loses its cards, unless its process is known to run.</source>
@@ -858,6 +1066,10 @@
     <message>
         <source>An answer</source>
         <translation>回答</translation>
+    </message>
+    <message>
+        <source>An import changes no card, so these keep their earlier words: %1.</source>
+        <translation>导入不会修改已有卡片，因此这些卡片保留原来的文字：%1。</translation>
     </message>
     <message>
         <source>An inconclusive attempt escalates through %1.</source>
@@ -912,8 +1124,16 @@
         <translation>尝试失败</translation>
     </message>
     <message>
+        <source>Author</source>
+        <translation>Author</translation>
+    </message>
+    <message>
         <source>Backlog</source>
         <translation>Backlog</translation>
+    </message>
+    <message>
+        <source>Backlog.md in %1</source>
+        <translation>Backlog.md in %1</translation>
     </message>
     <message>
         <source>Bash</source>
@@ -926,6 +1146,10 @@
     <message>
         <source>Blocked</source>
         <translation>受阻</translation>
+    </message>
+    <message>
+        <source>Blocker resolve requests</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Blockers</source>
@@ -950,6 +1174,10 @@
     <message>
         <source>Cancelled</source>
         <translation>已取消</translation>
+    </message>
+    <message>
+        <source>Cancelled in %1.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Cannot be read</source>
@@ -1000,6 +1228,10 @@
         <translation>检查</translation>
     </message>
     <message>
+        <source>Choose another in the settings.</source>
+        <translation>请在设置中另选一个。</translation>
+    </message>
+    <message>
         <source>Choose another model on the card or in Settings, then run the card again.</source>
         <translation>请在卡片或设置中另选模型，然后重新运行卡片。</translation>
     </message>
@@ -1012,12 +1244,28 @@
         <translation>请先认领：`kanban task claim %1`。</translation>
     </message>
     <message>
+        <source>Clarification questions</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Claude Code</source>
         <translation>Claude Code</translation>
     </message>
     <message>
+        <source>Closed</source>
+        <translation>Closed</translation>
+    </message>
+    <message>
         <source>Codex</source>
         <translation>Codex</translation>
+    </message>
+    <message>
+        <source>Column %1%2</source>
+        <translation>Column %1%2</translation>
+    </message>
+    <message>
+        <source>Column %L1</source>
+        <translation>Column %L1</translation>
     </message>
     <message>
         <source>Columns have been added, moved or deleted since.</source>
@@ -1028,8 +1276,16 @@
         <translation>命令</translation>
     </message>
     <message>
+        <source>Comment from %1</source>
+        <translation>Comment from %1</translation>
+    </message>
+    <message>
         <source>Commit or move it, then try again.</source>
         <translation>请提交或移走后重试。</translation>
+    </message>
+    <message>
+        <source>Completed steps</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Conflict marks are left in %1.</source>
@@ -1038,6 +1294,18 @@
     <message>
         <source>Conflicts to resolve</source>
         <translation>待解决的冲突</translation>
+    </message>
+    <message>
+        <source>Connected as %1, with %2.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Connected to %1, with %2.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Context</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Copilot</source>
@@ -1056,6 +1324,10 @@
         <translation>无法保存 %1：%T2。</translation>
     </message>
     <message>
+        <source>Created</source>
+        <translation>创建时间</translation>
+    </message>
+    <message>
         <source>Cursor Agent</source>
         <translation>Cursor Agent</translation>
     </message>
@@ -1072,8 +1344,16 @@
         <translation>请先处理该问题，然后重新运行卡片。</translation>
     </message>
     <message>
+        <source>Decisions</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Defining</source>
         <translation>正在定义</translation>
+    </message>
+    <message>
+        <source>Depends on</source>
+        <translation>依赖</translation>
     </message>
     <message>
         <source>Description</source>
@@ -1104,12 +1384,24 @@
         <translation>完成与否由人或应用的检查决定。</translation>
     </message>
     <message>
+        <source>Draft</source>
+        <translation>Draft</translation>
+    </message>
+    <message>
         <source>Duplicate id</source>
         <translation>ID 重复</translation>
     </message>
     <message>
         <source>Each command renews it.</source>
         <translation>每条命令都会续期。</translation>
+    </message>
+    <message>
+        <source>Each is imported; a link means the first.</source>
+        <translation>它们都会导入；引用指向第一张。</translation>
+    </message>
+    <message>
+        <source>Earlier entries are in archive/%1.md.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Edits files and runs commands in its sandbox: only the project, and no network.</source>
@@ -1138,6 +1430,14 @@
     <message>
         <source>Escalated from %1 to %2.</source>
         <translation>已从 %1 升级到 %2。</translation>
+    </message>
+    <message>
+        <source>Estimate: &lt;%1h.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Evidence</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Evidence, by the agent&apos;s account</source>
@@ -1200,8 +1500,20 @@
         <translation>For a pull request</translation>
     </message>
     <message>
+        <source>For a repository&apos;s issues, add --from github.</source>
+        <translation>For a repository&apos;s issues, add --from github.</translation>
+    </message>
+    <message>
+        <source>For want of a title, the description or the id names %1: %2.</source>
+        <translation>有 %T1没有标题，改用描述或 ID 命名：%2。</translation>
+    </message>
+    <message>
         <source>Forced to Done</source>
         <translation>被强制完成</translation>
+    </message>
+    <message>
+        <source>Get it from cli.github.com, and run `gh auth login`.</source>
+        <translation>请从 cli.github.com 获取，然后运行 `gh auth login`。</translation>
     </message>
     <message>
         <source>Git cannot make %1 while a branch is named kanban.</source>
@@ -1222,6 +1534,14 @@
     <message>
         <source>Give more of it.</source>
         <translation>请给出更完整的 ID。</translation>
+    </message>
+    <message>
+        <source>Give the workspace&apos;s slug: the part of Plane&apos;s address after the host.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Goal</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Grace minutes</source>
@@ -1260,6 +1580,10 @@
         <translation>人工</translation>
     </message>
     <message>
+        <source>Id</source>
+        <translation>ID</translation>
+    </message>
+    <message>
         <source>Idle minutes</source>
         <translation>静默时限（分钟）</translation>
     </message>
@@ -1276,8 +1600,28 @@
         <translation>正在实现</translation>
     </message>
     <message>
+        <source>Import it in parts.</source>
+        <translation>请分批导入。</translation>
+    </message>
+    <message>
+        <source>Imported from %1</source>
+        <translation>Imported from %1</translation>
+    </message>
+    <message>
+        <source>Imported plan</source>
+        <translation>Imported plan</translation>
+    </message>
+    <message>
         <source>In Progress</source>
         <translation>In Progress</translation>
+    </message>
+    <message>
+        <source>In Review</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>In a spreadsheet, save it as “CSV UTF-8”.</source>
+        <translation>请在电子表格中另存为“CSV UTF-8”。</translation>
     </message>
     <message>
         <source>In conflict with %1: %2.</source>
@@ -1290,6 +1634,14 @@
     <message>
         <source>Is it locked, or in use?</source>
         <translation>它是否被锁定或正在使用？</translation>
+    </message>
+    <message>
+        <source>Is it up to date?</source>
+        <translation>它是最新版本吗？</translation>
+    </message>
+    <message>
+        <source>Is the address right?</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Is this definition right?</source>
@@ -1328,12 +1680,16 @@
         <translation>它已退出，退出码为 %1</translation>
     </message>
     <message>
-        <source>It gave no valid report in three tries (%1).</source>
-        <translation>它三次都没有给出有效的报告（%1）。</translation>
+        <source>It gave no valid report in three tries</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It goes on with %1.</source>
         <translation>它在 %1 上继续。</translation>
+    </message>
+    <message>
+        <source>It has been moved in %1.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It has left the landing queue.</source>
@@ -1348,6 +1704,10 @@
         <translation>它还没有经过审阅。</translation>
     </message>
     <message>
+        <source>It is blocked in %1.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>It is left as it is.</source>
         <translation>它保持原样。</translation>
     </message>
@@ -1358,6 +1718,10 @@
     <message>
         <source>It is still in the landing queue, which the window or the next run takes up.</source>
         <translation>它仍在合入队列中，窗口或下一次运行会接着处理。</translation>
+    </message>
+    <message>
+        <source>It keeps changing in %1.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It lands on %1 if the checks pass there.</source>
@@ -1386,6 +1750,10 @@
     <message>
         <source>It ran no tests.</source>
         <translation>它没有运行任何测试。</translation>
+    </message>
+    <message>
+        <source>It was deleted, archived or given to someone else.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It was ended by signal %L1</source>
@@ -1460,6 +1828,10 @@
         <translation>其文件夹已不存在。</translation>
     </message>
     <message>
+        <source>Its headings are %1.</source>
+        <translation>它的表头是 %1。</translation>
+    </message>
+    <message>
         <source>Its lease was taken away.</source>
         <translation>其租约已被收回。</translation>
     </message>
@@ -1480,8 +1852,24 @@
         <translation>其检查凭据不在这台电脑上。</translation>
     </message>
     <message>
+        <source>Its ticket is gone</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its ticket is no longer in %1, or no longer yours.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its ticket is not among yours in %1.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Its transcript could not be written: %1.</source>
         <translation>无法写入其运行记录：%1。</translation>
+    </message>
+    <message>
+        <source>Its transcript is %1</source>
+        <translation>它的运行记录在 %1</translation>
     </message>
     <message>
         <source>Its work has landed.</source>
@@ -1518,6 +1906,10 @@
     <message>
         <source>Landed on %1 as %2</source>
         <translation>已合入 %1，提交为 %2</translation>
+    </message>
+    <message>
+        <source>Landed: %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Landing</source>
@@ -1566,6 +1958,10 @@
     <message>
         <source>Links</source>
         <translation>链接</translation>
+    </message>
+    <message>
+        <source>Log</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Look at the handoff, then start the loop to go on.</source>
@@ -1620,6 +2016,10 @@
         <translation>正在合并 %1 与 %2（%3）。</translation>
     </message>
     <message>
+        <source>Milestone</source>
+        <translation>Milestone</translation>
+    </message>
+    <message>
         <source>Model</source>
         <translation>模型</translation>
     </message>
@@ -1650,6 +2050,10 @@
     <message>
         <source>Name another as `landsOn` in the card&apos;s file.</source>
         <translation>请在卡片文件中用 `landsOn` 指定其他分支。</translation>
+    </message>
+    <message>
+        <source>Name one with --map title=HEADING.</source>
+        <translation>Name one with --map title=HEADING.</translation>
     </message>
     <message>
         <source>Name yours in the setting `chat.terminal`.</source>
@@ -1712,8 +2116,20 @@
         <translation>没有检查能证实：%1。</translation>
     </message>
     <message>
+        <source>No column fits the status %1, so %2 takes %3.</source>
+        <translation>没有与状态 %1 对应的列，因此 %T3放入 %2。</translation>
+    </message>
+    <message>
+        <source>No column of %1 is known to hold the titles.</source>
+        <translation>无法确定 %1 的哪一列是标题。</translation>
+    </message>
+    <message>
         <source>No line differs: the file is empty, or only its name or mode changed.</source>
         <translation>没有不同的行：文件为空，或只改了名称或权限。</translation>
+    </message>
+    <message>
+        <source>No link %1 is set up on this computer.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>No loop is running on this board.</source>
@@ -1730,6 +2146,10 @@
     <message>
         <source>No shell.</source>
         <translation>不经 shell。</translation>
+    </message>
+    <message>
+        <source>No task in %1 can be read.</source>
+        <translation>%1 中没有可读取的任务。</translation>
     </message>
     <message>
         <source>No terminal was found.</source>
@@ -1776,6 +2196,10 @@
         <translation>没有任何改动。</translation>
     </message>
     <message>
+        <source>Nothing yet.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>On %1, as %2.</source>
         <translation>已合入 %1，提交为 %2。</translation>
     </message>
@@ -1796,6 +2220,14 @@
         <translation>密钥以五组数字和字母结尾，用短横线连接。</translation>
     </message>
     <message>
+        <source>Only %1 is imported from the zip, not %2.</source>
+        <translation>只导入 zip 中的 %1，不导入 %2。</translation>
+    </message>
+    <message>
+        <source>Only a date such as 2026-12-25 is read, so %1 stays as text in Activity.</source>
+        <translation>只能识别 2026-12-25 这样的日期，因此 %1 以文字形式保留在动态中。</translation>
+    </message>
+    <message>
         <source>Only a person can accept a card.</source>
         <translation>只有人才能接受卡片。</translation>
     </message>
@@ -1808,12 +2240,32 @@
         <translation>只有人才能把%1移到 %2。</translation>
     </message>
     <message>
+        <source>Only tasks, drafts and completed tasks are imported, not %1.</source>
+        <translation>只导入任务、草稿和已完成的任务，不导入 %T1。</translation>
+    </message>
+    <message>
         <source>Only the first %L1 lines are shown.</source>
         <translation>仅显示前 %1 行。</translation>
     </message>
     <message>
         <source>Open the shop</source>
         <translation>Open the shop</translation>
+    </message>
+    <message>
+        <source>OpenViking has rejected the key: %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>OpenViking is still indexing the task.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>OpenViking refused (%L1): %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>OpenViking replied with error %1: %2</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Opened %1 in a terminal.</source>
@@ -1824,6 +2276,10 @@
         <translation>调度器排除项</translation>
     </message>
     <message>
+        <source>Our %1 was: %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Out of usage</source>
         <translation>额度用尽</translation>
     </message>
@@ -1832,20 +2288,52 @@
         <translation>超过了差异显示的 1 MB 上限：%T1。</translation>
     </message>
     <message>
+        <source>Parent</source>
+        <translation>父卡片</translation>
+    </message>
+    <message>
         <source>Passed</source>
         <translation>通过</translation>
+    </message>
+    <message>
+        <source>Passed over %1 above the headings: %2.</source>
+        <translation>已跳过表头上方的 %T1：%2。</translation>
     </message>
     <message>
         <source>Path</source>
         <translation>路径</translation>
     </message>
     <message>
+        <source>Plan</source>
+        <translation>计划</translation>
+    </message>
+    <message>
         <source>Plan from %1</source>
         <translation>%1 的计划</translation>
     </message>
     <message>
+        <source>Plane</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Plane has asked for a pause.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Plane has rejected the token.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Plane replied with error %1: %2</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Polar | None</source>
         <translation>Polar | None</translation>
+    </message>
+    <message>
+        <source>Priority</source>
+        <translation>优先级</translation>
     </message>
     <message>
         <source>Pro is licensed until %1.</source>
@@ -1862,6 +2350,10 @@
     <message>
         <source>Profile</source>
         <translation>Profile</translation>
+    </message>
+    <message>
+        <source>Progress</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Progress from %1</source>
@@ -1882,6 +2374,10 @@
     <message>
         <source>Questions</source>
         <translation>问题</translation>
+    </message>
+    <message>
+        <source>Raise its priority to have it sooner.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Raise or clear `loop.max_dispatches`.</source>
@@ -1920,12 +2416,24 @@
         <translation>Record progress, notes, plans and handoffs as you go, and end with the report.</translation>
     </message>
     <message>
+        <source>Related tasks come from OpenViking, and this board has no link to it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Remove it, or give this one another name.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Remove one dependency.</source>
         <translation>请移除一项依赖。</translation>
     </message>
     <message>
         <source>Rename that one: `git branch -m kanban NEW-NAME`.</source>
         <translation>请重命名该分支：`git branch -m kanban NEW-NAME`。</translation>
+    </message>
+    <message>
+        <source>Reply from %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Reported in Activity.</source>
@@ -1972,6 +2480,10 @@
         <translation>审阅定义</translation>
     </message>
     <message>
+        <source>Review the work</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Rewound to %1</source>
         <translation>已回退到 %1</translation>
     </message>
@@ -2000,6 +2512,10 @@
         <translation>正在检查</translation>
     </message>
     <message>
+        <source>Runs for that alert, instead of a desktop notification.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Runs in each new worktree, such as `npm ci`.</source>
         <translation>在每个新工作树中运行，如 `npm ci`。</translation>
     </message>
@@ -2008,8 +2524,16 @@
         <translation>相同的文件</translation>
     </message>
     <message>
+        <source>Save it again as UTF-8.</source>
+        <translation>请重新保存为 UTF-8。</translation>
+    </message>
+    <message>
         <source>Say how the agent should go on, or mend it yourself and run the checks again.</source>
         <translation>请说明智能体该如何继续，或自行修复后重新运行检查。</translation>
+    </message>
+    <message>
+        <source>Say so once, when a run finds nothing to do.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Say what should change.</source>
@@ -2020,8 +2544,20 @@
         <translation>请说明要搜索什么。</translation>
     </message>
     <message>
+        <source>Say where the ticket goes: %1.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Say which agent splits the text, with --agent: %1.</source>
+        <translation>请用 --agent 指定拆分文本的智能体：%1。</translation>
+    </message>
+    <message>
         <source>Say which other column the cards of %1 go to.</source>
         <translation>请说明 %1 中的卡片要移到哪一列。</translation>
+    </message>
+    <message>
+        <source>Say which project or board the ticket goes to.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Say why, with --reason.</source>
@@ -2064,6 +2600,10 @@
         <translation>初始化命令</translation>
     </message>
     <message>
+        <source>Several cards have the id %1.</source>
+        <translation>多张卡片的 ID 都是 %1。</translation>
+    </message>
+    <message>
         <source>Several ids end in %1: %2.</source>
         <translation>有多个 ID 以 %1 结尾：%2。</translation>
     </message>
@@ -2074,6 +2614,10 @@
     <message>
         <source>Snapshot</source>
         <translation>Snapshot</translation>
+    </message>
+    <message>
+        <source>Solution summary: %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Some of its work gave way to the base branch&apos;s, in files that cannot be merged.</source>
@@ -2092,12 +2636,20 @@
         <translation>应用之外的某人</translation>
     </message>
     <message>
+        <source>Source</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Stage minutes</source>
         <translation>阶段时限（分钟）</translation>
     </message>
     <message>
         <source>Start one with `kanban session start`.</source>
         <translation>请用 `kanban session start` 开始会话。</translation>
+    </message>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
     </message>
     <message>
         <source>Steps</source>
@@ -2164,6 +2716,10 @@
         <translation>`chat` 在终端中打开的 CLI。</translation>
     </message>
     <message>
+        <source>The address must begin with https:// or http://, and hold no password.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The agent edited its copy of the check profile, which was not used.</source>
         <translation>智能体编辑了它那份检查配置，但该副本未被使用。</translation>
     </message>
@@ -2208,6 +2764,10 @@
         <translation>应用正在处理此卡片的文件。</translation>
     </message>
     <message>
+        <source>The app ran the checks: %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The assignee is ai, human or none, not %1.</source>
         <translation>负责人应为 ai、human 或 none，而不是 %1。</translation>
     </message>
@@ -2236,6 +2796,10 @@
         <translation>此后卡片已被删除，或已无法读取。</translation>
     </message>
     <message>
+        <source>The card has just been changed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The card has no criterion %1.</source>
         <translation>卡片没有标准 %1。</translation>
     </message>
@@ -2254,6 +2818,10 @@
     <message>
         <source>The card lists no criteria.</source>
         <translation>卡片没有列出标准。</translation>
+    </message>
+    <message>
+        <source>The card stays, and the loop leaves it.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The card was deleted.</source>
@@ -2344,6 +2912,18 @@
         <translation>无法恢复之前的对话，因此开始新对话。</translation>
     </message>
     <message>
+        <source>The import from %1 was not taken back.</source>
+        <translation>未能撤销来自 %1 的导入。</translation>
+    </message>
+    <message>
+        <source>The import is over the limit of %L1 cards.</source>
+        <translation>导入超过了 %1 张卡片的上限。</translation>
+    </message>
+    <message>
+        <source>The import is over the limit of 200 MB, unpacked.</source>
+        <translation>导入超过了解压后 200 MB 的上限。</translation>
+    </message>
+    <message>
         <source>The index was wrong about %1.</source>
         <translation>索引中有 %T1的信息有误。</translation>
     </message>
@@ -2356,6 +2936,10 @@
         <translation>日志中已没有那次改动。</translation>
     </message>
     <message>
+        <source>The journal no longer has the import of %1.</source>
+        <translation>日志中已没有 %1 的导入记录。</translation>
+    </message>
+    <message>
         <source>The key is in your keyring.</source>
         <translation>密钥已存入你的密钥环。</translation>
     </message>
@@ -2366,6 +2950,10 @@
     <message>
         <source>The keyring failed (%1).</source>
         <translation>密钥环出错（%1）。</translation>
+    </message>
+    <message>
+        <source>The labels or assignees of %1 are over a header&apos;s 64 KB.</source>
+        <translation>%1 的标签或负责人超过了头部 64 KB 的上限。</translation>
     </message>
     <message>
         <source>The landing was stopped.</source>
@@ -2406,6 +2994,14 @@
     <message>
         <source>The limit cannot be negative.</source>
         <translation>上限不能为负数。</translation>
+    </message>
+    <message>
+        <source>The link %1 leads elsewhere.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The loop has no work left.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The loop moves this card when you have reported.</source>
@@ -2456,12 +3052,20 @@
         <translation>计划超过了 256 KB 的上限。</translation>
     </message>
     <message>
+        <source>The priority %1 is not known, so it is normal on %2.</source>
+        <translation>无法识别优先级 %1，因此 %T2设为普通。</translation>
+    </message>
+    <message>
         <source>The priority is 0 (urgent) to 4 (lowest), not %1.</source>
         <translation>优先级应为 0（紧急）到 4（最低），而不是 %1。</translation>
     </message>
     <message>
         <source>The program, if it is not found by itself.</source>
         <translation>未能自动找到时，在此指定程序。</translation>
+    </message>
+    <message>
+        <source>The project %1 has no state %2.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The project has no checks.</source>
@@ -2496,12 +3100,20 @@
         <translation>The receipt reads well</translation>
     </message>
     <message>
+        <source>The reply (%1) is not %2&apos;s.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The report was not valid</source>
         <translation>报告无效</translation>
     </message>
     <message>
         <source>The rest counts.</source>
         <translation>其余内容仍然有效。</translation>
+    </message>
+    <message>
+        <source>The rest go into Activity; a cell that holds the separator needs quotes.</source>
+        <translation>多出的内容会放入动态；含有分隔符的单元格需要加引号。</translation>
     </message>
     <message>
         <source>The scope is project or task, the status one of %1, the limit from 0.</source>
@@ -2520,8 +3132,24 @@
         <translation>已采用 %1 一方的内容。</translation>
     </message>
     <message>
+        <source>The sync was stopped.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The task has just been changed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The terminal could not be opened: %1.</source>
         <translation>无法打开终端：%1。</translation>
+    </message>
+    <message>
+        <source>The text is over the limit of %L1 characters.</source>
+        <translation>文本超过了 %1 个字符的上限。</translation>
+    </message>
+    <message>
+        <source>The text that was split</source>
+        <translation>The text that was split</translation>
     </message>
     <message>
         <source>The thinking level was refused</source>
@@ -2530,6 +3158,10 @@
     <message>
         <source>The timer&apos;s card is gone, so its time cannot be kept.</source>
         <translation>计时的卡片已不存在，无法保留其用时。</translation>
+    </message>
+    <message>
+        <source>The token of %1 is not in %2.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The trial has been started on this computer before.</source>
@@ -2556,6 +3188,14 @@
         <translation>验证者判定不通过：%1</translation>
     </message>
     <message>
+        <source>The work is finished, and waits for a person&apos;s review.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>The workspace %1 cannot be read.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The worktree of %1 is in use by %2.</source>
         <translation>%1的工作树正被 %2 使用。</translation>
     </message>
@@ -2568,12 +3208,20 @@
         <translation>它们的改动仍然有效。</translation>
     </message>
     <message>
+        <source>There are more cells than headings on line %1.</source>
+        <translation>第 %1 行的单元格比表头多。</translation>
+    </message>
+    <message>
         <source>There is a column %1 already.</source>
         <translation>已有名为%1的列。</translation>
     </message>
     <message>
         <source>There is no %1 to copy.</source>
         <translation>没有可复制的 %1。</translation>
+    </message>
+    <message>
+        <source>There is no agent %1.</source>
+        <translation>没有智能体 %1。</translation>
     </message>
     <message>
         <source>There is no board here: %1 is missing.</source>
@@ -2592,6 +3240,10 @@
         <translation>没有%1这一列。</translation>
     </message>
     <message>
+        <source>There is no import to take back.</source>
+        <translation>没有可撤销的导入。</translation>
+    </message>
+    <message>
         <source>There is no license key in your keyring.</source>
         <translation>你的密钥环中没有许可证密钥。</translation>
     </message>
@@ -2602,6 +3254,10 @@
     <message>
         <source>There is no process %1.</source>
         <translation>进程 %1 不存在。</translation>
+    </message>
+    <message>
+        <source>There is no text to split.</source>
+        <translation>没有可拆分的文本。</translation>
     </message>
     <message>
         <source>There was no plan yet at that moment.</source>
@@ -2668,8 +3324,16 @@
         <translation>这次运行仍在进行，或已被中断。</translation>
     </message>
     <message>
+        <source>Title</source>
+        <translation>标题</translation>
+    </message>
+    <message>
         <source>To get it: %1.</source>
         <translation>获取方式：%T1。</translation>
+    </message>
+    <message>
+        <source>Todo</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Transaction</source>
@@ -2698,6 +3362,22 @@
     <message>
         <source>Unlock it, then try again.</source>
         <translation>请解锁后重试。</translation>
+    </message>
+    <message>
+        <source>Unpack it and import %1.</source>
+        <translation>请解压后导入 %1。</translation>
+    </message>
+    <message>
+        <source>Unpack it and import one of those.</source>
+        <translation>请解压后导入其中一个。</translation>
+    </message>
+    <message>
+        <source>Untitled</source>
+        <translation>Untitled</translation>
+    </message>
+    <message>
+        <source>Updated</source>
+        <translation>更新时间</translation>
     </message>
     <message>
         <source>Verdict %1: %2</source>
@@ -2796,6 +3476,10 @@
         <translation>命令中对项目的称呼，默认为文件夹名。</translation>
     </message>
     <message>
+        <source>What was deleted from the board stays deleted, and can be restored: %1.</source>
+        <translation>已从看板删除的卡片不会再次导入，但可以恢复：%1。</translation>
+    </message>
+    <message>
         <source>Whatever its command does.</source>
         <translation>取决于其命令。</translation>
     </message>
@@ -2810,6 +3494,10 @@
     <message>
         <source>Windows</source>
         <translation>Windows</translation>
+    </message>
+    <message>
+        <source>With %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>With its pass and the app&apos;s checks, the card lands by itself.</source>
@@ -2840,6 +3528,10 @@
         <translation>在基准提交上只加入新测试，检查同样通过。</translation>
     </message>
     <message>
+        <source>With this import the board would be over the limit of %L1 cards.</source>
+        <translation>导入后看板将超过 %1 张卡片的上限。</translation>
+    </message>
+    <message>
         <source>Without git, nothing ties the checks to the code that they ran on.</source>
         <translation>没有 git，就无法把检查与被检查的代码对应起来。</translation>
     </message>
@@ -2850,6 +3542,10 @@
     <message>
         <source>Work may be in git&apos;s %1.</source>
         <translation>工作可能保存在 git 的 %1 中。</translation>
+    </message>
+    <message>
+        <source>Worker decision: %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Worktree repaired</source>
@@ -2866,6 +3562,10 @@
     <message>
         <source>You</source>
         <translation>你</translation>
+    </message>
+    <message>
+        <source>You are in no project %1.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>You are using the free edition.</source>
@@ -3036,6 +3736,10 @@
         <translation>请求了审阅</translation>
     </message>
     <message>
+        <source>asked for changes</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>asked the agent to correct its report</source>
         <translation>要求智能体更正报告</translation>
     </message>
@@ -3076,6 +3780,10 @@
         <translation>cd %1 || exit</translation>
     </message>
     <message>
+        <source>changed its ticket</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>changed the %1</source>
         <translation>修改了%T1</translation>
     </message>
@@ -3086,6 +3794,10 @@
     <message>
         <source>changed the description</source>
         <translation>修改了描述</translation>
+    </message>
+    <message>
+        <source>changed the same field of its ticket, and that value won</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>checks</source>
@@ -3148,12 +3860,20 @@
         <translation>忽略了它的警告</translation>
     </message>
     <message>
+        <source>display notification &quot;%1&quot; with title &quot;Kanban Desktop&quot;</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>does not support activations</source>
         <translation>does not support activations</translation>
     </message>
     <message>
         <source>edit files and run commands</source>
         <translation>编辑文件并运行命令</translation>
+    </message>
+    <message>
+        <source>entity_name=&quot;user_mention&quot; entity_identifier=&quot;%1&quot;</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>estimate</source>
@@ -3228,6 +3948,22 @@
         <translation>给出了结论“%1”</translation>
     </message>
     <message>
+        <source>gh could not list the issues: %1</source>
+        <translation>gh 无法列出议题：%1</translation>
+    </message>
+    <message>
+        <source>gh could not run: %1.</source>
+        <translation>gh 无法运行：%1。</translation>
+    </message>
+    <message>
+        <source>gh printed something other than a list of issues.</source>
+        <translation>gh 输出的不是议题列表。</translation>
+    </message>
+    <message>
+        <source>gh took over 30 minutes.</source>
+        <translation>gh 用时超过了 30 分钟。</translation>
+    </message>
+    <message>
         <source>git %1 failed: %2</source>
         <translation>git %1 失败：%2</translation>
     </message>
@@ -3242,6 +3978,10 @@
     <message>
         <source>git grep</source>
         <translation>git grep</translation>
+    </message>
+    <message>
+        <source>give a name</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>given benefit</source>
@@ -3288,6 +4028,10 @@
         <translation>它不是以 `---` 行开头</translation>
     </message>
     <message>
+        <source>it gave no reason.</source>
+        <translation>它没有给出原因。</translation>
+    </message>
+    <message>
         <source>it has an unresolved merge conflict</source>
         <translation>它有未解决的合并冲突</translation>
     </message>
@@ -3302,6 +4046,10 @@
     <message>
         <source>it is not UTF-8 text; save it again as UTF-8</source>
         <translation>它不是 UTF-8 文本，请以 UTF-8 重新保存</translation>
+    </message>
+    <message>
+        <source>it is not a plain file of up to 2 MB</source>
+        <translation>它不是 2 MB 以内的普通文件</translation>
     </message>
     <message>
         <source>it is over the limit of 2 MB</source>
@@ -3408,6 +4156,10 @@
         <translation>为它创建了分支</translation>
     </message>
     <message>
+        <source>made a ticket for it</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>made it wait for %1</source>
         <translation>让它等待 %1</translation>
     </message>
@@ -3418,6 +4170,10 @@
     <message>
         <source>marked it %1</source>
         <translation>把它标记为%T1</translation>
+    </message>
+    <message>
+        <source>members %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>merged the base branch into its work</source>
@@ -3456,6 +4212,10 @@
         <translation>no longer active</translation>
     </message>
     <message>
+        <source>no longer lists its ticket</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>no model is set for it</source>
         <translation>没有为它设置模型</translation>
     </message>
@@ -3486,6 +4246,10 @@
     <message>
         <source>opened a pull request</source>
         <translation>创建了拉取请求</translation>
+    </message>
+    <message>
+        <source>pasted text</source>
+        <translation>pasted text</translation>
     </message>
     <message>
         <source>paused</source>
@@ -3568,6 +4332,10 @@
         <translation>调整了它的顺序</translation>
     </message>
     <message>
+        <source>replied on its ticket</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>report: it is over the limit of %L1 characters</source>
         <translation>report: it is over the limit of %L1 characters</translation>
     </message>
@@ -3612,6 +4380,10 @@
         <translation>把优先级设为 P%1</translation>
     </message>
     <message>
+        <source>someone in Plane</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>spread the card&apos;s preferred model over each CLI</source>
         <translation>把卡片的首选模型分配到了各个 CLI</translation>
     </message>
@@ -3622,6 +4394,10 @@
     <message>
         <source>started %1 again, with a stronger model</source>
         <translation>换用更强的模型重新开始%T1</translation>
+    </message>
+    <message>
+        <source>states %1</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>the agent&apos;s default</source>
@@ -3662,6 +4438,10 @@
     <message>
         <source>the license&apos;s state</source>
         <translation>许可证状态</translation>
+    </message>
+    <message>
+        <source>the link&apos;s lock</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>the loop&apos;s lock</source>
@@ -3718,6 +4498,10 @@
     <message>
         <source>took back an Activity entry</source>
         <translation>撤回了一条动态</translation>
+    </message>
+    <message>
+        <source>took it off its link</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>took over %1</source>
@@ -3802,6 +4586,10 @@
     <message>
         <source>wrote the description</source>
         <translation>写了描述</translation>
+    </message>
+    <message>
+        <source>your keyring</source>
+        <translation type="unfinished"></translation>
     </message>
 </context>
 <context>
@@ -3891,6 +4679,10 @@
         <translation>%1还缺少描述或验收标准。</translation>
     </message>
     <message>
+        <source>%1 imported before</source>
+        <translation>%1 张此前已导入</translation>
+    </message>
+    <message>
         <source>%1 in all, over %2. The median was %3.</source>
         <translation>%2，共 %1。中位数为 %3。</translation>
     </message>
@@ -3971,6 +4763,10 @@
         <translation>%2 的%1思考级别</translation>
     </message>
     <message>
+        <source>%1 to add</source>
+        <translation>将添加 %1</translation>
+    </message>
+    <message>
         <source>%1 to look at.%2</source>
         <translation>有 %1需要查看。%2</translation>
     </message>
@@ -4049,6 +4845,10 @@
     <message>
         <source>90 days</source>
         <translation>90 天</translation>
+    </message>
+    <message>
+        <source>A .csv, .tsv or .zip file</source>
+        <translation>.csv、.tsv 或 .zip 文件</translation>
     </message>
     <message>
         <source>A card needs a title</source>
@@ -4247,6 +5047,10 @@
         <translation>有智能体正在处理它，该智能体将被停止。</translation>
     </message>
     <message>
+        <source>An agent splits the text into cards with criteria and dependencies. You see them first.</source>
+        <translation>智能体会把文本拆分成带有验收标准和依赖的卡片。导入前你可以先预览。</translation>
+    </message>
+    <message>
         <source>Answer</source>
         <translation>回答</translation>
     </message>
@@ -4277,6 +5081,10 @@
     <message>
         <source>Asking %1…</source>
         <translation>正在查询 %1…</translation>
+    </message>
+    <message>
+        <source>Asking GitHub…</source>
+        <translation>正在请求 GitHub…</translation>
     </message>
     <message>
         <source>Asking the CLIs…</source>
@@ -4313,6 +5121,10 @@
     <message>
         <source>Back to the board</source>
         <translation>返回看板</translation>
+    </message>
+    <message>
+        <source>Backlog.md</source>
+        <translation>Backlog.md</translation>
     </message>
     <message>
         <source>Backlog: ideas that the loop defines</source>
@@ -4355,6 +5167,10 @@
         <translation>CLI 默认</translation>
     </message>
     <message>
+        <source>CSV (*.csv *.tsv *.txt *.zip)</source>
+        <translation>CSV (*.csv *.tsv *.txt *.zip)</translation>
+    </message>
+    <message>
         <source>Cancel</source>
         <translation>取消</translation>
     </message>
@@ -4373,6 +5189,10 @@
     <message>
         <source>Cancel the wait</source>
         <translation>取消等待</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
     </message>
     <message>
         <source>Cancelled. No other card waits for it now.</source>
@@ -4467,12 +5287,28 @@
         <translation>检查：%1</translation>
     </message>
     <message>
+        <source>Choose a Backlog.md project. Its tasks come with criteria, dependencies, plans and notes.</source>
+        <translation>选择一个 Backlog.md 项目。任务的验收标准、依赖、计划和备注会一并导入。</translation>
+    </message>
+    <message>
+        <source>Choose a CSV file, or Vibe Kanban&apos;s exported zip. You can correct its columns here.</source>
+        <translation>选择 CSV 文件或 Vibe Kanban 导出的 zip。你可以在这里更正各列的对应关系。</translation>
+    </message>
+    <message>
         <source>Choose how it is checked</source>
         <translation>选择检查方式</translation>
     </message>
     <message>
         <source>Choose the agent…</source>
         <translation>选择智能体…</translation>
+    </message>
+    <message>
+        <source>Choose what to import first.</source>
+        <translation>请先选择要导入的内容。</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>选择…</translation>
     </message>
     <message>
         <source>Chosen</source>
@@ -4505,6 +5341,10 @@
     <message>
         <source>Close the run&apos;s summary</source>
         <translation>关闭运行摘要</translation>
+    </message>
+    <message>
+        <source>Closed issues too</source>
+        <translation>包括已关闭的议题</translation>
     </message>
     <message>
         <source>Column</source>
@@ -4565,6 +5405,10 @@
     <message>
         <source>Create a board…</source>
         <translation>创建看板…</translation>
+    </message>
+    <message>
+        <source>Created</source>
+        <translation>创建时间</translation>
     </message>
     <message>
         <source>Criteria</source>
@@ -4637,6 +5481,10 @@
     <message>
         <source>Deleted the column %1.</source>
         <translation>已删除列 %1。</translation>
+    </message>
+    <message>
+        <source>Depends on</source>
+        <translation>依赖</translation>
     </message>
     <message>
         <source>Description</source>
@@ -4783,6 +5631,10 @@
         <translation>数据</translation>
     </message>
     <message>
+        <source>File</source>
+        <translation>文件</translation>
+    </message>
+    <message>
         <source>Fill in with AI</source>
         <translation>用 AI 补全</translation>
     </message>
@@ -4855,6 +5707,10 @@
         <translation>来自你的用户设置</translation>
     </message>
     <message>
+        <source>GitHub issues</source>
+        <translation>GitHub 议题</translation>
+    </message>
+    <message>
         <source>Give its command below.</source>
         <translation>请在下方填写其命令。</translation>
     </message>
@@ -4871,12 +5727,20 @@
         <translation>交接</translation>
     </message>
     <message>
+        <source>Has a plan</source>
+        <translation>有计划</translation>
+    </message>
+    <message>
         <source>Have the agent resolve it</source>
         <translation>让智能体解决</translation>
     </message>
     <message>
         <source>Held by %1</source>
         <translation>由 %1 持有</translation>
+    </message>
+    <message>
+        <source>Id</source>
+        <translation>ID</translation>
     </message>
     <message>
         <source>Idle</source>
@@ -4891,12 +5755,32 @@
         <translation>导入</translation>
     </message>
     <message>
+        <source>Import %1</source>
+        <translation>导入 %1</translation>
+    </message>
+    <message>
         <source>Import MWNN Kanban&apos;s settings</source>
         <translation>导入 MWNN Kanban 的设置</translation>
     </message>
     <message>
         <source>Import from VS Code…</source>
         <translation>从 VS Code 导入…</translation>
+    </message>
+    <message>
+        <source>Imported %1.</source>
+        <translation>已导入 %1。</translation>
+    </message>
+    <message>
+        <source>Imported before</source>
+        <translation>此前已导入</translation>
+    </message>
+    <message>
+        <source>Importing…</source>
+        <translation>正在导入…</translation>
+    </message>
+    <message>
+        <source>Import…</source>
+        <translation>导入…</translation>
     </message>
     <message>
         <source>In %1. Started %2 ago.</source>
@@ -5111,6 +5995,10 @@
         <translation>重新查找</translation>
     </message>
     <message>
+        <source>Looking for agents…</source>
+        <translation>正在查找智能体…</translation>
+    </message>
+    <message>
         <source>Looking…</source>
         <translation>正在查找…</translation>
     </message>
@@ -5235,6 +6123,10 @@
         <translation>名称</translation>
     </message>
     <message>
+        <source>Name a repository, or leave it empty for this project&apos;s. GitHub&apos;s gh fetches its issues.</source>
+        <translation>填写仓库名称，留空则使用本项目的仓库。议题由 GitHub 的 gh 获取。</translation>
+    </message>
+    <message>
         <source>Needs you</source>
         <translation>待你处理</translation>
     </message>
@@ -5281,6 +6173,10 @@
     <message>
         <source>No agent has worked on this card yet. Its changes will appear here.</source>
         <translation>还没有智能体处理过此卡片。其改动会显示在这里。</translation>
+    </message>
+    <message>
+        <source>No agent was found</source>
+        <translation>没有找到智能体</translation>
     </message>
     <message>
         <source>No card has been deleted.</source>
@@ -5417,6 +6313,10 @@
     <message>
         <source>Nothing is wrong. The card files match their journals.</source>
         <translation>一切正常。卡片文件与日志一致。</translation>
+    </message>
+    <message>
+        <source>Nothing new</source>
+        <translation>没有新内容</translation>
     </message>
     <message>
         <source>Nothing waits for you.</source>
@@ -5575,6 +6475,10 @@
         <translation>页面</translation>
     </message>
     <message>
+        <source>Parent</source>
+        <translation>父卡片</translation>
+    </message>
+    <message>
         <source>Parts of the card</source>
         <translation>卡片的各部分</translation>
     </message>
@@ -5595,6 +6499,10 @@
         <translation>超出预算</translation>
     </message>
     <message>
+        <source>Paste a plan, meeting notes or a list</source>
+        <translation>粘贴计划、会议记录或清单</translation>
+    </message>
+    <message>
         <source>Paste your license key</source>
         <translation>粘贴你的许可证密钥</translation>
     </message>
@@ -5605,6 +6513,10 @@
     <message>
         <source>Plan</source>
         <translation>计划</translation>
+    </message>
+    <message>
+        <source>Plan or text</source>
+        <translation>计划或文本</translation>
     </message>
     <message>
         <source>Plan&apos;s text</source>
@@ -5707,8 +6619,16 @@
         <translation>正在读取每张卡片并重放其日志…</translation>
     </message>
     <message>
+        <source>Reading the file…</source>
+        <translation>正在读取文件…</translation>
+    </message>
+    <message>
         <source>Reading the journal…</source>
         <translation>正在读取日志…</translation>
+    </message>
+    <message>
+        <source>Reading the tasks…</source>
+        <translation>正在读取任务…</translation>
     </message>
     <message>
         <source>Reading…</source>
@@ -5777,6 +6697,10 @@
     <message>
         <source>Repair it</source>
         <translation>修复</translation>
+    </message>
+    <message>
+        <source>Repository</source>
+        <translation>仓库</translation>
     </message>
     <message>
         <source>Request changes to %1</source>
@@ -5987,6 +6911,14 @@
         <translation>出错了：%1</translation>
     </message>
     <message>
+        <source>Split again</source>
+        <translation>重新拆分</translation>
+    </message>
+    <message>
+        <source>Split into cards</source>
+        <translation>拆分为卡片</translation>
+    </message>
+    <message>
         <source>Spreads the work over your CLIs, spending first what resets soonest.</source>
         <translation>把工作分配给你的各个 CLI，优先使用最早重置的额度。</translation>
     </message>
@@ -6032,6 +6964,10 @@
     </message>
     <message>
         <source>State</source>
+        <translation>状态</translation>
+    </message>
+    <message>
+        <source>Status</source>
         <translation>状态</translation>
     </message>
     <message>
@@ -6115,6 +7051,10 @@
         <translation>正在测试…</translation>
     </message>
     <message>
+        <source>Text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
         <source>That card is no longer on the board.</source>
         <translation>该卡片已不在看板上。</translation>
     </message>
@@ -6129,6 +7069,10 @@
     <message>
         <source>The CLIs on this computer, and your own commands. You sign in to each in a terminal.</source>
         <translation>这台电脑上的 CLI，以及你自己的命令。请在终端中分别登录。</translation>
+    </message>
+    <message>
+        <source>The agent is splitting the text. This can take a few minutes…</source>
+        <translation>智能体正在拆分文本，可能需要几分钟…</translation>
     </message>
     <message>
         <source>The agent&apos;s output appears here.</source>
@@ -6161,6 +7105,10 @@
     <message>
         <source>The cards in each column at the end of each day.</source>
         <translation>每天结束时各列的卡片数。</translation>
+    </message>
+    <message>
+        <source>The cards to import</source>
+        <translation>要导入的卡片</translation>
     </message>
     <message>
         <source>The check profile has changed</source>
@@ -6255,6 +7203,10 @@
         <translation>项目计划…</translation>
     </message>
     <message>
+        <source>The project, or its backlog folder</source>
+        <translation>项目文件夹，或其中的 backlog 文件夹</translation>
+    </message>
+    <message>
         <source>The prompt is on the clipboard. The loop waits for the result on the card.</source>
         <translation>提示词已复制到剪贴板。循环正等待结果出现在卡片上。</translation>
     </message>
@@ -6297,6 +7249,10 @@
     <message>
         <source>There is none. A card gets one when an agent begins to build it.</source>
         <translation>暂无工作树。智能体开始实现卡片时，卡片才会有工作树。</translation>
+    </message>
+    <message>
+        <source>There is nothing in it to import.</source>
+        <translation>其中没有可导入的内容。</translation>
     </message>
     <message>
         <source>There is nothing to dispatch. Add a card, or assign one to AI.</source>
@@ -6357,6 +7313,10 @@
     <message>
         <source>This run left no card for you.</source>
         <translation>这次运行没有留下需要你处理的卡片。</translation>
+    </message>
+    <message>
+        <source>Those cards have been imported already.</source>
+        <translation>这些卡片已经导入过了。</translation>
     </message>
     <message>
         <source>Throughput</source>
@@ -6459,6 +7419,10 @@
         <translation>每个看板最多显示 100 次。</translation>
     </message>
     <message>
+        <source>Updated</source>
+        <translation>更新时间</translation>
+    </message>
+    <message>
         <source>Usage Orchestrator</source>
         <translation>用量调度器</translation>
     </message>
@@ -6517,6 +7481,10 @@
     <message>
         <source>Waits for</source>
         <translation>等待</translation>
+    </message>
+    <message>
+        <source>Waits for %1</source>
+        <translation>等待 %1</translation>
     </message>
     <message>
         <source>Warning</source>
@@ -6727,6 +7695,10 @@
         <translation>刚刚</translation>
     </message>
     <message>
+        <source>owner/project, or its address</source>
+        <translation>owner/project，或仓库地址</translation>
+    </message>
+    <message>
         <source>restoring a card</source>
         <translation>恢复卡片</translation>
     </message>
@@ -6763,8 +7735,16 @@
         <translation>修改%1的依赖</translation>
     </message>
     <message>
+        <source>the first %1 are shown</source>
+        <translation>仅显示前 %1 张</translation>
+    </message>
+    <message>
         <source>the handoff</source>
         <translation>写交接</translation>
+    </message>
+    <message>
+        <source>the import</source>
+        <translation>导入</translation>
     </message>
     <message>
         <source>the labels of %1</source>

@@ -15,9 +15,11 @@ from kanban_desktop.settings import declared, files
 from kanban_desktop.ui.imports.mapping import MappingGrid
 from kanban_desktop.ui.imports.preview_pane import PreviewPane
 from kanban_desktop.ui.imports.source_pages import GitHubPage, PathPage, SourcePage, TextPage
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import dialogs
 from kanban_desktop.ui.parts.controls import ENTER, STRETCH, column, row
 from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
 
@@ -39,7 +41,7 @@ class ImportDialog(dialogs.Form):
         self._stop = asyncio.Event()
         self._is_saving = self._is_closed = False
         content = (row(self._kinds, STRETCH), column(*self._pages), self.mapping, self.preview)
-        super().__init__(parent, "Import", *content, accept="Import", spawn=session.spawn)
+        super().__init__(parent, tr("Import"), *content, accept=tr("Import"), spawn=session.spawn)
         self.resize(860, 660)
         for page in self._pages:
             page.edited.connect(self._start_over)
@@ -61,7 +63,7 @@ class ImportDialog(dialogs.Form):
         self._batch = batch
         self._text.show_split(bool(count) and self._page is self._text)
         self.go_ahead.setEnabled(bool(count))
-        self.go_ahead.setText(f"Import {counted(count, 'card')}" if count else "Import")
+        self.go_ahead.setText(tr("Import %1", said(counted(count, "card"))) if count else tr("Import"))
         self.problem.hide()
 
     def _start_over(self) -> None:
@@ -74,7 +76,7 @@ class ImportDialog(dialogs.Form):
         try:
             source = replace(self._page.source(), corrections=dict(self.mapping.corrections))
         except BoardError as error:
-            self.preview.say(str(error), tone="bad")
+            self.preview.say(said(str(error)), tone="bad")
             return
         # A second click must not cost a second dispatch.
         if source.kind == "text" and not self._stop.is_set():
@@ -93,7 +95,7 @@ class ImportDialog(dialogs.Form):
             seen = await self._session.call(adding.preview, batch)
         except BoardError as error:
             if not stop.is_set():
-                self.preview.say(str(error), tone="bad")
+                self.preview.say(said(str(error)), tone="bad")
                 if "headings" in error.details:
                     self.mapping.show_mapping(error.details["headings"], error.details["mapping"])
         else:
@@ -122,18 +124,18 @@ class ImportDialog(dialogs.Form):
     async def save(self) -> None:
         assert self._batch, "the button is disabled without a preview"
         self._is_saving, offered = True, self.go_ahead.text()
-        self.go_ahead.setText("Importing…")
+        self.go_ahead.setText(tr("Importing…"))
         self.setEnabled(False)
         try:
-            change = await self._session.edit("the import", adding.add, self._batch)
+            change = await self._session.edit(tr("the import"), adding.add, self._batch)
         finally:
             self._is_saving = False
             self.go_ahead.setText(offered)
             self.setEnabled(True)
         if change.cards:
-            self._session.offer_undo(f"Imported {counted(len(change.cards), 'card')}.")
+            self._session.offer_undo(tr("Imported %1.", said(counted(len(change.cards), "card"))))
         else:
-            self._session.notices.tell("Those cards have been imported already.")
+            self._session.notices.tell(tr("Those cards have been imported already."))
 
     async def run(self) -> None:
         self._session.spawn(self._find_agents())

@@ -7,22 +7,23 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from kanban_desktop.model.text import shortened
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import column, label, named, styled
 
 _ACROSS = 6
 _FIELD_NAMES = {
-    "title": "Title",
-    "description": "Description",
-    "status": "Status",
-    "priority": "Priority",
-    "labels": "Labels",
-    "assignee": "Assignee",
-    "id": "Id",
-    "criteria": "Acceptance criteria",
-    "depends_on": "Depends on",
-    "parent": "Parent",
-    "created": "Created",
-    "updated": "Updated",
+    "title": tr("Title"),
+    "description": tr("Description"),
+    "status": tr("Status"),
+    "priority": tr("Priority"),
+    "labels": tr("Labels"),
+    "assignee": tr("Assignee"),
+    "id": tr("Id"),
+    "criteria": tr("Acceptance criteria"),
+    "depends_on": tr("Depends on"),
+    "parent": tr("Parent"),
+    "created": tr("Created"),
+    "updated": tr("Updated"),
 }
 
 
@@ -52,7 +53,7 @@ class MappingGrid(QWidget):
     def show_mapping(self, headings: Sequence[str], mapping: Mapping[str, str]) -> None:
         for field, box in self._boxes.items():
             box.clear()
-            box.addItem("None", "")
+            box.addItem(tr("None"), "")
             for heading in headings:
                 box.addItem(shortened(heading, 60), heading)
             box.setCurrentIndex(box.findData(mapping.get(field, "")))

@@ -10,6 +10,7 @@ from kanban_desktop.imports.shaping import Shaped
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import DEFAULT_PRIORITY
 from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     column,
@@ -22,6 +23,7 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.sentences import said
 
 _CARDS_SHOWN = 1000
 _COLUMNS_COUNTED = 6
@@ -35,9 +37,9 @@ def _detail(shaped: Shaped, titles: dict[str, str]) -> str:
         f"P{card.priority}" * (card.priority != DEFAULT_PRIORITY),
         card.assignee.label if card.assignee else "",
         ", ".join(card.labels),
-        counted(count, "criterion", "criteria") * bool(count),
-        "Has a plan" * bool(shaped.plan),
-        f"Waits for {waits}" * bool(waits),
+        said(counted(count, "criterion", "criteria")) * bool(count),
+        tr("Has a plan") * bool(shaped.plan),
+        tr("Waits for %1", waits) * bool(waits),
         shortened(card.description, 200),
     )
     return " · ".join(filter(None, parts))
@@ -50,7 +52,7 @@ class PreviewPane(QWidget):
         self.warnings = paragraph(tone="warning")
         self._warned = scrolling(column(self.warnings, margins=(12, 8, 12, 8)))
         self._warning_box = frame(column(self._warned), "box", "warning")
-        self.cards, self.message = RowList("The cards to import"), paragraph()
+        self.cards, self.message = RowList(tr("The cards to import")), paragraph()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._busy = QProgressBar()
         self._busy.setRange(0, 0)
@@ -72,11 +74,11 @@ class PreviewPane(QWidget):
 
     def show_preview(self, seen: Preview) -> None:
         if not (seen.new or seen.known):
-            self.say("\n".join(["There is nothing in it to import.", *seen.warnings]))
+            self.say("\n".join([tr("There is nothing in it to import."), *map(said, seen.warnings)]))
             return
-        words = [f"{counted(len(seen.new), 'card')} to add" if seen.new else "Nothing new"]
-        words += [f"{len(seen.known):,} imported before"] * bool(seen.known)
-        words += [f"the first {_CARDS_SHOWN:,} are shown"] * (len(seen.new) > _CARDS_SHOWN)
+        words = [tr("%1 to add", said(counted(len(seen.new), "card"))) if seen.new else tr("Nothing new")]
+        words += [tr("%1 imported before", f"{len(seen.known):,}")] * bool(seen.known)
+        words += [tr("the first %1 are shown", f"{_CARDS_SHOWN:,}")] * (len(seen.new) > _CARDS_SHOWN)
         self.summary.setText(" · ".join(words))
         counts = Counter(one.card.column for one in seen.new)
         filled = [one for one in seen.columns if counts[one.id]][:_COLUMNS_COUNTED]
@@ -89,14 +91,16 @@ class PreviewPane(QWidget):
                 one.card.title,
                 None,
                 _detail(one, titles),
-                "Cancelled" if one.card.cancelled else seen.columns.showing(one.card.column).title,
+                tr("Cancelled") if one.card.cancelled else seen.columns.showing(one.card.column).title,
                 "accent",
             )
             for one in seen.new[:_CARDS_SHOWN]
         ]
-        rows += (Row(title, None, "", "Imported before") for title in seen.known[: _CARDS_SHOWN - len(rows)])
+        rows += (
+            Row(title, None, "", tr("Imported before")) for title in seen.known[: _CARDS_SHOWN - len(rows)]
+        )
         self.cards.show_rows(rows)
-        self.warnings.setText("\n".join(seen.warnings))
+        self.warnings.setText("\n".join(map(said, seen.warnings)))
         self._warned.setFixedHeight(
             min(self.warnings.heightForWidth(self.width() - 36) + 16, _WARNINGS_HEIGHT)
         )

@@ -1,6 +1,7 @@
 """Where the cards come from: one small page for each kind of source."""
 
 from collections.abc import Callable, Coroutine, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSizePolicy, QWidget
 
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.imports.files import Content
 from kanban_desktop.imports.sources import Source
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.store import disk
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import dialogs
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, row
 from kanban_desktop.ui.parts.fields import LineField, TextField
@@ -44,44 +45,44 @@ class SourcePage(QWidget):
 class PathPage(SourcePage):
     def __init__(self, kind: str, project: Path, spawn: Spawn) -> None:
         if kind == "csv":
-            about = "Choose a CSV file, or Vibe Kanban's exported zip. You can correct its columns here."
-            super().__init__("CSV", about, "Reading the file…")
-            self.path = self._line("File", "A .csv, .tsv or .zip file")
+            about = tr("Choose a CSV file, or Vibe Kanban's exported zip. You can correct its columns here.")
+            super().__init__("CSV", about, tr("Reading the file…"))
+            self.path = self._line(tr("File"), tr("A .csv, .tsv or .zip file"))
         else:
-            about = (
+            about = tr(
                 "Choose a Backlog.md project. Its tasks come with criteria, dependencies, plans and notes."
             )
-            super().__init__("Backlog.md", about, "Reading the tasks…")
-            self.path = self._line("Folder", "The project, or its backlog folder")
+            super().__init__(tr("Backlog.md"), about, tr("Reading the tasks…"))
+            self.path = self._line(tr("Folder"), tr("The project, or its backlog folder"))
         self._kind, self._project = kind, project
-        choose = button("Choose…", lambda: spawn(self._choose()))
-        self.setLayout(row(self.path, choose, button("Preview", self.asked.emit)))
+        choose = button(tr("Choose…"), lambda: spawn(self._choose()))
+        self.setLayout(row(self.path, choose, button(tr("Preview"), self.asked.emit)))
 
     async def _choose(self) -> None:
         if self._kind == "csv":
-            picker = QFileDialog(self, "Import", str(Path.home()), "CSV (*.csv *.tsv *.txt *.zip)")
+            picker = QFileDialog(self, tr("Import"), str(Path.home()), tr("CSV (*.csv *.tsv *.txt *.zip)"))
             picker.setFileMode(QFileDialog.FileMode.ExistingFile)
             path = Path(picker.selectedFiles()[0]) if await dialogs.finished(picker) else None
         else:
-            path = await dialogs.choose_folder(self, "Import")
+            path = await dialogs.choose_folder(self, tr("Import"))
         if path:
             self.path.setText(str(path))
             self.asked.emit()
 
     def source(self) -> Source:
         if not (typed := self.path.text().strip()):
-            raise UsageError("Choose what to import first.")
+            raise UsageError(tr("Choose what to import first."))
         return Source(str(disk.typed_path(typed, self._project)), self._kind)
 
 
 class GitHubPage(SourcePage):
     def __init__(self) -> None:
-        about = "Name a repository, or leave it empty for this project's. GitHub's gh fetches its issues."
-        super().__init__("GitHub issues", about, "Asking GitHub…")
-        self.repository = self._line("Repository", "owner/project, or its address")
-        self.closed = QCheckBox("Closed issues too")
+        about = tr("Name a repository, or leave it empty for this project's. GitHub's gh fetches its issues.")
+        super().__init__(tr("GitHub issues"), about, tr("Asking GitHub…"))
+        self.repository = self._line(tr("Repository"), tr("owner/project, or its address"))
+        self.closed = QCheckBox(tr("Closed issues too"))
         self.closed.toggled.connect(self.edited)
-        self.setLayout(row(self.repository, self.closed, button("Preview", self.asked.emit), spacing=12))
+        self.setLayout(row(self.repository, self.closed, button(tr("Preview"), self.asked.emit), spacing=12))
 
     def source(self) -> Source:
         return Source(self.repository.text(), "github", closed_issues=self.closed.isChecked())
@@ -89,32 +90,32 @@ class GitHubPage(SourcePage):
 
 class TextPage(SourcePage):
     def __init__(self) -> None:
-        about = "An agent splits the text into cards with criteria and dependencies. You see them first."
+        about = tr("An agent splits the text into cards with criteria and dependencies. You see them first.")
         super().__init__(
-            "Plan or text", about, "The agent is splitting the text. This can take a few minutes…"
+            tr("Plan or text"), about, tr("The agent is splitting the text. This can take a few minutes…")
         )
-        self.text = TextField("Text", "Paste a plan, meeting notes or a list", lines=7)
+        self.text = TextField(tr("Text"), tr("Paste a plan, meeting notes or a list"), lines=7)
         self.text.most_height = 116
-        self.agent = named(QComboBox(), "Agent")
+        self.agent = named(QComboBox(), tr("Agent"))
         self.agent.setMinimumWidth(200)
-        self.agent.setPlaceholderText("Looking for agents…")
-        self._split = button("Split into cards", self.asked.emit)
+        self.agent.setPlaceholderText(tr("Looking for agents…"))
+        self._split = button(tr("Split into cards"), self.asked.emit)
         self.text.typed.connect(self.edited)
         self.text.submitted.connect(self.asked)
         self.setFocusProxy(self.text)
         self.show_split(False)
-        self.setLayout(column(self.text, row(label("Agent", "muted"), self.agent, STRETCH, self._split)))
+        self.setLayout(column(self.text, row(label(tr("Agent"), "muted"), self.agent, STRETCH, self._split)))
 
     def offer(self, agents: Mapping[str, Agent], chosen: str) -> None:
-        self.agent.setPlaceholderText("No agent was found")
+        self.agent.setPlaceholderText(tr("No agent was found"))
         for name, agent in agents.items():
             self.agent.addItem(agent.label, name)
         self.agent.setCurrentIndex(max(0, self.agent.findData(chosen)))
 
     def show_split(self, is_shown: bool) -> None:
         self._again = is_shown
-        self._split.setText("Split again" if is_shown else "Split into cards")
+        self._split.setText(tr("Split again") if is_shown else tr("Split into cards"))
 
     def source(self) -> Source:
-        pasted = Content("pasted text", self.text.text().encode("utf-8", "replace"))
-        return Source("", "text", pasted, agent=self.agent.currentData() or "", again=self._again)
+        source = Source.pasted(self.text.text())
+        return replace(source, agent=self.agent.currentData() or "", again=self._again)
