@@ -54,10 +54,11 @@ class ImportDialog(dialogs.Form):
         return self._pages[self._kinds.chosen]
 
     def _show(self, chosen: int) -> None:
+        # First, or the dialog would grow to hold the old preview under the new page.
+        self._start_over()
         for number, page in enumerate(self._pages):
             page.setVisible(number == chosen)
         self._page.setFocus()
-        self._start_over()
 
     def _offer(self, batch: Batch | None, count: int = 0) -> None:
         self._batch = batch
