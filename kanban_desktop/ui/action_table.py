@@ -14,6 +14,7 @@ from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui.board import column_commands
 from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
 from kanban_desktop.ui.drawer.plan_view import show_project_plan
+from kanban_desktop.ui.imports.dialog import ImportDialog
 from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
@@ -144,6 +145,7 @@ ACTIONS = (
     Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", tr("Restore a deleted card…"), lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", tr("Open the project's folder"), lambda t: t.page.open_folder()),
+    Action("board.import", tr("Import…"), lambda t: ImportDialog(t.page, t.page.session).run()),
     Action("board.worktrees", tr("Worktrees…"), lambda t: WorktreesDialog(t.page).run()),
     Action("board.plan", tr("The project's plan…"), lambda t: show_project_plan(t.page, t.page.session)),
     Action("board.doctor", tr("Check the board…"), lambda t: DoctorDialog(t.page).run()),
@@ -438,6 +440,7 @@ MENUS = {
         "board.needs_you",
         "board.plan",
         "board.doctor",
+        "board.import",
         "app.portfolio",
         "",
         "loop.start",
@@ -457,7 +460,7 @@ MENUS = {
         "",
         "app.quit",
     ),
-    "boards": ("app.open", "app.create", "app.demo", "", "board.folder", "board.close"),
+    "boards": ("app.open", "app.create", "app.demo", "", "board.import", "board.folder", "board.close"),
     "card": (
         "card.run",
         "card.fill_in",

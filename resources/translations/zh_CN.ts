@@ -108,6 +108,10 @@
         <translation>%1 定义了卡片</translation>
     </message>
     <message>
+        <source>%1 did not split the text.</source>
+        <translation>%1 未能拆分文本。</translation>
+    </message>
+    <message>
         <source>%1 differs from its journal (%2), as after an edit outside the app.</source>
         <translation>%1与其日志不一致（%2），可能在应用之外被编辑过。</translation>
     </message>
@@ -136,12 +140,24 @@
         <translation>%1 完成了实现</translation>
     </message>
     <message>
+        <source>%1 from %2</source>
+        <translation>%1 from %2</translation>
+    </message>
+    <message>
+        <source>%1 gave no valid cards in three tries (%2).</source>
+        <translation>%1 三次都没有给出有效的卡片（%2）。</translation>
+    </message>
+    <message>
         <source>%1 gave the verdict %2</source>
         <translation>%1 给出了结论 %2</translation>
     </message>
     <message>
         <source>%1 had reached %2%.</source>
         <translation>%1 的进度已达 %2%。</translation>
+    </message>
+    <message>
+        <source>%1 has a password or an unusual compression.</source>
+        <translation>%1 设有密码，或使用了不常见的压缩方式。</translation>
     </message>
     <message>
         <source>%1 has a ticket already: %2.</source>
@@ -156,12 +172,24 @@
         <translation>此后 %1 修改了%3的%T2。</translation>
     </message>
     <message>
+        <source>%1 has no CSV file in it.</source>
+        <translation>%1 中没有 CSV 文件。</translation>
+    </message>
+    <message>
         <source>%1 has no branch of its own with work on it.</source>
         <translation>%1没有带有工作的专属分支。</translation>
     </message>
     <message>
+        <source>%1 has no issues.csv, but %2.</source>
+        <translation>%1 中没有 issues.csv，只有 %2。</translation>
+    </message>
+    <message>
         <source>%1 has no landing to revert.</source>
         <translation>%1没有可还原的合入。</translation>
+    </message>
+    <message>
+        <source>%1 has no row of headings.</source>
+        <translation>%1 没有表头行。</translation>
     </message>
     <message>
         <source>%1 has taken its ticket.</source>
@@ -180,12 +208,28 @@
         <translation>%T1 正在来源处持有它。</translation>
     </message>
     <message>
+        <source>%1 in %2</source>
+        <translation>%1 in %2</translation>
+    </message>
+    <message>
+        <source>%1 in %2/</source>
+        <translation>%2/ 中的 %T1</translation>
+    </message>
+    <message>
         <source>%1 in the %2 settings</source>
         <translation>%T2设置中的%T1</translation>
     </message>
     <message>
+        <source>%1 is a damaged zip file: %2.</source>
+        <translation>%1 是已损坏的 zip 文件：%2。</translation>
+    </message>
+    <message>
         <source>%1 is a link.</source>
         <translation>%1 是链接。</translation>
+    </message>
+    <message>
+        <source>%1 is a workbook or a document, not CSV.</source>
+        <translation>%1 是工作簿或文档，不是 CSV。</translation>
     </message>
     <message>
         <source>%1 is done, with none of its criteria ticked.</source>
@@ -220,6 +264,22 @@
         <translation>%1位于 %2。</translation>
     </message>
     <message>
+        <source>%1 is left out: %2.</source>
+        <translation>已略过 %1：%T2。</translation>
+    </message>
+    <message>
+        <source>%1 is no Backlog.md folder: it has no tasks/ or backlog/tasks/ with tasks.</source>
+        <translation>%1 不是 Backlog.md 文件夹：其中没有包含任务的 tasks/ 或 backlog/tasks/。</translation>
+    </message>
+    <message>
+        <source>%1 is not UTF-8 text (line %L2).</source>
+        <translation>%1 不是 UTF-8 文本（第 %2 行）。</translation>
+    </message>
+    <message>
+        <source>%1 is not UTF-8 text: it has zero bytes, as UTF-16 does.</source>
+        <translation>%1 不是 UTF-8 文本：它像 UTF-16 一样含有零字节。</translation>
+    </message>
+    <message>
         <source>%1 is not a commit of this card&apos;s on this machine.</source>
         <translation>%1 不是此卡片在这台电脑上的提交。</translation>
     </message>
@@ -236,8 +296,16 @@
         <translation>%1 不是%2的计划。</translation>
     </message>
     <message>
+        <source>%1 is not a repository&apos;s address, or a name such as owner/project.</source>
+        <translation>%1 不是仓库地址，也不是 owner/project 这样的名称。</translation>
+    </message>
+    <message>
         <source>%1 is not a setting.</source>
         <translation>%1 不是设置项。</translation>
+    </message>
+    <message>
+        <source>%1 is not a table with a column of titles.</source>
+        <translation>%1 不是带有标题列的表格。</translation>
     </message>
     <message>
         <source>%1 is not a time of day such as 07:00 or 7am.</source>
@@ -282,6 +350,14 @@
     <message>
         <source>%1 is on the board already.</source>
         <translation>%1已在看板上。</translation>
+    </message>
+    <message>
+        <source>%1 is over the limit of %L2 columns.</source>
+        <translation>%1 超过了 %2 列的上限。</translation>
+    </message>
+    <message>
+        <source>%1 is over the limit of 2 MB for a card.</source>
+        <translation>%1 超过了每张卡片 2 MB 的上限。</translation>
     </message>
     <message>
         <source>%1 is ticked already.</source>
@@ -434,6 +510,14 @@
     <message>
         <source>%1, line %2</source>
         <translation>%1，第 %2 行</translation>
+    </message>
+    <message>
+        <source>%1, line %L2: a cell is over the limit of 2 MB for a card.</source>
+        <translation>%1 第 %2 行：有单元格超过了每张卡片 2 MB 的上限。</translation>
+    </message>
+    <message>
+        <source>%1, line %L2: a quoted cell is not closed, or has text after its closing quote.</source>
+        <translation>%1 第 %2 行：带引号的单元格没有闭合，或闭合引号后还有文字。</translation>
     </message>
     <message>
         <source>%1, not applied: %2 does not take it</source>
@@ -696,6 +780,14 @@
         <translation>%1 个项目</translation>
     </message>
     <message>
+        <source>%L1 row</source>
+        <translation>%1 行</translation>
+    </message>
+    <message>
+        <source>%L1 rows</source>
+        <translation>%1 行</translation>
+    </message>
+    <message>
         <source>%L1 s</source>
         <translation>%1 秒</translation>
     </message>
@@ -832,6 +924,14 @@
         <translation>自定义智能体的程序和参数。</translation>
     </message>
     <message>
+        <source>A dependency or parent that is not in the import is left out: %1.</source>
+        <translation>已略过不在本次导入中的依赖或父卡片：%1。</translation>
+    </message>
+    <message>
+        <source>A dependency or parent that would close a cycle is left out: %1.</source>
+        <translation>已略过会形成循环的依赖或父卡片：%1。</translation>
+    </message>
+    <message>
         <source>A handoff</source>
         <translation>交接</translation>
     </message>
@@ -872,6 +972,10 @@
         <translation>计划需要标题和内容。</translation>
     </message>
     <message>
+        <source>A quote inside a cell is written twice (&quot;&quot;).</source>
+        <translation>单元格内的引号要写两次（&quot;&quot;）。</translation>
+    </message>
+    <message>
         <source>A session needs the agent&apos;s name.</source>
         <translation>会话需要智能体的名称。</translation>
     </message>
@@ -894,6 +998,14 @@
     <message>
         <source>Activity</source>
         <translation>动态</translation>
+    </message>
+    <message>
+        <source>Add --from text to have an agent split it, or --map title=HEADING for a table.</source>
+        <translation>Add --from text to have an agent split it, or --map title=HEADING for a table.</translation>
+    </message>
+    <message>
+        <source>Address</source>
+        <translation>Address</translation>
     </message>
     <message>
         <source>Again on the base commit, with only the %1.</source>
@@ -924,6 +1036,10 @@
         <translation>智能体静默 %T1或总计运行 %T2后会被停止。</translation>
     </message>
     <message>
+        <source>An agent splits a text into cards, and no agent CLI was found.</source>
+        <translation>拆分文本需要智能体，但没有找到智能体 CLI。</translation>
+    </message>
+    <message>
         <source>An agent that is silent for this long loses its cards, unless its process is known to run.</source>
         <translation>智能体静默这么久就会失去其卡片，除非确知其进程仍在运行。</translation>
     </message>
@@ -934,6 +1050,10 @@
     <message>
         <source>An answer</source>
         <translation>回答</translation>
+    </message>
+    <message>
+        <source>An import changes no card, so these keep their earlier words: %1.</source>
+        <translation>导入不会修改已有卡片，因此这些卡片保留原来的文字：%1。</translation>
     </message>
     <message>
         <source>An inconclusive attempt escalates through %1.</source>
@@ -988,8 +1108,16 @@
         <translation>尝试失败</translation>
     </message>
     <message>
+        <source>Author</source>
+        <translation>Author</translation>
+    </message>
+    <message>
         <source>Backlog</source>
         <translation>Backlog</translation>
+    </message>
+    <message>
+        <source>Backlog.md in %1</source>
+        <translation>Backlog.md in %1</translation>
     </message>
     <message>
         <source>Bash</source>
@@ -1080,6 +1208,10 @@
         <translation>检查</translation>
     </message>
     <message>
+        <source>Choose another in the settings.</source>
+        <translation>请在设置中另选一个。</translation>
+    </message>
+    <message>
         <source>Choose another model on the card or in Settings, then run the card again.</source>
         <translation>请在卡片或设置中另选模型，然后重新运行卡片。</translation>
     </message>
@@ -1096,8 +1228,20 @@
         <translation>Claude Code</translation>
     </message>
     <message>
+        <source>Closed</source>
+        <translation>Closed</translation>
+    </message>
+    <message>
         <source>Codex</source>
         <translation>Codex</translation>
+    </message>
+    <message>
+        <source>Column %1%2</source>
+        <translation>Column %1%2</translation>
+    </message>
+    <message>
+        <source>Column %L1</source>
+        <translation>Column %L1</translation>
     </message>
     <message>
         <source>Columns have been added, moved or deleted since.</source>
@@ -1106,6 +1250,10 @@
     <message>
         <source>Command</source>
         <translation>命令</translation>
+    </message>
+    <message>
+        <source>Comment from %1</source>
+        <translation>Comment from %1</translation>
     </message>
     <message>
         <source>Commit or move it, then try again.</source>
@@ -1148,6 +1296,10 @@
         <translation>无法保存 %1：%T2。</translation>
     </message>
     <message>
+        <source>Created</source>
+        <translation>创建时间</translation>
+    </message>
+    <message>
         <source>Cursor Agent</source>
         <translation>Cursor Agent</translation>
     </message>
@@ -1170,6 +1322,10 @@
     <message>
         <source>Defining</source>
         <translation>正在定义</translation>
+    </message>
+    <message>
+        <source>Depends on</source>
+        <translation>依赖</translation>
     </message>
     <message>
         <source>Description</source>
@@ -1200,12 +1356,20 @@
         <translation>完成与否由人或应用的检查决定。</translation>
     </message>
     <message>
+        <source>Draft</source>
+        <translation>Draft</translation>
+    </message>
+    <message>
         <source>Duplicate id</source>
         <translation>ID 重复</translation>
     </message>
     <message>
         <source>Each command renews it.</source>
         <translation>每条命令都会续期。</translation>
+    </message>
+    <message>
+        <source>Each is imported; a link means the first.</source>
+        <translation>它们都会导入；引用指向第一张。</translation>
     </message>
     <message>
         <source>Earlier entries are in archive/%1.md.</source>
@@ -1300,8 +1464,20 @@
         <translation>For a pull request</translation>
     </message>
     <message>
+        <source>For a repository&apos;s issues, add --from github.</source>
+        <translation>For a repository&apos;s issues, add --from github.</translation>
+    </message>
+    <message>
+        <source>For want of a title, the description or the id names %1: %2.</source>
+        <translation>有 %T1没有标题，改用描述或 ID 命名：%2。</translation>
+    </message>
+    <message>
         <source>Forced to Done</source>
         <translation>被强制完成</translation>
+    </message>
+    <message>
+        <source>Get it from cli.github.com, and run `gh auth login`.</source>
+        <translation>请从 cli.github.com 获取，然后运行 `gh auth login`。</translation>
     </message>
     <message>
         <source>Git cannot make %1 while a branch is named kanban.</source>
@@ -1368,6 +1544,10 @@
         <translation>人工</translation>
     </message>
     <message>
+        <source>Id</source>
+        <translation>ID</translation>
+    </message>
+    <message>
         <source>Idle minutes</source>
         <translation>静默时限（分钟）</translation>
     </message>
@@ -1384,12 +1564,28 @@
         <translation>正在实现</translation>
     </message>
     <message>
+        <source>Import it in parts.</source>
+        <translation>请分批导入。</translation>
+    </message>
+    <message>
+        <source>Imported from %1</source>
+        <translation>Imported from %1</translation>
+    </message>
+    <message>
+        <source>Imported plan</source>
+        <translation>Imported plan</translation>
+    </message>
+    <message>
         <source>In Progress</source>
         <translation>In Progress</translation>
     </message>
     <message>
         <source>In Review</source>
         <translation>In Review</translation>
+    </message>
+    <message>
+        <source>In a spreadsheet, save it as “CSV UTF-8”.</source>
+        <translation>请在电子表格中另存为“CSV UTF-8”。</translation>
     </message>
     <message>
         <source>In conflict with %1: %2.</source>
@@ -1402,6 +1598,10 @@
     <message>
         <source>Is it locked, or in use?</source>
         <translation>它是否被锁定或正在使用？</translation>
+    </message>
+    <message>
+        <source>Is it up to date?</source>
+        <translation>它是最新版本吗？</translation>
     </message>
     <message>
         <source>Is the address right?</source>
@@ -1592,6 +1792,10 @@
         <translation>其文件夹已不存在。</translation>
     </message>
     <message>
+        <source>Its headings are %1.</source>
+        <translation>它的表头是 %1。</translation>
+    </message>
+    <message>
         <source>Its lease was taken away.</source>
         <translation>其租约已被收回。</translation>
     </message>
@@ -1626,6 +1830,10 @@
     <message>
         <source>Its transcript could not be written: %1.</source>
         <translation>无法写入其运行记录：%1。</translation>
+    </message>
+    <message>
+        <source>Its transcript is %1</source>
+        <translation>它的运行记录在 %1</translation>
     </message>
     <message>
         <source>Its work has landed.</source>
@@ -1772,6 +1980,10 @@
         <translation>正在合并 %1 与 %2（%3）。</translation>
     </message>
     <message>
+        <source>Milestone</source>
+        <translation>Milestone</translation>
+    </message>
+    <message>
         <source>Model</source>
         <translation>模型</translation>
     </message>
@@ -1802,6 +2014,10 @@
     <message>
         <source>Name another as `landsOn` in the card&apos;s file.</source>
         <translation>请在卡片文件中用 `landsOn` 指定其他分支。</translation>
+    </message>
+    <message>
+        <source>Name one with --map title=HEADING.</source>
+        <translation>Name one with --map title=HEADING.</translation>
     </message>
     <message>
         <source>Name yours in the setting `chat.terminal`.</source>
@@ -1864,6 +2080,14 @@
         <translation>没有检查能证实：%1。</translation>
     </message>
     <message>
+        <source>No column fits the status %1, so %2 takes %3.</source>
+        <translation>没有与状态 %1 对应的列，因此 %T3放入 %2。</translation>
+    </message>
+    <message>
+        <source>No column of %1 is known to hold the titles.</source>
+        <translation>无法确定 %1 的哪一列是标题。</translation>
+    </message>
+    <message>
         <source>No line differs: the file is empty, or only its name or mode changed.</source>
         <translation>没有不同的行：文件为空，或只改了名称或权限。</translation>
     </message>
@@ -1886,6 +2110,10 @@
     <message>
         <source>No shell.</source>
         <translation>不经 shell。</translation>
+    </message>
+    <message>
+        <source>No task in %1 can be read.</source>
+        <translation>%1 中没有可读取的任务。</translation>
     </message>
     <message>
         <source>No terminal was found.</source>
@@ -1956,6 +2184,14 @@
         <translation>密钥以五组数字和字母结尾，用短横线连接。</translation>
     </message>
     <message>
+        <source>Only %1 is imported from the zip, not %2.</source>
+        <translation>只导入 zip 中的 %1，不导入 %2。</translation>
+    </message>
+    <message>
+        <source>Only a date such as 2026-12-25 is read, so %1 stays as text in Activity.</source>
+        <translation>只能识别 2026-12-25 这样的日期，因此 %1 以文字形式保留在动态中。</translation>
+    </message>
+    <message>
         <source>Only a person can accept a card.</source>
         <translation>只有人才能接受卡片。</translation>
     </message>
@@ -1966,6 +2202,10 @@
     <message>
         <source>Only a person can move %1 to %2.</source>
         <translation>只有人才能把%1移到 %2。</translation>
+    </message>
+    <message>
+        <source>Only tasks, drafts and completed tasks are imported, not %1.</source>
+        <translation>只导入任务、草稿和已完成的任务，不导入 %T1。</translation>
     </message>
     <message>
         <source>Only the first %L1 lines are shown.</source>
@@ -2008,12 +2248,24 @@
         <translation>超过了差异显示的 1 MB 上限：%T1。</translation>
     </message>
     <message>
+        <source>Parent</source>
+        <translation>父卡片</translation>
+    </message>
+    <message>
         <source>Passed</source>
         <translation>通过</translation>
     </message>
     <message>
+        <source>Passed over %1 above the headings: %2.</source>
+        <translation>已跳过表头上方的 %T1：%2。</translation>
+    </message>
+    <message>
         <source>Path</source>
         <translation>路径</translation>
+    </message>
+    <message>
+        <source>Plan</source>
+        <translation>计划</translation>
     </message>
     <message>
         <source>Plan from %1</source>
@@ -2038,6 +2290,10 @@
     <message>
         <source>Polar | None</source>
         <translation>Polar | None</translation>
+    </message>
+    <message>
+        <source>Priority</source>
+        <translation>优先级</translation>
     </message>
     <message>
         <source>Pro is licensed until %1.</source>
@@ -2224,6 +2480,10 @@
         <translation>相同的文件</translation>
     </message>
     <message>
+        <source>Save it again as UTF-8.</source>
+        <translation>请重新保存为 UTF-8。</translation>
+    </message>
+    <message>
         <source>Say how the agent should go on, or mend it yourself and run the checks again.</source>
         <translation>请说明智能体该如何继续，或自行修复后重新运行检查。</translation>
     </message>
@@ -2242,6 +2502,10 @@
     <message>
         <source>Say where the ticket goes: %1.</source>
         <translation>请指定工单的位置：%1。</translation>
+    </message>
+    <message>
+        <source>Say which agent splits the text, with --agent: %1.</source>
+        <translation>请用 --agent 指定拆分文本的智能体：%1。</translation>
     </message>
     <message>
         <source>Say which other column the cards of %1 go to.</source>
@@ -2292,6 +2556,10 @@
         <translation>初始化命令</translation>
     </message>
     <message>
+        <source>Several cards have the id %1.</source>
+        <translation>多张卡片的 ID 都是 %1。</translation>
+    </message>
+    <message>
         <source>Several ids end in %1: %2.</source>
         <translation>有多个 ID 以 %1 结尾：%2。</translation>
     </message>
@@ -2324,12 +2592,20 @@
         <translation>应用之外的某人</translation>
     </message>
     <message>
+        <source>Source</source>
+        <translation>Source</translation>
+    </message>
+    <message>
         <source>Stage minutes</source>
         <translation>阶段时限（分钟）</translation>
     </message>
     <message>
         <source>Start one with `kanban session start`.</source>
         <translation>请用 `kanban session start` 开始会话。</translation>
+    </message>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
     </message>
     <message>
         <source>Steps</source>
@@ -2592,6 +2868,18 @@
         <translation>无法恢复之前的对话，因此开始新对话。</translation>
     </message>
     <message>
+        <source>The import from %1 was not taken back.</source>
+        <translation>未能撤销来自 %1 的导入。</translation>
+    </message>
+    <message>
+        <source>The import is over the limit of %L1 cards.</source>
+        <translation>导入超过了 %1 张卡片的上限。</translation>
+    </message>
+    <message>
+        <source>The import is over the limit of 200 MB, unpacked.</source>
+        <translation>导入超过了解压后 200 MB 的上限。</translation>
+    </message>
+    <message>
         <source>The index was wrong about %1.</source>
         <translation>索引中有 %T1的信息有误。</translation>
     </message>
@@ -2604,6 +2892,10 @@
         <translation>日志中已没有那次改动。</translation>
     </message>
     <message>
+        <source>The journal no longer has the import of %1.</source>
+        <translation>日志中已没有 %1 的导入记录。</translation>
+    </message>
+    <message>
         <source>The key is in your keyring.</source>
         <translation>密钥已存入你的密钥环。</translation>
     </message>
@@ -2614,6 +2906,10 @@
     <message>
         <source>The keyring failed (%1).</source>
         <translation>密钥环出错（%1）。</translation>
+    </message>
+    <message>
+        <source>The labels or assignees of %1 are over a header&apos;s 64 KB.</source>
+        <translation>%1 的标签或负责人超过了头部 64 KB 的上限。</translation>
     </message>
     <message>
         <source>The landing was stopped.</source>
@@ -2712,6 +3008,10 @@
         <translation>计划超过了 256 KB 的上限。</translation>
     </message>
     <message>
+        <source>The priority %1 is not known, so it is normal on %2.</source>
+        <translation>无法识别优先级 %1，因此 %T2设为普通。</translation>
+    </message>
+    <message>
         <source>The priority is 0 (urgent) to 4 (lowest), not %1.</source>
         <translation>优先级应为 0（紧急）到 4（最低），而不是 %1。</translation>
     </message>
@@ -2768,6 +3068,10 @@
         <translation>其余内容仍然有效。</translation>
     </message>
     <message>
+        <source>The rest go into Activity; a cell that holds the separator needs quotes.</source>
+        <translation>多出的内容会放入动态；含有分隔符的单元格需要加引号。</translation>
+    </message>
+    <message>
         <source>The scope is project or task, the status one of %1, the limit from 0.</source>
         <translation>范围应为 project 或 task，状态应为 %1 之一，上限从 0 起。</translation>
     </message>
@@ -2794,6 +3098,14 @@
     <message>
         <source>The terminal could not be opened: %1.</source>
         <translation>无法打开终端：%1。</translation>
+    </message>
+    <message>
+        <source>The text is over the limit of %L1 characters.</source>
+        <translation>文本超过了 %1 个字符的上限。</translation>
+    </message>
+    <message>
+        <source>The text that was split</source>
+        <translation>The text that was split</translation>
     </message>
     <message>
         <source>The thinking level was refused</source>
@@ -2852,12 +3164,20 @@
         <translation>它们的改动仍然有效。</translation>
     </message>
     <message>
+        <source>There are more cells than headings on line %1.</source>
+        <translation>第 %1 行的单元格比表头多。</translation>
+    </message>
+    <message>
         <source>There is a column %1 already.</source>
         <translation>已有名为%1的列。</translation>
     </message>
     <message>
         <source>There is no %1 to copy.</source>
         <translation>没有可复制的 %1。</translation>
+    </message>
+    <message>
+        <source>There is no agent %1.</source>
+        <translation>没有智能体 %1。</translation>
     </message>
     <message>
         <source>There is no board here: %1 is missing.</source>
@@ -2876,6 +3196,10 @@
         <translation>没有%1这一列。</translation>
     </message>
     <message>
+        <source>There is no import to take back.</source>
+        <translation>没有可撤销的导入。</translation>
+    </message>
+    <message>
         <source>There is no license key in your keyring.</source>
         <translation>你的密钥环中没有许可证密钥。</translation>
     </message>
@@ -2886,6 +3210,10 @@
     <message>
         <source>There is no process %1.</source>
         <translation>进程 %1 不存在。</translation>
+    </message>
+    <message>
+        <source>There is no text to split.</source>
+        <translation>没有可拆分的文本。</translation>
     </message>
     <message>
         <source>There was no plan yet at that moment.</source>
@@ -2992,8 +3320,20 @@
         <translation>请解锁后重试。</translation>
     </message>
     <message>
+        <source>Unpack it and import %1.</source>
+        <translation>请解压后导入 %1。</translation>
+    </message>
+    <message>
+        <source>Unpack it and import one of those.</source>
+        <translation>请解压后导入其中一个。</translation>
+    </message>
+    <message>
         <source>Untitled</source>
-        <translation>无标题</translation>
+        <translation>Untitled</translation>
+    </message>
+    <message>
+        <source>Updated</source>
+        <translation>更新时间</translation>
     </message>
     <message>
         <source>Verdict %1: %2</source>
@@ -3092,6 +3432,10 @@
         <translation>命令中对项目的称呼，默认为文件夹名。</translation>
     </message>
     <message>
+        <source>What was deleted from the board stays deleted, and can be restored: %1.</source>
+        <translation>已从看板删除的卡片不会再次导入，但可以恢复：%1。</translation>
+    </message>
+    <message>
         <source>Whatever its command does.</source>
         <translation>取决于其命令。</translation>
     </message>
@@ -3138,6 +3482,10 @@
     <message>
         <source>With only the new tests on the base commit, the checks passed there too.</source>
         <translation>在基准提交上只加入新测试，检查同样通过。</translation>
+    </message>
+    <message>
+        <source>With this import the board would be over the limit of %L1 cards.</source>
+        <translation>导入后看板将超过 %1 张卡片的上限。</translation>
     </message>
     <message>
         <source>Without git, nothing ties the checks to the code that they ran on.</source>
@@ -3548,6 +3896,22 @@
         <translation>给出了结论“%1”</translation>
     </message>
     <message>
+        <source>gh could not list the issues: %1</source>
+        <translation>gh 无法列出议题：%1</translation>
+    </message>
+    <message>
+        <source>gh could not run: %1.</source>
+        <translation>gh 无法运行：%1。</translation>
+    </message>
+    <message>
+        <source>gh printed something other than a list of issues.</source>
+        <translation>gh 输出的不是议题列表。</translation>
+    </message>
+    <message>
+        <source>gh took over 30 minutes.</source>
+        <translation>gh 用时超过了 30 分钟。</translation>
+    </message>
+    <message>
         <source>git %1 failed: %2</source>
         <translation>git %1 失败：%2</translation>
     </message>
@@ -3612,6 +3976,10 @@
         <translation>它不是以 `---` 行开头</translation>
     </message>
     <message>
+        <source>it gave no reason.</source>
+        <translation>它没有给出原因。</translation>
+    </message>
+    <message>
         <source>it has an unresolved merge conflict</source>
         <translation>它有未解决的合并冲突</translation>
     </message>
@@ -3626,6 +3994,10 @@
     <message>
         <source>it is not UTF-8 text; save it again as UTF-8</source>
         <translation>它不是 UTF-8 文本，请以 UTF-8 重新保存</translation>
+    </message>
+    <message>
+        <source>it is not a plain file of up to 2 MB</source>
+        <translation>它不是 2 MB 以内的普通文件</translation>
     </message>
     <message>
         <source>it is over the limit of 2 MB</source>
@@ -3822,6 +4194,10 @@
     <message>
         <source>opened a pull request</source>
         <translation>创建了拉取请求</translation>
+    </message>
+    <message>
+        <source>pasted text</source>
+        <translation>pasted text</translation>
     </message>
     <message>
         <source>paused</source>
@@ -4251,6 +4627,10 @@
         <translation>%1还缺少描述或验收标准。</translation>
     </message>
     <message>
+        <source>%1 imported before</source>
+        <translation>%1 张此前已导入</translation>
+    </message>
+    <message>
         <source>%1 in all, over %2. The median was %3.</source>
         <translation>%2，共 %1。中位数为 %3。</translation>
     </message>
@@ -4333,6 +4713,10 @@
     <message>
         <source>%1 thinking of %2</source>
         <translation>%2 的%1思考级别</translation>
+    </message>
+    <message>
+        <source>%1 to add</source>
+        <translation>将添加 %1</translation>
     </message>
     <message>
         <source>%1 to look at.%2</source>
@@ -4429,6 +4813,10 @@
     <message>
         <source>90 days</source>
         <translation>90 天</translation>
+    </message>
+    <message>
+        <source>A .csv, .tsv or .zip file</source>
+        <translation>.csv、.tsv 或 .zip 文件</translation>
     </message>
     <message>
         <source>A card needs a title</source>
@@ -4568,7 +4956,7 @@
     </message>
     <message>
         <source>Address</source>
-        <translation>地址</translation>
+        <translation>Address</translation>
     </message>
     <message>
         <source>Add…</source>
@@ -4639,6 +5027,10 @@
         <translation>有智能体正在处理它，该智能体将被停止。</translation>
     </message>
     <message>
+        <source>An agent splits the text into cards with criteria and dependencies. You see them first.</source>
+        <translation>智能体会把文本拆分成带有验收标准和依赖的卡片。导入前你可以先预览。</translation>
+    </message>
+    <message>
         <source>Answer</source>
         <translation>回答</translation>
     </message>
@@ -4669,6 +5061,10 @@
     <message>
         <source>Asking %1…</source>
         <translation>正在查询 %1…</translation>
+    </message>
+    <message>
+        <source>Asking GitHub…</source>
+        <translation>正在请求 GitHub…</translation>
     </message>
     <message>
         <source>Asking the CLIs…</source>
@@ -4705,6 +5101,10 @@
     <message>
         <source>Back to the board</source>
         <translation>返回看板</translation>
+    </message>
+    <message>
+        <source>Backlog.md</source>
+        <translation>Backlog.md</translation>
     </message>
     <message>
         <source>Backlog: ideas that the loop defines</source>
@@ -4747,6 +5147,10 @@
         <translation>CLI 默认</translation>
     </message>
     <message>
+        <source>CSV (*.csv *.tsv *.txt *.zip)</source>
+        <translation>CSV (*.csv *.tsv *.txt *.zip)</translation>
+    </message>
+    <message>
         <source>Cancel</source>
         <translation>取消</translation>
     </message>
@@ -4765,6 +5169,10 @@
     <message>
         <source>Cancel the wait</source>
         <translation>取消等待</translation>
+    </message>
+    <message>
+        <source>Cancelled</source>
+        <translation>已取消</translation>
     </message>
     <message>
         <source>Cancelled. No other card waits for it now.</source>
@@ -4867,12 +5275,28 @@
         <translation>检查：%1</translation>
     </message>
     <message>
+        <source>Choose a Backlog.md project. Its tasks come with criteria, dependencies, plans and notes.</source>
+        <translation>选择一个 Backlog.md 项目。任务的验收标准、依赖、计划和备注会一并导入。</translation>
+    </message>
+    <message>
+        <source>Choose a CSV file, or Vibe Kanban&apos;s exported zip. You can correct its columns here.</source>
+        <translation>选择 CSV 文件或 Vibe Kanban 导出的 zip。你可以在这里更正各列的对应关系。</translation>
+    </message>
+    <message>
         <source>Choose how it is checked</source>
         <translation>选择检查方式</translation>
     </message>
     <message>
         <source>Choose the agent…</source>
         <translation>选择智能体…</translation>
+    </message>
+    <message>
+        <source>Choose what to import first.</source>
+        <translation>请先选择要导入的内容。</translation>
+    </message>
+    <message>
+        <source>Choose…</source>
+        <translation>选择…</translation>
     </message>
     <message>
         <source>Chosen</source>
@@ -4905,6 +5329,10 @@
     <message>
         <source>Close the run&apos;s summary</source>
         <translation>关闭运行摘要</translation>
+    </message>
+    <message>
+        <source>Closed issues too</source>
+        <translation>包括已关闭的议题</translation>
     </message>
     <message>
         <source>Column</source>
@@ -4973,6 +5401,10 @@
     <message>
         <source>Create the missing states</source>
         <translation>创建缺少的状态</translation>
+    </message>
+    <message>
+        <source>Created</source>
+        <translation>创建时间</translation>
     </message>
     <message>
         <source>Criteria</source>
@@ -5045,6 +5477,10 @@
     <message>
         <source>Deleted the column %1.</source>
         <translation>已删除列 %1。</translation>
+    </message>
+    <message>
+        <source>Depends on</source>
+        <translation>依赖</translation>
     </message>
     <message>
         <source>Description</source>
@@ -5195,6 +5631,10 @@
         <translation>数据</translation>
     </message>
     <message>
+        <source>File</source>
+        <translation>文件</translation>
+    </message>
+    <message>
         <source>Fill in with AI</source>
         <translation>用 AI 补全</translation>
     </message>
@@ -5271,6 +5711,10 @@
         <translation>来自你的用户设置</translation>
     </message>
     <message>
+        <source>GitHub issues</source>
+        <translation>GitHub 议题</translation>
+    </message>
+    <message>
         <source>Give its command below.</source>
         <translation>请在下方填写其命令。</translation>
     </message>
@@ -5291,6 +5735,10 @@
         <translation>交接</translation>
     </message>
     <message>
+        <source>Has a plan</source>
+        <translation>有计划</translation>
+    </message>
+    <message>
         <source>Have the agent resolve it</source>
         <translation>让智能体解决</translation>
     </message>
@@ -5301,6 +5749,10 @@
     <message>
         <source>Held by %1</source>
         <translation>由 %1 持有</translation>
+    </message>
+    <message>
+        <source>Id</source>
+        <translation>ID</translation>
     </message>
     <message>
         <source>Idle</source>
@@ -5315,12 +5767,32 @@
         <translation>导入</translation>
     </message>
     <message>
+        <source>Import %1</source>
+        <translation>导入 %1</translation>
+    </message>
+    <message>
         <source>Import MWNN Kanban&apos;s settings</source>
         <translation>导入 MWNN Kanban 的设置</translation>
     </message>
     <message>
         <source>Import from VS Code…</source>
         <translation>从 VS Code 导入…</translation>
+    </message>
+    <message>
+        <source>Imported %1.</source>
+        <translation>已导入 %1。</translation>
+    </message>
+    <message>
+        <source>Imported before</source>
+        <translation>此前已导入</translation>
+    </message>
+    <message>
+        <source>Importing…</source>
+        <translation>正在导入…</translation>
+    </message>
+    <message>
+        <source>Import…</source>
+        <translation>导入…</translation>
     </message>
     <message>
         <source>In %1. Started %2 ago.</source>
@@ -5567,6 +6039,10 @@
         <translation>重新查找</translation>
     </message>
     <message>
+        <source>Looking for agents…</source>
+        <translation>正在查找智能体…</translation>
+    </message>
+    <message>
         <source>Looking…</source>
         <translation>正在查找…</translation>
     </message>
@@ -5695,6 +6171,10 @@
         <translation>名称</translation>
     </message>
     <message>
+        <source>Name a repository, or leave it empty for this project&apos;s. GitHub&apos;s gh fetches its issues.</source>
+        <translation>填写仓库名称，留空则使用本项目的仓库。议题由 GitHub 的 gh 获取。</translation>
+    </message>
+    <message>
         <source>Needs you</source>
         <translation>待你处理</translation>
     </message>
@@ -5745,6 +6225,10 @@
     <message>
         <source>No agent has worked on this card yet. Its changes will appear here.</source>
         <translation>还没有智能体处理过此卡片。其改动会显示在这里。</translation>
+    </message>
+    <message>
+        <source>No agent was found</source>
+        <translation>没有找到智能体</translation>
     </message>
     <message>
         <source>No card has been deleted.</source>
@@ -5881,6 +6365,10 @@
     <message>
         <source>Nothing is wrong. The card files match their journals.</source>
         <translation>一切正常。卡片文件与日志一致。</translation>
+    </message>
+    <message>
+        <source>Nothing new</source>
+        <translation>没有新内容</translation>
     </message>
     <message>
         <source>Nothing waits for you.</source>
@@ -6051,6 +6539,10 @@
         <translation>页面</translation>
     </message>
     <message>
+        <source>Parent</source>
+        <translation>父卡片</translation>
+    </message>
+    <message>
         <source>Parts of the card</source>
         <translation>卡片的各部分</translation>
     </message>
@@ -6075,6 +6567,10 @@
         <translation>请粘贴 Plane 个人资料中的个人访问令牌。</translation>
     </message>
     <message>
+        <source>Paste a plan, meeting notes or a list</source>
+        <translation>粘贴计划、会议记录或清单</translation>
+    </message>
+    <message>
         <source>Paste your license key</source>
         <translation>粘贴你的许可证密钥</translation>
     </message>
@@ -6085,6 +6581,10 @@
     <message>
         <source>Plan</source>
         <translation>计划</translation>
+    </message>
+    <message>
+        <source>Plan or text</source>
+        <translation>计划或文本</translation>
     </message>
     <message>
         <source>Plan&apos;s text</source>
@@ -6187,8 +6687,16 @@
         <translation>正在读取每张卡片并重放其日志…</translation>
     </message>
     <message>
+        <source>Reading the file…</source>
+        <translation>正在读取文件…</translation>
+    </message>
+    <message>
         <source>Reading the journal…</source>
         <translation>正在读取日志…</translation>
+    </message>
+    <message>
+        <source>Reading the tasks…</source>
+        <translation>正在读取任务…</translation>
     </message>
     <message>
         <source>Reading…</source>
@@ -6265,6 +6773,10 @@
     <message>
         <source>Repair it</source>
         <translation>修复</translation>
+    </message>
+    <message>
+        <source>Repository</source>
+        <translation>仓库</translation>
     </message>
     <message>
         <source>Request changes to %1</source>
@@ -6483,6 +6995,14 @@
         <translation>出错了：%1</translation>
     </message>
     <message>
+        <source>Split again</source>
+        <translation>重新拆分</translation>
+    </message>
+    <message>
+        <source>Split into cards</source>
+        <translation>拆分为卡片</translation>
+    </message>
+    <message>
         <source>Spreads the work over your CLIs, spending first what resets soonest.</source>
         <translation>把工作分配给你的各个 CLI，优先使用最早重置的额度。</translation>
     </message>
@@ -6545,6 +7065,10 @@
     <message>
         <source>State for Verify</source>
         <translation>“Verify”对应的状态</translation>
+    </message>
+    <message>
+        <source>Status</source>
+        <translation>状态</translation>
     </message>
     <message>
         <source>Stop</source>
@@ -6643,6 +7167,10 @@
         <translation>正在测试…</translation>
     </message>
     <message>
+        <source>Text</source>
+        <translation>文本</translation>
+    </message>
+    <message>
         <source>That card is no longer on the board.</source>
         <translation>该卡片已不在看板上。</translation>
     </message>
@@ -6657,6 +7185,10 @@
     <message>
         <source>The CLIs on this computer, and your own commands. You sign in to each in a terminal.</source>
         <translation>这台电脑上的 CLI，以及你自己的命令。请在终端中分别登录。</translation>
+    </message>
+    <message>
+        <source>The agent is splitting the text. This can take a few minutes…</source>
+        <translation>智能体正在拆分文本，可能需要几分钟…</translation>
     </message>
     <message>
         <source>The agent&apos;s output appears here.</source>
@@ -6689,6 +7221,10 @@
     <message>
         <source>The cards in each column at the end of each day.</source>
         <translation>每天结束时各列的卡片数。</translation>
+    </message>
+    <message>
+        <source>The cards to import</source>
+        <translation>要导入的卡片</translation>
     </message>
     <message>
         <source>The check profile has changed</source>
@@ -6783,6 +7319,10 @@
         <translation>项目计划…</translation>
     </message>
     <message>
+        <source>The project, or its backlog folder</source>
+        <translation>项目文件夹，或其中的 backlog 文件夹</translation>
+    </message>
+    <message>
         <source>The prompt is on the clipboard. The loop waits for the result on the card.</source>
         <translation>提示词已复制到剪贴板。循环正等待结果出现在卡片上。</translation>
     </message>
@@ -6829,6 +7369,10 @@
     <message>
         <source>There is none. A card gets one when an agent begins to build it.</source>
         <translation>暂无工作树。智能体开始实现卡片时，卡片才会有工作树。</translation>
+    </message>
+    <message>
+        <source>There is nothing in it to import.</source>
+        <translation>其中没有可导入的内容。</translation>
     </message>
     <message>
         <source>There is nothing to dispatch. Add a card, or assign one to AI.</source>
@@ -6897,6 +7441,10 @@
     <message>
         <source>This run left no card for you.</source>
         <translation>这次运行没有留下需要你处理的卡片。</translation>
+    </message>
+    <message>
+        <source>Those cards have been imported already.</source>
+        <translation>这些卡片已经导入过了。</translation>
     </message>
     <message>
         <source>Throughput</source>
@@ -7007,6 +7555,10 @@
         <translation>每个看板最多显示 100 次。</translation>
     </message>
     <message>
+        <source>Updated</source>
+        <translation>更新时间</translation>
+    </message>
+    <message>
         <source>Usage Orchestrator</source>
         <translation>用量调度器</translation>
     </message>
@@ -7069,6 +7621,10 @@
     <message>
         <source>Waits for</source>
         <translation>等待</translation>
+    </message>
+    <message>
+        <source>Waits for %1</source>
+        <translation>等待 %1</translation>
     </message>
     <message>
         <source>Warning</source>
@@ -7287,6 +7843,10 @@
         <translation>刚刚</translation>
     </message>
     <message>
+        <source>owner/project, or its address</source>
+        <translation>owner/project，或仓库地址</translation>
+    </message>
+    <message>
         <source>restoring a card</source>
         <translation>恢复卡片</translation>
     </message>
@@ -7323,8 +7883,16 @@
         <translation>修改%1的依赖</translation>
     </message>
     <message>
+        <source>the first %1 are shown</source>
+        <translation>仅显示前 %1 张</translation>
+    </message>
+    <message>
         <source>the handoff</source>
         <translation>写交接</translation>
+    </message>
+    <message>
+        <source>the import</source>
+        <translation>导入</translation>
     </message>
     <message>
         <source>the labels of %1</source>
