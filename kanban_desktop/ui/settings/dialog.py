@@ -151,7 +151,9 @@ class SettingsDialog(QDialog):
             elif name == "Models":
                 page = ModelsPage(self.pending, self._tasks, self._locate)
             else:
-                first = filter(None, [name == "Checks" and self.checks, name == "Links" and self.links])
+                first = filter(
+                    None, [self.checks if name == "Checks" else self.links if name == "Links" else None]
+                )
                 rows = (SettingRow(self.pending, one) for one in _ROWS[name])
                 page = frame(column(*first, *rows, STRETCH, spacing=14))
             self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))
