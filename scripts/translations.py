@@ -45,7 +45,7 @@ NEVER_SHOWN = (
 )
 # Calls whose arguments are for a machine, or for a command's help.
 _NOT_WORDS = re.compile(
-    r"(re|log)\.\w+|Help|reads|writes|conducts|TypeVar|ParamSpec|(Value|Type|Key|Runtime)Error"
+    r"(re|log)\.\w+|Help|reads|writes|conducts|runs_here|TypeVar|ParamSpec|(Value|Type|Key|Runtime)Error"
     r"|(.*\.)?(git|execute|strftime|startswith|endswith|removeprefix|removesuffix|partition|split)"
 )
 _NUMBER = re.compile(

@@ -21,6 +21,7 @@ from tests.doubles.licensing import Keyring, MockPolar
 from tests.doubles.mock_model import MockModel
 from tests.doubles.mock_plane import TOKEN, MockPlane
 from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
+from tests.remote.servers import Served
 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
 _OF_THE_CALLER = (
@@ -70,8 +71,26 @@ def project(tmp_path):
 
 
 @pytest.fixture
-def board(project):
-    with closing(LocalBoard(project, Actor("person", "ada"))) as opened:
+def server(tmp_path):
+    served = Served(tmp_path / "server").start()
+    yield served
+    served.stop()
+
+
+def pytest_generate_tests(metafunc):
+    if "board" in metafunc.fixturenames and metafunc.definition.get_closest_marker("remote_too"):
+        metafunc.parametrize("board", ["local", "remote"], indirect=True)
+
+
+@pytest.fixture
+def board(project, request):
+    """A remote one's server keeps it in `project`, so that a test can look at the files."""
+    if getattr(request, "param", "") == "remote":
+        (served := request.getfixturevalue("server")).also_serve(project)
+        opened = served.board(project)
+    else:
+        opened = LocalBoard(project, Actor("person", "ada"))
+    with closing(opened):
         yield opened
 
 

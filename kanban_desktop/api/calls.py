@@ -30,7 +30,6 @@ from kanban_desktop.ops import (  # noqa: F401 - importing fills the table
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor, rebuilding, snapshots, transfer  # noqa: F401 - as above
 from kanban_desktop.ops.table import Change, Operation
-from kanban_desktop.store import leases
 
 _RENEWED_EVERY_MS = 60_000
 # They look, and yet only the session's own agent would call them.
@@ -57,7 +56,7 @@ def _settle_lost_loop(board: Board) -> None:
 
 def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None:
     """The caller's own claims are renewed first, so that it is never found lost by its own command."""
-    held, now = leases.read_all(board.folder).values(), board.clock()
+    held, now = board.call(queries.held).values(), board.clock()
     acts = operation.kind == "writes" or operation in _OWN_LOOKS
     if acts and caller.is_assumed and caller.session:
         caller = identity.named(board.folder, caller.session.id)
@@ -72,7 +71,7 @@ def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None
                 board.call(claims.renew)
     if held:
         board.call(lost_holders.sweep)
-    launched = [one.session for one in held if one.stage in STAGES]
+    launched = [one.session for one in held if one.stage in STAGES and one.machine == board.machine]
     if launched and caller.actor.session not in launched and (acts or operation is briefing.context):
         _settle_lost_loop(board)
 
@@ -81,6 +80,10 @@ def _without_secrets(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_without_secrets, value))
     return Redactor(os.environ, guesses=False)(value) if isinstance(value, str) else value
+
+
+def _project_of(board: Board) -> str:
+    return board.address.project if board.address else task_json.project_name(board.folder)
 
 
 def _worktree(board: Board, task: Mapping[str, Any]) -> dict[str, Any]:
@@ -109,7 +112,7 @@ def _of_change(board: Board, operation: Operation[..., Any], change: Change, sto
 
         landing.wait_for(board, change.card.id, stop)
     found = board.call(queries.show, change.card.id)
-    task = task_json.detail(found, task_json.project_name(board.folder))
+    task = task_json.detail(found, _project_of(board))
     if operation is notes.hand_off:
         ids = [event.id for event in change.events]
         own = next(one for one in handoffs.records(found.events) if one["event_id"] in ids)
@@ -128,6 +131,10 @@ def perform(
     stop: threading.Event | None = None,
 ) -> Answer:
     """`stop` ends the wait for a landing."""
+    if board.address and not caller.session and (session := caller.actor.session):
+        # The loop's agent goes by the name on its lease, which is on the server.
+        for lease in (one for one in board.call(queries.held).values() if one.session == session):
+            caller = Caller(caller.actor._replace(name=lease.holder))
     board = board.acting_as(caller.actor)
     attend(board, caller, operation)
     if caller.actor.kind == "agent":
@@ -136,9 +143,9 @@ def perform(
     if isinstance(result, Change):
         return _of_change(board, operation, result, stop or threading.Event())
     if isinstance(result, queries.Detail):
-        return Answer(task_json.detail(result, task_json.project_name(board.folder)), result)
+        return Answer(task_json.detail(result, _project_of(board)), result)
     if isinstance(result, queries.Listing):
-        return Answer(task_json.listing(result, task_json.project_name(board.folder)), result)
+        return Answer(task_json.listing(result, _project_of(board)), result)
     return Answer(
         result | _worktree(board, result["task"]) if operation is briefing.resume else result, result
     )

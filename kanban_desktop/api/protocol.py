@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.errors import BoardError, UnreadableError
-from kanban_desktop.ops.table import Conducting, Help, conducts
+from kanban_desktop.ops.table import Help, Here, runs_here
 from kanban_desktop.store import disk
 
 # agent-kanban's, so that its block is replaced and not joined by a second.
@@ -50,16 +50,16 @@ def _with_server(text: str) -> str:
     return json.dumps(values, indent=2, ensure_ascii=False) + "\n"
 
 
-@conducts("protocol.install", "install-protocol")
+@runs_here("protocol.install", "install-protocol")
 def install(
-    at: Conducting,
+    at: Here,
     file: Annotated[str, Help("the file in the project; AGENTS.md by default", ("--file",))] = "AGENTS.md",
     check: Annotated[bool, Help("write nothing; exit with 2 if anything is outdated", ("--check",))] = False,
     skill: Annotated[bool, Help("also install the agent skill", ("--skill",))] = False,
     mcp: Annotated[bool, Help("also register the MCP server in .mcp.json", ("--mcp",))] = False,
 ) -> dict[str, Any]:
     """Teach the project's agents to use the board, in one marked block of AGENTS.md."""
-    project, edits = at.store.folder.project, {file: _with_block}
+    project, edits = at.board.folder.project, {file: _with_block}
     edits |= dict.fromkeys(_SKILLS * skill, _skill) | ({".mcp.json": _with_server} if mcp else {})
     outdated: dict[Path, str] = {}
     files = []

@@ -1,13 +1,14 @@
 """The command line's grammar. Most commands come from the table of operations."""
 
 import argparse
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, NoReturn, get_args, get_origin
 
 from kanban_desktop import __version__
 from kanban_desktop.api import calls, protocol  # noqa: F401 - importing fills the table
-from kanban_desktop.cli import commands, link_arguments
+from kanban_desktop.cli import commands, link_arguments, server_arguments
 from kanban_desktop.insights import figures
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, plans, queries
@@ -30,6 +31,9 @@ _FIRST_WORDS = (
     ),
     *(
         "link",
+        "remote",
+        "serve",
+        "admin",
         "insights",
         "license",
         "config",
@@ -80,7 +84,7 @@ _LICENSE = {
 }
 _EPILOG = (
     "An agent begins with `kanban context`. Exit codes: 1 the command is wrong, "
-    "2 the board does not allow it, 3 someone else holds the card, 4 busy, 5 no board."
+    "2 the board does not allow it, 3 someone else holds the card, 4 busy, 5 no board, 7 a token is refused."
 )
 
 
@@ -88,6 +92,7 @@ class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         # argparse quotes what it does not understand, which here may be a key.
         message = "That is not one of its commands" if "license" in self.prog.split() else message
+        message = re.sub(r"k_[0-9a-f]{32}", "<a token, which goes in KANBAN_KEY>", message)
         raise UsageError(f"{message}. See `{self.prog} --help`.", usage=self.format_usage().strip())
 
 
@@ -107,6 +112,8 @@ def _everywhere() -> argparse.ArgumentParser:
     flags.add_argument("--no-color", action="store_true", help="print plain text, as NO_COLOR does")
     flags.add_argument("--board", metavar="DIR", help="the project; else KANBAN_BOARD, else from here upward")
     flags.add_argument("--session", metavar="ID", help="act as this session; else KANBAN_SESSION")
+    flags.add_argument("--server", metavar="URL", help="a server with the board; else KANBAN_SERVER")
+    flags.add_argument("--project", metavar="KEY", help="its project there; else KANBAN_PROJECT")
     flags.add_argument("-V", "--version", action="version", version=f"kanban {__version__}")
     return shared
 
@@ -256,7 +263,7 @@ def _add_license(verb: str, parser: argparse.ArgumentParser) -> None:
 
 
 def every_command() -> Iterator[Command]:
-    yield from (Command(*group) for group in _GROUPS.items())
+    yield from (Command(*group) for group in (_GROUPS | server_arguments.GROUPS).items())
     yield Command("init", "Make a board in this folder.", _add_init)
     for operation in (one for one in OPERATIONS.values() if one.commands):
         aliases = [words.split()[-1] for words in operation.commands[1:]]
@@ -276,6 +283,8 @@ def every_command() -> Iterator[Command]:
     )
     for verb, text in link_arguments.VERBS.items():
         yield Command(f"link {verb}", text, partial(link_arguments.fill, verb))
+    for verb, text in server_arguments.VERBS.items():
+        yield Command(verb, text, partial(server_arguments.fill, verb))
     serve = "Serve the board's tools to an agent, over standard input and output."
     yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
 
@@ -307,5 +316,6 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if command.fill and not {name, *command.aliases}.isdisjoint(argv):
             command.fill(parser)
     return parsers[""].parse_args(
-        argv, argparse.Namespace(json=False, no_color=False, board=None, session=None)
+        argv,
+        argparse.Namespace(json=False, no_color=False, board=None, session=None, server=None, project=None),
     )

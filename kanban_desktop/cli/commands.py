@@ -11,12 +11,15 @@ from kanban_desktop.api import calls, identity, protocol
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.model.address import Address
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, NoBoardError, UsageError
 from kanban_desktop.model.text import one_line
 from kanban_desktop.ops import cards, plans, sessions, task_json, transitions
-from kanban_desktop.ops.board import LocalBoard, now_ms
+from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.ops.history import doctor
+from kanban_desktop.remote import connections
+from kanban_desktop.remote.opening import open_at
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store.folder import BoardFolder
 
@@ -26,8 +29,27 @@ def _named_folder(options: Namespace) -> BoardFolder | None:
     return BoardFolder.at(Path(named)) if named else None
 
 
+def _here(options: Namespace) -> BoardFolder:
+    """Even if it has no board."""
+    with suppress(NoBoardError):
+        return _named_folder(options) or BoardFolder.find(Path.cwd())
+    return BoardFolder.holding_repository(Path.cwd())
+
+
+def _address(options: Namespace, folder: BoardFolder | None) -> Address | None:
+    return connections.address_of(folder, options.server, options.project)
+
+
 def _folder(options: Namespace) -> BoardFolder:
-    return _named_folder(options) or BoardFolder.find(Path.cwd())
+    if not connections.given(options.server, None)[0]:
+        return _named_folder(options) or BoardFolder.find(Path.cwd())
+    folder = _here(options)
+    if not (folder.exists() or _named_folder(options) or (folder.project / ".git").exists()):
+        address = _address(options, None)
+        assert address, "a server was given"
+        folder = connections.stand_in(address)
+    connections.mark(folder)
+    return folder
 
 
 def _caller(options: Namespace, folder: BoardFolder) -> Caller:
@@ -37,9 +59,9 @@ def _caller(options: Namespace, folder: BoardFolder) -> Caller:
     return identity.caller_in(folder, options.session, os.environ, now_ms())
 
 
-def _opened(options: Namespace, *, live: bool = False) -> "closing[LocalBoard]":
+def _opened(options: Namespace, *, live: bool = False) -> "closing[Board]":
     folder = _folder(options)
-    return closing(LocalBoard(folder.project, _caller(options, folder).actor, live=live))
+    return closing(open_at(folder, _address(options, folder), _caller(options, folder).actor, live=live))
 
 
 def init(options: Namespace) -> None:
@@ -91,7 +113,7 @@ def _arguments(options: Namespace) -> dict[str, Any]:
 def call(options: Namespace) -> int:
     operation, arguments, folder = options.operation, _arguments(options), _folder(options)
     caller, stop = _caller(options, folder), threading.Event()
-    with closing(LocalBoard(folder.project, caller.actor)) as board:
+    with closing(open_at(folder, _address(options, folder), caller.actor)) as board:
         if getattr(options, "trust", False):
             from kanban_desktop.cli.work_commands import settle_trust
 
@@ -107,7 +129,10 @@ def call(options: Namespace) -> int:
 def serve_mcp(options: Namespace) -> None:
     from kanban_desktop.mcp_server.server import serve
 
-    serve(lambda: _folder(options), options.session)
+    def open_board() -> Board:
+        return open_at(folder := _folder(options), _address(options, folder))
+
+    serve(open_board, options.session)
 
 
 def run_loop(options: Namespace) -> int:
@@ -132,6 +157,17 @@ def keep_links(options: Namespace) -> int | None:
         return VERBS[options.verb](options, board)
 
 
+def use_server(options: Namespace) -> None:
+    if options.verb == "serve":
+        from kanban_desktop.cli import serve
+
+        serve.run(options)
+    else:
+        from kanban_desktop.cli import remote
+
+        (remote.admin if options.verb.startswith("admin") else remote.remote)(options, _here(options))
+
+
 def keep_license(options: Namespace) -> None:
     from kanban_desktop.cli.license import run
 
@@ -150,7 +186,7 @@ def import_from(options: Namespace) -> None:
 
     folder = _folder(options)
     caller = _caller(options, folder)
-    with closing(LocalBoard(folder.project, caller.actor)) as board:
+    with closing(open_at(folder, _address(options, folder), caller.actor)) as board:
         importing.run(options, board, caller)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.agents.process_tree import ProcessTree
-from kanban_desktop.delivery import checking, commands, preparing, receipts
+from kanban_desktop.delivery import carrying, checking, commands, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
 from kanban_desktop.delivery.commands import Shift, StoppedError
@@ -20,7 +20,7 @@ from kanban_desktop.model.lease import LANDING, Lease, queue_of
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import files
-from kanban_desktop.store import disk, leases
+from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import advancing, diffs, worktrees
 from kanban_desktop.workspace.branch import CardBranch
@@ -125,6 +125,7 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     bench = Bench(board.folder, card)
     if not (branch := bench.branch):
         raise BoardError("It has no branch in this project.")
+    carrying.bring(board, card, branch)
     repository, intended = branch.repository, f"refs/kanban/landing/{ref_name(card.id)}"
     # Its parent is the commit to land, and its tree the work from which that was made.
     is_current = repository.tree_of(intended) == branch.span().work
@@ -184,7 +185,7 @@ def land_next(
 ) -> Landing | None:
     """Waits for any landing in another process. Nothing, if the queue is empty by then or `stop` is set."""
     with suppress(StoppedError), turn(board.folder, stop):
-        for lease in queue_of(leases.read_all(board.folder))[:1]:
+        for lease in queue_of(board.call(queries.held), board.machine)[:1]:
             if lease.stage == LANDING:
                 ProcessTree(commands.marks(board.folder, lease.session)).end()
             shift = shift_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
@@ -197,6 +198,8 @@ def land_next(
 def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
     """Work the queue until this card has left it. Raises if it has not landed."""
     while (now := board.call(queries.show, card_id)).lease and now.lease.is_queued and not stop.is_set():
+        if now.lease.machine != board.machine:
+            break
         land_next(board, stop)
     if now.lease and now.lease.is_queued:
         raise BoardError("It is still in the landing queue, which the window or the next run takes up.")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import commands
+from kanban_desktop.delivery import carrying, commands
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.model import rework
@@ -107,6 +107,11 @@ def ensure_worktree(board: Board, branch: CardBranch, shift: Shift, *, is_new: b
 def _refuse_without_prerequisites(board: Board, card: Card, repository: Repository, base: str) -> None:
     for needed in filter(None, map(board.snapshot().card, card.depends_on)):
         landed = rework.standing_landing(board.call(queries.show, needed.id).events)
+        there, made = (str(landed.data.get(key, "")) if landed else "" for key in ("machine", "landed"))
+        if there not in ("", board.machine) and made and not repository.known_commit(made):
+            raise BoardError(
+                f"It needs {quoted(needed.title)}, which landed on {there}. Push it there, and pull."
+            )
         # A branch that is gone, or was rebased, may have passed the work on under another commit.
         if landed and (other := str(landed.data.get("base"))) != base:
             commit = repository.known_commit(str(landed.data["landed"]))
@@ -145,6 +150,7 @@ def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: boo
     """A card that has a branch keeps it, whatever the settings say by now."""
     with holding(board.folder, card.id):
         bench, builds = Bench(board.folder, card), stage == "implementation"
+        carrying.bring(board, card, bench.branch)
         is_new = not bench.branch.is_open() if bench.branch else isolated
         if builds and is_new and bench.repository:
             bench = Bench(board.folder, card := _branch_off(board, card, bench.repository))
@@ -213,5 +219,8 @@ def keep(board: Board, card: Card, bench: Bench, words: str) -> None:
         )
         edited = any(path.endswith(board.folder.profile.name) for path in dropped)
         data = {"commit": commit, "text": text.strip()} | ({"edited_profile": True} if edited else {})
-        board.call(delivery.checkpoint, card.id, diffs.tally(changes), data)
+        data |= {"fork": branch.fork()} if board.machine else {}
+        carrying.send(
+            board, board.call(delivery.checkpoint, card.id, diffs.tally(changes), data).card, branch
+        )
         _warn_of_overlaps(board, branch, {one.path for one in changes})

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import checking, preparing, receipts
+from kanban_desktop.delivery import carrying, checking, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.receipts import Frozen, Receipt
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
@@ -48,6 +48,8 @@ def _with_work(board: Board, detail: Detail, review: Review) -> Review:
         return review._replace(
             problem="The project is not in a git repository, so its changes are not known."
         )
+    with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
+        carrying.bring(board, detail.card, bench.branch)
     landed = not bench.branch and standing_landing(detail.events)
     if landed and (commit := repository.known_commit(str(landed.data["landed"]))):
         span: Span | None = Span(f"{commit}^", commit)

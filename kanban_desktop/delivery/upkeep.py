@@ -3,14 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import preparing
+from kanban_desktop.delivery import carrying, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.going_back import idle_branch
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.store import leases
 from kanban_desktop.workspace import worktrees
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
@@ -49,7 +49,7 @@ def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
     """Uncommitted work stays in a snapshot. Files that git ignores go with the folder."""
     if repository := Repository.of(board.folder.project):
         with holding(board.folder, card_id, wait_s=5):
-            if lease := leases.read(board.folder, card_id):
+            if lease := board.call(queries.held).get(card_id):
                 raise ConflictError(f"The worktree of {card_id} is in use by {lease.holder}.")
             branch = CardBranch(repository, card_id, "")
             if not (if_landed and branch.is_open()):
@@ -57,9 +57,8 @@ def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
 
 
 def remove_landed(board: Board) -> list[Listed]:
-    landed = [
-        one for one in listed(board) if one.state == "landed" and not leases.read(board.folder, one.card)
-    ]
+    held = board.call(queries.held)
+    landed = [one for one in listed(board) if one.state == "landed" and one.card not in held]
     for one in landed:
         remove(board, one.card, if_landed=True)
     return landed
@@ -70,6 +69,7 @@ def repair(board: Board, name: str, shift: Shift, *, catch_up: bool = False) -> 
     with idle_branch(board, name) as (detail, branch):
         if not detail.card.lands_on:
             raise BoardError("The card has no work of its own that waits to land.")
+        carrying.bring(board, detail.card, branch)
         branch.unlock()
         preparing.ensure_worktree(board, branch, shift)
         return Repaired(branch.folder, preparing.catch_up(board, branch).warning if catch_up else "")

@@ -11,7 +11,8 @@ from kanban_desktop.insights.timekeeping import Entry
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.standing import Standing, needs_you
-from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.remote.opening import open_saved
+from kanban_desktop.store.folder import BoardFolder
 
 WEEK = 7
 
@@ -33,7 +34,7 @@ class Glance(NamedTuple):
 def glance_at(project: Path) -> Glance:
     """Blocks."""
     try:
-        with closing(LocalBoard(project)) as board:
+        with closing(open_saved(BoardFolder.at(project))) as board:
             past = board.call(pasts.read)
     except NoBoardError:
         return Glance(project, is_missing=True)

@@ -11,10 +11,11 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import in_words, local
 from kanban_desktop.model.effort import TIMER, Stint
 from kanban_desktop.model.errors import MissingCardError, NoBoardError, UnreadableError
-from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.ops.table import writes
+from kanban_desktop.remote.opening import open_saved
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -55,7 +56,7 @@ def stop(*, keep: bool = True) -> None:
     """If the time cannot be written, the timer runs on. Without `keep` it is dropped."""
     if (timer := running()) and keep:
         try:
-            with closing(LocalBoard(Path(timer.project))) as board:
+            with closing(open_saved(BoardFolder.at(Path(timer.project)))) as board:
                 board.call(record, timer.card, timer.started_at)
         except (MissingCardError, NoBoardError) as error:
             raise MissingCardError(

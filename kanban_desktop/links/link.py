@@ -7,8 +7,8 @@ import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
+from kanban_desktop.model.address import as_server
 from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.text import quoted
@@ -50,21 +50,12 @@ def checked(link: Link) -> Link:
         raise UsageError(
             f"A link's name is up to 40 small letters, digits, `-` or `_`, not {quoted(link.name)}."
         )
-    try:
-        url = urlsplit(link.url.strip())
-        is_plain = (
-            url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in url.netloc
-        )
-    except ValueError:
-        is_plain = False
-    if not is_plain or not link.url.isprintable():
-        raise UsageError("The address must begin with https:// or http://, and hold no password.")
+    url = as_server(link.url).removesuffix("/api/v1")
     if link.kind == PLANE and not re.fullmatch(r"[\w.-]*\w[\w.-]*", link.workspace.strip()):
         raise UsageError("Give the workspace's slug: the part of Plane's address after the host.")
     for board in (board for board in link.boards if not re.fullmatch(r"[^/.][^/]*", board)):
         raise UsageError(f"{quoted(board)} is not the name of a board's folder.")
-    path = url.path.rstrip("/").removesuffix("/api/v1")
-    return replace(link, url=f"{url.scheme}://{url.netloc}{path}", workspace=link.workspace.strip())
+    return replace(link, url=url, workspace=link.workspace.strip())
 
 
 def home_of(folder: BoardFolder, name: str = "") -> Path:

@@ -58,6 +58,8 @@ class Attempt:
         if not self._lease:
             return
         self._changed.set()
+        if board.unrenewed_at >= self.started_at:
+            self.stop("The lease could not be renewed, since the server does not answer.")
         card = board.card(self.card.id)
         if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
             self.stop(reason)
@@ -146,7 +148,8 @@ class Attempt:
             return Outcome("failed", f"The agent's result could not be written. {error}", failures.ERROR)
 
     async def _renew(self, lease: Lease) -> None:
-        while True:
+        # A server's board renews its own.
+        while not self._board.address:
             await asyncio.sleep(LEASE_MS / 3000)
             try:
                 await asyncio.to_thread(self._board.call, work.renew, lease)

@@ -146,7 +146,11 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
     folder, settings = exchange.board.folder, exchange.terms.settings
     variables = {
         "KANBAN_CARD_ID": detail.card.id,
-        "KANBAN_CARD_FILE": str(folder.cards / detail.summary.file),
+        **(
+            {"KANBAN_SERVER": address.server, "KANBAN_PROJECT": address.project}
+            if (address := exchange.board.address)
+            else {"KANBAN_CARD_FILE": str(folder.cards / detail.summary.file)}
+        ),
         "KANBAN_STAGE": exchange.stage,
         "KANBAN_MODEL": request.model,
         "KANBAN_THINKING": request.thinking,
@@ -249,7 +253,7 @@ async def _first_turn(exchange: Exchange, agent: Agent, request: Request, detail
 
 async def report_from(exchange: Exchange, agent: Agent, card: Card) -> Report:
     with ExitStack() as stack:
-        offer = tools.offered(exchange.board.folder, exchange.board.actor.session)
+        offer = tools.offered(exchange.board)
         # A stage that only reads must not write to the board either.
         reads = _ACCESS[exchange.stage] is Access.READ
         given = None if reads else await asyncio.to_thread(stack.enter_context, offer)

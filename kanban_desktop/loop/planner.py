@@ -50,6 +50,8 @@ class Scope:
     # card id -> why this run leaves it alone.
     set_aside: Mapping[str, str] = field(default_factory=dict)
     verify: bool = False
+    # Whether another machine's branch can be fetched.
+    carries: bool = False
 
 
 class Step(NamedTuple):
@@ -126,6 +128,11 @@ def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
         return now.detail
     if card.blocked and card.id not in scope.retry:
         return "Waits for an answer."
+    if board.machine and card.machine not in ("", board.machine):
+        # Its receipts and frozen inputs are only there.
+        is_being_proven = card.finished or board.column_of(card).acts_as == "verify"
+        if is_being_proven or (card.changed and not (scope.carries and card.lands_on)):
+            return f"Its work is on {card.machine}."
     if card.id in scope.set_aside:
         return scope.set_aside[card.id]
     if step.action not in ("definition", "triage", "hand over") and (unmet := board.unmet(card)):

@@ -14,11 +14,15 @@ from kanban_desktop.model.events import APP, Actor, replay
 from kanban_desktop.model.lease import CHECKS, STAGES, Lease
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
-from kanban_desktop.store import disk, leases
+from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.repository import lock_file
 
 _REASON = "The app ended while the agent was working. Look at the handoff, then start the loop to go on."
+
+
+def _of_this_machine(board: Board) -> list[Lease]:
+    return [lease for lease in board.call(queries.held).values() if lease.machine == board.machine]
 
 
 def _settle(board: Board, lease: Lease) -> None:
@@ -85,7 +89,7 @@ class LoopLock:
 
     def _recover(self) -> list[str]:
         folder, recovered = self._board.folder, []
-        for lease in leases.read_all(folder).values():
+        for lease in _of_this_machine(self._board):
             if lease.stage == CHECKS:
                 _free_if_lost(self._board, lease)
             if lease.stage not in STAGES:
@@ -101,7 +105,7 @@ class LoopLock:
 
 def recover(board: Board, *, refuse_if_busy: bool = False) -> list[str]:
     """For a start that runs no loop. Leaves the board alone while another process's loop is on it."""
-    if not leases.read_all(board.folder):
+    if not _of_this_machine(board):
         return []
     lock = LoopLock(board)
     try:

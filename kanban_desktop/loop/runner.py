@@ -33,6 +33,7 @@ from kanban_desktop.model.errors import (
     BusyError,
     ConflictError,
     MissingCardError,
+    UnreachableError,
     UnreadableError,
 )
 from kanban_desktop.model.events import Actor
@@ -41,6 +42,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import delivery, lost_holders, queries, work
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.remote import connections
 from kanban_desktop.settings import declared, files
 
 _STALE_TRIES = 5
@@ -131,6 +133,14 @@ class Runner:
     def _settings(self) -> files.Settings:
         return self._routing.policy.settings
 
+    @property
+    def _is_offline(self) -> bool:
+        return bool(self._board.snapshot().offline)
+
+    @property
+    def _may_go_on(self) -> bool:
+        return self.status.phase == "running" and not self._ending
+
     def take_board(self) -> None:
         self._widen(whole_board=True)
 
@@ -184,6 +194,7 @@ class Runner:
 
     async def run(self) -> RunStatus:
         """Raises BusyError if another loop has the board. Every other end is in the status."""
+        connections.refuse_without_clone(self._board.folder)
         lock, loop = LoopLock(self._board), asyncio.get_running_loop()
         await asyncio.to_thread(self._board.wait_until_loaded)
         await asyncio.to_thread(lock.take)
@@ -249,14 +260,16 @@ class Runner:
             self._changed.clear()
             try:
                 await self._reap()
-                if await self._take_one(await self._plan()):
+                if not self._is_offline and await self._take_one(await self._plan()):
                     continue
+            except UnreachableError:
+                continue
             except (Ended, BoardError) as end:
                 if not self._ending:
                     self._ending = end if isinstance(end, Ended) else Ended("failed", str(end))
                     self._publish(resumes_at=None)
                     continue
-            if self._jobs or self.status.resumes_at:
+            if self._jobs or self.status.resumes_at or (self._is_offline and self._may_go_on):
                 await self._wait()
             elif not self._changed.is_set():
                 if not await self._is_to_watch(ended := endings.of(self.status, self._ending, self._clock())):
@@ -299,7 +312,7 @@ class Runner:
 
     async def _note_stale(self, card_id: str, stale: BoardError) -> None:
         """The disk is ahead of the snapshot. Let the watcher catch up, and plan again."""
-        if card_id == _LANDING:
+        if card_id == _LANDING or isinstance(stale, UnreachableError):
             raise stale
         self._stale[card_id] += 1
         if self._stale[card_id] == _STALE_TRIES:
@@ -316,6 +329,7 @@ class Runner:
             await asyncio.to_thread(self._board.call, lost_holders.sweep)
         board, scope = self._board.snapshot(), self._scope
         planned = replace(scope, retry=self._routing.retrying, verify=settings.get(declared.VERIFY_CARDS))
+        planned = replace(planned, carries=settings.get(declared.PUSH))
         steps = [
             step for step in await asyncio.to_thread(plan, board, planned) if step.card.id not in self._jobs
         ]

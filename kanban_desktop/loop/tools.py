@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kanban_desktop.agents.adapter import Tools
+from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
-from kanban_desktop.store.folder import BoardFolder
 
 
 @contextmanager
-def offered(folder: BoardFolder, session: str) -> Iterator[Tools]:
+def offered(board: Board) -> Iterator[Tools]:
+    folder, session, address = board.folder, board.actor.session, board.address
     # Codex passes a server no variables. With -P, no file of the project can stand in for a module.
     command = [
         sys.executable,
@@ -21,6 +22,7 @@ def offered(folder: BoardFolder, session: str) -> Iterator[Tools]:
         "mcp",
         f"--board={folder.project}",
         f"--session={session}",
+        *((f"--server={address.server}", f"--project={address.project}") if address else ()),
     ]
     file = folder.local / "mcp" / f"{session}.json"
     disk.replace_text(

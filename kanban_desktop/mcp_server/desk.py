@@ -19,7 +19,7 @@ from kanban_desktop.model.session import Life, Process
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import briefing, plans, queries, task_json
 from kanban_desktop.ops import sessions as session_ops
-from kanban_desktop.ops.board import LocalBoard, now_ms
+from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.store import processes, sessions
 from kanban_desktop.store.folder import BoardFolder
 
@@ -69,8 +69,8 @@ def _shaped(tool: Tool, values: Json, answer: calls.Answer) -> Json:
 
 
 class Desk:
-    def __init__(self, find_folder: Callable[[], BoardFolder], session: str | None) -> None:
-        self._find_folder = find_folder
+    def __init__(self, open_board: Callable[[], Board], session: str | None) -> None:
+        self._open_board = open_board
         self._given = (session or os.environ.get("KANBAN_SESSION", "")).strip()
         self._started = ""
         self._ids: dict[str, str] = {}
@@ -109,12 +109,12 @@ class Desk:
     def _perform(self, name: str, given: Mapping[str, Any]) -> Json:
         if not (tool := TOOLS.get(name)):
             raise UsageError(f"There is no tool {quoted(name)}.")
-        values, folder = tool.checked(given), self._find_folder()
+        values = tool.checked(given)
         arguments = tool.arguments(values)
         if tool.operation is session_ops.start:
             arguments |= self._how_to_start(values["agent_name"])
-        with closing(LocalBoard(folder.project)) as board:
-            caller = self._caller(folder, tool, values["session_id"])
+        with closing(self._open_board()) as board:
+            caller = self._caller(board.folder, tool, values["session_id"])
             answer = calls.perform(board, caller, tool.operation, arguments, self.closing)
         if tool.operation is session_ops.start:
             self._started = self._ids[values["agent_name"]] = answer.data["id"]

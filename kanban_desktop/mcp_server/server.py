@@ -12,7 +12,7 @@ from mcp.server.stdio import stdio_server
 from kanban_desktop import __version__
 from kanban_desktop.mcp_server.desk import Desk, in_tool_words
 from kanban_desktop.mcp_server.tools import TOOLS, Tool
-from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ops.board import Board
 
 _INSTRUCTIONS = (
     "This project's kanban board, shared with people and other agents. Unless the board's loop started you, "
@@ -58,6 +58,6 @@ async def _run(desk: Desk) -> None:
         desk.closing.set()
 
 
-def serve(find_folder: Callable[[], BoardFolder], session: str | None) -> None:
+def serve(open_board: Callable[[], Board], session: str | None) -> None:
     """The board is looked for at each call, so the server starts even where there is none yet."""
-    asyncio.run(_run(Desk(find_folder, session)))
+    asyncio.run(_run(Desk(open_board, session)))

@@ -65,6 +65,8 @@ class Card:
     forced: str = ""
     # The ticket that it mirrors: the link's name, a colon, and the ticket's key.
     link: str = ""
+    # On a server's board: the machine on which its work lies.
+    machine: str = ""
     description: str = ""
     criteria: str = ""
     activity: str = ""
@@ -96,6 +98,7 @@ OWN_FIELDS = (
     "progress",
     "forced",
     "link",
+    "machine",
 )
 BLANK = Card("", "")
 
@@ -134,6 +137,7 @@ class Summary(NamedTuple):
     has_unread_handoff: bool = False
     has_plan: bool = False
     link: str = ""
+    machine: str = ""
 
     @property
     def held_elsewhere(self) -> str:
@@ -176,6 +180,7 @@ def summarize(card: Card, file: str, revision: int = 0) -> Summary:
         progress=card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
         forced=card.forced,
         link=card.link,
+        machine=card.machine,
         criteria=len(items),
         created_at=card.created_at,
         updated_at=card.updated_at,

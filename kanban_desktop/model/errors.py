@@ -38,6 +38,17 @@ class BusyError(BoardError):
     name = "BUSY"
 
 
+class UnreachableError(BusyError):
+    """The board's server does not answer."""
+
+
+class ForbiddenError(BoardError):
+    """The token is valid, and does not reach this far."""
+
+    code = 7
+    name = "FORBIDDEN"
+
+
 class NoBoardError(BoardError):
     code = 5
     name = "NOT_INIT"

@@ -46,6 +46,13 @@ class Lease:
     seen_at: int = 0
     patience_ms: int = 0
     by_person: bool = False
+    # On a server's board: where the holder is.
+    machine: str = ""
+
+    @property
+    def can_expire(self) -> bool:
+        """A server cannot see a loop die, as the loop's own machine can."""
+        return bool(self.machine) and self.stage != CLAIM
 
     @property
     def lapses_at(self) -> int:
@@ -71,6 +78,6 @@ class Lease:
         return ""
 
 
-def queue_of(leases: Mapping[str, Lease]) -> list[Lease]:
-    queued = (lease for lease in leases.values() if lease.is_queued)
+def queue_of(leases: Mapping[str, Lease], machine: str) -> list[Lease]:
+    queued = (lease for lease in leases.values() if lease.is_queued and lease.machine == machine)
     return sorted(queued, key=lambda lease: (lease.stage != LANDING, lease.started_at, lease.card))

@@ -49,6 +49,12 @@ class Snapshot:
     problem: str = ""
     # Another process asks the loop to stop.
     stop_wanted: bool = False
+    # These three are for a server's board. The name of this machine there.
+    machine: str = ""
+    # Why the server cannot be reached; the rest is then what it last said.
+    offline: str = ""
+    # Leases that were taken before this moment could not be renewed, and will soon be free for others.
+    unrenewed_at: int = 0
 
     def __iter__(self) -> Iterator[Summary]:
         for column in self.columns:
@@ -81,7 +87,7 @@ class Snapshot:
         return [other for other in needed if not is_met(other, self.columns)]
 
     def landing_queue(self) -> list[Lease]:
-        return queue_of(self.leases)
+        return queue_of(self.leases, self.machine)
 
     def can_start(self, card: Summary) -> bool:
         return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)

@@ -94,7 +94,7 @@ def standing(board: Snapshot, card: Summary) -> Standing:
             "running",
             DOING.get(lease.stage, shortened(lease.holder, 40)),
             "accent",
-            f"Held by {lease.holder}",
+            f"Held by {lease.holder} on {lease.machine}" if lease.machine else f"Held by {lease.holder}",
         )
     if card.cancelled:
         return Standing("cancelled", "Cancelled", "quiet", card.cancelled)

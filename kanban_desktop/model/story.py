@@ -80,6 +80,7 @@ _TOLD = {
     "rebuilt": ("rebuilt it from the journal", "warning"),
     "cut_off": ("found that the run had been cut off", "warning"),
     "timed": ("timed their work", "quiet"),
+    "not_pushed": ("could not push its branch", "warning"),
     "pulled": ("changed its ticket", "quiet"),
     "clash": ("changed the same field of its ticket, and that value won", "warning"),
     "replied": ("replied on its ticket", "good"),

@@ -7,13 +7,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
+from kanban_desktop.model.address import Address
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.ops.table import Change, Conducting, Operation, P, R, Reading
+from kanban_desktop.ops.table import Change, Conducting, Here, Operation, P, R, Reading
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
+    from kanban_desktop.store.intent import Intent
     from kanban_desktop.store.mirror import Mirror
 
 _TRIES_AGAINST_EDITORS = 3
@@ -34,7 +37,11 @@ class Board(Protocol):
     """`call` and `wait_until_loaded` block, and may be used from any thread."""
 
     actor: Actor
+    # For a server's board it has this machine's part only: settings, checks and `local/`.
     folder: BoardFolder
+    # Both are for a server's board only.
+    address: Address | None
+    machine: str
     clock: Callable[[], int]
 
     def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R: ...
@@ -51,15 +58,35 @@ class Board(Protocol):
     def close(self) -> None: ...
 
 
+class Request(Protocol):
+    """A write that a server makes for a client."""
+
+    term_ms: int
+
+    def announce(self, intent: "Intent", change: Change) -> None:
+        """Before anything is written."""
+
+
 class LocalBoard:
+    address: Address | None = None
+    machine = ""
+    _request: Request | None = None
+
     def __init__(
-        self, path: Path, actor: Actor | None = None, *, live: bool = False, clock: Callable[[], int] = now_ms
+        self,
+        path: Path,
+        actor: Actor | None = None,
+        *,
+        live: bool = False,
+        clock: Callable[[], int] = now_ms,
+        asks_git: bool = True,
     ) -> None:
         """A live board watches its folder, and loads in the background."""
         self.folder = BoardFolder.at(path)
         self.actor = actor or this_person()
         self.clock = clock
         self._store = Store(self.folder)
+        self._store.asks_git = asks_git
         self._mirror: Mirror | None = None
         if live:
             from kanban_desktop.store import mirror
@@ -74,6 +101,11 @@ class LocalBoard:
     def acting_as(self, actor: Actor) -> Self:
         twin = copy.copy(self)
         twin.actor = actor
+        return twin
+
+    def serving(self, actor: Actor, machine: str, request: Request) -> Self:
+        twin = self.acting_as(actor)
+        twin.machine, twin._request = machine, request
         return twin
 
     def close(self) -> None:
@@ -100,6 +132,8 @@ class LocalBoard:
             self._store.catch_up()
             return run(Reading(self._store, self.actor, self.clock(), self.snapshot))
 
+        if operation.kind == "here":
+            return cast(R, run(Here(self, self.clock())))
         if operation.kind == "conducts":
             self._store.despite_index(self._store.catch_up)
             return cast(
@@ -117,15 +151,22 @@ class LocalBoard:
     ) -> tuple[Change, list[str]]:
         from kanban_desktop.store.transaction import RacedError, Transaction
 
+        def change() -> Change:
+            cards = {card.id: card for card in (subject, *transaction.changed_cards()) if card}
+            return Change(tuple(cards.values()), tuple(transaction.events))
+
+        request = self._request
         try:
             with self._store.locked():
                 self._store.catch_up()
-                transaction = Transaction(self._store, self.actor, self.clock())
+                term_ms = request.term_ms if request else LEASE_MS
+                transaction = Transaction(self._store, self.actor, self.clock(), self.machine, term_ms)
                 subject = run(transaction)
-                files = transaction.commit()
+                files = transaction.commit(
+                    (lambda intent: request.announce(intent, change())) if request else None
+                )
         except RacedError:
             if tries == 1:
                 raise
             return self._write(run, tries - 1)
-        cards = {card.id: card for card in (subject, *transaction.changed_cards()) if card}
-        return Change(tuple(cards.values()), tuple(transaction.events)), files
+        return change(), files

@@ -304,6 +304,7 @@ def _unworked(card: Card) -> Card:
         changed="",
         progress=-1,
         link="",
+        machine="",
     )
 
 
@@ -345,4 +346,4 @@ def separate(tx: "Transaction", file: str) -> Card:
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)
-    return tx.create(replace(found.written, id=tx.unused_id(), lands_on="", link=""), like=found)
+    return tx.create(replace(found.written, id=tx.unused_id(), lands_on="", link="", machine=""), like=found)

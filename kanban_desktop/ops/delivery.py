@@ -12,7 +12,7 @@ from kanban_desktop.model.standing import NOT_LANDED
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.table import writes
-from kanban_desktop.ops.work import MARK_LENGTH, as_planned, own_lease, release, say, with_ticks
+from kanban_desktop.ops.work import MARK_LENGTH, as_planned, own_lease, release, say, was_reaped, with_ticks
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -37,7 +37,7 @@ def branched(tx: "Transaction", card: str, base: str, text: str, commit: str) ->
     """Note that a card has a branch of its own."""
     return tx.record(
         "branched",
-        replace(tx.card(card), lands_on=base, changed=""),
+        replace(tx.card(card), lands_on=base, changed="", machine=tx.machine),
         data={"text": block(text), "commit": commit},
     )
 
@@ -45,7 +45,9 @@ def branched(tx: "Transaction", card: str, base: str, text: str, commit: str) ->
 @writes("work.checkpoint")
 def checkpoint(tx: "Transaction", card: str, changed: str, data: Mapping[str, Any]) -> Card:
     """Note a commit that the work can be rewound to."""
-    return tx.record("checkpoint", replace(tx.card(card), changed=changed), data=data)
+    if was_reaped(tx, card):
+        return tx.card(card)
+    return tx.record("checkpoint", replace(tx.card(card), changed=changed, machine=tx.machine), data=data)
 
 
 @writes("checks.begin")
@@ -129,8 +131,8 @@ def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str
     let_go.function(tx, card)
     found = tx.card(card)
     column = tx.columns.find(goal) or tx.columns.with_role("done") or tx.columns.showing(found.column)
-    found = replace(rules.at_end_of(tx, found, column), lands_on="")
-    return say(tx, "landed", found, "Landed", text, **data)
+    found = replace(rules.at_end_of(tx, found, column), lands_on="", machine="")
+    return say(tx, "landed", found, "Landed", text, **data, machine=tx.machine)
 
 
 @writes("landing.refused")
@@ -165,7 +167,7 @@ def _unbuilt(tx: "Transaction", name: str) -> Card:
 @writes("work.rewound")
 def rewound(tx: "Transaction", card: str, base: str, commit: str, changed: str, retry: bool) -> Card:
     """The card's branch is back at an earlier commit."""
-    found = replace(_unbuilt(tx, card), lands_on=base, changed=changed)
+    found = replace(_unbuilt(tx, card), lands_on=base, changed=changed, machine=tx.machine)
     if retry:
         found = replace(_back_to(tx, found, "ready", "in-progress"), assignee=AI)
     return say(tx, "rewound", found, f"Rewound to {commit[:7]}", commit=commit)
@@ -174,4 +176,4 @@ def rewound(tx: "Transaction", card: str, base: str, commit: str, changed: str, 
 @writes("work.discarded")
 def discarded(tx: "Transaction", card: str, text: str) -> Card:
     """The card no longer has work to land."""
-    return say(tx, "discarded", replace(_unbuilt(tx, card), lands_on=""), "Work discarded", text)
+    return say(tx, "discarded", replace(_unbuilt(tx, card), lands_on="", machine=""), "Work discarded", text)

@@ -10,8 +10,9 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.model.lease import CLAIM, Lease
+from kanban_desktop.model.lease import CLAIM, STAGES, Lease
 from kanban_desktop.model.session import Life, is_lost
+from kanban_desktop.model.standing import NOT_LANDED
 from kanban_desktop.model.story import tell
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import rules
@@ -70,6 +71,24 @@ def _has_left(store: Store, lease: Lease) -> bool:
     )
 
 
+def _has_expired(lease: Lease, now: int) -> bool:
+    return lease.can_expire and now > lease.expires_at
+
+
+@writes("lease.reap")
+def reap(tx: "Transaction", card: str) -> None:
+    """End the lease of a machine that has stopped renewing it."""
+    if not (lease := tx.lease(card)) or not _has_expired(lease, tx.now):
+        return
+    tx.set_lease(card, None)
+    if found := tx.maybe(card):
+        why = f"{lease.machine} stopped renewing its lease."
+        found = replace(found, stopped=f"{NOT_LANDED}: {why}") if lease.is_queued else found
+        found = say(tx, "reclaimed", found, f"{lease.holder} was lost", why, reaped=lease.session)
+        if lease.stage in STAGES:
+            hand_off_for(tx, found, lease, why, "crash")
+
+
 @writes("claim.end_if_lost")
 def end_if_lost(tx: "Transaction", card: str) -> None:
     """Looks again under the lock, since the holder may have just come back."""
@@ -92,3 +111,5 @@ def sweep(at: Conducting) -> None:
         with suppress(BoardError):
             if lease.stage == CLAIM and (_why_lost(at.store, lease, at.now) or _has_left(at.store, lease)):
                 at.board.acting_as(Actor("loop", APP)).call(end_if_lost, lease.card)
+            elif _has_expired(lease, at.now):
+                at.board.acting_as(Actor("loop", APP)).call(reap, lease.card)

@@ -154,3 +154,9 @@ def deleted(reading: Reading) -> list[Card]:
     histories = (journal.read(folder.journal(card_id)).events for card_id in ids if card_id not in present)
     latest_first = sorted(filter(None, histories), key=lambda events: -events[-1].at)
     return list(filter(None, map(last_state, latest_first)))
+
+
+@reads("lease.list")
+def held(reading: Reading) -> dict[str, Lease]:
+    """Every lease, by its card's id."""
+    return leases.read_all(reading.store.folder)

@@ -156,7 +156,10 @@ def queue_for_landing(
     # Cards accepted together keep their order.
     since = tx.now + len(tx.events)
     place = Lease(card.id, new_id("s"), holder, ACCEPTED, here.id, since, since + LEASE_MS)
-    tx.set_lease(card.id, replace(place, goal=goal.id, forced=forced, proven=proven))
+    tx.set_lease(
+        card.id,
+        replace(place, machine=tx.machine or card.machine, goal=goal.id, forced=forced, proven=proven),
+    )
     text = f"It lands on {card.lands_on}" + (
         ", even if checks fail." if forced else " if the checks pass there."
     )

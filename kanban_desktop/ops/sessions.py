@@ -9,8 +9,8 @@ from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import CLAIM, STAGES, Lease
 from kanban_desktop.model.session import Life, Process, Session
 from kanban_desktop.model.text import block, one_line, quoted, shortened
-from kanban_desktop.ops import claims, notes, rules
-from kanban_desktop.ops.table import Conducting, Help, conducts, writes
+from kanban_desktop.ops import claims, notes, queries, rules
+from kanban_desktop.ops.table import Help, Here, runs_here, writes
 from kanban_desktop.ops.work import say
 from kanban_desktop.store import leases, processes, sessions
 
@@ -34,11 +34,11 @@ class Origin(NamedTuple):
 _NOWHERE = Origin()
 
 
-def _held(at: Conducting, session_id: str) -> list[Lease]:
-    return [lease for lease in leases.read_all(at.store.folder).values() if lease.session == session_id]
+def _held(at: Here, session_id: str) -> list[Lease]:
+    return [lease for lease in at.board.call(queries.held).values() if lease.session == session_id]
 
 
-def record(at: Conducting, session: Session) -> dict[str, Any]:
+def record(at: Here, session: Session) -> dict[str, Any]:
     status = session.ended or ("active" if at.now - session.last_seen_at < _ACTIVE_MS else "idle")
     if not session.ended and processes.life_of(session.processes) is Life.GONE:
         status = "closed"
@@ -61,9 +61,9 @@ def _of_the_loop(lease: Lease, now: int) -> Session:
     return Session(lease.session, lease.holder, lease.started_at, now, "loop")
 
 
-def _own(at: Conducting) -> Session:
+def _own(at: Here) -> Session:
     session_id = at.board.actor.session
-    for session in filter(None, [sessions.read(at.store.folder, session_id)]):
+    for session in filter(None, [sessions.read(at.board.folder, session_id)]):
         return session
     for lease in _held(at, session_id):
         return _of_the_loop(lease, at.now)
@@ -72,9 +72,9 @@ def _own(at: Conducting) -> Session:
     )
 
 
-@conducts("session.start", "session start")
+@runs_here("session.start", "session start")
 def start(
-    at: Conducting,
+    at: Here,
     agent: Annotated[str, Help("the name that others see", ("--agent",))],
     harness: Annotated[str, Help("the program that the agent runs in", ("--harness",))] = "",
     session_id: Annotated[str | None, Help("the session's id, instead of a random one", ("--id",))] = None,
@@ -83,7 +83,7 @@ def start(
     origin: Origin = _NOWHERE,
 ) -> dict[str, Any]:
     """Say who you are. Your later calls belong to this session."""
-    folder, name = at.store.folder, shortened(one_line(agent), 80)
+    folder, name = at.board.folder, shortened(one_line(agent), 80)
     for lease in (lease for lease in _held(at, at.board.actor.session) if lease.stage != CLAIM):
         return record(at, _of_the_loop(lease, at.now))
     if not name:
@@ -111,25 +111,25 @@ def start(
         origin.terminal,
         (process,) if process else origin.processes,
     )
-    sessions.prune(folder, at.now, {lease.session for lease in leases.read_all(folder).values()})
+    sessions.prune(folder, at.now, {lease.session for lease in at.board.call(queries.held).values()})
     sessions.write(folder, session)
     if key is not None:
         sessions.give_key(folder, key, session)
     return record(at, session) | {"identity": key or None}
 
 
-@conducts("session.list", "session list")
+@runs_here("session.list", "session list")
 def listed(
-    at: Conducting, every: Annotated[bool, Help("closed ones too", ("-a", "--all"))] = False
+    at: Here, every: Annotated[bool, Help("closed ones too", ("-a", "--all"))] = False
 ) -> list[dict[str, Any]]:
     """List this machine's sessions, and the cards that each holds."""
-    launched = (one for one in leases.read_all(at.store.folder).values() if one.stage in STAGES)
-    found = [*(_of_the_loop(lease, at.now) for lease in launched), *sessions.read_all(at.store.folder)]
+    launched = (one for one in at.board.call(queries.held).values() if one.stage in STAGES)
+    found = [*(_of_the_loop(lease, at.now) for lease in launched), *sessions.read_all(at.board.folder)]
     return [one for one in (record(at, session) for session in found) if every or one["status"] != "closed"]
 
 
-@conducts("session.heartbeat", "session heartbeat")
-def heartbeat(at: Conducting, ttl: claims.Ttl = None) -> dict[str, Any]:
+@runs_here("session.heartbeat", "session heartbeat")
+def heartbeat(at: Here, ttl: claims.Ttl = None) -> dict[str, Any]:
     """Renew your claims. Any command does that; --ttl also announces a longer silence."""
     session = _own(at)
     at.board.call(claims.renew, ttl)
@@ -149,13 +149,13 @@ def let_go(tx: "Transaction", summary: str) -> None:
                 notes.record_handoff(tx, card, Handoff(summary))
 
 
-@conducts("session.end", "session end")
+@runs_here("session.end", "session end")
 def end(
-    at: Conducting,
+    at: Here,
     summary: Annotated[str, Help("left as the handoff of each card that you hold", ("--summary",))] = "",
 ) -> dict[str, Any]:
     """End your session, and give its cards back to Ready."""
-    session, folder = _own(at), at.store.folder
+    session, folder = _own(at), at.board.folder
     events = at.board.call(let_go, block(summary)).events
     if sessions.read(folder, session.id):
         sessions.write(folder, session := replace(session, ended="closed", summary=block(summary)[:2000]))

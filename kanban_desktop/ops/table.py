@@ -52,6 +52,13 @@ class Conducting(NamedTuple):
     now: int
 
 
+class Here(NamedTuple):
+    """What an operation is given that runs on the caller's machine, even for a server's board."""
+
+    board: "Board"
+    now: int
+
+
 class Change(NamedTuple):
     """What an operation that writes gives back."""
 
@@ -68,7 +75,7 @@ class Change(NamedTuple):
 class Operation(Generic[P, R]):
     name: str
     function: Callable[..., Any]
-    # reads, writes or conducts.
+    # reads, writes, conducts or here.
     kind: str
     # Its words on the command line, if it has a command, and then its aliases.
     commands: tuple[str, ...]
@@ -112,3 +119,7 @@ def conducts(
     name: str, *commands: str
 ) -> Callable[[Callable[Concatenate[Conducting, P], R]], Operation[P, R]]:
     return _entering(name, "conducts", commands)
+
+
+def runs_here(name: str, *commands: str) -> Callable[[Callable[Concatenate[Here, P], R]], Operation[P, R]]:
+    return _entering(name, "here", commands)

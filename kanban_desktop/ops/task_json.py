@@ -38,6 +38,7 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
         "stop_reason": card.stopped or None,
         "cancel_reason": card.cancelled or None,
         "ticket": card.link or None,
+        "machine": (lease and lease.machine) or card.machine or None,
         "forced_by": card.forced or None,
         "lands_on": card.lands_on or None,
         "proof": proof.state_of(card.proof) or None,

@@ -13,6 +13,7 @@ from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.ops.table import writes
+from kanban_desktop.store import leases
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -98,8 +99,26 @@ def own_lease(tx: "Transaction", card_id: str) -> Lease:
 @writes("loop.renew")
 def renew(tx: "Transaction", lease: Lease) -> None:
     """Extend one's lease, or write it again if `local/` was cleaned away."""
-    held = own_lease(tx, lease.card) if tx.lease(lease.card) else lease
+    held = own_lease(tx, lease.card) if tx.lease(lease.card) or tx.machine else lease
     tx.set_lease(lease.card, replace(held, expires_at=tx.now + LEASE_MS))
+
+
+@writes("lease.keep")
+def keep_leases(tx: "Transaction", sessions: Sequence[str]) -> None:
+    """On a server: extend this machine's leases of these sessions, and its places in the landing queue."""
+    for lease in leases.read_all(tx.store.folder).values():
+        if (
+            lease.can_expire
+            and lease.machine == tx.machine
+            and (lease.session in sessions or lease.is_queued)
+        ):
+            tx.set_lease(lease.card, lease)
+
+
+def was_reaped(tx: "Transaction", card_id: str) -> bool:
+    """The card may be another machine's by now, so what the caller has to say of it comes too late."""
+    history = tx.history(card_id) if tx.machine and tx.actor.session else ()
+    return any(event.data.get("reaped") == tx.actor.session for event in history)
 
 
 def release(tx: "Transaction", card_id: str) -> Card:
@@ -156,7 +175,7 @@ def implemented(
     tx: "Transaction", card: str, account: str, met: Sequence[str], report: Report = None
 ) -> Card:
     """Record finished work, and tick the criteria that the report names."""
-    found = replace(with_ticks(release(tx, card), met), finished=True)
+    found = replace(with_ticks(release(tx, card), met), finished=True, machine=tx.machine)
     return say(
         tx, "implemented", found, f"{tx.actor.name} finished the implementation", account, report=report
     )
@@ -227,7 +246,7 @@ def gave_up(
     if lease and lease.session == tx.actor.session:
         tx.set_lease(card, None)
     # This raises for a card that cannot be read, so its lease stays until the handoff can be written.
-    if not tx.store.with_id(card):
+    if not tx.store.with_id(card) or was_reaped(tx, card):
         return
     found = tx.card(card)
     column = tx.columns.showing(found.column)

@@ -84,6 +84,11 @@ COPIED = _list(
     "Files to copy",
     "Files that git does not have and a worktree needs, such as .env. They are never committed.",
 )
+PUSH = _flag(
+    "worktrees.push",
+    "Push branches",
+    "On a server's board, push each card's branch, so that other machines can go on with it or land it.",
+)
 WORKTREE_FOLDER = Setting(
     "worktrees.folder",
     kinds.FOLDER,

@@ -50,6 +50,7 @@ _KEYS = {
     "proof": Key("proof", values.read_optional_text, values.write_text),
     "changed": Key("changed", values.read_optional_text, values.write_text),
     "progress": Key("progress", values.read_percent, str),
+    "machine": Key("machine", values.read_optional_text, values.write_text),
     "link": Key("ticket", values.read_optional_text, values.write_text),
     "forced": Key("forced", values.read_optional_text, values.write_text),
 }

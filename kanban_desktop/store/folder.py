@@ -51,6 +51,12 @@ class BoardFolder:
                     return cls(project)
         raise NoBoardError(f"There is no board in {here} or above it. Make one with `kanban init`.")
 
+    @classmethod
+    def holding_repository(cls, start: Path) -> "BoardFolder":
+        """The top of the git checkout that `start` is in, else `start` itself."""
+        here = cls.at(start).project
+        return cls(next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here))
+
     @cached_property
     def root(self) -> Path:
         return self.project / NAME
@@ -102,8 +108,13 @@ class BoardFolder:
     def archive(self, card_id: str) -> Path:
         return self.root / "archive" / f"{card_id}.md"
 
+    @property
+    def remote_mark(self) -> Path:
+        """Its cards are on a server. Which one is not written here, since a clone could choose that."""
+        return self.local / "remote"
+
     def exists(self) -> bool:
-        return self.columns.exists()
+        return self.columns.exists() or self.remote_mark.exists()
 
     def refuse_links(self) -> None:
         """A clone could use a link to make us write anywhere."""

@@ -12,7 +12,7 @@ from kanban_desktop.model.card import Assignee, Summary
 from kanban_desktop.model.trail import Trail
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-5.sqlite"
+FILE_NAME = "index-6.sqlite"
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS cards (

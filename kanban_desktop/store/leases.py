@@ -12,11 +12,13 @@ from kanban_desktop.store.scan import names_in
 
 
 def read(folder: BoardFolder, card_id: str) -> Lease | None:
+    if not is_id(card_id):
+        return None
     try:
         lease = Lease(**json.loads(disk.read_text(folder.leases / f"{card_id}.json")))
     except (FileNotFoundError, UnreadableError, ValueError, TypeError):
         return None
-    return lease if lease.card == card_id and is_id(card_id) else None
+    return lease if lease.card == card_id else None
 
 
 def read_all(folder: BoardFolder) -> dict[str, Lease]:

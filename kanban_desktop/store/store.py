@@ -37,6 +37,7 @@ class Store:
         self.index = Index(folder.local / FILE_NAME, self.locked)
         # While a watcher keeps the index fresh, nobody else needs to.
         self.watched = False
+        self.asks_git = True
 
     def close(self) -> None:
         self.index.close()
@@ -149,7 +150,7 @@ class Store:
         if not source or source == found.source:
             return found.card
         # With no journal to move along with it, only git can tell a checkout from an edit.
-        source = self._committed(found.file) or source
+        source = (self.asks_git and self._committed(found.file)) or source
         with suppress(UnreadableError):
             if (earlier := stored.interpret(self.folder, found.file, source).card).id == found.card.id:
                 return earlier

@@ -1,7 +1,7 @@
 """The one write path. Operations record events here; the files follow from the reducer."""
 
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from kanban_desktop.model import activity
 from kanban_desktop.model.agent_names import per_cli
 from kanban_desktop.model.card import Card, is_id, new_id
 from kanban_desktop.model.columns import Columns
-from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError
+from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import (
     BOARD,
     WHOLE,
@@ -23,9 +23,10 @@ from kanban_desktop.model.events import (
     replay,
     whole,
 )
-from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import card_file, columns_file, disk, journal, leases, scan
+from kanban_desktop.store.intent import Intent
 from kanban_desktop.store.store import Store
 from kanban_desktop.store.stored import Stored
 
@@ -48,6 +49,12 @@ class _Draft:
     touched: bool = False
 
 
+def _checked(card_id: str) -> str:
+    if not is_id(card_id):
+        raise UsageError(f"{quoted(card_id)} is not a card's id.")
+    return card_id
+
+
 def _template(card: Card, events: Sequence[Event]) -> str:
     sources = [event.data.get("source") for event in events if event.type in (*WHOLE, "deleted")]
     return str(next(filter(None, reversed(sources)), "")) or card_file.fresh(card)
@@ -56,8 +63,12 @@ def _template(card: Card, events: Sequence[Event]) -> str:
 class Transaction:
     """Made with the board's lock held. Nothing reaches the disk before `commit`."""
 
-    def __init__(self, store: Store, actor: Actor, now: int) -> None:
+    def __init__(
+        self, store: Store, actor: Actor, now: int, machine: str = "", term_ms: int = LEASE_MS
+    ) -> None:
+        """`machine` is a server's client, whose loop's leases last `term_ms` unless they are renewed."""
         self.store, self.actor, self.now = store, actor, now
+        self.machine, self._term_ms = machine, term_ms
         self.columns = self._columns_on_disk = store.columns()
         self.events: list[Event] = []
         self._drafts: dict[str, _Draft] = {}
@@ -93,7 +104,9 @@ class Transaction:
         return self._leases.get(card_id, leases.read(self.store.folder, card_id))
 
     def set_lease(self, card_id: str, lease: Lease | None) -> None:
-        self._leases[card_id] = lease
+        if lease and (lease := replace(lease, machine=lease.machine or self.machine)).can_expire:
+            lease = replace(lease, expires_at=self.now + self._term_ms)
+        self._leases[_checked(card_id)] = lease
 
     def _touch(self, draft: _Draft) -> None:
         if draft.found and not draft.touched:
@@ -136,7 +149,7 @@ class Transaction:
     def create(self, card: Card, *, like: Stored | None = None) -> Card:
         """`like` lends its unknown keys and its line endings."""
         source = card_file.render(like.source, like.written, card) if like else card_file.fresh(card)
-        self._drafts[card.id] = _Draft(f"{card.id}.md", None, template=source)
+        self._drafts[card.id] = _Draft(f"{_checked(card.id)}.md", None, template=source)
         data = {"card": whole(card)} | ({"source": card_file.shell(source, card)} if like else {})
         self._emit(card.id, "created", data=data)
         return card
@@ -228,7 +241,7 @@ class Transaction:
                     return
             raise RacedError(f"{draft.file} keeps changing on disk. Try again in a moment.")
 
-    def commit(self) -> list[str]:
+    def commit(self, announce: Callable[[Intent], None] | None = None) -> list[str]:
         """Write everything or nothing. Returns the card files that changed."""
         folder = self.store.folder
         drafts = [draft for draft in self._drafts.values() if draft.touched]
@@ -252,6 +265,8 @@ class Transaction:
                 if text is not None:
                     staged[path] = disk.stage(path, text)
                     take_back.callback(staged[path].unlink, missing_ok=True)
+            if announce:
+                announce(Intent({path: staged.get(path) for path in texts}, appends, self._leases))
             if appends:
                 folder.prepare_journals()
             for path, text in appends.items():

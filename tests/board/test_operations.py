@@ -11,6 +11,8 @@ from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, tit
 
 AGENT = Actor("agent", "Codex", "s-one")
 
+pytestmark = pytest.mark.remote_too
+
 
 def claim(board, card_id):
     agent = board.acting_as(AGENT)

@@ -6,6 +6,8 @@ from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, columns, notes, undo
 from tests.helpers import add, edit_file, events, file_of, read, titles
 
+pytestmark = pytest.mark.remote_too
+
 
 def take_back(board, change):
     return board.call(undo.undo, undo.steps_of(change))

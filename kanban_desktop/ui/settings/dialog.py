@@ -91,6 +91,7 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.SETUP,
         declared.COPIED,
         declared.WORKTREE_FOLDER,
+        declared.PUSH,
     ),
     translatable("Limits and fallback"): (
         declared.MAX_DISPATCHES,

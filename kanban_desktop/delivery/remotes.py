@@ -1,0 +1,42 @@
+"""The project's git remote, and commands that reach it."""
+
+import os
+import subprocess
+
+from kanban_desktop.agents.redaction import Redactor
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import printable, shortened
+from kanban_desktop.workspace import git
+from kanban_desktop.workspace.repository import Repository
+
+_TIMEOUT_S = 300
+
+
+def remote_of(repository: Repository, base: str) -> str:
+    remotes = git.git(repository.top, "remote").split()
+    own = os.fsdecode(git.attempt(repository.top, "config", f"branch.{base}.remote").stdout).strip()
+    for name in (name for name in (own, "origin", *remotes) if name in remotes):
+        return name
+    raise BoardError("The project has no git remote to push the branch to.")
+
+
+def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str:
+    """As the person would run it, with their hooks: git-lfs uploads in one."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=repository.top,
+            env={**git.environment(), "GIT_TERMINAL_PROMPT": "0", "GH_PROMPT_DISABLED": "1"},
+            input=stdin.encode(),
+            capture_output=True,
+            timeout=_TIMEOUT_S,
+            start_new_session=True,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise BoardError(f"{command[0]} could not run: {error}.") from error
+    said = Redactor(os.environ)(
+        printable((done.stderr if done.returncode else done.stdout).decode("utf-8", "replace"))
+    )
+    if done.returncode:
+        raise BoardError(f"{os.path.basename(command[0])} {command[1]} failed: {shortened(said, 600)}")
+    return said.strip()

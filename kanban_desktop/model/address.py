@@ -1,0 +1,45 @@
+"""Where a server's board is."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.text import quoted
+
+USUAL_HOST, USUAL_PORT = "127.0.0.1", 7788
+_PROJECT = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+
+class Address(NamedTuple):
+    server: str
+    project: str
+
+
+def as_server(typed: str) -> str:
+    try:
+        url = urlsplit(typed.strip())
+        is_plain = (
+            url.scheme in ("http", "https") and url.hostname and url.port != 0 and "@" not in url.netloc
+        )
+    except ValueError:
+        is_plain = False
+    if not is_plain or not typed.strip().isprintable():
+        raise UsageError("The address must begin with https:// or http://, and hold no password.")
+    return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
+
+
+def as_project(typed: str) -> str:
+    """It becomes a folder's name."""
+    if not _PROJECT.fullmatch(key := typed.strip()):
+        raise UsageError(f"A project's key is up to 64 small letters, digits, `-` or `_`, not {quoted(key)}.")
+    return key
+
+
+def is_loopback(host: str) -> bool:
+    return host in ("localhost", "::1") or re.fullmatch(r"127(\.\d+){3}", host) is not None
+
+
+def is_in_the_clear(server: str) -> bool:
+    """Whether a token would cross the network unencrypted."""
+    return server.startswith("http:") and not is_loopback(urlsplit(server).hostname or "")

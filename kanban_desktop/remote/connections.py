@@ -1,0 +1,133 @@
+"""Which folder leads to which server's project. The user says that: a clone must not direct a token."""
+
+import json
+import os
+import re
+import secrets as randomness
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+from kanban_desktop.model.address import Address, as_project, as_server
+from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
+from kanban_desktop.model.events import id_from
+from kanban_desktop.settings import places, secrets
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+TOKEN = re.compile(r"k_[0-9a-f]{32}")
+
+
+def _file(folder: BoardFolder) -> Path:
+    return places.config_folder() / "connections" / f"{id_from(str(folder.project))}.json"
+
+
+def _read(path: Path) -> tuple[Path, Address] | None:
+    with suppress(FileNotFoundError, UnreadableError, ValueError, KeyError, TypeError):
+        values = json.loads(disk.read_text(path))
+        return Path(values["folder"]), Address(values["server"], values["project"])
+    return None
+
+
+def saved(folder: BoardFolder) -> Address | None:
+    return found[1] if (found := _read(_file(folder))) else None
+
+
+def every() -> dict[Path, Address]:
+    return dict(filter(None, map(_read, sorted((places.config_folder() / "connections").glob("*.json")))))
+
+
+def given(server: str | None, project: str | None) -> tuple[str, str]:
+    """Flags, then the environment. An empty one is unset."""
+    server, project = (
+        (flag or "").strip() or os.environ.get(name, "").strip()
+        for flag, name in ((server, "KANBAN_SERVER"), (project, "KANBAN_PROJECT"))
+    )
+    return server and as_server(server), project
+
+
+def address_of(
+    folder: BoardFolder | None, server: str | None = None, project: str | None = None
+) -> Address | None:
+    (server, project), kept = given(server, project), folder and saved(folder)
+    if not (server := server or (kept.server if kept else "")):
+        return None
+    if not (project := project or (kept.project if kept else "")):
+        raise UsageError("Say which of the server's projects, with --project or KANBAN_PROJECT.")
+    return Address(server, as_project(project))
+
+
+def _without_clone() -> Path:
+    return places.data_folder().resolve() / "remote"
+
+
+def stand_in(address: Address) -> BoardFolder:
+    """For a board that is opened with no clone of its project."""
+    return BoardFolder(_without_clone() / id_from(address.server)[:8] / address.project)
+
+
+def refuse_without_clone(folder: BoardFolder) -> None:
+    if folder.project.is_relative_to(_without_clone()):
+        raise BoardError("Agents need the project's files. Connect a clone of it to this board.")
+
+
+def mark(folder: BoardFolder) -> None:
+    folder.refuse_links()
+    with disk.saving("the connection"):
+        folder.root.mkdir(parents=True, exist_ok=True)
+        folder.prepare_local()
+        if not folder.exists():
+            folder.remote_mark.touch()
+
+
+def save(folder: BoardFolder, address: Address) -> None:
+    mark(folder)
+    disk.replace_text(_file(folder), json.dumps({"folder": str(folder.project), **address._asdict()}))
+
+
+def forget(folder: BoardFolder) -> None:
+    """The token goes with the last folder that uses its server."""
+    if not (address := saved(folder)):
+        raise BoardError(f"{folder.project} is connected to no server.")
+    _file(folder).unlink()
+    folder.remote_mark.unlink(missing_ok=True)
+    if all(other.server != address.server for other in every().values()):
+        with suppress(secrets.NoKeyringError):
+            secrets.delete(_secret(address.server))
+
+
+def _secret(server: str) -> str:
+    return f"server-{id_from(server)}"
+
+
+def as_token(typed: str) -> str:
+    if not TOKEN.fullmatch(token := typed.removeprefix("\ufeff").strip()):
+        raise AuthError("A server's token is k_ and 32 small hexadecimal digits.")
+    return token
+
+
+def token_for(server: str) -> str:
+    if not (token := os.environ.get("KANBAN_KEY", "").strip()):
+        with suppress(secrets.NoKeyringError):
+            token = secrets.read(_secret(server))
+    if not token:
+        raise AuthError(f"There is no token for {server}. Set KANBAN_KEY, or run `kanban remote connect`.")
+    return as_token(token)
+
+
+def keep_token(server: str, token: str) -> None:
+    secrets.write(_secret(server), token)
+
+
+def machine_of(folder: BoardFolder) -> str:
+    """Each clone counts as a machine. Host names repeat, so a part of the name is random."""
+    path = places.data_folder() / "machine"
+    if not path.exists():
+        with disk.saving("this machine's name"):
+            staged = disk.stage(path, randomness.token_hex(8))
+            # Of two first starts, both must go by the same one.
+            with suppress(FileExistsError):
+                path.hardlink_to(staged)
+            staged.unlink()
+    host = socket.gethostname().partition(".")[0][:40]
+    return f"{host}-{id_from(disk.read_text(path), str(folder.project))[:6]}"

@@ -1,0 +1,26 @@
+"""Opening a folder's board, wherever its cards are."""
+
+from kanban_desktop.model.address import Address
+from kanban_desktop.model.events import Actor
+from kanban_desktop.ops.board import Board, LocalBoard, this_person
+from kanban_desktop.remote import connections
+from kanban_desktop.store.folder import BoardFolder
+
+
+def open_at(
+    folder: BoardFolder, address: Address | None, actor: Actor | None = None, *, live: bool = False
+) -> Board:
+    if not address:
+        return LocalBoard(folder.project, actor, live=live)
+    # Imported here: it takes longer than a whole local command.
+    from kanban_desktop.remote.board import RemoteBoard
+
+    token = connections.token_for(address.server)
+    connections.mark(folder)
+    return RemoteBoard(
+        folder, address, token, connections.machine_of(folder), actor or this_person(), live=live
+    )
+
+
+def open_saved(folder: BoardFolder, *, live: bool = False) -> Board:
+    return open_at(folder, connections.saved(folder), live=live)

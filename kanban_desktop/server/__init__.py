@@ -1,0 +1,1 @@
+"""The HTTP front end, for boards that several machines share."""

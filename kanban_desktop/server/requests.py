@@ -1,0 +1,132 @@
+"""What every route does: the token, the body's limits, and the envelope of its answer."""
+
+import json
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple, NoReturn, TypeVar
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from kanban_desktop.model import errors
+from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.remote import wire
+from kanban_desktop.server.host import Host
+from kanban_desktop.server.hosted import Hosted
+from kanban_desktop.server.tokens import Token
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+
+class TooLargeError(UsageError):
+    def __init__(self) -> None:
+        super().__init__("That is over the server's limit of 16 MB for a request.")
+
+
+_STATUS = {
+    TooLargeError: 413,
+    UsageError: 400,
+    errors.AuthError: 401,
+    errors.ForbiddenError: 403,
+    errors.NoBoardError: 404,
+    errors.MissingCardError: 404,
+    errors.ConflictError: 409,
+    errors.BusyError: 503,
+    BoardError: 422,
+}
+
+
+def _not_a_number(word: str) -> NoReturn:
+    raise ValueError(f"{word} is not a number")
+
+
+def _parsed(content: bytes, kind: type[T]) -> T:
+    try:
+        values = json.loads(content, parse_constant=_not_a_number)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"The request's body is not JSON: {error}.") from None
+    found: T = wire.checked("body", kind, values)
+    return found
+
+
+class Asked(NamedTuple):
+    request: Request
+    host: Host
+
+    @property
+    def token(self) -> Token:
+        """Looked up each time, since it may be revoked while a request waits."""
+        headers = self.request.headers
+        scheme, _, bearer = headers.get("Authorization", "").partition(" ")
+        return self.host.tokens.of(
+            (headers.get("X-Kanban-Key") or bearer * (scheme.lower() == "bearer")).strip()
+        )
+
+    async def body(self, kind: type[T]) -> T:
+        if int(self.request.headers.get("Content-Length", 0)) > wire.MAX_REQUEST_BYTES:
+            raise TooLargeError
+        content = bytearray()
+        async for chunk in self.request.stream():
+            content += chunk
+            if len(content) > wire.MAX_REQUEST_BYTES:
+                raise TooLargeError
+        return await run_in_threadpool(_parsed, bytes(content), kind)
+
+    def number(self, name: str, default: int, most: int = 2**62, text: str = "") -> int:
+        if not (text := text or self.request.query_params.get(name, "")):
+            return default
+        if not (text.isdecimal() and len(text) < 20 and int(text) <= most):
+            raise UsageError(f"`{name}` takes a whole number from 0 to {most}.")
+        return int(text)
+
+    async def hosted(self, project: str) -> Hosted:
+        """The grant comes first, so that a token does not learn which other projects there are."""
+        if not project:
+            raise UsageError("Say which project.")
+        self.token.require(project)
+        return await run_in_threadpool(self.host.hosted, project)
+
+    @property
+    def project(self) -> str:
+        return self.request.query_params.get("project", "")
+
+
+def refusal(error: BoardError, status: int | None = None) -> Response:
+    status = status or next(code for kind, code in _STATUS.items() if isinstance(error, kind))
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return Response(
+        wire.dumps({"ok": False, "error": wire.of_error(error)}), status, headers, "application/json"
+    )
+
+
+def guarded(
+    host: Host, handler: Callable[[Asked], Awaitable[Any]]
+) -> Callable[[Request], Awaitable[Response]]:
+    async def endpoint(request: Request) -> Response:
+        asked = Asked(request, host)
+        try:
+            if request.query_params.keys() & {"key", "token", "access_token"}:
+                raise UsageError("A token is taken in a header only, since addresses end up in logs.")
+            # Before its body is read.
+            _ = asked.token
+            if isinstance(data := await handler(asked), Response):
+                return data
+            return Response(
+                await run_in_threadpool(wire.dumps, {"ok": True, "data": data}), media_type="application/json"
+            )
+        except BoardError as error:
+            return refusal(error)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        except Exception as error:
+            log.exception("%s failed", request.url.path)
+            told = {
+                "code": errors.INTERNAL,
+                "name": "INTERNAL",
+                "message": f"This is a fault in the server: {type(error).__name__}.",
+            }
+            return Response(wire.dumps({"ok": False, "error": told}), 500, media_type="application/json")
+
+    return endpoint

@@ -1,0 +1,137 @@
+"""Who may reach what. A token is shown once; only its hash is kept."""
+
+import hashlib
+import json
+import secrets
+import threading
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.model.card import new_id
+from kanban_desktop.model.errors import AuthError, BoardError, ForbiddenError, UsageError
+from kanban_desktop.model.text import one_line, printable, quoted, shortened
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.remote.connections import TOKEN
+from kanban_desktop.store import disk
+
+ADMIN, PROJECT = "admin", "project"
+
+
+@dataclass(frozen=True)
+class Token:
+    id: str
+    name: str
+    role: str
+    projects: Sequence[str] = ()
+    created_at: int = 0
+    expires_at: int | None = None
+    revoked_at: int | None = None
+
+    @property
+    def is_valid(self) -> bool:
+        return not self.revoked_at and (self.expires_at is None or now_ms() < self.expires_at)
+
+    def reaches(self, project: str) -> bool:
+        return self.role == ADMIN or project in self.projects
+
+    def require(self, project: str) -> None:
+        if not self.reaches(project):
+            raise ForbiddenError(f"This token has not been granted the project {quoted(project)}.")
+
+    def require_admin(self) -> None:
+        if self.role != ADMIN:
+            raise ForbiddenError("That takes an admin token, and this is a project's.")
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self) | {"valid": self.is_valid}
+
+
+def _hash(secret: str) -> str:
+    """A token is random and long, so a slow hash would add nothing."""
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+def _as_name(typed: str) -> str:
+    if not (name := shortened(one_line(printable(typed)), 80)):
+        raise UsageError("A token needs a name, by which the timeline knows its requests.")
+    return name
+
+
+class Tokens:
+    def __init__(self, path: Path, from_environment: str = "") -> None:
+        if from_environment and not TOKEN.fullmatch(from_environment):
+            raise UsageError("KANBAN_ADMIN_TOKEN must be k_ and 32 small hexadecimal digits.")
+        self._path, self._guard = path, threading.Lock()
+        self._given = (
+            {_hash(from_environment): Token("environment", "Admin", ADMIN)} if from_environment else {}
+        )
+        try:
+            kept = json.loads(path.read_bytes())["tokens"] if path.exists() else {}
+            self._kept: dict[str, Token] = {key: Token(**values) for key, values in kept.items()}
+        except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            raise BoardError(f"{path} cannot be read: {error}.") from error
+
+    def _save(self, changed: dict[str, Token]) -> None:
+        kept = self._kept | changed
+        values = {"version": 1, "tokens": {key: asdict(token) for key, token in kept.items()}}
+        disk.replace_text(self._path, json.dumps(values, indent=1))
+        self._kept = kept
+
+    def listed(self) -> list[Token]:
+        return list(self._kept.values())
+
+    def has_admin(self) -> bool:
+        return bool(self._given) or any(one.role == ADMIN and one.is_valid for one in self._kept.values())
+
+    def of(self, secret: str) -> Token:
+        if not secret:
+            raise AuthError("Send a token, in the header X-Kanban-Key or as Authorization: Bearer.")
+        token = self._given.get(key := _hash(secret)) or self._kept.get(key)
+        if not (token and token.is_valid):
+            raise AuthError("The server does not know this token, or it has expired or been revoked.")
+        return token
+
+    def create(
+        self, name: str, role: str, projects: Sequence[str] = (), lasts_ms: int | None = None
+    ) -> tuple[Token, str]:
+        if role not in (ADMIN, PROJECT) or (role == PROJECT) != bool(projects):
+            raise UsageError("A token is either an admin's, or is for at least one project.")
+        secret, now = f"k_{secrets.token_hex(16)}", now_ms()
+        token = Token(
+            new_id("t"), _as_name(name), role, sorted(set(projects)), now, lasts_ms and now + lasts_ms
+        )
+        with self._guard:
+            self._save({_hash(secret): token})
+        return token, secret
+
+    def _change(self, token_id: str, **values: Any) -> Token:
+        with self._guard:
+            for key, token in self._kept.items():
+                if token.id == token_id:
+                    self._save({key: replace(token, **values)})
+                    return self._kept[key]
+        raise BoardError(f"There is no token {quoted(token_id)}.", reason="token_not_found")
+
+    def edit(self, token_id: str, name: str | None, projects: Sequence[str] | None) -> Token:
+        values = {
+            "name": name and _as_name(name),
+            "projects": None if projects is None else sorted(set(projects)),
+        }
+        return self._change(
+            token_id, **{key: value for key, value in values.items() if value not in (None, "")}
+        )
+
+    def revoke(self, token_id: str) -> Token:
+        return self._change(token_id, revoked_at=now_ms())
+
+    def withdraw(self, project: str) -> None:
+        """Or a later project of that name would be open to the old one's tokens."""
+        with self._guard:
+            self._save(
+                {
+                    key: replace(token, projects=[one for one in token.projects if one != project])
+                    for key, token in self._kept.items()
+                }
+            )

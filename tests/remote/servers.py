@@ -1,0 +1,77 @@
+"""Real servers on loopback: one in this process, and one that can be killed."""
+
+import json
+import os
+import secrets
+import subprocess
+import threading
+
+from kanban_desktop.model.address import Address
+from kanban_desktop.model.events import Actor
+from kanban_desktop.remote.board import RemoteBoard
+from kanban_desktop.remote.client import Client
+from kanban_desktop.server.host import Host
+from kanban_desktop.server.serving import Server
+from kanban_desktop.store.folder import BoardFolder
+from tests.helpers import KANBAN, wait_for
+
+ADMIN = f"k_{secrets.token_hex(16)}"
+ADA = Actor("person", "ada")
+
+
+class _Reachable:
+    def ask(self, *request, token=ADMIN, **query):
+        client = Client(self.url, token)
+        try:
+            return client.ask(*request, **query)
+        finally:
+            client.close()
+
+    def add(self, key):
+        """Returns a token for it."""
+        self.ask("POST", "admin/projects", {"key": key})
+        return self.ask("POST", "admin/tokens", {"name": f"For {key}", "projects": [key]})["token"]
+
+    def board(self, folder, key="shop", machine="laptop", actor=ADA, token=ADMIN, live=False):
+        return RemoteBoard(BoardFolder.at(folder), Address(self.url, key), token, machine, actor, live=live)
+
+
+class Served(_Reachable):
+    def __init__(self, home, term_ms=900_000):
+        self.home, self.term_ms, self.port = home, term_ms, 0
+
+    def start(self):
+        self.host = Host(self.home, ADMIN, self.term_ms)
+        self._server = Server(self.host, ("127.0.0.1", self.port), 0.1)
+        self.url, self.port = self._server.url, int(self._server.url.rpartition(":")[2])
+        self._thread = threading.Thread(target=self._server.listen)
+        self._thread.start()
+        wait_for(lambda: self._server.started)
+        return self
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join()
+        self.host.close()
+
+    def also_serve(self, project, key="shop"):
+        (self.home / "projects").mkdir(exist_ok=True)
+        (self.home / "projects" / key).symlink_to(project)
+
+
+class Process(_Reachable):
+    def __init__(self, home, *flags, program=KANBAN):
+        self.home, self.flags, self.port, self.program = home, flags, "0", program
+
+    def start(self):
+        command = [*self.program, "serve", "--json", "--data", self.home, "--port", self.port, *self.flags]
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, env=os.environ | {"KANBAN_ADMIN_TOKEN": ADMIN}
+        )
+        self.told = json.loads(self.process.stdout.readline())
+        self.url, self.port = self.told["url"], self.told["url"].rpartition(":")[2]
+        return self
+
+    def stop(self):
+        self.process.kill()
+        self.process.communicate()

@@ -1,0 +1,194 @@
+import io
+import json
+import os
+import subprocess
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from kanban_desktop.insights import past
+from kanban_desktop.mcp_server.desk import Desk
+from kanban_desktop.ops import cards, queries
+from kanban_desktop.remote import connections
+from kanban_desktop.store.folder import BoardFolder
+from tests.helpers import KANBAN, add, add_for_ai, commit_all, configure, git, kanban, kinds, titles, wait_for
+from tests.remote.servers import Process
+
+
+@pytest.fixture
+def clones(tmp_path, agent):
+    (origin := tmp_path / "origin").mkdir()
+    (origin / "notes.txt").write_text("one\n")
+    commit_all(origin)
+    git(origin, "config", "receive.denyCurrentBranch", "updateInstead")
+    for name in "ab":
+        git(tmp_path, "clone", "-q", "origin", name)
+    agent.does("if stage == 'implementation': write(f'{title}.txt', title)\nreport()")
+    return tmp_path / "a", tmp_path / "b"
+
+
+@pytest.fixture
+def team(server, monkeypatch, tmp_path):
+    """The board of a server that every command is pointed at."""
+    monkeypatch.setenv("KANBAN_KEY", server.add("shop"))
+    monkeypatch.setenv("KANBAN_SERVER", server.url)
+    monkeypatch.setenv("KANBAN_PROJECT", "shop")
+    with closing(server.board(tmp_path)) as board:
+        yield board
+
+
+def loop_in(folder, *flags):
+    return subprocess.Popen([*KANBAN, "loop", "run", "--json", *flags], cwd=folder, stdout=subprocess.PIPE)
+
+
+def name_of(folder):
+    return connections.machine_of(BoardFolder.at(folder))
+
+
+def test_flags_win_over_the_environment_and_that_over_the_saved_connection(
+    server, run, monkeypatch, keyring, project
+):
+    token = server.add("shop")
+    server.add("other")
+    run("task", "add", "Local")
+    words = ("remote", "connect", "--server", f"{server.url}/", "--token-stdin", "--project")
+    for key, code in (("other", 7), ("shop", 0)):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{token}\r\n"))
+        run(*words, key, code=code)
+    assert list(keyring.values()) == [token]
+    for name in ("KANBAN_SERVER", "KANBAN_PROJECT", "KANBAN_KEY"):
+        monkeypatch.setenv(name, "")
+    assert run("task", "add", "Remote")["project"] == "shop"
+    monkeypatch.setenv("KANBAN_PROJECT", "other")
+    assert run("task", "list", code=7)["error"]["name"] == "FORBIDDEN"
+    assert [one["title"] for one in run("task", "list", "--project", "shop")] == ["Remote"]
+    assert token not in str(run("task", "list", "--key", token, code=1))
+    files = (
+        path for top in (project, project.parent / "kanban-home") for path in top.rglob("*") if path.is_file()
+    )
+    assert not any(token.encode() in path.read_bytes() for path in files)
+    assert run("remote", "disconnect")["server"] is None and not keyring
+    assert [one["title"] for one in run("task", "list")] == ["Local"]
+
+
+def test_agents_share_the_board_by_commands_and_by_tools(team, run, server, tmp_path):
+    card = add_for_ai(team, "Fence")
+    run("session", "start", "--agent", "Ann", by="ann")
+    held = run("task", "claim", card, by="ann")
+    assert held["holder_name"] == "Ann" and held["machine"] == run("remote", "show")["machine"]
+    connections.mark(BoardFolder.at(tmp_path / "desk"))
+    desk = Desk(lambda: server.board(tmp_path / "desk", machine="desk"), None)
+    desk.answer("kanban_session_start", {"agent_name": "Bob"})
+    assert desk.answer("kanban_task_claim", {"task_id": card})["error"]["name"] == "CONFLICT"
+    assert run("session", "end", "--summary", "Half of it", by="ann")["released"] == [card]
+    assert desk.answer("kanban_resume", {"task_id": card})["data"]["handoff"]["summary"] == "Half of it"
+    assert run("board")["counts"]["doing"] == 1 and run("doctor")["ok"] and run("insights")
+    assert [one.id for one in team.call(past.read).trails] == [card]
+    assert "on the server" in run("export", code=1)["error"]["message"]
+
+
+def test_two_loops_finish_30_cards_once_each_though_the_server_is_killed(
+    clones, agent, tmp_path, monkeypatch
+):
+    served = Process(tmp_path / "server").start()
+    loops = []
+    try:
+        for name, value in {"KEY": served.add("shop"), "SERVER": served.url, "PROJECT": "shop"}.items():
+            monkeypatch.setenv(f"KANBAN_{name}", value)
+        with closing(served.board(tmp_path)) as board:
+            ids = [add_for_ai(board, f"Card {number}") for number in range(30)]
+            loops += map(loop_in, clones)
+            wait_for(lambda: len(agent.launches) >= 12)
+            served.stop()
+            served.start()
+            reports = [json.loads(loop.communicate()[0]) for loop in loops]
+            assert [one["ended"] for one in reports] == ["finished"] * 2
+            assert len(titles(board, "verify")) == 30 == sum(one["dispatches"] for one in reports)
+            assert set(Counter(agent.stages).values()) == {1}
+            assert all(kinds(board, card).count("implemented") == 1 for card in ids)
+            made = Counter(card.machine for card in board.snapshot())
+            assert made == {
+                name_of(one): len(git(one, "branch", "--list", "kanban/*").splitlines()) for one in clones
+            }
+    finally:
+        for loop in loops:
+            loop.kill()
+        served.stop()
+
+
+def test_a_loop_that_is_cut_off_stops_its_agent_before_another_takes_the_card(
+    clones, agent, team, server, tmp_path
+):
+    server.stop()
+    server.term_ms = 4000
+    server.start()
+    card = add_for_ai(team, "Fence")
+    agent.does("pause()\nreport()")
+    with loop_in(clones[0]) as first:
+        try:
+            wait_for(agent.is_paused)
+            taken = team.call(queries.held)[card]
+            wait_for(lambda: team.call(queries.held)[card].expires_at > taken.expires_at)
+            server.stop()
+            until = json.loads(next(server.home.rglob("leases/*.json")).read_text())["expires_at"]
+            wait_for(lambda: not agent.survivors)
+            assert team.clock() < until
+        finally:
+            first.kill()
+            server.start()
+    wait_for(lambda: not team.call(queries.held))
+    agent.does("report()")
+    kanban(clones[1], "loop", "run")
+    assert titles(team, "verify") == ["Fence"] and {"reclaimed", "handoff"} <= set(kinds(team, card))
+
+
+def test_work_stays_with_its_machine_unless_branches_are_pushed(clones, team):
+    a, b = clones
+    kept = add_for_ai(team, "Kept")
+    kanban(a, "loop", "run")
+    assert f"Its work is on {name_of(a)}" in kanban(b, "task", "accept", kept, check=False).stderr
+    team.call(cards.send_back, [kept], "Once more.")
+    [waits] = json.loads(kanban(b, "loop", "run", "--json").stdout)["waiting"]
+    assert waits["reason"] == f"Its work is on {name_of(a)}." and "kanban/" not in git(a, "ls-remote")
+
+
+def test_a_pushed_branch_lands_elsewhere_and_brings_no_other_commit(clones, team):
+    a, b = clones
+    configure("worktrees.push", True)
+    git(a, "commit", "--allow-empty", "-m", "Only here")
+    card = add_for_ai(team, "Fence")
+    kanban(a, "loop", "run")
+    assert "which main lacks here" in kanban(b, "task", "accept", card, check=False).stderr
+    git(a, "push", "origin", "main")
+    git(b, "pull")
+    kanban(b, "task", "accept", card)
+    assert (b / "Fence.txt").read_text() == "Fence" and titles(team, "done") == ["Fence"]
+    add_for_ai(team, "Paint", blocked_by=[card])
+    [attempt] = json.loads(kanban(a, "loop", "run", "--json", check=False).stdout)["attempts"]
+    assert f"landed on {name_of(b)}" in attempt["reason"]
+
+
+def test_a_live_board_follows_says_when_it_is_offline_and_catches_up(team, server, tmp_path):
+    gone = add(team, "Gone")
+    with closing(server.board(tmp_path, live=True)) as live:
+        add(team, "A")
+        wait_for(lambda: titles(live, "backlog") == ["Gone", "A"])
+        server.stop()
+        wait_for(lambda: live.snapshot().offline)
+        kanban(
+            server.home / "projects" / "shop",
+            "task",
+            "remove",
+            gone,
+            "--force",
+            env=os.environ | {"KANBAN_SERVER": ""},
+        )
+        server.start()
+        wait_for(lambda: titles(live, "backlog") == ["A"] and not live.snapshot().offline)
+
+
+def test_a_folder_that_is_no_clone_is_left_clean_and_runs_no_loop(team, agent, tmp_path):
+    (empty := tmp_path / "empty").mkdir()
+    kanban(empty, "task", "add", "A")
+    assert "Connect a clone" in kanban(empty, "loop", "run", check=False).stderr and not list(empty.iterdir())
