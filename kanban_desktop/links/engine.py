@@ -182,16 +182,20 @@ class Round:
                 self.board.acting_as(author).call(mirroring.take_reply, record.card, reply)
         return bool(new)
 
-    def _adopt(self, ticket: Ticket, before: str | None, linked: dict[str, str]) -> Record:
-        """The card may be there from another clone, or from a round that was cut off."""
-        stray = linked.get(name := f"{self.link.name}:{ticket.key}")
-        record = Record(
-            stray or f"card-{id_from(self.link.kind, ticket.id)[:7]}", ticket.id, since=self.board.clock()
-        )
+    def _adopt(
+        self, ticket: Ticket, before: str | None, linked: dict[str, str], unlinked: set[str]
+    ) -> Record:
+        """The card may be there from another clone, a round that was cut off, or a link that was removed."""
+        name, digest = f"{self.link.name}:{ticket.key}", id_from(self.link.kind, ticket.id)
+        ids = (self.source.made_from(ticket, unlinked), f"card-{digest[:7]}")
+        free = (one for one in ids if one and not self.ledger.records.get(one, Record("")).ticket)
+        record = Record(linked.get(name) or next(free, f"card-{digest}"), ticket.id, since=self.board.clock())
         if self.dry_run:
             self._did("added", record, ticket, ticket.fields["title"])
             return record
-        if not stray:
+        if name not in linked and record.card in {*unlinked, *linked.values()}:
+            self.board.call(mirroring.set_link, [record.card], name)
+        elif name not in linked:
             self._as_source.call(mirroring.mirror, record.card, name, ticket, before)
             record.remote = ticket.fields
             self._did("added", record, ticket, ticket.fields["title"])
@@ -202,6 +206,7 @@ class Round:
         records = self.ledger.by_ticket
         board = self.board.snapshot()
         revisions, linked = {card.id: card.revision for card in board}, {card.link: card.id for card in board}
+        unlinked = {card.id for card in board if not card.link}
         # From the last, so that each has the card which follows it.
         following: str | None = None
         new: list[tuple[Ticket, str | None]] = []
@@ -215,7 +220,7 @@ class Round:
         # From the first, since adding at the bottom of a column shifts no neighbour.
         for ticket, following in reversed(new):
             with self._by_itself(Record("")):
-                self._adopt(ticket, following, linked)
+                self._adopt(ticket, following, linked, unlinked)
         for record in (records[one] for one in records.keys() - {ticket.id for ticket in tickets}):
             is_open = not record.is_gone and record.remote.get("status") not in CLOSED
             if record.card in revisions and (is_open or waiting_in(self.board, record, type(self.source))):
@@ -224,11 +229,10 @@ class Round:
 
     def _keep_level(self, record: Record, ticket: Ticket, revision: int, following: str | None) -> None:
         was = dict(record.remote)
-        if (record.revision, was, record.is_gone) == (
-            revision,
-            ticket.fields,
-            False,
-        ) and not ticket.wants_heartbeat:
+        is_level = (record.revision, was, record.is_gone) == (revision, ticket.fields, False)
+        # A claim that never arrived must be forgotten, or the next one, by anybody, would pass for ours.
+        is_unclaimed = record.is_ours and ticket.fields["status"] != "doing"
+        if is_level and not (ticket.wants_heartbeat or is_unclaimed):
             return
         if ticket.wants_heartbeat or waiting_in(self.board, record, type(self.source)):
             self.settle(record)
@@ -250,7 +254,12 @@ class Round:
                     self.settle(record)
 
     def tend(self) -> None:
-        records = (one for one in self.ledger.by_ticket.values() if one.remote and not one.is_gone)
+        board = self.board.snapshot()
+        records = (
+            one
+            for one in self.ledger.by_ticket.values()
+            if one.remote and not one.is_gone and board.card(one.card)
+        )
         if not self.dry_run:
             self.source.tend(sorted((Ticket(one.ticket, "", one.remote) for one in records), key=queue_rank))
 
@@ -259,6 +268,19 @@ class Round:
             if not (only_new and record.ticket):
                 with self._by_itself(record):
                     self.settle(record)
+
+    @contextmanager
+    def _as_ours(self, record: Record) -> Iterator[None]:
+        """Noted first, since a claim whose reply is lost may stand. One that is refused does not."""
+        was, record.is_ours = record.is_ours, True
+        self.ledger.save(record)
+        try:
+            yield
+        except BoardError as error:
+            if not isinstance(error, OfflineError):
+                record.is_ours = was
+                self.ledger.save(record)
+            raise
 
     def claim(self, record: Record) -> None:
         """Raises ConflictError unless the ticket is now ours."""
@@ -273,9 +295,7 @@ class Round:
             if card.held_elsewhere or (card.blocked and not was_blocked):
                 raise ConflictError(f"{card.held_elsewhere or 'Someone'} holds it at its source.")
             self.take_replies(record, ticket)
-            record.is_ours = True
-            self.ledger.save(record)
-            with suppress(StaleError):
+            with suppress(StaleError), self._as_ours(record):
                 record.remote = self.source.claim(ticket).fields
                 record.local["status"], record.revision = "doing", None
                 self.ledger.save(record)

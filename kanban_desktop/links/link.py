@@ -108,6 +108,10 @@ def token_of(folder: BoardFolder, link: Link) -> str:
 def save(folder: BoardFolder, link: Link, token: str) -> Link:
     if in_keyring := bool(token) and not link.token_variable:
         secrets.write(_secret(folder, link), token)
+    elif any(old.name == link.name and old.has_token for old in all_of(folder)):
+        # A variable is what one turns to when the keyring is out of reach.
+        with suppress(BoardError):
+            secrets.delete(_secret(folder, link))
     link = replace(link, has_token=in_keyring)
     disk.replace_text(home_of(folder, link.name) / "link.json", json.dumps(asdict(link)))
     return link

@@ -165,6 +165,9 @@ def ask_for_help(tx: "Transaction", card: str) -> Card:
 def set_link(tx: "Transaction", cards: Sequence[str], link: str) -> None:
     """With no link, the cards are ordinary ones again."""
     for card in filter(None, map(tx.maybe, cards)):
-        tx.record(
-            "linked" if link else "unlinked", replace(card, link=link), data={"text": link} if link else None
+        # Without its link, nothing else would keep the loop off what another holds.
+        is_held = (
+            not link and card.link and card.assignee and card.assignee.kind == "ai" and card.assignee.name
         )
+        new = replace(card, link=link, assignee=HUMAN if is_held else card.assignee)
+        tx.record("linked" if link else "unlinked", new, data={"text": link} if link else None)

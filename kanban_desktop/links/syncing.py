@@ -194,6 +194,7 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> Synced:
     card = board.call(queries.show, name).card
     if card.link:
         raise BoardError(f"{quoted(card.title)} has a ticket already: {card.link}.")
+    places: list[str] = []
     with suppress(OfflineError):
         places = places_of(board, link)
         # A board of OpenViking's is only a folder.
@@ -208,7 +209,11 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> Synced:
     if not where or "/" in where or where.startswith("."):
         raise BoardError("Say which project or board the ticket goes to.")
     with _alone(board.folder, link, _NEVER) as ledger:
-        ledger.save(ledger.records.get(card.id) or Record(card.id, where=where, since=board.clock()))
+        record = ledger.records.get(card.id) or Record(card.id, where=where, since=board.clock())
+        # A try that was cut off may have made the ticket, but not in a place that does not exist.
+        if places and record.where.casefold() not in map(str.casefold, places):
+            record.where = where
+        ledger.save(record)
     return sync(board, link, whole=False)
 
 

@@ -1,7 +1,7 @@
 """What the engine and a connector say to each other."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.links.ledger import Fields, Record
@@ -91,6 +91,10 @@ class Connector(ABC):
     @abstractmethod
     def create(self, record: Record, fields: Fields) -> Ticket:
         """Safe to repeat."""
+
+    def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
+        """Which of these cards `create` made it from."""
+        return None
 
     def replies(self, ticket: Ticket) -> list[Reply]:
         return []

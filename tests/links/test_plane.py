@@ -2,15 +2,18 @@ import io
 import json
 import os
 import subprocess
+import threading
 import time
 from pathlib import Path
 
 import pytest
 
 from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
 from kanban_desktop.loop import conversations
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import cards, notes
-from tests.doubles.mock_plane import FAULT, TOKEN
+from tests.doubles.mock_plane import FAULT, FORBIDDEN, TOKEN
 from tests.helpers import (
     KANBAN,
     add,
@@ -353,3 +356,95 @@ def test_a_bad_address_is_refused(run, plane, url, board):
         "address" in run("link", "add", "plane", "--url", url, "--workspace", "a", code=1)["error"]["message"]
     )
     assert not links.all_of(board.folder)
+
+
+def test_linking_again_keeps_what_its_cards_have_gained_and_doubles_none(sync, run, plane, board):
+    item = plane.add_item(plane.garden, "Fence")
+    sync()
+    board.call(cards.edit, card := card_of(board, item), checks=["x"])
+    board.call(notes.note, card, "Oak is dear")
+    run("link", "create", own := add(board, "Gate"))
+    run("link", "remove", "plane")
+    item["name"] = "Long fence"
+    sync.link()
+    sync()
+    assert {one.id: one.link for one in board.snapshot()} == {card: "plane:GAR-1", own: "plane:GAR-2"}
+    kept = read(board, card)
+    assert (kept.title, "x" in kept.criteria, "Oak is dear" in kept.activity) == ("Long fence", True, True)
+
+
+def test_removing_a_link_does_not_give_the_loop_what_someone_else_holds(sync, run, plane, board):
+    plane.add_item(plane.garden, "Fence", "In Progress")
+    sync()
+    run("link", "remove", "plane")
+    assert [card.for_human for card in board.snapshot()] == [True]
+
+
+@pytest.mark.parametrize("failure", [FAULT, FORBIDDEN])
+def test_a_claim_that_failed_does_not_make_anothers_claim_ours(sync, plane, board, failure):
+    item = plane.add_item(plane.garden, "Fence")
+    sync()
+    plane.before = lambda method, _: failure if method == "PATCH" else None
+    with pytest.raises(BoardError):
+        syncing.claim(board, board.snapshot().card(card := card_of(board, item)), threading.Event())
+    plane.before = plane.after
+    # After a fault, only a round can tell that the move was not made.
+    if failure == FAULT:
+        sync()
+    plane.move(item, "In Progress")
+    sync()
+    assert board.snapshot().card(card).held_elsewhere
+
+
+def test_what_changes_in_plane_during_a_push_still_comes(sync, plane, board):
+    item = plane.add_item(plane.garden, "Fence")
+    sync()
+    board.call(cards.edit, card := card_of(board, item), priority=0)
+    plane.before = lambda method, _: item.update(name="Wall") if method == "PATCH" else None
+    sync()
+    sync()
+    assert (read(board, card).title, item["priority"]) == ("Wall", "urgent")
+
+
+def test_a_new_description_leaves_the_ticket_its_pictures_and_tables(sync, plane, board):
+    pictures = '<image-component src="a1"></image-component><img src="https://example.test/b.png"/>'
+    table = "<table><tr><th>Wood</th></tr><tr><td>Oak</td></tr></table>"
+    item = plane.add_item(plane.garden, "Fence", description_html=f"{pictures}{table}")
+    sync()
+    for more in ("One", "Two"):
+        card = read(board, card_of(board, item))
+        board.call(cards.edit, card.id, description=f"{card.description}\n\n{more}")
+        sync()
+    assert item["description_html"].count(pictures) == 1 and "<td>Oak</td>" in item["description_html"]
+    assert "example.test" not in read(board, card.id).description
+
+
+def test_a_project_that_was_mistyped_offline_can_be_corrected(sync, run, plane, board):
+    plane.before = lambda *_: FAULT
+    run("link", "create", card := add(board, "Gate"), "--in", "GRA", code=2)
+    plane.before = plane.after
+    run("link", "create", card, "--in", "GAR")
+    assert read(board, card).link == "plane:GAR-1"
+
+
+def test_the_ticket_of_a_deleted_card_leaves_the_queue(sync, plane, board):
+    sync.link()
+    _, second, third = (plane.add_item(plane.garden, name) for name in "ABC")
+    sync()
+    board.call(cards.delete, [card_of(board, second)])
+    sync()
+    assert not plane.said_on(second) and "1 ticket is" in plane.said_on(third)[0]
+
+
+def test_a_token_that_a_variable_replaces_leaves_the_keyring(sync, keyring, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(TOKEN))
+    sync.link("--token-stdin")
+    assert keyring
+    sync.link()
+    assert not keyring
+
+
+def test_an_error_is_told_in_planes_words(sync, run, plane):
+    plane.before = lambda *_: FAULT
+    sync(code=2)
+    assert run("link", "list")[0]["problem"] == f"Plane replied with error 500: {FAULT[1]['error']}"

@@ -155,6 +155,14 @@ def test_an_answer_here_and_ticks_on_both_sides_merge(place, run, board):
     assert "clash" not in [one.type for one in events(board, card.id)]
 
 
+def test_linking_again_finds_the_card_that_a_task_was_made_from(place, run, board):
+    run("link", "create", card := add(board, "Gate"), "--in", place.name)
+    run("link", "remove", "openviking")
+    run("link", "add", "openviking", "--url", place.server.url, "--boards", place.name)
+    run("link", "sync")
+    assert [one.id for one in board.snapshot() if one.link] == [card]
+
+
 def test_a_post_whose_reply_is_lost_is_written_once(place, run, board, monkeypatch):
     place.make()
     run("link", "sync")

@@ -7,13 +7,22 @@ from typing import Any
 from kanban_desktop.links.http import Answer, Http
 from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.model.errors import AuthError, BoardError
-from kanban_desktop.model.text import shortened
+from kanban_desktop.model.text import one_line, printable, shortened
 
 REQUESTS, WINDOW_S = 60, 61.0
 # Left over by what can wait, so that a claim or a report need not.
 _RESERVE = 12
 _PAGE = 100
 _LONGEST_PAUSE_S = 120
+
+
+def _words(body: Any) -> str:
+    """An error is {"detail": text}, {"error": text}, or lists of texts by field."""
+    if isinstance(body, dict):
+        if plain := body.get("detail") or body.get("error") or body.get("error_message"):
+            return _words(plain)
+        return " ".join(f"{key}: {_words(value)}" for key, value in body.items())
+    return " ".join(map(_words, body)) if isinstance(body, list) else one_line(printable(str(body)))
 
 
 class Api:
@@ -49,7 +58,7 @@ class Api:
             if answer.status != 429:
                 break
             self._memory["resume_at"] = time.time() + min(answer.retry_after or WINDOW_S, 3600)
-        said = shortened(str(answer.body), 200)
+        said = shortened(_words(answer.body), 200)
         if answer.status == 401 or (answer.status == 403 and "token" in said):
             raise AuthError("Plane has rejected the token.")
         if answer.status < 300 or answer.status in allowing:

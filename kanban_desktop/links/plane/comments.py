@@ -40,11 +40,23 @@ def as_markdown(html: str | None) -> str:
     return cut(block(printable(text.replace("\xa0", " "))).strip(), 200_000)
 
 
+def pictures_in(html: str | None) -> str:
+    """A card does not show them, so they are put back under a description that it sends."""
+    from bs4 import BeautifulSoup
+
+    return "".join(
+        map(str, BeautifulSoup(f"<div>{html or ''}</div>", "html.parser")(["img", "image-component"]))
+    )
+
+
 def as_html(markdown: str) -> str:
     from markdown_it import MarkdownIt
 
     # Plane refuses an empty description.
-    return str(MarkdownIt("commonmark", {"html": False}).render(markdown)) or "<p></p>"
+    return (
+        str(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).render(markdown))
+        or "<p></p>"
+    )
 
 
 def _paragraph(text: str) -> str:

@@ -1,7 +1,7 @@
 """The tickets that are assigned to me in all my projects."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -21,7 +21,8 @@ _STATUS_OF_GROUP = {"started": "doing", "completed": "done", "cancelled": "cance
 _GROUP_OF_STATUS = {"backlog": "backlog", "done": "completed", "cancelled": "cancelled"}
 _NEW_STATES = {"blocked": "#bf2f3c", "review": "#935c00"}
 _READ = (
-    "id,name,description_html,priority,state,assignees,sequence_id,project,created_by,updated_at,external_id"
+    "id,name,description_html,priority,state,assignees,sequence_id,project,created_by,updated_at,"
+    "external_source,external_id"
 )
 _STATES_KEPT_S = 600
 _markdown = lru_cache(maxsize=2000)(comments.as_markdown)
@@ -185,7 +186,13 @@ class Plane(Connector):
             self._memory["durations"] = [*self._memory.get("durations", ()), *took][-3:]
         if not outgoing.changes:
             return ticket
-        return self._ticket(self._api.ask("PATCH", path, self._body(item["project"], outgoing.changes)).body)
+        body = self._body(item["project"], outgoing.changes)
+        if "description_html" in body:
+            body["description_html"] += comments.pictures_in(item["description_html"])
+        written = self._ticket(self._api.ask("PATCH", path, body).body)
+        # What else has changed since it was read is not agreed, and is left for the next round to find.
+        names = [*outgoing.changes, *["holder"] * ("status" in outgoing.changes)]
+        return written._replace(fields=ticket.fields | {name: written.fields[name] for name in names})
 
     def claim(self, ticket: Ticket) -> Ticket:
         record = self._records[ticket.id]
@@ -204,6 +211,10 @@ class Plane(Connector):
             made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
             return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
         raise BoardError(f"You are in no project {quoted(record.where)}.")
+
+    def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
+        card: str | None = ticket.source["external_id"]
+        return card if ticket.source["external_source"] == SOURCE and card in cards else None
 
     def _names(self, project: str) -> dict[str, str]:
         def read() -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 import re
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import cached_property
 from typing import Any
@@ -250,6 +250,10 @@ class Viking(Connector):
         made = self._ticket(ticket_id, task.text())
         assert made, "what was just written has a header"
         return made
+
+    def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
+        mark = re.fullmatch(r".+/\d{4}-\d\d-\d\d-.+-([0-9a-f]{6})", ticket.id)
+        return next((card for card in cards if id_from(card).startswith(mark[1])), None) if mark else None
 
     def related(self, text: str) -> list[dict[str, Any]]:
         found = (
