@@ -5367,6 +5367,10 @@
         <translation>冲突</translation>
     </message>
     <message>
+        <source>Connecting…</source>
+        <translation>正在连接…</translation>
+    </message>
+    <message>
         <source>Continue in terminal</source>
         <translation>在终端中继续</translation>
     </message>
@@ -5399,8 +5403,8 @@
         <translation>创建工单…</translation>
     </message>
     <message>
-        <source>Create the missing states</source>
-        <translation>创建缺少的状态</translation>
+        <source>Create the states for Blocked and Verify</source>
+        <translation>创建“受阻”和“Verify”对应的状态</translation>
     </message>
     <message>
         <source>Created</source>

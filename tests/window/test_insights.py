@@ -1,7 +1,7 @@
 import csv
 
 import pytest
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
@@ -65,6 +65,14 @@ async def test_the_slider_shows_the_past_and_changes_nothing(user, project):
     user.press("Down", "Alt+Right", "Del", "Ctrl+D", "Esc")
     await until(user.page.board.isVisible)
     assert tracked_bytes(project) == before
+
+
+async def test_a_click_on_the_slider_goes_to_that_place(user):
+    slider = (await opened(user)).travel.slider
+    await user.click("The board in the past")
+    await until(lambda: slider.isVisible() and slider.maximum())
+    QTest.mouseClick(slider, Qt.MouseButton.LeftButton, pos=slider.rect().center())
+    assert 0.48 < slider.value() / slider.maximum() < 0.52
 
 
 async def test_too_little_history_draws_nothing(user, tmp_path):

@@ -1,3 +1,6 @@
+import asyncio
+import threading
+
 import pytest
 
 from kanban_desktop.links import link as links
@@ -30,7 +33,7 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
     user.fill("Token", TOKEN)
     await user.click("Link")
     await until(form.create_states.isVisible)
-    assert "GAR: Blocked" in form.outcome.text() and not links.all_of(board.folder)
+    assert "GAR: Blocked" in form.missing.text() and not links.all_of(board.folder)
     form.create_states.click()
     await user.click("Link")
     await user.sees("ready", ["<b>Fence</b>"])
@@ -44,6 +47,58 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
     await until(lambda: user.button("Link to Plane…"))
     await user.click("Cancel")
     await user.back()
+
+
+async def filled_form(user, plane):
+    await user.settings("Links")
+    await user.click("Link to Plane…")
+    await until(lambda: user.button("Test connection"))
+    form = await user.dialog()
+    user.fill("Address", plane.url)
+    user.fill("Workspace", "acme")
+    return form
+
+
+async def leave_settings(user):
+    await until(lambda: user.button("Link to Plane…"))
+    await user.click("Cancel")
+    await user.back()
+
+
+async def test_a_mistyped_state_is_told_and_many_missing_ones_are_counted(user, board, plane):
+    form = await filled_form(user, plane)
+    await user.click("Test connection")
+    await until(form.missing.isVisible)
+    user.fill("State for Blocked", "Wating")
+    await user.click("Link")
+    await until(lambda: "GAR: Wating" in form.missing.text() and form.go_ahead.isEnabled())
+    assert not links.all_of(board.folder)
+    for number in range(9):
+        plane.add_project(f"P{number}")
+    await user.click("Test connection")
+    await until(lambda: form.missing.text().endswith("(+12)."))
+    await user.click("Cancel")
+    await leave_settings(user)
+
+
+@pytest.mark.parametrize("button", ["Test connection", "Link"])
+async def test_cancel_while_the_server_is_slow_leaves_no_link_and_no_error(
+    user, board, plane, caplog, button
+):
+    for name in ("Blocked", "In Review"):
+        plane.states.append(plane.states[2] | {"id": name, "name": name})
+    asked, answer = threading.Event(), threading.Event()
+    plane.before = lambda *_: asked.set() or (answer.wait(10) and None)
+    await filled_form(user, plane)
+    await user.click(button)
+    await until(asked.is_set)
+    await user.click("Cancel")
+    await until(lambda: user.button("Link to Plane…"))
+    answer.set()
+    await until(lambda: any("states" in path for _, _, path, _ in plane.requests))
+    await asyncio.sleep(0.5)
+    assert not links.all_of(board.folder) and "Unexpected error" not in caplog.text
+    await leave_settings(user)
 
 
 async def test_an_edit_waits_in_sight_while_the_server_is_down_and_goes_when_it_is_back(user, board, plane):

@@ -4,7 +4,8 @@ import asyncio
 from bisect import bisect_right
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
 from kanban_desktop.insights.past import Past
 from kanban_desktop.ui.board.board_view import BoardView
@@ -12,6 +13,16 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import column, label, named, row
 from kanban_desktop.ui.session import Session
+
+
+class _Slider(QSlider):
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click goes to that place, where Qt would go one page towards it."""
+        if event.button() == Qt.MouseButton.LeftButton:
+            handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, None, self)
+            place = round(event.position().x()) - handle // 2
+            self.setValue(QStyle.sliderValueFromPosition(0, self.maximum(), place, self.width() - handle))
+        super().mousePressEvent(event)
 
 
 class TimeTravel(QWidget):
@@ -23,7 +34,7 @@ class TimeTravel(QWidget):
         self._loading = False
         self.board, self.when = BoardView(read_only=True), label(look="strong")
         self.when.setMinimumWidth(self.fontMetrics().horizontalAdvance("0") * 19)
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), tr("Moment"))
+        self.slider = named(_Slider(Qt.Orientation.Horizontal), tr("Moment"))
         self.slider.setMinimumHeight(20)
         self.slider.setRange(0, 0)
         self.slider.valueChanged.connect(self._follow)

@@ -1,8 +1,11 @@
 """The dialog that sets up a link, or gives one a new token or mapping."""
 
+import asyncio
 import os
+from collections.abc import Coroutine
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
@@ -18,6 +21,7 @@ from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
+_MISSING_SHOWN = 8
 _STATES = {
     "todo": tr("State for Ready"),
     "doing": tr("State for In Progress"),
@@ -31,6 +35,10 @@ class LinkForm(Form):
         self, parent: QWidget, tasks: Tasks, folder: BoardFolder, link: Link, *, is_new: bool
     ) -> None:
         self._folder, self._link, self._is_new = folder, link, is_new
+        self._tasks, self._is_saving = tasks, False
+        self._running: list[asyncio.Task[Any]] = []
+        # The missing states that the person has been shown.
+        self._told: set[str] = set()
         self._grid = pairs(8, (0, 0, 0, 0))
         is_plane = link.kind == links.PLANE
         self.fields: dict[str, LineField] = {}
@@ -50,24 +58,37 @@ class LinkForm(Form):
             self.fields[name].setEnabled(is_new)
         self.queue = QCheckBox(tr("Tell each waiting ticket its place in the queue"))
         self.queue.setChecked(link.queue_comments)
-        self.create_states = QCheckBox(tr("Create the missing states"))
+        self.create_states = QCheckBox(tr("Create the states for Blocked and Verify"))
         self.outcome = paragraph(tone="good")
+        self.missing = paragraph(tone="warning")
         super().__init__(
             parent,
             tr("Link to %1", link.label),
             self._grid,
             self.queue,
             self.outcome,
+            self.missing,
             self.create_states,
             accept=tr("Link") if is_new else tr("Save"),
-            spawn=tasks.spawn,
+            spawn=self._start,
         )
-        self.test = button(tr("Test connection"), lambda: tasks.spawn(self._test()))
+        self.test = button(tr("Test connection"), lambda: self._start(self._test()))
         self.buttons.insertWidget(0, self.test)
         self.setMinimumWidth(560)
         self.queue.setVisible(is_plane)
         self.outcome.hide()
+        self.missing.hide()
         self.create_states.hide()
+
+    def _start(self, work: Coroutine[Any, Any, None]) -> None:
+        self._running.append(self._tasks.spawn(work))
+
+    def done(self, result: int) -> None:
+        """Cancel ends what waits for the server, unless the link is being written."""
+        if not self._is_saving:
+            for task in self._running:
+                task.cancel()
+            super().done(result)
 
     def _ask(self, key: str, name: str, value: str, hint: str = "") -> LineField:
         field = self.fields[key] = LineField(name, hint)
@@ -105,13 +126,20 @@ class LinkForm(Form):
         return link, token
 
     def _show(self, tested: syncing.Tested) -> None:
-        missing = [tr("Missing states: %1.", ", ".join(tested.missing_states))] * bool(tested.missing_states)
-        self.outcome.setText("\n".join([said(tested.words), *missing]))
+        missing = tested.missing_states
+        self._told = set(missing)
+        shown = ", ".join(missing[:_MISSING_SHOWN]) + f" (+{len(missing) - _MISSING_SHOWN})" * (
+            len(missing) > _MISSING_SHOWN
+        )
+        self.outcome.setText(said(tested.words))
         self.outcome.show()
+        self.missing.setText(tr("Missing states: %1.", shown))
+        self.missing.setVisible(bool(missing))
         self.create_states.setVisible(bool(missing))
 
     async def _test(self) -> None:
         self.test.setEnabled(False)
+        self.test.setText(tr("Connecting…"))
         self.problem.hide()
         self.outcome.hide()
         try:
@@ -119,15 +147,18 @@ class LinkForm(Form):
         except BoardError as error:
             self.problem.setText(said(str(error)))
             self.problem.show()
-        finally:
-            self.test.setEnabled(True)
+        self.test.setText(tr("Test connection"))
+        self.test.setEnabled(True)
 
     async def save(self) -> None:
         link, token = await self._typed()
         self.problem.hide()
-        if self.create_states.isHidden():
-            self._show(tested := await abandonable(partial(syncing.test, self._folder, link, token)))
-            if tested.missing_states:
-                raise BoardError(tr("Have them created, or name other states above. Then go on."))
-        create = self.create_states.isChecked()
-        await abandonable(partial(syncing.add, self._folder, link, token, create_states=create))
+        told = self._told
+        self._show(await abandonable(partial(syncing.test, self._folder, link, token)))
+        if self._told - told:
+            raise BoardError(tr("Have them created, or name other states above. Then go on."))
+        create, self._is_saving = self.create_states.isChecked(), True
+        try:
+            await abandonable(partial(syncing.add, self._folder, link, token, create_states=create))
+        finally:
+            self._is_saving = False

@@ -44,7 +44,9 @@ class LinksPage(QWidget):
             kind: button(tr("Link to %1…", name), partial(self._add, kind))
             for kind, name in links.LABELS.items()
         }
-        self.setLayout(column(self._list, row(*self.add.values(), STRETCH), spacing=12))
+        self.setLayout(
+            column(self._list, row(*self.add.values(), STRETCH), spacing=12, margins=(0, 0, 0, 14))
+        )
         self._control.changed.connect(self._show)
         self._show()
         tasks.spawn(self._control.look())
