@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.agents.finding import Agent
+from kanban_desktop.settings import withheld
 
 # They describe one dispatch, so the app's own must not leak into another.
 _NOT_INHERITED = ("KANBAN_MODEL", "KANBAN_THINKING", "KANBAN_MCP_CONFIG")
@@ -41,7 +42,8 @@ async def spawn(
     agent: Agent, arguments: Sequence[str], folder: Path, variables: Mapping[str, str], *, limit: int
 ) -> tuple[asyncio.SubprocessTransport, Pipes]:
     """Raises OSError or ValueError if it cannot start. `limit` bounds what waits unread in memory."""
-    inherited = {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
+    kept_back = {*_NOT_INHERITED, *withheld.variables()}
+    inherited = {name: value for name, value in os.environ.items() if name not in kept_back}
     return await asyncio.get_running_loop().subprocess_exec(
         lambda: Pipes(limit),
         *agent.command,

@@ -33,7 +33,7 @@ def _here(options: Namespace) -> BoardFolder:
     """Even if it has no board."""
     with suppress(NoBoardError):
         return _named_folder(options) or BoardFolder.find(Path.cwd())
-    return BoardFolder.holding_repository(Path.cwd())
+    return BoardFolder.at(Path.cwd())
 
 
 def _address(options: Namespace, folder: BoardFolder | None) -> Address | None:

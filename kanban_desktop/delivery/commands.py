@@ -22,7 +22,7 @@ from kanban_desktop.agents.spawn import own_group
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.delivery.receipts import Ran
 from kanban_desktop.model.text import counted, printable
-from kanban_desktop.settings import declared
+from kanban_desktop.settings import declared, withheld
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -115,13 +115,15 @@ def run(command: Command, folder: Path, shift: Shift) -> Ran:
         os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders))),
         marks(shift.folder, shift.session),
     )
+    kept_back = withheld.variables()
+    inherited = {name: value for name, value in git.environment().items() if name not in kept_back}
     try:
         if not (program := _program(command, cwd, shift.folder.project, path)):
             raise OSError(f"there is no program {command.command}")
         process = subprocess.Popen(
             [program, *command.args],
             cwd=cwd,
-            env={**git.environment(), "PATH": path, **own},
+            env={**inherited, "PATH": path, **own},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -99,7 +99,9 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
         where=where,
         setting="\n\n".join(filter(None, (resource_text(f"prompts/{channel}/setting.md").strip(), *remarks))),
         id=detail.card.id,
-        file=file if place.is_worktree else file.relative_to(place.board.project).as_posix(),
+        file=(file if place.is_worktree else file.relative_to(place.board.project).as_posix())
+        if file.exists()
+        else "on the board's server",
         card="\n\n".join(filter(None, (_card(detail, place.board), _came_back(detail, place) * builds))),
         task=f"{task}\n\n{about}" if builds else task,
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),

@@ -195,6 +195,8 @@ class Runner:
     async def run(self) -> RunStatus:
         """Raises BusyError if another loop has the board. Every other end is in the status."""
         connections.refuse_without_clone(self._board.folder)
+        if self._board.address and self.orders.choice == CHAT:
+            raise BoardError("A chat reports in the card's file, and this board's files are on its server.")
         lock, loop = LoopLock(self._board), asyncio.get_running_loop()
         await asyncio.to_thread(self._board.wait_until_loaded)
         await asyncio.to_thread(lock.take)

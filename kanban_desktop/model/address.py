@@ -1,6 +1,7 @@
 """Where a server's board is."""
 
 import re
+from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -42,4 +43,6 @@ def is_loopback(host: str) -> bool:
 
 def is_in_the_clear(server: str) -> bool:
     """Whether a token would cross the network unencrypted."""
-    return server.startswith("http:") and not is_loopback(urlsplit(server).hostname or "")
+    with suppress(ValueError):
+        return server.startswith("http://") and not is_loopback(urlsplit(server).hostname or "localhost")
+    return False

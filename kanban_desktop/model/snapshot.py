@@ -93,7 +93,7 @@ class Snapshot:
         return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)
 
     def is_claimable(self, card: Summary) -> bool:
-        is_free = self.is_editable(card) and card.id not in self.leases
+        is_free = self.is_editable(card) and card.id not in self.leases and not card.held_elsewhere
         return status_of(card, self.columns) == "todo" and is_free and not self.unmet(card)
 
     def is_held_by(self, card: Summary, actor: Actor) -> bool:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from kanban_desktop.model import activity, criteria, proof
-from kanban_desktop.model.card import Card, new_id
+from kanban_desktop.model.card import Card, new_id, summarize
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.lease import CLAIM, Lease
 from kanban_desktop.model.standing import waits_for
 from kanban_desktop.model.story import who
@@ -70,6 +70,8 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
     # The loop's agent would go on working, so that is stopped from the loop.
     if held and not (force and held.stage == CLAIM):
         raise holding.conflict(tx, found, held)
+    if (elsewhere := summarize(found, "").held_elsewhere) and not force:
+        raise ConflictError(f"{elsewhere} holds it at its source.", reason="held_elsewhere", task_id=found.id)
     require_status(tx, found, "claim")
     if unmet := rules.unmet(tx, found):
         raise BoardError(

@@ -66,8 +66,20 @@ def stand_in(address: Address) -> BoardFolder:
     return BoardFolder(_without_clone() / id_from(address.server)[:8] / address.project)
 
 
+def folder_for(address: Address) -> BoardFolder:
+    """A clone that is connected to it, if there is one."""
+    clones = (
+        path for path, one in every().items() if one == address and not path.is_relative_to(_without_clone())
+    )
+    return next((BoardFolder(path) for path in clones if path.is_dir()), stand_in(address))
+
+
+def is_stand_in(folder: BoardFolder) -> bool:
+    return folder.project.is_relative_to(_without_clone())
+
+
 def refuse_without_clone(folder: BoardFolder) -> None:
-    if folder.project.is_relative_to(_without_clone()):
+    if is_stand_in(folder):
         raise BoardError("Agents need the project's files. Connect a clone of it to this board.")
 
 

@@ -51,12 +51,6 @@ class BoardFolder:
                     return cls(project)
         raise NoBoardError(f"There is no board in {here} or above it. Make one with `kanban init`.")
 
-    @classmethod
-    def holding_repository(cls, start: Path) -> "BoardFolder":
-        """The top of the git checkout that `start` is in, else `start` itself."""
-        here = cls.at(start).project
-        return cls(next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), here))
-
     @cached_property
     def root(self) -> Path:
         return self.project / NAME

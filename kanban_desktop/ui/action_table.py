@@ -345,7 +345,13 @@ ACTIONS = (
     ),
     Action("card.duplicate", tr("Duplicate"), lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
     Action("card.delete", tr("Delete"), lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),
-    Action("card.open_file", tr("Open file"), lambda t: t.page.cards.open_file(t.cards[0].file)),
+    Action(
+        "card.open_file",
+        tr("Open file"),
+        lambda t: t.page.cards.open_file(t.cards[0].file),
+        "",
+        lambda t: not t.page.session.board.address,
+    ),
     *(
         _tab(place, title)
         for place, title in enumerate(
@@ -414,6 +420,14 @@ ACTIONS = (
     _appearance("light", tr("Appearance: light")),
     _appearance("dark", tr("Appearance: dark")),
     Action("app.show", tr("Show the window"), lambda t: t.window.come_forward()),
+    Action("app.connect", tr("Connect to a server…"), lambda t: t.window.servers.connect()),
+    Action(
+        "board.disconnect",
+        tr("Disconnect from the server"),
+        lambda t: t.window.servers.disconnect(t.page),
+        "",
+        lambda t: t.page.session.board.address,
+    ),
     Action("app.quit", tr("Quit"), lambda t: t.window.quit(), "Ctrl+Q"),
 )
 
@@ -422,6 +436,7 @@ OCCASIONAL = (
     "app.portfolio",
     "card.timer",
     "app.stop_all",
+    "board.disconnect",
     "card.create_ticket",
     "card.open_ticket",
     "card.related",
@@ -460,7 +475,17 @@ MENUS = {
         "",
         "app.quit",
     ),
-    "boards": ("app.open", "app.create", "app.demo", "", "board.import", "board.folder", "board.close"),
+    "boards": (
+        "app.open",
+        "app.create",
+        "app.connect",
+        "app.demo",
+        "",
+        "board.import",
+        "board.folder",
+        "board.disconnect",
+        "board.close",
+    ),
     "card": (
         "card.run",
         "card.fill_in",

@@ -10,7 +10,10 @@ from PySide6.QtWidgets import QStackedWidget
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.ops.board import Board
+from kanban_desktop.remote import connections
+from kanban_desktop.remote.opening import open_at
+from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.page import BoardPage
 from kanban_desktop.ui.parts.dialogs import confirmed
@@ -19,6 +22,12 @@ from kanban_desktop.ui.single_window import Door, knock
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.window import MainWindow
+
+
+def _opened(folder: BoardFolder) -> Board:
+    # The person chose a stand-in's project by name, whatever the environment says.
+    find = connections.saved if connections.is_stand_in(folder) else connections.address_of
+    return open_at(folder, find(folder), live=True)
 
 
 def is_busy(page: BoardPage) -> bool:
@@ -43,7 +52,7 @@ class OpenBoards(QObject):
             return page
         if knock(project):
             raise BoardError(tr("%1 is open in another window.", project.name))
-        board, window = await asyncio.to_thread(LocalBoard, project, live=True), self._window
+        board, window = await asyncio.to_thread(_opened, BoardFolder.at(project)), self._window
         made = self.pages[project] = BoardPage(Session(board, window.tasks, window.notices), window)
         self._doors[project] = door = Door(made)
         door.open_for(project)

@@ -99,10 +99,15 @@ class BoardPage(QWidget):
     def _show(self) -> None:
         board = self.session.snapshot
         self.board.show_board(board, self.filter.keeps())
-        self.problem.setText(
-            board.problem and tr("%1 Until that is mended, this is the board as it was.", said(board.problem))
+        offline = board.offline and tr(
+            "Offline. %1 This is the board as it was, and it catches up by itself. What you type is kept.",
+            said(board.offline),
         )
-        self._banner.setVisible(bool(board.problem))
+        mended = board.problem and tr(
+            "%1 Until that is mended, this is the board as it was.", said(board.problem)
+        )
+        self.problem.setText(offline or mended)
+        self._banner.setVisible(bool(offline or mended))
         self._wind_clock()
 
     @property

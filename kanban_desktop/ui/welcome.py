@@ -40,6 +40,7 @@ class Welcome(QWidget):
         about = label(tr("Write cards in the evening. Review your agents' work in the morning."), "muted")
         self.open = button(tr("Open a board…"), partial(run, "app.open"), "primary")
         self.create_board = button(tr("Create a board…"), partial(run, "app.create"))
+        self.server = button(tr("Connect to a server…"), partial(run, "app.connect"))
         self.demo = button(tr("Try the demo"), partial(run, "app.demo"))
         self.portfolio = button(tr("Portfolio"), partial(run, "app.portfolio"))
         window.licensing.changed.connect(self._show_pro)
@@ -72,6 +73,7 @@ class Welcome(QWidget):
                     self.open,
                     self.create_board,
                     self.portfolio,
+                    self.server,
                     self.demo,
                     label(tr("The demo needs no account."), "small"),
                     STRETCH,

@@ -26,6 +26,7 @@ from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.pro.portfolio import Portfolio
 from kanban_desktop.ui.pro.timer import Stopwatch
 from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.remote.servers import Servers
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.dialog import SettingsDialog
 from kanban_desktop.ui.tasks import Tasks
@@ -54,6 +55,7 @@ class MainWindow(QMainWindow):
         self.tasks = Tasks(self.notices)
         self.licensing: Licensing = Licensing(self, self.tasks)
         self.licensing.changed.connect(self._license_changed)
+        self.servers: Servers = Servers(self)
         self.stopwatch: Stopwatch = Stopwatch(self)
         self.boards: OpenBoards = OpenBoards(self, self._stack)
         self.portfolio: Portfolio | None = None
@@ -102,6 +104,7 @@ class MainWindow(QMainWindow):
                 partial(switch, project),
                 chosen=project == page.session.board.folder.project,
             )
+        self.servers.fill(menu, page.session.board.address)
         menu.addSeparator()
         self.actions_.fill(menu, "boards")
         pop_up(menu, page.top.project)
@@ -185,6 +188,7 @@ class MainWindow(QMainWindow):
             self._show(page)
             await self.boards.close_idle()
             self.tasks.spawn(self._greet(page))
+            self.tasks.spawn(self.servers.look(page.session.board.address))
             return page
 
     async def open_card(self, project: Path, file: str = "") -> None:
@@ -200,9 +204,13 @@ class MainWindow(QMainWindow):
     async def close_board(self) -> None:
         async with self._switching:
             if (page := self.page) and await self.boards.may_close([page], ask=True):
-                await self.boards.close([page])
-                self._show(None)
-                await self.welcome.refresh()
+                await self.close_page(page)
+
+    async def close_page(self, page: BoardPage) -> None:
+        await self.boards.close([page])
+        if not self.page:
+            self._show(None)
+            await self.welcome.refresh()
 
     def _put_behind(self) -> None:
         if self.page and self.page.drawer.file:

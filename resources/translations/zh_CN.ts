@@ -232,6 +232,10 @@
         <translation>%1 是工作簿或文档，不是 CSV。</translation>
     </message>
     <message>
+        <source>%1 is connected to no server.</source>
+        <translation>%1 未连接任何服务器。</translation>
+    </message>
+    <message>
         <source>%1 is done, with none of its criteria ticked.</source>
         <translation>%1已完成，但没有勾选任何标准。</translation>
     </message>
@@ -278,6 +282,10 @@
     <message>
         <source>%1 is not UTF-8 text: it has zero bytes, as UTF-16 does.</source>
         <translation>%1 不是 UTF-8 文本：它像 UTF-16 一样含有零字节。</translation>
+    </message>
+    <message>
+        <source>%1 is not a card&apos;s id.</source>
+        <translation>%1不是卡片的 ID。</translation>
     </message>
     <message>
         <source>%1 is not a commit of this card&apos;s on this machine.</source>
@@ -432,6 +440,10 @@
         <translation>%1 开始了%T2</translation>
     </message>
     <message>
+        <source>%1 stopped renewing its lease.</source>
+        <translation>%1 已停止续期其租约。</translation>
+    </message>
+    <message>
         <source>%1 takes %2 off %3.</source>
         <translation>%1 已将 %2 从 %3 上撤下。</translation>
     </message>
@@ -486,6 +498,10 @@
     <message>
         <source>%1 won a clash</source>
         <translation>冲突以 %1 为准</translation>
+    </message>
+    <message>
+        <source>%1 works on files, so it is done in the project&apos;s folder on the server.</source>
+        <translation>%1 直接处理文件，因此需在服务器上的项目文件夹中执行。</translation>
     </message>
     <message>
         <source>%1 — by %2&apos;s account: %3</source>
@@ -908,6 +924,10 @@
         <translation>卡片需要标题。</translation>
     </message>
     <message>
+        <source>A chat reports in the card&apos;s file, and this board&apos;s files are on its server.</source>
+        <translation>聊天通过卡片文件汇报结果，而此看板的文件在服务器上。</translation>
+    </message>
+    <message>
         <source>A column needs a title.</source>
         <translation>列需要标题。</translation>
     </message>
@@ -972,8 +992,16 @@
         <translation>计划需要标题和内容。</translation>
     </message>
     <message>
+        <source>A project&apos;s key is up to 64 small letters, digits, `-` or `_`, not %1.</source>
+        <translation>项目标识最多 64 个字符，只能含小写字母、数字、`-` 或 `_`，不能是%1。</translation>
+    </message>
+    <message>
         <source>A quote inside a cell is written twice (&quot;&quot;).</source>
         <translation>单元格内的引号要写两次（&quot;&quot;）。</translation>
+    </message>
+    <message>
+        <source>A server&apos;s token is k_ and 32 small hexadecimal digits.</source>
+        <translation>服务器令牌由 k_ 和 32 位小写十六进制数字组成。</translation>
     </message>
     <message>
         <source>A session needs the agent&apos;s name.</source>
@@ -982,6 +1010,14 @@
     <message>
         <source>A token has only plain letters, digits and signs, and no space.</source>
         <translation>令牌只能含英文字母、数字和符号，不能有空格。</translation>
+    </message>
+    <message>
+        <source>A token is either an admin&apos;s, or is for at least one project.</source>
+        <translation>令牌要么是管理员令牌，要么至少对应一个项目。</translation>
+    </message>
+    <message>
+        <source>A token needs a name, by which the timeline knows its requests.</source>
+        <translation>令牌需要名称，时间线以此标明它的请求。</translation>
     </message>
     <message>
         <source>Accept it again.</source>
@@ -1008,6 +1044,10 @@
         <translation>Address</translation>
     </message>
     <message>
+        <source>Admin</source>
+        <translation>管理员</translation>
+    </message>
+    <message>
         <source>Again on the base commit, with only the %1.</source>
         <translation>在基准提交上再次运行，只带上 %T1。</translation>
     </message>
@@ -1018,6 +1058,10 @@
     <message>
         <source>Agents at once</source>
         <translation>并行智能体数</translation>
+    </message>
+    <message>
+        <source>Agents need the project&apos;s files.</source>
+        <translation>智能体需要项目的文件。</translation>
     </message>
     <message>
         <source>Agents that take over, in order, when an allowance is spent.</source>
@@ -1062,6 +1106,10 @@
     <message>
         <source>Another program has held the board&apos;s lock for two minutes.</source>
         <translation>另一个程序已占用看板的锁两分钟。</translation>
+    </message>
+    <message>
+        <source>Another server is using %1.</source>
+        <translation>另一个服务器正在使用 %1。</translation>
     </message>
     <message>
         <source>Another turn</source>
@@ -1142,6 +1190,10 @@
     <message>
         <source>Both sides changed %1, in a way that git cannot mark.</source>
         <translation>双方都改动了 %1，且 git 无法标记冲突。</translation>
+    </message>
+    <message>
+        <source>Branch not pushed</source>
+        <translation>分支未推送</translation>
     </message>
     <message>
         <source>CLIs that it neither asks nor uses.</source>
@@ -1268,6 +1320,10 @@
         <translation>待解决的冲突</translation>
     </message>
     <message>
+        <source>Connect a clone of it to this board.</source>
+        <translation>请把项目的一个克隆连接到此看板。</translation>
+    </message>
+    <message>
         <source>Connected as %1, with %2.</source>
         <translation>已以 %1 的身份连接，共 %T2。</translation>
     </message>
@@ -1322,6 +1378,10 @@
     <message>
         <source>Defining</source>
         <translation>正在定义</translation>
+    </message>
+    <message>
+        <source>Delete it with force.</source>
+        <translation>请强制删除。</translation>
     </message>
     <message>
         <source>Depends on</source>
@@ -1504,6 +1564,10 @@
         <translation>请填写工作区标识：即 Plane 地址中主机名之后的部分。</translation>
     </message>
     <message>
+        <source>Go on there, or turn on `worktrees.push`.</source>
+        <translation>请在那里继续，或开启 `worktrees.push`。</translation>
+    </message>
+    <message>
         <source>Goal</source>
         <translation>Goal</translation>
     </message>
@@ -1522,6 +1586,10 @@
     <message>
         <source>Held by %1</source>
         <translation>由 %1 持有</translation>
+    </message>
+    <message>
+        <source>Held by %1 on %2</source>
+        <translation>由 %T1 在 %2 上持有</translation>
     </message>
     <message>
         <source>Held for review</source>
@@ -1594,6 +1662,10 @@
     <message>
         <source>In the project&apos;s folder</source>
         <translation>在项目文件夹中</translation>
+    </message>
+    <message>
+        <source>Intent</source>
+        <translation>Intent</translation>
     </message>
     <message>
         <source>Is it locked, or in use?</source>
@@ -1700,6 +1772,10 @@
         <translation>它需要%1，后者合入了 %2，但不在 %3 上。</translation>
     </message>
     <message>
+        <source>It needs %1, which landed on %2.</source>
+        <translation>它依赖%1，而后者是在 %2 上合入的。</translation>
+    </message>
+    <message>
         <source>It printed its result but did not exit.</source>
         <translation>它输出了结果，但没有退出。</translation>
     </message>
@@ -1796,6 +1872,10 @@
         <translation>它的表头是 %1。</translation>
     </message>
     <message>
+        <source>Its latest work has not been pushed from %1.</source>
+        <translation>其最新工作尚未从 %1 推送。</translation>
+    </message>
+    <message>
         <source>Its lease was taken away.</source>
         <translation>其租约已被收回。</translation>
     </message>
@@ -1836,6 +1916,10 @@
         <translation>它的运行记录在 %1</translation>
     </message>
     <message>
+        <source>Its work builds on %1, which %2 lacks here.</source>
+        <translation>其工作基于 %1，而这里的 %2 没有该提交。</translation>
+    </message>
+    <message>
         <source>Its work has landed.</source>
         <translation>其工作已合入。</translation>
     </message>
@@ -1844,8 +1928,16 @@
         <translation>它的工作不在 %1 上，因此等待它的卡片仍在等待。</translation>
     </message>
     <message>
+        <source>Its work is on %1.</source>
+        <translation>其工作在 %1 上。</translation>
+    </message>
+    <message>
         <source>Its worktree could not be prepared.</source>
         <translation>无法准备其工作树。</translation>
+    </message>
+    <message>
+        <source>KANBAN_ADMIN_TOKEN must be k_ and 32 small hexadecimal digits.</source>
+        <translation>KANBAN_ADMIN_TOKEN 必须由 k_ 和 32 位小写十六进制数字组成。</translation>
     </message>
     <message>
         <source>Kanban Desktop</source>
@@ -2172,6 +2264,10 @@
         <translation>在 Linux 上，请配置 GNOME Keyring 或 KWallet。</translation>
     </message>
     <message>
+        <source>On a server&apos;s board, push each card&apos;s branch, so that other machines can go on with it or land it.</source>
+        <translation>在服务器看板上推送每张卡片的分支，以便其他机器继续或合入。</translation>
+    </message>
+    <message>
         <source>On the merged result: %1.</source>
         <translation>在合并结果上：%T1。</translation>
     </message>
@@ -2330,6 +2426,18 @@
     <message>
         <source>Pull request opened</source>
         <translation>已创建拉取请求</translation>
+    </message>
+    <message>
+        <source>Push branches</source>
+        <translation>推送分支</translation>
+    </message>
+    <message>
+        <source>Push it there, and pull.</source>
+        <translation>请在那里推送，再在这里拉取。</translation>
+    </message>
+    <message>
+        <source>Push that from %1, and pull.</source>
+        <translation>请从 %1 推送它，再在这里拉取。</translation>
     </message>
     <message>
         <source>Questions</source>
@@ -2508,6 +2616,10 @@
         <translation>请用 --agent 指定拆分文本的智能体：%1。</translation>
     </message>
     <message>
+        <source>Say which of the server&apos;s projects, with --project or KANBAN_PROJECT.</source>
+        <translation>请用 --project 或 KANBAN_PROJECT 指定服务器上的项目。</translation>
+    </message>
+    <message>
         <source>Say which other column the cards of %1 go to.</source>
         <translation>请说明 %1 中的卡片要移到哪一列。</translation>
     </message>
@@ -2528,12 +2640,20 @@
         <translation>见 cursor.com/cli（同名的 npm 包与其无关）</translation>
     </message>
     <message>
+        <source>Send a token, in the header X-Kanban-Key or as Authorization: Bearer.</source>
+        <translation>请通过请求头 X-Kanban-Key 或 Authorization: Bearer 发送令牌。</translation>
+    </message>
+    <message>
         <source>Send it a note instead.</source>
         <translation>请改为给它发备注。</translation>
     </message>
     <message>
         <source>Sent back by %1</source>
         <translation>被 %1 退回</translation>
+    </message>
+    <message>
+        <source>Set KANBAN_KEY, or run `kanban remote connect`.</source>
+        <translation>请设置 KANBAN_KEY，或运行 `kanban remote connect`。</translation>
     </message>
     <message>
         <source>Set `worktrees.folder`.</source>
@@ -2664,8 +2784,16 @@
         <translation>这不是许可证密钥。</translation>
     </message>
     <message>
+        <source>That is over the server&apos;s limit of 16 MB for a request.</source>
+        <translation>这超过了服务器每个请求 16 MB 的限制。</translation>
+    </message>
+    <message>
         <source>That passes by itself; no allowance is spent.</source>
         <translation>这种情况会自行恢复，额度并未用尽。</translation>
+    </message>
+    <message>
+        <source>That takes an admin token, and this is a project&apos;s.</source>
+        <translation>这需要管理员令牌，而当前是项目令牌。</translation>
     </message>
     <message>
         <source>The CLI that `chat` opens in a terminal.</source>
@@ -2924,6 +3052,10 @@
         <translation>无法读取租约 %1。</translation>
     </message>
     <message>
+        <source>The lease could not be renewed, since the server does not answer.</source>
+        <translation>服务器没有响应，租约无法续期。</translation>
+    </message>
+    <message>
         <source>The lease could not be renewed.</source>
         <translation>无法续租。</translation>
     </message>
@@ -3020,6 +3152,10 @@
         <translation>未能自动找到时，在此指定程序。</translation>
     </message>
     <message>
+        <source>The project %1 has cards.</source>
+        <translation>项目%1中还有卡片。</translation>
+    </message>
+    <message>
         <source>The project %1 has no state %2.</source>
         <translation>项目 %1 没有状态%2。</translation>
     </message>
@@ -3056,6 +3192,10 @@
         <translation>The receipt reads well</translation>
     </message>
     <message>
+        <source>The reply (%1) from %2 is not a kanban server&apos;s.</source>
+        <translation>来自 %2 的回复（%1）不是看板服务器的回复。</translation>
+    </message>
+    <message>
         <source>The reply (%1) is not %2&apos;s.</source>
         <translation>该回复（%1）并非来自 %2。</translation>
     </message>
@@ -3074,6 +3214,18 @@
     <message>
         <source>The scope is project or task, the status one of %1, the limit from 0.</source>
         <translation>范围应为 project 或 task，状态应为 %1 之一，上限从 0 起。</translation>
+    </message>
+    <message>
+        <source>The server does not know this token, or it has expired or been revoked.</source>
+        <translation>服务器不认识此令牌，或它已过期或被吊销。</translation>
+    </message>
+    <message>
+        <source>The server has a project %1 already.</source>
+        <translation>服务器上已有项目%1。</translation>
+    </message>
+    <message>
+        <source>The server has no project %1.</source>
+        <translation>服务器上没有项目%1。</translation>
     </message>
     <message>
         <source>The service could not be reached, or had a fault.</source>
@@ -3118,6 +3270,10 @@
     <message>
         <source>The token of %1 is not in %2.</source>
         <translation>%T2 中没有 %1 的令牌。</translation>
+    </message>
+    <message>
+        <source>The token reaches no project %1.</source>
+        <translation>该令牌无法访问项目%1。</translation>
     </message>
     <message>
         <source>The trial has been started on this computer before.</source>
@@ -3204,6 +3360,10 @@
         <translation>你的密钥环中没有许可证密钥。</translation>
     </message>
     <message>
+        <source>There is no operation %1.</source>
+        <translation>没有操作%1。</translation>
+    </message>
+    <message>
         <source>There is no plan %1.</source>
         <translation>没有计划 %1。</translation>
     </message>
@@ -3214,6 +3374,14 @@
     <message>
         <source>There is no text to split.</source>
         <translation>没有可拆分的文本。</translation>
+    </message>
+    <message>
+        <source>There is no token %1.</source>
+        <translation>没有令牌%1。</translation>
+    </message>
+    <message>
+        <source>There is no token for %1.</source>
+        <translation>没有 %1 的令牌。</translation>
     </message>
     <message>
         <source>There was no plan yet at that moment.</source>
@@ -3252,6 +3420,10 @@
         <translation>此版本无法验证许可证密钥：构建时没有包含销售方的 ID。</translation>
     </message>
     <message>
+        <source>This client and the server are of different releases.</source>
+        <translation>此客户端与服务器的版本不同。</translation>
+    </message>
+    <message>
         <source>This computer has no keyring, and secrets are kept nowhere else.</source>
         <translation>这台电脑没有密钥环，而机密信息不会保存在别处。</translation>
     </message>
@@ -3278,6 +3450,10 @@
     <message>
         <source>This run is still going, or was cut off.</source>
         <translation>这次运行仍在进行，或已被中断。</translation>
+    </message>
+    <message>
+        <source>This token has not been granted the project %1.</source>
+        <translation>此令牌未获授权访问项目%1。</translation>
     </message>
     <message>
         <source>Title</source>
@@ -3330,6 +3506,10 @@
     <message>
         <source>Untitled</source>
         <translation>Untitled</translation>
+    </message>
+    <message>
+        <source>Update the older one.</source>
+        <translation>请更新较旧的一方。</translation>
     </message>
     <message>
         <source>Updated</source>
@@ -3766,6 +3946,10 @@
     <message>
         <source>claimed it</source>
         <translation>认领了它</translation>
+    </message>
+    <message>
+        <source>could not push its branch</source>
+        <translation>未能推送其分支</translation>
     </message>
     <message>
         <source>created the card</source>
@@ -4364,6 +4548,14 @@
         <translation>改动</translation>
     </message>
     <message>
+        <source>the connection</source>
+        <translation>连接</translation>
+    </message>
+    <message>
+        <source>the deletion</source>
+        <translation>删除操作</translation>
+    </message>
+    <message>
         <source>the demo</source>
         <translation>演示</translation>
     </message>
@@ -4396,6 +4588,10 @@
         <translation>循环的锁</translation>
     </message>
     <message>
+        <source>the server&apos;s folder</source>
+        <translation>服务器的文件夹</translation>
+    </message>
+    <message>
         <source>the stage rule</source>
         <translation>阶段规则</translation>
     </message>
@@ -4426,6 +4622,10 @@
     <message>
         <source>this card</source>
         <translation>此卡片</translation>
+    </message>
+    <message>
+        <source>this machine&apos;s name</source>
+        <translation>本机名称</translation>
     </message>
     <message>
         <source>ticked %1</source>
@@ -4711,6 +4911,10 @@
         <translation>显示 %1 · %2</translation>
     </message>
     <message>
+        <source>%1 stops working at once, and for good.</source>
+        <translation>%1将立即永久失效。</translation>
+    </message>
+    <message>
         <source>%1 thinking of %2</source>
         <translation>%2 的%1思考级别</translation>
     </message>
@@ -4943,6 +5147,10 @@
         <translation>添加备注…</translation>
     </message>
     <message>
+        <source>Add a project</source>
+        <translation>添加项目</translation>
+    </message>
+    <message>
         <source>Add a project&apos;s board</source>
         <translation>添加项目的看板</translation>
     </message>
@@ -4961,6 +5169,10 @@
     <message>
         <source>Add…</source>
         <translation>添加…</translation>
+    </message>
+    <message>
+        <source>Admin: every project</source>
+        <translation>管理员：所有项目</translation>
     </message>
     <message>
         <source>After a failure</source>
@@ -5287,6 +5499,10 @@
         <translation>选择检查方式</translation>
     </message>
     <message>
+        <source>Choose one in the list first.</source>
+        <translation>请先在列表中选择一项。</translation>
+    </message>
+    <message>
         <source>Choose the agent…</source>
         <translation>选择智能体…</translation>
     </message>
@@ -5367,12 +5583,28 @@
         <translation>冲突</translation>
     </message>
     <message>
+        <source>Connect</source>
+        <translation>连接</translation>
+    </message>
+    <message>
+        <source>Connect to a server</source>
+        <translation>连接到服务器</translation>
+    </message>
+    <message>
+        <source>Connect to a server…</source>
+        <translation>连接到服务器…</translation>
+    </message>
+    <message>
         <source>Connecting…</source>
         <translation>正在连接…</translation>
     </message>
     <message>
         <source>Continue in terminal</source>
         <translation>在终端中继续</translation>
+    </message>
+    <message>
+        <source>Copy</source>
+        <translation>复制</translation>
     </message>
     <message>
         <source>Copy details</source>
@@ -5471,6 +5703,10 @@
         <translation>删除此列…</translation>
     </message>
     <message>
+        <source>Delete this project?</source>
+        <translation>删除此项目？</translation>
+    </message>
+    <message>
         <source>Deleted</source>
         <translation>已删除</translation>
     </message>
@@ -5517,6 +5753,10 @@
     <message>
         <source>Discard what you typed?</source>
         <translation>丢弃你输入的内容？</translation>
+    </message>
+    <message>
+        <source>Disconnect from the server</source>
+        <translation>断开与服务器的连接</translation>
     </message>
     <message>
         <source>Dismiss</source>
@@ -5585,6 +5825,10 @@
     <message>
         <source>Edit the column</source>
         <translation>编辑列</translation>
+    </message>
+    <message>
+        <source>Edit the token</source>
+        <translation>编辑令牌</translation>
     </message>
     <message>
         <source>Edit…</source>
@@ -5735,6 +5979,10 @@
         <translation>将存入你的密钥环</translation>
     </message>
     <message>
+        <source>Goes to your keyring. Leave it empty if it is there</source>
+        <translation>将存入你的密钥环；若已存入则留空</translation>
+    </message>
+    <message>
         <source>Handoffs</source>
         <translation>交接</translation>
     </message>
@@ -5855,6 +6103,10 @@
         <translation>此列有 1 张卡片。要把它移到哪里？</translation>
     </message>
     <message>
+        <source>It is shown only now. The server keeps just its hash.</source>
+        <translation>它只显示这一次。服务器只保存其哈希值。</translation>
+    </message>
+    <message>
         <source>It starts, and has %1% of its allowance left, until %2.</source>
         <translation>可以启动，额度剩余 %1%，%2 重置。</translation>
     </message>
@@ -5897,6 +6149,10 @@
     <message>
         <source>Its folder is no longer there. The card&apos;s branch and its last snapshot still have the work.</source>
         <translation>其文件夹已不存在。卡片的分支和最近的快照仍保留着工作。</translation>
+    </message>
+    <message>
+        <source>Its key, such as my-app</source>
+        <translation>项目标识，例如 my-app</translation>
     </message>
     <message>
         <source>Its minimum is %1. Only cards that are defined, not blocked and wait for no other count.</source>
@@ -6087,6 +6343,14 @@
         <translation>主菜单</translation>
     </message>
     <message>
+        <source>Manage the server</source>
+        <translation>管理服务器</translation>
+    </message>
+    <message>
+        <source>Manage…</source>
+        <translation>管理…</translation>
+    </message>
+    <message>
         <source>May</source>
         <translation>权限</translation>
     </message>
@@ -6211,6 +6475,14 @@
         <translation>在基准提交上运行的新测试</translation>
     </message>
     <message>
+        <source>New token</source>
+        <translation>新令牌</translation>
+    </message>
+    <message>
+        <source>New token…</source>
+        <translation>新令牌…</translation>
+    </message>
+    <message>
         <source>Next</source>
         <translation>下一步</translation>
     </message>
@@ -6271,6 +6543,10 @@
         <translation>还没有交接。交接会告诉下一位接手者工作进展到了哪里。</translation>
     </message>
     <message>
+        <source>No longer valid</source>
+        <translation>已失效</translation>
+    </message>
+    <message>
         <source>No loop has run on this computer yet.</source>
         <translation>这台电脑上还没有运行过循环。</translation>
     </message>
@@ -6285,6 +6561,10 @@
     <message>
         <source>No program is set up to open %1.</source>
         <translation>没有设置用于打开 %1 的程序。</translation>
+    </message>
+    <message>
+        <source>No project</source>
+        <translation>无项目</translation>
     </message>
     <message>
         <source>No suggestions yet. Type any name.</source>
@@ -6305,6 +6585,10 @@
     <message>
         <source>Nobody</source>
         <translation>无人</translation>
+    </message>
+    <message>
+        <source>Nobody can reach %1 afterwards. The server keeps its folder.</source>
+        <translation>此后任何人都无法访问%1。服务器会保留其文件夹。</translation>
     </message>
     <message>
         <source>Nobody yet</source>
@@ -6393,6 +6677,10 @@
     <message>
         <source>Off</source>
         <translation>关</translation>
+    </message>
+    <message>
+        <source>Offline. %1 This is the board as it was, and it catches up by itself. What you type is kept.</source>
+        <translation>已离线。%1这是看板之前的状态，恢复后会自动同步。你输入的内容会保留。</translation>
     </message>
     <message>
         <source>Older than 85% of finished cards became: %1.</source>
@@ -6505,6 +6793,10 @@
     <message>
         <source>Opened the card&apos;s last conversation with %1 in a terminal.</source>
         <translation>已在终端中打开此卡片与 %1 的最近一次对话。</translation>
+    </message>
+    <message>
+        <source>Optional. The loop needs it</source>
+        <translation>可选。循环需要它</translation>
     </message>
     <message>
         <source>Options of %1</source>
@@ -6633,6 +6925,10 @@
     <message>
         <source>Program</source>
         <translation>程序</translation>
+    </message>
+    <message>
+        <source>Projects</source>
+        <translation>项目</translation>
     </message>
     <message>
         <source>Propose checks</source>
@@ -6841,6 +7137,14 @@
     <message>
         <source>Review and import</source>
         <translation>查看并导入</translation>
+    </message>
+    <message>
+        <source>Revoke</source>
+        <translation>吊销</translation>
+    </message>
+    <message>
+        <source>Revoke this token?</source>
+        <translation>吊销此令牌？</translation>
     </message>
     <message>
         <source>Rewind</source>
@@ -7347,6 +7651,10 @@
         <translation>工单等待创建。%1</translation>
     </message>
     <message>
+        <source>The token reaches no project yet.</source>
+        <translation>该令牌还不能访问任何项目。</translation>
+    </message>
+    <message>
         <source>The worktree is back, with its work.</source>
         <translation>工作树及其中的工作已恢复。</translation>
     </message>
@@ -7484,6 +7792,10 @@
     </message>
     <message>
         <source>Token</source>
+        <translation>令牌</translation>
+    </message>
+    <message>
+        <source>Tokens</source>
         <translation>令牌</translation>
     </message>
     <message>
@@ -7699,8 +8011,16 @@
         <translation>由谁来做，以及哪些要人来看。看板的值优先于你的值。</translation>
     </message>
     <message>
+        <source>Whose it is</source>
+        <translation>持有者</translation>
+    </message>
+    <message>
         <source>Why?</source>
         <translation>原因是什么？</translation>
+    </message>
+    <message>
+        <source>With http:// the token crosses the network in the clear.</source>
+        <translation>使用 http:// 时，令牌会以明文在网络上传输。</translation>
     </message>
     <message>
         <source>With the chat agent, you take each prompt to a chat of your own.</source>
@@ -7761,6 +8081,10 @@
     <message>
         <source>Your answer</source>
         <translation>你的回答</translation>
+    </message>
+    <message>
+        <source>Your clone</source>
+        <translation>你的克隆</translation>
     </message>
     <message>
         <source>a card</source>

@@ -7,7 +7,7 @@ from kanban_desktop.model.events import Actor
 from kanban_desktop.model.handoff import Handoff, handoffs
 from kanban_desktop.model.standing import needs_you, standing
 from kanban_desktop.ops import cards, columns, notes, queries, work
-from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, titles
+from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, titles, wait_for
 
 AGENT = Actor("agent", "Codex", "s-one")
 
@@ -134,7 +134,8 @@ def test_an_answer_or_a_change_lifts_a_block(board, blocked, way):
         board.call(cards.edit, blocked, description="The red one")
     else:
         edit_file(file_of(board, blocked), "Do it.", "The red one")
-    assert standing(board.snapshot(), board.snapshot().card(blocked)).state == "queued"
+    # A server hears of an edit to its files a moment later.
+    wait_for(lambda: standing(board.snapshot(), board.snapshot().card(blocked)).state == "queued")
 
 
 def test_a_handoff_is_in_the_journal_and_on_the_card(board):
@@ -180,6 +181,7 @@ def test_columns_are_added_changed_moved_and_deleted_with_their_cards(board):
 def test_a_card_that_names_its_column_by_title_follows_a_rename(board):
     board.call(columns.add, "Icebox")
     file_of(board, "a").write_text("---\ntitle: Typed\ncolumn: icebox\n---\n")
+    wait_for(lambda: titles(board, "Icebox"))
     board.call(columns.edit, "Icebox", "Later", "custom", None, None)
     assert titles(board, "Later") == ["Typed"]
 

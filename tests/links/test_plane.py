@@ -24,6 +24,7 @@ from tests.helpers import (
     kinds,
     python,
     read,
+    set_checks,
     titles,
     tracked_bytes,
     wait_for,
@@ -448,3 +449,17 @@ def test_an_error_is_told_in_planes_words(sync, run, plane):
     plane.before = lambda *_: FAULT
     sync(code=2)
     assert run("link", "list")[0]["problem"] == f"Plane replied with error 500: {FAULT[1]['error']}"
+
+
+def test_neither_agents_nor_checks_get_the_token_and_none_claims_a_colleagues_ticket(
+    sync, plane, run, shop, board, agent
+):
+    theirs, ours = plane.add_item(plane.garden, "Theirs", "In Progress"), plane.add_item(plane.garden, "Ours")
+    lacks_it = "import os; assert 'PLANE_API_KEY' not in os.environ"
+    set_checks(shop, tests=python(lacks_it))
+    agent.does(f"{lacks_it}\nif stage == 'implementation': write('new.txt', 'New')\nreport()")
+    kanban(shop, "loop", "run")
+    assert plane.state_of(ours) == "In Review" and "check_failed" not in kinds(board, card_of(board, ours))
+    assert (
+        run("task", "claim", card_of(board, theirs), code=3)["error"]["details"]["reason"] == "held_elsewhere"
+    )

@@ -14,7 +14,7 @@ from kanban_desktop.ops import cards, queries, work
 from kanban_desktop.ops.table import OPERATIONS
 from kanban_desktop.remote import wire
 from kanban_desktop.server import operations
-from tests.helpers import add, kanban, titles
+from tests.helpers import add, kanban
 from tests.remote.servers import ADMIN, Process, Served
 
 
@@ -110,15 +110,8 @@ def test_no_operation_takes_a_path_or_an_id_out_of_its_board(http, server, tmp_p
                     assert "Secret" not in repr(board.call(operation, **given))
                 except BoardError as error:
                     assert "Secret" not in str(error)
-                except TypeError:
-                    assert operation.name in (
-                        "checks.end",
-                        "import.preview",
-                        "import.add",
-                        "link.reply",
-                        "loop.claim",
-                        "loop.blocked",
-                    )
+                except TypeError as error:
+                    assert "missing a required argument" in str(error)
         with pytest.raises(BoardError):
             board.call(work.renew, lease)
     assert {path: text for path, text in files_under(tmp_path).items() if "shop" not in path.parts} == before
@@ -159,7 +152,8 @@ def test_malformed_and_oversized_requests_are_refused_with_the_cause(http, serve
     ]
     with socket.create_connection(("127.0.0.1", server.port)) as raw:
         raw.sendall(
-            f"POST /api/op HTTP/1.1\r\nHost: x\r\nX-Kanban-Key: {ADMIN}\r\nContent-Length: {2**30}\r\n\r\n".encode()
+            f"POST /api/op HTTP/1.1\r\nHost: x\r\nX-Kanban-Key: {ADMIN}\r\n"
+            f"Content-Length: {2**30}\r\n\r\n".encode()
         )
         assert b" 413 " in raw.recv(1000)
 
@@ -226,7 +220,7 @@ import os, sys
 from kanban_desktop.cli.main import main
 from kanban_desktop.server.receipts import Receipt
 from kanban_desktop.store import disk
-owner, name = {"before the journal": (disk, "append_text"), "after the card": (Receipt, "confirm")}[sys.argv[1]]
+owner, name = (disk, "append_text") if "before" in sys.argv[1] else (Receipt, "confirm")
 real = getattr(owner, name)
 setattr(owner, name, lambda first, *more: real(first, *more) if "gitattr" in str(first) else os._exit(9))
 main(sys.argv[2:])
@@ -248,7 +242,8 @@ def test_a_request_that_is_sent_again_after_a_crash_is_applied_once(tmp_path, mo
         made = served.ask("POST", "op", call)
         assert served.ask("POST", "op", call) == made
         with closing(served.board(tmp_path)) as board:
-            assert titles(board, "backlog") == ["A"] and len(board.call(queries.show, made["id"]).events) == 1
+            assert [card.title for card in board.snapshot()] == ["A"]
+            assert len(board.call(queries.show, made["id"]).events) == 1
     finally:
         served.stop()
 

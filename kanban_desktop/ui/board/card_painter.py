@@ -129,7 +129,12 @@ class CardPainter:
                 self._text(painter, rest, said(card.changed))
         else:
             clock = elapsed(board.leases[card.id].started_at, now_ms())
-            self._text(painter, line.adjusted(13, 0, 0, 0), f"{now.text} · {clock}", "accent")
+            self._text(
+                painter,
+                line.adjusted(13, 0, 0, 0),
+                " · ".join(filter(None, (now.text, clock, board.leases[card.id].machine))),
+                "accent",
+            )
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("accent"))
             painter.drawEllipse(QPointF(line.left() + 4, line.center().y()), 4, 4)
@@ -150,7 +155,9 @@ class CardPainter:
 
         lease = board.leases.get(card.id)
         lease = lease if lease and lease.stage in STAGES else None
-        if name := lease.holder if lease else assignee_name(card.assignee) if card.assignee else "":
+        name = lease.holder if lease else assignee_name(card.assignee) if card.assignee else ""
+        # Its standing names them already.
+        if name and not card.held_elsewhere:
             width = min(self._chip_width(name), line.width() * 0.42)
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
         if card.criteria:
@@ -158,7 +165,7 @@ class CardPainter:
             area = from_right(self._small.horizontalAdvance(count) + 16)
             theme.paint_icon(painter, "criteria", QRectF(area.left(), area.center().y() - 6.5, 13, 13))
             self._text(painter, area.adjusted(16, 0, 0, 0), count)
-        self._text(painter, line, short_id(card.id))
+        self._text(painter, line, card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id))
 
     def _paint_tags(self, painter: QPainter, line: QRectF, card: Summary) -> None:
         if card.priority != DEFAULT_PRIORITY:

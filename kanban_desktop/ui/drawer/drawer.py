@@ -222,7 +222,8 @@ class Drawer(QFrame):
         tab = self._parts[self.tabs.currentIndex()]
         has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
-        self._id.setText(cards[0].link.partition(":")[2] or short_id(cards[0].id) if cards else self.file)
+        names = [(card.link.partition(":")[2] or short_id(card.id), card.machine) for card in cards]
+        self._id.setText(" · ".join(filter(None, names[0])) if names else self.file)
         self._show_state()
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.

@@ -1,0 +1,1 @@
+"""Servers' boards in the window."""

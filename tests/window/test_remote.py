@@ -1,0 +1,95 @@
+from contextlib import closing
+
+from PySide6.QtGui import QGuiApplication
+
+from kanban_desktop.ops import queries
+from tests.helpers import add, add_for_ai, titles, until
+from tests.remote.servers import ADMIN
+
+
+async def connect(user, server, token):
+    await user.command("Connect to a server")
+    await until(lambda: user.button("Connect"))
+    user.fill("Address", server.url)
+    user.fill("Token", token)
+    await user.click("Connect")
+
+
+async def opened(user, server, token, clone=""):
+    await connect(user, server, token)
+    await until(lambda: user.button("Open"))
+    user.fill("Your clone", str(clone))
+    await user.click("Open")
+    await until(lambda: user.page and user.page.session.board.address)
+    await user.back()
+
+
+async def test_text_typed_offline_is_kept_and_sent_when_the_server_is_back(user, server, keyring, tmp_path):
+    token = server.add("shop")
+    with closing(server.board(tmp_path)) as other:
+        card = add(other, "Fence")
+        await opened(user, server, token)
+        assert list(keyring.values()) == [token]
+        await user.open("Fence")
+        server.stop()
+        try:
+            await until(lambda: user.page.problem.text().startswith("Offline."))
+            user.type("Oak", into=user.field("Title"))
+            await until(lambda: any(draft.error for draft in user.drawer.drafts.unsaved.values()))
+        finally:
+            server.start()
+        add(other, "Gate")
+        await user.find("Gate")
+        await until(lambda: not user.drawer.drafts.unsaved and not user.page.problem.text())
+        assert "Oak" in other.call(queries.show, card).card.title
+        await user.command("Disconnect from the server")
+        await until(lambda: not keyring and not user.page)
+
+
+async def test_the_loop_runs_in_a_connected_clone_and_the_switcher_has_the_other_projects(
+    user, server, keyring, shop, tmp_path
+):
+    for key in ("shop", "wiki"):
+        server.add(key)
+    with closing(server.board(tmp_path)) as other:
+        add_for_ai(other, "Fence")
+        await opened(user, server, ADMIN, shop)
+        await user.click("Start loop")
+        await until(lambda: titles(other, "verify") == ["Fence"] and not user.page.loop.is_running)
+    user.page.top.project.click()
+    await user.choose(f"wiki · 127.0.0.1:{server.port}")
+    await until(lambda: user.page and user.page.session.board.address.project == "wiki")
+    await user.window.close_board()
+
+
+async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, server):
+    await connect(user, server, ADMIN)
+    await until(lambda: user.button("Manage…"))
+    await user.click("Manage…")
+    await until(lambda: user.button("Add…"))
+    dialog = await user.dialog()
+    await user.click("Add…")
+    await until(lambda: user.button("Add"))
+    user.fill("Its key, such as my-app", "shop")
+    await user.click("Add")
+    await until(lambda: dialog.projects.rows)
+    await user.click("New token…")
+    await until(lambda: user.button("Save"))
+    user.fill("Name", "CI")
+    user.field("shop").click()
+    await user.click("Save")
+    await until(lambda: user.button("Copy"))
+    await user.click("Copy")
+    await until(lambda: dialog.tokens.rows)
+    assert server.ask("GET", "projects", token=QGuiApplication.clipboard().text())["projects"] == [
+        {"key": "shop"}
+    ]
+    dialog.tokens.select_row(0)
+    await user.click("Revoke")
+    await until(lambda: not user.button("Add…"))
+    await user.click("Revoke")
+    await until(lambda: dialog.tokens.rows[0].hint == "No longer valid")
+    await user.click("Close")
+    await until(lambda: user.button("Open"))
+    await user.click("Cancel")
+    await user.back()
