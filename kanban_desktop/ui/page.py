@@ -140,7 +140,8 @@ class BoardPage(QWidget):
         self.drawer.tick()
         self._ticks += 1
         claims = (lease for lease in self.session.snapshot.leases.values() if lease.stage == CLAIM)
-        if not self._ticks % _SWEEP_EVERY_S and any(claims):
+        # A server looks by itself.
+        if not self._ticks % _SWEEP_EVERY_S and any(claims) and not self.session.board.address:
             self.session.spawn(self.session.call(lost_holders.sweep))
 
     def chosen_cards(self) -> list[Summary]:

@@ -6703,6 +6703,10 @@
         <translation>针对第 %1 行。点“要求修改”即可发送。</translation>
     </message>
     <message>
+        <source>On the machine %1</source>
+        <translation>位于机器 %1</translation>
+    </message>
+    <message>
         <source>On the merged result</source>
         <translation>在合并结果上</translation>
     </message>

@@ -72,6 +72,7 @@ class Drawer(QFrame):
         self.drafts.failed.connect(self._save_failed)
 
         self._id, self._state = Elided(look="small"), label(look="chip")
+        self._machine = Elided(look="small")
         self._more = IconButton(
             "more", tr("Card options"), lambda: page.actions_.pop_up("card", self._more, self.cards())
         )
@@ -117,7 +118,11 @@ class Drawer(QFrame):
 
         head = row(self._id, self._state, STRETCH, row(self._more, close, spacing=0), margins=(18, 12, 10, 0))
         actions = column(
-            row(*self.buttons.values(), STRETCH, spacing=6), self.callout, spacing=10, margins=(18, 2, 18, 0)
+            self._machine,
+            row(*self.buttons.values(), STRETCH, spacing=6),
+            self.callout,
+            spacing=10,
+            margins=(18, 2, 18, 0),
         )
         self._body = frame(column(self.tabs, row(self.note, margins=(18, 0, 18, 14))))
         layout = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, spacing=6)
@@ -222,8 +227,10 @@ class Drawer(QFrame):
         tab = self._parts[self.tabs.currentIndex()]
         has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
-        names = [(card.link.partition(":")[2] or short_id(card.id), card.machine) for card in cards]
-        self._id.setText(" · ".join(filter(None, names[0])) if names else self.file)
+        self._id.setText(cards[0].link.partition(":")[2] or short_id(cards[0].id) if cards else self.file)
+        machine = detail and ((detail.lease and detail.lease.machine) or detail.card.machine)
+        self._machine.setText(tr("On the machine %1", machine) if machine else "")
+        self._machine.setVisible(bool(machine))
         self._show_state()
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.
