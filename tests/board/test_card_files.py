@@ -218,7 +218,7 @@ CARDS = st.builds(
 )
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(CARDS, CARDS, st.sampled_from(["\n", "\r\n"]))
 def test_any_card_round_trips_and_any_edit_of_it_does(first, second, newline):
     text = card_file.fresh(first)

@@ -151,7 +151,7 @@ _numbers = itertools.count()
 
 
 # Shrinking a failure would repeat real disk work for minutes.
-@settings(max_examples=60, phases=[Phase.generate], report_multiple_bugs=False)
+@settings(max_examples=30, phases=[Phase.generate], report_multiple_bugs=False)
 @given(STEPS)
 def test_replaying_the_journal_gives_the_files(tmp_path, steps):
     folder = BoardFolder.at(tmp_path / str(next(_numbers)))

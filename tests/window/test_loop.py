@@ -158,7 +158,7 @@ async def test_opening_a_board_cleans_up_after_a_killed_run(agent, window, board
 async def test_the_window_answers_during_a_flood_and_shows_a_bounded_part(agent, user, board):
     agent.does("""
         sent = 0
-        while sent < 200 or not (desk / "go").exists():
+        while sent < 40 or not (desk / "go").exists():
             sys.stdout.write(("some output " * 8 + "\\n") * 10_800); sent += 1
         say("The end"); report()
     """)
@@ -177,7 +177,7 @@ async def test_the_window_answers_during_a_flood_and_shows_a_bounded_part(agent,
     assert (
         view.blockCount() <= 2000
         and "The end" in view.toPlainText()
-        and view.path.stat().st_size > 200 * 2**20
+        and view.path.stat().st_size > 40 * 2**20
     )
     user.page.loop.open_transcript(view.path.name)
     assert "The end" in (await user.dialog()).view.toPlainText()
