@@ -11,8 +11,8 @@ from typing import Any
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.settings import withheld
 
-# They describe one dispatch, so the app's own must not leak into another.
-_NOT_INHERITED = ("KANBAN_MODEL", "KANBAN_THINKING", "KANBAN_MCP_CONFIG")
+# They describe one dispatch and its board, so the app's own must not leak into another.
+_NOT_INHERITED = ("KANBAN_MODEL", "KANBAN_THINKING", "KANBAN_MCP_CONFIG", "KANBAN_SERVER", "KANBAN_PROJECT")
 
 
 class Pipes(asyncio.subprocess.SubprocessStreamProtocol):

@@ -66,13 +66,18 @@ def _opened(options: Namespace, *, live: bool = False) -> "closing[Board]":
 
 def init(options: Namespace) -> None:
     folder = _named_folder(options) or BoardFolder.at(Path.cwd())
+    if address := _address(options, folder):
+        raise BoardError(
+            f"{folder.project} works on {address.project} at {address.server}, and would not use a board of "
+            "its own. First run `kanban remote disconnect`, or unset KANBAN_SERVER."
+        )
     spans = {declared.LEASE_MINUTES: options.ttl, declared.GRACE_MINUTES: options.grace}
     given = {setting: duration(text) / 60_000 for setting, text in spans.items() if text is not None}
     values = {files.key_of(setting): value for setting, value in given.items()} | (
         {files.key_of(declared.PROJECT_NAME): one_line(options.name)} if options.name else {}
     )
     values = {key: files.checked(key, value, files.BOARD) for key, value in values.items()}
-    if not (is_kept := options.force and folder.exists()):
+    if not (is_kept := options.force and folder.columns.exists()):
         folder.create()
     if values:
         from kanban_desktop.settings import editing

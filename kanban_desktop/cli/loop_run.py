@@ -18,6 +18,7 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.clock import local, next_time, time_of_day
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
+from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, printable, quoted, shortened
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -76,6 +77,19 @@ class _Progress:
         self._last = status
         if lines:
             print(printable("\n".join(lines)), file=sys.stderr, flush=True)
+
+
+def _tell_of_outages(board: Board) -> None:
+    was_away = False
+
+    def tell(now: Snapshot) -> None:
+        nonlocal was_away
+        if was_away != (was_away := bool(now.offline)):
+            output.warn(
+                f"{now.offline} Waiting for it; Ctrl+C cancels." if was_away else "The server is back."
+            )
+
+    board.follow(tell)
 
 
 async def _run(runner: Runner) -> RunStatus:
@@ -157,6 +171,8 @@ def run(options: Namespace, board: Board) -> int:
         runner.take_card(card.id)
     else:
         runner.take_board()
+    if not options.json:
+        _tell_of_outages(board)
     status = asyncio.run(_run(runner))
     report = briefs.report_of(status, board.snapshot())
     # Cron mails whatever is printed.

@@ -115,7 +115,8 @@ def run(command: Command, folder: Path, shift: Shift) -> Ran:
         os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders))),
         marks(shift.folder, shift.session),
     )
-    kept_back = withheld.variables()
+    # As in `marks`: with these, a project's tests that run `kanban` would reach the server's board.
+    kept_back = {*withheld.variables(), "KANBAN_SERVER", "KANBAN_PROJECT", "KANBAN_KEY"}
     inherited = {name: value for name, value in git.environment().items() if name not in kept_back}
     try:
         if not (program := _program(command, cwd, shift.folder.project, path)):

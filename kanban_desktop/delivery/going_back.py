@@ -58,7 +58,8 @@ def rewind(board: Board, name: str, commit: str, *, retry: bool = False) -> None
 
 def discard(board: Board, name: str) -> None:
     with idle_branch(board, name) as (detail, branch):
-        if not detail.card.lands_on:
+        # Work with no branch ties its card to a machine too, and that machine may be gone for good.
+        if not detail.card.lands_on and detail.card.machine in ("", board.machine):
             raise BoardError(f"{quoted(detail.card.title)} has no branch of its own with work on it.")
         text = "Its branch is not on this machine."
         if branch.tip():

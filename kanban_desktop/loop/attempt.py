@@ -60,6 +60,9 @@ class Attempt:
         self._changed.set()
         if board.unrenewed_at >= self.started_at:
             self.stop("The lease could not be renewed, since the server does not answer.")
+        held = board.leases.get(self.card.id)
+        if board.machine and not (held and held.session == self._lease.session):
+            self.stop("The server no longer has its lease.")
         card = board.card(self.card.id)
         if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
             self.stop(reason)

@@ -1,6 +1,7 @@
 """One run of the loop: takes the planner's steps, several cards at a time, until none is left."""
 
 import asyncio
+import threading
 from collections import Counter
 from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
@@ -99,7 +100,8 @@ class Runner:
         on_status: Callable[[RunStatus], None],
         clock: Callable[[], int] = now_ms,
     ) -> None:
-        self._board = board.acting_as(Actor("loop"))
+        self._stopped = threading.Event()
+        self._board = board.acting_as(Actor("loop")).waiting_until(self._stopped)
         self.orders, self.agents = orders, agents
         self._on_status, self._clock = on_status, clock
         self._routing = Routing(orders.choice, agents, settings, clock)
@@ -157,6 +159,7 @@ class Runner:
     def stop(self) -> None:
         if self.status.phase != "ended":
             self._publish(phase="stopping", resumes_at=None)
+        self._stopped.set()
         self._sources.stop.set()
         for job in self._jobs.values():
             job.worker.stop()
@@ -223,6 +226,7 @@ class Runner:
             syncing.cancel()
             await asyncio.wait([syncing])
             unfollow()
+            self._stopped.set()
             # Only a fault of ours leaves any.
             for job in self._jobs.values():
                 job.worker.stop()
@@ -411,7 +415,11 @@ class Runner:
 
     async def _land(self, chore: Chore) -> Callable[[], None]:
         self._landing_failed = True
-        finished = await chore.land_next()
+        try:
+            finished = await chore.land_next()
+        except UnreachableError:
+            # The queue is taken up again when the server is back.
+            finished = None
         self._landing_failed = False
         return lambda: self._publish(history=(*self.status.history, *filter(None, [finished])))
 

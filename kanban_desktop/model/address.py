@@ -30,9 +30,13 @@ def as_server(typed: str) -> str:
     return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
 
 
+def is_project(key: str) -> bool:
+    return _PROJECT.fullmatch(key) is not None
+
+
 def as_project(typed: str) -> str:
     """It becomes a folder's name."""
-    if not _PROJECT.fullmatch(key := typed.strip()):
+    if not is_project(key := typed.strip()):
         raise UsageError(f"A project's key is up to 64 small letters, digits, `-` or `_`, not {quoted(key)}.")
     return key
 

@@ -2,6 +2,7 @@
 
 import copy
 import getpass
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -55,6 +56,9 @@ class Board(Protocol):
 
     def acting_as(self, actor: Actor) -> Self: ...
 
+    def waiting_until(self, stop: threading.Event, /) -> Self:
+        """A twin whose calls wait for a server that is away, until `stop` is set."""
+
     def close(self) -> None: ...
 
 
@@ -102,6 +106,9 @@ class LocalBoard:
         twin = copy.copy(self)
         twin.actor = actor
         return twin
+
+    def waiting_until(self, _stop: threading.Event) -> Self:
+        return self
 
     def serving(self, actor: Actor, machine: str, request: Request) -> Self:
         twin = self.acting_as(actor)

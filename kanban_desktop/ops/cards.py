@@ -155,6 +155,8 @@ def edit(
         estimate_ms=estimate,
     )
     for name, expected in (unless_changed or {}).items():
+        if not isinstance(getattr(old, name, None), str):
+            raise UsageError(f"A card has no text called {quoted(name)}.")
         if getattr(old, name) not in (expected, getattr(new, name)):
             message = f"Someone else changed the {name} while you were typing."
             raise ConflictError(message, field=name, theirs=getattr(old, name))

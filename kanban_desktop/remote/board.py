@@ -23,6 +23,8 @@ from kanban_desktop.store.folder import BoardFolder
 
 # How long a call is tried again. Nobody watches a loop, and its results are costly to lose.
 PATIENCE_S, LOOP_PATIENCE_S = 3.0, 60.0
+# For a run that can be stopped. The server knows a repeat for an hour.
+_RUN_PATIENCE_S = 1800.0
 
 
 class RemoteBoard:
@@ -40,6 +42,7 @@ class RemoteBoard:
         self.address: Address | None = address
         self.clock: Callable[[], int] = now_ms
         self._project, self._live = address.project, live
+        self._stop: threading.Event | None = None
         self._client, self._closed = Client(address.server, token), threading.Event()
         self._replica = Replica(self._client, address.project, machine, self._closed)
         self._keeper = Keeper(self._renew, lambda: self._replica.mark(unrenewed_at=now_ms()), self._closed)
@@ -53,6 +56,11 @@ class RemoteBoard:
     def acting_as(self, actor: Actor) -> Self:
         twin = copy.copy(self)
         twin.actor = actor
+        return twin
+
+    def waiting_until(self, stop: threading.Event) -> Self:
+        twin = copy.copy(self)
+        twin._stop = stop
         return twin
 
     def close(self) -> None:
@@ -83,9 +91,14 @@ class RemoteBoard:
         self._client.ask("POST", "op", body, wait_s=wait_s)
 
     def _patience_s(self) -> float:
+        if self._stop:
+            return _RUN_PATIENCE_S
         if self._live and self.actor.kind in ("agent", "loop"):
             return LOOP_PATIENCE_S
         return 0 if self._live and self._replica.snapshot.offline else PATIENCE_S
+
+    def _is_stopped(self) -> bool:
+        return bool(self._stop and self._stop.is_set())
 
     def _ask(self, operation: Operation[..., Any], params: dict[str, Any]) -> Any:
         """Each try has the same id, so the server applies it once."""
@@ -94,10 +107,14 @@ class RemoteBoard:
         while True:
             heard = self._keeper.hearing(self.actor.session)
             try:
+                # Or each of a stopping run's last calls could wait out a connection that hangs.
+                if self._is_stopped() and (offline := self._replica.snapshot.offline):
+                    raise UnreachableError(offline)
                 told = self._client.ask("POST", "op", body)
             except UnreachableError as error:
                 self._replica.mark(offline=str(error))
-                if time.monotonic() > until or self._closed.wait(pause_s := min(pause_s * 2, 1)):
+                is_over = self._is_stopped() or time.monotonic() > until
+                if is_over or self._closed.wait(pause_s := min(pause_s * 2, 1)):
                     self._keeper.forget(self.actor.session)
                     raise
                 continue

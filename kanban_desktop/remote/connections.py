@@ -132,14 +132,18 @@ def keep_token(server: str, token: str) -> None:
 
 
 def machine_of(folder: BoardFolder) -> str:
-    """Each clone counts as a machine. Host names repeat, so a part of the name is random."""
+    """Each clone counts as a machine. Host names repeat, so a part of the name is random.
+
+    They also change, as a Mac's does with the network, so the first one is kept: cards go by it.
+    """
     path = places.data_folder() / "machine"
     if not path.exists():
         with disk.saving("this machine's name"):
-            staged = disk.stage(path, randomness.token_hex(8))
+            host = re.sub(r"\W", "-", socket.gethostname().partition(".")[0])[:40]
+            staged = disk.stage(path, f"{host} {randomness.token_hex(8)}")
             # Of two first starts, both must go by the same one.
             with suppress(FileExistsError):
                 path.hardlink_to(staged)
             staged.unlink()
-    host = socket.gethostname().partition(".")[0][:40]
-    return f"{host}-{id_from(disk.read_text(path), str(folder.project))[:6]}"
+    host, _, random = disk.read_text(path).partition(" ")
+    return f"{host}-{id_from(random, str(folder.project))[:6]}"

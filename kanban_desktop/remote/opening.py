@@ -1,6 +1,7 @@
 """Opening a folder's board, wherever its cards are."""
 
 from kanban_desktop.model.address import Address
+from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import Board, LocalBoard, this_person
 from kanban_desktop.remote import connections
@@ -11,6 +12,11 @@ def open_at(
     folder: BoardFolder, address: Address | None, actor: Actor | None = None, *, live: bool = False
 ) -> Board:
     if not address:
+        if folder.remote_mark.exists() and not folder.columns.exists():
+            raise NoBoardError(
+                f"{folder.project} has been used with a server's board, but is connected to none. "
+                "Run `kanban remote connect`, or make a board here with `kanban init`."
+            )
         return LocalBoard(folder.project, actor, live=live)
     # Imported here: it takes longer than a whole local command.
     from kanban_desktop.remote.board import RemoteBoard

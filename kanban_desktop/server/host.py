@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kanban_desktop.model.address import as_project
+from kanban_desktop.model.address import as_project, is_project
 from kanban_desktop.model.errors import BoardError, BusyError, NoBoardError
 from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.text import quoted
@@ -48,11 +48,12 @@ class Host:
         return BoardFolder(self.home / "projects" / as_project(key))
 
     def keys(self) -> list[str]:
-        names = sorted(scan.names_in(self.home / "projects"))
+        names = sorted(filter(is_project, scan.names_in(self.home / "projects")))
         return [name for name in names if BoardFolder(self.home / "projects" / name).exists()]
 
     def require(self, key: str) -> BoardFolder:
-        if not (folder := self._folder(key)).exists():
+        # Another spelling of a key would open its board twice, with a turn and a feed for each.
+        if not (folder := self._folder(key)).exists() or not is_project(key):
             raise NoBoardError(f"The server has no project {quoted(key)}.")
         return folder
 

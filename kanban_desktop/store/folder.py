@@ -135,7 +135,7 @@ class BoardFolder:
         disk.append_text(self.root / ".gitattributes", _GITATTRIBUTES)
 
     def create(self) -> None:
-        if self.exists():
+        if self.columns.exists():
             raise BoardError(f"{self.project} already has a board.")
         self.refuse_links()
         with disk.saving("the board"):

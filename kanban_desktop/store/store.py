@@ -135,7 +135,9 @@ class Store:
         # An id from agent-kanban may be typed without its zeros.
         if number := re.fullmatch(r"[tT]-(\d{1,9})", name):
             name = f"T-{int(number[1]):04}"
-        ids = sorted({card.id for card in self.index.ending_in(name, 6)}) if name else []
+        ids = (
+            sorted({card.id for card in self.index.ending_in(name, 6)}) if name and name.isprintable() else []
+        )
         if len(ids) > 1:
             raise UsageError(f"Several ids end in {quoted(name)}: {', '.join(ids)}. Give more of it.")
         if ids and (found := self.with_id(ids[0])):

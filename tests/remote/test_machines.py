@@ -1,3 +1,4 @@
+import asyncio
 import io
 import json
 import os
@@ -7,12 +8,31 @@ from contextlib import closing
 
 import pytest
 
+from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.delivery import landing
 from kanban_desktop.insights import past
+from kanban_desktop.loop.runner import Orders, Runner
 from kanban_desktop.mcp_server.desk import Desk
-from kanban_desktop.ops import cards, queries
+from kanban_desktop.model.errors import UnreachableError
+from kanban_desktop.ops import cards, delivery, queries
 from kanban_desktop.remote import connections
+from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
-from tests.helpers import KANBAN, add, add_for_ai, commit_all, configure, git, kanban, kinds, titles, wait_for
+from tests.helpers import (
+    KANBAN,
+    add,
+    add_for_ai,
+    commit_all,
+    configure,
+    git,
+    kanban,
+    kinds,
+    python,
+    set_checks,
+    titles,
+    until,
+    wait_for,
+)
 from tests.remote.servers import Process
 
 
@@ -40,6 +60,22 @@ def team(server, monkeypatch, tmp_path):
 
 def loop_in(folder, *flags):
     return subprocess.Popen([*KANBAN, "loop", "run", "--json", *flags], cwd=folder, stdout=subprocess.PIPE)
+
+
+def run_against(server, folder, meanwhile):
+    """A loop in this process. `meanwhile(runner)` is awaited once it has begun."""
+
+    async def run(board):
+        settings = files.load(board.folder.settings)
+        runner = Runner(board, Orders("script"), find_agents(settings), settings, lambda status: None)
+        runner.take_board()
+        running = asyncio.create_task(runner.run())
+        await meanwhile(runner)
+        return await asyncio.wait_for(running, 20)
+
+    connections.mark(BoardFolder.at(folder))
+    with closing(server.board(folder, live=True)) as board:
+        return asyncio.run(run(board))
 
 
 def name_of(folder):
@@ -192,3 +228,88 @@ def test_a_folder_that_is_no_clone_is_left_clean_and_runs_no_loop(team, agent, t
     (empty := tmp_path / "empty").mkdir()
     kanban(empty, "task", "add", "A")
     assert "Connect a clone" in kanban(empty, "loop", "run", check=False).stderr and not list(empty.iterdir())
+
+
+def test_a_loop_stops_at_once_while_the_server_is_away(team, agent, server, project):
+    add_for_ai(team, "Fence")
+    agent.does("pause()\nreport()")
+
+    async def meanwhile(runner):
+        await until(agent.is_paused)
+        server.stop()
+        runner.stop()
+
+    assert run_against(server, project, meanwhile).ended == "cancelled"
+    server.start()
+
+
+def test_a_result_outlasts_a_long_absence_of_the_server(clones, team, agent, server, monkeypatch):
+    monkeypatch.setattr("kanban_desktop.remote.board.LOOP_PATIENCE_S", 0)
+    add_for_ai(team, "Fence")
+    agent.does("pause()\nreport()")
+
+    async def meanwhile(_runner):
+        await until(agent.is_paused)
+        server.stop()
+        agent.go()
+        await asyncio.sleep(0.5)
+        server.start()
+
+    assert run_against(server, clones[0], meanwhile).history[0].outcome == "done"
+
+
+def test_an_agent_is_stopped_when_the_server_has_lost_its_lease(team, agent, server, project):
+    add_for_ai(team, "Fence")
+    agent.does("pause()\nreport()")
+
+    async def meanwhile(_runner):
+        await until(agent.is_paused)
+        next(server.home.rglob("leases/*.json")).unlink()
+
+    assert "no longer has its lease" in run_against(server, project, meanwhile).history[0].reason
+
+
+def test_work_without_a_branch_can_be_freed_from_a_machine_that_is_gone(team, run, project):
+    commit_all(project)
+    card = add_for_ai(team, "Fence")
+    team.call(delivery.checkpoint, card, "1 file", {})
+    assert team.snapshot().card(card).machine == "laptop"
+    run("task", "discard", card)
+    assert not team.snapshot().card(card).machine
+
+
+def test_a_machine_keeps_a_usable_name_when_its_host_is_renamed(monkeypatch, project):
+    monkeypatch.setattr("socket.gethostname", lambda: "Ada's Mac.local")
+    assert (first := name_of(project)).startswith("Ada-s-Mac-")
+    monkeypatch.setattr("socket.gethostname", lambda: "dhcp-17")
+    assert name_of(project) == first
+
+
+def test_a_clone_that_once_used_a_server_can_get_a_board_of_its_own(team, run, monkeypatch, tmp_path):
+    here = ("--board", str(tmp_path / "clone"))
+    run("task", "list", *here)
+    assert "works on shop" in run("init", *here, code=2)["error"]["message"]
+    monkeypatch.delenv("KANBAN_SERVER")
+    assert "connected to none" in run("task", "list", *here, code=5)["error"]["message"]
+    run("init", *here)
+    assert run("task", "list", *here) == []
+
+
+def test_checks_are_not_pointed_at_the_servers_board(team, run, project):
+    sees = "{'KANBAN_SERVER', 'KANBAN_KEY'} & set(os.environ)"
+    set_checks(project, env=python(f"import os; assert not {sees}"))
+    run("checks", "run", add_for_ai(team, "Fence"))
+
+
+def test_the_landing_queue_goes_on_after_the_server_was_away(team, agent, server, project, monkeypatch):
+    card, real = add(team, "Fence", "verify"), landing.land_next
+    team.call(delivery.branched, card, "main", "", "")
+    team.call(cards.accept, card)
+
+    def away_once(*_):
+        monkeypatch.setattr(landing, "land_next", real)
+        raise UnreachableError("Away.")
+
+    monkeypatch.setattr(landing, "land_next", away_once)
+    run_against(server, project, lambda _runner: asyncio.sleep(0))
+    assert not team.call(queries.held)

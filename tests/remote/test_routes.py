@@ -14,6 +14,7 @@ from kanban_desktop.ops import cards, queries, work
 from kanban_desktop.ops.table import OPERATIONS
 from kanban_desktop.remote import wire
 from kanban_desktop.server import operations
+from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import add, kanban
 from tests.remote.servers import ADMIN, Process, Served
 
@@ -156,6 +157,20 @@ def test_malformed_and_oversized_requests_are_refused_with_the_cause(http, serve
             f"Content-Length: {2**30}\r\n\r\n".encode()
         )
         assert b" 413 " in raw.recv(1000)
+
+
+def test_a_name_that_no_card_can_have_is_refused_and_is_no_fault(http):
+    card = op(http, "task.create", title="A").json()["data"]["id"]
+    assert op(http, "task.edit", card=card, unless_changed={"colour": ""}).status_code == 400
+    body = {"project": "shop", "op": {"kind": "task.get", "params": {"card": "\ud800"}}}
+    assert http.post("op", content=json.dumps(body)).status_code == 404
+
+
+def test_a_project_is_served_under_its_exact_key_only(http, server):
+    BoardFolder(server.home / "projects" / "My App").create()
+    assert server.ask("GET", "projects")["projects"] == [{"key": "shop"}]
+    with pytest.raises(BoardError, match="no project"):
+        server.ask("GET", "board", project="shop ")
 
 
 def test_a_token_counts_in_a_header_only_and_is_kept_as_a_hash(http, server):
