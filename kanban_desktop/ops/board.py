@@ -83,14 +83,14 @@ class LocalBoard:
         *,
         live: bool = False,
         clock: Callable[[], int] = now_ms,
-        asks_git: bool = True,
+        is_served: bool = False,
     ) -> None:
         """A live board watches its folder, and loads in the background."""
         self.folder = BoardFolder.at(path)
         self.actor = actor or this_person()
         self.clock = clock
         self._store = Store(self.folder)
-        self._store.asks_git = asks_git
+        self._store.is_served = is_served
         self._mirror: Mirror | None = None
         if live:
             from kanban_desktop.store import mirror

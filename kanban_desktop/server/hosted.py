@@ -26,7 +26,7 @@ class Hosted:
         self._life, self._version = secrets.token_hex(4), 0
         self._changed_in: dict[str, int] = {}
         receipts.finish_begun(folder)
-        self.board = LocalBoard(folder.project, Actor("loop", APP), live=True, asks_git=False)
+        self.board = LocalBoard(folder.project, Actor("loop", APP), live=True, is_served=True)
         self.board.wait_until_loaded()
         self._seen = self.board.snapshot()
         self.feed = Feed(folder)
@@ -72,7 +72,7 @@ class Hosted:
         machine: str,
         request: tuple[str, str],
     ) -> Any:
-        """`request` is the token's id and the request's, which may be empty."""
+        """`request` is whose request it is and of what kind, and then its id, which may be empty."""
         folder, is_write = self.board.folder, operation.kind == "writes"
         receipt, none = Receipt(folder, *request, self._term_ms), Receipt(folder, "", "", self._term_ms)
         board = self.board.serving(actor, machine, receipt if is_write else none)

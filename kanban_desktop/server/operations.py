@@ -104,7 +104,13 @@ def perform(hosted: Hosted, token: Token, call: Call, session: str, term_ms: int
         and any(one.is_of(actor) for one in hosted.board.snapshot().leases.values())
     ):
         hosted.call(claims.renew, {}, actor, "", ("", ""))
-    result = hosted.call(operation, arguments, actor, client.machine if client else "", (token.id, call.id))
+    result = hosted.call(
+        operation,
+        arguments,
+        actor,
+        client.machine if client else "",
+        (f"{token.id} {operation.name}", call.id),
+    )
     if not client:
         return _public(hosted, call.project, operation, result)
     leases = hosted.board.snapshot().leases.values()

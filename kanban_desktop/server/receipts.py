@@ -25,10 +25,10 @@ def _home(folder: BoardFolder) -> Path:
 class Receipt:
     """Whoever uses it has the project's turn."""
 
-    def __init__(self, folder: BoardFolder, token_id: str, request_id: str, term_ms: int) -> None:
+    def __init__(self, folder: BoardFolder, scope: str, request_id: str, term_ms: int) -> None:
         """With no id, nothing is kept."""
         self._folder, self.term_ms = folder, term_ms
-        self._path = _home(folder) / id_from(token_id, request_id) if request_id else None
+        self._path = _home(folder) / id_from(scope, request_id) if request_id else None
 
     def earlier(self) -> dict[str, Any] | None:
         found: dict[str, Any] | None = None

@@ -37,7 +37,8 @@ class Store:
         self.index = Index(folder.local / FILE_NAME, self.locked)
         # While a watcher keeps the index fresh, nobody else needs to.
         self.watched = False
-        self.asks_git = True
+        # A server runs no command, and tells its clients nothing from beyond the board.
+        self.is_served = False
 
     def close(self) -> None:
         self.index.close()
@@ -152,7 +153,7 @@ class Store:
         if not source or source == found.source:
             return found.card
         # With no journal to move along with it, only git can tell a checkout from an edit.
-        source = (self.asks_git and self._committed(found.file)) or source
+        source = (not self.is_served and self._committed(found.file)) or source
         with suppress(UnreadableError):
             if (earlier := stored.interpret(self.folder, found.file, source).card).id == found.card.id:
                 return earlier

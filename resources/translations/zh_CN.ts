@@ -168,6 +168,10 @@
         <translation>%1 已包含它的全部工作。</translation>
     </message>
     <message>
+        <source>%1 has been used with a server&apos;s board, but is connected to none.</source>
+        <translation>%1 曾用于服务器看板，但目前未连接任何服务器。</translation>
+    </message>
+    <message>
         <source>%1 has changed the %2 of %3 since.</source>
         <translation>此后 %1 修改了%3的%T2。</translation>
     </message>
@@ -914,6 +918,10 @@
     <message>
         <source>A card cannot wait for itself.</source>
         <translation>卡片不能等待自己。</translation>
+    </message>
+    <message>
+        <source>A card has no text called %1.</source>
+        <translation>卡片没有名为%1的文本。</translation>
     </message>
     <message>
         <source>A card names models for %1, not for %2.</source>
@@ -2552,6 +2560,10 @@
         <translation>已回退到 %1</translation>
     </message>
     <message>
+        <source>Run `kanban remote connect`, or make a board here with `kanban init`.</source>
+        <translation>请运行 `kanban remote connect`，或用 `kanban init` 在此创建看板。</translation>
+    </message>
+    <message>
         <source>Run `kanban worktree repair %1 --merge` first.</source>
         <translation>请先运行 `kanban worktree repair %1 --merge`。</translation>
     </message>
@@ -3226,6 +3238,10 @@
     <message>
         <source>The server has no project %1.</source>
         <translation>服务器上没有项目%1。</translation>
+    </message>
+    <message>
+        <source>The server no longer has its lease.</source>
+        <translation>服务器上已没有它的租约。</translation>
     </message>
     <message>
         <source>The service could not be reached, or had a fault.</source>

@@ -313,3 +313,21 @@ def test_the_landing_queue_goes_on_after_the_server_was_away(team, agent, server
     monkeypatch.setattr(landing, "land_next", away_once)
     run_against(server, project, lambda _runner: asyncio.sleep(0))
     assert not team.call(queries.held)
+
+
+def test_an_import_goes_to_the_server_and_can_be_taken_back(team, run, tmp_path):
+    (table := tmp_path / "cards.csv").write_text("Title,Description\nFence,Oak\nGate,Iron\n")
+    for _ in range(2):
+        run("import", str(table))
+    assert sorted(card.title for card in team.snapshot()) == ["Fence", "Gate"]
+    run("import", "--undo")
+    assert not team.snapshot().files
+
+
+def test_a_link_works_on_a_servers_board(team, run, plane):
+    item = plane.add_item(plane.garden, "Fence")
+    run("link", "add", "plane", "--url", plane.url, "--workspace", "acme", "--create-states")
+    [added] = run("link", "sync")
+    run("task", "edit", added["card"], "--title", "Oak fence")
+    run("link", "sync")
+    assert item["name"] == "Oak fence" and titles(team, "ready") == ["Oak fence"]

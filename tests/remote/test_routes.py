@@ -14,6 +14,7 @@ from kanban_desktop.ops import cards, queries, work
 from kanban_desktop.ops.table import OPERATIONS
 from kanban_desktop.remote import wire
 from kanban_desktop.server import operations
+from kanban_desktop.settings import places
 from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import add, kanban
 from tests.remote.servers import ADMIN, Process, Served
@@ -288,3 +289,14 @@ def test_it_serves_with_a_certificate_and_without_qt(tmp_path, monkeypatch):
         assert served.url.startswith("https:") and served.add("shop")
     finally:
         served.stop()
+
+
+def test_an_id_counts_for_one_kind_and_doctor_tells_nothing_of_the_servers_user(http):
+    card = op(http, "task.create", more={"id": "one"}, title="A").json()["data"]["id"]
+    assert (
+        "Hello"
+        in op(http, "task.note", more={"id": "one"}, card=card, text="Hello").json()["data"]["activity"]
+    )
+    places.config_folder().mkdir(parents=True, exist_ok=True)
+    places.user_settings_file().write_text("private = 1\n")
+    assert op(http, "doctor.check").json()["data"]["issues"] == []

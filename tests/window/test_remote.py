@@ -1,8 +1,10 @@
+import threading
 from contextlib import closing
 
 from PySide6.QtGui import QGuiApplication
 
 from kanban_desktop.ops import queries
+from kanban_desktop.server import operations
 from tests.helpers import add, add_for_ai, titles, until
 from tests.remote.servers import ADMIN
 
@@ -93,3 +95,24 @@ async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, serve
     await until(lambda: user.button("Open"))
     await user.click("Cancel")
     await user.back()
+
+
+async def test_the_window_answers_while_the_server_does_not(user, server, keyring, tmp_path, monkeypatch):
+    token, answer, perform = server.add("shop"), threading.Event(), operations.perform
+    with closing(server.board(tmp_path)) as other:
+        add(other, "Fence")
+    await opened(user, server, token)
+    monkeypatch.setattr(operations, "perform", lambda *call: answer.wait(30) and perform(*call))
+    try:
+        await user.click_card("Fence")
+        user.press("Ctrl+N")
+        user.type("Gate")
+        user.press("Return")
+        await user.settings("Loop")
+        await user.click("Cancel")
+        assert [card.title for card in user.page.session.snapshot] == ["Fence"]
+    finally:
+        answer.set()
+    await user.back()
+    await user.find("Gate")
+    await user.window.close_board()

@@ -80,7 +80,9 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
     if folder.journals.exists() and not folder.has_merge_rule():
         message = ".gitattributes lacks the rule that lets git merge journals."
         yield Finding(WARNING, "no_merge_rule", message, None, folder.add_merge_rule)
-    yield from (Finding(WARNING, "bad_setting", problem) for problem in files.load(folder.settings).problems)
+    for problem in files.load(folder.settings).problems:
+        if not at.store.is_served or problem.startswith(str(folder.settings)):
+            yield Finding(WARNING, "bad_setting", problem)
 
 
 def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
