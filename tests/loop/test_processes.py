@@ -4,6 +4,7 @@ import json
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import closing
 
 import psutil
@@ -185,6 +186,7 @@ def test_memory_stays_flat_under_200_mb_of_output_with_a_line_past_the_limit(boa
         process, sizes = psutil.Process(loop.pid), []
         while not agent.is_paused():
             sizes.append(process.memory_info().rss)
+            time.sleep(0.02)
             assert loop.poll() is None
         agent.go()
         assert json.load(loop.stdout)["ended"] == "finished"
