@@ -68,10 +68,8 @@ def stand_in(address: Address) -> BoardFolder:
 
 def folder_for(address: Address) -> BoardFolder:
     """A clone that is connected to it, if there is one."""
-    clones = (
-        path for path, one in every().items() if one == address and not path.is_relative_to(_without_clone())
-    )
-    return next((BoardFolder(path) for path in clones if path.is_dir()), stand_in(address))
+    folders = (BoardFolder(path) for path, one in every().items() if one == address and path.is_dir())
+    return next((one for one in folders if not is_stand_in(one)), stand_in(address))
 
 
 def is_stand_in(folder: BoardFolder) -> bool:

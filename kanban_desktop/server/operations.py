@@ -22,7 +22,7 @@ Name = Annotated[str, Field(max_length=200)]
 # Any other that conducts may take a path, or write beside the board.
 _CONDUCTED = (lost_holders.sweep, briefing.context, briefing.resume, doctor.doctor)
 # These rewrite files wholesale, and are safe only after a snapshot.
-_UNSERVED = (*(OPERATIONS[name] for name in ("rebuild.write", "journal.take_in")),)
+_UNSERVED = (OPERATIONS["rebuild.write"], OPERATIONS["journal.take_in"])
 
 
 class Body(BaseModel):
