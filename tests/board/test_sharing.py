@@ -173,7 +173,9 @@ def test_saves_by_rename_and_in_slow_chunks_are_caught_up_with_and_then_nothing_
     time.sleep(0.5)
 
     def stamps():
-        return {file: file.stat().st_mtime_ns for file in live.folder.root.rglob("*")}
+        # SQLite's readers mark their place in -shm. That is shared memory, and no write of ours.
+        files = (file for file in live.folder.root.rglob("*") if not file.name.endswith("-shm"))
+        return {file: file.stat().st_mtime_ns for file in files}
 
     seen, before = [], stamps()
     live.follow(seen.append)
