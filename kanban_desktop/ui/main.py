@@ -44,7 +44,7 @@ def _options() -> argparse.Namespace:
     return parser.parse_args()
 
 
-async def _start(window: MainWindow, project: Path | None, demo: bool) -> None:
+async def start(window: MainWindow, project: Path | None, demo: bool) -> None:
     try:
         if demo:
             await window.start_demo(project)
@@ -65,7 +65,7 @@ async def _run(app: _Application, project: Path | None, demo: bool) -> None:
                 asyncio.get_running_loop().add_signal_handler(
                     number, lambda: window.tasks.spawn(window.quit(ask=False))
                 )
-    window.tasks.spawn(_start(window, project, demo))
+    window.tasks.spawn(start(window, project, demo))
     window.show()
     await window.has_quit.wait()
     sys.excepthook = sys.__excepthook__

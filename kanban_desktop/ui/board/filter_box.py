@@ -26,7 +26,7 @@ class FilterBox(QWidget):
         self._filter = CardFilter()
         # The words last looked for in the cards' longer texts, and the files that have them.
         self._searched: tuple[tuple[str, ...], set[str]] = ((), set())
-        self._searching = self._outdated = False
+        self.is_searching = self._outdated = False
         self.field = LineField(tr("Filter cards"), tr("Filter cards"))
         self.field.setClearButtonEnabled(True)
         self.field.setMinimumWidth(120)
@@ -50,8 +50,8 @@ class FilterBox(QWidget):
 
     def _search_again(self) -> None:
         self._outdated = True
-        if self._filter.words and not self._searching:
-            self._searching = True
+        if self._filter.words and not self.is_searching:
+            self.is_searching = True
             self._session.spawn(self._search())
 
     async def _search(self) -> None:
@@ -61,7 +61,7 @@ class FilterBox(QWidget):
                 self._searched = (words, await self._session.call(queries.files_with, words))
             self.changed.emit()
         finally:
-            self._searching = False
+            self.is_searching = False
 
     def _toggle(self, written: str) -> None:
         text = f" {self.field.text()} "

@@ -8,11 +8,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+from benchmarks.figures import Figure, span
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops import cards, notes, queries
@@ -39,7 +41,7 @@ def work(board: RemoteBoard, until: float) -> tuple[list[float], int]:
     return times, len(written)
 
 
-def measure(home: Path, url: str, token: str) -> None:
+def measure(home: Path, url: str, token: str) -> Figure:
     with closing(Client(url, token)) as admin:
         admin.ask("POST", "admin/projects", {"key": "bench"})
     boards = [
@@ -52,13 +54,15 @@ def measure(home: Path, url: str, token: str) -> None:
     with ThreadPoolExecutor(CLIENTS) as pool:
         results = list(pool.map(partial(work, until=began + SECONDS), boards))
     took, times = time.monotonic() - began, [one for own, _ in results for one in own]
-    print(f"{CLIENTS} clients, {sum(count for _, count in results):,} writes, none lost or doubled")
-    print(f"{len(times) / took:.0f} operations a second")
-    print(f"median {statistics.median(times) * 1000:.0f} ms")
-    print(f"95th percentile {statistics.quantiles(times, n=20)[-1] * 1000:.0f} ms")
+    median, slow = statistics.median(times), statistics.quantiles(times, n=20)[-1]
+    return Figure(
+        f"The server, {CLIENTS} clients",
+        f"{len(times) / took:.0f} operations a second; median {span(median)}, 95th percentile {span(slow)}; "
+        f"none of {sum(count for _, count in results):,} writes lost or doubled",
+    )
 
 
-def main() -> None:
+def many_clients() -> Iterator[Figure]:
     token = f"k_{secrets.token_hex(16)}"
     with tempfile.TemporaryDirectory() as home:
         flags = ("--json", "--host", "127.0.0.1", "--port", "0", "--data", home)
@@ -69,10 +73,6 @@ def main() -> None:
         ) as server:
             try:
                 assert server.stdout, "it is a pipe"
-                measure(Path(home), json.loads(server.stdout.readline())["url"], token)
+                yield measure(Path(home), json.loads(server.stdout.readline())["url"], token)
             finally:
                 server.terminate()
-
-
-if __name__ == "__main__":
-    main()

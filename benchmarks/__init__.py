@@ -1,0 +1,1 @@
+"""The speed targets, measured. `scripts/benchmark` runs them."""

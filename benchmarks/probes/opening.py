@@ -1,0 +1,33 @@
+"""From the start of the process until cards are painted, and until all are there."""
+
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QPaintEvent
+
+from benchmarks.probes.driving import STARTED, drive, until
+from benchmarks.probes.memory import megabytes
+from kanban_desktop.ui.board.card_list import CardList
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.window import MainWindow
+
+painted: list[float] = []
+paint_cards = CardList.paintEvent
+
+
+def noting(view: CardList, event: QPaintEvent) -> None:
+    paint_cards(view, event)
+    if view.cards and not painted:
+        painted.append(perf_counter() - STARTED)
+
+
+async def probe(window: "MainWindow") -> object:
+    await until(lambda: painted)
+    pause = await until(lambda: window.page and not window.page.session.snapshot.loading)
+    complete, peak = perf_counter() - STARTED, megabytes("VmHWM")
+    return {"first_cards": painted[0], "complete": complete, "longest_pause": pause, "megabytes": peak}
+
+
+CardList.paintEvent = noting
+drive(probe)

@@ -1,0 +1,61 @@
+"""Scrolling, dropping, filtering and an outside edit, each until it is painted."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from time import perf_counter
+
+from PySide6.QtTest import QTest
+
+from benchmarks.probes.driving import drive, loaded, paint, until
+from kanban_desktop.ui.window import MainWindow
+
+_TYPED = "migration billing"
+
+
+async def timed(times: int, step: Callable[[int], Awaitable[object]]) -> list[float]:
+    seconds = []
+    for number in range(times):
+        began = perf_counter()
+        await step(number)
+        paint()
+        seconds.append(perf_counter() - began)
+        await asyncio.sleep(0.3)
+    return seconds
+
+
+async def probe(window: MainWindow) -> object:
+    page = await loaded(window)
+    backlog, done = page.board.columns[0].cards, page.board.columns[-1]
+    bar, cards = done.cards.verticalScrollBar(), done.cards
+
+    async def scroll(_number: int) -> None:
+        bar.setValue(bar.value() + 3 * bar.singleStep())
+
+    async def drop(_number: int) -> None:
+        card, count = next(one for one in backlog.cards if not one.depends_on), len(cards.cards)
+        page.board.select([card.file])
+        page.board.dragging.dropped.emit([card.file], done.column.id, cards.cards[cards.rowAt(300)].id)
+        await until(lambda: len(cards.cards) > count)
+
+    async def outside_edit(number: int) -> None:
+        card = backlog.cards[number % 4]
+        path = page.session.board.folder.cards / card.file
+        path.write_bytes(path.read_bytes().replace(b"title: ", b"title: Edited "))
+        await until(lambda: backlog.cards[number % 4].title != card.title)
+
+    async def keystroke(number: int) -> None:
+        QTest.keyClick(page.filter.field, _TYPED[number])
+
+    async def bodies(number: int) -> None:
+        await keystroke(number)
+        await until(lambda: not page.filter.is_searching)
+
+    found = {step.__name__: await timed(20, step) for step in (scroll, drop, outside_edit)}
+    for step in (keystroke, bodies):
+        found[step.__name__] = await timed(len(_TYPED), step)
+        page.filter.field.clear()
+        await asyncio.sleep(0.3)
+    return found
+
+
+drive(probe)

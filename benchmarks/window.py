@@ -1,0 +1,101 @@
+"""The window: opening, using it, leaving it alone, and on the largest board."""
+
+import statistics
+from collections.abc import Iterator
+from pathlib import Path
+from time import perf_counter
+
+import frontmatter
+
+from benchmarks import commands
+from benchmarks.boards import board_of, forget_index, scratch
+from benchmarks.figures import Cost, Figure, median_of, probed, span, within
+from tests.doubles import make_history
+
+_CARDS = 10_000
+
+
+def _opened(project: Path | str) -> dict[str, float]:
+    found: dict[str, float] = probed("opening", project)
+    return found
+
+
+def _warm(count: int, runs: int) -> Cost:
+    opened = [_opened(board_of(count)) for _ in range(runs)]
+    return median_of([Cost(one["complete"], one["megabytes"]) for one in opened])
+
+
+def _plain_read(project: Path) -> float:
+    began = perf_counter()
+    for path in (project / ".mwnn" / "cards").iterdir():
+        frontmatter.load(str(path))
+    return perf_counter() - began
+
+
+def opening() -> Iterator[Figure]:
+    project = board_of(_CARDS)
+    pairs = [(probed("empty_window"), _opened(project)) for _ in range(7)]
+    empty, ours = (
+        median_of([Cost(one["first_cards"], one["megabytes"]) for one in side])
+        for side in zip(*pairs, strict=True)
+    )
+    slower, larger = ours.seconds / empty.seconds, ours.megabytes / empty.megabytes
+    against = f"{span(ours.seconds)} against {span(empty.seconds)} for an empty window: {slower:.1f} times"
+    yield Figure("First paint of 10,000 cards, index warm", against, "2 times", slower <= 2)
+    against = f"{ours.megabytes:.0f} MB against {empty.megabytes:.0f} MB: {larger:.1f} times"
+    yield Figure("Its peak memory, with every card loaded", against, "2.5 times", larger <= 2.5)
+
+    cold, plain = [], []
+    for _ in range(3):
+        forget_index(project)
+        cold.append(_opened(project))
+        plain.append(_plain_read(project))
+    first, complete, pause = (
+        statistics.median(one[name] for one in cold) for name in ("first_cards", "complete", "longest_pause")
+    )
+    yield Figure("No index: first cards, and longest pause after them", f"{span(first)}; {span(pause)}")
+    slower = complete / (read := statistics.median(plain))
+    against = f"{span(complete)} against {span(read)} for python-frontmatter: {slower:.1f} times"
+    yield Figure("No index: every card", against, "3 times", slower <= 3)
+
+
+def using() -> Iterator[Figure]:
+    found = probed("using", board_of(_CARDS))
+    yield within("A scrolled frame, 10,000 cards", found["scroll"], 0.008)
+    yield within("A drop, written and painted", found["drop"], 0.033)
+    yield within("A filter keystroke, painted", found["keystroke"], 0.033)
+    yield Figure("The same, with the matches in cards' bodies", span(statistics.median(found["bodies"])))
+    yield within("An outside edit, painted", found["outside_edit"], 0.15)
+
+
+def idle() -> Iterator[Figure]:
+    found = probed("idle", board_of(_CARDS))
+    measured = f"{found['share']:.2%} of a core; {found['written']} bytes written"
+    yield Figure(
+        "An idle window, 30 s", measured, "0.5%; none", found["share"] < 0.005 and not found["written"]
+    )
+
+
+def insights() -> Iterator[Figure]:
+    make_history.write_history(project := scratch() / "history", _CARDS)
+    yield Figure("No index, and a journal for each card: every card", span(_opened(project)["complete"]))
+    found = probed("insights", project)
+    measured = f"{span(found['seconds'])}; longest pause {span(found['longest_pause'])}"
+    yield Figure(f"Opening Insights on its {found['events']:,} events", measured)
+
+
+def largest() -> Iterator[Figure]:
+    def cold(count: int) -> Cost:
+        forget_index(board_of(count))
+        opened = _opened(board_of(count))
+        return Cost(opened["complete"], opened["megabytes"])
+
+    for what, measure in {
+        "opening with no index": cold,
+        "opening, index warm": lambda count: _warm(count, 3),
+        "`list`": lambda count: median_of([commands.ours("task list", count, run) for run in range(3)]),
+    }.items():
+        small, large = measure(_CARDS), measure(100_000)
+        slower, larger = large.seconds / small.seconds, large.megabytes / small.megabytes
+        measured = f"{large} against {small}: {slower:.1f} and {larger:.1f} times"
+        yield Figure(f"100,000 cards against 10,000: {what}", measured, "12 times", max(slower, larger) <= 12)
