@@ -3,11 +3,10 @@
 import itertools
 import json
 import shutil
-import sys
 from contextlib import closing
 from pathlib import Path
 
-from kanban_desktop.bundled import RESOURCES, resource_text
+from kanban_desktop.bundled import RESOURCES, python_command, resource_text
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import cards, columns
 from kanban_desktop.ops.board import LocalBoard
@@ -39,7 +38,7 @@ def _add_cards(project: Path) -> None:
 
 
 def _add_checks(folder: BoardFolder) -> None:
-    tests = Command.of("tests", sys.executable, "-B", "-m", "unittest")
+    tests = Command.of("tests", *python_command(), "-m", "unittest")
     by_eye = Mapped(text="The receipt reads well", human=True)
     profile.write(folder, checks := Profile(commands=[tests], default_checks=[tests.id], criteria=[by_eye]))
     approvals.grant(folder, approvals.Wanted([tests], checks))
@@ -73,7 +72,7 @@ def create(project: Path | None = None) -> Path:
         key_of(declared.VERIFY_CARDS): True,
     }
     editing.change(folder.settings, values)
-    command = [sys.executable, str(RESOURCES / "demo" / "agent.py")]
+    command = [*python_command(), str(RESOURCES / "demo" / "agent.py")]
     editing.put(places.user_settings_file(), key_of(declared.COMMAND, agent=AGENT), command)
     _commit(project)
     return project

@@ -1,11 +1,11 @@
 """Offering the board's MCP server to an agent that the loop launches."""
 
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kanban_desktop.agents.adapter import Tools
+from kanban_desktop.bundled import kanban_command
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
 
@@ -13,12 +13,9 @@ from kanban_desktop.store import disk
 @contextmanager
 def offered(board: Board) -> Iterator[Tools]:
     folder, session, address = board.folder, board.actor.session, board.address
-    # Codex passes a server no variables. With -P, no file of the project can stand in for a module.
+    # Codex passes a server no variables.
     command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "kanban_desktop.cli",
+        *kanban_command(),
         "mcp",
         f"--board={folder.project}",
         f"--session={session}",

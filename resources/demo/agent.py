@@ -7,9 +7,9 @@ report as its last line. It knows only the demo's cards.
 import json
 import os
 import re
-import subprocess
 import sys
 import time
+import unittest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,12 +80,11 @@ def say(text: str) -> None:
 
 
 def tests_pass() -> bool:
-    say("$ python -m unittest")
-    done = subprocess.run(
-        [sys.executable, "-B", "-m", "unittest"], capture_output=True, text=True, check=False
-    )
-    say(done.stderr.strip().splitlines()[-1])
-    return done.returncode == 0
+    say("Running the tests")
+    # In this process: the machine may have no Python to start.
+    result = unittest.defaultTestLoader.discover(".").run(unittest.TestResult())
+    say(f"{result.testsRun} ran, {len(result.failures) + len(result.errors)} failed")
+    return result.wasSuccessful()
 
 
 def implement(work: Work, prompt: str) -> dict[str, object]:
