@@ -37,6 +37,7 @@ _FIRST_WORDS = (
         "insights",
         "license",
         "config",
+        "update",
         "mcp",
         "install-protocol",
         "doctor",
@@ -262,6 +263,11 @@ def _add_license(verb: str, parser: argparse.ArgumentParser) -> None:
         parser.add_argument("refused", nargs="*", help=argparse.SUPPRESS)
 
 
+def _add_update(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.update)
+    parser.add_argument("--check", action="store_true", help="only say whether there is one")
+
+
 def every_command() -> Iterator[Command]:
     yield from (Command(*group) for group in (_GROUPS | server_arguments.GROUPS).items())
     yield Command("init", "Make a board in this folder.", _add_init)
@@ -285,6 +291,7 @@ def every_command() -> Iterator[Command]:
         yield Command(f"link {verb}", text, partial(link_arguments.fill, verb))
     for verb, text in server_arguments.VERBS.items():
         yield Command(verb, text, partial(server_arguments.fill, verb))
+    yield Command("update", "Download a newer release, or say how to upgrade.", _add_update)
     serve = "Serve the board's tools to an agent, over standard input and output."
     yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
 

@@ -179,6 +179,12 @@ def keep_license(options: Namespace) -> None:
     run(options)
 
 
+def update(options: Namespace) -> None:
+    from kanban_desktop.cli.update import run
+
+    run(options)
+
+
 def work(options: Namespace) -> int | None:
     from kanban_desktop.cli import work_commands
 

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.ui import menus
-from kanban_desktop.ui.action_table import ACTIONS, MENUS, OCCASIONAL, Action, Target
+from kanban_desktop.ui.action_table import ACTIONS, Action, Target
 from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.menu_table import MENUS, OCCASIONAL
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row

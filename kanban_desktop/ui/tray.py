@@ -11,9 +11,9 @@ from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.action_table import OCCASIONAL
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import HEADLINES
+from kanban_desktop.ui.menu_table import OCCASIONAL
 from kanban_desktop.ui.parts.controls import unmarked
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import worded

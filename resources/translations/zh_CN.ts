@@ -1744,6 +1744,10 @@
         <translation>它在此项目中没有分支。</translation>
     </message>
     <message>
+        <source>It has no package for this kind of system.</source>
+        <translation>该版本没有适用于此类系统的安装包。</translation>
+    </message>
+    <message>
         <source>It has not been in review.</source>
         <translation>它还没有经过审阅。</translation>
     </message>
@@ -1846,6 +1850,10 @@
     <message>
         <source>Its branch is not on this machine.</source>
         <translation>其分支不在这台电脑上。</translation>
+    </message>
+    <message>
+        <source>Its build names no release feed, so nothing was checked.</source>
+        <translation>此构建未指定发布源，因此未做检查。</translation>
     </message>
     <message>
         <source>Its checks could not run.</source>
@@ -2046,6 +2054,10 @@
     <message>
         <source>Look at what has changed, then go on.</source>
         <translation>先查看已有的改动，然后继续。</translation>
+    </message>
+    <message>
+        <source>Look for a newer version where you got this one.</source>
+        <translation>请到获取此版本的地方查看是否有新版本。</translation>
     </message>
     <message>
         <source>Looked for `%1` in: %2.</source>
@@ -2260,6 +2272,10 @@
         <translation>没有任何改动。</translation>
     </message>
     <message>
+        <source>Nothing was kept.</source>
+        <translation>未保留任何内容。</translation>
+    </message>
+    <message>
         <source>Nothing yet.</source>
         <translation>暂无内容。</translation>
     </message>
@@ -2450,6 +2466,18 @@
     <message>
         <source>Questions</source>
         <translation>问题</translation>
+    </message>
+    <message>
+        <source>Quit Kanban Desktop, and unpack the archive in place of its folder.</source>
+        <translation>请退出 Kanban Desktop，解压该压缩包并替换原来的文件夹。</translation>
+    </message>
+    <message>
+        <source>Quit Kanban Desktop, open the disk image, and drag the app to Applications.</source>
+        <translation>请退出 Kanban Desktop，打开磁盘映像，然后将应用拖到“应用程序”文件夹。</translation>
+    </message>
+    <message>
+        <source>Quit Kanban Desktop, then run the installer.</source>
+        <translation>请退出 Kanban Desktop，然后运行安装程序。</translation>
     </message>
     <message>
         <source>Raise or clear `loop.max_dispatches`.</source>
@@ -2702,6 +2730,10 @@
     <message>
         <source>Snapshot</source>
         <translation>Snapshot</translation>
+    </message>
+    <message>
+        <source>Updates are fetched only over HTTPS, and from another machine.</source>
+        <translation>更新只能通过 HTTPS 从其他机器获取。</translation>
     </message>
     <message>
         <source>OpenViking refused (%1): %2</source>
@@ -3004,6 +3036,10 @@
         <translation>演示需要 git，但 git 无法运行：%T1</translation>
     </message>
     <message>
+        <source>The download does not have the SHA-256 that the release feed gives.</source>
+        <translation>下载文件的 SHA-256 与发布源给出的不一致。</translation>
+    </message>
+    <message>
         <source>The earlier conversation could not be resumed, so a new one begins.</source>
         <translation>无法恢复之前的对话，因此开始新对话。</translation>
     </message>
@@ -3202,6 +3238,26 @@
     <message>
         <source>The receipt reads well</source>
         <translation>The receipt reads well</translation>
+    </message>
+    <message>
+        <source>The release feed is not in a form that can be read.</source>
+        <translation>发布源的格式无法读取。</translation>
+    </message>
+    <message>
+        <source>The release is over the limit of 1 GB.</source>
+        <translation>该版本超过了 1 GB 的上限。</translation>
+    </message>
+    <message>
+        <source>The release server cannot be reached (%1).</source>
+        <translation>无法连接发布服务器（%1）。</translation>
+    </message>
+    <message>
+        <source>The release server replied with error %L1.</source>
+        <translation>发布服务器返回了错误 %L1。</translation>
+    </message>
+    <message>
+        <source>The release server sent more than %L1 bytes.</source>
+        <translation>发布服务器发送的内容超过了 %L1 字节。</translation>
     </message>
     <message>
         <source>The reply (%1) from %2 is not a kanban server&apos;s.</source>
@@ -3444,6 +3500,10 @@
         <translation>这台电脑没有密钥环，而机密信息不会保存在别处。</translation>
     </message>
     <message>
+        <source>This is version %1.</source>
+        <translation>当前版本为 %1。</translation>
+    </message>
+    <message>
         <source>This key is active on as many devices as it allows.</source>
         <translation>此密钥激活的设备数已达上限。</translation>
     </message>
@@ -3480,6 +3540,14 @@
         <translation>获取方式：%T1。</translation>
     </message>
     <message>
+        <source>To upgrade, quit Kanban Desktop and run this in a terminal:</source>
+        <translation>如需升级，请退出 Kanban Desktop，并在终端中运行：</translation>
+    </message>
+    <message>
+        <source>To upgrade, replace this copy of the source with a newer one.</source>
+        <translation>如需升级，请用较新的源代码替换这份副本。</translation>
+    </message>
+    <message>
         <source>Todo</source>
         <translation>Todo</translation>
     </message>
@@ -3493,6 +3561,10 @@
     </message>
     <message>
         <source>Try again in a moment.</source>
+        <translation>请稍后重试。</translation>
+    </message>
+    <message>
+        <source>Try again later.</source>
         <translation>请稍后重试。</translation>
     </message>
     <message>
@@ -3562,6 +3634,18 @@
     <message>
         <source>Version %1</source>
         <translation>第 %1 版</translation>
+    </message>
+    <message>
+        <source>Version %1 is available.</source>
+        <translation>有新版本 %1。</translation>
+    </message>
+    <message>
+        <source>Version %1 is downloaded, and its SHA-256 matches the release feed.</source>
+        <translation>版本 %1 已下载，其 SHA-256 与发布源一致。</translation>
+    </message>
+    <message>
+        <source>Version %1 is the latest.</source>
+        <translation>%1 已是最新版本。</translation>
     </message>
     <message>
         <source>Wait for a reset</source>
@@ -3722,6 +3806,10 @@
     <message>
         <source>You do not hold %1.</source>
         <translation>你没有持有%1。</translation>
+    </message>
+    <message>
+        <source>You have %1.</source>
+        <translation>当前版本为 %1。</translation>
     </message>
     <message>
         <source>You have no session.</source>
@@ -4574,6 +4662,10 @@
     <message>
         <source>the demo</source>
         <translation>演示</translation>
+    </message>
+    <message>
+        <source>the download</source>
+        <translation>下载的文件</translation>
     </message>
     <message>
         <source>the fix</source>
@@ -5459,6 +5551,10 @@
         <translation>对话</translation>
     </message>
     <message>
+        <source>Check for updates…</source>
+        <translation>检查更新…</translation>
+    </message>
+    <message>
         <source>Check now</source>
         <translation>立即验证</translation>
     </message>
@@ -5619,12 +5715,20 @@
         <translation>在终端中继续</translation>
     </message>
     <message>
+        <source>Copied</source>
+        <translation>已复制</translation>
+    </message>
+    <message>
         <source>Copy</source>
         <translation>复制</translation>
     </message>
     <message>
         <source>Copy details</source>
         <translation>复制详情</translation>
+    </message>
+    <message>
+        <source>Copy the command</source>
+        <translation>复制命令</translation>
     </message>
     <message>
         <source>Copy the prompt</source>
@@ -5793,6 +5897,18 @@
     <message>
         <source>Done: closed</source>
         <translation>完成：已关闭</translation>
+    </message>
+    <message>
+        <source>Download %1 MB</source>
+        <translation>下载（%1 MB）</translation>
+    </message>
+    <message>
+        <source>Downloading</source>
+        <translation>正在下载</translation>
+    </message>
+    <message>
+        <source>Downloading %1…</source>
+        <translation>正在下载 %1…</translation>
     </message>
     <message>
         <source>Drop a card here once you have checked it.</source>
@@ -6313,6 +6429,10 @@
     <message>
         <source>Look again</source>
         <translation>重新查找</translation>
+    </message>
+    <message>
+        <source>Looking for a newer version…</source>
+        <translation>正在查找新版本…</translation>
     </message>
     <message>
         <source>Looking for agents…</source>
@@ -7893,6 +8013,10 @@
     <message>
         <source>Updated</source>
         <translation>更新时间</translation>
+    </message>
+    <message>
+        <source>Updates</source>
+        <translation>更新</translation>
     </message>
     <message>
         <source>Usage Orchestrator</source>

@@ -1,0 +1,1 @@
+"""Looking for a newer release and fetching it, only when a person asks."""

@@ -1,0 +1,76 @@
+"""Where an update stands, and what is left for the person to do. The app never replaces itself."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop import __version__
+from kanban_desktop.settings import places
+from kanban_desktop.updates import feed, fetching, installation
+from kanban_desktop.updates.feed import Release
+from kanban_desktop.updates.fetching import Package
+from kanban_desktop.updates.installation import Installation
+
+_BY_HAND = {
+    "windows": "Quit Kanban Desktop, then run the installer.",
+    "macos": "Quit Kanban Desktop, open the disk image, and drag the app to Applications.",
+    "portable": "Quit Kanban Desktop, and unpack the archive in place of its folder.",
+    "copy": "To upgrade, replace this copy of the source with a newer one.",
+}
+
+
+class Update(NamedTuple):
+    installed: Installation
+    # None if the build names no feed.
+    release: Release | None = None
+    file: Path | None = None
+
+    @property
+    def state(self) -> str:
+        if not self.release:
+            return "no_feed"
+        if not self.release.is_newer_than(__version__):
+            return "current"
+        return "downloaded" if self.file else "available"
+
+    @property
+    def to_download(self) -> Package | None:
+        return self.release.package if self.release and self.state == "available" else None
+
+    @property
+    def commands(self) -> list[str]:
+        return [] if self.state == "current" else self.installed.commands(self.file)
+
+    @property
+    def news(self) -> str:
+        if not self.release:
+            return f"This is version {__version__}. Its build names no release feed, so nothing was checked."
+        if self.state == "current":
+            return f"Version {__version__} is the latest."
+        if self.file:
+            return f"Version {self.release.version} is downloaded, and its SHA-256 matches the release feed."
+        return f"Version {self.release.version} is available. You have {__version__}."
+
+    @property
+    def advice(self) -> str:
+        if self.state == "current" or self.to_download:
+            return ""
+        if self.commands:
+            return "To upgrade, quit Kanban Desktop and run this in a terminal:"
+        if self.file or not self.installed.kind:
+            return _BY_HAND[self.installed.way]
+        if self.release:
+            return "It has no package for this kind of system."
+        return "Look for a newer version where you got this one."
+
+
+def check() -> Update:
+    installed, address = installation.find(), feed.address()
+    return Update(installed, feed.read(address, installed.kind) if address else None)
+
+
+def download(update: Update, progress: Callable[[int], object] = lambda _bytes: None) -> Update:
+    if not (package := update.to_download):
+        return update
+    folder = places.data_folder() / "updates"
+    return update._replace(file=fetching.download(package, folder, feed=feed.address(), progress=progress))
