@@ -1,11 +1,10 @@
 """One card's branch, its worktree, and the refs that keep its work."""
 
-import os
 from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.workspace import diffs, worktrees
+from kanban_desktop.workspace import diffs, git_files, worktrees
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, git, literal
@@ -43,7 +42,7 @@ class CardBranch:
 
     def tip(self) -> str:
         """If someone has deleted the branch, where it was."""
-        return self.repository.resolve(self.ref) or self.repository.resolve(f"{self.snapshots}^")
+        return self.repository.resolve(self.ref) or self.repository.parent_of(self.snapshots)
 
     def has_worktree(self) -> bool:
         return self.card_id in worktrees.registered(self.repository) and self.repository.owns(self.path)
@@ -57,15 +56,13 @@ class CardBranch:
     def checkout(self) -> Checkout:
         if not self.has_worktree():
             raise BoardError(MISSING)
-        return Checkout(self.repository, self.path, "", worktrees.git_folder(self.path) / "kanban-litter")
+        return Checkout(self.repository, self.path, "", git_files.own_folder(self.path) / "kanban-litter")
 
     def _merging(self) -> str:
-        found = (
-            attempt(self.path, "rev-parse", "--verify", "--quiet", "MERGE_HEAD")
-            if self.has_worktree()
-            else None
-        )
-        return os.fsdecode(found.stdout).strip() if found else ""
+        # A file, however the repository keeps its other refs.
+        if not (self.has_worktree() and (git_files.own_folder(self.path) / "MERGE_HEAD").exists()):
+            return ""
+        return attempt(self.path, "rev-parse", "--verify", "--quiet", "MERGE_HEAD").stdout.decode().strip()
 
     def fork(self) -> str:
         """The latest commit of the base branch that the work has in it, even one since taken off it."""
@@ -73,9 +70,9 @@ class CardBranch:
             raise BoardError(f"The card's branch {self.name} is not on this machine.")
         base = self.repository.tip_of(self.base)
         if merging := self._merging():
-            return git(self.repository.top, "merge-base", base, tip, merging)
+            return self.repository.merge_base(base, tip, merging)
         seen = self.repository.resolve(self.seen_base)
-        return git(self.repository.top, "merge-base", tip, base, seen or base)
+        return self.repository.merge_base(tip, base, seen or base)
 
     def note_base(self) -> None:
         repository = self.repository
@@ -97,7 +94,7 @@ class CardBranch:
 
     def _kept_tree(self) -> str:
         tip, repository = self.tip(), self.repository
-        return repository.tree_of(self.snapshots if repository.resolve(f"{self.snapshots}^") == tip else tip)
+        return repository.tree_of(self.snapshots if repository.parent_of(self.snapshots) == tip else tip)
 
     def span(self) -> Span:
         """With what is uncommitted in the worktree, or was at the last snapshot."""
@@ -106,7 +103,7 @@ class CardBranch:
 
     def _keep(self, tree: str) -> None:
         repository, tip, last = self.repository, self.tip(), self.repository.resolve(self.snapshots)
-        if not last or (repository.resolve(f"{last}^"), repository.tree_of(last)) != (tip, tree):
+        if not last or (repository.parent_of(last), repository.tree_of(last)) != (tip, tree):
             repository.set_ref(self.snapshots, repository.commit(tree, [tip, last], "Snapshot"))
 
     def snapshot(self, *, litter_too: bool = False) -> None:
@@ -165,7 +162,7 @@ class CardBranch:
         offenders = git(self.path, *own, "--", board).split()
         if not offenders:
             return [tip, merging]
-        before = self.repository.resolve(f"{offenders[-1]}^")
+        before = self.repository.parent_of(offenders[-1])
         return [before] if self.repository.contains(before, fork) else [before, fork]
 
     def commit(self, message: str) -> Checkpoint:
@@ -192,7 +189,7 @@ class CardBranch:
     def unlock(self) -> None:
         """For when nothing runs in the worktree any more. A git that was killed leaves its lock."""
         if self.has_worktree():
-            (worktrees.git_folder(self.path) / "index.lock").unlink(missing_ok=True)
+            (git_files.own_folder(self.path) / "index.lock").unlink(missing_ok=True)
 
     def remove_worktree(self) -> None:
         self.snapshot(litter_too=True)

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from filelock import FileLock
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk, folder
+from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import GitError, attempt, entries, git
 
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
@@ -43,6 +44,8 @@ class Repository:
     common: Path
     # From the top to the project: empty, or ending in a slash.
     prefix: str
+    # What follows from commits' ids alone never changes, so git is asked once.
+    _known: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, project: Path) -> "Repository | None":
@@ -89,7 +92,16 @@ class Repository:
 
     def resolve(self, name: str) -> str:
         """The object that it names, or nothing."""
+        if (target := git_files.target_of(self.common, name)) is not None:
+            return target
         return self._answer("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+
+    def _part_of(self, commit: str, suffix: str) -> str:
+        if not (commit := commit if git_files.OBJECT_ID.fullmatch(commit) else self.resolve(commit)):
+            return ""
+        if not self._known.get(name := commit + suffix):
+            self._known[name] = self.resolve(name)
+        return self._known[name]
 
     def known_commit(self, text: str) -> str:
         """For an id from a journal, which comes with a clone."""
@@ -104,7 +116,10 @@ class Repository:
 
     def tip_of(self, base: str) -> str:
         """`base` comes from a card's file, so it must be a branch and no expression."""
-        if tip := self._answer("show-ref", "--verify", "--hash", f"refs/heads/{base}"):
+        ref = f"refs/heads/{base}"
+        if (tip := git_files.target_of(self.common, ref)) is None:
+            tip = self._answer("show-ref", "--verify", "--hash", ref)
+        if tip:
             return tip
         raise BoardError(
             f"The branch {base}, which this card lands on, does not exist here. "
@@ -112,14 +127,24 @@ class Repository:
         )
 
     def tree_of(self, commit: str) -> str:
-        return self.resolve(f"{commit}^{{tree}}")
+        return self._part_of(commit, "^{tree}")
+
+    def parent_of(self, commit: str) -> str:
+        return self._part_of(commit, "^")
+
+    def merge_base(self, *commits: str) -> str:
+        """Of commits given by their ids."""
+        if (question := " ".join(commits)) not in self._known:
+            self._known[question] = git(self.top, "merge-base", *commits)
+        return self._known[question]
 
     def contains(self, commit: str, ancestor: str) -> bool:
         return not attempt(self.top, "merge-base", "--is-ancestor", ancestor, commit).returncode
 
     def set_ref(self, ref: str, commit: str) -> None:
         """With no commit, it is deleted."""
-        git(self.top, "update-ref", *((ref, commit) if commit else ("-d", ref)))
+        if git_files.target_of(self.common, ref) != commit:
+            git(self.top, "update-ref", *((ref, commit) if commit else ("-d", ref)))
 
     def commit(self, tree: str, parents: Sequence[str], message: str, *, sign: bool = False) -> str:
         flags = [flag for parent in dict.fromkeys(parents) if parent for flag in ("-p", parent)]
@@ -129,10 +154,7 @@ class Repository:
 
     def owns(self, checkout: Path) -> bool:
         """A folder that lost its link would pass git's commands on to whatever repository is above it."""
-        if not (checkout / ".git").exists():
-            return False
-        common = attempt(checkout, "rev-parse", "--git-common-dir")
-        return not common.returncode and (checkout / os.fsdecode(common.stdout[:-1])).resolve() == self.common
+        return git_files.common_folder(checkout) == self.common
 
     def checkouts_of(self, branch: str) -> list[Path]:
         with self.changing_worktrees():

@@ -12,6 +12,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import declared, files, places
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import WORKTREE_MARK, BoardFolder
+from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, git
 from kanban_desktop.workspace.repository import Repository, key_of
 
@@ -49,10 +50,6 @@ def registered(repository: Repository) -> dict[str, Path]:
     return found
 
 
-def git_folder(path: Path) -> Path:
-    return Path(git(path, "rev-parse", "--absolute-git-dir"))
-
-
 def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
     with disk.saving("the worktree"):
         if path.exists():
@@ -63,7 +60,7 @@ def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
         git(repository.top, "worktree", "add", "--force", "--no-checkout", str(path), *start)
     git(path, "reset", "--hard", "--quiet")
     mark = {"project": str(repository.project), "card": card_id, "path": str(path)}
-    disk.replace_text(git_folder(path) / WORKTREE_MARK, json.dumps(mark))
+    disk.replace_text(git_files.own_folder(path) / WORKTREE_MARK, json.dumps(mark))
 
 
 def remove(repository: Repository, path: Path) -> None:
