@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,8 +10,8 @@ from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.api import identity
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.events import BOARD
-from kanban_desktop.model.lease import CLAIM, STAGES
+from kanban_desktop.model.events import BOARD, Actor
+from kanban_desktop.model.lease import CLAIM, STAGES, Lease
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.ops import (  # noqa: F401 - importing fills the table
     briefing,
@@ -54,6 +54,15 @@ def _settle_lost_loop(board: Board) -> None:
         recovery.recover(board)
 
 
+def is_renewal_due(held: Iterable[Lease], actor: Actor, now: int, *, acts: bool) -> bool:
+    """Whatever acts renews its caller's claims. A mere look does so only now and then."""
+    return any(
+        acts or abs(now - one.seen_at) >= min(_RENEWED_EVERY_MS, one.patience_ms / 10)
+        for one in held
+        if one.stage == CLAIM and one.is_of(actor)
+    )
+
+
 def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None:
     """The caller's own claims are renewed first, so that it is never found lost by its own command."""
     held, now = board.call(queries.held).values(), board.clock()
@@ -61,13 +70,10 @@ def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None
     if acts and caller.is_assumed and caller.session:
         caller = identity.named(board.folder, caller.session.id)
     if acts or not (caller.is_assumed or caller.actor.kind == "person"):
-        own = (one for one in held if one.stage == CLAIM and one.is_of(caller.actor))
         with suppress(BoardError):
             if caller.session:
                 identity.note_sign_of_life(board.folder, caller.session, now)
-            if any(
-                acts or abs(now - one.seen_at) >= min(_RENEWED_EVERY_MS, one.patience_ms / 10) for one in own
-            ):
+            if is_renewal_due(held, caller.actor, now, acts=acts):
                 board.call(claims.renew)
     if held:
         board.call(lost_holders.sweep)
@@ -84,6 +90,13 @@ def _without_secrets(value: Any) -> Any:
 
 def _project_of(board: Board) -> str:
     return board.address.project if board.address else task_json.project_name(board.folder)
+
+
+def as_json(result: Any, project: str) -> Any:
+    """A read's result in its public form. Most have that already."""
+    if isinstance(result, queries.Detail):
+        return task_json.detail(result, project)
+    return task_json.listing(result, project) if isinstance(result, queries.Listing) else result
 
 
 def _worktree(board: Board, task: Mapping[str, Any]) -> dict[str, Any]:
@@ -142,10 +155,6 @@ def perform(
     result = board.call(operation, **arguments)
     if isinstance(result, Change):
         return _of_change(board, operation, result, stop or threading.Event())
-    if isinstance(result, queries.Detail):
-        return Answer(task_json.detail(result, _project_of(board)), result)
-    if isinstance(result, queries.Listing):
-        return Answer(task_json.listing(result, _project_of(board)), result)
-    return Answer(
-        result | _worktree(board, result["task"]) if operation is briefing.resume else result, result
-    )
+    if operation is briefing.resume:
+        return Answer(result | _worktree(board, result["task"]), result)
+    return Answer(as_json(result, _project_of(board)), result)

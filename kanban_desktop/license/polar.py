@@ -2,11 +2,13 @@
 
 import json
 import time
+from contextlib import closing
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from kanban_desktop.bundled import RESOURCES
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.remote.http import Connection, NoReplyError
 
 RELEASE_FILE = RESOURCES / "release.json"
 TIMEOUT_S = 15
@@ -51,33 +53,27 @@ class Polar(NamedTuple):
         return cls(**json.loads(RELEASE_FILE.read_bytes())) if RELEASE_FILE.exists() else None
 
     def _post(self, action: str, key: str, **more: str) -> Any:
-        import httpx2
-
-        body = {"key": key, "organization_id": self.organization_id} | {
-            name: one for name, one in more.items() if one
-        }
+        given = {name: one for name, one in more.items() if one}
+        body = json.dumps({"key": key, "organization_id": self.organization_id} | given)
         try:
-            reply = httpx2.post(
-                f"{self.url}/v1/customer-portal/license-keys/{action}", json=body, timeout=TIMEOUT_S
-            )
-        except httpx2.HTTPError as error:
-            raise NoAnswerError(f"it cannot be reached ({type(error).__name__})") from None
+            with closing(Connection(f"{self.url}/v1/customer-portal/license-keys/")) as connection:
+                reply = connection.ask("POST", action, body, wait_s=TIMEOUT_S)
+        except NoReplyError as cause:
+            raise NoAnswerError(str(cause)) from None
         time.sleep(PAUSE_S)
-        if reply.status_code == 429:
-            told = reply.headers.get("Retry-After", "")
-            raise NoAnswerError(
-                "it asks for a minute's pause", min(int(told), 3600) if told.isdecimal() else 60
-            )
+        if reply.status == 429:
+            wait_s = 60 if reply.retry_after is None else min(reply.retry_after, 3600)
+            raise NoAnswerError("it asks for a minute's pause", wait_s)
         try:
-            values = {} if reply.status_code == 204 else dict(reply.json())
+            values = {} if reply.status == 204 else dict(reply.json())
         except (ValueError, TypeError):
-            raise NoAnswerError(f"its reply ({reply.status_code}) is not Polar's") from None
+            raise NoAnswerError(f"its reply ({reply.status}) is not Polar's") from None
         # A 404 without `error` is about the route, and not about the key.
-        if (reply.status_code, values.get("error")) in ((404, "ResourceNotFound"), (403, "NotPermitted")):
+        if (reply.status, values.get("error")) in ((404, "ResourceNotFound"), (403, "NotPermitted")):
             detail = str(values.get("detail"))
             raise RefusedError(next((why for words, why in _REFUSALS.items() if words in detail), "unknown"))
-        if not reply.is_success:
-            raise NoAnswerError(f"it replied with error {reply.status_code}")
+        if not 200 <= reply.status < 300:
+            raise NoAnswerError(f"it replied with error {reply.status}")
         return values
 
     def validate(self, key: str, activation: str = "") -> Grant:

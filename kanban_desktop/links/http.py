@@ -1,10 +1,12 @@
-"""Requests to a link's server. No redirect is followed, so the token goes to no other address."""
+"""Requests to a link's server, of which none is sent after a Stop."""
 
+import json
 import threading
 from typing import Any, NamedTuple
 
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.ticket import OfflineError
+from kanban_desktop.remote.http import Connection, NoReplyError
 
 TIMEOUT_S = 30.0
 
@@ -18,35 +20,29 @@ class Answer(NamedTuple):
 
 class Http:
     def __init__(self, link: Link, token: str, stop: threading.Event) -> None:
-        import httpx2
-
         self._label, self._stop = link.label, stop
-        self._client = httpx2.Client(
-            base_url=link.url, headers={"X-API-Key": token} if token else {}, timeout=TIMEOUT_S
-        )
+        self._connection = Connection(link.url, {"X-API-Key": token} if token else {})
 
     def close(self) -> None:
-        self._client.close()
+        self._connection.close()
 
     def pause(self, seconds: float) -> None:
         if self._stop.wait(seconds):
             raise OfflineError("The sync was stopped.")
 
     def ask(self, method: str, path: str, body: Any = None, **query: Any) -> Answer:
-        import httpx2
-
         self.pause(0)
+        content = None if body is None else json.dumps(body, ensure_ascii=False)
         try:
-            reply = self._client.request(method, path, json=body, params=query or None)
-        except httpx2.HTTPError as error:
-            raise OfflineError(f"{self._label} cannot be reached ({type(error).__name__}).") from None
-        told = reply.headers.get("Retry-After", "")
+            reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
+        except NoReplyError as cause:
+            raise OfflineError(f"{self._label} cannot be reached: {cause}.") from None
         try:
-            values = reply.json() if reply.status_code != 204 else None
+            values = reply.json()
         except ValueError:
-            if reply.status_code != 429:
+            if reply.status != 429:
                 raise OfflineError(
-                    f"The reply ({reply.status_code}) is not {self._label}'s. Is the address right?"
+                    f"The reply ({reply.status}) is not {self._label}'s. Is the address right?"
                 ) from None
             values = None
-        return Answer(reply.status_code, values, float(told) if told.isdecimal() else None)
+        return Answer(reply.status, values, reply.retry_after)

@@ -10,7 +10,6 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.store import disk
 
@@ -40,7 +39,7 @@ class Record:
 
 
 def _read(path: Path) -> Any:
-    with suppress(FileNotFoundError, UnreadableError, ValueError):
+    with suppress(FileNotFoundError, ValueError):
         return json.loads(path.read_bytes())
     return {}
 

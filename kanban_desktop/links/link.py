@@ -9,10 +9,10 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from kanban_desktop.model.address import as_server
-from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
+from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.text import quoted
-from kanban_desktop.settings import places, secrets
+from kanban_desktop.settings import link_files, secrets
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
@@ -59,14 +59,14 @@ def checked(link: Link) -> Link:
 
 
 def home_of(folder: BoardFolder, name: str = "") -> Path:
-    return places.data_folder() / "links" / id_from(str(folder.project)) / name
+    return link_files.home_of(folder.project, name)
 
 
 def all_of(folder: BoardFolder) -> list[Link]:
     found = []
-    for path in sorted(home_of(folder).glob("*/link.json")):
-        with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
-            found.append(Link(**json.loads(disk.read_text(path))))
+    for values in link_files.of_board(folder.project):
+        with suppress(TypeError):
+            found.append(Link(**values))
     return found
 
 
@@ -104,7 +104,7 @@ def save(folder: BoardFolder, link: Link, token: str) -> Link:
         with suppress(BoardError):
             secrets.delete(_secret(folder, link))
     link = replace(link, has_token=in_keyring)
-    disk.replace_text(home_of(folder, link.name) / "link.json", json.dumps(asdict(link)))
+    disk.replace_text(link_files.file_of(folder.project, link.name), json.dumps(asdict(link)))
     return link
 
 

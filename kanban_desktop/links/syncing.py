@@ -48,6 +48,10 @@ class Tested(NamedTuple):
     missing_states: list[str]
 
 
+def _ledger_of(folder: BoardFolder, name: str) -> Ledger:
+    return Ledger(links.home_of(folder, name))
+
+
 @contextmanager
 def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[Ledger]:
     lock = FileLock(links.home_of(folder) / f"{link.name}.lock")
@@ -58,7 +62,7 @@ def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[L
             with suppress(TimeoutError):
                 lock.acquire(timeout=0.2)
     try:
-        yield Ledger(links.home_of(folder, link.name))
+        yield _ledger_of(folder, link.name)
     finally:
         lock.release()
 
@@ -96,7 +100,7 @@ def _note_outcome(board: Board, link: Link, synced: Synced, stop: threading.Even
 
 
 def clashes_of(folder: BoardFolder, link: Link) -> list[Clash]:
-    return [Clash(*one) for one in Ledger(links.home_of(folder, link.name)).memory.get("clashes", ())]
+    return [Clash(*one) for one in _ledger_of(folder, link.name).memory.get("clashes", ())]
 
 
 def sync(
@@ -122,7 +126,7 @@ def sync(
 
 def standing_of(board: Board, link: Link) -> dict[str, Any]:
     """Without the network. The keys are public."""
-    ledger, kind = Ledger(links.home_of(board.folder, link.name)), KINDS[link.kind]
+    ledger, kind = _ledger_of(board.folder, link.name), KINDS[link.kind]
     records = engine.waiting_records(board, ledger, kind)
     return {
         "name": link.name,
@@ -148,13 +152,13 @@ def claim(board: Board, card: Summary, stop: threading.Event) -> None:
 
 
 def url_of(folder: BoardFolder, card: Summary) -> str:
-    record = Ledger(links.home_of(folder, link_of(folder, card).name)).records.get(card.id)
+    record = _ledger_of(folder, link_of(folder, card).name).records.get(card.id)
     return record.url if record else ""
 
 
 def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> Tested:
     with (
-        connected(links.checked(link), token, Ledger(links.home_of(folder, ".new")), _NEVER) as source,
+        connected(links.checked(link), token, _ledger_of(folder, ".new"), _NEVER) as source,
         _understood(link),
     ):
         words = source.test()

@@ -21,7 +21,6 @@ from kanban_desktop.ops.table import Change, Operation
 
 # Raise it whenever a value that crosses changes its shape.
 VERSION = 1
-MAX_REQUEST_BYTES = 16 * 1024 * 1024
 # The longest that the server holds a request for news.
 WAIT_S = 15
 

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
-from kanban_desktop.server.operations import Body, Name
-from kanban_desktop.server.requests import Asked
+from kanban_desktop.server.requests import Asked, Body, Name
 from kanban_desktop.server.tokens import PROJECT
 
 

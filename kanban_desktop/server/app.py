@@ -54,11 +54,12 @@ class Routes:
         return {"role": token.role, "projects": [{"key": key} for key in keys if token.reaches(key)]}
 
     async def _op(self, asked: Asked) -> Any:
-        call, session = await asked.body(operations.Call), asked.request.headers.get("X-Kanban-Session", "")
-        hosted = await asked.hosted(call.project)
-        return await run_in_threadpool(
-            operations.perform, hosted, asked.token, call, session, self._host.term_ms
-        )
+        call = await asked.body(operations.Call)
+        about = await asked.hosted(call.project), asked.token, call
+        if call.client:
+            return await run_in_threadpool(operations.for_own_client, *about, call.client, self._host.term_ms)
+        session = asked.request.headers.get("X-Kanban-Session", "")
+        return await run_in_threadpool(operations.for_script, *about, session)
 
     async def _board(self, asked: Asked) -> Any:
         board = (await asked.hosted(asked.project)).board.snapshot()

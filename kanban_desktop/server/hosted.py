@@ -69,8 +69,8 @@ class Hosted:
         operation: Operation[..., Any],
         arguments: Mapping[str, Any],
         actor: Actor,
-        machine: str,
-        request: tuple[str, str],
+        machine: str = "",
+        request: tuple[str, str] = ("", ""),
     ) -> Any:
         """`request` is whose request it is and of what kind, and then its id, which may be empty."""
         folder, is_write = self.board.folder, operation.kind == "writes"

@@ -2,36 +2,32 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from kanban_desktop.api import calls  # noqa: F401 - importing fills the table
-from kanban_desktop.imports import adding  # noqa: F401 - as above
+from kanban_desktop.api import calls
+from kanban_desktop.imports import adding  # noqa: F401 - importing fills the table
 from kanban_desktop.insights import figures, timekeeping  # noqa: F401 - as above
 from kanban_desktop.links import mirroring  # noqa: F401 - as above
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import BOARD, Actor
 from kanban_desktop.model.text import one_line, printable, quoted
-from kanban_desktop.ops import briefing, claims, delivery, lost_holders, queries, task_json, transitions  # noqa: F401
+from kanban_desktop.ops import briefing, claims, delivery, lost_holders, queries, transitions  # noqa: F401
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.ops.table import OPERATIONS, Change, Operation
 from kanban_desktop.remote import wire
 from kanban_desktop.server.hosted import Hosted
+from kanban_desktop.server.requests import Body, Name
 from kanban_desktop.server.tokens import Token
 
-Name = Annotated[str, Field(max_length=200)]
 # Any other that conducts may take a path, or write beside the board.
 _CONDUCTED = (lost_holders.sweep, briefing.context, briefing.resume, doctor.doctor)
 # These rewrite files wholesale, and are safe only after a snapshot.
 _UNSERVED = (OPERATIONS["rebuild.write"], OPERATIONS["journal.take_in"])
 
 
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
 class _Op(Body):
     kind: Name
-    params: dict[str, Any] = {}
+    params: dict[str, Any] = Field(default_factory=dict)
 
 
 class _Actor(Body):
@@ -40,7 +36,7 @@ class _Actor(Body):
     session: Annotated[str, Field(pattern=r"^[\w.-]{0,80}$")] = ""
 
 
-class _Client(Body):
+class OwnClient(Body):
     wire: int
     machine: Annotated[str, Field(pattern=r"^[\w.-]{1,80}$")]
     since: Name = ""
@@ -52,7 +48,7 @@ class Call(Body):
     id: Name = ""
     actor: _Actor | None = None
     # Only our own client sends it. It gets the operations' own values, which are not public.
-    client: _Client | None = None
+    client: OwnClient | None = None
 
 
 def is_served(operation: Operation[..., Any]) -> bool:
@@ -64,7 +60,8 @@ def refuse_other_wire(version: int) -> None:
         raise UsageError("This client and the server are of different releases. Update the older one.")
 
 
-def _operation(call: Call) -> Operation[..., Any]:
+def _served(call: Call) -> tuple[Operation[..., Any], dict[str, Any]]:
+    """The operation and its arguments. One with no command is for our own client only."""
     operation = OPERATIONS.get(call.op.kind)
     if not operation or not (call.client or operation.commands):
         raise UsageError(f"There is no operation {quoted(call.op.kind)}.")
@@ -72,47 +69,39 @@ def _operation(call: Call) -> Operation[..., Any]:
         raise UsageError(
             f"{operation.name} works on files, so it is done in the project's folder on the server."
         )
-    return operation
+    return operation, wire.arguments_of(operation, call.op.params)
 
 
-def _public(hosted: Hosted, project: str, operation: Operation[..., Any], result: Any) -> Any:
+def _actor(call: Call, token: Token, session: str) -> Actor:
+    """Whoever has a token is believed about their name, as on a shared folder."""
+    told = call.actor or wire.checked("X-Kanban-Session", _Actor, {"session": session or token.id})
+    return Actor(told.kind, one_line(printable(told.name)), told.session)
+
+
+def _request(call: Call, token: Token) -> tuple[str, str]:
+    return f"{token.id} {call.op.kind}", call.id
+
+
+def for_script(hosted: Hosted, token: Token, call: Call, session: str) -> Any:
+    """Gives the public JSON. As with a command, a write renews its caller's claims."""
+    (operation, arguments), told, board = _served(call), _actor(call, token, session), hosted.board
+    actor = Actor(told.kind, told.name or token.name, told.session or token.id)
+    held = board.snapshot().leases.values()
+    if operation.kind == "writes" and calls.is_renewal_due(held, actor, board.clock(), acts=True):
+        hosted.call(claims.renew, {}, actor)
+    result = hosted.call(operation, arguments, actor, request=_request(call, token))
     if isinstance(result, Change):
         if not result.cards or operation is transitions.remove or any(e.card == BOARD for e in result.events):
             return {"events": [event.id for event in result.events]}
-        result = hosted.board.call(queries.show, result.card.id)
-    if isinstance(result, queries.Detail):
-        return task_json.detail(result, project)
-    return task_json.listing(result, project) if isinstance(result, queries.Listing) else result
+        result = board.call(queries.show, result.card.id)
+    return calls.as_json(result, call.project)
 
 
-def perform(hosted: Hosted, token: Token, call: Call, session: str, term_ms: int) -> Any:
-    """Whoever has a token is believed about their name, as on a shared folder."""
-    if client := call.client:
-        refuse_other_wire(client.wire)
-    operation = _operation(call)
-    told = call.actor or wire.checked("X-Kanban-Session", _Actor, {"session": session or token.id})
-    name = one_line(printable(told.name))
-    actor = (
-        Actor(told.kind, name, told.session)
-        if client
-        else Actor(told.kind, name or token.name, told.session or token.id)
-    )
-    arguments = wire.arguments_of(operation, call.op.params)
-    if (
-        not client
-        and operation.kind == "writes"
-        and any(one.is_of(actor) for one in hosted.board.snapshot().leases.values())
-    ):
-        hosted.call(claims.renew, {}, actor, "", ("", ""))
-    result = hosted.call(
-        operation,
-        arguments,
-        actor,
-        client.machine if client else "",
-        (f"{token.id} {operation.name}", call.id),
-    )
-    if not client:
-        return _public(hosted, call.project, operation, result)
+def for_own_client(hosted: Hosted, token: Token, call: Call, client: OwnClient, term_ms: int) -> Any:
+    """Gives the operation's own value, with the news that the client lacks. It renews its claims itself."""
+    refuse_other_wire(client.wire)
+    operation, arguments = _served(call)
+    result = hosted.call(operation, arguments, _actor(call, token, ""), client.machine, _request(call, token))
     leases = hosted.board.snapshot().leases.values()
     return {
         "result": wire.to_send(result),

@@ -3,8 +3,9 @@
 import json
 import logging
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple, NoReturn, TypeVar
+from typing import Annotated, Any, NamedTuple, NoReturn, TypeVar
 
+from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -12,17 +13,23 @@ from starlette.responses import Response
 from kanban_desktop.model import errors
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.remote import wire
+from kanban_desktop.remote.client import MAX_REQUEST_BYTES, TOO_LARGE
 from kanban_desktop.server.host import Host
 from kanban_desktop.server.hosted import Hosted
 from kanban_desktop.server.tokens import Token
 
 T = TypeVar("T")
+Name = Annotated[str, Field(max_length=200)]
 log = logging.getLogger(__name__)
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid")
 
 
 class TooLargeError(UsageError):
     def __init__(self) -> None:
-        super().__init__("That is over the server's limit of 16 MB for a request.")
+        super().__init__(TOO_LARGE)
 
 
 _STATUS = {
@@ -65,12 +72,12 @@ class Asked(NamedTuple):
         )
 
     async def body(self, kind: type[T]) -> T:
-        if int(self.request.headers.get("Content-Length", 0)) > wire.MAX_REQUEST_BYTES:
+        if int(self.request.headers.get("Content-Length", 0)) > MAX_REQUEST_BYTES:
             raise TooLargeError
         content = bytearray()
         async for chunk in self.request.stream():
             content += chunk
-            if len(content) > wire.MAX_REQUEST_BYTES:
+            if len(content) > MAX_REQUEST_BYTES:
                 raise TooLargeError
         return await run_in_threadpool(_parsed, bytes(content), kind)
 

@@ -1,16 +1,11 @@
 """The tokens in the app's environment that agents and checks are not given."""
 
-import json
 import os
-from contextlib import suppress
 
-from kanban_desktop.settings import places
+from kanban_desktop.settings import link_files
 
 
 def variables() -> set[str]:
     """A ticket's text is an agent's prompt, so the agent must not hold the token of its source."""
-    names = {"KANBAN_ADMIN_TOKEN"}
-    for path in (places.data_folder() / "links").glob("*/*/link.json"):
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            names.add(str(json.loads(path.read_bytes())["token_variable"]))
-    return names & os.environ.keys()
+    of_links = {str(link.get("token_variable")) for link in link_files.of_every_board()}
+    return {"KANBAN_ADMIN_TOKEN", *of_links} & os.environ.keys()

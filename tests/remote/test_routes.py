@@ -249,7 +249,7 @@ def test_a_request_that_is_sent_again_after_a_crash_is_applied_once(tmp_path, mo
     call = {"project": "shop", "id": "one", "op": {"kind": "task.create", "params": {"title": "A"}}}
     try:
         dying.add("shop")
-        with pytest.raises(BoardError, match="cannot be reached"):
+        with pytest.raises(BoardError, match="cannot be reached: the connection was lost"):
             dying.ask("POST", "op", call)
     finally:
         dying.stop()
@@ -283,7 +283,7 @@ def test_it_serves_with_a_certificate_and_without_qt(tmp_path, monkeypatch):
         tmp_path / "server", "--cert", chain, "--cert-key", key, program=[sys.executable, "-c", code]
     ).start()
     try:
-        with pytest.raises(BoardError, match="cannot be reached"):
+        with pytest.raises(BoardError, match="cannot be reached: its certificate is not trusted"):
             served.add("shop")
         monkeypatch.setenv("SSL_CERT_FILE", str(chain))
         assert served.url.startswith("https:") and served.add("shop")

@@ -5,7 +5,7 @@ from PySide6.QtGui import QGuiApplication
 
 from kanban_desktop.ops import queries
 from kanban_desktop.server import operations
-from tests.helpers import add, add_for_ai, titles, until
+from tests.helpers import PATIENCE_S, add, add_for_ai, titles, until
 from tests.remote.servers import ADMIN
 
 
@@ -98,11 +98,13 @@ async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, serve
 
 
 async def test_the_window_answers_while_the_server_does_not(user, server, keyring, tmp_path, monkeypatch):
-    token, answer, perform = server.add("shop"), threading.Event(), operations.perform
+    token, answer, perform = server.add("shop"), threading.Event(), operations.for_own_client
     with closing(server.board(tmp_path)) as other:
         add(other, "Fence")
     await opened(user, server, token)
-    monkeypatch.setattr(operations, "perform", lambda *call: answer.wait(30) and perform(*call))
+    monkeypatch.setattr(
+        operations, "for_own_client", lambda *call: answer.wait(PATIENCE_S) and perform(*call)
+    )
     try:
         await user.click_card("Fence")
         user.press("Ctrl+N")

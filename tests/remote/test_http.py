@@ -1,0 +1,39 @@
+"""Why a request failed, in plain words."""
+
+import socket
+import threading
+from contextlib import closing
+
+import pytest
+
+from kanban_desktop.remote.http import Connection, NoReplyError
+
+
+def cause_at(scheme, listener, wait_s=60):
+    url = f"{scheme}://127.0.0.1:{listener.getsockname()[1]}"
+    with closing(Connection(url)) as connection, pytest.raises(NoReplyError) as raised:
+        connection.ask("GET", "/", wait_s=wait_s)
+    return str(raised.value)
+
+
+def test_nobody_listens():
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        assert cause_at("http", bound) == "no connection could be made"
+
+
+def test_the_server_says_nothing():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        assert cause_at("http", silent, wait_s=0.05) == "it took too long to answer"
+
+
+def test_https_is_asked_of_a_plain_server():
+    def refuse():
+        with plain.accept()[0] as peer:
+            peer.recv(65536)
+            peer.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    with socket.create_server(("127.0.0.1", 0)) as plain:
+        (serving := threading.Thread(target=refuse)).start()
+        assert cause_at("https", plain) == "no encrypted connection could be made"
+        serving.join()
