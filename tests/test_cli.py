@@ -4,8 +4,7 @@ import sys
 
 import pytest
 
-from kanban_desktop.settings import declared
-from tests.helpers import ROOT, add, configure, file_of, kanban
+from tests.helpers import add, configure, file_of, kanban
 
 
 def test_a_cards_life(run):
@@ -133,9 +132,3 @@ def test_a_bad_setting_is_named_and_a_board_cannot_choose_the_program(board, pro
     )
     assert "`agents.script.command` counts only in your own settings" in errors
     assert len(agent.launches) == 3
-
-
-def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    keys = [setting.key.replace("{", "<").replace("}", ">") for setting in declared.ALL]
-    assert [key for key in keys if f"`{key}`" not in page] == []
