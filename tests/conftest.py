@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import inspect
 import json
 import os
@@ -20,7 +21,7 @@ from kanban_desktop.ui import language
 from tests.doubles.licensing import Keyring, MockPolar
 from tests.doubles.mock_model import MockModel
 from tests.doubles.mock_plane import TOKEN, MockPlane
-from tests.helpers import UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
+from tests.helpers import STARTER, UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
 from tests.remote.servers import Served
 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
@@ -46,6 +47,16 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"In CI a skipped test is a failure: {report.longrepr[2]}"
     return report
+
+
+def pytest_collection_finish():
+    """What has been imported lives to the end, and walking it would be most of every garbage collection."""
+    gc.collect()
+    gc.freeze()
+
+
+def pytest_sessionfinish():
+    STARTER.close()
 
 
 @pytest.fixture(autouse=True)

@@ -12,12 +12,18 @@ import psutil
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.settings import editing, places
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace import approvals, profile, worktrees
+from kanban_desktop.workspace.repository import Repository
+from tests.starter import Starter
 
 ROOT = Path(__file__).parent.parent
 KANBAN = [sys.executable, "-m", "kanban_desktop.cli"]
-PATIENCE_S = 40
+# Only a test that fails waits this long, so it can allow for a busy machine.
+PATIENCE_S = 120
 UNIT_TESTS = [sys.executable, "-B", "-m", "unittest"]
+STARTER = Starter()
+# Run by the hundred. Other tests start each of them from nothing, so a fault in their imports still shows.
+_FORKED = (("loop", "run"), ("task", "accept"))
 
 
 def wait_for(condition):
@@ -37,7 +43,10 @@ async def until(condition):
 
 
 def kanban(project, *arguments, check=True, env=None):
-    done = subprocess.run([*KANBAN, *arguments], cwd=project, capture_output=True, encoding="utf-8", env=env)
+    done = STARTER.run(project, arguments) if env is None and arguments[:2] in _FORKED else None
+    done = done or subprocess.run(
+        [*KANBAN, *arguments], cwd=project, capture_output=True, encoding="utf-8", env=env
+    )
     assert not check or done.returncode == 0, done.stdout + done.stderr
     return done
 
@@ -80,8 +89,7 @@ def set_checks(project, criteria=(), *, approved=True, **commands):
 
 
 def worktree_of(project, card_id):
-    listed = json.loads(kanban(project, "worktree", "list", "--json").stdout)
-    return next(Path(one["path"]) for one in listed if one["card"] == card_id)
+    return worktrees.registered(Repository.of(project))[card_id]
 
 
 def kinds(board, card_id):

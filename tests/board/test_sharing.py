@@ -170,18 +170,21 @@ def test_saves_by_rename_and_in_slow_chunks_are_caught_up_with_and_then_nothing_
         wait_for(lambda: live.snapshot().files[path.name].broken)
         file.write(text[12:].replace("Old", "Slow"))
     wait_for(lambda: titles(live, "backlog") == ["Slow"] and live.snapshot().card(card_id))
-    time.sleep(0.5)
 
     def stamps():
         # SQLite's readers mark their place in -shm. That is shared memory, and no write of ours.
         files = (file for file in live.folder.root.rglob("*") if not file.name.endswith("-shm"))
         return {file: file.stat().st_mtime_ns for file in files}
 
-    seen, before = [], stamps()
-    live.follow(seen.append)
-    read(live, card_id)
-    time.sleep(0.5)
-    assert seen == [] and stamps() == before
+    def stays_quiet_when_looked_at():
+        before = len(seen), stamps()
+        read(live, card_id)
+        time.sleep(0.5)
+        return (len(seen), stamps()) == before
+
+    live.follow((seen := []).append)
+    # The saves' last events may come late. A board that polled, or wrote on a look, would never be quiet.
+    wait_for(stays_quiet_when_looked_at)
 
 
 def test_broken_columns_keep_the_last_good_board_and_stop_writes(live):

@@ -31,7 +31,7 @@ from tests.helpers import (
 
 # Ends only when `wanted` agents have been running at the same time.
 MEET = """
-    write(desk / f"here-{title}", ""); write(f"{title}.txt", "")
+    write(f"{title}.txt", ""); write(desk / f"here-{title}", "")
     while len(list(desk.glob("here-*"))) < wanted: time.sleep(0.02)
     report()
 """
@@ -160,9 +160,9 @@ def test_only_landed_worktrees_are_cleaned_up(live, shop, run_loop):
     run_loop()
     kanban(shop, "task", "accept", landed)
     before = json.loads(kanban(shop, "worktree", "list", "--json").stdout)
-    assert {one["title"]: one["state"] for one in before} == {"A": "landed", "B": "open"} and before[0][
-        "size"
-    ] > 0
+    assert {one["title"]: one["state"] for one in before} == {"A": "landed", "B": "open"}
+    assert before[0]["size"] > 0
+    assert {one["path"] for one in before} == {str(worktree_of(shop, one)) for one in (landed, waiting)}
     kanban(shop, "worktree", "clean")
     assert [one.card for one in upkeep.listed(live)] == [waiting]
     assert landed not in git(shop, "branch") + git(shop, "worktree", "list")

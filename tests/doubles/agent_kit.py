@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -13,8 +14,10 @@ desk = Path(sys.argv[0]).parent
 prompt = sys.stdin.buffer.read().decode()
 title = prompt.partition("Title:\n> ")[2].partition("\n")[0]
 _variables = {name: value for name, value in os.environ.items() if name.startswith("KANBAN_")}
-with (desk / "launches").open("a") as _log:
-    print(json.dumps({"stage": stage, "title": title, "prompt": prompt, "env": _variables}), file=_log)
+_launch = {"stage": stage, "title": title, "prompt": prompt, "env": _variables}
+# In one write, or the lines of agents that run at once could mix.
+with (desk / "launches").open("ab", buffering=0) as _log:
+    _log.write(f"{json.dumps(_launch)}\n".encode())
 launch = len((desk / "launches").read_text().splitlines())
 
 GOOD = {
@@ -61,9 +64,11 @@ def _note_pid(pid):
 
 def stubborn_child(**options):
     """In its own session, deaf to SIGTERM, and holding our stdout."""
-    code = "import signal, time; signal.signal(15, signal.SIG_IGN); time.sleep(300)"
-    _note_pid(subprocess.Popen([sys.executable, "-c", code], start_new_session=True, **options).pid)
-    time.sleep(0.2)
+    # Inherited, so that it is deaf from its first moment.
+    before = signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    command = [sys.executable, "-S", "-c", "import time; time.sleep(300)"]
+    _note_pid(subprocess.Popen(command, start_new_session=True, **options).pid)
+    signal.signal(signal.SIGTERM, before)
 
 
 def pause():

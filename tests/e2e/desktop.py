@@ -99,12 +99,12 @@ class Desktop:
         wait_for(lambda: self.xdotool("getactivewindow") == window)
         return window
 
-    def until(self, condition, act):
+    def until(self, condition, act, again_after_s=3):
         """Nothing tells us when the app has painted, so a click is repeated until it has its effect."""
 
         def attempt():
             act()
-            deadline = time.monotonic() + 3
+            deadline = time.monotonic() + again_after_s
             while not condition() and time.monotonic() < deadline:
                 time.sleep(0.05)
             return condition()

@@ -16,7 +16,9 @@ from kanban_desktop.workspace.repository import Repository
 from tests.helpers import ROOT, kanban
 
 PROGRAMS = ROOT / ".tools" / "agents" / "node_modules" / ".bin"
-NAMES = ("claude-code", "codex", "copilot")
+# Copilot unpacks 235 MB on its first start, so one test process has all of its tests, and keeps that.
+WITH_COPILOT = pytest.mark.xdist_group("copilot")
+NAMES = ("claude-code", "codex", pytest.param("copilot", marks=WITH_COPILOT))
 DEFINITION = {"description": "Write hello.txt.", "acceptance_criteria": ["It says hello"]}
 TRIAGE = {"assignee": "ai", "reason": "It is one file."}
 DONE = {
@@ -92,7 +94,6 @@ def environment(tmp_path, url):
         "COPILOT_PROVIDER_BASE_URL": f"{url}/v1",
         "COPILOT_PROVIDER_API_KEY": "dummy",
         "COPILOT_MODEL": "mock",
-        # Copilot unpacks 235 MB on its first start; once for each test process is enough.
         "COPILOT_CACHE_HOME": str(tmp_path.parent / "copilot-cache"),
     }
 

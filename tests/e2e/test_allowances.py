@@ -9,7 +9,7 @@ import pytest
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.story import tell
 from tests.e2e import real_agents
-from tests.e2e.real_agents import DONE, run_loop, says, stage
+from tests.e2e.real_agents import DONE, WITH_COPILOT, run_loop, says, stage
 from tests.helpers import add_for_ai, commit_all, configure, events, git, read
 
 PROBE = """
@@ -70,7 +70,9 @@ def test_claude_code_runs_dry_in_mid_card_and_codex_finishes_it(board, project, 
     }
 
 
-@pytest.mark.parametrize(("cli", "left"), [("codex", 20), ("copilot", 40), ("claude-code", None)])
+@pytest.mark.parametrize(
+    ("cli", "left"), [("codex", 20), pytest.param("copilot", 40, marks=WITH_COPILOT), ("claude-code", None)]
+)
 def test_a_probe_reads_version_usage_and_models_and_sends_no_prompt(model, env, cli, left):
     done = subprocess.run([sys.executable, "-c", PROBE, cli], env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -83,6 +85,7 @@ def test_a_probe_reads_version_usage_and_models_and_sends_no_prompt(model, env, 
     assert not any(turns(model, ending) for ending in ("/messages", "/responses", "/completions"))
 
 
+@WITH_COPILOT
 def test_the_orchestrator_spends_first_what_resets_soonest_and_asks_once_a_minute(board, project, model, env):
     model.steps = [says(DONE)]
     for title in "AB":
@@ -101,6 +104,7 @@ def test_the_orchestrator_spends_first_what_resets_soonest_and_asks_once_a_minut
     ]
 
 
+@WITH_COPILOT
 def test_a_level_that_copilots_model_lacks_is_not_applied_and_fails_nothing(board, project, model, env):
     configure("agents.copilot.models", ["mock"])
     configure("agents.copilot.thinking", ["max"])
@@ -113,6 +117,7 @@ def test_a_level_that_copilots_model_lacks_is_not_applied_and_fails_nothing(boar
     assert "max is not applied" in timeline(board, first) and "not applied" in timeline(board, second)
 
 
+@WITH_COPILOT
 def test_copilots_hang_after_a_weekly_limit_is_cut_short(board, project, model, env):
     error = {"code": "user_weekly_rate_limited", "message": "Rate limited"}
     model.steps = [{"status": 429, "headers": {"retry-after": 86400}, "body": {"error": error}}]

@@ -10,7 +10,7 @@ from kanban_desktop.ops.board import LocalBoard
 from tests.doubles.mock_model import MockModel
 from tests.e2e import real_agents
 from tests.e2e.desktop import Desktop
-from tests.helpers import add, add_for_ai, commit_all, configure, events, titles, wait_for
+from tests.helpers import PATIENCE_S, add, add_for_ai, commit_all, configure, events, kinds, titles, wait_for
 
 NAME = "my project"
 # Places in the settings dialog.
@@ -23,8 +23,13 @@ def desktop(tmp_path):
         yield started
 
 
-def click_start_loop(desktop, window):
-    desktop.click(window, desktop.box(window)[2] - 90, 25)
+def start_loop(desktop, window, board, card_id):
+    """Slow to click again, since the same spot stops a loop that has started."""
+    desktop.until(
+        lambda: "started" in kinds(board, card_id),
+        lambda: desktop.click(window, desktop.box(window)[2] - 90, 25),
+        again_after_s=15,
+    )
 
 
 def test_a_real_drag_moves_a_card(desktop, board, project):
@@ -48,10 +53,7 @@ def test_one_click_takes_a_bare_title_to_verify_with_the_real_claude_code(deskto
     with MockModel(real_agents.whole_card(worktree)) as model:
         app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
         window = desktop.window_of(NAME)
-        desktop.until(
-            lambda: "started" in [e.type for e in events(board, card_id)],
-            lambda: click_start_loop(desktop, window),
-        )
+        start_loop(desktop, window, board, card_id)
         wait_for(lambda: titles(board, "verify") == ["Say hello"])
         app.terminate()
         assert app.wait() == 0 and (worktree / "hello.txt").read_text() == "hello\n"
@@ -63,7 +65,7 @@ def test_closing_goes_to_the_tray_whose_menu_stops_the_loop_and_quits(agent, des
     tray = desktop.add_tray()
     app = desktop.start_app(project)
     window = desktop.window_of(NAME)
-    desktop.until(lambda: agent.launches, lambda: click_start_loop(desktop, window))
+    start_loop(desktop, window, board, card_id)
     wait_for(agent.is_paused)
     desktop.xdotool("key", "alt+F4")
     wait_for(lambda: window not in desktop.windows("--pid", app.pid))
@@ -82,17 +84,17 @@ def test_closing_goes_to_the_tray_whose_menu_stops_the_loop_and_quits(agent, des
     wait_for(lambda: handoffs(events(board, card_id)))
     assert agent.survivors == [] and app.poll() is None
     choose(from_bottom=20)
-    assert app.wait(30) == 0
+    assert app.wait(PATIENCE_S) == 0
 
 
 def test_a_second_start_raises_the_first_window_and_the_last_board_is_remembered(desktop, project):
     first = desktop.start_app(project)
     window = desktop.window_of(NAME)
     desktop.xdotool("windowminimize", "--sync", window)
-    assert desktop.start_app().wait(30) == 0
+    assert desktop.start_app().wait(PATIENCE_S) == 0
     assert desktop.window_of(NAME) == window
     desktop.xdotool("key", "ctrl+q")
-    assert first.wait(30) == 0
+    assert first.wait(PATIENCE_S) == 0
     desktop.start_app()
     assert desktop.window_of(NAME)
 
@@ -103,12 +105,12 @@ def test_the_demo_runs_by_itself_and_a_signal_quits(desktop, tmp_path):
     with closing(LocalBoard(tmp_path / "shop")) as board:
         wait_for(lambda: len(titles(board, "done")) == 3)
     app.send_signal(signal.SIGINT)
-    assert app.wait(30) == 0
+    assert app.wait(PATIENCE_S) == 0
 
 
 def test_a_model_chosen_in_the_dialog_reaches_the_request(desktop, board, project, model, tmp_path):
     configure("loop.agent", "codex")
-    add_for_ai(board)
+    card_id = add_for_ai(board)
     model.steps = [real_agents.says(real_agents.DONE)]
     app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
     window = desktop.window_of(NAME)
@@ -122,7 +124,7 @@ def test_a_model_chosen_in_the_dialog_reaches_the_request(desktop, board, projec
     desktop.xdotool("type", "picked-by-hand")
     desktop.click(dialog, width - 50, height - 32)
     wait_for(lambda: desktop.xdotool("getactivewindow") == window)
-    desktop.until(lambda: model.requests, lambda: click_start_loop(desktop, window))
+    start_loop(desktop, window, board, card_id)
     wait_for(lambda: titles(board, "verify"))
     app.terminate()
     assert {call["body"]["model"] for call in model.requests if call["body"]} == {"picked-by-hand"}

@@ -20,6 +20,7 @@ from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import (
     KANBAN,
+    PATIENCE_S,
     add,
     add_for_ai,
     commit_all,
@@ -71,7 +72,7 @@ def run_against(server, folder, meanwhile):
         runner.take_board()
         running = asyncio.create_task(runner.run())
         await meanwhile(runner)
-        return await asyncio.wait_for(running, 20)
+        return await asyncio.wait_for(running, PATIENCE_S)
 
     connections.mark(BoardFolder.at(folder))
     with closing(server.board(folder, live=True)) as board:
@@ -157,7 +158,7 @@ def test_a_loop_that_is_cut_off_stops_its_agent_before_another_takes_the_card(
     clones, agent, team, server, tmp_path
 ):
     server.stop()
-    server.term_ms = 4000
+    server.term_ms = 8000
     server.start()
     card = add_for_ai(team, "Fence")
     agent.does("pause()\nreport()")

@@ -34,7 +34,7 @@ async def test_edits_save_by_themselves_and_a_stretch_of_typing_is_one_undo(user
     field = await describing(user)
     user.type(" one ")
     await until(lambda: read(board, card_id).description == "Start one")
-    await asyncio.sleep(0.2)
+    await until(lambda: not user.drawer.overview.description.draft)
     user.type("two")
     await until(lambda: read(board, card_id).description == "Start one two")
     await user.click_card("Card")

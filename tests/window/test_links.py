@@ -6,7 +6,7 @@ import pytest
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from tests.doubles.mock_plane import FAULT, TOKEN
-from tests.helpers import add, kanban, until
+from tests.helpers import PATIENCE_S, add, kanban, until
 
 
 @pytest.fixture(autouse=True)
@@ -88,7 +88,7 @@ async def test_cancel_while_the_server_is_slow_leaves_no_link_and_no_error(
     for name in ("Blocked", "In Review"):
         plane.states.append(plane.states[2] | {"id": name, "name": name})
     asked, answer = threading.Event(), threading.Event()
-    plane.before = lambda *_: asked.set() or (answer.wait(10) and None)
+    plane.before = lambda *_: asked.set() or (answer.wait(PATIENCE_S) and None)
     await filled_form(user, plane)
     await user.click(button)
     await until(asked.is_set)
