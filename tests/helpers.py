@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import re
 import subprocess
 import sys
 import textwrap
@@ -22,28 +23,35 @@ KANBAN = [sys.executable, "-m", "kanban_desktop.cli"]
 PATIENCE_S = 120
 UNIT_TESTS = [sys.executable, "-B", "-m", "unittest"]
 STARTER = Starter()
-# Run by the hundred. Other tests start each of them from nothing, so a fault in their imports still shows.
-_FORKED = (("loop", "run"), ("task", "accept"))
+# Run by the hundred. Other tests start the same modules from nothing, so a fault in their imports shows.
+_FORKED = re.compile(r"loop run|task accept|(checks|worktree) \w+")
+
+
+def _pauses():
+    """Longer as the wait goes on, or the looking would take the processor from what is waited for."""
+    start = time.monotonic()
+    while (waited := time.monotonic() - start) < PATIENCE_S:
+        yield min(0.01 + waited / 10, 0.1)
+    raise AssertionError("the condition never held")
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_S
+    pauses = _pauses()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        time.sleep(0.02)
+        time.sleep(next(pauses))
     return found
 
 
 async def until(condition):
-    deadline = time.monotonic() + PATIENCE_S
+    pauses = _pauses()
     while not (found := condition()):
-        assert time.monotonic() < deadline, "the condition never held"
-        await asyncio.sleep(0.01)
+        await asyncio.sleep(next(pauses))
     return found
 
 
 def kanban(project, *arguments, check=True, env=None):
-    done = STARTER.run(project, arguments) if env is None and arguments[:2] in _FORKED else None
+    can_fork = env is None and _FORKED.fullmatch(" ".join(map(str, arguments[:2])))
+    done = STARTER.run(project, arguments) if can_fork else None
     done = done or subprocess.run(
         [*KANBAN, *arguments], cwd=project, capture_output=True, encoding="utf-8", env=env
     )
