@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLabel, QPushButton
 from kanban_desktop.ui import main
 from tests.helpers import until
 
-_start = main._start
+_start = main.start
 
 
 async def _look(window, *arguments):
@@ -32,5 +32,5 @@ async def _look(window, *arguments):
 
 
 if __name__ == "__main__":
-    main._start = _look
+    main.start = _look
     raise SystemExit(main.main())
