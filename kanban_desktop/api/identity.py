@@ -1,6 +1,7 @@
 """Who is calling: a person, an agent with a session, or one that the loop launched."""
 
 import os
+import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -61,8 +62,9 @@ def key_in(environment: Mapping[str, str]) -> Key:
 
 
 def _terminal() -> str:
-    with suppress(OSError, AttributeError):
-        return os.ttyname(0)
+    if sys.platform != "win32":
+        with suppress(OSError):
+            return os.ttyname(0)
     return ""
 
 

@@ -5,7 +5,7 @@ import os
 import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO, NamedTuple
+from typing import IO, NamedTuple
 
 from kanban_desktop.imports.drafts import some
 from kanban_desktop.model.errors import UsageError
@@ -40,7 +40,7 @@ def check_size(size: int) -> None:
         raise UsageError("The import is over the limit of 200 MB, unpacked.")
 
 
-def from_stream(name: str, stream: BinaryIO) -> Content:
+def from_stream(name: str, stream: IO[bytes]) -> Content:
     data = bytearray()
     while chunk := stream.read(1024 * 1024):
         data += chunk
