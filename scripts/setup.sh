@@ -51,3 +51,12 @@ qt_libraries() {
   command -v apt-get >/dev/null && debian_packages "${packages[@]}" && return
   echo "Qt may not start without: ${libraries[*]}" >&2
 }
+
+# Runs a command with no network but loopback, where the system lets a user make such a namespace.
+loopback_only() {
+  if unshare --map-root-user --net ip link set lo up 2>/dev/null; then
+    unshare --map-root-user --net sh -c 'ip link set lo up && exec "$@"' - "$@"
+  else
+    "$@"
+  fi
+}

@@ -1,0 +1,35 @@
+"""Freezes the installed wheel, and wraps the folder as this system expects."""
+
+import shutil
+import sys
+
+import icons
+import linux
+import macos
+import windows
+from product import APP, BUILD, FOLDER, HERE, NOTICES, ROOT, run
+
+
+def _freeze() -> None:
+    places = ("--distpath", FOLDER.parent, "--workpath", BUILD / "pyinstaller")
+    options = ("--noconfirm", "--clean", "--log-level=WARN")
+    run(sys.executable, "-m", "PyInstaller", *options, *places, HERE / "kanban.spec")
+    shutil.copy(NOTICES, FOLDER)
+    shutil.copy(ROOT / "LICENSE", FOLDER / "LICENSE.txt")
+    run((APP / "Contents" / "MacOS" if sys.platform == "darwin" else FOLDER) / "kanban", "--version")
+
+
+if __name__ == "__main__":
+    icons.draw()
+    if sys.platform == "darwin":
+        with macos.signing_identity():
+            _freeze()
+            macos.disk_image()
+    elif sys.platform == "win32":
+        _freeze()
+        windows.installer()
+    else:
+        _freeze()
+        linux.strip_python()
+        linux.archive()
+        linux.deb()

@@ -1,0 +1,35 @@
+import sys
+
+
+def test_the_demo_runs_to_its_end_in_the_window(machine):
+    shop = machine.home / "shop"
+
+    def cards(status):
+        listed = machine.kanban("task", "list", "--all", "--status", status, cwd=shop)
+        return {card["title"].split()[0]: card["id"] for card in listed}
+
+    def has_finished():
+        return "finished" in [run["ended"] for run in machine.kanban("loop", "brief", "--list", cwd=shop)]
+
+    with machine.window("--demo", shop) as window:
+        window.until(lambda: (shop / ".git").exists() and has_finished())
+        assert cards("done").keys() == {"Reject", "Round", "Take"}
+        machine.kanban("task", "answer", cards("blocked")["Ship"], "From 50 euros", cwd=shop)
+        machine.kanban("task", "accept", cards("review")["Thank"], cwd=shop)
+        if sys.platform == "linux":
+            # Escape closes the brief.
+            window.until(lambda: "Ship" in cards("done") or machine.press(window, "Escape", "ctrl+l"))
+        else:
+            machine.kanban("loop", "run", cwd=shop)
+    assert cards("done").keys() == {"Reject", "Round", "Take", "Thank", "Ship"}
+    assert ">= 50" in machine.run(machine.git, "show", "main:shipping.py", cwd=shop)
+    assert machine.kanban("doctor", "--deep", cwd=shop)["ok"]
+
+
+def test_it_knows_how_it_was_installed(machine, request):
+    # Whatever feed the build names, this asks nobody.
+    code = "from kanban_desktop.updates.installation import find; print(find().way)"
+    (script := machine.home / "way.py").write_text(code)
+    python = machine.programs / "python"
+    command = [python] if python.exists() else [machine.programs / "kanban", "--as-python"]
+    assert machine.run(*command, script).strip() == request.config.option.installed_by

@@ -1,0 +1,1 @@
+import environment  # noqa: F401 - importing it takes the copy
