@@ -22,10 +22,11 @@ class Package(NamedTuple):
     size: int
 
 
-def _refuse_unless_safe(url: str, feed: str) -> None:
+def refuse_unless_safe(url: str, feed: str) -> None:
     # Only a feed on this machine may name this machine: one from outside must not reach its services.
     is_local, feed_is_local = (is_loopback(urlsplit(one).hostname or "") for one in (url, feed))
-    if not (feed_is_local if is_local else url.startswith("https://")):
+    schemes = ("https", "http") if is_local else ("https",)
+    if urlsplit(url).scheme not in schemes or (is_local and not feed_is_local):
         raise BoardError("Updates are fetched only over HTTPS, and from another machine.", reason="insecure")
 
 
@@ -37,7 +38,7 @@ def chunks(url: str, most: int, *, feed: str) -> Generator[bytes, None, None]:
         timeout=_TIMEOUT_S,
         # Nothing is unpacked, so the limit holds for memory too.
         headers={"Accept-Encoding": "identity"},
-        event_hooks={"request": [lambda request: _refuse_unless_safe(str(request.url), feed)]},
+        event_hooks={"request": [lambda request: refuse_unless_safe(str(request.url), feed)]},
     )
     try:
         with client, client.stream("GET", url) as reply:
