@@ -10,21 +10,18 @@ from kanban_desktop.links.ledger import Fields, Ledger, Record
 from kanban_desktop.links.link import USUAL_STATES, USUAL_URLS, Link
 from kanban_desktop.links.plane import comments
 from kanban_desktop.links.plane.api import Api
+from kanban_desktop.links.plane.catalog import Catalog, Json
 from kanban_desktop.links.plane.comments import SOURCE
 from kanban_desktop.links.ticket import Connector, Outgoing, Reply, Ticket
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, one_line, printable, quoted
 
-Json = dict[str, Any]
 _PRIORITIES = ("urgent", "high", "medium", "low", "none")
-_STATUS_OF_GROUP = {"started": "doing", "completed": "done", "cancelled": "cancelled"}
-_GROUP_OF_STATUS = {"backlog": "backlog", "done": "completed", "cancelled": "cancelled"}
 _NEW_STATES = {"blocked": "#bf2f3c", "review": "#935c00"}
 _READ = (
     "id,name,description_html,priority,state,assignees,sequence_id,project,created_by,updated_at,"
     "external_source,external_id"
 )
-_STATES_KEPT_S = 600
 _markdown = lru_cache(maxsize=2000)(comments.as_markdown)
 
 
@@ -35,69 +32,14 @@ class Plane(Connector):
     def __init__(self, link: Link, http: Http, ledger: Ledger) -> None:
         self._link, self._ledger, self._memory, self._records = link, ledger, ledger.memory, ledger.by_ticket
         self._api, self._workspace = Api(http, ledger.memory), f"workspaces/{link.workspace}"
-
-    def _kept(self, name: str, read: Any, *, afresh: bool = False) -> Any:
-        """What seldom changes is read every ten minutes, to leave the requests for tickets."""
-        at, value = self._memory.get(name, (0, None))
-        if afresh or not 0 <= time.time() - at < _STATES_KEPT_S:
-            self._memory[name] = time.time(), (value := read())
-        return value
-
-    def _me(self) -> str:
-        return str(self._kept("me", lambda: self._api.ask("GET", "users/me").body["id"]))
-
-    def _projects(self, *, afresh: bool = False) -> dict[str, str]:
-        """id -> identifier. The list has those that I have not joined, too."""
-
-        def read() -> dict[str, str]:
-            found = self._api.pages(f"{self._workspace}/projects")
-            return {
-                one["id"]: one["identifier"] for one in found if one["is_member"] and not one["archived_at"]
-            }
-
-        return dict(self._kept("projects", read, afresh=afresh))
-
-    def _states(self, project: str, *, afresh: bool = False) -> list[Json]:
-        def read() -> list[Json]:
-            found = self._api.pages(f"{self._workspace}/projects/{project}/states")
-            return [{key: one[key] for key in ("id", "name", "group")} for one in found]
-
-        return list(self._kept(f"states {project}", read, afresh=afresh))
-
-    def _name_of(self, project: str, status: str) -> str:
-        named = self._link.states
-        return (
-            named.get(f"{self._projects().get(project)}:{status}")
-            or named.get(status)
-            or USUAL_STATES[status]
-        )
-
-    def _state_for(self, project: str, status: str, *, afresh: bool = False) -> str | None:
-        for state in self._states(project, afresh=afresh):
-            if (
-                status in USUAL_STATES
-                and state["name"].casefold() == self._name_of(project, status).casefold()
-            ):
-                return str(state["id"])
-            if state["group"] == _GROUP_OF_STATUS.get(status):
-                return str(state["id"])
-        return None
-
-    def _status_of(self, item: Json) -> str:
-        project = item["project"]
-        is_new = all(one["id"] != item["state"] for one in self._states(project))
-        groups = {
-            one["id"]: one["group"] for one in self._states(project, afresh=is_new and bool(item["state"]))
-        }
-        mapped = (status for status in USUAL_STATES if self._state_for(project, status) == item["state"])
-        return next(mapped, None) or _STATUS_OF_GROUP.get(groups.get(item["state"], ""), "backlog")
+        self._catalog = Catalog(self._api, self._workspace, link.states, ledger.memory)
 
     def _path(self, ticket_id: str) -> str:
         project, _, item = ticket_id.partition("/")
         return f"{self._workspace}/projects/{project}/work-items/{item}".rstrip("/")
 
     def _ticket(self, item: Json) -> Ticket:
-        ticket_id, status = f"{item['project']}/{item['id']}", self._status_of(item)
+        ticket_id, status = f"{item['project']}/{item['id']}", self._catalog.status_of(item)
         is_ours = (record := self._records.get(ticket_id)) and record.is_ours
         fields = {
             "title": one_line(printable(item["name"])) or "Untitled",
@@ -106,7 +48,7 @@ class Plane(Connector):
             "status": status,
             "holder": "someone in Plane" * (status == "doing" and not is_ours),
         }
-        key = one_line(f"{self._projects().get(item['project'])}-{item['sequence_id']}")
+        key = one_line(f"{self._catalog.projects().get(item['project'])}-{item['sequence_id']}")
         site = "https://app.plane.so" if self._link.url == USUAL_URLS["plane"] else self._link.url
         url = f"{site}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
         return Ticket(ticket_id, key, fields, url, source=item)
@@ -114,7 +56,7 @@ class Plane(Connector):
     def test(self) -> str:
         me = self._api.ask("GET", "users/me").body
         try:
-            projects = self._projects(afresh=True)
+            projects = self._catalog.projects(afresh=True)
         except BoardError as error:
             raise type(error)(
                 f"The workspace {quoted(self._link.workspace)} cannot be read. {error}"
@@ -123,9 +65,9 @@ class Plane(Connector):
 
     def missing_states(self, *, create: bool) -> list[str]:
         missing = []
-        for project, identifier in self._projects().items():
-            for status in (status for status in USUAL_STATES if not self._state_for(project, status)):
-                name = self._name_of(project, status)
+        for project, identifier in self._catalog.projects().items():
+            for status in (status for status in USUAL_STATES if not self._catalog.state_for(project, status)):
+                name = self._catalog.name_of(project, status)
                 if create and status in _NEW_STATES:
                     body = {"name": name, "color": _NEW_STATES[status], "group": "started"}
                     self._api.ask(
@@ -136,18 +78,18 @@ class Plane(Connector):
         return missing
 
     def places(self) -> list[str]:
-        return sorted(self._projects(afresh=True).values())
+        return sorted(self._catalog.projects(afresh=True).values())
 
     def listing(self) -> Iterator[Ticket]:
         # It has no filter, and no list for the whole workspace.
-        for project in self._projects(afresh=True):
+        for project in self._catalog.projects(afresh=True):
             for item in self._api.pages(self._path(project), fields=_READ):
-                if self._me() in item["assignees"]:
+                if self._catalog.me() in item["assignees"]:
                     yield self._ticket(item)
 
     def fetch(self, ticket_id: str) -> Ticket | None:
         status, item, _ = self._api.ask("GET", self._path(ticket_id), allowing=(403, 404))
-        return self._ticket(item) if status == 200 and self._me() in item["assignees"] else None
+        return self._ticket(item) if status == 200 and self._catalog.me() in item["assignees"] else None
 
     def _body(self, project: str, fields: Fields) -> Json:
         body = {"name": fields["title"][:255]} if "title" in fields else {}
@@ -156,12 +98,7 @@ class Plane(Connector):
         if "priority" in fields:
             body["priority"] = _PRIORITIES[fields["priority"]]
         if status := fields.get("status"):
-            if not (
-                state := self._state_for(project, status) or self._state_for(project, status, afresh=True)
-            ):
-                name = self._name_of(project, status) if status in USUAL_STATES else status
-                raise BoardError(f"The project {self._projects().get(project)} has no state {quoted(name)}.")
-            body["state"] = state
+            body["state"] = self._catalog.needed_state(project, status)
         return body
 
     def _comment(self, ticket_id: str, name: str, html: str) -> tuple[str, bool]:
@@ -203,10 +140,9 @@ class Plane(Connector):
         return self.push(ticket, Outgoing({"status": "doing"}))
 
     def create(self, record: Record, fields: Fields) -> Ticket:
-        for project in (
-            key for key, name in self._projects().items() if name.casefold() == record.where.casefold()
-        ):
-            own = {"assignees": [self._me()], "external_source": SOURCE, "external_id": record.card}
+        projects = self._catalog.projects()
+        for project in (key for key, name in projects.items() if name.casefold() == record.where.casefold()):
+            own = {"assignees": [self._catalog.me()], "external_source": SOURCE, "external_id": record.card}
             body = self._body(project, fields | {"status": "todo"}) | own
             made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
             return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
@@ -216,13 +152,6 @@ class Plane(Connector):
         card: str | None = ticket.source["external_id"]
         return card if ticket.source["external_source"] == SOURCE and card in cards else None
 
-    def _names(self, project: str) -> dict[str, str]:
-        def read() -> dict[str, str]:
-            members = self._api.ask("GET", f"{self._workspace}/projects/{project}/members").body
-            return {one["id"]: one_line(printable(one["display_name"])) for one in members}
-
-        return dict(self._kept(f"members {project}", read))
-
     def replies(self, ticket: Ticket) -> list[Reply]:
         found: list[Reply] = []
         is_answered = False
@@ -230,7 +159,7 @@ class Plane(Connector):
             if one["external_source"] == SOURCE and str(one["external_id"]).startswith("decision:"):
                 found, is_answered = [reply._replace(answers=False) for reply in found], True
             elif one["external_source"] != SOURCE and (text := comments.as_markdown(one["comment_html"])):
-                author = self._names(ticket.source["project"]).get(one["actor"], "Someone")
+                author = self._catalog.names(ticket.source["project"]).get(one["actor"], "Someone")
                 found.append(Reply(str(one["id"]), author, text, is_answered))
         return found
 

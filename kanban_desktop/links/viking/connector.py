@@ -49,6 +49,10 @@ def _steps(texts: list[str]) -> str:
     return criteria.added("", (re.sub(r"^[-*] (\[[ xX]\] )?", "", text) for text in texts))
 
 
+def _stamp() -> str:
+    return f"{datetime.now().astimezone():%Y-%m-%dT%H:%M:%S%z}"
+
+
 class Viking(Connector):
     fields = ("title", "description", "criteria", "status")
     posts = ("implemented", "blocked", "review", "handoff", "note", "checked", "landed", *_DECISIONS)
@@ -174,7 +178,7 @@ class Viking(Connector):
 
     def _write(self, ticket: Ticket, task: TaskFile, *, index: bool = True) -> Ticket:
         was, now = TaskFile(ticket.source).value("status"), task.value("status")
-        task.set_value("updated", stamp := f"{datetime.now().astimezone():%Y-%m-%dT%H:%M:%S%z}")
+        task.set_value("updated", stamp := _stamp())
         task.fold_log()
         parts = [f"{was} -> {now}"] * (was != now) + [
             f"{name}:\n" + "\n".join(lines) for name, lines in task.folded.items()
@@ -227,13 +231,13 @@ class Viking(Connector):
         self._ledger.save(record)
         if made := self.fetch(ticket_id := f"{record.where}/{name}"):
             return made
-        task, stamp = TaskFile.blank(), f"{datetime.now().astimezone():%Y-%m-%dT%H:%M:%S%z}"
+        task = TaskFile.blank()
         for key, value in {
             "id": name,
             "title": fields["title"],
             "status": "open",
             "board": record.where,
-            "updated": stamp,
+            "updated": _stamp(),
         }.items():
             task.set_value(key, value)
         for field, section in _SECTION_OF.items():
