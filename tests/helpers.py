@@ -1,11 +1,14 @@
 import asyncio
 import json
 import os
+import random
 import re
+import socket
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -44,9 +47,19 @@ def wait_for(condition):
 
 async def until(condition):
     pauses = _pauses()
-    while not (found := condition()):
+    while not (found := condition()):  # noqa: ASYNC110 - any condition will do, so there is no event
         await asyncio.sleep(next(pauses))
     return found
+
+
+def lasting_port():
+    """For a server that starts late, or again. One that the system picks may go to another test meanwhile."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 20
+    # Below the range that the system picks from, and a thousand for each worker.
+    for port in random.SystemRandom().sample(range(11_000 + 1000 * worker, 12_000 + 1000 * worker), 100):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is free")
 
 
 def kanban(project, *arguments, check=True, env=None):

@@ -6,6 +6,7 @@ It is still a process of its own, with the caller's folder and environment.
 import gc
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -34,7 +35,11 @@ class Starter:
 
     def _run(self, folder, arguments):
         self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", __file__], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+            [sys.executable, "-P", __file__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            process_group=0,
         )
         with tempfile.TemporaryDirectory() as scratch:
             outputs = [Path(scratch, name) for name in ("out", "err")]
@@ -45,7 +50,8 @@ class Starter:
 
     def close(self):
         if self._process:
-            self._process.kill()
+            # With the command that it may be running.
+            os.killpg(self._process.pid, signal.SIGKILL)
             self._process.communicate()
             self._process = None
 

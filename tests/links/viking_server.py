@@ -1,7 +1,6 @@
 """A real OpenViking server and its `ov`, from their own environment, with a stand-in for the embedder."""
 
 import json
-import socket
 import subprocess
 import threading
 import time
@@ -12,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx2
 import pytest
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, lasting_port
 
 PROGRAMS = ROOT / ".tools" / "openviking" / "bin"
 
@@ -61,12 +60,17 @@ class Viking:
         self.ov("write", uri, "--from-file", file, *more)
 
 
+def _is_up(client, url):
+    with suppress(httpx2.HTTPError):
+        return client.get(f"{url}/health").is_success
+    return False
+
+
 @contextmanager
 def running(home):
     if not (PROGRAMS / "ov").exists():
         pytest.skip("scripts/install-test-tools has not been run")
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
+    port = lasting_port()
     viking = Viking(home, f"http://127.0.0.1:{port}")
     with ThreadingHTTPServer(("127.0.0.1", 0), _Embedder) as embedder, (home / "log").open("w") as log:
         threading.Thread(target=embedder.serve_forever, args=(0.05,), daemon=True).start()
@@ -84,11 +88,10 @@ def running(home):
         command = [PROGRAMS / "openviking-server", "--config", home / "ov.conf"]
         with subprocess.Popen(command, env=viking.env, cwd=home, stdout=log, stderr=log) as server:
             try:
-                while server.poll() is None:
-                    with suppress(httpx2.HTTPError):
-                        httpx2.get(f"{viking.url}/health", trust_env=False).raise_for_status()
-                        break
-                    time.sleep(0.3)
+                # One client, since each new one loads all the certificates.
+                with httpx2.Client(trust_env=False) as client:
+                    while server.poll() is None and not _is_up(client, viking.url):
+                        time.sleep(0.3)
                 assert server.poll() is None, (home / "log").read_text()
                 viking.ov("language", "en")
                 yield viking

@@ -13,7 +13,7 @@ from kanban_desktop.remote.client import Client
 from kanban_desktop.server.host import Host
 from kanban_desktop.server.serving import Server
 from kanban_desktop.store.folder import BoardFolder
-from tests.helpers import KANBAN, wait_for
+from tests.helpers import KANBAN, lasting_port, wait_for
 
 ADMIN = f"k_{secrets.token_hex(16)}"
 ADA = Actor("person", "ada")
@@ -38,12 +38,12 @@ class _Reachable:
 
 class Served(_Reachable):
     def __init__(self, home, term_ms=900_000):
-        self.home, self.term_ms, self.port = home, term_ms, 0
+        self.home, self.term_ms, self.port = home, term_ms, lasting_port()
 
     def start(self):
         self.host = Host(self.home, ADMIN, self.term_ms)
         self._server = Server(self.host, ("127.0.0.1", self.port), 0.1)
-        self.url, self.port = self._server.url, int(self._server.url.rpartition(":")[2])
+        self.url = self._server.url
         self._thread = threading.Thread(target=self._server.listen)
         self._thread.start()
         wait_for(lambda: self._server.started)
@@ -61,7 +61,7 @@ class Served(_Reachable):
 
 class Process(_Reachable):
     def __init__(self, home, *flags, program=KANBAN):
-        self.home, self.flags, self.port, self.program = home, flags, "0", program
+        self.home, self.flags, self.port, self.program = home, flags, str(lasting_port()), program
 
     def start(self):
         command = [*self.program, "serve", "--json", "--data", self.home, "--port", self.port, *self.flags]
@@ -69,7 +69,7 @@ class Process(_Reachable):
             command, stdout=subprocess.PIPE, env=os.environ | {"KANBAN_ADMIN_TOKEN": ADMIN}
         )
         self.told = json.loads(self.process.stdout.readline())
-        self.url, self.port = self.told["url"], self.told["url"].rpartition(":")[2]
+        self.url = self.told["url"]
         return self
 
     def stop(self):
