@@ -13,8 +13,6 @@ from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.delivery import check_run
 from kanban_desktop.delivery.bench import uses_worktrees
-from kanban_desktop.links import syncing as link_syncing
-from kanban_desktop.links.syncing import Synced
 from kanban_desktop.loop import briefs, conversations, endings, sources
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.chores import Chore
@@ -119,13 +117,7 @@ class Runner:
         self._picking: asyncio.Task[Pick] | None = None
         self._stale: Counter[str] = Counter()
         self._changed = asyncio.Event()
-        self._sources = Sources(self._board, self._note_sync)
-
-    def _note_sync(self, synced: Synced) -> None:
-        # One that only had nothing to send says nothing of the link's health.
-        if synced.error or synced.actions or synced.whole:
-            problems = {**self.status.link_problems, synced.link.name: synced.error}
-            self._publish(link_problems={name: error for name, error in problems.items() if error})
+        self._sources = Sources(self._board, lambda problems: self._publish(link_problems=problems))
 
     @property
     def whole_board(self) -> bool:
@@ -160,7 +152,7 @@ class Runner:
         if self.status.phase != "ended":
             self._publish(phase="stopping", resumes_at=None)
         self._stopped.set()
-        self._sources.stop.set()
+        self._sources.stop()
         for job in self._jobs.values():
             job.worker.stop()
         if self._picking:
@@ -215,16 +207,11 @@ class Runner:
             loop.call_soon_threadsafe(notice)
 
         unfollow = self._board.follow(wake)
-        syncing = asyncio.create_task(self._keep_in_sync())
         try:
-            await self._sources.sync(whole=True)
-            ended = await self._work()
-            self._sources.stop.set()
-            await sources.sync_at_the_end(self._board, self._note_sync, stopped=ended.how == "cancelled")
+            async with self._sources.kept_in_sync(self._reconsider):
+                ended = await self._work()
+            await self._sources.sync_at_the_end(stopped=ended.how == "cancelled")
         finally:
-            self._sources.stop.set()
-            syncing.cancel()
-            await asyncio.wait([syncing])
             unfollow()
             self._stopped.set()
             # Only a fault of ours leaves any.
@@ -244,14 +231,11 @@ class Runner:
         self._publish(**end, retrying=frozenset())
         return self.status
 
-    async def _keep_in_sync(self) -> None:
-        while True:
-            await asyncio.sleep(link_syncing.EVERY_S)
-            await self._sources.sync(whole=True)
-            board, aside = self._board.snapshot(), self._scope.set_aside
-            # A run that never ends must come back to a card once its ticket is free, or it was seen to.
-            kept = {one: why for one, why in aside.items() if (card := board.card(one)) and card.stopped}
-            self._widen(set_aside=kept if self.orders.watch else aside)
+    def _reconsider(self) -> None:
+        """A run that never ends must come back to a card once its ticket is free, or it was seen to."""
+        board, aside = self._board.snapshot(), self._scope.set_aside
+        kept = {one: why for one, why in aside.items() if (card := board.card(one)) and card.stopped}
+        self._widen(set_aside=kept if self.orders.watch else aside)
 
     async def _is_to_watch(self, ended: Ended) -> bool:
         if ended.how == "finished" and self.whole_board:

@@ -4,8 +4,8 @@ import asyncio
 import subprocess
 import sys
 import threading
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from kanban_desktop.links import link as links
@@ -25,35 +25,67 @@ _NO_WORK = "The loop has no work left."
 
 
 class Sources:
-    def __init__(self, board: Board, on_synced: Callable[[Synced], None]) -> None:
-        self._board, self._on_synced = board, on_synced
-        self.stop = threading.Event()
+    """`on_problems` is given the name and error of each link that fails."""
+
+    def __init__(self, board: Board, on_problems: Callable[[Mapping[str, BoardError]], None]) -> None:
+        self._board, self._on_problems = board, on_problems
+        self._problems: dict[str, BoardError] = {}
+        self._stop = threading.Event()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _note(self, synced: Synced) -> None:
+        # One that only had nothing to send says nothing of the link's health.
+        if synced.error or synced.actions or synced.whole:
+            problems = {**self._problems, synced.link.name: synced.error}
+            self._problems = {name: error for name, error in problems.items() if error}
+            self._on_problems(self._problems)
+
+    async def _sync(self, stop: threading.Event, *, whole: bool) -> None:
+        for link in await asyncio.to_thread(links.all_of, self._board.folder):
+            self._note(await on_own_thread(partial(syncing.sync, self._board, link, stop, whole=whole)))
 
     async def sync(self, *, whole: bool) -> None:
         """A link that is down holds nothing up but its own cards."""
-        for link in await asyncio.to_thread(links.all_of, self._board.folder):
-            self._on_synced(
-                await on_own_thread(partial(syncing.sync, self._board, link, self.stop, whole=whole))
-            )
+        await self._sync(self._stop, whole=whole)
+
+    @asynccontextmanager
+    async def kept_in_sync(self, after_each: Callable[[], None]) -> AsyncIterator[None]:
+        """A whole round first, and then one whenever it is due."""
+
+        async def keep() -> None:
+            while True:
+                await asyncio.sleep(syncing.EVERY_S)
+                await self.sync(whole=True)
+                after_each()
+
+        timer = asyncio.create_task(keep())
+        try:
+            await self.sync(whole=True)
+            yield
+        finally:
+            self.stop()
+            timer.cancel()
+            await asyncio.wait([timer])
+
+    async def sync_at_the_end(self, *, stopped: bool) -> None:
+        """Even after Stop, so that the tickets are free for others. But then not for long."""
+        stop = threading.Event()
+        limit = asyncio.get_running_loop().call_later(_AFTER_STOP_S, stop.set) if stopped else None
+        try:
+            await self._sync(stop, whole=False)
+        finally:
+            if limit:
+                limit.cancel()
 
     async def claim(self, card: Summary) -> str:
         """Why the card cannot be taken, if it cannot."""
         try:
-            await on_own_thread(partial(syncing.claim, self._board, card, self.stop))
+            await on_own_thread(partial(syncing.claim, self._board, card, self._stop))
         except BoardError as error:
             return str(error)
         return ""
-
-
-async def sync_at_the_end(board: Board, on_synced: Callable[[Synced], None], *, stopped: bool) -> None:
-    """Even after Stop, so that the tickets are free for others. But then not for long."""
-    last = Sources(board, on_synced)
-    limit = asyncio.get_running_loop().call_later(_AFTER_STOP_S, last.stop.set) if stopped else None
-    try:
-        await last.sync(whole=False)
-    finally:
-        if limit:
-            limit.cancel()
 
 
 def note_work(folder: BoardFolder) -> None:
