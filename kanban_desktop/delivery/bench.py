@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from kanban_desktop.delivery import aftermath
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BusyError
 from kanban_desktop.settings import declared
@@ -33,7 +34,8 @@ def holding(folder: BoardFolder, card_id: str, wait_s: float = 60) -> Iterator[N
                 "The app is working on this card's files. Try again when that has ended."
             ) from None
     try:
-        yield
+        with aftermath.marked(folder, card_id):
+            yield
     finally:
         lock.release()
 

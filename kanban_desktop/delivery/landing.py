@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.agents.process_tree import ProcessTree
-from kanban_desktop.delivery import carrying, checking, commands, preparing, receipts
+from kanban_desktop.delivery import aftermath, carrying, checking, commands, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
 from kanban_desktop.delivery.commands import Shift, StoppedError
@@ -57,9 +57,15 @@ def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
             with suppress(TimeoutError):
                 lock.acquire(timeout=0.2)
     try:
-        yield
+        with aftermath.marked(folder):
+            yield
     finally:
         lock.release()
+
+
+def intent_of(card_id: str) -> str:
+    """The ref that says which commit is about to land."""
+    return f"refs/kanban/landing/{ref_name(card_id)}"
 
 
 def _check_merged(
@@ -126,7 +132,7 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     if not (branch := bench.branch):
         raise BoardError("It has no branch in this project.")
     carrying.bring(board, card, branch)
-    repository, intended = branch.repository, f"refs/kanban/landing/{ref_name(card.id)}"
+    repository, intended = branch.repository, intent_of(card.id)
     # Its parent is the commit to land, and its tree the work from which that was made.
     is_current = repository.tree_of(intended) == branch.span().work
     commit, receipt = repository.resolve(f"{intended}^") if is_current else "", None
@@ -153,8 +159,9 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     if receipt:
         text += f" On the merged result: {receipt.mark if receipt.checks else 'no check ran'}."
     data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
-    board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
+    # First, since nothing comes back to a card that is in Done.
     branch.set_closed(True)
+    board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
     repository.set_ref(intended, "")
     return text
 

@@ -5,7 +5,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.workspace import diffs
+from kanban_desktop.store import disk
+from kanban_desktop.workspace import diffs, git_files
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.repository import Repository
@@ -54,14 +55,7 @@ def _take_side_of(branch: CardBranch, onto: str, conflict: str) -> str:
     return path
 
 
-def catch_up(branch: CardBranch) -> CaughtUp:
-    """Merge the base branch in. Conflicts are committed as marked, since an agent may have no git."""
-    before, onto = branch.commit("Keep uncommitted work").commit, branch.onto()
-    if branch.repository.contains(before, onto):
-        return CaughtUp([], [], before)
-    if onto != branch.seen_base:
-        branch.note_base()
-    branch.snapshot(litter_too=True)
+def _merge_in(branch: CardBranch, before: str, onto: str) -> CaughtUp:
     git(branch.path, "reset", "--hard", "--quiet")
     _clear_litter_in_the_way(branch, before, onto)
     flags = ("--no-ff" if onto == branch.seen_base else "--ff", "--no-commit", "--no-verify-signatures")
@@ -70,3 +64,32 @@ def catch_up(branch: CardBranch) -> CaughtUp:
     overruled = {_take_side_of(branch, onto, path) for path in conflicts if path not in marked}
     branch.commit(f"Merge {branch.base}")
     return CaughtUp(sorted(marked), sorted(overruled), before)
+
+
+def _merging_mark(branch: CardBranch) -> Path:
+    return git_files.own_folder(branch.path) / "kanban-merging"
+
+
+def take_back(branch: CardBranch) -> None:
+    """A `catch_up` that was killed. Half of a merge would otherwise be committed as the card's work."""
+    if branch.has_worktree() and (mark := _merging_mark(branch)).exists():
+        branch.snapshot(litter_too=True)
+        git(branch.path, "reset", "--hard", "--quiet")
+        _clear_litter_in_the_way(branch, branch.tip(), disk.read_text(mark))
+        branch.snapshot()
+        mark.unlink()
+
+
+def catch_up(branch: CardBranch) -> CaughtUp:
+    """Merge the base branch in. Conflicts are committed as marked, since an agent may have no git."""
+    before, onto = branch.commit("Keep uncommitted work").commit, branch.onto()
+    if branch.repository.contains(before, onto):
+        return CaughtUp([], [], before)
+    if onto != branch.seen_base:
+        branch.note_base()
+    branch.snapshot(litter_too=True)
+    disk.replace_text(mark := _merging_mark(branch), branch.repository.resolve(onto))
+    try:
+        return _merge_in(branch, before, onto)
+    finally:
+        mark.unlink(missing_ok=True)
