@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from kanban_desktop.model.address import is_loopback
 from kanban_desktop.model.errors import BoardError, UnreachableError
+from kanban_desktop.remote.http import cause_of
 from kanban_desktop.store import disk
 
 _TIMEOUT_S = 20
@@ -53,10 +54,8 @@ def chunks(url: str, most: int, *, feed: str) -> Generator[bytes, None, None]:
                     )
                 yield chunk
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        raise UnreachableError(
-            f"The release server cannot be reached ({type(error).__name__}). Try again later.",
-            reason="no_answer",
-        ) from error
+        message = f"The release server cannot be reached: {cause_of(error)}."
+        raise UnreachableError(message, reason="no_answer") from error
 
 
 def download(package: Package, folder: Path, *, feed: str, progress: Callable[[int], object]) -> Path:

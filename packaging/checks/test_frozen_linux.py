@@ -115,7 +115,7 @@ def test_an_update_comes_over_tls(machine, request, tmp_path):
         threading.Thread(target=server.serve_forever).start()
         try:
             named.write_text(f"https://127.0.0.1:{server.server_port}/latest.json")
-            assert "cannot be reached" in machine.kanban("update", code=4)["error"]["message"]
+            assert "is not trusted" in machine.kanban("update", code=4)["error"]["message"]
             machine.env["SSL_CERT_FILE"] = str(certificate)
             file = Path(machine.kanban("update")["file"])
         finally:

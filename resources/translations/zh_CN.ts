@@ -68,10 +68,6 @@
         <translation>%1暂时不能认领。</translation>
     </message>
     <message>
-        <source>%1 cannot be reached (%2).</source>
-        <translation>无法连接 %1（%2）。</translation>
-    </message>
-    <message>
         <source>%1 cannot be read: %2</source>
         <translation>无法读取 %1：%T2</translation>
     </message>
@@ -278,6 +274,10 @@
     <message>
         <source>%1 is no Backlog.md folder: it has no tasks/ or backlog/tasks/ with tasks.</source>
         <translation>%1 不是 Backlog.md 文件夹：其中没有包含任务的 tasks/ 或 backlog/tasks/。</translation>
+    </message>
+    <message>
+        <source>%1 is no checkout of a git repository.</source>
+        <translation>%1 不是 git 仓库的工作目录。</translation>
     </message>
     <message>
         <source>%1 is not UTF-8 text (line %L2).</source>
@@ -2732,12 +2732,20 @@
         <translation>Snapshot</translation>
     </message>
     <message>
+        <source>The release server cannot be reached: %1.</source>
+        <translation>无法连接发布服务器：%T1。</translation>
+    </message>
+    <message>
         <source>Updates are fetched only over HTTPS, and from another machine.</source>
         <translation>更新只能通过 HTTPS 从其他机器获取。</translation>
     </message>
     <message>
         <source>OpenViking refused (%1): %2</source>
         <translation>OpenViking 拒绝了请求（%1）：%2</translation>
+    </message>
+    <message>
+        <source>%1 cannot be reached: %2.</source>
+        <translation>无法连接 %1：%T2。</translation>
     </message>
     <message>
         <source>Some of its work gave way to the base branch&apos;s, in files that cannot be merged.</source>
@@ -3248,10 +3256,6 @@
         <translation>该版本超过了 1 GB 的上限。</translation>
     </message>
     <message>
-        <source>The release server cannot be reached (%1).</source>
-        <translation>无法连接发布服务器（%1）。</translation>
-    </message>
-    <message>
         <source>The release server replied with error %L1.</source>
         <translation>发布服务器返回了错误 %L1。</translation>
     </message>
@@ -3561,10 +3565,6 @@
     </message>
     <message>
         <source>Try again in a moment.</source>
-        <translation>请稍后重试。</translation>
-    </message>
-    <message>
-        <source>Try again later.</source>
         <translation>请稍后重试。</translation>
     </message>
     <message>
@@ -4256,10 +4256,6 @@
         <translation>它要求暂停一分钟</translation>
     </message>
     <message>
-        <source>it cannot be reached (%1)</source>
-        <translation>无法连接（%1）</translation>
-    </message>
-    <message>
         <source>it does not start with a `---` line</source>
         <translation>它不是以 `---` 行开头</translation>
     </message>
@@ -4304,6 +4300,10 @@
         <translation>它应当是一个对象。</translation>
     </message>
     <message>
+        <source>it took too long to answer</source>
+        <translation>响应超时</translation>
+    </message>
+    <message>
         <source>it would not read back the same</source>
         <translation>写入后无法原样读回</translation>
     </message>
@@ -4314,6 +4314,10 @@
     <message>
         <source>its allowance is spent</source>
         <translation>其额度已用尽</translation>
+    </message>
+    <message>
+        <source>its certificate is not trusted</source>
+        <translation>其证书不受信任</translation>
     </message>
     <message>
         <source>its default model</source>
@@ -4342,6 +4346,10 @@
     <message>
         <source>its lines end in CR alone; save it again with LF or CRLF</source>
         <translation>其各行仅以 CR 结尾，请用 LF 或 CRLF 重新保存</translation>
+    </message>
+    <message>
+        <source>its name was not found</source>
+        <translation>找不到该主机名</translation>
     </message>
     <message>
         <source>its reply (%1) is not Polar&apos;s</source>
@@ -4438,6 +4446,14 @@
     <message>
         <source>needs an answer</source>
         <translation>需要回答</translation>
+    </message>
+    <message>
+        <source>no connection could be made</source>
+        <translation>无法建立连接</translation>
+    </message>
+    <message>
+        <source>no encrypted connection could be made</source>
+        <translation>无法建立加密连接</translation>
     </message>
     <message>
         <source>no folder</source>
@@ -4652,8 +4668,16 @@
         <translation>改动</translation>
     </message>
     <message>
+        <source>the checkout&apos;s files</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>the connection</source>
         <translation>连接</translation>
+    </message>
+    <message>
+        <source>the connection was lost</source>
+        <translation>连接已断开</translation>
     </message>
     <message>
         <source>the deletion</source>
@@ -4694,6 +4718,14 @@
     <message>
         <source>the loop&apos;s lock</source>
         <translation>循环的锁</translation>
+    </message>
+    <message>
+        <source>the mark of work in git</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>the proxy refused the connection</source>
+        <translation>代理服务器拒绝了连接</translation>
     </message>
     <message>
         <source>the server&apos;s folder</source>
