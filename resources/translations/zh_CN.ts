@@ -4669,7 +4669,7 @@
     </message>
     <message>
         <source>the checkout&apos;s files</source>
-        <translation type="unfinished"></translation>
+        <translation>工作目录中的文件</translation>
     </message>
     <message>
         <source>the connection</source>
@@ -4721,7 +4721,7 @@
     </message>
     <message>
         <source>the mark of work in git</source>
-        <translation type="unfinished"></translation>
+        <translation>git 操作进行中的标记</translation>
     </message>
     <message>
         <source>the proxy refused the connection</source>
