@@ -63,8 +63,7 @@ def using() -> Iterator[Figure]:
     found = probed("using", board_of(_CARDS))
     yield within("A scrolled frame, 10,000 cards", found["scroll"], 0.008)
     yield within("A drop, written and painted", found["drop"], 0.033)
-    yield within("A filter keystroke, painted", found["keystroke"], 0.033)
-    yield Figure("The same, with the matches in cards' bodies", span(statistics.median(found["bodies"])))
+    yield within("A filter keystroke, with every card's whole text searched", found["keystroke"], 0.033)
     yield within("An outside edit, painted", found["outside_edit"], 0.15)
 
 

@@ -115,7 +115,8 @@ def test_a_card_command_imports_nothing_heavy(project):
         import sys
         from kanban_desktop.cli.main import main
         assert main(["task", "add", "x"]) == main(["task", "list"]) == 0
-        assert not {"PySide6", "pydantic", "asyncio", "watchdog", "psutil", "mcp"} & sys.modules.keys()
+        heavy = {"PySide6", "pydantic", "asyncio", "watchdog", "psutil", "mcp", "tomlkit", "httpx2"}
+        assert not heavy & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", code], cwd=project, check=True, capture_output=True)
 

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from benchmarks.probes.driving import drive, loaded, paint, until
 from kanban_desktop.ui.window import MainWindow
 
-_TYPED = "migration billing"
+_TYPED = "migration billing quux"
 
 
 async def timed(times: int, step: Callable[[int], Awaitable[object]]) -> list[float]:
@@ -31,10 +31,12 @@ async def probe(window: MainWindow) -> object:
     async def scroll(_number: int) -> None:
         bar.setValue(bar.value() + 3 * bar.singleStep())
 
-    async def drop(_number: int) -> None:
+    async def drop(number: int) -> None:
         card, count = next(one for one in backlog.cards if not one.depends_on), len(cards.cards)
         page.board.select([card.file])
-        page.board.dragging.dropped.emit([card.file], done.column.id, cards.cards[cards.rowAt(300)].id)
+        page.board.dragging.dropped.emit(
+            [card.file], done.column.id, cards.cards[cards.rowAt(0) + number % 5].id
+        )
         await until(lambda: len(cards.cards) > count)
 
     async def outside_edit(number: int) -> None:
@@ -45,17 +47,10 @@ async def probe(window: MainWindow) -> object:
 
     async def keystroke(number: int) -> None:
         QTest.keyClick(page.filter.field, _TYPED[number])
-
-    async def bodies(number: int) -> None:
-        await keystroke(number)
         await until(lambda: not page.filter.is_searching)
 
     found = {step.__name__: await timed(20, step) for step in (scroll, drop, outside_edit)}
-    for step in (keystroke, bodies):
-        found[step.__name__] = await timed(len(_TYPED), step)
-        page.filter.field.clear()
-        await asyncio.sleep(0.3)
-    return found
+    return found | {"keystroke": await timed(len(_TYPED), keystroke)}
 
 
 drive(probe)

@@ -142,8 +142,10 @@ def perform(
     operation: Operation[..., Any],
     arguments: Mapping[str, Any],
     stop: threading.Event | None = None,
+    *,
+    records: bool = True,
 ) -> Answer:
-    """`stop` ends the wait for a landing."""
+    """`stop` ends the wait for a landing. Without `records`, a list of cards is not made into JSON."""
     if board.address and not caller.session and (session := caller.actor.session):
         # The loop's agent goes by the name on its lease, which is on the server.
         for lease in (one for one in board.call(queries.held).values() if one.session == session):
@@ -155,6 +157,8 @@ def perform(
     result = board.call(operation, **arguments)
     if isinstance(result, Change):
         return _of_change(board, operation, result, stop or threading.Event())
+    if isinstance(result, queries.Listing) and not records:
+        return Answer(None, result)
     if operation is briefing.resume:
         return Answer(result | _worktree(board, result["task"]), result)
     return Answer(as_json(result, _project_of(board)), result)

@@ -2,7 +2,8 @@
 
 import argparse
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple, NoReturn, get_args, get_origin
 
@@ -103,6 +104,9 @@ class Command(NamedTuple):
     # Adds its arguments, and says what runs it.
     fill: Callable[[argparse.ArgumentParser], None] | None = None
     aliases: Sequence[str] = ()
+
+    def is_named_in(self, argv: Sequence[str]) -> bool:
+        return not {self.words.rpartition(" ")[2], *self.aliases}.isdisjoint(argv)
 
 
 def _everywhere() -> argparse.ArgumentParser:
@@ -302,14 +306,13 @@ def _place(command: Command) -> tuple[int, int, bool]:
     return _FIRST_WORDS.index(first), len(rest), not command.fill
 
 
-def parse(argv: Sequence[str]) -> argparse.Namespace:
+def _parsed(argv: Sequence[str], commands: Iterable[Command]) -> argparse.Namespace:
     shared: dict[str, Any] = {"parents": [_everywhere()], "allow_abbrev": False}
     about = "A kanban board of Markdown files, which people and coding agents share."
     parsers = {"": _Parser(prog="kanban", description=about, epilog=_EPILOG, **shared)}
     under: dict[str, Any] = {}
-    for command in sorted(every_command(), key=_place):
+    for command in sorted(commands, key=_place):
         above, _, name = command.words.rpartition(" ")
-        # Agents call this constantly, and building every parser takes as long as the command.
         if not set(above.split()) <= set(argv):
             continue
         if above not in under:
@@ -320,9 +323,19 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         parsers[command.words] = parser = under[above].add_parser(
             name, aliases=command.aliases, help=command.help, description=command.help, **shared
         )
-        if command.fill and not {name, *command.aliases}.isdisjoint(argv):
+        if command.fill and command.is_named_in(argv):
             command.fill(parser)
     return parsers[""].parse_args(
         argv,
         argparse.Namespace(json=False, no_color=False, board=None, session=None, server=None, project=None),
     )
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    # Agents call this constantly, and only help and complaints need the commands that it does not name.
+    if not any(re.fullmatch(r"--help|-j*h.*", word) for word in argv):
+        with suppress(UsageError):
+            options = _parsed(argv, (one for one in every_command() if one.is_named_in(argv)))
+            if hasattr(options, "run"):
+                return options
+    return _parsed(argv, every_command())

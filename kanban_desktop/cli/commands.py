@@ -125,7 +125,7 @@ def call(options: Namespace) -> int:
             settle_trust(options, board)
         if operation in (cards.accept, cards.move, transitions.done):
             on_signals(stop.set)
-        answer = calls.perform(board, caller, operation, arguments, stop)
+        answer = calls.perform(board, caller, operation, arguments, stop, records=options.json)
         output.answer(options, answer)
     is_sound = operation not in (doctor.doctor, protocol.install) or answer.data["ok"]
     return 0 if is_sound else BoardError.code

@@ -1,14 +1,17 @@
 """`kanban`: reads the arguments, runs one command, and turns a refusal into an exit code."""
 
+import gc
 import io
 import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
 
-from kanban_desktop.cli import arguments
 from kanban_desktop.model.errors import INTERNAL, BoardError
 from kanban_desktop.model.text import printable
+
+# New objects. Python's own 700 has a list of 10,000 cards looked through again and again while it is read.
+_BETWEEN_COLLECTIONS = 50_000
 
 
 def _refuse(code: int, name: str, message: str, details: Mapping[str, object], *, as_json: bool) -> int:
@@ -18,8 +21,22 @@ def _refuse(code: int, name: str, message: str, details: Mapping[str, object], *
     return code
 
 
+def _load() -> None:
+    """What is imported stays for good, so collecting among it, now or at the exit, is wasted time."""
+    gc.disable()
+    import kanban_desktop.cli.arguments  # noqa: F401
+
+    gc.freeze()
+    gc.set_threshold(_BETWEEN_COLLECTIONS)
+    gc.enable()
+
+
 def main(argv: Sequence[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
+    if argv is None:
+        argv = sys.argv[1:]
+        _load()
+    from kanban_desktop.cli import arguments
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")

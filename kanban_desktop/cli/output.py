@@ -123,7 +123,7 @@ def listing(options: Namespace, found: Listing, tasks: list[dict[str, Any]]) -> 
     if len(found.cards) < found.total:
         warn(f"Showing {len(found.cards):,} of {found.total:,} cards. `--limit 0` shows all.")
     for card in found.board.files.values():
-        if card.broken or len(found.board.carriers[card.id]) > 1:
+        if card.broken or card.file in found.board.twinned:
             warn(standing(found.board, card).detail)
 
 

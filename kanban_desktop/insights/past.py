@@ -82,7 +82,9 @@ def read(reading: Reading) -> Past:
     """The index has the trails of the cards on the board, so only deleted ones' journals are read."""
     board, folder = reading.snapshot(), reading.store.folder
     indexed = reading.store.index.trails()
-    trails = [indexed[card.file] for card in board if card.file in indexed and board.is_editable(card)]
+    trails = [
+        indexed.get(card.file) or trail.without_journal(card) for card in board if board.is_editable(card)
+    ]
     known = {BOARD, *(card.id for card in trails)}
     for card_id in {name.removesuffix(".jsonl") for name in scan.names_in(folder.journals)} - known:
         events = journal.read(folder.journal(card_id)).events if is_id(card_id) else ()

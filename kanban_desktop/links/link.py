@@ -16,6 +16,8 @@ from kanban_desktop.settings import link_files, secrets
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
+# From one whole sync to the next.
+EVERY_S = 60.0
 PLANE, OPENVIKING = "plane", "openviking"
 LABELS = {PLANE: "Plane", OPENVIKING: "OpenViking"}
 USUAL_URLS = {PLANE: "https://api.plane.so", OPENVIKING: "http://127.0.0.1:1933"}

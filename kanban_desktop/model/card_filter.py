@@ -1,7 +1,7 @@
 """The filter box's language: words, and `assignee:`, `label:` and `state:` terms."""
 
 import re
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from kanban_desktop.model.card import Summary
@@ -45,19 +45,28 @@ class CardFilter(NamedTuple):
     def __bool__(self) -> bool:
         return any(self)
 
-    def keeps(self, board: Snapshot, card: Summary, in_body: Set[str] = frozenset()) -> bool:
-        """`in_body` holds the files whose longer texts have the words."""
-        if self.words and card.file not in in_body:
-            text = f"{card.title}\n{card.id}\n{' '.join(card.labels)}".casefold()
-            for word in self.words:
-                if word not in text:
-                    return False
-        if self.labels and self.labels.isdisjoint(map(str.casefold, card.labels)):
-            return False
-        if self.assignees and self.assignees.isdisjoint(map(str.casefold, card.assignee or ("none",))):
-            return False
-        if self.states:
-            state = standing(board, card).state
-            names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
-            return not self.states.isdisjoint(names)
-        return True
+    def has_words(self, card: Summary) -> bool:
+        """In what shows on the board. The index knows the longer texts."""
+        text = f"{card.title}\n{card.id}\n{' '.join(card.labels)}".casefold()
+        return all(word in text for word in self.words)
+
+    def _has_state(self, board: Snapshot, card: Summary) -> bool:
+        state = standing(board, card).state
+        names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
+        return not self.states.isdisjoint(names)
+
+    def among(
+        self, board: Snapshot, cards: Sequence[Summary], with_words: Set[str] = frozenset()
+    ) -> Sequence[Summary]:
+        """`with_words` holds the files that have the words."""
+        if self.words:
+            cards = [card for card in cards if card.file in with_words]
+        if self.labels:
+            cards = [card for card in cards if not self.labels.isdisjoint(map(str.casefold, card.labels))]
+        if self.assignees:
+            kinds = {card.assignee for card in cards}
+            wanted = {
+                one for one in kinds if not self.assignees.isdisjoint(map(str.casefold, one or ("none",)))
+            }
+            cards = [card for card in cards if card.assignee in wanted]
+        return [card for card in cards if self._has_state(board, card)] if self.states else cards

@@ -67,7 +67,7 @@ class Columns:
 
     def showing(self, name: str) -> Column:
         """Where a card appears: in the first column, if its own does not exist."""
-        return self.find(name) or self.all[0]
+        return self._by_name.get(name) or self.find(name) or self.all[0]
 
     def names_of(self, column: Column) -> list[str]:
         return [name for name, found in self._by_name.items() if found.id == column.id]

@@ -1,6 +1,5 @@
 """The versions of a card's plan, or of the project's. Each is an event, so none is ever overwritten."""
 
-import difflib
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -61,4 +60,6 @@ def attached(events: Sequence[Event]) -> Plan | None:
 
 def difference(old: Plan, new: Plan) -> list[str]:
     """As a unified diff."""
+    import difflib
+
     return list(difflib.unified_diff(old.body.split("\n"), new.body.split("\n"), old.id, new.id, lineterm=""))

@@ -3,6 +3,8 @@
 from bisect import bisect_left, insort
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from operator import attrgetter
 
 from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
@@ -12,9 +14,7 @@ from kanban_desktop.model.lease import Lease, queue_of
 # Past this many changed cards, sorting afresh is quicker than inserting one by one.
 _FEW = 50
 
-
-def rank(card: Summary) -> tuple[float, str, str]:
-    return card.position, card.id, card.file
+rank = attrgetter("position", "id", "file")
 
 
 def status_of(card: Summary, columns: Columns) -> str:
@@ -73,6 +73,13 @@ class Snapshot:
     def twins(self, card: Summary) -> list[Summary]:
         return [other for other in self.carriers.get(card.id, ()) if other.file != card.file]
 
+    @cached_property
+    def twinned(self) -> frozenset[str]:
+        """The files that share their id with another."""
+        if len(self.carriers) == len(self.files):
+            return frozenset()
+        return frozenset(card.file for files in self.carriers.values() if len(files) > 1 for card in files)
+
     def is_editable(self, card: Summary) -> bool:
         """Whether the card's id leads to this file."""
         return not card.broken and self.card(card.id) == card
@@ -130,10 +137,13 @@ class Snapshot:
     def _sorted(self, files: Mapping[str, Summary]) -> "Snapshot":
         lanes: dict[str, list[Summary]] = {column.id: [] for column in self.columns}
         carriers: dict[str, tuple[Summary, ...]] = {}
+        lane_of = {
+            name: lanes[self.columns.showing(name).id] for name in {card.column for card in files.values()}
+        }
         for card in sorted(files.values(), key=rank):
-            lanes[self.column_of(card).id].append(card)
+            lane_of[card.column].append(card)
             if not card.broken:
-                carriers[card.id] = (*carriers.get(card.id, ()), card)
+                carriers[card.id] = (*carriers[card.id], card) if card.id in carriers else (card,)
         frozen = {column: tuple(lane) for column, lane in lanes.items() if lane}
         return replace(self, files=files, carriers=carriers, lanes=frozen)
 

@@ -1,9 +1,11 @@
 """The one line in which a card says what is happening to it, or what it waits for."""
 
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, shortened
@@ -25,6 +27,7 @@ class Standing(NamedTuple):
 
 # The states in which only a person can move things on, most pressing first.
 NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "forced", "unlanded", "review", "yours")
+_DONE = Standing("done")
 
 
 def waits_for(unmet: list[Summary]) -> str:
@@ -98,8 +101,8 @@ def standing(board: Snapshot, card: Summary) -> Standing:
         )
     if card.cancelled:
         return Standing("cancelled", "Cancelled", "quiet", card.cancelled)
-    role = board.column_of(card).acts_as
-    if role == "custom" and board.columns.is_at_rest(board.column_of(card)):
+    role = (column := board.columns.showing(card.column)).acts_as
+    if role == "custom" and board.columns.is_at_rest(column):
         return Standing("idle")
     if card.stopped.startswith(NOT_LANDED):
         return Standing("unlanded", NOT_LANDED, "bad", card.stopped.removeprefix(f"{NOT_LANDED}: "))
@@ -110,7 +113,7 @@ def standing(board: Snapshot, card: Summary) -> Standing:
         detail = f"{card.forced} put it in Done without the app's checks or a person's review."
         return Standing("forced", "Forced to Done", "warning", detail)
     if role == "done":
-        return Standing("failed", "Not confirmed", "bad", card.stopped) if card.stopped else Standing("done")
+        return Standing("failed", "Not confirmed", "bad", card.stopped) if card.stopped else _DONE
     if card.blocked.startswith(proof.FAILED) and card.proof:
         return Standing("blocked", f"✕ {card.proof}", "bad", card.blocked)
     if card.blocked:
@@ -122,17 +125,33 @@ def standing(board: Snapshot, card: Summary) -> Standing:
     return _waiting(board, card, role)
 
 
-def needs_you(board: Snapshot) -> list[tuple[Summary, Standing]]:
-    waiting = []
-    for column in board.columns:
-        at_rest = column.acts_as in ("backlog", "done")
-        for card in board.lane(column):
-            # Most of a large board rests, and this runs at every change.
-            usual = card.column == column.id and not (
-                card.broken or card.blocked or card.stopped or card.lands_on or card.forced
-            )
-            if at_rest and usual and len(board.carriers[card.id]) == 1:
-                continue
-            if (found := standing(board, card)).state in NEEDS_A_PERSON:
-                waiting.append((card, found))
+def may_need_you(board: Snapshot, column: Column) -> Sequence[Summary]:
+    """A quick sieve: most of a large board rests, and this runs at every change."""
+    lane, name = board.lane(column), column.id
+    if column.acts_as == "verify":
+        return lane
+    twinned = board.twinned
+    is_busy = column.acts_as not in ("backlog", "done")
+    return [
+        card
+        for card in lane
+        if card.column != name
+        or card.broken
+        or card.blocked
+        or card.stopped
+        or card.lands_on
+        or card.forced
+        or (is_busy and card.for_human)
+        or (twinned and card.file in twinned)
+    ]
+
+
+def most_pressing(found: Iterable[tuple[Summary, Standing]]) -> list[tuple[Summary, Standing]]:
+    """Of these, the ones that need a person."""
+    waiting = [pair for pair in found if pair[1].state in NEEDS_A_PERSON]
     return sorted(waiting, key=lambda pair: NEEDS_A_PERSON.index(pair[1].state))
+
+
+def needs_you(board: Snapshot) -> list[tuple[Summary, Standing]]:
+    cards = (card for column in board.columns for card in may_need_you(board, column))
+    return most_pressing((card, standing(board, card)) for card in cards)

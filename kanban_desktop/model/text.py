@@ -16,6 +16,8 @@ def _encodable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    if text.isprintable():
+        return text.strip()
     return " ".join(filter(None, (part.strip() for part in _BREAKS.split(_encodable(text)))))
 
 

@@ -5,8 +5,8 @@ from dataclasses import astuple
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria, effort
-from kanban_desktop.model.card import BLANK, Card
-from kanban_desktop.model.events import WHOLE, Event, encode, whole
+from kanban_desktop.model.card import BLANK, Summary
+from kanban_desktop.model.events import WHOLE, Event, encode
 
 _SHOWN = (
     *("title", "column", "position", "assignee", "labels", "priority", "depends_on", "blocked", "cancelled"),
@@ -41,11 +41,14 @@ def blank() -> dict[str, Any]:
     return _BLANK | {"criteria": 0, "ticked": 0, "described": False}
 
 
-def of(card_id: str, events: Sequence[Event], unjournaled: Card | None = None) -> Trail:
-    """`unjournaled` is a card that has no journal yet."""
+def without_journal(card: Summary) -> Trail:
+    fields = _shown({name: encode(getattr(card, name)) for name in _SHOWN})
+    fields |= {"criteria": card.criteria, "ticked": card.ticked, "described": card.defined}
+    return Trail(card.id, [(max(card.updated_at, card.created_at), SEEN, fields)], [])
+
+
+def of(card_id: str, events: Sequence[Event]) -> Trail:
     steps: list[tuple[int, str, Mapping[str, Any]]] = []
-    if unjournaled:
-        steps.append((max(unjournaled.updated_at, unjournaled.created_at), SEEN, _shown(whole(unjournaled))))
     for number, event in enumerate(events, 1):
         exists = bool(steps) and steps[-1][1] != GONE
         if event.type == "deleted":

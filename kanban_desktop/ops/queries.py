@@ -75,7 +75,7 @@ def _listing(reading: Reading, board: Snapshot, cards: Iterable[Summary], limit:
     if limit < 0:
         raise UsageError("The limit cannot be negative.")
     found = [card for card in cards if not card.broken]
-    return Listing(board, found[: limit or None], len(found), reading.store.index.particulars)
+    return Listing(board, found[: limit or None], len(found), reading.store.particulars)
 
 
 @reads("task.list", "task list")
@@ -97,18 +97,17 @@ def list_cards(
     board = reading.snapshot()
     parent_id = reading.store.named(parent).card.id if parent else None
     by_label = CardFilter(labels=frozenset(label.casefold() for label in labels))
-
-    def wanted(card: Summary) -> bool:
-        state = status_of(card, board.columns)
-        return (
-            (state in status if status else closed or not is_closed(card, board.columns))
-            and (not ready or board.is_claimable(card))
-            and (not mine or board.is_held_by(card, reading.actor))
-            and parent_id in (None, card.parent)
-            and by_label.keeps(board, card)
-        )
-
-    cards = filter(wanted, board)
+    cards = by_label.among(board, list(board))
+    if status:
+        cards = [card for card in cards if status_of(card, board.columns) in status]
+    elif not closed:
+        cards = [card for card in cards if not is_closed(card, board.columns)]
+    if parent_id:
+        cards = [card for card in cards if card.parent == parent_id]
+    if ready:
+        cards = list(filter(board.is_claimable, cards))
+    if mine:
+        cards = [card for card in cards if board.is_held_by(card, reading.actor)]
     return _listing(reading, board, sorted(cards, key=_SORTS[sort]) if sort else cards, limit)
 
 
@@ -135,14 +134,14 @@ def search(
     board, wanted = reading.snapshot(), CardFilter.parse(one_line(text))
     if not wanted:
         raise UsageError("Say what to search for.")
-    in_body = reading.store.index.search(wanted.words)
-    return _listing(reading, board, (card for card in board if wanted.keeps(board, card, in_body)), limit)
+    with_words = reading.store.index.search(wanted.words) if wanted.words else set()
+    return _listing(reading, board, wanted.among(board, list(board), with_words), limit)
 
 
 @reads("task.files_with")
 def files_with(reading: Reading, words: Sequence[str]) -> set[str]:
     """The card files whose text has all these words, which are in folded case."""
-    return reading.store.index.search([one_line(word) for word in words])
+    return reading.store.index.search([one_line(word) for word in words], again=True)
 
 
 @reads("task.deleted")

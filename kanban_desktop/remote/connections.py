@@ -4,7 +4,6 @@ import json
 import os
 import re
 import secrets as randomness
-import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -136,6 +135,8 @@ def machine_of(folder: BoardFolder) -> str:
     """
     path = places.data_folder() / "machine"
     if not path.exists():
+        import socket
+
         with disk.saving("this machine's name"):
             host = re.sub(r"\W", "-", socket.gethostname().partition(".")[0])[:40]
             staged = disk.stage(path, f"{host} {randomness.token_hex(8)}")

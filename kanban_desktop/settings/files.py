@@ -1,6 +1,5 @@
 """Reading the user's and the board's settings files."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -129,9 +128,11 @@ def leaves_of(table: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, 
 
 def _read(path: Path, scope: str, problems: list[str], faults: set[tuple[str, Key]]) -> dict[Key, Any]:
     try:
-        leaves = (
-            list(leaves_of(tomllib.loads(path.read_text(encoding="utf-8-sig")))) if path.is_file() else []
-        )
+        if not path.is_file():
+            return {}
+        import tomllib
+
+        leaves = list(leaves_of(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
     except (OSError, ValueError, RecursionError) as error:
         problems.append(f"{path} cannot be read: {error}.")
         faults.add((scope, ()))

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from typing import TYPE_CHECKING, TypeVar
 
 from kanban_desktop.model.errors import BoardError
@@ -41,6 +40,8 @@ def backend() -> "KeyringBackend":
 
 
 def _with_keyring(work: Callable[["KeyringBackend"], T]) -> T:
+    from concurrent.futures import Future
+
     from keyring import errors
 
     answer: Future[T] = Future()

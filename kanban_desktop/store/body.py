@@ -1,7 +1,6 @@
 """A card file's three sections."""
 
 import re
-from difflib import SequenceMatcher
 
 from kanban_desktop.model.text import trimmed
 
@@ -54,6 +53,8 @@ def _replaced(old: list[str], new: list[str], newline: str) -> list[str]:
     """`new`, in which every line that `old` has too keeps its own line ending."""
     lines = [line + newline for line in new]
     if any(not line.endswith(newline) or line.endswith("\r" + newline) for line in old):
+        from difflib import SequenceMatcher
+
         plain = [line.removesuffix("\n").removesuffix("\r") for line in old]
         for old_at, new_at, size in SequenceMatcher(None, plain, new).get_matching_blocks():
             lines[new_at : new_at + size] = old[old_at : old_at + size]

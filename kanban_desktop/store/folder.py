@@ -99,6 +99,17 @@ class BoardFolder:
     def journal(self, card_id: str) -> Path:
         return self.journals / f"{card_id}.jsonl"
 
+    # These two are text, since a scan asks for every card's and making a Path costs more than looking at it.
+    def card_path(self, file: str) -> str:
+        return f"{self._prefix}cards{os.sep}{file}"
+
+    def journal_path(self, card_id: str) -> str:
+        return f"{self._prefix}journal{os.sep}{card_id}.jsonl"
+
+    @cached_property
+    def _prefix(self) -> str:
+        return f"{self.root}{os.sep}"
+
     def archive(self, card_id: str) -> Path:
         return self.root / "archive" / f"{card_id}.md"
 

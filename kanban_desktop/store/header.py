@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from frontmatter.default_handlers import BaseHandler
+import frontmatter
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.text import quoted
@@ -38,7 +38,7 @@ def entries(lines: Sequence[str]) -> list[Entry]:
     return found
 
 
-class CardHandler(BaseHandler):
+class CardHandler(frontmatter.default_handlers.BaseHandler):
     """Gives each key's value as it was typed, so that the key can decide how to read it."""
 
     FM_BOUNDARY = BOUNDARY

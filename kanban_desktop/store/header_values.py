@@ -49,6 +49,8 @@ def _yaml(raw: str) -> Any:
 
 
 def _word(raw: str) -> str:
+    if (number := raw.strip()).isdecimal():
+        return number
     word = read_text(_COMMENT.sub("", raw))
     return "" if word.lower() in _NOTHING else word
 
@@ -65,7 +67,7 @@ def read_text(raw: str) -> str:
         return one_line(quoted[1][1:-1])
     if _FOLDED.match(raw):
         return one_line(raw.partition("\n")[2])
-    return one_line(_COMMENT_IN_TEXT.sub("", raw))
+    return one_line(_COMMENT_IN_TEXT.sub("", raw) if "#" in raw else raw)
 
 
 def read_optional_text(raw: str) -> str:

@@ -2,9 +2,11 @@
 
 import json
 import sqlite3
+import sys
 import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,17 +14,18 @@ from kanban_desktop.model.card import Assignee, Summary
 from kanban_desktop.model.trail import Trail
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-6.sqlite"
+FILE_NAME = "index-7.sqlite"
+_KEPT_FOR_SEARCH_KB = 48_000
 _SCHEMA = """
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS cards (
     file TEXT PRIMARY KEY, stamp TEXT, id TEXT, ending TEXT, lane TEXT, position REAL, summary TEXT
 );
 CREATE INDEX IF NOT EXISTS cards_by_ending ON cards (ending);
 CREATE INDEX IF NOT EXISTS cards_by_lane ON cards (lane, position, id);
-CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text TEXT);
-CREATE TABLE IF NOT EXISTS particulars (file TEXT PRIMARY KEY, json TEXT);
-CREATE TABLE IF NOT EXISTS trails (file TEXT PRIMARY KEY, json TEXT);
+CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text BLOB);
+CREATE TABLE IF NOT EXISTS pasts (file TEXT PRIMARY KEY, particulars TEXT, trail TEXT);
 CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = 1;
@@ -35,13 +38,22 @@ class Row(NamedTuple):
     words: str = ""
     # The text of a card that has no journal yet, to tell later what was edited outside the app.
     source: str = ""
-    particulars: str = "{}"
+    # Both are JSON, and only for a card with a journal: any other is quickly read again.
+    particulars: str = ""
     trail: str = ""
 
 
+_assignee = lru_cache(maxsize=1000)(Assignee)
+
+
 def _summary(values: list[Any]) -> Summary:
-    values[6:9] = values[6] and Assignee(*values[6]), tuple(values[7]), tuple(values[8])
-    return Summary._make(values)
+    values[4] = sys.intern(values[4])
+    values[6:9] = values[6] and _assignee(*values[6]), tuple(values[7]), tuple(values[8])
+    return tuple.__new__(Summary, values)
+
+
+def _keys(card: Summary) -> tuple[str, str, str, float]:
+    return card.id, card.id[::-1].casefold(), card.column.casefold(), card.position
 
 
 def _marks(values: Sequence[object]) -> str:
@@ -90,31 +102,35 @@ class Index:
             return self._db.execute(query, values).fetchall()
 
     def _summaries(self, condition: str, *values: object) -> list[Summary]:
-        rows = self._rows(f"SELECT summary FROM cards {condition}", *values)
-        return [_summary(json.loads(row[0])) for row in rows]
+        texts = [row[0] for row in self._rows(f"SELECT summary FROM cards {condition}", *values)]
+        # Many at a time is quicker. All at once would keep the window's thread waiting.
+        batches = (",".join(texts[start : start + 1000]) for start in range(0, len(texts), 1000))
+        return [_summary(one) for batch in batches for one in json.loads(f"[{batch}]")]
 
-    def put(self, rows: Iterable[Row], gone: Iterable[str] = ()) -> None:
-        with self._guard, self._db as db:
-            for card, stamp, words, source, particulars, trail in rows:
-                keys = (card.id, card.id[::-1].casefold(), card.column.casefold(), card.position)
-                db.execute(
-                    "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    (card.file, stamp, *keys, json.dumps(card)),
-                )
-                db.execute("REPLACE INTO words VALUES (?, ?)", (card.file, words))
-                db.execute("REPLACE INTO particulars VALUES (?, ?)", (card.file, particulars))
-                db.execute("REPLACE INTO trails VALUES (?, ?)", (card.file, trail))
-                if source:
-                    db.execute("INSERT OR IGNORE INTO first_seen VALUES (?, ?)", (card.file, source))
-            for file in gone:
-                for table in ("cards", "words", "particulars", "trails", "first_seen"):
-                    db.execute(f"DELETE FROM {table} WHERE file = ?", (file,))
-
-    def stamps(self) -> dict[str, tuple[str, str]]:
-        """file -> (id, stamp)"""
-        return {
-            file: (card_id, stamp) for file, card_id, stamp in self._rows("SELECT file, id, stamp FROM cards")
+    def put(self, rows: Sequence[Row], gone: Sequence[str] = ()) -> None:
+        files = {row.summary.file: row for row in rows}.items()
+        statements: dict[str, list[Any]] = {
+            "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)": [
+                (file, row.stamp, *_keys(row.summary), json.dumps(row.summary)) for file, row in files
+            ],
+            "REPLACE INTO words VALUES (?, ?)": [(file, row.words.encode()) for file, row in files],
+            "REPLACE INTO pasts VALUES (?, ?, ?)": [
+                (file, row.particulars, row.trail) for file, row in files
+            ],
+            "INSERT OR IGNORE INTO first_seen VALUES (?, ?)": [
+                (file, row.source) for file, row in files if row.source
+            ],
         }
+        for table in ("cards", "words", "pasts", "first_seen"):
+            statements[f"DELETE FROM {table} WHERE file = ?"] = [(file,) for file in gone]
+        with self._guard, self._db as db:
+            for statement, values in statements.items():
+                if values:
+                    db.executemany(statement, values)
+
+    def stamps(self) -> list[tuple[str, str, str]]:
+        """Each card's file, id and stamp."""
+        return self._rows("SELECT file, id, stamp FROM cards")
 
     def all(self) -> list[Summary]:
         return self._summaries("")
@@ -142,19 +158,23 @@ class Index:
         lanes = [name.casefold() for name in names]
         return int(self._rows(f"SELECT count(*) FROM cards WHERE lane IN ({_marks(lanes)})", *lanes)[0][0])
 
-    def search(self, words: Sequence[str]) -> set[str]:
+    def search(self, words: Sequence[str], *, again: bool = False) -> set[str]:
+        """`again` says that the next keystroke will search too, so the texts are worth keeping in memory."""
+        if again:
+            self._rows(f"PRAGMA cache_size = -{_KEPT_FOR_SEARCH_KB}")
         condition = " AND ".join(["instr(text, ?)"] * len(words)) or "1"
-        return {row[0] for row in self._rows(f"SELECT file FROM words WHERE {condition}", *words)}
+        return {
+            row[0] for row in self._rows(f"SELECT file FROM words WHERE {condition}", *map(str.encode, words))
+        }
 
-    def particulars(self, file: str) -> dict[str, Any]:
-        return next(
-            (json.loads(row[0]) for row in self._rows("SELECT json FROM particulars WHERE file = ?", file)),
-            {},
-        )
+    def particulars(self, file: str) -> dict[str, Any] | None:
+        rows = self._rows("SELECT particulars FROM pasts WHERE file = ? AND particulars != ''", file)
+        return next((json.loads(row[0]) for row in rows), None)
 
     def trails(self) -> dict[str, Trail]:
         """By file."""
-        return {file: Trail(*json.loads(text)) for file, text in self._rows("SELECT * FROM trails") if text}
+        rows = self._rows("SELECT file, trail FROM pasts WHERE trail != ''")
+        return {file: Trail(*json.loads(text)) for file, text in rows}
 
     def first_seen(self, file: str) -> str:
         return next((row[0] for row in self._rows("SELECT source FROM first_seen WHERE file = ?", file)), "")

@@ -79,34 +79,42 @@ class Mirror:
             for follower in self._followers:
                 follower(board)
 
-    def _show_index(self, loading: tuple[int, int] | None) -> None:
+    def _show_index(self) -> None:
         with self._guard:
             indexed: dict[str, Summary | None] = dict.fromkeys(self.snapshot.files)
             indexed |= {card.file: card for card in self._store.index.all()}
-            self._publish(replace(self.snapshot.with_cards(indexed), loading=loading))
+            self._publish(self.snapshot.with_cards(indexed))
 
-    def _reload(self) -> None:
-        if self.snapshot.loading:
-            self._show_index(self.snapshot.loading)
+    def _load(self) -> None:
+        """What the index has, at once, and then what the files say."""
+        self._show_index()
         found: dict[str, Summary | None] = {}
-        batches, shown_at = scan.refresh(self._store.folder, self._store.index), 0.0
-        ours = self.snapshot.files
-        for batch in batches:
+        ours, shown_at = self.snapshot.files, 0.0
+
+        def show(cards: dict[str, Summary | None], loading: tuple[int, int] | None) -> None:
+            with self._guard:
+                # A card that was edited during the scan is newer in the snapshot than in the batch.
+                now = self.snapshot.files
+                fresh = {file: card for file, card in cards.items() if now.get(file) == ours.get(file)}
+                self._publish(replace(self.snapshot.with_cards(fresh), loading=loading))
+            cards.clear()
+
+        for batch in scan.refresh(self._store.folder, self._store.index):
             if self._closing:
                 return
             found |= batch.found
-            if (
-                self.snapshot.loading
-                and batch.done < batch.total
-                and monotonic() > shown_at + _PROGRESS_EVERY_S
-            ):
-                with self._guard:
-                    # A card that was edited during the scan is newer in the snapshot than in the batch.
-                    now = self.snapshot.files
-                    fresh = {file: card for file, card in found.items() if now.get(file) == ours.get(file)}
-                    self._publish(replace(self.snapshot.with_cards(fresh), loading=(batch.done, batch.total)))
-                found, shown_at = {}, monotonic()
-        self._show_index(None)
+            if batch.done < batch.total and monotonic() > shown_at + _PROGRESS_EVERY_S:
+                # Showing cards sorts them all, so that waits until there are twice as many.
+                show(found if 2 * len(found) >= batch.done else {}, (batch.done, batch.total))
+                shown_at = monotonic()
+        show(found, None)
+
+    def _reload(self) -> None:
+        for _ in scan.refresh(self._store.folder, self._store.index):
+            if self._closing:
+                return
+        # All of it, since another process may have brought the index up to date first.
+        self._show_index()
 
     def _files_behind(self, paths: set[Path]) -> set[str]:
         folder = self._store.folder
@@ -120,7 +128,7 @@ class Mirror:
         folder = self._store.folder
         try:
             if len(paths) > _FLOOD or paths & {folder.root, folder.cards, folder.journals}:
-                self._store.despite_index(self._reload)
+                self._store.despite_index(self._load if self.snapshot.loading else self._reload)
                 paths = set()
             self.update(self._files_behind(paths))
         except Exception as error:

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
@@ -49,7 +49,7 @@ def _stamp(path: Path | str) -> str:
 
 def _row(folder: BoardFolder, file: str) -> Row | None:
     # Taken before the read: a change in between then shows as a stale stamp.
-    stamp = _stamp(os.path.join(folder.cards, file))
+    stamp = _stamp(folder.card_path(file))
     try:
         found = stored.load(folder, file)
     except FileNotFoundError:
@@ -61,21 +61,19 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
         [card.id, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
     )
     events, known = found.history.events, found.known
-    if known and (
-        edit := outside_edit(known, card, max(events[-1].at, int(stamp.partition(" ")[0] or 0) // 1_000_000))
-    ):
-        events = (*events, edit)
-    past = trail.of(card.id, events) if known else trail.of(card.id, (), card)
-    stamp = f"{stamp} {found.history.size}"
-    more = json.dumps(particulars.of(card, found.history.events))
-    return Row(
-        found.summary, stamp, words.casefold(), "" if found.known else found.source, more, json.dumps(past)
-    )
+    row = Row(found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source)
+    if events:
+        row = row._replace(particulars=json.dumps(particulars.of(card, events)))
+    if known:
+        saved_at = max(events[-1].at, int(stamp.partition(" ")[0] or 0) // 1_000_000)
+        edits = filter(None, [outside_edit(known, card, saved_at)])
+        row = row._replace(trail=json.dumps(trail.of(card.id, (*events, *edits))))
+    return row
 
 
 def reread(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[str, Summary | None]:
     rows = {file: _row(folder, file) for file in files}
-    index.put(filter(None, rows.values()), [file for file, row in rows.items() if not row])
+    index.put(list(filter(None, rows.values())), [file for file, row in rows.items() if not row])
     return {file: row and row.summary for file, row in rows.items()}
 
 
@@ -88,18 +86,19 @@ def remember_folder(folder: BoardFolder, index: Index) -> None:
     index.remember("folder", _stamp(folder.cards))
 
 
+def _is_current(folder: BoardFolder, file: str, card_id: str, stamp: str, journals: Set[str]) -> bool:
+    size = disk.size_of(folder.journal_path(card_id)) if f"{card_id}.jsonl" in journals else 0
+    return stamp == f"{_stamp(folder.card_path(file))} {size}"
+
+
 def _stale(folder: BoardFolder, index: Index) -> list[str]:
-    files = list(filter(is_card_file, names_in(folder.cards)))
-    if len(files) > MAX_CARDS:
-        raise UnreadableError(f"This board has {len(files):,} cards; the limit is {MAX_CARDS:,}.")
-    journals, known, cards = set(names_in(folder.journals)), index.stamps(), f"{folder.cards}{os.sep}"
-    stale = list(known.keys() - files)
-    for file in files:
-        card_id, old = known.get(file, ("", ""))
-        size = disk.size_of(folder.journal(card_id)) if f"{card_id}.jsonl" in journals else 0
-        if old != f"{_stamp(cards + file)} {size}":
-            stale.append(file)
-    return stale
+    known, journals = index.stamps(), set(names_in(folder.journals))
+    names = set(names_in(folder.cards))
+    new = sorted(filter(is_card_file, names.difference(row[0] for row in known)))
+    if (count := len(new) + sum(row[0] in names for row in known)) > MAX_CARDS:
+        raise UnreadableError(f"This board has {count:,} cards; the limit is {MAX_CARDS:,}.")
+    # Where case does not count, a file that was renamed would still answer to its old name.
+    return new + [row[0] for row in known if row[0] not in names or not _is_current(folder, *row, journals)]
 
 
 def refresh(folder: BoardFolder, index: Index) -> Iterator[Batch]:

@@ -2,13 +2,13 @@
 
 import re
 import sqlite3
-import subprocess
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from kanban_desktop.model.card import Card, Summary, is_id, owner_of_id, spellings
+from kanban_desktop.model import particulars
+from kanban_desktop.model.card import BLANK, Card, Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
@@ -94,6 +94,15 @@ class Store:
     def indexed(self) -> Snapshot:
         board = Snapshot(self.columns(), leases=leases.read_all(self.folder))
         return board.with_cards({card.file: card for card in self.index.all()})
+
+    def particulars(self, file: str) -> dict[str, Any]:
+        if indexed := self.index.particulars(file):
+            return indexed
+        try:
+            return particulars.of(stored.load(self.folder, file).card, ())
+        except (FileNotFoundError, UnreadableError):
+            # It has changed since it was listed.
+            return particulars.of(BLANK, ())
 
     def carriers(self, card_id: str) -> list[Summary]:
         return [card for card in self.index.ending_in(card_id, 20) if card.id == card_id]
@@ -183,6 +192,8 @@ class Store:
         return [Event(earlier.id, "adopted", at, OUTSIDE, data=data, id=event_id), *edits]
 
     def _committed(self, file: str) -> str:
+        import subprocess
+
         try:
             command = ["git", "cat-file", "blob", f"HEAD:./{file}"]
             shown = subprocess.run(

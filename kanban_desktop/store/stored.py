@@ -43,7 +43,8 @@ def interpret(folder: BoardFolder, file: str, source: str) -> Stored:
     from kanban_desktop.store import card_file
 
     written, unsure, preamble = card_file.parse(source, file)
-    history = journal.read(folder.journal(written.id))
+    has_journal = os.access(folder.journal_path(written.id), os.F_OK)
+    history = journal.read(folder.journal(written.id)) if has_journal else journal.History()
     card, known = written, replay(history.events)
     if known:
         card = replace(written, **{name: getattr(known, name) for name in unsure})
@@ -61,7 +62,7 @@ def interpret(folder: BoardFolder, file: str, source: str) -> Stored:
 
 def load(folder: BoardFolder, file: str) -> Stored:
     """Raises FileNotFoundError or UnreadableError."""
-    return interpret(folder, file, disk.read_text(os.path.join(folder.cards, file)))
+    return interpret(folder, file, disk.read_text(folder.card_path(file)))
 
 
 def broken(folder: BoardFolder, file: str, error: UnreadableError) -> Summary:

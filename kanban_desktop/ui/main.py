@@ -56,7 +56,7 @@ async def start(window: MainWindow, project: Path | None, demo: bool) -> None:
 
 
 async def _run(app: _Application, project: Path | None, demo: bool) -> None:
-    window = MainWindow(app)
+    window = MainWindow(app, for_a_board=bool(project or demo))
     sys.excepthook = lambda _kind, error, _trace: window.tasks.report(error)
     app.quit_wanted.connect(lambda: window.tasks.spawn(window.quit()))
     if sys.platform != "win32":

@@ -70,9 +70,9 @@ class OpenBoards(QObject):
     async def may_close(self, pages: Sequence[BoardPage], *, ask: bool) -> bool:
         """Saves what can be saved. False if the person would rather stay."""
         for page in pages:
-            page.drawer.drafts.drop_blank()
-            await page.drawer.drafts.save()
-        unsaved = [(page, card_id) for page in pages for card_id in page.drawer.cards_with_unsaved_text()]
+            page.drafts.drop_blank()
+            await page.drafts.save()
+        unsaved = [(page, card_id) for page in pages for card_id in page.cards_with_unsaved_text()]
         cards = filter(None, (page.session.snapshot.card(card_id) for page, card_id in unsaved))
         titles, running = (
             ", ".join(quoted(card.title) for card in cards) or tr("a card"),
@@ -102,7 +102,7 @@ class OpenBoards(QObject):
             page.setEnabled(False)
         await asyncio.gather(*(part.close() for page in pages for part in (page.work, page.loop, page.links)))
         for page in pages:
-            page.drawer.show_file("")
+            page.forget_open_card()
             del self.pages[page.project]
             self._doors.pop(page.project).open_for(None)
             if self._window.page is page:
@@ -115,6 +115,4 @@ class OpenBoards(QObject):
     async def close_idle(self) -> None:
         """Those behind the one on show that have nothing to lose."""
         behind = (page for page in self.pages.values() if page is not self._window.page)
-        await self.close(
-            [page for page in behind if not (is_busy(page) or page.drawer.cards_with_unsaved_text())]
-        )
+        await self.close([page for page in behind if not (is_busy(page) or page.cards_with_unsaved_text())])

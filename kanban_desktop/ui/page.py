@@ -17,8 +17,7 @@ from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.board.filter_box import FilterBox
-from kanban_desktop.ui.drawer.drawer import Drawer
-from kanban_desktop.ui.insights.view import InsightsView
+from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.loop.control import LoopControl
@@ -35,20 +34,25 @@ from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.actions import Actions
+    from kanban_desktop.ui.drawer.drawer import Drawer
+    from kanban_desktop.ui.insights.view import InsightsView
     from kanban_desktop.ui.window import MainWindow
 
 # A holder that dies changes no file, so it has to be looked for.
 _SWEEP_EVERY_S = 5
 
 
-def _split(direction: Qt.Orientation, main: QWidget, side: QWidget, side_size: int) -> QSplitter:
+def _split(direction: Qt.Orientation, main: QWidget) -> QSplitter:
     splitter = QSplitter(direction, handleWidth=1, childrenCollapsible=False)
     splitter.addWidget(main)
-    splitter.addWidget(side)
     splitter.setStretchFactor(0, 1)
-    splitter.setSizes([400, side_size])
-    side.hide()
     return splitter
+
+
+def _put_beside(splitter: QSplitter, side: QWidget, size: int) -> None:
+    splitter.addWidget(side)
+    splitter.setSizes([max(400, sum(splitter.sizes()) - size), size])
+    side.hide()
 
 
 class BoardPage(QWidget):
@@ -58,9 +62,10 @@ class BoardPage(QWidget):
         self.session: Session = session
         # `actions` is a method of every widget.
         self.actions_: Actions = window.actions_
+        self.drafts = Drafts(session)
         self.cards: CardCommands = CardCommands(self)
         self.loop: LoopControl = LoopControl(
-            self, session, lambda: self.drawer.drafts.save(), partial(self.open_card_with_id, to_answer=True)
+            self, session, self.drafts.save, partial(self.open_card_with_id, to_answer=True)
         )
         self.work: WorkCommands = WorkCommands(self)
         self.links: LinkControl = LinkControl(self)
@@ -68,14 +73,16 @@ class BoardPage(QWidget):
         self.top = TopBar(self, window)
         self.board = BoardView()
         self.dock = Dock(self.loop, self.open_card_with_id)
-        self.drawer: Drawer = Drawer(self)
+        self._drawer: Drawer | None = None
         self.problem = paragraph()
         self._banner = frame(row(frame(row(self.problem, margins=10), "box", "bad"), margins=(12, 12, 12, 0)))
-        self._left = left = _split(Qt.Orientation.Vertical, self.board, self.dock, 220)
+        self._left = _split(Qt.Orientation.Vertical, self.board)
+        _put_beside(self._left, self.dock, 220)
+        self._across = _split(Qt.Orientation.Horizontal, self._left)
         layout = column(self.top, self._banner, spacing=0)
         self.insights: InsightsView | None = None
         self._views = QStackedWidget()
-        self._views.addWidget(_split(Qt.Orientation.Horizontal, left, self.drawer, 420))
+        self._views.addWidget(self._across)
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
         self.actions_.bind_board_keys(self.board)
@@ -96,9 +103,43 @@ class BoardPage(QWidget):
         self._show()
         self.top.refresh()
 
+    @property
+    def drawer(self) -> "Drawer":
+        """Made when it is first wanted: it takes as long as the rest of the page."""
+        if not self._drawer:
+            from kanban_desktop.ui.drawer.drawer import Drawer
+
+            self._drawer = Drawer(self)
+            _put_beside(self._across, self._drawer, 420)
+        return self._drawer
+
+    @property
+    def open_file(self) -> str:
+        return self._drawer.file if self._drawer else ""
+
+    @property
+    def _is_in_drawer(self) -> bool:
+        focused = self.window().focusWidget()
+        return bool(focused and self._drawer and self._drawer.isAncestorOf(focused))
+
+    def cards_with_unsaved_text(self) -> list[str]:
+        return self._drawer.cards_with_unsaved_text() if self._drawer else []
+
+    def follow_in_drawer(self) -> None:
+        if self._drawer:
+            self._drawer.follow()
+
+    def review_again(self) -> None:
+        if self._drawer:
+            self._drawer.reviewing.refresh()
+
+    def forget_open_card(self) -> None:
+        if self._drawer:
+            self._drawer.show_file("")
+
     def _show(self) -> None:
         board = self.session.snapshot
-        self.board.show_board(board, self.filter.keeps())
+        self.board.show_board(board, self.filter.shown)
         offline = board.offline and tr(
             "Offline. %1 This is the board as it was, and it catches up by itself. What you type is kept.",
             said(board.offline),
@@ -121,6 +162,8 @@ class BoardPage(QWidget):
 
     def show_insights(self) -> None:
         if not self.insights:
+            from kanban_desktop.ui.insights.view import InsightsView
+
             self.insights = InsightsView(self.session)
             self._views.addWidget(self.insights)
         self._views.setCurrentIndex(1)
@@ -135,9 +178,10 @@ class BoardPage(QWidget):
             self._clock.start()
 
     def _tick(self) -> None:
-        self.board.repaint_cards()
+        self.board.tick()
         self.dock.tick()
-        self.drawer.tick()
+        if self._drawer:
+            self._drawer.tick()
         self._ticks += 1
         claims = (lease for lease in self.session.snapshot.leases.values() if lease.stage == CLAIM)
         # A server looks by itself.
@@ -148,8 +192,8 @@ class BoardPage(QWidget):
         """The drawer's card while the keyboard is there, and otherwise the selection."""
         if self.shows_insights:
             return []
-        shown, focused = self.session.snapshot.files.get(self.drawer.file), self.window().focusWidget()
-        selected = [] if focused and self.drawer.isAncestorOf(focused) else self.board.selected()
+        shown = self.session.snapshot.files.get(self.open_file)
+        selected = [] if self._is_in_drawer else self.board.selected()
         return selected or ([shown] if shown else [])
 
     def _opened(self, file: str, by_keyboard: bool) -> None:
@@ -164,7 +208,7 @@ class BoardPage(QWidget):
         QTimer.singleShot(0, self, lambda: self.board.reveal(self.board.current_column()))
 
     def _visited(self, file: str) -> None:
-        if self.drawer.file:
+        if self.open_file:
             self.drawer.show_file(file)
 
     def open_card(self, file: str, *, take_keyboard: bool = False) -> None:
@@ -184,11 +228,8 @@ class BoardPage(QWidget):
 
     def follow(self, files: Collection[str], *, take_keyboard: bool = True) -> bool:
         """Select cards that the person has just moved or made. Returns whether any is on show."""
-        focused = self.window().focusWidget()
-        shown = self.board.select(
-            files, focus=take_keyboard and not (focused and self.drawer.isAncestorOf(focused))
-        )
-        if shown and self.drawer.file not in files:
+        shown = self.board.select(files, focus=take_keyboard and not self._is_in_drawer)
+        if shown and self.open_file not in files:
             self._visited(next(iter(files)))
         return shown
 
@@ -202,7 +243,8 @@ class BoardPage(QWidget):
             self.drawer.tabs.setCurrentWidget(self.drawer.changes)
             self.drawer.changes.files.setFocus()
         self._left.setHidden(wide)
-        self.drawer.changes.wide.setText(tr("Show the board") if wide else tr("Fill the window"))
+        if self._drawer:
+            self._drawer.changes.wide.setText(tr("Show the board") if wide else tr("Fill the window"))
 
     def close_drawer(self) -> None:
         self.set_wide(False)
@@ -224,10 +266,11 @@ class BoardPage(QWidget):
         self.filter.field.selectAll()
 
     def _go_to_first_card(self) -> None:
+        self.filter.settle()
         self.board.select([card.file for view in self.board.columns for card in view.cards.cards[:1]][:1])
 
     async def undo(self) -> None:
-        await self.drawer.drafts.save()
+        await self.drafts.save()
         await self.session.undo()
 
     def open_folder(self) -> None:
@@ -270,7 +313,7 @@ class BoardPage(QWidget):
             self.show_board()
         elif self.is_wide:
             self.set_wide(False)
-        elif self.drawer.file:
+        elif self.open_file:
             self.close_drawer()
         else:
             self.board.current_column().cards.setFocus()

@@ -10,11 +10,11 @@ from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.standing import needs_you
 from kanban_desktop.ops import undo
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.table import Change, Operation, P, R
 from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.needs_you import NeedsYou
 from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
@@ -47,7 +47,8 @@ class Session(QObject):
         super().__init__()
         self.board, self.tasks, self.notices = board, tasks, notices
         self.snapshot = board.snapshot()
-        self.needs_you = needs_you(self.snapshot)
+        self._needs = NeedsYou()
+        self.needs_you = self._needs.on(self.snapshot)
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
         self._loop = asyncio.get_running_loop()
@@ -55,6 +56,8 @@ class Session(QObject):
         self._worker = ThreadPoolExecutor(1, "board")
         self._reverting = asyncio.Lock()
         self._closed = False
+        # Set once the first cards are on show. Work that can wait does, since threads slow the painting.
+        self.shown = asyncio.Event()
         self._unfollow = board.follow(self._wake)
         self._loop.call_soon(self.catch_up)
 
@@ -63,8 +66,10 @@ class Session(QObject):
 
     def catch_up(self) -> None:
         if not self._closed and (latest := self.board.snapshot()) is not self.snapshot:
-            self.snapshot, self.needs_you = latest, needs_you(latest)
+            self.snapshot, self.needs_you = latest, self._needs.on(latest)
             self.changed.emit()
+        if self.snapshot.files or not self.snapshot.loading:
+            self.shown.set()
 
     async def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._closed:

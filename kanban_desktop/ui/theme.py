@@ -1,10 +1,11 @@
 """Colours, type and icons, in light and dark."""
 
 from functools import cache
+from math import ceil
 from string import Template
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
@@ -100,6 +101,21 @@ def _drawing(name: str, ink: str) -> QSvgRenderer:
 
 def paint_icon(painter: QPainter, name: str, area: QRectF, ink: str = "muted") -> None:
     _drawing(name, color(ink).name()).render(painter, area)
+
+
+@cache
+def _picture(name: str, ink: str, size: int, scale: float) -> QPixmap:
+    picture = QPixmap(ceil(size * scale), ceil(size * scale))
+    picture.setDevicePixelRatio(scale)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        _drawing(name, ink).render(painter, QRectF(0, 0, size, size))
+    return picture
+
+
+def stamp_icon(painter: QPainter, name: str, at: QPointF, size: int) -> None:
+    """For one that is painted often: its drawing is rendered once."""
+    painter.drawPixmap(at, _picture(name, color("muted").name(), size, painter.device().devicePixelRatioF()))
 
 
 def icon(name: str) -> QIcon:

@@ -3,14 +3,13 @@
 import asyncio
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QSystemTrayIcon
 
-from kanban_desktop.loop import briefs, demo
 from kanban_desktop.model.errors import BoardError, NoBoardError
-from kanban_desktop.settings import files, vscode
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.actions import Actions
@@ -23,15 +22,16 @@ from kanban_desktop.ui.parts.controls import paragraph, pop_up
 from kanban_desktop.ui.parts.dialogs import Question, choose_folder, finished
 from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.pro.licensing import Licensing
-from kanban_desktop.ui.pro.portfolio import Portfolio
 from kanban_desktop.ui.pro.timer import Stopwatch
 from kanban_desktop.ui.remembered import Remembered
 from kanban_desktop.ui.remote.servers import Servers
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.settings.dialog import SettingsDialog
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
-from kanban_desktop.ui.welcome import Welcome
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.pro.portfolio import Portfolio
+    from kanban_desktop.ui.welcome import Welcome
 
 NAME = "Kanban Desktop"
 # Room for the title bar and borders that the desktop adds.
@@ -39,7 +39,8 @@ _FRAME = QSize(16, 48)
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, app: QApplication) -> None:
+    def __init__(self, app: QApplication, *, for_a_board: bool = False) -> None:
+        """`for_a_board` says that one is about to be opened, so the first screen need not flash by."""
         super().__init__()
         self._app = app
         collect_here(self)
@@ -61,8 +62,9 @@ class MainWindow(QMainWindow):
         self.portfolio: Portfolio | None = None
         # `actions` is a method of every widget.
         self.actions_: Actions = Actions(self)
-        self.welcome = Welcome(self)
-        self._stack.addWidget(self.welcome)
+        self._welcome: Welcome | None = None
+        if not for_a_board:
+            self._stack.setCurrentWidget(self.welcome)
         self.tray = Tray(self)
         self.boards.changed.connect(self.tray.refresh)
         self.boards.run_ended.connect(self._run_ended)
@@ -74,6 +76,15 @@ class MainWindow(QMainWindow):
         self.setMinimumSize(820, 520)
         if not self.restoreGeometry(self.remembered.geometry):
             self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1440, 900)))
+
+    @property
+    def welcome(self) -> "Welcome":
+        if not self._welcome:
+            from kanban_desktop.ui.welcome import Welcome
+
+            self._welcome = Welcome(self)
+            self._stack.addWidget(self._welcome)
+        return self._welcome
 
     def _apply_theme(self) -> None:
         theme.apply(self._app, self.remembered.appearance)
@@ -89,8 +100,9 @@ class MainWindow(QMainWindow):
         self.activateWindow()
 
     def show_menu(self) -> None:
-        other = self.portfolio.menu if self.portfolio and self.portfolio.isVisible() else self.welcome.open
-        self.actions_.pop_up("main", self.page.top.menu if self.page else other)
+        portfolio = self.portfolio if self.portfolio and self.portfolio.isVisible() else None
+        at = self.page.top.menu if self.page else portfolio.menu if portfolio else self.welcome.open
+        self.actions_.pop_up("main", at)
 
     def show_boards_menu(self, page: BoardPage) -> None:
         def switch(project: Path) -> None:
@@ -110,17 +122,23 @@ class MainWindow(QMainWindow):
         pop_up(menu, page.top.project)
 
     async def open_settings(self, page: str = "", *, importing: bool = False) -> None:
+        from kanban_desktop.ui.settings.dialog import SettingsDialog
+
         dialog = SettingsDialog(self, self.page, self.licensing)
         await dialog.run(
             translatable("Models") if importing else page or translatable("Loop"), importing=importing
         )
         if self.page:
-            self.page.drawer.reviewing.refresh()
+            self.page.review_again()
         else:
             await self.welcome.refresh()
 
     async def _greet(self, page: BoardPage) -> None:
         """Offer, once each, the brief of a run that this window did not see, or settings to import."""
+        await page.session.shown.wait()
+        from kanban_desktop.loop import briefs
+        from kanban_desktop.settings import files, vscode
+
         folder = page.session.board.folder
         settings = await asyncio.to_thread(files.load, folder.settings)
         for report in await asyncio.to_thread(briefs.past, folder, 1):
@@ -153,6 +171,8 @@ class MainWindow(QMainWindow):
             await self.open_board(project)
 
     async def start_demo(self, project: Path | None = None) -> None:
+        from kanban_desktop.loop import demo
+
         project = await asyncio.to_thread(demo.create, project)
         if page := await self.open_board(project):
             page.loop.start()
@@ -213,7 +233,7 @@ class MainWindow(QMainWindow):
             await self.welcome.refresh()
 
     def _put_behind(self) -> None:
-        if self.page and self.page.drawer.file:
+        if self.page and self.page.open_file:
             self.page.close_drawer()
         self.page = None
 
@@ -229,6 +249,8 @@ class MainWindow(QMainWindow):
 
     def show_portfolio(self) -> None:
         if not self.portfolio:
+            from kanban_desktop.ui.pro.portfolio import Portfolio
+
             self.portfolio = Portfolio(self)
             self._stack.addWidget(self.portfolio)
         self._put_behind()
@@ -271,7 +293,7 @@ class MainWindow(QMainWindow):
         pages = self.boards.pages.values()
         if any(page.loop.is_running for page in pages) and QSystemTrayIcon.isSystemTrayAvailable():
             for page in pages:
-                page.drawer.drafts.save_soon()
+                page.drafts.save_soon()
             self.hide()
             self.tray.showMessage(
                 tr("The loop goes on"), tr("Click the tray icon to come back."), self.tray.icon()
@@ -283,7 +305,7 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
         # The person may be back from editing a worktree.
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.page:
-            self.page.drawer.reviewing.refresh()
+            self.page.review_again()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -6,9 +6,9 @@ from kanban_desktop.model.card import Assignee
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.standing import Standing
 from kanban_desktop.model.story import who
+from kanban_desktop.model.text import one_line
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.workspace import diffs
 
 
 def worded(now: Standing) -> Standing:
@@ -27,5 +27,5 @@ def actor_name(actor: Actor, reader: Actor) -> str:
 
 
 def file_names(paths: Sequence[str], most: int = 8) -> str:
-    names = diffs.named(paths[:most], most)
+    names = ", ".join(map(one_line, paths[:most]))
     return tr("%1 and %2 more", names, f"{len(paths) - most:,}") if len(paths) > most else names

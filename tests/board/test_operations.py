@@ -207,3 +207,12 @@ def test_search(board, query, found):
     add(board, "Straße", labels=["Big one"])
     add(board, "Other", description="deep in the 数据 100 times", assignee="human:Sam")
     assert [card.title for card in board.call(queries.search, query).cards] == found
+
+
+def test_cards_that_make_room_leave_enough_for_the_next_drops(board):
+    ids, shifts = [add(board, "Top"), add(board, "Bottom")], []
+    for number in range(32):
+        ids.insert(1, add(board, str(number), "ready"))
+        shifts.append(len(board.call(cards.move_many, [ids[1]], "backlog", ids[2]).cards) > 1)
+    assert [card.id for card in board.snapshot()] == ids
+    assert shifts.count(True) == 1

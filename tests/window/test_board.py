@@ -227,6 +227,7 @@ async def test_needs_you_lists_what_waits_for_a_person_and_opens_it(user, board)
     add(board, "Idea", assignee="human")
     add(board, "Review me", "verify")
     file_of(board, "bad").write_text("---\ntitle: Broken\nposition: x\n---\n")
+    await user.find("Broken")
     await user.click("2 need you")
     picker = await user.dialog()
     assert [(row.title, row.hint) for row in picker.list.rows] == [

@@ -1,6 +1,6 @@
 """The columns side by side. It sends intents and redraws from the snapshot; it changes nothing itself."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -64,21 +64,23 @@ class BoardView(QScrollArea):
         for first, second in pairwise(widget for view in self.columns for widget in view.controls()):
             self.setTabOrder(first, second)
 
-    def show_board(self, board: Snapshot, keeps: Callable[[Summary], bool] | None) -> None:
+    def show_board(
+        self, board: Snapshot, shown: Callable[[Sequence[Summary]], Sequence[Summary]] | None
+    ) -> None:
         selected = {card.file for card in self.selected()}
         had_keyboard = any(view.cards.hasFocus() and view.cards.selected() for view in self.columns)
         if [view.column.id for view in self.columns] != [column.id for column in board.columns]:
             self._arrange(board)
         for view, column in zip(self.columns, board.columns, strict=True):
             lane = board.lane(column)
-            view.show_lane(board, column, list(filter(keeps, lane)) if keeps else lane)
+            view.show_lane(board, column, shown(lane) if shown else lane)
         # A card stays selected, and keeps the keyboard, when it changes column.
         if len(self.selected()) < len(selected):
             self._mark(selected, focus=had_keyboard)
 
-    def repaint_cards(self) -> None:
+    def tick(self) -> None:
         for view in self.columns:
-            view.cards.viewport().update()
+            view.cards.tick()
 
     def view_of(self, column: Column) -> ColumnView:
         return next(view for view in self.columns if view.column.id == column.id)

@@ -179,7 +179,7 @@ class CardCommands:
         self._session.do(tr("the dependencies of %1", _named([card])), card_ops.edit, card.id, blocked_by=ids)
 
     async def duplicate(self, cards: Cards) -> None:
-        await self._page.drawer.drafts.save()
+        await self._page.drafts.save()
         change = await self._session.edit(
             tr("duplicating %1", _named(cards)), card_ops.duplicate, self._ids(cards)
         )
@@ -203,11 +203,11 @@ class CardCommands:
             text = tr("An agent is working on it, and will be stopped.")
             if not await confirmed(self._page, tr("Delete %1?", _named(cards)), text, tr("Stop and delete")):
                 return
-        await self._page.drawer.drafts.save()
+        await self._page.drafts.save()
         view = self._page.board.current_column()
         row = view.cards.currentIndex().row()
         await self._session.edit(tr("deleting %1", _named(cards)), card_ops.delete, ids)
-        if self._page.drawer.file in [card.file for card in cards]:
+        if self._page.open_file in [card.file for card in cards]:
             self._page.close_drawer()
         view.cards.go_to(row)
         self._session.offer_undo(tr("Deleted %1.", _named(cards)))

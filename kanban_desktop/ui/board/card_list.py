@@ -4,7 +4,9 @@ It is a table of one column because a table, unlike a list, takes each row's hei
 on show are ever measured, so a change costs the same with ten cards as with ten thousand.
 """
 
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
+from operator import attrgetter, eq
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QItemSelection, QItemSelectionModel, QPoint, QRectF, Qt, Signal
@@ -19,7 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.snapshot import Snapshot, rank
 from kanban_desktop.model.standing import standing
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.card_painter import CardPainter
@@ -30,6 +32,7 @@ from kanban_desktop.ui.wording import assignee_name, worded
 _MEASURED_ABOVE = 6
 _BAR_WIDTH = 8
 _SIDEWAYS: dict[int, int] = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_FILE = attrgetter("file")
 _Flag = QItemSelectionModel.SelectionFlag
 
 
@@ -87,7 +90,7 @@ class CardList(QTableView):
     def __init__(self, painter: CardPainter, board: Snapshot) -> None:
         super().__init__()
         self.painter = painter
-        self.hint = ""
+        self._hint = ""
         self.lifted: Collection[str] = ()
         # Where a drag hovers, in the viewport.
         self.drop_y: int | None = None
@@ -97,6 +100,8 @@ class CardList(QTableView):
         self._lane.board = board
         self.setModel(self._lane)
         self.setItemDelegate(_Delegate(self))
+        # Then a scroll moves the pixels, and paints only the strip that comes into view.
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setShowGrid(False)
         self.setAutoScroll(False)
         self.setTabKeyNavigation(False)
@@ -130,7 +135,11 @@ class CardList(QTableView):
         return self.cards[self.currentIndex().row()] if self.currentIndex().isValid() else None
 
     def _rows_of(self, files: Collection[str]) -> list[int]:
-        return [row for row, card in enumerate(self.cards) if card.file in files] if files else []
+        cards = list(filter(None, map(self.board.files.get, files)))
+        rows = ((bisect_left(self.cards, rank(card), key=rank), card) for card in cards)
+        return sorted(
+            {row for row, card in rows if row < len(self.cards) and self.cards[row].file == card.file}
+        )
 
     def select_files(self, files: Collection[str]) -> list[int]:
         rows, selection = self._rows_of(files), QItemSelection()
@@ -155,15 +164,34 @@ class CardList(QTableView):
         for _ in range(2):
             self.scrollTo(self.currentIndex())
 
-    def show_cards(self, board: Snapshot, cards: Sequence[Summary]) -> None:
-        lane = self._lane
-        lane.board = board
-        if cards is lane.cards or [card.file for card in cards] == [card.file for card in lane.cards]:
+    def show_cards(self, board: Snapshot, cards: Sequence[Summary], hint: str) -> None:
+        lane, before = self._lane, self._on_show()
+        lane.board, self._hint = board, hint
+        is_same = cards is lane.cards or (
+            len(cards) == len(lane.cards) and all(map(eq, map(_FILE, cards), map(_FILE, lane.cards)))
+        )
+        if is_same:
             lane.cards = cards
         else:
             self._reset(cards)
-        self._fit_rows()
-        self.viewport().update()
+        if not is_same or self._on_show() != before:
+            self._fit_rows()
+            self.viewport().update()
+
+    def _rows_on_show(self) -> range:
+        top, bottom = self.rowAt(0), self.rowAt(self.viewport().height())
+        return range(max(top, 0), bottom + 1 if bottom >= 0 else len(self.cards))
+
+    def _on_show(self) -> list[object]:
+        """All that painting depends on. Most changes to the board leave most columns as they look."""
+        board, cards = self.board, (self.cards[row] for row in self._rows_on_show())
+        return [(card, standing(board, card), board.leases.get(card.id)) for card in cards] or [self._hint]
+
+    def tick(self) -> None:
+        """A card that is held shows for how long."""
+        for row in self._rows_on_show():
+            if self.cards[row].id in self.board.leases:
+                self.update(self._lane.index(row))
 
     def _reset(self, cards: Sequence[Summary]) -> None:
         """Selection and scroll follow the cards, not their row numbers."""
@@ -227,6 +255,8 @@ class CardList(QTableView):
         return row + (y > self.rowViewportPosition(row) + self.rowHeight(row) / 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.color("column"))
         super().paintEvent(event)
         with QPainter(self.viewport()) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -246,7 +276,7 @@ class CardList(QTableView):
                 painter.setFont(theme.font("small"))
                 painter.setPen(theme.color("muted"))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(QRectF(12, 4, width - 24, 84), flags, self.hint)
+                painter.drawText(QRectF(12, 4, width - 24, 84), flags, self._hint)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         index, plain = self.indexAt(event.position().toPoint()), not event.modifiers()

@@ -1,9 +1,7 @@
 """Draws a card. A column holds thousands, so none of them is a widget."""
 
-from functools import lru_cache
-
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QFont, QFontMetricsF, QPainter, QPen, QTextLayout, QTextOption
+from PySide6.QtGui import QFont, QPainter, QPen
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
 from kanban_desktop.model.lease import STAGES
@@ -11,6 +9,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.board.lettering import Lettering
 from kanban_desktop.ui.parts.times import elapsed
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import assignee_name, worded
@@ -22,7 +21,6 @@ _TITLE_LINES = 3
 _BAR = 4
 # These say only what comes next in the usual course, so they get no chip.
 _CALM = ("queued", "unchecked", "untriaged", "yours")
-_MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 def _has_tags(card: Summary) -> bool:
@@ -35,39 +33,18 @@ def _has_bar(card: Summary) -> bool:
 
 class CardPainter:
     def __init__(self) -> None:
-        self._title_font = theme.font("normal", QFont.Weight.Medium)
-        self._small_font = theme.font("small")
-        self._chip_font = theme.font("small", QFont.Weight.Medium)
-        self._title = QFontMetricsF(self._title_font)
-        self._small = QFontMetricsF(self._small_font)
-        self._chip = QFontMetricsF(self._chip_font)
-        self._line = round(self._title.height() + 2)
-        self._row = round(self._chip.height() + 4)
-        self._lines = lru_cache(maxsize=4000)(self._wrapped)
+        self._title = Lettering(theme.font("normal", QFont.Weight.Medium))
+        self._small = Lettering(theme.font("small"))
+        self._chip = Lettering(theme.font("small", QFont.Weight.Medium))
+        self._line = round(self._title.height + 2)
+        self._row = round(self._chip.height + 4)
         self.usual_height = 2 * _PAD + 2 * self._line + 2 * (self._row + _SPACE) + GAP
-
-    def _wrapped(self, title: str, width: int) -> list[str]:
-        title = title[:400]
-        layout, option = QTextLayout(title, self._title_font), QTextOption()
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        layout.setTextOption(option)
-        # Qt counts UTF-16 units.
-        units, lines = title.encode("utf-16-le"), list[str]()
-        layout.beginLayout()
-        while len(lines) < _TITLE_LINES and (line := layout.createLine()).isValid():
-            line.setLineWidth(width)
-            start = 2 * line.textStart()
-            end = None if len(lines) == _TITLE_LINES - 1 else start + 2 * line.textLength()
-            text = units[start:end].decode("utf-16-le", "ignore").rstrip()
-            lines.append(text if end else self._title.elidedText(text, Qt.TextElideMode.ElideRight, width))
-        layout.endLayout()
-        return lines
 
     def height(self, board: Snapshot, card: Summary, width: int) -> int:
         now = standing(board, card)
         rows = 1 + bool(now.text) + _has_tags(card)
         bar = _BAR + _SPACE if now.state == "running" and _has_bar(card) else 0
-        lines = len(self._lines(card.title, width - 2 * _PAD))
+        lines = len(self._title.wrapped(card.title, width - 2 * _PAD, _TITLE_LINES))
         return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + GAP - 2
 
     def paint(
@@ -83,10 +60,8 @@ class CardPainter:
         painter.drawRoundedRect(box.adjusted(edge, edge, -edge, -edge), 8, 8)
 
         line = QRectF(box.left() + _PAD, box.top() + _PAD - 1, box.width() - 2 * _PAD, self._line)
-        painter.setFont(self._title_font)
-        painter.setPen(theme.color("muted" if now.state == "cancelled" else "text"))
-        for text in self._lines(card.title, round(line.width())):
-            painter.drawText(line, _MIDDLE | Qt.TextFlag.TextDontClip, text)
+        for text in self._title.wrapped(card.title, round(line.width()), _TITLE_LINES):
+            self._title.paint(painter, line, text, "muted" if now.state == "cancelled" else "text")
             line.translate(0, self._line)
         line.setHeight(self._row)
         line.translate(0, _SPACE)
@@ -98,24 +73,19 @@ class CardPainter:
         self._paint_footer(painter, line, board, card)
 
     def _text(self, painter: QPainter, area: QRectF, text: str, ink: str = "muted") -> None:
-        text = self._small.elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-        painter.setFont(self._small_font)
-        painter.setPen(theme.color(ink))
-        painter.drawText(area, _MIDDLE, text)
+        self._small.paint(painter, area, self._small.elided(text, area.width()), ink)
 
     def _chip_width(self, text: str) -> float:
-        return self._chip.horizontalAdvance(text) + 13
+        return self._chip.width(text) + 13
 
     def _paint_chip(self, painter: QPainter, area: QRectF, text: str, tone: str) -> float:
         """At the left of `area`. Returns its width."""
-        text = self._chip.elidedText(text, Qt.TextElideMode.ElideRight, area.width() - 12)
+        text = self._chip.elided(text, area.width() - 12)
         box = QRectF(area.left(), area.top(), self._chip_width(text), area.height())
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(theme.color(f"{tone}_wash"))
         painter.drawRoundedRect(box, 5, 5)
-        painter.setFont(self._chip_font)
-        painter.setPen(theme.color(tone))
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        self._chip.paint(painter, box, text, tone, indent=6.5)
         return box.width()
 
     def _paint_standing(
@@ -125,7 +95,7 @@ class CardPainter:
             self._text(painter, line, now.text)
         elif now.state != "running":
             rest = line.adjusted(self._paint_chip(painter, line, now.text, now.tone) + _SPACE, 0, 0, 0)
-            if now.state == "review" and self._small.horizontalAdvance(said(card.changed)) < rest.width():
+            if now.state == "review" and self._small.width(said(card.changed)) < rest.width():
                 self._text(painter, rest, said(card.changed))
         else:
             clock = elapsed(board.leases[card.id].started_at, now_ms())
@@ -162,8 +132,8 @@ class CardPainter:
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
         if card.criteria:
             count = f"{card.ticked}/{card.criteria}"
-            area = from_right(self._small.horizontalAdvance(count) + 16)
-            theme.paint_icon(painter, "criteria", QRectF(area.left(), area.center().y() - 6.5, 13, 13))
+            area = from_right(self._small.width(count) + 16)
+            theme.stamp_icon(painter, "criteria", QPointF(area.left(), area.center().y() - 6.5), 13)
             self._text(painter, area.adjusted(16, 0, 0, 0), count)
         self._text(painter, line, card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id))
 

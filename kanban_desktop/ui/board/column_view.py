@@ -78,14 +78,14 @@ class ColumnView(QFrame):
         self._show_count(len(cards), total)
         self._show_minimum(0 if board.loading else board.shortfall(column))
         self.cards.setAccessibleName(f"{column.title}, {said(counted(total, 'card'))}")
-        self.cards.hint = (
+        hint = (
             ""
             if board.loading or self._read_only
             else tr("No card here fits the filter.")
             if total
             else _HINTS[column.acts_as]
         )
-        self.cards.show_cards(board, cards)
+        self.cards.show_cards(board, cards, hint)
 
     def minimumSizeHint(self) -> QSize:
         """Never too narrow for the heading's signals."""

@@ -1,9 +1,9 @@
 """The filter box, and the menu that writes its terms for those who would rather not type them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from kanban_desktop.model.card import Summary
@@ -16,6 +16,9 @@ from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
+# The index mostly answers sooner. Showing the titles' matches first would only make the columns flicker.
+_PATIENCE_MS = 100
+
 
 class FilterBox(QWidget):
     changed = Signal()
@@ -24,9 +27,13 @@ class FilterBox(QWidget):
         super().__init__()
         self._session = session
         self._filter = CardFilter()
-        # The words last looked for in the cards' longer texts, and the files that have them.
-        self._searched: tuple[tuple[str, ...], set[str]] = ((), set())
+        # The words last looked for, the cards as they then were, and the files that had the words.
+        self._words: tuple[str, ...] = ()
+        self._searched: Mapping[str, Summary] = {}
+        self._with_words: set[str] = set()
         self.is_searching = self._outdated = False
+        self._impatience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
+        self._impatience.timeout.connect(self.changed)
         self.field = LineField(tr("Filter cards"), tr("Filter cards"))
         self.field.setClearButtonEnabled(True)
         self.field.setMinimumWidth(120)
@@ -37,31 +44,49 @@ class FilterBox(QWidget):
         self.field.escaped.connect(self.field.clear)
         session.changed.connect(self._search_again)
 
-    def keeps(self) -> Callable[[Summary], bool] | None:
-        """Titles match at once; matches in descriptions join when the index has answered."""
-        wanted, board = self._filter, self._session.snapshot
-        in_body = self._searched[1] if self._searched[0] == wanted.words else set()
-        return (lambda card: wanted.keeps(board, card, in_body)) if wanted else None
+    def shown(self, lane: Sequence[Summary]) -> Sequence[Summary]:
+        """A card that the index has yet to answer for is judged by what shows of it."""
+        wanted, board, with_words = self._filter, self._session.snapshot, self._with_words
+        if wanted.words and wanted.words != self._words:
+            with_words = {card.file for card in lane if wanted.has_words(card)}
+        elif wanted.words and board.files is not self._searched:
+            changed = (card for card in lane if card is not self._searched.get(card.file))
+            with_words = with_words | {card.file for card in changed if wanted.has_words(card)}
+        return wanted.among(board, lane, with_words)
 
     def _typed(self, text: str) -> None:
         self._filter = CardFilter.parse(text)
-        self.changed.emit()
+        if self._filter.words in ((), self._words):
+            self.changed.emit()
+        elif not self._impatience.isActive():
+            self._impatience.start()
         self._search_again()
 
     def _search_again(self) -> None:
-        self._outdated = True
-        if self._filter.words and not self.is_searching:
+        self._outdated = (
+            self._filter.words != self._words or self._session.snapshot.files is not self._searched
+        )
+        if self._outdated and self._filter.words and not self.is_searching:
             self.is_searching = True
             self._session.spawn(self._search())
 
     async def _search(self) -> None:
         try:
             while self._outdated and (words := self._filter.words):
-                self._outdated = False
-                self._searched = (words, await self._session.call(queries.files_with, words))
-            self.changed.emit()
+                self._outdated, cards = False, self._session.snapshot.files
+                self._with_words = await self._session.call(queries.files_with, words)
+                self._words, self._searched = words, cards
+                if words == self._filter.words:
+                    self._impatience.stop()
+                    self.changed.emit()
         finally:
             self.is_searching = False
+
+    def settle(self) -> None:
+        """Show the matches that are known by now, for a person who acts on them at once."""
+        if self._impatience.isActive():
+            self._impatience.stop()
+            self.changed.emit()
 
     def _toggle(self, written: str) -> None:
         text = f" {self.field.text()} "

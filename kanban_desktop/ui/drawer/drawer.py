@@ -16,7 +16,7 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui.drawer import advice
 from kanban_desktop.ui.drawer.callout import Callout
-from kanban_desktop.ui.drawer.drafts import Drafts, Place
+from kanban_desktop.ui.drawer.drafts import Place
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
 from kanban_desktop.ui.drawer.plan_view import PlanView
@@ -68,7 +68,7 @@ class Drawer(QFrame):
         self.detail: Detail | None = None
         self._loading = self._outdated = self._wants_keyboard = False
         self._ticks = 0
-        self.drafts = Drafts(self._session)
+        self.drafts = page.drafts
         self.drafts.failed.connect(self._save_failed)
 
         self._id, self._state = Elided(look="small"), label(look="chip")

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from kanban_desktop.links import link as links
-from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
@@ -17,6 +16,7 @@ from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.tasks import abandonable
 
 if TYPE_CHECKING:
+    from kanban_desktop.links.syncing import Clash
     from kanban_desktop.ui.page import BoardPage
 
 # Long enough for a sentence to be typed, so that a ticket is not rewritten for each word.
@@ -34,7 +34,7 @@ class LinkControl(QObject):
         self.standings: list[dict[str, Any]] = []
         self._told_until = now_ms()
         self._stop, self._turn = threading.Event(), asyncio.Lock()
-        self._every = QTimer(self, interval=round(syncing.EVERY_S * 1000))
+        self._every = QTimer(self, interval=round(links.EVERY_S * 1000))
         self._every.timeout.connect(partial(self._unless_busy, whole=True))
         self._soon = QTimer(self, interval=SEND_AFTER_MS, singleShot=True)
         self._soon.timeout.connect(partial(self._unless_busy, whole=False))
@@ -54,14 +54,23 @@ class LinkControl(QObject):
             self._page.session.spawn(self.look() if self._page.loop.is_running else self.sync(whole=whole))
 
     async def sync(self, *, whole: bool = True) -> None:
+        await self._page.session.shown.wait()
         async with self._turn:
             await self.look()
             for link in self.links:
-                await abandonable(partial(syncing.sync, self._board, link, self._stop, whole=whole))
+                await abandonable(partial(self._sync, link, whole=whole))
             await self.look()
 
-    def _read(self) -> tuple[list[Link], list[dict[str, Any]], list[syncing.Clash]]:
-        found = links.all_of(self._board.folder)
+    def _sync(self, link: Link, *, whole: bool) -> None:
+        from kanban_desktop.links import syncing
+
+        syncing.sync(self._board, link, self._stop, whole=whole)
+
+    def _read(self) -> tuple[list[Link], list[dict[str, Any]], list["Clash"]]:
+        if not (found := links.all_of(self._board.folder)):
+            return [], [], []
+        from kanban_desktop.links import syncing
+
         clashes = [one for link in found for one in syncing.clashes_of(self._board.folder, link)]
         return found, [syncing.standing_of(self._board, link) for link in found], clashes
 
@@ -74,7 +83,7 @@ class LinkControl(QObject):
             self._told_until = max(one.at for one in new)
             self._tell_of(new)
 
-    def _tell_of(self, clashes: list[syncing.Clash]) -> None:
+    def _tell_of(self, clashes: list["Clash"]) -> None:
         session = self._page.session
         session.catch_up()
         if cards := [card for one in clashes if (card := session.snapshot.card(one.card))]:

@@ -38,7 +38,7 @@ async def open_ticket(page: "BoardPage", card: Summary) -> None:
 
 
 async def _create(page: "BoardPage", card: Summary, link: Link, where: str) -> None:
-    await page.drawer.drafts.save()
+    await page.drafts.save()
     synced = await abandonable(partial(syncing.create_ticket, page.session.board, link, card.id, where))
     await page.links.look()
     own = {one.what: one for one in synced.actions if one.card == card.id}

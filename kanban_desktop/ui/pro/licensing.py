@@ -4,12 +4,18 @@ from contextlib import suppress
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
-from kanban_desktop.license import keeping, standing
+from kanban_desktop.license import standing
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
 # Timers stand still while the machine sleeps.
 _LOOK_EVERY_MS = 60_000
+
+
+def _ask_the_seller() -> None:
+    from kanban_desktop.license import keeping
+
+    keeping.check(now_ms())
 
 
 class Licensing(QObject):
@@ -47,7 +53,7 @@ class Licensing(QObject):
 
     async def _check(self) -> None:
         try:
-            await abandonable(lambda: keeping.check(now_ms()))
+            await abandonable(_ask_the_seller)
         finally:
             self._checking = False
 

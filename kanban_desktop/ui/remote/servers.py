@@ -9,16 +9,21 @@ from PySide6.QtWidgets import QMenu
 
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.remote import connecting, connections
+from kanban_desktop.remote import connections
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.dialogs import finished
-from kanban_desktop.ui.remote.connect_form import ConnectForm
 from kanban_desktop.ui.tasks import abandonable
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
     from kanban_desktop.ui.window import MainWindow
+
+
+def _projects_at(server: str) -> list[str]:
+    from kanban_desktop.remote import connecting
+
+    return connecting.reach_of(server).projects
 
 
 class Servers:
@@ -30,8 +35,7 @@ class Servers:
     async def look(self, address: Address | None) -> None:
         with suppress(BoardError):
             if address:
-                reach = await abandonable(partial(connecting.reach_of, address.server))
-                self.projects[address.server] = reach.projects
+                self.projects[address.server] = await abandonable(partial(_projects_at, address.server))
 
     def fill(self, menu: QMenu, address: Address | None) -> None:
         if address:
@@ -58,6 +62,8 @@ class Servers:
         await self._window.open_board(folder.project)
 
     async def connect(self) -> None:
+        from kanban_desktop.ui.remote.connect_form import ConnectForm
+
         address = self._window.page and self._window.page.session.board.address
         form = ConnectForm(self._window, self._window.tasks, address.server if address else "")
         if await finished(form) and form.opened:

@@ -39,7 +39,7 @@ async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
 
     async def save(new: Mapped | None) -> None:
         await asyncio.to_thread(_save, folder, criterion, new)
-        page.drawer.reviewing.refresh()
+        page.review_again()
 
     def choose(new: Mapped | None) -> None:
         page.session.spawn(save(new))

@@ -7,9 +7,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject
 
-from kanban_desktop.delivery import check_run, going_back, pull_requests, upkeep
-from kanban_desktop.delivery.commands import StoppedError
-from kanban_desktop.loop.chores import Chore
 from kanban_desktop.loop.status import Finished
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Summary
@@ -22,14 +19,20 @@ from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer, open_path
-from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.review.comments import Comments
 from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
+    from kanban_desktop.loop.chores import Chore
     from kanban_desktop.ui.page import BoardPage
 
 T = TypeVar("T")
+
+
+def _find_gh() -> object:
+    from kanban_desktop.delivery import pull_requests
+
+    return pull_requests.find_gh()
 
 
 class WorkCommands(QObject):
@@ -48,7 +51,8 @@ class WorkCommands(QObject):
         self._session.spawn(self._look_for_gh())
 
     async def _look_for_gh(self) -> None:
-        self.has_gh = bool(await asyncio.to_thread(pull_requests.find_gh))
+        await self._session.shown.wait()
+        self.has_gh = bool(await asyncio.to_thread(_find_gh))
 
     async def _tracked(self, work: Awaitable[T], stop: Callable[[], object] = lambda: None) -> T:
         task = asyncio.ensure_future(work)
@@ -58,13 +62,15 @@ class WorkCommands(QObject):
         finally:
             del self._busy[task]
             if not self._closing:
-                self._page.drawer.reviewing.refresh()
+                self._page.review_again()
 
     async def in_git(self, work: Callable[[], T]) -> T:
         return await self._tracked(on_own_thread(work))
 
-    async def _chore(self, run: Callable[[Chore], Awaitable[T]]) -> T:
-        self._chores.append(chore := Chore(self._board, lambda _working: self._page.drawer.follow()))
+    async def _chore(self, run: Callable[["Chore"], Awaitable[T]]) -> T:
+        from kanban_desktop.loop.chores import Chore
+
+        self._chores.append(chore := Chore(self._board, lambda _working: self._page.follow_in_drawer()))
         try:
             return await self._tracked(run(chore), chore.stop)
         finally:
@@ -74,7 +80,7 @@ class WorkCommands(QObject):
     def is_busy(self) -> bool:
         return bool(self._chores)
 
-    def chore_of(self, card: Summary) -> Chore | None:
+    def chore_of(self, card: Summary) -> "Chore | None":
         return next((one for one in self._chores if one.working and one.working.card == card.id), None)
 
     def _board_changed(self) -> None:
@@ -87,6 +93,8 @@ class WorkCommands(QObject):
             self._session.spawn(self._land())
 
     async def _land(self) -> None:
+        from kanban_desktop.loop.chores import Chore
+
         try:
             while not self._closing and (landed := await self._chore(Chore.land_next)):
                 self._tell_of(landed)
@@ -107,9 +115,12 @@ class WorkCommands(QObject):
             )
 
     async def may_land(self, cards: Sequence[Summary]) -> bool:
-        return not any(card.lands_on for card in cards) or await approval.approved(
-            self._page, self._board.folder
-        )
+        return not any(card.lands_on for card in cards) or await self._is_approved()
+
+    async def _is_approved(self) -> bool:
+        from kanban_desktop.ui.review import approval
+
+        return await approval.approved(self._page, self._board.folder)
 
     async def accept(self, cards: Sequence[Summary], *, force: bool = False) -> None:
         text = tr("The checks still run, and the timeline records that you overrode them.")
@@ -117,7 +128,7 @@ class WorkCommands(QObject):
             self._page, tr("Land it even if checks fail?"), text, tr("Land anyway")
         ):
             return
-        await self._page.drawer.drafts.save()
+        await self._page.drafts.save()
         if force or await self.may_land(cards):
             for card in cards:
                 await self._session.edit(
@@ -173,6 +184,9 @@ class WorkCommands(QObject):
         self._run(card)
 
     async def repair(self, card: Summary, *, to_resolve: bool = False) -> None:
+        from kanban_desktop.delivery import check_run, upkeep
+        from kanban_desktop.delivery.commands import StoppedError
+
         settings = await asyncio.to_thread(files.load, self._board.folder.settings)
         shift = check_run.shift_for(self._board, card.id, "repair", settings)
         work = partial(upkeep.repair, self._board, card.id, shift, catch_up=to_resolve)
@@ -191,18 +205,24 @@ class WorkCommands(QObject):
         )
 
     async def check_again(self, card: Summary) -> None:
-        await self._page.drawer.drafts.save()
-        if await approval.approved(self._page, self._board.folder):
+        from kanban_desktop.delivery import check_run
+
+        await self._page.drafts.save()
+        if await self._is_approved():
             settings = await asyncio.to_thread(files.load, self._board.folder.settings)
             await self._chore(
                 lambda chore: chore.check(card, settings, partial(check_run.again, self._board, card.id))
             )
 
     async def propose(self) -> None:
+        from kanban_desktop.ui.review import approval
+
         await approval.propose(self._page, self._board.folder)
-        self._page.drawer.reviewing.refresh()
+        self._page.review_again()
 
     async def rewind(self, card: Summary, commit: str, *, retry: bool) -> None:
+        from kanban_desktop.delivery import going_back
+
         text = tr("The card's branch and worktree go back to it. You can return to what came later.")
         agent = await self._page.loop.agent_for_once(tr("Rewind and retry")) if retry else ""
         if agent or (
@@ -214,11 +234,15 @@ class WorkCommands(QObject):
                 self._run(card, agent)
 
     async def revert(self, card: Summary) -> None:
+        from kanban_desktop.delivery import going_back
+
         text = tr("A new commit takes its work off the base branch, and the card comes back for review.")
         if await confirmed(self._page, tr("Revert %1?", quoted(card.title)), text, tr("Revert")):
             self._notices.tell(said(await self.in_git(partial(going_back.revert, self._board, card.id))))
 
     async def discard(self, card: Summary) -> None:
+        from kanban_desktop.delivery import going_back
+
         text = tr("Its branch and worktree are removed. The timeline can still rewind to the work.")
         if await confirmed(
             self._page, tr("Discard the work on %1?", quoted(card.title)), text, tr("Discard")
@@ -226,6 +250,8 @@ class WorkCommands(QObject):
             await self.in_git(partial(going_back.discard, self._board, card.id))
 
     async def open_pull_request(self, card: Summary) -> None:
+        from kanban_desktop.delivery import pull_requests
+
         text = paragraph(
             tr("This pushes the card's branch to the remote, and asks to merge it into %1.", card.lands_on)
         )
@@ -236,6 +262,8 @@ class WorkCommands(QObject):
             )
 
     async def open_folder(self, card: Summary) -> None:
+        from kanban_desktop.delivery import upkeep
+
         if not (folder := await asyncio.to_thread(upkeep.folder_of, self._board, card)):
             raise BoardError(tr("The card's worktree is not on this machine."))
         open_path(self._notices, folder)
