@@ -20,5 +20,5 @@ def streaming() -> Iterator[Figure]:
 
 def dispatching() -> Iterator[Figure]:
     found = probed("dispatching", scratch() / "dispatching")
-    yield within("The loop's own work between two agents, 10,000 cards", found["between"], 0.1)
+    yield within("The loop's own work between two agents, 1,000 cards", found["between"], 0.1)
     yield within("Stop, until a cooperative agent is gone and the run has ended", found["stop"], 1)

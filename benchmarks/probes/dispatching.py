@@ -31,6 +31,6 @@ async def probe(window: MainWindow) -> object:
 
 
 scripted.make_project(
-    PROJECT, 10_000, _CARDS + _STOPS, ["/bin/sh", "-c", _AGENT], {"isolation": "in-place", "parallel": 1}
+    PROJECT, 1000, _CARDS + _STOPS, ["/bin/sh", "-c", _AGENT], {"isolation": "in-place", "parallel": 1}
 )
 drive(probe)

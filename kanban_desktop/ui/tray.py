@@ -1,7 +1,8 @@
 """The tray icon: the loop's state at a glance, its controls, and notifications."""
 
+from collections.abc import Set
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
@@ -43,6 +44,15 @@ def _for_you(needs: int) -> str:
     return " · " + tr("%1 for you", f"{needs:,}") if needs else ""
 
 
+class _Seen(NamedTuple):
+    """Of one board, when it was last looked at."""
+
+    needs: object
+    busy: set[str]
+    # The files and states of the cards that then waited.
+    waiting: Set[tuple[str, str]]
+
+
 class Tray(QSystemTrayIcon):
     """Desktops read markup in a tooltip and in a notification's body, so a card's words go in neither."""
 
@@ -50,7 +60,7 @@ class Tray(QSystemTrayIcon):
         super().__init__(window)
         self._window = window
         self.state = ""
-        self._waiting: set[tuple[Path, str, str]] = set()
+        self._seen: dict[Path, _Seen] = {}
         # A project and a card's file: of the last notification, and of the card that is being worked on.
         self._about: tuple[Path, str] | None = None
         self._working: tuple[Path, str] | None = None
@@ -98,8 +108,7 @@ class Tray(QSystemTrayIcon):
         """It sums up every open board."""
         pages = self._window.boards.pages.values()
         statuses = {page.project: page.loop.status for page in pages if page.loop.status}
-        needs = [(page.project, *pair) for page in pages for pair in page.session.needs_you]
-        self._show_headline(list(statuses.values()), len(needs))
+        self._show_headline(list(statuses.values()), sum(len(page.session.needs_you) for page in pages))
         working = [(project, one) for project, status in statuses.items() for one in status.working]
         self._current.setVisible(bool(working))
         for project, one in working[:1]:
@@ -117,16 +126,17 @@ class Tray(QSystemTrayIcon):
             *(card for one in statuses.values() for card in one.retrying),
             *(one.card for _, one in working),
         }
-        waiting = {
-            (project, card.file, now.state): (card, now)
-            for project, card, now in needs
-            if card.id not in busy
-        }
-        new = [key for key in waiting if key not in self._waiting]
-        self._waiting = set(waiting)
-        for key in new[:1] if self.state == "running" else ():
-            card, now = waiting[key]
-            self._notify(shortened(card.title, 80), worded(now).text + tr("."), key[:2])
+        self._seen = {page.project: self._announce_new(page, busy) for page in pages}
+
+    def _announce_new(self, page: "BoardPage", busy: set[str]) -> _Seen:
+        needs, before = page.session.needs_you, self._seen.get(page.project)
+        if before and before.needs is needs and before.busy == busy:
+            return before
+        waiting = {(card.file, now.state): (card, now) for card, now in needs if card.id not in busy}
+        new = [pair for key, pair in waiting.items() if not before or key not in before.waiting]
+        for card, now in new[:1] if self.state == "running" else ():
+            self._notify(shortened(card.title, 80), worded(now).text + tr("."), (page.project, card.file))
+        return _Seen(needs, busy, waiting.keys())
 
     def announce_end(self, page: "BoardPage") -> None:
         if status := page.loop.status:
