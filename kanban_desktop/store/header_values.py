@@ -40,6 +40,12 @@ class _TextLoader(yaml.BaseLoader):
             raise ValueError("YAML aliases are not supported")
         return super().compose_node(parent, index)
 
+    def fetch_flow_collection_start(self, token: Any) -> None:
+        # The scanner's time grows with the square of the depth.
+        if self.flow_level > 8:
+            raise yaml.YAMLError
+        super().fetch_flow_collection_start(token)
+
 
 def _yaml(raw: str) -> Any:
     try:

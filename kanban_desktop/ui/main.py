@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from kanban_desktop import __version__
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui import language
+from kanban_desktop.ui import faults, language
 from kanban_desktop.ui.remembered import Remembered
 from kanban_desktop.ui.single_window import knock
 from kanban_desktop.ui.window import NAME, MainWindow
@@ -57,7 +57,6 @@ async def start(window: MainWindow, project: Path | None, demo: bool) -> None:
 
 async def _run(app: _Application, project: Path | None, demo: bool) -> None:
     window = MainWindow(app, for_a_board=bool(project or demo))
-    sys.excepthook = lambda _kind, error, _trace: window.tasks.report(error)
     app.quit_wanted.connect(lambda: window.tasks.spawn(window.quit()))
     if sys.platform != "win32":
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -65,10 +64,10 @@ async def _run(app: _Application, project: Path | None, demo: bool) -> None:
                 asyncio.get_running_loop().add_signal_handler(
                     number, lambda: window.tasks.spawn(window.quit(ask=False))
                 )
-    window.tasks.spawn(start(window, project, demo))
-    window.show()
-    await window.has_quit.wait()
-    sys.excepthook = sys.__excepthook__
+    with faults.reported_to(window.tasks.report):
+        window.tasks.spawn(start(window, project, demo))
+        window.show()
+        await window.has_quit.wait()
     window.deleteLater()
 
 
