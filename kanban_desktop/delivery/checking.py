@@ -134,10 +134,12 @@ def check(board: Board, card: Card, frozen: Frozen, shift: Shift, doubts: Sequen
         problem = f"Conflict marks are left in {diffs.named(marked)}."
         receipt.checks.append(Ran(id="conflicts", command="git grep", problem=problem))
     elif frozen.profile and not unapproved(folder, frozen.profile):
+        if checkout := bench.checkout():
+            checkout.expect_litter(shift.session, receipt.tree)
         try:
             receipt.checks = run_all(checks, bench.folder, shift)
         finally:
-            if checkout := bench.checkout():
+            if checkout:
                 receipt.litter = list(map(one_line, checkout.count_as_litter(receipt.tree, bench.tree())))
     _weigh(receipt, card, bench, checks, shift)
     now = board.call(queries.show, card.id)

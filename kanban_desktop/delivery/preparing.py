@@ -54,30 +54,33 @@ def _to_copy(shift: Shift) -> Iterator[Path]:
                 yield path
 
 
-def _copy_files(repository: Repository, top: Path, shift: Shift) -> list[str]:
-    copied = []
+def _copy_files(repository: Repository, top: Path, shift: Shift, checkout: Checkout | None) -> None:
     with disk.saving("a copied file"):
-        for source in _to_copy(shift):
-            target = top / (path := source.relative_to(repository.top))
-            if not target.exists() and target.resolve().is_relative_to(top):
-                target.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(source, target)
-                copied.append(path.as_posix())
-    return copied
+        found = {source.relative_to(repository.top): source for source in _to_copy(shift)}
+        wanted = [
+            one for one in found if not (top / one).exists() and (top / one).resolve().is_relative_to(top)
+        ]
+        # First, and by rename, so that a kill leaves neither a secret to be committed nor half a file.
+        if checkout:
+            checkout.never_count(path.as_posix() for path in wanted)
+        for path in wanted:
+            (top / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(found[path], staged := top.with_name(f"{top.name}.copying"))
+            staged.replace(top / path)
 
 
 def set_up(repository: Repository, top: Path, shift: Shift, checkout: Checkout | None = None) -> None:
     """With `checkout`, what this leaves is kept out of the card's commits."""
-    copied, setup = _copy_files(repository, top, shift), approvals.setup_of(shift.settings)
-    if checkout:
-        checkout.never_count(copied)
-    if not setup:
+    _copy_files(repository, top, shift, checkout)
+    if not (setup := approvals.setup_of(shift.settings)):
         return
     if not approvals.allows_setup(shift.folder, shift.settings):
         shift.write("error", f"The setup command was not run, since you have not approved it: {setup.text}")
         return
     shift.doing("Setting up")
     before = checkout.tree() if checkout else ""
+    if checkout:
+        checkout.expect_litter(shift.session, before, edits_too=True)
     try:
         ran = commands.run(setup, top / repository.prefix, shift)
     finally:

@@ -9,6 +9,7 @@ from kanban_desktop.delivery import commands, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.loop import recording, reports
 from kanban_desktop.loop.handoffs import log_path, written_by_app
+from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor, replay
 from kanban_desktop.model.lease import CHECKS, STAGES, Lease
@@ -25,6 +26,15 @@ def _of_this_machine(board: Board) -> list[Lease]:
     return [lease for lease in board.call(queries.held).values() if lease.machine == board.machine]
 
 
+def _tidy(board: Board, lease: Lease, card: Card) -> Bench:
+    """What a setup command, checks or a verifier left must not pass for the card's work."""
+    if (bench := Bench(board.folder, card)).branch:
+        bench.branch.unlock()
+    if checkout := bench.checkout():
+        checkout.count_expected_litter(lease.session)
+    return bench
+
+
 def _settle(board: Board, lease: Lease) -> None:
     """Take the result if the agent got as far as one, so that nothing runs twice. Otherwise hand off."""
     card = None
@@ -33,11 +43,11 @@ def _settle(board: Board, lease: Lease) -> None:
         card, log = detail.card, log_path(board.folder, lease.log)
         last_seen = log.stat().st_mtime_ns // 1_000_000 if log.exists() else lease.started_at
         board.acting_as(Actor("loop", APP)).call(work.cut_off, card.id, last_seen)
-        if lease.stage == "implementation":
+        if lease.stage in ("implementation", "verification"):
             with suppress(BoardError), holding(board.folder, card.id):
-                if (bench := Bench(board.folder, card)).branch:
-                    bench.branch.unlock()
-                preparing.keep(board, card, bench, f"{lease.holder} was cut off")
+                bench = _tidy(board, lease, card)
+                if lease.stage == "implementation":
+                    preparing.keep(board, card, bench, f"{lease.holder} was cut off")
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
             kept = recording.take_kept(board, lease)
@@ -53,6 +63,8 @@ def _free_if_lost(board: Board, lease: Lease) -> None:
     """A person may be running checks with no loop. The next run takes up those that were cut off."""
     with suppress(BoardError), holding(board.folder, lease.card, wait_s=0):
         ProcessTree(commands.marks(board.folder, lease.session)).end()
+        with suppress(BoardError):
+            _tidy(board, lease, board.call(queries.show, lease.card).card)
         board.acting_as(Actor("loop", session=lease.session)).call(delivery.let_go, lease.card)
 
 

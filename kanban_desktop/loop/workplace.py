@@ -41,6 +41,8 @@ class Workplace:
         )
         self.shift.transcript.works_in(self.folder)
         self._given = self._bench.tree() if self._stage == "verification" else ""
+        if self._given and (checkout := self._bench.checkout()):
+            checkout.expect_litter(self.shift.session, self._given)
         receipts.save(folder, card.id, "frozen", receipts.freeze(folder, card, self._given))
         return card
 

@@ -54,10 +54,27 @@ class Checkout:
     def never_count(self, paths: Iterable[str]) -> None:
         self._add_litter(dict.fromkeys(paths, _ALWAYS))
 
+    @property
+    def _expected(self) -> Path:
+        return self.litter_file.with_suffix(".expected")
+
+    def expect_litter(self, session: str, before: str, *, edits_too: bool = False) -> None:
+        """In case the app is killed before it can call `count_as_litter`."""
+        disk.replace_text(self._expected, json.dumps([session, before, edits_too]))
+
+    def count_expected_litter(self, session: str) -> None:
+        """For a session that was killed, once all that it started has ended."""
+        with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
+            whose, before, edits_too = json.loads(disk.read_text(self._expected))
+            if whose == session and (tree := self.repository.tree_of(before)):
+                self.count_as_litter(tree, self.tree(), edits_too=edits_too)
+
     def count_as_litter(self, before: str, after: str, *, edits_too: bool = False) -> list[str]:
         """The files that appeared between two trees."""
         found = diffs.blobs_changed(self.repository, before, after, "AM" if edits_too else "A")
         self._add_litter(found)
+        with disk.saving(self._expected.name):
+            self._expected.unlink(missing_ok=True)
         return list(found)
 
     def _nested(self, env: dict[str, str]) -> list[str]:
