@@ -9,6 +9,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.scan import names_in
 from kanban_desktop.workspace import advancing, merging
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.git import GitError
@@ -29,26 +30,40 @@ def _mend(folder: BoardFolder, mark: Path) -> None:
         merging.take_back(CardBranch(repository, card_id, ""))
 
 
+def _marks(folder: BoardFolder) -> Path:
+    return places.data_folder() / "at-work" / key_of(folder.root)
+
+
+def _mend_all(folder: BoardFolder) -> None:
+    """A lock that one card's git left stops the work on other cards too."""
+    for name in sorted(names_in(_marks(folder))):
+        # The system frees a mark's lock when its process dies.
+        with (
+            suppress(TimeoutError, FileNotFoundError),
+            lock_file(folder.root, f"at-{name}").acquire(timeout=0),
+        ):
+            # What cannot be mended comes up again as the error of the work that it stops.
+            with suppress(BoardError):
+                _mend(folder, _marks(folder) / name)
+            (_marks(folder) / name).unlink()
+
+
+def clear_up(folder: BoardFolder) -> None:
+    """For a start, which may have no work to do in git."""
+    if names_in(_marks(folder)):
+        with suppress(OSError), lock_file(folder.root, "mending"):
+            _mend_all(folder)
+
+
 @contextmanager
 def marked(folder: BoardFolder, card_id: str = "") -> Iterator[None]:
-    """For the holder of a card's lock, or with no card, of the turn to land.
-
-    Every mark is seen to, and not only one's own: a lock that git left stops the work on other cards too.
-    """
-    marks = places.data_folder() / "at-work" / key_of(folder.root)
-    own = marks / (f"card-{ref_name(card_id)}" if card_id else _LANDING)
+    """For the holder of a card's lock, or with no card, of the turn to land."""
+    own = _marks(folder) / (f"card-{ref_name(card_id)}" if card_id else _LANDING)
     with ExitStack() as stack:
         with disk.saving("the mark of work in git"), lock_file(folder.root, "mending"):
-            marks.mkdir(parents=True, exist_ok=True)
-            for mark in sorted(marks.iterdir()):
-                # The system frees a mark's lock when its process dies.
-                alive = lock_file(folder.root, f"at-{mark.name}")
-                with suppress(TimeoutError, FileNotFoundError), alive.acquire(timeout=0):
-                    # What cannot be mended comes up again as the error of the work that it stops.
-                    with suppress(BoardError):
-                        _mend(folder, mark)
-                    mark.unlink()
+            _mend_all(folder)
             stack.enter_context(lock_file(folder.root, f"at-{own.name}"))
+            own.parent.mkdir(parents=True, exist_ok=True)
             own.write_text(card_id, encoding="utf-8")
         stays = False
         try:

@@ -86,8 +86,6 @@ def revert(board: Board, name: str) -> str:
                 )
             message = f'Revert "{detail.card.title}"\n\nThis reverts commit {commit}.'
             undone = repository.commit(git(top, "write-tree"), [tip], message, sign=True)
-        # If a kill has left it, the next landing would take the work for landed already.
-        repository.set_ref(landing.intent_of(branch.card_id), "")
         if not advancing.advance(repository, base, Span(tip, undone)):
             raise BoardError(f"{base} moved just now. Try again.")
         branch.set_closed(False)

@@ -63,11 +63,6 @@ def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
         lock.release()
 
 
-def intent_of(card_id: str) -> str:
-    """The ref that says which commit is about to land."""
-    return f"refs/kanban/landing/{ref_name(card_id)}"
-
-
 def _check_merged(
     repository: Repository, card: Card, folder: Path, tree: str, shift: Shift, *, forced: bool
 ) -> Receipt:
@@ -127,17 +122,25 @@ def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str
         raise BoardError("Its code, its text or the check profile has changed since it was proven.")
 
 
+def _landed_unrecorded(board: Board, branch: CardBranch, intended: str) -> str:
+    """The commit of a landing that was cut off between moving the base branch and saying so on the card."""
+    repository = branch.repository
+    # The ref's parent is the commit to land, and its tree the work from which that was made.
+    if repository.tree_of(intended) != branch.span().work or not (commit := repository.parent_of(intended)):
+        return ""
+    if any(event.data.get("landed") == commit for event in board.call(queries.show, branch.card_id).events):
+        return ""
+    return commit if repository.contains(repository.tip_of(branch.base), commit) else ""
+
+
 def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     bench = Bench(board.folder, card)
     if not (branch := bench.branch):
         raise BoardError("It has no branch in this project.")
     carrying.bring(board, card, branch)
-    repository, intended = branch.repository, intent_of(card.id)
-    # Its parent is the commit to land, and its tree the work from which that was made.
-    is_current = repository.tree_of(intended) == branch.span().work
-    commit, receipt = repository.resolve(f"{intended}^") if is_current else "", None
-    # Otherwise the app was cut off between moving the base branch and saying so on the card.
-    if not (commit and repository.contains(repository.tip_of(branch.base), commit)):
+    repository, intended = branch.repository, f"refs/kanban/landing/{ref_name(card.id)}"
+    commit, receipt = _landed_unrecorded(board, branch, intended), None
+    if not commit:
         if not branch.has_worktree() and branch.span().work != repository.tree_of(branch.tip()):
             branch.repair()
         if branch.has_worktree():
@@ -159,10 +162,9 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     if receipt:
         text += f" On the merged result: {receipt.mark if receipt.checks else 'no check ran'}."
     data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
-    # First, since nothing comes back to a card that is in Done.
+    # Git's part comes first: nothing returns to a card in Done, to finish it or to clear up after a kill.
     branch.set_closed(True)
     board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
-    repository.set_ref(intended, "")
     return text
 
 

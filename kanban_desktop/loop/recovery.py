@@ -5,7 +5,7 @@ from contextlib import suppress
 from filelock import FileLock
 
 from kanban_desktop.agents.process_tree import ProcessTree, marks
-from kanban_desktop.delivery import commands, preparing
+from kanban_desktop.delivery import aftermath, commands, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.loop import recording, reports
 from kanban_desktop.loop.handoffs import log_path, written_by_app
@@ -112,12 +112,14 @@ class LoopLock:
             with suppress(BoardError):
                 _settle(self._board.acting_as(Actor("agent", lease.holder, lease.session)), lease)
                 recovered.append(lease.card)
+        aftermath.clear_up(folder)
         return recovered
 
 
 def recover(board: Board, *, refuse_if_busy: bool = False) -> list[str]:
     """For a start that runs no loop. Leaves the board alone while another process's loop is on it."""
     if not _of_this_machine(board):
+        aftermath.clear_up(board.folder)
         return []
     lock = LoopLock(board)
     try:
