@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -178,16 +179,22 @@ def catch_up(board: Board, branch: CardBranch) -> CatchUp:
     return CatchUp(merging.unresolved(branch, branch.tip()), warning or "")
 
 
+@lru_cache(maxsize=1024)
+def _changed_at(project: Path, card_id: str, base: str, tip: str) -> frozenset[str]:
+    """Kept, since each commit on any card asks it of every open one."""
+    if not (repository := Repository.of(project)):
+        return frozenset()
+    return frozenset(diffs.paths_changed(repository, Span(CardBranch(repository, card_id, base).fork(), tip)))
+
+
 def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, list[str]]:
     """Other open cards' titles -> the files that they change too."""
     found, repository = {}, branch.repository
     for other in board.snapshot():
         if other.lands_on and other.changed and other.id != branch.card_id and not other.cancelled:
-            theirs = CardBranch(repository, other.id, other.lands_on)
+            tip = CardBranch(repository, other.id, other.lands_on).tip()
             try:
-                shared = paths.intersection(
-                    diffs.paths_changed(repository, Span(theirs.fork(), theirs.tip()))
-                )
+                shared = paths & _changed_at(repository.project, other.id, other.lands_on, tip)
             except BoardError:
                 # Its branch is on another machine.
                 continue
