@@ -1,14 +1,26 @@
 """What a transaction is about to write. With this kept, one that was cut off can be finished."""
 
-from collections.abc import Mapping
-from contextlib import suppress
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.card import is_id
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.store import disk, leases
 from kanban_desktop.store.folder import BoardFolder
+
+# A clone can bring a file in `local/` too, so an intent is no licence to write anywhere.
+_ON_THE_BOARD = re.compile(r"(?:cards|journal|archive)/(?!\.\.?$)[^/\\\0]+|columns\.json|\.\w+\.tmp")
+
+
+def _fingerprint(path: Path) -> int | None:
+    return zlib.crc32(path.read_bytes()) if path.is_file() else None
 
 
 class Intent(NamedTuple):
@@ -18,27 +30,89 @@ class Intent(NamedTuple):
     leases: Mapping[str, Lease | None]
 
     def as_json(self, folder: BoardFolder) -> dict[str, Any]:
+        """Before any of it has been written."""
+
         def inside(path: Path) -> str:
             return path.relative_to(folder.root).as_posix()
 
         return {
             "files": {inside(path): staged and inside(staged) for path, staged in self.files.items()},
+            "replaces": {inside(path): _fingerprint(path) for path in self.files},
             "appends": {inside(path): text for path, text in self.appends.items()},
+            "sizes": {inside(path): disk.size_of(path) for path in self.appends},
             "leases": {card: lease and asdict(lease) for card, lease in self.leases.items()},
         }
 
 
+def _finish_append(path: Path, text: str, size: int) -> None:
+    written = path.read_bytes()[size:] if path.is_file() else b""
+    if text.encode() not in written:
+        # After a torn line, an append begins with a line break.
+        if written and any(whole.encode().startswith(written) for whole in (text, f"\n{text}")):
+            disk.truncate(path, size)
+        disk.append_text(path, text)
+
+
 def finish(folder: BoardFolder, intent: Mapping[str, Any]) -> None:
-    """Whatever part of it has been done already is not done twice."""
+    """Whatever part of it has been done already is not done twice. A file that was edited since stays."""
+
+    def placed(name: str) -> Path:
+        if not _ON_THE_BOARD.fullmatch(name):
+            raise ValueError(f"{name} is no file of the board's")
+        return folder.root / name
+
     with disk.saving("the change"):
+        if intent["appends"]:
+            folder.prepare_journals()
         for name, text in intent["appends"].items():
-            path = folder.root / name
-            if not (path.exists() and text.encode() in path.read_bytes()):
-                disk.append_text(path, text)
+            _finish_append(placed(name), text, intent["sizes"][name])
         for name, staged in intent["files"].items():
-            with suppress(FileNotFoundError):
-                (folder.root / staged).replace(folder.root / name) if staged else (
-                    folder.root / name
-                ).unlink()
-        for card, lease in intent["leases"].items():
-            leases.write(folder, card, lease and Lease(**lease))
+            if _fingerprint(path := placed(name)) == intent["replaces"][name]:
+                with suppress(FileNotFoundError):
+                    placed(staged).replace(path) if staged else path.unlink()
+            elif staged:
+                placed(staged).unlink(missing_ok=True)
+        for card in filter(is_id, intent["leases"]):
+            leases.write(folder, card, (lease := intent["leases"][card]) and Lease(**lease))
+
+
+def _file(folder: BoardFolder) -> Path:
+    return folder.local / "intent.json"
+
+
+@contextmanager
+def writing(folder: BoardFolder) -> Iterator[None]:
+    """Around all of a transaction's writes, so that the next one knows if they were cut off."""
+    _file(folder).touch()
+    try:
+        yield
+    finally:
+        _file(folder).unlink(missing_ok=True)
+
+
+def keep(folder: BoardFolder, intent: Intent) -> None:
+    """From here on, a kill cannot stop it. One that is torn was never acted on, so this needs no rename."""
+    _file(folder).write_text(json.dumps(intent.as_json(folder)), encoding="ascii")
+
+
+def withdraw(folder: BoardFolder) -> None:
+    """After its appends have been taken back, and before its staged files go."""
+    with suppress(OSError):
+        os.truncate(_file(folder), 0)
+
+
+def is_unfinished(folder: BoardFolder) -> bool:
+    """Either a write is going on, or one was cut off."""
+    return os.path.lexists(_file(folder))
+
+
+def finish_cut_off(folder: BoardFolder) -> None:
+    """For whoever has just taken the board's lock."""
+    if is_unfinished(folder):
+        with disk.saving("the change"):
+            with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
+                finish(folder, json.loads(_file(folder).read_bytes()))
+            for where in (folder.cards, folder.leases):
+                for staged in where.glob(".*.tmp"):
+                    staged.unlink(missing_ok=True)
+            _file(folder).unlink()
