@@ -1,0 +1,88 @@
+"""`kanban loop run`, killed and started again until it has taken every card from Backlog to Done."""
+
+import json
+from collections import Counter
+from functools import partial
+
+from kanban_desktop.cli.main import main
+from kanban_desktop.ops import cards, queries
+from kanban_desktop.store import leases
+from tests.crash import soundness
+from tests.crash.machine import OwnWork, lines_of, machine, opened, set_up_for_the_loop, survivors
+from tests.crash.victim import Victim
+from tests.helpers import configure, events, git
+
+# The settings, how many cards, and within how many steps for each the loop is killed.
+WAYS = {
+    "three worktrees at once": ({"parallel": 3}, 3, 130),
+    "in place": ({"isolation": "in-place"}, 2, 55),
+    "one worktree at a time": ({}, 2, 90),
+}
+_ONCE = ("defined", "triaged", "implemented", "verified")
+
+
+def kanban(project, *words):
+    return partial(main, [*words, "--json", f"--board={project}"])
+
+
+def _check_after_kill(project, random, written):
+    """`written` has the ids of each card's events at the last look."""
+    assert not (both := lines_of(project.with_name("desk") / "overlaps")), f"two agents at once on {both}"
+    with soundness.checked(project, random) as board:
+        for card_id, before in written.items():
+            written[card_id] = now = [event.id for event in events(board, card_id)]
+            assert now[: len(before)] == before, f"{card_id} has lost events"
+    assert set(soundness.landings(project).values()) <= {1}, "a card has landed twice"
+
+
+def _check_the_end(project, ids, *, in_place):
+    soundness.check_at_rest(project)
+    desk = project.with_name("desk")
+    assert not (left := survivors(desk)), f"agents are left: {left}"
+    with opened(project) as board:
+        for card_id in ids:
+            shown = board.call(queries.show, card_id)
+            assert shown.card.column == "col-done", f"{card_id} needs a person:\n{shown.card}"
+            times = Counter(event.type for event in shown.events)
+            assert {times[kind] for kind in _ONCE} == {1}, f"a stage of {card_id} was taken twice: {times}"
+            assert times["landed"] == soundness.landings(project)[card_id] == (not in_place), times
+    added = git(project, "log", "--min-parents=1", "--format=", "--name-only", "main").split()
+    assert set(added) <= {f"{card_id}.txt" for card_id in ids}, f"more than the work has landed: {added}"
+    for card_id, pid in lines_of(desk / "work"):
+        name = f"{card_id}.txt"
+        kept = (project / name).read_text() if in_place else git(project, "show", f"main:{name}")
+        assert str(pid) in kept.split(), f"the work of agent {pid} on {card_id} is lost"
+
+
+def one_board(root, random, tally, kills):
+    way = list(WAYS)[sum(tally.counts.get("boards", {}).values()) % len(WAYS)]
+    (settings, count, steps), in_place = WAYS[way], way == "in place"
+    tally.count("boards", way)
+    with machine(root) as project:
+        desk = set_up_for_the_loop(project, {}, verify_cards=True, **settings)
+        configure("worktrees.copy", ["mine/untracked"])
+        configure("worktrees.setup", ["sh", "-c", "touch set-up.$$; sleep 0.02"])
+        own, written = OwnWork(project), {}
+        with opened(project) as board:
+            for number in range(min(count, 1 + kills // 6)):
+                card_id = board.call(cards.add, f"Card {number}", backlog=True).card.id
+                fault = random.choice(["", "stray child"])
+                orders = {"takes_s": 0.03, "fault": fault, "in": "implementation"}
+                (desk / f"{card_id}.json").write_text(json.dumps(orders))
+                written[card_id] = []
+        while True:
+            fuse = steps * len(written) if tally.kills < kills else None
+            victim = Victim(kanban(project, "loop", "run"), root / "loop.log", random.random(), fuse)
+            if kill := victim.wait():
+                stages = {lease.stage for lease in leases.read_all(board.folder).values()}
+                tally.add(kill, stages or ["between stages"])
+                tally.count("seen", "an agent outlived it", bool(survivors(desk)))
+                tally.count("seen", "git left a lock", any((project / ".git").rglob("*.lock")))
+            _check_after_kill(project, random, written)
+            own.check()
+            if not kill:
+                break
+        assert victim.code == 0, victim.said
+        _check_the_end(project, written, in_place=in_place)
+        if not in_place:
+            own.check_nothing_else_is_left()
