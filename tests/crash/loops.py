@@ -1,5 +1,6 @@
 """`kanban loop run`, killed and started again until it has taken every card from Backlog to Done."""
 
+import itertools
 import json
 from collections import Counter
 from functools import partial
@@ -14,10 +15,11 @@ from tests.helpers import configure, events, git
 
 # The settings, how many cards, and within how many steps for each the loop is killed.
 WAYS = {
-    "three worktrees at once": ({"parallel": 3}, 3, 130),
-    "in place": ({"isolation": "in-place"}, 2, 55),
-    "one worktree at a time": ({}, 2, 90),
+    "three worktrees at once": ({"parallel": 3}, 3, 140),
+    "in place": ({"isolation": "in-place"}, 2, 60),
+    "one worktree at a time": ({}, 2, 100),
 }
+_SHORT_FUSE = 90
 _ONCE = ("defined", "triaged", "implemented", "verified")
 
 
@@ -70,8 +72,11 @@ def one_board(root, random, tally, kills):
                 orders = {"takes_s": 0.03, "fault": fault, "in": "implementation"}
                 (desk / f"{card_id}.json").write_text(json.dumps(orders))
                 written[card_id] = []
-        while True:
-            fuse = steps * len(written) if tally.kills < kills else None
+        # Definition and triage take few steps, and would seldom be hit by a fuse of the usual length.
+        for length in itertools.chain(
+            [_SHORT_FUSE] * 2 * len(written), itertools.repeat(steps * len(written))
+        ):
+            fuse = length if tally.kills < kills else None
             victim = Victim(kanban(project, "loop", "run"), root / "loop.log", random.random(), fuse)
             if kill := victim.wait():
                 stages = {lease.stage for lease in leases.read_all(board.folder).values()}

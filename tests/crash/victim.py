@@ -22,7 +22,7 @@ _PRODUCT = os.path.dirname(kanban_desktop.__file__) + os.sep
 _PATIENCE_S = 150
 # How many steps a git command counts for. Most only look, and a kill there shows little.
 _GIT_STEPS = {"update-ref": 2, "reset": 1, "symbolic-ref": 2, "read-tree": 2, "worktree": 1, "merge": 6}
-_LOOK, _FAST_FORWARD, _AGENT_OR_CHECK = 0.1, 20, 8
+_LOOK, _FAST_FORWARD, _AGENT_OR_CHECK = 0.1, 20, 20
 
 
 class Kill(NamedTuple):
@@ -80,7 +80,7 @@ class _Fuse:
         self._gits = [process, *(one for one in self._gits if one.returncode is None)]
         command = _git_command(words) + " --ff-only" * ("--ff-only" in words)
         if self._is_due(_FAST_FORWARD if "--ff-only" in words else _GIT_STEPS.get(command, _LOOK)):
-            time.sleep(self._random.uniform(0, 0.008 if command.startswith("merge") else 0.002))
+            time.sleep(self._random.uniform(0, 0.008 if command.startswith("merge") else 0.004))
             self._kill(f"git {command}", git_share=0.75)
 
     def _kill_within(self, seconds):
