@@ -1,4 +1,4 @@
-"""Has makensis compile the Windows installer around a small folder, on any system."""
+"""Has makensis compile the Windows installer around a small folder, on Linux."""
 
 import shutil
 import tempfile
@@ -13,4 +13,6 @@ with tempfile.TemporaryDirectory() as name:
     shutil.copytree(ROOT / "resources" / "icons", folder / "_internal")
     QImage(str(folder / "_internal" / "app.svg")).save(str(icon))
     compile_installer(folder, output, ICON=icon)
+    # With a signer that does nothing, so that those lines are compiled too.
+    compile_installer(folder, output, ICON=icon, SIGN_WITH="true")
     print(f"installer.nsi compiles, to {output.stat().st_size:,} bytes.")

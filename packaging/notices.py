@@ -25,7 +25,7 @@ They are shared libraries in the folders PySide6 and shiboken6, and you may repl
 
 Source of Qt:             https://download.qt.io/archive/qt/
 Source of Qt for Python:  https://download.qt.io/official_releases/QtForPython/
-Others' code within Qt, such as ICU, HarfBuzz and PCRE2:  https://doc.qt.io/qt-6/licenses-used-in-qt.html
+Others' code within Qt, such as HarfBuzz and PCRE2:  https://doc.qt.io/qt-6/licenses-used-in-qt.html
 """
 
 
@@ -42,6 +42,12 @@ def _qt() -> tuple[str, str]:
     licences = _text(HERE / "licenses" / "LGPL-3.0.txt", HERE / "licenses" / "GPL-3.0.txt")
     version = metadata.version("PySide6-Essentials")
     return f"Qt and Qt for Python {version}", f"{_ABOUT_QT.format(title=TITLE)}\n{licences}"
+
+
+def _icu(entries: Iterable[Entry]) -> Iterator[tuple[str, str]]:
+    """Qt's wheel for Linux brings it as libraries of its own."""
+    if any("libicuuc" in target for target, _, _ in entries):
+        yield "ICU", _text(HERE / "licenses" / "ICU.txt")
 
 
 def _packages(entries: Iterable[Entry]) -> Iterator[tuple[str, str]]:
@@ -68,7 +74,7 @@ def _system_libraries(entries: Iterable[Entry]) -> Iterator[tuple[str, str]]:
 
 
 def write(entries: list[Entry]) -> None:
-    sections = [_qt(), _python(), *_packages(entries), *_system_libraries(entries)]
+    sections = [_qt(), *_icu(entries), _python(), *_packages(entries), *_system_libraries(entries)]
     contents = "".join(f"  {title}\n" for title, _ in sections)
     texts = "".join(f"\n\n{'=' * 100}\n{title}\n{'=' * 100}\n\n{text}\n" for title, text in sections)
     NOTICES.write_text(f"{TITLE} includes this software:\n\n{contents}{texts}", encoding="utf-8")
