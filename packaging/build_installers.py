@@ -13,7 +13,8 @@ from product import APP, BUILD, FOLDER, HERE, NOTICES, ROOT, run
 def _freeze() -> None:
     places = ("--distpath", FOLDER.parent, "--workpath", BUILD / "pyinstaller")
     options = ("--noconfirm", "--clean", "--log-level=WARN")
-    run(sys.executable, "-m", "PyInstaller", *options, *places, HERE / "kanban.spec")
+    # With -P, the checkout cannot stand in for the installed wheel.
+    run(sys.executable, "-P", "-m", "PyInstaller", *options, *places, HERE / "kanban.spec")
     shutil.copy(NOTICES, FOLDER)
     shutil.copy(ROOT / "LICENSE", FOLDER / "LICENSE.txt")
     run((APP / "Contents" / "MacOS" if sys.platform == "darwin" else FOLDER) / "kanban", "--version")

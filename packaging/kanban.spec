@@ -15,7 +15,10 @@ import trimming
 from product import APP, HERE, NAME, NOTICES, PUBLISHER, TITLE
 
 from kanban_desktop import __version__
-from kanban_desktop.bundled import RESOURCES
+from kanban_desktop.bundled import CHECKOUT, RESOURCES
+
+if CHECKOUT:
+    sys.exit("This would freeze the checkout, which lacks the release's values. Run packaging/build.")
 
 frozen = HERE / "frozen"
 found = Analysis(
