@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.license.polar import Polar
-from kanban_desktop.model.clock import local
+from kanban_desktop.model.clock import DAY_MS, local
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk
 
-DAY_MS = 86_400_000
 OFFLINE_MS = TRIAL_MS = 14 * DAY_MS
 CANNOT_VALIDATE = "This build cannot validate license keys: it was made without the seller's ids."
 NO_KEY = "There is no license key in your keyring."

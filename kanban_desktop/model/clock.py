@@ -7,7 +7,8 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import quoted
 
 _TIME = re.compile(r"(\d\d?)(?:[:.](\d\d))?\s*([ap]m)?")
-_UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
+HOUR_MS, DAY_MS = 3_600_000, 86_400_000
+_UNIT_MS = {"s": 1000, "m": 60_000, "h": HOUR_MS, "d": DAY_MS}
 _SPAN = r"(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*"
 
 
@@ -43,7 +44,7 @@ def local(moment: int) -> datetime:
 
 def time_of_day(moment: int, now: int) -> str:
     """With the date, unless it is within a day."""
-    return local(moment).strftime("%H:%M" if abs(moment - now) < 20 * 3_600_000 else "%d %b %H:%M")
+    return local(moment).strftime("%H:%M" if abs(moment - now) < 20 * HOUR_MS else "%d %b %H:%M")
 
 
 def next_time(text: str, now: int) -> int:

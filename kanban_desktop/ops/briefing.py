@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from kanban_desktop.model import plans as plan_versions
 from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.columns import STATUSES
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.lease import CLAIM
@@ -20,7 +21,6 @@ from kanban_desktop.ops.table import Conducting, Help, Reading, conducts, reads
 Json = dict[str, Any]
 Tail = Annotated[int, Help("how many of its last events to show", ("--tail",))]
 _CARDS_SHOWN = 10
-_DAY_MS = 86_400_000
 _ADVICE = {
     "continue_mine": "Go on with {task_id}, which you hold. `kanban resume {task_id}` shows where it stands.",
     "crash_handoffs": "The holder of {task_id} was lost. Take it over: `kanban resume {task_id}`.",
@@ -128,7 +128,7 @@ def context(
         "generated_at": at.now,
         "session_id": actor.session or None,
         "counts": _counts(board),
-        "zombie_sessions": [one for one in crashed if at.now - one["last_seen_at"] < _DAY_MS][:_CARDS_SHOWN],
+        "zombie_sessions": [one for one in crashed if at.now - one["last_seen_at"] < DAY_MS][:_CARDS_SHOWN],
         "pending_handoffs": [handoffs.abridged(one, 500) for one in pending],
         "my_tasks": tasks((card for card in board if board.is_held_by(card, actor)), None),
         "in_progress": [task | {"stale_holder": is_stale(task)} for task in tasks(having("doing"))],

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from kanban_desktop.model import activity, criteria, proof
 from kanban_desktop.model.card import Card, new_id, summarize
-from kanban_desktop.model.clock import duration
+from kanban_desktop.model.clock import DAY_MS, duration
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.lease import CLAIM, Lease
@@ -28,7 +28,7 @@ Ttl = Annotated[str | None, Help("keep it through this much silence, such as 2h"
 Force = Annotated[bool, Help("take it from its holder; this is recorded", ("--force",))]
 # A person runs no commands while they work.
 _PERSON_MS = 12 * 3_600_000
-LONGEST_MS = 7 * 86_400_000
+LONGEST_MS = 7 * DAY_MS
 
 
 def _terms(tx: "Transaction", lease: Lease, ttl: str | None) -> Lease:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
+from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.session import Process, Session
@@ -14,7 +15,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
-_KEPT_MS = 30 * 86_400_000
+_KEPT_MS = 30 * DAY_MS
 
 
 def is_id(text: str) -> bool:

@@ -4,23 +4,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from kanban_desktop.loop import conversations
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.standing import standing
 from kanban_desktop.ops import cards as card_ops
+from kanban_desktop.ui import openers
 from kanban_desktop.ui.board import column_commands
-from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
-from kanban_desktop.ui.drawer.plan_view import show_project_plan
-from kanban_desktop.ui.imports.dialog import ImportDialog
 from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.links import tickets
-from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.settings.card_models import edit_card_models
-from kanban_desktop.ui.update_dialog import UpdateDialog
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -91,6 +85,8 @@ def _stop(t: Target) -> None:
 
 
 def _can_continue(t: Target) -> bool:
+    from kanban_desktop.loop import conversations
+
     return t.are_idle() and conversations.has_one(t.page.session.board.folder, t.cards[0].id)
 
 
@@ -146,10 +142,10 @@ ACTIONS = (
     Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", tr("Restore a deleted card…"), lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", tr("Open the project's folder"), lambda t: t.page.open_folder()),
-    Action("board.import", tr("Import…"), lambda t: ImportDialog(t.page, t.page.session).run()),
-    Action("board.worktrees", tr("Worktrees…"), lambda t: WorktreesDialog(t.page).run()),
-    Action("board.plan", tr("The project's plan…"), lambda t: show_project_plan(t.page, t.page.session)),
-    Action("board.doctor", tr("Check the board…"), lambda t: DoctorDialog(t.page).run()),
+    Action("board.import", tr("Import…"), openers.importing),
+    Action("board.worktrees", tr("Worktrees…"), openers.worktrees),
+    Action("board.plan", tr("The project's plan…"), openers.project_plan),
+    Action("board.doctor", tr("Check the board…"), openers.doctor),
     Action("board.checks", tr("Edit the checks…"), lambda t: t.window.open_settings("Checks")),
     Action(
         "board.propose",
@@ -163,7 +159,7 @@ ACTIONS = (
         tr("Fill the window with the changes"),
         lambda t: t.page.set_wide(not t.page.is_wide),
         "Ctrl+E",
-        lambda t: t.page.drawer.file,
+        lambda t: t.page.open_file,
     ),
     Action("board.close", tr("Close the board"), lambda t: t.window.close_board()),
     Action(
@@ -301,7 +297,7 @@ ACTIONS = (
     Action(
         "card.models",
         tr("Models…"),
-        lambda t: edit_card_models(t.page, t.page.session, t.cards[0].id),
+        openers.card_models,
         "M",
         lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
@@ -416,7 +412,7 @@ ACTIONS = (
         ),
     ),
     Action("app.license", tr("License…"), lambda t: t.window.open_settings("License")),
-    Action("app.update", tr("Check for updates…"), lambda t: UpdateDialog(t.window).run()),
+    Action("app.update", tr("Check for updates…"), openers.update),
     Action("app.settings", tr("Settings…"), lambda t: t.window.open_settings(), "Ctrl+,"),
     _appearance("system", tr("Appearance: system")),
     _appearance("light", tr("Appearance: light")),

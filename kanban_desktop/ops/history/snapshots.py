@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import new_id
+from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import APP, BOARD, WHOLE, Actor, Event, id_from, last_state, whole
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
@@ -16,7 +17,6 @@ from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import NAME
 
 _EVENTS_KEPT = 1000
-_DAY_MS = 86_400_000
 # Plan versions are numbered by their places, a landing can be reverted, and a deleted card restored.
 _LASTING = (*WHOLE, "deleted", "plan", "plan_attached", "landed", "reverted")
 
@@ -87,7 +87,7 @@ def compact(
     with at.store.locked():
         snapshot, board, histories = take.function(at), at.store.snapshot(), journal.read_all(folder)
         moments = sorted(event.at for history in histories.values() for event in history.events)
-        before = min([at.now - keep_days * _DAY_MS, *moments[-_EVENTS_KEPT:]])
+        before = min([at.now - keep_days * DAY_MS, *moments[-_EVENTS_KEPT:]])
         for card_id, (events, skipped, _size) in histories.items():
             card = board.card(card_id) or board.files.get(f"{card_id}.md")
             is_over = not card or (is_closed(card, board.columns) and not (card.broken or card.lands_on))

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPolygonItem, QToolTip
 
-from kanban_desktop.model.clock import in_words, local
+from kanban_desktop.model.clock import DAY_MS, HOUR_MS, in_words, local
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translatable
@@ -20,7 +20,6 @@ from kanban_desktop.ui.parts.times import day_of
 from kanban_desktop.ui.sentences import said
 
 Json = dict[str, Any]
-_HOUR_MS, _DAY_MS = 3_600_000, 86_400_000
 _WEEKLY_PAST_DAYS = 35
 _UNITS = {
     "%": "%1%",
@@ -37,9 +36,9 @@ def _ink(name: str, alpha: int = 255) -> QColor:
 
 
 def _unit(longest_ms: float) -> tuple[int, str]:
-    if longest_ms >= 2 * _DAY_MS:
-        return _DAY_MS, "days"
-    return (_HOUR_MS, "hours") if longest_ms >= 2 * _HOUR_MS else (60_000, "minutes")
+    if longest_ms >= 2 * DAY_MS:
+        return DAY_MS, "days"
+    return (HOUR_MS, "hours") if longest_ms >= 2 * HOUR_MS else (60_000, "minutes")
 
 
 def _number(day: str) -> int:
