@@ -1,5 +1,6 @@
 """From the start of the process until cards are painted, and until all are there."""
 
+import asyncio
 from time import perf_counter
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,10 @@ def noting(view: CardList, event: QPaintEvent) -> None:
 async def probe(window: "MainWindow") -> object:
     await until(lambda: painted)
     pause = await until(lambda: window.page and not window.page.session.snapshot.loading)
-    complete, peak = perf_counter() - STARTED, megabytes("VmHWM")
+    complete = perf_counter() - STARTED
+    # The rest of the program is loaded once the cards are on show.
+    await asyncio.sleep(1.5)
+    peak = megabytes("VmHWM")
     return {"first_cards": painted[0], "complete": complete, "longest_pause": pause, "megabytes": peak}
 
 

@@ -19,6 +19,7 @@ from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 
+_TO_PAINT_S = 0.05
 # With nothing to take back, when it is refused, and when it is done.
 _UNDO = (
     translatable("There is nothing to undo."),
@@ -68,8 +69,8 @@ class Session(QObject):
         if not self._closed and (latest := self.board.snapshot()) is not self.snapshot:
             self.snapshot, self.needs_you = latest, self._needs.on(latest)
             self.changed.emit()
-        if self.snapshot.files or not self.snapshot.loading:
-            self.shown.set()
+        if not self.shown.is_set() and (self.snapshot.files or not self.snapshot.loading):
+            self._loop.call_later(_TO_PAINT_S, self.shown.set)
 
     async def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._closed:
