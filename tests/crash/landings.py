@@ -10,7 +10,7 @@ from tests.crash.machine import OwnWork, machine, opened, set_up_for_the_loop
 from tests.crash.victim import Victim
 from tests.helpers import add_for_ai, git, kinds, read
 
-_CARDS, _FILES, _STEPS = 3, 8, 110
+_CARDS, _FILES, _STEPS = 3, 8, 140
 
 
 def _files(number):
@@ -71,7 +71,7 @@ def one_board(root, random, tally, kills):
                 if kill := victim.wait():
                     moved = soundness.landings(project)[card_id]
                     tally.add(kill, [f"{'after' if moved else 'before'} the base branch moved"])
-                    tally.count("seen", "git left a lock", any((project / ".git").rglob("*.lock")))
+                    tally.count("seen", "git left a lock", bool(soundness.git_locks(project)))
                     tally.count("seen", "the checkout was half updated", not moved and own.has_company())
                 _check(project, random, ids)
                 own.check()

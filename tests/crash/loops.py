@@ -15,11 +15,11 @@ from tests.helpers import configure, events, git
 
 # The settings, how many cards, and within how many steps for each the loop is killed.
 WAYS = {
-    "three worktrees at once": ({"parallel": 3}, 3, 140),
+    "three worktrees at once": ({"parallel": 3}, 3, 190),
     "in place": ({"isolation": "in-place"}, 2, 60),
-    "one worktree at a time": ({}, 2, 100),
+    "one worktree at a time": ({}, 2, 170),
 }
-_SHORT_FUSE = 90
+_SHORT_FUSE, _KILLS_A_BOARD = 90, 21
 _ONCE = ("defined", "triaged", "implemented", "verified")
 
 
@@ -60,6 +60,7 @@ def one_board(root, random, tally, kills):
     way = list(WAYS)[sum(tally.counts.get("boards", {}).values()) % len(WAYS)]
     (settings, count, steps), in_place = WAYS[way], way == "in place"
     tally.count("boards", way)
+    goal = min(kills, tally.kills + _KILLS_A_BOARD)
     with machine(root) as project:
         desk = set_up_for_the_loop(project, {}, verify_cards=True, **settings)
         configure("worktrees.copy", ["mine/untracked"])
@@ -76,13 +77,13 @@ def one_board(root, random, tally, kills):
         for length in itertools.chain(
             [_SHORT_FUSE] * 2 * len(written), itertools.repeat(steps * len(written))
         ):
-            fuse = length if tally.kills < kills else None
+            fuse = length if tally.kills < goal else None
             victim = Victim(kanban(project, "loop", "run"), root / "loop.log", random.random(), fuse)
             if kill := victim.wait():
                 stages = {lease.stage for lease in leases.read_all(board.folder).values()}
                 tally.add(kill, stages or ["between stages"])
                 tally.count("seen", "an agent outlived it", bool(survivors(desk)))
-                tally.count("seen", "git left a lock", any((project / ".git").rglob("*.lock")))
+                tally.count("seen", "git left a lock", bool(soundness.git_locks(project)))
             _check_after_kill(project, random, written)
             own.check()
             if not kill:

@@ -1,5 +1,6 @@
 """What must hold of a board after any kill, and of its repository once the work has ended."""
 
+import os
 import shutil
 from collections import Counter
 from contextlib import contextmanager
@@ -34,11 +35,16 @@ def landings(project, tip="main"):
     return Counter(git(project, "log", "--format=%(trailers:key=Card,valueonly)", tip).split())
 
 
+def git_locks(project):
+    """Not `rglob`, which fails when a git that outlived the kill removes a folder."""
+    return [name for _, _, names in os.walk(project / ".git") for name in names if name.endswith(".lock")]
+
+
 def check_at_rest(project):
     with opened(project) as board:
         check_board(board)
         assert not (held := board.call(queries.held)), f"leases are left: {held}"
-    assert not (locks := list((project / ".git").rglob("*.lock"))), f"git's locks are left: {locks}"
+    assert not (locks := git_locks(project)), f"git's locks are left: {locks}"
     git(project, "fsck", "--connectivity-only")
     listed = git(project, "worktree", "list", "--porcelain")
     assert not any(word in listed for word in ("scratch.", "\nlocked", "\nprunable")), listed
