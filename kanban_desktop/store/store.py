@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from kanban_desktop.model import particulars
 from kanban_desktop.model.card import BLANK, Card, Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
-from kanban_desktop.model.errors import BusyError, MissingCardError, UnreadableError, UsageError
+from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import columns_file, disk, leases, scan, stored
+from kanban_desktop.store import columns_file, disk, intent, leases, scan, stored
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import FILE_NAME, Index
 from kanban_desktop.store.stored import Stored
@@ -39,6 +39,7 @@ class Store:
         self.watched = False
         # A server runs no command, and tells its clients nothing from beyond the board.
         self.is_served = False
+        self._finish_cut_off()
 
     def close(self) -> None:
         self.index.close()
@@ -60,9 +61,19 @@ class Store:
             except TimeoutError:
                 raise BusyError("Another program has held the board's lock for two minutes.") from None
         try:
+            if self._lock.lock_counter == 1:
+                intent.finish_cut_off(self.folder)
             yield
         finally:
             self._lock.release()
+
+    def _finish_cut_off(self) -> None:
+        """So that not even a look finds half a change. If the lock is held, its holder sees to that."""
+        if intent.is_unfinished(self.folder):
+            with suppress(OSError, BoardError):
+                self.folder.refuse_links()
+                with self._lock.acquire(timeout=0):
+                    intent.finish_cut_off(self.folder)
 
     def despite_index(self, work: Callable[[], T]) -> T:
         """A failure of the index, which is only a cache, must not fail the work."""
@@ -84,6 +95,7 @@ class Store:
 
     def catch_up(self) -> None:
         """Enough for work on single cards, and free unless files have come or gone."""
+        self._finish_cut_off()
         if not self.watched and not scan.folder_is_known(self.folder, self.index):
             self.refresh()
 

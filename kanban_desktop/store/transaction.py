@@ -25,7 +25,7 @@ from kanban_desktop.model.events import (
 )
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import card_file, columns_file, disk, journal, leases, scan
+from kanban_desktop.store import card_file, columns_file, disk, intent, journal, leases, scan
 from kanban_desktop.store.intent import Intent
 from kanban_desktop.store.store import Store
 from kanban_desktop.store.stored import Stored
@@ -259,14 +259,17 @@ class Transaction:
         was_known = scan.folder_is_known(folder, self.store.index)
 
         # All that needs space comes first, so a full disk leaves every old file whole.
-        with disk.saving("the change"), ExitStack() as take_back:
+        with disk.saving("the change"), intent.writing(folder), ExitStack() as take_back:
             staged = {}
             for path, text in texts.items():
                 if text is not None:
                     staged[path] = disk.stage(path, text)
                     take_back.callback(staged[path].unlink, missing_ok=True)
+            intended = Intent({path: staged.get(path) for path in texts}, appends, self._leases)
             if announce:
-                announce(Intent({path: staged.get(path) for path in texts}, appends, self._leases))
+                announce(intended)
+            take_back.callback(intent.withdraw, folder)
+            intent.keep(folder, intended)
             if appends:
                 folder.prepare_journals()
             for path, text in appends.items():
@@ -284,7 +287,7 @@ class Transaction:
                 else:
                     path.unlink(missing_ok=True)
             take_back.pop_all()
-            # Released last: after a crash before this line, the lease tells the next start to clean up.
+            # Released last, since that cannot be taken back.
             for card_id, lease in self._leases.items():
                 if not lease:
                     leases.write(folder, card_id, None)
