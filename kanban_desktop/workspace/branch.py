@@ -33,7 +33,7 @@ class CardBranch:
         self._closed = f"refs/kanban/closed/{name}"
         # Has the base branch's files, and in its history all that the base branch was ever seen to have.
         self.seen_base = f"refs/kanban/base/{name}"
-        self.path = worktrees.registered(repository).get(card_id) or worktrees.home_of(repository) / name
+        self.path = worktrees.of_card(repository, card_id) or worktrees.home_of(repository) / name
 
     @property
     def folder(self) -> Path:
@@ -45,7 +45,7 @@ class CardBranch:
         return self.repository.resolve(self.ref) or self.repository.parent_of(self.snapshots)
 
     def has_worktree(self) -> bool:
-        return self.card_id in worktrees.registered(self.repository) and self.repository.owns(self.path)
+        return bool(worktrees.of_card(self.repository, self.card_id)) and self.repository.owns(self.path)
 
     def is_open(self) -> bool:
         return self.tip() not in ("", self.repository.resolve(self._closed))

@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import WORKTREE_MARK, BoardFolder
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, git
-from kanban_desktop.workspace.repository import Repository, key_of
+from kanban_desktop.workspace.repository import Repository, key_of, ref_name
 
 
 def home_of(repository: Repository) -> Path:
@@ -34,10 +34,9 @@ def _has_moved(repository: Repository, mark: dict[str, str]) -> bool:
     )
 
 
-def registered(repository: Repository) -> dict[str, Path]:
-    """card id -> its worktree's top, whether or not that folder is still there."""
+def _marked(repository: Repository, marks: Iterable[Path]) -> dict[str, Path]:
     found = {}
-    for mark in repository.common.glob(f"worktrees/*/{WORKTREE_MARK}"):
+    for mark in marks:
         with suppress(OSError, BoardError, ValueError, KeyError):
             values = json.loads(disk.read_text(mark))
             if _has_moved(repository, values):
@@ -48,6 +47,17 @@ def registered(repository: Repository) -> dict[str, Path]:
             if values["project"] == str(repository.project) and values["card"]:
                 found[values["card"]] = Path(values["path"])
     return found
+
+
+def registered(repository: Repository) -> dict[str, Path]:
+    """card id -> its worktree's top, whether or not that folder is still there."""
+    return _marked(repository, repository.common.glob(f"worktrees/*/{WORKTREE_MARK}"))
+
+
+def of_card(repository: Repository, card_id: str) -> Path | None:
+    """Git names an entry after its folder unless that name is taken, so the others are seldom read."""
+    likely = repository.common / "worktrees" / ref_name(card_id) / WORKTREE_MARK
+    return _marked(repository, [likely]).get(card_id) or registered(repository).get(card_id)
 
 
 def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
