@@ -85,8 +85,8 @@ def _pump(stream: IO[bytes], shift: Shift, tail: deque[str]) -> None:
 def _program(command: Command, cwd: Path, project: Path, path: str) -> str | None:
     if not os.path.dirname(command.command):
         return shutil.which(command.command, path=path)
-    if found := shutil.which(cwd / command.command):
-        return os.fspath(found)
+    if found := shutil.which(str(cwd / command.command)):
+        return found
     # A worktree lacks what git ignores, such as .venv/bin/python.
     at_home = project / command.cwd / command.command
     is_ignored = at_home.exists() and not git.attempt(project, "check-ignore", "-q", str(at_home)).returncode

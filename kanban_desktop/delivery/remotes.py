@@ -6,6 +6,7 @@ import subprocess
 from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import printable, shortened
+from kanban_desktop.store.processes import NO_CONSOLE
 from kanban_desktop.workspace import git
 from kanban_desktop.workspace.repository import Repository
 
@@ -31,6 +32,7 @@ def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str
             capture_output=True,
             timeout=_TIMEOUT_S,
             start_new_session=True,
+            creationflags=NO_CONSOLE,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise BoardError(f"{command[0]} could not run: {error}.") from error

@@ -10,6 +10,7 @@ from functools import partial
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
+from kanban_desktop.links.link import EVERY_S
 from kanban_desktop.links.syncing import Synced
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Summary
@@ -19,6 +20,7 @@ from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.processes import NO_CONSOLE
 
 _AFTER_STOP_S = 5
 _NO_WORK = "The loop has no work left."
@@ -56,7 +58,7 @@ class Sources:
 
         async def keep() -> None:
             while True:
-                await asyncio.sleep(syncing.EVERY_S)
+                await asyncio.sleep(EVERY_S)
                 await self.sync(whole=True)
                 after_each()
 
@@ -110,6 +112,7 @@ def alert_once(folder: BoardFolder, settings: Settings) -> None:
             input=f"{_NO_WORK}\n".encode(),
             capture_output=True,
             timeout=30,
+            creationflags=NO_CONSOLE,
             check=True,
         )
         disk.replace_text(mark, "")

@@ -17,6 +17,7 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.store import columns_file, disk, intent, leases, scan, stored
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import FILE_NAME, Index
+from kanban_desktop.store.processes import NO_CONSOLE
 from kanban_desktop.store.stored import Stored
 
 if TYPE_CHECKING:
@@ -209,7 +210,12 @@ class Store:
         try:
             command = ["git", "cat-file", "blob", f"HEAD:./{file}"]
             shown = subprocess.run(
-                command, cwd=self.folder.cards, capture_output=True, timeout=10, check=True
+                command,
+                cwd=self.folder.cards,
+                capture_output=True,
+                timeout=10,
+                check=True,
+                creationflags=NO_CONSOLE,
             )
         except (OSError, subprocess.SubprocessError):
             return ""

@@ -29,8 +29,8 @@ def without_secrets(text: str) -> str:
 
 
 def details_of(error: BaseException) -> str:
-    about = f"Kanban Desktop {__version__}, Python {python_version()}, {platform()}\n"
-    return without_secrets(about + "".join(traceback.format_exception(error)))
+    about = " ".join((f"kanban-desktop/{__version__}", f"python/{python_version()}", platform()))
+    return without_secrets("".join([about, "\n", *traceback.format_exception(error)]))
 
 
 class _Log(logging.Handler):

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace import diffs, git_files
 from kanban_desktop.workspace.git import attempt, entries, git, literal
 from kanban_desktop.workspace.repository import Repository
 
@@ -99,7 +99,7 @@ class Checkout:
 
     def tree(self, board_from: str = "", *, with_litter: bool = False) -> str:
         """The board in it is that commit's, or left out."""
-        litter, empty = self._litter(), self.repository.empty_tree
+        litter, board_from = self._litter(), board_from or self.repository.empty_tree
         if with_litter:
             litter = {path: blob for path, blob in litter.items() if blob == _ALWAYS}
         with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
@@ -111,16 +111,14 @@ class Checkout:
 
             # With the index's times, git reads only the files that have changed.
             with suppress(FileNotFoundError):
-                shutil.copy2(
-                    self.top / git(self.top, "rev-parse", "--git-path", "index"), env["GIT_INDEX_FILE"]
-                )
+                shutil.copy2(git_files.own_folder(self.top) / "index", env["GIT_INDEX_FILE"])
             unread = [_except(path) for path, blob in litter.items() if blob == _ALWAYS]
             if self.top == self.repository.top:
                 unread += [f":(top,exclude,literal){folder}" for folder in self._nested(env)]
             else:
                 self._open_nested(env)
             run("add", "-A", pathspecs=[literal(self.scope), _except(self.repository.board, "/**"), *unread])
-            run("reset", "-q", board_from or empty, pathspecs=[literal(self.repository.board)])
+            run("reset", "-q", board_from, pathspecs=[literal(self.repository.board)])
             if litter:
                 staged = (one.split("\t", 1) for one in entries(git(self.top, "ls-files", "-sz", env=env)))
                 left = [

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import shortened
+from kanban_desktop.store.processes import NO_CONSOLE
 
 _TIMEOUT_S = 600
 # Set when the app is started from a hook. They would aim every command at that hook's checkout.
@@ -45,6 +46,7 @@ def attempt(
             timeout=_TIMEOUT_S,
             # Ctrl+C in the terminal must not cut git off halfway through a checkout.
             start_new_session=True,
+            creationflags=NO_CONSOLE,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise GitError(f"git could not run in {folder}: {error}.") from error

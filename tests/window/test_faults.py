@@ -35,7 +35,7 @@ async def test_an_unexpected_error_is_logged_and_shown_and_the_window_lives_on(
         await until(lambda: user.notice == "Something went wrong: ValueError('<b>Odd</b> [redacted]')")
     await user.click("Copy details")
     copied, logged = QApplication.clipboard().text(), faults.log_file().read_text()
-    assert copied.startswith("Kanban Desktop ")
+    assert copied.startswith("kanban-desktop/")
     for text in (copied, logged):
         assert "in fail" in text and "Odd" in text and "hunter2" not in text
     add(board, "Still here")
