@@ -61,6 +61,8 @@ class Action:
     enabled: Callable[[Target], object] = lambda _target: True
     # For one of several alternatives: whether it is the present one.
     chosen: Callable[[Target], bool] | None = None
+    # A shorter title, where its submenu's says the rest.
+    in_menu: str = ""
 
 
 def _can_run(t: Target) -> bool:
@@ -97,12 +99,13 @@ def _priority(priority: int) -> Action:
     )
 
 
-def _appearance(name: str, title: str) -> Action:
+def _appearance(name: str, title: str, in_menu: str) -> Action:
     return Action(
         f"app.{name}",
         title,
         lambda t: t.window.set_appearance(name),
         chosen=lambda t: t.window.remembered.appearance == name,
+        in_menu=in_menu,
     )
 
 
@@ -414,9 +417,9 @@ ACTIONS = (
     Action("app.license", tr("License…"), lambda t: t.window.open_settings("License")),
     Action("app.update", tr("Check for updates…"), openers.update),
     Action("app.settings", tr("Settings…"), lambda t: t.window.open_settings(), "Ctrl+,"),
-    _appearance("system", tr("Appearance: system")),
-    _appearance("light", tr("Appearance: light")),
-    _appearance("dark", tr("Appearance: dark")),
+    _appearance("system", tr("Appearance: system"), tr("As the system")),
+    _appearance("light", tr("Appearance: light"), tr("Light")),
+    _appearance("dark", tr("Appearance: dark"), tr("Dark")),
     Action("app.show", tr("Show the window"), lambda t: t.window.come_forward()),
     Action("app.connect", tr("Connect to a server…"), lambda t: t.window.servers.connect()),
     Action(

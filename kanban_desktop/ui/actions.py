@@ -13,7 +13,7 @@ from kanban_desktop.model.columns import Column
 from kanban_desktop.ui import menus
 from kanban_desktop.ui.action_table import ACTIONS, Action, Target
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.menu_table import MENUS, OCCASIONAL
+from kanban_desktop.ui.menu_table import MENUS, OCCASIONAL, SUBMENUS
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
@@ -90,17 +90,19 @@ class Actions:
         for name in MENUS[which]:
             if not name:
                 menu.addSeparator()
-            elif name != "properties":
-                keys = "" if which == "tray" else _shown_keys(_BY_NAME[name])
-                entry = menu.addAction(f"{self.title(name)}\t{keys}".rstrip())
+            elif name in SUBMENUS:
+                self.fill(menu.addMenu(SUBMENUS[name]), name, cards, column)
+            elif action := _BY_NAME.get(name):
+                keys = "" if which == "tray" else _shown_keys(action)
+                entry = menu.addAction(f"{action.in_menu or action.title}\t{keys}".rstrip())
                 entry.setData(name)
-                if chosen := _BY_NAME[name].chosen:
+                if action.chosen:
                     entry.setCheckable(True)
-                    entry.setChecked(chosen(self._target(cards)))
+                    entry.setChecked(action.chosen(self._target(cards)))
                 entry.setEnabled(self.is_enabled(name, cards, column))
                 entry.setVisible(entry.isEnabled() or name not in OCCASIONAL)
                 entry.triggered.connect(lambda _checked=False, name=name: self.run(name, cards, column))
-            elif page and cards:
+            elif name == "properties" and page and cards:
                 for title, fill in menus.CARD_PROPERTIES.items():
                     fill(menu.addMenu(tr(title)), page, cards)
 

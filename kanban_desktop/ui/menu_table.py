@@ -1,15 +1,26 @@
 """Which actions each menu has, and in what order."""
 
+from kanban_desktop.ui.language import tr
+
 # A menu has these only while they apply.
 OCCASIONAL = (
     "app.portfolio",
-    "card.timer",
     "app.stop_all",
     "board.disconnect",
+    "card.stop",
+    "card.release",
+    "card.continue",
+    "card.accept",
+    "card.rework",
+    "card.folder",
+    "card.pull_request",
+    "card.discard",
+    "card.timer",
     "card.create_ticket",
     "card.open_ticket",
     "card.related",
 )
+SUBMENUS = {"project": tr("This project"), "appearance": tr("Appearance")}
 # "" is a separator, and "properties" stands for the submenus of menus.CARD_PROPERTIES.
 MENUS = {
     "main": (
@@ -22,9 +33,8 @@ MENUS = {
         "board.new_card",
         "column.add",
         "board.needs_you",
-        "board.plan",
-        "board.doctor",
         "board.import",
+        "project",
         "app.portfolio",
         "",
         "loop.start",
@@ -33,13 +43,20 @@ MENUS = {
         "loop.preview",
         "loop.brief",
         "loop.agent",
-        "board.checks",
-        "board.worktrees",
-        "board.links",
         "",
-        "app.system",
-        "app.light",
-        "app.dark",
+        "appearance",
+        "app.settings",
+        "app.update",
+        "",
+        "app.quit",
+    ),
+    "project": ("board.plan", "board.checks", "board.links", "board.worktrees", "board.doctor"),
+    "appearance": ("app.system", "app.light", "app.dark"),
+    "no board": (
+        "app.palette",
+        "app.portfolio",
+        "",
+        "appearance",
         "app.settings",
         "app.update",
         "",

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kanban_desktop.agents.finding import find_agents
@@ -15,6 +16,7 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.agent_choice import agent_rows
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
+    IconButton,
     button,
     column,
     frame,
@@ -43,6 +45,7 @@ class Welcome(QWidget):
         self.server = button(tr("Connect to a server…"), partial(run, "app.connect"))
         self.demo = button(tr("Try the demo"), partial(run, "app.demo"))
         self.portfolio = button(tr("Portfolio"), partial(run, "app.portfolio"))
+        self.menu = IconButton("menu", tr("Main menu"), partial(run, "app.menu"), 32)
         window.licensing.changed.connect(self._show_pro)
         self.recent = RowList(tr("Recent boards"))
         self._no_recent = paragraph(
@@ -83,10 +86,12 @@ class Welcome(QWidget):
             )
         )
         content.setFixedWidth(760)
-        self.setLayout(
-            column(scrolling(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margins=20)))
-        )
+        middle = scrolling(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH, margins=(20, 0, 20, 40)))
+        self.setLayout(column(row(STRETCH, self.menu, margins=(10, 9, 10, 0)), middle, spacing=0))
         self._show_pro()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.open.setFocus()
 
     def _show_pro(self) -> None:
         self.portfolio.setVisible(self._window.licensing.is_pro)

@@ -16,6 +16,15 @@ async def test_the_first_screen_says_which_agents_were_found_and_how_to_get_the_
     assert "Claude Code\nNot found\nnpm install -g @anthropic-ai/claude-code" in words_in(window.welcome)
 
 
+async def test_the_first_screen_has_a_menu_of_what_needs_no_board(window, qapp):
+    user = User(window)
+    assert qapp.focusWidget() is window.welcome.open
+    await user.click("Main menu")
+    assert all(entry.isEnabled() for entry in qapp.activePopupWidget().actions() if entry.isVisible())
+    await user.choose("Appearance", "Light")
+    assert window.remembered.appearance == "light"
+
+
 async def test_a_board_is_created_in_a_chosen_folder(window, tmp_path):
     user, folder = User(window), tmp_path / "new one"
     folder.mkdir()

@@ -191,4 +191,7 @@ def refill(layout: QBoxLayout, widgets: list[QWidget]) -> None:
 def pop_up(menu: QMenu, at: QWidget | QPoint) -> None:
     """Without `exec`, whose nested event loop would strand other tasks."""
     menu.aboutToHide.connect(menu.deleteLater)
-    menu.popup(at if isinstance(at, QPoint) else at.mapToGlobal(QPoint(0, at.height() + 2)))
+    if isinstance(at, QWidget):
+        width, room = menu.sizeHint().width(), at.mapFrom(at.window(), at.window().rect().topRight()).x()
+        at = at.mapToGlobal(QPoint(0 if width <= room else at.width() - width, at.height() + 2))
+    menu.popup(at)
