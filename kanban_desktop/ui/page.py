@@ -93,6 +93,7 @@ class BoardPage(QWidget):
         session.changed.connect(self._show)
         self.loop.changed.connect(self._wind_clock)
         self.filter.changed.connect(self._show)
+        self.filter.field.textChanged.connect(self._filter_typed)
         self.filter.field.submitted.connect(self._go_to_first_card)
         self.board.opened.connect(self._opened)
         self.board.visited.connect(self._visited)
@@ -240,8 +241,7 @@ class BoardPage(QWidget):
     def set_wide(self, wide: bool) -> None:
         """The drawer fills the window, for reading changes."""
         if wide:
-            self.drawer.tabs.setCurrentWidget(self.drawer.changes)
-            self.drawer.changes.files.setFocus()
+            self.drawer.show_changes()
         self._left.setHidden(wide)
         if self._drawer:
             self._drawer.changes.wide.setText(tr("Show the board") if wide else tr("Fill the window"))
@@ -262,8 +262,17 @@ class BoardPage(QWidget):
 
     def focus_filter(self) -> None:
         self.show_board()
+        self.set_wide(False)
         self.filter.field.setFocus()
         self.filter.field.selectAll()
+
+    def _filter_typed(self, text: str) -> None:
+        """Matches are read from the top. Without the filter, the card that it found stays in sight."""
+        for view in self.board.columns:
+            if text:
+                view.cards.scrollToTop()
+            elif view.cards.selected():
+                view.cards.reveal_current()
 
     def _go_to_first_card(self) -> None:
         self.filter.settle()

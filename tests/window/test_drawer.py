@@ -6,10 +6,13 @@ import pytest
 from PySide6.QtCore import QObject, QPoint, Qt, QUrl, Slot
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QScrollArea
 
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, notes
+from kanban_desktop.ui.parts.controls import paragraph
+from kanban_desktop.ui.parts.dialogs import Question
+from kanban_desktop.ui.parts.fields import TextField
 from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, until
 from tests.window.user import LEFT, PLAIN
 
@@ -227,3 +230,41 @@ async def test_markup_stays_text_nothing_is_fetched_and_only_web_links_open(user
         view.anchorClicked.emit(QUrl(f"{scheme}://example.invalid/a"))
         QDesktopServices.unsetUrlHandler(scheme)
     assert browser.opened == ["https://example.invalid/a"]
+
+
+async def test_the_tabs_stay_where_they_are_when_a_warning_comes_and_goes(user, board):
+    card_id = add(board, "Card")
+    await user.open("Card")
+    edit_file(file_of(board, card_id), "col-backlog", "gone")
+    await until(user.drawer.callout.isVisible)
+    user.drawer.layout().activate()
+    tabs, callout = (one.mapTo(user.drawer, QPoint()) for one in (user.drawer.tabs, user.drawer.callout))
+    assert tabs.y() < callout.y()
+
+
+async def test_the_next_card_is_shown_from_its_top_and_a_done_one_says_so(user, board):
+    for title in ("One", "Two"):
+        add(board, title, "done", description="Line\n\n" * 40)
+    await user.open("One")
+    [area] = [one for one in user.drawer.findChildren(QScrollArea) if one.isAncestorOf(user.drawer.overview)]
+    bar = area.verticalScrollBar()
+    bar.setValue(await until(bar.maximum))
+    await user.open("Two")
+    assert bar.value() == 0 and words_in(user.drawer).split("\n")[1] == "Done"
+
+
+async def test_the_filter_brings_the_board_back_from_behind_the_changes(user, card_id):
+    await user.open("Card")
+    user.press("Ctrl+E")
+    assert not user.page.board.isVisible()
+    user.press("Ctrl+F")
+    assert user.page.board.isVisible()
+
+
+async def test_a_question_is_no_higher_than_its_content(window):
+    text = paragraph("A sentence that is long enough to be wrapped. " * 3)
+    dialog = Question(window, "A heading that is rather long", text, TextField("Why", lines=4), accept="Send")
+    dialog.show()
+    needed = text.heightForWidth(text.width())
+    dialog.close()
+    assert text.height() <= needed + 2

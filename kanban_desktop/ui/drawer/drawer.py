@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame, QTabWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QTabBar
 
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
@@ -48,6 +48,7 @@ from kanban_desktop.ui.wording import worded
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
+_Part = Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab
 _BUTTONS = {
     "card.stop": "danger",
     "card.release": "",
@@ -90,27 +91,23 @@ class Drawer(QFrame):
         self.timeline = Timeline(page)
         self.handoffs = Handoffs(self._session)
         self.plan = PlanView(self._session)
-        self.tabs = named(QTabWidget(), tr("Parts of the card"))
-        for tab, name in (
-            (self.overview, tr("Overview")),
-            (self.timeline, tr("Timeline")),
-            (self.handoffs, tr("Handoffs")),
-            (self.plan, tr("Plan")),
-        ):
-            self.tabs.addTab(scrolling(column(tab)), name)
         self.reviewing = Reviewing(self, self._session)
         self.reviewing.changed.connect(self._show)
         self.changes, self.checks = ChangesTab(page), ChecksTab(page)
-        self.tabs.addTab(self.changes, tr("Changes"))
-        self.tabs.addTab(scrolling(column(self.checks)), tr("Checks"))
-        self._parts: list[Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab] = [
-            self.overview,
-            self.timeline,
-            self.handoffs,
-            self.plan,
-            self.changes,
-            self.checks,
-        ]
+        parts: dict[_Part, str] = {
+            self.overview: tr("Overview"),
+            self.timeline: tr("Timeline"),
+            self.handoffs: tr("Handoffs"),
+            self.plan: tr("Plan"),
+            self.changes: tr("Changes"),
+            self.checks: tr("Checks"),
+        }
+        self._parts, self._pages = list(parts), QStackedWidget()
+        self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Parts of the card"))
+        for part, name in parts.items():
+            self.tabs.addTab(name)
+            self._pages.addWidget(part if part is self.changes else scrolling(column(part)))
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._show)
         self.note = TextField(tr("Add a note"), tr("Add a note…"), enter_submits=True)
         self._unsent_note = Unsent(self.note)
@@ -120,12 +117,15 @@ class Drawer(QFrame):
         actions = column(
             self._machine,
             row(*self.buttons.values(), STRETCH, spacing=6),
-            self.callout,
             spacing=10,
             margins=(18, 2, 18, 0),
         )
-        self._body = frame(column(self.tabs, row(self.note, margins=(18, 0, 18, 14))))
-        layout = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, spacing=6)
+        self._tab_row = frame(row(self.tabs, margins=(18, 0, 0, 0)), "top")
+        # Under the tabs, so that they stay under the pointer when it comes and goes.
+        self._advice = frame(row(self.callout, margins=(18, 12, 18, 4)))
+        self._body = frame(column(self._pages, row(self.note, margins=(18, 0, 18, 14))))
+        top = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, self._tab_row, spacing=6)
+        layout = column(top, self._advice, spacing=0)
         layout.addWidget(self._body, 1)
         layout.addStretch(0)
         styled(self, "surface").setLayout(layout)
@@ -151,10 +151,16 @@ class Drawer(QFrame):
         if file != self.file:
             self.drafts.drop_blank()
             self.drafts.save_soon()
+            for area in self._pages.findChildren(QScrollArea):
+                area.verticalScrollBar().setValue(0)
         self.file = file
         if not file:
             self.reviewing.of(None, wanted=False)
         self.follow()
+
+    def show_changes(self) -> None:
+        self.tabs.setCurrentIndex(self._parts.index(self.changes))
+        self.changes.files.setFocus()
 
     def tick(self) -> None:
         self.timeline.tick()
@@ -215,6 +221,8 @@ class Drawer(QFrame):
             left = lease.lapses_at - now_ms()
             text = tr("Held by %1", shortened(lease.holder, 20))
             text += " · " + tr("%1 left", said(in_words(left))) if left > 0 else ""
+        # A card that waits for nothing says where it is, since its column may be out of sight.
+        text = text or (shortened(board.column_of(cards[0]).title, 36) if cards else "")
         styled(self._state, "chip", now.tone).setText(text)
         self._state.setVisible(bool(text))
 
@@ -238,8 +246,8 @@ class Drawer(QFrame):
                 self._page.actions_.is_enabled(name, cards)
                 and (name != "card.open_file" or now.state == "broken")
             )
-        self._body.setVisible(detail is not None)
-        self.title.setVisible(detail is not None)
+        for part in (self.title, self._tab_row, self._body):
+            part.setVisible(detail is not None)
         if detail:
             card = detail.card
             self.title.show_value(Place(card.id, "title"), card.title)
@@ -257,7 +265,7 @@ class Drawer(QFrame):
         if advised := advice.for_card(self._page, now, review):
             self.callout.say(*advised, asks=now.state == "blocked")
         # The Checks tab says it all itself, and a diff needs the room.
-        self.callout.setVisible(
+        self._advice.setVisible(
             bool(advised)
             and not (
                 now.state == "review"

@@ -5,6 +5,7 @@ from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from kanban_desktop.model.errors import BoardError
@@ -49,6 +50,11 @@ class Question(QDialog):
         for one in (cancel, self.go_ahead):
             one.setAutoDefault(True)
         (cancel if dangerous else self.go_ahead).setDefault(True)
+
+    def sizeHint(self) -> QSize:
+        """Qt measures wrapped text at less than our least width, which would leave gaps under it."""
+        width = max(super().sizeHint().width(), self.minimumWidth())
+        return QSize(width, self.heightForWidth(width))
 
 
 class Form(Question):

@@ -94,6 +94,8 @@ class TextField(QTextEdit):
         self.document().setDocumentMargin(0)
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.textChanged.connect(self._text_changed)
+        # Or a dialog would make room for Qt's usual twelve lines.
+        self._fit()
 
     def _fit(self) -> None:
         fit_height(self, self._lines, self.most_height)
