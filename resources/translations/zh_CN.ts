@@ -5387,6 +5387,10 @@
         <translation>回答</translation>
     </message>
     <message>
+        <source>Appearance</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Appearance: dark</source>
         <translation>外观：深色</translation>
     </message>
@@ -5405,6 +5409,10 @@
     <message>
         <source>As each CLI tells it. Asking spends nothing.</source>
         <translation>以各 CLI 的报告为准。查询不消耗额度。</translation>
+    </message>
+    <message>
+        <source>As the system</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Ask again</source>
@@ -5829,6 +5837,10 @@
     <message>
         <source>Cycle time</source>
         <translation>周期时间</translation>
+    </message>
+    <message>
+        <source>Dark</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Deactivate on this device</source>
@@ -6417,6 +6429,10 @@
     <message>
         <source>License…</source>
         <translation>许可证…</translation>
+    </message>
+    <message>
+        <source>Light</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Limits and fallback</source>
@@ -7913,6 +7929,10 @@
     <message>
         <source>This is the order if every stage goes well and triage chooses AI.</source>
         <translation>若每个阶段都顺利且分诊选择 AI，将按此顺序进行。</translation>
+    </message>
+    <message>
+        <source>This project</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>This project has MWNN Kanban settings in .vscode/settings.json.</source>

@@ -1,12 +1,14 @@
 import sys
+import threading
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QInputMethodEvent
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QTextEdit
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QInputMethodEvent, QPainter
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, QLineEdit, QMenu, QTextEdit
 
-from kanban_desktop.ops import cards, columns
+from kanban_desktop.ops import cards, columns, queries
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.action_table import ACTIONS
+from kanban_desktop.ui.board.lettering import Lettering
 from tests.doubles import make_board
 from tests.helpers import add, add_for_ai, commit_all, edit_file, file_of, git, read, titles, until
 from tests.window.user import User
@@ -176,6 +178,65 @@ async def test_the_filter_takes_text_assignee_label_and_state(user, board):
     await user.click("Filter by assignee, label or state")
     await user.choose("Label", "needs design")
     assert user.titles("backlog") == ["Zebra"] and user.column("backlog").count.text() == "1 of 3"
+
+
+async def test_matches_start_at_the_top_and_the_chosen_one_stays_in_sight_afterwards(user, board):
+    for number in range(12):
+        add(board, "Last" if number == 11 else "Card", labels=["all"])
+    lane, _ = await user.find("Last")
+    lane.scrollToBottom()
+    user.page.filter.field.setText("label:all")
+    assert lane.verticalScrollBar().value() == 0
+    user.page.filter.field.setText("last")
+    user.press("Ctrl+F", "Return", "Ctrl+F", "Escape")
+    assert len(lane.cards) == 12 and lane.current().title == "Last"
+    assert lane.viewport().rect().contains(lane.visualRect(lane.currentIndex()).center())
+
+
+async def test_a_letter_that_is_taken_back_during_its_search_loses_no_match(user, board, monkeypatch):
+    add(board, "Plain", description="zebra")
+    box, asked, answer = user.page.filter, threading.Event(), threading.Event()
+    await user.find("Plain")
+    box.field.setText("zebra")
+    await until(lambda: not box.is_searching)
+    call = user.page.session.board.call
+
+    def slowly(operation, *args):
+        if operation is queries.files_with:
+            asked.set()
+            answer.wait(20)
+        return call(operation, *args)
+
+    monkeypatch.setattr(user.page.session.board, "call", slowly)
+    box.field.setText("zebras")
+    await until(asked.is_set)
+    box.field.setText("zebra")
+    answer.set()
+    await until(lambda: not box.is_searching)
+    assert [card.title for card in box.shown(list(user.page.session.snapshot))] == ["Plain"]
+
+
+async def test_the_main_menu_fits_a_low_screen_and_a_card_s_has_only_what_applies(user, board):
+    add(board, "Idea")
+    await user.find("Idea")
+    main, card = QMenu(user.window), QMenu(user.window)
+    user.window.actions_.fill(main, "main")
+    user.window.actions_.fill(card, "card", list(user.page.session.snapshot))
+    assert main.sizeHint().height() < 680
+    assert all(entry.isEnabled() for entry in card.actions() if entry.isVisible())
+
+
+async def test_a_fallback_font_leaves_the_line_on_its_baseline(window):
+    lettering = Lettering(theme.font())
+
+    def first_letter(text):
+        picture = QImage(round(lettering.width("H")), 40, QImage.Format.Format_RGB32)
+        picture.fill(theme.color("card"))
+        with QPainter(picture) as painter:
+            lettering.paint(painter, QRectF(0, 0, 200, 40), text, "text")
+        return picture
+
+    assert first_letter("H 数据") == first_letter("H data") != first_letter("")
 
 
 async def test_a_column_is_added_edited_moved_and_deleted(user, board):

@@ -19,6 +19,7 @@ _PAD = 11
 _SPACE = 6
 _TITLE_LINES = 3
 _BAR = 4
+_ICON = 13
 # These say only what comes next in the usual course, so they get no chip.
 _CALM = ("queued", "unchecked", "untriaged", "yours")
 
@@ -130,12 +131,15 @@ class CardPainter:
         if name and not card.held_elsewhere:
             width = min(self._chip_width(name), line.width() * 0.42)
             self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
+        shown_id = card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id)
         if card.criteria:
             count = f"{card.ticked}/{card.criteria}"
-            area = from_right(self._small.width(count) + 16)
-            theme.stamp_icon(painter, "criteria", QPointF(area.left(), area.center().y() - 6.5), 13)
-            self._text(painter, area.adjusted(16, 0, 0, 0), count)
-        self._text(painter, line, card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id))
+            self._text(painter, from_right(self._small.width(count)), count)
+            # In a narrow column the icon gives way, since other cards refer to this one by its id.
+            if self._small.width(shown_id) + _ICON + 3 <= line.width():
+                at = QPointF(line.right() + 3 - _ICON, line.center().y() - _ICON / 2)
+                theme.stamp_icon(painter, "criteria", at, _ICON)
+        self._text(painter, line, shown_id)
 
     def _paint_tags(self, painter: QPainter, line: QRectF, card: Summary) -> None:
         if card.priority != DEFAULT_PRIORITY:

@@ -31,7 +31,7 @@ class FilterBox(QWidget):
         self._words: tuple[str, ...] = ()
         self._searched: Mapping[str, Summary] = {}
         self._with_words: set[str] = set()
-        self.is_searching = self._outdated = False
+        self.is_searching = False
         self._impatience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self._impatience.timeout.connect(self.changed)
         self.field = LineField(tr("Filter cards"), tr("Filter cards"))
@@ -62,18 +62,19 @@ class FilterBox(QWidget):
             self._impatience.start()
         self._search_again()
 
+    def _is_outdated(self) -> bool:
+        words = self._filter.words
+        return bool(words) and (words != self._words or self._session.snapshot.files is not self._searched)
+
     def _search_again(self) -> None:
-        self._outdated = (
-            self._filter.words != self._words or self._session.snapshot.files is not self._searched
-        )
-        if self._outdated and self._filter.words and not self.is_searching:
+        if self._is_outdated() and not self.is_searching:
             self.is_searching = True
             self._session.spawn(self._search())
 
     async def _search(self) -> None:
         try:
-            while self._outdated and (words := self._filter.words):
-                self._outdated, cards = False, self._session.snapshot.files
+            while self._is_outdated():
+                words, cards = self._filter.words, self._session.snapshot.files
                 self._with_words = await self._session.call(queries.files_with, words)
                 self._words, self._searched = words, cards
                 if words == self._filter.words:

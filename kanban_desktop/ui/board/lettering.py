@@ -21,10 +21,17 @@ class Lettering:
     def _width(self, text: str) -> float:
         return self._metrics.horizontalAdvance(text)
 
-    def _prepare(self, text: str) -> QStaticText:
+    def _prepare(self, text: str) -> tuple[QStaticText, float]:
+        """With how far to raise it: a taller fallback font, as for Chinese, would push its baseline down."""
         prepared = QStaticText(text)
         prepared.setTextFormat(Qt.TextFormat.PlainText)
-        return prepared
+        if text.isascii():
+            return prepared, 0
+        layout = QTextLayout(text, self._font)
+        layout.beginLayout()
+        line = layout.createLine()
+        layout.endLayout()
+        return prepared, line.ascent() - self._metrics.ascent()
 
     def elided(self, text: str, width: float) -> str:
         if self.width(text) <= width:
@@ -52,5 +59,6 @@ class Lettering:
         """One line at the left of `area`, in the middle of its height."""
         painter.setFont(self._font)
         painter.setPen(theme.color(ink))
-        top = area.top() + (area.height() - self.height) / 2
-        painter.drawStaticText(QPointF(area.left() + indent, top), self._prepared(text))
+        prepared, rise = self._prepared(text)
+        top = area.top() + (area.height() - self.height) / 2 - rise
+        painter.drawStaticText(QPointF(area.left() + indent, top), prepared)
