@@ -7,7 +7,9 @@ since most runs make none.
 import json
 import socket
 import ssl
+import threading
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 
@@ -56,9 +58,28 @@ class Connection:
         # Loading the certificates takes longer than most requests. An empty context trusts nobody.
         verify = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if url.startswith("http://") else True
         self._client = httpx2.Client(base_url=url, headers=headers, verify=verify)
+        self._guard, self._under_way, self._is_closed = threading.Lock(), 0, False
 
     def close(self) -> None:
-        self._client.close()
+        """Left to the last request under way, since httpx2 would lose a socket that is connecting."""
+        with self._guard:
+            self._is_closed = True
+            if not self._under_way:
+                self._client.close()
+
+    @contextmanager
+    def _held_open(self) -> Iterator[None]:
+        with self._guard:
+            if self._is_closed:
+                raise NoReplyError("the connection was lost")
+            self._under_way += 1
+        try:
+            yield
+        finally:
+            with self._guard:
+                self._under_way -= 1
+            if self._is_closed:
+                self.close()
 
     def ask(
         self,
@@ -76,11 +97,11 @@ class Connection:
         headers = {} if content is None else {"Content-Type": "application/json"}
         timeout = httpx2.Timeout(wait_s, connect=min(wait_s, connect_s or wait_s))
         try:
-            reply = self._client.request(
-                method, path, content=content, params=query or None, headers=headers, timeout=timeout
-            )
-        except (httpx2.HTTPError, RuntimeError) as error:
-            # The second is for a connection that has been closed meanwhile.
+            with self._held_open():
+                reply = self._client.request(
+                    method, path, content=content, params=query or None, headers=headers, timeout=timeout
+                )
+        except httpx2.HTTPError as error:
             raise NoReplyError(cause_of(error)) from None
         pause = reply.headers.get("Retry-After", "")
         return Reply(reply.status_code, reply.content, int(pause) if pause.isdecimal() else None)

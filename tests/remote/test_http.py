@@ -37,3 +37,18 @@ def test_https_is_asked_of_a_plain_server():
         (serving := threading.Thread(target=refuse)).start()
         assert cause_at("https", plain) == "no encrypted connection could be made"
         serving.join()
+
+
+def test_closing_while_it_connects_leaves_no_socket(server, monkeypatch):
+    connection, made, connect = Connection(server.url), [], socket.create_connection
+
+    def closed_meanwhile(*args, **more):
+        connection.close()
+        made.append(connect(*args, **more))
+        return made[0]
+
+    monkeypatch.setattr(socket, "create_connection", closed_meanwhile)
+    assert connection.ask("GET", "/api/health", wait_s=60).status == 200
+    assert made[0].fileno() == -1
+    with pytest.raises(NoReplyError):
+        connection.ask("GET", "/api/health", wait_s=60)
