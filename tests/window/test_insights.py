@@ -1,7 +1,8 @@
 import csv
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QHelpEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QToolTip
 
@@ -33,6 +34,10 @@ async def test_each_chart_explains_itself_and_follows_the_theme(user, board):
     flow = dashboard.charts["flow"]
     QTest.mouseMove(flow.viewport(), QPoint(200, 100))
     await until(lambda: "In Progress: " in QToolTip.text())
+    # A pointer that rests must not put it out.
+    resting = QHelpEvent(QEvent.Type.ToolTip, QPoint(200, 100), QPoint(200, 100))
+    resting.ignore()
+    assert flow.viewportEvent(resting)
     QToolTip.hideText()
     assert [row[0] for row in dashboard.scorecard.rows].count("Claude Code") == 2
     user.window.set_appearance("dark")

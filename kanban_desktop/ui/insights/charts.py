@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPolygonItem, QToolTip
 
@@ -60,6 +60,10 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
     def wheelEvent(self, event: QWheelEvent) -> None:
         # The page scrolls instead.
         event.ignore()
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        # Once the pointer rests, the scene would put its own tooltip, an empty one, in place of ours.
+        return event.type() == QEvent.Type.ToolTip or bool(super().viewportEvent(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at: QPointF = self.plotItem.vb.mapSceneToView(self.mapToScene(event.position().toPoint()))

@@ -129,7 +129,7 @@ class Dashboard(QWidget):
         if cycle["enough"]:
             half, most, nearly_all = (said(in_words(cycle[f"p{share}_ms"])) for share in (50, 85, 95))
             words = tr(
-                "Of %1 cards, 50% took up to %2, 85% %3 and 95% %4.",
+                "Of %1 cards, 50% were done within %2, 85% within %3 and 95% within %4.",
                 f"{cycle['count']:,}",
                 half,
                 most,
@@ -166,7 +166,9 @@ class Dashboard(QWidget):
             else tr("No card is in progress.")
         )
         if usual and (late := sum(one["age_ms"] > usual for one in cards)):
-            words += " " + tr("Older than 85% of finished cards became: %1.", f"{late:,}")
+            words += " " + tr(
+                "In amber, %1: already slower than 85% of the finished ones.", said(counted(late, "card"))
+            )
         if chart := self._say("ageing", words, drawn=cards):
             chart.bars(list(map(bar, cards[:_OLDEST_SHOWN])), (usual, "85%") if usual else None)
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from kanban_desktop.insights import past, sheets
 from kanban_desktop.insights.figures import DAYS, figures_of
+from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.insights.time_travel import TimeTravel
 from kanban_desktop.ui.language import tr
@@ -40,8 +41,14 @@ class InsightsView(QWidget):
             {30: tr("30 days"), DAYS: tr("90 days"), 0: tr("All time")}, DAYS, lambda _days: self.refresh()
         )
         self.note = Elided(tr("Reading the journal…"), "small")
-        export = button(tr("Export CSV…"), lambda: session.spawn(self._export()))
-        head = row(self.parts, self.note, STRETCH, self.period, export, spacing=14, margins=(12, 10, 12, 0))
+        self._exporting = button(tr("Export CSV…"), lambda: session.spawn(self._export()))
+        self._exporting.setEnabled(False)
+        # Or the switch beside it would jump when it hides.
+        (policy := self._exporting.sizePolicy()).setRetainSizeWhenHidden(True)
+        self._exporting.setSizePolicy(policy)
+        head = row(
+            self.parts, self.note, STRETCH, self.period, self._exporting, spacing=14, margins=(12, 10, 12, 0)
+        )
         self.setLayout(column(head, self._stack, spacing=10))
         self._soon = QTimer(self, singleShot=True, interval=2000)
         self._soon.timeout.connect(self.refresh)
@@ -58,6 +65,7 @@ class InsightsView(QWidget):
     def _show_part(self, place: int) -> None:
         self._stack.setCurrentIndex(place)
         self.period.setVisible(not place)
+        self._exporting.setVisible(not place)
         self.refresh()
 
     def refresh(self) -> None:
@@ -67,7 +75,11 @@ class InsightsView(QWidget):
 
     async def _refresh(self) -> None:
         async with self._refreshing:
-            found = await asyncio.to_thread(self._session.board.call, past.read)
+            try:
+                found = await asyncio.to_thread(self._session.board.call, past.read)
+            except UnreachableError:
+                self.note.setText(tr("The figures follow when the server is back."))
+                return
             figures = await asyncio.to_thread(figures_of, found, self.period.chosen)
             if self._stack.currentWidget() is self.travel:
                 await self.travel.show_past(found)
@@ -78,6 +90,7 @@ class InsightsView(QWidget):
                 self._panels.addWidget(dashboard)
             self.dashboard.show_figures(figures, found.board.columns)
             self.figures = figures
+            self._exporting.setEnabled(True)
         earlier = said(counted(figures["cards_from_before"], "card"))
         self.note.setText(
             tr("Older than the journal, and counted from their last change: %1.", earlier)
@@ -87,5 +100,5 @@ class InsightsView(QWidget):
     async def _export(self) -> None:
         name = f"{self._session.board.folder.project.name}-insights.csv"
         make = partial(sheets.as_csv, sheets.rows_of(self.figures))
-        if self.figures and (path := await save_csv(self, tr("Export the figures"), name, make)):
+        if path := await save_csv(self, tr("Export the figures"), name, make):
             self._session.notices.tell(tr("Saved %1.", path))
