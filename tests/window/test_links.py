@@ -34,6 +34,7 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
     await user.click("Link")
     await until(form.create_states.isVisible)
     assert "GAR: Blocked" in form.missing.text() and not links.all_of(board.folder)
+    assert form.height() < 600
     form.create_states.click()
     await user.click("Link")
     await user.sees("ready", ["<b>Fence</b>"])
@@ -109,8 +110,16 @@ async def test_an_edit_waits_in_sight_while_the_server_is_down_and_goes_when_it_
     user.press("0")
     chip = user.page.top.links
     await until(lambda: chip.text() == "Plane: 1 to send" and "500" in chip.toolTip())
-    plane.before = lambda *_: None
+    answer = threading.Event()
+    plane.before = lambda *_: answer.wait(PATIENCE_S) and None
     await user.command("Sync the links")
+    await until(lambda: chip.text() == "Plane: syncing…")
+    await user.back()
+    await user.settings("Links")
+    assert not user.button("Syncing…").isEnabled()
+    answer.set()
+    await until(lambda: user.button("Sync now"))
+    await leave_settings(user)
     await until(lambda: chip.text() == "Plane" and item["priority"] == "urgent")
 
 

@@ -31,7 +31,9 @@ class LinkControl(QObject):
         super().__init__(page)
         self._page, self._board = page, page.session.board
         self.links: list[Link] = []
-        self.standings: list[dict[str, Any]] = []
+        self._standings: list[dict[str, Any]] = []
+        # The rounds that a person waits for.
+        self._asked = 0
         self._told_until = now_ms()
         self._stop, self._turn = threading.Event(), asyncio.Lock()
         self._every = QTimer(self, interval=round(links.EVERY_S * 1000))
@@ -42,6 +44,10 @@ class LinkControl(QObject):
         self._every.start()
         self._unless_busy(whole=True)
 
+    @property
+    def standings(self) -> list[dict[str, Any]]:
+        return [one | {"is_syncing": bool(self._asked)} for one in self._standings]
+
     def _board_changed(self) -> None:
         if self.links and not self._soon.isActive():
             self._soon.start()
@@ -51,9 +57,20 @@ class LinkControl(QObject):
             self._board_changed()
         else:
             # A running loop syncs by itself.
-            self._page.session.spawn(self.look() if self._page.loop.is_running else self.sync(whole=whole))
+            self._page.session.spawn(self.look() if self._page.loop.is_running else self._round(whole=whole))
 
-    async def sync(self, *, whole: bool = True) -> None:
+    async def sync(self) -> None:
+        """On request. It shows while it lasts, which the rounds of the clock do not."""
+        self._asked += 1
+        self.changed.emit()
+        try:
+            await self._round(whole=True)
+        finally:
+            self._asked -= 1
+            if not self._stop.is_set():
+                self.changed.emit()
+
+    async def _round(self, *, whole: bool) -> None:
         await self._page.session.shown.wait()
         async with self._turn:
             await self.look()
@@ -77,7 +94,7 @@ class LinkControl(QObject):
     async def look(self) -> None:
         if self._stop.is_set():
             return
-        self.links, self.standings, clashes = await asyncio.to_thread(self._read)
+        self.links, self._standings, clashes = await asyncio.to_thread(self._read)
         self.changed.emit()
         if new := [one for one in clashes if one.at > self._told_until]:
             self._told_until = max(one.at for one in new)

@@ -15,7 +15,7 @@ from kanban_desktop.links.link import Link
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import button, label, pairs, paragraph
+from kanban_desktop.ui.parts.controls import button, column, label, pairs, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Form
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.sentences import said
@@ -28,6 +28,10 @@ _STATES = {
     "blocked": tr("State for Blocked"),
     "review": tr("State for Verify"),
 }
+_ABOUT = {
+    links.PLANE: tr("The tickets that are assigned to you become cards, and the results go back."),
+    links.OPENVIKING: tr("The tasks of its ov-kanban boards become cards, and the results go back."),
+}
 
 
 class LinkForm(Form):
@@ -36,6 +40,7 @@ class LinkForm(Form):
     ) -> None:
         self._folder, self._link, self._is_new = folder, link, is_new
         self._tasks, self._is_saving = tasks, False
+        self._verb = tr("Link") if is_new else tr("Save")
         self._running: list[asyncio.Task[Any]] = []
         # The missing states that the person has been shown.
         self._told: set[str] = set()
@@ -47,13 +52,24 @@ class LinkForm(Form):
         if is_plane:
             self._ask("workspace", tr("Workspace"), link.workspace, tr("Its slug, as in Plane's address"))
         else:
-            self._ask("boards", tr("Boards"), ", ".join(link.boards), tr("All of them"))
-            self._ask("root", tr("Root"), link.root, tr("Found by itself"))
-        hint = tr("Kept as it is") if link.has_token else tr("Goes to your keyring")
+            self._ask(
+                "boards",
+                tr("Boards"),
+                ", ".join(link.boards),
+                tr("All of them, or names with commas between"),
+            )
+            self._ask("root", tr("Root"), link.root, tr("Found by itself, or such as viking://agent/kanban"))
+        hint = (
+            tr("Goes to your keyring") if is_plane else tr("If the server asks for one. Goes to your keyring")
+        )
+        hint = tr("Kept as it is") if link.has_token else hint
         self._ask("token", tr("Token"), "", hint).setEchoMode(QLineEdit.EchoMode.Password)
         self._ask("variable", tr("Or its variable"), link.token_variable, links.USUAL_VARIABLES[link.kind])
+        # Side by side, or the form would outgrow a low screen once it has something to say.
+        states = row()
         for status, name in _STATES.items() if is_plane else ():
-            self._ask(status, name, link.states.get(status, ""), links.USUAL_STATES[status])
+            field = self._field(status, name, link.states.get(status, ""), links.USUAL_STATES[status])
+            states.addLayout(column(label(name, "small"), field, spacing=3), 1)
         for name in self.fields.keys() & {"name", "url", "workspace"}:
             self.fields[name].setEnabled(is_new)
         self.queue = QCheckBox(tr("Tell each waiting ticket its place in the queue"))
@@ -64,17 +80,19 @@ class LinkForm(Form):
         super().__init__(
             parent,
             tr("Link to %1", link.label),
+            paragraph(_ABOUT[link.kind], "muted"),
             self._grid,
+            states,
             self.queue,
             self.outcome,
             self.missing,
             self.create_states,
-            accept=tr("Link") if is_new else tr("Save"),
+            accept=self._verb,
             spawn=self._start,
         )
         self.test = button(tr("Test connection"), lambda: self._start(self._test()))
         self.buttons.insertWidget(0, self.test)
-        self.setMinimumWidth(560)
+        self.setMinimumWidth(620)
         self.queue.setVisible(is_plane)
         self.outcome.hide()
         self.missing.hide()
@@ -90,10 +108,14 @@ class LinkForm(Form):
                 task.cancel()
             super().done(result)
 
-    def _ask(self, key: str, name: str, value: str, hint: str = "") -> LineField:
+    def _field(self, key: str, name: str, value: str, hint: str) -> LineField:
         field = self.fields[key] = LineField(name, hint)
         field.setText(value)
         field.submitted.connect(lambda: self.go_ahead.click())
+        return field
+
+    def _ask(self, key: str, name: str, value: str, hint: str = "") -> LineField:
+        field = self._field(key, name, value, hint)
         self._grid.addWidget(label(name, "muted"), place := self._grid.rowCount(), 0)
         self._grid.addWidget(field, place, 1)
         return field
@@ -151,12 +173,20 @@ class LinkForm(Form):
         self.test.setEnabled(True)
 
     async def save(self) -> None:
-        link, token = await self._typed()
+        self.go_ahead.setText(tr("Connecting…"))
         self.problem.hide()
+        self.outcome.hide()
+        try:
+            await self._add(*await self._typed())
+        except BoardError:
+            self.go_ahead.setText(self._verb)
+            raise
+
+    async def _add(self, link: Link, token: str) -> None:
         told = self._told
         self._show(await abandonable(partial(syncing.test, self._folder, link, token)))
         if self._told - told:
-            raise BoardError(tr("Have them created, or name other states above. Then go on."))
+            raise BoardError(tr("Tick the box, or name states that exist. Then press %1 again.", self._verb))
         create, self._is_saving = self.create_states.isChecked(), True
         try:
             await abandonable(partial(syncing.add, self._folder, link, token, create_states=create))

@@ -54,8 +54,13 @@ class LinksPage(QWidget):
     def _box(self, link: Link, standing: dict[str, Any]) -> QWidget:
         head = row(label(link.name, "strong"), spacing=8)
         head.addWidget(Elided(f"{link.url}/{link.workspace}".rstrip("/"), "muted"), 1)
+        sync = button(
+            tr("Syncing…") if standing["is_syncing"] else tr("Sync now"),
+            lambda: self._session.spawn(self._control.sync()),
+        )
+        sync.setEnabled(not standing["is_syncing"])
         for one in (
-            button(tr("Sync now"), lambda: self._session.spawn(self._control.sync())),
+            sync,
             button(tr("Edit…"), lambda: self._tasks.spawn(self._edit(link, is_new=False))),
             button(tr("Remove"), lambda: self._tasks.spawn(self._remove(link)), "danger"),
         ):

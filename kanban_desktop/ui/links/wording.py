@@ -16,6 +16,8 @@ def in_short(standings: list[dict[str, Any]]) -> tuple[str, bool]:
         sum(len(one["waiting"]) for one in standings),
         any(one["problem"] for one in standings),
     )
+    if standings[0]["is_syncing"]:
+        return tr("%1: syncing…", name), False
     if waiting:
         return tr("%1: %2 to send", name, f"{waiting:,}"), has_problem
     return (tr("%1: not in sync", name) if has_problem else name), has_problem
