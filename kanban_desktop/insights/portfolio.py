@@ -11,6 +11,7 @@ from kanban_desktop.insights.timekeeping import Entry
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.standing import Standing, needs_you
+from kanban_desktop.remote import connections
 from kanban_desktop.remote.opening import open_saved
 from kanban_desktop.store.folder import BoardFolder
 
@@ -19,6 +20,8 @@ WEEK = 7
 
 class Glance(NamedTuple):
     project: Path
+    # The server that has its board, if one does.
+    server: str = ""
     is_missing: bool = False
     # Why it cannot be read.
     problem: str = ""
@@ -33,17 +36,21 @@ class Glance(NamedTuple):
 
 def glance_at(project: Path) -> Glance:
     """Blocks."""
+    server = ""
     try:
-        with closing(open_saved(BoardFolder.at(project))) as board:
+        folder = BoardFolder.at(project)
+        server = address.server if (address := connections.saved(folder)) else ""
+        with closing(open_saved(folder)) as board:
             past = board.call(pasts.read)
     except NoBoardError:
-        return Glance(project, is_missing=True)
+        return Glance(project, server, is_missing=True)
     except (BoardError, OSError) as error:
-        return Glance(project, problem=str(error))
+        return Glance(project, server, problem=str(error))
     lives, week, time = lives_of(past), figures.Period(past, WEEK), timekeeping.entries_of(project, past)
     ages = figures.ageing(lives, past.now)
     return Glance(
         project,
+        server,
         in_progress=len(ages),
         finished=figures.throughput(lives, week)["total"],
         agent_ms=timekeeping.total_ms(timekeeping.since(time, week.start), by_timer=False),

@@ -1,12 +1,15 @@
+import asyncio
 import threading
 from contextlib import closing
 
 from PySide6.QtGui import QGuiApplication
 
+from kanban_desktop.insights.portfolio import glance_at
 from kanban_desktop.ops import queries
 from kanban_desktop.server import operations
 from tests.helpers import PATIENCE_S, add, add_for_ai, titles, until
 from tests.remote.servers import ADMIN
+from tests.window.test_drawer import words_in
 
 
 async def connect(user, server, token):
@@ -38,6 +41,9 @@ async def test_text_typed_offline_is_kept_and_sent_when_the_server_is_back(user,
             await until(lambda: user.page.problem.text().startswith("Offline."))
             user.type("Oak", into=user.field("Title"))
             await until(lambda: any(draft.error for draft in user.drawer.drafts.unsaved.values()))
+            await user.click("Insights")
+            await until(lambda: "when the server is back" in user.page.insights.note.text())
+            await user.click("Board")
         finally:
             server.start()
         add(other, "Gate")
@@ -61,25 +67,33 @@ async def test_the_loop_runs_in_a_connected_clone_and_the_switcher_has_the_other
     user.page.top.project.click()
     await user.choose(f"wiki · 127.0.0.1:{server.port}")
     await until(lambda: user.page and user.page.session.board.address.project == "wiki")
+    assert (await asyncio.to_thread(glance_at, user.page.session.board.folder.project)).server == server.url
     await user.window.close_board()
 
 
 async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, server):
     await connect(user, server, ADMIN)
     await until(lambda: user.button("Manage…"))
+    assert "Add one under Manage" in (await user.dialog()).problem.text()
     await user.click("Manage…")
     await until(lambda: user.button("Add…"))
     dialog = await user.dialog()
+    assert not any(user.button(text).isEnabled() for text in ("Delete", "Edit…", "Revoke"))
     await user.click("Add…")
     await until(lambda: user.button("Add"))
+    user.fill("Its key, such as my-app", "My Shop")
+    await user.click("Add")
+    await until((await user.dialog()).problem.isVisible)
     user.fill("Its key, such as my-app", "shop")
     await user.click("Add")
     await until(lambda: dialog.projects.rows)
     await user.click("New token…")
-    await until(lambda: user.button("Save"))
+    await until(lambda: user.button("Create"))
     user.fill("Name", "CI")
+    await user.click("Create")
+    await until((await user.dialog()).problem.isVisible)
     user.field("shop").click()
-    await user.click("Save")
+    await user.click("Create")
     await until(lambda: user.button("Copy"))
     await user.click("Copy")
     await until(lambda: dialog.tokens.rows)
@@ -91,6 +105,17 @@ async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, serve
     await until(lambda: not user.button("Add…"))
     await user.click("Revoke")
     await until(lambda: dialog.tokens.rows[0].hint == "No longer valid")
+    assert not user.button("Revoke").isEnabled()
+    server.ask("POST", "admin/tokens", {"name": "Boss", "role": "admin", "expires_in_ms": 10**9})
+    await user.click("Close")
+    await user.click("Manage…")
+    await until(lambda: user.button("Add…"))
+    (dialog := await user.dialog()).tokens.select_row(0)
+    assert dialog.tokens.rows[0].hint.startswith("Until ")
+    await user.click("Revoke")
+    await until(lambda: user.button("Cancel"))
+    assert "the last admin token" in words_in(await user.dialog())
+    await user.click("Cancel")
     await user.click("Close")
     await until(lambda: user.button("Open"))
     await user.click("Cancel")

@@ -26,11 +26,11 @@ from kanban_desktop.ui.parts.controls import (
     frame,
     label,
     named,
+    paragraph,
     refill,
     row,
     scrolling,
     styled,
-    tooltip,
 )
 from kanban_desktop.ui.parts.dialogs import choose_folder
 from kanban_desktop.ui.parts.panel import Panel
@@ -61,6 +61,7 @@ class BoardRow(QWidget):
         self.glance: Glance | None = None
         self.runs_elsewhere = False
         self.state, self._place = label(look="chip"), Elided(str(project), "small")
+        self._problem = paragraph(tone="bad")
         self.figures = [label("", "heading") for _ in _FIGURES]
         self._open = named(button(tr("Open"), partial(portfolio.open, project)), tr("Open %1", project.name))
         self._start = named(
@@ -92,7 +93,12 @@ class BoardRow(QWidget):
             grid.setColumnStretch(place, 1)
         self.setLayout(
             column(
-                frame(column(head, self._place, self._numbers, spacing=0, margins=(16, 12, 12, 14)), "panel")
+                frame(
+                    column(
+                        head, self._place, self._problem, self._numbers, spacing=0, margins=(16, 12, 12, 14)
+                    ),
+                    "panel",
+                )
             )
         )
 
@@ -111,13 +117,15 @@ class BoardRow(QWidget):
                 else (tr("Missing") if glance.is_missing else tr("Cannot be read"), "bad")
             )
         styled(self.state, "chip", tone).setText(text)
-        self.state.setToolTip(tooltip(said(glance.problem) if glance else ""))
+        self._problem.setText(said(glance.problem) if glance else "")
+        self._problem.setVisible(bool(self._problem.text()))
         self._open.setVisible(is_there)
         self._start.setVisible(is_there and not (is_running or self.runs_elsewhere))
         self._stop.setVisible(is_running or self.runs_elsewhere)
         self._forget.setEnabled(not is_running)
         self._numbers.setVisible(is_there)
         if glance:
+            self._place.setText(glance.server or str(glance.project))
             oldest, agents = (said(in_words(ms)) if ms else "–" for ms in (glance.oldest_ms, glance.agent_ms))
             values = (
                 f"{glance.in_progress:,}",

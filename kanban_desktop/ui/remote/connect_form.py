@@ -40,7 +40,7 @@ class ConnectForm(Form):
         )
         self.projects = RowList(tr("Projects"), 1)
         self.projects.setFixedHeight(150)
-        self.clone = LineField(tr("Your clone"), tr("Optional. The loop needs it"))
+        self.clone = LineField(tr("Your clone"), tr("The project's folder here. Only agents need it"))
         choose = button(tr("Choose…"), lambda: tasks.spawn(self._choose()))
         self._choice = frame(
             column(
@@ -53,6 +53,7 @@ class ConnectForm(Form):
         super().__init__(
             parent,
             tr("Connect to a server"),
+            paragraph(tr("A team's boards run on “kanban serve”. Its admin gives you a token."), "muted"),
             grid,
             self._clear,
             self._choice,
@@ -61,7 +62,7 @@ class ConnectForm(Form):
         )
         self.manage = button(tr("Manage…"), lambda: tasks.spawn(self._manage(tasks)))
         self.buttons.insertWidget(0, self.manage)
-        self.setMinimumWidth(540)
+        self.setFixedWidth(540)
         self._show(None)
 
     def _typed(self) -> tuple[str, str]:
@@ -74,8 +75,12 @@ class ConnectForm(Form):
         self._choice.setVisible(bool(reach and reach.projects))
         self.manage.setVisible(bool(reach and reach.is_admin))
         self._clear.setVisible(is_in_the_clear(self.server.text().strip()))
-        self.go_ahead.setText(tr("Open") if reach and reach.projects else tr("Connect"))
-        self.adjustSize()
+        self.problem.hide()
+        self._name_step()
+        self.resize(self.width(), self.heightForWidth(self.width()))
+
+    def _name_step(self) -> None:
+        self.go_ahead.setText(tr("Open") if self.projects.rows else tr("Connect"))
 
     async def _choose(self) -> None:
         if folder := await choose_folder(self, tr("Your clone")):
@@ -97,18 +102,24 @@ class ConnectForm(Form):
     async def _list(self) -> None:
         self.problem.hide()
         self.go_ahead.setEnabled(False)
+        self.go_ahead.setText(tr("Connecting…"))
         try:
             typed = self._typed()
             reach = await abandonable(partial(connecting.reach_of, *typed))
             if typed == self._typed():
                 self._show(reach)
             if not reach.projects:
-                raise BoardError(tr("The token reaches no project yet."))
+                raise BoardError(
+                    tr("The server has no project yet. Add one under Manage.")
+                    if reach.is_admin
+                    else tr("The token reaches no project yet.")
+                )
         except BoardError as error:
             self.problem.setText(said(str(error)))
             self.problem.show()
         finally:
             self.go_ahead.setEnabled(True)
+            self._name_step()
 
     async def save(self) -> None:
         (server, token), chosen = self._typed(), self.projects.current_row() or self.projects.rows[0]
