@@ -1,4 +1,7 @@
+import tomllib
+
 import pytest
+from PySide6.QtWidgets import QLineEdit
 
 from kanban_desktop.settings import places
 from tests.helpers import add, configure, edit_file, file_of, read, stand_in, until
@@ -59,6 +62,22 @@ async def test_invalid_input_shows_its_reason_and_saves_nothing(mine, user):
     await user.click("Cancel")
     await user.back()
     assert mine.read_text() == before
+
+
+async def test_a_program_is_chosen_and_only_pages_of_the_file_have_a_scope(mine, user, tmp_path):
+    (program := tmp_path / "program").touch()
+    dialog = await user.settings("Language")
+    assert not user.button("This board") and not user.button("Open settings.toml")
+    dialog.show_page("Agents")
+    assert user.button("This board")
+    await user.click("Choose…")
+    await until(lambda: not user.button("Save"))
+    picker = await user.dialog()
+    picker.findChild(QLineEdit).setText(str(program))
+    picker.accept()
+    await user.click("Save")
+    await user.back()
+    assert tomllib.loads(mine.read_text())["agents"]["copilot"] == {"path": program.as_posix()}
 
 
 async def test_an_outside_edit_shows_at_once_and_survives_saving(mine, user):

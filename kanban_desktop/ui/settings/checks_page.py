@@ -147,8 +147,12 @@ class ChecksPage(QWidget):
                     propose,
                     STRETCH,
                     spacing=18,
+                    margins=(0, 0, 0, 12),
                 ),
                 label(tr("Criteria with checks of their own"), "strong"),
+                paragraph(
+                    tr("For a criterion that only certain checks, or only a person, can prove."), "small"
+                ),
                 self._criteria,
                 row(
                     button(tr("Add a criterion"), lambda: self._add_criterion(None).text.setFocus(), "link"),

@@ -78,6 +78,8 @@ _ABOUT = {
         "The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports."
     ),
 }
+# What these hold is in neither settings file, so they have no scope.
+_WITHOUT_FILE = (translatable("Language"), translatable("License"))
 _ROWS: dict[str, tuple[Setting[Any], ...]] = {
     translatable("Loop"): (
         declared.AGENT,
@@ -135,6 +137,8 @@ class SettingsDialog(QDialog):
             scope: button(text, partial(self.pending.choose_scope, scope))
             for scope, text in ((USER, tr("User")), (BOARD, tr("This board")))
         }
+        self._page = ""
+        self._file = button(tr("Open settings.toml"), lambda: self._tasks.spawn(self._open_file()), "link")
         self._import = button(
             tr("Import from VS Code…"), lambda: self._tasks.spawn(self._offer_import()), "link"
         )
@@ -157,22 +161,23 @@ class SettingsDialog(QDialog):
                 )
                 rows = (SettingRow(self.pending, one) for one in _ROWS[name])
                 page = frame(column(*first, *rows, STRETCH, spacing=14))
-            self._stack.addWidget(scrolling(column(page, margins=(0, 6, 10, 0))))
+            self._stack.addWidget(scrolling(column(page, margins=(0, 12, 10, 0))))
         self.sections.show_rows([Row(tr(name), partial(self.show_page, name)) for name in _ABOUT])
         self.sections.selectionModel().currentChanged.connect(
             lambda index: self.show_page(list(_ABOUT)[index.row()])
         )
         side = frame(column(self.sections, margins=(0, 12, 0, 0)), "side")
         side.setFixedWidth(176)
-        file = button(tr("Open settings.toml"), lambda: self._tasks.spawn(self._open_file()), "link")
         foot = row(
-            file,
+            self._file,
             self._import,
             STRETCH,
             row(button(tr("Cancel"), self.reject), self.save),
             spacing=18,
             margins=(0, 0, 10, 0),
         )
+        # Or the page would jump when the scopes hide.
+        self._title.setMinimumHeight(self.save.sizeHint().height())
         head = row(self._title, STRETCH, *self._scopes.values(), spacing=2, margins=(0, 0, 10, 0))
         main = column(head, self._about, spacing=6, margins=(22, 16, 12, 16))
         main.addWidget(self._stack, 1)
@@ -180,7 +185,6 @@ class SettingsDialog(QDialog):
         main.addLayout(foot)
         self.setLayout(row(side, main, spacing=0))
         self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(1190, 640)))
-        self._scopes[BOARD].setVisible(self._folder is not None)
         self.pending.changed.connect(self._show)
         if self.checks:
             self.checks.changed.connect(self._show)
@@ -196,9 +200,14 @@ class SettingsDialog(QDialog):
         self.sections.select_row(place)
         self._title.setText(tr("Models and thinking levels") if name == "Models" else tr(name))
         self._about.setText(_ABOUT[name])
+        self._page = name
+        self._show()
 
     def _show(self) -> None:
+        has_file = self._page not in _WITHOUT_FILE
+        self._file.setVisible(has_file)
         for scope, one in self._scopes.items():
+            one.setVisible(has_file and scope in self.pending.paths)
             styled(one, "chosen" if scope == self.pending.scope else "flat")
             one.setAccessibleDescription(tr("Chosen") * (scope == self.pending.scope))
         reasons = [reason for _, reason in self.pending.invalid.values()]
@@ -206,7 +215,7 @@ class SettingsDialog(QDialog):
         self.problem.setText(said("\n".join([*reasons, *self.pending.saved.problems][:4])))
         self.problem.setVisible(bool(self.problem.text()))
         self.save.setEnabled(not reasons)
-        self._import.setVisible(bool(self._importable()))
+        self._import.setVisible(has_file and bool(self._importable()))
 
     def _importable(self) -> dict[tuple[str, ...], Any]:
         return {key: value for key, value in self._offer.values.items() if key not in self.pending.both.board}

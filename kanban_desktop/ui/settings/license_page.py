@@ -37,8 +37,9 @@ class LicensePage(QWidget):
             tr("Check now"), partial(self._do, lambda: keeping.check(now_ms(), at_once=True))
         )
         self._give_up = button(tr("Deactivate on this device"), partial(self._do, keeping.give_up))
+        self._where = paragraph(tr("The Portfolio is in the top bar, beside Insights."))
         buttons = row(self._trial, self._check, self._give_up, STRETCH)
-        self._box = frame(column(self.state, buttons, spacing=10, margins=14), "box")
+        self._box = frame(column(self.state, self._where, buttons, spacing=10, margins=14), "box")
         entry = frame(row(self.key, button(tr("Activate"), self._enter)))
         self._controls = frame(column(self._box, label(tr("License key"), "section"), entry, spacing=10))
         about = paragraph(
@@ -63,6 +64,7 @@ class LicensePage(QWidget):
         tone = "warning" if now.state == "offline" else "good" if now.is_pro else "bad" * now.has_key
         styled(self._box, "box", tone)
         self.state.setText(said(now.message))
+        self._where.setVisible(now.is_pro)
         self._trial.setVisible(now.can_try)
         self._check.setVisible(now.has_key)
         self._give_up.setVisible(now.has_key)

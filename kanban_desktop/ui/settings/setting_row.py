@@ -1,10 +1,12 @@
 """One declared setting: its title and help, its editor, and where its value comes from."""
 
+import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.model import agent_names
@@ -68,22 +70,35 @@ class SettingRow(QWidget):
             ValueField(name, self._suggester(), is_list=setting.kind.show == ", ".join),
         )
         self._reset = button(tr("Reset"), lambda: pending.put(self.key, None), "link")
+        self._choose = button(tr("Choose…"), self._browse, "link")
         self._bound = Bound(pending, self.key, self.field, pending.typed)
         self.box.clicked.connect(lambda on: pending.put(self.key, on))
         editor = frame(
-            column(self.field, row(self.box, self.source, self._reset, STRETCH), STRETCH, spacing=3)
+            column(
+                self.field, row(self.box, self.source, self._reset, STRETCH, self._choose), STRETCH, spacing=3
+            )
         )
         editor.setFixedWidth(340)
         is_flag = setting.kind is kinds.FLAG
         (self.field if is_flag else self.box).hide()
+        # The manual has the same words, as Markdown.
+        about = paragraph(re.sub("`(.+?)`", r"“\1”", said(setting.help)), "small")
         layout = row(spacing=24)
-        layout.addLayout(
-            column(label(title, "strong"), paragraph(said(setting.help), "small"), STRETCH, spacing=2), 1
-        )
+        layout.addLayout(column(label(title, "strong"), about, STRETCH, spacing=2), 1)
         layout.addWidget(editor, 0, Qt.AlignmentFlag.AlignTop)
         self.setLayout(layout)
         pending.changed.connect(self._show)
         self._show()
+
+    def _browse(self) -> None:
+        picker = QFileDialog(self, said(self._setting.title), str(Path.home()))
+        modes = QFileDialog.FileMode
+        picker.setFileMode(modes.Directory if self._setting.kind is kinds.FOLDER else modes.ExistingFile)
+        # A CLI's link stays good across its updates, and what it points to does not.
+        picker.setOption(QFileDialog.Option.DontResolveSymlinks)
+        picker.fileSelected.connect(lambda path: self._pending.typed(self.key, path))
+        picker.finished.connect(picker.deleteLater)
+        picker.open()
 
     def _suggester(self) -> Callable[[], Sequence[str]] | None:
         kind, pending = self._setting.kind, self._pending
@@ -113,6 +128,7 @@ class SettingRow(QWidget):
         # An empty list is a value too, and a field cannot show the difference.
         self._reset.setVisible(own is not None and (is_flag or not own))
         self.field.setEnabled(not locked)
+        self._choose.setVisible(not locked and (setting is declared.PATH or setting.kind is kinds.FOLDER))
         self._bound.show(
             "" if own is None else setting.kind.show(own), setting.kind.show(value) or tr("None"), source
         )
