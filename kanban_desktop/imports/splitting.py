@@ -86,7 +86,10 @@ def _agent(name: str, settings: files.Settings) -> Agent:
     if found:
         names = ", ".join(one.name for one in found)
         raise UsageError(f"Say which agent splits the text, with --agent: {names}.")
-    raise BoardError("An agent splits a text into cards, and no agent CLI was found.")
+    raise BoardError(
+        "An agent splits a text into cards, and no agent CLI was found. "
+        "Install one, or set its path in the settings."
+    )
 
 
 def _request(text: str, agent: Agent, settings: files.Settings) -> Request:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import replace
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -42,7 +43,7 @@ class ImportDialog(dialogs.Form):
         self._is_saving = self._is_closed = False
         content = (row(self._kinds, STRETCH), column(*self._pages), self.mapping, self.preview)
         super().__init__(parent, tr("Import"), *content, accept=tr("Import"), spawn=session.spawn)
-        self.resize(860, 660)
+        self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(860, 660)))
         for page in self._pages:
             page.edited.connect(self._start_over)
             page.asked.connect(self._read)
