@@ -1049,7 +1049,7 @@
     </message>
     <message>
         <source>Address</source>
-        <translation>Address</translation>
+        <translation>地址</translation>
     </message>
     <message>
         <source>Admin</source>
@@ -1670,6 +1670,10 @@
     <message>
         <source>In the project&apos;s folder</source>
         <translation>在项目文件夹中</translation>
+    </message>
+    <message>
+        <source>Install one, or set its path in the settings.</source>
+        <translation>请安装一个，或在设置中指定其路径。</translation>
     </message>
     <message>
         <source>Intent</source>
@@ -5131,6 +5135,10 @@
         <translation>%1：未同步</translation>
     </message>
     <message>
+        <source>%1: syncing…</source>
+        <translation>%1：正在同步…</translation>
+    </message>
+    <message>
         <source>%2 of %1</source>
         <translation>%1 的%2</translation>
     </message>
@@ -5215,6 +5223,10 @@
         <translation>引号未闭合：%1</translation>
     </message>
     <message>
+        <source>A team&apos;s boards run on “kanban serve”. Its admin gives you a token.</source>
+        <translation>团队的看板由“kanban serve”提供。令牌请向它的管理员索取。</translation>
+    </message>
+    <message>
         <source>Accept</source>
         <translation>接受</translation>
     </message>
@@ -5295,6 +5307,10 @@
         <translation>添加项目的看板</translation>
     </message>
     <message>
+        <source>Add a project, and then a token for each person or machine.</source>
+        <translation>先添加项目，再为每个人或每台机器创建令牌。</translation>
+    </message>
+    <message>
         <source>Add an idea with +. A title is enough for the loop.</source>
         <translation>点 + 添加想法。有标题就够了。</translation>
     </message>
@@ -5304,7 +5320,7 @@
     </message>
     <message>
         <source>Address</source>
-        <translation>Address</translation>
+        <translation>地址</translation>
     </message>
     <message>
         <source>Add…</source>
@@ -5353,10 +5369,6 @@
     <message>
         <source>Agents&apos; time comes from the journal. To time your own, choose Start the timer in a card&apos;s menu.</source>
         <translation>智能体的用时来自日志。要为自己计时，请在卡片菜单中选择“开始计时”。</translation>
-    </message>
-    <message>
-        <source>All of them</source>
-        <translation>全部</translation>
     </message>
     <message>
         <source>All run, in order, and must exit 0. The default ones prove any criterion not below.</source>
@@ -5649,10 +5661,6 @@
     <message>
         <source>Choose how it is checked</source>
         <translation>选择检查方式</translation>
-    </message>
-    <message>
-        <source>Choose one in the list first.</source>
-        <translation>请先在列表中选择一项。</translation>
     </message>
     <message>
         <source>Choose the agent…</source>
@@ -6119,10 +6127,6 @@
         <translation>已找到</translation>
     </message>
     <message>
-        <source>Found by itself</source>
-        <translation>自动查找</translation>
-    </message>
-    <message>
         <source>From %1 trials on the last %2 days.</source>
         <translation>依据最近 %2 天的数据模拟 %1 次得出。</translation>
     </message>
@@ -6169,10 +6173,6 @@
     <message>
         <source>Have the agent resolve it</source>
         <translation>让智能体解决</translation>
-    </message>
-    <message>
-        <source>Have them created, or name other states above. Then go on.</source>
-        <translation>请选择创建它们，或在上方填写其他状态，然后继续。</translation>
     </message>
     <message>
         <source>Held by %1</source>
@@ -6281,6 +6281,10 @@
     <message>
         <source>It is shown only now. The server keeps just its hash.</source>
         <translation>它只显示这一次。服务器只保存其哈希值。</translation>
+    </message>
+    <message>
+        <source>It is the last admin token. The server prints a new one only when it is restarted.</source>
+        <translation>这是最后一个管理员令牌。服务器只有在重启时才会输出新的。</translation>
     </message>
     <message>
         <source>It starts, and has %1% of its allowance left, until %2.</source>
@@ -6855,20 +6859,12 @@
         <translation>现在</translation>
     </message>
     <message>
-        <source>Of %1 cards, 50% took up to %2, 85% %3 and 95% %4.</source>
-        <translation>在 %1 张卡片中，50% 用时不超过 %2，85% 不超过 %3，95% 不超过 %4。</translation>
-    </message>
-    <message>
         <source>Off</source>
         <translation>关</translation>
     </message>
     <message>
         <source>Offline. %1 This is the board as it was, and it catches up by itself. What you type is kept.</source>
         <translation>已离线。%1这是看板之前的状态，恢复后会自动同步。你输入的内容会保留。</translation>
-    </message>
-    <message>
-        <source>Older than 85% of finished cards became: %1.</source>
-        <translation>有 %1 张的用时已超过 85% 的已完成卡片。</translation>
     </message>
     <message>
         <source>Older than the journal, and counted from their last change: %1.</source>
@@ -6983,8 +6979,32 @@
         <translation>已在终端中打开此卡片与 %1 的最近一次对话。</translation>
     </message>
     <message>
-        <source>Optional. The loop needs it</source>
-        <translation>可选。循环需要它</translation>
+        <source>All of them, or names with commas between</source>
+        <translation>全部，或填写名称，以英文逗号分隔</translation>
+    </message>
+    <message>
+        <source>For a criterion that only certain checks, or only a person, can prove.</source>
+        <translation>用于只有特定检查或只有人才能证实的标准。</translation>
+    </message>
+    <message>
+        <source>Found by itself, or such as viking://agent/kanban</source>
+        <translation>自动查找，或填写如 viking://agent/kanban</translation>
+    </message>
+    <message>
+        <source>If the server asks for one. Goes to your keyring</source>
+        <translation>服务器要求时才需填写。将存入你的密钥环</translation>
+    </message>
+    <message>
+        <source>In amber, %1: already slower than 85% of the finished ones.</source>
+        <translation>橙色的 %1用时已超过 85% 的已完成卡片。</translation>
+    </message>
+    <message>
+        <source>It reaches</source>
+        <translation>可访问范围</translation>
+    </message>
+    <message>
+        <source>Of %1 cards, 50% were done within %2, 85% within %3 and 95% within %4.</source>
+        <translation>在 %1 张卡片中，50% 用时不超过 %2，85% 不超过 %3，95% 不超过 %4。</translation>
     </message>
     <message>
         <source>Options of %1</source>
@@ -7631,6 +7651,10 @@
         <translation>同步关联</translation>
     </message>
     <message>
+        <source>Syncing…</source>
+        <translation>正在同步…</translation>
+    </message>
+    <message>
         <source>Take %1 off the Portfolio</source>
         <translation>从总览中移除 %1</translation>
     </message>
@@ -7681,6 +7705,10 @@
     <message>
         <source>The CLIs on this computer, and your own commands. You sign in to each in a terminal.</source>
         <translation>这台电脑上的 CLI，以及你自己的命令。请在终端中分别登录。</translation>
+    </message>
+    <message>
+        <source>The Portfolio is in the top bar, beside Insights.</source>
+        <translation>“总览”在顶栏中，位于“洞察”旁边。</translation>
     </message>
     <message>
         <source>The agent is splitting the text. This can take a few minutes…</source>
@@ -7755,6 +7783,10 @@
         <translation>各次派发，按顺序排列</translation>
     </message>
     <message>
+        <source>The figures follow when the server is back.</source>
+        <translation>服务器恢复后会显示最新数据。</translation>
+    </message>
+    <message>
         <source>The first %1 are shown.</source>
         <translation>仅显示前 %1 项。</translation>
     </message>
@@ -7799,12 +7831,20 @@
         <translation>循环正在停止。请在它结束后再启动。</translation>
     </message>
     <message>
+        <source>The person or machine that will use it</source>
+        <translation>使用它的人或机器</translation>
+    </message>
+    <message>
         <source>The person&apos;s name</source>
         <translation>姓名</translation>
     </message>
     <message>
         <source>The project has no checks, so an agent&apos;s “done” is only its word.</source>
         <translation>项目没有检查，因此智能体所说的“完成”只是它的一面之词。</translation>
+    </message>
+    <message>
+        <source>The project&apos;s folder here. Only agents need it</source>
+        <translation>项目在本机的文件夹。只有智能体需要</translation>
     </message>
     <message>
         <source>The project&apos;s plan</source>
@@ -7831,12 +7871,24 @@
         <translation>跟随系统</translation>
     </message>
     <message>
+        <source>The server has no project yet. Add one under Manage.</source>
+        <translation>服务器上还没有项目。请在“管理”中添加。</translation>
+    </message>
+    <message>
         <source>The steps. Markdown works.</source>
         <translation>各个步骤。支持 Markdown。</translation>
     </message>
     <message>
+        <source>The tasks of its ov-kanban boards become cards, and the results go back.</source>
+        <translation>其 ov-kanban 看板上的任务会成为卡片，结果会发回。</translation>
+    </message>
+    <message>
         <source>The ticket waits to be made. %1</source>
         <translation>工单等待创建。%1</translation>
+    </message>
+    <message>
+        <source>The tickets that are assigned to you become cards, and the results go back.</source>
+        <translation>分配给你的工单会成为卡片，结果会发回。</translation>
     </message>
     <message>
         <source>The token reaches no project yet.</source>
@@ -7955,6 +8007,14 @@
         <translation>吞吐量</translation>
     </message>
     <message>
+        <source>Tick the box, or name states that exist. Then press %1 again.</source>
+        <translation>请勾选此框，或填写已有的状态，然后再按一次“%1”。</translation>
+    </message>
+    <message>
+        <source>Tick what it may reach.</source>
+        <translation>请勾选它可以访问的范围。</translation>
+    </message>
+    <message>
         <source>Time</source>
         <translation>时间</translation>
     </message>
@@ -8053,6 +8113,10 @@
     <message>
         <source>Unknown. %1</source>
         <translation>未知。%1</translation>
+    </message>
+    <message>
+        <source>Until %1</source>
+        <translation>有效期至 %1</translation>
     </message>
     <message>
         <source>Until you approve it, no card counts as proven by it.</source>
@@ -8205,10 +8269,6 @@
     <message>
         <source>Who does the work, and what a person looks at. A board&apos;s values win over yours.</source>
         <translation>由谁来做，以及哪些要人来看。看板的值优先于你的值。</translation>
-    </message>
-    <message>
-        <source>Whose it is</source>
-        <translation>持有者</translation>
     </message>
     <message>
         <source>Why?</source>

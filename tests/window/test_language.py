@@ -32,6 +32,12 @@ def test_every_string_is_translated_and_compiled():
         assert compiled.translate(context, source) == text, "The .qm is out of date"
 
 
+def test_only_names_are_the_same_in_both_languages():
+    written = translations.translations().items()
+    same = {text for (context, source), text in written if context == "window" and text == source}
+    assert same == {"Backlog.md", "CSV (*.csv *.tsv *.txt *.zip)"}
+
+
 def test_the_window_shows_no_literal_words():
     assert not [
         f"{path.name}:{node.lineno}: {ast.unparse(node)}"
