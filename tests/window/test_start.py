@@ -1,4 +1,5 @@
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel, QWidget
 
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
@@ -70,3 +71,14 @@ async def test_size_appearance_and_recent_boards_are_remembered(user, project, q
     await until(lambda: again.page)
     await again.quit()
     again.deleteLater()
+
+
+class QBalloonTip(QWidget):
+    """Qt's is private, and a style sheet goes by the name."""
+
+
+async def test_qt_s_own_pale_notification_has_dark_text_in_the_dark_theme(window):
+    window.set_appearance("dark")
+    text = QLabel("The loop goes on", QBalloonTip(window))
+    text.ensurePolished()
+    assert text.palette().windowText().color().lightness() < 60
