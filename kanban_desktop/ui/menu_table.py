@@ -52,7 +52,7 @@ MENUS = {
     ),
     "project": ("board.plan", "board.checks", "board.links", "board.worktrees", "board.doctor"),
     "appearance": ("app.system", "app.light", "app.dark"),
-    "no board": (
+    "boardless": (
         "app.palette",
         "app.portfolio",
         "",

@@ -102,7 +102,7 @@ class MainWindow(QMainWindow):
     def show_menu(self) -> None:
         portfolio = self.portfolio if self.portfolio and self.portfolio.isVisible() else None
         at = self.page.top.menu if self.page else portfolio.menu if portfolio else self.welcome.menu
-        self.actions_.pop_up("main" if self.page else "no board", at)
+        self.actions_.pop_up("main" if self.page else "boardless", at)
 
     def show_boards_menu(self, page: BoardPage) -> None:
         def switch(project: Path) -> None:

@@ -239,6 +239,23 @@ async def test_a_fallback_font_leaves_the_line_on_its_baseline(window):
     assert first_letter("H 数据") == first_letter("H data") != first_letter("")
 
 
+async def test_a_narrow_card_gives_up_an_icon_before_its_id(user, board, monkeypatch):
+    add_for_ai(board, "Card", "backlog")
+    lane, _ = await user.find("Card")
+    card, painted = lane.cards[0]._replace(id="card-mmwwmm"), []
+    monkeypatch.setattr(
+        Lettering, "paint", lambda _self, _painter, _area, text, *_, **__: painted.append(text)
+    )
+    monkeypatch.setattr(theme, "stamp_icon", lambda *_: painted.append("icon"))
+    picture, seen = QImage(1, 1, QImage.Format.Format_RGB32), set()
+    with QPainter(picture) as painter:
+        for width in range(100, 240, 4):
+            painted.clear()
+            lane.painter.paint(painter, QRectF(0, 0, width, 90), lane.board, card)
+            seen.add(("icon" in painted, "mmwwmm" in painted))
+    assert seen == {(False, False), (False, True), (True, True)}
+
+
 async def test_a_column_is_added_edited_moved_and_deleted(user, board):
     await user.command("add a column")
     dialog = await user.dialog()
@@ -299,6 +316,7 @@ async def test_needs_you_lists_what_waits_for_a_person_and_opens_it(user, board)
     await until(
         lambda: user.drawer.callout.isVisible() and "bad.md: `position`" in user.drawer.callout.text.text()
     )
+    await until(lambda: user.drawer.callout.height() <= user.drawer.callout.sizeHint().height())
 
 
 async def test_a_duplicate_id_is_shown_and_repaired(user, board):

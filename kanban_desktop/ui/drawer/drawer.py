@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
@@ -123,6 +123,7 @@ class Drawer(QFrame):
         self._tab_row = frame(row(self.tabs, margins=(18, 0, 0, 0)), "top")
         # Under the tabs, so that they stay under the pointer when it comes and goes.
         self._advice = frame(row(self.callout, margins=(18, 12, 18, 4)))
+        self._advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._body = frame(column(self._pages, row(self.note, margins=(18, 0, 18, 14))))
         top = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, self._tab_row, spacing=6)
         layout = column(top, self._advice, spacing=0)
