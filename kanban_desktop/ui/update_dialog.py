@@ -68,6 +68,8 @@ class UpdateDialog(QDialog):
         self._folder.setVisible(bool(found and found.file))
         self._copy.setVisible(bool(found and found.commands))
         self.setFixedHeight(self.heightForWidth(_WIDTH))
+        # Under X11, a window that is resized just as it appears may jump to the screen's corner.
+        self.move(self._window.geometry().center() - self.rect().center())
 
     async def _check(self) -> None:
         self._progress.setRange(0, 0)
