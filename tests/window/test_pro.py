@@ -44,6 +44,9 @@ async def test_the_portfolio_button_comes_and_goes_with_the_license(user, polar)
     assert not user.button("Portfolio")
     page, portfolio = await license_page(user), user.page.top.views.buttons[2]
     assert page.keyring.text() == standing.NO_KEY
+    user.fill("License key", "mistyped")
+    await user.click("Activate")
+    await until(lambda: page.problem.isVisible() and page.key.hasFocus())
     user.fill("License key", KEY)
     await user.click("Activate")
     await until(lambda: portfolio.isVisible() and page.key.isEnabled() and not page.key.text())

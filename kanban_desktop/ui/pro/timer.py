@@ -53,5 +53,5 @@ class Stopwatch(QObject):
         self._look()
         if keep:
             self._window.notices.tell(
-                tr("%1 went to %2.", said(in_words(now_ms() - timer.started_at)), quoted(timer.title))
+                tr("Recorded %1 on %2.", said(in_words(now_ms() - timer.started_at)), quoted(timer.title))
             )

@@ -76,6 +76,7 @@ class LicensePage(QWidget):
         self._tasks.spawn(self._work(work, then))
 
     async def _work(self, work: Callable[[], object], then: Callable[[], object]) -> None:
+        was_typing = self.key.hasFocus()
         self._controls.setEnabled(False)
         self.problem.hide()
         self.keyring.setText(tr("Waiting for the keyring or the license server…"))
@@ -87,6 +88,8 @@ class LicensePage(QWidget):
             self.problem.show()
         finally:
             self._controls.setEnabled(True)
+            if was_typing:
+                self.key.setFocus()
             self._licensing.look()
         told = (
             (await abandonable(keeping.keyring_state))[1] if self._can_validate else standing.CANNOT_VALIDATE
