@@ -8,6 +8,7 @@ from contextlib import closing
 import httpx2
 import pytest
 
+from kanban_desktop.api import protocol  # noqa: F401 - importing fills the table
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.ops import cards, queries, work
