@@ -5071,10 +5071,6 @@
         <translation>有 %1需要查看。%2</translation>
     </message>
     <message>
-        <source>%1 went to %2.</source>
-        <translation>已将 %1计入%2。</translation>
-    </message>
-    <message>
         <source>%1 · found</source>
         <translation>%1 · 已找到</translation>
     </message>
@@ -5400,7 +5396,7 @@
     </message>
     <message>
         <source>Appearance</source>
-        <translation type="unfinished"></translation>
+        <translation>外观</translation>
     </message>
     <message>
         <source>Appearance: dark</source>
@@ -5424,7 +5420,7 @@
     </message>
     <message>
         <source>As the system</source>
-        <translation type="unfinished"></translation>
+        <translation>跟随系统</translation>
     </message>
     <message>
         <source>Ask again</source>
@@ -5848,7 +5844,7 @@
     </message>
     <message>
         <source>Dark</source>
-        <translation type="unfinished"></translation>
+        <translation>深色</translation>
     </message>
     <message>
         <source>Deactivate on this device</source>
@@ -6436,7 +6432,7 @@
     </message>
     <message>
         <source>Light</source>
-        <translation type="unfinished"></translation>
+        <translation>浅色</translation>
     </message>
     <message>
         <source>Limits and fallback</source>
@@ -6817,6 +6813,10 @@
     <message>
         <source>Not on the board</source>
         <translation>不在看板上</translation>
+    </message>
+    <message>
+        <source>Not on this board</source>
+        <translation>不在此看板上</translation>
     </message>
     <message>
         <source>Not proven</source>
@@ -7217,6 +7217,10 @@
     <message>
         <source>Recent boards</source>
         <translation>最近的看板</translation>
+    </message>
+    <message>
+        <source>Recorded %1 on %2.</source>
+        <translation>已为%2记录 %1。</translation>
     </message>
     <message>
         <source>Redid %1.</source>
@@ -7984,7 +7988,7 @@
     </message>
     <message>
         <source>This project</source>
-        <translation type="unfinished"></translation>
+        <translation>此项目</translation>
     </message>
     <message>
         <source>This project has MWNN Kanban settings in .vscode/settings.json.</source>

@@ -5,6 +5,8 @@ import pytest
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
+from kanban_desktop.ui.links import tickets
+from kanban_desktop.ui.parts.rows import RowList
 from tests.doubles.mock_plane import FAULT, TOKEN
 from tests.helpers import PATIENCE_S, add, kanban, until
 
@@ -132,6 +134,21 @@ async def test_a_clash_is_told_even_when_another_process_found_it(user, board, p
     await until(lambda: "Changed on both sides: “Their fence”" in user.notice)
     await user.click("Show")
     assert user.drawer.tabs.tabText(user.drawer.tabs.currentIndex()) == "Timeline"
+
+
+async def test_related_tasks_say_where_their_cards_are(user, board, monkeypatch):
+    gate = add(board, "Gate", "verify")
+    found = [
+        {"key": "b/1", "title": "Gate", "task_id": gate},
+        {"key": "c/2", "title": "Shed", "task_id": None},
+    ]
+    monkeypatch.setattr(syncing, "related", lambda *_: found)
+    await user.find("Gate")
+    user.page.session.spawn(tickets.show_related(user.page, user.page.session.snapshot.card(gate)))
+    rows = (await user.dialog()).findChild(RowList).rows
+    assert [row.hint for row in rows] == ["Verify", "Not on this board"]
+    user.press("Escape")
+    await user.back()
 
 
 async def test_a_ticket_is_made_from_a_card(user, board, plane):

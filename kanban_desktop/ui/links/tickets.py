@@ -2,7 +2,7 @@
 
 import asyncio
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
@@ -69,13 +69,12 @@ async def create_ticket(page: "BoardPage", card: Summary) -> None:
 
 
 async def show_related(page: "BoardPage", card: Summary) -> None:
-    rows = [
-        Row(
-            one["title"],
-            one["task_id"] and partial(page.open_card_with_id, one["task_id"]),
-            one["key"],
-            one["status"],
-        )
-        for one in await abandonable(partial(syncing.related, page.session.board, card))
-    ]
+    def row(task: dict[str, Any]) -> Row:
+        board = page.session.snapshot
+        if not (own := task["task_id"] and board.card(task["task_id"])):
+            return Row(task["title"], None, task["key"], tr("Not on this board"))
+        column = board.columns.showing(own.column)
+        return Row(task["title"], partial(page.open_card_with_id, own.id), task["key"], column.title)
+
+    rows = list(map(row, await abandonable(partial(syncing.related, page.session.board, card))))
     await pick(page, tr("Related tasks"), partial(matching, rows), tr("OpenViking knows no task like it."))

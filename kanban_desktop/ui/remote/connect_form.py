@@ -19,6 +19,8 @@ from kanban_desktop.ui.remote.admin_dialog import AdminDialog
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
+_ROWS_SHOWN = 4
+
 
 class ConnectForm(Form):
     """The first press lists the projects that the token reaches, and the second opens one."""
@@ -39,7 +41,6 @@ class ConnectForm(Form):
             tr("With http:// the token crosses the network in the clear."), tone="warning"
         )
         self.projects = RowList(tr("Projects"), 1)
-        self.projects.setFixedHeight(150)
         self.clone = LineField(tr("Your clone"), tr("The project's folder here. Only agents need it"))
         choose = button(tr("Choose…"), lambda: tasks.spawn(self._choose()))
         self._choice = frame(
@@ -62,7 +63,7 @@ class ConnectForm(Form):
         )
         self.manage = button(tr("Manage…"), lambda: tasks.spawn(self._manage(tasks)))
         self.buttons.insertWidget(0, self.manage)
-        self.setFixedWidth(540)
+        self.setMinimumWidth(540)
         self._show(None)
 
     def _typed(self) -> tuple[str, str]:
@@ -72,12 +73,15 @@ class ConnectForm(Form):
     def _show(self, reach: Reach | None) -> None:
         self.projects.show_rows([Row(key, None) for key in reach.projects] if reach else [])
         self.projects.select_row(0)
+        self.projects.setFixedHeight(
+            min(len(self.projects.rows), _ROWS_SHOWN) * self.projects.sizeHintForRow(0)
+        )
         self._choice.setVisible(bool(reach and reach.projects))
         self.manage.setVisible(bool(reach and reach.is_admin))
         self._clear.setVisible(is_in_the_clear(self.server.text().strip()))
         self.problem.hide()
         self._name_step()
-        self.resize(self.width(), self.heightForWidth(self.width()))
+        self.adjustSize()
 
     def _name_step(self) -> None:
         self.go_ahead.setText(tr("Open") if self.projects.rows else tr("Connect"))
