@@ -70,6 +70,7 @@ def _on_base(
     repository: Repository, card: Card, span: Span, tests: list[str], checks: list[Command], shift: Shift
 ) -> list[Ran]:
     shift.write("note", f"Again on the base commit, with only the {counted(len(tests), 'new test file')}.")
+    shift.write("note", "Here the checks should fail.")
     with worktrees.scratch(repository, ref_name(card.id), span.base) as top:
         pathspecs = b"\0".join(literal(path).encode("utf-8", "surrogateescape") for path in tests)
         git(top, "checkout", span.work, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=pathspecs)

@@ -33,6 +33,11 @@ def entry(now: int, heading: str, text: str = "", *, keep_markers: bool = False)
     return f"### {iso(now)} - {one_line(heading)}\n{text}".rstrip()
 
 
+def unstamped(entries: str) -> str:
+    """For a place that shows the time itself."""
+    return re.sub(r"(?m)^### \d{4}-\S+Z - ", "", entries).strip()
+
+
 def new_marker(before: str, after: str, key: str) -> Marker | None:
     """The last `key` marker that `after` has and `before` had not."""
     old = Counter(marker[0].strip() for marker in _MARKER.finditer(before))

@@ -71,7 +71,10 @@ def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
     if card.finished and (role == "verify" or not card.proof):
         return Standing("unchecked", "Waits for its checks")
     if card.finished:
-        return Standing("finished", "Waits for room in Verify", "warning")
+        verify = board.columns.with_role("verify")
+        if verify and not verify.has_room(len(board.lane(verify))):
+            return Standing("finished", "Waits for room in Verify", "warning")
+        return Standing("finished", "Waits for the loop")
     if holder := card.held_elsewhere:
         return Standing(
             "elsewhere", f"With {shortened(holder, 40)}", "accent", f"{holder} holds it at its source."

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria
+from kanban_desktop.model.activity import unstamped
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.events import Actor, Event, decode
@@ -179,7 +180,7 @@ def tell(
         parts = parts or ["reported progress"]
     elif not what and event.appended and not (parts and event.actor.kind == "loop"):
         parts.append("added to Activity")
-        detail = detail or event.appended.strip()
+        detail = detail or unstamped(event.appended)
     if not what and event.retracted:
         parts.append("took back an Activity entry")
     if not parts:

@@ -132,6 +132,10 @@ class Index:
         """Each card's file, id and stamp."""
         return self._rows("SELECT file, id, stamp FROM cards")
 
+    def version(self) -> int:
+        """Changes when another connection writes."""
+        return int(self._rows("PRAGMA data_version")[0][0])
+
     def all(self) -> list[Summary]:
         return self._summaries("")
 

@@ -87,6 +87,7 @@ class Mirror:
 
     def _load(self) -> None:
         """What the index has, at once, and then what the files say."""
+        version = self._store.index.version()
         self._show_index()
         found: dict[str, Summary | None] = {}
         ours, shown_at = self.snapshot.files, 0.0
@@ -107,6 +108,10 @@ class Mirror:
                 # Showing cards sorts them all, so that waits until there are twice as many.
                 show(found if 2 * len(found) >= batch.done else {}, (batch.done, batch.total))
                 shown_at = monotonic()
+        # The scan skips what another process has indexed meanwhile.
+        if self._store.index.version() != version:
+            found.clear()
+            self._show_index()
         show(found, None)
 
     def _reload(self) -> None:

@@ -55,7 +55,7 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
     except FileNotFoundError:
         return None
     except UnreadableError as error:
-        return Row(stored.broken(folder, file, error), f"{stamp} broken")
+        return Row(stored.broken(folder, file, error), f"{stamp} broken", file.casefold())
     card = found.card
     words = "\n".join(
         [card.id, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]

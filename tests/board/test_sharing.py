@@ -13,6 +13,7 @@ from kanban_desktop.model.events import replay
 from kanban_desktop.model.standing import needs_you
 from kanban_desktop.ops import cards, notes, queries
 from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.store import scan
 from kanban_desktop.store.index import FILE_NAME
 from tests.doubles import make_board, mwnn
 from tests.helpers import (
@@ -250,3 +251,24 @@ def test_a_full_or_read_only_disk_leaves_the_old_file_whole_and_names_the_cause(
     )
     assert cause in done.stderr and "Traceback" not in done.stderr
     assert "exit 2\nwhole\n1\n" in done.stdout and "Precious" in done.stdout.splitlines()[-1]
+
+
+def test_cards_that_another_process_indexes_while_the_board_opens_are_shown(tmp_path, monkeypatch):
+    make_board.write_board(tmp_path, 3)
+    refresh = scan.refresh
+
+    def after_the_other(folder, index):
+        with closing(LocalBoard(tmp_path)) as other:
+            list(refresh(folder, other._store.index))
+        return refresh(folder, index)
+
+    monkeypatch.setattr(scan, "refresh", after_the_other)
+    with closing(LocalBoard(tmp_path, live=True)) as board:
+        board.wait_until_loaded()
+        assert len(board.snapshot().files) == 3
+
+
+def test_an_unreadable_card_is_found_by_its_file_s_name(board):
+    (board.folder.cards / "Torn.md").write_text("---\nid: [")
+    board.snapshot()
+    assert board.call(queries.files_with, ["torn"]) == {"Torn.md"}
