@@ -1,6 +1,7 @@
 """The loop in the window, with scripted agents."""
 
 from collections.abc import Iterator
+from statistics import median
 
 from benchmarks.boards import scratch
 from benchmarks.figures import Figure, probed, span, within
@@ -20,5 +21,8 @@ def streaming() -> Iterator[Figure]:
 
 def dispatching() -> Iterator[Figure]:
     found = probed("dispatching", scratch() / "dispatching")
-    yield within("The loop's own work between two agents, 1,000 cards", found["between"], 0.1)
+    yield within("From a definition's or triage's end to the next agent's start", found["dispatch"], 0.1)
+    yield Figure(
+        "From an implementation's, through an empty checks step and two moves", span(median(found["card"]))
+    )
     yield within("Stop, until a cooperative agent is gone and the run has ended", found["stop"], 1)

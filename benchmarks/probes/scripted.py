@@ -10,8 +10,6 @@ from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import editing, places
 from tests.doubles import make_board
 
-REPORT = '{"decision":"completed","solution_summary":"Done.","completed_steps":["All"],"evidence":["None"]}'
-
 
 def make_project(
     project: Path, resting: int, for_ai: int, command: Sequence[str], loop: Mapping[str, object]

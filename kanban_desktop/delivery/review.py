@@ -1,6 +1,5 @@
 """What a reviewer sees of a card: its changes and its evidence. And the comments that they write."""
 
-import json
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,14 +8,11 @@ from typing import NamedTuple
 from kanban_desktop.delivery import carrying, checking, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.receipts import Frozen, Receipt
-from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
+from kanban_desktop.model.errors import BoardError, BusyError
 from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.rework import standing_landing
-from kanban_desktop.model.text import block, one_line, shortened
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import Detail
-from kanban_desktop.store import disk
-from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.repository import Repository
@@ -84,31 +80,3 @@ def look(board: Board, detail: Detail) -> Review:
         return _with_work(board, detail, review)
     except BoardError as error:
         return review._replace(problem=str(error))
-
-
-class Comment(NamedTuple):
-    path: str
-    line: int
-    # Whether the line is one that the card removed.
-    removed: bool
-    code: str
-    text: str
-
-    def as_text(self) -> str:
-        place = f"{one_line(self.path)}, {'removed line' if self.removed else 'line'} {self.line}"
-        return f"{place}:\n    | {shortened(self.code, 200)}\n{block(self.text)}"
-
-
-def _comments_file(folder: BoardFolder, card_id: str) -> Path:
-    return folder.local / "comments" / f"{card_id}.json"
-
-
-def comments(folder: BoardFolder, card_id: str) -> list[Comment]:
-    """Those that have not been sent yet."""
-    with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
-        return [Comment(*values) for values in json.loads(disk.read_text(_comments_file(folder, card_id)))]
-    return []
-
-
-def keep_comments(folder: BoardFolder, card_id: str, kept: Sequence[Comment]) -> None:
-    disk.replace_text(_comments_file(folder, card_id), json.dumps(kept))

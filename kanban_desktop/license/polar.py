@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.bundled import RESOURCES
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.remote.http import Connection, NoReplyError
 
 RELEASE_FILE = RESOURCES / "release.json"
 TIMEOUT_S = 15
@@ -53,6 +52,8 @@ class Polar(NamedTuple):
         return cls(**json.loads(RELEASE_FILE.read_bytes())) if RELEASE_FILE.exists() else None
 
     def _post(self, action: str, key: str, **more: str) -> Any:
+        from kanban_desktop.remote.http import Connection, NoReplyError
+
         given = {name: one for name, one in more.items() if one}
         body = json.dumps({"key": key, "organization_id": self.organization_id} | given)
         try:

@@ -128,10 +128,14 @@ class Snapshot:
         changed = {file: card for file, card in found.items() if self.files.get(file) != card}
         if not changed:
             return self
-        files = dict(self.files)
-        old = [files.pop(file) for file in changed if file in files]
+        old = [self.files[file] for file in changed if file in self.files]
         new = [card for card in changed.values() if card]
+        # A dict from which nothing was ever removed is copied in one piece.
+        files = dict(self.files)
         files |= {card.file: card for card in new}
+        for card in old:
+            if not changed[card.file]:
+                del files[card.file]
         return self._sorted(files) if len(changed) > _FEW else self._patched(files, old, new)
 
     def _sorted(self, files: Mapping[str, Summary]) -> "Snapshot":
@@ -149,15 +153,19 @@ class Snapshot:
 
     def _patched(self, files: Mapping[str, Summary], old: list[Summary], new: list[Summary]) -> "Snapshot":
         lanes = {column.id: list(self.lane(column)) for column in set(map(self.column_of, old + new))}
-        carriers = dict(self.carriers)
+        carried = {card.id: self.carriers.get(card.id, ()) for card in old + new}
         for card in old:
             lane = lanes[self.column_of(card).id]
             del lane[bisect_left(lane, rank(card), key=rank)]
-            if others := tuple(other for other in carriers.pop(card.id, ()) if other.file != card.file):
-                carriers[card.id] = others
+            carried[card.id] = tuple(other for other in carried[card.id] if other.file != card.file)
         for card in new:
             insort(lanes[self.column_of(card).id], card, key=rank)
-            if not card.broken:
-                carriers[card.id] = (*carriers.get(card.id, ()), card)
+            carried[card.id] += (card,) * (not card.broken)
+        carriers = dict(self.carriers)
+        for card_id, cards in carried.items():
+            if cards:
+                carriers[card_id] = cards
+            else:
+                carriers.pop(card_id, None)
         frozen = {column: tuple(lane) for column, lane in {**self.lanes, **lanes}.items() if lane}
         return replace(self, files=files, carriers=carriers, lanes=frozen)

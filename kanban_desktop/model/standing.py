@@ -128,9 +128,9 @@ def standing(board: Snapshot, card: Summary) -> Standing:
     return _waiting(board, card, role)
 
 
-def may_need_you(board: Snapshot, column: Column) -> Sequence[Summary]:
+def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Sequence[Summary]:
     """A quick sieve: most of a large board rests, and this runs at every change."""
-    lane, name = board.lane(column), column.id
+    name = column.id
     if column.acts_as == "verify":
         return lane
     twinned = board.twinned
@@ -156,5 +156,5 @@ def most_pressing(found: Iterable[tuple[Summary, Standing]]) -> list[tuple[Summa
 
 
 def needs_you(board: Snapshot) -> list[tuple[Summary, Standing]]:
-    cards = (card for column in board.columns for card in may_need_you(board, column))
+    cards = (card for column in board.columns for card in may_need_you(board, column, board.lane(column)))
     return most_pressing((card, standing(board, card)) for card in cards)

@@ -150,7 +150,7 @@ class LocalBoard:
             return cast(R, self._store.despite_index(read))
         change, files = self._store.despite_index(lambda: self._write(run))
         if self._mirror:
-            self._mirror.update(files)
+            self._mirror.written(files)
         return cast(R, change)
 
     def _write(

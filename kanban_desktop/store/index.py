@@ -136,6 +136,10 @@ class Index:
         """Changes when another connection writes."""
         return int(self._rows("PRAGMA data_version")[0][0])
 
+    def stamped(self, file: str) -> tuple[Summary | None, str]:
+        rows = self._rows("SELECT summary, stamp FROM cards WHERE file = ?", file)
+        return next(((_summary(json.loads(summary)), stamp) for summary, stamp in rows), (None, ""))
+
     def all(self) -> list[Summary]:
         return self._summaries("")
 

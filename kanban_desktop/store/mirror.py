@@ -11,12 +11,15 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.store import leases, scan
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.index import Index
 from kanban_desktop.store.store import Store
 from kanban_desktop.store.watcher import Watcher
 
 # The system drops events in a flood, such as a branch switch. Past this many, look at everything.
 _FLOOD = 200
 _PROGRESS_EVERY_S = 0.25
+Read = Callable[[BoardFolder, Index, Iterable[str]], dict[str, Summary | None]]
 log = logging.getLogger(__name__)
 
 
@@ -57,11 +60,11 @@ class Mirror:
 
         return unfollow
 
-    def update(self, files: Iterable[str] = ()) -> None:
+    def update(self, files: Iterable[str], read: Read = scan.reread) -> None:
         """Read these card files again, and the columns and leases."""
         with self._guard:
             folder = self._store.folder
-            found = self._store.despite_index(lambda: scan.reread(folder, self._store.index, files))
+            found = self._store.despite_index(lambda: read(folder, self._store.index, files))
             board = replace(
                 self.snapshot.with_cards(found),
                 leases=leases.read_all(folder),
@@ -73,8 +76,12 @@ class Mirror:
                 board = replace(board, problem=str(error))
             self._publish(board)
 
+    def written(self, files: Iterable[str]) -> None:
+        """After a write of ours, which has told the index."""
+        self.update(files, scan.as_indexed)
+
     def _publish(self, board: Snapshot) -> None:
-        if board != self.snapshot:
+        if board.files is not self.snapshot.files or board != self.snapshot:
             self.snapshot = board
             for follower in self._followers:
                 follower(board)

@@ -77,6 +77,16 @@ def reread(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[str,
     return {file: row and row.summary for file, row in rows.items()}
 
 
+def as_indexed(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[str, Summary | None]:
+    """As `reread`, but a file whose stamp is the index's is not read."""
+    found: dict[str, Summary | None] = {}
+    for file in files:
+        card, stamp = index.stamped(file)
+        is_current = card and _is_current(folder, file, card.id, stamp, {f"{card.id}.jsonl"})
+        found |= {file: card} if is_current else reread(folder, index, [file])
+    return found
+
+
 def folder_is_known(folder: BoardFolder, index: Index) -> bool:
     """Whether no card file has come or gone since the last scan."""
     return index.fact("folder") == _stamp(folder.cards)

@@ -27,6 +27,7 @@ _CHANGES: list[type[events.FileSystemEvent]] = [
 class Watcher(events.FileSystemEventHandler):
     def __init__(self, folder: BoardFolder, on_change: Callable[[set[Path]], None]) -> None:
         self._folder, self._on_change = folder, on_change
+        self._local, self._leases = f"{folder.local}{os.sep}", f"{folder.leases}{os.sep}"
         self._paths: set[Path] = set()
         self._guard = threading.Lock()
         self._woken, self._stopping = threading.Event(), threading.Event()
@@ -47,12 +48,13 @@ class Watcher(events.FileSystemEventHandler):
                 thread.join()
 
     def on_any_event(self, event: events.FileSystemEvent) -> None:
-        paths = (Path(os.fsdecode(name)) for name in (event.src_path, event.dest_path) if name)
-        self.wake({path for path in paths if self._matters(path)})
+        # As text: each write of ours makes dozens of events in `local/`, and a Path is slow to make.
+        names = map(os.fsdecode, filter(None, (event.src_path, event.dest_path)))
+        self.wake({Path(name) for name in names if self._matters(name)})
 
-    def _matters(self, path: Path) -> bool:
-        in_local = path.is_relative_to(self._folder.local) and not path.is_relative_to(self._folder.leases)
-        return not in_local and path.suffix != ".tmp"
+    def _matters(self, name: str) -> bool:
+        inside = f"{name}{os.sep}".startswith
+        return (inside(self._leases) or not inside(self._local)) and not name.endswith(".tmp")
 
     def wake(self, paths: set[Path]) -> None:
         if paths:

@@ -73,6 +73,8 @@ async def _run(app: _Application, project: Path | None, demo: bool) -> None:
 
 def main() -> int:
     options = _options()
+    # The window's thread lets go of the interpreter in many calls to Qt, and waits this long for each return.
+    sys.setswitchinterval(0.001)
     app = _Application(sys.argv[:1])
     app.setApplicationName(NAME)
     app.setQuitOnLastWindowClosed(False)

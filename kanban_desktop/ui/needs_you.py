@@ -1,10 +1,26 @@
 """The cards that need a person, kept level with the board by looking only at what changed."""
 
+from collections.abc import Iterable, Sequence
+from itertools import compress, count
+from operator import is_not
+
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.snapshot import Snapshot, rank
 from kanban_desktop.model.standing import Standing, may_need_you, most_pressing, standing
 
 _Found = tuple[Summary, Standing]
+_Lane = Sequence[Summary]
+
+
+def _differing(old: _Lane, new: _Lane) -> tuple[_Lane, _Lane]:
+    """Each without the top and the bottom that they share."""
+
+    def shared(first: Iterable[Summary], second: Iterable[Summary], most: int) -> int:
+        return min(most, next(compress(count(), map(is_not, first, second)), most))
+
+    top = shared(old, new, most := min(len(old), len(new)))
+    bottom = shared(reversed(old), reversed(new), most - top)
+    return old[top : len(old) - bottom], new[top : len(new) - bottom]
 
 
 class NeedsYou:
@@ -16,28 +32,21 @@ class NeedsYou:
 
     def on(self, board: Snapshot) -> list[_Found]:
         """The same list as the last time, if nothing in it has changed."""
-        before, self._board = self._board, board
+        before, earlier, self._board = self._board, self._found, board
         # A card can become a twin, or cease to be one, through a file in another column.
         if not before or before.columns != board.columns or before.twinned != board.twinned:
-            before, self._found = None, {}
-        leased, earlier = {*board.leases, *(before.leases if before else ())}, self._found
-        self._found = {}
+            before, earlier = Snapshot(board.columns), {}
+        leased, self._found = {*board.leases, *before.leases}, {}
         for column in board.columns:
-            known = earlier.get(column.id, {})
-            if before and before.lane(column) is board.lane(column):
-                found = dict(known)
-            else:
-                found = {
-                    card.file: old
-                    if (old := known.get(card.file)) and old[0] is card
-                    else (card, standing(board, card))
-                    for card in may_need_you(board, column)
-                }
-            # These two do not show in the card itself.
-            for card in [card for card, _ in found.values() if card.depends_on or card.id in leased]:
+            found = self._found[column.id] = dict(earlier.get(column.id, {}))
+            gone, come = _differing(before.lane(column), board.lane(column))
+            for card in gone:
+                found.pop(card.file, None)
+            # What a card waits for, and who holds it, do not show in the card itself.
+            unsure = [card for card, _ in found.values() if card.depends_on or card.id in leased]
+            for card in (*unsure, *may_need_you(board, column, come)):
                 found[card.file] = card, standing(board, card)
-            self._found[column.id] = found
-        if not before or self._found != earlier:
-            pressing = most_pressing(pair for found in self._found.values() for pair in found.values())
-            self._pressing = self._pressing if pressing == self._pressing else pressing
+        if self._found != earlier:
+            lanes = (sorted(found.values(), key=lambda pair: rank(pair[0])) for found in self._found.values())
+            self._pressing = most_pressing(pair for lane in lanes for pair in lane)
         return self._pressing

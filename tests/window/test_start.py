@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -82,3 +85,10 @@ async def test_qt_s_own_pale_notification_has_dark_text_in_the_dark_theme(window
     text = QLabel("The loop goes on", QBalloonTip(window))
     text.ensurePolished()
     assert text.palette().windowText().color().lightness() < 60
+
+
+def test_the_first_paint_needs_nothing_heavy():
+    code = "import sys, kanban_desktop.ui.main; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
+    heavy = {"pydantic", "httpx2", "yaml", "tomlkit", "psutil", "pygments", "markdown_it", "numpy", "mcp"}
+    assert not heavy & set(loaded.split())

@@ -8,7 +8,6 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from kanban_desktop.links import link as links
-from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
@@ -32,12 +31,16 @@ def has_related(page: "BoardPage") -> bool:
 
 
 async def open_ticket(page: "BoardPage", card: Summary) -> None:
+    from kanban_desktop.links import syncing
+
     url = await asyncio.to_thread(syncing.url_of, page.session.board.folder, card)
     if not (url and QDesktopServices.openUrl(QUrl(url))):
         raise BoardError(tr("No program is set up to open %1.", url or card.link))
 
 
 async def _create(page: "BoardPage", card: Summary, link: Link, where: str) -> None:
+    from kanban_desktop.links import syncing
+
     await page.drafts.save()
     synced = await abandonable(partial(syncing.create_ticket, page.session.board, link, card.id, where))
     await page.links.look()
@@ -50,6 +53,8 @@ async def _create(page: "BoardPage", card: Summary, link: Link, where: str) -> N
 
 
 async def create_ticket(page: "BoardPage", card: Summary) -> None:
+    from kanban_desktop.links import syncing
+
     def row(link: Link, where: str, hint: str = "") -> Row:
         return Row(where, lambda: page.session.spawn(_create(page, card, link, where)), link.name, hint)
 
@@ -69,6 +74,8 @@ async def create_ticket(page: "BoardPage", card: Summary) -> None:
 
 
 async def show_related(page: "BoardPage", card: Summary) -> None:
+    from kanban_desktop.links import syncing
+
     def row(task: dict[str, Any]) -> Row:
         board = page.session.snapshot
         if not (own := task["task_id"] and board.card(task["task_id"])):

@@ -1,35 +1,39 @@
 """The window's hold on the loop."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.agents.finding import Agent, find_agents
-from kanban_desktop.loop import briefs, conversations, recovery
-from kanban_desktop.loop.handoffs import log_path
-from kanban_desktop.loop.preview import preview
-from kanban_desktop.loop.runner import Orders, Runner
-from kanban_desktop.loop.starting import is_choice, refuse_if_missing, why_not_runnable
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops import cards as card_ops
-from kanban_desktop.settings import declared, editing, files, places
+from kanban_desktop.ops.board import Board
+from kanban_desktop.settings import declared, files, places
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.loop.agent_choice import AgentDialog
-from kanban_desktop.ui.loop.brief_dialog import BriefDialog
-from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
-from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
+
+if TYPE_CHECKING:
+    from kanban_desktop.agents.finding import Agent
+    from kanban_desktop.loop.runner import Orders, Runner
+
+
+def _load_and_recover(board: Board) -> list[str]:
+    """On a thread, so that neither the first paint nor the first Start waits for the loop's code."""
+    from kanban_desktop.loop import recovery, runner  # noqa: F401
+
+    return recovery.recover(board)
 
 
 class LoopControl(QObject):
@@ -69,13 +73,14 @@ class LoopControl(QObject):
         return bool(self.status and any(one.card == card.id for one in self.status.working))
 
     async def _recover(self) -> None:
-        if cards := await asyncio.to_thread(recovery.recover, self._session.board):
+        await self._session.shown.wait()
+        if cards := await asyncio.to_thread(_load_and_recover, self._session.board):
             self._session.notices.tell(
                 tr("The last run was cut off. See the timeline of its %1.", said(counted(len(cards), "card")))
             )
 
     def start(self) -> None:
-        self._session.spawn(self._start(Runner.take_board))
+        self._session.spawn(self._start(lambda runner: runner.take_board()))
 
     def fill_in(self, cards: Sequence[Summary]) -> None:
         self._session.spawn(self._start(partial(self._take, cards, define_only=True)))
@@ -84,6 +89,9 @@ class LoopControl(QObject):
         self._session.spawn(self._run_cards(cards, agent))
 
     async def _run_cards(self, cards: Sequence[Summary], agent: str) -> None:
+        from kanban_desktop.loop.runner import Orders
+        from kanban_desktop.loop.starting import why_not_runnable
+
         for card in cards:
             if reason := why_not_runnable(self._session.snapshot, card):
                 raise BoardError(reason)
@@ -102,12 +110,17 @@ class LoopControl(QObject):
             runner.take_card(card.id, define_only=define_only, agent=agent)
 
     async def _settings(self) -> tuple[files.Settings, dict[str, Agent]]:
+        from kanban_desktop.agents.finding import find_agents
+
         settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
         if settings.problems:
             self._session.notices.refuse(said("\n".join(settings.problems)))
         return settings, await asyncio.to_thread(find_agents, settings)
 
     async def _ask(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
+        from kanban_desktop.settings import editing
+        from kanban_desktop.ui.loop.agent_choice import AgentDialog
+
         current, key = settings.get(declared.AGENT), files.key_of(declared.AGENT)
         dialog = AgentDialog(self._parent, agents, accept, current)
         if not await finished(dialog):
@@ -125,16 +138,23 @@ class LoopControl(QObject):
         await self._ask(*await self._settings(), tr("Save"))
 
     async def agent_for_once(self, accept: str) -> str:
+        from kanban_desktop.ui.loop.agent_choice import AgentDialog
+
         dialog = AgentDialog(self._parent, (await self._settings())[1], accept)
         dialog.remember.hide()
         return dialog.chosen() if await finished(dialog) else ""
 
     async def _choice(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
+        from kanban_desktop.loop.starting import is_choice
+
         # A board may name an agent that only its author has.
         name = settings.get(declared.AGENT)
         return name if is_choice(name, agents) else await self._ask(settings, agents, accept)
 
     async def _new_runner(self, orders: Orders | None) -> Runner | None:
+        from kanban_desktop.loop.runner import Orders, Runner
+        from kanban_desktop.ui.review import approval
+
         settings, agents = await self._settings()
         settings.refuse_if_unreadable()
         orders = orders or Orders(await self._choice(settings, agents, tr("Start")))
@@ -145,6 +165,10 @@ class LoopControl(QObject):
         return Runner(self._session.board, orders, agents, settings, self._publish)
 
     async def preview(self) -> None:
+        from kanban_desktop.loop.preview import preview
+        from kanban_desktop.loop.runner import Orders
+        from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
+
         await self._before_start()
         settings, agents = await self._settings()
         if choice := await self._choice(settings, agents, tr("Preview")):
@@ -153,11 +177,13 @@ class LoopControl(QObject):
             self._session.notices.hide()
             orders = Orders(choice, settings.get(declared.MAX_DISPATCHES))
             if await finished(dialog := PreviewDialog(self._parent, seen, orders, self._session.spawn)):
-                await self._start(Runner.take_board, orders=dialog.orders)
+                await self._start(lambda runner: runner.take_board(), orders=dialog.orders)
 
     async def _start(
         self, give_work: Callable[[Runner], None], assign: Sequence[str] = (), orders: Orders | None = None
     ) -> None:
+        from kanban_desktop.loop.starting import refuse_if_missing
+
         async with self._starting:
             await asyncio.wait([self._recovering])
             await self._before_start()
@@ -203,12 +229,17 @@ class LoopControl(QObject):
         self._session.spawn(self._show_brief())
 
     async def _show_brief(self) -> None:
+        from kanban_desktop.loop import briefs
+        from kanban_desktop.ui.loop.brief_dialog import BriefDialog
+
         if reports := await asyncio.to_thread(briefs.past, self._session.board.folder):
             await finished(BriefDialog(self._parent, list(map(briefs.brief_in, reports)), self._open_card))
         else:
             self._session.notices.tell(tr("There is no brief yet. Each run leaves one."))
 
     async def continue_in_terminal(self, card: Summary) -> None:
+        from kanban_desktop.loop import conversations
+
         settings, agents = await self._settings()
         folder = self._session.board.folder
         agent = await asyncio.to_thread(conversations.continue_in_terminal, folder, card.id, agents, settings)
@@ -233,6 +264,8 @@ class LoopControl(QObject):
             self._runner.stop_card(card_id)
 
     def open_transcript(self, log: str) -> None:
+        from kanban_desktop.loop.handoffs import log_path
+
         path = log_path(self._session.board.folder, log)
         if not path.is_file() or path.is_symlink():
             self._session.notices.tell(

@@ -15,7 +15,8 @@ from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, ro
 from kanban_desktop.ui.parts.notices import Notices, open_path
 
 _LINES_KEPT = 2000
-_LINES_AT_ONCE = 200
+# Nobody can read a flood, and laying it out would make the window pause.
+_LINES_AT_ONCE, _LINES_OF_A_FLOOD = 200, 40
 _LINE_LENGTH = 1200
 _INKS = {
     "output": "muted",
@@ -57,7 +58,8 @@ class TranscriptView(QPlainTextEdit):
             return
         first = not self._read_to
         tail = read_tail(self.path, self._read_to, most_bytes=(192 if first else 32) * 1024)
-        self._read_to, most = tail.end, _LINES_KEPT - 1 if first else _LINES_AT_ONCE
+        most = _LINES_KEPT - 1 if first else _LINES_OF_A_FLOOD if tail.skipped else _LINES_AT_ONCE
+        self._read_to = tail.end
         if tail.lines:
             self._append([_GAP] * (tail.skipped or len(tail.lines) > most) + tail.lines[-most:])
 

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from kanban_desktop.delivery.review import Comment, Review
+from kanban_desktop.delivery.comments import Comment
+from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.text import counted, one_line
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (

@@ -4,8 +4,8 @@ import asyncio
 
 from PySide6.QtCore import QObject, QTimer
 
-from kanban_desktop.delivery import review
-from kanban_desktop.delivery.review import Comment
+from kanban_desktop.delivery import comments as on_disk
+from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.ui.session import Session
 
 
@@ -21,7 +21,7 @@ class Comments(QObject):
 
     async def load(self, card_id: str) -> list[Comment]:
         if card_id not in self._of_card:
-            self._of_card.setdefault(card_id, await asyncio.to_thread(review.comments, self._folder, card_id))
+            self._of_card.setdefault(card_id, await asyncio.to_thread(on_disk.unsent, self._folder, card_id))
         return self.of(card_id)
 
     def of(self, card_id: str) -> list[Comment]:
@@ -42,4 +42,4 @@ class Comments(QObject):
         async with self._saving:
             while self._unsaved:
                 card_id = self._unsaved.pop()
-                await asyncio.to_thread(review.keep_comments, self._folder, card_id, self.of(card_id))
+                await asyncio.to_thread(on_disk.keep, self._folder, card_id, self.of(card_id))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from kanban_desktop.delivery.review import Comment
+from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, styled
