@@ -22,12 +22,12 @@ if TYPE_CHECKING:
 STARTED, PROJECT = float(sys.argv[1]), Path(sys.argv[2])
 
 
-async def until(condition: Callable[[], object]) -> float:
+async def until(condition: Callable[[], object], every_s: float = 0.002) -> float:
     """Returns the longest time for which the window did not answer meanwhile."""
     longest = 0.0
     while not condition():
         before = perf_counter()
-        await asyncio.sleep(0.002)
+        await asyncio.sleep(every_s)
         longest = max(longest, perf_counter() - before)
     return longest
 

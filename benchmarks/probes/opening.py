@@ -24,8 +24,8 @@ def noting(view: CardList, event: QPaintEvent) -> None:
 
 
 async def probe(window: "MainWindow") -> object:
-    await until(lambda: painted)
-    pause = await until(lambda: window.page and not window.page.session.snapshot.loading)
+    await until(lambda: painted, 0.02)
+    pause = await until(lambda: window.page and not window.page.session.snapshot.loading, 0.02)
     complete = perf_counter() - STARTED
     # The rest of the program is loaded once the cards are on show.
     await asyncio.sleep(1.5)

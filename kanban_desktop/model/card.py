@@ -175,7 +175,7 @@ def summarize(card: Card, file: str, revision: int = 0) -> Summary:
         lands_on=card.lands_on,
         proof=card.proof,
         changed=card.changed,
-        defined=card.defined,
+        defined=bool(card.description and items) or card.defined,
         ticked=ticked,
         progress=card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
         forced=card.forced,

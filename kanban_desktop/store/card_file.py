@@ -54,6 +54,8 @@ _KEYS = {
     "link": Key("ticket", values.read_optional_text, values.write_text),
     "forced": Key("forced", values.read_optional_text, values.write_text),
 }
+_FIELD_OF = {key.name.lower(): name for name, key in _KEYS.items()}
+_PER_CLI_FIELD_OF = {prefix.lower(): name for name, prefix in _PER_CLI.items()}
 # MWNN Kanban cannot read a card that lacks one of these.
 _REQUIRED = ("id", "title", "column", "position", "created_at")
 _ORDER = (
@@ -72,27 +74,26 @@ class Parsed(NamedTuple):
     preamble: str
 
 
-def _per_cli(typed: dict[str, Any], prefix: str) -> tuple[tuple[str, str], ...]:
-    prefix = prefix.lower()
-    pairs = (
-        (key[len(prefix) + 1 :], values.read_text(raw))
-        for key, raw in typed.items()
-        if key.partition(".")[0] == prefix
-    )
-    return tuple(sorted(pair for pair in pairs if pair[1]))
+def _fields(typed: dict[str, Any]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for spelling, raw in typed.items():
+        if name := _FIELD_OF.get(spelling):
+            try:
+                found[name] = _KEYS[name].read(raw)
+            except ValueError as error:
+                raise UnreadableError(f"`{_KEYS[name].name}` is {quoted(raw)}, but {error}") from error
+            continue
+        prefix, _, cli = spelling.partition(".")
+        if (name := _PER_CLI_FIELD_OF.get(prefix)) and (value := values.read_text(raw)):
+            found[name] = tuple(sorted([*found.get(name, ()), (cli, value)]))
+    return found
 
 
 def parse(source: str, file: str) -> Parsed:
     if (start := source.find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(source, start):
         raise UnreadableError("it has an unresolved merge conflict")
     typed, content = frontmatter.parse(source.removeprefix("\ufeff"), handler=header.CardHandler())
-    found: dict[str, Any] = {name: _per_cli(typed, prefix) for name, prefix in _PER_CLI.items()}
-    for name, key in _KEYS.items():
-        if (raw := typed.get(key.name.lower())) is not None:
-            try:
-                found[name] = key.read(str(raw))
-            except ValueError as error:
-                raise UnreadableError(f"`{key.name}` is {quoted(str(raw))}, but {error}") from error
+    found = _fields(typed)
     found["id"] = found.get("id") or file[: -len(".md")]
     if not is_id(found["id"]):
         raise UnreadableError(
@@ -100,7 +101,7 @@ def parse(source: str, file: str) -> Parsed:
         )
     if not found.get("title"):
         raise UnreadableError("its header has no `title`")
-    unsure = () if MARKER in typed else tuple(name for name in OWN_FIELDS if name not in found)
+    unsure = () if MARKER in typed else tuple([name for name in OWN_FIELDS if name not in found])
     found.update(body.sections(content))
     preamble = found.pop("preamble", "")
     return Parsed(Card(**found), unsure, preamble)

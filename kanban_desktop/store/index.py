@@ -74,6 +74,8 @@ class Index:
         self._db.close()
         self._db = sqlite3.connect(self._path, timeout=30, check_same_thread=False)
         self._db.execute("PRAGMA synchronous = NORMAL")
+        # Each checkpoint waits for the disk twice, which would add up in a first scan.
+        self._db.execute("PRAGMA wal_autocheckpoint = 6000")
         if not self._db.execute("PRAGMA user_version").fetchone()[0]:
             # SQLite refuses, rather than waits, when two processes switch to WAL at once.
             with self._board_lock():

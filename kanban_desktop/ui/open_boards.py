@@ -100,6 +100,8 @@ class OpenBoards(QObject):
     async def close(self, pages: Sequence[BoardPage]) -> None:
         for page in pages:
             page.setEnabled(False)
+            # Or what waits for a long scan would hold up the closing.
+            page.session.shown.set()
         await asyncio.gather(*(part.close() for page in pages for part in (page.work, page.loop, page.links)))
         for page in pages:
             page.forget_open_card()

@@ -57,7 +57,7 @@ class Session(QObject):
         self._worker = ThreadPoolExecutor(1, "board")
         self._reverting = asyncio.Lock()
         self._closed = False
-        # Set once the first cards are on show. Work that can wait does, since threads slow the painting.
+        # Set once all cards are on show. Work that can wait does, since threads slow each other down.
         self.shown = asyncio.Event()
         self._unfollow = board.follow(self._wake)
         self._loop.call_soon(self.catch_up)
@@ -69,7 +69,7 @@ class Session(QObject):
         if not self._closed and (latest := self.board.snapshot()) is not self.snapshot:
             self.snapshot, self.needs_you = latest, self._needs.on(latest)
             self.changed.emit()
-        if not self.shown.is_set() and (self.snapshot.files or not self.snapshot.loading):
+        if not self.shown.is_set() and not self.snapshot.loading:
             self._loop.call_later(_TO_PAINT_S, self.shown.set)
 
     async def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
