@@ -148,7 +148,9 @@ async def test_a_timer_reaches_the_timesheet(user, board, tmp_path):
     await user.click("Stop the timer")
     await until(lambda: "timed" in kinds(board, card))
     await user.click("Portfolio")
+    (await until(lambda: user.window.portfolio)).queue.setFocus()
     await user.click("Time")
+    assert not user.button("7 days").hasFocus()
     await until(lambda: user.window.portfolio.time.cards.rows)
     assert user.window.portfolio.time.cards.rows == [["@Timed", "my project", "0:00", "0:00", "0:00"]]
     await user.click("Export the timesheet…")

@@ -155,10 +155,10 @@ class Portfolio(QWidget):
         )
         self.time = TimeTab(window.tasks, window.notices)
         self.usage = UsageTab(window.tasks, lambda: list(self.rows))
-        stack = QStackedWidget()
+        self._stack = stack = QStackedWidget()
         for part in (frame(boards), *(scrolling(column(tab, margins=12)) for tab in (self.time, self.usage))):
             stack.addWidget(part)
-        parts = Switch({0: tr("Boards"), 1: tr("Time"), 2: tr("Agent usage")}, 0, stack.setCurrentIndex)
+        parts = Switch({0: tr("Boards"), 1: tr("Time"), 2: tr("Agent usage")}, 0, self._show_part)
         self.menu = IconButton("menu", tr("Main menu"), partial(window.actions_.run, "app.menu"), 32)
         back = button(tr("Back to the board"), lambda: window.tasks.spawn(window.leave_portfolio()))
         top = row(
@@ -173,6 +173,12 @@ class Portfolio(QWidget):
         self._clock = QTimer(self, interval=_LOOK_EVERY_MS)
         self._clock.timeout.connect(self.refresh)
         window.boards.changed.connect(self.refresh)
+
+    def _show_part(self, place: int) -> None:
+        # Or Qt hands the keyboard to some button, whose ring then looks like a choice.
+        if (focused := self.focusWidget()) and self._stack.isAncestorOf(focused):
+            self._stack.setFocus()
+        self._stack.setCurrentIndex(place)
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
