@@ -33,8 +33,11 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
     await user.click("Test connection")
     await until(lambda: "rejected" in form.problem.text())
     user.fill("Token", TOKEN)
+    bottom = form.screen().availableGeometry().bottom()
+    form.move(form.x(), bottom - form.frameGeometry().height())
     await user.click("Link")
-    await until(form.create_states.isVisible)
+    await until(lambda: form.create_states.isVisible() and form.height() >= form.sizeHint().height())
+    await until(lambda: form.frameGeometry().bottom() <= bottom)
     assert "GAR: Blocked" in form.missing.text() and not links.all_of(board.folder)
     assert form.height() < 600
     form.create_states.click()

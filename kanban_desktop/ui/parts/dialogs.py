@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from kanban_desktop.model.errors import BoardError
@@ -55,6 +56,13 @@ class Question(QDialog):
         """Qt measures wrapped text at less than our least width, which would leave gaps under it."""
         width = max(super().sizeHint().width(), self.minimumWidth())
         return QSize(width, self.heightForWidth(width))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """It grows downwards when it has more to say, which would push the buttons off a low screen."""
+        super().resizeEvent(event)
+        room = self.screen().availableGeometry()
+        if self.isVisible() and (over := self.frameGeometry().bottom() - room.bottom()) > 0:
+            self.move(self.x(), max(self.y() - over, room.top()))
 
 
 class Form(Question):
