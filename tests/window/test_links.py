@@ -154,7 +154,7 @@ async def test_related_tasks_say_where_their_cards_are(user, board, monkeypatch)
     await user.back()
 
 
-async def test_a_ticket_is_made_from_a_card(user, board, plane):
+async def test_a_ticket_is_made_from_a_card(user, board, plane, monkeypatch):
     await linked(user, board, plane)
     add(board, "Gate")
     await user.click_card("Gate")
@@ -163,3 +163,7 @@ async def test_a_ticket_is_made_from_a_card(user, board, plane):
     user.press("Return")
     await until(lambda: user.notice == "“Gate” is now GAR-1.")
     assert [item["name"] for item in plane.items] == ["Gate"]
+    opened = []
+    monkeypatch.setattr(tickets.QDesktopServices, "openUrl", lambda url: not opened.append(url.toString()))
+    await user.click("GAR-1")
+    assert (await until(lambda: opened))[0].startswith(plane.url)

@@ -36,6 +36,7 @@ from kanban_desktop.ui.parts.controls import (
     row,
     scrolling,
     styled,
+    unmarked,
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer
@@ -73,6 +74,8 @@ class Drawer(QFrame):
         self.drafts.failed.connect(self._save_failed)
 
         self._id, self._state = Elided(look="small"), label(look="chip")
+        self._ticket = button("", partial(self.run, "card.open_ticket"), "link")
+        self._ticket.setToolTip(page.actions_.title("card.open_ticket"))
         self._machine = Elided(look="small")
         self._more = IconButton(
             "more", tr("Card options"), lambda: page.actions_.pop_up("card", self._more, self.cards())
@@ -113,7 +116,14 @@ class Drawer(QFrame):
         self._unsent_note = Unsent(self.note)
         self.note.submitted.connect(self._send_note)
 
-        head = row(self._id, self._state, STRETCH, row(self._more, close, spacing=0), margins=(18, 12, 10, 0))
+        head = row(
+            self._id,
+            self._ticket,
+            self._state,
+            STRETCH,
+            row(self._more, close, spacing=0),
+            margins=(18, 12, 10, 0),
+        )
         actions = column(
             self._machine,
             row(*self.buttons.values(), STRETCH, spacing=6),
@@ -237,6 +247,10 @@ class Drawer(QFrame):
         has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
         self._id.setText(cards[0].link.partition(":")[2] or short_id(cards[0].id) if cards else self.file)
+        has_page = bool(cards) and self._page.actions_.is_enabled("card.open_ticket", cards)
+        self._ticket.setText(unmarked(self._id.text()))
+        self._ticket.setVisible(has_page)
+        self._id.setVisible(not has_page)
         machine = detail and ((detail.lease and detail.lease.machine) or detail.card.machine)
         self._machine.setText(tr("On the machine %1", machine) if machine else "")
         self._machine.setVisible(bool(machine))
