@@ -57,8 +57,10 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
     except UnreadableError as error:
         return Row(stored.broken(folder, file, error), f"{stamp} broken", file.casefold())
     card = found.card
+    # A linked card shows its ticket's key in place of its id.
+    names = card.id, card.link.partition(":")[2]
     words = "\n".join(
-        [card.id, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
+        [*names, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
     )
     events, known = found.history.events, found.known
     row = Row(found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source)

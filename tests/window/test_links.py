@@ -5,6 +5,7 @@ import pytest
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
+from kanban_desktop.ops import queries
 from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.parts.rows import RowList
 from tests.doubles.mock_plane import FAULT, TOKEN
@@ -163,6 +164,7 @@ async def test_a_ticket_is_made_from_a_card(user, board, plane, monkeypatch):
     user.press("Return")
     await until(lambda: user.notice == "“Gate” is now GAR-1.")
     assert [item["name"] for item in plane.items] == ["Gate"]
+    assert [card.title for card in board.call(queries.search, "gar-1").cards] == ["Gate"]
     opened = []
     monkeypatch.setattr(tickets.QDesktopServices, "openUrl", lambda url: not opened.append(url.toString()))
     await user.click("GAR-1")
