@@ -2,6 +2,7 @@ import asyncio
 import threading
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
@@ -47,7 +48,7 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
     assert list(keyring.values()) == [TOKEN] and plane.state(plane.garden["id"], "In Review")
     await until(lambda: user.button("Remove"))
     await user.click("Remove")
-    await until(lambda: not user.button("Sync now"))
+    await until(lambda: QApplication.activeModalWidget().windowTitle() == "Remove this link?")
     await user.click("Remove")
     await until(lambda: not keyring and user.page.top.links.isHidden())
     assert [card.link for card in board.snapshot()] == [""]

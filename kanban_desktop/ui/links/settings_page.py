@@ -1,6 +1,5 @@
 """The Links page of the settings. What is done here takes effect at once, with no Save."""
 
-import asyncio
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +61,9 @@ class LinksPage(QWidget):
         for one in (
             sync,
             button(tr("Edit…"), lambda: self._tasks.spawn(self._edit(link, is_new=False))),
-            button(tr("Remove"), lambda: self._tasks.spawn(self._remove(link)), "danger"),
+            button(
+                tr("Remove"), lambda: self._tasks.spawn(self._remove(link, standing["waiting"])), "danger"
+            ),
         ):
             head.addWidget(one)
         lines = column(head, paragraph(in_full(standing), "muted"), spacing=6, margins=14)
@@ -91,11 +92,9 @@ class LinksPage(QWidget):
         if await finished(LinkForm(self, self._tasks, self._session.board.folder, link, is_new=is_new)):
             self._session.spawn(self._control.sync())
 
-    async def _remove(self, link: Link) -> None:
-        board = self._session.board
-        waiting = (await asyncio.to_thread(syncing.standing_of, board, link))["waiting"]
+    async def _remove(self, link: Link, waiting: list[object]) -> None:
         text = [tr("Its cards stay, as ordinary ones. Nothing is deleted in %1.", link.label)]
         text += [tr("Changes to %1 will never be sent.", said(counted(len(waiting), "card")))] * bool(waiting)
         if await confirmed(self, tr("Remove this link?"), "\n\n".join(text), tr("Remove")):
-            await abandonable(partial(syncing.remove, board, link))
+            await abandonable(partial(syncing.remove, self._session.board, link))
             await self._control.look()
