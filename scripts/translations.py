@@ -61,6 +61,7 @@ UNSEEN = (
     *STAGES,
     *PRIORITIES,
     *("%L1 dispatches: %2", "Verdict pass", "Verdict fail", "Verdict human"),
+    "New tests on the base, %L1 of %L2",
     *("For a person to judge: %1.", "No check proves: %1."),
     *("It exited with code %L1", "It was ended by signal %L1"),
     *("%1, after %2 to fix it.", "assigned it to a person", "%L1 on %2, its default model", "%L1 on %2, %3"),

@@ -67,7 +67,7 @@ class OpenBoards(QObject):
         for page in self.pages.values():
             page.loop.stop()
 
-    async def may_close(self, pages: Sequence[BoardPage], *, ask: bool) -> bool:
+    async def may_close(self, pages: Sequence[BoardPage], *, ask: bool, to_quit: bool = False) -> bool:
         """Saves what can be saved. False if the person would rather stay."""
         for page in pages:
             page.drafts.drop_blank()
@@ -90,8 +90,13 @@ class OpenBoards(QObject):
         if not (ask and any(losses)):
             return True
         self._window.come_forward()
-        accept = tr("Stop and leave") if any(map(is_busy, pages)) else tr("Discard and leave")
-        if await confirmed(self._window, tr("Leave this board?"), "\n\n".join(filter(None, losses)), accept):
+        title, stop, discard = (
+            (tr("Quit Kanban Desktop?"), tr("Stop and quit"), tr("Discard and quit"))
+            if to_quit
+            else (tr("Leave this board?"), tr("Stop and leave"), tr("Discard and leave"))
+        )
+        accept = stop if any(map(is_busy, pages)) else discard
+        if await confirmed(self._window, title, "\n\n".join(filter(None, losses)), accept):
             return True
         for page, card_id in unsaved[:1]:
             page.open_card_with_id(card_id)

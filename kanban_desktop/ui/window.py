@@ -278,7 +278,7 @@ class MainWindow(QMainWindow):
             dialog.close()
         async with self._switching:
             pages = list(self.boards.pages.values())
-            if self.has_quit.is_set() or not await self.boards.may_close(pages, ask=ask):
+            if self.has_quit.is_set() or not await self.boards.may_close(pages, ask=ask, to_quit=True):
                 return
             await self.boards.close(pages)
             self.licensing.close()

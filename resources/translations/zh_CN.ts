@@ -1604,6 +1604,10 @@
         <translation>留待审阅</translation>
     </message>
     <message>
+        <source>Here the checks should fail.</source>
+        <translation>这里的检查应当失败。</translation>
+    </message>
+    <message>
         <source>How long a claim lasts.</source>
         <translation>一次认领持续多久。</translation>
     </message>
@@ -2158,6 +2162,10 @@
     <message>
         <source>New tests on the base,</source>
         <translation>基准提交上的新测试，</translation>
+    </message>
+    <message>
+        <source>New tests on the base, %L1 of %L2</source>
+        <translation>在基准提交上运行新测试，第 %L1 项，共 %L2 项</translation>
     </message>
     <message>
         <source>Next</source>
@@ -5907,6 +5915,10 @@
         <translation>丢弃并离开</translation>
     </message>
     <message>
+        <source>Discard and quit</source>
+        <translation>放弃并退出</translation>
+    </message>
+    <message>
         <source>Discard its work…</source>
         <translation>丢弃其工作…</translation>
     </message>
@@ -7175,6 +7187,10 @@
         <translation>退出</translation>
     </message>
     <message>
+        <source>Quit Kanban Desktop?</source>
+        <translation>退出 Kanban Desktop？</translation>
+    </message>
+    <message>
         <source>Read the brief</source>
         <translation>阅读简报</translation>
     </message>
@@ -7605,6 +7621,10 @@
     <message>
         <source>Stop and leave</source>
         <translation>停止并离开</translation>
+    </message>
+    <message>
+        <source>Stop and quit</source>
+        <translation>停止并退出</translation>
     </message>
     <message>
         <source>Stop now</source>

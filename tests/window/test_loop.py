@@ -138,7 +138,7 @@ async def test_with_no_tray_closing_during_a_run_asks_and_quitting_leaves_no_pro
     await user.back()
     assert user.page.loop.is_running and user.window.isVisible()
     user.window.close()
-    await user.click("Stop and leave")
+    await user.click("Stop and quit")
     await user.window.has_quit.wait()
     assert agent.survivors == [] and handoffs(events(board, card_id)) and board.snapshot().leases == {}
 
