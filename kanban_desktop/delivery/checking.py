@@ -9,11 +9,11 @@ from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.receipts import Evidence, Frozen, Ran, Receipt
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.text import counted, one_line, quoted
+from kanban_desktop.model.text import counted, one_line, quoted, some
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, diffs, merging, weakening, worktrees
+from kanban_desktop.workspace import approvals, merging, weakening, worktrees
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
 from kanban_desktop.workspace.profile import Command, Profile
@@ -55,7 +55,7 @@ def _gaps(folder: BoardFolder, frozen: Frozen, evidence: Sequence[Evidence]) -> 
         ("No check proves", [one.criterion for one in evidence if not one.human and not one.checks]),
     ):
         if texts:
-            yield f"{words}: {diffs.named([quoted(text) for text in texts], 3)}."
+            yield f"{words}: {some([quoted(text) for text in texts], 3)}."
 
 
 def run_all(checks: Sequence[Command], folder: Path, shift: Shift, words: str = "") -> list[Ran]:
@@ -132,7 +132,7 @@ def check(board: Board, card: Card, frozen: Frozen, shift: Shift, doubts: Sequen
         receipt.doubts.append("The code has changed since the verifier was given it.")
     checks = frozen.profile.to_run() if frozen.profile else []
     if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
-        problem = f"Conflict marks are left in {diffs.named(marked)}."
+        problem = f"Conflict marks are left in {some(marked)}."
         receipt.checks.append(Ran(id="conflicts", command="git grep", problem=problem))
     elif frozen.profile and not unapproved(folder, frozen.profile):
         if checkout := bench.checkout():

@@ -9,7 +9,7 @@ from kanban_desktop.delivery.bench import holding
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.rework import standing_landing
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import Detail
@@ -81,9 +81,7 @@ def revert(board: Board, name: str) -> str:
             raise BoardError(f"{base} does not have the commit that it landed as. Was it rebased or reset?")
         with worktrees.scratch(repository, "landing", tip) as top:
             if conflicts := merge(repository, top, "revert", "--no-commit", commit):
-                raise BoardError(
-                    f"Later commits conflict in {diffs.named(conflicts)}. Revert {commit[:7]} by hand."
-                )
+                raise BoardError(f"Later commits conflict in {some(conflicts)}. Revert {commit[:7]} by hand.")
             message = f'Revert "{detail.card.title}"\n\nThis reverts commit {commit}.'
             undone = repository.commit(git(top, "write-tree"), [tip], message, sign=True)
         if not advancing.advance(repository, base, Span(tip, undone)):

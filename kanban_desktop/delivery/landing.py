@@ -17,12 +17,13 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import LANDING, Lease, queue_of
+from kanban_desktop.model.text import some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import advancing, diffs, worktrees
+from kanban_desktop.workspace import advancing, worktrees
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
@@ -99,7 +100,7 @@ def _merged(branch: CardBranch, card: Card, lease: Lease, shift: Shift) -> tuple
     with worktrees.scratch(repository, "landing", onto) as top:
         flags = ("--squash", "--ff", "--no-verify-signatures")
         if conflicts := merge(repository, top, "merge", *flags, branch.tip()):
-            raise MergeConflictError(f"It conflicts with {branch.base} in {diffs.named(conflicts)}.")
+            raise MergeConflictError(f"It conflicts with {branch.base} in {some(conflicts)}.")
         git(top, "reset", "--quiet", base, "--", literal(repository.board))
         if (tree := git(top, "write-tree")) == repository.tree_of(base):
             return Span(base, base), None
@@ -146,7 +147,7 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
         if branch.has_worktree():
             preparing.keep(board, card, Bench(board.folder, card), "As it was accepted")
         if marked := unresolved(branch, tree := repository.tree_of(branch.tip())):
-            raise MergeConflictError(f"Conflict marks are left in {diffs.named(marked)}.")
+            raise MergeConflictError(f"Conflict marks are left in {some(marked)}.")
         for _ in range(_TRIES):
             _refuse_if_changed(board, branch, lease, tree)
             span, receipt = _merged(branch, card, lease, shift)

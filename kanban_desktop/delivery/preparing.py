@@ -13,7 +13,7 @@ from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared
@@ -169,10 +169,10 @@ def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: boo
 def catch_up(board: Board, branch: CardBranch) -> CatchUp:
     app, caught = board.acting_as(Actor("loop", APP)), merging.catch_up(branch)
     if caught.marked:
-        text = f"In conflict with {branch.base}: {diffs.named(caught.marked)}."
+        text = f"In conflict with {branch.base}: {some(caught.marked)}."
         app.call(work.remark, branch.card_id, "caught_up", "Conflicts to resolve", text)
     if warning := caught.overruled and (
-        f"Both sides changed {diffs.named(caught.overruled, 100)}, in a way that git cannot mark. "
+        f"Both sides changed {some(caught.overruled, 100)}, in a way that git cannot mark. "
         f"The side of {branch.base} was taken. The card's is in commit {caught.before[:7]}."
     ):
         app.call(work.remark, branch.card_id, "overruled", "Not merged", warning)
@@ -205,7 +205,7 @@ def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, lis
 
 def _warn_of_overlaps(board: Board, branch: CardBranch, paths: set[str]) -> None:
     if shared := overlaps(board, branch, paths):
-        text = "\n".join(f"“{title}”: {diffs.named(files)}" for title, files in shared.items())
+        text = "\n".join(f"“{title}”: {some(files)}" for title, files in shared.items())
         if all(event.data.get("text") != text for event in board.call(queries.show, branch.card_id).events):
             board.acting_as(Actor("loop", APP)).call(
                 work.remark, branch.card_id, "overlap", "Same files", text
@@ -224,9 +224,7 @@ def keep(board: Board, card: Card, bench: Bench, words: str) -> None:
     card, events = (now := board.call(queries.show, card.id)).card, now.events
     last = next((one.data["commit"] for one in reversed(events) if "commit" in one.data), "")
     if dropped or (commit != last and (changes or card.changed)):
-        text = diffs.tally(changes) + f"\nLeft out, as part of the board: {diffs.named(dropped)}." * bool(
-            dropped
-        )
+        text = diffs.tally(changes) + f"\nLeft out, as part of the board: {some(dropped)}." * bool(dropped)
         edited = any(path.endswith(board.folder.profile.name) for path in dropped)
         data = {"commit": commit, "text": text.strip()} | ({"edited_profile": True} if edited else {})
         data |= {"fork": branch.fork()} if board.machine else {}

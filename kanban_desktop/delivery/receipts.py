@@ -11,10 +11,9 @@ from pydantic import BaseModel, ValidationError
 from kanban_desktop.model import criteria, proof
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, some
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace import profile as profiles
 from kanban_desktop.workspace.profile import Profile
 
@@ -126,9 +125,7 @@ class Receipt(BaseModel):
     def account(self) -> str:
         parts = ["\n".join(one.account() for one in self.checks), self.on_base_account(), *self.doubts]
         if self.litter:
-            parts.append(
-                f"Appeared while the checks ran, and left out of the work: {diffs.named(self.litter)}."
-            )
+            parts.append(f"Appeared while the checks ran, and left out of the work: {some(self.litter)}.")
         return "\n\n".join(filter(None, parts))
 
     def for_journal(self) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from kanban_desktop.imports import origins
-from kanban_desktop.imports.drafts import Batch, Draft, some
+from kanban_desktop.imports.drafts import Batch, Draft
 from kanban_desktop.imports.linking import Links
 from kanban_desktop.imports.origins import Record
 from kanban_desktop.imports.shaping import Shaped, Shaper
@@ -13,7 +13,7 @@ from kanban_desktop.model import plans
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.text import counted, one_line, quoted
+from kanban_desktop.model.text import counted, one_line, quoted, some
 from kanban_desktop.ops import holding, rules, undo
 from kanban_desktop.ops.table import Reading, reads, writes
 from kanban_desktop.store import journal

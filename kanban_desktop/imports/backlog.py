@@ -8,10 +8,10 @@ from pathlib import Path
 import frontmatter
 
 from kanban_desktop.imports import files
-from kanban_desktop.imports.drafts import Batch, Draft, Note, check_count, folded, some
+from kanban_desktop.imports.drafts import Batch, Draft, Note, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
-from kanban_desktop.model.text import block, counted
+from kanban_desktop.model.text import block, counted, some
 from kanban_desktop.store import header, header_values
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 

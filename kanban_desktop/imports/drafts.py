@@ -62,8 +62,3 @@ def check_count(count: int) -> None:
 def folded(name: str) -> str:
     """So that “To Do”, “to-do” and “TODO” are one name. One made of signs alone stays itself."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
-
-
-def some(names: list[str], most: int = 5) -> str:
-    more = f" and {len(names) - most:,} more" * (len(names) > most)
-    return ", ".join(names[:most]) + more

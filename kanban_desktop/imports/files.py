@@ -7,8 +7,8 @@ import zlib
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from kanban_desktop.imports.drafts import some
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.text import some
 from kanban_desktop.ops.history.transfer import MAX_IMPORT_BYTES
 
 AS_CSV = "In a spreadsheet, save it as “CSV UTF-8”."

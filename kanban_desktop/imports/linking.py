@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
 from kanban_desktop.imports import origins
-from kanban_desktop.imports.drafts import Draft, some
+from kanban_desktop.imports.drafts import Draft
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, some
 
 
 def _closing_edges(starts: Iterable[str], ahead: Callable[[str], Iterable[str]]) -> set[tuple[str, str]]:

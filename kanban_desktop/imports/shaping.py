@@ -6,14 +6,14 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.imports.drafts import Draft, Note, folded, some
+from kanban_desktop.imports.drafts import Draft, Note, folded
 from kanban_desktop.imports.usual_names import CANCELLED, PRIORITY_OF, ROLE_OF
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Assignee, Card
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.text import block, counted, one_line, printable, quoted, shortened
+from kanban_desktop.model.text import block, counted, one_line, printable, quoted, shortened, some
 from kanban_desktop.ops import plans
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 from kanban_desktop.store.header import MAX_HEADER_BYTES

@@ -21,6 +21,7 @@ from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.imports.drafts import Batch, Draft, Note
 from kanban_desktop.imports.origins import card_id
+from kanban_desktop.loop import prompts
 from kanban_desktop.loop.exchange import REPAIRS, failure_in
 from kanban_desktop.loop.reports import ReportError, Text
 from kanban_desktop.model import agent_names
@@ -105,13 +106,6 @@ def _request(text: str, agent: Agent, settings: files.Settings) -> Request:
     return Request(prompt, Access.READ, model, thinking * agent.adapter.can_apply(thinking))
 
 
-def _repair(errors: list[str]) -> str:
-    return Template(resource_text("prompts/repair.md")).substitute(
-        errors="\n".join(f"{number}. {error}" for number, error in enumerate(errors, 1)),
-        schema=json.dumps(_Split.model_json_schema()),
-    )
-
-
 async def _ask(board: Board, text: str, name: str, stop: asyncio.Event) -> _Split:
     folder = board.folder
     settings = await asyncio.to_thread(files.load, folder.settings)
@@ -141,7 +135,8 @@ async def _ask(board: Board, text: str, name: str, stop: asyncio.Event) -> _Spli
             errors = invalid.errors
         # An agent that cannot resume a conversation needs the text again.
         resume = result.reader.conversation * agent_names.is_argument(result.reader.conversation)
-        request = replace(first, prompt=f"{first.prompt}\n" * (not resume) + _repair(errors), resume=resume)
+        repair = prompts.for_repair(json.dumps(_Split.model_json_schema()), errors)
+        request = replace(first, prompt=f"{first.prompt}\n" * (not resume) + repair, resume=resume)
     raise BoardError(
         f"{agent.label} gave no valid cards in three tries ({'; '.join(errors[:3])}). Its transcript is {log}"
     )

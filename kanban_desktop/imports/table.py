@@ -9,11 +9,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from kanban_desktop.imports import files, headings
-from kanban_desktop.imports.drafts import Batch, Draft, check_count, folded, some
+from kanban_desktop.imports.drafts import Batch, Draft, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.text import block, counted, one_line, quoted
+from kanban_desktop.model.text import block, counted, one_line, quoted, some
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 
 # The first is in no table. It reads one of a single column, whose cells may hold any of the others unquoted.

@@ -12,7 +12,6 @@ from kanban_desktop.links import link as links
 from kanban_desktop.links.connectors import KINDS, connected
 from kanban_desktop.links.engine import Action, Round
 from kanban_desktop.links.ledger import Ledger, Record
-from kanban_desktop.links.link import EVERY_S as EVERY_S
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.plane.connector import Plane
 from kanban_desktop.links.ticket import OfflineError

@@ -293,7 +293,7 @@ async def _converse(exchange: Exchange, agent: Agent, card: Card, given: Tools |
                 ) from None
             repairs += 1
             await asyncio.to_thread(exchange.remark, card, "repair", "The report was not valid", str(invalid))
-            sequel = prompts.for_repair(stage, invalid.errors)
+            sequel = prompts.for_repair(reports.schema(stage), invalid.errors)
         # An agent that cannot resume a conversation needs the card again.
         resume = result.reader.conversation if is_argument(result.reader.conversation) else ""
         following = replace(request, prompt=sequel if resume else f"{prompt}\n{sequel}", resume=resume)

@@ -6,16 +6,14 @@ from string import Template
 from typing import NamedTuple
 
 from kanban_desktop.bundled import resource_text
-from kanban_desktop.loop import reports
 from kanban_desktop.model import criteria, plans, rework
 from kanban_desktop.model.events import BOARD, Event, in_force
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.story import who
-from kanban_desktop.model.text import cut
+from kanban_desktop.model.text import cut, some
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import diffs
 
 _ACTIVITY_SHOWN = 6000
 _PLAN_SHOWN = 12_000
@@ -84,7 +82,7 @@ def _came_back(detail: Detail, place: Place) -> str:
         for event in rework.feedback(detail.events)
     ]
     if place.conflicts:
-        files = diffs.named(place.conflicts, 100)
+        files = some(place.conflicts, 100)
         parts.append(Template(resource_text("prompts/conflicts.md")).substitute(files=files).strip())
     return "\n\n".join(["# The work has come back", *parts]) if parts else ""
 
@@ -126,8 +124,6 @@ def for_notes(notes: Sequence[Event]) -> str:
     return Template(resource_text("prompts/notes.md")).substitute(notes="\n\n".join(written))
 
 
-def for_repair(stage: str, errors: Sequence[str]) -> str:
+def for_repair(schema: str, errors: Sequence[str]) -> str:
     numbered = "\n".join(f"{number}. {error}" for number, error in enumerate(errors, 1))
-    return Template(resource_text("prompts/repair.md")).substitute(
-        errors=numbered, schema=reports.schema(stage)
-    )
+    return Template(resource_text("prompts/repair.md")).substitute(errors=numbered, schema=schema)

@@ -1,6 +1,7 @@
 """The shapes in which typed text is stored and quoted."""
 
 import re
+from collections.abc import Sequence
 
 # U+DC80 to U+DCFF are left for `surrogateescape`: they are the bytes of an argument that a
 # non-UTF-8 locale could not decode.
@@ -52,6 +53,11 @@ def quoted(text: str) -> str:
 
 def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def some(names: Sequence[str], most: int = 8) -> str:
+    more = f" and {len(names) - most:,} more" * (len(names) > most)
+    return ", ".join(map(one_line, names[:most])) + more
 
 
 def megabytes(size: int) -> str:

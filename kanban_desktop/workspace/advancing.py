@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, uncommitted
 from kanban_desktop.workspace.diffs import Span
@@ -98,8 +99,7 @@ def refuse_if_in_the_way(repository: Repository, base: str, span: Span) -> None:
     for checkout in repository.checkouts_of(base):
         if files := _in_the_way(repository, checkout, span):
             raise BoardError(
-                f"Your uncommitted work is in the way: {diffs.named(files, 20)}. "
-                "Commit or move it, then try again.",
+                f"Your uncommitted work is in the way: {some(files, 20)}. Commit or move it, then try again.",
                 reason="uncommitted_work",
                 files=files,
             )

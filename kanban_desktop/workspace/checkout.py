@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, git_files
 from kanban_desktop.workspace.git import attempt, entries, git, literal
@@ -95,7 +96,7 @@ class Checkout:
             stand_ins = _listed(f"100644 {blob}\t{folder}.kanban-stand-in" for folder in folders) + b"\0"
             git(self.top, "update-index", "--add", "-z", "--index-info", env=env, stdin=stand_ins)
             if self._nested(env) == folders:
-                raise BoardError(f"git cannot read the repository in {diffs.named(folders)}.")
+                raise BoardError(f"git cannot read the repository in {some(folders)}.")
 
     def tree(self, board_from: str = "", *, with_litter: bool = False) -> str:
         """The board in it is that commit's, or left out."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from kanban_desktop.model.text import counted, one_line
+from kanban_desktop.model.text import counted
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.repository import Repository
 
@@ -44,11 +44,6 @@ class DiffLine(NamedTuple):
 def tally(changes: Sequence[FileChange]) -> str:
     added, removed = sum(one.added for one in changes), sum(one.removed for one in changes)
     return f"+{added:,} −{removed:,}" if changes else ""
-
-
-def named(paths: Sequence[str], most: int = 8) -> str:
-    more = f" and {len(paths) - most:,} more" if len(paths) > most else ""
-    return ", ".join(map(one_line, paths[:most])) + more
 
 
 def paths_changed(repository: Repository, span: Span) -> list[str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from kanban_desktop.model.text import some
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.profile import Command
@@ -89,5 +90,5 @@ def look_at(repository: Repository, span: Span, commands: Sequence[Command]) -> 
         "edited": "Existing tests were edited",
         "configuration": "The checks' configuration was changed",
     }
-    doubts = [f"{words}: {diffs.named(found[kind])}." for kind, words in sentences.items() if found[kind]]
+    doubts = [f"{words}: {some(found[kind])}." for kind, words in sentences.items() if found[kind]]
     return Findings(doubts, found["new"], len(found["new"]) == len(changes))
