@@ -272,10 +272,15 @@ def _add_update(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--check", action="store_true", help="only say whether there is one")
 
 
+def _declared_at(operation: Operation[..., Any]) -> tuple[str, int]:
+    return operation.function.__module__, operation.function.__code__.co_firstlineno
+
+
 def every_command() -> Iterator[Command]:
     yield from (Command(*group) for group in (_GROUPS | server_arguments.GROUPS).items())
     yield Command("init", "Make a board in this folder.", _add_init)
-    for operation in (one for one in OPERATIONS.values() if one.commands):
+    # The table's own order is that of the imports, which differs from one program to the next.
+    for operation in sorted((one for one in OPERATIONS.values() if one.commands), key=_declared_at):
         aliases = [words.split()[-1] for words in operation.commands[1:]]
         yield Command(operation.commands[0], operation.help, partial(_add_operation, operation), aliases)
     yield from (Command(words, text, partial(_add_work, words)) for words, text in _WORK.items())

@@ -5916,7 +5916,7 @@
     </message>
     <message>
         <source>Discard and quit</source>
-        <translation>放弃并退出</translation>
+        <translation>丢弃并退出</translation>
     </message>
     <message>
         <source>Discard its work…</source>
