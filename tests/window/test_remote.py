@@ -2,10 +2,13 @@ import asyncio
 import threading
 from contextlib import closing
 
+import pytest
 from PySide6.QtGui import QGuiApplication
+from shiboken6 import isValid
 
 from kanban_desktop.insights.portfolio import glance_at
 from kanban_desktop.ops import queries
+from kanban_desktop.remote.client import Client
 from kanban_desktop.server import operations
 from tests.helpers import PATIENCE_S, add, add_for_ai, titles, until
 from tests.remote.servers import ADMIN
@@ -15,6 +18,7 @@ from tests.window.test_drawer import words_in
 async def connect(user, server, token):
     await user.command("Connect to a server")
     await until(lambda: user.button("Connect"))
+    await user.dialog()
     user.fill("Address", server.url)
     user.fill("Token", token)
     await user.click("Connect")
@@ -119,6 +123,47 @@ async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, serve
     await user.click("Close")
     await until(lambda: user.button("Open"))
     await user.click("Cancel")
+    await user.back()
+
+
+@pytest.fixture
+def line(monkeypatch):
+    """While it is cleared, requests wait on their way to the server."""
+    (is_free := threading.Event()).set()
+    ask = Client.ask
+    monkeypatch.setattr(
+        Client, "ask", lambda *call, **named: is_free.wait(PATIENCE_S) and ask(*call, **named)
+    )
+    yield is_free
+    is_free.set()
+
+
+async def test_cancel_ends_the_wait_for_a_slow_server(user, server, line):
+    before = asyncio.all_tasks()
+    line.clear()
+    await connect(user, server, ADMIN)
+    await until(lambda: user.button("Connecting…"))
+    await user.click("Cancel")
+    await until(lambda: asyncio.all_tasks() <= before)
+    await user.back()
+    assert not user.notice
+
+
+async def test_a_refusal_that_comes_after_its_form_was_closed_is_shown_by_the_window(user, server, line):
+    await connect(user, server, ADMIN)
+    await user.click("Manage…")
+    await user.click("Add…")
+    await until(lambda: user.button("Add"))
+    form = await user.dialog()
+    user.fill("Its key, such as my-app", "My Shop")
+    line.clear()
+    await user.click("Add")
+    await user.click("Cancel")
+    await user.click("Close")
+    await user.click("Cancel")
+    await until(lambda: not isValid(form))
+    line.set()
+    assert "key" in await until(lambda: user.notice)
     await user.back()
 
 

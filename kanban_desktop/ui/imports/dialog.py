@@ -40,7 +40,7 @@ class ImportDialog(dialogs.Form):
         self._batch: Batch | None = None
         # The latest reading's. Once it is set, that reading ends and shows nothing.
         self._stop = asyncio.Event()
-        self._is_saving = self._is_closed = False
+        self._is_saving = False
         content = (row(self._kinds, STRETCH), column(*self._pages), self.mapping, self.preview)
         super().__init__(parent, tr("Import"), *content, accept=tr("Import"), spawn=session.spawn)
         self.resize((self.screen().availableSize() - QSize(40, 70)).boundedTo(QSize(860, 660)))

@@ -1,6 +1,5 @@
 """The dialog that sets up a link, or gives one a new token or mapping."""
 
-import asyncio
 import os
 from collections.abc import Coroutine
 from dataclasses import replace
@@ -16,7 +15,7 @@ from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import button, column, label, pairs, paragraph, row
-from kanban_desktop.ui.parts.dialogs import Form
+from kanban_desktop.ui.parts.dialogs import Form, ends_with
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
@@ -41,7 +40,6 @@ class LinkForm(Form):
         self._folder, self._link, self._is_new = folder, link, is_new
         self._tasks, self._is_saving = tasks, False
         self._verb = tr("Link") if is_new else tr("Save")
-        self._running: list[asyncio.Task[Any]] = []
         # The missing states that the person has been shown.
         self._told: set[str] = set()
         self._grid = pairs(8, (0, 0, 0, 0))
@@ -99,13 +97,11 @@ class LinkForm(Form):
         self.create_states.hide()
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
-        self._running.append(self._tasks.spawn(work))
+        ends_with(self, self._tasks.spawn(work))
 
     def done(self, result: int) -> None:
         """Cancel ends what waits for the server, unless the link is being written."""
         if not self._is_saving:
-            for task in self._running:
-                task.cancel()
             super().done(result)
 
     def _field(self, key: str, name: str, value: str, hint: str) -> LineField:

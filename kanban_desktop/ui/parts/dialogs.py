@@ -31,6 +31,11 @@ async def finished(dialog: QDialog, *, keep: bool = False) -> int:
             dialog.deleteLater()
 
 
+def ends_with(dialog: QDialog, task: asyncio.Task[Any]) -> None:
+    """For work that would otherwise wake to a closed dialog, whose widgets are gone."""
+    dialog.finished.connect(lambda _code: task.cancel())
+
+
 class Question(QDialog):
     """A heading, some content, and a button to go ahead."""
 
@@ -77,7 +82,11 @@ class Form(Question):
         spawn: Callable[[Coroutine[Any, Any, None]], object],
     ) -> None:
         super().__init__(parent, title, *content, accept=accept)
-        self._spawn = spawn
+        self._spawn, self._is_closed = spawn, False
+
+    def done(self, result: int) -> None:
+        self._is_closed = True
+        super().done(result)
 
     async def save(self) -> None:
         raise NotImplementedError
@@ -87,14 +96,18 @@ class Form(Question):
         self._spawn(self._try_saving())
 
     async def _try_saving(self) -> None:
+        """A save goes on if the form is closed meanwhile, and its refusal is then the window's to show."""
         try:
             await self.save()
         except BoardError as error:
+            if self._is_closed:
+                raise
             self.problem.setText(said(str(error)))
             self.problem.show()
             self.go_ahead.setEnabled(True)
         else:
-            super().accept()
+            if not self._is_closed:
+                super().accept()
 
 
 async def confirmed(parent: QWidget, title: str, text: str, accept: str) -> bool:

@@ -13,7 +13,7 @@ from kanban_desktop.remote.client import Client
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row
-from kanban_desktop.ui.parts.dialogs import confirmed, finished
+from kanban_desktop.ui.parts.dialogs import confirmed, ends_with, finished
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.remote.admin_forms import Json, ProjectForm, SecretDialog, TokenForm
 from kanban_desktop.ui.sentences import said
@@ -40,8 +40,9 @@ def _side(rows: RowList, buttons: tuple[QPushButton, ...], *above: QWidget) -> Q
 class AdminDialog(QDialog):
     def __init__(self, parent: QWidget, tasks: Tasks, server: str, token: str) -> None:
         super().__init__(parent)
-        self._client, self._tasks = Client(server, token), tasks
+        self._connect, self._tasks = partial(Client, server, token), tasks
         self._tokens: list[Json] = []
+        self._is_changing = False
         self.setWindowTitle(tr("Manage the server"))
         self.projects, self.tokens = RowList(tr("Projects"), 1), RowList(tr("Tokens"), 2)
         self.problem = paragraph(tone="bad")
@@ -66,7 +67,7 @@ class AdminDialog(QDialog):
         self._offer()
 
     def _button(self, text: str, work: Callable[[], Coroutine[Any, Any, None]]) -> QPushButton:
-        return button(text, lambda: self._tasks.spawn(self._refresh(after=work())))
+        return button(text, lambda: ends_with(self, self._tasks.spawn(self._refresh(after=work))))
 
     def _offer(self) -> None:
         self._delete.setEnabled(self.projects.selectionModel().hasSelection())
@@ -74,13 +75,32 @@ class AdminDialog(QDialog):
             one.setEnabled(self.tokens.selectionModel().hasSelection() and self._chosen_token()["valid"])
 
     async def _ask(self, method: str, route: str, body: Json | None = None) -> Any:
-        return await abandonable(partial(self._client.ask, method, f"admin/{route}", body, wait_s=15))
+        def ask() -> Any:
+            # A connection of its own, so that closing the dialog does not cut a change off.
+            with closing(self._connect()) as client:
+                return client.ask(method, f"admin/{route}", body, wait_s=15)
 
-    async def _refresh(self, after: Coroutine[Any, Any, None] | None = None) -> None:
+        return await abandonable(ask)
+
+    async def _change(self, method: str, route: str) -> None:
+        self._is_changing = True
+        self.setEnabled(False)
+        try:
+            await self._ask(method, route)
+        finally:
+            self._is_changing = False
+            self.setEnabled(True)
+
+    def done(self, result: int) -> None:
+        """Nobody may leave believing a token revoked that is not."""
+        if not self._is_changing:
+            super().done(result)
+
+    async def _refresh(self, after: Callable[[], Coroutine[Any, Any, None]] | None = None) -> None:
         self.problem.hide()
         try:
             if after:
-                await after
+                await after()
             projects, tokens = await self._ask("GET", "projects"), await self._ask("GET", "tokens")
         except BoardError as error:
             self.problem.setText(said(str(error)))
@@ -102,7 +122,7 @@ class AdminDialog(QDialog):
         key = self.projects.rows[self.projects.selectedIndexes()[0].row()].title
         text = tr("Nobody can reach %1 afterwards. The server keeps its folder.", quoted(key))
         if await confirmed(self, tr("Delete this project?"), text, tr("Delete")):
-            await self._ask("DELETE", f"projects/{key}?force=1")
+            await self._change("DELETE", f"projects/{key}?force=1")
 
     def _token_form(self, token: Json | None = None) -> TokenForm:
         return TokenForm(self, self._ask, self._tasks.spawn, [one.title for one in self.projects.rows], token)
@@ -122,9 +142,8 @@ class AdminDialog(QDialog):
                 tr("It is the last admin token. The server prints a new one only when it is restarted.")
             )
         if await confirmed(self, tr("Revoke this token?"), "\n\n".join(text), tr("Revoke")):
-            await self._ask("POST", f"tokens/{token['id']}/revoke")
+            await self._change("POST", f"tokens/{token['id']}/revoke")
 
     async def run(self) -> None:
-        with closing(self._client):
-            await self._refresh()
-            await finished(self)
+        await self._refresh()
+        await finished(self)

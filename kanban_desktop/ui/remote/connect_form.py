@@ -12,7 +12,7 @@ from kanban_desktop.remote.connecting import Reach
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import button, column, frame, label, pairs, paragraph, row
-from kanban_desktop.ui.parts.dialogs import Form, choose_folder
+from kanban_desktop.ui.parts.dialogs import Form, choose_folder, ends_with
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.remote.admin_dialog import AdminDialog
@@ -26,6 +26,7 @@ class ConnectForm(Form):
     """The first press lists the projects that the token reaches, and the second opens one."""
 
     def __init__(self, parent: QWidget, tasks: Tasks, server: str) -> None:
+        self._tasks = tasks
         self.opened: BoardFolder | None = None
         self.server = LineField(tr("Address"), f"http://{USUAL_HOST}:{USUAL_PORT}")
         self.server.setText(server)
@@ -61,7 +62,7 @@ class ConnectForm(Form):
             accept=tr("Connect"),
             spawn=tasks.spawn,
         )
-        self.manage = button(tr("Manage…"), lambda: tasks.spawn(self._manage(tasks)))
+        self.manage = button(tr("Manage…"), lambda: ends_with(self, tasks.spawn(self._manage())))
         self.buttons.insertWidget(0, self.manage)
         self.setMinimumWidth(540)
         self._show(None)
@@ -90,10 +91,10 @@ class ConnectForm(Form):
         if folder := await choose_folder(self, tr("Your clone")):
             self.clone.setText(str(folder))
 
-    async def _manage(self, tasks: Tasks) -> None:
+    async def _manage(self) -> None:
         server, token = self._typed()
         await AdminDialog(
-            self, tasks, server, token or await abandonable(partial(connections.token_for, server))
+            self, self._tasks, server, token or await abandonable(partial(connections.token_for, server))
         ).run()
         await self._list()
 
@@ -101,7 +102,7 @@ class ConnectForm(Form):
         if self.projects.rows:
             super().accept()
         else:
-            self._spawn(self._list())
+            ends_with(self, self._tasks.spawn(self._list()))
 
     async def _list(self) -> None:
         self.problem.hide()
@@ -121,9 +122,8 @@ class ConnectForm(Form):
         except BoardError as error:
             self.problem.setText(said(str(error)))
             self.problem.show()
-        finally:
-            self.go_ahead.setEnabled(True)
-            self._name_step()
+        self.go_ahead.setEnabled(True)
+        self._name_step()
 
     async def save(self) -> None:
         (server, token), chosen = self._typed(), self.projects.current_row() or self.projects.rows[0]
