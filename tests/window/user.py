@@ -106,15 +106,22 @@ class User:
         self.window.activateWindow()
         await until(self.window.isActiveWindow)
 
+    @property
+    def focused(self):
+        """A dialog gets the keyboard a moment after it shows, and a key for no widget aborts the process."""
+        front = QApplication.activeModalWidget() or self.window
+        has_keyboard = QApplication.activePopupWidget() or front.isActiveWindow()
+        return (has_keyboard and QApplication.focusWidget()) or front.focusWidget() or front
+
     def press(self, *keys):
         for key in keys:
             combination = QKeySequence(key)[0]
-            QTest.keyClick(QApplication.focusWidget(), combination.key(), combination.keyboardModifiers())
+            QTest.keyClick(self.focused, combination.key(), combination.keyboardModifiers())
 
     def type(self, text, into=None):
         if into:
             into.setFocus()
-        QTest.keyClicks(QApplication.focusWidget(), text)
+        QTest.keyClicks(self.focused, text)
 
     async def command(self, words):
         self.press("Ctrl+K")
