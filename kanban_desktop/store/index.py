@@ -173,9 +173,10 @@ class Index:
         if again:
             self._rows(f"PRAGMA cache_size = -{_KEPT_FOR_SEARCH_KB}")
         condition = " AND ".join(["instr(text, ?)"] * len(words)) or "1"
-        return {
-            row[0] for row in self._rows(f"SELECT file FROM words WHERE {condition}", *map(str.encode, words))
-        }
+        # One row is quicker than thousands, and no file's name has a slash.
+        query = f"SELECT group_concat(file, '/') FROM words WHERE {condition}"
+        [(files,)] = self._rows(query, *map(str.encode, words))
+        return set(files.split("/")) if files else set()
 
     def particulars(self, file: str) -> dict[str, Any] | None:
         rows = self._rows("SELECT particulars FROM pasts WHERE file = ? AND particulars != ''", file)
