@@ -3,6 +3,7 @@ import json
 import os
 import random
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -149,9 +150,13 @@ def file_of(board, card_id):
 
 
 def edit_file(path, old, new):
+    """By rename: a file written in place is empty for a moment, and a live board may see that."""
     text = path.read_bytes().decode()
     assert old in text
-    path.write_bytes(text.replace(old, new).encode())
+    draft = path.with_name(f".{path.name}.tmp")
+    draft.write_bytes(text.replace(old, new).encode())
+    shutil.copymode(path, draft)
+    draft.replace(path)
 
 
 def titles(board, column):
