@@ -1,0 +1,53 @@
+"""The JSON lines that resources/reporters/ write: one file for each start of a runner."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.proof.readers.run import UNFINISHED, Entry, Run
+from kanban_desktop.proof.results import Outcome
+
+Event = dict[str, Any]
+
+
+def _events(file: Path) -> Iterator[Event]:
+    with file.open(encoding="utf-8", errors="replace") as lines:
+        for line in lines:
+            # A runner that is killed leaves half a line.
+            with suppress(ValueError):
+                yield json.loads(line)
+
+
+def _entry(event: Event, outcome: Outcome, message: str) -> Entry:
+    return Entry(
+        event.get("name", ""),
+        event.get("file", ""),
+        outcome,
+        message,
+        family=event.get("family", ""),
+        is_load_error=event.get("is_load_error", False),
+    )
+
+
+def _of_results(runner: str, events: Iterator[Event]) -> Run:
+    run, running = Run(runner), dict[tuple[str, str], Event]()
+    for event in events:
+        key = event.get("file", ""), event.get("name", "")
+        if event["event"] == "begin":
+            running[key] = event
+        elif event["event"] == "result":
+            running.pop(key, None)
+            run.entries.append(_entry(event, Outcome(event["outcome"]), event.get("message", "")))
+        elif event["event"] == "end":
+            run.is_complete = event["is_complete"] and not running
+    run.entries += [_entry(event, Outcome.FAILED, UNFINISHED) for event in running.values()]
+    return run
+
+
+def read(file: Path) -> Run | None:
+    events = _events(file)
+    if not (start := next(events, None)):
+        return None
+    return _of_results(start["runner"], events)

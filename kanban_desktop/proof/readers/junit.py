@@ -1,0 +1,68 @@
+"""JUnit XML files that a command names."""
+
+import glob
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from junitparser import Error, Failure, JUnitXml, JUnitXmlError, TestCase, TestSuite
+from junitparser.junitparser import Attr
+
+from kanban_desktop.proof.readers.run import Entry, Run
+from kanban_desktop.proof.results import Outcome
+
+Stamp = tuple[int, int, int]
+
+
+class _Case(TestCase):
+    file = Attr()
+
+
+class _Suite(TestSuite):
+    file = Attr()
+
+
+def stamps(cwd: Path, pattern: str) -> dict[Path, Stamp]:
+    """To tell what a run wrote from what was there before. `pattern` is a file, a folder or a glob."""
+    if not pattern:
+        return {}
+    if (cwd / pattern).is_dir():
+        pattern = os.path.join(glob.escape(pattern), "**", "*.xml")
+    names = [pattern] if (cwd / pattern).is_file() else glob.glob(pattern, root_dir=cwd, recursive=True)
+    found = {cwd / name: (cwd / name).stat() for name in sorted(names) if (cwd / name).is_file()}
+    return {file: (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size) for file, stat in found.items()}
+
+
+def _file(cwd: Path, *candidates: str | None) -> str:
+    return next((str(cwd / one) for one in candidates if one and os.path.isfile(cwd / one)), "")
+
+
+def _entry(case: _Case, suite: _Suite, cwd: Path) -> Entry:
+    faults = [one for one in case.result if isinstance(one, Failure | Error)]
+    outcome = Outcome.FAILED if faults else Outcome.SKIPPED if case.result else Outcome.PASSED
+    texts = []
+    for one in faults or case.result:
+        message, details = one.message or "", one.text or ""
+        texts += [details] if message in details else [message, details]
+    file = _file(cwd, case.file, suite.file, case.classname, suite.name)
+    group, title = case.classname or suite.name or "", case.name or "(no name)"
+    prefix = "" if not group or title.startswith(group) or _file(cwd, group) else f"{group}::"
+    family = title.partition("[")[0].rstrip() if title.endswith("]") else title
+    return Entry(prefix + title, file, outcome, "\n".join(texts), family=prefix + (family or title))
+
+
+def _entries(suite: _Suite, cwd: Path) -> Iterator[Entry]:
+    for case in suite.iterchildren(_Case):
+        yield _entry(case, suite, cwd)
+    for inner in suite.iterchildren(_Suite):
+        yield from _entries(inner, cwd)
+
+
+def read(file: Path, cwd: Path) -> Run:
+    try:
+        suites = JUnitXml.fromfile(str(file))
+    except (SyntaxError, JUnitXmlError, OSError, ValueError, LookupError) as error:
+        message = f"{file.name} cannot be read as JUnit XML: {error}"
+        return Run("junit", [Entry("", str(file), Outcome.FAILED, message)])
+    # PHPUnit nests suites, and Node puts tests beside them.
+    return Run("junit", list(_entries(_Suite.fromelem(suites._elem), cwd)), is_complete=True)
