@@ -70,6 +70,8 @@ def own_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("KANBAN_HOME", str(tmp_path / "kanban-home"))
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    # So that no login shell brings the user's variables back.
+    monkeypatch.setenv("SHELL", "/bin/false")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
 

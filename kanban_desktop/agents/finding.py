@@ -1,11 +1,7 @@
 """Which agents this machine has, and where."""
 
 import os
-import shutil
-import subprocess
-import tempfile
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,11 +11,11 @@ from kanban_desktop.agents.codex import Codex
 from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor, CursorOther
 from kanban_desktop.agents.custom import Custom
+from kanban_desktop.process import environment, lookup
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
 BUILT_IN: tuple[Adapter, ...] = (Copilot(), Codex(), Claude(), Cursor(), CursorOther())
-_SHELL_TIMEOUT_S = 5
 
 
 class Agent(NamedTuple):
@@ -40,48 +36,17 @@ class Agent(NamedTuple):
         return self.adapter.label
 
 
-@cache
-def _login_path(shell: str, environment: tuple[tuple[str, str], ...]) -> str:
-    """Version managers set PATH in the files that only an interactive login shell reads."""
-    # A file, not a pipe: a daemon that the shell's profile starts would hold a pipe open.
-    with tempfile.TemporaryFile() as output:
-        try:
-            subprocess.run(
-                [shell, "-i", "-l", "-c", "/usr/bin/env"],
-                env=dict(environment),
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-                timeout=_SHELL_TIMEOUT_S,
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return ""
-        output.seek(0)
-        return next((os.fsdecode(line[5:]).strip() for line in output if line.startswith(b"PATH=")), "")
-
-
-def search_folders(environment: Mapping[str, str]) -> tuple[str, ...]:
-    if "KANBAN_AGENT_PATH" in environment:
-        lists = [environment["KANBAN_AGENT_PATH"]]
-    else:
-        lists = [environment.get("PATH", "")]
-        if os.name == "posix":
-            lists.append(_login_path(environment.get("SHELL") or "/bin/sh", tuple(environment.items())))
-            lists += [
-                os.path.join(environment.get("HOME", ""), ".local/bin"),
-                "/opt/homebrew/bin",
-                "/usr/local/bin",
-            ]
-    # A relative entry would find a program that came with the project.
-    return tuple(dict.fromkeys(filter(os.path.isabs, os.pathsep.join(lists).split(os.pathsep))))
+def search_folders() -> list[str]:
+    """Where agent CLIs and `gh` are looked for."""
+    variables = environment.of_person()
+    return environment.folders_in(variables.get("KANBAN_AGENT_PATH", variables["PATH"]))
 
 
 def locate(adapter: Adapter, configured: str, folders: Sequence[str]) -> Agent:
     names = [os.path.expanduser(name) for name in ((configured,) if configured else adapter.programs)]
     for name in names:
         for place in [name] if os.path.isabs(name) else [os.path.join(folder, name) for folder in folders]:
-            if (program := shutil.which(place)) and (command := adapter.command(program)):
+            if (program := lookup.at(place)) and (command := adapter.command(program)):
                 beside = () if isinstance(adapter, Custom) else (str(Path(program).parent),)
                 return Agent(adapter, tuple(command), (*beside, *folders))
     if os.path.isabs(names[0]):
@@ -98,7 +63,7 @@ def find_agents(settings: Settings) -> dict[str, Agent]:
     adapters |= {
         name: Custom(name, settings.get(declared.COMMAND, agent=name)) for name in settings.custom_agents()
     }
-    folders = search_folders(os.environ)
+    folders = search_folders()
     paths = {name: settings.get(declared.PATH, agent=name) for name in adapters}
     paths[CursorOther.name] = paths[CursorOther.name] or paths[Cursor.name]
     return {name: locate(adapter, paths[name], folders) for name, adapter in adapters.items()}

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from kanban_desktop.agents.adapter import Line, Reader, Request
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.agents.lines import Lines
-from kanban_desktop.agents.process_tree import ProcessTree, marks
-from kanban_desktop.agents.spawn import Pipes, spawn
+from kanban_desktop.agents.spawn import Adapt, spawn
 from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.process.lines import Lines
+from kanban_desktop.process.pipes import Pipes
+from kanban_desktop.process.tree import ProcessTree, marks
 
 _CHUNK_BYTES = 64 * 1024
 _STDERR_LINES, _STDERR_LINE_LENGTH = 8, 2000
@@ -35,6 +36,7 @@ class Site:
     transcript: Transcript
     idle_s: float
     total_s: float
+    adapt: Adapt = dict
 
 
 class Result(NamedTuple):
@@ -161,7 +163,9 @@ async def launch(agent: Agent, request: Request, site: Site, stop: asyncio.Event
     variables = {**site.variables, **marks(site.board, site.session)}
     try:
         arguments = agent.adapter.arguments(request)
-        transport, protocol = await spawn(agent, arguments, site.project, variables, limit=_CHUNK_BYTES)
+        transport, protocol = await spawn(
+            agent, arguments, site.project, variables, limit=_CHUNK_BYTES, adapt=site.adapt
+        )
     except (OSError, ValueError) as error:
         return Result("not_started", Reader(), f"It could not be started: {error}.")
     return await _Run(agent, site, transport, protocol).follow(request.prompt, stop)

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import tempfile
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
@@ -12,14 +11,16 @@ from typing import Any, NamedTuple, TypeVar
 
 from kanban_desktop import __version__
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.agents.process_tree import ProcessTree, marks
-from kanban_desktop.agents.redaction import Redactor
-from kanban_desktop.agents.spawn import Pipes, spawn
+from kanban_desktop.agents.spawn import spawn
 from kanban_desktop.model.agent_names import CURSOR_OTHER, is_argument
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.model.usage import Usage, binding
+from kanban_desktop.process import environment
+from kanban_desktop.process.pipes import Pipes
+from kanban_desktop.process.redaction import Redactor
+from kanban_desktop.process.tree import ProcessTree, marks
 
 TIMEOUT_S = 20.0
 _MAX_REPLY_BYTES = 8 * 1024 * 1024
@@ -203,7 +204,7 @@ async def _ask(agent: Agent, arguments: Sequence[str], script: Callable[[_Talk],
         why = str(error)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, EOFError):
         why = "Its answer has a form that this version does not know."
-    raise ProbeError(shortened(Redactor(os.environ)(printable(why)), 300))
+    raise ProbeError(shortened(Redactor(environment.of_person())(printable(why)), 300))
 
 
 def can_be_asked(agent: Agent) -> bool:

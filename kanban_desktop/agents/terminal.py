@@ -2,16 +2,14 @@
 
 import os
 import shlex
-import shutil
-import subprocess
 import sys
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.agents.spawn import path_for
+from kanban_desktop.agents.spawn import environment_of
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.process import environment, lookup, start
 
 _TERMINALS = (
     ("x-terminal-emulator", "-e"),
@@ -30,8 +28,8 @@ def _terminal(configured: Sequence[str]) -> Sequence[str]:
         return configured
     if sys.platform == "darwin":
         return ("open", "-a", "Terminal")
-    for command in ((os.environ.get("TERMINAL", ""), "-e"), *_TERMINALS):
-        if shutil.which(command[0]):
+    for command in ((environment.of_person().get("TERMINAL", ""), "-e"), *_TERMINALS):
+        if command[0] and lookup.find(command[0]):
             return command
     raise BoardError("No terminal was found. Name yours in the setting `chat.terminal`.")
 
@@ -50,25 +48,13 @@ def open_in_terminal(
 ) -> None:
     if agent.problem:
         raise BoardError(agent.problem)
-    command, quiet = [*agent.command, *arguments], subprocess.DEVNULL
+    command, variables = [*agent.command, *arguments], environment_of(agent)
     try:
         if sys.platform == "win32":
-            environment = os.environ | {"PATH": path_for(agent)}
-            process = subprocess.Popen(
-                [*terminal, *command],
-                cwd=project,
-                env=environment,
-                creationflags=subprocess.CREATE_NEW_CONSOLE,
-            )
+            words = [*terminal, *command]
         else:
-            _write_script(script, command, project, path_for(agent))
-            process = subprocess.Popen(
-                [*_terminal(terminal), str(script)],
-                stdin=quiet,
-                stdout=quiet,
-                stderr=quiet,
-                start_new_session=True,
-            )
+            _write_script(script, command, project, variables["PATH"])
+            words = [*_terminal(terminal), str(script)]
+        start.hand_over(start.prepare(words, project, environment=variables))
     except OSError as error:
         raise BoardError(f"The terminal could not be opened: {error}.") from error
-    threading.Thread(target=process.wait, name="terminal-reaper", daemon=True).start()

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.agents.adapter import Line
-from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.model import activity
 from kanban_desktop.model.text import printable
+from kanban_desktop.process import environment
+from kanban_desktop.process.redaction import Redactor
 
 KEPT_LOGS = 300
 KEPT_BYTES = 500 * 1024 * 1024
@@ -25,7 +26,7 @@ class Transcript:
     def __init__(self, path: Path, project: Path) -> None:
         self.path = path
         self.works_in(project)
-        self._redact = Redactor(os.environ)
+        self._redact = Redactor(environment.of_person())
         self.began = False
 
     def works_in(self, folder: Path) -> None:

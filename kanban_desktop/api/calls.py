@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.api import identity
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.model.errors import BoardError
@@ -30,6 +29,7 @@ from kanban_desktop.ops import (  # noqa: F401 - importing fills the table
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor, rebuilding, snapshots, transfer  # noqa: F401 - as above
 from kanban_desktop.ops.table import Change, Operation
+from kanban_desktop.process.redaction import Redactor
 
 _RENEWED_EVERY_MS = 60_000
 # They look, and yet only the session's own agent would call them.

@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import subprocess
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -14,14 +12,13 @@ from time import monotonic
 from typing import IO
 
 from kanban_desktop.agents.adapter import Line
-from kanban_desktop.agents.finding import search_folders
-from kanban_desktop.agents.lines import Lines
-from kanban_desktop.agents.process_tree import ProcessTree
-from kanban_desktop.agents.redaction import Redactor
-from kanban_desktop.agents.spawn import own_group
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.delivery.receipts import Ran
 from kanban_desktop.model.text import counted, printable
+from kanban_desktop.process import environment, start
+from kanban_desktop.process.lines import Lines
+from kanban_desktop.process.redaction import Redactor
+from kanban_desktop.process.tree import ProcessTree
 from kanban_desktop.settings import declared, withheld
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -82,22 +79,19 @@ def _pump(stream: IO[bytes], shift: Shift, tail: deque[str]) -> None:
                 return
 
 
-def _program(command: Command, cwd: Path, project: Path, path: str) -> str | None:
-    if not os.path.dirname(command.command):
-        return shutil.which(command.command, path=path)
-    if found := shutil.which(str(cwd / command.command)):
-        return found
-    # A worktree lacks what git ignores, such as .venv/bin/python.
+def _program(command: Command, cwd: Path, project: Path) -> str:
+    if not os.path.dirname(command.command) or (cwd / command.command).exists():
+        return command.command
     at_home = project / command.cwd / command.command
     is_ignored = at_home.exists() and not git.attempt(project, "check-ignore", "-q", str(at_home)).returncode
-    return str(at_home) if is_ignored else None
+    return str(at_home) if is_ignored else command.command
 
 
-def _wait(process: "subprocess.Popen[bytes]", tree: ProcessTree, shift: Shift) -> str:
+def _wait(process: start.Running, tree: ProcessTree, shift: Shift) -> str:
     minutes = shift.settings.get(declared.CHECK_MINUTES)
     deadline = monotonic() + minutes * 60
     while monotonic() < deadline:
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(start.StillRunning):
             process.wait(_TICK_S)
             return ""
         shift.check_stop()
@@ -110,27 +104,11 @@ def run(command: Command, folder: Path, shift: Shift) -> Ran:
     shift.check_stop()
     shift.write("run", command.text)
     ran, cwd, started = Ran(id=command.id, command=command.text), folder / command.cwd, monotonic()
-    folders = [*os.environ.get("PATH", "").split(os.pathsep), *search_folders(os.environ)]
-    path, own = (
-        os.pathsep.join(dict.fromkeys(filter(os.path.isabs, folders))),
-        marks(shift.folder, shift.session),
-    )
-    # As in `marks`: with these, a project's tests that run `kanban` would reach the server's board.
-    kept_back = {*withheld.variables(), "KANBAN_SERVER", "KANBAN_PROJECT", "KANBAN_KEY"}
-    inherited = {name: value for name, value in git.environment().items() if name not in kept_back}
+    own = marks(shift.folder, shift.session)
+    inherited = environment.for_programs(withheld.variables())
     try:
-        if not (program := _program(command, cwd, shift.folder.project, path)):
-            raise OSError(f"there is no program {command.command}")
-        process = subprocess.Popen(
-            [program, *command.args],
-            cwd=cwd,
-            env={**inherited, "PATH": path, **own},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
-            **own_group(),
-        )
+        words = [_program(command, cwd, shift.folder.project), *command.args]
+        process = start.begin(start.prepare(words, cwd, {"CI": "true", **command.env, **own}, inherited))
     except (OSError, ValueError) as error:
         shift.write("error", problem := f"It could not be started: {error}.")
         return ran.model_copy(update={"problem": problem, "started": False})

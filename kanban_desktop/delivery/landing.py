@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.agents.process_tree import ProcessTree
 from kanban_desktop.delivery import aftermath, carrying, checking, commands, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
@@ -20,6 +19,7 @@ from kanban_desktop.model.lease import LANDING, Lease, queue_of
 from kanban_desktop.model.text import some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.process.tree import ProcessTree
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder

@@ -1,8 +1,5 @@
 """Opening a pull request with GitHub's `gh`. Nothing else pushes, and only a person asks for this."""
 
-import os
-import shutil
-
 from kanban_desktop.agents.finding import search_folders
 from kanban_desktop.delivery import preparing
 from kanban_desktop.delivery.bench import Bench
@@ -11,10 +8,11 @@ from kanban_desktop.delivery.remotes import remote_of, run_as_person
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import work
 from kanban_desktop.ops.board import Board
+from kanban_desktop.process import environment, lookup
 
 
 def find_gh() -> str | None:
-    return shutil.which("gh", path=os.pathsep.join(search_folders(os.environ)))
+    return lookup.find("gh", environment.as_path(search_folders()))
 
 
 def open_one(board: Board, name: str) -> str:

@@ -1,12 +1,11 @@
 """The project's git remote, and commands that reach it."""
 
 import os
-import subprocess
 
-from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import printable, shortened
-from kanban_desktop.store.processes import NO_CONSOLE
+from kanban_desktop.process import environment, start
+from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.workspace import git
 from kanban_desktop.workspace.repository import Repository
 
@@ -24,19 +23,16 @@ def remote_of(repository: Repository, base: str) -> str:
 def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str:
     """As the person would run it, with their hooks: git-lfs uploads in one."""
     try:
-        done = subprocess.run(
+        done = start.run(
             command,
             cwd=repository.top,
-            env={**git.environment(), "GIT_TERMINAL_PROMPT": "0", "GH_PROMPT_DISABLED": "1"},
-            input=stdin.encode(),
-            capture_output=True,
-            timeout=_TIMEOUT_S,
-            start_new_session=True,
-            creationflags=NO_CONSOLE,
+            variables={"GIT_TERMINAL_PROMPT": "0", "GH_PROMPT_DISABLED": "1"},
+            stdin=stdin.encode(),
+            timeout_s=_TIMEOUT_S,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         raise BoardError(f"{command[0]} could not run: {error}.") from error
-    said = Redactor(os.environ)(
+    said = Redactor(environment.of_person())(
         printable((done.stderr if done.returncode else done.stdout).decode("utf-8", "replace"))
     )
     if done.returncode:

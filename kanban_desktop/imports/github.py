@@ -4,22 +4,20 @@ import asyncio
 import json
 import os
 import re
-import subprocess
 import tempfile
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from kanban_desktop.agents.redaction import Redactor
-from kanban_desktop.agents.spawn import own_group
 from kanban_desktop.delivery.pull_requests import find_gh
 from kanban_desktop.imports import files
 from kanban_desktop.imports.drafts import Batch, Draft, Note, check_count
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.text import block, printable, quoted, shortened
+from kanban_desktop.process import environment, start
+from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.store.scan import MAX_CARDS
-from kanban_desktop.workspace import git
 
 _FIELDS = (
     "number,title,body,state,stateReason,labels,assignees,author,milestone,comments,"
@@ -46,15 +44,8 @@ async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> b
     # Files, not pipes: their size can be watched without holding them in memory.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
-            process = subprocess.Popen(  # noqa: ASYNC220 - it only starts here, and is polled below
-                [gh, *arguments],
-                cwd=project,
-                env={**git.environment(), "GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "NO_COLOR": "1"},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=errors,
-                **own_group(),
-            )
+            plain = {"GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "NO_COLOR": "1"}
+            process = start.begin(start.prepare([gh, *arguments], project, plain), output, errors)
         except OSError as error:
             raise BoardError(f"gh could not run: {error}.") from error
         deadline = monotonic() + _TIMEOUT_S
@@ -70,7 +61,9 @@ async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> b
         output.seek(0)
         errors.seek(0)
         if process.returncode:
-            said = Redactor(os.environ)(printable(errors.read(64 * 1024).decode("utf-8", "replace")))
+            said = Redactor(environment.of_person())(
+                printable(errors.read(64 * 1024).decode("utf-8", "replace"))
+            )
             raise BoardError(f"gh could not list the issues: {shortened(said, 600) or 'it gave no reason.'}")
         return (await asyncio.to_thread(files.from_stream, "gh", output)).data
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -16,7 +15,6 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from kanban_desktop.agents.adapter import Access, Request
 from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.agents.launch import Site, launch
-from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.imports.drafts import Batch, Draft, Note
@@ -31,6 +29,8 @@ from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.text import block, printable, quoted
 from kanban_desktop.ops.board import Board
+from kanban_desktop.process import environment
+from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.settings import declared, files, layers
 from kanban_desktop.store import disk
 
@@ -56,7 +56,7 @@ class _Split(BaseModel):
 
 
 def _parsed(answer: str) -> _Split:
-    fenced, redact = _FENCED.fullmatch(answer.strip()), Redactor(os.environ, guesses=False)
+    fenced, redact = _FENCED.fullmatch(answer.strip()), Redactor(environment.of_person(), guesses=False)
     try:
         return _Split.model_validate_json(
             printable(fenced[1] if fenced else answer), context={"redact": redact}
@@ -172,6 +172,6 @@ async def read(board: Board, name: str, text: str, agent: str, stop: asyncio.Eve
         checks = [Criterion(one, False) for one in card.acceptance_criteria]
         needs = list(map(str, card.depends_on))
         batch.drafts.append(Draft(str(number), card.title, card.description, checks, needs=needs))
-    original = Redactor(os.environ, guesses=False)(text)
+    original = Redactor(environment.of_person(), guesses=False)(text)
     batch.drafts[0].notes.append(Note("The text that was split", original))
     return batch

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.links.ledger import Fields, Record
 from kanban_desktop.links.ticket import Post, Reply, Ticket
 from kanban_desktop.model import activity, proof
@@ -22,6 +21,7 @@ from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ops.table import writes
 from kanban_desktop.ops.work import MARK_LENGTH, say
+from kanban_desktop.process.redaction import Redactor
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction

@@ -1,7 +1,6 @@
 """Getting a report from an agent CLI: the launch, its repairs, and telling its failures apart."""
 
 import asyncio
-import os
 import uuid
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -11,7 +10,6 @@ from kanban_desktop.agents import failures
 from kanban_desktop.agents.adapter import Access, Line, Request, Tools
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.launch import Result, Site, launch
-from kanban_desktop.agents.redaction import Redactor
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import conversations, prompts, reports, router, tools
 from kanban_desktop.loop.conversations import Conversation
@@ -31,6 +29,8 @@ from kanban_desktop.model.text import printable, quoted
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.process import environment
+from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -113,7 +113,7 @@ class Exchange:
 
 
 def _cleaned(text: str) -> str:
-    return Redactor(os.environ)(printable(text)).strip()[:_ERROR_LENGTH]
+    return Redactor(environment.of_person())(printable(text)).strip()[:_ERROR_LENGTH]
 
 
 def _spent(message: str, resets_at: int | None) -> Outcome:
@@ -176,7 +176,7 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
 
 def _report_in(exchange: Exchange, result: Result, before: Card) -> Report:
     # The next agent works from a definition, so a wrong guess there would change what gets built.
-    redact = Redactor(os.environ, guesses=exchange.stage != "definition")
+    redact = Redactor(environment.of_person(), guesses=exchange.stage != "definition")
     try:
         return reports.parse(exchange.stage, result.reader.answer, before, redact)
     except ReportError:

@@ -4,7 +4,6 @@ from contextlib import suppress
 
 from filelock import FileLock
 
-from kanban_desktop.agents.process_tree import ProcessTree, marks
 from kanban_desktop.delivery import aftermath, commands, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.loop import recording, reports
@@ -15,6 +14,7 @@ from kanban_desktop.model.events import APP, Actor, replay
 from kanban_desktop.model.lease import CHECKS, STAGES, Lease
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
+from kanban_desktop.process.tree import ProcessTree, marks
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.repository import lock_file

@@ -1,7 +1,6 @@
 """The run's dealings with the board's links, and its word that there is no work."""
 
 import asyncio
-import subprocess
 import sys
 import threading
 from collections.abc import AsyncIterator, Callable, Mapping
@@ -16,11 +15,11 @@ from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
+from kanban_desktop.process import start
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.store.processes import NO_CONSOLE
 
 _AFTER_STOP_S = 5
 _NO_WORK = "The loop has no work left."
@@ -105,14 +104,8 @@ def alert_once(folder: BoardFolder, settings: Settings) -> None:
     )
     command = settings.get(declared.ALERT_COMMAND) or notify
     # An alert that fails is tried again by the next run.
-    with suppress(OSError, subprocess.SubprocessError, BoardError):
-        subprocess.run(
-            command,
-            cwd=folder.project,
-            input=f"{_NO_WORK}\n".encode(),
-            capture_output=True,
-            timeout=30,
-            creationflags=NO_CONSOLE,
-            check=True,
-        )
-        disk.replace_text(mark, "")
+    with suppress(OSError, BoardError):
+        if not start.run(
+            command, cwd=folder.project, stdin=f"{_NO_WORK}\n".encode(), timeout_s=30
+        ).returncode:
+            disk.replace_text(mark, "")

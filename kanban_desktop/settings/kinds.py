@@ -40,7 +40,7 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",") if name.strip()]
 
 
-def _words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """As a shell would split them, except that a backslash is part of a Windows path."""
     words = shlex.shlex(text, posix=True)
     words.whitespace_split, words.escape, words.commenters = True, "", ""
@@ -81,7 +81,9 @@ NAME = Kind(ARGUMENT_WORDS, _is_name)
 NAMES = Kind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_or(_names), ", ".join)
 AGENT = TEXT._replace(wanted="an agent's name")
 AGENTS = Kind("a list of agents' names", _is_list(TEXT.accepts), _list_or(_names), ", ".join)
-COMMAND = Kind("a list of a program and its arguments", _is_list(TEXT.accepts), _list_or(_words), shlex.join)
+COMMAND = Kind(
+    "a list of a program and its arguments", _is_list(TEXT.accepts), _list_or(split_words), shlex.join
+)
 FOLDER = Kind(
     "a folder's full path", lambda value: isinstance(value, str) and (not value or isabs(expanduser(value)))
 )

@@ -45,7 +45,9 @@ class BoardFolder:
     @classmethod
     def find(cls, start: Path) -> "BoardFolder":
         here = cls.at(start).project
-        for start in filter(None, (_in_main_checkout(here), here)):
+        # A project's own tests that run `kanban` in a worktree must not reach the real board.
+        main = None if "KANBAN_CHECK" in os.environ else _in_main_checkout(here)
+        for start in filter(None, (main, here)):
             for project in (start, *start.parents):
                 if cls(project).exists():
                     return cls(project)

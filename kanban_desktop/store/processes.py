@@ -7,9 +7,6 @@ from pathlib import PurePath
 
 from kanban_desktop.model.session import Life, Process
 
-# `creationflags` for a child: on Windows, one that the window starts would otherwise flash a console.
-NO_CONSOLE = 0x08000000 if os.name == "nt" else 0
-
 
 def _space() -> str:
     """A sandbox or container numbers its processes by itself."""

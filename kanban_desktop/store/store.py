@@ -17,7 +17,6 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.store import columns_file, disk, intent, leases, scan, stored
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import FILE_NAME, Index
-from kanban_desktop.store.processes import NO_CONSOLE
 from kanban_desktop.store.stored import Stored
 
 if TYPE_CHECKING:
@@ -205,18 +204,12 @@ class Store:
         return [Event(earlier.id, "adopted", at, OUTSIDE, data=data, id=event_id), *edits]
 
     def _committed(self, file: str) -> str:
-        import subprocess
+        from kanban_desktop.process import start
 
         try:
-            command = ["git", "cat-file", "blob", f"HEAD:./{file}"]
-            shown = subprocess.run(
-                command,
-                cwd=self.folder.cards,
-                capture_output=True,
-                timeout=10,
-                check=True,
-                creationflags=NO_CONSOLE,
+            shown = start.run(
+                ["git", "cat-file", "blob", f"HEAD:./{file}"], cwd=self.folder.cards, timeout_s=10
             )
-        except (OSError, subprocess.SubprocessError):
+        except OSError:
             return ""
         return shown.stdout.decode("utf-8", "replace")

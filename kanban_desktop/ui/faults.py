@@ -23,7 +23,7 @@ def log_file() -> Path:
 
 
 def without_secrets(text: str) -> str:
-    from kanban_desktop.agents.redaction import Redactor
+    from kanban_desktop.process.redaction import Redactor
 
     return Redactor(os.environ)(text)
 

@@ -3,7 +3,6 @@
 import json
 import platform
 import shlex
-import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
@@ -12,6 +11,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from kanban_desktop import bundled
+from kanban_desktop.process import start
 
 _PROJECT = "kanban-desktop"
 # The .deb and the portable archive hold the same folder, but for this file.
@@ -26,7 +26,7 @@ def package_kind(suffix: str) -> str:
 
 
 def _line(*words: object) -> str:
-    return (subprocess.list2cmdline if sys.platform == "win32" else shlex.join)([str(one) for one in words])
+    return (start.as_windows_line if sys.platform == "win32" else shlex.join)([str(one) for one in words])
 
 
 class Installation(NamedTuple):

@@ -3,9 +3,11 @@
 import hashlib
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.settings import declared, places
 from kanban_desktop.settings.files import BOARD, Settings, key_of
 from kanban_desktop.store import disk
@@ -30,7 +32,8 @@ def _folder(folder: BoardFolder) -> Path:
 
 
 def _file(folder: BoardFolder, command: Command) -> Path:
-    exact = json.dumps([command.words, command.cwd])
+    # With no variables, the text is that under which earlier releases kept their approvals.
+    exact = json.dumps([command.words, command.cwd, *([command.env] if command.env else [])])
     return _folder(folder) / f"{hashlib.sha256(exact.encode()).hexdigest()}.txt"
 
 
@@ -41,6 +44,13 @@ def allows(folder: BoardFolder, command: Command) -> bool:
 def knows(folder: BoardFolder, profile: Profile) -> bool:
     """Without this, an agent could map its criteria to an approved check that passes anyway."""
     return (_folder(folder) / f"{profile.digest()}.json").exists()
+
+
+def is_latest(folder: BoardFolder, profile: Profile) -> bool:
+    """Whether it is the one that was approved last. An agent could put back any earlier one."""
+    with suppress(FileNotFoundError, UnreadableError):
+        return disk.read_text(_folder(folder) / "latest") == profile.digest()
+    return False
 
 
 def setup_of(settings: Settings) -> Command | None:
@@ -65,3 +75,4 @@ def grant(folder: BoardFolder, approved: Wanted) -> None:
         disk.replace_text(_file(folder, command), f"{command.text}\n")
     if approved.profile:
         disk.replace_text(_folder(folder) / f"{approved.profile.digest()}.json", approved.profile.as_text())
+        disk.replace_text(_folder(folder) / "latest", approved.profile.digest())

@@ -1,17 +1,14 @@
 """Running git."""
 
 import os
-import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import shortened
-from kanban_desktop.store.processes import NO_CONSOLE
+from kanban_desktop.process import start
 
 _TIMEOUT_S = 600
-# Set when the app is started from a hook. They would aim every command at that hook's checkout.
-_NOT_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _ALWAYS = (
     # Or a mere look would take the index's lock away from the person or an agent.
     "--no-optional-locks",
@@ -28,31 +25,23 @@ class GitError(BoardError):
     pass
 
 
-def environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _NOT_INHERITED}
-
-
 def attempt(
     folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
-) -> subprocess.CompletedProcess[bytes]:
+) -> start.Completed:
     """For a command whose exit code is an answer."""
     try:
-        return subprocess.run(
+        return start.run(
             ["git", *_ALWAYS, *arguments],
             cwd=folder,
-            env={**environment(), "GIT_TERMINAL_PROMPT": "0", **(env or {})},
-            input=stdin,
-            capture_output=True,
-            timeout=_TIMEOUT_S,
-            # Ctrl+C in the terminal must not cut git off halfway through a checkout.
-            start_new_session=True,
-            creationflags=NO_CONSOLE,
+            variables={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            stdin=stdin,
+            timeout_s=_TIMEOUT_S,
         )
-    except (OSError, subprocess.TimeoutExpired) as error:
+    except OSError as error:
         raise GitError(f"git could not run in {folder}: {error}.") from error
 
 
-def failure(command: str, done: subprocess.CompletedProcess[bytes]) -> GitError:
+def failure(command: str, done: start.Completed) -> GitError:
     return GitError(f"git {command} failed: {shortened(os.fsdecode(done.stderr or done.stdout), 600)}")
 
 

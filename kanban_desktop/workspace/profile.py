@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import shlex
 from collections import Counter
 from typing import Annotated, Literal, Self
@@ -11,9 +12,19 @@ from pydantic.alias_generators import to_camel
 
 from kanban_desktop.model.errors import UnreadableError, UsageError
 from kanban_desktop.model.text import one_line, quoted
-from kanban_desktop.settings.kinds import is_inside
+from kanban_desktop.settings.kinds import is_inside, split_words
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+
+_VARIABLE = r"[A-Za-z_][A-Za-z0-9_]*"
+_ASSIGNMENT = re.compile(rf"{_VARIABLE}=")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_SHELL_SYNTAX = re.compile(r"[|&;<>$`*\n]|(^|[\s=])~|\\ ")
+
+
+def _needs_a_shell(line: str) -> bool:
+    expands_in_quotes = any(part[0] == '"' and "$" in part for part in _QUOTED.findall(line))
+    return expands_in_quotes or bool(_SHELL_SYNTAX.search(_QUOTED.sub("_", line)))
 
 
 def _inside(path: str) -> str:
@@ -29,6 +40,7 @@ def _words(text: str) -> str:
 
 
 Words = Annotated[str, AfterValidator(_words)]
+Inside = Annotated[str, AfterValidator(_inside)]
 
 
 class _Part(BaseModel):
@@ -40,20 +52,48 @@ class Command(_Part):
     id: Words
     command: Annotated[str, Field(min_length=1)]
     args: list[str] = []
-    cwd: Annotated[str, AfterValidator(_inside)] = ""
+    cwd: Inside = ""
+    # MWNN Kanban ignores these two.
+    env: dict[Annotated[str, Field(pattern=rf"^{_VARIABLE}$")], str] = {}
+    # A JUnit XML file that the command writes, or a glob of several, from its `cwd`.
+    junit: Inside = ""
 
     @classmethod
     def of(cls, name: str, *words: str) -> "Command":
-        return cls(id=name, command=words[0], args=list(words[1:]))
+        """Leading words such as `DEBUG=1` are its variables, unless nothing follows them."""
+        count = next((number for number, word in enumerate(words) if not _ASSIGNMENT.match(word)), 0)
+        variables = dict(word.split("=", 1) for word in words[:count])
+        return cls(id=name, command=words[count], args=list(words[count + 1 :]), env=variables)
+
+    @classmethod
+    def typed(cls, name: str, line: str) -> "Command":
+        """From a line as people type it in a terminal. One that only a shell can read is given to `sh`."""
+        try:
+            words = split_words(line := line.strip())
+        except ValueError:
+            raise UsageError(f"A quotation mark is not closed in {quoted(line)}.") from None
+        if not words or not words[0] or all(map(_ASSIGNMENT.match, words)):
+            raise UsageError(f"The check {quoted(name)} names no program.")
+        if not one_line(name):
+            raise UsageError(f"The check {quoted(line)} needs a name.")
+        return cls.of(name, "sh", "-c", line) if _needs_a_shell(line) else cls.of(name, *words)
 
     @property
     def words(self) -> list[str]:
         return [self.command, *self.args]
 
     @property
+    def line(self) -> str:
+        """What `typed` reads."""
+        if not self.env and self.words[:-1] == ["sh", "-c"] and _needs_a_shell(self.args[-1]):
+            return self.args[-1]
+        variables = [f"{name}={shlex.quote(value)}" for name, value in self.env.items()]
+        return " ".join([*variables, shlex.join(self.words)])
+
+    @property
     def text(self) -> str:
         """What a person approves."""
-        return shlex.join(self.words) + (f"  (in {self.cwd})" if self.cwd else "")
+        return self.line + (f"  (in {self.cwd})" if self.cwd else "")
 
     @property
     def proves(self) -> bool:

@@ -27,11 +27,14 @@ def prints(*events, then=""):
     return f"{start}\n{lines}{then}\n"
 
 
-def test_a_bare_path_is_filled_in_from_the_login_shell(tmp_path):
+def test_a_bare_path_is_filled_in_from_the_login_shell(tmp_path, monkeypatch):
     managed = tmp_path / ".nvm" / "bin"
     program(managed / "claude")
     (tmp_path / ".profile").write_text(f'echo Welcome\nexport PATH="{managed}:$PATH"\n')
-    folders = finding.search_folders({"PATH": ".", "HOME": str(tmp_path), "SHELL": "/bin/sh"})
+    for name, value in {"PATH": ".", "HOME": str(tmp_path), "SHELL": "/bin/sh", "TERM": ""}.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("KANBAN_AGENT_PATH")
+    folders = finding.search_folders()
     assert "." not in folders and str(tmp_path / ".local" / "bin") in folders
     ours = [folder for folder in folders if folder.startswith(str(tmp_path))]
     assert finding.locate(Claude(), "", ours).command == (str(managed / "claude"),)

@@ -8,7 +8,7 @@ from kanban_desktop.agents.claude import Claude
 from kanban_desktop.agents.codex import Codex
 from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor
-from kanban_desktop.agents.redaction import Redactor
+from kanban_desktop.process.redaction import Redactor
 from tests.helpers import ROOT
 
 CAPTURES = ROOT / "tests" / "data" / "transcripts"

@@ -34,6 +34,10 @@ _OTHER_WAYS = {
 }
 
 
+def title_of(choice: str, agents: Mapping[str, Agent]) -> str:
+    return _OTHER_WAYS[choice][0] if choice in _OTHER_WAYS else said(agents[choice].label)
+
+
 def _whereabouts(agent: Agent) -> QLabel:
     line = (
         Elided(" ".join(agent.command), "small")

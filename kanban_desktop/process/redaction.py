@@ -1,4 +1,4 @@
-"""Takes secrets out of an agent's output before it reaches a transcript or a card."""
+"""Takes secrets out of a program's output before it reaches a transcript or a card."""
 
 import re
 from collections.abc import Mapping

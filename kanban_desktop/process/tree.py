@@ -1,4 +1,4 @@
-"""Finding and ending everything that an agent started.
+"""Finding and ending everything that an agent or a check started.
 
 The CLIs run commands in sessions of their own, so the process group is not enough, and a command whose
 parent has exited is nobody's descendant. What it still has is the environment that it inherited.

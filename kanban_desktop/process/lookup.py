@@ -1,0 +1,33 @@
+"""Finding a program by its name.
+
+`shutil.which` will not do on Windows. It looks in the current folder first, and before Python 3.12 it adds no
+extension to a name that has a folder.
+"""
+
+import os
+from collections.abc import Sequence
+
+from kanban_desktop.process import environment
+
+
+def _system_extensions() -> list[str]:
+    if os.name != "nt":
+        return []
+    return [one for one in (os.environ.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";") if one]
+
+
+def at(place: str, extensions: Sequence[str] | None = None) -> str | None:
+    """The program that an absolute path names. On Windows it may leave the extension out."""
+    extensions = _system_extensions() if extensions is None else extensions
+    # npm puts a shell script with no extension beside each .cmd, and Windows cannot start that.
+    is_whole = not extensions or place.lower().endswith(tuple(extensions))
+    candidates = [place] if is_whole else [place + extension for extension in extensions]
+    return next((one for one in candidates if os.path.isfile(one) and os.access(one, os.X_OK)), None)
+
+
+def find(name: str, path: str | None = None, extensions: Sequence[str] | None = None) -> str | None:
+    """On `path`, or else on the person's PATH. Never in the current folder."""
+    if os.path.isabs(name):
+        return at(name, extensions)
+    folders = environment.folders_in(environment.of_person()["PATH"] if path is None else path)
+    return next(filter(None, (at(os.path.join(folder, name), extensions) for folder in folders)), None)

@@ -1,0 +1,30 @@
+"""Starting a program that is talked to from the event loop. Apart from `start`, which needs no asyncio."""
+
+import asyncio
+import subprocess
+
+from kanban_desktop.process.start import Launch
+
+
+class Pipes(asyncio.subprocess.SubprocessStreamProtocol):
+    """`Process.wait` also waits for the pipes, which a stray child can hold open for ever."""
+
+    def __init__(self, limit: int) -> None:
+        super().__init__(limit=limit, loop=asyncio.get_running_loop())
+        self.exited = asyncio.Event()
+
+    def process_exited(self) -> None:
+        super().process_exited()
+        self.exited.set()
+
+
+async def begin(launch: Launch, *, limit: int) -> tuple[asyncio.SubprocessTransport, Pipes]:
+    """`limit` bounds what waits unread in memory."""
+    return await asyncio.get_running_loop().subprocess_exec(
+        lambda: Pipes(limit),
+        *launch.words,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        **launch.options,
+    )

@@ -1,0 +1,109 @@
+"""Starting a program: no shell, no terminal, and a session of its own. Every failure is an OSError."""
+
+import errno
+import os
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from kanban_desktop.process import lookup
+from kanban_desktop.process.environment import for_programs
+
+Completed = subprocess.CompletedProcess[bytes]
+Running = subprocess.Popen[bytes]
+StillRunning = subprocess.TimeoutExpired
+
+
+class MissingProgramError(FileNotFoundError):
+    def __init__(self, program: str) -> None:
+        super().__init__(f"there is no program {program}")
+        self.program = program
+
+
+class Launch(NamedTuple):
+    words: list[str]
+    # For `subprocess.Popen`, and for asyncio's counterpart.
+    options: dict[str, Any]
+
+
+def _own_session() -> dict[str, Any]:
+    """So that Ctrl+C in the terminal cuts no git off halfway, and nothing can wait for a key there."""
+    if sys.platform == "win32":
+        return {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+    return {"start_new_session": True}
+
+
+def prepare(
+    words: Sequence[str],
+    cwd: Path,
+    variables: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> Launch:
+    """`variables` are added to `environment`, which is the person's unless it is given."""
+    whole = {**(for_programs() if environment is None else environment), **(variables or {})}
+    name = words[0]
+    if any("\0" in text for text in (*words, *whole.values())):
+        raise OSError("its command holds a NUL character")
+    if not os.path.isdir(cwd):
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(cwd))
+    if os.path.dirname(name):
+        program = lookup.at(os.path.join(cwd, name))
+    else:
+        program = lookup.find(name, whole.get("PATH", ""))
+    if not program:
+        if os.path.dirname(name) and os.path.isfile(os.path.join(cwd, name)):
+            raise PermissionError(f"{name} is not executable")
+        raise MissingProgramError(name)
+    if os.name == "posix":
+        # A Makefile's $(PWD) and many scripts believe it.
+        whole["PWD"] = os.path.abspath(cwd)
+    return Launch([program, *words[1:]], {"cwd": cwd, "env": whole, **_own_session()})
+
+
+def run(
+    words: Sequence[str],
+    *,
+    cwd: Path,
+    variables: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] | None = None,
+    stdin: bytes = b"",
+    timeout_s: float = 60,
+) -> Completed:
+    """To its end, with its output captured."""
+    launch = prepare(words, cwd, variables, environment)
+    try:
+        return subprocess.run(
+            launch.words, input=stdin, capture_output=True, timeout=timeout_s, **launch.options
+        )
+    except subprocess.TimeoutExpired:
+        raise TimeoutError(f"it was still running after {timeout_s:g} seconds") from None
+
+
+def begin(launch: Launch, output: IO[bytes] | None = None, errors: IO[bytes] | None = None) -> Running:
+    """The caller ends it. With no files given, both of its streams are in `stdout`."""
+    return subprocess.Popen(
+        launch.words,
+        stdin=subprocess.DEVNULL,
+        stdout=output or subprocess.PIPE,
+        stderr=errors or subprocess.STDOUT,
+        bufsize=0,
+        **launch.options,
+    )
+
+
+def hand_over(launch: Launch) -> None:
+    """For a program that is the person's from now on, such as a terminal: it is not watched or ended."""
+    options: dict[str, Any]
+    if sys.platform == "win32":
+        options = launch.options | {"creationflags": subprocess.CREATE_NEW_CONSOLE}
+    else:
+        options = launch.options | dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    process = subprocess.Popen(launch.words, **options)
+    threading.Thread(target=process.wait, name="reaper", daemon=True).start()
+
+
+def as_windows_line(words: Sequence[str]) -> str:
+    return subprocess.list2cmdline(words)
