@@ -72,6 +72,13 @@ CHECK_MINUTES: Setting[float] = Setting(
     "Stop a check or a setup that runs for this long.",
 )
 
+AUTOMATIC_ENVIRONMENT = Setting(
+    "worktrees.environment",
+    kinds.FLAG,
+    True,
+    "Automatic environment",
+    "Give each worktree its own copy of the project's installed dependencies and generated files.",
+)
 SETUP = _list(
     "worktrees.setup",
     kinds.COMMAND,

@@ -1,0 +1,126 @@
+"""Reading a project's files. One that is missing or malformed reads as empty."""
+
+import hashlib
+import json
+import os
+import posixpath
+import tomllib
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.workspace.git import attempt, entries
+
+# Installed or built, even where git has not been told to ignore them.
+_NOT_SOURCE = frozenset(
+    {"node_modules", "site-packages", "__pycache__", ".git", ".mwnn", ".tox", ".nox", ".yarn"}
+)
+
+
+def text(path: Path) -> str:
+    try:
+        data = path.read_bytes() if path.is_file() else b""
+    except OSError:
+        return ""
+    # PowerShell's `pip freeze > requirements.txt` writes UTF-16.
+    encoding = "utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+    return data.decode(encoding, "replace").replace("\r\n", "\n")
+
+
+def table(values: object, *keys: str) -> dict[str, Any]:
+    for key in keys:
+        values = values.get(key) if isinstance(values, dict) else None
+    return values if isinstance(values, dict) else {}
+
+
+def strings(values: object) -> list[str]:
+    return [one for one in values if isinstance(one, str)] if isinstance(values, list) else []
+
+
+def json_of(path: Path) -> dict[str, Any]:
+    try:
+        return table(json.loads(text(path)))
+    except ValueError:
+        return {}
+
+
+def toml_of(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text(path))
+    except ValueError:
+        return {}
+
+
+def digest(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=str).encode()).hexdigest()[:20]
+
+
+def content_digest(root: Path, paths: Iterable[str]) -> str:
+    found = hashlib.sha256()
+    for path in sorted(paths):
+        if (root / path).is_file():
+            found.update(os.fsencode(path) + b"\0" + (root / path).read_bytes().replace(b"\r\n", b"\n"))
+    return found.hexdigest()[:20]
+
+
+def names_in(folder: Path) -> list[str]:
+    try:
+        return sorted(os.listdir(folder))
+    except OSError:
+        return []
+
+
+def modified_ns(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return 0
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Both are relative, with forward slashes. The empty folder holds everything."""
+    return not folder or path == folder or path.startswith(folder + "/")
+
+
+def ancestors(folder: str) -> list[str]:
+    """From the folder itself up to the empty one."""
+    return [folder, *ancestors(posixpath.dirname(folder))] if folder else [""]
+
+
+class Tree:
+    """A folder and its source files: those that git has or would add."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def _walked(self) -> Iterable[str]:
+        for folder, inner, names in os.walk(self.root):
+            inner[:] = [] if "pyvenv.cfg" in names else [one for one in inner if one not in _NOT_SOURCE]
+            yield from (Path(folder, name).relative_to(self.root).as_posix() for name in names)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        skipped = [f"--exclude={name}" for name in _NOT_SOURCE]
+        done = attempt(self.root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", *skipped)
+        listed = set(entries(os.fsdecode(done.stdout)) or self._walked())
+        environments = tuple(
+            path.removesuffix("pyvenv.cfg") for path in listed if path.endswith("/pyvenv.cfg")
+        )
+        return sorted(
+            path for path in listed if not path.startswith(environments) and "node_modules/" not in path
+        )
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        return frozenset(
+            one for folder in set(map(posixpath.dirname, self.paths)) for one in ancestors(folder)
+        )
+
+    def under(self, folder: str) -> list[str]:
+        return [path for path in self.paths if is_within(path, folder)]
+
+    def folders_with(self, *names: str) -> list[str]:
+        """Outer ones first."""
+        found = {folder for folder, _, name in (path.rpartition("/") for path in self.paths) if name in names}
+        return sorted(found)

@@ -1,0 +1,29 @@
+"""Go modules. Their caches are keyed by content, so a worktree needs nothing of its own."""
+
+import posixpath
+from collections.abc import Mapping
+
+from kanban_desktop.projects import files, parts
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+
+
+def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
+    found, modules = Findings(), tree.folders_with("go.mod")
+    # `./...` stops at an inner module, so a test belongs to the nearest one.
+    tested = {
+        next((folder for folder in files.ancestors(posixpath.dirname(path)) if folder in modules), None)
+        for path in tree.paths
+        if path.endswith("_test.go")
+    }
+    for folder in modules:
+        if parts.is_aside(folder):
+            continue
+        found.parts.append(part := Part(Ecosystem.GO, folder, "go"))
+        if folder not in tested:
+            continue
+        if parts.has_program("go", variables):
+            found.tests.append(part.command("go-test", "go", "test", "./..."))
+        else:
+            found.problems.append(parts.missing_tool(part))
+    return found

@@ -1,0 +1,29 @@
+"""A Makefile with a target for its tests."""
+
+import re
+from collections.abc import Mapping
+
+from kanban_desktop.projects import files, parts
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+
+# In the order in which make looks for them.
+_NAMES = ("GNUmakefile", "makefile", "Makefile")
+_RULE = re.compile(r"^([^\s:=#][^:=#\n]*)::?(?![:=])", re.MULTILINE)
+
+
+def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
+    found = Findings()
+    for folder in tree.folders_with(*_NAMES):
+        if parts.is_aside(folder) or any(files.is_within(folder, one.folder) for one in found.parts):
+            continue
+        source = next(filter(None, (files.text(tree.root / folder / name) for name in _NAMES)), "")
+        targets = {target for rule in _RULE.findall(source) for target in rule.split()}
+        if not (target := next((one for one in ("test", "tests", "check") if one in targets), "")):
+            continue
+        found.parts.append(part := Part(Ecosystem.MAKE, folder, "make"))
+        if parts.has_program("make", variables):
+            found.tests.append(part.command(f"make-{target}", "make", target))
+        else:
+            found.problems.append(parts.missing_tool(part))
+    return found

@@ -1,0 +1,131 @@
+"""Node packages and workspaces, under npm, pnpm or yarn."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from kanban_desktop.projects import files, node_manifest, parts
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.node_manifest import Workspace
+from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+from kanban_desktop.workspace.profile import Command
+
+_TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit", "tests", "unit")
+_LINT_SCRIPTS = (("lint",), ("typecheck", "type-check", "check-types"))
+# `npm init` writes one that only echoes an error.
+_PLACEHOLDER = re.compile(r"\s*(echo [^&;|]*(&& exit \d)?|true|exit \d)?\s*")
+_WATCH_FLAG = re.compile(r"\s--watch(All)?(=true)?(?=\s|$)")
+_WATCHES = re.compile(
+    rf"{_WATCH_FLAG.pattern}|\b(nodemon|cypress open|vitest (watch|dev))\b|\b(vitest|mocha|ava|tsc)\b[^&|;]* -w\b"
+)
+_CALLED_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -s| --silent)? ([\w:.-]+)")
+_REWRITES = re.compile(r"--(fix|write|apply)\b")
+_RUNS_FROM_PACKAGES = re.compile(r"(^|[\s&;|])(vitest|jest|mocha|ava|tap|tape|uvu)(\s|$)")
+
+
+def expanded(scripts: Mapping[str, str], name: str) -> str:
+    """A script together with those that it calls."""
+    others = {one: line for one, line in scripts.items() if one != name}
+    called = [one for one in _CALLED_SCRIPT.findall(scripts.get(name, "")) if one in others]
+    return " && ".join([scripts.get(name, ""), *(expanded(others, one) for one in called)])
+
+
+def _script(part: Part, name: str, *arguments: str) -> Command:
+    words = ["test"] if name == "test" and part.tool != "bun" else ["run", name]
+    separator = ["--"] if arguments and part.tool == "npm" else []
+    return part.command(f"{part.tool}-{name}", part.tool, *words, *separator, *arguments)
+
+
+def _test_scripts(folder: Path) -> list[str]:
+    scripts = node_manifest.scripts(folder)
+    return [name for name in _TEST_SCRIPTS if not _PLACEHOLDER.fullmatch(scripts.get(name, ""))]
+
+
+def _test(part: Part, folder: Path) -> Command | None:
+    """None if every test script waits for changes."""
+    scripts, names = node_manifest.scripts(folder), _test_scripts(folder)
+    for name in names:
+        if not _WATCHES.search(expanded(scripts, name)):
+            # Vitest watches unless it is told not to, or sees CI.
+            is_bare = re.search(r"(^|&& )vitest(?!.*(\brun\b|--watch|--no-watch))[^&|;]*$", scripts[name])
+            return _script(part, name, "--run") if is_bare else _script(part, name)
+    for name in names:
+        *before, last = scripts[name].split("&&")
+        if any(map(_WATCHES.search, before)):
+            continue
+        if re.search(r"\b(jest|react-scripts test)\b", last):
+            return _script(part, name, "--watch=false", "--watchAll=false")
+        if re.search(r"\bvitest\b", last):
+            return _script(part, name, "--run")
+        if not before and re.match(r"\s*(node|mocha|ava) ", last):
+            words = Command.typed(name, re.sub(r"\s(--watch|-w)(?=\s|$)", "", last)).words
+            return part.command(name, *words)
+    return None
+
+
+def _linters(part: Part, folder: Path) -> list[Command]:
+    scripts, found = node_manifest.scripts(folder), []
+    tested = " ".join(expanded(scripts, name) for name in ("pretest", "test", "posttest"))
+    for names in _LINT_SCRIPTS:
+        name = next((one for one in names if scripts.get(one, "").strip()), "")
+        if not name or scripts[name] in tested:
+            continue
+        line = expanded(scripts, name)
+        has_tools = node_manifest.is_installed(folder, f".bin/{scripts[name].split()[0]}")
+        if has_tools and not _REWRITES.search(line) and not _WATCHES.search(line):
+            found.append(_script(part, name))
+    return found
+
+
+def _usable_tool(tree: Tree, workspace: Workspace, variables: Mapping[str, str]) -> str:
+    """npm can run the scripts of what another tool has installed, unless they call that tool."""
+    if parts.has_program(workspace.tool, variables):
+        return workspace.tool
+    folder = tree.root / workspace.folder
+    is_ready = (folder / "node_modules").is_dir() and not (folder / ".pnp.cjs").exists()
+    calls_it = any(
+        workspace.tool in expanded(node_manifest.scripts(tree.root / package), name)
+        for package in workspace.packages
+        for name in ("pretest", *_test_scripts(tree.root / package)[:1])
+    )
+    return "npm" if is_ready and not calls_it and parts.has_program("npm", variables) else ""
+
+
+def _examine_package(part: Part, folder: Path, found: Findings) -> None:
+    runner = _RUNS_FROM_PACKAGES.search(node_manifest.scripts(folder)[_test_scripts(folder)[0]])
+    if command := _test(part, folder):
+        found.tests.append(command)
+        found.linters += _linters(part, folder)
+    else:
+        found.problems.append(
+            f"The test script{part.where} waits for changes and never ends. "
+            "Add a script named test:run to package.json that runs the tests once."
+        )
+    if runner and not node_manifest.dependencies(folder) and not node_manifest.is_installed(folder):
+        found.problems.append(
+            f"The test script{part.where} runs {runner[2]}, which package.json does not list. "
+            "Add it to devDependencies."
+        )
+
+
+def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
+    found = Findings()
+    for workspace in node_manifest.workspaces(tree):
+        if parts.is_aside(workspace.folder):
+            continue
+        found.parts.append(part := Part(Ecosystem.NODE, workspace.folder, workspace.tool))
+        manifest = tree.root / workspace.folder / "package.json"
+        if not files.json_of(manifest) and "".join(files.text(manifest).split()) != "{}":
+            found.problems.append(f"The package.json{part.where} is not valid JSON. Correct it.")
+        tested = [
+            one for one in workspace.packages if _test_scripts(tree.root / one) and not parts.is_aside(one)
+        ]
+        if not tested:
+            continue
+        if not (tool := _usable_tool(tree, workspace, variables)):
+            found.problems.append(parts.missing_tool(part))
+            continue
+        # A workspace's own test script stands for those of its members.
+        for folder in [workspace.folder] if workspace.folder in tested else tested:
+            _examine_package(Part(Ecosystem.NODE, folder, tool), tree.root / folder, found)
+    return found

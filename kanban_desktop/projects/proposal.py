@@ -1,0 +1,56 @@
+"""Checks proposed from what the project has, and from the programs that can be found."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from kanban_desktop.process import environment
+from kanban_desktop.projects import files, go, make, node, python, rust
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.parts import Part
+from kanban_desktop.workspace.profile import Command, Profile
+
+NO_TESTS = (
+    "No tests for Python, Node, Rust, Go or Make were found. "
+    "Write the command that runs the project's tests as a check, or have an agent propose one."
+)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    profile: Profile | None
+    parts: tuple[Part, ...]
+    # Each gives a cause and what to do. There is at least one if there is no profile.
+    problems: tuple[str, ...]
+
+
+def _numbered(commands: list[Command]) -> list[Command]:
+    """The folders a-b and a/b give the same id."""
+    found: dict[str, Command] = {}
+    for number, command in enumerate(commands, 1):
+        name = f"{command.id}-{number}" if command.id in found else command.id
+        found[name] = command.model_copy(update={"id": name})
+    return list(found.values())
+
+
+def propose(project: Path) -> Proposal:
+    """Runs none of the project's code."""
+    tree, variables = Tree(project), environment.for_programs()
+    findings = [ecosystem.examine(tree, variables) for ecosystem in (python, node, rust, go)]
+    # A Makefile's target mostly wraps one of the others, and would need the same programs.
+    taken = [command.cwd for one in findings for command in one.tests]
+    taken += [part.folder for one in findings if one.problems for part in one.parts]
+    of_make = make.examine(tree, variables)
+    if own := [part for part in of_make.parts if not any(files.is_within(one, part.folder) for one in taken)]:
+        of_make.parts = own
+        of_make.tests = [one for one in of_make.tests if one.cwd in {part.folder for part in own}]
+        findings.append(of_make)
+    tests = [command for one in findings for command in one.tests]
+    commands = _numbered([*tests, *(command for one in findings for command in one.linters)])
+    problems = tuple(problem for one in findings for problem in one.problems)
+    # Only a test run can prove a criterion.
+    proving = [one.id for one in commands[: len(tests)]]
+    return Proposal(
+        Profile(commands=commands, default_checks=proving) if tests else None,
+        tuple(part for one in findings for part in one.parts),
+        problems if tests or problems else (NO_TESTS,),
+    )

@@ -1,0 +1,177 @@
+"""Python projects, under venv and pip, uv or Poetry."""
+
+import os
+import posixpath
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from kanban_desktop.model.text import some
+from kanban_desktop.projects import files, interpreters, parts, python_manifest
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.interpreters import Interpreter
+from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+from kanban_desktop.projects.python_manifest import Group, Kind
+
+_TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
+_PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
+_INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
+
+
+def folders(tree: Tree) -> list[str]:
+    """Those with a manifest, outer ones first."""
+    return [one for one in tree.folders_with(*python_manifest.MANIFESTS) if not parts.is_aside(one)]
+
+
+def test_files(tree: Tree, folder: str) -> list[str]:
+    return [path for path in tree.under(folder) if _TEST_FILE.search(path)]
+
+
+def _configures_pytest(folder: Path) -> bool:
+    names = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml")
+    return any(_PYTEST_SECTION.search(files.text(folder / name)) for name in names)
+
+
+def _unittest_arguments(tree: Tree, folder: str, tests: list[str]) -> list[str]:
+    """Empty unless the tests are written for unittest alone."""
+    sources = [files.text(tree.root / path) for path in tests]
+    needs_pytest = re.compile(r"^(import pytest|from pytest|(async )?def test_)", re.MULTILINE)
+    if any(map(needs_pytest.search, sources)) or not any("TestCase" in source for source in sources):
+        return []
+    start = posixpath.relpath(
+        posixpath.commonpath([posixpath.dirname(one) for one in tests]) or ".", folder or "."
+    )
+    pattern = ["-p", "*_test.py"] if all(path.endswith("_test.py") for path in tests) else []
+    # Discovery enters only packages.
+    is_reached = start == "." or all(
+        (tree.root / folder / one / "__init__.py").exists() for one in files.ancestors(start)[:-1]
+    )
+    return ["-m", "unittest", "discover", *([] if is_reached else ["-s", start]), *pattern]
+
+
+def lacking(groups: list[Group], found: Interpreter) -> list[str]:
+    """The project's unconditional requirements that are not installed in any version."""
+    lines = (
+        line
+        for group in groups
+        if group.kind is Kind.RUNTIME or group.name == "requirements.txt"
+        for line in group.lines
+    )
+    names = (
+        canonicalize_name(one.name)
+        for one in map(python_manifest.requirement, lines)
+        if one and not one.marker
+    )
+    return sorted(set(names) - found.distributions().keys())
+
+
+def group_flags(tool: str, groups: list[Group]) -> list[str]:
+    flags = (
+        {Kind.EXTRA: "--extra", Kind.GROUP: "--group"}
+        if tool == "uv"
+        else {Kind.EXTRA: "--extras", Kind.GROUP: "--with"}
+    )
+    named = dict.fromkeys((flags[one.kind], one.name) for one in groups if one.kind in flags)
+    return [word for pair in named if pair not in (("--group", "dev"), ("--with", "dev")) for word in pair]
+
+
+def _python_words(tree: Tree, part: Part, found: Interpreter, variables: Mapping[str, str]) -> list[str]:
+    """With no absolute path, so that the profile suits another machine."""
+    here = tree.root / part.folder
+    if found.prefix.parent in (here, *here.parents) and found.is_virtual:
+        python = found.prefix / interpreters.BIN / ("python.exe" if os.name == "nt" else "python")
+        return [Path(os.path.relpath(python, here)).as_posix()]
+    return ["python3" if os.name != "nt" and parts.has_program("python3", variables) else "python"]
+
+
+def _advice(part: Part, groups: list[Group], found: Interpreter | None) -> str:
+    with_pytest = [one for one in groups if "pytest" in one.names][:1]
+    listed = [
+        f"-r {one.name}"
+        for one in groups
+        if one.name == "requirements.txt" or (one.kind is Kind.FILE and one in with_pytest)
+    ]
+    extras = "".join(f"[{one.name}]" for one in with_pytest if one.kind is Kind.EXTRA)
+    wanted = " ".join(listed or [f'-e ".{extras}"'])
+    if not with_pytest or with_pytest[0].kind is Kind.GROUP:
+        wanted += " pytest"
+    if found and found.is_virtual:
+        by_pip = f"`pip install {wanted}` in the environment {found.prefix.name}"
+    else:
+        by_pip = f"`python3 -m venv .venv`, then `.venv/{interpreters.BIN}/pip install {wanted}`"
+    if part.tool in _INSTALLS and with_pytest:
+        return (
+            f"{part.tool} is not on your PATH. Install it and run `{_INSTALLS[part.tool]}`, or run {by_pip}."
+        )
+    return f"Run {by_pip}."
+
+
+def _linters(folder: Path, found: Interpreter) -> list[list[str]]:
+    """Only those that the project has configured, and that need no guess at which files are meant."""
+    tools, installed = files.table(python_manifest.pyproject(folder), "tool"), found.distributions()
+    has_ruff = "ruff" in tools or any((folder / name).exists() for name in ("ruff.toml", ".ruff.toml"))
+    has_mypy = {"files", "packages", "modules"} & files.table(tools, "mypy").keys()
+    linters = [["ruff", "check", "--no-fix", "."]] if has_ruff and "ruff" in installed else []
+    return [*linters, ["mypy"]] if has_mypy and "mypy" in installed else linters
+
+
+def _examine_part(
+    tree: Tree, part: Part, tests: list[str], variables: Mapping[str, str], result: Findings
+) -> None:
+    folder = tree.root / part.folder
+    groups, found = python_manifest.groups(folder), interpreters.choose(tree.root, part.folder, variables)
+    if found and not found.is_virtual:
+        found = interpreters.choose(tree.root, part.folder, variables, needed="pytest")
+    is_own = bool(found and found.is_virtual)
+    has_pytest = bool(found and "pytest" in found.distributions())
+    with_pytest = [one for one in groups if "pytest" in one.names and one.kind is not Kind.FILE][:1]
+    unittest = _unittest_arguments(tree, part.folder, tests)
+    is_managed = part.tool in _INSTALLS and parts.has_program(part.tool, variables)
+    if is_managed and (with_pytest or (is_own and has_pytest) or unittest):
+        runner = [part.tool, "run", *(group_flags("uv", with_pytest) if part.tool == "uv" else [])]
+        uses_pytest = bool(with_pytest) or (is_own and has_pytest)
+        test = [*runner, "pytest", "-q"] if uses_pytest else [*runner, "python", *unittest]
+    else:
+        absent = lacking(groups, found) if found and not is_own else []
+        if not found or absent or not (has_pytest or unittest):
+            what = some([*absent, *([] if has_pytest or unittest else ["pytest"])]) if found else "Python"
+            result.problems.append(
+                f"The tests{part.where} need what is not installed: {what}. {_advice(part, groups, found)}"
+            )
+            return
+        runner, uses_pytest = [*_python_words(tree, part, found, variables), "-m"], has_pytest
+        test = [*runner, "pytest", "-q"] if has_pytest else [runner[0], *unittest]
+    result.tests.append(part.command("pytest" if uses_pytest else "unittest", *test))
+    if found and is_own:
+        result.linters += [part.command(words[0], *runner, *words) for words in _linters(folder, found)]
+
+
+def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
+    result, listed = Findings(), folders(tree)
+    owners = {
+        path: next((one for one in files.ancestors(posixpath.dirname(path)) if one in listed), "")
+        for path in test_files(tree, "")
+    }
+    # With no manifest, only tests near the top make it a Python project.
+    has_loose_tests = any(not owner and path.count("/") <= 2 for path, owner in owners.items())
+    covered: list[str] = []
+    for folder in sorted({*listed, *([""] if has_loose_tests else [])}):
+        here = tree.root / folder
+        is_separate = interpreters.in_folder(here) or any(
+            (here / name).exists() for name in python_manifest.LOCKFILES
+        )
+        if any(files.is_within(folder, one) for one in covered) and not is_separate:
+            continue
+        is_member = not is_separate and any(
+            (tree.root / one / "uv.lock").exists() for one in files.ancestors(folder)
+        )
+        result.parts.append(
+            part := Part(Ecosystem.PYTHON, folder, "uv" if is_member else python_manifest.tool_of(here))
+        )
+        tests = [path for path, owner in owners.items() if owner == folder]
+        if tests or _configures_pytest(here):
+            covered.append(folder)
+            _examine_part(tree, part, tests, variables, result)
+    return result

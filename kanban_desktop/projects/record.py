@@ -1,0 +1,37 @@
+"""What has been set up in one worktree. It is kept in git's folder for that worktree, and goes with it."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from kanban_desktop.projects import files
+from kanban_desktop.store import disk
+from kanban_desktop.workspace import git_files
+from kanban_desktop.workspace.git import GitError
+
+_NAME = "kanban-environment.json"
+
+
+@dataclass
+class Record:
+    # Each step that is done -> the digest of its inputs.
+    done: dict[str, str] = field(default_factory=dict)
+    # A folder, from the top -> the Python environment of commands that run in it, from the top.
+    pythons: dict[str, str] = field(default_factory=dict)
+    # The prefix of each of the person's Python environments -> the worktree's stand-in, from the top.
+    stand_ins: dict[str, str] = field(default_factory=dict)
+    variables: dict[str, str] = field(default_factory=dict)
+    # What was put there and must not be committed, from the top. A folder ends in a slash.
+    placed: list[str] = field(default_factory=list)
+
+
+def read(top: Path) -> Record:
+    try:
+        return Record(**files.json_of(git_files.own_folder(top) / _NAME))
+    except (GitError, TypeError):
+        return Record()
+
+
+def write(top: Path, record: Record) -> None:
+    if record != read(top):
+        disk.replace_text(git_files.own_folder(top) / _NAME, json.dumps(asdict(record)))

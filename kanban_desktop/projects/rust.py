@@ -1,0 +1,63 @@
+"""Cargo packages and workspaces."""
+
+import posixpath
+from collections.abc import Mapping
+from fnmatch import fnmatch
+from pathlib import Path
+
+from kanban_desktop.projects import files, parts
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+
+
+def _is_member(tree: Tree, folder: str, root: str) -> bool:
+    manifest = files.toml_of(tree.root / root / "Cargo.toml")
+    excluded = files.strings(files.table(manifest, "workspace").get("exclude"))
+    inner = posixpath.relpath(folder, root or ".")
+    return (
+        files.is_within(folder, root)
+        and "workspace" in manifest
+        and "workspace" not in files.toml_of(tree.root / folder / "Cargo.toml")
+        and not any(fnmatch(inner, one) or files.is_within(inner, one) for one in excluded)
+    )
+
+
+def roots(tree: Tree) -> list[str]:
+    found: list[str] = []
+    for folder in tree.folders_with("Cargo.toml"):
+        if not parts.is_aside(folder) and not any(_is_member(tree, folder, root) for root in found):
+            found.append(folder)
+    return found
+
+
+def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
+    found = Findings()
+    for folder in roots(tree):
+        found.parts.append(part := Part(Ecosystem.RUST, folder, "cargo"))
+        manifest = files.toml_of(tree.root / folder / "Cargo.toml")
+        workspace = files.table(manifest, "workspace")
+        # Beside a root package, plain `cargo test` leaves the members out.
+        has_others = "package" in manifest and workspace.get("members") and "default-members" not in workspace
+        if parts.has_program("cargo", variables):
+            flags = ["--workspace"] if has_others else []
+            found.tests.append(part.command("cargo-test", "cargo", "test", *flags))
+        else:
+            found.problems.append(parts.missing_tool(part))
+    return found
+
+
+def own_build_folders(folder: Path, variables: Mapping[str, str]) -> dict[str, str]:
+    """Cargo goes by modification times, so in a shared folder it would run another tree's binaries."""
+    home = Path(variables.get("CARGO_HOME") or Path(variables.get("HOME") or Path.home(), ".cargo"))
+    configured = {
+        key
+        for place in (home, *(one / ".cargo" for one in (folder, *folder.parents)))
+        for name in ("config.toml", "config")
+        for key in files.table(files.toml_of(place / name), "build")
+    }
+    found = {}
+    if "target-dir" in configured or {"CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"} & variables.keys():
+        found["CARGO_TARGET_DIR"] = str(folder / "target")
+    if "build-dir" in configured or "CARGO_BUILD_BUILD_DIR" in variables:
+        found["CARGO_BUILD_BUILD_DIR"] = str(folder / "target")
+    return found
