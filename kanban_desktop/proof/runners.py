@@ -11,78 +11,60 @@ import shlex
 import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kanban_desktop import bundled
 from kanban_desktop.process import lookup
-from kanban_desktop.proof.readers import journal, junit
-from kanban_desktop.proof.readers.run import ADDRESS, PROJECT, as_report
-from kanban_desktop.proof.results import Outcome, Report, Result, Selection
+from kanban_desktop.proof.readers import cargo, journal, junit, narrowing
+from kanban_desktop.proof.readers.run import Run, as_report
+from kanban_desktop.proof.results import Outcome, Report, Selection
 from kanban_desktop.workspace.profile import Command
 
 # A script's `PYTHONPATH=src pytest` or `NODE_OPTIONS=... jest` drops our part, so shims put it back.
 _RESTORING = (
     *("python", "python3", "pytest", "py.test", "coverage", "tox", "nox"),
-    *("uv", "poetry", "pdm", "hatch", "pipenv"),
+    *("uv", "poetry", "pdm", "hatch", "pipenv", "node"),
 )
-_RELAYED = ()
+_RELAYED = ("go", "cargo")
 
 
-@dataclass
 class Watch:
-    words: list[str]
-    # The whole environment, with the command's own variables.
-    variables: dict[str, str]
-    _command: Command
-    _project: Path
-    _scratch: Path
-    _only: Selection | None
-    _stale: dict[Path, junit.Stamp]
+    """Start `words` with `variables`, which are the whole environment."""
+
+    def __init__(
+        self,
+        command: Command,
+        project: Path,
+        variables: Mapping[str, str],
+        scratch: Path,
+        only: Selection | None,
+    ) -> None:
+        self.words, self.variables = command.words, {**variables, **command.env}
+        self._project, self._cwd, self._scratch, self._only = project, project / command.cwd, scratch, only
+        self._junit, self._stale = command.junit, junit.stamps(self._cwd, command.junit)
+        self._output = cargo.Reader(str(self._cwd))
 
     def feed(self, line: str) -> None:
-        """Takes each line of the command's output."""
+        """Takes each line of output, for a cargo that a script starts by its path, past the shim."""
+        self._output.feed(line.rstrip("\r\n"))
+
+    def _runs(self) -> list[Run]:
+        if self._junit:
+            files = junit.stamps(self._cwd, self._junit).items()
+            return [junit.read(file, self._cwd) for file, stamp in files if stamp != self._stale.get(file)]
+        runs = list(filter(None, map(journal.read, sorted((self._scratch / "runs").glob("*.jsonl")))))
+        if not runs and (run := self._output.run({})):
+            # That cargo stops at the first test program that fails.
+            run.is_complete &= all(entry.outcome is not Outcome.FAILED for entry in run.entries)
+            return [run]
+        return runs
 
     def report(self) -> Report | None:
-        """After the command's end. None if no runner reported."""
-        cwd = self._project / self._command.cwd
-        written = junit.stamps(cwd, self._command.junit)
-        runs = [junit.read(file, cwd) for file, stamp in written.items() if stamp != self._stale.get(file)]
-        if not self._command.junit:
-            runs = list(filter(None, map(journal.read, sorted((self._scratch / "runs").iterdir()))))
-        if not runs:
+        """After the command's end, while its files are still there. None if no runner reported."""
+        if not (runs := self._runs()):
             return None
         report = as_report(runs, self._project)
-        if self._only is None:
-            return report
-        return replace(report, results=_without_left_out(report.results, self._only))
-
-
-def _without_left_out(results: tuple[Result, ...], only: Selection) -> tuple[Result, ...]:
-    """Some runners call a test skipped that we told them to leave out."""
-    files, ids = _whole_files(only), {test.id for test in only.tests}
-    return tuple(
-        one for one in results if one.outcome is not Outcome.SKIPPED or one.file in files or one.id in ids
-    )
-
-
-def _has_no_usable_name(test: Result) -> bool:
-    return test.is_load_error or test.name == test.file or PROJECT in test.name or ADDRESS in test.name
-
-
-def _whole_files(only: Selection) -> set[str]:
-    return {*only.files, *(test.file for test in only.tests if _has_no_usable_name(test))}
-
-
-def _request(project: Path, only: Selection | None) -> dict[str, object] | None:
-    """What the reporters are to run. None is everything."""
-    if only is None or not all(test.file for test in only.tests):
-        return None
-    whole, names = _whole_files(only), dict[str, list[str]]()
-    for test in only.tests:
-        if test.file not in whole:
-            names.setdefault(os.path.realpath(project / test.file), []).append(test.name)
-    return {"files": sorted(os.path.realpath(project / file) for file in whole), "tests": names}
+        return report if self._only is None else narrowing.without_left_out(report, self._only)
 
 
 def _relay(scratch: Path) -> list[str]:
@@ -91,15 +73,34 @@ def _relay(scratch: Path) -> list[str]:
     return [*python, str(scratch / "relay.py")]
 
 
-def _write_shims(scratch: Path, path: str, node_option: str) -> None:
+def _install_reporters(scratch: Path, request: Mapping[str, object]) -> dict[str, str]:
+    """A copy, which finds the request beside it. Returns what goes in front of each variable."""
+    source = bundled.RESOURCES / "reporters"
+    for file in source.rglob("*.*"):
+        if file.suffix != ".pyc":
+            copy = scratch / file.relative_to(source)
+            copy.parent.mkdir(exist_ok=True)
+            shutil.copyfile(file, copy)
+    (scratch / "runs").mkdir()
+    preload = json.dumps((scratch / "node" / "preload.cjs").as_posix(), ensure_ascii=False)
+    added = {"PYTHONPATH": str(scratch / "python"), "NODE_OPTIONS": f"--require {preload}"}
+    # A worktree's own environment puts this on `sys.path`, whatever a script does to PYTHONPATH.
+    added["KANBAN_REPORTER_PATH"] = added["PYTHONPATH"]
+    if os.name == "posix":
+        added["PATH"] = str(scratch / "bin")
+    (scratch / "request.json").write_text(json.dumps({"added": added, **request}), encoding="ascii")
+    return added
+
+
+def _write_shims(scratch: Path, path: str, added: Mapping[str, str]) -> None:
     """Only for programs that are there, since scripts ask `command -v`."""
     (scratch / "bin").mkdir()
     values = {
-        "shims": shlex.quote(str(scratch / "bin")),
-        "python_path": shlex.quote(str(scratch / "python")),
-        "node_option": shlex.quote(node_option),
+        "shims": added["PATH"],
+        "python_path": added["PYTHONPATH"],
+        "node_option": added["NODE_OPTIONS"],
     }
-    settings = "".join(f"kanban_{name}={value}\n" for name, value in values.items())
+    settings = "".join(f"kanban_{name}={shlex.quote(value)}\n" for name, value in values.items())
     body = (scratch / "shim.sh").read_text(encoding="utf-8")
     for name in (*_RESTORING, *_RELAYED):
         if lookup.find(name, path):
@@ -109,8 +110,13 @@ def _write_shims(scratch: Path, path: str, node_option: str) -> None:
             shim.chmod(0o755)
 
 
-def _in_front(variables: dict[str, str], name: str, value: str, separator: str) -> None:
-    variables[name] = separator.join(filter(None, (value, variables.get(name))))
+def _past_the_shims(words: list[str], cwd: Path, path: str, scratch: Path) -> list[str]:
+    """The command's own program is started directly, which also works on Windows and by its path."""
+    name = words[0]
+    program = lookup.at(os.path.join(cwd, name)) if os.path.dirname(name) else lookup.find(name, path)
+    if program and Path(name).name.lower().removesuffix(".exe") in _RELAYED:
+        return [*_relay(scratch), program, *words[1:]]
+    return [program, *words[1:]] if program and name in _RESTORING else words
 
 
 def watch(
@@ -121,24 +127,16 @@ def watch(
     only: Selection | None = None,
 ) -> Watch:
     """`scratch` is an empty private folder outside `project`. More than `only` may run."""
-    words, whole, cwd = command.words, {**variables, **command.env}, project / command.cwd
-    if not command.junit:
-        # Copied, so that they leave no bytecode in the installation and find the request beside them.
-        unwanted = shutil.ignore_patterns("__pycache__")
-        source = bundled.RESOURCES / "reporters"
-        shutil.copytree(source, scratch, ignore=unwanted, copy_function=shutil.copyfile, dirs_exist_ok=True)
-        (scratch / "runs").mkdir()
-        preload = (scratch / "node" / "preload.cjs").as_posix()
-        node_option = f"--require {json.dumps(preload, ensure_ascii=False)}"
-        added = {
-            "PYTHONPATH": str(scratch / "python"),
-            "NODE_OPTIONS": node_option,
-            "PATH": str(scratch / "bin"),
-        }
-        request = {"added": added, "only": _request(project, only)}
-        (scratch / "request.json").write_text(json.dumps(request), encoding="ascii")
-        _in_front(whole, "PYTHONPATH", added["PYTHONPATH"], os.pathsep)
-        if os.name == "posix":
-            _write_shims(scratch, whole.get("PATH", ""), node_option)
-            _in_front(whole, "PATH", added["PATH"], os.pathsep)
-    return Watch(words, whole, command, project, scratch, only, junit.stamps(cwd, command.junit))
+    watched = Watch(command, project, variables, scratch, only)
+    if command.junit:
+        return watched
+    path = watched.variables.get("PATH", os.defpath)
+    added = _install_reporters(scratch, narrowing.request(project, only))
+    if "PATH" in added:
+        _write_shims(scratch, path, added)
+    watched.words = _past_the_shims(command.words, project / command.cwd, path, scratch)
+    for name, value in added.items():
+        separator = " " if name == "NODE_OPTIONS" else os.pathsep
+        theirs = path if name == "PATH" else watched.variables.get(name)
+        watched.variables[name] = f"{value}{separator}{theirs}" if theirs else value
+    return watched

@@ -14,3 +14,7 @@ case $PYTHONPATH in
   "$kanban_python_path" | "$kanban_python_path":*) ;;
   *) export PYTHONPATH="$kanban_python_path${PYTHONPATH:+:$PYTHONPATH}" ;;
 esac
+case $NODE_OPTIONS in
+  *"$kanban_node_option"*) ;;
+  *) export NODE_OPTIONS="$kanban_node_option${NODE_OPTIONS:+ $NODE_OPTIONS}" ;;
+esac

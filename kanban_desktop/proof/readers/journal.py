@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from kanban_desktop.proof.readers import cargo, go, titles
 from kanban_desktop.proof.readers.run import UNFINISHED, Entry, Run
 from kanban_desktop.proof.results import Outcome
 
@@ -46,8 +47,23 @@ def _of_results(runner: str, events: Iterator[Event]) -> Run:
     return run
 
 
+def _of_lines(reader: go.Reader | cargo.Reader, events: Iterator[Event]) -> Run | None:
+    for event in events:
+        if event["event"] == "end":
+            return reader.run(event)
+        reader.feed(event["text"])
+    return reader.run(None)
+
+
 def read(file: Path) -> Run | None:
     events = _events(file)
     if not (start := next(events, None)):
         return None
-    return _of_results(start["runner"], events)
+    if start["runner"] == "go":
+        return _of_lines(go.Reader(start["cwd"]), events)
+    if start["runner"] == "cargo":
+        return _of_lines(cargo.Reader(start["cwd"]), events)
+    run = _of_results(start["runner"], events)
+    if run.runner in ("vitest", "jest", "mocha", "node:test"):
+        run.entries = titles.with_families(run.entries)
+    return run

@@ -52,9 +52,9 @@ def _entry(case: _Case, suite: _Suite, cwd: Path) -> Entry:
 
 
 def _entries(suite: _Suite, cwd: Path) -> Iterator[Entry]:
-    for case in suite.iterchildren(_Case):
+    for case in suite.iterchildren(_Case):  # type: ignore[no-untyped-call]
         yield _entry(case, suite, cwd)
-    for inner in suite.iterchildren(_Suite):
+    for inner in suite.iterchildren(_Suite):  # type: ignore[no-untyped-call]
         yield from _entries(inner, cwd)
 
 
@@ -65,4 +65,5 @@ def read(file: Path, cwd: Path) -> Run:
         message = f"{file.name} cannot be read as JUnit XML: {error}"
         return Run("junit", [Entry("", str(file), Outcome.FAILED, message)])
     # PHPUnit nests suites, and Node puts tests beside them.
-    return Run("junit", list(_entries(_Suite.fromelem(suites._elem), cwd)), is_complete=True)
+    top = _Suite.fromelem(suites._elem)  # type: ignore[no-untyped-call]
+    return Run("junit", list(_entries(top, cwd)), is_complete=True)

@@ -23,6 +23,11 @@ def _is_left_out(path):
     return os.path.isfile(path) and not is_of_a_package and not Request.wants_file(path)
 
 
+def _name(node_id):
+    """The app puts a doctest into `__test__` where the code lacks its owner."""
+    return node_id.partition("::")[2].replace(".__test__.", ".")
+
+
 def _file_of(node):
     return str(getattr(node, "path", None) or node.fspath)
 
@@ -35,7 +40,7 @@ class Plugin:
         self.is_complete = False
 
     def describe(self, node_id):
-        path, _, name = node_id.partition("::")
+        path, name = node_id.partition("::")[0], _name(node_id)
         # With --dist loadgroup, xdist adds a test's group to its id.
         if self.is_grouped and name.rfind("@") > name.rfind("]"):
             name = name.rpartition("@")[0]
@@ -86,7 +91,7 @@ class Plugin:
         if Request.is_narrowed:
             kept, dropped = [], []
             for item in items:
-                is_wanted = Request.wants(_file_of(item), item.nodeid.partition("::")[2])
+                is_wanted = Request.wants(_file_of(item), _name(item.nodeid))
                 (kept if is_wanted else dropped).append(item)
             config.hook.pytest_deselected(items=dropped)
             items[:] = kept

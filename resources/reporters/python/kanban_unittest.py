@@ -33,7 +33,8 @@ def _describe(test):
         return {"file": file, "name": "" if file else test._testMethodName}
     if hasattr(test, "_dt_test"):
         file = test._dt_test.filename
-        return {"file": os.path.abspath(file) if file else "", "name": test.id()}
+        # The app puts a doctest into `__test__` where the code lacks its owner.
+        return {"file": os.path.abspath(file) if file else "", "name": test.id().replace(".__test__.", ".")}
     module, name = type(test).__module__, test.id()
     if name.startswith(module + "."):
         name = name[len(module) + 1 :]

@@ -1,0 +1,1 @@
+"""Tests inside source files: a module for each language, behind `proof.inline_tests`."""
