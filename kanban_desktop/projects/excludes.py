@@ -1,4 +1,4 @@
-"""Keeping what the app put in a worktree out of an agent's `git add -A`, with the repository's own files untouched."""
+"""Keeping what the app put in a worktree out of an agent's `git add -A`."""
 
 import os
 import re

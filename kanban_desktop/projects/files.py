@@ -57,11 +57,11 @@ def digest(*values: object) -> str:
 
 
 def content_digest(root: Path, paths: Iterable[str]) -> str:
-    found = hashlib.sha256()
-    for path in sorted(paths):
-        if (root / path).is_file():
-            found.update(os.fsencode(path) + b"\0" + (root / path).read_bytes().replace(b"\r\n", b"\n"))
-    return found.hexdigest()[:20]
+    """Empty if none of the files is there."""
+    found, present = hashlib.sha256(), sorted(path for path in paths if (root / path).is_file())
+    for path in present:
+        found.update(os.fsencode(path) + b"\0" + (root / path).read_bytes().replace(b"\r\n", b"\n"))
+    return found.hexdigest()[:20] if present else ""
 
 
 def names_in(folder: Path) -> list[str]:
@@ -107,8 +107,10 @@ class Tree:
         environments = tuple(
             path.removesuffix("pyvenv.cfg") for path in listed if path.endswith("/pyvenv.cfg")
         )
+        deleted = entries(os.fsdecode(attempt(self.root, "ls-files", "-z", "--deleted").stdout))
+        left = listed.difference(deleted)
         return sorted(
-            path for path in listed if not path.startswith(environments) and "node_modules/" not in path
+            path for path in left if not path.startswith(environments) and "node_modules/" not in path
         )
 
     @cached_property
@@ -116,6 +118,14 @@ class Tree:
         return frozenset(
             one for folder in set(map(posixpath.dirname, self.paths)) for one in ancestors(folder)
         )
+
+    @cached_property
+    def tracked(self) -> frozenset[str]:
+        return frozenset(entries(os.fsdecode(attempt(self.root, "ls-files", "-z").stdout)))
+
+    def tracks(self, path: str) -> bool:
+        """A file, or anything in a folder."""
+        return any(is_within(one, path) for one in self.tracked)
 
     def under(self, folder: str) -> list[str]:
         return [path for path in self.paths if is_within(path, folder)]

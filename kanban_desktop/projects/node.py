@@ -12,11 +12,13 @@ from kanban_desktop.workspace.profile import Command
 
 _TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit", "tests", "unit")
 _LINT_SCRIPTS = (("lint",), ("typecheck", "type-check", "check-types"))
+_LINTERS = ("eslint", "biome", "oxlint", "standard", "xo", "tsc", "vue-tsc")
 # `npm init` writes one that only echoes an error.
 _PLACEHOLDER = re.compile(r"\s*(echo [^&;|]*(&& exit \d)?|true|exit \d)?\s*")
 _WATCH_FLAG = re.compile(r"\s--watch(All)?(=true)?(?=\s|$)")
 _WATCHES = re.compile(
-    rf"{_WATCH_FLAG.pattern}|\b(nodemon|cypress open|vitest (watch|dev))\b|\b(vitest|mocha|ava|tsc)\b[^&|;]* -w\b"
+    rf"{_WATCH_FLAG.pattern}|\b(nodemon|cypress open|vitest (watch|dev))\b"
+    r"|\b(vitest|mocha|ava|tsc)\b[^&|;]* -w\b"
 )
 _CALLED_SCRIPT = re.compile(r"\b(?:npm|pnpm|yarn|bun)(?: run)?(?: -s| --silent)? ([\w:.-]+)")
 _REWRITES = re.compile(r"--(fix|write|apply)\b")
@@ -63,7 +65,8 @@ def _test(part: Part, folder: Path) -> Command | None:
     return None
 
 
-def _linters(part: Part, folder: Path) -> list[Command]:
+def _linters(part: Part, folder: Path, ci: str) -> list[Command]:
+    """One that the project's CI does not run may well fail on the project's own code."""
     scripts, found = node_manifest.scripts(folder), []
     tested = " ".join(expanded(scripts, name) for name in ("pretest", "test", "posttest"))
     for names in _LINT_SCRIPTS:
@@ -71,8 +74,10 @@ def _linters(part: Part, folder: Path) -> list[Command]:
         if not name or scripts[name] in tested:
             continue
         line = expanded(scripts, name)
-        has_tools = node_manifest.is_installed(folder, f".bin/{scripts[name].split()[0]}")
-        if has_tools and not _REWRITES.search(line) and not _WATCHES.search(line):
+        program = scripts[name].split()[0]
+        is_kept_up = name in _CALLED_SCRIPT.findall(ci) if ci else program in _LINTERS
+        has_tools = node_manifest.is_installed(folder, f".bin/{program}")
+        if is_kept_up and has_tools and not _REWRITES.search(line) and not _WATCHES.search(line):
             found.append(_script(part, name))
     return found
 
@@ -91,11 +96,12 @@ def _usable_tool(tree: Tree, workspace: Workspace, variables: Mapping[str, str])
     return "npm" if is_ready and not calls_it and parts.has_program("npm", variables) else ""
 
 
-def _examine_package(part: Part, folder: Path, found: Findings) -> None:
+def _examine_package(tree: Tree, part: Part, found: Findings) -> None:
+    folder = tree.root / part.folder
     runner = _RUNS_FROM_PACKAGES.search(node_manifest.scripts(folder)[_test_scripts(folder)[0]])
     if command := _test(part, folder):
         found.tests.append(command)
-        found.linters += _linters(part, folder)
+        found.linters += _linters(part, folder, parts.ci_text(tree))
     else:
         found.problems.append(
             f"The test script{part.where} waits for changes and never ends. "
@@ -127,5 +133,5 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
             continue
         # A workspace's own test script stands for those of its members.
         for folder in [workspace.folder] if workspace.folder in tested else tested:
-            _examine_package(Part(Ecosystem.NODE, folder, tool), tree.root / folder, found)
+            _examine_package(tree, Part(Ecosystem.NODE, folder, tool), found)
     return found

@@ -9,6 +9,7 @@ from typing import Any
 import yaml
 
 from kanban_desktop.projects import files
+from kanban_desktop.projects.baselines import Needs
 from kanban_desktop.projects.files import Tree
 
 LOCKFILES = {
@@ -97,21 +98,25 @@ def workspaces(tree: Tree) -> list[Workspace]:
     return found
 
 
-def fingerprint(root: Path, workspace: Workspace) -> str:
-    """Of all that decides what an install gives."""
-    folder = root / workspace.folder
-    manifests = [read(root / package) for package in workspace.packages]
+def needs(root: Path, workspace: Workspace) -> Needs:
+    folder, packages = root / workspace.folder, [root / one for one in workspace.packages]
     patches = [f"patches/{name}" for name in files.names_in(folder / "patches")]
-    return files.digest(
-        [[manifest.get(key) for key in _DEPENDENCY_KEYS] for manifest in manifests],
-        files.content_digest(folder, [*LOCKFILES, "pnpm-workspace.yaml", *patches]),
+    manifests = [[read(package).get(key) for key in _DEPENDENCY_KEYS] for package in packages]
+    return Needs(
+        files.digest(manifests, files.content_digest(folder, ["pnpm-workspace.yaml", *patches])),
+        files.content_digest(folder, LOCKFILES),
+        sorted(
+            {f"{name} {wanted}" for package in packages for name, wanted in dependencies(package).items()}
+        ),
     )
 
 
 def is_installed(folder: Path, name: str = "") -> bool:
     """Whether Node would find that package from the folder, or any package at all."""
     for place in (folder, *folder.parents):
-        if (place / ".pnp.cjs").exists() or (place / "node_modules" / name).exists():
+        if ((place / ".pnp.cjs").exists() and not name.startswith(".bin/")) or (
+            place / "node_modules" / name
+        ).exists():
             return True
         if (place / ".git").exists():
             break

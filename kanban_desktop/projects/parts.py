@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from kanban_desktop.process import lookup
 from kanban_desktop.projects import files
+from kanban_desktop.projects.files import Tree
 from kanban_desktop.workspace.profile import Command
 
 _ASIDE = re.compile(
@@ -14,6 +15,9 @@ _ASIDE = re.compile(
     r"|templates?|playgrounds?|bench|benches|benchmarks?|fuzz|vendor|third[-_]party|[^/]*\{\{[^/]*)(/|$)",
     re.IGNORECASE,
 )
+
+
+_CI_FILE = re.compile(r"(\.github/workflows/[^/]+|\.gitlab-ci|\.circleci/config|azure-pipelines)\.ya?ml")
 
 
 class Ecosystem(StrEnum):
@@ -66,6 +70,11 @@ class Findings:
 def is_aside(folder: str) -> bool:
     """Whether a manifest there is that of an example or a fixture, and no part of the project."""
     return bool(_ASIDE.search(folder))
+
+
+def ci_text(tree: Tree) -> str:
+    """The project's CI configuration. Empty if it has none."""
+    return "\n".join(files.text(tree.root / path) for path in tree.paths if _CI_FILE.fullmatch(path))
 
 
 def has_program(name: str, variables: Mapping[str, str]) -> bool:

@@ -17,6 +17,10 @@ from kanban_desktop.projects.python_manifest import Group, Kind
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
 _PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
+_LINTER_LINE = re.compile(
+    r"^[ -]*(?:run: *)?(?:uv run |poetry run |python3? -m )?((?:ruff check|mypy|flake8)(?: [\w./=-]+)*) *$",
+    re.MULTILINE,
+)
 _INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
 
 
@@ -108,13 +112,13 @@ def _advice(part: Part, groups: list[Group], found: Interpreter | None) -> str:
     return f"Run {by_pip}."
 
 
-def _linters(folder: Path, found: Interpreter) -> list[list[str]]:
-    """Only those that the project has configured, and that need no guess at which files are meant."""
-    tools, installed = files.table(python_manifest.pyproject(folder), "tool"), found.distributions()
-    has_ruff = "ruff" in tools or any((folder / name).exists() for name in ("ruff.toml", ".ruff.toml"))
-    has_mypy = {"files", "packages", "modules"} & files.table(tools, "mypy").keys()
-    linters = [["ruff", "check", "--no-fix", "."]] if has_ruff and "ruff" in installed else []
-    return [*linters, ["mypy"]] if has_mypy and "mypy" in installed else linters
+def _linters(tree: Tree, found: Interpreter) -> list[list[str]]:
+    """Exactly as the project's CI runs them. With other arguments they mostly fail on its own code."""
+    listed: dict[str, list[str]] = {}
+    for words in map(str.split, _LINTER_LINE.findall(parts.ci_text(tree))):
+        if words[0] in found.distributions() and not any(word.startswith("--fix") for word in words):
+            listed.setdefault(words[0], words)
+    return list(listed.values())
 
 
 def _examine_part(
@@ -144,8 +148,8 @@ def _examine_part(
         runner, uses_pytest = [*_python_words(tree, part, found, variables), "-m"], has_pytest
         test = [*runner, "pytest", "-q"] if has_pytest else [runner[0], *unittest]
     result.tests.append(part.command("pytest" if uses_pytest else "unittest", *test))
-    if found and is_own:
-        result.linters += [part.command(words[0], *runner, *words) for words in _linters(folder, found)]
+    if found and is_own and not part.folder:
+        result.linters += [part.command(words[0], *runner, *words) for words in _linters(tree, found)]
 
 
 def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:

@@ -2,7 +2,7 @@
 
 import configparser
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,6 +13,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from kanban_desktop.projects import files
+from kanban_desktop.projects.baselines import Needs
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt", "Pipfile")
 LOCKFILES = {"uv.lock": "uv", "poetry.lock": "poetry"}
@@ -143,13 +144,12 @@ def entry_points(folder: Path) -> dict[str, dict[str, str]]:
     }
 
 
-def fingerprint(folder: Path) -> str:
-    """Of all that decides what an install gives."""
-    values = pyproject(folder)
-    poetry = files.table(values, "tool", "poetry")
-    return files.digest(
-        groups(folder),
-        [poetry.get(key) for key in ("dependencies", "dev-dependencies", "group")],
-        files.table(values, "tool", "uv", "sources"),
-        files.content_digest(folder, LOCKFILES),
+def needs(folders: Sequence[Path]) -> Needs:
+    listed = [groups(folder) for folder in folders]
+    tools = [files.table(pyproject(folder), "tool") for folder in folders]
+    of_poetry = [files.table(one, "poetry").get(key) for one in tools for key in ("dependencies", "group")]
+    return Needs(
+        files.digest(listed, of_poetry, [files.table(one, "uv", "sources") for one in tools]),
+        "".join(files.content_digest(folder, LOCKFILES) for folder in folders),
+        sorted({line for one in listed for group in one for line in group.lines}),
     )

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from kanban_desktop.projects import files
 from kanban_desktop.store import disk
@@ -10,6 +11,15 @@ from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import GitError
 
 _NAME = "kanban-environment.json"
+
+
+class Copy(NamedTuple):
+    """A set of dependencies as the app left it, by which it can tell later whether anything changed it."""
+
+    key: str
+    paths: list[str]
+    listing: str
+    finished_ns: int
 
 
 @dataclass
@@ -21,15 +31,24 @@ class Record:
     # The prefix of each of the person's Python environments -> the worktree's stand-in, from the top.
     stand_ins: dict[str, str] = field(default_factory=dict)
     variables: dict[str, str] = field(default_factory=dict)
-    # What was put there and must not be committed, from the top. A folder ends in a slash.
+    # What was put there and must not be committed, from the top.
     placed: list[str] = field(default_factory=list)
+    # What installs and the setup left. It counts as work once it is changed.
+    litter: list[str] = field(default_factory=list)
+    # The sets of dependencies that were there last time.
+    present: list[str] = field(default_factory=list)
+    copies: dict[str, Copy] = field(default_factory=dict)
+    # Each generated file that was copied -> its time in the checkout.
+    generated: dict[str, int] = field(default_factory=dict)
 
 
 def read(top: Path) -> Record:
     try:
-        return Record(**files.json_of(git_files.own_folder(top) / _NAME))
+        found = Record(**files.json_of(git_files.own_folder(top) / _NAME))
+        found.copies = {name: Copy(*values) for name, values in found.copies.items()}
     except (GitError, TypeError):
         return Record()
+    return found
 
 
 def write(top: Path, record: Record) -> None:

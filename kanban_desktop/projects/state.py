@@ -3,12 +3,21 @@
 from pathlib import Path
 
 from kanban_desktop.process import environment
-from kanban_desktop.projects import files, interpreters, node_manifest, python
+from kanban_desktop.projects import files, generated, interpreters, node_manifest, node_modules, python
 from kanban_desktop.projects.files import Tree
 
 
 def of_checkout(project: Path) -> str:
-    tree, variables = Tree(project), environment.for_programs()
-    found = [interpreters.choose(project, folder, variables) for folder in python.folders(tree)]
-    nodes = [files.names_in(project / one.folder / "node_modules") for one in node_manifest.workspaces(tree)]
-    return files.digest([one and one.state() for one in found], nodes)
+    top = next((one for one in (project, *project.parents) if (one / ".git").exists()), project)
+    tree, variables = Tree(top), environment.for_programs()
+    own = project.relative_to(top).as_posix() if project != top else ""
+    folders = python.folders(tree) or ([own] if any(path.endswith(".py") for path in tree.paths) else [])
+    pythons = {one.state() for folder in folders for one in interpreters.candidates(top, folder, variables)}
+    nodes = [node_modules.state_of(top, one) for one in node_manifest.workspaces(tree)]
+    built = {path: files.modified_ns(top / path) for path in generated.found_in(tree)}
+    submodules = (
+        [bool(files.names_in(top / path)) for path in tree.paths if (top / path).is_dir()]
+        if (top / ".gitmodules").exists()
+        else []
+    )
+    return files.digest(sorted(pythons), nodes, built, submodules)

@@ -53,6 +53,7 @@ class Checkout:
             disk.replace_text(self.litter_file, json.dumps(self._litter() | blobs))
 
     def never_count(self, paths: Iterable[str]) -> None:
+        """Files or folders."""
         self._add_litter(dict.fromkeys(paths, _ALWAYS))
 
     @property
@@ -113,7 +114,8 @@ class Checkout:
             # With the index's times, git reads only the files that have changed.
             with suppress(FileNotFoundError):
                 shutil.copy2(git_files.own_folder(self.top) / "index", env["GIT_INDEX_FILE"])
-            unread = [_except(path) for path, blob in litter.items() if blob == _ALWAYS]
+            always = [path for path, blob in litter.items() if blob == _ALWAYS]
+            unread = [_except(path, below) for path in always for below in ("", "/**")]
             if self.top == self.repository.top:
                 unread += [f":(top,exclude,literal){folder}" for folder in self._nested(env)]
             else:
@@ -122,9 +124,7 @@ class Checkout:
             run("reset", "-q", board_from, pathspecs=[literal(self.repository.board)])
             if litter:
                 staged = (one.split("\t", 1) for one in entries(git(self.top, "ls-files", "-sz", env=env)))
-                left = [
-                    literal(path) for facts, path in staged if litter.get(path) in (_ALWAYS, facts.split()[1])
-                ]
-                if left:
+                left = [literal(path) for facts, path in staged if litter.get(path) == facts.split()[1]]
+                if left := [*left, *map(literal, always)]:
                     run("reset", "-q", pathspecs=left)
             return git(self.top, "write-tree", env=env)

@@ -1,0 +1,176 @@
+"""A package's built output, such as dist/, where tests import it and nothing builds it first."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from kanban_desktop.projects import copying, files, generated, node, node_manifest, parts
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.job import InstallError, Job
+from kanban_desktop.projects.node_manifest import Workspace
+
+_TEST = re.compile(r"(^|/)(_*tests?_*|spec)[/.]|[.-](test|spec)\.")
+_CODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
+_BUILDS = re.compile(
+    r"\b(run|yarn|pnpm|npm-run-all|run-s)\b[^&|;]* (build|compile)\b|\b(turbo|nx) |\btsc\b(?![^&|;]*--noEmit)"
+)
+_BUILD_SCRIPTS = ("build", "compile", "prepare")
+
+
+def _entry_files(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield posixpath.normpath(value)
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _entry_files(inner)
+
+
+def _outputs(job: Job, package: str) -> list[str]:
+    """The outermost paths that git does not have, on the way to each of the package's entry points."""
+    folder = job.top / package
+    named = list(
+        _entry_files([node_manifest.read(folder).get(key) for key in ("main", "module", "exports", "bin")])
+    )
+    named += map(
+        posixpath.normpath, re.findall(r'"outDir"\s*:\s*"([^"]+)"', files.text(folder / "tsconfig.json"))
+    )
+    named += [name for name in ("dist", "build", "lib") if (job.checkout.root / package / name).is_dir()]
+    found = set()
+    for path in (one for one in named if not one.startswith((".", "/")) and "*" not in one.split("/")[0]):
+        steps = (posixpath.join(package, one) for one in reversed(files.ancestors(path)[:-1]))
+        found.add(next((one for one in steps if not job.worktree.tracks(one)), ""))
+    # A new source file is not tracked yet either, and `main` may leave the extension out.
+    return sorted(one for one in found if one and "*" not in one and _is_ignored_or_built(job, one))
+
+
+def _is_ignored_or_built(job: Job, path: str) -> bool:
+    is_source = bool(job.worktree.under(path)) or any(
+        f"{path}{suffix}" in job.worktree.paths for suffix in _CODE
+    )
+    return not is_source and (job.top / path).parent.resolve().is_relative_to(job.top)
+
+
+def _own_files(tree: Tree, workspace: Workspace, package: str) -> list[str]:
+    inner = [one for one in workspace.members if one != package and files.is_within(one, package)]
+    return [
+        path
+        for path in tree.under(package)
+        if not any(files.is_within(path, one) for one in (*inner, ".mwnn"))
+    ]
+
+
+def _runs_from_output(job: Job, package: str, outputs: list[str]) -> bool:
+    script = node.expanded(node_manifest.scripts(job.top / package), "test")
+    return any(re.search(rf"\b{re.escape(posixpath.basename(one))}\b", script) for one in outputs)
+
+
+def _is_imported(job: Job, workspace: Workspace, package: str, outputs: list[str]) -> bool:
+    name = str(node_manifest.read(job.top / package).get("name"))
+    if any(name in node_manifest.dependencies(job.top / other) for other in workspace.packages):
+        return True
+    if (job.top / package / "binding.gyp").exists() or _runs_from_output(job, package, outputs):
+        return True
+    names = "|".join(re.escape(posixpath.basename(one).removesuffix(".js")) for one in outputs)
+    mention = re.compile(
+        rf"""["'`](\.[./]*/)?({names})(\.js)?["'`/]|["']({re.escape(name)}(/[^"']*)?|\.\.[./]*)["']"""
+    )
+    tests = (
+        path for path in job.worktree.under(workspace.folder) if _TEST.search(path) and path.endswith(_CODE)
+    )
+    return any(mention.search(files.text(job.top / path)) for path in tests)
+
+
+def _checks_build(job: Job, workspace: Workspace, package: str) -> bool:
+    """Whether the checks build it themselves before they test."""
+    for check in (one for one in job.checks if one.cwd in (package, workspace.folder)):
+        scripts = node_manifest.scripts(job.top / check.cwd)
+        named = [word for word in check.args if word in scripts]
+        lines = [node.expanded(scripts, one) for name in named for one in (f"pre{name}", name)]
+        if _BUILDS.search(" && ".join([check.line, *lines])):
+            return True
+        if "test" in check.line:
+            break
+    return False
+
+
+def _in_order(job: Job, workspace: Workspace) -> dict[str, list[str]]:
+    """Each package -> those of the workspace that it depends on, which come before it."""
+    by_name = {node_manifest.read(job.top / one).get("name"): one for one in workspace.packages}
+    found: dict[str, list[str]] = {}
+
+    def visit(package: str, trail: tuple[str, ...]) -> None:
+        if package not in found and package not in trail:
+            needed = [
+                by_name[name] for name in node_manifest.dependencies(job.top / package) if name in by_name
+            ]
+            for one in needed:
+                visit(one, (*trail, package))
+            found[package] = sorted({*needed, *(far for one in needed for far in found.get(one, ()))})
+
+    for package in workspace.packages:
+        visit(package, ())
+    return found
+
+
+def _is_current_in_checkout(job: Job, outputs: list[str], sources: list[str]) -> bool:
+    root = job.checkout.root
+    built = [root / one for one in outputs if (root / one).is_dir()]
+    times = [entry.stat(follow_symlinks=False).st_mtime_ns for one in built for entry in copying.walk(one)]
+    return max(times, default=-1) >= max((files.modified_ns(root / path) for path in sources), default=0)
+
+
+def _build(job: Job, workspace: Workspace, package: str, outputs: list[str], *, can_copy: bool) -> None:
+    folder = job.top / package
+    generated.place(
+        job,
+        [one for one in outputs if (job.checkout.root / one).exists() and not (job.top / one).exists()]
+        if can_copy
+        else [],
+    )
+    for path in (*(job.top / one for one in outputs), *folder.glob("*.tsbuildinfo")):
+        if path.relative_to(job.top).as_posix() not in job.worktree.tracked:
+            copying.remove(path)
+    if can_copy:
+        for output in (one for one in outputs if (job.checkout.root / one).exists()):
+            copying.copy(job.checkout.root / output, job.top / output)
+        return
+    tool = workspace.tool if parts.has_program(workspace.tool, job.variables) else "npm"
+    script = next((name for name in _BUILD_SCRIPTS if name in node_manifest.scripts(folder)), "")
+    words = (
+        [tool, "run", script] if script else ["npm", "rebuild"] if (folder / "binding.gyp").exists() else []
+    )
+    if words and job.is_trusted and not job.effects.run("build", package, words):
+        raise InstallError(f"The tests import what `{' '.join(words)}` builds, and that failed.")
+
+
+def provide(job: Job, workspace: Workspace) -> None:
+    for package, needed in _in_order(job, workspace).items():
+        outputs = _outputs(job, package)
+        if (
+            not outputs
+            or _checks_build(job, workspace, package)
+            or not _is_imported(job, workspace, package, outputs)
+        ):
+            continue
+        with_tests = _runs_from_output(job, package, outputs)
+        ours, theirs = (
+            [
+                path
+                for one in (package, *needed)
+                for path in _own_files(tree, workspace, one)
+                if not path.endswith(".md")
+                and (with_tests or not _TEST.search(posixpath.relpath(path, one or ".")))
+            ]
+            for tree in (job.worktree, job.checkout)
+        )
+        inputs = files.content_digest(job.top, ours)
+        is_same = inputs == files.content_digest(job.checkout.root, theirs)
+        can_copy = is_same and _is_current_in_checkout(job, outputs, theirs)
+        step = f"build {package}"
+        if not any((job.top / one).exists() for one in outputs) and can_copy:
+            job.record.done.pop(step, None)
+        work = partial(_build, job, workspace, package, outputs, can_copy=can_copy)
+        job.once(
+            step, files.digest(inputs, job.is_trusted, job.record.done.get(f"node {workspace.folder}")), work
+        )

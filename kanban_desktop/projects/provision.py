@@ -1,0 +1,88 @@
+"""A worktree's automatic environment, step by step."""
+
+import posixpath
+from pathlib import Path
+
+from kanban_desktop.projects import (
+    dependencies,
+    files,
+    generated,
+    node_builds,
+    node_manifest,
+    python,
+    python_environment,
+    python_manifest,
+    record,
+    rust,
+    stock,
+    submodules,
+)
+from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.job import Job
+from kanban_desktop.projects.node_modules import NodeModules
+
+# Those of ecosystems that only a setup command installs for.
+_OTHER_MANIFESTS = (
+    *(
+        "Cargo.lock",
+        "go.mod",
+        "go.sum",
+        "Pipfile",
+        "Pipfile.lock",
+        "pdm.lock",
+        "environment.yml",
+        "pixi.lock",
+    ),
+    *("Gemfile", "Gemfile.lock", "composer.json", "composer.lock", "mix.lock", "pubspec.lock", "deno.lock"),
+    *("pom.xml", "build.gradle", "build.gradle.kts", "packages.lock.json", "Package.resolved", ".gitmodules"),
+)
+
+
+def needs_of(tree: Tree) -> str:
+    """A digest of all the dependencies that a tree asks for."""
+    nodes = [node_manifest.needs(tree.root, one) for one in node_manifest.workspaces(tree)]
+    pythons = python_manifest.needs([tree.root / one for one in python.folders(tree)])
+    others = [
+        path for path in tree.paths if posixpath.basename(path) in _OTHER_MANIFESTS and path in tree.tracked
+    ]
+    return files.digest(nodes, pythons, files.content_digest(tree.root, others))
+
+
+def _prepare_rust(job: Job) -> None:
+    roots = [one for one in rust.roots(job.worktree) if job.concerns(one)]
+    targets = [posixpath.join(one, "target") for one in roots]
+    job.effects.place(path for path in targets if not job.worktree.tracks(path))
+    if roots:
+        job.record.variables |= rust.own_build_folders(job.top / roots[0], job.variables)
+
+
+def provide_dependencies(job: Job) -> None:
+    """Raises InstallError."""
+    submodules.provide(job)
+    generated.provide(job)
+    _prepare_rust(job)
+    for environment in python_environment.of_worktree(job):
+        dependencies.provide(job, environment)
+    workspaces = [one for one in node_manifest.workspaces(job.worktree) if job.concerns(one.folder)]
+    for workspace in workspaces:
+        if workspace.tool == "pnpm":
+            # pnpm would link files from its store, which the person's node_modules is linked to as well.
+            methods = ("npm_config_package_import_method", "pnpm_config_package_import_method")
+            job.record.variables |= dict.fromkeys(methods, "clone-or-copy")
+            job.record.variables["pnpm_config_verify_deps_before_run"] = "false"
+        if workspace.tool == "yarn" and node_manifest.is_berry(job.top / workspace.folder):
+            job.record.variables["YARN_NM_MODE"] = "classic"
+        dependencies.provide(job, NodeModules(job, workspace, [one.folder for one in workspaces]))
+
+
+def provide_builds(job: Job) -> None:
+    """After the setup command, which may be what installs the compiler. Raises InstallError."""
+    workspaces = node_manifest.workspaces(job.worktree)
+    for workspace in workspaces:
+        if NodeModules(job, workspace, [one.folder for one in workspaces]).is_used:
+            node_builds.provide(job, workspace)
+
+
+def release(store: Path, top: Path) -> None:
+    for made in record.read(top).copies.values():
+        stock.save_spare(store, top, made)

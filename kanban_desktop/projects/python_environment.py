@@ -1,0 +1,364 @@
+"""A worktree's own Python environments: which it needs, and what must be installed in each."""
+
+import os
+import posixpath
+import re
+from pathlib import Path
+
+from packaging.utils import canonicalize_name
+
+from kanban_desktop.model.text import some
+from kanban_desktop.process import lookup
+from kanban_desktop.projects import (
+    baselines,
+    copying,
+    editables,
+    files,
+    generated,
+    interpreters,
+    parts,
+    python,
+    python_manifest,
+    virtualenvs,
+)
+from kanban_desktop.projects.baselines import Needs
+from kanban_desktop.projects.interpreters import BIN, PYTHON, Interpreter
+from kanban_desktop.projects.job import InstallError, Job
+from kanban_desktop.projects.python_manifest import Group, Kind
+from kanban_desktop.settings.kinds import split_words
+from kanban_desktop.workspace.profile import Command
+
+_NATIVE_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".pxi", ".rs", ".f", ".f90")
+_OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
+
+
+def _is_satisfied(line: str, found: Interpreter) -> bool:
+    if not (wanted := python_manifest.requirement(line)):
+        return False
+    if wanted.marker:
+        short = ".".join(found.version.split(".")[:2])
+        if not wanted.marker.evaluate(
+            {"python_version": short, "python_full_version": found.version, "extra": ""}
+        ):
+            return True
+    version = found.versions().get(canonicalize_name(wanted.name))
+    return version is not None and (not version or wanted.specifier.contains(version, prereleases=True))
+
+
+def _is_in_use(group: Group, found: Interpreter | None, *, has_install: bool) -> bool:
+    if group.kind is Kind.RUNTIME or group.name == "requirements.txt":
+        return True
+    if not has_install or not found:
+        return "pytest" in group.names or bool(re.search(r"test", group.name, re.IGNORECASE))
+    return 2 * len(group.names & found.distributions().keys()) >= len(group.names) > 0
+
+
+class PythonEnvironment:
+    def __init__(self, job: Job, source: Interpreter | None, path: str, checks: list[Command]) -> None:
+        """With no `source`, uv or Poetry makes it."""
+        self._job, self._source, self.path, self.checks = job, source, path, checks
+        # The first is the outermost.
+        self.folders: list[str] = []
+        self.name = f"python {path}"
+        self.state = source.state() if source else ""
+        self.is_used = False
+        self._prefix = job.top / path
+
+    def needs(self, root: Path) -> Needs:
+        return python_manifest.needs([root / folder for folder in self.folders])
+
+    def _lacking(self, root: Path, found: Interpreter) -> list[str]:
+        groups = python_manifest.groups(root / self.folders[0])
+        runs_pytest = any("pytest" in check.line for check in self.checks)
+        needs_pytest = runs_pytest and any("pytest" in group.names for group in groups)
+        lacks_pytest = needs_pytest and "pytest" not in found.distributions()
+        return [*python.lacking(groups, found), *(["pytest"] if lacks_pytest else [])]
+
+    def is_incomplete(self) -> bool:
+        return not self._source or bool(self._lacking(self._job.checkout.root, self._source))
+
+    def is_worth_keeping(self) -> bool:
+        return not virtualenvs.is_overlay(self._prefix)
+
+    def paths(self) -> list[str]:
+        return [self.path] if interpreters.virtual(self._prefix) and not copying.is_link(self._prefix) else []
+
+    def copy(self) -> None:
+        self._job.effects.place([self.path])
+        if self._source:
+            virtualenvs.make(self._job, self._source, self._prefix, self.folders)
+            editables.add_built_files(self._job, self._source)
+            virtualenvs.complete(self._prefix)
+        else:
+            copying.remove(self._prefix)
+
+    def relocate(self, old_top: Path) -> None:
+        virtualenvs.relocate(self._job, self._prefix, old_top, old_top / self.path, self.folders)
+        if self._source:
+            editables.add_built_files(self._job, self._source)
+
+    def _made(self) -> Interpreter | None:
+        made = interpreters.virtual(self._prefix)
+        return virtualenvs.with_borrowed(made) if made else None
+
+    def _pip(self, folder: str, *arguments: str) -> bool:
+        run, made, program = self._job.effects.run, self._made(), str(self._prefix / BIN / "python")
+        if made and "pip" not in made.distributions():
+            if parts.has_program("uv", self._job.variables):
+                return run("install", folder, ["uv", "pip", "install", "--python", program, *arguments])
+            run("install", folder, [program, "-m", "ensurepip"])
+        return run(
+            "install", folder, [program, "-m", "pip", "install", "--no-input", "--retries", "2", *arguments]
+        )
+
+    def _groups(self, folder: str) -> list[Group]:
+        has_install = not self.is_incomplete()
+        groups = python_manifest.groups(self._job.top / folder)
+        return [one for one in groups if _is_in_use(one, self._source, has_install=has_install)]
+
+    def _sync(self, folder: str) -> bool:
+        """From the lockfile, where there is one and its tool can be found."""
+        job = self._job
+        tool = python_manifest.tool_of(job.top / folder)
+        if not self._source and any(check.command == "uv" for check in self.checks):
+            tool = "uv"
+        if tool == "pip" or not parts.has_program(tool, job.variables):
+            return True
+        if not self._source:
+            job.effects.place([self.path])
+        flags = python.group_flags(tool, self._groups(folder))
+        if tool == "poetry":
+            return job.effects.run("install", folder, ["poetry", "install", "--no-interaction", *flags])
+        flags += ["--frozen"] if (job.top / folder / "uv.lock").exists() else []
+        flags += ["--all-packages"] if len(self.folders) > 1 else []
+        flags += ["--python", str(self._source.base)] if self._source else []
+        return job.effects.run("install", folder, ["uv", "sync", "--inexact", *flags])
+
+    def _unmet(self, folder: str, installed: Needs, made: Interpreter) -> list[str]:
+        """What the person did without, the worktree does without."""
+        own = {python_manifest.name_of(self._job.top / one) for one in self.folders}
+        takes_all = self.is_incomplete()
+        lines = (line for group in self._groups(folder) for line in group.lines)
+        return [
+            line
+            for line in dict.fromkeys(lines)
+            if (takes_all or line not in installed.lines)
+            and not re.match(r"-(?!e)|--|(-e *)?\.(\[.*)?$", line)
+            and not ((wanted := python_manifest.requirement(line)) and canonicalize_name(wanted.name) in own)
+            and not _is_satisfied(line, made)
+        ]
+
+    def _pip_words(self, folder: str, lines: list[str]) -> list[str]:
+        """With the options of its requirements files, which say where packages come from."""
+        sources = r"-[ifc]\b|--(index-url|extra-index-url|find-links|no-index|trusted-host|pre)\b"
+        options = [
+            line
+            for group in self._groups(folder)
+            if "/" not in group.name
+            for line in group.lines
+            if re.match(sources, line)
+        ]
+        return [
+            word for line in (*options, *lines) for word in (split_words(line) if line[0] == "-" else [line])
+        ]
+
+    def install(self, installed: Needs) -> bool:
+        job = self._job
+        is_synced = self._sync(self.folders[0])
+        if not (made := self._made()):
+            raise InstallError(
+                "The Python dependencies could not be installed. Install them in the project's folder."
+            )
+        for folder in self.folders if self._source or is_synced else ():
+            if (unmet := self._unmet(folder, installed, made)) and not self._pip(
+                folder, *self._pip_words(folder, unmet)
+            ):
+                if self.is_incomplete() and self._source and set(unmet) <= set(installed.lines):
+                    job.effects.note(f"{some(unmet)} could not be installed. Your checkout lacks them too.")
+                    return False
+                raise InstallError(f"The worktree needs {some(unmet)}, and the install failed.")
+        if not is_synced and not self._source:
+            raise InstallError(
+                "The Python dependencies could not be installed. Install them in the project's folder."
+            )
+        if not is_synced:
+            job.effects.note(
+                "The lockfile could not be installed, so the worktree has the versions of your checkout."
+            )
+        virtualenvs.complete(self._prefix)
+        return is_synced
+
+    def _rebuild(self, folder: str, compiled: list[str], *, is_same: bool) -> None:
+        job = self._job
+        for path in compiled:
+            if is_same and (job.checkout.root / path).exists():
+                copying.copy(job.checkout.root / path, job.top / path)
+        if is_same:
+            return
+        made, program = self._made(), str(self._prefix / BIN / "python")
+        has_setuptools = (
+            made and "setuptools" in made.distributions() and (job.top / folder / "setup.py").exists()
+        )
+        in_place = [program, "setup.py", "build_ext", "--inplace", "--force"]
+        if not job.is_trusted:
+            raise InstallError(
+                "Its compiled extensions must be built again. Approve the project's checks first."
+            )
+        if not (has_setuptools and job.effects.run("build", folder, in_place)) and not self._pip(
+            folder, "--no-deps", "-e", "."
+        ):
+            raise InstallError(
+                "The sources of its compiled extensions have changed, and they could not be built."
+            )
+
+    def _follow_extensions(self, folder: str, own: dict[Path, str]) -> None:
+        job, checkout = self._job, self._job.checkout
+        compiled = [
+            path
+            for path in job.record.generated
+            if path.endswith(generated.COMPILED) and files.is_within(path, folder)
+        ]
+        installed = [
+            one.parent / path for one, its in own.items() if its == folder for path in editables.recorded(one)
+        ]
+        built = [
+            *(checkout.root / one for one in compiled),
+            *(one for one in installed if one.name.endswith(generated.COMPILED)),
+        ]
+        # Meson's editable install loads from a build folder that names the checkout throughout.
+        has_build_folder = any(one.name.endswith("_editable_loader.py") for one in installed)
+        if not (built or has_build_folder) or not any(
+            (job.top / folder / one).exists() for one in ("setup.py", "pyproject.toml")
+        ):
+            return
+
+        def sources(tree: files.Tree) -> Needs:
+            return Needs(
+                files.content_digest(
+                    tree.root, [one for one in tree.under(folder) if one.endswith(_NATIVE_SOURCES)]
+                )
+            )
+
+        step, wanted = f"extensions {folder}", sources(job.worktree)
+        state = files.digest([files.modified_ns(one) for one in built])
+        is_same = (
+            wanted == baselines.of(job.store, step, state, lambda: sources(checkout)) and not has_build_folder
+        )
+        # After a rebuild, an install that is not editable has no file to go back to.
+        is_same = is_same and bool(compiled or job.record.done.get(f"rebuilt {folder}") is None)
+        if not is_same:
+            job.record.done[f"rebuilt {folder}"] = wanted.manifests
+        inputs = files.digest(wanted, state, job.record.done.get(self.name))
+        job.once(step, inputs, lambda: self._rebuild(folder, compiled, is_same=is_same))
+
+    def refresh(self) -> None:
+        job = self._job
+        if not (made := interpreters.virtual(self._prefix)) or not self.paths():
+            return
+        virtualenvs.complete(self._prefix)
+        editables.follow(job, made, self.folders)
+        own = editables.own_distributions(job, self._source, job.checkout.root) if self._source else {}
+        for folder in self.folders:
+            self._follow_extensions(folder, own)
+        if not self._source or self._source.is_virtual:
+            # Or `uv run` would build the project again, for which it needs the network.
+            job.record.variables["UV_NO_SYNC"] = "1"
+
+
+def _named_by_path(job: Job, check: Command) -> tuple[Interpreter, Path] | None:
+    """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it."""
+    program = lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
+    if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
+        return None
+    prefix = Path(program).parent.parent
+    is_python = (
+        PYTHON.fullmatch(Path(program).name)
+        or Path(program).stem == "pytest"
+        or (prefix / "pyvenv.cfg").exists()
+    )
+    found = interpreters.of_program(program, job.checkout.root, job.variables) if is_python else None
+    return (found, prefix) if found else None
+
+
+def _source_for(job: Job, folder: str, checks: list[Command]) -> Interpreter | None:
+    programs = [check.command for check in checks if not os.path.dirname(check.command)]
+    names = [one for one in programs if PYTHON.fullmatch(one) or one == "pytest"]
+    tool = next(
+        (one for one in programs if one in ("uv", "poetry") and parts.has_program(one, job.variables)), ""
+    )
+    needed = "pytest" if not tool and any("pytest" in check.line for check in checks) else ""
+    found = interpreters.choose(job.checkout.root, folder, job.variables, names, needed)
+    has_project = found and python_manifest.name_of(job.top / folder) in found.distributions()
+    is_unrelated = (
+        found
+        and not has_project
+        and (not found.is_virtual or str(found.prefix) == job.variables.get("VIRTUAL_ENV"))
+    )
+    is_the_tools = (job.top / folder / "pyproject.toml").exists() and job.is_trusted and not job.setup
+    is_local = found and found.prefix.is_relative_to(job.checkout.root)
+    return None if tool and is_the_tools and is_unrelated and not is_local else found
+
+
+def _folders(job: Job) -> list[str]:
+    listed = [one for one in python.folders(job.worktree) if job.concerns(one)]
+    is_active = {"VIRTUAL_ENV", "CONDA_PREFIX"} & job.variables.keys()
+    has_python = interpreters.in_folder(job.checkout.root / job.folder) or (
+        is_active and any(path.endswith(".py") for path in job.worktree.paths)
+    )
+    is_covered = any(files.is_within(job.folder, one) for one in listed)
+    return [job.folder, *listed] if has_python and not is_covered else listed
+
+
+def _place_of(job: Job, prefix: Path | None, folder: str, taken: list[str]) -> str:
+    """Where the person has it, if that is in the checkout, since a Makefile may name it."""
+    checkout = job.checkout.root
+    inside = prefix and (prefix.parent.resolve() / prefix.name)
+    own = [inside.relative_to(checkout).as_posix()] if inside and checkout in inside.parents else []
+    usual = [
+        posixpath.join(folder, name) for name in (".venv", *(f".venv-{number}" for number in range(2, 20)))
+    ]
+    return next(
+        path
+        for path in (*own, *usual)
+        if path not in taken
+        and not job.worktree.tracks(path)
+        and (job.top / path).parent.resolve().is_relative_to(job.top)
+    )
+
+
+def of_worktree(job: Job) -> list[PythonEnvironment]:
+    """Also notes in the record which of them each folder uses."""
+    found: dict[object, PythonEnvironment] = {}
+    folders, record = _folders(job), job.record
+    for folder in folders:
+        checks = [one for one in job.checks_of(folder, folders) if one.command not in _OTHER_ECOSYSTEMS]
+        locked = next(
+            (one for one in files.ancestors(folder) if (job.top / one / "uv.lock").exists()), folder
+        )
+        named = [one for check in checks if (one := _named_by_path(job, check))]
+        sources: list[tuple[Interpreter | None, Path | None]] = [*named]
+        if not named and not (locked != folder and locked in found):
+            source = _source_for(job, folder, checks)
+            if not source and not any(check.command in ("uv", "poetry") for check in checks):
+                continue
+            sources = [(source, source.prefix if source else None)]
+        for source, prefix in sources or [(None, None)]:
+            if (
+                source
+                and prefix
+                and prefix.is_relative_to(job.checkout.root)
+                and job.checkout.tracks(prefix.relative_to(job.checkout.root).as_posix())
+            ):
+                # It came with the clone, so its Python is the project's code.
+                continue
+            key = source.prefix if source else locked
+            if key not in found:
+                path = _place_of(job, prefix, folder, [one.path for one in found.values()])
+                found[key] = PythonEnvironment(job, source, path, checks)
+            own = found[key]
+            own.folders += [] if folder in own.folders else [folder]
+            own.is_used = own.is_used or bool(checks)
+            record.pythons.setdefault(folder, own.path)
+            if prefix:
+                record.stand_ins[str(prefix.resolve())] = own.path
+    return list(found.values())

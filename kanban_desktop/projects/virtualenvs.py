@@ -1,0 +1,126 @@
+"""A worktree's Python environment: a copy of the person's venv, or an overlay on any other environment."""
+
+import os
+from pathlib import Path
+
+from kanban_desktop.process import start
+from kanban_desktop.projects import copying, editables, files, interpreters, scripts
+from kanban_desktop.projects.editables import Move
+from kanban_desktop.projects.interpreters import BIN, PYTHON, Interpreter
+from kanban_desktop.projects.job import InstallError, Job
+
+_BORROWED = "1-kanban-borrowed.pth"
+# So that each test is reported even under a Makefile that sets PYTHONPATH anew.
+_REPORTER = 'import os, sys; sys.path[:0] = filter(None, [os.environ.get("KANBAN_REPORTER_PATH")])\n'
+# About what is copied in two seconds.
+MOST_FILES, MOST_BYTES = 12_000, 400_000_000
+
+
+def _is_made_by_venv(name: str) -> bool:
+    return bool(PYTHON.fullmatch(name)) or name.lower().startswith(("activate", "deactivate", "pythonw"))
+
+
+def _create(base: Path, prefix: Path) -> Interpreter:
+    """Also over a copy, whose Python and activation scripts it writes anew."""
+    for name in filter(_is_made_by_venv, files.names_in(prefix / BIN)):
+        (prefix / BIN / name).unlink()
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    done = start.run([str(base), "-IBS", "-m", "venv", "--without-pip", str(prefix)], cwd=prefix.parent)
+    if done.returncode or not (made := interpreters.virtual(prefix)):
+        cause = os.fsdecode(done.stderr or done.stdout).strip()
+        raise InstallError(f"{base} could not make an environment for the worktree. {cause}")
+    return made
+
+
+def _borrow(move: Move, site: Path, borrowed: tuple[Path, ...]) -> None:
+    """As plain folders on the path, so that their own .pth files, which name the checkout, are not read."""
+    if not borrowed:
+        return
+    copying.write(site / _BORROWED, os.fsencode("".join(f"{one}\n" for one in borrowed)))
+    for one in borrowed:
+        editables.move_hooks(move, site, one, one)
+    for metadata in Interpreter(move.prefix, move.prefix, "", borrowed).distributions().values():
+        for name, target in scripts.programs(scripts.entry_points(metadata)).items():
+            if not (move.prefix / BIN / name).exists():
+                scripts.write_entry_point(move.prefix, name, target)
+
+
+def _move_scripts(move: Move, source: Path) -> None:
+    for name in (one for one in files.names_in(source) if not _is_made_by_venv(one)):
+        if (body := scripts.body_of(source / name)) is not None:
+            scripts.write(move.prefix, name, os.fsencode(move.in_code(os.fsdecode(body))))
+        elif (source / name).is_file() and not (move.prefix / BIN / name).exists():
+            scripts.write_forwarder(move.prefix, source / name)
+
+
+def _detach_links(move: Move) -> None:
+    """`flit install --symlink` and uv's symlink mode put links among the packages."""
+    for entry in [one for one in copying.walk(move.prefix) if one.is_symlink()]:
+        link = Path(entry.path)
+        if link.parent.name == BIN and _is_made_by_venv(link.name):
+            continue
+        target = os.path.normpath(
+            (move.old_prefix / link.relative_to(move.prefix)).parent / os.readlink(link)
+        )
+        twin = Path(move.of(target))
+        link.unlink()
+        if twin.is_relative_to(move.job.top):
+            copying.link(link, twin)
+        elif twin.exists():
+            copying.copy(twin, link)
+
+
+def relocate(
+    job: Job, prefix: Path, old_top: Path, old_prefix: Path, folders: list[str], base: Path | None = None
+) -> Interpreter:
+    if not (base := base or next((one.base for one in [interpreters.virtual(prefix)] if one), None)):
+        raise InstallError(f"The Python of {prefix.name} is gone. Make the project's environment again.")
+    made, move = _create(base, prefix), Move(job, old_top, old_prefix, prefix)
+    site = made.sites[0]
+    _detach_links(move)
+    editables.move_hooks(move, site, old_prefix / site.relative_to(prefix), site)
+    _move_scripts(move, prefix / BIN)
+    if os.name == "nt":
+        for metadata in made.distributions().values():
+            for name, target in scripts.programs(scripts.entry_points(metadata)).items():
+                scripts.write_entry_point(prefix, name, target)
+    editables.link_sources(move, site, made, folders)
+    # A Makefile's stamp file must not look older than the manifest.
+    for path in (one for one in prefix.iterdir() if one.is_file() and not one.is_symlink()):
+        path.touch()
+    return made
+
+
+def complete(prefix: Path) -> None:
+    """Add what every worktree's environment has, whoever made it."""
+    if made := interpreters.virtual(prefix):
+        scripts.write_pip(prefix)
+        copying.write(made.sites[0] / "kanban-reporter.pth", _REPORTER.encode())
+
+
+def is_overlay(prefix: Path) -> bool:
+    made = interpreters.virtual(prefix)
+    return bool(made and (made.sites[0] / _BORROWED).exists())
+
+
+def with_borrowed(made: Interpreter) -> Interpreter:
+    borrowed = map(Path, files.text(made.sites[0] / _BORROWED).splitlines())
+    return Interpreter(made.prefix, made.base, made.version, (*made.sites, *borrowed))
+
+
+def make(job: Job, source: Interpreter, prefix: Path, folders: list[str]) -> None:
+    checkout, old_prefix = job.checkout.root, source.prefix.resolve()
+    if source.is_virtual and not copying.is_larger(source.prefix, MOST_FILES, MOST_BYTES):
+        copying.copy(source.prefix, prefix, (), job.effects.check_stop)
+        made, borrowed = relocate(job, prefix, checkout, old_prefix, folders, source.base), source.sites[1:]
+    else:
+        copying.remove(prefix)
+        made, borrowed = _create(source.base, prefix), source.sites
+        if source.is_virtual:
+            _move_scripts(Move(job, checkout, prefix, prefix), source.prefix / BIN)
+    if borrowed:
+        move = Move(job, checkout, prefix, prefix)
+        _borrow(move, made.sites[0], borrowed)
+        editables.link_sources(
+            move, made.sites[0], Interpreter(prefix, made.base, made.version, borrowed), folders
+        )
