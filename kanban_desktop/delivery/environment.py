@@ -12,7 +12,7 @@ from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.receipts import Ran
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.process import environment
-from kanban_desktop.projects import excludes, files, provision, record
+from kanban_desktop.projects import excludes, files, provision, record, stock
 from kanban_desktop.projects.files import Tree
 from kanban_desktop.projects.job import InstallError, Job
 from kanban_desktop.projects.record import Record
@@ -195,4 +195,11 @@ def ensure(repository: Repository, top: Path, shift: Shift, checkout: Checkout |
 
 def release(repository: Repository, top: Path) -> None:
     """Before a worktree is removed: its untouched dependencies are kept for the next one."""
-    provision.release(store_of(repository), top)
+    with suppress(BoardError):
+        provision.release(store_of(repository), top)
+
+
+def clear_stock(repository: Repository) -> None:
+    """Free the disk space of the dependencies that are kept for later worktrees."""
+    with disk.saving("the kept dependencies"):
+        stock.clear(store_of(repository))

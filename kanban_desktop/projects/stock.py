@@ -120,3 +120,11 @@ def take(store: Path, key: str, top: Path, place: Callable[[list[str]], object])
                     shelf.touch()
                 return Path(label["top"])
     return None
+
+
+def clear(store: Path) -> None:
+    if store.is_dir():
+        with _locked(store):
+            for label in store.glob(f"*/{_LABEL}"):
+                label.unlink()
+                copying.remove(label.parent)
