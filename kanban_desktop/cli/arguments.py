@@ -18,6 +18,7 @@ from kanban_desktop.ops.table import OPERATIONS, Operation, Parameter
 # The first words of all commands, in the order of `--help`.
 _FIRST_WORDS = (
     *(
+        "setup",
         "init",
         "board",
         "task",
@@ -180,6 +181,16 @@ def _add_init(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_setup(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.set_up)
+    parser.add_argument(
+        "--trust", action="store_true", help="approve the checks and setup that it finds, without asking"
+    )
+    parser.add_argument(
+        "--agent", default="", metavar="NAME", help="the board's agent; else one that is found"
+    )
+
+
 def _add_work(words: str, parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=commands.work, verb=words)
     if words not in ("checks propose", "worktree list", "worktree clean"):
@@ -278,6 +289,8 @@ def _declared_at(operation: Operation[..., Any]) -> tuple[str, int]:
 
 def every_command() -> Iterator[Command]:
     yield from (Command(*group) for group in (_GROUPS | server_arguments.GROUPS).items())
+    about = "Make this project ready for a night: a board, an agent, checks, and a rehearsal."
+    yield Command("setup", about, _add_setup)
     yield Command("init", "Make a board in this folder.", _add_init)
     # The table's own order is that of the imports, which differs from one program to the next.
     for operation in sorted((one for one in OPERATIONS.values() if one.commands), key=_declared_at):

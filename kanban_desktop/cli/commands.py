@@ -89,6 +89,23 @@ def init(options: Namespace) -> None:
     output.emit(options, {"board": str(folder.root), "project": task_json.project_name(folder)}, words)
 
 
+def set_up(options: Namespace) -> int:
+    from kanban_desktop.cli import setup
+    from kanban_desktop.loop import first_run
+
+    if connections.given(options.server, None)[0]:
+        folder = _folder(options)
+    else:
+        folder = _named_folder(options) or first_run.folder_for(Path.cwd())
+    if not folder.project.is_dir():
+        raise UsageError(f"There is no folder {folder.project}.")
+
+    def opened() -> "closing[Board]":
+        return closing(open_at(folder, _address(options, folder), _caller(options, folder).actor))
+
+    return setup.run(options, folder, opened)
+
+
 def _plan_in(file: str) -> str:
     try:
         with open(0 if file == "-" else file, encoding="utf-8-sig", closefd=file != "-") as opened:

@@ -1,0 +1,202 @@
+"""`kanban setup`."""
+
+import asyncio
+import signal
+import sys
+from argparse import Namespace
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+from kanban_desktop.cli import output
+from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.delivery.commands import StoppedError
+from kanban_desktop.delivery.rehearsal import Rehearsal
+from kanban_desktop.loop import first_run
+from kanban_desktop.loop.first_run import Lack, Plan, Problem, Source, visible
+from kanban_desktop.model.agent_names import ASK
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import printable
+from kanban_desktop.ops.board import Board
+from kanban_desktop.settings import declared
+from kanban_desktop.store.folder import BoardFolder
+
+T = TypeVar("T")
+_AGENT_PROPOSALS = 2
+_NOT_APPROVED = Problem(
+    Lack.NOT_APPROVED,
+    "These commands are not approved, so nothing of the project's was run.",
+    "Read them, then run `kanban setup --trust`.",
+)
+_NEXT = (
+    'Ready. Add a card with `kanban task add "What to do" --assignee ai`, '
+    "then start the night with `kanban loop run`."
+)
+
+
+def _stoppable(work: Callable[[asyncio.Event], Awaitable[T]]) -> T:
+    """Ctrl+C ends the programs that `work` started, and only then ends us."""
+
+    async def run() -> T:
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        on_signals(lambda: loop.call_soon_threadsafe(stop.set))
+        return await work(stop)
+
+    names = (name for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name))
+    before = {number: signal.getsignal(number) for number in (getattr(signal, name) for name in names)}
+    try:
+        return asyncio.run(run())
+    except StoppedError:
+        output.warn("Stopped. Run `kanban setup` again to go on.")
+        raise KeyboardInterrupt from None
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+@dataclass
+class _Setup:
+    options: Namespace
+    plan: Plan
+    made_board: bool = False
+    is_approved: bool = False
+    rehearsal: Rehearsal | None = None
+
+    @property
+    def _can_ask(self) -> bool:
+        return not (self.options.json or self.options.trust) and sys.stdin.isatty() and sys.stdout.isatty()
+
+    def show(self, name: str, lines: Iterable[str]) -> None:
+        for place, line in enumerate(() if self.options.json else lines):
+            print(printable(f"{'' if place else name:<11}{line}").rstrip(), flush=True)
+
+    def _answer(self, question: str) -> str:
+        with suppress(EOFError):
+            return input(f"\n{printable(question)} ").strip()
+        return ""
+
+    def _agrees(self, board: Board, question: str) -> bool:
+        if self.options.trust:
+            return True
+        if not self._can_ask or board.actor.kind != "person":
+            return False
+        return self._answer(f"{question} [y/N]").lower() in ("y", "yes")
+
+    def choose_agent(self) -> None:
+        plan = self.plan
+        usable = first_run.usable_agents(plan.agents)
+        is_open = not self.options.agent and plan.settings.get(declared.AGENT) == ASK
+        if self._can_ask and usable and (plan.agent_problem or (is_open and len(usable) > 1)):
+            question = f"Which agent does the work: {', '.join(usable)}? [{usable[0]}]"
+            while (name := self._answer(question) or usable[0]) not in usable:
+                output.warn("That is none of them.")
+            self.plan = plan = replace(plan, agent=name)
+            is_open = False
+        first_run.save_agent(plan)
+        if not plan.agent_problem:
+            others = ", ".join(name for name in usable if name != plan.agent) if is_open else ""
+            self.show("Agent", [plan.agent + (f"  (--agent chooses another: {others})" if others else "")])
+
+    def _show_commands(self) -> None:
+        plan = self.plan
+        whence = {Source.KEPT: "the board's own", Source.DETECTED: "proposed", Source.AGENT: "by the agent"}
+        self.show("Setup", [visible(plan.setup.text)] if plan.setup else [])
+        self.show(
+            "Checks", [f"{one.id}: {visible(one.text)}  ({whence[plan.source]})" for one in plan.checks]
+        )
+
+    def _read_by_agent(self) -> None:
+        self.show("Checks", [f"{self.plan.agent} is reading the project…"])
+        earlier, self.rehearsal, self.is_approved = self.rehearsal, None, False
+        self.plan = _stoppable(lambda stop: first_run.read_by_agent(self.plan, stop, earlier))
+        self.show("", self.plan.reason.splitlines())
+
+    def _try_out(self, board: Board) -> None:
+        if not self.plan.can_be_tried:
+            return
+        self._show_commands()
+        question = "Run these commands under your account, in worktrees with the project's dependencies?"
+        self.is_approved = self.plan.is_approved or self._agrees(board, question)
+        if self.is_approved:
+            self.show("Rehearsal", ["Ctrl+C stops it."])
+            self.rehearsal = _stoppable(
+                lambda stop: first_run.try_out(board, self.plan, stop, lambda words: self.show("", [words]))
+            )
+            # The cause and the advice come last, with any other problem.
+            told = {self.rehearsal.cause, self.rehearsal.advice}
+            self.show("", [line for line in self.rehearsal.account().splitlines() if line not in told])
+
+    def settle_checks(self, board: Board) -> None:
+        if self.plan.can_be_tried:
+            self._try_out(board)
+        elif self.plan.reader and self.plan.is_unknown:
+            question = f"No checks were found. Let {self.plan.agent} read the project and propose some?"
+            for _ in range(_AGENT_PROPOSALS):
+                if not self._agrees(board, question):
+                    return
+                self._read_by_agent()
+                self._try_out(board)
+                if not self.rehearsal or not first_run.problem_in(self.plan, self.rehearsal):
+                    return
+                question = f"That did not work. Let {self.plan.agent} correct its proposal?"
+
+    def _with_flag(self, problem: Problem) -> Problem:
+        hint = ""
+        if problem.kind == Lack.NO_AGENT:
+            hint = " Name it with `kanban setup --agent NAME`."
+        elif problem.kind == Lack.NO_CHECKS and self.plan.is_unknown:
+            hint = f" Checks are kept in {self.plan.folder.profile}, and Settings in the window edits them."
+            if not self.options.trust:
+                hint += " With `kanban setup --trust`, an agent reads the project and proposes some."
+        return problem._replace(advice=problem.advice + hint)
+
+    def problems(self) -> list[Problem]:
+        if self.plan.git_problem:
+            return [self.plan.git_problem]
+        found = [self._with_flag(one) for one in self.plan.problems]
+        if self.plan.can_be_tried and not self.is_approved:
+            found.append(_NOT_APPROVED)
+        if self.rehearsal and (problem := first_run.problem_in(self.plan, self.rehearsal)):
+            found.append(problem)
+        return found
+
+    def as_json(self) -> dict[str, Any]:
+        plan, problems = self.plan, self.problems()
+        return {
+            "ready": not problems,
+            "project": str(plan.folder.project),
+            "board": str(plan.folder.root) if plan.folder.exists() else None,
+            "board_created": self.made_board,
+            "base": plan.base or None,
+            "agent": None if plan.agent_problem else plan.agent,
+            "parts": plan.parts,
+            "checks": [{"id": one.id, "command": one.line, "cwd": one.cwd} for one in plan.checks],
+            "checks_source": plan.source if plan.checks else None,
+            "setup": plan.setup.line if plan.setup else None,
+            "approved": self.is_approved,
+            "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
+            "problems": [one._asdict() for one in problems],
+            "warnings": [*plan.warnings, *(self.rehearsal.warnings if self.rehearsal else ())],
+        }
+
+
+def run(options: Namespace, folder: BoardFolder, opened: Callable[[], AbstractContextManager[Board]]) -> int:
+    setup = _Setup(options, first_run.survey(folder, options.agent))
+    setup.show("Project", [str(folder.project), *setup.plan.parts])
+    # So that a command in the wrong folder leaves nothing behind.
+    if not setup.plan.git_problem:
+        if not folder.exists():
+            folder.create()
+            setup.made_board = True
+        setup.show("Board", [f"{folder.root}  (new)" if setup.made_board else str(folder.root)])
+        with opened() as board:
+            if options.trust and board.actor.kind != "person":
+                raise BoardError("Only a person can approve a board's commands.")
+            setup.choose_agent()
+            setup.settle_checks(board)
+    setup.show("Warning", setup.plan.warnings)
+    problems = setup.problems()
+    verdicts = [f"Not ready. {one.cause}\n{one.advice}" for one in problems] or [_NEXT]
+    output.emit(options, setup.as_json(), "\n" + "\n\n".join(verdicts))
+    return BoardError.code if problems else 0

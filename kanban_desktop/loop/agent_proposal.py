@@ -1,0 +1,93 @@
+"""Checks and a setup command from an agent, for a project whose kind the app does not know."""
+
+import asyncio
+from string import Template
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.transcript import log_name
+from kanban_desktop.bundled import resource_text
+from kanban_desktop.delivery.commands import StoppedError
+from kanban_desktop.loop import asking
+from kanban_desktop.loop.reports import ReportError, Text
+from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.ops.board import now_ms
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace.profile import Command, Inside, Profile
+
+_MOST_CHECKS = 5
+_EARLIER = "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"
+
+
+def _typed(name: str, line: str) -> Command:
+    try:
+        return Command.typed(name, line)
+    except UsageError as error:
+        raise ValueError(str(error)) from None
+
+
+class _Check(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    # MWNN Kanban refuses other ids.
+    name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
+    command: Text
+    folder: Inside = ""
+    junit: Inside = ""
+
+    def as_command(self) -> Command:
+        return _typed(self.name, self.command).model_copy(update={"cwd": self.folder, "junit": self.junit})
+
+
+class AgentProposal(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+    checks: Annotated[list[_Check], Field(max_length=_MOST_CHECKS)]
+    setup: str = ""
+    reason: Text = ""
+
+    @model_validator(mode="after")
+    def _can_be_saved(self) -> Self:
+        if self.profile and not all(one.proves for one in self.profile.to_run()):
+            raise ValueError("each check must run tests, and be able to fail")
+        self.setup_words()
+        return self
+
+    @property
+    def profile(self) -> Profile | None:
+        commands = [one.as_command() for one in self.checks]
+        return Profile(commands=commands, default_checks=[one.id for one in commands]) if commands else None
+
+    def setup_words(self) -> list[str]:
+        """As the setting holds them."""
+        if not self.setup.strip():
+            return []
+        command = _typed("setup", self.setup)
+        return [*(f"{name}={value}" for name, value in command.env.items()), *command.words]
+
+
+async def ask(
+    agent: Agent, folder: BoardFolder, settings: Settings, stop: asyncio.Event, earlier: str = ""
+) -> AgentProposal:
+    """`earlier` tells how its last proposal fared. Raises StoppedError."""
+    shown = "\n".join(f"> {line}" for line in earlier.split("\n"))
+    prompt = Template(resource_text("prompts/setup.md")).substitute(
+        most=_MOST_CHECKS, earlier=_EARLIER.format(shown) if earlier else ""
+    )
+    log = folder.runs / log_name(now_ms(), "project", "setup")
+    try:
+        return await asking.ask(
+            agent, prompt, AgentProposal, stage="setup", folder=folder, settings=settings, log=log, stop=stop
+        )
+    except asking.NoAnswerError as error:
+        if stop.is_set():
+            raise StoppedError from None
+        raise BoardError(f"{agent.label} proposed no checks. {error}") from error
+    except ReportError as invalid:
+        raise BoardError(
+            f"{agent.label} gave no valid checks in three tries ({'; '.join(invalid.errors[:3])}). "
+            f"Its transcript is {log}"
+        ) from None
