@@ -127,7 +127,7 @@ def test_with_no_agent_the_rest_is_done_and_one_can_be_named(made, setup):
     assert answer["rehearsal"]["ready"]
     assert "There is no agent" in setup(made, "--agent", "clod", code=1)["error"]["message"]
     assert "Codex was not found" in setup(made, "--agent", "codex", code=2)["problems"][0]["cause"]
-    configure("agents.mine.command", ["sh"])
+    configure("agents.mine.command", ["/bin/sh"])
     assert setup(made, "--agent", "mine")["agent"] == "mine"
     assert files.load().get(declared.AGENT) == "ask"
 
@@ -181,7 +181,7 @@ def test_in_a_terminal_it_asks_for_the_agent_and_the_commands(made):
         stand_in(name, "sys.exit('never launched')")
     ours, theirs = pty.openpty()
     os.write(ours, b"claude-code\ny\n")
-    code = subprocess.run([*KANBAN, "setup"], cwd=made, stdin=theirs, stdout=theirs).returncode
+    code = subprocess.run([*KANBAN, "setup"], cwd=made, stdin=theirs, stdout=theirs, stderr=theirs).returncode
     shown = os.read(ours, 65536).decode()
     os.close(ours), os.close(theirs)
     assert code == 0, shown

@@ -376,15 +376,19 @@ def problem_in(plan: Plan, result: Rehearsal) -> Problem | None:
 
 
 async def rehearse(
-    board: Board, stop: asyncio.Event, doing: Callable[[str], object], *, again: bool = False
+    board: Board, choice: str, stop: asyncio.Event, doing: Callable[[str], object], *, again: bool = False
 ) -> Rehearsal:
     """`doing` is called on the event loop's thread. Raises StoppedError, once nothing is left running."""
     loop, halt = asyncio.get_running_loop(), threading.Event()
 
     def work() -> Rehearsal:
-        settings = files.load(board.folder.settings)
         return rehearsal.rehearse(
-            board, settings, halt, lambda words: loop.call_soon_threadsafe(doing, words), again=again
+            board,
+            files.load(board.folder.settings),
+            halt,
+            lambda words: loop.call_soon_threadsafe(doing, words),
+            again=again,
+            in_place=choice == agent_names.CHAT,
         )
 
     working, stopped = asyncio.create_task(on_own_thread(work)), asyncio.create_task(stop.wait())
@@ -404,7 +408,7 @@ async def try_out(
     await asyncio.to_thread(_save_checks, plan)
     result = None
     try:
-        result = await rehearse(board, stop, doing, again=again)
+        result = await rehearse(board, plan.agent, stop, doing, again=again)
         return result
     finally:
         if plan.source == Source.AGENT and (not result or problem_in(plan, result)):

@@ -189,6 +189,13 @@ ACTIONS = (
         "Ctrl+P",
         lambda t: not t.page.loop.is_running,
     ),
+    Action(
+        "loop.setup",
+        tr("Set up the project…"),
+        lambda t: t.page.loop.set_up(),
+        "",
+        lambda t: not t.page.loop.is_running,
+    ),
     Action("loop.brief", tr("Read the brief"), lambda t: t.page.loop.show_brief(), "Ctrl+B"),
     Action("loop.agent", tr("Choose the agent…"), lambda t: t.page.loop.choose_agent()),
     Action("card.run", tr("Run with AI"), lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
@@ -244,9 +251,9 @@ ACTIONS = (
     Action(
         "card.checks",
         tr("Run the checks"),
-        lambda t: t.page.work.check_again(t.cards[0]),
+        lambda t: t.page.work.check_again(t.cards),
         "",
-        lambda t: len(t.cards) == 1 and t.are_idle(),
+        lambda t: t.are_idle(),
     ),
     Action(
         "card.folder",

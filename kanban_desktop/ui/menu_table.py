@@ -43,6 +43,7 @@ MENUS = {
         "loop.preview",
         "loop.brief",
         "loop.agent",
+        "loop.setup",
         "",
         "appearance",
         "app.settings",

@@ -22,6 +22,7 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.dock import Dock
+from kanban_desktop.ui.loop.setup_offer import SetupOffer
 from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
 from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
@@ -79,7 +80,8 @@ class BoardPage(QWidget):
         self._left = _split(Qt.Orientation.Vertical, self.board)
         _put_beside(self._left, self.dock, 220)
         self._across = _split(Qt.Orientation.Horizontal, self._left)
-        layout = column(self.top, self._banner, spacing=0)
+        self.setup_offer = SetupOffer(session, self.loop, window.remembered)
+        layout = column(self.top, self._banner, self.setup_offer, spacing=0)
         self.insights: InsightsView | None = None
         self._views = QStackedWidget()
         self._views.addWidget(self._across)
@@ -92,6 +94,7 @@ class BoardPage(QWidget):
         self._clock.timeout.connect(self._tick)
         session.changed.connect(self._show)
         self.loop.changed.connect(self._wind_clock)
+        self.loop.card_wanted.connect(lambda: self.begin_adding(None))
         self.filter.changed.connect(self._show)
         self.filter.field.textChanged.connect(self._filter_typed)
         self.filter.field.submitted.connect(self._go_to_first_card)

@@ -11,6 +11,10 @@ from kanban_desktop.settings import places
 _MOST_RECENT = 8
 
 
+def _key(topic: str, project: Path) -> str:
+    return f"{topic}/{zlib.crc32(os.fsencode(project))}"
+
+
 class Remembered:
     def __init__(self) -> None:
         self._file = QSettings(str(places.config_folder() / "window.ini"), QSettings.Format.IniFormat)
@@ -73,9 +77,12 @@ class Remembered:
             recent = [project, *(other for other in self.recent if other != project)]
             self._set("recent", "\n".join(map(str, recent[:_MOST_RECENT])))
 
+    def has_told(self, topic: str, project: Path) -> bool:
+        return self._file.contains(_key(topic, project))
+
     def is_news(self, topic: str, project: Path, stamp: int) -> bool:
         """True only the first time that it is asked with this stamp or a later one."""
-        key = f"{topic}/{zlib.crc32(os.fsencode(project))}"
+        key = _key(topic, project)
         news = stamp > int(str(self._file.value(key, 0)))
         if news:
             self._set(key, stamp)

@@ -13,7 +13,7 @@ from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.loop.dock import HEADLINES
+from kanban_desktop.ui.loop.dock import headline as headline_of
 from kanban_desktop.ui.menu_table import OCCASIONAL
 from kanban_desktop.ui.parts.controls import unmarked
 from kanban_desktop.ui.sentences import said
@@ -98,7 +98,7 @@ class Tray(QSystemTrayIcon):
         if state != self.state:
             self.state = state
             self.setIcon(_icon(state))
-        headline = next((HEADLINES[one.ended or one.phase][0] for one in running or paused), tr("Idle"))
+        headline = next((headline_of(one)[0] for one in running or paused), tr("Idle"))
         headline = tr("%1 loops running", len(running)) if len(running) > 1 else headline
         headline += _for_you(needs)
         self._headline.setText(headline)
@@ -140,7 +140,7 @@ class Tray(QSystemTrayIcon):
 
     def announce_end(self, page: "BoardPage") -> None:
         if status := page.loop.status:
-            needs, title = len(page.session.needs_you), HEADLINES[status.ended][0]
+            needs, title = len(page.session.needs_you), headline_of(status)[0]
             title = title if page is self._window.page else f"{shortened(page.project.name, 40)}: {title}"
             self._notify(title, said(status.tally()) + _for_you(needs), (page.project, ""))
 

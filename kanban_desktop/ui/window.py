@@ -130,6 +130,7 @@ class MainWindow(QMainWindow):
         )
         if self.page:
             self.page.review_again()
+            self.page.setup_offer.refresh()
         else:
             await self.welcome.refresh()
 

@@ -141,13 +141,16 @@ async def test_checks_are_proposed_and_edited_in_settings(shop, user, board):
     await user.back()
     dialog = await user.settings("Checks")
     await until(lambda: user.button("Remove this check"))
-    user.fill("Check's command", "make && make test")
-    await shows(dialog, "runs with no shell")
-    user.fill("Check's command", "make 'all tests'")
+    user.fill("Check's command", "make 'all tests")
+    await shows(dialog, "not closed")
+    user.fill("Check's command", "PYTHONPATH=src make 'all tests'")
+    user.fill("Check's JUnit file", "out/report.xml")
     await user.click("Save")
     await user.back()
     saved = profile.read(board.folder)
-    assert [one.words for one in saved.to_run()] == [["make", "all tests"]]
+    [check] = saved.to_run()
+    assert (check.env, check.words) == ({"PYTHONPATH": "src"}, ["make", "all tests"])
+    assert check.junit == "out/report.xml"
     assert not approvals.wanted(board.folder, saved, files.load())
 
 

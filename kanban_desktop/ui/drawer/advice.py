@@ -73,6 +73,8 @@ def _of_the_work(page: "BoardPage", now: Standing, review: Review | None) -> Adv
         return Advice(
             tr("The checks' result is stale"), said(review.stale), "warning", _actions(page, "card.checks")
         )
+    if now.state == "finished" and now.detail:
+        return Advice(now.text, now.detail, now.tone, [*checks, *_actions(page, "card.checks")])
     if now.state == "review" and now.detail:
         checks = checks if not review or review.receipt else _actions(page, "card.checks")
         return Advice(now.text, now.detail * (now.tone != "bad"), now.tone, checks)

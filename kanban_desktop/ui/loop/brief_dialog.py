@@ -9,9 +9,20 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from kanban_desktop.loop.briefs import SECTIONS, Brief
+from kanban_desktop.model.text import cut
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
-from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, paragraph, row, scrolling
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    named,
+    paragraph,
+    row,
+    scrolling,
+)
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.sentences import said
 
@@ -30,11 +41,14 @@ class BriefDialog(QDialog):
         self.headline, self.spending = paragraph(), paragraph(look="small")
         self.list = RowList(tr("Cards"))
         self._hint = label(look="muted")
+        self.warnings = paragraph()
+        self._warnings = frame(column(self.warnings, margins=10), "box", "warning")
         spending = scrolling(column(self.spending, STRETCH))
         spending.setFixedHeight(86)
         top = column(
             row(label(tr("Brief"), "heading"), STRETCH, self.runs),
             self.headline,
+            self._warnings,
             self._hint,
             margins=(14, 16, 14, 0),
         )
@@ -54,6 +68,8 @@ class BriefDialog(QDialog):
     def _show(self, place: int) -> None:
         brief = self._briefs[place]
         self.headline.setText(said(brief.headline[:600]))
+        self.warnings.setText(said(cut("\n".join(brief.warnings), 900)))
+        self._warnings.setVisible(bool(brief.warnings))
         self.spending.setText(said("\n".join(brief.spending)))
         self._hint.setText(
             tr("Press a card's key to open it.") if brief.items else tr("This run left no card for you.")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.card import Summary
@@ -27,6 +27,8 @@ from kanban_desktop.ui.session import Session
 if TYPE_CHECKING:
     from kanban_desktop.agents.finding import Agent
     from kanban_desktop.loop.runner import Orders, Runner
+    from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
+    from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog
 
 
 def _load_and_recover(board: Board) -> list[str]:
@@ -39,6 +41,8 @@ def _load_and_recover(board: Board) -> list[str]:
 class LoopControl(QObject):
     changed = Signal()
     ended = Signal()
+    setup_changed = Signal()
+    card_wanted = Signal()
 
     def __init__(
         self,
@@ -55,6 +59,10 @@ class LoopControl(QObject):
         self._running: asyncio.Task[Any] | None = None
         self._starting = asyncio.Lock()
         self._closing = False
+        # What the last run was given, for running it anyway.
+        self._given: list[Callable[[Runner], None]] = []
+        self._orders: Orders | None = None
+        self._dialogs: set[SetupDialog | PreviewDialog] = set()
         self._recovering = session.tasks.spawn(self._recover())
 
     @property
@@ -151,17 +159,69 @@ class LoopControl(QObject):
         name = settings.get(declared.AGENT)
         return name if is_choice(name, agents) else await self._ask(settings, agents, accept)
 
+    async def _answer_of(self, dialog: SetupDialog | PreviewDialog) -> int:
+        """These run programs, which must have ended before a run starts or the board closes."""
+        self._dialogs.add(dialog)
+        try:
+            answer = await finished(dialog, keep=True)
+            await dialog.settled()
+        finally:
+            self._dialogs.remove(dialog)
+            dialog.deleteLater()
+        self.setup_changed.emit()
+        return 0 if self._closing else answer
+
+    async def _guide(self, *, starting: bool) -> Ending:
+        from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog
+
+        dialog = SetupDialog(self._parent, self._session, self.open_transcript, starting=starting)
+        return Ending(await self._answer_of(dialog))
+
+    async def set_up(self) -> None:
+        from kanban_desktop.ui.loop.setup_dialog import Ending
+
+        ending = await self._guide(starting=False)
+        if ending == Ending.START:
+            self.start()
+        elif ending == Ending.ADD_A_CARD:
+            self.card_wanted.emit()
+
+    def open_setup(self) -> None:
+        self._session.spawn(self.set_up())
+
+    def run_anyway(self) -> None:
+        given = self._given
+
+        def give_work(runner: Runner) -> None:
+            for give in given:
+                give(runner)
+
+        if self._orders:
+            self._session.spawn(self._start(give_work, orders=self._orders._replace(skip_rehearsal=True)))
+
     async def _new_runner(self, orders: Orders | None) -> Runner | None:
+        from kanban_desktop.loop import first_run
         from kanban_desktop.loop.runner import Orders, Runner
+        from kanban_desktop.ui.loop.setup_dialog import Ending
         from kanban_desktop.ui.review import approval
 
+        folder, ending = self._session.board.folder, Ending.START
+        if not approval.has_declined(folder) and await asyncio.to_thread(first_run.is_new, folder):
+            ending = await self._guide(starting=True)
+        if ending == Ending.CLOSED:
+            return None
+        if ending == Ending.START_WITHOUT_CHECKS:
+            await approval.decline(folder)
         settings, agents = await self._settings()
         settings.refuse_if_unreadable()
         orders = orders or Orders(await self._choice(settings, agents, tr("Start")))
-        folder = self._session.board.folder
+        if ending == Ending.RUN_ANYWAY:
+            orders = orders._replace(skip_rehearsal=True)
         for ask in (approval.propose, approval.approved):
             if not orders.choice or not await ask(self._parent, folder, tr("Start without")):
                 return None
+        self.setup_changed.emit()
+        self._given, self._orders = [], orders
         return Runner(self._session.board, orders, agents, settings, self._publish)
 
     async def preview(self) -> None:
@@ -176,7 +236,8 @@ class LoopControl(QObject):
             seen = await preview(self._session.board, choice, agents, settings)
             self._session.notices.hide()
             orders = Orders(choice, settings.get(declared.MAX_DISPATCHES))
-            if await finished(dialog := PreviewDialog(self._parent, seen, orders, self._session.spawn)):
+            dialog = PreviewDialog(self._parent, seen, orders, self._session, self.open_transcript)
+            if await self._answer_of(dialog):
                 await self._start(lambda runner: runner.take_board(), orders=dialog.orders)
 
     async def _start(
@@ -197,6 +258,7 @@ class LoopControl(QObject):
             if runner.status.ended and not (runner := await self._new_runner(orders)):
                 return
             give_work(runner)
+            self._given.append(give_work)
             if runner is not self._runner and not self._closing:
                 self._runner = runner
                 self._running = self._session.tasks.spawn(self._run(runner))
@@ -272,10 +334,14 @@ class LoopControl(QObject):
                 tr("There is no transcript: the agent printed nothing, ran elsewhere, or long ago.")
             )
         else:
-            self._session.spawn(finished(TranscriptDialog(self._parent, path, self._session.notices)))
+            over = QApplication.activeModalWidget() or self._parent
+            self._session.spawn(finished(TranscriptDialog(over, path, self._session.notices)))
 
     async def close(self) -> None:
         """When this returns, no agent is left."""
         self._closing = True
         self.stop()
+        for dialog in list(self._dialogs):
+            dialog.reject()
+            await dialog.settled()
         await asyncio.wait([task for task in (self._running, self._recovering) if task])

@@ -12,6 +12,7 @@ from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.control import LoopControl
+from kanban_desktop.ui.loop.run_notice import RunNotice, is_refused
 from kanban_desktop.ui.loop.transcript_view import TranscriptView
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
@@ -75,6 +76,17 @@ _DONE = {
 _MOST_UPCOMING, _MOST_BEHIND = 30, 200
 
 
+def headline(status: RunStatus) -> tuple[str, str]:
+    """Its words and their tone."""
+    if is_refused(status):
+        return tr("No agent was launched"), "bad"
+    if status.rehearsing and status.phase == "running":
+        return tr("Rehearsing"), "accent"
+    if status.ended == "finished" and status.warnings:
+        return tr("Loop finished, with warnings"), "warning"
+    return HEADLINES[status.ended or status.phase]
+
+
 def _about(working: Working) -> str:
     return " · ".join(
         filter(
@@ -94,6 +106,8 @@ class Dock(QFrame):
         self.stop = button(tr("Stop now"), loop.stop, "danger")
         self._copy = button(tr("Copy the prompt"), loop.copy_prompt)
         self._brief = button(tr("Read the brief"), loop.show_brief, "primary")
+        self._set_up = button(tr("Set up the project…"), loop.open_setup, "primary")
+        self._anyway = button(tr("Run anyway"), loop.run_anyway)
         self._dismiss = IconButton("close", tr("Close the run's summary"), loop.dismiss)
         head = row(
             self.headline,
@@ -101,6 +115,8 @@ class Dock(QFrame):
             STRETCH,
             self._copy,
             self._brief,
+            self._anyway,
+            self._set_up,
             self.finish,
             self.stop,
             self._dismiss,
@@ -117,7 +133,8 @@ class Dock(QFrame):
         self.transcript = TranscriptView()
         split = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         split.addWidget(self.list)
-        split.addWidget(frame(column(self._current, self.transcript, spacing=0)))
+        self.notice = RunNotice()
+        split.addWidget(frame(column(self.notice, self._current, self.transcript, spacing=0)))
         split.setStretchFactor(1, 1)
         split.setSizes([380, 600])
         layout = column(frame(head, "top"), spacing=0)
@@ -144,7 +161,8 @@ class Dock(QFrame):
                 status.stops_at
                 and not status.ended
                 and tr("until %1", said(time_of_day(status.stops_at, now))),
-                said(" ".join(status.reason.split())),
+                said(status.rehearsing),
+                not is_refused(status) and said(" ".join(status.reason.split())),
             )
             self.summary.setText(" · ".join(str(part) for part in parts if part))
             self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
@@ -156,10 +174,13 @@ class Dock(QFrame):
         if not status:
             self.transcript.show_file(None, live=False)
             return
-        text, tone = HEADLINES[status.ended or status.phase]
+        text, tone = headline(status)
         styled(self.headline, "strong", tone).setText(f"● {text}")
         self.summary.setToolTip(tooltip(said(status.reason)))
-        self.finish.setVisible(status.phase == "running")
+        self.finish.setVisible(status.phase == "running" and not status.rehearsing)
+        self._anyway.setVisible(is_refused(status))
+        self._set_up.setVisible(is_refused(status))
+        self.notice.show_status(status)
         self.stop.setVisible(status.phase in ("running", "waiting", "finishing"))
         self.stop.setText(tr("Cancel the wait") if status.phase == "waiting" else tr("Stop now"))
         self._copy.setVisible(any(one.prompt for one in status.working))
@@ -170,11 +191,16 @@ class Dock(QFrame):
             self.card.setText(working.title)
             self.stage.setText(_about(working))
             self.transcript.show_file(working.log, live=True)
+        elif status.rehearsal_log:
+            self.transcript.show_file(status.rehearsal_log, live=True)
+        elif status.rehearsal and not status.history:
+            self.transcript.show_file(status.rehearsal.log, live=False)
         else:
             # Checks that had no command to run leave no transcript.
             logs = (one.working.log for one in reversed(status.history[-2:]))
             self.transcript.show_file(next(filter(Path.exists, logs), None), live=False)
-        self.transcript.setPlaceholderText("" if status.ended else tr("The agent's output appears here."))
+        is_quiet = status.ended or status.rehearsing
+        self.transcript.setPlaceholderText("" if is_quiet else tr("The agent's output appears here."))
         self.tick()
 
     def _list(self, status: RunStatus) -> None:

@@ -1,22 +1,42 @@
-"""Before an unattended run: what it would do, with its budget and an optional stop time."""
+"""Before an unattended run: its rehearsal, what it would do, its budget and an optional stop time."""
 
-from collections.abc import Callable, Coroutine
-from typing import Any
+import asyncio
+from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.delivery.rehearsal import Rehearsal
+from kanban_desktop.loop import first_run
 from kanban_desktop.loop.preview import Preview
 from kanban_desktop.loop.runner import Orders
 from kanban_desktop.model.clock import next_time
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import shortened
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import STRETCH, label, paragraph, row
+from kanban_desktop.ui.loop import rehearsal_view
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    button,
+    column,
+    label,
+    paragraph,
+    refill,
+    row,
+    scrolling,
+    styled,
+    tooltip,
+)
 from kanban_desktop.ui.parts.dialogs import Form
 from kanban_desktop.ui.parts.fields import LineField, count_field
+from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.session import Session
 
 _WAITING_SHOWN = 50
+_TALLEST_FINDINGS = 230
 
 
 class PreviewDialog(Form):
@@ -25,11 +45,19 @@ class PreviewDialog(Form):
         parent: QWidget,
         seen: Preview,
         orders: Orders,
-        spawn: Callable[[Coroutine[Any, Any, None]], object],
+        session: Session,
+        open_transcript: Callable[[str], object],
     ) -> None:
         self._seen, self.orders = seen, orders
+        self._session, self._open_transcript = session, open_transcript
+        self.rehearsal: Rehearsal | None = None
+        self.verdict, self.progress = label(look="muted"), Progress()
+        self._again = button(tr("Rehearse again"), self._rehearse_again, "link")
+        self._findings = column(spacing=6)
+        self._found = scrolling(column(self._findings, STRETCH, spacing=0))
+        head = row(label(tr("Rehearsal"), "strong"), self.verdict, STRETCH, self._again, spacing=10)
         self.list = RowList(tr("The dispatches, in order"))
-        self.list.setMinimumHeight(200)
+        self.list.setMinimumHeight(110)
         self.budget = count_field(tr("Dispatch budget"), orders.max_dispatches or None)
         self.stop_time = LineField(tr("Stop time"), tr("None, or 07:00"))
         for field in (self.budget, self.stop_time):
@@ -49,16 +77,77 @@ class PreviewDialog(Form):
         super().__init__(
             parent,
             tr("Preview of the run"),
-            paragraph(about, "muted"),
+            column(head, self.progress, self._found, spacing=6),
+            column(label(tr("The dispatches, in order"), "strong"), paragraph(about, "muted"), spacing=2),
             self.list,
             terms,
             caps,
             accept=tr("Start loop"),
-            spawn=spawn,
+            spawn=session.spawn,
         )
-        self.resize(700, 560)
+        self.resize(700, min(680, self.screen().availableSize().height() - 60))
         self.budget.textChanged.connect(self._show)
+        self.finished.connect(self.progress.stop)
         self._show()
+        self._show_rehearsal("", "")
+        self._rehearsing = session.tasks.spawn(self._rehearse(again=False))
+
+    async def settled(self) -> None:
+        """After it is closed, until nothing that the rehearsal started is left."""
+        await asyncio.wait([self._rehearsing])
+
+    def _rehearse_again(self) -> None:
+        if self._rehearsing.done():
+            self._rehearsing = self._session.tasks.spawn(self._rehearse(again=True))
+
+    async def _rehearse(self, *, again: bool) -> None:
+        board = self._session.board
+        if again and not await approval.approved(self, board.folder):
+            return
+        if await asyncio.to_thread(first_run.needs_approval, board.folder):
+            self._show_rehearsal("warning", tr("It waits for your approval of the board's commands"))
+            self._again.setText(tr("Approve and rehearse"))
+            return
+        if self._is_closed:
+            return
+        self.rehearsal = None
+        self._show_rehearsal("", "")
+        try:
+            self.rehearsal = await self.progress.follow(
+                tr("Making a fresh worktree"),
+                lambda stop: first_run.rehearse(
+                    board, self.orders.choice, stop, self.progress.doing, again=again
+                ),
+            )
+        except BoardError as error:
+            self._show_rehearsal("bad", shortened(said(str(error)), 80))
+            self.verdict.setToolTip(tooltip(said(str(error))))
+        else:
+            self._show_rehearsal(
+                *rehearsal_view.verdict(self.rehearsal) if self.rehearsal else ("", tr("Stopped"))
+            )
+
+    @property
+    def _is_refused(self) -> bool:
+        return self.rehearsal is not None and not self.rehearsal.ready
+
+    def _show_rehearsal(self, tone: str, words: str) -> None:
+        styled(self.verdict, "muted", tone).setText(words)
+        self._again.setText(tr("Rehearse again"))
+        self._again.setVisible(bool(words))
+        self.go_ahead.setText(tr("Run anyway") if self._is_refused else tr("Start loop"))
+        styled(self.go_ahead, "danger" if self._is_refused else "primary")
+        # Enter must not pass over a refusal that has only just appeared.
+        self.go_ahead.setDefault(not self._is_refused)
+        self.go_ahead.setAutoDefault(not self._is_refused)
+        found = rehearsal_view.findings(self.rehearsal, self._open_transcript) if self.rehearsal else []
+        refill(self._findings, found)
+        for part in found:
+            part.show()
+        self._found.setVisible(bool(found))
+        self._found.setFixedHeight(
+            max(0, min(self._findings.heightForWidth(self.width() - 56), _TALLEST_FINDINGS))
+        )
 
     def _show(self) -> None:
         budget, rows = int(self.budget.text() or 0), []
@@ -87,4 +176,6 @@ class PreviewDialog(Form):
 
     async def save(self) -> None:
         stops_at = next_time(self.stop_time.text(), now_ms()) if self.stop_time.text().strip() else None
-        self.orders = self.orders._replace(max_dispatches=int(self.budget.text() or 0), stops_at=stops_at)
+        self.orders = self.orders._replace(
+            max_dispatches=int(self.budget.text() or 0), stops_at=stops_at, skip_rehearsal=self._is_refused
+        )

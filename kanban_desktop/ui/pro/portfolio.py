@@ -16,7 +16,7 @@ from kanban_desktop.model.standing import NEEDS_A_PERSON
 from kanban_desktop.model.text import counted
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.loop.dock import HEADLINES
+from kanban_desktop.ui.loop.dock import headline
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     Elided,
@@ -252,7 +252,7 @@ class Portfolio(QWidget):
             page = self._window.boards.pages.get(project)
             status = page and page.loop.status
             one.show_state(
-                HEADLINES[status.ended or status.phase] if status else None,
+                headline(status) if status else None,
                 bool(page and page.loop.is_running),
             )
             waiting += [(project, *pair) for pair in one.glance.needs_you] if one.glance else []

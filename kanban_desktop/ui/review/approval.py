@@ -6,7 +6,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.loop.first_run import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.projects import proposal
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -14,21 +16,17 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, scrolling
 from kanban_desktop.ui.parts.dialogs import Question, finished
-from kanban_desktop.workspace import approvals, profile, proposal
+from kanban_desktop.workspace import approvals, profile
 from kanban_desktop.workspace.approvals import Wanted
+from kanban_desktop.workspace.profile import Profile
 
 _WITHOUT = 2
-
-
-def _visible(text: str) -> str:
-    """A line break or a direction mark could hide a part of the command from its reader."""
-    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in text)
 
 
 async def _ask(parent: QWidget, wanted: Wanted, title: str, about: str, without: str) -> int:
     boxes: list[QWidget] = []
     for command in wanted.commands:
-        (text := paragraph(_visible(command.text))).setFont(theme.fixed_font())
+        (text := paragraph(visible(command.text))).setFont(theme.fixed_font())
         boxes.append(frame(column(label(command.id[:60], "section"), text, spacing=3, margins=10), "box"))
     if checks := wanted.profile:
         nothing, person = tr("no check"), tr("a person")
@@ -78,16 +76,32 @@ def _declined(folder: BoardFolder) -> Path:
     return folder.local / "proposal-declined"
 
 
+def has_declined(folder: BoardFolder) -> bool:
+    """Whether the person chose to run with no checks."""
+    return _declined(folder).exists()
+
+
+async def decline(folder: BoardFolder) -> None:
+    await asyncio.to_thread(disk.replace_text, _declined(folder), "")
+
+
+async def proposed(folder: BoardFolder) -> Profile:
+    found = await asyncio.to_thread(proposal.propose, folder.project)
+    if not found.profile:
+        raise BoardError(" ".join(found.problems))
+    return found.profile
+
+
 async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bool:
     """Whether to go on. With `without`, it is a run that asks, and only until the person has declined."""
-    if folder.profile.exists() or (without and _declined(folder).exists()):
+    if folder.profile.exists() or (without and has_declined(folder)):
         return True
-    if not (found := await asyncio.to_thread(proposal.propose, folder.project)):
+    try:
+        found = await proposed(folder)
+    except BoardError:
         if without:
             return True
-        raise BoardError(
-            tr("No tests for pytest, npm, cargo, go or make were found. Write the checks in Settings.")
-        )
+        raise
     wanted = Wanted(found.to_run(), found)
     about = tr(
         "The app would run these itself after each agent's work. They are saved in .mwnn/verification.json."
@@ -97,5 +111,5 @@ async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bo
         await asyncio.to_thread(profile.write, folder, found)
         await asyncio.to_thread(approvals.grant, folder, wanted)
     elif answer:
-        await asyncio.to_thread(disk.replace_text, _declined(folder), "")
+        await decline(folder)
     return bool(answer)

@@ -4,15 +4,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery import checking
-from kanban_desktop.delivery.receipts import Evidence, Ran, Receipt
+from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import proof
-from kanban_desktop.ui import theme
+from kanban_desktop.model.claims import Claims
+from kanban_desktop.proof.evidence import Evidence, gather
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
@@ -22,14 +21,13 @@ from kanban_desktop.ui.parts.controls import (
     column,
     frame,
     label,
-    named,
     paragraph,
     refill,
     row,
     styled,
-    tooltip,
 )
 from kanban_desktop.ui.review import mapping
+from kanban_desktop.ui.review.check_rows import check_row, signed
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
@@ -37,36 +35,16 @@ if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
 _TONES = {"passed": "good", "failed": "bad", "unproven": "warning"}
-_SIGNS = {"good": "✓", "bad": "✕", "warning": "!", "": "–"}
 _MOST_CRITERIA = 100
 
 
-def _signed(tone: str, *lines: QWidget, beside: QWidget | None = None) -> QWidget:
-    sign = label(_SIGNS[tone], "strong" if tone else "muted", tone)
-    sign.setFixedWidth(14)
-    layout = row(spacing=6)
-    layout.addWidget(sign, 0, Qt.AlignmentFlag.AlignTop)
-    layout.addLayout(column(*lines, spacing=2), 1)
-    if beside:
-        layout.addWidget(beside, 0, Qt.AlignmentFlag.AlignTop)
-    return frame(layout)
-
-
-def _command(ran: Ran, *, should_fail: bool = False) -> QWidget:
-    text = Elided(ran.command, "small")
-    text.setToolTip(tooltip(ran.command))
-    output = named(styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of %1", ran.id))
-    output.setFont(theme.fixed_font())
-    output.setFixedHeight(min(ran.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
-    output.moveCursor(QTextCursor.MoveOperation.End)
-    tone = ("warning" if ran.passed else "good") if should_fail else "good" if ran.passed else "bad"
-    toggle = (
-        button(tr("Output"), lambda: output.setVisible(output.isHidden()), "link") if ran.output else None
-    )
-    made = _signed(tone, paragraph(f"{ran.id} · {said(ran.verdict)}"), text, beside=toggle)
-    whole = frame(column(made, output, spacing=4))
-    output.setVisible(bool(ran.output) and tone == "bad")
-    return whole
+def _verdict(receipt: Receipt) -> tuple[str, str]:
+    if receipt.waits_for:
+        return said(proof.WAITS), "warning"
+    if receipt.is_calm:
+        return said(receipt.mark), ""
+    state = proof.state_of(receipt.mark)
+    return said(proof.UNPROVEN if state == "unproven" else receipt.mark[:60]), _TONES[state]
 
 
 def _weighed(evidence: Evidence, receipt: Receipt | None, *, holds: bool) -> tuple[str, str]:
@@ -111,9 +89,7 @@ class ChecksTab(QWidget):
             tr("The app runs them when an agent has finished."),
         )
         if review and receipt:
-            state = proof.state_of(receipt.mark)
-            text, tone = said(proof.UNPROVEN if state == "unproven" else receipt.mark[:60]), _TONES[state]
-            text, tone = (tr("Stale"), "warning") if review.stale else (text, tone)
+            text, tone = (tr("Stale"), "warning") if review.stale else _verdict(receipt)
             when = times.exact(receipt.finished_at) + (" · " + tr("tree %1", receipt.tree[:7])) * bool(
                 receipt.tree
             )
@@ -140,11 +116,11 @@ class ChecksTab(QWidget):
         if inputs.criteria:
             yield label(tr("Criteria"), "section")
         holds = bool(receipt and not review.stale and not receipt.weakened)
-        for evidence in checking.evidence_for(inputs.profile, inputs.criteria[:_MOST_CRITERIA]):
+        for evidence in gather(inputs.criteria[:_MOST_CRITERIA], inputs.profile, Claims()):
             tone, words = _weighed(evidence, receipt, holds=holds)
             change = button(tr("Change…"), look="link")
             change.clicked.connect(partial(self._map, evidence.criterion, change))
-            yield _signed(
+            yield signed(
                 tone, paragraph(evidence.criterion[:600]), paragraph(words, "small", tone), beside=change
             )
         if receipt and receipt.checks:
@@ -155,7 +131,7 @@ class ChecksTab(QWidget):
                 tr("%1 They are in %2.", said(receipt.on_base_account()), file_names(receipt.new_tests)),
                 "small",
             )
-            yield from (_command(one, should_fail=True) for one in receipt.on_base)
+            yield from (check_row(one, "warning" if one.passed else "good") for one in receipt.on_base)
         if receipt and receipt.litter:
             yield paragraph(
                 tr("Made while the checks ran, and no part of the work: %1.", file_names(receipt.litter)),
@@ -169,7 +145,7 @@ class ChecksTab(QWidget):
             tr("Open the transcript"), partial(self._page.loop.open_transcript, receipt.log), "link"
         )
         yield frame(row(label(heading, "section"), STRETCH, whole))
-        yield from map(_command, receipt.checks)
+        yield from map(check_row, receipt.checks)
 
     def _map(self, criterion: str, at: QWidget, _checked: bool = False) -> None:
         self._page.session.spawn(mapping.offer(self._page, criterion, at))

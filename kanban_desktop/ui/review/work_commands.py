@@ -1,6 +1,7 @@
 """What a person can do with a card's work, and the landing queue while no loop runs."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -204,20 +205,45 @@ class WorkCommands(QObject):
             offer,
         )
 
-    async def check_again(self, card: Summary) -> None:
+    async def _check(self, card: Summary) -> Finished:
         from kanban_desktop.delivery import check_run
 
+        settings = await asyncio.to_thread(files.load, self._board.folder.settings)
+        return await self._chore(
+            lambda chore: chore.check(card, settings, partial(check_run.again, self._board, card.id))
+        )
+
+    async def check_again(self, cards: Sequence[Summary]) -> None:
+        """One after the other. A card that cannot be checked holds no other back, and Stop ends them all."""
         await self._page.drafts.save()
-        if await self._is_approved():
-            settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-            await self._chore(
-                lambda chore: chore.check(card, settings, partial(check_run.again, self._board, card.id))
-            )
+        if not await self._is_approved():
+            return
+        if len(cards) == 1:
+            await self._check(cards[0])
+            return
+        outcomes, refusals = Counter[str](), []
+        for card in cards:
+            if self._closing or outcomes["stopped"]:
+                break
+            try:
+                outcomes[(await self._check(card)).outcome] += 1
+            except BoardError as error:
+                refusals.append(tr("%1: %2", quoted(card.title), shortened(said(str(error)), 200)))
+        tally = tr(
+            "Checks: %1 passed, %2 failed, %3 not proven.",
+            outcomes["passed"],
+            outcomes["failed"],
+            outcomes["unproven"],
+        )
+        self._notices.tell(
+            "\n".join([tally, *refusals]), tone="bad" if refusals or outcomes["failed"] else ""
+        )
 
     async def propose(self) -> None:
         from kanban_desktop.ui.review import approval
 
         await approval.propose(self._page, self._board.folder)
+        self._page.setup_offer.refresh()
         self._page.review_again()
 
     async def rewind(self, card: Summary, commit: str, *, retry: bool) -> None:

@@ -23,11 +23,13 @@ from kanban_desktop.ui.parts.controls import (
     paragraph,
     refill,
     row,
+    tooltip,
 )
 from kanban_desktop.ui.parts.fields import LineField
+from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
-from kanban_desktop.workspace import approvals, proposal
+from kanban_desktop.workspace import approvals
 from kanban_desktop.workspace import profile as profiles
 from kanban_desktop.workspace.profile import Command, Mapped, Profile
 
@@ -72,28 +74,32 @@ class CommandRow(_Row):
         self.words = _field(
             tr("Check's command"),
             tr("Command, such as npm test"),
-            kinds.COMMAND.show(command.words) if command else "",
+            command.line if command else "",
         )
         self.cwd = _field(tr("Check's folder"), tr("Folder"), command.cwd if command else "")
+        self.junit = _field(tr("Check's JUnit file"), tr("JUnit file"), command.junit if command else "")
+        self.junit.setToolTip(
+            tooltip(tr("For a test runner that the app does not know: the report that the command writes."))
+        )
         self.default = named(_box(tr("Default"), is_default), tr("Proves each criterion that is not listed"))
         super().__init__(
-            {self.id: 2, self.words: 7, self.cwd: 2}, self.default, tr("Remove this check"), edited
+            {self.id: 2, self.words: 7, self.cwd: 2, self.junit: 2},
+            self.default,
+            tr("Remove this check"),
+            edited,
         )
 
     def value(self) -> dict[str, Any] | None:
         name, text = self.id.text().strip(), self.words.text().strip()
         if self.is_removed or not (name or text):
             return None
-        try:
-            words = kinds.COMMAND.parse(text)
-        except ValueError:
-            raise UsageError(tr("A quote is not closed in: %1", text)) from None
-        if not (name and words):
+        if not (name and text):
             raise UsageError(tr("A check needs a name and a command."))
-        if {"&&", "||", "|", ";", ">"} & set(text.split()) & set(words):
-            raise UsageError(tr("%1 runs with no shell. Make it two checks, or write: sh -c '…'", name))
-        old = self._old.model_dump(by_alias=True) if self._old else {}
-        return old | {"id": name, "command": words[0], "args": words[1:], "cwd": self.cwd.text().strip()}
+        values = self._old.model_dump(by_alias=True) if self._old else {}
+        # A command that was not touched is kept word for word, and so stays approved.
+        if not self._old or text != self._old.line:
+            values |= Command.typed(name, text).model_dump(include={"command", "args", "env"})
+        return values | {"id": name, "cwd": self.cwd.text().strip(), "junit": self.junit.text().strip()}
 
 
 class CriterionRow(_Row):
@@ -138,7 +144,7 @@ class ChecksPage(QWidget):
             column(
                 label(tr("Commands"), "strong"),
                 paragraph(
-                    tr("All run, in order, and must exit 0. The default ones prove any criterion not below."),
+                    tr("Type each as in a terminal. The default ones prove any criterion not below."),
                     "small",
                 ),
                 self._commands,
@@ -196,9 +202,7 @@ class ChecksPage(QWidget):
                 self._add_criterion(mapped)
 
     async def _propose(self) -> None:
-        if not (found := await asyncio.to_thread(proposal.propose, self._folder.project)):
-            raise BoardError(tr("No tests for pytest, npm, cargo, go or make were found."))
-        for command in found.to_run():
+        for command in (await approval.proposed(self._folder)).to_run():
             if command.id not in [one.id.text() for one in self.commands if not one.is_removed]:
                 self._add_command(command, True)
         self._edited()

@@ -1,0 +1,43 @@
+"""What a rehearsal found, as Preview and the guided first run show it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.delivery.rehearsal import Rehearsal
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.parts.controls import button, column, frame, paragraph, row
+from kanban_desktop.ui.review.check_rows import check_row, signed
+from kanban_desktop.ui.sentences import said
+
+
+def problem_box(cause: str, advice: str, tone: str = "bad") -> QWidget:
+    lines = [paragraph(said(cause), "strong", tone), paragraph(said(advice))]
+    return frame(column(*lines[: 2 if advice else 1], spacing=4, margins=10), "box", tone)
+
+
+def verdict(result: Rehearsal) -> tuple[str, str]:
+    """Its tone and its words."""
+    if not result.ready:
+        return "bad", tr("No agent would be launched")
+    return ("warning", tr("Ready, with warnings")) if result.warnings else ("good", tr("Ready"))
+
+
+def findings(result: Rehearsal, open_transcript: Callable[[str], object]) -> list[QWidget]:
+    parts = [] if result.ready else [problem_box(result.cause, result.advice)]
+    # A test that fails on the base holds no run back, so it is no error.
+    parts += [check_row(one, "warning" if result.ready and not one.passed else "") for one in result.checks]
+    if result.canary == "noticed":
+        parts.append(signed("good", paragraph(tr("The checks notice when a worktree's code is broken."))))
+    if result.warnings:
+        warnings = (paragraph(said(text)) for text in result.warnings)
+        parts.append(frame(column(*warnings, spacing=4, margins=10), "box", "warning"))
+    where = tr("On %1 at %2.", result.base, result.commit[:7]) if result.commit else ""
+    if result.reused:
+        where += " " + tr("Nothing has changed since, so the result was kept.")
+    footer = row(paragraph(where.strip(), "small"), spacing=10)
+    footer.setStretch(0, 1)
+    if result.log:
+        footer.addWidget(button(tr("Open the transcript"), partial(open_transcript, result.log.name), "link"))
+    return [*parts, frame(footer)]

@@ -1,0 +1,63 @@
+"""In the dock: why a run launched no agent, or the warnings under which it goes on."""
+
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame
+
+from kanban_desktop.loop.status import RunStatus
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    IconButton,
+    column,
+    paragraph,
+    row,
+    scrolling,
+    styled,
+)
+from kanban_desktop.ui.sentences import said
+
+_TALLEST = 96
+
+
+def is_refused(status: RunStatus) -> bool:
+    return status.ended == "failed" and status.rehearsal is not None and not status.rehearsal.ready
+
+
+class RunNotice(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        # The run, and those of its warnings that the person has closed.
+        self._run, self._closed = 0, set[str]()
+        self._warnings: list[str] = []
+        self.heading, self.text = paragraph(look="strong"), paragraph()
+        self._close = IconButton("close", tr("Close the warnings"), self._dismiss, 22)
+        self._words = column(self.heading, self.text, STRETCH, spacing=3)
+        self._scroll = scrolling(self._words)
+        self._box = QFrame()
+        self._box.setLayout(row(self._scroll, column(self._close, STRETCH), margins=(10, 8, 6, 8)))
+        self.setLayout(row(self._box, margins=(10, 8, 10, 4)))
+
+    def _dismiss(self) -> None:
+        self._closed.update(self._warnings)
+        self.hide()
+
+    def show_status(self, status: RunStatus) -> None:
+        if status.started_at != self._run:
+            self._run, self._closed = status.started_at, set()
+        self._warnings = [text for text in dict.fromkeys(status.warnings) if text not in self._closed]
+        refusal = status.rehearsal if is_refused(status) else None
+        styled(self._box, "box", "bad" if refusal else "warning")
+        styled(self.heading, "strong", "bad").setText(said(refusal.cause) if refusal else "")
+        self.heading.setVisible(refusal is not None)
+        self.text.setText(said(refusal.advice if refusal else "\n".join(self._warnings)))
+        self._close.setVisible(refusal is None)
+        self.setVisible(bool(refusal or self._warnings))
+        self._fit()
+
+    def _fit(self) -> None:
+        wanted = self._words.heightForWidth(max(self.width() - 80, 100))
+        self._scroll.setFixedHeight(max(22, min(wanted, _TALLEST)))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()

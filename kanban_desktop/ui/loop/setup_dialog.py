@@ -1,0 +1,320 @@
+"""The guided first run: the project, an agent, the checks, and a rehearsal of them."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from enum import IntEnum
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QDialog, QWidget
+
+from kanban_desktop.delivery.rehearsal import Rehearsal
+from kanban_desktop.loop import first_run
+from kanban_desktop.loop.first_run import Lack, Plan, Problem, Source
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.loop import rehearsal_view
+from kanban_desktop.ui.loop.agent_choice import AgentDialog, title_of
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    button,
+    column,
+    frame,
+    label,
+    paragraph,
+    row,
+    scrolling,
+)
+from kanban_desktop.ui.parts.dialogs import finished
+from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.progress import Progress
+from kanban_desktop.ui.parts.steps import Step
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.session import Session
+from kanban_desktop.workspace.profile import Command
+
+_SOURCES = {
+    Source.KEPT: tr("The board's own"),
+    Source.DETECTED: tr("Proposed from the project's files"),
+    Source.AGENT: tr("Proposed by the agent"),
+    Source.TYPED: tr("As you typed them"),
+}
+
+
+class Ending(IntEnum):
+    CLOSED = 0
+    START = 1
+    START_WITHOUT_CHECKS = 2
+    RUN_ANYWAY = 3
+    ADD_A_CARD = 4
+
+
+def _box(problem: Problem, tone: str = "bad") -> QWidget:
+    return rehearsal_view.problem_box(problem.cause, problem.advice, tone)
+
+
+def _caption(command: Command) -> QWidget:
+    name = tr("%1, in %2", command.id, command.cwd) if command.cwd else command.id
+    return paragraph(first_run.visible(name), "section")
+
+
+class SetupDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, session: Session, open_transcript: Callable[[str], object], *, starting: bool
+    ) -> None:
+        """`starting` says that the person has asked for a run, which this comes before."""
+        super().__init__(parent)
+        self._session, self._open_transcript, self._starting = session, open_transcript, starting
+        self.plan: Plan | None = None
+        self.result_: Rehearsal | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._is_busy = self._is_closed = self._was_stopped = False
+        self._fields: dict[str, TextField] = {}
+
+        self.project, self.agent = Step(1, tr("Project")), Step(2, tr("Agent"))
+        self.checks, self.rehearsal = Step(3, tr("Checks")), Step(4, tr("Rehearsal"), is_last=True)
+        self._look_again = button(tr("Look again"), partial(self._do, self._survey), "link")
+        self._change = button(tr("Change…"), partial(self._do, self._choose_agent), "link")
+        self._ask = button(tr("Let the agent propose them"), partial(self._do, self._read_by_agent), "link")
+        for step, link in (
+            (self.project, self._look_again),
+            (self.agent, self._change),
+            (self.checks, self._ask),
+        ):
+            step.head.addWidget(link)
+        self._reading, self.progress = Progress(), Progress()
+        self.checks.body.addWidget(self._reading)
+        self.rehearsal.body.addWidget(self.progress)
+
+        self.problem = paragraph(tone="bad")
+        self._without = button(tr("Start without checks"), partial(self.done, Ending.START_WITHOUT_CHECKS))
+        self._anyway = button(tr("Run anyway"), partial(self.done, Ending.RUN_ANYWAY))
+        self._close = button(tr("Cancel"), self.reject)
+        self.go_ahead = button("", self._go_ahead, "primary")
+        self.go_ahead.setDefault(True)
+
+        title = tr("Set up %1 for its first night", session.board.folder.project.name)
+        about = tr(
+            "Each card gets a worktree of its own, and the project's tests judge the agent's work there."
+        )
+        head = column(
+            paragraph(title, "heading"), paragraph(about, "muted"), spacing=4, margins=(24, 22, 24, 14)
+        )
+        steps = (self.project, self.agent, self.checks, self.rehearsal)
+        self._scroll = scrolling(column(*steps, STRETCH, spacing=0, margins=(24, 6, 24, 12)))
+        buttons = row(self._without, self._anyway, STRETCH, self._close, self.go_ahead)
+        layout = column(head, spacing=0)
+        layout.addWidget(self._scroll, 1)
+        layout.addWidget(frame(column(self.problem, buttons, margins=(24, 12, 24, 14)), "bottom"))
+        self.setLayout(layout)
+        self.setWindowTitle(tr("Set up the project"))
+        self.resize(680, min(660, self.screen().availableSize().height() - 60))
+        self.project.show_state("accent", tr("Looking…"))
+        self._do(self._survey)
+
+    def done(self, result: int) -> None:
+        self._is_closed = True
+        self._reading.stop()
+        self.progress.stop()
+        super().done(result)
+
+    async def settled(self) -> None:
+        """After it is closed, until nothing that it started is left."""
+        if self._task:
+            await asyncio.wait([self._task])
+
+    def _do(self, work: Callable[[], Awaitable[None]]) -> None:
+        async def run() -> None:
+            try:
+                if not self._is_closed:
+                    await work()
+            except BoardError as error:
+                self.problem.setText(said(str(error)))
+            finally:
+                self._is_busy = False
+                self._show_buttons()
+
+        if not self._is_busy:
+            self._is_busy = True
+            self.problem.clear()
+            self._show_buttons()
+            self._task = self._session.tasks.spawn(run())
+
+    async def _survey(self) -> None:
+        self.result_, self._was_stopped = None, False
+        self._show(await asyncio.to_thread(first_run.survey, self._session.board.folder))
+
+    async def _choose_agent(self) -> None:
+        assert self.plan
+        dialog = AgentDialog(self, self.plan.agents, tr("Choose"), self.plan.agent)
+        dialog.remember.hide()
+        self.finished.connect(dialog.reject)
+        if await finished(dialog):
+            self.plan = replace(self.plan, agent=dialog.chosen())
+            await asyncio.to_thread(first_run.save_agent, self.plan)
+            self._show_agent(self.plan)
+
+    async def _read_by_agent(self) -> None:
+        plan, earlier = self.plan, self.result_
+        assert plan and plan.reader
+        words = tr("%1 is reading the project…", said(plan.reader.label))
+        if read := await self._reading.follow(
+            words, lambda stop: first_run.read_by_agent(plan, stop, earlier)
+        ):
+            self.result_ = None
+            self._show(read)
+
+    def _as_typed(self, plan: Plan) -> Plan:
+        shown = {one.id: first_run.visible(one.line) for one in plan.checks}
+        typed = {name: field.text() for name, field in self._fields.items()}
+        edited = {name: line for name, line in typed.items() if line != shown.get(name)}
+        return first_run.with_lines(plan, edited) if edited else plan
+
+    async def _try_out(self) -> None:
+        assert self.plan
+        plan, again = self._as_typed(self.plan), self.result_ is not None
+        self.result_, self._was_stopped = None, False
+        self._show(plan)
+        self.checks.show_state("good", _SOURCES[plan.source])
+        self.rehearsal.show_state("accent", "")
+
+        async def work(stop: asyncio.Event) -> Rehearsal:
+            await asyncio.to_thread(first_run.save_agent, plan)
+            return await first_run.try_out(self._session.board, plan, stop, self.progress.doing, again=again)
+
+        self._scroll_down()
+        try:
+            self.result_ = await self.progress.follow(tr("Making a fresh worktree"), work)
+            self._was_stopped = self.result_ is None
+        finally:
+            self._show(await asyncio.to_thread(first_run.as_saved, plan))
+            self._scroll_down()
+
+    def _scroll_down(self) -> None:
+        """Once the layout has made room."""
+        bar = self._scroll.verticalScrollBar()
+        QTimer.singleShot(50, self, lambda: bar.setValue(self.rehearsal.y() - 6))
+
+    def _edited(self) -> None:
+        if self.result_ and self.plan:
+            self.result_ = None
+            self._show_rehearsal(self.plan)
+        self._show_buttons()
+
+    def _failure(self) -> Problem | None:
+        return first_run.problem_in(self.plan, self.result_) if self.plan and self.result_ else None
+
+    @property
+    def _is_ready(self) -> bool:
+        return bool(self.plan and self.result_ and not self._failure() and not self.plan.problems)
+
+    def _has_cards(self) -> bool:
+        return any(True for _ in self._session.snapshot)
+
+    def _go_ahead(self) -> None:
+        if self._is_ready:
+            self.done(Ending.START if self._starting or self._has_cards() else Ending.ADD_A_CARD)
+        elif self.result_ and not self._failure():
+            self._do(self._choose_agent)
+        else:
+            self._do(self._try_out)
+
+    def _show(self, plan: Plan) -> None:
+        self.plan = plan
+        self._show_project(plan)
+        self._show_agent(plan)
+        self._show_checks(plan)
+        self._show_rehearsal(plan)
+        self._show_buttons()
+
+    def _show_project(self, plan: Plan) -> None:
+        if plan.git_problem:
+            self.project.show_state("bad", "", [_box(plan.git_problem)])
+            return
+        summary = tr("Cards start from %1, and land there", plan.base) if plan.base else ""
+        lines: list[QWidget] = [paragraph(" · ".join(map(said, plan.parts)), "small")] if plan.parts else []
+        lines += [paragraph(said(text), "small", "warning") for text in plan.warnings]
+        self.project.show_state("warning" if plan.warnings else "good", summary, lines)
+
+    def _show_agent(self, plan: Plan) -> None:
+        if problem := plan.agent_problem:
+            self.agent.show_state("warning", "", [_box(problem, "warning")])
+        else:
+            about = tr("It works under your account, and can edit the project's files and run commands.")
+            self.agent.show_state("good", title_of(plan.agent, plan.agents), [paragraph(about, "small")])
+
+    def _field(self, name: str, line: str) -> TextField:
+        field = TextField(tr("Command of %1", name), tr("Command, such as npm test"), enter_submits=True)
+        field.setFont(theme.fixed_font())
+        field.start_with(first_run.visible(line))
+        field.typed.connect(self._edited)
+        field.submitted.connect(self.go_ahead.click)
+        self._fields[name] = field
+        return field
+
+    def _show_checks(self, plan: Plan) -> None:
+        self._fields = {}
+        parts: list[QWidget] = [paragraph(plan.reason[:600], "small")] if plan.reason else []
+        if problem := plan.checks_problem:
+            parts.insert(0, _box(problem, "warning"))
+        if plan.setup:
+            (setup := paragraph(first_run.visible(plan.setup.line))).setFont(theme.fixed_font())
+            parts += [label(tr("Setup command"), "section"), frame(row(setup, margins=(9, 7, 9, 7)), "box")]
+        for command in plan.checks:
+            parts += [_caption(command), self._field(command.id, command.line)]
+        if problem and problem.kind == Lack.NO_CHECKS:
+            parts += [label(tr("The command that runs the tests"), "section"), self._field("tests", "")]
+        if problem:
+            self.checks.show_state("warning", "", parts)
+        elif plan.is_approved or self.result_:
+            self.checks.show_state("good", _SOURCES[plan.source], parts)
+        else:
+            text = tr("They run under your account. What you approve is saved for this board only.")
+            self.checks.show_state("accent", _SOURCES[plan.source], [*parts, paragraph(text, "small")])
+
+    def _show_rehearsal(self, plan: Plan) -> None:
+        if not (result := self.result_):
+            text = tr(
+                "Makes a fresh worktree with the project's dependencies, runs the checks there, "
+                "and sees whether they notice broken code. No agent is launched."
+            )
+            tone = "accent" if plan.can_be_tried and plan.is_approved else "quiet"
+            self.rehearsal.show_state(
+                tone, tr("Stopped") if self._was_stopped else "", [paragraph(text, "small")]
+            )
+            return
+        tone, words = rehearsal_view.verdict(result)
+        parts = rehearsal_view.findings(result, self._open_transcript)
+        if result.ready and (failure := self._failure()):
+            tone, words, parts = "bad", "", [_box(failure), *parts]
+        self.rehearsal.show_state(tone, words, parts)
+
+    def _next_step(self, plan: Plan | None) -> str:
+        if self._is_ready:
+            return tr("Start loop") if self._starting or self._has_cards() else tr("Add the first card")
+        if self.result_:
+            return tr("Rehearse again") if self._failure() else tr("Choose the agent…")
+        is_as_approved = (
+            plan
+            and plan.is_approved
+            and [one.text() for one in self._fields.values()]
+            == [first_run.visible(one.line) for one in plan.checks]
+        )
+        return tr("Rehearse") if is_as_approved else tr("Approve and rehearse")
+
+    def _show_buttons(self) -> None:
+        plan, is_idle, failure = self.plan, not self._is_busy, self._failure()
+        has_commands = any(field.text().strip() for field in self._fields.values())
+        self.go_ahead.setText(self._next_step(plan))
+        self.go_ahead.setEnabled(is_idle and has_commands and bool(plan and not plan.git_problem))
+        self._close.setText(tr("Close") if self.result_ else tr("Cancel"))
+        self._without.setVisible(self._starting and is_idle and bool(plan and not plan.saved_profile))
+        self._anyway.setVisible(self._starting and is_idle and bool(failure and plan and plan.saved_profile))
+        self._look_again.setVisible(is_idle and bool(not plan or plan.problems or plan.warnings or failure))
+        self._change.setVisible(is_idle and plan is not None)
+        self._ask.setVisible(is_idle and bool(plan and plan.reader and (plan.checks_problem or failure)))
+        self.problem.setVisible(bool(self.problem.text()))
+        for field in self._fields.values():
+            field.setReadOnly(not is_idle)
