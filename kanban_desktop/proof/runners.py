@@ -26,6 +26,8 @@ _RESTORING = (
     *("uv", "poetry", "pdm", "hatch", "pipenv", "node"),
 )
 _RELAYED = ("go", "cargo")
+# A task that is replayed from a cache reports nothing, and pnpm would stop at the first workspace that fails.
+_FOR_TASK_RUNNERS = {"TURBO_FORCE": "true", "NX_SKIP_NX_CACHE": "true", "pnpm_config_bail": "false"}
 
 
 class Watch:
@@ -73,7 +75,9 @@ def _relay(scratch: Path) -> list[str]:
     return [*python, str(scratch / "relay.py")]
 
 
-def _install_reporters(scratch: Path, request: Mapping[str, object]) -> dict[str, str]:
+def _install_reporters(
+    scratch: Path, request: Mapping[str, object], inherited: Mapping[str, str]
+) -> dict[str, str]:
     """A copy, which finds the request beside it. Returns what goes in front of each variable."""
     source = bundled.RESOURCES / "reporters"
     for file in source.rglob("*.*"):
@@ -86,6 +90,7 @@ def _install_reporters(scratch: Path, request: Mapping[str, object]) -> dict[str
     added = {"PYTHONPATH": str(scratch / "python"), "NODE_OPTIONS": f"--require {preload}"}
     # A worktree's own environment puts this on `sys.path`, whatever a script does to PYTHONPATH.
     added["KANBAN_REPORTER_PATH"] = added["PYTHONPATH"]
+    added |= {name: value for name, value in _FOR_TASK_RUNNERS.items() if name not in inherited}
     if os.name == "posix":
         added["PATH"] = str(scratch / "bin")
     (scratch / "request.json").write_text(json.dumps({"added": added, **request}), encoding="ascii")
@@ -131,7 +136,7 @@ def watch(
     if command.junit:
         return watched
     path = watched.variables.get("PATH", os.defpath)
-    added = _install_reporters(scratch, narrowing.request(project, only))
+    added = _install_reporters(scratch, narrowing.request(project, only), watched.variables)
     if "PATH" in added:
         _write_shims(scratch, path, added)
     watched.words = _past_the_shims(command.words, project / command.cwd, path, scratch)

@@ -6,15 +6,15 @@ const journal = require('./journal.cjs');
 const { selection } = journal;
 
 const RUNS_NO_TESTS = ['bench', 'list', 'init', 'complete', '-h', '--help', '-v', '--version'];
+const OURS = path.join(__dirname, 'vitest-reporter.mjs');
+const manifest = path.join(journal.real(process.argv[1]).replace(/([\\/]dist)?[\\/][^\\/]+$/, ''), 'package.json');
 let replacesReporters = false;
 
 const messageOf = (task) => ((task.result && task.result.errors) || []).map(journal.describeError).join('\n');
 
 async function builtInReporters() {
-  const { createRequire } = require('module');
-  const manifest = path.join(journal.real(process.argv[1]).replace(/([\\/]dist)?[\\/][^\\/]+$/, ''), 'package.json');
-  const { exports } = createRequire(manifest)(manifest);
-  for (const entry of [exports['./node'], exports['./reporters']]) {
+  const { exports } = require(manifest);
+  for (const entry of [exports['./node'], exports['./reporters']].filter(Boolean)) {
     const loaded = await import(pathToFileURL(path.join(path.dirname(manifest), entry.default || entry.import)).href);
     if (loaded.ReportersMap) return loaded.ReportersMap;
   }
@@ -31,8 +31,20 @@ async function configuredReporter(vitest, reference) {
   return new loaded.default(options);
 }
 
+async function configuredReferences(vitest) {
+  const listed = (config) => [].concat((config.test || {}).reporters || []);
+  const { config } = vitest.vite || vitest.server;
+  if (!listed(config).flat().includes(OURS)) return listed(config);
+  // Vitest 5 has overwritten them with the command line's.
+  if (!config.configFile) return [];
+  const vite = await import(pathToFileURL(require.resolve('vite', { paths: [path.dirname(manifest)] })).href);
+  const environment = { command: 'serve', mode: config.mode };
+  const loaded = await vite.loadConfigFromFile(environment, config.configFile, config.root, 'silent').catch(() => null);
+  return loaded ? listed(loaded.config) : [];
+}
+
 async function restoreReporters(vitest) {
-  const references = [].concat(((vitest.vite || vitest.server).config.test || {}).reporters || []);
+  const references = await configuredReferences(vitest);
   if (!references.length) return;
   const restored = await Promise.all(references.map((reference) => configuredReporter(vitest, reference)));
   vitest.reporters.splice(0, 1, ...restored);
@@ -111,6 +123,6 @@ exports.attach = () => {
   if (runsNoTests || !journal.claim()) return;
   global[Symbol.for('kanban.vitest')] = Reporter;
   replacesReporters = !given.some((word) => /^--reporter(=|$)/.test(word));
-  const ours = `--reporter=${path.join(__dirname, 'vitest-reporter.mjs')}`;
+  const ours = `--reporter=${OURS}`;
   process.argv.splice(end, 0, ...(replacesReporters ? ['--reporter=default', ours] : [ours]));
 };

@@ -7,7 +7,7 @@ const journal = require('./journal.cjs');
 // They set their children's variables, and Yarn puts a `node` of its own before our shim.
 function keepChildrenWatched() {
   const { spawn } = ChildProcess.prototype;
-  const names = Object.keys(journal.added).filter((name) => name !== 'PATH' || process.platform !== 'win32');
+  const names = ['NODE_OPTIONS', 'PYTHONPATH', 'PATH'].filter((name) => journal.added[name]);
   ChildProcess.prototype.spawn = function (options) {
     if (!journal.isClaimed() && options && Array.isArray(options.envPairs)) {
       for (const name of names) {
@@ -33,5 +33,7 @@ function liftCoverageThresholds(main) {
 
 exports.attach = (main) => {
   keepChildrenWatched();
+  // pnpm 10 reads only this name, of which npm would warn.
+  if (/\/pnpm\.[cm]?js$/.test(main) && journal.added.pnpm_config_bail) process.env.npm_config_bail = 'false';
   if (journal.selection) liftCoverageThresholds(main);
 };
