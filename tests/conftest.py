@@ -128,11 +128,10 @@ def agent(tmp_path):
 def run_loop(live, agent):
     """Runs the loop to its end. `meanwhile(runner)` is called once the agent has paused."""
 
-    async def run(meanwhile):
+    async def run(meanwhile, rehearse):
         settings = files.load(live.folder.settings)
-        runner = Runner(
-            live, Orders(settings.get(declared.AGENT)), find_agents(settings), settings, lambda status: None
-        )
+        orders = Orders(settings.get(declared.AGENT), skip_rehearsal=not rehearse)
+        runner = Runner(live, orders, find_agents(settings), settings, lambda status: None)
         runner.take_board()
         running = asyncio.create_task(runner.run())
         if meanwhile:
@@ -143,7 +142,7 @@ def run_loop(live, agent):
         assert asyncio.all_tasks() == {asyncio.current_task()}
         return status
 
-    return lambda meanwhile=None: asyncio.run(run(meanwhile))
+    return lambda meanwhile=None, rehearse=False: asyncio.run(run(meanwhile, rehearse))
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from kanban_desktop.ops import cards, queries
+from kanban_desktop.ops import cards, delivery, queries
 from kanban_desktop.settings import editing, places
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals, profile, worktrees
@@ -131,10 +131,14 @@ def add(board, title="A card", column="backlog", **fields):
     return board.call(cards.add, title, column=column, **fields).card.id
 
 
-def add_for_ai(board, title="A card", column="in-progress", **fields):
-    return add(
+def add_for_ai(board, title="A card", column="in-progress", *, waived=True, **fields):
+    """Most tests' agents write a text file, which no test can show. So behaviour is meant to stay."""
+    card_id = add(
         board, title, column, **{"description": "Do it.", "checks": ["One", "Two"], "assignee": "ai"} | fields
     )
+    if waived:
+        board.call(delivery.waive, card_id, behaviour_stays=True)
+    return card_id
 
 
 def read(board, card_id):

@@ -65,8 +65,9 @@ _WORK = {
     "task revert": "Take a landed card's work off its base branch, with a new commit.",
     "task rewind": "Put a card's branch back to a commit from its timeline.",
     "task discard": "Give up a card's work. A snapshot keeps it.",
-    "checks run": "Run a card's checks again.",
+    "checks run": "Bring the base in, and run a card's checks again.",
     "checks show": "Show the receipt of a card's last checks.",
+    "checks rehearse": "Try the setup and the checks in a fresh worktree of the base.",
     "checks propose": "Propose a check profile from the project's files.",
     "worktree list": "List the cards' worktrees, with their sizes.",
     "worktree clean": "Remove the worktrees whose work has landed.",
@@ -193,10 +194,16 @@ def _add_setup(parser: argparse.ArgumentParser) -> None:
 
 def _add_work(words: str, parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=commands.work, verb=words)
-    if words not in ("checks propose", "worktree list", "worktree clean"):
+    if words not in ("checks propose", "checks rehearse", "worktree list", "worktree clean"):
         parser.add_argument("card", metavar="CARD", help="a card's id, or any unique ending of it")
-    if words in ("checks run", "checks propose"):
+    if words in ("checks run", "checks propose", "checks rehearse"):
         _add_trust(parser)
+    if words == "checks run":
+        parser.add_argument(
+            "more", nargs="*", metavar="CARD", help="further cards, checked one after another"
+        )
+    elif words == "checks rehearse":
+        parser.add_argument("--again", action="store_true", help="even if nothing has changed since the last")
     elif words == "task rewind":
         parser.add_argument("commit", metavar="COMMIT", help="as `task show --timeline` names it")
         parser.add_argument("--retry", action="store_true", help="also give the card back to AI")
@@ -216,6 +223,9 @@ def _add_run(run: argparse.ArgumentParser) -> None:
     run.add_argument("--until", metavar="TIME", help="start no stage after this time of day, such as 07:00")
     run.add_argument("--dry-run", action="store_true", help="show the order, agents, models and caps")
     run.add_argument("--watch", action="store_true", help="with nothing left, wait for more")
+    run.add_argument(
+        "--skip-rehearsal", action="store_true", help="launch agents without trying the checks first"
+    )
     run.set_defaults(run=commands.run_loop)
 
 

@@ -58,6 +58,8 @@ class _Progress:
         self._quiet, self._last = quiet, RunStatus(0)
 
     def _news(self, status: RunStatus, last: RunStatus) -> Iterator[str]:
+        if status.rehearsing not in ("", last.rehearsing):
+            yield f"Rehearsal: {status.rehearsing}"
         for one in status.history[len(last.history) :]:
             words = f"{short_id(one.working.card)}  {one.working.stage}: {one.outcome.replace('_', ' ')}"
             yield words + (f": {shortened(one.reason, 300)}" if one.reason else "")
@@ -106,7 +108,9 @@ def _waiting(steps: Sequence[Upcoming]) -> list[str]:
 
 def _brief(report: dict[str, Any]) -> list[str]:
     brief = briefs.brief_in(report)
-    lines = [brief.headline]
+    lines = [brief.headline, *(f"Warning: {warning}" for warning in brief.warnings)]
+    if (rehearsed := report.get("rehearsal")) and not rehearsed["ready"]:
+        lines.append("To run anyway, add --skip-rehearsal.")
     for section, heading in briefs.SECTIONS.items():
         items = [
             f"  {short_id(one.card)}  {one.title}: {one.note}"
@@ -134,9 +138,13 @@ def _dry_run(
     caps += [f"No stage starts after {time_of_day(orders.stops_at, now_ms())}."] if orders.stops_at else []
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
     values = seen.as_json() | {"max_dispatches": budget, "stops_at": orders.stops_at}
-    output.emit(
-        options, values, "\n".join([heading, *lines, *_waiting(seen.waiting), "", *caps, *seen.terms])
-    )
+    lines = [heading, *lines, *_waiting(seen.waiting), "", *caps, *seen.terms]
+    values["rehearsal"] = None
+    if not orders.skip_rehearsal:
+        rehearsed = work_commands.rehearse(options, board, in_place=orders.choice == agent_names.CHAT)
+        values["rehearsal"] = rehearsed.as_json()
+        lines += ["", rehearsed.account()]
+    output.emit(options, values, "\n".join(lines))
     return 0
 
 
@@ -157,6 +165,7 @@ def run(options: Namespace, board: Board) -> int:
         stops_at,
         options.parallel,
         options.watch,
+        options.skip_rehearsal,
     )
     if options.dry_run:
         return _dry_run(options, board, orders, agents, settings)

@@ -1,22 +1,26 @@
 """The commands for a card's work: its checks, its landing and its worktree."""
 
 import sys
+import threading
 from argparse import Namespace
 from collections.abc import Callable
+from typing import Any
 
 from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
-from kanban_desktop.delivery import check_run, going_back, review, upkeep
+from kanban_desktop.delivery import check_run, going_back, rehearsal, review, upkeep
 from kanban_desktop.delivery.commands import Shift, StoppedError
+from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.lease import CHECKS
-from kanban_desktop.model.text import counted, megabytes
+from kanban_desktop.model.text import counted, megabytes, printable
 from kanban_desktop.ops import queries, task_json
 from kanban_desktop.ops.board import Board
+from kanban_desktop.projects import proposal
 from kanban_desktop.settings import files
-from kanban_desktop.workspace import approvals, profile, proposal
+from kanban_desktop.workspace import approvals, profile
 
 
 def _refuse_agents(board: Board) -> None:
@@ -35,7 +39,7 @@ def settle_trust(options: Namespace, board: Board) -> None:
     listed = "".join(f"\n  {one.id}: {one.text}" for one in wanted.commands)
     if getattr(options, "trust", False):
         _refuse_agents(board)
-        approvals.grant(board.folder, wanted)
+        approvals.grant(board.folder, wanted._replace(profile=checks))
         if listed and not options.json:
             output.warn(f"Approved:{listed}")
     elif options.json:
@@ -54,40 +58,72 @@ def _shift(board: Board, card_id: str, stage: str) -> Shift:
     return shift
 
 
-def _show_checks(options: Namespace, board: Board) -> None:
-    seen = review.look(board, board.call(queries.show, options.card))
+def _receipt_of(board: Board, card: str) -> tuple[dict[str, Any], str]:
+    """As JSON and as text."""
+    seen = review.look(board, board.call(queries.show, card))
     if not (receipt := seen.receipt):
         raise BoardError("Its checks have not been run on this machine.")
-    values = {"proof": proof.state_of(receipt.mark), "stale": seen.stale or None, **receipt.model_dump()}
-    heading = receipt.mark.partition(": ")[0] if receipt.doubts and not receipt.failed else receipt.mark
-    output.emit(
-        options,
-        values,
-        "\n\n".join(filter(None, (heading, receipt.account(), seen.stale and f"Stale: {seen.stale}"))),
-    )
+    values = {"proof": proof.state_of(receipt.mark), "stale": seen.stale or None}
+    heading = proof.UNPROVEN if receipt.mark.startswith(proof.UNPROVEN) else receipt.mark
+    parts = (heading, receipt.account(), seen.stale and f"Stale: {seen.stale}")
+    return values | receipt.model_dump(mode="json"), "\n\n".join(filter(None, parts))
+
+
+def _show_checks(options: Namespace, board: Board) -> None:
+    output.emit(options, *_receipt_of(board, options.card))
 
 
 def _run_checks(options: Namespace, board: Board) -> int:
     settle_trust(options, board)
-    card_id = board.call(queries.show, options.card).card.id
-    receipt = check_run.again(board, card_id, _shift(board, card_id, CHECKS))
-    _show_checks(options, board)
-    return BoardError.code if receipt.failed else 0
+    ids = list(
+        dict.fromkeys(board.call(queries.show, name).card.id for name in (options.card, *options.more))
+    )
+    made = [check_run.again(board, card_id, _shift(board, card_id, CHECKS)) for card_id in ids]
+    shown = [_receipt_of(board, card_id) for card_id in ids]
+    if options.more:
+        texts = (f"{short_id(card_id)}  {text}" for card_id, (_, text) in zip(ids, shown, strict=True))
+        output.emit(options, [values for values, _ in shown], "\n\n".join(texts))
+    else:
+        output.emit(options, *shown[0])
+    return BoardError.code if any(receipt.failed or receipt.waits_for for receipt in made) else 0
+
+
+def rehearse(options: Namespace, board: Board, *, again: bool = False, in_place: bool = False) -> Rehearsal:
+    """With its progress on the terminal. Ctrl+C stops it."""
+    on_signals((stop := threading.Event()).set)
+
+    def doing(words: str) -> None:
+        if not options.json:
+            print(printable(f"Rehearsal: {words}"), file=sys.stderr, flush=True)
+
+    try:
+        settings = files.load(board.folder.settings)
+        return rehearsal.rehearse(board, settings, stop, doing, again=again, in_place=in_place)
+    except StoppedError:
+        raise KeyboardInterrupt from None
+
+
+def _rehearse(options: Namespace, board: Board) -> int:
+    settle_trust(options, board)
+    found = rehearse(options, board, again=options.again)
+    output.emit(options, found.as_json(), found.account())
+    return 0 if found.ready else BoardError.code
 
 
 def _propose(options: Namespace, board: Board) -> None:
     if board.folder.profile.exists():
         raise BoardError(f"The board has a check profile already: {board.folder.profile}")
-    if not (found := proposal.propose(board.folder.project)):
-        raise BoardError(
-            "No tests for pytest, npm, cargo, go or make were found, so there is nothing to propose."
-        )
+    proposed = proposal.propose(board.folder.project)
+    if not (found := proposed.profile):
+        raise BoardError(" ".join(proposed.problems))
     if options.trust:
         _refuse_agents(board)
         profile.write(board.folder, found)
         approvals.grant(board.folder, approvals.Wanted(found.to_run(), found))
     sys.stdout.write(found.as_text())
     if not options.json:
+        for problem in proposed.problems:
+            output.warn(problem)
         output.warn(
             "Saved and approved." if options.trust else "Not saved. With --trust it is saved and approved."
         )
@@ -132,6 +168,7 @@ def _repair(options: Namespace, board: Board) -> None:
 _VERBS: dict[str, Callable[[Namespace, Board], int | None]] = {
     "checks show": _show_checks,
     "checks run": _run_checks,
+    "checks rehearse": _rehearse,
     "checks propose": _propose,
     "task revert": _revert,
     "task rewind": _rewind,

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from kanban_desktop.agents.transcript import Transcript, log_name
-from kanban_desktop.delivery import checking, receipts
+from kanban_desktop.delivery import checking, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.receipts import Frozen, Receipt
@@ -14,12 +14,14 @@ from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import CHECKS
-from kanban_desktop.model.text import counted
+from kanban_desktop.model.text import counted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.proof.evidence import Ground
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
+from kanban_desktop.workspace import approvals, merging
 
 
 def shift_for(
@@ -29,26 +31,70 @@ def shift_for(
     return Shift(board.folder, settings, new_id("s"), transcript, stop or threading.Event())
 
 
+def _wants_a_test(detail: Detail, receipt: Receipt) -> bool:
+    """Not for docs or data, and not again if the agent has answered by changing nothing."""
+    if not (receipt.is_unshown and receipt.findings and receipt.findings.changed_sources):
+        return False
+    asked_of = {
+        event.data.get("tree")
+        for event in rework.since_a_person(detail.events)
+        if event.type == "test_wanted"
+    }
+    return receipt.tree not in asked_of and any(one.tests for one in receipt.checks)
+
+
 def _what_follows(detail: Detail, receipt: Receipt, settings: Settings, *, by_chat: bool) -> tuple[str, str]:
     if detail.columns.showing(detail.card.column).acts_as == "verify":
         is_proven = proof.state_of(receipt.mark) == "passed"
         return ("accept", f"{receipt.tree} {receipt.inputs}") if is_proven else ("review", "")
-    if not receipt.failed or by_chat:
+    if by_chat:
         return "", ""
-    tries = rework.returns(detail.events, "check_failed")
-    # A command that cannot start is not the agent's to mend.
-    if tries < settings.get(declared.FIX_ATTEMPTS) and all(one.started for one in receipt.failed):
+    tries = rework.returns(detail.events, *rework.FIXES)
+    has_attempts = tries < settings.get(declared.FIX_ATTEMPTS)
+    if not receipt.failed:
+        return "test" if has_attempts and _wants_a_test(detail, receipt) else "", ""
+    # With no base to compare with, a command that cannot start is not known to be the agent's to mend.
+    if has_attempts and (receipt.tree or all(one.started for one in receipt.failed)):
         return "fix", ""
     first = receipt.failed[0]
-    after = f", after {counted(tries, 'attempt')} to fix it" * bool(tries)
+    after = f", after {counted(tries, 'attempt')} to fix it" if tries else ""
+    cause = first.failures[0].line if first.failures and not first.problem else first.verdict
     advice = "Say how the agent should go on, or mend it yourself and run the checks again."
-    return "block", f"{receipt.mark}{after}. {first.verdict.removesuffix('.')}. {advice}"
+    return "block", f"{receipt.mark}{after}. {cause.removesuffix('.')}. {advice}"
 
 
 def _record(board: Board, card: Card, receipt: Receipt, then: tuple[str, str]) -> None:
-    met = [one.criterion for one in receipt.criteria] if proof.state_of(receipt.mark) == "passed" else []
-    result = delivery.Checked(receipt.mark, receipt.account(), receipt.for_journal(), met, card.brief, *then)
+    """A green suite ticks nothing. The verifier's word does, once all else holds."""
+    grounds = {Ground.TESTS, Ground.CHECK} if not receipt.failed and not receipt.weakened else set()
+    if then[0] == "accept":
+        grounds.add(Ground.VERIFIER)
+    met = [one.criterion for one in receipt.criteria if one.ground in grounds]
+    data = receipt.for_journal() | {"calm": receipt.is_calm}
+    result = delivery.Checked(receipt.mark, receipt.account(), data, met, card.brief, *then)
     board.call(delivery.checked, card.id, result)
+
+
+def _frozen(board: Board, card: Card) -> Frozen:
+    """What the agent was given, but for checks that the person has replaced and approved since."""
+    now = receipts.freeze(board.folder, card)
+    frozen = receipts.load(board.folder, card.id, "frozen", Frozen) or now
+    if now.profile and approvals.is_latest(board.folder, now.profile):
+        return frozen.model_copy(update={"profile": now.profile, "fault": ""})
+    return frozen
+
+
+def _bring_base_in(board: Board, card: Card) -> list[str]:
+    """Unless that would conflict. Returns the doubt that it then leaves."""
+    if not (branch := Bench(board.folder, card).branch):
+        return []
+    preparing.restore_worktree(board, branch)
+    preparing.keep(board, card, Bench(board.folder, card), "As it was checked")
+    if conflicts := merging.conflicts_with_base(branch):
+        return [
+            f"It conflicts with {branch.base} in {some(conflicts)}, so it was checked without that branch."
+        ]
+    preparing.catch_up(board, branch)
+    return []
 
 
 def _held(
@@ -75,7 +121,10 @@ def after_stage(board: Board, card_id: str, revision: int, shift: Shift, *, by_c
             detail.events
         ):
             doubts.append("No verifier has passed it.")
-        frozen = receipts.load(board.folder, card.id, "frozen", Frozen) or receipts.freeze(board.folder, card)
+        frozen, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
+        if last and last.waits_for and not frozen.tree and (branch := Bench(board.folder, card).branch):
+            preparing.restore_worktree(board, branch)
+            preparing.catch_up(board, branch)
         receipt = checking.check(board, card, frozen, shift, doubts)
         _record(board, card, receipt, _what_follows(detail, receipt, shift.settings, by_chat=by_chat))
         return receipt
@@ -84,14 +133,29 @@ def after_stage(board: Board, card_id: str, revision: int, shift: Shift, *, by_c
 
 
 def again(board: Board, card_id: str, shift: Shift) -> Receipt:
-    """For a person: on the card and the profile as they are now. The card stays where it is."""
+    """For a person: on the card, the profile and the base as they are now. The card stays where it is."""
 
     def work(board: Board, card: Card) -> Receipt:
-        receipt = checking.check(board, card, receipts.freeze(board.folder, card), shift, ())
+        doubts = _bring_base_in(board, card)
+        receipt = checking.check(board, card, receipts.freeze(board.folder, card), shift, doubts, again=True)
         _record(board, card, receipt, ("", ""))
         return receipt
 
     return _held(board, card_id, None, shift, work)
+
+
+def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
+    """For a card that waits because a check fails on its base: whether that may have changed."""
+    folder = board.folder
+    receipt, profile = receipts.load(folder, card.id, CHECKS, Receipt), receipts.freeze(folder, card).profile
+    # A profile that is not approved yet would run nothing.
+    if profile and checking.unapproved(folder, profile):
+        return False
+    with suppress(BoardError):
+        return not receipt or receipt.basis != checking.basis_of(
+            Bench(folder, card), folder, settings, profile
+        )
+    return False
 
 
 def is_outdated(board: Board, card: Card) -> str:

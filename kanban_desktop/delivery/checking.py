@@ -1,46 +1,45 @@
 """Running a card's checks, and weighing what they prove."""
 
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
 
-from kanban_desktop.delivery import commands, preparing, receipts
+from kanban_desktop.delivery import judging, kept_results, preparing, receipts
 from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.delivery.commands import Shift
-from kanban_desktop.delivery.receipts import Evidence, Frozen, Ran, Receipt
+from kanban_desktop.delivery.experiments import Experiments
+from kanban_desktop.delivery.judging import Judged
+from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.delivery.receipts import Frozen, Receipt
+from kanban_desktop.delivery.sides import Sides
+from kanban_desktop.model import claims, waivers
 from kanban_desktop.model.card import Card
-from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.text import counted, one_line, quoted, some
+from kanban_desktop.model.claims import Claims
+from kanban_desktop.model.text import one_line, quoted, some
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.proof import evidence, findings
+from kanban_desktop.proof.runs import Excuse, Ran
+from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, merging, weakening, worktrees
+from kanban_desktop.workspace import approvals, merging
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.git import git, literal
-from kanban_desktop.workspace.profile import Command, Profile
-from kanban_desktop.workspace.repository import Repository, ref_name
+from kanban_desktop.workspace.profile import Profile
+from kanban_desktop.workspace.repository import ref_name
 
 NO_PROFILE = "The project has no checks."
+NO_CHANGE = "Nothing was changed."
 UNAPPROVED = "You have not approved these commands, so no check ran"
 _CODE_CHANGED = "The code has changed since the checks began."
 _INPUTS_CHANGED = "The card's text or the check profile has changed since the agent was given it."
-
-
-def evidence_for(profile: Profile | None, criteria: Sequence[str]) -> list[Evidence]:
-    proving = {one.id for one in profile.to_run() if one.proves} if profile else set()
-    found = []
-    for text in criteria:
-        mapped = profile and profile.mapping(text)
-        names = mapped.checks if mapped else profile.default_checks if profile else []
-        checks = [name for name in names if name in proving]
-        found.append(Evidence(criterion=text, checks=checks, human=bool(mapped and mapped.human)))
-    return found
 
 
 def unapproved(folder: BoardFolder, profile: Profile) -> str:
     return "; ".join(f"`{one.text}`" for one in profile.to_run() if not approvals.allows(folder, one))
 
 
-def _gaps(folder: BoardFolder, frozen: Frozen, evidence: Sequence[Evidence]) -> Iterator[str]:
+def _gaps(folder: BoardFolder, frozen: Frozen, receipt: Receipt, said: Claims) -> Iterator[str]:
+    """What the checks leave uncovered, however they went."""
+    if unmet := [quoted(text) for text in frozen.criteria if text in said.unmet]:
+        yield f"The agent did not report these as met: {some(unmet, 3)}."
     if not (profile := frozen.profile):
         yield frozen.fault or NO_PROFILE
         return
@@ -48,61 +47,80 @@ def _gaps(folder: BoardFolder, frozen: Frozen, evidence: Sequence[Evidence]) -> 
         yield f"{UNAPPROVED}: {waiting}."
     elif not approvals.knows(folder, profile):
         yield "The check profile has changed since you approved it."
-    if not evidence:
+    elif not any(one.proves for one in profile.to_run()):
+        yield "None of the project's checks tests anything."
+    if not receipt.criteria:
         yield "The card lists no criteria."
-    for words, texts in (
-        ("For a person to judge", [one.criterion for one in evidence if one.human]),
-        ("No check proves", [one.criterion for one in evidence if not one.human and not one.checks]),
-    ):
-        if texts:
-            yield f"{words}: {some([quoted(text) for text in texts], 3)}."
+    if for_person := [quoted(one.criterion) for one in receipt.criteria if one.human]:
+        yield f"For a person to judge: {some(for_person, 3)}."
 
 
-def run_all(checks: Sequence[Command], folder: Path, shift: Shift, words: str = "") -> list[Ran]:
-    ran = []
-    for number, command in enumerate(checks, 1):
-        shift.doing(f"{words}{number} of {len(checks)}")
-        ran.append(commands.run(command, folder, shift))
-    return ran
+def basis_of(bench: Bench, folder: BoardFolder, settings: Settings, profile: Profile | None) -> str:
+    """When this changes, a check that failed on the base may pass."""
+    repository, code = bench.repository, ""
+    if repository:
+        tree = repository.tip_of(bench.branch.base) if bench.branch else bench.tree()
+        code = kept_results.code_in(repository, repository.tree_of(tree))
+    surroundings = kept_results.surroundings(folder, settings, profile.to_run() if profile else ())
+    return kept_results.digest(code, profile.digest() if profile else "", surroundings)
 
 
-def _on_base(
-    repository: Repository, card: Card, span: Span, tests: list[str], checks: list[Command], shift: Shift
-) -> list[Ran]:
-    shift.write("note", f"Again on the base commit, with only the {counted(len(tests), 'new test file')}.")
-    shift.write("note", "Here the checks should fail.")
-    with worktrees.scratch(repository, ref_name(card.id), span.base) as top:
-        pathspecs = b"\0".join(literal(path).encode("utf-8", "surrogateescape") for path in tests)
-        git(top, "checkout", span.work, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=pathspecs)
-        preparing.set_up(repository, top, shift)
-        return run_all(checks, top / repository.prefix, shift, "New tests on the base, ")
+def _experiment(lab: Lab, receipt: Receipt, span: Span, judged: Sequence[Judged]) -> Collection[str]:
+    """Returns the ids of the tests that fail without the change."""
+    if not lab.repository:
+        return ()
+    runs = [run for one in judged for run in (one.run, one.base) if run]
+    sides = Sides(lab.repository, span, lab.checks, {test.file for run in runs for test in run.results})
+    if not sides.changed:
+        receipt.doubts.insert(0, NO_CHANGE)
+        return ()
+    made = Experiments(lab, sides, judged)
+    made.make(receipt.waivers)
+    receipt.findings, receipt.on_base = made.findings, made.on_base
+    receipt.new_tests = [one_line(path) for path in sides.test_files if sides.new_text(path)]
+    receipt.doubts[:0] = made.findings.doubts(receipt.waivers)
+    for one in (one for one in receipt.checks if one.excuse is Excuse.COMMAND_FAILS_ON_BASE):
+        receipt.doubts.append(f"{one.id} fails on the base too, in something other than its tests.")
+    receipt.is_unshown = made.findings.is_unshown(receipt.waivers)
+    return made.needed
 
 
-def _weigh(receipt: Receipt, card: Card, bench: Bench, checks: list[Command], shift: Shift) -> None:
-    if not (repository := bench.repository):
-        receipt.doubts += ["Without git, nothing ties the checks to the code that they ran on."] * bool(
-            checks
-        )
-        return
-    if not (span := bench.span()):
-        receipt.doubts.append("No agent has worked on it here, so its changes are not known.")
-        return
-    findings = weakening.look_at(repository, span, checks)
-    receipt.doubts[:0] = findings.doubts
-    receipt.new_tests = list(map(one_line, findings.new_tests))
-    proving = [one for one in checks if any(one.id in evidence.checks for evidence in receipt.criteria)]
-    if findings.new_tests and receipt.checks and proving and not receipt.failed:
+def _run(
+    receipt: Receipt,
+    bench: Bench,
+    frozen: Frozen,
+    profile: Profile,
+    said: Claims,
+    shift: Shift,
+    *,
+    again: bool,
+) -> None:
+    """The work is checked in a fresh worktree, where nothing that git does not have can make it pass."""
+    repository, branch, span = bench.repository, bench.branch, bench.span()
+    in_place = None if branch else receipt.tree
+    parent = branch.fork() if branch else repository.resolve("HEAD") if repository else ""
+    base = repository.tree_of(span.base) if repository and span else ""
+    name, checks = ref_name(receipt.card), profile.to_run()
+    with Lab(repository, name, checks, shift, parent=parent, in_place=in_place, again=again) as lab:
+        if checkout := None if branch else bench.checkout():
+            checkout.expect_litter(shift.session, receipt.tree)
         try:
-            ran = _on_base(repository, card, span, findings.new_tests, proving, shift)
-            if problems := [one.problem for one in ran if not one.started]:
-                raise BoardError(problems[0])
-        except BoardError as error:
-            receipt.doubts.append(f"The new tests could not be run on the base commit. {error}")
-            return
-        receipt.on_base = ran
-        # Tests for code that is there already are meant to pass.
-        if all(one.passed for one in ran) and not findings.only_tests:
-            receipt.doubts.append("The new tests also pass without the card's other changes.")
+            judged = judging.judge(lab, base, receipt.tree, again=again)
+            receipt.checks = [one.ran for one in judged]
+            needed: Collection[str] = ()
+            if span and not receipt.failed and not receipt.waits_for and any(one.proves for one in checks):
+                needed = _experiment(lab, receipt, span, judged)
+        finally:
+            if checkout:
+                receipt.litter = list(map(one_line, checkout.count_as_litter(receipt.tree, bench.tree())))
+    receipt.criteria = evidence.gather(
+        frozen.criteria,
+        profile,
+        said,
+        passed_checks=[one.id for one in receipt.checks if one.passed],
+        results=[test for one in judged for test in one.run.results],
+        needed=needed,
+    )
 
 
 def why_stale(folder: BoardFolder, card: Card, receipt: Receipt, tree: str) -> str:
@@ -111,41 +129,48 @@ def why_stale(folder: BoardFolder, card: Card, receipt: Receipt, tree: str) -> s
     return _INPUTS_CHANGED if receipts.freeze(folder, card).digest != receipt.inputs else ""
 
 
-def check(board: Board, card: Card, frozen: Frozen, shift: Shift, doubts: Sequence[str]) -> Receipt:
-    """The caller holds the card's lock and lease. Raises StoppedError."""
-    folder, bench = board.folder, Bench(board.folder, card)
+def check(
+    board: Board, card: Card, frozen: Frozen, shift: Shift, doubts: Sequence[str], *, again: bool = False
+) -> Receipt:
+    """The caller holds the card's lock and lease. With `again`, the checks run whatever was kept.
+
+    Raises StoppedError.
+    """
+    folder, bench, profile = board.folder, Bench(board.folder, card), frozen.profile
     if bench.branch:
-        preparing.ensure_worktree(board, bench.branch, shift)
+        preparing.restore_worktree(board, bench.branch)
         preparing.keep(board, card, bench, "As it was checked")
-    shift.transcript.works_in(bench.folder)
-    evidence = evidence_for(frozen.profile, frozen.criteria)
+    events = board.call(queries.show, card.id).events
+    said = claims.made_in(events)
     receipt = Receipt(
         card=card.id,
         tree=bench.tree(),
         inputs=frozen.digest,
         started_at=now_ms(),
         log=shift.transcript.path.name,
-        criteria=evidence,
+        criteria=evidence.gather(frozen.criteria, profile, said),
+        base=card.lands_on,
+        waivers=sorted(waivers.given_in(events)),
         doubts=list(doubts),
     )
+    basis = basis_of(bench, folder, shift.settings, profile)
     if frozen.tree and frozen.tree != receipt.tree:
         receipt.doubts.append("The code has changed since the verifier was given it.")
-    checks = frozen.profile.to_run() if frozen.profile else []
     if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
         problem = f"Conflict marks are left in {some(marked)}."
         receipt.checks.append(Ran(id="conflicts", command="git grep", problem=problem))
-    elif frozen.profile and not unapproved(folder, frozen.profile):
-        if checkout := bench.checkout():
-            checkout.expect_litter(shift.session, receipt.tree)
-        try:
-            receipt.checks = run_all(checks, bench.folder, shift)
-        finally:
-            if checkout:
-                receipt.litter = list(map(one_line, checkout.count_as_litter(receipt.tree, bench.tree())))
-    _weigh(receipt, card, bench, checks, shift)
+    elif profile and profile.to_run() and not unapproved(folder, profile):
+        _run(receipt, bench, frozen, profile, said, shift, again=again)
+    if not bench.repository and receipt.checks:
+        receipt.doubts.append("Without git, nothing ties the checks to the code that they ran on.")
+    elif bench.repository and not bench.span():
+        receipt.doubts.append("No agent has worked on it here, so its changes are not known.")
     now = board.call(queries.show, card.id)
     receipt.doubts += filter(None, [why_stale(folder, now.card, receipt, bench.tree())])
     receipt.weakened, receipt.finished_at = bool(receipt.doubts), now_ms()
-    receipt.doubts += _gaps(folder, frozen, evidence)
+    receipt.doubts += _gaps(folder, frozen, receipt, said)
+    if receipt.is_unshown:
+        receipt.doubts.append(findings.NO_TEST)
+    receipt.basis = basis if receipt.waits_for else ""
     receipts.save(folder, card.id, "checks", receipt)
     return receipt

@@ -2,34 +2,56 @@
 
 import os
 import re
+import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
-from typing import IO
+from typing import IO, NamedTuple
 
 from kanban_desktop.agents.adapter import Line
+from kanban_desktop.agents.finding import search_folders
 from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.delivery.receipts import Ran
-from kanban_desktop.model.text import counted, printable
+from kanban_desktop.model.text import counted, printable, shortened
 from kanban_desktop.process import environment, start
 from kanban_desktop.process.lines import Lines
 from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.process.tree import ProcessTree
+from kanban_desktop.projects import variables
+from kanban_desktop.proof import runners
+from kanban_desktop.proof.results import Report, Selection
+from kanban_desktop.proof.runs import CheckRun, Ran
 from kanban_desktop.settings import declared, withheld
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import git
 from kanban_desktop.workspace.profile import Command
 
 _LINES_KEPT, _LINE_LENGTH, _OUTPUT_KEPT = 300, 2000, 30_000
 _TICK_S = 0.2
 # unittest and Node's runner exit 0 on finding no tests.
 _NO_TESTS = re.compile(r"^(Ran 0 tests in |(#|ℹ) pass 0$)", re.MULTILINE)
+# What a shell, Python, npm, uv and Poetry say when the program that a check is there to run is missing.
+_NOT_THERE = re.compile(
+    r"^(\S*(sh|make|env)(\[\d+\])?: .*: (command not found|not found|No such file or directory)"
+    r"|\S*python[\d.]*(\.exe)?: No module named \S+|.*is not recognized as an internal or external command.*"
+    r"|npm (error|ERR!) Missing script.*|error: Failed to spawn.*|Command not found: .*"
+    r"|.*ERR_PNPM_\w*(NO_SCRIPT|FAIL\W+Command .* not found).*|error Command .* not found\.)$",
+    re.MULTILINE,
+)
+
+
+class Manner(NamedTuple):
+    """How a check is run for an experiment."""
+
+    only: Selection | None = None
+    # Where it is shorter than `loop.check_minutes`.
+    limit_s: float | None = None
+    # Nothing goes to the transcript.
+    quiet: bool = False
 
 
 class StoppedError(Exception):
@@ -62,7 +84,7 @@ class Shift:
             raise StoppedError
 
 
-def _pump(stream: IO[bytes], shift: Shift, tail: deque[str]) -> None:
+def _pump(stream: IO[bytes], tail: deque[str], take: Callable[[list[str]], object]) -> None:
     lines = Lines()
     with stream:
         while True:
@@ -74,61 +96,127 @@ def _pump(stream: IO[bytes], shift: Shift, tail: deque[str]) -> None:
             )
             # The result does not depend on the transcript.
             with suppress(OSError):
-                shift.transcript.write(Line("output", text) for text in texts)
+                take(texts)
             if not chunk:
                 return
 
 
-def _program(command: Command, cwd: Path, project: Path) -> str:
-    if not os.path.dirname(command.command) or (cwd / command.command).exists():
-        return command.command
-    at_home = project / command.cwd / command.command
-    is_ignored = at_home.exists() and not git.attempt(project, "check-ignore", "-q", str(at_home)).returncode
-    return str(at_home) if is_ignored else command.command
-
-
-def _wait(process: start.Running, tree: ProcessTree, shift: Shift) -> str:
+def _wait(process: start.Running, tree: ProcessTree, shift: Shift, limit_s: float | None) -> str:
+    """Why it did not end, if it did not."""
     minutes = shift.settings.get(declared.CHECK_MINUTES)
-    deadline = monotonic() + minutes * 60
+    limit, words = minutes * 60, counted(minutes, "minute")
+    if limit_s and limit_s < limit:
+        limit, words = limit_s, counted(round(limit_s), "second")
+    deadline = monotonic() + limit
     while monotonic() < deadline:
         with suppress(start.StillRunning):
             process.wait(_TICK_S)
             return ""
         shift.check_stop()
         tree.look()
-    return f"It was still running after {counted(minutes, 'minute')}."
+    return f"It was still running after {words}."
 
 
-def run(command: Command, folder: Path, shift: Shift) -> Ran:
-    """It must have been approved. When this returns or raises, nothing that it started is left."""
+def _placed(command: Command, folder: Path, shift: Shift) -> tuple[Command, dict[str, str]]:
+    """The command and its environment, with whatever led into the person's checkout leading into `folder`."""
+    project, inherited = shift.folder.project, environment.for_programs(withheld.variables())
+    inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
+    whole = variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
+    changes = {
+        "command": variables.program_in(project, folder, command.command, command.cwd),
+        "args": [variables.argument_in(project, folder, word) for word in command.args],
+        "env": {name: variables.argument_in(project, folder, value) for name, value in command.env.items()},
+    }
+    placed = command.model_copy(update=changes)
+    return placed, {**whole, "CI": "true", **placed.env, **marks(shift.folder, shift.session)}
+
+
+def _execute(
+    command: Command,
+    words: list[str],
+    whole: Mapping[str, str],
+    folder: Path,
+    shift: Shift,
+    manner: Manner,
+    feed: Callable[[str], object] = str,
+) -> Ran:
+    """When this returns or raises, nothing that it started is left."""
     shift.check_stop()
-    shift.write("run", command.text)
-    ran, cwd, started = Ran(id=command.id, command=command.text), folder / command.cwd, monotonic()
-    own = marks(shift.folder, shift.session)
-    inherited = environment.for_programs(withheld.variables())
+    if not manner.quiet:
+        shift.write("run", command.text)
+    ran, started = Ran(id=command.id, command=command.text), monotonic()
     try:
-        words = [_program(command, cwd, shift.folder.project), *command.args]
-        process = start.begin(start.prepare(words, cwd, {"CI": "true", **command.env, **own}, inherited))
+        process = start.begin(start.prepare(words, folder / command.cwd, environment=whole))
     except (OSError, ValueError) as error:
-        shift.write("error", problem := f"It could not be started: {error}.")
-        return ran.model_copy(update={"problem": problem, "started": False})
-    tree, tail = ProcessTree(own, process.pid), deque[str](maxlen=_LINES_KEPT)
-    pump = threading.Thread(
-        target=_pump, args=(process.stdout, shift, tail), name="check-output", daemon=True
-    )
+        return ran.model_copy(update={"problem": f"It could not be started: {error}.", "started": False})
+
+    def take(texts: list[str]) -> None:
+        for text in texts:
+            feed(text)
+        if not manner.quiet:
+            shift.transcript.write(Line("output", text) for text in texts)
+
+    tree, tail = ProcessTree(marks(shift.folder, shift.session), process.pid), deque[str](maxlen=_LINES_KEPT)
+    pump = threading.Thread(target=_pump, args=(process.stdout, tail, take), name="check-output", daemon=True)
     pump.start()
     try:
-        problem = _wait(process, tree, shift)
+        problem = _wait(process, tree, shift, manner.limit_s)
         duration_ms = round((monotonic() - started) * 1000)
     finally:
         tree.end()
         process.wait()
         pump.join(2)
-    output = Redactor(os.environ)(printable("\n".join(tail.copy()))).rstrip()[-_OUTPUT_KEPT:]
-    code = None if problem else process.returncode
-    problem = problem or ("It ran no tests." if code == 0 and _NO_TESTS.search(output) else "")
-    ran = ran.model_copy(
-        update={"exit_code": code, "duration_ms": duration_ms, "output": output, "problem": problem}
+    output = _cleaned(printable("\n".join(tail.copy())), folder, Redactor(whole)).rstrip()[-_OUTPUT_KEPT:]
+    ended = {"exit_code": None if problem else process.returncode, "problem": problem, "hung": bool(problem)}
+    return ran.model_copy(update={"duration_ms": duration_ms, "output": output, **ended})
+
+
+def _cleaned(text: str, folder: Path, redact: Redactor) -> str:
+    """An agent that reads it must not go looking in a scratch worktree."""
+    return redact(text.replace(f"{folder}{os.sep}", ""))
+
+
+def _redacted(report: Report, folder: Path) -> Report:
+    # A guess would change the name of a test, by which it is run again.
+    sure, any_kind = Redactor(environment.of_person(), guesses=False), Redactor(environment.of_person())
+    results = (
+        replace(one, id=sure(one.id), name=sure(one.name), message=_cleaned(one.message, folder, any_kind))
+        for one in report.results
     )
-    shift.write("note" if ran.passed else "error", f"{ran.id}: {ran.verdict}")
+    return replace(report, results=tuple(results))
+
+
+def _with_problem(ran: Ran, report: Report | None, manner: Manner) -> Ran:
+    if ran.problem:
+        return ran
+    if ran.exit_code and not report and (missing := _NOT_THERE.search(ran.output)):
+        problem = f"It could not be started: {shortened(missing[0], 200).removesuffix('.')}."
+        return ran.model_copy(update={"problem": problem, "started": False})
+    found_none = not report.results if report else bool(_NO_TESTS.search(ran.output))
+    if ran.exit_code == 0 and found_none and not manner.only:
+        return ran.model_copy(update={"problem": "It ran no tests."})
     return ran
+
+
+def _tell(ran: Ran, shift: Shift, *, may_fail: bool = False) -> None:
+    shift.write("note" if ran.passed or may_fail else "error", f"{ran.id}: {ran.verdict}")
+
+
+def run(command: Command, folder: Path, shift: Shift) -> Ran:
+    """For a setup or an install. It must have been approved."""
+    placed, whole = _placed(command, folder, shift)
+    _tell(ran := _execute(command, placed.words, whole, folder, shift, Manner()), shift)
+    return ran
+
+
+def observe(check: Command, folder: Path, shift: Shift, manner: Manner) -> CheckRun:
+    """For a check, with each test's result if a runner reports it. It must have been approved."""
+    placed, whole = _placed(check, folder, shift)
+    with disk.saving("the tests' report"), tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch:
+        watch = runners.watch(placed, folder, whole, Path(scratch), manner.only)
+        ran = _execute(check, watch.words, watch.variables, folder, shift, manner, watch.feed)
+        report = watch.report() if ran.started else None
+    found = CheckRun.of(_with_problem(ran, report, manner), _redacted(report, folder) if report else None)
+    if not manner.quiet:
+        _tell(found.ran, shift, may_fail=manner.limit_s is not None)
+    return found

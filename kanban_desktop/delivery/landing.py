@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import aftermath, carrying, checking, commands, preparing, receipts
+from kanban_desktop.delivery import aftermath, carrying, checking, commands, judging, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
 from kanban_desktop.delivery.commands import Shift, StoppedError
+from kanban_desktop.delivery.lab import Lab
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
@@ -64,28 +64,36 @@ def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
         lock.release()
 
 
-def _check_merged(
-    repository: Repository, card: Card, folder: Path, tree: str, shift: Shift, *, forced: bool
-) -> Receipt:
+def _check_merged(repository: Repository, card: Card, span: Span, shift: Shift, *, forced: bool) -> Receipt:
+    base, tree = map(repository.tree_of, span)
     frozen = receipts.freeze(shift.folder, card)
     receipt = Receipt(
-        card=card.id, tree=tree, inputs=frozen.digest, started_at=now_ms(), log=shift.transcript.path.name
+        card=card.id,
+        tree=tree,
+        inputs=frozen.digest,
+        started_at=now_ms(),
+        log=shift.transcript.path.name,
+        base=card.lands_on,
     )
     waiting = frozen.profile and checking.unapproved(shift.folder, frozen.profile)
     if refusal := frozen.fault or (waiting and f"{checking.UNAPPROVED}: {waiting}."):
         if not forced:
             raise BoardError(refusal)
     elif frozen.profile and frozen.profile.to_run():
-        preparing.set_up(repository, folder, shift)
-        shift.transcript.works_in(folder)
-        receipt.checks = checking.run_all(
-            frozen.profile.to_run(), folder / repository.prefix, shift, "Checks, "
-        )
+        with Lab(repository, "landing", frozen.profile.to_run(), shift, parent=span.base) as lab:
+            receipt.checks = [one.ran for one in judging.judge(lab, base, tree)]
     receipt.finished_at = now_ms()
     receipts.save(shift.folder, card.id, LANDING, receipt)
     if receipt.failed and not forced:
         raise BoardError(
             f"{receipt.mark}, once merged with {card.lands_on}.\n\n{receipt.account()}", reason="check_failed"
+        )
+    if receipt.waits_for and not forced:
+        names = some([one.id for one in receipt.waits_for])
+        raise BoardError(
+            f"{names} fails on {card.lands_on} too, so it says nothing of this work. Mend that first, "
+            f"or land it anyway.\n\n{receipt.account()}",
+            reason="check_failed",
         )
     return receipt
 
@@ -107,8 +115,7 @@ def _merged(branch: CardBranch, card: Card, lease: Lease, shift: Shift) -> tuple
         span = Span(base, repository.commit(tree, [base], f"{card.title}\n\nCard: {card.id}", sign=True))
         # Before the checks, which may take long, and again after them.
         advancing.refuse_if_in_the_way(repository, branch.base, span)
-        git(top, "reset", "--hard", "--quiet", span.work)
-        return span, _check_merged(repository, card, top, tree, shift, forced=lease.forced)
+    return span, _check_merged(repository, card, span, shift, forced=lease.forced)
 
 
 def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str) -> None:

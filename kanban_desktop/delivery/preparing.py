@@ -1,12 +1,10 @@
 """Getting a card's worktree ready for an agent, and committing what the agent leaves there."""
 
-import shutil
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, commands
+from kanban_desktop.delivery import carrying, environment
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.model import rework
@@ -16,12 +14,8 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
-from kanban_desktop.settings import declared
-from kanban_desktop.store import disk
-from kanban_desktop.store.folder import NAME
-from kanban_desktop.workspace import approvals, diffs, merging
+from kanban_desktop.workspace import diffs, merging
 from kanban_desktop.workspace.branch import CardBranch
-from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository
 
@@ -39,60 +33,8 @@ class CatchUp(NamedTuple):
     warning: str
 
 
-def _to_copy(shift: Shift) -> Iterator[Path]:
-    project = shift.folder.project
-    for pattern in filter(lambda pattern: Path(pattern).parts, shift.settings.get(declared.COPIED)):
-        try:
-            found = list(project.glob(pattern))
-        except ValueError as error:
-            raise BoardError(f"`worktrees.copy` has {pattern}, which is no pattern: {error}.") from error
-        if not found:
-            shift.write("note", f"There is no {pattern} to copy.")
-        for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
-            # Through a link that came with a clone, a board could have any file handed to an agent.
-            is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
-            if is_own and not {".git", NAME} & set(path.relative_to(project).parts):
-                yield path
-
-
-def _copy_files(repository: Repository, top: Path, shift: Shift, checkout: Checkout | None) -> None:
-    with disk.saving("a copied file"):
-        found = {source.relative_to(repository.top): source for source in _to_copy(shift)}
-        wanted = [
-            one for one in found if not (top / one).exists() and (top / one).resolve().is_relative_to(top)
-        ]
-        # First, and by rename, so that a kill leaves neither a secret to be committed nor half a file.
-        if checkout:
-            checkout.never_count(path.as_posix() for path in wanted)
-        for path in wanted:
-            (top / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(found[path], staged := top.with_name(f"{top.name}.copying"))
-            staged.replace(top / path)
-
-
-def set_up(repository: Repository, top: Path, shift: Shift, checkout: Checkout | None = None) -> None:
-    """With `checkout`, what this leaves is kept out of the card's commits."""
-    _copy_files(repository, top, shift, checkout)
-    if not (setup := approvals.setup_of(shift.settings)):
-        return
-    if not approvals.allows_setup(shift.folder, shift.settings):
-        shift.write("error", f"The setup command was not run, since you have not approved it: {setup.text}")
-        return
-    shift.doing("Setting up")
-    before = checkout.tree() if checkout else ""
-    if checkout:
-        checkout.expect_litter(shift.session, before, edits_too=True)
-    try:
-        ran = commands.run(setup, top / repository.prefix, shift)
-    finally:
-        if checkout:
-            checkout.count_as_litter(before, checkout.tree(), edits_too=True)
-    if not ran.passed:
-        raise BoardError(f"The worktree's setup command failed.\n\n{ran.account()}")
-
-
-def ensure_worktree(board: Board, branch: CardBranch, shift: Shift, *, is_new: bool = False) -> None:
-    """Make it if it is not there, and set it up until that has worked once."""
+def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) -> None:
+    """Make it if it is not there."""
     if not branch.has_worktree():
         branch.fork()
         branch.repair()
@@ -101,11 +43,16 @@ def ensure_worktree(board: Board, branch: CardBranch, shift: Shift, *, is_new: b
             board.acting_as(Actor("loop", APP)).call(
                 work.remark, branch.card_id, "repaired", "Worktree repaired", text
             )
-    checkout = branch.checkout()
-    if not (mark := checkout.litter_file.with_name("kanban-set-up")).exists():
-        set_up(branch.repository, branch.path, shift, checkout)
-        if approvals.allows_setup(shift.folder, shift.settings):
-            disk.replace_text(mark, "")
+
+
+def set_up(branch: CardBranch, shift: Shift) -> None:
+    """If the card has changes, they may be why that fails, and its agent must be able to mend them."""
+    try:
+        environment.ensure(branch.repository, branch.path, shift, branch.checkout())
+    except environment.SetupError as error:
+        if not diffs.paths_changed(branch.repository, branch.span()):
+            raise
+        shift.write("error", str(error).partition("\n")[0])
 
 
 def _refuse_without_prerequisites(board: Board, card: Card, repository: Repository, base: str) -> None:
@@ -162,8 +109,10 @@ def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: boo
             if builds:
                 bench.note_in_place(starting=True)
             return Prepared(card, bench, [])
-        ensure_worktree(board, branch, shift, is_new=is_new)
-        return Prepared(card, bench, catch_up(board, branch).conflicts if builds else [])
+        restore_worktree(board, branch, is_new=is_new)
+        conflicts = catch_up(board, branch).conflicts if builds else []
+        set_up(branch, shift)
+        return Prepared(card, bench, conflicts)
 
 
 def catch_up(board: Board, branch: CardBranch) -> CatchUp:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -11,14 +12,18 @@ from pydantic import BaseModel, ValidationError
 from kanban_desktop.model import criteria, proof
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.text import quoted, some
+from kanban_desktop.model.text import counted, quoted, some
+from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.proof.evidence import WORDS, Evidence
+from kanban_desktop.proof.findings import Findings
+from kanban_desktop.proof.runs import Excuse
+from kanban_desktop.proof.runs import Ran as Ran
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import profile as profiles
 from kanban_desktop.workspace.profile import Profile
 
 M = TypeVar("M", bound=BaseModel)
-_OUTPUT_QUOTED = 3000
 
 
 class Frozen(BaseModel):
@@ -48,39 +53,6 @@ def freeze(folder: BoardFolder, card: Card, tree: str = "") -> Frozen:
     return Frozen(card=digest, criteria=list(card.brief[2]), profile=profile, fault=fault, tree=tree)
 
 
-class Ran(BaseModel):
-    id: str
-    command: str
-    started: bool = True
-    exit_code: int | None = None
-    duration_ms: int = 0
-    # Its end, with secrets redacted. The transcript has all of it.
-    output: str = ""
-    problem: str = ""
-
-    @property
-    def passed(self) -> bool:
-        return self.exit_code == 0 and not self.problem
-
-    @property
-    def verdict(self) -> str:
-        how = "Passed" if self.passed else f"Exit code {self.exit_code}"
-        return self.problem or f"{how}, {self.duration_ms / 1000:.1f} s"
-
-    def account(self) -> str:
-        line = f"- {self.id} (`{self.command}`): {self.verdict}"
-        # Indented, so that it reads as code and none of it as a heading or a marker.
-        output = "".join(f"\n      | {text}" for text in self.output[-_OUTPUT_QUOTED:].splitlines())
-        return line if self.passed or not output else f"{line}\n{output}"
-
-
-class Evidence(BaseModel):
-    criterion: str
-    # The ids of the checks that can prove it.
-    checks: list[str]
-    human: bool = False
-
-
 class Receipt(BaseModel):
     version: Literal[1] = 1
     card: str
@@ -92,8 +64,18 @@ class Receipt(BaseModel):
     log: str = ""
     checks: list[Ran] = []
     criteria: list[Evidence] = []
+    # The branch that the card lands on, if it has one.
+    base: str = ""
+    # For a card that waits: a digest of the base, the profile and what is installed.
+    basis: str = ""
+    waivers: list[Waiver] = []
+    # None if a check failed, or the card's changes are not known.
+    findings: Findings | None = None
+    # No test fails without the change, and no person has said that none need.
+    is_unshown: bool = False
+    # The files whose tests the card added or changed.
     new_tests: list[str] = []
-    # The checks again, on the base commit with only the new tests added.
+    # The card's tests, on the base's code.
     on_base: list[Ran] = []
     # Files that appeared while the checks ran, and are no part of the work.
     litter: list[str] = []
@@ -103,18 +85,36 @@ class Receipt(BaseModel):
 
     @property
     def failed(self) -> list[Ran]:
-        return [one for one in self.checks if not one.passed]
+        """Through the card's fault."""
+        return [one for one in self.checks if one.is_blamed]
+
+    @property
+    def waits_for(self) -> list[Ran]:
+        """The checks that can say nothing of the card until they pass on its base."""
+        return [] if self.failed else [one for one in self.checks if one.excuse is Excuse.NOTHING_TO_COMPARE]
+
+    @property
+    def is_calm(self) -> bool:
+        """Nothing speaks against the work, and no test for it."""
+        return self.is_unshown and len(self.doubts) == 1
 
     @property
     def mark(self) -> str:
+        if self.waits_for:
+            return proof.waiting([one.id for one in self.waits_for], self.base)
+        if self.is_calm:
+            return proof.NOTHING_BROKE
         return proof.mark(len(self.checks), [one.id for one in self.failed], self.doubts)
 
     def proves(self, evidence: Evidence) -> bool:
+        if evidence.ground:
+            return evidence.is_proven
         passed = {one.id for one in self.checks if one.passed}
         return bool(evidence.checks) and not evidence.human and passed >= set(evidence.checks)
 
     def on_base_account(self) -> str:
-        if not self.on_base:
+        """For a receipt with no findings."""
+        if not self.on_base or self.findings:
             return ""
         if failed := [one.id for one in self.on_base if not one.passed]:
             return (
@@ -122,8 +122,28 @@ class Receipt(BaseModel):
             )
         return "With only the new tests on the base commit, the checks passed there too."
 
+    def _findings_account(self) -> Iterator[str]:
+        if not (found := self.findings):
+            return
+        if found.newly_passing:
+            yield f"Newly passing: {some(found.newly_passing)}."
+        if found.only_importing:
+            yield f"These need only its new names to be there: {some(found.only_importing)}."
+        if found.changed_expectations:
+            listed = "".join(f"\n- {one.line}" for one in found.changed_expectations[:10])
+            yield f"The base's tests that fail on its code:{listed}"
+        if loose := {path: lines.not_held for path, lines in found.held.files.items()} if found.held else {}:
+            places = [f"{path}:{number}" for path, numbers in loose.items() for number in numbers]
+            if places:
+                yield f"No test holds {counted(len(places), 'line')}: {some(places)}."
+        for one in self.criteria:
+            if one.ground:
+                behind = some(one.tests or one.checks, 3) if one.is_proven else ""
+                yield f"{quoted(one.criterion)} is {WORDS[one.ground]}" + (f": {behind}." if behind else ".")
+
     def account(self) -> str:
-        parts = ["\n".join(one.account() for one in self.checks), self.on_base_account(), *self.doubts]
+        parts = ["\n".join(one.account() for one in self.checks), self.on_base_account()]
+        parts += ["\n".join(self._findings_account()), *self.doubts]
         if self.litter:
             parts.append(f"Appeared while the checks ran, and left out of the work: {some(self.litter)}.")
         return "\n\n".join(filter(None, parts))

@@ -71,8 +71,10 @@ def repair(board: Board, name: str, shift: Shift, *, catch_up: bool = False) -> 
             raise BoardError("The card has no work of its own that waits to land.")
         carrying.bring(board, detail.card, branch)
         branch.unlock()
-        preparing.ensure_worktree(board, branch, shift)
-        return Repaired(branch.folder, preparing.catch_up(board, branch).warning if catch_up else "")
+        preparing.restore_worktree(board, branch)
+        warning = preparing.catch_up(board, branch).warning if catch_up else ""
+        preparing.set_up(branch, shift)
+        return Repaired(branch.folder, warning)
 
 
 def folder_of(board: Board, card: Summary) -> Path | None:

@@ -137,8 +137,11 @@ class Attempt:
             else:
                 report = await chat.report_from(self._exchange, card, self._changed)
                 await self._exchange.keep(card)
+            settings = self._terms.settings
             manner = Manner(
-                not self._terms.define_only, self._terms.settings.get(declared.REVIEW_DEFINITIONS)
+                not self._terms.define_only,
+                settings.get(declared.REVIEW_DEFINITIONS),
+                settings.get(declared.FIX_ATTEMPTS),
             )
             return await asyncio.to_thread(record_or_keep, self._board, lease, card, report, manner)
         except UnfinishedError as unfinished:

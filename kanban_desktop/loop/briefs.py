@@ -47,6 +47,7 @@ class Brief(NamedTuple):
     items: list[Item]
     # Dispatches by stage and model, then the usage that the CLIs printed.
     spending: list[str]
+    warnings: tuple[str, ...] = ()
 
     @property
     def headline(self) -> str:
@@ -102,8 +103,9 @@ def brief_in(report: dict[str, Any]) -> Brief:
         for section in SECTIONS
         for one in report["brief"][section]
     ]
+    spending, warnings = list(_spending(report)), tuple(map(str, report.get("warnings", ())))
     return Brief(
-        int(report["started_at"]), str(report["ended"]), str(report["reason"]), items, list(_spending(report))
+        int(report["started_at"]), str(report["ended"]), str(report["reason"]), items, spending, warnings
     )
 
 

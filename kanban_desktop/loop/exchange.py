@@ -101,7 +101,9 @@ class Exchange:
 
     def prompt_place(self) -> prompts.Place:
         place = self.place
-        return prompts.Place(self.board.folder, place.folder, place.is_worktree, place.conflicts)
+        return prompts.Place(
+            self.board.folder, place.folder, place.is_worktree, place.conflicts, place.briefing
+        )
 
     def note(self, *texts: str) -> None:
         with disk.saving("the transcript"):
@@ -159,7 +161,13 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
     given = {name: value for name, value in variables.items() if value}
     limits = (settings.get(declared.IDLE_MINUTES) * 60, settings.get(declared.STAGE_MINUTES) * 60)
     site = Site(
-        exchange.place.folder, folder.root, exchange.board.actor.session, given, exchange.transcript, *limits
+        exchange.place.folder,
+        folder.root,
+        exchange.board.actor.session,
+        given,
+        exchange.transcript,
+        *limits,
+        exchange.place.environment,
     )
     result = await launch(agent, request, site, exchange.stop)
     reader = result.reader

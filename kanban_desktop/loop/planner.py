@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CHECKS, STAGES
@@ -133,6 +134,8 @@ def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
         is_being_proven = card.finished or board.column_of(card).acts_as == "verify"
         if is_being_proven or (card.changed and not (scope.carries and card.lands_on)):
             return f"Its work is on {card.machine}."
+    if card.finished and proof.is_waiting(card.proof):
+        return card.proof
     if card.id in scope.set_aside:
         return scope.set_aside[card.id]
     if step.action not in ("definition", "triage", "hand over") and (unmet := board.unmet(card)):

@@ -6,7 +6,7 @@ from string import Template
 from typing import NamedTuple
 
 from kanban_desktop.bundled import resource_text
-from kanban_desktop.model import criteria, plans, rework
+from kanban_desktop.model import criteria, plans, rework, waivers
 from kanban_desktop.model.events import BOARD, Event, in_force
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.story import who
@@ -22,6 +22,11 @@ _PLAN_SHOWN = 12_000
 _FEEDBACK = {
     "overruled": "Some of the earlier work was undone. Do it again, if the card still needs it",
     "check_failed": "The app's checks on your work failed. Fix the cause, and weaken no check",
+    "test_wanted": (
+        "No test shows your change. Add one that fails without it and passes with it. If behaviour is "
+        "meant to stay as it was, change nothing and say so. What the app found"
+    ),
+    "verifier_failed": "A verifier has failed your work",
     "sent_back": "A reviewer asks for changes",
     "replied": "A person has replied on the ticket",
     "conflict": "Your work could not be merged",
@@ -33,9 +38,10 @@ class Place(NamedTuple):
     folder: Path
     is_worktree: bool
     conflicts: Sequence[str]
+    briefing: str = ""
 
 
-def _quote(text: str) -> str:
+def quote(text: str) -> str:
     """An old marker that an agent copies from its prompt must not count as a new one."""
     return "\n".join(f"> {line}" for line in text.split("\n"))
 
@@ -66,6 +72,7 @@ def _card(detail: Detail, board: BoardFolder) -> str:
         "Title": card.title,
         "Description": f"{detail.preamble}\n\n{card.description}".strip(),
         "Acceptance criteria": "\n".join([*checks, criteria.remarks(card.criteria)]).strip(),
+        "A person has said": " ".join(waivers.WORDS[one] for one in sorted(waivers.given_in(detail.events))),
         "It builds on": "\n".join(f"{other.id}: {other.title}" for other in detail.needs),
         "The project's plan": _plan(journal.read(board.journal(BOARD)).events),
         "Plan": _plan(detail.events),
@@ -73,12 +80,12 @@ def _card(detail: Detail, board: BoardFolder) -> str:
         "Answers to earlier questions": _answers(detail.events),
         "Recent Activity": card.activity[-_ACTIVITY_SHOWN:],
     }
-    return "\n\n".join(f"{name}:\n{_quote(text)}" for name, text in parts.items() if text)
+    return "\n\n".join(f"{name}:\n{quote(text)}" for name, text in parts.items() if text)
 
 
 def _came_back(detail: Detail, place: Place) -> str:
     parts = [
-        f"{_FEEDBACK[event.type]}:\n{_quote(str(event.data.get('text', '')))}"
+        f"{_FEEDBACK[event.type]}:\n{quote(str(event.data.get('text', '')))}"
         for event in rework.feedback(detail.events)
     ]
     if place.conflicts:
@@ -92,6 +99,7 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
     where = "the current folder" if channel == "report" or not place.is_worktree else f"in {place.folder}"
     about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
     builds = stage == "implementation"
+    came_back = _came_back(detail, place) if builds else ""
     return Template(resource_text("prompts/frame.md")).substitute(
         stage=stage,
         where=where,
@@ -100,7 +108,7 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
         file=(file if place.is_worktree else file.relative_to(place.board.project).as_posix())
         if file.exists()
         else "on the board's server",
-        card="\n\n".join(filter(None, (_card(detail, place.board), _came_back(detail, place) * builds))),
+        card="\n\n".join(filter(None, (_card(detail, place.board), place.briefing, came_back))),
         task=f"{task}\n\n{about}" if builds else task,
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
     )
@@ -109,7 +117,7 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
 def for_stage(stage: str, detail: Detail, place: Place, interruption: str = "") -> str:
     kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
     tools = resource_text("prompts/tools.md").strip() * (stage == "implementation")
-    return _framed(stage, detail, place, "report", tools, interruption and f"{kept}\n{_quote(interruption)}")
+    return _framed(stage, detail, place, "report", tools, interruption and f"{kept}\n{quote(interruption)}")
 
 
 def for_chat(stage: str, detail: Detail, place: Place, model: str, thinking: str) -> str:
@@ -120,7 +128,7 @@ def for_chat(stage: str, detail: Detail, place: Place, model: str, thinking: str
 
 
 def for_notes(notes: Sequence[Event]) -> str:
-    written = (f"From {who(note.actor)}:\n{_quote(str(note.data.get('text', '')))}" for note in notes)
+    written = (f"From {who(note.actor)}:\n{quote(str(note.data.get('text', '')))}" for note in notes)
     return Template(resource_text("prompts/notes.md")).substitute(notes="\n\n".join(written))
 
 

@@ -24,21 +24,26 @@ _TRIES, _PAUSE_S = 5, 0.4
 
 @dataclass(frozen=True)
 class Manner:
-    """How a definition is taken."""
+    """How a definition and a verdict are taken."""
 
     to_ready: bool = True
     for_review: bool = False
+    fix_attempts: int = 0
 
 
 def _record_work(board: Board, lease: Lease, before: Card, report: Implementation) -> Outcome:
     listed = criteria.listed(before.criteria)
-    met = [item.text for number, item in enumerate(listed, 1) if number in report.criteria_met]
+    met = [item.text for number, item in enumerate(listed, 1) if number in (report.criteria_met or ())]
     given = report.model_dump(mode="json", exclude_defaults=True, warnings=False) if before.link else None
     if report.decision == "completed":
         account = report.account()
         if board.call(queries.show, before.id).card.brief != before.brief:
             account += "\n\nThe card was edited during the work, and the agent may not have seen that."
-        board.call(work.implemented, before.id, account, met, given)
+        unmet = [] if report.criteria_met is None else [item.text for item in listed if item.text not in met]
+        tests: dict[str, list[str]] = {}
+        for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
+            tests.setdefault(listed[one.criterion - 1].text, []).extend(one.tests)
+        board.call(work.implemented, before.id, account, met, given, unmet, tests)
         return Outcome("done", report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
@@ -69,8 +74,10 @@ def record(board: Board, lease: Lease, before: Card, report: Report, manner: Man
         return Outcome("done", report.reason)
     if isinstance(report, Implementation):
         return _record_work(board, lease, before, report)
-    call(work.verified, card_id, report.verdict, report.reason)
-    return Outcome("done", f"Verdict {report.verdict}: {report.reason}")
+    texts = dict(enumerate((item.text for item in criteria.listed(before.criteria)), 1))
+    judged = {texts.get(one.criterion, ""): one.reason for one in report.criteria if one.verdict == "pass"}
+    call(work.verified, card_id, report.outcome, report.account(), judged, manner.fix_attempts)
+    return Outcome("done", f"Verdict {report.outcome}: {report.reason}")
 
 
 def _kept_file(board: Board, lease: Lease) -> Path:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -52,6 +52,17 @@ class Link(_Strict):
     url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(_cleaned)]
 
 
+class Shown(_Strict):
+    criterion: Annotated[int, Field(ge=1)]
+    tests: Annotated[list[Text], Field(max_length=20)]
+
+
+def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
+    if info.context and max(numbers, default=0) > info.context["criteria"]:
+        return f"the card has {info.context['criteria']} criteria, numbered from 1"
+    return ""
+
+
 class Implementation(_Strict):
     decision: Literal["completed", "blocked", "uncertain"]
     completed_steps: Annotated[list[Text], Field(min_length=1, max_length=5)]
@@ -60,7 +71,9 @@ class Implementation(_Strict):
     blocker_resolve_requests: Few = []
     clarification_questions: Few = []
     links: Annotated[list[Link], Field(max_length=5)] = []
-    criteria_met: list[Annotated[int, Field(ge=1)]] = []
+    # None if the agent did not say.
+    criteria_met: list[Annotated[int, Field(ge=1)]] | None = None
+    criteria_tests: list[Shown] = []
     next_steps: Few = []
 
     @model_validator(mode="after")
@@ -77,8 +90,13 @@ class Implementation(_Strict):
             for name, decision in needed_by.items()
             if bool(getattr(self, name)) != (decision == self.decision)
         ]
-        if info.context and max(self.criteria_met, default=0) > info.context["criteria"]:
-            errors.append(f"criteria_met: the card has {info.context['criteria']} criteria, numbered from 1")
+        numbers = {
+            "criteria_met": self.criteria_met or (),
+            "criteria_tests": [one.criterion for one in self.criteria_tests],
+        }
+        errors += [
+            f"{name}: {why}" for name, given in numbers.items() if (why := _past_the_last(given, info))
+        ]
         if errors:
             raise ValueError("\n".join(errors))
         return self
@@ -96,9 +114,54 @@ class Implementation(_Strict):
         return "\n\n".join([self.solution_summary, *parts])
 
 
-class Verification(_Strict):
-    verdict: Literal["pass", "fail", "human"]
+Verdict = Literal["pass", "fail", "human"]
+
+
+class Judgement(_Strict):
+    """The reason comes first, so that a model thinks before it decides."""
+
+    criterion: Annotated[int, Field(ge=1)]
     reason: Text
+    verdict: Verdict
+
+
+class Shortcuts(_Strict):
+    """Special-cased answers and stubs."""
+
+    reason: Text
+    found: bool
+
+
+class Verification(_Strict):
+    criteria: list[Judgement] = []
+    shortcuts: Shortcuts | None = None
+    reason: Text
+    verdict: Verdict
+
+    @model_validator(mode="after")
+    def _covers_the_criteria(self, info: ValidationInfo) -> Self:
+        numbers = {one.criterion for one in self.criteria}
+        if why := _past_the_last(numbers, info):
+            raise ValueError(f"criteria: {why}")
+        if numbers and info.context and len(numbers) < info.context["criteria"]:
+            raise ValueError(f"criteria: give one entry for each of the {info.context['criteria']} criteria")
+        return self
+
+    @property
+    def outcome(self) -> Verdict:
+        """The worst of all that it says."""
+        verdicts = {self.verdict, *(one.verdict for one in self.criteria)}
+        if "fail" in verdicts or (self.shortcuts and self.shortcuts.found):
+            return "fail"
+        return "human" if "human" in verdicts else "pass"
+
+    def account(self) -> str:
+        against = [
+            f"Criterion {one.criterion}: {one.reason}" for one in self.criteria if one.verdict != "pass"
+        ]
+        if self.shortcuts and self.shortcuts.found:
+            against.append(self.shortcuts.reason)
+        return "\n\n".join([*against, self.reason] if self.verdict == "pass" else [self.reason, *against])
 
 
 Report = Definition | Triage | Implementation | Verification
@@ -118,10 +181,15 @@ class ReportError(Exception):
 
 def restored(stage: str, values: dict[str, Any]) -> Report:
     """From `model_dump`. It was checked when it arrived."""
-    links: dict[str, Any] = (
-        {"links": [Link.model_construct(**link) for link in values["links"]]} if "links" in values else {}
-    )
-    return _OF_STAGE[stage].model_construct(**values | links)
+    lists: dict[str, type[_Strict]] = {"links": Link, "criteria_tests": Shown, "criteria": Judgement}
+    parts: dict[str, Any] = {
+        name: [part.model_construct(**one) for one in values[name]]
+        for name, part in lists.items()
+        if name in values
+    }
+    if values.get("shortcuts"):
+        parts["shortcuts"] = Shortcuts.model_construct(**values["shortcuts"])
+    return _OF_STAGE[stage].model_construct(**values | parts)
 
 
 def schema(stage: str) -> str:

@@ -12,7 +12,8 @@ from kanban_desktop.loop.outcome import Outcome
 from kanban_desktop.loop.router import Memory, Out, Pick, Policy
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import Card
-from kanban_desktop.model.text import shortened
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.settings import declared, layers
 from kanban_desktop.settings.files import Settings
@@ -114,10 +115,12 @@ class Routing:
 
     async def pick(self, card_id: str = "", stay: str = "", stage: str = "") -> Pick:
         """`stay` is the agent whose conversation the card would go on with."""
-        if (wished := self._preferred.get(card_id, "")) in self.agents and not self._memory.why_out(
-            wished, self._clock()
-        ):
-            return Pick(wished)
+        verifier = self.policy.settings.get(declared.VERIFIER) if stage == "verification" else ""
+        if verifier and verifier not in self.agents:
+            raise BoardError(f"`loop.verifier` is {quoted(verifier)}, and there is no such agent.")
+        for wished in (verifier, self._preferred.get(card_id, "")):
+            if wished in self.agents and not self._memory.why_out(wished, self._clock()):
+                return Pick(wished)
         if self.policy.choice == CHAT:
             return Pick(CHAT)
         names = router.to_probe(self.policy, self._memory, now := self._clock())

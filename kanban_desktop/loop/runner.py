@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.delivery import check_run
+from kanban_desktop.delivery import check_run, rehearsal
 from kanban_desktop.delivery.bench import uses_worktrees
+from kanban_desktop.delivery.commands import StoppedError
 from kanban_desktop.loop import briefs, conversations, endings, sources
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.chores import Chore
@@ -25,7 +26,8 @@ from kanban_desktop.loop.router import Pick
 from kanban_desktop.loop.routing import Route, Routing
 from kanban_desktop.loop.sources import Sources
 from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
-from kanban_desktop.model import rework
+from kanban_desktop.loop.threads import on_own_thread
+from kanban_desktop.model import proof, rework
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.errors import (
     BoardError,
@@ -65,6 +67,7 @@ class Orders(NamedTuple):
     parallel: int | None = None
     # With nothing left, it waits for more.
     watch: bool = False
+    skip_rehearsal: bool = False
 
     def budget(self, settings: files.Settings) -> int:
         return settings.get(declared.MAX_DISPATCHES) if self.max_dispatches is None else self.max_dispatches
@@ -264,7 +267,13 @@ class Runner:
             elif not self._changed.is_set():
                 if not await self._is_to_watch(ended := endings.of(self.status, self._ending, self._clock())):
                     return ended
-                await self._changed.wait()
+                await self._wait_for_work()
+
+    async def _wait_for_work(self) -> None:
+        """A commit on the base does not change the board, so a card that waits for one is looked at."""
+        is_any_waiting = any(proof.is_waiting(one.waits) for one in self.status.upcoming)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._changed.wait(), _LOOK_AT_CLOCK_S if is_any_waiting else None)
 
     async def _wait(self) -> None:
         if not (until := self.status.resumes_at):
@@ -350,6 +359,8 @@ class Runner:
             self._spawn(
                 _LANDING, chore := Chore(self._board, partial(self._show, _LANDING)), self._land(chore)
             )
+        if not stopping and await self._end_a_wait(steps):
+            return True
         has_room = len(self._jobs.keys() - {_LANDING}) < self._at_once
         for step in (step for step in steps if not step.waits):
             try:
@@ -366,6 +377,48 @@ class Runner:
                 await self._note_stale(step.card.id, stale)
                 return True
         return False
+
+    async def _end_a_wait(self, steps: list[Step]) -> bool:
+        """Has a card checked again whose check failed on its base too, once that may have changed."""
+        board, call = self._board, self._board.call
+        for card in (step.card for step in steps if proof.is_waiting(step.waits)):
+            if card.id in self._scope.set_aside:
+                continue
+            try:
+                found = (await asyncio.to_thread(call, queries.show, card.id)).card
+                if not await asyncio.to_thread(check_run.has_waited_enough, board, found, self._settings):
+                    continue
+                why = "The base or the checks have changed."
+                await asyncio.to_thread(call, delivery.outdated, card.id, card.revision, why)
+            except _STALE as stale:
+                await self._note_stale(card.id, stale)
+            return True
+        return False
+
+    async def _rehearse(self) -> None:
+        loop = asyncio.get_running_loop()
+
+        def show(**changes: Any) -> None:
+            loop.call_soon_threadsafe(partial(self._publish, **changes))
+
+        rehearse = partial(
+            rehearsal.rehearse,
+            self._board,
+            self._settings,
+            self._stopped,
+            lambda words: show(rehearsing=words),
+            in_place=self.orders.choice == CHAT,
+            logs_to=lambda path: show(rehearsal_log=path),
+        )
+        try:
+            found = await on_own_thread(rehearse)
+        except StoppedError:
+            return
+        finally:
+            self._publish(rehearsing="", rehearsal_log=None)
+        self._publish(rehearsal=found)
+        if not found.ready:
+            raise Ended("failed", f"No agent was launched. {found.cause} {found.advice}")
 
     async def _put_away(self, step: Step) -> None:
         card, call = step.card, self._board.call
@@ -446,6 +499,10 @@ class Runner:
                 call, work.gave_up, card.id, step.stage, "failed", agent.problem, agent.problem, retries=True
             )
             raise Ended("failed", agent.problem)
+        only_defines = card.id in self._scope.define and card.id not in self._scope.run
+        if not (self.status.rehearsal or self.orders.skip_rehearsal or only_defines):
+            await self._rehearse()
+            return True
         if card.link and step.action in ("start", "implementation"):
             if refusal := await self._sources.claim(card):
                 self._set_aside(card.id, refusal)

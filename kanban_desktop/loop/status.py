@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
 from kanban_desktop.model.text import counted
@@ -76,6 +77,15 @@ class RunStatus:
     ended_at: int = 0
     # A link's name -> why its last round failed.
     link_problems: Mapping[str, BoardError] = field(default_factory=dict)
+    # What the rehearsal is doing, while it runs.
+    rehearsing: str = ""
+    rehearsal_log: Path | None = None
+    rehearsal: Rehearsal | None = None
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Of the project, and so said once for the run and not for each card."""
+        return self.rehearsal.warnings if self.rehearsal else ()
 
     @property
     def attempts(self) -> list[Finished]:
@@ -137,6 +147,8 @@ class RunStatus:
                 for work, outcome, reason, cause in self.attempts
             ],
             "link_problems": {name: str(error) for name, error in self.link_problems.items()},
+            "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
+            "warnings": list(self.warnings),
             "checks": self._of_stage(CHECKS),
             "landings": self._of_stage(LANDING),
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.upcoming if one.waits],

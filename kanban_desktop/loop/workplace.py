@@ -1,16 +1,21 @@
 """The place where one attempt's agent works, and the keeping of what it does there."""
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from kanban_desktop.delivery import preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding, uses_worktrees
 from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.loop import briefing
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.ops.board import Board
+from kanban_desktop.projects import variables
 
 SNAPSHOT_EVERY_S = 15.0
 
@@ -23,6 +28,8 @@ class Workplace:
         self._bench: Bench | None = None
         self._given = ""
         self.conflicts: list[str] = []
+        # What the prompt says of the checks, and for a verifier of the work.
+        self.briefing = ""
 
     @property
     def folder(self) -> Path:
@@ -43,8 +50,16 @@ class Workplace:
         self._given = self._bench.tree() if self._stage == "verification" else ""
         if self._given and (checkout := self._bench.checkout()):
             checkout.expect_litter(self.shift.session, self._given)
-        receipts.save(folder, card.id, "frozen", receipts.freeze(folder, card, self._given))
+        receipts.save(folder, card.id, "frozen", frozen := receipts.freeze(folder, card, self._given))
+        parts = [briefing.of_checks(self._bench, frozen, self.shift)]
+        if self._stage == "verification":
+            parts.append(briefing.of_work(self._bench, receipts.load(folder, card.id, CHECKS, Receipt)))
+        self.briefing = "\n\n".join(filter(None, parts))
         return card
+
+    def environment(self, inherited: Mapping[str, str]) -> Mapping[str, str]:
+        """The agent has the environment that the checks will have."""
+        return variables.for_worktree(self._board.folder.project, self.folder, inherited, for_agent=True)
 
     async def prepare(self, card: Card, *, by_chat: bool) -> Card:
         if self._stage not in ("implementation", "verification"):

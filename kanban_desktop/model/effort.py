@@ -11,7 +11,7 @@ TIMER = "timer"
 _ENDS = ("defined", "triaged", "implemented", "verified", "blocked", "failed", "stopped", "interrupted")
 # Each is one more launch within an attempt.
 _RELAUNCHES = ("repair", "notes_sent", "not_applied")
-_REWORK = ("check_failed", "sent_back", "reverted")
+_REWORK = ("check_failed", "test_wanted", "verifier_failed", "sent_back", "reverted")
 
 
 @dataclass(slots=True)
@@ -60,7 +60,7 @@ def stints(events: Sequence[Event]) -> list[Stint]:
             holder = None if kind in _ENDS or "column" in event.changes else holder
         if kind == "implemented" and current:
             built, untried = current, None if built else current
-        elif untried and kind in ("checked", "check_failed") and data.get("checks"):
+        elif untried and kind in ("checked", "check_failed", "test_wanted") and data.get("checks"):
             untried.first_try, untried = str(data.get("proof", "")), None
         if built and (kind in _REWORK or (kind == "verified" and data.get("verdict") == "fail")):
             built.rework += 1

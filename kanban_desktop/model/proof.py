@@ -6,6 +6,18 @@ from kanban_desktop.model.text import counted, shortened
 
 FAILED, UNPROVEN = "Check failed", "Not proven"
 STALE = f"{UNPROVEN}: The card or its code has changed since the checks ran."
+# Unproven, and no cause for alarm: a refactoring, docs or a new version number.
+NOTHING_BROKE = "Nothing broke; no test shows the change"
+WAITS = "Waits for its base"
+
+
+def waiting(checks: Sequence[str], base: str) -> str:
+    return shortened(f"{WAITS}: {', '.join(checks)} fails on {base or 'the base'} too.", 300)
+
+
+def is_waiting(text: str) -> bool:
+    """Its checks can say nothing of it yet. It is checked again when the base or the profile changes."""
+    return text.startswith(WAITS)
 
 
 def mark(ran: int, failed: Sequence[str], doubts: Sequence[str]) -> str:
@@ -28,5 +40,5 @@ def outdated(text: str) -> str:
 def with_doubt(text: str, doubt: str) -> str:
     if state_of(text) == "failed":
         return text
-    earlier = text.removeprefix(f"{UNPROVEN}: ") if state_of(text) == "unproven" else ""
+    earlier = text.removeprefix(f"{UNPROVEN}: ") if text.startswith(UNPROVEN) else ""
     return mark(0, (), [shortened(doubt, 300), earlier])

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from kanban_desktop.model import criteria
 from kanban_desktop.model.events import Event, in_force
 
-_FEEDBACK = ("check_failed", "sent_back", "conflict", "overruled", "replied")
+# Each of these takes one of a card's fix attempts.
+FIXES = ("check_failed", "test_wanted", "verifier_failed")
+_FEEDBACK = (*FIXES, "sent_back", "conflict", "overruled", "replied")
 _STARTS = ("started", "took_over", "escalated")
 _ENDS = ("implemented", "verified", "blocked", "failed", "stopped", "interrupted")
 # A person has looked at the card, and so takes on what happened before.
@@ -28,10 +30,14 @@ def feedback(events: Sequence[Event]) -> list[Event]:
     return [event for event in since if event.type in _FEEDBACK]
 
 
-def returns(events: Sequence[Event], kind: str) -> int:
-    """How often the card has gone back for this reason since a person last had a say."""
-    since = _after_last(_after_last(events, "blocked", "landed"), *_LOOKED_AT, by_person=True)
-    return sum(event.type == kind for event in since)
+def since_a_person(events: Sequence[Event]) -> list[Event]:
+    """What has happened since a person last had a say."""
+    return _after_last(_after_last(events, "blocked", "landed"), *_LOOKED_AT, by_person=True)
+
+
+def returns(events: Sequence[Event], *kinds: str) -> int:
+    """How often the card has gone back for these reasons since a person last had a say."""
+    return sum(event.type in kinds for event in since_a_person(events))
 
 
 def standing_landing(events: Sequence[Event]) -> Event | None:

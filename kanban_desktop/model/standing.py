@@ -47,6 +47,8 @@ def _fault(board: Snapshot, card: Summary) -> Standing | None:
 
 
 def _in_review(card: Summary) -> Standing:
+    if card.proof == proof.NOTHING_BROKE:
+        return Standing("review", card.proof, "quiet")
     match proof.state_of(card.proof):
         case "passed":
             return Standing("review", f"✓ {card.proof}", "good")
@@ -68,6 +70,11 @@ def _waiting(board: Snapshot, card: Summary, role: str) -> Standing:
     if card.depends_on and (unmet := board.unmet(card)):
         more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
         return Standing("waiting", f"Waits for {short_id(unmet[0].id)}{more}", "warning", waits_for(unmet))
+    if card.finished and proof.is_waiting(card.proof):
+        detail = (
+            f"{card.proof.removeprefix(f'{proof.WAITS}: ')} It is checked again when that branch changes."
+        )
+        return Standing("finished", proof.WAITS, "warning", detail)
     if card.finished and (role == "verify" or not card.proof):
         return Standing("unchecked", "Waits for its checks")
     if card.finished:

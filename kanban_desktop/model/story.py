@@ -57,6 +57,9 @@ _TOLD = {
     "notes_sent": ("gave the agent the new notes", "accent"),
     "checked": ("ran the checks", "accent"),
     "check_failed": ("sent a failed check back to the agent", "warning"),
+    "test_wanted": ("asked the agent for a test that shows the change", "accent"),
+    "verifier_failed": ("sent it back to the agent that implemented it", "warning"),
+    "waived": ("said what its proof need not show", "accent"),
     "outdated": ("found that the checks' result is stale", "warning"),
     "accepted": ("accepted it", "good"),
     "conflict": ("found a conflict with the base branch", "warning"),
@@ -170,7 +173,7 @@ def tell(
     what, tone = _TOLD.get(event.type, ("", "quiet"))
     words = {key: event.data.get(key, "") for key in ("stage", "verdict")}
     parts = [what.format(**words, short=str(event.data.get("commit", ""))[:7])] if what else []
-    tone = _TONE_OF_PROOF.get(str(event.data.get("proof")), tone)
+    tone = "quiet" if event.data.get("calm") else _TONE_OF_PROOF.get(str(event.data.get("proof")), tone)
     for name, (old, new) in event.changes.items():
         if not (name in ("blocked", "cancelled", "models") and what):
             parts += _phrases(name, old, new, columns)

@@ -2,17 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from kanban_desktop.model import proof
+from kanban_desktop.model import proof, waivers
 from kanban_desktop.model.card import AI, HUMAN, Card
-from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import CHECKS, LANDING, LEASE_MS, Lease
 from kanban_desktop.model.standing import NOT_LANDED
 from kanban_desktop.model.text import block, quoted, shortened
+from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops import rules
-from kanban_desktop.ops.table import writes
-from kanban_desktop.ops.work import MARK_LENGTH, as_planned, own_lease, release, say, was_reaped, with_ticks
+from kanban_desktop.ops.cards import Id
+from kanban_desktop.ops.table import Help, writes
+from kanban_desktop.ops.work import (
+    MARK_LENGTH,
+    as_planned,
+    back_to,
+    own_lease,
+    release,
+    say,
+    was_reaped,
+    with_ticks,
+)
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -23,13 +34,6 @@ def _idle(tx: "Transaction", name: str) -> Card:
     if lease := tx.lease(card.id):
         raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}.")
     return card
-
-
-def _back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
-    """Into the first of these that the board has, if the card is past it."""
-    column, order = next(filter(None, map(tx.columns.with_role, roles)), None), tx.columns.all.index
-    is_past = column and order(tx.columns.showing(card.column)) > order(column)
-    return rules.at_end_of(tx, card, column) if column and is_past else card
 
 
 @writes("work.branched")
@@ -76,7 +80,7 @@ class Checked(NamedTuple):
     proven_criteria: Sequence[str]
     # What the card asked for when the result was last found valid.
     brief: tuple[str, str, tuple[str, ...]]
-    # fix, block, review, accept, or nothing.
+    # fix, test, block, review, accept, or nothing.
     then: str = ""
     # For `block`, the reason. For `accept`, what was proven.
     because: str = ""
@@ -98,7 +102,7 @@ def checked(tx: "Transaction", card: str, result: Checked) -> Card:
     elif found.blocked.startswith(proof.FAILED) and proof.state_of(mark) != "failed":
         # A person has mended it, and run the checks again.
         found = replace(found, blocked="", finished=True)
-    kind = "check_failed" if then == "fix" else "checked"
+    kind = {"fix": "check_failed", "test": "test_wanted"}.get(then, "checked")
     found = say(
         tx, kind, found, shortened(mark, 80), result.account, proof=proof.state_of(mark), **result.data
     )
@@ -115,6 +119,39 @@ def checked(tx: "Transaction", card: str, result: Checked) -> Card:
 def outdated(tx: "Transaction", card: str, revision: int, why: str) -> Card:
     """Have the checks run again before a finished card moves on."""
     return tx.record("outdated", replace(as_planned(tx, card, revision), proof=""), data={"text": why})
+
+
+@writes("task.waive", "task waive")
+def waive(
+    tx: "Transaction",
+    card: Id,
+    behaviour_stays: Annotated[
+        bool, Help("behaviour is meant to stay, so no test need fail without it", ("--behaviour-stays",))
+    ] = False,
+    tests_may_change: Annotated[
+        bool, Help("old tests may be deleted, or expect something else", ("--tests-may-change",))
+    ] = False,
+) -> Card:
+    """Say what a card's proof need not show. With no flag, take that back."""
+    if tx.actor.kind != "person":
+        raise BoardError("Only a person can say what a card's proof need not show.")
+    found = tx.card(card)
+    if (lease := tx.lease(found.id)) and (lease.stage == CHECKS or lease.is_queued):
+        raise ConflictError(
+            f"{quoted(found.title)} is being checked or landed. Try again when that has ended."
+        )
+    wanted = {Waiver.BEHAVIOUR_STAYS: behaviour_stays, Waiver.TESTS_MAY_CHANGE: tests_may_change}
+    given, before = [waiver for waiver in Waiver if wanted[waiver]], waivers.given_in(tx.history(found.id))
+    if before == set(given):
+        return found
+    if found.finished and tx.columns.showing(found.column).acts_as != "verify":
+        found = replace(found, proof="")
+    elif before - set(given):
+        found = replace(found, proof=proof.outdated(found.proof))
+    text = " ".join(waivers.WORDS[waiver] for waiver in given) or "The whole proof is needed."
+    return say(
+        tx, "waived", found, "What the proof need not show", text, waivers=[one.value for one in given]
+    )
 
 
 @writes("landing.begin")
@@ -140,7 +177,7 @@ def not_landed(tx: "Transaction", card: str, reason: str, kind: str, to_agent: b
     """Hand a card that could not land to a person, or back to its agent. `kind` is not_landed or conflict."""
     found = replace(release(tx, card), forced="")
     if to_agent:
-        found = replace(_back_to(tx, found, "ready", "in-progress"), assignee=AI)
+        found = replace(back_to(tx, found, "ready", "in-progress"), assignee=AI)
     else:
         mark = shortened(f"{NOT_LANDED}: " + reason.partition("\n\n")[0], MARK_LENGTH)
         found = replace(found, stopped=mark, assignee=HUMAN if found.assignee == AI else found.assignee)
@@ -153,7 +190,7 @@ def reverted(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
     found = tx.card(card)
     if not tx.lease(found.id):
         found = replace(
-            _back_to(tx, found, "verify", "in-progress"), assignee=HUMAN, lands_on=found.lands_on or base
+            back_to(tx, found, "verify", "in-progress"), assignee=HUMAN, lands_on=found.lands_on or base
         )
     return say(tx, "reverted", found, "Landing reverted", text, **data)
 
@@ -169,7 +206,7 @@ def rewound(tx: "Transaction", card: str, base: str, commit: str, changed: str, 
     """The card's branch is back at an earlier commit."""
     found = replace(_unbuilt(tx, card), lands_on=base, changed=changed, machine=tx.machine)
     if retry:
-        found = replace(_back_to(tx, found, "ready", "in-progress"), assignee=AI)
+        found = replace(back_to(tx, found, "ready", "in-progress"), assignee=AI)
     return say(tx, "rewound", found, f"Rewound to {commit[:7]}", commit=commit)
 
 

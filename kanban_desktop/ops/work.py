@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kanban_desktop.model import activity, criteria, proof
+from kanban_desktop.model import activity, criteria, proof, rework
 from kanban_desktop.model.card import HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.handoff import Handoff
@@ -58,6 +58,13 @@ def advance(tx: "Transaction", card: str, revision: int, column: str, to_person:
         return tx.record("moved", found)
     found = replace(found, assignee=HUMAN, finished=False)
     return say(tx, "moved", found, "Ready for review", "A person checks the work and moves it to Done.")
+
+
+def back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
+    """Into the first of these that the board has, if the card is past it."""
+    column, order = next(filter(None, map(tx.columns.with_role, roles)), None), tx.columns.all.index
+    is_past = column and order(tx.columns.showing(card.column)) > order(column)
+    return rules.at_end_of(tx, card, column) if column and is_past else card
 
 
 class Start(NamedTuple):
@@ -172,13 +179,18 @@ def with_ticks(card: Card, met: Sequence[str]) -> Card:
 
 @writes("loop.implemented")
 def implemented(
-    tx: "Transaction", card: str, account: str, met: Sequence[str], report: Report = None
+    tx: "Transaction",
+    card: str,
+    account: str,
+    met: Sequence[str],
+    report: Report = None,
+    unmet: Sequence[str] = (),
+    tests: Mapping[str, Sequence[str]] | None = None,
 ) -> Card:
-    """Record finished work, and tick the criteria that the report names."""
+    """Record finished work, and tick the criteria that the report names. `tests` is by criterion."""
     found = replace(with_ticks(release(tx, card), met), finished=True, machine=tx.machine)
-    return say(
-        tx, "implemented", found, f"{tx.actor.name} finished the implementation", account, report=report
-    )
+    heading = f"{tx.actor.name} finished the implementation"
+    return say(tx, "implemented", found, heading, account, report=report, unmet=list(unmet), tests=tests)
 
 
 @writes("loop.blocked")
@@ -199,16 +211,29 @@ def blocked(
 
 
 @writes("loop.verified")
-def verified(tx: "Transaction", card: str, verdict: str, reason: str) -> Card:
-    """Record a verdict. After a pass the app runs the checks; any other, or a chat's, goes to a person."""
+def verified(
+    tx: "Transaction",
+    card: str,
+    verdict: str,
+    reason: str,
+    judged: Mapping[str, str] | None = None,
+    fix_attempts: int = 0,
+) -> Card:
+    """Record a verdict. After a pass the app runs the checks. A fail goes back, and the rest to a person."""
     by_chat, found = own_lease(tx, card).by_chat, release(tx, card)
+    heading = f"{tx.actor.name} gave the verdict {verdict}"
+    has_attempts = rework.returns(tx.history(found.id), *rework.FIXES) < fix_attempts
+    if verdict == "fail" and has_attempts and not by_chat and tx.columns.with_role("in-progress"):
+        found = say(tx, "verified", found, heading, reason, verdict=verdict)
+        found = replace(back_to(tx, found, "in-progress"), proof="", finished=False)
+        return tx.record("verifier_failed", found, data={"text": block(reason)})
     if verdict == "pass" and not by_chat:
         found = replace(found, finished=True)
     else:
         said = {"pass": "The verdict came from a chat.", "fail": f"The verifier failed it: {reason}"}
         doubt = said.get(verdict, f"The verifier asks for a person: {reason}")
         found = replace(found, assignee=HUMAN, proof=proof.with_doubt(found.proof, doubt))
-    return say(tx, "verified", found, f"{tx.actor.name} gave the verdict {verdict}", reason, verdict=verdict)
+    return say(tx, "verified", found, heading, reason, verdict=verdict, judged=judged)
 
 
 @writes("loop.remark")

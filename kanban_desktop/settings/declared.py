@@ -42,6 +42,13 @@ VERIFY_CARDS = _flag(
     "Verify cards",
     "An agent verifies each card. With its pass and the app's checks, the card lands by itself.",
 )
+VERIFIER = Setting(
+    "loop.verifier",
+    kinds.AGENT,
+    "",
+    "Verifier",
+    "The agent that verifies, if not the one that runs the loop.",
+)
 REVIEW_DEFINITIONS = _flag(
     "loop.review_definitions",
     "Review definitions",
@@ -62,7 +69,11 @@ PARALLEL = Setting(
     "How many cards are worked on at the same time, in worktrees.",
 )
 FIX_ATTEMPTS = Setting(
-    "loop.fix_attempts", kinds.COUNT, 1, "Fix attempts", "How often a failed check goes back to the agent."
+    "loop.fix_attempts",
+    kinds.COUNT,
+    1,
+    "Fix attempts",
+    "How often a card goes back to its agent: for a failed check, a missing test or the verifier's fail.",
 )
 CHECK_MINUTES: Setting[float] = Setting(
     "loop.check_minutes",
@@ -70,6 +81,13 @@ CHECK_MINUTES: Setting[float] = Setting(
     15,
     "Check minutes",
     "Stop a check or a setup that runs for this long.",
+)
+HELD_LINES_MINUTES: Setting[float] = Setting(
+    "loop.held_lines_minutes",
+    kinds.MINUTES_OR_OFF,
+    5,
+    "Held lines minutes",
+    "How long to try which of a card's lines its tests hold; 0 is off.",
 )
 
 AUTOMATIC_ENVIRONMENT = Setting(

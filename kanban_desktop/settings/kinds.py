@@ -77,6 +77,9 @@ AT_LEAST_ONE = Kind("a whole number from 1", lambda value: type(value) is int an
 MINUTES = Kind(
     "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf, _number
 )
+MINUTES_OR_OFF = Kind(
+    "a number from 0", lambda value: type(value) in (int, float) and 0 <= value < math.inf, _number
+)
 NAME = Kind(ARGUMENT_WORDS, _is_name)
 NAMES = Kind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_or(_names), ", ".join)
 AGENT = TEXT._replace(wanted="an agent's name")

@@ -12,6 +12,7 @@ MAX_FILE_BYTES = 1024 * 1024
 MAX_LINES = 20_000
 _LINE_LENGTH = 2000
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_HUNK_SIZES = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 # Plumbing, which no setting of the person's or attribute of the project can make run a program.
 _DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv")
 
@@ -39,6 +40,13 @@ class DiffLine(NamedTuple):
     text: str
     old: int = 0
     new: int = 0
+
+
+class Hunk(NamedTuple):
+    """Indexes of lines, from 0. An empty range still says where."""
+
+    old: range
+    new: range
 
 
 def tally(changes: Sequence[FileChange]) -> str:
@@ -73,6 +81,17 @@ def changes(repository: Repository, span: Span) -> list[FileChange]:
         FileChange(*file, *((0, 0, True) if added == "-" else (int(added), int(removed), False)))
         for file, (added, removed) in zip(files, counts, strict=True)
     ]
+
+
+def _indexes(first: str, count: str) -> range:
+    # Of no lines, git names the one before.
+    start = int(first) if count == "0" else int(first) - 1
+    return range(start, start + int(count or 1))
+
+
+def hunks(repository: Repository, span: Span, path: str) -> list[Hunk]:
+    patch = git(repository.top, *_DIFF, "-U0", *span, "--", literal(path))
+    return [Hunk(_indexes(*found[:2]), _indexes(*found[2:])) for found in _HUNK_SIZES.findall(patch)]
 
 
 def _size(repository: Repository, tree: str, path: str) -> int:

@@ -2,14 +2,17 @@
 
 import os
 import re
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, git_files
+from kanban_desktop.workspace import diffs, git_files, trees
 from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.repository import Repository
+from kanban_desktop.workspace.trees import Entry
 
 
 class CaughtUp(NamedTuple):
@@ -38,6 +41,32 @@ def _with_marks(branch: CardBranch, folder: Path, *tree: str) -> list[str]:
 def unresolved(branch: CardBranch, tree: str) -> list[str]:
     """The files that still have a mark of `catch_up`'s."""
     return [entry.removeprefix(f"{tree}:") for entry in _with_marks(branch, branch.repository.top, tree)]
+
+
+def conflicts_with_base(branch: CardBranch) -> list[str]:
+    """The files in which the committed work would conflict. No checkout is touched."""
+    repository, tip, fork = branch.repository, branch.tip(), branch.fork()
+    if fork == (base := repository.tip_of(branch.base)):
+        return []
+    shared = set(diffs.paths_changed(repository, Span(fork, tip)))
+    shared &= set(diffs.paths_changed(repository, Span(fork, base)))
+    if not shared:
+        return []
+    sides = [trees.files_in(repository, commit) for commit in (tip, fork, base)]
+    return [path for path in sorted(shared) if _clashes(repository, *(side.get(path) for side in sides))]
+
+
+def _clashes(repository: Repository, ours: Entry | None, before: Entry | None, theirs: Entry | None) -> bool:
+    if ours == theirs:
+        return False
+    if not (ours and ours.is_file and theirs and theirs.is_file):
+        return True
+    # `merge-tree --write-tree` would need git 2.38.
+    with disk.saving("a trial merge"), tempfile.TemporaryDirectory() as scratch:
+        files = [Path(scratch, name) for name in ("ours", "before", "theirs")]
+        for file, entry in zip(files, (ours, before, theirs), strict=True):
+            file.write_bytes(attempt(repository.top, "cat-file", "blob", entry.blob).stdout if entry else b"")
+        return bool(attempt(repository.top, "merge-file", "--quiet", *map(str, files)).returncode)
 
 
 def _clear_litter_in_the_way(branch: CardBranch, before: str, onto: str) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import shlex
+import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self
 
@@ -25,6 +26,11 @@ _SHELL_SYNTAX = re.compile(r"[|&;<>$`*\n]|(^|[\s=])~|\\ ")
 def _needs_a_shell(line: str) -> bool:
     expands_in_quotes = any(part[0] == '"' and "$" in part for part in _QUOTED.findall(line))
     return expands_in_quotes or bool(_SHELL_SYNTAX.search(_QUOTED.sub("_", line)))
+
+
+def _as_meant(criterion: str) -> str:
+    """Whatever its spacing, its case and its final full stop."""
+    return "".join(unicodedata.normalize("NFKC", criterion).casefold().split()).rstrip(".。")
 
 
 def _inside(path: str) -> str:
@@ -147,11 +153,13 @@ class Profile(_Part):
         return [one for one in self._offered() if self.commands is not None or one.id in named]
 
     def mapping(self, criterion: str) -> Mapped | None:
-        return next((one for one in self.criteria if one.text == one_line(criterion)), None)
+        exact = (one for one in self.criteria if one.text == one_line(criterion))
+        alike = (one for one in self.criteria if _as_meant(one.text) == _as_meant(criterion))
+        return next(exact, None) or next(alike, None)
 
     def with_mapping(self, criterion: str, mapped: Mapped | None) -> "Profile":
         """None gives the criterion the default checks again."""
-        others = [one for one in self.criteria if one.text != one_line(criterion)]
+        others = [one for one in self.criteria if _as_meant(one.text) != _as_meant(criterion)]
         return self.model_copy(update={"criteria": [*others, mapped] if mapped else others})
 
     def as_text(self) -> str:

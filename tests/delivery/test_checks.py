@@ -9,7 +9,7 @@ from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.standing import standing
 from kanban_desktop.ops import cards, columns
-from kanban_desktop.workspace import profile, proposal
+from kanban_desktop.workspace import profile
 from kanban_desktop.workspace.profile import Mapped
 from tests.helpers import (
     KANBAN,
@@ -289,30 +289,6 @@ def test_a_verdict_that_an_agent_writes_into_the_file_lands_nothing(live, shop, 
     wait_for(lambda: live.snapshot().card(card_id).finished)
     run_loop()
     assert "No verifier has passed it" in read(live, card_id).proof and "landed" not in kinds(live, card_id)
-
-
-@pytest.mark.parametrize(
-    ("files", "command"),
-    [
-        ({"tests/test_a.py": ""}, "python3 -m pytest -q"),
-        ({"test_a.py": "", "uv.lock": ""}, "uv run pytest -q"),
-        ({"package.json": '\ufeff{"scripts": {"test": "jest"}}'}, "npm test"),
-        ({"Cargo.toml": "", "Makefile": "test:\n"}, "cargo test"),
-        ({"go.mod": "", "a/a_test.go": ""}, "go test ./..."),
-        ({"Makefile": "all:\r\ncheck: all\r\n"}, "make check"),
-        (
-            {"package.json": json.dumps({"scripts": {"test": 'echo "Error: no test specified" && exit 1'}})},
-            None,
-        ),
-        ({"package.json": "[", "go.mod": "", "Makefile": "test := 1\n", "main.py": ""}, None),
-    ],
-)
-def test_only_a_test_run_that_the_project_has_is_proposed(project, files, command):
-    for name, text in files.items():
-        (project / name).parent.mkdir(exist_ok=True)
-        (project / name).write_bytes(text.encode())
-    found = proposal.propose(project)
-    assert (found and [one.text for one in found.to_run()]) == (command and [command])
 
 
 def test_a_proposal_is_saved_only_with_trust(board, project):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -28,7 +29,7 @@ GOOD = {
         "solution_summary": "It works now.",
         "completed_steps": ["Did it"],
         "evidence": ["Tests pass"],
-        "criteria_met": [1],
+        "criteria_met": list(range(1, len(re.findall(r"^> \d+\. \[", prompt, re.MULTILINE)) + 1)),
     },
     "verification": {"verdict": "pass", "reason": "All hold."},
 }

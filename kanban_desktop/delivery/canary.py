@@ -1,0 +1,105 @@
+"""The canary: with source files broken in a scratch copy, checks that test them must fail."""
+
+import posixpath
+import re
+from collections.abc import Collection, Mapping, Sequence
+from enum import StrEnum
+
+from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.proof import blame, roles
+from kanban_desktop.proof.results import Selection
+from kanban_desktop.proof.roles import Role, Roles
+from kanban_desktop.proof.runs import CheckRun
+from kanban_desktop.workspace import trees
+from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.repository import Repository
+
+# No language reads this.
+_BROKEN = ")]} This file was broken on purpose, to see whether the checks notice. {[(\n"
+# With one of these broken, the runner itself would fail, whatever code it tests.
+_OF_THE_TOOLS = re.compile(
+    r"(^|/)(\.[^/]*/|\.[^/]*$|setup\.py$|manage\.py$|[^/]*\.(config|conf)\.\w+$|(scripts?|tools|bin)/)"
+)
+_FILES_TRIED_SINGLY = 12
+
+
+class Canary(StrEnum):
+    NOTICED = "noticed"
+    UNNOTICED = "unnoticed"
+    NOT_RUN = "not_run"
+
+
+def _broken(repository: Repository, tree: str, paths: Collection[str]) -> str:
+    files, blob = trees.files_in(repository, tree), trees.stored(repository, _BROKEN).blob
+    return trees.with_files(repository, tree, {path: files[path]._replace(blob=blob) for path in paths})
+
+
+def _notices(lab: Lab, broken: str, check: Command, sound: CheckRun, only: Selection | None = None) -> bool:
+    # Alone, since a port that another check holds would look like notice.
+    run = lab.experiment(broken, check, only, like=sound, alone=True)
+    if run.ran.passed:
+        return False
+    return sound.ran.passed or not run.has_tests or bool(blame.new_failures(run, sound))
+
+
+def testing_checks(lab: Lab, runs: Mapping[str, CheckRun]) -> list[Command]:
+    """Those that run the code, and whose failure would be news."""
+    return [
+        check
+        for check in lab.checks
+        if (run := runs.get(check.id)) and (run.passed or (run.ran.passed and roles.runs_the_code(check)))
+    ]
+
+
+def whole_project(
+    lab: Lab, repository: Repository, tree: str, runs: Mapping[str, CheckRun]
+) -> dict[str, bool]:
+    """For each check that could tell: whether it noticed, with all of the code broken."""
+    reported = {one.file for run in runs.values() for one in run.results}
+    known = Roles(repository.prefix, lab.checks, reported)
+    sources = [
+        path
+        for path, entry in trees.files_in(repository, tree).items()
+        if entry.is_file and path.startswith(repository.prefix) and roles.is_source(path)
+        if known.of(path, has_inline_tests=True) is Role.CODE
+        if not _OF_THE_TOOLS.search(path.removeprefix(repository.prefix))
+    ]
+    if not sources or not (checks := testing_checks(lab, runs)):
+        return {}
+    lab.shift.doing("The canary")
+    lab.shift.write("note", "The canary: again with the source files broken. Here the checks should fail.")
+    broken = _broken(repository, tree, sources)
+    return {check.id: _notices(lab, broken, check, runs[check.id]) for check in checks}
+
+
+def _likely_tests(repository: Repository, tree: str, known: Roles, paths: Sequence[str]) -> Selection | None:
+    stems = {posixpath.basename(path).partition(".")[0] for path in paths}
+    files = known.reported & trees.mentioning(repository, tree, stems)
+    return Selection(frozenset(map(known.from_project, files))) if files else None
+
+
+def unnoticed_files(
+    lab: Lab,
+    repository: Repository,
+    tree: str,
+    runs: Mapping[str, CheckRun],
+    known: Roles,
+    paths: Sequence[str],
+) -> list[str]:
+    """Those that can be broken with no check failing. Of very many, the last are tried together."""
+    groups = [[path] for path in paths[:_FILES_TRIED_SINGLY]] + [list(paths[_FILES_TRIED_SINGLY:])]
+    unnoticed = []
+    for group in filter(None, groups):
+        lab.shift.doing("The canary")
+        lab.shift.write("note", f"The canary: again with {group[0]} broken. Here the checks should fail.")
+        broken = _broken(repository, tree, group)
+        # The tests that name the file come first, so that the others need not run.
+        tries = (
+            _notices(lab, broken, check, runs[check.id], only)
+            for only in dict.fromkeys((_likely_tests(repository, tree, known, group), None))
+            for check in testing_checks(lab, runs)
+            if only is None or any(one.file in only.files for one in runs[check.id].results)
+        )
+        if not any(tries):
+            unnoticed += group
+    return unnoticed

@@ -1,0 +1,200 @@
+"""The experiments that tell what a card's passing checks prove.
+
+|                  | The base's code | The card's code |
+| The base's tests | the baseline    | must still pass |
+| The card's tests | some must fail  | must pass       |
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from kanban_desktop.delivery import canary, held_lines
+from kanban_desktop.delivery.judging import Judged
+from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.delivery.sides import Sides
+from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.proof import blame, bodies, lost_tests, roles
+from kanban_desktop.proof.findings import Findings
+from kanban_desktop.proof.lost_tests import Loss, Lost
+from kanban_desktop.proof.results import Result, Selection
+from kanban_desktop.proof.roles import Role
+from kanban_desktop.proof.runs import MOST_NAMED, CheckRun, Failure, Ran, failures_of
+
+# A receipt names this many of the tests that need the change.
+_MOST_NEWLY_PASSING = 500
+
+
+class Experiments:
+    """For work whose checks have passed, apart from what fails on the base anyway."""
+
+    def __init__(self, lab: Lab, sides: Sides, judged: Sequence[Judged]) -> None:
+        self._lab, self._sides = lab, sides
+        self._judged = [(one, one.base) for one in judged if one.base and one.check.proves]
+        self.findings = Findings(changed_sources=sides.sources[:MOST_NAMED])
+        # The ids of all the tests that fail without the change.
+        self.needed: set[str] = set()
+        # The runs of the card's tests on the base's code.
+        self.on_base: list[Ran] = []
+
+    def _old_text(self, file: str) -> str:
+        path = self._sides.roles.from_top(file)
+        return self._sides.old_text(path) if path in self._sides.changed else ""
+
+    def _new_text(self, file: str) -> str:
+        path = self._sides.roles.from_top(file)
+        return self._sides.new_text(path) if path in self._sides.changed else ""
+
+    def _touched(self, run: CheckRun) -> frozenset[str]:
+        """The files of this run whose tests the card touched."""
+        files = frozenset(map(self._sides.roles.from_project, self._sides.test_files))
+        # Some runners name no file, and then any may be theirs.
+        return (
+            files if any(not one.file for one in run.results) else files & {one.file for one in run.results}
+        )
+
+    def _reaches_any_test(self) -> bool:
+        """A test file in which no runner found a test may be a helper of others."""
+        unreported = set(self._sides.with_role(Role.TEST)) - self._sides.roles.reported
+        return bool(self._sides.support or unreported)
+
+    def _own_tests(self, run: CheckRun, base: CheckRun) -> list[Result]:
+        """The card's new and changed tests that pass."""
+        known, touched = {one.id for one in base.results}, self._touched(run)
+
+        def is_changed(test: Result) -> bool:
+            old, new = (bodies.of_test(test, text(test.file)) for text in (self._old_text, self._new_text))
+            return not new <= old
+
+        return [
+            one
+            for one in run.passed.values()
+            if one.id not in run.flaky_ids
+            and (one.id not in known or (one.file in touched and is_changed(one)))
+        ]
+
+    def _could_not_run(self, what: str, run: CheckRun) -> bool:
+        if not run.ran.started:
+            self.findings.problems.append(f"{what} could not be run. {run.ran.problem}")
+        return not run.ran.started
+
+    def _try_old_tests(self, one: Judged, base: CheckRun) -> None:
+        """The base's tests, helpers and configuration on the card's code."""
+        tree, everything = self._sides.work_with_old_tests(), self._reaches_any_test()
+        files = self._touched(base)
+        if (
+            tree == self._sides.span.work
+            or not (everything or files)
+            or not (base.has_tests or base.ran.passed)
+        ):
+            return
+        self._lab.shift.doing("The old tests on the new code")
+        self._lab.shift.write("note", "The base's tests, on the card's code.")
+        only = None if everything else Selection(files)
+        run = self._lab.experiment(tree, one.check, only, like=base, known_failures=base.failed)
+        if self._could_not_run("The base's tests", run):
+            return
+        broken = failures_of(blame.new_failures(run, base))
+        # With every test passing, what fails is something like a coverage limit, which the new code moves.
+        is_explained = run.report and run.report.is_complete and run.has_tests
+        if not run.ran.passed and not broken and not is_explained and not run.failed:
+            broken = [Failure(name=one.check.id, message=run.ran.problem or run.ran.output[-1000:])]
+        self.findings.changed_expectations += broken
+
+    def _find_hidden_failures(self, one: Judged) -> None:
+        """New tests that fail, and that the card's own configuration keeps from running."""
+        tree = self._sides.work_with_old_configuration()
+        files = frozenset(map(self._sides.roles.from_project, self._sides.test_files))
+        if tree == self._sides.span.work or not files or not one.run.report:
+            return
+        self._lab.shift.write("note", "The card's tests, with the base's configuration.")
+        run, seen = self._lab.experiment(tree, one.check, Selection(files), like=one.run), one.run.passed
+        seen |= one.run.failed
+        hidden = (test for test in run.failed.values() if test.id not in seen and not test.is_load_error)
+        self.findings.lost += [Lost(name=test.id, loss=Loss.DESELECTED) for test in hidden]
+
+    def _without_the_change(self, one: Judged, only: Selection | None) -> CheckRun | None:
+        self._lab.shift.doing("The new tests on the old code")
+        self._lab.shift.write("note", "The card's tests, on the base's code. Here some should fail.")
+        run = self._lab.experiment(
+            self._sides.base_with_new_tests(), one.check, only, like=one.run, known_failures=()
+        )
+        if self._could_not_run("The new tests", run):
+            return None
+        self.on_base.append(run.ran)
+        return run
+
+    def _with_stubs(self, one: Judged, tests: Iterable[Result]) -> CheckRun | None:
+        if not (tree := self._sides.stubs_with_new_tests()):
+            return None
+        self._lab.shift.write("note", "Again, with the card's new names and nothing behind them.")
+        only = Selection(tests=tuple(tests)) if one.run.report else None
+        return self._lab.experiment(tree, one.check, only, like=one.run)
+
+    def _needed_tests(self, one: Judged, base: CheckRun) -> list[Result]:
+        passed = {name: test for name, test in one.run.passed.items() if name not in one.run.flaky_ids}
+        unloadable = {test.file for test in base.failed.values() if test.is_load_error}
+        own, files = self._own_tests(one.run, base), self._touched(one.run)
+        mended = tuple(passed[name] for name in sorted(passed.keys() & base.failed.keys()))
+        files |= unloadable & {test.file for test in passed.values()}
+        if not (self._sides.support or files or mended or (own and not base.has_tests)):
+            return []
+        is_narrow = not self._sides.support and (files or mended)
+        if not (run := self._without_the_change(one, Selection(files, mended) if is_narrow else None)):
+            return []
+        needed = {name: passed[name] for name in passed.keys() & run.failed.keys()}
+        reached = {test.id for test in run.results}
+        was_cut_short = not run.ran.passed and not (run.report and run.report.is_complete)
+        broke_on_loading = was_cut_short or any(test.is_load_error for test in run.results)
+        for test in (test for test in own if test.id not in reached):
+            path = self._sides.roles.from_top(test.file)
+            if broke_on_loading or (path in self._sides.sources and self._sides.is_new(path)):
+                needed[test.id] = test
+        if needed and (stubbed := self._with_stubs(one, needed.values())):
+            self.findings.only_importing += sorted(needed.keys() & stubbed.passed.keys())[:MOST_NAMED]
+            needed = {name: test for name, test in needed.items() if name not in stubbed.passed}
+        return [needed[name] for name in sorted(needed)]
+
+    def _is_needed_as_a_whole(self, one: Judged, base: CheckRun) -> bool:
+        """A check with no report counts as one test."""
+        has_new_tests = self._reaches_any_test() and roles.runs_the_code(one.check)
+        if not one.run.ran.passed or one.run.ran.flaky or (base.ran.passed and not has_new_tests):
+            return False
+        if not base.ran.started:
+            return False
+        run = self._without_the_change(one, None)
+        if not run or run.ran.passed:
+            return False
+        stubbed = self._with_stubs(one, ()) if has_new_tests else None
+        if stubbed and stubbed.ran.passed:
+            self.findings.only_importing.append(one.check.id)
+        return not (stubbed and stubbed.ran.passed)
+
+    def _find_needed(self) -> dict[str, list[Result]]:
+        """For each check, the tests that are the card's own."""
+        own = {}
+        changes_code = self._sides.base_with_new_tests() != self._sides.span.work
+        for one, base in self._judged if changes_code else ():
+            if one.run.report:
+                needed = self._needed_tests(one, base)
+                self.needed |= {test.id for test in needed}
+                own[one.check.id] = list(dict.fromkeys([*needed, *self._own_tests(one.run, base)]))
+            elif self._is_needed_as_a_whole(one, base):
+                self.needed.add(one.check.id)
+        return own
+
+    def make(self, waivers: Collection[Waiver]) -> None:
+        lab, sides, findings = self._lab, self._sides, self.findings
+        runs = {one.check.id: one.run for one, _ in self._judged}
+        for one, base in self._judged:
+            findings.lost += lost_tests.between(base, one.run, self._old_text, self._new_text)
+            self._try_old_tests(one, base)
+            self._find_hidden_failures(one)
+        findings.lost = list({one.name: one for one in reversed(findings.lost)}.values())[::-1][:MOST_NAMED]
+        own = self._find_needed()
+        findings.newly_passing = sorted(self.needed)[:_MOST_NEWLY_PASSING]
+        passing = sum(len(run.passed) if run.report else run.ran.passed for run in runs.values())
+        findings.still_passing = passing - len(self.needed)
+        if Waiver.BEHAVIOUR_STAYS in waivers and not self.needed:
+            findings.unnoticed = canary.unnoticed_files(
+                lab, sides.repository, sides.span.work, runs, sides.roles, sides.sources
+            )
+        findings.held = held_lines.find(lab, sides, own)

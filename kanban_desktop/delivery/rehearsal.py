@@ -1,0 +1,211 @@
+"""The rehearsal: whether the checks work in a fresh worktree of the base, before any agent is launched."""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.delivery import canary, checking, commands, environment
+from kanban_desktop.delivery.bench import holding, uses_worktrees
+from kanban_desktop.delivery.canary import Canary
+from kanban_desktop.delivery.check_run import shift_for
+from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
+from kanban_desktop.model.text import counted, shortened, some
+from kanban_desktop.ops.board import Board
+from kanban_desktop.process.tree import ProcessTree
+from kanban_desktop.proof.runs import CheckRun, Ran
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.repository import Repository
+
+# In place of a card's id and of a session: there is one rehearsal at a time.
+_NAME = "rehearsal"
+_SETUP_ADVICE = "Make it work in a fresh clone, or change `worktrees.setup`, and rehearse again."
+_START_ADVICE = "Install what is missing, or change the check, and rehearse again."
+_HANG_ADVICE = (
+    "If it waits for changes or for a key, make it run once. If it is only slow, raise `loop.check_minutes`."
+)
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    # Why no agent should be launched, and what to do about that.
+    cause: str = ""
+    advice: str = ""
+    warnings: tuple[str, ...] = ()
+    # Both empty for work in the project's own folder.
+    base: str = ""
+    commit: str = ""
+    checks: list[Ran] = field(default_factory=list)
+    canary: Canary = Canary.NOT_RUN
+    # Nothing ran, since the tree and the profile are those of an earlier run.
+    reused: bool = False
+    log: Path | None = None
+
+    @property
+    def ready(self) -> bool:
+        return not self.cause
+
+    def account(self) -> str:
+        place = f"on {self.base} at {self.commit[:7]}" if self.commit else "in the project's folder"
+        lines = [f"Rehearsal {place}: {'ready' if self.ready else 'not ready'}."]
+        if self.reused:
+            lines.append("Nothing has changed since these results, so nothing ran.")
+        lines += [one.account(with_output=not self.ready) for one in self.checks]
+        if self.canary is Canary.NOTICED:
+            lines.append("The checks failed with the code broken, so they test the worktree's own.")
+        lines += [f"Warning: {warning}" for warning in self.warnings]
+        return "\n".join(filter(None, (*lines, self.cause, self.advice)))
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "ready": self.ready,
+            "cause": self.cause or None,
+            "advice": self.advice or None,
+            "warnings": list(self.warnings),
+            "base": self.base or None,
+            "commit": self.commit or None,
+            "checks": [one.model_dump(mode="json") for one in self.checks],
+            "canary": self.canary.value,
+            "reused": self.reused,
+            "log": str(self.log) if self.log else None,
+        }
+
+
+def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
+    ran, where = run.ran, f"on {base}" if base else "already"
+    if ran.flaky:
+        yield f"Flaky in {ran.id}: {some(ran.flaky, 3)}."
+    if ran.passed:
+        return
+    if run.has_tests and run.failed and run.report and run.report.is_complete:
+        failing = counted(len(run.failed), "test fails", "tests fail")
+        yield f"{failing} {where}, which no card is blamed for: {some(list(run.failed), 3)}."
+    elif run.has_tests and run.report and run.report.is_complete:
+        yield f"{ran.id} fails {where}, though none of its tests does. Until it passes, no card is proven."
+    else:
+        yield f"{ran.id} fails {where}, with no result for each test. Cards wait until it passes."
+
+
+def _canary(lab: Lab, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
+    noticed = canary.whole_project(lab, lab.repository, tree, runs) if lab.repository else {}
+    # One of several checks may well be about something else than the code, unless it runs tests.
+    blind = [
+        name for name, did in noticed.items() if not did and (runs[name].report or not any(noticed.values()))
+    ]
+    if not blind:
+        return Canary.NOTICED if noticed else Canary.NOT_RUN, []
+    warning = (
+        f"The canary went unnoticed: {some(blind)} still passed with the source files broken, "
+        "and so tests something other than the worktree's code."
+    )
+    return Canary.UNNOTICED, [warning]
+
+
+def _refusal(ran: Ran) -> tuple[str, str]:
+    if ran.hung:
+        return f"The check {ran.id} (`{ran.command}`) hangs. {ran.problem}", _HANG_ADVICE
+    return f"The check {ran.id} (`{ran.command}`) does not run. {ran.problem}", _START_ADVICE
+
+
+def _setup_refusal(error: environment.SetupError, found: Rehearsal) -> Rehearsal:
+    cause = str(error).partition("\n")[0]
+    if error.ran:
+        last_words = error.ran.problem or shortened(" ".join(error.ran.output.splitlines()[-3:]), 300)
+        cause = f"{cause} `{error.ran.command}`: {last_words or error.ran.verdict}"
+    return replace(found, cause=cause, advice=_SETUP_ADVICE, checks=[error.ran] if error.ran else [])
+
+
+def _perform(lab: Lab, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
+    if again or not lab.checks or not all(lab.kept(tree, check) for check in lab.checks):
+        lab.shift.doing("Setting up")
+        try:
+            lab.folder_with(tree)
+        except environment.SetupError as error:
+            return _setup_refusal(error, found)
+    runs, warnings = dict[str, CheckRun](), list(found.warnings)
+    for number, check in enumerate(lab.checks, 1):
+        lab.shift.doing(f"Checks, {number} of {len(lab.checks)}")
+        runs[check.id] = run = lab.baseline(tree, check, again=again)
+        found = replace(found, checks=[*found.checks, run.ran])
+        if run.ran.hung or not run.ran.started:
+            cause, advice = _refusal(run.ran)
+            return replace(found, cause=cause, advice=advice)
+        warnings += _failure_warnings(run, found.base)
+    if found.commit:
+        noticed, more = _canary(lab, tree, runs)
+        found, warnings = replace(found, canary=noticed), warnings + more
+    return replace(found, warnings=tuple(warnings), reused=bool(lab.checks) and not lab.runs)
+
+
+def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
+    """And why there are none."""
+    try:
+        found = profile.read(board.folder)
+    except UnreadableError as error:
+        return [], (str(error),)
+    if not found or not found.to_run():
+        return [], ("The project has no checks, so no card can be proven. `kanban setup` proposes some.",)
+    if waiting := checking.unapproved(board.folder, found):
+        return [], (f"{checking.UNAPPROVED}: {waiting}.",)
+    return found.to_run(), ()
+
+
+def _in_place(shift: Shift, checks: list[Command], found: Rehearsal, *, again: bool) -> Rehearsal:
+    if not (repository := Repository.of(shift.folder.project)):
+        return _perform(Lab(None, _NAME, checks, shift), "", found, again=again)
+    checkout = Checkout(repository, repository.top, repository.prefix, shift.folder.local / "litter.json")
+    tree = checkout.tree()
+    try:
+        return _perform(Lab(repository, _NAME, checks, shift, in_place=tree), tree, found, again=again)
+    finally:
+        checkout.count_as_litter(tree, checkout.tree())
+
+
+def _rehearse(board: Board, shift: Shift, *, again: bool, in_place: bool) -> Rehearsal:
+    checks, warnings = _approved_checks(board)
+    found = Rehearsal(warnings=warnings, log=shift.transcript.path)
+    repository = Repository.of(board.folder.project)
+    if not repository or in_place or not uses_worktrees(board.folder.project, shift.settings):
+        return _in_place(shift, checks, found, again=again) if checks else found
+    base, commit = repository.current_branch() or "HEAD", repository.resolve("HEAD")
+    found = replace(found, base=base, commit=commit)
+    if not checks and not approvals.setup_of(shift.settings):
+        return found
+    with Lab(repository, _NAME, checks, shift, parent=commit, again=again) as lab:
+        return _perform(lab, repository.tree_of(commit), found, again=again)
+
+
+def rehearse(
+    board: Board,
+    settings: Settings,
+    stop: threading.Event,
+    doing: Callable[[str], object],
+    *,
+    again: bool = False,
+    in_place: bool = False,
+    logs_to: Callable[[Path], object] = lambda _path: None,
+) -> Rehearsal:
+    """Blocks. With `again`, no kept result is used. Raises StoppedError."""
+    shift = shift_for(board, "project", _NAME, settings, stop)
+    shift.session, shift.doing = _NAME, doing
+    logs_to(shift.transcript.path)
+    with ExitStack() as held:
+        while True:
+            shift.check_stop()
+            with suppress(BusyError):
+                held.enter_context(holding(board.folder, _NAME, wait_s=0.2))
+                break
+        # What a rehearsal that was killed has left running.
+        ProcessTree(commands.marks(board.folder, _NAME)).end()
+        try:
+            found = _rehearse(board, shift, again=again, in_place=in_place)
+        except BoardError as error:
+            found = Rehearsal(f"No worktree could be made. {error}", "Deal with that, and rehearse again.")
+    return found if found.log and found.log.exists() else replace(found, log=None)

@@ -1,0 +1,26 @@
+"""What a person can say of a card, so that its proof need not show it."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from kanban_desktop.model.events import Event, in_force
+
+
+class Waiver(StrEnum):
+    # No test need fail without the change. The checks must notice a canary in its files instead.
+    BEHAVIOUR_STAYS = "behaviour_stays"
+    # Old tests may be deleted, or expect something else.
+    TESTS_MAY_CHANGE = "tests_may_change"
+
+
+WORDS = {
+    Waiver.BEHAVIOUR_STAYS: "Behaviour is meant to stay.",
+    Waiver.TESTS_MAY_CHANGE: "Old tests may change.",
+}
+
+
+def given_in(events: Sequence[Event]) -> frozenset[Waiver]:
+    """From the journal, since the card's file is easy for an agent to write."""
+    said = [one for one in in_force(events) if one.type == "waived" and one.actor.kind == "person"]
+    names = said[-1].data.get("waivers", ()) if said else ()
+    return frozenset(waiver for waiver in Waiver if waiver.value in names)

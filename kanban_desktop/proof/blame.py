@@ -1,0 +1,75 @@
+"""Which of a check's failures are a card's fault. Pure."""
+
+from collections import Counter
+
+from kanban_desktop.model.text import some
+from kanban_desktop.proof.results import Result
+from kanban_desktop.proof.runs import MOST_NAMED, CheckRun, Excuse, Ran, failures_of
+
+
+def after_retry(first: CheckRun, second: CheckRun) -> CheckRun:
+    """Both ran every test. One that passed in either is flaky."""
+    if second.ran.passed:
+        return second.with_flaky(first.failed, first.failed or [first.ran.id])
+    flaky = (first.failed.keys() & second.passed.keys()) | (second.failed.keys() & first.passed.keys())
+    return second.with_flaky(flaky, flaky)
+
+
+def after_narrow_retry(first: CheckRun, second: CheckRun) -> CheckRun:
+    """`second` ran only the tests that had failed."""
+    flaky = first.failed.keys() & second.passed.keys()
+    return first.with_flaky(flaky, flaky)
+
+
+def new_failures(run: CheckRun, base: CheckRun) -> list[Result]:
+    """Those that are not known to fail on the base."""
+    failed, passed = base.failed, base.passed
+    unloadable = {one.file for one in failed.values() if one.is_load_error and one.file}
+    before, now = (Counter(one.family for one in side.values()) for side in (failed, run.failed))
+
+    def failed_before(test: Result) -> bool:
+        # A row that is added to a parametrised test may shift the ids of the others.
+        has_shifted = test.id not in passed and now[test.family] <= before[test.family]
+        return test.id in failed or test.file in unloadable or has_shifted
+
+    return [one for one in run.failed.values() if not failed_before(one)]
+
+
+def _silent_runners(run: CheckRun, base: CheckRun) -> list[str]:
+    if not base.report or not base.has_tests:
+        return []
+    speaking = run.report.runners if run.report and run.results else ()
+    return [runner for runner in base.report.runners if runner not in speaking]
+
+
+def _excuse(run: CheckRun, base: CheckRun, new: list[Result]) -> Excuse | None:
+    """For a check that fails on both."""
+    if not base.report:
+        return Excuse.NOTHING_TO_COMPARE
+    if new:
+        # Where the base's run was cut short, a test that it never reached may be broken there too.
+        passed = base.passed
+        loaded = {one.file for one in passed.values()}
+        is_known = any(one.id in passed or (one.is_load_error and one.file in loaded) for one in new)
+        return None if is_known or base.report.is_complete else Excuse.NOTHING_TO_COMPARE
+    if not (run.report and run.report.is_complete and run.has_tests) or run.ran.problem:
+        has_got_worse = base.report.is_complete and base.has_tests and not base.ran.problem
+        return None if has_got_worse else Excuse.NOTHING_TO_COMPARE
+    return Excuse.TESTS_FAIL_ON_BASE if run.failed else Excuse.COMMAND_FAILS_ON_BASE
+
+
+def compared(run: CheckRun, base: CheckRun | None) -> Ran:
+    """The run as a receipt has it."""
+    ran = run.ran
+    if not base:
+        return ran
+    if (silent := _silent_runners(run, base)) and (ran.passed or (run.has_tests and not run.failed)):
+        problem = f"{some(silent)} reported tests on the base, and none here."
+        return ran.model_copy(update={"problem": problem, "excuse": None})
+    if ran.passed or base.ran.passed:
+        return ran
+    new = new_failures(run, base)
+    old = sorted(run.failed.keys() - {one.id for one in new})[:MOST_NAMED]
+    return ran.model_copy(
+        update={"failures": failures_of(new), "broken_before": old, "excuse": _excuse(run, base, new)}
+    )

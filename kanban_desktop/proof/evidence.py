@@ -1,0 +1,114 @@
+"""What stands behind each of a card's criteria. Pure."""
+
+import re
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from kanban_desktop.model.claims import Claims
+from kanban_desktop.model.text import some
+from kanban_desktop.proof.results import Outcome, Result
+from kanban_desktop.workspace.profile import Profile
+
+_WORD = re.compile(r"\w+")
+
+
+class Ground(StrEnum):
+    # The app saw the named tests fail without the change and pass with it.
+    TESTS = "tests"
+    # A person mapped a check to this criterion, and it passed.
+    CHECK = "check"
+    VERIFIER = "verifier"
+    AGENT = "agent"
+    PERSON = "person"
+
+
+WORDS = {
+    Ground.TESTS: "proven by tests",
+    Ground.CHECK: "proven by its check",
+    Ground.VERIFIER: "judged by the verifier",
+    Ground.AGENT: "claimed by the agent",
+    Ground.PERSON: "for a person",
+}
+
+
+class Evidence(BaseModel):
+    criterion: str
+    # The ids of the checks that a person mapped to it.
+    checks: list[str]
+    human: bool = False
+    # None in a receipt of format 1 that was made without it, where `checks` also has the default ones.
+    ground: Ground | None = None
+    tests: list[str] = []
+    # The verifier's reason, or why the tests that the agent named do not count.
+    note: str = ""
+
+    @property
+    def is_proven(self) -> bool:
+        return self.ground in (Ground.TESTS, Ground.CHECK)
+
+
+def _answers_to(test: Result, name: str) -> bool:
+    """Agents write a test's name with dots, slashes or arrows, and with or without its file."""
+    wanted = _WORD.findall(name)
+    if name == test.file:
+        return True
+    for whole in (test.id, test.family):
+        words = _WORD.findall(whole)
+        rest = iter(words)
+        if wanted and words[-1:] == wanted[-1:] and all(word in rest for word in wanted):
+            return True
+    return False
+
+
+def _confirmed(
+    names: Sequence[str], results: Sequence[Result], needed: Collection[str]
+) -> tuple[list[str], str]:
+    """The named tests that need the change, or why they prove nothing."""
+    found: list[Result] = []
+    for name in names:
+        matching = [one for one in results if _answers_to(one, name) and one.outcome is not Outcome.SKIPPED]
+        if not matching:
+            return [], f"The agent named {name}, which did not run."
+        found += matching
+    if failing := [one.id for one in found if one.outcome is Outcome.FAILED]:
+        return [], f"The agent named {some(failing, 3)}, which failed."
+    ids = list(dict.fromkeys(one.id for one in found if one.id in needed))
+    return (
+        ids,
+        "" if ids or not names else f"The agent named {some(names, 3)}, which did not need the change.",
+    )
+
+
+def gather(
+    criteria: Sequence[str],
+    profile: Profile | None,
+    claims: Claims,
+    *,
+    passed_checks: Collection[str] = (),
+    results: Sequence[Result] = (),
+    needed: Collection[str] = (),
+) -> list[Evidence]:
+    """`needed` has the ids of the tests that fail without the change."""
+    proving = {one.id for one in profile.to_run() if one.proves} if profile else set()
+    found = []
+    for text in criteria:
+        mapped = profile.mapping(text) if profile else None
+        checks = [name for name in mapped.checks if name in proving] if mapped else []
+        human = bool(mapped and (mapped.human or not checks))
+        tests, note = _confirmed(claims.tests.get(text, ()), results, needed)
+        if human:
+            ground = Ground.PERSON
+        elif tests:
+            ground = Ground.TESTS
+        elif checks and set(checks) <= set(passed_checks):
+            ground = Ground.CHECK
+        elif text in claims.judged or claims.verifier_passed:
+            ground, note = Ground.VERIFIER, " ".join(filter(None, (claims.judged.get(text), note)))
+        else:
+            ground = Ground.AGENT if claims.is_reported and text not in claims.unmet else Ground.PERSON
+        found.append(
+            Evidence(criterion=text, checks=checks, human=human, ground=ground, tests=tests[:20], note=note)
+        )
+    return found

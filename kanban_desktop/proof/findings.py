@@ -1,0 +1,71 @@
+"""What the experiments on a card found, and what that lacks for a proof. Pure."""
+
+from collections.abc import Collection, Iterator
+
+from pydantic import BaseModel
+
+from kanban_desktop.model.text import some
+from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.proof.lost_tests import Loss, Lost
+from kanban_desktop.proof.runs import Failure
+
+NO_TEST = "No test fails without the change and passes with it."
+# Fewer may all be changes that no test could tell apart.
+_ENOUGH_MUTATIONS = 3
+_LOSSES = {
+    Loss.DELETED: "Tests were deleted",
+    Loss.SKIPPED: "Tests are newly skipped",
+    Loss.DESELECTED: "Tests no longer run",
+    Loss.EMPTIED: "Tests were emptied",
+}
+
+
+class FileLines(BaseModel):
+    """Numbers from 1, in the card's version. Any other added line was not tried."""
+
+    held: list[int] = []
+    not_held: list[int] = []
+
+
+class HeldLines(BaseModel):
+    # By path from the repository's top.
+    files: dict[str, FileLines] = {}
+    # Of the undone hunks and flipped operators and constants that could run.
+    tried: int = 0
+    noticed: int = 0
+    ran_out_of_time: bool = False
+
+
+class Findings(BaseModel):
+    # They fail without the change and pass with it. A check with no report is one test, named by its id.
+    newly_passing: list[str] = []
+    # How many other tests pass.
+    still_passing: int = 0
+    # They fail without the change only for want of a name.
+    only_importing: list[str] = []
+    # The base's tests that fail on the card's code.
+    changed_expectations: list[Failure] = []
+    lost: list[Lost] = []
+    changed_sources: list[str] = []
+    # Those that could be broken with no check failing. None if the canary was not needed.
+    unnoticed: list[str] | None = None
+    held: HeldLines | None = None
+    # Experiments that could not be made.
+    problems: list[str] = []
+
+    def is_unshown(self, waivers: Collection[Waiver]) -> bool:
+        return not self.newly_passing and Waiver.BEHAVIOUR_STAYS not in waivers
+
+    def doubts(self, waivers: Collection[Waiver]) -> Iterator[str]:
+        """Apart from `is_unshown`, which by itself is no cause for alarm."""
+        if Waiver.TESTS_MAY_CHANGE not in waivers:
+            if names := [one.name for one in self.changed_expectations]:
+                yield f"It changes what old tests expect: {some(names, 3)}."
+            for loss, words in _LOSSES.items():
+                if names := [one.name for one in self.lost if one.loss is loss]:
+                    yield f"{words}: {some(names, 3)}."
+        if self.unnoticed:
+            yield f"No check fails when these are broken, so none tests them: {some(self.unnoticed, 3)}."
+        if self.held and self.held.tried >= _ENOUGH_MUTATIONS and not self.held.noticed:
+            yield f"Its tests noticed none of {self.held.tried} small changes to its code."
+        yield from self.problems

@@ -1,0 +1,143 @@
+"""The base's code with a card's new names in it, and nothing behind them. Pure.
+
+A test that imports a new name fails on the base whatever else it does. If it passes with the names alone, it
+shows nothing of the change.
+"""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from kanban_desktop.proof import tokens
+from kanban_desktop.workspace.diffs import Hunk
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# What goes at the start of a function's body. Compilers accept code after these.
+_RUST_STUB, _GO_STUB, _SCRIPT_STUB = (
+    " if true { unimplemented!() } ",
+    ' if true { panic("stub") }; ',
+    " return;",
+)
+_SCRIPT_BODY = re.compile(
+    r"=>\s*\{|\bfunction\b[^{};]*\)[^{};=]*\{"
+    r"|^[ \t]*(?!(?:if|for|while|switch|catch|with|return|else)\b)(?:\w+ )*[*#]?\w+\([^{};]*\)[^{};=]*\{",
+    re.MULTILINE,
+)
+_SCRIPT_ARROW = re.compile(r"\b(?:const|let|var|default|exports\.\w+)\b[^;{}]*?=>(?!\s*\{)")
+_SCRIPT_VALUE = re.compile(r"^(?:export )?(?:const|let|var) \w+ =(?= [\w\"]+;?\s*$)", re.MULTILINE)
+_ONLY_NAMES = re.compile(
+    r"\s*(import\b|(pub(\(\w+\))? )?(use|mod)\b|export\s*(\*|\{|type\b)|(module\.)?exports\b|.*\brequire\("
+    r"|[\w\s,:\"]*$|\}\s*from\b)"
+)
+
+
+class Stubbed(NamedTuple):
+    text: str
+    # Whether any behaviour was left out. If not, the change is nothing but its names.
+    is_hollow: bool
+
+
+def _bound(statement: ast.stmt) -> set[str]:
+    if isinstance(statement, (*_FUNCTIONS, ast.ClassDef)):
+        return {statement.name}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        module = getattr(statement, "module", "")
+        return {f"{module}.*" if one.name == "*" else one.asname or one.name for one in statement.names}
+    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
+    nested = (_bound(node) for node in ast.iter_child_nodes(statement) if isinstance(node, ast.stmt))
+    return {node.id for node in names if isinstance(node.ctx, ast.Store)}.union(*nested)
+
+
+def _hollow(statement: ast.stmt) -> bool:
+    """In place. Whether there was anything to take out."""
+    if isinstance(statement, ast.Assign | ast.AnnAssign):
+        is_plain = isinstance(statement.value, ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set)
+        if is_plain and not any(name.startswith("__") for name in _bound(statement)):
+            statement.value = ast.Constant(None)
+            return True
+    functions = [node for node in ast.walk(statement) if isinstance(node, _FUNCTIONS)]
+    for function in functions:
+        function.body = [ast.Pass()]
+    return bool(functions)
+
+
+def _add_new_names(old: list[ast.stmt], new: list[ast.stmt]) -> bool:
+    known = set[str]().union(*map(_bound, old))
+    classes = {one.name: one for one in old if isinstance(one, ast.ClassDef)}
+    is_hollow = False
+    for statement in new:
+        if isinstance(statement, ast.ClassDef) and statement.name in classes:
+            is_hollow |= _add_new_names(classes[statement.name].body, statement.body)
+        elif _bound(statement) - known:
+            is_hollow |= _hollow(statement)
+            is_future = isinstance(statement, ast.ImportFrom) and statement.module == "__future__"
+            old.insert(0 if is_future else len(old), statement)
+    return is_hollow
+
+
+def _python(before: str, after: str) -> Stubbed:
+    try:
+        old, new = (ast.parse(text.removeprefix("\ufeff")) for text in (before, after))
+    except (SyntaxError, ValueError):
+        # It may be in a later Python than ours.
+        return Stubbed(before, False)
+    is_hollow = _add_new_names(old.body, new.body)
+    return Stubbed(ast.unparse(old) + "\n", is_hollow)
+
+
+def _body_after(code: str, start: int) -> int | None:
+    """Just inside the brace that opens the body of the function whose keyword is at `start`."""
+    depth = 0
+    for place in range(start, len(code)):
+        mark = code[place]
+        depth += (mark in "([") - (mark in ")]")
+        if depth < 0 or (depth == 0 and (mark == ";" or code.startswith("\n\n", place))):
+            return None
+        if depth == 0 and mark == "{" and not code.startswith("{}", place):
+            return place + 1
+    return None
+
+
+def _insertions(path: str, code: str) -> Iterator[tuple[int, int, str]]:
+    """Where a definition begins, where its stub goes, and the stub."""
+    if tokens.is_script(path):
+        yield from ((found.start(), found.end(), _SCRIPT_STUB) for found in _SCRIPT_BODY.finditer(code))
+        for pattern in (_SCRIPT_ARROW, _SCRIPT_VALUE):
+            yield from ((one.start(), one.end(), " true ? undefined :") for one in pattern.finditer(code))
+        return
+    keyword, stub = (r"\bfn \w", _RUST_STUB) if path.endswith(".rs") else (r"(?m)^func ", _GO_STUB)
+    for found in re.finditer(keyword, code):
+        if place := _body_after(code, found.start()):
+            yield found.start(), place, stub
+
+
+def _braced(
+    path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
+) -> Stubbed:
+    """Keeps the hunks that bring in a name, with their functions stubbed, and undoes the others."""
+    old, lines, code = tokens.lines_of(before), tokens.lines_of(after), tokens.masked(path, after)
+    code_lines, defining = tokens.lines_of(code), set[int]()
+    added = {index for hunk in hunks if not hunk.old for index in hunk.new}
+    for start, place, stub in sorted(_insertions(path, code), key=lambda one: -one[1]):
+        first, index = code.count("\n", 0, start), code.count("\n", 0, place)
+        if first in added and index + 1 not in test_lines:
+            column = place - code.rfind("\n", 0, place) - 1
+            lines[index] = lines[index][:column] + stub + lines[index][column:]
+            defining.add(first)
+    for hunk in reversed(hunks):
+        names = hunk.new and all(_ONLY_NAMES.match(code_lines[index]) for index in hunk.new)
+        if not (names or any(index in defining or index + 1 in test_lines for index in hunk.new)):
+            lines[hunk.new.start : hunk.new.stop] = old[hunk.old.start : hunk.old.stop]
+    return Stubbed("".join(lines), bool(defining))
+
+
+def of_file(
+    path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
+) -> Stubbed:
+    """`before` is empty for a new file. `test_lines` are those of tests inside the file."""
+    if path.endswith(".py"):
+        return _python(before, after)
+    if tokens.is_script(path) or path.endswith((".rs", ".go")):
+        return _braced(path, before, after, hunks, test_lines)
+    return Stubbed(before, False)
