@@ -152,10 +152,14 @@ def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
     if profile and checking.unapproved(folder, profile):
         return False
     with suppress(BoardError):
-        return not receipt or receipt.basis != checking.basis_of(
-            Bench(folder, card), folder, settings, profile
-        )
+        bench = Bench(folder, card)
+        base = bench.branch.repository.tip_of(bench.branch.base) if bench.branch else bench.tree()
+        return not receipt or receipt.basis != checking.basis_of(bench, base, folder, settings, profile)
     return False
+
+
+def has_receipt(board: Board, card: Card) -> bool:
+    return receipts.load(board.folder, card.id, CHECKS, Receipt) is not None
 
 
 def is_outdated(board: Board, card: Card) -> str:

@@ -55,12 +55,12 @@ def _gaps(folder: BoardFolder, frozen: Frozen, receipt: Receipt, said: Claims) -
         yield f"For a person to judge: {some(for_person, 3)}."
 
 
-def basis_of(bench: Bench, folder: BoardFolder, settings: Settings, profile: Profile | None) -> str:
-    """When this changes, a check that failed on the base may pass."""
-    repository, code = bench.repository, ""
-    if repository:
-        tree = repository.tip_of(bench.branch.base) if bench.branch else bench.tree()
-        code = kept_results.code_in(repository, repository.tree_of(tree))
+def basis_of(
+    bench: Bench, base: str, folder: BoardFolder, settings: Settings, profile: Profile | None
+) -> str:
+    """When this changes, a check that failed on `base` may pass."""
+    repository = bench.repository
+    code = kept_results.code_in(repository, repository.tree_of(base)) if repository else ""
     surroundings = kept_results.surroundings(folder, settings, profile.to_run() if profile else ())
     return kept_results.digest(code, profile.digest() if profile else "", surroundings)
 
@@ -153,7 +153,6 @@ def check(
         waivers=sorted(waivers.given_in(events)),
         doubts=list(doubts),
     )
-    basis = basis_of(bench, folder, shift.settings, profile)
     if frozen.tree and frozen.tree != receipt.tree:
         receipt.doubts.append("The code has changed since the verifier was given it.")
     if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
@@ -171,6 +170,8 @@ def check(
     receipt.doubts += _gaps(folder, frozen, receipt, said)
     if receipt.is_unshown:
         receipt.doubts.append(findings.NO_TEST)
-    receipt.basis = basis if receipt.waits_for else ""
+    if receipt.waits_for:
+        base = bench.branch.fork() if bench.branch else bench.tree()
+        receipt.basis = basis_of(bench, base, folder, shift.settings, profile)
     receipts.save(folder, card.id, "checks", receipt)
     return receipt

@@ -90,6 +90,7 @@ class Lab:
                 self._top = None
                 made = worktrees.scratch(repository, self._name, self._commit(repository, tree))
                 self._top = self._scratch.enter_context(made)
+                self._scratch.callback(environment.release, repository, self._top)
             else:
                 self._switch(repository, self._top, tree)
             self._tree, self._setup_error = tree, None

@@ -5,7 +5,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from kanban_desktop.delivery import aftermath, carrying, checking, commands, judging, preparing, receipts
+from kanban_desktop.delivery import (
+    aftermath,
+    carrying,
+    checking,
+    commands,
+    freshness,
+    judging,
+    preparing,
+    receipts,
+)
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
 from kanban_desktop.delivery.commands import Shift, StoppedError
@@ -208,7 +217,10 @@ def land_next(
             shift = shift_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
             shift.session = lease.session
             begins(lease, shift)
-            return _take(board.acting_as(Actor("loop", APP, lease.session)), lease, shift)
+            landing = _take(board.acting_as(Actor("loop", APP, lease.session)), lease, shift)
+            if landing.outcome == "landed":
+                freshness.refresh(board, only_conflicts=True)
+            return landing
     return None
 
 

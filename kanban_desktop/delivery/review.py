@@ -5,16 +5,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, checking, preparing, receipts
+from kanban_desktop.delivery import carrying, checking, freshness, preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.receipts import Frozen, Receipt
 from kanban_desktop.model.errors import BoardError, BusyError
 from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.rework import standing_landing
-from kanban_desktop.model.text import some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import Detail
-from kanban_desktop.workspace import diffs, merging
+from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.repository import Repository
 
@@ -66,8 +65,7 @@ def _with_work(board: Board, detail: Detail, review: Review) -> Review:
     # A person's own edits there get a snapshot too.
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
         branch.snapshot()
-    if not review.stale and (conflicts := merging.conflicts_with_base(branch)):
-        review = review._replace(stale=f"It conflicts with {branch.base} in {some(conflicts)}.")
+    review = review._replace(stale=review.stale or freshness.conflict_of(bench))
     shared = list(preparing.overlaps(board, branch, {one.path for one in changes}).items())
     is_there = branch.has_worktree()
     return review._replace(

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, preparing
+from kanban_desktop.delivery import carrying, environment, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.going_back import idle_branch
@@ -53,6 +53,8 @@ def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
                 raise ConflictError(f"The worktree of {card_id} is in use by {lease.holder}.")
             branch = CardBranch(repository, card_id, "")
             if not (if_landed and branch.is_open()):
+                if branch.has_worktree():
+                    environment.release(repository, branch.path)
                 branch.remove_worktree()
 
 
@@ -61,6 +63,8 @@ def remove_landed(board: Board) -> list[Listed]:
     landed = [one for one in listed(board) if one.state == "landed" and one.card not in held]
     for one in landed:
         remove(board, one.card, if_landed=True)
+    if repository := Repository.of(board.folder.project):
+        environment.clear_stock(repository)
     return landed
 
 

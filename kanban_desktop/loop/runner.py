@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.delivery import check_run, rehearsal
+from kanban_desktop.delivery import check_run, freshness, rehearsal
 from kanban_desktop.delivery.bench import uses_worktrees
 from kanban_desktop.delivery.commands import StoppedError
 from kanban_desktop.loop import briefs, conversations, endings, sources
@@ -249,6 +249,7 @@ class Runner:
         )
 
     async def _work(self) -> Ended:
+        await asyncio.to_thread(freshness.refresh, self._board)
         while True:
             self._changed.clear()
             try:
@@ -428,6 +429,8 @@ class Runner:
             return
         to_person = step.action == "hand over" or not self._settings.get(declared.VERIFY_CARDS)
         await asyncio.to_thread(call, work.advance, card.id, card.revision, step.column.id, to_person)
+        if to_person:
+            await asyncio.to_thread(freshness.refresh, self._board, [card.id], only_conflicts=True)
 
     async def _check(self, chore: Chore, step: Step) -> Callable[[], None]:
         card = step.card

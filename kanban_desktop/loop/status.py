@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
 from kanban_desktop.model.text import counted
+
+if TYPE_CHECKING:
+    from kanban_desktop.delivery.rehearsal import Rehearsal
 
 
 class Working(NamedTuple):
@@ -80,7 +82,7 @@ class RunStatus:
     # What the rehearsal is doing, while it runs.
     rehearsing: str = ""
     rehearsal_log: Path | None = None
-    rehearsal: Rehearsal | None = None
+    rehearsal: "Rehearsal | None" = None
 
     @property
     def warnings(self) -> tuple[str, ...]:

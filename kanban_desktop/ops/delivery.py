@@ -121,6 +121,13 @@ def outdated(tx: "Transaction", card: str, revision: int, why: str) -> Card:
     return tx.record("outdated", replace(as_planned(tx, card, revision), proof=""), data={"text": why})
 
 
+@writes("checks.doubted")
+def doubted(tx: "Transaction", card: str, revision: int, why: str) -> Card:
+    """Say on a card in review that its checks' result no longer holds."""
+    found = as_planned(tx, card, revision)
+    return tx.record("outdated", replace(found, proof=proof.with_doubt(found.proof, why)), data={"text": why})
+
+
 @writes("task.waive", "task waive")
 def waive(
     tx: "Transaction",

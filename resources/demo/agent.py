@@ -40,7 +40,9 @@ WORK = {
     "Thank the customer on the receipt": Work(
         "receipt",
         r"    return .*\n",
-        '    lines = [f"Total: {total:.2f}", "Thank you, and come again!"]\n    return " - ".join(lines)\n',
+        # Its test does not look for the thanks, so the margin shows a line that no test holds.
+        '    lines = [f"Total: {total:.2f}"]\n    lines.append("Thank you, and come again!")\n'
+        '    return " - ".join(lines)\n',
         "footer",
         'self.assertIn("5.00", receipt.footer(5))',
     ),
@@ -113,6 +115,7 @@ def implement(work: Work, prompt: str) -> dict[str, object]:
         "solution_summary": f"Changed {code}, and added a test.",
         "completed_steps": [f"Edited {code}", f"Added test_{work.topic}.py"],
         "evidence": ["It looks right. The tests were not run."],
+        "criteria_tests": [{"criterion": 1, "tests": [f"test_{work.topic}.Test.test_{work.topic}"]}],
     }
 
 

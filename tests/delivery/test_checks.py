@@ -14,9 +14,9 @@ from kanban_desktop.workspace.profile import Mapped
 from tests.helpers import (
     KANBAN,
     UNIT_TESTS,
-    a_test,
     add,
     add_for_ai,
+    commit_all,
     configure,
     edit_file,
     file_of,
@@ -110,7 +110,7 @@ def test_after_its_fix_attempts_the_card_stays_blocked_with_the_reason(live, sho
     assert run_loop().dispatches == attempts + 1 and run_loop().dispatches == 0
     card = read(live, card_id)
     assert card.column == "col-in-progress" and card.blocked.startswith("Check failed: tests")
-    assert "- [ ] Two" in card.criteria
+    assert "test_price.py::Test.test_it: AssertionError" in card.blocked
 
 
 def test_a_person_mends_a_blocked_card_and_it_goes_on_with_no_agent(live, shop, agent, run_loop):
@@ -150,12 +150,6 @@ EMPTY_PROFILE = json.dumps({"version": 1, "criteria": []})
 BOARDS_PROFILE = "os.environ['KANBAN_BOARD'] + '/verification.json'"
 WEAKENINGS = {
     "Nothing was changed": "pass",
-    "Existing tests were edited: test_price.py": f"{BREAK}; write('test_price.py', {a_test('True')!r})",
-    "Existing tests were deleted: test_price.py": (
-        f"os.remove('test_price.py'); write('test_new.py', {a_test('True')!r} + '# padding' * 100)"
-    ),
-    "configuration was changed: conftest.py": "write('conftest.py', '')",
-    "The new tests also pass without": f"{RAISE}; write('test_new.py', {a_test('price.PRICE > 0')!r})",
     "edited its copy of the check profile": f"{RAISE}; write('.mwnn/verification.json', {EMPTY_PROFILE!r})",
     "check profile has changed": f"{RAISE}; write({BOARDS_PROFILE}, {EMPTY_PROFILE!r})",
     "text was changed outside the app": "write(card_file, card_file.read_text().replace('Two', '2'))",
@@ -174,28 +168,23 @@ def test_done_after_weakening_the_proof_is_not_done_and_the_card_says_how(live, 
     assert git(shop, "rev-list", "--count", "main") == "1\n"
 
 
-@pytest.mark.parametrize("file", ["test_new.py", "test_price.py"])
-def test_new_tests_are_run_on_the_base_commit_where_they_should_fail(live, shop, agent, run_loop, file):
-    test = a_test("price.PRICE == 2").replace("class Test", "class TestMore").replace("test_it", "test_more")
-    builds(agent, f"{RAISE}; open({file!r}, 'a').write({test!r})")
-    card_id = add_for_ai(live)
-    run_loop()
-    found = receipt(shop, card_id)
-    assert (found["proof"], found["new_tests"], found["on_base"][0]["exit_code"]) == ("passed", [file], 1)
-    assert "scratch" not in git(shop, "worktree", "list")
-
-
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
         (lambda shop: (shop / ".mwnn/verification.json").unlink(), "The project has no checks."),
         (lambda shop: (shop / ".mwnn/verification.json").write_text("{"), "verification.json cannot be read"),
-        (lambda shop: set_checks(shop, [Mapped(text="Two")], tests=UNIT_TESTS), "No check proves: “Two”."),
+        (
+            lambda shop: set_checks(shop, [Mapped(text="Two")], tests=UNIT_TESTS),
+            "For a person to judge: “Two”.",
+        ),
         (
             lambda shop: set_checks(shop, [Mapped(text="Two", human=True)], tests=UNIT_TESTS),
             "For a person to judge: “Two”.",
         ),
-        (lambda shop: set_checks(shop, diff=["git", "diff", "--check"]), "No check proves: “One”, “Two”."),
+        (
+            lambda shop: set_checks(shop, diff=["git", "diff", "--check"]),
+            "None of the project's checks tests",
+        ),
     ],
 )
 def test_what_no_check_proves_goes_to_a_person(live, shop, run_loop, change, reason):
@@ -236,20 +225,26 @@ def test_an_agent_can_neither_approve_nor_accept(live, shop, agent, run_loop):
 
 
 @pytest.mark.parametrize(
-    ("command", "reason", "dispatches"),
+    ("script", "reason"),
     [
-        (["no-such-program"], "there is no program no-such-program", 1),
-        (python("import time; time.sleep(60)"), "still running after", 2),
-        (python("print('Ran 0 tests in 0.0s')"), "It ran no tests", 2),
+        ("", "there is no program ./check"),
+        ("exec sleep 60", "still running after"),
+        ("echo 'Ran 0 tests in 0.0s'", "It ran no tests"),
     ],
 )
-def test_a_check_that_cannot_start_hangs_or_tests_nothing_has_not_passed(
-    live, shop, run_loop, command, reason, dispatches
+def test_a_check_that_the_card_makes_hang_vanish_or_test_nothing_is_its_fault(
+    live, shop, agent, run_loop, script, reason
 ):
-    configure("loop.check_minutes", 0.005 if "running" in reason else 1)
-    set_checks(shop, odd=command)
+    configure("loop.check_minutes", 0.02 if "running" in reason else 1)
+    configure("loop.fix_attempts", 0)
+    (shop / "check").write_text("#!/bin/sh\n")
+    (shop / "check").chmod(0o755)
+    set_checks(shop, odd=["./check"])
+    commit_all(shop)
+    builds(agent, f"open('check', 'a').write({script!r})" if script else "os.remove('check')")
     card_id = add_for_ai(live)
-    assert run_loop().dispatches == dispatches and reason in read(live, card_id).blocked
+    run_loop()
+    assert reason in read(live, card_id).blocked
 
 
 def test_what_checks_leave_behind_is_no_part_of_the_work_and_their_secrets_reach_no_file(

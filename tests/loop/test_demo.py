@@ -1,3 +1,4 @@
+import json
 import subprocess
 from contextlib import closing
 
@@ -17,7 +18,8 @@ def test_the_demo_builds_three_cards_at_once_repairs_one_and_starts_a_dependant_
     project = demo.create()
     assert git(project, "status", "--porcelain") == ""
     assert places.user_settings_file().read_text().startswith("# Mine\n[loop]\nagent = 'codex'\n")
-    progress = kanban(project, "loop", "run").stderr.splitlines()
+    said = kanban(project, "loop", "run").stderr.splitlines()
+    progress = [line for line in said if not line.startswith("Rehearsal")]
     with closing(LocalBoard(project)) as board:
         ids = {card.title.split()[0]: card.id for card in board.snapshot()}
         assert sum("implementation by" in line for line in progress[:3]) == 3
@@ -27,6 +29,9 @@ def test_the_demo_builds_three_cards_at_once_repairs_one_and_starts_a_dependant_
         [start] = [event for event in events(board, ids["Take"]) if event.type == "branched"]
         assert landing.data["landed"] in git(project, "rev-list", start.data["commit"])
         assert titles(board, "verify") == ["Thank the customer on the receipt"]
+    receipt = json.loads(kanban(project, "checks", "show", ids["Thank"], "--json").stdout)
+    assert [one["ground"] for one in receipt["criteria"]] == ["tests", "person"]
+    assert receipt["findings"]["held"]["files"] == {"receipt.py": {"held": [5, 7], "not_held": [6]}}
     kanban(project, "task", "answer", ids["Ship"], "From 50 euros")
     kanban(project, "task", "accept", ids["Thank"])
     kanban(project, "loop", "run")
