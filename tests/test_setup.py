@@ -138,6 +138,7 @@ def test_checks_that_are_there_are_kept_even_if_they_cannot_start(made, agent, s
     answer = setup(made, "--trust", code=2)
     assert lacks(answer) == ["rehearsal_failed"]
     assert "no-such-runner" in answer["problems"][0]["cause"]
+    assert "make test" in answer["problems"][0]["advice"]
     assert checks_of(made) == ["no-such-runner"]
 
 

@@ -20,7 +20,7 @@ from kanban_desktop.loop.starting import is_choice
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import BoardError, NoBoardError, UnreadableError, UsageError
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import proposal
 from kanban_desktop.settings import declared, editing, files
@@ -71,6 +71,7 @@ class Plan:
     agent: str
     # The kinds of project that were recognised, in words.
     parts: tuple[str, ...]
+    detected: Profile | None
     profile: Profile | None
     source: Source
     checks_problem: Problem | None
@@ -212,12 +213,21 @@ def _proves(checks: Profile | None) -> bool:
 
 
 def _joined(saved: Profile | None, proposed: Profile) -> Profile:
-    """A profile that has nothing that could fail gains the proposed checks, and keeps all else."""
+    """The saved profile with these checks added, or put in place of those with their ids."""
     if not saved:
         return proposed
     commands = {one.id: one for one in (*saved.to_run(), *proposed.to_run())}
     defaults = list(dict.fromkeys([*saved.default_checks, *proposed.default_checks]))
     return saved.model_copy(update={"commands": list(commands.values()), "default_checks": defaults})
+
+
+def _replaced(saved: Profile | None, proposed: Profile) -> Profile:
+    """Of the saved checks, only those stay that a criterion names."""
+    if saved:
+        named = {name for criterion in saved.criteria for name in criterion.checks}
+        kept = [one for one in saved.to_run() if one.id in named]
+        saved = saved.model_copy(update={"commands": kept, "default_checks": []})
+    return _joined(saved, proposed)
 
 
 def _no_checks(cause: str) -> Problem:
@@ -240,6 +250,7 @@ def survey(folder: BoardFolder, agent: str = "") -> Plan:
         git_problem=git_problem,
         agent=_agent(agent, settings, agents),
         parts=tuple(part.text for part in found.parts),
+        detected=found.profile,
         profile=None,
         source=Source.KEPT,
         checks_problem=None,
@@ -332,7 +343,7 @@ async def read_by_agent(plan: Plan, stop: asyncio.Event, earlier: Rehearsal | No
         return replace(plan, checks_problem=problem, reason=answer.reason)
     return replace(
         plan,
-        profile=_joined(plan.saved_profile, answer.profile),
+        profile=_replaced(plan.saved_profile, answer.profile),
         checks_problem=None,
         # A setup command that the board has already is somebody's decision.
         proposed_setup=() if key_of(declared.SETUP) in plan.settings.board else tuple(answer.setup_words()),
@@ -362,7 +373,13 @@ def _take_back(plan: Plan) -> None:
 
 def problem_in(plan: Plan, result: Rehearsal) -> Problem | None:
     if not result.ready:
-        return Problem(Lack.REHEARSAL_FAILED, result.cause, result.advice)
+        # Checks that an earlier release or another computer saved may name a program that is not here.
+        tried = {one.text for one in plan.checks}
+        others = (
+            [one.text for one in plan.detected.to_run() if one.text not in tried] if plan.detected else []
+        )
+        hint = f" The project's files suggest: {some(others)}." if others else ""
+        return Problem(Lack.REHEARSAL_FAILED, result.cause, result.advice + hint)
     # With no test's result to show, a wrong guess cannot be told from a suite that is broken.
     if plan.source == Source.AGENT and any(
         not one.passed and not (one.tests and one.tests.passed) for one in result.checks

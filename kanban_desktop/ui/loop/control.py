@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.card import Summary
@@ -164,6 +164,8 @@ class LoopControl(QObject):
         self._dialogs.add(dialog)
         try:
             answer = await finished(dialog, keep=True)
+            for inner in dialog.findChildren(QDialog):
+                inner.reject()
             await dialog.settled()
         finally:
             self._dialogs.remove(dialog)

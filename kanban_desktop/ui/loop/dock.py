@@ -84,7 +84,11 @@ def headline(status: RunStatus) -> tuple[str, str]:
         return tr("Rehearsing"), "accent"
     if status.ended == "finished" and status.warnings:
         return tr("Loop finished, with warnings"), "warning"
-    return HEADLINES[status.ended or status.phase]
+    words, tone = HEADLINES[status.ended or status.phase]
+    last_outcomes = {one.working.card: one.outcome for one in status.history}.values()
+    if tone == "good" and any(_OUTCOMES.get(outcome) == "bad" for outcome in last_outcomes):
+        return words, "warning"
+    return words, tone
 
 
 def _about(working: Working) -> str:

@@ -23,12 +23,12 @@ from kanban_desktop.ui.parts.controls import (
     paragraph,
     refill,
     row,
-    scrolling,
     styled,
     tooltip,
 )
 from kanban_desktop.ui.parts.dialogs import Form
 from kanban_desktop.ui.parts.fields import LineField, count_field
+from kanban_desktop.ui.parts.fitted import Fitted
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review import approval
@@ -54,7 +54,7 @@ class PreviewDialog(Form):
         self.verdict, self.progress = label(look="muted"), Progress()
         self._again = button(tr("Rehearse again"), self._rehearse_again, "link")
         self._findings = column(spacing=6)
-        self._found = scrolling(column(self._findings, STRETCH, spacing=0))
+        self._found = Fitted(self._findings, _TALLEST_FINDINGS)
         head = row(label(tr("Rehearsal"), "strong"), self.verdict, STRETCH, self._again, spacing=10)
         self.list = RowList(tr("The dispatches, in order"))
         self.list.setMinimumHeight(110)
@@ -141,13 +141,10 @@ class PreviewDialog(Form):
         self.go_ahead.setDefault(not self._is_refused)
         self.go_ahead.setAutoDefault(not self._is_refused)
         found = rehearsal_view.findings(self.rehearsal, self._open_transcript) if self.rehearsal else []
+        if self.rehearsal and self._is_refused:
+            found.insert(0, rehearsal_view.problem_box(self.rehearsal.cause, self.rehearsal.advice))
         refill(self._findings, found)
-        for part in found:
-            part.show()
         self._found.setVisible(bool(found))
-        self._found.setFixedHeight(
-            max(0, min(self._findings.heightForWidth(self.width() - 56), _TALLEST_FINDINGS))
-        )
 
     def _show(self) -> None:
         budget, rows = int(self.budget.text() or 0), []

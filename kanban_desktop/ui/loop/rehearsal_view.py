@@ -5,6 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import button, column, frame, paragraph, row
@@ -25,10 +26,12 @@ def verdict(result: Rehearsal) -> tuple[str, str]:
 
 
 def findings(result: Rehearsal, open_transcript: Callable[[str], object]) -> list[QWidget]:
-    parts = [] if result.ready else [problem_box(result.cause, result.advice)]
+    """All but the cause of a refusal."""
+    # The cause has all that there is to say of a check that neither started nor printed.
+    ran = [one for one in result.checks if one.started or one.output]
     # A test that fails on the base holds no run back, so it is no error.
-    parts += [check_row(one, "warning" if result.ready and not one.passed else "") for one in result.checks]
-    if result.canary == "noticed":
+    parts = [check_row(one, "warning" if result.ready and not one.passed else "") for one in ran]
+    if result.canary is Canary.NOTICED:
         parts.append(signed("good", paragraph(tr("The checks notice when a worktree's code is broken."))))
     if result.warnings:
         warnings = (paragraph(said(text)) for text in result.warnings)

@@ -1,7 +1,6 @@
 """In the dock: why a run launched no agent, or the warnings under which it goes on."""
 
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame
+from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.ui.language import tr
@@ -11,9 +10,9 @@ from kanban_desktop.ui.parts.controls import (
     column,
     paragraph,
     row,
-    scrolling,
     styled,
 )
+from kanban_desktop.ui.parts.fitted import Fitted
 from kanban_desktop.ui.sentences import said
 
 _TALLEST = 96
@@ -31,11 +30,11 @@ class RunNotice(QFrame):
         self._warnings: list[str] = []
         self.heading, self.text = paragraph(look="strong"), paragraph()
         self._close = IconButton("close", tr("Close the warnings"), self._dismiss, 22)
-        self._words = column(self.heading, self.text, STRETCH, spacing=3)
-        self._scroll = scrolling(self._words)
+        words = Fitted(column(self.heading, self.text, spacing=3), _TALLEST)
         self._box = QFrame()
-        self._box.setLayout(row(self._scroll, column(self._close, STRETCH), margins=(10, 8, 6, 8)))
+        self._box.setLayout(row(words, column(self._close, STRETCH), margins=(10, 8, 6, 8)))
         self.setLayout(row(self._box, margins=(10, 8, 10, 4)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
 
     def _dismiss(self) -> None:
         self._closed.update(self._warnings)
@@ -52,12 +51,3 @@ class RunNotice(QFrame):
         self.text.setText(said(refusal.advice if refusal else "\n".join(self._warnings)))
         self._close.setVisible(refusal is None)
         self.setVisible(bool(refusal or self._warnings))
-        self._fit()
-
-    def _fit(self) -> None:
-        wanted = self._words.heightForWidth(max(self.width() - 80, 100))
-        self._scroll.setFixedHeight(max(22, min(wanted, _TALLEST)))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        self._fit()

@@ -68,6 +68,7 @@ class SetupDialog(QDialog):
         super().__init__(parent)
         self._session, self._open_transcript, self._starting = session, open_transcript, starting
         self.plan: Plan | None = None
+        # `result` is a method of every dialog.
         self.result_: Rehearsal | None = None
         self._task: asyncio.Task[None] | None = None
         self._is_busy = self._is_closed = self._was_stopped = False
@@ -110,7 +111,7 @@ class SetupDialog(QDialog):
         layout.addWidget(frame(column(self.problem, buttons, margins=(24, 12, 24, 14)), "bottom"))
         self.setLayout(layout)
         self.setWindowTitle(tr("Set up the project"))
-        self.resize(680, min(660, self.screen().availableSize().height() - 60))
+        self.resize(680, min(600, self.screen().availableSize().height() - 60))
         self.project.show_state("accent", tr("Looking…"))
         self._do(self._survey)
 
@@ -135,6 +136,7 @@ class SetupDialog(QDialog):
             finally:
                 self._is_busy = False
                 self._show_buttons()
+                self._focus_next()
 
         if not self._is_busy:
             self._is_busy = True
@@ -150,7 +152,6 @@ class SetupDialog(QDialog):
         assert self.plan
         dialog = AgentDialog(self, self.plan.agents, tr("Choose"), self.plan.agent)
         dialog.remember.hide()
-        self.finished.connect(dialog.reject)
         if await finished(dialog):
             self.plan = replace(self.plan, agent=dialog.chosen())
             await asyncio.to_thread(first_run.save_agent, self.plan)
@@ -191,6 +192,10 @@ class SetupDialog(QDialog):
         finally:
             self._show(await asyncio.to_thread(first_run.as_saved, plan))
             self._scroll_down()
+
+    def _focus_next(self) -> None:
+        empty = (field for field in self._fields.values() if not field.text())
+        next(empty, self.go_ahead).setFocus()
 
     def _scroll_down(self) -> None:
         """Once the layout has made room."""
@@ -287,8 +292,8 @@ class SetupDialog(QDialog):
             return
         tone, words = rehearsal_view.verdict(result)
         parts = rehearsal_view.findings(result, self._open_transcript)
-        if result.ready and (failure := self._failure()):
-            tone, words, parts = "bad", "", [_box(failure), *parts]
+        if failure := self._failure():
+            tone, words, parts = "bad", "" if result.ready else words, [_box(failure), *parts]
         self.rehearsal.show_state(tone, words, parts)
 
     def _next_step(self, plan: Plan | None) -> str:
