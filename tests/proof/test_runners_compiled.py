@@ -50,7 +50,7 @@ def test_go_behind_make(tmp_path):
 
 @needs("go")
 def test_a_panic_leaves_gos_report_incomplete(tmp_path):
-    tests = 'package shop\nimport "testing"\nfunc TestA(*testing.T) { panic("boom") }\nfunc TestB(*testing.T) {}\n'
+    tests = 'package a\nimport "testing"\nfunc TestA(*testing.T) { panic("boom") }\nfunc TestB(*testing.T){}'
     ran = Project(tmp_path, {"go.mod": GO["go.mod"], "a_test.go": tests}).run("go test -vet=off -json")
     assert ran.outcomes == {"TestA": "failed"}
     assert "boom" in ran["TestA"].message

@@ -127,6 +127,18 @@ def test_nodes_own_runner(tmp_path, line):
     assert ran["a.test.js::starts a runner > subtest"].family == "a.test.js::starts a runner"
 
 
+def test_compiled_tests_go_by_their_source(tmp_path):
+    compiled = NODE_TEST + "it('adds', () => {});\n//# sourceMappingURL=a.test.js.map\n"
+    texts = {
+        "src/a.test.ts": "",
+        "out/a.test.js": compiled,
+        "out/a.test.js.map": json.dumps({"version": 3, "sources": ["../src/a.test.ts"], "mappings": ""}),
+        "out/broken.test.js": BROKEN["broken.test.js"],
+    }
+    ran = Project(tmp_path, texts).run("node --test out/*.js", files("src/a.test.ts"))
+    assert (ran.code, ran.outcomes) == (0, {"src/a.test.ts::adds": "passed"})
+
+
 def test_workspaces_with_different_runners_make_one_report(tmp_path):
     texts = {
         "package.json": "{}",

@@ -71,7 +71,7 @@ def test_the_projects_own_options_and_sitecustomize_hold_and_tests_see_nothing_o
     project = Project(
         tmp_path,
         {
-            "api/pytest.ini": "[pytest]\naddopts = -W error -p no:cacheprovider --junitxml=own.xml\ntestpaths = t",
+            "api/pytest.ini": "[pytest]\naddopts = -W error -p no:cacheprovider --junitxml=own.xml t",
             "api/own/sitecustomize.py": "IS_THEIRS = True",
             "api/inner/test_inner.py": "def test_inner(): assert False",
             "api/t/test_outer.py": """
@@ -81,8 +81,8 @@ def test_the_projects_own_options_and_sitecustomize_hold_and_tests_see_nothing_o
                     assert sitecustomize.IS_THEIRS
                     assert os.environ["PYTHONPATH"] == "own"
                     assert "scratch" not in str([os.environ, sys.path])
-                    assert subprocess.call(["pytest", "inner"]) == 1
-                    assert pytest.main(["inner"]) == 1
+                    assert subprocess.call(["pytest", "-o", "addopts=", "inner"]) == 1
+                    assert pytest.main(["-o", "addopts=", "inner"]) == 1
                 """,
         },
     )
@@ -135,7 +135,8 @@ def test_unittest_reports_every_test(tmp_path):
 
                 class A(unittest.TestCase):
                     def test_fails(self): self.assertEqual(1, 2)
-                    def test_passes(self): unittest.TextTestRunner().run(unittest.FunctionTestCase(lambda: 1 / 0))
+                    def test_passes(self):
+                        unittest.TextTestRunner().run(unittest.FunctionTestCase(lambda: 1 / 0))
                     @unittest.skip("later")
                     def test_skipped(self): pass
                     @unittest.expectedFailure

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.proof.readers import cargo, go, titles
+from kanban_desktop.proof.readers import cargo, go, source_maps, titles
 from kanban_desktop.proof.readers.run import UNFINISHED, Entry, Run
 from kanban_desktop.proof.results import Outcome
 
@@ -65,5 +65,5 @@ def read(file: Path) -> Run | None:
         return _of_lines(cargo.Reader(start["cwd"]), events)
     run = _of_results(start["runner"], events)
     if run.runner in ("vitest", "jest", "mocha", "node:test"):
-        run.entries = titles.with_families(run.entries)
+        run.entries = titles.with_families(source_maps.in_sources(run.entries))
     return run

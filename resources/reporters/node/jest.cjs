@@ -34,7 +34,7 @@ function adjusted(configs) {
     changes.passWithNoTests = true;
     changes.coverageThreshold = undefined;
     changes.testNamePattern = global.testNamePattern || selection.namePattern();
-    const others = `^(?!(${selection.files.map(journal.escaped).join('|')})$)`;
+    const others = `^(?!${selection.files.source})`;
     projects = projects.map((project) =>
       Object.freeze({ ...project, testPathIgnorePatterns: [...project.testPathIgnorePatterns, others] }));
   }

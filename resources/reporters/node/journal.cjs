@@ -72,12 +72,23 @@ function describeError(error) {
   return stack.includes(message) ? stack : `${message}\n${stack}`;
 }
 
+// A project may compile its TypeScript tests and run the output, which has their name in another folder.
+function patternOf(file) {
+  const [, stem] = /([^\\/]+)\.([cm]?ts|tsx)$/.exec(file) || [];
+  return stem ? `${escaped(file)}|.*[\\\\/]${escaped(stem)}\\.[cm]?js` : escaped(file);
+}
+
+const anyOf = (files) => new RegExp(`^(${files.map(patternOf).join('|')})$`);
+
 const selection = only && {
-  files: [...only.files, ...Object.keys(only.tests)],
-  filesOfTests: Object.keys(only.tests),
-  wantsFile: (file) => selection.files.includes(real(file)),
+  files: anyOf([...only.files, ...Object.keys(only.tests)]),
+  wholeFiles: anyOf(only.files),
+  filesOfTests: Object.keys(only.tests).map((file) => anyOf([file])),
+  wantsFile: (file) => selection.files.test(real(file)),
   wants: (file, titles) =>
-    only.files.includes(real(file)) || (only.tests[real(file)] || []).includes(titles.join(BETWEEN_TITLES)),
+    selection.wholeFiles.test(real(file)) ||
+    Object.values(only.tests).some(
+      (names, index) => names.includes(titles.join(BETWEEN_TITLES)) && selection.filesOfTests[index].test(real(file))),
   // One pattern holds for every file, so there is none if a whole file is wanted.
   namePattern() {
     const names = [].concat(...Object.values(only.tests));
@@ -86,4 +97,4 @@ const selection = only && {
   },
 };
 
-module.exports = { added, claim, describeError, escaped, inFront, isClaimed: () => isClaimed, open, real, selection };
+module.exports = { added, claim, describeError, inFront, isClaimed: () => isClaimed, open, real, selection };

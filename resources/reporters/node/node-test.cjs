@@ -81,7 +81,7 @@ class Listener {
     ChildProcess.prototype.spawn = function (options) {
       const file = asPath(options.args[options.args.length - 1]);
       // A test that a helper defines is reported under the helper, and we do not know who calls that.
-      const knowsAll = selection.filesOfTests.every((one) => listener.entryFiles.has(one));
+      const knowsAll = selection.filesOfTests.every((one) => [...listener.entryFiles].some((entry) => one.test(entry)));
       if (knowsAll && listener.entryFiles.has(journal.real(file)) && !selection.wantsFile(file)) {
         listener.leftOut.add(file);
         options.args = [options.args[0], '--eval', '0'];
