@@ -24,9 +24,6 @@ from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository
 
-# An install script would put hooks into the repository that all worktrees share with the person.
-_NO_HOOKS = {"HUSKY": "0", "SKIP_INSTALL_SIMPLE_GIT_HOOKS": "1"}
-
 
 class SetupError(BoardError):
     def __init__(self, message: str, ran: Ran | None = None) -> None:
@@ -76,8 +73,7 @@ class _Effects:
                 self._exclude()
 
     def run(self, name: str, folder: str, words: Sequence[str]) -> bool:
-        variables = _NO_HOOKS if words[0] in ("npm", "pnpm", "yarn", "bun") else {}
-        command = Command(id=name, command=words[0], args=list(words[1:]), env=variables)
+        command = Command(id=name, command=words[0], args=list(words[1:]))
         # A workspace's root may be above the project, where no check may run.
         cwd = posixpath.relpath(folder or ".", self.repository.prefix or ".")
         ran = self.run_command(command.model_copy(update={"cwd": "" if cwd == "." else cwd}))

@@ -57,9 +57,13 @@ def _make(job: Job, wanted: Dependencies, key: str, installed: Needs, *, install
         if not builds_on:
             wanted.copy()
         record.done[source_step] = wanted.state
-        if installs:
+        if installs and stock.has_just_failed(job.store, key):
+            is_pure = False
+        elif installs:
             before = generated.found_in(job.worktree)
-            is_pure = wanted.install(installed) and not builds_on
+            if not (is_installed := wanted.install(installed)):
+                stock.note_failure(job.store, key)
+            is_pure = is_installed and not builds_on
             if is_pure and wanted.paths():
                 built = sorted(generated.found_in(job.worktree) - before)
                 stock.save_master(job.store, key, job.top, [*wanted.paths(), *built])
@@ -81,9 +85,8 @@ def provide(job: Job, wanted: Dependencies) -> None:
     if not wanted.paths() and wanted.name in job.record.present:
         job.record.done.pop(wanted.name, None)
     job.once(wanted.name, key, lambda: _make(job, wanted, key, installed, installs=installs))
-    job.record.present = sorted(
-        {*job.record.present, wanted.name} - (set() if wanted.paths() else {wanted.name})
-    )
+    others = [name for name in job.record.present if name != wanted.name]
+    job.record.present = sorted([*others, wanted.name]) if wanted.paths() else others
     # `npm ci` empties the folder, the seal included.
     for path in wanted.paths():
         excludes.seal(job.top / path)

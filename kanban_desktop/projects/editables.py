@@ -157,9 +157,9 @@ def _located(job: Job, metadata: Path, folder: str) -> Iterator[tuple[str, set[s
             yield name, inner, source
 
 
-def add_built_files(job: Job, found: Interpreter) -> None:
+def add_built_files(job: Job, found: Interpreter, old_top: Path) -> None:
     """What only the build of an install that is not editable made is put beside the sources."""
-    for metadata, folder in own_distributions(job, found, job.checkout.root).items():
+    for metadata, folder in own_distributions(job, found, old_top).items():
         for name, inner, source in () if is_editable(metadata) else _located(job, metadata, folder):
             built = {
                 posixpath.join(source, path): metadata.parent / name / path
@@ -233,6 +233,13 @@ def link_sources(move: Move, site: Path, found: Interpreter, folders: list[str])
             roots.append(root)
     lines = dict.fromkeys([*files.text(site / SOURCES).splitlines(), *map(str, roots)])
     copying.write(site / SOURCES, os.fsencode("".join(f"{line}\n" for line in lines)))
+
+
+def make_editable(job: Job, made: Interpreter) -> None:
+    """For an environment of the worktree, in which a copy of the project would hide later changes."""
+    if any(one.is_dir() and not is_editable(one) for one in own_distributions(job, made, job.top)):
+        add_built_files(job, made, job.top)
+        link_sources(Move(job, job.top, made.prefix, made.prefix), made.sites[0], made, [])
 
 
 def _follow_entry_points(prefix: Path, folder: Path, metadata: Path | None) -> None:

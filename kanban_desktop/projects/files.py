@@ -5,6 +5,7 @@ import json
 import os
 import posixpath
 import tomllib
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -88,6 +89,10 @@ def ancestors(folder: str) -> list[str]:
     return [folder, *ancestors(posixpath.dirname(folder))] if folder else [""]
 
 
+def _folders_of(paths: Iterable[str]) -> frozenset[str]:
+    return frozenset(one for folder in set(map(posixpath.dirname, paths)) for one in ancestors(folder))
+
+
 class Tree:
     """A folder and its source files: those that git has or would add."""
 
@@ -115,20 +120,25 @@ class Tree:
 
     @cached_property
     def folders(self) -> frozenset[str]:
-        return frozenset(
-            one for folder in set(map(posixpath.dirname, self.paths)) for one in ancestors(folder)
-        )
+        return _folders_of(self.paths)
 
     @cached_property
     def tracked(self) -> frozenset[str]:
         return frozenset(entries(os.fsdecode(attempt(self.root, "ls-files", "-z").stdout)))
 
+    @cached_property
+    def _tracked_folders(self) -> frozenset[str]:
+        return _folders_of(self.tracked)
+
     def tracks(self, path: str) -> bool:
         """A file, or anything in a folder."""
-        return any(is_within(one, path) for one in self.tracked)
+        return path in self.tracked or path in self._tracked_folders
 
     def under(self, folder: str) -> list[str]:
-        return [path for path in self.paths if is_within(path, folder)]
+        if not folder:
+            return self.paths
+        # In the sorted list, a folder's files lie between its name with a slash and with the next character.
+        return self.paths[bisect_left(self.paths, f"{folder}/") : bisect_left(self.paths, f"{folder}0")]
 
     def folders_with(self, *names: str) -> list[str]:
         """Outer ones first."""

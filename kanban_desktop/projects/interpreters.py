@@ -18,6 +18,8 @@ from kanban_desktop.projects import files
 
 BIN = "Scripts" if os.name == "nt" else "bin"
 PYTHON = re.compile(r"(python|pypy)[\d.]*t?(\.exe)?", re.IGNORECASE)
+# The name of a worktree's environment where the project makes its own .venv.
+STAND_BY = ".venv-kanban"
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
 _METADATA = re.compile(r"(.+?)(?:-(\d[^-]*).*)?\.(?:dist-info|egg-info|egg-link|egg)")
 # The current folder leaves the path first, since a json.py of the project must not run.
@@ -153,7 +155,9 @@ def of_program(program: str, folder: Path, variables: Mapping[str, str]) -> Inte
     if found := virtual(path.parent.parent):
         return with_system_packages(found, variables)
     if PYTHON.fullmatch(path.name):
-        return probe(program, folder, variables)
+        # A version manager's shim may stand for a venv.
+        behind = (probed := probe(program, folder, variables)) and virtual(probed.prefix)
+        return with_system_packages(behind, variables) if behind else probed
     with path.open("rb") as file:
         named = re.match(rb"#! ?(/\S+/python[\d.]*)\s", file.readline(500))
     python = os.fsdecode(named[1]) if named else lookup.find("python3", str(path.parent))

@@ -56,6 +56,16 @@ class Job:
     def concerns(self, folder: str) -> bool:
         return files.is_within(folder, self.folder) or files.is_within(self.folder, folder)
 
+    def text_of(self, check: Command) -> str:
+        """Its line, with the Makefile, package.json or script that says what it does."""
+        named = {"make": "Makefile", **dict.fromkeys(("npm", "pnpm", "yarn"), "package.json")}.get(
+            check.command, ""
+        )
+        paths = (posixpath.normpath(posixpath.join(check.cwd, word)) for word in (named, *check.words[:2]))
+        return "\n".join(
+            [check.line, *(files.text(self.top / one) for one in paths if one in self.worktree.tracked)]
+        )
+
     def checks_of(self, folder: str, siblings: Sequence[str]) -> list[Command]:
         """Those that name the folder, or run in it and in no nearer one of `siblings`."""
 
@@ -64,9 +74,7 @@ class Job:
 
         def names_it(check: Command) -> bool:
             is_inner = folder != check.cwd and files.is_within(folder, check.cwd)
-            recipe = files.text(self.top / check.cwd / "Makefile") if check.command == "make" else ""
-            script = files.text(self.top / check.cwd / "package.json") if check.command != "make" else ""
-            return is_inner and posixpath.relpath(folder, check.cwd or ".") in check.line + recipe + script
+            return is_inner and posixpath.relpath(folder, check.cwd or ".") in self.text_of(check)
 
         return [check for check in self.checks if is_nearest(check) or names_it(check)]
 

@@ -46,7 +46,7 @@ def _outputs(job: Job, package: str) -> list[str]:
 
 def _is_ignored_or_built(job: Job, path: str) -> bool:
     is_source = bool(job.worktree.under(path)) or any(
-        f"{path}{suffix}" in job.worktree.paths for suffix in _CODE
+        f"{path}{suffix}" in job.worktree.paths for suffix in ("", *_CODE)
     )
     return not is_source and (job.top / path).parent.resolve().is_relative_to(job.top)
 

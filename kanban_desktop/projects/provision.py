@@ -14,6 +14,7 @@ from kanban_desktop.projects import (
     python_manifest,
     record,
     rust,
+    rust_builds,
     stock,
     submodules,
 )
@@ -21,6 +22,8 @@ from kanban_desktop.projects.files import Tree
 from kanban_desktop.projects.job import Job
 from kanban_desktop.projects.node_modules import NodeModules
 
+# An install script would put hooks into the repository that all worktrees share with the person.
+_NO_HOOKS = {"HUSKY": "0", "SKIP_INSTALL_SIMPLE_GIT_HOOKS": "1"}
 # Those of ecosystems that only a setup command installs for.
 _OTHER_MANIFESTS = (
     *(
@@ -52,6 +55,8 @@ def _prepare_rust(job: Job) -> None:
     roots = [one for one in rust.roots(job.worktree) if job.concerns(one)]
     targets = [posixpath.join(one, "target") for one in roots]
     job.effects.place(path for path in targets if not job.worktree.tracks(path))
+    for folder in (one for one in roots if posixpath.join(one, "target") in job.record.placed):
+        rust_builds.provide(job, folder)
     if roots:
         job.record.variables |= rust.own_build_folders(job.top / roots[0], job.variables)
 
@@ -65,6 +70,7 @@ def provide_dependencies(job: Job) -> None:
         dependencies.provide(job, environment)
     workspaces = [one for one in node_manifest.workspaces(job.worktree) if job.concerns(one.folder)]
     for workspace in workspaces:
+        job.record.variables |= _NO_HOOKS
         if workspace.tool == "pnpm":
             # pnpm would link files from its store, which the person's node_modules is linked to as well.
             methods = ("npm_config_package_import_method", "pnpm_config_package_import_method")
@@ -77,6 +83,7 @@ def provide_dependencies(job: Job) -> None:
 
 def provide_builds(job: Job) -> None:
     """After the setup command, which may be what installs the compiler. Raises InstallError."""
+    python_environment.adopt(job)
     workspaces = node_manifest.workspaces(job.worktree)
     for workspace in workspaces:
         if NodeModules(job, workspace, [one.folder for one in workspaces]).is_used:
@@ -84,5 +91,8 @@ def provide_builds(job: Job) -> None:
 
 
 def release(store: Path, top: Path) -> None:
-    for made in record.read(top).copies.values():
-        stock.save_spare(store, top, made)
+    made = record.read(top)
+    for copy in made.copies.values():
+        stock.save_spare(store, top, copy)
+    for key, path in made.caches.items():
+        stock.save_cache(store, key, top, path)

@@ -22,13 +22,14 @@ from kanban_desktop.projects import (
     virtualenvs,
 )
 from kanban_desktop.projects.baselines import Needs
-from kanban_desktop.projects.interpreters import BIN, PYTHON, Interpreter
+from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
 from kanban_desktop.projects.job import InstallError, Job
 from kanban_desktop.projects.python_manifest import Group, Kind
 from kanban_desktop.settings.kinds import split_words
 from kanban_desktop.workspace.profile import Command
 
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".pxi", ".rs", ".f", ".f90")
+_USES_PYTHON = re.compile(r"\b(python[\d.]*|pytest|uv|poetry)\b")
 _OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
 
 
@@ -87,7 +88,7 @@ class PythonEnvironment:
         self._job.effects.place([self.path])
         if self._source:
             virtualenvs.make(self._job, self._source, self._prefix, self.folders)
-            editables.add_built_files(self._job, self._source)
+            editables.add_built_files(self._job, self._source, self._job.checkout.root)
             virtualenvs.complete(self._prefix)
         else:
             copying.remove(self._prefix)
@@ -95,7 +96,7 @@ class PythonEnvironment:
     def relocate(self, old_top: Path) -> None:
         virtualenvs.relocate(self._job, self._prefix, old_top, old_top / self.path, self.folders)
         if self._source:
-            editables.add_built_files(self._job, self._source)
+            editables.add_built_files(self._job, self._source, self._job.checkout.root)
 
     def _made(self) -> Interpreter | None:
         made = interpreters.virtual(self._prefix)
@@ -300,7 +301,17 @@ def _source_for(job: Job, folder: str, checks: list[Command]) -> Interpreter | N
 
 
 def _folders(job: Job) -> list[str]:
-    listed = [one for one in python.folders(job.worktree) if job.concerns(one)]
+    checked = {check.cwd for check in job.checks}
+    listed = [
+        one
+        for one in job.worktree.folders_with(*python_manifest.MANIFESTS)
+        if job.concerns(one)
+        and (
+            not parts.is_aside(one[len(job.folder) :])
+            or one in checked
+            or interpreters.in_folder(job.checkout.root / one)
+        )
+    ]
     is_active = {"VIRTUAL_ENV", "CONDA_PREFIX"} & job.variables.keys()
     has_python = interpreters.in_folder(job.checkout.root / job.folder) or (
         is_active and any(path.endswith(".py") for path in job.worktree.paths)
@@ -314,8 +325,16 @@ def _place_of(job: Job, prefix: Path | None, folder: str, taken: list[str]) -> s
     checkout = job.checkout.root
     inside = prefix and (prefix.parent.resolve() / prefix.name)
     own = [inside.relative_to(checkout).as_posix()] if inside and checkout in inside.parents else []
+    # A recipe that makes a .venv of its own would take ours for that.
+    recipes = job.setup + "".join(
+        map(
+            job.text_of,
+            (one for one in job.checks if not os.path.dirname(one.command) or "venv" not in one.command),
+        )
+    )
+    first = STAND_BY if prefix and "venv" in recipes else ".venv"
     usual = [
-        posixpath.join(folder, name) for name in (".venv", *(f".venv-{number}" for number in range(2, 20)))
+        posixpath.join(folder, name) for name in (first, *(f".venv-{number}" for number in range(2, 20)))
     ]
     return next(
         path
@@ -357,8 +376,31 @@ def of_worktree(job: Job) -> list[PythonEnvironment]:
                 found[key] = PythonEnvironment(job, source, path, checks)
             own = found[key]
             own.folders += [] if folder in own.folders else [folder]
-            own.is_used = own.is_used or bool(checks)
+            # A requirements file may be there only for the docs or a script.
+            has_tests = bool(checks and python.test_files(job.worktree, folder))
+            is_installed = bool(source and source.is_virtual and job.checks)
+            own.is_used = (
+                own.is_used
+                or has_tests
+                or is_installed
+                or any(_USES_PYTHON.search(one.line) for one in checks)
+            )
             record.pythons.setdefault(folder, own.path)
             if prefix:
                 record.stand_ins[str(prefix.resolve())] = own.path
     return list(found.values())
+
+
+def adopt(job: Job) -> None:
+    """After the setup command or an agent: either may have made an environment, or run `pip install .`."""
+    for folder, path in list(job.record.pythons.items()):
+        prefixes = dict.fromkeys([*interpreters.in_folder(job.top / folder), job.top / path])
+        for made in filter(None, (interpreters.virtual(one) for one in prefixes if one.resolve() == one)):
+            inner = made.prefix.relative_to(job.top).as_posix()
+            if job.worktree.tracks(inner):
+                continue
+            job.effects.place([inner])
+            if job.record.pythons[folder].endswith(STAND_BY):
+                job.record.pythons[folder] = inner
+            editables.make_editable(job, made)
+            virtualenvs.complete(made.prefix)

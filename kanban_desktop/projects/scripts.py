@@ -16,8 +16,8 @@ _SHEBANG = re.compile(rb"#!/bin/sh\n'''exec' [^\n]*\n' '''\n|#![^\n]*(python|pyp
 _PIP = """\
 import importlib.util, os, sys
 if not importlib.util.find_spec("pip"):
-    import ensurepip
-    ensurepip.bootstrap()
+    import subprocess
+    subprocess.run([sys.executable, "-m", "ensurepip"], stdout=subprocess.DEVNULL)
 os.execv(sys.executable, [sys.executable, "-m", "pip", *sys.argv[1:]])
 """
 

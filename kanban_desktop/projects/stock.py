@@ -20,9 +20,10 @@ from kanban_desktop.projects.record import Copy
 
 # Tools write these into node_modules as they run.
 CACHES = (".cache", ".vite", ".vite-temp", ".vitest", ".tmp", ".astro")
-_MOST_KEPT = 4
+_MOST_KEPT = 6
 _LABEL = "label.json"
 _ABANDONED_S = 24 * 3600
+_RETRY_AFTER_S = 600
 
 
 class Kind(StrEnum):
@@ -92,6 +93,27 @@ def save_spare(store: Path, top: Path, made: Copy) -> None:
             _shelve(store, Kind.SPARE, made.key, top, made.paths, os.rename)
 
 
+def save_cache(store: Path, key: str, top: Path, path: str) -> None:
+    """A build cache is meant to change, so it is kept as it is."""
+    with suppress(OSError):
+        if (
+            (top / path).is_dir()
+            and (top / path).resolve() == top.resolve() / path
+            and not any(store.glob(f"*-{key}-*"))
+        ):
+            _shelve(store, Kind.SPARE, key, top, [path], os.rename)
+
+
+def note_failure(store: Path, key: str) -> None:
+    store.mkdir(parents=True, exist_ok=True)
+    (store / f"failed-{key}").touch()
+
+
+def has_just_failed(store: Path, key: str) -> bool:
+    """With no network, each scratch worktree would wait for the same install to fail."""
+    return time.time() - files.modified_ns(store / f"failed-{key}") / 1e9 < _RETRY_AFTER_S
+
+
 def _move(source: Path, target: Path) -> None:
     copying.remove(target)
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -117,7 +139,7 @@ def take(store: Path, key: str, top: Path, place: Callable[[list[str]], object])
                 if kind is Kind.SPARE:
                     copying.remove(shelf)
                 else:
-                    shelf.touch()
+                    os.utime(shelf)
                 return Path(label["top"])
     return None
 

@@ -3,13 +3,14 @@
 import os
 import posixpath
 import re
+import shlex
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop.process import environment, lookup
 from kanban_desktop.projects import excludes, files, record
-from kanban_desktop.projects.interpreters import BIN, PYTHON
+from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY
 from kanban_desktop.workspace.git import attempt
 
 # They would send an install to the person's environment.
@@ -69,7 +70,7 @@ def for_worktree(
         found = {name: value for name, value in found.items() if name not in _INSTALL_ELSEWHERE}
         found |= {"VIRTUAL_ENV": str(top / python), "UV_VENV_CLEAR": "1"}
         found |= {"POETRY_VIRTUALENVS_IN_PROJECT": "true", "POETRY_VIRTUALENVS_CREATE": "true"}
-        if len(set(made.pythons.values())) == 1:
+        if len(set(made.pythons.values())) == 1 and not python.endswith(STAND_BY):
             found["UV_PROJECT_ENVIRONMENT"] = str(top / python)
         else:
             found.pop("UV_PROJECT_ENVIRONMENT", None)
@@ -108,11 +109,27 @@ def program_in(project: Path, folder: Path, program: str, cwd: str = "") -> str:
     return str(top / at_home.relative_to(checkout)) if os.path.isabs(program) else program
 
 
+def _in_script(script: str, checkout: Path, top: Path) -> str:
+    def moved(match: re.Match[str]) -> str:
+        if _twin(match[0], checkout, top) == match[0]:
+            return match[0]
+        is_quoted = any(script.count(mark, 0, match.start()) % 2 for mark in "'\"")
+        return (str(top) if is_quoted else shlex.quote(str(top))) + match[1]
+
+    return re.sub(rf"""{re.escape(str(checkout))}((?:/[^\s'";:&|)]*)?)(?![\w.-])""", moved, script)
+
+
 def argument_in(project: Path, folder: Path, word: str) -> str:
     """An argument or a variable's value, with absolute paths into the checkout leading into the worktree."""
     if not (tops := _tops(project, folder)):
         return word
     checkout, top = tops
+    if (
+        str(checkout) in word
+        and not os.path.exists(word)
+        and re.search(r"\s", word.replace(str(checkout), ""))
+    ):
+        return _in_script(word, checkout, top)
     option, value = word.split("=", 1) if re.match(r"--[\w-]+=", word) else ("", word)
     moved = os.pathsep.join(_twin(one, checkout, top) for one in value.split(os.pathsep))
     return f"{option}={moved}" if option else moved

@@ -115,8 +115,7 @@ class Worktree:
     def commands(self):
         """What the app has run for it."""
         lines = self._log.read_text().splitlines() if self._log.exists() else []
-        rows = map(json.loads, filter(None, lines))
-        return [row["text"] for row in rows if row["kind"] == "run"]
+        return [line.removeprefix("run\t") for line in lines if line.startswith("run\t")]
 
     def _variables(self, cwd, *, for_agent):
         return variables.for_worktree(self.project, self.folder, os.environ, for_agent=for_agent, cwd=cwd)

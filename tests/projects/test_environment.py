@@ -123,6 +123,10 @@ def test_absolute_paths_into_the_checkout_lead_into_the_worktree(project):
         variables.argument_in(project, card.folder, f"--root={project}/tests") == f"--root={card.top}/tests"
     )
     assert variables.argument_in(project, card.folder, "/etc") == "/etc"
+    assert (
+        card.check("sh", "-c", variables.argument_in(project, card.folder, f"cd '{project}' && ./check.sh"))
+        == "new"
+    )
     assert variables.program_in(project, card.folder, sys.executable) == sys.executable
 
 
@@ -191,3 +195,39 @@ def test_an_environment_that_came_with_the_clone_is_not_run(project, tmp_path):
     commit(project)
     assert Worktree(project).changes() == []
     assert not (tmp_path / "ran").exists()
+
+
+def test_compiled_dependencies_are_reused_and_the_projects_own_crate_is_not(project, tmp_path, monkeypatch):
+    need("cargo")
+    package = '[package]\nname = "{}"\nversion = "0.1.0"\nedition = "2021"\n'
+    write(coins := tmp_path / "coins", {"Cargo.toml": package.format("coins"), "src/lib.rs": ""})
+    commit(coins)
+    manifest = package.format("shop") + f'[dependencies]\ncoins = {{ git = "{coins.as_uri()}" }}\n'
+    main = 'fn main() {{ println!("{}"); }}'
+    write(
+        project, {"Cargo.toml": manifest, "src/main.rs": main.format(1), ".gitignore": "target\nCargo.lock\n"}
+    )
+    commit(project)
+    monkeypatch.setenv("CARGO_HOME", str(tmp_path / "cargo"))
+    card = Worktree(project, ensure=False)
+    write(card.top, {"src/main.rs": main.format(2)})
+    sh(project, "cargo build")
+    card.ensure()
+    output = card.agent("cargo run 2>&1")
+    assert output.endswith("\n2")
+    assert "Compiling coins" not in output
+    card.remove()
+    shutil.rmtree(project / "target")
+    output = Worktree(project, "next").agent("cargo run 2>&1")
+    assert output.endswith("\n1")
+    assert "Compiling coins" not in output
+
+
+def test_manifests_that_the_checks_do_not_use_install_nothing(project):
+    write(
+        project, {"package.json": {"devDependencies": {"prettier": "3"}}, "requirements.txt": "no-such-thing"}
+    )
+    write(project, {"Makefile": "test:\n\tgo test ./...\n"})
+    commit(project)
+    set_checks(project, tests=["make", "test"])
+    assert Worktree(project).commands == []

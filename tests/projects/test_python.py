@@ -7,7 +7,7 @@ import pytest
 
 from kanban_desktop.delivery.environment import SetupError
 from kanban_desktop.projects import state, virtualenvs
-from tests.helpers import set_checks
+from tests.helpers import configure, set_checks
 from tests.projects.helpers import (
     PYPROJECT,
     Worktree,
@@ -267,3 +267,13 @@ def test_an_edit_in_the_same_second_is_not_hidden_by_bytecode(installed):
     path.write_text(shop_code(3))
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns))
     assert card.check("shop") == "3"
+
+
+def test_a_plain_install_by_the_setup_command_does_not_hide_later_changes(source):
+    need("uv")
+    configure(
+        "worktrees.setup", ["sh", "-c", "[ -d .venv ] || (uv venv -q && uv pip install -q -p .venv . pytest)"]
+    )
+    card = changed(source)
+    assert card.check("pytest") == "2"
+    assert card.changes() == ["src/shop/__init__.py"]
