@@ -59,7 +59,9 @@ def _options() -> argparse.Namespace:
     add("--test-command", type=shlex.split, metavar="LINE", help="how to run the tests without the app")
     add("--cache", type=Path, metavar="DIR", help="keep those runs' results here, for the next replay")
     add("--logs", type=Path, metavar="DIR", help="keep each commit's board, diffs and receipts here")
-    add("--kanban", type=shlex.split, metavar="LINE", help="the kanban command to try; else this checkout's")
+    own = [str(Path(sys.executable).with_name("kanban"))]
+    add("--kanban", type=shlex.split, default=own, metavar="LINE", help="another kanban command to try")
+    add("--set", nargs=2, action="append", default=[], metavar=("KEY", "VALUE"), help="a setting of the app")
     add("--json", action="store_true", help="print one JSON object; the lines go to standard error")
     return parser.parse_args()
 
@@ -73,7 +75,7 @@ def _replay(
     if not attempts:
         return
     logs = options.logs and options.logs.resolve() / change.short
-    with board.opened(clone, change, scratch, options.kanban, logs) as opened:
+    with board.opened(clone, change, scratch, board.App(options.kanban, options.set), logs) as opened:
         for attempt in attempts:
             yield report.judge(facts, attempt, opened.try_card(attempt))
 

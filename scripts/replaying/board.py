@@ -27,6 +27,12 @@ class _CommandError(ReplayError):
     """A kanban command gave no answer."""
 
 
+@dataclass(frozen=True)
+class App:
+    command: list[str]
+    settings: list[tuple[str, str]]
+
+
 class Verdict(StrEnum):
     LANDED = "landed"
     PERSON = "to a person"
@@ -68,8 +74,8 @@ def _reason(card: dict[str, Any], run: dict[str, Any], receipt: dict[str, Any]) 
 
 
 class Board:
-    def __init__(self, change: Change, base: str, folder: Path, kanban: list[str], logs: Path | None) -> None:
-        self._change, self._base, self._kanban, self._logs = change, base, kanban, logs
+    def __init__(self, change: Change, base: str, folder: Path, app: App, logs: Path | None) -> None:
+        self._change, self._base, self._app, self._logs = change, base, app, logs
         self._script = folder / "script.json"
         (folder / "no-agents").mkdir()
         self._variables = {
@@ -81,7 +87,7 @@ class Board:
 
     def _ask(self, *words: str) -> Any:
         """The command's JSON, which a run that failed prints too."""
-        done = programs.run([*self._kanban, "--json", *words], self._change.clone.path, self._variables)
+        done = programs.run([*self._app.command, "--json", *words], self._change.clone.path, self._variables)
         try:
             return json.loads(done.stdout)
         except ValueError:
@@ -102,6 +108,8 @@ class Board:
             f"command = {json.dumps(agent, ensure_ascii=False)}\n",
             encoding="utf-8",
         )
+        for key, value in self._app.settings:
+            self._ask("config", "set", key, value)
         answer = self._ask("setup", "--trust", "--agent", _AGENT)
         self._log("setup.json", json.dumps(answer, indent=2))
         if not answer["ready"]:
@@ -161,14 +169,12 @@ class Board:
 
 
 @contextmanager
-def opened(
-    clone: Clone, change: Change, scratch: Path, kanban: list[str] | None, logs: Path | None
-) -> Iterator[Board]:
+def opened(clone: Clone, change: Change, scratch: Path, app: App, logs: Path | None) -> Iterator[Board]:
     """The clone is on the commit's parent, and has been through `kanban setup` with a home of its own."""
     base = clone.start_at(change.base)
     folder = Path(tempfile.mkdtemp(dir=scratch))
     try:
-        board = Board(change, base, folder, kanban or [str(Path(sys.executable).with_name("kanban"))], logs)
+        board = Board(change, base, folder, app, logs)
         board.set_up()
         yield board
     finally:
