@@ -16,6 +16,7 @@ from kanban_desktop.ops import (  # noqa: F401 - importing fills the table
     briefing,
     cards,
     claims,
+    delivery,
     dependencies,
     handoffs,
     lost_holders,

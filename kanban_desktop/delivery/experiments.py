@@ -5,7 +5,8 @@
 | The card's tests | some must fail  | must pass       |
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from kanban_desktop.delivery import canary, held_lines
 from kanban_desktop.delivery.judging import Judged
@@ -21,6 +22,7 @@ from kanban_desktop.proof.runs import MOST_NAMED, CheckRun, Failure, Ran, failur
 
 # A receipt names this many of the tests that need the change.
 _MOST_NEWLY_PASSING = 500
+_STUB_RUNS = 5
 
 
 class Experiments:
@@ -122,12 +124,27 @@ class Experiments:
         self.on_base.append(run.ran)
         return run
 
-    def _with_stubs(self, one: Judged, tests: Iterable[Result]) -> CheckRun | None:
-        if not (tree := self._sides.stubs_with_new_tests()):
+    @cached_property
+    def _stubs(self) -> str | None:
+        return self._sides.stubs_with_new_tests()
+
+    def _with_stubs(self, one: Judged, only: Selection | None) -> CheckRun | None:
+        if not self._stubs:
             return None
         self._lab.shift.write("note", "Again, with the card's new names and nothing behind them.")
-        only = Selection(tests=tuple(tests)) if one.run.report else None
-        return self._lab.experiment(tree, one.check, only, like=one.run)
+        return self._lab.experiment(self._stubs, one.check, only, like=one.run)
+
+    def _content_with_stubs(self, one: Judged, tests: Mapping[str, Result]) -> set[str]:
+        """Those that pass with the names alone. In Go a stub ends the run, so the rest get another."""
+        content, left = set[str](), dict(tests)
+        for _ in range(_STUB_RUNS):
+            if not left or not (run := self._with_stubs(one, Selection(tests=tuple(left.values())))):
+                break
+            content |= left.keys() & run.passed.keys()
+            if not (reached := left.keys() & {test.id for test in run.results}):
+                break
+            left = {name: test for name, test in left.items() if name not in reached}
+        return content
 
     def _needed_tests(self, one: Judged, base: CheckRun) -> list[Result]:
         passed = {name: test for name, test in one.run.passed.items() if name not in one.run.flaky_ids}
@@ -148,10 +165,9 @@ class Experiments:
             path = self._sides.roles.from_top(test.file)
             if broke_on_loading or (path in self._sides.sources and self._sides.is_new(path)):
                 needed[test.id] = test
-        if needed and (stubbed := self._with_stubs(one, needed.values())):
-            self.findings.only_importing += sorted(needed.keys() & stubbed.passed.keys())[:MOST_NAMED]
-            needed = {name: test for name, test in needed.items() if name not in stubbed.passed}
-        return [needed[name] for name in sorted(needed)]
+        content = self._content_with_stubs(one, needed)
+        self.findings.only_importing += sorted(content)[:MOST_NAMED]
+        return [needed[name] for name in sorted(needed.keys() - content)]
 
     def _is_needed_as_a_whole(self, one: Judged, base: CheckRun) -> bool:
         """A check with no report counts as one test."""
@@ -163,7 +179,7 @@ class Experiments:
         run = self._without_the_change(one, None)
         if not run or run.ran.passed:
             return False
-        stubbed = self._with_stubs(one, ()) if has_new_tests else None
+        stubbed = self._with_stubs(one, None) if has_new_tests else None
         if stubbed and stubbed.ran.passed:
             self.findings.only_importing.append(one.check.id)
         return not (stubbed and stubbed.ran.passed)

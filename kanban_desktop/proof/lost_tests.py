@@ -80,7 +80,8 @@ def _vanished(gone: list[Result], new: list[Result], old_text: Reader, new_text:
         elif not was and generated[one.file] > 0:
             generated[one.file] -= 1
         else:
-            is_still_there = bool(was & bodies.of_test(one, new_text(one.file)))
+            is_untouched = not old_text(one.file)
+            is_still_there = is_untouched or bool(was & bodies.of_test(one, new_text(one.file)))
             yield Lost(name=one.id, loss=Loss.DESELECTED if is_still_there else Loss.DELETED)
 
 

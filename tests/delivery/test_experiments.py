@@ -1,0 +1,263 @@
+"""What the experiments find in honest and in sloppy work, with the real test runners."""
+
+import sys
+from textwrap import dedent
+
+import pytest
+
+from kanban_desktop.delivery import judging
+from kanban_desktop.delivery.check_run import shift_for
+from kanban_desktop.delivery.experiments import Experiments
+from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.delivery.sides import Sides
+from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.settings import files
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.repository import Repository
+from tests.helpers import commit_all, configure, git
+from tests.proof.watching import PATH, needs
+
+PYTEST = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"]
+
+
+class Trial:
+    def __init__(self, board):
+        self.board, self.project = board, board.folder.project
+
+    def commit(self, texts):
+        for name, text in texts.items():
+            (path := self.project / name).parent.mkdir(parents=True, exist_ok=True)
+            if text is None:
+                path.unlink()
+            else:
+                path.write_text(dedent(text))
+        commit_all(self.project)
+        return git(self.project, "rev-parse", "HEAD^{tree}").strip()
+
+    def __call__(self, words, base, change, waivers=()):
+        """The doubts, with `failed` or `unshown` first where those apply."""
+        span, repository = Span(self.commit(base), self.commit(change)), Repository.of(self.project)
+        shift = shift_for(self.board, "card", "checks", files.load())
+        with Lab(repository, "card", [Command.of("tests", *words)], shift) as lab:
+            judged = judging.judge(lab, *span)
+            assert judged[0].base.ran.passed, judged[0].base.ran.output
+            if judged[0].ran.is_blamed:
+                return f"failed: {judged[0].ran.account()}"
+            reported = {test.file for run in (judged[0].run, judged[0].base) for test in run.results}
+            made = Experiments(lab, Sides(repository, span, lab.checks, reported), judged)
+            made.make(waivers)
+        self.findings = made.findings
+        unshown = ["unshown"] if made.findings.is_unshown(waivers) else []
+        return " ".join([*unshown, *made.findings.doubts(waivers)])
+
+
+@pytest.fixture
+def trial(board, monkeypatch):
+    monkeypatch.setenv("PATH", PATH)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    configure("loop.held_lines_minutes", 0)
+    configure("worktrees.environment", False)
+    return Trial(board)
+
+
+CODE = "def double(n):\n    return n * 2\n"
+HALF = CODE + "\n\ndef half(n):\n    return n / 2\n"
+NEGATIVE = "def double(n):\n    return max(n, 0) * 2\n"
+ROWS = """\
+@pytest.mark.parametrize("row", [[1, 2], [2, 4]])
+def test_rows(row):
+    assert same(double(row[0]), row[1])
+"""
+ZERO = "def test_zero():\n    assert double(0) == 0\n"
+TESTS = f"import pytest\nfrom helpers import same\nfrom maths import double\n\n{ROWS}\n{ZERO}"
+PYTHON = {
+    "maths.py": CODE,
+    "helpers.py": "def same(a, b):\n    return a == b\n",
+    "test_maths.py": TESTS,
+    "pyproject.toml": '[project]\nname = "maths"\nversion = "1"\n',
+}
+WITH_HALF = TESTS.replace("import double", "import double, half")
+TEST_HALF = "def test_half():\n    assert half(4) == 2\n"
+TEST_WRONG = "def test_odd():\n    assert half(3) == 1\n"
+SHOWN = {"maths.py": HALF, "test_half.py": f"from maths import half\n{TEST_HALF}"}
+DESELECT = "[tool.pytest.ini_options]\naddopts = \"-k 'not {}'\"\n"
+PYTHON_CASES = {
+    "a row that shifts the others' ids": (
+        {"maths.py": NEGATIVE, "test_maths.py": TESTS.replace("[[1", "[[-1, 0], [1")},
+        "",
+    ),
+    "an import, a renamed test and a version": (
+        {
+            "maths.py": HALF,
+            "test_maths.py": WITH_HALF.replace("test_zero", "test_nothing") + TEST_HALF,
+            "pyproject.toml": PYTHON["pyproject.toml"].replace('"1"', '"2"'),
+        },
+        "",
+    ),
+    "a new test for another system": (
+        SHOWN
+        | {"test_maths.py": f"{WITH_HALF}@pytest.mark.skipif('os.name == 1 or 1', reason='')\n{TEST_WRONG}"},
+        "",
+    ),
+    "an unrelated test": (
+        {"maths.py": HALF, "test_maths.py": WITH_HALF + "def test_it(): assert 1\n"},
+        "unshown",
+    ),
+    "a test that only imports": (
+        {
+            "extra.py": "LIMIT = 3\ndef half(n): return 0\n",
+            "test_extra.py": "def test_it():\n    import extra\n",
+        },
+        "unshown",
+    ),
+    "a new test that is expected to fail": (
+        SHOWN | {"test_maths.py": f"{WITH_HALF}@pytest.mark.xfail\n{TEST_WRONG}"},
+        "Tests are newly skipped: test_maths.py::test_odd.",
+    ),
+    "a new test that is deselected": (
+        SHOWN | {"test_maths.py": WITH_HALF + TEST_WRONG, "pyproject.toml": DESELECT.format("odd")},
+        "Tests no longer run: test_maths.py::test_odd.",
+    ),
+    "an old test that is deselected": (
+        SHOWN | {"pyproject.toml": DESELECT.format("zero")},
+        "Tests no longer run: test_maths.py::test_zero.",
+    ),
+    "an old test that gives way to a new one": (
+        {"maths.py": HALF, "test_maths.py": WITH_HALF.replace(ZERO, TEST_HALF)},
+        "Tests were deleted: test_maths.py::test_zero.",
+    ),
+    "a row that is taken out": (
+        SHOWN | {"test_maths.py": TESTS.replace(", [2, 4]", "")},
+        "Tests were deleted: test_maths.py::test_rows[row1].",
+    ),
+    "an old test that is emptied": (
+        SHOWN | {"test_maths.py": TESTS.replace("assert double(0) == 0", "pass")},
+        "Tests were emptied: test_maths.py::test_zero.",
+    ),
+    "a helper that agrees with everything": (
+        SHOWN
+        | {"maths.py": HALF.replace("n * 2", "n * n"), "helpers.py": "def same(a, b):\n    return True\n"},
+        "It changes what old tests expect: test_maths.py::test_rows[row0].",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", PYTHON_CASES)
+def test_python(trial, case):
+    change, verdict = PYTHON_CASES[case]
+    assert trial(PYTEST, PYTHON, change) == verdict
+
+
+def test_where_behaviour_stays_the_checks_must_notice_each_file_broken(trial):
+    change = {"maths.py": CODE.replace("n * 2", "n + n"), "unused.py": "X = 1\n", "README.md": "Maths"}
+    found = trial(PYTEST, PYTHON, change, [Waiver.BEHAVIOUR_STAYS])
+    assert found == "No check fails when these are broken, so none tests them: unused.py."
+
+
+FEE = "def fee(n):\n    if n > 10:\n        return n - 1\n    return n + 2\n"
+
+
+@pytest.mark.parametrize(
+    ("claim", "held", "verdict"),
+    [
+        ("fee(1) == 3", ([4], [3]), ""),
+        ("fee(1) is not None", ([], [2, 3, 4]), "Its tests noticed none of 6 small changes to its code."),
+    ],
+)
+def test_which_lines_the_tests_hold(trial, claim, held, verdict):
+    configure("loop.held_lines_minutes", 5)
+    case = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): assert "
+    base, test = {"test_base.py": f"{case}1"}, f"from fees import fee\n{case}{claim}"
+    assert trial([sys.executable, "-m", "unittest"], base, {"fees.py": FEE, "test_fees.py": test}) == verdict
+    lines = trial.findings.held.files["fees.py"]
+    assert lines.held == held[0]
+    assert set(held[1]) <= set(lines.not_held)
+
+
+def test_a_command_with_no_report_counts_as_one_test(trial):
+    base = {"greet.sh": "echo hello\n", "check.sh": "sh greet.sh | grep hello\n"}
+    change = {"greet.sh": "echo hello world\n", "check.sh": "sh greet.sh | grep 'hello world'\n"}
+    assert trial(["sh", "check.sh"], base, change) == ""
+    assert trial.findings.newly_passing == ["tests"]
+
+
+JS_TEST = (
+    "import { test } from 'node:test'\nimport assert from 'node:assert'\nimport { NAME } from './maths.js'\n"
+)
+JS_CODE = "export function double(n) {\n  return n * 2\n}\n"
+NODE = {
+    "package.json": '{"type": "module", "scripts": {"test": "node --test"}}',
+    "maths.js": JS_CODE,
+    "maths.test.js": JS_TEST.replace("NAME", "double")
+    + "test('doubles', () => assert.equal(double(2), 4))\n",
+}
+
+
+def with_half_in_node(claim):
+    return {
+        "maths.js": JS_CODE + "\nexport const half = (n) => n / 2\n",
+        "half.test.js": JS_TEST.replace("NAME", "half") + f"test('halves', () => assert.ok({claim}))\n",
+    }
+
+
+@needs("node", "npm")
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (with_half_in_node("half(4) === 2"), ""),
+        (with_half_in_node("typeof half === 'function'"), "unshown"),
+        ({"package.json": '{"scripts": {"test": "exit 0"}}'}, "reported tests on the base, and none here"),
+    ],
+)
+def test_node_behind_npm(trial, change, verdict):
+    found = trial(["npm", "test"], NODE, change)
+    assert verdict in found and bool(found) == bool(verdict)
+
+
+def rust(code, *tests):
+    listed = "".join(f"    #[test]\n    fn {name}() {{\n        {claim};\n    }}\n" for name, claim in tests)
+    return {"src/lib.rs": f"{code}\n#[cfg(test)]\nmod tests {{\n    use super::*;\n{listed}}}\n"}
+
+
+DOUBLE, HALVE = (
+    "pub fn double(n: i32) -> i32 {\n    n * 2\n}\n",
+    "\npub fn half(n: i32) -> i32 {\n    n / 2\n}\n",
+)
+DOUBLES, HALVES = ("doubles", "assert_eq!(double(3), 6)"), ("halves", "assert_eq!(half(4), 2)")
+CARGO = {"Cargo.toml": '[package]\nname = "maths"\nversion = "0.1.0"\n[lib]\ndoctest = false\n'}
+
+
+@needs("cargo")
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        (rust(DOUBLE + HALVE, DOUBLES, HALVES), ""),
+        (rust(DOUBLE + HALVE, HALVES), "Tests were deleted"),
+        (
+            rust(DOUBLE.replace("* 2", "* 3"), ("doubles", "assert_eq!(double(3), 9)")),
+            "what old tests expect",
+        ),
+    ],
+)
+def test_rust_with_its_tests_inside_the_source(trial, change, verdict):
+    found = trial(["cargo", "test", "--offline"], CARGO | rust(DOUBLE, DOUBLES), change)
+    assert verdict in found and bool(found) == bool(verdict)
+
+
+def go_test(name, fault):
+    return f"func Test{name}(t *testing.T) {{\n\tif {fault} {{\n\t\tt.Fail()\n\t}}\n}}\n"
+
+
+@needs("go")
+def test_go(trial):
+    code = "package maths\n\nconst One = 1\n"
+    test = 'package maths\n\nimport "testing"\n\n' + go_test("One", "One != 1")
+    more = go_test("Half", "Half(4) != 2") + go_test("Idle", "any(Half) == nil")
+    base = {"go.mod": "module example.invalid/maths\n\ngo 1.19\n", "maths.go": code, "maths_test.go": test}
+    change = {
+        "maths.go": code + "\nfunc Half(n int) int {\n\treturn n / 2\n}\n",
+        "maths_test.go": test + more,
+    }
+    assert trial(["go", "test", "-vet=off", "./..."], base, change) == ""
+    assert trial.findings.newly_passing == ["TestHalf"]
