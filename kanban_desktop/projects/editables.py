@@ -2,6 +2,7 @@
 
 import ast
 import csv
+import io
 import json
 import os
 import posixpath
@@ -119,6 +120,20 @@ def recorded(metadata: Path) -> list[str]:
     return [row[0] for row in csv.reader(files.text(metadata / "RECORD").splitlines()) if row]
 
 
+def confine_record(metadata: Path, old_site: Path, prefix: Path) -> None:
+    """Poetry lists its files by absolute paths, so an uninstall would delete those of the person."""
+    text = files.text(metadata / "RECORD")
+    if not re.search(r'^"?(/|\w:|(\.\./){4})', text, re.MULTILINE):
+        return
+    rows = io.StringIO()
+    for path, *rest in filter(None, csv.reader(text.splitlines())):
+        if os.path.isabs(path):
+            path = os.path.relpath(Path(path).parent.resolve() / Path(path).name, old_site.resolve())
+        if Path(os.path.normpath(metadata.parent / path)).is_relative_to(prefix):
+            csv.writer(rows, lineterminator="\n").writerow([Path(path).as_posix(), *rest])
+    copying.write(metadata / "RECORD", rows.getvalue().encode())
+
+
 def _installed_code(metadata: Path) -> list[str]:
     """Empty for an editable install."""
     return [
@@ -223,6 +238,7 @@ def link_sources(move: Move, site: Path, found: Interpreter, folders: list[str])
         if metadata.is_dir():
             if metadata.parent != site:
                 copying.copy(metadata, site / metadata.name)
+                confine_record(site / metadata.name, metadata.parent, move.prefix)
             address = {"url": (job.top / folder).as_uri(), "dir_info": {"editable": True}}
             copying.write(site / metadata.name / "direct_url.json", json.dumps(address).encode())
     for folder in (

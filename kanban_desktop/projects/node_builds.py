@@ -71,14 +71,32 @@ def _is_imported(job: Job, workspace: Workspace, package: str, outputs: list[str
         return True
     if (job.top / package / "binding.gyp").exists() or _runs_from_output(job, package, outputs):
         return True
+    # The person's own tests do without it.
+    if node_manifest.is_installed(job.checkout.root / package) and not any(
+        (job.checkout.root / one).exists() for one in outputs
+    ):
+        return False
     names = "|".join(re.escape(posixpath.basename(one).removesuffix(".js")) for one in outputs)
     mention = re.compile(
-        rf"""["'`](\.[./]*/)?({names})(\.js)?["'`/]|["']({re.escape(name)}(/[^"']*)?|\.\.[./]*)["']"""
+        rf"""["'`]\.[./]*/({names})(\.js)?["'`/]|__dirname.*["']({names})["'/]"""
+        rf"""|(from|import|require)[ (]*["']({re.escape(name)}(/[^"']*)?|\.\.[./]*)["']"""
     )
-    tests = (
-        path for path in job.worktree.under(workspace.folder) if _TEST.search(path) and path.endswith(_CODE)
+    return any(mention.search(files.text(job.top / path)) for path in _tests_run(job, workspace))
+
+
+def _tests_run(job: Job, workspace: Workspace) -> list[str]:
+    """A script such as `vitest run src` leaves out the tests of the built package."""
+    scripts = node_manifest.scripts(job.top / workspace.folder)
+    checks = [one for one in job.checks if one.cwd == workspace.folder and "test" in one.line]
+    words = " ".join(node.expanded(scripts, word) for one in checks for word in one.args).split()
+    named = {posixpath.normpath(posixpath.join(workspace.folder, word)) for word in words}
+    everywhere, *in_named = (
+        [path for path in job.worktree.under(folder) if _TEST.search(path) and path.endswith(_CODE)]
+        for folder in (workspace.folder, *(named & job.worktree.folders))
     )
-    return any(mention.search(files.text(job.top / path)) for path in tests)
+    # Where a linter's arguments may be among the words, they do not tell.
+    is_one_command = not {"&&", ";"} & set(words)
+    return [path for one in in_named for path in one if is_one_command] or everywhere
 
 
 def _checks_build(job: Job, workspace: Workspace, package: str) -> bool:

@@ -78,7 +78,9 @@ def relocate(
     made, move = _create(base, prefix), Move(job, old_top, old_prefix, prefix)
     site = made.sites[0]
     _detach_links(move)
-    editables.move_hooks(move, site, old_prefix / site.relative_to(prefix), site)
+    editables.move_hooks(move, site, old_site := old_prefix / site.relative_to(prefix), site)
+    for metadata in site.glob("*.dist-info"):
+        editables.confine_record(metadata, old_site, prefix)
     _move_scripts(move, prefix / BIN)
     if os.name == "nt":
         for metadata in made.distributions().values():

@@ -165,3 +165,18 @@ def test_a_project_inside_a_larger_workspace_has_its_packages(tmp_path):
     commit(top)
     write(top, {"node_modules/coins/index.js": "module.exports = 'coins'"})
     assert Worktree(top / "app").check("node", "-p", "require('coins')") == "coins"
+
+
+@pytest.mark.parametrize(
+    ("script", "is_needed"), [("vitest run", True), ("vitest run src", False), ("tsc && vitest", False)]
+)
+def test_built_output_is_there_only_for_tests_that_import_it_unbuilt(project, script, is_needed):
+    tests = {"src/a.test.js": "import a from './a.js'", "test-lib/a.test.js": "import a from '../lib/a.js'"}
+    write(
+        project,
+        {"package.json": {"main": "lib/a.js", "scripts": {"test": script}}, ".gitignore": "lib", **tests},
+    )
+    commit(project)
+    write(project, {"lib/a.js": ""})
+    set_checks(project, tests=["npm", "test"])
+    assert (Worktree(project).top / "lib/a.js").exists() == is_needed

@@ -277,3 +277,16 @@ def test_a_plain_install_by_the_setup_command_does_not_hide_later_changes(source
     card = changed(source)
     assert card.check("pytest") == "2"
     assert card.changes() == ["src/shop/__init__.py"]
+
+
+@pytest.mark.parametrize("is_huge", [False, True])
+def test_an_uninstall_does_not_follow_poetrys_absolute_paths(installed, monkeypatch, is_huge):
+    site = site_of(installed / ".venv")
+    listed = [site / "_shop.pth", installed / ".venv/bin/shop", *site.glob("shop-1.dist-info/*")]
+    write(site, {"shop-1.dist-info/RECORD": "".join(f"{path},,\n" for path in listed)})
+    if is_huge:
+        monkeypatch.setattr(virtualenvs, "MOST_FILES", 1)
+    before, card = contents_of(installed), Worktree(installed)
+    card.agent("uv pip uninstall -q shop")
+    assert not (card.top / ".venv/bin/shop").exists()
+    assert contents_of(installed) == before
