@@ -4,33 +4,35 @@ import asyncio
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.commands import StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import first_run
 from kanban_desktop.loop.first_run import Lack, Plan, Problem, Source, visible
 from kanban_desktop.model.agent_names import ASK
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.text import printable
+from kanban_desktop.model.text import counted, printable
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared
 from kanban_desktop.store.folder import BoardFolder
 
 T = TypeVar("T")
 _AGENT_PROPOSALS = 2
+_FAILURES_SHOWN, _LINES_SHOWN = 3, 12
 _NOT_APPROVED = Problem(
     Lack.NOT_APPROVED,
     "These commands are not approved, so nothing of the project's was run.",
     "Read them, then run `kanban setup --trust`.",
 )
 _NEXT = (
-    'Ready. Add a card with `kanban task add "What to do" --assignee ai`, '
+    'Add a card with `kanban task add "What to do" --assignee ai`, '
     "then start the night with `kanban loop run`."
 )
 
@@ -53,6 +55,23 @@ def _stoppable(work: Callable[[asyncio.Event], Awaitable[T]]) -> T:
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
+
+
+def _results(rehearsal: Rehearsal) -> Iterator[str]:
+    """Its warnings, and the cause of a refusal, come last with those of the other steps."""
+    if rehearsal.reused:
+        yield "Nothing has changed since these results, so nothing ran."
+    for ran in rehearsal.checks:
+        passed = f" · {counted(ran.tests.passed, 'test')} passed" if ran.tests else ""
+        yield f"{ran.id}: {ran.verdict}{passed}"
+        if ran.failures:
+            yield from (f"  {one.line}" for one in ran.failures[:_FAILURES_SHOWN])
+        elif not ran.passed:
+            yield from (f"  | {line}" for line in ran.output.splitlines()[-_LINES_SHOWN:])
+    if rehearsal.canary is Canary.NOTICED:
+        yield "The checks notice when a worktree's code is broken."
+    if rehearsal.log and not all(ran.passed for ran in rehearsal.checks):
+        yield f"The transcript is {rehearsal.log}"
 
 
 @dataclass
@@ -123,9 +142,7 @@ class _Setup:
             self.rehearsal = _stoppable(
                 lambda stop: first_run.try_out(board, self.plan, stop, lambda words: self.show("", [words]))
             )
-            # The cause and the advice come last, with any other problem.
-            told = {self.rehearsal.cause, self.rehearsal.advice}
-            self.show("", [line for line in self.rehearsal.account().splitlines() if line not in told])
+            self.show("", _results(self.rehearsal))
 
     def settle_checks(self, board: Board) -> None:
         if self.plan.can_be_tried:
@@ -161,6 +178,9 @@ class _Setup:
             found.append(problem)
         return found
 
+    def warnings(self) -> list[str]:
+        return [*self.plan.warnings, *(self.rehearsal.warnings if self.rehearsal else ())]
+
     def as_json(self) -> dict[str, Any]:
         plan, problems = self.plan, self.problems()
         return {
@@ -177,7 +197,7 @@ class _Setup:
             "approved": self.is_approved,
             "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
             "problems": [one._asdict() for one in problems],
-            "warnings": [*plan.warnings, *(self.rehearsal.warnings if self.rehearsal else ())],
+            "warnings": self.warnings(),
         }
 
 
@@ -195,8 +215,10 @@ def run(options: Namespace, folder: BoardFolder, opened: Callable[[], AbstractCo
                 raise BoardError("Only a person can approve a board's commands.")
             setup.choose_agent()
             setup.settle_checks(board)
-    setup.show("Warning", setup.plan.warnings)
+    for warning in setup.warnings():
+        setup.show("Warning", warning.splitlines())
     problems = setup.problems()
-    verdicts = [f"Not ready. {one.cause}\n{one.advice}" for one in problems] or [_NEXT]
+    ready = "Ready, with warnings." if setup.warnings() else "Ready."
+    verdicts = [f"Not ready. {one.cause}\n{one.advice}" for one in problems] or [f"{ready} {_NEXT}"]
     output.emit(options, setup.as_json(), "\n" + "\n\n".join(verdicts))
     return BoardError.code if problems else 0

@@ -24,7 +24,7 @@ def words_in(widget):
 
 @pytest.fixture
 def card_id(board):
-    return add_for_ai(board, "Card", "backlog", description="Start")
+    return add_for_ai(board, "Card", "backlog", description="Start", waived=False)
 
 
 async def describing(user):

@@ -14,7 +14,6 @@ from tests.helpers import (
     set_checks,
     slow_once,
     until,
-    worktree_of,
 )
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
@@ -141,15 +140,13 @@ async def test_a_check_that_fails_on_the_base_is_said_once_and_its_card_waits(sh
 
 
 async def test_a_selection_is_checked_and_a_failure_names_its_test(shop, user, board):
-    first, _ = add_for_ai(board, "A"), add_for_ai(board, "B")
-    await user.find("B")
-    await user.click("Start loop")
-    await ended(user)
-    (worktree_of(shop, first) / "price.py").write_text("PRICE = 0\n")
+    for title in ("A", "B"):
+        add_for_ai(board, title, "verify", assignee="human")
+    (shop / "price.py").write_text("PRICE = 0\n")
     await user.click_card("A")
     await user.click_card("B", Qt.KeyboardModifier.ControlModifier)
     await user.command("Run the checks")
-    await until(lambda: "1 failed" in user.notice)
+    await until(lambda: "2 failed" in user.notice)
     await user.back()
     await user.open("A")
     user.press("Ctrl+6")

@@ -74,6 +74,7 @@ def test_the_system_chooses(system, spoken):
         ("5 dispatches: 3 triage, 2 definition", "5 次派发：分诊 3 次，定义 2 次"),
         ("Verdict pass: Ran the tests.", "结论为通过：Ran the tests."),
         ("It exited with code 2: no such option --x", "它已退出，退出码为 2：no such option --x"),
+        ("2 tests failed, 1.6 s", "2 个测试失败，1.6 秒"),
         ("1,200 cards", "1,200 张卡片"),
         ("✓ 2 checks passed", "✓ 2 项检查通过"),
         ("Check failed: checks", "检查失败：checks"),

@@ -82,11 +82,10 @@ def headline(status: RunStatus) -> tuple[str, str]:
         return tr("No agent was launched"), "bad"
     if status.rehearsing and status.phase == "running":
         return tr("Rehearsing"), "accent"
-    if status.ended == "finished" and status.warnings:
-        return tr("Loop finished, with warnings"), "warning"
     words, tone = HEADLINES[status.ended or status.phase]
     last_outcomes = {one.working.card: one.outcome for one in status.history}.values()
-    if tone == "good" and any(_OUTCOMES.get(outcome) == "bad" for outcome in last_outcomes):
+    has_failures = any(_OUTCOMES.get(outcome) == "bad" for outcome in last_outcomes)
+    if tone == "good" and (has_failures or status.warnings):
         return words, "warning"
     return words, tone
 

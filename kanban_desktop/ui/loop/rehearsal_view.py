@@ -27,15 +27,16 @@ def verdict(result: Rehearsal) -> tuple[str, str]:
 
 def findings(result: Rehearsal, open_transcript: Callable[[str], object]) -> list[QWidget]:
     """All but the cause of a refusal."""
-    # The cause has all that there is to say of a check that neither started nor printed.
-    ran = [one for one in result.checks if one.started or one.output]
+    # The cause has all that there is to say of a check that neither started nor printed,
+    # and the warnings name the flaky tests.
+    ran = [one.model_copy(update={"flaky": []}) for one in result.checks if one.started or one.output]
     # A test that fails on the base holds no run back, so it is no error.
     parts = [check_row(one, "warning" if result.ready and not one.passed else "") for one in ran]
     if result.canary is Canary.NOTICED:
         parts.append(signed("good", paragraph(tr("The checks notice when a worktree's code is broken."))))
     if result.warnings:
         warnings = (paragraph(said(text)) for text in result.warnings)
-        parts.append(frame(column(*warnings, spacing=4, margins=10), "box", "warning"))
+        parts.insert(0, frame(column(*warnings, spacing=4, margins=10), "box", "warning"))
     where = tr("On %1 at %2.", result.base, result.commit[:7]) if result.commit else ""
     if result.reused:
         where += " " + tr("Nothing has changed since, so the result was kept.")

@@ -90,6 +90,7 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
     translatable("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES),
     translatable("Worktrees"): (
         declared.ISOLATION,
+        declared.AUTOMATIC_ENVIRONMENT,
         declared.SETUP,
         declared.COPIED,
         declared.WORKTREE_FOLDER,
