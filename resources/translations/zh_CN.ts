@@ -16,8 +16,16 @@
         <translation>%1 %2 失败：%3</translation>
     </message>
     <message>
+        <source>%1 %2, which no card is blamed for: %3.</source>
+        <translation>%1 %2，不归咎于任何卡片：%3。</translation>
+    </message>
+    <message>
         <source>%1 (%2) may have left a step half done.</source>
         <translation>%1（%2）可能有一步只做了一半。</translation>
+    </message>
+    <message>
+        <source>%1 (doc test)</source>
+        <translation>%1 (doc test)</translation>
     </message>
     <message>
         <source>%1 (not found)</source>
@@ -68,6 +76,10 @@
         <translation>%1暂时不能认领。</translation>
     </message>
     <message>
+        <source>%1 cannot be read as JUnit XML: %2</source>
+        <translation>无法把 %1 读作 JUnit XML：%2</translation>
+    </message>
+    <message>
         <source>%1 cannot be read: %2</source>
         <translation>无法读取 %1：%T2</translation>
     </message>
@@ -88,8 +100,20 @@
         <translation>%1 认领了卡片</translation>
     </message>
     <message>
+        <source>%1 could not be installed.</source>
+        <translation>无法安装 %1。</translation>
+    </message>
+    <message>
         <source>%1 could not be removed.</source>
         <translation>无法移除 %1。</translation>
+    </message>
+    <message>
+        <source>%1 could not be run.</source>
+        <translation>无法运行%T1。</translation>
+    </message>
+    <message>
+        <source>%1 could not make an environment for the worktree.</source>
+        <translation>%1 无法为工作树创建环境。</translation>
     </message>
     <message>
         <source>%1 could not run: %2.</source>
@@ -128,12 +152,48 @@
         <translation>%1 连续失败了 %2 次。</translation>
     </message>
     <message>
+        <source>%1 failed, %L2</source>
+        <translation>%T1失败，%2</translation>
+    </message>
+    <message>
         <source>%1 failed.</source>
         <translation>%1 失败。</translation>
     </message>
     <message>
+        <source>%1 fails %2, though none of its tests does.</source>
+        <translation>%1 %T2失败，但其中没有测试失败。</translation>
+    </message>
+    <message>
+        <source>%1 fails %2, with no result for each test.</source>
+        <translation>%1 %T2失败，且没有逐个测试的结果。</translation>
+    </message>
+    <message>
+        <source>%1 fails on %2 too, so it says nothing of this work.</source>
+        <translation>%1 在 %2 上同样失败，因此无法说明这项工作的好坏。</translation>
+    </message>
+    <message>
+        <source>%1 fails on %2 too.</source>
+        <translation>%1 在 %2 上同样失败。</translation>
+    </message>
+    <message>
+        <source>%1 fails on %2, though none of its tests does.</source>
+        <translation>%1 在 %2 上失败，但其中没有测试失败。</translation>
+    </message>
+    <message>
+        <source>%1 fails on %2, with no result for each test.</source>
+        <translation>%1 在 %2 上失败，且没有逐个测试的结果。</translation>
+    </message>
+    <message>
+        <source>%1 fails on the base too, in something other than its tests.</source>
+        <translation>%1 在基准上同样失败，且不是因为其测试。</translation>
+    </message>
+    <message>
         <source>%1 finished the implementation</source>
         <translation>%1 完成了实现</translation>
+    </message>
+    <message>
+        <source>%1 found no tests in the project.</source>
+        <translation>%1 在项目中没有找到测试。</translation>
     </message>
     <message>
         <source>%1 from %2</source>
@@ -142,6 +202,10 @@
     <message>
         <source>%1 gave no valid cards in three tries (%2).</source>
         <translation>%1 三次都没有给出有效的卡片（%2）。</translation>
+    </message>
+    <message>
+        <source>%1 gave no valid checks in three tries (%2).</source>
+        <translation>%1 三次尝试都没有给出有效的检查（%2）。</translation>
     </message>
     <message>
         <source>%1 gave the verdict %2</source>
@@ -192,6 +256,10 @@
         <translation>%1 没有表头行。</translation>
     </message>
     <message>
+        <source>%1 has run on this very code, and that result holds.</source>
+        <translation>%1 已在同一份代码上运行过，其结果仍然有效。</translation>
+    </message>
+    <message>
         <source>%1 has taken its ticket.</source>
         <translation>%T1 已领取其工单。</translation>
     </message>
@@ -220,6 +288,14 @@
         <translation>%T2设置中的%T1</translation>
     </message>
     <message>
+        <source>%1 is %2.</source>
+        <translation>%1%T2。</translation>
+    </message>
+    <message>
+        <source>%1 is %2: %3.</source>
+        <translation>%1%T2：%3。</translation>
+    </message>
+    <message>
         <source>%1 is a damaged zip file: %2.</source>
         <translation>%1 是已损坏的 zip 文件：%2。</translation>
     </message>
@@ -230,6 +306,10 @@
     <message>
         <source>%1 is a workbook or a document, not CSV.</source>
         <translation>%1 是工作簿或文档，不是 CSV。</translation>
+    </message>
+    <message>
+        <source>%1 is being checked or landed.</source>
+        <translation>%1正在检查或合入。</translation>
     </message>
     <message>
         <source>%1 is connected to no server.</source>
@@ -336,6 +416,22 @@
         <translation>%1不是毫秒时间戳，也不是 2026-12-25 这样的日期。</translation>
     </message>
     <message>
+        <source>%1 is not executable</source>
+        <translation>%1 不可执行</translation>
+    </message>
+    <message>
+        <source>%1 is not in a git repository, so a card cannot have a branch of its own.</source>
+        <translation>%1 不在 git 仓库中，因此卡片无法拥有自己的分支。</translation>
+    </message>
+    <message>
+        <source>%1 is not on your PATH</source>
+        <translation>%1 不在你的 PATH 中</translation>
+    </message>
+    <message>
+        <source>%1 is not on your PATH.</source>
+        <translation>%1 不在你的 PATH 中。</translation>
+    </message>
+    <message>
         <source>%1 is not one of %2.</source>
         <translation>%1 不是 %2 之一。</translation>
     </message>
@@ -420,6 +516,10 @@
         <translation>%1 在%T2阶段输出：%3</translation>
     </message>
     <message>
+        <source>%1 proposed no checks.</source>
+        <translation>%1 没有提议任何检查。</translation>
+    </message>
+    <message>
         <source>%1 put it in Done without the app&apos;s checks or a person&apos;s review.</source>
         <translation>%1 未经应用检查或人工审阅就把它放入了完成列。</translation>
     </message>
@@ -430,6 +530,10 @@
     <message>
         <source>%1 reopened the card</source>
         <translation>%1 重新打开了卡片</translation>
+    </message>
+    <message>
+        <source>%1 reported tests on the base, and none here.</source>
+        <translation>%1 在基准上报告了测试，在这里却没有。</translation>
     </message>
     <message>
         <source>%1 rests in %2.</source>
@@ -512,12 +616,8 @@
         <translation>%1 — by %2&apos;s account: %3</translation>
     </message>
     <message>
-        <source>%1%L2 of %L3</source>
-        <translation>%1第 %2 项，共 %3 项</translation>
-    </message>
-    <message>
-        <source>%1, %L2 s</source>
-        <translation>%T1，%2 秒</translation>
+        <source>%1%2exec %3 &quot;$@&quot;</source>
+        <translation>%1%2exec %3 &quot;$@&quot;</translation>
     </message>
     <message>
         <source>%1, after %2 to fix it.</source>
@@ -764,16 +864,12 @@
         <translation>%1 个模型</translation>
     </message>
     <message>
-        <source>%L1 new test file</source>
-        <translation>%1 个新测试文件</translation>
-    </message>
-    <message>
-        <source>%L1 new test files</source>
-        <translation>%1 个新测试文件</translation>
-    </message>
-    <message>
         <source>%L1 of %2</source>
         <translation>%1/%T2</translation>
+    </message>
+    <message>
+        <source>%L1 of %L2</source>
+        <translation>%1/%2</translation>
     </message>
     <message>
         <source>%L1 on %2, %3</source>
@@ -812,8 +908,52 @@
         <translation>%1 秒</translation>
     </message>
     <message>
+        <source>%L1 second</source>
+        <translation>%1 秒</translation>
+    </message>
+    <message>
         <source>%L1 seconds</source>
         <translation>%1 秒</translation>
+    </message>
+    <message>
+        <source>%L1 test</source>
+        <translation>%1 个测试</translation>
+    </message>
+    <message>
+        <source>%L1 test failed, %L2 s</source>
+        <translation>%1 个测试失败，%2 秒</translation>
+    </message>
+    <message>
+        <source>%L1 test fails</source>
+        <translation>%1 个测试失败</translation>
+    </message>
+    <message>
+        <source>%L1 test fails already, which no card is blamed for: %2.</source>
+        <translation>已有 %1 个测试失败，不归咎于任何卡片：%2。</translation>
+    </message>
+    <message>
+        <source>%L1 test fails on %2, which no card is blamed for: %3.</source>
+        <translation>%2 上有 %1 个测试失败，不归咎于任何卡片：%3。</translation>
+    </message>
+    <message>
+        <source>%L1 tests</source>
+        <translation>%1 个测试</translation>
+    </message>
+    <message>
+        <source>%L1 tests fail</source>
+        <translation>%1 个测试失败</translation>
+    </message>
+    <message>
+        <source>%L1 tests fail already, which no card is blamed for: %2.</source>
+        <translation>已有 %1 个测试失败，不归咎于任何卡片：%2。</translation>
+    </message>
+    <message>
+        <source>%L1 tests fail on %2, which no card is blamed for: %3.</source>
+        <translation>%2 上有 %1 个测试失败，不归咎于任何卡片：%3。</translation>
+    </message>
+    <message>
+        <source>%L1 tests failed, %L2 s</source>
+        <translation>%1 个测试失败，%2 秒</translation>
     </message>
     <message>
         <source>%L1 thing</source>
@@ -862,6 +1002,10 @@
     <message>
         <source>%L1% left, resets %2</source>
         <translation>剩余 %1%，%2 重置</translation>
+    </message>
+    <message>
+        <source>)]} This file was broken on purpose, to see whether the checks notice.</source>
+        <translation>)]} This file was broken on purpose, to see whether the checks notice.</translation>
     </message>
     <message>
         <source>, </source>
@@ -936,6 +1080,10 @@
         <translation>聊天通过卡片文件汇报结果，而此看板的文件在服务器上。</translation>
     </message>
     <message>
+        <source>A check that the agent proposed fails on the project as it is, so none was saved.</source>
+        <translation>智能体提议的一项检查在当前项目上就会失败，因此未保存任何检查。</translation>
+    </message>
+    <message>
         <source>A column needs a title.</source>
         <translation>列需要标题。</translation>
     </message>
@@ -1004,6 +1152,10 @@
         <translation>项目标识最多 64 个字符，只能含小写字母、数字、`-` 或 `_`，不能是%1。</translation>
     </message>
     <message>
+        <source>A quotation mark is not closed in %1.</source>
+        <translation>%1中有未闭合的引号。</translation>
+    </message>
+    <message>
         <source>A quote inside a cell is written twice (&quot;&quot;).</source>
         <translation>单元格内的引号要写两次（&quot;&quot;）。</translation>
     </message>
@@ -1040,12 +1192,28 @@
         <translation>验收标准</translation>
     </message>
     <message>
+        <source>Action</source>
+        <translation>Action</translation>
+    </message>
+    <message>
         <source>Activity</source>
         <translation>动态</translation>
     </message>
     <message>
         <source>Add --from text to have an agent split it, or --map title=HEADING for a table.</source>
         <translation>Add --from text to have an agent split it, or --map title=HEADING for a table.</translation>
+    </message>
+    <message>
+        <source>Add a script named test:run to package.json that runs the tests once.</source>
+        <translation>请在 package.json 中添加名为 test:run 的脚本，只运行一次测试。</translation>
+    </message>
+    <message>
+        <source>Add it to devDependencies.</source>
+        <translation>请把它加入 devDependencies。</translation>
+    </message>
+    <message>
+        <source>Add tests, or give the command that runs them.</source>
+        <translation>请添加测试，或给出运行测试的命令。</translation>
     </message>
     <message>
         <source>Address</source>
@@ -1056,8 +1224,8 @@
         <translation>管理员</translation>
     </message>
     <message>
-        <source>Again on the base commit, with only the %1.</source>
-        <translation>在基准提交上再次运行，只带上 %T1。</translation>
+        <source>Again, with the card&apos;s new names and nothing behind them.</source>
+        <translation>再次运行，只带上卡片新增的名称，不带其实现。</translation>
     </message>
     <message>
         <source>Agent</source>
@@ -1104,6 +1272,10 @@
         <translation>回答</translation>
     </message>
     <message>
+        <source>An earlier proposal was tried in a fresh worktree, with this result.</source>
+        <translation>An earlier proposal was tried in a fresh worktree, with this result.</translation>
+    </message>
+    <message>
         <source>An import changes no card, so these keep their earlier words: %1.</source>
         <translation>导入不会修改已有卡片，因此这些卡片保留原来的文字：%1。</translation>
     </message>
@@ -1134,6 +1306,10 @@
     <message>
         <source>Appeared while the checks ran, and left out of the work: %1.</source>
         <translation>检查运行期间出现、未纳入工作的文件：%1。</translation>
+    </message>
+    <message>
+        <source>Approve the project&apos;s checks first.</source>
+        <translation>请先批准项目的检查。</translation>
     </message>
     <message>
         <source>As it was accepted</source>
@@ -1168,6 +1344,10 @@
         <translation>Author</translation>
     </message>
     <message>
+        <source>Automatic environment</source>
+        <translation>自动环境</translation>
+    </message>
+    <message>
         <source>Backlog</source>
         <translation>Backlog</translation>
     </message>
@@ -1178,6 +1358,10 @@
     <message>
         <source>Bash</source>
         <translation>Bash</translation>
+    </message>
+    <message>
+        <source>Behaviour is meant to stay.</source>
+        <translation>行为应保持不变。</translation>
     </message>
     <message>
         <source>Block a freshly defined card until you answer or edit it.</source>
@@ -1202,6 +1386,10 @@
     <message>
         <source>Branch not pushed</source>
         <translation>分支未推送</translation>
+    </message>
+    <message>
+        <source>Broken before: %1.</source>
+        <translation>此前已失败：%1。</translation>
     </message>
     <message>
         <source>CLIs that it neither asks nor uses.</source>
@@ -1232,6 +1420,10 @@
         <translation>此后有卡片被放入 %1。</translation>
     </message>
     <message>
+        <source>Cards wait until it passes.</source>
+        <translation>卡片会等到它通过为止。</translation>
+    </message>
+    <message>
         <source>Chat</source>
         <translation>对话</translation>
     </message>
@@ -1252,6 +1444,10 @@
         <translation>检查时限（分钟）</translation>
     </message>
     <message>
+        <source>Check one out, or make one with `git switch -c main`.</source>
+        <translation>请检出一个分支，或用 `git switch -c main` 创建一个。</translation>
+    </message>
+    <message>
         <source>Check out %1, merge it into %2, or remove the dependency.</source>
         <translation>请检出 %1、将其合并到 %2，或移除该依赖。</translation>
     </message>
@@ -1268,12 +1464,20 @@
         <translation>检查</translation>
     </message>
     <message>
+        <source>Checks, %L1 of %L2</source>
+        <translation>检查，%1/%2</translation>
+    </message>
+    <message>
         <source>Choose another in the settings.</source>
         <translation>请在设置中另选一个。</translation>
     </message>
     <message>
         <source>Choose another model on the card or in Settings, then run the card again.</source>
         <translation>请在卡片或设置中另选模型，然后重新运行卡片。</translation>
+    </message>
+    <message>
+        <source>Choose one of these: %1.</source>
+        <translation>请从中选择一个：%1。</translation>
     </message>
     <message>
         <source>Chosen by the orchestrator: %1.</source>
@@ -1320,6 +1524,10 @@
         <translation>请提交或移走后重试。</translation>
     </message>
     <message>
+        <source>Commit the project&apos;s files.</source>
+        <translation>请提交项目的文件。</translation>
+    </message>
+    <message>
         <source>Conflict marks are left in %1.</source>
         <translation>%1 中仍有冲突标记。</translation>
     </message>
@@ -1352,6 +1560,10 @@
         <translation>请在设置中更正。</translation>
     </message>
     <message>
+        <source>Correct it.</source>
+        <translation>请修正它。</translation>
+    </message>
+    <message>
         <source>Could not change %1: %2.</source>
         <translation>无法修改 %1：%T2。</translation>
     </message>
@@ -1364,6 +1576,10 @@
         <translation>创建时间</translation>
     </message>
     <message>
+        <source>Criterion %1: %2</source>
+        <translation>标准 %1：%2</translation>
+    </message>
+    <message>
         <source>Cursor Agent</source>
         <translation>Cursor Agent</translation>
     </message>
@@ -1374,6 +1590,10 @@
     <message>
         <source>Deactivate it on one of them.</source>
         <translation>请在其中一台设备上停用。</translation>
+    </message>
+    <message>
+        <source>Deal with that, and rehearse again.</source>
+        <translation>请处理后重新演练。</translation>
     </message>
     <message>
         <source>Deal with that, then run the card again.</source>
@@ -1476,16 +1696,12 @@
         <translation>证据（据智能体所述）</translation>
     </message>
     <message>
-        <source>Existing tests were deleted</source>
-        <translation>已有的测试被删除</translation>
+        <source>Exit code %1, %L2</source>
+        <translation>退出码 %1，%2</translation>
     </message>
     <message>
-        <source>Existing tests were edited</source>
-        <translation>已有的测试被修改</translation>
-    </message>
-    <message>
-        <source>Exit code %1</source>
-        <translation>退出码 %1</translation>
+        <source>Exit code %1, %L2 s</source>
+        <translation>退出码 %1，%2 秒</translation>
     </message>
     <message>
         <source>Failed</source>
@@ -1494,6 +1710,10 @@
     <message>
         <source>Fallback</source>
         <translation>后备</translation>
+    </message>
+    <message>
+        <source>Fetch it there.</source>
+        <translation>请在那里获取它。</translation>
     </message>
     <message>
         <source>Files</source>
@@ -1512,16 +1732,20 @@
         <translation>修复次数</translation>
     </message>
     <message>
+        <source>Flaky in %1: %2.</source>
+        <translation>%1 中不稳定的测试：%2。</translation>
+    </message>
+    <message>
+        <source>Flaky, since it failed once and passed once: %1.</source>
+        <translation>不稳定，一次失败、一次通过：%1。</translation>
+    </message>
+    <message>
         <source>Folder</source>
         <translation>文件夹</translation>
     </message>
     <message>
         <source>For a person</source>
         <translation>由人处理</translation>
-    </message>
-    <message>
-        <source>For a person to judge</source>
-        <translation>需人工判断</translation>
     </message>
     <message>
         <source>For a person to judge: %1.</source>
@@ -1536,12 +1760,20 @@
         <translation>For a repository&apos;s issues, add --from github.</translation>
     </message>
     <message>
+        <source>For the checks</source>
+        <translation>用于检查</translation>
+    </message>
+    <message>
         <source>For want of a title, the description or the id names %1: %2.</source>
         <translation>有 %T1没有标题，改用描述或 ID 命名：%2。</translation>
     </message>
     <message>
         <source>Forced to Done</source>
         <translation>被强制完成</translation>
+    </message>
+    <message>
+        <source>Gemfile</source>
+        <translation>Gemfile</translation>
     </message>
     <message>
         <source>Get it from cli.github.com, and run `gh auth login`.</source>
@@ -1558,6 +1790,10 @@
     <message>
         <source>GitHub&apos;s `gh` was not found.</source>
         <translation>未找到 GitHub 的 `gh`。</translation>
+    </message>
+    <message>
+        <source>Give each worktree its own copy of the project&apos;s installed dependencies and generated files.</source>
+        <translation>为每个工作树提供项目已安装依赖和生成文件的独立副本。</translation>
     </message>
     <message>
         <source>Give its exact text, or its number from 1.</source>
@@ -1604,6 +1840,10 @@
         <translation>留待审阅</translation>
     </message>
     <message>
+        <source>Here some should fail.</source>
+        <translation>这里应当有测试失败。</translation>
+    </message>
+    <message>
         <source>Here the checks should fail.</source>
         <translation>这里的检查应当失败。</translation>
     </message>
@@ -1614,10 +1854,6 @@
     <message>
         <source>How many cards are worked on at the same time, in worktrees.</source>
         <translation>在工作树中同时处理多少张卡片。</translation>
-    </message>
-    <message>
-        <source>How often a failed check goes back to the agent.</source>
-        <translation>失败的检查最多退回给智能体几次。</translation>
     </message>
     <message>
         <source>Human</source>
@@ -1632,8 +1868,16 @@
         <translation>静默时限（分钟）</translation>
     </message>
     <message>
+        <source>If it is only slow, raise `loop.check_minutes`.</source>
+        <translation>如果只是慢，请调高 `loop.check_minutes`。</translation>
+    </message>
+    <message>
         <source>If it needs longer, raise `loop.idle_minutes` or `loop.stage_minutes`.</source>
         <translation>如需更长时间，请调高 `loop.idle_minutes` 或 `loop.stage_minutes`。</translation>
+    </message>
+    <message>
+        <source>If it waits for changes or for a key, make it run once.</source>
+        <translation>如果它在等待文件变化或按键，请让它只运行一次。</translation>
     </message>
     <message>
         <source>If its allowance is spent: %1</source>
@@ -1676,8 +1920,28 @@
         <translation>在项目文件夹中</translation>
     </message>
     <message>
+        <source>Install %1, or add its folder to the PATH.</source>
+        <translation>请安装 %1，或把它所在的文件夹加入 PATH。</translation>
+    </message>
+    <message>
+        <source>Install Copilot, Codex, Claude Code or Cursor and sign in to it, or choose chat.</source>
+        <translation>请安装并登录 Copilot、Codex、Claude Code 或 Cursor，或选择 chat。</translation>
+    </message>
+    <message>
+        <source>Install it and run `%1`, or run %2.</source>
+        <translation>请安装它并运行 `%1`，或运行 %T2。</translation>
+    </message>
+    <message>
         <source>Install one, or set its path in the settings.</source>
         <translation>请安装一个，或在设置中指定其路径。</translation>
+    </message>
+    <message>
+        <source>Install them in the project&apos;s folder.</source>
+        <translation>请在项目文件夹中安装它们。</translation>
+    </message>
+    <message>
+        <source>Install what is missing, or change the check, and rehearse again.</source>
+        <translation>请安装缺少的程序，或修改检查，然后重新演练。</translation>
     </message>
     <message>
         <source>Intent</source>
@@ -1712,6 +1976,14 @@
         <translation>它%T1：%2</translation>
     </message>
     <message>
+        <source>It changes what old tests expect: %1.</source>
+        <translation>它改变了旧测试的预期：%1。</translation>
+    </message>
+    <message>
+        <source>It conflicts with %1 in %2, so it was checked without that branch.</source>
+        <translation>它与 %1 在 %2 中有冲突，因此检查时未合并该分支。</translation>
+    </message>
+    <message>
         <source>It conflicts with %1 in %2.</source>
         <translation>它与 %1 在 %2 中有冲突。</translation>
     </message>
@@ -1730,6 +2002,10 @@
     <message>
         <source>It exited with code %L1</source>
         <translation>它已退出，退出码为 %1</translation>
+    </message>
+    <message>
+        <source>It fails on the base too.</source>
+        <translation>它在基准上同样失败。</translation>
     </message>
     <message>
         <source>It gave no valid report in three tries</source>
@@ -1764,6 +2040,10 @@
         <translation>它在 %1 中处于受阻状态。</translation>
     </message>
     <message>
+        <source>It is checked again when that branch changes.</source>
+        <translation>该分支变化后会重新检查。</translation>
+    </message>
+    <message>
         <source>It is left as it is.</source>
         <translation>它保持原样。</translation>
     </message>
@@ -1774,6 +2054,10 @@
     <message>
         <source>It is still in the landing queue, which the window or the next run takes up.</source>
         <translation>它仍在合入队列中，窗口或下一次运行会接着处理。</translation>
+    </message>
+    <message>
+        <source>It is tried again, alone.</source>
+        <translation>正在单独重试。</translation>
     </message>
     <message>
         <source>It keeps changing in %1.</source>
@@ -1876,6 +2160,10 @@
         <translation>它所在的列%1不存在。</translation>
     </message>
     <message>
+        <source>Its compiled extensions must be built again.</source>
+        <translation>其编译扩展需要重新构建。</translation>
+    </message>
+    <message>
         <source>Its earlier work is not on this machine.</source>
         <translation>它之前的工作不在这台电脑上。</translation>
     </message>
@@ -1918,6 +2206,10 @@
     <message>
         <source>Its receipt is not on this machine.</source>
         <translation>其检查凭据不在这台电脑上。</translation>
+    </message>
+    <message>
+        <source>Its tests noticed none of %1 small changes to its code.</source>
+        <translation>对其代码做的 %1 处小改动，其测试一处也没有发现。</translation>
     </message>
     <message>
         <source>Its ticket is gone</source>
@@ -2036,6 +2328,10 @@
         <translation>属于看板，未纳入：%1。</translation>
     </message>
     <message>
+        <source>Lib</source>
+        <translation>Lib</translation>
+    </message>
+    <message>
         <source>Links</source>
         <translation>关联</translation>
     </message>
@@ -2076,8 +2372,24 @@
         <translation>循环</translation>
     </message>
     <message>
+        <source>Make `%1 install` work in the project&apos;s folder.</source>
+        <translation>请让 `%1 install` 能在项目文件夹中成功运行。</translation>
+    </message>
+    <message>
+        <source>Make it work in a fresh clone, or change `worktrees.setup`, and rehearse again.</source>
+        <translation>请让它能在全新的克隆中运行，或修改 `worktrees.setup`，然后重新演练。</translation>
+    </message>
+    <message>
         <source>Make one with `kanban init`.</source>
         <translation>请用 `kanban init` 创建。</translation>
+    </message>
+    <message>
+        <source>Make the project&apos;s environment again.</source>
+        <translation>请重新创建项目的环境。</translation>
+    </message>
+    <message>
+        <source>Makefile</source>
+        <translation>Makefile</translation>
     </message>
     <message>
         <source>Memory</source>
@@ -2086,6 +2398,18 @@
     <message>
         <source>Mend it before you start a run.</source>
         <translation>请先修复再开始运行。</translation>
+    </message>
+    <message>
+        <source>Mend that first, or land it anyway.</source>
+        <translation>请先修复它，或仍然合入。</translation>
+    </message>
+    <message>
+        <source>Mend the file, or delete it to have checks proposed.</source>
+        <translation>请修正该文件，或删除它以便重新提议检查。</translation>
+    </message>
+    <message>
+        <source>Mend the tests, or give the command that runs them.</source>
+        <translation>请修正测试，或给出运行测试的命令。</translation>
     </message>
     <message>
         <source>Merge %1</source>
@@ -2144,6 +2468,10 @@
         <translation>请在设置 `chat.terminal` 中指定你的终端。</translation>
     </message>
     <message>
+        <source>Needs</source>
+        <translation>Needs</translation>
+    </message>
+    <message>
         <source>Needs definition</source>
         <translation>待定义</translation>
     </message>
@@ -2160,14 +2488,6 @@
         <translation>需要你回答</translation>
     </message>
     <message>
-        <source>New tests on the base,</source>
-        <translation>基准提交上的新测试，</translation>
-    </message>
-    <message>
-        <source>New tests on the base, %L1 of %L2</source>
-        <translation>在基准提交上运行新测试，第 %L1 项，共 %L2 项</translation>
-    </message>
-    <message>
         <source>Next</source>
         <translation>下一步</translation>
     </message>
@@ -2178,6 +2498,10 @@
     <message>
         <source>No agent CLI has had a conversation about this card on this machine.</source>
         <translation>这台电脑上还没有智能体 CLI 就此卡片进行过对话。</translation>
+    </message>
+    <message>
+        <source>No agent CLI was found.</source>
+        <translation>未找到智能体 CLI。</translation>
     </message>
     <message>
         <source>No agent can take work (%1).</source>
@@ -2192,12 +2516,16 @@
         <translation>没有智能体在这里处理过它，因此不知道其改动。</translation>
     </message>
     <message>
+        <source>No agent is chosen.</source>
+        <translation>尚未选择智能体。</translation>
+    </message>
+    <message>
         <source>No branch is checked out in the project, so the work would have nowhere to land.</source>
         <translation>项目没有检出任何分支，工作将无处合入。</translation>
     </message>
     <message>
-        <source>No check proves</source>
-        <translation>没有检查能证实</translation>
+        <source>No check fails when these are broken, so none tests them: %1.</source>
+        <translation>破坏这些文件后没有检查失败，说明没有检查测试它们：%1。</translation>
     </message>
     <message>
         <source>No check proves: %1.</source>
@@ -2244,8 +2572,20 @@
         <translation>未找到终端。</translation>
     </message>
     <message>
+        <source>No test fails without the change and passes with it.</source>
+        <translation>没有测试在缺少该改动时失败、有了该改动后通过。</translation>
+    </message>
+    <message>
+        <source>No tests for Python, Node, Rust, Go or Make were found.</source>
+        <translation>未找到 Python、Node、Rust、Go 或 Make 的测试。</translation>
+    </message>
+    <message>
         <source>No verifier has passed it.</source>
         <translation>尚无验证者通过它。</translation>
+    </message>
+    <message>
+        <source>No worktree could be made.</source>
+        <translation>无法创建工作树。</translation>
     </message>
     <message>
         <source>Not confirmed</source>
@@ -2276,8 +2616,16 @@
         <translation>%1 的备注</translation>
     </message>
     <message>
+        <source>Nothing has changed since these results, so nothing ran.</source>
+        <translation>得出这些结果后没有任何变化，因此未再运行。</translation>
+    </message>
+    <message>
         <source>Nothing is left for the agent to do.</source>
         <translation>智能体已没有可做的工作。</translation>
+    </message>
+    <message>
+        <source>Nothing of the project is committed, so a card&apos;s worktree would be empty.</source>
+        <translation>项目还没有提交任何内容，卡片的工作树会是空的。</translation>
     </message>
     <message>
         <source>Nothing was changed.</source>
@@ -2292,6 +2640,10 @@
         <translation>暂无内容。</translation>
     </message>
     <message>
+        <source>Old tests may change.</source>
+        <translation>允许修改旧测试。</translation>
+    </message>
+    <message>
         <source>On %1, as %2.</source>
         <translation>已合入 %1，提交为 %2。</translation>
     </message>
@@ -2302,6 +2654,10 @@
     <message>
         <source>On a server&apos;s board, push each card&apos;s branch, so that other machines can go on with it or land it.</source>
         <translation>在服务器看板上推送每张卡片的分支，以便其他机器继续或合入。</translation>
+    </message>
+    <message>
+        <source>On the base: %1</source>
+        <translation>在基准上：%T1</translation>
     </message>
     <message>
         <source>On the merged result: %1.</source>
@@ -2376,24 +2732,48 @@
         <translation>额度用尽</translation>
     </message>
     <message>
+        <source>Output</source>
+        <translation>Output</translation>
+    </message>
+    <message>
         <source>Over the limit of 1 MB for a diff: %1.</source>
         <translation>超过了差异显示的 1 MB 上限：%T1。</translation>
+    </message>
+    <message>
+        <source>Package</source>
+        <translation>Package</translation>
     </message>
     <message>
         <source>Parent</source>
         <translation>父卡片</translation>
     </message>
     <message>
-        <source>Passed</source>
-        <translation>通过</translation>
-    </message>
-    <message>
         <source>Passed over %1 above the headings: %2.</source>
         <translation>已跳过表头上方的 %T1：%2。</translation>
     </message>
     <message>
+        <source>Passed, %L1</source>
+        <translation>通过，%1</translation>
+    </message>
+    <message>
+        <source>Passed, %L1 s</source>
+        <translation>通过，%1 秒</translation>
+    </message>
+    <message>
+        <source>Passed, but for tests that fail on the base too, %L1</source>
+        <translation>除了在基准上同样失败的测试外均通过，%1</translation>
+    </message>
+    <message>
+        <source>Passed, but for tests that fail on the base too, %L1 s</source>
+        <translation>除了在基准上同样失败的测试外均通过，%1 秒</translation>
+    </message>
+    <message>
         <source>Path</source>
         <translation>路径</translation>
+    </message>
+    <message>
+        <source>Pipfile</source>
+        <translation>Pipfile</translation>
     </message>
     <message>
         <source>Plan</source>
@@ -2476,6 +2856,10 @@
         <translation>请从 %1 推送它，再在这里拉取。</translation>
     </message>
     <message>
+        <source>Python</source>
+        <translation>Python</translation>
+    </message>
+    <message>
         <source>Questions</source>
         <translation>问题</translation>
     </message>
@@ -2526,6 +2910,18 @@
     <message>
         <source>Record progress, notes, plans and handoffs as you go, and end with the report.</source>
         <translation>Record progress, notes, plans and handoffs as you go, and end with the report.</translation>
+    </message>
+    <message>
+        <source>Rehearsal %1: not ready.</source>
+        <translation>%T1演练：未就绪。</translation>
+    </message>
+    <message>
+        <source>Rehearsal %1: ready.</source>
+        <translation>%T1演练：已就绪。</translation>
+    </message>
+    <message>
+        <source>Rehearsal | None</source>
+        <translation>Rehearsal | None</translation>
     </message>
     <message>
         <source>Related tasks come from OpenViking, and this board has no link to it.</source>
@@ -2598,6 +2994,14 @@
     <message>
         <source>Rewound to %1</source>
         <translation>已回退到 %1</translation>
+    </message>
+    <message>
+        <source>Run %1.</source>
+        <translation>请运行 %1。</translation>
+    </message>
+    <message>
+        <source>Run `git init` there, and commit the project&apos;s files.</source>
+        <translation>请在那里运行 `git init`，并提交项目的文件。</translation>
     </message>
     <message>
         <source>Run `kanban remote connect`, or make a board here with `kanban init`.</source>
@@ -2684,6 +3088,10 @@
         <translation>请用 --reason 说明原因。</translation>
     </message>
     <message>
+        <source>Scripts</source>
+        <translation>Scripts</translation>
+    </message>
+    <message>
         <source>See Activity.</source>
         <translation>见动态。</translation>
     </message>
@@ -2716,6 +3124,10 @@
         <translation>已在卡片上设置。</translation>
     </message>
     <message>
+        <source>Set the project up again.</source>
+        <translation>请重新配置项目。</translation>
+    </message>
+    <message>
         <source>Setting up</source>
         <translation>正在初始化</translation>
     </message>
@@ -2744,8 +3156,208 @@
         <translation>Snapshot</translation>
     </message>
     <message>
+        <source>Someone has changed the checks meanwhile.</source>
+        <translation>检查在此期间已被他人修改。</translation>
+    </message>
+    <message>
+        <source>Test</source>
+        <translation>Test</translation>
+    </message>
+    <message>
+        <source>Tests are newly skipped</source>
+        <translation>有测试新近被跳过</translation>
+    </message>
+    <message>
+        <source>Tests no longer run</source>
+        <translation>有测试不再运行</translation>
+    </message>
+    <message>
+        <source>Tests were deleted</source>
+        <translation>有测试被删除</translation>
+    </message>
+    <message>
+        <source>Tests were emptied</source>
+        <translation>有测试被清空</translation>
+    </message>
+    <message>
+        <source>That command cannot fail, so it would prove nothing.</source>
+        <translation>该命令不会失败，因此证实不了任何事。</translation>
+    </message>
+    <message>
+        <source>The Python dependencies could not be installed.</source>
+        <translation>无法安装 Python 依赖。</translation>
+    </message>
+    <message>
+        <source>The Python of %1 is gone.</source>
+        <translation>%1 的 Python 已不存在。</translation>
+    </message>
+    <message>
+        <source>The agent did not report these as met: %1.</source>
+        <translation>智能体未报告这些已满足：%1。</translation>
+    </message>
+    <message>
+        <source>The agent named %1, which did not need the change.</source>
+        <translation>智能体指出了 %1，但它不依赖这项改动。</translation>
+    </message>
+    <message>
+        <source>The agent named %1, which did not run.</source>
+        <translation>智能体指出了 %1，但它没有运行。</translation>
+    </message>
+    <message>
+        <source>The agent named %1, which failed.</source>
+        <translation>智能体指出了 %1，但它失败了。</translation>
+    </message>
+    <message>
+        <source>The agent that verifies, if not the one that runs the loop.</source>
+        <translation>负责验证的智能体；留空则使用运行循环的那个。</translation>
+    </message>
+    <message>
+        <source>The base or the checks have changed.</source>
+        <translation>基准或检查已更改。</translation>
+    </message>
+    <message>
+        <source>The base&apos;s tests</source>
+        <translation>基准的测试</translation>
+    </message>
+    <message>
+        <source>The base&apos;s tests that fail on its code:%1</source>
+        <translation>在其代码上失败的基准测试：%1</translation>
+    </message>
+    <message>
+        <source>The base&apos;s tests, on the card&apos;s code.</source>
+        <translation>在卡片的代码上运行基准的测试。</translation>
+    </message>
+    <message>
+        <source>The canary</source>
+        <translation>金丝雀检验</translation>
+    </message>
+    <message>
+        <source>The canary went unnoticed: %1 still passed with the source files broken, and so tests something other than the worktree&apos;s code.</source>
+        <translation>金丝雀未被发现：源文件被破坏后 %1 仍然通过，说明它测试的不是工作树的代码。</translation>
+    </message>
+    <message>
+        <source>The canary: again with %1 broken.</source>
+        <translation>金丝雀检验：破坏 %1 后再次运行。</translation>
+    </message>
+    <message>
+        <source>The canary: again with the source files broken.</source>
+        <translation>金丝雀检验：破坏源文件后再次运行。</translation>
+    </message>
+    <message>
+        <source>The card&apos;s own tests, with one small change to its code at a time.</source>
+        <translation>运行卡片自己的测试，每次对其代码做一处小改动。</translation>
+    </message>
+    <message>
+        <source>The card&apos;s tests, on the base&apos;s code.</source>
+        <translation>在基准的代码上运行卡片的测试。</translation>
+    </message>
+    <message>
+        <source>The card&apos;s tests, with the base&apos;s configuration.</source>
+        <translation>用基准的配置运行卡片的测试。</translation>
+    </message>
+    <message>
+        <source>The check %1 (`%2`) does not run.</source>
+        <translation>检查 %1（`%2`）无法运行。</translation>
+    </message>
+    <message>
+        <source>The check %1 (`%2`) hangs.</source>
+        <translation>检查 %1（`%2`）卡住了。</translation>
+    </message>
+    <message>
+        <source>The check %1 names no program.</source>
+        <translation>检查%1没有指定程序。</translation>
+    </message>
+    <message>
+        <source>The check %1 needs a name.</source>
+        <translation>检查%1需要名称。</translation>
+    </message>
+    <message>
+        <source>The checks failed with the code broken, so they test the worktree&apos;s own.</source>
+        <translation>代码被破坏后检查失败，说明它们测试的是工作树自己的代码。</translation>
+    </message>
+    <message>
+        <source>The install failed</source>
+        <translation>安装失败</translation>
+    </message>
+    <message>
+        <source>The lockfile could not be installed, so the worktree has the versions of your checkout.</source>
+        <translation>无法按锁文件安装，因此工作树使用的是你检出目录中的版本。</translation>
+    </message>
+    <message>
+        <source>The new tests</source>
+        <translation>新测试</translation>
+    </message>
+    <message>
+        <source>The new tests on the old code</source>
+        <translation>在旧代码上运行新测试</translation>
+    </message>
+    <message>
+        <source>The old tests on the new code</source>
+        <translation>在新代码上运行旧测试</translation>
+    </message>
+    <message>
+        <source>The package.json%1 is not valid JSON.</source>
+        <translation>package.json%1 不是有效的 JSON。</translation>
+    </message>
+    <message>
+        <source>The project has no checks, so no card can be proven.</source>
+        <translation>项目没有检查，因此无法证实任何卡片。</translation>
+    </message>
+    <message>
+        <source>The project&apos;s tests cannot be run here.</source>
+        <translation>项目的测试无法在这里运行。</translation>
+    </message>
+    <message>
         <source>The release server cannot be reached: %1.</source>
         <translation>无法连接发布服务器：%T1。</translation>
+    </message>
+    <message>
+        <source>The settings name the agent %1, which this computer does not have.</source>
+        <translation>设置中指定了智能体%1，但这台电脑上没有。</translation>
+    </message>
+    <message>
+        <source>The sources of its compiled extensions have changed, and they could not be built.</source>
+        <translation>其编译扩展的源码已更改，且无法构建。</translation>
+    </message>
+    <message>
+        <source>The test run ended while this test was running.</source>
+        <translation>运行此测试时，整个测试进程结束了。</translation>
+    </message>
+    <message>
+        <source>The test script%1 runs %2, which package.json does not list.</source>
+        <translation>测试脚本%1要运行 %2，但 package.json 中没有列出它。</translation>
+    </message>
+    <message>
+        <source>The test script%1 waits for changes and never ends.</source>
+        <translation>测试脚本%1会等待文件变化，永不结束。</translation>
+    </message>
+    <message>
+        <source>The tests import what `%1` builds, and that failed.</source>
+        <translation>测试要导入 `%1` 构建的内容，而构建失败了。</translation>
+    </message>
+    <message>
+        <source>The tests%1 need %2, which is not on your PATH.</source>
+        <translation>测试%1需要 %2，但它不在你的 PATH 中。</translation>
+    </message>
+    <message>
+        <source>The tests%1 need what is not installed: %2.</source>
+        <translation>测试%1需要尚未安装的内容：%2。</translation>
+    </message>
+    <message>
+        <source>The worktree needs %1, and the install failed.</source>
+        <translation>工作树需要 %1，但安装失败了。</translation>
+    </message>
+    <message>
+        <source>The worktree needs %1.</source>
+        <translation>工作树需要 %1。</translation>
+    </message>
+    <message>
+        <source>The worktree&apos;s environment could not be made: %1.</source>
+        <translation>无法创建工作树的环境：%1。</translation>
+    </message>
+    <message>
+        <source>Trying lines, %L1 of %L2</source>
+        <translation>正在试验代码行，%1/%2</translation>
     </message>
     <message>
         <source>Updates are fetched only over HTTPS, and from another machine.</source>
@@ -2758,6 +3370,46 @@
     <message>
         <source>%1 cannot be reached: %2.</source>
         <translation>无法连接 %1：%T2。</translation>
+    </message>
+    <message>
+        <source>%1: %2 fails on %3 too.</source>
+        <translation>%T1：%2 在 %3 上同样失败。</translation>
+    </message>
+    <message>
+        <source>Held lines minutes</source>
+        <translation>试验代码行的分钟数</translation>
+    </message>
+    <message>
+        <source>How long to try which of a card&apos;s lines its tests hold; 0 is off.</source>
+        <translation>花多长时间试验卡片的哪些行受其测试约束；0 表示关闭。</translation>
+    </message>
+    <message>
+        <source>How often a card goes back to its agent: for a failed check, a missing test or the verifier&apos;s fail.</source>
+        <translation>卡片退回给智能体的次数：检查失败、缺少测试或验证者判定不通过时。</translation>
+    </message>
+    <message>
+        <source>Newly passing: %1.</source>
+        <translation>新通过的：%1。</translation>
+    </message>
+    <message>
+        <source>No agent was launched.</source>
+        <translation>未启动任何智能体。</translation>
+    </message>
+    <message>
+        <source>No test holds %1: %2.</source>
+        <translation>%T1不受任何测试约束：%2。</translation>
+    </message>
+    <message>
+        <source>None of the project&apos;s checks tests anything.</source>
+        <translation>项目的检查都没有测试任何内容。</translation>
+    </message>
+    <message>
+        <source>Nothing broke; no test shows the change</source>
+        <translation>没有破坏任何东西；没有测试体现这项改动</translation>
+    </message>
+    <message>
+        <source>Only a person can say what a card&apos;s proof need not show.</source>
+        <translation>只有人才能说明证实卡片时无需体现的内容。</translation>
     </message>
     <message>
         <source>Some of its work gave way to the base branch&apos;s, in files that cannot be merged.</source>
@@ -3020,10 +3672,6 @@
         <translation>检查已停止。</translation>
     </message>
     <message>
-        <source>The checks&apos; configuration was changed</source>
-        <translation>检查的配置被修改</translation>
-    </message>
-    <message>
         <source>The code has changed since the checks began.</source>
         <translation>检查开始后代码有改动。</translation>
     </message>
@@ -3176,14 +3824,6 @@
         <translation>逐级升级所用的模型，最便宜的在前。</translation>
     </message>
     <message>
-        <source>The new tests also pass without the card&apos;s other changes.</source>
-        <translation>没有卡片的其他改动，新测试也能通过。</translation>
-    </message>
-    <message>
-        <source>The new tests could not be run on the base commit.</source>
-        <translation>无法在基准提交上运行新测试。</translation>
-    </message>
-    <message>
         <source>The new tests need the card&apos;s changes: without those, %1 failed.</source>
         <translation>新测试依赖卡片的改动：没有这些改动时，%1 失败。</translation>
     </message>
@@ -3246,6 +3886,10 @@
     <message>
         <source>The project is not in a git repository.</source>
         <translation>项目不在 git 仓库中。</translation>
+    </message>
+    <message>
+        <source>The project&apos;s files suggest: %1.</source>
+        <translation>根据项目文件，建议使用：%1。</translation>
     </message>
     <message>
         <source>The project&apos;s folder</source>
@@ -3388,6 +4032,10 @@
         <translation>验证者判定不通过：%1</translation>
     </message>
     <message>
+        <source>The whole proof is needed.</source>
+        <translation>需要完整的证实。</translation>
+    </message>
+    <message>
         <source>The work is finished, and waits for a person&apos;s review.</source>
         <translation>工作已完成，等待人工审查。</translation>
     </message>
@@ -3474,6 +4122,10 @@
     <message>
         <source>There was no plan yet at that moment.</source>
         <translation>那时还没有计划。</translation>
+    </message>
+    <message>
+        <source>These need only its new names to be there: %1.</source>
+        <translation>这些只要新增的名称存在就能通过：%1。</translation>
     </message>
     <message>
         <source>These wait for each other, so none can start: %1.</source>
@@ -3604,6 +4256,10 @@
         <translation>请解压后导入其中一个。</translation>
     </message>
     <message>
+        <source>Until it passes, no card is proven.</source>
+        <translation>在它通过之前，没有卡片能被证实。</translation>
+    </message>
+    <message>
         <source>Untitled</source>
         <translation>Untitled</translation>
     </message>
@@ -3630,6 +4286,10 @@
     <message>
         <source>Verdict pass</source>
         <translation>结论为通过</translation>
+    </message>
+    <message>
+        <source>Verifier</source>
+        <translation>验证者</translation>
     </message>
     <message>
         <source>Verify</source>
@@ -3684,6 +4344,10 @@
         <translation>等待其他卡片</translation>
     </message>
     <message>
+        <source>Waits for its base</source>
+        <translation>等待基准分支</translation>
+    </message>
+    <message>
         <source>Waits for its checks</source>
         <translation>等待检查</translation>
     </message>
@@ -3708,6 +4372,10 @@
         <translation>等待合入。</translation>
     </message>
     <message>
+        <source>Warning: %1</source>
+        <translation>警告：%T1</translation>
+    </message>
+    <message>
         <source>Was another branch checked out?</source>
         <translation>是否检出了另一个分支？</translation>
     </message>
@@ -3722,6 +4390,18 @@
     <message>
         <source>What commands call the project, if not by its folder&apos;s name.</source>
         <translation>命令中对项目的称呼，默认为文件夹名。</translation>
+    </message>
+    <message>
+        <source>What failed is run on the base.</source>
+        <translation>在基准上运行失败的部分。</translation>
+    </message>
+    <message>
+        <source>What failed is tried again, alone.</source>
+        <translation>单独重试失败的部分。</translation>
+    </message>
+    <message>
+        <source>What the proof need not show</source>
+        <translation>证实时无需体现的内容</translation>
     </message>
     <message>
         <source>What was deleted from the board stays deleted, and can be restored: %1.</source>
@@ -3800,6 +4480,10 @@
         <translation>工作树不能放在项目内部的 %1 中。</translation>
     </message>
     <message>
+        <source>Write the command that runs the project&apos;s tests as a check, or have an agent propose one.</source>
+        <translation>请把运行项目测试的命令写成检查，或让智能体提议一个。</translation>
+    </message>
+    <message>
         <source>Written by the app: the agent left no handoff</source>
         <translation>由应用代写：智能体没有留下交接</translation>
     </message>
@@ -3832,6 +4516,14 @@
         <translation>你尚未批准这些命令，因此没有运行检查</translation>
     </message>
     <message>
+        <source>Your checkout lacks them too.</source>
+        <translation>你的检出目录中也没有它们。</translation>
+    </message>
+    <message>
+        <source>Your clone of the submodule %1 lacks the commit %2.</source>
+        <translation>你的子模块 %1 的克隆中缺少提交 %2。</translation>
+    </message>
+    <message>
         <source>Your keyring is locked.</source>
         <translation>你的密钥环已锁定。</translation>
     </message>
@@ -3862,6 +4554,22 @@
     <message>
         <source>`kanban plan list --all` lists them.</source>
         <translation>`kanban plan list --all` 会列出它们。</translation>
+    </message>
+    <message>
+        <source>`kanban setup` proposes some.</source>
+        <translation>`kanban setup` 可以提议检查。</translation>
+    </message>
+    <message>
+        <source>`loop.verifier` is %1, and there is no such agent.</source>
+        <translation>`loop.verifier` 为%1，但没有这个智能体。</translation>
+    </message>
+    <message>
+        <source>`pip install %1` in the environment %2</source>
+        <translation>环境 %2 中的 `pip install %1`</translation>
+    </message>
+    <message>
+        <source>`python3 -m venv .venv`, then `.venv/%1/pip install %2`</source>
+        <translation>`python3 -m venv .venv`，然后 `.venv/%1/pip install %2`</translation>
     </message>
     <message>
         <source>`role` of %1 must be one of %2</source>
@@ -3916,6 +4624,10 @@
         <translation>列表，每一项为%T1</translation>
     </message>
     <message>
+        <source>a lock</source>
+        <translation>锁</translation>
+    </message>
+    <message>
         <source>a name with no spaces that starts with a letter or digit</source>
         <translation>以字母或数字开头且不含空格的名称</translation>
     </message>
@@ -3924,8 +4636,16 @@
         <translation>大于 0 的数</translation>
     </message>
     <message>
+        <source>a number from 0</source>
+        <translation>不小于 0 的数</translation>
+    </message>
+    <message>
         <source>a person</source>
         <translation>人工</translation>
+    </message>
+    <message>
+        <source>a trial merge</source>
+        <translation>试合并</translation>
     </message>
     <message>
         <source>a whole number from 0</source>
@@ -3988,6 +4708,10 @@
         <translation>要求修改</translation>
     </message>
     <message>
+        <source>asked the agent for a test that shows the change</source>
+        <translation>要求智能体补一个体现该改动的测试</translation>
+    </message>
+    <message>
         <source>asked the agent to correct its report</source>
         <translation>要求智能体更正报告</translation>
     </message>
@@ -3998,6 +4722,10 @@
     <message>
         <source>assigned it to a person</source>
         <translation>把它指派给了人</translation>
+    </message>
+    <message>
+        <source>base = getattr(sys, &quot;_base_executable&quot;, sys.executable)</source>
+        <translation>base = getattr(sys, &quot;_base_executable&quot;, sys.executable)</translation>
     </message>
     <message>
         <source>base branch</source>
@@ -4014,6 +4742,10 @@
     <message>
         <source>budget</source>
         <translation>已达预算</translation>
+    </message>
+    <message>
+        <source>build %1</source>
+        <translation>build %1</translation>
     </message>
     <message>
         <source>cancelled</source>
@@ -4060,6 +4792,10 @@
         <translation>选定了生效的计划版本</translation>
     </message>
     <message>
+        <source>claimed by the agent</source>
+        <translation>由智能体声称</translation>
+    </message>
+    <message>
         <source>claimed it</source>
         <translation>认领了它</translation>
     </message>
@@ -4070,10 +4806,6 @@
     <message>
         <source>created the card</source>
         <translation>创建了卡片</translation>
-    </message>
-    <message>
-        <source>criteria_met: the card has %1 criteria, numbered from 1</source>
-        <translation>criteria_met: the card has %1 criteria, numbered from 1</translation>
     </message>
     <message>
         <source>definition</source>
@@ -4132,6 +4864,10 @@
         <translation>每一列都需要 `id` 和 `title`</translation>
     </message>
     <message>
+        <source>excludesFile = &quot;%1&quot;</source>
+        <translation>excludesFile = &quot;%1&quot;</translation>
+    </message>
+    <message>
         <source>exec %1</source>
         <translation>exec %1</translation>
     </message>
@@ -4142,6 +4878,10 @@
     <message>
         <source>export PATH=%1</source>
         <translation>export PATH=%1</translation>
+    </message>
+    <message>
+        <source>extensions %1</source>
+        <translation>extensions %1</translation>
     </message>
     <message>
         <source>finished</source>
@@ -4158,6 +4898,10 @@
     <message>
         <source>finished the implementation</source>
         <translation>完成了实现</translation>
+    </message>
+    <message>
+        <source>for a person</source>
+        <translation>需人工判断</translation>
     </message>
     <message>
         <source>forced it to Done, without checks or a review</source>
@@ -4256,12 +5000,36 @@
         <translation>has expired</translation>
     </message>
     <message>
+        <source>held lines</source>
+        <translation>受测试约束的行</translation>
+    </message>
+    <message>
         <source>high</source>
         <translation>高</translation>
     </message>
     <message>
         <source>implementation</source>
         <translation>实现</translation>
+    </message>
+    <message>
+        <source>import json, site, sysconfig</source>
+        <translation>import json, site, sysconfig</translation>
+    </message>
+    <message>
+        <source>import os, sys; sys.path[:0] = filter(None, [os.environ.get(&quot;KANBAN_REPORTER_PATH&quot;)])</source>
+        <translation>import os, sys; sys.path[:0] = filter(None, [os.environ.get(&quot;KANBAN_REPORTER_PATH&quot;)])</translation>
+    </message>
+    <message>
+        <source>import sys</source>
+        <translation>import sys</translation>
+    </message>
+    <message>
+        <source>in %1/</source>
+        <translation>位于 %1/</translation>
+    </message>
+    <message>
+        <source>in the project&apos;s folder</source>
+        <translation>在项目文件夹中</translation>
     </message>
     <message>
         <source>it asks for a minute&apos;s pause</source>
@@ -4316,6 +5084,10 @@
         <translation>响应超时</translation>
     </message>
     <message>
+        <source>it was still running after %L1 seconds</source>
+        <translation>%1 秒后它仍在运行</translation>
+    </message>
+    <message>
         <source>it would not read back the same</source>
         <translation>写入后无法原样读回</translation>
     </message>
@@ -4330,6 +5102,10 @@
     <message>
         <source>its certificate is not trusted</source>
         <translation>其证书不受信任</translation>
+    </message>
+    <message>
+        <source>its command holds a NUL character</source>
+        <translation>其命令中含有 NUL 字符</translation>
     </message>
     <message>
         <source>its default model</source>
@@ -4374,6 +5150,10 @@
     <message>
         <source>journal/*.jsonl merge=union</source>
         <translation>journal/*.jsonl merge=union</translation>
+    </message>
+    <message>
+        <source>judged by the verifier</source>
+        <translation>由验证者判定</translation>
     </message>
     <message>
         <source>landed it</source>
@@ -4484,6 +5264,10 @@
         <translation>没有为它设置模型</translation>
     </message>
     <message>
+        <source>node %1</source>
+        <translation>node %1</translation>
+    </message>
+    <message>
         <source>normal</source>
         <translation>普通</translation>
     </message>
@@ -4504,12 +5288,24 @@
         <translation>npm install -g @openai/codex</translation>
     </message>
     <message>
+        <source>on %1</source>
+        <translation>在 %1 上</translation>
+    </message>
+    <message>
+        <source>on %1 at %2</source>
+        <translation>在 %1 的 %2 上</translation>
+    </message>
+    <message>
         <source>one of %1</source>
         <translation>以下之一：%1</translation>
     </message>
     <message>
         <source>opened a pull request</source>
         <translation>创建了拉取请求</translation>
+    </message>
+    <message>
+        <source>own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []</source>
+        <translation>own = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []</translation>
     </message>
     <message>
         <source>pasted text</source>
@@ -4520,12 +5316,32 @@
         <translation>已暂停</translation>
     </message>
     <message>
+        <source>poetry install</source>
+        <translation>poetry install</translation>
+    </message>
+    <message>
         <source>preferred model</source>
         <translation>首选模型</translation>
     </message>
     <message>
+        <source>print(json.dumps([sys.prefix, base, &quot;%d.%d.%d&quot; % sys.version_info[:3], own + site.getsitepackages()]))</source>
+        <translation>print(json.dumps([sys.prefix, base, &quot;%d.%d.%d&quot; % sys.version_info[:3], own + site.getsitepackages()]))</translation>
+    </message>
+    <message>
+        <source>proven by its check</source>
+        <translation>由其检查证实</translation>
+    </message>
+    <message>
+        <source>proven by tests</source>
+        <translation>由测试证实</translation>
+    </message>
+    <message>
         <source>put its progress at %1%</source>
         <translation>把进度设为 %1%</translation>
+    </message>
+    <message>
+        <source>python %1</source>
+        <translation>python %1</translation>
     </message>
     <message>
         <source>ran out of usage during</source>
@@ -4554,6 +5370,10 @@
     <message>
         <source>read the handoff</source>
         <translation>阅读了交接</translation>
+    </message>
+    <message>
+        <source>rebuilt %1</source>
+        <translation>rebuilt %1</translation>
     </message>
     <message>
         <source>rebuilt it from the journal</source>
@@ -4624,6 +5444,10 @@
         <translation>把它的工作回退到提交 %1</translation>
     </message>
     <message>
+        <source>said what its proof need not show</source>
+        <translation>说明了证实时无需体现的内容</translation>
+    </message>
+    <message>
         <source>saved a version of the plan</source>
         <translation>保存了一版计划</translation>
     </message>
@@ -4636,6 +5460,10 @@
         <translation>退回了它</translation>
     </message>
     <message>
+        <source>sent it back to the agent that implemented it</source>
+        <translation>把它退回给实现它的智能体</translation>
+    </message>
+    <message>
         <source>set the labels to %1</source>
         <translation>把标签设为 %1</translation>
     </message>
@@ -4646,6 +5474,10 @@
     <message>
         <source>someone in Plane</source>
         <translation>Plane 中的某人</translation>
+    </message>
+    <message>
+        <source>source of %1</source>
+        <translation>source of %1</translation>
     </message>
     <message>
         <source>spread the card&apos;s preferred model over each CLI</source>
@@ -4664,12 +5496,28 @@
         <translation>states %1</translation>
     </message>
     <message>
+        <source>submodule %1</source>
+        <translation>submodule %1</translation>
+    </message>
+    <message>
+        <source>sys.path[:] = [one for one in sys.path if one]</source>
+        <translation>sys.path[:] = [one for one in sys.path if one]</translation>
+    </message>
+    <message>
         <source>the agent&apos;s default</source>
         <translation>智能体默认值</translation>
     </message>
     <message>
+        <source>the base</source>
+        <translation>基准</translation>
+    </message>
+    <message>
         <source>the board</source>
         <translation>看板</translation>
+    </message>
+    <message>
+        <source>the card has %1 criteria, numbered from 1</source>
+        <translation>卡片有 %1 条标准，从 1 开始编号</translation>
     </message>
     <message>
         <source>the card&apos;s lock</source>
@@ -4712,6 +5560,10 @@
         <translation>头部的 %1 这一行不是 `key: value` 格式</translation>
     </message>
     <message>
+        <source>the kept dependencies</source>
+        <translation>保留的依赖</translation>
+    </message>
+    <message>
         <source>the ladder</source>
         <translation>升级阶梯</translation>
     </message>
@@ -4746,6 +5598,10 @@
     <message>
         <source>the stage rule</source>
         <translation>阶段规则</translation>
+    </message>
+    <message>
+        <source>the tests&apos; report</source>
+        <translation>测试报告</translation>
     </message>
     <message>
         <source>the transcript</source>
@@ -4864,6 +5720,10 @@
         <translation>用户</translation>
     </message>
     <message>
+        <source>uv sync</source>
+        <translation>uv sync</translation>
+    </message>
+    <message>
         <source>verification</source>
         <translation>验证</translation>
     </message>
@@ -4979,6 +5839,10 @@
         <translation>%1还缺少描述或验收标准。</translation>
     </message>
     <message>
+        <source>%1 held</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 imported before</source>
         <translation>%1 张此前已导入</translation>
     </message>
@@ -5039,6 +5903,14 @@
         <translation>%1 张待你处理</translation>
     </message>
     <message>
+        <source>%1 not held</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>%1 not tried</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>%1 now has the id %2.</source>
         <translation>%1的 ID 现在是 %2。</translation>
     </message>
@@ -5051,16 +5923,12 @@
         <translation>此卡片的日志中有 %1无法读取。</translation>
     </message>
     <message>
-        <source>%1 passed, but see above</source>
-        <translation>%1 已通过，但请留意上方提示</translation>
-    </message>
-    <message>
-        <source>%1 runs with no shell. Make it two checks, or write: sh -c &apos;…&apos;</source>
-        <translation>%1 不经 shell 运行。请拆成两项检查，或写成：sh -c &apos;…&apos;</translation>
-    </message>
-    <message>
         <source>%1 shown · %2</source>
         <translation>显示 %1 · %2</translation>
+    </message>
+    <message>
+        <source>%1 skipped</source>
+        <translation>%1 个跳过</translation>
     </message>
     <message>
         <source>%1 stops working at once, and for good.</source>
@@ -5223,8 +6091,12 @@
         <translation>由人工判断</translation>
     </message>
     <message>
-        <source>A quote is not closed in: %1</source>
-        <translation>引号未闭合：%1</translation>
+        <source>A person said that old tests may change.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>A small change there went unnoticed.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>A team&apos;s boards run on “kanban serve”. Its admin gives you a token.</source>
@@ -5375,10 +6247,6 @@
         <translation>智能体的用时来自日志。要为自己计时，请在卡片菜单中选择“开始计时”。</translation>
     </message>
     <message>
-        <source>All run, in order, and must exit 0. The default ones prove any criterion not below.</source>
-        <translation>所有命令按顺序运行，退出码必须为 0。默认检查用于证实下方未列出的标准。</translation>
-    </message>
-    <message>
         <source>All time</source>
         <translation>全部时间</translation>
     </message>
@@ -5425,6 +6293,10 @@
     <message>
         <source>As each CLI tells it. Asking spends nothing.</source>
         <translation>以各 CLI 的报告为准。查询不消耗额度。</translation>
+    </message>
+    <message>
+        <source>As in a refactoring: no test need fail without the change.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>As the system</source>
@@ -5487,6 +6359,14 @@
         <translation>待办：由循环来定义的想法</translation>
     </message>
     <message>
+        <source>Behaviour is meant to stay</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Behaviour is meant to stay, so no test need show it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Binary</source>
         <translation>二进制</translation>
     </message>
@@ -5515,8 +6395,16 @@
         <translation>简报</translation>
     </message>
     <message>
+        <source>Broken before</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Budget reached</source>
         <translation>已达预算</translation>
+    </message>
+    <message>
+        <source>By its own tests, or the verifier</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>CLI default</source>
@@ -5581,6 +6469,10 @@
     <message>
         <source>Cards waited %1 in all.</source>
         <translation>卡片共等待了 %1。</translation>
+    </message>
+    <message>
+        <source>Changed expectations</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Changed files</source>
@@ -5891,6 +6783,10 @@
         <translation>已删除%1。</translation>
     </message>
     <message>
+        <source>Deleted tests</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Deleted the column %1.</source>
         <translation>已删除列 %1。</translation>
     </message>
@@ -6007,6 +6903,14 @@
         <translation>各卡片</translation>
     </message>
     <message>
+        <source>Each failed once and passed once, so it proves nothing.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Earlier: %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Edit</source>
         <translation>编辑</translation>
     </message>
@@ -6025,6 +6929,10 @@
     <message>
         <source>Edit…</source>
         <translation>编辑…</translation>
+    </message>
+    <message>
+        <source>Emptied tests</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>End</source>
@@ -6065,6 +6973,14 @@
     <message>
         <source>Failed: %1</source>
         <translation>失败：%1</translation>
+    </message>
+    <message>
+        <source>Failing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Fails there, as it should</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Figures</source>
@@ -6109,6 +7025,10 @@
     <message>
         <source>Finishing this stage</source>
         <translation>正在完成此阶段</translation>
+    </message>
+    <message>
+        <source>Flaky</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Folder</source>
@@ -6187,6 +7107,10 @@
         <translation>由 %1 持有</translation>
     </message>
     <message>
+        <source>Held: a test of this card fails when this line is changed.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Id</source>
         <translation>ID</translation>
     </message>
@@ -6231,6 +7155,10 @@
         <translation>导入…</translation>
     </message>
     <message>
+        <source>In %1 more, nothing broke and no test shows the change.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>In %1. Started %2 ago.</source>
         <translation>位于 %1。%2前开始。</translation>
     </message>
@@ -6265,6 +7193,10 @@
     <message>
         <source>Insights</source>
         <translation>洞察</translation>
+    </message>
+    <message>
+        <source>It changes old tests, as listed below.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It gives no figure.</source>
@@ -6311,6 +7243,10 @@
         <translation>可以启动。它不提供用量数据。</translation>
     </message>
     <message>
+        <source>It was checked with a waiver that has been taken back since.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>It works under your account, and can edit the project&apos;s files and run commands.</source>
         <translation>它以你的账户运行，可以编辑项目文件并运行命令。</translation>
     </message>
@@ -6353,6 +7289,18 @@
     <message>
         <source>Its slug, as in Plane&apos;s address</source>
         <translation>其标识，与 Plane 地址中的一致</translation>
+    </message>
+    <message>
+        <source>Its tests fail without the change and pass with it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its tests hold %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Its tests, without the change</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Its text is the same as that of the version before.</source>
@@ -6667,10 +7615,6 @@
         <translation>新建标签…</translation>
     </message>
     <message>
-        <source>New tests, on the base commit</source>
-        <translation>在基准提交上运行的新测试</translation>
-    </message>
-    <message>
         <source>New token</source>
         <translation>新令牌</translation>
     </message>
@@ -6765,14 +7709,6 @@
     <message>
         <source>No suggestions yet. Type any name.</source>
         <translation>暂无建议。可输入任意名称。</translation>
-    </message>
-    <message>
-        <source>No tests for pytest, npm, cargo, go or make were found.</source>
-        <translation>未找到 pytest、npm、cargo、go 或 make 的测试。</translation>
-    </message>
-    <message>
-        <source>No tests for pytest, npm, cargo, go or make were found. Write the checks in Settings.</source>
-        <translation>未找到 pytest、npm、cargo、go 或 make 的测试。请在设置中编写检查。</translation>
     </message>
     <message>
         <source>No time in this period.</source>
@@ -6995,8 +7931,80 @@
         <translation>全部，或填写名称，以英文逗号分隔</translation>
     </message>
     <message>
+        <source>%1 is reading the project…</source>
+        <translation>%1 正在阅读项目…</translation>
+    </message>
+    <message>
+        <source>%1 passed</source>
+        <translation>%1通过</translation>
+    </message>
+    <message>
+        <source>%1, in %2</source>
+        <translation>%1，位于 %2</translation>
+    </message>
+    <message>
+        <source>Add the first card</source>
+        <translation>添加第一张卡片</translation>
+    </message>
+    <message>
+        <source>Approve and rehearse</source>
+        <translation>批准并演练</translation>
+    </message>
+    <message>
+        <source>As you typed them</source>
+        <translation>按你的输入</translation>
+    </message>
+    <message>
+        <source>Broken before this card: %1</source>
+        <translation>在此卡片之前已失败：%1</translation>
+    </message>
+    <message>
+        <source>Cards start from %1, and land there</source>
+        <translation>卡片从 %1 开始，并合入该分支</translation>
+    </message>
+    <message>
+        <source>Check&apos;s JUnit file</source>
+        <translation>检查的 JUnit 文件</translation>
+    </message>
+    <message>
+        <source>Checks: %1 passed, %2 failed, %3 not proven.</source>
+        <translation>检查：%1 张通过，%2 张失败，%3 张未证实。</translation>
+    </message>
+    <message>
+        <source>Choose</source>
+        <translation>选择</translation>
+    </message>
+    <message>
+        <source>Choose an agent, approve the checks, and rehearse them.</source>
+        <translation>选择智能体，批准检查，并进行演练。</translation>
+    </message>
+    <message>
+        <source>Close the warnings</source>
+        <translation>关闭警告</translation>
+    </message>
+    <message>
+        <source>Command of %1</source>
+        <translation>%1 的命令</translation>
+    </message>
+    <message>
+        <source>Do not offer it again</source>
+        <translation>不再提示</translation>
+    </message>
+    <message>
+        <source>Each card gets a worktree of its own, and the project&apos;s tests judge the agent&apos;s work there.</source>
+        <translation>每张卡片都有自己的工作树，项目的测试在那里评判智能体的工作。</translation>
+    </message>
+    <message>
+        <source>Flaky, since it failed once and passed once: %1</source>
+        <translation>不稳定，一次失败、一次通过：%1</translation>
+    </message>
+    <message>
         <source>For a criterion that only certain checks, or only a person, can prove.</source>
         <translation>用于只有特定检查或只有人才能证实的标准。</translation>
+    </message>
+    <message>
+        <source>For a test runner that the app does not know: the report that the command writes.</source>
+        <translation>用于应用不认识的测试运行器：该命令写出的报告。</translation>
     </message>
     <message>
         <source>Found by itself, or such as viking://agent/kanban</source>
@@ -7015,8 +8023,80 @@
         <translation>可访问范围</translation>
     </message>
     <message>
+        <source>It waits for your approval of the board&apos;s commands</source>
+        <translation>等待你批准看板的命令</translation>
+    </message>
+    <message>
+        <source>JUnit file</source>
+        <translation>JUnit 文件</translation>
+    </message>
+    <message>
+        <source>Let the agent propose them</source>
+        <translation>让智能体提议</translation>
+    </message>
+    <message>
+        <source>Makes a fresh worktree with the project&apos;s dependencies, runs the checks there, and sees whether they notice broken code. No agent is launched.</source>
+        <translation>创建带有项目依赖的全新工作树，在其中运行检查，并看它们能否发现被破坏的代码。不会启动智能体。</translation>
+    </message>
+    <message>
+        <source>Making a fresh worktree</source>
+        <translation>正在创建全新的工作树</translation>
+    </message>
+    <message>
+        <source>Newly passing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Newly skipped tests</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No agent was launched</source>
+        <translation>未启动任何智能体</translation>
+    </message>
+    <message>
+        <source>No agent would be launched</source>
+        <translation>不会启动任何智能体</translation>
+    </message>
+    <message>
+        <source>No evidence yet</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No test holds %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>No test shows the change</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Not held: this line was changed, and the card&apos;s tests still passed. Read it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Not tried: there was no small change to make in this line, or no time for it.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Nothing broke</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Nothing has changed since, so the result was kept.</source>
+        <translation>此后没有任何变化，因此沿用了结果。</translation>
+    </message>
+    <message>
         <source>Of %1 cards, 50% were done within %2, 85% within %3 and 95% within %4.</source>
         <translation>在 %1 张卡片中，50% 用时不超过 %2，85% 不超过 %3，95% 不超过 %4。</translation>
+    </message>
+    <message>
+        <source>Old tests may change</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>On %1 at %2.</source>
+        <translation>在 %1 的 %2 上。</translation>
     </message>
     <message>
         <source>Options of %1</source>
@@ -7069,6 +8149,14 @@
     <message>
         <source>Passed at first try</source>
         <translation>一次通过</translation>
+    </message>
+    <message>
+        <source>Passed: %1</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Passes there too</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Past runs</source>
@@ -7147,6 +8235,14 @@
         <translation>程序</translation>
     </message>
     <message>
+        <source>Progress</source>
+        <translation>进度</translation>
+    </message>
+    <message>
+        <source>Project</source>
+        <translation>项目</translation>
+    </message>
+    <message>
         <source>Projects</source>
         <translation>项目</translation>
     </message>
@@ -7161,6 +8257,18 @@
     <message>
         <source>Propose from the project</source>
         <translation>根据项目推荐</translation>
+    </message>
+    <message>
+        <source>Proposed by the agent</source>
+        <translation>由智能体提议</translation>
+    </message>
+    <message>
+        <source>Proposed from the project&apos;s files</source>
+        <translation>根据项目文件提议</translation>
+    </message>
+    <message>
+        <source>Proven</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Proven by %1</source>
@@ -7227,6 +8335,14 @@
         <translation>正在读取…</translation>
     </message>
     <message>
+        <source>Ready</source>
+        <translation>已就绪</translation>
+    </message>
+    <message>
+        <source>Ready, with warnings</source>
+        <translation>已就绪，有警告</translation>
+    </message>
+    <message>
         <source>Ready: can be started</source>
         <translation>就绪：可以开始</translation>
     </message>
@@ -7245,6 +8361,22 @@
     <message>
         <source>Redo</source>
         <translation>重做</translation>
+    </message>
+    <message>
+        <source>Rehearsal</source>
+        <translation>演练</translation>
+    </message>
+    <message>
+        <source>Rehearse</source>
+        <translation>演练</translation>
+    </message>
+    <message>
+        <source>Rehearse again</source>
+        <translation>重新演练</translation>
+    </message>
+    <message>
+        <source>Rehearsing</source>
+        <translation>正在演练</translation>
     </message>
     <message>
         <source>Related tasks</source>
@@ -7403,6 +8535,10 @@
         <translation>重新运行</translation>
     </message>
     <message>
+        <source>Run anyway</source>
+        <translation>仍然运行</translation>
+    </message>
+    <message>
         <source>Run the checks</source>
         <translation>运行检查</translation>
     </message>
@@ -7413,6 +8549,10 @@
     <message>
         <source>Run with AI</source>
         <translation>用 AI 运行</translation>
+    </message>
+    <message>
+        <source>Running the checks…</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Save</source>
@@ -7431,6 +8571,14 @@
         <translation>已保存 %1。</translation>
     </message>
     <message>
+        <source>Say that behaviour is meant to stay</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Say that old tests may change</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>See what a run would do, and give it a budget or a stop time</source>
         <translation>查看一次运行会做什么，并设定预算或停止时间</translation>
     </message>
@@ -7447,6 +8595,22 @@
         <translation>在此设置</translation>
     </message>
     <message>
+        <source>Set it up…</source>
+        <translation>开始配置…</translation>
+    </message>
+    <message>
+        <source>Set up %1 for its first night</source>
+        <translation>为 %1 的第一晚做准备</translation>
+    </message>
+    <message>
+        <source>Set up the project</source>
+        <translation>配置项目</translation>
+    </message>
+    <message>
+        <source>Set up the project…</source>
+        <translation>配置项目…</translation>
+    </message>
+    <message>
         <source>Settings</source>
         <translation>设置</translation>
     </message>
@@ -7455,12 +8619,20 @@
         <translation>设置…</translation>
     </message>
     <message>
+        <source>Setup command</source>
+        <translation>初始化命令</translation>
+    </message>
+    <message>
         <source>Sharing</source>
         <translation>共享</translation>
     </message>
     <message>
         <source>Show</source>
         <translation>查看</translation>
+    </message>
+    <message>
+        <source>Show %1 more</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Show it</source>
@@ -7509,6 +8681,10 @@
     <message>
         <source>Show the checks</source>
         <translation>显示检查</translation>
+    </message>
+    <message>
+        <source>Show the lines</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>Show the text</source>
@@ -7577,6 +8753,10 @@
     <message>
         <source>Start without</source>
         <translation>跳过并启动</translation>
+    </message>
+    <message>
+        <source>Start without checks</source>
+        <translation>不带检查启动</translation>
     </message>
     <message>
         <source>Started</source>
@@ -7695,6 +8875,10 @@
         <translation>告知每个等待中的工单它在队列中的位置</translation>
     </message>
     <message>
+        <source>Tell the agent how to go on</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Test</source>
         <translation>测试</translation>
     </message>
@@ -7711,6 +8895,14 @@
         <translation>正在测试…</translation>
     </message>
     <message>
+        <source>Tests that no longer run</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>Tests that show nothing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>Text</source>
         <translation>文本</translation>
     </message>
@@ -7719,12 +8911,20 @@
         <translation>该卡片已不在看板上。</translation>
     </message>
     <message>
+        <source>That is usual for a refactoring, docs or a new version number.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>That loop has been asked to stop.</source>
         <translation>已要求该循环停止。</translation>
     </message>
     <message>
         <source>That version of the plan has not been saved.</source>
         <translation>这一版计划尚未保存。</translation>
+    </message>
+    <message>
+        <source>That was on the work merged with %1.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The CLIs on this computer, and your own commands. You sign in to each in a terminal.</source>
@@ -7751,8 +8951,16 @@
         <translation>每次智能体完成工作后，应用会自行运行这些命令。它们保存在 .mwnn/verification.json 中。</translation>
     </message>
     <message>
+        <source>The base&apos;s versions of these fail on the new code.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The board in the past</source>
         <translation>过去的看板</translation>
+    </message>
+    <message>
+        <source>The board&apos;s own</source>
+        <translation>看板已有的</translation>
     </message>
     <message>
         <source>The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports.</source>
@@ -7779,6 +8987,10 @@
         <translation>检查配置已更改</translation>
     </message>
     <message>
+        <source>The checks notice when a worktree&apos;s code is broken.</source>
+        <translation>工作树的代码被破坏时，检查能够发现。</translation>
+    </message>
+    <message>
         <source>The checks still run, and the timeline records that you overrode them.</source>
         <translation>检查仍会运行，时间线会记录你跳过了检查结果。</translation>
     </message>
@@ -7787,16 +8999,16 @@
         <translation>检查结果已过时</translation>
     </message>
     <message>
+        <source>The command that runs the tests</source>
+        <translation>运行测试的命令</translation>
+    </message>
+    <message>
         <source>The conflicts are marked in the files under %1. Resolve them, then accept the card again.</source>
         <translation>冲突已在 %1 下的文件中标出。请解决后再次接受卡片。</translation>
     </message>
     <message>
         <source>The criterion, word for word</source>
         <translation>标准原文，一字不差</translation>
-    </message>
-    <message>
-        <source>The default checks: %1</source>
-        <translation>默认检查：%1</translation>
     </message>
     <message>
         <source>The demo needs no account.</source>
@@ -7915,6 +9127,10 @@
         <translation>分配给你的工单会成为卡片，结果会发回。</translation>
     </message>
     <message>
+        <source>The time ran out before every line was tried.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>The token reaches no project yet.</source>
         <translation>该令牌还不能访问任何项目。</translation>
     </message>
@@ -7971,6 +9187,26 @@
         <translation>它们来自看板的文件，并以你的账户运行。每条命令只询问一次。</translation>
     </message>
     <message>
+        <source>They fail on the base too, and do not count.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>They may be deleted, skipped or expect something else.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>They noticed each small change there.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>They pass once the card&apos;s new names exist, whatever is behind them.</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>They run under your account. What you approve is saved for this board only.</source>
+        <translation>它们以你的账户运行。你批准的内容只为此看板保存。</translation>
+    </message>
+    <message>
         <source>This CLI takes no thinking level: its effort is part of the model&apos;s name.</source>
         <translation>此 CLI 不接受思考级别：思考强度包含在模型名称中。</translation>
     </message>
@@ -8013,6 +9249,10 @@
     <message>
         <source>This project has MWNN Kanban settings in .vscode/settings.json.</source>
         <translation>此项目的 .vscode/settings.json 中有 MWNN Kanban 的设置。</translation>
+    </message>
+    <message>
+        <source>This project is not set up for agents yet.</source>
+        <translation>此项目尚未为智能体配置好。</translation>
     </message>
     <message>
         <source>This pushes the card&apos;s branch to the remote, and asks to merge it into %1.</source>
@@ -8113,6 +9353,10 @@
     <message>
         <source>Try the demo</source>
         <translation>试用演示</translation>
+    </message>
+    <message>
+        <source>Type each as in a terminal. The default ones prove any criterion not below.</source>
+        <translation>像在终端中一样输入每条命令。默认检查用于证实下方未列出的所有标准。</translation>
     </message>
     <message>
         <source>Type the name of a board.</source>
@@ -8267,6 +9511,10 @@
         <translation>应用为证实工作而运行的命令。命令属于看板，保存即表示批准。</translation>
     </message>
     <message>
+        <source>What the proof need not show</source>
+        <translation>证实时无需体现的内容</translation>
+    </message>
+    <message>
         <source>What you typed in %1 has not been saved or sent.</source>
         <translation>你在%1中输入的内容尚未保存或发送。</translation>
     </message>
@@ -8399,6 +9647,10 @@
         <translation>指派给 AI</translation>
     </message>
     <message>
+        <source>broken before</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>cancelling a card</source>
         <translation>取消卡片</translation>
     </message>
@@ -8423,6 +9675,18 @@
         <translation>复制%1</translation>
     </message>
     <message>
+        <source>failing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>flaky</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
+        <source>its base</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>min %1</source>
         <translation>下限 %1</translation>
     </message>
@@ -8435,12 +9699,12 @@
         <translation>移动%1</translation>
     </message>
     <message>
-        <source>no check</source>
-        <translation>无检查</translation>
+        <source>newly passing</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
-        <source>none</source>
-        <translation>无</translation>
+        <source>no check</source>
+        <translation>无检查</translation>
     </message>
     <message>
         <source>not applied</source>
@@ -8455,12 +9719,20 @@
         <translation>owner/project，或仓库地址</translation>
     </message>
     <message>
+        <source>passing</source>
+        <translation type="unfinished"></translation>
+    </message>
+    <message>
         <source>restoring a card</source>
         <translation>恢复卡片</translation>
     </message>
     <message>
         <source>sending %1 back</source>
         <translation>退回%1</translation>
+    </message>
+    <message>
+        <source>still passing</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>the answer</source>
