@@ -14,6 +14,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import profile
 from tests.helpers import (
     KANBAN,
+    a_test,
     commit_all,
     configure,
     git,
@@ -96,6 +97,15 @@ def test_nothing_runs_without_approval(made, agent, setup, is_cloned):
     assert "--trust" in answer["problems"][0]["advice"]
     assert not (made.parent / "ran").exists()
     assert checks_of(made) == (["sh prove.sh"] if is_cloned else None)
+
+
+@pytest.mark.parametrize(("start", "board"), [("tests", ""), ("service", "service")])
+def test_the_board_goes_to_the_project_that_a_folder_belongs_to(made, agent, setup, start, board):
+    (made / start).mkdir()
+    (made / start / "test_it.py").write_text(a_test("True"))
+    (made / board / "pyproject.toml").write_text('[project]\nname = "service"\nversion = "1"\n')
+    commit_all(made)
+    assert setup(made / start, code=2)["board"] == str(made / board / ".mwnn")
 
 
 def test_an_agent_cannot_approve(made, agent, setup, monkeypatch):

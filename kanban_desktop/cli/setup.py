@@ -163,7 +163,7 @@ class _Setup:
         if problem.kind == Lack.NO_AGENT:
             hint = " Name it with `kanban setup --agent NAME`."
         elif problem.kind == Lack.NO_CHECKS and self.plan.is_unknown:
-            hint = f" Checks are kept in {self.plan.folder.profile}, and Settings in the window edits them."
+            hint = " The window's guide has a field for it, and saves it in .mwnn/verification.json."
             if not self.options.trust:
                 hint += " With `kanban setup --trust`, an agent reads the project and proposes some."
         return problem._replace(advice=problem.advice + hint)

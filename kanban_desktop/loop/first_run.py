@@ -130,6 +130,14 @@ def visible(command: str) -> str:
     return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in command)
 
 
+def _is_project_of_its_own(repository: Repository) -> bool:
+    """Of a folder below the top. One such as tests/, or a workspace's member, only looks like a project."""
+    if not proposal.propose(repository.project).profile:
+        return False
+    whole = proposal.propose(repository.top)
+    return not whole.profile or any(f"{part.folder}/" == repository.prefix for part in whole.parts)
+
+
 def folder_for(here: Path) -> BoardFolder:
     """The board that belongs to this folder's repository, or else the place for a new one."""
     repository = Repository.of(here)
@@ -138,7 +146,7 @@ def folder_for(here: Path) -> BoardFolder:
         around = Repository.of(found.project)
         if not repository or (around and around.common == repository.common):
             return found
-    if repository and repository.prefix and not proposal.propose(here).profile:
+    if repository and repository.prefix and not _is_project_of_its_own(repository):
         return BoardFolder.at(repository.top)
     return BoardFolder.at(here)
 
