@@ -134,6 +134,8 @@ class BoardPage(QWidget):
             self._drawer.follow()
 
     def review_again(self) -> None:
+        """Code or checks may have changed, which no card's file says."""
+        self.work.staleness.look()
         if self._drawer:
             self._drawer.reviewing.refresh()
 

@@ -5840,7 +5840,7 @@
     </message>
     <message>
         <source>%1 held</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 行受约束</translation>
     </message>
     <message>
         <source>%1 imported before</source>
@@ -5904,11 +5904,11 @@
     </message>
     <message>
         <source>%1 not held</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 行未受约束</translation>
     </message>
     <message>
         <source>%1 not tried</source>
-        <translation type="unfinished"></translation>
+        <translation>%1 行未试验</translation>
     </message>
     <message>
         <source>%1 now has the id %2.</source>
@@ -6092,11 +6092,11 @@
     </message>
     <message>
         <source>A person said that old tests may change.</source>
-        <translation type="unfinished"></translation>
+        <translation>已有人允许修改旧测试。</translation>
     </message>
     <message>
         <source>A small change there went unnoticed.</source>
-        <translation type="unfinished"></translation>
+        <translation>在那里做的小改动没有被测试发现。</translation>
     </message>
     <message>
         <source>A team&apos;s boards run on “kanban serve”. Its admin gives you a token.</source>
@@ -6296,7 +6296,7 @@
     </message>
     <message>
         <source>As in a refactoring: no test need fail without the change.</source>
-        <translation type="unfinished"></translation>
+        <translation>如同重构：不要求有测试在缺少改动时失败。</translation>
     </message>
     <message>
         <source>As the system</source>
@@ -6360,11 +6360,11 @@
     </message>
     <message>
         <source>Behaviour is meant to stay</source>
-        <translation type="unfinished"></translation>
+        <translation>行为应保持不变</translation>
     </message>
     <message>
         <source>Behaviour is meant to stay, so no test need show it.</source>
-        <translation type="unfinished"></translation>
+        <translation>行为应保持不变，因此无需测试来体现。</translation>
     </message>
     <message>
         <source>Binary</source>
@@ -6396,7 +6396,7 @@
     </message>
     <message>
         <source>Broken before</source>
-        <translation type="unfinished"></translation>
+        <translation>此前已失败</translation>
     </message>
     <message>
         <source>Budget reached</source>
@@ -6404,7 +6404,7 @@
     </message>
     <message>
         <source>By its own tests, or the verifier</source>
-        <translation type="unfinished"></translation>
+        <translation>由其自身的测试或验证者判定</translation>
     </message>
     <message>
         <source>CLI default</source>
@@ -6472,7 +6472,7 @@
     </message>
     <message>
         <source>Changed expectations</source>
-        <translation type="unfinished"></translation>
+        <translation>改变了的预期</translation>
     </message>
     <message>
         <source>Changed files</source>
@@ -6784,7 +6784,7 @@
     </message>
     <message>
         <source>Deleted tests</source>
-        <translation type="unfinished"></translation>
+        <translation>被删除的测试</translation>
     </message>
     <message>
         <source>Deleted the column %1.</source>
@@ -6904,11 +6904,11 @@
     </message>
     <message>
         <source>Each failed once and passed once, so it proves nothing.</source>
-        <translation type="unfinished"></translation>
+        <translation>每个都是一次失败、一次通过，因此不能证实任何事。</translation>
     </message>
     <message>
         <source>Earlier: %1</source>
-        <translation type="unfinished"></translation>
+        <translation>此前：%1</translation>
     </message>
     <message>
         <source>Edit</source>
@@ -6932,7 +6932,7 @@
     </message>
     <message>
         <source>Emptied tests</source>
-        <translation type="unfinished"></translation>
+        <translation>被清空的测试</translation>
     </message>
     <message>
         <source>End</source>
@@ -6947,8 +6947,8 @@
         <translation>已升级</translation>
     </message>
     <message>
-        <source>Every criterion, unless listed: %1</source>
-        <translation>所有标准（另行列出的除外）：%1</translation>
+        <source>Type each as in a terminal. They all run for each card.</source>
+        <translation>像在终端里一样输入每条命令。每张卡片都会运行全部命令。</translation>
     </message>
     <message>
         <source>Export CSV…</source>
@@ -6976,11 +6976,15 @@
     </message>
     <message>
         <source>Failing</source>
-        <translation type="unfinished"></translation>
+        <translation>失败的测试</translation>
+    </message>
+    <message>
+        <source>Fails there for another reason</source>
+        <translation>在那里失败，但另有原因</translation>
     </message>
     <message>
         <source>Fails there, as it should</source>
-        <translation type="unfinished"></translation>
+        <translation>在那里失败，符合预期</translation>
     </message>
     <message>
         <source>Figures</source>
@@ -7028,7 +7032,7 @@
     </message>
     <message>
         <source>Flaky</source>
-        <translation type="unfinished"></translation>
+        <translation>不稳定</translation>
     </message>
     <message>
         <source>Folder</source>
@@ -7108,7 +7112,7 @@
     </message>
     <message>
         <source>Held: a test of this card fails when this line is changed.</source>
-        <translation type="unfinished"></translation>
+        <translation>受约束：改动这一行时，此卡片的某个测试会失败。</translation>
     </message>
     <message>
         <source>Id</source>
@@ -7156,7 +7160,7 @@
     </message>
     <message>
         <source>In %1 more, nothing broke and no test shows the change.</source>
-        <translation type="unfinished"></translation>
+        <translation>另有 %1 张没有破坏任何东西，也没有测试体现其改动。</translation>
     </message>
     <message>
         <source>In %1. Started %2 ago.</source>
@@ -7196,7 +7200,7 @@
     </message>
     <message>
         <source>It changes old tests, as listed below.</source>
-        <translation type="unfinished"></translation>
+        <translation>它改动了旧测试，详见下方。</translation>
     </message>
     <message>
         <source>It gives no figure.</source>
@@ -7241,10 +7245,6 @@
     <message>
         <source>It starts. It gives no usage figure.</source>
         <translation>可以启动。它不提供用量数据。</translation>
-    </message>
-    <message>
-        <source>It was checked with a waiver that has been taken back since.</source>
-        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>It works under your account, and can edit the project&apos;s files and run commands.</source>
@@ -7292,15 +7292,15 @@
     </message>
     <message>
         <source>Its tests fail without the change and pass with it.</source>
-        <translation type="unfinished"></translation>
+        <translation>它的测试在缺少改动时失败，加上改动后通过。</translation>
     </message>
     <message>
         <source>Its tests hold %1</source>
-        <translation type="unfinished"></translation>
+        <translation>%1受其测试约束</translation>
     </message>
     <message>
         <source>Its tests, without the change</source>
-        <translation type="unfinished"></translation>
+        <translation>缺少改动时，它的测试</translation>
     </message>
     <message>
         <source>Its text is the same as that of the version before.</source>
@@ -7477,6 +7477,10 @@
     <message>
         <source>Loop stopped</source>
         <translation>循环已停止</translation>
+    </message>
+    <message>
+        <source>MWNN Kanban runs the default ones. This app runs them all.</source>
+        <translation>MWNN Kanban 运行默认的检查。本应用运行全部检查。</translation>
     </message>
     <message>
         <source>Made while the checks ran, and no part of the work: %1.</source>
@@ -7839,6 +7843,10 @@
         <translation>在合并结果上</translation>
     </message>
     <message>
+        <source>One of the default checks</source>
+        <translation>默认检查之一</translation>
+    </message>
+    <message>
         <source>Only in your user settings</source>
         <translation>仅限用户设置</translation>
     </message>
@@ -8044,11 +8052,11 @@
     </message>
     <message>
         <source>Newly passing</source>
-        <translation type="unfinished"></translation>
+        <translation>新通过的测试</translation>
     </message>
     <message>
         <source>Newly skipped tests</source>
-        <translation type="unfinished"></translation>
+        <translation>新近被跳过的测试</translation>
     </message>
     <message>
         <source>No agent was launched</source>
@@ -8060,27 +8068,27 @@
     </message>
     <message>
         <source>No evidence yet</source>
-        <translation type="unfinished"></translation>
+        <translation>尚无证据</translation>
     </message>
     <message>
         <source>No test holds %1</source>
-        <translation type="unfinished"></translation>
+        <translation>%1不受任何测试约束</translation>
     </message>
     <message>
         <source>No test shows the change</source>
-        <translation type="unfinished"></translation>
+        <translation>没有测试体现这项改动</translation>
     </message>
     <message>
         <source>Not held: this line was changed, and the card&apos;s tests still passed. Read it.</source>
-        <translation type="unfinished"></translation>
+        <translation>未受约束：改动这一行后，卡片的测试仍然通过。请仔细阅读。</translation>
     </message>
     <message>
         <source>Not tried: there was no small change to make in this line, or no time for it.</source>
-        <translation type="unfinished"></translation>
+        <translation>未试验：这一行没有可做的小改动，或时间不够。</translation>
     </message>
     <message>
         <source>Nothing broke</source>
-        <translation type="unfinished"></translation>
+        <translation>未造成破坏</translation>
     </message>
     <message>
         <source>Nothing has changed since, so the result was kept.</source>
@@ -8092,7 +8100,7 @@
     </message>
     <message>
         <source>Old tests may change</source>
-        <translation type="unfinished"></translation>
+        <translation>允许修改旧测试</translation>
     </message>
     <message>
         <source>On %1 at %2.</source>
@@ -8152,11 +8160,11 @@
     </message>
     <message>
         <source>Passed: %1</source>
-        <translation type="unfinished"></translation>
+        <translation>已通过：%1</translation>
     </message>
     <message>
         <source>Passes there too</source>
-        <translation type="unfinished"></translation>
+        <translation>在那里同样通过</translation>
     </message>
     <message>
         <source>Past runs</source>
@@ -8268,15 +8276,11 @@
     </message>
     <message>
         <source>Proven</source>
-        <translation type="unfinished"></translation>
+        <translation>已证实</translation>
     </message>
     <message>
         <source>Proven by %1</source>
         <translation>由 %1 证实</translation>
-    </message>
-    <message>
-        <source>Proves each criterion that is not listed</source>
-        <translation>证实所有未另行列出的标准</translation>
     </message>
     <message>
         <source>Push and open</source>
@@ -8539,6 +8543,10 @@
         <translation>仍然运行</translation>
     </message>
     <message>
+        <source>Run for each card: %1</source>
+        <translation>每张卡片都运行：%1</translation>
+    </message>
+    <message>
         <source>Run the checks</source>
         <translation>运行检查</translation>
     </message>
@@ -8552,7 +8560,7 @@
     </message>
     <message>
         <source>Running the checks…</source>
-        <translation type="unfinished"></translation>
+        <translation>正在运行检查…</translation>
     </message>
     <message>
         <source>Save</source>
@@ -8572,11 +8580,11 @@
     </message>
     <message>
         <source>Say that behaviour is meant to stay</source>
-        <translation type="unfinished"></translation>
+        <translation>声明行为应保持不变</translation>
     </message>
     <message>
         <source>Say that old tests may change</source>
-        <translation type="unfinished"></translation>
+        <translation>声明允许修改旧测试</translation>
     </message>
     <message>
         <source>See what a run would do, and give it a budget or a stop time</source>
@@ -8632,7 +8640,7 @@
     </message>
     <message>
         <source>Show %1 more</source>
-        <translation type="unfinished"></translation>
+        <translation>再显示 %1 个</translation>
     </message>
     <message>
         <source>Show it</source>
@@ -8684,7 +8692,7 @@
     </message>
     <message>
         <source>Show the lines</source>
-        <translation type="unfinished"></translation>
+        <translation>查看这些行</translation>
     </message>
     <message>
         <source>Show the text</source>
@@ -8876,7 +8884,7 @@
     </message>
     <message>
         <source>Tell the agent how to go on</source>
-        <translation type="unfinished"></translation>
+        <translation>告诉智能体如何继续</translation>
     </message>
     <message>
         <source>Test</source>
@@ -8896,11 +8904,11 @@
     </message>
     <message>
         <source>Tests that no longer run</source>
-        <translation type="unfinished"></translation>
+        <translation>不再运行的测试</translation>
     </message>
     <message>
         <source>Tests that show nothing</source>
-        <translation type="unfinished"></translation>
+        <translation>说明不了问题的测试</translation>
     </message>
     <message>
         <source>Text</source>
@@ -8912,7 +8920,7 @@
     </message>
     <message>
         <source>That is usual for a refactoring, docs or a new version number.</source>
-        <translation type="unfinished"></translation>
+        <translation>对于重构、文档或版本号更新，这很正常。</translation>
     </message>
     <message>
         <source>That loop has been asked to stop.</source>
@@ -8924,7 +8932,7 @@
     </message>
     <message>
         <source>That was on the work merged with %1.</source>
-        <translation type="unfinished"></translation>
+        <translation>这是与 %1 合并后的结果。</translation>
     </message>
     <message>
         <source>The CLIs on this computer, and your own commands. You sign in to each in a terminal.</source>
@@ -8952,7 +8960,7 @@
     </message>
     <message>
         <source>The base&apos;s versions of these fail on the new code.</source>
-        <translation type="unfinished"></translation>
+        <translation>这些测试在基准中的版本在新代码上失败。</translation>
     </message>
     <message>
         <source>The board in the past</source>
@@ -9067,6 +9075,10 @@
         <translation>循环正在停止。请在它结束后再启动。</translation>
     </message>
     <message>
+        <source>The loop&apos;s own agent</source>
+        <translation>循环自身的智能体</translation>
+    </message>
+    <message>
         <source>The person or machine that will use it</source>
         <translation>使用它的人或机器</translation>
     </message>
@@ -9099,6 +9111,10 @@
         <translation>提示词已复制到剪贴板。循环正等待结果出现在卡片上。</translation>
     </message>
     <message>
+        <source>The proof must show more now than when the checks ran.</source>
+        <translation>与运行检查时相比，现在需要证实的内容更多了。</translation>
+    </message>
+    <message>
         <source>The rest is too long to show here.</source>
         <translation>其余内容太长，无法在此显示。</translation>
     </message>
@@ -9128,7 +9144,7 @@
     </message>
     <message>
         <source>The time ran out before every line was tried.</source>
-        <translation type="unfinished"></translation>
+        <translation>时间已用完，尚有代码行未试验。</translation>
     </message>
     <message>
         <source>The token reaches no project yet.</source>
@@ -9188,19 +9204,19 @@
     </message>
     <message>
         <source>They fail on the base too, and do not count.</source>
-        <translation type="unfinished"></translation>
+        <translation>它们在基准上同样失败，不计在内。</translation>
     </message>
     <message>
         <source>They may be deleted, skipped or expect something else.</source>
-        <translation type="unfinished"></translation>
+        <translation>可以删除、跳过它们，或改变其预期。</translation>
     </message>
     <message>
         <source>They noticed each small change there.</source>
-        <translation type="unfinished"></translation>
+        <translation>在那里做的每个小改动都被测试发现了。</translation>
     </message>
     <message>
         <source>They pass once the card&apos;s new names exist, whatever is behind them.</source>
-        <translation type="unfinished"></translation>
+        <translation>只要卡片新增的名称存在，无论如何实现，它们都会通过。</translation>
     </message>
     <message>
         <source>They run under your account. What you approve is saved for this board only.</source>
@@ -9353,10 +9369,6 @@
     <message>
         <source>Try the demo</source>
         <translation>试用演示</translation>
-    </message>
-    <message>
-        <source>Type each as in a terminal. The default ones prove any criterion not below.</source>
-        <translation>像在终端中一样输入每条命令。默认检查用于证实下方未列出的所有标准。</translation>
     </message>
     <message>
         <source>Type the name of a board.</source>
@@ -9648,7 +9660,7 @@
     </message>
     <message>
         <source>broken before</source>
-        <translation type="unfinished"></translation>
+        <translation>此前已失败</translation>
     </message>
     <message>
         <source>cancelling a card</source>
@@ -9676,15 +9688,15 @@
     </message>
     <message>
         <source>failing</source>
-        <translation type="unfinished"></translation>
+        <translation>失败</translation>
     </message>
     <message>
         <source>flaky</source>
-        <translation type="unfinished"></translation>
+        <translation>不稳定</translation>
     </message>
     <message>
         <source>its base</source>
-        <translation type="unfinished"></translation>
+        <translation>其基准</translation>
     </message>
     <message>
         <source>min %1</source>
@@ -9700,7 +9712,7 @@
     </message>
     <message>
         <source>newly passing</source>
-        <translation type="unfinished"></translation>
+        <translation>新通过</translation>
     </message>
     <message>
         <source>no check</source>
@@ -9720,7 +9732,7 @@
     </message>
     <message>
         <source>passing</source>
-        <translation type="unfinished"></translation>
+        <translation>通过</translation>
     </message>
     <message>
         <source>restoring a card</source>
@@ -9732,7 +9744,7 @@
     </message>
     <message>
         <source>still passing</source>
-        <translation type="unfinished"></translation>
+        <translation>仍然通过</translation>
     </message>
     <message>
         <source>the answer</source>

@@ -107,14 +107,15 @@ async def test_a_refused_landing_names_the_file_and_a_conflict_can_go_to_the_age
 async def test_the_checks_tab_shows_evidence_maps_a_criterion_and_runs_again(shop, user, board):
     card_id = await build(user, board)
     user.press("Ctrl+6")
-    await shows(user.drawer.checks, "Proven by tests")
+    await shows(user.drawer.checks, "Claimed by the agent")
     await user.click("Change…")
     await user.choose("A person judges it")
     await until(lambda: user.drawer.checks.heading.text() == "Stale")
     (worktree_of(shop, card_id) / "price.py").write_text("PRICE = 0")
     await user.click("Run again")
-    await shows(user.drawer.checks, "Failed: tests")
-    assert "price.PRICE > 0" in user.field("Output of tests").toPlainText()
+    await shows(user.drawer.checks, "price.PRICE > 0")
+    await user.click("Output")
+    assert "FAILED" in user.field("Output of tests").toPlainText()
     assert profile.read(board.folder).mapping("One").human
 
 

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPen
 
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
 from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.snapshot import Snapshot
@@ -10,6 +11,7 @@ from kanban_desktop.model.standing import Standing, standing
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.lettering import Lettering
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.times import elapsed
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import assignee_name, worded
@@ -26,6 +28,11 @@ _CALM = ("queued", "unchecked", "untriaged", "yours")
 
 def _has_tags(card: Summary) -> bool:
     return bool(card.labels) or card.priority != DEFAULT_PRIORITY
+
+
+def _shows_no_change(card: Summary, now: Standing) -> bool:
+    """That mark is too long for a chip, and takes a second line."""
+    return now.state == "review" and card.proof == proof.NOTHING_BROKE
 
 
 def _has_bar(card: Summary) -> bool:
@@ -45,8 +52,9 @@ class CardPainter:
         now = standing(board, card)
         rows = 1 + bool(now.text) + _has_tags(card)
         bar = _BAR + _SPACE if now.state == "running" and _has_bar(card) else 0
+        remark = self._row if _shows_no_change(card, now) else 0
         lines = len(self._title.wrapped(card.title, width - 2 * _PAD, _TITLE_LINES))
-        return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + GAP - 2
+        return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + remark + GAP - 2
 
     def paint(
         self, painter: QPainter, area: QRectF, board: Snapshot, card: Summary, border: str = "line"
@@ -95,9 +103,13 @@ class CardPainter:
         if now.state in _CALM:
             self._text(painter, line, now.text)
         elif now.state != "running":
-            rest = line.adjusted(self._paint_chip(painter, line, now.text, now.tone) + _SPACE, 0, 0, 0)
+            text = tr("Nothing broke") if _shows_no_change(card, now) else now.text
+            rest = line.adjusted(self._paint_chip(painter, line, text, now.tone) + _SPACE, 0, 0, 0)
             if now.state == "review" and self._small.width(said(card.changed)) < rest.width():
                 self._text(painter, rest, said(card.changed))
+            if _shows_no_change(card, now):
+                self._text(painter, line.translated(0, self._row + 2), tr("No test shows the change"))
+                return 2 * self._row
         else:
             clock = elapsed(board.leases[card.id].started_at, now_ms())
             self._text(

@@ -5,10 +5,12 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.model import proof
 from kanban_desktop.model.standing import Standing
 from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.review.verdict import calm_advice
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
@@ -81,6 +83,8 @@ def _of_the_work(page: "BoardPage", now: Standing, review: Review | None) -> Adv
     if review and review.overlaps:
         lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
         return Advice(tr("Other open cards change the same files"), "\n".join(lines), "warning")
+    if now.state == "review" and page.drawer.cards()[0].proof == proof.NOTHING_BROKE:
+        return Advice(now.text, calm_advice(), "", checks)
     return None
 
 

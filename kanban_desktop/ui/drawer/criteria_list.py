@@ -1,26 +1,36 @@
 """The acceptance criteria: tick, reword, remove and add."""
 
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
 from kanban_desktop.model import criteria, particulars
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops import cards
 from kanban_desktop.ui.drawer.drafts import Drafts, Place
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.unsent import Unsent
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
-from kanban_desktop.ui.parts.controls import Elided, IconButton, column, paragraph, row
+from kanban_desktop.ui.parts.controls import (
+    Elided,
+    IconButton,
+    column,
+    frame,
+    paragraph,
+    row,
+    styled,
+    tooltip,
+)
 from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.review.grounds import Backing
 from kanban_desktop.ui.session import Session
-from kanban_desktop.ui.wording import actor_name
+from kanban_desktop.ui.wording import actor_name, file_names
 
 _MOST_SHOWN = 100
 MapIt = Callable[[str, QWidget], Coroutine[Any, Any, None]]
@@ -46,9 +56,21 @@ class CriterionRow(QWidget):
         layout = row(self.box, self.text, self.checks, self.remove, spacing=2, margins=(6, 0, 0, 0))
         for widget in (self.box, self.checks, self.remove):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        self.ticked_by = Elided(look="small")
-        self.setLayout(column(layout, row(self.ticked_by, margins=(32, 0, 0, 4)), spacing=0))
+        self._ground, self._behind = Elided(look="small"), Elided(look="small")
+        self._ground.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
+        self._behind.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.evidence, self.ticked_by = frame(row(self._ground, self._behind)), Elided(look="small")
+        below = column(self.evidence, self.ticked_by, spacing=1, margins=(32, 0, 0, 4))
+        self.setLayout(column(layout, below, spacing=0))
         self.box.clicked.connect(lambda done: session.spawn(self._change(done=done)))
+
+    def show_backing(self, backing: Backing) -> None:
+        styled(self._ground, "small", backing.tone).setText(backing.words)
+        self._behind.setText(file_names(backing.names, 3) or shortened(backing.note, 300))
+        self.evidence.setToolTip(
+            tooltip("\n".join(filter(None, (backing.words, *backing.names, backing.note))))
+        )
+        self.evidence.setVisible(bool(backing.words))
 
     def show_item(self, place: Place, item: Criterion, tick: Event | None) -> None:
         self._item = item
@@ -94,7 +116,7 @@ class CriteriaList(QWidget):
         checks = [next((item.text for item in criteria.listed(line)), line) for line in text.split("\n")]
         await self._session.edit(tr("adding a criterion"), cards.edit, card_id, checks=checks)
 
-    def show_card(self, card: Card, events: Sequence[Event]) -> None:
+    def show_card(self, card: Card, events: Sequence[Event], backings: Mapping[str, Backing]) -> None:
         listed, ticks = criteria.listed(card.criteria), particulars.ticks(card, events)
         items = list(listed[:_MOST_SHOWN])
         drafted = [place.number for place in self._drafts.unsaved if place.card == card.id]
@@ -112,6 +134,7 @@ class CriteriaList(QWidget):
             if number <= len(items):
                 item = items[number - 1]
                 one.show_item(Place(card.id, "criterion", number), item, ticks.get(item.text))
+                one.show_backing(backings.get(item.text, Backing()))
         more = (tr("%1 more are in the card's file.", len(listed) - _MOST_SHOWN) + "\n") * (
             len(listed) > _MOST_SHOWN
         )

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
+from kanban_desktop.delivery.review import Review
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
@@ -40,6 +42,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.review import grounds, verdict
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.reviewing import Reviewing
@@ -70,6 +73,7 @@ class Drawer(QFrame):
         self.detail: Detail | None = None
         self._loading = self._outdated = self._wants_keyboard = False
         self._ticks = 0
+        self._is_stale = False
         self.drafts = page.drafts
         self.drafts.failed.connect(self._save_failed)
 
@@ -95,7 +99,7 @@ class Drawer(QFrame):
         self.handoffs = Handoffs(self._session)
         self.plan = PlanView(self._session)
         self.reviewing = Reviewing(self, self._session)
-        self.reviewing.changed.connect(self._show)
+        self.reviewing.changed.connect(self._reviewed)
         self.changes, self.checks = ChangesTab(page), ChecksTab(page)
         parts: dict[_Part, str] = {
             self.overview: tr("Overview"),
@@ -169,9 +173,15 @@ class Drawer(QFrame):
             self.reviewing.of(None, wanted=False)
         self.follow()
 
-    def show_changes(self) -> None:
+    def show_changes(self, path: str = "") -> None:
         self.tabs.setCurrentIndex(self._parts.index(self.changes))
+        if path:
+            self.changes.show_file(path)
         self.changes.files.setFocus()
+
+    def show_question(self) -> None:
+        self.tabs.setCurrentIndex(self._parts.index(self.overview))
+        self.callout.answer.setFocus()
 
     def tick(self) -> None:
         self.timeline.tick()
@@ -223,9 +233,18 @@ class Drawer(QFrame):
         finally:
             self._loading = False
 
+    def _reviewed(self) -> None:
+        self._show()
+        if self._is_stale:
+            self._page.work.staleness.look()
+
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
         now = worded(standing(board, cards[0])) if cards else Standing("gone")
+        if now.state == "review" and now.tone == "good" and self._is_stale:
+            now = Standing(now.state, tr("Stale"), "warning")
+        elif now.state == "review" and cards[0].proof == proof.NOTHING_BROKE:
+            now = now._replace(text=tr("Nothing broke"))
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
         if lease and lease.stage in (*STAGES, CLAIM):
             # Past that, it is held only while its process is known to run.
@@ -237,6 +256,28 @@ class Drawer(QFrame):
         styled(self._state, "chip", now.tone).setText(text)
         self._state.setVisible(bool(text))
 
+    def _show_part(self, part: _Part, detail: Detail, review: Review | None) -> None:
+        margins = self.reviewing.margins if review else {}
+        if isinstance(part, ChangesTab):
+            part.show_review(review, margins)
+        elif isinstance(part, ChecksTab):
+            part.show_review(review, detail, margins)
+        elif isinstance(part, Overview):
+            part.show_detail(detail, grounds.of(review, verdict.of(review, detail)) if review else {})
+        else:
+            part.show_detail(detail)
+
+    def _does_without_advice(self, part: _Part, now: Standing, review: Review | None) -> bool:
+        """The Checks tab says it all itself, and a diff needs the room."""
+        if review and review.is_missing:
+            return False
+        if now.state == "review":
+            return part in (self.changes, self.checks)
+        is_about_checks = now.state in ("running", "finished") or (
+            now.state == "blocked" and now.tone == "bad"
+        )
+        return is_about_checks and part is self.checks
+
     def _show(self) -> None:
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
@@ -244,8 +285,9 @@ class Drawer(QFrame):
         now = worded(standing(board, cards[0])) if cards else Standing("gone")
         by_agent = bool(detail and detail.lease and detail.lease.stage in STAGES)
         tab = self._parts[self.tabs.currentIndex()]
-        has_work = bool(cards and (cards[0].lands_on or now.state == "review"))
+        has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == "review"))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
+        self._is_stale = bool(review and review.stale)
         self._id.setText(cards[0].link.partition(":")[2] or short_id(cards[0].id) if cards else self.file)
         has_page = bool(cards) and self._page.actions_.is_enabled("card.open_ticket", cards)
         self._ticket.setText(unmarked(self._id.text()))
@@ -268,10 +310,7 @@ class Drawer(QFrame):
             self.title.show_value(Place(card.id, "title"), card.title)
             self._unsent_note.switch_to(card.id)
             self.callout.unsent.switch_to(card.id)
-            if isinstance(tab, ChangesTab | ChecksTab):
-                tab.show_review(review)
-            else:
-                tab.show_detail(detail)
+            self._show_part(tab, detail, review)
             is_building = detail.lease and detail.lease.stage == "implementation" and not detail.lease.by_chat
             self.note.setPlaceholderText(
                 tr("A note for the agent's next turn…") if is_building else tr("Add a note…")
@@ -279,16 +318,10 @@ class Drawer(QFrame):
         self.note.setVisible(tab is not self.changes or by_agent)
         if advised := advice.for_card(self._page, now, review):
             self.callout.say(*advised, asks=now.state == "blocked")
-        # The Checks tab says it all itself, and a diff needs the room.
-        self._advice.setVisible(
-            bool(advised)
-            and not (
-                now.state == "review"
-                and tab in (self.changes, self.checks)
-                and not (review and review.is_missing)
-            )
-        )
+        self._advice.setVisible(bool(advised) and not self._does_without_advice(tab, now, review))
         if self._wants_keyboard:
             self._wants_keyboard = False
+            if now.state == "blocked" and self._advice.isHidden():
+                self.show_question()
             fields = (self.callout.answer, self.title.edit, self.buttons["card.open_file"])
             next((field for field in fields if field.isVisibleTo(self)), self._more).setFocus()

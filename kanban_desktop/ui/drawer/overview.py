@@ -1,7 +1,7 @@
 """The Overview tab: the card's properties, description, criteria, dependencies and Activity."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
@@ -36,6 +36,8 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.review import mapping
+from kanban_desktop.ui.review.grounds import Backing
+from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings import card_models
 from kanban_desktop.ui.wording import assignee_name
@@ -87,6 +89,7 @@ class Overview(QWidget):
         self.description.edit.submitted.connect(self._toggle_editing)
         self.criteria = CriteriaList(page.session, drafts, partial(mapping.offer, page))
         self._criteria_heading, criteria_section = _section("")
+        self.waivers = WaiverBoxes(page)
         self.add_need = button(tr("Add…"), self._add_dependency, "link")
         self._needs = column(spacing=0)
         self.activity = MarkdownView(tr("Activity"))
@@ -98,6 +101,8 @@ class Overview(QWidget):
                 self.description,
                 criteria_section,
                 self.criteria,
+                _section(tr("What the proof need not show"))[1],
+                row(self.waivers, margins=(6, 2, 0, 0)),
                 _section(tr("Waits for"), self.add_need)[1],
                 self._needs,
                 _section(tr("Activity"))[1],
@@ -141,7 +146,7 @@ class Overview(QWidget):
         self.switch.setText(tr("Preview") if editing else tr("Edit"))
         self.switch.setVisible(bool(text))
 
-    def show_detail(self, detail: Detail) -> None:
+    def show_detail(self, detail: Detail, backings: Mapping[str, Backing]) -> None:
         card = detail.card
         if not self._card or self._card.id != card.id:
             self._editing = False
@@ -165,7 +170,8 @@ class Overview(QWidget):
         self._criteria_heading.setText(
             tr("Acceptance criteria") + f" · {count}" * bool(detail.summary.criteria)
         )
-        self.criteria.show_card(card, detail.events)
+        self.criteria.show_card(card, detail.events, backings)
+        self.waivers.show_detail(detail)
         self._show_needs(detail)
         activity = _ENTRY_HEADING.sub(_friendly, card.activity[-_ACTIVITY_SHOWN:])
         self.activity.show_markdown(

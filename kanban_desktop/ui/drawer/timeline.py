@@ -10,6 +10,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from kanban_desktop.model import proof
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
@@ -34,7 +35,7 @@ _DETAIL_LENGTH = 600
 _EXPLAINED_BY_THE_APP = re.compile(
     "started|took_over|escalated|interrupted|not_applied|repair(ed)?|failed|stopped|budget|branched|checkpoint"
     "|caught_up|overruled|overlap|checked|check_failed|outdated|accepted|conflict|(not_)?landed|reverted"
-    "|rewound|discarded|reclaimed|cut_off"
+    "|rewound|discarded|reclaimed|cut_off|test_wanted|waived"
 )
 
 
@@ -107,6 +108,8 @@ class Timeline(QWidget):
             who=actor_name(event.actor, self._reader),
             detail=said(line.detail) if _EXPLAINED_BY_THE_APP.fullmatch(event.type) else line.detail,
         )
+        if event.data.get("calm"):
+            line = line._replace(detail=f"{said(proof.NOTHING_BROKE)}\n{line.detail}")
         sentence = paragraph()
         sentence.setTextFormat(Qt.TextFormat.RichText)
         sentence.setText(

@@ -27,7 +27,8 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.sentences import said
 
 _KEYS = "123456789" + string.ascii_uppercase
-_TONES = {"review": "good", "questions": "warning", "failed": "bad"}
+# Not green for review: that has cards that are not proven, and some whose proof has gone stale since.
+_TONES = {"review": "accent", "questions": "warning", "failed": "bad"}
 
 
 class BriefDialog(QDialog):

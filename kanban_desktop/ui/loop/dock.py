@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter
 
 from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
+from kanban_desktop.model import proof
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
@@ -256,13 +257,10 @@ class Dock(QFrame):
             if attempt.outcome == "done"
             else _HINTS.get(attempt.outcome, said(attempt.outcome.capitalize()))
         )
-        return Row(
-            work.title,
-            partial(self._look_back, attempt),
-            detail,
-            hint,
-            _OUTCOMES.get(attempt.outcome, "muted"),
-        )
+        tone = _OUTCOMES.get(attempt.outcome, "muted")
+        if attempt.reason == proof.NOTHING_BROKE:
+            hint, tone = tr("Nothing broke"), "muted"
+        return Row(work.title, partial(self._look_back, attempt), detail, hint, tone)
 
     def _look_back(self, attempt: Finished) -> None:
         self._open_card(attempt.working.card)

@@ -30,7 +30,7 @@ async def _ask(parent: QWidget, wanted: Wanted, title: str, about: str, without:
         boxes.append(frame(column(label(command.id[:60], "section"), text, spacing=3, margins=10), "box"))
     if checks := wanted.profile:
         nothing, person = tr("no check"), tr("a person")
-        lines = [tr("Every criterion, unless listed: %1", ", ".join(checks.default_checks) or nothing)]
+        lines = [tr("Run for each card: %1", ", ".join(one.id for one in checks.to_run()) or nothing)]
         lines += [
             f"{one.text}: {', '.join([*one.checks, *[person] * one.human]) or nothing}"
             for one in checks.criteria

@@ -1,6 +1,7 @@
 """The Changes tab: the card's files, one file's diff, and comments on its lines."""
 
 import asyncio
+from collections import Counter
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -21,12 +22,15 @@ from kanban_desktop.ui.parts.controls import (
     label,
     paragraph,
     row,
+    styled,
     tooltip,
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.review import margin
 from kanban_desktop.ui.review.diff_view import DiffRow, DiffView, place_of
 from kanban_desktop.ui.review.highlighting import highlighted
+from kanban_desktop.ui.review.margin import MARKS, Hold, Margins
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
@@ -50,6 +54,7 @@ class ChangesTab(QWidget):
         super().__init__()
         self._session, self._comments = page.session, page.work.comments
         self._review: Review | None = None
+        self._margins: Margins = {}
         self._path = ""
         self._code: list[DiffRow] = []
         self._wanted: object = None
@@ -67,7 +72,12 @@ class ChangesTab(QWidget):
         self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self._split.addWidget(self.files)
         code = column(column(self._about, self.comment, spacing=4, margins=(18, 0, 18, 0)), spacing=6)
-        code.insertWidget(0, self.diff, 1)
+        self._counts = {hold: label(look="small") for hold in MARKS}
+        for hold, count in self._counts.items():
+            count.setToolTip(tooltip(MARKS[hold].meaning))
+        self.legend = frame(row(*self._counts.values(), STRETCH, spacing=12, margins=(8, 6, 18, 0)))
+        code.insertWidget(0, self.legend)
+        code.insertWidget(1, self.diff, 1)
         self._split.addWidget(frame(code))
         self._split.setStretchFactor(1, 1)
         head = row(self.summary, self._place, STRETCH, self.wide)
@@ -75,10 +85,10 @@ class ChangesTab(QWidget):
         layout.addWidget(self._split, 1)
         layout.addStretch(0)
         self.setLayout(layout)
-        self.show_review(None)
+        self.show_review(None, {})
 
-    def show_review(self, review: Review | None) -> None:
-        old, self._review = self._review, review
+    def show_review(self, review: Review | None, margins: Margins) -> None:
+        old, self._review, self._margins = self._review, review, margins
         changes = review.changes if review else ()
         if not (old and review and old.card == review.card):
             self._path, self._writing = "", None
@@ -101,11 +111,27 @@ class ChangesTab(QWidget):
         self.empty.setVisible(not changes)
         self._split.setVisible(bool(changes))
         paths = [one.path for one in changes]
-        self._path = self._path if self._path in paths else next(iter(paths), "")
+        if self._path not in paths:
+            # Where a reviewer should begin.
+            loose = [path for path, lines in margins.items() if Hold.NOT_HELD in lines.values()]
+            self._path = next(iter([*loose, *paths]), "")
         self._list_files()
         if not old or len(old.changes) != len(changes):
             self._arrange()
         self._load()
+
+    def show_file(self, path: str) -> None:
+        self._path, self._writing = path, None
+        self._list_files()
+        self._load()
+
+    def _holds_in(self, path: str) -> tuple[str, str]:
+        """The count that matters most, and its tone."""
+        counts = margin.counts(self._margins.get(path, {}))
+        for hold in (Hold.NOT_HELD, Hold.HELD):
+            if counts[hold]:
+                return margin.count_in_words(hold, counts[hold]), MARKS[hold].tone
+        return "", ""
 
     def _list_files(self) -> None:
         changes = self._review.changes if self._review else ()
@@ -114,8 +140,10 @@ class ChangesTab(QWidget):
         for one in changes:
             word, tone = _WORDS.get(one.status, ("", "muted"))
             comments = said(counted(commented.count(one.path), "comment")) * (one.path in commented)
+            holds, holds_tone = self._holds_in(one.path)
+            tone = holds_tone or tone
             hint = " · ".join(
-                filter(None, (comments, word, tr("Binary") if one.binary else diffs.tally([one])))
+                filter(None, (holds, comments, word, tr("Binary") if one.binary else diffs.tally([one])))
             )
             detail = f"{one.old_path} → " * (one.status == "R") + one.path
             rows.append(
@@ -154,7 +182,12 @@ class ChangesTab(QWidget):
             if self._review
             else []
         )
-        self.diff.show_diff(self._code, own, keep_place=keep_place)
+        self.diff.show_diff(self._code, own, self._margins.get(self._path), keep_place=keep_place)
+        counts = Counter(one.hold for one in self.diff.rows if one.hold)
+        for hold, count in self._counts.items():
+            count.setText(margin.count_in_words(hold, counts[hold]))
+            styled(count, "small", MARKS[hold].tone if counts[hold] else "")
+        self.legend.setVisible(bool(counts))
         writing = self._writing
         self.comment.setVisible(writing is not None)
         self._about.setText(

@@ -1,16 +1,18 @@
 """How one check went: its verdict, the tests that failed or were flaky, and its output."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextCursor
+from PySide6.QtGui import QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
-from kanban_desktop.model.text import cut
-from kanban_desktop.proof.runs import Ran
+from kanban_desktop.model.text import counted, cut, shortened
+from kanban_desktop.proof.runs import Excuse, Failure, Ran
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
+    STRETCH,
     Elided,
     button,
     column,
@@ -25,36 +27,81 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
-_SIGNS = {"good": "✓", "bad": "✕", "warning": "!", "": "–"}
-_MOST_FAILURES, _MESSAGE_LINES = 5, 4
+_SIGNS = {"good": "✓", "bad": "✕", "warning": "!"}
+_FIRST_SHOWN, _MESSAGE_LINES = 3, 4
+T = TypeVar("T")
 
 
-def signed(tone: str, *lines: QWidget, beside: QWidget | None = None) -> QWidget:
-    sign = label(_SIGNS[tone], "strong" if tone else "muted", tone)
-    sign.setFixedWidth(14)
+def signed(tone: str, *lines: QWidget, sign: str = "", beside: QWidget | None = None) -> QWidget:
+    is_loud = tone in _SIGNS
+    mark = label(sign or _SIGNS.get(tone, "–"), "strong" if is_loud else "muted", tone)
+    mark.setFixedWidth(14)
     layout = row(spacing=6)
-    layout.addWidget(sign, 0, Qt.AlignmentFlag.AlignTop)
+    layout.addWidget(mark, 0, Qt.AlignmentFlag.AlignTop)
     layout.addLayout(column(*lines, spacing=2), 1)
     if beside:
         layout.addWidget(beside, 0, Qt.AlignmentFlag.AlignTop)
     return frame(layout)
 
 
-def _one_line(text: str, look: str) -> QWidget:
-    line = Elided(text, look)
-    line.setToolTip(tooltip(text))
-    return line
+class _TestName(Elided):
+    """It gives way at its start, since a test's own name comes after its folders."""
+
+    def __init__(self, name: str, look: str = "") -> None:
+        super().__init__(shortened(name, 500), look)
+        self.setToolTip(tooltip(name))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideLeft, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+
+
+def _folded(items: Sequence[T], make: Callable[[T], QWidget], spacing: int) -> QWidget:
+    """The first few, and the rest on a click."""
+    shown = len(items) if len(items) <= _FIRST_SHOWN + 1 else _FIRST_SHOWN
+    listed = column(*map(make, items[:shown]), spacing=spacing)
+    whole = column(listed, spacing=2, margins=(0, 2, 0, 0))
+
+    def unfold() -> None:
+        more.hide()
+        for item in items[shown:]:
+            listed.addWidget(make(item))
+
+    if items[shown:]:
+        more = button(tr("Show %1 more", f"{len(items) - shown:,}"), unfold, "link")
+        whole.addLayout(row(more, STRETCH))
+    return frame(whole)
+
+
+def name_list(names: Sequence[str]) -> QWidget:
+    return _folded(names, lambda name: _TestName(name, "small"), 2)
+
+
+def _failure_box(failure: Failure) -> QWidget:
+    layout = column(_TestName(failure.name, "strong"), spacing=2, margins=(10, 6, 10, 6))
+    if first_lines := [line for line in failure.message.splitlines() if line.strip()][:_MESSAGE_LINES]:
+        message = paragraph(cut("\n".join(first_lines), 400), "muted")
+        message.setFont(theme.fixed_font())
+        message.setToolTip(tooltip(failure.message))
+        layout.addWidget(message)
+    return frame(layout, "box")
+
+
+def failure_list(failures: Sequence[Failure]) -> QWidget:
+    return _folded(failures, _failure_box, 4)
+
+
+def _counts(ran: Ran) -> Iterator[str]:
+    if ran.tests and ran.tests.passed:
+        yield tr("%1 passed", said(counted(ran.tests.passed, "test")))
+    if ran.tests and ran.tests.skipped:
+        yield tr("%1 skipped", f"{ran.tests.skipped:,}")
 
 
 def _tests(ran: Ran) -> Iterator[QWidget]:
-    for failure in ran.failures[:_MOST_FAILURES]:
-        message = paragraph(cut("\n".join(failure.message.splitlines()[:_MESSAGE_LINES]), 400), "muted")
-        message.setFont(theme.fixed_font())
-        name = paragraph(failure.name[:300], "strong")
-        lines = [name, message] if failure.message else [name]
-        yield frame(column(*lines, spacing=2, margins=(10, 6, 10, 6)), "box")
-    if more := [one.name for one in ran.failures[_MOST_FAILURES:]]:
-        yield paragraph(tr("These failed too: %1", file_names(more, 3)), "small")
+    if ran.failures:
+        yield failure_list(ran.failures)
     if ran.broken_before:
         yield paragraph(tr("Broken before this card: %1", file_names(ran.broken_before, 3)), "small")
     if ran.flaky:
@@ -63,9 +110,7 @@ def _tests(ran: Ran) -> Iterator[QWidget]:
         )
 
 
-def check_row(ran: Ran, tone: str = "") -> QWidget:
-    """`tone` is for a result that is not simply good or bad, such as a failure that was intended."""
-    tone = tone or ("good" if ran.passed else "bad" if ran.is_blamed else "warning")
+def _command_row(ran: Ran, tone: str, words: str, below: Sequence[QWidget], *, is_open: bool) -> QWidget:
     output = named(styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of %1", ran.id))
     output.setFont(theme.fixed_font())
     output.setFixedHeight(min(ran.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
@@ -73,9 +118,30 @@ def check_row(ran: Ran, tone: str = "") -> QWidget:
     toggle = (
         button(tr("Output"), lambda: output.setVisible(output.isHidden()), "link") if ran.output else None
     )
-    verdict = paragraph(f"{ran.id} · {said(ran.verdict)}")
-    head = signed(tone, verdict, _one_line(ran.command, "small"), beside=toggle)
-    whole = frame(column(head, column(*_tests(ran), spacing=4, margins=(20, 0, 0, 0)), output, spacing=4))
-    # Where the failed tests are named, the output is seldom needed.
-    output.setVisible(bool(ran.output) and tone != "good" and ran.is_blamed and not ran.failures)
+    command = Elided(ran.command, "small")
+    command.setToolTip(tooltip(ran.command))
+    head = signed(tone, paragraph(f"{ran.id} · {words}"), command, beside=toggle)
+    whole = frame(column(head, column(*below, spacing=4, margins=(20, 0, 0, 0)), output, spacing=4))
+    output.setVisible(bool(ran.output) and is_open)
     return whole
+
+
+def tone_of(ran: Ran) -> str:
+    if ran.passed or ran.excuse is Excuse.TESTS_FAIL_ON_BASE:
+        return "good"
+    return "bad" if ran.is_blamed else "warning"
+
+
+def check_row(ran: Ran, tone: str = "", *, with_tests: bool = True) -> QWidget:
+    """`tone` is for a result that is not simply good or bad, such as one that is stale."""
+    tone, words = tone or tone_of(ran), " · ".join([said(ran.verdict), *_counts(ran)])
+    # Where the failed tests are named, the output is seldom needed.
+    is_open = tone != "good" and ran.is_blamed and not ran.failures
+    return _command_row(ran, tone, words, list(_tests(ran)) if with_tests else [], is_open=is_open)
+
+
+def base_row(ran: Ran, *, shows_the_change: bool) -> QWidget:
+    """The card's tests on the base's code, where they are meant to fail."""
+    failed = tr("Fails there, as it should") if shows_the_change else tr("Fails there for another reason")
+    words = tr("Passes there too") if ran.passed else failed
+    return _command_row(ran, "", words, [], is_open=False)

@@ -1,4 +1,4 @@
-"""The Checks tab: each criterion with its evidence, what weakens it, and each command's output."""
+"""The Checks tab: one headline, the tests behind it, each criterion's evidence, and the commands."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.delivery import checking
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import proof
-from kanban_desktop.model.claims import Claims
-from kanban_desktop.proof.evidence import Evidence, gather
+from kanban_desktop.model.text import counted
+from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.ops.queries import Detail
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
@@ -26,42 +26,30 @@ from kanban_desktop.ui.parts.controls import (
     row,
     styled,
 )
-from kanban_desktop.ui.review import mapping
-from kanban_desktop.ui.review.check_rows import check_row, signed
+from kanban_desktop.ui.review import findings_view, grounds, mapping, margin, verdict
+from kanban_desktop.ui.review.check_rows import base_row, check_row, name_list, signed, tone_of
+from kanban_desktop.ui.review.grounds import Backing
+from kanban_desktop.ui.review.margin import MARKS, Hold, Margins
+from kanban_desktop.ui.review.verdict import Verdict
+from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
-_TONES = {"passed": "good", "failed": "bad", "unproven": "warning"}
-_MOST_CRITERIA = 100
+_OFFERS = {
+    Waiver.BEHAVIOUR_STAYS: tr("Say that behaviour is meant to stay"),
+    Waiver.TESTS_MAY_CHANGE: tr("Say that old tests may change"),
+}
 
 
-def _verdict(receipt: Receipt) -> tuple[str, str]:
-    if receipt.waits_for:
-        return said(proof.WAITS), "warning"
-    if receipt.is_calm:
-        return said(receipt.mark), ""
-    state = proof.state_of(receipt.mark)
-    return said(proof.UNPROVEN if state == "unproven" else receipt.mark[:60]), _TONES[state]
+def _section(title: str, *beside: QWidget) -> QWidget:
+    return frame(row(label(title, "section"), STRETCH, *beside, margins=(0, 8, 0, 0)))
 
 
-def _weighed(evidence: Evidence, receipt: Receipt | None, *, holds: bool) -> tuple[str, str]:
-    names = ", ".join(evidence.checks)
-    if evidence.human:
-        return "warning", tr("A person judges it")
-    if not evidence.checks:
-        return "warning", tr("No check proves it")
-    if failed := [one.id for one in receipt.failed if one.id in evidence.checks] if receipt else []:
-        return "bad", tr("Failed: %1", ", ".join(failed))
-    if receipt and receipt.proves(evidence):
-        return (
-            ("good", tr("Proven by %1", names))
-            if holds
-            else ("warning", tr("%1 passed, but see above", names))
-        )
-    return "", tr("To be checked by %1", names)
+def _reason(text: str, *, is_one_of_many: bool) -> QWidget:
+    return signed("", paragraph(text), sign="•") if is_one_of_many else paragraph(text)
 
 
 class ChecksTab(QWidget):
@@ -69,82 +57,143 @@ class ChecksTab(QWidget):
         super().__init__()
         self._page = page
         self._shown: object = ()
-        self.heading, self._when = label(look="strong"), Elided(look="small")
-        self.again = button(tr("Run again"), lambda: page.actions_.run("card.checks", page.drawer.cards()))
-        self._list = column(spacing=10)
-        head = row(column(self.heading, self._when, spacing=1), STRETCH, self.again)
-        self.setLayout(column(head, self._list, STRETCH, spacing=12, margins=(18, 12, 18, 12)))
+        self.heading, self._when = paragraph(look="strong"), Elided(look="small")
+        self.again = button("", lambda: page.actions_.run("card.checks", page.drawer.cards()), "link")
+        self._reasons = column(spacing=4)
+        self._answer = button(tr("Tell the agent how to go on"), lambda: page.drawer.show_question(), "link")
+        foot = row(self._when, STRETCH, self.again)
+        self._headline = frame(
+            column(
+                self.heading,
+                self._reasons,
+                row(self._answer, STRETCH),
+                foot,
+                spacing=5,
+                margins=(12, 10, 12, 8),
+            )
+        )
+        self._findings, self._commands = column(spacing=10), column(spacing=10)
+        self.waivers = WaiverBoxes(page)
+        layout = column(
+            self._headline,
+            self._findings,
+            _section(tr("What the proof need not show")),
+            self.waivers,
+            self._commands,
+            STRETCH,
+            spacing=10,
+            margins=(18, 12, 18, 12),
+        )
+        self.setLayout(layout)
 
-    def show_review(self, review: Review | None) -> None:
+    def show_review(self, review: Review | None, detail: Detail, margins: Margins) -> None:
         self.again.setEnabled(self._page.actions_.is_enabled("card.checks", self._page.drawer.cards()))
-        shown = review and (review.card, review.inputs, review.receipt, review.landing, review.stale)
-        if shown == self._shown:
-            return
-        self._shown, receipt = shown, review and review.receipt
+        self._answer.setVisible(detail.card.blocked.startswith(proof.FAILED) and not detail.lease)
+        self.waivers.show_detail(detail)
+        now = verdict.of(review, detail)
+        shown = (now, margins, review and (review.card, review.inputs, review.receipt, review.landing))
+        if shown != self._shown:
+            self._shown = shown
+            self._show_headline(review, now)
+            refill(self._findings, list(self._finding_parts(review, now, margins)) if review else [])
+            refill(self._commands, list(self._command_parts(review, now)) if review else [])
+
+    def _show_headline(self, review: Review | None, now: Verdict) -> None:
+        receipt = review.receipt if review else None
+        offers = [
+            frame(row(button(_OFFERS[waiver], self.waivers.boxes[waiver].click, "link"), STRETCH))
+            for waiver in now.waivable
+        ]
+        styled(self._headline, "box", now.tone)
+        styled(self.heading, "strong", now.tone).setText(now.heading)
+        reasons = [_reason(text, is_one_of_many=len(now.reasons) > 1) for text in now.reasons]
+        refill(self._reasons, [*reasons, *offers])
+        when = [times.exact(receipt.finished_at)] if receipt else []
+        if receipt and receipt.tree:
+            when.append(tr("tree %1", receipt.tree[:7]))
+        self._when.setText(" · ".join(when))
         self.again.setText(tr("Run again") if receipt else tr("Run the checks"))
         self.again.setVisible(bool(review and (review.inputs.profile or receipt)))
-        text, tone, when = (
-            tr("Not checked yet") if review else tr("Looking…"),
-            "",
-            tr("The app runs them when an agent has finished."),
-        )
-        if review and receipt:
-            text, tone = (tr("Stale"), "warning") if review.stale else _verdict(receipt)
-            when = times.exact(receipt.finished_at) + (" · " + tr("tree %1", receipt.tree[:7])) * bool(
-                receipt.tree
-            )
-        styled(self.heading, "strong", tone).setText(text)
-        self._when.setText(when)
-        refill(self._list, list(self._parts(review)) if review else [])
 
-    def _parts(self, review: Review) -> Iterator[QWidget]:
-        receipt, inputs, run = review.receipt, review.inputs, self._page.actions_.run
-        warnings = [review.stale, inputs.fault, *(receipt.doubts if receipt else ())]
-        if warnings := list(dict.fromkeys(text for text in warnings if text and text != checking.NO_PROFILE)):
-            yield frame(column(*map(paragraph, map(said, warnings)), spacing=4, margins=10), "box", "warning")
-        if not inputs.profile and not inputs.fault:
-            text = paragraph(tr("The project has no checks, so an agent's “done” is only its word."))
-            propose = button(tr("Propose checks"), partial(run, "board.propose"), "primary")
-            yield frame(
-                column(
-                    text,
-                    row(propose, button(tr("Write them"), partial(run, "board.checks")), STRETCH),
-                    margins=12,
-                ),
-                "box",
-            )
-        if inputs.criteria:
-            yield label(tr("Criteria"), "section")
-        holds = bool(receipt and not review.stale and not receipt.weakened)
-        for evidence in gather(inputs.criteria[:_MOST_CRITERIA], inputs.profile, Claims()):
-            tone, words = _weighed(evidence, receipt, holds=holds)
-            change = button(tr("Change…"), look="link")
-            change.clicked.connect(partial(self._map, evidence.criterion, change))
-            yield signed(
-                tone, paragraph(evidence.criterion[:600]), paragraph(words, "small", tone), beside=change
-            )
+    def _finding_parts(self, review: Review, now: Verdict, margins: Margins) -> Iterator[QWidget]:
+        if not review.inputs.profile and not review.inputs.fault:
+            yield self._offer_of_checks()
+        if landing := verdict.failed_landing(review):
+            yield from self._runs(tr("On the merged result"), landing)
+        elif receipt := review.receipt:
+            yield from findings_view.figures(receipt, now)
+            # With no test to name, the command's own output says what failed.
+            for ran in (*receipt.failed, *receipt.waits_for):
+                if not ran.failures:
+                    yield check_row(ran, now.allows(tone_of(ran)) or "quiet", with_tests=False)
+            yield from findings_view.lists(receipt, now)
+            yield from self._lines(receipt, now, margins)
+        if review.inputs.criteria:
+            yield _section(tr("Criteria"))
+        for criterion, backing in grounds.of(review, now).items():
+            yield self._criterion(criterion, backing)
+
+    def _offer_of_checks(self) -> QWidget:
+        run = self._page.actions_.run
+        text = paragraph(tr("The project has no checks, so an agent's “done” is only its word."))
+        propose = button(tr("Propose checks"), partial(run, "board.propose"), "primary")
+        write = button(tr("Write them"), partial(run, "board.checks"))
+        return frame(column(text, row(propose, write, STRETCH), margins=12), "box")
+
+    def _lines(self, receipt: Receipt, now: Verdict, margins: Margins) -> Iterator[QWidget]:
+        if not (counts := margin.counts(*margins.values())):
+            return
+        hold = Hold.NOT_HELD if counts[Hold.NOT_HELD] else Hold.HELD
+        paths = [path for path, lines in margins.items() if hold in lines.values()]
+        lines_counted = said(counted(counts[hold], "line"))
+        if hold is Hold.NOT_HELD:
+            title, about = tr("No test holds %1", lines_counted), tr("A small change there went unnoticed.")
+        else:
+            title, about = tr("Its tests hold %1", lines_counted), tr("They noticed each small change there.")
+        lines = [label(title, "strong"), paragraph(about, "small")]
+        if receipt.findings and receipt.findings.held and receipt.findings.held.ran_out_of_time:
+            lines.append(paragraph(tr("The time ran out before every line was tried."), "small"))
+        show = button(tr("Show the lines"), lambda: self._page.drawer.show_changes(paths[0]), "link")
+        yield signed(now.allows(MARKS[hold].tone), *lines, sign=MARKS[hold].sign, beside=show)
+
+    def _criterion(self, text: str, backing: Backing) -> QWidget:
+        change = button(tr("Change…"), look="link")
+        change.clicked.connect(partial(self._map, text, change))
+        chip = label(backing.words[:60] or tr("No evidence yet"), "chip", backing.tone)
+        layout = column(paragraph(text[:600]), row(chip, STRETCH, change), spacing=4, margins=(12, 9, 12, 10))
+        if backing.names:
+            layout.addWidget(name_list(backing.names))
+        if backing.note:
+            layout.addWidget(paragraph(backing.note[:1000], "small"))
+        return frame(layout, "panel")
+
+    def _command_parts(self, review: Review, now: Verdict) -> Iterator[QWidget]:
+        receipt, landing = review.receipt, review.landing
         if receipt and receipt.checks:
-            yield from self._commands(tr("Commands"), receipt)
+            yield self._heading_of_runs(tr("Commands"), receipt)
+            for ran in receipt.checks:
+                if ran.failures or ran not in (*receipt.failed, *receipt.waits_for):
+                    yield check_row(ran, now.allows(tone_of(ran)) or "quiet", with_tests=False)
         if receipt and receipt.on_base:
-            yield label(tr("New tests, on the base commit"), "section")
-            yield paragraph(
-                tr("%1 They are in %2.", said(receipt.on_base_account()), file_names(receipt.new_tests)),
-                "small",
-            )
-            yield from (check_row(one, "warning" if one.passed else "good") for one in receipt.on_base)
+            yield _section(tr("Its tests, without the change"))
+            if account := receipt.on_base_account():
+                yield paragraph(
+                    tr("%1 They are in %2.", said(account), file_names(receipt.new_tests)), "small"
+                )
+            is_shown = not receipt.findings or bool(receipt.findings.newly_passing)
+            yield from (base_row(ran, shows_the_change=is_shown) for ran in receipt.on_base)
         if receipt and receipt.litter:
-            yield paragraph(
-                tr("Made while the checks ran, and no part of the work: %1.", file_names(receipt.litter)),
-                "small",
-            )
-        if review.landing and review.landing.checks:
-            yield from self._commands(tr("On the merged result"), review.landing)
+            litter = file_names(receipt.litter)
+            yield paragraph(tr("Made while the checks ran, and no part of the work: %1.", litter), "small")
+        if landing and landing.checks and not verdict.failed_landing(review):
+            yield from self._runs(tr("On the merged result"), landing)
 
-    def _commands(self, heading: str, receipt: Receipt) -> Iterator[QWidget]:
-        whole = button(
-            tr("Open the transcript"), partial(self._page.loop.open_transcript, receipt.log), "link"
-        )
-        yield frame(row(label(heading, "section"), STRETCH, whole))
+    def _heading_of_runs(self, heading: str, receipt: Receipt) -> QWidget:
+        read = partial(self._page.loop.open_transcript, receipt.log)
+        return _section(heading, button(tr("Open the transcript"), read, "link"))
+
+    def _runs(self, heading: str, receipt: Receipt) -> Iterator[QWidget]:
+        yield self._heading_of_runs(heading, receipt)
         yield from map(check_row, receipt.checks)
 
     def _map(self, criterion: str, at: QWidget, _checked: bool = False) -> None:

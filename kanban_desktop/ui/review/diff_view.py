@@ -1,6 +1,6 @@
 """One file's diff, with the reviewer's comments under their lines. Only the rows on show are painted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
@@ -10,14 +10,17 @@ from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOpti
 from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import ENTER, styled
+from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
 from kanban_desktop.ui.review.highlighting import Runs
+from kanban_desktop.ui.review.margin import MARKS, Hold
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.workspace.diffs import DiffLine
 
 _WASHES = {"+": "good_wash", "-": "bad_wash", "@": "window", "comment": "warning_wash"}
 _SIGNS = {"+": ("+", "good"), "-": ("−", "bad")}
+# In characters.
+_MARGIN = 3
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
 
 
@@ -25,6 +28,7 @@ class DiffRow(NamedTuple):
     line: DiffLine
     runs: Runs
     is_comment: bool = False
+    hold: Hold | None = None
 
 
 def place_of(line: DiffLine) -> tuple[int, bool]:
@@ -34,15 +38,19 @@ def place_of(line: DiffLine) -> tuple[int, bool]:
 
 class _Model(QAbstractListModel):
     rows: Sequence[DiffRow] = ()
-    widest = digits = 0
+    widest = digits = margin = 0
 
     def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        row = self.rows[index.row()]
+        if row.hold and role == Qt.ItemDataRole.ToolTipRole:
+            return tooltip(MARKS[row.hold].meaning)
+        if row.hold and role == Qt.ItemDataRole.AccessibleDescriptionRole:
+            return MARKS[row.hold].meaning
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
-        row = self.rows[index.row()]
         lead = (tr("Comment:") + " ") if row.is_comment else row.line.kind.strip("@!")
         return lead + "".join(text for text, _ in row.runs)
 
@@ -55,16 +63,26 @@ class _Painter(QStyledItemDelegate):
         self._cell = self._metrics.horizontalAdvance("0")
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
-        return QSize(
-            (self._model.widest + 2 * self._model.digits + 7) * self._cell, self._metrics.height() + 4
-        )
+        cells = self._model.margin + self._model.widest + 2 * self._model.digits + 7
+        return QSize(cells * self._cell, self._metrics.height() + 4)
+
+    def _paint_mark(self, painter: QPainter, area: QRect, hold: Hold) -> None:
+        if hold is Hold.NOT_HELD:
+            painter.fillRect(area, theme.color("warning_wash"))
+        painter.setFont(theme.font("small"))
+        painter.setPen(theme.color(MARKS[hold].tone))
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, MARKS[hold].sign)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        (line, runs, is_comment), area = self._model.rows[index.row()], QRect(option.rect)
+        (line, runs, is_comment, hold), area = self._model.rows[index.row()], QRect(option.rect)
         if wash := _WASHES.get("comment" if is_comment else line.kind):
             painter.fillRect(area, theme.color(wash))
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(area, theme.color("accent_wash"))
+        margin = QRect(area.left(), area.top(), self._model.margin * self._cell, area.height())
+        if hold:
+            self._paint_mark(painter, margin, hold)
+        area.setLeft(area.left() + margin.width())
         painter.setFont(self._font)
 
         def write(text: str, ink: str) -> None:
@@ -103,10 +121,21 @@ class DiffView(QListView):
     def rows(self) -> Sequence[DiffRow]:
         return self._rows.rows
 
-    def show_diff(self, code: Sequence[DiffRow], comments: Sequence[Comment], *, keep_place: bool) -> None:
+    def show_diff(
+        self,
+        code: Sequence[DiffRow],
+        comments: Sequence[Comment],
+        holds: Mapping[int, Hold] | None,
+        *,
+        keep_place: bool,
+    ) -> None:
+        """Without `holds` there is no margin."""
         under, rows = {(one.line, one.removed): one.text for one in comments}, []
         for row in code:
-            rows.append(row)
+            if holds is not None and row.line.kind == "+":
+                rows.append(row._replace(hold=holds.get(row.line.new, Hold.NOT_TRIED)))
+            else:
+                rows.append(row)
             if text := under.get(place_of(row.line)):
                 rows += [DiffRow(row.line, [(part, "text")], True) for part in text.split("\n")]
         if rows == self.rows:
@@ -114,6 +143,7 @@ class DiffView(QListView):
         top, current = self.verticalScrollBar().value(), self.currentIndex().row()
         self._rows.beginResetModel()
         self._rows.rows = rows
+        self._rows.margin = 0 if holds is None else _MARGIN
         self._rows.widest = max(
             (len(row.runs[0][0] if row.is_comment else row.line.text) for row in rows), default=0
         )

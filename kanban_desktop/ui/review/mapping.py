@@ -45,8 +45,7 @@ async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
         page.session.spawn(save(new))
 
     menu, own = QMenu(page), mapped or Mapped(text=criterion)
-    default = ", ".join(profile.default_checks) or tr("none")
-    add_choice(menu, tr("The default checks: %1", default), partial(choose, None), chosen=mapped is None)
+    add_choice(menu, tr("By its own tests, or the verifier"), partial(choose, None), chosen=mapped is None)
     menu.addSeparator()
     for name in (one.id for one in profile.to_run()):
         checks = [other for other in own.checks if other != name] + [name] * (name not in own.checks)

@@ -6,8 +6,16 @@ from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.delivery import review
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui.review import margin
+from kanban_desktop.ui.review.margin import Margins
 from kanban_desktop.ui.session import Session
+
+
+def _look(board: Board, detail: Detail) -> tuple[Review, Margins]:
+    found = review.look(board, detail)
+    return found, margin.of(found, detail)
 
 
 class Reviewing(QObject):
@@ -18,6 +26,8 @@ class Reviewing(QObject):
         self._session = session
         self._detail: Detail | None = None
         self._review: Review | None = None
+        # Of that review.
+        self.margins: Margins = {}
         self._loading = self._outdated = False
 
     def of(self, detail: Detail | None, *, wanted: bool) -> Review | None:
@@ -41,9 +51,9 @@ class Reviewing(QObject):
         try:
             while self._outdated and self._detail:
                 self._outdated = False
-                found = await asyncio.to_thread(review.look, self._session.board, self._detail)
-                if found != self._review and self._detail:
-                    self._review = found
+                found = await asyncio.to_thread(_look, self._session.board, self._detail)
+                if found != (self._review, self.margins) and self._detail:
+                    self._review, self.margins = found
                     self.changed.emit()
         finally:
             self._loading = False

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject
 
 from kanban_desktop.loop.status import Finished
 from kanban_desktop.loop.threads import on_own_thread
+from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted, shortened
@@ -21,6 +22,8 @@ from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.review.comments import Comments
+from kanban_desktop.ui.review.staleness import StalenessWatch
+from kanban_desktop.ui.review.waiving import Waiving
 from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
@@ -42,6 +45,8 @@ class WorkCommands(QObject):
         self._page, self._session = page, page.session
         self._board, self._notices = page.session.board, page.session.notices
         self.comments = Comments(self, page.session)
+        self.staleness = StalenessWatch(self, page.session)
+        self.waiving = Waiving(page)
         self.has_gh = False
         self._chores: list[Chore] = []
         # Git's work on a thread cannot be cancelled, so closing waits for it.
@@ -49,6 +54,7 @@ class WorkCommands(QObject):
         self._landing = self._closing = False
         self._session.changed.connect(self._board_changed)
         page.loop.ended.connect(self._board_changed)
+        page.loop.ended.connect(self.staleness.look)
         self._session.spawn(self._look_for_gh())
 
     async def _look_for_gh(self) -> None:
@@ -216,7 +222,7 @@ class WorkCommands(QObject):
     async def check_again(self, cards: Sequence[Summary]) -> None:
         """One after the other. A card that cannot be checked holds no other back, and Stop ends them all."""
         await self._page.drafts.save()
-        if not await self._is_approved():
+        if self._closing or not await self._is_approved():
             return
         if len(cards) == 1:
             await self._check(cards[0])
@@ -226,7 +232,8 @@ class WorkCommands(QObject):
             if self._closing or outcomes["stopped"]:
                 break
             try:
-                outcomes[(await self._check(card)).outcome] += 1
+                checked = await self._check(card)
+                outcomes["calm" if checked.reason == proof.NOTHING_BROKE else checked.outcome] += 1
             except BoardError as error:
                 refusals.append(tr("%1: %2", quoted(card.title), shortened(said(str(error)), 200)))
         tally = tr(
@@ -235,6 +242,8 @@ class WorkCommands(QObject):
             outcomes["failed"],
             outcomes["unproven"],
         )
+        if outcomes["calm"]:
+            tally += " " + tr("In %1 more, nothing broke and no test shows the change.", outcomes["calm"])
         self._notices.tell(
             "\n".join([tally, *refusals]), tone="bad" if refusals or outcomes["failed"] else ""
         )
@@ -298,4 +307,6 @@ class WorkCommands(QObject):
         self._closing = True
         for stop in self._busy.values():
             stop()
-        await asyncio.gather(*self._busy, self.comments.save(), return_exceptions=True)
+        await asyncio.gather(
+            *self._busy, self.staleness.close(), self.comments.save(), return_exceptions=True
+        )

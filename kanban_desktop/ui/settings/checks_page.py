@@ -81,7 +81,8 @@ class CommandRow(_Row):
         self.junit.setToolTip(
             tooltip(tr("For a test runner that the app does not know: the report that the command writes."))
         )
-        self.default = named(_box(tr("Default"), is_default), tr("Proves each criterion that is not listed"))
+        self.default = named(_box(tr("Default"), is_default), tr("One of the default checks"))
+        self.default.setToolTip(tooltip(tr("MWNN Kanban runs the default ones. This app runs them all.")))
         super().__init__(
             {self.id: 2, self.words: 7, self.cwd: 2, self.junit: 2},
             self.default,
@@ -144,7 +145,7 @@ class ChecksPage(QWidget):
             column(
                 label(tr("Commands"), "strong"),
                 paragraph(
-                    tr("Type each as in a terminal. The default ones prove any criterion not below."),
+                    tr("Type each as in a terminal. They all run for each card."),
                     "small",
                 ),
                 self._commands,

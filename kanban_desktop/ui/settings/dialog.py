@@ -84,10 +84,11 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
     translatable("Loop"): (
         declared.AGENT,
         declared.VERIFY_CARDS,
+        declared.VERIFIER,
         declared.REVIEW_DEFINITIONS,
         declared.PARALLEL,
     ),
-    translatable("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES),
+    translatable("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
     translatable("Worktrees"): (
         declared.ISOLATION,
         declared.AUTOMATIC_ENVIRONMENT,

@@ -69,6 +69,10 @@ class SettingRow(QWidget):
             named(QCheckBox(), name),
             ValueField(name, self._suggester(), is_list=setting.kind.show == ", ".join),
         )
+        self._no_value = tr("None")
+        if setting is declared.VERIFIER:
+            self._no_value = tr("The loop's own agent")
+            self.field.no_value = self._no_value, self._empty
         self._reset = button(tr("Reset"), lambda: pending.put(self.key, None), "link")
         self._choose = button(tr("Choose…"), self._browse, "link")
         self._bound = Bound(pending, self.key, self.field, pending.typed)
@@ -90,6 +94,11 @@ class SettingRow(QWidget):
         pending.changed.connect(self._show)
         self._show()
 
+    def _empty(self) -> None:
+        """A board has to say so, where it would otherwise inherit the user's value."""
+        pending = self._pending
+        pending.put(self.key, "" if pending.scope == BOARD and pending.both.user.get(self.key) else None)
+
     def _browse(self) -> None:
         picker = QFileDialog(self, said(self._setting.title), str(Path.home()))
         modes = QFileDialog.FileMode
@@ -105,7 +114,10 @@ class SettingRow(QWidget):
         if kind.choices:
             return lambda: list(filter(None, kind.choices))
         if kind in (kinds.AGENT, kinds.AGENTS):
-            return lambda: [*pending.both.agents(), *(agent_names.RESERVED if kind is kinds.AGENT else ())]
+            return lambda: [
+                *pending.both.agents(),
+                *(agent_names.RESERVED if self._setting is declared.AGENT else ()),
+            ]
         if kind is kinds.NAMES and (agent := pending.agents.get(self._agent)):
             axis = layers.THINKING if self._setting is declared.THINKING else layers.MODEL
             return lambda: suggestions(axis, agent, pending.both, pending.offered.get(agent.name, {}))
@@ -130,5 +142,5 @@ class SettingRow(QWidget):
         self.field.setEnabled(not locked)
         self._choose.setVisible(not locked and (setting is declared.PATH or setting.kind is kinds.FOLDER))
         self._bound.show(
-            "" if own is None else setting.kind.show(own), setting.kind.show(value) or tr("None"), source
+            "" if own is None else setting.kind.show(own), setting.kind.show(value) or self._no_value, source
         )

@@ -23,6 +23,8 @@ class ValueField(LineField):
     ) -> None:
         super().__init__(name)
         self._suggest, self._is_list = suggest, is_list
+        # Where having no value has a name: that name, and what choosing it does.
+        self.no_value: tuple[str, Callable[[], object]] | None = None
         self.setMinimumWidth(120)
         end = LineField.ActionPosition.TrailingPosition
         if suggest:
@@ -41,6 +43,9 @@ class ValueField(LineField):
     def offer(self) -> None:
         menu = QMenu(self)
         listed = [part.strip() for part in self.text().split(",") if part.strip()] if self._is_list else []
+        if self.no_value:
+            words, choose = self.no_value
+            add_choice(menu, words, choose, chosen=not self.text() and self.placeholderText() == words)
         for name in dict.fromkeys(self._suggest() if self._suggest else ()):
             toggled = [other for other in listed if other != name] if name in listed else [*listed, name]
             add_choice(

@@ -1,0 +1,187 @@
+"""What a card's checks prove, as the window shows it."""
+
+import json
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.model import proof, waivers
+from kanban_desktop.model.standing import standing
+from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.settings import places
+from kanban_desktop.ui.review.margin import Hold
+from tests.helpers import (
+    ROOT,
+    a_test,
+    add_for_ai,
+    commit_all,
+    configure,
+    events,
+    read,
+    until,
+    worktree_of,
+)
+from tests.window.test_drawer import words_in
+from tests.window.test_loop import ended
+from tests.window.test_review import shows
+from tests.window.user import LEFT
+
+PRICES = "# Prices\n\n\n\nPRICE = 1\n"
+
+
+async def work(user, board, **fields):
+    configure("loop.fix_attempts", 0)
+    card_id = add_for_ai(board, "A", **{"waived": False} | fields)
+    await user.open("A")
+    await user.click("Start loop")
+    await ended(user)
+    user.press("Ctrl+6")
+    return card_id
+
+
+def tones_in(widget):
+    return {one.property("tone") for one in widget.findChildren(QWidget) if one.isVisible()}
+
+
+def tile(user, card_id):
+    snapshot = user.page.session.snapshot
+    return standing(snapshot, snapshot.card(card_id))
+
+
+def marks(user):
+    return {one.line.new: one.hold for one in user.drawer.changes.diff.rows if one.hold}
+
+
+def headline(user, text):
+    """What is under it shows a moment later."""
+    tab = user.drawer.checks
+    return until(lambda: tab.heading.text() == text and "Criteria" in words_in(tab))
+
+
+def tick(boxes, waiver):
+    QTest.mouseClick(boxes.boxes[waiver], LEFT, pos=QPoint(8, 8))
+
+
+async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop, agent, user, board):
+    (shop / "price.py").write_text(PRICES)
+    (shop / "test_broken.py").write_text(a_test("False"))
+    commit_all(shop)
+    agent.does(f"""
+        write('price.py', {PRICES!r} + '# Why\\nTAX = 2\\nFEE = 3\\n')
+        write('test_tax.py', {a_test("price.TAX == 2")!r})
+        report(**GOOD[stage], criteria_tests=[{{'criterion': 1, 'tests': ['test_tax.py']}}])
+    """)
+    await work(user, board)
+    await headline(user, "Proven")
+    words = words_in(user.drawer.checks)
+    for figure in ("1 newly passing", "1 still passing", "1 broken before", "No test holds 1 line"):
+        assert figure in words
+    assert "One\nProven by tests\ntest_tax" in words
+    assert "Two\nClaimed by the agent" in words
+    assert "Fails there, as it should" in words
+    assert "bad" not in tones_in(user.drawer.checks)
+
+    await user.click("Show the lines")
+    await until(lambda: marks(user) == {6: Hold.NOT_TRIED, 7: Hold.HELD, 8: Hold.NOT_HELD})
+    changes = user.drawer.changes
+    assert words_in(changes.legend) == "● 1 held\n▲ 1 not held\n○ 1 not tried"
+    assert [one.hint for one in changes.files.rows] == ["▲ 1 not held · +3 −0", "New · +6 −0"]
+    last = changes.diff.model().index(len(changes.diff.rows) - 1)
+    assert "Not held" in last.data(Qt.ItemDataRole.ToolTipRole)
+
+    (shop / "price.py").write_text("# Ours\n" + PRICES)
+    commit_all(shop)
+    await user.click("Accept")
+    await user.sees("done", ["A"])
+    await until(lambda: marks(user) == {7: Hold.NOT_TRIED, 8: Hold.HELD, 9: Hold.NOT_HELD})
+    user.press("Ctrl+1")
+    await shows(user.drawer.overview.criteria, "Proven by tests\ntest_tax")
+
+
+async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the_green(shop, user, board):
+    card_id = await work(user, board)
+    await headline(user, proof.NOTHING_BROKE)
+    assert not tones_in(user.drawer) & {"warning", "bad"}
+    assert tile(user, card_id).tone == "quiet"
+    assert ("Nothing broke", "muted") in [(one.hint, one.tone) for one in user.page.dock.list.rows]
+
+    await user.click("Say that behaviour is meant to stay")
+    await headline(user, "Nothing broke")
+    assert tile(user, card_id).tone == "good"
+
+    user.page.close_drawer()
+    (shop / "A.txt").write_text("mine")
+    commit_all(shop)
+    user.page.work.staleness.timer.timeout.emit()
+    await until(lambda: "conflicts with main in A.txt" in tile(user, card_id).detail)
+    await user.open("A")
+    await headline(user, "Stale")
+    assert "good" not in tones_in(user.drawer)
+
+
+async def test_changed_tests_are_listed_and_a_failure_names_its_test_and_message(shop, agent, user, board):
+    configure("loop.held_lines_minutes", 0)
+    (shop / "test_old.py").write_text(a_test("price.PRICE < 9"))
+    commit_all(shop)
+    agent.does(f"""
+        write('price.py', 'PRICE = 0\\n'); write('test_price.py', {a_test("price.PRICE == 0")!r})
+        os.remove('test_old.py'); report()
+    """)
+    card_id = await work(user, board)
+    await headline(user, "Not proven")
+    words = words_in(user.drawer.checks)
+    assert "price.PRICE > 0" in words.partition("Changed expectations")[2].partition("Deleted tests")[0]
+    assert "Deleted tests\ntest_old" in words
+
+    (worktree_of(shop, card_id) / "test_price.py").write_text(a_test("'<b>' == 1"))
+    tick(user.drawer.checks.waivers, Waiver.TESTS_MAY_CHANGE)
+    await headline(user, "Check failed: tests")
+    failing = words_in(user.drawer.checks).partition("Failing\n")[2]
+    assert failing.startswith("test_price")
+    assert "'<b>' == 1" in failing
+
+
+async def test_a_green_card_of_the_last_release_shows_and_goes_stale(shop, user, board):
+    card_id = await work(user, board, waived=True)
+    file = board.folder.local / "receipts" / f"{card_id}.checks.json"
+    now, old = (json.loads(path.read_text()) for path in (file, ROOT / "tests/delivery/receipt-1.json"))
+    file.write_text(json.dumps(old | {key: now[key] for key in ("card", "tree", "inputs")}))
+    user.page.review_again()
+    await headline(user, "1 check passed")
+    assert "One\nPassed: tests" in words_in(user.drawer.checks)
+    assert not tones_in(user.drawer.checks) & {"warning", "bad"}
+
+    user.page.close_drawer()
+    (worktree_of(shop, card_id) / "A.txt").write_text("edited")
+    await user.settings("Loop")
+    await user.click("Cancel")
+    await user.back()
+    await until(lambda: "The code has changed" in tile(user, card_id).detail)
+
+
+async def test_waivers_are_given_and_taken_back_before_the_work(user, board):
+    card_id = add_for_ai(board, "A", waived=False)
+    await user.open("A")
+    boxes = user.drawer.overview.waivers
+    for waiver in Waiver:
+        tick(boxes, waiver)
+    await until(lambda: waivers.given_in(events(board, card_id)) == set(Waiver))
+    await until(lambda: not user.page.work.waiving.asked)
+    tick(boxes, Waiver.BEHAVIOUR_STAYS)
+    await until(lambda: waivers.given_in(events(board, card_id)) == {Waiver.TESTS_MAY_CHANGE})
+    assert not read(board, card_id).proof
+
+
+async def test_the_verifier_and_the_time_for_held_lines_are_settings(user):
+    dialog = await user.settings("Loop")
+    field = user.field("Verifier")
+    assert field.placeholderText() == "The loop's own agent"
+    field.setFocus()
+    user.press("Down")
+    await user.choose("codex")
+    dialog.show_page("Checks")
+    user.fill("Held lines minutes", "0")
+    await user.click("Save")
+    await user.back()
+    assert places.user_settings_file().read_text() == '[loop]\nverifier = "codex"\nheld_lines_minutes = 0\n'
