@@ -18,6 +18,11 @@ def _tests_in(path: str, text: str | None) -> list[Test]:
     return language.tests(path, text)
 
 
+def _body(test: Test) -> str:
+    """The same for a test that was only renamed or moved."""
+    return "".join(test.text.replace(test.name, "", 1).split())
+
+
 class Facts:
     def __init__(self, change: Change, tests: PlainTests) -> None:
         self.change, self._tests = change, tests
@@ -41,8 +46,9 @@ class Facts:
     @cached_property
     def removed_tests(self) -> list[str]:
         change = self.change
-        old = {test.name for path in change.paths for test in _tests_in(path, change.before(path))}
-        return sorted(old - {test.name for test in self.tests})
+        old = [test for path in change.paths for test in _tests_in(path, change.before(path))]
+        names, bodies = {test.name for test in self.tests}, {_body(test) for test in self.tests}
+        return sorted(test.name for test in old if test.name not in names and _body(test) not in bodies)
 
     @property
     def should_land(self) -> bool:

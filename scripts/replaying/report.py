@@ -95,7 +95,7 @@ class Commit:
         if self.changes_expectation:
             notes.append("changes an old expectation")
         if self.removed_tests:
-            notes.append("removes or renames a test")
+            notes.append("removes a test")
         if not self.passes:
             notes.append("fails its own tests")
         if not self.base_passes:
