@@ -171,14 +171,14 @@ def ensure(repository: Repository, top: Path, shift: Shift, checkout: Checkout |
     """Nearly free when nothing has changed. With `checkout`, all this is kept out of the card's commits."""
     effects = _Effects(repository, top.resolve(), shift, checkout, made := record.read(top))
     made.pythons, made.stand_ins, made.variables = {}, {}, {}
-    is_automatic = shift.settings.get(declared.AUTOMATIC_ENVIRONMENT)
+    made.is_automatic = shift.settings.get(declared.AUTOMATIC_ENVIRONMENT)
     try:
         _copy_files(effects)
         job = _job(effects)
-        if is_automatic:
+        if made.is_automatic:
             provision.provide_dependencies(job)
         _run_setup(job, effects)
-        if is_automatic:
+        if made.is_automatic:
             provision.provide_builds(job)
     except InstallError as error:
         ran = effects.last_failure

@@ -57,9 +57,10 @@ _PRIVATE_NAME = re.compile(
 )
 _SECRET = re.compile(
     r"""(secret|passw(or)?d|token|credential|(api|private|access)_?key)\w*["']?\s*(:\s*\w+\s*)?[:=]+\s*b?["'][^"']{3}"""
-    r"|PRIVATE KEY-----|://[^/\s:]+:[^/\s@]+@|\b(sk-|ghp_|AKIA|xox[bp]-)[\w-]{12}",
+    r"|://[^/\s:]+:[^/\s@]+@",
     re.IGNORECASE,
 )
+_KEY = re.compile(r"PRIVATE KEY-----|\b(sk[-_]|ghp_|AKIA|AIza|xox[bp]-)[\w-]{12}")
 _NEVER_ENTERED = re.compile(
     r"\..*|__pycache__|node_modules|dist|build|out|target|lib|coverage|htmlcov|te?mp|logs?|media|uploads|.*cache.*"
 )
@@ -97,6 +98,8 @@ def _is_generated(tree: Tree, path: str, *, is_ignored: bool) -> bool:
     if file.stat().st_size > _MOST_BYTES:
         return False
     text = files.text(file)
+    if _KEY.search(text):
+        return False
     is_marked = bool(_GENERATED_COMMENT.search(text[:600]))
     if not is_ignored:
         # Otherwise it is the person's uncommitted work.
@@ -105,7 +108,9 @@ def _is_generated(tree: Tree, path: str, *, is_ignored: bool) -> bool:
     # A generated client or parser is full of words such as `token`.
     if is_marked and is_named and not _PRIVATE_NAME.search(name):
         return True
-    is_private = _SECRET.search(text) or (_PRIVATE_NAME.search(name) and not is_named)
+    is_private = _SECRET.search(text) or (
+        _PRIVATE_NAME.search(name) and not is_marked and "version" not in name
+    )
     return not is_private and (is_marked or is_named or _is_among_sources(tree, path))
 
 

@@ -117,10 +117,15 @@ def _examine_package(tree: Tree, part: Part, found: Findings) -> None:
 def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
     found = Findings()
     for workspace in node_manifest.workspaces(tree):
-        if parts.is_aside(workspace.folder):
+        folder = tree.root / workspace.folder
+        # Such as one that only says which kind of modules a folder has.
+        is_marker = workspace.folder and not (
+            node_manifest.scripts(folder) or node_manifest.dependencies(folder) or workspace.members
+        )
+        if parts.is_aside(workspace.folder) or (is_marker and files.json_of(folder / "package.json")):
             continue
         found.parts.append(part := Part(Ecosystem.NODE, workspace.folder, workspace.tool))
-        manifest = tree.root / workspace.folder / "package.json"
+        manifest = folder / "package.json"
         if not files.json_of(manifest) and "".join(files.text(manifest).split()) != "{}":
             found.problems.append(f"The package.json{part.where} is not valid JSON. Correct it.")
         tested = [
@@ -132,6 +137,6 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
             found.problems.append(parts.missing_tool(part))
             continue
         # A workspace's own test script stands for those of its members.
-        for folder in [workspace.folder] if workspace.folder in tested else tested:
-            _examine_package(tree, Part(Ecosystem.NODE, folder, tool), found)
+        for package in [workspace.folder] if workspace.folder in tested else tested:
+            _examine_package(tree, Part(Ecosystem.NODE, package, tool), found)
     return found

@@ -312,7 +312,10 @@ def _folders(job: Job) -> list[str]:
             or interpreters.in_folder(job.checkout.root / one)
         )
     ]
-    is_active = {"VIRTUAL_ENV", "CONDA_PREFIX"} & job.variables.keys()
+    on_path = lookup.find("python3", job.variables.get("PATH", ""))
+    is_active = {"VIRTUAL_ENV", "CONDA_PREFIX"} & job.variables.keys() or (
+        on_path and interpreters.virtual(Path(on_path).parent.parent)
+    )
     has_python = interpreters.in_folder(job.checkout.root / job.folder) or (
         is_active and any(path.endswith(".py") for path in job.worktree.paths)
     )

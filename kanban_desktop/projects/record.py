@@ -24,6 +24,7 @@ class Copy(NamedTuple):
 
 @dataclass
 class Record:
+    is_automatic: bool = False
     # Each step that is done -> the digest of its inputs.
     done: dict[str, str] = field(default_factory=dict)
     # A folder, from the top -> the Python environment of commands that run in it, from the top.

@@ -80,7 +80,7 @@ def for_worktree(
     found["PATH"] = environment.as_path([*folders, *environment.folders_in(found.get("PATH", ""))])
     if for_agent:
         found |= excludes.variables(top, inherited)
-        if made.done:
+        if made.is_automatic:
             found["PIP_REQUIRE_VIRTUALENV"] = "1"
     return found | made.variables
 

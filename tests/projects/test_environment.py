@@ -25,6 +25,7 @@ LEFT = {
     "src/shop/mail.py": "PASSWORD = 'hunter2'",
     "src/shop/account.json": '{"private_key": "abcdef"}',
     "src/shop/server.pem": "",
+    "api/generated/env.ts": "export const DB = 1",
     "src/shop/price.cpython-311-x86_64-linux-gnu.so": "",
     "src/shop/__pycache__/price.cpython-311.pyc": "",
     "api/index.js": "",

@@ -6,8 +6,9 @@ import shutil
 import pytest
 
 from kanban_desktop.delivery.environment import SetupError
+from kanban_desktop.model import proof
 from kanban_desktop.projects import state, virtualenvs
-from tests.helpers import configure, set_checks
+from tests.helpers import add_for_ai, configure, git, read, set_checks
 from tests.projects.helpers import (
     PYPROJECT,
     Worktree,
@@ -290,3 +291,26 @@ def test_an_uninstall_does_not_follow_poetrys_absolute_paths(installed, monkeypa
     card.agent("uv pip uninstall -q shop")
     assert not (card.top / ".venv/bin/shop").exists()
     assert contents_of(installed) == before
+
+
+def test_the_loop_judges_the_cards_code_under_a_profile_of_the_last_release(installed, agent, live, run_loop):
+    check = "import shop; assert shop.PRICE in (1, 2)"
+    set_checks(installed, tests=[str(installed / ".venv/bin/python"), "-c", check])
+    configure("loop.fix_attempts", 0)
+    agent.does("""
+        import subprocess
+        if stage == 'implementation':
+            write('src/shop/__init__.py', f'PRICE = {title}\\ndef main(): print(PRICE)\\n')
+            write('seen.txt', subprocess.check_output('shop', text=True))
+            subprocess.run(['git', 'add', '-A'], check=True)
+        report()
+    """)
+    right, wrong = add_for_ai(live, "2"), add_for_ai(live, "3")
+    run_loop()
+    assert proof.state_of(read(live, right).proof) != "failed"
+    assert proof.state_of(read(live, wrong).proof) == "failed"
+    assert git(installed, "show", f"kanban/{right}:seen.txt") == "2\n"
+    assert git(installed, "diff", "--name-only", "main", f"kanban/{right}").split() == [
+        "seen.txt",
+        "src/shop/__init__.py",
+    ]
