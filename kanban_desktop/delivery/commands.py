@@ -42,6 +42,8 @@ _NOT_THERE = re.compile(
     r"|.*ERR_PNPM_\w*(NO_SCRIPT|FAIL\W+Command .* not found).*|error Command .* not found\.)$",
     re.MULTILINE,
 )
+# A path that is given to git or to `kanban` names a repository or a board, and not the code to test.
+_ASKS_THE_REPOSITORY = re.compile(r"(^|[\s;&|(])(git|--board)[\s=]")
 
 
 class Manner(NamedTuple):
@@ -117,17 +119,22 @@ def _wait(process: start.Running, tree: ProcessTree, shift: Shift, limit_s: floa
     return f"It was still running after {words}."
 
 
+def with_own_paths(command: Command, project: Path, folder: Path) -> Command:
+    """With its absolute paths into the person's checkout leading into `folder`."""
+    if _ASKS_THE_REPOSITORY.search(" ".join(command.words)):
+        return command
+    program, *args = (variables.argument_in(project, folder, word) for word in command.words)
+    env = {name: variables.argument_in(project, folder, value) for name, value in command.env.items()}
+    return command.model_copy(update={"command": program, "args": args, "env": env})
+
+
 def _placed(command: Command, folder: Path, shift: Shift) -> tuple[Command, dict[str, str]]:
-    """The command and its environment, with whatever led into the person's checkout leading into `folder`."""
+    """The command and its environment, as they are to be in `folder`."""
     project, inherited = shift.folder.project, environment.for_programs(withheld.variables())
     inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
     whole = variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
-    changes = {
-        "command": variables.program_in(project, folder, command.command, command.cwd),
-        "args": [variables.argument_in(project, folder, word) for word in command.args],
-        "env": {name: variables.argument_in(project, folder, value) for name, value in command.env.items()},
-    }
-    placed = command.model_copy(update=changes)
+    program = variables.program_in(project, folder, command.command, command.cwd)
+    placed = with_own_paths(command, project, folder).model_copy(update={"command": program})
     return placed, {**whole, "CI": "true", **placed.env, **marks(shift.folder, shift.session)}
 
 

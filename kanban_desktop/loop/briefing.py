@@ -3,14 +3,13 @@
 from string import Template
 
 from kanban_desktop.bundled import resource_text
-from kanban_desktop.delivery import checking
+from kanban_desktop.delivery import checking, commands
 from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.lab import Lab
 from kanban_desktop.delivery.receipts import Frozen, Receipt
 from kanban_desktop.loop.prompts import quote
 from kanban_desktop.model.text import printable, some
-from kanban_desktop.projects import variables
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.profile import Command
@@ -18,14 +17,6 @@ from kanban_desktop.workspace.repository import Repository
 
 _DIFF_SHOWN = 40_000
 _FILES_SHOWN = 200
-
-
-def _as_run(check: Command, bench: Bench, shift: Shift) -> str:
-    """A path into the person's checkout would have the agent test the wrong code."""
-    project = shift.folder.project
-    words = [variables.argument_in(project, bench.folder, word) for word in check.words]
-    env = {name: variables.argument_in(project, bench.folder, value) for name, value in check.env.items()}
-    return check.model_copy(update={"command": words[0], "args": words[1:], "env": env}).text
 
 
 def _failing_on_base(bench: Bench, checks: list[Command], shift: Shift) -> list[str]:
@@ -41,7 +32,9 @@ def of_checks(bench: Bench, frozen: Frozen, shift: Shift) -> str:
     profile = frozen.profile
     if not profile or not (checks := profile.to_run()) or checking.unapproved(shift.folder, profile):
         return ""
-    listed = quote("\n".join(_as_run(check, bench, shift) for check in checks))
+    # A path into the person's checkout would have the agent test the wrong code.
+    own = (commands.with_own_paths(check, shift.folder.project, bench.folder) for check in checks)
+    listed = quote("\n".join(check.text for check in own))
     text = Template(resource_text("prompts/checks.md")).substitute(commands=listed).strip()
     if failing := _failing_on_base(bench, checks, shift):
         heading = "These failed before this card, and are not yours to mend unless it asks:"

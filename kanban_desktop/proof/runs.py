@@ -41,7 +41,7 @@ class Failure(BaseModel):
 
     @property
     def line(self) -> str:
-        gist = shortened(self.message, 200)
+        gist = shortened(self.message.strip().partition("\n")[0], 200)
         return f"{self.name}: {gist}" if gist else self.name
 
 

@@ -98,7 +98,9 @@ def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -
 
 def _check_agents(key: Key, setting: Setting[Any], value: Any, agents: list[str]) -> None:
     named = [part for pattern, part in zip(setting.key.split("."), key, strict=True) if pattern == "{agent}"]
-    if setting.kind is kinds.AGENT:
+    if setting is declared.VERIFIER:
+        named = [value] if value else []
+    elif setting.kind is kinds.AGENT:
         named, agents = [value], [*agents, *agent_names.RESERVED]
     elif setting.kind is kinds.AGENTS:
         named = value

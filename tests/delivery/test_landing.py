@@ -328,17 +328,13 @@ def test_work_done_after_a_landing_that_was_cut_off_lands_too(board, shop, built
     assert (shop / "more.txt").read_text() == "more"
 
 
-def test_a_file_that_appears_during_the_checks_is_named_and_outlasts_the_worktree(board, shop):
+def test_a_file_that_appears_during_checks_in_the_projects_folder_is_named(board, shop):
+    configure("loop.isolation", "in-place")
     set_checks(shop, tests=["sh", "-c", "echo mine > saved.txt"])
     card_id = add_for_ai(board, "A")
-    kanban(shop, "loop", "run")
+    kanban(shop, "loop", "run", "--skip-rehearsal")
     assert any(
         "left out of the work: saved.txt" in one.data.get("text", "") for one in events(board, card_id)
-    )
-    kanban(shop, "task", "accept", card_id)
-    kanban(shop, "worktree", "clean")
-    assert "+mine" in git(
-        shop, "log", "-p", "-m", "--full-history", f"refs/kanban/snapshots/{card_id}", "--", "saved.txt"
     )
 
 

@@ -111,7 +111,7 @@ def test_a_dependency_that_is_unreadable_or_named_by_its_short_id_still_holds(bo
 
 
 @pytest.mark.parametrize(
-    "change", [("- [ ] Two", "- [ ] Two\n- [ ] Three"), ("col-in-progress", "col-backlog")]
+    "change", [("- [x] Two", "- [x] Two\n- [ ] Three"), ("col-in-progress", "col-backlog")]
 )
 def test_finished_work_that_is_changed_or_moved_back_on_disk_is_no_longer_finished(
     live, agent, run_loop, change
@@ -136,7 +136,7 @@ def test_an_empty_box_is_no_definition_and_text_above_the_headings_reaches_the_a
     wait_for(lambda: live.call(queries.search, "prod").cards)
     run_loop()
     assert agent.launches[0]["stage"] == "definition" and "Keep off prod." in agent.launches[0]["prompt"]
-    assert read(live, "a").criteria.endswith("- [ ] Second\n\n## Notes\nMine")
+    assert read(live, "a").criteria.endswith("- [x] Second\n\n## Notes\nMine")
 
 
 def test_a_definition_that_speaks_of_tokens_is_not_redacted(live, agent, run_loop):

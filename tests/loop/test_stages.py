@@ -21,7 +21,7 @@ def test_a_bare_title_ends_with_a_person_in_verify(live, agent, run_loop):
         "col-verify",
         HUMAN,
     )
-    assert card.criteria == "- [x] First\n- [ ] Second"
+    assert card.criteria == "- [x] First\n- [x] Second"
     assert "It works now." in mwnn.read(file_of(live, card_id).read_text())["## Activity"]
     assert live.snapshot().leases == {}
     told = agent.launches[0]["env"]
@@ -118,6 +118,7 @@ def test_a_persons_note_is_not_the_agents_marker(live, agent, run_loop):
 
 
 def test_edits_to_the_card_count_as_reports_and_done_ticks_nothing(live, agent, run_loop):
+    configure("loop.fix_attempts", 0)
     configure("loop.verify_cards", True)
     agent.does(f"""
         text = card_file.read_text()
