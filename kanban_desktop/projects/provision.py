@@ -10,8 +10,8 @@ from kanban_desktop.projects import (
     node_builds,
     node_manifest,
     python,
-    python_environment,
     python_manifest,
+    python_selection,
     record,
     rust,
     rust_builds,
@@ -66,7 +66,7 @@ def provide_dependencies(job: Job) -> None:
     submodules.provide(job)
     generated.provide(job)
     _prepare_rust(job)
-    for environment in python_environment.of_worktree(job):
+    for environment in python_selection.of_worktree(job):
         dependencies.provide(job, environment)
     workspaces = [one for one in node_manifest.workspaces(job.worktree) if job.concerns(one.folder)]
     for workspace in workspaces:
@@ -83,7 +83,7 @@ def provide_dependencies(job: Job) -> None:
 
 def provide_builds(job: Job) -> None:
     """After the setup command, which may be what installs the compiler. Raises InstallError."""
-    python_environment.adopt(job)
+    python_selection.adopt(job)
     workspaces = node_manifest.workspaces(job.worktree)
     for workspace in workspaces:
         if NodeModules(job, workspace, [one.folder for one in workspaces]).is_used:

@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Mapping
+from fnmatch import fnmatch
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
@@ -27,6 +28,20 @@ _INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
 def folders(tree: Tree) -> list[str]:
     """Those with a manifest, outer ones first."""
     return [one for one in tree.folders_with(*python_manifest.MANIFESTS) if not parts.is_aside(one)]
+
+
+def workspace_of(tree: Tree, folder: str) -> str:
+    """The root of the uv workspace that the folder is a member of, or else the folder."""
+    for root in files.ancestors(folder)[1:]:
+        workspace = files.table(python_manifest.pyproject(tree.root / root), "tool", "uv", "workspace")
+        inner = posixpath.relpath(folder, root or ".")
+        members, excluded = (
+            any(fnmatch(inner, posixpath.normpath(one)) for one in files.strings(workspace.get(key)))
+            for key in ("members", "exclude")
+        )
+        if members and not excluded:
+            return root
+    return folder
 
 
 def test_files(tree: Tree, folder: str) -> list[str]:
@@ -131,11 +146,15 @@ def _examine_part(
     is_own = bool(found and found.is_virtual)
     has_pytest = bool(found and "pytest" in found.distributions())
     with_pytest = [one for one in groups if "pytest" in one.names and one.kind is not Kind.FILE][:1]
+    root = workspace_of(tree, part.folder)
+    is_declared = with_pytest or (
+        root != part.folder and any("pytest" in one.names for one in python_manifest.groups(tree.root / root))
+    )
     unittest = _unittest_arguments(tree, part.folder, tests)
     is_managed = part.tool in _INSTALLS and parts.has_program(part.tool, variables)
-    if is_managed and (with_pytest or (is_own and has_pytest) or unittest):
+    if is_managed and (is_declared or (is_own and has_pytest) or unittest):
         runner = [part.tool, "run", *(group_flags("uv", with_pytest) if part.tool == "uv" else [])]
-        uses_pytest = bool(with_pytest) or (is_own and has_pytest)
+        uses_pytest = bool(is_declared) or (is_own and has_pytest)
         test = [*runner, "pytest", "-q"] if uses_pytest else [*runner, "python", *unittest]
     else:
         absent = lacking(groups, found) if found and not is_own else []
@@ -168,9 +187,7 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
         )
         if any(files.is_within(folder, one) for one in covered) and not is_separate:
             continue
-        is_member = not is_separate and any(
-            (tree.root / one / "uv.lock").exists() for one in files.ancestors(folder)
-        )
+        is_member = workspace_of(tree, folder) != folder
         result.parts.append(
             part := Part(Ecosystem.PYTHON, folder, "uv" if is_member else python_manifest.tool_of(here))
         )

@@ -1,14 +1,11 @@
-"""A worktree's own Python environments: which it needs, and what must be installed in each."""
+"""One Python environment of a worktree, and what must be installed or built in it."""
 
-import os
-import posixpath
 import re
 from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
 from kanban_desktop.model.text import some
-from kanban_desktop.process import lookup
 from kanban_desktop.projects import (
     baselines,
     copying,
@@ -22,15 +19,13 @@ from kanban_desktop.projects import (
     virtualenvs,
 )
 from kanban_desktop.projects.baselines import Needs
-from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
+from kanban_desktop.projects.interpreters import BIN, Interpreter
 from kanban_desktop.projects.job import InstallError, Job
 from kanban_desktop.projects.python_manifest import Group, Kind
 from kanban_desktop.settings.kinds import split_words
 from kanban_desktop.workspace.profile import Command
 
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".pxi", ".rs", ".f", ".f90")
-_USES_PYTHON = re.compile(r"\b(python[\d.]*|pytest|uv|poetry)\b")
-_OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
 
 
 def _is_satisfied(line: str, found: Interpreter) -> bool:
@@ -264,146 +259,3 @@ class PythonEnvironment:
         if not self._source or self._source.is_virtual:
             # Or `uv run` would build the project again, for which it needs the network.
             job.record.variables["UV_NO_SYNC"] = "1"
-
-
-def _named_by_path(job: Job, check: Command) -> tuple[Interpreter, Path] | None:
-    """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it."""
-    program = lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
-    if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
-        return None
-    prefix = Path(program).parent.parent
-    is_python = (
-        PYTHON.fullmatch(Path(program).name)
-        or Path(program).stem == "pytest"
-        or (prefix / "pyvenv.cfg").exists()
-    )
-    found = interpreters.of_program(program, job.checkout.root, job.variables) if is_python else None
-    return (found, prefix) if found else None
-
-
-def _source_for(job: Job, folder: str, checks: list[Command]) -> Interpreter | None:
-    programs = [check.command for check in checks if not os.path.dirname(check.command)]
-    names = [one for one in programs if PYTHON.fullmatch(one) or one == "pytest"]
-    tool = next(
-        (one for one in programs if one in ("uv", "poetry") and parts.has_program(one, job.variables)), ""
-    )
-    needed = "pytest" if not tool and any("pytest" in check.line for check in checks) else ""
-    found = interpreters.choose(job.checkout.root, folder, job.variables, names, needed)
-    has_project = found and python_manifest.name_of(job.top / folder) in found.distributions()
-    is_unrelated = (
-        found
-        and not has_project
-        and (not found.is_virtual or str(found.prefix) == job.variables.get("VIRTUAL_ENV"))
-    )
-    is_the_tools = (job.top / folder / "pyproject.toml").exists() and job.is_trusted and not job.setup
-    is_local = found and found.prefix.is_relative_to(job.checkout.root)
-    return None if tool and is_the_tools and is_unrelated and not is_local else found
-
-
-def _folders(job: Job) -> list[str]:
-    checked = {check.cwd for check in job.checks}
-    listed = [
-        one
-        for one in job.worktree.folders_with(*python_manifest.MANIFESTS)
-        if job.concerns(one)
-        and (
-            not parts.is_aside(one[len(job.folder) :])
-            or one in checked
-            or interpreters.in_folder(job.checkout.root / one)
-        )
-    ]
-    on_path = lookup.find("python3", job.variables.get("PATH", ""))
-    is_active = {"VIRTUAL_ENV", "CONDA_PREFIX"} & job.variables.keys() or (
-        on_path and interpreters.virtual(Path(on_path).parent.parent)
-    )
-    has_python = interpreters.in_folder(job.checkout.root / job.folder) or (
-        is_active and any(path.endswith(".py") for path in job.worktree.paths)
-    )
-    is_covered = any(files.is_within(job.folder, one) for one in listed)
-    return [job.folder, *listed] if has_python and not is_covered else listed
-
-
-def _place_of(job: Job, prefix: Path | None, folder: str, taken: list[str]) -> str:
-    """Where the person has it, if that is in the checkout, since a Makefile may name it."""
-    checkout = job.checkout.root
-    inside = prefix and (prefix.parent.resolve() / prefix.name)
-    own = [inside.relative_to(checkout).as_posix()] if inside and checkout in inside.parents else []
-    # A recipe that makes a .venv of its own would take ours for that.
-    recipes = job.setup + "".join(
-        map(
-            job.text_of,
-            (one for one in job.checks if not os.path.dirname(one.command) or "venv" not in one.command),
-        )
-    )
-    first = STAND_BY if prefix and "venv" in recipes else ".venv"
-    usual = [
-        posixpath.join(folder, name) for name in (first, *(f".venv-{number}" for number in range(2, 20)))
-    ]
-    return next(
-        path
-        for path in (*own, *usual)
-        if path not in taken
-        and not job.worktree.tracks(path)
-        and (job.top / path).parent.resolve().is_relative_to(job.top)
-    )
-
-
-def of_worktree(job: Job) -> list[PythonEnvironment]:
-    """Also notes in the record which of them each folder uses."""
-    found: dict[object, PythonEnvironment] = {}
-    folders, record = _folders(job), job.record
-    for folder in folders:
-        checks = [one for one in job.checks_of(folder, folders) if one.command not in _OTHER_ECOSYSTEMS]
-        locked = next(
-            (one for one in files.ancestors(folder) if (job.top / one / "uv.lock").exists()), folder
-        )
-        named = [one for check in checks if (one := _named_by_path(job, check))]
-        sources: list[tuple[Interpreter | None, Path | None]] = [*named]
-        if not named and not (locked != folder and locked in found):
-            source = _source_for(job, folder, checks)
-            if not source and not any(check.command in ("uv", "poetry") for check in checks):
-                continue
-            sources = [(source, source.prefix if source else None)]
-        for source, prefix in sources or [(None, None)]:
-            if (
-                source
-                and prefix
-                and prefix.is_relative_to(job.checkout.root)
-                and job.checkout.tracks(prefix.relative_to(job.checkout.root).as_posix())
-            ):
-                # It came with the clone, so its Python is the project's code.
-                continue
-            key = source.prefix if source else locked
-            if key not in found:
-                path = _place_of(job, prefix, folder, [one.path for one in found.values()])
-                found[key] = PythonEnvironment(job, source, path, checks)
-            own = found[key]
-            own.folders += [] if folder in own.folders else [folder]
-            # A requirements file may be there only for the docs or a script.
-            has_tests = bool(checks and python.test_files(job.worktree, folder))
-            is_installed = bool(source and source.is_virtual and job.checks)
-            own.is_used = (
-                own.is_used
-                or has_tests
-                or is_installed
-                or any(_USES_PYTHON.search(one.line) for one in checks)
-            )
-            record.pythons.setdefault(folder, own.path)
-            if prefix:
-                record.stand_ins[str(prefix.resolve())] = own.path
-    return list(found.values())
-
-
-def adopt(job: Job) -> None:
-    """After the setup command or an agent: either may have made an environment, or run `pip install .`."""
-    for folder, path in list(job.record.pythons.items()):
-        prefixes = dict.fromkeys([*interpreters.in_folder(job.top / folder), job.top / path])
-        for made in filter(None, (interpreters.virtual(one) for one in prefixes if one.resolve() == one)):
-            inner = made.prefix.relative_to(job.top).as_posix()
-            if job.worktree.tracks(inner):
-                continue
-            job.effects.place([inner])
-            if job.record.pythons[folder].endswith(STAND_BY):
-                job.record.pythons[folder] = inner
-            editables.make_editable(job, made)
-            virtualenvs.complete(made.prefix)

@@ -42,6 +42,14 @@ def lines(project):
             ["poetry run pytest -q"],
         ),
         ({"package.json": "\ufeff" + json.dumps(package(test="jest"))}, ["npm test"]),
+        (
+            {
+                "pyproject.toml": DECLARED["pyproject.toml"] + '\n[tool.uv.workspace]\nmembers = ["p/*"]',
+                "p/a/pyproject.toml": "",
+                "p/a/test_a.py": "",
+            },
+            ["uv run pytest -q  (in p/a)"],
+        ),
         ({"package.json": package(test="vitest")}, ["npm test -- --run"]),
         ({"package.json": package(test="vitest run"), "pnpm-lock.yaml": ""}, ["pnpm test"]),
         (
