@@ -20,7 +20,6 @@ from tests.helpers import (
     events,
     read,
     until,
-    worktree_of,
 )
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
@@ -30,9 +29,9 @@ from tests.window.user import LEFT
 PRICES = "# Prices\n\n\n\nPRICE = 1\n"
 
 
-async def work(user, board, **fields):
+async def work(user, board):
     configure("loop.fix_attempts", 0)
-    card_id = add_for_ai(board, "A", **{"waived": False} | fields)
+    card_id = add_for_ai(board, "A", waived=False)
     await user.open("A")
     await user.click("Start loop")
     await ended(user)
@@ -110,40 +109,7 @@ async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the
     await headline(user, "Nothing broke")
     assert tile(user, card_id).tone == "good"
 
-    user.page.close_drawer()
-    (shop / "A.txt").write_text("mine")
-    commit_all(shop)
-    user.page.work.staleness.timer.timeout.emit()
-    await until(lambda: "conflicts with main in A.txt" in tile(user, card_id).detail)
-    await user.open("A")
-    await headline(user, "Stale")
-    assert "good" not in tones_in(user.drawer)
-
-
-async def test_changed_tests_are_listed_and_a_failure_names_its_test_and_message(shop, agent, user, board):
-    configure("loop.held_lines_minutes", 0)
-    (shop / "test_old.py").write_text(a_test("price.PRICE < 9"))
-    commit_all(shop)
-    agent.does(f"""
-        write('price.py', 'PRICE = 0\\n'); write('test_price.py', {a_test("price.PRICE == 0")!r})
-        os.remove('test_old.py'); report()
-    """)
-    card_id = await work(user, board)
-    await headline(user, "Not proven")
-    words = words_in(user.drawer.checks)
-    assert "price.PRICE > 0" in words.partition("Changed expectations")[2].partition("Deleted tests")[0]
-    assert "Deleted tests\ntest_old" in words
-
-    (worktree_of(shop, card_id) / "test_price.py").write_text(a_test("'<b>' == 1"))
-    tick(user.drawer.checks.waivers, Waiver.TESTS_MAY_CHANGE)
-    await headline(user, "Check failed: tests")
-    failing = words_in(user.drawer.checks).partition("Failing\n")[2]
-    assert failing.startswith("test_price")
-    assert "'<b>' == 1" in failing
-
-
-async def test_a_green_card_of_the_last_release_shows_and_goes_stale(shop, user, board):
-    card_id = await work(user, board, waived=True)
+    # As the last release wrote it.
     file = board.folder.local / "receipts" / f"{card_id}.checks.json"
     now, old = (json.loads(path.read_text()) for path in (file, ROOT / "tests/delivery/receipt-1.json"))
     file.write_text(json.dumps(old | {key: now[key] for key in ("card", "tree", "inputs")}))
@@ -153,11 +119,31 @@ async def test_a_green_card_of_the_last_release_shows_and_goes_stale(shop, user,
     assert not tones_in(user.drawer.checks) & {"warning", "bad"}
 
     user.page.close_drawer()
-    (worktree_of(shop, card_id) / "A.txt").write_text("edited")
+    (shop / "A.txt").write_text("mine")
+    commit_all(shop)
+    assert user.page.work.staleness.timer.isActive()
     await user.settings("Loop")
     await user.click("Cancel")
     await user.back()
-    await until(lambda: "The code has changed" in tile(user, card_id).detail)
+    await until(lambda: "conflicts with main in A.txt" in tile(user, card_id).detail)
+    await user.open("A")
+    await headline(user, "Stale")
+    assert "good" not in tones_in(user.drawer)
+
+
+async def test_changed_expectations_and_deleted_tests_are_listed(shop, agent, user, board):
+    configure("loop.held_lines_minutes", 0)
+    (shop / "test_old.py").write_text(a_test("price.PRICE < 9"))
+    commit_all(shop)
+    agent.does(f"""
+        write('price.py', 'PRICE = 0\\n'); write('test_price.py', {a_test("price.PRICE == 0")!r})
+        os.remove('test_old.py'); report()
+    """)
+    await work(user, board)
+    await headline(user, "Not proven")
+    words = words_in(user.drawer.checks)
+    assert "price.PRICE > 0" in words.partition("Changed expectations")[2].partition("Deleted tests")[0]
+    assert "Deleted tests\ntest_old" in words
 
 
 async def test_waivers_are_given_and_taken_back_before_the_work(user, board):
@@ -173,15 +159,20 @@ async def test_waivers_are_given_and_taken_back_before_the_work(user, board):
     assert not read(board, card_id).proof
 
 
-async def test_the_verifier_and_the_time_for_held_lines_are_settings(user):
+async def test_the_verifier_and_the_time_for_held_lines_are_settings(user, board):
     dialog = await user.settings("Loop")
     field = user.field("Verifier")
     assert field.placeholderText() == "The loop's own agent"
     field.setFocus()
     user.press("Down")
     await user.choose("codex")
+    await user.click("This board")
+    assert field.placeholderText() == "codex"
+    field.offer()
+    await user.choose("The loop's own agent")
     dialog.show_page("Checks")
     user.fill("Held lines minutes", "0")
     await user.click("Save")
     await user.back()
-    assert places.user_settings_file().read_text() == '[loop]\nverifier = "codex"\nheld_lines_minutes = 0\n'
+    assert places.user_settings_file().read_text() == '[loop]\nverifier = "codex"\n'
+    assert board.folder.settings.read_text() == '[loop]\nverifier = ""\nheld_lines_minutes = 0\n'

@@ -114,6 +114,7 @@ async def test_the_checks_tab_shows_evidence_maps_a_criterion_and_runs_again(sho
     (worktree_of(shop, card_id) / "price.py").write_text("PRICE = 0")
     await user.click("Run again")
     await shows(user.drawer.checks, "price.PRICE > 0")
+    assert "Failing\ntest_price.py::Test.test_it\nAssertionError" in words_in(user.drawer.checks)
     await user.click("Output")
     assert "FAILED" in user.field("Output of tests").toPlainText()
     assert profile.read(board.folder).mapping("One").human

@@ -84,7 +84,7 @@ def _of_the_work(page: "BoardPage", now: Standing, review: Review | None) -> Adv
         lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
         return Advice(tr("Other open cards change the same files"), "\n".join(lines), "warning")
     if now.state == "review" and page.drawer.cards()[0].proof == proof.NOTHING_BROKE:
-        return Advice(now.text, calm_advice(), "", checks)
+        return Advice(now.text, calm_advice(), now.tone, checks)
     return None
 
 

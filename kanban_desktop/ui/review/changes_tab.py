@@ -224,7 +224,9 @@ class ChangesTab(QWidget):
         is_wide = self.width() >= _SIDE_BY_SIDE
         self._split.setOrientation(Qt.Orientation.Horizontal if is_wide else Qt.Orientation.Vertical)
         listed = (
-            300 if is_wide else max(1, min(len(self.files.rows), 4)) * (self.fontMetrics().height() + 16) + 2
+            min(380, self.width() * 2 // 5)
+            if is_wide
+            else max(1, min(len(self.files.rows), 4)) * (self.fontMetrics().height() + 16) + 2
         )
         self.files.setMinimumHeight(30)
         self._split.setSizes([listed, max((self.width() if is_wide else self._split.height()) - listed, 200)])

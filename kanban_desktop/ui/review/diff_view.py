@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFontMetrics, QGuiApplication, QKeyEvent, QKeySequence, QPainter
-from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QFontMetrics, QGuiApplication, QHelpEvent, QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.ui import theme
@@ -65,6 +65,13 @@ class _Painter(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         cells = self._model.margin + self._model.widest + 2 * self._model.digits + 7
         return QSize(cells * self._cell, self._metrics.height() + 4)
+
+    def helpEvent(
+        self, event: QHelpEvent, view: QAbstractItemView, option: QStyleOptionViewItem, index: Index
+    ) -> bool:
+        """Only over the margin, or it would cover the code that is being read."""
+        is_over_margin = event.x() - option.rect.left() < self._model.margin * self._cell
+        return is_over_margin and super().helpEvent(event, view, option, index)
 
     def _paint_mark(self, painter: QPainter, area: QRect, hold: Hold) -> None:
         if hold is Hold.NOT_HELD:

@@ -58,7 +58,7 @@ def of(review: Review, verdict: Verdict) -> dict[str, Backing]:
             found[now.criterion] = _planned(now)
             continue
         backing = _recorded(then, receipt)
-        if verdict.is_past:
+        if verdict.is_past and not then.human:
             backing = backing._replace(words=tr("Earlier: %1", backing.words))
         found[now.criterion] = backing._replace(tone=verdict.allows(backing.tone))
     return found

@@ -71,7 +71,7 @@ def _of_receipt(receipt: Receipt) -> Verdict:
         reason = said(receipt.mark.removeprefix(f"{proof.WAITS}: "))
         return Verdict(said(proof.WAITS), "warning", [reason])
     if receipt.is_calm:
-        return Verdict(said(receipt.mark), "", [calm_advice()], is_calm=True)
+        return Verdict(said(receipt.mark), "quiet", [calm_advice()], is_calm=True)
     if receipt.doubts:
         return Verdict(said(proof.UNPROVEN), "warning", list(dict.fromkeys(_missing(receipt))))
     return _passed(receipt)
