@@ -36,12 +36,13 @@ _TICK_S = 0.2
 _NO_TESTS = re.compile(r"^(Ran 0 tests in |(#|ℹ) pass 0$)", re.MULTILINE)
 # What a shell, Python, npm, uv and Poetry say when the program that a check is there to run is missing.
 _NOT_THERE = re.compile(
-    r"^(\S*(sh|make|env)(\[\d+\])?: .*: (command not found|not found|No such file or directory)"
+    r"^(\S*sh: .*: (command )?not found|\S*(make|env)(\[\d+\])?: \S+: No such file or directory"
     r"|\S*python[\d.]*(\.exe)?: No module named \S+|.*is not recognized as an internal or external command.*"
     r"|npm (error|ERR!) Missing script.*|error: Failed to spawn.*|Command not found: .*"
     r"|.*ERR_PNPM_\w*(NO_SCRIPT|FAIL\W+Command .* not found).*|error Command .* not found\.)$",
     re.MULTILINE,
 )
+_SHELL_COULD_NOT_START = (126, 127)
 # A path that is given to git or to `kanban` names a repository or a board, and not the code to test.
 _ASKS_THE_REPOSITORY = re.compile(r"(^|[\s;&|(])(git|--board)[\s=]")
 
@@ -196,8 +197,10 @@ def _redacted(report: Report, folder: Path) -> Report:
 def _with_problem(ran: Ran, report: Report | None, manner: Manner) -> Ran:
     if ran.problem:
         return ran
-    if ran.exit_code and not report and (missing := _NOT_THERE.search(ran.output)):
-        problem = f"It could not be started: {shortened(missing[0], 200).removesuffix('.')}."
+    missing = _NOT_THERE.search(ran.output) if ran.exit_code and not report else None
+    if missing or (ran.exit_code in _SHELL_COULD_NOT_START and not report):
+        said = shortened(missing[0] if missing else ran.output.rpartition("\n")[2], 200).removesuffix(".")
+        problem = f"It could not be started: {said or f'exit code {ran.exit_code}'}."
         return ran.model_copy(update={"problem": problem, "started": False})
     found_none = not report.results if report else bool(_NO_TESTS.search(ran.output))
     if ran.exit_code == 0 and found_none and not manner.only:

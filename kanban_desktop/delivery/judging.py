@@ -57,6 +57,18 @@ def _baselines(lab: Lab, tree: str, *, again: bool) -> dict[str, tuple[CheckRun,
     return found
 
 
+def judge_merged(lab: Lab, base: str, merged: str) -> list[Judged]:
+    """For a landing, which has no use for a run on the base unless something fails."""
+    found = []
+    for number, check in enumerate(lab.checks, 1):
+        lab.shift.doing(f"Checks, {number} of {len(lab.checks)}")
+        run = lab.kept(merged, check) or lab.keep(merged, check, lab.run(merged, check, clean=True))
+        found.append(Judged(check, run, lab.kept(base, check)))
+        if not run.ran.passed:
+            return judge(lab, base, merged)
+    return found
+
+
 def judge(lab: Lab, base: str, work: str, *, again: bool = False) -> list[Judged]:
     """With `again`, nothing that was kept of the work is used, and no failure that was kept of the base."""
     baselines = _baselines(lab, base, again=again) if base else {}

@@ -90,7 +90,7 @@ def _check_merged(repository: Repository, card: Card, span: Span, shift: Shift, 
             raise BoardError(refusal)
     elif frozen.profile and frozen.profile.to_run():
         with Lab(repository, "landing", frozen.profile.to_run(), shift, parent=span.base) as lab:
-            receipt.checks = [one.ran for one in judging.judge(lab, base, tree)]
+            receipt.checks = [one.ran for one in judging.judge_merged(lab, base, tree)]
     receipt.finished_at = now_ms()
     receipts.save(shift.folder, card.id, LANDING, receipt)
     if receipt.failed and not forced:

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import partial
 
 from kanban_desktop.cli.main import main
-from kanban_desktop.ops import cards, queries
+from kanban_desktop.ops import cards, delivery, queries
 from kanban_desktop.store import leases
 from tests.crash import soundness
 from tests.crash.machine import OwnWork, lines_of, machine, opened, set_up_for_the_loop, survivors
@@ -69,6 +69,7 @@ def one_board(root, random, tally, kills):
         with opened(project) as board:
             for number in range(min(count, 1 + kills // 6)):
                 card_id = board.call(cards.add, f"Card {number}", backlog=True).card.id
+                board.call(delivery.waive, card_id, behaviour_stays=True)
                 fault = random.choice(["", "stray child"])
                 orders = {"takes_s": 0.03, "fault": fault, "in": "implementation"}
                 (desk / f"{card_id}.json").write_text(json.dumps(orders))

@@ -7,6 +7,7 @@ import pytest
 from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.loop import recovery
 from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace.diffs import Span
 from tests.helpers import KANBAN, add_for_ai, commit_all, configure, read, set_checks, wait_for
 
 
@@ -21,14 +22,17 @@ def test_litter_is_still_litter_after_a_kill(project, board, agent, killed_in):
     if killed_in == "setup":
         configure("worktrees.setup", litters)
     if killed_in == "checks":
-        set_checks(project, tests=litters)
+        # Elsewhere the checks have a worktree of their own.
+        configure("loop.isolation", "in-place")
+        set_checks(project, tests=["sh", "-c", f"[ -e work ] || exit 0; {litters[2]}"])
     (project / "code").touch()
     commit_all(project)
     card_id = add_for_ai(board)
-    with subprocess.Popen([*KANBAN, "loop", "run", "--json"], cwd=project) as loop:
+    with subprocess.Popen([*KANBAN, "loop", "run", "--json", "--skip-rehearsal"], cwd=project) as loop:
         wait_for(agent.is_paused)
         loop.kill()
     recovery.recover(board)
     bench = Bench(board.folder, read(board, card_id))
     assert (bench.folder / "litter").exists()
-    assert diffs.paths_changed(bench.repository, bench.span()) == ["work"] * (killed_in != "setup")
+    now = Span(bench.span().base, bench.tree())
+    assert diffs.paths_changed(bench.repository, now) == ([] if killed_in == "setup" else ["work"])

@@ -14,7 +14,7 @@ from kanban_desktop.api.protocol import BEGIN, END
 from kanban_desktop.cli import arguments
 from kanban_desktop.cli.main import main
 from kanban_desktop.mcp_server.tools import TOOLS
-from tests.helpers import KANBAN, ROOT, add, kanban, tracked_bytes
+from tests.helpers import KANBAN, ROOT, add, commit_all, kanban, set_checks, tracked_bytes
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("resources/**/*.md"))]
 
@@ -28,6 +28,9 @@ def examples(page):
 def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
     monkeypatch.chdir(project)
     card = add(board, "Example", "ready", description="Text", checks=["One"], assignee="human")
+    if page.name == "first-night.md":
+        set_checks(project, tests=["sh", "-c", "exit 0"])
+        commit_all(project)
     for example in examples(page):
         # Each of the ways to leave a card starts from holding it.
         if re.match(r"kanban (task (review|block)|handoff --task)", example):
@@ -37,7 +40,9 @@ def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
         ]
         if words == ["init"]:
             words += ["--board", "new"]
-        done = kanban(project, *words, check=False).returncode if words[0] == "loop" else main(words)
+        done = (
+            kanban(project, *words, check=False).returncode if words[0] in ("loop", "setup") else main(words)
+        )
         assert done == 0, (example, capsys.readouterr())
 
 
