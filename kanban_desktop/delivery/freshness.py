@@ -6,7 +6,7 @@ from contextlib import suppress
 from kanban_desktop.delivery import check_run
 from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.model import proof
-from kanban_desktop.model.card import Card
+from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.text import some
@@ -22,10 +22,14 @@ def conflict_of(bench: Bench) -> str:
     )
 
 
+def _is_green(card: Summary) -> bool:
+    return proof.state_of(card.proof) == "passed"
+
+
 def _why_not(board: Board, card: Card, *, only_conflicts: bool) -> str:
     conflict = conflict_of(Bench(board.folder, card))
-    # Its receipt may be in another clone, and work in the project's folder goes on with each later card.
-    if conflict or only_conflicts or not card.lands_on or not check_run.has_receipt(board, card):
+    # Its receipt may be in another clone.
+    if conflict or only_conflicts or not check_run.has_receipt(board, card):
         return conflict
     return check_run.is_outdated(board, card)
 
@@ -38,12 +42,15 @@ def refresh(board: Board, cards: Collection[str] = (), *, only_conflicts: bool =
         card.id
         for column in columns
         for card in snapshot.lane(column)
-        if proof.state_of(card.proof) == "passed" and not card.for_ai and card.machine in ("", board.machine)
+        if _is_green(card) and not card.for_ai and card.machine in ("", board.machine)
     ]
     for card_id in cards or green:
         # A card that is held, or whose branch is elsewhere, is left as it is.
         with suppress(BoardError):
             now = board.call(queries.show, card_id)
-            is_green = proof.state_of(now.card.proof) == "passed" and not now.lease
-            if is_green and (why := _why_not(board, now.card, only_conflicts=only_conflicts)):
+            if (
+                _is_green(now.summary)
+                and not now.lease
+                and (why := _why_not(board, now.card, only_conflicts=only_conflicts))
+            ):
                 app.call(delivery.doubted, card_id, now.summary.revision, why)
