@@ -39,7 +39,8 @@ def _notices(lab: Lab, broken: str, check: Command, sound: CheckRun, only: Selec
     run = lab.experiment(broken, check, only, like=sound, alone=True)
     if run.ran.passed:
         return False
-    return sound.ran.passed or not run.has_tests or bool(blame.new_failures(run, sound))
+    # A part of the tests may fail a coverage limit, whatever the code.
+    return (sound.ran.passed and not only) or not run.has_tests or bool(blame.new_failures(run, sound))
 
 
 def testing_checks(lab: Lab, runs: Mapping[str, CheckRun]) -> list[Command]:

@@ -108,8 +108,10 @@ class Experiments:
         if tree == self._sides.span.work or not files or not one.run.report:
             return
         self._lab.shift.write("note", "The card's tests, with the base's configuration.")
-        run, seen = self._lab.experiment(tree, one.check, Selection(files), like=one.run), one.run.passed
-        seen |= one.run.failed
+        run = self._lab.experiment(tree, one.check, Selection(files), like=one.run)
+        # Without a new fixture that has parameters, a test fails under its bare name.
+        ran = (*one.run.passed.values(), *one.run.failed.values())
+        seen = {name for test in ran for name in (test.id, test.family)}
         hidden = (test for test in run.failed.values() if test.id not in seen and not test.is_load_error)
         self.findings.lost += [Lost(name=test.id, loss=Loss.DESELECTED) for test in hidden]
 

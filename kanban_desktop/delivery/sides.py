@@ -1,6 +1,7 @@
 """A card's changes, split into code and tests, and the trees that mix them with the base's."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -66,13 +67,22 @@ class Sides:
         is_tested = any(stem in posixpath.basename(one) for one in self.roles.reported)
         return bool(users) and not is_tested and all(self.roles.of(one) is not Role.CODE for one in users)
 
+    def _is_imported_by_code(self, path: str) -> bool:
+        stem = posixpath.splitext(posixpath.basename(path))[0]
+        importing = re.compile(
+            rf"^\s*(import|from|export|.*\brequire\().*\b{re.escape(stem)}\b", re.MULTILINE
+        )
+        users = filter(roles.is_source, trees.mentioning(self.repository, self.span.work, [stem]) - {path})
+        code = (one for one in users if self.roles.of(one, has_inline_tests=True) is Role.CODE)
+        return any(importing.search(self.new_text(one)) for one in code)
+
     def _role_of(self, path: str) -> Role:
         role = self.roles.of(path, has_inline_tests=self._has_inline_tests(path))
-        return (
-            Role.SUPPORT
-            if role is Role.CODE and roles.may_be_helper(path) and self._is_helper(path)
-            else role
-        )
+        if role is Role.CODE and roles.may_be_helper(path) and self._is_helper(path):
+            return Role.SUPPORT
+        # Such as `api_spec.py` or `ab-test.ts`, where no runner found a test.
+        only_looks_like_one = role is Role.TEST and self.roles.reported and path not in self.roles.reported
+        return Role.CODE if only_looks_like_one and self._is_imported_by_code(path) else role
 
     def with_role(self, role: Role) -> list[str]:
         return [path for path in self.changed if self._role[path] is role]

@@ -10,12 +10,18 @@ from kanban_desktop.proof.results import Result
 Body = tuple[str, ...]
 
 
-def _heading(test: Result) -> re.Pattern[str]:
+def title_of(test: Result) -> str:
+    """Without its file, classes, groups and parameters."""
     if tokens.is_script(test.file):
-        title = test.name.rpartition(" > ")[2]
-        return re.compile(rf"""\(\s*(['"`]){re.escape(title)}\1""")
-    name = test.family.rpartition("::")[2].rpartition(".")[2]
-    return re.compile(rf"\b(def|fn|func) {re.escape(name)}\b")
+        return test.name.rpartition(" > ")[2]
+    return test.family.rpartition("::")[2].rpartition(".")[2]
+
+
+def _heading(test: Result) -> re.Pattern[str]:
+    title = re.escape(title_of(test))
+    if tokens.is_script(test.file):
+        return re.compile(rf"""\(\s*(['"`]){title}\1""")
+    return re.compile(rf"\b(def|fn|func|fun|void) {title}\b")
 
 
 def _indentation(line: str) -> int:

@@ -49,17 +49,33 @@ class Evidence(BaseModel):
         return self.ground in (Ground.TESTS, Ground.CHECK)
 
 
-def _answers_to(test: Result, name: str) -> bool:
-    """Agents write a test's name with dots, slashes or arrows, and with or without its file."""
-    wanted = _WORD.findall(name)
-    if name == test.file:
-        return True
-    for whole in (test.id, test.family):
-        words = _WORD.findall(whole)
-        rest = iter(words)
-        if wanted and words[-1:] == wanted[-1:] and all(word in rest for word in wanted):
-            return True
-    return False
+def _ends_with(words: list[str], wanted: list[str]) -> bool:
+    return words[-len(wanted) :] == wanted
+
+
+def _has_in_order(words: list[str], wanted: list[str]) -> bool:
+    rest = iter(words)
+    return words[-1:] == wanted[-1:] and all(word in rest for word in wanted)
+
+
+def _answering_to(name: str, results: Sequence[Result]) -> list[Result]:
+    """Agents write a test's name with dots, slashes or arrows, and with or without its file.
+
+    Only the closest kind of match counts, or a test with a like name would stand in for the one meant.
+    """
+    if not (wanted := _WORD.findall(name)):
+        return []
+    for fits in (_ends_with, _has_in_order):
+        found = [
+            one
+            for one in results
+            if any(fits(_WORD.findall(whole), wanted) for whole in (one.id, one.family))
+        ]
+        if found:
+            return found
+    # A file, a class or a `describe` stands for the tests in it.
+    group = re.compile(rf"(^|::| > |/){re.escape(name)}(::| > |\.)")
+    return [one for one in results if name == one.file or group.search(one.id)]
 
 
 def _confirmed(
@@ -68,7 +84,7 @@ def _confirmed(
     """The named tests that need the change, or why they prove nothing."""
     found: list[Result] = []
     for name in names:
-        matching = [one for one in results if _answers_to(one, name) and one.outcome is not Outcome.SKIPPED]
+        matching = [one for one in _answering_to(name, results) if one.outcome is not Outcome.SKIPPED]
         if not matching:
             return [], f"The agent named {name}, which did not run."
         found += matching

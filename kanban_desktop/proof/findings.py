@@ -66,6 +66,8 @@ class Findings(BaseModel):
                     yield f"{words}: {some(names, 3)}."
         if self.unnoticed:
             yield f"No check fails when these are broken, so none tests them: {some(self.unnoticed, 3)}."
-        if self.held and self.held.tried >= _ENOUGH_MUTATIONS and not self.held.noticed:
-            yield f"Its tests noticed none of {self.held.tried} small changes to its code."
+        # That no test notices a refactoring being undone is no news.
+        held = None if self.is_unshown(waivers) else self.held
+        if held and held.tried >= _ENOUGH_MUTATIONS and not held.noticed:
+            yield f"Its tests noticed none of {held.tried} small changes to its code."
         yield from self.problems

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from kanban_desktop.proof import bodies
+from kanban_desktop.proof import bodies, tokens
 from kanban_desktop.proof.results import Outcome, Result
 from kanban_desktop.proof.runs import CheckRun
 
@@ -16,13 +16,19 @@ from kanban_desktop.proof.runs import CheckRun
 Reader = Callable[[str], str]
 # A skip with a condition is how tests for other systems are written, so only these count against a new test.
 _ALWAYS_SKIPS = re.compile(
-    r"mark\.skip\b|\bxfail\b|skip[iI]f\((True|1)\b|@(unittest\.)?(skip\(|skip$|expectedFailure)"
-    r"|\b(it|test|describe|suite)\.(skip|todo|fails|failing)\b|\bx(it|test|describe)\("
-    r"|\b(skip|todo): (true|['\"])"
-    r"|#\[ignore|^(\t| {4}| {8})(t\.Skip|pytest\.skip|self\.skipTest)",
+    r"mark\.skip\b|\bxfail\b|skip[iI]f\(([Tt]rue|1)\b|(skipUnless|runIf)\(([Ff]alse|0)\b"
+    r"|@(unittest\.)?(skip\(|skip$|expectedFailure)|#\[ignore|@(Disabled|Ignore)\b"
+    r"|\b(it|test|describe|suite)(\.concurrent)?\.(skip|todo|fails|failing|only)\b|\bx(it|test|describe)\("
+    r"|\b(skip|todo): (true|\")|^(\t| {4}| {8})(t\.Skip|pytest\.skip|self\.skipTest|raise [\w.]*SkipTest)"
+    r"|^\s+(t|this|ctx|context)\.(skip|todo)\((\"*)\)",
 )
 _CONDITION = re.compile(r"\s*(if|elif|else|except)\b|.*\bif\b")
-_DOES_NOTHING = re.compile(r"(pass|return;?|\.\.\.|assert True|self\.assertTrue\(True\))$")
+_ENDS_THE_TEST = re.compile(r"return;?$")
+_DOES_NOTHING = re.compile(
+    r"(pass|\.\.\.|assert (True|1)|(self\.assertTrue|assert!|assert(\.ok)?)\([Tt]rue\)"
+    r"|expect\(true\)\.\w+\((true)?\)|[\W_]*);?$"
+)
+_ASSERTS = re.compile(r"assert|expect|\bt\.(Error|Fatal|Fail)|\brequire\.|\braises\b|\bshould\b")
 
 
 class Loss(StrEnum):
@@ -49,8 +55,29 @@ def _that_ran(tests: list[Result]) -> list[Result]:
     return [one for one in tests if one.outcome is not Outcome.SKIPPED]
 
 
-def _is_empty(found: set[bodies.Body]) -> list[bool]:
-    return [len(body) > 1 and bool(_DOES_NOTHING.match(body[1])) for body in found]
+def _statements(body: bodies.Body) -> set[str]:
+    """A test on one line has them in its heading."""
+    lines = body[1:] or [re.sub(r"^.*?(\):|\{|=>(?! \{))\s*", "", body[0])]
+    return {line for line in lines if not _DOES_NOTHING.match(line)}
+
+
+def _is_hollowed(old: bodies.Body, new: bodies.Body) -> bool:
+    """Assertions that were moved to a helper leave a call to it, which is a line that was not there."""
+    if new[1:] and _ENDS_THE_TEST.match(new[1]):
+        return True
+    before, after = _statements(old), _statements(new)
+    lost_its_assertions = any(map(_ASSERTS.search, before)) and not any(map(_ASSERTS.search, after))
+    return after < before and (not after or lost_its_assertions)
+
+
+def _was_emptied(old: set[bodies.Body], new: set[bodies.Body]) -> bool:
+    return any(_is_hollowed(before, after) for before in old - new for after in new - old)
+
+
+def _lives_on(old: bodies.Body, new: bodies.Body) -> bool:
+    """It may have gained a row or an assertion on the way, or a `self`."""
+    before = _statements(old)
+    return old == new or (bool(before) and before <= _statements(new))
 
 
 def _rows_lost(before: list[Result], after: list[Result]) -> Iterator[Lost]:
@@ -69,28 +96,52 @@ def _rows_lost(before: list[Result], after: list[Result]) -> Iterator[Lost]:
 
 def _vanished(gone: list[Result], new: list[Result], old_text: Reader, new_text: Reader) -> Iterator[Lost]:
     """A test that was only moved or renamed is not lost. Nor is one whose generated name has changed."""
-    moved, generated = Counter[bodies.Body](), Counter[str]()
-    for one in new if gone else ():
-        moved.update(found := bodies.of_test(one, new_text(one.file)))
-        generated[one.file] += not found
+    unclaimed = {one: bodies.of_test(one, new_text(one.file)) for one in new} if gone else {}
+
+    def successors(test: Result, was: set[bodies.Body]) -> Iterator[Result]:
+        if was:
+            yield from (one for one, now in unclaimed.items() if was & now)
+            for one, now in unclaimed.items():
+                if any(_lives_on(before, after) for before in was for after in now):
+                    yield one
+            return
+        title, unwritten = bodies.title_of(test), [one for one, now in unclaimed.items() if not now]
+        yield from (one for one in unwritten if bodies.title_of(one) == title)
+        # With no file to look in, a new name cannot be told from another test.
+        if test.file:
+            yield from (one for one in unwritten if one.file == test.file)
+
     for one in gone:
         was = bodies.of_test(one, old_text(one.file))
-        if same := next((body for body in was if moved[body] > 0), None):
-            moved[same] -= 1
-        elif not was and generated[one.file] > 0:
-            generated[one.file] -= 1
+        if successor := next(successors(one, was), None):
+            del unclaimed[successor]
         else:
-            is_untouched = not old_text(one.file)
+            is_untouched = bool(one.file) and not old_text(one.file)
             is_still_there = is_untouched or bool(was & bodies.of_test(one, new_text(one.file)))
             yield Lost(name=one.id, loss=Loss.DESELECTED if is_still_there else Loss.DELETED)
 
 
-def _skips_always(old: str, new: str) -> bool:
+def _skips_always(file: str, old: str, new: str) -> bool:
     def count(text: str) -> int:
-        pairs = pairwise(["", *text.splitlines()])
+        pairs = pairwise(["", *tokens.masked(file, text).splitlines()])
         return sum(bool(_ALWAYS_SKIPS.search(line)) and not _CONDITION.match(above) for above, line in pairs)
 
     return count(new) > count(old)
+
+
+def _born_skipped(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[Lost]:
+    """But for those that were skipped already, and have only moved."""
+    known, present = ({one.id for one in side.results} for side in (base, run))
+    left = (one for one in base.with_outcome(Outcome.SKIPPED).values() if one.id not in present)
+    moved = Counter(map(bodies.title_of, left))
+    skipped = [one for one in run.with_outcome(Outcome.SKIPPED).values() if one.id not in known]
+    files = {one.file for one in skipped}
+    marked = {file for file in files if _skips_always(file, old_text(file), new_text(file))}
+    for one in skipped:
+        if moved[title := bodies.title_of(one)]:
+            moved[title] -= 1
+        elif one.file in marked:
+            yield Lost(name=one.id, loss=Loss.SKIPPED)
 
 
 def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[Lost]:
@@ -100,7 +151,7 @@ def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -
         if family in after:
             yield from _rows_lost(tests, after[family])
             old, new = (bodies.of_test(tests[0], text(tests[0].file)) for text in (old_text, new_text))
-            if sum(_is_empty(new)) > sum(_is_empty(old)):
+            if _was_emptied(old, new):
                 yield Lost(name=family, loss=Loss.EMPTIED)
     # A file that does not load here is a failure, which is said elsewhere.
     unloaded = {one.file for one in run.results if one.is_load_error}
@@ -110,8 +161,4 @@ def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -
     ]
     if run.report and run.report.is_complete:
         yield from _vanished([one for one in gone if one.file not in unloaded], new_tests, old_text, new_text)
-    known = {one.id for one in base.results}
-    skipped = [one for one in run.with_outcome(Outcome.SKIPPED).values() if one.id not in known]
-    files = {one.file for one in skipped}
-    marked = {file for file in files if _skips_always(old_text(file), new_text(file))}
-    yield from (Lost(name=one.id, loss=Loss.SKIPPED) for one in skipped if one.file in marked)
+    yield from _born_skipped(base, run, old_text, new_text)

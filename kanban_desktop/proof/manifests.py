@@ -32,8 +32,20 @@ def _copy_keys(keys: tuple[str, ...], source: Any, target: MutableMapping[str, A
 
 
 def _package_json(text: str, other: str) -> str:
-    values = json.loads(text)
-    return json.dumps(values, indent=2) if _copy_keys(_OF_PACKAGE_JSON, json.loads(other), values) else text
+    values, others = json.loads(text), json.loads(other)
+    if not _copy_keys(_OF_PACKAGE_JSON, others, values):
+        return text
+    if values == others:
+        return other
+    # As it was laid out, since the test script may begin with a formatter's check.
+    indent = re.search(r"^[ \t]+", text, re.MULTILINE)
+    return json.dumps(values, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n"
+
+
+def _cargo(text: str, other: str) -> str:
+    """Cargo refuses to run if a `[[test]]` names a file that is not there."""
+    values, others = tomlkit.parse(text).unwrap(), tomlkit.parse(other).unwrap()
+    return tomlkit.dumps(values) if values and _copy_keys(("test",), others, values) else text
 
 
 def _pyproject(text: str, other: str) -> str:
@@ -55,6 +67,7 @@ _BLENDS: dict[str, Callable[[str, str], str]] = {
     "package.json": _package_json,
     "pyproject.toml": _pyproject,
     "setup.cfg": _setup_cfg,
+    "Cargo.toml": _cargo,
 }
 _EMPTY = {"package.json": "{}"}
 

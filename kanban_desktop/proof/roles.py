@@ -95,12 +95,21 @@ class Roles:
     def from_project(self, path: str) -> str:
         return posixpath.relpath(f"/{path}", f"/{self._prefix}")
 
+    def _has_its_test_beside_it(self, path: str) -> bool:
+        stem, ending = posixpath.splitext(path)
+        return any(f"{stem}{mark}{ending}" in self.reported for mark in (".test", ".spec", "_test"))
+
     def _is_among_tests(self, path: str) -> bool:
         for folder in _folders_above(path):
             above, name = posixpath.split(folder)
+            # A product may have a package called `spec` or `fixtures`.
+            if name not in ("test", "tests") and self._has_its_test_beside_it(path):
+                continue
             if name in _TEST_FOLDERS and len(folder) > len(self._prefix):
                 is_at_top = above == self._prefix.removesuffix("/")
-                if is_at_top or folder in self._with_tests or name in ("tests", "snapshots"):
+                if is_at_top or folder in self._with_tests or name == "tests":
+                    return True
+                if name == "snapshots" and not is_source(path):
                     return True
                 if not self.reported and name in ("test", "spec"):
                     return True

@@ -6,7 +6,7 @@ shows nothing of the change.
 
 import ast
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kanban_desktop.proof import tokens
@@ -14,11 +14,8 @@ from kanban_desktop.workspace.diffs import Hunk
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 # What goes at the start of a function's body. Compilers accept code after these.
-_RUST_STUB, _GO_STUB, _SCRIPT_STUB = (
-    " if true { unimplemented!() } ",
-    ' if true { panic("stub") }; ',
-    " return;",
-)
+_RUST_STUB, _GO_STUB = " if true { unimplemented!() } ", ' if true { panic("stub") }; '
+_PLAIN_VALUES = (ast.Constant, ast.List, ast.Tuple, ast.Dict, ast.Set, ast.Lambda, ast.BinOp, ast.UnaryOp)
 _SCRIPT_BODY = re.compile(
     r"=>\s*\{|\bfunction\b[^{};]*\)[^{};=]*\{"
     r"|^[ \t]*(?!(?:if|for|while|switch|catch|with|return|else)\b)(?:\w+ )*[*#]?\w+\([^{};]*\)[^{};=]*\{",
@@ -30,6 +27,8 @@ _ONLY_NAMES = re.compile(
     r"\s*(import\b|(pub(\(\w+\))? )?(use|mod)\b|export\s*(\*|\{|type\b)|(module\.)?exports\b|.*\brequire\("
     r"|[\w\s,:\"]*$|\}\s*from\b)"
 )
+_EXPORTS = re.compile(r"\s*(module\.exports =|export( default)?) \{[\w\s,]*(\};?)?\s*$")
+_AROUND_A_DEFINITION = re.compile(r"\s*([})\]@]|#\[)")
 
 
 class Stubbed(NamedTuple):
@@ -52,14 +51,14 @@ def _bound(statement: ast.stmt) -> set[str]:
 def _hollow(statement: ast.stmt) -> bool:
     """In place. Whether there was anything to take out."""
     if isinstance(statement, ast.Assign | ast.AnnAssign):
-        is_plain = isinstance(statement.value, ast.Constant | ast.List | ast.Tuple | ast.Dict | ast.Set)
+        is_plain = isinstance(statement.value, _PLAIN_VALUES)
         if is_plain and not any(name.startswith("__") for name in _bound(statement)):
             statement.value = ast.Constant(None)
             return True
     functions = [node for node in ast.walk(statement) if isinstance(node, _FUNCTIONS)]
     for function in functions:
         function.body = [ast.Pass()]
-    return bool(functions)
+    return bool(functions) or isinstance(statement, ast.ClassDef)
 
 
 def _add_new_names(old: list[ast.stmt], new: list[ast.stmt]) -> bool:
@@ -102,14 +101,34 @@ def _body_after(code: str, start: int) -> int | None:
 def _insertions(path: str, code: str) -> Iterator[tuple[int, int, str]]:
     """Where a definition begins, where its stub goes, and the stub."""
     if tokens.is_script(path):
-        yield from ((found.start(), found.end(), _SCRIPT_STUB) for found in _SCRIPT_BODY.finditer(code))
+        # A type checker may run first. It must see no unreachable code, and no wrong type.
+        nothing = "undefined as never" if path.endswith(("ts", "tsx")) else "undefined"
+        in_body, in_value = f" if (Date.now()) return {nothing};", f" Date.now() ? {nothing} :"
+        yield from ((found.start(), found.end(), in_body) for found in _SCRIPT_BODY.finditer(code))
         for pattern in (_SCRIPT_ARROW, _SCRIPT_VALUE):
-            yield from ((one.start(), one.end(), " true ? undefined :") for one in pattern.finditer(code))
+            yield from ((one.start(), one.end(), in_value) for one in pattern.finditer(code))
         return
     keyword, stub = (r"\bfn \w", _RUST_STUB) if path.endswith(".rs") else (r"(?m)^func ", _GO_STUB)
     for found in re.finditer(keyword, code):
         if place := _body_after(code, found.start()):
             yield found.start(), place, stub
+
+
+def _only_adds(old: Sequence[str], new: Sequence[str]) -> bool:
+    """But for a list of exports, and a last line that had no line break."""
+    kept = {line.strip() for line in new}
+    return all(line.strip() in kept or _EXPORTS.match(line) for line in old)
+
+
+def _only_defines(lines: Mapping[int, str], definitions: Collection[int]) -> bool:
+    """As against new steps in an old function, which may well have a callback among them."""
+    depths = {index: len(line) - len(line.lstrip()) for index, line in lines.items() if line.strip()}
+    outermost = min(depths.values(), default=0)
+    return not outermost or all(
+        index in definitions or _AROUND_A_DEFINITION.match(lines[index])
+        for index, depth in depths.items()
+        if depth == outermost
+    )
 
 
 def _braced(
@@ -118,8 +137,17 @@ def _braced(
     """Keeps the hunks that bring in a name, with their functions stubbed, and undoes the others."""
     old, lines, code = tokens.lines_of(before), tokens.lines_of(after), tokens.masked(path, after)
     code_lines, defining = tokens.lines_of(code), set[int]()
-    added = {index for hunk in hunks if not hunk.old for index in hunk.new}
-    for start, place, stub in sorted(_insertions(path, code), key=lambda one: -one[1]):
+    insertions = sorted(_insertions(path, code), key=lambda one: -one[1])
+    definitions = {code.count("\n", 0, start) for start, _, _ in insertions}
+    added = {
+        index
+        for hunk in hunks
+        if _only_adds([old[one] for one in hunk.old], [lines[one] for one in hunk.new])
+        if not tokens.is_script(path)
+        or _only_defines({one: code_lines[one] for one in hunk.new}, definitions)
+        for index in hunk.new
+    }
+    for start, place, stub in insertions:
         first, index = code.count("\n", 0, start), code.count("\n", 0, place)
         if first in added and index + 1 not in test_lines:
             column = place - code.rfind("\n", 0, place) - 1
@@ -136,6 +164,9 @@ def of_file(
     path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
 ) -> Stubbed:
     """`before` is empty for a new file. `test_lines` are those of tests inside the file."""
+    if not before and not tokens.masked(path, after).strip():
+        # Comments alone: a test can import it, and no more.
+        return Stubbed(after, True)
     if path.endswith(".py"):
         return _python(before, after)
     if tokens.is_script(path) or path.endswith((".rs", ".go")):

@@ -82,6 +82,7 @@ TEST_HALF = "def test_half():\n    assert half(4) == 2\n"
 TEST_WRONG = "def test_odd():\n    assert half(3) == 1\n"
 SHOWN = {"maths.py": HALF, "test_half.py": f"from maths import half\n{TEST_HALF}"}
 DESELECT = "[tool.pytest.ini_options]\naddopts = \"-k 'not {}'\"\n"
+FIXTURE = "import pytest\n@pytest.fixture(params=[2, 4])\ndef n(request): return request.param\n"
 PYTHON_CASES = {
     "a row that shifts the others' ids": (
         {"maths.py": NEGATIVE, "test_maths.py": TESTS.replace("[[1", "[[-1, 0], [1")},
@@ -98,6 +99,22 @@ PYTHON_CASES = {
     "a new test for another system": (
         SHOWN
         | {"test_maths.py": f"{WITH_HALF}@pytest.mark.skipif('os.name == 1 or 1', reason='')\n{TEST_WRONG}"},
+        "",
+    ),
+    "a new fixture with parameters": (
+        {
+            "maths.py": HALF,
+            "conftest.py": FIXTURE,
+            "test_half.py": "from maths import half\ndef test_half(n):\n    assert half(2 * n) == n\n",
+        },
+        "",
+    ),
+    "code with a name like a test's": (
+        {
+            "maths.py": f"from half_spec import half\n{CODE}",
+            "half_spec.py": HALF,
+            "test_half.py": f"from half_spec import half\n{TEST_HALF}",
+        },
         "",
     ),
     "an unrelated test": (
