@@ -173,7 +173,10 @@ class Experiments:
 
     def _is_needed_as_a_whole(self, one: Judged, base: CheckRun) -> bool:
         """A check with no report counts as one test."""
-        has_new_tests = self._reaches_any_test() and roles.runs_the_code(one.check)
+        # A Makefile that names a new source file fails on the base too, and is no test.
+        tests = (*self._sides.with_role(Role.TEST), *self._sides.with_role(Role.SUPPORT))
+        only_configures = all(map(roles.is_configuration, tests))
+        has_new_tests = self._reaches_any_test() and not only_configures and roles.runs_the_code(one.check)
         if not one.run.ran.passed or one.run.ran.flaky or (base.ran.passed and not has_new_tests):
             return False
         if not base.ran.started:

@@ -199,6 +199,13 @@ def test_a_command_with_no_report_counts_as_one_test(trial):
     assert trial.findings.newly_passing == ["tests"]
 
 
+@needs("make")
+def test_a_makefile_that_names_a_new_source_file_is_no_test(trial):
+    base = {"Makefile": "test: a.sh\n\tsh a.sh\n", "a.sh": "true\n"}
+    change = {"Makefile": "test: a.sh b.sh\n\tsh a.sh\n", "b.sh": "false\n"}
+    assert trial(["make", "test"], base, change) == "unshown"
+
+
 JS_TEST = (
     "import { test } from 'node:test'\nimport assert from 'node:assert'\nimport { NAME } from './maths.js'\n"
 )
