@@ -91,7 +91,11 @@ class Receipt(BaseModel):
     @property
     def waits_for(self) -> list[Ran]:
         """The checks that can say nothing of the card until they pass on its base."""
-        return [] if self.failed else [one for one in self.checks if one.excuse is Excuse.NOTHING_TO_COMPARE]
+        silent = [one for one in self.checks if one.excuse is Excuse.NOTHING_TO_COMPARE]
+        # One that has no tests at all, as for a sample in a subfolder, leaves the word to those that have.
+        if any(one.tests and one.tests.passed for one in self.checks):
+            silent = [one for one in silent if not one.found_no_tests]
+        return [] if self.failed else silent
 
     @property
     def is_calm(self) -> bool:

@@ -84,7 +84,9 @@ def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
         yield f"Flaky in {ran.id}: {some(ran.flaky, 3)}."
     if ran.passed:
         return
-    if run.has_tests and run.failed and run.report and run.report.is_complete:
+    if ran.found_no_tests:
+        yield f"{ran.id} runs no tests."
+    elif run.has_tests and run.failed and run.report and run.report.is_complete:
         failing = counted(len(run.failed), "test fails", "tests fail")
         yield f"{failing} {where}, which no card is blamed for: {some(list(run.failed), 3)}."
     elif run.has_tests and run.report and run.report.is_complete:

@@ -1,6 +1,7 @@
 """Cargo packages and workspaces."""
 
 import posixpath
+import re
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
@@ -8,6 +9,8 @@ from pathlib import Path
 from kanban_desktop.projects import files, parts
 from kanban_desktop.projects.files import Tree
 from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+
+_TEST = re.compile(r"#\[[\w:]*test|#\[cfg\(test\)|//[/!] *```")
 
 
 def _is_member(tree: Tree, folder: str, root: str) -> bool:
@@ -30,10 +33,18 @@ def roots(tree: Tree) -> list[str]:
     return found
 
 
+def _has_tests(tree: Tree, folder: str) -> bool:
+    sources = (path for path in tree.paths if path.endswith(".rs") and files.is_within(path, folder))
+    return any(_TEST.search(files.text(tree.root / path)) for path in sources)
+
+
 def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
     found = Findings()
     for folder in roots(tree):
         found.parts.append(part := Part(Ecosystem.RUST, folder, "cargo"))
+        # A sample or a tool in a subfolder. The project's own crate may get its first test from a card.
+        if folder and not _has_tests(tree, folder):
+            continue
         manifest = files.toml_of(tree.root / folder / "Cargo.toml")
         workspace = files.table(manifest, "workspace")
         # Beside a root package, plain `cargo test` leaves the members out.

@@ -78,6 +78,10 @@ class Ran(BaseModel):
         return ended_well and not (self.problem or self.failures or self.broken_before)
 
     @property
+    def found_no_tests(self) -> bool:
+        return self.tests == Counts() and not self.hung
+
+    @property
     def is_blamed(self) -> bool:
         return not self.passed and self.excuse is None
 

@@ -84,6 +84,13 @@ def test_a_waiting_card_goes_on_when_the_check_is_replaced(live, shop, agent, ru
     assert (read(live, card_id).proof, len(agent.launches)) == ("1 check passed", 1)
 
 
+def test_a_check_with_no_tests_holds_no_card_while_another_has_some(live, shop, run_loop):
+    set_checks(shop, tests=UNIT_TESTS, sample=[*UNIT_TESTS, "discover", "-p", "sample_*.py"])
+    add_for_ai(live)
+    assert run_loop(rehearse=True).warnings == ("sample runs no tests.",)
+    assert titles(live, "verify") == ["A card"]
+
+
 def test_a_card_that_makes_such_a_check_pass_has_done_its_job(live, shop, agent, run_loop):
     configure("loop.verify_cards", True)
     set_checks(shop, plain=NEEDS_A_FILE)

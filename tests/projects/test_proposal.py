@@ -170,6 +170,13 @@ def test_several_parts_give_one_portable_profile(project, only_programs):
     assert all(name.isascii() for name in profile.parse(found.profile.as_text()).default_checks)
 
 
+def test_a_crate_in_a_subfolder_is_a_check_only_if_it_has_tests(project, only_programs):
+    only_programs("cargo")
+    crates = {f"{folder}Cargo.toml": "[package]" for folder in ("", "test-apps/null/", "derive/")}
+    write(project, crates | {"test-apps/null/src/main.rs": "fn main() {}", "derive/src/lib.rs": "#[test]"})
+    assert lines(project) == ["cargo test", "cargo test  (in derive)"]
+
+
 def test_linters_are_proposed_as_ci_runs_them_and_only_if_installed(project, only_programs):
     only_programs("npm")
     scripts = package(test="jest", lint="eslint .", typecheck="tsc --noEmit")
