@@ -44,6 +44,8 @@ def _wants_a_test(detail: Detail, receipt: Receipt) -> bool:
 
 
 def _what_follows(detail: Detail, receipt: Receipt, settings: Settings, *, by_chat: bool) -> tuple[str, str]:
+    if receipt.waits_for and detail.columns.with_role("in-progress"):
+        return "wait", ""
     if detail.columns.showing(detail.card.column).acts_as == "verify":
         is_proven = proof.state_of(receipt.mark) == "passed"
         return ("accept", f"{receipt.tree} {receipt.inputs}") if is_proven else ("review", "")
@@ -117,12 +119,13 @@ def after_stage(board: Board, card_id: str, revision: int, shift: Shift, *, by_c
     def work(board: Board, card: Card) -> Receipt:
         detail = board.call(queries.show, card.id)
         doubts = rework.meddling(detail.events)
-        if detail.columns.showing(card.column).acts_as == "verify" and not rework.has_verdict_pass(
-            detail.events
-        ):
+        is_verified = detail.columns.showing(card.column).acts_as == "verify"
+        if is_verified and not rework.has_verdict_pass(detail.events):
             doubts.append("No verifier has passed it.")
         frozen, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
-        if last and last.waits_for and not frozen.tree and (branch := Bench(board.folder, card).branch):
+        if not is_verified:
+            frozen = frozen.model_copy(update={"tree": ""})
+        if last and last.waits_for and not is_verified and (branch := Bench(board.folder, card).branch):
             preparing.restore_worktree(board, branch)
             preparing.catch_up(board, branch)
         receipt = checking.check(board, card, frozen, shift, doubts)

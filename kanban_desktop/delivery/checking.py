@@ -1,5 +1,6 @@
 """Running a card's checks, and weighing what they prove."""
 
+import posixpath
 from collections.abc import Collection, Iterator, Sequence
 
 from kanban_desktop.delivery import judging, kept_results, preparing, receipts
@@ -16,7 +17,7 @@ from kanban_desktop.model.claims import Claims
 from kanban_desktop.model.text import one_line, quoted, some
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
-from kanban_desktop.proof import evidence, findings
+from kanban_desktop.proof import evidence, findings, steps
 from kanban_desktop.proof.runs import Excuse, Ran
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
@@ -65,6 +66,20 @@ def basis_of(
     return kept_results.digest(code, profile.digest() if profile else "", surroundings)
 
 
+def _hidden_by_excuse(judged: Judged, sides: Sides) -> str:
+    """A failure that is not the card's may still keep one that is from being seen."""
+    check, excuse = judged.check, judged.ran.excuse
+
+    def read(file: str) -> str:
+        return sides.new_text(sides.roles.from_top(posixpath.join(check.cwd, file)))
+
+    if excuse is Excuse.COMMAND_FAILS_ON_BASE:
+        return f"{check.id} fails on the base too, in something other than its tests."
+    if excuse in (Excuse.TESTS_FAIL_ON_BASE, Excuse.FLAKY) and steps.goes_on_after_tests(check.line, read):
+        return f"A broken or flaky test ends {check.id} early, so its later steps may not have run."
+    return ""
+
+
 def _experiment(lab: Lab, receipt: Receipt, span: Span, judged: Sequence[Judged]) -> Collection[str]:
     """Returns the ids of the tests that fail without the change."""
     if not lab.repository:
@@ -79,8 +94,7 @@ def _experiment(lab: Lab, receipt: Receipt, span: Span, judged: Sequence[Judged]
     receipt.findings, receipt.on_base = made.findings, made.on_base
     receipt.new_tests = [one_line(path) for path in sides.test_files if sides.new_text(path)]
     receipt.doubts[:0] = made.findings.doubts(receipt.waivers)
-    for one in (one for one in receipt.checks if one.excuse is Excuse.COMMAND_FAILS_ON_BASE):
-        receipt.doubts.append(f"{one.id} fails on the base too, in something other than its tests.")
+    receipt.doubts += filter(None, (_hidden_by_excuse(one, sides) for one in judged))
     receipt.is_unshown = made.findings.is_unshown(receipt.waivers)
     return made.needed
 

@@ -80,7 +80,7 @@ class Checked(NamedTuple):
     proven_criteria: Sequence[str]
     # What the card asked for when the result was last found valid.
     brief: tuple[str, str, tuple[str, ...]]
-    # fix, test, block, review, accept, or nothing.
+    # fix, test, wait, block, review, accept, or nothing.
     then: str = ""
     # For `block`, the reason. For `accept`, what was proven.
     because: str = ""
@@ -97,7 +97,10 @@ def checked(tx: "Transaction", card: str, result: Checked) -> Card:
     done = tx.columns.with_role("done", after=here)
     if then == "accept" and not (done and rules.has_room(tx, done) and not rules.unmet(tx, found)):
         then = "review"
-    if then:
+    if then == "wait":
+        out_of_verify = back_to(tx, found, "in-progress") if here.acts_as == "verify" else found
+        found = replace(out_of_verify, finished=True, proof=mark)
+    elif then:
         found = replace(found, finished=False, assignee=HUMAN if then == "review" else found.assignee)
     elif found.blocked.startswith(proof.FAILED) and proof.state_of(mark) != "failed":
         # A person has mended it, and run the checks again.

@@ -1,6 +1,7 @@
 """The faults of the base and of the machine are not the card's."""
 
 import json
+import shlex
 
 from kanban_desktop.model import proof
 from kanban_desktop.model.standing import standing
@@ -73,6 +74,29 @@ def test_a_card_waits_for_a_check_with_no_results_and_goes_on_when_the_base_is_m
     commit_all(shop)
     run_loop()
     assert (titles(live, "verify"), len(agent.launches)) == (["A card"], 1)
+
+
+def test_a_card_whose_check_breaks_on_the_base_during_its_verification_leaves_verify_and_comes_back(
+    live, shop, agent, run_loop
+):
+    configure("loop.verify_cards", True)
+    set_checks(shop, plain=UNIT_TESTS)
+    agent.does("write('a.txt', ''); launch == 2 and pause(); report()")
+    add_for_ai(live)
+    run_loop(lambda _runner: (set_checks(shop, plain=NEEDS_A_FILE), agent.go()))
+    assert titles(live, "in-progress") == ["A card"]
+    (shop / "mended").touch()
+    commit_all(shop)
+    run_loop()
+    assert titles(live, "done") == ["A card"]
+
+
+def test_a_broken_test_that_ends_a_script_early_proves_nothing(live, shop, run_loop):
+    add_test(shop, "old", "self.fail()")
+    set_checks(shop, tests=["sh", "-c", f"{shlex.join(UNIT_TESTS)} && sh lint.sh"])
+    card_id = add_for_ai(live)
+    run_loop()
+    assert "its later steps may not have run" in read(live, card_id).proof
 
 
 def test_a_waiting_card_goes_on_when_the_check_is_replaced(live, shop, agent, run_loop):
