@@ -29,6 +29,7 @@ NEVER_SHOWN = (
     "api/",
     "cli/",
     "mcp_server/",
+    "proof/steps.py",
     "remote/wire.py",
     "server/app.py",
     "server/feed.py",

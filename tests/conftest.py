@@ -21,7 +21,17 @@ from kanban_desktop.ui import language
 from tests.doubles.licensing import Keyring, MockPolar
 from tests.doubles.mock_model import MockModel
 from tests.doubles.mock_plane import TOKEN, MockPlane
-from tests.helpers import STARTER, UNIT_TESTS, ScriptedAgent, a_test, commit_all, in_ci, set_checks, until
+from tests.helpers import (
+    STARTER,
+    UNIT_TESTS,
+    ScriptedAgent,
+    a_test,
+    commit_all,
+    configure,
+    in_ci,
+    set_checks,
+    until,
+)
 from tests.remote.servers import Served
 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
@@ -152,6 +162,8 @@ def shop(project, agent):
     (project / "test_price.py").write_text(a_test("price.PRICE > 0"))
     (project / "notes.txt").write_text("one\n")
     (project / ".gitignore").write_text(".env\n")
+    # It needs no more than Python, and tests/projects has the environments.
+    configure("worktrees.environment", False)
     set_checks(project, tests=UNIT_TESTS)
     commit_all(project)
     agent.does("if stage == 'implementation': write(f'{title}.txt', title)\nreport()")

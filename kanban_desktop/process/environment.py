@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import takewhile
 
 from kanban_desktop.process import login_shell
@@ -55,7 +56,12 @@ def _merged_path(own: Mapping[str, str], login: Mapping[str, str]) -> list[str]:
 
 def of_person() -> dict[str, str]:
     """The first call may wait for the login shell."""
-    own = dict(os.environ)
+    return dict(_completed(tuple(os.environ.items())))
+
+
+@lru_cache(maxsize=1)
+def _completed(given: tuple[tuple[str, str], ...]) -> dict[str, str]:
+    own = dict(given)
     if os.name != "posix":
         return own | {"PATH": as_path(folders_in(own.get("PATH", "")))}
     is_in_terminal = _descends_from_a_terminal(own) and any(map(os.isatty, (0, 1, 2)))

@@ -59,11 +59,12 @@ class Findings(BaseModel):
     def doubts(self, waivers: Collection[Waiver]) -> Iterator[str]:
         """Apart from `is_unshown`, which by itself is no cause for alarm."""
         if Waiver.TESTS_MAY_CHANGE not in waivers:
-            if names := [one.name for one in self.changed_expectations]:
-                yield f"It changes what old tests expect: {some(names, 3)}."
             for loss, words in _LOSSES.items():
                 if names := [one.name for one in self.lost if one.loss is loss]:
                     yield f"{words}: {some(names, 3)}."
+            lost = {one.name for one in self.lost}
+            if names := [one.name for one in self.changed_expectations if one.name not in lost]:
+                yield f"It changes what old tests expect: {some(names, 3)}."
         if self.unnoticed:
             yield f"No check fails when these are broken, so none tests them: {some(self.unnoticed, 3)}."
         # That no test notices a refactoring being undone is no news.

@@ -21,6 +21,8 @@ from kanban_desktop.workspace.repository import Repository
 _ALWAYS = "*"
 # The mode of a submodule's entry.
 _LINK = "160000"
+_MOST_REMEMBERED = 256
+_TREES_WHEN_CLEAN: dict[object, str] = {}
 
 
 def _except(path: str, below: str = "") -> str:
@@ -99,8 +101,29 @@ class Checkout:
             if self._nested(env) == folders:
                 raise BoardError(f"git cannot read the repository in {some(folders)}.")
 
+    def _clean_head(self) -> str:
+        """The commit that is checked out, if no file differs from it."""
+        flags = ("--porcelain=v2", "--branch", "-z", "--untracked-files=normal", "--ignore-submodules=none")
+        lines = entries(git(self.top, "status", *flags))
+        return lines[0].split()[-1] if all(line.startswith("# ") for line in lines) else ""
+
     def tree(self, board_from: str = "", *, with_litter: bool = False) -> str:
         """The board in it is that commit's, or left out."""
+        # One card asks some twenty times, mostly between a commit and the next change.
+        if self.top == self.repository.top or not (head := self._clean_head()):
+            return self._read_tree(board_from, with_litter=with_litter)
+        key = (self.top, head, board_from, tuple(self._litter().items()), with_litter)
+        if known := _TREES_WHEN_CLEAN.get(key):
+            return known
+        tree = self._read_tree(board_from, with_litter=with_litter)
+        if len(_TREES_WHEN_CLEAN) >= _MOST_REMEMBERED:
+            _TREES_WHEN_CLEAN.clear()
+        # An agent may have changed a file meanwhile.
+        if self._clean_head() == head:
+            _TREES_WHEN_CLEAN[key] = tree
+        return tree
+
+    def _read_tree(self, board_from: str, *, with_litter: bool) -> str:
         litter, board_from = self._litter(), board_from or self.repository.empty_tree
         if with_litter:
             litter = {path: blob for path, blob in litter.items() if blob == _ALWAYS}

@@ -540,6 +540,10 @@
         <translation>%1停留在 %2。</translation>
     </message>
     <message>
+        <source>%1 runs no tests.</source>
+        <translation>%1 没有运行任何测试。</translation>
+    </message>
+    <message>
         <source>%1 sent a reply of a shape that is not known: %2.</source>
         <translation>%1 的回复格式无法识别：%2。</translation>
     </message>
@@ -1058,6 +1062,10 @@
     <message>
         <source>A branch and worktree for each card, or the project&apos;s own folder, one card at a time.</source>
         <translation>每张卡片使用独立的分支和工作树，或在项目文件夹中逐张处理。</translation>
+    </message>
+    <message>
+        <source>A broken or flaky test ends %1 early, so its later steps may not have run.</source>
+        <translation>已损坏或不稳定的测试使 %1 提前结束，其后续步骤可能没有运行。</translation>
     </message>
     <message>
         <source>A card cannot wait for itself.</source>
@@ -4870,6 +4878,10 @@
     <message>
         <source>exec %1</source>
         <translation>exec %1</translation>
+    </message>
+    <message>
+        <source>exit code %1</source>
+        <translation>退出码 %1</translation>
     </message>
     <message>
         <source>exited with code %L1</source>

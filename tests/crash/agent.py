@@ -20,6 +20,7 @@ GOOD = {
         "solution_summary": "It works now.",
         "completed_steps": ["Did it"],
         "evidence": ["It ran"],
+        "criteria_met": [1],
     },
     "verification": {"verdict": "pass", "reason": "All hold."},
 }

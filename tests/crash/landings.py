@@ -55,7 +55,7 @@ def one_board(root, random, tally, kills):
     with machine(root) as project:
         desk = set_up_for_the_loop(project, {k: v for one in numbers for k, v in _files(one)[0].items()})
         with opened(project) as board:
-            ids = [add_for_ai(board, f"Card {number}") for number in numbers]
+            ids = [add_for_ai(board, f"Card {number}", checks=["It works"]) for number in numbers]
         for number, card_id in enumerate(ids):
             (desk / f"{card_id}.json").write_text(json.dumps({"files": _files(number)[1]}))
         (built := Victim(kanban(project, "loop", "run"), root / "loop.log")).wait()

@@ -74,7 +74,8 @@ class _Night:
         with opened(self._project) as board:
             for fault in faults:
                 # In Backlog and a person's, so that the loop does not take it before its orders are there.
-                card_id = add_for_ai(board, f"Card {len(self.faults)}", "backlog", assignee="human")
+                title = f"Card {len(self.faults)}"
+                card_id = add_for_ai(board, title, "backlog", assignee="human", checks=["It works"])
                 orders = {"fault": fault.replace("none", ""), "in": "implementation"}
                 (self._desk / f"{card_id}.json").write_text(json.dumps(orders))
                 self.faults[card_id] = fault

@@ -10,7 +10,18 @@ from kanban_desktop.ops.board import LocalBoard
 from tests.doubles.mock_model import MockModel
 from tests.e2e import real_agents
 from tests.e2e.desktop import Desktop
-from tests.helpers import PATIENCE_S, add, add_for_ai, commit_all, configure, events, kinds, titles, wait_for
+from tests.helpers import (
+    PATIENCE_S,
+    add,
+    add_for_ai,
+    commit_all,
+    configure,
+    events,
+    kinds,
+    set_checks,
+    titles,
+    wait_for,
+)
 
 NAME = "my project"
 # Places in the settings dialog.
@@ -47,6 +58,7 @@ def test_a_real_drag_moves_a_card(desktop, board, project):
 
 def test_one_click_takes_a_bare_title_to_verify_with_the_real_claude_code(desktop, board, project, tmp_path):
     configure("loop.agent", "claude-code")
+    set_checks(project, hello=["grep", "hello", "hello.txt"])
     card_id = add(board, "Say hello")
     commit_all(project)
     worktree = real_agents.place_of(project, card_id)

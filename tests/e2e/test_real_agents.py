@@ -60,7 +60,7 @@ def test_a_bare_title_is_built_in_a_worktree_checked_verified_and_landed(board, 
 def test_a_failed_check_is_repaired_in_the_same_conversation(board, project, model, env):
     set_checks(project, hello=["grep", "hello", "word.txt"])
     (project / "word.txt").write_text("hello, world\n")
-    card_id = add_for_ai(board)
+    card_id = add_for_ai(board, checks=["It says hello"])
     commit_all(project)
     model.steps = {
         stage("implementation"): [{"shell": "echo first-try > word.txt"}, says(DONE)],
