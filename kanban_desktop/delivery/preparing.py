@@ -4,14 +4,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, environment
+from kanban_desktop.delivery import branching, carrying, environment
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
-from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.text import quoted, some
+from kanban_desktop.model.text import some
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.workspace import diffs, merging
@@ -55,48 +54,6 @@ def set_up(branch: CardBranch, shift: Shift) -> None:
         shift.write("error", str(error).partition("\n")[0])
 
 
-def _refuse_without_prerequisites(board: Board, card: Card, repository: Repository, base: str) -> None:
-    for needed in filter(None, map(board.snapshot().card, card.depends_on)):
-        landed = rework.standing_landing(board.call(queries.show, needed.id).events)
-        there, made = (str(landed.data.get(key, "")) if landed else "" for key in ("machine", "landed"))
-        if there not in ("", board.machine) and made and not repository.known_commit(made):
-            raise BoardError(
-                f"It needs {quoted(needed.title)}, which landed on {there}. Push it there, and pull."
-            )
-        # A branch that is gone, or was rebased, may have passed the work on under another commit.
-        if landed and (other := str(landed.data.get("base"))) != base:
-            commit = repository.known_commit(str(landed.data["landed"]))
-            if (
-                commit
-                and repository.contains(f"refs/heads/{other}", commit)
-                and not repository.contains(repository.tip_of(base), commit)
-            ):
-                raise BoardError(
-                    f"It needs {quoted(needed.title)}, which landed on {other} and is not on {base}. "
-                    f"Check out {other}, merge it into {base}, or remove the dependency."
-                )
-
-
-def _branch_off(board: Board, card: Card, repository: Repository) -> Card:
-    if not (base := card.lands_on or repository.current_branch()):
-        raise BoardError("No branch is checked out in the project, so the work would have nowhere to land.")
-    branch = CardBranch(repository, card.id, base)
-    if branch.is_open():
-        text = f"It goes on with {branch.name}."
-    else:
-        if repository.resolve("refs/heads/kanban"):
-            raise BoardError(
-                f"Git cannot make {branch.name} while a branch is named kanban. "
-                "Rename that one: `git branch -m kanban NEW-NAME`."
-            )
-        _refuse_without_prerequisites(board, card, repository, base)
-        branch.note_base()
-        branch.rewind(start := repository.tip_of(base))
-        text = f"{branch.name}, from {base} at {start[:7]}."
-        text += " Its earlier work is not on this machine." * bool(card.lands_on)
-    return board.acting_as(Actor("loop", APP)).call(delivery.branched, card.id, base, text, branch.tip()).card
-
-
 def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: bool) -> Prepared:
     """A card that has a branch keeps it, whatever the settings say by now."""
     with holding(board.folder, card.id):
@@ -104,7 +61,7 @@ def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: boo
         carrying.bring(board, card, bench.branch)
         is_new = not bench.branch.is_open() if bench.branch else isolated
         if builds and is_new and bench.repository:
-            bench = Bench(board.folder, card := _branch_off(board, card, bench.repository))
+            bench = Bench(board.folder, card := branching.branch_off(board, card, bench.repository))
         if not (branch := bench.branch):
             if builds:
                 bench.note_in_place(starting=True)

@@ -71,6 +71,8 @@ def meddling(events: Sequence[Event]) -> list[str]:
             doubts.append("The card's text was changed outside the app while an agent worked on it.")
         elif event.type == "overruled":
             doubts.append("Some of its work gave way to the base branch's, in files that cannot be merged.")
+        elif event.type == "held":
+            doubts.append(str(event.data.get("text", "")).partition("\n")[0])
         elif event.data.get("edited_profile"):
             doubts.append("The agent edited its copy of the check profile, which was not used.")
     return list(dict.fromkeys(doubts))

@@ -53,6 +53,8 @@ _TOLD = {
     "caught_up": ("merged the base branch into its work", "quiet"),
     "overruled": ("took the base branch's side in files that cannot be merged", "warning"),
     "repaired": ("made its worktree again", "warning"),
+    "held": ("held it for a person", "warning"),
+    "noticed": ("noticed something that you should know", "warning"),
     "overlap": ("found that another open card changes the same files", "warning"),
     "notes_sent": ("gave the agent the new notes", "accent"),
     "checked": ("ran the checks", "accent"),

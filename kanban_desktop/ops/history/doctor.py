@@ -2,7 +2,7 @@
 
 import graphlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Any, NamedTuple
@@ -121,6 +121,24 @@ def _findings(at: Conducting, *, deep: bool) -> Iterator[Finding]:
     yield from _of_index(at, board) if deep else ()
 
 
+def settled(findings: Iterable[Finding], *, fix: bool) -> list[dict[str, Any]]:
+    """As JSON. With `fix`, mended where that can be done."""
+    issues = []
+    for found in sorted(findings, key=lambda one: one.severity):
+        values = found._asdict() | {"fixable": bool(found.fix), "fixed": False}
+        if values.pop("fix") and fix and found.fix:
+            with suppress(BoardError), disk.saving("the fix"):
+                found.fix()
+                values["fixed"] = True
+        issues.append(values)
+    return issues
+
+
+def summed_up(issues: list[dict[str, Any]]) -> dict[str, Any]:
+    is_sound = not any(one["severity"] == ERROR and not one["fixed"] for one in issues)
+    return {"ok": is_sound, "issues": sorted(issues, key=lambda one: one["severity"])}
+
+
 @conducts("doctor.check", "doctor")
 def doctor(
     at: Conducting,
@@ -128,14 +146,6 @@ def doctor(
     fix: Annotated[bool, Help("mend what can be mended without loss", ("--fix",))] = False,
 ) -> dict[str, Any]:
     """Look for what is wrong with the board."""
-    issues = []
     # Or a write in progress would look like a fault.
     with at.store.locked():
-        for found in sorted(_findings(at, deep=deep), key=lambda one: one.severity):
-            values = found._asdict() | {"fixable": bool(found.fix), "fixed": False}
-            if values.pop("fix") and fix and found.fix:
-                with suppress(BoardError), disk.saving("the fix"):
-                    found.fix()
-                    values["fixed"] = True
-            issues.append(values)
-    return {"ok": not any(one["severity"] == ERROR and not one["fixed"] for one in issues), "issues": issues}
+        return summed_up(settled(_findings(at, deep=deep), fix=fix))

@@ -1,0 +1,31 @@
+"""What `kanban doctor` finds in the project's repository, beside what it finds on the board."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history import doctor
+from kanban_desktop.ops.history.doctor import Finding
+from kanban_desktop.workspace.repository import Repository
+
+Examination = Callable[[Board, Repository], Iterator[Finding]]
+_EXAMINATIONS: tuple[Examination, ...] = ()
+
+
+def _findings(board: Board) -> Iterator[Finding]:
+    try:
+        repository = Repository.of(board.folder.project)
+    except BoardError as error:
+        yield Finding(doctor.ERROR, error.reason or "git_failed", str(error))
+        return
+    for examine in _EXAMINATIONS if repository else ():
+        try:
+            yield from examine(board, repository) if repository else ()
+        except BoardError as error:
+            yield Finding(doctor.WARNING, "git_failed", str(error))
+
+
+def with_repository(board: Board, found: dict[str, Any], *, fix: bool) -> dict[str, Any]:
+    """`found` is what the board's own doctor gave, which on a server sees no repository."""
+    return doctor.summed_up([*found["issues"], *doctor.settled(_findings(board), fix=fix)])
