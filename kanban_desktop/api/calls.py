@@ -160,6 +160,10 @@ def perform(
         return _of_change(board, operation, result, stop or threading.Event())
     if isinstance(result, queries.Listing) and not records:
         return Answer(None, result)
+    if operation is doctor.doctor:
+        from kanban_desktop.delivery import diagnosis
+
+        result = diagnosis.with_repository(board, result, fix=bool(arguments.get("fix")))
     if operation is briefing.resume:
         return Answer(result | _worktree(board, result["task"]), result)
     return Answer(as_json(result, _project_of(board)), result)

@@ -17,13 +17,15 @@ def _findings(board: Board) -> Iterator[Finding]:
     try:
         repository = Repository.of(board.folder.project)
     except BoardError as error:
-        yield Finding(doctor.ERROR, error.reason or "git_failed", str(error))
+        yield Finding(doctor.ERROR, error.details.get("reason", "git_failed"), str(error))
         return
-    for examine in _EXAMINATIONS if repository else ():
+    if not repository:
+        return
+    for examine in _EXAMINATIONS:
         try:
-            yield from examine(board, repository) if repository else ()
+            yield from examine(board, repository)
         except BoardError as error:
-            yield Finding(doctor.WARNING, "git_failed", str(error))
+            yield Finding(doctor.WARNING, error.details.get("reason", "git_failed"), str(error))
 
 
 def with_repository(board: Board, found: dict[str, Any], *, fix: bool) -> dict[str, Any]:

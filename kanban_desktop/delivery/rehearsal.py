@@ -209,5 +209,5 @@ def rehearse(
         try:
             found = _rehearse(board, shift, again=again, in_place=in_place)
         except BoardError as error:
-            found = Rehearsal(f"No worktree could be made. {error}", "Deal with that, and rehearse again.")
+            found = Rehearsal(str(error), "Then rehearse again.")
     return found if found.log and found.log.exists() else replace(found, log=None)

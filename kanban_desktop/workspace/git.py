@@ -4,9 +4,9 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.text import shortened
 from kanban_desktop.process import start
+from kanban_desktop.workspace.git_errors import GitError as GitError
+from kanban_desktop.workspace.git_errors import explained
 
 _TIMEOUT_S = 600
 _ALWAYS = (
@@ -21,10 +21,6 @@ _ALWAYS = (
 )
 
 
-class GitError(BoardError):
-    pass
-
-
 def attempt(
     folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b""
 ) -> start.Completed:
@@ -33,16 +29,18 @@ def attempt(
         return start.run(
             ["git", *_ALWAYS, *arguments],
             cwd=folder,
-            variables={"GIT_TERMINAL_PROMPT": "0", **(env or {})},
+            variables={"GIT_TERMINAL_PROMPT": "0", "LANGUAGE": "en", **(env or {})},
             stdin=stdin,
             timeout_s=_TIMEOUT_S,
         )
+    except start.MissingProgramError as error:
+        raise GitError("Git was not found. Install it, or put it on the PATH.", reason="no_git") from error
     except OSError as error:
         raise GitError(f"git could not run in {folder}: {error}.") from error
 
 
 def failure(command: str, done: start.Completed) -> GitError:
-    return GitError(f"git {command} failed: {shortened(os.fsdecode(done.stderr or done.stdout), 600)}")
+    return explained(command, os.fsdecode(done.stderr or done.stdout))
 
 
 def git(folder: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:

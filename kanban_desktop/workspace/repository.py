@@ -6,19 +6,34 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from filelock import FileLock
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.process import lookup
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk, folder
 from kanban_desktop.workspace import git_files
-from kanban_desktop.workspace.git import GitError, attempt, entries, git
+from kanban_desktop.workspace.git import GitError, attempt, failure, git
 
+# As in Ubuntu 22.04.
+OLDEST_GIT = (2, 34)
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
 _STAND_IN = {"NAME": "Kanban Desktop", "EMAIL": "kanban@localhost"}
+
+
+@cache
+def _version_of(_program: str | None) -> str:
+    return git(Path(os.path.abspath(os.sep)), "version").removeprefix("git version ")
+
+
+def _refuse_old_git() -> None:
+    version = _version_of(lookup.find("git"))
+    if (numbers := tuple(map(int, re.findall(r"\d+", version)[:2]))) and numbers < OLDEST_GIT:
+        wanted = ".".join(map(str, OLDEST_GIT))
+        raise GitError(f"Git {version} is too old. Install {wanted} or later.", reason="git_too_old")
 
 
 def key_of(path: Path) -> str:
@@ -49,13 +64,18 @@ class Repository:
 
     @classmethod
     def of(cls, project: Path) -> "Repository | None":
-        try:
-            found = git(project, "rev-parse", "--show-toplevel", "--git-common-dir", "--show-prefix")
-            top, common, prefix = found.split("\n")
-            # A folder that the repository above it ignores is no part of that.
-            if prefix and not attempt(project, "check-ignore", "-q", ".").returncode:
-                return None
-        except GitError:
+        """None only if there is no repository. One that git cannot use is a GitError that says why."""
+        if not any(os.path.lexists(folder / ".git") for folder in (project, *project.parents)):
+            return None
+        _refuse_old_git()
+        done = attempt(project, "rev-parse", "--show-toplevel", "--git-common-dir", "--show-prefix")
+        if done.returncode and b"not a git repository (or any" in done.stderr:
+            return None
+        if done.returncode:
+            raise failure("rev-parse", done)
+        top, common, prefix = os.fsdecode(done.stdout).removesuffix("\n").split("\n")
+        # A folder that the repository above it ignores is no part of that.
+        if prefix and not attempt(project, "check-ignore", "-q", ".").returncode:
             return None
         return cls(project, Path(top), (project / common).resolve(), prefix)
 
@@ -158,7 +178,8 @@ class Repository:
 
     def checkouts_of(self, branch: str) -> list[Path]:
         with self.changing_worktrees():
-            lines = entries(git(self.top, "worktree", "list", "--porcelain", "-z"))
+            # Its -z needs git 2.36.
+            lines = git(self.top, "worktree", "list", "--porcelain").split("\n")
         found, path = [], self.top
         for key, _, value in (line.partition(" ") for line in lines):
             if key == "worktree":
