@@ -1,4 +1,4 @@
-"""The crash tests: kill -9 in writers, the loop and landing, then a night of faulty agents in the window."""
+"""The crash tests: kill -9 in writers, the loop and landing; git and unruly agents mixed; a faulty night."""
 
 import argparse
 import gc
@@ -10,9 +10,10 @@ import sys
 import tempfile
 import time
 import traceback
+from functools import partial
 from pathlib import Path
 
-from tests.crash import landings, loops, writers
+from tests.crash import landings, loops, mixing, writers
 from tests.crash.machine import Tally
 
 _KILLED = {"writers": writers, "loop": loops, "landing": landings}
@@ -26,6 +27,7 @@ def _options():
     parser.add_argument("--writers", type=int, default=600, metavar="KILLS")
     parser.add_argument("--loop", type=int, default=250, metavar="KILLS")
     parser.add_argument("--landing", type=int, default=150, metavar="KILLS")
+    parser.add_argument("--mixed", type=int, default=120, metavar="CARDS")
     parser.add_argument("--window", type=int, default=200, metavar="CARDS")
     return parser.parse_args()
 
@@ -39,6 +41,10 @@ def _kill(part, kills, seed, root):
             root / f"{part}-{number}", random.Random(f"{seed} {part} {number}"), tally, kills
         )
     return f"{tally.kills} kills", {name: dict(counts.most_common()) for name, counts in tally.counts.items()}
+
+
+def _mix(cards, seed, root):
+    return f"{cards} cards", mixing.run(root / "mixed", random.Random(f"{seed} mixed"), cards)
 
 
 def _night(cards, seed, root):
@@ -56,16 +62,13 @@ def main():
         importlib.import_module(f"kanban_desktop.{name}")
     # Or each victim's first collection would copy all of this process's memory.
     gc.freeze()
-    for part in (*_KILLED, "window"):
+    for part in (*_KILLED, "mixed", "window"):
         if not (count := getattr(options, part)):
             continue
         started = time.monotonic()
         try:
-            done, counts = (
-                _kill(part, count, options.seed, root)
-                if part in _KILLED
-                else _night(count, options.seed, root)
-            )
+            perform = {"mixed": _mix, "window": _night}.get(part, partial(_kill, part))
+            done, counts = perform(count, options.seed, root)
         except Exception:
             traceback.print_exc()
             sys.exit(f"{part}: FAILED with seed {options.seed}. Its files are kept in {root}")

@@ -1,4 +1,4 @@
-"""A repository that git cannot use is never taken for none, and git's own words are never all that is said."""
+"""A repository that git cannot use is never taken for none, and git's words are never all that is said."""
 
 import os
 import shutil
