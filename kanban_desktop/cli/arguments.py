@@ -190,6 +190,7 @@ def _add_setup(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--agent", default="", metavar="NAME", help="the board's agent; else one that is found"
     )
+    parser.add_argument("--no-hook", action="store_true", help="do not make the pre-commit hook a check")
 
 
 def _add_work(words: str, parser: argparse.ArgumentParser) -> None:
@@ -307,6 +308,8 @@ def every_command() -> Iterator[Command]:
         aliases = [words.split()[-1] for words in operation.commands[1:]]
         yield Command(operation.commands[0], operation.help, partial(_add_operation, operation), aliases)
     yield from (Command(words, text, partial(_add_work, words)) for words, text in _WORK.items())
+    hook = "Run the base's pre-commit hook on this checkout's changes, as the check of that name does."
+    yield Command("checks hook", hook, lambda parser: parser.set_defaults(run=commands.run_hook))
     sources = "Add cards from Backlog.md, CSV, GitHub issues, a text or another board's journal."
     yield Command("import", sources, _add_import)
     yield Command("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)

@@ -1,6 +1,7 @@
 """What each command does with its options."""
 
 import os
+import sys
 import threading
 from argparse import Namespace
 from contextlib import closing, suppress
@@ -13,9 +14,15 @@ from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.clock import duration
-from kanban_desktop.model.errors import BoardError, NoBoardError, UsageError
-from kanban_desktop.model.text import one_line
-from kanban_desktop.ops import cards, plans, sessions, task_json, transitions
+from kanban_desktop.model.errors import (
+    BoardError,
+    MissingCardError,
+    NoBoardError,
+    UnreadableError,
+    UsageError,
+)
+from kanban_desktop.model.text import one_line, printable
+from kanban_desktop.ops import cards, plans, queries, sessions, task_json, transitions
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.remote import connections
@@ -26,7 +33,13 @@ from kanban_desktop.store.folder import BoardFolder
 
 def _named_folder(options: Namespace) -> BoardFolder | None:
     named = options.board or os.environ.get("KANBAN_BOARD")
-    return BoardFolder.at(Path(named)) if named else None
+    if not named:
+        return None
+    folder = BoardFolder.at(Path(named))
+    # With the board named, a command works even from a folder that has been deleted.
+    with suppress(FileNotFoundError):
+        return folder.seen_from(Path.cwd())
+    return folder
 
 
 def _here(options: Namespace) -> BoardFolder:
@@ -56,7 +69,7 @@ def _caller(options: Namespace, folder: BoardFolder) -> Caller:
     if not folder.exists():
         raise NoBoardError(f"There is no board in {folder.project}. Make one with `kanban init`.")
     folder.refuse_links()
-    return identity.caller_in(folder, options.session, os.environ, now_ms())
+    return identity.caller_in(folder, options.session, os.environ, now_ms(), _address(options, folder))
 
 
 def _opened(options: Namespace, *, live: bool = False) -> "closing[Board]":
@@ -132,6 +145,27 @@ def _arguments(options: Namespace) -> dict[str, Any]:
     return given
 
 
+def _base_to_land_on(board: Board, arguments: dict[str, Any]) -> str:
+    """Of a card that is about to be moved. Raises if the person's git is in the way."""
+    base = ""
+    with suppress(MissingCardError, UnreadableError):
+        found = board.call(queries.show, arguments["card"])
+        if found.columns.named(arguments.get("column", "done")).role != "done":
+            return ""
+        base = found.card.lands_on
+    from kanban_desktop.workspace import unfinished
+
+    unfinished.refuse_to_accept(board.folder.project, [base])
+    return base
+
+
+def _landing_in(found: queries.Detail) -> dict[str, Any] | None:
+    last = next((one for one in reversed(found.events) if one.type in ("accepted", "landed")), None)
+    if not last or last.type != "landed":
+        return None
+    return {"base": last.data.get("base"), "commit": last.data.get("landed"), "text": last.data.get("text")}
+
+
 def call(options: Namespace) -> int:
     operation, arguments, folder = options.operation, _arguments(options), _folder(options)
     caller, stop = _caller(options, folder), threading.Event()
@@ -140,12 +174,26 @@ def call(options: Namespace) -> int:
             from kanban_desktop.cli.work_commands import settle_trust
 
             settle_trust(options, board)
+        base = ""
         if operation in (cards.accept, cards.move, transitions.done):
             on_signals(stop.set)
+            base = _base_to_land_on(board, arguments)
         answer = calls.perform(board, caller, operation, arguments, stop, records=options.json)
+        if landing := _landing_in(answer.result) if base else None:
+            answer.data["landing"] = landing
         output.answer(options, answer)
+        if landing and not options.json:
+            print(printable(f"Landed. {landing['text']}"))
     is_sound = operation not in (doctor.doctor, protocol.install) or answer.data["ok"]
     return 0 if is_sound else BoardError.code
+
+
+def run_hook(_options: Namespace) -> int:
+    from kanban_desktop.workspace import hooks
+
+    code, said = hooks.run_pre_commit(Path.cwd())
+    sys.stdout.write(printable(said))
+    return code
 
 
 def serve_mcp(options: Namespace) -> None:

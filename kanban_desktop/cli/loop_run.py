@@ -9,6 +9,7 @@ from typing import Any
 from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.delivery import branching
 from kanban_desktop.loop import briefs, recovery
 from kanban_desktop.loop.preview import preview
 from kanban_desktop.loop.runner import Orders, Runner
@@ -54,8 +55,9 @@ def _runnable(board: Board, name: str) -> str:
 
 
 class _Progress:
-    def __init__(self, *, quiet: bool) -> None:
-        self._quiet, self._last = quiet, RunStatus(0)
+    def __init__(self, opening: str, *, quiet: bool) -> None:
+        """`opening` is said before the first news, so that a run with nothing to do stays silent."""
+        self._opening, self._quiet, self._last = opening, quiet, RunStatus(0)
 
     def _news(self, status: RunStatus, last: RunStatus) -> Iterator[str]:
         if status.rehearsing not in ("", last.rehearsing):
@@ -77,6 +79,8 @@ class _Progress:
         for now in (now for now in status.working if now.prompt and now not in self._last.working):
             lines.append(f"Give this prompt to your chat. The run waits for the card.\n\n{now.prompt}")
         self._last = status
+        if lines and self._opening and not self._quiet:
+            lines, self._opening = [self._opening, *lines], ""
         if lines:
             print(printable("\n".join(lines)), file=sys.stderr, flush=True)
 
@@ -170,7 +174,8 @@ def run(options: Namespace, board: Board) -> int:
     if options.dry_run:
         return _dry_run(options, board, orders, agents, settings)
     work_commands.settle_trust(options, board)
-    runner = Runner(board, orders, agents, settings, _Progress(quiet=options.json))
+    where = "" if orders.choice == agent_names.CHAT else branching.where_cards_land(board.folder, settings)
+    runner = Runner(board, orders, agents, settings, _Progress(where, quiet=options.json))
     if options.card:
         recovery.recover(board, refuse_if_busy=True)
         card = board.call(queries.show, _runnable(board, options.card)).summary

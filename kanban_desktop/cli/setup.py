@@ -121,9 +121,12 @@ class _Setup:
         plan = self.plan
         whence = {Source.KEPT: "the board's own", Source.DETECTED: "proposed", Source.AGENT: "by the agent"}
         self.show("Setup", [visible(plan.setup.text)] if plan.setup else [])
-        self.show(
-            "Checks", [f"{one.id}: {visible(one.text)}  ({whence[plan.source]})" for one in plan.checks]
+        for_hook = "the base's pre-commit hook"
+        lines = (
+            f"{one.id}: {visible(one.text)}  ({for_hook if one.runs_the_hook else whence[plan.source]})"
+            for one in plan.checks
         )
+        self.show("Checks", lines)
 
     def _read_by_agent(self) -> None:
         self.show("Checks", [f"{self.plan.agent} is reading the project…"])
@@ -131,9 +134,17 @@ class _Setup:
         self.plan = _stoppable(lambda stop: first_run.read_by_agent(self.plan, stop, earlier))
         self.show("", self.plan.reason.splitlines())
 
+    def _offer_hook(self, board: Board) -> None:
+        if self.plan.hook and not self.options.no_hook:
+            hook = visible(self.plan.hook)
+            self.show("Hook", [f"{hook}  (a landing runs it only as a check)"])
+            if self._agrees(board, "Run your pre-commit hook on each card's changes, as a check?"):
+                self.plan = first_run.with_hook(self.plan)
+
     def _try_out(self, board: Board) -> None:
         if not self.plan.can_be_tried:
             return
+        self._offer_hook(board)
         self._show_commands()
         question = "Run these commands under your account, in worktrees with the project's dependencies?"
         self.is_approved = self.plan.is_approved or self._agrees(board, question)
@@ -179,7 +190,10 @@ class _Setup:
         return found
 
     def warnings(self) -> list[str]:
-        return [*self.plan.warnings, *(self.rehearsal.warnings if self.rehearsal else ())]
+        found = [*self.plan.warnings, *(self.rehearsal.warnings if self.rehearsal else ())]
+        if self.plan.hook and not (self.plan.checks_the_hook or self.options.no_hook):
+            found.append("Landings pass over your pre-commit hook. `kanban setup --trust` makes it a check.")
+        return found
 
     def as_json(self) -> dict[str, Any]:
         plan, problems = self.plan, self.problems()
@@ -194,6 +208,7 @@ class _Setup:
             "checks": [{"id": one.id, "command": one.line, "cwd": one.cwd} for one in plan.checks],
             "checks_source": plan.source if plan.checks else None,
             "setup": plan.setup.line if plan.setup else None,
+            "hook": plan.hook or None,
             "approved": self.is_approved,
             "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
             "problems": [one._asdict() for one in problems],

@@ -1,5 +1,9 @@
 """Giving a card its branch, from a base that has what it depends on."""
 
+from contextlib import suppress
+
+from kanban_desktop.delivery import lost_landings
+from kanban_desktop.delivery.bench import uses_worktrees
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
@@ -7,11 +11,53 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import unfinished
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
 
+def branch_of_person(folder: BoardFolder, repository: Repository) -> str:
+    """Where new cards start and land: the branch of the checkout that the board was opened from, if any."""
+    return unfinished.checked_out_in(folder.opened_from or repository.top)
+
+
+def why_no_branch(folder: BoardFolder, repository: Repository) -> tuple[str, str]:
+    """The cause, and what to do."""
+    checkout = folder.opened_from or repository.top
+    if found := unfinished.in_checkout(checkout):
+        return "No branch is checked out, so the work would have nowhere to land.", found.text
+    return (
+        f"No branch is checked out in {checkout} (its HEAD is detached), so the work would have nowhere to "
+        "land.",
+        "Check one out with `git switch BRANCH`, or make one with `git switch -c NAME`.",
+    )
+
+
+def base_of_run(folder: BoardFolder, settings: Settings) -> str:
+    """Nothing if cards get no branches, or none is checked out."""
+    with suppress(BoardError):
+        if uses_worktrees(folder.project, settings) and (repository := Repository.of(folder.project)):
+            return branch_of_person(folder, repository)
+    return ""
+
+
+def where_cards_land(folder: BoardFolder, settings: Settings) -> str:
+    """In words, for the start of a run. Nothing if cards get no branches."""
+    with suppress(BoardError):
+        if uses_worktrees(folder.project, settings) and (repository := Repository.of(folder.project)):
+            base = branch_of_person(folder, repository)
+            return (
+                f"New cards start from {base}, and land there."
+                if base
+                else " ".join(why_no_branch(folder, repository))
+            )
+    return ""
+
+
 def _refuse_without_prerequisites(board: Board, card: Card, repository: Repository, base: str) -> None:
+    lost_landings.refuse_if_needed_by(board, repository, card)
     for needed in filter(None, map(board.snapshot().card, card.depends_on)):
         landed = rework.standing_landing(board.call(queries.show, needed.id).events)
         there, made = (str(landed.data.get(key, "")) if landed else "" for key in ("machine", "landed"))
@@ -34,8 +80,8 @@ def _refuse_without_prerequisites(board: Board, card: Card, repository: Reposito
 
 
 def branch_off(board: Board, card: Card, repository: Repository) -> Card:
-    if not (base := card.lands_on or repository.current_branch()):
-        raise BoardError("No branch is checked out in the project, so the work would have nowhere to land.")
+    if not (base := card.lands_on or branch_of_person(board.folder, repository)):
+        raise BoardError(" ".join(why_no_branch(board.folder, repository)), reason="no_branch")
     branch = CardBranch(repository, card.id, base)
     if branch.is_open():
         text = f"It goes on with {branch.name}."

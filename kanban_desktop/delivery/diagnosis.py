@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from kanban_desktop.delivery import lost_landings, obstacles, outside, reviewed
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor
@@ -10,7 +11,12 @@ from kanban_desktop.ops.history.doctor import Finding
 from kanban_desktop.workspace.repository import Repository
 
 Examination = Callable[[Board, Repository], Iterator[Finding]]
-_EXAMINATIONS: tuple[Examination, ...] = ()
+_EXAMINATIONS: tuple[Examination, ...] = (
+    lost_landings.examine,
+    reviewed.examine,
+    obstacles.examine,
+    outside.examine,
+)
 
 
 def _findings(board: Board) -> Iterator[Finding]:

@@ -12,8 +12,10 @@ from kanban_desktop.delivery import (
     commands,
     freshness,
     judging,
-    preparing,
+    lost_landings,
+    obstacles,
     receipts,
+    reviewed,
 )
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.check_run import shift_for
@@ -25,7 +27,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import LANDING, Lease, queue_of
-from kanban_desktop.model.text import some
+from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.process.tree import ProcessTree
@@ -37,7 +39,7 @@ from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
 from kanban_desktop.workspace.merging import merge, unresolved
-from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
+from kanban_desktop.workspace.repository import Repository, lock_file
 
 # The base branch may move while the checks run. The work is then merged and checked again.
 _TRIES = 3
@@ -107,34 +109,47 @@ def _check_merged(repository: Repository, card: Card, span: Span, shift: Shift, 
     return receipt
 
 
-def _merged(branch: CardBranch, card: Card, lease: Lease, shift: Shift) -> tuple[Span, Receipt | None]:
+def _onto(branch: CardBranch, work: str) -> str:
+    """What to merge the work with, so that commits taken off the base branch do not come back."""
+    repository, base = branch.repository, branch.repository.tip_of(branch.base)
+    if repository.contains(base, reviewed.fork_of(branch, work)):
+        return base
+    branch.note_base()
+    return repository.resolve(branch.seen_base)
+
+
+def _merged(
+    branch: CardBranch, work: str, card: Card, lease: Lease, shift: Shift
+) -> tuple[Span, Receipt | None]:
     """The base's tip, and one commit on it with all of the card's work."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
     # If the base branch has moved between these two reads, `advance` refuses the result.
-    onto = repository.resolve(branch.onto())
+    onto = _onto(branch, work)
     shift.doing("Merging")
     shift.write("note", f"Merging {branch.name} with {branch.base} at {base[:7]}.")
     with worktrees.scratch(repository, "landing", onto) as top:
         flags = ("--squash", "--ff", "--no-verify-signatures")
-        if conflicts := merge(repository, top, "merge", *flags, branch.tip()):
+        if conflicts := merge(repository, top, "merge", *flags, work):
             raise MergeConflictError(f"It conflicts with {branch.base} in {some(conflicts)}.")
         git(top, "reset", "--quiet", base, "--", literal(repository.board))
         if (tree := git(top, "write-tree")) == repository.tree_of(base):
             return Span(base, base), None
-        span = Span(base, repository.commit(tree, [base], f"{card.title}\n\nCard: {card.id}", sign=True))
+        message = f"{card.title}\n\nCard: {card.id}"
+        span = Span(base, advancing.commit_for_base(repository, tree, base, message))
         # Before the checks, which may take long, and again after them.
         advancing.refuse_if_in_the_way(repository, branch.base, span)
     return span, _check_merged(repository, card, span, shift, forced=lease.forced)
 
 
 def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str) -> None:
+    """`tree` is that of the commit to land."""
     now = board.call(queries.show, lease.card)
     if not now.lease or now.lease.session != lease.session:
         raise ConflictError("It was taken out of the queue.")
     if reason := lease.void_because(now.columns.showing(now.card.column), now.summary.for_ai):
         raise ConflictError(reason)
-    if branch.span().work != tree:
-        raise BoardError("Its files were changed while it was landing. Accept it again.")
+    if (edits := reviewed.drift_of(branch, now.events).edits) and not lease.forced:
+        raise reviewed.refusal(branch, edits)
     if lease.proven not in ("", f"{tree} {receipts.freeze(board.folder, now.card).digest}"):
         raise BoardError("Its code, its text or the check profile has changed since it was proven.")
 
@@ -143,41 +158,73 @@ def _landed_unrecorded(board: Board, branch: CardBranch, intended: str) -> str:
     """The commit of a landing that was cut off between moving the base branch and saying so on the card."""
     repository = branch.repository
     # The ref's parent is the commit to land, and its tree the work from which that was made.
-    if repository.tree_of(intended) != branch.span().work or not (commit := repository.parent_of(intended)):
+    if not (commit := repository.parent_of(intended)):
         return ""
-    if any(event.data.get("landed") == commit for event in board.call(queries.show, branch.card_id).events):
+    events = board.call(queries.show, branch.card_id).events
+    if any(event.data.get("landed") == commit for event in events):
+        return ""
+    if repository.tree_of(intended) != repository.tree_of(reviewed.drift_of(branch, events).recorded):
         return ""
     return commit if repository.contains(repository.tip_of(branch.base), commit) else ""
 
 
+def _refuse_without_prerequisites(board: Board, repository: Repository, card: Card) -> None:
+    lost_landings.refuse_if_needed_by(board, repository, card)
+    for needed in filter(None, map(board.snapshot().needed, card.depends_on)) if card.depends_on else ():
+        if needed.lands_on and not needed.cancelled:
+            raise BoardError(f"It waits for {quoted(needed.title)}, whose work has not landed.")
+
+
+def _put_on_base(
+    board: Board, branch: CardBranch, card: Card, lease: Lease, shift: Shift
+) -> tuple[str, Receipt | None]:
+    """Returns the new commit, or nothing if the base branch has the work already."""
+    repository = branch.repository
+    advancing.refuse_if_busy(repository, branch.base)
+    _refuse_without_prerequisites(board, repository, card)
+    drift = reviewed.to_land(board, card, branch, forced=lease.forced)
+    if marked := unresolved(branch, tree := repository.tree_of(drift.recorded)):
+        raise MergeConflictError(f"Conflict marks are left in {some(marked)}.")
+    for _ in range(_TRIES):
+        _refuse_if_changed(board, branch, lease, tree)
+        try:
+            span, receipt = _merged(branch, drift.recorded, card, lease, shift)
+        except MergeConflictError as error:
+            if not drift.paths:
+                raise
+            later = f"Its worktree has later changes. {reviewed.how_to_include(card.id)}"
+            raise MergeConflictError(f"{error} {later}") from error
+        shift.check_stop()
+        _refuse_if_changed(board, branch, lease, tree)
+        commit = span.work if receipt else ""
+        intent = commit and repository.commit(tree, [commit], "Landing")
+        repository.set_ref(lost_landings.intent_ref(card.id), intent)
+        if not commit or advancing.advance(repository, branch.base, span):
+            return commit, receipt
+    raise BoardError(f"{branch.base} kept moving while the checks ran. Accept it again.")
+
+
+def _left_out(board: Board, branch: CardBranch) -> str:
+    """The work has landed by now, so a worktree that cannot be read must not fail the landing."""
+    try:
+        drift = reviewed.drift_of(branch, board.call(queries.show, branch.card_id).events)
+        return reviewed.keep_what_is_left_out(branch, drift)
+    except BoardError as error:
+        return f"Its worktree could not be compared with what landed. {error}"
+
+
 def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
-    bench = Bench(board.folder, card)
-    if not (branch := bench.branch):
+    if not (branch := Bench(board.folder, card).branch):
         raise BoardError("It has no branch in this project.")
     carrying.bring(board, card, branch)
-    repository, intended = branch.repository, f"refs/kanban/landing/{ref_name(card.id)}"
-    commit, receipt = _landed_unrecorded(board, branch, intended), None
+    commit, receipt = _landed_unrecorded(board, branch, lost_landings.intent_ref(card.id)), None
     if not commit:
-        if not branch.has_worktree() and branch.span().work != repository.tree_of(branch.tip()):
-            branch.repair()
-        if branch.has_worktree():
-            preparing.keep(board, card, Bench(board.folder, card), "As it was accepted")
-        if marked := unresolved(branch, tree := repository.tree_of(branch.tip())):
-            raise MergeConflictError(f"Conflict marks are left in {some(marked)}.")
-        for _ in range(_TRIES):
-            _refuse_if_changed(board, branch, lease, tree)
-            span, receipt = _merged(branch, card, lease, shift)
-            shift.check_stop()
-            _refuse_if_changed(board, branch, lease, tree)
-            commit = span.work if receipt else ""
-            repository.set_ref(intended, commit and repository.commit(tree, [commit], "Landing"))
-            if not commit or advancing.advance(repository, branch.base, span):
-                break
-        else:
-            raise BoardError(f"{branch.base} kept moving while the checks ran. Accept it again.")
+        commit, receipt = _put_on_base(board, branch, card, lease, shift)
     text = f"On {branch.base}, as {commit[:7]}." if commit else f"{branch.base} has all of its work already."
     if receipt:
         text += f" On the merged result: {receipt.mark if receipt.checks else 'no check ran'}."
+    passed_over = obstacles.hooks_passed_over(board.folder, branch.repository) if commit else ""
+    text = "\n".join(filter(None, (text, _left_out(board, branch), passed_over)))
     data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
     # Git's part comes first: nothing returns to a card in Done, to finish it or to clear up after a kill.
     branch.set_closed(True)

@@ -1,8 +1,7 @@
 """Opening a pull request with GitHub's `gh`. Nothing else pushes, and only a person asks for this."""
 
 from kanban_desktop.agents.finding import search_folders
-from kanban_desktop.delivery import preparing
-from kanban_desktop.delivery.bench import Bench
+from kanban_desktop.delivery import reviewed
 from kanban_desktop.delivery.going_back import idle_branch
 from kanban_desktop.delivery.remotes import remote_of, run_as_person
 from kanban_desktop.model.errors import BoardError
@@ -23,9 +22,8 @@ def open_one(board: Board, name: str) -> str:
         card, repository = detail.card, branch.repository
         if not card.lands_on:
             raise BoardError("The card has no work of its own that waits to land.")
-        if branch.has_worktree():
-            preparing.keep(board, card, Bench(board.folder, card), "For a pull request")
-        if branch.has_dropped_commits():
+        commit = reviewed.to_land(board, card, branch, forced=False).recorded
+        if not repository.contains(repository.tip_of(branch.base), reviewed.fork_of(branch, commit)):
             raise BoardError(
                 f"Its branch has commits that you took off {branch.base}. "
                 f"Run `kanban worktree repair {card.id} --merge` first."
@@ -36,7 +34,7 @@ def open_one(board: Board, name: str) -> str:
             "push",
             "--",
             remote_of(repository, branch.base),
-            f"{branch.tip()}:{branch.ref}",
+            f"{commit}:{branch.ref}",
         )
         flags = (f"--head={branch.name}", f"--base={branch.base}", f"--title={card.title}", "--body-file=-")
         body = "\n\n".join(filter(None, (card.description, card.criteria, card.proof)))

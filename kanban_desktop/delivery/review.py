@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, checking, freshness, preparing, receipts
+from kanban_desktop.delivery import carrying, checking, freshness, preparing, receipts, reviewed
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.receipts import Frozen, Receipt
 from kanban_desktop.model.errors import BoardError, BusyError
@@ -34,8 +34,17 @@ class Review(NamedTuple):
     is_missing: bool = False
     # Other open cards' titles, each with the files that it changes too.
     overlaps: Sequence[tuple[str, list[str]]] = ()
+    # How its worktree differs from the commit that was last recorded.
+    drift: reviewed.Drift | None = None
     stale: str = ""
     problem: str = ""
+
+
+def _span(bench: Bench, drift: reviewed.Drift | None) -> Span | None:
+    """A worktree that has strayed holds something else than the card's work, which is what lands."""
+    if (branch := bench.branch) and drift and drift.has_strayed:
+        return Span(reviewed.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded))
+    return bench.span()
 
 
 def _with_work(board: Board, detail: Detail, review: Review) -> Review:
@@ -51,7 +60,9 @@ def _with_work(board: Board, detail: Detail, review: Review) -> Review:
         span: Span | None = Span(f"{commit}^", commit)
         place = f"Landed on {landed.data.get('base')} as {commit[:7]}"
     else:
-        span = bench.span()
+        if bench.branch and (not detail.lease or detail.lease.is_queued):
+            review = review._replace(drift=reviewed.drift_of(bench.branch, detail.events))
+        span = _span(bench, review.drift)
         place = f"{bench.branch.name} → {bench.branch.base}" if bench.branch else "In the project's folder"
         if review.receipt:
             tree = span.work if span and bench.branch else bench.tree()

@@ -4,6 +4,7 @@
 """
 
 import asyncio
+import os
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents.finding import Agent, find_agents
-from kanban_desktop.delivery import rehearsal
+from kanban_desktop.delivery import branching, rehearsal
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import agent_proposal, demo
 from kanban_desktop.loop.starting import is_choice
@@ -26,8 +27,9 @@ from kanban_desktop.projects import proposal
 from kanban_desktop.settings import declared, editing, files
 from kanban_desktop.settings.files import BOARD, Key, Settings, key_of
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, profile
-from kanban_desktop.workspace.profile import Command, Profile
+from kanban_desktop.workspace import approvals, hooks, profile
+from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.profile import HOOK_CHECK, Command, Profile
 from kanban_desktop.workspace.repository import Repository
 
 
@@ -35,6 +37,7 @@ class Lack(StrEnum):
     """What keeps a project from being ready. `kanban setup --json` prints these."""
 
     NO_REPOSITORY = "no_repository"
+    UNUSABLE_REPOSITORY = "unusable_repository"
     NO_COMMIT = "no_commit"
     NO_BRANCH = "no_branch"
     NO_AGENT = "no_agent"
@@ -83,6 +86,8 @@ class Plan:
     # An agent's, with the reason that it gave.
     proposed_setup: tuple[str, ...] = ()
     reason: str = ""
+    # The project's pre-commit hook, in words, if the saved checks do not run it.
+    hook: str = ""
 
     @property
     def agent_problem(self) -> Problem | None:
@@ -108,6 +113,10 @@ class Plan:
     @property
     def checks(self) -> list[Command]:
         return self.profile.to_run() if self.profile else []
+
+    @property
+    def checks_the_hook(self) -> bool:
+        return any(one.runs_the_hook for one in self.checks)
 
     @property
     def can_be_tried(self) -> bool:
@@ -140,6 +149,15 @@ def _is_project_of_its_own(repository: Repository) -> bool:
 
 def folder_for(here: Path) -> BoardFolder:
     """The board that belongs to this folder's repository, or else the place for a new one."""
+    with suppress(GitError):
+        return _folder_in_repository(here)
+    # The survey says why git cannot be used.
+    with suppress(NoBoardError):
+        return BoardFolder.find(here)
+    return BoardFolder.at(here)
+
+
+def _folder_in_repository(here: Path) -> BoardFolder:
     repository = Repository.of(here)
     with suppress(NoBoardError):
         found = BoardFolder.find(here)
@@ -151,9 +169,12 @@ def folder_for(here: Path) -> BoardFolder:
     return BoardFolder.at(here)
 
 
-def _base(project: Path, settings: Settings) -> tuple[str, Problem | None]:
-    repository = Repository.of(project)
-    base = repository.current_branch() if repository else ""
+def _base(folder: BoardFolder, settings: Settings) -> tuple[str, Problem | None]:
+    try:
+        repository = Repository.of(project := folder.project)
+    except GitError as error:
+        return "", Problem(Lack.UNUSABLE_REPOSITORY, "Git cannot use the project's repository.", str(error))
+    base = branching.branch_of_person(folder, repository) if repository else ""
     if settings.get(declared.ISOLATION) != "worktree":
         return base, None
     if not repository:
@@ -169,11 +190,7 @@ def _base(project: Path, settings: Settings) -> tuple[str, Problem | None]:
             "Commit the project's files.",
         )
     if not base:
-        return "", Problem(
-            Lack.NO_BRANCH,
-            "No branch is checked out in the project, so the work would have nowhere to land.",
-            "Check one out, or make one with `git switch -c main`.",
-        )
+        return "", Problem(Lack.NO_BRANCH, *branching.why_no_branch(folder, repository))
     return base, None
 
 
@@ -242,12 +259,19 @@ def _no_checks(cause: str) -> Problem:
     return Problem(Lack.NO_CHECKS, cause, "Add tests, or give the command that runs them.")
 
 
+def _hook(folder: BoardFolder, saved: Profile | None) -> str:
+    repository = Repository.of(folder.project)
+    if not repository or (saved and any(one.runs_the_hook for one in saved.to_run())):
+        return ""
+    return " ".join(hooks.pre_commit_in(repository, repository.top)).removeprefix(f"{repository.top}{os.sep}")
+
+
 def survey(folder: BoardFolder, agent: str = "") -> Plan:
     """Changes nothing, and runs nothing of the project's."""
     settings = files.load(folder.settings)
     settings.refuse_if_unreadable()
     agents = find_agents(settings)
-    base, git_problem = _base(folder.project, settings)
+    base, git_problem = _base(folder, settings)
     found = proposal.propose(folder.project)
     plan = Plan(
         folder=folder,
@@ -269,6 +293,8 @@ def survey(folder: BoardFolder, agent: str = "") -> Plan:
     except UnreadableError as error:
         advice = "Mend the file, or delete it to have checks proposed."
         return replace(plan, checks_problem=Problem(Lack.UNREADABLE_CHECKS, str(error), advice))
+    if not git_problem:
+        plan = replace(plan, hook=_hook(folder, plan.saved_profile))
     if _proves(plan.saved_profile):
         is_approved = not approvals.wanted(folder, plan.saved_profile, settings)
         return replace(plan, profile=plan.saved_profile, is_approved=is_approved)
@@ -302,18 +328,30 @@ def with_lines(plan: Plan, lines: Mapping[str, str]) -> Plan:
     return replace(plan, profile=checks, source=Source.TYPED, checks_problem=None, is_approved=False)
 
 
+def with_hook(plan: Plan) -> Plan:
+    """With the pre-commit hook as its last check."""
+    if not (plan.hook and plan.profile) or plan.checks_the_hook:
+        return plan
+    return replace(plan, profile=_joined(plan.profile, Profile(commands=[HOOK_CHECK])), is_approved=False)
+
+
 def as_saved(plan: Plan) -> Plan:
     """After `try_out`, so that the plan can be tried again."""
     saved, settings = profile.read(plan.folder), files.load(plan.folder.settings)
     if saved != plan.profile:
         return plan
     is_approved = not approvals.wanted(plan.folder, saved, settings)
+    plan = replace(plan, hook="") if plan.checks_the_hook else plan
     return replace(plan, saved_profile=saved, saved_settings=settings, is_approved=is_approved)
 
 
 def is_new(folder: BoardFolder) -> bool:
     """Whether it is a git project whose board has no checks yet."""
-    return not folder.profile.exists() and Repository.of(folder.project) is not None
+    try:
+        return not folder.profile.exists() and Repository.of(folder.project) is not None
+    except GitError:
+        # The guide says what is wrong with it.
+        return True
 
 
 def needs_approval(folder: BoardFolder) -> bool:
@@ -363,7 +401,7 @@ def _save_checks(plan: Plan) -> None:
     """What is approved is what the plan showed, whatever the files say by now."""
     if profile.read(plan.folder) != plan.saved_profile:
         raise BoardError("Someone has changed the checks meanwhile. Set the project up again.")
-    if plan.profile and plan.source != Source.KEPT:
+    if plan.profile and plan.profile != plan.saved_profile:
         profile.write(plan.folder, plan.profile)
     editing.change(plan.folder.settings, plan.setup_change)
     if not plan.is_approved:

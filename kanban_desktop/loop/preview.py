@@ -5,10 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents.finding import Agent
+from kanban_desktop.delivery import branching
 from kanban_desktop.loop.planner import Scope, Step, plan
 from kanban_desktop.loop.routing import Routing
 from kanban_desktop.loop.status import Upcoming
 from kanban_desktop.model import proof
+from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CHECKS
@@ -43,6 +45,8 @@ class Preview(NamedTuple):
     waiting: list[Upcoming]
     # The agents, the caps and what follows a failure, in words.
     terms: list[str]
+    # The branch that new cards start from and land on.
+    base: str = ""
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -50,6 +54,7 @@ class Preview(NamedTuple):
             "cut_short": self.cut_short,
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.waiting],
             "terms": self.terms,
+            "base": self.base or None,
         }
 
 
@@ -137,9 +142,14 @@ async def preview(
             )
         )
     waiting = [Upcoming(step.card.id, step.card.title, step.words, step.waits) for step in left if step.waits]
+    base = where = ""
+    if choice != CHAT:
+        base = await asyncio.to_thread(branching.base_of_run, board.folder, settings)
+        where = await asyncio.to_thread(branching.where_cards_land, board.folder, settings)
     terms = [
+        *filter(None, [where]),
         *(() if picked.agent else ("No agent can take work now.",)),
         *picked.ranking,
         *_terms(routing, picked.agent),
     ]
-    return Preview(planned, len(waiting) < len(left), waiting, terms)
+    return Preview(planned, len(waiting) < len(left), waiting, terms, base)

@@ -79,6 +79,8 @@ class RunStatus:
     ended_at: int = 0
     # A link's name -> why its last round failed.
     link_problems: Mapping[str, BoardError] = field(default_factory=dict)
+    # The branch that new cards start from and land on.
+    base: str = ""
     # What the rehearsal is doing, while it runs.
     rehearsing: str = ""
     rehearsal_log: Path | None = None
@@ -124,6 +126,7 @@ class RunStatus:
         return {
             "ended": self.ended,
             "reason": self.reason,
+            "base": self.base or None,
             "dispatches": self.dispatches,
             "started_at": self.started_at,
             "ended_at": self.ended_at,

@@ -41,8 +41,8 @@ def returns(events: Sequence[Event], *kinds: str) -> int:
 
 
 def standing_landing(events: Sequence[Event]) -> Event | None:
-    """The card's last landing, unless it has been reverted."""
-    last = [event for event in events if event.type == "reverted" or event.data.get("landed")][-1:]
+    """The card's last landing, unless it has been reverted, or found to have left its base."""
+    last = [one for one in events if one.type in ("reverted", "unlanded") or one.data.get("landed")][-1:]
     return next((event for event in last if event.type == "landed"), None)
 
 

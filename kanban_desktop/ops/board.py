@@ -78,7 +78,7 @@ class LocalBoard:
 
     def __init__(
         self,
-        path: Path,
+        path: Path | BoardFolder,
         actor: Actor | None = None,
         *,
         live: bool = False,
@@ -86,7 +86,7 @@ class LocalBoard:
         is_served: bool = False,
     ) -> None:
         """A live board watches its folder, and loads in the background."""
-        self.folder = BoardFolder.at(path)
+        self.folder = path if isinstance(path, BoardFolder) else BoardFolder.at(path)
         self.actor = actor or this_person()
         self.clock = clock
         self._store = Store(self.folder)

@@ -205,6 +205,18 @@ def reverted(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
     return say(tx, "reverted", found, "Landing reverted", text, **data)
 
 
+@writes("landing.lost")
+def unlanded(tx: "Transaction", card: str, base: str, text: str, data: Mapping[str, Any]) -> Card:
+    """The base branch no longer has the work, so the card is for a person to review again."""
+    found = _idle(tx, card)
+    if found.lands_on:
+        return found
+    mark = shortened(f"{NOT_LANDED}: {text}", MARK_LENGTH)
+    found = back_to(tx, found, "verify", "in-progress")
+    found = replace(found, assignee=HUMAN, lands_on=base, machine=tx.machine, stopped=mark)
+    return say(tx, "unlanded", found, "No longer landed", text, **data)
+
+
 def _unbuilt(tx: "Transaction", name: str) -> Card:
     return replace(
         _idle(tx, name), finished=False, proof="", changed="", stopped="", blocked="", questions=()

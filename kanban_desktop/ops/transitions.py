@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import HUMAN, Card, summarize
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, quoted, shortened
@@ -14,6 +15,7 @@ from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Help, writes
 from kanban_desktop.ops.work import MARK_LENGTH, say
 from kanban_desktop.settings import declared, files
+from kanban_desktop.store import leases
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -116,6 +118,11 @@ def done(
 ) -> Card:
     """Move a reviewed card to Done. An agent needs --force for that, and should ask for a review instead."""
     found, record = _begin(tx, card, "done")
+    if any(
+        one.session == tx.actor.session and one.stage != CLAIM
+        for one in leases.read_all(tx.store.folder).values()
+    ):
+        raise BoardError("What the app has started cannot move a card to Done.", reason="launched_by_loop")
     by_person, name = tx.actor.kind == "person", who(tx.actor)
     if not force and not (by_person and _status(tx, found) == "review"):
         why = "It has not been in review." if by_person else "Done is for a person, or for the app's checks."

@@ -17,7 +17,7 @@ def open_at(
                 f"{folder.project} has been used with a server's board, but is connected to none. "
                 "Run `kanban remote connect`, or make a board here with `kanban init`."
             )
-        return LocalBoard(folder.project, actor, live=live)
+        return LocalBoard(folder, actor, live=live)
     # Imported here: it takes longer than a whole local command.
     from kanban_desktop.remote.board import RemoteBoard
 

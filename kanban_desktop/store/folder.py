@@ -3,7 +3,7 @@
 import json
 import os
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -18,15 +18,21 @@ WORKTREE_MARK = "kanban-worktree"
 _GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
 
 
-def _in_main_checkout(here: Path) -> Path | None:
+def _top_of(here: Path) -> Path | None:
+    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+
+
+def _in_main_checkout(here: Path, *, from_a_card_too: bool = True) -> Path | None:
     """From a linked worktree, the place that has the one real board. Without starting git, which is slow."""
-    top = next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
+    top = _top_of(here)
     if not top or not (top / ".git").is_file():
         return None
     with suppress(OSError, ValueError, KeyError):
         own = top / os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir:").strip()
         if (own / WORKTREE_MARK).exists():
-            return Path(json.loads((own / WORKTREE_MARK).read_bytes())["project"])
+            return (
+                Path(json.loads((own / WORKTREE_MARK).read_bytes())["project"]) if from_a_card_too else None
+            )
         common = (own / os.fsdecode((own / "commondir").read_bytes()).strip()).resolve()
         return common.parent / here.relative_to(top) if common.name == ".git" else None
     return None
@@ -35,6 +41,8 @@ def _in_main_checkout(here: Path) -> Path | None:
 @dataclass(frozen=True)
 class BoardFolder:
     project: Path
+    # The top of the person's own linked worktree, if they came to the board from one.
+    opened_from: Path | None = field(default=None, compare=False)
 
     @classmethod
     def at(cls, path: Path) -> "BoardFolder":
@@ -50,8 +58,20 @@ class BoardFolder:
         for start in filter(None, (main, here)):
             for project in (start, *start.parents):
                 if cls(project).exists():
-                    return cls(project)
+                    return cls(project).seen_from(here)
         raise NoBoardError(f"There is no board in {here} or above it. Make one with `kanban init`.")
+
+    def seen_from(self, here: Path) -> "BoardFolder":
+        main = _in_main_checkout(here, from_a_card_too=False)
+        if main and _top_of(main) == _top_of(self.project.resolve()):
+            return BoardFolder(self.project, _top_of(here))
+        return self
+
+    @property
+    def entrance(self) -> Path:
+        """The project's folder in the checkout that the person came from."""
+        top = _top_of(self.project)
+        return self.opened_from / self.project.relative_to(top) if self.opened_from and top else self.project
 
     @cached_property
     def root(self) -> Path:

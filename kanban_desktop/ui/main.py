@@ -82,7 +82,7 @@ def main() -> int:
     project = options.folder
     if not options.demo:
         last = Remembered().last_board
-        project = project or (last if last and BoardFolder(last).exists() else None)
+        project = project or (Remembered().last_entrance if last and BoardFolder(last).exists() else None)
         with suppress(NoBoardError):
             if project and knock(BoardFolder.find(project).project):
                 return 0

@@ -46,13 +46,14 @@ class OpenBoards(QObject):
         self.pages: dict[Path, BoardPage] = {}
         self._doors: dict[Path, Door] = {}
 
-    async def open(self, project: Path) -> BoardPage:
+    async def open(self, project: Path, opened_from: Path | None = None) -> BoardPage:
         """Without showing it."""
         if page := self.pages.get(project):
             return page
         if knock(project):
             raise BoardError(tr("%1 is open in another window.", project.name))
-        board, window = await asyncio.to_thread(_opened, BoardFolder.at(project)), self._window
+        folder = BoardFolder(BoardFolder.at(project).project, opened_from)
+        board, window = await asyncio.to_thread(_opened, folder), self._window
         made = self.pages[project] = BoardPage(Session(board, window.tasks, window.notices), window)
         self._doors[project] = door = Door(made)
         door.open_for(project)

@@ -34,6 +34,7 @@ from kanban_desktop.ui.top_bar import TopBar
 from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
+    from kanban_desktop.delivery.review import Review
     from kanban_desktop.ui.actions import Actions
     from kanban_desktop.ui.drawer.drawer import Drawer
     from kanban_desktop.ui.insights.view import InsightsView
@@ -132,6 +133,9 @@ class BoardPage(QWidget):
     def follow_in_drawer(self) -> None:
         if self._drawer:
             self._drawer.follow()
+
+    def changes_on_show(self) -> "Review | None":
+        return self._drawer.changes.on_show() if self._drawer else None
 
     def review_again(self) -> None:
         """Code or checks may have changed, which no card's file says."""

@@ -54,6 +54,12 @@ class Remembered:
         return Path(str(path)) if path else None
 
     @property
+    def last_entrance(self) -> Path | None:
+        """The last board's project, in the linked worktree that it was opened from if that is still there."""
+        path = str(self._file.value("last_entrance", ""))
+        return Path(path) if path and Path(path).is_dir() else self.last_board
+
+    @property
     def recent(self) -> list[Path]:
         return [Path(line) for line in str(self._file.value("recent", "")).split("\n") if line]
 
@@ -70,7 +76,8 @@ class Remembered:
         for key, projects in (("known", self.known), ("recent", self.recent)):
             self._set(key, "\n".join(str(other) for other in projects if other != project))
 
-    def opened(self, project: Path | None) -> None:
+    def opened(self, project: Path | None, entrance: Path | None = None) -> None:
+        self._set("last_entrance", str(entrance or ""))
         self._set("last_board", str(project or ""))
         if project:
             self.know(project)

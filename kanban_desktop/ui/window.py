@@ -197,9 +197,16 @@ class MainWindow(QMainWindow):
     async def open_board(self, path: Path) -> BoardPage | None:
         async with self._switching:
             folder = await self._board_at(path)
+            was = self.boards.pages.get(folder.project) if folder else None
+            if folder and was and folder.opened_from not in (None, was.session.board.folder.opened_from):
+                # New cards start from the branch of the worktree that the board is opened from.
+                if not await self.boards.may_close([was], ask=True):
+                    return None
+                await self.close_page(was)
             if not folder or (self.page and self.page.session.board.folder == folder):
                 return None
-            page, leaving = await self.boards.open(folder.project), [self.page] if self.page else []
+            page = await self.boards.open(folder.project, folder.opened_from)
+            leaving = [self.page] if self.page else []
             # With Pro, a board's loop goes on behind the next board.
             leaving = [one for one in leaving if not (self.licensing.is_pro and is_busy(one))]
             if not await self.boards.may_close(leaving, ask=True):
@@ -243,7 +250,8 @@ class MainWindow(QMainWindow):
         self.page = page
         self._stack.setCurrentWidget(page or self.welcome)
         self.setWindowTitle(f"{page.project.name} — {NAME}" if page else NAME)
-        self.remembered.opened(page.project if page else None)
+        entrance = page.session.board.folder.entrance if page else None
+        self.remembered.opened(page.project if page else None, entrance)
         if page:
             page.show_board()
         self.tray.refresh()

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, uncommitted
+from kanban_desktop.workspace import diffs, uncommitted, unfinished
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.git import attempt, entries, git, literal
+from kanban_desktop.workspace.git import GitError, attempt, entries, git, literal
 from kanban_desktop.workspace.repository import Repository, key_of
 
 # A write that is cut off ends at a multiple of this.
@@ -94,7 +94,28 @@ def _fast_forward(repository: Repository, checkout: Path, base: str, span: Span)
     _note(repository).unlink()
 
 
+def commit_for_base(repository: Repository, tree: str, parent: str, message: str) -> str:
+    """Signed, if the person's commits are."""
+    try:
+        return repository.commit(tree, [parent], message, sign=True)
+    except GitError as error:
+        # If this fails too, the key is not the cause.
+        repository.commit(tree, [parent], message)
+        raise BoardError(
+            "Git could not sign the commit, as `commit.gpgSign` asks. Unlock or mend your signing key "
+            f"(`user.signingKey`), or turn signing off, then try again.\n\n{error}",
+            reason="signing_failed",
+        ) from error
+
+
+def refuse_if_busy(repository: Repository, base: str) -> None:
+    unfinished.refuse_on(repository, base)
+    if text := unfinished.held_lock(repository, base):
+        raise BoardError(f"{text} Then try again.", reason="git_locked")
+
+
 def refuse_if_in_the_way(repository: Repository, base: str, span: Span) -> None:
+    refuse_if_busy(repository, base)
     take_back(repository)
     for checkout in repository.checkouts_of(base):
         if files := _in_the_way(repository, checkout, span):

@@ -105,7 +105,14 @@ class Command(_Part):
     def proves(self) -> bool:
         """MWNN Kanban falls back on a whitespace check, which any work passes."""
         is_whitespace_check = self.words[:3] == ["git", "diff", "--check"]
-        return not is_whitespace_check and self.command not in ("true", "echo")
+        return not (is_whitespace_check or self.runs_the_hook) and self.command not in ("true", "echo")
+
+    @property
+    def runs_the_hook(self) -> bool:
+        return self.words == HOOK_CHECK.words
+
+
+HOOK_CHECK = Command(id="pre-commit-hook", command="kanban", args=["checks", "hook"])
 
 
 class Mapped(_Part):

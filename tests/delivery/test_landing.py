@@ -324,6 +324,7 @@ def test_work_done_after_a_landing_that_was_cut_off_lands_too(board, shop, built
         git(shop, "commit-tree", "-pHEAD", "-mx", tree).strip(),
     )
     (worktree_of(shop, built) / "more.txt").write_text("more")
+    kanban(shop, "checks", "run", built)
     kanban(shop, "task", "accept", built)
     assert (shop / "more.txt").read_text() == "more"
 
@@ -359,7 +360,8 @@ def test_a_dependant_does_not_start_from_a_branch_without_its_prerequisite(board
 def test_worktrees_follow_a_project_whose_folder_is_renamed(shop, built):
     (worktree_of(shop, built) / "by hand.txt").write_text("uncommitted")
     moved = shop.rename(shop.with_name("renamed"))
-    kanban(moved, "task", "accept", built, "--force")
+    kanban(moved, "checks", "run", built, "--trust")
+    kanban(moved, "task", "accept", built)
     assert (moved / "by hand.txt").read_text() == "uncommitted"
 
 

@@ -66,6 +66,8 @@ def _not_landed(page: "BoardPage", now: Standing, detail: Detail, review: Review
             Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5")),
             *_actions(page, "card.force"),
         ]
+    if review and review.drift and review.drift.paths and not review.drift.has_strayed:
+        return _actions(page, "card.checks", "card.dismiss")
     return _actions(page, "card.dismiss", "card.discard")
 
 

@@ -7,7 +7,7 @@ from enum import IntEnum
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import first_run
@@ -73,6 +73,7 @@ class SetupDialog(QDialog):
         self._task: asyncio.Task[None] | None = None
         self._is_busy = self._is_closed = self._was_stopped = False
         self._fields: dict[str, TextField] = {}
+        self._wants_hook = True
 
         self.project, self.agent = Step(1, tr("Project")), Step(2, tr("Agent"))
         self.checks, self.rehearsal = Step(3, tr("Checks")), Step(4, tr("Rehearsal"), is_last=True)
@@ -171,7 +172,8 @@ class SetupDialog(QDialog):
         shown = {one.id: first_run.visible(one.line) for one in plan.checks}
         typed = {name: field.text() for name, field in self._fields.items()}
         edited = {name: line for name, line in typed.items() if line != shown.get(name)}
-        return first_run.with_lines(plan, edited) if edited else plan
+        plan = first_run.with_lines(plan, edited) if edited else plan
+        return first_run.with_hook(plan) if self._wants_hook else plan
 
     async def _try_out(self) -> None:
         assert self.plan
@@ -259,6 +261,19 @@ class SetupDialog(QDialog):
         self._fields[name] = field
         return field
 
+    def _hook_offer(self, plan: Plan) -> list[QWidget]:
+        def toggled(wanted: bool) -> None:
+            self._wants_hook = wanted
+            self._edited()
+
+        box = QCheckBox(tr("Also run my pre-commit hook on each card's changes"))
+        box.setChecked(self._wants_hook)
+        box.toggled.connect(toggled)
+        text = tr(
+            "%1, as the base branch has it. Otherwise landings pass over it.", first_run.visible(plan.hook)
+        )
+        return [box, paragraph(text, "small")]
+
     def _show_checks(self, plan: Plan) -> None:
         self._fields = {}
         parts: list[QWidget] = [paragraph(plan.reason[:600], "small")] if plan.reason else []
@@ -271,6 +286,8 @@ class SetupDialog(QDialog):
             parts += [_caption(command), self._field(command.id, command.line)]
         if problem and problem.kind == Lack.NO_CHECKS:
             parts += [label(tr("The command that runs the tests"), "section"), self._field("tests", "")]
+        if plan.hook and not plan.checks_the_hook:
+            parts += self._hook_offer(plan)
         if problem:
             self.checks.show_state("warning", "", parts)
         elif plan.is_approved or self.result_:
@@ -304,6 +321,7 @@ class SetupDialog(QDialog):
         is_as_approved = (
             plan
             and plan.is_approved
+            and not (plan.hook and self._wants_hook)
             and [one.text() for one in self._fields.values()]
             == [first_run.visible(one.line) for one in plan.checks]
         )

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.delivery.reviewed import Drift
 from kanban_desktop.model.text import counted, one_line
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
@@ -47,6 +48,18 @@ def _read(review: Review, change: FileChange) -> list[DiffRow]:
     assert review.repository and review.span, "there are no changes without them"
     lines = diffs.lines(review.repository, review.span, change)
     return list(map(DiffRow, lines, highlighted(change.path, lines)))
+
+
+def _of_drift(drift: Drift) -> list[str]:
+    if not drift.paths:
+        return []
+    if drift.has_strayed:
+        return [
+            tr("Its worktree has left the reviewed commit, %1. That is shown, and lands.", drift.recorded[:7])
+        ]
+    return [
+        tr("Changed since the last checks, and landed if you accept here: %1.", file_names(drift.paths, 3))
+    ]
 
 
 class ChangesTab(QWidget):
@@ -100,6 +113,7 @@ class ChangesTab(QWidget):
             if review
             else []
         )
+        shared += _of_drift(review.drift) if review and review.drift else []
         self.warning.setText("\n".join(shared))
         self.warning.setVisible(bool(shared))
         nothing = (
@@ -119,6 +133,9 @@ class ChangesTab(QWidget):
         if not old or len(old.changes) != len(changes):
             self._arrange()
         self._load()
+
+    def on_show(self) -> Review | None:
+        return self._review if self.isVisible() else None
 
     def show_file(self, path: str) -> None:
         self._path, self._writing = path, None

@@ -122,7 +122,21 @@ class WorkCommands(QObject):
             )
 
     async def may_land(self, cards: Sequence[Summary]) -> bool:
-        return not any(card.lands_on for card in cards) or await self._is_approved()
+        if any(card.lands_on for card in cards) and not await self._is_approved():
+            return False
+        await self._get_ready_to_land(cards)
+        return True
+
+    async def _get_ready_to_land(self, cards: Sequence[Summary]) -> None:
+        """Edits in a worktree are accepted with the rest only while the Changes tab shows them."""
+        from kanban_desktop.delivery import reviewed
+        from kanban_desktop.workspace import unfinished
+
+        shown = self._page.changes_on_show()
+        bases = [card.lands_on for card in cards]
+        await asyncio.to_thread(unfinished.refuse_to_accept, self._board.folder.project, bases)
+        if shown and shown.span and any(card.id == shown.card for card in cards):
+            await self.in_git(partial(reviewed.record_shown, self._board, shown.card, shown.span.work))
 
     async def _is_approved(self) -> bool:
         from kanban_desktop.ui.review import approval
@@ -136,6 +150,8 @@ class WorkCommands(QObject):
         ):
             return
         await self._page.drafts.save()
+        if force:
+            await self._get_ready_to_land(cards)
         if force or await self.may_land(cards):
             for card in cards:
                 await self._session.edit(
