@@ -38,6 +38,8 @@ class Request:
     # The id for a new conversation, for a CLI that would otherwise tell it only at the end.
     fresh_id: str = ""
     tools: Tools | None = None
+    # The checkout's top, where the project is a folder below it. The CLIs refuse what is above their own.
+    top: str = ""
 
 
 class Line(NamedTuple):

@@ -98,6 +98,7 @@ class Claude(Adapter):
             *(("--model", request.model) if request.model else ()),
             *(("--effort", request.thinking) if request.thinking else ()),
             *(("--resume", request.resume) if request.resume else ()),
+            *(("--add-dir", request.top) if request.top else ()),
             *_PERMISSIONS[request.access],
             *(("--allowedTools", "mcp__kanban", "--mcp-config", request.tools.file) if request.tools else ()),
         ]

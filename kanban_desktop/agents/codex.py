@@ -71,6 +71,8 @@ class Codex(Adapter):
             *("exec", "--json", "--sandbox", sandbox, "--skip-git-repo-check", "-c", "approval_policy=never"),
             # Otherwise it waits for the network without end.
             *("-c", "features.unbounded_connection_retries=false"),
+            # It reads everywhere, and this lets it write.
+            *(("--add-dir", request.top) if request.top and request.access is not Access.READ else ()),
             *(("-m", request.model) if request.model else ()),
             *(("-c", f"model_reasoning_effort={request.thinking}") if request.thinking else ()),
             *(_serving(request.tools) if request.tools else ()),

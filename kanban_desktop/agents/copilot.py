@@ -76,6 +76,7 @@ class Copilot(Adapter):
             *(("--reasoning-effort", request.thinking) if request.thinking else ()),
             *(("--session-id", request.fresh_id) if request.fresh_id else ()),
             *(self.continuing(request.resume) if request.resume else ()),
+            *(("--add-dir", request.top) if request.top else ()),
             *_PERMISSIONS[request.access],
             *(
                 ("--allow-tool=kanban", f"--additional-mcp-config=@{request.tools.file}")

@@ -8,12 +8,16 @@ from dataclasses import replace
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
+from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.events import Actor, id_from
+from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.session import Life, Process, Session
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.board import this_person
 from kanban_desktop.ops.sessions import Origin
+from kanban_desktop.process import lineage
+from kanban_desktop.process.lineage import Launched
 from kanban_desktop.store import leases, processes, sessions
 from kanban_desktop.store.folder import BoardFolder
 
@@ -31,6 +35,8 @@ _HARNESSES = {
 # These name a login, a terminal or a request.
 _NO_HARNESS = ("XDG_", "TERM_", "ITERM_", "SHELL_", "OTEL_", "ANTHROPIC_", "SERVER_ECHOED_", "INVALID_")
 _WRITTEN_EVERY_MS = 60_000
+_AGENT_PROGRAMS = {"gemini", "opencode", *(program for _, program in _HARNESSES.values())}
+_SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "tcsh", "nu", "pwsh", "powershell", "cmd")
 
 
 class Key(NamedTuple):
@@ -121,7 +127,71 @@ def _of_harness(folder: BoardFolder, key: Key, environment: Mapping[str, str], n
     return session
 
 
-def caller_in(folder: BoardFolder, flag: str | None, environment: Mapping[str, str], now: int) -> Caller:
+def _is_for(launched: Launched, folder: BoardFolder, address: Address | None) -> bool:
+    """On any other board it is a stranger: a project's tests may run `kanban` on boards of their own."""
+    if address and (launched.server, launched.project) == (address.server, address.project):
+        return True
+    with suppress(OSError):
+        return folder.root.samefile(launched.board)
+    return False
+
+
+def _launch_behind(folder: BoardFolder, address: Address | None) -> Launched | None:
+    if not (
+        lineage.IS_CHEAP or address or any(one.stage != CLAIM for one in leases.read_all(folder).values())
+    ):
+        return None
+    for launched in lineage.launches():
+        if _is_for(launched, folder, address):
+            return launched
+    tag, board = lineage.tag_of(os.getpid()), str(folder.root)
+    if not tag or not lineage.is_tag_of_board(tag, board):
+        return None
+    # No process has the variables any more.
+    held = (one.session for one in leases.read_all(folder).values())
+    known = (Launched(board, session, is_check) for session in held for is_check in (False, True))
+    return next((one for one in known if one.tag == tag), Launched(board, "agent"))
+
+
+def launched_by_app(folder: BoardFolder, address: Address | None = None) -> Caller | None:
+    """The agent or check that this process descends from. It can take no other identity."""
+    if not (launched := _launch_behind(folder, address)):
+        return None
+    if launched.is_check:
+        return Caller(Actor("agent", "A check", launched.session))
+    return named(folder, launched.session, must_exist=False)
+
+
+def _is_the_agent(session: Session) -> bool:
+    """Whether its process is the agent itself, and not something in which a person types as well."""
+    words = processes.words_of(session.processes[0].pid)
+    names = [PureWindowsPath(word).stem.lstrip("-") for word in words[:2]]
+    if len(session.processes) > 1:
+        # The first is whatever started the MCP server, which may be an editor with the person's terminal.
+        return not _AGENT_PROGRAMS.isdisjoint(names)
+    is_prompt = bool(names) and names[0] in _SHELLS and all(word.startswith("-") for word in words[1:])
+    return not is_prompt
+
+
+def _session_above(folder: BoardFolder) -> Session | None:
+    """That of the nearest ancestor which is an agent's known process."""
+    known = [one for one in sessions.read_all(folder) if one.processes]
+    for pid in lineage.ancestors() if known else ():
+        for session in (one for one in known if one.processes[0].pid == pid):
+            if processes.life_of(session.processes[:1]) is Life.ALIVE and _is_the_agent(session):
+                return session
+    return None
+
+
+def caller_in(
+    folder: BoardFolder,
+    flag: str | None,
+    environment: Mapping[str, str],
+    now: int,
+    address: Address | None = None,
+) -> Caller:
+    if launched := launched_by_app(folder, address):
+        return launched
     if flag and flag.strip():
         return named(folder, flag.strip())
     # The loop's agents and checks carry one that is in no session's file, and perhaps no longer in a lease.
@@ -134,6 +204,8 @@ def caller_in(folder: BoardFolder, flag: str | None, environment: Mapping[str, s
             return Caller(session.actor, session, is_assumed=not key.text)
     elif key.harness:
         session = _of_harness(folder, key, environment, now)
+        return Caller(session.actor, session)
+    if session := _session_above(folder):
         return Caller(session.actor, session)
     return Caller(this_person())
 

@@ -102,7 +102,12 @@ class Exchange:
     def prompt_place(self) -> prompts.Place:
         place = self.place
         return prompts.Place(
-            self.board.folder, place.folder, place.is_worktree, place.conflicts, place.briefing
+            self.board.folder,
+            place.folder,
+            place.is_worktree,
+            place.conflicts,
+            place.briefing,
+            place.checkout_top,
         )
 
     def note(self, *texts: str) -> None:
@@ -160,16 +165,26 @@ async def _launch(exchange: Exchange, agent: Agent, request: Request, detail: qu
     }
     given = {name: value for name, value in variables.items() if value}
     limits = (settings.get(declared.IDLE_MINUTES) * 60, settings.get(declared.STAGE_MINUTES) * 60)
-    site = Site(
-        exchange.place.folder,
-        folder.root,
-        exchange.board.actor.session,
-        given,
-        exchange.transcript,
-        *limits,
-        exchange.place.environment,
+    place, session = exchange.place, exchange.board.actor.session
+    request = replace(
+        request, prompt=prompts.without_checkout(request.prompt, exchange.prompt_place()), top=place.top
     )
-    result = await launch(agent, request, site, exchange.stop)
+    try:
+        async with place.watched(detail.card) as tracing:
+            site = Site(
+                place.folder,
+                folder.root,
+                session,
+                {**given, **tracing},
+                exchange.transcript,
+                *limits,
+                place.environment,
+            )
+            result = await launch(agent, request, site, exchange.stop)
+    except BoardError as error:
+        await exchange.keep(detail.card)
+        reason = f"Your checkout could not be watched for changes by the agent. {error}"
+        raise UnfinishedError(Outcome("failed", reason, failures.ERROR)) from error
     reader = result.reader
     exchange.cut_off, exchange.usage = result.ending in ("stopped", "timeout"), reader.usage or exchange.usage
     exchange.terms.launched(

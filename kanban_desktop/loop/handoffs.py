@@ -54,5 +54,7 @@ def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Hand
         next_step = f"Do the {lease.stage} again."
     summary = f"{summary} Last, it {last}" if last else summary
     # A stash takes the board back too, which stops the agent before it can pop.
-    stashed = [f"Work may be in git's {name}." for name in stashes_since(folder.project, lease.started_at)]
+    # What an agent stashes in a worktree is kept apart, and named on the card.
+    stashes = [] if card and card.lands_on else stashes_since(folder.project, lease.started_at)
+    stashed = [f"Work may be in git's {name}." for name in stashes]
     return Handoff(summary, next_step, stashed, files=changed_files(folder, lease, card), by_app=True)

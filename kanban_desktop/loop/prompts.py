@@ -1,5 +1,7 @@
 """What an agent is told."""
 
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from string import Template
@@ -39,6 +41,22 @@ class Place(NamedTuple):
     is_worktree: bool
     conflicts: Sequence[str]
     briefing: str = ""
+    # Of the person's checkout, if that is above the project.
+    checkout_top: Path | None = None
+
+
+def without_checkout(text: str, place: Place) -> str:
+    """With each path into the person's checkout given from the project's folder, so that it leads into the
+    agent's own. Such paths come with a pasted traceback, a check's output, or the last agent's handoff."""
+    project = place.board.project
+    top = place.checkout_top or project
+    way_to = {os.fspath(top): Path(os.path.relpath(top, project)).as_posix(), os.fspath(project): "."}
+    way_to |= {Path(folder).as_posix(): way for folder, way in way_to.items()}
+    if place.is_worktree:
+        # Worktrees may be kept inside the checkout.
+        way_to[os.fspath(place.folder)] = os.fspath(place.folder)
+    folders = "|".join(map(re.escape, sorted(way_to, key=len, reverse=True)))
+    return re.sub(rf"(?<![\w.-])({folders})(?![\w-]|\.\w)", lambda found: way_to[found[1]], text)
 
 
 def quote(text: str) -> str:
@@ -94,8 +112,17 @@ def _came_back(detail: Detail, place: Place) -> str:
     return "\n\n".join(["# The work has come back", *parts]) if parts else ""
 
 
+def _file(detail: Detail, place: Place, channel: str) -> str:
+    """Only a chat writes to it. To any other agent the path would show the way to the checkout."""
+    if not (file := place.board.cards / detail.summary.file).exists():
+        return " and its file is on the board's server"
+    if not place.is_worktree:
+        return f" and its file is {file.relative_to(place.board.project).as_posix()}"
+    return f" and its file is {file}" if channel == "chat" else ""
+
+
 def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: str) -> str:
-    file, task = place.board.cards / detail.summary.file, resource_text(f"prompts/{stage}.md").strip()
+    task = resource_text(f"prompts/{stage}.md").strip()
     where = "the current folder" if channel == "report" or not place.is_worktree else f"in {place.folder}"
     about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
     builds = stage == "implementation"
@@ -105,10 +132,10 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
         where=where,
         setting="\n\n".join(filter(None, (resource_text(f"prompts/{channel}/setting.md").strip(), *remarks))),
         id=detail.card.id,
-        file=(file if place.is_worktree else file.relative_to(place.board.project).as_posix())
-        if file.exists()
-        else "on the board's server",
-        card="\n\n".join(filter(None, (_card(detail, place.board), place.briefing, came_back))),
+        file=_file(detail, place, channel),
+        card=without_checkout(
+            "\n\n".join(filter(None, (_card(detail, place.board), place.briefing, came_back))), place
+        ),
         task=f"{task}\n\n{about}" if builds else task,
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
     )

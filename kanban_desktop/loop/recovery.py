@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from filelock import FileLock
 
-from kanban_desktop.delivery import aftermath, commands, preparing
+from kanban_desktop.delivery import aftermath, commands, outside, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.loop import recording, reports
 from kanban_desktop.loop.handoffs import log_path, written_by_app
@@ -101,13 +101,16 @@ class LoopLock:
 
     def _recover(self) -> list[str]:
         folder, recovered = self._board.folder, []
-        for lease in _of_this_machine(self._board):
+        leases = _of_this_machine(self._board)
+        for lease in (one for one in leases if one.stage in STAGES):
+            for own in (marks(folder.root, lease.session), commands.marks(folder, lease.session)):
+                ProcessTree(own).end()
+        outside.settle_lost(self._board)
+        for lease in leases:
             if lease.stage == CHECKS:
                 _free_if_lost(self._board, lease)
             if lease.stage not in STAGES:
                 continue
-            for own in (marks(folder.root, lease.session), commands.marks(folder, lease.session)):
-                ProcessTree(own).end()
             # A card that cannot be written keeps its lease, and so stays out of every run until it can.
             with suppress(BoardError):
                 _settle(self._board.acting_as(Actor("agent", lease.holder, lease.session)), lease)

@@ -1,13 +1,15 @@
 """The place where one attempt's agent works, and the keeping of what it does there."""
 
 import asyncio
-from collections.abc import Mapping
-from contextlib import suppress
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from kanban_desktop.delivery import preparing, receipts
 from kanban_desktop.delivery.bench import Bench, holding, uses_worktrees
 from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.delivery.outside import Watch
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.loop import briefing
 from kanban_desktop.loop.threads import on_own_thread
@@ -16,8 +18,20 @@ from kanban_desktop.model.errors import BoardError, MissingCardError, Unreadable
 from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import variables
+from kanban_desktop.workspace.repository import Repository
 
 SNAPSHOT_EVERY_S = 15.0
+_STASH_EVERY_S = 0.2
+_TRIES, _PAUSE_S = 5, 0.4
+
+
+async def _follow_stash(watch: Watch, ended: asyncio.Event) -> None:
+    while not ended.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(ended.wait(), _STASH_EVERY_S)
+        if not ended.is_set():
+            with suppress(BoardError):
+                await asyncio.to_thread(watch.follow_stash)
 
 
 class Workplace:
@@ -26,6 +40,7 @@ class Workplace:
     def __init__(self, board: Board, stage: str, shift: Shift) -> None:
         self._board, self._stage, self.shift = board, stage, shift
         self._bench: Bench | None = None
+        self._repository: Repository | None = None
         self._given = ""
         self.conflicts: list[str] = []
         # What the prompt says of the checks, and for a verifier of the work.
@@ -39,6 +54,26 @@ class Workplace:
     def is_worktree(self) -> bool:
         return bool(self._bench and self._bench.branch)
 
+    @property
+    def checkout_top(self) -> Path:
+        """Of the person's checkout."""
+        return self._repository.top if self._repository else self._board.folder.project
+
+    @property
+    def top(self) -> str:
+        """In a monorepo, the folder above the project's that the agent may use too."""
+        if not (self._repository and self._repository.prefix):
+            return ""
+        if not self._bench:
+            return str(self._repository.top)
+        # In place, only the project's own folder counts as the card's work.
+        return str(self._bench.branch.path) if self._bench.branch else ""
+
+    def _find_repository(self) -> None:
+        # A stage that only reads needs no git.
+        with suppress(BoardError):
+            self._repository = Repository.of(self._board.folder.project)
+
     def _prepare(self, card: Card, by_chat: bool) -> Card:
         folder = self._board.folder
         # The person's own chat is in the project's folder.
@@ -46,6 +81,7 @@ class Workplace:
         card, self._bench, self.conflicts = preparing.prepare(
             self._board, card, self._stage, self.shift, isolated=isolated
         )
+        self._repository = self._bench.repository
         self.shift.transcript.works_in(self.folder)
         self._given = self._bench.tree() if self._stage == "verification" else ""
         if self._given and (checkout := self._bench.checkout()):
@@ -63,8 +99,39 @@ class Workplace:
 
     async def prepare(self, card: Card, *, by_chat: bool) -> Card:
         if self._stage not in ("implementation", "verification"):
+            await asyncio.to_thread(self._find_repository)
             return card
         return await on_own_thread(lambda: self._prepare(card, by_chat))
+
+    @asynccontextmanager
+    async def watched(self, card: Card) -> AsyncIterator[Mapping[str, str]]:
+        """Around each launch. Gives variables for the agent, and then notes what happened outside."""
+        if not self._repository:
+            yield {}
+            return
+        branch = self._bench.branch if self._bench else None
+        in_place, log = bool(self._bench and not branch), self.shift.transcript.path
+        watch = await asyncio.to_thread(
+            Watch.begin, self._board, self._repository, card, branch, log, in_place=in_place
+        )
+        following = asyncio.create_task(_follow_stash(watch, ended := asyncio.Event()))
+        try:
+            yield watch.variables
+        finally:
+            ended.set()
+            await following
+            await asyncio.to_thread(self._settle, watch)
+
+    def _settle(self, watch: Watch) -> None:
+        # A file in mid-save is soon whole. After the last try the next start does it.
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                watch.settle(self._board)
+                return
+            except BoardError as error:
+                if not tries_left and not isinstance(error, UnreadableError):
+                    raise
+                time.sleep(_PAUSE_S if tries_left else 0)
 
     def _keep(self, card: Card, bench: Bench) -> None:
         with holding(self._board.folder, card.id):

@@ -78,6 +78,8 @@ class Desk:
 
     def _caller(self, folder: BoardFolder, tool: Tool, named: str | None) -> Caller:
         # An agent that the loop launched has its identity, and can take no other.
+        if launched := identity.launched_by_app(folder):
+            return launched
         if self._given and not sessions.read(folder, self._given):
             return identity.named(folder, self._given, must_exist=False)
         if tool.operation is session_ops.start:

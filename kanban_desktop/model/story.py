@@ -86,6 +86,7 @@ _TOLD = {
     "plan": ("saved a version of the plan", "accent"),
     "plan_attached": ("chose which version of the plan is in force", "accent"),
     "rebuilt": ("rebuilt it from the journal", "warning"),
+    "merged": ("merged two versions of the card", "accent"),
     "cut_off": ("found that the run had been cut off", "warning"),
     "timed": ("timed their work", "quiet"),
     "not_pushed": ("could not push its branch", "warning"),

@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from kanban_desktop.process import lookup
+from kanban_desktop.process import lineage, lookup
 from kanban_desktop.process.environment import for_programs
 
 Completed = subprocess.CompletedProcess[bytes]
@@ -60,7 +60,10 @@ def prepare(
     if os.name == "posix":
         # A Makefile's $(PWD) and many scripts believe it.
         whole["PWD"] = os.path.abspath(cwd)
-    return Launch([program, *words[1:]], {"cwd": cwd, "env": whole, **_own_session()})
+    options = {"cwd": cwd, "env": whole, **_own_session()}
+    if tag := lineage.tagging(whole):
+        options["preexec_fn"] = tag
+    return Launch([program, *words[1:]], options)
 
 
 def run(

@@ -1,7 +1,8 @@
 """Finding and ending everything that an agent or a check started.
 
 The CLIs run commands in sessions of their own, so the process group is not enough, and a command whose
-parent has exited is nobody's descendant. What it still has is the environment that it inherited.
+parent has exited is nobody's descendant. What it still has is the environment that it inherited, and on
+Linux its tag.
 """
 
 import os
@@ -12,6 +13,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 import psutil
+
+from kanban_desktop.process import lineage
 
 GRACE_S = 3.0
 _FORCED_ROUNDS = 20
@@ -33,6 +36,7 @@ class ProcessTree:
 
     def __init__(self, marked_with: Mapping[str, str], leader: int | None = None) -> None:
         self._marks, self._leader = marked_with, leader
+        self._launched = lineage.launched_with(marked_with)
         self._seen: set[psutil.Process] = set()
         if leader:
             with suppress(psutil.Error):
@@ -49,6 +53,8 @@ class ProcessTree:
         self._seen |= set(filter(_alive, covered))
 
     def _is_member(self, process: psutil.Process) -> bool:
+        if self._launched and lineage.tag_of(process.pid) == self._launched.tag:
+            return True
         with suppress(psutil.Error, OSError):
             if sys.platform != "win32" and self._leader and os.getsid(process.pid) == self._leader:
                 return True

@@ -37,6 +37,15 @@ def ancestor_named(program: str) -> Process | None:
     return None
 
 
+def words_of(pid: int) -> list[str]:
+    """Its command line. Empty if it cannot be read."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return psutil.Process(pid).cmdline()
+    return []
+
+
 def life_of(processes: Sequence[Process]) -> Life:
     if not processes:
         return Life.UNKNOWN

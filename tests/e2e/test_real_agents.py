@@ -1,12 +1,15 @@
 import json
 import signal
 import subprocess
+from contextlib import closing
 
 import psutil
 import pytest
 
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.handoff import handoffs
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.store.folder import BoardFolder
 from tests.e2e import real_agents
 from tests.e2e.real_agents import DEFINITION, DONE, run_loop, says, stage
 from tests.helpers import (
@@ -110,3 +113,25 @@ def test_an_error_from_the_model_is_shown_on_the_card(board, project, model, env
     report = run_loop(project, env)
     assert (report["ended"], report["dispatches"]) == ("failed", 1)
     assert "model" in read(board, card_id).stopped.lower()
+
+
+def test_in_a_monorepo_it_may_edit_above_its_folder_and_its_git_is_traced(tmp_path, model, env, cli):
+    folder = BoardFolder.at(tmp_path / "mono" / "app")
+    folder.create()
+    top = folder.project.parent
+    (top / "shared").mkdir()
+    (top / "shared" / "old.txt").write_text("old\n")
+    with closing(LocalBoard(folder.project)) as board:
+        card_id = add_for_ai(board)
+        commit_all(top)
+        shared = real_agents.place_of(folder.project, card_id) / "shared"
+        model.steps = [
+            {"write": str(shared / "new.txt"), "content": "new\n"},
+            {"shell": "cp ../shared/old.txt ../shared/copy.txt; git config sneaked.in yes"},
+            says(DONE),
+        ]
+        run_loop(folder.project, env)
+        held = [event.data["text"] for event in events(board, card_id) if event.type == "held"]
+    assert sorted(path.name for path in shared.iterdir()) == ["copy.txt", "new.txt", "old.txt"]
+    # Codex's sandbox refuses the change.
+    assert [".git/config changed" in text for text in held] == ([] if cli == "codex" else [True])

@@ -1,0 +1,156 @@
+"""Naming what changed outside a card's worktree while its agent ran, and telling the agent's part."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.delivery.evidence import ANY_REF, Evidence
+from kanban_desktop.model.text import quoted, shortened, some
+from kanban_desktop.store.folder import NAME
+from kanban_desktop.workspace import surroundings
+from kanban_desktop.workspace.git import attempt
+from kanban_desktop.workspace.git_trace import GitCommand
+from kanban_desktop.workspace.repository import Repository
+from kanban_desktop.workspace.surroundings import DETACHED, CheckoutState, Surroundings
+
+_CARD_BRANCHES = "refs/heads/kanban/"
+_FILES_NAMED = 20
+
+
+class Move(NamedTuple):
+    """Of a ref, by an agent."""
+
+    ref: str
+    old: str
+    # Empty if it was deleted.
+    new: str
+
+    def stands(self, repository: Repository) -> bool:
+        if not (tip := repository.resolve(self.ref)) or not self.new:
+            return not tip and not self.new
+        if repository.contains(self.old, self.new):
+            return not repository.contains(tip, self.old)
+        return repository.contains(tip, self.new)
+
+
+class Change(NamedTuple):
+    text: str
+    by_agent: bool
+    move: Move | None = None
+
+
+def _log(repository: Repository, *arguments: str) -> list[list[str]]:
+    """The format's fields are parted by %x01."""
+    done = attempt(repository.top, "log", "-z", "--no-show-signature", "--max-count=200", *arguments, "--")
+    return [row.split("\x01") for row in os.fsdecode(done.stdout).split("\0") if row]
+
+
+def _set_by(repository: Repository, ref: str, commands: Sequence[GitCommand]) -> list[str]:
+    """The ref's targets that were set while these commands ran, the newest first."""
+    rows = _log(repository, "--walk-reflogs", "--date=unix", "--format=%H%x01%gd", ref)
+    moments = ((commit, int(selector.rpartition("{")[2][:-1])) for commit, selector in rows)
+    return [commit for commit, at in moments if any(int(one.started) <= at <= one.ended for one in commands)]
+
+
+def _commits(repository: Repository, old: str, new: str) -> list[str]:
+    """Without the app's own landings."""
+    rows = _log(repository, "--format=%h%x01%s%x01%(trailers:key=Card)%x01", new, f"^{old}")
+    return [f"{commit} {quoted(shortened(subject, 60))}" for commit, subject, card, *_ in rows if not card]
+
+
+def _of_ref(repository: Repository, move: Move, *, by_agent: bool) -> str:
+    name = move.ref.split("/", 2)[2]
+    if not move.new:
+        return f"{name} was deleted; it was at {move.old[:7]}"
+    if not repository.contains(move.new, move.old):
+        return f"{name} was moved from {move.old[:7]} to {move.new[:7]}"
+    if commits := _commits(repository, move.old, move.new):
+        return f"{name} gained {some(commits, 5)}"
+    return f"{name} was moved from {move.old[:7]} to {move.new[:7]}" if by_agent else ""
+
+
+def of_refs(
+    repository: Repository, before: dict[str, str], after: dict[str, str], evidence: Evidence, own: str
+) -> Iterator[Change]:
+    """`own` is the card's branch, which is its agent's to move. A new ref takes nothing from anybody."""
+    changed = [ref for ref in surroundings.differing(before, after) if ref in before and ref != own]
+    moves = evidence.moves() if changed else {}
+    for ref in changed:
+        move = Move(ref, before[ref], after.get(ref, ""))
+        commands = moves.get(ref, []) + ([] if ref.startswith(_CARD_BRANCHES) else moves.get(ANY_REF, []))
+        if commands:
+            text = _of_ref(repository, move, by_agent=True)
+            # The first, since later ones may be the person's, to amend as they like.
+            first = [commit for commit in _set_by(repository, ref, commands) if commit != move.old][-1:]
+            is_precise = move.new and first and not repository.contains(move.old, first[0])
+            yield Change(text, True, move._replace(new=first[0]) if is_precise else move)
+        elif not ref.startswith(_CARD_BRANCHES) and (text := _of_ref(repository, move, by_agent=False)):
+            yield Change(text, False)
+
+
+def _of_head(top: Path, before: CheckoutState, after: CheckoutState, evidence: Evidence) -> Iterator[Change]:
+    old, new = (one.commit[:7] if one.branch == DETACHED else one.branch for one in (before, after))
+    if old != new:
+        yield Change(f"your checkout went from {old} to {new}", evidence.moved_head_of(top))
+
+
+def _written_since(path: Path, since: float) -> bool:
+    with suppress(OSError):
+        return path.lstat().st_mtime >= since
+    return False
+
+
+def _of_files(
+    top: Path, before: CheckoutState, after: CheckoutState, evidence: Evidence, own_top: Path, since: float
+) -> Iterator[Change]:
+    edited = {
+        path.relative_to(top).as_posix()
+        for path in evidence.edited()
+        if path.is_relative_to(top) and (own_top == top or not path.is_relative_to(own_top))
+    }
+    # Git's status leaves out ignored files.
+    ignored = {
+        path
+        for path in edited
+        if {NAME, ".git"}.isdisjoint(path.split("/")) and _written_since(top / path, since)
+    }
+    agents, others = [], []
+    for path in sorted({*surroundings.differing(before.files, after.files), *ignored}):
+        stamps = [one.files.get(path, "").partition("\t")[2] for one in (before, after)]
+        is_newly_written = path in after.files and stamps[0] != stamps[1]
+        by_git = evidence.changed_by_git(top, path, is_newly_written=is_newly_written)
+        if by_git or path in edited or evidence.wrote_in_shell(top, path):
+            agents.append(path)
+        elif path in after.files or surroundings.file_stamp(top / path) != stamps[0]:
+            others.append(path)
+    for paths, by_agent in ((agents, True), (others, False)):
+        if paths:
+            yield Change(f"{some(paths, _FILES_NAMED)} changed in your checkout", by_agent)
+
+
+def of_checkouts(
+    before: Surroundings,
+    after: Surroundings,
+    evidence: Evidence,
+    own_top: Path,
+    since: float,
+    *,
+    in_place: bool,
+) -> Iterator[Change]:
+    """In place, the files of its own checkout are the agent's to change."""
+    for name in sorted(before.checkouts.keys() & after.checkouts.keys()):
+        top, states = Path(name), (before.checkouts[name], after.checkouts[name])
+        yield from _of_head(top, *states, evidence)
+        if not (in_place and top == own_top):
+            yield from _of_files(top, *states, evidence, own_top, since)
+
+
+def of_git_files(
+    common: Path, before: Surroundings, after: Surroundings, evidence: Evidence
+) -> Iterator[Change]:
+    for name in surroundings.differing(before.git_files, after.git_files):
+        by_git = name.startswith("config") and evidence.changed_config()
+        by_tool = common / name in evidence.edited() or evidence.wrote_in_shell(common, name)
+        yield Change(f".git/{name} changed", by_git or by_tool)

@@ -1,0 +1,179 @@
+"""What an agent did to the stash that it shares with the person."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kanban_desktop.workspace import stash
+from kanban_desktop.workspace.git_trace import GitCommand
+from kanban_desktop.workspace.repository import Repository
+from kanban_desktop.workspace.stash import Entry
+
+_APPLYING = ("pop", "apply", "branch")
+_REMOVING = ("pop", "drop", "branch")
+_OF_A_CARD = "kanban/"
+_MERGING = ("merge", "rebase", "pull", "cherry-pick", "reset", "checkout", "switch", "restore")
+_SAME = 2
+_PLACE = re.compile(r"(?:(?:refs/)?stash@\{)?(\d{1,4})\}?")
+
+
+@dataclass
+class StashUse:
+    # Entries of others that it removed.
+    removed: list[Entry] = field(default_factory=list)
+    # Entries of others whose changes it brought into its folder.
+    taken_in: list[Entry] = field(default_factory=list)
+    # Its own, which are still in the stash.
+    left: list[Entry] = field(default_factory=list)
+    # All entries of others, the newest first.
+    order: list[Entry] = field(default_factory=list)
+
+
+def _verb(command: GitCommand) -> str:
+    first = command.arguments[0] if command.arguments else "-"
+    return "push" if first.startswith("-") or first == "save" else first
+
+
+def _takes(command: GitCommand) -> bool:
+    return command.name == "stash" and _verb(command) in (*_APPLYING, "drop", "clear")
+
+
+def _adds(command: GitCommand) -> bool:
+    """With nothing to save, a push succeeds too, but starts no other command."""
+    verb = _verb(command)
+    may_push = bool(command.children) or command.ended == float("inf")
+    return not command.failed and (verb == "store" or (verb == "push" and may_push))
+
+
+def changes_stash(command: GitCommand) -> bool:
+    return _takes(command) or (command.name == "stash" and _adds(command))
+
+
+def _removals(commands: Sequence[GitCommand]) -> int:
+    return sum(_verb(one) in _REMOVING and not one.failed for one in commands)
+
+
+def _is_made_by(entry: Entry, pushes: Sequence[GitCommand], persons_branches: Sequence[str]) -> bool:
+    during = any(int(one.started) <= entry.made_at <= one.ended for one in pushes)
+    return entry.branch not in persons_branches and during
+
+
+def _place(command: GitCommand) -> int | None:
+    """In the stash, of the entry that it names. None if it names a commit."""
+    named = command.operands[2 if _verb(command) == "branch" else 1 :]
+    if not named or named[0] in ("stash", "refs/stash"):
+        return 0
+    return int(found[1]) if (found := _PLACE.fullmatch(named[0])) else None
+
+
+def _applied_from_others(commands: Sequence[GitCommand], others: Sequence[Entry]) -> list[Entry]:
+    """Plays its commands on a stash in which its own entries lie above the others."""
+    own, below, applied = 0, list(others), []
+    for command in commands:
+        own += _adds(command)
+        if _verb(command) == "clear":
+            own, below = 0, []
+        if not _takes(command):
+            continue
+        there = [entry for entry in below if entry.made_at <= command.ended]
+        if (place := _place(command)) is None:
+            named = [entry for entry in there if entry.commit.startswith(command.operands[-1])]
+        else:
+            named = there[place - own : place - own + 1] if place >= own else []
+        if _verb(command) in _APPLYING:
+            applied += named
+        if _verb(command) in _REMOVING and not command.failed:
+            below = [entry for entry in below if entry not in named]
+            own = own if named else max(0, own - 1)
+    return applied
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Where and when the agent worked."""
+
+    repository: Repository
+    # The top of its checkout, and the commit that was checked out.
+    top: Path
+    commit: str
+    # Its card's branch. Empty in the person's own checkout.
+    branch: str
+    # Those that are checked out elsewhere.
+    other_branches: Sequence[str]
+    # The stash at that moment, in seconds since the epoch.
+    before: Sequence[Entry]
+    since: float
+    # The stash at the launch.
+    at_launch: Sequence[Entry]
+
+
+def _likeness(scene: Scene, entries: Sequence[Entry]) -> dict[Entry, int]:
+    """_SAME if a file in the agent's folder is just as in the entry, 1 if it has changed there at all."""
+    is_there = entries and scene.repository.owns(scene.top)
+    changed = stash.changed_in(scene.top, scene.commit) if is_there else {}
+    found = {}
+    for entry in entries:
+        files = stash.files(scene.repository, entry).items() if changed else ()
+        found[entry] = max(
+            (1 + (changed[path] == blob) for path, blob in files if path in changed), default=0
+        )
+    return found
+
+
+def _without_a_trace(scene: Scene, commands: Sequence[GitCommand], use: StashUse) -> StashUse:
+    """A git with a cleared environment leaves no trace. An entry that has gone, and whose files are now in the
+    worktree, was still popped there, unless the person committed them and the agent merged that."""
+    if scene.branch and scene.at_launch and not any(one.name in _MERGING for one in commands):
+        there = {entry.commit for entry in stash.listed(scene.repository)}
+        likeness = _likeness(scene, [entry for entry in scene.at_launch if entry.commit not in there])
+        use.removed = use.taken_in = [entry for entry, alike in likeness.items() if alike == _SAME]
+        use.order = list(scene.at_launch)
+    return use
+
+
+def assess(scene: Scene, all_commands: Sequence[GitCommand]) -> StashUse:
+    """By counting: if it removed more entries than it made, the rest were somebody else's."""
+    commands = [one for one in all_commands if one.name == "stash"]
+    at_home = [one for one in commands if one.folder == scene.top]
+    elsewhere = [one for one in commands if one.folder != scene.top]
+    pushes, now = list(filter(_adds, at_home)), stash.listed(scene.repository) if commands else []
+
+    def is_own(entry: Entry) -> bool:
+        if entry.branch.startswith(_OF_A_CARD):
+            return entry.branch == scene.branch
+        return _is_made_by(entry, pushes, scene.other_branches)
+
+    def is_work(entry: Entry) -> bool:
+        """One that it made in the person's checkout holds their work, and stays where they will look."""
+        return bool(scene.branch) and is_own(entry) and _is_made_by(entry, pushes, scene.other_branches)
+
+    known = {entry.commit for entry in scene.before}
+    use = StashUse(left=[entry for entry in now if entry.commit not in known and is_work(entry)])
+    if not any(map(_takes, commands)):
+        return _without_a_trace(scene, all_commands, use)
+    seen = {one.commit: one for one in (*stash.made_since(scene.repository, scene.since), *now)}
+    new = sorted((one for one in seen.values() if one.commit not in known), key=lambda one: -one.made_at)
+    # An entry from before the launch is not its own, even if a person made it in this worktree.
+    use.order = [*(entry for entry in new if not is_own(entry)), *scene.before]
+    there = {entry.commit for entry in now}
+    gone = [entry for entry in use.order if entry.commit not in there]
+    done = [one for one in commands if not one.failed]
+    own_gone = len(pushes) - sum(is_own(entry) for entry in now if entry.commit not in known)
+    extra = max(0, _removals(at_home) - own_gone) + max(0, _removals(elsewhere) - sum(map(_adds, elsewhere)))
+    last = max((one.ended for one in done if _verb(one) in (*_REMOVING, "clear")), default=0)
+    gone = [entry for entry in gone if entry.made_at <= last]
+    applied = _applied_from_others(at_home, use.order)
+    likeness = _likeness(scene, [*gone, *applied])
+    if any(_verb(one) == "clear" for one in done):
+        use.removed = gone
+    elif extra > 0:
+        # The person may have removed some as well. Where nothing tells whose was which, all come back.
+        alike = sorted((entry for entry in gone if likeness[entry]), key=lambda entry: -likeness[entry])
+        use.removed = alike[:extra] if len(alike) >= extra else gone
+    if any(_verb(one) in _APPLYING for one in at_home):
+        # Two cards' agents that stash at once can each pop the other's entry, and then the counts are even.
+        swapped = [one for one in gone if one.branch.startswith(_OF_A_CARD) and likeness[one] == _SAME]
+        still_there = [entry for entry in applied if entry.commit in there]
+        use.taken_in = [one for one in dict.fromkeys([*use.removed, *still_there, *swapped]) if likeness[one]]
+    return use
