@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,23 +23,19 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.text import printable, quoted, shortened, some
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history import doctor
-from kanban_desktop.ops.history.doctor import Finding
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.process.tree import ProcessTree, marks
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import git_trace, stash, surroundings
 from kanban_desktop.workspace.branch import CardBranch
-from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.git_trace import GitCommand
 from kanban_desktop.workspace.repository import Repository, key_of, lock_file, ref_name
 from kanban_desktop.workspace.stash import Entry
 from kanban_desktop.workspace.surroundings import CheckoutState, Surroundings
 
 _PERSONS_STASH = "refs/kanban/stash"
-_AGENTS_STASH = "refs/kanban/stashed"
+AGENTS_STASH = "refs/kanban/stashed"
 _FORMER_TARGETS = "refs/kanban/former"
 
 
@@ -201,7 +196,7 @@ class Watch:
         return [change.move for change in changes if change.move]
 
     def _stashed_ref(self, entry: Entry) -> str:
-        return f"{_AGENTS_STASH}/{ref_name(self.record.card)}/{entry.commit[:7]}"
+        return f"{AGENTS_STASH}/{ref_name(self.record.card)}/{entry.commit[:7]}"
 
     def _of_stash(self, use: StashUse) -> Iterator[list[str]]:
         if use.taken_in:
@@ -304,7 +299,7 @@ class Watch:
         """Forget what has been undone, or seen by a person."""
         if verdict := self.record.verdict:
             verdict.moves = [move for move in verdict.moves if move.stands(self._repository)]
-            verdict.remarks = verdict.remarks if _doubts_of(board, self.record.card) else []
+            verdict.remarks = verdict.remarks if doubts_of(board, self.record.card) else []
             self._save_or_forget()
 
     def forget_moves_of(self, ref: str) -> None:
@@ -313,12 +308,12 @@ class Watch:
             self._save_or_forget()
 
 
-def _cleaned(text: str) -> str:
+def cleaned(text: str) -> str:
     return Redactor(environment.of_person())(printable(text)).strip()
 
 
 def _say_once(board: Board, card_id: str, kind: str, heading: str, text: str) -> None:
-    text, events = _cleaned(text), board.call(queries.show, card_id).events
+    text, events = cleaned(text), board.call(queries.show, card_id).events
     if kind == "held":
         is_said = text.partition("\n")[0] in rework.meddling(events)
     else:
@@ -327,7 +322,7 @@ def _say_once(board: Board, card_id: str, kind: str, heading: str, text: str) ->
         board.acting_as(Actor("loop", APP)).call(work.remark, card_id, kind, heading, text)
 
 
-def _watches(repository: Repository) -> Iterator[Watch]:
+def watches(repository: Repository) -> Iterator[Watch]:
     """Of every board in the repository."""
     for file in sorted(_home(repository).glob("*.json")):
         with suppress(OSError, BoardError, ValueError, TypeError, KeyError):
@@ -338,13 +333,13 @@ def settle_lost(board: Board) -> None:
     """For the holder of the loop's lock, once the agents of a loop that died have been ended."""
     with suppress(BoardError):
         repository = Repository.of(board.folder.project)
-        for watch in _watches(repository) if repository else ():
+        for watch in watches(repository) if repository else ():
             if watch.record.board == str(board.folder.root):
                 with suppress(BoardError):
                     (watch.prune if watch.record.is_settled else watch.settle)(board)
 
 
-def _words_for(record: Record, move: Move) -> str:
+def words_for(record: Record, move: Move) -> str:
     name, old = move.ref.split("/", 2)[2], move.old[:7]
     done = f"moved {name} from {old} to {move.new[:7]}" if move.new else f"deleted {name}, which was at {old}"
     return f"The agent of {quoted(record.title)} {done}, past the checks and your review."
@@ -353,9 +348,9 @@ def _words_for(record: Record, move: Move) -> str:
 def guard_landing(board: Board, repository: Repository, card_id: str, base: str, *, unattended: bool) -> None:
     """A person who accepts a card is told, and so takes on what the base has."""
     ref = f"refs/heads/{base}"
-    for watch in _watches(repository):
+    for watch in watches(repository):
         for move in (one for one in watch.moves() if one.ref == ref and one.stands(repository)):
-            words = _words_for(watch.record, move)
+            words = words_for(watch.record, move)
             if unattended:
                 advice = f"Undo that on {base}, or accept this card to land it on top."
                 raise BoardError(f"{words} {advice}", reason="base_moved_by_agent")
@@ -363,62 +358,9 @@ def guard_landing(board: Board, repository: Repository, card_id: str, base: str,
             watch.forget_moves_of(ref)
 
 
-def _is_loop_running(board: Board) -> bool:
-    try:
-        with lock_file(board.folder.root, "loop").acquire(timeout=0):
-            return False
-    except TimeoutError:
-        return True
-
-
-def _doubts_of(board: Board, card_id: str) -> list[str]:
+def doubts_of(board: Board, card_id: str) -> list[str]:
     with suppress(MissingCardError):
         detail = board.call(queries.show, card_id)
         if not detail.columns.is_at_rest(detail.columns.showing(detail.card.column)):
             return rework.meddling(detail.events)
     return []
-
-
-def _of_watch(board: Board, repository: Repository, watch: Watch) -> Iterator[Finding]:
-    record, title = watch.record, quoted(watch.record.title)
-    # Of any other ref, the card's own doubt tells for as long as that is news.
-    bases = {f"refs/heads/{name}" for name in (repository.current_branch(), record.base)}
-    for move in (one for one in watch.moves() if one.ref in bases and one.stands(repository)):
-        yield Finding(doctor.WARNING, "ref_moved_by_agent", _words_for(record, move), record.card)
-    if record.is_settled and record.verdict:
-        doubts = _doubts_of(board, record.card)
-        for doubt in (_cleaned(text).partition("\n")[0] for _, _, text in record.verdict.remarks):
-            if doubt in doubts:
-                yield Finding(doctor.WARNING, "changed_outside", f"{title}: {doubt}", record.card)
-    elif not _is_loop_running(board):
-        message = (
-            f"The app ended while the agent of {title} ran, and has yet to see what it did to your checkout "
-            "and your stash. The next run does that."
-        )
-        yield Finding(
-            doctor.WARNING, "watch_unfinished", message, record.card, partial(_finish, board, watch)
-        )
-
-
-def _finish(board: Board, watch: Watch) -> None:
-    for lease in board.call(queries.held).values():
-        if lease.card == watch.record.card and lease.machine == board.machine:
-            ProcessTree(marks(board.folder.root, lease.session)).end()
-    watch.settle(board)
-
-
-def examine(board: Board, repository: Repository) -> Iterator[Finding]:
-    for watch in _watches(repository):
-        if watch.record.board == str(board.folder.root):
-            yield from _of_watch(board, repository, watch)
-    if refs := git(repository.top, "for-each-ref", "--format=%(refname)", _AGENTS_STASH).split():
-        snapshot = board.snapshot()
-        open_cards = {
-            ref_name(card.id): card
-            for card in snapshot
-            if not snapshot.columns.is_at_rest(snapshot.column_of(card))
-        }
-        for ref in refs:
-            if card := open_cards.get(ref.split("/")[3]):
-                message = f"The agent of {quoted(card.title)} left work in a stash, which is kept as {ref}."
-                yield Finding(doctor.WARNING, "work_in_stash", message, card.id)

@@ -41,9 +41,11 @@ class Change(NamedTuple):
     move: Move | None = None
 
 
-def _log(repository: Repository, *arguments: str) -> list[list[str]]:
+def _log(repository: Repository, *arguments: str, paths: Sequence[str] = ()) -> list[list[str]]:
     """The format's fields are parted by %x01."""
-    done = attempt(repository.top, "log", "-z", "--no-show-signature", "--max-count=200", *arguments, "--")
+    done = attempt(
+        repository.top, "log", "-z", "--no-show-signature", "--max-count=200", *arguments, "--", *paths
+    )
     return [row.split("\x01") for row in os.fsdecode(done.stdout).split("\0") if row]
 
 
@@ -54,9 +56,11 @@ def _set_by(repository: Repository, ref: str, commands: Sequence[GitCommand]) ->
     return [commit for commit, at in moments if any(int(one.started) <= at <= one.ended for one in commands)]
 
 
-def _commits(repository: Repository, old: str, new: str) -> list[str]:
-    """Without the app's own landings."""
-    rows = _log(repository, "--format=%h%x01%s%x01%(trailers:key=Card)%x01", new, f"^{old}")
+def _commits(repository: Repository, move: Move, *, by_agent: bool) -> list[str]:
+    """Without the app's own landings, and its commits of the board."""
+    paths = () if by_agent else (f":(top,exclude,literal){repository.board}",)
+    form = "--format=%h%x01%s%x01%(trailers:key=Card)%x01"
+    rows = _log(repository, form, move.new, f"^{move.old}", paths=paths)
     return [f"{commit} {quoted(shortened(subject, 60))}" for commit, subject, card, *_ in rows if not card]
 
 
@@ -66,7 +70,7 @@ def _of_ref(repository: Repository, move: Move, *, by_agent: bool) -> str:
         return f"{name} was deleted; it was at {move.old[:7]}"
     if not repository.contains(move.new, move.old):
         return f"{name} was moved from {move.old[:7]} to {move.new[:7]}"
-    if commits := _commits(repository, move.old, move.new):
+    if commits := _commits(repository, move, by_agent=by_agent):
         return f"{name} gained {some(commits, 5)}"
     return f"{name} was moved from {move.old[:7]} to {move.new[:7]}" if by_agent else ""
 

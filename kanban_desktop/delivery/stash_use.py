@@ -122,7 +122,7 @@ def _likeness(scene: Scene, entries: Sequence[Entry]) -> dict[Entry, int]:
 
 
 def _without_a_trace(scene: Scene, commands: Sequence[GitCommand], use: StashUse) -> StashUse:
-    """A git with a cleared environment leaves no trace. An entry that has gone, and whose files are now in the
+    """Git leaves no trace if its environment is cleared. An entry that has gone, and whose files are in the
     worktree, was still popped there, unless the person committed them and the agent merged that."""
     if scene.branch and scene.at_launch and not any(one.name in _MERGING for one in commands):
         there = {entry.commit for entry in stash.listed(scene.repository)}

@@ -76,7 +76,7 @@ def files(repository: Repository, entry: Entry) -> dict[str, str]:
     spans = [(f"{entry.commit}^", entry.commit)]
     if untracked := repository.resolve(f"{entry.commit}^3"):
         spans.append((repository.empty_tree, untracked))
-    found = {}
+    found: dict[str, str] = {}
     for span in spans:
         fields = entries(git(repository.top, "diff-tree", "-r", "-z", "--no-renames", *span))
         found |= {path: facts.split()[3] for facts, path in zip(fields[::2], fields[1::2], strict=True)}

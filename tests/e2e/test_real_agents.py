@@ -119,6 +119,9 @@ def test_in_a_monorepo_it_may_edit_above_its_folder_and_its_git_is_traced(tmp_pa
     folder = BoardFolder.at(tmp_path / "mono" / "app")
     folder.create()
     top = folder.project.parent
+    # Or Codex could write to all of this test's folders.
+    with open(f"{env['HOME']}/.codex/config.toml", "a") as config:
+        config.write("[sandbox_workspace_write]\nexclude_slash_tmp = true\nexclude_tmpdir_env_var = true\n")
     (top / "shared").mkdir()
     (top / "shared" / "old.txt").write_text("old\n")
     with closing(LocalBoard(folder.project)) as board:

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from kanban_desktop.delivery import branching, outside, preparing
+from kanban_desktop.delivery import branching, outside, outside_findings, preparing
 from kanban_desktop.delivery.bench import Bench
 from kanban_desktop.loop import prompts, recovery
 from kanban_desktop.model import rework
@@ -68,7 +68,7 @@ def stashed(project):
 
 
 def findings(board):
-    return [one.code for one in outside.examine(board, Repository.of(board.folder.project))]
+    return [one.code for one in outside_findings.examine(board, Repository.of(board.folder.project))]
 
 
 @pytest.mark.parametrize(
@@ -176,14 +176,18 @@ def test_a_person_at_work_and_another_cards_agent_raise_no_alarm(board, shop):
     honest.does("git commit --allow-empty -m Mine; git branch copy main").does(
         'git -C "$CHECKOUT" status; git config user.name'
     )
-    git(shop, "commit", "--allow-empty", "-m", "By hand")
-    git(shop, "commit", "--allow-empty", "-m", "Landed\n\nCard: card-1")
+    for message in ("By hand", "Landed\n\nCard: card-1"):
+        (shop / "notes.txt").write_text(message)
+        git(shop, "commit", "-m", message, "notes.txt")
+    git(shop, "add", ".mwnn")
+    git(shop, "commit", "-m", "The board")
     git(shop, "config", "pull.rebase", "true")
     other.does("git commit --allow-empty -m Its; git branch -D spare")
     said = honest.said()
     assert list(said) == ["meanwhile"]
     assert "By hand" in said["meanwhile"]
     assert "Landed" not in said["meanwhile"]
+    assert "The board" not in said["meanwhile"]
 
 
 def test_nothing_lands_unattended_on_what_an_agent_put_on_the_base(board, shop):
