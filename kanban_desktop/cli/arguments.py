@@ -30,6 +30,7 @@ _FIRST_WORDS = (
         "loop",
         "checks",
         "worktree",
+        "commit",
     ),
     *(
         "link",
@@ -48,6 +49,7 @@ _FIRST_WORDS = (
         "import",
         "snapshot",
         "compact",
+        "merge-card",
     ),
 )
 _GROUPS = {
@@ -64,6 +66,7 @@ _GROUPS = {
 _WORK = {
     "task revert": "Take a landed card's work off its base branch, with a new commit.",
     "task rewind": "Put a card's branch back to a commit from its timeline.",
+    "task include": "Count files that were left out of a card's work as part of it.",
     "task discard": "Give up a card's work. A snapshot keeps it.",
     "checks run": "Bring the base in, and run a card's checks again.",
     "checks show": "Show the receipt of a card's last checks.",
@@ -208,6 +211,8 @@ def _add_work(words: str, parser: argparse.ArgumentParser) -> None:
     elif words == "task rewind":
         parser.add_argument("commit", metavar="COMMIT", help="as `task show --timeline` names it")
         parser.add_argument("--retry", action="store_true", help="also give the card back to AI")
+    elif words == "task include":
+        parser.add_argument("paths", nargs="+", metavar="PATH", help="a file or folder, as the card names it")
     elif words == "worktree repair":
         parser.add_argument(
             "--merge", action="store_true", help="merge the base branch in, to resolve a conflict"
@@ -276,6 +281,25 @@ def _add_import(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_commit(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=commands.work, verb="commit")
+    parser.add_argument("-m", "--message", default="", metavar="TEXT", help="else “Update the board”")
+
+
+def _merge_card(options: argparse.Namespace) -> None:
+    from kanban_desktop.cli.merge_card import run
+
+    run(options)
+
+
+def _add_merge_card(parser: argparse.ArgumentParser) -> None:
+    parser.set_defaults(run=_merge_card)
+    parser.add_argument("base", metavar="BASE", help="the file that both sides began with")
+    parser.add_argument("ours", metavar="OURS", help="our version, which the result replaces")
+    parser.add_argument("theirs", metavar="THEIRS", help="their version")
+    parser.add_argument("path", metavar="PATH", help="the card's path in the repository")
+
+
 def _add_stop(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=commands.stop_loop)
 
@@ -312,6 +336,8 @@ def every_command() -> Iterator[Command]:
     yield Command("checks hook", hook, lambda parser: parser.set_defaults(run=commands.run_hook))
     sources = "Add cards from Backlog.md, CSV, GitHub issues, a text or another board's journal."
     yield Command("import", sources, _add_import)
+    yield Command("commit", "Commit the board's files to git, and nothing else.", _add_commit)
+    yield Command("merge-card", "Merge a card's versions by field, as git's merge driver.", _add_merge_card)
     yield Command("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)
     yield Command("loop brief", "Show what a run left for you.", _add_brief)
     yield Command("loop stop", "Stop this board's loop, wherever it was started.", _add_stop)

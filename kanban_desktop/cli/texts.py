@@ -201,6 +201,7 @@ OF_OPERATION: dict[str, Callable[[Any], Iterable[str]]] = {
     "session.heartbeat": _session,
     "session.end": _ended,
     "doctor.check": lambda found: _each(_finding, "Nothing is wrong.")(found["issues"]),
+    "task.merge": lambda found: [f"Merged {short_id(found['id'])}: {found['title']}"],
     "rebuild.check": _rebuild,
     "board.export": _exported,
     "board.import": _imported,

@@ -8,7 +8,7 @@ from typing import Any
 
 from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
-from kanban_desktop.delivery import check_run, going_back, rehearsal, review, upkeep
+from kanban_desktop.delivery import board_commit, check_run, going_back, rehearsal, review, upkeep
 from kanban_desktop.delivery.commands import Shift, StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model import proof
@@ -144,6 +144,11 @@ def _rewind(options: Namespace, board: Board) -> None:
     _changed(options, board)
 
 
+def _include(options: Namespace, board: Board) -> None:
+    upkeep.include(board, options.card, options.paths)
+    _changed(options, board)
+
+
 def _discard(options: Namespace, board: Board) -> None:
     going_back.discard(board, options.card)
     _changed(options, board)
@@ -165,13 +170,21 @@ def _repair(options: Namespace, board: Board) -> None:
         output.warn(warning)
 
 
+def _commit(options: Namespace, board: Board) -> None:
+    on_signals((stop := threading.Event()).set)
+    done = board_commit.commit(board, stop, options.message)
+    output.emit(options, done._asdict() | {"commit": done.commit or None}, done.words)
+
+
 _VERBS: dict[str, Callable[[Namespace, Board], int | None]] = {
+    "commit": _commit,
     "checks show": _show_checks,
     "checks run": _run_checks,
     "checks rehearse": _rehearse,
     "checks propose": _propose,
     "task revert": _revert,
     "task rewind": _rewind,
+    "task include": _include,
     "task discard": _discard,
     "worktree list": lambda options, board: _print_worktrees(options, upkeep.listed(board), "{}"),
     "worktree clean": lambda options, board: _print_worktrees(

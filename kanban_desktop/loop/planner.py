@@ -122,6 +122,8 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step 
 
 def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
     card = step.card
+    if put_back := board.put_back.for_card(card.id):
+        return put_back
     now = standing(board, card)
     if now.state == "running" and board.leases[card.id].is_queued:
         return "Waits to land."

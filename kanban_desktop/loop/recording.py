@@ -11,7 +11,7 @@ from kanban_desktop.loop.outcome import Outcome
 from kanban_desktop.loop.reports import Definition, Implementation, Report, Triage
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
-from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, PutBackError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.ops import queries, work
@@ -93,11 +93,14 @@ def record_or_keep(board: Board, lease: Lease, before: Card, report: Report, man
             raise
         except BoardError as error:
             cause = error
+            if isinstance(error, PutBackError):
+                break
             time.sleep(_PAUSE_S if tries_left else 0)
     kept = {"session": lease.session, "report": report.model_dump(), "manner": asdict(manner)}
     disk.replace_text(_kept_file(board, lease), json.dumps(kept))
+    when = "the card is back" if isinstance(cause, PutBackError) else "that is mended"
     return Outcome(
-        "unrecorded", f"{cause} The agent's report is kept, and the next start writes it once that is mended."
+        "unrecorded", f"{cause} The agent's report is kept, and the next start writes it once {when}."
     )
 
 

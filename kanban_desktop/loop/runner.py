@@ -7,21 +7,22 @@ from collections.abc import Callable, Coroutine, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from time import monotonic
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.delivery import check_run, freshness, rehearsal
+from kanban_desktop.delivery import branching, check_run, freshness, lost_landings, rehearsal
 from kanban_desktop.delivery.bench import uses_worktrees
 from kanban_desktop.delivery.commands import StoppedError
-from kanban_desktop.loop import briefs, conversations, endings, sources
+from kanban_desktop.loop import briefs, conversations, endings, git_wait, sources
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.chores import Chore
 from kanban_desktop.loop.endings import Ended
 from kanban_desktop.loop.exchange import Terms
 from kanban_desktop.loop.outcome import Outcome
 from kanban_desktop.loop.planner import Scope, Step, plan
-from kanban_desktop.loop.recovery import LoopLock
+from kanban_desktop.loop.recovery import LoopLock, is_running
 from kanban_desktop.loop.router import Pick
 from kanban_desktop.loop.routing import Route, Routing
 from kanban_desktop.loop.sources import Sources
@@ -34,23 +35,27 @@ from kanban_desktop.model.errors import (
     BusyError,
     ConflictError,
     MissingCardError,
+    PutBackError,
     UnreachableError,
     UnreadableError,
 )
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import CHECKS, CLAIM
+from kanban_desktop.model.put_back import Cause
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import delivery, lost_holders, queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.remote import connections
 from kanban_desktop.settings import declared, files
+from kanban_desktop.store.guard import Guard
 
 _STALE_TRIES = 5
 _STALE_WAIT_S = 0.2
 _STALE = (ConflictError, MissingCardError, UnreadableError, BusyError)
 # Timers stand still while the machine sleeps, so a wait looks at the wall clock this often.
 _LOOK_AT_CLOCK_S = 10
+_LOOK_AT_GIT_S = 0.25
 # In place of a card's id: the job that lands the queue's first card, whichever that is.
 _LANDING = ""
 
@@ -68,6 +73,8 @@ class Orders(NamedTuple):
     # With nothing left, it waits for more.
     watch: bool = False
     skip_rehearsal: bool = False
+    # How long it waits for cards that git has put back. A run that watches waits until it is stopped.
+    git_wait_s: float = git_wait.GIT_WAIT_S
 
     def budget(self, settings: files.Settings) -> int:
         return settings.get(declared.MAX_DISPATCHES) if self.max_dispatches is None else self.max_dispatches
@@ -102,7 +109,11 @@ class Runner:
         clock: Callable[[], int] = now_ms,
     ) -> None:
         self._stopped = threading.Event()
-        self._board = board.acting_as(Actor("loop")).waiting_until(self._stopped)
+        # Set, it ends the calls that wait for a server or for git.
+        self._out_of_patience = threading.Event()
+        self._board = board.acting_as(Actor("loop")).waiting_until(self._out_of_patience)
+        # After the run: that the board's files were committed, or that they could be.
+        self.board_note = ""
         self.orders, self.agents = orders, agents
         self._on_status, self._clock = on_status, clock
         self._routing = Routing(orders.choice, agents, settings, clock)
@@ -119,7 +130,7 @@ class Runner:
         self._ending: Ended | None = None
         self._picking: asyncio.Task[Pick] | None = None
         self._stale: Counter[str] = Counter()
-        self._changed = asyncio.Event()
+        self._changed, self._put_back = asyncio.Event(), asyncio.Event()
         self._sources = Sources(self._board, lambda problems: self._publish(link_problems=problems))
 
     @property
@@ -131,8 +142,8 @@ class Runner:
         return self._routing.policy.settings
 
     @property
-    def _is_offline(self) -> bool:
-        return bool(self._board.snapshot().offline)
+    def _is_board_away(self) -> bool:
+        return bool(self._board.snapshot().offline or self._waits_for_git)
 
     @property
     def _may_go_on(self) -> bool:
@@ -155,6 +166,7 @@ class Runner:
         if self.status.phase != "ended":
             self._publish(phase="stopping", resumes_at=None)
         self._stopped.set()
+        self._out_of_patience.set()
         self._sources.stop()
         for job in self._jobs.values():
             job.worker.stop()
@@ -197,11 +209,15 @@ class Runner:
             raise BoardError("A chat reports in the card's file, and this board's files are on its server.")
         lock, loop = LoopLock(self._board), asyncio.get_running_loop()
         await asyncio.to_thread(self._board.wait_until_loaded)
+        if self._board.snapshot().put_back.cards:
+            await asyncio.to_thread(self._bring_back_unless_busy)
         await asyncio.to_thread(lock.take)
 
         def notice() -> None:
             if self._board.snapshot().stop_wanted and self._board.folder.stop_request.exists():
                 self.stop()
+            if self._waits_for_git:
+                self._put_back.set()
             for job in self._jobs.values():
                 job.worker.notice(self._board.snapshot())
             self._changed.set()
@@ -210,18 +226,30 @@ class Runner:
             loop.call_soon_threadsafe(notice)
 
         unfollow = self._board.follow(wake)
+        repository, patience = None, asyncio.create_task(self._keep_patience())
         try:
+            repository = await asyncio.to_thread(git_wait.begin, self._board)
             async with self._sources.kept_in_sync(self._reconsider):
                 ended = await self._work()
             await self._sources.sync_at_the_end(stopped=ended.how == "cancelled")
         finally:
             unfollow()
+            patience.cancel()
             self._stopped.set()
+            self._out_of_patience.set()
             # Only a fault of ours leaves any.
             for job in self._jobs.values():
                 job.worker.stop()
-            await asyncio.gather(*(job.task for job in self._jobs.values()), return_exceptions=True)
+            await asyncio.gather(*(job.task for job in self._jobs.values()), patience, return_exceptions=True)
+            if repository:
+                with suppress(BoardError):
+                    Guard(self._board.folder).end()
             lock.release()
+        if repository and self.status.history and not self._board.snapshot().put_back.cards:
+            commits = self._settings.get(declared.COMMIT_BOARD)
+            self.board_note = await asyncio.to_thread(
+                git_wait.at_the_end, self._board, repository, commits=commits
+            )
         end: dict[str, Any] = {
             "phase": "ended",
             "ended": ended.how,
@@ -233,6 +261,45 @@ class Runner:
             await self._save_brief(**end)
         self._publish(**end, retrying=frozenset())
         return self.status
+
+    def _bring_back_unless_busy(self) -> None:
+        if not is_running(self._board.folder):
+            git_wait.bring_back(self._board)
+
+    @property
+    def _waits_for_git(self) -> str:
+        return self._board.snapshot().put_back.for_run
+
+    async def _keep_patience(self) -> None:
+        """A task of its own, since the run's may be in a call that waits for git."""
+        while True:
+            await self._put_back.wait()
+            await self._wait_for_git()
+            self._put_back.clear()
+            self._changed.set()
+
+    async def _wait_for_git(self) -> None:
+        since, pause, jobs = monotonic(), None, set(self._jobs)
+        while (away := self._board.snapshot().put_back).cause:
+            waited = monotonic() - since
+            if not self.status.resumes_at:
+                self._publish(reason=away.for_run)
+            if away.cause == Cause.DISCARDED and waited > git_wait.DISCARDED_WAIT_S:
+                await on_own_thread(partial(git_wait.bring_back, self._board))
+            began_in_rebase = not (away.cards or self._jobs or self.status.history)
+            is_too_long = not self.orders.watch and (waited > self.orders.git_wait_s or began_in_rebase)
+            if not pause and (is_too_long or endings.is_over(self.status, self._clock())):
+                pause, jobs = Ended("paused", f"{away.for_run} Then start the loop again."), set(self._jobs)
+                self._ending = self._ending or pause
+                self._out_of_patience.set()
+                self._changed.set()
+            await asyncio.sleep(_LOOK_AT_GIT_S)
+        # Back before any agent had finished, so nothing was refused and the run can go on.
+        if self._ending is pause and jobs <= self._jobs.keys() and not self._stopped.is_set():
+            self._ending = None
+            self._out_of_patience.clear()
+        if not self.status.resumes_at:
+            self._publish(reason="")
 
     def _reconsider(self) -> None:
         """A run that never ends must come back to a card once its ticket is free, or it was seen to."""
@@ -249,21 +316,27 @@ class Runner:
         )
 
     async def _work(self) -> Ended:
+        with suppress(PutBackError):
+            await asyncio.to_thread(lost_landings.reopen_all, self._board)
+        self._publish(base=await asyncio.to_thread(branching.base_of_run, self._board.folder, self._settings))
         await asyncio.to_thread(freshness.refresh, self._board)
         while True:
             self._changed.clear()
             try:
                 await self._reap()
-                if not self._is_offline and await self._take_one(await self._plan()):
+                if not self._is_board_away and await self._take_one(await self._plan()):
                     continue
             except UnreachableError:
                 continue
+            except PutBackError:
+                # Only a run that is ending stops waiting for git, and that says why.
+                await asyncio.sleep(_STALE_WAIT_S)
             except (Ended, BoardError) as end:
                 if not self._ending:
                     self._ending = end if isinstance(end, Ended) else Ended("failed", str(end))
                     self._publish(resumes_at=None)
                     continue
-            if self._jobs or self.status.resumes_at or (self._is_offline and self._may_go_on):
+            if self._jobs or self.status.resumes_at or (self._is_board_away and self._may_go_on):
                 await self._wait()
             elif not self._changed.is_set():
                 if not await self._is_to_watch(ended := endings.of(self.status, self._ending, self._clock())):

@@ -67,3 +67,10 @@ class MissingCardError(BoardError):
 
 class UnreadableError(BoardError):
     """A file is not in a form that can be read, so it is also never written."""
+
+
+class PutBackError(UnreadableError):
+    """Git has put a card back to an earlier state, so its real state cannot be read or written just now."""
+
+    code = BusyError.code
+    name = BusyError.name

@@ -4,10 +4,12 @@ import hashlib
 import json
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
+from kanban_desktop.model import three_way
 from kanban_desktop.model.card import BLANK, Assignee, Card
 from kanban_desktop.model.text import trimmed
 
@@ -95,6 +97,14 @@ def outside_edit(known: Card, found: Card, at: int, after: str = "") -> Event | 
     return Event(found.id, "outside", at, OUTSIDE, changes, appended, id=id_from(after, changes, appended))
 
 
+def _changed(card: Card, name: str, old: Any, new: Any) -> Any:
+    """An event from another clone was made on another value. Both changes count, unless they clash."""
+    if name in three_way.DIVISIBLE:
+        with suppress(three_way.ClashError, TypeError, ValueError):
+            return three_way.field(name, decode(name, old), getattr(card, name), decode(name, new))
+    return decode(name, new)
+
+
 def apply(card: Card | None, event: Event) -> Card | None:
     """The card after the event. An event of an unknown type still applies its changes."""
     if event.type in WHOLE:
@@ -102,12 +112,17 @@ def apply(card: Card | None, event: Event) -> Card | None:
         return replace(BLANK, **{name: decode(name, values[name]) for name in values if name in CARD_FIELDS})
     if card is None or event.type == "deleted":
         return None
-    values = {name: decode(name, new) for name, (_, new) in event.changes.items() if name in CARD_FIELDS}
+    values = {
+        name: _changed(card, name, *pair) for name, pair in event.changes.items() if name in CARD_FIELDS
+    }
     if event.appended or event.retracted:
         activity = card.activity
         if event.retracted:
             head, _, tail = activity.rpartition(event.retracted)
             activity = head + tail
+        elif event.type != "outside" and event.appended.startswith("### "):
+            # It was the first entry in its own clone.
+            activity += "\n\n"
         values["activity"] = trimmed(activity + event.appended)
     if values and event.type != "outside":
         values["updated_at"] = event.at

@@ -10,6 +10,7 @@ from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import Lease, queue_of
+from kanban_desktop.model.put_back import PutBack
 
 # Past this many changed cards, sorting afresh is quicker than inserting one by one.
 _FEW = 50
@@ -49,6 +50,8 @@ class Snapshot:
     problem: str = ""
     # Another process asks the loop to stop.
     stop_wanted: bool = False
+    # During a run, the cards that git has put back are shown as they were.
+    put_back: PutBack = field(default_factory=PutBack)
     # These three are for a server's board. The name of this machine there.
     machine: str = ""
     # Why the server cannot be reached; the rest is then what it last said.

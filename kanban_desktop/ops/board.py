@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, cast
 
 from kanban_desktop.model.address import Address
+from kanban_desktop.model.errors import BoardError, PutBackError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.snapshot import Snapshot
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from kanban_desktop.store.mirror import Mirror
 
 _TRIES_AGAINST_EDITORS = 3
+_LOOK_EVERY_S = 0.2
+# It can be left out while git has the board: on its own machine, a loop's lease never lapses.
+_RENEWAL = "loop.renew"
 
 
 def now_ms() -> int:
@@ -57,7 +61,7 @@ class Board(Protocol):
     def acting_as(self, actor: Actor) -> Self: ...
 
     def waiting_until(self, stop: threading.Event, /) -> Self:
-        """A twin whose calls wait for a server that is away, until `stop` is set."""
+        """A twin whose calls wait for a server that is away, or cards that git has put back, until `stop` is set."""
 
     def close(self) -> None: ...
 
@@ -75,6 +79,7 @@ class LocalBoard:
     address: Address | None = None
     machine = ""
     _request: Request | None = None
+    _stop_waiting: threading.Event | None = None
 
     def __init__(
         self,
@@ -107,8 +112,10 @@ class LocalBoard:
         twin.actor = actor
         return twin
 
-    def waiting_until(self, _stop: threading.Event) -> Self:
-        return self
+    def waiting_until(self, stop: threading.Event) -> Self:
+        twin = copy.copy(self)
+        twin._stop_waiting = stop
+        return twin
 
     def serving(self, actor: Actor, machine: str, request: Request) -> Self:
         twin = self.acting_as(actor)
@@ -132,6 +139,30 @@ class LocalBoard:
             self._mirror.loaded.wait()
 
     def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
+        if not (stop := self._stop_waiting):
+            return self._call(operation, *args, **kwargs)
+        while True:
+            if not (waits := self._waits_for_git()):
+                try:
+                    result = self._call(operation, *args, **kwargs)
+                    # Git takes no lock of ours, so it may have put the card back as it was being read.
+                    if operation.kind != "reads" or not self._waits_for_git():
+                        return result
+                except BoardError:
+                    if not self._waits_for_git():
+                        raise
+            elif operation.name == _RENEWAL:
+                return cast(R, Change((), ()))
+            elif stop.wait(_LOOK_EVERY_S):
+                raise PutBackError(waits, reason="put_back")
+
+    def _waits_for_git(self) -> str:
+        away = self._store.guard.look()
+        if self._mirror and away != self._mirror.snapshot.put_back:
+            self._mirror.update(())
+        return away.for_run
+
+    def _call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         def run(context: object) -> Any:
             return operation.function(context, *args, **kwargs)
 

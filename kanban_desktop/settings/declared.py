@@ -148,6 +148,9 @@ EXCLUDED = _list(
 WAIT_FOR_RESET = _flag(
     "loop.wait_for_reset", "Wait for a reset", "With no allowance left, go on when one resets."
 )
+COMMIT_BOARD = _flag(
+    "loop.commit_board", "Commit the board", "At a run's end, commit the board's files, and nothing else."
+)
 ESCALATE = _flag(
     "loop.escalate",
     "Escalate",

@@ -9,6 +9,7 @@ import frontmatter
 
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import BLANK, OWN_FIELDS, Card, is_id
+from kanban_desktop.model.card_merge import CONFLICTED
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import differences
 from kanban_desktop.model.text import quoted
@@ -90,8 +91,9 @@ def _fields(typed: dict[str, Any]) -> dict[str, Any]:
 
 
 def parse(source: str, file: str) -> Parsed:
-    if (start := source.find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(source, start):
-        raise UnreadableError("it has an unresolved merge conflict")
+    # Where the sides differ in their line endings, the conflict begins on the first line.
+    if (start := (lines := f"\n{source}").find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(lines, start):
+        raise UnreadableError(CONFLICTED)
     typed, content = frontmatter.parse(source.removeprefix("\ufeff"), handler=header.CardHandler())
     found = _fields(typed)
     found["id"] = found.get("id") or file[: -len(".md")]

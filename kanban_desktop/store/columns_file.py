@@ -8,6 +8,11 @@ from kanban_desktop.model.columns import ROLES, Column, Columns
 from kanban_desktop.model.errors import NoBoardError, UnreadableError
 from kanban_desktop.store import disk
 
+_CONFLICTED = (
+    "it has an unresolved merge conflict, since both sides changed the columns. "
+    "Edit it, or take one side with `git checkout --ours` or `--theirs`, and then `git add` it"
+)
+
 
 def _limit(values: dict[str, Any], key: str) -> int | None:
     limit = values.get(key)
@@ -43,7 +48,10 @@ def encode(columns: Columns) -> list[dict[str, Any]]:
 
 def read(path: Path) -> Columns:
     try:
-        document = json.loads(disk.read_text(path).removeprefix("\ufeff"))
+        text = disk.read_text(path).removeprefix("\ufeff")
+        if "\n<<<<<<< " in f"\n{text}":
+            raise UnreadableError(_CONFLICTED)
+        document = json.loads(text)
         if not isinstance(document, dict) or document.get("version") != 2:
             raise UnreadableError("its `version` must be 2")
         return decode(document.get("columns"))

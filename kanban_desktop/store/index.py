@@ -14,7 +14,7 @@ from kanban_desktop.model.card import Assignee, Summary
 from kanban_desktop.model.trail import Trail
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-8.sqlite"
+FILE_NAME = "index-9.sqlite"
 _KEPT_FOR_SEARCH_KB = 48_000
 _SCHEMA = """
 PRAGMA page_size = 16384;

@@ -3,14 +3,15 @@
 import logging
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from time import monotonic
 
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.store import leases, scan
+from kanban_desktop.store import leases, scan, stored
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import Index
 from kanban_desktop.store.store import Store
@@ -19,6 +20,7 @@ from kanban_desktop.store.watcher import Watcher
 # The system drops events in a flood, such as a branch switch. Past this many, look at everything.
 _FLOOD = 200
 _PROGRESS_EVERY_S = 0.25
+_ASK_GIT_EVERY_S = 1.0
 Read = Callable[[BoardFolder, Index, Iterable[str]], dict[str, Summary | None]]
 log = logging.getLogger(__name__)
 
@@ -80,7 +82,32 @@ class Mirror:
         """After a write of ours, which has told the index."""
         self.update(files, scan.as_indexed)
 
+    def _as_before(self, card_id: str, file: str) -> Summary | None:
+        if (card := self.snapshot.files.get(file)) and not card.broken:
+            return card
+        # It was seen halfway through git's work.
+        with suppress(UnreadableError):
+            if copy := self._store.guard.copy_of(card_id):
+                return stored.interpret(self._store.folder, file, copy.text).summary
+        return card
+
+    def _despite_git(self, board: Snapshot) -> Snapshot:
+        """What git puts back during a run stays as it was, so that nobody takes it for a person's move."""
+        away, store = self._store.guard.look(), self._store
+        held = {card.file: card_id for card_id, card in away.cards.items() if card.is_in_run}
+        if back := {card.file for card in self.snapshot.put_back.cards.values()} - held.keys():
+            board = board.with_cards(
+                store.despite_index(lambda: scan.reread(store.folder, store.index, back))
+            )
+        if away.cause:
+            board = board.with_cards({file: self._as_before(card_id, file) for file, card_id in held.items()})
+            board = replace(board.with_columns(self.snapshot.columns), problem="")
+            # A rebase ends, and a stash is dropped, with no change to the board's files.
+            self._watcher.wake_later(_ASK_GIT_EVERY_S)
+        return board if away == board.put_back else replace(board, put_back=away)
+
     def _publish(self, board: Snapshot) -> None:
+        board = self._despite_git(board)
         if board.files is not self.snapshot.files or board != self.snapshot:
             self.snapshot = board
             for follower in self._followers:

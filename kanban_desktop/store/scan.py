@@ -39,7 +39,7 @@ def names_in(folder: Path) -> list[str]:
         return []
 
 
-def _stamp(path: Path | str) -> str:
+def stamp_of(path: Path | str) -> str:
     try:
         status = os.lstat(path)
     except FileNotFoundError:
@@ -49,7 +49,7 @@ def _stamp(path: Path | str) -> str:
 
 def _row(folder: BoardFolder, file: str) -> Row | None:
     # Taken before the read: a change in between then shows as a stale stamp.
-    stamp = _stamp(folder.card_path(file))
+    stamp = stamp_of(folder.card_path(file))
     try:
         found = stored.load(folder, file)
     except FileNotFoundError:
@@ -91,16 +91,16 @@ def as_indexed(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[
 
 def folder_is_known(folder: BoardFolder, index: Index) -> bool:
     """Whether no card file has come or gone since the last scan."""
-    return index.fact("folder") == _stamp(folder.cards)
+    return index.fact("folder") == stamp_of(folder.cards)
 
 
 def remember_folder(folder: BoardFolder, index: Index) -> None:
-    index.remember("folder", _stamp(folder.cards))
+    index.remember("folder", stamp_of(folder.cards))
 
 
 def _is_current(folder: BoardFolder, file: str, card_id: str, stamp: str, journals: Set[str]) -> bool:
     size = disk.size_of(folder.journal_path(card_id)) if f"{card_id}.jsonl" in journals else 0
-    return stamp == f"{_stamp(folder.card_path(file))} {size}"
+    return stamp == f"{stamp_of(folder.card_path(file))} {size}"
 
 
 def _stale(folder: BoardFolder, index: Index) -> list[str]:
@@ -115,7 +115,7 @@ def _stale(folder: BoardFolder, index: Index) -> list[str]:
 
 def refresh(folder: BoardFolder, index: Index) -> Iterator[Batch]:
     """Broken files are always read again: a permission that was mended may leave no other trace."""
-    before = _stamp(folder.cards)
+    before = stamp_of(folder.cards)
     stale = _stale(folder, index)
     for start in range(0, len(stale), _BATCH):
         files = stale[start : start + _BATCH]

@@ -14,8 +14,9 @@ from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError,
 from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import columns_file, disk, intent, leases, scan, stored
+from kanban_desktop.store import board_git, columns_file, disk, intent, leases, scan, stored
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.guard import Guard
 from kanban_desktop.store.index import FILE_NAME, Index
 from kanban_desktop.store.stored import Stored
 
@@ -35,6 +36,7 @@ class Store:
         with suppress(OSError):
             folder.prepare_local()
         self.index = Index(folder.local / FILE_NAME, self.locked)
+        self.guard = Guard(folder)
         # While a watcher keeps the index fresh, nobody else needs to.
         self.watched = False
         # A server runs no command, and tells its clients nothing from beyond the board.
@@ -173,8 +175,9 @@ class Store:
         source = self.index.first_seen(found.file)
         if not source or source == found.source:
             return found.card
+        committed = f"HEAD:./cards/{found.file}"
         # With no journal to move along with it, only git can tell a checkout from an edit.
-        source = (not self.is_served and self._committed(found.file)) or source
+        source = (not self.is_served and board_git.ask(self.folder, "cat-file", "blob", committed)) or source
         with suppress(UnreadableError):
             if (earlier := stored.interpret(self.folder, found.file, source).card).id == found.card.id:
                 return earlier
@@ -202,14 +205,3 @@ class Store:
         )
         event_id = id_from(data["card"], [one.id for one in past])
         return [Event(earlier.id, "adopted", at, OUTSIDE, data=data, id=event_id), *edits]
-
-    def _committed(self, file: str) -> str:
-        from kanban_desktop.process import start
-
-        try:
-            shown = start.run(
-                ["git", "cat-file", "blob", f"HEAD:./{file}"], cwd=self.folder.cards, timeout_s=10
-            )
-        except OSError:
-            return ""
-        return shown.stdout.decode("utf-8", "replace")

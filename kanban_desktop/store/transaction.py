@@ -245,6 +245,9 @@ class Transaction:
         """Write everything or nothing. Returns the card files that changed."""
         folder = self.store.folder
         drafts = [draft for draft in self._drafts.values() if draft.touched]
+        files_of = {card_id: draft.file for card_id, draft in self._drafts.items() if draft.touched}
+        released = [card_id for card_id, lease in self._leases.items() if not lease]
+        away = self.store.guard.before_write({*files_of, *released}, by_person=self.actor.kind == "person")
         appends = self._appends
         for draft in drafts:
             self._migrate(draft)
@@ -292,6 +295,7 @@ class Transaction:
                 if not lease:
                     leases.write(folder, card_id, None)
 
+        self.store.guard.after_write(files_of.items(), away)
         files = [draft.file for draft in drafts] + self._discarded
         # The change is made. If the index missed it, the next scan sees the stale stamps.
         with suppress(sqlite3.DatabaseError):

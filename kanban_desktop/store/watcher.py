@@ -31,6 +31,7 @@ class Watcher(events.FileSystemEventHandler):
         self._paths: set[Path] = set()
         self._guard = threading.Lock()
         self._woken, self._stopping = threading.Event(), threading.Event()
+        self._timer: threading.Timer | None = None
         self._observer = Observer()
         self._thread = threading.Thread(target=self._deliver, name="board-watcher", daemon=True)
 
@@ -62,9 +63,20 @@ class Watcher(events.FileSystemEventHandler):
                 self._paths |= paths
                 self._woken.set()
 
+    def wake_later(self, seconds: float) -> None:
+        """Even if nothing changes."""
+        with self._guard:
+            if not self._timer:
+                self._timer = threading.Timer(seconds, self._woken.set)
+                self._timer.daemon = True
+                self._timer.start()
+
     def _deliver(self) -> None:
         while self._woken.wait() and not self._stopping.wait(_GATHER_S):
             with self._guard:
+                if self._timer:
+                    self._timer.cancel()
+                    self._timer = None
                 self._woken.clear()
                 paths, self._paths = self._paths, set()
             self._on_change(paths)

@@ -148,6 +148,7 @@ ACTIONS = (
     Action("board.import", tr("Import…"), openers.importing),
     Action("board.worktrees", tr("Worktrees…"), openers.worktrees),
     Action("board.plan", tr("The project's plan…"), openers.project_plan),
+    Action("board.commit", tr("Commit the board"), openers.commit_board),
     Action("board.doctor", tr("Check the board…"), openers.doctor),
     Action("board.checks", tr("Edit the checks…"), lambda t: t.window.open_settings("Checks")),
     Action(

@@ -51,7 +51,14 @@ MENUS = {
         "",
         "app.quit",
     ),
-    "project": ("board.plan", "board.checks", "board.links", "board.worktrees", "board.doctor"),
+    "project": (
+        "board.plan",
+        "board.checks",
+        "board.links",
+        "board.worktrees",
+        "board.commit",
+        "board.doctor",
+    ),
     "appearance": ("app.system", "app.light", "app.dark"),
     "boardless": (
         "app.palette",

@@ -30,6 +30,12 @@ async def doctor(target: "Target") -> None:
     await DoctorDialog(target.page).run()
 
 
+async def commit_board(target: "Target") -> None:
+    from kanban_desktop.ui.board import git_commands
+
+    await git_commands.commit_board(target.page)
+
+
 async def card_models(target: "Target") -> None:
     from kanban_desktop.ui.settings.card_models import edit_card_models
 

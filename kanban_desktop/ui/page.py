@@ -23,7 +23,7 @@ from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.loop.setup_offer import SetupOffer
-from kanban_desktop.ui.parts.controls import column, frame, paragraph, row
+from kanban_desktop.ui.parts.controls import column, frame, paragraph, row, styled
 from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
@@ -77,7 +77,8 @@ class BoardPage(QWidget):
         self.dock = Dock(self.loop, self.open_card_with_id)
         self._drawer: Drawer | None = None
         self.problem = paragraph()
-        self._banner = frame(row(frame(row(self.problem, margins=10), "box", "bad"), margins=(12, 12, 12, 0)))
+        self._problem_box = frame(row(self.problem, margins=10), "box", "bad")
+        self._banner = frame(row(self._problem_box, margins=(12, 12, 12, 0)))
         self._left = _split(Qt.Orientation.Vertical, self.board)
         _put_beside(self._left, self.dock, 220)
         self._across = _split(Qt.Orientation.Horizontal, self._left)
@@ -95,6 +96,7 @@ class BoardPage(QWidget):
         self._clock.timeout.connect(self._tick)
         session.changed.connect(self._show)
         self.loop.changed.connect(self._wind_clock)
+        self.loop.commit_wanted.connect(lambda: session.spawn(self._commit()))
         self.loop.card_wanted.connect(lambda: self.begin_adding(None))
         self.filter.changed.connect(self._show)
         self.filter.field.textChanged.connect(self._filter_typed)
@@ -157,8 +159,12 @@ class BoardPage(QWidget):
         mended = board.problem and tr(
             "%1 Until that is mended, this is the board as it was.", said(board.problem)
         )
-        self.problem.setText(offline or mended)
-        self._banner.setVisible(bool(offline or mended))
+        waits = board.put_back.for_run and tr(
+            "%1 Until then the loop writes nothing, and its agents go on.", said(board.put_back.for_run)
+        )
+        self.problem.setText(offline or mended or waits)
+        styled(self._problem_box, "box", "warning" if waits else "bad")
+        self._banner.setVisible(bool(offline or mended or waits))
         self._wind_clock()
 
     @property
@@ -290,6 +296,11 @@ class BoardPage(QWidget):
     async def undo(self) -> None:
         await self.drafts.save()
         await self.session.undo()
+
+    async def _commit(self) -> None:
+        from kanban_desktop.ui.board import git_commands
+
+        await git_commands.commit_board(self)
 
     def open_folder(self) -> None:
         open_path(self.session.notices, self.session.board.folder.project)

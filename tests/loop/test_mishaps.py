@@ -6,7 +6,6 @@ import subprocess
 import pytest
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.standing import needs_you
 from kanban_desktop.ops import cards, columns, queries
 from tests.helpers import (
@@ -16,11 +15,11 @@ from tests.helpers import (
     commit_all,
     configure,
     edit_file,
-    events,
     file_of,
     kanban,
     read,
     titles,
+    until,
     wait_for,
 )
 
@@ -71,14 +70,22 @@ def test_an_agent_cannot_move_its_own_card_by_command(live, agent, run_loop):
     assert run_loop().attempts[0].outcome == "done"
 
 
-def test_a_stash_that_stops_the_agent_is_named_in_the_handoff(live, project, agent, run_loop):
+def test_an_agent_that_stashes_in_place_is_left_to_pop(live, project, agent, run_loop):
     configure("loop.isolation", "in-place")
-    agent.does("Path('a.py').write_text('new'); subprocess.run(['git', 'stash']); pause()")
+    agent.does("""
+        Path('a.py').write_text('new'); subprocess.run(['git', 'stash', '-q'], check=True)
+        pause(); subprocess.run(['git', 'stash', 'pop', '-q'], check=True); report()
+    """)
     (project / "a.py").write_text("old")
-    card_id = add_for_ai(live, column="ready")
+    add_for_ai(live, column="ready")
     commit_all(project)
-    run_loop()
-    assert "stash@{0}" in handoffs(events(live, card_id))[0][1].blockers[0]
+
+    async def once_noticed(runner):
+        await until(lambda: runner.status.reason)
+        agent.go()
+
+    run_loop(once_noticed)
+    assert ((project / "a.py").read_text(), titles(live, "verify")) == ("new", ["A card"])
 
 
 def test_cleaning_local_away_in_mid_run_loses_no_result_and_lets_no_second_loop_in(

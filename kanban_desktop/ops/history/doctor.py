@@ -9,11 +9,12 @@ from typing import Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.put_back import Cause
 from kanban_desktop.model.snapshot import Snapshot, status_of
 from kanban_desktop.model.standing import standing
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards
-from kanban_desktop.ops.history import rebuilding
+from kanban_desktop.ops.history import merging, rebuilding
 from kanban_desktop.ops.table import Conducting, Help, conducts
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk, journal, scan
@@ -31,9 +32,32 @@ class Finding(NamedTuple):
     fix: Callable[[], object] | None = None
 
 
+def _of_conflict(at: Conducting, card: Summary) -> Finding:
+    try:
+        clashes = merging.tried(at.store, card.file, {}).clashes
+    except BoardError as error:
+        return Finding(ERROR, "unreadable_card", str(error), card.id)
+    if clashes:
+        return Finding(ERROR, "merge_clash", merging.question(at.store, card, clashes), card.id)
+    message = f"{card.file}: {card.broken} Its two sides can be merged by field."
+    return Finding(ERROR, "unreadable_card", message, card.id, partial(merging.write, at, card, {}))
+
+
+def _put_back(at: Conducting) -> Iterator[Finding]:
+    from kanban_desktop.store.bringing_back import bring_back
+
+    away = at.store.guard.look()
+    for card_id, card in away.cards.items():
+        message = f"Git has put {card_id} back, so the loop leaves it alone. {away.for_card(card_id)}"
+        fix = partial(bring_back, at.store, at.now) if card.cause == Cause.DISCARDED else None
+        yield Finding(WARNING, "put_back", message, card_id, fix)
+
+
 def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding]:
     now, title = standing(board, card), quoted(card.title)
-    if now.state in _CODE_OF_STATE:
+    if merging.is_conflicted(card):
+        yield _of_conflict(at, card)
+    elif now.state in _CODE_OF_STATE:
         yield Finding(
             _SEVERITY_OF_STATE[now.state],
             _CODE_OF_STATE[now.state],
@@ -117,7 +141,7 @@ def _findings(at: Conducting, *, deep: bool) -> Iterator[Finding]:
     board = at.store.snapshot()
     for card in board:
         yield from _of_card(at, board, card)
-    yield from (*_cycle(board), *_of_folder(at, board), *_of_journals(at, deep=deep))
+    yield from (*_cycle(board), *_put_back(at), *_of_folder(at, board), *_of_journals(at, deep=deep))
     yield from _of_index(at, board) if deep else ()
 
 
@@ -148,4 +172,8 @@ def doctor(
     """Look for what is wrong with the board."""
     # Or a write in progress would look like a fault.
     with at.store.locked():
-        return summed_up(settled(_findings(at, deep=deep), fix=fix))
+        issues = settled(_findings(at, deep=deep), fix=fix)
+        if fixed := [one for one in issues if one["fixed"]]:
+            # A mended card no longer differs from its journal.
+            issues = fixed + settled(_findings(at, deep=deep), fix=False)
+        return summed_up(issues)

@@ -36,7 +36,9 @@ def _drift_of(store: Store, card_id: str, known: Card | None) -> Iterator[Drift]
         yield Drift(card_id, "file", expected, "present" if found else "missing")
     elif found and known:
         for name, (old, new) in differences(known, found.card).items():
-            if name != "updated_at":
+            # A merge may join two clones' labels in either order.
+            is_reordered = name in ("labels", "depends_on") and set(old) == set(new)
+            if name != "updated_at" and not is_reordered:
                 yield Drift(card_id, name, encode(old), encode(new))
 
 

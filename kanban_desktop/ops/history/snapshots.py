@@ -96,6 +96,7 @@ def compact(
                 continue
             if len(kept := _compacted(events)) < len(events):
                 disk.replace_text(folder.journal(card_id), "".join(map(journal.line, kept)))
+                at.store.guard.forget(card_id)
                 trimmed.append(card_id)
                 removed += len(events) - len(kept)
     return {

@@ -1,11 +1,13 @@
 """What `kanban doctor --deep` finds, with the way to each card and to the fixes."""
 
+import asyncio
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.delivery import diagnosis
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.ui.language import tr
@@ -64,7 +66,11 @@ class DoctorDialog(Report):
 
     async def fill(self, *, fix: bool = False) -> None:
         self._fix.hide()
-        found = (await self._page.session.call(doctor.doctor, deep=True, fix=fix))["issues"]
+        session = self._page.session
+        of_board = await session.call(doctor.doctor, deep=True, fix=fix)
+        found = (await asyncio.to_thread(diagnosis.with_repository, session.board, of_board, fix=fix))[
+            "issues"
+        ]
         left = [one for one in found if not one["fixed"]]
         more = (" " + tr("The first %1 are shown.", _MOST_SHOWN)) * (len(found) > _MOST_SHOWN)
         sound = tr("Nothing is wrong. The card files match their journals.")

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import proof
 from kanban_desktop.model.standing import Standing
+from kanban_desktop.ops.history import merging
 from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ui.board import git_commands
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.review.verdict import calm_advice
@@ -36,6 +38,9 @@ def _actions(page: "BoardPage", *names: str) -> list[Offer]:
 
 def _of_the_file(page: "BoardPage", now: Standing) -> Advice | None:
     drawer, spawn = page.drawer, page.session.spawn
+    away = page.session.snapshot.put_back
+    for card_id in (card_id for card_id, card in away.cards.items() if card.file == drawer.file):
+        return Advice(tr("Git has put this card back"), said(away.for_card(card_id)), "warning")
     if now.state == "gone":
         card = drawer.detail and drawer.detail.card
         restore = [Offer(tr("Restore it"), lambda: spawn(page.cards.restore(card.id)))] if card else []
@@ -48,6 +53,12 @@ def _of_the_file(page: "BoardPage", now: Standing) -> Advice | None:
     if now.state == "twin":
         repair = Offer(tr("Give the copy a new id"), lambda: spawn(page.cards.separate(drawer.file)))
         return Advice(now.text, now.detail, "bad", [repair])
+    if any(map(merging.is_conflicted, drawer.cards())):
+        merge = Offer(tr("Merge by field"), lambda: spawn(git_commands.merge_card(page, drawer.file)))
+        text = tr(
+            "Both sides of a merge changed this card. You are asked only where they changed the same field."
+        )
+        return Advice(tr("Merge conflict"), text, "bad", [merge])
     if now.state == "broken":
         return Advice(now.text, tr("%1 It is left as it is; open the file to mend it.", now.detail), "bad")
     return Advice(now.text, now.detail, now.tone) if now.state == "lost" else None

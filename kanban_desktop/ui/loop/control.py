@@ -21,6 +21,7 @@ from kanban_desktop.settings import declared, files, places
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
+from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import Session
 
@@ -43,6 +44,7 @@ class LoopControl(QObject):
     ended = Signal()
     setup_changed = Signal()
     card_wanted = Signal()
+    commit_wanted = Signal()
 
     def __init__(
         self,
@@ -273,6 +275,17 @@ class LoopControl(QObject):
             self._runner = None
             self._publish(runner.status if runner.status.ended else None)
         self.ended.emit()
+        if runner.board_note:
+            self._tell_of_board(runner.board_note)
+
+    def _tell_of_board(self, note: str) -> None:
+        from kanban_desktop.loop import git_wait
+
+        if note == git_wait.UNCOMMITTED:
+            offer = Offer(tr("Commit the board"), self.commit_wanted.emit)
+            self._session.notices.tell(tr("The board has uncommitted changes."), offer)
+        else:
+            self._session.notices.tell(said(note))
 
     def _publish(self, status: RunStatus | None) -> None:
         before, self.status = self._prompt(), status

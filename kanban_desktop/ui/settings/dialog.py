@@ -102,6 +102,7 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.FALLBACK,
         declared.EXCLUDED,
         declared.WAIT_FOR_RESET,
+        declared.COMMIT_BOARD,
         declared.ESCALATE,
         declared.ESCALATE_CARD_MODELS,
         declared.IDLE_MINUTES,

@@ -1,0 +1,105 @@
+"""Committing the board's files, and nothing else, on the branch where the person is."""
+
+import threading
+from contextlib import closing
+from typing import NamedTuple
+
+from kanban_desktop.delivery import landing
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history import merging
+from kanban_desktop.store.store import Store
+from kanban_desktop.workspace import git_files, uncommitted
+from kanban_desktop.workspace.git import GitError, attempt, git, literal
+from kanban_desktop.workspace.repository import Repository
+
+MESSAGE = "Update the board"
+# A file in git's own folder -> the command that is halfway.
+_UNFINISHED = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Committed(NamedTuple):
+    # Empty if nothing had changed.
+    commit: str = ""
+    branch: str = ""
+    files: tuple[str, ...] = ()
+
+    @property
+    def words(self) -> str:
+        if not self.commit:
+            return "The board has no changes to commit."
+        return (
+            f"Committed the board on {self.branch} as {self.commit[:7]}: {counted(len(self.files), 'file')}."
+        )
+
+
+def changed_files(repository: Repository) -> list[str]:
+    return uncommitted.paths(repository.top, literal(repository.board))
+
+
+def is_in_git(repository: Repository) -> bool:
+    """Whether the board has ever been added. One that has not is in no pull's way."""
+    return bool(git(repository.top, "ls-files", "--", literal(f"{repository.board}/columns.json")))
+
+
+def _branch(repository: Repository) -> str:
+    own = git_files.own_folder(repository.top)
+    for command in (command for name, command in _UNFINISHED.items() if (own / name).exists()):
+        raise BoardError(
+            f"A {command} is in progress. Finish it with `git {command} --continue`, or abort it, "
+            "and then commit the board.",
+            reason="git_busy",
+        )
+    if not (branch := repository.current_branch()):
+        raise BoardError(
+            "The checkout is on no branch (a detached HEAD), where a commit is easily lost. "
+            "Switch to a branch, and then commit the board.",
+            reason="detached_head",
+        )
+    return branch
+
+
+def _refuse_if_unfit(board: Board, store: Store) -> None:
+    snapshot = store.snapshot()
+    if any(one.session == board.actor.session and one.stage in STAGES for one in snapshot.leases.values()):
+        raise BoardError("An agent that the loop started cannot commit the board.", reason="launched_by_loop")
+    for card in filter(merging.is_conflicted, snapshot):
+        raise BoardError(f"{quoted(card.title)} has a merge conflict. Run `kanban doctor --fix` first.")
+    if waits := store.guard.look().for_run:
+        raise BoardError(f"{waits} Commit the board after that.", reason="put_back")
+
+
+def commit(board: Board, stop: threading.Event, message: str = "") -> Committed:
+    """Blocks while a card lands. What the person has staged elsewhere stays staged."""
+    if board.address:
+        raise BoardError("This board's files are on its server, so there is nothing to commit here.")
+    if not (repository := Repository.of(board.folder.project)):
+        raise BoardError(f"{board.folder.project} is in no git repository. Make one with `git init`.")
+    top, path = repository.top, literal(repository.board)
+    with landing.turn(board.folder, stop), closing(Store(board.folder)) as store, store.locked():
+        branch = _branch(repository)
+        _refuse_if_unfit(board, store)
+        if not attempt(board.folder.root, "check-ignore", "-q", "columns.json").returncode:
+            raise BoardError("Git is told to ignore the board. Take .mwnn out of the ignore list first.")
+        if not changed_files(repository):
+            return Committed(branch=branch)
+        staged = git(top, "diff", "--cached", "--name-only", "--", path)
+        try:
+            git(top, "add", "--all", "--sparse", "--", path)
+            if not (files := changed_files(repository)):
+                return Committed(branch=branch)
+            words = ("commit", "--quiet", "--only", "--file=-", "--", path)
+            git(top, *words, env=repository.identity, stdin=(message.strip() or MESSAGE).encode())
+        except GitError as error:
+            if not staged:
+                attempt(top, "reset", "--quiet", "--", path)
+            raise BoardError(f"The board was not committed. Mend this, and try again: {error}") from error
+        return Committed(repository.resolve("HEAD"), branch, tuple(files))

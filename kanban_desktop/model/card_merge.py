@@ -1,0 +1,103 @@
+"""Two versions of a card, merged field by field."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from kanban_desktop.model import three_way
+from kanban_desktop.model.card import BLANK, Assignee, Card
+from kanban_desktop.model.events import CARD_FIELDS, WHOLE, Event, apply, decode
+from kanban_desktop.model.text import trimmed
+
+# Why such a file cannot be read.
+CONFLICTED = "it has an unresolved merge conflict"
+# The app's bookkeeping, about which nobody should be asked.
+_LATER_WINS = ("position", "created_at", "updated_at", "proof", "changed", "progress", "stopped", "machine")
+_ENTRY = re.compile(r"\n+(?=### \d{4}-\d\d-\d\dT\S+ - )")
+_STAMP = re.compile(r"### (\d{4}-\S+) - ")
+
+
+class Side(StrEnum):
+    """As git names them: ours is the upper half of a conflict."""
+
+    OURS = "ours"
+    THEIRS = "theirs"
+
+
+class Clash(NamedTuple):
+    field: str
+    ours: str
+    theirs: str
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, Assignee):
+        return value.label
+    if isinstance(value, tuple):
+        return ", ".join(": ".join(one) if isinstance(one, tuple) else one for one in value)
+    return "" if value is None else str(value)
+
+
+def _activity(base: str, first: str, second: str) -> str:
+    """Every entry of both, by time, less those that one side took back or archived."""
+    for side, other in ((first, second), (second, first)):
+        if side in (base, other):
+            return other
+    old, kept, other = (list(filter(None, _ENTRY.split(text))) for text in (base, first, second))
+    wanted = Counter(kept) | Counter(other)
+    wanted -= Counter(old) - (Counter(kept) & Counter(other))
+    entries: list[str] = []
+    for entry in (*kept, *other):
+        if wanted[entry]:
+            wanted[entry] -= 1
+            entries.append(entry)
+    # A line that was added by hand makes the entry above it look like a new one.
+    for entry in old:
+        grown = [one for one in entries if one.startswith(f"{entry}\n") and one not in old]
+        if len(grown) == 2:
+            entries.remove(grown[1])
+            entries[entries.index(grown[0])] += grown[1].removeprefix(entry)
+    entries.sort(key=lambda entry: stamp[1] if (stamp := _STAMP.match(entry)) else "")
+    return trimmed("\n\n".join(entries))
+
+
+def _earlier_values(name: str, latest: Any, events: Sequence[Event]) -> list[Any]:
+    values = [latest]
+    for event in reversed(events):
+        if name in event.changes and decode(name, event.changes[name][1]) == values[-1]:
+            values.append(decode(name, event.changes[name][0]))
+    return values
+
+
+def base_in(events: Sequence[Event], ours: Card, theirs: Card) -> Card:
+    """What both sides began with, as far as their joined journals tell."""
+    base = next((apply(None, event) for event in events if event.type in WHOLE), None) or BLANK
+    for name in CARD_FIELDS:
+        own, other = (_earlier_values(name, getattr(card, name), events) for card in (ours, theirs))
+        if own[0] in other and other[0] in own:
+            # It was changed and changed back, so the last change tells which side has the news.
+            shared = [decode(name, one.changes[name][0]) for one in events if name in one.changes][-1:]
+        else:
+            shared = [value for value in own if value in other]
+        if shared:
+            base = replace(base, **{name: shared[0]})
+    return base
+
+
+def merged(base: Card, ours: Card, theirs: Card, choices: Mapping[str, Side]) -> tuple[Card, list[Clash]]:
+    """Also gives every clash. One that `choices` does not settle has our value."""
+    first, second = sorted((ours, theirs), key=lambda card: card.updated_at)
+    values: dict[str, Any] = {"activity": _activity(base.activity, first.activity, second.activity)}
+    clashes = []
+    for name in (name for name in CARD_FIELDS if name != "activity"):
+        try:
+            values[name] = three_way.field(name, *(getattr(card, name) for card in (base, first, second)))
+        except three_way.ClashError:
+            chosen = theirs if choices.get(name) == Side.THEIRS else ours
+            values[name] = getattr(second if name in _LATER_WINS else chosen, name)
+            if name not in _LATER_WINS:
+                clashes.append(Clash(name, _in_words(getattr(ours, name)), _in_words(getattr(theirs, name))))
+    return Card(**values), clashes

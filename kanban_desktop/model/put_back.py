@@ -1,0 +1,52 @@
+"""Cards that git has put back to an earlier state, or taken away, since they were last written."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from types import MappingProxyType
+from typing import NamedTuple
+
+
+class Cause(StrEnum):
+    # Git is halfway through a command, such as a rebase.
+    BUSY = "busy"
+    STASHED = "stashed"
+    SWITCHED = "switched"
+    # Git has no copy of the later state, as after `git checkout .`.
+    DISCARDED = "discarded"
+
+
+WORDS = {
+    Cause.BUSY: "Git is in the middle of a rebase or another command. The board waits for its end.",
+    Cause.STASHED: "The board's latest changes are in a git stash. They come back with `git stash pop`.",
+    Cause.SWITCHED: "The board's latest changes are on another branch. They come back when you switch to it.",
+    Cause.DISCARDED: "Git has discarded the board's latest changes. The loop brings them back from its copy.",
+}
+
+
+class PutBackCard(NamedTuple):
+    file: str
+    cause: Cause
+    # It happened during the run that is going on.
+    is_in_run: bool
+
+
+class PutBack(NamedTuple):
+    # By id.
+    cards: Mapping[str, PutBackCard] = MappingProxyType({})
+    # During a run. A rebase refuses to go on over changed files, whichever they are.
+    is_rebasing: bool = False
+
+    @property
+    def cause(self) -> Cause | None:
+        """Of the running loop's wait."""
+        causes = {card.cause for card in self.cards.values() if card.is_in_run}
+        return Cause.BUSY if self.is_rebasing else next((one for one in Cause if one in causes), None)
+
+    @property
+    def for_run(self) -> str:
+        return WORDS[self.cause] if self.cause else ""
+
+    def for_card(self, card_id: str) -> str:
+        if card_id in self.cards:
+            return WORDS[self.cards[card_id].cause]
+        return WORDS[Cause.BUSY] if self.is_rebasing else ""
