@@ -12,7 +12,6 @@ from kanban_desktop.workspace.stash import Entry
 
 _APPLYING = ("pop", "apply", "branch")
 _REMOVING = ("pop", "drop", "branch")
-_OF_A_CARD = "kanban/"
 _MERGING = ("merge", "rebase", "pull", "cherry-pick", "reset", "checkout", "switch", "restore")
 _SAME = 2
 _PLACE = re.compile(r"(?:(?:refs/)?stash@\{)?(\d{1,4})\}?")
@@ -56,7 +55,12 @@ def _removals(commands: Sequence[GitCommand]) -> int:
 
 def _is_made_by(entry: Entry, pushes: Sequence[GitCommand], persons_branches: Sequence[str]) -> bool:
     during = any(int(one.started) <= entry.made_at <= one.ended for one in pushes)
-    return entry.branch not in persons_branches and during
+    return during and not any(map(entry.is_from, persons_branches))
+
+
+def _is_of_a_card(repository: Repository, entry: Entry) -> bool:
+    name = entry.branch.removeprefix("kanban/")
+    return bool(name and repository.resolve(f"refs/heads/kanban/{name}"))
 
 
 def _place(command: GitCommand) -> int | None:
@@ -140,8 +144,8 @@ def assess(scene: Scene, all_commands: Sequence[GitCommand]) -> StashUse:
     pushes, now = list(filter(_adds, at_home)), stash.listed(scene.repository) if commands else []
 
     def is_own(entry: Entry) -> bool:
-        if entry.branch.startswith(_OF_A_CARD):
-            return entry.branch == scene.branch
+        if _is_of_a_card(scene.repository, entry):
+            return entry.is_from(scene.branch)
         return _is_made_by(entry, pushes, scene.other_branches)
 
     def is_work(entry: Entry) -> bool:
@@ -173,7 +177,7 @@ def assess(scene: Scene, all_commands: Sequence[GitCommand]) -> StashUse:
         use.removed = alike[:extra] if len(alike) >= extra else gone
     if any(_verb(one) in _APPLYING for one in at_home):
         # Two cards' agents that stash at once can each pop the other's entry, and then the counts are even.
-        swapped = [one for one in gone if one.branch.startswith(_OF_A_CARD) and likeness[one] == _SAME]
+        swapped = [one for one in gone if likeness[one] == _SAME and _is_of_a_card(scene.repository, one)]
         still_there = [entry for entry in applied if entry.commit in there]
         use.taken_in = [one for one in dict.fromkeys([*use.removed, *still_there, *swapped]) if likeness[one]]
     return use

@@ -28,6 +28,10 @@ class Entry(NamedTuple):
         """The one that it was made on."""
         return found[1] if (found := _SUBJECT.match(self.subject)) else ""
 
+    def is_from(self, branch: str) -> bool:
+        """Git 2.34 notes only what follows the last slash."""
+        return self.branch in (branch, branch.rpartition("/")[2])
+
 
 def _parsed(output: str) -> list[Entry]:
     rows = (line.split("\0") for line in output.split("\n") if line)
