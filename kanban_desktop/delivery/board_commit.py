@@ -1,6 +1,7 @@
 """Committing the board's files, and nothing else, on the branch where the person is."""
 
 import threading
+from collections.abc import Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import merging
+from kanban_desktop.ops.history.doctor import WARNING, Finding
 from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files, uncommitted
 from kanban_desktop.workspace.git import GitError, attempt, git, literal
@@ -48,6 +50,16 @@ def changed_files(repository: Repository) -> list[str]:
 def is_in_git(repository: Repository) -> bool:
     """Whether the board has ever been added. One that has not is in no pull's way."""
     return bool(git(repository.top, "ls-files", "--", literal(f"{repository.board}/columns.json")))
+
+
+def examine(_board: Board, repository: Repository) -> Iterator[Finding]:
+    """Only on a branch that has something to pull from."""
+    own = git_files.own_folder(repository.top)
+    if any((own / name).exists() for name in _UNFINISHED) or not repository.resolve("@{upstream}"):
+        return
+    if git(repository.top, "status", "--porcelain", "-uno", "--", literal(repository.board)):
+        message = "The board has uncommitted changes, so `git pull --rebase` refuses. Run `kanban commit`."
+        yield Finding(WARNING, "board_uncommitted", message)
 
 
 def _branch(repository: Repository) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kanban_desktop.delivery import lost_landings, obstacles, outside_findings, reviewed
+from kanban_desktop.delivery import board_commit, lost_landings, obstacles, outside_findings, reviewed
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor
@@ -16,6 +16,7 @@ _EXAMINATIONS: tuple[Examination, ...] = (
     reviewed.examine,
     obstacles.examine,
     outside_findings.examine,
+    board_commit.examine,
 )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -17,7 +18,6 @@ CONFLICTED = "it has an unresolved merge conflict"
 # The app's bookkeeping, about which nobody should be asked.
 _LATER_WINS = ("position", "created_at", "updated_at", "proof", "changed", "progress", "stopped", "machine")
 _ENTRY = re.compile(r"\n+(?=### \d{4}-\d\d-\d\dT\S+ - )")
-_STAMP = re.compile(r"### (\d{4}-\S+) - ")
 
 
 class Side(StrEnum):
@@ -41,27 +41,29 @@ def _in_words(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def _entries(activity: str) -> dict[tuple[str, int], str]:
+    """By heading, which begins with the time. Text above the first has none."""
+    entries: dict[tuple[str, int], str] = {}
+    seen: Counter[str] = Counter()
+    for entry in filter(None, _ENTRY.split(activity)):
+        heading = entry.partition("\n")[0] if _ENTRY.match(f"\n{entry}") else ""
+        seen[heading] += 1
+        entries[heading, seen[heading]] = entry
+    return entries
+
+
 def _activity(base: str, first: str, second: str) -> str:
     """Every entry of both, by time, less those that one side took back or archived."""
-    for side, other in ((first, second), (second, first)):
-        if side in (base, other):
-            return other
-    old, kept, other = (list(filter(None, _ENTRY.split(text))) for text in (base, first, second))
-    wanted = Counter(kept) | Counter(other)
-    wanted -= Counter(old) - (Counter(kept) & Counter(other))
-    entries: list[str] = []
-    for entry in (*kept, *other):
-        if wanted[entry]:
-            wanted[entry] -= 1
-            entries.append(entry)
-    # A line that was added by hand makes the entry above it look like a new one.
-    for entry in old:
-        grown = [one for one in entries if one.startswith(f"{entry}\n") and one not in old]
-        if len(grown) == 2:
-            entries.remove(grown[1])
-            entries[entries.index(grown[0])] += grown[1].removeprefix(entry)
-    entries.sort(key=lambda entry: stamp[1] if (stamp := _STAMP.match(entry)) else "")
-    return trimmed("\n\n".join(entries))
+    with suppress(three_way.ClashError):
+        return three_way.value(base, first, second)
+    old, own, other = map(_entries, (base, first, second))
+    entries = []
+    for key in sorted({**own, **other}, key=lambda key: key[0].partition(" - ")[0]):
+        try:
+            entries.append(three_way.text(*(side.get(key, "") for side in (old, own, other)), is_list=True))
+        except three_way.ClashError:
+            entries += [own.get(key, ""), other.get(key, "")]
+    return trimmed("\n\n".join(filter(None, entries)))
 
 
 def _earlier_values(name: str, latest: Any, events: Sequence[Event]) -> list[Any]:

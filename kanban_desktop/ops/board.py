@@ -61,7 +61,7 @@ class Board(Protocol):
     def acting_as(self, actor: Actor) -> Self: ...
 
     def waiting_until(self, stop: threading.Event, /) -> Self:
-        """A twin whose calls wait for a server that is away, or cards that git has put back, until `stop` is set."""
+        """A twin whose calls wait for a server that is away, or for git, until `stop` is set."""
 
     def close(self) -> None: ...
 

@@ -181,7 +181,7 @@ class Guard:
             return Cause.BUSY
         if self._lacks_event(card_id, copy):
             return self._holder(card_id, copy, by_event=True)
-        # Git leaves a journal alone that it does not track. Its work then shows in a file that it calls clean.
+        # Git leaves an untracked journal alone. If git changed the card, it calls the card's file clean.
         if board_git.ask(folder, "status", "--porcelain", "--ignored", "--", path):
             return None
         cause = self._holder(card_id, copy, by_event=False)

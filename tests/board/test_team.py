@@ -94,13 +94,13 @@ def test_the_driver_merges_by_field_and_leaves_a_real_clash_to_be_chosen(board, 
         edit_file(file_of(side, card_id), "createdAt", f"{side.actor.name}: unknown\ncreatedAt")
         commit(side)
     git(project, "pull", "--no-rebase", "origin", "main", check=False)
-    [found] = run("doctor", "--fix", code=2)["issues"]
+    [found] = (one for one in run("doctor", "--fix", code=2)["issues"] if one["severity"] == "error")
     assert "title is “Ada's” in ours and “Bob's” in theirs" in found["message"]
     run("task", "merge", card_id[-5:], "--theirs", "title")
     assert read(board, card_id).title == "Bob's"
     assert "ada: unknown\nbob: unknown\n" in file_of(board, card_id).read_text()
     assert "Not kept, for title: Ada's" in [event.data.get("text") for event in events(board, card_id)]
-    assert run("doctor", "--deep")["issues"] == []
+    assert board.call(doctor.doctor, deep=True)["issues"] == []
 
 
 def test_texts_clash_only_on_the_same_line():
@@ -127,6 +127,9 @@ def test_a_commit_takes_the_board_alone(board, clone, project, run):
     git(project, "add", "staged.txt")
     file_of(board, board.shared).unlink()
     new = add(board, "New")
+    git(project, "fetch", "-q", "origin")
+    git(project, "branch", "-q", "--set-upstream-to=origin/main")
+    assert "board_uncommitted" in [one["code"] for one in run("doctor")["issues"]]
     assert f".mwnn/cards/{new}.md" in run("commit", "-m", "# Cards")["files"]
     assert git(project, "status", "--porcelain") == "A  staged.txt\n"
     assert git(project, "log", "-1", "--format=%s") == "# Cards\n"

@@ -44,7 +44,7 @@ def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "Merged":
         raise MissingCardError(f"The card file {file} is gone.") from None
     except UnreadableError as error:
         raise UnreadableError(
-            f"{file} has a merge conflict, and one of its sides cannot be read: {error}. Mend it in an editor."
+            f"{file} has a merge conflict, and one side cannot be read: {error}. Mend it in an editor."
         ) from error
     return merged
 
