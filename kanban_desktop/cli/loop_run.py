@@ -11,6 +11,7 @@ from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
 from kanban_desktop.loop import briefs, recovery
+from kanban_desktop.loop.git_wait import GIT_WAIT_S, SCRIPT_GIT_WAIT_S
 from kanban_desktop.loop.preview import preview
 from kanban_desktop.loop.runner import Orders, Runner
 from kanban_desktop.loop.starting import is_choice, refuse_if_missing, why_not_runnable
@@ -71,6 +72,8 @@ class _Progress:
         for name, error in status.link_problems.items():
             if str(error) != str(last.link_problems.get(name)):
                 yield f"{name}: {error}"
+        if status.phase == "running" and status.reason not in ("", last.reason):
+            yield status.reason
         if status.resumes_at and not last.resumes_at:
             yield f"{status.reason} Waiting until {time_of_day(status.resumes_at, now_ms())}; Ctrl+C cancels."
 
@@ -170,6 +173,7 @@ def run(options: Namespace, board: Board) -> int:
         options.parallel,
         options.watch,
         options.skip_rehearsal,
+        git_wait_s=GIT_WAIT_S if sys.stderr.isatty() else SCRIPT_GIT_WAIT_S,
     )
     if options.dry_run:
         return _dry_run(options, board, orders, agents, settings)
@@ -192,6 +196,8 @@ def run(options: Namespace, board: Board) -> int:
     # Cron mails whatever is printed.
     if status.history or status.ended != "finished" or options.json or sys.stdout.isatty():
         output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
+    if runner.board_note and not options.json:
+        output.warn(runner.board_note)
     if any(isinstance(error, AuthError) for error in status.link_problems.values()):
         return AuthError.code
     return BoardError.code if status.ended == "failed" else 0

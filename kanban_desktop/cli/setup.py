@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
+from kanban_desktop.delivery import merge_driver
 from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.commands import StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
@@ -169,6 +170,18 @@ class _Setup:
                     return
                 question = f"That did not work. Let {self.plan.agent} correct its proposal?"
 
+    def offer_merge_driver(self, board: Board) -> None:
+        if not self.plan.lacks_merge_driver:
+            return
+        if not self._agrees(board, merge_driver.OFFER):
+            self.show("Merging", ["`kanban setup --trust` has git merge the board's cards by field."])
+            return
+        try:
+            self.plan = first_run.install_merge_driver(self.plan)
+            self.show("Merging", ["In this clone, git now merges the board's cards by field."])
+        except BoardError as error:
+            self.plan = replace(self.plan, warnings=(*self.plan.warnings, str(error)))
+
     def _with_flag(self, problem: Problem) -> Problem:
         hint = ""
         if problem.kind == Lack.NO_AGENT:
@@ -224,12 +237,14 @@ def run(options: Namespace, folder: BoardFolder, opened: Callable[[], AbstractCo
         if not folder.exists():
             folder.create()
             setup.made_board = True
+            setup.plan = replace(setup.plan, lacks_merge_driver=merge_driver.is_wanted(folder))
         setup.show("Board", [f"{folder.root}  (new)" if setup.made_board else str(folder.root)])
         with opened() as board:
             if options.trust and board.actor.kind != "person":
                 raise BoardError("Only a person can approve a board's commands.")
             setup.choose_agent()
             setup.settle_checks(board)
+            setup.offer_merge_driver(board)
     for warning in setup.warnings():
         setup.show("Warning", warning.splitlines())
     problems = setup.problems()

@@ -14,6 +14,7 @@ from kanban_desktop.delivery import (
     judging,
     lost_landings,
     obstacles,
+    outside,
     receipts,
     reviewed,
 )
@@ -196,6 +197,8 @@ def _put_on_base(
             raise MergeConflictError(f"{error} {later}") from error
         shift.check_stop()
         _refuse_if_changed(board, branch, lease, tree)
+        if receipt:
+            outside.guard_landing(board, repository, card.id, branch.base, unattended=bool(lease.proven))
         commit = span.work if receipt else ""
         intent = commit and repository.commit(tree, [commit], "Landing")
         repository.set_ref(lost_landings.intent_ref(card.id), intent)

@@ -42,7 +42,11 @@ class Review(NamedTuple):
 
 def _span(bench: Bench, drift: reviewed.Drift | None) -> Span | None:
     """A worktree that has strayed holds something else than the card's work, which is what lands."""
-    if (branch := bench.branch) and drift and drift.has_strayed:
+    if (
+        (branch := bench.branch)
+        and drift
+        and (drift.has_strayed or drift.tree == branch.repository.tree_of(drift.recorded))
+    ):
         return Span(reviewed.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded))
     return bench.span()
 

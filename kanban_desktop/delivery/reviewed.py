@@ -17,7 +17,7 @@ from kanban_desktop.workspace import diffs, merging
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt
-from kanban_desktop.workspace.repository import Repository
+from kanban_desktop.workspace.repository import Repository, ref_name
 
 _RECORDS = ("branched", "checkpoint", "rewound", "unlanded")
 
@@ -29,7 +29,7 @@ class Drift(NamedTuple):
     # What is there now.
     tree: str
     paths: list[str]
-    # It is on another branch, or its own was reset or rewritten.
+    # What is there is not the card's work: it is another branch's, or the card's was reset.
     has_strayed: bool
     # Of `paths`, those with changes that are not committed.
     edits: list[str]
@@ -64,16 +64,16 @@ def drift_of(branch: CardBranch, events: Sequence[Event]) -> Drift:
     if not (recorded := recorded_commit(repository, events) if any(map(_is_record, events)) else tip):
         raise BoardError(f"The card's branch {branch.name} is not on this machine, or lacks its latest work.")
     head = tip = tip or recorded
-    if branch.has_worktree():
+    if has_worktree := branch.has_worktree():
         head = attempt(branch.path, "rev-parse", "--verify", "--quiet", "HEAD").stdout.decode().strip() or tip
         tree = branch.checkout().tree(fork_of(branch, recorded))
     elif repository.parent_of(branch.snapshots) == tip:
         tree = repository.tree_of(branch.snapshots)
     else:
         tree = repository.tree_of(tip)
-    has_strayed = head != tip or not (tip == recorded or repository.contains(tip, recorded))
     if not (paths := _changed(repository, recorded, tree)):
-        return Drift(recorded, tree, [], has_strayed, [])
+        return Drift(recorded, tree, [], False, [])
+    has_strayed = bool(branch.strayed()) if has_worktree else not repository.contains(tip, recorded)
     edits = paths & _changed(repository, head, tree)
     # What came with a merge of the base branch is no change to the work.
     unlike_base = _changed(repository, repository.tip_of(branch.base), tree)
@@ -156,8 +156,9 @@ def keep_what_is_left_out(branch: CardBranch, drift: Drift) -> str:
         return ""
     repository = branch.repository
     branch.snapshot()
-    parents = [branch.tip() or drift.recorded, repository.resolve(branch.snapshots)]
-    repository.set_ref(branch.snapshots, kept := repository.commit(drift.tree, parents, "Snapshot"))
+    ref = f"refs/kanban/left-out/{ref_name(branch.card_id)}"
+    kept = repository.commit(drift.tree, [drift.recorded, repository.resolve(ref)], "Left out of the landing")
+    repository.set_ref(ref, kept)
     return (
         f"That is its reviewed commit, {drift.recorded[:7]}. Later changes in its worktree or on its branch "
         f"were left out: {some(drift.paths)}. `git diff {drift.recorded[:10]} {kept[:10]}` shows them."

@@ -89,10 +89,10 @@ def report_of(status: RunStatus, board: Snapshot) -> dict[str, Any]:
 def _spending(report: dict[str, Any]) -> Iterator[str]:
     stages = ", ".join(f"{count} {stage}" for stage, count in report["by_stage"].items())
     yield counted(report["dispatches"], "dispatch", "dispatches") + f": {stages}" * bool(stages)
-    if base := report.get("base"):
-        yield f"New cards start from {base}, and land there."
     for one in report["by_model"]:
         yield f"{one['dispatches']} on {one['agent']}, {one['model'] or 'its default model'}"
+    if base := report.get("base"):
+        yield f"New cards start from {base}, and land there."
     # Not added up: after a resume some CLIs count from the conversation's start.
     for one in report["usage"]:
         figures = ", ".join(f"{key} {round(value, 6)}" for key, value in one["printed"].items())

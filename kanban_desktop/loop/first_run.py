@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents.finding import Agent, find_agents
-from kanban_desktop.delivery import branching, rehearsal
+from kanban_desktop.delivery import branching, merge_driver, rehearsal
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import agent_proposal, demo
 from kanban_desktop.loop.starting import is_choice
@@ -88,6 +88,8 @@ class Plan:
     reason: str = ""
     # The project's pre-commit hook, in words, if the saved checks do not run it.
     hook: str = ""
+    # Git does not merge this clone's cards by field yet.
+    lacks_merge_driver: bool = False
 
     @property
     def agent_problem(self) -> Problem | None:
@@ -294,7 +296,9 @@ def survey(folder: BoardFolder, agent: str = "") -> Plan:
         advice = "Mend the file, or delete it to have checks proposed."
         return replace(plan, checks_problem=Problem(Lack.UNREADABLE_CHECKS, str(error), advice))
     if not git_problem:
-        plan = replace(plan, hook=_hook(folder, plan.saved_profile))
+        plan = replace(
+            plan, hook=_hook(folder, plan.saved_profile), lacks_merge_driver=merge_driver.is_wanted(folder)
+        )
     if _proves(plan.saved_profile):
         is_approved = not approvals.wanted(folder, plan.saved_profile, settings)
         return replace(plan, profile=plan.saved_profile, is_approved=is_approved)
@@ -333,6 +337,12 @@ def with_hook(plan: Plan) -> Plan:
     if not (plan.hook and plan.profile) or plan.checks_the_hook:
         return plan
     return replace(plan, profile=_joined(plan.profile, Profile(commands=[HOOK_CHECK])), is_approved=False)
+
+
+def install_merge_driver(plan: Plan) -> Plan:
+    if plan.lacks_merge_driver:
+        merge_driver.install(plan.folder)
+    return replace(plan, lacks_merge_driver=False)
 
 
 def as_saved(plan: Plan) -> Plan:

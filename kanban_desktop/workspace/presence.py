@@ -34,8 +34,8 @@ class BranchHistory:
     @cached_property
     def _commits(self) -> list[_Commit]:
         """Latest first. One call serves every card."""
-        flags = ("--format=%x00%x00%H%x00%B", "--name-only", "--no-renames", "--no-relative", "--topo-order")
-        flags += ("--no-show-signature", "-z", f"--max-count={_COMMITS_READ}")
+        flags = ["--format=%x00%x00%H%x00%B", "--name-only", "--no-renames", "--no-relative", "--topo-order"]
+        flags += ["--no-show-signature", "-z", f"--max-count={_COMMITS_READ}"]
         found = []
         log = git(self._repository.top, "log", *flags, self._tip, "--")
         for commit, rest in re.findall(

@@ -49,7 +49,7 @@ def test_the_reviewed_commit_lands_whatever_became_of_its_worktree(board, shop):
     kanban(shop, "loop", "run", "--skip-rehearsal")
     a, b, c, d = (worktree_of(shop, one) for one in ids.values())
     git(a, "switch", "-q", "older")
-    stray = commit(b, "stray.txt", "unseen")
+    commit(b, "stray.txt", "unseen")
     shutil.rmtree(c)
     git(shop, "update-ref", "-d", f"refs/heads/kanban/{ids['C']}")
     (d / "mine.txt").write_text("by hand")
@@ -60,7 +60,7 @@ def test_the_reviewed_commit_lands_whatever_became_of_its_worktree(board, shop):
         said[title] = kanban(shop, "task", "accept", ids[title]).stdout
         assert landed_files(shop) == [f"{title}.txt"]
     assert "left out: stray.txt" in said["B"]
-    assert stray in git(shop, "rev-list", f"refs/kanban/snapshots/{ids['B']}")
+    assert git(shop, "show", f"refs/kanban/left-out/{ids['B']}:stray.txt") == "unseen"
 
     assert "mine.txt. Running the checks takes them in" in refusal(shop, "task", "accept", ids["D"])
     kanban(shop, "checks", "run", ids["D"])

@@ -88,6 +88,17 @@ async def test_a_drag_to_done_lands_and_the_timeline_reverts(shop, user, board):
     assert not (shop / "A.txt").exists()
 
 
+async def test_edits_in_the_worktree_are_accepted_only_while_they_are_on_show(shop, user, board):
+    (worktree_of(shop, await build(user, board)) / "mine.txt").write_text("by hand")
+    await user.click("Accept into main")
+    await shows(user.drawer.callout, "after the last checks: mine.txt")
+    user.press("Ctrl+5")
+    await shows(user.drawer.changes, "landed if you accept here: mine.txt")
+    await user.click("Accept")
+    await user.sees("done", ["A"])
+    assert (shop / "mine.txt").read_text() == "by hand"
+
+
 async def test_a_refused_landing_names_the_file_and_a_conflict_can_go_to_the_agent(shop, agent, user, board):
     await build(user, board)
     (shop / "A.txt").write_text("mine")

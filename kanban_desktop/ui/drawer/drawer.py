@@ -297,6 +297,9 @@ class Drawer(QFrame):
         self._machine.setText(tr("On the machine %1", machine) if machine else "")
         self._machine.setVisible(bool(machine))
         self._show_state()
+        accept, base = self.buttons["card.accept"], detail.card.lands_on if detail else ""
+        accept.setAccessibleName(tr("Accept"))
+        accept.setText(tr("Accept into %1", shortened(base, 14).replace("&", "&&")) if base else tr("Accept"))
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.
             one.setVisible(

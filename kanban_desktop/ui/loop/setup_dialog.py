@@ -73,7 +73,7 @@ class SetupDialog(QDialog):
         self._task: asyncio.Task[None] | None = None
         self._is_busy = self._is_closed = self._was_stopped = False
         self._fields: dict[str, TextField] = {}
-        self._wants_hook = True
+        self._wants_hook = self._wants_merge_driver = True
 
         self.project, self.agent = Step(1, tr("Project")), Step(2, tr("Agent"))
         self.checks, self.rehearsal = Step(3, tr("Checks")), Step(4, tr("Rehearsal"), is_last=True)
@@ -178,6 +178,8 @@ class SetupDialog(QDialog):
     async def _try_out(self) -> None:
         assert self.plan
         plan, again = self._as_typed(self.plan), self.result_ is not None
+        if self._wants_merge_driver:
+            plan = await asyncio.to_thread(first_run.install_merge_driver, plan)
         self.result_, self._was_stopped = None, False
         self._show(plan)
         self.checks.show_state("good", _SOURCES[plan.source])
@@ -243,7 +245,17 @@ class SetupDialog(QDialog):
         summary = tr("Cards start from %1, and land there", plan.base) if plan.base else ""
         lines: list[QWidget] = [paragraph(" · ".join(map(said, plan.parts)), "small")] if plan.parts else []
         lines += [paragraph(said(text), "small", "warning") for text in plan.warnings]
+        lines += [self._merge_driver_offer()] if plan.lacks_merge_driver else []
         self.project.show_state("warning" if plan.warnings else "good", summary, lines)
+
+    def _merge_driver_offer(self) -> QWidget:
+        def toggled(wanted: bool) -> None:
+            self._wants_merge_driver = wanted
+
+        box = QCheckBox(tr("Have git merge the board's cards by field, in this clone"))
+        box.setChecked(self._wants_merge_driver)
+        box.toggled.connect(toggled)
+        return box
 
     def _show_agent(self, plan: Plan) -> None:
         if problem := plan.agent_problem:
