@@ -134,7 +134,7 @@ def _texts(node: ast.AST, *, is_part: bool = False) -> Iterator[str]:
 
 
 def _is_words(sentence: str) -> bool:
-    if re.search(r"^[-#<\[{(|^]|\\|\b(SELECT|CREATE|INSERT)\b|^\S*[/_=]\S*$|\(\?", sentence):
+    if re.search(r"^[-#<\[{(|^]|\\|\b(SELECT|CREATE|INSERT)\b|^\S*[/_=]\S*$|\(\?|\|\||\*\*|\$@", sentence):
         return False
     return bool(re.search(r"[A-Za-z]{2}[,:]? \S|\S [a-z]{2}|\x01 [a-z]|^[A-Z][a-z]+[.…]?$", sentence))
 

@@ -3,7 +3,14 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from kanban_desktop.delivery import board_commit, lost_landings, obstacles, outside_findings, reviewed
+from kanban_desktop.delivery import (
+    board_commit,
+    content,
+    lost_landings,
+    obstacles,
+    outside_findings,
+    reviewed,
+)
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor
@@ -14,6 +21,7 @@ Examination = Callable[[Board, Repository], Iterator[Finding]]
 _EXAMINATIONS: tuple[Examination, ...] = (
     lost_landings.examine,
     reviewed.examine,
+    content.examine,
     obstacles.examine,
     outside_findings.examine,
     board_commit.examine,

@@ -12,14 +12,14 @@ from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.receipts import Ran
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.process import environment
-from kanban_desktop.projects import excludes, files, provision, record, stock
+from kanban_desktop.projects import excludes, files, provision, record, stock, submodules
 from kanban_desktop.projects.files import Tree
 from kanban_desktop.projects.job import InstallError, Job
 from kanban_desktop.projects.record import Record
 from kanban_desktop.settings import declared, withheld
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import NAME
-from kanban_desktop.workspace import approvals, profile, worktrees
+from kanban_desktop.workspace import approvals, leftovers, profile, worktrees
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository
@@ -167,14 +167,24 @@ def _run_setup(job: Job, effects: _Effects) -> None:
         job.record.done["setup"] = inputs()
 
 
+def _note_leftovers(checkout: Checkout, before: leftovers.Leftovers) -> None:
+    """What setting up has left is not to be named on the card as an agent's."""
+    with suppress(BoardError):
+        new = set(leftovers.in_worktree(checkout).reasons).difference(before.reasons)
+        leftovers.note_supplied(checkout.top, new)
+
+
 def ensure(repository: Repository, top: Path, shift: Shift, checkout: Checkout | None = None) -> None:
     """Nearly free when nothing has changed. With `checkout`, all this is kept out of the card's commits."""
     effects = _Effects(repository, top.resolve(), shift, checkout, made := record.read(top))
     made.pythons, made.stand_ins, made.variables = {}, {}, {}
     made.is_automatic = shift.settings.get(declared.AUTOMATIC_ENVIRONMENT)
+    makes_files = made.is_automatic or approvals.setup_of(shift.settings)
+    before = leftovers.in_worktree(checkout) if checkout and makes_files else None
     try:
         _copy_files(effects)
         job = _job(effects)
+        submodules.provide(job, keeps_edits=bool(checkout))
         if made.is_automatic:
             provision.provide_dependencies(job)
         _run_setup(job, effects)
@@ -187,6 +197,8 @@ def ensure(repository: Repository, top: Path, shift: Shift, checkout: Checkout |
         raise SetupError(f"The worktree's environment could not be made: {error}.") from error
     finally:
         record.write(top, made)
+        if checkout and before:
+            _note_leftovers(checkout, before)
 
 
 def release(repository: Repository, top: Path) -> None:

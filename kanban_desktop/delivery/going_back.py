@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kanban_desktop.delivery import landing, receipts
+from kanban_desktop.delivery import branching, content, landing, receipts
 from kanban_desktop.delivery.bench import holding
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import CHECKS, LANDING
@@ -33,7 +33,8 @@ def idle_branch(board: Board, name: str) -> Iterator[tuple[Detail, CardBranch]]:
             raise ConflictError(
                 f"{quoted(detail.card.title)} is held by {detail.lease.holder}. Stop that first."
             )
-        yield detail, CardBranch(repository, card_id, detail.card.lands_on or repository.current_branch())
+        base = detail.card.lands_on or branching.branch_of_person(board.folder, repository)
+        yield detail, CardBranch(repository, card_id, base)
 
 
 def _forget_receipts(board: Board, card_id: str) -> None:
@@ -50,6 +51,7 @@ def rewind(board: Board, name: str, commit: str, *, retry: bool = False) -> None
         if not ((found := repository.known_commit(commit)) and repository.contains(branch.snapshots, found)):
             raise BoardError(f"{quoted(commit)} is not a commit of this card's on this machine.")
         repository.tip_of(branch.base)
+        content.return_to_branch(board, branch, holds=False)
         branch.rewind(found)
         _forget_receipts(board, branch.card_id)
         changed = diffs.tally(diffs.changes(repository, branch.span()))
@@ -63,6 +65,7 @@ def discard(board: Board, name: str) -> None:
             raise BoardError(f"{quoted(detail.card.title)} has no branch of its own with work on it.")
         text = "Its branch is not on this machine."
         if branch.tip():
+            content.keep_all(board, branch)
             branch.set_closed(True)
             branch.remove_worktree()
             text = f"Git's {branch.snapshots} keeps it, and the timeline can rewind to it."
@@ -83,7 +86,7 @@ def revert(board: Board, name: str) -> str:
             if conflicts := merge(repository, top, "revert", "--no-commit", commit):
                 raise BoardError(f"Later commits conflict in {some(conflicts)}. Revert {commit[:7]} by hand.")
             message = f'Revert "{detail.card.title}"\n\nThis reverts commit {commit}.'
-            undone = repository.commit(git(top, "write-tree"), [tip], message, sign=True)
+            undone = advancing.commit_for_base(repository, git(top, "write-tree"), tip, message)
         if not advancing.advance(repository, base, Span(tip, undone)):
             raise BoardError(f"{base} moved just now. Try again.")
         branch.set_closed(False)

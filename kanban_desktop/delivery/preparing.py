@@ -4,7 +4,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import branching, carrying, environment
+from kanban_desktop.delivery import branching, carrying, content, environment
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.model.card import Card
@@ -33,7 +33,8 @@ class CatchUp(NamedTuple):
 
 
 def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) -> None:
-    """Make it if it is not there."""
+    """Make it if it is not there, and put it back on the card's branch if it has left that."""
+    content.return_to_branch(board, branch)
     if not branch.has_worktree():
         branch.fork()
         branch.repair()
@@ -73,6 +74,7 @@ def prepare(board: Board, card: Card, stage: str, shift: Shift, *, isolated: boo
 
 
 def catch_up(board: Board, branch: CardBranch) -> CatchUp:
+    content.return_to_branch(board, branch)
     app, caught = board.acting_as(Actor("loop", APP)), merging.catch_up(branch)
     if caught.marked:
         text = f"In conflict with {branch.base}: {some(caught.marked)}."
@@ -125,7 +127,9 @@ def keep(board: Board, card: Card, bench: Bench, words: str) -> None:
         if bench.repository and (span := bench.span()):
             board.call(delivery.checkpoint, card.id, diffs.tally(diffs.changes(bench.repository, span)), {})
         return
+    content.return_to_branch(board, branch)
     commit, dropped = branch.commit(f"{card.title}\n\n{words}")
+    content.report(board, branch)
     changes = diffs.changes(branch.repository, Span(branch.fork(), commit))
     card, events = (now := board.call(queries.show, card.id)).card, now.events
     last = next((one.data["commit"] for one in reversed(events) if "commit" in one.data), "")

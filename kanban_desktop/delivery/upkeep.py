@@ -1,9 +1,10 @@
 """The project's worktrees: listing, repairing and removing them."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, environment, preparing
+from kanban_desktop.delivery import carrying, content, environment, preparing
 from kanban_desktop.delivery.bench import Bench, holding
 from kanban_desktop.delivery.commands import Shift
 from kanban_desktop.delivery.going_back import idle_branch
@@ -46,13 +47,15 @@ def listed(board: Board) -> list[Listed]:
 
 
 def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
-    """Uncommitted work stays in a snapshot. Files that git ignores go with the folder."""
+    """Only what the app supplied, or a tool can make again, goes with the folder."""
     if repository := Repository.of(board.folder.project):
         with holding(board.folder, card_id, wait_s=5):
             if lease := board.call(queries.held).get(card_id):
                 raise ConflictError(f"The worktree of {card_id} is in use by {lease.holder}.")
-            branch = CardBranch(repository, card_id, "")
+            card = board.snapshot().card(card_id)
+            branch = CardBranch(repository, card_id, card.lands_on if card else "")
             if not (if_landed and branch.is_open()):
+                content.keep_all(board, branch)
                 if branch.has_worktree():
                     environment.release(repository, branch.path)
                 branch.remove_worktree()
@@ -77,8 +80,22 @@ def repair(board: Board, name: str, shift: Shift, *, catch_up: bool = False) -> 
         branch.unlock()
         preparing.restore_worktree(board, branch)
         warning = preparing.catch_up(board, branch).warning if catch_up else ""
+        if catch_up:
+            preparing.keep(board, detail.card, Bench(board.folder, detail.card), "As it was merged")
         preparing.set_up(branch, shift)
         return Repaired(branch.folder, warning)
+
+
+def include(board: Board, name: str, paths: Sequence[str]) -> None:
+    """Count files or folders as the card's work, though they were left out or doubted."""
+    with idle_branch(board, name) as (detail, branch):
+        if not detail.card.lands_on:
+            raise BoardError("The card has no work of its own that waits to land.")
+        preparing.restore_worktree(board, branch)
+        content.count(board, branch, paths)
+        preparing.keep(
+            board, detail.card, Bench(board.folder, detail.card), "With the files that were included"
+        )
 
 
 def folder_of(board: Board, card: Summary) -> Path | None:

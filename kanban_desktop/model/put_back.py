@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Cause(StrEnum):
+    # A card that the loop is working on has git's conflict marks.
+    CONFLICTED = "conflicted"
     # Git is halfway through a command, such as a rebase.
     BUSY = "busy"
     STASHED = "stashed"
@@ -16,6 +18,7 @@ class Cause(StrEnum):
 
 
 WORDS = {
+    Cause.CONFLICTED: "A card in work has a merge conflict. It comes back with `kanban doctor --fix`.",
     Cause.BUSY: "Git is in the middle of a rebase or another command. The board waits for its end.",
     Cause.STASHED: "The board's latest changes are in a git stash. They come back with `git stash pop`.",
     Cause.SWITCHED: "The board's latest changes are on another branch. They come back when you switch to it.",

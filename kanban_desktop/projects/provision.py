@@ -16,7 +16,6 @@ from kanban_desktop.projects import (
     rust,
     rust_builds,
     stock,
-    submodules,
 )
 from kanban_desktop.projects.files import Tree
 from kanban_desktop.projects.job import Job
@@ -63,7 +62,6 @@ def _prepare_rust(job: Job) -> None:
 
 def provide_dependencies(job: Job) -> None:
     """Raises InstallError."""
-    submodules.provide(job)
     generated.provide(job)
     _prepare_rust(job)
     for environment in python_selection.of_worktree(job):

@@ -9,45 +9,60 @@ from pathlib import Path
 
 from kanban_desktop.projects import copying, files
 from kanban_desktop.projects.job import Job
-from kanban_desktop.workspace.git import attempt, entries, git
+from kanban_desktop.workspace import filters, git_files, submodule_work
+from kanban_desktop.workspace.git import git
 
 
-def _links(listing: str) -> dict[str, str]:
-    """Path -> commit, from the output of `ls-files -sz`."""
-    staged = (one.split("\t", 1) for one in entries(listing))
-    return {path: facts.split()[1] for facts, path in staged if facts.startswith("160000")}
-
-
-def _export(clone: Path, commit: str, target: Path) -> bool:
-    if not (clone / ".git").exists() or attempt(clone, "cat-file", "-e", commit).returncode:
-        return False
-    copying.remove(target)
-    target.mkdir(parents=True)
+def _export(job: Job, path: str, commit: str) -> None:
+    clone, target = job.checkout.root / path, job.top / path
+    if not submodule_work.is_repository(clone):
+        return
+    if not submodule_work.has(clone, commit):
+        job.effects.note(f"Your clone of the submodule {path} lacks the commit {commit[:7]}. Fetch it there.")
+        return
+    # By rename, since half of its files would look like an agent's having deleted the others.
+    copying.remove(staged := job.top.with_name(f"{job.top.name}.submodule"))
+    staged.mkdir()
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         git(clone, "read-tree", commit, env=env)
-        git(clone, "checkout-index", "--all", f"--prefix={target.as_posix()}/", env=env)
-        inner = _links(git(clone, "ls-files", "-sz", env=env))
-    for path, inner_commit in inner.items():
-        _export(clone / path, inner_commit, target / path)
-    return True
+        filters.run(clone, "checkout-index", "--all", f"--prefix={staged.as_posix()}/", env=env)
+        inner = submodule_work.links_in(clone, env)
+    if target.exists():
+        copying.remove(old := staged.with_name(f"{staged.name}.old"))
+        target.rename(old)
+        copying.remove(old)
+    submodule_work.note_exported(job.top, path, commit)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    staged.rename(target)
+    for inner_path, inner_commit in inner.items():
+        _export(job, f"{path}/{inner_path}", inner_commit)
 
 
-def _fill(job: Job, path: str, commit: str) -> None:
-    if not _export(job.checkout.root / path, commit, job.top / path):
-        job.effects.note(f"Your clone of the submodule {path} lacks the commit {commit[:7]}. Fetch it there.")
+def _fill(job: Job, path: str, commit: str, *, keeps_edits: bool) -> None:
+    found = list(submodule_work.inside(job.checkout.root, job.top, path, commit)) if keeps_edits else []
+    if found and submodule_work.exported(job.top).get(path) == commit:
+        # Only one inside it can be missing, which the person has cloned since.
+        for inner_path, inner_commit in submodule_work.links_of(job.checkout.root / path, commit).items():
+            _fill(job, f"{path}/{inner_path}", inner_commit, keeps_edits=True)
+    elif any(one.files or one.commits for one in found):
+        job.effects.note(f"The submodule {path} has changes, so it was not brought to {commit[:7]}.")
+    else:
+        _export(job, path, commit)
 
 
-def provide(job: Job) -> None:
+def provide(job: Job, *, keeps_edits: bool) -> None:
+    """With `keeps_edits`, one that somebody has worked in is left as it is."""
     if not (job.top / ".gitmodules").exists():
         return
-    for path, commit in _links(git(job.top, "ls-files", "-sz")).items():
+    for path, commit in submodule_work.links_in(job.top).items():
         clone, step = job.checkout.root / path, f"submodule {path}"
-        if not (clone / ".git").exists() or (job.top / path / ".git").exists():
+        if not submodule_work.is_repository(clone) or (job.top / path / ".git").exists():
             continue
         # `git submodule update` in a setup command refuses a folder that is not empty.
         if "submodule" in job.setup or not (job.top / path).resolve().is_relative_to(job.top):
             continue
         if not files.names_in(job.top / path):
             job.record.done.pop(step, None)
-        job.once(step, files.digest(commit, files.modified_ns(clone)), partial(_fill, job, path, commit))
+        fill = partial(_fill, job, path, commit, keeps_edits=keeps_edits)
+        job.once(step, files.digest(commit, files.modified_ns(git_files.own_folder(clone))), fill)

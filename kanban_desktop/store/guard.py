@@ -23,6 +23,7 @@ from kanban_desktop.store import board_git, disk, journal, leases, scan
 from kanban_desktop.store.folder import BoardFolder
 
 _UPDATED_AT = re.compile(r"^updatedAt: (\d{1,18})\s*$", re.MULTILINE)
+_CONFLICT = re.compile(r"^<{7} .*^>{7} ", re.MULTILINE | re.DOTALL)
 _REBASING = ("rebase-merge", "rebase-apply", "MERGE_AUTOSTASH")
 _BRANCHES_SEARCHED, _EVENTS_SOUGHT = 50, 50
 # Git's answers count for this long, unless the card's files change.
@@ -202,7 +203,9 @@ class Guard:
         if not (copy := self.copy_of(card_id)):
             return None
         stamps, cause, until = self._stamps(card_id, copy.file), None, float("inf")
-        if self._is_behind(card_id, copy):
+        if _CONFLICT.search(_text_of(self._folder.cards / copy.file)):
+            cause = Cause.CONFLICTED
+        elif self._is_behind(card_id, copy):
             cause = self._cause(run, card_id, copy)
             if stamps != self._stamps(card_id, copy.file):
                 # The files changed while git was asked, so its answer is about something else.
@@ -225,6 +228,8 @@ class Guard:
                 if not verdict or not verdict.cause:
                     continue
                 is_in_run, lease = bool(run.pid) and verdict.run == run.id, leases.read(self._folder, card_id)
+                if verdict.cause == Cause.CONFLICTED and not (is_in_run and lease and lease.stage != CLAIM):
+                    continue
                 if is_in_run or verdict.cause == Cause.STASHED or (lease and lease.stage != CLAIM):
                     found[card_id] = PutBackCard(verdict.file, verdict.cause, is_in_run)
         return PutBack(found, bool(run.pid) and run.is_tracked and run.has(*_REBASING))

@@ -10,6 +10,7 @@ from time import monotonic
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.put_back import Cause
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.store import leases, scan, stored
 from kanban_desktop.store.folder import BoardFolder
@@ -94,7 +95,11 @@ class Mirror:
     def _despite_git(self, board: Snapshot) -> Snapshot:
         """What git puts back during a run stays as it was, so that nobody takes it for a person's move."""
         away, store = self._store.guard.look(), self._store
-        held = {card.file: card_id for card_id, card in away.cards.items() if card.is_in_run}
+        held = {
+            card.file: card_id
+            for card_id, card in away.cards.items()
+            if card.is_in_run and card.cause != Cause.CONFLICTED
+        }
         if back := {card.file for card in self.snapshot.put_back.cards.values()} - held.keys():
             board = board.with_cards(
                 store.despite_index(lambda: scan.reread(store.folder, store.index, back))

@@ -1,14 +1,31 @@
 """One card's branch, its worktree, and the refs that keep its work."""
 
+import json
+import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.model.errors import BoardError
-from kanban_desktop.workspace import diffs, git_files, worktrees
+from kanban_desktop.model.card import new_id
+from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.store import disk
+from kanban_desktop.workspace import (
+    diffs,
+    filters,
+    git_files,
+    leftovers,
+    sparse,
+    straying,
+    submodule_work,
+    worktrees,
+)
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, git, literal
+from kanban_desktop.workspace.leftovers import Leftovers
+from kanban_desktop.workspace.no_work import Sorter
 from kanban_desktop.workspace.repository import Repository, ref_name
+from kanban_desktop.workspace.straying import Stray, StrayKind
 
 MISSING = "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
 
@@ -17,6 +34,22 @@ class Checkpoint(NamedTuple):
     commit: str
     # Files of the worktree's copy of the board that had been changed, and were put back.
     dropped: list[str]
+
+
+class SetAside(NamedTuple):
+    stray: Stray
+    # Has the files that the worktree held.
+    commit: str
+    # Those that differed from what was checked out, or were committed on no branch.
+    files: list[str]
+
+
+class Kept(NamedTuple):
+    """Where that which is no part of the work went, before its worktree was removed."""
+
+    aside: SetAside | None = None
+    # A place, in words -> the paths that it has.
+    places: tuple[tuple[str, list[str]], ...] = ()
 
 
 class CardBranch:
@@ -33,6 +66,9 @@ class CardBranch:
         self._closed = f"refs/kanban/closed/{name}"
         # Has the base branch's files, and in its history all that the base branch was ever seen to have.
         self.seen_base = f"refs/kanban/base/{name}"
+        # What the worktree held while it was not on the branch.
+        self.aside = f"refs/kanban/aside/{name}"
+        self._counted_file = repository.common / "kanban-counted" / f"{name}.json"
         self.path = worktrees.of_card(repository, card_id) or worktrees.home_of(repository) / name
 
     @property
@@ -53,26 +89,80 @@ class CardBranch:
     def set_closed(self, closed: bool) -> None:
         self.repository.set_ref(self._closed, self.tip() if closed else "")
 
+    def counted(self) -> tuple[str, ...]:
+        """The paths that a person wants as work, whatever they look like."""
+        with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
+            return tuple(json.loads(disk.read_text(self._counted_file)))
+        return ()
+
+    def count(self, paths: list[str]) -> None:
+        with disk.saving("the paths that count as work"):
+            self._counted_file.parent.mkdir(exist_ok=True)
+        disk.replace_text(self._counted_file, json.dumps(sorted({*self.counted(), *paths})))
+
+    def _bases(self) -> list[str]:
+        """For callers that know no base, or whose base is gone."""
+        refs = [f"refs/heads/{self.base}", self.seen_base] if self.base else [self.seen_base]
+        return list(filter(None, map(self.repository.resolve, refs)))
+
+    def _position(self) -> tuple[str, Stray | None]:
+        """The work's last commit, which may be on a branch that an agent made from the card's."""
+        if not (tip := self.tip()) or not self.has_worktree():
+            return tip, None
+        if away := straying.away_from(self.path, self.ref):
+            goes_on = straying.only_goes_on(self.path, away, tip, self._bases())
+            return (away.head, None) if goes_on else (tip, away)
+        last = self.repository.parent_of(self.snapshots)
+        if last not in ("", tip) and straying.was_reset(self.path, tip, [last, *self._bases()]):
+            return last, Stray(StrayKind.RESET, tip, self.name)
+        return tip, None
+
+    def strayed(self) -> Stray | None:
+        """Where the worktree is, if its files are not the card's work."""
+        return self._position()[1]
+
+    def has_edits_beyond(self, commit: str) -> bool:
+        """Whether the worktree has work that differs from that commit's."""
+        if not self.has_worktree() or self.strayed():
+            return False
+        return self.checkout().tree(commit) != self.repository.tree_of(commit)
+
+    def _start(self, tip: str) -> str:
+        with suppress(BoardError):
+            return self._fork_of(tip)
+        with suppress(BoardError):
+            return self.repository.merge_base(tip, *self._bases())
+        return tip
+
+    def _checkout(self, start: str) -> Checkout:
+        litter_file = git_files.own_folder(self.path) / "kanban-litter"
+        return Checkout(self.repository, self.path, "", litter_file, start, self.counted())
+
     def checkout(self) -> Checkout:
         if not self.has_worktree():
             raise BoardError(MISSING)
-        return Checkout(self.repository, self.path, "", git_files.own_folder(self.path) / "kanban-litter")
+        return self._checkout(self._start(self.tip()))
 
     def _merging(self) -> str:
         # A file, however the repository keeps its other refs.
         if not (self.has_worktree() and (git_files.own_folder(self.path) / "MERGE_HEAD").exists()):
             return ""
+        if self.strayed():
+            return ""
         return attempt(self.path, "rev-parse", "--verify", "--quiet", "MERGE_HEAD").stdout.decode().strip()
 
-    def fork(self) -> str:
-        """The latest commit of the base branch that the work has in it, even one since taken off it."""
-        if not (tip := self.tip()):
+    def _fork_of(self, tip: str) -> str:
+        if not tip:
             raise BoardError(f"The card's branch {self.name} is not on this machine.")
         base = self.repository.tip_of(self.base)
         if merging := self._merging():
             return self.repository.merge_base(base, tip, merging)
         seen = self.repository.resolve(self.seen_base)
         return self.repository.merge_base(tip, base, seen or base)
+
+    def fork(self) -> str:
+        """The latest commit of the base branch that the work has in it, even one since taken off it."""
+        return self._fork_of(self.tip())
 
     def note_base(self) -> None:
         repository = self.repository
@@ -92,26 +182,116 @@ class CardBranch:
         self.note_base()
         return self.seen_base
 
+    def _with_no_work(self, tip: str, start: str) -> list[str]:
+        """The commits since `start` that add something which is no work, the newest first."""
+        repository = self.repository
+        if tip == start or not (commits := git(repository.top, "rev-list", "--topo-order", tip, f"^{start}")):
+            return []
+        supplied = self._checkout(start).supplied() if self.has_worktree() else []
+        sorter = Sorter(repository.top, self.path, start, supplied, self.counted())
+        flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-status", "--diff-filter=A")
+        parts = iter(entries(git(repository.top, "diff-tree", *flags, stdin=f"{commits}\n".encode())))
+        found, commit = list[str](), ""
+        for part in parts:
+            if git_files.OBJECT_ID.fullmatch(part):
+                commit = part
+                continue
+            path = next(parts)
+            if found[-1:] != [commit] and sorter.of_file(path) and not repository.resolve(f"{start}:{path}"):
+                found.append(commit)
+        return found
+
+    def _safe_parent(self, tip: str) -> str:
+        """A snapshot lasts, so it must not lead to a secret that an agent has committed."""
+        if tip == self.repository.parent_of(self.snapshots):
+            return tip
+        start = self._start(tip)
+        offenders = self._with_no_work(tip, start)
+        return (self.repository.parent_of(offenders[-1]) or start) if offenders else tip
+
     def _kept_tree(self) -> str:
         tip, repository = self.tip(), self.repository
-        return repository.tree_of(self.snapshots if repository.parent_of(self.snapshots) == tip else tip)
+        is_current = repository.parent_of(self.snapshots) == self._safe_parent(tip)
+        return repository.tree_of(self.snapshots if is_current else tip)
 
     def span(self) -> Span:
         """With what is uncommitted in the worktree, or was at the last snapshot."""
-        fork = self.fork()
-        return Span(fork, self.checkout().tree(fork) if self.has_worktree() else self._kept_tree())
+        tip, stray = self._position()
+        fork = self._fork_of(tip)
+        if stray:
+            return Span(fork, self.repository.tree_of(tip))
+        return Span(fork, self._checkout(fork).tree(fork) if self.has_worktree() else self._kept_tree())
 
-    def _keep(self, tree: str) -> None:
-        repository, tip, last = self.repository, self.tip(), self.repository.resolve(self.snapshots)
-        if not last or (repository.parent_of(last), repository.tree_of(last)) != (tip, tree):
-            repository.set_ref(self.snapshots, repository.commit(tree, [tip, last], "Snapshot"))
+    def _keep(self, tree: str, parent: str = "") -> str:
+        repository, last = self.repository, self.repository.resolve(self.snapshots)
+        parent = parent or self._safe_parent(self.tip())
+        if not last or (repository.parent_of(last), repository.tree_of(last)) != (parent, tree):
+            repository.set_ref(self.snapshots, last := repository.commit(tree, [parent, last], "Snapshot"))
+        return last
+
+    def _set_aside(self, tip: str, stray: Stray) -> SetAside:
+        repository, head = self.repository, stray.head or tip
+        checkout, last = self._checkout(self._start(head)), repository.resolve(self.aside)
+        tree = checkout.tree(head, with_litter=True)
+        parent = self._safe_parent(head)
+        if not last or (repository.parent_of(last), repository.tree_of(last)) != (parent, tree):
+            last = repository.commit(tree, [parent, last], f"Set aside: the worktree was {stray.text}")
+            repository.set_ref(self.aside, last)
+        since = self._start(head) if stray.kind is not StrayKind.BRANCH else head
+        return SetAside(stray, last, diffs.paths_changed(repository, Span(since, tree)))
+
+    def return_to_branch(self) -> SetAside | None:
+        """If the worktree has strayed, keep what it holds, and give it the card's files again."""
+        tip, stray = self._position()
+        if not stray:
+            if tip and self.has_worktree() and straying.away_from(self.path, self.ref):
+                self._refuse_if_borrowed()
+                self.repository.set_ref(self.ref, tip)
+                git(self.path, "symbolic-ref", "HEAD", self.ref)
+            return None
+        self._refuse_if_borrowed()
+        aside = self._set_aside(tip, stray)
+        # The files come before HEAD: after a kill, the worktree must still count as strayed.
+        git(self.path, "read-tree", "--reset", aside.commit)
+        filters.run(self.path, "read-tree", "--reset", "-u", tip)
+        straying.end_what_is_under_way(self.path)
+        self._point_at(tip)
+        self._keep(self.repository.tree_of(tip))
+        return aside
 
     def snapshot(self, *, litter_too: bool = False) -> None:
         """Litter is kept before it is removed, since a file saved while the checks ran looks like it."""
-        if self.has_worktree() and (tip := self.tip()):
-            if litter_too:
-                self._keep(self.checkout().tree(tip, with_litter=True))
-            self._keep(self.checkout().tree(tip))
+        tip, stray = self._position()
+        if not (tip and self.has_worktree()):
+            return
+        if stray:
+            self._set_aside(tip, stray)
+        elif litter_too:
+            self.keep_leftovers(leftovers.in_worktree(self._checkout(self._start(tip))))
+        else:
+            tree = self._checkout(self._start(tip)).tree(tip)
+            # Someone may have switched branches while the files were read.
+            if self._position() == (tip, None):
+                self._keep(tree, self._safe_parent(tip))
+
+    @property
+    def _kept_folder(self) -> Path:
+        return worktrees.home_of(self.repository) / ".kept" / ref_name(self.card_id)
+
+    def keep_leftovers(self, left: Leftovers) -> list[tuple[str, list[str]]]:
+        """In a snapshot, below one of the work alone. Returns each place, in words, with what it has."""
+        tip = self._position()[0]
+        checkout, parent = self._checkout(self._start(tip)), self._safe_parent(tip)
+        whole = self._keep(
+            checkout.with_files(checkout.tree(tip, with_litter=True), left.for_snapshot), parent
+        )
+        self._keep(checkout.tree(tip), parent)
+        places = [(f"the snapshot {whole[:7]}", left.for_snapshot)] if left.for_snapshot else []
+        for one in left.submodules:
+            name, top = ref_name(self.card_id), self.repository.top
+            place = submodule_work.keep_commits(top, self.path, one, name, self._kept_folder)
+            places.append((place, [f"commit {commit[:7]} of {one.path}" for commit in one.commits]))
+        return places
 
     def _refuse_if_borrowed(self) -> None:
         """Moving a branch under someone's checkout would make their files look changed."""
@@ -134,45 +314,50 @@ class CardBranch:
         tree = self._kept_tree()
         self._point_at(self.tip())
         worktrees.add(self.repository, self.path, self.card_id, self.name)
-        git(self.path, "read-tree", "-u", "--reset", tree)
+        filters.run(self.path, "read-tree", "-u", "--reset", tree)
         git(self.path, "reset", "--quiet")
+
+    def _widen(self, tip: str) -> None:
+        if sparse.is_used(self.repository):
+            sparse.remember(self.repository, Span(self._start(tip), tip))
+            if self.has_worktree():
+                sparse.fill(self.repository, self.path)
 
     def rewind(self, commit: str) -> None:
         """What the worktree held stays in a snapshot."""
+        self.return_to_branch()
         self.snapshot(litter_too=True)
         if self.tip() and not self.has_worktree():
             self._keep(self._kept_tree())
         self._point_at(commit)
         if self.has_worktree():
             doomed = diffs.blobs_changed(self.repository, commit, self.checkout().tree(commit), "A")
-            git(self.path, "reset", "--hard", "--quiet")
+            filters.run(self.path, "reset", "--hard", "--quiet")
             # One by one, since `git clean` would take the copied files too.
             for path in doomed:
                 git(self.path, "clean", "-fq", "--", literal(path))
+        self._widen(commit)
         self._keep(self.repository.tree_of(commit))
         self.set_closed(False)
 
     def _parents(self, fork: str) -> list[str]:
-        """A commit of an agent's own that changed the board is folded into ours."""
+        """A commit of an agent's own that changed the board, or has what is no work, is folded into ours."""
         tip, board = self.tip(), literal(self.repository.board)
         if (merging := self._merging()) and merging == self.repository.resolve(self.seen_base) != fork:
             # The base branch was rewritten. The work starts anew from it, without the old commits.
             return [fork]
         own = ("rev-list", "--no-merges", "--full-history", "--topo-order", tip, f"^{fork}")
         offenders = git(self.path, *own, "--", board).split()
-        if not offenders:
+        before = self._safe_parent(self.repository.parent_of(offenders[-1]) if offenders else tip)
+        if before == tip:
             return [tip, merging]
-        before = self.repository.parent_of(offenders[-1])
         return [before] if self.repository.contains(before, fork) else [before, fork]
 
     def commit(self, message: str) -> Checkpoint:
         """Commit whatever the worktree holds, but the board. With nothing new, the tip stays."""
-        repository, checkout, tip, board = (
-            self.repository,
-            self.checkout(),
-            self.tip(),
-            literal(self.repository.board),
-        )
+        self.return_to_branch()
+        repository, checkout, tip = self.repository, self.checkout(), self.tip()
+        board = literal(repository.board)
         fork = self.fork()
         tree, parents = checkout.tree(fork), list(filter(None, self._parents(fork)))
         dropped = entries(git(self.path, "diff", "-z", "--name-only", "--no-renames", fork, "--", board))
@@ -183,7 +368,8 @@ class CardBranch:
         if dropped:
             git(self.path, "clean", "-fdq", "--", board)
             attempt(self.path, "checkout", "--quiet", "--", board)
-        self._keep(tree)
+        self._widen(commit)
+        self._keep(tree, commit)
         return Checkpoint(commit, dropped)
 
     def unlock(self) -> None:
@@ -191,8 +377,27 @@ class CardBranch:
         if self.has_worktree():
             (git_files.own_folder(self.path) / "index.lock").unlink(missing_ok=True)
 
+    def _move_out(self, paths: list[str]) -> Path:
+        folder = self._kept_folder / new_id("files")
+        with disk.saving("the files that git does not keep"):
+            for path in paths:
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(self.path / path, folder / path)
+        return folder
+
+    def keep_all(self) -> Kept:
+        """Before the worktree is removed. Secrets and what is too big for git are moved out of it."""
+        if not (self.has_worktree() and self.tip()):
+            return Kept()
+        aside = self.return_to_branch()
+        places = self.keep_leftovers(left := leftovers.in_worktree(self.checkout()))
+        rest = sorted(set(left.worth_keeping).difference(left.for_snapshot))
+        if rest := [path for path in rest if (self.path / path).exists()]:
+            places.append((str(self._move_out(rest)), rest))
+        return Kept(aside, tuple(places))
+
     def remove_worktree(self) -> None:
-        self.snapshot(litter_too=True)
+        """`keep_all` comes first."""
         worktrees.remove(self.repository, self.path)
         if self.has_worktree():
             raise BoardError(f"{self.path} could not be removed. Is it locked, or in use?")

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +13,13 @@ from pathlib import Path
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, git_files
-from kanban_desktop.workspace.git import attempt, entries, git, literal
+from kanban_desktop.workspace import diffs, filters, git_files, submodule_work
+from kanban_desktop.workspace.git import entries, git, literal
+from kanban_desktop.workspace.no_work import Sorter
 from kanban_desktop.workspace.repository import Repository
 
 # In place of a blob: whatever the file holds.
 _ALWAYS = "*"
-# The mode of a submodule's entry.
-_LINK = "160000"
 _MOST_REMEMBERED = 256
 _TREES_WHEN_CLEAN: dict[object, str] = {}
 
@@ -44,6 +43,10 @@ class Checkout:
     scope: str
     # Holds path -> blob. Once such a file is changed, it counts as work.
     litter_file: Path
+    # In a worktree: the commit that the work started from. Its files are work, whatever they look like.
+    start: str = ""
+    # So are these, by a person's word.
+    counted: tuple[str, ...] = ()
 
     def _litter(self) -> dict[str, str]:
         with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
@@ -57,6 +60,19 @@ class Checkout:
     def never_count(self, paths: Iterable[str]) -> None:
         """Files or folders."""
         self._add_litter(dict.fromkeys(paths, _ALWAYS))
+
+    def supplied(self) -> list[str]:
+        return [path for path, blob in self._litter().items() if blob == _ALWAYS]
+
+    def _start(self) -> str:
+        return self.start or git(self.top, "rev-parse", "HEAD")
+
+    def sorter(self) -> Sorter:
+        return Sorter(self.repository.top, self.top, self._start(), self.supplied(), self.counted)
+
+    def staged_new(self, env: Mapping[str, str] | None = None) -> list[str]:
+        flags = ("--cached", "-z", "--name-only", "--diff-filter=A")
+        return entries(git(self.top, "diff-index", *flags, self._start(), "--", env=env))
 
     @property
     def _expected(self) -> Path:
@@ -81,38 +97,102 @@ class Checkout:
             self._expected.unlink(missing_ok=True)
         return list(found)
 
-    def _nested(self, env: dict[str, str]) -> list[str]:
-        """The repositories inside this one that git does not know of."""
+    def _untracked(self, env: dict[str, str]) -> list[str]:
+        """A repository inside this one is listed as a folder, with a slash."""
         others = ("ls-files", "-z", "--others", "--exclude-standard", "--", literal(self.scope))
-        return [path for path in entries(git(self.top, *others, env=env)) if path.endswith("/")]
+        return entries(git(self.top, *others, env=env))
 
-    def _open_nested(self, env: dict[str, str]) -> None:
-        """Of a repository that an agent's scaffolding made, git would keep a link and no file."""
-        staged = (one.split("\t", 1) for one in entries(git(self.top, "ls-files", "-sz", env=env)))
-        for path in (path for facts, path in staged if facts.startswith(_LINK)):
-            declared = ("config", "--file", ".gitmodules", "--fixed-value", "--get-regexp", r"\.path$", path)
-            if (self.top / path / ".git").exists() and attempt(self.top, *declared).returncode:
-                git(self.top, "update-index", "--force-remove", "--", path, env=env)
-        while folders := self._nested(env):
+    def _update_index(self, env: dict[str, str], flag: str, paths: list[str]) -> None:
+        """Unlike `git add`, this stays fast with any number of paths, and knows no sparse set."""
+        if paths:
+            arguments = ("update-index", flag, "--remove", "--replace", "-z", "--stdin")
+            filters.run(self.top, *arguments, env=env, stdin=_listed(paths) + b"\0")
+
+    def _open_nested(self, env: dict[str, str], sorter: Sorter, links: Iterable[str]) -> list[str]:
+        """Of a repository that an agent's scaffolding made, git would keep a link and no file.
+
+        Returns the untracked files.
+        """
+        declared, tried = submodule_work.declared(self.top), set[str]()
+        scaffolds = [path for path in links if path not in declared and (self.top / path / ".git").exists()]
+        self._update_index(env, "--force-remove", scaffolds)
+        while True:
+            untracked = self._untracked(env)
+            folders = {path[:-1] for path in untracked if path.endswith("/")} - declared
+            if not (folders := {one for one in folders if not sorter.of_folder(one)}):
+                return [path for path in untracked if not path.endswith("/")]
+            if stuck := folders & tried:
+                raise BoardError(f"git cannot read the repository in {some(sorted(stuck))}.")
+            tried |= folders
             # Git looks into any folder in which its index has a file.
             blob = git(self.top, "hash-object", "-w", "--stdin")
-            stand_ins = _listed(f"100644 {blob}\t{folder}.kanban-stand-in" for folder in folders) + b"\0"
+            stand_ins = _listed(f"100644 {blob}\t{folder}/.kanban-stand-in" for folder in folders) + b"\0"
             git(self.top, "update-index", "--add", "-z", "--index-info", env=env, stdin=stand_ins)
-            if self._nested(env) == folders:
-                raise BoardError(f"git cannot read the repository in {some(folders)}.")
+
+    def _may_point_at(self, path: str, commit: str, before: str, *, is_staged: bool) -> bool:
+        clone, own = self.repository.top / path, self.top / path
+        if not before:
+            is_public = path in self.counted and submodule_work.reaches(own, commit, "--remotes")
+            return is_public or submodule_work.reaches(clone, commit)
+        # A clone in the worktree stays on its old commit when the base moves on.
+        is_behind = not is_staged and submodule_work.reaches(clone, commit, before)
+        return not is_behind and submodule_work.reaches(clone, commit)
+
+    def _hold_back_links(self, env: dict[str, str], staged: dict[str, str]) -> None:
+        """The base must never name a submodule's commit that the person's repository lacks."""
+        start, lines = self._start(), []
+        for path, commit in submodule_work.links_in(self.top, env).items():
+            before = self.repository.resolve(f"{start}:{path}")
+            if commit == before or self._may_point_at(
+                path, commit, before, is_staged=staged.get(path) == commit
+            ):
+                continue
+            last = staged.get(path, before)
+            if last != before and self._may_point_at(path, last, before, is_staged=True):
+                before = last
+            mode = submodule_work.LINK if before else "0"
+            lines.append(f"{mode} {before or commit}\t{path}")
+        if lines:
+            git(self.top, "update-index", "-z", "--index-info", env=env, stdin=_listed(lines) + b"\0")
+
+    def _stage_work(self, env: dict[str, str], pathspecs: list[str]) -> None:
+        """What is no work is never read, and is taken out even if an agent has committed it."""
+        sorter, links = self.sorter(), submodule_work.links_in(self.top, env)
+        untracked = self._open_nested(env, sorter, links)
+        if self.counted:
+            untracked += entries(git(self.top, "ls-files", "-zo", "--", *map(literal, self.counted), env=env))
+        self._update_index(env, "--force-remove", list(filter(sorter.of_file, self.staged_new(env))))
+        self._run(env, "add", "--update", "--sparse", pathspecs=pathspecs)
+        board = f"{self.repository.board}/"
+        wanted = [path for path in untracked if not path.startswith(board) and not sorter.of_file(path)]
+        self._update_index(env, "--add", wanted)
+        if links or self.counted:
+            self._hold_back_links(env, links)
+
+    def _run(self, env: dict[str, str], *arguments: str, pathspecs: Iterable[str]) -> None:
+        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        filters.run(self.top, *arguments, *from_stdin, env=env, stdin=_listed(pathspecs))
 
     def _clean_head(self) -> str:
-        """The commit that is checked out, if no file differs from it."""
+        """The commit that is checked out, if no work differs from it."""
         flags = ("--porcelain=v2", "--branch", "-z", "--untracked-files=normal", "--ignore-submodules=none")
-        lines = entries(git(self.top, "status", *flags))
-        return lines[0].split()[-1] if all(line.startswith("# ") for line in lines) else ""
+        lines = entries(filters.run(self.top, "status", *flags))
+        changes = [line for line in lines if not line.startswith("# ")]
+        if self.counted or not all(line.startswith("? ") for line in changes):
+            return ""
+        if changes:
+            sorter = self.sorter()
+            for path in (line[2:] for line in changes):
+                if not (sorter.of_folder(path[:-1]) if path.endswith("/") else sorter.of_file(path)):
+                    return ""
+        return lines[0].split()[-1]
 
     def tree(self, board_from: str = "", *, with_litter: bool = False) -> str:
         """The board in it is that commit's, or left out."""
         # One card asks some twenty times, mostly between a commit and the next change.
         if self.top == self.repository.top or not (head := self._clean_head()):
             return self._read_tree(board_from, with_litter=with_litter)
-        key = (self.top, head, board_from, tuple(self._litter().items()), with_litter)
+        key = (self.top, head, self.start, board_from, tuple(self._litter().items()), with_litter)
         if known := _TREES_WHEN_CLEAN.get(key):
             return known
         tree = self._read_tree(board_from, with_litter=with_litter)
@@ -129,25 +209,33 @@ class Checkout:
             litter = {path: blob for path, blob in litter.items() if blob == _ALWAYS}
         with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
-
-            def run(*arguments: str, pathspecs: Iterable[str]) -> None:
-                from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-                git(self.top, *arguments, *from_stdin, env=env, stdin=_listed(pathspecs))
-
             # With the index's times, git reads only the files that have changed.
             with suppress(FileNotFoundError):
                 shutil.copy2(git_files.own_folder(self.top) / "index", env["GIT_INDEX_FILE"])
             always = [path for path, blob in litter.items() if blob == _ALWAYS]
-            unread = [_except(path, below) for path in always for below in ("", "/**")]
+            wanted = [literal(self.scope), _except(self.repository.board, "/**")]
+            wanted += [_except(path, below) for path in always for below in ("", "/**")]
             if self.top == self.repository.top:
-                unread += [f":(top,exclude,literal){folder}" for folder in self._nested(env)]
+                wanted += [f":(top,exclude,literal){one}" for one in self._untracked(env) if one[-1] == "/"]
+                self._run(env, "add", "--all", "--sparse", pathspecs=wanted)
             else:
-                self._open_nested(env)
-            run("add", "-A", pathspecs=[literal(self.scope), _except(self.repository.board, "/**"), *unread])
-            run("reset", "-q", board_from, pathspecs=[literal(self.repository.board)])
-            if litter:
+                self._stage_work(env, wanted)
+            self._run(env, "reset", "-q", board_from, pathspecs=[literal(self.repository.board)])
+            if len(litter) > len(always):
                 staged = (one.split("\t", 1) for one in entries(git(self.top, "ls-files", "-sz", env=env)))
-                left = [literal(path) for facts, path in staged if litter.get(path) == facts.split()[1]]
-                if left := [*left, *map(literal, always)]:
-                    run("reset", "-q", pathspecs=left)
+                left = [path for facts, path in staged if litter.get(path) == facts.split()[1]]
+                if left := [path for path in left if path not in self.counted]:
+                    self._run(env, "reset", "-q", pathspecs=map(literal, left))
+            return git(self.top, "write-tree", env=env)
+
+    def with_files(self, tree: str, paths: Iterable[str]) -> str:
+        """The tree with these files as they are on disk, even those that git ignores or a submodule has."""
+        if not (
+            paths := [path for path in paths if (self.top / path).is_file() or (self.top / path).is_symlink()]
+        ):
+            return tree
+        with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
+            env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
+            git(self.top, "read-tree", tree, env=env)
+            self._update_index(env, "--add", paths)
             return git(self.top, "write-tree", env=env)

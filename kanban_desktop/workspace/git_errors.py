@@ -8,58 +8,62 @@ from kanban_desktop.model.text import shortened
 # (git's words in English, the error's `reason`, what to tell the person). The first that fits counts.
 _KNOWN = (
     (
-        r"dubious ownership|unsafe repository",
+        re.compile(r"dubious ownership|unsafe repository"),
         "unsafe_repository",
         "Git does not trust this repository, since another user owns it. "
         "If you do, add its folder to git's `safe.directory`.",
     ),
     (
-        r"\.lock': File exists|could not lock|cannot lock ref",
+        re.compile(r"\.lock': File exists|could not lock|cannot lock ref"),
         "git_locked",
         "Another git is at work in the repository, or one was killed and left its lock. "
         "Let it end, or remove the lock file, and try again.",
     ),
-    (r"No space left|Disk quota", "disk_full", "The disk is full. Free some space, and try again."),
     (
-        r"git-lfs|external filter|(smudge|clean) filter",
+        re.compile(r"No space left|Disk quota"),
+        "disk_full",
+        "The disk is full. Free some space, and try again.",
+    ),
+    (
+        re.compile(r"git-lfs|external filter|(smudge|clean) filter"),
         "filter_failed",
         "One of the repository's content filters does not work. "
         "Install its program, such as git-lfs, or unlock it, and try again.",
     ),
     (
-        r"failed to sign|gpg failed|[Cc]ouldn't (sign|load public key)",
+        re.compile(r"failed to sign|gpg failed|[Cc]ouldn't (sign|load public key)"),
         "signing_failed",
         "Git could not sign the commit. "
         "Unlock your signing key, or turn `commit.gpgSign` off, and try again.",
     ),
     (
-        r"Permission denied|insufficient permission|Read-only file system",
+        re.compile(r"Permission denied|insufficient permission|Read-only file system"),
         "no_permission",
         "Git may not read or write some of the repository's files. Make them yours, and try again.",
     ),
     (
-        r"bad (numeric |boolean )?config",
+        re.compile(r"bad (numeric |boolean )?config"),
         "bad_git_config",
         "Git cannot read its configuration. Correct the line that it names, and try again.",
     ),
     (
-        r"unknown repository extension|Expected git repo version",
+        re.compile(r"unknown repository extension|Expected git repo version"),
         "git_too_old",
         "The repository was made by a newer git than this one. Update git.",
     ),
     (
-        r"not a git repository",
+        re.compile(r"not a git repository"),
         "broken_checkout",
         "The checkout has lost its link to its repository. "
         "`git worktree repair` in the main checkout may mend that.",
     ),
     (
-        r"promisor remote",
+        re.compile(r"promisor remote"),
         "missing_objects",
         "This is a partial clone, and git could not fetch what it lacks. Go online, and try again.",
     ),
     (
-        r"corrupt|bad object|unable to read|index file smaller|bad signature",
+        re.compile(r"corrupt|bad object|unable to read|index file smaller|bad signature"),
         "damaged_repository",
         "The repository lacks something, or is damaged. `git fsck` says what.",
     ),
@@ -72,6 +76,6 @@ class GitError(BoardError):
 
 
 def explained(command: str, said: str) -> GitError:
-    fitting = ((reason, words) for pattern, reason, words in _KNOWN if re.search(pattern, said))
+    fitting = ((reason, words) for pattern, reason, words in _KNOWN if pattern.search(said))
     reason, words = next(fitting, ("git_failed", _UNKNOWN))
     return GitError(f"{words} git {command} said: {shortened(said, 600)}", reason=reason)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, git_files, trees
+from kanban_desktop.workspace import diffs, filters, git_files, trees
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
@@ -78,14 +78,14 @@ def _clear_litter_in_the_way(branch: CardBranch, before: str, onto: str) -> None
 def _take_side_of(branch: CardBranch, onto: str, conflict: str) -> str:
     # Where a file meets a folder, git puts the file aside under its side's name.
     path = conflict.removesuffix("~HEAD").removesuffix(f"~{onto.replace('/', '_')}")
-    git(branch.path, "rm", "-rfq", "--ignore-unmatch", "--", literal(conflict), literal(path))
+    git(branch.path, "rm", "-rfq", "--sparse", "--ignore-unmatch", "--", literal(conflict), literal(path))
     if branch.repository.resolve(f"{onto}:{path}"):
         git(branch.path, "checkout", "--quiet", onto, "--", literal(path))
     return path
 
 
 def _merge_in(branch: CardBranch, before: str, onto: str) -> CaughtUp:
-    git(branch.path, "reset", "--hard", "--quiet")
+    filters.run(branch.path, "reset", "--hard", "--quiet")
     _clear_litter_in_the_way(branch, before, onto)
     flags = ("--no-ff" if onto == branch.seen_base else "--ff", "--no-commit", "--no-verify-signatures")
     conflicts = merge(branch.repository, branch.path, "merge", *flags, onto)

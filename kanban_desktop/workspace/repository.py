@@ -5,8 +5,8 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from filelock import FileLock
@@ -51,6 +51,11 @@ def lock_file(path: Path, name: str) -> FileLock:
     return FileLock(places.data_folder() / "locks" / f"{key_of(path)}-{name}.lock", thread_local=False)
 
 
+@lru_cache(maxsize=8)
+def _answers_of(_common: Path) -> dict[str, str]:
+    return {}
+
+
 @dataclass(frozen=True)
 class Repository:
     project: Path
@@ -59,8 +64,6 @@ class Repository:
     common: Path
     # From the top to the project: empty, or ending in a slash.
     prefix: str
-    # What follows from commits' ids alone never changes, so git is asked once.
-    _known: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
 
     @classmethod
     def of(cls, project: Path) -> "Repository | None":
@@ -78,6 +81,11 @@ class Repository:
         if prefix and not attempt(project, "check-ignore", "-q", ".").returncode:
             return None
         return cls(project, Path(top), (project / common).resolve(), prefix)
+
+    @property
+    def _known(self) -> dict[str, str]:
+        """What follows from commits' ids alone never changes, so git is asked once."""
+        return _answers_of(self.common)
 
     @property
     def board(self) -> str:
@@ -119,9 +127,10 @@ class Repository:
     def _part_of(self, commit: str, suffix: str) -> str:
         if not (commit := commit if git_files.OBJECT_ID.fullmatch(commit) else self.resolve(commit)):
             return ""
-        if not self._known.get(name := commit + suffix):
-            self._known[name] = self.resolve(name)
-        return self._known[name]
+        known = self._known
+        if not known.get(name := commit + suffix):
+            known[name] = self.resolve(name)
+        return known[name]
 
     def known_commit(self, text: str) -> str:
         """For an id from a journal, which comes with a clone."""
@@ -154,9 +163,10 @@ class Repository:
 
     def merge_base(self, *commits: str) -> str:
         """Of commits given by their ids."""
-        if (question := " ".join(commits)) not in self._known:
-            self._known[question] = git(self.top, "merge-base", *commits)
-        return self._known[question]
+        known = self._known
+        if (question := " ".join(commits)) not in known:
+            known[question] = git(self.top, "merge-base", *commits)
+        return known[question]
 
     def contains(self, commit: str, ancestor: str) -> bool:
         return not attempt(self.top, "merge-base", "--is-ancestor", ancestor, commit).returncode

@@ -12,7 +12,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import declared, files, places
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import WORKTREE_MARK, BoardFolder
-from kanban_desktop.workspace import git_files
+from kanban_desktop.workspace import filters, git_files, sparse
 from kanban_desktop.workspace.git import attempt, git
 from kanban_desktop.workspace.repository import Repository, key_of, ref_name
 
@@ -68,7 +68,13 @@ def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     with repository.changing_worktrees():
         git(repository.top, "worktree", "add", "--force", "--no-checkout", str(path), *start)
-    git(path, "reset", "--hard", "--quiet")
+    sparse.widen(repository, path)
+    filters.share_keys(repository.top, path)
+    try:
+        filters.run(path, "reset", "--hard", "--quiet")
+    except BoardError:
+        remove(repository, path)
+        raise
     mark = {"project": str(repository.project), "card": card_id, "path": str(path)}
     disk.replace_text(git_files.own_folder(path) / WORKTREE_MARK, json.dumps(mark))
 

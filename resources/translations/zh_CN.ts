@@ -36,6 +36,10 @@
         <translation>%T1 需要有人协助。</translation>
     </message>
     <message>
+        <source>%1 `kanban worktree repair` keeps them, and puts it back.</source>
+        <translation>%T1 `kanban worktree repair` 会保留这些文件，并将其切回。</translation>
+    </message>
+    <message>
         <source>%1 ago, %2 %3%4</source>
         <translation>%1 ago, %2 %3%4</translation>
     </message>
@@ -54,6 +58,10 @@
     <message>
         <source>%1 began %2 and did not finish.</source>
         <translation>%1 开始了%T2，但没有完成。</translation>
+    </message>
+    <message>
+        <source>%1 belongs to the board or to git, and cannot be a card&apos;s work.</source>
+        <translation>%1 属于看板或 git，不能算作卡片的工作。</translation>
     </message>
     <message>
         <source>%1 blocked the card</source>
@@ -96,6 +104,10 @@
         <translation>%1不能移到 %2：它在等待%3。</translation>
     </message>
     <message>
+        <source>%1 changed in your checkout</source>
+        <translation>你的检出目录中 %1 有改动</translation>
+    </message>
+    <message>
         <source>%1 claimed the card</source>
         <translation>%1 认领了卡片</translation>
     </message>
@@ -118,6 +130,10 @@
     <message>
         <source>%1 could not run: %2.</source>
         <translation>%1 无法运行：%2。</translation>
+    </message>
+    <message>
+        <source>%1 counts one as work.</source>
+        <translation>%1 可将其算作工作。</translation>
     </message>
     <message>
         <source>%1 counts only in your own settings, not in a board&apos;s.</source>
@@ -200,6 +216,10 @@
         <translation>%1 from %2</translation>
     </message>
     <message>
+        <source>%1 gained %2</source>
+        <translation>%1 新增了 %2</translation>
+    </message>
+    <message>
         <source>%1 gave no valid cards in three tries (%2).</source>
         <translation>%1 三次都没有给出有效的卡片（%2）。</translation>
     </message>
@@ -212,8 +232,20 @@
         <translation>%1 给出了结论 %2</translation>
     </message>
     <message>
+        <source>%1 git %2 said: %3</source>
+        <translation>%T1 git %2 的输出：%3</translation>
+    </message>
+    <message>
         <source>%1 had reached %2%.</source>
         <translation>%1 的进度已达 %2%。</translation>
+    </message>
+    <message>
+        <source>%1 has a merge conflict, and one side cannot be read: %2.</source>
+        <translation>%1 有合并冲突，且其中一方无法读取：%T2。</translation>
+    </message>
+    <message>
+        <source>%1 has a merge conflict.</source>
+        <translation>%1 有合并冲突。</translation>
     </message>
     <message>
         <source>%1 has a password or an unusual compression.</source>
@@ -234,6 +266,10 @@
     <message>
         <source>%1 has changed the %2 of %3 since.</source>
         <translation>此后 %1 修改了%3的%T2。</translation>
+    </message>
+    <message>
+        <source>%1 has edits in its worktree that no check has run on: %2.</source>
+        <translation>%1的工作树中有未经检查的编辑：%2。</translation>
     </message>
     <message>
         <source>%1 has no CSV file in it.</source>
@@ -288,6 +324,10 @@
         <translation>%T2设置中的%T1</translation>
     </message>
     <message>
+        <source>%1 is %2 in ours and %3 in theirs</source>
+        <translation>%1 在我方为 %2，在对方为 %3</translation>
+    </message>
+    <message>
         <source>%1 is %2.</source>
         <translation>%1%T2。</translation>
     </message>
@@ -314,6 +354,10 @@
     <message>
         <source>%1 is connected to no server.</source>
         <translation>%1 未连接任何服务器。</translation>
+    </message>
+    <message>
+        <source>%1 is done, but %2 The fix brings it back for review.</source>
+        <translation>%1已完成，但%T2修复会将其退回审阅。</translation>
     </message>
     <message>
         <source>%1 is done, with none of its criteria ticked.</source>
@@ -346,6 +390,18 @@
     <message>
         <source>%1 is in %2.</source>
         <translation>%1位于 %2。</translation>
+    </message>
+    <message>
+        <source>%1 is in no git repository, so there is nothing to merge.</source>
+        <translation>%1 不在 git 仓库中，因此没有可合并的内容。</translation>
+    </message>
+    <message>
+        <source>%1 is in no git repository.</source>
+        <translation>%1 不在任何 git 仓库中。</translation>
+    </message>
+    <message>
+        <source>%1 is inside a submodule.</source>
+        <translation>%1 位于子模块内。</translation>
     </message>
     <message>
         <source>%1 is left out: %2.</source>
@@ -422,6 +478,10 @@
     <message>
         <source>%1 is not in a git repository, so a card cannot have a branch of its own.</source>
         <translation>%1 不在 git 仓库中，因此卡片无法拥有自己的分支。</translation>
+    </message>
+    <message>
+        <source>%1 is not in a git repository.</source>
+        <translation>%1 不在 git 仓库中。</translation>
     </message>
     <message>
         <source>%1 is not on your PATH</source>
@@ -504,6 +564,10 @@
         <translation>%T1需要内容。</translation>
     </message>
     <message>
+        <source>%1 no longer has its work: commit %2 %3.</source>
+        <translation>%1 上已没有它的工作：提交 %2 %T3。</translation>
+    </message>
+    <message>
         <source>%1 on %2, %3</source>
         <translation>%1 on %2, %3</translation>
     </message>
@@ -584,12 +648,24 @@
         <translation>%1正在等待回答：%2</translation>
     </message>
     <message>
+        <source>%1 was copied or installed by the app, and is never committed.</source>
+        <translation>%1 由应用复制或安装，永远不会被提交。</translation>
+    </message>
+    <message>
         <source>%1 was cut off</source>
         <translation>%1 被中断</translation>
     </message>
     <message>
+        <source>%1 was deleted; it was at %2</source>
+        <translation>%1 已被删除，原先位于 %2</translation>
+    </message>
+    <message>
         <source>%1 was lost</source>
         <translation>%1 已失联</translation>
+    </message>
+    <message>
+        <source>%1 was moved from %2 to %3</source>
+        <translation>%1 已从 %2 移到 %3</translation>
     </message>
     <message>
         <source>%1 was not found.</source>
@@ -618,10 +694,6 @@
     <message>
         <source>%1 — by %2&apos;s account: %3</source>
         <translation>%1 — by %2&apos;s account: %3</translation>
-    </message>
-    <message>
-        <source>%1%2exec %3 &quot;$@&quot;</source>
-        <translation>%1%2exec %3 &quot;$@&quot;</translation>
     </message>
     <message>
         <source>%1, after %2 to fix it.</source>
@@ -670,6 +742,10 @@
     <message>
         <source>%1.md is another card&apos;s file.</source>
         <translation>%1.md 是另一张卡片的文件。</translation>
+    </message>
+    <message>
+        <source>%1: %2 Its two sides can be merged by field.</source>
+        <translation>%1：%T2双方内容可按字段合并。</translation>
     </message>
     <message>
         <source>%1: The card or its code has changed since the checks ran.</source>
@@ -1036,6 +1112,10 @@
         <translation>, then</translation>
     </message>
     <message>
+        <source>.git/%1 changed</source>
+        <translation>.git/%1 有改动</translation>
+    </message>
+    <message>
         <source>.gitattributes lacks the rule that lets git merge journals.</source>
         <translation>.gitattributes 缺少让 git 合并日志的规则。</translation>
     </message>
@@ -1046,6 +1126,10 @@
     <message>
         <source>0% left</source>
         <translation>剩余 0%</translation>
+    </message>
+    <message>
+        <source>A %1 is in progress.</source>
+        <translation>%1 正在进行。</translation>
     </message>
     <message>
         <source>A binary file: %1.</source>
@@ -1076,6 +1160,10 @@
         <translation>卡片没有名为%1的文本。</translation>
     </message>
     <message>
+        <source>A card in work has a merge conflict.</source>
+        <translation>一张处理中的卡片有合并冲突。</translation>
+    </message>
+    <message>
         <source>A card names models for %1, not for %2.</source>
         <translation>卡片可为 %1 指定模型，不能为 %2 指定。</translation>
     </message>
@@ -1104,6 +1192,10 @@
         <translation>用来运行其后脚本的命令，如 `kitty -e`。</translation>
     </message>
     <message>
+        <source>A content filter that the repository&apos;s .gitattributes names has failed.</source>
+        <translation>仓库的 .gitattributes 指定的内容过滤器运行失败。</translation>
+    </message>
+    <message>
         <source>A custom agent&apos;s program and arguments.</source>
         <translation>自定义智能体的程序和参数。</translation>
     </message>
@@ -1118,6 +1210,10 @@
     <message>
         <source>A handoff</source>
         <translation>交接</translation>
+    </message>
+    <message>
+        <source>A landing does not run these git hooks of yours: %1.</source>
+        <translation>合入不会运行你的这些 git 钩子：%1。</translation>
     </message>
     <message>
         <source>A landing is reverted from the timeline.</source>
@@ -1138,6 +1234,10 @@
     <message>
         <source>A loop is running on this board already, in another process.</source>
         <translation>此看板上已有循环在另一个进程中运行。</translation>
+    </message>
+    <message>
+        <source>A new submodule whose commit is on its remote counts after %1.</source>
+        <translation>新子模块的提交若已在其远程仓库，执行 %1 后即算作工作。</translation>
     </message>
     <message>
         <source>A note</source>
@@ -1192,8 +1292,16 @@
         <translation>请再次接受它。</translation>
     </message>
     <message>
+        <source>Accept it to land it again, or discard its work.</source>
+        <translation>接受它以再次合入，或放弃其工作。</translation>
+    </message>
+    <message>
         <source>Accept it, or say what should change.</source>
         <translation>请接受，或说明需要修改之处。</translation>
+    </message>
+    <message>
+        <source>Accept lands the reviewed commit.</source>
+        <translation>接受后合入的是已审阅的提交。</translation>
     </message>
     <message>
         <source>Acceptance criteria</source>
@@ -1272,6 +1380,10 @@
         <translation>智能体静默这么久就会失去其卡片，除非确知其进程仍在运行。</translation>
     </message>
     <message>
+        <source>An agent that the loop started cannot commit the board.</source>
+        <translation>由循环启动的智能体不能提交看板。</translation>
+    </message>
+    <message>
         <source>An agent verifies each card.</source>
         <translation>由智能体验证每张卡片。</translation>
     </message>
@@ -1290,6 +1402,14 @@
     <message>
         <source>An inconclusive attempt escalates through %1.</source>
         <translation>没有结论的尝试会按 %T1 逐级升级。</translation>
+    </message>
+    <message>
+        <source>Another git holds %1, perhaps for a commit that waits in an editor.</source>
+        <translation>另一个 git 占用着 %1，可能有提交正在编辑器中等待。</translation>
+    </message>
+    <message>
+        <source>Another git is at work in the repository, or one was killed and left its lock.</source>
+        <translation>另一个 git 正在操作此仓库，或它被终止后留下了锁。</translation>
     </message>
     <message>
         <source>Another program has held the board&apos;s lock for two minutes.</source>
@@ -1328,6 +1448,18 @@
         <translation>As it was checked</translation>
     </message>
     <message>
+        <source>As it was given for review</source>
+        <translation>提交审阅时的状态</translation>
+    </message>
+    <message>
+        <source>As it was merged</source>
+        <translation>合并后的状态</translation>
+    </message>
+    <message>
+        <source>As it was reviewed</source>
+        <translation>审阅时的状态</translation>
+    </message>
+    <message>
         <source>Ask for a review with `kanban task review`, or use --force, which is recorded.</source>
         <translation>请用 `kanban task review` 请求审阅，或使用 --force（会被记录）。</translation>
     </message>
@@ -1338,6 +1470,10 @@
     <message>
         <source>Asks a question</source>
         <translation>有问题要问</translation>
+    </message>
+    <message>
+        <source>At a run&apos;s end, commit the board&apos;s files, and nothing else.</source>
+        <translation>运行结束时提交看板的文件，不提交其他内容。</translation>
     </message>
     <message>
         <source>At least one character must be shown.</source>
@@ -1392,6 +1528,10 @@
         <translation>双方都改动了 %1，且 git 无法标记冲突。</translation>
     </message>
     <message>
+        <source>Both sides of a merge changed %1: %2.</source>
+        <translation>合并双方都修改了%1：%T2。</translation>
+    </message>
+    <message>
         <source>Branch not pushed</source>
         <translation>分支未推送</translation>
     </message>
@@ -1432,6 +1572,14 @@
         <translation>卡片会等到它通过为止。</translation>
     </message>
     <message>
+        <source>Changed there: %1.</source>
+        <translation>那里改动了：%1。</translation>
+    </message>
+    <message>
+        <source>Changes outside its work</source>
+        <translation>工作范围之外的改动</translation>
+    </message>
+    <message>
         <source>Chat</source>
         <translation>对话</translation>
     </message>
@@ -1450,10 +1598,6 @@
     <message>
         <source>Check minutes</source>
         <translation>检查时限（分钟）</translation>
-    </message>
-    <message>
-        <source>Check one out, or make one with `git switch -c main`.</source>
-        <translation>请检出一个分支，或用 `git switch -c main` 创建一个。</translation>
     </message>
     <message>
         <source>Check out %1, merge it into %2, or remove the dependency.</source>
@@ -1598,10 +1742,6 @@
     <message>
         <source>Deactivate it on one of them.</source>
         <translation>请在其中一台设备上停用。</translation>
-    </message>
-    <message>
-        <source>Deal with that, and rehearse again.</source>
-        <translation>请处理后重新演练。</translation>
     </message>
     <message>
         <source>Deal with that, then run the card again.</source>
@@ -1760,10 +1900,6 @@
         <translation>需人工判断：%1。</translation>
     </message>
     <message>
-        <source>For a pull request</source>
-        <translation>For a pull request</translation>
-    </message>
-    <message>
         <source>For a repository&apos;s issues, add --from github.</source>
         <translation>For a repository&apos;s issues, add --from github.</translation>
     </message>
@@ -1780,6 +1916,10 @@
         <translation>被强制完成</translation>
     </message>
     <message>
+        <source>Free some space, and try again.</source>
+        <translation>请释放一些空间后重试。</translation>
+    </message>
+    <message>
         <source>Gemfile</source>
         <translation>Gemfile</translation>
     </message>
@@ -1788,8 +1928,68 @@
         <translation>请从 cli.github.com 获取，然后运行 `gh auth login`。</translation>
     </message>
     <message>
+        <source>Git %1 is too old.</source>
+        <translation>Git %1 版本过旧。</translation>
+    </message>
+    <message>
         <source>Git cannot make %1 while a branch is named kanban.</source>
         <translation>存在名为 kanban 的分支时，Git 无法创建 %1。</translation>
+    </message>
+    <message>
+        <source>Git cannot read its configuration.</source>
+        <translation>Git 无法读取其配置。</translation>
+    </message>
+    <message>
+        <source>Git cannot use the project&apos;s repository.</source>
+        <translation>Git 无法使用项目的仓库。</translation>
+    </message>
+    <message>
+        <source>Git could not sign the commit, as `commit.gpgSign` asks.</source>
+        <translation>Git 无法按 `commit.gpgSign` 的要求为提交签名。</translation>
+    </message>
+    <message>
+        <source>Git could not sign the commit.</source>
+        <translation>Git 无法为提交签名。</translation>
+    </message>
+    <message>
+        <source>Git does not trust this repository, since another user owns it.</source>
+        <translation>此仓库属于另一位用户，因此 Git 不信任它。</translation>
+    </message>
+    <message>
+        <source>Git had discarded this card&apos;s latest changes.</source>
+        <translation>Git 曾丢弃这张卡片的最新改动。</translation>
+    </message>
+    <message>
+        <source>Git has discarded the board&apos;s latest changes.</source>
+        <translation>Git 丢弃了看板的最新改动。</translation>
+    </message>
+    <message>
+        <source>Git has put %1 back, so the loop leaves it alone.</source>
+        <translation>Git 已将 %1 退回旧状态，因此循环不会处理它。</translation>
+    </message>
+    <message>
+        <source>Git is in the middle of a rebase or another command.</source>
+        <translation>Git 正在执行变基或其他命令。</translation>
+    </message>
+    <message>
+        <source>Git is told to ignore the board.</source>
+        <translation>Git 被设置为忽略看板。</translation>
+    </message>
+    <message>
+        <source>Git may not read or write some of the repository&apos;s files.</source>
+        <translation>Git 无权读写仓库中的某些文件。</translation>
+    </message>
+    <message>
+        <source>Git refused a step of the work.</source>
+        <translation>Git 拒绝了其中一个步骤。</translation>
+    </message>
+    <message>
+        <source>Git said: %1</source>
+        <translation>Git 的输出：%1</translation>
+    </message>
+    <message>
+        <source>Git was not found.</source>
+        <translation>未找到 Git。</translation>
     </message>
     <message>
         <source>Git&apos;s %1 keeps it, and the timeline can rewind to it.</source>
@@ -1798,6 +1998,10 @@
     <message>
         <source>GitHub&apos;s `gh` was not found.</source>
         <translation>未找到 GitHub 的 `gh`。</translation>
+    </message>
+    <message>
+        <source>Give %1 to --ours or to --theirs, not to both.</source>
+        <translation>%1 只能传给 --ours 或 --theirs 之一。</translation>
     </message>
     <message>
         <source>Give each worktree its own copy of the project&apos;s installed dependencies and generated files.</source>
@@ -1818,6 +2022,10 @@
     <message>
         <source>Go on there, or turn on `worktrees.push`.</source>
         <translation>请在那里继续，或开启 `worktrees.push`。</translation>
+    </message>
+    <message>
+        <source>Go online, and try again.</source>
+        <translation>请联网后重试。</translation>
     </message>
     <message>
         <source>Goal</source>
@@ -1892,6 +2100,10 @@
         <translation>若其额度用尽：%1</translation>
     </message>
     <message>
+        <source>If you do, add its folder to git&apos;s `safe.directory`.</source>
+        <translation>如果你信任它，请将其文件夹加入 git 的 `safe.directory`。</translation>
+    </message>
+    <message>
         <source>Implementing</source>
         <translation>正在实现</translation>
     </message>
@@ -1928,6 +2140,14 @@
         <translation>在项目文件夹中</translation>
     </message>
     <message>
+        <source>Included</source>
+        <translation>已纳入</translation>
+    </message>
+    <message>
+        <source>Install %1 or later.</source>
+        <translation>请安装 %1 或更高版本。</translation>
+    </message>
+    <message>
         <source>Install %1, or add its folder to the PATH.</source>
         <translation>请安装 %1，或把它所在的文件夹加入 PATH。</translation>
     </message>
@@ -1936,12 +2156,28 @@
         <translation>请安装并登录 Copilot、Codex、Claude Code 或 Cursor，或选择 chat。</translation>
     </message>
     <message>
+        <source>Install Git LFS, then run `git lfs install` and `git lfs pull` in your checkout.</source>
+        <translation>请安装 Git LFS，然后在检出目录中运行 `git lfs install` 和 `git lfs pull`。</translation>
+    </message>
+    <message>
         <source>Install it and run `%1`, or run %2.</source>
         <translation>请安装它并运行 `%1`，或运行 %T2。</translation>
     </message>
     <message>
+        <source>Install it, or put it on the PATH.</source>
+        <translation>请安装它，或将其加入 PATH。</translation>
+    </message>
+    <message>
+        <source>Install its program, such as git-lfs, or unlock it, and try again.</source>
+        <translation>请安装其程序（如 git-lfs）或将其解锁，然后重试。</translation>
+    </message>
+    <message>
         <source>Install one, or set its path in the settings.</source>
         <translation>请安装一个，或在设置中指定其路径。</translation>
+    </message>
+    <message>
+        <source>Install or unlock the filter&apos;s program, so that it works in a folder made by `git worktree add`.</source>
+        <translation>请安装或解锁该过滤器的程序，使其能在 `git worktree add` 创建的文件夹中工作。</translation>
     </message>
     <message>
         <source>Install them in the project&apos;s folder.</source>
@@ -1986,6 +2222,10 @@
     <message>
         <source>It changes what old tests expect: %1.</source>
         <translation>它改变了旧测试的预期：%1。</translation>
+    </message>
+    <message>
+        <source>It comes back with `kanban doctor --fix`.</source>
+        <translation>运行 `kanban doctor --fix` 即可恢复。</translation>
     </message>
     <message>
         <source>It conflicts with %1 in %2, so it was checked without that branch.</source>
@@ -2056,6 +2296,10 @@
         <translation>它保持原样。</translation>
     </message>
     <message>
+        <source>It is on %1 again.</source>
+        <translation>它已回到 %1。</translation>
+    </message>
+    <message>
         <source>It is right now.</source>
         <translation>现已更正。</translation>
     </message>
@@ -2070,6 +2314,10 @@
     <message>
         <source>It keeps changing in %1.</source>
         <translation>它在 %1 中不断变化。</translation>
+    </message>
+    <message>
+        <source>It lands if you accept the card.</source>
+        <translation>若接受这张卡片，它会被合入。</translation>
     </message>
     <message>
         <source>It lands on %1 if the checks pass there.</source>
@@ -2104,6 +2352,14 @@
         <translation>它没有运行任何测试。</translation>
     </message>
     <message>
+        <source>It waits for %1, which is back in review.</source>
+        <translation>它在等待%1，后者已退回审阅。</translation>
+    </message>
+    <message>
+        <source>It waits for %1, whose work has not landed.</source>
+        <translation>它在等待%1，后者的工作尚未合入。</translation>
+    </message>
+    <message>
         <source>It was deleted, archived or given to someone else.</source>
         <translation>它已被删除、归档或转交他人。</translation>
     </message>
@@ -2134,6 +2390,22 @@
     <message>
         <source>It was taken out of the queue.</source>
         <translation>它已被移出队列。</translation>
+    </message>
+    <message>
+        <source>Its agent made changes outside its own work: %1.</source>
+        <translation>它的智能体在工作范围之外做了改动：%T1。</translation>
+    </message>
+    <message>
+        <source>Its agent removed %1 from git&apos;s stash.</source>
+        <translation>它的智能体从 git 的贮藏中移除了 %1。</translation>
+    </message>
+    <message>
+        <source>Its agent stashed %1 and did not take that back, so it is not in the card&apos;s changes.</source>
+        <translation>它的智能体贮藏了 %1 且未取回，因此这些内容不在卡片的改动中。</translation>
+    </message>
+    <message>
+        <source>Its agent took in changes from a stash entry that is not its own: %1.</source>
+        <translation>它的智能体引入了不属于自己的贮藏条目中的改动：%1。</translation>
     </message>
     <message>
         <source>Its answer has a form that this version does not know.</source>
@@ -2178,10 +2450,6 @@
     <message>
         <source>Its file was edited to put it in %1 while %2 was still working.</source>
         <translation>%2 仍在工作时，有人编辑其文件把它放入了 %1。</translation>
-    </message>
-    <message>
-        <source>Its files were changed while it was landing.</source>
-        <translation>合入期间其文件有改动。</translation>
     </message>
     <message>
         <source>Its folder was gone.</source>
@@ -2256,8 +2524,36 @@
         <translation>其工作在 %1 上。</translation>
     </message>
     <message>
+        <source>Its worktree could not be compared with what landed.</source>
+        <translation>无法将其工作树与已合入的内容比较。</translation>
+    </message>
+    <message>
         <source>Its worktree could not be prepared.</source>
         <translation>无法准备其工作树。</translation>
+    </message>
+    <message>
+        <source>Its worktree has changes that no check has run on: %1.</source>
+        <translation>其工作树中有未经检查的改动：%1。</translation>
+    </message>
+    <message>
+        <source>Its worktree has edits that were made after the last checks: %1.</source>
+        <translation>其工作树中有上次检查之后的编辑：%1。</translation>
+    </message>
+    <message>
+        <source>Its worktree has files that did not land: %1.</source>
+        <translation>其工作树中有未合入的文件：%1。</translation>
+    </message>
+    <message>
+        <source>Its worktree has later changes.</source>
+        <translation>其工作树中有后来的改动。</translation>
+    </message>
+    <message>
+        <source>Its worktree is %1, so the files there are not the card&apos;s work.</source>
+        <translation>其工作树%T1，因此其中的文件不是这张卡片的工作。</translation>
+    </message>
+    <message>
+        <source>Its worktree was %1, so the files there were not taken as the card&apos;s work.</source>
+        <translation>其工作树当时%T1，因此其中的文件未被算作这张卡片的工作。</translation>
     </message>
     <message>
         <source>KANBAN_ADMIN_TOKEN must be k_ and 32 small hexadecimal digits.</source>
@@ -2274,6 +2570,18 @@
     <message>
         <source>Keep uncommitted work</source>
         <translation>Keep uncommitted work</translation>
+    </message>
+    <message>
+        <source>Kept</source>
+        <translation>已保留</translation>
+    </message>
+    <message>
+        <source>Kept from its worktree</source>
+        <translation>从其工作树中保留的内容</translation>
+    </message>
+    <message>
+        <source>Kept in %1: %2.</source>
+        <translation>已保留在 %T1：%2。</translation>
     </message>
     <message>
         <source>Ladder</source>
@@ -2308,6 +2616,10 @@
         <translation>最后，它%T1。</translation>
     </message>
     <message>
+        <source>Later changes in its worktree or on its branch were left out: %1.</source>
+        <translation>其工作树或分支上后来的改动未被纳入：%1。</translation>
+    </message>
+    <message>
         <source>Later commits conflict in %1.</source>
         <translation>之后的提交在 %1 中有冲突。</translation>
     </message>
@@ -2332,8 +2644,32 @@
         <translation>留待下一次运行。</translation>
     </message>
     <message>
+        <source>Left out of the landing</source>
+        <translation>未纳入合入</translation>
+    </message>
+    <message>
+        <source>Left out of the work</source>
+        <translation>未纳入工作</translation>
+    </message>
+    <message>
+        <source>Work inside a submodule cannot land with the card: %1.</source>
+        <translation>子模块内的工作无法随卡片合入：%1。</translation>
+    </message>
+    <message>
         <source>Left out, as part of the board: %1.</source>
         <translation>属于看板，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Let git merge cards by field, so that two people&apos;s changes to one card do not conflict.</source>
+        <translation>让 git 按字段合并卡片，这样两人对同一张卡片的修改不会冲突。</translation>
+    </message>
+    <message>
+        <source>Let it end or, if no git is running, delete that file.</source>
+        <translation>请等它结束；若没有 git 在运行，请删除该文件。</translation>
+    </message>
+    <message>
+        <source>Let it end, or remove the lock file, and try again.</source>
+        <translation>请等它结束或删除锁文件，然后重试。</translation>
     </message>
     <message>
         <source>Lib</source>
@@ -2346,6 +2682,10 @@
     <message>
         <source>Log</source>
         <translation>Log</translation>
+    </message>
+    <message>
+        <source>Look at %1 before you accept the card.</source>
+        <translation>接受卡片之前，请先查看 %1。</translation>
     </message>
     <message>
         <source>Look at the handoff, then start the loop to go on.</source>
@@ -2388,6 +2728,10 @@
         <translation>请让它能在全新的克隆中运行，或修改 `worktrees.setup`，然后重新演练。</translation>
     </message>
     <message>
+        <source>Make one with `git init`.</source>
+        <translation>请用 `git init` 创建。</translation>
+    </message>
+    <message>
         <source>Make one with `kanban init`.</source>
         <translation>请用 `kanban init` 创建。</translation>
     </message>
@@ -2396,8 +2740,20 @@
         <translation>请重新创建项目的环境。</translation>
     </message>
     <message>
+        <source>Make them yours, and try again.</source>
+        <translation>请将它们改为你所有，然后重试。</translation>
+    </message>
+    <message>
         <source>Makefile</source>
         <translation>Makefile</translation>
+    </message>
+    <message>
+        <source>May not belong in the work</source>
+        <translation>可能不应属于这项工作</translation>
+    </message>
+    <message>
+        <source>Meanwhile</source>
+        <translation>与此同时</translation>
     </message>
     <message>
         <source>Memory</source>
@@ -2406,6 +2762,10 @@
     <message>
         <source>Mend it before you start a run.</source>
         <translation>请先修复再开始运行。</translation>
+    </message>
+    <message>
+        <source>Mend it in an editor.</source>
+        <translation>请在编辑器中修正。</translation>
     </message>
     <message>
         <source>Mend that first, or land it anyway.</source>
@@ -2420,8 +2780,16 @@
         <translation>请修正测试，或给出运行测试的命令。</translation>
     </message>
     <message>
+        <source>Mend this, and try again: %1</source>
+        <translation>请先解决此问题再重试：%1</translation>
+    </message>
+    <message>
         <source>Merge %1</source>
         <translation>Merge %1</translation>
+    </message>
+    <message>
+        <source>Merged</source>
+        <translation>已合并</translation>
     </message>
     <message>
         <source>Merging</source>
@@ -2496,6 +2864,10 @@
         <translation>需要你回答</translation>
     </message>
     <message>
+        <source>New cards start from %1, and land there.</source>
+        <translation>新卡片从 %1 开始，也合入到那里。</translation>
+    </message>
+    <message>
         <source>Next</source>
         <translation>下一步</translation>
     </message>
@@ -2526,10 +2898,6 @@
     <message>
         <source>No agent is chosen.</source>
         <translation>尚未选择智能体。</translation>
-    </message>
-    <message>
-        <source>No branch is checked out in the project, so the work would have nowhere to land.</source>
-        <translation>项目没有检出任何分支，工作将无处合入。</translation>
     </message>
     <message>
         <source>No check fails when these are broken, so none tests them: %1.</source>
@@ -2592,16 +2960,20 @@
         <translation>尚无验证者通过它。</translation>
     </message>
     <message>
-        <source>No worktree could be made.</source>
-        <translation>无法创建工作树。</translation>
-    </message>
-    <message>
         <source>Not confirmed</source>
         <translation>未确认</translation>
     </message>
     <message>
         <source>Not finished</source>
         <translation>未完成</translation>
+    </message>
+    <message>
+        <source>Not its own stash</source>
+        <translation>不属于它的贮藏</translation>
+    </message>
+    <message>
+        <source>Not kept, for %1: %2</source>
+        <translation>%1 未保留的值：%2</translation>
     </message>
     <message>
         <source>Not landed</source>
@@ -2636,12 +3008,20 @@
         <translation>项目还没有提交任何内容，卡片的工作树会是空的。</translation>
     </message>
     <message>
+        <source>Nothing shows that the agent did that.</source>
+        <translation>没有迹象表明这是智能体所为。</translation>
+    </message>
+    <message>
         <source>Nothing was changed.</source>
         <translation>没有任何改动。</translation>
     </message>
     <message>
         <source>Nothing was kept.</source>
         <translation>未保留任何内容。</translation>
+    </message>
+    <message>
+        <source>Nothing was reverted.</source>
+        <translation>未还原任何内容。</translation>
     </message>
     <message>
         <source>Nothing yet.</source>
@@ -2678,6 +3058,10 @@
     <message>
         <source>One ends in five groups of digits and letters, with dashes.</source>
         <translation>密钥以五组数字和字母结尾，用短横线连接。</translation>
+    </message>
+    <message>
+        <source>One of the repository&apos;s content filters does not work.</source>
+        <translation>仓库的某个内容过滤器无法工作。</translation>
     </message>
     <message>
         <source>Only %1 is imported from the zip, not %2.</source>
@@ -2960,6 +3344,10 @@
         <translation>Repository | None</translation>
     </message>
     <message>
+        <source>Request changes, or settle it with %1.</source>
+        <translation>请要求修改，或用 %1 确认。</translation>
+    </message>
+    <message>
         <source>Restore an allowance or set up another CLI, then start again.</source>
         <translation>请恢复额度或配置另一个 CLI，然后重新启动。</translation>
     </message>
@@ -3012,6 +3400,14 @@
         <translation>请在那里运行 `git init`，并提交项目的文件。</translation>
     </message>
     <message>
+        <source>Run `kanban commit`.</source>
+        <translation>请运行 `kanban commit`。</translation>
+    </message>
+    <message>
+        <source>Run `kanban doctor --fix` first.</source>
+        <translation>请先运行 `kanban doctor --fix`。</translation>
+    </message>
+    <message>
         <source>Run `kanban remote connect`, or make a board here with `kanban init`.</source>
         <translation>请运行 `kanban remote connect`，或用 `kanban init` 在此创建看板。</translation>
     </message>
@@ -3038,6 +3434,10 @@
     <message>
         <source>Running checks</source>
         <translation>正在检查</translation>
+    </message>
+    <message>
+        <source>Running the checks takes them in: `kanban checks run %1`.</source>
+        <translation>运行检查即可将其纳入：`kanban checks run %1`。</translation>
     </message>
     <message>
         <source>Runs for that alert, instead of a desktop notification.</source>
@@ -3128,6 +3528,14 @@
         <translation>请设置 `worktrees.folder`。</translation>
     </message>
     <message>
+        <source>Set aside</source>
+        <translation>已另行保存</translation>
+    </message>
+    <message>
+        <source>Set aside: the worktree was %1</source>
+        <translation>已另行保存：工作树当时%T1</translation>
+    </message>
+    <message>
         <source>Set on the card.</source>
         <translation>已在卡片上设置。</translation>
     </message>
@@ -3152,6 +3560,10 @@
         <translation>多张卡片的 ID 都是 %1。</translation>
     </message>
     <message>
+        <source>Several ids end in %1.</source>
+        <translation>有多个 ID 以 %1 结尾。</translation>
+    </message>
+    <message>
         <source>Several ids end in %1: %2.</source>
         <translation>有多个 ID 以 %1 结尾：%2。</translation>
     </message>
@@ -3166,6 +3578,14 @@
     <message>
         <source>Someone has changed the checks meanwhile.</source>
         <translation>检查在此期间已被他人修改。</translation>
+    </message>
+    <message>
+        <source>Switch to a branch, and then commit the board.</source>
+        <translation>请先切换到某个分支，再提交看板。</translation>
+    </message>
+    <message>
+        <source>Take .mwnn out of the ignore list first.</source>
+        <translation>请先将 .mwnn 移出忽略列表。</translation>
     </message>
     <message>
         <source>Test</source>
@@ -3192,6 +3612,10 @@
         <translation>该命令不会失败，因此证实不了任何事。</translation>
     </message>
     <message>
+        <source>That is its reviewed commit, %1.</source>
+        <translation>那是它已审阅的提交 %1。</translation>
+    </message>
+    <message>
         <source>The Python dependencies could not be installed.</source>
         <translation>无法安装 Python 依赖。</translation>
     </message>
@@ -3216,8 +3640,20 @@
         <translation>智能体指出了 %1，但它失败了。</translation>
     </message>
     <message>
+        <source>The agent of %1 %2, past the checks and your review.</source>
+        <translation>%1的智能体绕过检查和你的审阅，%T2。</translation>
+    </message>
+    <message>
+        <source>The agent of %1 left work in a stash, which is kept as %2.</source>
+        <translation>%1的智能体在贮藏中留下了工作，已保留为 %2。</translation>
+    </message>
+    <message>
         <source>The agent that verifies, if not the one that runs the loop.</source>
         <translation>负责验证的智能体；留空则使用运行循环的那个。</translation>
+    </message>
+    <message>
+        <source>The agent&apos;s report is kept, and the next start writes it once %1.</source>
+        <translation>智能体的报告已保留，待%T1后，下次启动时会写入。</translation>
     </message>
     <message>
         <source>The base or the checks have changed.</source>
@@ -3352,6 +3788,26 @@
         <translation>测试%1需要尚未安装的内容：%2。</translation>
     </message>
     <message>
+        <source>The work adds what looks like a secret key or token to %1.</source>
+        <translation>这项工作向 %1 添加了疑似密钥或令牌的内容。</translation>
+    </message>
+    <message>
+        <source>The work has new folders that may be build output or installed packages: %1.</source>
+        <translation>这项工作包含可能是构建产物或已安装软件包的新文件夹：%1。</translation>
+    </message>
+    <message>
+        <source>The work has over 2,000 new files, in %1.</source>
+        <translation>这项工作在 %1 中有超过 2,000 个新文件。</translation>
+    </message>
+    <message>
+        <source>The work makes these into links that leave the repository: %1.</source>
+        <translation>这项工作将以下文件变成了指向仓库之外的链接：%1。</translation>
+    </message>
+    <message>
+        <source>The work makes these larger than 10 MB: %1.</source>
+        <translation>这项工作使以下文件超过 10 MB：%1。</translation>
+    </message>
+    <message>
         <source>The worktree needs %1, and the install failed.</source>
         <translation>工作树需要 %1，但安装失败了。</translation>
     </message>
@@ -3362,6 +3818,10 @@
     <message>
         <source>The worktree&apos;s environment could not be made: %1.</source>
         <translation>无法创建工作树的环境：%1。</translation>
+    </message>
+    <message>
+        <source>These were stored as they are, since their content filter is not set up here: %1.</source>
+        <translation>此处未设置相应的内容过滤器，以下文件按原样存储：%1。</translation>
     </message>
     <message>
         <source>Trying lines, %L1 of %L2</source>
@@ -3384,6 +3844,54 @@
         <translation>%T1：%2 在 %3 上同样失败。</translation>
     </message>
     <message>
+        <source>Check one out with `git switch BRANCH`, or make one with `git switch -c NAME`.</source>
+        <translation>请用 `git switch BRANCH` 检出一个分支，或用 `git switch -c NAME` 新建。</translation>
+    </message>
+    <message>
+        <source>Choose with `kanban task merge %1 --ours %2`, or with --theirs.</source>
+        <translation>请用 `kanban task merge %1 --ours %2` 或 --theirs 作出选择。</translation>
+    </message>
+    <message>
+        <source>Commit it in your own clone of that.</source>
+        <translation>请在你自己的该子模块克隆中提交它。</translation>
+    </message>
+    <message>
+        <source>Commit the board</source>
+        <translation>提交看板</translation>
+    </message>
+    <message>
+        <source>Commit the board after that.</source>
+        <translation>之后再提交看板。</translation>
+    </message>
+    <message>
+        <source>Commit the change in your own clone of the submodule, and push it there.</source>
+        <translation>请在你自己的子模块克隆中提交此改动，并从那里推送。</translation>
+    </message>
+    <message>
+        <source>Committed the board on %1 as %2: %3.</source>
+        <translation>已在 %1 上将看板提交为 %2：%T3。</translation>
+    </message>
+    <message>
+        <source>Correct the line that it names, and try again.</source>
+        <translation>请改正它指出的那一行，然后重试。</translation>
+    </message>
+    <message>
+        <source>Edit it, or take one side with `git checkout --ours` or `--theirs`, and then `git add` it</source>
+        <translation>请编辑它，或用 `git checkout --ours` 或 `--theirs` 选择一方，然后 `git add`</translation>
+    </message>
+    <message>
+        <source>End it with `git bisect reset`</source>
+        <translation>请用 `git bisect reset` 结束它</translation>
+    </message>
+    <message>
+        <source>Finish it with `git %1 --continue`, or abort it, and then commit the board.</source>
+        <translation>请用 `git %1 --continue` 完成或将其中止，然后再提交看板。</translation>
+    </message>
+    <message>
+        <source>Finish it with `git %1 --continue`, or run `git %2 --abort`</source>
+        <translation>请用 `git %1 --continue` 完成，或运行 `git %2 --abort`</translation>
+    </message>
+    <message>
         <source>Held lines minutes</source>
         <translation>试验代码行的分钟数</translation>
     </message>
@@ -3396,12 +3904,68 @@
         <translation>卡片退回给智能体的次数：检查失败、缺少测试或验证者判定不通过时。</translation>
     </message>
     <message>
+        <source>Left out, as an editor&apos;s or the system&apos;s files: %1.</source>
+        <translation>属于编辑器或系统的文件，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, as build output or caches: %1.</source>
+        <translation>属于构建产物或缓存，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, as installed packages: %1.</source>
+        <translation>属于已安装的软件包，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, as larger than 10 MB: %1.</source>
+        <translation>大于 10 MB，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, as likely build output of over 500 files: %1.</source>
+        <translation>超过 500 个文件，疑似构建产物，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, as likely secrets: %1.</source>
+        <translation>疑似机密，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, as links that leave the repository: %1.</source>
+        <translation>链接指向仓库之外，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, since the project&apos;s .gitignore hides them: %1.</source>
+        <translation>被项目的 .gitignore 隐藏，未纳入：%1。</translation>
+    </message>
+    <message>
+        <source>Left out, since your global ignore list or .git/info/exclude hides them: %1.</source>
+        <translation>被你的全局忽略列表或 .git/info/exclude 隐藏，未纳入：%1。</translation>
+    </message>
+    <message>
         <source>Newly passing: %1.</source>
         <translation>新通过的：%1。</translation>
     </message>
     <message>
         <source>No agent was launched.</source>
         <translation>未启动任何智能体。</translation>
+    </message>
+    <message>
+        <source>No branch is checked out in %1 (its HEAD is detached), so the work would have nowhere to land.</source>
+        <translation>%1 未检出任何分支（HEAD 处于分离状态），工作将无处合入。</translation>
+    </message>
+    <message>
+        <source>No branch is checked out, so the work would have nowhere to land.</source>
+        <translation>未检出任何分支，工作将无处合入。</translation>
+    </message>
+    <message>
+        <source>No card %1 has a merge conflict.</source>
+        <translation>卡片 %1 没有合并冲突。</translation>
+    </message>
+    <message>
+        <source>No card can land on its branch until then.</source>
+        <translation>在此之前，任何卡片都无法合入该分支。</translation>
+    </message>
+    <message>
+        <source>No longer landed</source>
+        <translation>已不在基础分支上</translation>
     </message>
     <message>
         <source>No test holds %1: %2.</source>
@@ -3536,10 +4100,6 @@
         <translation>智能体没有在动态中说明原因。</translation>
     </message>
     <message>
-        <source>The agent&apos;s report is kept, and the next start writes it once that is mended.</source>
-        <translation>智能体的报告已保留，修复后会在下次启动时写入。</translation>
-    </message>
-    <message>
         <source>The agent&apos;s result could not be written.</source>
         <translation>无法写入智能体的结果。</translation>
     </message>
@@ -3558,6 +4118,10 @@
     <message>
         <source>The app</source>
         <translation>应用</translation>
+    </message>
+    <message>
+        <source>The app ended while the agent of %1 ran, and has yet to see what it did to your checkout and your stash.</source>
+        <translation>应用在%1的智能体运行期间退出，尚未查看它对你的检出目录和贮藏做了什么。</translation>
     </message>
     <message>
         <source>The app ended while the agent was working.</source>
@@ -3584,12 +4148,44 @@
         <translation>看板没有进行中列。</translation>
     </message>
     <message>
+        <source>The board has no changes to commit.</source>
+        <translation>看板没有可提交的改动。</translation>
+    </message>
+    <message>
+        <source>The board has uncommitted changes, so `git pull --rebase` refuses.</source>
+        <translation>看板有未提交的改动，因此 `git pull --rebase` 会拒绝执行。</translation>
+    </message>
+    <message>
+        <source>The board has uncommitted changes.</source>
+        <translation>看板有未提交的改动。</translation>
+    </message>
+    <message>
+        <source>The board waits for its end.</source>
+        <translation>看板会等它结束。</translation>
+    </message>
+    <message>
+        <source>The board was not committed.</source>
+        <translation>看板未被提交。</translation>
+    </message>
+    <message>
+        <source>The board&apos;s changes are not committed.</source>
+        <translation>看板的改动尚未提交。</translation>
+    </message>
+    <message>
         <source>The board&apos;s files must be plain files.</source>
         <translation>看板的文件必须是普通文件。</translation>
     </message>
     <message>
         <source>The board&apos;s folder cannot be watched for changes: %1.</source>
         <translation>无法监视看板文件夹的变化：%1。</translation>
+    </message>
+    <message>
+        <source>The board&apos;s latest changes are in a git stash.</source>
+        <translation>看板的最新改动在 git 贮藏中。</translation>
+    </message>
+    <message>
+        <source>The board&apos;s latest changes are on another branch.</source>
+        <translation>看板的最新改动在另一个分支上。</translation>
     </message>
     <message>
         <source>The branch %1, which this card lands on, does not exist here.</source>
@@ -3644,6 +4240,10 @@
         <translation>卡片已被移到 %1。</translation>
     </message>
     <message>
+        <source>The card&apos;s branch %1 is not on this machine, or lacks its latest work.</source>
+        <translation>卡片的分支 %1 不在本机上，或缺少其最新工作。</translation>
+    </message>
+    <message>
         <source>The card&apos;s branch %1 is not on this machine.</source>
         <translation>卡片的分支 %1 不在这台电脑上。</translation>
     </message>
@@ -3668,12 +4268,24 @@
         <translation>智能体工作期间，卡片内容在应用之外被修改。</translation>
     </message>
     <message>
+        <source>The card&apos;s worktree has no file or folder %1.</source>
+        <translation>卡片的工作树中没有文件或文件夹%1。</translation>
+    </message>
+    <message>
         <source>The card&apos;s worktree is gone.</source>
         <translation>卡片的工作树已不存在。</translation>
     </message>
     <message>
         <source>The check profile has changed since you approved it.</source>
         <translation>你批准之后，检查配置有改动。</translation>
+    </message>
+    <message>
+        <source>The checkout has lost its link to its repository.</source>
+        <translation>检出目录与其仓库的关联已丢失。</translation>
+    </message>
+    <message>
+        <source>The checkout is on no branch (a detached HEAD), where a commit is easily lost.</source>
+        <translation>检出目录不在任何分支上（分离的 HEAD），在此提交很容易丢失。</translation>
     </message>
     <message>
         <source>The checks were stopped.</source>
@@ -3700,6 +4312,10 @@
         <translation>现有的列为 %1。</translation>
     </message>
     <message>
+        <source>The content filter %1 is not set up here, and %2 should pass through it.</source>
+        <translation>此处未设置内容过滤器 %1，而 %2 应经其处理。</translation>
+    </message>
+    <message>
         <source>The criterion %1 has been changed or removed.</source>
         <translation>标准%1已被修改或移除。</translation>
     </message>
@@ -3712,12 +4328,24 @@
         <translation>演示需要 git，但 git 无法运行：%T1</translation>
     </message>
     <message>
+        <source>The disk is full.</source>
+        <translation>磁盘已满。</translation>
+    </message>
+    <message>
         <source>The download does not have the SHA-256 that the release feed gives.</source>
         <translation>下载文件的 SHA-256 与发布源给出的不一致。</translation>
     </message>
     <message>
         <source>The earlier conversation could not be resumed, so a new one begins.</source>
         <translation>无法恢复之前的对话，因此开始新对话。</translation>
+    </message>
+    <message>
+        <source>The files are in the card&apos;s worktree and in %1.</source>
+        <translation>这些文件在卡片的工作树和 %1 中。</translation>
+    </message>
+    <message>
+        <source>The hook was not run, since its own files have changed: %1.</source>
+        <translation>钩子自身的文件有改动，因此未运行：%1。</translation>
     </message>
     <message>
         <source>The import from %1 was not taken back.</source>
@@ -3812,6 +4440,10 @@
         <translation>关联 %1 指向别处。</translation>
     </message>
     <message>
+        <source>The loop brings them back from its copy.</source>
+        <translation>循环会从自己的副本中恢复它们。</translation>
+    </message>
+    <message>
         <source>The loop has no work left.</source>
         <translation>循环已没有工作。</translation>
     </message>
@@ -3840,6 +4472,10 @@
         <translation>下一次重置晚于停止时间。</translation>
     </message>
     <message>
+        <source>The next run does that.</source>
+        <translation>下次运行时会处理。</translation>
+    </message>
+    <message>
         <source>The next run picks it up.</source>
         <translation>下一次运行会接着处理。</translation>
     </message>
@@ -3854,6 +4490,10 @@
     <message>
         <source>The plan is over the limit of 256 KB.</source>
         <translation>计划超过了 256 KB 的上限。</translation>
+    </message>
+    <message>
+        <source>The pre-commit hook could not be started: %1.</source>
+        <translation>无法启动 pre-commit 钩子：%1。</translation>
     </message>
     <message>
         <source>The priority %1 is not known, so it is normal on %2.</source>
@@ -3940,6 +4580,14 @@
         <translation>报告无效</translation>
     </message>
     <message>
+        <source>The repository lacks something, or is damaged.</source>
+        <translation>仓库缺少内容或已损坏。</translation>
+    </message>
+    <message>
+        <source>The repository was made by a newer git than this one.</source>
+        <translation>此仓库由更新版本的 git 创建。</translation>
+    </message>
+    <message>
         <source>The rest counts.</source>
         <translation>其余内容仍然有效。</translation>
     </message>
@@ -3978,6 +4626,14 @@
     <message>
         <source>The side of %1 was taken.</source>
         <translation>已采用 %1 一方的内容。</translation>
+    </message>
+    <message>
+        <source>The stash has it again.</source>
+        <translation>它已放回贮藏。</translation>
+    </message>
+    <message>
+        <source>The submodule %1 has changes, so it was not brought to %2.</source>
+        <translation>子模块 %1 有改动，因此未更新到 %2。</translation>
     </message>
     <message>
         <source>The sync was stopped.</source>
@@ -4052,8 +4708,16 @@
         <translation>无法读取工作区%1。</translation>
     </message>
     <message>
+        <source>The worktree is %1.</source>
+        <translation>工作树位于 %1。</translation>
+    </message>
+    <message>
         <source>The worktree of %1 is in use by %2.</source>
         <translation>%1的工作树正被 %2 使用。</translation>
+    </message>
+    <message>
+        <source>The worktree or branch of %1 has left its reviewed commit, %2, and differs in %3.</source>
+        <translation>%1的工作树或分支已离开已审阅的提交 %2，差异在 %3。</translation>
     </message>
     <message>
         <source>The worktree&apos;s setup command failed.</source>
@@ -4062,6 +4726,18 @@
     <message>
         <source>Their changes count.</source>
         <translation>它们的改动仍然有效。</translation>
+    </message>
+    <message>
+        <source>Then rehearse again.</source>
+        <translation>然后重新演练。</translation>
+    </message>
+    <message>
+        <source>Then start the loop again.</source>
+        <translation>然后重新启动循环。</translation>
+    </message>
+    <message>
+        <source>Then try again.</source>
+        <translation>然后重试。</translation>
     </message>
     <message>
         <source>There are more cells than headings on line %1.</source>
@@ -4132,6 +4808,10 @@
         <translation>那时还没有计划。</translation>
     </message>
     <message>
+        <source>These count as the card&apos;s work: %1.</source>
+        <translation>以下内容算作卡片的工作：%1。</translation>
+    </message>
+    <message>
         <source>These need only its new names to be there: %1.</source>
         <translation>这些只要新增的名称存在就能通过：%1。</translation>
     </message>
@@ -4140,8 +4820,24 @@
         <translation>这些卡片互相等待，都无法开始：%1。</translation>
     </message>
     <message>
+        <source>They are in the card&apos;s worktree.</source>
+        <translation>它们在卡片的工作树中。</translation>
+    </message>
+    <message>
         <source>They are never committed.</source>
         <translation>它们永远不会被提交。</translation>
+    </message>
+    <message>
+        <source>They come back when you switch to it.</source>
+        <translation>切换到该分支即可恢复。</translation>
+    </message>
+    <message>
+        <source>They come back with `git stash pop`.</source>
+        <translation>运行 `git stash pop` 即可恢复。</translation>
+    </message>
+    <message>
+        <source>They were brought back from the loop&apos;s copy.</source>
+        <translation>已从循环的副本中恢复。</translation>
     </message>
     <message>
         <source>Thinking</source>
@@ -4164,6 +4860,10 @@
         <translation>此看板有 %1 张卡片，上限为 %2。</translation>
     </message>
     <message>
+        <source>This board&apos;s files are on its server, so there is nothing to commit here.</source>
+        <translation>此看板的文件在服务器上，这里没有可提交的内容。</translation>
+    </message>
+    <message>
         <source>This build cannot validate license keys: it was made without the seller&apos;s ids.</source>
         <translation>此版本无法验证许可证密钥：构建时没有包含销售方的 ID。</translation>
     </message>
@@ -4172,8 +4872,16 @@
         <translation>此客户端与服务器的版本不同。</translation>
     </message>
     <message>
+        <source>This clone has no pre-commit hook.</source>
+        <translation>此克隆没有 pre-commit 钩子。</translation>
+    </message>
+    <message>
         <source>This computer has no keyring, and secrets are kept nowhere else.</source>
         <translation>这台电脑没有密钥环，而机密信息不会保存在别处。</translation>
+    </message>
+    <message>
+        <source>This is a partial clone, and git could not fetch what it lacks.</source>
+        <translation>这是部分克隆，git 无法获取缺少的内容。</translation>
     </message>
     <message>
         <source>This is version %1.</source>
@@ -4212,8 +4920,16 @@
         <translation>标题</translation>
     </message>
     <message>
+        <source>To get it, run `git stash apply %1` in its worktree.</source>
+        <translation>要取回，请在其工作树中运行 `git stash apply %1`。</translation>
+    </message>
+    <message>
         <source>To get it: %1.</source>
         <translation>获取方式：%T1。</translation>
+    </message>
+    <message>
+        <source>To land without them, undo them there, or land it anyway (--force).</source>
+        <translation>若不想合入它们，请在那里撤销，或仍然合入（--force）。</translation>
     </message>
     <message>
         <source>To upgrade, quit Kanban Desktop and run this in a terminal:</source>
@@ -4248,12 +4964,28 @@
         <translation>请重试。</translation>
     </message>
     <message>
+        <source>Try it again; if that fails too, `kanban doctor` may say why.</source>
+        <translation>请重试；若仍失败，`kanban doctor` 可能会说明原因。</translation>
+    </message>
+    <message>
+        <source>Undo that on %1, or accept this card to land it on top.</source>
+        <translation>请在 %1 上撤销该操作，或接受这张卡片以在其上合入。</translation>
+    </message>
+    <message>
         <source>Unknown column</source>
         <translation>未知的列</translation>
     </message>
     <message>
         <source>Unlock it, then try again.</source>
         <translation>请解锁后重试。</translation>
+    </message>
+    <message>
+        <source>Unlock or mend your signing key (`user.signingKey`), or turn signing off, then try again.</source>
+        <translation>请解锁或修复签名密钥（`user.signingKey`），或关闭签名，然后重试。</translation>
+    </message>
+    <message>
+        <source>Unlock your signing key, or turn `commit.gpgSign` off, and try again.</source>
+        <translation>请解锁签名密钥或关闭 `commit.gpgSign`，然后重试。</translation>
     </message>
     <message>
         <source>Unpack it and import %1.</source>
@@ -4270,6 +5002,14 @@
     <message>
         <source>Untitled</source>
         <translation>Untitled</translation>
+    </message>
+    <message>
+        <source>Update git.</source>
+        <translation>请更新 git。</translation>
+    </message>
+    <message>
+        <source>Update the board</source>
+        <translation>更新看板</translation>
     </message>
     <message>
         <source>Update the older one.</source>
@@ -4392,6 +5132,10 @@
         <translation>是否做过变基或重置？</translation>
     </message>
     <message>
+        <source>Watch</source>
+        <translation>监视</translation>
+    </message>
+    <message>
         <source>What applies: %1.</source>
         <translation>可用的操作：%1。</translation>
     </message>
@@ -4408,6 +5152,18 @@
         <translation>单独重试失败的部分。</translation>
     </message>
     <message>
+        <source>What it held is kept as commit %1, in %2.</source>
+        <translation>其中的内容已保留为提交 %1，位于 %2。</translation>
+    </message>
+    <message>
+        <source>What it lands on</source>
+        <translation>合入目标</translation>
+    </message>
+    <message>
+        <source>What the app has started cannot move a card to Done.</source>
+        <translation>由应用启动的程序不能将卡片移到“已完成”。</translation>
+    </message>
+    <message>
         <source>What the proof need not show</source>
         <translation>证实时无需体现的内容</translation>
     </message>
@@ -4422,6 +5178,10 @@
     <message>
         <source>Where new worktrees go, if not in your data folder.</source>
         <translation>新工作树的存放位置，默认在你的数据文件夹中。</translation>
+    </message>
+    <message>
+        <source>While its agent ran, %1.</source>
+        <translation>它的智能体运行期间，%T1。</translation>
     </message>
     <message>
         <source>Whoever takes it next goes on from there.</source>
@@ -4464,6 +5224,10 @@
         <translation>在基准提交上只加入新测试，检查同样通过。</translation>
     </message>
     <message>
+        <source>With the files that were included</source>
+        <translation>包含已纳入的文件</translation>
+    </message>
+    <message>
         <source>With this import the board would be over the limit of %L1 cards.</source>
         <translation>导入后看板将超过 %1 张卡片的上限。</translation>
     </message>
@@ -4474,6 +5238,10 @@
     <message>
         <source>Work discarded</source>
         <translation>工作已丢弃</translation>
+    </message>
+    <message>
+        <source>Work left in a stash</source>
+        <translation>留在贮藏中的工作</translation>
     </message>
     <message>
         <source>Work may be in git&apos;s %1.</source>
@@ -4524,6 +5292,14 @@
         <translation>你尚未批准这些命令，因此没有运行检查</translation>
     </message>
     <message>
+        <source>Your `git %1`%2 is in progress in %3.</source>
+        <translation>你的 `git %1`%2 正在 %3 中进行。</translation>
+    </message>
+    <message>
+        <source>Your checkout could not be watched for changes by the agent.</source>
+        <translation>无法监视智能体对你的检出目录所做的改动。</translation>
+    </message>
+    <message>
         <source>Your checkout lacks them too.</source>
         <translation>你的检出目录中也没有它们。</translation>
     </message>
@@ -4560,12 +5336,36 @@
         <translation>`columns` 必须至少列出一列</translation>
     </message>
     <message>
+        <source>`git diff %1 %2` shows them.</source>
+        <translation>可用 `git diff %1 %2` 查看。</translation>
+    </message>
+    <message>
+        <source>`git fsck` says what.</source>
+        <translation>`git fsck` 会指出具体问题。</translation>
+    </message>
+    <message>
+        <source>`git worktree repair` in the main checkout may mend that.</source>
+        <translation>在主检出目录中运行 `git worktree repair` 或可修复。</translation>
+    </message>
+    <message>
+        <source>`kanban commit` commits them, and nothing else.</source>
+        <translation>`kanban commit` 只会提交这些改动。</translation>
+    </message>
+    <message>
         <source>`kanban plan list --all` lists them.</source>
         <translation>`kanban plan list --all` 会列出它们。</translation>
     </message>
     <message>
+        <source>`kanban setup` can make the pre-commit hook a check.</source>
+        <translation>`kanban setup` 可将 pre-commit 钩子设为一项检查。</translation>
+    </message>
+    <message>
         <source>`kanban setup` proposes some.</source>
         <translation>`kanban setup` 可以提议检查。</translation>
+    </message>
+    <message>
+        <source>`kanban task include %1 PATH`</source>
+        <translation>`kanban task include %1 PATH`</translation>
     </message>
     <message>
         <source>`loop.verifier` is %1, and there is no such agent.</source>
@@ -4650,6 +5450,10 @@
     <message>
         <source>a person</source>
         <translation>人工</translation>
+    </message>
+    <message>
+        <source>a submodule&apos;s commits</source>
+        <translation>子模块的提交</translation>
     </message>
     <message>
         <source>a trial merge</source>
@@ -4764,10 +5568,6 @@
         <translation>取消了它</translation>
     </message>
     <message>
-        <source>cd %1 || exit</source>
-        <translation>cd %1 || exit</translation>
-    </message>
-    <message>
         <source>changed its ticket</source>
         <translation>更改了其工单</translation>
     </message>
@@ -4808,6 +5608,10 @@
         <translation>认领了它</translation>
     </message>
     <message>
+        <source>commit %1 of %2</source>
+        <translation>%2 的提交 %1</translation>
+    </message>
+    <message>
         <source>could not push its branch</source>
         <translation>未能推送其分支</translation>
     </message>
@@ -4818,6 +5622,14 @@
     <message>
         <source>definition</source>
         <translation>定义</translation>
+    </message>
+    <message>
+        <source>delete %1</source>
+        <translation>delete %1</translation>
+    </message>
+    <message>
+        <source>deleted %1, which was at %2</source>
+        <translation>删除了原先位于 %2 的 %1</translation>
     </message>
     <message>
         <source>deleted the card</source>
@@ -4936,6 +5748,10 @@
         <translation>发现其持有者已失联</translation>
     </message>
     <message>
+        <source>found that the base branch no longer has its work</source>
+        <translation>发现基础分支上已没有它的工作</translation>
+    </message>
+    <message>
         <source>found that the checks&apos; result is stale</source>
         <translation>发现检查结果已过时</translation>
     </message>
@@ -4968,10 +5784,6 @@
         <translation>gh 用时超过了 30 分钟。</translation>
     </message>
     <message>
-        <source>git %1 failed: %2</source>
-        <translation>git %1 失败：%2</translation>
-    </message>
-    <message>
         <source>git cannot read the repository in %1.</source>
         <translation>git 无法读取 %1 中的仓库。</translation>
     </message>
@@ -4982,6 +5794,10 @@
     <message>
         <source>git grep</source>
         <translation>git grep</translation>
+    </message>
+    <message>
+        <source>git&apos;s attributes</source>
+        <translation>git 的属性</translation>
     </message>
     <message>
         <source>give a name</source>
@@ -5012,6 +5828,10 @@
         <translation>has expired</translation>
     </message>
     <message>
+        <source>held it for a person</source>
+        <translation>将其留给人工处理</translation>
+    </message>
+    <message>
         <source>held lines</source>
         <translation>受测试约束的行</translation>
     </message>
@@ -5040,6 +5860,10 @@
         <translation>位于 %1/</translation>
     </message>
     <message>
+        <source>in the middle of a %1</source>
+        <translation>正在进行 %1</translation>
+    </message>
+    <message>
         <source>in the project&apos;s folder</source>
         <translation>在项目文件夹中</translation>
     </message>
@@ -5058,6 +5882,10 @@
     <message>
         <source>it has an unresolved merge conflict</source>
         <translation>它有未解决的合并冲突</translation>
+    </message>
+    <message>
+        <source>it has an unresolved merge conflict, since both sides changed the columns.</source>
+        <translation>双方都修改了列，存在未解决的合并冲突。</translation>
     </message>
     <message>
         <source>it is a link or a folder, not a plain file</source>
@@ -5228,12 +6056,20 @@
         <translation>把基准分支合并到了它的工作中</translation>
     </message>
     <message>
+        <source>merged two versions of the card</source>
+        <translation>合并了卡片的两个版本</translation>
+    </message>
+    <message>
         <source>move to</source>
         <translation>移到</translation>
     </message>
     <message>
         <source>move to %1</source>
         <translation>移到 %1</translation>
+    </message>
+    <message>
+        <source>moved %1 from %2 to %3</source>
+        <translation>将 %1 从 %2 移到了 %3</translation>
     </message>
     <message>
         <source>moved it from %1 to %2</source>
@@ -5288,6 +6124,10 @@
         <translation>未找到</translation>
     </message>
     <message>
+        <source>noticed something that you should know</source>
+        <translation>发现了你应当知道的情况</translation>
+    </message>
+    <message>
         <source>npm install -g @anthropic-ai/claude-code</source>
         <translation>npm install -g @anthropic-ai/claude-code</translation>
     </message>
@@ -5306,6 +6146,14 @@
     <message>
         <source>on %1 at %2</source>
         <translation>在 %1 的 %2 上</translation>
+    </message>
+    <message>
+        <source>on the branch %1</source>
+        <translation>位于分支 %1</translation>
+    </message>
+    <message>
+        <source>on the commit %1</source>
+        <translation>位于提交 %1</translation>
     </message>
     <message>
         <source>one of %1</source>
@@ -5444,6 +6292,10 @@
         <translation>报告了进度</translation>
     </message>
     <message>
+        <source>reset to %1, which is not the card&apos;s commit</source>
+        <translation>被重置到 %1（并非卡片的提交）</translation>
+    </message>
+    <message>
         <source>restored the card</source>
         <translation>恢复了卡片</translation>
     </message>
@@ -5464,6 +6316,10 @@
         <translation>保存了一版计划</translation>
     </message>
     <message>
+        <source>saw changes outside its worktree</source>
+        <translation>发现其工作树之外有改动</translation>
+    </message>
+    <message>
         <source>sent a failed check back to the agent</source>
         <translation>把失败的检查退回给智能体</translation>
     </message>
@@ -5482,6 +6338,10 @@
     <message>
         <source>set the priority to P%1</source>
         <translation>把优先级设为 P%1</translation>
+    </message>
+    <message>
+        <source>some work</source>
+        <translation>一些工作</translation>
     </message>
     <message>
         <source>someone in Plane</source>
@@ -5516,6 +6376,10 @@
         <translation>sys.path[:] = [one for one in sys.path if one]</translation>
     </message>
     <message>
+        <source>that is mended</source>
+        <translation>问题解决</translation>
+    </message>
+    <message>
         <source>the agent&apos;s default</source>
         <translation>智能体默认值</translation>
     </message>
@@ -5528,8 +6392,16 @@
         <translation>看板</translation>
     </message>
     <message>
+        <source>the card</source>
+        <translation>卡片</translation>
+    </message>
+    <message>
         <source>the card has %1 criteria, numbered from 1</source>
         <translation>卡片有 %1 条标准，从 1 开始编号</translation>
+    </message>
+    <message>
+        <source>the card is back</source>
+        <translation>卡片恢复</translation>
     </message>
     <message>
         <source>the card&apos;s lock</source>
@@ -5562,6 +6434,10 @@
     <message>
         <source>the download</source>
         <translation>下载的文件</translation>
+    </message>
+    <message>
+        <source>the files that git does not keep</source>
+        <translation>git 不保留的文件</translation>
     </message>
     <message>
         <source>the fix</source>
@@ -5600,12 +6476,28 @@
         <translation>git 操作进行中的标记</translation>
     </message>
     <message>
+        <source>the merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>the paths that count as work</source>
+        <translation>算作工作的路径</translation>
+    </message>
+    <message>
         <source>the proxy refused the connection</source>
         <translation>代理服务器拒绝了连接</translation>
     </message>
     <message>
+        <source>the record of the launch</source>
+        <translation>启动记录</translation>
+    </message>
+    <message>
         <source>the server&apos;s folder</source>
         <translation>服务器的文件夹</translation>
+    </message>
+    <message>
+        <source>the snapshot %1</source>
+        <translation>快照 %1</translation>
     </message>
     <message>
         <source>the stage rule</source>
@@ -5716,8 +6608,16 @@
         <translation>直到 %1</translation>
     </message>
     <message>
+        <source>update %1 %2</source>
+        <translation>update %1 %2</translation>
+    </message>
+    <message>
         <source>updated the card</source>
         <translation>更新了卡片</translation>
+    </message>
+    <message>
+        <source>updatedAt: %1</source>
+        <translation>updatedAt: %1</translation>
     </message>
     <message>
         <source>urgent</source>
@@ -5744,6 +6644,10 @@
         <translation>被信号 %1 终止</translation>
     </message>
     <message>
+        <source>was reverted by %1</source>
+        <translation>已被 %1 还原</translation>
+    </message>
+    <message>
         <source>was stopped during</source>
         <translation>was stopped during</translation>
     </message>
@@ -5752,12 +6656,24 @@
         <translation>在%T1期间被停止</translation>
     </message>
     <message>
+        <source>was taken off it, as by a reset or a rebase</source>
+        <translation>已被移除，例如通过重置或变基</translation>
+    </message>
+    <message>
         <source>wrote a handoff</source>
         <translation>写了交接</translation>
     </message>
     <message>
         <source>wrote the description</source>
         <translation>写了描述</translation>
+    </message>
+    <message>
+        <source>your %1, under %2/</source>
+        <translation>你的 %1（%2/ 下）</translation>
+    </message>
+    <message>
+        <source>your checkout went from %1 to %2</source>
+        <translation>你的检出目录从 %1 变为 %2</translation>
     </message>
     <message>
         <source>your keyring</source>
@@ -7951,6 +8867,10 @@
         <translation>全部，或填写名称，以英文逗号分隔</translation>
     </message>
     <message>
+        <source>%1 Until then the loop writes nothing, and its agents go on.</source>
+        <translation>%1 在此之前循环不会写入，智能体继续工作。</translation>
+    </message>
+    <message>
         <source>%1 is reading the project…</source>
         <translation>%1 正在阅读项目…</translation>
     </message>
@@ -7959,12 +8879,28 @@
         <translation>%1通过</translation>
     </message>
     <message>
+        <source>%1, as the base branch has it. Otherwise landings pass over it.</source>
+        <translation>%1，以基础分支上的版本为准。否则合入时会跳过它。</translation>
+    </message>
+    <message>
         <source>%1, in %2</source>
         <translation>%1，位于 %2</translation>
     </message>
     <message>
+        <source>(nothing)</source>
+        <translation>（无）</translation>
+    </message>
+    <message>
+        <source>Accept into %1</source>
+        <translation>接受并合入 %1</translation>
+    </message>
+    <message>
         <source>Add the first card</source>
         <translation>添加第一张卡片</translation>
+    </message>
+    <message>
+        <source>Also run my pre-commit hook on each card&apos;s changes</source>
+        <translation>同时对每张卡片的改动运行我的 pre-commit 钩子</translation>
     </message>
     <message>
         <source>Approve and rehearse</source>
@@ -7975,12 +8911,24 @@
         <translation>按你的输入</translation>
     </message>
     <message>
+        <source>Both sides changed the same thing</source>
+        <translation>双方修改了同一处</translation>
+    </message>
+    <message>
+        <source>Both sides of a merge changed this card. You are asked only where they changed the same field.</source>
+        <translation>合并双方都修改了这张卡片。只有修改了同一字段时才会询问你。</translation>
+    </message>
+    <message>
         <source>Broken before this card: %1</source>
         <translation>在此卡片之前已失败：%1</translation>
     </message>
     <message>
         <source>Cards start from %1, and land there</source>
         <translation>卡片从 %1 开始，并合入该分支</translation>
+    </message>
+    <message>
+        <source>Changed since the last checks, and landed if you accept here: %1.</source>
+        <translation>上次检查后有改动，若在此接受将一并合入：%1。</translation>
     </message>
     <message>
         <source>Check&apos;s JUnit file</source>
@@ -8007,12 +8955,20 @@
         <translation>%1 的命令</translation>
     </message>
     <message>
+        <source>Commit the board</source>
+        <translation>提交看板</translation>
+    </message>
+    <message>
         <source>Do not offer it again</source>
         <translation>不再提示</translation>
     </message>
     <message>
         <source>Each card gets a worktree of its own, and the project&apos;s tests judge the agent&apos;s work there.</source>
         <translation>每张卡片都有自己的工作树，项目的测试在那里评判智能体的工作。</translation>
+    </message>
+    <message>
+        <source>Everything else is merged. The value that you do not choose stays in the card&apos;s timeline.</source>
+        <translation>其余内容均已合并。未选择的值会保留在卡片的时间线中。</translation>
     </message>
     <message>
         <source>Flaky, since it failed once and passed once: %1</source>
@@ -8031,6 +8987,14 @@
         <translation>自动查找，或填写如 viking://agent/kanban</translation>
     </message>
     <message>
+        <source>Git has put this card back</source>
+        <translation>Git 已将这张卡片退回旧状态</translation>
+    </message>
+    <message>
+        <source>Have git merge the board&apos;s cards by field, in this clone</source>
+        <translation>在此克隆中让 git 按字段合并看板的卡片</translation>
+    </message>
+    <message>
         <source>If the server asks for one. Goes to your keyring</source>
         <translation>服务器要求时才需填写。将存入你的密钥环</translation>
     </message>
@@ -8047,6 +9011,10 @@
         <translation>等待你批准看板的命令</translation>
     </message>
     <message>
+        <source>Its worktree has left the reviewed commit, %1. That is shown, and lands.</source>
+        <translation>其工作树已离开已审阅的提交 %1。显示和合入的都是该提交。</translation>
+    </message>
+    <message>
         <source>JUnit file</source>
         <translation>JUnit 文件</translation>
     </message>
@@ -8061,6 +9029,18 @@
     <message>
         <source>Making a fresh worktree</source>
         <translation>正在创建全新的工作树</translation>
+    </message>
+    <message>
+        <source>Merge</source>
+        <translation>合并</translation>
+    </message>
+    <message>
+        <source>Merge by field</source>
+        <translation>按字段合并</translation>
+    </message>
+    <message>
+        <source>Merge conflict</source>
+        <translation>合并冲突</translation>
     </message>
     <message>
         <source>Newly passing</source>
@@ -8129,6 +9109,10 @@
     <message>
         <source>Other open cards change the same files</source>
         <translation>其他未完成的卡片也改动了相同的文件</translation>
+    </message>
+    <message>
+        <source>Ours</source>
+        <translation>我方</translation>
     </message>
     <message>
         <source>Out of usage</source>
@@ -8975,8 +9959,16 @@
         <translation>这些测试在基准中的版本在新代码上失败。</translation>
     </message>
     <message>
+        <source>The board has uncommitted changes.</source>
+        <translation>看板有未提交的改动。</translation>
+    </message>
+    <message>
         <source>The board in the past</source>
         <translation>过去的看板</translation>
+    </message>
+    <message>
+        <source>The board is committed once the card that is landing has landed.</source>
+        <translation>正在合入的卡片完成后，将提交看板。</translation>
     </message>
     <message>
         <source>The board&apos;s own</source>
@@ -8985,6 +9977,10 @@
     <message>
         <source>The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports.</source>
         <translation>看板、循环、检查和洞察均免费。Pro 另有总览及其报表。</translation>
+    </message>
+    <message>
+        <source>The card is merged.</source>
+        <translation>卡片已合并。</translation>
     </message>
     <message>
         <source>The card&apos;s branch and worktree go back to it. You can return to what came later.</source>
@@ -9165,6 +10161,10 @@
     <message>
         <source>The worktree is back, with its work.</source>
         <translation>工作树及其中的工作已恢复。</translation>
+    </message>
+    <message>
+        <source>Theirs</source>
+        <translation>对方</translation>
     </message>
     <message>
         <source>Theirs: %1</source>

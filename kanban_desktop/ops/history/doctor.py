@@ -48,6 +48,8 @@ def _put_back(at: Conducting) -> Iterator[Finding]:
 
     away = at.store.guard.look()
     for card_id, card in away.cards.items():
+        if card.cause == Cause.CONFLICTED:
+            continue
         message = f"Git has put {card_id} back, so the loop leaves it alone. {away.for_card(card_id)}"
         fix = partial(bring_back, at.store, at.now) if card.cause == Cause.DISCARDED else None
         yield Finding(WARNING, "put_back", message, card_id, fix)

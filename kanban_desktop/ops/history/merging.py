@@ -9,7 +9,7 @@ from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.card_merge import CONFLICTED, Clash, Side
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import Event, changes_between, replay
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.table import Conducting, Help, conducts
 from kanban_desktop.store import board_git, disk, journal, scan
 from kanban_desktop.store.store import Store
@@ -17,6 +17,7 @@ from kanban_desktop.store.store import Store
 if TYPE_CHECKING:
     from kanban_desktop.store.conflicts import Merged
 
+_SHOWN = 300
 _MARK = re.compile(rb"^(?:<{7}|\|{7}|={7}|>{7})[^\n]*\n?", re.MULTILINE)
 
 
@@ -51,8 +52,11 @@ def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "Merged":
 
 def question(store: Store, card: Summary, clashes: Sequence[Clash]) -> str:
     def shown(clash: Clash, value: str) -> str:
+        # Of a long text, the lines that differ.
+        shared = set(clash.ours.split("\n")) & set(clash.theirs.split("\n"))
+        value = "\n".join(line for line in value.split("\n") if line not in shared)
         column = store.columns().find(value) if clash.field == "column" else None
-        return quoted(column.title if column else value)
+        return f"“{shortened(column.title if column else value, _SHOWN)}”"
 
     listed = "; ".join(
         f"{one.field} is {shown(one, one.ours)} in ours and {shown(one, one.theirs)} in theirs"

@@ -38,6 +38,12 @@ def _actions(page: "BoardPage", *names: str) -> list[Offer]:
 
 def _of_the_file(page: "BoardPage", now: Standing) -> Advice | None:
     drawer, spawn = page.drawer, page.session.spawn
+    if any(map(merging.is_conflicted, drawer.cards())):
+        merge = Offer(tr("Merge by field"), lambda: spawn(git_commands.merge_card(page, drawer.file)))
+        text = tr(
+            "Both sides of a merge changed this card. You are asked only where they changed the same field."
+        )
+        return Advice(tr("Merge conflict"), text, "bad", [merge])
     away = page.session.snapshot.put_back
     for card_id in (card_id for card_id, card in away.cards.items() if card.file == drawer.file):
         return Advice(tr("Git has put this card back"), said(away.for_card(card_id)), "warning")
@@ -53,12 +59,6 @@ def _of_the_file(page: "BoardPage", now: Standing) -> Advice | None:
     if now.state == "twin":
         repair = Offer(tr("Give the copy a new id"), lambda: spawn(page.cards.separate(drawer.file)))
         return Advice(now.text, now.detail, "bad", [repair])
-    if any(map(merging.is_conflicted, drawer.cards())):
-        merge = Offer(tr("Merge by field"), lambda: spawn(git_commands.merge_card(page, drawer.file)))
-        text = tr(
-            "Both sides of a merge changed this card. You are asked only where they changed the same field."
-        )
-        return Advice(tr("Merge conflict"), text, "bad", [merge])
     if now.state == "broken":
         return Advice(now.text, tr("%1 It is left as it is; open the file to mend it.", now.detail), "bad")
     return Advice(now.text, now.detail, now.tone) if now.state == "lost" else None

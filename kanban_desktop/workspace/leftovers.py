@@ -1,0 +1,142 @@
+"""What lies in a card's worktree and is in none of its commits, and why."""
+
+import json
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.store import disk
+from kanban_desktop.workspace import filters, git_files, no_work, submodule_work
+from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.git import attempt, entries
+from kanban_desktop.workspace.no_work import Reason, Sorter
+from kanban_desktop.workspace.submodule_work import Inside
+
+# A tool makes these again.
+_REPLACEABLE = (Reason.INSTALLED, Reason.OUTPUT, Reason.DROPPING)
+_NOT_FOR_GIT = (Reason.SECRET, Reason.HUGE)
+
+
+class Leftovers(NamedTuple):
+    # A folder's path ends in a slash.
+    reasons: dict[str, Reason]
+    # Those in which something was committed.
+    submodules: list[Inside]
+
+    def of(self, *reasons: Reason) -> list[str]:
+        return sorted(path for path, reason in self.reasons.items() if reason in reasons)
+
+    @property
+    def worth_keeping(self) -> list[str]:
+        return sorted(path for path, reason in self.reasons.items() if reason not in _REPLACEABLE)
+
+    @property
+    def for_snapshot(self) -> list[str]:
+        return [one for one in self.worth_keeping if self.reasons[one] not in _NOT_FOR_GIT and one[-1] != "/"]
+
+
+def _sorted_out(sorter: Sorter, path: str, skipped: set[str]) -> Iterator[tuple[str, Reason | None]]:
+    """A file or all that is in a folder, without entering a folder that is no work."""
+    if path in skipped:
+        return
+    if not path.endswith("/"):
+        yield sorter.of_file(path) or (path, None)
+    elif found := sorter.of_folder(path[:-1]):
+        yield found
+    else:
+        with suppress(OSError):
+            for one in list(os.scandir(sorter.top / path)):
+                if one.name != ".git":
+                    slash = "/" if one.is_dir(follow_symlinks=False) else ""
+                    yield from _sorted_out(sorter, path + one.name + slash, skipped)
+
+
+def _hidden_by_person(top: Path, paths: list[str]) -> set[str]:
+    if not paths:
+        return set()
+    listed = b"\0".join(os.fsencode(f"./{path}") for path in paths)
+    parts = os.fsdecode(attempt(top, "check-ignore", "-vz", "--stdin", stdin=listed).stdout).split("\0")
+    return {
+        path.removeprefix("./")
+        for source, path in zip(parts[::4], parts[3::4], strict=False)
+        if os.path.isabs(source) or os.path.basename(source) != ".gitignore"
+    }
+
+
+def _by_hand(sorter: Sorter, path: str, hidden_as: Reason) -> Iterator[tuple[str, Reason]]:
+    """Of what git ignores, that which no tool seems to have made."""
+    if no_work.is_noise(path):
+        return
+    if path.endswith("/") and not sorter.of_folder(path[:-1]) and no_work.is_crowded(sorter.top / path):
+        yield path, Reason.OUTPUT if no_work.may_be_made(path[:-1]) else hidden_as
+        return
+    for found, reason in _sorted_out(sorter, path, set()):
+        if reason is Reason.CROWDED:
+            yield found, Reason.OUTPUT
+        elif reason not in _REPLACEABLE and not no_work.is_noise(found):
+            yield found, reason if reason and reason is not Reason.LINK else hidden_as
+
+
+def _in_submodules(sorter: Sorter, submodules: list[Inside]) -> Iterator[tuple[str, Reason]]:
+    for one in submodules:
+        for path in one.ignored:
+            yield from _by_hand(sorter, path, Reason.IGNORED_BY_PROJECT)
+        for path in one.files:
+            for found, reason in _sorted_out(sorter, path, set()):
+                # The submodule may well track a file that looks like a tool's.
+                is_dropped = reason in _REPLACEABLE and path not in one.edited
+                if reason in _NOT_FOR_GIT or reason is Reason.SUPPLIED:
+                    yield found, reason
+                elif not is_dropped:
+                    yield (path if path in one.edited else found), Reason.SUBMODULE
+
+
+def _stamp(top: Path, path: str) -> int:
+    with suppress(OSError):
+        return 0 if path.endswith("/") else (top / path).lstat().st_mtime_ns
+    return 0
+
+
+def _supplied_file(top: Path) -> Path:
+    return git_files.own_folder(top) / "kanban-supplied.json"
+
+
+def _supplied(top: Path) -> dict[str, int]:
+    with suppress(FileNotFoundError, UnreadableError, ValueError, TypeError):
+        return dict(json.loads(disk.read_text(_supplied_file(top))))
+    return {}
+
+
+def note_supplied(top: Path, paths: Iterable[str]) -> None:
+    """The worktree's setup made them. Such a file is passed over until it is changed."""
+    if stamps := {path: _stamp(top, path) for path in paths}:
+        disk.replace_text(_supplied_file(top), json.dumps(_supplied(top) | stamps))
+
+
+def in_worktree(checkout: Checkout) -> Leftovers:
+    top, sorter, board = checkout.top, checkout.sorter(), {checkout.repository.board}
+    flags = ("--porcelain", "-z", "-unormal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
+    status = [
+        one for one in entries(filters.run(top, "status", *flags)) if not no_work.is_under(one[3:], board)
+    ]
+    ignored = [one[3:] for one in status if one.startswith("!!")]
+    submodules = submodule_work.of_worktree(checkout.repository.top, top)
+    skipped = {*ignored, f"{checkout.repository.board}/", *(f"{one.path}/" for one in submodules)}
+    found: dict[str, Reason] = {}
+    for path in [*(one[3:] for one in status if one.startswith("??")), *checkout.staged_new()]:
+        found |= {one: reason for one, reason in _sorted_out(sorter, path, skipped) if reason}
+    personal = _hidden_by_person(top, ignored)
+    for path in ignored:
+        reason = Reason.IGNORED_BY_PERSON if path in personal else Reason.IGNORED_BY_PROJECT
+        found.update(_by_hand(sorter, path, reason))
+    found.update(_in_submodules(sorter, submodules))
+    supplied = _supplied(top)
+    reasons: dict[str, Reason] = {
+        path: reason
+        for path, reason in found.items()
+        if reason is not Reason.SUPPLIED and supplied.get(path) != _stamp(top, path)
+    }
+    return Leftovers(reasons, [one for one in submodules if one.commits])
