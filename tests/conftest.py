@@ -59,6 +59,13 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "e2e":
+            item.add_marker("long")
+
+
 def pytest_collection_finish():
     """What has been imported lives to the end, and walking it would be most of every garbage collection."""
     gc.collect()

@@ -72,6 +72,7 @@ def replay(*arguments):
     return subprocess.run([*REPLAY, *arguments], capture_output=True, encoding="utf-8")
 
 
+@pytest.mark.long
 def test_a_real_change_lands_and_spoiled_ones_do_not(clone):
     before = state_of(clone)
     quickly = ("--set", "loop.held_lines_minutes", "0", "--set", "loop.fix_attempts", "0")

@@ -137,6 +137,16 @@ def _of_change(board: Board, operation: Operation[..., Any], change: Change, sto
     return Answer(task | (_worktree(board, task) if operation is claims.claim else {}), found)
 
 
+def _record_handed_in(board: Board, name: str) -> None:
+    """Whoever claimed a card hands in its worktree as it is now."""
+    found = board.call(queries.show, name)
+    claim = next((one for one in reversed(found.events) if one.type == "claimed"), None)
+    if found.card.lands_on and claim and claim.actor == board.actor:
+        from kanban_desktop.delivery import reviewed
+
+        reviewed.record_claimed_work(board, found.card.id)
+
+
 def perform(
     board: Board,
     caller: Caller,
@@ -155,6 +165,8 @@ def perform(
     attend(board, caller, operation)
     if caller.actor.kind == "agent":
         arguments = {name: _without_secrets(value) for name, value in arguments.items()}
+    if operation in (transitions.review, transitions.done) and "card" in arguments:
+        _record_handed_in(board, arguments["card"])
     result = board.call(operation, **arguments)
     if isinstance(result, Change):
         return _of_change(board, operation, result, stop or threading.Event())

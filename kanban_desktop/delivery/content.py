@@ -60,7 +60,9 @@ _OF_DOUBT = {
     Doubt.TOKEN: "The work adds what looks like a secret key or token to {paths}.",
     Doubt.GREW: "The work makes these larger than 10 MB: {paths}.",
     Doubt.LEAVES: "The work makes these into links that leave the repository: {paths}.",
-    Doubt.UNFILTERED: "These were stored as they are, since their content filter is not set up here: {paths}.",
+    Doubt.UNFILTERED: (
+        "These were stored as they are, since their content filter is not set up here: {paths}."
+    ),
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.delivery import canary, checking, commands, environment
+from kanban_desktop.delivery import branching, canary, checking, commands, environment
 from kanban_desktop.delivery.bench import holding, uses_worktrees
 from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.check_run import shift_for
@@ -176,7 +176,8 @@ def _rehearse(board: Board, shift: Shift, *, again: bool, in_place: bool) -> Reh
     repository = Repository.of(board.folder.project)
     if not repository or in_place or not uses_worktrees(board.folder.project, shift.settings):
         return _in_place(shift, checks, found, again=again) if checks else found
-    base, commit = repository.current_branch() or "HEAD", repository.resolve("HEAD")
+    base = branching.branch_of_person(board.folder, repository)
+    base, commit = base or "HEAD", repository.resolve(f"refs/heads/{base}" if base else "HEAD")
     found = replace(found, base=base, commit=commit)
     if not checks and not approvals.setup_of(shift.settings):
         return found

@@ -256,7 +256,8 @@ class CardBranch:
         filters.run(self.path, "read-tree", "--reset", "-u", tip)
         straying.end_what_is_under_way(self.path)
         self._point_at(tip)
-        self._keep(self.repository.tree_of(tip))
+        # Not the tip's own tree, in which an agent may have committed a secret.
+        self._keep(self.checkout().tree(tip))
         return aside
 
     def snapshot(self, *, litter_too: bool = False) -> None:

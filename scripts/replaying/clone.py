@@ -112,12 +112,17 @@ class Clone:
     def _git_file(self, name: str) -> Path:
         return self.path / self.git("rev-parse", "--git-path", name)
 
+    def _config(self) -> list[str]:
+        """Without the merge driver, which `kanban setup --trust` is meant to add."""
+        lines = self.git("config", "--local", "--list").splitlines()
+        return [line for line in lines if not line.startswith("merge.kanban-card.")]
+
     @contextmanager
     def borrowed(self) -> Iterator[list[str]]:
         """After the block, the list names the person's own files that the app changed."""
         branch = self.git("branch", "--show-current")
-        config = self._git_file("config")
-        files = (config, self._git_file("info/exclude"), self._git_file("logs/HEAD"))
+        files = map(self._git_file, ("config", "info/exclude", "info/attributes", "logs/HEAD"))
+        config = self._config()
         saved = {file: file.read_bytes() if file.exists() else None for file in files}
         installed = self._installed()
         changed: list[str] = []
@@ -125,7 +130,7 @@ class Clone:
             yield changed
         finally:
             with programs.uninterrupted():
-                if config.read_bytes() != saved[config]:
+                if self._config() != config:
                     changed.append(".git/config")
                 if self.git("branch", "--list", BRANCH):
                     self.git("checkout", "-q", "--force", *([branch] if branch else ["--detach", self.head]))

@@ -219,7 +219,7 @@ def test_a_landing_that_is_killed_is_taken_up_by_the_next_run(board, shop, built
 
 
 def test_a_card_that_is_moved_back_while_it_lands_does_not_land(board, shop, built):
-    set_checks(shop, second_thoughts=[*KANBAN, "--board", str(shop), "task", "move", built, "backlog"])
+    set_checks(shop, second_thoughts=["sed", "-i", "s/col-verify/col-backlog/", str(file_of(board, built))])
     assert "Not landed" in refusal(shop, "task", "accept", built)
     assert titles(board, "backlog") == ["A"] and not (shop / "A.txt").exists() and not board.snapshot().leases
 

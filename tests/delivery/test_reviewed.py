@@ -53,7 +53,7 @@ def test_the_reviewed_commit_lands_whatever_became_of_its_worktree(board, shop):
     shutil.rmtree(c)
     git(shop, "update-ref", "-d", f"refs/heads/kanban/{ids['C']}")
     (d / "mine.txt").write_text("by hand")
-    assert sorted(set(codes(shop))) == ["moved_since_review", "unreviewed_edits"]
+    assert sorted(set(codes(shop))) == ["moved_since_review", "unreviewed_edits", "worktree_strayed"]
 
     said = {}
     for title in "ABC":

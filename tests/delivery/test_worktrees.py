@@ -151,6 +151,7 @@ def test_a_removed_worktree_keeps_a_persons_uncommitted_edits_and_they_land(live
     (folder / "new.txt").write_text("new")
     upkeep.remove(live, card_id)
     assert not folder.exists()
+    kanban(shop, "checks", "run", card_id)
     kanban(shop, "task", "accept", card_id)
     assert [(shop / name).read_text() for name in ("A.txt", "new.txt")] == ["polished", "new"]
 

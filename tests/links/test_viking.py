@@ -15,7 +15,7 @@ from tests.helpers import KANBAN, add, events, kanban, read, titles
 from tests.links import viking_server
 
 # One worker, and so one server. Its slow start counts against the first test's time.
-pytestmark = [pytest.mark.xdist_group("viking"), pytest.mark.timeout(400)]
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("viking"), pytest.mark.timeout(400)]
 ROOT = "viking://agent/kanban"
 OLD_LOG = [f"- 2026-01-{day:02}T10:00 codex@mbp: turn {day}" for day in range(1, 11)]
 _boards = itertools.count()

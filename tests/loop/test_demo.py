@@ -19,7 +19,7 @@ def test_the_demo_builds_three_cards_at_once_repairs_one_and_starts_a_dependant_
     assert git(project, "status", "--porcelain") == ""
     assert places.user_settings_file().read_text().startswith("# Mine\n[loop]\nagent = 'codex'\n")
     said = kanban(project, "loop", "run").stderr.splitlines()
-    progress = [line for line in said if not line.startswith("Rehearsal")]
+    progress = [line for line in said if not line.startswith(("Rehearsal", "New cards start"))]
     with closing(LocalBoard(project)) as board:
         ids = {card.title.split()[0]: card.id for card in board.snapshot()}
         assert sum("implementation by" in line for line in progress[:3]) == 3

@@ -175,6 +175,7 @@ def test_after_a_kill_the_next_start_ends_the_survivor_and_hands_off(board, proj
     assert titles(board, "verify") == ["A card"]
 
 
+@pytest.mark.long
 def test_memory_stays_flat_under_200_mb_of_output_with_a_line_past_the_limit(board, project, agent):
     agent.does("""
         for _ in range(160): sys.stdout.write(("some output " * 8 + "\\n") * 10_800)

@@ -125,6 +125,7 @@ def test_agents_share_the_board_by_commands_and_by_tools(team, run, server, tmp_
     assert "on the server" in run("export", code=1)["error"]["message"]
 
 
+@pytest.mark.long
 def test_two_loops_finish_30_cards_once_each_though_the_server_is_killed(
     clones, agent, tmp_path, monkeypatch
 ):
@@ -154,6 +155,7 @@ def test_two_loops_finish_30_cards_once_each_though_the_server_is_killed(
         served.stop()
 
 
+@pytest.mark.long
 def test_a_loop_that_is_cut_off_stops_its_agent_before_another_takes_the_card(
     clones, agent, team, server, tmp_path
 ):

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -251,6 +252,18 @@ def test_work_that_is_forced_to_done_still_lands_through_the_checks(run, board, 
     assert "Check failed" in run("task", "done", card, "--force", by="a", code=2)["error"]["message"]
     git(worktree, "checkout", "main", "--", "price.py")
     assert run("task", "done", card, "--force", by="a")["forced_by"] == "a" and (shop / "A.txt").exists()
+
+
+def test_what_a_claimant_gives_for_review_lands_and_later_edits_do_not(run, board, shop):
+    card = add_for_ai(board, "A")
+    kanban(shop, "loop", "run", "--skip-rehearsal")
+    run("task", "reopen", card, "--reason", "More")
+    notes = Path(run("resume", card, by="a")["worktree"], "notes.txt")
+    notes.write_text("handed in")
+    run("task", "review", card, by="a")
+    notes.write_text("later")
+    run("task", "accept", card, "--force")
+    assert (shop / "notes.txt").read_text() == "handed in"
 
 
 def test_an_identity_key_is_no_secret(run, card):
