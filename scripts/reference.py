@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.cli import arguments
-from kanban_desktop.cli.arguments import Command
-from kanban_desktop.mcp_server.desk import in_tool_words
+from kanban_desktop.cli.arguments import CliCommand
+from kanban_desktop.mcp_server.tool_dispatch import in_tool_words
 from kanban_desktop.mcp_server.tools import TOOLS, Tool
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
@@ -83,7 +83,7 @@ def _argument(action: argparse.Action) -> tuple[str, str]:
     return _spelling(action), "; ".join(filter(None, notes))
 
 
-def _command(command: Command) -> Iterator[str]:
+def _command(command: CliCommand) -> Iterator[str]:
     if not command.fill:
         return
     command.fill(parser := argparse.ArgumentParser())
@@ -99,7 +99,7 @@ def _command(command: Command) -> Iterator[str]:
 
 
 def commands() -> Iterator[str]:
-    by_first_word: dict[str, list[Command]] = {}
+    by_first_word: dict[str, list[CliCommand]] = {}
     for command in sorted(
         arguments.every_command(), key=lambda one: (one.words.split()[0], " " in one.words)
     ):

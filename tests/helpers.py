@@ -107,7 +107,7 @@ def set_checks(project, criteria=(), *, approved=True, **commands):
     checks = profile.Profile(commands=listed, default_checks=list(commands), criteria=list(criteria))
     profile.write(folder, checks)
     if approved:
-        approvals.grant(folder, approvals.Wanted(listed, checks))
+        approvals.grant(folder, approvals.ApprovalRequest(listed, checks))
 
 
 def worktree_of(project, card_id):

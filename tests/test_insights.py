@@ -8,7 +8,7 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from kanban_desktop.insights import figures, past, sheets, timekeeping
+from kanban_desktop.insights import board_history, csv_export, figures, timekeeping
 from kanban_desktop.insights.portfolio import glance_at
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.handoff import Handoff
@@ -107,7 +107,7 @@ def test_a_shorter_period_cuts_the_waits_and_says_when_it_has_too_little(on, ids
 def test_the_board_at_a_past_moment(on, ids):
     on(10, 13).call(cards.edit, ids["F"], title="Renamed")
     on(10, 14).call(columns.add, "Later")
-    found = on(11).call(past.read)
+    found = on(11).call(board_history.read)
 
     def lanes(*when):
         board = found.board_at(march(*when))
@@ -147,7 +147,7 @@ def test_the_scorecard_and_the_timesheet(on, project):
     def attempt(card, model, start, minutes, mark):
         agent = on(2, start).acting_as(Actor("agent", "Codex", f"s-{start}"))
         revision = agent.call(queries.show, card).summary.revision
-        agent.call(work.claim, card, revision, work.Start("implementation", "a.log", model=model))
+        agent.call(work.claim, card, revision, work.StageStart("implementation", "a.log", model=model))
         if not mark:
             on(3).call(work.cut_off, card, march(2, start, minutes))
             on(3).acting_as(agent.actor).call(
@@ -161,7 +161,7 @@ def test_the_scorecard_and_the_timesheet(on, project):
         app.call(
             delivery.checked,
             card,
-            delivery.Checked(mark, "x", {"checks": [{"id": "t"}]}, [], found.brief, then),
+            delivery.CheckReport(mark, "x", {"checks": [{"id": "t"}]}, [], found.brief, then),
         )
 
     first, second, third, fourth = (add_for_ai(on(1), title) for title in ("=1+1", "B", "C", "D"))
@@ -190,7 +190,7 @@ def test_the_scorecard_and_the_timesheet(on, project):
         ["large", 2, 0, 0, 0, 1, 12 * MINUTE],
     ]
     entries = timekeeping.since(glance_at(project).time, 0)
-    rows = list(csv.DictReader(io.StringIO(sheets.as_csv(timekeeping.timesheet(entries)))))
+    rows = list(csv.DictReader(io.StringIO(csv_export.as_csv(timekeeping.timesheet(entries)))))
     assert [float(row["minutes"]) for row in rows] == [10, 20, 5, 30, 7, 45, 90]
     assert [rows[-1][key] for key in ("date", "title", "who", "work")] == [
         str(date(2026, 3, 6)),
@@ -202,7 +202,7 @@ def test_the_scorecard_and_the_timesheet(on, project):
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@SUM(A1)", " =1", "\t1", "＝1"])
 def test_text_never_becomes_a_formula(text):
-    assert sheets.as_csv([[text, -1, "a;=1"]]) == f'"\'{text}",-1,"a;=1"\r\n'
+    assert csv_export.as_csv([[text, -1, "a;=1"]]) == f'"\'{text}",-1,"a;=1"\r\n'
 
 
 def test_the_command_gives_the_same_figures(run, board, project, agent):

@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from keyring import errors
 
-from kanban_desktop.license import keeping, standing
-from kanban_desktop.license.standing import DAY_MS
+from kanban_desktop.license import activation, license_status
+from kanban_desktop.license.license_status import DAY_MS
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import secrets
 from tests.doubles.licensing import BUYER, KEY, error
@@ -22,8 +22,8 @@ GONE = "ResourceNotFound"
 
 
 def after(days):
-    keeping.check(moment := NOW + round(days * DAY_MS))
-    return standing.of(standing.read(), moment)
+    activation.check(moment := NOW + round(days * DAY_MS))
+    return license_status.of(license_status.read(), moment)
 
 
 def actions(polar):
@@ -32,7 +32,7 @@ def actions(polar):
 
 @pytest.mark.parametrize("typed", [KEY, f" {KEY[:20]}\r\n{KEY[20:]} \n", f'"KD-{KEY[3:].lower()}"'])
 def test_a_key_is_kept_only_in_the_keyring_and_nothing_else_is_sent(polar, keyring, typed):
-    keeping.enter(typed, NOW)
+    activation.enter(typed, NOW)
     assert after(0).state == "licensed" and keyring == {"license": KEY}
     [(_, body, headers)] = polar.requests
     assert body.keys() == {"key", "organization_id", "benefit_id"} and "Authorization" not in headers
@@ -41,7 +41,7 @@ def test_a_key_is_kept_only_in_the_keyring_and_nothing_else_is_sent(polar, keyri
 
 
 def test_a_result_is_cached_for_a_day(polar):
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     assert [(after(days).is_pro, len(polar.requests)) for days in (0.9, 1.1, 2)] == [
         (True, 1),
         (True, 2),
@@ -63,7 +63,7 @@ def test_a_result_is_cached_for_a_day(polar):
     ],
 )
 def test_no_answer_never_revokes_and_is_borne_for_fourteen_days(polar, keyring, reply):
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     polar.replies["validate"] = reply
     assert [after(days).state for days in (2, 2.001, 13.9, 14.1)] == [
         "offline",
@@ -71,13 +71,13 @@ def test_no_answer_never_revokes_and_is_borne_for_fourteen_days(polar, keyring, 
         "offline",
         "lapsed",
     ]
-    assert len(polar.requests) == 4 and KEY not in standing.file().read_text()
+    assert len(polar.requests) == 4 and KEY not in license_status.file().read_text()
     polar.replies.clear()
     assert after(15).state == "licensed"
 
 
 def test_a_pause_that_the_server_asks_for_is_kept(polar):
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     polar.replies["validate"] = (429, b"")
     assert [(after(2 + minutes / 1440), len(polar.requests))[1] for minutes in (0, 29, 31)] == [2, 2, 3]
 
@@ -94,12 +94,12 @@ def test_a_pause_that_the_server_asks_for_is_kept(polar):
     ],
 )
 def test_the_servers_own_no_ends_a_license_and_refuses_a_new_key(polar, detail, state):
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     polar.replies["validate"] = error(404, GONE, detail)
     found = after(2)
-    assert (found.state, found.is_pro, found.message) == (state, False, standing.REFUSALS[state])
+    assert (found.state, found.is_pro, found.message) == (state, False, license_status.REFUSALS[state])
     with pytest.raises(BoardError) as refused:
-        keeping.enter(KEY, NOW)
+        activation.enter(KEY, NOW)
     assert refused.value.details["reason"] == state
 
 
@@ -116,7 +116,7 @@ def test_the_servers_own_no_ends_a_license_and_refuses_a_new_key(polar, detail, 
 def test_a_refused_activation_keeps_nothing(polar, keyring, reply, reason):
     polar.limit, polar.replies["activate"] = 1, reply
     with pytest.raises(BoardError) as refused:
-        keeping.enter(KEY, NOW)
+        activation.enter(KEY, NOW)
     assert (refused.value.details["reason"], keyring, after(0).state) == (reason, {}, "free")
 
 
@@ -125,44 +125,44 @@ def test_a_key_that_takes_no_activations_needs_none(polar):
     polar.replies["activate"] = error(
         403, "NotPermitted", "This license key does not support activations. Use..."
     )
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     assert after(0).is_pro
 
 
 def test_a_device_takes_one_slot_through_reentry_and_rotation_and_frees_it(polar, keyring):
     polar.limit = 1
-    keeping.enter(KEY, NOW)
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     polar.key = KEY.replace("1C", "2D")
     assert after(2).state == "unknown"
-    keeping.enter(polar.key, NOW + 2 * DAY_MS)
+    activation.enter(polar.key, NOW + 2 * DAY_MS)
     assert after(4).is_pro and actions(polar).count("activate") == 1
     assert {polar.requests[-1][1]["activation_id"]} == polar.activations
     polar.replies["deactivate"] = None
     with pytest.raises(BoardError, match="no answer"):
-        keeping.give_up()
+        activation.give_up()
     assert keyring
     polar.replies.clear()
-    keeping.give_up()
+    activation.give_up()
     assert (polar.activations, keyring, after(4).state) == (set(), {}, "free")
 
 
 def test_a_slot_is_given_back_if_the_keyring_keeps_nothing(polar, keyring):
     polar.limit, keyring.set_password = 1, lambda *_: None
     with pytest.raises(BoardError, match="did not keep"):
-        keeping.enter(KEY, NOW)
+        activation.enter(KEY, NOW)
     assert not polar.activations and not after(0).is_pro
 
 
 def test_a_key_ends_at_its_expiry_even_offline(polar):
     polar.expires_at = datetime.fromtimestamp(NOW / 1000 + 3600, UTC).isoformat().replace("+00:00", "Z")
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     polar.replies["validate"] = None
     assert [after(days).state for days in (0.04, 0.05)] == ["licensed", "expired"]
 
 
 def test_a_locked_keyring_revokes_nothing_and_an_emptied_one_does(polar, keyring):
-    keeping.enter(KEY, NOW)
+    activation.enter(KEY, NOW)
     keyring.failure = errors.KeyringLocked()
     assert "keyring is locked" in after(2).message and after(2).is_pro
     keyring.failure = None
@@ -173,7 +173,7 @@ def test_a_locked_keyring_revokes_nothing_and_an_emptied_one_does(polar, keyring
 def test_a_prompt_that_nobody_answers_counts_as_locked(keyring, monkeypatch):
     monkeypatch.setattr(secrets, "_UNLOCK_WAIT_S", 0.05)
     keyring.unlocked.clear()
-    assert keeping.keyring_state()[0] == "locked"
+    assert activation.keyring_state()[0] == "locked"
 
 
 @pytest.mark.parametrize("backend", ["fail", "null"])
@@ -185,16 +185,16 @@ def test_a_keyring_that_is_none_is_absent(project, backend):
 def test_a_build_without_ids_never_pretends(run, keyring, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(KEY))
     assert "cannot validate" in run("license", "activate", code=2)["error"]["message"] and not keyring
-    standing.write(standing.Known(granted_at=NOW))
+    license_status.write(license_status.SavedLicense(granted_at=NOW))
     assert not after(0).is_pro
 
 
 def test_the_trial_starts_when_asked_lasts_fourteen_days_and_only_once():
     assert after(-30).can_try
-    keeping.start_trial(NOW)
+    activation.start_trial(NOW)
     assert [after(days).state for days in (0, 13.9, 14)] == ["trial", "trial", "trial_over"]
     with pytest.raises(BoardError, match="before"):
-        keeping.start_trial(NOW + 20 * DAY_MS)
+        activation.start_trial(NOW + 20 * DAY_MS)
 
 
 def test_the_command_takes_the_key_from_its_input_and_never_as_an_argument(run, polar, monkeypatch):

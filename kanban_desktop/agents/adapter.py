@@ -19,7 +19,7 @@ class Access(Enum):
     EDIT = "edit files and run commands"
 
 
-class Tools(NamedTuple):
+class McpTools(NamedTuple):
     """The board's MCP server, for one launch."""
 
     command: list[str]
@@ -28,7 +28,7 @@ class Tools(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Request:
+class AgentRequest:
     prompt: str
     access: Access
     model: str = ""
@@ -37,19 +37,19 @@ class Request:
     resume: str = ""
     # The id for a new conversation, for a CLI that would otherwise tell it only at the end.
     fresh_id: str = ""
-    tools: Tools | None = None
+    tools: McpTools | None = None
     # The checkout's top, where the project is a folder below it. The CLIs refuse what is above their own.
     top: str = ""
 
 
-class Line(NamedTuple):
+class OutputLine(NamedTuple):
     """`kind` is says, read, edit, run, tool, output, note or error."""
 
     kind: str
     text: str
 
 
-class Reader:
+class OutputReader:
     """Follows one process's standard output. This one takes plain text, whose last line is the answer."""
 
     def __init__(self) -> None:
@@ -70,27 +70,27 @@ class Reader:
     def note_figures(self, values: Mapping[str, Any], *keys: str) -> None:
         self.figures |= {key: values[key] for key in keys if type(values.get(key)) in (int, float)}
 
-    def feed(self, line: str) -> Iterable[Line]:
+    def feed(self, line: str) -> Iterable[OutputLine]:
         if line.strip():
             self.answer = line
-            yield Line("says", line)
+            yield OutputLine("says", line)
 
 
-class EventReader(Reader, ABC):
+class EventReader(OutputReader, ABC):
     """For a CLI that prints one JSON event on each line."""
 
-    def feed(self, line: str) -> Iterable[Line]:
+    def feed(self, line: str) -> Iterable[OutputLine]:
         try:
             event = json.loads(line)
             return list(self.event(event["type"], event))
         except ValueError:
-            return [Line("output", line)] if line.strip() else []
+            return [OutputLine("output", line)] if line.strip() else []
         except (TypeError, KeyError, AttributeError, RecursionError):
             # An event of a shape that this version of the CLI has and we do not know.
             return []
 
     @abstractmethod
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]: ...
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]: ...
 
 
 _TOOL_KINDS = {
@@ -100,7 +100,7 @@ _TOOL_KINDS = {
 }
 
 
-def tool_line(name: str, arguments: Any) -> Line:
+def tool_line(name: str, arguments: Any) -> OutputLine:
     """The CLIs name their tools and arguments nearly alike."""
     kind = next((kind for kind, names in _TOOL_KINDS.items() if name.lower() in names), "tool")
     if isinstance(arguments, Mapping):
@@ -111,7 +111,7 @@ def tool_line(name: str, arguments: Any) -> Line:
             line.partition("File: ")[2] for line in str(arguments).split("\n") if line.startswith("*** ")
         )
         subject = ", ".join(filter(None, patched))
-    return Line(kind, f"{name} {subject}".strip() if kind == "tool" else subject or name)
+    return OutputLine(kind, f"{name} {subject}".strip() if kind == "tool" else subject or name)
 
 
 class Adapter(ABC):
@@ -142,7 +142,7 @@ class Adapter(ABC):
         return [program]
 
     @abstractmethod
-    def arguments(self, request: Request) -> list[str]: ...
+    def arguments(self, request: AgentRequest) -> list[str]: ...
 
     @abstractmethod
-    def reader(self) -> Reader: ...
+    def reader(self) -> OutputReader: ...

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kanban_desktop.agents import failures
-from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
+from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
 from kanban_desktop.model.usage import Usage, binding
 
 # `bypassPermissions` would also allow writes outside the project, and refuses to run as root.
@@ -31,7 +31,7 @@ class ClaudeReader(EventReader):
         super().__init__()
         self._commands: set[str] = set()
 
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]:
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
         self.conversation = str(event.get("session_id") or self.conversation)
         if kind == "result":
             self.ended = True
@@ -43,7 +43,7 @@ class ClaudeReader(EventReader):
                 self.error = str(
                     event.get("result") or "; ".join(event.get("errors", ())) or event["subtype"]
                 )
-                yield Line("error", self.error)
+                yield OutputLine("error", self.error)
             else:
                 self.answer = str(event.get("result", ""))
         elif kind == "rate_limit_event":
@@ -54,7 +54,7 @@ class ClaudeReader(EventReader):
             spent = event.get("api_error") == "usage_limit_reached"
             self.cause = failures.ALLOWANCE if spent else _CAUSES.get(event["error"], "")
         elif kind == "system" and event.get("subtype") == "api_retry":
-            yield Line("note", f"Retrying after {event.get('error')} (attempt {event.get('attempt')})")
+            yield OutputLine("note", f"Retrying after {event.get('error')} (attempt {event.get('attempt')})")
         elif kind in ("assistant", "user"):
             self.ended, self.cause = False, ""
             for part in event["message"]["content"]:
@@ -71,9 +71,9 @@ class ClaudeReader(EventReader):
             if window
         )
 
-    def _part(self, speaker: str, part: Mapping[str, Any]) -> Iterable[Line]:
+    def _part(self, speaker: str, part: Mapping[str, Any]) -> Iterable[OutputLine]:
         if part["type"] == "text" and speaker == "assistant":
-            yield Line("says", str(part["text"]))
+            yield OutputLine("says", str(part["text"]))
         elif part["type"] == "tool_use":
             yield (line := tool_line(part["name"], part.get("input")))
             if line.kind == "run":
@@ -81,7 +81,7 @@ class ClaudeReader(EventReader):
         elif part["type"] == "tool_result" and (
             part.get("is_error") or part["tool_use_id"] in self._commands
         ):
-            yield Line("output", _text_of(part.get("content")))
+            yield OutputLine("output", _text_of(part.get("content")))
 
 
 class Claude(Adapter):
@@ -92,7 +92,7 @@ class Claude(Adapter):
     levels = ("low", "medium", "high", "xhigh", "max")
     permissions = "Edits files in the project, and runs any command. No sandbox."
 
-    def arguments(self, request: Request) -> list[str]:
+    def arguments(self, request: AgentRequest) -> list[str]:
         return [
             *("-p", "--output-format", "stream-json", "--verbose"),
             *(("--model", request.model) if request.model else ()),

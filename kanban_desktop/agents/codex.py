@@ -4,11 +4,11 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, Tools
+from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, McpTools, OutputLine
 
 
 class CodexReader(EventReader):
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]:
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
         item = event.get("item", {})
         match kind, item.get("type"):
             case "thread.started", _:
@@ -20,24 +20,24 @@ class CodexReader(EventReader):
                 )
             case "turn.failed", _:
                 self.ended, self.error = True, str(event["error"]["message"])
-                yield Line("error", self.error)
+                yield OutputLine("error", self.error)
             case ("error", _) | ("item.completed", "error"):
                 # Alone, this may be no more than a retry or a warning.
-                yield Line("note", str((item or event)["message"]))
+                yield OutputLine("note", str((item or event)["message"]))
             case "item.started", "command_execution":
-                yield Line("run", str(item["command"]))
+                yield OutputLine("run", str(item["command"]))
             case "item.started", "mcp_tool_call":
-                yield Line("tool", f"{item.get('server')} {item.get('tool')}")
+                yield OutputLine("tool", f"{item.get('server')} {item.get('tool')}")
             case "item.completed", "command_execution":
-                yield Line("output", str(item.get("aggregated_output", "")))
+                yield OutputLine("output", str(item.get("aggregated_output", "")))
             case "item.completed", "file_change":
-                yield from (Line("edit", str(change["path"])) for change in item["changes"])
+                yield from (OutputLine("edit", str(change["path"])) for change in item["changes"])
             case "item.completed", "agent_message":
                 self.answer = str(item["text"])
-                yield Line("says", self.answer)
+                yield OutputLine("says", self.answer)
 
 
-def _serving(tools: Tools) -> list[str]:
+def _serving(tools: McpTools) -> list[str]:
     program, *arguments = tools.command
     values = {
         "command": program,
@@ -64,7 +64,7 @@ class Codex(Adapter):
     def continuing(self, conversation: str) -> list[str]:
         return ["resume", conversation]
 
-    def arguments(self, request: Request) -> list[str]:
+    def arguments(self, request: AgentRequest) -> list[str]:
         # Test runs write caches, so running commands needs a writable project too.
         sandbox = "read-only" if request.access is Access.READ else "workspace-write"
         return [

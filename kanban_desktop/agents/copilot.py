@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.agents import failures
-from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
+from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
 
 _PERMISSIONS = {
     Access.READ: [],
@@ -24,7 +24,7 @@ _CAUSES = {
 
 
 class CopilotReader(EventReader):
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]:
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
         data = event.get("data", {})
         if kind == "result":
             self.ended, self.conversation = True, str(event.get("sessionId", ""))
@@ -34,20 +34,20 @@ class CopilotReader(EventReader):
             self.cause = _CAUSES.get(data.get("errorCode")) or _CAUSES.get(data.get("errorType"), "")
             # After such an error it hangs, waiting to be asked about another model.
             self.ended = bool(data.get("eligibleForAutoSwitch"))
-            yield Line("error", self.error)
+            yield OutputLine("error", self.error)
         elif event.get("ephemeral"):
             return
         elif kind == "assistant.message":
             self.error, self.cause, self.model = "", "", str(data.get("model", ""))
             if data.get("content"):
                 self.answer = str(data["content"])
-                yield Line("says", self.answer)
+                yield OutputLine("says", self.answer)
         elif kind == "tool.execution_start":
             yield tool_line(data["toolName"], data.get("arguments"))
         elif kind == "tool.execution_complete" and not data.get("success"):
-            yield Line("output", str(data["error"]["message"]))
+            yield OutputLine("output", str(data["error"]["message"]))
         elif kind == "tool.execution_complete" and "shellExecution" in data:
-            yield Line("output", str(data["result"]["content"]).rpartition("<shellId:")[0])
+            yield OutputLine("output", str(data["result"]["content"]).rpartition("<shellId:")[0])
 
 
 class Copilot(Adapter):
@@ -68,7 +68,7 @@ class Copilot(Adapter):
     def command(self, program: str) -> list[str]:
         return [program, "copilot", "--"] if Path(program).stem.lower() == "gh" else [program]
 
-    def arguments(self, request: Request) -> list[str]:
+    def arguments(self, request: AgentRequest) -> list[str]:
         # No `-p`: with it, Copilot ignores standard input.
         return [
             *("--output-format", "json", "--no-ask-user"),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.agents.adapter import Access, Adapter, EventReader, Line, Request, tool_line
+from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
 from kanban_desktop.model.agent_names import CURSOR_OTHER
 
 
@@ -13,18 +13,18 @@ class CursorReader(EventReader):
         super().__init__()
         self._last_said = ""
 
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[Line]:
+    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
         self.conversation = str(event.get("session_id") or self.conversation)
         if kind == "assistant":
             self._last_said = "".join(part.get("text", "") for part in event["message"]["content"])
-            yield Line("says", self._last_said)
+            yield OutputLine("says", self._last_said)
         elif kind == "tool_call" and event.get("subtype") == "started":
             for name, call in event["tool_call"].items():
                 if name.endswith("ToolCall"):
                     yield tool_line(name.removesuffix("ToolCall"), call.get("args"))
         elif kind == "result" and event.get("is_error"):
             self.ended, self.error = True, str(event.get("result") or event.get("subtype"))
-            yield Line("error", self.error)
+            yield OutputLine("error", self.error)
         elif kind == "result":
             # `result` may join all the messages of the run, and only the last is the report.
             self.ended, self.answer = True, self._last_said or str(event.get("result", ""))
@@ -48,7 +48,7 @@ class Cursor(Adapter):
             return [str(scripts[-1].with_name("node.exe")), str(scripts[-1])]
         return [program]
 
-    def arguments(self, request: Request) -> list[str]:
+    def arguments(self, request: AgentRequest) -> list[str]:
         return [
             *("-p", "--output-format", "stream-json", "--trust"),
             *(() if request.access is Access.READ else ("--force",)),

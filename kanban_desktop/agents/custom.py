@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from kanban_desktop.agents.adapter import Adapter, Reader, Request
+from kanban_desktop.agents.adapter import Adapter, AgentRequest, OutputReader
 
 
-class Custom(Adapter):
+class CustomAdapter(Adapter):
     install = "Check its `command` in your settings"
     permissions = "Whatever its command does."
 
@@ -14,8 +14,8 @@ class Custom(Adapter):
         self.programs = (command[0],)
         self._arguments = list(command[1:])
 
-    def arguments(self, request: Request) -> list[str]:
+    def arguments(self, request: AgentRequest) -> list[str]:
         return self._arguments
 
-    def reader(self) -> Reader:
-        return Reader()
+    def reader(self) -> OutputReader:
+        return OutputReader()

@@ -10,7 +10,7 @@ from kanban_desktop.agents.claude import Claude
 from kanban_desktop.agents.codex import Codex
 from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor, CursorOther
-from kanban_desktop.agents.custom import Custom
+from kanban_desktop.agents.custom import CustomAdapter
 from kanban_desktop.process import environment, lookup
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
@@ -47,7 +47,7 @@ def locate(adapter: Adapter, configured: str, folders: Sequence[str]) -> Agent:
     for name in names:
         for place in [name] if os.path.isabs(name) else [os.path.join(folder, name) for folder in folders]:
             if (program := lookup.at(place)) and (command := adapter.command(program)):
-                beside = () if isinstance(adapter, Custom) else (str(Path(program).parent),)
+                beside = () if isinstance(adapter, CustomAdapter) else (str(Path(program).parent),)
                 return Agent(adapter, tuple(command), (*beside, *folders))
     if os.path.isabs(names[0]):
         problem = f"{adapter.label} was not found: {names[0]} is not a program. Correct it in your settings."
@@ -61,7 +61,8 @@ def find_agents(settings: Settings) -> dict[str, Agent]:
     """Every known agent, found or not. May wait for the login shell."""
     adapters = {adapter.name: adapter for adapter in BUILT_IN}
     adapters |= {
-        name: Custom(name, settings.get(declared.COMMAND, agent=name)) for name in settings.custom_agents()
+        name: CustomAdapter(name, settings.get(declared.COMMAND, agent=name))
+        for name in settings.custom_agents()
     }
     folders = search_folders()
     paths = {name: settings.get(declared.PATH, agent=name) for name in adapters}

@@ -9,11 +9,11 @@ from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from kanban_desktop.agents.adapter import Line, Reader, Request
+from kanban_desktop.agents.adapter import AgentRequest, OutputLine, OutputReader
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.spawn import Adapt, spawn
 from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.process.lines import Lines
+from kanban_desktop.process.lines import LineSplitter
 from kanban_desktop.process.pipes import Pipes
 from kanban_desktop.process.tree import ProcessTree, marks
 
@@ -26,7 +26,7 @@ _DRAIN_S = 2.0
 
 
 @dataclass(frozen=True)
-class Site:
+class LaunchSpec:
     """Where an agent runs, and within what bounds."""
 
     project: Path
@@ -39,10 +39,10 @@ class Site:
     adapt: Adapt = dict
 
 
-class Result(NamedTuple):
+class LaunchResult(NamedTuple):
     # exited, stopped, timeout or not_started.
     ending: str
-    reader: Reader
+    reader: OutputReader
     # Empty when the agent exited by itself and in good order. Not yet redacted.
     error: str = ""
     # The end of its standard error.
@@ -55,7 +55,7 @@ def _span(seconds: float) -> str:
 
 class _Run:
     def __init__(
-        self, agent: Agent, site: Site, transport: asyncio.SubprocessTransport, protocol: Pipes
+        self, agent: Agent, site: LaunchSpec, transport: asyncio.SubprocessTransport, protocol: Pipes
     ) -> None:
         self._site, self._transport, self._protocol = site, transport, protocol
         self._tree = ProcessTree(marks(site.board, site.session), transport.get_pid())
@@ -66,7 +66,7 @@ class _Run:
         self._log_error = ""
         self._turn = asyncio.Lock()
 
-    def _complain(self, line: str) -> Iterable[Line]:
+    def _complain(self, line: str) -> Iterable[OutputLine]:
         if line.strip():
             # The cause may come first, before a stack trace, or last. Lines are kept whole, so that no
             # secret is cut to a part that redaction would miss.
@@ -74,10 +74,12 @@ class _Run:
             kept.append(
                 line if len(line) < _STDERR_LINE_LENGTH else line[:_STDERR_LINE_LENGTH].rpartition(" ")[0]
             )
-            yield Line("note", line)
+            yield OutputLine("note", line)
 
-    async def _pump(self, stream: asyncio.StreamReader | None, feed: Callable[[str], Iterable[Line]]) -> None:
-        lines = Lines()
+    async def _pump(
+        self, stream: asyncio.StreamReader | None, feed: Callable[[str], Iterable[OutputLine]]
+    ) -> None:
+        lines = LineSplitter()
 
         def take(chunk: bytes) -> None:
             try:
@@ -123,7 +125,7 @@ class _Run:
             for task in signals:
                 task.cancel()
 
-    async def follow(self, prompt: str, stop: asyncio.Event) -> Result:
+    async def follow(self, prompt: str, stop: asyncio.Event) -> LaunchResult:
         protocol, reader = self._protocol, self._reader
         pumps = [
             asyncio.create_task(self._pump(protocol.stdout, reader.feed)),
@@ -149,16 +151,16 @@ class _Run:
                 with suppress(OSError):
                     await protocol.stdin.wait_closed()
         if reader.error and ending != "stopped":
-            return Result("exited", reader, reader.error)
+            return LaunchResult("exited", reader, reader.error)
         complaint = "\n".join([*self._first_errors, *self._last_errors]).strip()
         if ending == "exited" and not error and (code := self._transport.get_returncode()):
             how = f"exited with code {code}" if code > 0 else f"was ended by signal {-code}"
             said = complaint or reader.answer.strip()
             error = f"It {how}: {said}" if said else f"It {how}."
-        return Result(ending, reader, error, complaint)
+        return LaunchResult(ending, reader, error, complaint)
 
 
-async def launch(agent: Agent, request: Request, site: Site, stop: asyncio.Event) -> Result:
+async def launch(agent: Agent, request: AgentRequest, site: LaunchSpec, stop: asyncio.Event) -> LaunchResult:
     """Run the agent once. When this returns, nothing that it started is left."""
     variables = {**site.variables, **marks(site.board, site.session)}
     try:
@@ -167,5 +169,5 @@ async def launch(agent: Agent, request: Request, site: Site, stop: asyncio.Event
             agent, arguments, site.project, variables, limit=_CHUNK_BYTES, adapt=site.adapt
         )
     except (OSError, ValueError) as error:
-        return Result("not_started", Reader(), f"It could not be started: {error}.")
+        return LaunchResult("not_started", OutputReader(), f"It could not be started: {error}.")
     return await _Run(agent, site, transport, protocol).follow(request.prompt, stop)

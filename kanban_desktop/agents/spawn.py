@@ -36,7 +36,7 @@ async def spawn(
 ) -> tuple[asyncio.SubprocessTransport, Pipes]:
     """Raises OSError if it cannot start."""
 
-    def prepare() -> start.Launch:
+    def prepare() -> start.PreparedLaunch:
         return start.prepare([*agent.command, *arguments], folder, variables, adapt(environment_of(agent)))
 
     return await pipes.begin(await asyncio.to_thread(prepare), limit=limit)

@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.agents.adapter import Line
+from kanban_desktop.agents.adapter import OutputLine
 from kanban_desktop.model import activity
 from kanban_desktop.model.text import printable
 from kanban_desktop.process import environment
@@ -33,7 +33,7 @@ class Transcript:
         """Paths under it are shown from there."""
         self._prefix = f"{folder}{os.sep}"
 
-    def write(self, lines: Iterable[Line]) -> None:
+    def write(self, lines: Iterable[OutputLine]) -> None:
         rows = []
         for kind, group in groupby(lines, key=lambda line: line.kind):
             text = printable("\n".join(line.text for line in group)).rstrip()
@@ -47,7 +47,7 @@ class Transcript:
 
 
 class Tail(NamedTuple):
-    lines: list[Line]
+    lines: list[OutputLine]
     # Where to go on from.
     end: int
     # Whether output before `lines` was left out.
@@ -65,7 +65,9 @@ def read_tail(path: Path, start: int = 0, *, most_bytes: int = 64 * 1024) -> Tai
         return Tail([], start, False)
     data = data[: data.rfind(b"\n") + 1]
     rows = data.decode("utf-8", "replace").split("\n")[begin > start : -1]
-    return Tail([Line(*row.split("\t", 1)) for row in rows if "\t" in row], begin + len(data), begin > start)
+    return Tail(
+        [OutputLine(*row.split("\t", 1)) for row in rows if "\t" in row], begin + len(data), begin > start
+    )
 
 
 def prune(folder: Path) -> None:

@@ -13,13 +13,13 @@ from kanban_desktop.model.events import BOARD, Actor
 from kanban_desktop.model.lease import CLAIM, STAGES, Lease
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.ops import (  # noqa: F401 - importing fills the table
-    briefing,
+    agent_context,
     cards,
     claims,
     delivery,
     dependencies,
     handoffs,
-    lost_holders,
+    lost_claims,
     notes,
     plans,
     queries,
@@ -34,10 +34,10 @@ from kanban_desktop.process.redaction import Redactor
 
 _RENEWED_EVERY_MS = 60_000
 # They look, and yet only the session's own agent would call them.
-_OWN_LOOKS = (sessions.heartbeat, briefing.resume)
+_OWN_LOOKS = (sessions.heartbeat, agent_context.resume)
 
 
-class Answer(NamedTuple):
+class CallResult(NamedTuple):
     data: Any
     # What the operation gave, for a front end that says more than the JSON does.
     result: Any
@@ -77,9 +77,9 @@ def attend(board: Board, caller: Caller, operation: Operation[..., Any]) -> None
             if is_renewal_due(held, caller.actor, now, acts=acts):
                 board.call(claims.renew)
     if held:
-        board.call(lost_holders.sweep)
+        board.call(lost_claims.sweep)
     launched = [one.session for one in held if one.stage in STAGES and one.machine == board.machine]
-    if launched and caller.actor.session not in launched and (acts or operation is briefing.context):
+    if launched and caller.actor.session not in launched and (acts or operation is agent_context.context):
         _settle_lost_loop(board)
 
 
@@ -95,30 +95,32 @@ def _project_of(board: Board) -> str:
 
 def as_json(result: Any, project: str) -> Any:
     """A read's result in its public form. Most have that already."""
-    if isinstance(result, queries.Detail):
+    if isinstance(result, queries.CardDetail):
         return task_json.detail(result, project)
-    return task_json.listing(result, project) if isinstance(result, queries.Listing) else result
+    return task_json.listing(result, project) if isinstance(result, queries.CardListing) else result
 
 
 def _worktree(board: Board, task: Mapping[str, Any]) -> dict[str, Any]:
     """Work that the loop began goes on where it lies."""
     if not task["lands_on"]:
         return {"worktree": None}
-    from kanban_desktop.delivery import upkeep
+    from kanban_desktop.delivery import worktree_admin
 
-    folder = upkeep.folder_of(board, board.call(queries.show, task["id"]).summary)
+    folder = worktree_admin.folder_of(board, board.call(queries.show, task["id"]).summary)
     return {"worktree": folder and str(folder)}
 
 
-def _of_change(board: Board, operation: Operation[..., Any], change: Change, stop: threading.Event) -> Answer:
+def _of_change(
+    board: Board, operation: Operation[..., Any], change: Change, stop: threading.Event
+) -> CallResult:
     if operation is plans.save:
         [saved] = (event for event in change.events if event.type == "plan")
         card, scope = (None, "project") if saved.card == BOARD else (saved.card, "task")
         versions = board.call(plans.listed, card, scope, "all")
         own = next(one for one in versions if one["event_id"] == saved.id)
-        return Answer(board.call(plans.show, own["id"]), change)
+        return CallResult(board.call(plans.show, own["id"]), change)
     if operation is transitions.remove:
-        return Answer({"id": change.card.id, "title": change.card.title, "removed": True}, change)
+        return CallResult({"id": change.card.id, "title": change.card.title, "removed": True}, change)
     if change.card.lands_on and (
         operation is cards.accept or any(e.type == "accepted" for e in change.events)
     ):
@@ -130,11 +132,11 @@ def _of_change(board: Board, operation: Operation[..., Any], change: Change, sto
     if operation is notes.hand_off:
         ids = [event.id for event in change.events]
         own = next(one for one in handoffs.records(found.events) if one["event_id"] in ids)
-        return Answer(own | {"task_status": task["status"]}, found)
+        return CallResult(own | {"task_status": task["status"]}, found)
     if operation in (transitions.done, transitions.cancel, cards.accept):
         freed = board.snapshot().freed_by(found.card.id) if is_met(found.summary, found.columns) else []
         task["unblocked"] = [card.id for card in freed]
-    return Answer(task | (_worktree(board, task) if operation is claims.claim else {}), found)
+    return CallResult(task | (_worktree(board, task) if operation is claims.claim else {}), found)
 
 
 def _record_handed_in(board: Board, name: str) -> None:
@@ -142,9 +144,9 @@ def _record_handed_in(board: Board, name: str) -> None:
     found = board.call(queries.show, name)
     claim = next((one for one in reversed(found.events) if one.type == "claimed"), None)
     if found.card.lands_on and claim and claim.actor == board.actor:
-        from kanban_desktop.delivery import reviewed
+        from kanban_desktop.delivery import reviewed_commit
 
-        reviewed.record_claimed_work(board, found.card.id)
+        reviewed_commit.record_claimed_work(board, found.card.id)
 
 
 def perform(
@@ -155,7 +157,7 @@ def perform(
     stop: threading.Event | None = None,
     *,
     records: bool = True,
-) -> Answer:
+) -> CallResult:
     """`stop` ends the wait for a landing. Without `records`, a list of cards is not made into JSON."""
     if board.address and not caller.session and (session := caller.actor.session):
         # The loop's agent goes by the name on its lease, which is on the server.
@@ -170,12 +172,12 @@ def perform(
     result = board.call(operation, **arguments)
     if isinstance(result, Change):
         return _of_change(board, operation, result, stop or threading.Event())
-    if isinstance(result, queries.Listing) and not records:
-        return Answer(None, result)
+    if isinstance(result, queries.CardListing) and not records:
+        return CallResult(None, result)
     if operation is doctor.doctor:
-        from kanban_desktop.delivery import diagnosis
+        from kanban_desktop.delivery import repository_doctor
 
-        result = diagnosis.with_repository(board, result, fix=bool(arguments.get("fix")))
-    if operation is briefing.resume:
-        return Answer(result | _worktree(board, result["task"]), result)
-    return Answer(as_json(result, _project_of(board)), result)
+        result = repository_doctor.with_repository(board, result, fix=bool(arguments.get("fix")))
+    if operation is agent_context.resume:
+        return CallResult(result | _worktree(board, result["task"]), result)
+    return CallResult(as_json(result, _project_of(board)), result)

@@ -12,12 +12,12 @@ from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.events import Actor, id_from
 from kanban_desktop.model.lease import CLAIM
-from kanban_desktop.model.session import Life, Process, Session
+from kanban_desktop.model.session import Liveness, Process, Session
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.board import this_person
-from kanban_desktop.ops.sessions import Origin
-from kanban_desktop.process import lineage
-from kanban_desktop.process.lineage import Launched
+from kanban_desktop.ops.sessions import SessionOrigin
+from kanban_desktop.process import ancestry
+from kanban_desktop.process.ancestry import LaunchIdentity
 from kanban_desktop.store import leases, processes, sessions
 from kanban_desktop.store.folder import BoardFolder
 
@@ -39,7 +39,7 @@ _AGENT_PROGRAMS = {"gemini", "opencode", *(program for _, program in _HARNESSES.
 _SHELLS = ("sh", "bash", "dash", "zsh", "fish", "ksh", "tcsh", "nu", "pwsh", "powershell", "cmd")
 
 
-class Key(NamedTuple):
+class IdentityKey(NamedTuple):
     text: str = ""
     # Empty if the variable may as well be a person's.
     harness: str = ""
@@ -53,18 +53,21 @@ class Caller(NamedTuple):
     is_assumed: bool = False
 
 
-def key_in(environment: Mapping[str, str]) -> Key:
+def key_in(environment: Mapping[str, str]) -> IdentityKey:
     given = {name: value.strip() for name, value in environment.items() if value.strip()}
     known = next(((name, *found) for name, found in _HARNESSES.items() if name in given), None)
     if own := given.get("KANBAN_SESSION_KEY"):
-        return Key(own, *(known[1:] if known else (own, "")))
+        return IdentityKey(own, *(known[1:] if known else (own, "")))
     if known:
         name, harness, program = known
-        return Key(f"{program}-{PureWindowsPath(given[name]).name}", harness, program)
+        return IdentityKey(f"{program}-{PureWindowsPath(given[name]).name}", harness, program)
     others = sorted(
         name for name in given if name.endswith("_SESSION_ID") and not name.startswith(_NO_HARNESS)
     )
-    return next((Key(f"{name.removesuffix('_SESSION_ID').lower()}-{given[name]}") for name in others), Key())
+    return next(
+        (IdentityKey(f"{name.removesuffix('_SESSION_ID').lower()}-{given[name]}") for name in others),
+        IdentityKey(),
+    )
 
 
 def _terminal() -> str:
@@ -74,21 +77,21 @@ def _terminal() -> str:
     return ""
 
 
-def _processes_of(key: Key, environment: Mapping[str, str]) -> tuple[Process, ...]:
+def _processes_of(key: IdentityKey, environment: Mapping[str, str]) -> tuple[Process, ...]:
     told = environment.get("CLAUDE_PID", "") * (key.program == "claude")
     found = processes.with_pid(int(told)) if told.isdecimal() else None
     found = found or (processes.ancestor_named(key.program) if key.program else None)
     return (found,) if found else ()
 
 
-def origin_in(environment: Mapping[str, str]) -> Origin:
+def origin_in(environment: Mapping[str, str]) -> SessionOrigin:
     key = key_in(environment)
-    return Origin(key.text, key.harness, os.getcwd(), _terminal(), _processes_of(key, environment))
+    return SessionOrigin(key.text, key.harness, os.getcwd(), _terminal(), _processes_of(key, environment))
 
 
 def _restarted(folder: BoardFolder, session: Session, environment: Mapping[str, str]) -> Session:
     """A session that speaks after its process has ended lives on in another."""
-    if processes.life_of(session.processes) is Life.GONE:
+    if processes.life_of(session.processes) is Liveness.GONE:
         session = replace(session, processes=_processes_of(key_in(environment), environment))
         sessions.write(folder, session)
     return session
@@ -114,7 +117,7 @@ def _forget_cleared(folder: BoardFolder, new: Session) -> None:
             sessions.write(folder, replace(old, processes=()))
 
 
-def _of_harness(folder: BoardFolder, key: Key, environment: Mapping[str, str], now: int) -> Session:
+def _of_harness(folder: BoardFolder, key: IdentityKey, environment: Mapping[str, str], now: int) -> Session:
     """An agent that starts no session is still no person. Two of its commands at once get the same id."""
     origin, name = origin_in(environment), shortened(key.harness, 80)
     session = Session(f"s-{id_from(key.text)[:6]}", name, now, now, name, origin.cwd, "", origin.processes)
@@ -127,7 +130,7 @@ def _of_harness(folder: BoardFolder, key: Key, environment: Mapping[str, str], n
     return session
 
 
-def _is_for(launched: Launched, folder: BoardFolder, address: Address | None) -> bool:
+def _is_for(launched: LaunchIdentity, folder: BoardFolder, address: Address | None) -> bool:
     """On any other board it is a stranger: a project's tests may run `kanban` on boards of their own."""
     if address and (launched.server, launched.project) == (address.server, address.project):
         return True
@@ -136,21 +139,21 @@ def _is_for(launched: Launched, folder: BoardFolder, address: Address | None) ->
     return False
 
 
-def _launch_behind(folder: BoardFolder, address: Address | None) -> Launched | None:
+def _launch_behind(folder: BoardFolder, address: Address | None) -> LaunchIdentity | None:
     if not (
-        lineage.IS_CHEAP or address or any(one.stage != CLAIM for one in leases.read_all(folder).values())
+        ancestry.IS_CHEAP or address or any(one.stage != CLAIM for one in leases.read_all(folder).values())
     ):
         return None
-    for launched in lineage.launches():
+    for launched in ancestry.launches():
         if _is_for(launched, folder, address):
             return launched
-    tag, board = lineage.tag_of(os.getpid()), str(folder.root)
-    if not tag or not lineage.is_tag_of_board(tag, board):
+    tag, board = ancestry.tag_of(os.getpid()), str(folder.root)
+    if not tag or not ancestry.is_tag_of_board(tag, board):
         return None
     # No process has the variables any more.
     held = (one.session for one in leases.read_all(folder).values())
-    known = (Launched(board, session, is_check) for session in held for is_check in (False, True))
-    return next((one for one in known if one.tag == tag), Launched(board, "agent"))
+    known = (LaunchIdentity(board, session, is_check) for session in held for is_check in (False, True))
+    return next((one for one in known if one.tag == tag), LaunchIdentity(board, "agent"))
 
 
 def launched_by_app(folder: BoardFolder, address: Address | None = None) -> Caller | None:
@@ -176,9 +179,9 @@ def _is_the_agent(session: Session) -> bool:
 def _session_above(folder: BoardFolder) -> Session | None:
     """That of the nearest ancestor which is an agent's known process."""
     known = [one for one in sessions.read_all(folder) if one.processes]
-    for pid in lineage.ancestors() if known else ():
+    for pid in ancestry.ancestors() if known else ():
         for session in (one for one in known if one.processes[0].pid == pid):
-            if processes.life_of(session.processes[:1]) is Life.ALIVE and _is_the_agent(session):
+            if processes.life_of(session.processes[:1]) is Liveness.ALIVE and _is_the_agent(session):
                 return session
     return None
 

@@ -103,7 +103,7 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}. See `{self.prog} --help`.", usage=self.format_usage().strip())
 
 
-class Command(NamedTuple):
+class CliCommand(NamedTuple):
     words: str
     help: str
     # Adds its arguments, and says what runs it.
@@ -322,48 +322,52 @@ def _declared_at(operation: Operation[..., Any]) -> tuple[str, int]:
     return operation.function.__module__, operation.function.__code__.co_firstlineno
 
 
-def every_command() -> Iterator[Command]:
-    yield from (Command(*group) for group in (_GROUPS | server_arguments.GROUPS).items())
+def every_command() -> Iterator[CliCommand]:
+    yield from (CliCommand(*group) for group in (_GROUPS | server_arguments.GROUPS).items())
     about = "Make this project ready for a night: a board, an agent, checks, and a rehearsal."
-    yield Command("setup", about, _add_setup)
-    yield Command("init", "Make a board in this folder.", _add_init)
+    yield CliCommand("setup", about, _add_setup)
+    yield CliCommand("init", "Make a board in this folder.", _add_init)
     # The table's own order is that of the imports, which differs from one program to the next.
     for operation in sorted((one for one in OPERATIONS.values() if one.commands), key=_declared_at):
         aliases = [words.split()[-1] for words in operation.commands[1:]]
-        yield Command(operation.commands[0], operation.help, partial(_add_operation, operation), aliases)
-    yield from (Command(words, text, partial(_add_work, words)) for words, text in _WORK.items())
+        yield CliCommand(operation.commands[0], operation.help, partial(_add_operation, operation), aliases)
+    yield from (CliCommand(words, text, partial(_add_work, words)) for words, text in _WORK.items())
     hook = "Run the base's pre-commit hook on this checkout's changes, as the check of that name does."
-    yield Command("checks hook", hook, lambda parser: parser.set_defaults(run=commands.run_hook))
+    yield CliCommand("checks hook", hook, lambda parser: parser.set_defaults(run=commands.run_hook))
     sources = "Add cards from Backlog.md, CSV, GitHub issues, a text or another board's journal."
-    yield Command("import", sources, _add_import)
-    yield Command("commit", "Commit the board's files to git, and nothing else.", _add_commit)
-    yield Command("merge-card", "Merge a card's versions by field, as git's merge driver.", _add_merge_card)
-    yield Command("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)
-    yield Command("loop brief", "Show what a run left for you.", _add_brief)
-    yield Command("loop stop", "Stop this board's loop, wherever it was started.", _add_stop)
-    yield from (Command(f"config {verb}", text, partial(_add_config, verb)) for verb, text in _CONFIG.items())
-    yield Command(
+    yield CliCommand("import", sources, _add_import)
+    yield CliCommand("commit", "Commit the board's files to git, and nothing else.", _add_commit)
+    yield CliCommand(
+        "merge-card", "Merge a card's versions by field, as git's merge driver.", _add_merge_card
+    )
+    yield CliCommand("loop run", "Work the board until nothing is left. Ctrl+C stops.", _add_run)
+    yield CliCommand("loop brief", "Show what a run left for you.", _add_brief)
+    yield CliCommand("loop stop", "Stop this board's loop, wherever it was started.", _add_stop)
+    yield from (
+        CliCommand(f"config {verb}", text, partial(_add_config, verb)) for verb, text in _CONFIG.items()
+    )
+    yield CliCommand(
         "license", "Show whether Pro is on, or enter a license key.", partial(_add_license, "status")
     )
     yield from (
-        Command(f"license {verb}", text, partial(_add_license, verb)) for verb, text in _LICENSE.items()
+        CliCommand(f"license {verb}", text, partial(_add_license, verb)) for verb, text in _LICENSE.items()
     )
     for verb, text in link_arguments.VERBS.items():
-        yield Command(f"link {verb}", text, partial(link_arguments.fill, verb))
+        yield CliCommand(f"link {verb}", text, partial(link_arguments.fill, verb))
     for verb, text in server_arguments.VERBS.items():
-        yield Command(verb, text, partial(server_arguments.fill, verb))
-    yield Command("update", "Download a newer release, or say how to upgrade.", _add_update)
+        yield CliCommand(verb, text, partial(server_arguments.fill, verb))
+    yield CliCommand("update", "Download a newer release, or say how to upgrade.", _add_update)
     serve = "Serve the board's tools to an agent, over standard input and output."
-    yield Command("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
+    yield CliCommand("mcp", serve, lambda parser: parser.set_defaults(run=commands.serve_mcp))
 
 
-def _place(command: Command) -> tuple[int, int, bool]:
+def _place(command: CliCommand) -> tuple[int, int, bool]:
     """A group comes after the commands beside it, and before those under it."""
     first, *rest = command.words.split()
     return _FIRST_WORDS.index(first), len(rest), not command.fill
 
 
-def _parsed(argv: Sequence[str], commands: Iterable[Command]) -> argparse.Namespace:
+def _parsed(argv: Sequence[str], commands: Iterable[CliCommand]) -> argparse.Namespace:
     shared: dict[str, Any] = {"parents": [_everywhere()], "allow_abbrev": False}
     about = "A kanban board of Markdown files, which people and coding agents share."
     parsers = {"": _Parser(prog="kanban", description=about, epilog=_EPILOG, **shared)}

@@ -104,12 +104,12 @@ def init(options: Namespace) -> None:
 
 def set_up(options: Namespace) -> int:
     from kanban_desktop.cli import setup
-    from kanban_desktop.loop import first_run
+    from kanban_desktop.loop import project_setup
 
     if connections.given(options.server, None)[0]:
         folder = _folder(options)
     else:
-        folder = _named_folder(options) or first_run.folder_for(Path.cwd())
+        folder = _named_folder(options) or project_setup.folder_for(Path.cwd())
     if not folder.project.is_dir():
         raise UsageError(f"There is no folder {folder.project}.")
 
@@ -153,13 +153,13 @@ def _base_to_land_on(board: Board, arguments: dict[str, Any]) -> str:
         if found.columns.named(arguments.get("column", "done")).role != "done":
             return ""
         base = found.card.lands_on
-    from kanban_desktop.workspace import unfinished
+    from kanban_desktop.workspace import git_in_progress
 
-    unfinished.refuse_to_accept(board.folder.project, [base])
+    git_in_progress.refuse_to_accept(board.folder.project, [base])
     return base
 
 
-def _landing_in(found: queries.Detail) -> dict[str, Any] | None:
+def _landing_in(found: queries.CardDetail) -> dict[str, Any] | None:
     last = next((one for one in reversed(found.events) if one.type in ("accepted", "landed")), None)
     if not last or last.type != "landed":
         return None

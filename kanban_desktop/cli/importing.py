@@ -13,10 +13,10 @@ from kanban_desktop.api import calls
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.cli import output, texts
 from kanban_desktop.cli.signals import on_signals
-from kanban_desktop.imports import adding, files, headings, sources
-from kanban_desktop.imports.drafts import Batch
-from kanban_desktop.imports.shaping import Shaped
-from kanban_desktop.imports.sources import Source
+from kanban_desktop.imports import column_mapping, files, import_operations, sources
+from kanban_desktop.imports.card_builder import BuiltCard
+from kanban_desktop.imports.drafts import ImportBatch
+from kanban_desktop.imports.sources import ImportSource
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.columns import Columns
@@ -36,15 +36,15 @@ _KIND_OF_OPTION = {
 }
 
 
-def _source(options: Namespace, project: Path) -> Source:
+def _source(options: Namespace, project: Path) -> ImportSource:
     if not options.source and options.kind != "github":
         options.refuse("the following arguments are required: SOURCE")
     is_piped = options.source == "-"
     if is_piped and options.kind in ("backlog", "github"):
         raise UsageError(f"--from {options.kind} cannot read standard input.")
     content = files.from_stream("standard input", sys.stdin.buffer) if is_piped else None
-    corrections = headings.corrections_in(options.map)
-    given = Source(
+    corrections = column_mapping.corrections_in(options.map)
+    given = ImportSource(
         options.source, options.kind, content, corrections, options.closed, options.agent, options.again
     )
     source = sources.told(given, project)
@@ -54,7 +54,7 @@ def _source(options: Namespace, project: Path) -> Source:
     return source
 
 
-def _merge_journal(options: Namespace, board: Board, caller: Caller, source: Source) -> None:
+def _merge_journal(options: Namespace, board: Board, caller: Caller, source: ImportSource) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         where = source.where
         if where == "-" and source.content:
@@ -67,7 +67,7 @@ def _merge_journal(options: Namespace, board: Board, caller: Caller, source: Sou
     output.emit(options, found, "\n".join(texts.OF_OPERATION[transfer.import_events.name](found)))
 
 
-async def _read(source: Source, board: Board) -> Batch:
+async def _read(source: ImportSource, board: Board) -> ImportBatch:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     before = {number: signal.getsignal(number) for number in signal.valid_signals()}
     # A program that we start is in its own session, and would outlive a signal to us.
@@ -81,7 +81,7 @@ async def _read(source: Source, board: Board) -> Batch:
                 signal.signal(number, handler)
 
 
-def _record(shaped: Shaped, columns: Columns) -> dict[str, Any]:
+def _record(shaped: BuiltCard, columns: Columns) -> dict[str, Any]:
     card = shaped.card
     return {
         "id": card.id,
@@ -116,13 +116,13 @@ def _words(found: dict[str, Any]) -> Iterator[str]:
         yield "`kanban import --undo` takes it back."
 
 
-def _add_cards(options: Namespace, board: Board, source: Source) -> None:
+def _add_cards(options: Namespace, board: Board, source: ImportSource) -> None:
     batch = asyncio.run(_read(source, board))
-    seen = board.call(adding.preview, batch)
+    seen = board.call(import_operations.preview, batch)
     new = seen.new
     if new and not options.dry_run:
         # Another import may have added some since the preview.
-        added = {card.id for card in board.call(adding.add, batch).cards}
+        added = {card.id for card in board.call(import_operations.add, batch).cards}
         new = [one for one in new if one.card.id in added]
     found = {
         "from": batch.kind,
@@ -142,9 +142,9 @@ def _add_cards(options: Namespace, board: Board, source: Source) -> None:
 def _take_back(options: Namespace, board: Board) -> None:
     if options.source or options.kind or any(getattr(options, name) for name in _KIND_OF_OPTION):
         options.refuse("--undo takes the last import back, and needs no source")
-    record = board.call(adding.last)
+    record = board.call(import_operations.last)
     if not options.dry_run:
-        board.call(adding.take_back, record)
+        board.call(import_operations.take_back, record)
     cards = list(record.cards)
     found = {"source": record.source, "removed": len(cards), "tasks": cards, "dry_run": options.dry_run}
     verb = "Would take" if options.dry_run else "Took"
@@ -156,7 +156,7 @@ def run(options: Namespace, board: Board, caller: Caller) -> None:
     if source and source.kind == "journal":
         _merge_journal(options, board, caller, source)
         return
-    calls.attend(board, caller, adding.preview if options.dry_run else adding.add)
+    calls.attend(board, caller, import_operations.preview if options.dry_run else import_operations.add)
     if source:
         _add_cards(options, board, source)
     else:

@@ -5,7 +5,7 @@ import sys
 from argparse import Namespace
 
 from kanban_desktop.cli import output
-from kanban_desktop.license import keeping, standing
+from kanban_desktop.license import activation, license_status
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops.board import now_ms
@@ -16,19 +16,23 @@ def run(options: Namespace) -> None:
         case "activate":
             if options.refused:
                 raise UsageError("Give the key at the prompt, or on standard input. It was not used.")
-            keeping.enter(
+            activation.enter(
                 getpass.getpass("License key: ") if sys.stdin.isatty() else sys.stdin.read(1000), now_ms()
             )
         case "deactivate":
-            keeping.give_up()
+            activation.give_up()
         case "trial":
-            keeping.start_trial(now_ms())
+            activation.start_trial(now_ms())
         case _:
-            keeping.check(now_ms(), at_once=getattr(options, "check", False))
-    now, (keyring, told) = standing.of(standing.read(), now_ms()), keeping.keyring_state()
+            activation.check(now_ms(), at_once=getattr(options, "check", False))
+    now, (keyring, told) = license_status.of(license_status.read(), now_ms()), activation.keyring_state()
     can_validate = Polar.of_this_build() is not None
     values = {"pro": now.is_pro, "state": now.state, "message": now.message, "pro_until": now.pro_until}
-    lines = [now.message, told * (told not in now.message), standing.CANNOT_VALIDATE * (not can_validate)]
+    lines = [
+        now.message,
+        told * (told not in now.message),
+        license_status.CANNOT_VALIDATE * (not can_validate),
+    ]
     output.emit(
         options, values | {"keyring": keyring, "can_validate": can_validate}, "\n".join(filter(None, lines))
     )

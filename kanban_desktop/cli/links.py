@@ -11,7 +11,7 @@ from kanban_desktop.cli import output
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.syncing import Synced
+from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.text import counted
@@ -105,7 +105,7 @@ def _remove(options: Namespace, board: Board) -> None:
     )
 
 
-def _report(options: Namespace, rounds: list[Synced]) -> int:
+def _report(options: Namespace, rounds: list[SyncResult]) -> int:
     actions = [{"link": one.link.name, **action._asdict()} for one in rounds for action in one.actions]
     if actions or options.json:
         lines = (

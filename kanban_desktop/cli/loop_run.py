@@ -10,12 +10,12 @@ from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
-from kanban_desktop.loop import briefs, recovery
+from kanban_desktop.loop import morning_brief, recovery
 from kanban_desktop.loop.git_wait import GIT_WAIT_S, SCRIPT_GIT_WAIT_S
 from kanban_desktop.loop.preview import preview
-from kanban_desktop.loop.runner import Orders, Runner
+from kanban_desktop.loop.runner import Runner, RunOptions
 from kanban_desktop.loop.starting import is_choice, refuse_if_missing, why_not_runnable
-from kanban_desktop.loop.status import RunStatus, Upcoming
+from kanban_desktop.loop.status import RunStatus, UpcomingStep
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.clock import local, next_time, time_of_day
@@ -107,18 +107,18 @@ async def _run(runner: Runner) -> RunStatus:
     return await runner.run()
 
 
-def _waiting(steps: Sequence[Upcoming]) -> list[str]:
+def _waiting(steps: Sequence[UpcomingStep]) -> list[str]:
     lines = [f"  {short_id(one.card)}  {one.title}: {one.waits}" for one in steps if one.waits]
     more = [f"  and {len(lines) - _WAITING_SHOWN:,} more"] * (len(lines) > _WAITING_SHOWN)
     return ["", "Waiting", *lines[:_WAITING_SHOWN], *more] if lines else []
 
 
 def _brief(report: dict[str, Any]) -> list[str]:
-    brief = briefs.brief_in(report)
+    brief = morning_brief.brief_in(report)
     lines = [brief.headline, *(f"Warning: {warning}" for warning in brief.warnings)]
     if (rehearsed := report.get("rehearsal")) and not rehearsed["ready"]:
         lines.append("To run anyway, add --skip-rehearsal.")
-    for section, heading in briefs.SECTIONS.items():
+    for section, heading in morning_brief.SECTIONS.items():
         items = [
             f"  {short_id(one.card)}  {one.title}: {one.note}"
             for one in brief.items
@@ -129,7 +129,11 @@ def _brief(report: dict[str, Any]) -> list[str]:
 
 
 def _dry_run(
-    options: Namespace, board: Board, orders: Orders, agents: Mapping[str, Agent], settings: files.Settings
+    options: Namespace,
+    board: Board,
+    orders: RunOptions,
+    agents: Mapping[str, Agent],
+    settings: files.Settings,
 ) -> int:
     card = _runnable(board, options.card) if options.card else ""
     seen = asyncio.run(preview(board, orders.choice, agents, settings, card))
@@ -166,7 +170,7 @@ def run(options: Namespace, board: Board) -> int:
     for problem in settings.problems:
         output.warn(problem)
     agents = find_agents(settings)
-    orders = Orders(
+    orders = RunOptions(
         _choice(options.agent or settings.get(declared.AGENT), agents),
         options.max_dispatches,
         stops_at,
@@ -192,7 +196,7 @@ def run(options: Namespace, board: Board) -> int:
     if not options.json:
         _tell_of_outages(board)
     status = asyncio.run(_run(runner))
-    report = briefs.report_of(status, board.snapshot())
+    report = morning_brief.report_of(status, board.snapshot())
     # Cron mails whatever is printed.
     if status.history or status.ended != "finished" or options.json or sys.stdout.isatty():
         output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
@@ -204,11 +208,11 @@ def run(options: Namespace, board: Board) -> int:
 
 
 def brief(options: Namespace, folder: BoardFolder) -> None:
-    reports = briefs.past(folder)
+    reports = morning_brief.past(folder)
     if options.list:
         lines = (
             f"{number:>3}. {local(one.started_at):%Y-%m-%d %H:%M}  {shortened(one.headline, 90)}"
-            for number, one in enumerate(map(briefs.brief_in, reports), 1)
+            for number, one in enumerate(map(morning_brief.brief_in, reports), 1)
         )
         output.emit(options, reports, "\n".join(lines))
     elif not 1 <= options.number <= len(reports):

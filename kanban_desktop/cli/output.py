@@ -7,18 +7,18 @@ from argparse import Namespace
 from collections.abc import Sequence
 from typing import Any
 
-from kanban_desktop.api.calls import Answer
+from kanban_desktop.api.calls import CallResult
 from kanban_desktop.cli import texts
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import status_of
-from kanban_desktop.model.standing import standing
-from kanban_desktop.model.story import tell
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.ops import task_json
-from kanban_desktop.ops.queries import Detail, Listing
+from kanban_desktop.ops.queries import CardDetail, CardListing
 
 
 def warn(text: str) -> None:
@@ -29,7 +29,7 @@ def emit(options: Namespace, values: object, text: str) -> None:
     print(json.dumps(values, ensure_ascii=False) if options.json else printable(text))
 
 
-def changed(options: Namespace, found: Detail, task: dict[str, Any]) -> None:
+def changed(options: Namespace, found: CardDetail, task: dict[str, Any]) -> None:
     lines = [f"{found.card.id}  {task['column_title']}  {found.card.title}"]
     if task["holder_name"]:
         lines.append(f"Held by {task['holder_name']}, at {task['progress']}%.")
@@ -44,7 +44,7 @@ def _is_plain(options: Namespace) -> bool:
     return bool(options.no_color or os.environ.get("NO_COLOR"))
 
 
-def _events(options: Namespace, found: Detail) -> Sequence[Event] | None:
+def _events(options: Namespace, found: CardDetail) -> Sequence[Event] | None:
     if options.tail is None:
         return found.events if options.timeline else None
     if options.tail < 1:
@@ -52,7 +52,7 @@ def _events(options: Namespace, found: Detail) -> Sequence[Event] | None:
     return found.events[-options.tail :]
 
 
-def detail(options: Namespace, found: Detail, task: dict[str, Any]) -> None:
+def detail(options: Namespace, found: CardDetail, task: dict[str, Any]) -> None:
     card, events = found.card, _events(options, found)
     facts = {
         "Id": card.id,
@@ -86,7 +86,7 @@ def detail(options: Namespace, found: Detail, task: dict[str, Any]) -> None:
         warn(f"{found.skipped_events} lines of its journal cannot be read, and were passed over.")
 
 
-def _row(found: Listing, card: Summary) -> tuple[str, ...]:
+def _row(found: CardListing, card: Summary) -> tuple[str, ...]:
     lease = found.board.leases.get(card.id)
     return (
         short_id(card.id),
@@ -111,7 +111,7 @@ def _table(rows: list[tuple[str, ...]]) -> None:
     Console().print(table)
 
 
-def listing(options: Namespace, found: Listing, tasks: list[dict[str, Any]]) -> None:
+def listing(options: Namespace, found: CardListing, tasks: list[dict[str, Any]]) -> None:
     if options.json:
         emit(options, tasks, "")
     elif not found.cards:
@@ -127,16 +127,16 @@ def listing(options: Namespace, found: Listing, tasks: list[dict[str, Any]]) -> 
             warn(standing(found.board, card).detail)
 
 
-def answer(options: Namespace, given: Answer) -> None:
+def answer(options: Namespace, given: CallResult) -> None:
     data, result, name = *given, options.operation.name
-    if isinstance(result, Listing):
+    if isinstance(result, CardListing):
         listing(options, result, data)
     elif name == "task.get":
         detail(options, result, data)
     elif getattr(options, "csv", False):
-        from kanban_desktop.insights import sheets
+        from kanban_desktop.insights import csv_export
 
-        sys.stdout.write(printable(sheets.as_csv(sheets.rows_of(data))))
+        sys.stdout.write(printable(csv_export.as_csv(csv_export.rows_of(data))))
     elif options.json or getattr(options, "raw", False):
         emit(options, data, "" if options.json else data["body"])
     elif name == "board.get":

@@ -13,10 +13,10 @@ from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import merge_driver
 from kanban_desktop.delivery.canary import Canary
-from kanban_desktop.delivery.commands import StoppedError
+from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import first_run
-from kanban_desktop.loop.first_run import Lack, Plan, Problem, Source, visible
+from kanban_desktop.loop import project_setup
+from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
 from kanban_desktop.model.agent_names import ASK
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, printable
@@ -27,8 +27,8 @@ from kanban_desktop.store.folder import BoardFolder
 T = TypeVar("T")
 _AGENT_PROPOSALS = 2
 _FAILURES_SHOWN, _LINES_SHOWN = 3, 12
-_NOT_APPROVED = Problem(
-    Lack.NOT_APPROVED,
+_NOT_APPROVED = SetupProblem(
+    SetupProblemKind.NOT_APPROVED,
     "These commands are not approved, so nothing of the project's was run.",
     "Read them, then run `kanban setup --trust`.",
 )
@@ -78,7 +78,7 @@ def _results(rehearsal: Rehearsal) -> Iterator[str]:
 @dataclass
 class _Setup:
     options: Namespace
-    plan: Plan
+    plan: SetupPlan
     made_board: bool = False
     is_approved: bool = False
     rehearsal: Rehearsal | None = None
@@ -105,7 +105,7 @@ class _Setup:
 
     def choose_agent(self) -> None:
         plan = self.plan
-        usable = first_run.usable_agents(plan.agents)
+        usable = project_setup.usable_agents(plan.agents)
         is_open = not self.options.agent and plan.settings.get(declared.AGENT) == ASK
         if self._can_ask and usable and (plan.agent_problem or (is_open and len(usable) > 1)):
             question = f"Which agent does the work: {', '.join(usable)}? [{usable[0]}]"
@@ -113,14 +113,18 @@ class _Setup:
                 output.warn("That is none of them.")
             self.plan = plan = replace(plan, agent=name)
             is_open = False
-        first_run.save_agent(plan)
+        project_setup.save_agent(plan)
         if not plan.agent_problem:
             others = ", ".join(name for name in usable if name != plan.agent) if is_open else ""
             self.show("Agent", [plan.agent + (f"  (--agent chooses another: {others})" if others else "")])
 
     def _show_commands(self) -> None:
         plan = self.plan
-        whence = {Source.KEPT: "the board's own", Source.DETECTED: "proposed", Source.AGENT: "by the agent"}
+        whence = {
+            ChecksSource.KEPT: "the board's own",
+            ChecksSource.DETECTED: "proposed",
+            ChecksSource.AGENT: "by the agent",
+        }
         self.show("Setup", [visible(plan.setup.text)] if plan.setup else [])
         for_hook = "the base's pre-commit hook"
         lines = (
@@ -132,7 +136,7 @@ class _Setup:
     def _read_by_agent(self) -> None:
         self.show("Checks", [f"{self.plan.agent} is reading the project…"])
         earlier, self.rehearsal, self.is_approved = self.rehearsal, None, False
-        self.plan = _stoppable(lambda stop: first_run.read_by_agent(self.plan, stop, earlier))
+        self.plan = _stoppable(lambda stop: project_setup.read_by_agent(self.plan, stop, earlier))
         self.show("", self.plan.reason.splitlines())
 
     def _offer_hook(self, board: Board) -> None:
@@ -140,7 +144,7 @@ class _Setup:
             hook = visible(self.plan.hook)
             self.show("Hook", [f"{hook}  (a landing runs it only as a check)"])
             if self._agrees(board, "Run your pre-commit hook on each card's changes, as a check?"):
-                self.plan = first_run.with_hook(self.plan)
+                self.plan = project_setup.with_hook(self.plan)
 
     def _try_out(self, board: Board) -> None:
         if not self.plan.can_be_tried:
@@ -152,7 +156,9 @@ class _Setup:
         if self.is_approved:
             self.show("Rehearsal", ["Ctrl+C stops it."])
             self.rehearsal = _stoppable(
-                lambda stop: first_run.try_out(board, self.plan, stop, lambda words: self.show("", [words]))
+                lambda stop: project_setup.try_out(
+                    board, self.plan, stop, lambda words: self.show("", [words])
+                )
             )
             self.show("", _results(self.rehearsal))
 
@@ -166,7 +172,7 @@ class _Setup:
                     return
                 self._read_by_agent()
                 self._try_out(board)
-                if not self.rehearsal or not first_run.problem_in(self.plan, self.rehearsal):
+                if not self.rehearsal or not project_setup.problem_in(self.plan, self.rehearsal):
                     return
                 question = f"That did not work. Let {self.plan.agent} correct its proposal?"
 
@@ -177,28 +183,28 @@ class _Setup:
             self.show("Merging", ["`kanban setup --trust` has git merge the board's cards by field."])
             return
         try:
-            self.plan = first_run.install_merge_driver(self.plan)
+            self.plan = project_setup.install_merge_driver(self.plan)
             self.show("Merging", ["In this clone, git now merges the board's cards by field."])
         except BoardError as error:
             self.plan = replace(self.plan, warnings=(*self.plan.warnings, str(error)))
 
-    def _with_flag(self, problem: Problem) -> Problem:
+    def _with_flag(self, problem: SetupProblem) -> SetupProblem:
         hint = ""
-        if problem.kind == Lack.NO_AGENT:
+        if problem.kind == SetupProblemKind.NO_AGENT:
             hint = " Name it with `kanban setup --agent NAME`."
-        elif problem.kind == Lack.NO_CHECKS and self.plan.is_unknown:
+        elif problem.kind == SetupProblemKind.NO_CHECKS and self.plan.is_unknown:
             hint = " The window's guide has a field for it, and saves it in .mwnn/verification.json."
             if not self.options.trust:
                 hint += " With `kanban setup --trust`, an agent reads the project and proposes some."
         return problem._replace(advice=problem.advice + hint)
 
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[SetupProblem]:
         if self.plan.git_problem:
             return [self.plan.git_problem]
         found = [self._with_flag(one) for one in self.plan.problems]
         if self.plan.can_be_tried and not self.is_approved:
             found.append(_NOT_APPROVED)
-        if self.rehearsal and (problem := first_run.problem_in(self.plan, self.rehearsal)):
+        if self.rehearsal and (problem := project_setup.problem_in(self.plan, self.rehearsal)):
             found.append(problem)
         return found
 
@@ -230,7 +236,7 @@ class _Setup:
 
 
 def run(options: Namespace, folder: BoardFolder, opened: Callable[[], AbstractContextManager[Board]]) -> int:
-    setup = _Setup(options, first_run.survey(folder, options.agent))
+    setup = _Setup(options, project_setup.survey(folder, options.agent))
     setup.show("Project", [str(folder.project), *setup.plan.parts])
     # So that a command in the wrong folder leaves nothing behind.
     if not setup.plan.git_problem:

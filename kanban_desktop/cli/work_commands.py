@@ -8,8 +8,8 @@ from typing import Any
 
 from kanban_desktop.cli import output
 from kanban_desktop.cli.signals import on_signals
-from kanban_desktop.delivery import board_commit, check_run, going_back, rehearsal, review, upkeep
-from kanban_desktop.delivery.commands import Shift, StoppedError
+from kanban_desktop.delivery import board_commit, check_job, rehearsal, review, rollback, worktree_admin
+from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import short_id
@@ -52,8 +52,8 @@ def settle_trust(options: Namespace, board: Board) -> None:
         output.warn("The check profile has changed, and proves nothing until you approve it with --trust.")
 
 
-def _shift(board: Board, card_id: str, stage: str) -> Shift:
-    shift = check_run.shift_for(board, card_id, stage, files.load(board.folder.settings))
+def _shift(board: Board, card_id: str, stage: str) -> JobContext:
+    shift = check_job.shift_for(board, card_id, stage, files.load(board.folder.settings))
     on_signals(shift.stop.set)
     return shift
 
@@ -78,7 +78,7 @@ def _run_checks(options: Namespace, board: Board) -> int:
     ids = list(
         dict.fromkeys(board.call(queries.show, name).card.id for name in (options.card, *options.more))
     )
-    made = [check_run.again(board, card_id, _shift(board, card_id, CHECKS)) for card_id in ids]
+    made = [check_job.again(board, card_id, _shift(board, card_id, CHECKS)) for card_id in ids]
     shown = [_receipt_of(board, card_id) for card_id in ids]
     if options.more:
         texts = (f"{short_id(card_id)}  {text}" for card_id, (_, text) in zip(ids, shown, strict=True))
@@ -119,7 +119,7 @@ def _propose(options: Namespace, board: Board) -> None:
     if options.trust:
         _refuse_agents(board)
         profile.write(board.folder, found)
-        approvals.grant(board.folder, approvals.Wanted(found.to_run(), found))
+        approvals.grant(board.folder, approvals.ApprovalRequest(found.to_run(), found))
     sys.stdout.write(found.as_text())
     if not options.json:
         for problem in proposed.problems:
@@ -135,26 +135,26 @@ def _changed(options: Namespace, board: Board) -> None:
 
 
 def _revert(options: Namespace, board: Board) -> None:
-    going_back.revert(board, options.card)
+    rollback.revert(board, options.card)
     _changed(options, board)
 
 
 def _rewind(options: Namespace, board: Board) -> None:
-    going_back.rewind(board, options.card, options.commit, retry=options.retry)
+    rollback.rewind(board, options.card, options.commit, retry=options.retry)
     _changed(options, board)
 
 
 def _include(options: Namespace, board: Board) -> None:
-    upkeep.include(board, options.card, options.paths)
+    worktree_admin.include(board, options.card, options.paths)
     _changed(options, board)
 
 
 def _discard(options: Namespace, board: Board) -> None:
-    going_back.discard(board, options.card)
+    rollback.discard(board, options.card)
     _changed(options, board)
 
 
-def _print_worktrees(options: Namespace, found: list[upkeep.Listed], heading: str) -> None:
+def _print_worktrees(options: Namespace, found: list[worktree_admin.WorktreeInfo], heading: str) -> None:
     lines = [
         f"{short_id(one.card)}\t{one.state}\t{megabytes(one.size)}\t{one.path}\t{one.title}" for one in found
     ]
@@ -164,7 +164,9 @@ def _print_worktrees(options: Namespace, found: list[upkeep.Listed], heading: st
 
 def _repair(options: Namespace, board: Board) -> None:
     card_id = board.call(queries.show, options.card).card.id
-    folder, warning = upkeep.repair(board, card_id, _shift(board, card_id, "repair"), catch_up=options.merge)
+    folder, warning = worktree_admin.repair(
+        board, card_id, _shift(board, card_id, "repair"), catch_up=options.merge
+    )
     output.emit(options, {"card": card_id, "path": str(folder), "warning": warning}, str(folder))
     if warning:
         output.warn(warning)
@@ -186,9 +188,9 @@ _VERBS: dict[str, Callable[[Namespace, Board], int | None]] = {
     "task rewind": _rewind,
     "task include": _include,
     "task discard": _discard,
-    "worktree list": lambda options, board: _print_worktrees(options, upkeep.listed(board), "{}"),
+    "worktree list": lambda options, board: _print_worktrees(options, worktree_admin.listed(board), "{}"),
     "worktree clean": lambda options, board: _print_worktrees(
-        options, upkeep.remove_landed(board), "Removed {}"
+        options, worktree_admin.remove_landed(board), "Removed {}"
     ),
     "worktree repair": _repair,
 }

@@ -28,7 +28,7 @@ _UNFINISHED = {
 }
 
 
-class Committed(NamedTuple):
+class BoardCommit(NamedTuple):
     # Empty if nothing had changed.
     commit: str = ""
     branch: str = ""
@@ -89,7 +89,7 @@ def _refuse_if_unfit(board: Board, store: Store) -> None:
         raise BoardError(f"{waits} Commit the board after that.", reason="put_back")
 
 
-def commit(board: Board, stop: threading.Event, message: str = "") -> Committed:
+def commit(board: Board, stop: threading.Event, message: str = "") -> BoardCommit:
     """Blocks while a card lands. What the person has staged elsewhere stays staged."""
     if board.address:
         raise BoardError("This board's files are on its server, so there is nothing to commit here.")
@@ -102,16 +102,16 @@ def commit(board: Board, stop: threading.Event, message: str = "") -> Committed:
         if not attempt(board.folder.root, "check-ignore", "-q", "columns.json").returncode:
             raise BoardError("Git is told to ignore the board. Take .mwnn out of the ignore list first.")
         if not changed_files(repository):
-            return Committed(branch=branch)
+            return BoardCommit(branch=branch)
         staged = git(top, "diff", "--cached", "--name-only", "--", path)
         try:
             git(top, "add", "--all", "--sparse", "--", path)
             if not (files := changed_files(repository)):
-                return Committed(branch=branch)
+                return BoardCommit(branch=branch)
             words = ("commit", "--quiet", "--only", "--file=-", "--", path)
             git(top, *words, env=repository.identity, stdin=(message.strip() or MESSAGE).encode())
         except GitError as error:
             if not staged:
                 attempt(top, "reset", "--quiet", "--", path)
             raise BoardError(f"The board was not committed. Mend this, and try again: {error}") from error
-        return Committed(repository.resolve("HEAD"), branch, tuple(files))
+        return BoardCommit(repository.resolve("HEAD"), branch, tuple(files))

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from kanban_desktop.delivery import lost_landings
-from kanban_desktop.delivery.bench import uses_worktrees
+from kanban_desktop.delivery.card_workspace import uses_worktrees
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
@@ -13,20 +13,20 @@ from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import unfinished
+from kanban_desktop.workspace import git_in_progress
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
 
 def branch_of_person(folder: BoardFolder, repository: Repository) -> str:
     """Where new cards start and land: the branch of the checkout that the board was opened from, if any."""
-    return unfinished.checked_out_in(folder.opened_from or repository.top)
+    return git_in_progress.checked_out_in(folder.opened_from or repository.top)
 
 
 def why_no_branch(folder: BoardFolder, repository: Repository) -> tuple[str, str]:
     """The cause, and what to do."""
     checkout = folder.opened_from or repository.top
-    if found := unfinished.in_checkout(checkout):
+    if found := git_in_progress.in_checkout(checkout):
         return "No branch is checked out, so the work would have nowhere to land.", found.text
     return (
         f"No branch is checked out in {checkout} (its HEAD is detached), so the work would have nowhere to "

@@ -5,11 +5,11 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 
-from kanban_desktop.delivery.lab import Lab
-from kanban_desktop.proof import blame, roles
+from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.proof import blame, file_roles
+from kanban_desktop.proof.command_results import CheckRun
+from kanban_desktop.proof.file_roles import FileRole, FileRoles
 from kanban_desktop.proof.results import Selection
-from kanban_desktop.proof.roles import Role, Roles
-from kanban_desktop.proof.runs import CheckRun
 from kanban_desktop.workspace import trees
 from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository
@@ -34,7 +34,9 @@ def _broken(repository: Repository, tree: str, paths: Collection[str]) -> str:
     return trees.with_files(repository, tree, {path: files[path]._replace(blob=blob) for path in paths})
 
 
-def _notices(lab: Lab, broken: str, check: Command, sound: CheckRun, only: Selection | None = None) -> bool:
+def _notices(
+    lab: CheckRunner, broken: str, check: Command, sound: CheckRun, only: Selection | None = None
+) -> bool:
     # Alone, since a port that another check holds would look like notice.
     run = lab.experiment(broken, check, only, like=sound, alone=True)
     if run.ran.passed:
@@ -43,26 +45,27 @@ def _notices(lab: Lab, broken: str, check: Command, sound: CheckRun, only: Selec
     return (sound.ran.passed and not only) or not run.has_tests or bool(blame.new_failures(run, sound))
 
 
-def testing_checks(lab: Lab, runs: Mapping[str, CheckRun]) -> list[Command]:
+def testing_checks(lab: CheckRunner, runs: Mapping[str, CheckRun]) -> list[Command]:
     """Those that run the code, and whose failure would be news."""
     return [
         check
         for check in lab.checks
-        if (run := runs.get(check.id)) and (run.passed or (run.ran.passed and roles.runs_the_code(check)))
+        if (run := runs.get(check.id))
+        and (run.passed or (run.ran.passed and file_roles.runs_the_code(check)))
     ]
 
 
 def whole_project(
-    lab: Lab, repository: Repository, tree: str, runs: Mapping[str, CheckRun]
+    lab: CheckRunner, repository: Repository, tree: str, runs: Mapping[str, CheckRun]
 ) -> dict[str, bool]:
     """For each check that could tell: whether it noticed, with all of the code broken."""
     reported = {one.file for run in runs.values() for one in run.results}
-    known = Roles(repository.prefix, lab.checks, reported)
+    known = FileRoles(repository.prefix, lab.checks, reported)
     sources = [
         path
         for path, entry in trees.files_in(repository, tree).items()
-        if entry.is_file and path.startswith(repository.prefix) and roles.is_source(path)
-        if known.of(path, has_inline_tests=True) is Role.CODE
+        if entry.is_file and path.startswith(repository.prefix) and file_roles.is_source(path)
+        if known.of(path, has_inline_tests=True) is FileRole.CODE
         if not _OF_THE_TOOLS.search(path.removeprefix(repository.prefix))
     ]
     if not sources or not (checks := testing_checks(lab, runs)):
@@ -73,18 +76,20 @@ def whole_project(
     return {check.id: _notices(lab, broken, check, runs[check.id]) for check in checks}
 
 
-def _likely_tests(repository: Repository, tree: str, known: Roles, paths: Sequence[str]) -> Selection | None:
+def _likely_tests(
+    repository: Repository, tree: str, known: FileRoles, paths: Sequence[str]
+) -> Selection | None:
     stems = {posixpath.basename(path).partition(".")[0] for path in paths}
     files = known.reported & trees.mentioning(repository, tree, stems)
     return Selection(frozenset(map(known.from_project, files))) if files else None
 
 
 def unnoticed_files(
-    lab: Lab,
+    lab: CheckRunner,
     repository: Repository,
     tree: str,
     runs: Mapping[str, CheckRun],
-    known: Roles,
+    known: FileRoles,
     paths: Sequence[str],
 ) -> list[str]:
     """Those that can be broken with no check failing. Of very many, the last are tried together."""

@@ -9,16 +9,16 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
 from kanban_desktop.delivery import canary, held_lines
-from kanban_desktop.delivery.judging import Judged
-from kanban_desktop.delivery.lab import Lab
-from kanban_desktop.delivery.sides import Sides
+from kanban_desktop.delivery.change_split import ChangeSplit
+from kanban_desktop.delivery.check_blame import JudgedCheck
+from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.proof import blame, bodies, lost_tests, roles
-from kanban_desktop.proof.findings import Findings
-from kanban_desktop.proof.lost_tests import Loss, Lost
-from kanban_desktop.proof.results import Result, Selection
-from kanban_desktop.proof.roles import Role
-from kanban_desktop.proof.runs import MOST_NAMED, CheckRun, Failure, Ran, failures_of
+from kanban_desktop.proof import blame, case_source, file_roles, lost_tests
+from kanban_desktop.proof.command_results import MOST_NAMED, CheckRun, CommandResult, Failure, failures_of
+from kanban_desktop.proof.file_roles import FileRole
+from kanban_desktop.proof.findings import ProofFindings
+from kanban_desktop.proof.lost_tests import LossKind, LostTest
+from kanban_desktop.proof.results import CaseResult, Selection
 
 # A receipt names this many of the tests that need the change.
 _MOST_NEWLY_PASSING = 500
@@ -28,14 +28,14 @@ _STUB_RUNS = 5
 class Experiments:
     """For work whose checks have passed, apart from what fails on the base anyway."""
 
-    def __init__(self, lab: Lab, sides: Sides, judged: Sequence[Judged]) -> None:
+    def __init__(self, lab: CheckRunner, sides: ChangeSplit, judged: Sequence[JudgedCheck]) -> None:
         self._lab, self._sides = lab, sides
         self._judged = [(one, one.base) for one in judged if one.base and one.check.proves]
-        self.findings = Findings(changed_sources=sides.sources[:MOST_NAMED])
+        self.findings = ProofFindings(changed_sources=sides.sources[:MOST_NAMED])
         # The ids of all the tests that fail without the change.
         self.needed: set[str] = set()
         # The runs of the card's tests on the base's code.
-        self.on_base: list[Ran] = []
+        self.on_base: list[CommandResult] = []
 
     def _old_text(self, file: str) -> str:
         path = self._sides.roles.from_top(file)
@@ -55,15 +55,17 @@ class Experiments:
 
     def _reaches_any_test(self) -> bool:
         """A test file in which no runner found a test may be a helper of others."""
-        unreported = set(self._sides.with_role(Role.TEST)) - self._sides.roles.reported
+        unreported = set(self._sides.with_role(FileRole.TEST)) - self._sides.roles.reported
         return bool(self._sides.support or unreported)
 
-    def _own_tests(self, run: CheckRun, base: CheckRun) -> list[Result]:
+    def _own_tests(self, run: CheckRun, base: CheckRun) -> list[CaseResult]:
         """The card's new and changed tests that pass."""
         known, touched = {one.id for one in base.results}, self._touched(run)
 
-        def is_changed(test: Result) -> bool:
-            old, new = (bodies.of_test(test, text(test.file)) for text in (self._old_text, self._new_text))
+        def is_changed(test: CaseResult) -> bool:
+            old, new = (
+                case_source.of_test(test, text(test.file)) for text in (self._old_text, self._new_text)
+            )
             return not new <= old
 
         return [
@@ -78,7 +80,7 @@ class Experiments:
             self.findings.problems.append(f"{what} could not be run. {run.ran.problem}")
         return not run.ran.started
 
-    def _try_old_tests(self, one: Judged, base: CheckRun) -> None:
+    def _try_old_tests(self, one: JudgedCheck, base: CheckRun) -> None:
         """The base's tests, helpers and configuration on the card's code."""
         tree, everything = self._sides.work_with_old_tests(), self._reaches_any_test()
         files = self._touched(base)
@@ -101,7 +103,7 @@ class Experiments:
             broken = [Failure(name=one.check.id, message=run.ran.problem or run.ran.output[-1000:])]
         self.findings.changed_expectations += broken
 
-    def _find_hidden_failures(self, one: Judged) -> None:
+    def _find_hidden_failures(self, one: JudgedCheck) -> None:
         """New tests that fail, and that the card's own configuration keeps from running."""
         tree = self._sides.work_with_old_configuration()
         files = frozenset(map(self._sides.roles.from_project, self._sides.test_files))
@@ -113,9 +115,9 @@ class Experiments:
         ran = (*one.run.passed.values(), *one.run.failed.values())
         seen = {name for test in ran for name in (test.id, test.family)}
         hidden = (test for test in run.failed.values() if test.id not in seen and not test.is_load_error)
-        self.findings.lost += [Lost(name=test.id, loss=Loss.DESELECTED) for test in hidden]
+        self.findings.lost += [LostTest(name=test.id, loss=LossKind.DESELECTED) for test in hidden]
 
-    def _without_the_change(self, one: Judged, only: Selection | None) -> CheckRun | None:
+    def _without_the_change(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
         self._lab.shift.doing("The new tests on the old code")
         self._lab.shift.write("note", "The card's tests, on the base's code. Here some should fail.")
         run = self._lab.experiment(
@@ -130,13 +132,13 @@ class Experiments:
     def _stubs(self) -> str | None:
         return self._sides.stubs_with_new_tests()
 
-    def _with_stubs(self, one: Judged, only: Selection | None) -> CheckRun | None:
+    def _with_stubs(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
         if not self._stubs:
             return None
         self._lab.shift.write("note", "Again, with the card's new names and nothing behind them.")
         return self._lab.experiment(self._stubs, one.check, only, like=one.run)
 
-    def _content_with_stubs(self, one: Judged, tests: Mapping[str, Result]) -> set[str]:
+    def _content_with_stubs(self, one: JudgedCheck, tests: Mapping[str, CaseResult]) -> set[str]:
         """Those that pass with the names alone. In Go a stub ends the run, so the rest get another."""
         content, left = set[str](), dict(tests)
         for _ in range(_STUB_RUNS):
@@ -148,7 +150,7 @@ class Experiments:
             left = {name: test for name, test in left.items() if name not in reached}
         return content
 
-    def _needed_tests(self, one: Judged, base: CheckRun) -> list[Result]:
+    def _needed_tests(self, one: JudgedCheck, base: CheckRun) -> list[CaseResult]:
         passed = {name: test for name, test in one.run.passed.items() if name not in one.run.flaky_ids}
         unloadable = {test.file for test in base.failed.values() if test.is_load_error}
         own, files = self._own_tests(one.run, base), self._touched(one.run)
@@ -171,12 +173,14 @@ class Experiments:
         self.findings.only_importing += sorted(content)[:MOST_NAMED]
         return [needed[name] for name in sorted(needed.keys() - content)]
 
-    def _is_needed_as_a_whole(self, one: Judged, base: CheckRun) -> bool:
+    def _is_needed_as_a_whole(self, one: JudgedCheck, base: CheckRun) -> bool:
         """A check with no report counts as one test."""
         # A Makefile that names a new source file fails on the base too, and is no test.
-        tests = (*self._sides.with_role(Role.TEST), *self._sides.with_role(Role.SUPPORT))
-        only_configures = all(map(roles.is_configuration, tests))
-        has_new_tests = self._reaches_any_test() and not only_configures and roles.runs_the_code(one.check)
+        tests = (*self._sides.with_role(FileRole.TEST), *self._sides.with_role(FileRole.SUPPORT))
+        only_configures = all(map(file_roles.is_configuration, tests))
+        has_new_tests = (
+            self._reaches_any_test() and not only_configures and file_roles.runs_the_code(one.check)
+        )
         if not one.run.ran.passed or one.run.ran.flaky or (base.ran.passed and not has_new_tests):
             return False
         if not base.ran.started:
@@ -189,7 +193,7 @@ class Experiments:
             self.findings.only_importing.append(one.check.id)
         return not (stubbed and stubbed.ran.passed)
 
-    def _find_needed(self) -> dict[str, list[Result]]:
+    def _find_needed(self) -> dict[str, list[CaseResult]]:
         """For each check, the tests that are the card's own."""
         own = {}
         changes_code = self._sides.base_with_new_tests() != self._sides.span.work

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from time import monotonic
 
-from kanban_desktop.delivery import kept_results
-from kanban_desktop.delivery.lab import Lab
-from kanban_desktop.delivery.sides import Sides
+from kanban_desktop.delivery import result_cache
+from kanban_desktop.delivery.change_split import ChangeSplit
+from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.proof import mutations
+from kanban_desktop.proof.command_results import CheckRun
 from kanban_desktop.proof.findings import FileLines, HeldLines
-from kanban_desktop.proof.mutations import Kind, Mutation
-from kanban_desktop.proof.results import Result, Selection
-from kanban_desktop.proof.runs import CheckRun
+from kanban_desktop.proof.mutations import Mutation, MutationKind
+from kanban_desktop.proof.results import CaseResult, Selection
 from kanban_desktop.settings import declared
 from kanban_desktop.workspace.profile import Command
 
@@ -26,11 +26,11 @@ def _in_turns(found: Sequence[Mutation]) -> list[Mutation]:
     """Every line gets its first change before any gets its second, in case the time runs out."""
     by_lines = defaultdict(list)
     for one in sorted(found, key=lambda one: one.kind):
-        by_lines[one.kind is Kind.UNDO, one.path, one.lines].append(one)
+        by_lines[one.kind is MutationKind.UNDO, one.path, one.lines].append(one)
     return [one for turn in zip_longest(*by_lines.values()) for one in turn if one]
 
 
-def _noticed(lab: Lab, tree: str, check: Command, only: Selection, usual: CheckRun) -> bool | None:
+def _noticed(lab: CheckRunner, tree: str, check: Command, only: Selection, usual: CheckRun) -> bool | None:
     """None if the changed code does not even load, which tells nothing of the tests."""
     limit_s = max(_LEAST_LIMIT_S, _SLOWER * usual.ran.duration_ms / 1000)
     run = lab.run(tree, check, only, limit_s=limit_s, quiet=True)
@@ -53,12 +53,16 @@ def _summed_up(tried: Mapping[Mutation, bool], *, ran_out_of_time: bool) -> Held
         for path in sorted({*held, *loose})
     }
     # The weakest test notices a `return` that is left out.
-    counted = [noticed for one, noticed in tried.items() if one.kind is not Kind.DROP]
+    counted = [noticed for one, noticed in tried.items() if one.kind is not MutationKind.DROP]
     return HeldLines(files=files, tried=len(counted), noticed=sum(counted), ran_out_of_time=ran_out_of_time)
 
 
 def _try_each(
-    lab: Lab, sides: Sides, found: Sequence[Mutation], selections: Mapping[str, Selection], budget_s: float
+    lab: CheckRunner,
+    sides: ChangeSplit,
+    found: Sequence[Mutation],
+    selections: Mapping[str, Selection],
+    budget_s: float,
 ) -> HeldLines:
     deadline = monotonic() + budget_s
     lab.shift.write("note", "The card's own tests, with one small change to its code at a time.")
@@ -80,15 +84,17 @@ def _try_each(
     return _summed_up(tried, ran_out_of_time=False)
 
 
-def find(lab: Lab, sides: Sides, own_tests: Mapping[str, Sequence[Result]]) -> HeldLines | None:
+def find(
+    lab: CheckRunner, sides: ChangeSplit, own_tests: Mapping[str, Sequence[CaseResult]]
+) -> HeldLines | None:
     """`own_tests` has each check's new and changed tests. None if there is nothing to try."""
     budget_s = lab.shift.settings.get(declared.HELD_LINES_MINUTES) * 60
     selections = {name: Selection(tests=tuple(tests)) for name, tests in own_tests.items() if tests}
     if not budget_s or not selections:
         return None
-    folder, base = lab.shift.folder, kept_results.code_in(sides.repository, sides.span.base)
+    folder, base = lab.shift.folder, result_cache.code_in(sides.repository, sides.span.base)
     key = lab.key(sides.span.work, lab.checks[-1], "held lines", base, budget_s)
-    if kept := kept_results.load(folder, key, HeldLines):
+    if kept := result_cache.load(folder, key, HeldLines):
         return kept
     found = [
         one
@@ -100,5 +106,5 @@ def find(lab: Lab, sides: Sides, own_tests: Mapping[str, Sequence[Result]]) -> H
     if not found:
         return None
     held = _try_each(lab, sides, _in_turns(found), selections, budget_s)
-    kept_results.save(folder, key, held)
+    result_cache.save(folder, key, held)
     return held

@@ -6,22 +6,22 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from kanban_desktop.delivery import (
-    aftermath,
-    carrying,
-    checking,
-    commands,
-    freshness,
-    judging,
+    branch_sync,
+    card_checks,
+    check_blame,
+    crash_cleanup,
+    landing_obstacles,
     lost_landings,
-    obstacles,
-    outside,
+    outside_watch,
+    project_commands,
     receipts,
-    reviewed,
+    reviewed_commit,
+    stale_results,
 )
-from kanban_desktop.delivery.bench import Bench, holding
-from kanban_desktop.delivery.check_run import shift_for
-from kanban_desktop.delivery.commands import Shift, StoppedError
-from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
+from kanban_desktop.delivery.check_job import shift_for
+from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
@@ -35,7 +35,7 @@ from kanban_desktop.process.tree import ProcessTree
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import advancing, worktrees
+from kanban_desktop.workspace import fast_forward, worktrees
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
@@ -48,7 +48,7 @@ _TRIES = 3
 _CONFLICTS = 2
 
 
-class Landing(NamedTuple):
+class LandingResult(NamedTuple):
     card: str
     # landed, conflict or not_landed.
     outcome: str
@@ -70,13 +70,15 @@ def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
             with suppress(TimeoutError):
                 lock.acquire(timeout=0.2)
     try:
-        with aftermath.marked(folder):
+        with crash_cleanup.marked(folder):
             yield
     finally:
         lock.release()
 
 
-def _check_merged(repository: Repository, card: Card, span: Span, shift: Shift, *, forced: bool) -> Receipt:
+def _check_merged(
+    repository: Repository, card: Card, span: Span, shift: JobContext, *, forced: bool
+) -> Receipt:
     base, tree = map(repository.tree_of, span)
     frozen = receipts.freeze(shift.folder, card)
     receipt = Receipt(
@@ -87,13 +89,13 @@ def _check_merged(repository: Repository, card: Card, span: Span, shift: Shift, 
         log=shift.transcript.path.name,
         base=card.lands_on,
     )
-    waiting = frozen.profile and checking.unapproved(shift.folder, frozen.profile)
-    if refusal := frozen.fault or (waiting and f"{checking.UNAPPROVED}: {waiting}."):
+    waiting = frozen.profile and card_checks.unapproved(shift.folder, frozen.profile)
+    if refusal := frozen.fault or (waiting and f"{card_checks.UNAPPROVED}: {waiting}."):
         if not forced:
             raise BoardError(refusal)
     elif frozen.profile and frozen.profile.to_run():
-        with Lab(repository, "landing", frozen.profile.to_run(), shift, parent=span.base) as lab:
-            receipt.checks = [one.ran for one in judging.judge_merged(lab, base, tree)]
+        with CheckRunner(repository, "landing", frozen.profile.to_run(), shift, parent=span.base) as lab:
+            receipt.checks = [one.ran for one in check_blame.judge_merged(lab, base, tree)]
     receipt.finished_at = now_ms()
     receipts.save(shift.folder, card.id, LANDING, receipt)
     if receipt.failed and not forced:
@@ -113,14 +115,14 @@ def _check_merged(repository: Repository, card: Card, span: Span, shift: Shift, 
 def _onto(branch: CardBranch, work: str) -> str:
     """What to merge the work with, so that commits taken off the base branch do not come back."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
-    if repository.contains(base, reviewed.fork_of(branch, work)):
+    if repository.contains(base, reviewed_commit.fork_of(branch, work)):
         return base
     branch.note_base()
     return repository.resolve(branch.seen_base)
 
 
 def _merged(
-    branch: CardBranch, work: str, card: Card, lease: Lease, shift: Shift
+    branch: CardBranch, work: str, card: Card, lease: Lease, shift: JobContext
 ) -> tuple[Span, Receipt | None]:
     """The base's tip, and one commit on it with all of the card's work."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
@@ -136,9 +138,9 @@ def _merged(
         if (tree := git(top, "write-tree")) == repository.tree_of(base):
             return Span(base, base), None
         message = f"{card.title}\n\nCard: {card.id}"
-        span = Span(base, advancing.commit_for_base(repository, tree, base, message))
+        span = Span(base, fast_forward.commit_for_base(repository, tree, base, message))
         # Before the checks, which may take long, and again after them.
-        advancing.refuse_if_in_the_way(repository, branch.base, span)
+        fast_forward.refuse_if_in_the_way(repository, branch.base, span)
     return span, _check_merged(repository, card, span, shift, forced=lease.forced)
 
 
@@ -149,8 +151,8 @@ def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str
         raise ConflictError("It was taken out of the queue.")
     if reason := lease.void_because(now.columns.showing(now.card.column), now.summary.for_ai):
         raise ConflictError(reason)
-    if (edits := reviewed.drift_of(branch, now.events).edits) and not lease.forced:
-        raise reviewed.refusal(branch, edits)
+    if (edits := reviewed_commit.drift_of(branch, now.events).edits) and not lease.forced:
+        raise reviewed_commit.refusal(branch, edits)
     if lease.proven not in ("", f"{tree} {receipts.freeze(board.folder, now.card).digest}"):
         raise BoardError("Its code, its text or the check profile has changed since it was proven.")
 
@@ -164,7 +166,7 @@ def _landed_unrecorded(board: Board, branch: CardBranch, intended: str) -> str:
     events = board.call(queries.show, branch.card_id).events
     if any(event.data.get("landed") == commit for event in events):
         return ""
-    if repository.tree_of(intended) != repository.tree_of(reviewed.drift_of(branch, events).recorded):
+    if repository.tree_of(intended) != repository.tree_of(reviewed_commit.drift_of(branch, events).recorded):
         return ""
     return commit if repository.contains(repository.tip_of(branch.base), commit) else ""
 
@@ -177,13 +179,13 @@ def _refuse_without_prerequisites(board: Board, repository: Repository, card: Ca
 
 
 def _put_on_base(
-    board: Board, branch: CardBranch, card: Card, lease: Lease, shift: Shift
+    board: Board, branch: CardBranch, card: Card, lease: Lease, shift: JobContext
 ) -> tuple[str, Receipt | None]:
     """Returns the new commit, or nothing if the base branch has the work already."""
     repository = branch.repository
-    advancing.refuse_if_busy(repository, branch.base)
+    fast_forward.refuse_if_busy(repository, branch.base)
     _refuse_without_prerequisites(board, repository, card)
-    drift = reviewed.to_land(board, card, branch, forced=lease.forced)
+    drift = reviewed_commit.to_land(board, card, branch, forced=lease.forced)
     if marked := unresolved(branch, tree := repository.tree_of(drift.recorded)):
         raise MergeConflictError(f"Conflict marks are left in {some(marked)}.")
     for _ in range(_TRIES):
@@ -193,16 +195,18 @@ def _put_on_base(
         except MergeConflictError as error:
             if not drift.paths:
                 raise
-            later = f"Its worktree has later changes. {reviewed.how_to_include(card.id)}"
+            later = f"Its worktree has later changes. {reviewed_commit.how_to_include(card.id)}"
             raise MergeConflictError(f"{error} {later}") from error
         shift.check_stop()
         _refuse_if_changed(board, branch, lease, tree)
         if receipt:
-            outside.guard_landing(board, repository, card.id, branch.base, unattended=bool(lease.proven))
+            outside_watch.guard_landing(
+                board, repository, card.id, branch.base, unattended=bool(lease.proven)
+            )
         commit = span.work if receipt else ""
         intent = commit and repository.commit(tree, [commit], "Landing")
         repository.set_ref(lost_landings.intent_ref(card.id), intent)
-        if not commit or advancing.advance(repository, branch.base, span):
+        if not commit or fast_forward.advance(repository, branch.base, span):
             return commit, receipt
     raise BoardError(f"{branch.base} kept moving while the checks ran. Accept it again.")
 
@@ -210,23 +214,23 @@ def _put_on_base(
 def _left_out(board: Board, branch: CardBranch) -> str:
     """The work has landed by now, so a worktree that cannot be read must not fail the landing."""
     try:
-        drift = reviewed.drift_of(branch, board.call(queries.show, branch.card_id).events)
-        return reviewed.keep_what_is_left_out(branch, drift)
+        drift = reviewed_commit.drift_of(branch, board.call(queries.show, branch.card_id).events)
+        return reviewed_commit.keep_what_is_left_out(branch, drift)
     except BoardError as error:
         return f"Its worktree could not be compared with what landed. {error}"
 
 
-def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
-    if not (branch := Bench(board.folder, card).branch):
+def _land(board: Board, card: Card, lease: Lease, shift: JobContext) -> str:
+    if not (branch := CardWorkspace(board.folder, card).branch):
         raise BoardError("It has no branch in this project.")
-    carrying.bring(board, card, branch)
+    branch_sync.bring(board, card, branch)
     commit, receipt = _landed_unrecorded(board, branch, lost_landings.intent_ref(card.id)), None
     if not commit:
         commit, receipt = _put_on_base(board, branch, card, lease, shift)
     text = f"On {branch.base}, as {commit[:7]}." if commit else f"{branch.base} has all of its work already."
     if receipt:
         text += f" On the merged result: {receipt.mark if receipt.checks else 'no check ran'}."
-    passed_over = obstacles.hooks_passed_over(board.folder, branch.repository) if commit else ""
+    passed_over = landing_obstacles.hooks_passed_over(board.folder, branch.repository) if commit else ""
     text = "\n".join(filter(None, (text, _left_out(board, branch), passed_over)))
     data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
     # Git's part comes first: nothing returns to a card in Done, to finish it or to clear up after a kill.
@@ -235,15 +239,15 @@ def _land(board: Board, card: Card, lease: Lease, shift: Shift) -> str:
     return text
 
 
-def _take(board: Board, lease: Lease, shift: Shift) -> Landing:
+def _take(board: Board, lease: Lease, shift: JobContext) -> LandingResult:
     log = shift.transcript.path.name
     try:
         card = board.call(delivery.begin_landing, lease.card, log).card
         with holding(board.folder, card.id):
-            return Landing(card.id, "landed", _land(board, card, lease, shift))
+            return LandingResult(card.id, "landed", _land(board, card, lease, shift))
     except (ConflictError, MissingCardError) as left:
         board.call(delivery.let_go, lease.card)
-        return Landing(lease.card, "not_landed", str(left))
+        return LandingResult(lease.card, "not_landed", str(left))
     except (BoardError, StoppedError) as error:
         kind = "conflict" if isinstance(error, MergeConflictError) else "not_landed"
         reason = str(error) or "The landing was stopped. Accept it again."
@@ -253,23 +257,23 @@ def _take(board: Board, lease: Lease, shift: Shift) -> Landing:
         board.call(delivery.not_landed, lease.card, reason, kind, to_agent, log)
     except BoardError:
         board.call(delivery.let_go, lease.card)
-    return Landing(lease.card, kind, reason)
+    return LandingResult(lease.card, kind, reason)
 
 
 def land_next(
-    board: Board, stop: threading.Event, begins: Callable[[Lease, Shift], object] = lambda *_: None
-) -> Landing | None:
+    board: Board, stop: threading.Event, begins: Callable[[Lease, JobContext], object] = lambda *_: None
+) -> LandingResult | None:
     """Waits for any landing in another process. Nothing, if the queue is empty by then or `stop` is set."""
     with suppress(StoppedError), turn(board.folder, stop):
         for lease in queue_of(board.call(queries.held), board.machine)[:1]:
             if lease.stage == LANDING:
-                ProcessTree(commands.marks(board.folder, lease.session)).end()
+                ProcessTree(project_commands.marks(board.folder, lease.session)).end()
             shift = shift_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
             shift.session = lease.session
             begins(lease, shift)
             landing = _take(board.acting_as(Actor("loop", APP, lease.session)), lease, shift)
             if landing.outcome == "landed":
-                freshness.refresh(board, only_conflicts=True)
+                stale_results.refresh(board, only_conflicts=True)
             return landing
     return None
 

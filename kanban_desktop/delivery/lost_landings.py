@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from kanban_desktop.delivery.bench import holding
+from kanban_desktop.delivery.card_workspace import holding
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BoardError
@@ -17,14 +17,14 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import ERROR, Finding
 from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.git import git
-from kanban_desktop.workspace.presence import BranchHistory
+from kanban_desktop.workspace.landed_work import BranchHistory
 from kanban_desktop.workspace.repository import Repository, ref_name
 
 # Besides these latest ones, every card that an open card depends on is looked at.
 _LATEST = 200
 
 
-class Loss(NamedTuple):
+class LostLanding(NamedTuple):
     card: Summary
     base: str
     commit: str
@@ -47,7 +47,7 @@ def _was_here(repository: Repository, card_id: str, base: str, commit: str) -> b
     )
 
 
-def _losses(board: Board, repository: Repository, cards: Iterable[Summary]) -> Iterator[Loss]:
+def _losses(board: Board, repository: Repository, cards: Iterable[Summary]) -> Iterator[LostLanding]:
     histories: dict[str, BranchHistory] = {}
     for card in cards:
         if card.lands_on or card.cancelled or card.broken:
@@ -61,7 +61,9 @@ def _losses(board: Board, repository: Repository, cards: Iterable[Summary]) -> I
                 histories[base] = BranchHistory(repository, repository.tip_of(base))
             loss = histories[base].loss_of(commit, card.id)
             if loss and _was_here(repository, card.id, base, commit):
-                yield Loss(card, base, commit, f"{base} no longer has its work: commit {commit[:7]} {loss}.")
+                yield LostLanding(
+                    card, base, commit, f"{base} no longer has its work: commit {commit[:7]} {loss}."
+                )
 
 
 def _needed_by(snapshot: Snapshot, cards: Iterable[Card | Summary]) -> list[Summary]:
@@ -82,7 +84,7 @@ def _worth_a_look(snapshot: Snapshot) -> list[Summary]:
     return list({card.id: card for card in (*latest, *_needed_by(snapshot, waiting))}.values())
 
 
-def _reopen(board: Board, repository: Repository, loss: Loss) -> None:
+def _reopen(board: Board, repository: Repository, loss: LostLanding) -> None:
     branch, data = CardBranch(repository, loss.card.id, loss.base), {"lost": loss.commit}
     with holding(board.folder, loss.card.id, wait_s=5):
         if not branch.tip() or repository.parent_of(intent_ref(loss.card.id)) != loss.commit:

@@ -6,20 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery.evidence import ANY_REF, Evidence
+from kanban_desktop.delivery.change_attribution import ANY_REF, AgentTraces
 from kanban_desktop.model.text import quoted, shortened, some
 from kanban_desktop.store.folder import NAME
-from kanban_desktop.workspace import surroundings
+from kanban_desktop.workspace import outside_state
 from kanban_desktop.workspace.git import attempt
-from kanban_desktop.workspace.git_trace import GitCommand
+from kanban_desktop.workspace.git_trace import TracedGitCommand
+from kanban_desktop.workspace.outside_state import DETACHED, CheckoutState, OutsideState
 from kanban_desktop.workspace.repository import Repository
-from kanban_desktop.workspace.surroundings import DETACHED, CheckoutState, Surroundings
 
 _CARD_BRANCHES = "refs/heads/kanban/"
 _FILES_NAMED = 20
 
 
-class Move(NamedTuple):
+class RefMove(NamedTuple):
     """Of a ref, by an agent."""
 
     ref: str
@@ -35,10 +35,10 @@ class Move(NamedTuple):
         return repository.contains(tip, self.new)
 
 
-class Change(NamedTuple):
+class OutsideChange(NamedTuple):
     text: str
     by_agent: bool
-    move: Move | None = None
+    move: RefMove | None = None
 
 
 def _log(repository: Repository, *arguments: str, paths: Sequence[str] = ()) -> list[list[str]]:
@@ -49,14 +49,14 @@ def _log(repository: Repository, *arguments: str, paths: Sequence[str] = ()) -> 
     return [row.split("\x01") for row in os.fsdecode(done.stdout).split("\0") if row]
 
 
-def _set_by(repository: Repository, ref: str, commands: Sequence[GitCommand]) -> list[str]:
+def _set_by(repository: Repository, ref: str, commands: Sequence[TracedGitCommand]) -> list[str]:
     """The ref's targets that were set while these commands ran, the newest first."""
     rows = _log(repository, "--walk-reflogs", "--date=unix", "--format=%H%x01%gd", ref)
     moments = ((commit, int(selector.rpartition("{")[2][:-1])) for commit, selector in rows)
     return [commit for commit, at in moments if any(int(one.started) <= at <= one.ended for one in commands)]
 
 
-def _commits(repository: Repository, move: Move, *, by_agent: bool) -> list[str]:
+def _commits(repository: Repository, move: RefMove, *, by_agent: bool) -> list[str]:
     """Without the app's own landings, and its commits of the board."""
     paths = () if by_agent else (f":(top,exclude,literal){repository.board}",)
     form = "--format=%h%x01%s%x01%(trailers:key=Card)%x01"
@@ -64,7 +64,7 @@ def _commits(repository: Repository, move: Move, *, by_agent: bool) -> list[str]
     return [f"{commit} {quoted(shortened(subject, 60))}" for commit, subject, card, *_ in rows if not card]
 
 
-def _of_ref(repository: Repository, move: Move, *, by_agent: bool) -> str:
+def _of_ref(repository: Repository, move: RefMove, *, by_agent: bool) -> str:
     name = move.ref.split("/", 2)[2]
     if not move.new:
         return f"{name} was deleted; it was at {move.old[:7]}"
@@ -76,28 +76,30 @@ def _of_ref(repository: Repository, move: Move, *, by_agent: bool) -> str:
 
 
 def of_refs(
-    repository: Repository, before: dict[str, str], after: dict[str, str], evidence: Evidence, own: str
-) -> Iterator[Change]:
+    repository: Repository, before: dict[str, str], after: dict[str, str], evidence: AgentTraces, own: str
+) -> Iterator[OutsideChange]:
     """`own` is the card's branch, which is its agent's to move. A new ref takes nothing from anybody."""
-    changed = [ref for ref in surroundings.differing(before, after) if ref in before and ref != own]
+    changed = [ref for ref in outside_state.differing(before, after) if ref in before and ref != own]
     moves = evidence.moves() if changed else {}
     for ref in changed:
-        move = Move(ref, before[ref], after.get(ref, ""))
+        move = RefMove(ref, before[ref], after.get(ref, ""))
         commands = moves.get(ref, []) + ([] if ref.startswith(_CARD_BRANCHES) else moves.get(ANY_REF, []))
         if commands:
             text = _of_ref(repository, move, by_agent=True)
             # The first, since later ones may be the person's, to amend as they like.
             first = [commit for commit in _set_by(repository, ref, commands) if commit != move.old][-1:]
             is_precise = move.new and first and not repository.contains(move.old, first[0])
-            yield Change(text, True, move._replace(new=first[0]) if is_precise else move)
+            yield OutsideChange(text, True, move._replace(new=first[0]) if is_precise else move)
         elif not ref.startswith(_CARD_BRANCHES) and (text := _of_ref(repository, move, by_agent=False)):
-            yield Change(text, False)
+            yield OutsideChange(text, False)
 
 
-def _of_head(top: Path, before: CheckoutState, after: CheckoutState, evidence: Evidence) -> Iterator[Change]:
+def _of_head(
+    top: Path, before: CheckoutState, after: CheckoutState, evidence: AgentTraces
+) -> Iterator[OutsideChange]:
     old, new = (one.commit[:7] if one.branch == DETACHED else one.branch for one in (before, after))
     if old != new:
-        yield Change(f"your checkout went from {old} to {new}", evidence.moved_head_of(top))
+        yield OutsideChange(f"your checkout went from {old} to {new}", evidence.moved_head_of(top))
 
 
 def _written_since(path: Path, since: float) -> bool:
@@ -107,8 +109,8 @@ def _written_since(path: Path, since: float) -> bool:
 
 
 def _of_files(
-    top: Path, before: CheckoutState, after: CheckoutState, evidence: Evidence, own_top: Path, since: float
-) -> Iterator[Change]:
+    top: Path, before: CheckoutState, after: CheckoutState, evidence: AgentTraces, own_top: Path, since: float
+) -> Iterator[OutsideChange]:
     edited = {
         path.relative_to(top).as_posix()
         for path in evidence.edited()
@@ -121,28 +123,28 @@ def _of_files(
         if {NAME, ".git"}.isdisjoint(path.split("/")) and _written_since(top / path, since)
     }
     agents, others = [], []
-    for path in sorted({*surroundings.differing(before.files, after.files), *ignored}):
+    for path in sorted({*outside_state.differing(before.files, after.files), *ignored}):
         stamps = [one.files.get(path, "").partition("\t")[2] for one in (before, after)]
         is_newly_written = path in after.files and stamps[0] != stamps[1]
         by_git = evidence.changed_by_git(top, path, is_newly_written=is_newly_written)
         if by_git or path in edited or evidence.wrote_in_shell(top, path):
             agents.append(path)
-        elif path in after.files or surroundings.file_stamp(top / path) != stamps[0]:
+        elif path in after.files or outside_state.file_stamp(top / path) != stamps[0]:
             others.append(path)
     for paths, by_agent in ((agents, True), (others, False)):
         if paths:
-            yield Change(f"{some(paths, _FILES_NAMED)} changed in your checkout", by_agent)
+            yield OutsideChange(f"{some(paths, _FILES_NAMED)} changed in your checkout", by_agent)
 
 
 def of_checkouts(
-    before: Surroundings,
-    after: Surroundings,
-    evidence: Evidence,
+    before: OutsideState,
+    after: OutsideState,
+    evidence: AgentTraces,
     own_top: Path,
     since: float,
     *,
     in_place: bool,
-) -> Iterator[Change]:
+) -> Iterator[OutsideChange]:
     """In place, the files of its own checkout are the agent's to change."""
     for name in sorted(before.checkouts.keys() & after.checkouts.keys()):
         top, states = Path(name), (before.checkouts[name], after.checkouts[name])
@@ -152,9 +154,9 @@ def of_checkouts(
 
 
 def of_git_files(
-    common: Path, before: Surroundings, after: Surroundings, evidence: Evidence
-) -> Iterator[Change]:
-    for name in surroundings.differing(before.git_files, after.git_files):
+    common: Path, before: OutsideState, after: OutsideState, evidence: AgentTraces
+) -> Iterator[OutsideChange]:
+    for name in outside_state.differing(before.git_files, after.git_files):
         by_git = name.startswith("config") and evidence.changed_config()
         by_tool = common / name in evidence.edited() or evidence.wrote_in_shell(common, name)
-        yield Change(f".git/{name} changed", by_git or by_tool)
+        yield OutsideChange(f".git/{name} changed", by_git or by_tool)

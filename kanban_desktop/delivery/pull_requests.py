@@ -1,9 +1,9 @@
 """Opening a pull request with GitHub's `gh`. Nothing else pushes, and only a person asks for this."""
 
 from kanban_desktop.agents.finding import search_folders
-from kanban_desktop.delivery import reviewed
-from kanban_desktop.delivery.going_back import idle_branch
-from kanban_desktop.delivery.remotes import remote_of, run_as_person
+from kanban_desktop.delivery import reviewed_commit
+from kanban_desktop.delivery.git_remote import remote_of, run_as_person
+from kanban_desktop.delivery.rollback import idle_branch
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import work
 from kanban_desktop.ops.board import Board
@@ -22,8 +22,8 @@ def open_one(board: Board, name: str) -> str:
         card, repository = detail.card, branch.repository
         if not card.lands_on:
             raise BoardError("The card has no work of its own that waits to land.")
-        commit = reviewed.to_land(board, card, branch, forced=False).recorded
-        if not repository.contains(repository.tip_of(branch.base), reviewed.fork_of(branch, commit)):
+        commit = reviewed_commit.to_land(board, card, branch, forced=False).recorded
+        if not repository.contains(repository.tip_of(branch.base), reviewed_commit.fork_of(branch, commit)):
             raise BoardError(
                 f"Its branch has commits that you took off {branch.base}. "
                 f"Run `kanban worktree repair {card.id} --merge` first."

@@ -14,10 +14,10 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.proof.evidence import WORDS, Evidence
-from kanban_desktop.proof.findings import Findings
-from kanban_desktop.proof.runs import Excuse
-from kanban_desktop.proof.runs import Ran as Ran
+from kanban_desktop.proof.command_results import CommandResult as CommandResult
+from kanban_desktop.proof.command_results import Excuse
+from kanban_desktop.proof.evidence import WORDS, CriterionEvidence
+from kanban_desktop.proof.findings import ProofFindings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import profile as profiles
@@ -26,7 +26,7 @@ from kanban_desktop.workspace.profile import Profile
 M = TypeVar("M", bound=BaseModel)
 
 
-class Frozen(BaseModel):
+class CheckInputs(BaseModel):
     """The inputs of a card's checks."""
 
     card: str
@@ -42,7 +42,7 @@ class Frozen(BaseModel):
         return hashlib.sha256(f"{self.card} {self.profile and self.profile.digest()}".encode()).hexdigest()
 
 
-def freeze(folder: BoardFolder, card: Card, tree: str = "") -> Frozen:
+def freeze(folder: BoardFolder, card: Card, tree: str = "") -> CheckInputs:
     profile, fault = None, ""
     try:
         profile = profiles.read(folder)
@@ -50,7 +50,7 @@ def freeze(folder: BoardFolder, card: Card, tree: str = "") -> Frozen:
         fault = str(error)
     text = json.dumps([card.id, card.brief, criteria.remarks(card.criteria), card.depends_on])
     digest = hashlib.sha256(text.encode()).hexdigest()
-    return Frozen(card=digest, criteria=list(card.brief[2]), profile=profile, fault=fault, tree=tree)
+    return CheckInputs(card=digest, criteria=list(card.brief[2]), profile=profile, fault=fault, tree=tree)
 
 
 class Receipt(BaseModel):
@@ -62,21 +62,21 @@ class Receipt(BaseModel):
     started_at: int
     finished_at: int = 0
     log: str = ""
-    checks: list[Ran] = []
-    criteria: list[Evidence] = []
+    checks: list[CommandResult] = []
+    criteria: list[CriterionEvidence] = []
     # The branch that the card lands on, if it has one.
     base: str = ""
     # For a card that waits: a digest of the base, the profile and what is installed.
     basis: str = ""
     waivers: list[Waiver] = []
     # None if a check failed, or the card's changes are not known.
-    findings: Findings | None = None
+    findings: ProofFindings | None = None
     # No test fails without the change, and no person has said that none need.
     is_unshown: bool = False
     # The files whose tests the card added or changed.
     new_tests: list[str] = []
     # The card's tests, on the base's code.
-    on_base: list[Ran] = []
+    on_base: list[CommandResult] = []
     # Files that appeared while the checks ran, and are no part of the work.
     litter: list[str] = []
     doubts: list[str] = []
@@ -84,12 +84,12 @@ class Receipt(BaseModel):
     weakened: bool = False
 
     @property
-    def failed(self) -> list[Ran]:
+    def failed(self) -> list[CommandResult]:
         """Through the card's fault."""
         return [one for one in self.checks if one.is_blamed]
 
     @property
-    def waits_for(self) -> list[Ran]:
+    def waits_for(self) -> list[CommandResult]:
         """The checks that can say nothing of the card until they pass on its base."""
         silent = [one for one in self.checks if one.excuse is Excuse.NOTHING_TO_COMPARE]
         # One that has no tests at all, as for a sample in a subfolder, leaves the word to those that have.
@@ -110,7 +110,7 @@ class Receipt(BaseModel):
             return proof.NOTHING_BROKE
         return proof.mark(len(self.checks), [one.id for one in self.failed], self.doubts)
 
-    def proves(self, evidence: Evidence) -> bool:
+    def proves(self, evidence: CriterionEvidence) -> bool:
         if evidence.ground:
             return evidence.is_proven
         passed = {one.id for one in self.checks if one.passed}

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.delivery import branching, canary, checking, commands, environment
-from kanban_desktop.delivery.bench import holding, uses_worktrees
+from kanban_desktop.delivery import branching, canary, card_checks, project_commands, worktree_setup
 from kanban_desktop.delivery.canary import Canary
-from kanban_desktop.delivery.check_run import shift_for
-from kanban_desktop.delivery.commands import Shift
-from kanban_desktop.delivery.lab import Lab
+from kanban_desktop.delivery.card_workspace import holding, uses_worktrees
+from kanban_desktop.delivery.check_job import shift_for
+from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
 from kanban_desktop.model.text import counted, shortened, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.tree import ProcessTree
-from kanban_desktop.proof.runs import CheckRun, Ran
+from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.workspace import approvals, profile
 from kanban_desktop.workspace.checkout import Checkout
@@ -42,7 +42,7 @@ class Rehearsal:
     # Both empty for work in the project's own folder.
     base: str = ""
     commit: str = ""
-    checks: list[Ran] = field(default_factory=list)
+    checks: list[CommandResult] = field(default_factory=list)
     canary: Canary = Canary.NOT_RUN
     # Nothing ran, since the tree and the profile are those of an earlier run.
     reused: bool = False
@@ -95,7 +95,7 @@ def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
         yield f"{ran.id} fails {where}, with no result for each test. Cards wait until it passes."
 
 
-def _canary(lab: Lab, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
+def _canary(lab: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
     noticed = canary.whole_project(lab, lab.repository, tree, runs) if lab.repository else {}
     # One of several checks may well be about something else than the code, unless it runs tests.
     blind = [
@@ -110,13 +110,13 @@ def _canary(lab: Lab, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, 
     return Canary.UNNOTICED, [warning]
 
 
-def _refusal(ran: Ran) -> tuple[str, str]:
+def _refusal(ran: CommandResult) -> tuple[str, str]:
     if ran.hung:
         return f"The check {ran.id} (`{ran.command}`) hangs. {ran.problem}", _HANG_ADVICE
     return f"The check {ran.id} (`{ran.command}`) does not run. {ran.problem}", _START_ADVICE
 
 
-def _setup_refusal(error: environment.SetupError, found: Rehearsal) -> Rehearsal:
+def _setup_refusal(error: worktree_setup.SetupError, found: Rehearsal) -> Rehearsal:
     cause = str(error).partition("\n")[0]
     if error.ran:
         last_words = error.ran.problem or shortened(" ".join(error.ran.output.splitlines()[-3:]), 300)
@@ -124,12 +124,12 @@ def _setup_refusal(error: environment.SetupError, found: Rehearsal) -> Rehearsal
     return replace(found, cause=cause, advice=_SETUP_ADVICE, checks=[error.ran] if error.ran else [])
 
 
-def _perform(lab: Lab, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
+def _perform(lab: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
     if again or not lab.checks or not all(lab.kept(tree, check) for check in lab.checks):
         lab.shift.doing("Setting up")
         try:
             lab.folder_with(tree)
-        except environment.SetupError as error:
+        except worktree_setup.SetupError as error:
             return _setup_refusal(error, found)
     runs, warnings = dict[str, CheckRun](), list(found.warnings)
     for number, check in enumerate(lab.checks, 1):
@@ -154,23 +154,25 @@ def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
         return [], (str(error),)
     if not found or not found.to_run():
         return [], ("The project has no checks, so no card can be proven. `kanban setup` proposes some.",)
-    if waiting := checking.unapproved(board.folder, found):
-        return [], (f"{checking.UNAPPROVED}: {waiting}.",)
+    if waiting := card_checks.unapproved(board.folder, found):
+        return [], (f"{card_checks.UNAPPROVED}: {waiting}.",)
     return found.to_run(), ()
 
 
-def _in_place(shift: Shift, checks: list[Command], found: Rehearsal, *, again: bool) -> Rehearsal:
+def _in_place(shift: JobContext, checks: list[Command], found: Rehearsal, *, again: bool) -> Rehearsal:
     if not (repository := Repository.of(shift.folder.project)):
-        return _perform(Lab(None, _NAME, checks, shift), "", found, again=again)
+        return _perform(CheckRunner(None, _NAME, checks, shift), "", found, again=again)
     checkout = Checkout(repository, repository.top, repository.prefix, shift.folder.local / "litter.json")
     tree = checkout.tree()
     try:
-        return _perform(Lab(repository, _NAME, checks, shift, in_place=tree), tree, found, again=again)
+        return _perform(
+            CheckRunner(repository, _NAME, checks, shift, in_place=tree), tree, found, again=again
+        )
     finally:
         checkout.count_as_litter(tree, checkout.tree())
 
 
-def _rehearse(board: Board, shift: Shift, *, again: bool, in_place: bool) -> Rehearsal:
+def _rehearse(board: Board, shift: JobContext, *, again: bool, in_place: bool) -> Rehearsal:
     checks, warnings = _approved_checks(board)
     found = Rehearsal(warnings=warnings, log=shift.transcript.path)
     repository = Repository.of(board.folder.project)
@@ -181,7 +183,7 @@ def _rehearse(board: Board, shift: Shift, *, again: bool, in_place: bool) -> Reh
     found = replace(found, base=base, commit=commit)
     if not checks and not approvals.setup_of(shift.settings):
         return found
-    with Lab(repository, _NAME, checks, shift, parent=commit, again=again) as lab:
+    with CheckRunner(repository, _NAME, checks, shift, parent=commit, again=again) as lab:
         return _perform(lab, repository.tree_of(commit), found, again=again)
 
 
@@ -206,7 +208,7 @@ def rehearse(
                 held.enter_context(holding(board.folder, _NAME, wait_s=0.2))
                 break
         # What a rehearsal that was killed has left running.
-        ProcessTree(commands.marks(board.folder, _NAME)).end()
+        ProcessTree(project_commands.marks(board.folder, _NAME)).end()
         try:
             found = _rehearse(board, shift, again=again, in_place=in_place)
         except BoardError as error:

@@ -5,14 +5,21 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import carrying, checking, freshness, preparing, receipts, reviewed
-from kanban_desktop.delivery.bench import Bench, holding
-from kanban_desktop.delivery.receipts import Frozen, Receipt
+from kanban_desktop.delivery import (
+    branch_sync,
+    card_checks,
+    card_worktree,
+    receipts,
+    reviewed_commit,
+    stale_results,
+)
+from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
+from kanban_desktop.delivery.receipts import CheckInputs, Receipt
 from kanban_desktop.model.errors import BoardError, BusyError
 from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.repository import Repository
@@ -20,7 +27,7 @@ from kanban_desktop.workspace.repository import Repository
 
 class Review(NamedTuple):
     card: str
-    inputs: Frozen
+    inputs: CheckInputs
     receipt: Receipt | None
     # Of the last attempt to land it.
     landing: Receipt | None
@@ -35,43 +42,45 @@ class Review(NamedTuple):
     # Other open cards' titles, each with the files that it changes too.
     overlaps: Sequence[tuple[str, list[str]]] = ()
     # How its worktree differs from the commit that was last recorded.
-    drift: reviewed.Drift | None = None
+    drift: reviewed_commit.WorktreeDrift | None = None
     stale: str = ""
     problem: str = ""
 
 
-def _span(bench: Bench, drift: reviewed.Drift | None) -> Span | None:
+def _span(bench: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None) -> Span | None:
     """A worktree that has strayed holds something else than the card's work, which is what lands."""
     if (
         (branch := bench.branch)
         and drift
         and (drift.has_strayed or drift.tree == branch.repository.tree_of(drift.recorded))
     ):
-        return Span(reviewed.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded))
+        return Span(
+            reviewed_commit.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded)
+        )
     return bench.span()
 
 
-def _with_work(board: Board, detail: Detail, review: Review) -> Review:
-    bench = Bench(board.folder, detail.card)
+def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
+    bench = CardWorkspace(board.folder, detail.card)
     if not (repository := bench.repository):
         return review._replace(
             problem="The project is not in a git repository, so its changes are not known."
         )
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
-        carrying.bring(board, detail.card, bench.branch)
+        branch_sync.bring(board, detail.card, bench.branch)
     landed = not bench.branch and standing_landing(detail.events)
     if landed and (commit := repository.known_commit(str(landed.data["landed"]))):
         span: Span | None = Span(f"{commit}^", commit)
         place = f"Landed on {landed.data.get('base')} as {commit[:7]}"
     else:
         if bench.branch and (not detail.lease or detail.lease.is_queued):
-            review = review._replace(drift=reviewed.drift_of(bench.branch, detail.events))
+            review = review._replace(drift=reviewed_commit.drift_of(bench.branch, detail.events))
         span = _span(bench, review.drift)
         place = f"{bench.branch.name} → {bench.branch.base}" if bench.branch else "In the project's folder"
         if review.receipt:
             tree = span.work if span and bench.branch else bench.tree()
             review = review._replace(
-                stale=checking.why_stale(board.folder, detail.card, review.receipt, tree)
+                stale=card_checks.why_stale(board.folder, detail.card, review.receipt, tree)
             )
     changes = diffs.changes(repository, span) if span else []
     review = review._replace(repository=repository, span=span, changes=changes, place=place)
@@ -80,15 +89,15 @@ def _with_work(board: Board, detail: Detail, review: Review) -> Review:
     # A person's own edits there get a snapshot too.
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
         branch.snapshot()
-    review = review._replace(stale=review.stale or freshness.conflict_of(bench))
-    shared = list(preparing.overlaps(board, branch, {one.path for one in changes}).items())
+    review = review._replace(stale=review.stale or stale_results.conflict_of(bench))
+    shared = list(card_worktree.overlaps(board, branch, {one.path for one in changes}).items())
     is_there = branch.has_worktree()
     return review._replace(
         folder=branch.folder if is_there else None, is_missing=not is_there, overlaps=shared
     )
 
 
-def look(board: Board, detail: Detail) -> Review:
+def look(board: Board, detail: CardDetail) -> Review:
     card, folder = detail.card, board.folder
     found = (receipts.load(folder, card.id, kind, Receipt) for kind in (CHECKS, LANDING))
     review = Review(card.id, receipts.freeze(folder, card), next(found), next(found))

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kanban_desktop.workspace import stash
-from kanban_desktop.workspace.git_trace import GitCommand
+from kanban_desktop.workspace.git_trace import TracedGitCommand
 from kanban_desktop.workspace.repository import Repository
-from kanban_desktop.workspace.stash import Entry
+from kanban_desktop.workspace.stash import StashEntry
 
 _APPLYING = ("pop", "apply", "branch")
 _REMOVING = ("pop", "drop", "branch")
@@ -20,50 +20,52 @@ _PLACE = re.compile(r"(?:(?:refs/)?stash@\{)?(\d{1,4})\}?")
 @dataclass
 class StashUse:
     # Entries of others that it removed.
-    removed: list[Entry] = field(default_factory=list)
+    removed: list[StashEntry] = field(default_factory=list)
     # Entries of others whose changes it brought into its folder.
-    taken_in: list[Entry] = field(default_factory=list)
+    taken_in: list[StashEntry] = field(default_factory=list)
     # Its own, which are still in the stash.
-    left: list[Entry] = field(default_factory=list)
+    left: list[StashEntry] = field(default_factory=list)
     # All entries of others, the newest first.
-    order: list[Entry] = field(default_factory=list)
+    order: list[StashEntry] = field(default_factory=list)
 
 
-def _verb(command: GitCommand) -> str:
+def _verb(command: TracedGitCommand) -> str:
     first = command.arguments[0] if command.arguments else "-"
     return "push" if first.startswith("-") or first == "save" else first
 
 
-def _takes(command: GitCommand) -> bool:
+def _takes(command: TracedGitCommand) -> bool:
     return command.name == "stash" and _verb(command) in (*_APPLYING, "drop", "clear")
 
 
-def _adds(command: GitCommand) -> bool:
+def _adds(command: TracedGitCommand) -> bool:
     """With nothing to save, a push succeeds too, but starts no other command."""
     verb = _verb(command)
     may_push = bool(command.children) or command.ended == float("inf")
     return not command.failed and (verb == "store" or (verb == "push" and may_push))
 
 
-def changes_stash(command: GitCommand) -> bool:
+def changes_stash(command: TracedGitCommand) -> bool:
     return _takes(command) or (command.name == "stash" and _adds(command))
 
 
-def _removals(commands: Sequence[GitCommand]) -> int:
+def _removals(commands: Sequence[TracedGitCommand]) -> int:
     return sum(_verb(one) in _REMOVING and not one.failed for one in commands)
 
 
-def _is_made_by(entry: Entry, pushes: Sequence[GitCommand], persons_branches: Sequence[str]) -> bool:
+def _is_made_by(
+    entry: StashEntry, pushes: Sequence[TracedGitCommand], persons_branches: Sequence[str]
+) -> bool:
     during = any(int(one.started) <= entry.made_at <= one.ended for one in pushes)
     return during and not any(map(entry.is_from, persons_branches))
 
 
-def _is_of_a_card(repository: Repository, entry: Entry) -> bool:
+def _is_of_a_card(repository: Repository, entry: StashEntry) -> bool:
     name = entry.branch.removeprefix("kanban/")
     return bool(name and repository.resolve(f"refs/heads/kanban/{name}"))
 
 
-def _place(command: GitCommand) -> int | None:
+def _place(command: TracedGitCommand) -> int | None:
     """In the stash, of the entry that it names. None if it names a commit."""
     named = command.operands[2 if _verb(command) == "branch" else 1 :]
     if not named or named[0] in ("stash", "refs/stash"):
@@ -71,7 +73,9 @@ def _place(command: GitCommand) -> int | None:
     return int(found[1]) if (found := _PLACE.fullmatch(named[0])) else None
 
 
-def _applied_from_others(commands: Sequence[GitCommand], others: Sequence[Entry]) -> list[Entry]:
+def _applied_from_others(
+    commands: Sequence[TracedGitCommand], others: Sequence[StashEntry]
+) -> list[StashEntry]:
     """Plays its commands on a stash in which its own entries lie above the others."""
     own, below, applied = 0, list(others), []
     for command in commands:
@@ -94,7 +98,7 @@ def _applied_from_others(commands: Sequence[GitCommand], others: Sequence[Entry]
 
 
 @dataclass(frozen=True)
-class Scene:
+class StashContext:
     """Where and when the agent worked."""
 
     repository: Repository
@@ -106,13 +110,13 @@ class Scene:
     # Those that are checked out elsewhere.
     other_branches: Sequence[str]
     # The stash at that moment, in seconds since the epoch.
-    before: Sequence[Entry]
+    before: Sequence[StashEntry]
     since: float
     # The stash at the launch.
-    at_launch: Sequence[Entry]
+    at_launch: Sequence[StashEntry]
 
 
-def _likeness(scene: Scene, entries: Sequence[Entry]) -> dict[Entry, int]:
+def _likeness(scene: StashContext, entries: Sequence[StashEntry]) -> dict[StashEntry, int]:
     """_SAME if a file in the agent's folder is just as in the entry, 1 if it has changed there at all."""
     is_there = entries and scene.repository.owns(scene.top)
     changed = stash.changed_in(scene.top, scene.commit) if is_there else {}
@@ -125,7 +129,7 @@ def _likeness(scene: Scene, entries: Sequence[Entry]) -> dict[Entry, int]:
     return found
 
 
-def _without_a_trace(scene: Scene, commands: Sequence[GitCommand], use: StashUse) -> StashUse:
+def _without_a_trace(scene: StashContext, commands: Sequence[TracedGitCommand], use: StashUse) -> StashUse:
     """Git leaves no trace if its environment is cleared. An entry that has gone, and whose files are in the
     worktree, was still popped there, unless the person committed them and the agent merged that."""
     if scene.branch and scene.at_launch and not any(one.name in _MERGING for one in commands):
@@ -136,19 +140,19 @@ def _without_a_trace(scene: Scene, commands: Sequence[GitCommand], use: StashUse
     return use
 
 
-def assess(scene: Scene, all_commands: Sequence[GitCommand]) -> StashUse:
+def assess(scene: StashContext, all_commands: Sequence[TracedGitCommand]) -> StashUse:
     """By counting: if it removed more entries than it made, the rest were somebody else's."""
     commands = [one for one in all_commands if one.name == "stash"]
     at_home = [one for one in commands if one.folder == scene.top]
     elsewhere = [one for one in commands if one.folder != scene.top]
     pushes, now = list(filter(_adds, at_home)), stash.listed(scene.repository) if commands else []
 
-    def is_own(entry: Entry) -> bool:
+    def is_own(entry: StashEntry) -> bool:
         if _is_of_a_card(scene.repository, entry):
             return entry.is_from(scene.branch)
         return _is_made_by(entry, pushes, scene.other_branches)
 
-    def is_work(entry: Entry) -> bool:
+    def is_work(entry: StashEntry) -> bool:
         """One that it made in the person's checkout holds their work, and stays where they will look."""
         return bool(scene.branch) and is_own(entry) and _is_made_by(entry, pushes, scene.other_branches)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import frontmatter
 
 from kanban_desktop.imports import files
-from kanban_desktop.imports.drafts import Batch, Draft, Note, check_count, folded
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.text import block, counted, some
@@ -54,7 +54,7 @@ def _sections(body: str) -> Iterator[tuple[str, str]]:
     yield heading, block("\n".join(lines))
 
 
-def _take_body(draft: Draft, body: str) -> None:
+def _take_body(draft: CardDraft, body: str) -> None:
     described = []
     for heading, text in ((heading, text) for heading, text in _sections(body) if text):
         name = folded(re.sub(r"\(.*\)", "", heading))
@@ -66,7 +66,7 @@ def _take_body(draft: Draft, body: str) -> None:
         elif name in ("implementationplan", "plan"):
             draft.plan = f"{draft.plan}\n\n{text}".strip()
         elif name in _NOTES:
-            draft.notes.append(Note(heading, text))
+            draft.notes.append(DraftNote(heading, text))
         else:
             described.append(f"### {heading}\n\n{text}")
     draft.description = "\n\n".join(described)
@@ -83,7 +83,7 @@ def _extra(raw: str) -> str:
         return block(raw)
 
 
-def _task(path: Path, status: str) -> tuple[float, Draft]:
+def _task(path: Path, status: str) -> tuple[float, CardDraft]:
     """With its place in Backlog.md's own order."""
     if not path.is_file() or path.is_symlink() or path.stat().st_size > MAX_FILE_BYTES:
         raise UnreadableError("it is not a plain file of up to 2 MB")
@@ -96,7 +96,7 @@ def _task(path: Path, status: str) -> tuple[float, Draft]:
         return "" if value.strip() in ("null", "~") else header_values.read_text(value)
 
     key, _, title = path.stem.partition(" - ")
-    draft = Draft(
+    draft = CardDraft(
         key=text("id") or key,
         title=text("title") or title.replace("-", " "),
         status=text("status") or status,
@@ -119,7 +119,7 @@ def _numbers(key: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d{1,9}", key)))
 
 
-def _follow_renamed_prefix(drafts: list[Draft]) -> None:
+def _follow_renamed_prefix(drafts: list[CardDraft]) -> None:
     """A project that has changed its prefix still says `task-7` for `BACK-7` in older files."""
     keys = {draft.key.casefold() for draft in drafts}
     by_number = {_numbers(one.key): one.key for one in drafts if not one.key.casefold().startswith("draft")}
@@ -132,14 +132,14 @@ def _follow_renamed_prefix(drafts: list[Draft]) -> None:
         draft.needs, draft.parent = list(map(meant, draft.needs)), meant(draft.parent)
 
 
-def read(source: Path) -> Batch:
+def read(source: Path) -> ImportBatch:
     if not (home := home_of(source)):
         raise UsageError(f"{source} is no Backlog.md folder: it has no tasks/ or backlog/tasks/ with tasks.")
     paths = [(path, status) for name, status in _TASKS.items() for path in sorted(_markdown_in(home / name))]
     check_count(len(paths))
     files.check_size(sum(path.lstat().st_size for path, _ in paths))
     project = home.parent if home.name in ("backlog", ".backlog") else home
-    batch, found = Batch("backlog", f"Backlog.md in {project.name}", []), []
+    batch, found = ImportBatch("backlog", f"Backlog.md in {project.name}", []), []
     for path, status in paths:
         try:
             found.append(_task(path, status))

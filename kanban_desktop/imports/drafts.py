@@ -9,7 +9,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.store.scan import MAX_CARDS
 
 
-class Note(NamedTuple):
+class DraftNote(NamedTuple):
     heading: str
     text: str
     # As the source writes it.
@@ -17,7 +17,7 @@ class Note(NamedTuple):
 
 
 @dataclass
-class Draft:
+class CardDraft:
     """Its values are the source's own words. `shaping` makes a card of them."""
 
     # The source's id for it, if it has one. `needs` and `parent` name such ids, or titles.
@@ -34,18 +34,18 @@ class Draft:
     created: str = ""
     updated: str = ""
     plan: str = ""
-    notes: list[Note] = field(default_factory=list)
+    notes: list[DraftNote] = field(default_factory=list)
     # (name, value) for whatever a card has no field for.
     extras: list[tuple[str, str]] = field(default_factory=list)
 
 
 @dataclass
-class Batch:
+class ImportBatch:
     # backlog, csv, github or text.
     kind: str
     # For people, such as the file's name.
     name: str
-    drafts: list[Draft]
+    drafts: list[CardDraft]
     # What the keys are unique within. A file cannot say, and is then known by its rows.
     scope: str = ""
     warnings: list[str] = field(default_factory=list)

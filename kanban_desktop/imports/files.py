@@ -16,7 +16,7 @@ AS_TEXT = "Save it again as UTF-8."
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "Index/Document.iwa"}
 
 
-class Content(NamedTuple):
+class SourceContent(NamedTuple):
     name: str
     data: bytes
 
@@ -40,15 +40,15 @@ def check_size(size: int) -> None:
         raise UsageError("The import is over the limit of 200 MB, unpacked.")
 
 
-def from_stream(name: str, stream: IO[bytes]) -> Content:
+def from_stream(name: str, stream: IO[bytes]) -> SourceContent:
     data = bytearray()
     while chunk := stream.read(1024 * 1024):
         data += chunk
         check_size(len(data))
-    return Content(name, bytes(data))
+    return SourceContent(name, bytes(data))
 
 
-def from_path(path: Path) -> Content:
+def from_path(path: Path) -> SourceContent:
     try:
         with path.open("rb") as file:
             check_size(os.fstat(file.fileno()).st_size)
@@ -70,7 +70,7 @@ def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
     raise UsageError(f"{name} has no CSV file in it.")
 
 
-def table_in_zip(packed: Content) -> tuple[Content, list[str]]:
+def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
     """The table, read in memory, and the names of the other files."""
     try:
         with zipfile.ZipFile(io.BytesIO(packed.data)) as archive:
@@ -91,4 +91,4 @@ def table_in_zip(packed: Content) -> tuple[Content, list[str]]:
                 data = file.read(table.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
         raise UsageError(f"{packed.name} is a damaged zip file: {error}.") from error
-    return Content(table.filename, data), [one.filename for one in members if one is not table]
+    return SourceContent(table.filename, data), [one.filename for one in members if one is not table]

@@ -11,7 +11,7 @@ from typing import Any
 
 from kanban_desktop.delivery.pull_requests import find_gh
 from kanban_desktop.imports import files
-from kanban_desktop.imports.drafts import Batch, Draft, Note, check_count
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, check_count
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.text import block, printable, quoted, shortened
@@ -73,7 +73,7 @@ def _login(user: Any) -> str:
     return str((user or {}).get("login") or "")
 
 
-def _take_body(draft: Draft, body: str) -> None:
+def _take_body(draft: CardDraft, body: str) -> None:
     """Its task list becomes the criteria."""
     kept, in_code = [], False
     for line in block(body).split("\n"):
@@ -87,7 +87,7 @@ def _take_body(draft: Draft, body: str) -> None:
     draft.description = "\n".join(kept)
 
 
-def _draft(issue: dict[str, Any]) -> Draft:
+def _draft(issue: dict[str, Any]) -> CardDraft:
     def text(key: str, of: dict[str, Any] = issue) -> str:
         return str(of.get(key) or "")
 
@@ -98,7 +98,7 @@ def _draft(issue: dict[str, Any]) -> Draft:
         "Milestone": text("title", issue.get("milestone") or {}),
         "Closed": text("closedAt"),
     }
-    draft = Draft(
+    draft = CardDraft(
         key=f"#{int(issue['number'])}",
         title=text("title"),
         status=text("stateReason" if is_dropped else "state").replace("_", " ").capitalize(),
@@ -107,7 +107,7 @@ def _draft(issue: dict[str, Any]) -> Draft:
         created=text("createdAt"),
         updated=text("updatedAt"),
         notes=[
-            Note(
+            DraftNote(
                 f"Comment from {_login(one.get('author')) or 'someone'}",
                 text("body", one),
                 text("createdAt", one),
@@ -120,7 +120,7 @@ def _draft(issue: dict[str, Any]) -> Draft:
     return draft
 
 
-def _batch(data: bytes, repository: str) -> Batch:
+def _batch(data: bytes, repository: str) -> ImportBatch:
     try:
         issues = json.loads(data)
         check_count(len(issues))
@@ -130,10 +130,10 @@ def _batch(data: bytes, repository: str) -> Batch:
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
         raise BoardError("gh printed something other than a list of issues. Is it up to date?") from error
     name = home.partition("://")[2] or repository or "GitHub"
-    return Batch("github", name, drafts, f"github:{name.casefold()}")
+    return ImportBatch("github", name, drafts, f"github:{name.casefold()}")
 
 
-async def read(source: str, project: Path, stop: asyncio.Event, *, closed: bool) -> Batch:
+async def read(source: str, project: Path, stop: asyncio.Event, *, closed: bool) -> ImportBatch:
     """With no source, `gh` takes the project's own repository."""
     repository = _repository(source.strip())
     arguments = ["issue", "list", "--state", "all" if closed else "open", "--limit", str(MAX_CARDS + 1)]

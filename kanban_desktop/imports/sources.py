@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kanban_desktop.imports import backlog, files, table
-from kanban_desktop.imports.drafts import Batch
-from kanban_desktop.imports.files import Content
+from kanban_desktop.imports import backlog, csv_reader, files
+from kanban_desktop.imports.drafts import ImportBatch
+from kanban_desktop.imports.files import SourceContent
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import transfer
@@ -23,13 +23,13 @@ _GITHUB = re.compile(r"https?://|git@|github\.com/")
 
 
 @dataclass(frozen=True)
-class Source:
+class ImportSource:
     # A path, or for GitHub a repository.
     where: str = ""
     # journal, backlog, csv, github or text. Empty until it is told.
     kind: str = ""
     # What was piped, pasted or read already.
-    content: Content | None = None
+    content: SourceContent | None = None
     corrections: Mapping[str, str] = field(default_factory=dict)
     closed_issues: bool = False
     agent: str = ""
@@ -37,8 +37,8 @@ class Source:
     again: bool = False
 
     @classmethod
-    def pasted(cls, text: str) -> "Source":
-        return cls("", "text", Content("pasted text", text.encode("utf-8", "replace")))
+    def pasted(cls, text: str) -> "ImportSource":
+        return cls("", "text", SourceContent("pasted text", text.encode("utf-8", "replace")))
 
     @property
     def path(self) -> Path:
@@ -52,14 +52,14 @@ def _of_folder(folder: Path, project: Path) -> str:
     return "backlog" if backlog.home_of(folder) else "csv" if (folder / "issues.csv").is_file() else "journal"
 
 
-def _content(source: Source) -> Content:
+def _content(source: ImportSource) -> SourceContent:
     if source.content:
         return source.content
     in_export = source.kind == "csv" and source.path.is_dir()
     return files.from_path(source.path / "issues.csv" if in_export else source.path)
 
 
-def told(source: Source, project: Path) -> Source:
+def told(source: ImportSource, project: Path) -> ImportSource:
     """With its kind. It blocks."""
     if source.kind:
         return source
@@ -82,7 +82,7 @@ def told(source: Source, project: Path) -> Source:
         kind = "text"
     elif content.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         kind = "journal"
-    elif table.looks_like_one(content.text(f"{files.AS_TEXT} {files.AS_CSV}")):
+    elif csv_reader.looks_like_one(content.text(f"{files.AS_TEXT} {files.AS_CSV}")):
         kind = "csv"
     else:
         # Only a guess, and a wrong one would spend the person's allowance.
@@ -93,7 +93,7 @@ def told(source: Source, project: Path) -> Source:
     return replace(source, kind=kind, content=content)
 
 
-async def read(source: Source, board: Board, stop: asyncio.Event) -> Batch:
+async def read(source: ImportSource, board: Board, stop: asyncio.Event) -> ImportBatch:
     """Of any kind but a journal, which has events and no drafts."""
     if source.kind == "backlog":
         return await asyncio.to_thread(lambda: backlog.read(source.path))
@@ -103,8 +103,8 @@ async def read(source: Source, board: Board, stop: asyncio.Event) -> Batch:
         return await github.read(source.where, board.folder.project, stop, closed=source.closed_issues)
     content = await asyncio.to_thread(_content, source)
     if source.kind == "csv":
-        return await asyncio.to_thread(table.read, content, source.corrections)
-    from kanban_desktop.imports import splitting
+        return await asyncio.to_thread(csv_reader.read, content, source.corrections)
+    from kanban_desktop.imports import text_splitting
 
     text = await asyncio.to_thread(content.text, files.AS_TEXT)
-    return await splitting.read(board, content.name, text, source.agent, stop, again=source.again)
+    return await text_splitting.read(board, content.name, text, source.agent, stop, again=source.again)

@@ -8,14 +8,14 @@ from datetime import date, datetime, time, timedelta
 from itertools import accumulate
 from typing import Annotated, Any
 
-from kanban_desktop.insights import past as pasts
-from kanban_desktop.insights.lives import WAITS, Life, lives_of
-from kanban_desktop.insights.past import Past
-from kanban_desktop.model import trail
+from kanban_desktop.insights import board_history as pasts
+from kanban_desktop.insights.board_history import BoardHistory
+from kanban_desktop.insights.card_lifecycle import WAITS, CardLifecycle, lives_of
+from kanban_desktop.model import state_history
 from kanban_desktop.model.clock import local
-from kanban_desktop.model.effort import Stint
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.time_spent import TimeSpan
 from kanban_desktop.ops.table import Help, Reading, reads
 
 Json = dict[str, Any]
@@ -36,7 +36,7 @@ def start_of(day: date) -> int:
 class Period:
     """Whole local days up to today, from no earlier than the journal's beginning."""
 
-    def __init__(self, past: Past, days: int) -> None:
+    def __init__(self, past: BoardHistory, days: int) -> None:
         self.now, today = past.now, local(past.now).date()
         known = 0 if past.begins_at is None else (today - local(past.begins_at).date()).days + 1
         count = min(known, days or known, _LONGEST_DAYS)
@@ -49,7 +49,7 @@ class Period:
         return bisect_right(self._starts, moment) - 1
 
 
-def _flow(past: Past, lives: Iterable[Life], period: Period) -> Json:
+def _flow(past: BoardHistory, lives: Iterable[CardLifecycle], period: Period) -> Json:
     if len(period.days) < FEWEST_DAYS:
         return {"enough": False, "days": [], "columns": []}
     changes = {column.id: [0] * len(period.days) for column in past.board.columns}
@@ -68,7 +68,7 @@ def _flow(past: Past, lives: Iterable[Life], period: Period) -> Json:
     return {"enough": True, "days": list(map(str, period.days)), "columns": columns}
 
 
-def _cycle_time(lives: Iterable[Life], period: Period) -> Json:
+def _cycle_time(lives: Iterable[CardLifecycle], period: Period) -> Json:
     cards = sorted(
         (life.finished, life.finished - life.started, life.id, life.title)
         for life in lives
@@ -83,7 +83,7 @@ def _cycle_time(lives: Iterable[Life], period: Period) -> Json:
     }
 
 
-def throughput(lives: Iterable[Life], period: Period) -> Json:
+def throughput(lives: Iterable[CardLifecycle], period: Period) -> Json:
     counts = [0] * len(period.days)
     for life in lives:
         if life.finished and (day := period.day_of(life.finished)) >= 0:
@@ -92,7 +92,7 @@ def throughput(lives: Iterable[Life], period: Period) -> Json:
     return {"enough": enough, "total": sum(counts), "days": list(map(str, period.days)), "counts": counts}
 
 
-def ageing(lives: Iterable[Life], now: int) -> list[Json]:
+def ageing(lives: Iterable[CardLifecycle], now: int) -> list[Json]:
     started = sorted((life.started or now, life.id, life) for life in lives if life.is_in_progress)
     return [
         {
@@ -106,7 +106,7 @@ def ageing(lives: Iterable[Life], now: int) -> list[Json]:
     ]
 
 
-def _waiting(lives: Iterable[Life], period: Period) -> list[Json]:
+def _waiting(lives: Iterable[CardLifecycle], period: Period) -> list[Json]:
     lengths = defaultdict(list)
     for kind, start, end in (wait for life in lives for wait in life.waits):
         if end > (start := max(start, period.start)):
@@ -157,13 +157,13 @@ def _forecast(daily: Sequence[int], cards: int, today: date) -> Json:
     }
 
 
-def _scorecard(past: Past, period: Period) -> list[Json]:
+def _scorecard(past: BoardHistory, period: Period) -> list[Json]:
     groups = defaultdict(list)
-    for stint in (Stint(*values) for card in past.trails for values in card.stints):
+    for stint in (TimeSpan(*values) for card in past.trails for values in card.stints):
         if stint.kind in STAGES and stint.start >= period.start:
             groups[stint.who, stint.model].append(stint)
 
-    def row(agent: str, model: str, own: list[Stint]) -> Json:
+    def row(agent: str, model: str, own: list[TimeSpan]) -> Json:
         tries = [one.first_try for one in own if one.first_try]
         built = sorted(one.end - one.start for one in own if one.kind == "implementation")
         return {
@@ -183,7 +183,7 @@ def _scorecard(past: Past, period: Period) -> list[Json]:
     return sorted((row(*key, own) for key, own in sorted(groups.items())), key=lambda one: -one["dispatches"])
 
 
-def figures_of(past: Past, days: int = DAYS) -> Json:
+def figures_of(past: BoardHistory, days: int = DAYS) -> Json:
     lives, period = lives_of(past), Period(past, days)
     finished = throughput(lives, period)
     return {
@@ -191,7 +191,7 @@ def figures_of(past: Past, days: int = DAYS) -> Json:
         "from": period.start,
         "days": len(period.days),
         "cards": len(past.trails),
-        "cards_from_before": sum(card.steps[0][1] == trail.SEEN for card in past.trails),
+        "cards_from_before": sum(card.steps[0][1] == state_history.SEEN for card in past.trails),
         "flow": _flow(past, lives, period),
         "cycle_time": _cycle_time(lives, period),
         "throughput": finished,

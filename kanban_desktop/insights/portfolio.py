@@ -4,13 +4,13 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.insights import board_history as pasts
 from kanban_desktop.insights import figures, timekeeping
-from kanban_desktop.insights import past as pasts
-from kanban_desktop.insights.lives import lives_of
-from kanban_desktop.insights.timekeeping import Entry
+from kanban_desktop.insights.card_lifecycle import lives_of
+from kanban_desktop.insights.timekeeping import TimesheetEntry
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, NoBoardError
-from kanban_desktop.model.standing import Standing, needs_you
+from kanban_desktop.model.status_line import CardStatusLine, needs_you
 from kanban_desktop.remote import connections
 from kanban_desktop.remote.opening import open_saved
 from kanban_desktop.store.folder import BoardFolder
@@ -18,7 +18,7 @@ from kanban_desktop.store.folder import BoardFolder
 WEEK = 7
 
 
-class Glance(NamedTuple):
+class BoardOverview(NamedTuple):
     project: Path
     # The server that has its board, if one does.
     server: str = ""
@@ -30,11 +30,11 @@ class Glance(NamedTuple):
     finished: int = 0
     agent_ms: int = 0
     oldest_ms: int | None = None
-    needs_you: tuple[tuple[Summary, Standing], ...] = ()
-    time: tuple[Entry, ...] = ()
+    needs_you: tuple[tuple[Summary, CardStatusLine], ...] = ()
+    time: tuple[TimesheetEntry, ...] = ()
 
 
-def glance_at(project: Path) -> Glance:
+def glance_at(project: Path) -> BoardOverview:
     """Blocks."""
     server = ""
     try:
@@ -43,12 +43,12 @@ def glance_at(project: Path) -> Glance:
         with closing(open_saved(folder)) as board:
             past = board.call(pasts.read)
     except NoBoardError:
-        return Glance(project, server, is_missing=True)
+        return BoardOverview(project, server, is_missing=True)
     except (BoardError, OSError) as error:
-        return Glance(project, server, problem=str(error))
+        return BoardOverview(project, server, problem=str(error))
     lives, week, time = lives_of(past), figures.Period(past, WEEK), timekeeping.entries_of(project, past)
     ages = figures.ageing(lives, past.now)
-    return Glance(
+    return BoardOverview(
         project,
         server,
         in_progress=len(ages),

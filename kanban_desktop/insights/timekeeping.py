@@ -6,11 +6,11 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from kanban_desktop.insights.past import Past, title_of
+from kanban_desktop.insights.board_history import BoardHistory, title_of
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import in_words, local
-from kanban_desktop.model.effort import TIMER, Stint
 from kanban_desktop.model.errors import MissingCardError, NoBoardError, UnreadableError
+from kanban_desktop.model.time_spent import TIMER, TimeSpan
 from kanban_desktop.ops.table import writes
 from kanban_desktop.remote.opening import open_saved
 from kanban_desktop.settings import places
@@ -28,11 +28,11 @@ class Timer(NamedTuple):
     started_at: int
 
 
-class Entry(NamedTuple):
+class TimesheetEntry(NamedTuple):
     project: Path
     card: str
     title: str
-    stint: Stint
+    stint: TimeSpan
 
 
 def _file() -> Path:
@@ -70,24 +70,24 @@ def start(timer: Timer) -> None:
     disk.replace_text(_file(), json.dumps(timer._asdict()))
 
 
-def entries_of(project: Path, past: Past) -> list[Entry]:
+def entries_of(project: Path, past: BoardHistory) -> list[TimesheetEntry]:
     return [
-        Entry(project, card.id, title_of(card), Stint(*values))
+        TimesheetEntry(project, card.id, title_of(card), TimeSpan(*values))
         for card in past.trails
         for values in card.stints
     ]
 
 
-def since(entries: Iterable[Entry], start: int) -> list[Entry]:
+def since(entries: Iterable[TimesheetEntry], start: int) -> list[TimesheetEntry]:
     """Each counts whole, on the day that it began."""
     return sorted((one for one in entries if one.stint.start >= start), key=lambda one: one.stint.start)
 
 
-def total_ms(entries: Iterable[Entry], *, by_timer: bool) -> int:
+def total_ms(entries: Iterable[TimesheetEntry], *, by_timer: bool) -> int:
     return sum(one.stint.end - one.stint.start for one in entries if (one.stint.kind == TIMER) == by_timer)
 
 
-def timesheet(entries: Iterable[Entry]) -> Iterator[Sequence[object]]:
+def timesheet(entries: Iterable[TimesheetEntry]) -> Iterator[Sequence[object]]:
     yield "date", "board", "card", "title", "who", "work", "model", "start", "end", "minutes"
     for project, card, title, one in entries:
         start, end = (

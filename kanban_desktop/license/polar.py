@@ -22,14 +22,14 @@ _REFUSALS = {
 }
 
 
-class RefusedError(Exception):
+class LicenseRefusedError(Exception):
     """Polar's own no to the key. `why` is a value of _REFUSALS, or unknown."""
 
     def __init__(self, why: str) -> None:
         self.why = why
 
 
-class NoAnswerError(BoardError):
+class LicenseServerError(BoardError):
     """Anything else, none of which says that the key is bad."""
 
     def __init__(self, cause: str, wait_s: int = 0) -> None:
@@ -60,21 +60,23 @@ class Polar(NamedTuple):
             with closing(Connection(f"{self.url}/v1/customer-portal/license-keys/")) as connection:
                 reply = connection.ask("POST", action, body, wait_s=TIMEOUT_S)
         except NoReplyError as cause:
-            raise NoAnswerError(str(cause)) from None
+            raise LicenseServerError(str(cause)) from None
         time.sleep(PAUSE_S)
         if reply.status == 429:
             wait_s = 60 if reply.retry_after is None else min(reply.retry_after, 3600)
-            raise NoAnswerError("it asks for a minute's pause", wait_s)
+            raise LicenseServerError("it asks for a minute's pause", wait_s)
         try:
             values = {} if reply.status == 204 else dict(reply.json())
         except (ValueError, TypeError):
-            raise NoAnswerError(f"its reply ({reply.status}) is not Polar's") from None
+            raise LicenseServerError(f"its reply ({reply.status}) is not Polar's") from None
         # A 404 without `error` is about the route, and not about the key.
         if (reply.status, values.get("error")) in ((404, "ResourceNotFound"), (403, "NotPermitted")):
             detail = str(values.get("detail"))
-            raise RefusedError(next((why for words, why in _REFUSALS.items() if words in detail), "unknown"))
+            raise LicenseRefusedError(
+                next((why for words, why in _REFUSALS.items() if words in detail), "unknown")
+            )
         if not 200 <= reply.status < 300:
-            raise NoAnswerError(f"it replied with error {reply.status}")
+            raise LicenseServerError(f"it replied with error {reply.status}")
         return values
 
     def validate(self, key: str, activation: str = "") -> Grant:
@@ -87,12 +89,12 @@ class Polar(NamedTuple):
                 return Grant(ends, values["limit_activations"] is not None)
         except (KeyError, ValueError, TypeError):
             pass
-        raise NoAnswerError("its reply (200) is not Polar's")
+        raise LicenseServerError("its reply (200) is not Polar's")
 
     def activate(self, key: str, label: str) -> str:
         """Takes one of the key's device slots, and gives its id."""
         if not isinstance(activation := self._post("activate", key, label=label).get("id"), str):
-            raise NoAnswerError("its reply (200) is not Polar's")
+            raise LicenseServerError("its reply (200) is not Polar's")
         return activation
 
     def deactivate(self, key: str, activation: str) -> None:

@@ -6,23 +6,23 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from kanban_desktop.links import mirroring
-from kanban_desktop.links.ledger import Ledger, Record
+from kanban_desktop.links import card_mapping
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.merging import merge
-from kanban_desktop.links.ticket import Connector, OfflineError, Outgoing, StaleError, Ticket
+from kanban_desktop.links.sync_state import SyncRecord, SyncState
+from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
 from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor, id_from
-from kanban_desktop.model.standing import NO_VALID_REPORT
+from kanban_desktop.model.status_line import NO_VALID_REPORT
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 
 CLOSED = ("done", "cancelled")
 _TRIES = 4
 
 
-class Action(NamedTuple):
+class SyncAction(NamedTuple):
     # added, pulled, clash, pushed, posted, replied, created, vanished or failed.
     what: str
     card: str
@@ -40,16 +40,16 @@ def queue_rank(ticket: Ticket) -> tuple[int, str, str]:
     )
 
 
-def waiting_in(board: Board, record: Record, kind: type[Connector]) -> list[str]:
+def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[str]:
     """What a card has that its ticket lacks."""
     found = board.call(queries.show, record.card)
     if not record.ticket or found.card.stopped.startswith(NO_VALID_REPORT):
         return ["status" if record.ticket else "ticket"]
-    changes = merge(record, mirroring.fields_of(found, record, kind.fields), record.remote).push
-    return [*(post.kind for post in mirroring.posts_of(found, record, kind.posts)), *changes]
+    changes = merge(record, card_mapping.fields_of(found, record, kind.fields), record.remote).push
+    return [*(post.kind for post in card_mapping.posts_of(found, record, kind.posts)), *changes]
 
 
-def waiting_records(board: Board, ledger: Ledger, kind: type[Connector]) -> Iterator[Record]:
+def waiting_records(board: Board, ledger: SyncState, kind: type[Connector]) -> Iterator[SyncRecord]:
     snapshot = board.snapshot()
     for record in list(ledger.records.values()):
         card = snapshot.card(record.card)
@@ -63,26 +63,26 @@ def waiting_records(board: Board, ledger: Ledger, kind: type[Connector]) -> Iter
 
 
 @dataclass
-class Round:
+class SyncRound:
     board: Board
     link: Link
     source: Connector
-    ledger: Ledger
+    ledger: SyncState
     dry_run: bool = False
-    actions: list[Action] = field(default_factory=list)
+    actions: list[SyncAction] = field(default_factory=list)
 
     @property
     def _as_source(self) -> Board:
         return self.board.acting_as(Actor("outside", self.link.label))
 
-    def _show(self, record: Record) -> Detail:
+    def _show(self, record: SyncRecord) -> CardDetail:
         return self.board.call(queries.show, record.card)
 
-    def _did(self, what: str, record: Record, ticket: Ticket, *details: str) -> None:
-        self.actions.append(Action(what, record.card, ticket.key, ", ".join(details)))
+    def _did(self, what: str, record: SyncRecord, ticket: Ticket, *details: str) -> None:
+        self.actions.append(SyncAction(what, record.card, ticket.key, ", ".join(details)))
 
     @contextmanager
-    def _by_itself(self, record: Record) -> Iterator[None]:
+    def _by_itself(self, record: SyncRecord) -> Iterator[None]:
         """One ticket's trouble holds up no other. A card that was deleted here stays deleted."""
         try:
             yield
@@ -91,27 +91,27 @@ class Round:
         except MissingCardError:
             pass
         except BoardError as error:
-            self.actions.append(Action("failed", record.card, "", str(error)))
+            self.actions.append(SyncAction("failed", record.card, "", str(error)))
 
-    def _settle_once(self, record: Record, ticket: Ticket) -> Ticket:
+    def _settle_once(self, record: SyncRecord, ticket: Ticket) -> Ticket:
         source, found = self.source, self._show(record)
         if found.card.stopped.startswith(NO_VALID_REPORT) and not self.dry_run:
-            self.board.acting_as(Actor("loop", APP)).call(mirroring.ask_for_help, record.card)
+            self.board.acting_as(Actor("loop", APP)).call(card_mapping.ask_for_help, record.card)
             found = self._show(record)
-        local = mirroring.fields_of(found, record, source.fields)
+        local = card_mapping.fields_of(found, record, source.fields)
         pull, push, lost = merge(record, local, ticket.fields)
-        posts = mirroring.posts_of(found, record, source.posts)
+        posts = card_mapping.posts_of(found, record, source.posts)
         if pull and not self.dry_run:
             before = found.summary.revision
-            self._as_source.call(mirroring.pull, record.card, before, pull, lost, ticket.question)
-            taken = mirroring.fields_of(
+            self._as_source.call(card_mapping.pull, record.card, before, pull, lost, ticket.question)
+            taken = card_mapping.fields_of(
                 found := self._show(record), replace(record, local=local | pull), source.fields
             )
             local |= {name: taken[name] for name in pull if name in taken}
         if pull:
             self._did("clash" if lost else "pulled", record, ticket, *(lost or pull))
         if self.dry_run:
-            self._note_sent(record, ticket, Outgoing(push, posts))
+            self._note_sent(record, ticket, OutgoingChanges(push, posts))
             return ticket
         if push or posts or (ticket.wants_heartbeat and found.lease):
             # What was pulled is agreed, whatever becomes of the push.
@@ -119,7 +119,7 @@ class Round:
             record.remote = ticket.fields
             record.is_ours |= push.get("status") == "doing"
             self.ledger.save(record)
-            outgoing = Outgoing(push, posts, found.card.questions or [found.card.blocked])
+            outgoing = OutgoingChanges(push, posts, found.card.questions or [found.card.blocked])
             self._note_sent(record, ticket := source.push(ticket, outgoing), outgoing)
         record.local, record.remote, record.url = local, ticket.fields, ticket.url
         record.sent += [post.id for post in posts]
@@ -128,14 +128,14 @@ class Round:
         self.ledger.save(record)
         return ticket
 
-    def _note_sent(self, record: Record, ticket: Ticket, outgoing: Outgoing) -> None:
+    def _note_sent(self, record: SyncRecord, ticket: Ticket, outgoing: OutgoingChanges) -> None:
         for what, names in (("posted", [post.kind for post in outgoing.posts]), ("pushed", outgoing.changes)):
             if names:
                 self._did(what, record, ticket, *names)
 
-    def _vanished(self, record: Record) -> None:
+    def _vanished(self, record: SyncRecord) -> None:
         if not record.is_gone:
-            self.actions.append(Action("vanished", record.card, ""))
+            self.actions.append(SyncAction("vanished", record.card, ""))
         if not (record.is_gone or self.dry_run):
             text = (
                 "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
@@ -144,11 +144,11 @@ class Round:
             record.is_gone = True
             self.ledger.save(record)
 
-    def _create(self, record: Record) -> Ticket:
-        fields = mirroring.fields_of(found := self._show(record), record, self.source.fields)
+    def _create(self, record: SyncRecord) -> Ticket:
+        fields = card_mapping.fields_of(found := self._show(record), record, self.source.fields)
         ticket = self.source.create(record, fields)
         if not found.card.link:
-            self.board.call(mirroring.set_link, [record.card], f"{self.link.name}:{ticket.key}")
+            self.board.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
         # Its status is pushed like any later change.
         record.ticket, record.remote = ticket.id, ticket.fields
         record.local = fields | {"status": ticket.fields["status"]}
@@ -156,10 +156,10 @@ class Round:
         self._did("created", record, ticket)
         return ticket
 
-    def settle(self, record: Record) -> Ticket | None:
+    def settle(self, record: SyncRecord) -> Ticket | None:
         """With the ticket read afresh, so that nothing is pushed over a change that a listing missed."""
         if not record.ticket and self.dry_run:
-            self.actions.append(Action("created", record.card, ""))
+            self.actions.append(SyncAction("created", record.card, ""))
             return None
         for tries_left in reversed(range(_TRIES)):
             if not (ticket := self.source.fetch(record.ticket) if record.ticket else self._create(record)):
@@ -172,31 +172,33 @@ class Round:
                     raise
         return None
 
-    def take_replies(self, record: Record, ticket: Ticket) -> bool:
+    def take_replies(self, record: SyncRecord, ticket: Ticket) -> bool:
         known = {event.data.get("reply") for event in self._show(record).events}
         new = [reply for reply in self.source.replies(ticket) if reply.id not in known]
         for reply in new:
             self._did("replied", record, ticket, reply.author)
             if not self.dry_run:
                 author = Actor("person", f"{reply.author} ({self.link.label})")
-                self.board.acting_as(author).call(mirroring.take_reply, record.card, reply)
+                self.board.acting_as(author).call(card_mapping.take_reply, record.card, reply)
         return bool(new)
 
     def _adopt(
         self, ticket: Ticket, before: str | None, linked: dict[str, str], unlinked: set[str]
-    ) -> Record:
+    ) -> SyncRecord:
         """The card may be there from another clone, a round that was cut off, or a link that was removed."""
         name, digest = f"{self.link.name}:{ticket.key}", id_from(self.link.kind, ticket.id)
         ids = (self.source.made_from(ticket, unlinked), f"card-{digest[:7]}")
-        free = (one for one in ids if one and not self.ledger.records.get(one, Record("")).ticket)
-        record = Record(linked.get(name) or next(free, f"card-{digest}"), ticket.id, since=self.board.clock())
+        free = (one for one in ids if one and not self.ledger.records.get(one, SyncRecord("")).ticket)
+        record = SyncRecord(
+            linked.get(name) or next(free, f"card-{digest}"), ticket.id, since=self.board.clock()
+        )
         if self.dry_run:
             self._did("added", record, ticket, ticket.fields["title"])
             return record
         if name not in linked and record.card in {*unlinked, *linked.values()}:
-            self.board.call(mirroring.set_link, [record.card], name)
+            self.board.call(card_mapping.set_link, [record.card], name)
         elif name not in linked:
-            self._as_source.call(mirroring.mirror, record.card, name, ticket, before)
+            self._as_source.call(card_mapping.mirror, record.card, name, ticket, before)
             record.remote = ticket.fields
             self._did("added", record, ticket, ticket.fields["title"])
         self._settle_once(record, ticket)
@@ -219,7 +221,7 @@ class Round:
                 following = record.card if ticket.fields["status"] == "todo" else following
         # From the first, since adding at the bottom of a column shifts no neighbour.
         for ticket, following in reversed(new):
-            with self._by_itself(Record("")):
+            with self._by_itself(SyncRecord("")):
                 self._adopt(ticket, following, linked, unlinked)
         for record in (records[one] for one in records.keys() - {ticket.id for ticket in tickets}):
             is_open = not record.is_gone and record.remote.get("status") not in CLOSED
@@ -227,7 +229,7 @@ class Round:
                 with self._by_itself(record):
                     self.settle(record)
 
-    def _keep_level(self, record: Record, ticket: Ticket, revision: int, following: str | None) -> None:
+    def _keep_level(self, record: SyncRecord, ticket: Ticket, revision: int, following: str | None) -> None:
         was = dict(record.remote)
         is_level = (record.revision, was, record.is_gone) == (revision, ticket.fields, False)
         # A claim that never arrived must be forgotten, or the next one, by anybody, would pass for ours.
@@ -240,7 +242,7 @@ class Round:
             self._settle_once(record, ticket)
         has_moved = any(was.get(name) != record.remote.get(name) for name in ("status", "title", "priority"))
         if has_moved and record.remote["status"] == record.local["status"] == "todo":
-            self._as_source.call(mirroring.place, record.card, following)
+            self._as_source.call(card_mapping.place, record.card, following)
 
     def whole(self) -> None:
         self.outgoing(only_new=True)
@@ -270,7 +272,7 @@ class Round:
                     self.settle(record)
 
     @contextmanager
-    def _as_ours(self, record: Record) -> Iterator[None]:
+    def _as_ours(self, record: SyncRecord) -> Iterator[None]:
         """Noted first, since a claim whose reply is lost may stand. One that is refused does not."""
         was, record.is_ours = record.is_ours, True
         self.ledger.save(record)
@@ -282,7 +284,7 @@ class Round:
                 self.ledger.save(record)
             raise
 
-    def claim(self, record: Record) -> None:
+    def claim(self, record: SyncRecord) -> None:
         """Raises ConflictError unless the ticket is now ours."""
         card = self._show(record).summary
         before, was_blocked = card.column, card.blocked

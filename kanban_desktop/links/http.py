@@ -11,14 +11,14 @@ from kanban_desktop.remote.http import Connection, NoReplyError
 TIMEOUT_S = 30.0
 
 
-class Answer(NamedTuple):
+class LinkResponse(NamedTuple):
     status: int
     body: Any
     # Seconds, where the server asks for a pause.
     retry_after: float | None
 
 
-class Http:
+class LinkHttp:
     def __init__(self, link: Link, token: str, stop: threading.Event) -> None:
         self._label, self._stop = link.label, stop
         self._connection = Connection(link.url, {"X-API-Key": token} if token else {})
@@ -30,7 +30,7 @@ class Http:
         if self._stop.wait(seconds):
             raise OfflineError("The sync was stopped.")
 
-    def ask(self, method: str, path: str, body: Any = None, **query: Any) -> Answer:
+    def ask(self, method: str, path: str, body: Any = None, **query: Any) -> LinkResponse:
         self.pause(0)
         content = None if body is None else json.dumps(body, ensure_ascii=False)
         try:
@@ -45,4 +45,4 @@ class Http:
                     f"The reply ({reply.status}) is not {self._label}'s. Is the address right?"
                 ) from None
             values = None
-        return Answer(reply.status, values, reply.retry_after)
+        return LinkResponse(reply.status, values, reply.retry_after)

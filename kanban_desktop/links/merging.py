@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from kanban_desktop.links.ledger import Fields, Record
+from kanban_desktop.links.sync_state import Fields, SyncRecord
 from kanban_desktop.model import criteria
 
 
-class Merged(NamedTuple):
+class TicketMerge(NamedTuple):
     pull: Fields
     push: Fields
     # Our values that gave way.
@@ -24,8 +24,8 @@ def _with_our_ticks(base: str, ours: str, theirs: str) -> str | None:
     return theirs
 
 
-def merge(record: Record, local: Fields, remote: Fields) -> Merged:
-    merged = Merged({}, {}, {})
+def merge(record: SyncRecord, local: Fields, remote: Fields) -> TicketMerge:
+    merged = TicketMerge({}, {}, {})
     for name, theirs in remote.items():
         they_changed = theirs != record.remote.get(name)
         ours = local.get(name)

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from kanban_desktop.links import engine, mirroring
+from kanban_desktop.links import card_mapping, engine
 from kanban_desktop.links import link as links
 from kanban_desktop.links.connectors import KINDS, connected
-from kanban_desktop.links.engine import Action, Round
-from kanban_desktop.links.ledger import Ledger, Record
+from kanban_desktop.links.engine import SyncAction, SyncRound
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.plane.connector import Plane
+from kanban_desktop.links.plane.connector import PlaneConnector
+from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import OfflineError
-from kanban_desktop.links.viking.connector import Viking
+from kanban_desktop.links.viking.connector import VikingConnector
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.text import quoted
@@ -28,31 +28,31 @@ _CLASHES_KEPT = 20
 _NEVER = threading.Event()
 
 
-class Synced(NamedTuple):
+class SyncResult(NamedTuple):
     link: Link
-    actions: list[Action]
+    actions: list[SyncAction]
     # What ended the round early.
     error: BoardError | None = None
     whole: bool = False
 
 
-class Clash(NamedTuple):
+class SyncConflict(NamedTuple):
     at: int
     card: str
 
 
-class Tested(NamedTuple):
+class LinkTestResult(NamedTuple):
     words: str
     # For Plane: the states that a project lacks, as "GAR: Blocked".
     missing_states: list[str]
 
 
-def _ledger_of(folder: BoardFolder, name: str) -> Ledger:
-    return Ledger(links.home_of(folder, name))
+def _ledger_of(folder: BoardFolder, name: str) -> SyncState:
+    return SyncState(links.home_of(folder, name))
 
 
 @contextmanager
-def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[Ledger]:
+def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[SyncState]:
     lock = FileLock(links.home_of(folder) / f"{link.name}.lock")
     with disk.saving("the link's lock"):
         while not lock.is_locked:
@@ -75,22 +75,26 @@ def _understood(link: Link) -> Iterator[None]:
 
 
 @contextmanager
-def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = False) -> Iterator[Round]:
+def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = False) -> Iterator[SyncRound]:
     with _alone(board.folder, link, stop) as ledger:
         # It may have been removed while this waited.
         token = links.token_of(board.folder, links.named(board.folder, link.name))
-        actions: list[Action] = []
+        actions: list[SyncAction] = []
         try:
             with connected(link, token, ledger, stop) as source, _understood(link):
-                yield Round(board, link, source, ledger, dry_run, actions)
+                yield SyncRound(board, link, source, ledger, dry_run, actions)
         finally:
             # A window tells of them, whichever process synced.
-            new = [Clash(board.clock(), one.card) for one in actions if one.what == "clash" and not dry_run]
+            new = [
+                SyncConflict(board.clock(), one.card)
+                for one in actions
+                if one.what == "clash" and not dry_run
+            ]
             ledger.memory["clashes"] = [*ledger.memory.get("clashes", ()), *new][-_CLASHES_KEPT:]
             ledger.save_memory()
 
 
-def _note_outcome(board: Board, link: Link, synced: Synced, stop: threading.Event) -> None:
+def _note_outcome(board: Board, link: Link, synced: SyncResult, stop: threading.Event) -> None:
     problem = str(synced.error or next((one.detail for one in synced.actions if one.what == "failed"), ""))
     with suppress(BoardError), _alone(board.folder, link, stop) as ledger:
         links.named(board.folder, link.name)
@@ -98,26 +102,26 @@ def _note_outcome(board: Board, link: Link, synced: Synced, stop: threading.Even
         ledger.save_memory()
 
 
-def clashes_of(folder: BoardFolder, link: Link) -> list[Clash]:
-    return [Clash(*one) for one in _ledger_of(folder, link.name).memory.get("clashes", ())]
+def clashes_of(folder: BoardFolder, link: Link) -> list[SyncConflict]:
+    return [SyncConflict(*one) for one in _ledger_of(folder, link.name).memory.get("clashes", ())]
 
 
 def sync(
     board: Board, link: Link, stop: threading.Event = _NEVER, *, whole: bool = True, dry_run: bool = False
-) -> Synced:
+) -> SyncResult:
     """Without `whole`, it only sends what waits."""
     board.wait_until_loaded()
-    actions: list[Action] = []
+    actions: list[SyncAction] = []
     try:
         if not (whole or standing_of(board, link)["waiting"]):
-            return Synced(link, [])
+            return SyncResult(link, [])
         with _round(board, link, stop, dry_run=dry_run) as one:
             actions = one.actions
             one.whole() if whole else one.outgoing()
             one.tend()
-        synced = Synced(link, actions, whole=whole)
+        synced = SyncResult(link, actions, whole=whole)
     except BoardError as error:
-        synced = Synced(link, actions, error)
+        synced = SyncResult(link, actions, error)
     if not dry_run:
         _note_outcome(board, link, synced, stop)
     return synced
@@ -155,16 +159,18 @@ def url_of(folder: BoardFolder, card: Summary) -> str:
     return record.url if record else ""
 
 
-def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> Tested:
+def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> LinkTestResult:
     with (
         connected(links.checked(link), token, _ledger_of(folder, ".new"), _NEVER) as source,
         _understood(link),
     ):
         words = source.test()
-        return Tested(words, source.missing_states(create=create_states) if isinstance(source, Plane) else [])
+        return LinkTestResult(
+            words, source.missing_states(create=create_states) if isinstance(source, PlaneConnector) else []
+        )
 
 
-def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> Tested:
+def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> LinkTestResult:
     """With the name of one that is there, it gives that a new token or mapping."""
     link = links.checked(link)
     for old in (old for old in links.all_of(folder) if old.name == link.name):
@@ -182,7 +188,7 @@ def remove(board: Board, link: Link) -> int:
     with _alone(board.folder, link, _NEVER):
         ids = [card.id for card in board.snapshot() if card.link.startswith(f"{link.name}:")]
         # The cards first: if this is cut off, the link is still there to be removed again.
-        board.call(mirroring.set_link, ids, "")
+        board.call(card_mapping.set_link, ids, "")
         links.forget(board.folder, link)
     return len(ids)
 
@@ -192,7 +198,7 @@ def places_of(board: Board, link: Link) -> list[str]:
         return one.source.places()
 
 
-def create_ticket(board: Board, link: Link, name: str, where: str) -> Synced:
+def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult:
     """It is queued first, so that it is made once even if this is cut off."""
     card = board.call(queries.show, name).card
     if card.link:
@@ -212,7 +218,7 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> Synced:
     if not where or "/" in where or where.startswith("."):
         raise BoardError("Say which project or board the ticket goes to.")
     with _alone(board.folder, link, _NEVER) as ledger:
-        record = ledger.records.get(card.id) or Record(card.id, where=where, since=board.clock())
+        record = ledger.records.get(card.id) or SyncRecord(card.id, where=where, since=board.clock())
         # A try that was cut off may have made the ticket, but not in a place that does not exist.
         if places and record.where.casefold() not in map(str.casefold, places):
             record.where = where
@@ -224,7 +230,7 @@ def related(board: Board, card: Summary) -> list[dict[str, Any]]:
     """OpenViking's tasks that are most like this card, on any of its boards."""
     for link in (link for link in links.all_of(board.folder) if link.kind == links.OPENVIKING):
         with _round(board, link, _NEVER) as one:
-            assert isinstance(one.source, Viking)
+            assert isinstance(one.source, VikingConnector)
             cards = {record.ticket: record.card for record in one.ledger.records.values()}
             found = one.source.related(
                 f"{card.title}\n{board.call(queries.show, card.id).card.description[:1000]}"

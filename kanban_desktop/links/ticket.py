@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kanban_desktop.links.ledger import Fields, Record
+from kanban_desktop.links.sync_state import Fields, SyncRecord
 from kanban_desktop.model.errors import BoardError, ConflictError
 
 
@@ -16,7 +16,7 @@ class StaleError(ConflictError):
     """The ticket has changed since it was read."""
 
 
-class Reply(NamedTuple):
+class TicketReply(NamedTuple):
     id: str
     author: str
     text: str
@@ -39,7 +39,7 @@ class Ticket(NamedTuple):
     wants_heartbeat: bool = False
 
 
-class Post(NamedTuple):
+class TicketPost(NamedTuple):
     """One of a card's events, to be told on its ticket once."""
 
     id: str
@@ -51,9 +51,9 @@ class Post(NamedTuple):
     parts: Mapping[str, Any]
 
 
-class Outgoing(NamedTuple):
+class OutgoingChanges(NamedTuple):
     changes: Fields
-    posts: Sequence[Post] = ()
+    posts: Sequence[TicketPost] = ()
     questions: Sequence[str] = ()
 
 
@@ -81,7 +81,7 @@ class Connector(ABC):
         """Nothing if it is gone, or no longer ours."""
 
     @abstractmethod
-    def push(self, ticket: Ticket, outgoing: Outgoing) -> Ticket:
+    def push(self, ticket: Ticket, outgoing: OutgoingChanges) -> Ticket:
         """Safe to repeat. May raise StaleError."""
 
     @abstractmethod
@@ -89,14 +89,14 @@ class Connector(ABC):
         """Raises ConflictError if another has it, and StaleError if another may."""
 
     @abstractmethod
-    def create(self, record: Record, fields: Fields) -> Ticket:
+    def create(self, record: SyncRecord, fields: Fields) -> Ticket:
         """Safe to repeat."""
 
     def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
         """Which of these cards `create` made it from."""
         return None
 
-    def replies(self, ticket: Ticket) -> list[Reply]:
+    def replies(self, ticket: Ticket) -> list[TicketReply]:
         return []
 
     def worth_asking(self, tickets: Sequence[Ticket]) -> Iterator[Ticket]:

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.transcript import log_name
 from kanban_desktop.bundled import resource_text
-from kanban_desktop.delivery.commands import StoppedError
-from kanban_desktop.loop import asking
+from kanban_desktop.delivery.project_commands import StoppedError
+from kanban_desktop.loop import read_only_question
 from kanban_desktop.loop.reports import ReportError, Text
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.ops.board import now_ms
@@ -79,10 +79,10 @@ async def ask(
     )
     log = folder.runs / log_name(now_ms(), "project", "setup")
     try:
-        return await asking.ask(
+        return await read_only_question.ask(
             agent, prompt, AgentProposal, stage="setup", folder=folder, settings=settings, log=log, stop=stop
         )
-    except asking.NoAnswerError as error:
+    except read_only_question.NoAnswerError as error:
         if stop.is_set():
             raise StoppedError from None
         raise BoardError(f"{agent.label} proposed no checks. {error}") from error

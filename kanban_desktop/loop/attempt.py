@@ -5,20 +5,20 @@ from contextlib import suppress
 
 from kanban_desktop.agents import failures
 from kanban_desktop.agents.transcript import Transcript, log_name
-from kanban_desktop.delivery.commands import Shift, StoppedError
-from kanban_desktop.loop import chat, exchange, handoffs, router
-from kanban_desktop.loop.exchange import Exchange, Terms
-from kanban_desktop.loop.outcome import Outcome, UnfinishedError
-from kanban_desktop.loop.planner import Step
-from kanban_desktop.loop.recording import Manner, record_or_keep
-from kanban_desktop.loop.routing import Route
-from kanban_desktop.loop.workplace import Workplace
+from kanban_desktop.delivery.project_commands import JobContext, StoppedError
+from kanban_desktop.loop import agent_conversation, chat, handoffs, routing_policy
+from kanban_desktop.loop.agent_conversation import AgentConversation, AttemptContext
+from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
+from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
+from kanban_desktop.loop.planner import PlannedStep
+from kanban_desktop.loop.report_recording import RecordingOptions, record_or_keep
+from kanban_desktop.loop.routing_state import Route
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.standing import STOPPED_BY_PERSON
+from kanban_desktop.model.status_line import STOPPED_BY_PERSON
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared
@@ -29,7 +29,7 @@ _DELETED = "The card was deleted."
 
 
 class Attempt:
-    def __init__(self, board: Board, step: Step, route: Route, terms: Terms) -> None:
+    def __init__(self, board: Board, step: PlannedStep, route: Route, terms: AttemptContext) -> None:
         self.card, self.stage = step.card, step.action
         self.started_at = now_ms()
         self._route, self._terms = route, terms
@@ -41,9 +41,9 @@ class Attempt:
         self._vanished: asyncio.TimerHandle | None = None
         self.log = board.folder.runs / log_name(self.started_at, self.card.id, self.stage)
         transcript = Transcript(self.log, board.folder.project)
-        shift = Shift(board.folder, terms.settings, self._board.actor.session, transcript)
-        self._place = Workplace(self._board, self.stage, shift)
-        self._exchange = Exchange(
+        shift = JobContext(board.folder, terms.settings, self._board.actor.session, transcript)
+        self._place = AttemptWorkspace(self._board, self.stage, shift)
+        self._exchange = AgentConversation(
             self._board, self.stage, route, terms, transcript, asyncio.Event(), self._place
         )
 
@@ -78,13 +78,15 @@ class Attempt:
             self._vanished.cancel()
             self._vanished = None
 
-    async def run(self) -> Outcome:
+    async def run(self) -> AttemptOutcome:
         """Raises BoardError only if the card could not be taken."""
         board, route, card_id, log = self._board, self._route, self.card.id, self.log.name
         if self.card.blocked:
             blocked = (await asyncio.to_thread(board.call, queries.show, card_id)).card
             self._asked = blocked.questions or (blocked.blocked,)
-        start = work.Start(self.stage, log, route.start, route.account(), route.is_chat, route.model.value)
+        start = work.StageStart(
+            self.stage, log, route.start, route.account(), route.is_chat, route.model.value
+        )
         card = (await asyncio.to_thread(board.call, work.claim, card_id, self.card.revision, start)).card
         column = board.snapshot().columns.showing(card.column).id
         lease = Lease(
@@ -121,24 +123,24 @@ class Attempt:
         try:
             return await self._place.prepare(card, by_chat=self._route.is_chat)
         except StoppedError:
-            raise UnfinishedError(Outcome("stopped", cause=router.CANCELLED)) from None
+            raise UnfinishedError(AttemptOutcome("stopped", cause=routing_policy.CANCELLED)) from None
         except MissingCardError:
             raise
         except BoardError as error:
             reason = f"Its worktree could not be prepared. {error}"
-            raise UnfinishedError(Outcome("failed", reason, router.WORKSPACE)) from error
+            raise UnfinishedError(AttemptOutcome("failed", reason, routing_policy.WORKSPACE)) from error
 
-    async def _work(self, lease: Lease, card: Card) -> Outcome:
+    async def _work(self, lease: Lease, card: Card) -> AttemptOutcome:
         agent = None if self._route.is_chat else self._route.agent
         try:
             card = await self._prepare(card)
             if agent:
-                report = await exchange.report_from(self._exchange, agent, card)
+                report = await agent_conversation.report_from(self._exchange, agent, card)
             else:
                 report = await chat.report_from(self._exchange, card, self._changed)
                 await self._exchange.keep(card)
             settings = self._terms.settings
-            manner = Manner(
+            manner = RecordingOptions(
                 not self._terms.define_only,
                 settings.get(declared.REVIEW_DEFINITIONS),
                 settings.get(declared.FIX_ATTEMPTS),
@@ -147,11 +149,15 @@ class Attempt:
         except UnfinishedError as unfinished:
             return unfinished.outcome._replace(reason=unfinished.outcome.reason or self._stop_reason)
         except MissingCardError:
-            return Outcome("stopped", _DELETED, router.CANCELLED)
+            return AttemptOutcome("stopped", _DELETED, routing_policy.CANCELLED)
         except ConflictError as late:
-            return Outcome("stopped", f"{late} The agent's result was ignored.", router.CANCELLED)
+            return AttemptOutcome(
+                "stopped", f"{late} The agent's result was ignored.", routing_policy.CANCELLED
+            )
         except BoardError as error:
-            return Outcome("failed", f"The agent's result could not be written. {error}", failures.ERROR)
+            return AttemptOutcome(
+                "failed", f"The agent's result could not be written. {error}", failures.ERROR
+            )
 
     async def _renew(self, lease: Lease) -> None:
         # A server's board renews its own.
@@ -162,19 +168,19 @@ class Attempt:
             except BoardError as error:
                 self.stop(f"The lease could not be renewed. {error}")
 
-    def _give_up(self, lease: Lease, card: Card, outcome: Outcome) -> None:
+    def _give_up(self, lease: Lease, card: Card, outcome: AttemptOutcome) -> None:
         with suppress(MissingCardError):
             card = self._board.call(queries.show, card.id).card
         handoff = handoffs.written_by_app(self._board.folder, lease, card)
         began = self._exchange.cut_off or self._exchange.transcript.began or bool(handoff.files)
-        began = began and outcome.cause != router.WORKSPACE
+        began = began and outcome.cause != routing_policy.WORKSPACE
         kind, reason, mark = "failed", outcome.reason, outcome.reason
         if outcome.kind in ("stopped", "budget"):
             kind, reason = "stopped", f"{outcome.reason} Run the card again to go on."
             mark = outcome.reason if outcome.kind == "budget" else STOPPED_BY_PERSON
         elif outcome.kind == "interrupted":
             kind = "interrupted"
-        retries = outcome.cause == router.NO_EVIDENCE and bool(self._route.next_model)
+        retries = outcome.cause == routing_policy.NO_EVIDENCE and bool(self._route.next_model)
         # The question that an escalation took on stands again if that attempt failed.
         asked = self._asked if kind == "failed" and not retries else ()
         self._board.call(

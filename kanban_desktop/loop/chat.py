@@ -4,11 +4,11 @@ import asyncio
 import os
 
 from kanban_desktop.agents.terminal import open_in_terminal
-from kanban_desktop.loop import prompts, reports, router
-from kanban_desktop.loop.exchange import Exchange
-from kanban_desktop.loop.outcome import Outcome, UnfinishedError
+from kanban_desktop.loop import prompts, reports, routing_policy
+from kanban_desktop.loop.agent_conversation import AgentConversation
+from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
 from kanban_desktop.loop.reports import Report
-from kanban_desktop.loop.status import Launch
+from kanban_desktop.loop.status import LaunchRecord
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
 from kanban_desktop.ops import queries
@@ -23,7 +23,7 @@ _AWAITED = {
 }
 
 
-def _prepare(exchange: Exchange, card: Card) -> str:
+def _prepare(exchange: AgentConversation, card: Card) -> str:
     route, project = exchange.route, exchange.board.folder.project
     prompt = prompts.for_chat(
         exchange.stage,
@@ -48,7 +48,7 @@ def _prepare(exchange: Exchange, card: Card) -> str:
     return prompt
 
 
-def _evidence(exchange: Exchange, before: Card) -> Report | None:
+def _evidence(exchange: AgentConversation, before: Card) -> Report | None:
     try:
         return reports.left_on_card(exchange.stage, before, exchange.board.call(queries.show, before.id).card)
     except (MissingCardError, UnreadableError):
@@ -56,15 +56,15 @@ def _evidence(exchange: Exchange, before: Card) -> Report | None:
         return None
 
 
-async def report_from(exchange: Exchange, card: Card, changed: asyncio.Event) -> Report:
+async def report_from(exchange: AgentConversation, card: Card, changed: asyncio.Event) -> Report:
     """There is no timeout: a person may take as long as they like."""
     exchange.begin()
-    exchange.terms.launched(Launch(exchange.stage, exchange.route.label, "", {}))
+    exchange.terms.launched(LaunchRecord(exchange.stage, exchange.route.label, "", {}))
     exchange.terms.hand_over(await asyncio.to_thread(_prepare, exchange, card))
     while True:
         changed.clear()
         if exchange.stop.is_set():
-            raise UnfinishedError(Outcome("stopped", cause=router.CANCELLED))
+            raise UnfinishedError(AttemptOutcome("stopped", cause=routing_policy.CANCELLED))
         if report := await asyncio.to_thread(_evidence, exchange, card):
             return report
         await changed.wait()

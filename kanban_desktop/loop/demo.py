@@ -16,7 +16,7 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals, profile
 from kanban_desktop.workspace.git import GitError, git
-from kanban_desktop.workspace.profile import Command, Mapped, Profile
+from kanban_desktop.workspace.profile import Command, CriterionMapping, Profile
 from kanban_desktop.workspace.repository import Repository
 
 AGENT = "demo-script"
@@ -39,9 +39,9 @@ def _add_cards(project: Path) -> None:
 
 def _add_checks(folder: BoardFolder) -> None:
     tests = Command.of("tests", *python_command(), "-m", "unittest")
-    by_eye = Mapped(text="The receipt reads well", human=True)
+    by_eye = CriterionMapping(text="The receipt reads well", human=True)
     profile.write(folder, checks := Profile(commands=[tests], default_checks=[tests.id], criteria=[by_eye]))
-    approvals.grant(folder, approvals.Wanted([tests], checks))
+    approvals.grant(folder, approvals.ApprovalRequest([tests], checks))
 
 
 def _commit(project: Path) -> None:

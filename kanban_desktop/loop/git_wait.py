@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from kanban_desktop.delivery import board_commit
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
-from kanban_desktop.store import board_git, bringing_back
+from kanban_desktop.store import board_git, card_restore
 from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.repository import Repository
@@ -22,7 +22,7 @@ def bring_back(board: Board) -> None:
     """What git has discarded. If that fails, the wait goes on to its end."""
     if not board.address:
         with suppress(BoardError), closing(Store(board.folder)) as store:
-            bringing_back.bring_back(store, board.clock())
+            card_restore.bring_back(store, board.clock())
 
 
 def begin(board: Board) -> Repository | None:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kanban_desktop.agents.transcript import read_tail
-from kanban_desktop.delivery.bench import Bench
+from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
@@ -25,7 +25,7 @@ def log_path(folder: BoardFolder, log: str) -> Path:
 
 
 def _changed(folder: BoardFolder, lease: Lease, card: Card | None) -> list[str]:
-    if not (card and card.lands_on and (branch := Bench(folder, card).branch)):
+    if not (card and card.lands_on and (branch := CardWorkspace(folder, card).branch)):
         return files_changed_since(folder.project, lease.started_at)
     with suppress(BoardError):
         return diffs.paths_changed(branch.repository, branch.span())

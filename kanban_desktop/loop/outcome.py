@@ -6,7 +6,7 @@ from kanban_desktop.agents import failures
 from kanban_desktop.model.usage import Usage
 
 
-class Outcome(NamedTuple):
+class AttemptOutcome(NamedTuple):
     # done, blocked, failed, unlaunchable, unrecorded, interrupted (a spent allowance), stopped or budget.
     kind: str
     reason: str = ""
@@ -29,6 +29,6 @@ class Outcome(NamedTuple):
 class UnfinishedError(Exception):
     """The attempt has no report to record."""
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: AttemptOutcome) -> None:
         super().__init__(outcome.reason)
         self.outcome = outcome

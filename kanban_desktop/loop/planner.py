@@ -9,7 +9,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CHECKS, STAGES
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.standing import standing, waits_for
+from kanban_desktop.model.status_line import standing, waits_for
 
 # Finish before starting. `deliver` takes finished work to Verify and `hand over` gives it to a person;
 # `start` takes a card from Ready to In Progress and `promote` from Backlog to Ready.
@@ -39,7 +39,7 @@ _WORDS = {"deliver": "move to", "hand over": "hand over in", "start": "move to",
 
 
 @dataclass(frozen=True)
-class Scope:
+class RunScope:
     """What one run is about."""
 
     whole_board: bool = True
@@ -55,7 +55,7 @@ class Scope:
     carries: bool = False
 
 
-class Step(NamedTuple):
+class PlannedStep(NamedTuple):
     card: Summary
     action: str
     column: Column
@@ -81,46 +81,46 @@ class Step(NamedTuple):
         return f"{_WORDS[self.action]} {self.column.title}" if self.action in _WORDS else self.action
 
 
-def _move(board: Snapshot, card: Summary, action: str, target: Column) -> Step:
+def _move(board: Snapshot, card: Summary, action: str, target: Column) -> PlannedStep:
     full = not target.has_room(len(board.lane(target)))
-    return Step(card, action, target, f"Waits for room in {target.title}." if full else "")
+    return PlannedStep(card, action, target, f"Waits for room in {target.title}." if full else "")
 
 
-def _toward_work(board: Snapshot, card: Summary, here: Column) -> Step:
+def _toward_work(board: Snapshot, card: Summary, here: Column) -> PlannedStep:
     columns = board.columns
     if here.role == "backlog" and (ready := columns.with_role("ready", after=here)):
         return _move(board, card, "promote", ready)
     if target := columns.with_role("in-progress", after=here) or columns.with_role("custom", after=here):
         verify = columns.with_role("verify", after=target)
         if verify and not verify.has_room(len(board.lane(verify))):
-            return Step(card, "start", target, f"{verify.title} is full, so no new work starts.")
+            return PlannedStep(card, "start", target, f"{verify.title} is full, so no new work starts.")
         return _move(board, card, "start", target)
-    return Step(card, "start", here, "No In Progress column follows this one.")
+    return PlannedStep(card, "start", here, "No In Progress column follows this one.")
 
 
-def _wanted(board: Snapshot, card: Summary, here: Column, scope: Scope) -> Step | None:
+def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> PlannedStep | None:
     if card.id in scope.define and not card.defined:
-        return Step(card, "definition", here)
+        return PlannedStep(card, "definition", here)
     if card.for_human or not (scope.whole_board or card.id in scope.run):
         return None
     if here.acts_as == "verify":
         action = "hand over" if not scope.verify else CHECKS if card.finished else "verification"
-        return Step(card, action, here) if card.for_ai else None
+        return PlannedStep(card, action, here) if card.for_ai else None
     if not card.defined:
-        return Step(card, "definition", here)
+        return PlannedStep(card, "definition", here)
     if not card.for_ai:
-        return Step(card, "triage", here)
+        return PlannedStep(card, "triage", here)
     if card.finished and not card.proof:
-        return Step(card, CHECKS, here)
+        return PlannedStep(card, CHECKS, here)
     if card.finished:
         verify = board.columns.with_role("verify", after=here)
-        return _move(board, card, "deliver", verify) if verify else Step(card, "hand over", here)
+        return _move(board, card, "deliver", verify) if verify else PlannedStep(card, "hand over", here)
     if here.role in ("backlog", "ready"):
         return _toward_work(board, card, here)
-    return Step(card, "implementation", here)
+    return PlannedStep(card, "implementation", here)
 
 
-def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
+def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
     card = step.card
     if put_back := board.put_back.for_card(card.id):
         return put_back
@@ -145,7 +145,7 @@ def _obstacle(board: Snapshot, step: Step, scope: Scope) -> str:
     return ""
 
 
-def plan(board: Snapshot, scope: Scope) -> list[Step]:
+def plan(board: Snapshot, scope: RunScope) -> list[PlannedStep]:
     """Each card's next step, in the order that they are taken; those that wait come last."""
     ready = board.columns.with_role("ready")
     order = _REFILL_FIRST if ready and board.shortfall(ready) else _ORDER

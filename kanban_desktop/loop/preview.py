@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.delivery import branching
-from kanban_desktop.loop.planner import Scope, Step, plan
-from kanban_desktop.loop.routing import Routing
-from kanban_desktop.loop.status import Upcoming
+from kanban_desktop.loop.planner import PlannedStep, RunScope, plan
+from kanban_desktop.loop.routing_state import RoutingState
+from kanban_desktop.loop.status import UpcomingStep
 from kanban_desktop.model import proof
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
@@ -24,7 +24,7 @@ from kanban_desktop.settings.files import Settings
 MOST_DISPATCHES = 60
 
 
-class Planned(NamedTuple):
+class PlannedDispatch(NamedTuple):
     card: str
     title: str
     stage: str
@@ -39,10 +39,10 @@ class Planned(NamedTuple):
         return " · ".join(filter(None, (self.agent, self.model, self.thinking)))
 
 
-class Preview(NamedTuple):
-    dispatches: list[Planned]
+class RunPreview(NamedTuple):
+    dispatches: list[PlannedDispatch]
     cut_short: bool
-    waiting: list[Upcoming]
+    waiting: list[UpcomingStep]
     # The agents, the caps and what follows a failure, in words.
     terms: list[str]
     # The branch that new cards start from and land on.
@@ -63,7 +63,7 @@ def _entered(board: Snapshot, card: Summary, column: Column) -> Summary:
     return card._replace(column=column.id, position=last + 1, finished=False)
 
 
-def _after(board: Snapshot, step: Step, scope: Scope, settings: Settings) -> Summary:
+def _after(board: Snapshot, step: PlannedStep, scope: RunScope, settings: Settings) -> Summary:
     card, here = step.card, step.column
     if step.action == "definition":
         ready = board.columns.with_role("ready", after=here) if here.role == "backlog" else None
@@ -78,9 +78,11 @@ def _after(board: Snapshot, step: Step, scope: Scope, settings: Settings) -> Sum
     return _entered(board, card, step.column)
 
 
-def _walk(board: Snapshot, scope: Scope, settings: Settings) -> tuple[list[Step], list[Step]]:
+def _walk(
+    board: Snapshot, scope: RunScope, settings: Settings
+) -> tuple[list[PlannedStep], list[PlannedStep]]:
     """The dispatches in order, and the steps that are left after them."""
-    taken: list[Step] = []
+    taken: list[PlannedStep] = []
     for _ in range(MOST_DISPATCHES * 6):
         steps = plan(board, scope)
         if not steps or steps[0].waits or len(taken) == MOST_DISPATCHES:
@@ -90,7 +92,7 @@ def _walk(board: Snapshot, scope: Scope, settings: Settings) -> tuple[list[Step]
     return taken, steps
 
 
-def _terms(routing: Routing, agent: str) -> Iterator[str]:
+def _terms(routing: RoutingState, agent: str) -> Iterator[str]:
     settings, policy = routing.policy.settings, routing.policy
     if agent in routing.agents and routing.agents[agent].problem:
         yield routing.agents[agent].problem
@@ -112,14 +114,14 @@ def _terms(routing: Routing, agent: str) -> Iterator[str]:
 
 async def preview(
     board: Board, choice: str, agents: Mapping[str, Agent], settings: Settings, card: str = ""
-) -> Preview:
+) -> RunPreview:
     await asyncio.to_thread(board.wait_until_loaded)
-    snapshot, scope = board.snapshot(), Scope(verify=settings.get(declared.VERIFY_CARDS))
+    snapshot, scope = board.snapshot(), RunScope(verify=settings.get(declared.VERIFY_CARDS))
     if asked := snapshot.card(card):
         snapshot = snapshot.with_cards({asked.file: asked._replace(assignee=AI)})
-        scope = Scope(whole_board=False, run=frozenset({card}), verify=scope.verify)
+        scope = RunScope(whole_board=False, run=frozenset({card}), verify=scope.verify)
     taken, left = await asyncio.to_thread(_walk, snapshot, scope, settings)
-    routing = Routing(choice, agents, settings, now_ms)
+    routing = RoutingState(choice, agents, settings, now_ms)
     picked = await routing.pick()
     planned = []
     for step in taken if picked.agent else ():
@@ -131,7 +133,7 @@ async def preview(
             break
         route = routing.route(found.card, step.action, own)
         planned.append(
-            Planned(
+            PlannedDispatch(
                 step.card.id,
                 step.card.title,
                 step.action,
@@ -141,7 +143,9 @@ async def preview(
                 route.account(),
             )
         )
-    waiting = [Upcoming(step.card.id, step.card.title, step.words, step.waits) for step in left if step.waits]
+    waiting = [
+        UpcomingStep(step.card.id, step.card.title, step.words, step.waits) for step in left if step.waits
+    ]
     base = where = ""
     if choice != CHAT:
         base = await asyncio.to_thread(branching.base_of_run, board.folder, settings)
@@ -152,4 +156,4 @@ async def preview(
         *picked.ranking,
         *_terms(routing, picked.agent),
     ]
-    return Preview(planned, len(waiting) < len(left), waiting, terms, base)
+    return RunPreview(planned, len(waiting) < len(left), waiting, terms, base)

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model import criteria, plans, rework, waivers
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import BOARD, Event, in_force
 from kanban_desktop.model.handoff import handoffs
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import cut, some
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
 
@@ -35,7 +35,7 @@ _FEEDBACK = {
 }
 
 
-class Place(NamedTuple):
+class PromptPaths(NamedTuple):
     board: BoardFolder
     folder: Path
     is_worktree: bool
@@ -45,7 +45,7 @@ class Place(NamedTuple):
     checkout_top: Path | None = None
 
 
-def without_checkout(text: str, place: Place) -> str:
+def without_checkout(text: str, place: PromptPaths) -> str:
     """With each path into the person's checkout given from the project's folder, so that it leads into the
     agent's own. Such paths come with a pasted traceback, a check's output, or the last agent's handoff."""
     project = place.board.project
@@ -79,7 +79,7 @@ def _plan(events: Sequence[Event]) -> str:
     return cut(f"{plan.id}: {plan.title}\n\n{plan.body}", _PLAN_SHOWN) if plan else ""
 
 
-def _card(detail: Detail, board: BoardFolder) -> str:
+def _card(detail: CardDetail, board: BoardFolder) -> str:
     card = detail.card
     listed = enumerate(criteria.listed(card.criteria), 1)
     checks = [f"{number}. [{'x' if item.done else ' '}] {item.text}" for number, item in listed]
@@ -101,7 +101,7 @@ def _card(detail: Detail, board: BoardFolder) -> str:
     return "\n\n".join(f"{name}:\n{quote(text)}" for name, text in parts.items() if text)
 
 
-def _came_back(detail: Detail, place: Place) -> str:
+def _came_back(detail: CardDetail, place: PromptPaths) -> str:
     parts = [
         f"{_FEEDBACK[event.type]}:\n{quote(str(event.data.get('text', '')))}"
         for event in rework.feedback(detail.events)
@@ -112,7 +112,7 @@ def _came_back(detail: Detail, place: Place) -> str:
     return "\n\n".join(["# The work has come back", *parts]) if parts else ""
 
 
-def _file(detail: Detail, place: Place, channel: str) -> str:
+def _file(detail: CardDetail, place: PromptPaths, channel: str) -> str:
     """Only a chat writes to it. To any other agent the path would show the way to the checkout."""
     if not (file := place.board.cards / detail.summary.file).exists():
         return " and its file is on the board's server"
@@ -121,7 +121,7 @@ def _file(detail: Detail, place: Place, channel: str) -> str:
     return f" and its file is {file}" if channel == "chat" else ""
 
 
-def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: str) -> str:
+def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *remarks: str) -> str:
     task = resource_text(f"prompts/{stage}.md").strip()
     where = "the current folder" if channel == "report" or not place.is_worktree else f"in {place.folder}"
     about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
@@ -141,13 +141,13 @@ def _framed(stage: str, detail: Detail, place: Place, channel: str, *remarks: st
     )
 
 
-def for_stage(stage: str, detail: Detail, place: Place, interruption: str = "") -> str:
+def for_stage(stage: str, detail: CardDetail, place: PromptPaths, interruption: str = "") -> str:
     kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
     tools = resource_text("prompts/tools.md").strip() * (stage == "implementation")
     return _framed(stage, detail, place, "report", tools, interruption and f"{kept}\n{quote(interruption)}")
 
 
-def for_chat(stage: str, detail: Detail, place: Place, model: str, thinking: str) -> str:
+def for_chat(stage: str, detail: CardDetail, place: PromptPaths, model: str, thinking: str) -> str:
     wished = ", ".join(
         filter(None, (model and f"the model {model}", thinking and f"thinking level {thinking}"))
     )

@@ -4,9 +4,9 @@ from contextlib import suppress
 
 from filelock import FileLock
 
-from kanban_desktop.delivery import aftermath, commands, outside, preparing
-from kanban_desktop.delivery.bench import Bench, holding
-from kanban_desktop.loop import recording, reports
+from kanban_desktop.delivery import card_worktree, crash_cleanup, outside_watch, project_commands
+from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
+from kanban_desktop.loop import report_recording, reports
 from kanban_desktop.loop.handoffs import log_path, written_by_app
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
@@ -26,9 +26,9 @@ def _of_this_machine(board: Board) -> list[Lease]:
     return [lease for lease in board.call(queries.held).values() if lease.machine == board.machine]
 
 
-def _tidy(board: Board, lease: Lease, card: Card) -> Bench:
+def _tidy(board: Board, lease: Lease, card: Card) -> CardWorkspace:
     """What a setup command, checks or a verifier left must not pass for the card's work."""
-    if (bench := Bench(board.folder, card)).branch:
+    if (bench := CardWorkspace(board.folder, card)).branch:
         bench.branch.unlock()
     if checkout := bench.checkout():
         checkout.count_expected_litter(lease.session)
@@ -47,13 +47,16 @@ def _settle(board: Board, lease: Lease) -> None:
             with suppress(BoardError), holding(board.folder, card.id):
                 bench = _tidy(board, lease, card)
                 if lease.stage == "implementation":
-                    preparing.keep(board, card, bench, f"{lease.holder} was cut off")
+                    card_worktree.keep(board, card, bench, f"{lease.holder} was cut off")
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
-            kept = recording.take_kept(board, lease)
-            report, manner = kept or (reports.left_on_card(lease.stage, before, card), recording.Manner())
+            kept = report_recording.take_kept(board, lease)
+            report, manner = kept or (
+                reports.left_on_card(lease.stage, before, card),
+                report_recording.RecordingOptions(),
+            )
             if report:
-                recording.record(board, lease, before, report, manner)
+                report_recording.record(board, lease, before, report, manner)
                 return
     handoff = written_by_app(board.folder, lease, card)
     board.call(work.gave_up, lease.card, lease.stage, "stopped", _REASON, _REASON, handoff)
@@ -62,7 +65,7 @@ def _settle(board: Board, lease: Lease) -> None:
 def _free_if_lost(board: Board, lease: Lease) -> None:
     """A person may be running checks with no loop. The next run takes up those that were cut off."""
     with suppress(BoardError), holding(board.folder, lease.card, wait_s=0):
-        ProcessTree(commands.marks(board.folder, lease.session)).end()
+        ProcessTree(project_commands.marks(board.folder, lease.session)).end()
         with suppress(BoardError):
             _tidy(board, lease, board.call(queries.show, lease.card).card)
         board.acting_as(Actor("loop", session=lease.session)).call(delivery.let_go, lease.card)
@@ -103,9 +106,9 @@ class LoopLock:
         folder, recovered = self._board.folder, []
         leases = _of_this_machine(self._board)
         for lease in (one for one in leases if one.stage in STAGES):
-            for own in (marks(folder.root, lease.session), commands.marks(folder, lease.session)):
+            for own in (marks(folder.root, lease.session), project_commands.marks(folder, lease.session)):
                 ProcessTree(own).end()
-        outside.settle_lost(self._board)
+        outside_watch.settle_lost(self._board)
         for lease in leases:
             if lease.stage == CHECKS:
                 _free_if_lost(self._board, lease)
@@ -115,14 +118,14 @@ class LoopLock:
             with suppress(BoardError):
                 _settle(self._board.acting_as(Actor("agent", lease.holder, lease.session)), lease)
                 recovered.append(lease.card)
-        aftermath.clear_up(folder)
+        crash_cleanup.clear_up(folder)
         return recovered
 
 
 def recover(board: Board, *, refuse_if_busy: bool = False) -> list[str]:
     """For a start that runs no loop. Leaves the board alone while another process's loop is on it."""
     if not _of_this_machine(board):
-        aftermath.clear_up(board.folder)
+        crash_cleanup.clear_up(board.folder)
         return []
     lock = LoopLock(board)
     try:

@@ -37,22 +37,22 @@ class _Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Definition(_Strict):
+class DefinitionReport(_Strict):
     description: Text
     acceptance_criteria: Annotated[list[Text], Field(min_length=1)]
 
 
-class Triage(_Strict):
+class TriageReport(_Strict):
     assignee: Literal["ai", "human"]
     reason: Text
 
 
-class Link(_Strict):
+class ReportLink(_Strict):
     title: Text
     url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(_cleaned)]
 
 
-class Shown(_Strict):
+class CriterionTests(_Strict):
     criterion: Annotated[int, Field(ge=1)]
     tests: Annotated[list[Text], Field(max_length=20)]
 
@@ -63,17 +63,17 @@ def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
     return ""
 
 
-class Implementation(_Strict):
+class ImplementationReport(_Strict):
     decision: Literal["completed", "blocked", "uncertain"]
     completed_steps: Annotated[list[Text], Field(min_length=1, max_length=5)]
     solution_summary: Text = ""
     evidence: Few = []
     blocker_resolve_requests: Few = []
     clarification_questions: Few = []
-    links: Annotated[list[Link], Field(max_length=5)] = []
+    links: Annotated[list[ReportLink], Field(max_length=5)] = []
     # None if the agent did not say.
     criteria_met: list[Annotated[int, Field(ge=1)]] | None = None
-    criteria_tests: list[Shown] = []
+    criteria_tests: list[CriterionTests] = []
     next_steps: Few = []
 
     @model_validator(mode="after")
@@ -117,7 +117,7 @@ class Implementation(_Strict):
 Verdict = Literal["pass", "fail", "human"]
 
 
-class Judgement(_Strict):
+class CriterionVerdict(_Strict):
     """The reason comes first, so that a model thinks before it decides."""
 
     criterion: Annotated[int, Field(ge=1)]
@@ -132,8 +132,8 @@ class Shortcuts(_Strict):
     found: bool
 
 
-class Verification(_Strict):
-    criteria: list[Judgement] = []
+class VerificationReport(_Strict):
+    criteria: list[CriterionVerdict] = []
     shortcuts: Shortcuts | None = None
     reason: Text
     verdict: Verdict
@@ -164,12 +164,12 @@ class Verification(_Strict):
         return "\n\n".join([*against, self.reason] if self.verdict == "pass" else [self.reason, *against])
 
 
-Report = Definition | Triage | Implementation | Verification
+Report = DefinitionReport | TriageReport | ImplementationReport | VerificationReport
 _OF_STAGE: dict[str, type[Report]] = {
-    "definition": Definition,
-    "triage": Triage,
-    "implementation": Implementation,
-    "verification": Verification,
+    "definition": DefinitionReport,
+    "triage": TriageReport,
+    "implementation": ImplementationReport,
+    "verification": VerificationReport,
 }
 
 
@@ -181,7 +181,11 @@ class ReportError(Exception):
 
 def restored(stage: str, values: dict[str, Any]) -> Report:
     """From `model_dump`. It was checked when it arrived."""
-    lists: dict[str, type[_Strict]] = {"links": Link, "criteria_tests": Shown, "criteria": Judgement}
+    lists: dict[str, type[_Strict]] = {
+        "links": ReportLink,
+        "criteria_tests": CriterionTests,
+        "criteria": CriterionVerdict,
+    }
     parts: dict[str, Any] = {
         name: [part.model_construct(**one) for one in values[name]]
         for name, part in lists.items()
@@ -224,10 +228,14 @@ def left_on_card(stage: str, before: Card, after: Card) -> Report | None:
     """The report that the agent's own edits to the card amount to, as MWNN Kanban has it."""
     if stage == "definition":
         # The card has it all already, so nothing is taken from the report.
-        return Definition.model_construct(description="", acceptance_criteria=[]) if after.defined else None
+        return (
+            DefinitionReport.model_construct(description="", acceptance_criteria=[])
+            if after.defined
+            else None
+        )
     if stage == "triage":
         kind = after.assignee and after.assignee.kind
-        return Triage.model_validate({"assignee": kind, "reason": "Set on the card."}) if kind else None
+        return TriageReport.model_validate({"assignee": kind, "reason": "Set on the card."}) if kind else None
     marker = activity.new_marker(
         before.activity, after.activity, "VERIFY" if stage == "verification" else "STATUS"
     )
@@ -235,12 +243,12 @@ def left_on_card(stage: str, before: Card, after: Card) -> Report | None:
         return None
     reason = printable(marker.reason).strip() or "The agent gave no reason in Activity."
     if stage == "verification":
-        return Verification.model_validate({"verdict": marker.word, "reason": reason})
+        return VerificationReport.model_validate({"verdict": marker.word, "reason": reason})
     if marker.word == "done":
         summary = marker.reason or "Reported in Activity."
-        return Implementation.model_construct(
+        return ImplementationReport.model_construct(
             decision="completed", completed_steps=[], solution_summary=summary
         )
-    return Implementation.model_construct(
+    return ImplementationReport.model_construct(
         decision="blocked", completed_steps=["See Activity."], blocker_resolve_requests=[reason]
     )

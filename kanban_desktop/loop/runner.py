@@ -12,21 +12,21 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.agents import transcript
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.delivery import branching, check_run, freshness, lost_landings, rehearsal
-from kanban_desktop.delivery.bench import uses_worktrees
-from kanban_desktop.delivery.commands import StoppedError
-from kanban_desktop.loop import briefs, conversations, endings, git_wait, sources
+from kanban_desktop.delivery import branching, check_job, lost_landings, rehearsal, stale_results
+from kanban_desktop.delivery.card_workspace import uses_worktrees
+from kanban_desktop.delivery.project_commands import StoppedError
+from kanban_desktop.loop import git_wait, morning_brief, run_limits, run_links, saved_conversations
+from kanban_desktop.loop.agent_conversation import AttemptContext
 from kanban_desktop.loop.attempt import Attempt
-from kanban_desktop.loop.chores import Chore
-from kanban_desktop.loop.endings import Ended
-from kanban_desktop.loop.exchange import Terms
-from kanban_desktop.loop.outcome import Outcome
-from kanban_desktop.loop.planner import Scope, Step, plan
+from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
+from kanban_desktop.loop.outcome import AttemptOutcome
+from kanban_desktop.loop.planner import PlannedStep, RunScope, plan
 from kanban_desktop.loop.recovery import LoopLock, is_running
-from kanban_desktop.loop.router import Pick
-from kanban_desktop.loop.routing import Route, Routing
-from kanban_desktop.loop.sources import Sources
-from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
+from kanban_desktop.loop.routing_policy import AgentChoice
+from kanban_desktop.loop.routing_state import Route, RoutingState
+from kanban_desktop.loop.run_limits import Ended
+from kanban_desktop.loop.run_links import RunLinks
+from kanban_desktop.loop.status import ActiveJob, FinishedJob, RunStatus, UpcomingStep
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import proof, rework
 from kanban_desktop.model.agent_names import CHAT
@@ -41,14 +41,14 @@ from kanban_desktop.model.errors import (
 )
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import CHECKS, CLAIM
-from kanban_desktop.model.put_back import Cause
+from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ops import delivery, lost_holders, queries, work
+from kanban_desktop.ops import delivery, lost_claims, queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.remote import connections
 from kanban_desktop.settings import declared, files
-from kanban_desktop.store.guard import Guard
+from kanban_desktop.store.revert_guard import RevertGuard
 
 _STALE_TRIES = 5
 _STALE_WAIT_S = 0.2
@@ -60,7 +60,7 @@ _LOOK_AT_GIT_S = 0.25
 _LANDING = ""
 
 
-class Orders(NamedTuple):
+class RunOptions(NamedTuple):
     """What the person chose for one run."""
 
     # An agent's name, the orchestrator or chat.
@@ -91,7 +91,7 @@ class Orders(NamedTuple):
 
 @dataclass
 class _Job:
-    worker: Attempt | Chore
+    worker: Attempt | CheckOrLandingJob
     # It gives what is left to do once it has ended. Only the run's own task does that, between plans.
     task: "asyncio.Task[Callable[[], None]]"
 
@@ -102,7 +102,7 @@ class Runner:
     def __init__(
         self,
         board: Board,
-        orders: Orders,
+        orders: RunOptions,
         agents: Mapping[str, Agent],
         settings: files.Settings,
         on_status: Callable[[RunStatus], None],
@@ -116,11 +116,11 @@ class Runner:
         self.board_note = ""
         self.orders, self.agents = orders, agents
         self._on_status, self._clock = on_status, clock
-        self._routing = Routing(orders.choice, agents, settings, clock)
-        self._scope = Scope(whole_board=False)
+        self._routing = RoutingState(orders.choice, agents, settings, clock)
+        self._scope = RunScope(whole_board=False)
         self.status = RunStatus(now_ms(), budget=orders.budget(settings), stops_at=orders.stops_at)
         self._jobs: dict[str, _Job] = {}
-        self._working: dict[str, Working] = {}
+        self._working: dict[str, ActiveJob] = {}
         # Cards whose attempt has yet to launch its agent, and so has a claim on the budget.
         self._unlaunched: set[str] = set()
         self._at_once = 1
@@ -128,10 +128,10 @@ class Runner:
         self._landing_failed = False
         # Once set, no stage starts, and the run ends so when its jobs have.
         self._ending: Ended | None = None
-        self._picking: asyncio.Task[Pick] | None = None
+        self._picking: asyncio.Task[AgentChoice] | None = None
         self._stale: Counter[str] = Counter()
         self._changed, self._put_back = asyncio.Event(), asyncio.Event()
-        self._sources = Sources(self._board, lambda problems: self._publish(link_problems=problems))
+        self._sources = RunLinks(self._board, lambda problems: self._publish(link_problems=problems))
 
     @property
     def whole_board(self) -> bool:
@@ -197,7 +197,7 @@ class Runner:
             self.status = status
             self._on_status(status)
 
-    def _show(self, key: str, working: Working) -> None:
+    def _show(self, key: str, working: ActiveJob) -> None:
         if key in self._jobs:
             self._working[key] = working
             self._publish(working=tuple(self._working.values()))
@@ -243,7 +243,7 @@ class Runner:
             await asyncio.gather(*(job.task for job in self._jobs.values()), patience, return_exceptions=True)
             if repository:
                 with suppress(BoardError):
-                    Guard(self._board.folder).end()
+                    RevertGuard(self._board.folder).end()
             lock.release()
         if repository and self.status.history and not self._board.snapshot().put_back.cards:
             commits = self._settings.get(declared.COMMIT_BOARD)
@@ -284,11 +284,11 @@ class Runner:
             waited = monotonic() - since
             if not self.status.resumes_at:
                 self._publish(reason=away.for_run)
-            if away.cause == Cause.DISCARDED and waited > git_wait.DISCARDED_WAIT_S:
+            if away.cause == RevertCause.DISCARDED and waited > git_wait.DISCARDED_WAIT_S:
                 await on_own_thread(partial(git_wait.bring_back, self._board))
             began_in_rebase = not (away.cards or self._jobs or self.status.history)
             is_too_long = not self.orders.watch and (waited > self.orders.git_wait_s or began_in_rebase)
-            if not pause and (is_too_long or endings.is_over(self.status, self._clock())):
+            if not pause and (is_too_long or run_limits.is_over(self.status, self._clock())):
                 pause, jobs = Ended("paused", f"{away.for_run} Then start the loop again."), set(self._jobs)
                 self._ending = self._ending or pause
                 self._out_of_patience.set()
@@ -309,8 +309,8 @@ class Runner:
 
     async def _is_to_watch(self, ended: Ended) -> bool:
         if ended.how == "finished" and self.whole_board:
-            await asyncio.to_thread(sources.alert_once, self._board.folder, self._settings)
-        is_over = endings.is_over(self.status, self._clock())
+            await asyncio.to_thread(run_links.alert_once, self._board.folder, self._settings)
+        is_over = run_limits.is_over(self.status, self._clock())
         return (
             self.orders.watch and ended.how == "finished" and self.status.phase == "running" and not is_over
         )
@@ -319,7 +319,7 @@ class Runner:
         with suppress(PutBackError):
             await asyncio.to_thread(lost_landings.reopen_all, self._board)
         self._publish(base=await asyncio.to_thread(branching.base_of_run, self._board.folder, self._settings))
-        await asyncio.to_thread(freshness.refresh, self._board)
+        await asyncio.to_thread(stale_results.refresh, self._board)
         while True:
             self._changed.clear()
             try:
@@ -339,7 +339,9 @@ class Runner:
             if self._jobs or self.status.resumes_at or (self._is_board_away and self._may_go_on):
                 await self._wait()
             elif not self._changed.is_set():
-                if not await self._is_to_watch(ended := endings.of(self.status, self._ending, self._clock())):
+                if not await self._is_to_watch(
+                    ended := run_limits.of(self.status, self._ending, self._clock())
+                ):
                     return ended
                 await self._wait_for_work()
 
@@ -360,10 +362,12 @@ class Runner:
             self._publish(phase="running", resumes_at=None, reason="")
 
     async def _save_brief(self, **changes: Any) -> None:
-        report = briefs.report_of(replace(self.status, **changes), self._board.snapshot())
-        await asyncio.to_thread(briefs.save, self._board.folder, report)
+        report = morning_brief.report_of(replace(self.status, **changes), self._board.snapshot())
+        await asyncio.to_thread(morning_brief.save, self._board.folder, report)
 
-    def _spawn(self, key: str, worker: Attempt | Chore, run: Coroutine[Any, Any, Callable[[], None]]) -> None:
+    def _spawn(
+        self, key: str, worker: Attempt | CheckOrLandingJob, run: Coroutine[Any, Any, Callable[[], None]]
+    ) -> None:
         self._jobs[key] = job = _Job(worker, asyncio.create_task(run))
         job.task.add_done_callback(lambda _task: self._changed.set())
 
@@ -393,13 +397,13 @@ class Runner:
             del self._stale[card_id]
         await asyncio.sleep(_STALE_WAIT_S)
 
-    async def _plan(self) -> list[Step]:
+    async def _plan(self) -> list[PlannedStep]:
         settings = await asyncio.to_thread(files.load, self._board.folder.settings)
         # A file that is broken in mid-run must not put the night on default models, or lift its budget.
         self._routing.use(settings := settings.or_as_in(self._settings))
         self._at_once = await asyncio.to_thread(self.orders.at_once, self._board, settings)
         if any(lease.stage == CLAIM for lease in self._board.snapshot().leases.values()):
-            await asyncio.to_thread(self._board.call, lost_holders.sweep)
+            await asyncio.to_thread(self._board.call, lost_claims.sweep)
         board, scope = self._board.snapshot(), self._scope
         planned = replace(scope, retry=self._routing.retrying, verify=settings.get(declared.VERIFY_CARDS))
         planned = replace(planned, carries=settings.get(declared.PUSH))
@@ -413,7 +417,7 @@ class Runner:
         }:
             self._routing.forget(card_id)
         self._publish(
-            upcoming=tuple(Upcoming(s.card.id, s.card.title, s.words, s.waits) for s in steps),
+            upcoming=tuple(UpcomingStep(s.card.id, s.card.title, s.words, s.waits) for s in steps),
             retrying=self._routing.retrying,
             budget=self.orders.budget(settings),
         )
@@ -421,7 +425,7 @@ class Runner:
             raise Ended("failed", board.problem)
         return steps if scope is self._scope else await self._plan()
 
-    async def _take_one(self, steps: list[Step]) -> bool:
+    async def _take_one(self, steps: list[PlannedStep]) -> bool:
         """Whether a step was taken, or the board is to be planned again."""
         stopping = self.status.phase == "stopping"
         if (
@@ -431,7 +435,9 @@ class Runner:
             and not self._landing_failed
         ):
             self._spawn(
-                _LANDING, chore := Chore(self._board, partial(self._show, _LANDING)), self._land(chore)
+                _LANDING,
+                chore := CheckOrLandingJob(self._board, partial(self._show, _LANDING)),
+                self._land(chore),
             )
         if not stopping and await self._end_a_wait(steps):
             return True
@@ -442,7 +448,7 @@ class Runner:
                     await self._put_away(step)
                     return True
                 if step.action == CHECKS and has_room and not stopping:
-                    chore = Chore(self._board, partial(self._show, step.card.id))
+                    chore = CheckOrLandingJob(self._board, partial(self._show, step.card.id))
                     self._spawn(step.card.id, chore, self._check(chore, step))
                     return True
                 if not step.tidies:
@@ -452,7 +458,7 @@ class Runner:
                 return True
         return False
 
-    async def _end_a_wait(self, steps: list[Step]) -> bool:
+    async def _end_a_wait(self, steps: list[PlannedStep]) -> bool:
         """Has a card checked again whose check failed on its base too, once that may have changed."""
         board, call = self._board, self._board.call
         for card in (step.card for step in steps if proof.is_waiting(step.waits)):
@@ -460,7 +466,7 @@ class Runner:
                 continue
             try:
                 found = (await asyncio.to_thread(call, queries.show, card.id)).card
-                if not await asyncio.to_thread(check_run.has_waited_enough, board, found, self._settings):
+                if not await asyncio.to_thread(check_job.has_waited_enough, board, found, self._settings):
                     continue
                 why = "The base or the checks have changed."
                 await asyncio.to_thread(call, delivery.outdated, card.id, card.revision, why)
@@ -494,21 +500,21 @@ class Runner:
         if not found.ready:
             raise Ended("failed", f"No agent was launched. {found.cause} {found.advice}")
 
-    async def _put_away(self, step: Step) -> None:
+    async def _put_away(self, step: PlannedStep) -> None:
         card, call = step.card, self._board.call
         found = (await asyncio.to_thread(call, queries.show, card.id)).card
-        if card.finished and (why := await asyncio.to_thread(check_run.is_outdated, self._board, found)):
+        if card.finished and (why := await asyncio.to_thread(check_job.is_outdated, self._board, found)):
             await asyncio.to_thread(call, delivery.outdated, card.id, card.revision, why)
             return
         to_person = step.action == "hand over" or not self._settings.get(declared.VERIFY_CARDS)
         await asyncio.to_thread(call, work.advance, card.id, card.revision, step.column.id, to_person)
         if to_person:
-            await asyncio.to_thread(freshness.refresh, self._board, [card.id], only_conflicts=True)
+            await asyncio.to_thread(stale_results.refresh, self._board, [card.id], only_conflicts=True)
 
-    async def _check(self, chore: Chore, step: Step) -> Callable[[], None]:
+    async def _check(self, chore: CheckOrLandingJob, step: PlannedStep) -> Callable[[], None]:
         card = step.card
         run = partial(
-            check_run.after_stage, self._board, card.id, card.revision, by_chat=self.orders.choice == CHAT
+            check_job.after_stage, self._board, card.id, card.revision, by_chat=self.orders.choice == CHAT
         )
         try:
             finished = await chore.check(card, self._settings, run)
@@ -526,7 +532,7 @@ class Runner:
 
         return conclude
 
-    async def _land(self, chore: Chore) -> Callable[[], None]:
+    async def _land(self, chore: CheckOrLandingJob) -> Callable[[], None]:
         self._landing_failed = True
         try:
             finished = await chore.land_next()
@@ -538,22 +544,24 @@ class Runner:
 
     def _spend(self, card_id: str) -> str:
         self._unlaunched.discard(card_id)
-        if not (refusal := endings.over_budget(self.status, len(self._unlaunched))):
+        if not (refusal := run_limits.over_budget(self.status, len(self._unlaunched))):
             self._publish(dispatches=self.status.dispatches + 1)
         return refusal
 
     def _stay_with(self, card_id: str) -> str:
         has_come_back = rework.feedback(self._board.call(queries.show, card_id).events)
         return (
-            conversations.recall(self._board.folder, card_id, "implementation").agent if has_come_back else ""
+            saved_conversations.recall(self._board.folder, card_id, "implementation").agent
+            if has_come_back
+            else ""
         )
 
-    async def _begin(self, step: Step) -> bool:
+    async def _begin(self, step: PlannedStep) -> bool:
         """The agent is picked before the card is moved, so that without one the card stays in place."""
         call, card = self._board.call, step.card
-        if self._ending or self.status.phase != "running" or endings.is_over(self.status, self._clock()):
+        if self._ending or self.status.phase != "running" or run_limits.is_over(self.status, self._clock()):
             return False
-        if refusal := endings.over_budget(self.status, len(self._unlaunched)):
+        if refusal := run_limits.over_budget(self.status, len(self._unlaunched)):
             if self._jobs:
                 return False
             await asyncio.to_thread(call, work.remark, card.id, "budget", "Dispatch budget reached", refusal)
@@ -567,7 +575,7 @@ class Runner:
             return True
         if not (picked := picking.result()).agent:
             if not self._jobs:
-                self._publish(**endings.wait_for_reset(self.status, picked, self._settings))
+                self._publish(**run_limits.wait_for_reset(self.status, picked, self._settings))
             return False
         if (agent := self._routing.agents.get(picked.agent)) and agent.problem:
             call = self._board.acting_as(Actor("agent", agent.label)).call
@@ -585,28 +593,28 @@ class Runner:
                 return True
             # The claim may have brought news.
             step = step._replace(card=(card := self._board.snapshot().card(card.id) or card))
-        await asyncio.to_thread(sources.note_work, self._board.folder)
+        await asyncio.to_thread(run_links.note_work, self._board.folder)
         if step.is_dispatch:
             await self._dispatch(step, picked)
         else:
             await asyncio.to_thread(call, work.advance, card.id, card.revision, step.column.id)
         return True
 
-    async def _dispatch(self, step: Step, picked: Pick) -> None:
+    async def _dispatch(self, step: PlannedStep, picked: AgentChoice) -> None:
         card = (await asyncio.to_thread(self._board.call, queries.show, step.card.id)).card
         if self.status.phase != "running":
             return
         route = self._routing.route(card, step.action, picked)
-        terms = Terms(
+        terms = AttemptContext(
             self._settings,
             partial(self._spend, card.id),
-            lambda: not endings.over_budget(self.status, len(self._unlaunched)),
+            lambda: not run_limits.over_budget(self.status, len(self._unlaunched)),
             lambda launch: self._publish(launches=(*self.status.launches, launch)),
             lambda prompt: self._show(card.id, working._replace(prompt=prompt)),
             define_only=card.id in self._scope.define and card.id not in self._scope.run,
         )
         attempt = Attempt(self._board, step, route, terms)
-        working = Working(
+        working = ActiveJob(
             card.id,
             card.title,
             step.action,
@@ -624,9 +632,9 @@ class Runner:
         self._spawn(card.id, attempt, run())
         self._show(card.id, working)
 
-    def _conclude(self, working: Working, route: Route, outcome: Outcome) -> None:
+    def _conclude(self, working: ActiveJob, route: Route, outcome: AttemptOutcome) -> None:
         follows = self._routing.conclude(working.card, working.stage, route, outcome)
-        finished = Finished(
+        finished = FinishedJob(
             working, "escalated" if follows == "escalate" else outcome.kind, outcome.reason, outcome.cause
         )
         self._publish(history=(*self.status.history, finished), retrying=self._routing.retrying)
@@ -639,4 +647,4 @@ class Runner:
             raise Ended("failed", f"{working.agent}: {shortened(outcome.reason, 500)}")
         if outcome.kind == "budget":
             raise Ended("budget", outcome.reason)
-        endings.refuse_if_failing(self.status)
+        run_limits.refuse_if_failing(self.status)

@@ -7,7 +7,7 @@ from kanban_desktop.model.agent_names import CHAT, ORCHESTRATOR
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.standing import standing, waits_for
+from kanban_desktop.model.status_line import standing, waits_for
 from kanban_desktop.model.text import quoted
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kanban_desktop.delivery.rehearsal import Rehearsal
 
 
-class Working(NamedTuple):
+class ActiveJob(NamedTuple):
     card: str
     title: str
     stage: str
@@ -33,22 +33,22 @@ class Working(NamedTuple):
         return " · ".join(filter(None, (self.agent, self.model, self.thinking, self.progress)))
 
 
-class Upcoming(NamedTuple):
+class UpcomingStep(NamedTuple):
     card: str
     title: str
     step: str
     waits: str
 
 
-class Finished(NamedTuple):
-    working: Working
+class FinishedJob(NamedTuple):
+    working: ActiveJob
     # An Outcome's kind or escalated; for checks, the proof's state; for a landing, its outcome.
     outcome: str
     reason: str
     cause: str = ""
 
 
-class Launch(NamedTuple):
+class LaunchRecord(NamedTuple):
     stage: str
     agent: str
     # As the CLI named it, else as it was asked for.
@@ -62,13 +62,13 @@ class RunStatus:
     started_at: int
     # running, waiting (for a reset), finishing (the current stage is the last), stopping, or ended.
     phase: str = "running"
-    working: tuple[Working, ...] = ()
+    working: tuple[ActiveJob, ...] = ()
     # The cards whose last attempt is about to be made again, by another agent or model.
     retrying: frozenset[str] = frozenset()
-    upcoming: tuple[Upcoming, ...] = ()
+    upcoming: tuple[UpcomingStep, ...] = ()
     # Attempts, checks and landings, in the order that they ended.
-    history: tuple[Finished, ...] = ()
-    launches: tuple[Launch, ...] = ()
+    history: tuple[FinishedJob, ...] = ()
+    launches: tuple[LaunchRecord, ...] = ()
     dispatches: int = 0
     budget: int = 0
     stops_at: int | None = None
@@ -92,7 +92,7 @@ class RunStatus:
         return self.rehearsal.warnings if self.rehearsal else ()
 
     @property
-    def attempts(self) -> list[Finished]:
+    def attempts(self) -> list[FinishedJob]:
         return [one for one in self.history if one.working.stage in STAGES]
 
     def _of_stage(self, stage: str) -> list[dict[str, str]]:

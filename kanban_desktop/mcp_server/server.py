@@ -10,7 +10,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from kanban_desktop import __version__
-from kanban_desktop.mcp_server.desk import Desk, in_tool_words
+from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher, in_tool_words
 from kanban_desktop.mcp_server.tools import TOOLS, Tool
 from kanban_desktop.ops.board import Board
 
@@ -31,7 +31,7 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-async def _run(desk: Desk) -> None:
+async def _run(desk: ToolDispatcher) -> None:
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_described, TOOLS.values())))
 
@@ -60,4 +60,4 @@ async def _run(desk: Desk) -> None:
 
 def serve(open_board: Callable[[], Board], session: str | None) -> None:
     """The board is looked for at each call, so the server starts even where there is none yet."""
-    asyncio.run(_run(Desk(open_board, session)))
+    asyncio.run(_run(ToolDispatcher(open_board, session)))

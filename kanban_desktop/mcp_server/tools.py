@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, ValidationErr
 
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import (
-    briefing,
+    agent_context,
     cards,
     claims,
     dependencies,
@@ -23,7 +23,7 @@ from kanban_desktop.ops.history import doctor
 from kanban_desktop.ops.table import Operation
 
 
-class Own(NamedTuple):
+class ToolParameter(NamedTuple):
     """A parameter whose type or default is not the operation's."""
 
     kind: Any
@@ -39,22 +39,24 @@ class Tool:
     short_name: str
     operation: Operation[..., Any]
     # The tool's name for a parameter -> the operation's.
-    parameters: Mapping[str, str | Own] = field(default_factory=dict)
+    parameters: Mapping[str, str | ToolParameter] = field(default_factory=dict)
     needs_session: bool = True
 
     @property
     def name(self) -> str:
         return f"kanban_{self.short_name}"
 
-    def _own(self, source: str | Own) -> Own:
-        if isinstance(source, Own):
+    def _own(self, source: str | ToolParameter) -> ToolParameter:
+        if isinstance(source, ToolParameter):
             return source
         kind, described, is_required, default = self.operation.parameters[source]
-        return Own(kind, ... if is_required else default, described.text, source)
+        return ToolParameter(kind, ... if is_required else default, described.text, source)
 
     @cached_property
     def model(self) -> type[BaseModel]:
-        session = Own(str | None, None, "from kanban_session_start; by default the one last started")
+        session = ToolParameter(
+            str | None, None, "from kanban_session_start; by default the one last started"
+        )
         owns = {
             name: self._own(source) for name, source in {**self.parameters, "session_id": session}.items()
         }
@@ -78,16 +80,16 @@ class Tool:
         return {own.name: own.convert(value) for own, value in owns if own.name and value is not None}
 
 
-def _same(*names: str) -> dict[str, str | Own]:
+def _same(*names: str) -> dict[str, str | ToolParameter]:
     return {name: name for name in names}
 
 
-def _of_card(*names: str, **renamed: str | Own) -> dict[str, str | Own]:
+def _of_card(*names: str, **renamed: str | ToolParameter) -> dict[str, str | ToolParameter]:
     return {"task_id": "card", **_same(*names), **renamed}
 
 
-def _criterion(name: str) -> Own:
-    return Own(
+def _criterion(name: str) -> ToolParameter:
+    return ToolParameter(
         str | None,
         None,
         f"a criterion to {'un' * (name == 'uncheck')}tick, by text or number",
@@ -96,7 +98,7 @@ def _criterion(name: str) -> Own:
     )
 
 
-_TTL = Own(
+_TTL = ToolParameter(
     Annotated[int, Field(gt=0, le=claims.LONGEST_MS)] | None,
     None,
     "keep it through this much silence",
@@ -104,29 +106,31 @@ _TTL = Own(
     lambda ms: f"{ms / 1000:.3f}s",
 )
 _LIST = _same("status", "mine", "ready") | {
-    "label": Own(str | None, None, "with this label", "labels", lambda one: [one] if one else []),
-    "limit": Own(int, 30, "at most this many; 0 gives all", "limit"),
+    "label": ToolParameter(str | None, None, "with this label", "labels", lambda one: [one] if one else []),
+    "limit": ToolParameter(int, 30, "at most this many; 0 gives all", "limit"),
 }
 _GET = _of_card(
-    include_timeline=Own(bool, True, "add its last events"),
-    timeline_tail=Own(NonNegativeInt, 20, "how many"),
-    include_plan=Own(bool, False, "add the plan that is in force"),
+    include_timeline=ToolParameter(bool, True, "add its last events"),
+    timeline_tail=ToolParameter(NonNegativeInt, 20, "how many"),
+    include_plan=ToolParameter(bool, False, "add the plan that is in force"),
 )
 _CREATE = _same("title", "description", "priority", "labels", "blocked_by") | {"checklist": "checks"}
 _PROGRESS = _of_card("pct", "note", check_done=_criterion("check"), check_uncheck=_criterion("uncheck"))
-_SHOW = _of_card(plan_id="plan", max_chars=Own(int, 20_000, "cut the text after this many", "max_chars"))
-_BOARD: dict[str, str | Own] = {
-    "include_ready": Own(bool, True, "list the ids that can be claimed"),
+_SHOW = _of_card(
+    plan_id="plan", max_chars=ToolParameter(int, 20_000, "cut the text after this many", "max_chars")
+)
+_BOARD: dict[str, str | ToolParameter] = {
+    "include_ready": ToolParameter(bool, True, "list the ids that can be claimed"),
     "include_done": "closed",
 }
-_REASON = Own(str, "", "why; required", "reason")
-_CONSUME = Own(bool, True, "mark the handoffs as read", "keep", lambda consume: not consume)
+_REASON = ToolParameter(str, "", "why; required", "reason")
+_CONSUME = ToolParameter(bool, True, "mark the handoffs as read", "keep", lambda consume: not consume)
 
 TOOLS = {
     tool.name: tool
     for tool in (
         Tool("session_start", sessions.start, {"agent_name": "agent", "harness": "harness"}, False),
-        Tool("bootstrap", briefing.context, {"consume_handoffs": _CONSUME}),
+        Tool("bootstrap", agent_context.context, {"consume_handoffs": _CONSUME}),
         Tool("session_end", sessions.end, _same("summary")),
         Tool("task_list", queries.list_cards, _LIST, False),
         Tool("task_get", queries.show, _GET, False),
@@ -145,14 +149,14 @@ TOOLS = {
         Tool("task_dep_add", dependencies.add, _of_card(depends_on="dependency")),
         Tool("task_dep_remove", dependencies.remove, _of_card(depends_on="dependency")),
         Tool("task_dep_list", dependencies.listed, _of_card(), False),
-        Tool("resume", briefing.resume, _of_card("force")),
+        Tool("resume", agent_context.resume, _of_card("force")),
         Tool("handoff", notes.hand_off, _of_card("summary", "next_step", "blockers", "open_questions")),
         Tool("plan_save", plans.save, _of_card("title", markdown="body"), False),
         Tool("plan_show", plans.show, _SHOW, False),
         Tool("plan_list", plans.listed, _of_card("scope", "status", "limit"), False),
         Tool("plan_history", plans.history, {"plan_id": "plan"}, False),
         Tool("plan_diff", plans.diff, {"from_plan_id": "old", "to_plan_id": "new"}, False),
-        Tool("board", briefing.whole_board, _BOARD, False),
+        Tool("board", agent_context.whole_board, _BOARD, False),
         Tool("doctor", doctor.doctor, _same("deep", "fix"), False),
     )
 }

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, status_of
-from kanban_desktop.model.standing import NEEDS_A_PERSON, standing
+from kanban_desktop.model.status_line import NEEDS_A_PERSON, standing
 
 _TERM = re.compile(r'(?:(assignee|label|state):)?(?:"([^"]*)"?|(\S*))')
 STATES = {

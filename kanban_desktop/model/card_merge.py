@@ -27,7 +27,7 @@ class Side(StrEnum):
     THEIRS = "theirs"
 
 
-class Clash(NamedTuple):
+class FieldConflict(NamedTuple):
     field: str
     ours: str
     theirs: str
@@ -89,7 +89,9 @@ def base_in(events: Sequence[Event], ours: Card, theirs: Card) -> Card:
     return base
 
 
-def merged(base: Card, ours: Card, theirs: Card, choices: Mapping[str, Side]) -> tuple[Card, list[Clash]]:
+def merged(
+    base: Card, ours: Card, theirs: Card, choices: Mapping[str, Side]
+) -> tuple[Card, list[FieldConflict]]:
     """Also gives every clash. One that `choices` does not settle has our value."""
     first, second = sorted((ours, theirs), key=lambda card: card.updated_at)
     values: dict[str, Any] = {"activity": _activity(base.activity, first.activity, second.activity)}
@@ -101,5 +103,7 @@ def merged(base: Card, ours: Card, theirs: Card, choices: Mapping[str, Side]) ->
             chosen = theirs if choices.get(name) == Side.THEIRS else ours
             values[name] = getattr(second if name in _LATER_WINS else chosen, name)
             if name not in _LATER_WINS:
-                clashes.append(Clash(name, _in_words(getattr(ours, name)), _in_words(getattr(theirs, name))))
+                clashes.append(
+                    FieldConflict(name, _in_words(getattr(ours, name)), _in_words(getattr(theirs, name)))
+                )
     return Card(**values), clashes

@@ -19,7 +19,7 @@ class Process(NamedTuple):
     space: str
 
 
-class Life(Enum):
+class Liveness(Enum):
     ALIVE = "alive"
     GONE = "gone"
     UNKNOWN = "unknown"
@@ -47,7 +47,7 @@ class Session:
         return Actor("agent", self.agent_name, self.id)
 
 
-def is_lost(claim: Lease, life: Life, now: int) -> bool:
-    if life in (Life.ALIVE, Life.GONE):
-        return life is Life.GONE
-    return now > claim.lapses_at + _UNSEEN_MS * (life is Life.UNSEEN)
+def is_lost(claim: Lease, life: Liveness, now: int) -> bool:
+    if life in (Liveness.ALIVE, Liveness.GONE):
+        return life is Liveness.GONE
+    return now > claim.lapses_at + _UNSEEN_MS * (life is Liveness.UNSEEN)

@@ -10,7 +10,7 @@ from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import Lease, queue_of
-from kanban_desktop.model.put_back import PutBack
+from kanban_desktop.model.reverted_cards import RevertedCards
 
 # Past this many changed cards, sorting afresh is quicker than inserting one by one.
 _FEW = 50
@@ -51,7 +51,7 @@ class Snapshot:
     # Another process asks the loop to stop.
     stop_wanted: bool = False
     # During a run, the cards that git has put back are shown as they were.
-    put_back: PutBack = field(default_factory=PutBack)
+    put_back: RevertedCards = field(default_factory=RevertedCards)
     # These three are for a server's board. The name of this machine there.
     machine: str = ""
     # Why the server cannot be reached; the rest is then what it last said.

@@ -18,7 +18,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
-    from kanban_desktop.store.intent import Intent
+    from kanban_desktop.store.intent_log import Intent
     from kanban_desktop.store.mirror import Mirror
 
 _TRIES_AGAINST_EDITORS = 3
@@ -66,7 +66,7 @@ class Board(Protocol):
     def close(self) -> None: ...
 
 
-class Request(Protocol):
+class BoardRequest(Protocol):
     """A write that a server makes for a client."""
 
     term_ms: int
@@ -78,7 +78,7 @@ class Request(Protocol):
 class LocalBoard:
     address: Address | None = None
     machine = ""
-    _request: Request | None = None
+    _request: BoardRequest | None = None
     _stop_waiting: threading.Event | None = None
 
     def __init__(
@@ -117,7 +117,7 @@ class LocalBoard:
         twin._stop_waiting = stop
         return twin
 
-    def serving(self, actor: Actor, machine: str, request: Request) -> Self:
+    def serving(self, actor: Actor, machine: str, request: BoardRequest) -> Self:
         twin = self.acting_as(actor)
         twin.machine, twin._request = machine, request
         return twin

@@ -9,9 +9,9 @@ from kanban_desktop.model.agent_names import ARGUMENT_WORDS, CLIS, is_argument, 
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
-from kanban_desktop.model.story import who
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.text import block, one_line, quoted
-from kanban_desktop.ops import holding, rules
+from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.table import Help, writes
 
 if TYPE_CHECKING:
@@ -79,14 +79,14 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
 
 def save_edit(tx: "Transaction", old: Card, new: Card) -> Card:
     if tx.actor.kind == "agent" and new != old:
-        holding.override(tx, old)
+        lease_rules.override(tx, old)
     if new.brief != old.brief:
         new = replace(new, blocked="", questions=(), finished=False)
     if (new.brief, new.depends_on) != (old.brief, old.depends_on):
         new = replace(new, proof=proof.outdated(new.proof))
     if new.assignee == old.assignee:
         return tx.record("edited", new)
-    return tx.record("edited", replace(new, stopped="", finished=False), data=holding.override(tx, old))
+    return tx.record("edited", replace(new, stopped="", finished=False), data=lease_rules.override(tx, old))
 
 
 @writes("task.create", "task add")
@@ -221,7 +221,7 @@ def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, befor
         if tx.columns.find(card.column) == target:
             tx.record("moved", replace(card, position=position))
         else:
-            tx.record("moved", rules.entering(card, target, position), data=holding.end_claim(tx, card))
+            tx.record("moved", rules.entering(card, target, position), data=lease_rules.end_claim(tx, card))
     return tx.card(ids[0])
 
 
@@ -329,7 +329,7 @@ def duplicate(tx: "Transaction", cards: Sequence[str]) -> None:
 def delete(tx: "Transaction", cards: Sequence[str]) -> None:
     """Delete cards. Their journals stay, so they can be restored."""
     for card in {card.id: card for card in map(tx.card, cards)}.values():
-        tx.delete(card, holding.end_claim(tx, card))
+        tx.delete(card, lease_rules.end_claim(tx, card))
 
 
 @writes("task.restore")

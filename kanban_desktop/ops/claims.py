@@ -9,11 +9,11 @@ from kanban_desktop.model.card import Card, new_id, summarize
 from kanban_desktop.model.clock import DAY_MS, duration
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.lease import CLAIM, Lease
-from kanban_desktop.model.standing import waits_for
-from kanban_desktop.model.story import who
+from kanban_desktop.model.status_line import waits_for
 from kanban_desktop.model.text import block, one_line, quoted
-from kanban_desktop.ops import holding, lost_holders, rules
+from kanban_desktop.ops import lease_rules, lost_claims, rules
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Help, writes
 from kanban_desktop.ops.transitions import require_status
@@ -66,10 +66,10 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
         if held.stage == CLAIM:
             tx.set_lease(found.id, _terms(tx, held, ttl) if ttl else held.renewed(tx.now))
         return found
-    holding.refuse_if_launched(tx)
+    lease_rules.refuse_if_launched(tx)
     # The loop's agent would go on working, so that is stopped from the loop.
     if held and not (force and held.stage == CLAIM):
-        raise holding.conflict(tx, found, held)
+        raise lease_rules.conflict(tx, found, held)
     if (elsewhere := summarize(found, "").held_elsewhere) and not force:
         raise ConflictError(f"{elsewhere} holds it at its source.", reason="held_elsewhere", task_id=found.id)
     require_status(tx, found, "claim")
@@ -81,7 +81,7 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
         )
     column = _working_column(tx, found)
     if held:
-        found = lost_holders.hand_off_for(tx, found, held, f"{who(actor)} took the card from it.", "reclaim")
+        found = lost_claims.hand_off_for(tx, found, held, f"{who(actor)} took the card from it.", "reclaim")
     lease = Lease(found.id, actor.session or new_id("s"), who(actor), CLAIM, column.id, tx.now, 0)
     tx.set_lease(found.id, _terms(tx, replace(lease, by_person=actor.kind == "person"), ttl))
     if tx.columns.find(found.column) != column:
@@ -139,8 +139,8 @@ def progress(
         raise UsageError(f"Progress is 0 to 100, not {pct}.")
     old, note = tx.card(card), block(note)
     if tx.actor.kind != "person" or pct is not None:
-        holding.require(tx, old)
-    data = holding.override(tx, old) | ({"text": note} if note else {})
+        lease_rules.require(tx, old)
+    data = lease_rules.override(tx, old) | ({"text": note} if note else {})
     section = criteria.added(old.criteria, add_check) if add_check else old.criteria
     section = _set(_set(section, check, done=True), uncheck, done=False)
     pct = pct if pct is not None else -1 if section != old.criteria else old.progress

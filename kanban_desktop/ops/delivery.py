@@ -8,7 +8,7 @@ from kanban_desktop.model import proof, waivers
 from kanban_desktop.model.card import AI, HUMAN, Card
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import CHECKS, LANDING, LEASE_MS, Lease
-from kanban_desktop.model.standing import NOT_LANDED
+from kanban_desktop.model.status_line import NOT_LANDED
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops import rules
@@ -72,7 +72,7 @@ def let_go(tx: "Transaction", card: str) -> None:
         tx.set_lease(card, None)
 
 
-class Checked(NamedTuple):
+class CheckReport(NamedTuple):
     mark: str
     account: str
     # For the journal: the receipt without its output.
@@ -87,7 +87,7 @@ class Checked(NamedTuple):
 
 
 @writes("checks.end")
-def checked(tx: "Transaction", card: str, result: Checked) -> Card:
+def checked(tx: "Transaction", card: str, result: CheckReport) -> Card:
     """Record what the checks showed, and what follows from it."""
     found, mark, then = release(tx, card), result.mark, result.then
     if found.brief != result.brief:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model import handoff as handoffs
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import is_closed
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import cut
 from kanban_desktop.ops.table import Help, Reading, reads, writes
 from kanban_desktop.store import journal

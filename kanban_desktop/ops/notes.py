@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import CLAIM
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, one_line, quoted
-from kanban_desktop.ops import holding, rules
+from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.cards import Id, OfCard
 from kanban_desktop.ops.table import Help, writes
 
@@ -66,7 +66,7 @@ def hand_off(
     found = tx.card(card)
     lists = ([line for line in map(one_line, texts) if line] for texts in (blockers, open_questions))
     handoff = Handoff(_words(summary, "A handoff"), block(next_step), next(lists), next(lists))
-    holding.override(tx, found)
+    lease_rules.override(tx, found)
     if (lease := tx.lease(found.id)) and lease.stage == CLAIM and lease.is_of(tx.actor):
         tx.set_lease(found.id, None)
         found = rules.in_ready(tx, found)

@@ -6,9 +6,9 @@ from kanban_desktop.model import activity, plans
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.plans import Plan
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops.cards import OfCard
 from kanban_desktop.ops.table import Help, Reading, reads, writes

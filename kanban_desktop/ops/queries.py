@@ -28,7 +28,7 @@ PartOf = Annotated[str | None, Help("the parts of this card", ("--parent",))]
 Mine = Annotated[bool, Help("only those that you hold", ("-m", "--mine"))]
 
 
-class Detail(NamedTuple):
+class CardDetail(NamedTuple):
     card: Card
     summary: Summary
     columns: Columns
@@ -41,7 +41,7 @@ class Detail(NamedTuple):
     preamble: str
 
 
-class Listing(NamedTuple):
+class CardListing(NamedTuple):
     board: Snapshot
     cards: Sequence[Summary]
     # Before the limit.
@@ -51,7 +51,7 @@ class Listing(NamedTuple):
 
 
 @reads("task.get", "task show")
-def show(reading: Reading, card: Id) -> Detail:
+def show(reading: Reading, card: Id) -> CardDetail:
     """Show one card."""
     store = reading.store
     found = store.named(card)
@@ -59,7 +59,7 @@ def show(reading: Reading, card: Id) -> Detail:
     edit = store.outside_edit(found, reading.now)
     events = (*found.history.events, edit) if edit else found.history.events
     lease = leases.read(store.folder, found.card.id)
-    return Detail(
+    return CardDetail(
         found.card,
         found.summary,
         store.columns(),
@@ -71,11 +71,11 @@ def show(reading: Reading, card: Id) -> Detail:
     )
 
 
-def _listing(reading: Reading, board: Snapshot, cards: Iterable[Summary], limit: int) -> Listing:
+def _listing(reading: Reading, board: Snapshot, cards: Iterable[Summary], limit: int) -> CardListing:
     if limit < 0:
         raise UsageError("The limit cannot be negative.")
     found = [card for card in cards if not card.broken]
-    return Listing(board, found[: limit or None], len(found), reading.store.particulars)
+    return CardListing(board, found[: limit or None], len(found), reading.store.particulars)
 
 
 @reads("task.list", "task list")
@@ -89,7 +89,7 @@ def list_cards(
     sort: Sort = None,
     limit: Limit = 200,
     mine: Mine = False,
-) -> Listing:
+) -> CardListing:
     """List the open cards."""
     for name, allowed in [*((name, STATUSES) for name in status), *([(sort, tuple(_SORTS))] if sort else [])]:
         if name not in allowed:
@@ -118,9 +118,9 @@ def ready_cards(
     parent: PartOf = None,
     sort: Sort = "priority",
     limit: Limit = 200,
-) -> Listing:
+) -> CardListing:
     """List the cards that can be claimed, most urgent first."""
-    found: Listing = list_cards.function(reading, (), labels, parent, ready=True, sort=sort, limit=limit)
+    found: CardListing = list_cards.function(reading, (), labels, parent, ready=True, sort=sort, limit=limit)
     return found
 
 
@@ -129,7 +129,7 @@ def search(
     reading: Reading,
     text: Annotated[str, Help("words that a card must all have; also label:, assignee: and state:")],
     limit: Limit = 200,
-) -> Listing:
+) -> CardListing:
     """Find cards, closed ones too, by any of their text."""
     board, wanted = reading.snapshot(), CardFilter.parse(one_line(text))
     if not wanted:

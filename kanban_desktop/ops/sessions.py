@@ -7,7 +7,7 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import CLAIM, STAGES, Lease
-from kanban_desktop.model.session import Life, Process, Session
+from kanban_desktop.model.session import Liveness, Process, Session
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops import claims, notes, queries, rules
 from kanban_desktop.ops.table import Help, Here, runs_here, writes
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 _ACTIVE_MS = 5 * 60_000
 
 
-class Origin(NamedTuple):
+class SessionOrigin(NamedTuple):
     """What a front end knows of whoever is calling."""
 
     # What later commands find the session by. None if they will name it.
@@ -31,7 +31,7 @@ class Origin(NamedTuple):
     processes: tuple[Process, ...] = ()
 
 
-_NOWHERE = Origin()
+_NOWHERE = SessionOrigin()
 
 
 def _held(at: Here, session_id: str) -> list[Lease]:
@@ -40,7 +40,7 @@ def _held(at: Here, session_id: str) -> list[Lease]:
 
 def record(at: Here, session: Session) -> dict[str, Any]:
     status = session.ended or ("active" if at.now - session.last_seen_at < _ACTIVE_MS else "idle")
-    if not session.ended and processes.life_of(session.processes) is Life.GONE:
+    if not session.ended and processes.life_of(session.processes) is Liveness.GONE:
         status = "closed"
     return {
         "id": session.id,
@@ -80,7 +80,7 @@ def start(
     session_id: Annotated[str | None, Help("the session's id, instead of a random one", ("--id",))] = None,
     no_write: Annotated[bool, Help("later commands must name it with --session", ("--no-write",))] = False,
     pid: Annotated[int | None, Help("keep its cards while this process runs", ("--pid",))] = None,
-    origin: Origin = _NOWHERE,
+    origin: SessionOrigin = _NOWHERE,
 ) -> dict[str, Any]:
     """Say who you are. Your later calls belong to this session."""
     folder, name = at.board.folder, shortened(one_line(agent), 80)

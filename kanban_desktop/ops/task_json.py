@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kanban_desktop.model import particulars, proof
+from kanban_desktop.model import proof, task_metrics
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import Event, encode
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import Snapshot, is_met, status_of
-from kanban_desktop.model.story import tell
-from kanban_desktop.ops.queries import Detail, Listing
+from kanban_desktop.ops.queries import CardDetail, CardListing
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
@@ -62,7 +62,7 @@ def _with(task: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
     return task | more | {"finished_at": moved_at if task["status"] in ("done", "cancelled") else None}
 
 
-def listing(found: Listing, project: str) -> list[dict[str, Any]]:
+def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
     return [_with(brief(found.board, card, project), found.particulars(card.file)) for card in found.cards]
 
 
@@ -74,7 +74,7 @@ def told(event: Event, columns: Columns) -> dict[str, Any]:
     return journal.as_json(event) | names | {"data": data, "text": f"{line.who} {line.what}"}
 
 
-def dependencies(found: Detail) -> dict[str, Any]:
+def dependencies(found: CardDetail) -> dict[str, Any]:
     card, columns = found.card, found.columns
     needs = [
         {"id": one.id, "title": one.title, "status": status_of(one, columns), "done": is_met(one, columns)}
@@ -94,10 +94,10 @@ def dependencies(found: Detail) -> dict[str, Any]:
     }
 
 
-def detail(found: Detail, project: str, events: Sequence[Event] | None = None) -> dict[str, Any]:
+def detail(found: CardDetail, project: str, events: Sequence[Event] | None = None) -> dict[str, Any]:
     card, columns = found.card, found.columns
     return {
-        **_with(_task(found.summary, columns, found.lease, project), particulars.of(card, found.events)),
+        **_with(_task(found.summary, columns, found.lease, project), task_metrics.of(card, found.events)),
         "activity": card.activity,
         "questions": card.questions or ((card.blocked,) if card.blocked else ()),
         **dependencies(found),

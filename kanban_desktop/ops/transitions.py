@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import HUMAN, Card, summarize
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import status_of
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, quoted, shortened
-from kanban_desktop.ops import holding, rules
+from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Help, writes
 from kanban_desktop.ops.work import MARK_LENGTH, say
@@ -55,11 +55,11 @@ def require_status(tx: "Transaction", card: Card, verb: str) -> None:
 def _begin(tx: "Transaction", name: str, verb: str, *, held: bool = False) -> tuple[Card, dict[str, Any]]:
     """The card, free of its claim, and the record of whose that was. With `held`, an agent must hold it."""
     card = tx.card(name)
-    holding.refuse_if_launched(tx)
+    lease_rules.refuse_if_launched(tx)
     require_status(tx, card, verb)
     if held and tx.actor.kind != "person":
-        holding.require(tx, card)
-    return card, holding.end_claim(tx, card)
+        lease_rules.require(tx, card)
+    return card, lease_rules.end_claim(tx, card)
 
 
 def _mark(reason: str) -> str:
@@ -163,9 +163,9 @@ def remove(
 ) -> Card:
     """Delete a cancelled card. Its journal stays, so it can be restored."""
     found = tx.card(card)
-    holding.refuse_if_launched(tx)
+    lease_rules.refuse_if_launched(tx)
     if not (found.cancelled or force):
         hint = "Cancel it first, or use --force."
         raise BoardError(f"{quoted(found.title)} is not cancelled.", reason="task_not_cancelled", hint=hint)
-    tx.delete(found, holding.end_claim(tx, found))
+    tx.delete(found, lease_rules.end_claim(tx, found))
     return found

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.event_text import FIELD_WORDS, who
 from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
-from kanban_desktop.model.story import FIELD_WORDS, who
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops import columns, holding, rules
+from kanban_desktop.ops import columns, lease_rules, rules
 from kanban_desktop.ops.table import Change, writes
 from kanban_desktop.store import columns_file
 
@@ -101,10 +101,10 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
         tx.record("not_landed", card, data={"text": "It was taken out of the queue."})
     elif event.type in ("created", "restored"):
         _check_untouched(card, history[: at + 1], later)
-        tx.delete(card, data | holding.end_claim(tx, card))
+        tx.delete(card, data | lease_rules.end_claim(tx, card))
     else:
         if event.changes.keys() & {"column", "assignee"}:
-            data |= holding.override(tx, card)
+            data |= lease_rules.override(tx, card)
         appended = event.retracted
         if appended and card.activity and not appended.startswith("\n"):
             appended = f"\n\n{appended}"

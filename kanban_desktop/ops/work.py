@@ -67,7 +67,7 @@ def back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
     return rules.at_end_of(tx, card, column) if column and is_past else card
 
 
-class Start(NamedTuple):
+class StageStart(NamedTuple):
     stage: str
     log: str
     # started, took_over or escalated.
@@ -78,7 +78,7 @@ class Start(NamedTuple):
 
 
 @writes("loop.claim")
-def claim(tx: "Transaction", card: str, revision: int, start: Start) -> Card:
+def claim(tx: "Transaction", card: str, revision: int, start: StageStart) -> Card:
     """Take the lease on a card for one stage."""
     found, actor = replace(as_planned(tx, card, revision), stopped=""), tx.actor
     # Only a retry is dispatched on a blocked card, and it takes on the question.

@@ -3,7 +3,7 @@
 MAX_LINE_BYTES = 16 * 1024 * 1024
 
 
-class Lines:
+class LineSplitter:
     """Splits bytes, not text, so a character that spans two reads stays whole."""
 
     def __init__(self) -> None:

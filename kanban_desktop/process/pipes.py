@@ -3,7 +3,7 @@
 import asyncio
 import subprocess
 
-from kanban_desktop.process.start import Launch
+from kanban_desktop.process.start import PreparedLaunch
 
 
 class Pipes(asyncio.subprocess.SubprocessStreamProtocol):
@@ -18,7 +18,7 @@ class Pipes(asyncio.subprocess.SubprocessStreamProtocol):
         self.exited.set()
 
 
-async def begin(launch: Launch, *, limit: int) -> tuple[asyncio.SubprocessTransport, Pipes]:
+async def begin(launch: PreparedLaunch, *, limit: int) -> tuple[asyncio.SubprocessTransport, Pipes]:
     """`limit` bounds what waits unread in memory."""
     return await asyncio.get_running_loop().subprocess_exec(
         lambda: Pipes(limit),

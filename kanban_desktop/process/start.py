@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from kanban_desktop.process import lineage, lookup
+from kanban_desktop.process import ancestry, lookup
 from kanban_desktop.process.environment import for_programs
 
 Completed = subprocess.CompletedProcess[bytes]
@@ -23,7 +23,7 @@ class MissingProgramError(FileNotFoundError):
         self.program = program
 
 
-class Launch(NamedTuple):
+class PreparedLaunch(NamedTuple):
     words: list[str]
     # For `subprocess.Popen`, and for asyncio's counterpart.
     options: dict[str, Any]
@@ -41,7 +41,7 @@ def prepare(
     cwd: Path,
     variables: Mapping[str, str] | None = None,
     environment: Mapping[str, str] | None = None,
-) -> Launch:
+) -> PreparedLaunch:
     """`variables` are added to `environment`, which is the person's unless it is given."""
     whole = {**(for_programs() if environment is None else environment), **(variables or {})}
     name = words[0]
@@ -61,9 +61,9 @@ def prepare(
         # A Makefile's $(PWD) and many scripts believe it.
         whole["PWD"] = os.path.abspath(cwd)
     options = {"cwd": cwd, "env": whole, **_own_session()}
-    if tag := lineage.tagging(whole):
+    if tag := ancestry.tagging(whole):
         options["preexec_fn"] = tag
-    return Launch([program, *words[1:]], options)
+    return PreparedLaunch([program, *words[1:]], options)
 
 
 def run(
@@ -85,7 +85,9 @@ def run(
         raise TimeoutError(f"it was still running after {timeout_s:g} seconds") from None
 
 
-def begin(launch: Launch, output: IO[bytes] | None = None, errors: IO[bytes] | None = None) -> Running:
+def begin(
+    launch: PreparedLaunch, output: IO[bytes] | None = None, errors: IO[bytes] | None = None
+) -> Running:
     """The caller ends it. With no files given, both of its streams are in `stdout`."""
     return subprocess.Popen(
         launch.words,
@@ -97,7 +99,7 @@ def begin(launch: Launch, output: IO[bytes] | None = None, errors: IO[bytes] | N
     )
 
 
-def hand_over(launch: Launch) -> None:
+def hand_over(launch: PreparedLaunch) -> None:
     """For a program that is the person's from now on, such as a terminal: it is not watched or ended."""
     options: dict[str, Any]
     if sys.platform == "win32":

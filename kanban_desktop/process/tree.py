@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import psutil
 
-from kanban_desktop.process import lineage
+from kanban_desktop.process import ancestry
 
 GRACE_S = 3.0
 _FORCED_ROUNDS = 20
@@ -36,7 +36,7 @@ class ProcessTree:
 
     def __init__(self, marked_with: Mapping[str, str], leader: int | None = None) -> None:
         self._marks, self._leader = marked_with, leader
-        self._launched = lineage.launched_with(marked_with)
+        self._launched = ancestry.launched_with(marked_with)
         self._seen: set[psutil.Process] = set()
         if leader:
             with suppress(psutil.Error):
@@ -53,7 +53,7 @@ class ProcessTree:
         self._seen |= set(filter(_alive, covered))
 
     def _is_member(self, process: psutil.Process) -> bool:
-        if self._launched and lineage.tag_of(process.pid) == self._launched.tag:
+        if self._launched and ancestry.tag_of(process.pid) == self._launched.tag:
             return True
         with suppress(psutil.Error, OSError):
             if sys.platform != "win32" and self._leader and os.getsid(process.pid) == self._leader:

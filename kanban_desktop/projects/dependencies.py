@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Protocol
 
-from kanban_desktop.projects import baselines, excludes, files, generated, stock
-from kanban_desktop.projects.baselines import Needs
-from kanban_desktop.projects.job import Job
+from kanban_desktop.projects import dependency_cache, excludes, files, generated, install_baselines
+from kanban_desktop.projects.install_baselines import DeclaredDependencies
+from kanban_desktop.projects.setup_job import SetupJob
 
 
 class Dependencies(Protocol):
@@ -18,7 +18,7 @@ class Dependencies(Protocol):
     # Whether the checks need it.
     is_used: bool
 
-    def needs(self, root: Path) -> Needs: ...
+    def needs(self, root: Path) -> DeclaredDependencies: ...
 
     def is_incomplete(self) -> bool:
         """Whether the person's install plainly lacks something."""
@@ -32,7 +32,7 @@ class Dependencies(Protocol):
     def relocate(self, old_top: Path) -> None:
         """After it was taken from another worktree."""
 
-    def install(self, installed: Needs) -> bool:
+    def install(self, installed: DeclaredDependencies) -> bool:
         """False if that failed and the worktree can do without. Otherwise raises InstallError."""
 
     def is_worth_keeping(self) -> bool: ...
@@ -41,7 +41,9 @@ class Dependencies(Protocol):
         """Follow the worktree's code. Called every time."""
 
 
-def _make(job: Job, wanted: Dependencies, key: str, installed: Needs, *, installs: bool) -> None:
+def _make(
+    job: SetupJob, wanted: Dependencies, key: str, installed: DeclaredDependencies, *, installs: bool
+) -> None:
     record, source_step = job.record, f"source of {wanted.name}"
     # The agent may have installed the new dependency already, perhaps in a way that cannot be repeated.
     builds_on = installs and wanted.paths() and record.done.get(source_step) == wanted.state
@@ -50,33 +52,33 @@ def _make(job: Job, wanted: Dependencies, key: str, installed: Needs, *, install
     # What the setup command added goes with the old copy.
     record.done.pop("setup", None)
     is_pure = True
-    if old_top := stock.take(job.store, key, job.top, job.effects.place):
+    if old_top := dependency_cache.take(job.store, key, job.top, job.effects.place):
         wanted.relocate(old_top)
         record.done[source_step] = wanted.state
     else:
         if not builds_on:
             wanted.copy()
         record.done[source_step] = wanted.state
-        if installs and stock.has_just_failed(job.store, key):
+        if installs and dependency_cache.has_just_failed(job.store, key):
             is_pure = False
         elif installs:
             before = generated.found_in(job.worktree)
             if not (is_installed := wanted.install(installed)):
-                stock.note_failure(job.store, key)
+                dependency_cache.note_failure(job.store, key)
             is_pure = is_installed and not builds_on
             if is_pure and wanted.paths():
                 built = sorted(generated.found_in(job.worktree) - before)
-                stock.save_master(job.store, key, job.top, [*wanted.paths(), *built])
+                dependency_cache.save_master(job.store, key, job.top, [*wanted.paths(), *built])
     for path in wanted.paths():
         excludes.seal(job.top / path)
     if is_pure and wanted.paths() and wanted.is_worth_keeping():
-        record.copies[wanted.name] = stock.describe(key, job.top, wanted.paths())
+        record.copies[wanted.name] = dependency_cache.describe(key, job.top, wanted.paths())
 
 
-def provide(job: Job, wanted: Dependencies) -> None:
-    needs, installed = wanted.needs(job.top), Needs()
+def provide(job: SetupJob, wanted: Dependencies) -> None:
+    needs, installed = wanted.needs(job.top), DeclaredDependencies()
     if wanted.state:
-        installed = baselines.of(
+        installed = install_baselines.of(
             job.store, wanted.name, wanted.state, lambda: wanted.needs(job.checkout.root)
         )
     differs = not needs.are_met_by(installed) or wanted.is_incomplete()

@@ -16,7 +16,7 @@ from urllib.request import url2pathname
 
 from kanban_desktop.projects import copying, files, generated, parts, python_manifest, scripts
 from kanban_desktop.projects.interpreters import BIN, Interpreter
-from kanban_desktop.projects.job import Job
+from kanban_desktop.projects.setup_job import SetupJob
 
 # Python reads these files in the order of their names.
 SOURCES = "0-kanban-sources.pth"
@@ -27,10 +27,10 @@ _QUOTED_PATH = re.compile(r"""(['"])((?:/|[A-Za-z]:[\\/])(?:\\.|(?!\1).)*)\1""")
 
 
 @dataclass(frozen=True)
-class Move:
+class EditableMove:
     """From one checkout and its environment to the worktree and its own."""
 
-    job: Job
+    job: SetupJob
     old_top: Path
     old_prefix: Path
     prefix: Path
@@ -69,7 +69,7 @@ class Move:
         return "".join(f"{moved(line.rstrip())}\n" for line in text.splitlines())
 
 
-def move_hooks(move: Move, site: Path, old_site: Path, source: Path) -> None:
+def move_hooks(move: EditableMove, site: Path, old_site: Path, source: Path) -> None:
     """`source` is where the files are read: the copy itself, or the site that an overlay borrows from."""
     for name in files.names_in(source):
         if source != site and (site / name).exists():
@@ -95,7 +95,7 @@ def is_editable(metadata: Path) -> bool:
     return bool(files.table(files.json_of(metadata / "direct_url.json"), "dir_info").get("editable"))
 
 
-def own_distributions(job: Job, found: Interpreter, old_top: Path) -> dict[Path, str]:
+def own_distributions(job: SetupJob, found: Interpreter, old_top: Path) -> dict[Path, str]:
     """The metadata of each distribution that was installed from the repository -> its folder there."""
     manifests = job.worktree.folders_with("pyproject.toml", "setup.py", "setup.cfg")
     by_name = {
@@ -146,7 +146,7 @@ def _installed_code(metadata: Path) -> list[str]:
     ]
 
 
-def _source_of(job: Job, folder: str, name: str, inner: set[str]) -> str | None:
+def _source_of(job: SetupJob, folder: str, name: str, inner: set[str]) -> str | None:
     """The source of an installed module, or of a package with the files `inner`. It may have another name."""
     scores: dict[str, float] = {}
     for path in {*job.checkout.under(folder), *job.worktree.under(folder)}:
@@ -163,7 +163,7 @@ def _source_of(job: Job, folder: str, name: str, inner: set[str]) -> str | None:
     return max(scores, key=rank, default=None)
 
 
-def _located(job: Job, metadata: Path, folder: str) -> Iterator[tuple[str, set[str], str]]:
+def _located(job: SetupJob, metadata: Path, folder: str) -> Iterator[tuple[str, set[str], str]]:
     """Each installed module or package, the files in it, and its source."""
     code = _installed_code(metadata)
     for name in dict.fromkeys(path.split("/")[0] for path in code):
@@ -172,7 +172,7 @@ def _located(job: Job, metadata: Path, folder: str) -> Iterator[tuple[str, set[s
             yield name, inner, source
 
 
-def add_built_files(job: Job, found: Interpreter, old_top: Path) -> None:
+def add_built_files(job: SetupJob, found: Interpreter, old_top: Path) -> None:
     """What only the build of an install that is not editable made is put beside the sources."""
     for metadata, folder in own_distributions(job, found, old_top).items():
         for name, inner, source in () if is_editable(metadata) else _located(job, metadata, folder):
@@ -192,7 +192,7 @@ def add_built_files(job: Job, found: Interpreter, old_top: Path) -> None:
                 copying.copy(built[path], job.top / path)
 
 
-def _source_roots(job: Job, site: Path, metadata: Path, folder: str) -> Iterator[Path]:
+def _source_roots(job: SetupJob, site: Path, metadata: Path, folder: str) -> Iterator[Path]:
     """For an install that is not editable, whose copy of the code is removed."""
     for name, inner, source in list(_located(job, metadata, folder)):
         if posixpath.basename(source) == name:
@@ -209,13 +209,13 @@ def _source_roots(job: Job, site: Path, metadata: Path, folder: str) -> Iterator
                 copying.remove(site / name)
 
 
-def _usual_root(job: Job, folder: str) -> Path:
+def _usual_root(job: SetupJob, folder: str) -> Path:
     has_src = any(path.endswith(".py") for path in job.worktree.under(posixpath.join(folder, "src")))
     is_package = (job.top / folder / "src" / "__init__.py").exists()
     return job.top / folder / "src" if has_src and not is_package else job.top / folder
 
 
-def link_sources(move: Move, site: Path, found: Interpreter, folders: list[str]) -> None:
+def link_sources(move: EditableMove, site: Path, found: Interpreter, folders: list[str]) -> None:
     """`found` is where the metadata is read: the copy itself, or what an overlay borrows."""
     job, roots = move.job, list[Path]()
     own = own_distributions(job, found, move.old_top)
@@ -251,11 +251,11 @@ def link_sources(move: Move, site: Path, found: Interpreter, folders: list[str])
     copying.write(site / SOURCES, os.fsencode("".join(f"{line}\n" for line in lines)))
 
 
-def make_editable(job: Job, made: Interpreter) -> None:
+def make_editable(job: SetupJob, made: Interpreter) -> None:
     """For an environment of the worktree, in which a copy of the project would hide later changes."""
     if any(one.is_dir() and not is_editable(one) for one in own_distributions(job, made, job.top)):
         add_built_files(job, made, job.top)
-        link_sources(Move(job, job.top, made.prefix, made.prefix), made.sites[0], made, [])
+        link_sources(EditableMove(job, job.top, made.prefix, made.prefix), made.sites[0], made, [])
 
 
 def _follow_entry_points(prefix: Path, folder: Path, metadata: Path | None) -> None:
@@ -290,7 +290,7 @@ def _follow_version(folder: Path, metadata: Path) -> None:
             copying.write(metadata / "METADATA", changed.encode())
 
 
-def _follow_plain_scripts(job: Job, prefix: Path, folder: str, metadata: Path) -> None:
+def _follow_plain_scripts(job: SetupJob, prefix: Path, folder: str, metadata: Path) -> None:
     """Even an editable install has only a copy of each script that setup.py lists."""
     names = {posixpath.basename(path) for path in recorded(metadata) if f"/{BIN}/" in path}
     names -= scripts.programs(scripts.entry_points(metadata)).keys()
@@ -303,7 +303,7 @@ def _follow_plain_scripts(job: Job, prefix: Path, folder: str, metadata: Path) -
             )
 
 
-def follow(job: Job, own: Interpreter, folders: list[str]) -> None:
+def follow(job: SetupJob, own: Interpreter, folders: list[str]) -> None:
     """Bring in what an editable install does not follow by itself: scripts, plugins and the version."""
     installed = {folder: one for one, folder in own_distributions(job, own, job.top).items() if one.is_dir()}
     for folder in {*folders, *installed}:

@@ -93,7 +93,7 @@ def _folders_of(paths: Iterable[str]) -> frozenset[str]:
     return frozenset(one for folder in set(map(posixpath.dirname, paths)) for one in ancestors(folder))
 
 
-class Tree:
+class ProjectTree:
     """A folder and its source files: those that git has or would add."""
 
     def __init__(self, root: Path) -> None:

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from kanban_desktop.projects import copying, files, node_manifest
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.job import Job
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.setup_job import SetupJob
 from kanban_desktop.workspace.git import attempt, entries
 
 COMPILED = (".so", ".pyd", ".dylib", ".dll", ".node")
@@ -67,26 +67,26 @@ _NEVER_ENTERED = re.compile(
 _MOST_IN_A_FOLDER, _MOST_BYTES = 2000, 5_000_000
 
 
-def _untracked(tree: Tree, *flags: str) -> list[str]:
+def _untracked(tree: ProjectTree, *flags: str) -> list[str]:
     done = attempt(tree.root, "ls-files", "-z", "--others", "--exclude-standard", "--directory", *flags)
     return entries(os.fsdecode(done.stdout))
 
 
-def _is_among_sources(tree: Tree, path: str) -> bool:
+def _is_among_sources(tree: ProjectTree, path: str) -> bool:
     return any(
         posixpath.basename(folder) == "src" or f"{folder}/__init__.py" in tree.tracked
         for folder in files.ancestors(posixpath.dirname(path))
     )
 
 
-def _shadows_a_source(tree: Tree, path: str) -> bool:
+def _shadows_a_source(tree: ProjectTree, path: str) -> bool:
     folder, name = posixpath.split(path)
     suffix = ".d.ts" if name.endswith(".d.ts") else posixpath.splitext(name)[1]
     stem = name.partition(".")[0] if suffix in COMPILED else name.removesuffix(suffix)
     return any((tree.root / folder / f"{stem}{source}").exists() for source in _SOURCES.get(suffix, ()))
 
 
-def _is_generated(tree: Tree, path: str, *, is_ignored: bool) -> bool:
+def _is_generated(tree: ProjectTree, path: str, *, is_ignored: bool) -> bool:
     file, name = tree.root / path, posixpath.basename(path)
     if name in _LOCKFILES:
         return is_ignored and file.is_file()
@@ -114,7 +114,7 @@ def _is_generated(tree: Tree, path: str, *, is_ignored: bool) -> bool:
     return not is_private and (is_marked or is_named or _is_among_sources(tree, path))
 
 
-def _in_folder(tree: Tree, folder: str) -> Iterator[str]:
+def _in_folder(tree: ProjectTree, folder: str) -> Iterator[str]:
     is_apart = any((tree.root / folder / mark).exists() for mark in ("pyvenv.cfg", "conda-meta", ".git"))
     is_wanted = _GENERATED_NAME.search(posixpath.basename(folder)) or _is_among_sources(tree, folder)
     if is_wanted and not is_apart and not _NEVER_ENTERED.fullmatch(posixpath.basename(folder)):
@@ -122,7 +122,7 @@ def _in_folder(tree: Tree, folder: str) -> Iterator[str]:
             yield os.path.relpath(entry.path, tree.root).replace(os.sep, "/")
 
 
-def found_in(tree: Tree) -> set[str]:
+def found_in(tree: ProjectTree) -> set[str]:
     found: set[str] = set()
     for is_ignored, listed in ((True, _untracked(tree, "--ignored")), (False, _untracked(tree))):
         for entry in listed:
@@ -138,14 +138,14 @@ def found_in(tree: Tree) -> set[str]:
     return {path for path in found if ".egg-info/" not in path and not path.startswith(".mwnn/")}
 
 
-def place(job: Job, paths: list[str]) -> None:
+def place(job: SetupJob, paths: list[str]) -> None:
     """Only those that the worktree does not ignore, so that a card can still decide to commit one."""
     listed = b"\0".join(map(os.fsencode, paths))
     ignored = attempt(job.top, "check-ignore", "-z", "--stdin", stdin=listed).stdout if paths else b""
     job.effects.place(set(paths).difference(entries(os.fsdecode(ignored))))
 
 
-def provide(job: Job) -> None:
+def provide(job: SetupJob) -> None:
     """The copies keep their times. They are older than the worktree's files, so make builds them again."""
     checkout, worktree, copied = job.checkout, job.worktree, job.record.generated
 

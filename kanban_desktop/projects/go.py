@@ -4,12 +4,12 @@ import posixpath
 from collections.abc import Mapping
 
 from kanban_desktop.projects import files, parts
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
 
 
-def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
-    found, modules = Findings(), tree.folders_with("go.mod")
+def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
+    found, modules = DetectedParts(), tree.folders_with("go.mod")
     # `./...` stops at an inner module, so a test belongs to the nearest one.
     tested = {
         next((folder for folder in files.ancestors(posixpath.dirname(path)) if folder in modules), None)
@@ -19,7 +19,7 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
     for folder in modules:
         if parts.is_aside(folder):
             continue
-        found.parts.append(part := Part(Ecosystem.GO, folder, "go"))
+        found.parts.append(part := ProjectPart(Ecosystem.GO, folder, "go"))
         if folder not in tested:
             continue
         if parts.has_program("go", variables):

@@ -4,16 +4,16 @@ import re
 from collections.abc import Mapping
 
 from kanban_desktop.projects import files, parts
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
 
 # In the order in which make looks for them.
 _NAMES = ("GNUmakefile", "makefile", "Makefile")
 _RULE = re.compile(r"^([^\s:=#][^:=#\n]*)::?(?![:=])", re.MULTILINE)
 
 
-def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
-    found = Findings()
+def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
+    found = DetectedParts()
     for folder in tree.folders_with(*_NAMES):
         if parts.is_aside(folder) or any(files.is_within(folder, one.folder) for one in found.parts):
             continue
@@ -21,7 +21,7 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
         targets = {target for rule in _RULE.findall(source) for target in rule.split()}
         if not (target := next((one for one in ("test", "tests", "check") if one in targets), "")):
             continue
-        found.parts.append(part := Part(Ecosystem.MAKE, folder, "make"))
+        found.parts.append(part := ProjectPart(Ecosystem.MAKE, folder, "make"))
         if parts.has_program("make", variables):
             found.tests.append(part.command(f"make-{target}", "make", target))
         else:

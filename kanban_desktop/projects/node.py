@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop.projects import files, node_manifest, parts
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.node_manifest import Workspace
-from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.node_manifest import NodeWorkspace
+from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
 from kanban_desktop.workspace.profile import Command
 
 _TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit", "tests", "unit")
@@ -32,7 +32,7 @@ def expanded(scripts: Mapping[str, str], name: str) -> str:
     return " && ".join([scripts.get(name, ""), *(expanded(others, one) for one in called)])
 
 
-def _script(part: Part, name: str, *arguments: str) -> Command:
+def _script(part: ProjectPart, name: str, *arguments: str) -> Command:
     words = ["test"] if name == "test" and part.tool != "bun" else ["run", name]
     separator = ["--"] if arguments and part.tool == "npm" else []
     return part.command(f"{part.tool}-{name}", part.tool, *words, *separator, *arguments)
@@ -43,7 +43,7 @@ def _test_scripts(folder: Path) -> list[str]:
     return [name for name in _TEST_SCRIPTS if not _PLACEHOLDER.fullmatch(scripts.get(name, ""))]
 
 
-def _test(part: Part, folder: Path) -> Command | None:
+def _test(part: ProjectPart, folder: Path) -> Command | None:
     """None if every test script waits for changes."""
     scripts, names = node_manifest.scripts(folder), _test_scripts(folder)
     for name in names:
@@ -65,7 +65,7 @@ def _test(part: Part, folder: Path) -> Command | None:
     return None
 
 
-def _linters(part: Part, folder: Path, ci: str) -> list[Command]:
+def _linters(part: ProjectPart, folder: Path, ci: str) -> list[Command]:
     """One that the project's CI does not run may well fail on the project's own code."""
     scripts, found = node_manifest.scripts(folder), []
     tested = " ".join(expanded(scripts, name) for name in ("pretest", "test", "posttest"))
@@ -82,7 +82,7 @@ def _linters(part: Part, folder: Path, ci: str) -> list[Command]:
     return found
 
 
-def _usable_tool(tree: Tree, workspace: Workspace, variables: Mapping[str, str]) -> str:
+def _usable_tool(tree: ProjectTree, workspace: NodeWorkspace, variables: Mapping[str, str]) -> str:
     """npm can run the scripts of what another tool has installed, unless they call that tool."""
     if parts.has_program(workspace.tool, variables):
         return workspace.tool
@@ -96,7 +96,7 @@ def _usable_tool(tree: Tree, workspace: Workspace, variables: Mapping[str, str])
     return "npm" if is_ready and not calls_it and parts.has_program("npm", variables) else ""
 
 
-def _examine_package(tree: Tree, part: Part, found: Findings) -> None:
+def _examine_package(tree: ProjectTree, part: ProjectPart, found: DetectedParts) -> None:
     folder = tree.root / part.folder
     runner = _RUNS_FROM_PACKAGES.search(node_manifest.scripts(folder)[_test_scripts(folder)[0]])
     if command := _test(part, folder):
@@ -114,8 +114,8 @@ def _examine_package(tree: Tree, part: Part, found: Findings) -> None:
         )
 
 
-def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
-    found = Findings()
+def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
+    found = DetectedParts()
     for workspace in node_manifest.workspaces(tree):
         folder = tree.root / workspace.folder
         # Such as one that only says which kind of modules a folder has.
@@ -124,7 +124,7 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
         )
         if parts.is_aside(workspace.folder) or (is_marker and files.json_of(folder / "package.json")):
             continue
-        found.parts.append(part := Part(Ecosystem.NODE, workspace.folder, workspace.tool))
+        found.parts.append(part := ProjectPart(Ecosystem.NODE, workspace.folder, workspace.tool))
         manifest = folder / "package.json"
         if not files.json_of(manifest) and "".join(files.text(manifest).split()) != "{}":
             found.problems.append(f"The package.json{part.where} is not valid JSON. Correct it.")
@@ -138,5 +138,5 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
             continue
         # A workspace's own test script stands for those of its members.
         for package in [workspace.folder] if workspace.folder in tested else tested:
-            _examine_package(tree, Part(Ecosystem.NODE, package, tool), found)
+            _examine_package(tree, ProjectPart(Ecosystem.NODE, package, tool), found)
     return found

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from kanban_desktop.projects import copying, files, generated, node, node_manifest, parts
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.job import InstallError, Job
-from kanban_desktop.projects.node_manifest import Workspace
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.node_manifest import NodeWorkspace
+from kanban_desktop.projects.setup_job import InstallError, SetupJob
 
 _TEST = re.compile(r"(^|/)(_*tests?_*|spec)[/.]|[.-](test|spec)\.")
 _CODE = (".js", ".mjs", ".cjs", ".jsx", ".ts", ".mts", ".cts", ".tsx")
@@ -26,7 +26,7 @@ def _entry_files(value: object) -> Iterator[str]:
             yield from _entry_files(inner)
 
 
-def _outputs(job: Job, package: str) -> list[str]:
+def _outputs(job: SetupJob, package: str) -> list[str]:
     """The outermost paths that git does not have, on the way to each of the package's entry points."""
     folder = job.top / package
     named = list(
@@ -44,14 +44,14 @@ def _outputs(job: Job, package: str) -> list[str]:
     return sorted(one for one in found if one and "*" not in one and _is_ignored_or_built(job, one))
 
 
-def _is_ignored_or_built(job: Job, path: str) -> bool:
+def _is_ignored_or_built(job: SetupJob, path: str) -> bool:
     is_source = bool(job.worktree.under(path)) or any(
         f"{path}{suffix}" in job.worktree.paths for suffix in ("", *_CODE)
     )
     return not is_source and (job.top / path).parent.resolve().is_relative_to(job.top)
 
 
-def _own_files(tree: Tree, workspace: Workspace, package: str) -> list[str]:
+def _own_files(tree: ProjectTree, workspace: NodeWorkspace, package: str) -> list[str]:
     inner = [one for one in workspace.members if one != package and files.is_within(one, package)]
     return [
         path
@@ -60,12 +60,12 @@ def _own_files(tree: Tree, workspace: Workspace, package: str) -> list[str]:
     ]
 
 
-def _runs_from_output(job: Job, package: str, outputs: list[str]) -> bool:
+def _runs_from_output(job: SetupJob, package: str, outputs: list[str]) -> bool:
     script = node.expanded(node_manifest.scripts(job.top / package), "test")
     return any(re.search(rf"\b{re.escape(posixpath.basename(one))}\b", script) for one in outputs)
 
 
-def _is_imported(job: Job, workspace: Workspace, package: str, outputs: list[str]) -> bool:
+def _is_imported(job: SetupJob, workspace: NodeWorkspace, package: str, outputs: list[str]) -> bool:
     name = str(node_manifest.read(job.top / package).get("name"))
     if any(name in node_manifest.dependencies(job.top / other) for other in workspace.packages):
         return True
@@ -84,7 +84,7 @@ def _is_imported(job: Job, workspace: Workspace, package: str, outputs: list[str
     return any(mention.search(files.text(job.top / path)) for path in _tests_run(job, workspace))
 
 
-def _tests_run(job: Job, workspace: Workspace) -> list[str]:
+def _tests_run(job: SetupJob, workspace: NodeWorkspace) -> list[str]:
     """A script such as `vitest run src` leaves out the tests of the built package."""
     scripts = node_manifest.scripts(job.top / workspace.folder)
     checks = [one for one in job.checks if one.cwd == workspace.folder and "test" in one.line]
@@ -99,7 +99,7 @@ def _tests_run(job: Job, workspace: Workspace) -> list[str]:
     return [path for one in in_named for path in one if is_one_command] or everywhere
 
 
-def _checks_build(job: Job, workspace: Workspace, package: str) -> bool:
+def _checks_build(job: SetupJob, workspace: NodeWorkspace, package: str) -> bool:
     """Whether the checks build it themselves before they test."""
     for check in (one for one in job.checks if one.cwd in (package, workspace.folder)):
         scripts = node_manifest.scripts(job.top / check.cwd)
@@ -112,7 +112,7 @@ def _checks_build(job: Job, workspace: Workspace, package: str) -> bool:
     return False
 
 
-def _in_order(job: Job, workspace: Workspace) -> dict[str, list[str]]:
+def _in_order(job: SetupJob, workspace: NodeWorkspace) -> dict[str, list[str]]:
     """Each package -> those of the workspace that it depends on, which come before it."""
     by_name = {node_manifest.read(job.top / one).get("name"): one for one in workspace.packages}
     found: dict[str, list[str]] = {}
@@ -131,14 +131,16 @@ def _in_order(job: Job, workspace: Workspace) -> dict[str, list[str]]:
     return found
 
 
-def _is_current_in_checkout(job: Job, outputs: list[str], sources: list[str]) -> bool:
+def _is_current_in_checkout(job: SetupJob, outputs: list[str], sources: list[str]) -> bool:
     root = job.checkout.root
     built = [root / one for one in outputs if (root / one).is_dir()]
     times = [entry.stat(follow_symlinks=False).st_mtime_ns for one in built for entry in copying.walk(one)]
     return max(times, default=-1) >= max((files.modified_ns(root / path) for path in sources), default=0)
 
 
-def _build(job: Job, workspace: Workspace, package: str, outputs: list[str], *, can_copy: bool) -> None:
+def _build(
+    job: SetupJob, workspace: NodeWorkspace, package: str, outputs: list[str], *, can_copy: bool
+) -> None:
     folder = job.top / package
     generated.place(
         job,
@@ -162,7 +164,7 @@ def _build(job: Job, workspace: Workspace, package: str, outputs: list[str], *, 
         raise InstallError(f"The tests import what `{' '.join(words)}` builds, and that failed.")
 
 
-def provide(job: Job, workspace: Workspace) -> None:
+def provide(job: SetupJob, workspace: NodeWorkspace) -> None:
     for package, needed in _in_order(job, workspace).items():
         outputs = _outputs(job, package)
         if (

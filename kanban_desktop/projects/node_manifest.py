@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from kanban_desktop.projects import files
-from kanban_desktop.projects.baselines import Needs
-from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.install_baselines import DeclaredDependencies
 
 LOCKFILES = {
     "pnpm-lock.yaml": "pnpm",
@@ -27,7 +27,7 @@ _DEPENDENCY_KEYS = (
 
 
 @dataclass(frozen=True)
-class Workspace:
+class NodeWorkspace:
     """Packages that are installed together. A lone package is one with no members."""
 
     folder: str
@@ -83,7 +83,7 @@ def _matches(path: str, pattern: str) -> bool:
     return bool(re.fullmatch(expression, path))
 
 
-def workspaces(tree: Tree) -> list[Workspace]:
+def workspaces(tree: ProjectTree) -> list[NodeWorkspace]:
     found, left = [], tree.folders_with("package.json")
     while left:
         folder, *left = left
@@ -94,15 +94,15 @@ def workspaces(tree: Tree) -> list[Workspace]:
             if matching and not any(one.startswith("!") for one in matching):
                 members.append(other)
         left = [one for one in left if one not in members]
-        found.append(Workspace(folder, tuple(members), _tool(tree.root / folder)))
+        found.append(NodeWorkspace(folder, tuple(members), _tool(tree.root / folder)))
     return found
 
 
-def needs(root: Path, workspace: Workspace) -> Needs:
+def needs(root: Path, workspace: NodeWorkspace) -> DeclaredDependencies:
     folder, packages = root / workspace.folder, [root / one for one in workspace.packages]
     patches = [f"patches/{name}" for name in files.names_in(folder / "patches")]
     manifests = [[read(package).get(key) for key in _DEPENDENCY_KEYS] for package in packages]
-    return Needs(
+    return DeclaredDependencies(
         files.digest(manifests, files.content_digest(folder, ["pnpm-workspace.yaml", *patches])),
         files.content_digest(folder, LOCKFILES),
         sorted(

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from kanban_desktop.process import lookup
 from kanban_desktop.projects import files
-from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.workspace.profile import Command
 
 _ASIDE = re.compile(
@@ -29,7 +29,7 @@ class Ecosystem(StrEnum):
 
 
 @dataclass(frozen=True)
-class Part:
+class ProjectPart:
     ecosystem: Ecosystem
     # With forward slashes; empty for the project's own folder.
     folder: str
@@ -57,10 +57,10 @@ class Part:
 
 
 @dataclass
-class Findings:
+class DetectedParts:
     """What one ecosystem's module makes of a project."""
 
-    parts: list[Part] = field(default_factory=list)
+    parts: list[ProjectPart] = field(default_factory=list)
     tests: list[Command] = field(default_factory=list)
     # Lint and type checks.
     linters: list[Command] = field(default_factory=list)
@@ -72,7 +72,7 @@ def is_aside(folder: str) -> bool:
     return bool(_ASIDE.search(folder))
 
 
-def ci_text(tree: Tree) -> str:
+def ci_text(tree: ProjectTree) -> str:
     """The project's CI configuration. Empty if it has none."""
     return "\n".join(files.text(tree.root / path) for path in tree.paths if _CI_FILE.fullmatch(path))
 
@@ -81,7 +81,7 @@ def has_program(name: str, variables: Mapping[str, str]) -> bool:
     return bool(lookup.find(name, variables.get("PATH", "")))
 
 
-def missing_tool(part: Part) -> str:
+def missing_tool(part: ProjectPart) -> str:
     return (
         f"The tests{part.where} need {part.tool}, which is not on your PATH. "
         f"Install {part.tool}, or add its folder to the PATH."

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kanban_desktop.process import environment
 from kanban_desktop.projects import files, go, make, node, python, rust
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.parts import Part
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.parts import ProjectPart
 from kanban_desktop.workspace.profile import Command, Profile
 
 NO_TESTS = (
@@ -18,7 +18,7 @@ NO_TESTS = (
 @dataclass(frozen=True)
 class Proposal:
     profile: Profile | None
-    parts: tuple[Part, ...]
+    parts: tuple[ProjectPart, ...]
     # Each gives a cause and what to do. There is at least one if there is no profile.
     problems: tuple[str, ...]
 
@@ -34,7 +34,7 @@ def _numbered(commands: list[Command]) -> list[Command]:
 
 def propose(project: Path) -> Proposal:
     """Runs none of the project's code."""
-    tree, variables = Tree(project), environment.for_programs()
+    tree, variables = ProjectTree(project), environment.for_programs()
     findings = [ecosystem.examine(tree, variables) for ecosystem in (python, node, rust, go)]
     # A Makefile's target mostly wraps one of the others, and would need the same programs.
     taken = [command.cwd for one in findings for command in one.tests]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from kanban_desktop.projects import (
     dependencies,
+    dependency_cache,
     files,
     generated,
     node_builds,
@@ -12,14 +13,13 @@ from kanban_desktop.projects import (
     python,
     python_manifest,
     python_selection,
-    record,
     rust,
     rust_builds,
-    stock,
+    setup_record,
 )
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.job import Job
+from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.node_modules import NodeModules
+from kanban_desktop.projects.setup_job import SetupJob
 
 # An install script would put hooks into the repository that all worktrees share with the person.
 _NO_HOOKS = {"HUSKY": "0", "SKIP_INSTALL_SIMPLE_GIT_HOOKS": "1"}
@@ -40,7 +40,7 @@ _OTHER_MANIFESTS = (
 )
 
 
-def needs_of(tree: Tree) -> str:
+def needs_of(tree: ProjectTree) -> str:
     """A digest of all the dependencies that a tree asks for."""
     nodes = [node_manifest.needs(tree.root, one) for one in node_manifest.workspaces(tree)]
     pythons = python_manifest.needs([tree.root / one for one in python.folders(tree)])
@@ -50,7 +50,7 @@ def needs_of(tree: Tree) -> str:
     return files.digest(nodes, pythons, files.content_digest(tree.root, others))
 
 
-def _prepare_rust(job: Job) -> None:
+def _prepare_rust(job: SetupJob) -> None:
     roots = [one for one in rust.roots(job.worktree) if job.concerns(one)]
     targets = [posixpath.join(one, "target") for one in roots]
     job.effects.place(path for path in targets if not job.worktree.tracks(path))
@@ -60,7 +60,7 @@ def _prepare_rust(job: Job) -> None:
         job.record.variables |= rust.own_build_folders(job.top / roots[0], job.variables)
 
 
-def provide_dependencies(job: Job) -> None:
+def provide_dependencies(job: SetupJob) -> None:
     """Raises InstallError."""
     generated.provide(job)
     _prepare_rust(job)
@@ -79,7 +79,7 @@ def provide_dependencies(job: Job) -> None:
         dependencies.provide(job, NodeModules(job, workspace, [one.folder for one in workspaces]))
 
 
-def provide_builds(job: Job) -> None:
+def provide_builds(job: SetupJob) -> None:
     """After the setup command, which may be what installs the compiler. Raises InstallError."""
     python_selection.adopt(job)
     workspaces = node_manifest.workspaces(job.worktree)
@@ -89,8 +89,8 @@ def provide_builds(job: Job) -> None:
 
 
 def release(store: Path, top: Path) -> None:
-    made = record.read(top)
+    made = setup_record.read(top)
     for copy in made.copies.values():
-        stock.save_spare(store, top, copy)
+        dependency_cache.save_spare(store, top, copy)
     for key, path in made.caches.items():
-        stock.save_cache(store, key, top, path)
+        dependency_cache.save_cache(store, key, top, path)

@@ -11,10 +11,10 @@ from packaging.utils import canonicalize_name
 
 from kanban_desktop.model.text import some
 from kanban_desktop.projects import files, interpreters, parts, python_manifest
-from kanban_desktop.projects.files import Tree
+from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.interpreters import Interpreter
-from kanban_desktop.projects.parts import Ecosystem, Findings, Part
-from kanban_desktop.projects.python_manifest import Group, Kind
+from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
+from kanban_desktop.projects.python_manifest import DependencyGroup, GroupKind
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
 _PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
@@ -25,12 +25,12 @@ _LINTER_LINE = re.compile(
 _INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
 
 
-def folders(tree: Tree) -> list[str]:
+def folders(tree: ProjectTree) -> list[str]:
     """Those with a manifest, outer ones first."""
     return [one for one in tree.folders_with(*python_manifest.MANIFESTS) if not parts.is_aside(one)]
 
 
-def workspace_of(tree: Tree, folder: str) -> str:
+def workspace_of(tree: ProjectTree, folder: str) -> str:
     """The root of the uv workspace that the folder is a member of, or else the folder."""
     for root in files.ancestors(folder)[1:]:
         workspace = files.table(python_manifest.pyproject(tree.root / root), "tool", "uv", "workspace")
@@ -44,7 +44,7 @@ def workspace_of(tree: Tree, folder: str) -> str:
     return folder
 
 
-def test_files(tree: Tree, folder: str) -> list[str]:
+def test_files(tree: ProjectTree, folder: str) -> list[str]:
     return [path for path in tree.under(folder) if _TEST_FILE.search(path)]
 
 
@@ -53,7 +53,7 @@ def _configures_pytest(folder: Path) -> bool:
     return any(_PYTEST_SECTION.search(files.text(folder / name)) for name in names)
 
 
-def _unittest_arguments(tree: Tree, folder: str, tests: list[str]) -> list[str]:
+def _unittest_arguments(tree: ProjectTree, folder: str, tests: list[str]) -> list[str]:
     """Empty unless the tests are written for unittest alone."""
     sources = [files.text(tree.root / path) for path in tests]
     needs_pytest = re.compile(r"^(import pytest|from pytest|(async )?def test_)", re.MULTILINE)
@@ -70,12 +70,12 @@ def _unittest_arguments(tree: Tree, folder: str, tests: list[str]) -> list[str]:
     return ["-m", "unittest", "discover", *([] if is_reached else ["-s", start]), *pattern]
 
 
-def lacking(groups: list[Group], found: Interpreter) -> list[str]:
+def lacking(groups: list[DependencyGroup], found: Interpreter) -> list[str]:
     """The project's unconditional requirements that are not installed in any version."""
     lines = (
         line
         for group in groups
-        if group.kind is Kind.RUNTIME or group.name == "requirements.txt"
+        if group.kind is GroupKind.RUNTIME or group.name == "requirements.txt"
         for line in group.lines
     )
     names = (
@@ -86,17 +86,19 @@ def lacking(groups: list[Group], found: Interpreter) -> list[str]:
     return sorted(set(names) - found.distributions().keys())
 
 
-def group_flags(tool: str, groups: list[Group]) -> list[str]:
+def group_flags(tool: str, groups: list[DependencyGroup]) -> list[str]:
     flags = (
-        {Kind.EXTRA: "--extra", Kind.GROUP: "--group"}
+        {GroupKind.EXTRA: "--extra", GroupKind.GROUP: "--group"}
         if tool == "uv"
-        else {Kind.EXTRA: "--extras", Kind.GROUP: "--with"}
+        else {GroupKind.EXTRA: "--extras", GroupKind.GROUP: "--with"}
     )
     named = dict.fromkeys((flags[one.kind], one.name) for one in groups if one.kind in flags)
     return [word for pair in named if pair not in (("--group", "dev"), ("--with", "dev")) for word in pair]
 
 
-def _python_words(tree: Tree, part: Part, found: Interpreter, variables: Mapping[str, str]) -> list[str]:
+def _python_words(
+    tree: ProjectTree, part: ProjectPart, found: Interpreter, variables: Mapping[str, str]
+) -> list[str]:
     """With no absolute path, so that the profile suits another machine."""
     here = tree.root / part.folder
     if found.prefix.parent in (here, *here.parents) and found.is_virtual:
@@ -105,16 +107,16 @@ def _python_words(tree: Tree, part: Part, found: Interpreter, variables: Mapping
     return ["python3" if os.name != "nt" and parts.has_program("python3", variables) else "python"]
 
 
-def _advice(part: Part, groups: list[Group], found: Interpreter | None) -> str:
+def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter | None) -> str:
     with_pytest = [one for one in groups if "pytest" in one.names][:1]
     listed = [
         f"-r {one.name}"
         for one in groups
-        if one.name == "requirements.txt" or (one.kind is Kind.FILE and one in with_pytest)
+        if one.name == "requirements.txt" or (one.kind is GroupKind.FILE and one in with_pytest)
     ]
-    extras = "".join(f"[{one.name}]" for one in with_pytest if one.kind is Kind.EXTRA)
+    extras = "".join(f"[{one.name}]" for one in with_pytest if one.kind is GroupKind.EXTRA)
     wanted = " ".join(listed or [f'-e ".{extras}"'])
-    if not with_pytest or with_pytest[0].kind is Kind.GROUP:
+    if not with_pytest or with_pytest[0].kind is GroupKind.GROUP:
         wanted += " pytest"
     if found and found.is_virtual:
         by_pip = f"`pip install {wanted}` in the environment {found.prefix.name}"
@@ -127,7 +129,7 @@ def _advice(part: Part, groups: list[Group], found: Interpreter | None) -> str:
     return f"Run {by_pip}."
 
 
-def _linters(tree: Tree, found: Interpreter) -> list[list[str]]:
+def _linters(tree: ProjectTree, found: Interpreter) -> list[list[str]]:
     """Exactly as the project's CI runs them. With other arguments they mostly fail on its own code."""
     listed: dict[str, list[str]] = {}
     for words in map(str.split, _LINTER_LINE.findall(parts.ci_text(tree))):
@@ -137,7 +139,11 @@ def _linters(tree: Tree, found: Interpreter) -> list[list[str]]:
 
 
 def _examine_part(
-    tree: Tree, part: Part, tests: list[str], variables: Mapping[str, str], result: Findings
+    tree: ProjectTree,
+    part: ProjectPart,
+    tests: list[str],
+    variables: Mapping[str, str],
+    result: DetectedParts,
 ) -> None:
     folder = tree.root / part.folder
     groups, found = python_manifest.groups(folder), interpreters.choose(tree.root, part.folder, variables)
@@ -145,7 +151,7 @@ def _examine_part(
         found = interpreters.choose(tree.root, part.folder, variables, needed="pytest")
     is_own = bool(found and found.is_virtual)
     has_pytest = bool(found and "pytest" in found.distributions())
-    with_pytest = [one for one in groups if "pytest" in one.names and one.kind is not Kind.FILE][:1]
+    with_pytest = [one for one in groups if "pytest" in one.names and one.kind is not GroupKind.FILE][:1]
     root = workspace_of(tree, part.folder)
     is_declared = with_pytest or (
         root != part.folder and any("pytest" in one.names for one in python_manifest.groups(tree.root / root))
@@ -171,8 +177,8 @@ def _examine_part(
         result.linters += [part.command(words[0], *runner, *words) for words in _linters(tree, found)]
 
 
-def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
-    result, listed = Findings(), folders(tree)
+def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
+    result, listed = DetectedParts(), folders(tree)
     owners = {
         path: next((one for one in files.ancestors(posixpath.dirname(path)) if one in listed), "")
         for path in test_files(tree, "")
@@ -189,7 +195,9 @@ def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
             continue
         is_member = workspace_of(tree, folder) != folder
         result.parts.append(
-            part := Part(Ecosystem.PYTHON, folder, "uv" if is_member else python_manifest.tool_of(here))
+            part := ProjectPart(
+                Ecosystem.PYTHON, folder, "uv" if is_member else python_manifest.tool_of(here)
+            )
         )
         tests = [path for path, owner in owners.items() if owner == folder]
         if tests or _configures_pytest(here):

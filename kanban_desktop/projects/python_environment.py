@@ -7,21 +7,21 @@ from packaging.utils import canonicalize_name
 
 from kanban_desktop.model.text import some
 from kanban_desktop.projects import (
-    baselines,
     copying,
     editables,
     files,
     generated,
+    install_baselines,
     interpreters,
     parts,
     python,
     python_manifest,
     virtualenvs,
 )
-from kanban_desktop.projects.baselines import Needs
+from kanban_desktop.projects.install_baselines import DeclaredDependencies
 from kanban_desktop.projects.interpreters import BIN, Interpreter
-from kanban_desktop.projects.job import InstallError, Job
-from kanban_desktop.projects.python_manifest import Group, Kind
+from kanban_desktop.projects.python_manifest import DependencyGroup, GroupKind
+from kanban_desktop.projects.setup_job import InstallError, SetupJob
 from kanban_desktop.settings.kinds import split_words
 from kanban_desktop.workspace.profile import Command
 
@@ -41,8 +41,8 @@ def _is_satisfied(line: str, found: Interpreter) -> bool:
     return version is not None and (not version or wanted.specifier.contains(version, prereleases=True))
 
 
-def _is_in_use(group: Group, found: Interpreter | None, *, has_install: bool) -> bool:
-    if group.kind is Kind.RUNTIME or group.name == "requirements.txt":
+def _is_in_use(group: DependencyGroup, found: Interpreter | None, *, has_install: bool) -> bool:
+    if group.kind is GroupKind.RUNTIME or group.name == "requirements.txt":
         return True
     if not has_install or not found:
         return "pytest" in group.names or bool(re.search(r"test", group.name, re.IGNORECASE))
@@ -50,7 +50,7 @@ def _is_in_use(group: Group, found: Interpreter | None, *, has_install: bool) ->
 
 
 class PythonEnvironment:
-    def __init__(self, job: Job, source: Interpreter | None, path: str, checks: list[Command]) -> None:
+    def __init__(self, job: SetupJob, source: Interpreter | None, path: str, checks: list[Command]) -> None:
         """With no `source`, uv or Poetry makes it."""
         self._job, self._source, self.path, self.checks = job, source, path, checks
         # The first is the outermost.
@@ -60,7 +60,7 @@ class PythonEnvironment:
         self.is_used = False
         self._prefix = job.top / path
 
-    def needs(self, root: Path) -> Needs:
+    def needs(self, root: Path) -> DeclaredDependencies:
         return python_manifest.needs([root / folder for folder in self.folders])
 
     def _lacking(self, root: Path, found: Interpreter) -> list[str]:
@@ -107,7 +107,7 @@ class PythonEnvironment:
             "install", folder, [program, "-m", "pip", "install", "--no-input", "--retries", "2", *arguments]
         )
 
-    def _groups(self, folder: str) -> list[Group]:
+    def _groups(self, folder: str) -> list[DependencyGroup]:
         has_install = not self.is_incomplete()
         groups = python_manifest.groups(self._job.top / folder)
         return [one for one in groups if _is_in_use(one, self._source, has_install=has_install)]
@@ -130,7 +130,7 @@ class PythonEnvironment:
         flags += ["--python", str(self._source.base)] if self._source else []
         return job.effects.run("install", folder, ["uv", "sync", "--inexact", *flags])
 
-    def _unmet(self, folder: str, installed: Needs, made: Interpreter) -> list[str]:
+    def _unmet(self, folder: str, installed: DeclaredDependencies, made: Interpreter) -> list[str]:
         """What the person did without, the worktree does without."""
         own = {python_manifest.name_of(self._job.top / one) for one in self.folders}
         takes_all = self.is_incomplete()
@@ -158,7 +158,7 @@ class PythonEnvironment:
             word for line in (*options, *lines) for word in (split_words(line) if line[0] == "-" else [line])
         ]
 
-    def install(self, installed: Needs) -> bool:
+    def install(self, installed: DeclaredDependencies) -> bool:
         job = self._job
         is_synced = self._sync(self.folders[0])
         if not (made := self._made()):
@@ -228,8 +228,8 @@ class PythonEnvironment:
         ):
             return
 
-        def sources(tree: files.Tree) -> Needs:
-            return Needs(
+        def sources(tree: files.ProjectTree) -> DeclaredDependencies:
+            return DeclaredDependencies(
                 files.content_digest(
                     tree.root, [one for one in tree.under(folder) if one.endswith(_NATIVE_SOURCES)]
                 )
@@ -238,7 +238,8 @@ class PythonEnvironment:
         step, wanted = f"extensions {folder}", sources(job.worktree)
         state = files.digest([files.modified_ns(one) for one in built])
         is_same = (
-            wanted == baselines.of(job.store, step, state, lambda: sources(checkout)) and not has_build_folder
+            wanted == install_baselines.of(job.store, step, state, lambda: sources(checkout))
+            and not has_build_folder
         )
         # After a rebuild, an install that is not editable has no file to go back to.
         is_same = is_same and bool(compiled or job.record.done.get(f"rebuilt {folder}") is None)

@@ -13,14 +13,14 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from kanban_desktop.projects import files
-from kanban_desktop.projects.baselines import Needs
+from kanban_desktop.projects.install_baselines import DeclaredDependencies
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt", "Pipfile")
 LOCKFILES = {"uv.lock": "uv", "poetry.lock": "poetry"}
 _FOR_TESTS = re.compile(r"test|dev", re.IGNORECASE)
 
 
-class Kind(StrEnum):
+class GroupKind(StrEnum):
     RUNTIME = "runtime"
     EXTRA = "extra"
     GROUP = "group"
@@ -28,8 +28,8 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Group:
-    kind: Kind
+class DependencyGroup:
+    kind: GroupKind
     name: str
     # As in a requirements file.
     lines: tuple[str, ...]
@@ -95,36 +95,42 @@ def _of_poetry(listed: dict[str, Any]) -> tuple[str, ...]:
     )
 
 
-def _of_pyproject(values: dict[str, Any]) -> Iterator[Group]:
+def _of_pyproject(values: dict[str, Any]) -> Iterator[DependencyGroup]:
     project, poetry = files.table(values, "project"), files.table(values, "tool", "poetry")
-    yield Group(Kind.RUNTIME, "", tuple(files.strings(project.get("dependencies"))))
-    yield Group(Kind.RUNTIME, "", _of_poetry(files.table(poetry, "dependencies")))
+    yield DependencyGroup(GroupKind.RUNTIME, "", tuple(files.strings(project.get("dependencies"))))
+    yield DependencyGroup(GroupKind.RUNTIME, "", _of_poetry(files.table(poetry, "dependencies")))
     for name, lines in files.table(project, "optional-dependencies").items():
-        yield Group(Kind.EXTRA, name, tuple(files.strings(lines)))
+        yield DependencyGroup(GroupKind.EXTRA, name, tuple(files.strings(lines)))
     for name, lines in files.table(values, "dependency-groups").items():
-        yield Group(Kind.GROUP, name, tuple(files.strings(lines)))
+        yield DependencyGroup(GroupKind.GROUP, name, tuple(files.strings(lines)))
     for name, group in files.table(poetry, "group").items():
-        yield Group(Kind.GROUP, name, _of_poetry(files.table(group, "dependencies")))
+        yield DependencyGroup(GroupKind.GROUP, name, _of_poetry(files.table(group, "dependencies")))
     of_uv = files.strings(files.table(values, "tool", "uv").get("dev-dependencies"))
-    yield Group(Kind.GROUP, "dev", (*of_uv, *_of_poetry(files.table(poetry, "dev-dependencies"))))
+    yield DependencyGroup(
+        GroupKind.GROUP, "dev", (*of_uv, *_of_poetry(files.table(poetry, "dev-dependencies")))
+    )
 
 
-def _of_setuptools(folder: Path) -> Iterator[Group]:
+def _of_setuptools(folder: Path) -> Iterator[DependencyGroup]:
     config = _setup_cfg(folder)
-    yield Group(Kind.RUNTIME, "", _lines(config.get("options", {}).get("install_requires", "")))
+    yield DependencyGroup(
+        GroupKind.RUNTIME, "", _lines(config.get("options", {}).get("install_requires", ""))
+    )
     for name, lines in config.get("options.extras_require", {}).items():
-        yield Group(Kind.EXTRA, name, _lines(lines))
+        yield DependencyGroup(GroupKind.EXTRA, name, _lines(lines))
     literal = r"""install_requires\s*=\s*\[((?:\s|,|#.*\n|"[^"\n]*"|'[^'\n]*')*)\]"""
     if listed := re.search(literal, files.text(folder / "setup.py")):
         quoted = re.findall(r"""#.*|"([^"\n]*)"|'([^'\n]*)'""", listed[1])
-        yield Group(Kind.RUNTIME, "", tuple(filter(None, map("".join, quoted))))
+        yield DependencyGroup(GroupKind.RUNTIME, "", tuple(filter(None, map("".join, quoted))))
 
 
-def groups(folder: Path) -> list[Group]:
+def groups(folder: Path) -> list[DependencyGroup]:
     found = [*_of_pyproject(pyproject(folder)), *_of_setuptools(folder)]
     for pattern in ("*requirements*.txt", "requirements/*.txt", "test*/requirements*.txt"):
         for path in sorted(folder.glob(pattern)):
-            found.append(Group(Kind.FILE, path.relative_to(folder).as_posix(), _lines(files.text(path))))
+            found.append(
+                DependencyGroup(GroupKind.FILE, path.relative_to(folder).as_posix(), _lines(files.text(path)))
+            )
     return [group for group in found if group.lines]
 
 
@@ -144,11 +150,11 @@ def entry_points(folder: Path) -> dict[str, dict[str, str]]:
     }
 
 
-def needs(folders: Sequence[Path]) -> Needs:
+def needs(folders: Sequence[Path]) -> DeclaredDependencies:
     listed = [groups(folder) for folder in folders]
     tools = [files.table(pyproject(folder), "tool") for folder in folders]
     of_poetry = [files.table(one, "poetry").get(key) for one in tools for key in ("dependencies", "group")]
-    return Needs(
+    return DeclaredDependencies(
         files.digest(listed, of_poetry, [files.table(one, "uv", "sources") for one in tools]),
         "".join(files.content_digest(folder, LOCKFILES) for folder in folders),
         sorted({line for one in listed for group in one for line in group.lines}),

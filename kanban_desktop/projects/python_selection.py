@@ -16,15 +16,15 @@ from kanban_desktop.projects import (
     virtualenvs,
 )
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
-from kanban_desktop.projects.job import Job
 from kanban_desktop.projects.python_environment import PythonEnvironment
+from kanban_desktop.projects.setup_job import SetupJob
 from kanban_desktop.workspace.profile import Command
 
 _USES_PYTHON = re.compile(r"\b(python[\d.]*|pytest|uv|poetry)\b")
 _OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
 
 
-def _named_by_path(job: Job, check: Command) -> tuple[Interpreter, Path] | None:
+def _named_by_path(job: SetupJob, check: Command) -> tuple[Interpreter, Path] | None:
     """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it."""
     program = lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
     if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
@@ -39,7 +39,7 @@ def _named_by_path(job: Job, check: Command) -> tuple[Interpreter, Path] | None:
     return (found, prefix) if found else None
 
 
-def _source_for(job: Job, folder: str, checks: list[Command]) -> Interpreter | None:
+def _source_for(job: SetupJob, folder: str, checks: list[Command]) -> Interpreter | None:
     programs = [check.command for check in checks if not os.path.dirname(check.command)]
     names = [one for one in programs if PYTHON.fullmatch(one) or one == "pytest"]
     tool = next(
@@ -58,7 +58,7 @@ def _source_for(job: Job, folder: str, checks: list[Command]) -> Interpreter | N
     return None if tool and is_the_tools and is_unrelated and not is_local else found
 
 
-def _folders(job: Job) -> list[str]:
+def _folders(job: SetupJob) -> list[str]:
     checked = {check.cwd for check in job.checks}
     listed = [
         one
@@ -81,7 +81,7 @@ def _folders(job: Job) -> list[str]:
     return [job.folder, *listed] if has_python and not is_covered else listed
 
 
-def _place_of(job: Job, prefix: Path | None, folder: str, taken: list[str]) -> str:
+def _place_of(job: SetupJob, prefix: Path | None, folder: str, taken: list[str]) -> str:
     """Where the person has it, if that is in the checkout, since a Makefile may name it."""
     checkout = job.checkout.root
     inside = prefix and (prefix.parent.resolve() / prefix.name)
@@ -106,7 +106,9 @@ def _place_of(job: Job, prefix: Path | None, folder: str, taken: list[str]) -> s
     )
 
 
-def _sources(job: Job, folder: str, checks: list[Command]) -> list[tuple[Interpreter | None, Path | None]]:
+def _sources(
+    job: SetupJob, folder: str, checks: list[Command]
+) -> list[tuple[Interpreter | None, Path | None]]:
     """Each with its prefix. None stands for an environment that uv or Poetry will make."""
     sources: list[tuple[Interpreter | None, Path | None]] = [
         one for check in checks if (one := _named_by_path(job, check))
@@ -125,7 +127,7 @@ def _sources(job: Job, folder: str, checks: list[Command]) -> list[tuple[Interpr
     return [(source, prefix) for source, prefix in sources if not came_with_the_clone(prefix)]
 
 
-def _by_workspace(job: Job, folders: list[str]) -> dict[str, list[str]]:
+def _by_workspace(job: SetupJob, folders: list[str]) -> dict[str, list[str]]:
     """Each folder -> itself and the members of its uv workspace, which share its environment."""
     found: dict[str, list[str]] = {}
     for folder in folders:
@@ -135,7 +137,7 @@ def _by_workspace(job: Job, folders: list[str]) -> dict[str, list[str]]:
     return found
 
 
-def of_worktree(job: Job) -> list[PythonEnvironment]:
+def of_worktree(job: SetupJob) -> list[PythonEnvironment]:
     """Also notes in the record which of them each folder uses."""
     found: dict[Path | str, PythonEnvironment] = {}
     folders = _folders(job)
@@ -158,7 +160,7 @@ def of_worktree(job: Job) -> list[PythonEnvironment]:
     return list(found.values())
 
 
-def adopt(job: Job) -> None:
+def adopt(job: SetupJob) -> None:
     """After the setup command or an agent: either may have made an environment, or run `pip install .`."""
     for folder, path in list(job.record.pythons.items()):
         prefixes = dict.fromkeys([*interpreters.in_folder(job.top / folder), job.top / path])

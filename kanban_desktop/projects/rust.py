@@ -7,13 +7,13 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from kanban_desktop.projects import files, parts
-from kanban_desktop.projects.files import Tree
-from kanban_desktop.projects.parts import Ecosystem, Findings, Part
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
 
 _TEST = re.compile(r"#\[[\w:]*test|#\[cfg\(test\)|//[/!] *```")
 
 
-def _is_member(tree: Tree, folder: str, root: str) -> bool:
+def _is_member(tree: ProjectTree, folder: str, root: str) -> bool:
     manifest = files.toml_of(tree.root / root / "Cargo.toml")
     excluded = files.strings(files.table(manifest, "workspace").get("exclude"))
     inner = posixpath.relpath(folder, root or ".")
@@ -25,7 +25,7 @@ def _is_member(tree: Tree, folder: str, root: str) -> bool:
     )
 
 
-def roots(tree: Tree) -> list[str]:
+def roots(tree: ProjectTree) -> list[str]:
     found: list[str] = []
     for folder in tree.folders_with("Cargo.toml"):
         if not parts.is_aside(folder) and not any(_is_member(tree, folder, root) for root in found):
@@ -33,15 +33,15 @@ def roots(tree: Tree) -> list[str]:
     return found
 
 
-def _has_tests(tree: Tree, folder: str) -> bool:
+def _has_tests(tree: ProjectTree, folder: str) -> bool:
     sources = (path for path in tree.paths if path.endswith(".rs") and files.is_within(path, folder))
     return any(_TEST.search(files.text(tree.root / path)) for path in sources)
 
 
-def examine(tree: Tree, variables: Mapping[str, str]) -> Findings:
-    found = Findings()
+def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
+    found = DetectedParts()
     for folder in roots(tree):
-        found.parts.append(part := Part(Ecosystem.RUST, folder, "cargo"))
+        found.parts.append(part := ProjectPart(Ecosystem.RUST, folder, "cargo"))
         # A sample or a tool in a subfolder. The project's own crate may get its first test from a card.
         if folder and not _has_tests(tree, folder):
             continue

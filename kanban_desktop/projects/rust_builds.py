@@ -3,8 +3,8 @@
 import posixpath
 from pathlib import Path
 
-from kanban_desktop.projects import copying, excludes, files, stock
-from kanban_desktop.projects.job import Job
+from kanban_desktop.projects import copying, dependency_cache, excludes, files
+from kanban_desktop.projects.setup_job import SetupJob
 
 _NEEDED = (".fingerprint", "build", "deps")
 _MOST_FILES, _MOST_BYTES = 50_000, 2_000_000_000
@@ -27,14 +27,14 @@ def _forget_own_crates(target: Path, folder: Path) -> None:
             copying.remove(target / ".fingerprint" / name)
 
 
-def provide(job: Job, folder: str) -> None:
+def provide(job: SetupJob, folder: str) -> None:
     path = posixpath.join(folder, "target", "debug")
     here, theirs = job.top / folder, job.checkout.root / path
     job.record.caches[key := files.digest("cargo", folder)] = path
     if (here / "target").exists() or not any("source" in one for one in _packages(here)):
         return
     try:
-        is_filled = stock.take(job.store, key, job.top, lambda _paths: None)
+        is_filled = dependency_cache.take(job.store, key, job.top, lambda _paths: None)
         if not is_filled and theirs.is_dir() and not copying.is_larger(theirs, _MOST_FILES, _MOST_BYTES):
             left_out = tuple(name for name in files.names_in(theirs) if name not in _NEEDED)
             copying.copy(theirs, job.top / path, left_out, job.effects.check_stop)

@@ -8,12 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from kanban_desktop.projects import copying, files
-from kanban_desktop.projects.job import Job
+from kanban_desktop.projects.setup_job import SetupJob
 from kanban_desktop.workspace import filters, git_files, submodule_work
 from kanban_desktop.workspace.git import git
 
 
-def _export(job: Job, path: str, commit: str) -> None:
+def _export(job: SetupJob, path: str, commit: str) -> None:
     clone, target = job.checkout.root / path, job.top / path
     if not submodule_work.is_repository(clone):
         return
@@ -39,7 +39,7 @@ def _export(job: Job, path: str, commit: str) -> None:
         _export(job, f"{path}/{inner_path}", inner_commit)
 
 
-def _fill(job: Job, path: str, commit: str, *, keeps_edits: bool) -> None:
+def _fill(job: SetupJob, path: str, commit: str, *, keeps_edits: bool) -> None:
     found = list(submodule_work.inside(job.checkout.root, job.top, path, commit)) if keeps_edits else []
     if found and submodule_work.exported(job.top).get(path) == commit:
         # Only one inside it can be missing, which the person has cloned since.
@@ -51,7 +51,7 @@ def _fill(job: Job, path: str, commit: str, *, keeps_edits: bool) -> None:
         _export(job, path, commit)
 
 
-def provide(job: Job, *, keeps_edits: bool) -> None:
+def provide(job: SetupJob, *, keeps_edits: bool) -> None:
     """With `keeps_edits`, one that somebody has worked in is left as it is."""
     if not (job.top / ".gitmodules").exists():
         return

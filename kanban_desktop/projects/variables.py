@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop.process import environment, lookup
-from kanban_desktop.projects import excludes, files, record
+from kanban_desktop.projects import excludes, files, setup_record
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY
 from kanban_desktop.workspace.git import attempt
 
@@ -46,7 +46,7 @@ def _place(top: Path, folder: Path, cwd: str) -> str:
     return "" if place == "." else place
 
 
-def _python_for(made: record.Record, place: str) -> str:
+def _python_for(made: setup_record.SetupRecord, place: str) -> str:
     nearest = (made.pythons[one] for one in files.ancestors(place) if one in made.pythons)
     inner = (python for folder, python in made.pythons.items() if files.is_within(folder, place))
     return next(nearest, "") or next(inner, "")
@@ -59,7 +59,7 @@ def for_worktree(
     if not (tops := _tops(project, folder)):
         return dict(inherited)
     checkout, top = tops
-    made, place, found = record.read(top), _place(top, folder, cwd), dict(inherited)
+    made, place, found = setup_record.read(top), _place(top, folder, cwd), dict(inherited)
     for name in filter(_NAMES_CODE.fullmatch, inherited):
         found[name] = os.pathsep.join(_twin(one, checkout, top) for one in inherited[name].split(os.pathsep))
     # Python trusts a .pyc by the size and the second of its source, which a quick edit leaves the same.
@@ -90,7 +90,7 @@ def program_in(project: Path, folder: Path, program: str, cwd: str = "") -> str:
     if not os.path.dirname(program) or not (tops := _tops(project, folder)):
         return program
     checkout, top = tops
-    made, at_home = record.read(top), Path(os.path.abspath(project / cwd / program))
+    made, at_home = setup_record.read(top), Path(os.path.abspath(project / cwd / program))
     if not os.path.isabs(program) and (own := lookup.at(os.path.abspath(folder / cwd / program))):
         return own
     stand_in = made.stand_ins.get(str(at_home.parent.parent.resolve()), "")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from kanban_desktop.process import start
 from kanban_desktop.projects import copying, editables, files, interpreters, scripts
-from kanban_desktop.projects.editables import Move
+from kanban_desktop.projects.editables import EditableMove
 from kanban_desktop.projects.interpreters import BIN, PYTHON, Interpreter
-from kanban_desktop.projects.job import InstallError, Job
+from kanban_desktop.projects.setup_job import InstallError, SetupJob
 
 _BORROWED = "1-kanban-borrowed.pth"
 # So that each test is reported even under a Makefile that sets PYTHONPATH anew.
@@ -32,7 +32,7 @@ def _create(base: Path, prefix: Path) -> Interpreter:
     return made
 
 
-def _borrow(move: Move, site: Path, borrowed: tuple[Path, ...]) -> None:
+def _borrow(move: EditableMove, site: Path, borrowed: tuple[Path, ...]) -> None:
     """As plain folders on the path, so that their own .pth files, which name the checkout, are not read."""
     if not borrowed:
         return
@@ -45,7 +45,7 @@ def _borrow(move: Move, site: Path, borrowed: tuple[Path, ...]) -> None:
                 scripts.write_entry_point(move.prefix, name, target)
 
 
-def _move_scripts(move: Move, source: Path) -> None:
+def _move_scripts(move: EditableMove, source: Path) -> None:
     for name in (one for one in files.names_in(source) if not _is_made_by_venv(one)):
         if (body := scripts.body_of(source / name)) is not None:
             scripts.write(move.prefix, name, os.fsencode(move.in_code(os.fsdecode(body))))
@@ -53,7 +53,7 @@ def _move_scripts(move: Move, source: Path) -> None:
             scripts.write_forwarder(move.prefix, source / name)
 
 
-def _detach_links(move: Move) -> None:
+def _detach_links(move: EditableMove) -> None:
     """`flit install --symlink` and uv's symlink mode put links among the packages."""
     for entry in [one for one in copying.walk(move.prefix) if one.is_symlink()]:
         link = Path(entry.path)
@@ -71,11 +71,11 @@ def _detach_links(move: Move) -> None:
 
 
 def relocate(
-    job: Job, prefix: Path, old_top: Path, old_prefix: Path, folders: list[str], base: Path | None = None
+    job: SetupJob, prefix: Path, old_top: Path, old_prefix: Path, folders: list[str], base: Path | None = None
 ) -> Interpreter:
     if not (base := base or next((one.base for one in [interpreters.virtual(prefix)] if one), None)):
         raise InstallError(f"The Python of {prefix.name} is gone. Make the project's environment again.")
-    made, move = _create(base, prefix), Move(job, old_top, old_prefix, prefix)
+    made, move = _create(base, prefix), EditableMove(job, old_top, old_prefix, prefix)
     site = made.sites[0]
     _detach_links(move)
     editables.move_hooks(move, site, old_site := old_prefix / site.relative_to(prefix), site)
@@ -110,7 +110,7 @@ def with_borrowed(made: Interpreter) -> Interpreter:
     return Interpreter(made.prefix, made.base, made.version, (*made.sites, *borrowed))
 
 
-def make(job: Job, source: Interpreter, prefix: Path, folders: list[str]) -> None:
+def make(job: SetupJob, source: Interpreter, prefix: Path, folders: list[str]) -> None:
     checkout, old_prefix = job.checkout.root, source.prefix.resolve()
     if source.is_virtual and not copying.is_larger(source.prefix, MOST_FILES, MOST_BYTES):
         copying.copy(source.prefix, prefix, (), job.effects.check_stop)
@@ -119,9 +119,9 @@ def make(job: Job, source: Interpreter, prefix: Path, folders: list[str]) -> Non
         copying.remove(prefix)
         made, borrowed = _create(source.base, prefix), source.sites
         if source.is_virtual:
-            _move_scripts(Move(job, checkout, prefix, prefix), source.prefix / BIN)
+            _move_scripts(EditableMove(job, checkout, prefix, prefix), source.prefix / BIN)
     if borrowed:
-        move = Move(job, checkout, prefix, prefix)
+        move = EditableMove(job, checkout, prefix, prefix)
         _borrow(move, made.sites[0], borrowed)
         editables.link_sources(
             move, made.sites[0], Interpreter(prefix, made.base, made.version, borrowed), folders

@@ -3,8 +3,8 @@
 from collections import Counter
 
 from kanban_desktop.model.text import some
-from kanban_desktop.proof.results import Result
-from kanban_desktop.proof.runs import MOST_NAMED, CheckRun, Excuse, Ran, failures_of
+from kanban_desktop.proof.command_results import MOST_NAMED, CheckRun, CommandResult, Excuse, failures_of
+from kanban_desktop.proof.results import CaseResult
 
 
 def after_retry(first: CheckRun, second: CheckRun) -> CheckRun:
@@ -21,13 +21,13 @@ def after_narrow_retry(first: CheckRun, second: CheckRun) -> CheckRun:
     return first.with_flaky(flaky, flaky)
 
 
-def new_failures(run: CheckRun, base: CheckRun) -> list[Result]:
+def new_failures(run: CheckRun, base: CheckRun) -> list[CaseResult]:
     """Those that are not known to fail on the base."""
     failed, passed = base.failed, base.passed
     unloadable = {one.file for one in failed.values() if one.is_load_error and one.file}
     before, now = (Counter(one.family for one in side.values()) for side in (failed, run.failed))
 
-    def failed_before(test: Result) -> bool:
+    def failed_before(test: CaseResult) -> bool:
         # A row that is added to a parametrised test may shift the ids of the others.
         has_shifted = test.id not in passed and now[test.family] <= before[test.family]
         return test.id in failed or test.file in unloadable or has_shifted
@@ -42,7 +42,7 @@ def _silent_runners(run: CheckRun, base: CheckRun) -> list[str]:
     return [runner for runner in base.report.runners if runner not in speaking]
 
 
-def _excuse(run: CheckRun, base: CheckRun, new: list[Result]) -> Excuse | None:
+def _excuse(run: CheckRun, base: CheckRun, new: list[CaseResult]) -> Excuse | None:
     """For a check that fails on both."""
     if not base.report:
         return Excuse.NOTHING_TO_COMPARE
@@ -58,7 +58,7 @@ def _excuse(run: CheckRun, base: CheckRun, new: list[Result]) -> Excuse | None:
     return Excuse.TESTS_FAIL_ON_BASE if run.failed else Excuse.COMMAND_FAILS_ON_BASE
 
 
-def compared(run: CheckRun, base: CheckRun | None) -> Ran:
+def compared(run: CheckRun, base: CheckRun | None) -> CommandResult:
     """The run as a receipt has it."""
     ran = run.ran
     if not base:

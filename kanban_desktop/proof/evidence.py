@@ -6,15 +6,15 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from kanban_desktop.model.claims import Claims
+from kanban_desktop.model.criteria_claims import CriteriaClaims
 from kanban_desktop.model.text import some
-from kanban_desktop.proof.results import Outcome, Result
+from kanban_desktop.proof.results import CaseOutcome, CaseResult
 from kanban_desktop.workspace.profile import Profile
 
 _WORD = re.compile(r"\w+")
 
 
-class Ground(StrEnum):
+class EvidenceKind(StrEnum):
     # The app saw the named tests fail without the change and pass with it.
     TESTS = "tests"
     # A person mapped a check to this criterion, and it passed.
@@ -25,28 +25,28 @@ class Ground(StrEnum):
 
 
 WORDS = {
-    Ground.TESTS: "proven by tests",
-    Ground.CHECK: "proven by its check",
-    Ground.VERIFIER: "judged by the verifier",
-    Ground.AGENT: "claimed by the agent",
-    Ground.PERSON: "for a person",
+    EvidenceKind.TESTS: "proven by tests",
+    EvidenceKind.CHECK: "proven by its check",
+    EvidenceKind.VERIFIER: "judged by the verifier",
+    EvidenceKind.AGENT: "claimed by the agent",
+    EvidenceKind.PERSON: "for a person",
 }
 
 
-class Evidence(BaseModel):
+class CriterionEvidence(BaseModel):
     criterion: str
     # The ids of the checks that a person mapped to it.
     checks: list[str]
     human: bool = False
     # None in a receipt of format 1 that was made without it, where `checks` also has the default ones.
-    ground: Ground | None = None
+    ground: EvidenceKind | None = None
     tests: list[str] = []
     # The verifier's reason, or why the tests that the agent named do not count.
     note: str = ""
 
     @property
     def is_proven(self) -> bool:
-        return self.ground in (Ground.TESTS, Ground.CHECK)
+        return self.ground in (EvidenceKind.TESTS, EvidenceKind.CHECK)
 
 
 def _ends_with(words: list[str], wanted: list[str]) -> bool:
@@ -58,7 +58,7 @@ def _has_in_order(words: list[str], wanted: list[str]) -> bool:
     return words[-1:] == wanted[-1:] and all(word in rest for word in wanted)
 
 
-def _answering_to(name: str, results: Sequence[Result]) -> list[Result]:
+def _answering_to(name: str, results: Sequence[CaseResult]) -> list[CaseResult]:
     """Agents write a test's name with dots, slashes or arrows, and with or without its file.
 
     Only the closest kind of match counts, or a test with a like name would stand in for the one meant.
@@ -79,16 +79,16 @@ def _answering_to(name: str, results: Sequence[Result]) -> list[Result]:
 
 
 def _confirmed(
-    names: Sequence[str], results: Sequence[Result], needed: Collection[str]
+    names: Sequence[str], results: Sequence[CaseResult], needed: Collection[str]
 ) -> tuple[list[str], str]:
     """The named tests that need the change, or why they prove nothing."""
-    found: list[Result] = []
+    found: list[CaseResult] = []
     for name in names:
-        matching = [one for one in _answering_to(name, results) if one.outcome is not Outcome.SKIPPED]
+        matching = [one for one in _answering_to(name, results) if one.outcome is not CaseOutcome.SKIPPED]
         if not matching:
             return [], f"The agent named {name}, which did not run."
         found += matching
-    if failing := [one.id for one in found if one.outcome is Outcome.FAILED]:
+    if failing := [one.id for one in found if one.outcome is CaseOutcome.FAILED]:
         return [], f"The agent named {some(failing, 3)}, which failed."
     ids = list(dict.fromkeys(one.id for one in found if one.id in needed))
     return (
@@ -100,12 +100,12 @@ def _confirmed(
 def gather(
     criteria: Sequence[str],
     profile: Profile | None,
-    claims: Claims,
+    claims: CriteriaClaims,
     *,
     passed_checks: Collection[str] = (),
-    results: Sequence[Result] = (),
+    results: Sequence[CaseResult] = (),
     needed: Collection[str] = (),
-) -> list[Evidence]:
+) -> list[CriterionEvidence]:
     """`needed` has the ids of the tests that fail without the change."""
     proving = {one.id for one in profile.to_run() if one.proves} if profile else set()
     found = []
@@ -115,16 +115,20 @@ def gather(
         human = bool(mapped and (mapped.human or not checks))
         tests, note = _confirmed(claims.tests.get(text, ()), results, needed)
         if human:
-            ground = Ground.PERSON
+            ground = EvidenceKind.PERSON
         elif tests:
-            ground = Ground.TESTS
+            ground = EvidenceKind.TESTS
         elif checks and set(checks) <= set(passed_checks):
-            ground = Ground.CHECK
+            ground = EvidenceKind.CHECK
         elif text in claims.judged or claims.verifier_passed:
-            ground, note = Ground.VERIFIER, " ".join(filter(None, (claims.judged.get(text), note)))
+            ground, note = EvidenceKind.VERIFIER, " ".join(filter(None, (claims.judged.get(text), note)))
         else:
-            ground = Ground.AGENT if claims.is_reported and text not in claims.unmet else Ground.PERSON
+            ground = (
+                EvidenceKind.AGENT if claims.is_reported and text not in claims.unmet else EvidenceKind.PERSON
+            )
         found.append(
-            Evidence(criterion=text, checks=checks, human=human, ground=ground, tests=tests[:20], note=note)
+            CriterionEvidence(
+                criterion=text, checks=checks, human=human, ground=ground, tests=tests[:20], note=note
+            )
         )
     return found

@@ -6,17 +6,17 @@ from pydantic import BaseModel
 
 from kanban_desktop.model.text import some
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.proof.lost_tests import Loss, Lost
-from kanban_desktop.proof.runs import Failure
+from kanban_desktop.proof.command_results import Failure
+from kanban_desktop.proof.lost_tests import LossKind, LostTest
 
 NO_TEST = "No test fails without the change and passes with it."
 # Fewer may all be changes that no test could tell apart.
 _ENOUGH_MUTATIONS = 3
 _LOSSES = {
-    Loss.DELETED: "Tests were deleted",
-    Loss.SKIPPED: "Tests are newly skipped",
-    Loss.DESELECTED: "Tests no longer run",
-    Loss.EMPTIED: "Tests were emptied",
+    LossKind.DELETED: "Tests were deleted",
+    LossKind.SKIPPED: "Tests are newly skipped",
+    LossKind.DESELECTED: "Tests no longer run",
+    LossKind.EMPTIED: "Tests were emptied",
 }
 
 
@@ -36,7 +36,7 @@ class HeldLines(BaseModel):
     ran_out_of_time: bool = False
 
 
-class Findings(BaseModel):
+class ProofFindings(BaseModel):
     # They fail without the change and pass with it. A check with no report is one test, named by its id.
     newly_passing: list[str] = []
     # How many other tests pass.
@@ -45,7 +45,7 @@ class Findings(BaseModel):
     only_importing: list[str] = []
     # The base's tests that fail on the card's code.
     changed_expectations: list[Failure] = []
-    lost: list[Lost] = []
+    lost: list[LostTest] = []
     changed_sources: list[str] = []
     # Those that could be broken with no check failing. None if the canary was not needed.
     unnoticed: list[str] | None = None

@@ -9,14 +9,14 @@ from pathlib import PurePath
 from typing import Protocol
 
 from kanban_desktop.proof.inline import python, rust, vitest
-from kanban_desktop.proof.inline.text import Span
+from kanban_desktop.proof.inline.text import TextSpan
 
 _BOM = "\ufeff"
 _RUST_TEST_FILE = re.compile(r"(^|/)tests?/|(^|[/_])tests?\.rs$")
 
 
 class _Language(Protocol):
-    def spans(self, text: str) -> list[Span]: ...
+    def spans(self, text: str) -> list[TextSpan]: ...
 
     def with_tests_of(self, code: str, tests: str) -> str: ...
 
@@ -37,10 +37,10 @@ def _is_all_tests(path: PurePath, text: str) -> bool:
     )
 
 
-def _spans(path: PurePath, text: str) -> list[Span]:
+def _spans(path: PurePath, text: str) -> list[TextSpan]:
     if path.suffix not in _LANGUAGES or not text:
         return []
-    return [Span(0, len(text))] if _is_all_tests(path, text) else _LANGUAGES[path.suffix].spans(text)
+    return [TextSpan(0, len(text))] if _is_all_tests(path, text) else _LANGUAGES[path.suffix].spans(text)
 
 
 def has_tests(path: str | PurePath, text: str) -> bool:

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from kanban_desktop.proof import bodies, tokens
-from kanban_desktop.proof.results import Outcome, Result
-from kanban_desktop.proof.runs import CheckRun
+from kanban_desktop.proof import case_source, tokens
+from kanban_desktop.proof.command_results import CheckRun
+from kanban_desktop.proof.results import CaseOutcome, CaseResult
 
 # Gives a file's text, or nothing.
 Reader = Callable[[str], str]
@@ -31,19 +31,19 @@ _DOES_NOTHING = re.compile(
 _ASSERTS = re.compile(r"assert|expect|\bt\.(Error|Fatal|Fail)|\brequire\.|\braises\b|\bshould\b")
 
 
-class Loss(StrEnum):
+class LossKind(StrEnum):
     DELETED = "deleted"
     SKIPPED = "skipped"
     DESELECTED = "deselected"
     EMPTIED = "emptied"
 
 
-class Lost(BaseModel):
+class LostTest(BaseModel):
     name: str
-    loss: Loss
+    loss: LossKind
 
 
-def _families(run: CheckRun) -> dict[str, list[Result]]:
+def _families(run: CheckRun) -> dict[str, list[CaseResult]]:
     found = defaultdict(list)
     for one in run.results:
         if not one.is_load_error:
@@ -51,17 +51,17 @@ def _families(run: CheckRun) -> dict[str, list[Result]]:
     return found
 
 
-def _that_ran(tests: list[Result]) -> list[Result]:
-    return [one for one in tests if one.outcome is not Outcome.SKIPPED]
+def _that_ran(tests: list[CaseResult]) -> list[CaseResult]:
+    return [one for one in tests if one.outcome is not CaseOutcome.SKIPPED]
 
 
-def _statements(body: bodies.Body) -> set[str]:
+def _statements(body: case_source.Body) -> set[str]:
     """A test on one line has them in its heading."""
     lines = body[1:] or [re.sub(r"^.*?(\):|\{|=>(?! \{))\s*", "", body[0])]
     return {line for line in lines if not _DOES_NOTHING.match(line)}
 
 
-def _is_hollowed(old: bodies.Body, new: bodies.Body) -> bool:
+def _is_hollowed(old: case_source.Body, new: case_source.Body) -> bool:
     """Assertions that were moved to a helper leave a call to it, which is a line that was not there."""
     if new[1:] and _ENDS_THE_TEST.match(new[1]):
         return True
@@ -70,55 +70,57 @@ def _is_hollowed(old: bodies.Body, new: bodies.Body) -> bool:
     return after < before and (not after or lost_its_assertions)
 
 
-def _was_emptied(old: set[bodies.Body], new: set[bodies.Body]) -> bool:
+def _was_emptied(old: set[case_source.Body], new: set[case_source.Body]) -> bool:
     return any(_is_hollowed(before, after) for before in old - new for after in new - old)
 
 
-def _lives_on(old: bodies.Body, new: bodies.Body) -> bool:
+def _lives_on(old: case_source.Body, new: case_source.Body) -> bool:
     """It may have gained a row or an assertion on the way, or a `self`."""
     before = _statements(old)
     return old == new or (bool(before) and before <= _statements(new))
 
 
-def _rows_lost(before: list[Result], after: list[Result]) -> Iterator[Lost]:
+def _rows_lost(before: list[CaseResult], after: list[CaseResult]) -> Iterator[LostTest]:
     """By number, since the ids of a parametrised test shift when a row is added."""
     ids, skipped = (
         {one.id for one in _that_ran(after)},
-        {one.id for one in after if one.outcome is Outcome.SKIPPED},
+        {one.id for one in after if one.outcome is CaseOutcome.SKIPPED},
     )
     gone = [one for one in _that_ran(before) if one.id not in ids]
     more_are_skipped = len(skipped) > len(before) - len(_that_ran(before))
     if len(ids) < len(_that_ran(before)) or more_are_skipped:
         for one in gone:
             if one.id in skipped or len(ids) < len(_that_ran(before)):
-                yield Lost(name=one.id, loss=Loss.SKIPPED if one.id in skipped else Loss.DELETED)
+                yield LostTest(name=one.id, loss=LossKind.SKIPPED if one.id in skipped else LossKind.DELETED)
 
 
-def _vanished(gone: list[Result], new: list[Result], old_text: Reader, new_text: Reader) -> Iterator[Lost]:
+def _vanished(
+    gone: list[CaseResult], new: list[CaseResult], old_text: Reader, new_text: Reader
+) -> Iterator[LostTest]:
     """A test that was only moved or renamed is not lost. Nor is one whose generated name has changed."""
-    unclaimed = {one: bodies.of_test(one, new_text(one.file)) for one in new} if gone else {}
+    unclaimed = {one: case_source.of_test(one, new_text(one.file)) for one in new} if gone else {}
 
-    def successors(test: Result, was: set[bodies.Body]) -> Iterator[Result]:
+    def successors(test: CaseResult, was: set[case_source.Body]) -> Iterator[CaseResult]:
         if was:
             yield from (one for one, now in unclaimed.items() if was & now)
             for one, now in unclaimed.items():
                 if any(_lives_on(before, after) for before in was for after in now):
                     yield one
             return
-        title, unwritten = bodies.title_of(test), [one for one, now in unclaimed.items() if not now]
-        yield from (one for one in unwritten if bodies.title_of(one) == title)
+        title, unwritten = case_source.title_of(test), [one for one, now in unclaimed.items() if not now]
+        yield from (one for one in unwritten if case_source.title_of(one) == title)
         # With no file to look in, a new name cannot be told from another test.
         if test.file:
             yield from (one for one in unwritten if one.file == test.file)
 
     for one in gone:
-        was = bodies.of_test(one, old_text(one.file))
+        was = case_source.of_test(one, old_text(one.file))
         if successor := next(successors(one, was), None):
             del unclaimed[successor]
         else:
             is_untouched = bool(one.file) and not old_text(one.file)
-            is_still_there = is_untouched or bool(was & bodies.of_test(one, new_text(one.file)))
-            yield Lost(name=one.id, loss=Loss.DESELECTED if is_still_there else Loss.DELETED)
+            is_still_there = is_untouched or bool(was & case_source.of_test(one, new_text(one.file)))
+            yield LostTest(name=one.id, loss=LossKind.DESELECTED if is_still_there else LossKind.DELETED)
 
 
 def _skips_always(file: str, old: str, new: str) -> bool:
@@ -129,30 +131,30 @@ def _skips_always(file: str, old: str, new: str) -> bool:
     return count(new) > count(old)
 
 
-def _born_skipped(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[Lost]:
+def _born_skipped(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[LostTest]:
     """But for those that were skipped already, and have only moved."""
     known, present = ({one.id for one in side.results} for side in (base, run))
-    left = (one for one in base.with_outcome(Outcome.SKIPPED).values() if one.id not in present)
-    moved = Counter(map(bodies.title_of, left))
-    skipped = [one for one in run.with_outcome(Outcome.SKIPPED).values() if one.id not in known]
+    left = (one for one in base.with_outcome(CaseOutcome.SKIPPED).values() if one.id not in present)
+    moved = Counter(map(case_source.title_of, left))
+    skipped = [one for one in run.with_outcome(CaseOutcome.SKIPPED).values() if one.id not in known]
     files = {one.file for one in skipped}
     marked = {file for file in files if _skips_always(file, old_text(file), new_text(file))}
     for one in skipped:
-        if moved[title := bodies.title_of(one)]:
+        if moved[title := case_source.title_of(one)]:
             moved[title] -= 1
         elif one.file in marked:
-            yield Lost(name=one.id, loss=Loss.SKIPPED)
+            yield LostTest(name=one.id, loss=LossKind.SKIPPED)
 
 
-def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[Lost]:
+def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[LostTest]:
     """The readers know only the files that the card changed."""
     before, after = _families(base), _families(run)
     for family, tests in before.items():
         if family in after:
             yield from _rows_lost(tests, after[family])
-            old, new = (bodies.of_test(tests[0], text(tests[0].file)) for text in (old_text, new_text))
+            old, new = (case_source.of_test(tests[0], text(tests[0].file)) for text in (old_text, new_text))
             if _was_emptied(old, new):
-                yield Lost(name=family, loss=Loss.EMPTIED)
+                yield LostTest(name=family, loss=LossKind.EMPTIED)
     # A file that does not load here is a failure, which is said elsewhere.
     unloaded = {one.file for one in run.results if one.is_load_error}
     gone = [one for family, tests in before.items() if family not in after for one in _that_ran(tests)[:1]]

@@ -50,7 +50,7 @@ _STATEMENT = re.compile(r"(\s+)(return |raise |throw |await |[\w.\[\]\"]+\(|[\w.
 _FLIPS_IN_A_LINE = 3
 
 
-class Kind(IntEnum):
+class MutationKind(IntEnum):
     """In the order that they are tried."""
 
     UNDO = 1
@@ -59,7 +59,7 @@ class Kind(IntEnum):
 
 
 class Mutation(NamedTuple):
-    kind: Kind
+    kind: MutationKind
     path: str
     # The card's lines that it is about, from 1.
     lines: tuple[int, ...]
@@ -98,9 +98,9 @@ def _in_line(path: str, index: int, line: str, code: str) -> Iterator[Mutation]:
         return
     for found in list(_FLIPPED.finditer(code))[:_FLIPS_IN_A_LINE]:
         text = line[: found.start()] + _flipped(found[0]) + line[found.end() :]
-        yield Mutation(Kind.FLIP, path, (index + 1,), index, index + 1, text)
+        yield Mutation(MutationKind.FLIP, path, (index + 1,), index, index + 1, text)
     if dropped := _dropped(path, line, code):
-        yield Mutation(Kind.DROP, path, (index + 1,), index, index + 1, dropped)
+        yield Mutation(MutationKind.DROP, path, (index + 1,), index, index + 1, dropped)
 
 
 def of_file(
@@ -125,6 +125,6 @@ def of_file(
         has_tests = any(index + 1 in test_lines for index in hunk.new)
         if before and not is_only_a_name and not has_tests:
             lines, text = tuple(index + 1 for index in indexes), "".join(old[index] for index in hunk.old)
-            yield Mutation(Kind.UNDO, path, lines, hunk.new.start, hunk.new.stop, text)
+            yield Mutation(MutationKind.UNDO, path, lines, hunk.new.start, hunk.new.stop, text)
         for index in indexes:
             yield from _in_line(path, index, new[index], code[index])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 
-class Outcome(StrEnum):
+class CaseOutcome(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
     # Also a test that is to do or is expected to fail, whatever it then did.
@@ -12,7 +12,7 @@ class Outcome(StrEnum):
 
 
 @dataclass(frozen=True)
-class Result:
+class CaseResult:
     # Unique in a report, and the same in any worktree.
     id: str
     # Within its file. Where the result is of a whole file, the file.
@@ -21,16 +21,16 @@ class Result:
     file: str
     # The id without parameters or subtests.
     family: str
-    outcome: Outcome
+    outcome: CaseOutcome
     message: str = ""
     # A file or package that could not be imported or compiled.
     is_load_error: bool = False
 
 
 @dataclass(frozen=True)
-class Report:
+class RunnerReport:
     runners: tuple[str, ...]
-    results: tuple[Result, ...]
+    results: tuple[CaseResult, ...]
     # No runner stopped early, so a test that is not here is not one of the command's.
     is_complete: bool
 
@@ -40,4 +40,4 @@ class Selection:
     """Every test in `files`, and `tests` besides."""
 
     files: frozenset[str] = frozenset()
-    tests: tuple[Result, ...] = ()
+    tests: tuple[CaseResult, ...] = ()

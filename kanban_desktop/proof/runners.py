@@ -16,8 +16,8 @@ from pathlib import Path
 from kanban_desktop import bundled
 from kanban_desktop.process import lookup
 from kanban_desktop.proof.readers import cargo, journal, junit, narrowing
-from kanban_desktop.proof.readers.run import Run, as_report
-from kanban_desktop.proof.results import Outcome, Report, Selection
+from kanban_desktop.proof.readers.run import RunnerRun, as_report
+from kanban_desktop.proof.results import CaseOutcome, RunnerReport, Selection
 from kanban_desktop.workspace.profile import Command
 
 # A script's `PYTHONPATH=src pytest` or `NODE_OPTIONS=... jest` drops our part, so shims put it back.
@@ -30,7 +30,7 @@ _RELAYED = ("go", "cargo")
 _FOR_TASK_RUNNERS = {"TURBO_FORCE": "true", "NX_SKIP_NX_CACHE": "true", "pnpm_config_bail": "false"}
 
 
-class Watch:
+class RunnerWatch:
     """Start `words` with `variables`, which are the whole environment."""
 
     def __init__(
@@ -44,24 +44,24 @@ class Watch:
         self.words, self.variables = command.words, {**variables, **command.env}
         self._project, self._cwd, self._scratch, self._only = project, project / command.cwd, scratch, only
         self._junit, self._stale = command.junit, junit.stamps(self._cwd, command.junit)
-        self._output = cargo.Reader(str(self._cwd))
+        self._output = cargo.CargoReader(str(self._cwd))
 
     def feed(self, line: str) -> None:
         """Takes each line of output, for a cargo that a script starts by its path, past the shim."""
         self._output.feed(line.rstrip("\r\n"))
 
-    def _runs(self) -> list[Run]:
+    def _runs(self) -> list[RunnerRun]:
         if self._junit:
             files = junit.stamps(self._cwd, self._junit).items()
             return [junit.read(file, self._cwd) for file, stamp in files if stamp != self._stale.get(file)]
         runs = list(filter(None, map(journal.read, sorted((self._scratch / "runs").glob("*.jsonl")))))
         if not runs and (run := self._output.run({})):
             # That cargo stops at the first test program that fails.
-            run.is_complete &= all(entry.outcome is not Outcome.FAILED for entry in run.entries)
+            run.is_complete &= all(entry.outcome is not CaseOutcome.FAILED for entry in run.entries)
             return [run]
         return runs
 
-    def report(self) -> Report | None:
+    def report(self) -> RunnerReport | None:
         """After the command's end, while its files are still there. None if no runner reported."""
         if not (runs := self._runs()):
             return None
@@ -130,9 +130,9 @@ def watch(
     variables: Mapping[str, str],
     scratch: Path,
     only: Selection | None = None,
-) -> Watch:
+) -> RunnerWatch:
     """`scratch` is an empty private folder outside `project`. More than `only` may run."""
-    watched = Watch(command, project, variables, scratch, only)
+    watched = RunnerWatch(command, project, variables, scratch, only)
     if command.junit:
         return watched
     path = watched.variables.get("PATH", os.defpath)

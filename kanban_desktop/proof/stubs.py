@@ -31,7 +31,7 @@ _EXPORTS = re.compile(r"\s*(module\.exports =|export( default)?) \{[\w\s,]*(\};?
 _AROUND_A_DEFINITION = re.compile(r"\s*([})\]@]|#\[)")
 
 
-class Stubbed(NamedTuple):
+class StubbedSource(NamedTuple):
     text: str
     # Whether any behaviour was left out. If not, the change is nothing but its names.
     is_hollow: bool
@@ -75,14 +75,14 @@ def _add_new_names(old: list[ast.stmt], new: list[ast.stmt]) -> bool:
     return is_hollow
 
 
-def _python(before: str, after: str) -> Stubbed:
+def _python(before: str, after: str) -> StubbedSource:
     try:
         old, new = (ast.parse(text.removeprefix("\ufeff")) for text in (before, after))
     except (SyntaxError, ValueError):
         # It may be in a later Python than ours.
-        return Stubbed(before, False)
+        return StubbedSource(before, False)
     is_hollow = _add_new_names(old.body, new.body)
-    return Stubbed(ast.unparse(old) + "\n", is_hollow)
+    return StubbedSource(ast.unparse(old) + "\n", is_hollow)
 
 
 def _body_after(code: str, start: int) -> int | None:
@@ -133,7 +133,7 @@ def _only_defines(lines: Mapping[int, str], definitions: Collection[int]) -> boo
 
 def _braced(
     path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
-) -> Stubbed:
+) -> StubbedSource:
     """Keeps the hunks that bring in a name, with their functions stubbed, and undoes the others."""
     old, lines, code = tokens.lines_of(before), tokens.lines_of(after), tokens.masked(path, after)
     code_lines, defining = tokens.lines_of(code), set[int]()
@@ -157,18 +157,18 @@ def _braced(
         names = hunk.new and all(_ONLY_NAMES.match(code_lines[index]) for index in hunk.new)
         if not (names or any(index in defining or index + 1 in test_lines for index in hunk.new)):
             lines[hunk.new.start : hunk.new.stop] = old[hunk.old.start : hunk.old.stop]
-    return Stubbed("".join(lines), bool(defining))
+    return StubbedSource("".join(lines), bool(defining))
 
 
 def of_file(
     path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
-) -> Stubbed:
+) -> StubbedSource:
     """`before` is empty for a new file. `test_lines` are those of tests inside the file."""
     if not before and not tokens.masked(path, after).strip():
         # Comments alone: a test can import it, and no more.
-        return Stubbed(after, True)
+        return StubbedSource(after, True)
     if path.endswith(".py"):
         return _python(before, after)
     if tokens.is_script(path) or path.endswith((".rs", ".go")):
         return _braced(path, before, after, hunks, test_lines)
-    return Stubbed(before, False)
+    return StubbedSource(before, False)

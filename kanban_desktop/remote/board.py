@@ -17,7 +17,7 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.table import Here, Operation, P, R
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.client import Client
-from kanban_desktop.remote.keeper import Keeper
+from kanban_desktop.remote.lease_renewer import LeaseRenewer
 from kanban_desktop.remote.replica import Replica
 from kanban_desktop.store.folder import BoardFolder
 
@@ -45,7 +45,9 @@ class RemoteBoard:
         self._stop: threading.Event | None = None
         self._client, self._closed = Client(address.server, token), threading.Event()
         self._replica = Replica(self._client, address.project, machine, self._closed)
-        self._keeper = Keeper(self._renew, lambda: self._replica.mark(unrenewed_at=now_ms()), self._closed)
+        self._keeper = LeaseRenewer(
+            self._renew, lambda: self._replica.mark(unrenewed_at=now_ms()), self._closed
+        )
         if live:
             try:
                 self._replica.start(folder.stop_request)

@@ -11,15 +11,15 @@ from kanban_desktop.remote.client import Client
 from kanban_desktop.store.folder import BoardFolder
 
 
-class Reach(NamedTuple):
+class TokenScope(NamedTuple):
     is_admin: bool
     projects: list[str]
 
 
-def reach_of(server: str, token: str = "") -> Reach:
+def reach_of(server: str, token: str = "") -> TokenScope:
     with closing(Client(server, token or connections.token_for(server))) as client:
         told = client.ask("GET", "projects", wait_s=10)
-    return Reach(told["role"] == "admin", [as_project(one["key"]) for one in told["projects"]])
+    return TokenScope(told["role"] == "admin", [as_project(one["key"]) for one in told["projects"]])
 
 
 def connect(folder: BoardFolder, address: Address, token: str = "") -> None:

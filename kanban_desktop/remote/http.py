@@ -17,7 +17,7 @@ class NoReplyError(Exception):
     """Its text completes "... cannot be reached: "."""
 
 
-class Reply(NamedTuple):
+class HttpResponse(NamedTuple):
     status: int
     content: bytes
     # Seconds, where the server asks for a pause.
@@ -90,7 +90,7 @@ class Connection:
         *,
         wait_s: float,
         connect_s: float | None = None,
-    ) -> Reply:
+    ) -> HttpResponse:
         """`content` is JSON."""
         import httpx2
 
@@ -104,4 +104,4 @@ class Connection:
         except httpx2.HTTPError as error:
             raise NoReplyError(cause_of(error)) from None
         pause = reply.headers.get("Retry-After", "")
-        return Reply(reply.status_code, reply.content, int(pause) if pause.isdecimal() else None)
+        return HttpResponse(reply.status_code, reply.content, int(pause) if pause.isdecimal() else None)

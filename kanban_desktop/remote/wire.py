@@ -16,7 +16,7 @@ from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops.queries import Listing
+from kanban_desktop.ops.queries import CardListing
 from kanban_desktop.ops.table import Change, Operation
 
 # Raise it whenever a value that crosses changes its shape.
@@ -25,7 +25,7 @@ VERSION = 1
 WAIT_S = 15
 
 
-class State(NamedTuple):
+class BoardState(NamedTuple):
     """What has changed on a board since some earlier state."""
 
     # Versions count anew in each life of the server.
@@ -95,7 +95,7 @@ def arguments_of(operation: Operation[..., Any], given: Mapping[str, Any]) -> di
 
 
 def to_send(result: object) -> object:
-    if not isinstance(result, Listing):
+    if not isinstance(result, CardListing):
         return result
     board = result.board
     needed = (board.needed(name) for card in result.cards for name in card.depends_on)
@@ -107,16 +107,16 @@ def to_send(result: object) -> object:
 
 def result_of(operation: Operation[..., Any], value: Any) -> Any:
     kind = Change if operation.kind == "writes" else _signature(operation).return_annotation
-    if kind is not Listing:
+    if kind is not CardListing:
         return _adapter(kind).validate_python(value)
     found: _Listed = _adapter(_Listed).validate_python(value)
     board = Snapshot(found.columns, leases=found.leases).with_cards({one.file: one for one in found.files})
     cards = [board.files[file] for file in found.particulars]
-    return Listing(board, cards, found.total, lambda file: dict(found.particulars[file]))
+    return CardListing(board, cards, found.total, lambda file: dict(found.particulars[file]))
 
 
-def state_of(value: Any) -> State:
-    state: State = _adapter(State).validate_python(value)
+def state_of(value: Any) -> BoardState:
+    state: BoardState = _adapter(BoardState).validate_python(value)
     return state
 
 

@@ -22,8 +22,8 @@ from kanban_desktop.ops import task_json
 from kanban_desktop.remote import wire
 from kanban_desktop.server import admin_routes, operations
 from kanban_desktop.server.host import Host
-from kanban_desktop.server.hosted import Hosted
-from kanban_desktop.server.requests import Asked, guarded, refusal
+from kanban_desktop.server.hosted_board import HostedBoard
+from kanban_desktop.server.requests import AuthorizedRequest, guarded, refusal
 
 _MOST = 2000
 
@@ -49,11 +49,11 @@ class Routes:
             await asyncio.wait_for(news.wait(), seconds)
         return news.is_set()
 
-    async def _projects(self, asked: Asked) -> Any:
+    async def _projects(self, asked: AuthorizedRequest) -> Any:
         token, keys = asked.token, await run_in_threadpool(self._host.keys)
         return {"role": token.role, "projects": [{"key": key} for key in keys if token.reaches(key)]}
 
-    async def _op(self, asked: Asked) -> Any:
+    async def _op(self, asked: AuthorizedRequest) -> Any:
         call = await asked.body(operations.Call)
         about = await asked.hosted(call.project), asked.token, call
         if call.client:
@@ -61,7 +61,7 @@ class Routes:
         session = asked.request.headers.get("X-Kanban-Session", "")
         return await run_in_threadpool(operations.for_script, *about, session)
 
-    async def _board(self, asked: Asked) -> Any:
+    async def _board(self, asked: AuthorizedRequest) -> Any:
         board = (await asked.hosted(asked.project)).board.snapshot()
         start, limit, cards = asked.number("offset", 0), asked.number("limit", 500, _MOST), list(board)
         return {
@@ -71,12 +71,12 @@ class Routes:
             "truncated": start + limit < len(cards),
         }
 
-    async def _events(self, asked: Asked) -> Any:
+    async def _events(self, asked: AuthorizedRequest) -> Any:
         feed, after = (await asked.hosted(asked.project)).feed, asked.number("after", 0)
         rows = await run_in_threadpool(feed.after, after, asked.number("limit", 200, _MOST))
         return {"events": [json.loads(told) for *_, told in rows], "cursor": rows[-1][0] if rows else after}
 
-    async def _state(self, asked: Asked) -> Any:
+    async def _state(self, asked: AuthorizedRequest) -> Any:
         hosted, since = await asked.hosted(asked.project), asked.request.query_params.get("since", "")
         operations.refuse_other_wire(asked.number("wire", 0))
         news = self._news[asked.project]
@@ -84,7 +84,7 @@ class Routes:
             await self._wait(news, asked.number("wait", 0, wire.WAIT_S))
         return await run_in_threadpool((await asked.hosted(asked.project)).state, since)
 
-    async def _tell(self, asked: Asked, hosted: Hosted, after: int) -> AsyncIterator[str]:
+    async def _tell(self, asked: AuthorizedRequest, hosted: HostedBoard, after: int) -> AsyncIterator[str]:
         yield f"retry: 1000\nid: {after}\n\n"
         while not self._closing:
             news = self._news[asked.project]
@@ -105,7 +105,7 @@ class Routes:
             elif not await self._wait(news, wire.WAIT_S):
                 yield ": still here\n\n"
 
-    async def _stream(self, asked: Asked) -> Response:
+    async def _stream(self, asked: AuthorizedRequest) -> Response:
         hosted = await asked.hosted(asked.project)
         after = asked.number("after", hosted.feed.last, text=asked.request.headers.get("Last-Event-ID", ""))
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
@@ -113,7 +113,9 @@ class Routes:
             self._tell(asked, hosted, after), headers=headers, media_type="text/event-stream"
         )
 
-    async def _as_admin(self, handler: Callable[[Asked], Awaitable[Any]], asked: Asked) -> Any:
+    async def _as_admin(
+        self, handler: Callable[[AuthorizedRequest], Awaitable[Any]], asked: AuthorizedRequest
+    ) -> Any:
         asked.token.require_admin()
         answer = await handler(asked)
         # Whoever waits must show their token again.
@@ -147,7 +149,7 @@ class Routes:
             assert isinstance(error, HTTPException)
             return refusal(UsageError("The server has no such route."), error.status_code)
 
-        handlers: list[tuple[str, str, Callable[[Asked], Awaitable[Any]]]] = [
+        handlers: list[tuple[str, str, Callable[[AuthorizedRequest], Awaitable[Any]]]] = [
             ("GET", "projects", self._projects),
             ("POST", "op", self._op),
             ("GET", "board", self._board),

@@ -13,8 +13,8 @@ from kanban_desktop.model.errors import BoardError, BusyError, NoBoardError
 from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.server import receipts
-from kanban_desktop.server.hosted import Hosted
+from kanban_desktop.server import idempotency
+from kanban_desktop.server.hosted_board import HostedBoard
 from kanban_desktop.server.tokens import Tokens
 from kanban_desktop.store import disk, scan
 from kanban_desktop.store.folder import BoardFolder
@@ -29,7 +29,7 @@ class Host:
         self.home, self.term_ms = home, term_ms
         self.tokens = Tokens(home / "tokens.json", admin_token)
         self.wake: Callable[[str], None] = lambda _project: None
-        self._open: dict[str, Hosted] = {}
+        self._open: dict[str, HostedBoard] = {}
         self._guard, self._lock = threading.RLock(), FileLock(home / "server.lock", thread_local=False)
         with disk.saving("the server's folder"):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -57,13 +57,13 @@ class Host:
             raise NoBoardError(f"The server has no project {quoted(key)}.")
         return folder
 
-    def hosted(self, key: str) -> Hosted:
+    def hosted(self, key: str) -> HostedBoard:
         if found := self._open.get(key):
             return found
         with self._guard:
             if key not in self._open:
                 folder = BoardFolder.at(self.require(key).project)
-                self._open[key] = Hosted(folder, self.term_ms, partial(self._woke, key))
+                self._open[key] = HostedBoard(folder, self.term_ms, partial(self._woke, key))
             return self._open[key]
 
     def _woke(self, key: str) -> None:
@@ -92,7 +92,7 @@ class Host:
             try:
                 if scan.names_in((folder := self._folder(key)).leases):
                     self.hosted(key).reap()
-                receipts.prune(folder)
+                idempotency.prune(folder)
             except Exception:
                 # One project's trouble must not end the reaping of the others.
                 log.exception("Could not reap %s", key)

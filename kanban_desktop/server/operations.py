@@ -5,22 +5,22 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from kanban_desktop.api import calls
-from kanban_desktop.imports import adding  # noqa: F401 - importing fills the table
+from kanban_desktop.imports import import_operations  # noqa: F401 - importing fills the table
 from kanban_desktop.insights import figures, timekeeping  # noqa: F401 - as above
-from kanban_desktop.links import mirroring  # noqa: F401 - as above
+from kanban_desktop.links import card_mapping  # noqa: F401 - as above
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import BOARD, Actor
 from kanban_desktop.model.text import one_line, printable, quoted
-from kanban_desktop.ops import briefing, claims, delivery, lost_holders, queries, transitions  # noqa: F401
+from kanban_desktop.ops import agent_context, claims, delivery, lost_claims, queries, transitions  # noqa: F401
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.ops.table import OPERATIONS, Change, Operation
 from kanban_desktop.remote import wire
-from kanban_desktop.server.hosted import Hosted
+from kanban_desktop.server.hosted_board import HostedBoard
 from kanban_desktop.server.requests import Body, Name
 from kanban_desktop.server.tokens import Token
 
 # Any other that conducts may take a path, or write beside the board.
-_CONDUCTED = (lost_holders.sweep, briefing.context, briefing.resume, doctor.doctor)
+_CONDUCTED = (lost_claims.sweep, agent_context.context, agent_context.resume, doctor.doctor)
 # These rewrite files wholesale, and are safe only after a snapshot.
 _UNSERVED = (OPERATIONS["rebuild.write"], OPERATIONS["journal.take_in"])
 
@@ -82,7 +82,7 @@ def _request(call: Call, token: Token) -> tuple[str, str]:
     return f"{token.id} {call.op.kind}", call.id
 
 
-def for_script(hosted: Hosted, token: Token, call: Call, session: str) -> Any:
+def for_script(hosted: HostedBoard, token: Token, call: Call, session: str) -> Any:
     """Gives the public JSON. As with a command, a write renews its caller's claims."""
     (operation, arguments), told, board = _served(call), _actor(call, token, session), hosted.board
     actor = Actor(told.kind, told.name or token.name, told.session or token.id)
@@ -97,7 +97,7 @@ def for_script(hosted: Hosted, token: Token, call: Call, session: str) -> Any:
     return calls.as_json(result, call.project)
 
 
-def for_own_client(hosted: Hosted, token: Token, call: Call, client: OwnClient, term_ms: int) -> Any:
+def for_own_client(hosted: HostedBoard, token: Token, call: Call, client: OwnClient, term_ms: int) -> Any:
     """Gives the operation's own value, with the news that the client lacks. It renews its claims itself."""
     refuse_other_wire(client.wire)
     operation, arguments = _served(call)

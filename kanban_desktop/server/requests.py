@@ -15,7 +15,7 @@ from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.client import MAX_REQUEST_BYTES, TOO_LARGE
 from kanban_desktop.server.host import Host
-from kanban_desktop.server.hosted import Hosted
+from kanban_desktop.server.hosted_board import HostedBoard
 from kanban_desktop.server.tokens import Token
 
 T = TypeVar("T")
@@ -58,7 +58,7 @@ def _parsed(content: bytes, kind: type[T]) -> T:
     return found
 
 
-class Asked(NamedTuple):
+class AuthorizedRequest(NamedTuple):
     request: Request
     host: Host
 
@@ -88,7 +88,7 @@ class Asked(NamedTuple):
             raise UsageError(f"`{name}` takes a whole number from 0 to {most}.")
         return int(text)
 
-    async def hosted(self, project: str) -> Hosted:
+    async def hosted(self, project: str) -> HostedBoard:
         """The grant comes first, so that a token does not learn which other projects there are."""
         if not project:
             raise UsageError("Say which project.")
@@ -109,10 +109,10 @@ def refusal(error: BoardError, status: int | None = None) -> Response:
 
 
 def guarded(
-    host: Host, handler: Callable[[Asked], Awaitable[Any]]
+    host: Host, handler: Callable[[AuthorizedRequest], Awaitable[Any]]
 ) -> Callable[[Request], Awaitable[Response]]:
     async def endpoint(request: Request) -> Response:
-        asked = Asked(request, host)
+        asked = AuthorizedRequest(request, host)
         try:
             if request.query_params.keys() & {"key", "token", "access_token"}:
                 raise UsageError("A token is taken in a header only, since addresses end up in logs.")

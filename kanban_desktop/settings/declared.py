@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from kanban_desktop.model.agent_names import ASK, CLIS
 from kanban_desktop.settings import kinds
-from kanban_desktop.settings.kinds import Kind
+from kanban_desktop.settings.kinds import SettingKind
 
 T = TypeVar("T")
 
@@ -14,7 +14,7 @@ T = TypeVar("T")
 class Setting(Generic[T]):
     # `{agent}` and `{stage}` stand for a name.
     key: str
-    kind: Kind
+    kind: SettingKind
     default: T
     title: str
     help: str
@@ -22,7 +22,9 @@ class Setting(Generic[T]):
     user_only: bool = False
 
 
-def _list(key: str, kind: Kind, title: str, text: str, *, user_only: bool = False) -> Setting[list[str]]:
+def _list(
+    key: str, kind: SettingKind, title: str, text: str, *, user_only: bool = False
+) -> Setting[list[str]]:
     return Setting(key, kind, [], title, text, user_only)
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
 
 
-class Kind(NamedTuple):
+class SettingKind(NamedTuple):
     # Completes "It must be ...".
     wanted: str
     accepts: Callable[[Any], bool]
@@ -60,34 +60,36 @@ def is_inside(path: Any) -> bool:
     return isinstance(path, str) and not (PureWindowsPath(path).anchor or ".." in PureWindowsPath(path).parts)
 
 
-def one_of(*choices: str) -> Kind:
-    return Kind("one of " + ", ".join(filter(None, choices)), lambda value: value in choices, choices=choices)
+def one_of(*choices: str) -> SettingKind:
+    return SettingKind(
+        "one of " + ", ".join(filter(None, choices)), lambda value: value in choices, choices=choices
+    )
 
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-FLAG = Kind(
+FLAG = SettingKind(
     "true or false",
     lambda value: isinstance(value, bool),
     lambda text: _FLAGS.get(text.lower()),
     lambda value: str(value).lower(),
 )
-TEXT = Kind("text", lambda value: isinstance(value, str))
-COUNT = Kind("a whole number from 0", lambda value: type(value) is int and value >= 0, int)
-AT_LEAST_ONE = Kind("a whole number from 1", lambda value: type(value) is int and value >= 1, int)
-MINUTES = Kind(
+TEXT = SettingKind("text", lambda value: isinstance(value, str))
+COUNT = SettingKind("a whole number from 0", lambda value: type(value) is int and value >= 0, int)
+AT_LEAST_ONE = SettingKind("a whole number from 1", lambda value: type(value) is int and value >= 1, int)
+MINUTES = SettingKind(
     "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf, _number
 )
-MINUTES_OR_OFF = Kind(
+MINUTES_OR_OFF = SettingKind(
     "a number from 0", lambda value: type(value) in (int, float) and 0 <= value < math.inf, _number
 )
-NAME = Kind(ARGUMENT_WORDS, _is_name)
-NAMES = Kind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_or(_names), ", ".join)
+NAME = SettingKind(ARGUMENT_WORDS, _is_name)
+NAMES = SettingKind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_or(_names), ", ".join)
 AGENT = TEXT._replace(wanted="an agent's name")
-AGENTS = Kind("a list of agents' names", _is_list(TEXT.accepts), _list_or(_names), ", ".join)
-COMMAND = Kind(
+AGENTS = SettingKind("a list of agents' names", _is_list(TEXT.accepts), _list_or(_names), ", ".join)
+COMMAND = SettingKind(
     "a list of a program and its arguments", _is_list(TEXT.accepts), _list_or(split_words), shlex.join
 )
-FOLDER = Kind(
+FOLDER = SettingKind(
     "a folder's full path", lambda value: isinstance(value, str) and (not value or isabs(expanduser(value)))
 )
-PATHS = Kind("a list of paths inside the project", _is_list(is_inside), _list_or(_names), ", ".join)
+PATHS = SettingKind("a list of paths inside the project", _is_list(is_inside), _list_or(_names), ", ".join)

@@ -37,7 +37,7 @@ _PER_STAGE = {
 _FALLBACK_ON = "aiLoopCliFallbackEnabled"
 
 
-class Offer(NamedTuple):
+class VsCodeImport(NamedTuple):
     # For the board's settings. What the board sets already is not among them.
     values: dict[Key, Any]
     # What cannot be taken over, each with its reason.
@@ -84,12 +84,12 @@ def _usable(key: Key, value: Any) -> tuple[Any, list[str]]:
         return [one for entry in entries for one in _usable(key, [entry])[0] or ()] or None, [str(error)]
 
 
-def offer(project: Path, settings: Settings) -> Offer:
-    path, found = project / ".vscode" / "settings.json", Offer({}, [])
+def offer(project: Path, settings: Settings) -> VsCodeImport:
+    path, found = project / ".vscode" / "settings.json", VsCodeImport({}, [])
     try:
         theirs = _read(path)
     except (OSError, ValueError, RecursionError, UsageError) as error:
-        return Offer({}, [f"{path} cannot be read: {error}"])
+        return VsCodeImport({}, [f"{path} cannot be read: {error}"])
     if theirs.get(_FALLBACK_ON) is not True and theirs.pop("aiLoopCliFallbackOrder", None):
         found.left_out.append(f"{_PREFIX}aiLoopCliFallbackOrder: fallback is turned off there.")
     for name, value in theirs.items():

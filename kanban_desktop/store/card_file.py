@@ -23,37 +23,37 @@ _CONFLICT = re.compile(r"\n<{7} .*?\n={7}\r?\n(?:.*?\n)??>{7} ", re.DOTALL)
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
 
-class Key(NamedTuple):
+class HeaderKey(NamedTuple):
     name: str
     read: Callable[[str], Any]
     write: Callable[[Any], str]
 
 
 _KEYS = {
-    "id": Key("id", values.read_text, values.write_text),
-    "title": Key("title", values.read_text, values.write_text),
-    "column": Key("column", values.read_text, values.write_text),
-    "position": Key("position", values.read_position, values.write_position),
-    "assignee": Key("assignee", values.read_assignee, values.write_assignee),
-    "created_at": Key("createdAt", values.read_time, str),
-    "updated_at": Key("updatedAt", values.read_time, str),
-    "depends_on": Key("dependsOn", values.read_list, values.write_list),
-    "priority": Key("priority", values.read_priority, str),
-    "labels": Key("labels", values.read_list, values.write_list),
-    "parent": Key("parent", values.read_optional_text, values.write_text),
-    "estimate_ms": Key("estimateMs", values.read_milliseconds, str),
-    "blocked": Key("blocked", values.read_optional_text, values.write_text),
-    "questions": Key("questions", values.read_list, values.write_list),
-    "cancelled": Key("cancelled", values.read_optional_text, values.write_text),
-    "stopped": Key("stopped", values.read_optional_text, values.write_text),
-    "finished": Key("finished", values.read_flag, values.write_flag),
-    "lands_on": Key("landsOn", values.read_optional_text, values.write_text),
-    "proof": Key("proof", values.read_optional_text, values.write_text),
-    "changed": Key("changed", values.read_optional_text, values.write_text),
-    "progress": Key("progress", values.read_percent, str),
-    "machine": Key("machine", values.read_optional_text, values.write_text),
-    "link": Key("ticket", values.read_optional_text, values.write_text),
-    "forced": Key("forced", values.read_optional_text, values.write_text),
+    "id": HeaderKey("id", values.read_text, values.write_text),
+    "title": HeaderKey("title", values.read_text, values.write_text),
+    "column": HeaderKey("column", values.read_text, values.write_text),
+    "position": HeaderKey("position", values.read_position, values.write_position),
+    "assignee": HeaderKey("assignee", values.read_assignee, values.write_assignee),
+    "created_at": HeaderKey("createdAt", values.read_time, str),
+    "updated_at": HeaderKey("updatedAt", values.read_time, str),
+    "depends_on": HeaderKey("dependsOn", values.read_list, values.write_list),
+    "priority": HeaderKey("priority", values.read_priority, str),
+    "labels": HeaderKey("labels", values.read_list, values.write_list),
+    "parent": HeaderKey("parent", values.read_optional_text, values.write_text),
+    "estimate_ms": HeaderKey("estimateMs", values.read_milliseconds, str),
+    "blocked": HeaderKey("blocked", values.read_optional_text, values.write_text),
+    "questions": HeaderKey("questions", values.read_list, values.write_list),
+    "cancelled": HeaderKey("cancelled", values.read_optional_text, values.write_text),
+    "stopped": HeaderKey("stopped", values.read_optional_text, values.write_text),
+    "finished": HeaderKey("finished", values.read_flag, values.write_flag),
+    "lands_on": HeaderKey("landsOn", values.read_optional_text, values.write_text),
+    "proof": HeaderKey("proof", values.read_optional_text, values.write_text),
+    "changed": HeaderKey("changed", values.read_optional_text, values.write_text),
+    "progress": HeaderKey("progress", values.read_percent, str),
+    "machine": HeaderKey("machine", values.read_optional_text, values.write_text),
+    "link": HeaderKey("ticket", values.read_optional_text, values.write_text),
+    "forced": HeaderKey("forced", values.read_optional_text, values.write_text),
 }
 _FIELD_OF = {key.name.lower(): name for name, key in _KEYS.items()}
 _PER_CLI_FIELD_OF = {prefix.lower(): name for name, prefix in _PER_CLI.items()}
@@ -67,7 +67,7 @@ _ORDER = (
 )
 
 
-class Parsed(NamedTuple):
+class ParsedCard(NamedTuple):
     card: Card
     # Our own fields that MWNN Kanban may have stripped: the file has neither them nor the marker.
     unsure: tuple[str, ...]
@@ -90,7 +90,7 @@ def _fields(typed: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def parse(source: str, file: str) -> Parsed:
+def parse(source: str, file: str) -> ParsedCard:
     # Where the sides differ in their line endings, the conflict begins on the first line.
     if (start := (lines := f"\n{source}").find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(lines, start):
         raise UnreadableError(CONFLICTED)
@@ -106,7 +106,7 @@ def parse(source: str, file: str) -> Parsed:
     unsure = () if MARKER in typed else tuple([name for name in OWN_FIELDS if name not in found])
     found.update(body.sections(content))
     preamble = found.pop("preamble", "")
-    return Parsed(Card(**found), unsure, preamble)
+    return ParsedCard(Card(**found), unsure, preamble)
 
 
 def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model import card_merge, three_way
 from kanban_desktop.model.card import Card
-from kanban_desktop.model.card_merge import Clash, Side
+from kanban_desktop.model.card_merge import FieldConflict, Side
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import Event, replay
 from kanban_desktop.store import card_file
@@ -28,10 +28,10 @@ class Versions(NamedTuple):
     theirs: str
 
 
-class Merged(NamedTuple):
+class MergedCard(NamedTuple):
     text: str
     card: Card
-    clashes: list[Clash]
+    clashes: list[FieldConflict]
 
 
 def _plain(text: str) -> str:
@@ -53,7 +53,7 @@ def _only_in(text: str, other: str) -> str:
 
 def merge(
     versions: Versions, file: str, events: Sequence[Event], choices: Mapping[str, Side], *, like: str
-) -> Merged:
+) -> MergedCard:
     """`like` lends its line endings and BOM. Raises UnreadableError if a side is no card."""
     known = replay(events)
 
@@ -85,9 +85,11 @@ def merge(
         if text != both:
             raise three_way.ClashError
     except three_way.ClashError:
-        clashes.append(Clash(OTHER_TEXT, _only_in(our_text, their_text), _only_in(their_text, our_text)))
+        clashes.append(
+            FieldConflict(OTHER_TEXT, _only_in(our_text, their_text), _only_in(their_text, our_text))
+        )
     if like.count("\r\n") * 2 > like.count("\n"):
         text = text.replace("\n", "\r\n")
     if like.startswith("\ufeff"):
         text = f"\ufeff{text}"
-    return Merged(text, card_file.parse(text, file).card, clashes)
+    return MergedCard(text, card_file.parse(text, file).card, clashes)

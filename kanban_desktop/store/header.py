@@ -13,15 +13,15 @@ MAX_HEADER_BYTES = 64 * 1024
 BOUNDARY = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
 
 
-class Entry(NamedTuple):
+class HeaderEntry(NamedTuple):
     key: str
     first: int
     last: int
 
 
-def entries(lines: Sequence[str]) -> list[Entry]:
+def entries(lines: Sequence[str]) -> list[HeaderEntry]:
     """Keys are in lower case. A nested map belongs to its key, so an inner `id:` is not the card's."""
-    found: list[Entry] = []
+    found: list[HeaderEntry] = []
     depth = 0
     for number, line in enumerate(lines):
         text = line.strip()
@@ -32,7 +32,7 @@ def entries(lines: Sequence[str]) -> list[Entry]:
             found[-1] = found[-1]._replace(last=number)
         elif ":" in text:
             depth = indent
-            found.append(Entry(text.partition(":")[0].strip("'\" \t").lower(), number, number))
+            found.append(HeaderEntry(text.partition(":")[0].strip("'\" \t").lower(), number, number))
         else:
             raise UnreadableError(f"the header line {quoted(text)} is not `key: value`")
     return found

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.card import Assignee, Summary
-from kanban_desktop.model.trail import Trail
+from kanban_desktop.model.state_history import StateHistory
 
 # The number goes up with any change to the tables, to Summary or to how files are read.
 FILE_NAME = "index-9.sqlite"
@@ -32,7 +32,7 @@ PRAGMA user_version = 1;
 """
 
 
-class Row(NamedTuple):
+class IndexRow(NamedTuple):
     summary: Summary
     stamp: str
     words: str = ""
@@ -109,7 +109,7 @@ class Index:
         batches = (",".join(texts[start : start + 1000]) for start in range(0, len(texts), 1000))
         return [_summary(one) for batch in batches for one in json.loads(f"[{batch}]")]
 
-    def put(self, rows: Sequence[Row], gone: Sequence[str] = ()) -> None:
+    def put(self, rows: Sequence[IndexRow], gone: Sequence[str] = ()) -> None:
         files = {row.summary.file: row for row in rows}.items()
         statements: dict[str, list[Any]] = {
             "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)": [
@@ -182,10 +182,10 @@ class Index:
         rows = self._rows("SELECT particulars FROM pasts WHERE file = ? AND particulars != ''", file)
         return next((json.loads(row[0]) for row in rows), None)
 
-    def trails(self) -> dict[str, Trail]:
+    def trails(self) -> dict[str, StateHistory]:
         """By file."""
         rows = self._rows("SELECT file, trail FROM pasts WHERE trail != ''")
-        return {file: Trail(*json.loads(text)) for file, text in rows}
+        return {file: StateHistory(*json.loads(text)) for file, text in rows}
 
     def first_seen(self, file: str) -> str:
         return next((row[0] for row in self._rows("SELECT source FROM first_seen WHERE file = ?", file)), "")

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.card import BLANK, is_id
+from kanban_desktop.model.event_text import KNOWN_TYPES
 from kanban_desktop.model.events import BOARD, Actor, Event, apply
-from kanban_desktop.model.story import KNOWN_TYPES
 from kanban_desktop.store.folder import BoardFolder
 
 VERSION = 1

@@ -10,9 +10,9 @@ from time import monotonic
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, UnreadableError
-from kanban_desktop.model.put_back import Cause
+from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.store import leases, scan, stored
+from kanban_desktop.store import leases, scan, stored_card
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import Index
 from kanban_desktop.store.store import Store
@@ -89,7 +89,7 @@ class Mirror:
         # It was seen halfway through git's work.
         with suppress(UnreadableError):
             if copy := self._store.guard.copy_of(card_id):
-                return stored.interpret(self._store.folder, file, copy.text).summary
+                return stored_card.interpret(self._store.folder, file, copy.text).summary
         return card
 
     def _despite_git(self, board: Snapshot) -> Snapshot:
@@ -98,7 +98,7 @@ class Mirror:
         held = {
             card.file: card_id
             for card_id, card in away.cards.items()
-            if card.is_in_run and card.cause != Cause.CONFLICTED
+            if card.is_in_run and card.cause != RevertCause.CONFLICTED
         }
         if back := {card.file for card in self.snapshot.put_back.cards.values()} - held.keys():
             board = board.with_cards(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePath
 
-from kanban_desktop.model.session import Life, Process
+from kanban_desktop.model.session import Liveness, Process
 
 
 def _space() -> str:
@@ -46,10 +46,10 @@ def words_of(pid: int) -> list[str]:
     return []
 
 
-def life_of(processes: Sequence[Process]) -> Life:
+def life_of(processes: Sequence[Process]) -> Liveness:
     if not processes:
-        return Life.UNKNOWN
+        return Liveness.UNKNOWN
     if any(one.space != _space() for one in processes):
-        return Life.UNSEEN
+        return Liveness.UNSEEN
     running = [bool((now := with_pid(one.pid)) and abs(now.started - one.started) < 1.5) for one in processes]
-    return Life.ALIVE if all(running) else Life.UNKNOWN if any(running) else Life.GONE
+    return Liveness.ALIVE if all(running) else Liveness.UNKNOWN if any(running) else Liveness.GONE

@@ -7,20 +7,20 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.model import particulars, trail
+from kanban_desktop.model import state_history, task_metrics
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import outside_edit
-from kanban_desktop.store import disk, stored
+from kanban_desktop.store import disk, stored_card
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.store.index import Index, Row
+from kanban_desktop.store.index import Index, IndexRow
 
 MAX_CARDS = 100_000
 _BATCH = 250
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
-class Batch(NamedTuple):
+class ScanBatch(NamedTuple):
     # None is a file that has gone.
     found: dict[str, Summary | None]
     done: int
@@ -47,15 +47,15 @@ def stamp_of(path: Path | str) -> str:
     return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
 
 
-def _row(folder: BoardFolder, file: str) -> Row | None:
+def _row(folder: BoardFolder, file: str) -> IndexRow | None:
     # Taken before the read: a change in between then shows as a stale stamp.
     stamp = stamp_of(folder.card_path(file))
     try:
-        found = stored.load(folder, file)
+        found = stored_card.load(folder, file)
     except FileNotFoundError:
         return None
     except UnreadableError as error:
-        return Row(stored.broken(folder, file, error), f"{stamp} broken", file.casefold())
+        return IndexRow(stored_card.broken(folder, file, error), f"{stamp} broken", file.casefold())
     card = found.card
     # A linked card shows its ticket's key in place of its id.
     names = card.id, card.link.partition(":")[2]
@@ -63,13 +63,15 @@ def _row(folder: BoardFolder, file: str) -> Row | None:
         [*names, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
     )
     events, known = found.history.events, found.known
-    row = Row(found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source)
+    row = IndexRow(
+        found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source
+    )
     if events:
-        row = row._replace(particulars=json.dumps(particulars.of(card, events)))
+        row = row._replace(particulars=json.dumps(task_metrics.of(card, events)))
     if known:
         saved_at = max(events[-1].at, int(stamp.partition(" ")[0] or 0) // 1_000_000)
         edits = filter(None, [outside_edit(known, card, saved_at)])
-        row = row._replace(trail=json.dumps(trail.of(card.id, (*events, *edits))))
+        row = row._replace(trail=json.dumps(state_history.of(card.id, (*events, *edits))))
     return row
 
 
@@ -113,11 +115,11 @@ def _stale(folder: BoardFolder, index: Index) -> list[str]:
     return new + [row[0] for row in known if row[0] not in names or not _is_current(folder, *row, journals)]
 
 
-def refresh(folder: BoardFolder, index: Index) -> Iterator[Batch]:
+def refresh(folder: BoardFolder, index: Index) -> Iterator[ScanBatch]:
     """Broken files are always read again: a permission that was mended may leave no other trace."""
     before = stamp_of(folder.cards)
     stale = _stale(folder, index)
     for start in range(0, len(stale), _BATCH):
         files = stale[start : start + _BATCH]
-        yield Batch(reread(folder, index, files), start + len(files), len(stale))
+        yield ScanBatch(reread(folder, index, files), start + len(files), len(stale))
     index.remember("folder", before)

@@ -7,18 +7,18 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from kanban_desktop.model import particulars
+from kanban_desktop.model import task_metrics
 from kanban_desktop.model.card import BLANK, Card, Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import board_git, columns_file, disk, intent, leases, scan, stored
+from kanban_desktop.store import board_git, columns_file, disk, intent_log, leases, scan, stored_card
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.store.guard import Guard
 from kanban_desktop.store.index import FILE_NAME, Index
-from kanban_desktop.store.stored import Stored
+from kanban_desktop.store.revert_guard import RevertGuard
+from kanban_desktop.store.stored_card import StoredCard
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -36,7 +36,7 @@ class Store:
         with suppress(OSError):
             folder.prepare_local()
         self.index = Index(folder.local / FILE_NAME, self.locked)
-        self.guard = Guard(folder)
+        self.guard = RevertGuard(folder)
         # While a watcher keeps the index fresh, nobody else needs to.
         self.watched = False
         # A server runs no command, and tells its clients nothing from beyond the board.
@@ -64,18 +64,18 @@ class Store:
                 raise BusyError("Another program has held the board's lock for two minutes.") from None
         try:
             if self._lock.lock_counter == 1:
-                intent.finish_cut_off(self.folder)
+                intent_log.finish_cut_off(self.folder)
             yield
         finally:
             self._lock.release()
 
     def _finish_cut_off(self) -> None:
         """So that not even a look finds half a change. If the lock is held, its holder sees to that."""
-        if intent.is_unfinished(self.folder):
+        if intent_log.is_unfinished(self.folder):
             with suppress(OSError, BoardError):
                 self.folder.refuse_links()
                 with self._lock.acquire(timeout=0):
-                    intent.finish_cut_off(self.folder)
+                    intent_log.finish_cut_off(self.folder)
 
     def despite_index(self, work: Callable[[], T]) -> T:
         """A failure of the index, which is only a cache, must not fail the work."""
@@ -113,25 +113,25 @@ class Store:
         if indexed := self.index.particulars(file):
             return indexed
         try:
-            return particulars.of(stored.load(self.folder, file).card, ())
+            return task_metrics.of(stored_card.load(self.folder, file).card, ())
         except (FileNotFoundError, UnreadableError):
             # It has changed since it was listed.
-            return particulars.of(BLANK, ())
+            return task_metrics.of(BLANK, ())
 
     def carriers(self, card_id: str) -> list[Summary]:
         return [card for card in self.index.ending_in(card_id, 20) if card.id == card_id]
 
-    def read(self, file: str) -> Stored:
+    def read(self, file: str) -> StoredCard:
         if not scan.is_card_file(file) or "/" in file or "\\" in file:
             raise UsageError(f"{quoted(file)} is not the name of a card file.")
         try:
-            return stored.load(self.folder, file)
+            return stored_card.load(self.folder, file)
         except FileNotFoundError:
             raise MissingCardError(f"The card file {file} is gone.") from None
         except UnreadableError as error:
             raise UnreadableError(f"{file} cannot be read: {error}. It is left as it is.") from error
 
-    def with_id(self, card_id: str) -> Stored | None:
+    def with_id(self, card_id: str) -> StoredCard | None:
         if not is_id(card_id):
             return None
         others = [card for card in self.carriers(card_id) if not card.broken]
@@ -148,10 +148,10 @@ class Store:
                 if found := self.with_id(card_id):
                     return found.summary
             except UnreadableError as error:
-                return stored.broken(self.folder, f"{card_id}.md", error)
+                return stored_card.broken(self.folder, f"{card_id}.md", error)
         return None
 
-    def named(self, name: str) -> Stored:
+    def named(self, name: str) -> StoredCard:
         """The card with this id, or with the only id that ends so."""
         name = name.strip()
         if found := self.with_id(name):
@@ -168,7 +168,7 @@ class Store:
             return found
         raise MissingCardError(f"There is no card {quoted(name)}.", reason="task_not_found")
 
-    def before_outside_edit(self, found: Stored) -> Card:
+    def before_outside_edit(self, found: StoredCard) -> Card:
         """The card as we last knew it."""
         if found.known:
             return found.known
@@ -179,11 +179,11 @@ class Store:
         # With no journal to move along with it, only git can tell a checkout from an edit.
         source = (not self.is_served and board_git.ask(self.folder, "cat-file", "blob", committed)) or source
         with suppress(UnreadableError):
-            if (earlier := stored.interpret(self.folder, found.file, source).card).id == found.card.id:
+            if (earlier := stored_card.interpret(self.folder, found.file, source).card).id == found.card.id:
                 return earlier
         return found.card
 
-    def outside_edit(self, found: Stored, now: int) -> Event | None:
+    def outside_edit(self, found: StoredCard, now: int) -> Event | None:
         """The edit that has yet to reach the journal."""
         with suppress(OSError):
             now = min(now, (self.folder.cards / found.file).stat().st_mtime_ns // 1_000_000)
@@ -191,7 +191,7 @@ class Store:
         last = "".join(event.id for event in found.history.events[-1:])
         return outside_edit(self.before_outside_edit(found), found.card, at, last or found.card.id)
 
-    def unjournaled(self, found: Stored, now: int) -> list[Event]:
+    def unjournaled(self, found: StoredCard, now: int) -> list[Event]:
         """The events that bring the journal level with the file."""
         from kanban_desktop.store import card_file
 

@@ -25,10 +25,10 @@ from kanban_desktop.model.events import (
 )
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import card_file, columns_file, disk, intent, journal, leases, scan
-from kanban_desktop.store.intent import Intent
+from kanban_desktop.store import card_file, columns_file, disk, intent_log, journal, leases, scan
+from kanban_desktop.store.intent_log import Intent
 from kanban_desktop.store.store import Store
-from kanban_desktop.store.stored import Stored
+from kanban_desktop.store.stored_card import StoredCard
 
 ARCHIVE_PAST_BYTES = 32 * 1024
 _ACTIVITY_KEPT = 8 * 1024
@@ -42,7 +42,7 @@ class RacedError(BusyError):
 class _Draft:
     file: str
     card: Card | None
-    found: Stored | None = None
+    found: StoredCard | None = None
     # The text to edit, where there is no file yet.
     template: str = ""
     last_at: int = 0
@@ -91,7 +91,7 @@ class Transaction:
             return self._draft(found).card if found else None
         return None
 
-    def _draft(self, found: Stored) -> _Draft:
+    def _draft(self, found: StoredCard) -> _Draft:
         last_at = max((event.at for event in found.history.events), default=0)
         return self._drafts.setdefault(found.card.id, _Draft(found.file, found.card, found, last_at=last_at))
 
@@ -146,7 +146,7 @@ class Transaction:
         taken = (folder.cards / f"{card_id}.md").exists() or folder.journal(card_id).exists()
         return self.unused_id() if taken or card_id in self._drafts else card_id
 
-    def create(self, card: Card, *, like: Stored | None = None) -> Card:
+    def create(self, card: Card, *, like: StoredCard | None = None) -> Card:
         """`like` lends its unknown keys and its line endings."""
         source = card_file.render(like.source, like.written, card) if like else card_file.fresh(card)
         self._drafts[card.id] = _Draft(f"{_checked(card.id)}.md", None, template=source)
@@ -262,7 +262,7 @@ class Transaction:
         was_known = scan.folder_is_known(folder, self.store.index)
 
         # All that needs space comes first, so a full disk leaves every old file whole.
-        with disk.saving("the change"), intent.writing(folder), ExitStack() as take_back:
+        with disk.saving("the change"), intent_log.writing(folder), ExitStack() as take_back:
             staged = {}
             for path, text in texts.items():
                 if text is not None:
@@ -271,8 +271,8 @@ class Transaction:
             intended = Intent({path: staged.get(path) for path in texts}, appends, self._leases)
             if announce:
                 announce(intended)
-            take_back.callback(intent.withdraw, folder)
-            intent.keep(folder, intended)
+            take_back.callback(intent_log.withdraw, folder)
+            intent_log.keep(folder, intended)
             if appends:
                 folder.prepare_journals()
             for path, text in appends.items():

@@ -8,9 +8,9 @@ from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import Snapshot, is_closed
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.ops import cards as card_ops
-from kanban_desktop.ui import openers
+from kanban_desktop.ui import dialog_openers
 from kanban_desktop.ui.board import column_commands
 from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.links import tickets
@@ -87,9 +87,9 @@ def _stop(t: Target) -> None:
 
 
 def _can_continue(t: Target) -> bool:
-    from kanban_desktop.loop import conversations
+    from kanban_desktop.loop import saved_conversations
 
-    return t.are_idle() and conversations.has_one(t.page.session.board.folder, t.cards[0].id)
+    return t.are_idle() and saved_conversations.has_one(t.page.session.board.folder, t.cards[0].id)
 
 
 def _priority(priority: int) -> Action:
@@ -145,11 +145,11 @@ ACTIONS = (
     Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", tr("Restore a deleted card…"), lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", tr("Open the project's folder"), lambda t: t.page.open_folder()),
-    Action("board.import", tr("Import…"), openers.importing),
-    Action("board.worktrees", tr("Worktrees…"), openers.worktrees),
-    Action("board.plan", tr("The project's plan…"), openers.project_plan),
-    Action("board.commit", tr("Commit the board"), openers.commit_board),
-    Action("board.doctor", tr("Check the board…"), openers.doctor),
+    Action("board.import", tr("Import…"), dialog_openers.importing),
+    Action("board.worktrees", tr("Worktrees…"), dialog_openers.worktrees),
+    Action("board.plan", tr("The project's plan…"), dialog_openers.project_plan),
+    Action("board.commit", tr("Commit the board"), dialog_openers.commit_board),
+    Action("board.doctor", tr("Check the board…"), dialog_openers.doctor),
     Action("board.checks", tr("Edit the checks…"), lambda t: t.window.open_settings("Checks")),
     Action(
         "board.propose",
@@ -308,7 +308,7 @@ ACTIONS = (
     Action(
         "card.models",
         tr("Models…"),
-        openers.card_models,
+        dialog_openers.card_models,
         "M",
         lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
@@ -423,7 +423,7 @@ ACTIONS = (
         ),
     ),
     Action("app.license", tr("License…"), lambda t: t.window.open_settings("License")),
-    Action("app.update", tr("Check for updates…"), openers.update),
+    Action("app.update", tr("Check for updates…"), dialog_openers.update),
     Action("app.settings", tr("Settings…"), lambda t: t.window.open_settings(), "Ctrl+,"),
     _appearance("system", tr("Appearance: system"), tr("As the system")),
     _appearance("light", tr("Appearance: light"), tr("Light")),

@@ -6,7 +6,7 @@ from functools import cache
 from PySide6.QtCore import QCoreApplication, QDate, QLibraryInfo, QLocale, QTranslator
 
 from kanban_desktop.bundled import RESOURCES
-from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.saved_state import SavedState
 
 # Each is named in itself, for someone who cannot read the present one.
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
@@ -27,7 +27,7 @@ def of_system(locale: QLocale) -> str:
 
 @cache
 def current() -> str:
-    chosen = Remembered().language
+    chosen = SavedState().language
     return chosen if chosen in LANGUAGES else of_system(QLocale.system())
 
 

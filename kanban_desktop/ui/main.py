@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication
 from kanban_desktop import __version__
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui import faults, language
-from kanban_desktop.ui.remembered import Remembered
-from kanban_desktop.ui.single_window import knock
+from kanban_desktop.ui import error_handler, language
+from kanban_desktop.ui.saved_state import SavedState
+from kanban_desktop.ui.single_instance import knock
 from kanban_desktop.ui.window import NAME, MainWindow
 
 
@@ -64,7 +64,7 @@ async def _run(app: _Application, project: Path | None, demo: bool) -> None:
                 asyncio.get_running_loop().add_signal_handler(
                     number, lambda: window.tasks.spawn(window.quit(ask=False))
                 )
-    with faults.reported_to(window.tasks.report):
+    with error_handler.reported_to(window.tasks.report):
         window.tasks.spawn(start(window, project, demo))
         window.show()
         await window.has_quit.wait()
@@ -81,8 +81,8 @@ def main() -> int:
     language.install(app)
     project = options.folder
     if not options.demo:
-        last = Remembered().last_board
-        project = project or (Remembered().last_entrance if last and BoardFolder(last).exists() else None)
+        last = SavedState().last_board
+        project = project or (SavedState().last_entrance if last and BoardFolder(last).exists() else None)
         with suppress(NoBoardError):
             if project and knock(BoardFolder.find(project).project):
                 return 0

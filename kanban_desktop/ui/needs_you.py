@@ -6,9 +6,9 @@ from operator import is_not
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
-from kanban_desktop.model.standing import Standing, may_need_you, most_pressing, standing
+from kanban_desktop.model.status_line import CardStatusLine, may_need_you, most_pressing, standing
 
-_Found = tuple[Summary, Standing]
+_Found = tuple[Summary, CardStatusLine]
 _Lane = Sequence[Summary]
 
 

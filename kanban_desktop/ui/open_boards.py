@@ -17,8 +17,8 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.page import BoardPage
 from kanban_desktop.ui.parts.dialogs import confirmed
-from kanban_desktop.ui.session import Session
-from kanban_desktop.ui.single_window import Door, knock
+from kanban_desktop.ui.session import BoardSession
+from kanban_desktop.ui.single_instance import SingleInstance, knock
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.window import MainWindow
@@ -44,7 +44,7 @@ class OpenBoards(QObject):
         super().__init__(window)
         self._window, self._stack = window, stack
         self.pages: dict[Path, BoardPage] = {}
-        self._doors: dict[Path, Door] = {}
+        self._doors: dict[Path, SingleInstance] = {}
 
     async def open(self, project: Path, opened_from: Path | None = None) -> BoardPage:
         """Without showing it."""
@@ -54,8 +54,8 @@ class OpenBoards(QObject):
             raise BoardError(tr("%1 is open in another window.", project.name))
         folder = BoardFolder(BoardFolder.at(project).project, opened_from)
         board, window = await asyncio.to_thread(_opened, folder), self._window
-        made = self.pages[project] = BoardPage(Session(board, window.tasks, window.notices), window)
-        self._doors[project] = door = Door(made)
+        made = self.pages[project] = BoardPage(BoardSession(board, window.tasks, window.notices), window)
+        self._doors[project] = door = SingleInstance(made)
         door.open_for(project)
         door.knocked.connect(lambda: self.knocked.emit(made))
         made.session.changed.connect(self.changed)

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CLAIM
-from kanban_desktop.ops import lost_holders
+from kanban_desktop.ops import lost_claims
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
@@ -29,7 +29,7 @@ from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
 from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.top_bar import TopBar
 from kanban_desktop.ui.wording import worded
 
@@ -58,10 +58,10 @@ def _put_beside(splitter: QSplitter, side: QWidget, size: int) -> None:
 
 
 class BoardPage(QWidget):
-    def __init__(self, session: Session, window: "MainWindow") -> None:
+    def __init__(self, session: BoardSession, window: "MainWindow") -> None:
         super().__init__()
         self.project: Path = session.board.folder.project
-        self.session: Session = session
+        self.session: BoardSession = session
         # `actions` is a method of every widget.
         self.actions_: Actions = window.actions_
         self.drafts = Drafts(session)
@@ -202,7 +202,7 @@ class BoardPage(QWidget):
         claims = (lease for lease in self.session.snapshot.leases.values() if lease.stage == CLAIM)
         # A server looks by itself.
         if not self._ticks % _SWEEP_EVERY_S and any(claims) and not self.session.board.address:
-            self.session.spawn(self.session.call(lost_holders.sweep))
+            self.session.spawn(self.session.call(lost_claims.sweep))
 
     def chosen_cards(self) -> list[Summary]:
         """The drawer's card while the keyboard is there, and otherwise the selection."""

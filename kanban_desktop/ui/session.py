@@ -33,7 +33,7 @@ _REDO = (
 )
 
 
-class Edit(NamedTuple):
+class UndoStep(NamedTuple):
     # Completes "Undo ...".
     words: str
     steps: list[tuple[str, str]]
@@ -41,7 +41,7 @@ class Edit(NamedTuple):
     typing: object = None
 
 
-class Session(QObject):
+class BoardSession(QObject):
     changed = Signal()
 
     def __init__(self, board: Board, tasks: Tasks, notices: Notices) -> None:
@@ -50,8 +50,8 @@ class Session(QObject):
         self.snapshot = board.snapshot()
         self._needs = NeedsYou()
         self.needs_you = self._needs.on(self.snapshot)
-        self.done: list[Edit] = []
-        self.undone: list[Edit] = []
+        self.done: list[UndoStep] = []
+        self.undone: list[UndoStep] = []
         self._loop = asyncio.get_running_loop()
         # One thread, so edits land in the order that they were made.
         self._worker = ThreadPoolExecutor(1, "board")
@@ -106,7 +106,7 @@ class Session(QObject):
         if steps := undo.steps_of(change):
             if typing and self.done and self.done[-1].typing == typing:
                 steps = self.done.pop().steps + steps
-            self.done.append(Edit(words, steps, typing))
+            self.done.append(UndoStep(words, steps, typing))
             self.undone.clear()
         return change
 
@@ -115,7 +115,7 @@ class Session(QObject):
         edit = self.done[-1]
         self.notices.tell(text, Offer(tr("Undo"), lambda: self.spawn(self.undo(edit))))
 
-    async def undo(self, edit: Edit | None = None) -> None:
+    async def undo(self, edit: UndoStep | None = None) -> None:
         if edit in self.done:
             self.done.append(self.done.pop(self.done.index(edit)))
         elif edit:
@@ -125,7 +125,9 @@ class Session(QObject):
     async def redo(self) -> None:
         await self._revert(self.undone, self.done, _REDO)
 
-    async def _revert(self, source: list[Edit], target: list[Edit], sentences: tuple[str, str, str]) -> None:
+    async def _revert(
+        self, source: list[UndoStep], target: list[UndoStep], sentences: tuple[str, str, str]
+    ) -> None:
         nothing, refused, told = sentences
         async with self._reverting:
             # An edit that is still on its way to the disk is the one that the person means.
@@ -141,7 +143,7 @@ class Session(QObject):
                 if not isinstance(error, ConflictError):
                     source.append(edit)
                 raise BoardError(tr(refused, edit.words, said(str(error)))) from error
-            target.append(Edit(edit.words, undo.steps_of(change)))
+            target.append(UndoStep(edit.words, undo.steps_of(change)))
             self.notices.tell(tr(told, edit.words))
 
     async def close(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtGui import QGuiApplication
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.ui import faults
+from kanban_desktop.ui import error_handler
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.sentences import said
@@ -57,9 +57,9 @@ class Tasks:
             self._notices.refuse(said(str(error)))
             return
         log.error("Unexpected error", exc_info=error)
-        details = faults.details_of(error)
+        details = error_handler.details_of(error)
         copy = Offer(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(details))
-        self._notices.refuse(tr("Something went wrong: %1", faults.without_secrets(repr(error))), copy)
+        self._notices.refuse(tr("Something went wrong: %1", error_handler.without_secrets(repr(error))), copy)
 
     async def close(self) -> None:
         others = self._running - {asyncio.current_task()}

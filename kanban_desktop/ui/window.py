@@ -13,7 +13,7 @@ from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.actions import Actions
-from kanban_desktop.ui.collector import collect_here
+from kanban_desktop.ui.garbage_collector import collect_here
 from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.open_boards import OpenBoards, is_busy
@@ -23,8 +23,8 @@ from kanban_desktop.ui.parts.dialogs import Question, choose_folder, finished
 from kanban_desktop.ui.parts.notices import Notices, Offer
 from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.pro.timer import Stopwatch
-from kanban_desktop.ui.remembered import Remembered
 from kanban_desktop.ui.remote.servers import Servers
+from kanban_desktop.ui.saved_state import SavedState
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
@@ -46,7 +46,7 @@ class MainWindow(QMainWindow):
         collect_here(self)
         self.page: BoardPage | None = None
         self.has_quit = asyncio.Event()
-        self.remembered = Remembered()
+        self.remembered = SavedState()
         self._apply_theme()
         app.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self._switching = asyncio.Lock()
@@ -137,12 +137,12 @@ class MainWindow(QMainWindow):
     async def _greet(self, page: BoardPage) -> None:
         """Offer, once each, the brief of a run that this window did not see, or settings to import."""
         await page.session.shown.wait()
-        from kanban_desktop.loop import briefs
+        from kanban_desktop.loop import morning_brief
         from kanban_desktop.settings import files, vscode
 
         folder = page.session.board.folder
         settings = await asyncio.to_thread(files.load, folder.settings)
-        for report in await asyncio.to_thread(briefs.past, folder, 1):
+        for report in await asyncio.to_thread(morning_brief.past, folder, 1):
             if report["ended"] and self.remembered.is_news("brief", folder.project, report["started_at"]):
                 self.notices.tell(
                     tr("The loop has run since you were last here."),

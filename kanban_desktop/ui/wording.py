@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 from kanban_desktop.model.card import Assignee
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.standing import Standing
-from kanban_desktop.model.story import who
+from kanban_desktop.model.status_line import CardStatusLine
 from kanban_desktop.model.text import one_line
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.sentences import said
 
 
-def worded(now: Standing) -> Standing:
+def worded(now: CardStatusLine) -> CardStatusLine:
     # Why a card was cancelled is in a person's words.
     detail = now.detail if now.state == "cancelled" else said(now.detail)
-    return Standing(now.state, said(now.text), now.tone, detail)
+    return CardStatusLine(now.state, said(now.text), now.tone, detail)
 
 
 def assignee_name(assignee: Assignee) -> str:

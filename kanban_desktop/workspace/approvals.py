@@ -16,7 +16,7 @@ from kanban_desktop.workspace import repository
 from kanban_desktop.workspace.profile import Command, Profile
 
 
-class Wanted(NamedTuple):
+class ApprovalRequest(NamedTuple):
     """What waits for approval."""
 
     commands: Sequence[Command]
@@ -63,13 +63,13 @@ def allows_setup(folder: BoardFolder, settings: Settings) -> bool:
     return not setup or settings.scope_of(key_of(declared.SETUP)) != BOARD or allows(folder, setup)
 
 
-def wanted(folder: BoardFolder, profile: Profile | None, settings: Settings) -> Wanted:
+def wanted(folder: BoardFolder, profile: Profile | None, settings: Settings) -> ApprovalRequest:
     setup = [] if allows_setup(folder, settings) else list(filter(None, [setup_of(settings)]))
     checks = [one for one in profile.to_run() if not allows(folder, one)] if profile else []
-    return Wanted([*setup, *checks], profile if profile and not knows(folder, profile) else None)
+    return ApprovalRequest([*setup, *checks], profile if profile and not knows(folder, profile) else None)
 
 
-def grant(folder: BoardFolder, approved: Wanted) -> None:
+def grant(folder: BoardFolder, approved: ApprovalRequest) -> None:
     """Of what was shown, not of what the files say by now."""
     for command in approved.commands:
         disk.replace_text(_file(folder, command), f"{command.text}\n")

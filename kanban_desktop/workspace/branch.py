@@ -14,18 +14,18 @@ from kanban_desktop.workspace import (
     filters,
     git_files,
     leftovers,
+    off_branch,
     sparse,
-    straying,
     submodule_work,
     worktrees,
 )
 from kanban_desktop.workspace.checkout import Checkout
 from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.excluded_files import FileClassifier
 from kanban_desktop.workspace.git import attempt, entries, git, literal
 from kanban_desktop.workspace.leftovers import Leftovers
-from kanban_desktop.workspace.no_work import Sorter
+from kanban_desktop.workspace.off_branch import OffBranch, OffBranchKind
 from kanban_desktop.workspace.repository import Repository, ref_name
-from kanban_desktop.workspace.straying import Stray, StrayKind
 
 MISSING = "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
 
@@ -37,14 +37,14 @@ class Checkpoint(NamedTuple):
 
 
 class SetAside(NamedTuple):
-    stray: Stray
+    stray: OffBranch
     # Has the files that the worktree held.
     commit: str
     # Those that differed from what was checked out, or were committed on no branch.
     files: list[str]
 
 
-class Kept(NamedTuple):
+class KeptFiles(NamedTuple):
     """Where that which is no part of the work went, before its worktree was removed."""
 
     aside: SetAside | None = None
@@ -105,19 +105,19 @@ class CardBranch:
         refs = [f"refs/heads/{self.base}", self.seen_base] if self.base else [self.seen_base]
         return list(filter(None, map(self.repository.resolve, refs)))
 
-    def _position(self) -> tuple[str, Stray | None]:
+    def _position(self) -> tuple[str, OffBranch | None]:
         """The work's last commit, which may be on a branch that an agent made from the card's."""
         if not (tip := self.tip()) or not self.has_worktree():
             return tip, None
-        if away := straying.away_from(self.path, self.ref):
-            goes_on = straying.only_goes_on(self.path, away, tip, self._bases())
+        if away := off_branch.away_from(self.path, self.ref):
+            goes_on = off_branch.only_goes_on(self.path, away, tip, self._bases())
             return (away.head, None) if goes_on else (tip, away)
         last = self.repository.parent_of(self.snapshots)
-        if last not in ("", tip) and straying.was_reset(self.path, tip, [last, *self._bases()]):
-            return last, Stray(StrayKind.RESET, tip, self.name)
+        if last not in ("", tip) and off_branch.was_reset(self.path, tip, [last, *self._bases()]):
+            return last, OffBranch(OffBranchKind.RESET, tip, self.name)
         return tip, None
 
-    def strayed(self) -> Stray | None:
+    def strayed(self) -> OffBranch | None:
         """Where the worktree is, if its files are not the card's work."""
         return self._position()[1]
 
@@ -188,7 +188,7 @@ class CardBranch:
         if tip == start or not (commits := git(repository.top, "rev-list", "--topo-order", tip, f"^{start}")):
             return []
         supplied = self._checkout(start).supplied() if self.has_worktree() else []
-        sorter = Sorter(repository.top, self.path, start, supplied, self.counted())
+        sorter = FileClassifier(repository.top, self.path, start, supplied, self.counted())
         flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-status", "--diff-filter=A")
         parts = iter(entries(git(repository.top, "diff-tree", *flags, stdin=f"{commits}\n".encode())))
         found, commit = list[str](), ""
@@ -229,7 +229,7 @@ class CardBranch:
             repository.set_ref(self.snapshots, last := repository.commit(tree, [parent, last], "Snapshot"))
         return last
 
-    def _set_aside(self, tip: str, stray: Stray) -> SetAside:
+    def _set_aside(self, tip: str, stray: OffBranch) -> SetAside:
         repository, head = self.repository, stray.head or tip
         checkout, last = self._checkout(self._start(head)), repository.resolve(self.aside)
         tree = checkout.tree(head, with_litter=True)
@@ -237,14 +237,14 @@ class CardBranch:
         if not last or (repository.parent_of(last), repository.tree_of(last)) != (parent, tree):
             last = repository.commit(tree, [parent, last], f"Set aside: the worktree was {stray.text}")
             repository.set_ref(self.aside, last)
-        since = self._start(head) if stray.kind is not StrayKind.BRANCH else head
+        since = self._start(head) if stray.kind is not OffBranchKind.BRANCH else head
         return SetAside(stray, last, diffs.paths_changed(repository, Span(since, tree)))
 
     def return_to_branch(self) -> SetAside | None:
         """If the worktree has strayed, keep what it holds, and give it the card's files again."""
         tip, stray = self._position()
         if not stray:
-            if tip and self.has_worktree() and straying.away_from(self.path, self.ref):
+            if tip and self.has_worktree() and off_branch.away_from(self.path, self.ref):
                 self._refuse_if_borrowed()
                 self.repository.set_ref(self.ref, tip)
                 git(self.path, "symbolic-ref", "HEAD", self.ref)
@@ -254,7 +254,7 @@ class CardBranch:
         # The files come before HEAD: after a kill, the worktree must still count as strayed.
         git(self.path, "read-tree", "--reset", aside.commit)
         filters.run(self.path, "read-tree", "--reset", "-u", tip)
-        straying.end_what_is_under_way(self.path)
+        off_branch.end_what_is_under_way(self.path)
         self._point_at(tip)
         # Not the tip's own tree, in which an agent may have committed a secret.
         self._keep(self.checkout().tree(tip))
@@ -386,16 +386,16 @@ class CardBranch:
                 shutil.move(self.path / path, folder / path)
         return folder
 
-    def keep_all(self) -> Kept:
+    def keep_all(self) -> KeptFiles:
         """Before the worktree is removed. Secrets and what is too big for git are moved out of it."""
         if not (self.has_worktree() and self.tip()):
-            return Kept()
+            return KeptFiles()
         aside = self.return_to_branch()
         places = self.keep_leftovers(left := leftovers.in_worktree(self.checkout()))
         rest = sorted(set(left.worth_keeping).difference(left.for_snapshot))
         if rest := [path for path in rest if (self.path / path).exists()]:
             places.append((str(self._move_out(rest)), rest))
-        return Kept(aside, tuple(places))
+        return KeptFiles(aside, tuple(places))
 
     def remove_worktree(self) -> None:
         """`keep_all` comes first."""

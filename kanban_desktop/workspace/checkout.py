@@ -14,8 +14,8 @@ from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, filters, git_files, submodule_work
+from kanban_desktop.workspace.excluded_files import FileClassifier
 from kanban_desktop.workspace.git import entries, git, literal
-from kanban_desktop.workspace.no_work import Sorter
 from kanban_desktop.workspace.repository import Repository
 
 # In place of a blob: whatever the file holds.
@@ -67,8 +67,8 @@ class Checkout:
     def _start(self) -> str:
         return self.start or git(self.top, "rev-parse", "HEAD")
 
-    def sorter(self) -> Sorter:
-        return Sorter(self.repository.top, self.top, self._start(), self.supplied(), self.counted)
+    def sorter(self) -> FileClassifier:
+        return FileClassifier(self.repository.top, self.top, self._start(), self.supplied(), self.counted)
 
     def staged_new(self, env: Mapping[str, str] | None = None) -> list[str]:
         flags = ("--cached", "-z", "--name-only", "--diff-filter=A")
@@ -108,7 +108,7 @@ class Checkout:
             arguments = ("update-index", flag, "--remove", "--replace", "-z", "--stdin")
             filters.run(self.top, *arguments, env=env, stdin=_listed(paths) + b"\0")
 
-    def _open_nested(self, env: dict[str, str], sorter: Sorter, links: Iterable[str]) -> list[str]:
+    def _open_nested(self, env: dict[str, str], sorter: FileClassifier, links: Iterable[str]) -> list[str]:
         """Of a repository that an agent's scaffolding made, git would keep a link and no file.
 
         Returns the untracked files.

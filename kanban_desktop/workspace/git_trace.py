@@ -15,7 +15,7 @@ _OPTIONS_WITH_A_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace")
 
 
 @dataclass
-class GitCommand:
+class TracedGitCommand:
     name: str = ""
     # What follows its name.
     arguments: list[str] = field(default_factory=list)
@@ -63,8 +63,8 @@ def _checkout_of(git_folder: Path) -> Path:
     return git_folder.parent if git_folder.name == ".git" else git_folder
 
 
-def _command(events: list[dict[str, Any]], cwd: Path) -> GitCommand:
-    command, options, git_folder = GitCommand(), {}, ""
+def _command(events: list[dict[str, Any]], cwd: Path) -> TracedGitCommand:
+    command, options, git_folder = TracedGitCommand(), {}, ""
     for event in events:
         match event["event"]:
             case "version":
@@ -103,10 +103,10 @@ def _events(file: Path) -> Iterator[dict[str, Any]]:
                     yield event
 
 
-def commands(file: Path, common: Path, cwd: Path) -> list[GitCommand]:
+def commands(file: Path, common: Path, cwd: Path) -> list[TracedGitCommand]:
     """Those on the repository at `common`, in the order of their starts. `cwd` is where the agent began."""
     running: dict[str, list[dict[str, Any]]] = {}
-    found: list[GitCommand] = []
+    found: list[TracedGitCommand] = []
 
     def take(events: list[dict[str, Any]]) -> None:
         with suppress(KeyError, ValueError, TypeError, AttributeError, OSError):

@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import filters, git_files, no_work, submodule_work
+from kanban_desktop.workspace import excluded_files, filters, git_files, submodule_work
 from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.excluded_files import ExclusionReason, FileClassifier
 from kanban_desktop.workspace.git import attempt, entries
-from kanban_desktop.workspace.no_work import Reason, Sorter
-from kanban_desktop.workspace.submodule_work import Inside
+from kanban_desktop.workspace.submodule_work import SubmoduleWork
 
 # A tool makes these again.
-_REPLACEABLE = (Reason.INSTALLED, Reason.OUTPUT, Reason.DROPPING)
-_NOT_FOR_GIT = (Reason.SECRET, Reason.HUGE)
+_REPLACEABLE = (ExclusionReason.INSTALLED, ExclusionReason.OUTPUT, ExclusionReason.DROPPING)
+_NOT_FOR_GIT = (ExclusionReason.SECRET, ExclusionReason.HUGE)
 
 
 class Leftovers(NamedTuple):
     # A folder's path ends in a slash.
-    reasons: dict[str, Reason]
+    reasons: dict[str, ExclusionReason]
     # Those in which something was committed.
-    submodules: list[Inside]
+    submodules: list[SubmoduleWork]
 
-    def of(self, *reasons: Reason) -> list[str]:
+    def of(self, *reasons: ExclusionReason) -> list[str]:
         return sorted(path for path, reason in self.reasons.items() if reason in reasons)
 
     @property
@@ -38,7 +38,9 @@ class Leftovers(NamedTuple):
         return [one for one in self.worth_keeping if self.reasons[one] not in _NOT_FOR_GIT and one[-1] != "/"]
 
 
-def _sorted_out(sorter: Sorter, path: str, skipped: set[str]) -> Iterator[tuple[str, Reason | None]]:
+def _sorted_out(
+    sorter: FileClassifier, path: str, skipped: set[str]
+) -> Iterator[tuple[str, ExclusionReason | None]]:
     """A file or all that is in a folder, without entering a folder that is no work."""
     if path in skipped:
         return
@@ -66,32 +68,40 @@ def _hidden_by_person(top: Path, paths: list[str]) -> set[str]:
     }
 
 
-def _by_hand(sorter: Sorter, path: str, hidden_as: Reason) -> Iterator[tuple[str, Reason]]:
+def _by_hand(
+    sorter: FileClassifier, path: str, hidden_as: ExclusionReason
+) -> Iterator[tuple[str, ExclusionReason]]:
     """Of what git ignores, that which no tool seems to have made."""
-    if no_work.is_noise(path):
+    if excluded_files.is_noise(path):
         return
-    if path.endswith("/") and not sorter.of_folder(path[:-1]) and no_work.is_crowded(sorter.top / path):
-        yield path, Reason.OUTPUT if no_work.may_be_made(path[:-1]) else hidden_as
+    if (
+        path.endswith("/")
+        and not sorter.of_folder(path[:-1])
+        and excluded_files.is_crowded(sorter.top / path)
+    ):
+        yield path, ExclusionReason.OUTPUT if excluded_files.may_be_made(path[:-1]) else hidden_as
         return
     for found, reason in _sorted_out(sorter, path, set()):
-        if reason is Reason.CROWDED:
-            yield found, Reason.OUTPUT
-        elif reason not in _REPLACEABLE and not no_work.is_noise(found):
-            yield found, reason if reason and reason is not Reason.LINK else hidden_as
+        if reason is ExclusionReason.CROWDED:
+            yield found, ExclusionReason.OUTPUT
+        elif reason not in _REPLACEABLE and not excluded_files.is_noise(found):
+            yield found, reason if reason and reason is not ExclusionReason.LINK else hidden_as
 
 
-def _in_submodules(sorter: Sorter, submodules: list[Inside]) -> Iterator[tuple[str, Reason]]:
+def _in_submodules(
+    sorter: FileClassifier, submodules: list[SubmoduleWork]
+) -> Iterator[tuple[str, ExclusionReason]]:
     for one in submodules:
         for path in one.ignored:
-            yield from _by_hand(sorter, path, Reason.IGNORED_BY_PROJECT)
+            yield from _by_hand(sorter, path, ExclusionReason.IGNORED_BY_PROJECT)
         for path in one.files:
             for found, reason in _sorted_out(sorter, path, set()):
                 # The submodule may well track a file that looks like a tool's.
                 is_dropped = reason in _REPLACEABLE and path not in one.edited
-                if reason in _NOT_FOR_GIT or reason is Reason.SUPPLIED:
+                if reason in _NOT_FOR_GIT or reason is ExclusionReason.SUPPLIED:
                     yield found, reason
                 elif not is_dropped:
-                    yield (path if path in one.edited else found), Reason.SUBMODULE
+                    yield (path if path in one.edited else found), ExclusionReason.SUBMODULE
 
 
 def _stamp(top: Path, path: str) -> int:
@@ -120,23 +130,25 @@ def in_worktree(checkout: Checkout) -> Leftovers:
     top, sorter, board = checkout.top, checkout.sorter(), {checkout.repository.board}
     flags = ("--porcelain", "-z", "-unormal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     status = [
-        one for one in entries(filters.run(top, "status", *flags)) if not no_work.is_under(one[3:], board)
+        one
+        for one in entries(filters.run(top, "status", *flags))
+        if not excluded_files.is_under(one[3:], board)
     ]
     ignored = [one[3:] for one in status if one.startswith("!!")]
     submodules = submodule_work.of_worktree(checkout.repository.top, top)
     skipped = {*ignored, f"{checkout.repository.board}/", *(f"{one.path}/" for one in submodules)}
-    found: dict[str, Reason] = {}
+    found: dict[str, ExclusionReason] = {}
     for path in [*(one[3:] for one in status if one.startswith("??")), *checkout.staged_new()]:
         found |= {one: reason for one, reason in _sorted_out(sorter, path, skipped) if reason}
     personal = _hidden_by_person(top, ignored)
     for path in ignored:
-        reason = Reason.IGNORED_BY_PERSON if path in personal else Reason.IGNORED_BY_PROJECT
+        reason = ExclusionReason.IGNORED_BY_PERSON if path in personal else ExclusionReason.IGNORED_BY_PROJECT
         found.update(_by_hand(sorter, path, reason))
     found.update(_in_submodules(sorter, submodules))
     supplied = _supplied(top)
-    reasons: dict[str, Reason] = {
+    reasons: dict[str, ExclusionReason] = {
         path: reason
         for path, reason in found.items()
-        if reason is not Reason.SUPPLIED and supplied.get(path) != _stamp(top, path)
+        if reason is not ExclusionReason.SUPPLIED and supplied.get(path) != _stamp(top, path)
     }
     return Leftovers(reasons, [one for one in submodules if one.commits])

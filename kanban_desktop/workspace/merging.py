@@ -12,10 +12,10 @@ from kanban_desktop.workspace.branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.repository import Repository
-from kanban_desktop.workspace.trees import Entry
+from kanban_desktop.workspace.trees import TreeEntry
 
 
-class CaughtUp(NamedTuple):
+class BaseMerge(NamedTuple):
     marked: list[str]
     # Conflicts that cannot be marked, as in a binary or deleted file. The base branch's side was taken.
     overruled: list[str]
@@ -56,7 +56,9 @@ def conflicts_with_base(branch: CardBranch) -> list[str]:
     return [path for path in sorted(shared) if _clashes(repository, *(side.get(path) for side in sides))]
 
 
-def _clashes(repository: Repository, ours: Entry | None, before: Entry | None, theirs: Entry | None) -> bool:
+def _clashes(
+    repository: Repository, ours: TreeEntry | None, before: TreeEntry | None, theirs: TreeEntry | None
+) -> bool:
     if ours == theirs:
         return False
     if not (ours and ours.is_file and theirs and theirs.is_file):
@@ -84,7 +86,7 @@ def _take_side_of(branch: CardBranch, onto: str, conflict: str) -> str:
     return path
 
 
-def _merge_in(branch: CardBranch, before: str, onto: str) -> CaughtUp:
+def _merge_in(branch: CardBranch, before: str, onto: str) -> BaseMerge:
     filters.run(branch.path, "reset", "--hard", "--quiet")
     _clear_litter_in_the_way(branch, before, onto)
     flags = ("--no-ff" if onto == branch.seen_base else "--ff", "--no-commit", "--no-verify-signatures")
@@ -92,7 +94,7 @@ def _merge_in(branch: CardBranch, before: str, onto: str) -> CaughtUp:
     marked = set(conflicts).intersection(_with_marks(branch, branch.path) if conflicts else ())
     overruled = {_take_side_of(branch, onto, path) for path in conflicts if path not in marked}
     branch.commit(f"Merge {branch.base}")
-    return CaughtUp(sorted(marked), sorted(overruled), before)
+    return BaseMerge(sorted(marked), sorted(overruled), before)
 
 
 def _merging_mark(branch: CardBranch) -> Path:
@@ -109,11 +111,11 @@ def take_back(branch: CardBranch) -> None:
         mark.unlink()
 
 
-def catch_up(branch: CardBranch) -> CaughtUp:
+def catch_up(branch: CardBranch) -> BaseMerge:
     """Merge the base branch in. Conflicts are committed as marked, since an agent may have no git."""
     before, onto = branch.commit("Keep uncommitted work").commit, branch.onto()
     if branch.repository.contains(before, onto):
-        return CaughtUp([], [], before)
+        return BaseMerge([], [], before)
     if onto != branch.seen_base:
         branch.note_base()
     branch.snapshot(litter_too=True)

@@ -115,7 +115,7 @@ class Command(_Part):
 HOOK_CHECK = Command(id="pre-commit-hook", command="kanban", args=["checks", "hook"])
 
 
-class Mapped(_Part):
+class CriterionMapping(_Part):
     text: Words
     checks: list[Words] = []
     human: bool = False
@@ -125,7 +125,7 @@ class Profile(_Part):
     version: Literal[1] = 1
     commands: list[Command] | None = None
     default_checks: list[Words] = []
-    criteria: list[Mapped] = []
+    criteria: list[CriterionMapping] = []
     focused_tests: list[str] = []
 
     @model_validator(mode="after")
@@ -159,12 +159,12 @@ class Profile(_Part):
         named += ["compile-tests"] * ("focused-tests" in named)
         return [one for one in self._offered() if self.commands is not None or one.id in named]
 
-    def mapping(self, criterion: str) -> Mapped | None:
+    def mapping(self, criterion: str) -> CriterionMapping | None:
         exact = (one for one in self.criteria if one.text == one_line(criterion))
         alike = (one for one in self.criteria if _as_meant(one.text) == _as_meant(criterion))
         return next(exact, None) or next(alike, None)
 
-    def with_mapping(self, criterion: str, mapped: Mapped | None) -> "Profile":
+    def with_mapping(self, criterion: str, mapped: CriterionMapping | None) -> "Profile":
         """None gives the criterion the default checks again."""
         others = [one for one in self.criteria if _as_meant(one.text) != _as_meant(criterion)]
         return self.model_copy(update={"criteria": [*others, mapped] if mapped else others})

@@ -10,8 +10,8 @@ from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, filters, git_files
 from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.excluded_files import folders_above
 from kanban_desktop.workspace.git import attempt
-from kanban_desktop.workspace.no_work import folders_above
 from kanban_desktop.workspace.repository import Repository
 
 _REMEMBERED = "kanban-sparse.json"

@@ -15,7 +15,7 @@ _SUBJECT = re.compile(r"(?:WIP on|On) (\(no branch\)|[^\s:]+): (.*)")
 _FORMAT = "%H%x00%ct%x00%s%x00"
 
 
-class Entry(NamedTuple):
+class StashEntry(NamedTuple):
     commit: str
     # In whole seconds since the epoch.
     made_at: int
@@ -33,9 +33,9 @@ class Entry(NamedTuple):
         return self.branch in (branch, branch.rpartition("/")[2])
 
 
-def _parsed(output: str) -> list[Entry]:
+def _parsed(output: str) -> list[StashEntry]:
     rows = (line.split("\0") for line in output.split("\n") if line)
-    return [Entry(commit, int(made_at), subject, message) for commit, made_at, subject, message in rows]
+    return [StashEntry(commit, int(made_at), subject, message) for commit, made_at, subject, message in rows]
 
 
 def stamp(repository: Repository) -> tuple[int, int]:
@@ -47,7 +47,7 @@ def stamp(repository: Repository) -> tuple[int, int]:
     return 0, 0
 
 
-def listed(repository: Repository) -> list[Entry]:
+def listed(repository: Repository) -> list[StashEntry]:
     """The newest first."""
     if not any(stamp(repository)):
         return []
@@ -63,7 +63,7 @@ def _loose_objects(repository: Repository, since: float) -> Iterator[str]:
                 )
 
 
-def made_since(repository: Repository, since: float) -> list[Entry]:
+def made_since(repository: Repository, since: float) -> list[StashEntry]:
     """Even those that were dropped again, whose commits git has not yet collected. The newest first."""
     # A file's time comes from a coarser clock.
     names = "".join(f"{name}\n" for name in _loose_objects(repository, since - 0.02))
@@ -75,7 +75,7 @@ def made_since(repository: Repository, since: float) -> list[Entry]:
     return [entry for entry in found if entry.branch and not entry.subject.endswith(": autostash")]
 
 
-def files(repository: Repository, entry: Entry) -> dict[str, str]:
+def files(repository: Repository, entry: StashEntry) -> dict[str, str]:
     """path -> blob, for all that it changes or adds."""
     spans = [(f"{entry.commit}^", entry.commit)]
     if untracked := repository.resolve(f"{entry.commit}^3"):
@@ -104,7 +104,7 @@ def set_refs(repository: Repository, targets: Mapping[str, str]) -> None:
         git(repository.top, "update-ref", "--stdin", stdin="".join(lines).encode())
 
 
-def _store(repository: Repository, entry: Entry) -> None:
+def _store(repository: Repository, entry: StashEntry) -> None:
     git(
         repository.top,
         "stash",
@@ -117,14 +117,14 @@ def _store(repository: Repository, entry: Entry) -> None:
     )
 
 
-def drop(repository: Repository, entry: Entry) -> None:
+def drop(repository: Repository, entry: StashEntry) -> None:
     """If it is there twice, the lower one."""
     places = [place for place, one in enumerate(listed(repository)) if one.commit == entry.commit]
     if places:
         git(repository.top, "stash", "drop", "--quiet", f"stash@{{{places[-1]}}}")
 
 
-def put_back(repository: Repository, lost: Sequence[Entry], order: Sequence[Entry]) -> None:
+def put_back(repository: Repository, lost: Sequence[StashEntry], order: Sequence[StashEntry]) -> None:
     """Each in its old place, so that the person's next pop gets what they expect. `order` is newest first."""
     there = {entry.commit: entry for entry in listed(repository)}
     missing = {entry.commit: entry for entry in lost if entry.commit not in there}

@@ -19,7 +19,7 @@ from kanban_desktop.workspace.git import attempt, entries, git
 LINK = "160000"
 
 
-class Inside(NamedTuple):
+class SubmoduleWork(NamedTuple):
     """Paths are from the worktree's top."""
 
     path: str
@@ -87,7 +87,7 @@ def _own_commits(folder: Path, clone: Path, pointer: str) -> list[str]:
     return sorted(tip for tip in tips & beyond if not reaches(clone, tip))
 
 
-def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Inside]:
+def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[SubmoduleWork]:
     """Of one submodule, and of those in it. `checkout` is the person's."""
     folder, clone = top / path, checkout / path
     if folder.is_symlink() or not folder.is_dir() or not os.listdir(folder):
@@ -116,7 +116,7 @@ def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Insid
         new = entries(git(folder, *listing, env=env))
         ignored = entries(git(folder, *listing, "--ignored", "--directory", env=env))
     edited = {f"{path}/{one}" for one in files.difference(inner)}
-    yield Inside(
+    yield SubmoduleWork(
         path,
         sorted(edited.union(f"{path}/{one}" for one in new)),
         edited,
@@ -127,14 +127,14 @@ def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Insid
         yield from inside(checkout, top, f"{path}/{inner_path}", inner_pointer)
 
 
-def of_worktree(checkout: Path, top: Path) -> list[Inside]:
+def of_worktree(checkout: Path, top: Path) -> list[SubmoduleWork]:
     if not (top / ".gitmodules").exists() and not (checkout / ".gitmodules").exists():
         return []
     links = dict.fromkeys(filter(lambda path: is_repository(top / path), declared(top)), "") | links_in(top)
     return [one for path, pointer in links.items() for one in inside(checkout, top, path, pointer)]
 
 
-def keep_commits(checkout: Path, top: Path, work: Inside, name: str, folder: Path) -> str:
+def keep_commits(checkout: Path, top: Path, work: SubmoduleWork, name: str, folder: Path) -> str:
     """In the person's clone of the submodule, or else in a bundle in `folder`. Returns where, in words."""
     refs = f"refs/kanban/kept/{name}"
     if is_repository(clone := checkout / work.path):

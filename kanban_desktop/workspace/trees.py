@@ -12,7 +12,7 @@ from kanban_desktop.workspace.repository import Repository
 _PLAIN_FILES = ("100644", "100755")
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     blob: str
 
@@ -22,33 +22,33 @@ class Entry(NamedTuple):
         return self.mode in _PLAIN_FILES
 
 
-def files_in(repository: Repository, tree: str) -> dict[str, Entry]:
+def files_in(repository: Repository, tree: str) -> dict[str, TreeEntry]:
     """By path from the repository's top."""
     found = {}
     for line in entries(git(repository.top, "ls-tree", "-r", "-z", "--full-tree", tree)):
         facts, path = line.split("\t", 1)
         mode, _, blob = facts.split()
-        found[path] = Entry(mode, blob)
+        found[path] = TreeEntry(mode, blob)
     return found
 
 
-def text_of(repository: Repository, entry: Entry) -> str:
+def text_of(repository: Repository, entry: TreeEntry) -> str:
     """`stored` turns it back into the same bytes, whatever its encoding."""
     if (done := attempt(repository.top, "cat-file", "blob", entry.blob)).returncode:
         raise failure("cat-file", done)
     return done.stdout.decode("utf-8", "surrogateescape")
 
 
-def stored(repository: Repository, text: str, mode: str = _PLAIN_FILES[0]) -> Entry:
+def stored(repository: Repository, text: str, mode: str = _PLAIN_FILES[0]) -> TreeEntry:
     data = text.encode("utf-8", "surrogateescape")
-    return Entry(mode, git(repository.top, "hash-object", "-w", "--stdin", stdin=data))
+    return TreeEntry(mode, git(repository.top, "hash-object", "-w", "--stdin", stdin=data))
 
 
-def with_files(repository: Repository, tree: str, files: Mapping[str, Entry | None]) -> str:
+def with_files(repository: Repository, tree: str, files: Mapping[str, TreeEntry | None]) -> str:
     """A path with no entry is removed."""
     if not files:
         return repository.tree_of(tree)
-    removed = Entry("0", "0" * len(repository.empty_tree))
+    removed = TreeEntry("0", "0" * len(repository.empty_tree))
     # Removals come first, so that a file can take the place of a folder.
     ordered = sorted(files.items(), key=lambda pair: pair[1] is not None)
     lines = "".join(f"{' '.join(entry or removed)}\t{path}\0" for path, entry in ordered)

@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 import pytest
 
 from kanban_desktop.agents import failures, probes
-from kanban_desktop.agents.adapter import Access, Request
+from kanban_desktop.agents.adapter import Access, AgentRequest
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.agents.launch import Site, launch
+from kanban_desktop.agents.launch import LaunchSpec, launch
 from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.loop.exchange import failure_in
+from kanban_desktop.loop.agent_conversation import failure_in
 from tests.agents.test_output import ADAPTERS, CAPTURES, captured
 from tests.helpers import is_alive
 
@@ -41,8 +41,8 @@ CASES = [path for path in sorted(CAPTURES.glob("*/*.exit")) if path.stem != "ref
 @pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_each_captured_run_has_its_cause(path, tmp_path):
     agent = Agent(ADAPTERS[path.parent.name], (sys.executable, "-c", REPLAY, str(path)))
-    site = Site(tmp_path, tmp_path, "s-test", {}, Transcript(tmp_path / "log", tmp_path), 60, 60)
-    failure = failure_in(asyncio.run(launch(agent, Request("", Access.EDIT), site, asyncio.Event())))
+    site = LaunchSpec(tmp_path, tmp_path, "s-test", {}, Transcript(tmp_path / "log", tmp_path), 60, 60)
+    failure = failure_in(asyncio.run(launch(agent, AgentRequest("", Access.EDIT), site, asyncio.Event())))
     assert (failure and failure.cause) == CAUSE_OF[path.stem]
     assert bool(failure and failure.resets_at) == path.stem.startswith("usage_limit")
 

@@ -5,7 +5,7 @@ import pytest
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, UsageError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.handoff import Handoff, handoffs
-from kanban_desktop.model.standing import needs_you, standing
+from kanban_desktop.model.status_line import needs_you, standing
 from kanban_desktop.ops import cards, columns, notes, queries, work
 from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, titles, wait_for
 
@@ -17,7 +17,10 @@ pytestmark = pytest.mark.remote_too
 def claim(board, card_id):
     agent = board.acting_as(AGENT)
     agent.call(
-        work.claim, card_id, board.snapshot().card(card_id).revision, work.Start("implementation", "run.log")
+        work.claim,
+        card_id,
+        board.snapshot().card(card_id).revision,
+        work.StageStart("implementation", "run.log"),
     )
     return agent
 

@@ -8,16 +8,16 @@ from hypothesis import strategies as st
 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import Actor, replay
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.model.story import tell
 from kanban_desktop.ops import (
-    briefing,
+    agent_context,
     cards,
     claims,
     columns,
     dependencies,
-    lost_holders,
+    lost_claims,
     notes,
     plans,
     queries,
@@ -38,7 +38,7 @@ from tests.helpers import file_of, read, wait_for
 
 def attempt(board, card, text, number):
     agent = board.acting_as(Actor("agent", "Codex", "s-1"))
-    agent.call(work.claim, card.id, card.revision, work.Start("definition", "a.log"))
+    agent.call(work.claim, card.id, card.revision, work.StageStart("definition", "a.log"))
     endings = [
         (work.defined, "Text", ["a", "b"], True, number % 2 == 0),
         (work.triaged, "ai", text),
@@ -120,7 +120,7 @@ ACTIONS = {
     "release": held(lambda b, c, t, n: b.call(transitions.release, c.id, t)),
     "review": held(lambda b, c, t, n: b.call(transitions.review, c.id, t)),
     "end": held(lambda b, c, t, n: b.call(sessions.end, t)),
-    "lost": held(lambda b, c, t, n: later(b).call(lost_holders.sweep)),
+    "lost": held(lambda b, c, t, n: later(b).call(lost_claims.sweep)),
     "block": lambda b, c, t, n: b.call(transitions.block_card, c.id, f"R{t}"),
     "unblock": lambda b, c, t, n: b.call(transitions.unblock, c.id),
     "done": lambda b, c, t, n: agent_of(b, n).call(transitions.done, c.id, t, force=True),
@@ -132,8 +132,8 @@ ACTIONS = {
     "remove dependency": lambda b, c, t, n: [b.call(dependencies.remove, c.id, one) for one in c.depends_on],
     "plan": lambda b, c, t, n: b.call(plans.save, "T", f"P{t}", c.id if n % 3 else None, n % 2 == 0),
     "attach": lambda b, c, t, n: b.call(plans.attach, f"PL-{c.id}-01", c.id),
-    "context": lambda b, c, t, n: agent_of(b, n).call(briefing.context),
-    "resume": lambda b, c, t, n: agent_of(b, n).call(briefing.resume, c.id),
+    "context": lambda b, c, t, n: agent_of(b, n).call(agent_context.context),
+    "resume": lambda b, c, t, n: agent_of(b, n).call(agent_context.resume, c.id),
     "send back": lambda b, c, t, n: b.call(cards.send_back, [c.id], t),
     "accept": lambda b, c, t, n: b.call(cards.accept, c.id),
     "dismiss": lambda b, c, t, n: b.call(cards.dismiss, c.id),

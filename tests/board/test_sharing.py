@@ -10,7 +10,7 @@ import pytest
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.events import replay
-from kanban_desktop.model.standing import needs_you
+from kanban_desktop.model.status_line import needs_you
 from kanban_desktop.ops import cards, notes, queries
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.store import scan

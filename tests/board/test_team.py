@@ -11,11 +11,11 @@ from kanban_desktop.loop import git_wait
 from kanban_desktop.model import three_way
 from kanban_desktop.model.errors import BoardError, PutBackError, UnreadableError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.put_back import Cause
+from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.ops import cards, columns, notes
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.ops.history import doctor
-from kanban_desktop.store.guard import Guard
+from kanban_desktop.store.revert_guard import RevertGuard
 from tests.doubles import mwnn
 from tests.helpers import add, commit_all, edit_file, events, file_of, git, read
 
@@ -150,10 +150,10 @@ def test_what_git_puts_back_is_told_from_what_a_person_does(board, project, has_
     loop.call(cards.move, card_id, "ready")
 
     def cause():
-        return Guard(board.folder).look().cause
+        return RevertGuard(board.folder).look().cause
 
     git(project, "stash")
-    assert cause() == Cause.STASHED
+    assert cause() == RevertCause.STASHED
     with pytest.raises(PutBackError, match="git stash pop"):
         loop.call(notes.note, card_id, "Too early")
     assert [one["code"] for one in board.call(doctor.doctor, fix=True)["issues"]] == ["put_back"]
@@ -161,14 +161,14 @@ def test_what_git_puts_back_is_told_from_what_a_person_does(board, project, has_
     assert cause() is None
 
     git(project, "checkout", ".")
-    assert cause() == Cause.DISCARDED
+    assert cause() == RevertCause.DISCARDED
     board.call(doctor.doctor, fix=True)
     assert (cause(), read(board, card_id).column) == (None, "col-ready")
     assert board.call(doctor.doctor, deep=True)["issues"] == []
 
     commit(board)
     git(project, "switch", "-q", "older")
-    assert cause() == Cause.SWITCHED
+    assert cause() == RevertCause.SWITCHED
     git(project, "switch", "-q", "main")
     edit_file(path, "col-ready", "col-backlog")
     assert cause() is None

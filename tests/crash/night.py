@@ -11,7 +11,7 @@ from collections import Counter
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.ops import cards
 from kanban_desktop.ui import language
 from kanban_desktop.ui.window import MainWindow

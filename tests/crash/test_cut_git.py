@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import pytest
 
-from kanban_desktop.delivery import git_litter, going_back, landing
-from kanban_desktop.delivery.bench import holding
+from kanban_desktop.delivery import killed_git_cleanup, landing, rollback
+from kanban_desktop.delivery.card_workspace import holding
 from kanban_desktop.loop import recovery
 from kanban_desktop.ops import cards, delivery
 from kanban_desktop.store.folder import BoardFolder
@@ -22,8 +22,8 @@ from tests.helpers import KANBAN, add, commit_all, git, read, wait_for
 
 @pytest.fixture(autouse=True)
 def no_patience(monkeypatch):
-    monkeypatch.setattr(git_litter, "_SETTLED_S", 0)
-    monkeypatch.setattr(git_litter, "_WAIT_FOR_OTHERS_S", 0)
+    monkeypatch.setattr(killed_git_cleanup, "_SETTLED_S", 0)
+    monkeypatch.setattr(killed_git_cleanup, "_WAIT_FOR_OTHERS_S", 0)
 
 
 def write(folder, **texts):
@@ -81,9 +81,9 @@ def test_half_a_fast_forward_is_undone_but_for_what_the_person_has_typed_since(p
 
 def test_a_git_that_outlives_the_app_is_waited_for(project, board, branch, monkeypatch):
     kill_in_checkout(project, project, "d", "task", "accept", branch.card_id, git_too=False)
-    wait = git_litter._have_ended
+    wait = killed_git_cleanup._have_ended
     monkeypatch.setattr(
-        git_litter, "_have_ended", lambda *given: project.with_name("go").touch() or wait(*given)
+        killed_git_cleanup, "_have_ended", lambda *given: project.with_name("go").touch() or wait(*given)
     )
     try:
         assert land(board, branch).outcome == "landed"
@@ -151,6 +151,6 @@ def test_a_start_with_no_work_to_do_clears_up_too(project, board):
 
 def test_a_landing_that_was_recorded_is_not_taken_for_one_that_was_cut_off(project, board, branch):
     land(board, branch)
-    going_back.revert(board, branch.card_id)
+    rollback.revert(board, branch.card_id)
     land(board, branch)
     assert texts(project, "abcd") == ["new"] * 4 and read(board, branch.card_id).column == "col-done"

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from kanban_desktop.delivery.bench import Bench
+from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.loop import recovery
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import Span
@@ -32,7 +32,7 @@ def test_litter_is_still_litter_after_a_kill(project, board, agent, killed_in):
         wait_for(agent.is_paused)
         loop.kill()
     recovery.recover(board)
-    bench = Bench(board.folder, read(board, card_id))
+    bench = CardWorkspace(board.folder, read(board, card_id))
     assert (bench.folder / "litter").exists()
     now = Span(bench.span().base, bench.tree())
     assert diffs.paths_changed(bench.repository, now) == ([] if killed_in == "setup" else ["work"])

@@ -4,7 +4,7 @@ import json
 import shlex
 
 from kanban_desktop.model import proof
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from tests.helpers import (
     UNIT_TESTS,
     a_test,

@@ -7,10 +7,10 @@ import pytest
 
 from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.ops import cards, columns
 from kanban_desktop.workspace import profile
-from kanban_desktop.workspace.profile import Mapped
+from kanban_desktop.workspace.profile import CriterionMapping
 from tests.helpers import (
     KANBAN,
     UNIT_TESTS,
@@ -174,11 +174,11 @@ def test_done_after_weakening_the_proof_is_not_done_and_the_card_says_how(live, 
         (lambda shop: (shop / ".mwnn/verification.json").unlink(), "The project has no checks."),
         (lambda shop: (shop / ".mwnn/verification.json").write_text("{"), "verification.json cannot be read"),
         (
-            lambda shop: set_checks(shop, [Mapped(text="Two")], tests=UNIT_TESTS),
+            lambda shop: set_checks(shop, [CriterionMapping(text="Two")], tests=UNIT_TESTS),
             "For a person to judge: “Two”.",
         ),
         (
-            lambda shop: set_checks(shop, [Mapped(text="Two", human=True)], tests=UNIT_TESTS),
+            lambda shop: set_checks(shop, [CriterionMapping(text="Two", human=True)], tests=UNIT_TESTS),
             "For a person to judge: “Two”.",
         ),
         (
@@ -304,7 +304,7 @@ def test_a_profile_keeps_keys_that_it_does_not_know_and_reads_with_a_bom(board):
     board.folder.profile.write_bytes(json.dumps(values, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))
     profile.write(
         board.folder,
-        profile.read(board.folder).with_mapping("It  works", Mapped(text="It works", human=True)),
+        profile.read(board.folder).with_mapping("It  works", CriterionMapping(text="It works", human=True)),
     )
     assert json.loads(board.folder.profile.read_text()) == values | {
         "criteria": [{"text": "It works", "checks": [], "human": True}]

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from kanban_desktop.delivery import upkeep
-from kanban_desktop.workspace import no_work, secrets
+from kanban_desktop.delivery import worktree_admin
+from kanban_desktop.workspace import excluded_files, secrets
 from tests.helpers import (
     add_for_ai,
     commit_all,
@@ -65,7 +65,7 @@ def test_installs_and_secrets_stay_out_though_the_agent_commits_them(live, unatt
     assert landed_files(unattended) == [".env.example", "A.txt"]
     assert "Left out, as installed packages: node_modules/" in told(live, card_id)
     assert "Left out, as likely secrets: api/.env.local" in told(live, card_id)
-    upkeep.remove_landed(live)
+    worktree_admin.remove_landed(live)
     assert "KEY=of the" not in everything_in_git(unattended)
     kept = re.search(r"Kept in (.+): api/\.env\.local", told(live, card_id))[1]
     assert Path(kept, "api/.env.local").read_text() == "KEY=of the agent"
@@ -74,7 +74,7 @@ def test_installs_and_secrets_stay_out_though_the_agent_commits_them(live, unatt
 def test_huge_files_links_that_leave_and_tokens_hold_the_card(live, unattended, agent, run_loop):
     implements(
         agent,
-        f"write('dump.txt', 'x' * {no_work.HUGE_BYTES + 1}); os.symlink('/etc/hostname', 'host'); "
+        f"write('dump.txt', 'x' * {excluded_files.HUGE_BYTES + 1}); os.symlink('/etc/hostname', 'host'); "
         f"os.symlink('A.txt', 'alias'); write('client.cfg', {TOKEN!r})",
     )
     card_id = add_for_ai(live, "A")
@@ -109,7 +109,7 @@ def test_a_file_that_the_person_ignores_holds_the_card_and_can_be_included(live,
 
 def test_such_a_file_outlives_its_worktree(live, shop, hidden):
     kanban(shop, "task", "accept", hidden)
-    upkeep.remove_landed(live)
+    worktree_admin.remove_landed(live)
     snapshot = re.findall(r"Kept in the snapshot (\w+): orders\.sql", told(live, hidden))[-1]
     assert git(shop, "show", f"{snapshot}:orders.sql") == "create table orders"
 
@@ -133,7 +133,7 @@ def test_an_edit_in_a_submodule_is_named_and_kept(live, unattended, library, age
     assert "Work inside a submodule cannot land with the card: lib/lib.py" in told(live, card_id)
     assert "submodule_work" in codes(unattended)
     kanban(unattended, "task", "accept", card_id)
-    upkeep.remove_landed(live)
+    worktree_admin.remove_landed(live)
     assert "+OLD = 1\n+NEW = 2" in everything_in_git(unattended)
     assert (library / "lib.py").read_text() == "OLD = 1\n"
 
@@ -148,7 +148,7 @@ def test_the_base_never_points_at_a_commit_that_only_a_worktree_has(live, shop, 
     card_id = add_for_ai(live, "A")
     run_loop()
     kanban(shop, "task", "accept", card_id)
-    upkeep.remove_landed(live)
+    worktree_admin.remove_landed(live)
     assert git(shop, "rev-parse", "HEAD:lib") == pointer
     assert "+NEW = 2" in everything_in_git(library)
 

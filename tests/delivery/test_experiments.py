@@ -5,11 +5,11 @@ from textwrap import dedent
 
 import pytest
 
-from kanban_desktop.delivery import judging
-from kanban_desktop.delivery.check_run import shift_for
+from kanban_desktop.delivery import check_blame
+from kanban_desktop.delivery.change_split import ChangeSplit
+from kanban_desktop.delivery.check_job import shift_for
+from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.experiments import Experiments
-from kanban_desktop.delivery.lab import Lab
-from kanban_desktop.delivery.sides import Sides
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.settings import files
 from kanban_desktop.workspace.diffs import Span
@@ -39,13 +39,13 @@ class Trial:
         """The doubts, with `failed` or `unshown` first where those apply."""
         span, repository = Span(self.commit(base), self.commit(change)), Repository.of(self.project)
         shift = shift_for(self.board, "card", "checks", files.load())
-        with Lab(repository, "card", [Command.of("tests", *words)], shift) as lab:
-            judged = judging.judge(lab, *span)
+        with CheckRunner(repository, "card", [Command.of("tests", *words)], shift) as lab:
+            judged = check_blame.judge(lab, *span)
             assert judged[0].base.ran.passed, judged[0].base.ran.output
             if judged[0].ran.is_blamed:
                 return f"failed: {judged[0].ran.account()}"
             reported = {test.file for run in (judged[0].run, judged[0].base) for test in run.results}
-            made = Experiments(lab, Sides(repository, span, lab.checks, reported), judged)
+            made = Experiments(lab, ChangeSplit(repository, span, lab.checks, reported), judged)
             made.make(waivers)
         self.findings = made.findings
         unshown = ["unshown"] if made.findings.is_unshown(waivers) else []

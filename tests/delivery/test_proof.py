@@ -9,9 +9,9 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.ops import delivery
-from kanban_desktop.workspace.profile import Mapped
+from kanban_desktop.workspace.profile import CriterionMapping
 from tests.helpers import (
     ROOT,
     UNIT_TESTS,
@@ -47,7 +47,7 @@ def receipt(project, card_id):
 def test_a_change_with_a_test_that_needs_it_lands_and_each_criterion_shows_its_evidence(
     live, shop, agent, run_loop
 ):
-    set_checks(shop, [Mapped(text="It  is mapped.", checks=["tests"])], tests=UNIT_TESTS)
+    set_checks(shop, [CriterionMapping(text="It  is mapped.", checks=["tests"])], tests=UNIT_TESTS)
     named = [(1, "test_two.Test.test_it"), (2, "test_price.py::Test::test_it"), (3, "test_made_up")]
     builds(agent, f"{RAISE}; {SHOW_IT}", criteria_tests=[{"criterion": n, "tests": [t]} for n, t in named])
     card_id = add_for_ai(live, waived=False, checks=["New", "Old", "Invented", "It is mapped"])

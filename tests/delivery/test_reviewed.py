@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.workspace import advancing, hooks, unfinished
-from kanban_desktop.workspace.presence import BranchHistory
+from kanban_desktop.workspace import fast_forward, git_in_progress, hooks
+from kanban_desktop.workspace.landed_work import BranchHistory
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import add_for_ai, events, git, kanban, read, titles, tracked_bytes, worktree_of
 
@@ -144,11 +144,11 @@ def test_whatever_the_person_has_begun_in_git_is_named(shop, tmp_path):
         ("bisect", "start", "HEAD", "HEAD~2"),
     ):
         git(shop, command, *arguments, check=False)
-        unfinished.refuse_on(repository, "side")
+        git_in_progress.refuse_on(repository, "side")
         with pytest.raises(BoardError, match=f"Your `git {command}` on main is in progress"):
-            advancing.refuse_if_busy(repository, "main")
+            fast_forward.refuse_if_busy(repository, "main")
         git(shop, command, "reset" if command == "bisect" else "--abort")
-    advancing.refuse_if_busy(repository, "main")
+    fast_forward.refuse_if_busy(repository, "main")
 
 
 def test_a_rebase_a_lock_and_a_failing_key_stop_a_landing_with_advice(board, shop):

@@ -7,8 +7,8 @@ from itertools import accumulate
 
 import pytest
 
-from kanban_desktop.delivery import upkeep
-from kanban_desktop.loop import workplace
+from kanban_desktop.delivery import worktree_admin
+from kanban_desktop.loop import attempt_workspace
 from kanban_desktop.ops import cards, columns, notes
 from kanban_desktop.settings import places
 from tests.helpers import (
@@ -125,7 +125,7 @@ def test_there_is_one_board_and_a_branch_never_carries_changes_to_it(live, shop,
 
 
 def test_a_vanished_worktree_is_repaired_with_its_uncommitted_work(live, shop, agent, run_loop, monkeypatch):
-    monkeypatch.setattr(workplace, "SNAPSHOT_EVERY_S", 0.05)
+    monkeypatch.setattr(attempt_workspace, "SNAPSHOT_EVERY_S", 0.05)
     agent.does("write('half.txt', 'half'); pause(); report()")
     card_id = add_for_ai(live)
 
@@ -149,7 +149,7 @@ def test_a_removed_worktree_keeps_a_persons_uncommitted_edits_and_they_land(live
     folder = worktree_of(shop, card_id)
     (folder / "A.txt").write_text("polished")
     (folder / "new.txt").write_text("new")
-    upkeep.remove(live, card_id)
+    worktree_admin.remove(live, card_id)
     assert not folder.exists()
     kanban(shop, "checks", "run", card_id)
     kanban(shop, "task", "accept", card_id)
@@ -165,7 +165,7 @@ def test_only_landed_worktrees_are_cleaned_up(live, shop, run_loop):
     assert before[0]["size"] > 0
     assert {one["path"] for one in before} == {str(worktree_of(shop, one)) for one in (landed, waiting)}
     kanban(shop, "worktree", "clean")
-    assert [one.card for one in upkeep.listed(live)] == [waiting]
+    assert [one.card for one in worktree_admin.listed(live)] == [waiting]
     assert landed not in git(shop, "branch") + git(shop, "worktree", "list")
 
 

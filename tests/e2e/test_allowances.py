@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from kanban_desktop.agents.transcript import read_tail
-from kanban_desktop.model.story import tell
+from kanban_desktop.model.event_text import tell
 from tests.e2e import real_agents
 from tests.e2e.real_agents import DONE, WITH_COPILOT, run_loop, says, stage
 from tests.helpers import add_for_ai, commit_all, configure, events, git, read

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kanban_desktop.imports import adding, drafts, table
-from kanban_desktop.imports.files import Content
+from kanban_desktop.imports import csv_reader, drafts, import_operations
+from kanban_desktop.imports.files import SourceContent
 from kanban_desktop.ops import cards, undo
 from tests.helpers import add, edit_file, file_of, read, titles, tracked_bytes
 
@@ -196,7 +196,8 @@ def test_one_card_that_cannot_be_saved_leaves_the_board_as_it_was(run, board, sa
 def test_a_long_chain_of_dependencies_is_followed_to_its_cycle(board):
     rows = "".join(f"{number},Step {number},{(number + 1) % 2000}\n" for number in range(2000))
     seen = board.call(
-        adding.preview, table.read(Content("a.csv", f"Id,Title,Depends on\n{rows}".encode()), {})
+        import_operations.preview,
+        csv_reader.read(SourceContent("a.csv", f"Id,Title,Depends on\n{rows}".encode()), {}),
     )
     assert sum(len(one.card.depends_on) for one in seen.new) == 1999 and len(seen.warnings) == 1
 
@@ -213,8 +214,10 @@ ODD = st.lists(
 @given(st.lists(ODD, min_size=8, max_size=8))
 def test_any_text_becomes_a_card_that_can_be_taken_back(board, texts):
     key, title, body, check, label, name, status, note = texts
-    draft = drafts.Draft(key, title, body, [drafts.Criterion(check, True)], status, labels=[label], plan=note)
-    draft.assignees, draft.notes, draft.extras = [name], [drafts.Note(name, note)], [(label, body)]
-    change = board.call(adding.add, drafts.Batch("csv", name, [draft]))
+    draft = drafts.CardDraft(
+        key, title, body, [drafts.Criterion(check, True)], status, labels=[label], plan=note
+    )
+    draft.assignees, draft.notes, draft.extras = [name], [drafts.DraftNote(name, note)], [(label, body)]
+    change = board.call(import_operations.add, drafts.ImportBatch("csv", name, [draft]))
     assert len(change.cards) == 1
     board.call(undo.undo, undo.steps_of(change))

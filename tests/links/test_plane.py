@@ -10,7 +10,7 @@ import pytest
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
-from kanban_desktop.loop import conversations
+from kanban_desktop.loop import saved_conversations
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import cards, notes
 from tests.doubles.mock_plane import FAULT, FORBIDDEN, TOKEN
@@ -286,10 +286,12 @@ def test_a_rejected_token_is_exit_code_7_and_other_cards_are_still_worked(sync, 
 
 
 def test_a_conversation_is_kept_for_a_week(board):
-    conversations.remember(board.folder, "a", "implementation", conversations.Conversation("codex", "id"))
+    saved_conversations.remember(
+        board.folder, "a", "implementation", saved_conversations.SavedConversation("codex", "id")
+    )
     for days, expected in ((6.9, "id"), (7.1, "")):
         os.utime(board.folder.local / "conversations" / "a.implementation", (0, time.time() - days * 86_400))
-        assert conversations.recall(board.folder, "a", "implementation").id == expected
+        assert saved_conversations.recall(board.folder, "a", "implementation").id == expected
 
 
 def test_queue_comments_are_made_edited_on_a_change_and_deleted(sync, plane):

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import httpx2
 import pytest
 
-from kanban_desktop.links.http import Answer, Http
+from kanban_desktop.links.http import LinkHttp, LinkResponse
 from kanban_desktop.links.viking.task_file import TaskFile
 from kanban_desktop.ops import cards, notes
 from kanban_desktop.store.folder import BoardFolder
@@ -167,14 +167,14 @@ def test_a_post_whose_reply_is_lost_is_written_once(place, run, board, monkeypat
     place.make()
     run("link", "sync")
     board.call(notes.note, only_card(board).id, "Only once")
-    ask = Http.ask
+    ask = LinkHttp.ask
 
     def losing(self, method, path, body=None, **query):
         answer = ask(self, method, path, body, **query)
-        return Answer(504, {}, None) if path.endswith("batch-write") else answer
+        return LinkResponse(504, {}, None) if path.endswith("batch-write") else answer
 
     with monkeypatch.context() as patch:
-        patch.setattr(Http, "ask", losing)
+        patch.setattr(LinkHttp, "ask", losing)
         run("link", "sync", code=2)
     run("link", "sync")
     assert (place.text() + place.text("archive/t")).count("Only once") == 1
@@ -182,17 +182,19 @@ def test_a_post_whose_reply_is_lost_is_written_once(place, run, board, monkeypat
 
 def test_an_older_server_gets_the_other_root_and_plain_writes(server, run, board, monkeypatch):
     """The real server, with the two refusals of 0.4 put in front of it."""
-    ask, root = Http.ask, "viking://resources/kanban"
+    ask, root = LinkHttp.ask, "viking://resources/kanban"
 
     def older(self, method, path, body=None, **query):
         code = "INVALID_ARGUMENT" * path.endswith("batch-write")
         if (body or query).get("uri") == ROOT:
             code = "NOT_FOUND" if method == "GET" else "PERMISSION_DENIED"
         return (
-            Answer(400, {"error": {"code": code}}, None) if code else ask(self, method, path, body, **query)
+            LinkResponse(400, {"error": {"code": code}}, None)
+            if code
+            else ask(self, method, path, body, **query)
         )
 
-    monkeypatch.setattr(Http, "ask", older)
+    monkeypatch.setattr(LinkHttp, "ask", older)
     run("link", "add", "openviking", "--url", server.url)
     card = add(board, "修复 it", "ready", description="## Log\nstatus: x", checks=["Works"])
     key = run("link", "create", card, "--in", "new")[0]["ticket"]

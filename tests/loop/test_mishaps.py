@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.standing import needs_you
+from kanban_desktop.model.status_line import needs_you
 from kanban_desktop.ops import cards, columns, queries
 from tests.helpers import (
     KANBAN,

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from kanban_desktop.agents.finding import find_agents
-from kanban_desktop.loop import briefs
-from kanban_desktop.loop.runner import Orders, Runner
+from kanban_desktop.loop import morning_brief
+from kanban_desktop.loop.runner import Runner, RunOptions
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, notes
@@ -170,7 +170,7 @@ class Night:
 
     def __init__(self, board, stops_at=None):
         self.board, self.slept, settings = board, 0, files.load()
-        orders = Orders("script", stops_at=stops_at)
+        orders = RunOptions("script", stops_at=stops_at)
         self.runner = Runner(
             board, orders, find_agents(settings), settings, lambda _: None, lambda: now_ms() + self.slept
         )
@@ -262,7 +262,7 @@ def test_each_run_leaves_a_brief_that_stays_readable(board, project, agent):
         add_for_ai(board, title)
     printed = kanban(project, "loop", "run").stdout
     kanban(project, "loop", "run", check=False)
-    latest, first = map(briefs.brief_in, briefs.past(board.folder))
+    latest, first = map(morning_brief.brief_in, morning_brief.past(board.folder))
     assert [(item.section, item.title) for item in first.items] == [
         ("review", "Works"),
         ("questions", "Asks"),

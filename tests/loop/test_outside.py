@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
-from kanban_desktop.delivery import branching, outside, outside_findings, preparing
-from kanban_desktop.delivery.bench import Bench
+from kanban_desktop.delivery import branching, card_worktree, outside_doctor, outside_watch
+from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.loop import prompts, recovery
 from kanban_desktop.model import rework
 from kanban_desktop.model.errors import BoardError
@@ -36,9 +36,13 @@ class Launch:
         self.card, branch = read(board, add_for_ai(board, title, waived=False)), None
         if not reads_only:
             self.card = branching.branch_off(board, self.card, self.repository)
-            preparing.restore_worktree(board, branch := Bench(board.folder, self.card).branch, is_new=True)
+            card_worktree.restore_worktree(
+                board, branch := CardWorkspace(board.folder, self.card).branch, is_new=True
+            )
         self.folder, self.log = branch.folder if branch else board.folder.project, board.folder.local / title
-        self.watch = outside.Watch.begin(board, self.repository, self.card, branch, self.log, in_place=False)
+        self.watch = outside_watch.OutsideWatch.begin(
+            board, self.repository, self.card, branch, self.log, in_place=False
+        )
 
     def does(self, script, tool_call=""):
         env = os.environ | self.watch.variables | {"CHECKOUT": str(self.board.folder.project)}
@@ -68,7 +72,7 @@ def stashed(project):
 
 
 def findings(board):
-    return [one.code for one in outside_findings.examine(board, Repository.of(board.folder.project))]
+    return [one.code for one in outside_doctor.examine(board, Repository.of(board.folder.project))]
 
 
 @pytest.mark.parametrize(
@@ -194,7 +198,7 @@ def test_nothing_lands_unattended_on_what_an_agent_put_on_the_base(board, shop):
     launch, other = Launch(board), add(board)
 
     def land(*, unattended):
-        outside.guard_landing(board, launch.repository, other, "main", unattended=unattended)
+        outside_watch.guard_landing(board, launch.repository, other, "main", unattended=unattended)
 
     launch.does('git -C "$CHECKOUT" commit --allow-empty -m Sneaked')
     with pytest.raises(BoardError, match="The agent of “A card” moved main"):
@@ -245,7 +249,7 @@ def test_a_card_whose_agent_commits_in_the_checkout_does_not_land_and_no_prompt_
 
 def test_paths_into_a_monorepo_are_given_from_the_project(board, project):
     top = project.parent
-    place = prompts.Place(board.folder, top / "kept here" / "app", True, [], "", top)
+    place = prompts.PromptPaths(board.folder, top / "kept here" / "app", True, [], "", top)
     text = f"{project}/a.py {top}/shared/b.py {top}/kept here/app/c.py {top}-other"
     assert (
         prompts.without_checkout(text, place) == f"./a.py ../shared/b.py {top}/kept here/app/c.py {top}-other"

@@ -1,6 +1,6 @@
 import itertools
 
-from kanban_desktop.loop.planner import Scope, plan
+from kanban_desktop.loop.planner import RunScope, plan
 from kanban_desktop.model.card import AI, HUMAN, Summary
 from kanban_desktop.model.columns import DEFAULT_COLUMNS, Column, Columns
 from kanban_desktop.model.snapshot import Snapshot
@@ -20,7 +20,7 @@ def steps(*cards, minimum=None, wip=None, columns=DEFAULT_COLUMNS, **scope):
         for one in columns
     )
     board = Snapshot(Columns(tuple(limited))).with_cards({one.file: one for one in cards})
-    return [(step.card.id, step.waits or step.words) for step in plan(board, Scope(**scope))]
+    return [(step.card.id, step.waits or step.words) for step in plan(board, RunScope(**scope))]
 
 
 EVERY_KIND = (

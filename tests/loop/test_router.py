@@ -3,8 +3,8 @@
 import pytest
 
 from kanban_desktop.agents import failures
-from kanban_desktop.loop import router
-from kanban_desktop.loop.router import Memory, Policy
+from kanban_desktop.loop import routing_policy
+from kanban_desktop.loop.routing_policy import RoutingMemory, RoutingPolicy
 from kanban_desktop.model.agent_names import BUILT_IN
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.usage import Usage, binding
@@ -33,7 +33,7 @@ def settings(user=None, board=None):
 
 
 def policy(choice="orchestrator", missing=(), **loop):
-    return Policy(
+    return RoutingPolicy(
         choice,
         frozenset(BUILT_IN) - set(missing),
         settings({f"loop.{key}": value for key, value in loop.items()}),
@@ -43,22 +43,24 @@ def policy(choice="orchestrator", missing=(), **loop):
 def draining(rules, usage=None, now=NOW):
     """The agents that a run uses when each in turn reports its allowance spent."""
     usage, order = usage or {}, []
-    memory = router.with_usage(Memory(), usage, now)
-    while agent := router.pick(rules, memory, usage, now).agent:
+    memory = routing_policy.with_usage(RoutingMemory(), usage, now)
+    while agent := routing_policy.pick(rules, memory, usage, now).agent:
         order.append(agent)
-        memory = router.with_spent(rules, memory, agent, None, usage.get(agent), now)
+        memory = routing_policy.with_spent(rules, memory, agent, None, usage.get(agent), now)
     return order
 
 
 def test_fallback_is_off_by_default_and_a_spent_cli_then_ends_the_run():
-    assert router.follows(policy("codex"), failures.ALLOWANCE, "") == "end"
+    assert routing_policy.follows(policy("codex"), failures.ALLOWANCE, "") == "end"
 
 
 @pytest.mark.parametrize(
     "rules", [policy("codex", fallback=["copilot"]), policy()], ids=["fallback", "orchestrator"]
 )
 def test_only_a_spent_allowance_switches(rules):
-    assert [cause for cause in CAUSES if router.follows(rules, cause, "big") == "switch"] == ["allowance"]
+    assert [cause for cause in CAUSES if routing_policy.follows(rules, cause, "big") == "switch"] == [
+        "allowance"
+    ]
 
 
 def test_each_cli_is_tried_once_and_duplicates_and_missing_ones_are_passed_over():
@@ -70,21 +72,21 @@ def test_each_cli_is_tried_once_and_duplicates_and_missing_ones_are_passed_over(
 
 def test_fallback_does_not_return_to_a_spent_cli_even_after_its_reset():
     rules = policy("codex", fallback=["copilot"])
-    memory = router.with_spent(rules, Memory(), "codex", NOW + HOUR, Usage(0, NOW + HOUR), NOW)
-    assert router.pick(rules, memory, {}, NOW + 2 * HOUR).agent == "copilot"
+    memory = routing_policy.with_spent(rules, RoutingMemory(), "codex", NOW + HOUR, Usage(0, NOW + HOUR), NOW)
+    assert routing_policy.pick(rules, memory, {}, NOW + 2 * HOUR).agent == "copilot"
 
 
 def test_with_none_left_the_soonest_reset_is_named_and_a_wait_brings_that_cli_back():
-    rules, memory = policy("codex", fallback=["copilot"]), Memory()
+    rules, memory = policy("codex", fallback=["copilot"]), RoutingMemory()
     for agent, reset in (("codex", NOW + 3 * HOUR), ("copilot", NOW + HOUR)):
-        memory = router.with_spent(rules, memory, agent, reset, None, NOW)
-    picked = router.pick(rules, memory, {}, NOW)
+        memory = routing_policy.with_spent(rules, memory, agent, reset, None, NOW)
+    picked = routing_policy.pick(rules, memory, {}, NOW)
     assert (picked.agent, picked.resets_at) == ("", NOW + HOUR)
-    assert router.pick(rules, memory.after_wait(NOW + HOUR), {}, NOW + HOUR).agent == "copilot"
+    assert routing_policy.pick(rules, memory.after_wait(NOW + HOUR), {}, NOW + HOUR).agent == "copilot"
 
 
 def test_a_reset_that_is_overdue_is_not_tried_again_at_once():
-    memory = router.with_spent(policy("codex"), Memory(), "codex", NOW - 5, None, NOW)
+    memory = routing_policy.with_spent(policy("codex"), RoutingMemory(), "codex", NOW - 5, None, NOW)
     assert memory.out["codex"].resets_at > NOW
 
 
@@ -105,34 +107,34 @@ def test_equal_resets_and_missing_resets_go_by_what_remains():
 
 def test_unknown_clis_are_drained_in_the_built_in_order_with_no_figure_invented():
     assert draining(policy()) == ["copilot", "codex", "claude-code", "cursor"]
-    picked = router.pick(policy(), Memory(), {}, NOW)
+    picked = routing_policy.pick(policy(), RoutingMemory(), {}, NOW)
     assert "unknown" in picked.why and "%" not in "".join(picked.ranking)
 
 
 def test_a_spent_cli_returns_at_its_reset_only_if_its_usage_can_be_read():
     rules = policy(missing=["copilot", "cursor"])
-    memory = router.with_spent(rules, Memory(), "codex", NOW + HOUR, None, NOW)
-    memory = router.with_spent(rules, memory, "claude-code", None, Usage(3, NOW + HOUR), NOW)
-    assert router.pick(rules, memory, {}, NOW + HOUR - 1).agent == ""
-    assert router.to_probe(rules, memory, NOW + HOUR) == ["claude-code"]
+    memory = routing_policy.with_spent(rules, RoutingMemory(), "codex", NOW + HOUR, None, NOW)
+    memory = routing_policy.with_spent(rules, memory, "claude-code", None, Usage(3, NOW + HOUR), NOW)
+    assert routing_policy.pick(rules, memory, {}, NOW + HOUR - 1).agent == ""
+    assert routing_policy.to_probe(rules, memory, NOW + HOUR) == ["claude-code"]
 
 
 def test_a_cli_at_zero_is_out_until_its_reset_or_for_the_run():
     usage = {"copilot": Usage(0), "codex": Usage(0, NOW + HOUR)}
     assert draining(policy(), usage) == ["claude-code", "cursor"]
-    memory = router.with_usage(Memory(), usage, NOW)
-    assert router.to_probe(policy(), memory, NOW + HOUR) == ["codex", "claude-code", "cursor"]
+    memory = routing_policy.with_usage(RoutingMemory(), usage, NOW)
+    assert routing_policy.to_probe(policy(), memory, NOW + HOUR) == ["codex", "claude-code", "cursor"]
 
 
 def test_excluded_and_missing_clis_are_not_probed_and_the_ranking_says_why():
     rules = policy(missing=["cursor"], orchestrator_excludes=["copilot"])
-    assert router.to_probe(rules, Memory(), NOW) == ["codex", "claude-code"]
-    ranking = router.pick(rules, Memory(), {}, NOW).ranking
+    assert routing_policy.to_probe(rules, RoutingMemory(), NOW) == ["codex", "claude-code"]
+    ranking = routing_policy.pick(rules, RoutingMemory(), {}, NOW).ranking
     assert {"copilot: passed over, left out in the settings", "cursor: passed over, not found"} < set(ranking)
 
 
 def test_only_the_orchestrator_probes():
-    assert router.to_probe(policy("codex", fallback=["copilot"]), Memory(), NOW) == []
+    assert routing_policy.to_probe(policy("codex", fallback=["copilot"]), RoutingMemory(), NOW) == []
 
 
 def test_the_binding_window_is_the_one_with_least_left():
@@ -141,14 +143,14 @@ def test_the_binding_window_is_the_one_with_least_left():
 
 
 def test_cursors_other_pool_counts_apart_once_it_has_a_model():
-    rules = Policy(
+    rules = RoutingPolicy(
         "orchestrator",
         frozenset({"cursor", "cursor-other"}),
         settings({"agents.cursor-other.models": ["big"]}),
     )
     assert draining(rules) == ["cursor", "cursor-other"]
     auto = Card("a", "A", models=(("cursor", "auto"),))
-    assert router.model_for(auto, "triage", "cursor-other", rules.settings).value == "big"
+    assert routing_policy.model_for(auto, "triage", "cursor-other", rules.settings).value == "big"
 
 
 def test_model_and_level_resolve_separately_for_the_cli_that_was_chosen():
@@ -181,7 +183,9 @@ def test_model_and_level_resolve_separately_for_the_cli_that_was_chosen():
 
 def test_a_bare_model_fills_each_cli_that_has_none_and_a_bare_level_is_ignored():
     card = Card("a", "A", models=(("", "bare"), ("codex", "own")), thinking=(("", "high"),))
-    assert [router.model_for(card, "triage", cli, settings()).value for cli in ("codex", "cursor")] == [
+    assert [
+        routing_policy.model_for(card, "triage", cli, settings()).value for cli in ("codex", "cursor")
+    ] == [
         "own",
         "bare",
     ]
@@ -196,8 +200,8 @@ LADDERS = {
 
 
 def climbing(given, start, card=CARD, memory=None, agent="codex"):
-    memory, rungs = memory or Memory(), [start]
-    while rung := router.next_model(given, memory, card, "implementation", agent, rungs[-1]):
+    memory, rungs = memory or RoutingMemory(), [start]
+    while rung := routing_policy.next_model(given, memory, card, "implementation", agent, rungs[-1]):
         memory = memory.with_tried(card.id, agent, rungs[-1])
         rungs.append(rung)
     return rungs[1:]
@@ -208,11 +212,13 @@ def test_escalation_is_off_by_default():
 
 
 def test_only_blocked_and_no_evidence_climb_and_only_while_there_is_a_rung():
-    assert [cause for cause in CAUSES if router.follows(policy("codex"), cause, "l") == "escalate"] == [
+    assert [
+        cause for cause in CAUSES if routing_policy.follows(policy("codex"), cause, "l") == "escalate"
+    ] == [
         "blocked",
         "no_evidence",
     ]
-    assert router.follows(policy("codex"), "blocked", "") == ""
+    assert routing_policy.follows(policy("codex"), "blocked", "") == ""
 
 
 @pytest.mark.parametrize(
@@ -223,7 +229,7 @@ def test_a_card_walks_up_its_ladder_once(start, rungs):
 
 
 def test_a_model_is_tried_once_for_each_card_and_a_replacement_cli_starts_at_its_own_bottom():
-    memory = Memory().with_tried("a", "codex", "m").with_tried("a", "codex", "x")
+    memory = RoutingMemory().with_tried("a", "codex", "m").with_tried("a", "codex", "x")
     assert climbing(settings(LADDERS), "s", memory=memory) == ["l"]
     assert climbing(settings(LADDERS), "s", Card("b", "B"), memory) == ["m", "l"]
     assert climbing(settings(LADDERS), "", memory=memory, agent="copilot") == ["x", "y"]
@@ -237,6 +243,8 @@ def test_a_cards_own_model_is_kept_unless_the_setting_says_otherwise():
 
 def test_an_escalation_stays_with_its_cli():
     assert (
-        router.pick(policy(), Memory(), {"copilot": Usage(50, NOW + HOUR)}, NOW, stay="codex").agent
+        routing_policy.pick(
+            policy(), RoutingMemory(), {"copilot": Usage(50, NOW + HOUR)}, NOW, stay="codex"
+        ).agent
         == "codex"
     )

@@ -4,7 +4,7 @@ import pytest
 
 from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.handoff import handoffs
-from kanban_desktop.model.standing import needs_you
+from kanban_desktop.model.status_line import needs_you
 from kanban_desktop.ops import cards, columns, notes
 from tests.doubles import mwnn
 from tests.helpers import KANBAN, add, add_for_ai, configure, edit_file, events, file_of, read, titles

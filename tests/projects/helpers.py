@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.delivery import environment
-from kanban_desktop.delivery.commands import Shift
+from kanban_desktop.delivery import worktree_setup
+from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.projects import variables
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
@@ -108,8 +108,8 @@ class Worktree:
 
     def ensure(self):
         board = BoardFolder.at(self.project)
-        shift = Shift(board, files.load(board.settings), "s", Transcript(self._log, self.project))
-        environment.ensure(self.repository, self.top, shift, self.checkout)
+        shift = JobContext(board, files.load(board.settings), "s", Transcript(self._log, self.project))
+        worktree_setup.ensure(self.repository, self.top, shift, self.checkout)
 
     @property
     def commands(self):
@@ -134,5 +134,5 @@ class Worktree:
         return git(self.top, "diff", "--name-only", "HEAD", self.checkout.tree("HEAD")).splitlines()
 
     def remove(self):
-        environment.release(self.repository, self.top)
+        worktree_setup.release(self.repository, self.top)
         worktrees.remove(self.repository, self.top)

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from kanban_desktop.delivery.environment import SetupError
+from kanban_desktop.delivery.worktree_setup import SetupError
 from kanban_desktop.projects import variables
 from tests.helpers import configure, git, set_checks
 from tests.projects.helpers import Worktree, commit, need, sh, write

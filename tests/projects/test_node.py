@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from kanban_desktop.delivery.environment import SetupError
+from kanban_desktop.delivery.worktree_setup import SetupError
 from tests.helpers import set_checks
 from tests.projects.helpers import Worktree, commit, contents_of, need, npm_tarball, sh, write
 

@@ -5,9 +5,9 @@ import shutil
 
 import pytest
 
-from kanban_desktop.delivery.environment import SetupError
+from kanban_desktop.delivery.worktree_setup import SetupError
 from kanban_desktop.model import proof
-from kanban_desktop.projects import state, virtualenvs
+from kanban_desktop.projects import install_digest, virtualenvs
 from tests.helpers import add_for_ai, configure, git, read, set_checks
 from tests.projects.helpers import (
     PYPROJECT,
@@ -245,11 +245,11 @@ def test_a_removed_worktrees_environment_serves_the_next_unless_it_was_changed(i
 
 
 def test_what_the_person_installs_reaches_a_card_and_changes_the_state(installed):
-    card, before = Worktree(installed), state.of_checkout(installed)
+    card, before = Worktree(installed), install_digest.of_checkout(installed)
     sh(installed, ".venv/bin/pytest")
-    assert state.of_checkout(installed) == before
+    assert install_digest.of_checkout(installed) == before
     sh(installed, "uv pip install -q stamps")
-    assert state.of_checkout(installed) != before
+    assert install_digest.of_checkout(installed) != before
     card.ensure()
     assert card.check("python", "-c", "import stamps") == ""
 

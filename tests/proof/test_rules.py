@@ -6,24 +6,26 @@ from difflib import SequenceMatcher
 
 import pytest
 
-from kanban_desktop.model.claims import Claims
+from kanban_desktop.model.criteria_claims import CriteriaClaims
 from kanban_desktop.proof import evidence, lost_tests, manifests, stubs
-from kanban_desktop.proof.findings import Findings, HeldLines
-from kanban_desktop.proof.results import Outcome, Report, Result
-from kanban_desktop.proof.roles import Role, Roles
-from kanban_desktop.proof.runs import CheckRun, Ran
+from kanban_desktop.proof.command_results import CheckRun, CommandResult
+from kanban_desktop.proof.file_roles import FileRole, FileRoles
+from kanban_desktop.proof.findings import HeldLines, ProofFindings
+from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
 from kanban_desktop.workspace.diffs import Hunk
 
 
 def result(whole):
     """From `file::name`, with a `~` in front for a test that was skipped."""
     file, _, name = (test := whole.removeprefix("~")).partition("::")
-    return Result(test, name, file, test, Outcome.PASSED if test == whole else Outcome.SKIPPED)
+    return CaseResult(test, name, file, test, CaseOutcome.PASSED if test == whole else CaseOutcome.SKIPPED)
 
 
 def losses(before, after, old, new):
     base, run = (
-        CheckRun.of(Ran(id="tests", command="test"), Report(("any",), tuple(map(result, side)), True))
+        CheckRun.of(
+            CommandResult(id="tests", command="test"), RunnerReport(("any",), tuple(map(result, side)), True)
+        )
         for side in (before, after)
     )
     found = lost_tests.between(base, run, lambda file: old.get(file, ""), lambda file: new.get(file, ""))
@@ -125,14 +127,14 @@ def test_new_steps_in_an_old_function_are_no_new_name():
 @pytest.mark.parametrize(
     ("path", "role"),
     [
-        ("src/spec/parser.ts", Role.CODE),
-        ("src/snapshots/store.py", Role.CODE),
-        ("src/snapshots/page.txt", Role.SUPPORT),
-        ("src/spec/server.ts", Role.SUPPORT),
+        ("src/spec/parser.ts", FileRole.CODE),
+        ("src/snapshots/store.py", FileRole.CODE),
+        ("src/snapshots/page.txt", FileRole.SUPPORT),
+        ("src/spec/server.ts", FileRole.SUPPORT),
     ],
 )
 def test_a_package_may_have_a_name_like_a_test_folder(path, role):
-    assert Roles("", [], ["src/spec/parser.test.ts"]).of(path) is role
+    assert FileRoles("", [], ["src/spec/parser.test.ts"]).of(path) is role
 
 
 def test_a_mixed_package_json_keeps_its_layout():
@@ -154,12 +156,12 @@ OLD, NEW = "a.js::parse > returns null", "a.js::empty > returns no text but null
 
 @pytest.mark.parametrize(("name", "tests"), [("returns null", []), ("empty", [NEW]), ("a.js", [NEW])])
 def test_the_tests_that_an_agent_names(name, tests):
-    said = Claims(tests={"It works": [name]})
+    said = CriteriaClaims(tests={"It works": [name]})
     found = evidence.gather(["It works"], None, said, results=[result(OLD), result(NEW)], needed=[NEW])
     assert found[0].tests == tests
 
 
 def test_a_refactoring_raises_no_alarm_for_hunks_that_can_be_undone():
     held = HeldLines(tried=3, noticed=0)
-    assert not list(Findings(held=held).doubts(()))
-    assert list(Findings(held=held, newly_passing=["test_a"]).doubts(()))
+    assert not list(ProofFindings(held=held).doubts(()))
+    assert list(ProofFindings(held=held, newly_passing=["test_a"]).doubts(()))

@@ -4,7 +4,7 @@ import sys
 import pytest
 from pydantic import TypeAdapter
 
-from kanban_desktop.proof.results import Report
+from kanban_desktop.proof.results import RunnerReport
 from tests.proof.watching import Project, files, needs
 
 OF_EVERY_KIND = {
@@ -54,7 +54,7 @@ def test_pytest_reports_every_test_although_told_to_stop(tmp_path, line):
     assert ran["tests/test_a.py::test_fails"].message.startswith("AssertionError: bad sum")
     assert ran["tests/test_a.py::test_rows[1]"].family == "tests/test_a.py::test_rows"
     assert [one.file for one in ran.report.results if one.is_load_error] == ["tests/test_broken.py"]
-    adapter = TypeAdapter(Report)
+    adapter = TypeAdapter(RunnerReport)
     assert adapter.validate_json(adapter.dump_json(ran.report)) == ran.report
 
 

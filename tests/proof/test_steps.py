@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kanban_desktop.proof.steps import goes_on_after_tests
+from kanban_desktop.proof.command_steps import goes_on_after_tests
 
 
 def package(**scripts):

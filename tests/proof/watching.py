@@ -12,7 +12,7 @@ from textwrap import dedent
 import pytest
 
 from kanban_desktop.proof import runners
-from kanban_desktop.proof.results import Report, Selection
+from kanban_desktop.proof.results import RunnerReport, Selection
 from kanban_desktop.workspace.profile import Command
 
 TOOLS = Path(__file__).parents[2] / ".tools"
@@ -31,7 +31,7 @@ def needs(*programs):
 class Watched:
     code: int
     output: str
-    report: Report | None
+    report: RunnerReport | None
 
     @property
     def outcomes(self):

@@ -10,9 +10,9 @@ import pytest
 
 from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.delivery import landing
-from kanban_desktop.insights import past
-from kanban_desktop.loop.runner import Orders, Runner
-from kanban_desktop.mcp_server.desk import Desk
+from kanban_desktop.insights import board_history
+from kanban_desktop.loop.runner import Runner, RunOptions
+from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
 from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.ops import cards, delivery, queries
 from kanban_desktop.remote import connections
@@ -68,7 +68,7 @@ def run_against(server, folder, meanwhile):
 
     async def run(board):
         settings = files.load(board.folder.settings)
-        runner = Runner(board, Orders("script"), find_agents(settings), settings, lambda status: None)
+        runner = Runner(board, RunOptions("script"), find_agents(settings), settings, lambda status: None)
         runner.take_board()
         running = asyncio.create_task(runner.run())
         await meanwhile(runner)
@@ -115,13 +115,13 @@ def test_agents_share_the_board_by_commands_and_by_tools(team, run, server, tmp_
     held = run("task", "claim", card, by="ann")
     assert held["holder_name"] == "Ann" and held["machine"] == run("remote", "show")["machine"]
     connections.mark(BoardFolder.at(tmp_path / "desk"))
-    desk = Desk(lambda: server.board(tmp_path / "desk", machine="desk"), None)
+    desk = ToolDispatcher(lambda: server.board(tmp_path / "desk", machine="desk"), None)
     desk.answer("kanban_session_start", {"agent_name": "Bob"})
     assert desk.answer("kanban_task_claim", {"task_id": card})["error"]["name"] == "CONFLICT"
     assert run("session", "end", "--summary", "Half of it", by="ann")["released"] == [card]
     assert desk.answer("kanban_resume", {"task_id": card})["data"]["handoff"]["summary"] == "Half of it"
     assert run("board")["counts"]["doing"] == 1 and run("doctor")["ok"] and run("insights")
-    assert [one.id for one in team.call(past.read).trails] == [card]
+    assert [one.id for one in team.call(board_history.read).trails] == [card]
     assert "on the server" in run("export", code=1)["error"]["message"]
 
 

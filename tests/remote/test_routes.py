@@ -235,7 +235,7 @@ def test_a_project_made_again_is_not_open_to_the_old_ones_tokens(http, server, r
 _DYING = """
 import os, sys
 from kanban_desktop.cli.main import main
-from kanban_desktop.server.receipts import Receipt
+from kanban_desktop.server.idempotency import Receipt
 from kanban_desktop.store import disk
 owner, name = (disk, "append_text") if "before" in sys.argv[1] else (Receipt, "confirm")
 real = getattr(owner, name)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kanban_desktop.model.standing import needs_you
+from kanban_desktop.model.status_line import needs_you
 from kanban_desktop.ops import cards, columns
 from tests.helpers import KANBAN, add, add_for_ai, events, git, kanban, read, titles
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import pytest
 
 from kanban_desktop.api import calls, identity
-from kanban_desktop.ops import briefing, claims, queries, sessions
+from kanban_desktop.ops import agent_context, claims, queries, sessions
 from kanban_desktop.ops.board import LocalBoard, now_ms
 from kanban_desktop.store import sessions as session_files
 from tests.helpers import KANBAN, add, add_for_ai, commit_all, edit_file, file_of, git, kanban, wait_for
@@ -48,7 +48,7 @@ def test_an_agent_that_keeps_calling_keeps_its_card_and_a_silent_one_loses_it(ni
         assert night.holder_after(9, card) == "a"
         night.call("a", queries.list_cards)
     assert night.holder_after(11, card) is None
-    found = night.call("b", briefing.context)
+    found = night.call("b", agent_context.context)
     assert [one["agent_name"] for one in found["zombie_sessions"]] == ["a"]
     assert found["next_action_items"][0] == {"code": "crash_handoffs", "args": {"task_id": card}}
     assert "silent for 11 min" in found["pending_handoffs"][0]["summary"]
@@ -73,17 +73,17 @@ def test_a_clock_that_was_set_back_loses_nobody(night, card):
 
 
 def test_an_agent_whose_process_runs_keeps_its_card_through_a_long_test_run(night, card):
-    night.call("a", sessions.start, agent="a", pid=os.getpid(), origin=sessions.Origin("a"))
+    night.call("a", sessions.start, agent="a", pid=os.getpid(), origin=sessions.SessionOrigin("a"))
     night.call("a", claims.claim, card=card)
     assert night.holder_after(300, card) == "a"
-    assert night.call("b", briefing.context)["in_progress"][0]["stale_holder"]
+    assert night.call("b", agent_context.context)["in_progress"][0]["stale_holder"]
 
 
 @pytest.mark.parametrize(
     ("change", "holders"), [({"started": -5}, [None, None]), ({"space": "a sandbox"}, ["a", None])]
 )
 def test_a_process_number_alone_proves_nothing(night, card, change, holders):
-    started = night.call("a", sessions.start, agent="a", pid=os.getpid(), origin=sessions.Origin("a"))
+    started = night.call("a", sessions.start, agent="a", pid=os.getpid(), origin=sessions.SessionOrigin("a"))
     night.call("a", claims.claim, card=card)
     session = session_files.read(night.board.folder, started["id"])
     session_files.write(
@@ -201,7 +201,7 @@ def test_a_session_lives_on_after_its_first_process(run, card):
 
 
 def test_a_session_that_was_replaced_is_not_kept_by_its_process(night, card):
-    night.call("a", sessions.start, agent="first", pid=os.getpid(), origin=sessions.Origin("a"))
+    night.call("a", sessions.start, agent="first", pid=os.getpid(), origin=sessions.SessionOrigin("a"))
     night.call("a", claims.claim, card=card)
-    night.call("a", sessions.start, agent="second", pid=os.getpid(), origin=sessions.Origin("a"))
+    night.call("a", sessions.start, agent="second", pid=os.getpid(), origin=sessions.SessionOrigin("a"))
     assert night.holder_after(11, card) is None

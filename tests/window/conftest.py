@@ -38,7 +38,7 @@ def run(qapp, qtbot):
 
 @pytest.fixture(autouse=True)
 def leftovers():
-    """Last of all, and on this thread: see ui/collector.py."""
+    """Last of all, and on this thread: see ui/garbage_collector.py."""
     yield
     gc.collect()
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QApplication, 
 from kanban_desktop.ops import cards, columns, queries
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.action_table import ACTIONS
-from kanban_desktop.ui.board.lettering import Lettering
+from kanban_desktop.ui.board.text_layout import TextLayout
 from tests.doubles import make_board
 from tests.helpers import add, add_for_ai, commit_all, edit_file, file_of, git, read, titles, until
 from tests.window.user import User
@@ -227,7 +227,7 @@ async def test_the_main_menu_fits_a_low_screen_and_a_card_s_has_only_what_applie
 
 
 async def test_a_fallback_font_leaves_the_line_on_its_baseline(window):
-    lettering = Lettering(theme.font())
+    lettering = TextLayout(theme.font())
 
     def first_letter(text):
         picture = QImage(round(lettering.width("H")), 40, QImage.Format.Format_RGB32)
@@ -244,7 +244,7 @@ async def test_a_narrow_card_gives_up_an_icon_before_its_id(user, board, monkeyp
     lane, _ = await user.find("Card")
     card, painted = lane.cards[0]._replace(id="card-mmwwmm"), []
     monkeypatch.setattr(
-        Lettering, "paint", lambda _self, _painter, _area, text, *_, **__: painted.append(text)
+        TextLayout, "paint", lambda _self, _painter, _area, text, *_, **__: painted.append(text)
     )
     monkeypatch.setattr(theme, "stamp_icon", lambda *_: painted.append("icon"))
     picture, seen = QImage(1, 1, QImage.Format.Format_RGB32), set()

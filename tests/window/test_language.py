@@ -9,7 +9,7 @@ from PySide6.QtCore import QLocale, QPoint, QTranslator
 from PySide6.QtTest import QTest
 
 from kanban_desktop.ui import language, sentences
-from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.saved_state import SavedState
 from scripts import translations
 from tests.helpers import add
 from tests.window.literals import untranslated
@@ -114,7 +114,7 @@ async def test_the_language_is_chosen_in_settings_for_the_next_start(user):
         QTest.mouseClick(dialog.language.choices["zh_CN"], LEFT, pos=QPoint(8, 8))
         await user.click(button)
         await user.back()
-        assert Remembered().language == kept
+        assert SavedState().language == kept
 
 
 @pytest.mark.parametrize(("chosen", "system"), [("zh_CN", "en"), ("system", "zh_CN")])
@@ -122,7 +122,7 @@ def test_the_window_starts_in_chinese(board, project, chosen, system):
     if chosen == "system" and sys.platform != "linux":
         chosen = "zh_CN"
     add(board, "Done")
-    Remembered().language = chosen
+    SavedState().language = chosen
     ran = subprocess.run(
         [sys.executable, "-m", "tests.window.onlooker", str(project)],
         cwd=translations.ROOT,

@@ -5,7 +5,7 @@ import random
 from kanban_desktop.model.card import AI, HUMAN, Summary
 from kanban_desktop.model.columns import DEFAULT_COLUMNS
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.standing import most_pressing, standing
+from kanban_desktop.model.status_line import most_pressing, standing
 from kanban_desktop.ui.needs_you import NeedsYou
 
 

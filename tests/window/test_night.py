@@ -4,7 +4,7 @@ import json
 
 from PySide6.QtWidgets import QApplication
 
-from kanban_desktop.loop import conversations
+from kanban_desktop.loop import saved_conversations
 from kanban_desktop.ops import notes
 from tests.helpers import add_for_ai, configure, read, stand_in, until
 from tests.window.test_loop import ended
@@ -90,8 +90,8 @@ async def test_a_chat_gets_the_prompt_and_its_marker_sends_the_card_to_a_person(
 
 async def test_continue_in_terminal_resumes_the_last_conversation(user, board, project, tmp_path):
     opened = terminal_that_runs_claude(tmp_path)
-    had = conversations.Conversation("claude-code", "talk-1", str(board.folder.project))
-    conversations.remember(board.folder, add_for_ai(board, "A"), "implementation", had)
+    had = saved_conversations.SavedConversation("claude-code", "talk-1", str(board.folder.project))
+    saved_conversations.remember(board.folder, add_for_ai(board, "A"), "implementation", had)
     await user.click_card("A")
     await user.command("Continue in terminal")
     assert await until(opened) == [str(project), "--resume", "talk-1"]

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 from keyring import errors
 
-from kanban_desktop.license import keeping, standing
+from kanban_desktop.license import activation, license_status
 from kanban_desktop.ops.board import LocalBoard, now_ms
 from kanban_desktop.store.folder import BoardFolder
 from tests.doubles.licensing import KEY, error
@@ -21,7 +21,7 @@ def other(tmp_path):
 
 
 async def portfolio_of(user, *projects):
-    keeping.start_trial(now_ms())
+    activation.start_trial(now_ms())
     for project in projects:
         user.window.remembered.know(project)
     await user.click("Portfolio")
@@ -43,7 +43,7 @@ async def license_page(user):
 async def test_the_portfolio_button_comes_and_goes_with_the_license(user, polar):
     assert not user.button("Portfolio")
     page, portfolio = await license_page(user), user.page.top.views.buttons[2]
-    assert page.keyring.text() == standing.NO_KEY
+    assert page.keyring.text() == license_status.NO_KEY
     user.fill("License key", "mistyped")
     await user.click("Activate")
     await until(lambda: page.problem.isVisible() and page.key.hasFocus())
@@ -81,7 +81,7 @@ async def test_a_keyring_that_never_answers_holds_up_nothing(user, polar, keyrin
 
 async def test_the_portfolio_closes_when_the_trial_ends(user):
     portfolio = await portfolio_of(user)
-    standing.write(standing.Known(trial_at=now_ms() - standing.TRIAL_MS + 300))
+    license_status.write(license_status.SavedLicense(trial_at=now_ms() - license_status.TRIAL_MS + 300))
     await until(lambda: not portfolio.isVisible() and user.page and user.page.isVisible())
     assert not user.button("Portfolio") and "has ended" in user.notice
 
@@ -141,7 +141,7 @@ async def test_a_loop_of_another_process_is_shown_and_stopped(agent, user, other
 
 async def test_a_timer_reaches_the_timesheet(user, board, tmp_path):
     card = add(board, "@Timed")
-    keeping.start_trial(now_ms())
+    activation.start_trial(now_ms())
     await until(lambda: user.button("Portfolio"))
     await user.click_card("@Timed")
     user.press("T")

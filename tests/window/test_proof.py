@@ -7,10 +7,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model import proof, waivers
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.settings import places
-from kanban_desktop.ui.review.margin import Hold
+from kanban_desktop.ui.review.diff_margin import LineHold
 from tests.helpers import (
     ROOT,
     a_test,
@@ -82,7 +82,7 @@ async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop
     assert "bad" not in tones_in(user.drawer.checks)
 
     await user.click("Show the lines")
-    await until(lambda: marks(user) == {6: Hold.NOT_TRIED, 7: Hold.HELD, 8: Hold.NOT_HELD})
+    await until(lambda: marks(user) == {6: LineHold.NOT_TRIED, 7: LineHold.HELD, 8: LineHold.NOT_HELD})
     changes = user.drawer.changes
     assert words_in(changes.legend) == "● 1 held\n▲ 1 not held\n○ 1 not tried"
     assert [one.hint for one in changes.files.rows] == ["▲ 1 not held · +3 −0", "New · +6 −0"]
@@ -93,7 +93,7 @@ async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop
     commit_all(shop)
     await user.click("Accept")
     await user.sees("done", ["A"])
-    await until(lambda: marks(user) == {7: Hold.NOT_TRIED, 8: Hold.HELD, 9: Hold.NOT_HELD})
+    await until(lambda: marks(user) == {7: LineHold.NOT_TRIED, 8: LineHold.HELD, 9: LineHold.NOT_HELD})
     user.press("Ctrl+1")
     await shows(user.drawer.overview.criteria, "Proven by tests\ntest_tax")
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from typing import Any
 
-from kanban_desktop.links.http import Answer, Http
+from kanban_desktop.links.http import LinkHttp, LinkResponse
 from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.model.text import one_line, printable, shortened
@@ -25,8 +25,8 @@ def _words(body: Any) -> str:
     return " ".join(map(_words, body)) if isinstance(body, list) else one_line(printable(str(body)))
 
 
-class Api:
-    def __init__(self, http: Http, memory: dict[str, Any]) -> None:
+class PlaneApi:
+    def __init__(self, http: LinkHttp, memory: dict[str, Any]) -> None:
         """`memory` outlasts the process, since cron starts a new one each time."""
         self._http, self._memory = http, memory
 
@@ -48,7 +48,7 @@ class Api:
 
     def ask(
         self, method: str, path: str, body: Any = None, *, allowing: tuple[int, ...] = (), **query: Any
-    ) -> Answer:
+    ) -> LinkResponse:
         for _ in range(3):
             self._wait_for_turn()
             try:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from kanban_desktop.links.link import USUAL_STATES
-from kanban_desktop.links.plane.api import Api
+from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import one_line, printable, quoted
 
@@ -18,8 +18,8 @@ _GROUP_OF_STATUS = {"backlog": "backlog", "done": "completed", "cancelled": "can
 _KEPT_S = 600
 
 
-class Catalog:
-    def __init__(self, api: Api, workspace: str, named: Mapping[str, str], memory: Json) -> None:
+class PlaneCatalog:
+    def __init__(self, api: PlaneApi, workspace: str, named: Mapping[str, str], memory: Json) -> None:
         """`workspace` is its path, and `named` the link's own names for states."""
         self._api, self._workspace, self._named, self._memory = api, workspace, named, memory
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from kanban_desktop.links.ticket import Post
+from kanban_desktop.links.ticket import TicketPost
 from kanban_desktop.model.text import block, cut, printable
 
 # What we make carries this, and is told from a person's by it, even on the same account.
@@ -68,7 +68,7 @@ def _numbered(heading: str, items: Iterable[str]) -> str:
     return f"<p>{heading}:</p><ol>{listed}</ol>" if listed else ""
 
 
-def _report(post: Post) -> Iterator[str]:
+def _report(post: TicketPost) -> Iterator[str]:
     report = post.parts or (
         {"decision": "blocked", "blocker_resolve_requests": [post.text]}
         if post.kind == "blocked"
@@ -83,11 +83,11 @@ def _report(post: Post) -> Iterator[str]:
         yield _numbered(heading, links if key == "links" else map(escape, items))
 
 
-def is_decision(post: Post) -> bool:
+def is_decision(post: TicketPost) -> bool:
     return post.kind in ("implemented", "blocked", "review")
 
 
-def of_post(post: Post, mentioned: str) -> str:
+def of_post(post: TicketPost, mentioned: str) -> str:
     if not is_decision(post):
         return _paragraph(f"{post.who}: {post.text}")
     entity = f'entity_name="user_mention" entity_identifier="{escape(mentioned)}"'

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from kanban_desktop.links.http import Http
-from kanban_desktop.links.ledger import Fields, Ledger, Record
+from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import USUAL_STATES, USUAL_URLS, Link
 from kanban_desktop.links.plane import comments
-from kanban_desktop.links.plane.api import Api
-from kanban_desktop.links.plane.catalog import Catalog, Json
+from kanban_desktop.links.plane.api import PlaneApi
+from kanban_desktop.links.plane.catalog import Json, PlaneCatalog
 from kanban_desktop.links.plane.comments import SOURCE
-from kanban_desktop.links.ticket import Connector, Outgoing, Reply, Ticket
+from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
+from kanban_desktop.links.ticket import Connector, OutgoingChanges, Ticket, TicketReply
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, one_line, printable, quoted
 
@@ -25,14 +25,14 @@ _READ = (
 _markdown = lru_cache(maxsize=2000)(comments.as_markdown)
 
 
-class Plane(Connector):
+class PlaneConnector(Connector):
     fields = ("title", "description", "priority", "status")
     posts = ("implemented", "blocked", "review", "note", "answered", "sent_back")
 
-    def __init__(self, link: Link, http: Http, ledger: Ledger) -> None:
+    def __init__(self, link: Link, http: LinkHttp, ledger: SyncState) -> None:
         self._link, self._ledger, self._memory, self._records = link, ledger, ledger.memory, ledger.by_ticket
-        self._api, self._workspace = Api(http, ledger.memory), f"workspaces/{link.workspace}"
-        self._catalog = Catalog(self._api, self._workspace, link.states, ledger.memory)
+        self._api, self._workspace = PlaneApi(http, ledger.memory), f"workspaces/{link.workspace}"
+        self._catalog = PlaneCatalog(self._api, self._workspace, link.states, ledger.memory)
 
     def _path(self, ticket_id: str) -> str:
         project, _, item = ticket_id.partition("/")
@@ -107,7 +107,7 @@ class Plane(Connector):
         answer = self._api.ask("POST", f"{self._path(ticket_id)}/comments", body, allowing=(409,))
         return answer.body["id"], answer.status == 409
 
-    def push(self, ticket: Ticket, outgoing: Outgoing) -> Ticket:
+    def push(self, ticket: Ticket, outgoing: OutgoingChanges) -> Ticket:
         item, path = ticket.source, self._path(ticket.id)
         for post in outgoing.posts:
             name = f"{'decision' if comments.is_decision(post) else 'note'}:{item['id']}:{post.id}"
@@ -137,9 +137,9 @@ class Plane(Connector):
         self._leave_queue(record)
         if ticket.fields["status"] == "doing":
             return self._ticket(ticket.source)
-        return self.push(ticket, Outgoing({"status": "doing"}))
+        return self.push(ticket, OutgoingChanges({"status": "doing"}))
 
-    def create(self, record: Record, fields: Fields) -> Ticket:
+    def create(self, record: SyncRecord, fields: Fields) -> Ticket:
         projects = self._catalog.projects()
         for project in (key for key, name in projects.items() if name.casefold() == record.where.casefold()):
             own = {"assignees": [self._catalog.me()], "external_source": SOURCE, "external_id": record.card}
@@ -152,15 +152,15 @@ class Plane(Connector):
         card: str | None = ticket.source["external_id"]
         return card if ticket.source["external_source"] == SOURCE and card in cards else None
 
-    def replies(self, ticket: Ticket) -> list[Reply]:
-        found: list[Reply] = []
+    def replies(self, ticket: Ticket) -> list[TicketReply]:
+        found: list[TicketReply] = []
         is_answered = False
         for one in reversed(list(self._api.pages(f"{self._path(ticket.id)}/comments"))):
             if one["external_source"] == SOURCE and str(one["external_id"]).startswith("decision:"):
                 found, is_answered = [reply._replace(answers=False) for reply in found], True
             elif one["external_source"] != SOURCE and (text := comments.as_markdown(one["comment_html"])):
                 author = self._catalog.names(ticket.source["project"]).get(one["actor"], "Someone")
-                found.append(Reply(str(one["id"]), author, text, is_answered))
+                found.append(TicketReply(str(one["id"]), author, text, is_answered))
         return found
 
     def worth_asking(self, tickets: Sequence[Ticket]) -> Iterator[Ticket]:
@@ -175,7 +175,7 @@ class Plane(Connector):
             yield ticket
             asked[ticket.id] = [ticket.source["updated_at"], time.time()]
 
-    def _leave_queue(self, record: Record) -> None:
+    def _leave_queue(self, record: SyncRecord) -> None:
         if "queued" in record.notes:
             path, name = f"{self._path(record.ticket)}/comments", f"queue:{record.ticket}"
             # Without its id, the round was cut off just as it wrote the comment.
@@ -184,7 +184,7 @@ class Plane(Connector):
             del record.notes["queued"]
             self._ledger.save(record)
 
-    def _tell_place(self, record: Record, html: str) -> None:
+    def _tell_place(self, record: SyncRecord, html: str) -> None:
         comment, told = record.notes.get("queued", ("", ""))
         if told == html:
             return

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Any
 
-from kanban_desktop.links.http import Http
+from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.ticket import OfflineError, StaleError
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.model.text import shortened
@@ -14,14 +14,14 @@ _BUSY_PAUSES_S = (0.2, 0.3, 0.5, 1, 1, 2, 2, 3, 5, 5, 10)
 MOST_LINES = 1_000_000
 
 
-class RefusedError(BoardError):
+class VikingRefusedError(BoardError):
     def __init__(self, kind: str, message: str) -> None:
         super().__init__(f"OpenViking refused ({kind}): {shortened(message, 200)}")
         self.kind = kind
 
 
-class Api:
-    def __init__(self, http: Http) -> None:
+class VikingApi:
+    def __init__(self, http: LinkHttp) -> None:
         self._http, self.can_swap = http, True
 
     def pause(self, seconds: float) -> None:
@@ -38,12 +38,12 @@ class Api:
         if status >= 500 or status == 429 or not error:
             raise OfflineError(f"OpenViking replied with error {status}: {shortened(message, 200)}")
         is_busy = (error.get("details") or {}).get("conflict_type") == "path_busy"
-        raise RefusedError("BUSY" if is_busy else code, message)
+        raise VikingRefusedError("BUSY" if is_busy else code, message)
 
     def unless_missing(self, method: str, route: str, body: Any = None, **query: Any) -> Any:
         try:
             return self.ask(method, route, body, **query)
-        except RefusedError as error:
+        except VikingRefusedError as error:
             if error.kind != "NOT_FOUND":
                 raise
         return None
@@ -56,7 +56,7 @@ class Api:
         if not self.unless_missing("GET", "fs/stat", uri=uri):
             try:
                 self.ask("POST", "fs/mkdir", {"uri": uri})
-            except RefusedError as error:
+            except VikingRefusedError as error:
                 if error.kind not in ("CONFLICT", "ALREADY_EXISTS", "BUSY"):
                     raise
 
@@ -68,7 +68,7 @@ class Api:
             try:
                 self.ask("POST", "content/write", {"uri": uri, "content": content, "mode": mode})
                 return
-            except RefusedError as error:
+            except VikingRefusedError as error:
                 if error.kind != "BUSY":
                     raise
             self.pause(pause)
@@ -85,7 +85,7 @@ class Api:
             try:
                 self.ask("POST", "content/batch-write", body)
                 return
-            except RefusedError as error:
+            except VikingRefusedError as error:
                 if error.kind == "CONFLICT":
                     raise StaleError("The task has just been changed.") from error
                 if error.kind != "BUSY":
@@ -109,7 +109,7 @@ class Api:
             try:
                 self._swap(uri.rpartition("/")[0], operations, index=indexes)
                 return
-            except RefusedError as error:
+            except VikingRefusedError as error:
                 if error.kind != "INVALID_ARGUMENT":
                     raise
         self.can_swap = False

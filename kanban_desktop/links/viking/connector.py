@@ -9,11 +9,11 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from kanban_desktop.links.http import Http
-from kanban_desktop.links.ledger import Fields, Ledger, Record
+from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.ticket import Connector, Outgoing, Post, StaleError, Ticket
-from kanban_desktop.links.viking.api import MOST_LINES, Api, RefusedError
+from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
+from kanban_desktop.links.ticket import Connector, OutgoingChanges, StaleError, Ticket, TicketPost
+from kanban_desktop.links.viking.api import MOST_LINES, VikingApi, VikingRefusedError
 from kanban_desktop.links.viking.task_file import TaskFile
 from kanban_desktop.model import criteria
 from kanban_desktop.model.clock import local
@@ -53,12 +53,12 @@ def _stamp() -> str:
     return f"{datetime.now().astimezone():%Y-%m-%dT%H:%M:%S%z}"
 
 
-class Viking(Connector):
+class VikingConnector(Connector):
     fields = ("title", "description", "criteria", "status")
     posts = ("implemented", "blocked", "review", "handoff", "note", "checked", "landed", *_DECISIONS)
 
-    def __init__(self, link: Link, http: Http, ledger: Ledger) -> None:
-        self._link, self._ledger, self._api = link, ledger, Api(http)
+    def __init__(self, link: Link, http: LinkHttp, ledger: SyncState) -> None:
+        self._link, self._ledger, self._api = link, ledger, VikingApi(http)
         # Two boards on one computer must not pass for one agent.
         own = f"kanban-{id_from(str(ledger.home))[:4]}@{socket.gethostname()}"
         self._agent = os.environ.get("OV_KANBAN_AGENT", "").strip() or own
@@ -70,7 +70,7 @@ class Viking(Connector):
         try:
             # On an older server only making it shows that it is forbidden.
             self._api.make_folder(_ROOTS[0])
-        except RefusedError as error:
+        except VikingRefusedError as error:
             if error.kind != "PERMISSION_DENIED":
                 raise
             return _ROOTS[1]
@@ -144,7 +144,7 @@ class Viking(Connector):
         moment = local(at) if at else datetime.now()
         task.add("Log", f"{moment:%Y-%m-%dT%H:%M} {self._agent}: {text}")
 
-    def _tell(self, task: TaskFile, post: Post) -> None:
+    def _tell(self, task: TaskFile, post: TicketPost) -> None:
         parts, first = post.parts, shortened(post.text.partition("\n\n")[0], 300)
         if post.kind in _DECISIONS:
             task.add(
@@ -191,7 +191,7 @@ class Viking(Connector):
         assert written, "what was just written has a header"
         return written
 
-    def push(self, ticket: Ticket, outgoing: Outgoing) -> Ticket:
+    def push(self, ticket: Ticket, outgoing: OutgoingChanges) -> Ticket:
         if holder := ticket.fields["holder"]:
             raise BoardError(f"{holder} holds {ticket.key}, so our changes to it wait.")
         task, changes = TaskFile(ticket.source), outgoing.changes
@@ -222,7 +222,7 @@ class Viking(Connector):
                 raise StaleError("The task has just been changed.")
         return claimed
 
-    def create(self, record: Record, fields: Fields) -> Ticket:
+    def create(self, record: SyncRecord, fields: Fields) -> Ticket:
         slug = "-".join(re.findall(r"[a-z0-9]+", fields["title"].lower())[:5])
         # Creating overwrites on a newer server, so the id is the card's own. It is kept for a second try.
         name = record.notes.setdefault(

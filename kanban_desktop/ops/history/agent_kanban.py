@@ -7,9 +7,9 @@ from typing import Any
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, Card, is_id
 from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import BOARD, OUTSIDE, Actor, Event, apply, changes_between, id_from, whole
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.model.story import who
 from kanban_desktop.model.text import block, one_line, shortened
 from kanban_desktop.ops.work import MARK_LENGTH
 

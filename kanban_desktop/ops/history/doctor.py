@@ -9,9 +9,9 @@ from typing import Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.put_back import Cause
+from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot, status_of
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.history import merging, rebuilding
@@ -44,14 +44,14 @@ def _of_conflict(at: Conducting, card: Summary) -> Finding:
 
 
 def _put_back(at: Conducting) -> Iterator[Finding]:
-    from kanban_desktop.store.bringing_back import bring_back
+    from kanban_desktop.store.card_restore import bring_back
 
     away = at.store.guard.look()
     for card_id, card in away.cards.items():
-        if card.cause == Cause.CONFLICTED:
+        if card.cause == RevertCause.CONFLICTED:
             continue
         message = f"Git has put {card_id} back, so the loop leaves it alone. {away.for_card(card_id)}"
-        fix = partial(bring_back, at.store, at.now) if card.cause == Cause.DISCARDED else None
+        fix = partial(bring_back, at.store, at.now) if card.cause == RevertCause.DISCARDED else None
         yield Finding(WARNING, "put_back", message, card_id, fix)
 
 

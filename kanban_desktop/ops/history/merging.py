@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model.card import Summary, short_id
-from kanban_desktop.model.card_merge import CONFLICTED, Clash, Side
+from kanban_desktop.model.card_merge import CONFLICTED, FieldConflict, Side
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import Event, changes_between, replay
 from kanban_desktop.model.text import quoted, shortened
@@ -15,7 +15,7 @@ from kanban_desktop.store import board_git, disk, journal, scan
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
-    from kanban_desktop.store.conflicts import Merged
+    from kanban_desktop.store.conflicts import MergedCard
 
 _SHOWN = 300
 _MARK = re.compile(rb"^(?:<{7}|\|{7}|={7}|>{7})[^\n]*\n?", re.MULTILINE)
@@ -29,7 +29,7 @@ def _git(store: Store, *arguments: str) -> str:
     return "" if store.is_served else board_git.ask(store.folder, *arguments)
 
 
-def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "Merged":
+def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "MergedCard":
     """Writes nothing."""
     from kanban_desktop.store import card_file, conflicts
 
@@ -50,8 +50,8 @@ def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "Merged":
     return merged
 
 
-def question(store: Store, card: Summary, clashes: Sequence[Clash]) -> str:
-    def shown(clash: Clash, value: str) -> str:
+def question(store: Store, card: Summary, clashes: Sequence[FieldConflict]) -> str:
+    def shown(clash: FieldConflict, value: str) -> str:
         # Of a long text, the lines that differ.
         shared = set(clash.ours.split("\n")) & set(clash.theirs.split("\n"))
         value = "\n".join(line for line in value.split("\n") if line not in shared)
@@ -68,7 +68,7 @@ def question(store: Store, card: Summary, clashes: Sequence[Clash]) -> str:
     )
 
 
-def _level_journal(at: Conducting, merged: "Merged", choices: Mapping[str, Side]) -> None:
+def _level_journal(at: Conducting, merged: "MergedCard", choices: Mapping[str, Side]) -> None:
     """So that replay gives the merged card, and the timeline keeps each value that lost."""
     path = at.store.folder.journal(merged.card.id)
     # A board that lacked the union rule has marks in its journal too.
@@ -100,7 +100,7 @@ def _conflicted(store: Store, name: str) -> Summary:
     return found[0]
 
 
-def write(at: Conducting, card: Summary, choices: Mapping[str, Side]) -> "Merged":
+def write(at: Conducting, card: Summary, choices: Mapping[str, Side]) -> "MergedCard":
     """With the board's lock held."""
     store, merged = at.store, tried(at.store, card.file, choices)
     if unsettled := [one for one in merged.clashes if one.field not in choices]:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.events import BOARD, differences, encode, replay
-from kanban_desktop.ops import holding
+from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.history import snapshots
 from kanban_desktop.ops.table import Conducting, Help, conducts, writes
 from kanban_desktop.store import disk, journal
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 
-class Drift(NamedTuple):
+class JournalMismatch(NamedTuple):
     task_id: str
     # A field of the card, or `file` for whether there is one.
     field: str
@@ -25,25 +25,25 @@ class Drift(NamedTuple):
     file: Any
 
 
-def _drift_of(store: Store, card_id: str, known: Card | None) -> Iterator[Drift]:
+def _drift_of(store: Store, card_id: str, known: Card | None) -> Iterator[JournalMismatch]:
     expected = "present" if known else "deleted"
     try:
         found = store.with_id(card_id)
     except UnreadableError:
-        yield Drift(card_id, "file", expected, "unreadable")
+        yield JournalMismatch(card_id, "file", expected, "unreadable")
         return
     if bool(found) != bool(known):
-        yield Drift(card_id, "file", expected, "present" if found else "missing")
+        yield JournalMismatch(card_id, "file", expected, "present" if found else "missing")
     elif found and known:
         for name, (old, new) in differences(known, found.card).items():
             # A merge may join two clones' labels in either order.
             is_reordered = name in ("labels", "depends_on") and set(old) == set(new)
             if name != "updated_at" and not is_reordered:
-                yield Drift(card_id, name, encode(old), encode(new))
+                yield JournalMismatch(card_id, name, encode(old), encode(new))
 
 
-def drift_in(store: Store, histories: Mapping[str, History]) -> list[Drift]:
-    found: list[Drift] = []
+def drift_in(store: Store, histories: Mapping[str, History]) -> list[JournalMismatch]:
+    found: list[JournalMismatch] = []
     for card_id, history in histories.items():
         known = replay(history.events)
         # A journal whose beginning is torn says nothing of the card, and so must not have it deleted.
@@ -55,7 +55,7 @@ def drift_in(store: Store, histories: Mapping[str, History]) -> list[Drift]:
 @writes("rebuild.write")
 def follow_journal(tx: "Transaction", cards: Sequence[str]) -> None:
     """What the files held goes into the journal too, as the outside edit that it was."""
-    holding.refuse_if_launched(tx)
+    lease_rules.refuse_if_launched(tx)
     for card_id in cards:
         known, found = replay(tx.history(card_id)), tx.maybe(card_id)
         if known and found:

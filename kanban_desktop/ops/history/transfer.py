@@ -13,7 +13,7 @@ from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import BOARD, OUTSIDE, WHOLE, Event, id_from, replay
-from kanban_desktop.ops import holding
+from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.history import agent_kanban
 from kanban_desktop.ops.table import Conducting, Help, conducts, writes
 from kanban_desktop.store import columns_file, disk, journal
@@ -151,7 +151,7 @@ def _like(columns: Columns, theirs: Column) -> Column | None:
 @writes("journal.take_in")
 def take_in(tx: "Transaction", events: Mapping[str, Sequence[Event]], columns: Columns | None) -> None:
     """`columns` are those of the board that the events come from."""
-    holding.refuse_if_launched(tx)
+    lease_rules.refuse_if_launched(tx)
     for card_id, new in events.items():
         if card_id == BOARD:
             tx.events += new

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from pygments.lexers.python import PythonLexer
 
-from kanban_desktop.proof.inline.text import Edit, Span, after_bracket, edited, insertion, masked
+from kanban_desktop.proof.inline.text import TextEdit, TextSpan, after_bracket, edited, insertion, masked
 
 _WORD = re.compile(r"\S")
 _DEFINITION = re.compile(r"(?:async\s+)?(def|class)\s+(\w+)")
@@ -25,7 +25,7 @@ _EXAMPLE = re.compile(
 @dataclass(frozen=True)
 class _Docstring:
     # Empty where the owner has none: the place where one would go.
-    span: Span
+    span: TextSpan
     value: str
     # What must follow one that is put there.
     separator: str
@@ -65,9 +65,9 @@ def _docstring(text: str, mask: str, body: int) -> _Docstring:
     if string := _ONLY_A_STRING.match(mask, start):
         with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
             if isinstance(value := ast.literal_eval(text[start : string.end()]), str):
-                return _Docstring(Span(*string.span()), value, "")
+                return _Docstring(TextSpan(*string.span()), value, "")
     before = text[text.rfind("\n", 0, start) + 1 : start]
-    return _Docstring(Span(start, start), "", "; " if before.strip() else f"\n{before}")
+    return _Docstring(TextSpan(start, start), "", "; " if before.strip() else f"\n{before}")
 
 
 def _docstrings(text: str) -> dict[tuple[str, int], _Docstring]:
@@ -79,10 +79,10 @@ def _docstrings(text: str) -> dict[tuple[str, int], _Docstring]:
     return found
 
 
-def spans(text: str) -> list[Span]:
+def spans(text: str) -> list[TextSpan]:
     docstrings = _docstrings(text) if ">>>" in text else {}
     return [
-        Span(one.span.start + example.start(), one.span.start + example.end())
+        TextSpan(one.span.start + example.start(), one.span.start + example.end())
         for one in docstrings.values()
         for example in _EXAMPLE.finditer(one.span.of(text))
     ]
@@ -96,9 +96,9 @@ def with_tests_of(code: str, tests: str) -> str:
     for key, old in ours.items():
         new = theirs.get(key)
         if new and new.examples and new.examples != old.examples:
-            edits.append(Edit(old.span, new.span.of(tests) + old.separator))
+            edits.append(TextEdit(old.span, new.span.of(tests) + old.separator))
         elif old.examples and not (new and new.examples):
-            edits.append(Edit(old.span, repr(_EXAMPLE.sub("", old.value))))
+            edits.append(TextEdit(old.span, repr(_EXAMPLE.sub("", old.value))))
     # The examples of what this code lacks must run too. The reporters name them as if it were there.
     orphans = {key[0]: new.value for key, new in theirs.items() if new.examples and key not in ours}
     if orphans:

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 from markdown_it import MarkdownIt
 
-from kanban_desktop.proof.inline.rust_items import Item, parse, without_generics
-from kanban_desktop.proof.inline.text import Edit, Span, edited, insertion
+from kanban_desktop.proof.inline.rust_items import RustItem, parse, without_generics
+from kanban_desktop.proof.inline.text import TextEdit, TextSpan, edited, insertion
 
 # What may follow a fence that rustdoc takes for Rust.
 _OF_RUST = re.compile(
@@ -30,7 +30,7 @@ class _Docs:
     place: int
     is_inner: bool
     # The lines of its examples, as they lie in the file and as Markdown.
-    spans: list[Span]
+    spans: list[TextSpan]
     examples: list[str]
 
 
@@ -39,9 +39,9 @@ def _is_rust(info: str) -> bool:
     return "rust" in words or all(map(_OF_RUST.fullmatch, words))
 
 
-def _docs(text: str, comments: list[Span], place: int, is_inner: bool) -> _Docs:
+def _docs(text: str, comments: list[TextSpan], place: int, is_inner: bool) -> _Docs:
     lines = [
-        Span(comment.start + line.start(), comment.start + line.end())
+        TextSpan(comment.start + line.start(), comment.start + line.end())
         for comment in comments
         for line in re.finditer(r".+|^(?=\n)", comment.of(text), re.MULTILINE)
     ]
@@ -58,7 +58,7 @@ def _docs(text: str, comments: list[Span], place: int, is_inner: bool) -> _Docs:
     return _Docs(comments[-1].end if comments else place, is_inner, spans, examples)
 
 
-def _all_docs(text: str, file: Item) -> dict[tuple[tuple[str, ...], str, bool, int], _Docs]:
+def _all_docs(text: str, file: RustItem) -> dict[tuple[tuple[str, ...], str, bool, int], _Docs]:
     found, seen = {}, Counter[tuple[tuple[str, ...], str]]()
     for path, item in file.walk():
         if item.is_test:
@@ -78,7 +78,7 @@ def _as_comment(docs: _Docs) -> str:
     return "".join(f"{marker} {line}".rstrip() + "\n" for line in lines)
 
 
-def spans(text: str) -> list[Span]:
+def spans(text: str) -> list[TextSpan]:
     file = parse(text)
     of_docs = [span for docs in _all_docs(text, file).values() for span in docs.spans]
     return [*(item.span for _, item in file.walk() if item.is_test), *of_docs]
@@ -88,14 +88,14 @@ def has_test_functions(text: str) -> bool:
     return any(item.is_test and item.kind in ("fn", "") for _, item in parse(text).walk())
 
 
-def _doc_edits(code: str, ours: Item, tests: str, theirs: Item) -> Iterator[Edit]:
+def _doc_edits(code: str, ours: RustItem, tests: str, theirs: RustItem) -> Iterator[TextEdit]:
     old_docs, new_docs = _all_docs(code, ours), _all_docs(tests, theirs)
     for key, old in old_docs.items():
         new = new_docs.get(key)
         if old.examples != (new.examples if new else []):
             # The prose stays, for `deny(missing_docs)`, and so do the marks that open and close a comment.
             for span in old.spans:
-                yield Edit(span, "".join(mark[0] for mark in _MARKER.finditer(span.of(code))))
+                yield TextEdit(span, "".join(mark[0] for mark in _MARKER.finditer(span.of(code))))
             if new:
                 yield insertion(old.place, _as_comment(new))
     # The examples of what this code lacks must run too. `doc_test_owner` names them as if it were there.
@@ -106,7 +106,7 @@ def _doc_edits(code: str, ours: Item, tests: str, theirs: Item) -> Iterator[Edit
             yield insertion(len(code), "\n" + _as_comment(replace(new, is_inner=False)) + holder)
 
 
-def _tests_within(tests: str, item: Item) -> str:
+def _tests_within(tests: str, item: RustItem) -> str:
     if item.is_test:
         return item.span.of(tests) + "\n"
     is_of_a_trait = item.kind == "trait" or re.search(r"\bfor\b", item.head)
@@ -114,7 +114,7 @@ def _tests_within(tests: str, item: Item) -> str:
     return f"#[cfg(test)]\n{item.head}{{\n{inner}}}\n" if inner else ""
 
 
-def _item_edits(code: str, ours: Item, tests: str, theirs: Item | None) -> Iterator[Edit]:
+def _item_edits(code: str, ours: RustItem, tests: str, theirs: RustItem | None) -> Iterator[TextEdit]:
     old = {item.key: item for item in ours.children}
     new = {item.key: item for item in theirs.children} if theirs else {}
     # A new test keeps its place before its next sibling, since macros are seen only further down.
@@ -130,9 +130,9 @@ def _item_edits(code: str, ours: Item, tests: str, theirs: Item | None) -> Itera
     for key, item in old.items():
         other = new.get(key)
         if item.is_test and other and other.is_test:
-            yield Edit(item.span, other.span.of(tests))
+            yield TextEdit(item.span, other.span.of(tests))
         elif item.is_test and not other:
-            yield Edit(item.span, "")
+            yield TextEdit(item.span, "")
         # What is a test's in only one version is code that the other needs.
         elif item.body and not item.is_test and not (other and other.is_test):
             yield from _item_edits(code, item, tests, other)

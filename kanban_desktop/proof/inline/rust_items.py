@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from pygments.lexers.rust import RustLexer
 
-from kanban_desktop.proof.inline.text import Span, after_bracket, masked
+from kanban_desktop.proof.inline.text import TextSpan, after_bracket, masked
 
 _WORD = re.compile(r"\S")
 _ATTRIBUTE = re.compile(r"#\s*(!?)\s*\[")
@@ -30,9 +30,9 @@ _HAS_FIELDS = ("struct", "enum", "union")
 
 
 @dataclass
-class Item:
+class RustItem:
     # With its doc comments and attributes.
-    span: Span
+    span: TextSpan
     kind: str = ""
     # As rustdoc calls it. An impl goes by its type.
     name: str = ""
@@ -42,12 +42,12 @@ class Item:
     key: tuple[str, int] = ("", 0)
     is_test: bool = False
     # Inside its braces, if it holds items.
-    body: Span | None = None
-    docs: list[Span] = field(default_factory=list)
-    inner_docs: list[Span] = field(default_factory=list)
-    children: list["Item"] = field(default_factory=list)
+    body: TextSpan | None = None
+    docs: list[TextSpan] = field(default_factory=list)
+    inner_docs: list[TextSpan] = field(default_factory=list)
+    children: list["RustItem"] = field(default_factory=list)
 
-    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], "Item"]]:
+    def walk(self, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], "RustItem"]]:
         """Itself and all within it, but not what is within a test."""
         yield path, self
         if not self.is_test:
@@ -89,22 +89,22 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text = text
         self._mask, pieces = masked(text, RustLexer())
-        self._docs: list[Span] = []
+        self._docs: list[TextSpan] = []
         # A block comment comes in pieces.
         for piece in pieces:
-            last = self._docs[-1] if self._docs else Span(0, 0)
+            last = self._docs[-1] if self._docs else TextSpan(0, 0)
             is_open = last.of(text).count("/*") > last.of(text).count("*/") and text.startswith(
                 "/*", last.start
             )
             if is_open and last.end == piece.start:
-                self._docs[-1] = Span(last.start, piece.end)
+                self._docs[-1] = TextSpan(last.start, piece.end)
             else:
                 self._docs.append(piece)
 
-    def _docs_between(self, start: int, end: int) -> list[Span]:
+    def _docs_between(self, start: int, end: int) -> list[TextSpan]:
         return self._docs[bisect_left(self._docs, (start, 0)) : bisect_left(self._docs, (end, 0))]
 
-    def _end(self, start: int, limit: int, kind: str, is_field: bool) -> tuple[int, Span | None]:
+    def _end(self, start: int, limit: int, kind: str, is_field: bool) -> tuple[int, TextSpan | None]:
         at, angles = start, 0
         while found := _PUNCTUATION.search(self._mask, at, limit):
             mark, at = found[0], found.end()
@@ -114,14 +114,16 @@ class _Parser:
             if mark == ";" or (mark == "," and is_field and not angles):
                 return at, None
             if mark == "{" and not is_field and not angles and kind not in _ENDS_AT_A_SEMICOLON:
-                return at, Span(found.end(), max(at - 1, found.end()))
+                return at, TextSpan(found.end(), max(at - 1, found.end()))
         return limit, None
 
-    def _item(self, start: int, first_word: int, limit: int, is_field: bool) -> Item:
+    def _item(self, start: int, first_word: int, limit: int, is_field: bool) -> RustItem:
         head = _HEAD.match(self._mask, first_word, limit)
         kind, name = (head["kind"] or "", head["name"]) if head else ("", "")
         end, body = self._end(first_word, limit, kind, is_field)
-        item = Item(Span(start, end), kind, name, self._text[first_word : body.start - 1 if body else end])
+        item = RustItem(
+            TextSpan(start, end), kind, name, self._text[first_word : body.start - 1 if body else end]
+        )
         if kind == "impl":
             plain = without_generics(self._mask[first_word : first_word + len(item.head)])
             target = re.split(r"\bwhere\b", re.split(r"\bimpl\b|\bfor\b", plain)[-1])[0]
@@ -134,10 +136,10 @@ class _Parser:
             item.is_test = bool(re.search(r"#\[test\]", self._mask[first_word:end]))
         return item
 
-    def fill(self, parent: Item, body: Span) -> None:
+    def fill(self, parent: RustItem, body: TextSpan) -> None:
         at, is_field, is_marked, seen = body.start, parent.kind in _HAS_FIELDS, False, Counter[str]()
-        attributes: list[Span] = []
-        docs: list[Span] = []
+        attributes: list[TextSpan] = []
+        docs: list[TextSpan] = []
         while True:
             word = _WORD.search(self._mask, at, body.end)
             for doc in self._docs_between(at, word.start() if word else body.end):
@@ -150,7 +152,7 @@ class _Parser:
                 if attribute[1]:
                     parent.is_test |= is_test
                 else:
-                    attributes.append(Span(word.start(), at))
+                    attributes.append(TextSpan(word.start(), at))
                     is_marked |= is_test
                 continue
             start = min([word.start(), *(one.start for one in (*attributes, *docs))])
@@ -168,8 +170,8 @@ class _Parser:
             at, attributes, docs, is_marked = item.span.end, [], [], False
 
 
-def parse(text: str) -> Item:
-    whole = Span(0, len(text))
-    file = Item(whole, "mod", body=whole)
+def parse(text: str) -> RustItem:
+    whole = TextSpan(0, len(text))
+    file = RustItem(whole, "mod", body=whole)
     _Parser(text).fill(file, whole)
     return file

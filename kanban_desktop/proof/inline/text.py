@@ -8,7 +8,7 @@ from pygments.lexer import Lexer
 from pygments.token import Comment, String, is_token_subtype
 
 
-class Span(NamedTuple):
+class TextSpan(NamedTuple):
     start: int
     end: int
 
@@ -16,16 +16,16 @@ class Span(NamedTuple):
         return text[self.start : self.end]
 
 
-class Edit(NamedTuple):
-    span: Span
+class TextEdit(NamedTuple):
+    span: TextSpan
     text: str
 
 
-def insertion(at: int, text: str) -> Edit:
-    return Edit(Span(at, at), text)
+def insertion(at: int, text: str) -> TextEdit:
+    return TextEdit(TextSpan(at, at), text)
 
 
-def edited(text: str, edits: Iterable[Edit]) -> str:
+def edited(text: str, edits: Iterable[TextEdit]) -> str:
     """They must not overlap. Insertions at one place keep their order."""
     parts, done = [], 0
     for span, replacement in sorted(edits, key=lambda edit: edit.span):
@@ -34,12 +34,12 @@ def edited(text: str, edits: Iterable[Edit]) -> str:
     return "".join([*parts, text[done:]])
 
 
-def masked(text: str, lexer: Lexer, for_strings: str = " ") -> tuple[str, list[Span]]:
+def masked(text: str, lexer: Lexer, for_strings: str = " ") -> tuple[str, list[TextSpan]]:
     """The text at the same length with its strings and comments blank, and where its doc comments are."""
     parts, docs = [], []
     for start, kind, value in lexer.get_tokens_unprocessed(text + "\n"):
         if is_token_subtype(kind, String.Doc):
-            docs.append(Span(start, min(start + len(value), len(text))))
+            docs.append(TextSpan(start, min(start + len(value), len(text))))
         if is_token_subtype(kind, String):
             value = for_strings * len(value)
         elif is_token_subtype(kind, Comment) and kind is not Comment.Preproc:

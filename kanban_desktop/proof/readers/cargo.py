@@ -12,8 +12,8 @@ from typing import Any
 
 from kanban_desktop.model.text import printable
 from kanban_desktop.proof.inline.rust import doc_test_owner
-from kanban_desktop.proof.readers.run import UNFINISHED, Entry, Run
-from kanban_desktop.proof.results import Outcome
+from kanban_desktop.proof.readers.run import UNFINISHED, RunnerEntry, RunnerRun
+from kanban_desktop.proof.results import CaseOutcome
 
 _PROGRAM = re.compile(r"\s+Running (?:unittests )?(?P<source>.+\.rs) \((?P<executable>.+)\)$")
 _VERBOSE_PROGRAM = re.compile(r"\s+Running `.*[/\\]deps[/\\](?P<executable>[\w-]+-[0-9a-f]{16}(\.exe)?)[ `']")
@@ -26,7 +26,7 @@ _DOC_TEST = re.compile(r"(?P<file>.+?) - (?P<item>.*?) ?\(line (?P<line>\d+)\)$"
 _PROGRAM_FAILED = re.compile(r"error: (doc)?test failed")
 _CASE = re.compile(r"::case_\d+\w*$")
 _THREAD_NUMBER = re.compile(r"(?<=') \(\d+\)(?= panicked)")
-_OUTCOMES = {"ok": Outcome.PASSED, "FAILED": Outcome.FAILED, "ignored": Outcome.SKIPPED}
+_OUTCOMES = {"ok": CaseOutcome.PASSED, "FAILED": CaseOutcome.FAILED, "ignored": CaseOutcome.SKIPPED}
 _LINES_KEPT = 200
 
 
@@ -40,7 +40,7 @@ class _Program:
 
     # The root of its crate.
     source: str
-    outcomes: dict[str, Outcome | None] = field(default_factory=dict)
+    outcomes: dict[str, CaseOutcome | None] = field(default_factory=dict)
     output: defaultdict[str, deque[str]] = field(default_factory=lambda: defaultdict(_lines))
     announced: int | None = None
     # Above one, the text is from a run that a test started.
@@ -75,14 +75,14 @@ class _Program:
         elif (output := _OUTPUT.match(line)) and output[1] in self.outcomes:
             self.showing = output[1]
         elif self.showing == "" and self.lists_failures and line.strip() in self.outcomes:
-            self.outcomes[line.strip()] = Outcome.FAILED
+            self.outcomes[line.strip()] = CaseOutcome.FAILED
         else:
             return False
         return True
 
     def _finish(self) -> None:
         """A test's own output can come between its name and its "ok", but every failure has been listed."""
-        self.outcomes = {name: outcome or Outcome.PASSED for name, outcome in self.outcomes.items()}
+        self.outcomes = {name: outcome or CaseOutcome.PASSED for name, outcome in self.outcomes.items()}
         self.showing = None
 
     @property
@@ -110,7 +110,7 @@ def _in_order(name: str) -> tuple[str, int]:
     return (doc["file"], int(doc["line"])) if doc else (name, 0)
 
 
-class Reader:
+class CargoReader:
     def __init__(self, cwd: str) -> None:
         self._cwd = cwd
         self._programs: list[_Program] = []
@@ -159,37 +159,39 @@ class Reader:
             file = _located(spans[0]["file_name"], self._cwd, target["src_path"]) if spans else ""
             self._errors[file or target["src_path"]][event["message"]["rendered"]] = None
 
-    def _entry(self, program: _Program, name: str) -> Entry:
+    def _entry(self, program: _Program, name: str) -> RunnerEntry:
         outcome, message = program.outcomes[name], ""
         if outcome is None:
             message = "\n".join([UNFINISHED, *program.output[""]])
-        elif outcome is Outcome.FAILED:
+        elif outcome is CaseOutcome.FAILED:
             # With --nocapture no output is told apart.
             message = _THREAD_NUMBER.sub("", "\n".join(program.output.get(name) or program.output[""]))
-        outcome = outcome or Outcome.FAILED
+        outcome = outcome or CaseOutcome.FAILED
         if doc := _DOC_TEST.match(name):
             file = _located(doc["file"], self._cwd, program.source)
-            return Entry(f"{doc_test_owner(doc['item'])} (doc test)".lstrip(), file, outcome, message)
+            return RunnerEntry(f"{doc_test_owner(doc['item'])} (doc test)".lstrip(), file, outcome, message)
         file, family = _module_file(program.source, name), _CASE.sub("", name)
-        return Entry(name, file, outcome, message, family=family, scope=program.source)
+        return RunnerEntry(name, file, outcome, message, family=family, scope=program.source)
 
-    def run(self, ending: Mapping[str, Any] | None) -> Run | None:
+    def run(self, ending: Mapping[str, Any] | None) -> RunnerRun | None:
         """`ending` is what the relay wrote last, if it got so far."""
         if not self._programs and not self._errors:
             return None
         is_complete = (
             ending is not None and not self._errors and all(one.is_complete for one in self._programs)
         )
-        run = Run("cargo", is_complete=is_complete)
+        run = RunnerRun("cargo", is_complete=is_complete)
         for file, errors in self._errors.items():
-            run.entries.append(Entry("", file, Outcome.FAILED, "".join(errors), is_load_error=True))
+            run.entries.append(RunnerEntry("", file, CaseOutcome.FAILED, "".join(errors), is_load_error=True))
         for program in self._programs:
             entries = [self._entry(program, name) for name in sorted(program.outcomes, key=_in_order)]
-            if program.has_failed and all(one.outcome is not Outcome.FAILED for one in entries):
-                entries.append(Entry("", program.source, Outcome.FAILED, "\n".join(program.output[""])))
+            if program.has_failed and all(one.outcome is not CaseOutcome.FAILED for one in entries):
+                entries.append(
+                    RunnerEntry("", program.source, CaseOutcome.FAILED, "\n".join(program.output[""]))
+                )
             elif program.announced is None and (ending is not None or program is not self._programs[-1]):
                 # With `harness = false` the program is the test.
-                entries.append(Entry("", program.source, Outcome.PASSED))
+                entries.append(RunnerEntry("", program.source, CaseOutcome.PASSED))
             run.entries += entries
         return run
 

@@ -11,10 +11,10 @@ from typing import Any
 from pygments.lexers.go import GoLexer
 from pygments.token import Comment, String, is_token_subtype
 
-from kanban_desktop.proof.readers.run import UNFINISHED, Entry, Run
-from kanban_desktop.proof.results import Outcome
+from kanban_desktop.proof.readers.run import UNFINISHED, RunnerEntry, RunnerRun
+from kanban_desktop.proof.results import CaseOutcome
 
-_OUTCOMES = {"pass": Outcome.PASSED, "fail": Outcome.FAILED, "skip": Outcome.SKIPPED}
+_OUTCOMES = {"pass": CaseOutcome.PASSED, "fail": CaseOutcome.FAILED, "skip": CaseOutcome.SKIPPED}
 _FRAMING = re.compile(r"\s*(=== [A-Z]+ |--- (PASS|FAIL|SKIP): )")
 _NOT_BUILT = re.compile(r"FAIL\s+(\S+) \[(?:build|setup) failed\]")
 _PLACE = re.compile(r"^(?:vet: )?(\S.*?\.go):\d+", re.MULTILINE)
@@ -44,9 +44,9 @@ def _lines() -> deque[str]:
 
 class _Package:
     def __init__(self) -> None:
-        self.outcomes: dict[str, Outcome | None] = {}
+        self.outcomes: dict[str, CaseOutcome | None] = {}
         self.output = defaultdict[str, deque[str]](_lines)
-        self.ending: Outcome | None = None
+        self.ending: CaseOutcome | None = None
         # The package whose compiler errors kept it from being built.
         self.failed_build = ""
 
@@ -54,17 +54,17 @@ class _Package:
         action, test = event["Action"], event.get("Test", "")
         if action == "output" and not _FRAMING.match(event.get("Output", "")):
             self.output[test].append(event.get("Output", ""))
-        elif action == "run" and self.outcomes.get(test) is not Outcome.FAILED:
+        elif action == "run" and self.outcomes.get(test) is not CaseOutcome.FAILED:
             self.outcomes[test] = None
         elif action in _OUTCOMES and not test:
             self.ending = _OUTCOMES[action]
             self.failed_build = event.get("FailedBuild", self.failed_build)
-        elif action in _OUTCOMES and self.outcomes.get(test) is not Outcome.FAILED:
+        elif action in _OUTCOMES and self.outcomes.get(test) is not CaseOutcome.FAILED:
             self.outcomes[test] = _OUTCOMES[action]
             if action == "pass":
                 self.output.pop(test, None)
 
-    def tests(self) -> dict[str, Outcome | None]:
+    def tests(self) -> dict[str, CaseOutcome | None]:
         return {name: one for name, one in self.outcomes.items() if not name.startswith("Benchmark")}
 
     def message(self, test: str) -> str:
@@ -73,10 +73,10 @@ class _Package:
 
     def has_stopped_early(self) -> bool:
         """A test program that reaches its end prints a bare PASS or FAIL. After a panic it does not."""
-        return self.ending is None or (self.ending is Outcome.FAILED and "FAIL\n" not in self.output[""])
+        return self.ending is None or (self.ending is CaseOutcome.FAILED and "FAIL\n" not in self.output[""])
 
 
-class Reader:
+class GoReader:
     def __init__(self, cwd: str) -> None:
         self._cwd = cwd
         self._packages = defaultdict[str, _Package](_Package)
@@ -102,28 +102,31 @@ class Reader:
         if not_built := _NOT_BUILT.match(line):
             package = self._packages[not_built[1]]
             own = (name for name in self._build_output if name.removesuffix("_test") == not_built[1])
-            package.ending, package.failed_build = Outcome.FAILED, next(own, self._building or not_built[1])
+            package.ending, package.failed_build = (
+                CaseOutcome.FAILED,
+                next(own, self._building or not_built[1]),
+            )
         elif line.startswith("# ") and not line.startswith("# ["):
             self._building = line[2:].partition(" ")[0]
         else:
             self._build_output[self._building].append(line + "\n")
 
-    def _load_errors(self, name: str, package: _Package, folder: str, cwd: str) -> list[Entry]:
+    def _load_errors(self, name: str, package: _Package, folder: str, cwd: str) -> list[RunnerEntry]:
         message = "".join(self._build_output[package.failed_build] or package.output[""])
         files = dict.fromkeys(os.path.normpath(os.path.join(cwd, one)) for one in _PLACE.findall(message))
         own = [file for file in files if os.path.dirname(file) == folder]
         if own:
-            return [Entry("", file, Outcome.FAILED, message, is_load_error=True) for file in own]
-        return [Entry(name, "", Outcome.FAILED, message, is_load_error=True)]
+            return [RunnerEntry("", file, CaseOutcome.FAILED, message, is_load_error=True) for file in own]
+        return [RunnerEntry(name, "", CaseOutcome.FAILED, message, is_load_error=True)]
 
-    def run(self, ending: Mapping[str, Any] | None) -> Run | None:
+    def run(self, ending: Mapping[str, Any] | None) -> RunnerRun | None:
         """`ending` is what the relay wrote last, if it got so far."""
         if not self._packages:
             return None
         cwd, modules = (
             (ending["cwd"], ending["modules"]) if ending else (self._cwd, _module_around(self._cwd))
         )
-        run = Run("go", is_complete=ending is not None)
+        run = RunnerRun("go", is_complete=ending is not None)
         for name, package in sorted(self._packages.items()):
             folder = _folder(name, modules, cwd)
             if package.failed_build:
@@ -149,28 +152,28 @@ def _folder(package: str, modules: Mapping[str, str], cwd: str) -> str:
     return os.path.normpath(modules[module] + package.removeprefix(module))
 
 
-def _entries(name: str, package: _Package, folder: str) -> list[Entry]:
+def _entries(name: str, package: _Package, folder: str) -> list[RunnerEntry]:
     sources = sorted(Path(folder).glob("*_test.go")) if folder and package.outcomes else []
     files = {test: str(file) for file in sources for test in tests_in(file)}
     entries = []
     for test, outcome in package.tests().items():
         function = test.partition("/")[0]
-        message = package.message(test) if outcome is not Outcome.PASSED else ""
+        message = package.message(test) if outcome is not CaseOutcome.PASSED else ""
         message = message if outcome else f"{UNFINISHED}\n{message}"
         prefix = "" if folder else f"{name}."
         entries.append(
-            Entry(
+            RunnerEntry(
                 prefix + test,
                 files.get(function, ""),
-                outcome or Outcome.FAILED,
+                outcome or CaseOutcome.FAILED,
                 message,
                 family=prefix + function,
                 scope=folder,
             )
         )
-    if package.ending is Outcome.FAILED and all(one.outcome is not Outcome.FAILED for one in entries):
+    if package.ending is CaseOutcome.FAILED and all(one.outcome is not CaseOutcome.FAILED for one in entries):
         # In `init` or `TestMain`.
         entries.append(
-            Entry(name, "", Outcome.FAILED, "".join(package.output[""]), is_load_error=not entries)
+            RunnerEntry(name, "", CaseOutcome.FAILED, "".join(package.output[""]), is_load_error=not entries)
         )
     return entries

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.proof.readers import cargo, go, source_maps, titles
-from kanban_desktop.proof.readers.run import UNFINISHED, Entry, Run
-from kanban_desktop.proof.results import Outcome
+from kanban_desktop.proof.readers.run import UNFINISHED, RunnerEntry, RunnerRun
+from kanban_desktop.proof.results import CaseOutcome
 
 Event = dict[str, Any]
 
@@ -21,8 +21,8 @@ def _events(file: Path) -> Iterator[Event]:
                 yield json.loads(line)
 
 
-def _entry(event: Event, outcome: Outcome, message: str) -> Entry:
-    return Entry(
+def _entry(event: Event, outcome: CaseOutcome, message: str) -> RunnerEntry:
+    return RunnerEntry(
         event.get("name", ""),
         event.get("file", ""),
         outcome,
@@ -32,22 +32,22 @@ def _entry(event: Event, outcome: Outcome, message: str) -> Entry:
     )
 
 
-def _of_results(runner: str, events: Iterator[Event]) -> Run:
-    run, running = Run(runner), dict[tuple[str, str], Event]()
+def _of_results(runner: str, events: Iterator[Event]) -> RunnerRun:
+    run, running = RunnerRun(runner), dict[tuple[str, str], Event]()
     for event in events:
         key = event.get("file", ""), event.get("name", "")
         if event["event"] == "begin":
             running[key] = event
         elif event["event"] == "result":
             running.pop(key, None)
-            run.entries.append(_entry(event, Outcome(event["outcome"]), event.get("message", "")))
+            run.entries.append(_entry(event, CaseOutcome(event["outcome"]), event.get("message", "")))
         elif event["event"] == "end":
             run.is_complete = event["is_complete"] and not running
-    run.entries += [_entry(event, Outcome.FAILED, UNFINISHED) for event in running.values()]
+    run.entries += [_entry(event, CaseOutcome.FAILED, UNFINISHED) for event in running.values()]
     return run
 
 
-def _of_lines(reader: go.Reader | cargo.Reader, events: Iterator[Event]) -> Run | None:
+def _of_lines(reader: go.GoReader | cargo.CargoReader, events: Iterator[Event]) -> RunnerRun | None:
     for event in events:
         if event["event"] == "end":
             return reader.run(event)
@@ -55,14 +55,14 @@ def _of_lines(reader: go.Reader | cargo.Reader, events: Iterator[Event]) -> Run 
     return reader.run(None)
 
 
-def read(file: Path) -> Run | None:
+def read(file: Path) -> RunnerRun | None:
     events = _events(file)
     if not (start := next(events, None)):
         return None
     if start["runner"] == "go":
-        return _of_lines(go.Reader(start["cwd"]), events)
+        return _of_lines(go.GoReader(start["cwd"]), events)
     if start["runner"] == "cargo":
-        return _of_lines(cargo.Reader(start["cwd"]), events)
+        return _of_lines(cargo.CargoReader(start["cwd"]), events)
     run = _of_results(start["runner"], events)
     if run.runner in ("vitest", "jest", "mocha", "node:test"):
         run.entries = titles.with_families(source_maps.in_sources(run.entries))

@@ -8,8 +8,8 @@ from pathlib import Path
 from junitparser import Error, Failure, JUnitXml, JUnitXmlError, TestCase, TestSuite
 from junitparser.junitparser import Attr
 
-from kanban_desktop.proof.readers.run import Entry, Run
-from kanban_desktop.proof.results import Outcome
+from kanban_desktop.proof.readers.run import RunnerEntry, RunnerRun
+from kanban_desktop.proof.results import CaseOutcome
 
 Stamp = tuple[int, int, int]
 
@@ -37,9 +37,9 @@ def _file(cwd: Path, *candidates: str | None) -> str:
     return next((str(cwd / one) for one in candidates if one and os.path.isfile(cwd / one)), "")
 
 
-def _entry(case: _Case, suite: _Suite, cwd: Path) -> Entry:
+def _entry(case: _Case, suite: _Suite, cwd: Path) -> RunnerEntry:
     faults = [one for one in case.result if isinstance(one, Failure | Error)]
-    outcome = Outcome.FAILED if faults else Outcome.SKIPPED if case.result else Outcome.PASSED
+    outcome = CaseOutcome.FAILED if faults else CaseOutcome.SKIPPED if case.result else CaseOutcome.PASSED
     texts = []
     for one in faults or case.result:
         message, details = one.message or "", one.text or ""
@@ -48,22 +48,22 @@ def _entry(case: _Case, suite: _Suite, cwd: Path) -> Entry:
     group, title = case.classname or suite.name or "", case.name or "(no name)"
     prefix = "" if not group or title.startswith(group) or _file(cwd, group) else f"{group}::"
     family = title.partition("[")[0].rstrip() if title.endswith("]") else title
-    return Entry(prefix + title, file, outcome, "\n".join(texts), family=prefix + (family or title))
+    return RunnerEntry(prefix + title, file, outcome, "\n".join(texts), family=prefix + (family or title))
 
 
-def _entries(suite: _Suite, cwd: Path) -> Iterator[Entry]:
+def _entries(suite: _Suite, cwd: Path) -> Iterator[RunnerEntry]:
     for case in suite.iterchildren(_Case):  # type: ignore[no-untyped-call]
         yield _entry(case, suite, cwd)
     for inner in suite.iterchildren(_Suite):  # type: ignore[no-untyped-call]
         yield from _entries(inner, cwd)
 
 
-def read(file: Path, cwd: Path) -> Run:
+def read(file: Path, cwd: Path) -> RunnerRun:
     try:
         suites = JUnitXml.fromfile(str(file))
     except (SyntaxError, JUnitXmlError, OSError, ValueError, LookupError) as error:
         message = f"{file.name} cannot be read as JUnit XML: {error}"
-        return Run("junit", [Entry("", str(file), Outcome.FAILED, message)])
+        return RunnerRun("junit", [RunnerEntry("", str(file), CaseOutcome.FAILED, message)])
     # PHPUnit nests suites, and Node puts tests beside them.
     top = _Suite.fromelem(suites._elem)  # type: ignore[no-untyped-call]
-    return Run("junit", list(_entries(top, cwd)), is_complete=True)
+    return RunnerRun("junit", list(_entries(top, cwd)), is_complete=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from kanban_desktop.proof.readers import cargo, go
 from kanban_desktop.proof.readers.run import ADDRESS, PROJECT
-from kanban_desktop.proof.results import Outcome, Report, Result, Selection
+from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport, Selection
 
 
-def _has_no_usable_name(test: Result) -> bool:
+def _has_no_usable_name(test: CaseResult) -> bool:
     return test.is_load_error or test.name == test.file or PROJECT in test.name or ADDRESS in test.name
 
 
@@ -45,12 +45,12 @@ def request(project: Path, only: Selection | None) -> dict[str, object]:
     }
 
 
-def without_left_out(report: Report, only: Selection) -> Report:
+def without_left_out(report: RunnerReport, only: Selection) -> RunnerReport:
     """Some runners call a test skipped that they were told to leave out."""
     files, ids = _whole_files(only), {test.id for test in only.tests}
     kept = (
         one
         for one in report.results
-        if one.outcome is not Outcome.SKIPPED or one.file in files or one.id in ids
+        if one.outcome is not CaseOutcome.SKIPPED or one.file in files or one.id in ids
     )
     return replace(report, results=tuple(kept))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kanban_desktop.model.text import printable
-from kanban_desktop.proof.results import Outcome, Report, Result
+from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
 
 # These stand in a name for what differs from one run to the next.
 PROJECT, ADDRESS = "<project>", "<address>"
@@ -16,16 +16,16 @@ UNFINISHED = "The test run ended while this test was running."
 
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}|\b0xc000[0-9a-f]{6}\b")
 _MESSAGE_LENGTH = 4000
-_WEIGHT = {Outcome.SKIPPED: 0, Outcome.PASSED: 1, Outcome.FAILED: 2}
+_WEIGHT = {CaseOutcome.SKIPPED: 0, CaseOutcome.PASSED: 1, CaseOutcome.FAILED: 2}
 
 
 @dataclass(frozen=True)
-class Entry:
+class RunnerEntry:
     # Empty for a whole file.
     name: str
     # Absolute, or empty.
     file: str
-    outcome: Outcome
+    outcome: CaseOutcome
     message: str = ""
     # The name without parameters or subtests, where that differs.
     family: str = ""
@@ -35,9 +35,9 @@ class Entry:
 
 
 @dataclass
-class Run:
+class RunnerRun:
     runner: str
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[RunnerEntry] = field(default_factory=list)
     is_complete: bool = False
 
 
@@ -71,7 +71,7 @@ class _Naming:
     def _stable(self, name: str) -> str:
         return printable(_ADDRESS.sub(ADDRESS, self._project.sub(PROJECT, name)))
 
-    def result(self, entry: Entry, seen: Counter[str]) -> Result:
+    def result(self, entry: RunnerEntry, seen: Counter[str]) -> CaseResult:
         file, name = self._path(entry.file), self._stable(entry.name)
         scope = self._path(entry.scope) or file or os.path.basename(entry.file)
         scope = "" if scope == "." else scope
@@ -80,7 +80,7 @@ class _Naming:
         seen[whole] += 1
         unique = whole if seen[whole] == 1 else f"{whole} #{seen[whole]}"
         message = _shortened(printable(entry.message).strip())
-        return Result(unique, name or whole, file, family, entry.outcome, message, entry.is_load_error)
+        return CaseResult(unique, name or whole, file, family, entry.outcome, message, entry.is_load_error)
 
 
 def _shortened(message: str) -> str:
@@ -91,9 +91,9 @@ def _shortened(message: str) -> str:
     return f"{message[:half].rpartition(' ')[0]}\n…\n{message[-half:].partition(' ')[2]}"
 
 
-def as_report(runs: Sequence[Run], project: Path) -> Report:
+def as_report(runs: Sequence[RunnerRun], project: Path) -> RunnerReport:
     """A test that several runs share, as under tox, is one result: failed if it ever failed."""
-    naming, results = _Naming(project), dict[str, Result]()
+    naming, results = _Naming(project), dict[str, CaseResult]()
     for run in runs:
         seen = Counter[str]()
         for entry in run.entries:
@@ -102,4 +102,4 @@ def as_report(runs: Sequence[Run], project: Path) -> Report:
             if earlier is None or _WEIGHT[result.outcome] > _WEIGHT[earlier.outcome]:
                 results[result.id] = result
     runners = tuple(sorted({run.runner for run in runs}))
-    return Report(runners, tuple(results.values()), all(run.is_complete for run in runs))
+    return RunnerReport(runners, tuple(results.values()), all(run.is_complete for run in runs))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from kanban_desktop.proof.readers.run import Entry
+from kanban_desktop.proof.readers.run import RunnerEntry
 
 _LINK = re.compile(
     rb"^//# sourceMappingURL=(?:data:[^,]*base64,(?P<inline>\S+)|(?P<file>.*\S))\s*\Z", re.MULTILINE
@@ -30,6 +30,6 @@ def _source(file: str) -> str:
         return file
 
 
-def in_sources(entries: list[Entry]) -> list[Entry]:
+def in_sources(entries: list[RunnerEntry]) -> list[RunnerEntry]:
     sources = {file: _source(file) for file in {entry.file for entry in entries}}
     return [replace(entry, file=sources[entry.file]) for entry in entries]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from kanban_desktop.proof.readers.run import Entry
+from kanban_desktop.proof.readers.run import RunnerEntry
 
 _BETWEEN_TITLES = " > "
 # The first argument of `test(`, `it.skip(` and the like, or of the call that follows a table.
@@ -42,7 +42,7 @@ def _pattern(parts: list[str]) -> re.Pattern[str]:
     return re.compile(first + "".join(f"(?>.*?{part})" for part in middle) + f".*{last}", re.DOTALL)
 
 
-def with_families(entries: list[Entry]) -> list[Entry]:
+def with_families(entries: list[RunnerEntry]) -> list[RunnerEntry]:
     @cache
     def titles_in(file: str) -> _Titles:
         try:
@@ -50,7 +50,7 @@ def with_families(entries: list[Entry]) -> list[Entry]:
         except OSError:
             return _Titles("")
 
-    def family(entry: Entry) -> str:
+    def family(entry: RunnerEntry) -> str:
         titles = (entry.family or entry.name).split(_BETWEEN_TITLES)
         return _BETWEEN_TITLES.join(map(titles_in(entry.file).template, titles))
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import queries, transitions

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
-from kanban_desktop.model.standing import standing
+from kanban_desktop.model.status_line import standing
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.parts.controls import ENTER, tooltip

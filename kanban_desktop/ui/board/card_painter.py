@@ -7,10 +7,10 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
 from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.standing import Standing, standing
+from kanban_desktop.model.status_line import CardStatusLine, standing
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.board.lettering import Lettering
+from kanban_desktop.ui.board.text_layout import TextLayout
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.times import elapsed
 from kanban_desktop.ui.sentences import said
@@ -30,7 +30,7 @@ def _has_tags(card: Summary) -> bool:
     return bool(card.labels) or card.priority != DEFAULT_PRIORITY
 
 
-def _shows_no_change(card: Summary, now: Standing) -> bool:
+def _shows_no_change(card: Summary, now: CardStatusLine) -> bool:
     """That mark is too long for a chip, and takes a second line."""
     return now.state == "review" and card.proof == proof.NOTHING_BROKE
 
@@ -41,9 +41,9 @@ def _has_bar(card: Summary) -> bool:
 
 class CardPainter:
     def __init__(self) -> None:
-        self._title = Lettering(theme.font("normal", QFont.Weight.Medium))
-        self._small = Lettering(theme.font("small"))
-        self._chip = Lettering(theme.font("small", QFont.Weight.Medium))
+        self._title = TextLayout(theme.font("normal", QFont.Weight.Medium))
+        self._small = TextLayout(theme.font("small"))
+        self._chip = TextLayout(theme.font("small", QFont.Weight.Medium))
         self._line = round(self._title.height + 2)
         self._row = round(self._chip.height + 4)
         self.usual_height = 2 * _PAD + 2 * self._line + 2 * (self._row + _SPACE) + GAP
@@ -98,7 +98,7 @@ class CardPainter:
         return box.width()
 
     def _paint_standing(
-        self, painter: QPainter, line: QRectF, board: Snapshot, card: Summary, now: Standing
+        self, painter: QPainter, line: QRectF, board: Snapshot, card: Summary, now: CardStatusLine
     ) -> float:
         if now.state in _CALM:
             self._text(painter, line, now.text)

@@ -12,7 +12,7 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, named, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, Question, finished
 from kanban_desktop.ui.parts.fields import LineField, count_field
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 _ROLES = {
     "backlog": tr("Backlog: ideas that the loop defines"),
@@ -26,7 +26,7 @@ _ROLES = {
 
 class ColumnDialog(Form):
     def __init__(
-        self, parent: QWidget, session: Session, column: Column, save: Callable[..., Awaitable[object]]
+        self, parent: QWidget, session: BoardSession, column: Column, save: Callable[..., Awaitable[object]]
     ) -> None:
         self.title = LineField(tr("Title"))
         self.title.setText(column.title)
@@ -58,18 +58,18 @@ class ColumnDialog(Form):
         await self._save(self.title.text(), self.role.currentData(), *limits)
 
 
-async def add_column(parent: QWidget, session: Session) -> None:
+async def add_column(parent: QWidget, session: BoardSession) -> None:
     await finished(
         ColumnDialog(parent, session, Column("", ""), session.editor(tr("adding a column"), columns.add))
     )
 
 
-async def edit_column(parent: QWidget, session: Session, column: Column) -> None:
+async def edit_column(parent: QWidget, session: BoardSession, column: Column) -> None:
     save = partial(session.editor(tr("the change to %1", column.title), columns.edit), column.id)
     await finished(ColumnDialog(parent, session, column, save))
 
 
-def shift_column(session: Session, column: Column, step: int) -> None:
+def shift_column(session: BoardSession, column: Column, step: int) -> None:
     session.do(
         tr("moving %1", column.title),
         columns.move,
@@ -78,7 +78,7 @@ def shift_column(session: Session, column: Column, step: int) -> None:
     )
 
 
-async def delete_column(parent: QWidget, session: Session, column: Column) -> None:
+async def delete_column(parent: QWidget, session: BoardSession, column: Column) -> None:
     cards_to = None
     if count := len(session.snapshot.lane(column)):
         target = named(QComboBox(), tr("Where its cards go"))

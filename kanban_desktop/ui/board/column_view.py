@@ -13,7 +13,7 @@ from kanban_desktop.ui.board.card_list import CardList
 from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import controls
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, IconButton, label, row, styled, tooltip
+from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, IconButton, label, row, styled, tooltip
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.sentences import said
 
@@ -36,7 +36,7 @@ class ColumnView(QFrame):
         self._read_only = read_only
         self.column = column
         self.cards = CardList(painter, board)
-        self._title = Elided(look="strong")
+        self._title = ElidedLabel(look="strong")
         self.count, self.minimum = label(), label(look="chip")
         self._add = IconButton("plus", "", self.begin_adding, 22)
         self.more = IconButton("more", "", self.menu_wanted.emit, 22)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.delivery import diagnosis
+from kanban_desktop.delivery import repository_doctor
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.ui.language import tr
@@ -19,7 +19,7 @@ from kanban_desktop.ui.parts.controls import (
     refill,
     row,
 )
-from kanban_desktop.ui.report import Report
+from kanban_desktop.ui.report_dialog import ReportDialog
 from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 _MOST_SHOWN = 200
 
 
-class DoctorDialog(Report):
+class DoctorDialog(ReportDialog):
     def __init__(self, page: "BoardPage") -> None:
         self._fix = button(
             tr("Mend what can be mended"), lambda: self.tasks.spawn(self.fill(fix=True)), "primary"
@@ -68,9 +68,9 @@ class DoctorDialog(Report):
         self._fix.hide()
         session = self._page.session
         of_board = await session.call(doctor.doctor, deep=True, fix=fix)
-        found = (await asyncio.to_thread(diagnosis.with_repository, session.board, of_board, fix=fix))[
-            "issues"
-        ]
+        found = (
+            await asyncio.to_thread(repository_doctor.with_repository, session.board, of_board, fix=fix)
+        )["issues"]
         left = [one for one in found if not one["fixed"]]
         more = (" " + tr("The first %1 are shown.", _MOST_SHOWN)) * (len(found) > _MOST_SHOWN)
         sound = tr("Nothing is wrong. The card files match their journals.")

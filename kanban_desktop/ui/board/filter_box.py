@@ -14,7 +14,7 @@ from kanban_desktop.ui.menus import add_choice, known_labels, known_people
 from kanban_desktop.ui.parts.controls import IconButton, pop_up, row
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 # The index mostly answers sooner. Showing the titles' matches first would only make the columns flicker.
 _PATIENCE_MS = 100
@@ -23,7 +23,7 @@ _PATIENCE_MS = 100
 class FilterBox(QWidget):
     changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
         self._session = session
         self._filter = CardFilter()

@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
 from kanban_desktop.delivery import board_commit
 from kanban_desktop.loop.threads import on_own_thread
-from kanban_desktop.model.card_merge import Clash, Side
+from kanban_desktop.model.card_merge import FieldConflict, Side
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.story import FIELD_WORDS
+from kanban_desktop.model.event_text import FIELD_WORDS
 from kanban_desktop.ops.history import merging
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, column, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Question, finished
-from kanban_desktop.ui.parts.fitted import Fitted
+from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ _TALLEST = 380
 
 
 class ClashDialog(Question):
-    def __init__(self, parent: QWidget, clashes: Sequence[Clash], columns: Columns) -> None:
+    def __init__(self, parent: QWidget, clashes: Sequence[FieldConflict], columns: Columns) -> None:
         self._groups: dict[str, QButtonGroup] = {}
         fields = column(spacing=6)
         for clash in clashes:
@@ -50,7 +50,7 @@ class ClashDialog(Question):
             parent,
             tr("Both sides changed the same thing"),
             paragraph(about, "muted"),
-            Fitted(fields, _TALLEST),
+            FittedArea(fields, _TALLEST),
             accept=tr("Merge"),
         )
         self.go_ahead.setEnabled(False)
@@ -69,7 +69,7 @@ async def merge_card(page: "BoardPage", file: str) -> None:
     except BoardError as error:
         if not (clashes := error.details.get("clashes")):
             raise
-        dialog = ClashDialog(page, [Clash(**one) for one in clashes], session.snapshot.columns)
+        dialog = ClashDialog(page, [FieldConflict(**one) for one in clashes], session.snapshot.columns)
         if not await finished(dialog):
             return
         await session.call(merging.merge, file, dialog.fields_of(Side.OURS), dialog.fields_of(Side.THEIRS))

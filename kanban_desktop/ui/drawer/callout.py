@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame
 
 from kanban_desktop.ops import notes
-from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -22,13 +22,13 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 _TALLEST_TEXT = 130
 
 
 class Callout(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
         self._session = session
         self._offers: Sequence[Offer] = ()
@@ -37,7 +37,7 @@ class Callout(QFrame):
         self._scroll.viewport().installEventFilter(self)
         self.answer = TextField(tr("Your answer"), tr("Your answer"), enter_submits=True)
         self.answer.submitted.connect(self.send_answer)
-        self.unsent = Unsent(self.answer)
+        self.unsent = UnsentText(self.answer)
         self._buttons = row()
         self.setLayout(
             column(

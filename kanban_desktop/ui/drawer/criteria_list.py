@@ -6,19 +6,19 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QWidget
 
-from kanban_desktop.model import criteria, particulars
+from kanban_desktop.model import criteria, task_metrics
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops import cards
-from kanban_desktop.ui.drawer.drafts import Drafts, Place
+from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts
 from kanban_desktop.ui.drawer.saved_field import SavedField
-from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
-    Elided,
+    ElidedLabel,
     IconButton,
     column,
     frame,
@@ -28,8 +28,8 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.fields import TextField
-from kanban_desktop.ui.review.grounds import Backing
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.review.criterion_evidence import EvidenceText
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name, file_names
 
 _MOST_SHOWN = 100
@@ -37,7 +37,7 @@ MapIt = Callable[[str, QWidget], Coroutine[Any, Any, None]]
 
 
 class CriterionRow(QWidget):
-    def __init__(self, session: Session, drafts: Drafts, map_it: MapIt) -> None:
+    def __init__(self, session: BoardSession, drafts: Drafts, map_it: MapIt) -> None:
         super().__init__()
         self._session, self._drafts = session, drafts
         self._item = Criterion("", False)
@@ -56,15 +56,15 @@ class CriterionRow(QWidget):
         layout = row(self.box, self.text, self.checks, self.remove, spacing=2, margins=(6, 0, 0, 0))
         for widget in (self.box, self.checks, self.remove):
             layout.setAlignment(widget, Qt.AlignmentFlag.AlignTop)
-        self._ground, self._behind = Elided(look="small"), Elided(look="small")
+        self._ground, self._behind = ElidedLabel(look="small"), ElidedLabel(look="small")
         self._ground.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self._behind.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.evidence, self.ticked_by = frame(row(self._ground, self._behind)), Elided(look="small")
+        self.evidence, self.ticked_by = frame(row(self._ground, self._behind)), ElidedLabel(look="small")
         below = column(self.evidence, self.ticked_by, spacing=1, margins=(32, 0, 0, 4))
         self.setLayout(column(layout, below, spacing=0))
         self.box.clicked.connect(lambda done: session.spawn(self._change(done=done)))
 
-    def show_backing(self, backing: Backing) -> None:
+    def show_backing(self, backing: EvidenceText) -> None:
         styled(self._ground, "small", backing.tone).setText(backing.words)
         self._behind.setText(file_names(backing.names, 3) or shortened(backing.note, 300))
         self.evidence.setToolTip(
@@ -72,7 +72,7 @@ class CriterionRow(QWidget):
         )
         self.evidence.setVisible(bool(backing.words))
 
-    def show_item(self, place: Place, item: Criterion, tick: Event | None) -> None:
+    def show_item(self, place: DraftKey, item: Criterion, tick: Event | None) -> None:
         self._item = item
         self.ticked_by.setText(
             f"{actor_name(tick.actor, self._session.board.actor)} · {times.exact(tick.at)}" if tick else ""
@@ -98,7 +98,7 @@ class CriterionRow(QWidget):
 
 
 class CriteriaList(QWidget):
-    def __init__(self, session: Session, drafts: Drafts, map_it: MapIt) -> None:
+    def __init__(self, session: BoardSession, drafts: Drafts, map_it: MapIt) -> None:
         super().__init__()
         self._session, self._drafts, self._map_it = session, drafts, map_it
         # Rows are kept and reused, so one that is being typed in outlives any change to the card.
@@ -107,7 +107,7 @@ class CriteriaList(QWidget):
         self._remarks = paragraph(look="muted")
         self._remarks.setContentsMargins(6, 2, 0, 2)
         self.adding = TextField(tr("Add a criterion"), tr("Add a criterion…"), "inline", enter_submits=True)
-        self.unsent = Unsent(self.adding)
+        self.unsent = UnsentText(self.adding)
         self.adding.submitted.connect(lambda: session.spawn(self.unsent.send(self._add)))
         self.setLayout(column(self._list, self._remarks, self.adding, spacing=2))
 
@@ -116,8 +116,8 @@ class CriteriaList(QWidget):
         checks = [next((item.text for item in criteria.listed(line)), line) for line in text.split("\n")]
         await self._session.edit(tr("adding a criterion"), cards.edit, card_id, checks=checks)
 
-    def show_card(self, card: Card, events: Sequence[Event], backings: Mapping[str, Backing]) -> None:
-        listed, ticks = criteria.listed(card.criteria), particulars.ticks(card, events)
+    def show_card(self, card: Card, events: Sequence[Event], backings: Mapping[str, EvidenceText]) -> None:
+        listed, ticks = criteria.listed(card.criteria), task_metrics.ticks(card, events)
         items = list(listed[:_MOST_SHOWN])
         drafted = [place.number for place in self._drafts.unsaved if place.card == card.id]
         items += [Criterion("", False)] * (max(drafted, default=0) - len(items))
@@ -133,8 +133,8 @@ class CriteriaList(QWidget):
             one.setVisible(number <= len(items))
             if number <= len(items):
                 item = items[number - 1]
-                one.show_item(Place(card.id, "criterion", number), item, ticks.get(item.text))
-                one.show_backing(backings.get(item.text, Backing()))
+                one.show_item(DraftKey(card.id, "criterion", number), item, ticks.get(item.text))
+                one.show_backing(backings.get(item.text, EvidenceText()))
         more = (tr("%1 more are in the card's file.", len(listed) - _MOST_SHOWN) + "\n") * (
             len(listed) > _MOST_SHOWN
         )

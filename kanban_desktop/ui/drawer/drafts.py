@@ -12,7 +12,7 @@ from kanban_desktop.ops import cards
 from kanban_desktop.ops.table import Change
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 _PAUSE_MS = 700
 _CHANGES = {
@@ -22,7 +22,7 @@ _CHANGES = {
 }
 
 
-class Place(NamedTuple):
+class DraftKey(NamedTuple):
     card: str
     # title, description or criterion.
     field: str
@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 @dataclass
-class Draft:
+class FieldDraft:
     # What the card said when the typing began.
     base: str
     text: str
@@ -47,9 +47,9 @@ class Drafts(QObject):
     saved = Signal(object, str)
     failed = Signal(object, str)
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
-        self.unsaved: dict[Place, Draft] = {}
+        self.unsaved: dict[DraftKey, FieldDraft] = {}
         self._session = session
         self._saving = asyncio.Lock()
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
@@ -61,15 +61,15 @@ class Drafts(QObject):
         if any(draft.error for draft in self.unsaved.values()):
             self._timer.start()
 
-    def typed(self, place: Place, base: str, text: str) -> None:
-        self.unsaved.setdefault(place, Draft(base, text)).text = text
+    def typed(self, place: DraftKey, base: str, text: str) -> None:
+        self.unsaved.setdefault(place, FieldDraft(base, text)).text = text
         self._timer.start()
 
     def save_soon(self) -> None:
         if self.unsaved:
             self._session.spawn(self.save())
 
-    def drop(self, place: Place) -> None:
+    def drop(self, place: DraftKey) -> None:
         self.unsaved.pop(place, None)
         self.changed.emit()
 
@@ -79,15 +79,15 @@ class Drafts(QObject):
             if self._is_blank(place, draft):
                 self.drop(place)
 
-    def overrule(self, place: Place, *, keep_theirs_too: bool = False) -> None:
+    def overrule(self, place: DraftKey, *, keep_theirs_too: bool = False) -> None:
         draft = self.unsaved[place]
         text = f"{draft.theirs}\n\n{draft.text}" if keep_theirs_too else draft.text
-        self.unsaved[place] = Draft(draft.theirs or "", text)
+        self.unsaved[place] = FieldDraft(draft.theirs or "", text)
         self.changed.emit()
         self.save_soon()
 
     @staticmethod
-    def _is_blank(place: Place, draft: Draft) -> bool:
+    def _is_blank(place: DraftKey, draft: FieldDraft) -> bool:
         return place.field != "description" and not draft.text.strip()
 
     async def save(self) -> None:
@@ -97,7 +97,7 @@ class Drafts(QObject):
                 if draft.theirs is None and not self._is_blank(place, draft):
                     await self._save_one(place, draft)
 
-    async def _write(self, place: Place, base: str, text: str) -> Change:
+    async def _write(self, place: DraftKey, base: str, text: str) -> Change:
         call = self._session.call
         if place.field == "title":
             return await call(cards.edit, place.card, title=text, unless_changed={"title": base})
@@ -107,7 +107,7 @@ class Drafts(QObject):
             return await call(cards.change_criterion, place.card, place.number, base, to=text)
         return await call(cards.edit, place.card, checks=[text])
 
-    async def _save_one(self, place: Place, draft: Draft) -> None:
+    async def _save_one(self, place: DraftKey, draft: FieldDraft) -> None:
         text = draft.text
         try:
             if place.stored(text) != draft.base:

@@ -11,24 +11,24 @@ from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import CLAIM, STAGES
-from kanban_desktop.model.standing import Standing, standing
+from kanban_desktop.model.status_line import CardStatusLine, standing
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ops.queries import Detail
-from kanban_desktop.ui.drawer import advice
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.drawer import callout_content
 from kanban_desktop.ui.drawer.callout import Callout
-from kanban_desktop.ui.drawer.drafts import Place
+from kanban_desktop.ui.drawer.drafts import DraftKey
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
 from kanban_desktop.ui.drawer.plan_view import PlanView
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.timeline import Timeline
-from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     IconButton,
     button,
     column,
@@ -42,10 +42,10 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer
-from kanban_desktop.ui.review import grounds, verdict
+from kanban_desktop.ui.review import checks_headline, criterion_evidence
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
-from kanban_desktop.ui.review.reviewing import Reviewing
+from kanban_desktop.ui.review.review_loader import ReviewLoader
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import worded
 
@@ -70,17 +70,17 @@ class Drawer(QFrame):
         super().__init__()
         self._page, self._session = page, page.session
         self.file: str = ""
-        self.detail: Detail | None = None
+        self.detail: CardDetail | None = None
         self._loading = self._outdated = self._wants_keyboard = False
         self._ticks = 0
         self._is_stale = False
         self.drafts = page.drafts
         self.drafts.failed.connect(self._save_failed)
 
-        self._id, self._state = Elided(look="small"), label(look="chip")
+        self._id, self._state = ElidedLabel(look="small"), label(look="chip")
         self._ticket = button("", partial(self.run, "card.open_ticket"), "link")
         self._ticket.setToolTip(page.actions_.title("card.open_ticket"))
-        self._machine = Elided(look="small")
+        self._machine = ElidedLabel(look="small")
         self._more = IconButton(
             "more", tr("Card options"), lambda: page.actions_.pop_up("card", self._more, self.cards())
         )
@@ -98,7 +98,7 @@ class Drawer(QFrame):
         self.timeline = Timeline(page)
         self.handoffs = Handoffs(self._session)
         self.plan = PlanView(self._session)
-        self.reviewing = Reviewing(self, self._session)
+        self.reviewing = ReviewLoader(self, self._session)
         self.reviewing.changed.connect(self._reviewed)
         self.changes, self.checks = ChangesTab(page), ChecksTab(page)
         parts: dict[_Part, str] = {
@@ -117,7 +117,7 @@ class Drawer(QFrame):
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._show)
         self.note = TextField(tr("Add a note"), tr("Add a note…"), enter_submits=True)
-        self._unsent_note = Unsent(self.note)
+        self._unsent_note = UnsentText(self.note)
         self.note.submitted.connect(self._send_note)
 
         head = row(
@@ -201,7 +201,7 @@ class Drawer(QFrame):
     def _send_note(self) -> None:
         self._session.spawn(self._unsent_note.send(self._session.editor(tr("the note"), notes.note)))
 
-    def _save_failed(self, place: Place, error: str) -> None:
+    def _save_failed(self, place: DraftKey, error: str) -> None:
         if not (self.file and self.detail and self.detail.card.id == place.card):
             card = self._session.snapshot.card(place.card)
             show = Offer(
@@ -240,9 +240,9 @@ class Drawer(QFrame):
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
-        now = worded(standing(board, cards[0])) if cards else Standing("gone")
+        now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
         if now.state == "review" and now.tone == "good" and self._is_stale:
-            now = Standing(now.state, tr("Stale"), "warning")
+            now = CardStatusLine(now.state, tr("Stale"), "warning")
         elif now.state == "review" and cards[0].proof == proof.NOTHING_BROKE:
             now = now._replace(text=tr("Nothing broke"))
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
@@ -256,18 +256,20 @@ class Drawer(QFrame):
         styled(self._state, "chip", now.tone).setText(text)
         self._state.setVisible(bool(text))
 
-    def _show_part(self, part: _Part, detail: Detail, review: Review | None) -> None:
+    def _show_part(self, part: _Part, detail: CardDetail, review: Review | None) -> None:
         margins = self.reviewing.margins if review else {}
         if isinstance(part, ChangesTab):
             part.show_review(review, margins)
         elif isinstance(part, ChecksTab):
             part.show_review(review, detail, margins)
         elif isinstance(part, Overview):
-            part.show_detail(detail, grounds.of(review, verdict.of(review, detail)) if review else {})
+            part.show_detail(
+                detail, criterion_evidence.of(review, checks_headline.of(review, detail)) if review else {}
+            )
         else:
             part.show_detail(detail)
 
-    def _does_without_advice(self, part: _Part, now: Standing, review: Review | None) -> bool:
+    def _does_without_advice(self, part: _Part, now: CardStatusLine, review: Review | None) -> bool:
         """The Checks tab says it all itself, and a diff needs the room."""
         if review and review.is_missing:
             return False
@@ -282,7 +284,7 @@ class Drawer(QFrame):
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
-        now = worded(standing(board, cards[0])) if cards else Standing("gone")
+        now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
         by_agent = bool(detail and detail.lease and detail.lease.stage in STAGES)
         tab = self._parts[self.tabs.currentIndex()]
         has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == "review"))
@@ -310,7 +312,7 @@ class Drawer(QFrame):
             part.setVisible(detail is not None)
         if detail:
             card = detail.card
-            self.title.show_value(Place(card.id, "title"), card.title)
+            self.title.show_value(DraftKey(card.id, "title"), card.title)
             self._unsent_note.switch_to(card.id)
             self.callout.unsent.switch_to(card.id)
             self._show_part(tab, detail, review)
@@ -319,7 +321,7 @@ class Drawer(QFrame):
                 tr("A note for the agent's next turn…") if is_building else tr("Add a note…")
             )
         self.note.setVisible(tab is not self.changes or by_agent)
-        if advised := advice.for_card(self._page, now, review):
+        if advised := callout_content.for_card(self._page, now, review):
             self.callout.say(*advised, asks=now.state == "blocked")
         self._advice.setVisible(bool(advised) and not self._does_without_advice(tab, now, review))
         if self._wants_keyboard:

@@ -4,13 +4,13 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.handoff import BY_APP, Handoff, handoffs
 from kanban_desktop.ops import notes
-from kanban_desktop.ops.queries import Detail
-from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     button,
     column,
     frame,
@@ -22,7 +22,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name
 
 
@@ -39,7 +39,7 @@ def handoff_box(handoff: Handoff) -> QWidget:
 
 
 class Handoffs(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
         self._session = session
         self._shown: object = None
@@ -49,7 +49,7 @@ class Handoffs(QWidget):
             TextField(tr("Blockers"), tr("Blockers, one on each line")),
             TextField(tr("Open questions"), tr("Open questions, one on each line")),
         )
-        self.unsent = Unsent(*self.fields)
+        self.unsent = UnsentText(*self.fields)
         self.save = button(tr("Save the handoff"), self._send)
         for field in self.fields:
             field.submitted.connect(self._send)
@@ -64,7 +64,7 @@ class Handoffs(QWidget):
         lists = blockers.split("\n"), questions.split("\n")
         await self._session.edit(tr("the handoff"), notes.hand_off, card_id, done, next_step, *lists)
 
-    def show_detail(self, detail: Detail) -> None:
+    def show_detail(self, detail: CardDetail) -> None:
         self.unsent.switch_to(detail.card.id)
         found = handoffs(detail.events)
         if (shown := [event.id for event, _ in found]) == self._shown:
@@ -72,7 +72,7 @@ class Handoffs(QWidget):
         self._shown = shown
         boxes: list[QWidget] = []
         for event, handoff in reversed(found):
-            author = Elided(actor_name(event.actor, self._session.board.actor), "strong")
+            author = ElidedLabel(actor_name(event.actor, self._session.board.actor), "strong")
             heading = row(author, STRETCH, label(times.exact(event.at), "small"))
             boxes.append(frame(column(heading, handoff_box(handoff), spacing=5)))
         empty = tr("No handoff yet. One tells whoever takes the card next where the work stands.")

@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 from kanban_desktop.model.card import PRIORITIES, Summary, short_id, spellings
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import menus
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
-from kanban_desktop.ui.drawer.drafts import Drafts, Place
+from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.language import tr, translatable
 from kanban_desktop.ui.parts import times
@@ -35,8 +35,8 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
-from kanban_desktop.ui.review import mapping
-from kanban_desktop.ui.review.grounds import Backing
+from kanban_desktop.ui.review import criterion_menu
+from kanban_desktop.ui.review.criterion_evidence import EvidenceText
 from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings import card_models
@@ -87,7 +87,7 @@ class Overview(QWidget):
         self.rendered.clicked.connect(self._toggle_editing)
         self.description.edit.typed.connect(self._keep_editing)
         self.description.edit.submitted.connect(self._toggle_editing)
-        self.criteria = CriteriaList(page.session, drafts, partial(mapping.offer, page))
+        self.criteria = CriteriaList(page.session, drafts, partial(criterion_menu.offer, page))
         self._criteria_heading, criteria_section = _section("")
         self.waivers = WaiverBoxes(page)
         self.add_need = button(tr("Add…"), self._add_dependency, "link")
@@ -146,7 +146,7 @@ class Overview(QWidget):
         self.switch.setText(tr("Preview") if editing else tr("Edit"))
         self.switch.setVisible(bool(text))
 
-    def show_detail(self, detail: Detail, backings: Mapping[str, Backing]) -> None:
+    def show_detail(self, detail: CardDetail, backings: Mapping[str, EvidenceText]) -> None:
         card = detail.card
         if not self._card or self._card.id != card.id:
             self._editing = False
@@ -164,7 +164,7 @@ class Overview(QWidget):
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
             self.values[name].setAccessibleName(f"{tr(name)}: {text}")
-        self.description.show_value(Place(card.id, "description"), card.description)
+        self.description.show_value(DraftKey(card.id, "description"), card.description)
         self._show_description()
         count = tr("%1 of %2", detail.summary.ticked, detail.summary.criteria)
         self._criteria_heading.setText(
@@ -178,7 +178,7 @@ class Overview(QWidget):
             activity or tr("*Nothing yet. Notes and the agents' reports appear here.*")
         )
 
-    def _show_needs(self, detail: Detail) -> None:
+    def _show_needs(self, detail: CardDetail) -> None:
         if (
             shown := (detail.card.id, detail.card.depends_on, detail.needs, detail.columns)
         ) == self._needs_shown:

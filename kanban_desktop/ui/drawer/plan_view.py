@@ -11,8 +11,8 @@ from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.plans import Plan
 from kanban_desktop.model.text import cut, shortened
 from kanban_desktop.ops import plans as plan_ops
-from kanban_desktop.ops.queries import Detail
-from kanban_desktop.ui.drawer.unsent import Unsent
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
@@ -31,7 +31,7 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.parts.dialogs import confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name
 
 _TONES = {"+": "good", "-": "bad"}
@@ -50,7 +50,7 @@ def _difference(old: Plan, new: Plan) -> list[QWidget]:
 
 
 class PlanView(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
         self._session, self._owner = session, ""
         self._versions: list[Plan] = []
@@ -78,7 +78,7 @@ class PlanView(QWidget):
             TextField(tr("Plan's title"), tr("Title")),
             TextField(tr("Plan's text"), tr("The steps. Markdown works."), lines=8),
         )
-        self.unsent = Unsent(*self.fields)
+        self.unsent = UnsentText(*self.fields)
         buttons = row(
             STRETCH,
             button(tr("Cancel"), self._end_writing),
@@ -90,7 +90,7 @@ class PlanView(QWidget):
         parts = (self._reading, self._empty, row(self._begin, STRETCH), self._writing, STRETCH)
         self.setLayout(column(*parts, spacing=10, margins=(18, 12, 18, 12)))
 
-    def show_detail(self, detail: Detail) -> None:
+    def show_detail(self, detail: CardDetail) -> None:
         self.show_events(detail.card.id, detail.events)
 
     def show_events(self, owner: str, events: Sequence[Event]) -> None:
@@ -175,7 +175,7 @@ class PlanView(QWidget):
             self.show_events(owner, events)
 
 
-async def show_project_plan(parent: QWidget, session: Session) -> None:
+async def show_project_plan(parent: QWidget, session: BoardSession) -> None:
     events, dialog = await session.call(plan_ops.saved), QDialog(parent)
     dialog.setWindowTitle(tr("The project's plan"))
     dialog.resize(640, 560)

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ui.drawer.drafts import Draft, Drafts, Place
+from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts, FieldDraft
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, paragraph, refill, row
 from kanban_desktop.ui.parts.fields import TextField
@@ -15,10 +15,10 @@ class SavedField(QWidget):
     def __init__(self, drafts: Drafts, edit: TextField) -> None:
         super().__init__()
         self.edit = edit
-        self.place = Place("", "")
+        self.place = DraftKey("", "")
         self._drafts = drafts
         self._base = ""
-        self._asked: tuple[Place, str, str | None] | None = None
+        self._asked: tuple[DraftKey, str, str | None] | None = None
         self._trouble = column()
         self.setLayout(column(edit, self._trouble, spacing=0))
         edit.typed.connect(self._typed)
@@ -27,10 +27,10 @@ class SavedField(QWidget):
         drafts.saved.connect(self._saved)
 
     @property
-    def draft(self) -> Draft | None:
+    def draft(self) -> FieldDraft | None:
         return self._drafts.unsaved.get(self.place)
 
-    def show_value(self, place: Place, value: str) -> None:
+    def show_value(self, place: DraftKey, value: str) -> None:
         if place != self.place:
             self.place = place
             self.edit.start_with(self.draft.text if self.draft else value)
@@ -44,7 +44,7 @@ class SavedField(QWidget):
     def _typed(self) -> None:
         self._drafts.typed(self.place, self._base, self.edit.text())
 
-    def _saved(self, place: Place, value: str) -> None:
+    def _saved(self, place: DraftKey, value: str) -> None:
         if place == self.place:
             self._base = value
 
@@ -64,7 +64,7 @@ class SavedField(QWidget):
     def _take_theirs(self) -> None:
         self._drafts.drop(self.place)
 
-    def _question(self, draft: Draft) -> QWidget:
+    def _question(self, draft: FieldDraft) -> QWidget:
         if draft.theirs is None:
             choices = [
                 button(tr("Try again"), self._drafts.save_soon),

@@ -11,13 +11,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kanban_desktop.model import proof
+from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
-from kanban_desktop.model.story import tell
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.drawer.handoffs import handoff_box
 from kanban_desktop.ui.language import tr
@@ -57,13 +57,13 @@ class Timeline(QWidget):
     def __init__(self, page: "BoardPage") -> None:
         super().__init__()
         self._page, self._reader = page, page.session.board.actor
-        self._detail: Detail | None = None
+        self._detail: CardDetail | None = None
         self._limit = _PAGE
         self._times: list[tuple[QLabel, int]] = []
         self._list = column(spacing=12)
         self.setLayout(column(self._list, STRETCH, margins=(18, 14, 18, 12)))
 
-    def show_detail(self, detail: Detail) -> None:
+    def show_detail(self, detail: CardDetail) -> None:
         old, self._detail = self._detail, detail
         if not old or old.card.id != detail.card.id:
             self._limit = _PAGE
@@ -85,7 +85,7 @@ class Timeline(QWidget):
             self._fill(self._detail)
             self.tick()
 
-    def _fill(self, detail: Detail) -> None:
+    def _fill(self, detail: CardDetail) -> None:
         self._times = []
         rows = [self._row(event, detail) for event in reversed(detail.events[-self._limit :])]
         if (earlier := len(detail.events) - self._limit) > 0:
@@ -102,7 +102,7 @@ class Timeline(QWidget):
         empty = tr("No events yet. The timeline starts with the first change to this card.")
         refill(self._list, rows or [paragraph(empty, "muted")])
 
-    def _row(self, event: Event, detail: Detail) -> QWidget:
+    def _row(self, event: Event, detail: CardDetail) -> QWidget:
         line = tell(event, detail.columns, self._reader, said)
         line = line._replace(
             who=actor_name(event.actor, self._reader),
@@ -134,7 +134,7 @@ class Timeline(QWidget):
             body.addLayout(row(*links, STRETCH, spacing=14))
         return frame(row(_Dot(line.tone), body))
 
-    def _offers(self, event: Event, detail: Detail) -> dict[str, Callable[[], object]]:
+    def _offers(self, event: Event, detail: CardDetail) -> dict[str, Callable[[], object]]:
         offers: dict[str, Callable[[], object]] = {}
         work, spawn, card = self._page.work, self._page.session.spawn, detail.summary
         if log := event.data.get("log"):

@@ -8,8 +8,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kanban_desktop.agents.finding import find_agents
-from kanban_desktop.imports import adding, sources, splitting
-from kanban_desktop.imports.drafts import Batch
+from kanban_desktop.imports import import_operations, sources, text_splitting
+from kanban_desktop.imports.drafts import ImportBatch
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import declared, files
@@ -21,11 +21,11 @@ from kanban_desktop.ui.parts import dialogs
 from kanban_desktop.ui.parts.controls import ENTER, STRETCH, column, row
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 
 class ImportDialog(dialogs.Form):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: BoardSession) -> None:
         self._session, self._text = session, TextPage()
         project = session.board.folder.project
         self._pages: list[SourcePage] = [
@@ -37,7 +37,7 @@ class ImportDialog(dialogs.Form):
         self._kinds = Switch({number: page.title for number, page in enumerate(self._pages)}, 0, self._show)
         self.mapping, self.preview = MappingGrid(), PreviewPane()
         self.preview.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
-        self._batch: Batch | None = None
+        self._batch: ImportBatch | None = None
         # The latest reading's. Once it is set, that reading ends and shows nothing.
         self._stop = asyncio.Event()
         self._is_saving = False
@@ -61,7 +61,7 @@ class ImportDialog(dialogs.Form):
             page.setVisible(number == chosen)
         self._page.setFocus()
 
-    def _offer(self, batch: Batch | None, count: int = 0) -> None:
+    def _offer(self, batch: ImportBatch | None, count: int = 0) -> None:
         self._batch = batch
         self._text.show_split(bool(count) and self._page is self._text)
         self.go_ahead.setEnabled(bool(count))
@@ -89,12 +89,12 @@ class ImportDialog(dialogs.Form):
         self.preview.say(self._page.waiting, is_busy=True)
         self._session.spawn(self._fetch(source, self._stop))
 
-    async def _fetch(self, source: sources.Source, stop: asyncio.Event) -> None:
+    async def _fetch(self, source: sources.ImportSource, stop: asyncio.Event) -> None:
         try:
             batch = await sources.read(source, self._session.board, stop)
             if stop.is_set():
                 return
-            seen = await self._session.call(adding.preview, batch)
+            seen = await self._session.call(import_operations.preview, batch)
         except BoardError as error:
             if not stop.is_set():
                 self.preview.say(said(str(error)), tone="bad")
@@ -110,7 +110,7 @@ class ImportDialog(dialogs.Form):
 
     async def _find_agents(self) -> None:
         settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
-        agents = splitting.usable(await asyncio.to_thread(find_agents, settings))
+        agents = text_splitting.usable(await asyncio.to_thread(find_agents, settings))
         if not self._is_closed:
             self._text.offer({agent.name: agent for agent in agents}, settings.get(declared.AGENT))
 
@@ -129,7 +129,7 @@ class ImportDialog(dialogs.Form):
         self.go_ahead.setText(tr("Importing…"))
         self.setEnabled(False)
         try:
-            change = await self._session.edit(tr("the import"), adding.add, self._batch)
+            change = await self._session.edit(tr("the import"), import_operations.add, self._batch)
         finally:
             self._is_saving = False
             self.go_ahead.setText(offered)

@@ -5,8 +5,8 @@ from collections import Counter
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from kanban_desktop.imports.adding import Preview
-from kanban_desktop.imports.shaping import Shaped
+from kanban_desktop.imports.card_builder import BuiltCard
+from kanban_desktop.imports.import_operations import ImportPreview
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import DEFAULT_PRIORITY
 from kanban_desktop.model.text import counted, shortened
@@ -30,7 +30,7 @@ _COLUMNS_COUNTED = 6
 _WARNINGS_HEIGHT = 84
 
 
-def _detail(shaped: Shaped, titles: dict[str, str]) -> str:
+def _detail(shaped: BuiltCard, titles: dict[str, str]) -> str:
     card, count = shaped.card, len(criteria.listed(shaped.card.criteria))
     waits = ", ".join(titles.get(one, one) for one in card.depends_on[:5])
     parts = (
@@ -72,7 +72,7 @@ class PreviewPane(QWidget):
         self._full.hide()
         self._empty.show()
 
-    def show_preview(self, seen: Preview) -> None:
+    def show_preview(self, seen: ImportPreview) -> None:
         if not (seen.new or seen.known):
             self.say("\n".join([tr("There is nothing in it to import."), *map(said, seen.warnings)]))
             return

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSizePolicy, QWidget
 
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.imports.sources import Source
+from kanban_desktop.imports.sources import ImportSource
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.store import disk
 from kanban_desktop.ui.language import tr
@@ -31,7 +31,7 @@ class SourcePage(QWidget):
         self.title, self.about, self.waiting = title, about, waiting
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
-    def source(self) -> Source:
+    def source(self) -> ImportSource:
         raise NotImplementedError
 
     def _line(self, name: str, placeholder: str) -> LineField:
@@ -69,10 +69,10 @@ class PathPage(SourcePage):
             self.path.setText(str(path))
             self.asked.emit()
 
-    def source(self) -> Source:
+    def source(self) -> ImportSource:
         if not (typed := self.path.text().strip()):
             raise UsageError(tr("Choose what to import first."))
-        return Source(str(disk.typed_path(typed, self._project)), self._kind)
+        return ImportSource(str(disk.typed_path(typed, self._project)), self._kind)
 
 
 class GitHubPage(SourcePage):
@@ -84,8 +84,8 @@ class GitHubPage(SourcePage):
         self.closed.toggled.connect(self.edited)
         self.setLayout(row(self.repository, self.closed, button(tr("Preview"), self.asked.emit), spacing=12))
 
-    def source(self) -> Source:
-        return Source(self.repository.text(), "github", closed_issues=self.closed.isChecked())
+    def source(self) -> ImportSource:
+        return ImportSource(self.repository.text(), "github", closed_issues=self.closed.isChecked())
 
 
 class TextPage(SourcePage):
@@ -116,6 +116,6 @@ class TextPage(SourcePage):
         self._again = is_shown
         self._split.setText(tr("Split again") if is_shown else tr("Split into cards"))
 
-    def source(self) -> Source:
-        source = Source.pasted(self.text.text())
+    def source(self) -> ImportSource:
+        source = ImportSource.pasted(self.text.text())
         return replace(source, agent=self.agent.currentData() or "", again=self._again)

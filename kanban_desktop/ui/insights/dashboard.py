@@ -13,7 +13,7 @@ from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.insights.charts import Chart
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import Elided, frame, label, refill, row
+from kanban_desktop.ui.parts.controls import ElidedLabel, frame, label, refill, row
 from kanban_desktop.ui.parts.panel import Panel
 from kanban_desktop.ui.parts.table import Table
 from kanban_desktop.ui.parts.times import day_of
@@ -98,7 +98,7 @@ class Dashboard(QWidget):
         keys: list[QWidget] = []
         for one, ink in zip(flow["columns"], inks, strict=True):
             (dot := label("●")).setStyleSheet(f"color: {theme.color(ink).name()}")
-            keys += [dot, Elided(shortened(one["title"], 16), "small")]
+            keys += [dot, ElidedLabel(shortened(one["title"], 16), "small")]
         refill(self._legend, keys)
         if chart := self._say("flow", words, drawn=flow["enough"]):
             chart.flow(flow, inks)

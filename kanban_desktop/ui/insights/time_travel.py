@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QSlider, QStyle, QWidget
 
-from kanban_desktop.insights.past import Past
+from kanban_desktop.insights.board_history import BoardHistory
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import column, label, named, row
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 
 class _Slider(QSlider):
@@ -26,10 +26,10 @@ class _Slider(QSlider):
 
 
 class TimeTravel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
         self._session = session
-        self._past: Past | None = None
+        self._past: BoardHistory | None = None
         self._moments: list[int] = []
         self._loading = False
         self.board, self.when = BoardView(read_only=True), label(look="strong")
@@ -43,7 +43,7 @@ class TimeTravel(QWidget):
         head.addWidget(label(tr("Read-only"), "chip"))
         self.setLayout(column(head, self.board, spacing=0))
 
-    async def show_past(self, past: Past) -> None:
+    async def show_past(self, past: BoardHistory) -> None:
         """The slider stops at each moment at which something changed, so no busy night is one pixel."""
         moments = await asyncio.to_thread(past.moments)
         was = self._moments[self.slider.value()] if self.slider.value() < self.slider.maximum() else past.now

@@ -9,24 +9,24 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from kanban_desktop.insights import past, sheets
+from kanban_desktop.insights import board_history, csv_export
 from kanban_desktop.insights.figures import DAYS, figures_of
 from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.insights.time_travel import TimeTravel
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, scrolling
+from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, row, scrolling
 from kanban_desktop.ui.parts.dialogs import save_csv
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.insights.dashboard import Dashboard
 
 
 class InsightsView(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: BoardSession) -> None:
         super().__init__()
         self._session = session
         self._refreshing = asyncio.Lock()
@@ -40,7 +40,7 @@ class InsightsView(QWidget):
         self.period = Switch(
             {30: tr("30 days"), DAYS: tr("90 days"), 0: tr("All time")}, DAYS, lambda _days: self.refresh()
         )
-        self.note = Elided(tr("Reading the journal…"), "small")
+        self.note = ElidedLabel(tr("Reading the journal…"), "small")
         self._exporting = button(tr("Export CSV…"), lambda: session.spawn(self._export()))
         self._exporting.setEnabled(False)
         # Or the switch beside it would jump when it hides.
@@ -76,7 +76,7 @@ class InsightsView(QWidget):
     async def _refresh(self) -> None:
         async with self._refreshing:
             try:
-                found = await asyncio.to_thread(self._session.board.call, past.read)
+                found = await asyncio.to_thread(self._session.board.call, board_history.read)
             except UnreachableError:
                 self.note.setText(tr("The figures follow when the server is back."))
                 return
@@ -99,6 +99,6 @@ class InsightsView(QWidget):
 
     async def _export(self) -> None:
         name = f"{self._session.board.folder.project.name}-insights.csv"
-        make = partial(sheets.as_csv, sheets.rows_of(self.figures))
+        make = partial(csv_export.as_csv, csv_export.rows_of(self.figures))
         if path := await save_csv(self, tr("Export the figures"), name, make):
             self._session.notices.tell(tr("Saved %1.", path))

@@ -16,7 +16,7 @@ from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.tasks import abandonable
 
 if TYPE_CHECKING:
-    from kanban_desktop.links.syncing import Clash
+    from kanban_desktop.links.syncing import SyncConflict
     from kanban_desktop.ui.page import BoardPage
 
 # Long enough for a sentence to be typed, so that a ticket is not rewritten for each word.
@@ -83,7 +83,7 @@ class LinkControl(QObject):
 
         syncing.sync(self._board, link, self._stop, whole=whole)
 
-    def _read(self) -> tuple[list[Link], list[dict[str, Any]], list["Clash"]]:
+    def _read(self) -> tuple[list[Link], list[dict[str, Any]], list["SyncConflict"]]:
         if not (found := links.all_of(self._board.folder)):
             return [], [], []
         from kanban_desktop.links import syncing
@@ -100,7 +100,7 @@ class LinkControl(QObject):
             self._told_until = max(one.at for one in new)
             self._tell_of(new)
 
-    def _tell_of(self, clashes: list["Clash"]) -> None:
+    def _tell_of(self, clashes: list["SyncConflict"]) -> None:
         session = self._page.session
         session.catch_up()
         if cards := [card for one in clashes if (card := session.snapshot.card(one.card))]:

@@ -143,7 +143,7 @@ class LinkForm(Form):
             raise AuthError(tr("Paste a personal access token from your Plane profile."))
         return link, token
 
-    def _show(self, tested: syncing.Tested) -> None:
+    def _show(self, tested: syncing.LinkTestResult) -> None:
         missing = tested.missing_states
         self._told = set(missing)
         shown = ", ".join(missing[:_MISSING_SHOWN]) + f" (+{len(missing) - _MISSING_SHOWN})" * (

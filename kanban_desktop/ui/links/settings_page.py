@@ -14,7 +14,7 @@ from kanban_desktop.ui.links.form import LinkForm
 from kanban_desktop.ui.links.wording import in_full
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     button,
     column,
     frame,
@@ -52,7 +52,7 @@ class LinksPage(QWidget):
 
     def _box(self, link: Link, standing: dict[str, Any]) -> QWidget:
         head = row(label(link.name, "strong"), spacing=8)
-        head.addWidget(Elided(f"{link.url}/{link.workspace}".rstrip("/"), "muted"), 1)
+        head.addWidget(ElidedLabel(f"{link.url}/{link.workspace}".rstrip("/"), "muted"), 1)
         sync = button(
             tr("Syncing…") if standing["is_syncing"] else tr("Sync now"),
             lambda: self._session.spawn(self._control.sync()),
@@ -76,7 +76,7 @@ class LinksPage(QWidget):
         for card in filter(
             None, (self._session.snapshot.card(one["task_id"]) for one in waiting[:_WAITING_SHOWN])
         ):
-            lines.addWidget(Elided(card.title))
+            lines.addWidget(ElidedLabel(card.title))
         return frame(lines, "box")
 
     def _show(self) -> None:

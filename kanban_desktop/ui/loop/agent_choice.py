@@ -9,7 +9,7 @@ from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRA
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     column,
     frame,
     label,
@@ -40,7 +40,7 @@ def title_of(choice: str, agents: Mapping[str, Agent]) -> str:
 
 def _whereabouts(agent: Agent) -> QLabel:
     line = (
-        Elided(" ".join(agent.command), "small")
+        ElidedLabel(" ".join(agent.command), "small")
         if agent.command
         else paragraph(said(agent.adapter.install), "small")
     )
@@ -77,7 +77,7 @@ class AgentDialog(Question):
             if agent.command or name != CURSOR_OTHER:
                 self._offer(name, said(agent.label), bool(agent.command), _whereabouts(agent), _found(agent))
         for name, (title, text) in _OTHER_WAYS.items():
-            self._offer(name, title, name == CHAT or bool(clis), Elided(text, "small"))
+            self._offer(name, title, name == CHAT or bool(clis), ElidedLabel(text, "small"))
         about = tr("It works under your account, and can edit the project's files and run commands.")
         if not clis:
             about = tr(

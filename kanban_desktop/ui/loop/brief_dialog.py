@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
-from kanban_desktop.loop.briefs import SECTIONS, Brief
+from kanban_desktop.loop.morning_brief import SECTIONS, Brief
 from kanban_desktop.model.text import cut
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times

@@ -23,11 +23,11 @@ from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
     from kanban_desktop.agents.finding import Agent
-    from kanban_desktop.loop.runner import Orders, Runner
+    from kanban_desktop.loop.runner import Runner, RunOptions
     from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
     from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog
 
@@ -49,7 +49,7 @@ class LoopControl(QObject):
     def __init__(
         self,
         parent: QWidget,
-        session: Session,
+        session: BoardSession,
         before_start: Callable[[], Any],
         open_card: Callable[[str], object],
     ) -> None:
@@ -63,7 +63,7 @@ class LoopControl(QObject):
         self._closing = False
         # What the last run was given, for running it anyway.
         self._given: list[Callable[[Runner], None]] = []
-        self._orders: Orders | None = None
+        self._orders: RunOptions | None = None
         self._dialogs: set[SetupDialog | PreviewDialog] = set()
         self._recovering = session.tasks.spawn(self._recover())
 
@@ -99,7 +99,7 @@ class LoopControl(QObject):
         self._session.spawn(self._run_cards(cards, agent))
 
     async def _run_cards(self, cards: Sequence[Summary], agent: str) -> None:
-        from kanban_desktop.loop.runner import Orders
+        from kanban_desktop.loop.runner import RunOptions
         from kanban_desktop.loop.starting import why_not_runnable
 
         for card in cards:
@@ -110,7 +110,9 @@ class LoopControl(QObject):
                 tr("The loop is running with another kind of agent. Run the card when it has ended.")
             )
         assign = [card.id for card in cards if not card.for_ai]
-        await self._start(partial(self._take, cards, agent=agent), assign, Orders(agent) if agent else None)
+        await self._start(
+            partial(self._take, cards, agent=agent), assign, RunOptions(agent) if agent else None
+        )
 
     @staticmethod
     def _take(
@@ -203,14 +205,14 @@ class LoopControl(QObject):
         if self._orders:
             self._session.spawn(self._start(give_work, orders=self._orders._replace(skip_rehearsal=True)))
 
-    async def _new_runner(self, orders: Orders | None) -> Runner | None:
-        from kanban_desktop.loop import first_run
-        from kanban_desktop.loop.runner import Orders, Runner
+    async def _new_runner(self, orders: RunOptions | None) -> Runner | None:
+        from kanban_desktop.loop import project_setup
+        from kanban_desktop.loop.runner import Runner, RunOptions
         from kanban_desktop.ui.loop.setup_dialog import Ending
         from kanban_desktop.ui.review import approval
 
         folder, ending = self._session.board.folder, Ending.START
-        if not approval.has_declined(folder) and await asyncio.to_thread(first_run.is_new, folder):
+        if not approval.has_declined(folder) and await asyncio.to_thread(project_setup.is_new, folder):
             ending = await self._guide(starting=True)
         if ending == Ending.CLOSED:
             return None
@@ -218,7 +220,7 @@ class LoopControl(QObject):
             await approval.decline(folder)
         settings, agents = await self._settings()
         settings.refuse_if_unreadable()
-        orders = orders or Orders(await self._choice(settings, agents, tr("Start")))
+        orders = orders or RunOptions(await self._choice(settings, agents, tr("Start")))
         if ending == Ending.RUN_ANYWAY:
             orders = orders._replace(skip_rehearsal=True)
         for ask in (approval.propose, approval.approved):
@@ -230,7 +232,7 @@ class LoopControl(QObject):
 
     async def preview(self) -> None:
         from kanban_desktop.loop.preview import preview
-        from kanban_desktop.loop.runner import Orders
+        from kanban_desktop.loop.runner import RunOptions
         from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
 
         await self._before_start()
@@ -239,13 +241,16 @@ class LoopControl(QObject):
             self._session.notices.tell(tr("Working out the run…"))
             seen = await preview(self._session.board, choice, agents, settings)
             self._session.notices.hide()
-            orders = Orders(choice, settings.get(declared.MAX_DISPATCHES))
+            orders = RunOptions(choice, settings.get(declared.MAX_DISPATCHES))
             dialog = PreviewDialog(self._parent, seen, orders, self._session, self.open_transcript)
             if await self._answer_of(dialog):
                 await self._start(lambda runner: runner.take_board(), orders=dialog.orders)
 
     async def _start(
-        self, give_work: Callable[[Runner], None], assign: Sequence[str] = (), orders: Orders | None = None
+        self,
+        give_work: Callable[[Runner], None],
+        assign: Sequence[str] = (),
+        orders: RunOptions | None = None,
     ) -> None:
         from kanban_desktop.loop.starting import refuse_if_missing
 
@@ -306,20 +311,24 @@ class LoopControl(QObject):
         self._session.spawn(self._show_brief())
 
     async def _show_brief(self) -> None:
-        from kanban_desktop.loop import briefs
+        from kanban_desktop.loop import morning_brief
         from kanban_desktop.ui.loop.brief_dialog import BriefDialog
 
-        if reports := await asyncio.to_thread(briefs.past, self._session.board.folder):
-            await finished(BriefDialog(self._parent, list(map(briefs.brief_in, reports)), self._open_card))
+        if reports := await asyncio.to_thread(morning_brief.past, self._session.board.folder):
+            await finished(
+                BriefDialog(self._parent, list(map(morning_brief.brief_in, reports)), self._open_card)
+            )
         else:
             self._session.notices.tell(tr("There is no brief yet. Each run leaves one."))
 
     async def continue_in_terminal(self, card: Summary) -> None:
-        from kanban_desktop.loop import conversations
+        from kanban_desktop.loop import saved_conversations
 
         settings, agents = await self._settings()
         folder = self._session.board.folder
-        agent = await asyncio.to_thread(conversations.continue_in_terminal, folder, card.id, agents, settings)
+        agent = await asyncio.to_thread(
+            saved_conversations.continue_in_terminal, folder, card.id, agents, settings
+        )
         self._session.notices.tell(
             tr("Opened the card's last conversation with %1 in a terminal.", agent.label)
         )

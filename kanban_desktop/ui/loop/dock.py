@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter
 
-from kanban_desktop.loop.status import Finished, RunStatus, Upcoming, Working
+from kanban_desktop.loop.status import ActiveJob, FinishedJob, RunStatus, UpcomingStep
 from kanban_desktop.model import proof
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
@@ -18,7 +18,7 @@ from kanban_desktop.ui.loop.transcript_view import TranscriptView
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     IconButton,
     button,
     column,
@@ -91,7 +91,7 @@ def headline(status: RunStatus) -> tuple[str, str]:
     return words, tone
 
 
-def _about(working: Working) -> str:
+def _about(working: ActiveJob) -> str:
     return " · ".join(
         filter(
             None, (said(working.stage).capitalize(), working._replace(progress=said(working.progress)).how)
@@ -105,7 +105,7 @@ class Dock(QFrame):
         self._loop, self._open_card = loop, open_card
         # The transcript that the person chose to follow.
         self._followed: Path | None = None
-        self.headline, self.summary = label(look="strong"), Elided(look="muted")
+        self.headline, self.summary = label(look="strong"), ElidedLabel(look="muted")
         self.finish = button(tr("Finish this stage, then stop"), loop.finish_stage)
         self.stop = button(tr("Stop now"), loop.stop, "danger")
         self._copy = button(tr("Copy the prompt"), loop.copy_prompt)
@@ -128,7 +128,11 @@ class Dock(QFrame):
         )
         head.addStrut(32)
 
-        self.card, self.stage, self.clock = Elided(look="strong"), Elided(look="small"), label(look="muted")
+        self.card, self.stage, self.clock = (
+            ElidedLabel(look="strong"),
+            ElidedLabel(look="small"),
+            label(look="muted"),
+        )
         self.stop_card = IconButton("close", tr("Stop this card"), self._stop_card, 22)
         self._current = frame(
             row(self.card, self.stage, STRETCH, self.clock, self.stop_card, margins=(12, 4, 8, 4)), "current"
@@ -146,7 +150,7 @@ class Dock(QFrame):
         styled(self, "surface").setLayout(layout)
         loop.changed.connect(self._show)
 
-    def _shown(self) -> Working | None:
+    def _shown(self) -> ActiveJob | None:
         working = self._loop.status.working if self._loop.status else ()
         return next((one for one in working if one.log == self._followed), working[0] if working else None)
 
@@ -227,11 +231,11 @@ class Dock(QFrame):
         if (shown := self._shown()) and not self.list.currentIndex().isValid():
             self.list.select_row(status.working.index(shown))
 
-    def _follow(self, working: Working) -> None:
+    def _follow(self, working: ActiveJob) -> None:
         self._followed = working.log
         self._show()
 
-    def _ahead(self, step: Upcoming, *, first: bool) -> Row:
+    def _ahead(self, step: UpcomingStep, *, first: bool) -> Row:
         words = said(step.step)
         hint = (
             tr("Waits")
@@ -249,7 +253,7 @@ class Dock(QFrame):
             hint,
         )
 
-    def _behind(self, attempt: Finished) -> Row:
+    def _behind(self, attempt: FinishedJob) -> Row:
         work = attempt.working
         detail = " · ".join(filter(None, (_about(work), said(attempt.reason))))
         hint = (
@@ -262,7 +266,7 @@ class Dock(QFrame):
             hint, tone = tr("Nothing broke"), "muted"
         return Row(work.title, partial(self._look_back, attempt), detail, hint, tone)
 
-    def _look_back(self, attempt: Finished) -> None:
+    def _look_back(self, attempt: FinishedJob) -> None:
         self._open_card(attempt.working.card)
         if not self._loop.is_running:
             self.transcript.show_file(attempt.working.log, live=False)

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import first_run
-from kanban_desktop.loop.preview import Preview
-from kanban_desktop.loop.runner import Orders
+from kanban_desktop.loop import project_setup
+from kanban_desktop.loop.preview import RunPreview
+from kanban_desktop.loop.runner import RunOptions
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import shortened
@@ -28,12 +28,12 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.dialogs import Form
 from kanban_desktop.ui.parts.fields import LineField, count_field
-from kanban_desktop.ui.parts.fitted import Fitted
+from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 _WAITING_SHOWN = 50
 _TALLEST_FINDINGS = 230
@@ -43,9 +43,9 @@ class PreviewDialog(Form):
     def __init__(
         self,
         parent: QWidget,
-        seen: Preview,
-        orders: Orders,
-        session: Session,
+        seen: RunPreview,
+        orders: RunOptions,
+        session: BoardSession,
         open_transcript: Callable[[str], object],
     ) -> None:
         self._seen, self.orders = seen, orders
@@ -54,7 +54,7 @@ class PreviewDialog(Form):
         self.verdict, self.progress = label(look="muted"), Progress()
         self._again = button(tr("Rehearse again"), self._rehearse_again, "link")
         self._findings = column(spacing=6)
-        self._found = Fitted(self._findings, _TALLEST_FINDINGS)
+        self._found = FittedArea(self._findings, _TALLEST_FINDINGS)
         head = row(label(tr("Rehearsal"), "strong"), self.verdict, STRETCH, self._again, spacing=10)
         self.list = RowList(tr("The dispatches, in order"))
         self.list.setMinimumHeight(110)
@@ -104,7 +104,7 @@ class PreviewDialog(Form):
         board = self._session.board
         if again and not await approval.approved(self, board.folder):
             return
-        if await asyncio.to_thread(first_run.needs_approval, board.folder):
+        if await asyncio.to_thread(project_setup.needs_approval, board.folder):
             self._show_rehearsal("warning", tr("It waits for your approval of the board's commands"))
             self._again.setText(tr("Approve and rehearse"))
             return
@@ -115,7 +115,7 @@ class PreviewDialog(Form):
         try:
             self.rehearsal = await self.progress.follow(
                 tr("Making a fresh worktree"),
-                lambda stop: first_run.rehearse(
+                lambda stop: project_setup.rehearse(
                     board, self.orders.choice, stop, self.progress.doing, again=again
                 ),
             )

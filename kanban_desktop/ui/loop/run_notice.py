@@ -12,7 +12,7 @@ from kanban_desktop.ui.parts.controls import (
     row,
     styled,
 )
-from kanban_desktop.ui.parts.fitted import Fitted
+from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.sentences import said
 
 _TALLEST = 96
@@ -30,7 +30,7 @@ class RunNotice(QFrame):
         self._warnings: list[str] = []
         self.heading, self.text = paragraph(look="strong"), paragraph()
         self._close = IconButton("close", tr("Close the warnings"), self._dismiss, 22)
-        words = Fitted(column(self.heading, self.text, spacing=3), _TALLEST)
+        words = FittedArea(column(self.heading, self.text, spacing=3), _TALLEST)
         self._box = QFrame()
         self._box.setLayout(row(words, column(self._close, STRETCH), margins=(10, 8, 6, 8)))
         self.setLayout(row(self._box, margins=(10, 8, 10, 4)))

@@ -10,8 +10,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import first_run
-from kanban_desktop.loop.first_run import Lack, Plan, Problem, Source
+from kanban_desktop.loop import project_setup
+from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
@@ -30,16 +30,16 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.progress import Progress
-from kanban_desktop.ui.parts.steps import Step
+from kanban_desktop.ui.parts.steps import GuideStep
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.workspace.profile import Command
 
 _SOURCES = {
-    Source.KEPT: tr("The board's own"),
-    Source.DETECTED: tr("Proposed from the project's files"),
-    Source.AGENT: tr("Proposed by the agent"),
-    Source.TYPED: tr("As you typed them"),
+    ChecksSource.KEPT: tr("The board's own"),
+    ChecksSource.DETECTED: tr("Proposed from the project's files"),
+    ChecksSource.AGENT: tr("Proposed by the agent"),
+    ChecksSource.TYPED: tr("As you typed them"),
 }
 
 
@@ -51,23 +51,28 @@ class Ending(IntEnum):
     ADD_A_CARD = 4
 
 
-def _box(problem: Problem, tone: str = "bad") -> QWidget:
+def _box(problem: SetupProblem, tone: str = "bad") -> QWidget:
     return rehearsal_view.problem_box(problem.cause, problem.advice, tone)
 
 
 def _caption(command: Command) -> QWidget:
     name = tr("%1, in %2", command.id, command.cwd) if command.cwd else command.id
-    return paragraph(first_run.visible(name), "section")
+    return paragraph(project_setup.visible(name), "section")
 
 
 class SetupDialog(QDialog):
     def __init__(
-        self, parent: QWidget, session: Session, open_transcript: Callable[[str], object], *, starting: bool
+        self,
+        parent: QWidget,
+        session: BoardSession,
+        open_transcript: Callable[[str], object],
+        *,
+        starting: bool,
     ) -> None:
         """`starting` says that the person has asked for a run, which this comes before."""
         super().__init__(parent)
         self._session, self._open_transcript, self._starting = session, open_transcript, starting
-        self.plan: Plan | None = None
+        self.plan: SetupPlan | None = None
         # `result` is a method of every dialog.
         self.result_: Rehearsal | None = None
         self._task: asyncio.Task[None] | None = None
@@ -75,8 +80,8 @@ class SetupDialog(QDialog):
         self._fields: dict[str, TextField] = {}
         self._wants_hook = self._wants_merge_driver = True
 
-        self.project, self.agent = Step(1, tr("Project")), Step(2, tr("Agent"))
-        self.checks, self.rehearsal = Step(3, tr("Checks")), Step(4, tr("Rehearsal"), is_last=True)
+        self.project, self.agent = GuideStep(1, tr("Project")), GuideStep(2, tr("Agent"))
+        self.checks, self.rehearsal = GuideStep(3, tr("Checks")), GuideStep(4, tr("Rehearsal"), is_last=True)
         self._look_again = button(tr("Look again"), partial(self._do, self._survey), "link")
         self._change = button(tr("Change…"), partial(self._do, self._choose_agent), "link")
         self._ask = button(tr("Let the agent propose them"), partial(self._do, self._read_by_agent), "link")
@@ -147,7 +152,7 @@ class SetupDialog(QDialog):
 
     async def _survey(self) -> None:
         self.result_, self._was_stopped = None, False
-        self._show(await asyncio.to_thread(first_run.survey, self._session.board.folder))
+        self._show(await asyncio.to_thread(project_setup.survey, self._session.board.folder))
 
     async def _choose_agent(self) -> None:
         assert self.plan
@@ -155,7 +160,7 @@ class SetupDialog(QDialog):
         dialog.remember.hide()
         if await finished(dialog):
             self.plan = replace(self.plan, agent=dialog.chosen())
-            await asyncio.to_thread(first_run.save_agent, self.plan)
+            await asyncio.to_thread(project_setup.save_agent, self.plan)
             self._show_agent(self.plan)
 
     async def _read_by_agent(self) -> None:
@@ -163,38 +168,40 @@ class SetupDialog(QDialog):
         assert plan and plan.reader
         words = tr("%1 is reading the project…", said(plan.reader.label))
         if read := await self._reading.follow(
-            words, lambda stop: first_run.read_by_agent(plan, stop, earlier)
+            words, lambda stop: project_setup.read_by_agent(plan, stop, earlier)
         ):
             self.result_ = None
             self._show(read)
 
-    def _as_typed(self, plan: Plan) -> Plan:
-        shown = {one.id: first_run.visible(one.line) for one in plan.checks}
+    def _as_typed(self, plan: SetupPlan) -> SetupPlan:
+        shown = {one.id: project_setup.visible(one.line) for one in plan.checks}
         typed = {name: field.text() for name, field in self._fields.items()}
         edited = {name: line for name, line in typed.items() if line != shown.get(name)}
-        plan = first_run.with_lines(plan, edited) if edited else plan
-        return first_run.with_hook(plan) if self._wants_hook else plan
+        plan = project_setup.with_lines(plan, edited) if edited else plan
+        return project_setup.with_hook(plan) if self._wants_hook else plan
 
     async def _try_out(self) -> None:
         assert self.plan
         plan, again = self._as_typed(self.plan), self.result_ is not None
         if self._wants_merge_driver:
-            plan = await asyncio.to_thread(first_run.install_merge_driver, plan)
+            plan = await asyncio.to_thread(project_setup.install_merge_driver, plan)
         self.result_, self._was_stopped = None, False
         self._show(plan)
         self.checks.show_state("good", _SOURCES[plan.source])
         self.rehearsal.show_state("accent", "")
 
         async def work(stop: asyncio.Event) -> Rehearsal:
-            await asyncio.to_thread(first_run.save_agent, plan)
-            return await first_run.try_out(self._session.board, plan, stop, self.progress.doing, again=again)
+            await asyncio.to_thread(project_setup.save_agent, plan)
+            return await project_setup.try_out(
+                self._session.board, plan, stop, self.progress.doing, again=again
+            )
 
         self._scroll_down()
         try:
             self.result_ = await self.progress.follow(tr("Making a fresh worktree"), work)
             self._was_stopped = self.result_ is None
         finally:
-            self._show(await asyncio.to_thread(first_run.as_saved, plan))
+            self._show(await asyncio.to_thread(project_setup.as_saved, plan))
             self._scroll_down()
 
     def _focus_next(self) -> None:
@@ -212,8 +219,8 @@ class SetupDialog(QDialog):
             self._show_rehearsal(self.plan)
         self._show_buttons()
 
-    def _failure(self) -> Problem | None:
-        return first_run.problem_in(self.plan, self.result_) if self.plan and self.result_ else None
+    def _failure(self) -> SetupProblem | None:
+        return project_setup.problem_in(self.plan, self.result_) if self.plan and self.result_ else None
 
     @property
     def _is_ready(self) -> bool:
@@ -230,7 +237,7 @@ class SetupDialog(QDialog):
         else:
             self._do(self._try_out)
 
-    def _show(self, plan: Plan) -> None:
+    def _show(self, plan: SetupPlan) -> None:
         self.plan = plan
         self._show_project(plan)
         self._show_agent(plan)
@@ -238,7 +245,7 @@ class SetupDialog(QDialog):
         self._show_rehearsal(plan)
         self._show_buttons()
 
-    def _show_project(self, plan: Plan) -> None:
+    def _show_project(self, plan: SetupPlan) -> None:
         if plan.git_problem:
             self.project.show_state("bad", "", [_box(plan.git_problem)])
             return
@@ -257,7 +264,7 @@ class SetupDialog(QDialog):
         box.toggled.connect(toggled)
         return box
 
-    def _show_agent(self, plan: Plan) -> None:
+    def _show_agent(self, plan: SetupPlan) -> None:
         if problem := plan.agent_problem:
             self.agent.show_state("warning", "", [_box(problem, "warning")])
         else:
@@ -267,13 +274,13 @@ class SetupDialog(QDialog):
     def _field(self, name: str, line: str) -> TextField:
         field = TextField(tr("Command of %1", name), tr("Command, such as npm test"), enter_submits=True)
         field.setFont(theme.fixed_font())
-        field.start_with(first_run.visible(line))
+        field.start_with(project_setup.visible(line))
         field.typed.connect(self._edited)
         field.submitted.connect(self.go_ahead.click)
         self._fields[name] = field
         return field
 
-    def _hook_offer(self, plan: Plan) -> list[QWidget]:
+    def _hook_offer(self, plan: SetupPlan) -> list[QWidget]:
         def toggled(wanted: bool) -> None:
             self._wants_hook = wanted
             self._edited()
@@ -282,21 +289,22 @@ class SetupDialog(QDialog):
         box.setChecked(self._wants_hook)
         box.toggled.connect(toggled)
         text = tr(
-            "%1, as the base branch has it. Otherwise landings pass over it.", first_run.visible(plan.hook)
+            "%1, as the base branch has it. Otherwise landings pass over it.",
+            project_setup.visible(plan.hook),
         )
         return [box, paragraph(text, "small")]
 
-    def _show_checks(self, plan: Plan) -> None:
+    def _show_checks(self, plan: SetupPlan) -> None:
         self._fields = {}
         parts: list[QWidget] = [paragraph(plan.reason[:600], "small")] if plan.reason else []
         if problem := plan.checks_problem:
             parts.insert(0, _box(problem, "warning"))
         if plan.setup:
-            (setup := paragraph(first_run.visible(plan.setup.line))).setFont(theme.fixed_font())
+            (setup := paragraph(project_setup.visible(plan.setup.line))).setFont(theme.fixed_font())
             parts += [label(tr("Setup command"), "section"), frame(row(setup, margins=(9, 7, 9, 7)), "box")]
         for command in plan.checks:
             parts += [_caption(command), self._field(command.id, command.line)]
-        if problem and problem.kind == Lack.NO_CHECKS:
+        if problem and problem.kind == SetupProblemKind.NO_CHECKS:
             parts += [label(tr("The command that runs the tests"), "section"), self._field("tests", "")]
         if plan.hook and not plan.checks_the_hook:
             parts += self._hook_offer(plan)
@@ -308,7 +316,7 @@ class SetupDialog(QDialog):
             text = tr("They run under your account. What you approve is saved for this board only.")
             self.checks.show_state("accent", _SOURCES[plan.source], [*parts, paragraph(text, "small")])
 
-    def _show_rehearsal(self, plan: Plan) -> None:
+    def _show_rehearsal(self, plan: SetupPlan) -> None:
         if not (result := self.result_):
             text = tr(
                 "Makes a fresh worktree with the project's dependencies, runs the checks there, "
@@ -325,7 +333,7 @@ class SetupDialog(QDialog):
             tone, words, parts = "bad", "" if result.ready else words, [_box(failure), *parts]
         self.rehearsal.show_state(tone, words, parts)
 
-    def _next_step(self, plan: Plan | None) -> str:
+    def _next_step(self, plan: SetupPlan | None) -> str:
         if self._is_ready:
             return tr("Start loop") if self._starting or self._has_cards() else tr("Add the first card")
         if self.result_:
@@ -335,7 +343,7 @@ class SetupDialog(QDialog):
             and plan.is_approved
             and not (plan.hook and self._wants_hook)
             and [one.text() for one in self._fields.values()]
-            == [first_run.visible(one.line) for one in plan.checks]
+            == [project_setup.visible(one.line) for one in plan.checks]
         )
         return tr("Rehearse") if is_as_approved else tr("Approve and rehearse")
 

@@ -8,26 +8,26 @@ from shiboken6 import isValid
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.control import LoopControl
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, IconButton, button, frame, label, row
-from kanban_desktop.ui.remembered import Remembered
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, IconButton, button, frame, label, row
+from kanban_desktop.ui.saved_state import SavedState
+from kanban_desktop.ui.session import BoardSession
 
 _TOPIC = "setup"
 
 
 def _lacks_setup(folder: BoardFolder) -> bool:
-    from kanban_desktop.loop import first_run
+    from kanban_desktop.loop import project_setup
 
-    return first_run.lacks_setup(folder)
+    return project_setup.lacks_setup(folder)
 
 
 class SetupOffer(QFrame):
-    def __init__(self, session: Session, loop: LoopControl, remembered: Remembered) -> None:
+    def __init__(self, session: BoardSession, loop: LoopControl, remembered: SavedState) -> None:
         super().__init__()
         self._session, self._remembered = session, remembered
         line = row(
             label(tr("This project is not set up for agents yet."), "strong"),
-            Elided(tr("Choose an agent, approve the checks, and rehearse them."), "muted"),
+            ElidedLabel(tr("Choose an agent, approve the checks, and rehearse them."), "muted"),
             STRETCH,
             button(tr("Set it up…"), lambda: session.spawn(loop.set_up()), "primary"),
             IconButton("close", tr("Do not offer it again"), self._dismiss),

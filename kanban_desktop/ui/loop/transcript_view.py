@@ -6,12 +6,12 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from kanban_desktop.agents.adapter import Line
+from kanban_desktop.agents.adapter import OutputLine
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, row, styled
+from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, row, styled
 from kanban_desktop.ui.parts.notices import Notices, open_path
 
 _LINES_KEPT = 2000
@@ -26,7 +26,7 @@ _INKS = {
     "edit": "good",
     "run": "accent",
 }
-_GAP = Line("note", tr("… earlier output is in the transcript's file"))
+_GAP = OutputLine("note", tr("… earlier output is in the transcript's file"))
 
 
 class TranscriptView(QPlainTextEdit):
@@ -63,7 +63,7 @@ class TranscriptView(QPlainTextEdit):
         if tail.lines:
             self._append([_GAP] * (tail.skipped or len(tail.lines) > most) + tail.lines[-most:])
 
-    def _append(self, lines: list[Line]) -> None:
+    def _append(self, lines: list[OutputLine]) -> None:
         bar = self.verticalScrollBar()
         at_end = bar.value() >= bar.maximum() - 1
         formats = {ink: QTextCharFormat() for ink in ("text", *_INKS.values())}
@@ -104,7 +104,11 @@ class TranscriptDialog(QDialog):
         self.view = TranscriptView()
         whole = button(tr("Open the whole file"), lambda: open_path(notices, path))
         footer = row(
-            Elided(path.name, "small"), STRETCH, whole, button(tr("Close"), self.reject), margins=(8, 0, 0, 0)
+            ElidedLabel(path.name, "small"),
+            STRETCH,
+            whole,
+            button(tr("Close"), self.reject),
+            margins=(8, 0, 0, 0),
         )
         self.setLayout(column(self.view, footer, margins=12))
         self.view.show_file(path, live=True)

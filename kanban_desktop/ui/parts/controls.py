@@ -77,7 +77,7 @@ def paragraph(text: str = "", look: str = "", tone: str = "") -> QLabel:
     return made
 
 
-class Elided(QLabel):
+class ElidedLabel(QLabel):
     """One line that gives way, with an ellipsis, when room is short."""
 
     def __init__(self, text: str = "", look: str = "") -> None:

@@ -7,11 +7,11 @@ from typing import TypeVar
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar
 
-from kanban_desktop.delivery.commands import StoppedError
+from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, label, named, row, styled
+from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, label, named, row, styled
 from kanban_desktop.ui.sentences import said
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ class Progress(QFrame):
         super().__init__()
         self._stop, self._started_at = asyncio.Event(), 0
         self._working = asyncio.Lock()
-        self.words, self._elapsed = Elided(), label(look="muted")
+        self.words, self._elapsed = ElidedLabel(), label(look="muted")
         self._button = button(tr("Stop"), self.stop, "danger")
         bar = named(QProgressBar(textVisible=False, maximum=0), tr("Progress"))
         bar.setFixedHeight(3)

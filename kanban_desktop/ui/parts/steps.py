@@ -5,19 +5,19 @@ from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, column, label, refill, row
+from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, column, label, refill, row
 
 _MARK = 24
 _ICONS = {"good": "tick", "bad": "close"}
 
 
-class Step(QWidget):
+class GuideStep(QWidget):
     def __init__(self, number: int, title: str, *, is_last: bool = False) -> None:
         super().__init__()
         self._number, self._is_last = number, is_last
         # good, warning, bad, accent for the step that is next, or quiet.
         self.tone = "quiet"
-        self.summary = Elided(look="muted")
+        self.summary = ElidedLabel(look="muted")
         self.head = row(label(title, "strong"), self.summary, STRETCH, spacing=10)
         self.head.addStrut(_MARK)
         self._content = column(spacing=6)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
-from kanban_desktop.license import standing
+from kanban_desktop.license import license_status
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
@@ -13,9 +13,9 @@ _LOOK_EVERY_MS = 60_000
 
 
 def _ask_the_seller() -> None:
-    from kanban_desktop.license import keeping
+    from kanban_desktop.license import activation
 
-    keeping.check(now_ms())
+    activation.check(now_ms())
 
 
 class Licensing(QObject):
@@ -24,11 +24,11 @@ class Licensing(QObject):
     def __init__(self, parent: QObject, tasks: Tasks) -> None:
         super().__init__(parent)
         self._tasks, self._checking = tasks, False
-        self.standing = standing.of(standing.read(), now_ms())
+        self.standing = license_status.of(license_status.read(), now_ms())
         with suppress(OSError):
-            standing.file().parent.mkdir(parents=True, exist_ok=True)
+            license_status.file().parent.mkdir(parents=True, exist_ok=True)
         self._watcher = QFileSystemWatcher(
-            [str(one) for one in [standing.file().parent] if one.is_dir()], self
+            [str(one) for one in [license_status.file().parent] if one.is_dir()], self
         )
         self._watcher.directoryChanged.connect(self.look)
         self._timer = QTimer(self, singleShot=True)
@@ -40,8 +40,8 @@ class Licensing(QObject):
         return self.standing.is_pro
 
     def look(self) -> None:
-        known, now = standing.read(), now_ms()
-        before, self.standing = self.standing, standing.of(known, now)
+        known, now = license_status.read(), now_ms()
+        before, self.standing = self.standing, license_status.of(known, now)
         self._timer.start(
             min(max((self.standing.pro_until or now + _LOOK_EVERY_MS) - now, 1), _LOOK_EVERY_MS)
         )

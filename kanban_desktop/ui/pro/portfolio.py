@@ -9,17 +9,17 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
-from kanban_desktop.insights.portfolio import Glance, glance_at
+from kanban_desktop.insights.portfolio import BoardOverview, glance_at
 from kanban_desktop.loop import recovery
 from kanban_desktop.model.clock import in_words
-from kanban_desktop.model.standing import NEEDS_A_PERSON
+from kanban_desktop.model.status_line import NEEDS_A_PERSON
 from kanban_desktop.model.text import counted
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import headline
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     IconButton,
     button,
     column,
@@ -58,9 +58,9 @@ _FIGURES = (
 class BoardRow(QWidget):
     def __init__(self, portfolio: "Portfolio", project: Path) -> None:
         super().__init__()
-        self.glance: Glance | None = None
+        self.glance: BoardOverview | None = None
         self.runs_elsewhere = False
-        self.state, self._place = label(look="chip"), Elided(str(project), "small")
+        self.state, self._place = label(look="chip"), ElidedLabel(str(project), "small")
         self._problem = paragraph(tone="bad")
         self.figures = [label("", "heading") for _ in _FIGURES]
         self._open = named(button(tr("Open"), partial(portfolio.open, project)), tr("Open %1", project.name))
@@ -76,7 +76,7 @@ class BoardRow(QWidget):
             "close", tr("Take %1 off the Portfolio", project.name), partial(portfolio.forget, project)
         )
         head = row(
-            Elided(project.name, "strong"),
+            ElidedLabel(project.name, "strong"),
             self.state,
             STRETCH,
             self._open,
@@ -89,7 +89,7 @@ class BoardRow(QWidget):
         grid.setVerticalSpacing(0)
         for place, (name, figure) in enumerate(zip(_FIGURES, self.figures, strict=True)):
             grid.addWidget(figure, 0, place)
-            grid.addWidget(Elided(name, "small"), 1, place)
+            grid.addWidget(ElidedLabel(name, "small"), 1, place)
             grid.setColumnStretch(place, 1)
         self.setLayout(
             column(

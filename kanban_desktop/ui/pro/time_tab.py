@@ -6,9 +6,9 @@ from datetime import timedelta
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.insights import sheets, timekeeping
+from kanban_desktop.insights import csv_export, timekeeping
 from kanban_desktop.insights.figures import start_of
-from kanban_desktop.insights.timekeeping import Entry
+from kanban_desktop.insights.timekeeping import TimesheetEntry
 from kanban_desktop.model.clock import local
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr
@@ -21,7 +21,7 @@ from kanban_desktop.ui.parts.table import Table
 from kanban_desktop.ui.tasks import Tasks
 
 
-def _rows(groups: dict[tuple[object, ...], list[Entry]]) -> list[list[str]]:
+def _rows(groups: dict[tuple[object, ...], list[TimesheetEntry]]) -> list[list[str]]:
     """Most time first. A key is what tells the groups apart, and then their names."""
     timed = [
         (key[1:], [timekeeping.total_ms(own, by_timer=way) for way in (False, True)])
@@ -40,7 +40,7 @@ class TimeTab(QWidget):
     def __init__(self, tasks: Tasks, notices: Notices) -> None:
         super().__init__()
         self._notices = notices
-        self._all: Sequence[Entry] = ()
+        self._all: Sequence[TimesheetEntry] = ()
         self.period = Switch(
             {7: tr("7 days"), 30: tr("30 days"), 0: tr("All time")},
             30,
@@ -58,14 +58,14 @@ class TimeTab(QWidget):
         )
         self.setLayout(column(head, self._by_board, self._by_card, STRETCH, spacing=12))
 
-    def _entries(self) -> list[Entry]:
+    def _entries(self) -> list[TimesheetEntry]:
         days = self.period.chosen
         return timekeeping.since(self._all, days and start_of(local(now_ms()).date() - timedelta(days - 1)))
 
-    def show_time(self, entries: Sequence[Entry]) -> None:
+    def show_time(self, entries: Sequence[TimesheetEntry]) -> None:
         self._all = entries
-        boards: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
-        cards: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
+        boards: dict[tuple[object, ...], list[TimesheetEntry]] = defaultdict(list)
+        cards: dict[tuple[object, ...], list[TimesheetEntry]] = defaultdict(list)
         for one in self._entries():
             boards[one.project, one.project.name].append(one)
             cards[(one.project, one.card), one.title, one.project.name].append(one)
@@ -87,6 +87,6 @@ class TimeTab(QWidget):
             self,
             tr("Export the timesheet"),
             "timesheet.csv",
-            lambda: sheets.as_csv(timekeeping.timesheet(entries)),
+            lambda: csv_export.as_csv(timekeeping.timesheet(entries)),
         ):
             self._notices.tell(tr("Saved %1.", path))

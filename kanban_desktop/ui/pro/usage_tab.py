@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.agents import probes
 from kanban_desktop.agents.finding import Agent, find_agents
-from kanban_desktop.loop import briefs
+from kanban_desktop.loop import morning_brief
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
@@ -41,7 +41,9 @@ async def _allowance(agent: Agent) -> list[str]:
 
 
 def _runs(projects: list[Path]) -> list[list[str]]:
-    reports = [(report, project) for project in projects for report in briefs.past(BoardFolder(project))]
+    reports = [
+        (report, project) for project in projects for report in morning_brief.past(BoardFolder(project))
+    ]
 
     def on(one: dict[str, object]) -> str:
         return " ".join(str(part) for part in (one["agent"], one["model"], f"× {one['dispatches']}") if part)

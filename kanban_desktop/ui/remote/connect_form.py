@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from kanban_desktop.model.address import USUAL_HOST, USUAL_PORT, Address, as_server, is_in_the_clear
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.remote import connecting, connections
-from kanban_desktop.remote.connecting import Reach
+from kanban_desktop.remote.connecting import TokenScope
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import button, column, frame, label, pairs, paragraph, row
@@ -71,7 +71,7 @@ class ConnectForm(Form):
         server = as_server(self.server.text().strip() or self.server.placeholderText())
         return server, self.token.text().strip() and connections.as_token(self.token.text())
 
-    def _show(self, reach: Reach | None) -> None:
+    def _show(self, reach: TokenScope | None) -> None:
         self.projects.show_rows([Row(key, None) for key in reach.projects] if reach else [])
         self.projects.select_row(0)
         self.projects.setFixedHeight(

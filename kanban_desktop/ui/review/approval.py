@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.loop.first_run import visible
+from kanban_desktop.loop.project_setup import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.projects import proposal
 from kanban_desktop.settings import files
@@ -17,13 +17,13 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, scrolling
 from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.workspace import approvals, profile
-from kanban_desktop.workspace.approvals import Wanted
+from kanban_desktop.workspace.approvals import ApprovalRequest
 from kanban_desktop.workspace.profile import Profile
 
 _WITHOUT = 2
 
 
-async def _ask(parent: QWidget, wanted: Wanted, title: str, about: str, without: str) -> int:
+async def _ask(parent: QWidget, wanted: ApprovalRequest, title: str, about: str, without: str) -> int:
     boxes: list[QWidget] = []
     for command in wanted.commands:
         (text := paragraph(visible(command.text))).setFont(theme.fixed_font())
@@ -45,7 +45,7 @@ async def _ask(parent: QWidget, wanted: Wanted, title: str, about: str, without:
     return await finished(dialog)
 
 
-def _wanted(folder: BoardFolder) -> Wanted:
+def _wanted(folder: BoardFolder) -> ApprovalRequest:
     checks = None
     with suppress(UnreadableError):
         checks = profile.read(folder)
@@ -102,7 +102,7 @@ async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bo
         if without:
             return True
         raise
-    wanted = Wanted(found.to_run(), found)
+    wanted = ApprovalRequest(found.to_run(), found)
     about = tr(
         "The app would run these itself after each agent's work. They are saved in .mwnn/verification.json."
     )

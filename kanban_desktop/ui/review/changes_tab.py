@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.delivery.review import Review
-from kanban_desktop.delivery.reviewed import Drift
+from kanban_desktop.delivery.reviewed_commit import WorktreeDrift
 from kanban_desktop.model.text import counted, one_line
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     button,
     column,
     frame,
@@ -28,10 +28,10 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.rows import Row, RowList
-from kanban_desktop.ui.review import margin
+from kanban_desktop.ui.review import diff_margin
+from kanban_desktop.ui.review.diff_margin import MARKS, LineHold, Margins
 from kanban_desktop.ui.review.diff_view import DiffRow, DiffView, place_of
 from kanban_desktop.ui.review.highlighting import highlighted
-from kanban_desktop.ui.review.margin import MARKS, Hold, Margins
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
@@ -50,7 +50,7 @@ def _read(review: Review, change: FileChange) -> list[DiffRow]:
     return list(map(DiffRow, lines, highlighted(change.path, lines)))
 
 
-def _of_drift(drift: Drift) -> list[str]:
+def _of_drift(drift: WorktreeDrift) -> list[str]:
     if not drift.paths:
         return []
     if drift.has_strayed:
@@ -72,7 +72,7 @@ class ChangesTab(QWidget):
         self._code: list[DiffRow] = []
         self._wanted: object = None
         self._writing: Comment | None = None
-        self.summary, self._place = label(look="strong"), Elided(look="small")
+        self.summary, self._place = label(look="strong"), ElidedLabel(look="small")
         self.wide = button(tr("Fill the window"), partial(page.actions_.run, "board.wide"), "link")
         self.warning, self.empty = paragraph(look="small", tone="warning"), paragraph(look="muted")
         self.files, self.diff = RowList(tr("Changed files"), lines=1), DiffView()
@@ -127,7 +127,7 @@ class ChangesTab(QWidget):
         paths = [one.path for one in changes]
         if self._path not in paths:
             # Where a reviewer should begin.
-            loose = [path for path, lines in margins.items() if Hold.NOT_HELD in lines.values()]
+            loose = [path for path, lines in margins.items() if LineHold.NOT_HELD in lines.values()]
             self._path = next(iter([*loose, *paths]), "")
         self._list_files()
         if not old or len(old.changes) != len(changes):
@@ -144,10 +144,10 @@ class ChangesTab(QWidget):
 
     def _holds_in(self, path: str) -> tuple[str, str]:
         """The count that matters most, and its tone."""
-        counts = margin.counts(self._margins.get(path, {}))
-        for hold in (Hold.NOT_HELD, Hold.HELD):
+        counts = diff_margin.counts(self._margins.get(path, {}))
+        for hold in (LineHold.NOT_HELD, LineHold.HELD):
             if counts[hold]:
-                return margin.count_in_words(hold, counts[hold]), MARKS[hold].tone
+                return diff_margin.count_in_words(hold, counts[hold]), MARKS[hold].tone
         return "", ""
 
     def _list_files(self) -> None:
@@ -202,7 +202,7 @@ class ChangesTab(QWidget):
         self.diff.show_diff(self._code, own, self._margins.get(self._path), keep_place=keep_place)
         counts = Counter(one.hold for one in self.diff.rows if one.hold)
         for hold, count in self._counts.items():
-            count.setText(margin.count_in_words(hold, counts[hold]))
+            count.setText(diff_margin.count_in_words(hold, counts[hold]))
             styled(count, "small", MARKS[hold].tone if counts[hold] else "")
         self.legend.setVisible(bool(counts))
         writing = self._writing

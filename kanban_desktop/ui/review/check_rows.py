@@ -8,12 +8,12 @@ from PySide6.QtGui import QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from kanban_desktop.model.text import counted, cut, shortened
-from kanban_desktop.proof.runs import Excuse, Failure, Ran
+from kanban_desktop.proof.command_results import CommandResult, Excuse, Failure
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     button,
     column,
     frame,
@@ -44,7 +44,7 @@ def signed(tone: str, *lines: QWidget, sign: str = "", beside: QWidget | None = 
     return frame(layout)
 
 
-class _TestName(Elided):
+class _TestName(ElidedLabel):
     """It gives way at its start, since a test's own name comes after its folders."""
 
     def __init__(self, name: str, look: str = "") -> None:
@@ -92,14 +92,14 @@ def failure_list(failures: Sequence[Failure]) -> QWidget:
     return _folded(failures, _failure_box, 4)
 
 
-def _counts(ran: Ran) -> Iterator[str]:
+def _counts(ran: CommandResult) -> Iterator[str]:
     if ran.tests and ran.tests.passed:
         yield tr("%1 passed", said(counted(ran.tests.passed, "test")))
     if ran.tests and ran.tests.skipped:
         yield tr("%1 skipped", f"{ran.tests.skipped:,}")
 
 
-def _tests(ran: Ran) -> Iterator[QWidget]:
+def _tests(ran: CommandResult) -> Iterator[QWidget]:
     if ran.failures:
         yield failure_list(ran.failures)
     if ran.broken_before:
@@ -110,7 +110,9 @@ def _tests(ran: Ran) -> Iterator[QWidget]:
         )
 
 
-def _command_row(ran: Ran, tone: str, words: str, below: Sequence[QWidget], *, is_open: bool) -> QWidget:
+def _command_row(
+    ran: CommandResult, tone: str, words: str, below: Sequence[QWidget], *, is_open: bool
+) -> QWidget:
     output = named(styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of %1", ran.id))
     output.setFont(theme.fixed_font())
     output.setFixedHeight(min(ran.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
@@ -118,7 +120,7 @@ def _command_row(ran: Ran, tone: str, words: str, below: Sequence[QWidget], *, i
     toggle = (
         button(tr("Output"), lambda: output.setVisible(output.isHidden()), "link") if ran.output else None
     )
-    command = Elided(ran.command, "small")
+    command = ElidedLabel(ran.command, "small")
     command.setToolTip(tooltip(ran.command))
     head = signed(tone, paragraph(f"{ran.id} · {words}"), command, beside=toggle)
     whole = frame(column(head, column(*below, spacing=4, margins=(20, 0, 0, 0)), output, spacing=4))
@@ -126,13 +128,13 @@ def _command_row(ran: Ran, tone: str, words: str, below: Sequence[QWidget], *, i
     return whole
 
 
-def tone_of(ran: Ran) -> str:
+def tone_of(ran: CommandResult) -> str:
     if ran.passed or ran.excuse is Excuse.TESTS_FAIL_ON_BASE:
         return "good"
     return "bad" if ran.is_blamed else "warning"
 
 
-def check_row(ran: Ran, tone: str = "", *, with_tests: bool = True) -> QWidget:
+def check_row(ran: CommandResult, tone: str = "", *, with_tests: bool = True) -> QWidget:
     """`tone` is for a result that is not simply good or bad, such as one that is stale."""
     tone, words = tone or tone_of(ran), " · ".join([said(ran.verdict), *_counts(ran)])
     # Where the failed tests are named, the output is seldom needed.
@@ -140,7 +142,7 @@ def check_row(ran: Ran, tone: str = "", *, with_tests: bool = True) -> QWidget:
     return _command_row(ran, tone, words, list(_tests(ran)) if with_tests else [], is_open=is_open)
 
 
-def base_row(ran: Ran, *, shows_the_change: bool) -> QWidget:
+def base_row(ran: CommandResult, *, shows_the_change: bool) -> QWidget:
     """The card's tests on the base's code, where they are meant to fail."""
     failed = tr("Fails there, as it should") if shows_the_change else tr("Fails there for another reason")
     words = tr("Passes there too") if ran.passed else failed

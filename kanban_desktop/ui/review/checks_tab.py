@@ -11,12 +11,12 @@ from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import proof
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    Elided,
+    ElidedLabel,
     button,
     column,
     frame,
@@ -26,11 +26,17 @@ from kanban_desktop.ui.parts.controls import (
     row,
     styled,
 )
-from kanban_desktop.ui.review import findings_view, grounds, mapping, margin, verdict
+from kanban_desktop.ui.review import (
+    checks_headline,
+    criterion_evidence,
+    criterion_menu,
+    diff_margin,
+    findings_view,
+)
 from kanban_desktop.ui.review.check_rows import base_row, check_row, name_list, signed, tone_of
-from kanban_desktop.ui.review.grounds import Backing
-from kanban_desktop.ui.review.margin import MARKS, Hold, Margins
-from kanban_desktop.ui.review.verdict import Verdict
+from kanban_desktop.ui.review.checks_headline import ChecksHeadline
+from kanban_desktop.ui.review.criterion_evidence import EvidenceText
+from kanban_desktop.ui.review.diff_margin import MARKS, LineHold, Margins
 from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
@@ -57,7 +63,7 @@ class ChecksTab(QWidget):
         super().__init__()
         self._page = page
         self._shown: object = ()
-        self.heading, self._when = paragraph(look="strong"), Elided(look="small")
+        self.heading, self._when = paragraph(look="strong"), ElidedLabel(look="small")
         self.again = button("", lambda: page.actions_.run("card.checks", page.drawer.cards()), "link")
         self._reasons = column(spacing=4)
         self._answer = button(tr("Tell the agent how to go on"), lambda: page.drawer.show_question(), "link")
@@ -86,11 +92,11 @@ class ChecksTab(QWidget):
         )
         self.setLayout(layout)
 
-    def show_review(self, review: Review | None, detail: Detail, margins: Margins) -> None:
+    def show_review(self, review: Review | None, detail: CardDetail, margins: Margins) -> None:
         self.again.setEnabled(self._page.actions_.is_enabled("card.checks", self._page.drawer.cards()))
         self._answer.setVisible(detail.card.blocked.startswith(proof.FAILED) and not detail.lease)
         self.waivers.show_detail(detail)
-        now = verdict.of(review, detail)
+        now = checks_headline.of(review, detail)
         shown = (now, margins, review and (review.card, review.inputs, review.receipt, review.landing))
         if shown != self._shown:
             self._shown = shown
@@ -98,7 +104,7 @@ class ChecksTab(QWidget):
             refill(self._findings, list(self._finding_parts(review, now, margins)) if review else [])
             refill(self._commands, list(self._command_parts(review, now)) if review else [])
 
-    def _show_headline(self, review: Review | None, now: Verdict) -> None:
+    def _show_headline(self, review: Review | None, now: ChecksHeadline) -> None:
         receipt = review.receipt if review else None
         offers = [
             frame(row(button(_OFFERS[waiver], self.waivers.boxes[waiver].click, "link"), STRETCH))
@@ -115,10 +121,10 @@ class ChecksTab(QWidget):
         self.again.setText(tr("Run again") if receipt else tr("Run the checks"))
         self.again.setVisible(bool(review and (review.inputs.profile or receipt)))
 
-    def _finding_parts(self, review: Review, now: Verdict, margins: Margins) -> Iterator[QWidget]:
+    def _finding_parts(self, review: Review, now: ChecksHeadline, margins: Margins) -> Iterator[QWidget]:
         if not review.inputs.profile and not review.inputs.fault:
             yield self._offer_of_checks()
-        if landing := verdict.failed_landing(review):
+        if landing := checks_headline.failed_landing(review):
             yield from self._runs(tr("On the merged result"), landing)
         elif receipt := review.receipt:
             yield from findings_view.figures(receipt, now)
@@ -130,7 +136,7 @@ class ChecksTab(QWidget):
             yield from self._lines(receipt, now, margins)
         if review.inputs.criteria:
             yield _section(tr("Criteria"))
-        for criterion, backing in grounds.of(review, now).items():
+        for criterion, backing in criterion_evidence.of(review, now).items():
             yield self._criterion(criterion, backing)
 
     def _offer_of_checks(self) -> QWidget:
@@ -140,13 +146,13 @@ class ChecksTab(QWidget):
         write = button(tr("Write them"), partial(run, "board.checks"))
         return frame(column(text, row(propose, write, STRETCH), margins=12), "box")
 
-    def _lines(self, receipt: Receipt, now: Verdict, margins: Margins) -> Iterator[QWidget]:
-        if not (counts := margin.counts(*margins.values())):
+    def _lines(self, receipt: Receipt, now: ChecksHeadline, margins: Margins) -> Iterator[QWidget]:
+        if not (counts := diff_margin.counts(*margins.values())):
             return
-        hold = Hold.NOT_HELD if counts[Hold.NOT_HELD] else Hold.HELD
+        hold = LineHold.NOT_HELD if counts[LineHold.NOT_HELD] else LineHold.HELD
         paths = [path for path, lines in margins.items() if hold in lines.values()]
         lines_counted = said(counted(counts[hold], "line"))
-        if hold is Hold.NOT_HELD:
+        if hold is LineHold.NOT_HELD:
             title, about = tr("No test holds %1", lines_counted), tr("A small change there went unnoticed.")
         else:
             title, about = tr("Its tests hold %1", lines_counted), tr("They noticed each small change there.")
@@ -156,7 +162,7 @@ class ChecksTab(QWidget):
         show = button(tr("Show the lines"), lambda: self._page.drawer.show_changes(paths[0]), "link")
         yield signed(now.allows(MARKS[hold].tone), *lines, sign=MARKS[hold].sign, beside=show)
 
-    def _criterion(self, text: str, backing: Backing) -> QWidget:
+    def _criterion(self, text: str, backing: EvidenceText) -> QWidget:
         change = button(tr("Change…"), look="link")
         change.clicked.connect(partial(self._map, text, change))
         chip = label(backing.words[:60] or tr("No evidence yet"), "chip", backing.tone)
@@ -167,7 +173,7 @@ class ChecksTab(QWidget):
             layout.addWidget(paragraph(backing.note[:1000], "small"))
         return frame(layout, "panel")
 
-    def _command_parts(self, review: Review, now: Verdict) -> Iterator[QWidget]:
+    def _command_parts(self, review: Review, now: ChecksHeadline) -> Iterator[QWidget]:
         receipt, landing = review.receipt, review.landing
         if receipt and receipt.checks:
             yield self._heading_of_runs(tr("Commands"), receipt)
@@ -185,7 +191,7 @@ class ChecksTab(QWidget):
         if receipt and receipt.litter:
             litter = file_names(receipt.litter)
             yield paragraph(tr("Made while the checks ran, and no part of the work: %1.", litter), "small")
-        if landing and landing.checks and not verdict.failed_landing(review):
+        if landing and landing.checks and not checks_headline.failed_landing(review):
             yield from self._runs(tr("On the merged result"), landing)
 
     def _heading_of_runs(self, heading: str, receipt: Receipt) -> QWidget:
@@ -197,4 +203,4 @@ class ChecksTab(QWidget):
         yield from map(check_row, receipt.checks)
 
     def _map(self, criterion: str, at: QWidget, _checked: bool = False) -> None:
-        self._page.session.spawn(mapping.offer(self._page, criterion, at))
+        self._page.session.spawn(criterion_menu.offer(self._page, criterion, at))

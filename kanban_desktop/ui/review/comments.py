@@ -6,11 +6,11 @@ from PySide6.QtCore import QObject, QTimer
 
 from kanban_desktop.delivery import comments as on_disk
 from kanban_desktop.delivery.comments import Comment
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 
 class Comments(QObject):
-    def __init__(self, parent: QObject, session: Session) -> None:
+    def __init__(self, parent: QObject, session: BoardSession) -> None:
         super().__init__(parent)
         self._folder = session.board.folder
         self._of_card: dict[str, list[Comment]] = {}

@@ -12,8 +12,8 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
+from kanban_desktop.ui.review.diff_margin import MARKS, LineHold
 from kanban_desktop.ui.review.highlighting import Runs
-from kanban_desktop.ui.review.margin import MARKS, Hold
 from kanban_desktop.ui.sentences import said
 from kanban_desktop.workspace.diffs import DiffLine
 
@@ -28,7 +28,7 @@ class DiffRow(NamedTuple):
     line: DiffLine
     runs: Runs
     is_comment: bool = False
-    hold: Hold | None = None
+    hold: LineHold | None = None
 
 
 def place_of(line: DiffLine) -> tuple[int, bool]:
@@ -73,8 +73,8 @@ class _Painter(QStyledItemDelegate):
         is_over_margin = event.x() - option.rect.left() < self._model.margin * self._cell
         return is_over_margin and super().helpEvent(event, view, option, index)
 
-    def _paint_mark(self, painter: QPainter, area: QRect, hold: Hold) -> None:
-        if hold is Hold.NOT_HELD:
+    def _paint_mark(self, painter: QPainter, area: QRect, hold: LineHold) -> None:
+        if hold is LineHold.NOT_HELD:
             painter.fillRect(area, theme.color("warning_wash"))
         painter.setFont(theme.font("small"))
         painter.setPen(theme.color(MARKS[hold].tone))
@@ -132,7 +132,7 @@ class DiffView(QListView):
         self,
         code: Sequence[DiffRow],
         comments: Sequence[Comment],
-        holds: Mapping[int, Hold] | None,
+        holds: Mapping[int, LineHold] | None,
         *,
         keep_place: bool,
     ) -> None:
@@ -140,7 +140,7 @@ class DiffView(QListView):
         under, rows = {(one.line, one.removed): one.text for one in comments}, []
         for row in code:
             if holds is not None and row.line.kind == "+":
-                rows.append(row._replace(hold=holds.get(row.line.new, Hold.NOT_TRIED)))
+                rows.append(row._replace(hold=holds.get(row.line.new, LineHold.NOT_TRIED)))
             else:
                 rows.append(row)
             if text := under.get(place_of(row.line)):

@@ -7,19 +7,19 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.proof.findings import Findings
-from kanban_desktop.proof.lost_tests import Loss
-from kanban_desktop.proof.runs import MOST_NAMED, Ran
+from kanban_desktop.proof.command_results import MOST_NAMED, CommandResult
+from kanban_desktop.proof.findings import ProofFindings
+from kanban_desktop.proof.lost_tests import LossKind
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import column, frame, label, named, paragraph, row
 from kanban_desktop.ui.review.check_rows import failure_list, name_list, signed
-from kanban_desktop.ui.review.verdict import Verdict
+from kanban_desktop.ui.review.checks_headline import ChecksHeadline
 
 _LOSSES = {
-    Loss.DELETED: tr("Deleted tests"),
-    Loss.SKIPPED: tr("Newly skipped tests"),
-    Loss.DESELECTED: tr("Tests that no longer run"),
-    Loss.EMPTIED: tr("Emptied tests"),
+    LossKind.DELETED: tr("Deleted tests"),
+    LossKind.SKIPPED: tr("Newly skipped tests"),
+    LossKind.DESELECTED: tr("Tests that no longer run"),
+    LossKind.EMPTIED: tr("Emptied tests"),
 }
 
 
@@ -29,14 +29,14 @@ class _Figure(NamedTuple):
     tone: str = ""
 
 
-def _broken_before(ran: Ran) -> int:
+def _broken_before(ran: CommandResult) -> int:
     """A receipt names only so many tests of each kind, and counts all that failed."""
     if ran.tests and len(ran.broken_before) >= MOST_NAMED > len(ran.failures):
         return ran.tests.failed - len(ran.failures)
     return len(ran.broken_before)
 
 
-def _failing(ran: Ran) -> int:
+def _failing(ran: CommandResult) -> int:
     if ran.tests and len(ran.failures) >= MOST_NAMED:
         return ran.tests.failed - len(ran.broken_before)
     return len(ran.failures)
@@ -60,7 +60,7 @@ def _figures(receipt: Receipt) -> Iterator[_Figure]:
         yield _Figure(flaky, tr("flaky"), "warning")
 
 
-def figures(receipt: Receipt, verdict: Verdict) -> Iterator[QWidget]:
+def figures(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
     if not (receipt.findings or any(one.tests for one in receipt.checks)):
         return
     layout = row(spacing=6)
@@ -78,7 +78,7 @@ def _group(sign: str, tone: str, title: str, about: str, listed: QWidget) -> QWi
     return signed(tone, *lines, sign=sign)
 
 
-def _old_tests(found: Findings, waivers: Sequence[Waiver], verdict: Verdict) -> Iterator[QWidget]:
+def _old_tests(found: ProofFindings, waivers: Sequence[Waiver], verdict: ChecksHeadline) -> Iterator[QWidget]:
     is_allowed = Waiver.TESTS_MAY_CHANGE in waivers
     sign, tone = ("–", "") if is_allowed else ("!", verdict.allows("warning"))
     allowed = tr("A person said that old tests may change.") if is_allowed else ""
@@ -90,7 +90,7 @@ def _old_tests(found: Findings, waivers: Sequence[Waiver], verdict: Verdict) -> 
             yield _group(sign, tone, title, allowed, name_list(names))
 
 
-def lists(receipt: Receipt, verdict: Verdict) -> Iterator[QWidget]:
+def lists(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
     """What asks for attention comes first."""
     if failures := [failure for one in receipt.failed for failure in one.failures]:
         yield _group("✕", verdict.allows("bad"), tr("Failing"), "", failure_list(failures))

@@ -6,20 +6,20 @@ from PySide6.QtCore import QObject, QTimer
 
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 
 _EVERY_MS = 30_000
 
 
 def _refresh(board: Board) -> None:
     # It brings pydantic, which the first paint does without.
-    from kanban_desktop.delivery import freshness
+    from kanban_desktop.delivery import stale_results
 
-    freshness.refresh(board)
+    stale_results.refresh(board)
 
 
 class StalenessWatch(QObject):
-    def __init__(self, parent: QObject, session: Session) -> None:
+    def __init__(self, parent: QObject, session: BoardSession) -> None:
         super().__init__(parent)
         self._session = session
         self._looking: asyncio.Task[None] | None = None

@@ -8,7 +8,7 @@ from kanban_desktop.model import waivers
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.ops.queries import Detail
+from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, column, paragraph, row
 
@@ -47,7 +47,7 @@ class WaiverBoxes(QWidget):
             chosen = frozenset(waiver for waiver, box in self.boxes.items() if box.isChecked())
             self._waiving.ask(self._card, chosen)
 
-    def show_detail(self, detail: Detail) -> None:
+    def show_detail(self, detail: CardDetail) -> None:
         self._card, lease = detail.summary, detail.lease
         asked = self._waiving.asked.get(detail.card.id)
         given = waivers.given_in(detail.events) if asked is None else asked

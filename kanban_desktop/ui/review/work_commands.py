@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject
 
-from kanban_desktop.loop.status import Finished
+from kanban_desktop.loop.status import FinishedJob
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
@@ -23,11 +23,11 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.review.comments import Comments
 from kanban_desktop.ui.review.staleness import StalenessWatch
-from kanban_desktop.ui.review.waiving import Waiving
+from kanban_desktop.ui.review.waiver_commands import WaiverCommands
 from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
-    from kanban_desktop.loop.chores import Chore
+    from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
     from kanban_desktop.ui.page import BoardPage
 
 T = TypeVar("T")
@@ -46,9 +46,9 @@ class WorkCommands(QObject):
         self._board, self._notices = page.session.board, page.session.notices
         self.comments = Comments(self, page.session)
         self.staleness = StalenessWatch(self, page.session)
-        self.waiving = Waiving(page)
+        self.waiving = WaiverCommands(page)
         self.has_gh = False
-        self._chores: list[Chore] = []
+        self._chores: list[CheckOrLandingJob] = []
         # Git's work on a thread cannot be cancelled, so closing waits for it.
         self._busy: dict[asyncio.Future[Any], Callable[[], object]] = {}
         self._landing = self._closing = False
@@ -74,10 +74,12 @@ class WorkCommands(QObject):
     async def in_git(self, work: Callable[[], T]) -> T:
         return await self._tracked(on_own_thread(work))
 
-    async def _chore(self, run: Callable[["Chore"], Awaitable[T]]) -> T:
-        from kanban_desktop.loop.chores import Chore
+    async def _chore(self, run: Callable[["CheckOrLandingJob"], Awaitable[T]]) -> T:
+        from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 
-        self._chores.append(chore := Chore(self._board, lambda _working: self._page.follow_in_drawer()))
+        self._chores.append(
+            chore := CheckOrLandingJob(self._board, lambda _working: self._page.follow_in_drawer())
+        )
         try:
             return await self._tracked(run(chore), chore.stop)
         finally:
@@ -87,7 +89,7 @@ class WorkCommands(QObject):
     def is_busy(self) -> bool:
         return bool(self._chores)
 
-    def chore_of(self, card: Summary) -> "Chore | None":
+    def chore_of(self, card: Summary) -> "CheckOrLandingJob | None":
         return next((one for one in self._chores if one.working and one.working.card == card.id), None)
 
     def _board_changed(self) -> None:
@@ -100,15 +102,15 @@ class WorkCommands(QObject):
             self._session.spawn(self._land())
 
     async def _land(self) -> None:
-        from kanban_desktop.loop.chores import Chore
+        from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 
         try:
-            while not self._closing and (landed := await self._chore(Chore.land_next)):
+            while not self._closing and (landed := await self._chore(CheckOrLandingJob.land_next)):
                 self._tell_of(landed)
         finally:
             self._landing = False
 
-    def _tell_of(self, landing: Finished) -> None:
+    def _tell_of(self, landing: FinishedJob) -> None:
         title, show = (
             quoted(landing.working.title),
             Offer(tr("Show it"), partial(self._page.open_card_with_id, landing.working.card)),
@@ -129,14 +131,14 @@ class WorkCommands(QObject):
 
     async def _get_ready_to_land(self, cards: Sequence[Summary]) -> None:
         """Edits in a worktree are accepted with the rest only while the Changes tab shows them."""
-        from kanban_desktop.delivery import reviewed
-        from kanban_desktop.workspace import unfinished
+        from kanban_desktop.delivery import reviewed_commit
+        from kanban_desktop.workspace import git_in_progress
 
         shown = self._page.changes_on_show()
         bases = [card.lands_on for card in cards]
-        await asyncio.to_thread(unfinished.refuse_to_accept, self._board.folder.project, bases)
+        await asyncio.to_thread(git_in_progress.refuse_to_accept, self._board.folder.project, bases)
         if shown and shown.span and any(card.id == shown.card for card in cards):
-            await self.in_git(partial(reviewed.record_shown, self._board, shown.card, shown.span.work))
+            await self.in_git(partial(reviewed_commit.record_shown, self._board, shown.card, shown.span.work))
 
     async def _is_approved(self) -> bool:
         from kanban_desktop.ui.review import approval
@@ -207,12 +209,12 @@ class WorkCommands(QObject):
         self._run(card)
 
     async def repair(self, card: Summary, *, to_resolve: bool = False) -> None:
-        from kanban_desktop.delivery import check_run, upkeep
-        from kanban_desktop.delivery.commands import StoppedError
+        from kanban_desktop.delivery import check_job, worktree_admin
+        from kanban_desktop.delivery.project_commands import StoppedError
 
         settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-        shift = check_run.shift_for(self._board, card.id, "repair", settings)
-        work = partial(upkeep.repair, self._board, card.id, shift, catch_up=to_resolve)
+        shift = check_job.shift_for(self._board, card.id, "repair", settings)
+        work = partial(worktree_admin.repair, self._board, card.id, shift, catch_up=to_resolve)
         try:
             folder, warning = await self._tracked(on_own_thread(work), shift.stop.set)
         except StoppedError:
@@ -227,12 +229,12 @@ class WorkCommands(QObject):
             offer,
         )
 
-    async def _check(self, card: Summary) -> Finished:
-        from kanban_desktop.delivery import check_run
+    async def _check(self, card: Summary) -> FinishedJob:
+        from kanban_desktop.delivery import check_job
 
         settings = await asyncio.to_thread(files.load, self._board.folder.settings)
         return await self._chore(
-            lambda chore: chore.check(card, settings, partial(check_run.again, self._board, card.id))
+            lambda chore: chore.check(card, settings, partial(check_job.again, self._board, card.id))
         )
 
     async def check_again(self, cards: Sequence[Summary]) -> None:
@@ -272,33 +274,33 @@ class WorkCommands(QObject):
         self._page.review_again()
 
     async def rewind(self, card: Summary, commit: str, *, retry: bool) -> None:
-        from kanban_desktop.delivery import going_back
+        from kanban_desktop.delivery import rollback
 
         text = tr("The card's branch and worktree go back to it. You can return to what came later.")
         agent = await self._page.loop.agent_for_once(tr("Rewind and retry")) if retry else ""
         if agent or (
             not retry and await confirmed(self._page, tr("Rewind to %1?", commit[:7]), text, tr("Rewind"))
         ):
-            await self.in_git(partial(going_back.rewind, self._board, card.id, commit, retry=retry))
+            await self.in_git(partial(rollback.rewind, self._board, card.id, commit, retry=retry))
             if retry:
                 self._session.catch_up()
                 self._run(card, agent)
 
     async def revert(self, card: Summary) -> None:
-        from kanban_desktop.delivery import going_back
+        from kanban_desktop.delivery import rollback
 
         text = tr("A new commit takes its work off the base branch, and the card comes back for review.")
         if await confirmed(self._page, tr("Revert %1?", quoted(card.title)), text, tr("Revert")):
-            self._notices.tell(said(await self.in_git(partial(going_back.revert, self._board, card.id))))
+            self._notices.tell(said(await self.in_git(partial(rollback.revert, self._board, card.id))))
 
     async def discard(self, card: Summary) -> None:
-        from kanban_desktop.delivery import going_back
+        from kanban_desktop.delivery import rollback
 
         text = tr("Its branch and worktree are removed. The timeline can still rewind to the work.")
         if await confirmed(
             self._page, tr("Discard the work on %1?", quoted(card.title)), text, tr("Discard")
         ):
-            await self.in_git(partial(going_back.discard, self._board, card.id))
+            await self.in_git(partial(rollback.discard, self._board, card.id))
 
     async def open_pull_request(self, card: Summary) -> None:
         from kanban_desktop.delivery import pull_requests
@@ -313,9 +315,9 @@ class WorkCommands(QObject):
             )
 
     async def open_folder(self, card: Summary) -> None:
-        from kanban_desktop.delivery import upkeep
+        from kanban_desktop.delivery import worktree_admin
 
-        if not (folder := await asyncio.to_thread(upkeep.folder_of, self._board, card)):
+        if not (folder := await asyncio.to_thread(worktree_admin.folder_of, self._board, card)):
             raise BoardError(tr("The card's worktree is not on this machine."))
         open_path(self._notices, folder)
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.delivery import upkeep
-from kanban_desktop.delivery.upkeep import Listed
+from kanban_desktop.delivery import worktree_admin
+from kanban_desktop.delivery.worktree_admin import WorktreeInfo
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, megabytes, one_line
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
-    Elided,
+    ElidedLabel,
     IconButton,
     button,
     column,
@@ -24,7 +24,7 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.dialogs import confirmed
-from kanban_desktop.ui.report import Report
+from kanban_desktop.ui.report_dialog import ReportDialog
 from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
@@ -37,9 +37,9 @@ _STATES = {
 }
 
 
-class WorktreesDialog(Report):
+class WorktreesDialog(ReportDialog):
     def __init__(self, page: "BoardPage") -> None:
-        tidy = partial(upkeep.remove_landed, page.session.board)
+        tidy = partial(worktree_admin.remove_landed, page.session.board)
         self._tidy = button(
             tr("Remove the landed ones"), lambda: self.tasks.spawn(self._change(tidy)), "primary"
         )
@@ -47,8 +47,8 @@ class WorktreesDialog(Report):
         super().__init__(page, page.session.notices, tr("Worktrees"), tr("Measuring…"), self._tidy)
         self._page, self._board = page, page.session.board
 
-    def _row(self, one: Listed) -> QWidget:
-        path = Elided(one_line(str(one.path)), "small")
+    def _row(self, one: WorktreeInfo) -> QWidget:
+        path = ElidedLabel(one_line(str(one.path)), "small")
         path.setToolTip(tooltip(path.text()))
         name = one.title or tr("%1, which is not on the board", one.card)
         remove = IconButton(
@@ -60,15 +60,15 @@ class WorktreesDialog(Report):
             label(state, "chip", tone),
             remove,
         )
-        layout.insertLayout(0, column(Elided(name, "strong"), path, spacing=1), 1)
+        layout.insertLayout(0, column(ElidedLabel(name, "strong"), path, spacing=1), 1)
         return frame(layout)
 
-    async def _remove(self, one: Listed) -> None:
+    async def _remove(self, one: WorktreeInfo) -> None:
         text = tr(
             "Its branch and a snapshot keep the work. Files that git ignores are deleted with the folder."
         )
         if one.state == "landed" or await confirmed(self, tr("Remove this worktree?"), text, tr("Remove")):
-            await self._change(partial(upkeep.remove, self._board, one.card))
+            await self._change(partial(worktree_admin.remove, self._board, one.card))
 
     async def _change(self, work: Callable[[], object]) -> None:
         self.problem.clear()
@@ -79,7 +79,7 @@ class WorktreesDialog(Report):
         await self.fill()
 
     async def fill(self) -> None:
-        found = await asyncio.to_thread(upkeep.listed, self._board)
+        found = await asyncio.to_thread(worktree_admin.listed, self._board)
         total = tr(
             "%1, %2 in all.", said(counted(len(found), "worktree")), megabytes(sum(one.size for one in found))
         )

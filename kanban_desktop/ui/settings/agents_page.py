@@ -26,7 +26,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.dialogs import ask_text
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
 
@@ -50,7 +50,7 @@ async def _tested(agent: Agent) -> str:
 
 
 class AgentsPage(QWidget):
-    def __init__(self, pending: Pending, tasks: Tasks) -> None:
+    def __init__(self, pending: PendingSettings, tasks: Tasks) -> None:
         super().__init__()
         self._pending, self._tasks = pending, tasks
         self._shown = ""

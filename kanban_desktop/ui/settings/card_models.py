@@ -14,7 +14,7 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, pairs, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, finished
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.session import Session
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.settings.models_page import inherited_text
 from kanban_desktop.ui.settings.setting_row import suggestions
 from kanban_desktop.ui.settings.value_field import ValueField
@@ -29,7 +29,7 @@ def summary_of(card: Card) -> str:
 
 
 class CardModelsDialog(Form):
-    def __init__(self, parent: QWidget, session: Session, card: Card, settings: files.Settings) -> None:
+    def __init__(self, parent: QWidget, session: BoardSession, card: Card, settings: files.Settings) -> None:
         self._session, self._card = session, card
         self.fields: dict[tuple[str, str], ValueField] = {}
         grid = pairs(6, (0, 0, 0, 0))
@@ -73,7 +73,7 @@ class CardModelsDialog(Form):
         await self._session.edit(tr("the card's models"), cards.set_models, self._card.id, models, thinking)
 
 
-async def edit_card_models(parent: QWidget, session: Session, card_id: str) -> None:
+async def edit_card_models(parent: QWidget, session: BoardSession, card_id: str) -> None:
     settings = await asyncio.to_thread(files.load, session.board.folder.settings)
     await finished(
         CardModelsDialog(parent, session, (await session.call(queries.show, card_id)).card, settings)

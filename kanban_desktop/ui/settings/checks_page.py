@@ -31,7 +31,7 @@ from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.workspace import approvals
 from kanban_desktop.workspace import profile as profiles
-from kanban_desktop.workspace.profile import Command, Mapped, Profile
+from kanban_desktop.workspace.profile import Command, CriterionMapping, Profile
 
 
 class _Row(QWidget):
@@ -103,8 +103,8 @@ class CommandRow(_Row):
         return values | {"id": name, "cwd": self.cwd.text().strip(), "junit": self.junit.text().strip()}
 
 
-class CriterionRow(_Row):
-    def __init__(self, mapped: Mapped | None, edited: Callable[[], None]) -> None:
+class CriterionMappingRow(_Row):
+    def __init__(self, mapped: CriterionMapping | None, edited: Callable[[], None]) -> None:
         self._old = mapped
         self.text = _field(
             tr("Criterion's text"), tr("The criterion, word for word"), mapped.text if mapped else ""
@@ -137,7 +137,7 @@ class ChecksPage(QWidget):
         # Why what is typed cannot be saved.
         self.problem = ""
         self.commands: list[CommandRow] = []
-        self.criteria: list[CriterionRow] = []
+        self.criteria: list[CriterionMappingRow] = []
         self._commands, self._criteria = column(spacing=6), column(spacing=6)
         self._fault = paragraph(tone="bad")
         propose = button(tr("Propose from the project"), lambda: tasks.spawn(self._propose()), "link")
@@ -175,8 +175,8 @@ class ChecksPage(QWidget):
         self._commands.addWidget(added)
         return added
 
-    def _add_criterion(self, mapped: Mapped | None) -> CriterionRow:
-        self.criteria.append(added := CriterionRow(mapped, self._edited))
+    def _add_criterion(self, mapped: CriterionMapping | None) -> CriterionMappingRow:
+        self.criteria.append(added := CriterionMappingRow(mapped, self._edited))
         self._criteria.addWidget(added)
         return added
 
@@ -232,7 +232,7 @@ class ChecksPage(QWidget):
             )
         profiles.write(self._folder, typed)
         # The person has all of it before their eyes.
-        approvals.grant(self._folder, approvals.Wanted(typed.to_run(), typed))
+        approvals.grant(self._folder, approvals.ApprovalRequest(typed.to_run(), typed))
 
     async def save(self) -> None:
         if self._is_edited:

@@ -38,7 +38,7 @@ from kanban_desktop.ui.settings.checks_page import ChecksPage
 from kanban_desktop.ui.settings.language_page import LanguagePage
 from kanban_desktop.ui.settings.license_page import LicensePage
 from kanban_desktop.ui.settings.models_page import ModelsPage
-from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
 
@@ -123,11 +123,11 @@ class SettingsDialog(QDialog):
         self._notices = Notices(self)
         # Its own, so that a probe which is still out ends with the dialog.
         self._tasks = Tasks(self._notices)
-        self.pending = Pending(self, folder.settings if folder else None)
+        self.pending = PendingSettings(self, folder.settings if folder else None)
         self.checks = ChecksPage(folder, self._tasks) if folder else None
         self.links = LinksPage(page, self._tasks) if page else None
         self.language = LanguagePage()
-        self._offer = vscode.Offer({}, [])
+        self._offer = vscode.VsCodeImport({}, [])
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._files_changed)
         self._watcher.directoryChanged.connect(self._files_changed)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from kanban_desktop.ui.language import LANGUAGES, tr
 from kanban_desktop.ui.parts.controls import STRETCH, column, paragraph
-from kanban_desktop.ui.remembered import Remembered
+from kanban_desktop.ui.saved_state import SavedState
 
 
 class LanguagePage(QWidget):
@@ -14,7 +14,7 @@ class LanguagePage(QWidget):
         self.choices = {code: QRadioButton(name) for code, name in names.items()}
         about = paragraph(tr("A change takes effect the next time that you start the app."), "small")
         self.setLayout(column(*self.choices.values(), about, STRETCH, spacing=12))
-        self.choices.get(Remembered().language, self.choices["system"]).setChecked(True)
+        self.choices.get(SavedState().language, self.choices["system"]).setChecked(True)
 
     def save(self) -> None:
-        Remembered().language = next(code for code, choice in self.choices.items() if choice.isChecked())
+        SavedState().language = next(code for code, choice in self.choices.items() if choice.isChecked())

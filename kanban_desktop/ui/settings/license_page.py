@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from kanban_desktop.license import keeping, standing
+from kanban_desktop.license import activation, license_status
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import now_ms
@@ -31,12 +31,14 @@ class LicensePage(QWidget):
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.key.submitted.connect(self._enter)
         self._trial = button(
-            tr("Start the 14-day trial"), partial(self._do, lambda: keeping.start_trial(now_ms())), "primary"
+            tr("Start the 14-day trial"),
+            partial(self._do, lambda: activation.start_trial(now_ms())),
+            "primary",
         )
         self._check = button(
-            tr("Check now"), partial(self._do, lambda: keeping.check(now_ms(), at_once=True))
+            tr("Check now"), partial(self._do, lambda: activation.check(now_ms(), at_once=True))
         )
-        self._give_up = button(tr("Deactivate on this device"), partial(self._do, keeping.give_up))
+        self._give_up = button(tr("Deactivate on this device"), partial(self._do, activation.give_up))
         self._where = paragraph(tr("The Portfolio is in the top bar, beside Insights."))
         buttons = row(self._trial, self._check, self._give_up, STRETCH)
         self._box = frame(column(self.state, self._where, buttons, spacing=10, margins=14), "box")
@@ -70,7 +72,7 @@ class LicensePage(QWidget):
         self._give_up.setVisible(now.has_key)
 
     def _enter(self) -> None:
-        self._do(partial(keeping.enter, self.key.text(), now_ms()), self.key.clear)
+        self._do(partial(activation.enter, self.key.text(), now_ms()), self.key.clear)
 
     def _do(self, work: Callable[[], object], then: Callable[[], object] = lambda: None) -> None:
         self._tasks.spawn(self._work(work, then))
@@ -92,7 +94,9 @@ class LicensePage(QWidget):
                 self.key.setFocus()
             self._licensing.look()
         told = (
-            (await abandonable(keeping.keyring_state))[1] if self._can_validate else standing.CANNOT_VALIDATE
+            (await abandonable(activation.keyring_state))[1]
+            if self._can_validate
+            else license_status.CANNOT_VALIDATE
         )
         told = said(told)
         self.keyring.setText(told * (self.problem.isHidden() or told != self.problem.text()))

@@ -12,10 +12,19 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.settings import layers
 from kanban_desktop.settings.files import key_of
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import STRETCH, Elided, button, column, label, paragraph, row, styled
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    ElidedLabel,
+    button,
+    column,
+    label,
+    paragraph,
+    row,
+    styled,
+)
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.settings.pending import Pending
-from kanban_desktop.ui.settings.setting_row import Bound, suggestions
+from kanban_desktop.ui.settings.pending_settings import PendingSettings
+from kanban_desktop.ui.settings.setting_row import BoundEditor, suggestions
 from kanban_desktop.ui.settings.value_field import ValueField
 from kanban_desktop.ui.tasks import Tasks
 
@@ -38,7 +47,7 @@ def _heading(stage: str) -> str:
 
 
 class _Cell:
-    def __init__(self, pending: Pending, axis: layers.Axis, stage: str, agent: str) -> None:
+    def __init__(self, pending: PendingSettings, axis: layers.Axis, stage: str, agent: str) -> None:
         """With no stage, it is the agent's default."""
         self._pending, self._axis, self._stage, self._agent = pending, axis, stage, agent
         self._key = (
@@ -50,7 +59,9 @@ class _Cell:
             else tr("%1 thinking of %2", _heading(stage), agent)
         )
         self.field = ValueField(name, self._suggest)
-        self._bound = Bound(pending, self._key, self.field, pending.typed if stage else pending.typed_first)
+        self._bound = BoundEditor(
+            pending, self._key, self.field, pending.typed if stage else pending.typed_first
+        )
 
     def _resolved(self, axis: layers.Axis) -> layers.Resolved:
         settings = self._pending.in_scope
@@ -77,7 +88,7 @@ class _Cell:
 
 
 class ModelsPage(QWidget):
-    def __init__(self, pending: Pending, tasks: Tasks, locate: Callable[[str], object]) -> None:
+    def __init__(self, pending: PendingSettings, tasks: Tasks, locate: Callable[[str], object]) -> None:
         super().__init__()
         self._pending, self._tasks, self._locate = pending, tasks, locate
         self._cells: list[_Cell] = []
@@ -91,7 +102,7 @@ class ModelsPage(QWidget):
         grid.setVerticalSpacing(11)
         for place, adapter in enumerate(BUILT_IN, 1):
             state = row(self._states[adapter.name], self._links[adapter.name], STRETCH, spacing=6)
-            grid.addLayout(column(Elided(said(adapter.label), "strong"), state, spacing=0), 0, place)
+            grid.addLayout(column(ElidedLabel(said(adapter.label), "strong"), state, spacing=0), 0, place)
             grid.setColumnStretch(place, 1)
         for line, stage in enumerate(("", *STAGES), 1):
             heading = label(_heading(stage), "strong")

@@ -16,7 +16,7 @@ from kanban_desktop.settings.files import BOARD, DEFAULT, USER, Key, Settings, k
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.sentences import said
-from kanban_desktop.ui.settings.pending import Pending
+from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.value_field import ValueField
 
 
@@ -34,11 +34,11 @@ def suggestions(
     return [*configured, *offered]
 
 
-class Bound:
+class BoundEditor:
     """Keeps a field and one pending key in step."""
 
     def __init__(
-        self, pending: Pending, key: Key, field: ValueField, enter: Callable[[Key, str], None]
+        self, pending: PendingSettings, key: Key, field: ValueField, enter: Callable[[Key, str], None]
     ) -> None:
         self._pending, self._key, self._field, self._enter = pending, key, field, enter
         self._typing = False
@@ -57,7 +57,7 @@ class Bound:
 
 
 class SettingRow(QWidget):
-    def __init__(self, pending: Pending, setting: Setting[Any], agent: str = "") -> None:
+    def __init__(self, pending: PendingSettings, setting: Setting[Any], agent: str = "") -> None:
         super().__init__()
         self._pending, self._setting, self._agent = pending, setting, agent
         self.key = key_of(setting, agent=agent)
@@ -75,7 +75,7 @@ class SettingRow(QWidget):
             self.field.no_value = self._no_value, self._empty
         self._reset = button(tr("Reset"), lambda: pending.put(self.key, None), "link")
         self._choose = button(tr("Choose…"), self._browse, "link")
-        self._bound = Bound(pending, self.key, self.field, pending.typed)
+        self._bound = BoundEditor(pending, self.key, self.field, pending.typed)
         self.box.clicked.connect(lambda on: pending.put(self.key, on))
         editor = frame(
             column(

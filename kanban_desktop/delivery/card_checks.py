@@ -1,0 +1,201 @@
+"""Running a card's checks, and weighing what they prove."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Sequence
+
+from kanban_desktop.delivery import card_worktree, check_blame, receipts, result_cache
+from kanban_desktop.delivery.card_workspace import CardWorkspace
+from kanban_desktop.delivery.change_split import ChangeSplit
+from kanban_desktop.delivery.check_blame import JudgedCheck
+from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.delivery.experiments import Experiments
+from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.delivery.receipts import CheckInputs, Receipt
+from kanban_desktop.model import criteria_claims, waivers
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.criteria_claims import CriteriaClaims
+from kanban_desktop.model.text import one_line, quoted, some
+from kanban_desktop.ops import queries
+from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.proof import command_steps, evidence, findings
+from kanban_desktop.proof.command_results import CommandResult, Excuse
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import approvals, merging
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.profile import Profile
+from kanban_desktop.workspace.repository import ref_name
+
+NO_PROFILE = "The project has no checks."
+NO_CHANGE = "Nothing was changed."
+UNAPPROVED = "You have not approved these commands, so no check ran"
+_CODE_CHANGED = "The code has changed since the checks began."
+_INPUTS_CHANGED = "The card's text or the check profile has changed since the agent was given it."
+
+
+def unapproved(folder: BoardFolder, profile: Profile) -> str:
+    return "; ".join(f"`{one.text}`" for one in profile.to_run() if not approvals.allows(folder, one))
+
+
+def _gaps(folder: BoardFolder, frozen: CheckInputs, receipt: Receipt, said: CriteriaClaims) -> Iterator[str]:
+    """What the checks leave uncovered, however they went."""
+    if unmet := [quoted(text) for text in frozen.criteria if text in said.unmet]:
+        yield f"The agent did not report these as met: {some(unmet, 3)}."
+    if not (profile := frozen.profile):
+        yield frozen.fault or NO_PROFILE
+        return
+    if waiting := unapproved(folder, profile):
+        yield f"{UNAPPROVED}: {waiting}."
+    elif not approvals.knows(folder, profile):
+        yield "The check profile has changed since you approved it."
+    elif not any(one.proves for one in profile.to_run()):
+        yield "None of the project's checks tests anything."
+    if not receipt.criteria:
+        yield "The card lists no criteria."
+    if for_person := [quoted(one.criterion) for one in receipt.criteria if one.human]:
+        yield f"For a person to judge: {some(for_person, 3)}."
+
+
+def basis_of(
+    bench: CardWorkspace, base: str, folder: BoardFolder, settings: Settings, profile: Profile | None
+) -> str:
+    """When this changes, a check that failed on `base` may pass."""
+    repository = bench.repository
+    code = result_cache.code_in(repository, repository.tree_of(base)) if repository else ""
+    surroundings = result_cache.surroundings(folder, settings, profile.to_run() if profile else ())
+    return result_cache.digest(code, profile.digest() if profile else "", surroundings)
+
+
+def _hidden_by_excuse(judged: JudgedCheck, sides: ChangeSplit) -> str:
+    """A failure that is not the card's may still keep one that is from being seen."""
+    check, excuse = judged.check, judged.ran.excuse
+
+    def read(file: str) -> str:
+        return sides.new_text(sides.roles.from_top(posixpath.join(check.cwd, file)))
+
+    if excuse is Excuse.COMMAND_FAILS_ON_BASE:
+        return f"{check.id} fails on the base too, in something other than its tests."
+    if excuse in (Excuse.TESTS_FAIL_ON_BASE, Excuse.FLAKY) and command_steps.goes_on_after_tests(
+        check.line, read
+    ):
+        return f"A broken or flaky test ends {check.id} early, so its later steps may not have run."
+    return ""
+
+
+def _experiment(
+    lab: CheckRunner, receipt: Receipt, span: Span, judged: Sequence[JudgedCheck]
+) -> Collection[str]:
+    """Returns the ids of the tests that fail without the change."""
+    if not lab.repository:
+        return ()
+    runs = [run for one in judged for run in (one.run, one.base) if run]
+    sides = ChangeSplit(lab.repository, span, lab.checks, {test.file for run in runs for test in run.results})
+    if not sides.changed:
+        receipt.doubts.insert(0, NO_CHANGE)
+        return ()
+    made = Experiments(lab, sides, judged)
+    made.make(receipt.waivers)
+    receipt.findings, receipt.on_base = made.findings, made.on_base
+    receipt.new_tests = [one_line(path) for path in sides.test_files if sides.new_text(path)]
+    receipt.doubts[:0] = made.findings.doubts(receipt.waivers)
+    receipt.doubts += filter(None, (_hidden_by_excuse(one, sides) for one in judged))
+    receipt.is_unshown = made.findings.is_unshown(receipt.waivers)
+    return made.needed
+
+
+def _run(
+    receipt: Receipt,
+    bench: CardWorkspace,
+    frozen: CheckInputs,
+    profile: Profile,
+    said: CriteriaClaims,
+    shift: JobContext,
+    *,
+    again: bool,
+) -> None:
+    """The work is checked in a fresh worktree, where nothing that git does not have can make it pass."""
+    repository, branch, span = bench.repository, bench.branch, bench.span()
+    in_place = None if branch else receipt.tree
+    parent = branch.fork() if branch else repository.resolve("HEAD") if repository else ""
+    base = repository.tree_of(span.base) if repository and span else ""
+    name, checks = ref_name(receipt.card), profile.to_run()
+    with CheckRunner(repository, name, checks, shift, parent=parent, in_place=in_place, again=again) as lab:
+        if checkout := None if branch else bench.checkout():
+            checkout.expect_litter(shift.session, receipt.tree)
+        try:
+            judged = check_blame.judge(lab, base, receipt.tree, again=again)
+            receipt.checks = [one.ran for one in judged]
+            needed: Collection[str] = ()
+            if span and not receipt.failed and not receipt.waits_for and any(one.proves for one in checks):
+                needed = _experiment(lab, receipt, span, judged)
+        finally:
+            if checkout:
+                receipt.litter = list(map(one_line, checkout.count_as_litter(receipt.tree, bench.tree())))
+    receipt.criteria = evidence.gather(
+        frozen.criteria,
+        profile,
+        said,
+        passed_checks=[one.id for one in receipt.checks if one.passed],
+        results=[test for one in judged for test in one.run.results],
+        needed=needed,
+    )
+
+
+def why_stale(folder: BoardFolder, card: Card, receipt: Receipt, tree: str) -> str:
+    if receipt.tree != tree:
+        return _CODE_CHANGED
+    return _INPUTS_CHANGED if receipts.freeze(folder, card).digest != receipt.inputs else ""
+
+
+def check(
+    board: Board,
+    card: Card,
+    frozen: CheckInputs,
+    shift: JobContext,
+    doubts: Sequence[str],
+    *,
+    again: bool = False,
+) -> Receipt:
+    """The caller holds the card's lock and lease. With `again`, the checks run whatever was kept.
+
+    Raises StoppedError.
+    """
+    folder, bench, profile = board.folder, CardWorkspace(board.folder, card), frozen.profile
+    if bench.branch:
+        card_worktree.restore_worktree(board, bench.branch)
+        card_worktree.keep(board, card, bench, "As it was checked")
+    events = board.call(queries.show, card.id).events
+    said = criteria_claims.made_in(events)
+    receipt = Receipt(
+        card=card.id,
+        tree=bench.tree(),
+        inputs=frozen.digest,
+        started_at=now_ms(),
+        log=shift.transcript.path.name,
+        criteria=evidence.gather(frozen.criteria, profile, said),
+        base=card.lands_on,
+        waivers=sorted(waivers.given_in(events)),
+        doubts=list(doubts),
+    )
+    if frozen.tree and frozen.tree != receipt.tree:
+        receipt.doubts.append("The code has changed since the verifier was given it.")
+    if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
+        problem = f"Conflict marks are left in {some(marked)}."
+        receipt.checks.append(CommandResult(id="conflicts", command="git grep", problem=problem))
+    elif profile and profile.to_run() and not unapproved(folder, profile):
+        _run(receipt, bench, frozen, profile, said, shift, again=again)
+    if not bench.repository and receipt.checks:
+        receipt.doubts.append("Without git, nothing ties the checks to the code that they ran on.")
+    elif bench.repository and not bench.span():
+        receipt.doubts.append("No agent has worked on it here, so its changes are not known.")
+    now = board.call(queries.show, card.id)
+    receipt.doubts += filter(None, [why_stale(folder, now.card, receipt, bench.tree())])
+    receipt.weakened, receipt.finished_at = bool(receipt.doubts), now_ms()
+    receipt.doubts += _gaps(folder, frozen, receipt, said)
+    if receipt.is_unshown:
+        receipt.doubts.append(findings.NO_TEST)
+    if receipt.waits_for:
+        base = bench.branch.fork() if bench.branch else bench.tree()
+        receipt.basis = basis_of(bench, base, folder, shift.settings, profile)
+    receipts.save(folder, card.id, "checks", receipt)
+    return receipt

@@ -1,0 +1,144 @@
+"""Getting a card's worktree ready for an agent, and committing what the agent leaves there."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.delivery import branch_sync, branching, content_notices, worktree_setup
+from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
+from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.text import some
+from kanban_desktop.ops import delivery, queries, work
+from kanban_desktop.ops.board import Board
+from kanban_desktop.workspace import diffs, merging
+from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.repository import Repository
+
+
+class PreparedCard(NamedTuple):
+    card: Card
+    bench: CardWorkspace
+    # The files in which the base branch and the card's work are in conflict.
+    conflicts: list[str]
+
+
+class BaseMergeNotes(NamedTuple):
+    conflicts: list[str]
+    # About work that had to give way.
+    warning: str
+
+
+def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) -> None:
+    """Make it if it is not there, and put it back on the card's branch if it has left that."""
+    content_notices.return_to_branch(board, branch)
+    if not branch.has_worktree():
+        branch.fork()
+        branch.repair()
+        if not is_new:
+            text = f"Its folder was gone. It was made again from {branch.name} and the last snapshot."
+            board.acting_as(Actor("loop", APP)).call(
+                work.remark, branch.card_id, "repaired", "Worktree repaired", text
+            )
+
+
+def set_up(branch: CardBranch, shift: JobContext) -> None:
+    """If the card has changes, they may be why that fails, and its agent must be able to mend them."""
+    try:
+        worktree_setup.ensure(branch.repository, branch.path, shift, branch.checkout())
+    except worktree_setup.SetupError as error:
+        if not diffs.paths_changed(branch.repository, branch.span()):
+            raise
+        shift.write("error", str(error).partition("\n")[0])
+
+
+def prepare(board: Board, card: Card, stage: str, shift: JobContext, *, isolated: bool) -> PreparedCard:
+    """A card that has a branch keeps it, whatever the settings say by now."""
+    with holding(board.folder, card.id):
+        bench, builds = CardWorkspace(board.folder, card), stage == "implementation"
+        branch_sync.bring(board, card, bench.branch)
+        is_new = not bench.branch.is_open() if bench.branch else isolated
+        if builds and is_new and bench.repository:
+            bench = CardWorkspace(board.folder, card := branching.branch_off(board, card, bench.repository))
+        if not (branch := bench.branch):
+            if builds:
+                bench.note_in_place(starting=True)
+            return PreparedCard(card, bench, [])
+        restore_worktree(board, branch, is_new=is_new)
+        conflicts = catch_up(board, branch).conflicts if builds else []
+        set_up(branch, shift)
+        return PreparedCard(card, bench, conflicts)
+
+
+def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
+    content_notices.return_to_branch(board, branch)
+    app, caught = board.acting_as(Actor("loop", APP)), merging.catch_up(branch)
+    if caught.marked:
+        text = f"In conflict with {branch.base}: {some(caught.marked)}."
+        app.call(work.remark, branch.card_id, "caught_up", "Conflicts to resolve", text)
+    if warning := caught.overruled and (
+        f"Both sides changed {some(caught.overruled, 100)}, in a way that git cannot mark. "
+        f"The side of {branch.base} was taken. The card's is in commit {caught.before[:7]}."
+    ):
+        app.call(work.remark, branch.card_id, "overruled", "Not merged", warning)
+    return BaseMergeNotes(merging.unresolved(branch, branch.tip()), warning or "")
+
+
+@lru_cache(maxsize=1024)
+def _changed_at(project: Path, card_id: str, base: str, tip: str) -> frozenset[str]:
+    """Kept, since each commit on any card asks it of every open one."""
+    if not (repository := Repository.of(project)):
+        return frozenset()
+    return frozenset(diffs.paths_changed(repository, Span(CardBranch(repository, card_id, base).fork(), tip)))
+
+
+def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, list[str]]:
+    """Other open cards' titles -> the files that they change too."""
+    found, repository = {}, branch.repository
+    for other in board.snapshot():
+        if other.lands_on and other.changed and other.id != branch.card_id and not other.cancelled:
+            tip = CardBranch(repository, other.id, other.lands_on).tip()
+            try:
+                shared = paths & _changed_at(repository.project, other.id, other.lands_on, tip)
+            except BoardError:
+                # Its branch is on another machine.
+                continue
+            if shared:
+                found[other.title] = sorted(shared)
+    return found
+
+
+def _warn_of_overlaps(board: Board, branch: CardBranch, paths: set[str]) -> None:
+    if shared := overlaps(board, branch, paths):
+        text = "\n".join(f"“{title}”: {some(files)}" for title, files in shared.items())
+        if all(event.data.get("text") != text for event in board.call(queries.show, branch.card_id).events):
+            board.acting_as(Actor("loop", APP)).call(
+                work.remark, branch.card_id, "overlap", "Same files", text
+            )
+
+
+def keep(board: Board, card: Card, bench: CardWorkspace, words: str) -> None:
+    """Commit the work, and note the commit in the timeline. The caller holds the card's lock."""
+    if not (branch := bench.branch):
+        bench.note_in_place(starting=False)
+        if bench.repository and (span := bench.span()):
+            board.call(delivery.checkpoint, card.id, diffs.tally(diffs.changes(bench.repository, span)), {})
+        return
+    content_notices.return_to_branch(board, branch)
+    commit, dropped = branch.commit(f"{card.title}\n\n{words}")
+    content_notices.report(board, branch)
+    changes = diffs.changes(branch.repository, Span(branch.fork(), commit))
+    card, events = (now := board.call(queries.show, card.id)).card, now.events
+    last = next((one.data["commit"] for one in reversed(events) if "commit" in one.data), "")
+    if dropped or (commit != last and (changes or card.changed)):
+        text = diffs.tally(changes) + f"\nLeft out, as part of the board: {some(dropped)}." * bool(dropped)
+        edited = any(path.endswith(board.folder.profile.name) for path in dropped)
+        data = {"commit": commit, "text": text.strip()} | ({"edited_profile": True} if edited else {})
+        data |= {"fork": branch.fork()} if board.machine else {}
+        branch_sync.send(
+            board, board.call(delivery.checkpoint, card.id, diffs.tally(changes), data).card, branch
+        )
+        _warn_of_overlaps(board, branch, {one.path for one in changes})

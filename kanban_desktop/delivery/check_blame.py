@@ -1,0 +1,97 @@
+"""Running the checks on some work, and telling its faults from those of its base and of the machine."""
+
+from typing import NamedTuple
+
+from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.proof import blame
+from kanban_desktop.proof.command_results import CheckRun, CommandResult
+from kanban_desktop.proof.results import Selection
+from kanban_desktop.workspace.profile import Command
+
+
+class JudgedCheck(NamedTuple):
+    check: Command
+    run: CheckRun
+    # None where the work has no known base.
+    base: CheckRun | None
+
+    @property
+    def ran(self) -> CommandResult:
+        return blame.compared(self.run, self.base)
+
+
+def _tried_again(lab: CheckRunner, tree: str, judged: JudgedCheck) -> CheckRun:
+    check, run, base = judged
+    if run.was_retried or not run.ran.started or (run.ran.hung and not run.had_company):
+        return run
+    # All of it, since a test that the work breaks only in the company of others would pass by itself.
+    lab.shift.write("note", "It is tried again, alone.")
+    run = blame.after_retry(run, lab.run(tree, check, alone=True, clean=True))
+    if base and run.failed and run.failed.keys() <= base.flaky_ids | base.failed.keys():
+        run = lab.retried(tree, check, run)
+    return run
+
+
+def _has_broken_since(lab: CheckRunner, tree: str, check: Command, run: CheckRun, base: CheckRun) -> bool:
+    """Whether what fails now fails on the base as well, though it passed when the base was last run."""
+    lab.shift.write("note", "What failed is run on the base.")
+    if not run.report:
+        return base.ran.passed and not lab.run(tree, check, alone=True, clean=True).ran.passed
+    files = {one.file for one in run.failed.values() if one.is_load_error}
+    failed = run.failed
+    suspects = tuple(one for one in base.passed.values() if one.id in failed or one.file in files)
+    if failed and not suspects:
+        return False
+    now = lab.run(tree, check, Selection(tests=suspects) if suspects else None, alone=True, clean=True)
+    return bool(now.failed or not now.has_tests if suspects else base.ran.passed and not now.ran.passed)
+
+
+def _baselines(lab: CheckRunner, tree: str, *, again: bool) -> dict[str, tuple[CheckRun, bool]]:
+    """For each check: its run, and whether that was made just now."""
+    found = {}
+    for check in lab.checks:
+        lab.shift.doing(f"On the base: {check.id}")
+        kept, before = lab.kept(tree, check), lab.runs
+        run = lab.baseline(tree, check, again=again and bool(kept and not kept.ran.passed))
+        found[check.id] = (run, lab.runs > before or not run.ran.started)
+    return found
+
+
+def judge_merged(lab: CheckRunner, base: str, merged: str) -> list[JudgedCheck]:
+    """For a landing, which has no use for a run on the base unless something fails."""
+    found = []
+    for number, check in enumerate(lab.checks, 1):
+        lab.shift.doing(f"Checks, {number} of {len(lab.checks)}")
+        run = lab.kept(merged, check) or lab.keep(merged, check, lab.run(merged, check, clean=True))
+        found.append(JudgedCheck(check, run, lab.kept(base, check)))
+        if not run.ran.passed:
+            return judge(lab, base, merged)
+    return found
+
+
+def judge(lab: CheckRunner, base: str, work: str, *, again: bool = False) -> list[JudgedCheck]:
+    """With `again`, nothing that was kept of the work is used, and no failure that was kept of the base."""
+    baselines = _baselines(lab, base, again=again) if base else {}
+    found = []
+    for number, check in enumerate(lab.checks, 1):
+        lab.shift.doing(f"{number} of {len(lab.checks)}")
+        run = None if again else lab.kept(work, check)
+        if is_kept := bool(run):
+            lab.shift.write("note", f"{check.id} has run on this very code, and that result holds.")
+        before = baselines[check.id][0] if base else None
+        judged = JudgedCheck(check, run or lab.run(work, check, clean=True), before)
+        if judged.ran.is_blamed:
+            judged = judged._replace(run=_tried_again(lab, work, judged))
+        if not is_kept or judged.run is not run:
+            lab.keep(work, check, judged.run)
+        found.append(judged)
+    for number, (check, run, before) in enumerate(found):
+        is_old = before and not baselines[check.id][1]
+        if (
+            before
+            and is_old
+            and found[number].ran.is_blamed
+            and _has_broken_since(lab, base, check, run, before)
+        ):
+            found[number] = JudgedCheck(check, run, lab.baseline(base, check, again=True))
+    return found

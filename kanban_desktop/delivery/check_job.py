@@ -1,0 +1,192 @@
+"""One run of a card's checks, from the lease to what follows on the card."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from kanban_desktop.agents.transcript import Transcript, log_name
+from kanban_desktop.delivery import card_checks, card_worktree, receipts
+from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
+from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.delivery.receipts import CheckInputs, Receipt
+from kanban_desktop.model import proof, rework
+from kanban_desktop.model.card import Card, new_id
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model.text import counted, some
+from kanban_desktop.ops import delivery, queries
+from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.proof.evidence import EvidenceKind
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.workspace import approvals, merging
+
+
+def shift_for(
+    board: Board, card_id: str, stage: str, settings: Settings, stop: threading.Event | None = None
+) -> JobContext:
+    transcript = Transcript(board.folder.runs / log_name(now_ms(), card_id, stage), board.folder.project)
+    return JobContext(board.folder, settings, new_id("s"), transcript, stop or threading.Event())
+
+
+def _wants_a_test(detail: CardDetail, receipt: Receipt) -> bool:
+    """Not for docs or data, and not again if the agent has answered by changing nothing."""
+    if not (receipt.is_unshown and receipt.findings and receipt.findings.changed_sources):
+        return False
+    asked_of = {
+        event.data.get("tree")
+        for event in rework.since_a_person(detail.events)
+        if event.type == "test_wanted"
+    }
+    return receipt.tree not in asked_of and any(one.tests for one in receipt.checks)
+
+
+def _what_follows(
+    detail: CardDetail, receipt: Receipt, settings: Settings, *, by_chat: bool
+) -> tuple[str, str]:
+    if receipt.waits_for and detail.columns.with_role("in-progress"):
+        return "wait", ""
+    if detail.columns.showing(detail.card.column).acts_as == "verify":
+        is_proven = proof.state_of(receipt.mark) == "passed"
+        return ("accept", f"{receipt.tree} {receipt.inputs}") if is_proven else ("review", "")
+    if by_chat:
+        return "", ""
+    tries = rework.returns(detail.events, *rework.FIXES)
+    has_attempts = tries < settings.get(declared.FIX_ATTEMPTS)
+    if not receipt.failed:
+        return "test" if has_attempts and _wants_a_test(detail, receipt) else "", ""
+    # With no base to compare with, a command that cannot start is not known to be the agent's to mend.
+    if has_attempts and (receipt.tree or all(one.started for one in receipt.failed)):
+        return "fix", ""
+    first = receipt.failed[0]
+    after = f", after {counted(tries, 'attempt')} to fix it" if tries else ""
+    cause = first.failures[0].line if first.failures and not first.problem else first.verdict
+    advice = "Say how the agent should go on, or mend it yourself and run the checks again."
+    return "block", f"{receipt.mark}{after}. {cause.removesuffix('.')}. {advice}"
+
+
+def _record(board: Board, card: Card, receipt: Receipt, then: tuple[str, str]) -> None:
+    """A green suite ticks nothing. The verifier's word does, once all else holds."""
+    grounds = (
+        {EvidenceKind.TESTS, EvidenceKind.CHECK} if not receipt.failed and not receipt.weakened else set()
+    )
+    if then[0] == "accept":
+        grounds.add(EvidenceKind.VERIFIER)
+    met = [one.criterion for one in receipt.criteria if one.ground in grounds]
+    data = receipt.for_journal() | {"calm": receipt.is_calm}
+    result = delivery.CheckReport(receipt.mark, receipt.account(), data, met, card.brief, *then)
+    board.call(delivery.checked, card.id, result)
+
+
+def _frozen(board: Board, card: Card) -> CheckInputs:
+    """What the agent was given, but for checks that the person has replaced and approved since."""
+    now = receipts.freeze(board.folder, card)
+    frozen = receipts.load(board.folder, card.id, "frozen", CheckInputs) or now
+    if now.profile and approvals.is_latest(board.folder, now.profile):
+        return frozen.model_copy(update={"profile": now.profile, "fault": ""})
+    return frozen
+
+
+def _bring_base_in(board: Board, card: Card) -> list[str]:
+    """Unless that would conflict. Returns the doubt that it then leaves."""
+    if not (branch := CardWorkspace(board.folder, card).branch):
+        return []
+    card_worktree.restore_worktree(board, branch)
+    card_worktree.keep(board, card, CardWorkspace(board.folder, card), "As it was checked")
+    if conflicts := merging.conflicts_with_base(branch):
+        return [
+            f"It conflicts with {branch.base} in {some(conflicts)}, so it was checked without that branch."
+        ]
+    card_worktree.catch_up(board, branch)
+    return []
+
+
+def _held(
+    board: Board,
+    card_id: str,
+    revision: int | None,
+    shift: JobContext,
+    work: Callable[[Board, Card], Receipt],
+) -> Receipt:
+    board = board.acting_as(board.actor._replace(session=shift.session))
+    # The lock comes first: it is how a later start tells that the lease's holder is alive.
+    with holding(board.folder, card_id, wait_s=5):
+        card = board.call(delivery.begin_checks, card_id, revision, shift.transcript.path.name).card
+        try:
+            return work(board, card)
+        finally:
+            with suppress(BoardError):
+                board.call(delivery.let_go, card_id)
+
+
+def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *, by_chat: bool) -> Receipt:
+    """For the loop: on the inputs that were frozen when the agent was given the card."""
+
+    def work(board: Board, card: Card) -> Receipt:
+        detail = board.call(queries.show, card.id)
+        doubts = rework.meddling(detail.events)
+        is_verified = detail.columns.showing(card.column).acts_as == "verify"
+        if is_verified and not rework.has_verdict_pass(detail.events):
+            doubts.append("No verifier has passed it.")
+        frozen, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
+        if not is_verified:
+            frozen = frozen.model_copy(update={"tree": ""})
+        if (
+            last
+            and last.waits_for
+            and not is_verified
+            and (branch := CardWorkspace(board.folder, card).branch)
+        ):
+            card_worktree.restore_worktree(board, branch)
+            card_worktree.catch_up(board, branch)
+        receipt = card_checks.check(board, card, frozen, shift, doubts)
+        _record(board, card, receipt, _what_follows(detail, receipt, shift.settings, by_chat=by_chat))
+        return receipt
+
+    return _held(board.acting_as(Actor("loop", APP)), card_id, revision, shift, work)
+
+
+def again(board: Board, card_id: str, shift: JobContext) -> Receipt:
+    """For a person: on the card, the profile and the base as they are now. The card stays where it is."""
+
+    def work(board: Board, card: Card) -> Receipt:
+        doubts = _bring_base_in(board, card)
+        receipt = card_checks.check(
+            board, card, receipts.freeze(board.folder, card), shift, doubts, again=True
+        )
+        _record(board, card, receipt, ("", ""))
+        return receipt
+
+    return _held(board, card_id, None, shift, work)
+
+
+def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
+    """For a card that waits because a check fails on its base: whether that may have changed."""
+    folder = board.folder
+    receipt, profile = receipts.load(folder, card.id, CHECKS, Receipt), receipts.freeze(folder, card).profile
+    # A profile that is not approved yet would run nothing.
+    if profile and card_checks.unapproved(folder, profile):
+        return False
+    with suppress(BoardError):
+        bench = CardWorkspace(folder, card)
+        base = bench.branch.repository.tip_of(bench.branch.base) if bench.branch else bench.tree()
+        return not receipt or receipt.basis != card_checks.basis_of(bench, base, folder, settings, profile)
+    return False
+
+
+def has_receipt(board: Board, card: Card) -> bool:
+    return receipts.load(board.folder, card.id, CHECKS, Receipt) is not None
+
+
+def is_outdated(board: Board, card: Card) -> str:
+    """Why a result that passed no longer holds, for a card that is about to move on."""
+    if proof.state_of(card.proof) != "passed":
+        return ""
+    if not (receipt := receipts.load(board.folder, card.id, CHECKS, Receipt)):
+        return "Its receipt is not on this machine."
+    try:
+        return card_checks.why_stale(board.folder, card, receipt, CardWorkspace(board.folder, card).tree())
+    except BoardError as error:
+        return str(error)

@@ -1,0 +1,229 @@
+"""Saying on a card what its worktree has that is not its work, or may not be, and where that is kept."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.model.card import short_id
+from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.text import quoted, some
+from kanban_desktop.ops import queries, work
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history.doctor import WARNING, Finding
+from kanban_desktop.workspace import (
+    excluded_files,
+    filters,
+    leftovers,
+    submodule_work,
+    suspect_files,
+    worktrees,
+)
+from kanban_desktop.workspace.branch import CardBranch, SetAside
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.excluded_files import ExclusionReason
+from kanban_desktop.workspace.git import attempt, entries
+from kanban_desktop.workspace.leftovers import Leftovers
+from kanban_desktop.workspace.repository import Repository
+from kanban_desktop.workspace.suspect_files import Suspicion
+
+_MOST_NAMED = 30
+_LEFT_OUT, _DOUBTED = "Left out of the work", "May not belong in the work"
+
+
+class NoticeTemplate(NamedTuple):
+    # For `kanban doctor`.
+    code: str
+    holds: bool
+    text: str
+
+
+_OF_REASON = {
+    ExclusionReason.INSTALLED: NoticeTemplate("left_out", False, "Left out, as installed packages: {paths}."),
+    ExclusionReason.OUTPUT: NoticeTemplate(
+        "left_out", False, "Left out, as build output or caches: {paths}."
+    ),
+    ExclusionReason.DROPPING: NoticeTemplate(
+        "left_out", False, "Left out, as an editor's or the system's files: {paths}."
+    ),
+    ExclusionReason.SECRET: NoticeTemplate("left_out", False, "Left out, as likely secrets: {paths}."),
+    ExclusionReason.HUGE: NoticeTemplate("left_out", True, "Left out, as larger than 10 MB: {paths}."),
+    ExclusionReason.LINK: NoticeTemplate(
+        "left_out", True, "Left out, as links that leave the repository: {paths}."
+    ),
+    ExclusionReason.CROWDED: NoticeTemplate(
+        "left_out", True, "Left out, as likely build output of over 500 files: {paths}."
+    ),
+    ExclusionReason.IGNORED_BY_PERSON: NoticeTemplate(
+        "ignored_work",
+        True,
+        "Left out, since your global ignore list or .git/info/exclude hides them: {paths}.",
+    ),
+    ExclusionReason.IGNORED_BY_PROJECT: NoticeTemplate(
+        "ignored_work", False, "Left out, since the project's .gitignore hides them: {paths}."
+    ),
+    ExclusionReason.SUBMODULE: NoticeTemplate(
+        "submodule_work", True, "Work inside a submodule cannot land with the card: {paths}."
+    ),
+}
+_OF_DOUBT = {
+    Suspicion.MAYBE_MADE: "The work has new folders that may be build output or installed packages: {paths}.",
+    Suspicion.MANY: "The work has over 2,000 new files, in {paths}.",
+    Suspicion.TOKEN: "The work adds what looks like a secret key or token to {paths}.",
+    Suspicion.GREW: "The work makes these larger than 10 MB: {paths}.",
+    Suspicion.LEAVES: "The work makes these into links that leave the repository: {paths}.",
+    Suspicion.UNFILTERED: (
+        "These were stored as they are, since their content filter is not set up here: {paths}."
+    ),
+}
+
+
+class ContentNotice(NamedTuple):
+    code: str
+    holds: bool
+    heading: str
+    # Its first line says what was found, and the rest what to do.
+    text: str
+
+
+def _notices(branch: CardBranch, left: Leftovers) -> Iterator[ContentNotice]:
+    include = f"`kanban task include {short_id(branch.card_id)} PATH`"
+    commits = [f"commit {commit[:7]} of {one.path}" for one in left.submodules for commit in one.commits]
+    for reason, wording in _OF_REASON.items():
+        names, advice = left.of(reason), f"They are in the card's worktree. {include} counts one as work."
+        if reason is ExclusionReason.SUBMODULE:
+            names += commits
+            advice = (
+                f"The files are in the card's worktree and in {branch.snapshots}. Commit the change in your "
+                "own clone of the submodule, and push it there. A new submodule whose commit is on its "
+                f"remote counts after {include}."
+            )
+        if names:
+            text = wording.text.format(paths=some(names, _MOST_NAMED))
+            yield ContentNotice(wording.code, wording.holds, _LEFT_OUT, f"{text}\n{advice}")
+    for doubt, paths in suspect_files.about(branch.checkout(), Span(branch.fork(), branch.tip())).items():
+        advice = f"It lands if you accept the card. Request changes, or settle it with {include}."
+        if doubt is Suspicion.UNFILTERED:
+            advice = filters.advice(" ".join(filters.missing(branch.path, paths)))
+        text = _OF_DOUBT[doubt].format(paths=some(paths, _MOST_NAMED))
+        yield ContentNotice("doubtful_work", True, _DOUBTED, f"{text}\n{advice}")
+
+
+def _say(board: Board, branch: CardBranch, heading: str, text: str, *, holds: bool = False) -> None:
+    # The files are kept even for a card that has gone, or cannot be read just now.
+    with suppress(MissingCardError, UnreadableError):
+        kind = "held" if holds else "noticed"
+        board.acting_as(Actor("loop", APP)).call(work.remark, branch.card_id, kind, heading, text)
+
+
+def _unsaid(board: Board, branch: CardBranch, notices: list[ContentNotice]) -> list[ContentNotice]:
+    said, held = set[object](), set[object]()
+    for event in board.call(queries.show, branch.card_id).events if notices else ():
+        if event.type in ("noticed", "held"):
+            (held if event.type == "held" else said).add(event.data.get("text"))
+        elif event.type in ("rewound", "discarded", "landed", "sent_back") and event.actor.kind == "person":
+            # That ends a hold, and what is still there afterwards must not land by itself.
+            held.clear()
+    return [one for one in notices if one.text not in (held if one.holds else said)]
+
+
+def report(board: Board, branch: CardBranch) -> None:
+    """After a commit. The caller holds the card's lock."""
+    left = leftovers.in_worktree(branch.checkout())
+    notices = _unsaid(board, branch, list(_notices(branch, left)))
+    places = branch.keep_leftovers(left) if notices and (left.for_snapshot or left.submodules) else []
+    for one in notices:
+        _say(board, branch, one.heading, one.text, holds=one.holds)
+    if left.submodules and any(one.code == "submodule_work" for one in notices):
+        _say(board, branch, "Kept", _where(places))
+
+
+def _where(places: Sequence[tuple[str, list[str]]]) -> str:
+    return "\n".join(f"Kept in {place}: {some(names, _MOST_NAMED)}." for place, names in places)
+
+
+def _say_set_aside(board: Board, branch: CardBranch, aside: SetAside, *, holds: bool) -> None:
+    text = (
+        f"Its worktree was {aside.stray.text}, so the files there were not taken as the card's work.\n"
+        f"It is on {branch.name} again. What it held is kept as commit {aside.commit[:7]}, in {branch.aside}."
+    )
+    if aside.files:
+        text += f" Changed there: {some(aside.files, _MOST_NAMED)}."
+    _say(board, branch, "Set aside", text, holds=holds)
+
+
+def return_to_branch(board: Board, branch: CardBranch, *, holds: bool = True) -> None:
+    if aside := branch.return_to_branch():
+        _say_set_aside(board, branch, aside, holds=holds)
+
+
+def keep_all(board: Board, branch: CardBranch) -> None:
+    """Before its worktree is removed."""
+    kept = branch.keep_all()
+    if kept.aside:
+        _say_set_aside(board, branch, kept.aside, holds=False)
+    if kept.places:
+        _say(board, branch, "Kept from its worktree", _where(kept.places))
+
+
+def _from_top(branch: CardBranch, typed: str) -> str:
+    """As the card names it, or from the project's folder, or in full."""
+    for folder in (branch.path, branch.folder):
+        full = Path(os.path.normpath(folder / typed))
+        if full.is_relative_to(branch.path) and full != branch.path and os.path.lexists(full):
+            return full.relative_to(branch.path).as_posix()
+    raise BoardError(f"The card's worktree has no file or folder {quoted(typed)}.")
+
+
+def count(board: Board, branch: CardBranch, typed: Sequence[str]) -> None:
+    paths = [_from_top(branch, one) for one in typed]
+    supplied, submodules = branch.checkout().supplied(), submodule_work.declared(branch.path)
+    for path in paths:
+        if excluded_files.is_under(path, supplied):
+            raise BoardError(f"{path} was copied or installed by the app, and is never committed.")
+        if excluded_files.is_under(path, [branch.repository.board]) or ".git" in path.split("/"):
+            raise BoardError(f"{path} belongs to the board or to git, and cannot be a card's work.")
+        if excluded_files.is_under(posixpath.dirname(path), submodules):
+            raise BoardError(f"{path} is inside a submodule. Commit it in your own clone of that.")
+    branch.count(paths)
+    text = f"These count as the card's work: {some(paths, _MOST_NAMED)}."
+    board.call(work.remark, branch.card_id, "noticed", "Included", text)
+
+
+def _missing_filters(repository: Repository) -> Iterator[Finding]:
+    top = repository.top
+    if attempt(top, "grep", "--cached", "-q", "filter=", "--", ":(glob)**/.gitattributes").returncode:
+        return
+    for name, paths in filters.missing(top, entries(filters.run(top, "ls-files", "-z"))).items():
+        text = f"The content filter {name} is not set up here, and {some(paths, 3)} should pass through it."
+        yield Finding(WARNING, "filter_missing", f"{text} {filters.advice(name)}")
+
+
+def _of_worktree(branch: CardBranch) -> Iterator[tuple[str, str]]:
+    if stray := branch.strayed():
+        text = f"Its worktree is {stray.text}, so the files there are not the card's work."
+        yield "worktree_strayed", f"{text} `kanban worktree repair` keeps them, and puts it back."
+    elif branch.base:
+        for notice in _notices(branch, leftovers.in_worktree(branch.checkout())):
+            yield notice.code, notice.text.replace("\n", " ")
+    elif paths := leftovers.in_worktree(branch.checkout()).worth_keeping:
+        yield "unlanded_files", f"Its worktree has files that did not land: {some(paths, _MOST_NAMED)}."
+
+
+def examine(board: Board, repository: Repository) -> Iterator[Finding]:
+    """Only cards that have a worktree are looked at."""
+    yield from _missing_filters(repository)
+    snapshot = board.snapshot()
+    for card_id in sorted(worktrees.registered(repository)):
+        if not (card := snapshot.card(card_id)):
+            continue
+        if not ((branch := CardBranch(repository, card_id, card.lands_on)).has_worktree() and branch.tip()):
+            continue
+        try:
+            found = list(_of_worktree(branch))
+        except BoardError as error:
+            found = [("git_failed", str(error))]
+        yield from (Finding(WARNING, code, f"{quoted(card.title)}: {text}", card_id) for code, text in found)

@@ -1,0 +1,232 @@
+"""Running one of the project's commands: a check, or a worktree's setup."""
+
+import os
+import re
+import tempfile
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import monotonic
+from typing import IO, NamedTuple
+
+from kanban_desktop.agents.adapter import OutputLine
+from kanban_desktop.agents.finding import search_folders
+from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.model.text import counted, printable, shortened
+from kanban_desktop.process import environment, start
+from kanban_desktop.process.lines import LineSplitter
+from kanban_desktop.process.redaction import Redactor
+from kanban_desktop.process.tree import ProcessTree
+from kanban_desktop.projects import variables
+from kanban_desktop.proof import runners
+from kanban_desktop.proof.command_results import CheckRun, CommandResult
+from kanban_desktop.proof.results import RunnerReport, Selection
+from kanban_desktop.settings import declared, withheld
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace.profile import Command
+
+_LINES_KEPT, _LINE_LENGTH, _OUTPUT_KEPT = 300, 2000, 30_000
+_TICK_S = 0.2
+# unittest and Node's runner exit 0 on finding no tests.
+_NO_TESTS = re.compile(r"^(Ran 0 tests in |(#|ℹ) pass 0$)", re.MULTILINE)
+# What a shell, Python, npm, uv and Poetry say when the program that a check is there to run is missing.
+_NOT_THERE = re.compile(
+    r"^(\S*sh: .*: (command )?not found|\S*(make|env)(\[\d+\])?: \S+: No such file or directory"
+    r"|\S*python[\d.]*(\.exe)?: No module named \S+|.*is not recognized as an internal or external command.*"
+    r"|npm (error|ERR!) Missing script.*|error: Failed to spawn.*|Command not found: .*"
+    r"|.*ERR_PNPM_\w*(NO_SCRIPT|FAIL\W+Command .* not found).*|error Command .* not found\.)$",
+    re.MULTILINE,
+)
+_SHELL_COULD_NOT_START = (126, 127)
+# A path that is given to git or to `kanban` names a repository or a board, and not the code to test.
+_ASKS_THE_REPOSITORY = re.compile(r"(^|[\s;&|(])(git|--board)[\s=]")
+
+
+class CommandOptions(NamedTuple):
+    """How a check is run for an experiment."""
+
+    only: Selection | None = None
+    # Where it is shorter than `loop.check_minutes`.
+    limit_s: float | None = None
+    # Nothing goes to the transcript.
+    quiet: bool = False
+
+
+class StoppedError(Exception):
+    """Someone asked for the work to stop."""
+
+
+def marks(folder: BoardFolder, session: str) -> dict[str, str]:
+    """Not an agent's: with `KANBAN_BOARD`, a project's tests that run `kanban` would reach the real board."""
+    return {"KANBAN_CHECK": f"{session} {folder.root}"}
+
+
+@dataclass
+class JobContext:
+    """What one stretch of the app's own work runs under."""
+
+    folder: BoardFolder
+    settings: Settings
+    session: str
+    transcript: Transcript
+    stop: threading.Event = field(default_factory=threading.Event)
+    # Told what is being done, in a few words. Called on the working thread.
+    doing: Callable[[str], object] = lambda _words: None
+
+    def write(self, kind: str, *texts: str) -> None:
+        with disk.saving("the transcript"):
+            self.transcript.write(OutputLine(kind, text) for text in texts)
+
+    def check_stop(self) -> None:
+        if self.stop.is_set():
+            raise StoppedError
+
+
+def _pump(stream: IO[bytes], tail: deque[str], take: Callable[[list[str]], object]) -> None:
+    lines = LineSplitter()
+    with stream:
+        while True:
+            texts = lines.feed(chunk := stream.read(64 * 1024))
+            # At a space, so that no secret is cut to a part that redaction would miss.
+            tail.extend(
+                text if len(text) < _LINE_LENGTH else text[:_LINE_LENGTH].rpartition(" ")[0] + " …"
+                for text in texts[-_LINES_KEPT:]
+            )
+            # The result does not depend on the transcript.
+            with suppress(OSError):
+                take(texts)
+            if not chunk:
+                return
+
+
+def _wait(process: start.Running, tree: ProcessTree, shift: JobContext, limit_s: float | None) -> str:
+    """Why it did not end, if it did not."""
+    minutes = shift.settings.get(declared.CHECK_MINUTES)
+    limit, words = minutes * 60, counted(minutes, "minute")
+    if limit_s and limit_s < limit:
+        limit, words = limit_s, counted(round(limit_s), "second")
+    deadline = monotonic() + limit
+    while monotonic() < deadline:
+        with suppress(start.StillRunning):
+            process.wait(_TICK_S)
+            return ""
+        shift.check_stop()
+        tree.look()
+    return f"It was still running after {words}."
+
+
+def with_own_paths(command: Command, project: Path, folder: Path) -> Command:
+    """With its absolute paths into the person's checkout leading into `folder`."""
+    if _ASKS_THE_REPOSITORY.search(" ".join(command.words)):
+        return command
+    program, *args = (variables.argument_in(project, folder, word) for word in command.words)
+    env = {name: variables.argument_in(project, folder, value) for name, value in command.env.items()}
+    return command.model_copy(update={"command": program, "args": args, "env": env})
+
+
+def _placed(command: Command, folder: Path, shift: JobContext) -> tuple[Command, dict[str, str]]:
+    """The command and its environment, as they are to be in `folder`."""
+    project, inherited = shift.folder.project, environment.for_programs(withheld.variables())
+    inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
+    whole = variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
+    program = variables.program_in(project, folder, command.command, command.cwd)
+    placed = with_own_paths(command, project, folder).model_copy(update={"command": program})
+    return placed, {**whole, "CI": "true", **placed.env, **marks(shift.folder, shift.session)}
+
+
+def _execute(
+    command: Command,
+    words: list[str],
+    whole: Mapping[str, str],
+    folder: Path,
+    shift: JobContext,
+    manner: CommandOptions,
+    feed: Callable[[str], object] = str,
+) -> CommandResult:
+    """When this returns or raises, nothing that it started is left."""
+    shift.check_stop()
+    if not manner.quiet:
+        shift.write("run", command.text)
+    ran, started = CommandResult(id=command.id, command=command.text), monotonic()
+    try:
+        process = start.begin(start.prepare(words, folder / command.cwd, environment=whole))
+    except (OSError, ValueError) as error:
+        return ran.model_copy(update={"problem": f"It could not be started: {error}.", "started": False})
+
+    def take(texts: list[str]) -> None:
+        for text in texts:
+            feed(text)
+        if not manner.quiet:
+            shift.transcript.write(OutputLine("output", text) for text in texts)
+
+    tree, tail = ProcessTree(marks(shift.folder, shift.session), process.pid), deque[str](maxlen=_LINES_KEPT)
+    pump = threading.Thread(target=_pump, args=(process.stdout, tail, take), name="check-output", daemon=True)
+    pump.start()
+    try:
+        problem = _wait(process, tree, shift, manner.limit_s)
+        duration_ms = round((monotonic() - started) * 1000)
+    finally:
+        tree.end()
+        process.wait()
+        pump.join(2)
+    output = _cleaned(printable("\n".join(tail.copy())), folder, Redactor(whole)).rstrip()[-_OUTPUT_KEPT:]
+    ended = {"exit_code": None if problem else process.returncode, "problem": problem, "hung": bool(problem)}
+    return ran.model_copy(update={"duration_ms": duration_ms, "output": output, **ended})
+
+
+def _cleaned(text: str, folder: Path, redact: Redactor) -> str:
+    """An agent that reads it must not go looking in a scratch worktree."""
+    return redact(text.replace(f"{folder}{os.sep}", ""))
+
+
+def _redacted(report: RunnerReport, folder: Path) -> RunnerReport:
+    # A guess would change the name of a test, by which it is run again.
+    sure, any_kind = Redactor(environment.of_person(), guesses=False), Redactor(environment.of_person())
+    results = (
+        replace(one, id=sure(one.id), name=sure(one.name), message=_cleaned(one.message, folder, any_kind))
+        for one in report.results
+    )
+    return replace(report, results=tuple(results))
+
+
+def _with_problem(ran: CommandResult, report: RunnerReport | None, manner: CommandOptions) -> CommandResult:
+    if ran.problem:
+        return ran
+    missing = _NOT_THERE.search(ran.output) if ran.exit_code and not report else None
+    if missing or (ran.exit_code in _SHELL_COULD_NOT_START and not report):
+        said = shortened(missing[0] if missing else ran.output.rpartition("\n")[2], 200).removesuffix(".")
+        problem = f"It could not be started: {said or f'exit code {ran.exit_code}'}."
+        return ran.model_copy(update={"problem": problem, "started": False})
+    found_none = not report.results if report else bool(_NO_TESTS.search(ran.output))
+    if ran.exit_code == 0 and found_none and not manner.only:
+        return ran.model_copy(update={"problem": "It ran no tests."})
+    return ran
+
+
+def _tell(ran: CommandResult, shift: JobContext, *, may_fail: bool = False) -> None:
+    shift.write("note" if ran.passed or may_fail else "error", f"{ran.id}: {ran.verdict}")
+
+
+def run(command: Command, folder: Path, shift: JobContext) -> CommandResult:
+    """For a setup or an install. It must have been approved."""
+    placed, whole = _placed(command, folder, shift)
+    _tell(ran := _execute(command, placed.words, whole, folder, shift, CommandOptions()), shift)
+    return ran
+
+
+def observe(check: Command, folder: Path, shift: JobContext, manner: CommandOptions) -> CheckRun:
+    """For a check, with each test's result if a runner reports it. It must have been approved."""
+    placed, whole = _placed(check, folder, shift)
+    with disk.saving("the tests' report"), tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch:
+        watch = runners.watch(placed, folder, whole, Path(scratch), manner.only)
+        ran = _execute(check, watch.words, watch.variables, folder, shift, manner, watch.feed)
+        report = watch.report() if ran.started else None
+    found = CheckRun.of(_with_problem(ran, report, manner), _redacted(report, folder) if report else None)
+    if not manner.quiet:
+        _tell(found.ran, shift, may_fail=manner.limit_s is not None)
+    return found

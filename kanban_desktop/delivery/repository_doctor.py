@@ -1,0 +1,48 @@
+"""What `kanban doctor` finds in the project's repository, beside what it finds on the board."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from kanban_desktop.delivery import (
+    board_commit,
+    content_notices,
+    landing_obstacles,
+    lost_landings,
+    outside_doctor,
+    reviewed_commit,
+)
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.history import doctor
+from kanban_desktop.ops.history.doctor import Finding
+from kanban_desktop.workspace.repository import Repository
+
+Examination = Callable[[Board, Repository], Iterator[Finding]]
+_EXAMINATIONS: tuple[Examination, ...] = (
+    lost_landings.examine,
+    reviewed_commit.examine,
+    content_notices.examine,
+    landing_obstacles.examine,
+    outside_doctor.examine,
+    board_commit.examine,
+)
+
+
+def _findings(board: Board) -> Iterator[Finding]:
+    try:
+        repository = Repository.of(board.folder.project)
+    except BoardError as error:
+        yield Finding(doctor.ERROR, error.details.get("reason", "git_failed"), str(error))
+        return
+    if not repository:
+        return
+    for examine in _EXAMINATIONS:
+        try:
+            yield from examine(board, repository)
+        except BoardError as error:
+            yield Finding(doctor.WARNING, error.details.get("reason", "git_failed"), str(error))
+
+
+def with_repository(board: Board, found: dict[str, Any], *, fix: bool) -> dict[str, Any]:
+    """`found` is what the board's own doctor gave, which on a server sees no repository."""
+    return doctor.summed_up([*found["issues"], *doctor.settled(_findings(board), fix=fix)])

@@ -1,0 +1,90 @@
+"""Results that are kept, in the user's data folder, for as long as their tree and inputs hold."""
+
+import hashlib
+import json
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.process import lookup
+from kanban_desktop.projects import install_digest
+from kanban_desktop.settings import declared, places
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import approvals
+from kanban_desktop.workspace.git import entries, git
+from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.repository import Repository, key_of
+
+M = TypeVar("M", bound=BaseModel)
+_MOST_KEPT = 400
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+@lru_cache(maxsize=256)
+def _code_in(top: Path, board: str, tree: str) -> str:
+    listed = entries(git(top, "ls-tree", "-r", "-z", "--full-tree", tree))
+    return digest([entry for entry in listed if not entry.partition("\t")[2].startswith(f"{board}/")])
+
+
+def code_in(repository: Repository, tree: str) -> str:
+    """The same for two trees that differ only in the board."""
+    return _code_in(repository.top, repository.board, tree)
+
+
+def _copied_files(project: Path, settings: Settings) -> list[tuple[str, int]]:
+    found = []
+    for pattern in settings.get(declared.COPIED):
+        with suppress(ValueError, IndexError, OSError):
+            found += [(str(path), path.stat().st_mtime_ns) for path in sorted(project.glob(pattern))]
+    return found
+
+
+def surroundings(folder: BoardFolder, settings: Settings, checks: Sequence[Command]) -> str:
+    """All that a result depends on, but for the code and the commands."""
+    return digest(
+        install_digest.of_checkout(folder.project),
+        settings.get(declared.SETUP),
+        approvals.allows_setup(folder, settings),
+        _copied_files(folder.project, settings),
+        sorted({lookup.find(one.command) or "" for one in checks}),
+    )
+
+
+def _folder(folder: BoardFolder) -> Path:
+    return places.data_folder() / "results" / key_of(folder.project)
+
+
+def age_s(folder: BoardFolder, key: str) -> float:
+    with suppress(OSError):
+        return time.time() - (_folder(folder) / f"{key}.json").stat().st_mtime
+    return float("inf")
+
+
+def load(folder: BoardFolder, key: str, model: type[M]) -> M | None:
+    with suppress(OSError, ValidationError):
+        return model.model_validate_json((_folder(folder) / f"{key}.json").read_bytes())
+    return None
+
+
+def save(folder: BoardFolder, key: str, value: BaseModel | None) -> None:
+    """With no value, what was kept is forgotten. A result that cannot be kept is only made again."""
+    file = _folder(folder) / f"{key}.json"
+    with suppress(OSError, BoardError):
+        if value is None:
+            file.unlink(missing_ok=True)
+            return
+        disk.replace_text(file, value.model_dump_json())
+        for old in sorted(file.parent.glob("*.json"), key=os.path.getmtime)[:-_MOST_KEPT]:
+            old.unlink()

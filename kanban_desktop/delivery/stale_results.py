@@ -1,0 +1,56 @@
+"""Taking the green mark off a card in review whose checks' result no longer holds."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from kanban_desktop.delivery import check_job
+from kanban_desktop.delivery.card_workspace import CardWorkspace
+from kanban_desktop.model import proof
+from kanban_desktop.model.card import Card, Summary
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.text import some
+from kanban_desktop.ops import delivery, queries
+from kanban_desktop.ops.board import Board
+from kanban_desktop.workspace import merging
+
+
+def conflict_of(bench: CardWorkspace) -> str:
+    conflicts = merging.conflicts_with_base(bench.branch) if bench.branch else []
+    return (
+        f"It conflicts with {bench.branch.base} in {some(conflicts)}." if bench.branch and conflicts else ""
+    )
+
+
+def _is_green(card: Summary) -> bool:
+    return proof.state_of(card.proof) == "passed"
+
+
+def _why_not(board: Board, card: Card, *, only_conflicts: bool) -> str:
+    conflict = conflict_of(CardWorkspace(board.folder, card))
+    # Its receipt may be in another clone.
+    if conflict or only_conflicts or not check_job.has_receipt(board, card):
+        return conflict
+    return check_job.is_outdated(board, card)
+
+
+def refresh(board: Board, cards: Collection[str] = (), *, only_conflicts: bool = False) -> None:
+    """Blocks. Of these cards, or of all."""
+    snapshot, app = board.snapshot(), board.acting_as(Actor("loop", APP))
+    columns = [column for column in snapshot.columns if column.acts_as not in ("backlog", "done")]
+    green = [
+        card.id
+        for column in columns
+        for card in snapshot.lane(column)
+        if _is_green(card) and not card.for_ai and card.machine in ("", board.machine)
+    ]
+    for card_id in cards or green:
+        # A card that is held, or whose branch is elsewhere, is left as it is.
+        with suppress(BoardError):
+            now = board.call(queries.show, card_id)
+            if (
+                _is_green(now.summary)
+                and not now.lease
+                and (why := _why_not(board, now.card, only_conflicts=only_conflicts))
+            ):
+                app.call(delivery.doubted, card_id, now.summary.revision, why)

@@ -1,0 +1,213 @@
+"""Giving a worktree what git does not have: copied files, dependencies, and what the setup command makes."""
+
+import posixpath
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kanban_desktop.delivery import project_commands
+from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.delivery.receipts import CommandResult
+from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.process import environment
+from kanban_desktop.projects import dependency_cache, excludes, files, provision, setup_record, submodules
+from kanban_desktop.projects.files import ProjectTree
+from kanban_desktop.projects.setup_job import InstallError, SetupJob
+from kanban_desktop.projects.setup_record import SetupRecord
+from kanban_desktop.settings import declared, withheld
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import NAME
+from kanban_desktop.workspace import approvals, leftovers, profile, worktrees
+from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.repository import Repository
+
+
+class SetupError(BoardError):
+    def __init__(self, message: str, ran: CommandResult | None = None) -> None:
+        super().__init__(message)
+        self.ran = ran
+
+
+@dataclass
+class _Effects:
+    repository: Repository
+    top: Path
+    shift: JobContext
+    checkout: Checkout | None
+    record: SetupRecord
+    last_failure: CommandResult | None = None
+
+    def check_stop(self) -> None:
+        self.shift.check_stop()
+
+    def note(self, text: str) -> None:
+        self.shift.write("note", text)
+
+    def place(self, paths: Iterable[str]) -> None:
+        if new := sorted(set(paths).difference(self.record.placed)):
+            if self.checkout:
+                self.checkout.never_count(new)
+            self.record.placed += new
+            self._exclude()
+
+    def _exclude(self) -> None:
+        excludes.write(self.top, [*self.record.placed, *self.record.litter])
+
+    def run_command(self, command: Command) -> CommandResult:
+        """What it leaves is no part of the card's work."""
+        # The command's variables come from the record.
+        setup_record.write(self.top, self.record)
+        self.shift.doing("Setting up")
+        checkout = self.checkout
+        before = checkout.tree() if checkout else ""
+        if checkout:
+            checkout.expect_litter(self.shift.session, before, edits_too=True)
+        try:
+            return project_commands.run(command, self.top / self.repository.prefix, self.shift)
+        finally:
+            if checkout and (left := checkout.count_as_litter(before, checkout.tree(), edits_too=True)):
+                self.record.litter = sorted({*self.record.litter, *left})
+                self._exclude()
+
+    def run(self, name: str, folder: str, words: Sequence[str]) -> bool:
+        command = Command(id=name, command=words[0], args=list(words[1:]))
+        # A workspace's root may be above the project, where no check may run.
+        cwd = posixpath.relpath(folder or ".", self.repository.prefix or ".")
+        ran = self.run_command(command.model_copy(update={"cwd": "" if cwd == "." else cwd}))
+        self.last_failure = self.last_failure if ran.passed else ran
+        return ran.passed
+
+
+def _to_copy(shift: JobContext) -> Iterator[Path]:
+    project = shift.folder.project
+    for pattern in filter(lambda pattern: Path(pattern).parts, shift.settings.get(declared.COPIED)):
+        try:
+            found = list(project.glob(pattern))
+        except ValueError as error:
+            raise BoardError(f"`worktrees.copy` has {pattern}, which is no pattern: {error}.") from error
+        if not found:
+            shift.write("note", f"There is no {pattern} to copy.")
+        for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
+            # Through a link that came with a clone, a board could have any file handed to an agent.
+            is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
+            if is_own and not {".git", NAME} & set(path.relative_to(project).parts):
+                yield path
+
+
+def _copy_files(effects: _Effects) -> None:
+    top = effects.top
+    with disk.saving("a copied file"):
+        found = {source.relative_to(effects.repository.top): source for source in _to_copy(effects.shift)}
+        wanted = [
+            one for one in found if not (top / one).exists() and (top / one).resolve().is_relative_to(top)
+        ]
+        # First, and by rename, so that a kill leaves neither a secret to be committed nor half a file.
+        effects.place(path.as_posix() for path in wanted)
+        for path in wanted:
+            (top / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(found[path], staged := top.with_name(f"{top.name}.copying"))
+            staged.replace(top / path)
+
+
+def store_of(repository: Repository) -> Path:
+    """Beside the worktrees, so that a folder can be moved from one to another."""
+    return worktrees.home_of(repository) / ".environments"
+
+
+def _job(effects: _Effects) -> SetupJob:
+    repository, shift, checks = effects.repository, effects.shift, list[Command]()
+    with suppress(UnreadableError):
+        checks = saved.to_run() if (saved := profile.read(shift.folder)) else []
+    approved = [
+        one.model_copy(update={"cwd": "/".join(Path(repository.prefix, one.cwd).parts)})
+        for one in checks
+        if approvals.allows(shift.folder, one)
+    ]
+    setup = approvals.setup_of(shift.settings)
+    return SetupJob(
+        checkout=ProjectTree(repository.top),
+        worktree=ProjectTree(effects.top),
+        folder=repository.prefix.removesuffix("/"),
+        store=store_of(repository),
+        variables=environment.for_programs(withheld.variables()),
+        checks=approved,
+        is_trusted=bool(checks) and len(approved) == len(checks),
+        setup=setup.line if setup and approvals.allows_setup(shift.folder, shift.settings) else "",
+        record=effects.record,
+        effects=effects,
+    )
+
+
+def _run_setup(job: SetupJob, effects: _Effects) -> None:
+    shift = effects.shift
+    if not (setup := approvals.setup_of(shift.settings)):
+        return
+    if not job.setup:
+        shift.write("error", f"The setup command was not run, since you have not approved it: {setup.text}")
+        return
+
+    def run() -> None:
+        if not (ran := effects.run_command(setup)).passed:
+            raise SetupError(f"The worktree's setup command failed.\n\n{ran.account()}", ran)
+
+    def inputs() -> str:
+        named = [posixpath.join(job.folder, word) for word in setup.words]
+        scripts = files.content_digest(
+            job.top, job.worktree.tracked.intersection(map(posixpath.normpath, named))
+        )
+        return files.digest(job.setup, provision.needs_of(ProjectTree(job.top)), scripts)
+
+    if job.record.done.get("setup") != inputs():
+        job.record.done.pop("setup", None)
+        run()
+        # Afterwards, since it may have written a lockfile.
+        job.record.done["setup"] = inputs()
+
+
+def _note_leftovers(checkout: Checkout, before: leftovers.Leftovers) -> None:
+    """What setting up has left is not to be named on the card as an agent's."""
+    with suppress(BoardError):
+        new = set(leftovers.in_worktree(checkout).reasons).difference(before.reasons)
+        leftovers.note_supplied(checkout.top, new)
+
+
+def ensure(repository: Repository, top: Path, shift: JobContext, checkout: Checkout | None = None) -> None:
+    """Nearly free when nothing has changed. With `checkout`, all this is kept out of the card's commits."""
+    effects = _Effects(repository, top.resolve(), shift, checkout, made := setup_record.read(top))
+    made.pythons, made.stand_ins, made.variables = {}, {}, {}
+    made.is_automatic = shift.settings.get(declared.AUTOMATIC_ENVIRONMENT)
+    makes_files = made.is_automatic or approvals.setup_of(shift.settings)
+    before = leftovers.in_worktree(checkout) if checkout and makes_files else None
+    try:
+        _copy_files(effects)
+        job = _job(effects)
+        submodules.provide(job, keeps_edits=bool(checkout))
+        if made.is_automatic:
+            provision.provide_dependencies(job)
+        _run_setup(job, effects)
+        if made.is_automatic:
+            provision.provide_builds(job)
+    except InstallError as error:
+        ran = effects.last_failure
+        raise SetupError(f"{error}\n\n{ran.account()}" if ran else str(error), ran) from error
+    except OSError as error:
+        raise SetupError(f"The worktree's environment could not be made: {error}.") from error
+    finally:
+        setup_record.write(top, made)
+        if checkout and before:
+            _note_leftovers(checkout, before)
+
+
+def release(repository: Repository, top: Path) -> None:
+    """Before a worktree is removed: its untouched dependencies are kept for the next one."""
+    with suppress(BoardError):
+        provision.release(store_of(repository), top)
+
+
+def clear_stock(repository: Repository) -> None:
+    """Free the disk space of the dependencies that are kept for later worktrees."""
+    with disk.saving("the kept dependencies"):
+        dependency_cache.clear(store_of(repository))

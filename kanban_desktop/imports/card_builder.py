@@ -1,0 +1,134 @@
+"""A draft as a card of this board. What fits no field goes into its Activity."""
+
+import json
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple
+
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, folded
+from kanban_desktop.imports.status_names import CANCELLED, PRIORITY_OF, ROLE_OF
+from kanban_desktop.model import activity
+from kanban_desktop.model.card import DEFAULT_PRIORITY, Assignee, Card
+from kanban_desktop.model.clock import read_moment
+from kanban_desktop.model.columns import Column, Columns
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.text import block, counted, one_line, printable, quoted, shortened, some
+from kanban_desktop.ops import plans
+from kanban_desktop.store.disk import MAX_FILE_BYTES
+from kanban_desktop.store.header import MAX_HEADER_BYTES
+
+_TITLE_LENGTH = 300
+# What the other keys leave.
+_HEADER_ROOM = MAX_HEADER_BYTES - 4096
+_YEAR_3000 = 32_503_680_000_000
+
+
+class BuiltCard(NamedTuple):
+    card: Card
+    plan: str
+
+
+def _clean(text: str) -> str:
+    return block(printable(block(text)))
+
+
+def _line(text: str) -> str:
+    return one_line(printable(one_line(text)))
+
+
+def _moment(text: str) -> int:
+    """Only an ISO date: 01/02/2026 is two different days, and a bare number may count anything."""
+    with suppress(UsageError):
+        if "-" in text and 0 < (moment := read_moment(text.removesuffix(" UTC"))) < _YEAR_3000:
+            return moment
+    return 0
+
+
+class CardBuilder:
+    """Shapes one import's drafts, and gathers what a person should know of that."""
+
+    def __init__(self, columns: Columns, source: str, now: int) -> None:
+        self._columns, self._source, self._now = columns, source, now
+        self._titled = {folded(column.title): column for column in reversed(columns.all)}
+        self._default = columns.with_role("backlog") or columns.all[0]
+        # What was not understood -> its values.
+        self._odd: dict[str, list[str]] = defaultdict(list)
+
+    def _place(self, status: str) -> tuple[Column, bool]:
+        """With whether the card is cancelled."""
+        if column := self._titled.get(folded(status)):
+            return column, False
+        role = ROLE_OF.get(folded(status), "")
+        column = self._columns.with_role("done" if role == CANCELLED else role)
+        if status and not column:
+            self._odd["status"].append(status)
+        return column or self._default, bool(column) and role == CANCELLED
+
+    def _title(self, draft: CardDraft, facts: list[tuple[str, str]]) -> str:
+        if not (title := _line(draft.title)):
+            title = shortened(_clean(draft.description).strip().partition("\n")[0], 80)
+            self._odd["title"].append(title := title or _line(draft.key) or "Untitled")
+        if len(title) > _TITLE_LENGTH:
+            facts.append(("Title", title))
+        return shortened(title, _TITLE_LENGTH)
+
+    def _priority(self, text: str, facts: list[tuple[str, str]]) -> int:
+        if text and folded(text) not in PRIORITY_OF:
+            self._odd["priority"].append(text)
+            facts.append(("Priority", text))
+        return PRIORITY_OF.get(folded(text), DEFAULT_PRIORITY)
+
+    def _date(self, name: str, text: str, facts: list[tuple[str, str]]) -> int:
+        if not (moment := _moment(text)) and text:
+            self._odd["date"].append(text)
+            facts.append((name, text))
+        return moment
+
+    def _activity(self, facts: list[tuple[str, str]], notes: list[DraftNote]) -> str:
+        listed = "\n".join(f"- {name}: " + value.replace("\n", "\n  ") for name, value in facts if value)
+        return "\n\n".join(
+            activity.entry(_moment(note.when) or self._now, _line(note.heading), _clean(note.text))
+            for note in [*notes, DraftNote(f"Imported from {self._source}", listed)]
+        )
+
+    def shape(self, draft: CardDraft, card_id: str, unlinked: list[tuple[str, str]]) -> BuiltCard:
+        """`unlinked` are the dependencies and the parent that the card cannot have."""
+        facts = [("Id", draft.key), ("Status", draft.status), *unlinked, *draft.extras]
+        (column, is_cancelled), notes, plan = self._place(draft.status), list(draft.notes), _clean(draft.plan)
+        if len(plan.encode()) > plans.MAX_BYTES:
+            notes, plan = [DraftNote("Plan", plan), *notes], ""
+        created = self._date("Created", draft.created, facts) or self._now
+        people = ", ".join(filter(None, (_line(name).removeprefix("@") for name in draft.assignees))).strip()
+        checks = ((_line(one.text), "x" if one.done else " ") for one in draft.criteria)
+        card = Card(
+            card_id,
+            self._title(draft, facts),
+            column.id,
+            assignee=Assignee("human", people) if people else None,
+            created_at=created,
+            updated_at=self._date("Updated", draft.updated, facts) or created,
+            priority=self._priority(draft.priority, facts),
+            labels=tuple(dict.fromkeys(filter(None, map(_line, draft.labels)))),
+            cancelled=_line(f"{draft.status} in {self._source}") * is_cancelled,
+            description=_clean(draft.description),
+            criteria="\n".join(f"- [{tick}] {text}" for text, tick in checks if text),
+        )
+        card = replace(card, activity=self._activity(facts, notes))
+        if len((card.description + card.criteria + card.activity).encode()) > MAX_FILE_BYTES:
+            raise UsageError(f"{quoted(card.title)} is over the limit of 2 MB for a card.")
+        if len(json.dumps([card.labels, people, card.cancelled], ensure_ascii=False).encode()) > _HEADER_ROOM:
+            raise UsageError(f"The labels or assignees of {quoted(card.title)} are over a header's 64 KB.")
+        return BuiltCard(card, plan)
+
+    def _warning(self, kind: str, values: list[str]) -> str:
+        names, cards = some([quoted(one) for one in dict.fromkeys(values)]), counted(len(values), "card")
+        return {
+            "status": f"No column fits the status {names}, so {self._default.title} takes {cards}.",
+            "priority": f"The priority {names} is not known, so it is normal on {cards}.",
+            "date": f"Only a date such as 2026-12-25 is read, so {names} stays as text in Activity.",
+            "title": f"For want of a title, the description or the id names {cards}: {names}.",
+        }[kind]
+
+    def warnings(self) -> list[str]:
+        return [self._warning(kind, values) for kind, values in self._odd.items()]

@@ -1,0 +1,90 @@
+"""Which card a draft is. Its id follows from its source and its key, so a second import finds it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kanban_desktop.imports.drafts import CardDraft, ImportBatch, folded
+from kanban_desktop.model.events import BOARD, id_from
+from kanban_desktop.store import journal
+from kanban_desktop.store.folder import BoardFolder
+
+IMPORTED = "imported"
+_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
+# Longer than a random id, which can be drawn again if it is taken.
+_ID_LENGTH = 10
+
+
+class ImportRecord(NamedTuple):
+    """The data of an `imported` event in the board's own journal."""
+
+    source: str
+    scope: str
+    # The id of each card that was added, with its row's marks.
+    cards: dict[str, str]
+
+
+def records(folder: BoardFolder) -> list[ImportRecord]:
+    found = (event.data for event in journal.read(folder.journal(BOARD)).events if event.type == IMPORTED)
+    return [
+        ImportRecord(
+            str(data.get("source")), str(data.get("scope")), {key: str(one) for key, one in cards.items()}
+        )
+        for data in found
+        if isinstance(cards := data.get("cards"), dict)
+    ]
+
+
+def card_id(scope: str, key: str) -> str:
+    number = int(id_from(scope, key), 16)
+    return "card-" + "".join(_ALPHABET[number // 36**place % 36] for place in range(_ID_LENGTH))
+
+
+def plain_key(key: str) -> str:
+    """As it compares: `#7` is `7`, and so is the `007` or `7.0` that a spreadsheet may make of it."""
+    key = " ".join(key.casefold().split()).removeprefix("#")
+    return (number.lstrip("0") or "0") if (number := key.removesuffix(".0")).isdecimal() else key
+
+
+def keys_of(drafts: Sequence[CardDraft]) -> list[str]:
+    """A row with no id goes by its title. Repeats are counted, so that each stays a card of its own."""
+    seen: Counter[str] = Counter()
+    keys = []
+    for draft in drafts:
+        key = plain_key(draft.key) or "\n" + " ".join(draft.title.casefold().split())
+        seen[key] += 1
+        keys.append(key if seen[key] == 1 else f"{key}\n{seen[key]}")
+    return keys
+
+
+def marks_of(draft: CardDraft, source: str) -> str:
+    """Digests of what, besides its key, shows that a row is the same one. Any one of them will do."""
+    if not draft.key:
+        signs = [folded(draft.description), source]
+    else:
+        # Many rows share a day, but hardly a second.
+        signs = [folded(draft.title), *[draft.created] * (draft.created.count(":") > 1)]
+        signs = signs[:1] if "00:00:00" in draft.created else signs
+    return " ".join(id_from(place, sign)[:8] for place, sign in enumerate(signs))
+
+
+def scope_of(
+    batch: ImportBatch, keys: Sequence[str], marks: Sequence[str], earlier: Sequence[ImportRecord]
+) -> str:
+    """A file is an earlier one if most of the keys that both have stand for the same rows.
+
+    Its name only breaks a tie: exports are renamed, and unrelated ones are all called issues.csv.
+    """
+    if batch.scope:
+        return batch.scope
+    rows: dict[str, dict[str, str]] = defaultdict(dict)
+    for record in (one for one in earlier if one.scope.startswith(f"{batch.kind}:")):
+        rows[record.scope] |= record.cards
+    named = {record.scope for record in earlier if record.source == batch.name}
+    best, most = f"{batch.kind}:{id_from(sorted(zip(keys, marks, strict=True)))}", 0
+    for scope, known in rows.items():
+        pairs = ((known.get(card_id(scope, key)), mark) for key, mark in zip(keys, marks, strict=True))
+        alike = [not set(old.split()).isdisjoint(new.split()) for old, new in pairs if old]
+        if 2 * sum(alike) + (scope in named) > len(alike) and sum(alike) > most:
+            best, most = scope, sum(alike)
+    return best

@@ -1,0 +1,173 @@
+"""Reading CSV, by itself or in a zip such as Vibe Kanban's export."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from kanban_desktop.imports import column_mapping, files
+from kanban_desktop.imports.drafts import CardDraft, ImportBatch, check_count, folded
+from kanban_desktop.model import criteria
+from kanban_desktop.model.criteria import Criterion
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.text import block, counted, one_line, quoted, some
+from kanban_desktop.store.disk import MAX_FILE_BYTES
+
+# The first is in no table. It reads one of a single column, whose cells may hold any of the others unquoted.
+_DELIMITERS = "\x1f,;\t|"
+_DECLARED = re.compile(r'\s*"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*\s*")
+# How far down the headings are looked for, past a title or a comment.
+_TOP_ROWS, _TOP_CHARACTERS = 20, 100_000
+_MAX_COLUMNS = 2000
+# A table may repeat their heading for each value, as Jira's does.
+_LISTS = ("labels", "assignee", "depends_on", "criteria")
+
+
+class _Layout(NamedTuple):
+    delimiter: str
+    # How many filled rows stand above the headings.
+    above: int
+    headings: list[str]
+
+
+def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+    """The rows that have something in them, each with its first line's number."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
+    # Strict, or a quote that is never closed would swallow every row after it.
+    reader = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    line = 1
+    try:
+        for cells in filter(None, reader):
+            while cells and not cells[-1].strip():
+                cells.pop()
+            # A table that was copied from a chat has a code fence around it.
+            if cells and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
+                yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if "limit" in str(error):
+            raise UsageError(f"{name}, line {line:,}: a cell is over the limit of 2 MB for a card.") from None
+        raise UsageError(
+            f"{name}, line {line:,}: a quoted cell is not closed, or has text after its closing quote. "
+            'A quote inside a cell is written twice ("").'
+        ) from None
+
+
+def _layout(text: str, delimiters: str, corrections: Mapping[str, str]) -> _Layout | None:
+    """The delimiter and the row that give the most headings which we know."""
+    known = column_mapping.KNOWN | {folded(heading) for heading in corrections.values() if heading}
+    found: list[tuple[tuple[int, bool, int, int, bool], _Layout]] = []
+    for delimiter in delimiters:
+        with suppress(UsageError):
+            for above, (_, cells) in enumerate(
+                islice(_rows(text[:_TOP_CHARACTERS], delimiter, ""), _TOP_ROWS)
+            ):
+                fitting = len(known.intersection(map(folded, cells)))
+                # One familiar word further down is more likely a card than the headings.
+                score = fitting if fitting > 1 or not above else 0
+                names = [one_line(cell) or f"Column {number}" for number, cell in enumerate(cells, 1)]
+                is_split = set(cells[-1]).isdisjoint(_DELIMITERS)
+                rank = (score, len(cells) > 1, -above, len(cells), is_split)
+                found.append((rank, _Layout(delimiter, above, names)))
+    return max(found, key=lambda one: one[0])[1] if found else None
+
+
+def looks_like_one(text: str) -> bool:
+    layout = _layout(text, _DELIMITERS, {})
+    return bool(_DECLARED.match(text) or (layout and "title" in column_mapping.mapped(layout.headings, {})))
+
+
+def _items(text: str) -> list[str]:
+    return [item for part in re.split(r"[,;\n]", text) if (item := part.strip())]
+
+
+def _criteria(text: str) -> list[Criterion]:
+    lines = filter(None, map(str.strip, text.split("\n")))
+    return [next(iter(criteria.listed(line)), Criterion(line, False)) for line in lines]
+
+
+def _draft(cells: list[str], names: list[str], places: Mapping[str, list[int]]) -> CardDraft:
+    cells = [block(cell).strip() for cell in cells]
+
+    def value(field: str) -> str:
+        return "\n".join(cells[at] for at in places.get(field, ()) if at < len(cells)).strip()
+
+    used = {at for taken in places.values() for at in taken}
+    return CardDraft(
+        key=value("id"),
+        title=value("title"),
+        description=value("description"),
+        criteria=_criteria(value("criteria")),
+        status=value("status"),
+        priority=value("priority"),
+        labels=_items(value("labels")),
+        assignees=_items(value("assignee")),
+        needs=_items(value("depends_on")),
+        parent=value("parent"),
+        created=value("created"),
+        updated=value("updated"),
+        extras=[
+            (names[at] if at < len(names) else f"Column {at + 1}", cell)
+            for at, cell in enumerate(cells)
+            if cell and at not in used
+        ],
+    )
+
+
+def _places(names: list[str], mapping: Mapping[str, str]) -> dict[str, list[int]]:
+    return {
+        field: [at for at, name in enumerate(names) if name == heading][: None if field in _LISTS else 1]
+        for field, heading in mapping.items()
+    }
+
+
+def read(content: files.SourceContent, corrections: Mapping[str, str]) -> ImportBatch:
+    """A refusal for want of a title has the `headings` and the `mapping`, so that it can be corrected."""
+    batch = ImportBatch("csv", content.name, [])
+    if content.is_zip:
+        content, others = files.table_in_zip(content)
+        batch.warnings += [f"Only {content.name} is imported from the zip, not {some(others)}."] * bool(
+            others
+        )
+    text, delimiters = content.text(files.AS_CSV), _DELIMITERS
+    if declared := _DECLARED.match(text):
+        text, delimiters = "\n" + text[declared.end() :], declared[1]
+    if not (layout := _layout(text, delimiters, corrections)):
+        next(_rows(text, delimiters[0], content.name), None)
+        raise UsageError(f"{content.name} has no row of headings.")
+    names = layout.headings
+    if len(names) > _MAX_COLUMNS:
+        raise UsageError(f"{content.name} is over the limit of {_MAX_COLUMNS:,} columns.")
+    batch.headings, batch.mapping = list(dict.fromkeys(names)), column_mapping.mapped(names, corrections)
+    if "title" not in batch.mapping:
+        raise UsageError(
+            f"No column of {content.name} is known to hold the titles. Its headings are {some(names, 30)}.",
+            hint="Name one with --map title=HEADING.",
+            headings=batch.headings,
+            mapping=batch.mapping,
+        )
+    # Counted first, since making drafts of too many rows takes far longer than refusing them.
+    for count, _ in enumerate(_rows(text, layout.delimiter, content.name)):
+        check_count(count - layout.above)
+    rows = _rows(text, layout.delimiter, content.name)
+    *above, (_, heading_row) = islice(rows, layout.above + 1)
+    if above:
+        said = some([quoted(" ".join(cells)) for _, cells in above])
+        batch.warnings.append(f"Passed over {counted(len(above), 'row')} above the headings: {said}.")
+    places, long = _places(names, batch.mapping), []
+    for line, cells in rows:
+        if cells != heading_row or len(cells) == 1:
+            batch.drafts.append(_draft(cells, names, places))
+            long += [f"{line:,}"] * (len(cells) > len(names))
+    if long:
+        batch.warnings.append(
+            f"There are more cells than headings on line {some(long)}. The rest go into Activity; "
+            "a cell that holds the separator needs quotes."
+        )
+    return batch

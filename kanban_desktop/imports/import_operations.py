@@ -1,0 +1,143 @@
+"""The operations: what an import would add, adding it, and taking it back."""
+
+from collections import Counter
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from kanban_desktop.imports import card_ids
+from kanban_desktop.imports.card_builder import BuiltCard, CardBuilder
+from kanban_desktop.imports.card_ids import ImportRecord
+from kanban_desktop.imports.draft_relations import DraftRelations
+from kanban_desktop.imports.drafts import CardDraft, ImportBatch
+from kanban_desktop.model import plans
+from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.text import counted, one_line, quoted, some
+from kanban_desktop.ops import lease_rules, rules, undo
+from kanban_desktop.ops.table import Reading, reads, writes
+from kanban_desktop.store import journal
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.store.scan import MAX_CARDS
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+
+class ImportPreview(NamedTuple):
+    new: list[BuiltCard]
+    # The titles, in the source, of the cards that an earlier import brought.
+    known: list[str]
+    warnings: list[str]
+    columns: Columns
+    record: ImportRecord
+
+
+def _was_deleted(folder: BoardFolder, card_id: str) -> bool:
+    """On purpose, and not by taking an import back."""
+    last = journal.read(folder.journal(card_id)).events[-1:]
+    return any(event.type == "deleted" and "undoes" not in event.data for event in last)
+
+
+def _repeated(drafts: list[CardDraft]) -> list[str]:
+    counts = Counter(one.key for one in drafts if one.key)
+    names = [quoted(key) for key, count in counts.items() if count > 1]
+    return [f"Several cards have the id {some(names)}. Each is imported; a link means the first."] * bool(
+        names
+    )
+
+
+def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int) -> ImportPreview:
+    keys, earlier = card_ids.keys_of(batch.drafts), card_ids.records(folder)
+    row_marks = [card_ids.marks_of(draft, batch.name) for draft in batch.drafts]
+    scope = card_ids.scope_of(batch, keys, row_marks, earlier)
+    ids = [card_ids.card_id(scope, key) for key in keys]
+    drafts, marks = dict(zip(ids, batch.drafts, strict=True)), dict(zip(ids, row_marks, strict=True))
+    present = {card_id for card_id in ids if board.needed(card_id)}
+    # With none of its cards left, the source starts afresh.
+    deleted = {one for one in ids if present and one not in present and _was_deleted(folder, one)}
+    new = [card_id for card_id in ids if card_id not in present and card_id not in deleted]
+    if len(board.files) + len(new) > MAX_CARDS:
+        raise UsageError(f"With this import the board would be over the limit of {MAX_CARDS:,} cards.")
+
+    links, shaper = (
+        DraftRelations(drafts, new, scope, board),
+        CardBuilder(board.columns, one_line(batch.name), now),
+    )
+    shaped = []
+    for card_id in new:
+        card, plan = shaper.shape(drafts[card_id], card_id, links.unlinked[card_id])
+        card = replace(card, depends_on=links.needs[card_id], parent="".join(links.parents[card_id]))
+        shaped.append(BuiltCard(card, plan))
+
+    warnings = [*batch.warnings, *_repeated(batch.drafts), *shaper.warnings(), *links.warnings()]
+    then = {key: mark for one in earlier if one.scope == scope for key, mark in one.cards.items()}
+    if batch.kind != "text" and (
+        changed := [
+            quoted(drafts[one].title)
+            for one in ids
+            if one in present and then.get(one, marks[one]).split()[:1] != marks[one].split()[:1]
+        ]
+    ):
+        warnings.append(f"An import changes no card, so these keep their earlier words: {some(changed)}.")
+    if deleted:
+        titles = some([quoted(drafts[one].title) for one in ids if one in deleted])
+        warnings.append(f"What was deleted from the board stays deleted, and can be restored: {titles}.")
+    known = [one_line(drafts[one].title) for one in ids if one in present or one in deleted]
+    record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new})
+    return ImportPreview(shaped, known, warnings, board.columns, record)
+
+
+@reads("import.preview")
+def preview(reading: Reading, batch: ImportBatch) -> ImportPreview:
+    """Show what an import would add."""
+    return _preview(batch, reading.snapshot(), reading.store.folder, reading.now)
+
+
+@writes("import.add")
+def add(tx: "Transaction", batch: ImportBatch) -> None:
+    """Add the cards that the board does not have yet, at the bottom of their columns."""
+    lease_rules.refuse_if_launched(tx)
+    found = _preview(batch, tx.store.snapshot(), tx.store.folder, tx.now)
+    counts = Counter(one.card.column for one in found.new)
+    places = {
+        name: iter(rules.positions(tx, tx.columns.named(name), count)) for name, count in counts.items()
+    }
+    for card, plan in found.new:
+        if (tx.store.folder.cards / f"{card.id}.md").exists():
+            raise BoardError(f"{card.id}.md is another card's file.")
+        card = tx.create(replace(card, position=next(places[card.column])))
+        # An import that was taken back has left its plan in the journal.
+        if plan and not ((kept := plans.attached(tx.history(card.id))) and kept.body == plan):
+            tx.record("plan", card, data={"title": "Imported plan", "body": plan, "text": "Imported plan"})
+    if found.new:
+        text = f"{counted(len(found.new), 'card')} from {found.record.source}"
+        tx.record_on_board(card_ids.IMPORTED, {**found.record._asdict(), "text": text})
+
+
+def _last(board: Snapshot, folder: BoardFolder) -> ImportRecord:
+    for record in reversed(card_ids.records(folder)):
+        if cards := {key: mark for key, mark in record.cards.items() if board.needed(key)}:
+            return record._replace(cards=cards)
+    raise BoardError("There is no import to take back.", reason="no_import")
+
+
+@reads("import.last")
+def last(reading: Reading) -> ImportRecord:
+    """The latest import that still has cards on the board, with those cards."""
+    return _last(reading.snapshot(), reading.store.folder)
+
+
+@writes("import.undo")
+def take_back(tx: "Transaction", record: ImportRecord) -> None:
+    """Delete an import's cards, unless one of them has been changed since."""
+    lease_rules.refuse_if_launched(tx)
+    steps = []
+    for card_id in record.cards:
+        if not (made := [event.id for event in tx.history(card_id) if event.type == "created"]):
+            raise ConflictError(f"The journal no longer has the import of {card_id}.")
+        steps.append((card_id, made[-1]))
+    try:
+        undo.undo.function(tx, steps)
+    except ConflictError as error:
+        raise ConflictError(f"The import from {record.source} was not taken back. {error}") from error

@@ -1,0 +1,173 @@
+"""A card's side of a link: how it reads as a ticket, and the operations that bring a ticket's news to it."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kanban_desktop.links.sync_state import Fields, SyncRecord
+from kanban_desktop.links.ticket import Ticket, TicketPost, TicketReply
+from kanban_desktop.model import activity, proof
+from kanban_desktop.model.card import AI, HUMAN, Assignee, Card
+from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.event_text import FIELD_WORDS, who
+from kanban_desktop.model.events import in_force
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.snapshot import status_of
+from kanban_desktop.model.status_line import NO_VALID_REPORT
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ops import rules
+from kanban_desktop.ops.notes import record_handoff
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ops.table import writes
+from kanban_desktop.ops.work import MARK_LENGTH, say
+from kanban_desktop.process.redaction import Redactor
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+_PLAIN = ("title", "description", "criteria", "priority")
+_COLUMNS = {"blocked": "todo", "cancelled": "done"}
+
+
+def fields_of(found: CardDetail, record: SyncRecord, names: Sequence[str]) -> Fields:
+    card, status = found.summary, status_of(found.summary, found.columns)
+    is_idle = status == "doing" and card.for_ai and not (found.lease or card.finished or card.held_elsewhere)
+    if found.columns.is_at_rest(found.columns.showing(card.column)) and status == "doing":
+        status = str(record.local.get("status", "done"))
+    elif status == "done" and (card.forced or card.stopped) and record.remote.get("status") != "done":
+        # An agent's word alone does not close the team's ticket.
+        status = "review"
+    elif is_idle and (card.stopped or record.local.get("status") != "doing"):
+        # It waits for the loop, so others are free to take it.
+        status = "todo"
+    return {name: getattr(found.card, name) for name in names if name in _PLAIN} | {"status": status}
+
+
+def posts_of(found: CardDetail, record: SyncRecord, kinds: Sequence[str]) -> list[TicketPost]:
+    redact = Redactor(os.environ, guesses=False)
+    return [
+        TicketPost(
+            event.id,
+            event.type,
+            who(event.actor),
+            event.at,
+            redact(str(event.data.get("text") or event.changes.get("blocked", ("", ""))[1])),
+            event.data.get("report") or event.data.get("handoff") or {},
+        )
+        for event in in_force(found.events)
+        if event.type in kinds and event.at > record.since and event.id not in record.sent
+        if event.actor.kind != "outside" and "reply" not in event.data
+    ]
+
+
+def _with_status(tx: "Transaction", card: Card, status: str, question: str) -> Card:
+    here, column = tx.columns.showing(card.column), tx.columns.find(_COLUMNS.get(status, status))
+    if column and column != here and not (status == "blocked" and here.status == "doing"):
+        card = rules.at_end_of(tx, card, column)
+    blocked = shortened(question or f"It is blocked in {tx.actor.name}.", MARK_LENGTH) * (status == "blocked")
+    card = replace(
+        card,
+        blocked=blocked,
+        questions=(),
+        cancelled=f"Cancelled in {tx.actor.name}." * (status == "cancelled"),
+    )
+    # The loop takes what is assigned to AI, and a ticket in the backlog or in review is not for it.
+    return replace(
+        card, assignee={"todo": AI, "backlog": HUMAN, "review": HUMAN}.get(status, card.assignee or AI)
+    )
+
+
+def _with(tx: "Transaction", card: Card, values: Fields, question: str) -> Card:
+    new = replace(card, **{name: values[name] for name in _PLAIN if name in values})
+    if new.brief != card.brief:
+        new = replace(new, finished=False, proof=proof.outdated(new.proof))
+    if "status" in values:
+        new = _with_status(tx, new, values["status"], question)
+    if values.get("holder") or ("holder" in values and new.assignee and new.assignee.kind == "ai"):
+        new = replace(new, assignee=Assignee("ai", values["holder"]))
+    return new
+
+
+def _with_handoff(tx: "Transaction", card: Card, values: Fields) -> Card:
+    summary, next_step = values.get("handoff") or ("", "")
+    return (
+        record_handoff(tx, card, Handoff(summary or "Nothing yet.", next_step))
+        if summary or next_step
+        else card
+    )
+
+
+@writes("link.mirror")
+def mirror(tx: "Transaction", card_id: str, link: str, ticket: Ticket, before: str | None) -> Card:
+    """Make a ticket's card, over the card `before` if that is in its column."""
+    card = Card(card_id, ticket.fields["title"], created_at=tx.now, updated_at=tx.now, link=link)
+    card = _with(tx, card, ticket.fields, ticket.question)
+    column = tx.columns.showing(card.column)
+    card = replace(card, column=column.id, position=rules.positions(tx, column, 1, before)[0])
+    return _with_handoff(tx, tx.create(card), ticket.fields)
+
+
+@writes("link.pull")
+def pull(tx: "Transaction", card: str, revision: int, values: Fields, lost: Fields, question: str) -> Card:
+    """`lost` holds our values that gave way. The timeline keeps them."""
+    found = tx.card(card)
+    if tx.store.named(found.id).summary.revision != revision:
+        raise ConflictError("The card has just been changed.")
+    found = tx.record("pulled", _with(tx, found, values, question))
+    for name, value in lost.items():
+        found = say(
+            tx,
+            "clash",
+            found,
+            f"{tx.actor.name} won a clash",
+            f"Our {FIELD_WORDS.get(name, name)} was: {value}",
+        )
+    return _with_handoff(tx, found, values)
+
+
+@writes("link.place")
+def place(tx: "Transaction", card: str, before: str | None) -> Card:
+    """Keep the queue in the source's order."""
+    found = tx.card(card)
+    position = rules.positions(tx, tx.columns.showing(found.column), 1, before, [found.id])[0]
+    return tx.record("moved", replace(found, position=position))
+
+
+@writes("link.reply")
+def take_reply(tx: "Transaction", card: str, reply: TicketReply) -> Card:
+    """An answer puts a blocked or reviewed card back in the queue. Anything else is a note."""
+    found, data = tx.card(card), {"text": reply.text, "reply": reply.id}
+    entry, here = (
+        activity.entry(tx.now, f"Reply from {tx.actor.name}", reply.text),
+        tx.columns.showing(found.column),
+    )
+    if not (reply.answers and (found.blocked or here.status == "review") and not tx.lease(found.id)):
+        return tx.record("note", found, entry=entry, data=data)
+    asked = list(found.questions or filter(None, [found.blocked]))
+    found = replace(
+        rules.in_ready(tx, found), assignee=AI, blocked="", questions=(), stopped="", finished=False
+    )
+    return tx.record("replied", found, entry=entry, data=data | {"questions": asked})
+
+
+@writes("link.ask_for_help")
+def ask_for_help(tx: "Transaction", card: str) -> Card:
+    """An agent that gave no valid report would only be launched again, at every run."""
+    found = tx.card(card)
+    if not found.stopped.startswith(NO_VALID_REPORT) or tx.lease(found.id) or found.blocked:
+        return found
+    words = shortened(f"{found.stopped} A person's help is needed.", MARK_LENGTH)
+    return say(tx, "blocked", replace(found, blocked=words, stopped=""), "Blocked", words)
+
+
+@writes("link.set")
+def set_link(tx: "Transaction", cards: Sequence[str], link: str) -> None:
+    """With no link, the cards are ordinary ones again."""
+    for card in filter(None, map(tx.maybe, cards)):
+        # Without its link, nothing else would keep the loop off what another holds.
+        is_held = (
+            not link and card.link and card.assignee and card.assignee.kind == "ai" and card.assignee.name
+        )
+        new = replace(card, link=link, assignee=HUMAN if is_held else card.assignee)
+        tx.record("linked" if link else "unlinked", new, data={"text": link} if link else None)

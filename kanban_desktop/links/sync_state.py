@@ -1,0 +1,70 @@
+"""What both sides held when they last agreed.
+
+It makes the queue too: whatever a card or its journal has beyond its record waits to be sent. So a change
+is queued by the very write that makes it, and no crash can come between the two.
+"""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from kanban_desktop.model.events import id_from
+from kanban_desktop.store import disk
+
+Fields = dict[str, Any]
+
+
+@dataclass
+class SyncRecord:
+    card: str
+    # The ticket's id. Empty while it has yet to be made, in the project or board `where`.
+    ticket: str = ""
+    where: str = ""
+    url: str = ""
+    # Each side in its own words, since neither Markdown nor a status survives the trip unchanged.
+    local: Fields = field(default_factory=dict)
+    remote: Fields = field(default_factory=dict)
+    # The card's events up to `since`, and these, have been sent or are not to be.
+    since: int = 0
+    sent: list[str] = field(default_factory=list)
+    # The card's revision when nothing was waiting.
+    revision: int | None = None
+    # It is in progress because we made it so.
+    is_ours: bool = False
+    is_gone: bool = False
+    # The connector's own.
+    notes: dict[str, Any] = field(default_factory=dict)
+
+
+def _read(path: Path) -> Any:
+    with suppress(FileNotFoundError, ValueError):
+        return json.loads(path.read_bytes())
+    return {}
+
+
+class SyncState:
+    """Whoever changes it holds the link's lock."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.records: dict[str, SyncRecord] = {}
+        self.by_ticket: dict[str, SyncRecord] = {}
+        for path in home.glob("tickets/*.json"):
+            with suppress(TypeError):
+                self._enter(SyncRecord(**_read(path)))
+        # synced_at and problem, and what the connector keeps between runs.
+        self.memory: dict[str, Any] = dict(_read(home / "memory.json"))
+
+    def _enter(self, record: SyncRecord) -> None:
+        self.records[record.card] = record
+        if record.ticket:
+            self.by_ticket[record.ticket] = record
+
+    def save(self, record: SyncRecord) -> None:
+        self._enter(record)
+        disk.replace_text(self.home / "tickets" / f"{id_from(record.card)}.json", json.dumps(asdict(record)))
+
+    def save_memory(self) -> None:
+        disk.replace_text(self.home / "memory.json", json.dumps(self.memory))

@@ -1,0 +1,164 @@
+"""The place where one attempt's agent works, and the keeping of what it does there."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+from kanban_desktop.delivery import card_worktree, receipts
+from kanban_desktop.delivery.card_workspace import CardWorkspace, holding, uses_worktrees
+from kanban_desktop.delivery.outside_watch import OutsideWatch
+from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.loop import prompt_context
+from kanban_desktop.loop.threads import on_own_thread
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.ops.board import Board
+from kanban_desktop.projects import variables
+from kanban_desktop.workspace.repository import Repository
+
+SNAPSHOT_EVERY_S = 15.0
+_STASH_EVERY_S = 0.2
+_TRIES, _PAUSE_S = 5, 0.4
+
+
+async def _follow_stash(watch: OutsideWatch, ended: asyncio.Event) -> None:
+    while not ended.is_set():
+        with suppress(TimeoutError):
+            await asyncio.wait_for(ended.wait(), _STASH_EVERY_S)
+        if not ended.is_set():
+            with suppress(BoardError):
+                await asyncio.to_thread(watch.follow_stash)
+
+
+class AttemptWorkspace:
+    """Definition and triage only read, so they use the project's folder."""
+
+    def __init__(self, board: Board, stage: str, shift: JobContext) -> None:
+        self._board, self._stage, self.shift = board, stage, shift
+        self._bench: CardWorkspace | None = None
+        self._repository: Repository | None = None
+        self._given = ""
+        self.conflicts: list[str] = []
+        # What the prompt says of the checks, and for a verifier of the work.
+        self.briefing = ""
+
+    @property
+    def folder(self) -> Path:
+        return self._bench.folder if self._bench else self._board.folder.project
+
+    @property
+    def is_worktree(self) -> bool:
+        return bool(self._bench and self._bench.branch)
+
+    @property
+    def checkout_top(self) -> Path:
+        """Of the person's checkout."""
+        return self._repository.top if self._repository else self._board.folder.project
+
+    @property
+    def top(self) -> str:
+        """In a monorepo, the folder above the project's that the agent may use too."""
+        if not (self._repository and self._repository.prefix):
+            return ""
+        if not self._bench:
+            return str(self._repository.top)
+        # In place, only the project's own folder counts as the card's work.
+        return str(self._bench.branch.path) if self._bench.branch else ""
+
+    def _find_repository(self) -> None:
+        # A stage that only reads needs no git.
+        with suppress(BoardError):
+            self._repository = Repository.of(self._board.folder.project)
+
+    def _prepare(self, card: Card, by_chat: bool) -> Card:
+        folder = self._board.folder
+        # The person's own chat is in the project's folder.
+        isolated = not by_chat and uses_worktrees(folder.project, self.shift.settings)
+        card, self._bench, self.conflicts = card_worktree.prepare(
+            self._board, card, self._stage, self.shift, isolated=isolated
+        )
+        self._repository = self._bench.repository
+        self.shift.transcript.works_in(self.folder)
+        self._given = self._bench.tree() if self._stage == "verification" else ""
+        if self._given and (checkout := self._bench.checkout()):
+            checkout.expect_litter(self.shift.session, self._given)
+        receipts.save(folder, card.id, "frozen", frozen := receipts.freeze(folder, card, self._given))
+        parts = [prompt_context.of_checks(self._bench, frozen, self.shift)]
+        if self._stage == "verification":
+            parts.append(prompt_context.of_work(self._bench, receipts.load(folder, card.id, CHECKS, Receipt)))
+        self.briefing = "\n\n".join(filter(None, parts))
+        return card
+
+    def environment(self, inherited: Mapping[str, str]) -> Mapping[str, str]:
+        """The agent has the environment that the checks will have."""
+        return variables.for_worktree(self._board.folder.project, self.folder, inherited, for_agent=True)
+
+    async def prepare(self, card: Card, *, by_chat: bool) -> Card:
+        if self._stage not in ("implementation", "verification"):
+            await asyncio.to_thread(self._find_repository)
+            return card
+        return await on_own_thread(lambda: self._prepare(card, by_chat))
+
+    @asynccontextmanager
+    async def watched(self, card: Card) -> AsyncIterator[Mapping[str, str]]:
+        """Around each launch. Gives variables for the agent, and then notes what happened outside."""
+        if not self._repository:
+            yield {}
+            return
+        branch = self._bench.branch if self._bench else None
+        in_place, log = bool(self._bench and not branch), self.shift.transcript.path
+        watch = await asyncio.to_thread(
+            OutsideWatch.begin, self._board, self._repository, card, branch, log, in_place=in_place
+        )
+        following = asyncio.create_task(_follow_stash(watch, ended := asyncio.Event()))
+        try:
+            yield watch.variables
+        finally:
+            ended.set()
+            await following
+            await asyncio.to_thread(self._settle, watch)
+
+    def _settle(self, watch: OutsideWatch) -> None:
+        # A file in mid-save is soon whole. After the last try the next start does it.
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                watch.settle(self._board)
+                return
+            except BoardError as error:
+                if not tries_left and not isinstance(error, UnreadableError):
+                    raise
+                time.sleep(_PAUSE_S if tries_left else 0)
+
+    def _keep(self, card: Card, bench: CardWorkspace) -> None:
+        with holding(self._board.folder, card.id):
+            if bench.branch:
+                bench.branch.unlock()
+            if self._given and (checkout := bench.checkout()):
+                checkout.count_as_litter(self._given, bench.tree())
+            # The commit is made even for a card that has gone, or cannot be read just now.
+            with suppress(MissingCardError, UnreadableError):
+                if bench.branch or not self._given:
+                    card_worktree.keep(
+                        self._board, card, bench, f"{self._stage.capitalize()} by {self._board.actor.name}"
+                    )
+
+    async def keep(self, card: Card) -> None:
+        """After each dispatch, however it ended."""
+        if self._bench:
+            await asyncio.to_thread(self._keep, card, self._bench)
+
+    def _snapshot(self) -> None:
+        if self._bench and (branch := self._bench.branch):
+            # The agent is changing the files as they are read. The next round will do.
+            with suppress(BoardError), holding(self._board.folder, branch.card_id, wait_s=0):
+                branch.snapshot()
+
+    async def keep_snapshots(self) -> None:
+        """So that a folder which vanishes in mid-dispatch takes little work with it."""
+        while True:
+            await asyncio.sleep(SNAPSHOT_EVERY_S)
+            await asyncio.to_thread(self._snapshot)

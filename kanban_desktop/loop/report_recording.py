@@ -1,0 +1,118 @@
+"""Writing an agent's report on its card. A report that cannot be written yet is kept until it can."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from kanban_desktop.loop import handoffs, reports, routing_policy
+from kanban_desktop.loop.outcome import AttemptOutcome
+from kanban_desktop.loop.reports import DefinitionReport, ImplementationReport, Report, TriageReport
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, PutBackError
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.lease import Lease
+from kanban_desktop.ops import queries, work
+from kanban_desktop.ops.board import Board
+from kanban_desktop.store import disk
+
+# A file that is in mid-save is whole again well within this.
+_TRIES, _PAUSE_S = 5, 0.4
+
+
+@dataclass(frozen=True)
+class RecordingOptions:
+    """How a definition and a verdict are taken."""
+
+    to_ready: bool = True
+    for_review: bool = False
+    fix_attempts: int = 0
+
+
+def _record_work(board: Board, lease: Lease, before: Card, report: ImplementationReport) -> AttemptOutcome:
+    listed = criteria.listed(before.criteria)
+    met = [item.text for number, item in enumerate(listed, 1) if number in (report.criteria_met or ())]
+    given = report.model_dump(mode="json", exclude_defaults=True, warnings=False) if before.link else None
+    if report.decision == "completed":
+        account = report.account()
+        if board.call(queries.show, before.id).card.brief != before.brief:
+            account += "\n\nThe card was edited during the work, and the agent may not have seen that."
+        unmet = [] if report.criteria_met is None else [item.text for item in listed if item.text not in met]
+        tests: dict[str, list[str]] = {}
+        for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
+            tests.setdefault(listed[one.criterion - 1].text, []).extend(one.tests)
+        board.call(work.implemented, before.id, account, met, given, unmet, tests)
+        return AttemptOutcome("done", report.solution_summary)
+    blockers, questions = report.blocker_resolve_requests, report.clarification_questions
+    files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
+    handoff = Handoff(
+        "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
+    )
+    board.call(work.blocked, before.id, blockers or questions, met, handoff, given)
+    # A question about what is wanted is for the person: a stronger model could only guess.
+    return AttemptOutcome(
+        "blocked", (blockers or questions)[0], routing_policy.BLOCKED if blockers else "uncertain"
+    )
+
+
+def record(
+    board: Board, lease: Lease, before: Card, report: Report, manner: RecordingOptions
+) -> AttemptOutcome:
+    """`board` acts as the lease's holder, and `before` is the card that the agent was given."""
+    call, card_id = board.call, before.id
+    call(work.renew, lease)
+    if isinstance(report, DefinitionReport):
+        call(
+            work.defined,
+            card_id,
+            report.description,
+            report.acceptance_criteria,
+            manner.to_ready,
+            manner.for_review,
+        )
+        return AttemptOutcome("done")
+    if isinstance(report, TriageReport):
+        call(work.triaged, card_id, report.assignee, report.reason)
+        return AttemptOutcome("done", report.reason)
+    if isinstance(report, ImplementationReport):
+        return _record_work(board, lease, before, report)
+    texts = dict(enumerate((item.text for item in criteria.listed(before.criteria)), 1))
+    judged = {texts.get(one.criterion, ""): one.reason for one in report.criteria if one.verdict == "pass"}
+    call(work.verified, card_id, report.outcome, report.account(), judged, manner.fix_attempts)
+    return AttemptOutcome("done", f"Verdict {report.outcome}: {report.reason}")
+
+
+def _kept_file(board: Board, lease: Lease) -> Path:
+    return board.folder.local / "reports" / f"{lease.card}.json"
+
+
+def record_or_keep(
+    board: Board, lease: Lease, before: Card, report: Report, manner: RecordingOptions
+) -> AttemptOutcome:
+    """Raises ConflictError or MissingCardError if the card has left its agent."""
+    for tries_left in reversed(range(_TRIES)):
+        try:
+            return record(board, lease, before, report, manner)
+        except (ConflictError, MissingCardError):
+            raise
+        except BoardError as error:
+            cause = error
+            if isinstance(error, PutBackError):
+                break
+            time.sleep(_PAUSE_S if tries_left else 0)
+    kept = {"session": lease.session, "report": report.model_dump(), "manner": asdict(manner)}
+    disk.replace_text(_kept_file(board, lease), json.dumps(kept))
+    when = "the card is back" if isinstance(cause, PutBackError) else "that is mended"
+    return AttemptOutcome(
+        "unrecorded", f"{cause} The agent's report is kept, and the next start writes it once {when}."
+    )
+
+
+def take_kept(board: Board, lease: Lease) -> tuple[Report, RecordingOptions] | None:
+    with suppress(FileNotFoundError, BoardError, ValueError, KeyError, TypeError):
+        kept = json.loads(disk.read_text(_kept_file(board, lease)))
+        if kept["session"] == lease.session:
+            return reports.restored(lease.stage, kept["report"]), RecordingOptions(**kept["manner"])
+    return None

@@ -1,0 +1,211 @@
+"""The router's effects for one run: its memory, the usage probes, and the retries that it has decided on."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from kanban_desktop.agents import failures, probes
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.loop import routing_policy
+from kanban_desktop.loop.outcome import AttemptOutcome
+from kanban_desktop.loop.routing_policy import AgentChoice, RoutingMemory, RoutingPolicy, Unavailability
+from kanban_desktop.model.agent_names import CHAT
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import quoted, shortened
+from kanban_desktop.model.usage import Usage
+from kanban_desktop.settings import declared, layers
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.settings.layers import Resolved
+
+_USAGE_KEPT_MS = 60_000
+
+
+class Route(NamedTuple):
+    """How one attempt is made."""
+
+    name: str
+    label: str
+    # For a chat: the CLI to open, if any.
+    agent: Agent | None
+    model: Resolved
+    thinking: Resolved
+    applies_thinking: bool
+    # The model that an inconclusive attempt would escalate to.
+    next_model: str = ""
+    # The event that starts it: started, took_over or escalated.
+    start: str = "started"
+    # Why an earlier attempt gave way to this one.
+    interruption: str = ""
+    why: str = ""
+    ranking: tuple[str, ...] = ()
+
+    @property
+    def is_chat(self) -> bool:
+        return self.name == CHAT
+
+    @property
+    def level(self) -> str:
+        return self.thinking.value if self.applies_thinking else ""
+
+    def account(self) -> str:
+        """For the timeline: which values ran, and where they came from."""
+        lines = [self.interruption, self.why and f"Chosen by the orchestrator: {self.why}."]
+        if self.model.value:
+            lines.append(f"Model: {self.model.value}, from {self.model.origin}")
+        if self.thinking.value:
+            unapplied = "" if self.applies_thinking else f", not applied: {self.label} does not take it"
+            lines.append(f"Thinking: {self.thinking.value}, from {self.thinking.origin}{unapplied}")
+        return "\n".join(filter(None, lines))
+
+
+class _Retry(NamedTuple):
+    stage: str
+    after: Route
+    reason: str
+    # The ladder's model for `after`'s agent, if the card has escalated.
+    rung: str
+    was_spent: bool = False
+
+
+class RoutingState:
+    def __init__(
+        self, choice: str, agents: Mapping[str, Agent], settings: Settings, clock: Callable[[], int]
+    ) -> None:
+        self.agents = agents
+        self.policy = RoutingPolicy(
+            choice, frozenset(name for name, agent in agents.items() if agent.command), settings
+        )
+        self._clock = clock
+        self._memory = RoutingMemory()
+        self._usage: dict[str, tuple[int, Usage | None]] = {}
+        self._probe_errors: dict[str, str] = {}
+        self._retries: dict[str, _Retry] = {}
+        self._preferred: dict[str, str] = {}
+        # (agent, model, level) that a CLI has refused, so that it costs one launch and not one for each card.
+        self._refused: set[tuple[str, str, str]] = set()
+
+    @property
+    def retrying(self) -> frozenset[str]:
+        return frozenset(self._retries)
+
+    def use(self, settings: Settings) -> None:
+        self.policy = replace(self.policy, settings=settings)
+
+    def prefer(self, card_id: str, agent: str) -> None:
+        """A person's choice for one card."""
+        self._preferred[card_id] = agent
+
+    def forget(self, card_id: str) -> None:
+        self._retries.pop(card_id, None)
+
+    def waited(self) -> None:
+        self._memory = self._memory.after_wait(self._clock())
+        self._usage.clear()
+
+    async def _probe(self, name: str) -> None:
+        usage = None
+        self._probe_errors.pop(name, None)
+        try:
+            usage = await probes.usage(self.agents[name])
+        except probes.ProbeError as error:
+            self._probe_errors[name] = f"{name}: its usage could not be read. {error}"
+        self._usage[name] = (self._clock(), usage)
+
+    async def pick(self, card_id: str = "", stay: str = "", stage: str = "") -> AgentChoice:
+        """`stay` is the agent whose conversation the card would go on with."""
+        verifier = self.policy.settings.get(declared.VERIFIER) if stage == "verification" else ""
+        if verifier and verifier not in self.agents:
+            raise BoardError(f"`loop.verifier` is {quoted(verifier)}, and there is no such agent.")
+        for wished in (verifier, self._preferred.get(card_id, "")):
+            if wished in self.agents and not self._memory.why_out(wished, self._clock()):
+                return AgentChoice(wished)
+        if self.policy.choice == CHAT:
+            return AgentChoice(CHAT)
+        names = routing_policy.to_probe(self.policy, self._memory, now := self._clock())
+        stale = [
+            name for name in names if name not in self._usage or now - self._usage[name][0] >= _USAGE_KEPT_MS
+        ]
+        await asyncio.gather(*map(self._probe, stale))
+        usage, now = {name: self._usage[name][1] for name in names}, self._clock()
+        self._memory = routing_policy.with_usage(self._memory, usage, now)
+        retry = self._retries.get(card_id)
+        policy = replace(self.policy, stages=(stage,)) if stage else self.policy
+        picked = routing_policy.pick(
+            policy, self._memory, usage, now, retry.after.name if retry and retry.rung else stay
+        )
+        return picked._replace(ranking=(*picked.ranking, *self._probe_errors.values()))
+
+    def route(self, card: Card, stage: str, picked: AgentChoice) -> Route:
+        settings, name = self.policy.settings, picked.agent
+        if name == CHAT:
+            opens = settings.get(declared.CHAT_OPENS)
+            model, thinking = (
+                layers.resolve(axis, card, stage, opens, settings) for axis in (layers.MODEL, layers.THINKING)
+            )
+            return Route(CHAT, "Chat", self.agents.get(opens), model, thinking, applies_thinking=True)
+        agent, retry = self.agents[name], self._retries.get(card.id)
+        retry = retry if retry and retry.stage == stage else None
+        rung = retry.rung if retry and retry.after.name == name else ""
+        model = routing_policy.model_for(card, stage, name, settings, rung)
+        thinking = layers.resolve(layers.THINKING, card, stage, name, settings)
+        applies = (
+            agent.adapter.can_apply(thinking.value)
+            and (name, model.value, thinking.value) not in self._refused
+        )
+        route = Route(
+            name, agent.label, agent, model, thinking, applies, why=picked.why, ranking=picked.ranking
+        )
+        route = route._replace(
+            next_model=routing_policy.next_model(settings, self._memory, card, stage, name, model.value)
+        )
+        if retry and retry.was_spent and retry.after.name == name:
+            return route._replace(interruption=f"Resumed after the reset. {retry.reason}")
+        if retry and rung:
+            before = retry.after.model.value or "its default model"
+            return route._replace(
+                start="escalated", interruption=f"Escalated from {before} to {rung}. {retry.reason}"
+            )
+        if retry:
+            return route._replace(
+                start="took_over", interruption=f"Takes over from {retry.after.label}. {retry.reason}"
+            )
+        return route
+
+    def conclude(self, card_id: str, stage: str, route: Route, outcome: AttemptOutcome) -> str:
+        """Learn from an attempt. Returns what follows it, as `router.follows` does."""
+        now, name, known = self._clock(), route.name, self._usage.get(route.name, (0, None))[1]
+        self.forget(card_id)
+        if outcome.usage:
+            self._usage[name] = (now, known := outcome.usage)
+        if outcome.refused_thinking:
+            self._refused.add((name, route.model.value, route.thinking.value))
+        if outcome.cause == failures.ALLOWANCE:
+            self._memory = routing_policy.with_spent(
+                self.policy, self._memory, name, outcome.resets_at, known, now
+            )
+        elif outcome.cause == failures.SIGN_IN or outcome.kind == "unlaunchable":
+            self._memory = self._memory.with_out(name, Unavailability("it is signed out or cannot start"))
+        elif (
+            outcome.cause in (routing_policy.BLOCKED, routing_policy.NO_EVIDENCE)
+            or route.start == "escalated"
+        ):
+            self._memory = self._memory.with_tried(card_id, name, route.model.value)
+        follows = routing_policy.follows(self.policy, outcome.cause, route.next_model)
+        if self.policy.orchestrates and outcome.is_unusable:
+            self._memory, follows = (
+                self._memory.with_out(name, Unavailability("it is signed out or cannot start")),
+                "switch",
+            )
+        said = shortened(outcome.reason.partition("\n\n")[0], 400)
+        if follows == "switch":
+            self._retries[card_id] = _Retry(
+                stage, route, said, route.model.value * (route.model.source == routing_policy.LADDER), True
+            )
+        elif follows == "escalate":
+            reason = (
+                f"The last attempt was blocked: {said}" if outcome.cause == routing_policy.BLOCKED else said
+            )
+            self._retries[card_id] = _Retry(stage, route, reason, route.next_model)
+        return follows

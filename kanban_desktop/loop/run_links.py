@@ -1,0 +1,111 @@
+"""The run's dealings with the board's links, and its word that there is no work."""
+
+import asyncio
+import sys
+import threading
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
+from kanban_desktop.links.link import EVERY_S
+from kanban_desktop.links.syncing import SyncResult
+from kanban_desktop.loop.threads import on_own_thread
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.ops.board import Board
+from kanban_desktop.process import start
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+_AFTER_STOP_S = 5
+_NO_WORK = "The loop has no work left."
+
+
+class RunLinks:
+    """`on_problems` is given the name and error of each link that fails."""
+
+    def __init__(self, board: Board, on_problems: Callable[[Mapping[str, BoardError]], None]) -> None:
+        self._board, self._on_problems = board, on_problems
+        self._problems: dict[str, BoardError] = {}
+        self._stop = threading.Event()
+
+    def stop(self) -> None:
+        self._stop.set()
+
+    def _note(self, synced: SyncResult) -> None:
+        # One that only had nothing to send says nothing of the link's health.
+        if synced.error or synced.actions or synced.whole:
+            problems = {**self._problems, synced.link.name: synced.error}
+            self._problems = {name: error for name, error in problems.items() if error}
+            self._on_problems(self._problems)
+
+    async def _sync(self, stop: threading.Event, *, whole: bool) -> None:
+        for link in await asyncio.to_thread(links.all_of, self._board.folder):
+            self._note(await on_own_thread(partial(syncing.sync, self._board, link, stop, whole=whole)))
+
+    async def sync(self, *, whole: bool) -> None:
+        """A link that is down holds nothing up but its own cards."""
+        await self._sync(self._stop, whole=whole)
+
+    @asynccontextmanager
+    async def kept_in_sync(self, after_each: Callable[[], None]) -> AsyncIterator[None]:
+        """A whole round first, and then one whenever it is due."""
+
+        async def keep() -> None:
+            while True:
+                await asyncio.sleep(EVERY_S)
+                await self.sync(whole=True)
+                after_each()
+
+        timer = asyncio.create_task(keep())
+        try:
+            await self.sync(whole=True)
+            yield
+        finally:
+            self.stop()
+            timer.cancel()
+            await asyncio.wait([timer])
+
+    async def sync_at_the_end(self, *, stopped: bool) -> None:
+        """Even after Stop, so that the tickets are free for others. But then not for long."""
+        stop = threading.Event()
+        limit = asyncio.get_running_loop().call_later(_AFTER_STOP_S, stop.set) if stopped else None
+        try:
+            await self._sync(stop, whole=False)
+        finally:
+            if limit:
+                limit.cancel()
+
+    async def claim(self, card: Summary) -> str:
+        """Why the card cannot be taken, if it cannot."""
+        try:
+            await on_own_thread(partial(syncing.claim, self._board, card, self._stop))
+        except BoardError as error:
+            return str(error)
+        return ""
+
+
+def note_work(folder: BoardFolder) -> None:
+    (folder.local / "no-work").unlink(missing_ok=True)
+
+
+def alert_once(folder: BoardFolder, settings: Settings) -> None:
+    """Blocks. Not again until there has been work."""
+    if not settings.get(declared.NO_WORK_ALERT) or (mark := folder.local / "no-work").exists():
+        return
+    notify = (
+        ["osascript", "-e", f'display notification "{_NO_WORK}" with title "Kanban Desktop"']
+        if sys.platform == "darwin"
+        else ["notify-send", "Kanban Desktop", _NO_WORK]
+    )
+    command = settings.get(declared.ALERT_COMMAND) or notify
+    # An alert that fails is tried again by the next run.
+    with suppress(OSError, BoardError):
+        if not start.run(
+            command, cwd=folder.project, stdin=f"{_NO_WORK}\n".encode(), timeout_s=30
+        ).returncode:
+            disk.replace_text(mark, "")

@@ -1,0 +1,63 @@
+"""Each card's last conversation, so that a person can go on with it. The ids are local."""
+
+import json
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.terminal import open_in_terminal
+from kanban_desktop.model.agent_names import BUILT_IN, is_argument
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.settings import declared
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+_KEPT_S = 7 * 86_400
+
+
+def _file(folder: BoardFolder, card_id: str, which: str = "last") -> Path:
+    return folder.local / "conversations" / f"{card_id}.{which}"
+
+
+class SavedConversation(NamedTuple):
+    agent: str = ""
+    id: str = ""
+    # Some CLIs find a conversation only from the folder that it was in.
+    folder: str = ""
+
+
+def remember(folder: BoardFolder, card_id: str, stage: str, conversation: SavedConversation) -> None:
+    # Not worth failing an attempt for.
+    with suppress(BoardError):
+        for which in ("last", stage):
+            disk.replace_text(_file(folder, card_id, which), json.dumps(conversation))
+
+
+def recall(folder: BoardFolder, card_id: str, which: str) -> SavedConversation:
+    """`which` is a stage, or last. A stage's is kept for a week; by then the code has moved on."""
+    with suppress(FileNotFoundError, BoardError, ValueError, TypeError):
+        if which != "last" and time.time() - _file(folder, card_id, which).stat().st_mtime > _KEPT_S:
+            return SavedConversation()
+        found = SavedConversation(*json.loads(disk.read_text(_file(folder, card_id, which))))
+        if found.agent in BUILT_IN and is_argument(found.id):
+            return found
+    return SavedConversation()
+
+
+def has_one(folder: BoardFolder, card_id: str) -> bool:
+    return _file(folder, card_id).is_file()
+
+
+def continue_in_terminal(
+    folder: BoardFolder, card_id: str, agents: Mapping[str, Agent], settings: Settings
+) -> Agent:
+    if not (last := recall(folder, card_id, "last")).id:
+        raise BoardError("No agent CLI has had a conversation about this card on this machine.")
+    agent, place = agents[last.agent], Path(last.folder) if Path(last.folder).is_dir() else folder.project
+    script, terminal = _file(folder, card_id, "command"), settings.get(declared.TERMINAL)
+    open_in_terminal(agent, agent.adapter.continuing(last.id), place, script, terminal)
+    return agent

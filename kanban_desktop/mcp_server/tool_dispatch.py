@@ -1,0 +1,138 @@
+"""One client's calls: whose session they are, and the envelope that each answer comes in."""
+
+import logging
+import os
+import re
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import replace
+from typing import Any
+
+from kanban_desktop.api import calls, identity
+from kanban_desktop.api.identity import Caller
+from kanban_desktop.mcp_server.tools import TOOLS, Tool
+from kanban_desktop.model import plans as plan_versions
+from kanban_desktop.model.errors import INTERNAL, BoardError, UsageError
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.session import Liveness, Process
+from kanban_desktop.model.text import quoted
+from kanban_desktop.ops import agent_context, plans, queries, task_json
+from kanban_desktop.ops import sessions as session_ops
+from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.store import processes, sessions
+from kanban_desktop.store.folder import BoardFolder
+
+Json = dict[str, Any]
+_NAMELESS = Caller(Actor("agent", "An agent"))
+_TOOL_OF_COMMAND = {tool.operation.commands[0]: tool.name for tool in TOOLS.values()} | {
+    "task ready": "kanban_task_list"
+}
+_COMMAND = re.compile(rf"`kanban ({'|'.join(sorted(_TOOL_OF_COMMAND, key=len, reverse=True))})[^`]*`")
+_WHILE_WORKING = "Record steps with kanban_task_progress. End with kanban_task_review, or kanban_handoff."
+_NEXT = {
+    "kanban_session_start": "Call kanban_bootstrap to see what is yours and what is free.",
+    "kanban_task_claim": _WHILE_WORKING,
+    "kanban_resume": _WHILE_WORKING,
+}
+log = logging.getLogger(__name__)
+
+
+def in_tool_words(text: str) -> str:
+    return _COMMAND.sub(lambda found: _TOOL_OF_COMMAND[found[1]], text).replace("--force", "force")
+
+
+def _own_processes() -> tuple[Process, ...]:
+    """The client, and this server. With only one of them left, the agent may or may not be."""
+    return tuple(filter(None, map(processes.with_pid, (os.getppid(), os.getpid()))))
+
+
+def _shaped(tool: Tool, values: Json, answer: calls.CallResult) -> Json:
+    data, result = answer
+    advice = [_NEXT[tool.name]] if tool.name in _NEXT else []
+    if tool.operation is queries.show:
+        tail = result.events[-values["timeline_tail"] :] if values["timeline_tail"] else ()
+        if values["include_timeline"]:
+            data["timeline"] = [task_json.told(event, result.columns) for event in tail]
+        if values["include_plan"]:
+            data["plan"] = (plan := plan_versions.attached(result.events)) and plans.record(plan, 20_000)
+    elif isinstance(result, queries.CardDetail):
+        # The agent has no use for its own words again at each step.
+        data.pop("activity", None)
+    elif isinstance(result, queries.CardListing) and result.total > len(data):
+        advice = [f"These are {len(data):,} of {result.total:,} cards. Raise `limit`, or narrow the list."]
+    elif tool.operation is agent_context.context:
+        advice = data["next_actions"] = list(map(in_tool_words, data["next_actions"]))
+    elif values.get("include_ready") is False:
+        del data["ready"]
+    return {"ok": True, "data": data, "next_actions": advice}
+
+
+class ToolDispatcher:
+    def __init__(self, open_board: Callable[[], Board], session: str | None) -> None:
+        self._open_board = open_board
+        self._given = (session or os.environ.get("KANBAN_SESSION", "")).strip()
+        self._started = ""
+        self._ids: dict[str, str] = {}
+        self.closing = threading.Event()
+
+    def _caller(self, folder: BoardFolder, tool: Tool, named: str | None) -> Caller:
+        # An agent that the loop launched has its identity, and can take no other.
+        if launched := identity.launched_by_app(folder):
+            return launched
+        if self._given and not sessions.read(folder, self._given):
+            return identity.named(folder, self._given, must_exist=False)
+        if tool.operation is session_ops.start:
+            return _NAMELESS
+        if session_id := (named or "").strip() or self._started or self._given:
+            caller = identity.named(folder, session_id)
+        elif identity.key_in(os.environ).harness:
+            caller = identity.caller_in(folder, None, os.environ, now_ms())
+        elif tool.needs_session:
+            raise UsageError("Call kanban_session_start first.", reason="missing_session_id")
+        else:
+            return _NAMELESS
+        if caller.session and processes.life_of(caller.session.processes) is not Liveness.ALIVE:
+            sessions.write(folder, session := replace(caller.session, processes=_own_processes()))
+            return caller._replace(session=session)
+        return caller
+
+    def _how_to_start(self, name: str) -> Json:
+        """With the harness's key, the agent's shell commands are the same session as its tools."""
+        found = identity.origin_in(os.environ)
+        is_first = not set(self._ids) - {name}
+        origin = found._replace(
+            key=found.key if found.harness and is_first else None,
+            processes=found.processes or _own_processes(),
+        )
+        # An agent that has lost its memory starts again, and must find its own cards.
+        return {"origin": origin, "session_id": self._ids.get(name)}
+
+    def _perform(self, name: str, given: Mapping[str, Any]) -> Json:
+        if not (tool := TOOLS.get(name)):
+            raise UsageError(f"There is no tool {quoted(name)}.")
+        values = tool.checked(given)
+        arguments = tool.arguments(values)
+        if tool.operation is session_ops.start:
+            arguments |= self._how_to_start(values["agent_name"])
+        with closing(self._open_board()) as board:
+            caller = self._caller(board.folder, tool, values["session_id"])
+            answer = calls.perform(board, caller, tool.operation, arguments, self.closing)
+        if tool.operation is session_ops.start:
+            self._started = self._ids[values["agent_name"]] = answer.data["id"]
+        elif tool.operation is session_ops.end and answer.data["id"] == self._started:
+            self._started = ""
+        return _shaped(tool, values, answer)
+
+    def answer(self, name: str, given: Mapping[str, Any]) -> Json:
+        """Blocks."""
+        try:
+            return self._perform(name, given)
+        except BoardError as error:
+            hint = {"hint": in_tool_words(error.details["hint"])} if "hint" in error.details else {}
+            said = {"code": error.code, "name": error.name, "message": in_tool_words(str(error))}
+            return {"ok": False, "error": error.details | hint | said | {"details": error.details}}
+        except Exception as error:
+            log.exception("%s failed", name)
+            message = f"This is a fault in kanban: {error!r}"
+            return {"ok": False, "error": {"code": INTERNAL, "name": "INTERNAL", "message": message}}

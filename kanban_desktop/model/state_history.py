@@ -1,0 +1,66 @@
+"""A card's past in little room: how it looked at each moment. It is plain JSON, for the index."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple
+from typing import Any, NamedTuple
+
+from kanban_desktop.model import criteria, time_spent
+from kanban_desktop.model.card import BLANK, Summary
+from kanban_desktop.model.events import WHOLE, Event, encode
+
+_SHOWN = (
+    *("title", "column", "position", "assignee", "labels", "priority", "depends_on", "blocked", "cancelled"),
+    *("stopped", "finished", "lands_on", "proof", "forced"),
+)
+_BLANK = {name: encode(getattr(BLANK, name)) for name in _SHOWN}
+_MARK_LENGTH = 80
+# How a step came about. `seen` says only that the card was so by then, and not since when.
+CHANGED, MADE, SEEN, GONE = "changed", "made", "seen", "gone"
+
+
+class StateHistory(NamedTuple):
+    id: str
+    # (moment, how, the fields that differ from the step before, or from a blank card).
+    steps: Sequence[tuple[int, str, Mapping[str, Any]]]
+    # The fields of each `effort.Stint`.
+    stints: Sequence[Sequence[Any]]
+
+
+def _shown(values: Mapping[str, Any]) -> dict[str, Any]:
+    found = {name: values[name] for name in _SHOWN if name in values}
+    for name in ("blocked", "cancelled", "stopped", "proof"):
+        if name in found:
+            found[name] = found[name][:_MARK_LENGTH]
+    if "criteria" in values:
+        items = criteria.listed(values["criteria"])
+        found |= {"criteria": len(items), "ticked": sum(item.done for item in items)}
+    return found | ({"described": bool(values["description"])} if "description" in values else {})
+
+
+def blank() -> dict[str, Any]:
+    return _BLANK | {"criteria": 0, "ticked": 0, "described": False}
+
+
+def without_journal(card: Summary) -> StateHistory:
+    fields = _shown({name: encode(getattr(card, name)) for name in _SHOWN})
+    fields |= {"criteria": card.criteria, "ticked": card.ticked, "described": card.defined}
+    return StateHistory(card.id, [(max(card.updated_at, card.created_at), SEEN, fields)], [])
+
+
+def of(card_id: str, events: Sequence[Event]) -> StateHistory:
+    steps: list[tuple[int, str, Mapping[str, Any]]] = []
+    for number, event in enumerate(events, 1):
+        exists = bool(steps) and steps[-1][1] != GONE
+        if event.type == "deleted":
+            steps += [(event.at, GONE, {})] * exists
+        elif event.type in WHOLE and not (exists and event.type == "adopted"):
+            values, at = event.data["card"], event.at
+            if event.type == "adopted":
+                # It bears the card's date of birth, but shows the card as it was when last saved.
+                at = min(
+                    [max(at, values.get("updated_at", 0)), *(one.at for one in events[number : number + 1])]
+                )
+            steps.append((at, MADE if event.type == "created" else SEEN, _shown(values)))
+        elif exists and (changed := _shown({name: new for name, (_, new) in event.changes.items()})):
+            steps.append((event.at, CHANGED, changed))
+    return StateHistory(card_id, steps, [astuple(one) for one in time_spent.stints(events)])

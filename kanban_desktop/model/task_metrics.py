@@ -1,0 +1,46 @@
+"""What only a card's events tell: who ticked what, and when the work began and ended."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kanban_desktop.model import criteria, plans, time_spent
+from kanban_desktop.model.card import Card
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.handoff import TAKINGS
+
+
+def ticks(card: Card, events: Sequence[Event]) -> dict[str, Event]:
+    """A ticked criterion's text -> the event that last ticked it."""
+    found: dict[str, Event] = {}
+    wanted = {item.text for item in criteria.listed(card.criteria) if item.done}
+    for event in reversed(events):
+        if wanted and "criteria" in event.changes:
+            before, after = (dict(criteria.listed(str(side))) for side in event.changes["criteria"])
+            found |= {text: event for text in wanted if after.get(text) and not before.get(text)}
+            wanted -= found.keys()
+    return found
+
+
+def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
+    """As keys of the task record. `moved_at` is when it entered its column."""
+    ticked, plan = ticks(card, events), plans.attached(events)
+    creator = next((event.actor for event in events if event.type == "created"), None)
+    begun = (
+        e for e in events if e.type in TAKINGS and e.data.get("stage", "implementation") == "implementation"
+    )
+
+    def item(text: str, done: bool) -> dict[str, Any]:
+        by = tick.actor if (tick := ticked.get(text)) else None
+        names = {"by": by and (by.session or by.name or None), "by_name": by and (by.name or None)}
+        return {"text": text, "done": done, "done_at": tick and tick.at, **names}
+
+    return {
+        "body": card.description,
+        "checklist": [item(*one) for one in criteria.listed(card.criteria)],
+        "plan_id": plan and plan.id,
+        "created_by": creator and (creator.session or creator.name),
+        "started_at": next((event.at for event in begun), None),
+        "moved_at": next((event.at for event in reversed(events) if "column" in event.changes), None),
+        "estimate_ms": card.estimate_ms or None,
+        "spent_ms": sum(one.end - one.start for one in time_spent.stints(events)),
+    }

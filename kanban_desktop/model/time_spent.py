@@ -1,0 +1,67 @@
+"""Who spent how long on a card, and how each agent's work fared. From its events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kanban_desktop.model.events import Event, in_force
+from kanban_desktop.model.handoff import TAKINGS
+from kanban_desktop.model.lease import CLAIM
+
+TIMER = "timer"
+_ENDS = ("defined", "triaged", "implemented", "verified", "blocked", "failed", "stopped", "interrupted")
+# Each is one more launch within an attempt.
+_RELAUNCHES = ("repair", "notes_sent", "not_applied")
+_REWORK = ("check_failed", "test_wanted", "verifier_failed", "sent_back", "reverted")
+
+
+@dataclass(slots=True)
+class TimeSpan:
+    """One attempt of the loop's, one agent's claim, or one run of a person's timer."""
+
+    start: int
+    end: int
+    # A stage, claim or timer.
+    kind: str
+    who: str
+    model: str = ""
+    dispatches: int = 0
+    # For the card's first finished implementation: the proof's state at the first checks that ran on it.
+    first_try: str = ""
+    # How often its work came back.
+    rework: int = 0
+
+
+def _moment(event: Event, key: str) -> int:
+    value = event.data.get(key)
+    return min(value, event.at) if type(value) is int and value > 0 else event.at
+
+
+def stints(events: Sequence[Event]) -> list[TimeSpan]:
+    """Each ends with its holder's last sign of life, so that the silence after a crash does not count."""
+    found: list[TimeSpan] = []
+    current = built = untried = None
+    holder = None
+    for event in in_force(events):
+        kind, data = event.type, event.data
+        if kind == "timed":
+            found.append(TimeSpan(_moment(event, "from"), event.at, TIMER, event.actor.name))
+        elif kind in TAKINGS:
+            stage, holder = str(data.get("stage") or CLAIM), event.actor
+            current = TimeSpan(
+                event.at, event.at, stage, holder.name, str(data.get("model", "")), int(stage != CLAIM)
+            )
+            found += [current] * (holder.kind == "agent")
+        elif current and kind == "cut_off":
+            current.end, holder = max(current.end, _moment(event, "last_seen")), None
+        elif current and kind in _RELAUNCHES:
+            current.dispatches += 1
+        elif current and holder:
+            current.end = event.at if event.actor == holder else current.end
+            holder = None if kind in _ENDS or "column" in event.changes else holder
+        if kind == "implemented" and current:
+            built, untried = current, None if built else current
+        elif untried and kind in ("checked", "check_failed", "test_wanted") and data.get("checks"):
+            untried.first_try, untried = str(data.get("proof", "")), None
+        if built and (kind in _REWORK or (kind == "verified" and data.get("verdict") == "fail")):
+            built.rework += 1
+    return found

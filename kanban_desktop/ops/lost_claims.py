@@ -1,0 +1,115 @@
+"""Noticing that a claim's holder is gone, and handing off for it."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from kanban_desktop.model import criteria
+from kanban_desktop.model.card import Card, summarize
+from kanban_desktop.model.clock import in_words
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.session import Liveness, is_lost
+from kanban_desktop.model.status_line import NOT_LANDED
+from kanban_desktop.model.text import shortened
+from kanban_desktop.ops import rules
+from kanban_desktop.ops.notes import record_handoff
+from kanban_desktop.ops.table import Conducting, conducts, writes
+from kanban_desktop.ops.work import say
+from kanban_desktop.store import journal, leases, processes, sessions
+from kanban_desktop.store.store import Store
+
+if TYPE_CHECKING:
+    from kanban_desktop.store.transaction import Transaction
+
+_ACTIONS_TOLD, _QUESTIONS_KEPT = 3, 5
+
+
+def hand_off_for(tx: "Transaction", card: Card, lease: Lease, why: str, kind: str) -> Card:
+    own = [e for e in tx.history(card.id) if e.at >= lease.started_at and lease.is_of(e.actor)]
+    lines = [tell(event, tx.columns) for event in own]
+    actions = [line.what + f" ({shortened(line.detail, 200)})" * bool(line.detail) for line in lines]
+    last = f" Last, it {'; '.join(actions[-_ACTIONS_TOLD:])}." if actions else ""
+    left = [shortened(item.text, 200) for item in criteria.listed(card.criteria) if not item.done]
+    asked = (text.strip() for line in lines for text in line.detail.split("\n"))
+    handoff = Handoff(
+        f"{lease.holder} had reached {summarize(card, '').progress}%. {why}{last}",
+        "Look at what has changed in the project, then go on"
+        + (f" with: {'; '.join(left[:20])}" if left else "."),
+        [f"{lease.holder} ({lease.session}) may have left a step half done."],
+        [shortened(text, 300) for text in asked if text.endswith(("?", "？"))][-_QUESTIONS_KEPT:],
+        by_app=True,
+    )
+    return record_handoff(tx, card, handoff, kind=kind, holder_session=lease.session)
+
+
+def _why_lost(store: Store, lease: Lease, now: int) -> str:
+    session = sessions.read(store.folder, lease.session)
+    if not is_lost(lease, life := processes.life_of(session.processes if session else ()), now):
+        return ""
+    return (
+        "Its process has ended."
+        if life is Liveness.GONE
+        else f"It was silent for {in_words(now - lease.seen_at)}."
+    )
+
+
+def _is_in_place(store: Store, lease: Lease) -> bool:
+    found = store.with_id(lease.card)
+    return found is not None and store.columns().showing(found.card.column).id == lease.column
+
+
+def _has_left(store: Store, lease: Lease) -> bool:
+    """Its file was moved or deleted by hand. A stash or a checkout takes the journal along, and may end."""
+    if _is_in_place(store, lease):
+        return False
+    return any(
+        event.at >= lease.started_at for event in journal.read(store.folder.journal(lease.card)).events
+    )
+
+
+def _has_expired(lease: Lease, now: int) -> bool:
+    return lease.can_expire and now > lease.expires_at
+
+
+@writes("lease.reap")
+def reap(tx: "Transaction", card: str) -> None:
+    """End the lease of a machine that has stopped renewing it."""
+    if not (lease := tx.lease(card)) or not _has_expired(lease, tx.now):
+        return
+    tx.set_lease(card, None)
+    if found := tx.maybe(card):
+        why = f"{lease.machine} stopped renewing its lease."
+        found = replace(found, stopped=f"{NOT_LANDED}: {why}") if lease.is_queued else found
+        found = say(tx, "reclaimed", found, f"{lease.holder} was lost", why, reaped=lease.session)
+        if lease.stage in STAGES:
+            hand_off_for(tx, found, lease, why, "crash")
+
+
+@writes("claim.end_if_lost")
+def end_if_lost(tx: "Transaction", card: str) -> None:
+    """Looks again under the lock, since the holder may have just come back."""
+    if not (lease := tx.lease(card)) or lease.stage != CLAIM:
+        return
+    if (why := _why_lost(tx.store, lease, tx.now)) or _has_left(tx.store, lease):
+        tx.set_lease(card, None)
+    if why and _is_in_place(tx.store, lease):
+        found = say(tx, "reclaimed", rules.in_ready(tx, tx.card(card)), f"{lease.holder} was lost", why)
+        hand_off_for(tx, found, lease, why, "crash")
+        if session := sessions.read(tx.store.folder, lease.session):
+            sessions.write(tx.store.folder, replace(session, ended="crashed"))
+
+
+@conducts("claim.sweep")
+def sweep(at: Conducting) -> None:
+    """Free the cards of lost holders. It takes no lock unless there is one."""
+    for lease in leases.read_all(at.store.folder).values():
+        # A card that cannot be read or written keeps its lease until it can.
+        with suppress(BoardError):
+            if lease.stage == CLAIM and (_why_lost(at.store, lease, at.now) or _has_left(at.store, lease)):
+                at.board.acting_as(Actor("loop", APP)).call(end_if_lost, lease.card)
+            elif _has_expired(lease, at.now):
+                at.board.acting_as(Actor("loop", APP)).call(reap, lease.card)

@@ -1,0 +1,166 @@
+"""What one run of a command showed."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from enum import StrEnum
+
+from pydantic import BaseModel
+
+from kanban_desktop.model.text import counted, cut, shortened, some
+from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
+
+# A receipt names this many tests of each kind. Its counts are of all of them.
+MOST_NAMED = 50
+_MESSAGE_KEPT = 1500
+_OUTPUT_QUOTED = 3000
+_FAILURES_QUOTED = 10
+
+
+class Excuse(StrEnum):
+    """Why a command that did not end well is not the card's fault."""
+
+    # Each test that failed passed in another try.
+    FLAKY = "flaky"
+    TESTS_FAIL_ON_BASE = "tests_fail_on_base"
+    # No test fails, and yet the command does, as on the base. A later step of a script would do that.
+    COMMAND_FAILS_ON_BASE = "command_fails_on_base"
+    # It fails on the base too, and gives no results to compare.
+    NOTHING_TO_COMPARE = "nothing_to_compare"
+
+
+class Counts(BaseModel):
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+
+class Failure(BaseModel):
+    name: str
+    message: str = ""
+
+    @property
+    def line(self) -> str:
+        gist = shortened(self.message.strip().partition("\n")[0], 200)
+        return f"{self.name}: {gist}" if gist else self.name
+
+
+def failures_of(results: Collection[CaseResult]) -> list[Failure]:
+    return [Failure(name=one.id, message=cut(one.message, _MESSAGE_KEPT)) for one in results][:MOST_NAMED]
+
+
+def _as_code(text: str) -> str:
+    """Indented, so that none of it reads as a heading or a marker."""
+    return "".join(f"\n      | {line}" for line in text.splitlines())
+
+
+class CommandResult(BaseModel):
+    id: str
+    command: str
+    started: bool = True
+    hung: bool = False
+    exit_code: int | None = None
+    duration_ms: int = 0
+    # Its end, with secrets redacted. The transcript has all of it.
+    output: str = ""
+    problem: str = ""
+    # None if no test runner reported.
+    tests: Counts | None = None
+    # Without those that fail on the base too, which are in `broken_before`.
+    failures: list[Failure] = []
+    broken_before: list[str] = []
+    flaky: list[str] = []
+    excuse: Excuse | None = None
+
+    @property
+    def passed(self) -> bool:
+        ended_well = self.exit_code == 0 or self.excuse is Excuse.FLAKY
+        return ended_well and not (self.problem or self.failures or self.broken_before)
+
+    @property
+    def found_no_tests(self) -> bool:
+        return self.tests == Counts() and not self.hung
+
+    @property
+    def is_blamed(self) -> bool:
+        return not self.passed and self.excuse is None
+
+    @property
+    def verdict(self) -> str:
+        seconds = f"{self.duration_ms / 1000:.1f} s"
+        if self.excuse is Excuse.TESTS_FAIL_ON_BASE:
+            return f"Passed, but for tests that fail on the base too, {seconds}"
+        if self.excuse in (Excuse.COMMAND_FAILS_ON_BASE, Excuse.NOTHING_TO_COMPARE):
+            return f"{self.problem} It fails on the base too.".lstrip()
+        if self.problem:
+            return self.problem
+        if self.failures and self.tests:
+            return f"{counted(self.tests.failed, 'test')} failed, {seconds}"
+        return f"Passed, {seconds}" if self.passed else f"Exit code {self.exit_code}, {seconds}"
+
+    def account(self, *, with_output: bool = True) -> str:
+        lines = [f"- {self.id} (`{self.command}`): {self.verdict}"]
+        if self.flaky:
+            lines.append(f"  Flaky, since it failed once and passed once: {some(self.flaky)}.")
+        if self.broken_before:
+            lines.append(f"  Broken before: {some(self.broken_before)}.")
+        if self.is_blamed:
+            lines += [f"  - {one.line}" for one in self.failures[:_FAILURES_QUOTED]]
+            if with_output and self.output:
+                lines.append(_as_code(self.output[-_OUTPUT_QUOTED:]))
+        return "\n".join(lines)
+
+
+class CheckRun(BaseModel):
+    """A check's run with each test's result, which is too much for a receipt."""
+
+    ran: CommandResult
+    report: RunnerReport | None = None
+    # Their results count as passed.
+    flaky_ids: frozenset[str] = frozenset()
+    was_retried: bool = False
+    # Another check of the project ran meanwhile.
+    had_company: bool = False
+
+    @classmethod
+    def of(cls, ran: CommandResult, report: RunnerReport | None) -> "CheckRun":
+        if report:
+            failed = [one for one in report.results if one.outcome is CaseOutcome.FAILED]
+            counts = Counts(**Counter(one.outcome.value for one in report.results))
+            ran = ran.model_copy(update={"tests": counts, "failures": failures_of(failed)})
+        return cls(ran=ran, report=report)
+
+    @property
+    def results(self) -> tuple[CaseResult, ...]:
+        return self.report.results if self.report else ()
+
+    @property
+    def has_tests(self) -> bool:
+        return any(not one.is_load_error for one in self.results)
+
+    def with_outcome(self, outcome: CaseOutcome) -> dict[str, CaseResult]:
+        return {one.id: one for one in self.results if one.outcome is outcome}
+
+    @property
+    def failed(self) -> dict[str, CaseResult]:
+        return self.with_outcome(CaseOutcome.FAILED)
+
+    @property
+    def passed(self) -> dict[str, CaseResult]:
+        return self.with_outcome(CaseOutcome.PASSED)
+
+    def with_flaky(self, ids: Collection[str], names: Collection[str]) -> "CheckRun":
+        """These tests passed in another try. `names` is what a person is told."""
+        report = self.report
+        if report:
+            results = (
+                replace(one, outcome=CaseOutcome.PASSED, message="") if one.id in ids else one
+                for one in report.results
+            )
+            report = replace(report, results=tuple(results))
+        run = CheckRun.of(self.ran, report)
+        changes: dict[str, object] = {"flaky": sorted({*self.ran.flaky, *names})[:MOST_NAMED]}
+        if self.failed and not run.failed and report and report.is_complete:
+            changes["excuse"] = Excuse.FLAKY
+        ran = run.ran.model_copy(update=changes)
+        return CheckRun(ran=ran, report=report, flaky_ids=self.flaky_ids.union(ids), was_retried=True)

@@ -1,0 +1,80 @@
+"""One card as its file and its journal tell it together."""
+
+import os
+import re
+import zlib
+from dataclasses import replace
+from typing import NamedTuple
+
+from kanban_desktop.model import handoff, plans, proof
+from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
+from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.events import replay
+from kanban_desktop.model.text import one_line
+from kanban_desktop.store import disk, journal
+from kanban_desktop.store.folder import BoardFolder
+
+
+class StoredCard(NamedTuple):
+    file: str
+    source: str
+    # What the file says by itself.
+    written: Card
+    # What holds: the file, and the journal's values for the keys that were stripped from it.
+    card: Card
+    history: journal.History
+    # The card after the journal's last event.
+    known: Card | None
+    preamble: str
+
+    @property
+    def summary(self) -> Summary:
+        events = self.history.events
+        found = summarize(self.card, self.file, zlib.crc32(self.source.encode(), len(events)))
+        if not events:
+            return found
+        return found._replace(
+            has_unread_handoff=bool(handoff.unread(events)), has_plan=bool(plans.versions(events))
+        )
+
+
+def interpret(folder: BoardFolder, file: str, source: str) -> StoredCard:
+    # Imported here: a command that the index can answer should not pay for YAML.
+    from kanban_desktop.store import card_file
+
+    written, unsure, preamble = card_file.parse(source, file)
+    has_journal = os.access(folder.journal_path(written.id), os.F_OK)
+    history = journal.read(folder.journal(written.id)) if has_journal else journal.History()
+    card, known = written, replay(history.events)
+    if known:
+        card = replace(written, **{name: getattr(known, name) for name in unsure})
+        if card.blocked and card.blocked == known.blocked and card.brief != known.brief:
+            card = replace(card, blocked="", questions=())
+        # As an operation would have: these marks speak of the card as it was, where it was.
+        if known.finished and (card.column, card.brief) != (known.column, known.brief):
+            card = replace(card, finished=False)
+        if card.brief != known.brief:
+            card = replace(card, proof=proof.outdated(card.proof))
+        if card.stopped and card.stopped == known.stopped and card.column != known.column:
+            card = replace(card, stopped="")
+    return StoredCard(file, source, written, card, history, known, preamble)
+
+
+def load(folder: BoardFolder, file: str) -> StoredCard:
+    """Raises FileNotFoundError or UnreadableError."""
+    return interpret(folder, file, disk.read_text(folder.card_path(file)))
+
+
+def broken(folder: BoardFolder, file: str, error: UnreadableError) -> Summary:
+    """An unreadable file, shown under its title and in its column where those can be made out."""
+    try:
+        source = disk.read_text(folder.cards / file)
+    except (FileNotFoundError, UnreadableError):
+        source = ""
+
+    def guess(key: str) -> str:
+        found = re.search(rf"^{key}:(.*)", source, re.MULTILINE)
+        return one_line(found[1][:300]).strip('"') if found else ""
+
+    name = file[: -len(".md")]
+    return Summary(file, 0, name, guess("title") or file, guess("column"), -UNPLACED, broken=f"{error}.")

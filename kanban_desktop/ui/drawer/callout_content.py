@@ -1,0 +1,132 @@
+"""What the drawer's callout says of a card, and the ways on that it offers."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from kanban_desktop.delivery.review import Review
+from kanban_desktop.model import proof
+from kanban_desktop.model.status_line import CardStatusLine
+from kanban_desktop.ops.history import merging
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.board import git_commands
+from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.review.checks_headline import calm_advice
+from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.wording import file_names
+
+if TYPE_CHECKING:
+    from kanban_desktop.ui.page import BoardPage
+
+
+class CalloutContent(NamedTuple):
+    heading: str
+    text: str
+    tone: str
+    offers: Sequence[Offer] = ()
+
+
+def _actions(page: "BoardPage", *names: str) -> list[Offer]:
+    actions, drawer = page.actions_, page.drawer
+    return [
+        Offer(actions.title(name), partial(drawer.run, name))
+        for name in names
+        if actions.is_enabled(name, drawer.cards())
+    ]
+
+
+def _of_the_file(page: "BoardPage", now: CardStatusLine) -> CalloutContent | None:
+    drawer, spawn = page.drawer, page.session.spawn
+    if any(map(merging.is_conflicted, drawer.cards())):
+        merge = Offer(tr("Merge by field"), lambda: spawn(git_commands.merge_card(page, drawer.file)))
+        text = tr(
+            "Both sides of a merge changed this card. You are asked only where they changed the same field."
+        )
+        return CalloutContent(tr("Merge conflict"), text, "bad", [merge])
+    away = page.session.snapshot.put_back
+    for card_id in (card_id for card_id, card in away.cards.items() if card.file == drawer.file):
+        return CalloutContent(tr("Git has put this card back"), said(away.for_card(card_id)), "warning")
+    if now.state == "gone":
+        card = drawer.detail and drawer.detail.card
+        restore = [Offer(tr("Restore it"), lambda: spawn(page.cards.restore(card.id)))] if card else []
+        return CalloutContent(
+            tr("This card is gone"),
+            tr("Its file was deleted, or another branch was checked out."),
+            "bad",
+            restore,
+        )
+    if now.state == "twin":
+        repair = Offer(tr("Give the copy a new id"), lambda: spawn(page.cards.separate(drawer.file)))
+        return CalloutContent(now.text, now.detail, "bad", [repair])
+    if now.state == "broken":
+        return CalloutContent(
+            now.text, tr("%1 It is left as it is; open the file to mend it.", now.detail), "bad"
+        )
+    return CalloutContent(now.text, now.detail, now.tone) if now.state == "lost" else None
+
+
+def _not_landed(
+    page: "BoardPage", now: CardStatusLine, detail: CardDetail, review: Review | None
+) -> list[Offer]:
+    work, spawn, card = page.work, page.session.spawn, detail.summary
+    last = next((event.type for event in reversed(detail.events) if "stopped" in event.changes), "")
+    if last == "conflict":
+        return [
+            Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),
+            Offer(tr("Resolve it myself"), lambda: spawn(work.repair(card, to_resolve=True))),
+        ]
+    if review and review.landing and review.landing.mark in card.stopped and review.landing.failed:
+        return [
+            Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5")),
+            *_actions(page, "card.force"),
+        ]
+    if review and review.drift and review.drift.paths and not review.drift.has_strayed:
+        return _actions(page, "card.checks", "card.dismiss")
+    return _actions(page, "card.dismiss", "card.discard")
+
+
+def _of_the_work(page: "BoardPage", now: CardStatusLine, review: Review | None) -> CalloutContent | None:
+    checks = [Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5"))]
+    if now.state == "review" and review and review.stale:
+        return CalloutContent(
+            tr("The checks' result is stale"), said(review.stale), "warning", _actions(page, "card.checks")
+        )
+    if now.state == "finished" and now.detail:
+        return CalloutContent(now.text, now.detail, now.tone, [*checks, *_actions(page, "card.checks")])
+    if now.state == "review" and now.detail:
+        checks = checks if not review or review.receipt else _actions(page, "card.checks")
+        return CalloutContent(now.text, now.detail * (now.tone != "bad"), now.tone, checks)
+    if review and review.overlaps:
+        lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
+        return CalloutContent(tr("Other open cards change the same files"), "\n".join(lines), "warning")
+    if now.state == "review" and page.drawer.cards()[0].proof == proof.NOTHING_BROKE:
+        return CalloutContent(now.text, calm_advice(), now.tone, checks)
+    return None
+
+
+def for_card(page: "BoardPage", now: CardStatusLine, review: Review | None) -> CalloutContent | None:
+    if (fault := _of_the_file(page, now)) or not (detail := page.drawer.detail):
+        return fault
+    if now.state == "blocked":
+        questions = "\n".join(
+            f"{number}. {said(text)}" for number, text in enumerate(detail.card.questions, 1)
+        )
+        offers = [Offer(tr("Answer"), page.drawer.callout.send_answer)]
+        offers += _actions(page, "card.checks") if now.tone == "bad" else []
+        return CalloutContent(now.text, questions or now.detail, now.tone, offers)
+    if review and review.is_missing and not detail.lease:
+        repair = Offer(tr("Repair it"), lambda: page.session.spawn(page.work.repair(detail.summary)))
+        text = tr(
+            "Its folder is no longer there. The card's branch and its last snapshot still have the work."
+        )
+        return CalloutContent(tr("Its worktree is gone"), text, "warning", [repair])
+    if now.state in ("forced", "cancelled"):
+        return CalloutContent(now.text, now.detail, now.tone, _actions(page, "card.dismiss"))
+    if now.state == "unlanded":
+        return CalloutContent(now.text, now.detail, now.tone, _not_landed(page, now, detail, review))
+    if now.state in ("failed", "allowance"):
+        return CalloutContent(
+            now.text, now.detail, now.tone, _actions(page, "card.dismiss", "card.continue", "loop.agent")[:2]
+        )
+    return _of_the_work(page, now, review)

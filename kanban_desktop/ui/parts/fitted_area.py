@@ -1,0 +1,24 @@
+"""An area that is as high as its content, up to a limit, and scrolls past that."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtWidgets import QLayout, QScrollArea
+
+from kanban_desktop.ui.parts.controls import frame
+
+
+class FittedArea(QScrollArea):
+    def __init__(self, content: QLayout, tallest: int) -> None:
+        self._content, self._tallest = content, tallest
+        super().__init__()
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFixedHeight(0)
+        self.setWidget(frame(content))
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A scroll area watches its widget already."""
+        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
+            wanted = self._content.heightForWidth(self.viewport().width())
+            self.setFixedHeight(max(0, min(wanted, self._tallest)))
+        return super().eventFilter(watched, event)

@@ -1,0 +1,46 @@
+"""One window for each board: a second start knocks, and the first comes forward."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtNetwork import QLocalServer, QLocalSocket
+
+from kanban_desktop.settings import places
+
+
+def _address(project: Path) -> str:
+    digest = hashlib.sha256(os.fsencode(f"{places.config_folder()}\n{project}")).hexdigest()
+    return f"kanban-desktop-{digest[:20]}"
+
+
+def knock(project: Path) -> bool:
+    """Returns whether another window has this board open, and so has been raised."""
+    socket = QLocalSocket()
+    socket.connectToServer(_address(project))
+    answered = socket.waitForConnected(300)
+    socket.close()
+    return answered
+
+
+class SingleInstance(QObject):
+    knocked = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._server = QLocalServer(self)
+        self._server.setSocketOptions(QLocalServer.SocketOption.UserAccessOption)
+        self._server.newConnection.connect(self._answer)
+
+    def open_for(self, project: Path | None) -> None:
+        self._server.close()
+        if project:
+            # A window that crashed leaves its socket behind.
+            QLocalServer.removeServer(_address(project))
+            self._server.listen(_address(project))
+
+    def _answer(self) -> None:
+        while self._server.hasPendingConnections():
+            self._server.nextPendingConnection().deleteLater()
+        self.knocked.emit()

@@ -1,0 +1,141 @@
+"""Moving the base branch forward, under a checkout that may hold the person's uncommitted work."""
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import some
+from kanban_desktop.store import disk
+from kanban_desktop.workspace import diffs, git_in_progress, uncommitted
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.git import GitError, attempt, entries, git, literal
+from kanban_desktop.workspace.repository import Repository, key_of
+
+# A write that is cut off ends at a multiple of this.
+_PAGE_BYTES = 4096
+
+
+def _with_folders(path: str) -> set[str]:
+    return {path, *map(str, PurePosixPath(path).parents[:-1])}
+
+
+def _in_the_way(repository: Repository, checkout: Path, span: Span) -> list[str]:
+    changed = set(diffs.paths_changed(repository, span))
+    reached = {one for path in changed for one in _with_folders(path)}
+    dirty = [path for path in uncommitted.paths(checkout) if path in reached or _with_folders(path) & changed]
+    # `git status` leaves out ignored files, and they are the person's too.
+    added = diffs.blobs_changed(repository, *span, "A")
+    ignored = [path for path in added if os.path.lexists(checkout / path) and not (checkout / path).is_dir()]
+    return sorted({*dirty, *ignored})
+
+
+def _note(repository: Repository) -> Path:
+    """There for as long as a checkout may have some of a fast-forward's files and not the others."""
+    return repository.common / f"kanban-advancing-{key_of(repository.project)}"
+
+
+def _is_as_git_left_it(checkout: Path, path: str, span: Span) -> bool:
+    """Missing, or one of its two versions, whole or cut off. Anything else the person has written since."""
+    if not (file := checkout / path).is_symlink() and not file.is_file():
+        return True
+    found = os.fsencode(os.readlink(file)) if file.is_symlink() else file.read_bytes()
+    for shown in (attempt(checkout, "cat-file", "--filters", f"{commit}:{path}") for commit in span):
+        is_cut = len(found) % _PAGE_BYTES == 0 and shown.stdout.startswith(found)
+        if not shown.returncode and (found == shown.stdout or is_cut):
+            return True
+    return False
+
+
+def _put_back(repository: Repository, checkout: Path, span: Span) -> None:
+    head = git(checkout, "rev-parse", "HEAD")
+    if repository.contains(head, span.work):
+        return
+    # Whatever was committed since, or staged as neither version, is the person's.
+    staged = [set(entries(git(checkout, "diff-index", "--cached", "-z", "--name-only", one))) for one in span]
+    theirs = {*diffs.paths_changed(repository, Span(span.base, head)), *(staged[0] & staged[1])}
+    added = diffs.blobs_changed(repository, *span, "A")
+    touched = {*uncommitted.paths(checkout), *added} & set(diffs.paths_changed(repository, span))
+    ours = [path for path in sorted(touched - theirs) if _is_as_git_left_it(checkout, path, span)]
+    if to_unstage := b"\0".join(os.fsencode(literal(path)) for path in ours if path in staged[0]):
+        git(checkout, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=to_unstage)
+    for path in ours:
+        # A folder in its place, or one above it, goes only if it is empty.
+        with suppress(OSError):
+            (checkout / path).unlink()
+        for folder in sorted(_with_folders(path), reverse=True) if path in added else ():
+            with suppress(OSError):
+                (checkout / folder).rmdir()
+    # Not forced, so it writes over nothing.
+    to_restore = b"\0".join(os.fsencode(path) for path in ours if path not in added)
+    attempt(checkout, "checkout-index", "--index", "-z", "--stdin", stdin=to_restore)
+
+
+def take_back(repository: Repository) -> None:
+    """Undo a fast-forward that was cut off. Its files were all clean before, and only they are touched."""
+    if (note := _note(repository)).exists():
+        with disk.saving("the checkout's files"):
+            checkout, base, *span = json.loads(disk.read_text(note))
+            if Path(checkout) in repository.checkouts_of(base):
+                _put_back(repository, Path(checkout), Span(*span))
+            note.unlink()
+
+
+def _fast_forward(repository: Repository, checkout: Path, base: str, span: Span) -> None:
+    flags = ("--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", "--no-squash", "--quiet")
+    disk.replace_text(_note(repository), json.dumps([str(checkout), base, *span]))
+    try:
+        git(checkout, "merge", *flags, span.work)
+    except BoardError:
+        with suppress(BoardError):
+            take_back(repository)
+        raise
+    _note(repository).unlink()
+
+
+def commit_for_base(repository: Repository, tree: str, parent: str, message: str) -> str:
+    """Signed, if the person's commits are."""
+    try:
+        return repository.commit(tree, [parent], message, sign=True)
+    except GitError as error:
+        # If this fails too, the key is not the cause.
+        repository.commit(tree, [parent], message)
+        raise BoardError(
+            "Git could not sign the commit, as `commit.gpgSign` asks. Unlock or mend your signing key "
+            f"(`user.signingKey`), or turn signing off, then try again.\n\n{error}",
+            reason="signing_failed",
+        ) from error
+
+
+def refuse_if_busy(repository: Repository, base: str) -> None:
+    git_in_progress.refuse_on(repository, base)
+    if text := git_in_progress.held_lock(repository, base):
+        raise BoardError(f"{text} Then try again.", reason="git_locked")
+
+
+def refuse_if_in_the_way(repository: Repository, base: str, span: Span) -> None:
+    refuse_if_busy(repository, base)
+    take_back(repository)
+    for checkout in repository.checkouts_of(base):
+        if files := _in_the_way(repository, checkout, span):
+            raise BoardError(
+                f"Your uncommitted work is in the way: {some(files, 20)}. Commit or move it, then try again.",
+                reason="uncommitted_work",
+                files=files,
+            )
+
+
+def advance(repository: Repository, base: str, span: Span) -> bool:
+    """Only by fast-forward, which leaves all other files and their staging alone. False if it has moved."""
+    refuse_if_in_the_way(repository, base, span)
+    checkouts = repository.checkouts_of(base)
+    if repository.tip_of(base) != span.base:
+        return False
+    if checkouts:
+        _fast_forward(repository, checkouts[0], base, span)
+    else:
+        # Unlike `update-ref`, this refuses a branch that is being rebased.
+        with repository.changing_worktrees():
+            git(repository.top, "branch", "--force", "--no-track", "--", base, span.work)
+    return True

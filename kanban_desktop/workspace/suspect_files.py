@@ -1,0 +1,70 @@
+"""What is in a card's commits and may not belong there. It stays in, and a person decides."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import suppress
+from enum import StrEnum
+
+from kanban_desktop.workspace import excluded_files, filters, secrets
+from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.git import entries, git
+
+_SYMLINK = "120000"
+_MOST_NEW_FILES = 4 * excluded_files.MOST_FILES
+
+
+class Suspicion(StrEnum):
+    MAYBE_MADE = "maybe_made"
+    MANY = "many"
+    TOKEN = "token"
+    # These two are of files that the project tracks. New ones are left out.
+    GREW = "grew"
+    LEAVES = "leaves"
+    UNFILTERED = "unfiltered"
+
+
+def _of_tracked(checkout: Checkout, path: str, mode: str, old_blob: str) -> Suspicion | None:
+    top = checkout.top
+    with suppress(OSError):
+        if mode == _SYMLINK:
+            return Suspicion.LEAVES if excluded_files.leaves(top, path) else None
+        if (top / path).lstat().st_size > excluded_files.HUGE_BYTES and not filters.of_file(top, path):
+            return (
+                Suspicion.GREW
+                if int(git(top, "cat-file", "-s", old_blob)) <= excluded_files.HUGE_BYTES
+                else None
+            )
+    return None
+
+
+def _found(checkout: Checkout, span: Span) -> Iterator[tuple[Suspicion, str]]:
+    top, sorter = checkout.top, checkout.sorter()
+    parts = entries(git(top, "diff-tree", "-r", "-z", "--diff-filter=AMT", *span))
+    changed, new = dict(zip(parts[1::2], parts[::2], strict=True)), list[str]()
+    if not changed:
+        return
+    for path, facts in changed.items():
+        _, mode, old_blob, _, status = facts.split()
+        if status != "A":
+            if doubt := _of_tracked(checkout, path, mode, old_blob):
+                yield doubt, path
+        elif folder := sorter.doubtful_folder(path):
+            yield Suspicion.MAYBE_MADE, folder
+        else:
+            new.append(path)
+    if len(new) > _MOST_NEW_FILES:
+        yield from ((Suspicion.MANY, "".join(path.partition(posixpath.sep)[:2])) for path in new)
+    yield from ((Suspicion.TOKEN, path) for path in secrets.files_that_gain_one(top, span))
+    yield from (
+        (Suspicion.UNFILTERED, path) for paths in filters.missing(top, changed).values() for path in paths
+    )
+
+
+def about(checkout: Checkout, span: Span) -> dict[Suspicion, list[str]]:
+    """A folder's path ends in a slash."""
+    found: dict[Suspicion, list[str]] = {}
+    for doubt, path in sorted(set(_found(checkout, span))):
+        if path.removesuffix("/") not in checkout.counted:
+            found.setdefault(doubt, []).append(path)
+    return found
