@@ -8,6 +8,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.agent_names import is_argument
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage
 
 
@@ -15,8 +16,8 @@ class Access(Enum):
     """The least that a stage needs."""
 
     READ = "read"
-    RUN = "read and run commands"
-    EDIT = "edit files and run commands"
+    RUN = Message("read and run commands")
+    EDIT = Message("edit files and run commands")
 
 
 class McpTools(NamedTuple):

@@ -5,6 +5,7 @@ from typing import Any
 
 from kanban_desktop.agents import failures
 from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage, binding
 
 # `bypassPermissions` would also allow writes outside the project, and refuses to run as root.
@@ -54,7 +55,14 @@ class ClaudeReader(EventReader):
             spent = event.get("api_error") == "usage_limit_reached"
             self.cause = failures.ALLOWANCE if spent else _CAUSES.get(event["error"], "")
         elif kind == "system" and event.get("subtype") == "api_retry":
-            yield OutputLine("note", f"Retrying after {event.get('error')} (attempt {event.get('attempt')})")
+            yield OutputLine(
+                "note",
+                Message(
+                    "Retrying after {error} (attempt {attempt})",
+                    error=event.get("error"),
+                    attempt=event.get("attempt"),
+                ),
+            )
         elif kind in ("assistant", "user"):
             self.ended, self.cause = False, ""
             for part in event["message"]["content"]:
@@ -90,7 +98,7 @@ class Claude(Adapter):
     programs = ("claude",)
     install = "npm install -g @anthropic-ai/claude-code"
     levels = ("low", "medium", "high", "xhigh", "max")
-    permissions = "Edits files in the project, and runs any command. No sandbox."
+    permissions = Message("Edits files in the project, and runs any command. No sandbox.")
 
     def arguments(self, request: AgentRequest) -> list[str]:
         return [

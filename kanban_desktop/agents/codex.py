@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, McpTools, OutputLine
+from kanban_desktop.model.message import Message
 
 
 class CodexReader(EventReader):
@@ -59,7 +60,7 @@ class Codex(Adapter):
     label = "Codex"
     programs = ("codex",)
     install = "npm install -g @openai/codex"
-    permissions = "Edits files and runs commands in its sandbox: only the project, and no network."
+    permissions = Message("Edits files and runs commands in its sandbox: only the project, and no network.")
 
     def continuing(self, conversation: str) -> list[str]:
         return ["resume", conversation]

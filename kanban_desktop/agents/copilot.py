@@ -6,6 +6,7 @@ from typing import Any
 
 from kanban_desktop.agents import failures
 from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
+from kanban_desktop.model.message import Message
 
 _PERMISSIONS = {
     Access.READ: [],
@@ -56,7 +57,7 @@ class Copilot(Adapter):
     programs = ("copilot", "gh")
     install = "npm install -g @github/copilot"
     levels = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-    permissions = "Edits files in the project, and runs any command. No sandbox."
+    permissions = Message("Edits files in the project, and runs any command. No sandbox.")
     takes_fresh_id = True
 
     def opening(self, message: str) -> list[str]:

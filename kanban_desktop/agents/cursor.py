@@ -6,6 +6,7 @@ from typing import Any
 
 from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
 from kanban_desktop.model.agent_names import CURSOR_OTHER
+from kanban_desktop.model.message import Message
 
 
 class CursorReader(EventReader):
@@ -34,10 +35,10 @@ class Cursor(Adapter):
     name = "cursor"
     label = "Cursor Agent"
     programs = ("cursor-agent", "agent")
-    install = "See cursor.com/cli (the npm package of that name is unrelated)"
+    install = Message("See cursor.com/cli (the npm package of that name is unrelated)")
     # Its effort is part of the model's name.
     levels = ()
-    permissions = "Edits files, and runs any command that its own settings do not forbid."
+    permissions = Message("Edits files, and runs any command that its own settings do not forbid.")
 
     def command(self, program: str) -> list[str] | None:
         path = Path(program)
@@ -64,4 +65,4 @@ class CursorOther(Cursor):
     """Named models draw on another pool than Auto, so one can be spent while the other is not."""
 
     name = CURSOR_OTHER
-    label = "Cursor, other models"
+    label = Message("Cursor, other models")

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from kanban_desktop.agents.adapter import Adapter, AgentRequest, OutputReader
+from kanban_desktop.model.message import Message
 
 
 class CustomAdapter(Adapter):
-    install = "Check its `command` in your settings"
-    permissions = "Whatever its command does."
+    install = Message("Check its `command` in your settings")
+    permissions = Message("Whatever its command does.")
 
     def __init__(self, name: str, command: Sequence[str]) -> None:
         self.name = self.label = name

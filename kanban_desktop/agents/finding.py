@@ -11,6 +11,7 @@ from kanban_desktop.agents.codex import Codex
 from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor, CursorOther
 from kanban_desktop.agents.custom import CustomAdapter
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment, lookup
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
@@ -50,10 +51,23 @@ def locate(adapter: Adapter, configured: str, folders: Sequence[str]) -> Agent:
                 beside = () if isinstance(adapter, CustomAdapter) else (str(Path(program).parent),)
                 return Agent(adapter, tuple(command), (*beside, *folders))
     if os.path.isabs(names[0]):
-        problem = f"{adapter.label} was not found: {names[0]} is not a program. Correct it in your settings."
+        problem = Message(
+            "{adapter} was not found: {names} is not a program. Correct it in your settings.",
+            adapter=adapter.label,
+            names=names[0],
+        )
     else:
-        looked = f"Looked for `{names[0]}` in: {', '.join(folders) or 'no folder'}."
-        problem = f"{adapter.label} was not found. To get it: {adapter.install}. {looked}"
+        looked = Message(
+            "Looked for `{names}` in: {folders}.",
+            names=names[0],
+            folders=", ".join(folders) or Message("no folder"),
+        )
+        problem = Message(
+            "{adapter} was not found. To get it: {install}. {looked}",
+            adapter=adapter.label,
+            install=adapter.install,
+            looked=looked,
+        )
     return Agent(adapter, problem=problem)
 
 

@@ -13,6 +13,7 @@ from kanban_desktop.agents.adapter import AgentRequest, OutputLine, OutputReader
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.spawn import Adapt, spawn
 from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.model.message import Message
 from kanban_desktop.process.lines import LineSplitter
 from kanban_desktop.process.pipes import Pipes
 from kanban_desktop.process.tree import ProcessTree, marks
@@ -50,7 +51,11 @@ class LaunchResult(NamedTuple):
 
 
 def _span(seconds: float) -> str:
-    return f"{seconds / 60:g} minutes" if seconds >= 120 else f"{seconds:g} seconds"
+    return (
+        Message("{count} minutes", count=f"{seconds / 60:g}")
+        if seconds >= 120
+        else Message("{seconds} seconds", seconds=f"{seconds:g}")
+    )
 
 
 class _Run:
@@ -85,7 +90,9 @@ class _Run:
             try:
                 self._site.transcript.write([shown for line in lines.feed(chunk) for shown in feed(line)])
             except OSError as error:
-                self._log_error = f"Its transcript could not be written: {error.strerror}."
+                self._log_error = Message(
+                    "Its transcript could not be written: {strerror}.", strerror=error.strerror
+                )
 
         while stream:
             chunk = await stream.read(_CHUNK_BYTES)
@@ -99,11 +106,14 @@ class _Run:
     def _overdue(self) -> str:
         silent = monotonic() - self._last_output
         if self._reader.ended and silent > min(_LINGER_S[bool(self._reader.error)], self._site.idle_s):
-            return "It printed its result but did not exit."
+            return Message("It printed its result but did not exit.")
         if silent > self._site.idle_s:
-            return f"It printed nothing for {_span(self._site.idle_s)}; it may have been waiting for input."
+            return Message(
+                "It printed nothing for {span}; it may have been waiting for input.",
+                span=_span(self._site.idle_s),
+            )
         if monotonic() - self._started > self._site.total_s:
-            return f"It was still running after {_span(self._site.total_s)}."
+            return Message("It was still running after {span}.", span=_span(self._site.total_s))
         return ""
 
     async def _watch(self, stop: asyncio.Event) -> tuple[str, str]:
@@ -154,9 +164,13 @@ class _Run:
             return LaunchResult("exited", reader, reader.error)
         complaint = "\n".join([*self._first_errors, *self._last_errors]).strip()
         if ending == "exited" and not error and (code := self._transport.get_returncode()):
-            how = f"exited with code {code}" if code > 0 else f"was ended by signal {-code}"
+            how = (
+                Message("exited with code {code}", code=code)
+                if code > 0
+                else Message("was ended by signal {text}", text=-code)
+            )
             said = complaint or reader.answer.strip()
-            error = f"It {how}: {said}" if said else f"It {how}."
+            error = Message("It {how}: {said}", how=how, said=said) if said else Message("It {how}.", how=how)
         return LaunchResult(ending, reader, error, complaint)
 
 
@@ -169,5 +183,7 @@ async def launch(agent: Agent, request: AgentRequest, site: LaunchSpec, stop: as
             agent, arguments, site.project, variables, limit=_CHUNK_BYTES, adapt=site.adapt
         )
     except (OSError, ValueError) as error:
-        return LaunchResult("not_started", OutputReader(), f"It could not be started: {error}.")
+        return LaunchResult(
+            "not_started", OutputReader(), Message("It could not be started: {error}.", error=error)
+        )
     return await _Run(agent, site, transport, protocol).follow(request.prompt, stop)

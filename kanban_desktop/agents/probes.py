@@ -15,6 +15,7 @@ from kanban_desktop.agents.spawn import spawn
 from kanban_desktop.model.agent_names import CURSOR_OTHER, is_argument
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.model.usage import Usage, binding
 from kanban_desktop.process import environment
@@ -61,7 +62,7 @@ class _Talk:
                 if wanted(message := json.loads(line)):
                     return message
         complaint = (await self._errors.read(4000)).decode("utf-8", "replace").strip()
-        raise ProbeError(complaint or "It ended without an answer.")
+        raise ProbeError(complaint or Message("It ended without an answer."))
 
     async def call(self, method: str, params: Any = None, *, framed: bool = False) -> Any:
         number = self.next_id()
@@ -199,11 +200,11 @@ async def _ask(agent: Agent, arguments: Sequence[str], script: Callable[[_Talk],
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
             return await _converse(agent, arguments, script, Path(folder))
     except TimeoutError:
-        why = f"It did not answer in {TIMEOUT_S:g} seconds."
+        why: str = Message("It did not answer in {timeout_s} seconds.", timeout_s=f"{TIMEOUT_S:g}")
     except (ProbeError, OSError) as error:
         why = str(error)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, EOFError):
-        why = "Its answer has a form that this version does not know."
+        why = Message("Its answer has a form that this version does not know.")
     raise ProbeError(shortened(Redactor(environment.of_person())(printable(why)), 300))
 
 
@@ -215,7 +216,7 @@ def can_be_asked(agent: Agent) -> bool:
 async def version(agent: Agent) -> str:
     output = await _ask(agent, ["--version"], _Talk.all_output)
     if not (line := printable(output).strip().partition("\n")[0]):
-        raise ProbeError("It printed no version.")
+        raise ProbeError(Message("It printed no version."))
     return shortened(line, 80)
 
 

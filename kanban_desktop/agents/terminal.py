@@ -9,6 +9,7 @@ from pathlib import Path
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.spawn import environment_of
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment, lookup, start
 
 _TERMINALS = (
@@ -27,11 +28,11 @@ def _terminal(configured: Sequence[str]) -> Sequence[str]:
     if configured:
         return configured
     if sys.platform == "darwin":
-        return ("open", "-a", "Terminal")
+        return ("open", "-a", Message("Terminal"))
     for command in ((environment.of_person().get("TERMINAL", ""), "-e"), *_TERMINALS):
         if command[0] and lookup.find(command[0]):
             return command
-    raise BoardError("No terminal was found. Name yours in the setting `chat.terminal`.")
+    raise BoardError(Message("No terminal was found. Name yours in the setting `chat.terminal`."))
 
 
 def _write_script(script: Path, command: Sequence[str], project: Path, path: str) -> None:
@@ -57,4 +58,4 @@ def open_in_terminal(
             words = [*_terminal(terminal), str(script)]
         start.hand_over(start.prepare(words, project, environment=variables))
     except OSError as error:
-        raise BoardError(f"The terminal could not be opened: {error}.") from error
+        raise BoardError(Message("The terminal could not be opened: {error}.", error=error)) from error

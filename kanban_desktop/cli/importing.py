@@ -100,7 +100,7 @@ def _record(shaped: BuiltCard, columns: Columns) -> dict[str, Any]:
 
 def _words(found: dict[str, Any]) -> Iterator[str]:
     cards, known = found["cards"], found["not_added"]
-    added = f"{'Would add' if found['dry_run'] else 'Added'} {counted(len(cards), 'card')}"
+    added = f"{'Would add' if found['dry_run'] else 'Added'} {counted(len(cards), 'card', 'cards')}"
     yield f"{added} from {found['source']}." + f" {known:,} had been imported before." * bool(known)
     if found["mapping"]:
         yield "Read " + ", ".join(f"{field}={heading}" for field, heading in found["mapping"].items())
@@ -148,7 +148,7 @@ def _take_back(options: Namespace, board: Board) -> None:
     cards = list(record.cards)
     found = {"source": record.source, "removed": len(cards), "tasks": cards, "dry_run": options.dry_run}
     verb = "Would take" if options.dry_run else "Took"
-    output.emit(options, found, f"{verb} back {counted(len(cards), 'card')} from {record.source}.")
+    output.emit(options, found, f"{verb} back {counted(len(cards), 'card', 'cards')} from {record.source}.")
 
 
 def run(options: Namespace, board: Board, caller: Caller) -> None:

@@ -81,7 +81,7 @@ def _add(options: Namespace, board: Board) -> None:
 
 
 def _told(one: dict[str, Any]) -> Iterator[str]:
-    yield f"{one['name']}  {one['url']}  {counted(one['cards'], 'card')}, {len(one['waiting']):,} waiting"
+    yield f"{one['name']}  {one['url']}  {counted(one['cards'], 'card', 'cards')}, {len(one['waiting']):,} waiting"
     yield from [f"  {one['problem']}"] * bool(one["problem"])
     yield from (f"  {short_id(card['task_id'])}: {', '.join(card['changes'])}" for card in one["waiting"])
 
@@ -97,11 +97,13 @@ def _remove(options: Namespace, board: Board) -> None:
     link = links.named(board.folder, options.name)
     if (waiting := syncing.standing_of(board, link)["waiting"]) and not options.force:
         raise BoardError(
-            f"Changes to {counted(len(waiting), 'card')} have not been sent. Sync first, or use --force."
+            f"Changes to {counted(len(waiting), 'card', 'cards')} have not been sent. Sync first, or use --force."
         )
     count = syncing.remove(board, link)
     output.emit(
-        options, {"name": link.name, "cards": count}, f"Removed. Left as ordinary: {counted(count, 'card')}."
+        options,
+        {"name": link.name, "cards": count},
+        f"Removed. Left as ordinary: {counted(count, 'card', 'cards')}.",
     )
 
 

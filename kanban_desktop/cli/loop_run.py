@@ -145,7 +145,7 @@ def _dry_run(
     ]
     lines += ["     and more"] * seen.cut_short
     caps = [f"Budget: {counted(budget, 'dispatch', 'dispatches') if budget else 'none'}."]
-    caps += [f"At once: {counted(orders.at_once(board, settings), 'card')}."]
+    caps += [f"At once: {counted(orders.at_once(board, settings), 'card', 'cards')}."]
     caps += [f"No stage starts after {time_of_day(orders.stops_at, now_ms())}."] if orders.stops_at else []
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
     values = seen.as_json() | {"max_dispatches": budget, "stops_at": orders.stops_at}
@@ -216,6 +216,6 @@ def brief(options: Namespace, folder: BoardFolder) -> None:
         )
         output.emit(options, reports, "\n".join(lines))
     elif not 1 <= options.number <= len(reports):
-        raise BoardError(f"This machine has {counted(len(reports), 'brief')} of this board.")
+        raise BoardError(f"This machine has {counted(len(reports), 'brief', 'briefs')} of this board.")
     else:
         output.emit(options, reports[options.number - 1], "\n".join(_brief(reports[options.number - 1])))

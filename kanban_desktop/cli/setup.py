@@ -63,7 +63,7 @@ def _results(rehearsal: Rehearsal) -> Iterator[str]:
     if rehearsal.reused:
         yield "Nothing has changed since these results, so nothing ran."
     for ran in rehearsal.checks:
-        passed = f" · {counted(ran.tests.passed, 'test')} passed" if ran.tests else ""
+        passed = f" · {counted(ran.tests.passed, 'test', 'tests')} passed" if ran.tests else ""
         yield f"{ran.id}: {ran.verdict}{passed}"
         if ran.failures:
             yield from (f"  {one.line}" for one in ran.failures[:_FAILURES_SHOWN])

@@ -70,7 +70,9 @@ def _briefing(found: Json) -> Iterator[str]:
     )
     yield from _section("Plan", _plan(found["plan"]) if found["plan"] else ())
     yield from _project_plan(found["project_plan"])
-    earlier = found["earlier_events"] and f"({counted(found['earlier_events'], 'earlier event')})"
+    earlier = (
+        found["earlier_events"] and f"({counted(found['earlier_events'], 'earlier event', 'earlier events')})"
+    )
     told = (
         f"{_when(one['ts'])}  {one['text']}" + f": {shortened(one['detail'], 400)}" * bool(one["detail"])
         for one in found["timeline"]
@@ -111,14 +113,14 @@ def _ended(one: Json) -> list[str]:
 
 def _survived(found: Json) -> Iterator[str]:
     if found["skipped_lines"]:
-        lines = counted(found["skipped_lines"], "line")
+        lines = counted(found["skipped_lines"], "line", "lines")
         yield f"Passed over {lines}: torn, or of a card that is created in a file which was not given."
     if found["unknown_types"]:
         yield f"Unknown event types: {', '.join(found['unknown_types'])}."
 
 
 def _rebuild(found: Json) -> Iterator[str]:
-    yield f"Replayed {counted(found['events'], 'event')} of {counted(found['tasks'], 'card')}."
+    yield f"Replayed {counted(found['events'], 'event', 'events')} of {counted(found['tasks'], 'card', 'cards')}."
     yield from _survived(found)
     for one in found["drift"]:
         old, new = (shortened(json.dumps(one[side], ensure_ascii=False), 80) for side in ("journal", "file"))
@@ -132,13 +134,15 @@ def _rebuild(found: Json) -> Iterator[str]:
 
 
 def _imported(found: Json) -> Iterator[str]:
-    added = f"{counted(found['imported'], 'event')} to {counted(len(found['tasks']), 'card')}"
+    added = (
+        f"{counted(found['imported'], 'event', 'events')} to {counted(len(found['tasks']), 'card', 'cards')}"
+    )
     yield f"{'Would add' if found['dry_run'] else 'Added'} {added}."
     yield from _survived(found)
 
 
 def _exported(found: Json) -> Iterator[str]:
-    yield f"Exported {counted(found['events'], 'event')} to {found['path']}"
+    yield f"Exported {counted(found['events'], 'event', 'events')} to {found['path']}"
     yield from (f"Left out, as it cannot be read or shares its id: {file}" for file in found["unreadable"])
 
 
@@ -156,7 +160,9 @@ def _age(one: Json) -> str:
 
 
 def _wait(one: Json) -> str:
-    return f"{one['kind']}: {in_words(one['total_ms'])}, {counted(one['count'], 'time')}" * bool(one["count"])
+    return f"{one['kind']}: {in_words(one['total_ms'])}, {counted(one['count'], 'time', 'times')}" * bool(
+        one["count"]
+    )
 
 
 def _score(one: Json) -> str:
@@ -167,13 +173,13 @@ def _score(one: Json) -> str:
 
 def _insights(found: Json) -> Iterator[str]:
     cycle, forecast, few = found["cycle_time"], found["forecast"], "too little history"
-    finished = counted(found["throughput"]["total"], "card")
-    yield f"In {counted(found['days'], 'day')} of history, {finished} finished."
+    finished = counted(found["throughput"]["total"], "card", "cards")
+    yield f"In {counted(found['days'], 'day', 'days')} of history, {finished} finished."
     times = (f"{share}% within {in_words(cycle[f'p{share}_ms'])}" for share in (50, 85, 95))
-    yield f"Cycle time, of {counted(cycle['count'], 'card')}: {', '.join(times) if cycle['enough'] else few}."
+    yield f"Cycle time, of {counted(cycle['count'], 'card', 'cards')}: {', '.join(times) if cycle['enough'] else few}."
     dates = ", ".join(f"{share}% by {forecast[f'p{share}'] or 'more than ten years'}" for share in (50, 85))
     if forecast["open"]:
-        cards = counted(forecast["open"], "open card")
+        cards = counted(forecast["open"], "open card", "open cards")
         yield f"Forecast for {cards}: {dates if forecast['enough'] else few}."
     yield from _section(f"Oldest of {len(found['ageing']):,} in progress", map(_age, found["ageing"][:10]))
     yield from _section("Waiting for a person", map(_wait, found["waiting"]))
@@ -207,7 +213,7 @@ OF_OPERATION: dict[str, Callable[[Any], Iterable[str]]] = {
     "board.import": _imported,
     "board.snapshot": lambda found: [found["path"]],
     "board.compact": lambda found: [
-        f"Removed {counted(found['removed_events'], 'event')}. All are in {found['snapshot']}"
+        f"Removed {counted(found['removed_events'], 'event', 'events')}. All are in {found['snapshot']}"
     ],
     "protocol.install": lambda found: [f"{one['file']}: {one['state']}" for one in found["files"]],
 }

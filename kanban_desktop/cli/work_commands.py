@@ -159,7 +159,9 @@ def _print_worktrees(options: Namespace, found: list[worktree_admin.WorktreeInfo
         f"{short_id(one.card)}\t{one.state}\t{megabytes(one.size)}\t{one.path}\t{one.title}" for one in found
     ]
     values = [one._asdict() | {"path": str(one.path)} for one in found]
-    output.emit(options, values, "\n".join([*lines, heading.format(counted(len(found), "worktree"))]))
+    output.emit(
+        options, values, "\n".join([*lines, heading.format(counted(len(found), "worktree", "worktrees"))])
+    )
 
 
 def _repair(options: Namespace, board: Board) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kanban_desktop.delivery import landing
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import merging
@@ -17,7 +18,7 @@ from kanban_desktop.workspace import git_files, uncommitted
 from kanban_desktop.workspace.git import GitError, attempt, git, literal
 from kanban_desktop.workspace.repository import Repository
 
-MESSAGE = "Update the board"
+MESSAGE = Message("Update the board")
 # A file in git's own folder -> the command that is halfway.
 _UNFINISHED = {
     "rebase-merge": "rebase",
@@ -37,9 +38,12 @@ class BoardCommit(NamedTuple):
     @property
     def words(self) -> str:
         if not self.commit:
-            return "The board has no changes to commit."
-        return (
-            f"Committed the board on {self.branch} as {self.commit[:7]}: {counted(len(self.files), 'file')}."
+            return Message("The board has no changes to commit.")
+        return Message(
+            "Committed the board on {branch} as {commit}: {files}.",
+            branch=self.branch,
+            commit=self.commit[:7],
+            files=counted(len(self.files), "file", "files"),
         )
 
 
@@ -58,7 +62,9 @@ def examine(_board: Board, repository: Repository) -> Iterator[Finding]:
     if any((own / name).exists() for name in _UNFINISHED) or not repository.resolve("@{upstream}"):
         return
     if git(repository.top, "status", "--porcelain", "-uno", "--", literal(repository.board)):
-        message = "The board has uncommitted changes, so `git pull --rebase` refuses. Run `kanban commit`."
+        message = Message(
+            "The board has uncommitted changes, so `git pull --rebase` refuses. Run `kanban commit`."
+        )
         yield Finding(WARNING, "board_uncommitted", message)
 
 
@@ -66,14 +72,19 @@ def _branch(repository: Repository) -> str:
     own = git_files.own_folder(repository.top)
     for command in (command for name, command in _UNFINISHED.items() if (own / name).exists()):
         raise BoardError(
-            f"A {command} is in progress. Finish it with `git {command} --continue`, or abort it, "
-            "and then commit the board.",
+            Message(
+                "A {command} is in progress. Finish it with `git {command} --continue`, or abort "
+                "it, and then commit the board.",
+                command=command,
+            ),
             reason="git_busy",
         )
     if not (branch := repository.current_branch()):
         raise BoardError(
-            "The checkout is on no branch (a detached HEAD), where a commit is easily lost. "
-            "Switch to a branch, and then commit the board.",
+            Message(
+                "The checkout is on no branch (a detached HEAD), where a commit is easily lost. "
+                "Switch to a branch, and then commit the board."
+            ),
             reason="detached_head",
         )
     return branch
@@ -82,25 +93,37 @@ def _branch(repository: Repository) -> str:
 def _refuse_if_unfit(board: Board, store: Store) -> None:
     snapshot = store.snapshot()
     if any(one.session == board.actor.session and one.stage in STAGES for one in snapshot.leases.values()):
-        raise BoardError("An agent that the loop started cannot commit the board.", reason="launched_by_loop")
+        raise BoardError(
+            Message("An agent that the loop started cannot commit the board."), reason="launched_by_loop"
+        )
     for card in filter(merging.is_conflicted, snapshot):
-        raise BoardError(f"{quoted(card.title)} has a merge conflict. Run `kanban doctor --fix` first.")
+        raise BoardError(
+            Message(
+                "{title} has a merge conflict. Run `kanban doctor --fix` first.", title=quoted(card.title)
+            )
+        )
     if waits := store.guard.look().for_run:
-        raise BoardError(f"{waits} Commit the board after that.", reason="put_back")
+        raise BoardError(Message("{waits} Commit the board after that.", waits=waits), reason="put_back")
 
 
 def commit(board: Board, stop: threading.Event, message: str = "") -> BoardCommit:
     """Blocks while a card lands. What the person has staged elsewhere stays staged."""
     if board.address:
-        raise BoardError("This board's files are on its server, so there is nothing to commit here.")
+        raise BoardError(Message("This board's files are on its server, so there is nothing to commit here."))
     if not (repository := Repository.of(board.folder.project)):
-        raise BoardError(f"{board.folder.project} is in no git repository. Make one with `git init`.")
+        raise BoardError(
+            Message(
+                "{project} is in no git repository. Make one with `git init`.", project=board.folder.project
+            )
+        )
     top, path = repository.top, literal(repository.board)
     with landing.turn(board.folder, stop), closing(Store(board.folder)) as store, store.locked():
         branch = _branch(repository)
         _refuse_if_unfit(board, store)
         if not attempt(board.folder.root, "check-ignore", "-q", "columns.json").returncode:
-            raise BoardError("Git is told to ignore the board. Take .mwnn out of the ignore list first.")
+            raise BoardError(
+                Message("Git is told to ignore the board. Take .mwnn out of the ignore list first.")
+            )
         if not changed_files(repository):
             return BoardCommit(branch=branch)
         staged = git(top, "diff", "--cached", "--name-only", "--", path)
@@ -113,5 +136,7 @@ def commit(board: Board, stop: threading.Event, message: str = "") -> BoardCommi
         except GitError as error:
             if not staged:
                 attempt(top, "reset", "--quiet", "--", path)
-            raise BoardError(f"The board was not committed. Mend this, and try again: {error}") from error
+            raise BoardError(
+                Message("The board was not committed. Mend this, and try again: {error}", error=error)
+            ) from error
         return BoardCommit(repository.resolve("HEAD"), branch, tuple(files))

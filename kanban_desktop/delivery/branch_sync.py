@@ -4,6 +4,7 @@ from kanban_desktop.delivery.git_remote import remote_of, run_as_person
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files
@@ -30,7 +31,7 @@ def send(board: Board, card: Card, branch: CardBranch) -> None:
         run_as_person(repository, "git", "push", "--", remote_of(repository, branch.base), target)
     except BoardError as error:
         app = board.acting_as(Actor("loop", APP))
-        app.call(work.remark, card.id, "not_pushed", "Branch not pushed", str(error))
+        app.call(work.remark, card.id, "not_pushed", Message("Branch not pushed"), str(error))
 
 
 def bring(board: Board, card: Card, branch: CardBranch | None) -> None:
@@ -38,7 +39,11 @@ def bring(board: Board, card: Card, branch: CardBranch | None) -> None:
     if not (board.machine and branch and card.changed) or card.machine in ("", board.machine):
         return
     if not _is_wanted(board):
-        raise BoardError(f"Its work is on {card.machine}. Go on there, or turn on `worktrees.push`.")
+        raise BoardError(
+            Message(
+                "Its work is on {machine}. Go on there, or turn on `worktrees.push`.", machine=card.machine
+            )
+        )
     repository, events = branch.repository, board.call(queries.show, card.id).events
     wanted, fork = (
         next((str(one.data[key]) for one in reversed(events) if key in one.data), "")
@@ -47,14 +52,18 @@ def bring(board: Board, card: Card, branch: CardBranch | None) -> None:
     if not repository.known_commit(wanted):
         run_as_person(repository, "git", "fetch", "--", remote_of(repository, branch.base), branch.ref)
     if not (commit := repository.known_commit(wanted)):
-        raise BoardError(f"Its latest work has not been pushed from {card.machine}.")
+        raise BoardError(Message("Its latest work has not been pushed from {machine}.", machine=card.machine))
     # Otherwise landing it would bring along whatever else that machine had on its base branch.
     if (fork := repository.known_commit(fork)) and not repository.contains(
         repository.tip_of(branch.base), fork
     ):
         raise BoardError(
-            f"Its work builds on {fork[:7]}, which {branch.base} lacks here. "
-            f"Push that from {card.machine}, and pull."
+            Message(
+                "Its work builds on {commit}, which {base} lacks here. Push that from {machine}, and pull.",
+                commit=fork[:7],
+                base=branch.base,
+                machine=card.machine,
+            )
         )
     if repository.resolve(_brought(branch)) != commit:
         branch.note_base()

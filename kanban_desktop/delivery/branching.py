@@ -8,6 +8,7 @@ from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
@@ -27,11 +28,14 @@ def why_no_branch(folder: BoardFolder, repository: Repository) -> tuple[str, str
     """The cause, and what to do."""
     checkout = folder.opened_from or repository.top
     if found := git_in_progress.in_checkout(checkout):
-        return "No branch is checked out, so the work would have nowhere to land.", found.text
+        return Message("No branch is checked out, so the work would have nowhere to land."), found.text
     return (
-        f"No branch is checked out in {checkout} (its HEAD is detached), so the work would have nowhere to "
-        "land.",
-        "Check one out with `git switch BRANCH`, or make one with `git switch -c NAME`.",
+        Message(
+            "No branch is checked out in {checkout} (its HEAD is detached), so the work would have "
+            "nowhere to land.",
+            checkout=checkout,
+        ),
+        Message("Check one out with `git switch BRANCH`, or make one with `git switch -c NAME`."),
     )
 
 
@@ -49,7 +53,7 @@ def where_cards_land(folder: BoardFolder, settings: Settings) -> str:
         if uses_worktrees(folder.project, settings) and (repository := Repository.of(folder.project)):
             base = branch_of_person(folder, repository)
             return (
-                f"New cards start from {base}, and land there."
+                Message("New cards start from {base}, and land there.", base=base)
                 if base
                 else " ".join(why_no_branch(folder, repository))
             )
@@ -63,7 +67,11 @@ def _refuse_without_prerequisites(board: Board, card: Card, repository: Reposito
         there, made = (str(landed.data.get(key, "")) if landed else "" for key in ("machine", "landed"))
         if there not in ("", board.machine) and made and not repository.known_commit(made):
             raise BoardError(
-                f"It needs {quoted(needed.title)}, which landed on {there}. Push it there, and pull."
+                Message(
+                    "It needs {title}, which landed on {there}. Push it there, and pull.",
+                    title=quoted(needed.title),
+                    there=there,
+                )
             )
         # A branch that is gone, or was rebased, may have passed the work on under another commit.
         if landed and (other := str(landed.data.get("base"))) != base:
@@ -74,8 +82,13 @@ def _refuse_without_prerequisites(board: Board, card: Card, repository: Reposito
                 and not repository.contains(repository.tip_of(base), commit)
             ):
                 raise BoardError(
-                    f"It needs {quoted(needed.title)}, which landed on {other} and is not on {base}. "
-                    f"Check out {other}, merge it into {base}, or remove the dependency."
+                    Message(
+                        "It needs {title}, which landed on {other} and is not on {base}. Check out "
+                        "{other}, merge it into {base}, or remove the dependency.",
+                        title=quoted(needed.title),
+                        other=other,
+                        base=base,
+                    )
                 )
 
 
@@ -84,16 +97,19 @@ def branch_off(board: Board, card: Card, repository: Repository) -> Card:
         raise BoardError(" ".join(why_no_branch(board.folder, repository)), reason="no_branch")
     branch = CardBranch(repository, card.id, base)
     if branch.is_open():
-        text = f"It goes on with {branch.name}."
+        text = Message("It goes on with {branch}.", branch=branch.name)
     else:
         if repository.resolve("refs/heads/kanban"):
             raise BoardError(
-                f"Git cannot make {branch.name} while a branch is named kanban. "
-                "Rename that one: `git branch -m kanban NEW-NAME`."
+                Message(
+                    "Git cannot make {branch} while a branch is named kanban. Rename that one: "
+                    "`git branch -m kanban NEW-NAME`.",
+                    branch=branch.name,
+                )
             )
         _refuse_without_prerequisites(board, card, repository, base)
         branch.note_base()
         branch.rewind(start := repository.tip_of(base))
-        text = f"{branch.name}, from {base} at {start[:7]}."
-        text += " Its earlier work is not on this machine." * bool(card.lands_on)
+        text = Message("{branch}, from {base} at {commit}.", branch=branch.name, base=base, commit=start[:7])
+        text += Message(" Its earlier work is not on this machine.") * bool(card.lands_on)
     return board.acting_as(Actor("loop", APP)).call(delivery.branched, card.id, base, text, branch.tip()).card

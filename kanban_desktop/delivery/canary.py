@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 
 from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.model.message import Message
 from kanban_desktop.proof import blame, file_roles
 from kanban_desktop.proof.command_results import CheckRun
 from kanban_desktop.proof.file_roles import FileRole, FileRoles
@@ -70,8 +71,10 @@ def whole_project(
     ]
     if not sources or not (checks := testing_checks(lab, runs)):
         return {}
-    lab.shift.doing("The canary")
-    lab.shift.write("note", "The canary: again with the source files broken. Here the checks should fail.")
+    lab.shift.doing(Message("The canary"))
+    lab.shift.write(
+        "note", Message("The canary: again with the source files broken. Here the checks should fail.")
+    )
     broken = _broken(repository, tree, sources)
     return {check.id: _notices(lab, broken, check, runs[check.id]) for check in checks}
 
@@ -96,8 +99,11 @@ def unnoticed_files(
     groups = [[path] for path in paths[:_FILES_TRIED_SINGLY]] + [list(paths[_FILES_TRIED_SINGLY:])]
     unnoticed = []
     for group in filter(None, groups):
-        lab.shift.doing("The canary")
-        lab.shift.write("note", f"The canary: again with {group[0]} broken. Here the checks should fail.")
+        lab.shift.doing(Message("The canary"))
+        lab.shift.write(
+            "note",
+            Message("The canary: again with {group} broken. Here the checks should fail.", group=group[0]),
+        )
         broken = _broken(repository, tree, group)
         # The tests that name the file come first, so that the others need not run.
         tries = (

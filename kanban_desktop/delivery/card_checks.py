@@ -14,6 +14,7 @@ from kanban_desktop.delivery.receipts import CheckInputs, Receipt
 from kanban_desktop.model import criteria_claims, waivers
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria_claims import CriteriaClaims
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted, some
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -26,11 +27,11 @@ from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.profile import Profile
 from kanban_desktop.workspace.repository import ref_name
 
-NO_PROFILE = "The project has no checks."
-NO_CHANGE = "Nothing was changed."
-UNAPPROVED = "You have not approved these commands, so no check ran"
-_CODE_CHANGED = "The code has changed since the checks began."
-_INPUTS_CHANGED = "The card's text or the check profile has changed since the agent was given it."
+NO_PROFILE = Message("The project has no checks.")
+NO_CHANGE = Message("Nothing was changed.")
+UNAPPROVED = Message("You have not approved these commands, so no check ran")
+_CODE_CHANGED = Message("The code has changed since the checks began.")
+_INPUTS_CHANGED = Message("The card's text or the check profile has changed since the agent was given it.")
 
 
 def unapproved(folder: BoardFolder, profile: Profile) -> str:
@@ -40,20 +41,20 @@ def unapproved(folder: BoardFolder, profile: Profile) -> str:
 def _gaps(folder: BoardFolder, frozen: CheckInputs, receipt: Receipt, said: CriteriaClaims) -> Iterator[str]:
     """What the checks leave uncovered, however they went."""
     if unmet := [quoted(text) for text in frozen.criteria if text in said.unmet]:
-        yield f"The agent did not report these as met: {some(unmet, 3)}."
+        yield Message("The agent did not report these as met: {unmet}.", unmet=some(unmet, 3))
     if not (profile := frozen.profile):
         yield frozen.fault or NO_PROFILE
         return
     if waiting := unapproved(folder, profile):
         yield f"{UNAPPROVED}: {waiting}."
     elif not approvals.knows(folder, profile):
-        yield "The check profile has changed since you approved it."
+        yield Message("The check profile has changed since you approved it.")
     elif not any(one.proves for one in profile.to_run()):
-        yield "None of the project's checks tests anything."
+        yield Message("None of the project's checks tests anything.")
     if not receipt.criteria:
-        yield "The card lists no criteria."
+        yield Message("The card lists no criteria.")
     if for_person := [quoted(one.criterion) for one in receipt.criteria if one.human]:
-        yield f"For a person to judge: {some(for_person, 3)}."
+        yield Message("For a person to judge: {for_person}.", for_person=some(for_person, 3))
 
 
 def basis_of(
@@ -74,11 +75,13 @@ def _hidden_by_excuse(judged: JudgedCheck, sides: ChangeSplit) -> str:
         return sides.new_text(sides.roles.from_top(posixpath.join(check.cwd, file)))
 
     if excuse is Excuse.COMMAND_FAILS_ON_BASE:
-        return f"{check.id} fails on the base too, in something other than its tests."
+        return Message("{check} fails on the base too, in something other than its tests.", check=check.id)
     if excuse in (Excuse.TESTS_FAIL_ON_BASE, Excuse.FLAKY) and command_steps.goes_on_after_tests(
         check.line, read
     ):
-        return f"A broken or flaky test ends {check.id} early, so its later steps may not have run."
+        return Message(
+            "A broken or flaky test ends {check} early, so its later steps may not have run.", check=check.id
+        )
     return ""
 
 
@@ -178,16 +181,16 @@ def check(
         doubts=list(doubts),
     )
     if frozen.tree and frozen.tree != receipt.tree:
-        receipt.doubts.append("The code has changed since the verifier was given it.")
+        receipt.doubts.append(Message("The code has changed since the verifier was given it."))
     if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
-        problem = f"Conflict marks are left in {some(marked)}."
+        problem = Message("Conflict marks are left in {marked}.", marked=some(marked))
         receipt.checks.append(CommandResult(id="conflicts", command="git grep", problem=problem))
     elif profile and profile.to_run() and not unapproved(folder, profile):
         _run(receipt, bench, frozen, profile, said, shift, again=again)
     if not bench.repository and receipt.checks:
-        receipt.doubts.append("Without git, nothing ties the checks to the code that they ran on.")
+        receipt.doubts.append(Message("Without git, nothing ties the checks to the code that they ran on."))
     elif bench.repository and not bench.span():
-        receipt.doubts.append("No agent has worked on it here, so its changes are not known.")
+        receipt.doubts.append(Message("No agent has worked on it here, so its changes are not known."))
     now = board.call(queries.show, card.id)
     receipt.doubts += filter(None, [why_stale(folder, now.card, receipt, bench.tree())])
     receipt.weakened, receipt.finished_at = bool(receipt.doubts), now_ms()

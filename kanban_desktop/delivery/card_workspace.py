@@ -7,6 +7,7 @@ from pathlib import Path
 from kanban_desktop.delivery import crash_cleanup
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BusyError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -26,12 +27,12 @@ def uses_worktrees(project: Path, settings: Settings) -> bool:
 def holding(folder: BoardFolder, card_id: str, wait_s: float = 60) -> Iterator[None]:
     """The card's lock, for its worktree and refs. Its holder may be another process."""
     lock = lock_file(folder.root, f"card-{ref_name(card_id)}")
-    with disk.saving("the card's lock"):
+    with disk.saving(Message("the card's lock")):
         try:
             lock.acquire(timeout=wait_s)
         except TimeoutError:
             raise BusyError(
-                "The app is working on this card's files. Try again when that has ended."
+                Message("The app is working on this card's files. Try again when that has ended.")
             ) from None
     try:
         with crash_cleanup.marked(folder, card_id):
@@ -78,6 +79,6 @@ class CardWorkspace:
             span = self.span()
             is_first = starting and not (span and len(set(map(repository.tree_of, span))) == 2)
             if is_first or not starting:
-                commit = repository.commit(self.tree(), [], "The project's folder")
+                commit = repository.commit(self.tree(), [], Message("The project's folder"))
                 for edge in ("before", "after")[not is_first :]:
                     repository.set_ref(self._in_place(edge), commit)

@@ -10,6 +10,7 @@ from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
@@ -39,9 +40,12 @@ def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) 
         branch.fork()
         branch.repair()
         if not is_new:
-            text = f"Its folder was gone. It was made again from {branch.name} and the last snapshot."
+            text = Message(
+                "Its folder was gone. It was made again from {branch} and the last snapshot.",
+                branch=branch.name,
+            )
             board.acting_as(Actor("loop", APP)).call(
-                work.remark, branch.card_id, "repaired", "Worktree repaired", text
+                work.remark, branch.card_id, "repaired", Message("Worktree repaired"), text
             )
 
 
@@ -77,13 +81,18 @@ def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
     content_notices.return_to_branch(board, branch)
     app, caught = board.acting_as(Actor("loop", APP)), merging.catch_up(branch)
     if caught.marked:
-        text = f"In conflict with {branch.base}: {some(caught.marked)}."
-        app.call(work.remark, branch.card_id, "caught_up", "Conflicts to resolve", text)
+        text = Message("In conflict with {base}: {marked}.", base=branch.base, marked=some(caught.marked))
+        app.call(work.remark, branch.card_id, "caught_up", Message("Conflicts to resolve"), text)
     if warning := caught.overruled and (
-        f"Both sides changed {some(caught.overruled, 100)}, in a way that git cannot mark. "
-        f"The side of {branch.base} was taken. The card's is in commit {caught.before[:7]}."
+        Message(
+            "Both sides changed {overruled}, in a way that git cannot mark. The side of {base} was "
+            "taken. The card's is in commit {commit}.",
+            overruled=some(caught.overruled, 100),
+            base=branch.base,
+            commit=caught.before[:7],
+        )
     ):
-        app.call(work.remark, branch.card_id, "overruled", "Not merged", warning)
+        app.call(work.remark, branch.card_id, "overruled", Message("Not merged"), warning)
     return BaseMergeNotes(merging.unresolved(branch, branch.tip()), warning or "")
 
 
@@ -116,7 +125,7 @@ def _warn_of_overlaps(board: Board, branch: CardBranch, paths: set[str]) -> None
         text = "\n".join(f"“{title}”: {some(files)}" for title, files in shared.items())
         if all(event.data.get("text") != text for event in board.call(queries.show, branch.card_id).events):
             board.acting_as(Actor("loop", APP)).call(
-                work.remark, branch.card_id, "overlap", "Same files", text
+                work.remark, branch.card_id, "overlap", Message("Same files"), text
             )
 
 
@@ -134,7 +143,9 @@ def keep(board: Board, card: Card, bench: CardWorkspace, words: str) -> None:
     card, events = (now := board.call(queries.show, card.id)).card, now.events
     last = next((one.data["commit"] for one in reversed(events) if "commit" in one.data), "")
     if dropped or (commit != last and (changes or card.changed)):
-        text = diffs.tally(changes) + f"\nLeft out, as part of the board: {some(dropped)}." * bool(dropped)
+        text = diffs.tally(changes) + Message(
+            "\nLeft out, as part of the board: {dropped}.", dropped=some(dropped)
+        ) * bool(dropped)
         edited = any(path.endswith(board.folder.profile.name) for path in dropped)
         data = {"commit": commit, "text": text.strip()} | ({"edited_profile": True} if edited else {})
         data |= {"fork": branch.fork()} if board.machine else {}

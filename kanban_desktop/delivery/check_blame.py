@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.model.message import Message
 from kanban_desktop.proof import blame
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import Selection
@@ -25,7 +26,7 @@ def _tried_again(lab: CheckRunner, tree: str, judged: JudgedCheck) -> CheckRun:
     if run.was_retried or not run.ran.started or (run.ran.hung and not run.had_company):
         return run
     # All of it, since a test that the work breaks only in the company of others would pass by itself.
-    lab.shift.write("note", "It is tried again, alone.")
+    lab.shift.write("note", Message("It is tried again, alone."))
     run = blame.after_retry(run, lab.run(tree, check, alone=True, clean=True))
     if base and run.failed and run.failed.keys() <= base.flaky_ids | base.failed.keys():
         run = lab.retried(tree, check, run)
@@ -34,7 +35,7 @@ def _tried_again(lab: CheckRunner, tree: str, judged: JudgedCheck) -> CheckRun:
 
 def _has_broken_since(lab: CheckRunner, tree: str, check: Command, run: CheckRun, base: CheckRun) -> bool:
     """Whether what fails now fails on the base as well, though it passed when the base was last run."""
-    lab.shift.write("note", "What failed is run on the base.")
+    lab.shift.write("note", Message("What failed is run on the base."))
     if not run.report:
         return base.ran.passed and not lab.run(tree, check, alone=True, clean=True).ran.passed
     files = {one.file for one in run.failed.values() if one.is_load_error}
@@ -50,7 +51,7 @@ def _baselines(lab: CheckRunner, tree: str, *, again: bool) -> dict[str, tuple[C
     """For each check: its run, and whether that was made just now."""
     found = {}
     for check in lab.checks:
-        lab.shift.doing(f"On the base: {check.id}")
+        lab.shift.doing(Message("On the base: {check}", check=check.id))
         kept, before = lab.kept(tree, check), lab.runs
         run = lab.baseline(tree, check, again=again and bool(kept and not kept.ran.passed))
         found[check.id] = (run, lab.runs > before or not run.ran.started)
@@ -61,7 +62,7 @@ def judge_merged(lab: CheckRunner, base: str, merged: str) -> list[JudgedCheck]:
     """For a landing, which has no use for a run on the base unless something fails."""
     found = []
     for number, check in enumerate(lab.checks, 1):
-        lab.shift.doing(f"Checks, {number} of {len(lab.checks)}")
+        lab.shift.doing(Message("Checks, {number} of {count}", number=number, count=len(lab.checks)))
         run = lab.kept(merged, check) or lab.keep(merged, check, lab.run(merged, check, clean=True))
         found.append(JudgedCheck(check, run, lab.kept(base, check)))
         if not run.ran.passed:
@@ -74,10 +75,12 @@ def judge(lab: CheckRunner, base: str, work: str, *, again: bool = False) -> lis
     baselines = _baselines(lab, base, again=again) if base else {}
     found = []
     for number, check in enumerate(lab.checks, 1):
-        lab.shift.doing(f"{number} of {len(lab.checks)}")
+        lab.shift.doing(Message("{number} of {count}", number=number, count=len(lab.checks)))
         run = None if again else lab.kept(work, check)
         if is_kept := bool(run):
-            lab.shift.write("note", f"{check.id} has run on this very code, and that result holds.")
+            lab.shift.write(
+                "note", Message("{check} has run on this very code, and that result holds.", check=check.id)
+            )
         before = baselines[check.id][0] if base else None
         judged = JudgedCheck(check, run or lab.run(work, check, clean=True), before)
         if judged.ran.is_blamed:

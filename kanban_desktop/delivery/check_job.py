@@ -14,6 +14,7 @@ from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -61,9 +62,9 @@ def _what_follows(
     if has_attempts and (receipt.tree or all(one.started for one in receipt.failed)):
         return "fix", ""
     first = receipt.failed[0]
-    after = f", after {counted(tries, 'attempt')} to fix it" if tries else ""
+    after = f", after {counted(tries, 'attempt', 'attempts')} to fix it" if tries else ""
     cause = first.failures[0].line if first.failures and not first.problem else first.verdict
-    advice = "Say how the agent should go on, or mend it yourself and run the checks again."
+    advice = Message("Say how the agent should go on, or mend it yourself and run the checks again.")
     return "block", f"{receipt.mark}{after}. {cause.removesuffix('.')}. {advice}"
 
 
@@ -97,7 +98,11 @@ def _bring_base_in(board: Board, card: Card) -> list[str]:
     card_worktree.keep(board, card, CardWorkspace(board.folder, card), "As it was checked")
     if conflicts := merging.conflicts_with_base(branch):
         return [
-            f"It conflicts with {branch.base} in {some(conflicts)}, so it was checked without that branch."
+            Message(
+                "It conflicts with {base} in {conflicts}, so it was checked without that branch.",
+                base=branch.base,
+                conflicts=some(conflicts),
+            )
         ]
     card_worktree.catch_up(board, branch)
     return []
@@ -129,7 +134,7 @@ def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *,
         doubts = rework.meddling(detail.events)
         is_verified = detail.columns.showing(card.column).acts_as == "verify"
         if is_verified and not rework.has_verdict_pass(detail.events):
-            doubts.append("No verifier has passed it.")
+            doubts.append(Message("No verifier has passed it."))
         frozen, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
         if not is_verified:
             frozen = frozen.model_copy(update={"tree": ""})
@@ -185,7 +190,7 @@ def is_outdated(board: Board, card: Card) -> str:
     if proof.state_of(card.proof) != "passed":
         return ""
     if not (receipt := receipts.load(board.folder, card.id, CHECKS, Receipt)):
-        return "Its receipt is not on this machine."
+        return Message("Its receipt is not on this machine.")
     try:
         return card_checks.why_stale(board.folder, card, receipt, CardWorkspace(board.folder, card).tree())
     except BoardError as error:

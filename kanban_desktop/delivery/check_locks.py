@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace.repository import lock_file
 
@@ -21,7 +22,7 @@ def waiting_for(lock: FileLock, shift: JobContext) -> Iterator[None]:
     """Holds the lock. The wait for it can be stopped."""
     while not lock.is_locked:
         shift.check_stop()
-        with disk.saving("a lock"), suppress(TimeoutError):
+        with disk.saving(Message("a lock")), suppress(TimeoutError):
             lock.acquire(timeout=_TICK_S)
     try:
         yield
@@ -48,7 +49,7 @@ def turn(shift: JobContext, *, alone: bool) -> Iterator[Callable[[], bool]]:
                 held.enter_context(waiting_for(lock, shift))
             yield lambda: False
             return
-        with waiting_for(gate, shift), disk.saving("a lock"):
+        with waiting_for(gate, shift), disk.saving(Message("a lock")):
             free = list(filter(_is_free, seats))
             held.enter_context(waiting_for(next(iter(free), seats[0]), shift))
             last_in.write_text(token, encoding="ascii")

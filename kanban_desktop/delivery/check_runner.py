@@ -10,6 +10,7 @@ from typing import Self
 
 from kanban_desktop.delivery import check_locks, project_commands, result_cache, worktree_setup
 from kanban_desktop.delivery.project_commands import CommandOptions, JobContext
+from kanban_desktop.model.message import Message
 from kanban_desktop.proof import blame
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import Selection
@@ -69,7 +70,7 @@ class CheckRunner:
     def _commit(self, repository: Repository, tree: str) -> str:
         if self._parent and repository.tree_of(self._parent) == tree:
             return self._parent
-        return repository.commit(tree, [self._parent], "For the checks")
+        return repository.commit(tree, [self._parent], Message("For the checks"))
 
     def _switch(self, repository: Repository, top: Path, tree: str) -> None:
         git(top, "reset", "--hard", "--quiet", self._commit(repository, tree))
@@ -185,7 +186,7 @@ class CheckRunner:
         """With its failed tests tried again, alone. `only` is what `run` was of."""
         if run.ran.passed or not run.ran.started or (run.ran.hung and not run.had_company):
             return run
-        self.shift.write("note", "What failed is tried again, alone.")
+        self.shift.write("note", Message("What failed is tried again, alone."))
         if run.failed and run.report and run.report.is_complete:
             failed = Selection(tests=tuple(run.failed.values()))
             return blame.after_narrow_retry(run, self.run(tree, check, failed, alone=True))

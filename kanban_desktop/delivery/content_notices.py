@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
@@ -31,7 +32,7 @@ from kanban_desktop.workspace.repository import Repository
 from kanban_desktop.workspace.suspect_files import Suspicion
 
 _MOST_NAMED = 30
-_LEFT_OUT, _DOUBTED = "Left out of the work", "May not belong in the work"
+_LEFT_OUT, _DOUBTED = Message("Left out of the work"), Message("May not belong in the work")
 
 
 class NoticeTemplate(NamedTuple):
@@ -42,41 +43,49 @@ class NoticeTemplate(NamedTuple):
 
 
 _OF_REASON = {
-    ExclusionReason.INSTALLED: NoticeTemplate("left_out", False, "Left out, as installed packages: {paths}."),
+    ExclusionReason.INSTALLED: NoticeTemplate(
+        "left_out", False, Message("Left out, as installed packages: {paths}.")
+    ),
     ExclusionReason.OUTPUT: NoticeTemplate(
-        "left_out", False, "Left out, as build output or caches: {paths}."
+        "left_out", False, Message("Left out, as build output or caches: {paths}.")
     ),
     ExclusionReason.DROPPING: NoticeTemplate(
-        "left_out", False, "Left out, as an editor's or the system's files: {paths}."
+        "left_out", False, Message("Left out, as an editor's or the system's files: {paths}.")
     ),
-    ExclusionReason.SECRET: NoticeTemplate("left_out", False, "Left out, as likely secrets: {paths}."),
-    ExclusionReason.HUGE: NoticeTemplate("left_out", True, "Left out, as larger than 10 MB: {paths}."),
+    ExclusionReason.SECRET: NoticeTemplate(
+        "left_out", False, Message("Left out, as likely secrets: {paths}.")
+    ),
+    ExclusionReason.HUGE: NoticeTemplate(
+        "left_out", True, Message("Left out, as larger than 10 MB: {paths}.")
+    ),
     ExclusionReason.LINK: NoticeTemplate(
-        "left_out", True, "Left out, as links that leave the repository: {paths}."
+        "left_out", True, Message("Left out, as links that leave the repository: {paths}.")
     ),
     ExclusionReason.CROWDED: NoticeTemplate(
-        "left_out", True, "Left out, as likely build output of over 500 files: {paths}."
+        "left_out", True, Message("Left out, as likely build output of over 500 files: {paths}.")
     ),
     ExclusionReason.IGNORED_BY_PERSON: NoticeTemplate(
         "ignored_work",
         True,
-        "Left out, since your global ignore list or .git/info/exclude hides them: {paths}.",
+        Message("Left out, since your global ignore list or .git/info/exclude hides them: {paths}."),
     ),
     ExclusionReason.IGNORED_BY_PROJECT: NoticeTemplate(
-        "ignored_work", False, "Left out, since the project's .gitignore hides them: {paths}."
+        "ignored_work", False, Message("Left out, since the project's .gitignore hides them: {paths}.")
     ),
     ExclusionReason.SUBMODULE: NoticeTemplate(
-        "submodule_work", True, "Work inside a submodule cannot land with the card: {paths}."
+        "submodule_work", True, Message("Work inside a submodule cannot land with the card: {paths}.")
     ),
 }
 _OF_DOUBT = {
-    Suspicion.MAYBE_MADE: "The work has new folders that may be build output or installed packages: {paths}.",
-    Suspicion.MANY: "The work has over 2,000 new files, in {paths}.",
-    Suspicion.TOKEN: "The work adds what looks like a secret key or token to {paths}.",
-    Suspicion.GREW: "The work makes these larger than 10 MB: {paths}.",
-    Suspicion.LEAVES: "The work makes these into links that leave the repository: {paths}.",
+    Suspicion.MAYBE_MADE: Message(
+        "The work has new folders that may be build output or installed packages: {paths}."
+    ),
+    Suspicion.MANY: Message("The work has over 2,000 new files, in {paths}."),
+    Suspicion.TOKEN: Message("The work adds what looks like a secret key or token to {paths}."),
+    Suspicion.GREW: Message("The work makes these larger than 10 MB: {paths}."),
+    Suspicion.LEAVES: Message("The work makes these into links that leave the repository: {paths}."),
     Suspicion.UNFILTERED: (
-        "These were stored as they are, since their content filter is not set up here: {paths}."
+        Message("These were stored as they are, since their content filter is not set up here: {paths}.")
     ),
 }
 
@@ -90,22 +99,34 @@ class ContentNotice(NamedTuple):
 
 
 def _notices(branch: CardBranch, left: Leftovers) -> Iterator[ContentNotice]:
+    advice: str
     include = f"`kanban task include {short_id(branch.card_id)} PATH`"
-    commits = [f"commit {commit[:7]} of {one.path}" for one in left.submodules for commit in one.commits]
+    commits = [
+        Message("commit {commit} of {path}", commit=commit[:7], path=one.path)
+        for one in left.submodules
+        for commit in one.commits
+    ]
     for reason, wording in _OF_REASON.items():
-        names, advice = left.of(reason), f"They are in the card's worktree. {include} counts one as work."
+        names, advice = (
+            left.of(reason),
+            Message("They are in the card's worktree. {include} counts one as work.", include=include),
+        )
         if reason is ExclusionReason.SUBMODULE:
             names += commits
-            advice = (
-                f"The files are in the card's worktree and in {branch.snapshots}. Commit the change in your "
-                "own clone of the submodule, and push it there. A new submodule whose commit is on its "
-                f"remote counts after {include}."
+            advice = Message(
+                "The files are in the card's worktree and in {snapshots}. Commit the change in "
+                "your own clone of the submodule, and push it there. A new submodule whose "
+                "commit is on its remote counts after {include}.",
+                snapshots=branch.snapshots,
+                include=include,
             )
         if names:
             text = wording.text.format(paths=some(names, _MOST_NAMED))
             yield ContentNotice(wording.code, wording.holds, _LEFT_OUT, f"{text}\n{advice}")
     for doubt, paths in suspect_files.about(branch.checkout(), Span(branch.fork(), branch.tip())).items():
-        advice = f"It lands if you accept the card. Request changes, or settle it with {include}."
+        advice = Message(
+            "It lands if you accept the card. Request changes, or settle it with {include}.", include=include
+        )
         if doubt is Suspicion.UNFILTERED:
             advice = filters.advice(" ".join(filters.missing(branch.path, paths)))
         text = _OF_DOUBT[doubt].format(paths=some(paths, _MOST_NAMED))
@@ -138,21 +159,28 @@ def report(board: Board, branch: CardBranch) -> None:
     for one in notices:
         _say(board, branch, one.heading, one.text, holds=one.holds)
     if left.submodules and any(one.code == "submodule_work" for one in notices):
-        _say(board, branch, "Kept", _where(places))
+        _say(board, branch, Message("Kept"), _where(places))
 
 
 def _where(places: Sequence[tuple[str, list[str]]]) -> str:
-    return "\n".join(f"Kept in {place}: {some(names, _MOST_NAMED)}." for place, names in places)
+    return "\n".join(
+        Message("Kept in {place}: {names}.", place=place, names=some(names, _MOST_NAMED))
+        for place, names in places
+    )
 
 
 def _say_set_aside(board: Board, branch: CardBranch, aside: SetAside, *, holds: bool) -> None:
-    text = (
-        f"Its worktree was {aside.stray.text}, so the files there were not taken as the card's work.\n"
-        f"It is on {branch.name} again. What it held is kept as commit {aside.commit[:7]}, in {branch.aside}."
+    text = Message(
+        "Its worktree was {stray}, so the files there were not taken as the card's work.\nIt "
+        "is on {branch} again. What it held is kept as commit {commit}, in {aside}.",
+        stray=aside.stray.text,
+        branch=branch.name,
+        commit=aside.commit[:7],
+        aside=branch.aside,
     )
     if aside.files:
-        text += f" Changed there: {some(aside.files, _MOST_NAMED)}."
-    _say(board, branch, "Set aside", text, holds=holds)
+        text += Message(" Changed there: {files}.", files=some(aside.files, _MOST_NAMED))
+    _say(board, branch, Message("Set aside"), text, holds=holds)
 
 
 def return_to_branch(board: Board, branch: CardBranch, *, holds: bool = True) -> None:
@@ -166,7 +194,7 @@ def keep_all(board: Board, branch: CardBranch) -> None:
     if kept.aside:
         _say_set_aside(board, branch, kept.aside, holds=False)
     if kept.places:
-        _say(board, branch, "Kept from its worktree", _where(kept.places))
+        _say(board, branch, Message("Kept from its worktree"), _where(kept.places))
 
 
 def _from_top(branch: CardBranch, typed: str) -> str:
@@ -175,7 +203,7 @@ def _from_top(branch: CardBranch, typed: str) -> str:
         full = Path(os.path.normpath(folder / typed))
         if full.is_relative_to(branch.path) and full != branch.path and os.path.lexists(full):
             return full.relative_to(branch.path).as_posix()
-    raise BoardError(f"The card's worktree has no file or folder {quoted(typed)}.")
+    raise BoardError(Message("The card's worktree has no file or folder {typed}.", typed=quoted(typed)))
 
 
 def count(board: Board, branch: CardBranch, typed: Sequence[str]) -> None:
@@ -183,14 +211,20 @@ def count(board: Board, branch: CardBranch, typed: Sequence[str]) -> None:
     supplied, submodules = branch.checkout().supplied(), submodule_work.declared(branch.path)
     for path in paths:
         if excluded_files.is_under(path, supplied):
-            raise BoardError(f"{path} was copied or installed by the app, and is never committed.")
+            raise BoardError(
+                Message("{path} was copied or installed by the app, and is never committed.", path=path)
+            )
         if excluded_files.is_under(path, [branch.repository.board]) or ".git" in path.split("/"):
-            raise BoardError(f"{path} belongs to the board or to git, and cannot be a card's work.")
+            raise BoardError(
+                Message("{path} belongs to the board or to git, and cannot be a card's work.", path=path)
+            )
         if excluded_files.is_under(posixpath.dirname(path), submodules):
-            raise BoardError(f"{path} is inside a submodule. Commit it in your own clone of that.")
+            raise BoardError(
+                Message("{path} is inside a submodule. Commit it in your own clone of that.", path=path)
+            )
     branch.count(paths)
-    text = f"These count as the card's work: {some(paths, _MOST_NAMED)}."
-    board.call(work.remark, branch.card_id, "noticed", "Included", text)
+    text = Message("These count as the card's work: {paths}.", paths=some(paths, _MOST_NAMED))
+    board.call(work.remark, branch.card_id, "noticed", Message("Included"), text)
 
 
 def _missing_filters(repository: Repository) -> Iterator[Finding]:
@@ -198,19 +232,31 @@ def _missing_filters(repository: Repository) -> Iterator[Finding]:
     if attempt(top, "grep", "--cached", "-q", "filter=", "--", ":(glob)**/.gitattributes").returncode:
         return
     for name, paths in filters.missing(top, entries(filters.run(top, "ls-files", "-z"))).items():
-        text = f"The content filter {name} is not set up here, and {some(paths, 3)} should pass through it."
+        text = Message(
+            "The content filter {name} is not set up here, and {paths} should pass through it.",
+            name=name,
+            paths=some(paths, 3),
+        )
         yield Finding(WARNING, "filter_missing", f"{text} {filters.advice(name)}")
 
 
 def _of_worktree(branch: CardBranch) -> Iterator[tuple[str, str]]:
     if stray := branch.strayed():
-        text = f"Its worktree is {stray.text}, so the files there are not the card's work."
-        yield "worktree_strayed", f"{text} `kanban worktree repair` keeps them, and puts it back."
+        text = Message(
+            "Its worktree is {stray}, so the files there are not the card's work.", stray=stray.text
+        )
+        yield (
+            "worktree_strayed",
+            Message("{text} `kanban worktree repair` keeps them, and puts it back.", text=text),
+        )
     elif branch.base:
         for notice in _notices(branch, leftovers.in_worktree(branch.checkout())):
             yield notice.code, notice.text.replace("\n", " ")
     elif paths := leftovers.in_worktree(branch.checkout()).worth_keeping:
-        yield "unlanded_files", f"Its worktree has files that did not land: {some(paths, _MOST_NAMED)}."
+        yield (
+            "unlanded_files",
+            Message("Its worktree has files that did not land: {paths}.", paths=some(paths, _MOST_NAMED)),
+        )
 
 
 def examine(board: Board, repository: Repository) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kanban_desktop.delivery import killed_git_cleanup
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -60,7 +61,7 @@ def marked(folder: BoardFolder, card_id: str = "") -> Iterator[None]:
     """For the holder of a card's lock, or with no card, of the turn to land."""
     own = _marks(folder) / (f"card-{ref_name(card_id)}" if card_id else _LANDING)
     with ExitStack() as stack:
-        with disk.saving("the mark of work in git"), lock_file(folder.root, "mending"):
+        with disk.saving(Message("the mark of work in git")), lock_file(folder.root, "mending"):
             _mend_all(folder)
             stack.enter_context(lock_file(folder.root, f"at-{own.name}"))
             own.parent.mkdir(parents=True, exist_ok=True)

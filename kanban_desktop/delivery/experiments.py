@@ -12,6 +12,7 @@ from kanban_desktop.delivery import canary, held_lines
 from kanban_desktop.delivery.change_split import ChangeSplit
 from kanban_desktop.delivery.check_blame import JudgedCheck
 from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.proof import blame, case_source, file_roles, lost_tests
 from kanban_desktop.proof.command_results import MOST_NAMED, CheckRun, CommandResult, Failure, failures_of
@@ -77,7 +78,9 @@ class Experiments:
 
     def _could_not_run(self, what: str, run: CheckRun) -> bool:
         if not run.ran.started:
-            self.findings.problems.append(f"{what} could not be run. {run.ran.problem}")
+            self.findings.problems.append(
+                Message("{what} could not be run. {problem}", what=what, problem=run.ran.problem)
+            )
         return not run.ran.started
 
     def _try_old_tests(self, one: JudgedCheck, base: CheckRun) -> None:
@@ -90,11 +93,11 @@ class Experiments:
             or not (base.has_tests or base.ran.passed)
         ):
             return
-        self._lab.shift.doing("The old tests on the new code")
-        self._lab.shift.write("note", "The base's tests, on the card's code.")
+        self._lab.shift.doing(Message("The old tests on the new code"))
+        self._lab.shift.write("note", Message("The base's tests, on the card's code."))
         only = None if everything else Selection(files)
         run = self._lab.experiment(tree, one.check, only, like=base, known_failures=base.failed)
-        if self._could_not_run("The base's tests", run):
+        if self._could_not_run(Message("The base's tests"), run):
             return
         broken = failures_of(blame.new_failures(run, base))
         # With every test passing, what fails is something like a coverage limit, which the new code moves.
@@ -109,7 +112,7 @@ class Experiments:
         files = frozenset(map(self._sides.roles.from_project, self._sides.test_files))
         if tree == self._sides.span.work or not files or not one.run.report:
             return
-        self._lab.shift.write("note", "The card's tests, with the base's configuration.")
+        self._lab.shift.write("note", Message("The card's tests, with the base's configuration."))
         run = self._lab.experiment(tree, one.check, Selection(files), like=one.run)
         # Without a new fixture that has parameters, a test fails under its bare name.
         ran = (*one.run.passed.values(), *one.run.failed.values())
@@ -118,12 +121,12 @@ class Experiments:
         self.findings.lost += [LostTest(name=test.id, loss=LossKind.DESELECTED) for test in hidden]
 
     def _without_the_change(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
-        self._lab.shift.doing("The new tests on the old code")
-        self._lab.shift.write("note", "The card's tests, on the base's code. Here some should fail.")
+        self._lab.shift.doing(Message("The new tests on the old code"))
+        self._lab.shift.write("note", Message("The card's tests, on the base's code. Here some should fail."))
         run = self._lab.experiment(
             self._sides.base_with_new_tests(), one.check, only, like=one.run, known_failures=()
         )
-        if self._could_not_run("The new tests", run):
+        if self._could_not_run(Message("The new tests"), run):
             return None
         self.on_base.append(run.ran)
         return run
@@ -135,7 +138,7 @@ class Experiments:
     def _with_stubs(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
         if not self._stubs:
             return None
-        self._lab.shift.write("note", "Again, with the card's new names and nothing behind them.")
+        self._lab.shift.write("note", Message("Again, with the card's new names and nothing behind them."))
         return self._lab.experiment(self._stubs, one.check, only, like=one.run)
 
     def _content_with_stubs(self, one: JudgedCheck, tests: Mapping[str, CaseResult]) -> set[str]:

@@ -3,6 +3,7 @@
 import os
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.process import environment, start
 from kanban_desktop.process.redaction import Redactor
@@ -17,7 +18,7 @@ def remote_of(repository: Repository, base: str) -> str:
     own = os.fsdecode(git.attempt(repository.top, "config", f"branch.{base}.remote").stdout).strip()
     for name in (name for name in (own, "origin", *remotes) if name in remotes):
         return name
-    raise BoardError("The project has no git remote to push the branch to.")
+    raise BoardError(Message("The project has no git remote to push the branch to."))
 
 
 def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str:
@@ -31,10 +32,19 @@ def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str
             timeout_s=_TIMEOUT_S,
         )
     except OSError as error:
-        raise BoardError(f"{command[0]} could not run: {error}.") from error
+        raise BoardError(
+            Message("{command} could not run: {error}.", command=command[0], error=error)
+        ) from error
     said = Redactor(environment.of_person())(
         printable((done.stderr if done.returncode else done.stdout).decode("utf-8", "replace"))
     )
     if done.returncode:
-        raise BoardError(f"{os.path.basename(command[0])} {command[1]} failed: {shortened(said, 600)}")
+        raise BoardError(
+            Message(
+                "{basename} {command} failed: {said}",
+                basename=os.path.basename(command[0]),
+                command=command[1],
+                said=shortened(said, 600),
+            )
+        )
     return said.strip()

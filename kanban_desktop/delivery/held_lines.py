@@ -8,6 +8,7 @@ from time import monotonic
 from kanban_desktop.delivery import result_cache
 from kanban_desktop.delivery.change_split import ChangeSplit
 from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.model.message import Message
 from kanban_desktop.proof import mutations
 from kanban_desktop.proof.command_results import CheckRun
 from kanban_desktop.proof.findings import FileLines, HeldLines
@@ -65,7 +66,7 @@ def _try_each(
     budget_s: float,
 ) -> HeldLines:
     deadline = monotonic() + budget_s
-    lab.shift.write("note", "The card's own tests, with one small change to its code at a time.")
+    lab.shift.write("note", Message("The card's own tests, with one small change to its code at a time."))
     checks = [check for check in lab.checks if check.id in selections]
     usual = {
         check.id: lab.run(sides.span.work, check, selections[check.id], quiet=True, alone=True)
@@ -76,7 +77,7 @@ def _try_each(
     for number, one in enumerate(found if checks else (), 1):
         if monotonic() >= deadline:
             return _summed_up(tried, ran_out_of_time=True)
-        lab.shift.doing(f"Trying lines, {number} of {len(found)}")
+        lab.shift.doing(Message("Trying lines, {number} of {count}", number=number, count=len(found)))
         tree = sides.work_with(one.path, one.applied_to(sides.new_text(one.path)))
         answers = {_noticed(lab, tree, check, selections[check.id], usual[check.id]) for check in checks}
         if True in answers or None not in answers:
@@ -93,7 +94,7 @@ def find(
     if not budget_s or not selections:
         return None
     folder, base = lab.shift.folder, result_cache.code_in(sides.repository, sides.span.base)
-    key = lab.key(sides.span.work, lab.checks[-1], "held lines", base, budget_s)
+    key = lab.key(sides.span.work, lab.checks[-1], Message("held lines"), base, budget_s)
     if kept := result_cache.load(folder, key, HeldLines):
         return kept
     found = [

@@ -28,6 +28,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import LANDING, Lease, queue_of
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -63,7 +64,7 @@ class MergeConflictError(BoardError):
 def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
     """Only its holder moves a base branch. So it knows that any other landing was cut off."""
     lock = lock_file(folder.root, "landing")
-    with disk.saving("the landing lock"):
+    with disk.saving(Message("the landing lock")):
         while not lock.is_locked:
             if stop.is_set():
                 raise StoppedError
@@ -100,13 +101,24 @@ def _check_merged(
     receipts.save(shift.folder, card.id, LANDING, receipt)
     if receipt.failed and not forced:
         raise BoardError(
-            f"{receipt.mark}, once merged with {card.lands_on}.\n\n{receipt.account()}", reason="check_failed"
+            Message(
+                "{mark}, once merged with {lands_on}.\n\n{account}",
+                mark=receipt.mark,
+                lands_on=card.lands_on,
+                account=receipt.account(),
+            ),
+            reason="check_failed",
         )
     if receipt.waits_for and not forced:
         names = some([one.id for one in receipt.waits_for])
         raise BoardError(
-            f"{names} fails on {card.lands_on} too, so it says nothing of this work. Mend that first, "
-            f"or land it anyway.\n\n{receipt.account()}",
+            Message(
+                "{names} fails on {lands_on} too, so it says nothing of this work. Mend that "
+                "first, or land it anyway.\n\n{account}",
+                names=names,
+                lands_on=card.lands_on,
+                account=receipt.account(),
+            ),
             reason="check_failed",
         )
     return receipt
@@ -128,12 +140,21 @@ def _merged(
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
     # If the base branch has moved between these two reads, `advance` refuses the result.
     onto = _onto(branch, work)
-    shift.doing("Merging")
-    shift.write("note", f"Merging {branch.name} with {branch.base} at {base[:7]}.")
+    shift.doing(Message("Merging"))
+    shift.write(
+        "note",
+        Message(
+            "Merging {branch} with {base} at {commit}.", branch=branch.name, base=branch.base, commit=base[:7]
+        ),
+    )
     with worktrees.scratch(repository, "landing", onto) as top:
         flags = ("--squash", "--ff", "--no-verify-signatures")
         if conflicts := merge(repository, top, "merge", *flags, work):
-            raise MergeConflictError(f"It conflicts with {branch.base} in {some(conflicts)}.")
+            raise MergeConflictError(
+                Message(
+                    "It conflicts with {base} in {conflicts}.", base=branch.base, conflicts=some(conflicts)
+                )
+            )
         git(top, "reset", "--quiet", base, "--", literal(repository.board))
         if (tree := git(top, "write-tree")) == repository.tree_of(base):
             return Span(base, base), None
@@ -148,13 +169,13 @@ def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str
     """`tree` is that of the commit to land."""
     now = board.call(queries.show, lease.card)
     if not now.lease or now.lease.session != lease.session:
-        raise ConflictError("It was taken out of the queue.")
+        raise ConflictError(Message("It was taken out of the queue."))
     if reason := lease.void_because(now.columns.showing(now.card.column), now.summary.for_ai):
         raise ConflictError(reason)
     if (edits := reviewed_commit.drift_of(branch, now.events).edits) and not lease.forced:
         raise reviewed_commit.refusal(branch, edits)
     if lease.proven not in ("", f"{tree} {receipts.freeze(board.folder, now.card).digest}"):
-        raise BoardError("Its code, its text or the check profile has changed since it was proven.")
+        raise BoardError(Message("Its code, its text or the check profile has changed since it was proven."))
 
 
 def _landed_unrecorded(board: Board, branch: CardBranch, intended: str) -> str:
@@ -175,7 +196,9 @@ def _refuse_without_prerequisites(board: Board, repository: Repository, card: Ca
     lost_landings.refuse_if_needed_by(board, repository, card)
     for needed in filter(None, map(board.snapshot().needed, card.depends_on)) if card.depends_on else ():
         if needed.lands_on and not needed.cancelled:
-            raise BoardError(f"It waits for {quoted(needed.title)}, whose work has not landed.")
+            raise BoardError(
+                Message("It waits for {title}, whose work has not landed.", title=quoted(needed.title))
+            )
 
 
 def _put_on_base(
@@ -187,7 +210,7 @@ def _put_on_base(
     _refuse_without_prerequisites(board, repository, card)
     drift = reviewed_commit.to_land(board, card, branch, forced=lease.forced)
     if marked := unresolved(branch, tree := repository.tree_of(drift.recorded)):
-        raise MergeConflictError(f"Conflict marks are left in {some(marked)}.")
+        raise MergeConflictError(Message("Conflict marks are left in {marked}.", marked=some(marked)))
     for _ in range(_TRIES):
         _refuse_if_changed(board, branch, lease, tree)
         try:
@@ -195,7 +218,10 @@ def _put_on_base(
         except MergeConflictError as error:
             if not drift.paths:
                 raise
-            later = f"Its worktree has later changes. {reviewed_commit.how_to_include(card.id)}"
+            later = Message(
+                "Its worktree has later changes. {how_to_include}",
+                how_to_include=reviewed_commit.how_to_include(card.id),
+            )
             raise MergeConflictError(f"{error} {later}") from error
         shift.check_stop()
         _refuse_if_changed(board, branch, lease, tree)
@@ -204,11 +230,11 @@ def _put_on_base(
                 board, repository, card.id, branch.base, unattended=bool(lease.proven)
             )
         commit = span.work if receipt else ""
-        intent = commit and repository.commit(tree, [commit], "Landing")
+        intent = commit and repository.commit(tree, [commit], Message("Landing"))
         repository.set_ref(lost_landings.intent_ref(card.id), intent)
         if not commit or fast_forward.advance(repository, branch.base, span):
             return commit, receipt
-    raise BoardError(f"{branch.base} kept moving while the checks ran. Accept it again.")
+    raise BoardError(Message("{base} kept moving while the checks ran. Accept it again.", base=branch.base))
 
 
 def _left_out(board: Board, branch: CardBranch) -> str:
@@ -217,19 +243,25 @@ def _left_out(board: Board, branch: CardBranch) -> str:
         drift = reviewed_commit.drift_of(branch, board.call(queries.show, branch.card_id).events)
         return reviewed_commit.keep_what_is_left_out(branch, drift)
     except BoardError as error:
-        return f"Its worktree could not be compared with what landed. {error}"
+        return Message("Its worktree could not be compared with what landed. {error}", error=error)
 
 
 def _land(board: Board, card: Card, lease: Lease, shift: JobContext) -> str:
     if not (branch := CardWorkspace(board.folder, card).branch):
-        raise BoardError("It has no branch in this project.")
+        raise BoardError(Message("It has no branch in this project."))
     branch_sync.bring(board, card, branch)
     commit, receipt = _landed_unrecorded(board, branch, lost_landings.intent_ref(card.id)), None
     if not commit:
         commit, receipt = _put_on_base(board, branch, card, lease, shift)
-    text = f"On {branch.base}, as {commit[:7]}." if commit else f"{branch.base} has all of its work already."
+    text: str = (
+        Message("On {base}, as {commit}.", base=branch.base, commit=commit[:7])
+        if commit
+        else Message("{base} has all of its work already.", base=branch.base)
+    )
     if receipt:
-        text += f" On the merged result: {receipt.mark if receipt.checks else 'no check ran'}."
+        text += Message(
+            " On the merged result: {mark}.", mark=receipt.mark if receipt.checks else "no check ran"
+        )
     passed_over = landing_obstacles.hooks_passed_over(board.folder, branch.repository) if commit else ""
     text = "\n".join(filter(None, (text, _left_out(board, branch), passed_over)))
     data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
@@ -250,7 +282,7 @@ def _take(board: Board, lease: Lease, shift: JobContext) -> LandingResult:
         return LandingResult(lease.card, "not_landed", str(left))
     except (BoardError, StoppedError) as error:
         kind = "conflict" if isinstance(error, MergeConflictError) else "not_landed"
-        reason = str(error) or "The landing was stopped. Accept it again."
+        reason = str(error) or Message("The landing was stopped. Accept it again.")
     try:
         returns = rework.returns(board.call(queries.show, lease.card).events, "conflict")
         to_agent = kind == "conflict" and bool(lease.proven) and returns < _CONFLICTS
@@ -285,8 +317,10 @@ def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
             break
         land_next(board, stop)
     if now.lease and now.lease.is_queued:
-        raise BoardError("It is still in the landing queue, which the window or the next run takes up.")
+        raise BoardError(
+            Message("It is still in the landing queue, which the window or the next run takes up.")
+        )
     if now.card.lands_on:
         last = [event for event in now.events if event.type in ("accepted", "conflict", "not_landed")][-1]
-        why = last.data.get("text") if last.type != "accepted" else "It was moved meanwhile."
-        raise BoardError(f"Not landed. {why}", reason=last.type)
+        why = last.data.get("text") if last.type != "accepted" else Message("It was moved meanwhile.")
+        raise BoardError(Message("Not landed. {why}", why=why), reason=last.type)

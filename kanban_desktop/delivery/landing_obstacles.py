@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from kanban_desktop.delivery import branching
 from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import NOT_LANDED
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops.board import Board
@@ -13,7 +14,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals, git_in_progress, hooks, profile
 from kanban_desktop.workspace.repository import Repository
 
-ADD_THE_HOOK = "`kanban setup` can make the pre-commit hook a check."
+ADD_THE_HOOK = Message("`kanban setup` can make the pre-commit hook a check.")
 
 
 def _checks_the_hook(folder: BoardFolder) -> bool:
@@ -30,13 +31,17 @@ def hooks_passed_over(folder: BoardFolder, repository: Repository) -> str:
         names.remove(hooks.PRE_COMMIT)
     if not names:
         return ""
-    text = f"A landing does not run these git hooks of yours: {some(names)}."
+    text = Message("A landing does not run these git hooks of yours: {names}.", names=some(names))
     return f"{text} {ADD_THE_HOOK}" if hooks.PRE_COMMIT in names else text
 
 
 def examine(board: Board, repository: Repository) -> Iterator[Finding]:
     for found in git_in_progress.everywhere(repository):
-        yield Finding(WARNING, "git_in_progress", f"{found.text} No card can land on its branch until then.")
+        yield Finding(
+            WARNING,
+            "git_in_progress",
+            Message("{text} No card can land on its branch until then.", text=found.text),
+        )
     base, snapshot = branching.branch_of_person(board.folder, repository), board.snapshot()
     if not base and not git_in_progress.in_checkout(board.folder.opened_from or repository.top):
         yield Finding(WARNING, "detached_head", " ".join(branching.why_no_branch(board.folder, repository)))

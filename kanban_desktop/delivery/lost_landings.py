@@ -10,6 +10,7 @@ from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries
@@ -62,7 +63,15 @@ def _losses(board: Board, repository: Repository, cards: Iterable[Summary]) -> I
             loss = histories[base].loss_of(commit, card.id)
             if loss and _was_here(repository, card.id, base, commit):
                 yield LostLanding(
-                    card, base, commit, f"{base} no longer has its work: commit {commit[:7]} {loss}."
+                    card,
+                    base,
+                    commit,
+                    Message(
+                        "{base} no longer has its work: commit {commit} {loss}.",
+                        base=base,
+                        commit=commit[:7],
+                        loss=loss,
+                    ),
                 )
 
 
@@ -93,7 +102,7 @@ def _reopen(board: Board, repository: Repository, loss: LostLanding) -> None:
             branch.rewind(loss.commit)
             data["commit"] = loss.commit
         branch.set_closed(False)
-        text = f"{loss.text} Accept it to land it again, or discard its work."
+        text = Message("{loss} Accept it to land it again, or discard its work.", loss=loss.text)
         board.acting_as(Actor("loop", APP)).call(delivery.unlanded, loss.card.id, loss.base, text, data)
 
 
@@ -114,12 +123,20 @@ def refuse_if_needed_by(board: Board, repository: Repository, card: Card) -> Non
         _reopen(board, repository, loss)
     if losses:
         raise BoardError(
-            f"It waits for {quoted(losses[0].card.title)}, which is back in review. {losses[0].text}",
+            Message(
+                "It waits for {title}, which is back in review. {losses}",
+                title=quoted(losses[0].card.title),
+                losses=losses[0].text,
+            ),
             reason="unfinished_dependencies",
         )
 
 
 def examine(board: Board, repository: Repository) -> Iterator[Finding]:
     for loss in _losses(board, repository, _worth_a_look(board.snapshot())):
-        message = f"{quoted(loss.card.title)} is done, but {loss.text} The fix brings it back for review."
+        message = Message(
+            "{title} is done, but {loss} The fix brings it back for review.",
+            title=quoted(loss.card.title),
+            loss=loss.text,
+        )
         yield Finding(ERROR, "landing_lost", message, loss.card.id, partial(_reopen, board, repository, loss))

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from kanban_desktop.bundled import kanban_command
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import NAME, BoardFolder
 from kanban_desktop.workspace.git import attempt, git
 from kanban_desktop.workspace.repository import Repository
 
-OFFER = "Let git merge cards by field, so that two people's changes to one card do not conflict."
+OFFER = Message("Let git merge cards by field, so that two people's changes to one card do not conflict.")
 _DRIVER = "kanban-card"
 _RULE = f"**/{NAME}/cards/*.md merge={_DRIVER}"
 
@@ -40,8 +41,12 @@ def is_wanted(folder: BoardFolder) -> bool:
 
 def install(folder: BoardFolder) -> None:
     if not (repository := Repository.of(folder.project)):
-        raise BoardError(f"{folder.project} is in no git repository, so there is nothing to merge.")
+        raise BoardError(
+            Message(
+                "{project} is in no git repository, so there is nothing to merge.", project=folder.project
+            )
+        )
     git(repository.top, "config", "--local", f"merge.{_DRIVER}.driver", _command())
     if not _has_rule(repository):
-        with disk.saving("git's attributes"):
+        with disk.saving(Message("git's attributes")):
             disk.append_text(_attributes(repository), f"{_RULE}\n")

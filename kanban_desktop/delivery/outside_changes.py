@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.delivery.change_attribution import ANY_REF, AgentTraces
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, shortened, some
 from kanban_desktop.store.folder import NAME
 from kanban_desktop.workspace import outside_state
@@ -67,12 +68,26 @@ def _commits(repository: Repository, move: RefMove, *, by_agent: bool) -> list[s
 def _of_ref(repository: Repository, move: RefMove, *, by_agent: bool) -> str:
     name = move.ref.split("/", 2)[2]
     if not move.new:
-        return f"{name} was deleted; it was at {move.old[:7]}"
+        return Message("{name} was deleted; it was at {commit}", name=name, commit=move.old[:7])
     if not repository.contains(move.new, move.old):
-        return f"{name} was moved from {move.old[:7]} to {move.new[:7]}"
+        return Message(
+            "{name} was moved from {commit} to {other_commit}",
+            name=name,
+            commit=move.old[:7],
+            other_commit=move.new[:7],
+        )
     if commits := _commits(repository, move, by_agent=by_agent):
-        return f"{name} gained {some(commits, 5)}"
-    return f"{name} was moved from {move.old[:7]} to {move.new[:7]}" if by_agent else ""
+        return Message("{name} gained {commits}", name=name, commits=some(commits, 5))
+    return (
+        Message(
+            "{name} was moved from {commit} to {other_commit}",
+            name=name,
+            commit=move.old[:7],
+            other_commit=move.new[:7],
+        )
+        if by_agent
+        else ""
+    )
 
 
 def of_refs(
@@ -99,7 +114,9 @@ def _of_head(
 ) -> Iterator[OutsideChange]:
     old, new = (one.commit[:7] if one.branch == DETACHED else one.branch for one in (before, after))
     if old != new:
-        yield OutsideChange(f"your checkout went from {old} to {new}", evidence.moved_head_of(top))
+        yield OutsideChange(
+            Message("your checkout went from {old} to {new}", old=old, new=new), evidence.moved_head_of(top)
+        )
 
 
 def _written_since(path: Path, since: float) -> bool:
@@ -133,7 +150,9 @@ def _of_files(
             others.append(path)
     for paths, by_agent in ((agents, True), (others, False)):
         if paths:
-            yield OutsideChange(f"{some(paths, _FILES_NAMED)} changed in your checkout", by_agent)
+            yield OutsideChange(
+                Message("{paths} changed in your checkout", paths=some(paths, _FILES_NAMED)), by_agent
+            )
 
 
 def of_checkouts(
@@ -159,4 +178,4 @@ def of_git_files(
     for name in outside_state.differing(before.git_files, after.git_files):
         by_git = name.startswith("config") and evidence.changed_config()
         by_tool = common / name in evidence.edited() or evidence.wrote_in_shell(common, name)
-        yield OutsideChange(f".git/{name} changed", by_git or by_tool)
+        yield OutsideChange(Message(".git/{name} changed", name=name), by_git or by_tool)

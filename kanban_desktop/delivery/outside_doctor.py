@@ -11,6 +11,7 @@ from kanban_desktop.delivery.outside_watch import (
     watches,
     words_for,
 )
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
@@ -41,9 +42,10 @@ def _of_watch(board: Board, repository: Repository, watch: OutsideWatch) -> Iter
             if doubt in doubts:
                 yield Finding(doctor.WARNING, "changed_outside", f"{title}: {doubt}", record.card)
     elif not _is_loop_running(board):
-        message = (
-            f"The app ended while the agent of {title} ran, and has yet to see what it did to your checkout "
-            "and your stash. The next run does that."
+        message = Message(
+            "The app ended while the agent of {title} ran, and has yet to see what it did to "
+            "your checkout and your stash. The next run does that.",
+            title=title,
         )
         yield Finding(
             doctor.WARNING, "watch_unfinished", message, record.card, partial(_finish, board, watch)
@@ -70,5 +72,9 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
         }
         for ref in refs:
             if card := open_cards.get(ref.split("/")[3]):
-                message = f"The agent of {quoted(card.title)} left work in a stash, which is kept as {ref}."
+                message = Message(
+                    "The agent of {title} left work in a stash, which is kept as {ref}.",
+                    title=quoted(card.title),
+                    ref=ref,
+                )
                 yield Finding(doctor.WARNING, "work_in_stash", message, card.id)

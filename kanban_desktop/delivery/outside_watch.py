@@ -20,6 +20,7 @@ from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, MissingCardError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable, quoted, shortened, some
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
@@ -139,7 +140,7 @@ class OutsideWatch:
             stash_at_launch=stash.listed(repository),
         )
         watch = cls(repository, record)
-        with disk.saving("the record of the launch"):
+        with disk.saving(Message("the record of the launch")):
             # A trace holds git's arguments, and a secret may be among them.
             _home(repository).mkdir(mode=0o700, parents=True, exist_ok=True)
         watch._keep_stash(record.stash_at_launch, now)
@@ -202,27 +203,32 @@ class OutsideWatch:
 
     def _of_stash(self, use: StashUse) -> Iterator[list[str]]:
         if use.taken_in:
-            text = (
-                f"Its agent took in changes from a stash entry that is not its own: {_names(use.taken_in)}."
+            text = Message(
+                "Its agent took in changes from a stash entry that is not its own: {names}.",
+                names=_names(use.taken_in),
             )
             files = sorted({path for entry in use.taken_in for path in stash.files(self._repository, entry)})
-            advice = f"Look at {some(files, 20)} before you accept the card."
+            advice = Message("Look at {files} before you accept the card.", files=some(files, 20))
             yield [
                 "held",
-                "Not its own stash",
+                Message("Not its own stash"),
                 f"{text}\n{advice}{' The stash has it again.' * bool(use.removed)}",
             ]
         if dropped := [entry for entry in use.removed if entry not in use.taken_in]:
-            text = f"Its agent removed {_names(dropped)} from git's stash.\nThe stash has it again."
-            yield ["held", "Not its own stash", text]
+            text = Message(
+                "Its agent removed {names} from git's stash.\nThe stash has it again.", names=_names(dropped)
+            )
+            yield ["held", Message("Not its own stash"), text]
         for entry in use.left:
             files = list(stash.files(self._repository, entry))
-            text = (
-                f"Its agent stashed {some(files, 20) or 'some work'} and did not take that back, so it is "
-                "not in the card's changes. To get it, run "
-                f"`git stash apply {self._stashed_ref(entry)}` in its worktree."
+            text = Message(
+                "Its agent stashed {files} and did not take that back, so it is not in the "
+                "card's changes. To get it, run `git stash apply {stashed_ref}` in its "
+                "worktree.",
+                files=some(files, 20) or Message("some work"),
+                stashed_ref=self._stashed_ref(entry),
             )
-            yield ["noticed", "Work left in a stash", text]
+            yield ["noticed", Message("Work left in a stash"), text]
 
     def _judge(self) -> OutsideVerdict:
         repository, record, evidence = self._repository, self.record, self._evidence()
@@ -249,11 +255,15 @@ class OutsideWatch:
         use = stash_use.assess(scene, evidence.commands)
         verdict = OutsideVerdict(list(self._of_stash(use)), [one.move for one in changes if one.move], use)
         if own := "; ".join(one.text for one in changes if one.by_agent):
-            text = f"Its agent made changes outside its own work: {own}.\nNothing was reverted."
-            verdict.remarks.append(["held", "Changes outside its work", text])
+            text = Message(
+                "Its agent made changes outside its own work: {own}.\nNothing was reverted.", own=own
+            )
+            verdict.remarks.append(["held", Message("Changes outside its work"), text])
         if others := "; ".join(one.text for one in changes if not one.by_agent):
-            text = f"While its agent ran, {others}. Nothing shows that the agent did that."
-            verdict.remarks.append(["meanwhile", "Meanwhile", text])
+            text = Message(
+                "While its agent ran, {others}. Nothing shows that the agent did that.", others=others
+            )
+            verdict.remarks.append(["meanwhile", Message("Meanwhile"), text])
         return verdict
 
     def _act(self, verdict: OutsideVerdict) -> None:
@@ -275,7 +285,7 @@ class OutsideWatch:
             verdict = record.verdict = self._judge()
             if verdict.remarks:
                 self._save()
-        with disk.saving("the record of the launch"):
+        with disk.saving(Message("the record of the launch")):
             self._trace.unlink(missing_ok=True)
             self._act(verdict)
         verdict.stash = StashUse()
@@ -294,7 +304,7 @@ class OutsideWatch:
         if self.record.verdict and (self.record.verdict.remarks or self.record.verdict.moves):
             self._save()
         else:
-            with disk.saving("the record of the launch"):
+            with disk.saving(Message("the record of the launch")):
                 self._file.unlink(missing_ok=True)
 
     def prune(self, board: Board) -> None:
@@ -343,8 +353,14 @@ def settle_lost(board: Board) -> None:
 
 def words_for(record: WatchRecord, move: RefMove) -> str:
     name, old = move.ref.split("/", 2)[2], move.old[:7]
-    done = f"moved {name} from {old} to {move.new[:7]}" if move.new else f"deleted {name}, which was at {old}"
-    return f"The agent of {quoted(record.title)} {done}, past the checks and your review."
+    done = (
+        Message("moved {name} from {old} to {commit}", name=name, old=old, commit=move.new[:7])
+        if move.new
+        else Message("deleted {name}, which was at {old}", name=name, old=old)
+    )
+    return Message(
+        "The agent of {title} {done}, past the checks and your review.", title=quoted(record.title), done=done
+    )
 
 
 def guard_landing(board: Board, repository: Repository, card_id: str, base: str, *, unattended: bool) -> None:
@@ -354,9 +370,9 @@ def guard_landing(board: Board, repository: Repository, card_id: str, base: str,
         for move in (one for one in watch.moves() if one.ref == ref and one.stands(repository)):
             words = words_for(watch.record, move)
             if unattended:
-                advice = f"Undo that on {base}, or accept this card to land it on top."
+                advice = Message("Undo that on {base}, or accept this card to land it on top.", base=base)
                 raise BoardError(f"{words} {advice}", reason="base_moved_by_agent")
-            _say_once(board, card_id, "noticed", "What it lands on", words)
+            _say_once(board, card_id, "noticed", Message("What it lands on"), words)
             watch.forget_moves_of(ref)
 
 

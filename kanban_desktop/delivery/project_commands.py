@@ -15,6 +15,7 @@ from typing import IO, NamedTuple
 from kanban_desktop.agents.adapter import OutputLine
 from kanban_desktop.agents.finding import search_folders
 from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, printable, shortened
 from kanban_desktop.process import environment, start
 from kanban_desktop.process.lines import LineSplitter
@@ -79,7 +80,7 @@ class JobContext:
     doing: Callable[[str], object] = lambda _words: None
 
     def write(self, kind: str, *texts: str) -> None:
-        with disk.saving("the transcript"):
+        with disk.saving(Message("the transcript")):
             self.transcript.write(OutputLine(kind, text) for text in texts)
 
     def check_stop(self) -> None:
@@ -107,9 +108,9 @@ def _pump(stream: IO[bytes], tail: deque[str], take: Callable[[list[str]], objec
 def _wait(process: start.Running, tree: ProcessTree, shift: JobContext, limit_s: float | None) -> str:
     """Why it did not end, if it did not."""
     minutes = shift.settings.get(declared.CHECK_MINUTES)
-    limit, words = minutes * 60, counted(minutes, "minute")
+    limit, words = minutes * 60, counted(minutes, "minute", "minutes")
     if limit_s and limit_s < limit:
-        limit, words = limit_s, counted(round(limit_s), "second")
+        limit, words = limit_s, counted(round(limit_s), "second", "seconds")
     deadline = monotonic() + limit
     while monotonic() < deadline:
         with suppress(start.StillRunning):
@@ -117,7 +118,7 @@ def _wait(process: start.Running, tree: ProcessTree, shift: JobContext, limit_s:
             return ""
         shift.check_stop()
         tree.look()
-    return f"It was still running after {words}."
+    return Message("It was still running after {words}.", words=words)
 
 
 def with_own_paths(command: Command, project: Path, folder: Path) -> Command:
@@ -156,7 +157,9 @@ def _execute(
     try:
         process = start.begin(start.prepare(words, folder / command.cwd, environment=whole))
     except (OSError, ValueError) as error:
-        return ran.model_copy(update={"problem": f"It could not be started: {error}.", "started": False})
+        return ran.model_copy(
+            update={"problem": Message("It could not be started: {error}.", error=error), "started": False}
+        )
 
     def take(texts: list[str]) -> None:
         for text in texts:
@@ -200,11 +203,14 @@ def _with_problem(ran: CommandResult, report: RunnerReport | None, manner: Comma
     missing = _NOT_THERE.search(ran.output) if ran.exit_code and not report else None
     if missing or (ran.exit_code in _SHELL_COULD_NOT_START and not report):
         said = shortened(missing[0] if missing else ran.output.rpartition("\n")[2], 200).removesuffix(".")
-        problem = f"It could not be started: {said or f'exit code {ran.exit_code}'}."
+        problem = Message(
+            "It could not be started: {said}.",
+            said=said or Message("exit code {exit_code}", exit_code=ran.exit_code),
+        )
         return ran.model_copy(update={"problem": problem, "started": False})
     found_none = not report.results if report else bool(_NO_TESTS.search(ran.output))
     if ran.exit_code == 0 and found_none and not manner.only:
-        return ran.model_copy(update={"problem": "It ran no tests."})
+        return ran.model_copy(update={"problem": Message("It ran no tests.")})
     return ran
 
 
@@ -222,7 +228,10 @@ def run(command: Command, folder: Path, shift: JobContext) -> CommandResult:
 def observe(check: Command, folder: Path, shift: JobContext, manner: CommandOptions) -> CheckRun:
     """For a check, with each test's result if a runner reports it. It must have been approved."""
     placed, whole = _placed(check, folder, shift)
-    with disk.saving("the tests' report"), tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch:
+    with (
+        disk.saving(Message("the tests' report")),
+        tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch,
+    ):
         watch = runners.watch(placed, folder, whole, Path(scratch), manner.only)
         ran = _execute(check, watch.words, watch.variables, folder, shift, manner, watch.feed)
         report = watch.report() if ran.started else None

@@ -5,6 +5,7 @@ from kanban_desktop.delivery import reviewed_commit
 from kanban_desktop.delivery.git_remote import remote_of, run_as_person
 from kanban_desktop.delivery.rollback import idle_branch
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import environment, lookup
@@ -17,16 +18,20 @@ def find_gh() -> str | None:
 def open_one(board: Board, name: str) -> str:
     """Pushes the card's branch, and returns the pull request's address."""
     if not (gh := find_gh()):
-        raise BoardError("GitHub's `gh` was not found.")
+        raise BoardError(Message("GitHub's `gh` was not found."))
     with idle_branch(board, name) as (detail, branch):
         card, repository = detail.card, branch.repository
         if not card.lands_on:
-            raise BoardError("The card has no work of its own that waits to land.")
+            raise BoardError(Message("The card has no work of its own that waits to land."))
         commit = reviewed_commit.to_land(board, card, branch, forced=False).recorded
         if not repository.contains(repository.tip_of(branch.base), reviewed_commit.fork_of(branch, commit)):
             raise BoardError(
-                f"Its branch has commits that you took off {branch.base}. "
-                f"Run `kanban worktree repair {card.id} --merge` first."
+                Message(
+                    "Its branch has commits that you took off {base}. Run `kanban worktree repair "
+                    "{card} --merge` first.",
+                    base=branch.base,
+                    card=card.id,
+                )
             )
         run_as_person(
             repository,
@@ -39,5 +44,5 @@ def open_one(board: Board, name: str) -> str:
         flags = (f"--head={branch.name}", f"--base={branch.base}", f"--title={card.title}", "--body-file=-")
         body = "\n\n".join(filter(None, (card.description, card.criteria, card.proof)))
         address = run_as_person(repository, gh, "pr", "create", *flags, stdin=body).rpartition("\n")[2]
-        board.call(work.remark, card.id, "pull_request", "Pull request opened", address)
+        board.call(work.remark, card.id, "pull_request", Message("Pull request opened"), address)
         return address

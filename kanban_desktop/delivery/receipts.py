@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 from kanban_desktop.model import criteria, proof
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.proof.command_results import CommandResult as CommandResult
@@ -121,25 +122,33 @@ class Receipt(BaseModel):
         if not self.on_base or self.findings:
             return ""
         if failed := [one.id for one in self.on_base if not one.passed]:
-            return (
-                f"The new tests need the card's changes: without those, {quoted(', '.join(failed))} failed."
+            return Message(
+                "The new tests need the card's changes: without those, {failed} failed.",
+                failed=quoted(", ".join(failed)),
             )
-        return "With only the new tests on the base commit, the checks passed there too."
+        return Message("With only the new tests on the base commit, the checks passed there too.")
 
     def _findings_account(self) -> Iterator[str]:
         if not (found := self.findings):
             return
         if found.newly_passing:
-            yield f"Newly passing: {some(found.newly_passing)}."
+            yield Message("Newly passing: {newly_passing}.", newly_passing=some(found.newly_passing))
         if found.only_importing:
-            yield f"These need only its new names to be there: {some(found.only_importing)}."
+            yield Message(
+                "These need only its new names to be there: {only_importing}.",
+                only_importing=some(found.only_importing),
+            )
         if found.changed_expectations:
             listed = "".join(f"\n- {one.line}" for one in found.changed_expectations[:10])
-            yield f"The base's tests that fail on its code:{listed}"
+            yield Message("The base's tests that fail on its code:{listed}", listed=listed)
         if loose := {path: lines.not_held for path, lines in found.held.files.items()} if found.held else {}:
             places = [f"{path}:{number}" for path, numbers in loose.items() for number in numbers]
             if places:
-                yield f"No test holds {counted(len(places), 'line')}: {some(places)}."
+                yield Message(
+                    "No test holds {lines}: {places}.",
+                    lines=counted(len(places), "line", "lines"),
+                    places=some(places),
+                )
         for one in self.criteria:
             if one.ground:
                 behind = some(one.tests or one.checks, 3) if one.is_proven else ""
@@ -149,7 +158,12 @@ class Receipt(BaseModel):
         parts = ["\n".join(one.account() for one in self.checks), self.on_base_account()]
         parts += ["\n".join(self._findings_account()), *self.doubts]
         if self.litter:
-            parts.append(f"Appeared while the checks ran, and left out of the work: {some(self.litter)}.")
+            parts.append(
+                Message(
+                    "Appeared while the checks ran, and left out of the work: {litter}.",
+                    litter=some(self.litter),
+                )
+            )
         return "\n\n".join(filter(None, parts))
 
     def for_journal(self) -> dict[str, Any]:

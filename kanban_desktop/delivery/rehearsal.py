@@ -14,6 +14,7 @@ from kanban_desktop.delivery.check_job import shift_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.tree import ProcessTree
@@ -26,9 +27,9 @@ from kanban_desktop.workspace.repository import Repository
 
 # In place of a card's id and of a session: there is one rehearsal at a time.
 _NAME = "rehearsal"
-_SETUP_ADVICE = "Make it work in a fresh clone, or change `worktrees.setup`, and rehearse again."
-_START_ADVICE = "Install what is missing, or change the check, and rehearse again."
-_HANG_ADVICE = (
+_SETUP_ADVICE = Message("Make it work in a fresh clone, or change `worktrees.setup`, and rehearse again.")
+_START_ADVICE = Message("Install what is missing, or change the check, and rehearse again.")
+_HANG_ADVICE = Message(
     "If it waits for changes or for a key, make it run once. If it is only slow, raise `loop.check_minutes`."
 )
 
@@ -53,14 +54,20 @@ class Rehearsal:
         return not self.cause
 
     def account(self) -> str:
-        place = f"on {self.base} at {self.commit[:7]}" if self.commit else "in the project's folder"
-        lines = [f"Rehearsal {place}: {'ready' if self.ready else 'not ready'}."]
+        place = (
+            Message("on {base} at {commit}", base=self.base, commit=self.commit[:7])
+            if self.commit
+            else Message("in the project's folder")
+        )
+        lines: list[str] = [
+            Message("Rehearsal {place}: {text}.", place=place, text="ready" if self.ready else "not ready")
+        ]
         if self.reused:
-            lines.append("Nothing has changed since these results, so nothing ran.")
+            lines.append(Message("Nothing has changed since these results, so nothing ran."))
         lines += [one.account(with_output=not self.ready) for one in self.checks]
         if self.canary is Canary.NOTICED:
-            lines.append("The checks failed with the code broken, so they test the worktree's own.")
-        lines += [f"Warning: {warning}" for warning in self.warnings]
+            lines.append(Message("The checks failed with the code broken, so they test the worktree's own."))
+        lines += [Message("Warning: {warning}", warning=warning) for warning in self.warnings]
         return "\n".join(filter(None, (*lines, self.cause, self.advice)))
 
     def as_json(self) -> dict[str, Any]:
@@ -79,20 +86,33 @@ class Rehearsal:
 
 
 def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
-    ran, where = run.ran, f"on {base}" if base else "already"
+    ran, where = run.ran, Message("on {base}", base=base) if base else "already"
     if ran.flaky:
-        yield f"Flaky in {ran.id}: {some(ran.flaky, 3)}."
+        yield Message("Flaky in {ran}: {flaky}.", ran=ran.id, flaky=some(ran.flaky, 3))
     if ran.passed:
         return
     if ran.found_no_tests:
-        yield f"{ran.id} runs no tests."
+        yield Message("{ran} runs no tests.", ran=ran.id)
     elif run.has_tests and run.failed and run.report and run.report.is_complete:
         failing = counted(len(run.failed), "test fails", "tests fail")
-        yield f"{failing} {where}, which no card is blamed for: {some(list(run.failed), 3)}."
+        yield Message(
+            "{failing} {where}, which no card is blamed for: {failed}.",
+            failing=failing,
+            where=where,
+            failed=some(list(run.failed), 3),
+        )
     elif run.has_tests and run.report and run.report.is_complete:
-        yield f"{ran.id} fails {where}, though none of its tests does. Until it passes, no card is proven."
+        yield Message(
+            "{ran} fails {where}, though none of its tests does. Until it passes, no card is proven.",
+            ran=ran.id,
+            where=where,
+        )
     else:
-        yield f"{ran.id} fails {where}, with no result for each test. Cards wait until it passes."
+        yield Message(
+            "{ran} fails {where}, with no result for each test. Cards wait until it passes.",
+            ran=ran.id,
+            where=where,
+        )
 
 
 def _canary(lab: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
@@ -103,17 +123,28 @@ def _canary(lab: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tuple[
     ]
     if not blind:
         return Canary.NOTICED if noticed else Canary.NOT_RUN, []
-    warning = (
-        f"The canary went unnoticed: {some(blind)} still passed with the source files broken, "
-        "and so tests something other than the worktree's code."
+    warning = Message(
+        "The canary went unnoticed: {blind} still passed with the source files broken, and so "
+        "tests something other than the worktree's code.",
+        blind=some(blind),
     )
     return Canary.UNNOTICED, [warning]
 
 
 def _refusal(ran: CommandResult) -> tuple[str, str]:
     if ran.hung:
-        return f"The check {ran.id} (`{ran.command}`) hangs. {ran.problem}", _HANG_ADVICE
-    return f"The check {ran.id} (`{ran.command}`) does not run. {ran.problem}", _START_ADVICE
+        return Message(
+            "The check {ran} (`{command}`) hangs. {problem}",
+            ran=ran.id,
+            command=ran.command,
+            problem=ran.problem,
+        ), _HANG_ADVICE
+    return Message(
+        "The check {ran} (`{command}`) does not run. {problem}",
+        ran=ran.id,
+        command=ran.command,
+        problem=ran.problem,
+    ), _START_ADVICE
 
 
 def _setup_refusal(error: worktree_setup.SetupError, found: Rehearsal) -> Rehearsal:
@@ -126,14 +157,14 @@ def _setup_refusal(error: worktree_setup.SetupError, found: Rehearsal) -> Rehear
 
 def _perform(lab: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
     if again or not lab.checks or not all(lab.kept(tree, check) for check in lab.checks):
-        lab.shift.doing("Setting up")
+        lab.shift.doing(Message("Setting up"))
         try:
             lab.folder_with(tree)
         except worktree_setup.SetupError as error:
             return _setup_refusal(error, found)
     runs, warnings = dict[str, CheckRun](), list(found.warnings)
     for number, check in enumerate(lab.checks, 1):
-        lab.shift.doing(f"Checks, {number} of {len(lab.checks)}")
+        lab.shift.doing(Message("Checks, {number} of {count}", number=number, count=len(lab.checks)))
         runs[check.id] = run = lab.baseline(tree, check, again=again)
         found = replace(found, checks=[*found.checks, run.ran])
         if run.ran.hung or not run.ran.started:
@@ -153,7 +184,9 @@ def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
     except UnreadableError as error:
         return [], (str(error),)
     if not found or not found.to_run():
-        return [], ("The project has no checks, so no card can be proven. `kanban setup` proposes some.",)
+        return [], (
+            Message("The project has no checks, so no card can be proven. `kanban setup` proposes some."),
+        )
     if waiting := card_checks.unapproved(board.folder, found):
         return [], (f"{card_checks.UNAPPROVED}: {waiting}.",)
     return found.to_run(), ()
@@ -212,5 +245,5 @@ def rehearse(
         try:
             found = _rehearse(board, shift, again=again, in_place=in_place)
         except BoardError as error:
-            found = Rehearsal(str(error), "Then rehearse again.")
+            found = Rehearsal(str(error), Message("Then rehearse again."))
     return found if found.log and found.log.exists() else replace(found, log=None)

@@ -17,6 +17,7 @@ from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.receipts import CheckInputs, Receipt
 from kanban_desktop.model.errors import BoardError, BusyError
 from kanban_desktop.model.lease import CHECKS, LANDING
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
@@ -64,19 +65,23 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
     bench = CardWorkspace(board.folder, detail.card)
     if not (repository := bench.repository):
         return review._replace(
-            problem="The project is not in a git repository, so its changes are not known."
+            problem=Message("The project is not in a git repository, so its changes are not known.")
         )
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
         branch_sync.bring(board, detail.card, bench.branch)
     landed = not bench.branch and standing_landing(detail.events)
     if landed and (commit := repository.known_commit(str(landed.data["landed"]))):
         span: Span | None = Span(f"{commit}^", commit)
-        place = f"Landed on {landed.data.get('base')} as {commit[:7]}"
+        place: str = Message("Landed on {base} as {commit}", base=landed.data.get("base"), commit=commit[:7])
     else:
         if bench.branch and (not detail.lease or detail.lease.is_queued):
             review = review._replace(drift=reviewed_commit.drift_of(bench.branch, detail.events))
         span = _span(bench, review.drift)
-        place = f"{bench.branch.name} → {bench.branch.base}" if bench.branch else "In the project's folder"
+        place = (
+            f"{bench.branch.name} → {bench.branch.base}"
+            if bench.branch
+            else Message("In the project's folder")
+        )
         if review.receipt:
             tree = span.work if span and bench.branch else bench.tree()
             review = review._replace(

@@ -9,6 +9,7 @@ from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.model.card import Card, short_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Event
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
@@ -62,7 +63,12 @@ def _changed(repository: Repository, before: str, after: str) -> set[str]:
 def drift_of(branch: CardBranch, events: Sequence[Event]) -> WorktreeDrift:
     repository, tip = branch.repository, branch.tip()
     if not (recorded := recorded_commit(repository, events) if any(map(_is_record, events)) else tip):
-        raise BoardError(f"The card's branch {branch.name} is not on this machine, or lacks its latest work.")
+        raise BoardError(
+            Message(
+                "The card's branch {branch} is not on this machine, or lacks its latest work.",
+                branch=branch.name,
+            )
+        )
     head = tip = tip or recorded
     if has_worktree := branch.has_worktree():
         head = attempt(branch.path, "rev-parse", "--verify", "--quiet", "HEAD").stdout.decode().strip() or tip
@@ -82,14 +88,21 @@ def drift_of(branch: CardBranch, events: Sequence[Event]) -> WorktreeDrift:
 
 
 def how_to_include(card_id: str) -> str:
-    return f"Running the checks takes them in: `kanban checks run {short_id(card_id)}`."
+    return Message(
+        "Running the checks takes them in: `kanban checks run {card_id}`.", card_id=short_id(card_id)
+    )
 
 
 def refusal(branch: CardBranch, paths: Sequence[str]) -> BoardError:
     return BoardError(
-        f"Its worktree has edits that were made after the last checks: {some(paths)}. "
-        f"{how_to_include(branch.card_id)} To land without them, undo them there, or land it anyway "
-        f"(--force).\n\nThe worktree is {branch.path}.",
+        Message(
+            "Its worktree has edits that were made after the last checks: {paths}. "
+            "{how_to_include} To land without them, undo them there, or land it anyway "
+            "(--force).\n\nThe worktree is {path}.",
+            paths=some(paths),
+            how_to_include=how_to_include(branch.card_id),
+            path=branch.path,
+        ),
         reason="unreviewed_edits",
         files=list(paths),
     )
@@ -111,7 +124,7 @@ def record_claimed_work(board: Board, card_id: str) -> None:
     with suppress(BoardError), holding(board.folder, card_id, wait_s=5):
         card = board.call(queries.show, card_id).card
         if (branch := CardWorkspace(board.folder, card).branch) and branch.has_worktree():
-            _record(board, card, branch, "As it was given for review")
+            _record(board, card, branch, Message("As it was given for review"))
             now = board.call(queries.show, card_id)
             if _is_claimed_since(now.events):
                 board.call(delivery.checkpoint, card_id, now.card.changed, {"commit": branch.tip()})
@@ -125,7 +138,7 @@ def record_shown(board: Board, card_id: str, tree: str) -> None:
             return
         drift = drift_of(branch, now.events)
         if drift.paths and not drift.has_strayed and branch.span().work == tree:
-            _record(board, now.card, branch, "As it was reviewed")
+            _record(board, now.card, branch, Message("As it was reviewed"))
 
 
 def to_land(board: Board, card: Card, branch: CardBranch, *, forced: bool) -> WorktreeDrift:
@@ -141,7 +154,7 @@ def to_land(board: Board, card: Card, branch: CardBranch, *, forced: bool) -> Wo
         return drift_of(branch, board.call(queries.show, card.id).events)
     if marked or not _changed(repository, fork_of(branch, drift.recorded), drift.recorded):
         raise BoardError(
-            f"Its worktree has changes that no check has run on: {some(drift.paths)}. "
+            Message("Its worktree has changes that no check has run on: {paths}. ", paths=some(drift.paths))
             + how_to_include(card.id),
             reason="unreviewed_edits",
         )
@@ -157,11 +170,17 @@ def keep_what_is_left_out(branch: CardBranch, drift: WorktreeDrift) -> str:
     repository = branch.repository
     branch.snapshot()
     ref = f"refs/kanban/left-out/{ref_name(branch.card_id)}"
-    kept = repository.commit(drift.tree, [drift.recorded, repository.resolve(ref)], "Left out of the landing")
+    kept = repository.commit(
+        drift.tree, [drift.recorded, repository.resolve(ref)], Message("Left out of the landing")
+    )
     repository.set_ref(ref, kept)
-    return (
-        f"That is its reviewed commit, {drift.recorded[:7]}. Later changes in its worktree or on its branch "
-        f"were left out: {some(drift.paths)}. `git diff {drift.recorded[:10]} {kept[:10]}` shows them."
+    return Message(
+        "That is its reviewed commit, {commit}. Later changes in its worktree or on its branch "
+        "were left out: {paths}. `git diff {other_commit} {commit3}` shows them.",
+        commit=drift.recorded[:7],
+        paths=some(drift.paths),
+        other_commit=drift.recorded[:10],
+        commit3=kept[:10],
     )
 
 
@@ -177,11 +196,18 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
             # Its work is in another clone.
             continue
         if drift.edits:
-            message = f"{title} has edits in its worktree that no check has run on: {some(drift.edits)}."
+            message = Message(
+                "{title} has edits in its worktree that no check has run on: {edits}.",
+                title=title,
+                edits=some(drift.edits),
+            )
             yield Finding(WARNING, "unreviewed_edits", f"{message} {how_to_include(card.id)}", card.id)
         elif drift.paths:
-            message = (
-                f"The worktree or branch of {title} has left its reviewed commit, {drift.recorded[:7]}, and "
-                f"differs in {some(drift.paths)}. Accept lands the reviewed commit."
+            message = Message(
+                "The worktree or branch of {title} has left its reviewed commit, {commit}, and "
+                "differs in {paths}. Accept lands the reviewed commit.",
+                title=title,
+                commit=drift.recorded[:7],
+                paths=some(drift.paths),
             )
             yield Finding(WARNING, "moved_since_review", message, card.id)

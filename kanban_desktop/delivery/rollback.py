@@ -8,6 +8,7 @@ from kanban_desktop.delivery import branching, content_notices, landing, receipt
 from kanban_desktop.delivery.card_workspace import holding
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import CHECKS, LANDING
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
@@ -25,13 +26,17 @@ from kanban_desktop.workspace.repository import Repository
 def idle_branch(board: Board, name: str) -> Iterator[tuple[CardDetail, CardBranch]]:
     """A card that nobody is working on, with its lock held."""
     if board.actor.kind != "person":
-        raise BoardError("Only a person can do that.")
+        raise BoardError(Message("Only a person can do that."))
     if not (repository := Repository.of(board.folder.project)):
-        raise BoardError("The project is not in a git repository.")
+        raise BoardError(Message("The project is not in a git repository."))
     with holding(board.folder, card_id := board.call(queries.show, name).card.id, wait_s=5):
         if (detail := board.call(queries.show, card_id)).lease:
             raise ConflictError(
-                f"{quoted(detail.card.title)} is held by {detail.lease.holder}. Stop that first."
+                Message(
+                    "{title} is held by {holder}. Stop that first.",
+                    title=quoted(detail.card.title),
+                    holder=detail.lease.holder,
+                )
             )
         base = detail.card.lands_on or branching.branch_of_person(board.folder, repository)
         yield detail, CardBranch(repository, card_id, base)
@@ -47,9 +52,11 @@ def rewind(board: Board, name: str, commit: str, *, retry: bool = False) -> None
     with idle_branch(board, name) as (detail, branch):
         repository = branch.repository
         if standing_landing(detail.events) and not detail.card.lands_on:
-            raise BoardError("Its work has landed. Revert that first.")
+            raise BoardError(Message("Its work has landed. Revert that first."))
         if not ((found := repository.known_commit(commit)) and repository.contains(branch.snapshots, found)):
-            raise BoardError(f"{quoted(commit)} is not a commit of this card's on this machine.")
+            raise BoardError(
+                Message("{commit} is not a commit of this card's on this machine.", commit=quoted(commit))
+            )
         repository.tip_of(branch.base)
         content_notices.return_to_branch(board, branch, holds=False)
         branch.rewind(found)
@@ -62,13 +69,17 @@ def discard(board: Board, name: str) -> None:
     with idle_branch(board, name) as (detail, branch):
         # Work with no branch ties its card to a machine too, and that machine may be gone for good.
         if not detail.card.lands_on and detail.card.machine in ("", board.machine):
-            raise BoardError(f"{quoted(detail.card.title)} has no branch of its own with work on it.")
-        text = "Its branch is not on this machine."
+            raise BoardError(
+                Message("{title} has no branch of its own with work on it.", title=quoted(detail.card.title))
+            )
+        text = Message("Its branch is not on this machine.")
         if branch.tip():
             content_notices.keep_all(board, branch)
             branch.set_closed(True)
             branch.remove_worktree()
-            text = f"Git's {branch.snapshots} keeps it, and the timeline can rewind to it."
+            text = Message(
+                "Git's {snapshots} keeps it, and the timeline can rewind to it.", snapshots=branch.snapshots
+            )
         _forget_receipts(board, branch.card_id)
         board.call(delivery.discarded, branch.card_id, text)
 
@@ -77,19 +88,34 @@ def revert(board: Board, name: str) -> str:
     """With a new commit. No check runs: this is the way out when the base branch is broken."""
     with landing.turn(board.folder, threading.Event()), idle_branch(board, name) as (detail, branch):
         if not (landed := standing_landing(detail.events)):
-            raise BoardError(f"{quoted(detail.card.title)} has no landing to revert.")
+            raise BoardError(Message("{title} has no landing to revert.", title=quoted(detail.card.title)))
         repository, base = branch.repository, str(landed.data.get("base"))
         tip, commit = repository.tip_of(base), repository.known_commit(str(landed.data["landed"]))
         if not (commit and repository.contains(tip, commit)):
-            raise BoardError(f"{base} does not have the commit that it landed as. Was it rebased or reset?")
+            raise BoardError(
+                Message(
+                    "{base} does not have the commit that it landed as. Was it rebased or reset?", base=base
+                )
+            )
         with worktrees.scratch(repository, "landing", tip) as top:
             if conflicts := merge(repository, top, "revert", "--no-commit", commit):
-                raise BoardError(f"Later commits conflict in {some(conflicts)}. Revert {commit[:7]} by hand.")
+                raise BoardError(
+                    Message(
+                        "Later commits conflict in {conflicts}. Revert {commit} by hand.",
+                        conflicts=some(conflicts),
+                        commit=commit[:7],
+                    )
+                )
             message = f'Revert "{detail.card.title}"\n\nThis reverts commit {commit}.'
             undone = fast_forward.commit_for_base(repository, git(top, "write-tree"), tip, message)
         if not fast_forward.advance(repository, base, Span(tip, undone)):
-            raise BoardError(f"{base} moved just now. Try again.")
+            raise BoardError(Message("{base} moved just now. Try again.", base=base))
         branch.set_closed(False)
-        text = f"{undone[:7]} takes {commit[:7]} off {base}. The card's branch still has the work."
+        text = Message(
+            "{commit} takes {other_commit} off {base}. The card's branch still has the work.",
+            commit=undone[:7],
+            other_commit=commit[:7],
+            base=base,
+        )
         board.call(delivery.reverted, branch.card_id, base, text, {"revert": undone})
         return text

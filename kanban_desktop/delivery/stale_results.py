@@ -9,6 +9,7 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
@@ -18,7 +19,9 @@ from kanban_desktop.workspace import merging
 def conflict_of(bench: CardWorkspace) -> str:
     conflicts = merging.conflicts_with_base(bench.branch) if bench.branch else []
     return (
-        f"It conflicts with {bench.branch.base} in {some(conflicts)}." if bench.branch and conflicts else ""
+        Message("It conflicts with {base} in {conflicts}.", base=bench.branch.base, conflicts=some(conflicts))
+        if bench.branch and conflicts
+        else ""
     )
 
 

@@ -10,6 +10,7 @@ from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.rollback import idle_branch
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.workspace import worktrees
@@ -53,7 +54,13 @@ def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
     if repository := Repository.of(board.folder.project):
         with holding(board.folder, card_id, wait_s=5):
             if lease := board.call(queries.held).get(card_id):
-                raise ConflictError(f"The worktree of {card_id} is in use by {lease.holder}.")
+                raise ConflictError(
+                    Message(
+                        "The worktree of {card_id} is in use by {holder}.",
+                        card_id=card_id,
+                        holder=lease.holder,
+                    )
+                )
             card = board.snapshot().card(card_id)
             branch = CardBranch(repository, card_id, card.lands_on if card else "")
             if not (if_landed and branch.is_open()):
@@ -77,14 +84,14 @@ def repair(board: Board, name: str, shift: JobContext, *, catch_up: bool = False
     """With `catch_up`, the base branch is merged in, so that a person can resolve its conflicts there."""
     with idle_branch(board, name) as (detail, branch):
         if not detail.card.lands_on:
-            raise BoardError("The card has no work of its own that waits to land.")
+            raise BoardError(Message("The card has no work of its own that waits to land."))
         branch_sync.bring(board, detail.card, branch)
         branch.unlock()
         card_worktree.restore_worktree(board, branch)
         warning = card_worktree.catch_up(board, branch).warning if catch_up else ""
         if catch_up:
             card_worktree.keep(
-                board, detail.card, CardWorkspace(board.folder, detail.card), "As it was merged"
+                board, detail.card, CardWorkspace(board.folder, detail.card), Message("As it was merged")
             )
         card_worktree.set_up(branch, shift)
         return RepairedWorktree(branch.folder, warning)
@@ -94,11 +101,14 @@ def include(board: Board, name: str, paths: Sequence[str]) -> None:
     """Count files or folders as the card's work, though they were left out or doubted."""
     with idle_branch(board, name) as (detail, branch):
         if not detail.card.lands_on:
-            raise BoardError("The card has no work of its own that waits to land.")
+            raise BoardError(Message("The card has no work of its own that waits to land."))
         card_worktree.restore_worktree(board, branch)
         content_notices.count(board, branch, paths)
         card_worktree.keep(
-            board, detail.card, CardWorkspace(board.folder, detail.card), "With the files that were included"
+            board,
+            detail.card,
+            CardWorkspace(board.folder, detail.card),
+            Message("With the files that were included"),
         )
 
 

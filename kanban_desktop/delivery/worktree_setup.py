@@ -11,6 +11,7 @@ from kanban_desktop.delivery import project_commands
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.receipts import CommandResult
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment
 from kanban_desktop.projects import dependency_cache, excludes, files, provision, setup_record, submodules
 from kanban_desktop.projects.files import ProjectTree
@@ -60,7 +61,7 @@ class _Effects:
         """What it leaves is no part of the card's work."""
         # The command's variables come from the record.
         setup_record.write(self.top, self.record)
-        self.shift.doing("Setting up")
+        self.shift.doing(Message("Setting up"))
         checkout = self.checkout
         before = checkout.tree() if checkout else ""
         if checkout:
@@ -87,9 +88,15 @@ def _to_copy(shift: JobContext) -> Iterator[Path]:
         try:
             found = list(project.glob(pattern))
         except ValueError as error:
-            raise BoardError(f"`worktrees.copy` has {pattern}, which is no pattern: {error}.") from error
+            raise BoardError(
+                Message(
+                    "`worktrees.copy` has {pattern}, which is no pattern: {error}.",
+                    pattern=pattern,
+                    error=error,
+                )
+            ) from error
         if not found:
-            shift.write("note", f"There is no {pattern} to copy.")
+            shift.write("note", Message("There is no {pattern} to copy.", pattern=pattern))
         for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
             # Through a link that came with a clone, a board could have any file handed to an agent.
             is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
@@ -99,7 +106,7 @@ def _to_copy(shift: JobContext) -> Iterator[Path]:
 
 def _copy_files(effects: _Effects) -> None:
     top = effects.top
-    with disk.saving("a copied file"):
+    with disk.saving(Message("a copied file")):
         found = {source.relative_to(effects.repository.top): source for source in _to_copy(effects.shift)}
         wanted = [
             one for one in found if not (top / one).exists() and (top / one).resolve().is_relative_to(top)
@@ -146,12 +153,19 @@ def _run_setup(job: SetupJob, effects: _Effects) -> None:
     if not (setup := approvals.setup_of(shift.settings)):
         return
     if not job.setup:
-        shift.write("error", f"The setup command was not run, since you have not approved it: {setup.text}")
+        shift.write(
+            "error",
+            Message(
+                "The setup command was not run, since you have not approved it: {setup}", setup=setup.text
+            ),
+        )
         return
 
     def run() -> None:
         if not (ran := effects.run_command(setup)).passed:
-            raise SetupError(f"The worktree's setup command failed.\n\n{ran.account()}", ran)
+            raise SetupError(
+                Message("The worktree's setup command failed.\n\n{account}", account=ran.account()), ran
+            )
 
     def inputs() -> str:
         named = [posixpath.join(job.folder, word) for word in setup.words]
@@ -194,7 +208,9 @@ def ensure(repository: Repository, top: Path, shift: JobContext, checkout: Check
         ran = effects.last_failure
         raise SetupError(f"{error}\n\n{ran.account()}" if ran else str(error), ran) from error
     except OSError as error:
-        raise SetupError(f"The worktree's environment could not be made: {error}.") from error
+        raise SetupError(
+            Message("The worktree's environment could not be made: {error}.", error=error)
+        ) from error
     finally:
         setup_record.write(top, made)
         if checkout and before:
@@ -209,5 +225,5 @@ def release(repository: Repository, top: Path) -> None:
 
 def clear_stock(repository: Repository) -> None:
     """Free the disk space of the dependencies that are kept for later worktrees."""
-    with disk.saving("the kept dependencies"):
+    with disk.saving(Message("the kept dependencies")):
         dependency_cache.clear(store_of(repository))

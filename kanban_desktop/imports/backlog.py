@@ -11,12 +11,13 @@ from kanban_desktop.imports import files
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, some
 from kanban_desktop.store import header, header_values
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 
 # Each folder of tasks, with the status of one that names none.
-_TASKS = {"tasks": "", "drafts": "Draft", "completed": "Done"}
+_TASKS = {"tasks": "", "drafts": "Draft", "completed": Message("Done")}
 _NOT_TASKS = ("archive", "docs", "decisions", "milestones")
 _MARKER = re.compile(r"\s*<!--\s*[A-Z_:]+:(BEGIN|END)\s*-->\s*")
 _FENCE = re.compile(r"\s*(```|~~~)")
@@ -86,7 +87,7 @@ def _extra(raw: str) -> str:
 def _task(path: Path, status: str) -> tuple[float, CardDraft]:
     """With its place in Backlog.md's own order."""
     if not path.is_file() or path.is_symlink() or path.stat().st_size > MAX_FILE_BYTES:
-        raise UnreadableError("it is not a plain file of up to 2 MB")
+        raise UnreadableError(Message("it is not a plain file of up to 2 MB"))
     source = block(files.from_path(path).text(files.AS_TEXT))
     typed, body = frontmatter.parse(source, handler=header.CardHandler())
     raw = {key: str(value) for key, value in typed.items()}
@@ -134,7 +135,12 @@ def _follow_renamed_prefix(drafts: list[CardDraft]) -> None:
 
 def read(source: Path) -> ImportBatch:
     if not (home := home_of(source)):
-        raise UsageError(f"{source} is no Backlog.md folder: it has no tasks/ or backlog/tasks/ with tasks.")
+        raise UsageError(
+            Message(
+                "{source} is no Backlog.md folder: it has no tasks/ or backlog/tasks/ with tasks.",
+                source=source,
+            )
+        )
     paths = [(path, status) for name, status in _TASKS.items() for path in sorted(_markdown_in(home / name))]
     check_count(len(paths))
     files.check_size(sum(path.lstat().st_size for path, _ in paths))
@@ -144,12 +150,22 @@ def read(source: Path) -> ImportBatch:
         try:
             found.append(_task(path, status))
         except (BoardError, ValueError) as error:
-            batch.warnings.append(f"{path.name} is left out: {str(error).rstrip('.')}.")
+            batch.warnings.append(
+                Message("{path} is left out: {error}.", path=path.name, error=str(error).rstrip("."))
+            )
     if not found:
-        raise UsageError(f"No task in {home} can be read. {batch.warnings[0]}")
+        raise UsageError(
+            Message("No task in {home} can be read. {warnings}", home=home, warnings=batch.warnings[0])
+        )
     batch.drafts = [draft for _, draft in sorted(found, key=lambda one: (one[0], _numbers(one[1].key)))]
     _follow_renamed_prefix(batch.drafts)
     others = {name: len(_markdown_in(home / name, "**/*.md")) for name in _NOT_TASKS}
-    if left := [f"{counted(count, 'file')} in {name}/" for name, count in others.items() if count]:
-        batch.warnings.append(f"Only tasks, drafts and completed tasks are imported, not {some(left)}.")
+    if left := [
+        Message("{files} in {name}/", files=counted(count, "file", "files"), name=name)
+        for name, count in others.items()
+        if count
+    ]:
+        batch.warnings.append(
+            Message("Only tasks, drafts and completed tasks are imported, not {left}.", left=some(left))
+        )
     return batch

@@ -13,6 +13,7 @@ from kanban_desktop.model.card import DEFAULT_PRIORITY, Assignee, Card
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, one_line, printable, quoted, shortened, some
 from kanban_desktop.ops import plans
 from kanban_desktop.store.disk import MAX_FILE_BYTES
@@ -70,13 +71,13 @@ class CardBuilder:
             title = shortened(_clean(draft.description).strip().partition("\n")[0], 80)
             self._odd["title"].append(title := title or _line(draft.key) or "Untitled")
         if len(title) > _TITLE_LENGTH:
-            facts.append(("Title", title))
+            facts.append((Message("Title"), title))
         return shortened(title, _TITLE_LENGTH)
 
     def _priority(self, text: str, facts: list[tuple[str, str]]) -> int:
         if text and folded(text) not in PRIORITY_OF:
             self._odd["priority"].append(text)
-            facts.append(("Priority", text))
+            facts.append((Message("Priority"), text))
         return PRIORITY_OF.get(folded(text), DEFAULT_PRIORITY)
 
     def _date(self, name: str, text: str, facts: list[tuple[str, str]]) -> int:
@@ -94,11 +95,11 @@ class CardBuilder:
 
     def shape(self, draft: CardDraft, card_id: str, unlinked: list[tuple[str, str]]) -> BuiltCard:
         """`unlinked` are the dependencies and the parent that the card cannot have."""
-        facts = [("Id", draft.key), ("Status", draft.status), *unlinked, *draft.extras]
+        facts = [(Message("Id"), draft.key), (Message("Status"), draft.status), *unlinked, *draft.extras]
         (column, is_cancelled), notes, plan = self._place(draft.status), list(draft.notes), _clean(draft.plan)
         if len(plan.encode()) > plans.MAX_BYTES:
-            notes, plan = [DraftNote("Plan", plan), *notes], ""
-        created = self._date("Created", draft.created, facts) or self._now
+            notes, plan = [DraftNote(Message("Plan"), plan), *notes], ""
+        created = self._date(Message("Created"), draft.created, facts) or self._now
         people = ", ".join(filter(None, (_line(name).removeprefix("@") for name in draft.assignees))).strip()
         checks = ((_line(one.text), "x" if one.done else " ") for one in draft.criteria)
         card = Card(
@@ -107,7 +108,7 @@ class CardBuilder:
             column.id,
             assignee=Assignee("human", people) if people else None,
             created_at=created,
-            updated_at=self._date("Updated", draft.updated, facts) or created,
+            updated_at=self._date(Message("Updated"), draft.updated, facts) or created,
             priority=self._priority(draft.priority, facts),
             labels=tuple(dict.fromkeys(filter(None, map(_line, draft.labels)))),
             cancelled=_line(f"{draft.status} in {self._source}") * is_cancelled,
@@ -116,18 +117,40 @@ class CardBuilder:
         )
         card = replace(card, activity=self._activity(facts, notes))
         if len((card.description + card.criteria + card.activity).encode()) > MAX_FILE_BYTES:
-            raise UsageError(f"{quoted(card.title)} is over the limit of 2 MB for a card.")
+            raise UsageError(
+                Message("{title} is over the limit of 2 MB for a card.", title=quoted(card.title))
+            )
         if len(json.dumps([card.labels, people, card.cancelled], ensure_ascii=False).encode()) > _HEADER_ROOM:
-            raise UsageError(f"The labels or assignees of {quoted(card.title)} are over a header's 64 KB.")
+            raise UsageError(
+                Message(
+                    "The labels or assignees of {title} are over a header's 64 KB.", title=quoted(card.title)
+                )
+            )
         return BuiltCard(card, plan)
 
     def _warning(self, kind: str, values: list[str]) -> str:
-        names, cards = some([quoted(one) for one in dict.fromkeys(values)]), counted(len(values), "card")
+        names, cards = (
+            some([quoted(one) for one in dict.fromkeys(values)]),
+            counted(len(values), "card", "cards"),
+        )
         return {
-            "status": f"No column fits the status {names}, so {self._default.title} takes {cards}.",
-            "priority": f"The priority {names} is not known, so it is normal on {cards}.",
-            "date": f"Only a date such as 2026-12-25 is read, so {names} stays as text in Activity.",
-            "title": f"For want of a title, the description or the id names {cards}: {names}.",
+            "status": Message(
+                "No column fits the status {names}, so {title} takes {cards}.",
+                names=names,
+                title=self._default.title,
+                cards=cards,
+            ),
+            "priority": Message(
+                "The priority {names} is not known, so it is normal on {cards}.", names=names, cards=cards
+            ),
+            "date": Message(
+                "Only a date such as 2026-12-25 is read, so {names} stays as text in Activity.", names=names
+            ),
+            "title": Message(
+                "For want of a title, the description or the id names {cards}: {names}.",
+                cards=cards,
+                names=names,
+            ),
         }[kind]
 
     def warnings(self) -> list[str]:

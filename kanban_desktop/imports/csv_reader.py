@@ -13,6 +13,7 @@ from kanban_desktop.imports.drafts import CardDraft, ImportBatch, check_count, f
 from kanban_desktop.model import criteria
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, one_line, quoted, some
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 
@@ -52,10 +53,20 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]
             line = reader.line_num + 1
     except csv.Error as error:
         if "limit" in str(error):
-            raise UsageError(f"{name}, line {line:,}: a cell is over the limit of 2 MB for a card.") from None
+            raise UsageError(
+                Message(
+                    "{name}, line {line}: a cell is over the limit of 2 MB for a card.",
+                    name=name,
+                    line=f"{line:,}",
+                )
+            ) from None
         raise UsageError(
-            f"{name}, line {line:,}: a quoted cell is not closed, or has text after its closing quote. "
-            'A quote inside a cell is written twice ("").'
+            Message(
+                "{name}, line {line}: a quoted cell is not closed, or has text after its closing "
+                'quote. A quote inside a cell is written twice ("").',
+                name=name,
+                line=f"{line:,}",
+            )
         ) from None
 
 
@@ -132,22 +143,36 @@ def read(content: files.SourceContent, corrections: Mapping[str, str]) -> Import
     batch = ImportBatch("csv", content.name, [])
     if content.is_zip:
         content, others = files.table_in_zip(content)
-        batch.warnings += [f"Only {content.name} is imported from the zip, not {some(others)}."] * bool(
-            others
-        )
+        batch.warnings += [
+            Message(
+                "Only {content} is imported from the zip, not {others}.",
+                content=content.name,
+                others=some(others),
+            )
+        ] * bool(others)
     text, delimiters = content.text(files.AS_CSV), _DELIMITERS
     if declared := _DECLARED.match(text):
         text, delimiters = "\n" + text[declared.end() :], declared[1]
     if not (layout := _layout(text, delimiters, corrections)):
         next(_rows(text, delimiters[0], content.name), None)
-        raise UsageError(f"{content.name} has no row of headings.")
+        raise UsageError(Message("{content} has no row of headings.", content=content.name))
     names = layout.headings
     if len(names) > _MAX_COLUMNS:
-        raise UsageError(f"{content.name} is over the limit of {_MAX_COLUMNS:,} columns.")
+        raise UsageError(
+            Message(
+                "{content} is over the limit of {max_columns} columns.",
+                content=content.name,
+                max_columns=f"{_MAX_COLUMNS:,}",
+            )
+        )
     batch.headings, batch.mapping = list(dict.fromkeys(names)), column_mapping.mapped(names, corrections)
     if "title" not in batch.mapping:
         raise UsageError(
-            f"No column of {content.name} is known to hold the titles. Its headings are {some(names, 30)}.",
+            Message(
+                "No column of {content} is known to hold the titles. Its headings are {names}.",
+                content=content.name,
+                names=some(names, 30),
+            ),
             hint="Name one with --map title=HEADING.",
             headings=batch.headings,
             mapping=batch.mapping,
@@ -159,7 +184,13 @@ def read(content: files.SourceContent, corrections: Mapping[str, str]) -> Import
     *above, (_, heading_row) = islice(rows, layout.above + 1)
     if above:
         said = some([quoted(" ".join(cells)) for _, cells in above])
-        batch.warnings.append(f"Passed over {counted(len(above), 'row')} above the headings: {said}.")
+        batch.warnings.append(
+            Message(
+                "Passed over {rows} above the headings: {said}.",
+                rows=counted(len(above), "row", "rows"),
+                said=said,
+            )
+        )
     places, long = _places(names, batch.mapping), []
     for line, cells in rows:
         if cells != heading_row or len(cells) == 1:
@@ -167,7 +198,10 @@ def read(content: files.SourceContent, corrections: Mapping[str, str]) -> Import
             long += [f"{line:,}"] * (len(cells) > len(names))
     if long:
         batch.warnings.append(
-            f"There are more cells than headings on line {some(long)}. The rest go into Activity; "
-            "a cell that holds the separator needs quotes."
+            Message(
+                "There are more cells than headings on line {long}. The rest go into Activity; a "
+                "cell that holds the separator needs quotes.",
+                long=some(long),
+            )
         )
     return batch

@@ -6,6 +6,7 @@ from functools import cache
 
 from kanban_desktop.imports import card_ids
 from kanban_desktop.imports.drafts import CardDraft
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, some
 
@@ -41,14 +42,20 @@ class DraftRelations:
         self.unlinked: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._missing: list[str] = []
         self._circular: list[str] = []
-        self.needs = self._resolved("Depends on", lambda one: one.needs, self._needs_on_board)
-        self.parents = self._resolved("Parent", lambda one: [one.parent], self._parent_on_board)
+        self.needs = self._resolved(Message("Depends on"), lambda one: one.needs, self._needs_on_board)
+        self.parents = self._resolved(Message("Parent"), lambda one: [one.parent], self._parent_on_board)
 
     def warnings(self) -> Iterator[str]:
         if self._missing:
-            yield f"A dependency or parent that is not in the import is left out: {some(self._missing)}."
+            yield Message(
+                "A dependency or parent that is not in the import is left out: {missing}.",
+                missing=some(self._missing),
+            )
         if self._circular:
-            yield f"A dependency or parent that would close a cycle is left out: {some(self._circular)}."
+            yield Message(
+                "A dependency or parent that would close a cycle is left out: {circular}.",
+                circular=some(self._circular),
+            )
 
     def _needs_on_board(self, card_id: str) -> Iterable[str]:
         return card.depends_on if (card := self._board.card(card_id)) else ()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store.scan import MAX_CARDS
 
 
@@ -56,7 +57,9 @@ class ImportBatch:
 
 def check_count(count: int) -> None:
     if count > MAX_CARDS:
-        raise UsageError(f"The import is over the limit of {MAX_CARDS:,} cards.")
+        raise UsageError(
+            Message("The import is over the limit of {max_cards} cards.", max_cards=f"{MAX_CARDS:,}")
+        )
 
 
 def folded(name: str) -> str:

@@ -8,11 +8,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.ops.history.transfer import MAX_IMPORT_BYTES
 
-AS_CSV = "In a spreadsheet, save it as “CSV UTF-8”."
-AS_TEXT = "Save it again as UTF-8."
+AS_CSV = Message("In a spreadsheet, save it as “CSV UTF-8”.")
+AS_TEXT = Message("Save it again as UTF-8.")
 _WORKBOOK_PARTS = {"[Content_Types].xml", "content.xml", "Index/Document.iwa"}
 
 
@@ -29,15 +30,28 @@ class SourceContent(NamedTuple):
             text = self.data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
             line = self.data.count(b"\n", 0, error.start) + 1
-            raise UsageError(f"{self.name} is not UTF-8 text (line {line:,}). {advice}") from None
+            raise UsageError(
+                Message(
+                    "{name} is not UTF-8 text (line {line}). {advice}",
+                    name=self.name,
+                    line=f"{line:,}",
+                    advice=advice,
+                )
+            ) from None
         if "\0" in text:
-            raise UsageError(f"{self.name} is not UTF-8 text: it has zero bytes, as UTF-16 does. {advice}")
+            raise UsageError(
+                Message(
+                    "{name} is not UTF-8 text: it has zero bytes, as UTF-16 does. {advice}",
+                    name=self.name,
+                    advice=advice,
+                )
+            )
         return text
 
 
 def check_size(size: int) -> None:
     if size > MAX_IMPORT_BYTES:
-        raise UsageError("The import is over the limit of 200 MB, unpacked.")
+        raise UsageError(Message("The import is over the limit of 200 MB, unpacked."))
 
 
 def from_stream(name: str, stream: IO[bytes]) -> SourceContent:
@@ -54,7 +68,9 @@ def from_path(path: Path) -> SourceContent:
             check_size(os.fstat(file.fileno()).st_size)
             return from_stream(path.name, file)
     except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}.") from error
+        raise UsageError(
+            Message("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror)
+        ) from error
 
 
 def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
@@ -64,10 +80,18 @@ def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
         return min(issues or tables, key=lambda one: one.filename.count("/"))
     if tables:
         listed = some([one.filename for one in tables])
-        raise UsageError(f"{name} has no issues.csv, but {listed}. Unpack it and import one of those.")
+        raise UsageError(
+            Message(
+                "{name} has no issues.csv, but {listed}. Unpack it and import one of those.",
+                name=name,
+                listed=listed,
+            )
+        )
     if _WORKBOOK_PARTS & {one.filename for one in members}:
-        raise UsageError(f"{name} is a workbook or a document, not CSV. {AS_CSV}")
-    raise UsageError(f"{name} has no CSV file in it.")
+        raise UsageError(
+            Message("{name} is a workbook or a document, not CSV. {as_csv}", name=name, as_csv=AS_CSV)
+        )
+    raise UsageError(Message("{name} has no CSV file in it.", name=name))
 
 
 def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
@@ -84,11 +108,16 @@ def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
             # Only deflate is unpacked in bounded steps, so only there does a false size do no harm.
             if table.flag_bits & 1 or table.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise UsageError(
-                    f"{packed.name} has a password or an unusual compression. "
-                    f"Unpack it and import {table.filename}."
+                    Message(
+                        "{packed} has a password or an unusual compression. Unpack it and import {filename}.",
+                        packed=packed.name,
+                        filename=table.filename,
+                    )
                 )
             with archive.open(table) as file:
                 data = file.read(table.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
-        raise UsageError(f"{packed.name} is a damaged zip file: {error}.") from error
+        raise UsageError(
+            Message("{packed} is a damaged zip file: {error}.", packed=packed.name, error=error)
+        ) from error
     return SourceContent(table.filename, data), [one.filename for one in members if one is not table]

@@ -14,6 +14,7 @@ from kanban_desktop.imports import files
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, check_count
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, printable, quoted, shortened
 from kanban_desktop.process import environment, start
 from kanban_desktop.process.redaction import Redactor
@@ -34,26 +35,35 @@ def _repository(source: str) -> str:
     if address := _ADDRESS.fullmatch(source):
         return f"{address[1]}/{address[2]}".removeprefix("www.").removeprefix("github.com/")
     if source and not _NAME.fullmatch(source):
-        raise UsageError(f"{quoted(source)} is not a repository's address, or a name such as owner/project.")
+        raise UsageError(
+            Message(
+                "{source} is not a repository's address, or a name such as owner/project.",
+                source=quoted(source),
+            )
+        )
     return source
 
 
 async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> bytes:
     if not (gh := await asyncio.to_thread(find_gh)):
-        raise BoardError("GitHub's `gh` was not found. Get it from cli.github.com, and run `gh auth login`.")
+        raise BoardError(
+            Message("GitHub's `gh` was not found. Get it from cli.github.com, and run `gh auth login`.")
+        )
     # Files, not pipes: their size can be watched without holding them in memory.
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         try:
             plain = {"GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "NO_COLOR": "1"}
             process = start.begin(start.prepare([gh, *arguments], project, plain), output, errors)
         except OSError as error:
-            raise BoardError(f"gh could not run: {error}.") from error
+            raise BoardError(Message("gh could not run: {error}.", error=error)) from error
         deadline = monotonic() + _TIMEOUT_S
         try:
             while process.poll() is None:
                 files.check_size(os.fstat(output.fileno()).st_size)
                 if stop.is_set() or monotonic() > deadline:
-                    raise BoardError("It was stopped." if stop.is_set() else "gh took over 30 minutes.")
+                    raise BoardError(
+                        Message("It was stopped.") if stop.is_set() else Message("gh took over 30 minutes.")
+                    )
                 await asyncio.sleep(0.05)
         finally:
             process.kill()
@@ -64,7 +74,12 @@ async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> b
             said = Redactor(environment.of_person())(
                 printable(errors.read(64 * 1024).decode("utf-8", "replace"))
             )
-            raise BoardError(f"gh could not list the issues: {shortened(said, 600) or 'it gave no reason.'}")
+            raise BoardError(
+                Message(
+                    "gh could not list the issues: {said}",
+                    said=shortened(said, 600) or Message("it gave no reason."),
+                )
+            )
         return (await asyncio.to_thread(files.from_stream, "gh", output)).data
 
 
@@ -93,7 +108,7 @@ def _draft(issue: dict[str, Any]) -> CardDraft:
 
     is_dropped = text("state").upper() == "CLOSED" and text("stateReason") in ("NOT_PLANNED", "DUPLICATE")
     extras = {
-        "Address": text("url"),
+        Message("Address"): text("url"),
         "Author": _login(issue.get("author")),
         "Milestone": text("title", issue.get("milestone") or {}),
         "Closed": text("closedAt"),
@@ -128,7 +143,9 @@ def _batch(data: bytes, repository: str) -> ImportBatch:
         # GitHub's own spelling, whatever was typed.
         home = str(issues[0].get("url") or "").rpartition("/issues/")[0] if issues else ""
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise BoardError("gh printed something other than a list of issues. Is it up to date?") from error
+        raise BoardError(
+            Message("gh printed something other than a list of issues. Is it up to date?")
+        ) from error
     name = home.partition("://")[2] or repository or "GitHub"
     return ImportBatch("github", name, drafts, f"github:{name.casefold()}")
 

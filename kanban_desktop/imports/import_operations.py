@@ -12,6 +12,7 @@ from kanban_desktop.imports.drafts import CardDraft, ImportBatch
 from kanban_desktop.model import plans
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, one_line, quoted, some
 from kanban_desktop.ops import lease_rules, rules, undo
@@ -42,9 +43,11 @@ def _was_deleted(folder: BoardFolder, card_id: str) -> bool:
 def _repeated(drafts: list[CardDraft]) -> list[str]:
     counts = Counter(one.key for one in drafts if one.key)
     names = [quoted(key) for key, count in counts.items() if count > 1]
-    return [f"Several cards have the id {some(names)}. Each is imported; a link means the first."] * bool(
-        names
-    )
+    return [
+        Message(
+            "Several cards have the id {names}. Each is imported; a link means the first.", names=some(names)
+        )
+    ] * bool(names)
 
 
 def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int) -> ImportPreview:
@@ -58,7 +61,12 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
     deleted = {one for one in ids if present and one not in present and _was_deleted(folder, one)}
     new = [card_id for card_id in ids if card_id not in present and card_id not in deleted]
     if len(board.files) + len(new) > MAX_CARDS:
-        raise UsageError(f"With this import the board would be over the limit of {MAX_CARDS:,} cards.")
+        raise UsageError(
+            Message(
+                "With this import the board would be over the limit of {max_cards} cards.",
+                max_cards=f"{MAX_CARDS:,}",
+            )
+        )
 
     links, shaper = (
         DraftRelations(drafts, new, scope, board),
@@ -79,10 +87,19 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
             if one in present and then.get(one, marks[one]).split()[:1] != marks[one].split()[:1]
         ]
     ):
-        warnings.append(f"An import changes no card, so these keep their earlier words: {some(changed)}.")
+        warnings.append(
+            Message(
+                "An import changes no card, so these keep their earlier words: {changed}.",
+                changed=some(changed),
+            )
+        )
     if deleted:
         titles = some([quoted(drafts[one].title) for one in ids if one in deleted])
-        warnings.append(f"What was deleted from the board stays deleted, and can be restored: {titles}.")
+        warnings.append(
+            Message(
+                "What was deleted from the board stays deleted, and can be restored: {titles}.", titles=titles
+            )
+        )
     known = [one_line(drafts[one].title) for one in ids if one in present or one in deleted]
     record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new})
     return ImportPreview(shaped, known, warnings, board.columns, record)
@@ -105,13 +122,13 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
     }
     for card, plan in found.new:
         if (tx.store.folder.cards / f"{card.id}.md").exists():
-            raise BoardError(f"{card.id}.md is another card's file.")
+            raise BoardError(Message("{card}.md is another card's file.", card=card.id))
         card = tx.create(replace(card, position=next(places[card.column])))
         # An import that was taken back has left its plan in the journal.
         if plan and not ((kept := plans.attached(tx.history(card.id))) and kept.body == plan):
             tx.record("plan", card, data={"title": "Imported plan", "body": plan, "text": "Imported plan"})
     if found.new:
-        text = f"{counted(len(found.new), 'card')} from {found.record.source}"
+        text = f"{counted(len(found.new), 'card', 'cards')} from {found.record.source}"
         tx.record_on_board(card_ids.IMPORTED, {**found.record._asdict(), "text": text})
 
 
@@ -119,7 +136,7 @@ def _last(board: Snapshot, folder: BoardFolder) -> ImportRecord:
     for record in reversed(card_ids.records(folder)):
         if cards := {key: mark for key, mark in record.cards.items() if board.needed(key)}:
             return record._replace(cards=cards)
-    raise BoardError("There is no import to take back.", reason="no_import")
+    raise BoardError(Message("There is no import to take back."), reason="no_import")
 
 
 @reads("import.last")
@@ -135,9 +152,13 @@ def take_back(tx: "Transaction", record: ImportRecord) -> None:
     steps = []
     for card_id in record.cards:
         if not (made := [event.id for event in tx.history(card_id) if event.type == "created"]):
-            raise ConflictError(f"The journal no longer has the import of {card_id}.")
+            raise ConflictError(
+                Message("The journal no longer has the import of {card_id}.", card_id=card_id)
+            )
         steps.append((card_id, made[-1]))
     try:
         undo.undo.function(tx, steps)
     except ConflictError as error:
-        raise ConflictError(f"The import from {record.source} was not taken back. {error}") from error
+        raise ConflictError(
+            Message("The import from {source} was not taken back. {error}", source=record.source, error=error)
+        ) from error

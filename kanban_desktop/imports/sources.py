@@ -10,6 +10,7 @@ from kanban_desktop.imports import backlog, csv_reader, files
 from kanban_desktop.imports.drafts import ImportBatch
 from kanban_desktop.imports.files import SourceContent
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import transfer
 from kanban_desktop.store import disk
@@ -72,7 +73,10 @@ def told(source: ImportSource, project: Path) -> ImportSource:
             source.path.stat()
         except OSError as error:
             hint = "For a repository's issues, add --from github." * (source.where.count("/") == 1)
-            raise UsageError(f"{source.where} cannot be read: {error.strerror}.", hint=hint) from error
+            raise UsageError(
+                Message("{where} cannot be read: {strerror}.", where=source.where, strerror=error.strerror),
+                hint=hint,
+            ) from error
         if kind := _OF_SUFFIX.get(source.path.suffix.lower()):
             return replace(source, kind=kind)
     content = _content(source)
@@ -87,7 +91,7 @@ def told(source: ImportSource, project: Path) -> ImportSource:
     else:
         # Only a guess, and a wrong one would spend the person's allowance.
         raise UsageError(
-            f"{content.name} is not a table with a column of titles.",
+            Message("{content} is not a table with a column of titles.", content=content.name),
             hint="Add --from text to have an agent split it, or --map title=HEADING for a table.",
         )
     return replace(source, kind=kind, content=content)

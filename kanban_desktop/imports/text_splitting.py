@@ -21,6 +21,7 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import id_from
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, printable, quoted
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import environment
@@ -55,7 +56,13 @@ def _agent(name: str, settings: files.Settings) -> Agent:
     """The one that is named, else the loop's, else the only CLI there is."""
     agents = find_agents(settings)
     if name and name not in agents:
-        raise UsageError(f"There is no agent {quoted(name)}. The agents are {', '.join(agents)}.")
+        raise UsageError(
+            Message(
+                "There is no agent {name}. The agents are {agents}.",
+                name=quoted(name),
+                agents=", ".join(agents),
+            )
+        )
     if agent := agents.get(name or settings.get(declared.AGENT)):
         if agent.problem:
             raise BoardError(agent.problem)
@@ -65,10 +72,12 @@ def _agent(name: str, settings: files.Settings) -> Agent:
         return clis[0]
     if found:
         names = ", ".join(one.name for one in found)
-        raise UsageError(f"Say which agent splits the text, with --agent: {names}.")
+        raise UsageError(Message("Say which agent splits the text, with --agent: {names}.", names=names))
     raise BoardError(
-        "An agent splits a text into cards, and no agent CLI was found. "
-        "Install one, or set its path in the settings."
+        Message(
+            "An agent splits a text into cards, and no agent CLI was found. Install one, or set "
+            "its path in the settings."
+        )
     )
 
 
@@ -85,11 +94,17 @@ async def _ask(board: Board, text: str, name: str, stop: asyncio.Event) -> _Spli
             agent, prompt, _Split, stage="import", folder=folder, settings=settings, log=log, stop=stop
         )
     except read_only_question.NoAnswerError as error:
-        raise BoardError(f"{agent.label} did not split the text. {error}") from error
+        raise BoardError(
+            Message("{agent} did not split the text. {error}", agent=agent.label, error=error)
+        ) from error
     except ReportError as invalid:
         raise BoardError(
-            f"{agent.label} gave no valid cards in three tries ({'; '.join(invalid.errors[:3])}). "
-            f"Its transcript is {log}"
+            Message(
+                "{agent} gave no valid cards in three tries ({errors}). Its transcript is {log}",
+                agent=agent.label,
+                errors="; ".join(invalid.errors[:3]),
+                log=log,
+            )
         ) from None
 
 
@@ -109,9 +124,14 @@ async def read(
     board: Board, name: str, text: str, agent: str, stop: asyncio.Event, *, again: bool
 ) -> ImportBatch:
     if len(text) > _MAX_CHARACTERS:
-        raise UsageError(f"The text is over the limit of {_MAX_CHARACTERS:,} characters. Import it in parts.")
+        raise UsageError(
+            Message(
+                "The text is over the limit of {max_characters} characters. Import it in parts.",
+                max_characters=f"{_MAX_CHARACTERS:,}",
+            )
+        )
     if not (text := block(printable(block(text))).strip()):
-        raise UsageError("There is no text to split.")
+        raise UsageError(Message("There is no text to split."))
     digest = id_from(text.split())
     batch = ImportBatch("text", name, [], f"text:{digest}")
     # No two splits are alike, so a text whose cards are on the board is never split again.

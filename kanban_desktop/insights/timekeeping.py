@@ -10,6 +10,7 @@ from kanban_desktop.insights.board_history import BoardHistory, title_of
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import in_words, local
 from kanban_desktop.model.errors import MissingCardError, NoBoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.time_spent import TIMER, TimeSpan
 from kanban_desktop.ops.table import writes
 from kanban_desktop.remote.opening import open_saved
@@ -60,7 +61,7 @@ def stop(*, keep: bool = True) -> None:
                 board.call(record, timer.card, timer.started_at)
         except (MissingCardError, NoBoardError) as error:
             raise MissingCardError(
-                f"The timer's card is gone, so its time cannot be kept. {error}"
+                Message("The timer's card is gone, so its time cannot be kept. {error}", error=error)
             ) from error
     _file().unlink(missing_ok=True)
 

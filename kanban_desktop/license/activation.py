@@ -11,6 +11,7 @@ from kanban_desktop.license import license_status
 from kanban_desktop.license.license_status import CANNOT_VALIDATE, NO_KEY, REFUSALS, SavedLicense
 from kanban_desktop.license.polar import LicenseRefusedError, LicenseServerError, Polar
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import secrets
 from kanban_desktop.store import disk
 
@@ -25,7 +26,7 @@ _RETRY_MS = 10 * 60_000
 def _alone() -> Iterator[SavedLicense]:
     """Two windows must not each take a device slot."""
     lock = FileLock(license_status.file().with_suffix(".lock"))
-    with disk.saving("the license's state"):
+    with disk.saving(Message("the license's state")):
         lock.acquire()
     try:
         yield license_status.read()
@@ -43,7 +44,7 @@ def _as_issued(typed: str) -> str:
     """A key that is copied from a mail comes with spaces, line breaks or quotes."""
     if not (found := _KEY.fullmatch(re.sub(r"[\s\ufeff\u200b\"'`“”]", "", typed))):
         raise UsageError(
-            "That is not a license key. One ends in five groups of digits and letters, with dashes."
+            Message("That is not a license key. One ends in five groups of digits and letters, with dashes.")
         )
     return "-".join(filter(None, (found["prefix"], found["id"].upper())))
 
@@ -86,7 +87,9 @@ def enter(typed: str, now: int) -> None:
             new = _granted_anew(polar, key, known, now)
         except LicenseRefusedError as refused:
             why = refused.why if refused.why in REFUSALS else "unknown"
-            words = "The license server does not know this key." if why == "unknown" else REFUSALS[why]
+            words = (
+                Message("The license server does not know this key.") if why == "unknown" else REFUSALS[why]
+            )
             raise BoardError(words, reason=why) from None
         try:
             secrets.write(SECRET, key)
@@ -123,7 +126,11 @@ def check(now: int, *, at_once: bool = False) -> None:
 def keyring_state() -> tuple[str, str]:
     """holds_key, empty, locked, absent or failed; and what to tell a person."""
     try:
-        return ("holds_key", "The key is in your keyring.") if secrets.read(SECRET) else ("empty", NO_KEY)
+        return (
+            ("holds_key", Message("The key is in your keyring."))
+            if secrets.read(SECRET)
+            else ("empty", NO_KEY)
+        )
     except BoardError as error:
         return str(error.details["reason"]).removeprefix("keyring_"), str(error)
 
@@ -142,5 +149,7 @@ def give_up() -> None:
 def start_trial(now: int) -> None:
     with _alone() as known:
         if known.trial_at:
-            raise BoardError("The trial has been started on this computer before.", reason="trial_used")
+            raise BoardError(
+                Message("The trial has been started on this computer before."), reason="trial_used"
+            )
         license_status.write(known._replace(trial_at=now))

@@ -9,19 +9,22 @@ from typing import NamedTuple
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.model.clock import DAY_MS, local
 from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk
 
 OFFLINE_MS = TRIAL_MS = 14 * DAY_MS
-CANNOT_VALIDATE = "This build cannot validate license keys: it was made without the seller's ids."
-NO_KEY = "There is no license key in your keyring."
+CANNOT_VALIDATE = Message("This build cannot validate license keys: it was made without the seller's ids.")
+NO_KEY = Message("There is no license key in your keyring.")
 REFUSALS = {
-    "revoked": "This license key has been revoked, as when its subscription is cancelled.",
-    "expired": "This license key has expired.",
-    "device_limit": "This key is active on as many devices as it allows. Deactivate it on one of them.",
-    "other_product": "This license key is for another product.",
-    "unknown": "The license server no longer knows this key on this device. Enter the key again.",
+    "revoked": Message("This license key has been revoked, as when its subscription is cancelled."),
+    "expired": Message("This license key has expired."),
+    "device_limit": Message(
+        "This key is active on as many devices as it allows. Deactivate it on one of them."
+    ),
+    "other_product": Message("This license key is for another product."),
+    "unknown": Message("The license server no longer knows this key on this device. Enter the key again."),
 }
 
 
@@ -81,15 +84,26 @@ def _of_key(known: SavedLicense, now: int) -> LicenseStatus | None:
         return LicenseStatus("expired", REFUSALS["expired"])
     if abs(now - known.granted_at) >= OFFLINE_MS:
         return LicenseStatus(
-            "lapsed", f"The license could not be confirmed for 14 days. {known.problem}".strip()
+            "lapsed",
+            Message(
+                "The license could not be confirmed for 14 days. {problem}", problem=known.problem
+            ).strip(),
         )
     until = min(known.granted_at + OFFLINE_MS, known.expires_at or known.granted_at + OFFLINE_MS)
     if known.problem:
-        return LicenseStatus("offline", f"Pro stays on until {local(until):%Y-%m-%d}. {known.problem}", until)
+        return LicenseStatus(
+            "offline",
+            Message(
+                "Pro stays on until {local}. {problem}",
+                local=f"{local(until):%Y-%m-%d}",
+                problem=known.problem,
+            ),
+            until,
+        )
     ends = (
-        f"Pro is licensed until {local(known.expires_at):%Y-%m-%d}."
+        Message("Pro is licensed until {local}.", local=f"{local(known.expires_at):%Y-%m-%d}")
         if known.expires_at
-        else "Pro is licensed."
+        else Message("Pro is licensed.")
     )
     return LicenseStatus("licensed", ends, until)
 
@@ -99,10 +113,13 @@ def of(known: SavedLicense, now: int) -> LicenseStatus:
     if key and key.is_pro:
         found = key
     elif known.trial_at and now < ends:
-        left = f"The trial of Pro has {counted(min(math.ceil((ends - now) / DAY_MS), 14), 'day')} left."
+        left = Message(
+            "The trial of Pro has {days} left.",
+            days=counted(min(math.ceil((ends - now) / DAY_MS), 14), "day", "days"),
+        )
         found = LicenseStatus("trial", f"{left} {key.message}" if key else left, ends)
     elif known.trial_at:
-        found = key or LicenseStatus("trial_over", "The trial of Pro has ended.")
+        found = key or LicenseStatus("trial_over", Message("The trial of Pro has ended."))
     else:
-        found = key or LicenseStatus("free", "You are using the free edition.")
+        found = key or LicenseStatus("free", Message("You are using the free edition."))
     return found._replace(has_key=bool(key), can_try=not (known.trial_at or found.is_pro))

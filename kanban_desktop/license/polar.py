@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.bundled import RESOURCES
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 
 RELEASE_FILE = RESOURCES / "release.json"
 TIMEOUT_S = 15
@@ -33,7 +34,9 @@ class LicenseServerError(BoardError):
     """Anything else, none of which says that the key is bad."""
 
     def __init__(self, cause: str, wait_s: int = 0) -> None:
-        super().__init__(f"The license server gave no answer: {cause}.", reason="no_answer")
+        super().__init__(
+            Message("The license server gave no answer: {cause}.", cause=cause), reason="no_answer"
+        )
         self.wait_s = wait_s
 
 
@@ -64,11 +67,13 @@ class Polar(NamedTuple):
         time.sleep(PAUSE_S)
         if reply.status == 429:
             wait_s = 60 if reply.retry_after is None else min(reply.retry_after, 3600)
-            raise LicenseServerError("it asks for a minute's pause", wait_s)
+            raise LicenseServerError(Message("it asks for a minute's pause"), wait_s)
         try:
             values = {} if reply.status == 204 else dict(reply.json())
         except (ValueError, TypeError):
-            raise LicenseServerError(f"its reply ({reply.status}) is not Polar's") from None
+            raise LicenseServerError(
+                Message("its reply ({status}) is not Polar's", status=reply.status)
+            ) from None
         # A 404 without `error` is about the route, and not about the key.
         if (reply.status, values.get("error")) in ((404, "ResourceNotFound"), (403, "NotPermitted")):
             detail = str(values.get("detail"))
@@ -76,7 +81,7 @@ class Polar(NamedTuple):
                 next((why for words, why in _REFUSALS.items() if words in detail), "unknown")
             )
         if not 200 <= reply.status < 300:
-            raise LicenseServerError(f"it replied with error {reply.status}")
+            raise LicenseServerError(Message("it replied with error {status}", status=reply.status))
         return values
 
     def validate(self, key: str, activation: str = "") -> Grant:
@@ -89,12 +94,12 @@ class Polar(NamedTuple):
                 return Grant(ends, values["limit_activations"] is not None)
         except (KeyError, ValueError, TypeError):
             pass
-        raise LicenseServerError("its reply (200) is not Polar's")
+        raise LicenseServerError(Message("its reply (200) is not Polar's"))
 
     def activate(self, key: str, label: str) -> str:
         """Takes one of the key's device slots, and gives its id."""
         if not isinstance(activation := self._post("activate", key, label=label).get("id"), str):
-            raise LicenseServerError("its reply (200) is not Polar's")
+            raise LicenseServerError(Message("its reply (200) is not Polar's"))
         return activation
 
     def deactivate(self, key: str, activation: str) -> None:

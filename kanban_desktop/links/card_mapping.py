@@ -13,6 +13,7 @@ from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
 from kanban_desktop.model.events import in_force
 from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.status_line import NO_VALID_REPORT
 from kanban_desktop.model.text import shortened
@@ -65,12 +66,14 @@ def _with_status(tx: "Transaction", card: Card, status: str, question: str) -> C
     here, column = tx.columns.showing(card.column), tx.columns.find(_COLUMNS.get(status, status))
     if column and column != here and not (status == "blocked" and here.status == "doing"):
         card = rules.at_end_of(tx, card, column)
-    blocked = shortened(question or f"It is blocked in {tx.actor.name}.", MARK_LENGTH) * (status == "blocked")
+    blocked = shortened(
+        question or Message("It is blocked in {actor}.", actor=tx.actor.name), MARK_LENGTH
+    ) * (status == "blocked")
     card = replace(
         card,
         blocked=blocked,
         questions=(),
-        cancelled=f"Cancelled in {tx.actor.name}." * (status == "cancelled"),
+        cancelled=Message("Cancelled in {actor}.", actor=tx.actor.name) * (status == "cancelled"),
     )
     # The loop takes what is assigned to AI, and a ticket in the backlog or in review is not for it.
     return replace(
@@ -92,7 +95,7 @@ def _with(tx: "Transaction", card: Card, values: Fields, question: str) -> Card:
 def _with_handoff(tx: "Transaction", card: Card, values: Fields) -> Card:
     summary, next_step = values.get("handoff") or ("", "")
     return (
-        record_handoff(tx, card, Handoff(summary or "Nothing yet.", next_step))
+        record_handoff(tx, card, Handoff(summary or Message("Nothing yet."), next_step))
         if summary or next_step
         else card
     )
@@ -113,15 +116,15 @@ def pull(tx: "Transaction", card: str, revision: int, values: Fields, lost: Fiel
     """`lost` holds our values that gave way. The timeline keeps them."""
     found = tx.card(card)
     if tx.store.named(found.id).summary.revision != revision:
-        raise ConflictError("The card has just been changed.")
+        raise ConflictError(Message("The card has just been changed."))
     found = tx.record("pulled", _with(tx, found, values, question))
     for name, value in lost.items():
         found = say(
             tx,
             "clash",
             found,
-            f"{tx.actor.name} won a clash",
-            f"Our {FIELD_WORDS.get(name, name)} was: {value}",
+            Message("{actor} won a clash", actor=tx.actor.name),
+            Message("Our {field_words} was: {value}", field_words=FIELD_WORDS.get(name, name), value=value),
         )
     return _with_handoff(tx, found, values)
 
@@ -139,7 +142,7 @@ def take_reply(tx: "Transaction", card: str, reply: TicketReply) -> Card:
     """An answer puts a blocked or reviewed card back in the queue. Anything else is a note."""
     found, data = tx.card(card), {"text": reply.text, "reply": reply.id}
     entry, here = (
-        activity.entry(tx.now, f"Reply from {tx.actor.name}", reply.text),
+        activity.entry(tx.now, Message("Reply from {actor}", actor=tx.actor.name), reply.text),
         tx.columns.showing(found.column),
     )
     if not (reply.answers and (found.blocked or here.status == "review") and not tx.lease(found.id)):
@@ -157,8 +160,8 @@ def ask_for_help(tx: "Transaction", card: str) -> Card:
     found = tx.card(card)
     if not found.stopped.startswith(NO_VALID_REPORT) or tx.lease(found.id) or found.blocked:
         return found
-    words = shortened(f"{found.stopped} A person's help is needed.", MARK_LENGTH)
-    return say(tx, "blocked", replace(found, blocked=words, stopped=""), "Blocked", words)
+    words = shortened(Message("{stopped} A person's help is needed.", stopped=found.stopped), MARK_LENGTH)
+    return say(tx, "blocked", replace(found, blocked=words, stopped=""), Message("Blocked"), words)
 
 
 @writes("link.set")

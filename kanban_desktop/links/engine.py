@@ -13,6 +13,7 @@ from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
 from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor, id_from
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import NO_VALID_REPORT
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
@@ -137,10 +138,10 @@ class SyncRound:
         if not record.is_gone:
             self.actions.append(SyncAction("vanished", record.card, ""))
         if not (record.is_gone or self.dry_run):
-            text = (
+            text = Message(
                 "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
             )
-            self._as_source.call(work.remark, record.card, "vanished", "Its ticket is gone", text)
+            self._as_source.call(work.remark, record.card, "vanished", Message("Its ticket is gone"), text)
             record.is_gone = True
             self.ledger.save(record)
 
@@ -290,16 +291,23 @@ class SyncRound:
         before, was_blocked = card.column, card.blocked
         for _ in range(_TRIES):
             if not (ticket := self.settle(record)):
-                raise ConflictError(f"Its ticket is no longer in {self.link.label}, or no longer yours.")
+                raise ConflictError(
+                    Message("Its ticket is no longer in {link}, or no longer yours.", link=self.link.label)
+                )
             card = self._show(record).summary
             if card.column != before or not card.for_ai or ticket.fields["status"] in CLOSED:
-                raise ConflictError(f"It has been moved in {self.link.label}.")
+                raise ConflictError(Message("It has been moved in {link}.", link=self.link.label))
             if card.held_elsewhere or (card.blocked and not was_blocked):
-                raise ConflictError(f"{card.held_elsewhere or 'Someone'} holds it at its source.")
+                raise ConflictError(
+                    Message(
+                        "{held_elsewhere} holds it at its source.",
+                        held_elsewhere=card.held_elsewhere or Message("Someone"),
+                    )
+                )
             self.take_replies(record, ticket)
             with suppress(StaleError), self._as_ours(record):
                 record.remote = self.source.claim(ticket).fields
                 record.local["status"], record.revision = "doing", None
                 self.ledger.save(record)
                 return
-        raise ConflictError(f"It keeps changing in {self.link.label}.")
+        raise ConflictError(Message("It keeps changing in {link}.", link=self.link.label))

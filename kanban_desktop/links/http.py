@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.ticket import OfflineError
+from kanban_desktop.model.message import Message
 from kanban_desktop.remote.http import Connection, NoReplyError
 
 TIMEOUT_S = 30.0
@@ -28,7 +29,7 @@ class LinkHttp:
 
     def pause(self, seconds: float) -> None:
         if self._stop.wait(seconds):
-            raise OfflineError("The sync was stopped.")
+            raise OfflineError(Message("The sync was stopped."))
 
     def ask(self, method: str, path: str, body: Any = None, **query: Any) -> LinkResponse:
         self.pause(0)
@@ -36,13 +37,19 @@ class LinkHttp:
         try:
             reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
         except NoReplyError as cause:
-            raise OfflineError(f"{self._label} cannot be reached: {cause}.") from None
+            raise OfflineError(
+                Message("{label} cannot be reached: {cause}.", label=self._label, cause=cause)
+            ) from None
         try:
             values = reply.json()
         except ValueError:
             if reply.status != 429:
                 raise OfflineError(
-                    f"The reply ({reply.status}) is not {self._label}'s. Is the address right?"
+                    Message(
+                        "The reply ({status}) is not {label}'s. Is the address right?",
+                        status=reply.status,
+                        label=self._label,
+                    )
                 ) from None
             values = None
         return LinkResponse(reply.status, values, reply.retry_after)

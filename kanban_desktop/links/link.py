@@ -11,6 +11,7 @@ from pathlib import Path
 from kanban_desktop.model.address import as_server
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.events import id_from
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.settings import link_files, secrets
 from kanban_desktop.store import disk
@@ -22,7 +23,7 @@ PLANE, OPENVIKING = "plane", "openviking"
 LABELS = {PLANE: "Plane", OPENVIKING: "OpenViking"}
 USUAL_URLS = {PLANE: "https://api.plane.so", OPENVIKING: "http://127.0.0.1:1933"}
 USUAL_VARIABLES = {PLANE: "PLANE_API_KEY", OPENVIKING: "OPENVIKING_API_KEY"}
-USUAL_STATES = {"todo": "Todo", "doing": "In Progress", "blocked": "Blocked", "review": "In Review"}
+USUAL_STATES = {"todo": "Todo", "doing": "In Progress", "blocked": Message("Blocked"), "review": "In Review"}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
@@ -50,13 +51,16 @@ class Link:
 def checked(link: Link) -> Link:
     if not _NAME.fullmatch(link.name):
         raise UsageError(
-            f"A link's name is up to 40 small letters, digits, `-` or `_`, not {quoted(link.name)}."
+            Message(
+                "A link's name is up to 40 small letters, digits, `-` or `_`, not {link}.",
+                link=quoted(link.name),
+            )
         )
     url = as_server(link.url).removesuffix("/api/v1")
     if link.kind == PLANE and not re.fullmatch(r"[\w.-]*\w[\w.-]*", link.workspace.strip()):
-        raise UsageError("Give the workspace's slug: the part of Plane's address after the host.")
+        raise UsageError(Message("Give the workspace's slug: the part of Plane's address after the host."))
     for board in (board for board in link.boards if not re.fullmatch(r"[^/.][^/]*", board)):
-        raise UsageError(f"{quoted(board)} is not the name of a board's folder.")
+        raise UsageError(Message("{board} is not the name of a board's folder.", board=quoted(board)))
     return replace(link, url=url, workspace=link.workspace.strip())
 
 
@@ -75,7 +79,9 @@ def all_of(folder: BoardFolder) -> list[Link]:
 def named(folder: BoardFolder, name: str) -> Link:
     for link in (link for link in all_of(folder) if link.name == name):
         return link
-    raise BoardError(f"No link {quoted(name)} is set up on this computer.", reason="link_not_found")
+    raise BoardError(
+        Message("No link {name} is set up on this computer.", name=quoted(name)), reason="link_not_found"
+    )
 
 
 def _secret(folder: BoardFolder, link: Link) -> str:
@@ -84,7 +90,7 @@ def _secret(folder: BoardFolder, link: Link) -> str:
 
 def as_token(typed: str) -> str:
     if not re.fullmatch(r"[!-~]*", token := typed.strip().removeprefix("\ufeff")):
-        raise UsageError("A token has only plain letters, digits and signs, and no space.")
+        raise UsageError(Message("A token has only plain letters, digits and signs, and no space."))
     return token
 
 
@@ -92,9 +98,9 @@ def token_of(folder: BoardFolder, link: Link) -> str:
     if link.token_variable:
         token, where = as_token(os.environ.get(link.token_variable, "")), link.token_variable
     else:
-        token, where = secrets.read(_secret(folder, link)) if link.has_token else "", "your keyring"
+        token, where = secrets.read(_secret(folder, link)) if link.has_token else "", Message("your keyring")
     if not token and (link.token_variable or link.has_token):
-        raise AuthError(f"The token of {link.name} is not in {where}.")
+        raise AuthError(Message("The token of {link} is not in {where}.", link=link.name, where=where))
     return token
 
 

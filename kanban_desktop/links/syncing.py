@@ -18,6 +18,7 @@ from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.links.viking.connector import VikingConnector
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
@@ -54,10 +55,10 @@ def _ledger_of(folder: BoardFolder, name: str) -> SyncState:
 @contextmanager
 def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[SyncState]:
     lock = FileLock(links.home_of(folder) / f"{link.name}.lock")
-    with disk.saving("the link's lock"):
+    with disk.saving(Message("the link's lock")):
         while not lock.is_locked:
             if stop.is_set():
-                raise OfflineError("The sync was stopped.")
+                raise OfflineError(Message("The sync was stopped."))
             with suppress(TimeoutError):
                 lock.acquire(timeout=0.2)
     try:
@@ -71,7 +72,13 @@ def _understood(link: Link) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, AttributeError, IndexError) as error:
-        raise OfflineError(f"{link.label} sent a reply of a shape that is not known: {error!r}.") from error
+        raise OfflineError(
+            Message(
+                "{link} sent a reply of a shape that is not known: {error}.",
+                link=link.label,
+                error=f"{error!r}",
+            )
+        ) from error
 
 
 @contextmanager
@@ -150,7 +157,7 @@ def claim(board: Board, card: Summary, stop: threading.Event) -> None:
     """Raises BoardError unless the ticket is now ours at its source."""
     with _round(board, link_of(board.folder, card), stop) as one:
         if not (record := one.ledger.records.get(card.id)) or record.is_gone:
-            raise ConflictError(f"Its ticket is not among yours in {one.link.label}.")
+            raise ConflictError(Message("Its ticket is not among yours in {link}.", link=one.link.label))
         one.claim(record)
 
 
@@ -176,7 +183,10 @@ def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = Fa
     for old in (old for old in links.all_of(folder) if old.name == link.name):
         if (old.kind, old.url, old.workspace) != (link.kind, link.url, link.workspace):
             raise BoardError(
-                f"The link {link.name} leads elsewhere. Remove it, or give this one another name."
+                Message(
+                    "The link {link} leads elsewhere. Remove it, or give this one another name.",
+                    link=link.name,
+                )
             )
     tested = test(folder, link, token, create_states=create_states)
     links.save(folder, link, token)
@@ -202,7 +212,9 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
     """It is queued first, so that it is made once even if this is cut off."""
     card = board.call(queries.show, name).card
     if card.link:
-        raise BoardError(f"{quoted(card.title)} has a ticket already: {card.link}.")
+        raise BoardError(
+            Message("{title} has a ticket already: {link}.", title=quoted(card.title), link=card.link)
+        )
     places: list[str] = []
     with suppress(OfflineError):
         places = places_of(board, link)
@@ -212,11 +224,14 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
         )
         if not fits and (where or len(places) != 1):
             raise BoardError(
-                f"Say where the ticket goes: {', '.join(places) or 'give a name'}.", places=places
+                Message(
+                    "Say where the ticket goes: {places}.", places=", ".join(places) or Message("give a name")
+                ),
+                places=places,
             )
         where = where or places[0]
     if not where or "/" in where or where.startswith("."):
-        raise BoardError("Say which project or board the ticket goes to.")
+        raise BoardError(Message("Say which project or board the ticket goes to."))
     with _alone(board.folder, link, _NEVER) as ledger:
         record = ledger.records.get(card.id) or SyncRecord(card.id, where=where, since=board.clock())
         # A try that was cut off may have made the ticket, but not in a place that does not exist.
@@ -240,4 +255,4 @@ def related(board: Board, card: Summary) -> list[dict[str, Any]]:
                 for task in found
                 if cards.get(task["key"]) != card.id
             ]
-    raise BoardError("Related tasks come from OpenViking, and this board has no link to it.")
+    raise BoardError(Message("Related tasks come from OpenViking, and this board has no link to it."))

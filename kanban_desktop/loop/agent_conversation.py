@@ -24,6 +24,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
 from kanban_desktop.model.events import Actor, Event, in_force
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import NO_VALID_REPORT, OUT_OF_USAGE
 from kanban_desktop.model.text import printable, quoted
 from kanban_desktop.model.usage import Usage
@@ -44,13 +45,17 @@ _ACCESS = {
     "verification": Access.RUN,
 }
 _ADVICE = {
-    "not_started": "Check the agent's program and its path in your settings, then run the card again.",
-    "timeout": "Read the transcript. If it needs longer, raise `loop.idle_minutes` or `loop.stage_minutes`.",
-    failures.SIGN_IN: "Sign in to the agent's CLI in a terminal, then run the card again.",
-    failures.RATE_LIMIT: "That passes by itself; no allowance is spent. Run the card again later.",
-    failures.NETWORK: "The service could not be reached, or had a fault. Run the card again later.",
-    failures.MODEL: "Choose another model on the card or in Settings, then run the card again.",
-    failures.ALLOWANCE: "Run the card again when it resets, or set a fallback agent.",
+    "not_started": Message(
+        "Check the agent's program and its path in your settings, then run the card again."
+    ),
+    "timeout": Message(
+        "Read the transcript. If it needs longer, raise `loop.idle_minutes` or `loop.stage_minutes`."
+    ),
+    failures.SIGN_IN: Message("Sign in to the agent's CLI in a terminal, then run the card again."),
+    failures.RATE_LIMIT: Message("That passes by itself; no allowance is spent. Run the card again later."),
+    failures.NETWORK: Message("The service could not be reached, or had a fault. Run the card again later."),
+    failures.MODEL: Message("Choose another model on the card or in Settings, then run the card again."),
+    failures.ALLOWANCE: Message("Run the card again when it resets, or set a fallback agent."),
 }
 
 
@@ -96,7 +101,7 @@ class AgentConversation:
         try:
             await self.place.keep(card)
         except BoardError as error:
-            reason = f"The agent's work could not be committed. {error}"
+            reason = Message("The agent's work could not be committed. {error}", error=error)
             raise UnfinishedError(AttemptOutcome("failed", reason, failures.ERROR)) from error
 
     def prompt_place(self) -> prompts.PromptPaths:
@@ -111,7 +116,7 @@ class AgentConversation:
         )
 
     def note(self, *texts: str) -> None:
-        with disk.saving("the transcript"):
+        with disk.saving(Message("the transcript")):
             self.transcript.write(OutputLine("note", text) for text in texts)
 
     def remark(self, card: Card, kind: str, heading: str, text: str) -> None:
@@ -125,7 +130,7 @@ def _cleaned(text: str) -> str:
 
 def _spent(message: str, resets_at: int | None) -> AttemptOutcome:
     resets_at = resets_at or failures.reset_time(message, now_ms())
-    until = f" until {time_of_day(resets_at, now_ms())}" if resets_at else ""
+    until = Message(" until {time_of_day}", time_of_day=time_of_day(resets_at, now_ms())) if resets_at else ""
     reason = f"{OUT_OF_USAGE}{until}: {_cleaned(message)}\n\n{_ADVICE[failures.ALLOWANCE]}"
     return AttemptOutcome("interrupted", reason, failures.ALLOWANCE, resets_at)
 
@@ -143,7 +148,9 @@ def failure_in(result: LaunchResult) -> AttemptOutcome | None:
         cause = (reader.error and reader.cause) or failures.by_wording(message)
     if cause == failures.ALLOWANCE:
         return _spent(message, reader.resets_at)
-    advice = _ADVICE.get(result.ending) or _ADVICE.get(cause, "Deal with that, then run the card again.")
+    advice = _ADVICE.get(result.ending) or _ADVICE.get(
+        cause, Message("Deal with that, then run the card again.")
+    )
     kind = "unlaunchable" if result.ending == "not_started" else "failed"
     return AttemptOutcome(kind, f"{_cleaned(result.error)}\n\n{advice}", cause)
 
@@ -185,7 +192,7 @@ async def _launch(
             result = await launch(agent, request, site, exchange.stop)
     except BoardError as error:
         await exchange.keep(detail.card)
-        reason = f"Your checkout could not be watched for changes by the agent. {error}"
+        reason = Message("Your checkout could not be watched for changes by the agent. {error}", error=error)
         raise UnfinishedError(AttemptOutcome("failed", reason, failures.ERROR)) from error
     reader = result.reader
     exchange.cut_off, exchange.usage = result.ending in ("stopped", "timeout"), reader.usage or exchange.usage
@@ -251,9 +258,13 @@ async def _turn(
         if failure.cause != failures.THINKING or not request.thinking:
             never_began = result.ending == "exited" and not exchange.transcript.began
             raise UnfinishedError(failure._replace(never_began=never_began))
-        text = f"{request.thinking} is not applied. {_cleaned(result.reader.error or result.complaint)}"
+        text = Message(
+            "{thinking} is not applied. {cleaned}",
+            thinking=request.thinking,
+            cleaned=_cleaned(result.reader.error or result.complaint),
+        )
         await asyncio.to_thread(
-            exchange.remark, detail.card, "not_applied", "The thinking level was refused", text
+            exchange.remark, detail.card, "not_applied", Message("The thinking level was refused"), text
         )
         exchange.refused_thinking = True
 
@@ -275,7 +286,7 @@ async def _first_turn(
             raise
     # CLIs forget old conversations. The prompt has all that a new one needs.
     await asyncio.to_thread(
-        exchange.note, "The earlier conversation could not be resumed, so a new one begins."
+        exchange.note, Message("The earlier conversation could not be resumed, so a new one begins.")
     )
     return await _turn(exchange, agent, request, detail)
 
@@ -292,7 +303,11 @@ async def report_from(exchange: AgentConversation, agent: Agent, card: Card) -> 
 async def _converse(exchange: AgentConversation, agent: Agent, card: Card, given: McpTools | None) -> Report:
     route, stage = exchange.route, exchange.stage
     if route.model.value and not is_argument(route.model.value):
-        reason = f"{quoted(route.model.value)} is not a model's name.\n\n{_ADVICE[failures.MODEL]}"
+        reason: str = Message(
+            "{model} is not a model's name.\n\n{advice}",
+            model=quoted(route.model.value),
+            advice=_ADVICE[failures.MODEL],
+        )
         raise UnfinishedError(AttemptOutcome("failed", reason, failures.MODEL))
     detail = await asyncio.to_thread(exchange.board.call, queries.show, card.id)
     prompt = await asyncio.to_thread(
@@ -311,17 +326,23 @@ async def _converse(exchange: AgentConversation, agent: Agent, card: Card, given
                 return report
             sequel = prompts.for_notes(notes)
             await asyncio.to_thread(
-                exchange.remark, card, "notes_sent", "Another turn", "A note came during the last."
+                exchange.remark,
+                card,
+                "notes_sent",
+                Message("Another turn"),
+                Message("A note came during the last."),
             )
         except ReportError as invalid:
             if repairs == REPAIRS:
                 reason = f"{NO_VALID_REPORT} ({invalid})."
-                advice = "Read the transcript: the work itself may be done."
+                advice = Message("Read the transcript: the work itself may be done.")
                 raise UnfinishedError(
                     AttemptOutcome("failed", f"{reason}\n\n{advice}", routing_policy.NO_EVIDENCE)
                 ) from None
             repairs += 1
-            await asyncio.to_thread(exchange.remark, card, "repair", "The report was not valid", str(invalid))
+            await asyncio.to_thread(
+                exchange.remark, card, "repair", Message("The report was not valid"), str(invalid)
+            )
             sequel = prompts.for_repair(reports.schema(stage), invalid.errors)
         # An agent that cannot resume a conversation needs the card again.
         resume = result.reader.conversation if is_argument(result.reader.conversation) else ""

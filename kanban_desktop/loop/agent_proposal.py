@@ -13,13 +13,16 @@ from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.loop import read_only_question
 from kanban_desktop.loop.reports import ReportError, Text
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.profile import Command, Inside, Profile
 
 _MOST_CHECKS = 5
-_EARLIER = "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"
+_EARLIER = Message(
+    "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"
+)
 
 
 def _typed(name: str, line: str) -> Command:
@@ -85,9 +88,15 @@ async def ask(
     except read_only_question.NoAnswerError as error:
         if stop.is_set():
             raise StoppedError from None
-        raise BoardError(f"{agent.label} proposed no checks. {error}") from error
+        raise BoardError(
+            Message("{agent} proposed no checks. {error}", agent=agent.label, error=error)
+        ) from error
     except ReportError as invalid:
         raise BoardError(
-            f"{agent.label} gave no valid checks in three tries ({'; '.join(invalid.errors[:3])}). "
-            f"Its transcript is {log}"
+            Message(
+                "{agent} gave no valid checks in three tries ({errors}). Its transcript is {log}",
+                agent=agent.label,
+                errors="; ".join(invalid.errors[:3]),
+                log=log,
+            )
         ) from None

@@ -17,6 +17,7 @@ from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import STOPPED_BY_PERSON
 from kanban_desktop.ops import queries, work
@@ -25,7 +26,7 @@ from kanban_desktop.settings import declared
 
 # An editor that saves by rename makes the file vanish for a moment.
 _VANISH_GRACE_S = 1.0
-_DELETED = "The card was deleted."
+_DELETED = Message("The card was deleted.")
 
 
 class Attempt:
@@ -59,15 +60,15 @@ class Attempt:
             return
         self._changed.set()
         if board.unrenewed_at >= self.started_at:
-            self.stop("The lease could not be renewed, since the server does not answer.")
+            self.stop(Message("The lease could not be renewed, since the server does not answer."))
         held = board.leases.get(self.card.id)
         if board.machine and not (held and held.session == self._lease.session):
-            self.stop("The server no longer has its lease.")
+            self.stop(Message("The server no longer has its lease."))
         card = board.card(self.card.id)
         if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
             self.stop(reason)
         if card and card.held_elsewhere:
-            self.stop(f"{card.held_elsewhere} has taken its ticket.")
+            self.stop(Message("{held_elsewhere} has taken its ticket.", held_elsewhere=card.held_elsewhere))
         if card or self.card.file in board.files:
             self._forget_vanishing()
         elif not self._vanished:
@@ -127,7 +128,7 @@ class Attempt:
         except MissingCardError:
             raise
         except BoardError as error:
-            reason = f"Its worktree could not be prepared. {error}"
+            reason = Message("Its worktree could not be prepared. {error}", error=error)
             raise UnfinishedError(AttemptOutcome("failed", reason, routing_policy.WORKSPACE)) from error
 
     async def _work(self, lease: Lease, card: Card) -> AttemptOutcome:
@@ -152,11 +153,15 @@ class Attempt:
             return AttemptOutcome("stopped", _DELETED, routing_policy.CANCELLED)
         except ConflictError as late:
             return AttemptOutcome(
-                "stopped", f"{late} The agent's result was ignored.", routing_policy.CANCELLED
+                "stopped",
+                Message("{late} The agent's result was ignored.", late=late),
+                routing_policy.CANCELLED,
             )
         except BoardError as error:
             return AttemptOutcome(
-                "failed", f"The agent's result could not be written. {error}", failures.ERROR
+                "failed",
+                Message("The agent's result could not be written. {error}", error=error),
+                failures.ERROR,
             )
 
     async def _renew(self, lease: Lease) -> None:
@@ -166,7 +171,7 @@ class Attempt:
             try:
                 await asyncio.to_thread(self._board.call, work.renew, lease)
             except BoardError as error:
-                self.stop(f"The lease could not be renewed. {error}")
+                self.stop(Message("The lease could not be renewed. {error}", error=error))
 
     def _give_up(self, lease: Lease, card: Card, outcome: AttemptOutcome) -> None:
         with suppress(MissingCardError):
@@ -176,7 +181,7 @@ class Attempt:
         began = began and outcome.cause != routing_policy.WORKSPACE
         kind, reason, mark = "failed", outcome.reason, outcome.reason
         if outcome.kind in ("stopped", "budget"):
-            kind, reason = "stopped", f"{outcome.reason} Run the card again to go on."
+            kind, reason = "stopped", Message("{reason} Run the card again to go on.", reason=outcome.reason)
             mark = outcome.reason if outcome.kind == "budget" else STOPPED_BY_PERSON
         elif outcome.kind == "interrupted":
             kind = "interrupted"

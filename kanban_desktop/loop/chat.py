@@ -11,15 +11,16 @@ from kanban_desktop.loop.reports import Report
 from kanban_desktop.loop.status import LaunchRecord
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import queries
 from kanban_desktop.settings import declared
 from kanban_desktop.store import disk
 
 _AWAITED = {
-    "definition": "a description and criteria",
-    "triage": "an assignee",
-    "implementation": "a STATUS line in Activity",
-    "verification": "a VERIFY line in Activity",
+    "definition": Message("a description and criteria"),
+    "triage": Message("an assignee"),
+    "implementation": Message("a STATUS line in Activity"),
+    "verification": Message("a VERIFY line in Activity"),
 }
 
 
@@ -34,17 +35,17 @@ def _prepare(exchange: AgentConversation, card: Card) -> str:
     )
     file = exchange.transcript.path.with_suffix(".md")
     disk.replace_text(file, prompt)
-    exchange.note(f"The prompt is in {file}")
+    exchange.note(Message("The prompt is in {file}", file=file))
     if route.agent:
         # One line, since a whole prompt does not survive as an argument on Windows.
         arguments = route.agent.adapter.opening(f"Read {os.path.relpath(file, project)} and do what it says.")
         try:
             terminal = exchange.terms.settings.get(declared.TERMINAL)
             open_in_terminal(route.agent, arguments, project, file.with_suffix(".command"), terminal)
-            exchange.note(f"Opened {route.agent.label} in a terminal.")
+            exchange.note(Message("Opened {agent} in a terminal.", agent=route.agent.label))
         except BoardError as error:
             exchange.note(str(error))
-    exchange.note(f"Waiting for the card to have {_AWAITED[exchange.stage]}.")
+    exchange.note(Message("Waiting for the card to have {awaited}.", awaited=_AWAITED[exchange.stage]))
     return prompt
 
 

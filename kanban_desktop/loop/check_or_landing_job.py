@@ -12,6 +12,7 @@ from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.lease import CHECKS, LANDING, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings.files import Settings
@@ -63,7 +64,7 @@ class CheckOrLandingJob:
         try:
             mark = (await on_own_thread(lambda: run(shift))).mark
         except StoppedError:
-            return FinishedJob(working, "stopped", "The checks were stopped.")
+            return FinishedJob(working, "stopped", Message("The checks were stopped."))
         return FinishedJob(working, proof.state_of(mark), mark)
 
     async def land_next(self) -> FinishedJob | None:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kanban_desktop.bundled import RESOURCES, python_command, resource_text
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import cards, columns
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import declared, editing, places
@@ -51,15 +52,17 @@ def _commit(project: Path) -> None:
         if repository := Repository.of(project):
             repository.set_ref("HEAD", repository.commit(git(project, "write-tree"), [], "Open the shop"))
     except GitError as error:
-        raise BoardError(f"The demo needs git, which did not work: {error}") from error
+        raise BoardError(Message("The demo needs git, which did not work: {error}", error=error)) from error
 
 
 def create(project: Path | None = None) -> Path:
     folder = BoardFolder.at(project or _unused_folder())
     project = folder.project
-    with disk.saving("the demo"):
+    with disk.saving(Message("the demo")):
         if project.exists() and any(project.iterdir()):
-            raise BoardError(f"The demo needs a new or empty folder, and {project} is not empty.")
+            raise BoardError(
+                Message("The demo needs a new or empty folder, and {project} is not empty.", project=project)
+            )
         project.mkdir(parents=True, exist_ok=True)
         for source in filter(Path.is_file, (RESOURCES / "demo" / "project").iterdir()):
             shutil.copyfile(source, project / source.name.replace("gitignore", ".gitignore"))

@@ -5,6 +5,7 @@ from contextlib import closing, suppress
 
 from kanban_desktop.delivery import board_commit
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import board_git, card_restore
 from kanban_desktop.store.store import Store
@@ -15,7 +16,7 @@ from kanban_desktop.workspace.repository import Repository
 GIT_WAIT_S, SCRIPT_GIT_WAIT_S = 30 * 60, 30
 # Long enough for a script that discards the changes and applies them again.
 DISCARDED_WAIT_S = 5
-UNCOMMITTED = "The board has uncommitted changes. `kanban commit` commits them, and nothing else."
+UNCOMMITTED = Message("The board has uncommitted changes. `kanban commit` commits them, and nothing else.")
 
 
 def bring_back(board: Board) -> None:
@@ -55,4 +56,4 @@ def at_the_end(board: Board, repository: Repository, *, commits: bool) -> str:
             return board_commit.commit(board, threading.Event()).words
         return UNCOMMITTED if board_commit.is_in_git(repository) else ""
     except BoardError as error:
-        return f"The board's changes are not committed. {error}" if commits else ""
+        return Message("The board's changes are not committed. {error}", error=error) if commits else ""

@@ -10,6 +10,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, shortened
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import diffs
@@ -37,7 +38,7 @@ def changed_files(folder: BoardFolder, lease: Lease, card: Card | None) -> list[
     return (
         files
         if len(files) <= _FILES_NAMED
-        else [*files[:_FILES_NAMED], f"and {len(files) - _FILES_NAMED} more"]
+        else [*files[:_FILES_NAMED], Message("and {count} more", count=len(files) - _FILES_NAMED)]
     )
 
 
@@ -46,15 +47,15 @@ def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Hand
         line for line in read_tail(log_path(folder, lease.log)).lines if line.kind in _ACTIONS and line.text
     ]
     last = "; ".join(f"{_ACTIONS[kind]} {shortened(text, 160)}" for kind, text in lines[-3:])
-    summary = f"{lease.holder} began {lease.stage} and did not finish."
+    summary = Message("{holder} began {stage} and did not finish.", holder=lease.holder, stage=lease.stage)
     left = [item.text for item in criteria.listed(card.criteria) if not item.done] if card else []
     if lease.stage == "implementation":
         next_step = "Look at what has changed, then go on" + (f" with: {'; '.join(left)}" if left else ".")
     else:
-        next_step = f"Do the {lease.stage} again."
-    summary = f"{summary} Last, it {last}" if last else summary
+        next_step = Message("Do the {stage} again.", stage=lease.stage)
+    summary = Message("{summary} Last, it {last}", summary=summary, last=last) if last else summary
     # A stash takes the board back too, which stops the agent before it can pop.
     # What an agent stashes in a worktree is kept apart, and named on the card.
     stashes = [] if card and card.lands_on else stashes_since(folder.project, lease.started_at)
-    stashed = [f"Work may be in git's {name}." for name in stashes]
+    stashed = [Message("Work may be in git's {name}.", name=name) for name in stashes]
     return Handoff(summary, next_step, stashed, files=changed_files(folder, lease, card), by_app=True)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, shortened
@@ -15,11 +16,11 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
 
 SECTIONS = {
-    "review": "Ready for review",
-    "questions": "Asks a question",
-    "failed": "Failed",
-    "unfinished": "Not finished",
-    "done": "Done",
+    "review": Message("Ready for review"),
+    "questions": Message("Asks a question"),
+    "failed": Message("Failed"),
+    "unfinished": Message("Not finished"),
+    "done": Message("Done"),
 }
 _SECTION_OF_STATE = {
     "review": "review",
@@ -54,7 +55,7 @@ class Brief(NamedTuple):
         return (
             f"{self.ended.capitalize()}: {self.reason}"
             if self.ended
-            else "This run is still going, or was cut off."
+            else Message("This run is still going, or was cut off.")
         )
 
 
@@ -92,11 +93,13 @@ def _spending(report: dict[str, Any]) -> Iterator[str]:
     for one in report["by_model"]:
         yield f"{one['dispatches']} on {one['agent']}, {one['model'] or 'its default model'}"
     if base := report.get("base"):
-        yield f"New cards start from {base}, and land there."
+        yield Message("New cards start from {base}, and land there.", base=base)
     # Not added up: after a resume some CLIs count from the conversation's start.
     for one in report["usage"]:
         figures = ", ".join(f"{key} {round(value, 6)}" for key, value in one["printed"].items())
-        yield f"{one['agent']} printed, for {one['stage']}: {figures}"
+        yield Message(
+            "{agent} printed, for {stage}: {figures}", agent=one["agent"], stage=one["stage"], figures=figures
+        )
 
 
 def brief_in(report: dict[str, Any]) -> Brief:

@@ -8,6 +8,7 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CHECKS, STAGES
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing, waits_for
 
@@ -16,7 +17,7 @@ from kanban_desktop.model.status_line import standing, waits_for
 _ORDER = (
     CHECKS,
     "deliver",
-    "hand over",
+    Message("hand over"),
     "verification",
     "implementation",
     "start",
@@ -27,7 +28,7 @@ _ORDER = (
 _REFILL_FIRST = (
     CHECKS,
     "deliver",
-    "hand over",
+    Message("hand over"),
     "verification",
     "promote",
     "triage",
@@ -35,7 +36,12 @@ _REFILL_FIRST = (
     "implementation",
     "start",
 )
-_WORDS = {"deliver": "move to", "hand over": "hand over in", "start": "move to", "promote": "move to"}
+_WORDS = {
+    "deliver": Message("move to"),
+    Message("hand over"): Message("hand over in"),
+    "start": Message("move to"),
+    "promote": Message("move to"),
+}
 
 
 @dataclass(frozen=True)
@@ -83,7 +89,9 @@ class PlannedStep(NamedTuple):
 
 def _move(board: Snapshot, card: Summary, action: str, target: Column) -> PlannedStep:
     full = not target.has_room(len(board.lane(target)))
-    return PlannedStep(card, action, target, f"Waits for room in {target.title}." if full else "")
+    return PlannedStep(
+        card, action, target, Message("Waits for room in {title}.", title=target.title) if full else ""
+    )
 
 
 def _toward_work(board: Snapshot, card: Summary, here: Column) -> PlannedStep:
@@ -93,9 +101,11 @@ def _toward_work(board: Snapshot, card: Summary, here: Column) -> PlannedStep:
     if target := columns.with_role("in-progress", after=here) or columns.with_role("custom", after=here):
         verify = columns.with_role("verify", after=target)
         if verify and not verify.has_room(len(board.lane(verify))):
-            return PlannedStep(card, "start", target, f"{verify.title} is full, so no new work starts.")
+            return PlannedStep(
+                card, "start", target, Message("{title} is full, so no new work starts.", title=verify.title)
+            )
         return _move(board, card, "start", target)
-    return PlannedStep(card, "start", here, "No In Progress column follows this one.")
+    return PlannedStep(card, "start", here, Message("No In Progress column follows this one."))
 
 
 def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> PlannedStep | None:
@@ -104,7 +114,7 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> Pl
     if card.for_human or not (scope.whole_board or card.id in scope.run):
         return None
     if here.acts_as == "verify":
-        action = "hand over" if not scope.verify else CHECKS if card.finished else "verification"
+        action = Message("hand over") if not scope.verify else CHECKS if card.finished else "verification"
         return PlannedStep(card, action, here) if card.for_ai else None
     if not card.defined:
         return PlannedStep(card, "definition", here)
@@ -114,7 +124,9 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> Pl
         return PlannedStep(card, CHECKS, here)
     if card.finished:
         verify = board.columns.with_role("verify", after=here)
-        return _move(board, card, "deliver", verify) if verify else PlannedStep(card, "hand over", here)
+        return (
+            _move(board, card, "deliver", verify) if verify else PlannedStep(card, Message("hand over"), here)
+        )
     if here.role in ("backlog", "ready"):
         return _toward_work(board, card, here)
     return PlannedStep(card, "implementation", here)
@@ -126,16 +138,16 @@ def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
         return put_back
     now = standing(board, card)
     if now.state == "running" and board.leases[card.id].is_queued:
-        return "Waits to land."
+        return Message("Waits to land.")
     if now.state in ("twin", "lost", "running", "elsewhere"):
         return now.detail
     if card.blocked and card.id not in scope.retry:
-        return "Waits for an answer."
+        return Message("Waits for an answer.")
     if board.machine and card.machine not in ("", board.machine):
         # Its receipts and frozen inputs are only there.
         is_being_proven = card.finished or board.column_of(card).acts_as == "verify"
         if is_being_proven or (card.changed and not (scope.carries and card.lands_on)):
-            return f"Its work is on {card.machine}."
+            return Message("Its work is on {machine}.", machine=card.machine)
     if card.finished and proof.is_waiting(card.proof):
         return card.proof
     if card.id in scope.set_aside:

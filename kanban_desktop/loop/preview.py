@@ -14,6 +14,7 @@ from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops import queries
@@ -67,7 +68,9 @@ def _after(board: Snapshot, step: PlannedStep, scope: RunScope, settings: Settin
     card, here = step.card, step.column
     if step.action == "definition":
         ready = board.columns.with_role("ready", after=here) if here.role == "backlog" else None
-        card = card._replace(defined=True, blocked="Review" * settings.get(declared.REVIEW_DEFINITIONS))
+        card = card._replace(
+            defined=True, blocked=Message("Review") * settings.get(declared.REVIEW_DEFINITIONS)
+        )
         return _entered(board, card, ready) if ready and ready.has_room(len(board.lane(ready))) else card
     if step.action in ("triage", "implementation"):
         return card._replace(assignee=AI, finished=step.action == "implementation")
@@ -97,19 +100,20 @@ def _terms(routing: RoutingState, agent: str) -> Iterator[str]:
     if agent in routing.agents and routing.agents[agent].problem:
         yield routing.agents[agent].problem
     if policy.orchestrates:
-        yield "The orchestrator ranks the CLIs again before each dispatch."
+        yield Message("The orchestrator ranks the CLIs again before each dispatch.")
     elif fallback := settings.get(declared.FALLBACK):
         yield "If its allowance is spent: " + ", then ".join(
             name + " (not found)" * (name not in policy.available) for name in fallback
         )
     waits = settings.get(declared.WAIT_FOR_RESET)
-    yield f"With no allowance left, the run {'waits for a reset' if waits else 'ends'}."
+    yield Message("With no allowance left, the run {text}.", text="waits for a reset" if waits else "ends")
     if settings.get(declared.ESCALATE) and (ladder := settings.get(declared.LADDER, agent=agent)):
-        yield f"An inconclusive attempt escalates through {', '.join(ladder)}."
+        yield Message("An inconclusive attempt escalates through {ladder}.", ladder=", ".join(ladder))
     idle, total = (
-        counted(settings.get(limit), "minute") for limit in (declared.IDLE_MINUTES, declared.STAGE_MINUTES)
+        counted(settings.get(limit), "minute", "minutes")
+        for limit in (declared.IDLE_MINUTES, declared.STAGE_MINUTES)
     )
-    yield f"An agent is stopped after {idle} of silence, or {total} in all."
+    yield Message("An agent is stopped after {idle} of silence, or {total} in all.", idle=idle, total=total)
 
 
 async def preview(
@@ -152,7 +156,7 @@ async def preview(
         where = await asyncio.to_thread(branching.where_cards_land, board.folder, settings)
     terms = [
         *filter(None, [where]),
-        *(() if picked.agent else ("No agent can take work now.",)),
+        *(() if picked.agent else (Message("No agent can take work now."),)),
         *picked.ranking,
         *_terms(routing, picked.agent),
     ]

@@ -21,6 +21,7 @@ from kanban_desktop.loop.starting import is_choice
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import BoardError, NoBoardError, UnreadableError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import proposal
@@ -176,7 +177,9 @@ def _base(folder: BoardFolder, settings: Settings) -> tuple[str, SetupProblem | 
         repository = Repository.of(project := folder.project)
     except GitError as error:
         return "", SetupProblem(
-            SetupProblemKind.UNUSABLE_REPOSITORY, "Git cannot use the project's repository.", str(error)
+            SetupProblemKind.UNUSABLE_REPOSITORY,
+            Message("Git cannot use the project's repository."),
+            str(error),
         )
     base = branching.branch_of_person(folder, repository) if repository else ""
     if settings.get(declared.ISOLATION) != "worktree":
@@ -184,14 +187,17 @@ def _base(folder: BoardFolder, settings: Settings) -> tuple[str, SetupProblem | 
     if not repository:
         return "", SetupProblem(
             SetupProblemKind.NO_REPOSITORY,
-            f"{project} is not in a git repository, so a card cannot have a branch of its own.",
-            "Run `git init` there, and commit the project's files.",
+            Message(
+                "{project} is not in a git repository, so a card cannot have a branch of its own.",
+                project=project,
+            ),
+            Message("Run `git init` there, and commit the project's files."),
         )
     if not repository.has_project():
         return base, SetupProblem(
             SetupProblemKind.NO_COMMIT,
-            "Nothing of the project is committed, so a card's worktree would be empty.",
-            "Commit the project's files.",
+            Message("Nothing of the project is committed, so a card's worktree would be empty."),
+            Message("Commit the project's files."),
         )
     if not base:
         return "", SetupProblem(SetupProblemKind.NO_BRANCH, *branching.why_no_branch(folder, repository))
@@ -211,7 +217,9 @@ def usable_agents(agents: Mapping[str, Agent]) -> list[str]:
 def _agent(asked: str, settings: Settings, agents: Mapping[str, Agent]) -> str:
     if asked and not is_choice(asked, agents):
         names = ", ".join([*agents, agent_names.ORCHESTRATOR, agent_names.CHAT])
-        raise UsageError(f"There is no agent {quoted(asked)}. The agents are {names}.")
+        raise UsageError(
+            Message("There is no agent {asked}. The agents are {names}.", asked=quoted(asked), names=names)
+        )
     if (named := asked or settings.get(declared.AGENT)) != agent_names.ASK:
         return named
     # A custom agent may be meant for one board only, so it is taken only where there is no other.
@@ -225,15 +233,17 @@ def _agent_problem(name: str, agents: Mapping[str, Agent]) -> SetupProblem | Non
     if name == agent_names.CHAT or (name == agent_names.ORCHESTRATOR and _clis(agents)):
         return None
     if usable := usable_agents(agents):
-        advice = f"Choose one of these: {', '.join(usable)}."
+        advice = Message("Choose one of these: {usable}.", usable=", ".join(usable))
     else:
-        advice = "Install Copilot, Codex, Claude Code or Cursor and sign in to it, or choose chat."
+        advice = Message("Install Copilot, Codex, Claude Code or Cursor and sign in to it, or choose chat.")
     if name in agents:
         cause = agents[name].problem
     elif name and name != agent_names.ORCHESTRATOR:
-        cause = f"The settings name the agent {quoted(name)}, which this computer does not have."
+        cause = Message(
+            "The settings name the agent {name}, which this computer does not have.", name=quoted(name)
+        )
     else:
-        cause = "No agent is chosen." if usable and not name else "No agent CLI was found."
+        cause = Message("No agent is chosen.") if usable and not name else Message("No agent CLI was found.")
     return SetupProblem(SetupProblemKind.NO_AGENT, cause, advice)
 
 
@@ -260,7 +270,9 @@ def _replaced(saved: Profile | None, proposed: Profile) -> Profile:
 
 
 def _no_checks(cause: str) -> SetupProblem:
-    return SetupProblem(SetupProblemKind.NO_CHECKS, cause, "Add tests, or give the command that runs them.")
+    return SetupProblem(
+        SetupProblemKind.NO_CHECKS, cause, Message("Add tests, or give the command that runs them.")
+    )
 
 
 def _hook(folder: BoardFolder, saved: Profile | None) -> str:
@@ -295,7 +307,7 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
     try:
         plan = replace(plan, saved_profile=profile.read(folder))
     except UnreadableError as error:
-        advice = "Mend the file, or delete it to have checks proposed."
+        advice = Message("Mend the file, or delete it to have checks proposed.")
         return replace(
             plan, checks_problem=SetupProblem(SetupProblemKind.UNREADABLE_CHECKS, str(error), advice)
         )
@@ -312,10 +324,12 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
             plan, profile=checks, source=ChecksSource.DETECTED, warnings=(*plan.warnings, *found.problems)
         )
     if found.problems == (proposal.NO_TESTS,):
-        problem = _no_checks("No tests for Python, Node, Rust, Go or Make were found.")
+        problem = _no_checks(Message("No tests for Python, Node, Rust, Go or Make were found."))
         return replace(plan, checks_problem=problem, is_unknown=True)
     problem = SetupProblem(
-        SetupProblemKind.NO_CHECKS, "The project's tests cannot be run here.", "\n".join(found.problems)
+        SetupProblemKind.NO_CHECKS,
+        Message("The project's tests cannot be run here."),
+        "\n".join(found.problems),
     )
     return replace(plan, checks_problem=problem)
 
@@ -331,7 +345,7 @@ def with_lines(plan: SetupPlan, lines: Mapping[str, str]) -> SetupPlan:
             defaults.append(name)
         commands[name] = typed
     if not any(one.proves for one in commands.values()):
-        raise UsageError("That command cannot fail, so it would prove nothing.")
+        raise UsageError(Message("That command cannot fail, so it would prove nothing."))
     checks = _joined(
         plan.profile or plan.saved_profile, Profile(commands=list(commands.values()), default_checks=defaults)
     )
@@ -403,7 +417,7 @@ async def read_by_agent(plan: SetupPlan, stop: asyncio.Event, earlier: Rehearsal
     except BoardError as error:
         return replace(plan, checks_problem=_no_checks(str(error)))
     if not answer.profile:
-        problem = _no_checks(f"{reader.label} found no tests in the project.")
+        problem = _no_checks(Message("{reader} found no tests in the project.", reader=reader.label))
         return replace(plan, checks_problem=problem, reason=answer.reason)
     return replace(
         plan,
@@ -418,7 +432,7 @@ async def read_by_agent(plan: SetupPlan, stop: asyncio.Event, earlier: Rehearsal
 def _save_checks(plan: SetupPlan) -> None:
     """What is approved is what the plan showed, whatever the files say by now."""
     if profile.read(plan.folder) != plan.saved_profile:
-        raise BoardError("Someone has changed the checks meanwhile. Set the project up again.")
+        raise BoardError(Message("Someone has changed the checks meanwhile. Set the project up again."))
     if plan.profile and plan.profile != plan.saved_profile:
         profile.write(plan.folder, plan.profile)
     editing.change(plan.folder.settings, plan.setup_change)
@@ -442,7 +456,7 @@ def problem_in(plan: SetupPlan, result: Rehearsal) -> SetupProblem | None:
         others = (
             [one.text for one in plan.detected.to_run() if one.text not in tried] if plan.detected else []
         )
-        hint = f" The project's files suggest: {some(others)}." if others else ""
+        hint = Message(" The project's files suggest: {others}.", others=some(others)) if others else ""
         return SetupProblem(SetupProblemKind.REHEARSAL_FAILED, result.cause, result.advice + hint)
     # With no test's result to show, a wrong guess cannot be told from a suite that is broken.
     if plan.source == ChecksSource.AGENT and any(
@@ -450,8 +464,8 @@ def problem_in(plan: SetupPlan, result: Rehearsal) -> SetupProblem | None:
     ):
         return SetupProblem(
             SetupProblemKind.REHEARSAL_FAILED,
-            "A check that the agent proposed fails on the project as it is, so none was saved.",
-            "Mend the tests, or give the command that runs them.",
+            Message("A check that the agent proposed fails on the project as it is, so none was saved."),
+            Message("Mend the tests, or give the command that runs them."),
         )
     return None
 

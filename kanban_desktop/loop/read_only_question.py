@@ -19,6 +19,7 @@ from kanban_desktop.loop.reports import ReportError
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable, quoted
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
@@ -55,7 +56,9 @@ def _request(prompt: str, agent: Agent, settings: Settings) -> AgentRequest:
         for axis in (layers.MODEL, layers.THINKING)
     )
     if model and not agent_names.is_argument(model):
-        raise BoardError(f"{quoted(model)} is not a model's name. Choose another in the settings.")
+        raise BoardError(
+            Message("{model} is not a model's name. Choose another in the settings.", model=quoted(model))
+        )
     return AgentRequest(prompt, Access.READ, model, thinking if agent.adapter.can_apply(thinking) else "")
 
 
@@ -86,7 +89,7 @@ async def ask(
         result = await launch(agent, request, site, stop)
         if failure := failure_in(result):
             # Its last paragraph is advice about a card.
-            raise NoAnswerError(failure.reason.rpartition("\n\n")[0] or "It was stopped.")
+            raise NoAnswerError(failure.reason.rpartition("\n\n")[0] or Message("It was stopped."))
         try:
             return await asyncio.to_thread(parsed, shape, result.reader.answer)
         except ReportError as invalid:

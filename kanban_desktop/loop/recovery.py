@@ -12,6 +12,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor, replay
 from kanban_desktop.model.lease import CHECKS, STAGES, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.tree import ProcessTree, marks
@@ -19,7 +20,9 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.repository import lock_file
 
-_REASON = "The app ended while the agent was working. Look at the handoff, then start the loop to go on."
+_REASON = Message(
+    "The app ended while the agent was working. Look at the handoff, then start the loop to go on."
+)
 
 
 def _of_this_machine(board: Board) -> list[Lease]:
@@ -47,7 +50,9 @@ def _settle(board: Board, lease: Lease) -> None:
             with suppress(BoardError), holding(board.folder, card.id):
                 bench = _tidy(board, lease, card)
                 if lease.stage == "implementation":
-                    card_worktree.keep(board, card, bench, f"{lease.holder} was cut off")
+                    card_worktree.keep(
+                        board, card, bench, Message("{holder} was cut off", holder=lease.holder)
+                    )
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
             kept = report_recording.take_kept(board, lease)
@@ -83,7 +88,7 @@ class LoopLock:
     def take(self, wait_s: float = 2) -> list[str]:
         """Blocks. Returns the cards whose lost work was settled."""
         try:
-            with disk.saving("the loop's lock"):
+            with disk.saving(Message("the loop's lock")):
                 self._acquire(wait_s)
                 self._board.folder.stop_request.unlink(missing_ok=True)
             return self._recover()
@@ -96,7 +101,7 @@ class LoopLock:
             for lock in self._locks:
                 lock.acquire(timeout=wait_s)
         except TimeoutError:
-            raise BusyError("A loop is running on this board already, in another process.") from None
+            raise BusyError(Message("A loop is running on this board already, in another process.")) from None
 
     def release(self) -> None:
         for lock in self._locks:
@@ -149,6 +154,6 @@ def is_running(folder: BoardFolder) -> bool:
 
 def ask_to_stop(folder: BoardFolder) -> None:
     if not is_running(folder):
-        raise BoardError("No loop is running on this board.")
+        raise BoardError(Message("No loop is running on this board."))
     folder.refuse_links()
     disk.replace_text(folder.stop_request, "")

@@ -14,6 +14,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, PutBackError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
@@ -38,7 +39,9 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
     if report.decision == "completed":
         account = report.account()
         if board.call(queries.show, before.id).card.brief != before.brief:
-            account += "\n\nThe card was edited during the work, and the agent may not have seen that."
+            account += Message(
+                "\n\nThe card was edited during the work, and the agent may not have seen that."
+            )
         unmet = [] if report.criteria_met is None else [item.text for item in listed if item.text not in met]
         tests: dict[str, list[str]] = {}
         for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
@@ -104,9 +107,14 @@ def record_or_keep(
             time.sleep(_PAUSE_S if tries_left else 0)
     kept = {"session": lease.session, "report": report.model_dump(), "manner": asdict(manner)}
     disk.replace_text(_kept_file(board, lease), json.dumps(kept))
-    when = "the card is back" if isinstance(cause, PutBackError) else "that is mended"
+    when = Message("the card is back") if isinstance(cause, PutBackError) else Message("that is mended")
     return AttemptOutcome(
-        "unrecorded", f"{cause} The agent's report is kept, and the next start writes it once {when}."
+        "unrecorded",
+        Message(
+            "{cause} The agent's report is kept, and the next start writes it once {when}.",
+            cause=cause,
+            when=when,
+        ),
     )
 
 

@@ -17,6 +17,7 @@ from pydantic import (
 
 from kanban_desktop.model import activity, criteria
 from kanban_desktop.model.card import Card
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, printable
 
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
@@ -59,7 +60,7 @@ class CriterionTests(_Strict):
 
 def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
     if info.context and max(numbers, default=0) > info.context["criteria"]:
-        return f"the card has {info.context['criteria']} criteria, numbered from 1"
+        return Message("the card has {criteria} criteria, numbered from 1", criteria=info.context["criteria"])
     return ""
 
 
@@ -103,10 +104,10 @@ class ImplementationReport(_Strict):
 
     def account(self) -> str:
         lists = {
-            "Steps": self.completed_steps,
-            "Evidence, by the agent's account": self.evidence,
-            "Next": self.next_steps,
-            "Links": [f"{link.title}: {link.url}" for link in self.links],
+            Message("Steps"): self.completed_steps,
+            Message("Evidence, by the agent's account"): self.evidence,
+            Message("Next"): self.next_steps,
+            Message("Links"): [f"{link.title}: {link.url}" for link in self.links],
         }
         parts = [
             f"{name}:\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items
@@ -156,8 +157,10 @@ class VerificationReport(_Strict):
         return "human" if "human" in verdicts else "pass"
 
     def account(self) -> str:
-        against = [
-            f"Criterion {one.criterion}: {one.reason}" for one in self.criteria if one.verdict != "pass"
+        against: list[str] = [
+            Message("Criterion {criterion}: {reason}", criterion=one.criterion, reason=one.reason)
+            for one in self.criteria
+            if one.verdict != "pass"
         ]
         if self.shortcuts and self.shortcuts.found:
             against.append(self.shortcuts.reason)
@@ -235,20 +238,24 @@ def left_on_card(stage: str, before: Card, after: Card) -> Report | None:
         )
     if stage == "triage":
         kind = after.assignee and after.assignee.kind
-        return TriageReport.model_validate({"assignee": kind, "reason": "Set on the card."}) if kind else None
+        return (
+            TriageReport.model_validate({"assignee": kind, "reason": Message("Set on the card.")})
+            if kind
+            else None
+        )
     marker = activity.new_marker(
         before.activity, after.activity, "VERIFY" if stage == "verification" else "STATUS"
     )
     if not marker:
         return None
-    reason = printable(marker.reason).strip() or "The agent gave no reason in Activity."
+    reason = printable(marker.reason).strip() or Message("The agent gave no reason in Activity.")
     if stage == "verification":
         return VerificationReport.model_validate({"verdict": marker.word, "reason": reason})
     if marker.word == "done":
-        summary = marker.reason or "Reported in Activity."
+        summary = marker.reason or Message("Reported in Activity.")
         return ImplementationReport.model_construct(
             decision="completed", completed_steps=[], solution_summary=summary
         )
     return ImplementationReport.model_construct(
-        decision="blocked", completed_steps=["See Activity."], blocker_resolve_requests=[reason]
+        decision="blocked", completed_steps=[Message("See Activity.")], blocker_resolve_requests=[reason]
     )

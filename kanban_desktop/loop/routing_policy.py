@@ -9,6 +9,7 @@ from kanban_desktop.model.agent_names import BUILT_IN, CURSOR_OTHER, ORCHESTRATO
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.settings import declared, layers
 from kanban_desktop.settings.files import Settings
@@ -17,7 +18,7 @@ from kanban_desktop.settings.layers import Resolved
 BLOCKED, NO_EVIDENCE, CANCELLED = "blocked", "no_evidence", "cancelled"
 # The fault was in the card's worktree or its setup, not in the agent.
 WORKSPACE = "workspace"
-LADDER = "the ladder"
+LADDER = Message("the ladder")
 # A reset that is due but has not happened is asked about again after this long.
 _RETRY_MS = 60_000
 
@@ -88,14 +89,14 @@ class AgentChoice(NamedTuple):
 
 def _not_considered(policy: RoutingPolicy, agent: str) -> str:
     if agent in policy.settings.get(declared.EXCLUDED):
-        return "left out in the settings"
+        return Message("left out in the settings")
     if agent not in policy.available:
-        return "not found"
+        return Message("not found")
     has_model = any(
         layers.of_stage(layers.MODEL, stage, agent, policy.settings).value for stage in policy.stages
     )
     # With no model named, it would only be Auto a second time.
-    return "no model is set for it" if agent == CURSOR_OTHER and not has_model else ""
+    return Message("no model is set for it") if agent == CURSOR_OTHER and not has_model else ""
 
 
 def to_probe(policy: RoutingPolicy, memory: RoutingMemory, now: int) -> list[str]:
@@ -107,7 +108,7 @@ def with_usage(memory: RoutingMemory, usage: Mapping[str, Usage | None], now: in
     """A CLI at 0% is out until its reset, or for the run if it names none."""
     for agent, left in usage.items():
         if left and left.remaining <= 0 and (left.resets_at is None or left.resets_at > now):
-            memory = memory.with_out(agent, Unavailability("0% left", left.resets_at, returns=True))
+            memory = memory.with_out(agent, Unavailability(Message("0% left"), left.resets_at, returns=True))
     return memory
 
 
@@ -124,7 +125,8 @@ def with_spent(
     if resets_at is not None and resets_at <= now:
         resets_at = now + _RETRY_MS
     return memory.with_out(
-        agent, Unavailability("its allowance is spent", resets_at, policy.orchestrates and bool(usage))
+        agent,
+        Unavailability(Message("its allowance is spent"), resets_at, policy.orchestrates and bool(usage)),
     )
 
 
@@ -132,11 +134,17 @@ def _rank(agent: str, usage: Usage | None, now: int) -> tuple[tuple[float, ...],
     """Allowance that is unused at a reset is lost, so the soonest to reset is spent first."""
     order = BUILT_IN.index(agent)
     if usage is None or (usage.resets_at and usage.resets_at <= now):
-        return (1, order), "usage unknown, so it is used until it stops"
+        return (1, order), Message("usage unknown, so it is used until it stops")
     if usage.resets_at:
-        figure = f"{usage.remaining:g}% left, resets {time_of_day(usage.resets_at, now)}"
+        figure = Message(
+            "{remaining}% left, resets {time_of_day}",
+            remaining=f"{usage.remaining:g}",
+            time_of_day=time_of_day(usage.resets_at, now),
+        )
         return (0, usage.resets_at, -usage.remaining, order), figure
-    return (2, -usage.remaining, order), f"{usage.remaining:g}% left, no reset time"
+    return (2, -usage.remaining, order), Message(
+        "{remaining}% left, no reset time", remaining=f"{usage.remaining:g}"
+    )
 
 
 def pick(
@@ -147,18 +155,25 @@ def pick(
     passed: dict[str, str] = {}
     for agent in dict.fromkeys(order):
         if out := memory.why_out(agent, now):
-            passed[agent] = out.why + (f" until {time_of_day(out.resets_at, now)}" if out.resets_at else "")
+            passed[agent] = out.why + (
+                Message(" until {time_of_day}", time_of_day=time_of_day(out.resets_at, now))
+                if out.resets_at
+                else ""
+            )
         elif policy.orchestrates and (why := _not_considered(policy, agent)):
             passed[agent] = why
         # A missing first choice is a fault to report, not a reason to switch.
         elif agent not in policy.available and agent != policy.choice:
-            passed[agent] = "not found"
+            passed[agent] = Message("not found")
     eligible = dict.fromkeys((agent for agent in order if agent not in passed), "")
     if policy.orchestrates:
         ranks = sorted((*_rank(agent, usage.get(agent), now), agent) for agent in eligible)
         eligible = {agent: figure for _, figure, agent in ranks}
     lines = [f"{agent}: {figure}" for agent, figure in eligible.items() if figure]
-    ranking = (*lines, *(f"{agent}: passed over, {why}" for agent, why in passed.items()))
+    ranking = (
+        *lines,
+        *(Message("{agent}: passed over, {why}", agent=agent, why=why) for agent, why in passed.items()),
+    )
     if not eligible:
         resets = (out.resets_at for agent, out in memory.out.items() if agent in passed and out.resets_at)
         return AgentChoice("", ranking=ranking, resets_at=min(resets, default=None))

@@ -13,6 +13,7 @@ from kanban_desktop.loop.routing_policy import AgentChoice, RoutingMemory, Routi
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.settings import declared, layers
@@ -51,9 +52,11 @@ class Route(NamedTuple):
 
     def account(self) -> str:
         """For the timeline: which values ran, and where they came from."""
-        lines = [self.interruption, self.why and f"Chosen by the orchestrator: {self.why}."]
+        lines = [self.interruption, self.why and Message("Chosen by the orchestrator: {why}.", why=self.why)]
         if self.model.value:
-            lines.append(f"Model: {self.model.value}, from {self.model.origin}")
+            lines.append(
+                Message("Model: {model}, from {origin}", model=self.model.value, origin=self.model.origin)
+            )
         if self.thinking.value:
             unapplied = "" if self.applies_thinking else f", not applied: {self.label} does not take it"
             lines.append(f"Thinking: {self.thinking.value}, from {self.thinking.origin}{unapplied}")
@@ -110,14 +113,20 @@ class RoutingState:
         try:
             usage = await probes.usage(self.agents[name])
         except probes.ProbeError as error:
-            self._probe_errors[name] = f"{name}: its usage could not be read. {error}"
+            self._probe_errors[name] = Message(
+                "{name}: its usage could not be read. {error}", name=name, error=error
+            )
         self._usage[name] = (self._clock(), usage)
 
     async def pick(self, card_id: str = "", stay: str = "", stage: str = "") -> AgentChoice:
         """`stay` is the agent whose conversation the card would go on with."""
         verifier = self.policy.settings.get(declared.VERIFIER) if stage == "verification" else ""
         if verifier and verifier not in self.agents:
-            raise BoardError(f"`loop.verifier` is {quoted(verifier)}, and there is no such agent.")
+            raise BoardError(
+                Message(
+                    "`loop.verifier` is {verifier}, and there is no such agent.", verifier=quoted(verifier)
+                )
+            )
         for wished in (verifier, self._preferred.get(card_id, "")):
             if wished in self.agents and not self._memory.why_out(wished, self._clock()):
                 return AgentChoice(wished)
@@ -144,7 +153,9 @@ class RoutingState:
             model, thinking = (
                 layers.resolve(axis, card, stage, opens, settings) for axis in (layers.MODEL, layers.THINKING)
             )
-            return Route(CHAT, "Chat", self.agents.get(opens), model, thinking, applies_thinking=True)
+            return Route(
+                CHAT, Message("Chat"), self.agents.get(opens), model, thinking, applies_thinking=True
+            )
         agent, retry = self.agents[name], self._retries.get(card.id)
         retry = retry if retry and retry.stage == stage else None
         rung = retry.rung if retry and retry.after.name == name else ""
@@ -161,15 +172,26 @@ class RoutingState:
             next_model=routing_policy.next_model(settings, self._memory, card, stage, name, model.value)
         )
         if retry and retry.was_spent and retry.after.name == name:
-            return route._replace(interruption=f"Resumed after the reset. {retry.reason}")
-        if retry and rung:
-            before = retry.after.model.value or "its default model"
             return route._replace(
-                start="escalated", interruption=f"Escalated from {before} to {rung}. {retry.reason}"
+                interruption=Message("Resumed after the reset. {reason}", reason=retry.reason)
+            )
+        if retry and rung:
+            before = retry.after.model.value or Message("its default model")
+            return route._replace(
+                start="escalated",
+                interruption=Message(
+                    "Escalated from {before} to {rung}. {reason}",
+                    before=before,
+                    rung=rung,
+                    reason=retry.reason,
+                ),
             )
         if retry:
             return route._replace(
-                start="took_over", interruption=f"Takes over from {retry.after.label}. {retry.reason}"
+                start="took_over",
+                interruption=Message(
+                    "Takes over from {after}. {reason}", after=retry.after.label, reason=retry.reason
+                ),
             )
         return route
 
@@ -186,7 +208,9 @@ class RoutingState:
                 self.policy, self._memory, name, outcome.resets_at, known, now
             )
         elif outcome.cause == failures.SIGN_IN or outcome.kind == "unlaunchable":
-            self._memory = self._memory.with_out(name, Unavailability("it is signed out or cannot start"))
+            self._memory = self._memory.with_out(
+                name, Unavailability(Message("it is signed out or cannot start"))
+            )
         elif (
             outcome.cause in (routing_policy.BLOCKED, routing_policy.NO_EVIDENCE)
             or route.start == "escalated"
@@ -195,7 +219,7 @@ class RoutingState:
         follows = routing_policy.follows(self.policy, outcome.cause, route.next_model)
         if self.policy.orchestrates and outcome.is_unusable:
             self._memory, follows = (
-                self._memory.with_out(name, Unavailability("it is signed out or cannot start")),
+                self._memory.with_out(name, Unavailability(Message("it is signed out or cannot start"))),
                 "switch",
             )
         said = shortened(outcome.reason.partition("\n\n")[0], 400)
@@ -205,7 +229,9 @@ class RoutingState:
             )
         elif follows == "escalate":
             reason = (
-                f"The last attempt was blocked: {said}" if outcome.cause == routing_policy.BLOCKED else said
+                Message("The last attempt was blocked: {said}", said=said)
+                if outcome.cause == routing_policy.BLOCKED
+                else said
             )
             self._retries[card_id] = _Retry(stage, route, reason, route.next_model)
         return follows

@@ -5,6 +5,7 @@ from typing import Any
 from kanban_desktop.loop.routing_policy import AgentChoice
 from kanban_desktop.loop.status import FinishedJob, RunStatus
 from kanban_desktop.model.clock import time_of_day
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
@@ -25,7 +26,9 @@ def over_budget(status: RunStatus, promised: int) -> str:
     """`promised` dispatches are about to be made."""
     if status.budget and status.dispatches + promised >= status.budget:
         cap = counted(status.budget, "dispatch", "dispatches")
-        return f"Reached the budget of {cap}; no credits ran out. Raise or clear `loop.max_dispatches`."
+        return Message(
+            "Reached the budget of {cap}; no credits ran out. Raise or clear `loop.max_dispatches`.", cap=cap
+        )
     return ""
 
 
@@ -41,31 +44,53 @@ def _cause(attempt: FinishedJob) -> str:
 def refuse_if_failing(status: RunStatus) -> None:
     if len(latest := _only_failures(status)) == FAILURES_IN_A_ROW:
         last = latest[-1]
-        raise Ended("failed", f"{last.working.agent} failed {len(latest)} times in a row. {_cause(last)}")
+        raise Ended(
+            "failed",
+            Message(
+                "{agent} failed {count} times in a row. {cause}",
+                agent=last.working.agent,
+                count=len(latest),
+                cause=_cause(last),
+            ),
+        )
 
 
 def wait_for_reset(status: RunStatus, picked: AgentChoice, settings: Settings) -> dict[str, Any]:
     """With no agent to take work: the status of a run that waits. Raises Ended if it cannot."""
-    until, why = picked.resets_at, f"No agent can take work ({'; '.join(picked.ranking)})."
+    until, why = (
+        picked.resets_at,
+        Message("No agent can take work ({ranking}).", ranking="; ".join(picked.ranking)),
+    )
     if not until or not settings.get(declared.WAIT_FOR_RESET):
         how = "failed" if _only_failures(status) else "paused"
-        raise Ended(how, f"{why} Restore an allowance or set up another CLI, then start again.")
+        raise Ended(
+            how, Message("{why} Restore an allowance or set up another CLI, then start again.", why=why)
+        )
     if status.stops_at and until >= status.stops_at:
-        raise Ended("paused", f"{why} The next reset is after the stop time.")
+        raise Ended("paused", Message("{why} The next reset is after the stop time.", why=why))
     return {"phase": "waiting", "resumes_at": until, "reason": why}
 
 
 def of(status: RunStatus, ending: Ended | None, now: int) -> Ended:
     """For a run that has no job left, and can take no step."""
     if status.phase == "stopping":
-        return Ended("cancelled", "Stopped on request.")
+        return Ended("cancelled", Message("Stopped on request."))
     if ending:
         return ending
     if all(step.waits for step in status.upcoming):
         for last in _only_failures(status)[-1:]:
-            return Ended("failed", f"{last.working.agent} failed. {_cause(last)}")
-        waiting = f"{counted(len(status.upcoming), 'card waits', 'cards wait')}; nothing else is left."
-        return Ended("finished", waiting if status.upcoming else "Nothing is left for the agent to do.")
+            return Ended(
+                "failed", Message("{agent} failed. {cause}", agent=last.working.agent, cause=_cause(last))
+            )
+        waiting = Message(
+            "{wait}; nothing else is left.", wait=counted(len(status.upcoming), "card waits", "cards wait")
+        )
+        return Ended(
+            "finished", waiting if status.upcoming else Message("Nothing is left for the agent to do.")
+        )
     if status.stops_at and status.phase != "finishing":
-        return Ended("paused", f"Reached its stop time, {time_of_day(status.stops_at, now)}.")
-    return Ended("paused", "Stopped after the stage that was running.")
+        return Ended(
+            "paused",
+            Message("Reached its stop time, {time_of_day}.", time_of_day=time_of_day(status.stops_at, now)),
+        )
+    return Ended("paused", Message("Stopped after the stage that was running."))

@@ -14,6 +14,7 @@ from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import start
 from kanban_desktop.settings import declared
@@ -22,7 +23,7 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
 _AFTER_STOP_S = 5
-_NO_WORK = "The loop has no work left."
+_NO_WORK = Message("The loop has no work left.")
 
 
 class RunLinks:

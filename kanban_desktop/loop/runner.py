@@ -41,6 +41,7 @@ from kanban_desktop.model.errors import (
 )
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import CHECKS, CLAIM
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
@@ -180,7 +181,7 @@ class Runner:
             self._changed.set()
 
     def stop_card(self, card_id: str) -> None:
-        self._set_aside(card_id, "It was stopped.")
+        self._set_aside(card_id, Message("It was stopped."))
         for key, job in self._jobs.items():
             if card_id in (key, key in self._working and self._working[key].card):
                 job.worker.stop()
@@ -190,7 +191,9 @@ class Runner:
         self._changed.set()
 
     def _set_aside(self, card_id: str, why: str) -> None:
-        self._widen(set_aside={**self._scope.set_aside, card_id: f"Left for the next run. {why}"})
+        self._widen(
+            set_aside={**self._scope.set_aside, card_id: Message("Left for the next run. {why}", why=why)}
+        )
 
     def _publish(self, **changes: Any) -> None:
         if (status := replace(self.status, **changes)) != self.status:
@@ -206,7 +209,9 @@ class Runner:
         """Raises BusyError if another loop has the board. Every other end is in the status."""
         connections.refuse_without_clone(self._board.folder)
         if self._board.address and self.orders.choice == CHAT:
-            raise BoardError("A chat reports in the card's file, and this board's files are on its server.")
+            raise BoardError(
+                Message("A chat reports in the card's file, and this board's files are on its server.")
+            )
         lock, loop = LoopLock(self._board), asyncio.get_running_loop()
         await asyncio.to_thread(self._board.wait_until_loaded)
         if self._board.snapshot().put_back.cards:
@@ -289,7 +294,10 @@ class Runner:
             began_in_rebase = not (away.cards or self._jobs or self.status.history)
             is_too_long = not self.orders.watch and (waited > self.orders.git_wait_s or began_in_rebase)
             if not pause and (is_too_long or run_limits.is_over(self.status, self._clock())):
-                pause, jobs = Ended("paused", f"{away.for_run} Then start the loop again."), set(self._jobs)
+                pause, jobs = (
+                    Ended("paused", Message("{for_run} Then start the loop again.", for_run=away.for_run)),
+                    set(self._jobs),
+                )
                 self._ending = self._ending or pause
                 self._out_of_patience.set()
                 self._changed.set()
@@ -468,7 +476,7 @@ class Runner:
                 found = (await asyncio.to_thread(call, queries.show, card.id)).card
                 if not await asyncio.to_thread(check_job.has_waited_enough, board, found, self._settings):
                     continue
-                why = "The base or the checks have changed."
+                why = Message("The base or the checks have changed.")
                 await asyncio.to_thread(call, delivery.outdated, card.id, card.revision, why)
             except _STALE as stale:
                 await self._note_stale(card.id, stale)
@@ -498,7 +506,10 @@ class Runner:
             self._publish(rehearsing="", rehearsal_log=None)
         self._publish(rehearsal=found)
         if not found.ready:
-            raise Ended("failed", f"No agent was launched. {found.cause} {found.advice}")
+            raise Ended(
+                "failed",
+                Message("No agent was launched. {cause} {advice}", cause=found.cause, advice=found.advice),
+            )
 
     async def _put_away(self, step: PlannedStep) -> None:
         card, call = step.card, self._board.call
@@ -521,7 +532,7 @@ class Runner:
         except _STALE:
             raise
         except BoardError as error:
-            reason = f"Its checks could not run. {error}"
+            reason = Message("Its checks could not run. {error}", error=error)
             await asyncio.to_thread(self._board.call, work.gave_up, card.id, CHECKS, "failed", reason, reason)
             return partial(self._set_aside, card.id, reason)
 
@@ -564,7 +575,9 @@ class Runner:
         if refusal := run_limits.over_budget(self.status, len(self._unlaunched)):
             if self._jobs:
                 return False
-            await asyncio.to_thread(call, work.remark, card.id, "budget", "Dispatch budget reached", refusal)
+            await asyncio.to_thread(
+                call, work.remark, card.id, "budget", Message("Dispatch budget reached"), refusal
+            )
             raise Ended("budget", refusal)
         stay = await asyncio.to_thread(self._stay_with, card.id) if step.stage == "implementation" else ""
         # A task of its own, so that Stop need not wait for a slow probe.

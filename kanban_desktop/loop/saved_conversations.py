@@ -11,6 +11,7 @@ from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.terminal import open_in_terminal
 from kanban_desktop.model.agent_names import BUILT_IN, is_argument
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -56,7 +57,7 @@ def continue_in_terminal(
     folder: BoardFolder, card_id: str, agents: Mapping[str, Agent], settings: Settings
 ) -> Agent:
     if not (last := recall(folder, card_id, "last")).id:
-        raise BoardError("No agent CLI has had a conversation about this card on this machine.")
+        raise BoardError(Message("No agent CLI has had a conversation about this card on this machine."))
     agent, place = agents[last.agent], Path(last.folder) if Path(last.folder).is_dir() else folder.project
     script, terminal = _file(folder, card_id, "command"), settings.get(declared.TERMINAL)
     open_in_terminal(agent, agent.adapter.continuing(last.id), place, script, terminal)

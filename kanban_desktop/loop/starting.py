@@ -6,6 +6,7 @@ from kanban_desktop.agents.finding import Agent
 from kanban_desktop.model.agent_names import CHAT, ORCHESTRATOR
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing, waits_for
 from kanban_desktop.model.text import quoted
@@ -26,8 +27,14 @@ def why_not_runnable(board: Snapshot, card: Summary) -> str:
     if now.state in ("broken", "twin", "lost", "running"):
         return now.detail
     if board.columns.is_at_rest(column) or (column.acts_as == "verify" and not card.for_ai):
-        return f"{quoted(card.title)} is in {column.title}. Move it back to have it worked on again."
+        return Message(
+            "{title} is in {other_title}. Move it back to have it worked on again.",
+            title=quoted(card.title),
+            other_title=column.title,
+        )
     if card.blocked:
-        return f"{quoted(card.title)} waits for an answer: {card.blocked}"
+        return Message(
+            "{title} waits for an answer: {blocked}", title=quoted(card.title), blocked=card.blocked
+        )
     unmet = board.unmet(card)
     return waits_for(unmet) if unmet else ""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 
 if TYPE_CHECKING:
@@ -118,7 +119,11 @@ class RunStatus:
             "failed": count("failed") + count("unlaunchable"),
         }
         spent = counted(self.budget or self.dispatches, "dispatch", "dispatches")
-        spent = f"{self.dispatches} of {spent}" if self.budget else spent
+        spent = (
+            Message("{dispatches} of {spent}", dispatches=self.dispatches, spent=spent)
+            if self.budget
+            else spent
+        )
         return " · ".join([spent, *(f"{number} {word}" for word, number in counts.items() if number)])
 
     def as_json(self) -> dict[str, Any]:

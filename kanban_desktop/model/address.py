@@ -6,6 +6,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 USUAL_HOST, USUAL_PORT = "127.0.0.1", 7788
@@ -26,7 +27,7 @@ def as_server(typed: str) -> str:
     except ValueError:
         is_plain = False
     if not is_plain or not typed.strip().isprintable():
-        raise UsageError("The address must begin with https:// or http://, and hold no password.")
+        raise UsageError(Message("The address must begin with https:// or http://, and hold no password."))
     return f"{url.scheme}://{url.netloc.lower()}{url.path.rstrip('/')}"
 
 
@@ -37,7 +38,11 @@ def is_project(key: str) -> bool:
 def as_project(typed: str) -> str:
     """It becomes a folder's name."""
     if not is_project(key := typed.strip()):
-        raise UsageError(f"A project's key is up to 64 small letters, digits, `-` or `_`, not {quoted(key)}.")
+        raise UsageError(
+            Message(
+                "A project's key is up to 64 small letters, digits, `-` or `_`, not {key}.", key=quoted(key)
+            )
+        )
     return key
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from kanban_desktop.model.message import Message
+
 # Those that a card's `preferredModel.<cli>` may name in MWNN Kanban, in its order.
 CLIS = ("copilot", "codex", "claude-code", "cursor")
 # The same program as `cursor`, drawing on its other usage pool.
@@ -12,7 +14,7 @@ RESERVED = (ASK, ORCHESTRATOR, CHAT)
 
 # Safe as one argument, even through a Windows .cmd shim.
 _ARGUMENT = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/@+\[\]=,-]{0,199}")
-ARGUMENT_WORDS = "a name with no spaces that starts with a letter or digit"
+ARGUMENT_WORDS = Message("a name with no spaces that starts with a letter or digit")
 
 
 def is_argument(text: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from kanban_desktop.model import criteria
+from kanban_desktop.model.message import Message
 
 DEFAULT_PRIORITY = 2
 PRIORITIES = ("urgent", "high", "normal", "low", "lowest")
@@ -22,7 +23,7 @@ class Assignee(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name or ("AI" if self.kind == "ai" else "Human")
+        return self.name or ("AI" if self.kind == "ai" else Message("Human"))
 
 
 AI = Assignee("ai")

@@ -5,18 +5,19 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from kanban_desktop.model.card import Summary
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, status_of
 from kanban_desktop.model.status_line import NEEDS_A_PERSON, standing
 
 _TERM = re.compile(r'(?:(assignee|label|state):)?(?:"([^"]*)"?|(\S*))')
 STATES = {
-    "needs-you": "Needs you",
-    "running": "Running",
-    "blocked": "Blocked",
-    "failed": "Attempt failed",
-    "waiting": "Waits for another card",
-    "undefined": "Needs definition",
-    "review": "Ready for review",
+    "needs-you": Message("Needs you"),
+    "running": Message("Running"),
+    "blocked": Message("Blocked"),
+    "failed": Message("Attempt failed"),
+    "waiting": Message("Waits for another card"),
+    "undefined": Message("Needs definition"),
+    "review": Message("Ready for review"),
 }
 
 

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 _TIME = re.compile(r"(\d\d?)(?:[:.](\d\d))?\s*([ap]m)?")
@@ -14,7 +15,7 @@ _SPAN = r"(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*"
 
 def duration(text: str) -> int:
     if not re.fullmatch(f"(?:{_SPAN}){{0,4}}", text := text.strip().lower()):
-        raise UsageError(f"{quoted(text)} is not a duration such as 30m, 2h or 1h30m.")
+        raise UsageError(Message("{text} is not a duration such as 30m, 2h or 1h30m.", text=quoted(text)))
     return round(sum(float(number) * _UNIT_MS[unit] for number, unit in re.findall(_SPAN, text)))
 
 
@@ -26,16 +27,22 @@ def read_moment(text: str) -> int:
         moment = datetime.fromisoformat(text)
         return round((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp() * 1000)
     except (ValueError, OverflowError):
-        raise UsageError(f"{quoted(text)} is not epoch milliseconds, or a date such as 2026-12-25.") from None
+        raise UsageError(
+            Message("{text} is not epoch milliseconds, or a date such as 2026-12-25.", text=quoted(text))
+        ) from None
 
 
 def in_words(ms: int) -> str:
     minutes = round(max(ms, 0) / 60_000)
     if ms < 60_000:
-        return f"{max(ms, 0) // 1000} s"
+        return Message("{count} s", count=max(ms, 0) // 1000)
     if minutes < 120:
-        return f"{minutes} min"
-    return f"{round(minutes / 60, 1):g} h" if minutes < 48 * 60 else f"{round(minutes / 1440, 1):g} days"
+        return Message("{minutes} min", minutes=minutes)
+    return (
+        Message("{count} h", count=f"{round(minutes / 60, 1):g}")
+        if minutes < 48 * 60
+        else Message("{count} days", count=f"{round(minutes / 1440, 1):g}")
+    )
 
 
 def local(moment: int) -> datetime:
@@ -52,7 +59,7 @@ def next_time(text: str, now: int) -> int:
     found = _TIME.fullmatch(text.strip().lower())
     hour, minute, half = (int(found[1]), int(found[2] or 0), found[3]) if found else (24, 0, None)
     if hour > (12 if half else 23) or minute > 59:
-        raise UsageError(f"{quoted(text)} is not a time of day such as 07:00 or 7am.")
+        raise UsageError(Message("{text} is not a time of day such as 07:00 or 7am.", text=quoted(text)))
     hour = hour % 12 + 12 * (half == "pm") if half else hour
     moment = local(now).replace(hour=hour, minute=minute, second=0, microsecond=0)
     return round((moment if moment > local(now) else moment + timedelta(days=1)).timestamp() * 1000)

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 ROLES = ("backlog", "ready", "in-progress", "verify", "done", "custom")
@@ -63,7 +64,9 @@ class Columns:
         if column := self.find(name):
             return column
         titles = ", ".join(column.title for column in self.all)
-        raise UsageError(f"There is no column {quoted(name)}. The columns are {titles}.")
+        raise UsageError(
+            Message("There is no column {name}. The columns are {titles}.", name=quoted(name), titles=titles)
+        )
 
     def showing(self, name: str) -> Column:
         """Where a card appears: in the first column, if its own does not exist."""
@@ -95,6 +98,6 @@ DEFAULT_COLUMNS = Columns(
         Column("col-ready", "Ready", "ready", minimum=3),
         Column("col-in-progress", "In Progress", "in-progress"),
         Column("col-verify", "Verify", "verify"),
-        Column("col-done", "Done", "done"),
+        Column("col-done", Message("Done"), "done"),
     )
 )

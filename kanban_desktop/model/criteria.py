@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted, trimmed
 
 _BULLET = r"(?:[-*+]|\d+[.)])[ \t]+"
@@ -64,7 +65,7 @@ def _find(lines: list[str], number: int, text: str) -> tuple[int, re.Match[str]]
     for line, item in [*items[number - 1 : number], *items]:
         if _criterion(item).text == text:
             return line, item
-    raise ConflictError(f"The criterion {quoted(text)} has been changed or removed.")
+    raise ConflictError(Message("The criterion {text} has been changed or removed.", text=quoted(text)))
 
 
 def changed(section: str, number: int, text: str, *, done: bool | None = None, to: str | None = None) -> str:

@@ -8,95 +8,96 @@ from kanban_desktop.model.activity import unstamped
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.events import Actor, Event, decode
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, quoted
 
 FIELD_WORDS = {
     "depends_on": "dependencies",
     "estimate_ms": "estimate",
-    "models": "preferred model",
-    "thinking": "thinking level",
-    "criteria": "acceptance criteria",
-    "activity": "Activity",
+    "models": Message("preferred model"),
+    "thinking": Message("thinking level"),
+    "criteria": Message("acceptance criteria"),
+    "activity": Message("Activity"),
     "blocked": "block",
     "stopped": "state",
     "finished": "state",
-    "lands_on": "base branch",
-    "proof": "checks' result",
+    "lands_on": Message("base branch"),
+    "proof": Message("checks' result"),
 }
 # type -> (what the actor did, tone). What is in braces comes from the event's data.
 _TOLD = {
-    "created": ("created the card", "quiet"),
-    "adopted": ("had this card on the board already", "quiet"),
-    "deleted": ("deleted the card", "bad"),
-    "restored": ("restored the card", "quiet"),
-    "note": ("added a note", "quiet"),
-    "handoff": ("wrote a handoff", "accent"),
-    "sent_back": ("sent it back", "warning"),
-    "dismissed": ("dismissed its warning", "quiet"),
+    "created": (Message("created the card"), "quiet"),
+    "adopted": (Message("had this card on the board already"), "quiet"),
+    "deleted": (Message("deleted the card"), "bad"),
+    "restored": (Message("restored the card"), "quiet"),
+    "note": (Message("added a note"), "quiet"),
+    "handoff": (Message("wrote a handoff"), "accent"),
+    "sent_back": (Message("sent it back"), "warning"),
+    "dismissed": (Message("dismissed its warning"), "quiet"),
     "answered": ("answered", "good"),
-    "migrated": ("spread the card's preferred model over each CLI", "quiet"),
-    "archived": ("moved older Activity to the archive", "quiet"),
-    "started": ("started {stage}", "accent"),
-    "took_over": ("took over {stage}", "accent"),
-    "escalated": ("started {stage} again, with a stronger model", "accent"),
-    "interrupted": ("ran out of usage during {stage}", "warning"),
-    "not_applied": ("ran the agent again without the thinking level", "warning"),
-    "repair": ("asked the agent to correct its report", "warning"),
-    "implemented": ("finished the implementation", "good"),
-    "verified": ("gave the verdict “{verdict}”", "accent"),
-    "blocked": ("needs an answer", "warning"),
-    "failed": ("did not finish {stage}", "bad"),
-    "stopped": ("was stopped during {stage}", "warning"),
-    "budget": ("reached its dispatch budget", "warning"),
-    "branched": ("made a branch for it", "quiet"),
-    "checkpoint": ("left the work at commit {short}", "quiet"),
-    "caught_up": ("merged the base branch into its work", "quiet"),
-    "overruled": ("took the base branch's side in files that cannot be merged", "warning"),
-    "repaired": ("made its worktree again", "warning"),
-    "held": ("held it for a person", "warning"),
-    "noticed": ("noticed something that you should know", "warning"),
-    "meanwhile": ("saw changes outside its worktree", "quiet"),
-    "overlap": ("found that another open card changes the same files", "warning"),
-    "notes_sent": ("gave the agent the new notes", "accent"),
-    "checked": ("ran the checks", "accent"),
-    "check_failed": ("sent a failed check back to the agent", "warning"),
-    "test_wanted": ("asked the agent for a test that shows the change", "accent"),
-    "verifier_failed": ("sent it back to the agent that implemented it", "warning"),
-    "waived": ("said what its proof need not show", "accent"),
-    "outdated": ("found that the checks' result is stale", "warning"),
-    "accepted": ("accepted it", "good"),
-    "conflict": ("found a conflict with the base branch", "warning"),
-    "landed": ("landed it", "good"),
-    "not_landed": ("did not land it", "bad"),
-    "unlanded": ("found that the base branch no longer has its work", "bad"),
-    "reverted": ("reverted its landing", "warning"),
-    "rewound": ("rewound its work to commit {short}", "warning"),
-    "discarded": ("discarded its work", "warning"),
-    "pull_request": ("opened a pull request", "accent"),
-    "claimed": ("claimed it", "accent"),
-    "released": ("released it", "quiet"),
-    "reclaimed": ("found that its holder was lost", "warning"),
-    "handoff_read": ("read the handoff", "quiet"),
-    "unblocked": ("lifted the block", "good"),
-    "review": ("asked for a review", "good"),
-    "done": ("finished it", "good"),
-    "forced": ("forced it to Done, without checks or a review", "bad"),
-    "cancelled": ("cancelled it", "warning"),
-    "reopened": ("reopened it", "warning"),
-    "plan": ("saved a version of the plan", "accent"),
-    "plan_attached": ("chose which version of the plan is in force", "accent"),
-    "rebuilt": ("rebuilt it from the journal", "warning"),
-    "merged": ("merged two versions of the card", "accent"),
-    "cut_off": ("found that the run had been cut off", "warning"),
-    "timed": ("timed their work", "quiet"),
-    "not_pushed": ("could not push its branch", "warning"),
-    "pulled": ("changed its ticket", "quiet"),
-    "clash": ("changed the same field of its ticket, and that value won", "warning"),
-    "replied": ("replied on its ticket", "good"),
-    "linked": ("made a ticket for it", "accent"),
-    "unlinked": ("took it off its link", "quiet"),
-    "vanished": ("no longer lists its ticket", "warning"),
-    "compacted": ("moved its older events to a snapshot", "quiet"),
+    "migrated": (Message("spread the card's preferred model over each CLI"), "quiet"),
+    "archived": (Message("moved older Activity to the archive"), "quiet"),
+    "started": (Message("started {stage}"), "accent"),
+    "took_over": (Message("took over {stage}"), "accent"),
+    "escalated": (Message("started {stage} again, with a stronger model"), "accent"),
+    "interrupted": (Message("ran out of usage during {stage}"), "warning"),
+    "not_applied": (Message("ran the agent again without the thinking level"), "warning"),
+    "repair": (Message("asked the agent to correct its report"), "warning"),
+    "implemented": (Message("finished the implementation"), "good"),
+    "verified": (Message("gave the verdict “{verdict}”"), "accent"),
+    "blocked": (Message("needs an answer"), "warning"),
+    "failed": (Message("did not finish {stage}"), "bad"),
+    "stopped": (Message("was stopped during {stage}"), "warning"),
+    "budget": (Message("reached its dispatch budget"), "warning"),
+    "branched": (Message("made a branch for it"), "quiet"),
+    "checkpoint": (Message("left the work at commit {short}"), "quiet"),
+    "caught_up": (Message("merged the base branch into its work"), "quiet"),
+    "overruled": (Message("took the base branch's side in files that cannot be merged"), "warning"),
+    "repaired": (Message("made its worktree again"), "warning"),
+    "held": (Message("held it for a person"), "warning"),
+    "noticed": (Message("noticed something that you should know"), "warning"),
+    "meanwhile": (Message("saw changes outside its worktree"), "quiet"),
+    "overlap": (Message("found that another open card changes the same files"), "warning"),
+    "notes_sent": (Message("gave the agent the new notes"), "accent"),
+    "checked": (Message("ran the checks"), "accent"),
+    "check_failed": (Message("sent a failed check back to the agent"), "warning"),
+    "test_wanted": (Message("asked the agent for a test that shows the change"), "accent"),
+    "verifier_failed": (Message("sent it back to the agent that implemented it"), "warning"),
+    "waived": (Message("said what its proof need not show"), "accent"),
+    "outdated": (Message("found that the checks' result is stale"), "warning"),
+    "accepted": (Message("accepted it"), "good"),
+    "conflict": (Message("found a conflict with the base branch"), "warning"),
+    "landed": (Message("landed it"), "good"),
+    "not_landed": (Message("did not land it"), "bad"),
+    "unlanded": (Message("found that the base branch no longer has its work"), "bad"),
+    "reverted": (Message("reverted its landing"), "warning"),
+    "rewound": (Message("rewound its work to commit {short}"), "warning"),
+    "discarded": (Message("discarded its work"), "warning"),
+    "pull_request": (Message("opened a pull request"), "accent"),
+    "claimed": (Message("claimed it"), "accent"),
+    "released": (Message("released it"), "quiet"),
+    "reclaimed": (Message("found that its holder was lost"), "warning"),
+    "handoff_read": (Message("read the handoff"), "quiet"),
+    "unblocked": (Message("lifted the block"), "good"),
+    "review": (Message("asked for a review"), "good"),
+    "done": (Message("finished it"), "good"),
+    "forced": (Message("forced it to Done, without checks or a review"), "bad"),
+    "cancelled": (Message("cancelled it"), "warning"),
+    "reopened": (Message("reopened it"), "warning"),
+    "plan": (Message("saved a version of the plan"), "accent"),
+    "plan_attached": (Message("chose which version of the plan is in force"), "accent"),
+    "rebuilt": (Message("rebuilt it from the journal"), "warning"),
+    "merged": (Message("merged two versions of the card"), "accent"),
+    "cut_off": (Message("found that the run had been cut off"), "warning"),
+    "timed": (Message("timed their work"), "quiet"),
+    "not_pushed": (Message("could not push its branch"), "warning"),
+    "pulled": (Message("changed its ticket"), "quiet"),
+    "clash": (Message("changed the same field of its ticket, and that value won"), "warning"),
+    "replied": (Message("replied on its ticket"), "good"),
+    "linked": (Message("made a ticket for it"), "accent"),
+    "unlinked": (Message("took it off its link"), "quiet"),
+    "vanished": (Message("no longer lists its ticket"), "warning"),
+    "compacted": (Message("moved its older events to a snapshot"), "quiet"),
 }
 # These are told by their changes alone.
 _PLAIN = ("edited", "moved", "outside", "undone", "defined", "triaged", "progress", "columns", "imported")
@@ -113,8 +114,10 @@ class EventLine(NamedTuple):
 
 def who(actor: Actor, reader: Actor | None = None) -> str:
     if actor.kind == "person" and reader and actor.name == reader.name:
-        return "You"
-    return actor.name or {"outside": "Someone outside the app", "loop": "Loop"}.get(actor.kind, "Someone")
+        return Message("You")
+    return actor.name or {"outside": Message("Someone outside the app"), "loop": Message("Loop")}.get(
+        actor.kind, Message("Someone")
+    )
 
 
 def _criteria(old: str, new: str) -> Iterator[str]:
@@ -126,44 +129,56 @@ def _criteria(old: str, new: str) -> Iterator[str]:
     ]
     added, removed = after.keys() - before.keys(), before.keys() - after.keys()
     if added and not removed:
-        phrases.append(f"added {counted(len(added), 'criterion', 'criteria')}")
+        phrases.append(Message("added {criteria}", criteria=counted(len(added), "criterion", "criteria")))
     elif removed and not added:
-        phrases.append(f"removed {counted(len(removed), 'criterion', 'criteria')}")
+        phrases.append(Message("removed {criteria}", criteria=counted(len(removed), "criterion", "criteria")))
     elif added or not phrases:
-        phrases.append("changed the acceptance criteria")
+        phrases.append(Message("changed the acceptance criteria"))
     yield from phrases
 
 
 def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
     def title(column: str) -> str:
         found = columns.find(column)
-        return found.title if found else "a column that is gone"
+        return found.title if found else Message("a column that is gone")
 
     match name:
         case "column":
-            yield f"moved it from {title(old)} to {title(new)}"
+            yield Message("moved it from {title} to {other_title}", title=title(old), other_title=title(new))
         case "title":
-            yield f"renamed it to {quoted(new)}"
+            yield Message("renamed it to {new}", new=quoted(new))
         case "assignee":
             assignee = decode(name, new)
-            to = assignee and (assignee.name or ("AI" if assignee.kind == "ai" else "a person"))
-            yield f"assigned it to {to}" if to else "unassigned it"
+            to = assignee and (assignee.name or ("AI" if assignee.kind == "ai" else Message("a person")))
+            yield Message("assigned it to {to}", to=to) if to else Message("unassigned it")
         case "priority":
-            yield f"set the priority to P{new}"
+            yield Message("set the priority to P{new}", new=new)
         case "progress" if new >= 0:
-            yield f"put its progress at {new}%"
+            yield Message("put its progress at {new}%", new=new)
         case "labels":
-            yield f"set the labels to {', '.join(new)}" if new else "removed the labels"
+            yield (
+                Message("set the labels to {new}", new=", ".join(new))
+                if new
+                else Message("removed the labels")
+            )
         case "depends_on":
-            yield f"made it wait for {', '.join(map(short_id, new))}" if new else "removed its dependencies"
+            yield (
+                Message("made it wait for {new}", new=", ".join(map(short_id, new)))
+                if new
+                else Message("removed its dependencies")
+            )
         case "description":
-            yield "changed the description" if old else "wrote the description"
+            yield Message("changed the description") if old else Message("wrote the description")
         case "criteria":
             yield from _criteria(old, new)
         case "blocked" | "cancelled":
-            yield f"marked it {name}" if new else f"took the {name} mark off"
+            yield (
+                Message("marked it {name}", name=name)
+                if new
+                else Message("took the {name} mark off", name=name)
+            )
         case "parent" | "estimate_ms" | "models" | "thinking" | "activity":
-            yield f"changed the {FIELD_WORDS.get(name, name)}"
+            yield Message("changed the {field_words}", field_words=FIELD_WORDS.get(name, name))
 
 
 def _sentence(parts: Sequence[str], say: Callable[[str], str]) -> str:
@@ -185,17 +200,20 @@ def tell(
     detail = str(event.data.get("text", ""))
     # The loop's entries only repeat what its event says.
     if event.type == "progress":
-        parts = parts or ["reported progress"]
+        parts = parts or [Message("reported progress")]
     elif not what and event.appended and not (parts and event.actor.kind == "loop"):
-        parts.append("added to Activity")
+        parts.append(Message("added to Activity"))
         detail = detail or unstamped(event.appended)
     if not what and event.retracted:
-        parts.append("took back an Activity entry")
+        parts.append(Message("took back an Activity entry"))
     if not parts:
-        parts = ["reordered it" if "position" in event.changes else "updated the card"]
+        parts = [Message("reordered it") if "position" in event.changes else Message("updated the card")]
     sentence = _sentence(parts, say)
     if "undoes" in event.data:
-        sentence = say("redid a change: " if event.data.get("redo") else "undid a change: ") + sentence
+        sentence = (
+            say(Message("redid a change: ") if event.data.get("redo") else Message("undid a change: "))
+            + sentence
+        )
     if holder := event.data.get("overrode"):
-        sentence += say(f", overriding {holder}")
+        sentence += say(Message(", overriding {holder}", holder=holder))
     return EventLine(who(event.actor, reader), sentence, tone, detail)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.model import three_way
 from kanban_desktop.model.card import BLANK, Assignee, Card
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import trimmed
 
 CARD_FIELDS = tuple(card_field.name for card_field in fields(Card))
@@ -29,7 +30,7 @@ class Actor(NamedTuple):
 
 OUTSIDE = Actor("outside")
 # The name under which the app acts by itself.
-APP = "The app"
+APP = Message("The app")
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,8 @@ class Event:
     retracted: str = ""
     data: Mapping[str, Any] = field(default_factory=dict)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    # The app's words in it are plain English, like anybody else's.
+    predates_messages: bool = field(default=False, compare=False)
 
 
 def id_from(*content: object) -> str:
@@ -67,6 +70,8 @@ def decode(name: str, value: Any) -> Any:
         if name in ("models", "thinking"):
             return tuple((str(cli), str(text)) for cli, text in value)
         return tuple(map(str, value))
+    if isinstance(value, str) and isinstance(blank, str):
+        return value
     if type(value) is type(blank) or (name == "position" and type(value) is int):
         return type(blank)(value)
     raise TypeError(f"{name} cannot be {value!r}")

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.events import Event, in_force
+from kanban_desktop.model.message import Message
 
 # Whoever takes a card is given its handoffs.
 TAKINGS = ("claimed", "started", "took_over", "escalated")
@@ -20,11 +21,11 @@ class Handoff(NamedTuple):
 
     def rows(self) -> list[tuple[str, str]]:
         rows = [
-            ("Done", self.summary),
-            ("Next", self.next_step),
-            ("Blockers", "\n".join(self.blockers)),
-            ("Questions", "\n".join(self.open_questions)),
-            ("Files", ", ".join(self.files)),
+            (Message("Done"), self.summary),
+            (Message("Next"), self.next_step),
+            (Message("Blockers"), "\n".join(self.blockers)),
+            (Message("Questions"), "\n".join(self.open_questions)),
+            (Message("Files"), ", ".join(self.files)),
         ]
         return [(name, text) for name, text in rows if text]
 
@@ -33,7 +34,7 @@ class Handoff(NamedTuple):
         return "\n".join([*lines, f"- {BY_APP}."] if self.by_app else lines)
 
 
-BY_APP = "Written by the app: the agent left no handoff"
+BY_APP = Message("Written by the app: the agent left no handoff")
 
 
 def handoff_in(event: Event) -> Handoff | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.message import Message
 
 LEASE_MS = 15 * 60_000
 STAGES = ("definition", "triage", "implementation", "verification")
@@ -13,13 +14,13 @@ CHECKS, ACCEPTED, LANDING = "checks", "accepted", "landing"
 # Held by someone whom the loop did not start: an agent in a terminal, or a person.
 CLAIM = "claim"
 DOING = {
-    "definition": "Defining",
-    "triage": "Triaging",
-    "implementation": "Implementing",
-    "verification": "Verifying",
-    CHECKS: "Running checks",
-    ACCEPTED: "Waits to land",
-    LANDING: "Landing",
+    "definition": Message("Defining"),
+    "triage": Message("Triaging"),
+    "implementation": Message("Implementing"),
+    "verification": Message("Verifying"),
+    CHECKS: Message("Running checks"),
+    ACCEPTED: Message("Waits to land"),
+    LANDING: Message("Landing"),
 }
 
 
@@ -72,9 +73,9 @@ class Lease:
     def void_because(self, column: Column, for_ai: bool) -> str:
         """Why the work no longer counts, given where the card is now and whose it is."""
         if column.id != self.column:
-            return f"The card was moved to {column.title}."
+            return Message("The card was moved to {title}.", title=column.title)
         if self.stage in ("implementation", "verification") and not for_ai:
-            return "The card is no longer assigned to AI."
+            return Message("The card is no longer assigned to AI.")
         return ""
 
 

@@ -2,17 +2,26 @@
 
 from collections.abc import Sequence
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened
 
-FAILED, UNPROVEN = "Check failed", "Not proven"
-STALE = f"{UNPROVEN}: The card or its code has changed since the checks ran."
+FAILED, UNPROVEN = Message("Check failed"), Message("Not proven")
+STALE = Message("{unproven}: The card or its code has changed since the checks ran.", unproven=UNPROVEN)
 # Unproven, and no cause for alarm: a refactoring, docs or a new version number.
-NOTHING_BROKE = "Nothing broke; no test shows the change"
-WAITS = "Waits for its base"
+NOTHING_BROKE = Message("Nothing broke; no test shows the change")
+WAITS = Message("Waits for its base")
 
 
 def waiting(checks: Sequence[str], base: str) -> str:
-    return shortened(f"{WAITS}: {', '.join(checks)} fails on {base or 'the base'} too.", 300)
+    return shortened(
+        Message(
+            "{waits}: {checks} fails on {base} too.",
+            waits=WAITS,
+            checks=", ".join(checks),
+            base=base or Message("the base"),
+        ),
+        300,
+    )
 
 
 def is_waiting(text: str) -> bool:
@@ -23,7 +32,11 @@ def is_waiting(text: str) -> bool:
 def mark(ran: int, failed: Sequence[str], doubts: Sequence[str]) -> str:
     if failed:
         return shortened(f"{FAILED}: {', '.join(failed)}", 200)
-    return shortened(f"{UNPROVEN}: {' '.join(doubts)}", 600) if doubts else f"{counted(ran, 'check')} passed"
+    return (
+        shortened(f"{UNPROVEN}: {' '.join(doubts)}", 600)
+        if doubts
+        else Message("{checks} passed", checks=counted(ran, "check", "checks"))
+    )
 
 
 def state_of(text: str) -> str:

@@ -5,6 +5,8 @@ from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
+from kanban_desktop.model.message import Message
+
 
 class RevertCause(StrEnum):
     # A card that the loop is working on has git's conflict marks.
@@ -18,11 +20,21 @@ class RevertCause(StrEnum):
 
 
 WORDS = {
-    RevertCause.CONFLICTED: "A card in work has a merge conflict. It comes back with `kanban doctor --fix`.",
-    RevertCause.BUSY: "Git is in the middle of a rebase or another command. The board waits for its end.",
-    RevertCause.STASHED: "The board's latest changes are in a git stash. They come back with `git stash pop`.",
-    RevertCause.SWITCHED: "The board's latest changes are on another branch. They come back when you switch to it.",
-    RevertCause.DISCARDED: "Git has discarded the board's latest changes. The loop brings them back from its copy.",
+    RevertCause.CONFLICTED: Message(
+        "A card in work has a merge conflict. It comes back with `kanban doctor --fix`."
+    ),
+    RevertCause.BUSY: Message(
+        "Git is in the middle of a rebase or another command. The board waits for its end."
+    ),
+    RevertCause.STASHED: Message(
+        "The board's latest changes are in a git stash. They come back with `git stash pop`."
+    ),
+    RevertCause.SWITCHED: Message(
+        "The board's latest changes are on another branch. They come back when you switch to it."
+    ),
+    RevertCause.DISCARDED: Message(
+        "Git has discarded the board's latest changes. The loop brings them back from its copy."
+    ),
 }
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.events import Event, in_force
+from kanban_desktop.model.message import Message
 
 # Each of these takes one of a card's fix attempts.
 FIXES = ("check_failed", "test_wanted", "verifier_failed")
@@ -63,16 +64,18 @@ def _rewords(event: Event) -> bool:
 
 def meddling(events: Sequence[Event]) -> list[str]:
     """Doubts that outlast their dispatch, or the next one would freeze the weakened text and pass."""
-    doubts, working = [], False
+    doubts, working = list[str](), False
     for event in _after_last(events, *_LOOKED_AT, by_person=True):
         if event.type in (*_STARTS, *_ENDS):
             working = event.type in _STARTS and event.data.get("stage") in ("implementation", "verification")
         elif working and event.actor.kind != "person" and _rewords(event):
-            doubts.append("The card's text was changed outside the app while an agent worked on it.")
+            doubts.append(Message("The card's text was changed outside the app while an agent worked on it."))
         elif event.type == "overruled":
-            doubts.append("Some of its work gave way to the base branch's, in files that cannot be merged.")
+            doubts.append(
+                Message("Some of its work gave way to the base branch's, in files that cannot be merged.")
+            )
         elif event.type == "held":
             doubts.append(str(event.data.get("text", "")).partition("\n")[0])
         elif event.data.get("edited_profile"):
-            doubts.append("The agent edited its copy of the check profile, which was not used.")
+            doubts.append(Message("The agent edited its copy of the check profile, which was not used."))
     return list(dict.fromkeys(doubts))

@@ -7,14 +7,15 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, shortened
 
 # How a card's `stopped` mark begins when its attempt was not at fault.
-OUT_OF_USAGE = "Out of usage"
-STOPPED_BY_PERSON = "Stopped on request."
-NO_VALID_REPORT = "It gave no valid report in three tries"
-NOT_LANDED = "Not landed"
+OUT_OF_USAGE = Message("Out of usage")
+STOPPED_BY_PERSON = Message("Stopped on request.")
+NO_VALID_REPORT = Message("It gave no valid report in three tries")
+NOT_LANDED = Message("Not landed")
 
 
 class CardStatusLine(NamedTuple):
@@ -36,13 +37,20 @@ def waits_for(unmet: list[Summary]) -> str:
 
 def _fault(board: Snapshot, card: Summary) -> CardStatusLine | None:
     if card.broken:
-        return CardStatusLine("broken", "Cannot be read", "bad", f"{card.file}: {card.broken}")
+        return CardStatusLine("broken", Message("Cannot be read"), "bad", f"{card.file}: {card.broken}")
     if len(board.carriers.get(card.id, ())) > 1:
         files = ", ".join(twin.file for twin in board.twins(card))
-        return CardStatusLine("twin", "Duplicate id", "bad", f"{card.file} has the same id as {files}.")
+        return CardStatusLine(
+            "twin",
+            Message("Duplicate id"),
+            "bad",
+            Message("{file} has the same id as {files}.", file=card.file, files=files),
+        )
     if card.column and not board.columns.find(card.column):
-        detail = f"Its column {quoted(card.column)} does not exist. Move it to one that does."
-        return CardStatusLine("lost", "Unknown column", "warning", detail)
+        detail = Message(
+            "Its column {column} does not exist. Move it to one that does.", column=quoted(card.column)
+        )
+        return CardStatusLine("lost", Message("Unknown column"), "warning", detail)
     return None
 
 
@@ -58,7 +66,7 @@ def _in_review(card: Summary) -> CardStatusLine:
             return CardStatusLine(
                 "review", proof.UNPROVEN, "warning", card.proof.removeprefix(f"{proof.UNPROVEN}: ")
             )
-    return CardStatusLine("review", "Ready for review", "good")
+    return CardStatusLine("review", Message("Ready for review"), "good")
 
 
 def _waiting(board: Snapshot, card: Summary, role: str) -> CardStatusLine:
@@ -70,40 +78,54 @@ def _waiting(board: Snapshot, card: Summary, role: str) -> CardStatusLine:
     if card.depends_on and (unmet := board.unmet(card)):
         more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
         return CardStatusLine(
-            "waiting", f"Waits for {short_id(unmet[0].id)}{more}", "warning", waits_for(unmet)
+            "waiting",
+            Message("Waits for {unmet}{more}", unmet=short_id(unmet[0].id), more=more),
+            "warning",
+            waits_for(unmet),
         )
     if card.finished and proof.is_waiting(card.proof):
-        detail = (
-            f"{card.proof.removeprefix(f'{proof.WAITS}: ')} It is checked again when that branch changes."
+        detail = Message(
+            "{proof} It is checked again when that branch changes.",
+            proof=card.proof.removeprefix(f"{proof.WAITS}: "),
         )
         return CardStatusLine("finished", proof.WAITS, "warning", detail)
     if card.finished and (role == "verify" or not card.proof):
-        return CardStatusLine("unchecked", "Waits for its checks")
+        return CardStatusLine("unchecked", Message("Waits for its checks"))
     if card.finished:
         verify = board.columns.with_role("verify")
         if verify and not verify.has_room(len(board.lane(verify))):
-            return CardStatusLine("finished", "Waits for room in Verify", "warning")
-        return CardStatusLine("finished", "Waits for the loop")
+            return CardStatusLine("finished", Message("Waits for room in Verify"), "warning")
+        return CardStatusLine("finished", Message("Waits for the loop"))
     if holder := card.held_elsewhere:
         return CardStatusLine(
-            "elsewhere", f"With {shortened(holder, 40)}", "accent", f"{holder} holds it at its source."
+            "elsewhere",
+            Message("With {holder}", holder=shortened(holder, 40)),
+            "accent",
+            Message("{holder} holds it at its source.", holder=holder),
         )
     if card.has_unread_handoff and role == "ready" and not card.stopped:
         return CardStatusLine(
-            "handed", "Has a handoff", "accent", "Whoever takes it next goes on from there."
+            "handed", Message("Has a handoff"), "accent", Message("Whoever takes it next goes on from there.")
         )
     if card.for_human:
-        return CardStatusLine("idle") if role == "backlog" else CardStatusLine("yours", "For a person")
+        return (
+            CardStatusLine("idle") if role == "backlog" else CardStatusLine("yours", Message("For a person"))
+        )
     if role == "verify":
-        return CardStatusLine("queued", "Waits for the loop")
+        return CardStatusLine("queued", Message("Waits for the loop"))
     if not card.defined:
-        return CardStatusLine("undefined", "Needs definition")
+        return CardStatusLine("undefined", Message("Needs definition"))
     if card.stopped:
-        return CardStatusLine("stopped", "Stopped", "quiet", f"{card.stopped} The next run picks it up.")
+        return CardStatusLine(
+            "stopped",
+            Message("Stopped"),
+            "quiet",
+            Message("{stopped} The next run picks it up.", stopped=card.stopped),
+        )
     return (
-        CardStatusLine("queued", "Waits for the loop")
+        CardStatusLine("queued", Message("Waits for the loop"))
         if card.for_ai
-        else CardStatusLine("untriaged", "Needs triage")
+        else CardStatusLine("untriaged", Message("Needs triage"))
     )
 
 
@@ -115,31 +137,39 @@ def standing(board: Snapshot, card: Summary) -> CardStatusLine:
             "running",
             DOING.get(lease.stage, shortened(lease.holder, 40)),
             "accent",
-            f"Held by {lease.holder} on {lease.machine}" if lease.machine else f"Held by {lease.holder}",
+            Message("Held by {holder} on {machine}", holder=lease.holder, machine=lease.machine)
+            if lease.machine
+            else Message("Held by {holder}", holder=lease.holder),
         )
     if card.cancelled:
-        return CardStatusLine("cancelled", "Cancelled", "quiet", card.cancelled)
+        return CardStatusLine("cancelled", Message("Cancelled"), "quiet", card.cancelled)
     role = (column := board.columns.showing(card.column)).acts_as
     if role == "custom" and board.columns.is_at_rest(column):
         return CardStatusLine("idle")
     if card.stopped.startswith(NOT_LANDED):
         return CardStatusLine("unlanded", NOT_LANDED, "bad", card.stopped.removeprefix(f"{NOT_LANDED}: "))
     if role == "done" and card.lands_on and not card.stopped:
-        detail = f"Its work is not on {card.lands_on}, so the cards that wait for it still wait."
+        detail = Message(
+            "Its work is not on {lands_on}, so the cards that wait for it still wait.", lands_on=card.lands_on
+        )
         return CardStatusLine("unlanded", NOT_LANDED, "warning", detail)
     if role == "done" and card.forced:
-        detail = f"{card.forced} put it in Done without the app's checks or a person's review."
-        return CardStatusLine("forced", "Forced to Done", "warning", detail)
+        detail = Message(
+            "{forced} put it in Done without the app's checks or a person's review.", forced=card.forced
+        )
+        return CardStatusLine("forced", Message("Forced to Done"), "warning", detail)
     if role == "done":
-        return CardStatusLine("failed", "Not confirmed", "bad", card.stopped) if card.stopped else _DONE
+        return (
+            CardStatusLine("failed", Message("Not confirmed"), "bad", card.stopped) if card.stopped else _DONE
+        )
     if card.blocked.startswith(proof.FAILED) and card.proof:
         return CardStatusLine("blocked", f"✕ {card.proof}", "bad", card.blocked)
     if card.blocked:
-        return CardStatusLine("blocked", "Needs your answer", "warning", card.blocked)
+        return CardStatusLine("blocked", Message("Needs your answer"), "warning", card.blocked)
     if card.stopped.startswith(OUT_OF_USAGE):
         return CardStatusLine("allowance", OUT_OF_USAGE, "warning", card.stopped)
     if card.stopped and card.stopped != STOPPED_BY_PERSON:
-        return CardStatusLine("failed", "Attempt failed", "bad", card.stopped)
+        return CardStatusLine("failed", Message("Attempt failed"), "bad", card.stopped)
     return _waiting(board, card, role)
 
 

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from kanban_desktop.model.message import Message, joined
+
 # U+DC80 to U+DCFF are left for `surrogateescape`: they are the bytes of an argument that a
 # non-UTF-8 locale could not decode.
 _STRAY_SURROGATES = re.compile("[\ud800-\udc7f\udd00-\udfff]")
@@ -16,30 +18,35 @@ def _encodable(text: str) -> str:
     return _STRAY_SURROGATES.sub("\ufffd", text).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
+def _unless_same(original: str, changed: str) -> str:
+    """A Message that needed no change stays one."""
+    return original if changed == original else changed
+
+
 def one_line(text: str) -> str:
     if text.isprintable():
-        return text.strip()
+        return _unless_same(text, text.strip())
     return " ".join(filter(None, (part.strip() for part in _BREAKS.split(_encodable(text)))))
 
 
 def trimmed(text: str) -> str:
     """Without blank edge lines. The first line keeps its indentation, which matters in Markdown."""
-    return _LEADING_BLANK_LINES.sub("", text.rstrip())
+    return _unless_same(text, _LEADING_BLANK_LINES.sub("", text.rstrip()))
 
 
 def block(text: str) -> str:
     """Text of several lines, as a card's section holds it."""
-    return trimmed(re.sub(r"\r\n|[\r\u2028\u2029]", "\n", _encodable(text)))
+    return _unless_same(text, trimmed(re.sub(r"\r\n|[\r\u2028\u2029]", "\n", _encodable(text))))
 
 
 def printable(text: str) -> str:
     """Without the control characters that a terminal would obey."""
-    return _CONTROLS.sub("", _TERMINAL_CODES.sub("", _encodable(text)))
+    return _unless_same(text, _CONTROLS.sub("", _TERMINAL_CODES.sub("", _encodable(text))))
 
 
 def shortened(text: str, limit: int) -> str:
     line = one_line(text[: limit * 4])
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    return _unless_same(text, line) if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def cut(text: str, limit: int) -> str:
@@ -51,13 +58,16 @@ def quoted(text: str) -> str:
     return f"“{shortened(text, 60)}”"
 
 
-def counted(count: float, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: float, singular: str, plural: str) -> str:
+    """scripts/translations.py makes the two templates from the nouns, which must be literals."""
+    return Message(f"{{count}} {singular if count == 1 else plural}", count=f"{count:,}")
 
 
 def some(names: Sequence[str], most: int = 8) -> str:
-    more = f" and {len(names) - most:,} more" * (len(names) > most)
-    return ", ".join(map(one_line, names[:most])) + more
+    listed = joined(", ", map(one_line, names[:most]))
+    if len(names) <= most:
+        return listed
+    return Message("{names} and {count} more", names=listed, count=f"{len(names) - most:,}")
 
 
 def megabytes(size: int) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from kanban_desktop.model.events import Event, in_force
+from kanban_desktop.model.message import Message
 
 
 class Waiver(StrEnum):
@@ -14,8 +15,8 @@ class Waiver(StrEnum):
 
 
 WORDS = {
-    Waiver.BEHAVIOUR_STAYS: "Behaviour is meant to stay.",
-    Waiver.TESTS_MAY_CHANGE: "Old tests may change.",
+    Waiver.BEHAVIOUR_STAYS: Message("Behaviour is meant to stay."),
+    Waiver.TESTS_MAY_CHANGE: Message("Old tests may change."),
 }
 
 

@@ -10,6 +10,7 @@ from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.event_text import who
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.table import Help, writes
@@ -35,19 +36,21 @@ def _assignee(text: str) -> Assignee | None:
     if kind in ("", "none"):
         return None
     if kind not in ("ai", "human"):
-        raise UsageError(f"The assignee is ai, human or none, not {quoted(text)}.")
+        raise UsageError(Message("The assignee is ai, human or none, not {text}.", text=quoted(text)))
     return Assignee(kind, one_line(name))
 
 
 def _title(text: str) -> str:
     if not (title := one_line(text)):
-        raise UsageError("A card needs a title.")
+        raise UsageError(Message("A card needs a title."))
     return title
 
 
 def _priority(priority: int) -> int:
     if priority not in range(len(PRIORITIES)):
-        raise UsageError(f"The priority is 0 (urgent) to 4 (lowest), not {priority}.")
+        raise UsageError(
+            Message("The priority is 0 (urgent) to 4 (lowest), not {priority}.", priority=priority)
+        )
     return priority
 
 
@@ -156,9 +159,9 @@ def edit(
     )
     for name, expected in (unless_changed or {}).items():
         if not isinstance(getattr(old, name, None), str):
-            raise UsageError(f"A card has no text called {quoted(name)}.")
+            raise UsageError(Message("A card has no text called {name}.", name=quoted(name)))
         if getattr(old, name) not in (expected, getattr(new, name)):
-            message = f"Someone else changed the {name} while you were typing."
+            message = Message("Someone else changed the {name} while you were typing.", name=name)
             raise ConflictError(message, field=name, theirs=getattr(old, name))
     return save_edit(tx, old, new)
 
@@ -185,9 +188,21 @@ def set_models(tx: "Transaction", card: Id, models: Mapping[str, str], thinking:
     def merged(old: tuple[tuple[str, str], ...], new: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
         for agent, value in new.items():
             if agent not in CLIS:
-                raise UsageError(f"A card names models for {', '.join(CLIS)}, not for {quoted(agent)}.")
+                raise UsageError(
+                    Message(
+                        "A card names models for {clis}, not for {agent}.",
+                        clis=", ".join(CLIS),
+                        agent=quoted(agent),
+                    )
+                )
             if value.strip() and not is_argument(value.strip()):
-                raise UsageError(f"{quoted(value)} must be {ARGUMENT_WORDS}.")
+                raise UsageError(
+                    Message(
+                        "{value} must be {argument_words}.",
+                        value=quoted(value),
+                        argument_words=ARGUMENT_WORDS,
+                    )
+                )
         return tuple(
             sorted((agent, value.strip()) for agent, value in {**dict(old), **new}.items() if value.strip())
         )
@@ -213,7 +228,7 @@ def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, befor
     target = tx.columns.named(column)
     cards = list({card.id: card for card in map(tx.card, names)}.values())
     if not cards:
-        raise UsageError("Name a card to move.")
+        raise UsageError(Message("Name a card to move."))
     ids = [card.id for card in cards]
     for card in cards:
         rules.check_entry(tx, card, target, ids)
@@ -248,7 +263,7 @@ def accept(
 ) -> Card:
     """Land a card's work, and move it to Done."""
     if tx.actor.kind != "person":
-        raise BoardError("Only a person can accept a card.")
+        raise BoardError(Message("Only a person can accept a card."))
     return move_or_accept(tx, [card], "done", None, force=force)
 
 
@@ -279,14 +294,20 @@ def dismiss(tx: "Transaction", card: Id) -> Card:
 def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
     """Give reviewed cards back to AI, in Ready, with what is wrong."""
     if not (reason := block(reason)):
-        raise UsageError("Say what should change.")
+        raise UsageError(Message("Say what should change."))
     for card in map(tx.card, cards):
         if lease := tx.lease(card.id):
-            raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}. Send it a note instead.")
+            raise ConflictError(
+                Message(
+                    "{title} is held by {holder}. Send it a note instead.",
+                    title=quoted(card.title),
+                    holder=lease.holder,
+                )
+            )
         card = move_or_accept(
             tx, [card.id], (tx.columns.with_role("ready") or tx.columns.showing(card.column)).id, None
         )
-        entry = activity.entry(tx.now, f"Sent back by {who(tx.actor)}", reason)
+        entry = activity.entry(tx.now, Message("Sent back by {who}", who=who(tx.actor)), reason)
         card = replace(card, assignee=AI, blocked="", questions=(), finished=False, stopped="", progress=-1)
         tx.record("sent_back", card, entry=entry, data={"text": reason})
 
@@ -344,7 +365,7 @@ def separate(tx: "Transaction", file: str) -> Card:
     found = tx.store.read(file)
     carriers = [card for card in tx.store.carriers(found.card.id) if not card.broken]
     if len(carriers) < 2:
-        raise BoardError(f"No other file has the id of {file}.")
+        raise BoardError(Message("No other file has the id of {file}.", file=file))
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)

@@ -11,6 +11,7 @@ from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.lease import CLAIM, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import waits_for
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.ops import lease_rules, lost_claims, rules
@@ -35,7 +36,7 @@ def _terms(tx: "Transaction", lease: Lease, ttl: str | None) -> Lease:
     if ttl is not None or lease.by_person:
         length = patience = _PERSON_MS if ttl is None else duration(ttl)
         if not 0 < length <= LONGEST_MS:
-            raise UsageError("A lease lasts longer than 0 and at most 7 days.")
+            raise UsageError(Message("A lease lasts longer than 0 and at most 7 days."))
     else:
         settings = files.load(tx.store.folder.settings)
         length = round(min(60_000 * settings.get(declared.LEASE_MINUTES), LONGEST_MS))
@@ -46,14 +47,25 @@ def _terms(tx: "Transaction", lease: Lease, ttl: str | None) -> Lease:
 def _working_column(tx: "Transaction", card: Card) -> Column:
     here = tx.columns.showing(card.column)
     if tx.columns.is_at_rest(here):
-        raise BoardError(f"{quoted(card.title)} rests in {here.title}. Move it back to have it worked on.")
+        raise BoardError(
+            Message(
+                "{title} rests in {other_title}. Move it back to have it worked on.",
+                title=quoted(card.title),
+                other_title=here.title,
+            )
+        )
     if here.status == "doing":
         return here
     target = tx.columns.with_role("in-progress") or tx.columns.with_role("custom", after=here)
     if not target:
-        raise BoardError("The board has no In Progress column.")
+        raise BoardError(Message("The board has no In Progress column."))
     if not rules.has_room(tx, target):
-        raise BoardError(f"{target.title} is full: its limit is {target.wip_limit}.", reason="wip_limit")
+        raise BoardError(
+            Message(
+                "{title} is full: its limit is {wip_limit}.", title=target.title, wip_limit=target.wip_limit
+            ),
+            reason="wip_limit",
+        )
     return target
 
 
@@ -71,23 +83,35 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
     if held and not (force and held.stage == CLAIM):
         raise lease_rules.conflict(tx, found, held)
     if (elsewhere := summarize(found, "").held_elsewhere) and not force:
-        raise ConflictError(f"{elsewhere} holds it at its source.", reason="held_elsewhere", task_id=found.id)
+        raise ConflictError(
+            Message("{elsewhere} holds it at its source.", elsewhere=elsewhere),
+            reason="held_elsewhere",
+            task_id=found.id,
+        )
     require_status(tx, found, "claim")
     if unmet := rules.unmet(tx, found):
         raise BoardError(
-            f"{quoted(found.title)} cannot be claimed yet. {waits_for(unmet)}",
+            Message(
+                "{title} cannot be claimed yet. {waits_for}",
+                title=quoted(found.title),
+                waits_for=waits_for(unmet),
+            ),
             reason="unfinished_dependencies",
             unfinished_dependencies=[one.id for one in unmet],
         )
     column = _working_column(tx, found)
     if held:
-        found = lost_claims.hand_off_for(tx, found, held, f"{who(actor)} took the card from it.", "reclaim")
+        found = lost_claims.hand_off_for(
+            tx, found, held, Message("{who} took the card from it.", who=who(actor)), "reclaim"
+        )
     lease = Lease(found.id, actor.session or new_id("s"), who(actor), CLAIM, column.id, tx.now, 0)
     tx.set_lease(found.id, _terms(tx, replace(lease, by_person=actor.kind == "person"), ttl))
     if tx.columns.find(found.column) != column:
         found = rules.at_end_of(tx, found, column)
     found = replace(found, stopped="", finished=False, proof="")
-    return say(tx, "claimed", found, f"{who(actor)} claimed the card", overrode=held and held.holder)
+    return say(
+        tx, "claimed", found, Message("{who} claimed the card", who=who(actor)), overrode=held and held.holder
+    )
 
 
 @writes("task.renew")
@@ -107,14 +131,18 @@ def _numbers(section: str, name: str, *, done: bool) -> list[int]:
         return [number for part in name.split(",") for number in _numbers(section, part, done=done)]
     if not same:
         raise BoardError(
-            f"The card has no criterion {quoted(name)}.",
+            Message("The card has no criterion {name}.", name=quoted(name)),
             reason="checklist_item_not_found",
             checklist=[item.text for _, item in items],
-            hint="Give its exact text, or its number from 1.",
+            hint=Message("Give its exact text, or its number from 1."),
         )
     for number in (number for number, item in same if item.done != done):
         return [number]
-    raise BoardError(f"{quoted(same[0][1].text)} is {'ticked already' if done else 'not ticked'}.")
+    raise BoardError(
+        Message(
+            "{same} is {text}.", same=quoted(same[0][1].text), text="ticked already" if done else "not ticked"
+        )
+    )
 
 
 def _set(section: str, names: Sequence[str], *, done: bool) -> str:
@@ -136,7 +164,7 @@ def progress(
 ) -> Card:
     """Record how far the work on a card that you hold has come."""
     if pct is not None and not 0 <= pct <= 100:
-        raise UsageError(f"Progress is 0 to 100, not {pct}.")
+        raise UsageError(Message("Progress is 0 to 100, not {pct}.", pct=pct))
     old, note = tx.card(card), block(note)
     if tx.actor.kind != "person" or pct is not None:
         lease_rules.require(tx, old)
@@ -147,7 +175,7 @@ def progress(
     new = replace(
         old, criteria=section, progress=pct, proof=proof.outdated(old.proof) if add_check else old.proof
     )
-    entry = note and activity.entry(tx.now, f"Progress from {who(tx.actor)}", note)
+    entry = note and activity.entry(tx.now, Message("Progress from {who}", who=who(tx.actor)), note)
     return tx.record("progress", new, entry=entry, data=data)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.columns import ROLES, Column, Columns
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.table import writes
@@ -17,15 +18,15 @@ if TYPE_CHECKING:
 def _checked(tx: "Transaction", column: Column) -> Column:
     column = column._replace(title=one_line(column.title))
     if not column.title:
-        raise UsageError("A column needs a title.")
+        raise UsageError(Message("A column needs a title."))
     if any(
         other.title.casefold() == column.title.casefold() and other.id != column.id for other in tx.columns
     ):
-        raise UsageError(f"There is a column {quoted(column.title)} already.")
+        raise UsageError(Message("There is a column {title} already.", title=quoted(column.title)))
     if column.role not in ROLES:
-        raise UsageError(f"A column's role is one of {', '.join(ROLES)}.")
+        raise UsageError(Message("A column's role is one of {roles}.", roles=", ".join(ROLES)))
     if min(column.wip_limit or 0, column.minimum or 0) < 0:
-        raise UsageError("A limit cannot be negative.")
+        raise UsageError(Message("A limit cannot be negative."))
     return column
 
 
@@ -82,9 +83,11 @@ def delete(tx: "Transaction", column: str, cards_to: str | None = None) -> None:
     """Delete a column, moving its cards to another."""
     doomed = tx.columns.named(column)
     if len(tx.columns.all) == 1:
-        raise BoardError("A board needs at least one column.")
+        raise BoardError(Message("A board needs at least one column."))
     if ids := card_ids_in(tx, doomed):
         if not cards_to or tx.columns.named(cards_to) == doomed:
-            raise UsageError(f"Say which other column the cards of {doomed.title} go to.")
+            raise UsageError(
+                Message("Say which other column the cards of {title} go to.", title=doomed.title)
+            )
         cards.move_as_they_are(tx, ids, cards_to, None)
     set_columns(tx, tuple(other for other in tx.columns if other != doomed))

@@ -8,6 +8,7 @@ from kanban_desktop.model import proof, waivers
 from kanban_desktop.model.card import AI, HUMAN, Card
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import CHECKS, LANDING, LEASE_MS, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import NOT_LANDED
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.model.waivers import Waiver
@@ -32,7 +33,9 @@ if TYPE_CHECKING:
 def _idle(tx: "Transaction", name: str) -> Card:
     card = tx.card(name)
     if lease := tx.lease(card.id):
-        raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}.")
+        raise ConflictError(
+            Message("{title} is held by {holder}.", title=quoted(card.title), holder=lease.holder)
+        )
     return card
 
 
@@ -60,7 +63,8 @@ def begin_checks(tx: "Transaction", card: str, revision: int | None, log: str) -
     found = _idle(tx, card) if revision is None else as_planned(tx, card, revision)
     column = tx.columns.showing(found.column).id
     tx.set_lease(
-        found.id, Lease(found.id, tx.actor.session, "Checks", CHECKS, column, tx.now, tx.now + LEASE_MS, log)
+        found.id,
+        Lease(found.id, tx.actor.session, Message("Checks"), CHECKS, column, tx.now, tx.now + LEASE_MS, log),
     )
     return found
 
@@ -144,11 +148,14 @@ def waive(
 ) -> Card:
     """Say what a card's proof need not show. With no flag, take that back."""
     if tx.actor.kind != "person":
-        raise BoardError("Only a person can say what a card's proof need not show.")
+        raise BoardError(Message("Only a person can say what a card's proof need not show."))
     found = tx.card(card)
     if (lease := tx.lease(found.id)) and (lease.stage == CHECKS or lease.is_queued):
         raise ConflictError(
-            f"{quoted(found.title)} is being checked or landed. Try again when that has ended."
+            Message(
+                "{title} is being checked or landed. Try again when that has ended.",
+                title=quoted(found.title),
+            )
         )
     wanted = {Waiver.BEHAVIOUR_STAYS: behaviour_stays, Waiver.TESTS_MAY_CHANGE: tests_may_change}
     given, before = [waiver for waiver in Waiver if wanted[waiver]], waivers.given_in(tx.history(found.id))
@@ -158,9 +165,14 @@ def waive(
         found = replace(found, proof="")
     elif before - set(given):
         found = replace(found, proof=proof.outdated(found.proof))
-    text = " ".join(waivers.WORDS[waiver] for waiver in given) or "The whole proof is needed."
+    text = " ".join(waivers.WORDS[waiver] for waiver in given) or Message("The whole proof is needed.")
     return say(
-        tx, "waived", found, "What the proof need not show", text, waivers=[one.value for one in given]
+        tx,
+        "waived",
+        found,
+        Message("What the proof need not show"),
+        text,
+        waivers=[one.value for one in given],
     )
 
 
@@ -179,7 +191,7 @@ def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str
     found = tx.card(card)
     column = tx.columns.find(goal) or tx.columns.with_role("done") or tx.columns.showing(found.column)
     found = replace(rules.at_end_of(tx, found, column), lands_on="", machine="")
-    return say(tx, "landed", found, "Landed", text, **data, machine=tx.machine)
+    return say(tx, "landed", found, Message("Landed"), text, **data, machine=tx.machine)
 
 
 @writes("landing.refused")
@@ -202,7 +214,7 @@ def reverted(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
         found = replace(
             back_to(tx, found, "verify", "in-progress"), assignee=HUMAN, lands_on=found.lands_on or base
         )
-    return say(tx, "reverted", found, "Landing reverted", text, **data)
+    return say(tx, "reverted", found, Message("Landing reverted"), text, **data)
 
 
 @writes("landing.lost")
@@ -214,7 +226,7 @@ def unlanded(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
     mark = shortened(f"{NOT_LANDED}: {text}", MARK_LENGTH)
     found = back_to(tx, found, "verify", "in-progress")
     found = replace(found, assignee=HUMAN, lands_on=base, machine=tx.machine, stopped=mark)
-    return say(tx, "unlanded", found, "No longer landed", text, **data)
+    return say(tx, "unlanded", found, Message("No longer landed"), text, **data)
 
 
 def _unbuilt(tx: "Transaction", name: str) -> Card:
@@ -229,10 +241,12 @@ def rewound(tx: "Transaction", card: str, base: str, commit: str, changed: str, 
     found = replace(_unbuilt(tx, card), lands_on=base, changed=changed, machine=tx.machine)
     if retry:
         found = replace(back_to(tx, found, "ready", "in-progress"), assignee=AI)
-    return say(tx, "rewound", found, f"Rewound to {commit[:7]}", commit=commit)
+    return say(tx, "rewound", found, Message("Rewound to {commit}", commit=commit[:7]), commit=commit)
 
 
 @writes("work.discarded")
 def discarded(tx: "Transaction", card: str, text: str) -> Card:
     """The card no longer has work to land."""
-    return say(tx, "discarded", replace(_unbuilt(tx, card), lands_on="", machine=""), "Work discarded", text)
+    return say(
+        tx, "discarded", replace(_unbuilt(tx, card), lands_on="", machine=""), Message("Work discarded"), text
+    )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model.card import Card, spellings
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import cards, queries, task_json
 from kanban_desktop.ops.cards import Id
@@ -32,7 +33,10 @@ def remove(tx: "Transaction", card: Id, dependency: Needed) -> Card:
     kept = [name for name in found.depends_on if named.isdisjoint(spellings(name))]
     if len(kept) == len(found.depends_on):
         raise BoardError(
-            f"{quoted(found.title)} does not wait for {dependency}.", reason="dependency_not_found"
+            Message(
+                "{title} does not wait for {dependency}.", title=quoted(found.title), dependency=dependency
+            ),
+            reason="dependency_not_found",
         )
     cards.edit.function(tx, found.id, blocked_by=kept)
     return tx.card(found.id)

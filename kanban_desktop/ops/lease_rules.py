@@ -7,6 +7,7 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.store import leases
 
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
 
 def conflict(tx: "Transaction", card: Card, lease: Lease) -> ConflictError:
     progress, left = summarize(card, "").progress, max(0, lease.expires_at - tx.now)
-    message = f"{quoted(card.title)} is held by {lease.holder}, at {progress}%."
+    message = Message(
+        "{title} is held by {holder}, at {progress}%.",
+        title=quoted(card.title),
+        holder=lease.holder,
+        progress=progress,
+    )
     history, last_event = tx.history(card.id), None
     for event in ([one for one in history if one.actor.session == lease.session] or history)[-1:]:
         line = tell(event, tx.columns)
@@ -38,7 +44,7 @@ def conflict(tx: "Transaction", card: Card, lease: Lease) -> ConflictError:
         task_id=card.id,
         holder=holder,
         last_event=last_event,
-        hint="Take another card: `kanban task ready` lists them.",
+        hint=Message("Take another card: `kanban task ready` lists them."),
     )
 
 
@@ -54,8 +60,12 @@ def override(tx: "Transaction", card: Card) -> dict[str, Any]:
 
 def require(tx: "Transaction", card: Card) -> None:
     if not tx.lease(card.id):
-        hint = f"Claim it first: `kanban task claim {short_id(card.id)}`."
-        raise BoardError(f"You do not hold {quoted(card.title)}.", reason="not_lease_holder", hint=hint)
+        hint = Message("Claim it first: `kanban task claim {card}`.", card=short_id(card.id))
+        raise BoardError(
+            Message("You do not hold {title}.", title=quoted(card.title)),
+            reason="not_lease_holder",
+            hint=hint,
+        )
 
 
 def end_claim(tx: "Transaction", card: Card) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.session import Liveness, is_lost
 from kanban_desktop.model.status_line import NOT_LANDED
 from kanban_desktop.model.text import shortened
@@ -32,14 +33,26 @@ def hand_off_for(tx: "Transaction", card: Card, lease: Lease, why: str, kind: st
     own = [e for e in tx.history(card.id) if e.at >= lease.started_at and lease.is_of(e.actor)]
     lines = [tell(event, tx.columns) for event in own]
     actions = [line.what + f" ({shortened(line.detail, 200)})" * bool(line.detail) for line in lines]
-    last = f" Last, it {'; '.join(actions[-_ACTIONS_TOLD:])}." if actions else ""
+    last = Message(" Last, it {actions}.", actions="; ".join(actions[-_ACTIONS_TOLD:])) if actions else ""
     left = [shortened(item.text, 200) for item in criteria.listed(card.criteria) if not item.done]
     asked = (text.strip() for line in lines for text in line.detail.split("\n"))
     handoff = Handoff(
-        f"{lease.holder} had reached {summarize(card, '').progress}%. {why}{last}",
+        Message(
+            "{holder} had reached {progress}%. {why}{last}",
+            holder=lease.holder,
+            progress=summarize(card, "").progress,
+            why=why,
+            last=last,
+        ),
         "Look at what has changed in the project, then go on"
         + (f" with: {'; '.join(left[:20])}" if left else "."),
-        [f"{lease.holder} ({lease.session}) may have left a step half done."],
+        [
+            Message(
+                "{holder} ({session}) may have left a step half done.",
+                holder=lease.holder,
+                session=lease.session,
+            )
+        ],
         [shortened(text, 300) for text in asked if text.endswith(("?", "？"))][-_QUESTIONS_KEPT:],
         by_app=True,
     )
@@ -51,9 +64,9 @@ def _why_lost(store: Store, lease: Lease, now: int) -> str:
     if not is_lost(lease, life := processes.life_of(session.processes if session else ()), now):
         return ""
     return (
-        "Its process has ended."
+        Message("Its process has ended.")
         if life is Liveness.GONE
-        else f"It was silent for {in_words(now - lease.seen_at)}."
+        else Message("It was silent for {in_words}.", in_words=in_words(now - lease.seen_at))
     )
 
 
@@ -82,9 +95,16 @@ def reap(tx: "Transaction", card: str) -> None:
         return
     tx.set_lease(card, None)
     if found := tx.maybe(card):
-        why = f"{lease.machine} stopped renewing its lease."
+        why = Message("{machine} stopped renewing its lease.", machine=lease.machine)
         found = replace(found, stopped=f"{NOT_LANDED}: {why}") if lease.is_queued else found
-        found = say(tx, "reclaimed", found, f"{lease.holder} was lost", why, reaped=lease.session)
+        found = say(
+            tx,
+            "reclaimed",
+            found,
+            Message("{holder} was lost", holder=lease.holder),
+            why,
+            reaped=lease.session,
+        )
         if lease.stage in STAGES:
             hand_off_for(tx, found, lease, why, "crash")
 
@@ -97,7 +117,13 @@ def end_if_lost(tx: "Transaction", card: str) -> None:
     if (why := _why_lost(tx.store, lease, tx.now)) or _has_left(tx.store, lease):
         tx.set_lease(card, None)
     if why and _is_in_place(tx.store, lease):
-        found = say(tx, "reclaimed", rules.in_ready(tx, tx.card(card)), f"{lease.holder} was lost", why)
+        found = say(
+            tx,
+            "reclaimed",
+            rules.in_ready(tx, tx.card(card)),
+            Message("{holder} was lost", holder=lease.holder),
+            why,
+        )
         hand_off_for(tx, found, lease, why, "crash")
         if session := sessions.read(tx.store.folder, lease.session):
             sessions.write(tx.store.folder, replace(session, ended="crashed"))

@@ -10,6 +10,7 @@ from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.cards import Id, OfCard
@@ -21,35 +22,37 @@ if TYPE_CHECKING:
 
 def _words(text: str, what: str) -> str:
     if not (words := block(text)):
-        raise UsageError(f"{what} needs some text.")
+        raise UsageError(Message("{what} needs some text.", what=what))
     return words
 
 
 @writes("task.note", "task note")
 def note(tx: "Transaction", card: Id, text: Annotated[str, Help("the note")]) -> Card:
     """Add a note to a card's Activity."""
-    found, text = tx.card(card), _words(text, "A note")
+    found, text = tx.card(card), _words(text, Message("A note"))
     lease = tx.lease(found.id)
     by_holder = lease is not None and (lease.by_chat or lease.is_of(tx.actor))
-    entry = activity.entry(tx.now, f"Note from {who(tx.actor)}", text, keep_markers=by_holder)
+    entry = activity.entry(
+        tx.now, Message("Note from {who}", who=who(tx.actor)), text, keep_markers=by_holder
+    )
     return tx.record("note", found, entry=entry, data={"text": text})
 
 
 @writes("task.answer", "task answer")
 def answer(tx: "Transaction", card: Id, text: Annotated[str, Help("the answer")]) -> Card:
     """Answer a blocked card's questions, which makes it runnable again."""
-    found, text = tx.card(card), _words(text, "An answer")
+    found, text = tx.card(card), _words(text, Message("An answer"))
     if not found.blocked:
-        raise BoardError(f"{quoted(found.title)} is not waiting for an answer.")
+        raise BoardError(Message("{title} is not waiting for an answer.", title=quoted(found.title)))
     questions = found.questions or (found.blocked,)
     asked = "".join(f"> {question}\n" for question in questions)
-    entry = activity.entry(tx.now, f"Answer from {who(tx.actor)}", f"{asked}\n{text}")
+    entry = activity.entry(tx.now, Message("Answer from {who}", who=who(tx.actor)), f"{asked}\n{text}")
     data = {"text": text, "questions": list(questions)}
     return tx.record("answered", replace(found, blocked="", questions=()), entry=entry, data=data)
 
 
 def record_handoff(tx: "Transaction", card: Card, handoff: Handoff, **data: str) -> Card:
-    entry = activity.entry(tx.now, f"Handoff from {who(tx.actor)}", handoff.as_text())
+    entry = activity.entry(tx.now, Message("Handoff from {who}", who=who(tx.actor)), handoff.as_text())
     return tx.record("handoff", card, entry=entry, data={"handoff": handoff._asdict(), **data})
 
 
@@ -65,7 +68,7 @@ def hand_off(
     """Say where the work stands, for whoever takes the card next. This ends your claim on it."""
     found = tx.card(card)
     lists = ([line for line in map(one_line, texts) if line] for texts in (blockers, open_questions))
-    handoff = Handoff(_words(summary, "A handoff"), block(next_step), next(lists), next(lists))
+    handoff = Handoff(_words(summary, Message("A handoff")), block(next_step), next(lists), next(lists))
     lease_rules.override(tx, found)
     if (lease := tx.lease(found.id)) and lease.stage == CLAIM and lease.is_of(tx.actor):
         tx.set_lease(found.id, None)

@@ -8,6 +8,7 @@ from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import BOARD, Event
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.plans import Plan
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops.cards import OfCard
@@ -57,7 +58,9 @@ def _named(store: Store, plan_id: str) -> Plan:
         for plan in plans.versions(events_of(store, parsed[0])):
             if plan.version == parsed[1]:
                 return plan
-    raise _missing(f"There is no plan {quoted(plan_id)}. `kanban plan list --all` lists them.")
+    raise _missing(
+        Message("There is no plan {plan_id}. `kanban plan list --all` lists them.", plan_id=quoted(plan_id))
+    )
 
 
 @writes("plan.save", "plan save")
@@ -70,15 +73,15 @@ def save(
 ) -> Card | None:
     """Save a new version of a plan. The earlier ones stay."""
     if len(body.encode("utf-8", "replace")) > MAX_BYTES:
-        raise UsageError("The plan is over the limit of 256 KB.")
+        raise UsageError(Message("The plan is over the limit of 256 KB."))
     data: dict[str, Any] = {"title": shortened(one_line(title), 200), "body": block(body)}
     if not all(data.values()):
-        raise UsageError("A plan needs a title and some text.")
+        raise UsageError(Message("A plan needs a title and some text."))
     data |= {"text": data["title"]} | ({"unattached": True} if unattached else {})
     if not card:
         tx.record_on_board("plan", data)
         return None
-    entry = activity.entry(tx.now, f"Plan from {who(tx.actor)}", data["title"])
+    entry = activity.entry(tx.now, Message("Plan from {who}", who=who(tx.actor)), data["title"])
     return tx.record("plan", tx.card(card), entry=entry, data=data)
 
 
@@ -87,9 +90,14 @@ def attach(tx: "Transaction", plan: PlanId, card: OfCard) -> Card:
     """Put one of a card's own versions in force."""
     found, chosen = tx.card(card), _named(tx.store, plan)
     if chosen.card != found.id:
-        raise BoardError(f"{chosen.id} is not a plan of {quoted(found.title)}.", reason="plan_not_of_task")
+        raise BoardError(
+            Message("{chosen} is not a plan of {title}.", chosen=chosen.id, title=quoted(found.title)),
+            reason="plan_not_of_task",
+        )
     return tx.record(
-        "plan_attached", found, data={"plan": chosen.event.id, "text": f"Version {chosen.version}"}
+        "plan_attached",
+        found,
+        data={"plan": chosen.event.id, "text": Message("Version {version}", version=chosen.version)},
     )
 
 
@@ -108,13 +116,13 @@ def show(
 ) -> dict[str, Any]:
     """Show a plan."""
     if max_chars < 1:
-        raise UsageError("At least one character must be shown.")
+        raise UsageError(Message("At least one character must be shown."))
     if plan and plan.upper().startswith("PL-"):
         return record(_named(reading.store, plan), max_chars)
     events = events_of(reading.store, plan or card)
     for found in filter(None, [plans.attached(events), *plans.versions(events)[-1:]]):
         return record(found, max_chars)
-    raise _missing(f"The {'card' if plan or card else 'project'} has no plan.")
+    raise _missing(Message("The {text} has no plan.", text="card" if plan or card else "project"))
 
 
 @reads("plan.list", "plan list")
@@ -129,7 +137,10 @@ def listed(
     """List the plans, latest first."""
     if scope not in (None, "project", "task") or status not in _STATUSES or limit < 0:
         raise UsageError(
-            f"The scope is project or task, the status one of {', '.join(_STATUSES)}, the limit from 0."
+            Message(
+                "The scope is project or task, the status one of {statuses}, the limit from 0.",
+                statuses=", ".join(_STATUSES),
+            )
         )
     owners = [card] if card else [None, *(one.id for one in reading.snapshot() if one.has_plan)]
     found = (
@@ -160,7 +171,7 @@ def at(
     for plan in reversed(plans.versions(events_of(reading.store, card))):
         if plan.event.at <= until:
             return record(plan)
-    raise _missing("There was no plan yet at that moment.")
+    raise _missing(Message("There was no plan yet at that moment."))
 
 
 @reads("plan.diff", "plan diff")

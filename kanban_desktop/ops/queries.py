@@ -9,6 +9,7 @@ from kanban_desktop.model.columns import STATUSES, Columns
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import BOARD, Event, last_state
 from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.ops.cards import Id
@@ -73,7 +74,7 @@ def show(reading: Reading, card: Id) -> CardDetail:
 
 def _listing(reading: Reading, board: Snapshot, cards: Iterable[Summary], limit: int) -> CardListing:
     if limit < 0:
-        raise UsageError("The limit cannot be negative.")
+        raise UsageError(Message("The limit cannot be negative."))
     found = [card for card in cards if not card.broken]
     return CardListing(board, found[: limit or None], len(found), reading.store.particulars)
 
@@ -93,7 +94,9 @@ def list_cards(
     """List the open cards."""
     for name, allowed in [*((name, STATUSES) for name in status), *([(sort, tuple(_SORTS))] if sort else [])]:
         if name not in allowed:
-            raise UsageError(f"{quoted(name)} is not one of {', '.join(allowed)}.")
+            raise UsageError(
+                Message("{name} is not one of {allowed}.", name=quoted(name), allowed=", ".join(allowed))
+            )
     board = reading.snapshot()
     parent_id = reading.store.named(parent).card.id if parent else None
     by_label = CardFilter(labels=frozenset(label.casefold() for label in labels))
@@ -133,7 +136,7 @@ def search(
     """Find cards, closed ones too, by any of their text."""
     board, wanted = reading.snapshot(), CardFilter.parse(one_line(text))
     if not wanted:
-        raise UsageError("Say what to search for.")
+        raise UsageError(Message("Say what to search for."))
     with_words = reading.store.index.search(wanted.words) if wanted.words else set()
     return _listing(reading, board, wanted.among(board, list(board), with_words), limit)
 

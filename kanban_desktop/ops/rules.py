@@ -9,6 +9,7 @@ from kanban_desktop.model.card import Card, Summary, new_id, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.lease import ACCEPTED, CLAIM, LEASE_MS, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
 
@@ -33,11 +34,15 @@ def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Seque
         and lease.session == tx.actor.session
         and lease.stage != CLAIM
     ):
-        raise BoardError("The loop moves this card when you have reported. Leave it where it is.")
+        raise BoardError(Message("The loop moves this card when you have reported. Leave it where it is."))
     if tx.columns.is_at_rest(column) and here != column and tx.actor.kind != "person":
         raise BoardError(
-            f"Only a person can move {quoted(card.title)} to {column.title}.",
-            hint="Ask for a review with `kanban task review`.",
+            Message(
+                "Only a person can move {title} to {other_title}.",
+                title=quoted(card.title),
+                other_title=column.title,
+            ),
+            hint=Message("Ask for a review with `kanban task review`."),
         )
     check_prerequisites(tx, card, column, along_with)
 
@@ -50,21 +55,30 @@ def check_prerequisites(
         waiting = [other for other in unmet(tx, card) if column.role != "done" or other.id not in along_with]
         if waiting:
             names = " and ".join(quoted(other.title) for other in waiting)
-            message = f"{quoted(card.title)} cannot move to {column.title}: it waits for {names}."
+            message = Message(
+                "{title} cannot move to {other_title}: it waits for {names}.",
+                title=quoted(card.title),
+                other_title=column.title,
+                names=names,
+            )
             raise BoardError(message, reason="unfinished_dependencies")
 
 
 def check_dependencies(tx: "Transaction", card: Card, needed: Iterable[str]) -> None:
     for first in needed:
         if first == card.id:
-            raise BoardError("A card cannot wait for itself.", reason="self_dependency")
+            raise BoardError(Message("A card cannot wait for itself."), reason="self_dependency")
         seen, ahead = {first}, [first]
         while ahead:
             other = tx.maybe(ahead.pop())
             further = {one for name in other.depends_on for one in spellings(name)} - seen if other else set()
             if card.id in further:
                 title = quoted(tx.card(first).title)
-                message = f"{title} already waits for {quoted(card.title)}, so neither could ever start."
+                message = Message(
+                    "{title} already waits for {other_title}, so neither could ever start.",
+                    title=title,
+                    other_title=quoted(card.title),
+                )
                 raise BoardError(message, reason="dependency_cycle")
             seen |= further
             ahead += further
@@ -150,9 +164,13 @@ def queue_for_landing(
         return card
     if lease and not (lease.stage == CLAIM and lease.is_of(tx.actor)):
         raise ConflictError(
-            f"{quoted(card.title)} is held by {lease.holder}. Stop that first, or let it end."
+            Message(
+                "{title} is held by {holder}. Stop that first, or let it end.",
+                title=quoted(card.title),
+                holder=lease.holder,
+            )
         )
-    here, holder = tx.columns.showing(card.column), tx.actor.name or "Loop"
+    here, holder = tx.columns.showing(card.column), tx.actor.name or Message("Loop")
     # Cards accepted together keep their order.
     since = tx.now + len(tx.events)
     place = Lease(card.id, new_id("s"), holder, ACCEPTED, here.id, since, since + LEASE_MS)

@@ -7,6 +7,7 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.session import Liveness, Process, Session
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops import claims, notes, queries, rules
@@ -68,7 +69,7 @@ def _own(at: Here) -> Session:
     for lease in _held(at, session_id):
         return _of_the_loop(lease, at.now)
     raise UsageError(
-        "You have no session. Start one with `kanban session start`.", reason="missing_session_id"
+        Message("You have no session. Start one with `kanban session start`."), reason="missing_session_id"
     )
 
 
@@ -87,11 +88,16 @@ def start(
     for lease in (lease for lease in _held(at, at.board.actor.session) if lease.stage != CLAIM):
         return record(at, _of_the_loop(lease, at.now))
     if not name:
-        raise UsageError("A session needs the agent's name.")
+        raise UsageError(Message("A session needs the agent's name."))
     if session_id is not None and not sessions.is_id(session_id):
-        raise UsageError(f"{quoted(session_id)} is not up to 80 letters, digits, `-`, `_` or `.`.")
+        raise UsageError(
+            Message(
+                "{session_id} is not up to 80 letters, digits, `-`, `_` or `.`.",
+                session_id=quoted(session_id),
+            )
+        )
     if (process := pid is not None and processes.with_pid(pid)) is None:
-        raise UsageError(f"There is no process {pid}.")
+        raise UsageError(Message("There is no process {pid}.", pid=pid))
     key = None if no_write else origin.key
     # An agent that has lost its memory starts again, and must find its own cards.
     earlier = (
@@ -144,7 +150,12 @@ def let_go(tx: "Transaction", summary: str) -> None:
             continue
         tx.set_lease(lease.card, None)
         if (card := tx.maybe(lease.card)) and tx.columns.showing(card.column).id == lease.column:
-            card = say(tx, "released", rules.in_ready(tx, card), f"{lease.holder} ended its session")
+            card = say(
+                tx,
+                "released",
+                rules.in_ready(tx, card),
+                Message("{holder} ended its session", holder=lease.holder),
+            )
             if summary:
                 notes.record_handoff(tx, card, Handoff(summary))
 

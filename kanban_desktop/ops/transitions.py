@@ -8,6 +8,7 @@ from kanban_desktop.model.card import HUMAN, Card, summarize
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.ops import lease_rules, rules
@@ -44,11 +45,16 @@ def require_status(tx: "Transaction", card: Card, verb: str) -> None:
     if (status := _status(tx, card)) not in _VERBS[verb][0]:
         allowed = {other: to for other, (starts, to) in _VERBS.items() if status in starts}
         raise BoardError(
-            f"`{verb}` does not apply to {quoted(card.title)}, whose status is {status}.",
+            Message(
+                "`{verb}` does not apply to {title}, whose status is {status}.",
+                verb=verb,
+                title=quoted(card.title),
+                status=status,
+            ),
             reason="illegal_transition",
             status=status,
             legal_transitions=sorted(set(allowed.values())),
-            hint=f"What applies: {', '.join(allowed)}.",
+            hint=Message("What applies: {allowed}.", allowed=", ".join(allowed)),
         )
 
 
@@ -64,7 +70,7 @@ def _begin(tx: "Transaction", name: str, verb: str, *, held: bool = False) -> tu
 
 def _mark(reason: str) -> str:
     if not block(reason):
-        raise BoardError("Say why, with --reason.", reason="reason_required")
+        raise BoardError(Message("Say why, with --reason."), reason="reason_required")
     return shortened(block(reason), MARK_LENGTH)
 
 
@@ -73,7 +79,7 @@ def block_card(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Say what a card waits for, and let go of it. It stays blocked until it is answered or unblocked."""
     found, record = _begin(tx, card, "block")
     found = replace(rules.in_ready(tx, found), blocked=_mark(reason), questions=())
-    return say(tx, "blocked", found, f"{who(tx.actor)} blocked the card", reason, **record)
+    return say(tx, "blocked", found, Message("{who} blocked the card", who=who(tx.actor)), reason, **record)
 
 
 @writes("task.unblock", "task unblock")
@@ -81,7 +87,13 @@ def unblock(tx: "Transaction", card: Id) -> Card:
     """Lift a card's block, or take it out of Backlog, and put it in Ready."""
     found, record = _begin(tx, card, "unblock")
     kind, found = "unblocked" if found.blocked else "moved", rules.in_ready(tx, found)
-    return say(tx, kind, replace(found, blocked="", questions=()), f"{who(tx.actor)} made it ready", **record)
+    return say(
+        tx,
+        kind,
+        replace(found, blocked="", questions=()),
+        Message("{who} made it ready", who=who(tx.actor)),
+        **record,
+    )
 
 
 @writes("task.release", "task release")
@@ -89,7 +101,12 @@ def release(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Give a card back to Ready, with its progress."""
     found, record = _begin(tx, card, "release", held=True)
     return say(
-        tx, "released", rules.in_ready(tx, found), f"{who(tx.actor)} released the card", reason, **record
+        tx,
+        "released",
+        rules.in_ready(tx, found),
+        Message("{who} released the card", who=who(tx.actor)),
+        reason,
+        **record,
     )
 
 
@@ -103,8 +120,8 @@ def review(tx: "Transaction", card: Id, note: Note = "") -> Card:
     loop_verifies = column and files.load(tx.store.folder.settings).get(declared.VERIFY_CARDS)
     if not column or (summarize(found, "").for_ai and not loop_verifies):
         found = replace(found, assignee=HUMAN)
-    found = replace(found, proof=proof.mark(0, (), ["The app has not run its checks on this work."]))
-    return say(tx, "review", found, f"{who(tx.actor)} asks for a review", note, **record)
+    found = replace(found, proof=proof.mark(0, (), [Message("The app has not run its checks on this work.")]))
+    return say(tx, "review", found, Message("{who} asks for a review", who=who(tx.actor)), note, **record)
 
 
 @writes("task.done", "task done", "task complete")
@@ -122,16 +139,30 @@ def done(
         one.session == tx.actor.session and one.stage != CLAIM
         for one in leases.read_all(tx.store.folder).values()
     ):
-        raise BoardError("What the app has started cannot move a card to Done.", reason="launched_by_loop")
+        raise BoardError(
+            Message("What the app has started cannot move a card to Done."), reason="launched_by_loop"
+        )
     by_person, name = tx.actor.kind == "person", who(tx.actor)
     if not force and not (by_person and _status(tx, found) == "review"):
-        why = "It has not been in review." if by_person else "Done is for a person, or for the app's checks."
-        hint = "Ask for a review with `kanban task review`, or use --force, which is recorded."
-        raise BoardError(f"{quoted(found.title)} was not moved. {why}", reason="force_required", hint=hint)
+        why = (
+            Message("It has not been in review.")
+            if by_person
+            else Message("Done is for a person, or for the app's checks.")
+        )
+        hint = Message("Ask for a review with `kanban task review`, or use --force, which is recorded.")
+        raise BoardError(
+            Message("{title} was not moved. {why}", title=quoted(found.title), why=why),
+            reason="force_required",
+            hint=hint,
+        )
     column = tx.columns.named("done")
     rules.check_prerequisites(tx, found, column)
     found, lands = replace(found, forced="" if by_person else name), rules.needs_landing(found, column)
-    kind, did = ("done", "finished the card") if by_person else ("forced", "forced the card to Done")
+    kind, did = (
+        ("done", Message("finished the card"))
+        if by_person
+        else ("forced", Message("forced the card to Done"))
+    )
     found = found if lands else rules.at_end_of(tx, found, column)
     found = say(tx, kind, found, f"{name} {did}", note, force=force, **record)
     return rules.queue_for_landing(tx, found, column) if lands else found
@@ -143,7 +174,9 @@ def cancel(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     found, record = _begin(tx, card, "cancel")
     column = tx.columns.with_role("done") or tx.columns.showing(found.column)
     found = replace(rules.at_end_of(tx, found, column), cancelled=_mark(reason))
-    return say(tx, "cancelled", found, f"{who(tx.actor)} cancelled the card", reason, **record)
+    return say(
+        tx, "cancelled", found, Message("{who} cancelled the card", who=who(tx.actor)), reason, **record
+    )
 
 
 @writes("task.reopen", "task reopen")
@@ -152,7 +185,7 @@ def reopen(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     found, record = _begin(tx, card, "reopen")
     _mark(reason)
     found = replace(rules.in_ready(tx, found), proof="")
-    return say(tx, "reopened", found, f"{who(tx.actor)} reopened the card", reason, **record)
+    return say(tx, "reopened", found, Message("{who} reopened the card", who=who(tx.actor)), reason, **record)
 
 
 @writes("task.remove", "task rm", "task remove")
@@ -165,7 +198,11 @@ def remove(
     found = tx.card(card)
     lease_rules.refuse_if_launched(tx)
     if not (found.cancelled or force):
-        hint = "Cancel it first, or use --force."
-        raise BoardError(f"{quoted(found.title)} is not cancelled.", reason="task_not_cancelled", hint=hint)
+        hint = Message("Cancel it first, or use --force.")
+        raise BoardError(
+            Message("{title} is not cancelled.", title=quoted(found.title)),
+            reason="task_not_cancelled",
+            hint=hint,
+        )
     tx.delete(found, lease_rules.end_claim(tx, found))
     return found

@@ -9,6 +9,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
 from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import columns, lease_rules, rules
 from kanban_desktop.ops.table import Change, writes
@@ -42,7 +43,12 @@ def _changed_since(card: Card, name: str, later: Sequence[Event]) -> ConflictErr
     # Without an event of ours that explains it, the file was edited directly.
     actor = next((event.actor for event in reversed(later) if touches(event)), OUTSIDE)
     return ConflictError(
-        f"{who(actor)} has changed the {FIELD_WORDS.get(name, name)} of {quoted(card.title)} since."
+        Message(
+            "{who} has changed the {field_words} of {title} since.",
+            who=who(actor),
+            field_words=FIELD_WORDS.get(name, name),
+            title=quoted(card.title),
+        )
     )
 
 
@@ -50,10 +56,12 @@ def _revert_columns(tx: "Transaction", event: Event, data: dict[str, Any]) -> No
     old, new = map(columns_file.decode, event.changes["columns"])
     before, after, now = ({column.id: column for column in side} for side in (old, new, tx.columns))
     if list(now) != list(after):
-        raise ConflictError("Columns have been added, moved or deleted since.")
+        raise ConflictError(Message("Columns have been added, moved or deleted since."))
     for column in new:
         if before.get(column.id) != column and now[column.id] != column:
-            raise ConflictError(f"The column {now[column.id].title} has been changed since.")
+            raise ConflictError(
+                Message("The column {title} has been changed since.", title=now[column.id].title)
+            )
     kept = (now[column.id] if after.get(column.id) == column else column for column in old)
     tx.set_columns(replace(old, all=tuple(kept)), data)
 
@@ -75,7 +83,9 @@ def _reverted(tx: "Transaction", card: Card, event: Event, later: Sequence[Event
         raise _changed_since(card, "activity", later)
     rules.check_dependencies(tx, card, set(values.get("depends_on", ())) - set(card.depends_on))
     if values.get("column") and not tx.columns.find(values["column"]):
-        raise ConflictError(f"The column that {quoted(card.title)} came from no longer exists.")
+        raise ConflictError(
+            Message("The column that {title} came from no longer exists.", title=quoted(card.title))
+        )
     return replace(card, **values)
 
 
@@ -83,7 +93,7 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
     history = tx.history(card_id)
     at = next((number for number, event in enumerate(history) if event.id == event_id), None)
     if at is None:
-        raise ConflictError("The journal no longer has that change. Was another branch checked out?")
+        raise ConflictError(Message("The journal no longer has that change. Was another branch checked out?"))
     event, later = history[at], history[at + 1 :]
     data: dict[str, Any] = {"undoes": event.id}
     if "undoes" in event.data and not event.data.get("redo"):
@@ -93,12 +103,14 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
     elif event.type == "deleted":
         tx.restore(card_id, data)
     elif not (card := tx.maybe(card_id)):
-        raise ConflictError("The card has been deleted since, or can no longer be read.")
+        raise ConflictError(Message("The card has been deleted since, or can no longer be read."))
     elif event.type == "accepted":
         if not ((lease := tx.lease(card_id)) and lease.is_queued):
-            raise ConflictError("It has left the landing queue. A landing is reverted from the timeline.")
+            raise ConflictError(
+                Message("It has left the landing queue. A landing is reverted from the timeline.")
+            )
         tx.set_lease(card_id, None)
-        tx.record("not_landed", card, data={"text": "It was taken out of the queue."})
+        tx.record("not_landed", card, data={"text": Message("It was taken out of the queue.")})
     elif event.type in ("created", "restored"):
         _check_untouched(card, history[: at + 1], later)
         tx.delete(card, data | lease_rules.end_claim(tx, card))
@@ -126,4 +138,4 @@ def undo(tx: "Transaction", steps: Sequence[tuple[str, str]]) -> None:
         _revert(tx, card_id, event_id)
     for column, ids in lanes.items():
         if not tx.columns.find(column.id) and any(before.find(tx.card(one).column) == column for one in ids):
-            raise ConflictError(f"Cards have been put in {column.title} since.")
+            raise ConflictError(Message("Cards have been put in {title} since.", title=column.title))

@@ -9,6 +9,7 @@ from kanban_desktop.model.card import HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import LEASE_MS, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.notes import record_handoff
@@ -23,20 +24,22 @@ MARK_LENGTH = 1000
 # An implementation's report as the agent gave it. A link sends it on to the ticket.
 Report = Mapping[str, Any] | None
 _ENDINGS = {
-    "failed": "did not finish",
+    "failed": Message("did not finish"),
     "stopped": "was stopped during",
     "interrupted": "ran out of usage during",
 }
-REVIEW_QUESTION = "Is this definition right? Answer, or edit the card, to let the loop go on."
+REVIEW_QUESTION = Message("Is this definition right? Answer, or edit the card, to let the loop go on.")
 
 
 def as_planned(tx: "Transaction", card_id: str, revision: int) -> Card:
     """The planner worked from a snapshot. Its step stands only if the card is still as it was."""
     card = tx.card(card_id)
     if lease := tx.lease(card.id):
-        raise ConflictError(f"{quoted(card.title)} is held by {lease.holder}.")
+        raise ConflictError(
+            Message("{title} is held by {holder}.", title=quoted(card.title), holder=lease.holder)
+        )
     if tx.store.named(card.id).summary.revision != revision:
-        raise ConflictError(f"{quoted(card.title)} keeps changing.")
+        raise ConflictError(Message("{title} keeps changing.", title=quoted(card.title)))
     return card
 
 
@@ -52,12 +55,18 @@ def advance(tx: "Transaction", card: str, revision: int, column: str, to_person:
     if tx.columns.find(found.column) != target:
         rules.check_entry(tx, found, target)
         if not rules.has_room(tx, target):
-            raise ConflictError(f"{target.title} is full.")
+            raise ConflictError(Message("{title} is full.", title=target.title))
         found = rules.at_end_of(tx, found, target)
     if not to_person:
         return tx.record("moved", found)
     found = replace(found, assignee=HUMAN, finished=False)
-    return say(tx, "moved", found, "Ready for review", "A person checks the work and moves it to Done.")
+    return say(
+        tx,
+        "moved",
+        found,
+        Message("Ready for review"),
+        Message("A person checks the work and moves it to Done."),
+    )
 
 
 def back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
@@ -99,7 +108,7 @@ def claim(tx: "Transaction", card: str, revision: int, start: StageStart) -> Car
 def own_lease(tx: "Transaction", card_id: str) -> Lease:
     lease = tx.lease(card_id)
     if not lease or lease.session != tx.actor.session:
-        raise ConflictError("Its lease was taken away.", reason="not_lease_holder")
+        raise ConflictError(Message("Its lease was taken away."), reason="not_lease_holder")
     return lease
 
 
@@ -155,10 +164,14 @@ def defined(
     ready = tx.columns.with_role("ready", after=here)
     if to_ready and here.role == "backlog" and ready and rules.has_room(tx, ready):
         found = rules.at_end_of(tx, found, ready)
-    found = say(tx, "defined", found, f"{tx.actor.name} defined the card")
+    found = say(tx, "defined", found, Message("{actor} defined the card", actor=tx.actor.name))
     if for_review:
         found = say(
-            tx, "blocked", replace(found, blocked=REVIEW_QUESTION), "Held for review", REVIEW_QUESTION
+            tx,
+            "blocked",
+            replace(found, blocked=REVIEW_QUESTION),
+            Message("Held for review"),
+            REVIEW_QUESTION,
         )
     return found
 
@@ -168,7 +181,7 @@ def triaged(tx: "Transaction", card: str, assignee: str, reason: str) -> Card:
     """Assign a card, unless someone has done so meanwhile."""
     found = release(tx, card)
     found = replace(found, assignee=found.assignee or Assignee(assignee))
-    return say(tx, "triaged", found, f"{tx.actor.name} triaged the card", reason)
+    return say(tx, "triaged", found, Message("{actor} triaged the card", actor=tx.actor.name), reason)
 
 
 def with_ticks(card: Card, met: Sequence[str]) -> Card:
@@ -189,7 +202,7 @@ def implemented(
 ) -> Card:
     """Record finished work, and tick the criteria that the report names. `tests` is by criterion."""
     found = replace(with_ticks(release(tx, card), met), finished=True, machine=tx.machine)
-    heading = f"{tx.actor.name} finished the implementation"
+    heading = Message("{actor} finished the implementation", actor=tx.actor.name)
     return say(tx, "implemented", found, heading, account, report=report, unmet=list(unmet), tests=tests)
 
 
@@ -207,7 +220,9 @@ def blocked(
     found = record_handoff(tx, with_ticks(release(tx, card), met), handoff)
     found = replace(found, blocked=asked[0], questions=asked if len(asked) > 1 else ())
     listed = "\n".join(f"- {one}" for one in questions)
-    return say(tx, "blocked", found, f"{tx.actor.name} needs an answer", listed, report=report)
+    return say(
+        tx, "blocked", found, Message("{actor} needs an answer", actor=tx.actor.name), listed, report=report
+    )
 
 
 @writes("loop.verified")
@@ -221,7 +236,7 @@ def verified(
 ) -> Card:
     """Record a verdict. After a pass the app runs the checks. A fail goes back, and the rest to a person."""
     by_chat, found = own_lease(tx, card).by_chat, release(tx, card)
-    heading = f"{tx.actor.name} gave the verdict {verdict}"
+    heading = Message("{actor} gave the verdict {verdict}", actor=tx.actor.name, verdict=verdict)
     has_attempts = rework.returns(tx.history(found.id), *rework.FIXES) < fix_attempts
     if verdict == "fail" and has_attempts and not by_chat and tx.columns.with_role("in-progress"):
         found = say(tx, "verified", found, heading, reason, verdict=verdict)
@@ -230,8 +245,11 @@ def verified(
     if verdict == "pass" and not by_chat:
         found = replace(found, finished=True)
     else:
-        said = {"pass": "The verdict came from a chat.", "fail": f"The verifier failed it: {reason}"}
-        doubt = said.get(verdict, f"The verifier asks for a person: {reason}")
+        said = {
+            "pass": Message("The verdict came from a chat."),
+            "fail": Message("The verifier failed it: {reason}", reason=reason),
+        }
+        doubt = said.get(verdict, Message("The verifier asks for a person: {reason}", reason=reason))
         found = replace(found, assignee=HUMAN, proof=proof.with_doubt(found.proof, doubt))
     return say(tx, "verified", found, heading, reason, verdict=verdict, judged=judged)
 
@@ -280,8 +298,12 @@ def gave_up(
         if asked:
             found = replace(found, blocked=asked[0], questions=tuple(asked) if len(asked) > 1 else ())
     elif column.acts_as in ("verify", "done") and not _moved_by_person(tx, found):
-        doubt = f"Its file was edited to put it in {column.title} while {tx.actor.name} was still working."
-        found = replace(found, stopped=f"{doubt} Check the work before you rely on it.")
+        doubt = Message(
+            "Its file was edited to put it in {title} while {actor} was still working.",
+            title=column.title,
+            actor=tx.actor.name,
+        )
+        found = replace(found, stopped=Message("{doubt} Check the work before you rely on it.", doubt=doubt))
     if kind == "failed" and stage == "verification" and not retries:
         found = replace(found, assignee=HUMAN)
     heading = f"{tx.actor.name} {_ENDINGS[kind]} {stage}"

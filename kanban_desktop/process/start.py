@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import ancestry, lookup
 from kanban_desktop.process.environment import for_programs
 
@@ -19,7 +20,7 @@ StillRunning = subprocess.TimeoutExpired
 
 class MissingProgramError(FileNotFoundError):
     def __init__(self, program: str) -> None:
-        super().__init__(f"there is no program {program}")
+        super().__init__(Message("there is no program {program}", program=program))
         self.program = program
 
 
@@ -46,7 +47,7 @@ def prepare(
     whole = {**(for_programs() if environment is None else environment), **(variables or {})}
     name = words[0]
     if any("\0" in text for text in (*words, *whole.values())):
-        raise OSError("its command holds a NUL character")
+        raise OSError(Message("its command holds a NUL character"))
     if not os.path.isdir(cwd):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(cwd))
     if os.path.dirname(name):
@@ -55,7 +56,7 @@ def prepare(
         program = lookup.find(name, whole.get("PATH", ""))
     if not program:
         if os.path.dirname(name) and os.path.isfile(os.path.join(cwd, name)):
-            raise PermissionError(f"{name} is not executable")
+            raise PermissionError(Message("{name} is not executable", name=name))
         raise MissingProgramError(name)
     if os.name == "posix":
         # A Makefile's $(PWD) and many scripts believe it.
@@ -82,7 +83,9 @@ def run(
             launch.words, input=stdin, capture_output=True, timeout=timeout_s, **launch.options
         )
     except subprocess.TimeoutExpired:
-        raise TimeoutError(f"it was still running after {timeout_s:g} seconds") from None
+        raise TimeoutError(
+            Message("it was still running after {timeout_s} seconds", timeout_s=f"{timeout_s:g}")
+        ) from None
 
 
 def begin(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.projects import files, node_manifest, parts
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.node_manifest import NodeWorkspace
@@ -104,13 +105,20 @@ def _examine_package(tree: ProjectTree, part: ProjectPart, found: DetectedParts)
         found.linters += _linters(part, folder, parts.ci_text(tree))
     else:
         found.problems.append(
-            f"The test script{part.where} waits for changes and never ends. "
-            "Add a script named test:run to package.json that runs the tests once."
+            Message(
+                "The test script{where} waits for changes and never ends. Add a script named "
+                "test:run to package.json that runs the tests once.",
+                where=part.where,
+            )
         )
     if runner and not node_manifest.dependencies(folder) and not node_manifest.is_installed(folder):
         found.problems.append(
-            f"The test script{part.where} runs {runner[2]}, which package.json does not list. "
-            "Add it to devDependencies."
+            Message(
+                "The test script{where} runs {runner}, which package.json does not list. Add it to "
+                "devDependencies.",
+                where=part.where,
+                runner=runner[2],
+            )
         )
 
 
@@ -127,7 +135,9 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
         found.parts.append(part := ProjectPart(Ecosystem.NODE, workspace.folder, workspace.tool))
         manifest = folder / "package.json"
         if not files.json_of(manifest) and "".join(files.text(manifest).split()) != "{}":
-            found.problems.append(f"The package.json{part.where} is not valid JSON. Correct it.")
+            found.problems.append(
+                Message("The package.json{where} is not valid JSON. Correct it.", where=part.where)
+            )
         tested = [
             one for one in workspace.packages if _test_scripts(tree.root / one) and not parts.is_aside(one)
         ]

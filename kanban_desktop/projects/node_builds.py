@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.projects import copying, files, generated, node, node_manifest, parts
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.node_manifest import NodeWorkspace
@@ -161,7 +162,9 @@ def _build(
         [tool, "run", script] if script else ["npm", "rebuild"] if (folder / "binding.gyp").exists() else []
     )
     if words and job.is_trusted and not job.effects.run("build", package, words):
-        raise InstallError(f"The tests import what `{' '.join(words)}` builds, and that failed.")
+        raise InstallError(
+            Message("The tests import what `{words}` builds, and that failed.", words=" ".join(words))
+        )
 
 
 def provide(job: SetupJob, workspace: NodeWorkspace) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import lookup
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
@@ -43,7 +44,7 @@ class ProjectPart:
 
     @property
     def where(self) -> str:
-        return f" in {self.folder}/" if self.folder else ""
+        return Message(" in {folder}/", folder=self.folder) if self.folder else ""
 
     def command(self, name: str, *words: str) -> Command:
         """Its id is ASCII, as MWNN Kanban requires."""
@@ -82,7 +83,9 @@ def has_program(name: str, variables: Mapping[str, str]) -> bool:
 
 
 def missing_tool(part: ProjectPart) -> str:
-    return (
-        f"The tests{part.where} need {part.tool}, which is not on your PATH. "
-        f"Install {part.tool}, or add its folder to the PATH."
+    return Message(
+        "The tests{where} need {tool}, which is not on your PATH. Install {tool}, or add its "
+        "folder to the PATH.",
+        where=part.where,
+        tool=part.tool,
     )

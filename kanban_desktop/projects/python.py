@@ -9,6 +9,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.projects import files, interpreters, parts, python_manifest
 from kanban_desktop.projects.files import ProjectTree
@@ -119,14 +120,23 @@ def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter
     if not with_pytest or with_pytest[0].kind is GroupKind.GROUP:
         wanted += " pytest"
     if found and found.is_virtual:
-        by_pip = f"`pip install {wanted}` in the environment {found.prefix.name}"
-    else:
-        by_pip = f"`python3 -m venv .venv`, then `.venv/{interpreters.BIN}/pip install {wanted}`"
-    if part.tool in _INSTALLS and with_pytest:
-        return (
-            f"{part.tool} is not on your PATH. Install it and run `{_INSTALLS[part.tool]}`, or run {by_pip}."
+        by_pip = Message(
+            "`pip install {wanted}` in the environment {prefix}", wanted=wanted, prefix=found.prefix.name
         )
-    return f"Run {by_pip}."
+    else:
+        by_pip = Message(
+            "`python3 -m venv .venv`, then `.venv/{bin}/pip install {wanted}`",
+            bin=interpreters.BIN,
+            wanted=wanted,
+        )
+    if part.tool in _INSTALLS and with_pytest:
+        return Message(
+            "{tool} is not on your PATH. Install it and run `{installs}`, or run {by_pip}.",
+            tool=part.tool,
+            installs=_INSTALLS[part.tool],
+            by_pip=by_pip,
+        )
+    return Message("Run {by_pip}.", by_pip=by_pip)
 
 
 def _linters(tree: ProjectTree, found: Interpreter) -> list[list[str]]:
@@ -167,7 +177,12 @@ def _examine_part(
         if not found or absent or not (has_pytest or unittest):
             what = some([*absent, *([] if has_pytest or unittest else ["pytest"])]) if found else "Python"
             result.problems.append(
-                f"The tests{part.where} need what is not installed: {what}. {_advice(part, groups, found)}"
+                Message(
+                    "The tests{where} need what is not installed: {what}. {advice}",
+                    where=part.where,
+                    what=what,
+                    advice=_advice(part, groups, found),
+                )
             )
             return
         runner, uses_pytest = [*_python_words(tree, part, found, variables), "-m"], has_pytest

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from packaging.utils import canonicalize_name
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.projects import (
     copying,
@@ -163,23 +164,35 @@ class PythonEnvironment:
         is_synced = self._sync(self.folders[0])
         if not (made := self._made()):
             raise InstallError(
-                "The Python dependencies could not be installed. Install them in the project's folder."
+                Message(
+                    "The Python dependencies could not be installed. Install them in the project's folder."
+                )
             )
         for folder in self.folders if self._source or is_synced else ():
             if (unmet := self._unmet(folder, installed, made)) and not self._pip(
                 folder, *self._pip_words(folder, unmet)
             ):
                 if self.is_incomplete() and self._source and set(unmet) <= set(installed.lines):
-                    job.effects.note(f"{some(unmet)} could not be installed. Your checkout lacks them too.")
+                    job.effects.note(
+                        Message(
+                            "{unmet} could not be installed. Your checkout lacks them too.", unmet=some(unmet)
+                        )
+                    )
                     return False
-                raise InstallError(f"The worktree needs {some(unmet)}, and the install failed.")
+                raise InstallError(
+                    Message("The worktree needs {unmet}, and the install failed.", unmet=some(unmet))
+                )
         if not is_synced and not self._source:
             raise InstallError(
-                "The Python dependencies could not be installed. Install them in the project's folder."
+                Message(
+                    "The Python dependencies could not be installed. Install them in the project's folder."
+                )
             )
         if not is_synced:
             job.effects.note(
-                "The lockfile could not be installed, so the worktree has the versions of your checkout."
+                Message(
+                    "The lockfile could not be installed, so the worktree has the versions of your checkout."
+                )
             )
         virtualenvs.complete(self._prefix)
         return is_synced
@@ -198,13 +211,13 @@ class PythonEnvironment:
         in_place = [program, "setup.py", "build_ext", "--inplace", "--force"]
         if not job.is_trusted:
             raise InstallError(
-                "Its compiled extensions must be built again. Approve the project's checks first."
+                Message("Its compiled extensions must be built again. Approve the project's checks first.")
             )
         if not (has_setuptools and job.effects.run("build", folder, in_place)) and not self._pip(
             folder, "--no-deps", "-e", "."
         ):
             raise InstallError(
-                "The sources of its compiled extensions have changed, and they could not be built."
+                Message("The sources of its compiled extensions have changed, and they could not be built.")
             )
 
     def _follow_extensions(self, folder: str, own: dict[Path, str]) -> None:

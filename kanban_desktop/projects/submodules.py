@@ -7,6 +7,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.projects import copying, files
 from kanban_desktop.projects.setup_job import SetupJob
 from kanban_desktop.workspace import filters, git_files, submodule_work
@@ -18,7 +19,13 @@ def _export(job: SetupJob, path: str, commit: str) -> None:
     if not submodule_work.is_repository(clone):
         return
     if not submodule_work.has(clone, commit):
-        job.effects.note(f"Your clone of the submodule {path} lacks the commit {commit[:7]}. Fetch it there.")
+        job.effects.note(
+            Message(
+                "Your clone of the submodule {path} lacks the commit {commit}. Fetch it there.",
+                path=path,
+                commit=commit[:7],
+            )
+        )
         return
     # By rename, since half of its files would look like an agent's having deleted the others.
     copying.remove(staged := job.top.with_name(f"{job.top.name}.submodule"))
@@ -46,7 +53,13 @@ def _fill(job: SetupJob, path: str, commit: str, *, keeps_edits: bool) -> None:
         for inner_path, inner_commit in submodule_work.links_of(job.checkout.root / path, commit).items():
             _fill(job, f"{path}/{inner_path}", inner_commit, keeps_edits=True)
     elif any(one.files or one.commits for one in found):
-        job.effects.note(f"The submodule {path} has changes, so it was not brought to {commit[:7]}.")
+        job.effects.note(
+            Message(
+                "The submodule {path} has changes, so it was not brought to {commit}.",
+                path=path,
+                commit=commit[:7],
+            )
+        )
     else:
         _export(job, path, commit)
 

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import start
 from kanban_desktop.projects import copying, editables, files, interpreters, scripts
 from kanban_desktop.projects.editables import EditableMove
@@ -28,7 +29,9 @@ def _create(base: Path, prefix: Path) -> Interpreter:
     done = start.run([str(base), "-IBS", "-m", "venv", "--without-pip", str(prefix)], cwd=prefix.parent)
     if done.returncode or not (made := interpreters.virtual(prefix)):
         cause = os.fsdecode(done.stderr or done.stdout).strip()
-        raise InstallError(f"{base} could not make an environment for the worktree. {cause}")
+        raise InstallError(
+            Message("{base} could not make an environment for the worktree. {cause}", base=base, cause=cause)
+        )
     return made
 
 
@@ -74,7 +77,11 @@ def relocate(
     job: SetupJob, prefix: Path, old_top: Path, old_prefix: Path, folders: list[str], base: Path | None = None
 ) -> Interpreter:
     if not (base := base or next((one.base for one in [interpreters.virtual(prefix)] if one), None)):
-        raise InstallError(f"The Python of {prefix.name} is gone. Make the project's environment again.")
+        raise InstallError(
+            Message(
+                "The Python of {prefix} is gone. Make the project's environment again.", prefix=prefix.name
+            )
+        )
     made, move = _create(base, prefix), EditableMove(job, old_top, old_prefix, prefix)
     site = made.sites[0]
     _detach_links(move)

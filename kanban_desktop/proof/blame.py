@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.proof.command_results import MOST_NAMED, CheckRun, CommandResult, Excuse, failures_of
 from kanban_desktop.proof.results import CaseResult
@@ -64,7 +65,7 @@ def compared(run: CheckRun, base: CheckRun | None) -> CommandResult:
     if not base:
         return ran
     if (silent := _silent_runners(run, base)) and (ran.passed or (run.has_tests and not run.failed)):
-        problem = f"{some(silent)} reported tests on the base, and none here."
+        problem = Message("{silent} reported tests on the base, and none here.", silent=some(silent))
         return ran.model_copy(update={"problem": problem, "excuse": None})
     if ran.passed or base.ran.passed:
         return ran

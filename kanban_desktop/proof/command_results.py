@@ -7,6 +7,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, cut, shortened, some
 from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
 
@@ -87,23 +88,33 @@ class CommandResult(BaseModel):
 
     @property
     def verdict(self) -> str:
-        seconds = f"{self.duration_ms / 1000:.1f} s"
+        seconds = Message("{count} s", count=f"{self.duration_ms / 1000:.1f}")
         if self.excuse is Excuse.TESTS_FAIL_ON_BASE:
-            return f"Passed, but for tests that fail on the base too, {seconds}"
+            return Message("Passed, but for tests that fail on the base too, {seconds}", seconds=seconds)
         if self.excuse in (Excuse.COMMAND_FAILS_ON_BASE, Excuse.NOTHING_TO_COMPARE):
-            return f"{self.problem} It fails on the base too.".lstrip()
+            return Message("{problem} It fails on the base too.", problem=self.problem).lstrip()
         if self.problem:
             return self.problem
         if self.failures and self.tests:
-            return f"{counted(self.tests.failed, 'test')} failed, {seconds}"
-        return f"Passed, {seconds}" if self.passed else f"Exit code {self.exit_code}, {seconds}"
+            return Message(
+                "{tests} failed, {seconds}",
+                tests=counted(self.tests.failed, "test", "tests"),
+                seconds=seconds,
+            )
+        return (
+            Message("Passed, {seconds}", seconds=seconds)
+            if self.passed
+            else Message("Exit code {exit_code}, {seconds}", exit_code=self.exit_code, seconds=seconds)
+        )
 
     def account(self, *, with_output: bool = True) -> str:
         lines = [f"- {self.id} (`{self.command}`): {self.verdict}"]
         if self.flaky:
-            lines.append(f"  Flaky, since it failed once and passed once: {some(self.flaky)}.")
+            lines.append(
+                Message("  Flaky, since it failed once and passed once: {flaky}.", flaky=some(self.flaky))
+            )
         if self.broken_before:
-            lines.append(f"  Broken before: {some(self.broken_before)}.")
+            lines.append(Message("  Broken before: {broken_before}.", broken_before=some(self.broken_before)))
         if self.is_blamed:
             lines += [f"  - {one.line}" for one in self.failures[:_FAILURES_QUOTED]]
             if with_output and self.output:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 from kanban_desktop.model.criteria_claims import CriteriaClaims
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.proof.results import CaseOutcome, CaseResult
 from kanban_desktop.workspace.profile import Profile
@@ -25,11 +26,11 @@ class EvidenceKind(StrEnum):
 
 
 WORDS = {
-    EvidenceKind.TESTS: "proven by tests",
-    EvidenceKind.CHECK: "proven by its check",
-    EvidenceKind.VERIFIER: "judged by the verifier",
-    EvidenceKind.AGENT: "claimed by the agent",
-    EvidenceKind.PERSON: "for a person",
+    EvidenceKind.TESTS: Message("proven by tests"),
+    EvidenceKind.CHECK: Message("proven by its check"),
+    EvidenceKind.VERIFIER: Message("judged by the verifier"),
+    EvidenceKind.AGENT: Message("claimed by the agent"),
+    EvidenceKind.PERSON: Message("for a person"),
 }
 
 
@@ -86,14 +87,16 @@ def _confirmed(
     for name in names:
         matching = [one for one in _answering_to(name, results) if one.outcome is not CaseOutcome.SKIPPED]
         if not matching:
-            return [], f"The agent named {name}, which did not run."
+            return [], Message("The agent named {name}, which did not run.", name=name)
         found += matching
     if failing := [one.id for one in found if one.outcome is CaseOutcome.FAILED]:
-        return [], f"The agent named {some(failing, 3)}, which failed."
+        return [], Message("The agent named {failing}, which failed.", failing=some(failing, 3))
     ids = list(dict.fromkeys(one.id for one in found if one.id in needed))
     return (
         ids,
-        "" if ids or not names else f"The agent named {some(names, 3)}, which did not need the change.",
+        ""
+        if ids or not names
+        else Message("The agent named {names}, which did not need the change.", names=some(names, 3)),
     )
 
 

@@ -4,19 +4,20 @@ from collections.abc import Collection, Iterator
 
 from pydantic import BaseModel
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.proof.command_results import Failure
 from kanban_desktop.proof.lost_tests import LossKind, LostTest
 
-NO_TEST = "No test fails without the change and passes with it."
+NO_TEST = Message("No test fails without the change and passes with it.")
 # Fewer may all be changes that no test could tell apart.
 _ENOUGH_MUTATIONS = 3
 _LOSSES = {
-    LossKind.DELETED: "Tests were deleted",
-    LossKind.SKIPPED: "Tests are newly skipped",
-    LossKind.DESELECTED: "Tests no longer run",
-    LossKind.EMPTIED: "Tests were emptied",
+    LossKind.DELETED: Message("Tests were deleted"),
+    LossKind.SKIPPED: Message("Tests are newly skipped"),
+    LossKind.DESELECTED: Message("Tests no longer run"),
+    LossKind.EMPTIED: Message("Tests were emptied"),
 }
 
 
@@ -64,11 +65,14 @@ class ProofFindings(BaseModel):
                     yield f"{words}: {some(names, 3)}."
             lost = {one.name for one in self.lost}
             if names := [one.name for one in self.changed_expectations if one.name not in lost]:
-                yield f"It changes what old tests expect: {some(names, 3)}."
+                yield Message("It changes what old tests expect: {names}.", names=some(names, 3))
         if self.unnoticed:
-            yield f"No check fails when these are broken, so none tests them: {some(self.unnoticed, 3)}."
+            yield Message(
+                "No check fails when these are broken, so none tests them: {unnoticed}.",
+                unnoticed=some(self.unnoticed, 3),
+            )
         # That no test notices a refactoring being undone is no news.
         held = None if self.is_unshown(waivers) else self.held
         if held and held.tried >= _ENOUGH_MUTATIONS and not held.noticed:
-            yield f"Its tests noticed none of {held.tried} small changes to its code."
+            yield Message("Its tests noticed none of {tried} small changes to its code.", tried=held.tried)
         yield from self.problems

@@ -3,11 +3,12 @@
 from typing import Any
 
 from kanban_desktop.model.errors import UnreachableError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.http import Connection, NoReplyError
 
 MAX_REQUEST_BYTES = 16 * 1024 * 1024
-TOO_LARGE = "That is over the server's limit of 16 MB for a request."
+TOO_LARGE = Message("That is over the server's limit of 16 MB for a request.")
 _CONNECT_S, _REPLY_S = 5.0, 60.0
 
 
@@ -30,7 +31,9 @@ class Client:
         try:
             reply = self._http.ask(method, route, content, query, wait_s=wait_s, connect_s=_CONNECT_S)
         except NoReplyError as cause:
-            raise UnreachableError(f"{self.server} cannot be reached: {cause}.") from None
+            raise UnreachableError(
+                Message("{server} cannot be reached: {cause}.", server=self.server, cause=cause)
+            ) from None
         try:
             told = reply.json()
             if told["ok"]:
@@ -38,6 +41,10 @@ class Client:
             refusal = wire.error_in(told["error"])
         except (ValueError, KeyError, TypeError, AttributeError):
             raise UnreachableError(
-                f"The reply ({reply.status}) from {self.server} is not a kanban server's."
+                Message(
+                    "The reply ({status}) from {server} is not a kanban server's.",
+                    status=reply.status,
+                    server=self.server,
+                )
             ) from None
         raise refusal

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.address import Address, as_project
 from kanban_desktop.model.errors import ForbiddenError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.remote import connections
 from kanban_desktop.remote.client import Client
@@ -25,7 +26,10 @@ def reach_of(server: str, token: str = "") -> TokenScope:
 def connect(folder: BoardFolder, address: Address, token: str = "") -> None:
     """A token that is given goes to the keyring, once the server has taken it."""
     if address.project not in (projects := reach_of(address.server, token).projects):
-        raise ForbiddenError(f"The token reaches no project {quoted(address.project)}.", projects=projects)
+        raise ForbiddenError(
+            Message("The token reaches no project {project}.", project=quoted(address.project)),
+            projects=projects,
+        )
     if token:
         connections.keep_token(address.server, token)
     connections.save(folder, address)

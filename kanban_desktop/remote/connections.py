@@ -10,6 +10,7 @@ from pathlib import Path
 from kanban_desktop.model.address import Address, as_project, as_server
 from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import id_from
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import places, secrets
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -52,7 +53,7 @@ def address_of(
     if not (server := server or (kept.server if kept else "")):
         return None
     if not (project := project or (kept.project if kept else "")):
-        raise UsageError("Say which of the server's projects, with --project or KANBAN_PROJECT.")
+        raise UsageError(Message("Say which of the server's projects, with --project or KANBAN_PROJECT."))
     return Address(server, as_project(project))
 
 
@@ -77,12 +78,12 @@ def is_stand_in(folder: BoardFolder) -> bool:
 
 def refuse_without_clone(folder: BoardFolder) -> None:
     if is_stand_in(folder):
-        raise BoardError("Agents need the project's files. Connect a clone of it to this board.")
+        raise BoardError(Message("Agents need the project's files. Connect a clone of it to this board."))
 
 
 def mark(folder: BoardFolder) -> None:
     folder.refuse_links()
-    with disk.saving("the connection"):
+    with disk.saving(Message("the connection")):
         folder.root.mkdir(parents=True, exist_ok=True)
         folder.prepare_local()
         if not folder.exists():
@@ -97,7 +98,7 @@ def save(folder: BoardFolder, address: Address) -> None:
 def forget(folder: BoardFolder) -> None:
     """The token goes with the last folder that uses its server."""
     if not (address := saved(folder)):
-        raise BoardError(f"{folder.project} is connected to no server.")
+        raise BoardError(Message("{project} is connected to no server.", project=folder.project))
     _file(folder).unlink()
     folder.remote_mark.unlink(missing_ok=True)
     if all(other.server != address.server for other in every().values()):
@@ -111,7 +112,7 @@ def _secret(server: str) -> str:
 
 def as_token(typed: str) -> str:
     if not TOKEN.fullmatch(token := typed.removeprefix("\ufeff").strip()):
-        raise AuthError("A server's token is k_ and 32 small hexadecimal digits.")
+        raise AuthError(Message("A server's token is k_ and 32 small hexadecimal digits."))
     return token
 
 
@@ -120,7 +121,12 @@ def token_for(server: str) -> str:
         with suppress(secrets.NoKeyringError):
             token = secrets.read(_secret(server))
     if not token:
-        raise AuthError(f"There is no token for {server}. Set KANBAN_KEY, or run `kanban remote connect`.")
+        raise AuthError(
+            Message(
+                "There is no token for {server}. Set KANBAN_KEY, or run `kanban remote connect`.",
+                server=server,
+            )
+        )
     return as_token(token)
 
 
@@ -137,7 +143,7 @@ def machine_of(folder: BoardFolder) -> str:
     if not path.exists():
         import socket
 
-        with disk.saving("this machine's name"):
+        with disk.saving(Message("this machine's name")):
             host = re.sub(r"\W", "-", socket.gethostname().partition(".")[0])[:40]
             staged = disk.stage(path, f"{host} {randomness.token_hex(8)}")
             # Of two first starts, both must go by the same one.

@@ -12,6 +12,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.message import Message
+
 
 class NoReplyError(Exception):
     """Its text completes "... cannot be reached: "."""
@@ -38,15 +40,15 @@ def cause_of(error: Exception) -> str:
     import httpx2
 
     causes: dict[type[BaseException], str] = {
-        httpx2.TimeoutException: "it took too long to answer",
-        httpx2.ProxyError: "the proxy refused the connection",
-        socket.gaierror: "its name was not found",
-        ssl.SSLCertVerificationError: "its certificate is not trusted",
-        ssl.SSLError: "no encrypted connection could be made",
-        httpx2.ConnectError: "no connection could be made",
+        httpx2.TimeoutException: Message("it took too long to answer"),
+        httpx2.ProxyError: Message("the proxy refused the connection"),
+        socket.gaierror: Message("its name was not found"),
+        ssl.SSLCertVerificationError: Message("its certificate is not trusted"),
+        ssl.SSLError: Message("no encrypted connection could be made"),
+        httpx2.ConnectError: Message("no connection could be made"),
     }
     found = (words for kind, words in causes.items() if any(isinstance(one, kind) for one in _chain(error)))
-    return next(found, "the connection was lost")
+    return next(found, Message("the connection was lost"))
 
 
 class Connection:
@@ -71,7 +73,7 @@ class Connection:
     def _held_open(self) -> Iterator[None]:
         with self._guard:
             if self._is_closed:
-                raise NoReplyError("the connection was lost")
+                raise NoReplyError(Message("the connection was lost"))
             self._under_way += 1
         try:
             yield

@@ -3,6 +3,7 @@
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board, LocalBoard, this_person
 from kanban_desktop.remote import connections
 from kanban_desktop.store.folder import BoardFolder
@@ -14,8 +15,11 @@ def open_at(
     if not address:
         if folder.remote_mark.exists() and not folder.columns.exists():
             raise NoBoardError(
-                f"{folder.project} has been used with a server's board, but is connected to none. "
-                "Run `kanban remote connect`, or make a board here with `kanban init`."
+                Message(
+                    "{project} has been used with a server's board, but is connected to none. Run "
+                    "`kanban remote connect`, or make a board here with `kanban init`.",
+                    project=folder.project,
+                )
             )
         return LocalBoard(folder, actor, live=live)
     # Imported here: it takes longer than a whole local command.

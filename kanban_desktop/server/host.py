@@ -11,6 +11,7 @@ from filelock import FileLock
 from kanban_desktop.model.address import as_project, is_project
 from kanban_desktop.model.errors import BoardError, BusyError, NoBoardError
 from kanban_desktop.model.lease import LEASE_MS
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.server import idempotency
@@ -31,12 +32,12 @@ class Host:
         self.wake: Callable[[str], None] = lambda _project: None
         self._open: dict[str, HostedBoard] = {}
         self._guard, self._lock = threading.RLock(), FileLock(home / "server.lock", thread_local=False)
-        with disk.saving("the server's folder"):
+        with disk.saving(Message("the server's folder")):
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
             try:
                 self._lock.acquire(timeout=2)
             except TimeoutError:
-                raise BusyError(f"Another server is using {home}.") from None
+                raise BusyError(Message("Another server is using {home}.", home=home)) from None
 
     def close(self) -> None:
         with self._guard:
@@ -54,7 +55,7 @@ class Host:
     def require(self, key: str) -> BoardFolder:
         # Another spelling of a key would open its board twice, with a turn and a feed for each.
         if not (folder := self._folder(key)).exists() or not is_project(key):
-            raise NoBoardError(f"The server has no project {quoted(key)}.")
+            raise NoBoardError(Message("The server has no project {key}.", key=quoted(key)))
         return folder
 
     def hosted(self, key: str) -> HostedBoard:
@@ -72,18 +73,20 @@ class Host:
     def add(self, key: str) -> None:
         with self._guard:
             if (folder := self._folder(key)).exists():
-                raise BoardError(f"The server has a project {quoted(key)} already.")
+                raise BoardError(Message("The server has a project {key} already.", key=quoted(key)))
             folder.create()
 
     def delete(self, key: str, *, force: bool) -> Path:
         """Returns where its folder has gone. No request destroys a board."""
         with self._guard:
             if (hosted := self.hosted(key)).board.snapshot().files and not force:
-                raise BoardError(f"The project {quoted(key)} has cards. Delete it with force.")
+                raise BoardError(
+                    Message("The project {key} has cards. Delete it with force.", key=quoted(key))
+                )
             self.tokens.withdraw(key)
             del self._open[key]
             hosted.close()
-            with disk.saving("the deletion"):
+            with disk.saving(Message("the deletion")):
                 (trash := self.home / "deleted").mkdir(exist_ok=True)
                 return self._folder(key).project.rename(trash / f"{key}-{now_ms()}")
 

@@ -10,6 +10,7 @@ from kanban_desktop.insights import figures, timekeeping  # noqa: F401 - as abov
 from kanban_desktop.links import card_mapping  # noqa: F401 - as above
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import BOARD, Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted
 from kanban_desktop.ops import agent_context, claims, delivery, lost_claims, queries, transitions  # noqa: F401
 from kanban_desktop.ops.history import doctor
@@ -57,17 +58,22 @@ def is_served(operation: Operation[..., Any]) -> bool:
 
 def refuse_other_wire(version: int) -> None:
     if version != wire.VERSION:
-        raise UsageError("This client and the server are of different releases. Update the older one.")
+        raise UsageError(
+            Message("This client and the server are of different releases. Update the older one.")
+        )
 
 
 def _served(call: Call) -> tuple[Operation[..., Any], dict[str, Any]]:
     """The operation and its arguments. One with no command is for our own client only."""
     operation = OPERATIONS.get(call.op.kind)
     if not operation or not (call.client or operation.commands):
-        raise UsageError(f"There is no operation {quoted(call.op.kind)}.")
+        raise UsageError(Message("There is no operation {kind}.", kind=quoted(call.op.kind)))
     if not is_served(operation):
         raise UsageError(
-            f"{operation.name} works on files, so it is done in the project's folder on the server."
+            Message(
+                "{operation} works on files, so it is done in the project's folder on the server.",
+                operation=operation.name,
+            )
         )
     return operation, wire.arguments_of(operation, call.op.params)
 

@@ -11,6 +11,7 @@ from typing import Any
 
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import AuthError, BoardError, ForbiddenError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted, shortened
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.remote.connections import TOKEN
@@ -38,11 +39,13 @@ class Token:
 
     def require(self, project: str) -> None:
         if not self.reaches(project):
-            raise ForbiddenError(f"This token has not been granted the project {quoted(project)}.")
+            raise ForbiddenError(
+                Message("This token has not been granted the project {project}.", project=quoted(project))
+            )
 
     def require_admin(self) -> None:
         if self.role != ADMIN:
-            raise ForbiddenError("That takes an admin token, and this is a project's.")
+            raise ForbiddenError(Message("That takes an admin token, and this is a project's."))
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"valid": self.is_valid}
@@ -55,23 +58,25 @@ def _hash(secret: str) -> str:
 
 def _as_name(typed: str) -> str:
     if not (name := shortened(one_line(printable(typed)), 80)):
-        raise UsageError("A token needs a name, by which the timeline knows its requests.")
+        raise UsageError(Message("A token needs a name, by which the timeline knows its requests."))
     return name
 
 
 class Tokens:
     def __init__(self, path: Path, from_environment: str = "") -> None:
         if from_environment and not TOKEN.fullmatch(from_environment):
-            raise UsageError("KANBAN_ADMIN_TOKEN must be k_ and 32 small hexadecimal digits.")
+            raise UsageError(Message("KANBAN_ADMIN_TOKEN must be k_ and 32 small hexadecimal digits."))
         self._path, self._guard = path, threading.Lock()
         self._given = (
-            {_hash(from_environment): Token("environment", "Admin", ADMIN)} if from_environment else {}
+            {_hash(from_environment): Token("environment", Message("Admin"), ADMIN)}
+            if from_environment
+            else {}
         )
         try:
             kept = json.loads(path.read_bytes())["tokens"] if path.exists() else {}
             self._kept: dict[str, Token] = {key: Token(**values) for key, values in kept.items()}
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-            raise BoardError(f"{path} cannot be read: {error}.") from error
+            raise BoardError(Message("{path} cannot be read: {error}.", path=path, error=error)) from error
 
     def _save(self, changed: dict[str, Token]) -> None:
         kept = self._kept | changed
@@ -87,17 +92,19 @@ class Tokens:
 
     def of(self, secret: str) -> Token:
         if not secret:
-            raise AuthError("Send a token, in the header X-Kanban-Key or as Authorization: Bearer.")
+            raise AuthError(Message("Send a token, in the header X-Kanban-Key or as Authorization: Bearer."))
         token = self._given.get(key := _hash(secret)) or self._kept.get(key)
         if not (token and token.is_valid):
-            raise AuthError("The server does not know this token, or it has expired or been revoked.")
+            raise AuthError(
+                Message("The server does not know this token, or it has expired or been revoked.")
+            )
         return token
 
     def create(
         self, name: str, role: str, projects: Sequence[str] = (), lasts_ms: int | None = None
     ) -> tuple[Token, str]:
         if role not in (ADMIN, PROJECT) or (role == PROJECT) != bool(projects):
-            raise UsageError("A token is either an admin's, or is for at least one project.")
+            raise UsageError(Message("A token is either an admin's, or is for at least one project."))
         secret, now = f"k_{secrets.token_hex(16)}", now_ms()
         token = Token(
             new_id("t"), _as_name(name), role, sorted(set(projects)), now, lasts_ms and now + lasts_ms
@@ -112,7 +119,9 @@ class Tokens:
                 if token.id == token_id:
                     self._save({key: replace(token, **values)})
                     return self._kept[key]
-        raise BoardError(f"There is no token {quoted(token_id)}.", reason="token_not_found")
+        raise BoardError(
+            Message("There is no token {token_id}.", token_id=quoted(token_id)), reason="token_not_found"
+        )
 
     def edit(self, token_id: str, name: str | None, projects: Sequence[str] | None) -> Token:
         values = {

@@ -14,6 +14,7 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings.files import Key, leaves_of
 from kanban_desktop.settings.places import user_settings_file
 
@@ -94,7 +95,7 @@ def change(path: Path, values: Mapping[Key, Any]) -> None:
     except (OSError, ValueError, TypeError, TOMLKitError) as error:
         with suppress(OSError):
             staged.unlink()
-        raise BoardError(f"Could not change {path}: {error}.") from error
+        raise BoardError(Message("Could not change {path}: {error}.", path=path, error=error)) from error
 
 
 def put(path: Path, key: Key, value: Any) -> None:

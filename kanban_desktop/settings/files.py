@@ -8,6 +8,7 @@ from typing import Any, cast
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared, kinds
 from kanban_desktop.settings.declared import Setting, T
 from kanban_desktop.settings.places import user_settings_file
@@ -51,7 +52,7 @@ class Settings:
     def refuse_if_unreadable(self) -> None:
         """A run without the file would have no budget, and other models."""
         if any(not key for _, key in self.faults):
-            raise BoardError("\n".join([*self.problems, "Mend it before you start a run."]))
+            raise BoardError("\n".join([*self.problems, Message("Mend it before you start a run.")]))
 
     def own(self, scope: str) -> Mapping[Key, Any]:
         return self.board if scope == BOARD else self.user
@@ -82,13 +83,13 @@ def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -
     """The value as it counts, with None for a blank name. With `agents`, any other agent is refused."""
     name, setting = f"`{'.'.join(key)}`", setting_at(key)
     if not setting:
-        raise UsageError(f"{name} is not a setting.")
+        raise UsageError(Message("{name} is not a setting.", name=name))
     if setting.user_only and scope == BOARD:
-        raise UsageError(f"{name} counts only in your own settings, not in a board's.")
+        raise UsageError(Message("{name} counts only in your own settings, not in a board's.", name=name))
     if not setting.kind.accepts(value):
-        raise UsageError(f"{name} must be {setting.kind.wanted}.")
+        raise UsageError(Message("{name} must be {wanted}.", name=name, wanted=setting.kind.wanted))
     if setting is declared.COMMAND and key[1] in (*agent_names.BUILT_IN, *agent_names.RESERVED):
-        raise UsageError(f"{name} cannot be set: a custom agent needs a name of its own.")
+        raise UsageError(Message("{name} cannot be set: a custom agent needs a name of its own.", name=name))
     if agents is not None:
         _check_agents(key, setting, value, agents)
     if setting.kind is kinds.NAME:
@@ -107,7 +108,12 @@ def _check_agents(key: Key, setting: Setting[Any], value: Any, agents: list[str]
     for name in named:
         if name not in agents and setting is not declared.COMMAND:
             raise UsageError(
-                f"`{'.'.join(key)}`: there is no agent “{name}”. The agents are {', '.join(agents)}."
+                Message(
+                    "`{key}`: there is no agent “{name}”. The agents are {agents}.",
+                    key=".".join(key),
+                    name=name,
+                    agents=", ".join(agents),
+                )
             )
 
 
@@ -136,7 +142,7 @@ def _read(path: Path, scope: str, problems: list[str], faults: set[tuple[str, Ke
 
         leaves = list(leaves_of(tomllib.loads(path.read_text(encoding="utf-8-sig"))))
     except (OSError, ValueError, RecursionError) as error:
-        problems.append(f"{path} cannot be read: {error}.")
+        problems.append(Message("{path} cannot be read: {error}.", path=path, error=error))
         faults.add((scope, ()))
         return {}
     values = {}

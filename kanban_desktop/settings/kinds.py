@@ -10,6 +10,7 @@ from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
+from kanban_desktop.model.message import Message
 
 
 class SettingKind(NamedTuple):
@@ -68,28 +69,41 @@ def one_of(*choices: str) -> SettingKind:
 
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 FLAG = SettingKind(
-    "true or false",
+    Message("true or false"),
     lambda value: isinstance(value, bool),
     lambda text: _FLAGS.get(text.lower()),
     lambda value: str(value).lower(),
 )
 TEXT = SettingKind("text", lambda value: isinstance(value, str))
-COUNT = SettingKind("a whole number from 0", lambda value: type(value) is int and value >= 0, int)
-AT_LEAST_ONE = SettingKind("a whole number from 1", lambda value: type(value) is int and value >= 1, int)
+COUNT = SettingKind(Message("a whole number from 0"), lambda value: type(value) is int and value >= 0, int)
+AT_LEAST_ONE = SettingKind(
+    Message("a whole number from 1"), lambda value: type(value) is int and value >= 1, int
+)
 MINUTES = SettingKind(
-    "a number above 0", lambda value: type(value) in (int, float) and 0 < value < math.inf, _number
+    Message("a number above 0"), lambda value: type(value) in (int, float) and 0 < value < math.inf, _number
 )
 MINUTES_OR_OFF = SettingKind(
-    "a number from 0", lambda value: type(value) in (int, float) and 0 <= value < math.inf, _number
+    Message("a number from 0"), lambda value: type(value) in (int, float) and 0 <= value < math.inf, _number
 )
 NAME = SettingKind(ARGUMENT_WORDS, _is_name)
-NAMES = SettingKind(f"a list, each entry {ARGUMENT_WORDS}", _is_list(_is_name), _list_or(_names), ", ".join)
-AGENT = TEXT._replace(wanted="an agent's name")
-AGENTS = SettingKind("a list of agents' names", _is_list(TEXT.accepts), _list_or(_names), ", ".join)
+NAMES = SettingKind(
+    Message("a list, each entry {argument_words}", argument_words=ARGUMENT_WORDS),
+    _is_list(_is_name),
+    _list_or(_names),
+    ", ".join,
+)
+AGENT = TEXT._replace(wanted=Message("an agent's name"))
+AGENTS = SettingKind(Message("a list of agents' names"), _is_list(TEXT.accepts), _list_or(_names), ", ".join)
 COMMAND = SettingKind(
-    "a list of a program and its arguments", _is_list(TEXT.accepts), _list_or(split_words), shlex.join
+    Message("a list of a program and its arguments"),
+    _is_list(TEXT.accepts),
+    _list_or(split_words),
+    shlex.join,
 )
 FOLDER = SettingKind(
-    "a folder's full path", lambda value: isinstance(value, str) and (not value or isabs(expanduser(value)))
+    Message("a folder's full path"),
+    lambda value: isinstance(value, str) and (not value or isabs(expanduser(value))),
 )
-PATHS = SettingKind("a list of paths inside the project", _is_list(is_inside), _list_or(_names), ", ".join)
+PATHS = SettingKind(
+    Message("a list of paths inside the project"), _is_list(is_inside), _list_or(_names), ", ".join
+)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from kanban_desktop.model.agent_names import CURSOR_OTHER, per_cli
 from kanban_desktop.model.card import Card
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import Settings, key_of
 
-CARD = "this card"
+CARD = Message("this card")
 
 
 class Axis(NamedTuple):
@@ -31,19 +32,27 @@ class Resolved(NamedTuple):
 
     @property
     def origin(self) -> str:
-        return f"{self.source} in the {self.scope} settings" if self.scope else self.source
+        return (
+            Message("{source} in the {scope} settings", source=self.source, scope=self.scope)
+            if self.scope
+            else self.source
+        )
 
 
 def default_of(axis: Axis, agent: str, settings: Settings) -> Resolved:
     for first in settings.get(axis.listed, agent=agent)[:1]:
-        return Resolved(first, "the agent's default", settings.scope_of(key_of(axis.listed, agent=agent)))
+        return Resolved(
+            first, Message("the agent's default"), settings.scope_of(key_of(axis.listed, agent=agent))
+        )
     return Resolved()
 
 
 def of_stage(axis: Axis, stage: str, agent: str, settings: Settings) -> Resolved:
     if value := settings.get(axis.of_stage, stage=stage, agent=agent):
         return Resolved(
-            value, "the stage rule", settings.scope_of(key_of(axis.of_stage, stage=stage, agent=agent))
+            value,
+            Message("the stage rule"),
+            settings.scope_of(key_of(axis.of_stage, stage=stage, agent=agent)),
         )
     return default_of(axis, agent, settings)
 

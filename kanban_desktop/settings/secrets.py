@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
@@ -20,13 +21,18 @@ _UNLOCK_WAIT_S = 60
 
 class LockedKeyringError(BoardError):
     def __init__(self) -> None:
-        super().__init__("Your keyring is locked. Unlock it, then try again.", reason="keyring_locked")
+        super().__init__(
+            Message("Your keyring is locked. Unlock it, then try again."), reason="keyring_locked"
+        )
 
 
 class NoKeyringError(BoardError):
     def __init__(self) -> None:
-        message = "This computer has no keyring, and secrets are kept nowhere else."
-        super().__init__(f"{message} On Linux, set up GNOME Keyring or KWallet.", reason="keyring_absent")
+        message = Message("This computer has no keyring, and secrets are kept nowhere else.")
+        super().__init__(
+            Message("{message} On Linux, set up GNOME Keyring or KWallet.", message=message),
+            reason="keyring_absent",
+        )
 
 
 def backend() -> "KeyringBackend":
@@ -64,7 +70,9 @@ def _with_keyring(work: Callable[["KeyringBackend"], T]) -> T:
         raise
     except Exception as error:
         # Each backend has errors of its own, and their words may quote the secret.
-        raise BoardError(f"The keyring failed ({type(error).__name__}).", reason="keyring_failed") from None
+        raise BoardError(
+            Message("The keyring failed ({name}).", name=type(error).__name__), reason="keyring_failed"
+        ) from None
 
 
 def read(name: str) -> str:
@@ -75,7 +83,7 @@ def read(name: str) -> str:
 def write(name: str, secret: str) -> None:
     _with_keyring(lambda keyring: keyring.set_password(SERVICE, name, secret))
     if read(name) != secret:
-        raise BoardError("The keyring did not keep it.", reason="keyring_failed")
+        raise BoardError(Message("The keyring did not keep it."), reason="keyring_failed")
 
 
 def delete(name: str) -> None:

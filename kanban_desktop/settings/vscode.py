@@ -8,6 +8,7 @@ import json5
 
 from kanban_desktop.model.agent_names import ASK, BUILT_IN, CLIS
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, Key, Settings, checked, key_of
@@ -46,7 +47,7 @@ class VsCodeImport(NamedTuple):
 
 def _entries(value: Any) -> list[tuple[str, Any]]:
     if not isinstance(value, dict):
-        raise UsageError("it should be an object.")
+        raise UsageError(Message("it should be an object."))
     return list(value.items())
 
 
@@ -62,7 +63,7 @@ def _translated(name: str, value: Any) -> Iterator[tuple[Key, Any]]:
             for agent, one in (rule if isinstance(rule, dict) else dict.fromkeys(CLIS, rule)).items():
                 yield key_of(setting, stage=stage, agent=agent), one
     elif name != _FALLBACK_ON:
-        raise UsageError("there is no such setting here.")
+        raise UsageError(Message("there is no such setting here."))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -89,9 +90,11 @@ def offer(project: Path, settings: Settings) -> VsCodeImport:
     try:
         theirs = _read(path)
     except (OSError, ValueError, RecursionError, UsageError) as error:
-        return VsCodeImport({}, [f"{path} cannot be read: {error}"])
+        return VsCodeImport({}, [Message("{path} cannot be read: {error}", path=path, error=error)])
     if theirs.get(_FALLBACK_ON) is not True and theirs.pop("aiLoopCliFallbackOrder", None):
-        found.left_out.append(f"{_PREFIX}aiLoopCliFallbackOrder: fallback is turned off there.")
+        found.left_out.append(
+            Message("{prefix}aiLoopCliFallbackOrder: fallback is turned off there.", prefix=_PREFIX)
+        )
     for name, value in theirs.items():
         try:
             pairs = list(_translated(name, value))

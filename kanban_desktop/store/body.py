@@ -2,9 +2,14 @@
 
 import re
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import trimmed
 
-HEADINGS = {"description": "Description", "criteria": "Acceptance criteria", "activity": "Activity"}
+HEADINGS = {
+    "description": Message("Description"),
+    "criteria": Message("Acceptance criteria"),
+    "activity": Message("Activity"),
+}
 _NAMES = {"description": "description", "acceptance": "criteria", "activity": "activity"}
 _WORDS = r"(?:description|acceptance[ \t]+criteria|activity)"
 _HEADING = re.compile(rf"##[ \t]+({_WORDS}):?\s*", re.IGNORECASE | re.ASCII)

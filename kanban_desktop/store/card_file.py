@@ -12,6 +12,7 @@ from kanban_desktop.model.card import BLANK, OWN_FIELDS, Card, is_id
 from kanban_desktop.model.card_merge import CONFLICTED
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import differences
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import body, header
 from kanban_desktop.store import header_values as values
@@ -82,7 +83,11 @@ def _fields(typed: dict[str, Any]) -> dict[str, Any]:
             try:
                 found[name] = _KEYS[name].read(raw)
             except ValueError as error:
-                raise UnreadableError(f"`{_KEYS[name].name}` is {quoted(raw)}, but {error}") from error
+                raise UnreadableError(
+                    Message(
+                        "`{keys}` is {raw}, but {error}", keys=_KEYS[name].name, raw=quoted(raw), error=error
+                    )
+                ) from error
             continue
         prefix, _, cli = spelling.partition(".")
         if (name := _PER_CLI_FIELD_OF.get(prefix)) and (value := values.read_text(raw)):
@@ -99,10 +104,10 @@ def parse(source: str, file: str) -> ParsedCard:
     found["id"] = found.get("id") or file[: -len(".md")]
     if not is_id(found["id"]):
         raise UnreadableError(
-            f"its id {quoted(found['id'])} is not up to 80 letters, digits, `-`, `_` or `.`"
+            Message("its id {id} is not up to 80 letters, digits, `-`, `_` or `.`", id=quoted(found["id"]))
         )
     if not found.get("title"):
-        raise UnreadableError("its header has no `title`")
+        raise UnreadableError(Message("its header has no `title`"))
     unsure = () if MARKER in typed else tuple([name for name in OWN_FIELDS if name not in found])
     found.update(body.sections(content))
     preamble = found.pop("preamble", "")

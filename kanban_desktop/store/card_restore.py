@@ -4,12 +4,13 @@ from contextlib import suppress
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import APP, Actor, Event, replay
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.store import card_file, disk, journal, scan, stored_card
 from kanban_desktop.store.revert_guard import CardCopy
 from kanban_desktop.store.store import Store
 
-_NOTE = "Git had discarded this card's latest changes. They were brought back from the loop's copy."
+_NOTE = Message("Git had discarded this card's latest changes. They were brought back from the loop's copy.")
 
 
 def _bring_back(store: Store, card_id: str, copy: CardCopy, now: int) -> None:
@@ -20,7 +21,7 @@ def _bring_back(store: Store, card_id: str, copy: CardCopy, now: int) -> None:
         if events and (edit := store.outside_edit(stored_card.load(folder, copy.file), now)):
             events.append(edit)
     events.append(Event(card_id, "noticed", now, Actor("loop", APP), data={"text": _NOTE}))
-    with disk.saving("the card"):
+    with disk.saving(Message("the card")):
         folder.prepare_journals()
         disk.append_text(path, "".join(map(journal.line, events)))
     written = card_file.parse(copy.text, copy.file).card

@@ -6,11 +6,12 @@ from typing import Any
 
 from kanban_desktop.model.columns import ROLES, Column, Columns
 from kanban_desktop.model.errors import NoBoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 
-_CONFLICTED = (
-    "it has an unresolved merge conflict, since both sides changed the columns. "
-    "Edit it, or take one side with `git checkout --ours` or `--theirs`, and then `git add` it"
+_CONFLICTED = Message(
+    "it has an unresolved merge conflict, since both sides changed the columns. Edit it, or "
+    "take one side with `git checkout --ours` or `--theirs`, and then `git add` it"
 )
 
 
@@ -18,15 +19,19 @@ def _limit(values: dict[str, Any], key: str) -> int | None:
     limit = values.get(key)
     if limit is None or (type(limit) is int and limit >= 0):
         return limit
-    raise UnreadableError(f"`{key}` of {values['title']} must be null or a whole number from 0")
+    raise UnreadableError(
+        Message("`{key}` of {title} must be null or a whole number from 0", key=key, title=values["title"])
+    )
 
 
 def _column(values: Any) -> Column:
     if not isinstance(values, dict) or not all(isinstance(values.get(key), str) for key in ("id", "title")):
-        raise UnreadableError("every column needs an `id` and a `title`")
+        raise UnreadableError(Message("every column needs an `id` and a `title`"))
     role = values.get("role") or "custom"
     if role not in ROLES:
-        raise UnreadableError(f"`role` of {values['title']} must be one of {', '.join(ROLES)}")
+        raise UnreadableError(
+            Message("`role` of {title} must be one of {roles}", title=values["title"], roles=", ".join(ROLES))
+        )
     return Column(
         values["id"], values["title"], role, _limit(values, "wipLimit"), _limit(values, "reverseWip")
     )
@@ -34,10 +39,10 @@ def _column(values: Any) -> Column:
 
 def decode(listed: Any) -> Columns:
     if not isinstance(listed, list) or not listed:
-        raise UnreadableError("`columns` must list at least one column")
+        raise UnreadableError(Message("`columns` must list at least one column"))
     columns = tuple(map(_column, listed))
     if len({column.id for column in columns}) < len(columns):
-        raise UnreadableError("two columns have the same id")
+        raise UnreadableError(Message("two columns have the same id"))
     return Columns(columns)
 
 
@@ -53,12 +58,14 @@ def read(path: Path) -> Columns:
             raise UnreadableError(_CONFLICTED)
         document = json.loads(text)
         if not isinstance(document, dict) or document.get("version") != 2:
-            raise UnreadableError("its `version` must be 2")
+            raise UnreadableError(Message("its `version` must be 2"))
         return decode(document.get("columns"))
     except FileNotFoundError:
-        raise NoBoardError(f"There is no board here: {path} is missing.") from None
+        raise NoBoardError(Message("There is no board here: {path} is missing.", path=path)) from None
     except (UnreadableError, ValueError, RecursionError) as error:
-        raise UnreadableError(f"{path.name} cannot be read: {error}.") from error
+        raise UnreadableError(
+            Message("{path} cannot be read: {error}.", path=path.name, error=error)
+        ) from error
 
 
 def render(columns: Columns) -> str:

@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import Message
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
 
@@ -18,13 +19,13 @@ def read_text(path: Path | str) -> str:
     try:
         status = os.lstat(path)
         if not stat.S_ISREG(status.st_mode):
-            raise UnreadableError("it is a link or a folder, not a plain file")
+            raise UnreadableError(Message("it is a link or a folder, not a plain file"))
         if status.st_size > MAX_FILE_BYTES:
-            raise UnreadableError("it is over the limit of 2 MB")
+            raise UnreadableError(Message("it is over the limit of 2 MB"))
         with open(path, "rb") as file:
             return file.read().decode("utf-8")
     except UnicodeDecodeError as error:
-        raise UnreadableError("it is not UTF-8 text; save it again as UTF-8") from error
+        raise UnreadableError(Message("it is not UTF-8 text; save it again as UTF-8")) from error
     except FileNotFoundError:
         raise
     except OSError as error:
@@ -36,7 +37,9 @@ def saving(what: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise BoardError(f"Could not save {what}: {error.strerror or error}.") from error
+        raise BoardError(
+            Message("Could not save {what}: {strerror}.", what=what, strerror=error.strerror or error)
+        ) from error
 
 
 def stage(path: Path, text: str) -> Path:
@@ -75,7 +78,7 @@ def size_of(path: Path | str) -> int:
 def append_text(path: Path, text: str) -> None:
     """Append, starting on a new line even if a crash tore the last one."""
     if path.is_symlink():
-        raise BoardError(f"{path.name} is a link. The board's files must be plain files.")
+        raise BoardError(Message("{path} is a link. The board's files must be plain files.", path=path.name))
     path.parent.mkdir(exist_ok=True)
     with path.open("a+b") as file:
         if file.tell():

@@ -10,6 +10,7 @@ from pathlib import Path
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.columns import DEFAULT_COLUMNS
 from kanban_desktop.model.errors import BoardError, NoBoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import columns_file, disk
 
 NAME = ".mwnn"
@@ -59,7 +60,9 @@ class BoardFolder:
             for project in (start, *start.parents):
                 if cls(project).exists():
                     return cls(project).seen_from(here)
-        raise NoBoardError(f"There is no board in {here} or above it. Make one with `kanban init`.")
+        raise NoBoardError(
+            Message("There is no board in {here} or above it. Make one with `kanban init`.", here=here)
+        )
 
     def seen_from(self, here: Path) -> "BoardFolder":
         main = _in_main_checkout(here, from_a_card_too=False)
@@ -148,7 +151,9 @@ class BoardFolder:
         inner = list(self.local.iterdir()) if self.local.is_dir() else []
         for path in (self.root, self.cards, self.journals, self.root / "archive", self.local, *inner):
             if path.is_symlink():
-                raise BoardError(f"{path} is a link. A board's folders must be real folders.")
+                raise BoardError(
+                    Message("{path} is a link. A board's folders must be real folders.", path=path)
+                )
 
     def prepare_local(self) -> None:
         self.local.mkdir(exist_ok=True)
@@ -169,9 +174,9 @@ class BoardFolder:
 
     def create(self) -> None:
         if self.columns.exists():
-            raise BoardError(f"{self.project} already has a board.")
+            raise BoardError(Message("{project} already has a board.", project=self.project))
         self.refuse_links()
-        with disk.saving("the board"):
+        with disk.saving(Message("the board")):
             self.cards.mkdir(parents=True, exist_ok=True)
             self.prepare_journals()
         self._write_missing("README.md", resource_text("board-readme.md"))

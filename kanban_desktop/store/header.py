@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import frontmatter
 
 from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 MAX_HEADER_BYTES = 64 * 1024
@@ -34,7 +35,7 @@ def entries(lines: Sequence[str]) -> list[HeaderEntry]:
             depth = indent
             found.append(HeaderEntry(text.partition(":")[0].strip("'\" \t").lower(), number, number))
         else:
-            raise UnreadableError(f"the header line {quoted(text)} is not `key: value`")
+            raise UnreadableError(Message("the header line {text} is not `key: value`", text=quoted(text)))
     return found
 
 
@@ -46,17 +47,19 @@ class CardHandler(frontmatter.default_handlers.BaseHandler):
 
     def split(self, text: str) -> tuple[str, str]:
         if re.match(r"---\r[^\n]", text):
-            raise UnreadableError("its lines end in CR alone; save it again with LF or CRLF")
+            raise UnreadableError(Message("its lines end in CR alone; save it again with LF or CRLF"))
         if not self.detect(text):
-            raise UnreadableError("it does not start with a `---` line" if text else "it is empty")
+            raise UnreadableError(
+                Message("it does not start with a `---` line") if text else Message("it is empty")
+            )
         try:
             return super().split(text)
         except ValueError:
-            raise UnreadableError("its header has no closing `---` line") from None
+            raise UnreadableError(Message("its header has no closing `---` line")) from None
 
     def load(self, fm: str) -> dict[str, Any]:
         if len(fm.encode()) > MAX_HEADER_BYTES:
-            raise UnreadableError("its header is over the limit of 64 KB")
+            raise UnreadableError(Message("its header is over the limit of 64 KB"))
         lines = fm.split("\n")
         return {
             key: "\n".join(lines[first : last + 1]).partition(":")[2] for key, first, last in entries(lines)

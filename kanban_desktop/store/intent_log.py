@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.model.card import is_id
 from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk, leases
 from kanban_desktop.store.folder import BoardFolder
 
@@ -61,7 +62,7 @@ def finish(folder: BoardFolder, intent: Mapping[str, Any]) -> None:
             raise ValueError(f"{name} is no file of the board's")
         return folder.root / name
 
-    with disk.saving("the change"):
+    with disk.saving(Message("the change")):
         if intent["appends"]:
             folder.prepare_journals()
         for name, text in intent["appends"].items():
@@ -109,7 +110,7 @@ def is_unfinished(folder: BoardFolder) -> bool:
 def finish_cut_off(folder: BoardFolder) -> None:
     """For whoever has just taken the board's lock."""
     if is_unfinished(folder):
-        with disk.saving("the change"):
+        with disk.saving(Message("the change")):
             with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 finish(folder, json.loads(_file(folder).read_bytes()))
             for where in (folder.cards, folder.leases):

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanban_desktop.model import message
 from kanban_desktop.model.card import BLANK, is_id
 from kanban_desktop.model.event_text import KNOWN_TYPES
 from kanban_desktop.model.events import BOARD, Actor, Event, apply
@@ -42,8 +43,15 @@ def as_json(event: Event) -> dict[str, Any]:
     }
 
 
+def as_stored(event: Event) -> dict[str, Any]:
+    """With the templates of the app's words in it. An empty list tells it from an event of before those."""
+    templates = message.templates_of((event.changes, event.data))
+    is_marked = templates or (event.data.get("text") and not event.predates_messages)
+    return as_json(event) | ({"messages": templates} if is_marked else {})
+
+
 def line(event: Event) -> str:
-    return json.dumps(as_json(event), ensure_ascii=False, separators=(",", ":")) + "\n"
+    return json.dumps(as_stored(event), ensure_ascii=False, separators=(",", ":")) + "\n"
 
 
 def values_in(text: bytes) -> Any:
@@ -58,16 +66,21 @@ def event_in(values: Any, card_id: str) -> Event | None:
     try:
         if values["v"] != VERSION or not 0 <= values["ts"] < _LAST_MOMENT:
             return None
+        templates = values.get("messages")
+        changes, data = message.with_templates(
+            [values.get("changes", {}), values.get("data", {})], templates or ()
+        )
         event = Event(
             card=card_id,
             type=str(values["type"]),
             at=int(values["ts"]),
             actor=Actor(*(str(values["actor"].get(key, "")) for key in Actor._fields)),
-            changes=dict(values.get("changes", {})),
+            changes=dict(changes),
             appended=str(values.get("appended", "")),
             retracted=str(values.get("retracted", "")),
-            data=dict(values.get("data", {})),
+            data=dict(data),
             id=str(values["id"]),
+            predates_messages=templates is None,
         )
         # A line that the reducer cannot apply must not get as far as a replay.
         apply(BLANK, event)

@@ -10,6 +10,7 @@ from time import monotonic
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.store import leases, scan, stored_card
@@ -44,7 +45,9 @@ class Mirror:
         except OSError as error:
             self._watcher.stop()
             raise BoardError(
-                f"The board's folder cannot be watched for changes: {error.strerror}."
+                Message(
+                    "The board's folder cannot be watched for changes: {strerror}.", strerror=error.strerror
+                )
             ) from error
         self._store.watched = True
         self._watcher.wake({self._store.folder.root})

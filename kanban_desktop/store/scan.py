@@ -11,6 +11,7 @@ from kanban_desktop.model import state_history, task_metrics
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import outside_edit
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk, stored_card
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import Index, IndexRow
@@ -110,7 +111,13 @@ def _stale(folder: BoardFolder, index: Index) -> list[str]:
     names = set(names_in(folder.cards))
     new = sorted(filter(is_card_file, names.difference(row[0] for row in known)))
     if (count := len(new) + sum(row[0] in names for row in known)) > MAX_CARDS:
-        raise UnreadableError(f"This board has {count:,} cards; the limit is {MAX_CARDS:,}.")
+        raise UnreadableError(
+            Message(
+                "This board has {count} cards; the limit is {max_cards}.",
+                count=f"{count:,}",
+                max_cards=f"{MAX_CARDS:,}",
+            )
+        )
     # Where case does not count, a file that was renamed would still answer to its old name.
     return new + [row[0] for row in known if row[0] not in names or not _is_current(folder, *row, journals)]
 

@@ -12,6 +12,7 @@ from kanban_desktop.model.card import BLANK, Card, Summary, is_id, owner_of_id, 
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import board_git, columns_file, disk, intent_log, leases, scan, stored_card
@@ -61,7 +62,9 @@ class Store:
             try:
                 self._lock.acquire(timeout=LOCK_WAIT_S, poll_interval=0.01)
             except TimeoutError:
-                raise BusyError("Another program has held the board's lock for two minutes.") from None
+                raise BusyError(
+                    Message("Another program has held the board's lock for two minutes.")
+                ) from None
         try:
             if self._lock.lock_counter == 1:
                 intent_log.finish_cut_off(self.folder)
@@ -123,13 +126,15 @@ class Store:
 
     def read(self, file: str) -> StoredCard:
         if not scan.is_card_file(file) or "/" in file or "\\" in file:
-            raise UsageError(f"{quoted(file)} is not the name of a card file.")
+            raise UsageError(Message("{file} is not the name of a card file.", file=quoted(file)))
         try:
             return stored_card.load(self.folder, file)
         except FileNotFoundError:
-            raise MissingCardError(f"The card file {file} is gone.") from None
+            raise MissingCardError(Message("The card file {file} is gone.", file=file)) from None
         except UnreadableError as error:
-            raise UnreadableError(f"{file} cannot be read: {error}. It is left as it is.") from error
+            raise UnreadableError(
+                Message("{file} cannot be read: {error}. It is left as it is.", file=file, error=error)
+            ) from error
 
     def with_id(self, card_id: str) -> StoredCard | None:
         if not is_id(card_id):
@@ -163,10 +168,18 @@ class Store:
             sorted({card.id for card in self.index.ending_in(name, 6)}) if name and name.isprintable() else []
         )
         if len(ids) > 1:
-            raise UsageError(f"Several ids end in {quoted(name)}: {', '.join(ids)}. Give more of it.")
+            raise UsageError(
+                Message(
+                    "Several ids end in {name}: {ids}. Give more of it.",
+                    name=quoted(name),
+                    ids=", ".join(ids),
+                )
+            )
         if ids and (found := self.with_id(ids[0])):
             return found
-        raise MissingCardError(f"There is no card {quoted(name)}.", reason="task_not_found")
+        raise MissingCardError(
+            Message("There is no card {name}.", name=quoted(name)), reason="task_not_found"
+        )
 
     def before_outside_edit(self, found: StoredCard) -> Card:
         """The card as we last knew it."""

@@ -24,6 +24,7 @@ from kanban_desktop.model.events import (
     whole,
 )
 from kanban_desktop.model.lease import LEASE_MS, Lease
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import card_file, columns_file, disk, intent_log, journal, leases, scan
 from kanban_desktop.store.intent_log import Intent
@@ -51,7 +52,7 @@ class _Draft:
 
 def _checked(card_id: str) -> str:
     if not is_id(card_id):
-        raise UsageError(f"{quoted(card_id)} is not a card's id.")
+        raise UsageError(Message("{card_id} is not a card's id.", card_id=quoted(card_id)))
     return card_id
 
 
@@ -79,7 +80,7 @@ class Transaction:
     def card(self, name: str) -> Card:
         draft = self._drafts.get(name) or self._draft(self.store.named(name))
         if not draft.card:
-            raise MissingCardError(f"There is no card {quoted(name)}.")
+            raise MissingCardError(Message("There is no card {name}.", name=quoted(name)))
         return draft.card
 
     def maybe(self, card_id: str) -> Card | None:
@@ -168,9 +169,9 @@ class Transaction:
         events = self.history(card_id)
         card = last_state(events)
         if not card or card.id != card_id:
-            raise MissingCardError(f"The journal has no card {quoted(card_id)}.")
+            raise MissingCardError(Message("The journal has no card {card_id}.", card_id=quoted(card_id)))
         if self.maybe(card_id) or (self.store.folder.cards / f"{card_id}.md").exists():
-            raise BoardError(f"{quoted(card.title)} is on the board already.")
+            raise BoardError(Message("{title} is on the board already.", title=quoted(card.title)))
         self._drafts[card_id] = _Draft(f"{card_id}.md", None, None, _template(card, events), events[-1].at)
         self._emit(card_id, "restored", data={"card": whole(card), **data})
         return card
@@ -180,7 +181,7 @@ class Transaction:
         if found := self.store.with_id(card_id):
             self._draft(found)
         elif (self.store.folder.cards / f"{card_id}.md").exists():
-            raise BoardError(f"{card_id}.md is another card's file.")
+            raise BoardError(Message("{card_id}.md is another card's file.", card_id=card_id))
         self._touch(draft := self._drafts.setdefault(card_id, _Draft(f"{card_id}.md", None)))
         own = [*self.history(card_id), *(event for event in self.events[-2:] if event.card == card_id)]
         known = {event.id for event in own}
@@ -224,12 +225,14 @@ class Transaction:
         source = draft.found.source if draft.found else draft.template
         written = draft.found.written if draft.found else card_file.parse(source, draft.file).card
         text = card_file.render(source, written, draft.card)
-        refusal = f"{quoted(draft.card.title)} was not saved"
+        refusal = Message("{title} was not saved", title=quoted(draft.card.title))
         if len(text.encode()) > disk.MAX_FILE_BYTES:
-            raise BoardError(f"{refusal}: it would be over the limit of 2 MB for a card.")
+            raise BoardError(
+                Message("{refusal}: it would be over the limit of 2 MB for a card.", refusal=refusal)
+            )
         try:
             if card_file.parse(text, draft.file).card != draft.card:
-                raise UnreadableError("it would not read back the same")
+                raise UnreadableError(Message("it would not read back the same"))
         except UnreadableError as error:
             raise BoardError(f"{refusal}: {error}.") from error
         return text
@@ -239,7 +242,9 @@ class Transaction:
             with suppress(FileNotFoundError, UnreadableError):
                 if disk.read_text(self.store.folder.cards / draft.file) == draft.found.source:
                     return
-            raise RacedError(f"{draft.file} keeps changing on disk. Try again in a moment.")
+            raise RacedError(
+                Message("{file} keeps changing on disk. Try again in a moment.", file=draft.file)
+            )
 
     def commit(self, announce: Callable[[Intent], None] | None = None) -> list[str]:
         """Write everything or nothing. Returns the card files that changed."""
@@ -262,7 +267,7 @@ class Transaction:
         was_known = scan.folder_is_known(folder, self.store.index)
 
         # All that needs space comes first, so a full disk leaves every old file whole.
-        with disk.saving("the change"), intent_log.writing(folder), ExitStack() as take_back:
+        with disk.saving(Message("the change")), intent_log.writing(folder), ExitStack() as take_back:
             staged = {}
             for path, text in texts.items():
                 if text is not None:

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import dialog_openers
 from kanban_desktop.ui.board import column_commands
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.links import tickets
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -93,7 +93,7 @@ def _can_continue(t: Target) -> bool:
 
 
 def _priority(priority: int) -> Action:
-    title = tr("Priority: P%1 · %2", priority, said(PRIORITIES[priority]))
+    title = tr("Priority: P{priority} · {priorities}", priority=priority, priorities=PRIORITIES[priority])
     return Action(
         f"card.p{priority}", title, lambda t: t.page.cards.prioritize(t.cards, priority), str(priority)
     )
@@ -347,7 +347,7 @@ ACTIONS = (
         "",
         lambda t: tickets.has_related(t.page),
     ),
-    Action("board.links", tr("Links…"), lambda t: t.window.open_settings(translatable("Links"))),
+    Action("board.links", tr("Links…"), lambda t: t.window.open_settings(Message("Links"))),
     Action(
         "board.sync", tr("Sync the links"), lambda t: t.page.links.sync(), "", lambda t: t.page.links.links
     ),

@@ -133,7 +133,7 @@ class Actions:
                 page.session.spawn(page.cards.move(cards, column))
 
             rows += [
-                Row(tr("Move to column: %1", one.title), partial(move, one))
+                Row(tr("Move to column: {title}", title=one.title), partial(move, one))
                 for one in page.session.snapshot.columns
             ]
 

@@ -1,17 +1,17 @@
 """The window's language. It is settled once, so tables that are made at import may be translated too."""
 
-import re
 from functools import cache
+from gettext import GNUTranslations
 
 from PySide6.QtCore import QCoreApplication, QDate, QLibraryInfo, QLocale, QTranslator
 
 from kanban_desktop.bundled import RESOURCES
+from kanban_desktop.model.message import Message
 from kanban_desktop.ui.saved_state import SavedState
 
 # Each is named in itself, for someone who cannot read the present one.
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 TRANSLATIONS = RESOURCES / "translations"
-_PLACEHOLDER = re.compile(r"%([1-9])")
 
 
 def of_system(locale: QLocale) -> str:
@@ -32,25 +32,21 @@ def current() -> str:
 
 
 @cache
-def _translator(code: str) -> QTranslator:
-    translator = QTranslator()
-    translator.load(str(TRANSLATIONS / f"{code}.qm"))
-    return translator
+def _catalog(code: str) -> GNUTranslations:
+    with (TRANSLATIONS / f"{code}.mo").open("rb") as file:
+        return GNUTranslations(file)
 
 
-def look_up(context: str, text: str) -> str:
-    return text if current() == "en" else _translator(current()).translate(context, text) or text
+def translate(text: str) -> str:
+    """A Message in the window's language. Any other text is somebody's own, and stays as it is."""
+    if not isinstance(text, Message) or not text or current() == "en":
+        return str.__str__(text)
+    return text.rendered(_catalog(current()).gettext)
 
 
-def tr(text: str, *values: object) -> str:
-    """`values` fill %1, %2 and so on in one pass, and are never translated."""
-    text = look_up("window", text)
-    return _PLACEHOLDER.sub(lambda found: str(values[int(found[1]) - 1]), text) if values else text
-
-
-def translatable(text: str) -> str:
-    """Marks an English key for extraction. Whoever shows it passes it to `tr`."""
-    return text
+def tr(template: str, /, **values: object) -> str:
+    """The window's own words, translated at once."""
+    return translate(Message(template, **values))
 
 
 def date_in(day: QDate, *, year: bool) -> str:

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtWidgets import QMenu
 
 from kanban_desktop.model.card import AI, HUMAN, PRIORITIES, Assignee, Summary
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import unmarked
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -69,7 +69,7 @@ def _priorities(menu: QMenu, page: "BoardPage", cards: list[Summary]) -> None:
         chosen = all(card.priority == priority for card in cards)
         add_choice(
             menu,
-            f"P{priority} · {said(name)}",
+            f"P{priority} · {translate(name)}",
             _later(page, page.cards.prioritize, cards, priority),
             chosen=chosen,
         )
@@ -84,8 +84,8 @@ def _labels(menu: QMenu, page: "BoardPage", cards: list[Summary]) -> None:
 
 
 CARD_PROPERTIES = {
-    translatable("Column"): _columns,
-    translatable("Assignee"): _assignees,
-    translatable("Priority"): _priorities,
-    translatable("Labels"): _labels,
+    Message("Column"): _columns,
+    Message("Assignee"): _assignees,
+    Message("Priority"): _priorities,
+    Message("Labels"): _labels,
 }

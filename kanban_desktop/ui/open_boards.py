@@ -51,7 +51,7 @@ class OpenBoards(QObject):
         if page := self.pages.get(project):
             return page
         if knock(project):
-            raise BoardError(tr("%1 is open in another window.", project.name))
+            raise BoardError(tr("{project} is open in another window.", project=project.name))
         folder = BoardFolder(BoardFolder.at(project).project, opened_from)
         board, window = await asyncio.to_thread(_opened, folder), self._window
         made = self.pages[project] = BoardPage(BoardSession(board, window.tasks, window.notices), window)
@@ -82,11 +82,14 @@ class OpenBoards(QObject):
         losses = [
             tr("The loop is running. Its agents will be stopped, and each card gets a handoff.")
             * (running == 1),
-            tr("%1 loops are running. Their agents will be stopped, and each card gets a handoff.", running)
+            tr(
+                "{running} loops are running. Their agents will be stopped, and each card gets a handoff.",
+                running=running,
+            )
             * (running > 1),
             tr("Checks are running, or a card is landing. That will be stopped.")
             * any(page.work.is_busy for page in pages),
-            tr("What you typed in %1 has not been saved or sent.", titles) * bool(unsaved),
+            tr("What you typed in {titles} has not been saved or sent.", titles=titles) * bool(unsaved),
         ]
         if not (ask and any(losses)):
             return True

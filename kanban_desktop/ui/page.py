@@ -28,7 +28,6 @@ from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
 from kanban_desktop.ui.review.work_commands import WorkCommands
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.top_bar import TopBar
 from kanban_desktop.ui.wording import worded
@@ -153,14 +152,16 @@ class BoardPage(QWidget):
         board = self.session.snapshot
         self.board.show_board(board, self.filter.shown)
         offline = board.offline and tr(
-            "Offline. %1 This is the board as it was, and it catches up by itself. What you type is kept.",
-            said(board.offline),
+            "Offline. {offline} This is the board as it was, and it catches up by itself. What "
+            "you type is kept.",
+            offline=board.offline,
         )
         mended = board.problem and tr(
-            "%1 Until that is mended, this is the board as it was.", said(board.problem)
+            "{problem} Until that is mended, this is the board as it was.", problem=board.problem
         )
         waits = board.put_back.for_run and tr(
-            "%1 Until then the loop writes nothing, and its agents go on.", said(board.put_back.for_run)
+            "{for_run} Until then the loop writes nothing, and its agents go on.",
+            for_run=board.put_back.for_run,
         )
         self.problem.setText(offline or mended or waits)
         styled(self._problem_box, "box", "warning" if waits else "bad")

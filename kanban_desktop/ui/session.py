@@ -9,27 +9,27 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops import undo
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.table import Change, Operation, P, R
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.needs_you import NeedsYou
 from kanban_desktop.ui.parts.notices import Notices, Offer
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 
 _TO_PAINT_S = 0.05
 # With nothing to take back, when it is refused, and when it is done.
 _UNDO = (
-    translatable("There is nothing to undo."),
-    translatable("Cannot undo %1. %2"),
-    translatable("Undid %1."),
+    Message("There is nothing to undo."),
+    Message("Cannot undo {change}. {reason}"),
+    Message("Undid {change}."),
 )
 _REDO = (
-    translatable("There is nothing to redo."),
-    translatable("Cannot redo %1. %2"),
-    translatable("Redid %1."),
+    Message("There is nothing to redo."),
+    Message("Cannot redo {change}. {reason}"),
+    Message("Redid {change}."),
 )
 
 
@@ -142,9 +142,9 @@ class BoardSession(QObject):
                 # A conflict will not go away, and must not bar the edits under it. A full disk may.
                 if not isinstance(error, ConflictError):
                     source.append(edit)
-                raise BoardError(tr(refused, edit.words, said(str(error)))) from error
+                raise BoardError(tr(refused, change=edit.words, reason=error)) from error
             target.append(UndoStep(edit.words, undo.steps_of(change)))
-            self.notices.tell(tr(told, edit.words))
+            self.notices.tell(tr(told, change=edit.words))
 
     async def close(self) -> None:
         self._closed = True

@@ -11,9 +11,8 @@ from PySide6.QtGui import QGuiApplication
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui import error_handler
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.notices import Notices, Offer
-from kanban_desktop.ui.sentences import said
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -54,12 +53,18 @@ class Tasks:
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, BoardError):
-            self._notices.refuse(said(str(error)))
+            self._notices.refuse(translate(str(error)))
             return
         log.error("Unexpected error", exc_info=error)
         details = error_handler.details_of(error)
         copy = Offer(tr("Copy details"), lambda: QGuiApplication.clipboard().setText(details))
-        self._notices.refuse(tr("Something went wrong: %1", error_handler.without_secrets(repr(error))), copy)
+        self._notices.refuse(
+            tr(
+                "Something went wrong: {without_secrets}",
+                without_secrets=error_handler.without_secrets(repr(error)),
+            ),
+            copy,
+        )
 
     async def close(self) -> None:
         others = self._running - {asyncio.current_task()}

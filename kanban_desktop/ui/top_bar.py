@@ -8,12 +8,11 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.wording import in_full, in_short
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, button, label, named, row, styled, tooltip
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.parts.times import elapsed
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -31,7 +30,7 @@ class TopBar(QFrame):
         self.views = Switch(dict(enumerate((tr("Board"), tr("Insights"), tr("Portfolio")))), 0, self._go_to)
         self.timer = button("", partial(run, "app.stop_timer"), "danger")
         self.project.setToolTip(tooltip(str(project)))
-        self.project.setAccessibleName(tr("Switch board; this is %1", project.name))
+        self.project.setAccessibleName(tr("Switch board; this is {project}", project=project.name))
         self.reading = label(look="muted")
         self._progress = named(QProgressBar(textVisible=False), tr("Reading cards"))
         self._progress.setFixedSize(90, 4)
@@ -74,7 +73,9 @@ class TopBar(QFrame):
     def refresh(self) -> None:
         session, loop = self._page.session, self._page.loop
         count = len(session.needs_you)
-        self.needs_you.setText(tr("1 needs you") if count == 1 else tr("%1 need you", f"{count:,}"))
+        self.needs_you.setText(
+            tr("1 needs you") if count == 1 else tr("{count} need you", count=f"{count:,}")
+        )
         self.needs_you.setVisible(count > 0)
         self.views.show_chosen(self._page.shows_insights)
         self.views.buttons[2].setVisible(self._window.licensing.is_pro)
@@ -83,13 +84,13 @@ class TopBar(QFrame):
         if timer:
             self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")
             self.timer.setAccessibleName(tr("Stop the timer"))
-            self.timer.setToolTip(tooltip(tr("Stop the timer of %1", quoted(timer.title))))
+            self.timer.setToolTip(tooltip(tr("Stop the timer of {title}", title=quoted(timer.title))))
         self.links.setVisible(bool(standings := self._page.links.standings))
         if standings:
             words, is_amiss = in_short(standings)
             styled(self.links, "needs" if is_amiss else "flat").setText(words)
             self.links.setToolTip(
-                tooltip("\n".join(said(one["problem"] or "") or in_full(one) for one in standings))
+                tooltip("\n".join(translate(one["problem"] or "") or in_full(one) for one in standings))
             )
         # Both are in the menu too.
         self.new_card.setVisible(self._window.width() >= _ROOMY)
@@ -99,4 +100,6 @@ class TopBar(QFrame):
         done, total = session.snapshot.loading or (0, 0)
         self._progress.setVisible(total > 0)
         self._progress.setValue(100 * done // (total or 1))
-        self.reading.setText(tr("Reading %1 of %2 cards", f"{done:,}", f"{total:,}") if total else "")
+        self.reading.setText(
+            tr("Reading {done} of {total} cards", done=f"{done:,}", total=f"{total:,}") if total else ""
+        )

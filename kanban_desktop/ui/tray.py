@@ -12,11 +12,10 @@ from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.dock import headline as headline_of
 from kanban_desktop.ui.menu_table import OCCASIONAL
 from kanban_desktop.ui.parts.controls import unmarked
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
@@ -41,7 +40,7 @@ def _icon(state: str) -> QIcon:
 
 
 def _for_you(needs: int) -> str:
-    return " · " + tr("%1 for you", f"{needs:,}") if needs else ""
+    return " · " + tr("{needs} for you", needs=f"{needs:,}") if needs else ""
 
 
 class _Seen(NamedTuple):
@@ -99,10 +98,10 @@ class Tray(QSystemTrayIcon):
             self.state = state
             self.setIcon(_icon(state))
         headline = next((headline_of(one)[0] for one in running or paused), tr("Idle"))
-        headline = tr("%1 loops running", len(running)) if len(running) > 1 else headline
+        headline = tr("{count} loops running", count=len(running)) if len(running) > 1 else headline
         headline += _for_you(needs)
         self._headline.setText(headline)
-        self.setToolTip(tr("Kanban Desktop: %1", headline))
+        self.setToolTip(tr("Kanban Desktop: {headline}", headline=headline))
 
     def refresh(self) -> None:
         """It sums up every open board."""
@@ -112,8 +111,12 @@ class Tray(QSystemTrayIcon):
         working = [(project, one) for project, status in statuses.items() for one in status.working]
         self._current.setVisible(bool(working))
         for project, one in working[:1]:
-            doing = f"{said(DOING[one.stage])}: {shortened(one.title, 50)}"
-            doing = tr("%1, and %2 more", doing, len(working) - 1) if len(working) > 1 else doing
+            doing = f"{translate(DOING[one.stage])}: {shortened(one.title, 50)}"
+            doing = (
+                tr("{doing}, and {count} more", doing=doing, count=len(working) - 1)
+                if len(working) > 1
+                else doing
+            )
             self._current.setText(unmarked(doing))
             self._working = project, f"{one.card}.md"
         for entry in self.menu.actions():
@@ -142,7 +145,7 @@ class Tray(QSystemTrayIcon):
         if status := page.loop.status:
             needs, title = len(page.session.needs_you), headline_of(status)[0]
             title = title if page is self._window.page else f"{shortened(page.project.name, 40)}: {title}"
-            self._notify(title, said(status.tally()) + _for_you(needs), (page.project, ""))
+            self._notify(title, translate(status.tally()) + _for_you(needs), (page.project, ""))
 
     def _notify(self, title: str, text: str, about: tuple[Path, str]) -> None:
         if not self._window.isActiveWindow():

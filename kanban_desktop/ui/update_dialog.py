@@ -8,11 +8,10 @@ from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QPushButton
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import open_path
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 from kanban_desktop.updates import update
 from kanban_desktop.updates.update import Update
@@ -53,11 +52,13 @@ class UpdateDialog(QDialog):
         steps = "\n".join(found.commands) or str(found.file or "") if found else ""
         package = found and found.to_download
         texts: dict[QLabel | QPushButton, str] = {
-            self.news: said(found.news) if found else doing,
-            self.advice: said(found.advice) if found else "",
+            self.news: translate(found.news) if found else doing,
+            self.advice: translate(found.advice) if found else "",
             self.steps: steps,
-            self.problem: said(problem),
-            self._download: tr("Download %1 MB", max(1, round(package.size / 1e6))) if package else "",
+            self.problem: translate(problem),
+            self._download: tr("Download {text} MB", text=max(1, round(package.size / 1e6)))
+            if package
+            else "",
         }
         for widget, text in texts.items():
             widget.setText(text)
@@ -95,7 +96,7 @@ class UpdateDialog(QDialog):
 
         self._progress.setRange(0, found.to_download.size)
         self._progress.setValue(0)
-        self._show(doing=tr("Downloading %1…", found.to_download.name))
+        self._show(doing=tr("Downloading {to_download}…", to_download=found.to_download.name))
         try:
             self._found = await abandonable(lambda: update.download(found, heard))
             self._show()

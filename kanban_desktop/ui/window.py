@@ -10,11 +10,12 @@ from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QSystemTrayIcon
 
 from kanban_desktop.model.errors import BoardError, NoBoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.actions import Actions
 from kanban_desktop.ui.garbage_collector import collect_here
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.open_boards import OpenBoards, is_busy
 from kanban_desktop.ui.page import BoardPage
@@ -25,7 +26,6 @@ from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.pro.timer import Stopwatch
 from kanban_desktop.ui.remote.servers import Servers
 from kanban_desktop.ui.saved_state import SavedState
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
 
@@ -125,9 +125,7 @@ class MainWindow(QMainWindow):
         from kanban_desktop.ui.settings.dialog import SettingsDialog
 
         dialog = SettingsDialog(self, self.page, self.licensing)
-        await dialog.run(
-            translatable("Models") if importing else page or translatable("Loop"), importing=importing
-        )
+        await dialog.run(Message("Models") if importing else page or Message("Loop"), importing=importing)
         if self.page:
             self.page.review_again()
             self.page.setup_offer.refresh()
@@ -183,12 +181,14 @@ class MainWindow(QMainWindow):
 
     async def _board_at(self, path: Path) -> BoardFolder | None:
         if not await asyncio.to_thread(path.is_dir):
-            raise BoardError(tr("There is no folder %1.", path))
+            raise BoardError(tr("There is no folder {path}.", path=path))
         try:
             return await asyncio.to_thread(BoardFolder.find, path)
         except NoBoardError:
             folder = BoardFolder.at(path)
-        text = paragraph(tr("%1 has none. Creating one adds a folder named .mwnn to it.", folder.project))
+        text = paragraph(
+            tr("{project} has none. Creating one adds a folder named .mwnn to it.", project=folder.project)
+        )
         if not await finished(Question(self, tr("Create a board here?"), text, accept=tr("Create"))):
             return None
         await asyncio.to_thread(folder.create)
@@ -265,7 +265,7 @@ class MainWindow(QMainWindow):
         self._put_behind()
         self._stack.setCurrentWidget(self.portfolio)
         self.portfolio.queue.setFocus()
-        self.setWindowTitle(tr("Portfolio — %1", NAME))
+        self.setWindowTitle(tr("Portfolio — {name}", name=NAME))
         self.tray.refresh()
 
     async def leave_portfolio(self) -> None:
@@ -275,7 +275,7 @@ class MainWindow(QMainWindow):
 
     def _license_changed(self) -> None:
         if not self.licensing.is_pro and self._stack.currentWidget() is self.portfolio:
-            self.notices.tell(said(self.licensing.standing.message))
+            self.notices.tell(translate(self.licensing.standing.message))
             self.tasks.spawn(self.leave_portfolio())
 
     async def quit(self, *, ask: bool = True) -> None:

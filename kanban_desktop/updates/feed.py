@@ -7,6 +7,7 @@ from urllib.parse import urljoin, urlsplit
 
 from kanban_desktop.bundled import RESOURCES
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.updates.fetching import Package, chunks
 
 ADDRESS_FILE = RESOURCES / "feed.txt"
@@ -42,7 +43,7 @@ def _package(entry: Any, feed: str) -> Package:
     if not (_NAME.fullmatch(package.name) and _SHA256.fullmatch(package.sha256) and package.size > 0):
         raise ValueError(package)
     if package.size > MOST_PACKAGE_BYTES:
-        raise BoardError("The release is over the limit of 1 GB.", reason="too_large")
+        raise BoardError(Message("The release is over the limit of 1 GB."), reason="too_large")
     return package
 
 
@@ -56,4 +57,6 @@ def read(feed: str, kind: str) -> Release:
         entry = values["packages"].get(kind)
         return Release(version, None if entry is None else _package(entry, feed))
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise BoardError("The release feed is not in a form that can be read.", reason="bad_feed") from error
+        raise BoardError(
+            Message("The release feed is not in a form that can be read."), reason="bad_feed"
+        ) from error

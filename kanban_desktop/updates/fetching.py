@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from kanban_desktop.model.address import is_loopback
 from kanban_desktop.model.errors import BoardError, UnreachableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.remote.http import cause_of
 from kanban_desktop.store import disk
 
@@ -28,7 +29,9 @@ def refuse_unless_safe(url: str, feed: str) -> None:
     is_local, feed_is_local = (is_loopback(urlsplit(one).hostname or "") for one in (url, feed))
     schemes = ("https", "http") if is_local else ("https",)
     if urlsplit(url).scheme not in schemes or (is_local and not feed_is_local):
-        raise BoardError("Updates are fetched only over HTTPS, and from another machine.", reason="insecure")
+        raise BoardError(
+            Message("Updates are fetched only over HTTPS, and from another machine."), reason="insecure"
+        )
 
 
 def chunks(url: str, most: int, *, feed: str) -> Generator[bytes, None, None]:
@@ -45,23 +48,28 @@ def chunks(url: str, most: int, *, feed: str) -> Generator[bytes, None, None]:
         with client, client.stream("GET", url) as reply:
             if not reply.is_success:
                 code = reply.status_code
-                raise UnreachableError(f"The release server replied with error {code}.", reason="no_answer")
+                raise UnreachableError(
+                    Message("The release server replied with error {code}.", code=code), reason="no_answer"
+                )
             for chunk in reply.iter_raw():
                 if reply.num_bytes_downloaded > most:
                     raise BoardError(
-                        f"The release server sent more than {int(most):,} bytes. Nothing was kept.",
+                        Message(
+                            "The release server sent more than {most} bytes. Nothing was kept.",
+                            most=f"{int(most):,}",
+                        ),
                         reason="too_large",
                     )
                 yield chunk
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        message = f"The release server cannot be reached: {cause_of(error)}."
+        message = Message("The release server cannot be reached: {cause_of}.", cause_of=cause_of(error))
         raise UnreachableError(message, reason="no_answer") from error
 
 
 def download(package: Package, folder: Path, *, feed: str, progress: Callable[[int], object]) -> Path:
     """The file gets its name only once it is proven. `progress` takes the bytes so far, and may raise."""
     digest, path = hashlib.sha256(), folder / package.name
-    with disk.saving("the download"):
+    with disk.saving(Message("the download")):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as aside:
             partial = Path(aside, "partial")
@@ -72,7 +80,10 @@ def download(package: Package, folder: Path, *, feed: str, progress: Callable[[i
                     progress(file.tell())
             if digest.hexdigest() != package.sha256:
                 raise BoardError(
-                    "The download does not have the SHA-256 that the release feed gives. Nothing was kept.",
+                    Message(
+                        "The download does not have the SHA-256 that the release feed gives. Nothing "
+                        "was kept."
+                    ),
                     reason="checksum",
                 )
             partial.replace(path)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop import __version__
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import places
 from kanban_desktop.updates import feed, fetching, installation
 from kanban_desktop.updates.feed import Release
@@ -12,10 +13,10 @@ from kanban_desktop.updates.fetching import Package
 from kanban_desktop.updates.installation import Installation
 
 _BY_HAND = {
-    "windows": "Quit Kanban Desktop, then run the installer.",
-    "macos": "Quit Kanban Desktop, open the disk image, and drag the app to Applications.",
-    "portable": "Quit Kanban Desktop, and unpack the archive in place of its folder.",
-    "copy": "To upgrade, replace this copy of the source with a newer one.",
+    "windows": Message("Quit Kanban Desktop, then run the installer."),
+    "macos": Message("Quit Kanban Desktop, open the disk image, and drag the app to Applications."),
+    "portable": Message("Quit Kanban Desktop, and unpack the archive in place of its folder."),
+    "copy": Message("To upgrade, replace this copy of the source with a newer one."),
 }
 
 
@@ -44,24 +45,34 @@ class Update(NamedTuple):
     @property
     def news(self) -> str:
         if not self.release:
-            return f"This is version {__version__}. Its build names no release feed, so nothing was checked."
+            return Message(
+                "This is version {version}. Its build names no release feed, so nothing was checked.",
+                version=__version__,
+            )
         if self.state == "current":
-            return f"Version {__version__} is the latest."
+            return Message("Version {version} is the latest.", version=__version__)
         if self.file:
-            return f"Version {self.release.version} is downloaded, and its SHA-256 matches the release feed."
-        return f"Version {self.release.version} is available. You have {__version__}."
+            return Message(
+                "Version {version} is downloaded, and its SHA-256 matches the release feed.",
+                version=self.release.version,
+            )
+        return Message(
+            "Version {version} is available. You have {other_version}.",
+            version=self.release.version,
+            other_version=__version__,
+        )
 
     @property
     def advice(self) -> str:
         if self.state == "current" or self.to_download:
             return ""
         if self.commands:
-            return "To upgrade, quit Kanban Desktop and run this in a terminal:"
+            return Message("To upgrade, quit Kanban Desktop and run this in a terminal:")
         if self.file or not self.installed.kind:
             return _BY_HAND[self.installed.way]
         if self.release:
-            return "It has no package for this kind of system."
-        return "Look for a newer version where you got this one."
+            return Message("It has no package for this kind of system.")
+        return Message("Look for a newer version where you got this one.")
 
 
 def check() -> Update:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import (
     diffs,
@@ -27,7 +28,9 @@ from kanban_desktop.workspace.leftovers import Leftovers
 from kanban_desktop.workspace.off_branch import OffBranch, OffBranchKind
 from kanban_desktop.workspace.repository import Repository, ref_name
 
-MISSING = "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
+MISSING = Message(
+    "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
+)
 
 
 class Checkpoint(NamedTuple):
@@ -96,7 +99,7 @@ class CardBranch:
         return ()
 
     def count(self, paths: list[str]) -> None:
-        with disk.saving("the paths that count as work"):
+        with disk.saving(Message("the paths that count as work")):
             self._counted_file.parent.mkdir(exist_ok=True)
         disk.replace_text(self._counted_file, json.dumps(sorted({*self.counted(), *paths})))
 
@@ -153,7 +156,7 @@ class CardBranch:
 
     def _fork_of(self, tip: str) -> str:
         if not tip:
-            raise BoardError(f"The card's branch {self.name} is not on this machine.")
+            raise BoardError(Message("The card's branch {name} is not on this machine.", name=self.name))
         base = self.repository.tip_of(self.base)
         if merging := self._merging():
             return self.repository.merge_base(base, tip, merging)
@@ -235,7 +238,9 @@ class CardBranch:
         tree = checkout.tree(head, with_litter=True)
         parent = self._safe_parent(head)
         if not last or (repository.parent_of(last), repository.tree_of(last)) != (parent, tree):
-            last = repository.commit(tree, [parent, last], f"Set aside: the worktree was {stray.text}")
+            last = repository.commit(
+                tree, [parent, last], Message("Set aside: the worktree was {stray}", stray=stray.text)
+            )
             repository.set_ref(self.aside, last)
         since = self._start(head) if stray.kind is not OffBranchKind.BRANCH else head
         return SetAside(stray, last, diffs.paths_changed(repository, Span(since, tree)))
@@ -287,11 +292,23 @@ class CardBranch:
             checkout.with_files(checkout.tree(tip, with_litter=True), left.for_snapshot), parent
         )
         self._keep(checkout.tree(tip), parent)
-        places = [(f"the snapshot {whole[:7]}", left.for_snapshot)] if left.for_snapshot else []
+        places: list[tuple[str, list[str]]] = (
+            [(Message("the snapshot {commit}", commit=whole[:7]), left.for_snapshot)]
+            if left.for_snapshot
+            else []
+        )
         for one in left.submodules:
             name, top = ref_name(self.card_id), self.repository.top
             place = submodule_work.keep_commits(top, self.path, one, name, self._kept_folder)
-            places.append((place, [f"commit {commit[:7]} of {one.path}" for commit in one.commits]))
+            places.append(
+                (
+                    place,
+                    [
+                        Message("commit {commit} of {path}", commit=commit[:7], path=one.path)
+                        for commit in one.commits
+                    ],
+                )
+            )
         return places
 
     def _refuse_if_borrowed(self) -> None:
@@ -299,7 +316,10 @@ class CardBranch:
         for other in self.repository.checkouts_of(self.name):
             if other != self.path:
                 raise BoardError(
-                    f"The card's branch is checked out in {other}. Switch that to another branch."
+                    Message(
+                        "The card's branch is checked out in {other}. Switch that to another branch.",
+                        other=other,
+                    )
                 )
 
     def _point_at(self, commit: str) -> None:
@@ -380,7 +400,7 @@ class CardBranch:
 
     def _move_out(self, paths: list[str]) -> Path:
         folder = self._kept_folder / new_id("files")
-        with disk.saving("the files that git does not keep"):
+        with disk.saving(Message("the files that git does not keep")):
             for path in paths:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(self.path / path, folder / path)
@@ -401,7 +421,7 @@ class CardBranch:
         """`keep_all` comes first."""
         worktrees.remove(self.repository, self.path)
         if self.has_worktree():
-            raise BoardError(f"{self.path} could not be removed. Is it locked, or in use?")
+            raise BoardError(Message("{path} could not be removed. Is it locked, or in use?", path=self.path))
         if self.tip() and not self.is_open() and not self.repository.checkouts_of(self.name):
             self._keep(self._kept_tree())
             self.repository.set_ref(self.ref, "")

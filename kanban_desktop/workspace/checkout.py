@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, filters, git_files, submodule_work
@@ -122,7 +123,9 @@ class Checkout:
             if not (folders := {one for one in folders if not sorter.of_folder(one)}):
                 return [path for path in untracked if not path.endswith("/")]
             if stuck := folders & tried:
-                raise BoardError(f"git cannot read the repository in {some(sorted(stuck))}.")
+                raise BoardError(
+                    Message("git cannot read the repository in {stuck}.", stuck=some(sorted(stuck)))
+                )
             tried |= folders
             # Git looks into any folder in which its index has a file.
             blob = git(self.top, "hash-object", "-w", "--stdin")
@@ -207,7 +210,7 @@ class Checkout:
         litter, board_from = self._litter(), board_from or self.repository.empty_tree
         if with_litter:
             litter = {path: blob for path, blob in litter.items() if blob == _ALWAYS}
-        with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
+        with disk.saving(Message("a copy of git's index")), tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
             # With the index's times, git reads only the files that have changed.
             with suppress(FileNotFoundError):
@@ -234,7 +237,7 @@ class Checkout:
             paths := [path for path in paths if (self.top / path).is_file() or (self.top / path).is_symlink()]
         ):
             return tree
-        with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
+        with disk.saving(Message("a copy of git's index")), tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
             git(self.top, "read-tree", tree, env=env)
             self._update_index(env, "--add", paths)

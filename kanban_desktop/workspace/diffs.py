@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.repository import Repository
@@ -115,15 +116,20 @@ def _parsed(patch: str) -> Iterator[DiffLine]:
 
 def lines(repository: Repository, span: Span, change: FileChange, context: int = 3) -> list[DiffLine]:
     sizes = _size(repository, span.base, change.old_path), _size(repository, span.work, change.path)
-    grew = f"{sizes[0]:,} → {counted(sizes[1], 'byte')}"
+    grew = f"{sizes[0]:,} → {counted(sizes[1], 'byte', 'bytes')}"
     if change.binary:
-        return [DiffLine("!", f"A binary file: {grew}.")]
+        return [DiffLine("!", Message("A binary file: {grew}.", grew=grew))]
     if max(sizes) > MAX_FILE_BYTES:
-        return [DiffLine("!", f"Over the limit of 1 MB for a diff: {grew}.")]
+        return [DiffLine("!", Message("Over the limit of 1 MB for a diff: {grew}.", grew=grew))]
     paths = literal(change.old_path), literal(change.path)
     if (done := attempt(repository.top, *_DIFF, "-M", f"-U{context}", *span, "--", *paths)).returncode:
         raise failure("diff-tree", done)
     found = list(_parsed(done.stdout.decode("utf-8", "replace")))
     if len(found) > MAX_LINES:
-        return [*found[:MAX_LINES], DiffLine("!", f"Only the first {MAX_LINES:,} lines are shown.")]
-    return found or [DiffLine("!", "No line differs: the file is empty, or only its name or mode changed.")]
+        return [
+            *found[:MAX_LINES],
+            DiffLine("!", Message("Only the first {max_lines} lines are shown.", max_lines=f"{MAX_LINES:,}")),
+        ]
+    return found or [
+        DiffLine("!", Message("No line differs: the file is empty, or only its name or mode changed."))
+    ]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, git_in_progress, uncommitted
@@ -75,7 +76,7 @@ def _put_back(repository: Repository, checkout: Path, span: Span) -> None:
 def take_back(repository: Repository) -> None:
     """Undo a fast-forward that was cut off. Its files were all clean before, and only they are touched."""
     if (note := _note(repository)).exists():
-        with disk.saving("the checkout's files"):
+        with disk.saving(Message("the checkout's files")):
             checkout, base, *span = json.loads(disk.read_text(note))
             if Path(checkout) in repository.checkouts_of(base):
                 _put_back(repository, Path(checkout), Span(*span))
@@ -102,8 +103,11 @@ def commit_for_base(repository: Repository, tree: str, parent: str, message: str
         # If this fails too, the key is not the cause.
         repository.commit(tree, [parent], message)
         raise BoardError(
-            "Git could not sign the commit, as `commit.gpgSign` asks. Unlock or mend your signing key "
-            f"(`user.signingKey`), or turn signing off, then try again.\n\n{error}",
+            Message(
+                "Git could not sign the commit, as `commit.gpgSign` asks. Unlock or mend your "
+                "signing key (`user.signingKey`), or turn signing off, then try again.\n\n{error}",
+                error=error,
+            ),
             reason="signing_failed",
         ) from error
 
@@ -111,7 +115,7 @@ def commit_for_base(repository: Repository, tree: str, parent: str, message: str
 def refuse_if_busy(repository: Repository, base: str) -> None:
     git_in_progress.refuse_on(repository, base)
     if text := git_in_progress.held_lock(repository, base):
-        raise BoardError(f"{text} Then try again.", reason="git_locked")
+        raise BoardError(Message("{text} Then try again.", text=text), reason="git_locked")
 
 
 def refuse_if_in_the_way(repository: Repository, base: str, span: Span) -> None:
@@ -120,7 +124,10 @@ def refuse_if_in_the_way(repository: Repository, base: str, span: Span) -> None:
     for checkout in repository.checkouts_of(base):
         if files := _in_the_way(repository, checkout, span):
             raise BoardError(
-                f"Your uncommitted work is in the way: {some(files, 20)}. Commit or move it, then try again.",
+                Message(
+                    "Your uncommitted work is in the way: {files}. Commit or move it, then try again.",
+                    files=some(files, 20),
+                ),
                 reason="uncommitted_work",
                 files=files,
             )

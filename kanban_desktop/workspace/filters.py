@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import shortened
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import GitError, attempt, failure, git
@@ -17,8 +18,10 @@ _KEY_FOLDERS = ("git-crypt", "crypt")
 
 def advice(name: str) -> str:
     if "lfs" in name:
-        return "Install Git LFS, then run `git lfs install` and `git lfs pull` in your checkout."
-    return "Install or unlock the filter's program, so that it works in a folder made by `git worktree add`."
+        return Message("Install Git LFS, then run `git lfs install` and `git lfs pull` in your checkout.")
+    return Message(
+        "Install or unlock the filter's program, so that it works in a folder made by `git worktree add`."
+    )
 
 
 def run(top: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin: bytes = b"") -> str:
@@ -29,8 +32,12 @@ def run(top: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin:
     # Unless a filter is marked as required, git goes on without it, and would store a secret in the clear.
     if _FAILED.search(said) or (done.returncode and "git-lfs" in said):
         raise GitError(
-            "A content filter that the repository's .gitattributes names has failed. "
-            f"{advice(said)} Git said: {shortened(said, 400)}"
+            Message(
+                "A content filter that the repository's .gitattributes names has failed. {advice} "
+                "Git said: {said}",
+                advice=advice(said),
+                said=shortened(said, 400),
+            )
         )
     if done.returncode:
         raise failure(arguments[0], done)

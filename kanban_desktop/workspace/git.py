@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import start
 from kanban_desktop.workspace.git_errors import GitError as GitError
 from kanban_desktop.workspace.git_errors import explained
@@ -34,9 +35,13 @@ def attempt(
             timeout_s=_TIMEOUT_S,
         )
     except start.MissingProgramError as error:
-        raise GitError("Git was not found. Install it, or put it on the PATH.", reason="no_git") from error
+        raise GitError(
+            Message("Git was not found. Install it, or put it on the PATH."), reason="no_git"
+        ) from error
     except OSError as error:
-        raise GitError(f"git could not run in {folder}: {error}.") from error
+        raise GitError(
+            Message("git could not run in {folder}: {error}.", folder=folder, error=error)
+        ) from error
 
 
 def failure(command: str, done: start.Completed) -> GitError:

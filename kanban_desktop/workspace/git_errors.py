@@ -3,6 +3,7 @@
 import re
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import shortened
 
 # (git's words in English, the error's `reason`, what to tell the person). The first that fits counts.
@@ -10,65 +11,77 @@ _KNOWN = (
     (
         re.compile(r"dubious ownership|unsafe repository"),
         "unsafe_repository",
-        "Git does not trust this repository, since another user owns it. "
-        "If you do, add its folder to git's `safe.directory`.",
+        Message(
+            "Git does not trust this repository, since another user owns it. If you do, add its "
+            "folder to git's `safe.directory`."
+        ),
     ),
     (
         re.compile(r"\.lock': File exists|could not lock|cannot lock ref"),
         "git_locked",
-        "Another git is at work in the repository, or one was killed and left its lock. "
-        "Let it end, or remove the lock file, and try again.",
+        Message(
+            "Another git is at work in the repository, or one was killed and left its lock. Let it "
+            "end, or remove the lock file, and try again."
+        ),
     ),
     (
         re.compile(r"No space left|Disk quota"),
         "disk_full",
-        "The disk is full. Free some space, and try again.",
+        Message("The disk is full. Free some space, and try again."),
     ),
     (
         re.compile(r"git-lfs|external filter|(smudge|clean) filter"),
         "filter_failed",
-        "One of the repository's content filters does not work. "
-        "Install its program, such as git-lfs, or unlock it, and try again.",
+        Message(
+            "One of the repository's content filters does not work. Install its program, such as "
+            "git-lfs, or unlock it, and try again."
+        ),
     ),
     (
         re.compile(r"failed to sign|gpg failed|[Cc]ouldn't (sign|load public key)"),
         "signing_failed",
-        "Git could not sign the commit. "
-        "Unlock your signing key, or turn `commit.gpgSign` off, and try again.",
+        Message(
+            "Git could not sign the commit. Unlock your signing key, or turn `commit.gpgSign` off, "
+            "and try again."
+        ),
     ),
     (
         re.compile(r"Permission denied|insufficient permission|Read-only file system"),
         "no_permission",
-        "Git may not read or write some of the repository's files. Make them yours, and try again.",
+        Message("Git may not read or write some of the repository's files. Make them yours, and try again."),
     ),
     (
         re.compile(r"bad (numeric |boolean )?config"),
         "bad_git_config",
-        "Git cannot read its configuration. Correct the line that it names, and try again.",
+        Message("Git cannot read its configuration. Correct the line that it names, and try again."),
     ),
     (
         re.compile(r"unknown repository extension|Expected git repo version"),
         "git_too_old",
-        "The repository was made by a newer git than this one. Update git.",
+        Message("The repository was made by a newer git than this one. Update git."),
     ),
     (
         re.compile(r"not a git repository"),
         "broken_checkout",
-        "The checkout has lost its link to its repository. "
-        "`git worktree repair` in the main checkout may mend that.",
+        Message(
+            "The checkout has lost its link to its repository. `git worktree repair` in the main "
+            "checkout may mend that."
+        ),
     ),
     (
         re.compile(r"promisor remote"),
         "missing_objects",
-        "This is a partial clone, and git could not fetch what it lacks. Go online, and try again.",
+        Message("This is a partial clone, and git could not fetch what it lacks. Go online, and try again."),
     ),
     (
         re.compile(r"corrupt|bad object|unable to read|index file smaller|bad signature"),
         "damaged_repository",
-        "The repository lacks something, or is damaged. `git fsck` says what.",
+        Message("The repository lacks something, or is damaged. `git fsck` says what."),
     ),
 )
-_UNKNOWN = "Git refused a step of the work. Try it again; if that fails too, `kanban doctor` may say why."
+_UNKNOWN = Message(
+    "Git refused a step of the work. Try it again; if that fails too, `kanban doctor` may say why."
+)
 
 
 class GitError(BoardError):
@@ -78,4 +91,9 @@ class GitError(BoardError):
 def explained(command: str, said: str) -> GitError:
     fitting = ((reason, words) for pattern, reason, words in _KNOWN if pattern.search(said))
     reason, words = next(fitting, ("git_failed", _UNKNOWN))
-    return GitError(f"{words} git {command} said: {shortened(said, 600)}", reason=reason)
+    return GitError(
+        Message(
+            "{words} git {command} said: {said}", words=words, command=command, said=shortened(said, 600)
+        ),
+        reason=reason,
+    )

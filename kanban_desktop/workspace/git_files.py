@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.workspace.git import GitError
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -25,7 +26,7 @@ def own_folder(checkout: Path) -> Path:
             return own.resolve()
     except (OSError, ValueError):
         pass
-    raise GitError(f"{checkout} is no checkout of a git repository.")
+    raise GitError(Message("{checkout} is no checkout of a git repository.", checkout=checkout))
 
 
 def common_folder(checkout: Path) -> Path | None:

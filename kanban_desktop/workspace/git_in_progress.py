@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store.folder import WORKTREE_MARK
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, literal
@@ -36,15 +37,26 @@ class OperationInProgress(NamedTuple):
     @property
     def text(self) -> str:
         if self.command is GitOperation.BISECT:
-            advice = "End it with `git bisect reset`"
+            advice = Message("End it with `git bisect reset`")
         else:
-            advice = f"Finish it with `git {self.command} --continue`, or run `git {self.command} --abort`"
-        on_branch = f" on {self.branch}" if self.branch else ""
-        return f"Your `git {self.command}`{on_branch} is in progress in {self.checkout}. {advice}."
+            advice = Message(
+                "Finish it with `git {command} --continue`, or run `git {command} --abort`",
+                command=self.command,
+            )
+        on_branch = Message(" on {branch}", branch=self.branch) if self.branch else ""
+        return Message(
+            "Your `git {command}`{on_branch} is in progress in {checkout}. {advice}.",
+            command=self.command,
+            on_branch=on_branch,
+            checkout=self.checkout,
+            advice=advice,
+        )
 
     def refusal(self) -> BoardError:
         return BoardError(
-            f"{self.text} Then try again.", reason="git_in_progress", command=self.command.value
+            Message("{text} Then try again.", text=self.text),
+            reason="git_in_progress",
+            command=self.command.value,
         )
 
 
@@ -137,7 +149,8 @@ def held_lock(repository: Repository, branch: str) -> str:
         if not (held := next((lock for lock in locks if lock.exists()), None)):
             return ""
         time.sleep(pause_s)
-    return (
-        f"Another git holds {held}, perhaps for a commit that waits in an editor. "
-        "Let it end or, if no git is running, delete that file."
+    return Message(
+        "Another git holds {held}, perhaps for a commit that waits in an editor. Let it end "
+        "or, if no git is running, delete that file.",
+        held=held,
     )

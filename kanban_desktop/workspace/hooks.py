@@ -9,6 +9,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.process import environment, lookup, start
 from kanban_desktop.store.folder import WORKTREE_MARK
@@ -31,7 +32,7 @@ _SCRIPTS = re.compile(
     re.MULTILINE,
 )
 # The subject of the commit that holds a card's tree in a scratch worktree. Its parent is the base.
-_OF_A_CARD = "For the checks"
+_OF_A_CARD = Message("For the checks")
 _LONGEST_S = 24 * 3600
 _COULD_NOT_START = (126, 127)
 
@@ -124,7 +125,9 @@ def _in_place(repository: Repository, top: Path) -> Iterator[dict[str, str]]:
         git(top, "add", "-A", env=variables)
         git(top, "reset", "--quiet", "--", literal(repository.board), env=variables)
         if own := _own_files(repository, top, "HEAD", _staged(top, "HEAD", variables)):
-            raise BoardError(f"The hook was not run, since its own files have changed: {some(own)}.")
+            raise BoardError(
+                Message("The hook was not run, since its own files have changed: {own}.", own=some(own))
+            )
         yield variables
 
 
@@ -149,7 +152,7 @@ def _with_untracked_hooks(repository: Repository, top: Path) -> Iterator[None]:
 def run_pre_commit(here: Path) -> tuple[int, str]:
     """The base's hook, on the changes in the checkout that has `here`. Returns its exit code and output."""
     if not (repository := Repository.of(here)):
-        raise BoardError(f"{here} is not in a git repository.")
+        raise BoardError(Message("{here} is not in a git repository.", here=here))
     top = repository.top
     is_scratch = top.name.startswith("scratch.") and (git_files.own_folder(top) / WORKTREE_MARK).exists()
     with ExitStack() as stack:
@@ -157,7 +160,7 @@ def run_pre_commit(here: Path) -> tuple[int, str]:
         has_changes = bool(_staged(top, "HEAD", variables))
         stack.enter_context(_with_untracked_hooks(repository, top))
         if not (words := pre_commit_in(repository, top)):
-            return 0, "This clone has no pre-commit hook.\n"
+            return 0, Message("This clone has no pre-commit hook.\n")
         path = [str(top / "node_modules/.bin"), *environment.folders_in(os.environ.get("PATH", ""))]
         variables |= {"PATH": environment.as_path(path), "GIT_EDITOR": ":"}
         try:
@@ -165,7 +168,9 @@ def run_pre_commit(here: Path) -> tuple[int, str]:
             alias = ("git", "-c", 'alias.kanban-hook=!run() { "$@" 2>&1; }; run', "kanban-hook")
             done = start.run([*alias, *words], cwd=top, variables=variables, timeout_s=_LONGEST_S)
         except OSError as error:
-            raise BoardError(f"The pre-commit hook could not be started: {error}.") from error
+            raise BoardError(
+                Message("The pre-commit hook could not be started: {error}.", error=error)
+            ) from error
         # With nothing staged, as on the base, a hook's verdict means nothing. That it can start does.
         code = done.returncode if has_changes or done.returncode in _COULD_NOT_START else 0
         return code, os.fsdecode(done.stdout + done.stderr)

@@ -6,6 +6,7 @@ from collections import Counter
 from functools import cached_property
 from typing import NamedTuple
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.workspace.git import attempt, entries, git
 from kanban_desktop.workspace.repository import Repository
 
@@ -113,9 +114,15 @@ class BranchHistory:
                 return ""
             place = self._successor(work, card_id, self._places.get(fork, len(self._commits)))
         if place is None:
-            return "" if self._shows(self._tip, work) else "was taken off it, as by a reset or a rebase"
+            return (
+                "" if self._shows(self._tip, work) else Message("was taken off it, as by a reset or a rebase")
+            )
         paths, carrier = self._paths(work), self._commits[place].id
         for later in self._commits[:place]:
             if later.paths & paths and self._undoes(later, work, carrier):
-                return "" if self._shows(self._tip, work) else f"was reverted by {later.id[:7]}"
+                return (
+                    ""
+                    if self._shows(self._tip, work)
+                    else Message("was reverted by {commit}", commit=later.id[:7])
+                )
         return ""

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, filters, git_files, trees
 from kanban_desktop.workspace.branch import CardBranch
@@ -64,7 +65,7 @@ def _clashes(
     if not (ours and ours.is_file and theirs and theirs.is_file):
         return True
     # `merge-tree --write-tree` would need git 2.38.
-    with disk.saving("a trial merge"), tempfile.TemporaryDirectory() as scratch:
+    with disk.saving(Message("a trial merge")), tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, name) for name in ("ours", "before", "theirs")]
         for file, entry in zip(files, (ours, before, theirs), strict=True):
             file.write_bytes(attempt(repository.top, "cat-file", "blob", entry.blob).stdout if entry else b"")

@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, git
 
@@ -40,12 +41,12 @@ class OffBranch(NamedTuple):
     @property
     def text(self) -> str:
         if self.kind is OffBranchKind.BRANCH:
-            return f"on the branch {self.branch}"
+            return Message("on the branch {branch}", branch=self.branch)
         if self.kind is OffBranchKind.DETACHED:
-            return f"on the commit {self.head[:7]}"
+            return Message("on the commit {commit}", commit=self.head[:7])
         if self.kind is OffBranchKind.RESET:
-            return f"reset to {self.head[:7]}, which is not the card's commit"
-        return f"in the middle of a {self.kind}"
+            return Message("reset to {commit}, which is not the card's commit", commit=self.head[:7])
+        return Message("in the middle of a {kind}", kind=self.kind)
 
 
 def _answer(top: Path, *arguments: str) -> str:

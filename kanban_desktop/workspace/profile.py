@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.alias_generators import to_camel
 
 from kanban_desktop.model.errors import UnreadableError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.settings.kinds import is_inside, split_words
 from kanban_desktop.store import disk
@@ -77,11 +78,13 @@ class Command(_Part):
         try:
             words = split_words(line := line.strip())
         except ValueError:
-            raise UsageError(f"A quotation mark is not closed in {quoted(line)}.") from None
+            raise UsageError(
+                Message("A quotation mark is not closed in {line}.", line=quoted(line))
+            ) from None
         if not words or not words[0] or all(map(_ASSIGNMENT.match, words)):
-            raise UsageError(f"The check {quoted(name)} names no program.")
+            raise UsageError(Message("The check {name} names no program.", name=quoted(name)))
         if not one_line(name):
-            raise UsageError(f"The check {quoted(line)} needs a name.")
+            raise UsageError(Message("The check {line} needs a name.", line=quoted(line)))
         return cls.of(name, "sh", "-c", line) if _needs_a_shell(line) else cls.of(name, *words)
 
     @property
@@ -196,7 +199,9 @@ def read(folder: BoardFolder) -> Profile | None:
     except FileNotFoundError:
         return None
     except (UnreadableError, UsageError) as error:
-        raise UnreadableError(f".mwnn/{folder.profile.name} cannot be read: {error}.") from error
+        raise UnreadableError(
+            Message(".mwnn/{profile} cannot be read: {error}.", profile=folder.profile.name, error=error)
+        ) from error
 
 
 def write(folder: BoardFolder, profile: Profile) -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.process import lookup
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk, folder
@@ -33,7 +34,10 @@ def _refuse_old_git() -> None:
     version = _version_of(lookup.find("git"))
     if (numbers := tuple(map(int, re.findall(r"\d+", version)[:2]))) and numbers < OLDEST_GIT:
         wanted = ".".join(map(str, OLDEST_GIT))
-        raise GitError(f"Git {version} is too old. Install {wanted} or later.", reason="git_too_old")
+        raise GitError(
+            Message("Git {version} is too old. Install {wanted} or later.", version=version, wanted=wanted),
+            reason="git_too_old",
+        )
 
 
 def key_of(path: Path) -> str:
@@ -108,7 +112,7 @@ class Repository:
     def changing_worktrees(self) -> Iterator[None]:
         """Git fails on reading a worktree's entry that another git is still writing."""
         lock = lock_file(self.common, "worktrees")
-        with disk.saving("the worktrees' lock"):
+        with disk.saving(Message("the worktrees' lock")):
             lock.acquire()
         try:
             yield
@@ -151,8 +155,11 @@ class Repository:
         if tip:
             return tip
         raise BoardError(
-            f"The branch {base}, which this card lands on, does not exist here. "
-            "Name another as `landsOn` in the card's file."
+            Message(
+                "The branch {base}, which this card lands on, does not exist here. Name another as "
+                "`landsOn` in the card's file.",
+                base=base,
+            )
         )
 
     def tree_of(self, commit: str) -> str:

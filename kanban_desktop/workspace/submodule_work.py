@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, entries, git
@@ -104,7 +105,7 @@ def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Submo
     else:
         commit = exported(top).get(path, pointer)
         source, commit = (clone, commit) if has(clone, commit) else (top, "")
-    with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
+    with disk.saving(Message("a copy of git's index")), tempfile.TemporaryDirectory() as scratch:
         env = {
             "GIT_INDEX_FILE": os.path.join(scratch, "index"),
             "GIT_DIR": str(git_files.own_folder(source)),
@@ -143,8 +144,8 @@ def keep_commits(checkout: Path, top: Path, work: SubmoduleWork, name: str, fold
         # Only this version of the protocol hands out a commit by its id.
         with suppress(BoardError):
             git(clone, "-c", "protocol.version=2", "fetch", *flags, str(top / work.path), *wanted)
-            return f"your {work.path}, under {refs}/"
-    with disk.saving("a submodule's commits"):
+            return Message("your {path}, under {refs}/", path=work.path, refs=refs)
+    with disk.saving(Message("a submodule's commits")):
         folder.mkdir(parents=True, exist_ok=True)
     bundle = folder / f"{work.path.replace('/', '-')}-{work.commits[0][:7]}.bundle"
     git(top / work.path, "bundle", "create", "--quiet", str(bundle), "--all", "--not", "--remotes")

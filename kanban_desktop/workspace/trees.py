@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace.git import attempt, entries, failure, git
 from kanban_desktop.workspace.repository import Repository
@@ -52,7 +53,7 @@ def with_files(repository: Repository, tree: str, files: Mapping[str, TreeEntry 
     # Removals come first, so that a file can take the place of a folder.
     ordered = sorted(files.items(), key=lambda pair: pair[1] is not None)
     lines = "".join(f"{' '.join(entry or removed)}\t{path}\0" for path, entry in ordered)
-    with disk.saving("a copy of git's index"), tempfile.TemporaryDirectory() as scratch:
+    with disk.saving(Message("a copy of git's index")), tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}
         git(repository.top, "read-tree", tree, env=env)
         git(

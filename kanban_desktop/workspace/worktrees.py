@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared, files, places
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import WORKTREE_MARK, BoardFolder
@@ -23,7 +24,11 @@ def home_of(repository: Repository) -> Path:
     root = (chosen if chosen.is_absolute() else places.data_folder() / "worktrees").resolve()
     inside = root.is_relative_to(repository.project)
     if inside and attempt(repository.top, "check-ignore", "-q", f"{root}/any").returncode:
-        raise BoardError(f"Worktrees cannot be kept in {root}, inside the project. Set `worktrees.folder`.")
+        raise BoardError(
+            Message(
+                "Worktrees cannot be kept in {root}, inside the project. Set `worktrees.folder`.", root=root
+            )
+        )
     return root / f"{repository.project.name}-{key_of(repository.project)}"
 
 
@@ -61,7 +66,7 @@ def of_card(repository: Repository, card_id: str) -> Path | None:
 
 
 def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
-    with disk.saving("the worktree"):
+    with disk.saving(Message("the worktree")):
         if path.exists():
             # It lost its link to the repository. What is in it may still be somebody's work.
             path.rename(path.with_name(new_id(f"{path.name}.unlinked")))

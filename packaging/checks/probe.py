@@ -34,7 +34,7 @@ backends = {one.__module__.rpartition(".")[2] for one in keyring.backend.Keyring
 assert backends >= {"SecretService", "kwallet", "macOS", "Windows"}, backends
 assert not theme.icon("app").pixmap(32).isNull()
 assert QTranslator().load("qtbase_zh_CN", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath))
-assert QTranslator().load(str(language.TRANSLATIONS / "zh_CN.qm"))
+assert all((language.TRANSLATIONS / f"zh_CN.{kind}").is_file() for kind in ("mo", "old-journals.json"))
 
 
 async def draw_insights():

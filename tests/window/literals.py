@@ -12,7 +12,7 @@ _NOT_WORDS = re.compile(
     r"|Kanban Desktop|d MMM yyyy|Fusion|Inter|Cantarell|.*Sans( Serif)?"
 )
 # What these are given is for the terminal, the log or the type checker, or is a page's key.
-_NOT_SHOWN = re.compile(r"argparse\..*|parser\..*|log\..*|TypeVar|.*\.(show_page|open_settings)|translatable")
+_NOT_SHOWN = re.compile(r"argparse\..*|parser\..*|log\..*|TypeVar|.*\.(show_page|open_settings)")
 
 
 def _shown_children(node):
@@ -25,8 +25,8 @@ def _shown_children(node):
             return [one for one in (left, *others) if not isinstance(one, ast.Constant)]
         case ast.Call(function) if _NOT_SHOWN.fullmatch(ast.unparse(function)):
             return []
-        case ast.Call(ast.Name("tr") | ast.Attribute(attr="tr"), [ast.Constant(), *values]):
-            return values
+        case ast.Call(ast.Name("tr" | "Message"), [ast.Constant()], values):
+            return [one.value for one in values]
         case ast.Call(ast.Name("counted"), [count, *_]):
             return [count]
         case ast.JoinedStr(parts):

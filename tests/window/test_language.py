@@ -1,14 +1,15 @@
 import ast
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QLocale, QPoint, QTranslator
+from PySide6.QtCore import QLocale, QPoint
 from PySide6.QtTest import QTest
 
-from kanban_desktop.ui import language, sentences
+from kanban_desktop.ui import language, old_journal_text
 from kanban_desktop.ui.saved_state import SavedState
 from scripts import translations
 from tests.helpers import add
@@ -22,20 +23,22 @@ def chinese(monkeypatch):
     monkeypatch.setattr(language, "current", lambda: "zh_CN")
 
 
-def test_every_string_is_translated_and_compiled():
-    written, compiled = translations.translations(), QTranslator()
-    assert compiled.load(str(translations.TS.with_suffix(".qm")))
-    wanted = {(context, text) for context, texts in translations.sources().items() for text in texts}
-    assert {key for key, text in written.items() if text} == wanted, "Run scripts/translations.py"
-    for (context, source), text in written.items():
-        assert translations.placeholders(text) == translations.placeholders(source), source
-        assert compiled.translate(context, source) == text, "The .qm is out of date"
+def test_every_template_is_translated_and_compiled(chinese):
+    written = translations.translations()
+    assert {template for template, text in written.items() if text} == translations.templates()
+    for template, text in written.items():
+        assert translations.placeholders(text) == translations.placeholders(template), template
+        assert language.tr(template) == text, "Run scripts/translations.py"
 
 
-def test_only_names_are_the_same_in_both_languages():
-    written = translations.translations().items()
-    same = {text for (context, source), text in written if context == "window" and text == source}
-    assert same == {"Backlog.md", "CSV (*.csv *.tsv *.txt *.zip)"}
+def test_no_message_is_made_inside_an_f_string():
+    """There it would be lost, and on some versions of Python not extracted either."""
+    assert not [
+        f"{path.name}:{node.lineno}"
+        for path in translations.shown_modules()
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.JoinedStr) and re.search(r"\b(tr|Message|counted)\(", ast.unparse(node))
+    ]
 
 
 def test_the_window_shows_no_literal_words():
@@ -55,7 +58,7 @@ def test_literal_words_are_noticed(code):
 
 
 def test_a_value_is_neither_filled_in_again_nor_translated(chinese):
-    assert language.tr("Version %1: %2", "%2", "Save") == "第 %2 版：Save"
+    assert language.tr("{heading}: {text}", heading="{text}", text="Save") == "{text}：Save"
 
 
 @pytest.mark.parametrize(
@@ -69,26 +72,16 @@ def test_the_system_chooses(system, spoken):
 @pytest.mark.parametrize(
     ("english", "shown"),
     [
-        ("A card needs a title.", "卡片需要标题。"),
-        ("Stopped on request. The next run picks it up.", "已按要求停止。下一次运行会接着处理。"),
-        ("5 dispatches: 3 triage, 2 definition", "5 次派发：分诊 3 次，定义 2 次"),
         ("Verdict pass: Ran the tests.", "结论为通过：Ran the tests."),
         ("It exited with code 2: no such option --x", "它已退出，退出码为 2：no such option --x"),
-        ("2 tests failed, 1.6 s", "2 个测试失败，1.6 秒"),
-        ("1,200 cards", "1,200 张卡片"),
-        ("✓ 2 checks passed", "✓ 2 项检查通过"),
         ("Check failed: checks", "检查失败：checks"),
-        ("3 of 8 dispatches · 1 landed", "3/8 次派发 · 已合入 1"),
-        ("moved it from Done to Review", "把它从 Done 移到了 Review"),
-        ("Waits for “Done. Try again.”.", "等待“Done. Try again.”。"),
-        ("fatal: bad object\nTry again.", "fatal: bad object\n请重试。"),
-        ("Reached its stop time, 03 Jan 07:00.", "已到停止时间 1月3日 07:00。"),
+        ("fatal: bad object\nStopped on request.", "fatal: bad object\n已按要求停止。"),
     ],
 )
-def test_the_apps_sentences_are_recognised(english, shown, monkeypatch):
-    assert sentences.said(english) == english
+def test_the_apps_sentences_in_old_journals_are_recognised(english, shown, monkeypatch):
+    assert old_journal_text.translate_old(english) == english
     monkeypatch.setattr(language, "current", lambda: "zh_CN")
-    assert sentences.said(shown) == sentences.said(english) == shown
+    assert old_journal_text.translate_old(shown) == old_journal_text.translate_old(english) == shown
 
 
 @pytest.mark.parametrize(
@@ -104,7 +97,7 @@ def test_the_apps_sentences_are_recognised(english, shown, monkeypatch):
     ],
 )
 def test_other_words_stay_as_they_are(chinese, text):
-    assert sentences.said(text) == text
+    assert old_journal_text.translate_old(text) == text
 
 
 async def test_the_language_is_chosen_in_settings_for_the_next_start(user):

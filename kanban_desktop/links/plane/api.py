@@ -7,6 +7,7 @@ from typing import Any
 from kanban_desktop.links.http import LinkHttp, LinkResponse
 from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.model.errors import AuthError, BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, shortened
 
 REQUESTS, WINDOW_S = 60, 61.0
@@ -41,7 +42,7 @@ class PlaneApi:
 
     def _wait_for_turn(self) -> None:
         if (left := self._memory.get("resume_at", 0) - time.time()) > _LONGEST_PAUSE_S:
-            raise OfflineError("Plane has asked for a pause.")
+            raise OfflineError(Message("Plane has asked for a pause."))
         self._http.pause(max(left, 0))
         while len(recent := self._recent()) >= REQUESTS:
             self._http.pause(recent[0] + WINDOW_S - time.time())
@@ -60,11 +61,11 @@ class PlaneApi:
             self._memory["resume_at"] = time.time() + min(answer.retry_after or WINDOW_S, 3600)
         said = shortened(_words(answer.body), 200)
         if answer.status == 401 or (answer.status == 403 and "token" in said):
-            raise AuthError("Plane has rejected the token.")
+            raise AuthError(Message("Plane has rejected the token."))
         if answer.status < 300 or answer.status in allowing:
             return answer
         kind = BoardError if answer.status in (400, 403, 404, 409) else OfflineError
-        raise kind(f"Plane replied with error {answer.status}: {said}")
+        raise kind(Message("Plane replied with error {status}: {said}", status=answer.status, said=said))
 
     def pages(self, path: str, **query: Any) -> Iterator[Any]:
         cursor: dict[str, Any] = {}

@@ -10,6 +10,7 @@ from typing import Any
 from kanban_desktop.links.link import USUAL_STATES
 from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted
 
 Json = dict[str, Any]
@@ -71,7 +72,13 @@ class PlaneCatalog:
         if state := self.state_for(project, status) or self.state_for(project, status, afresh=True):
             return state
         name = self.name_of(project, status) if status in USUAL_STATES else status
-        raise BoardError(f"The project {self.projects().get(project)} has no state {quoted(name)}.")
+        raise BoardError(
+            Message(
+                "The project {projects} has no state {name}.",
+                projects=self.projects().get(project),
+                name=quoted(name),
+            )
+        )
 
     def status_of(self, item: Json) -> str:
         project = item["project"]

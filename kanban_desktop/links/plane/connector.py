@@ -14,6 +14,7 @@ from kanban_desktop.links.plane.comments import SOURCE
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OutgoingChanges, Ticket, TicketReply
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, one_line, printable, quoted
 
 _PRIORITIES = ("urgent", "high", "medium", "low", "none")
@@ -46,7 +47,7 @@ class PlaneConnector(Connector):
             "description": _markdown(item["description_html"]),
             "priority": _PRIORITIES.index(item["priority"]) if item["priority"] in _PRIORITIES else 4,
             "status": status,
-            "holder": "someone in Plane" * (status == "doing" and not is_ours),
+            "holder": Message("someone in Plane") * (status == "doing" and not is_ours),
         }
         key = one_line(f"{self._catalog.projects().get(item['project'])}-{item['sequence_id']}")
         site = "https://app.plane.so" if self._link.url == USUAL_URLS["plane"] else self._link.url
@@ -59,9 +60,17 @@ class PlaneConnector(Connector):
             projects = self._catalog.projects(afresh=True)
         except BoardError as error:
             raise type(error)(
-                f"The workspace {quoted(self._link.workspace)} cannot be read. {error}"
+                Message(
+                    "The workspace {workspace} cannot be read. {error}",
+                    workspace=quoted(self._link.workspace),
+                    error=error,
+                )
             ) from error
-        return f"Connected as {one_line(me['display_name'])}, with {counted(len(projects), 'project')}."
+        return Message(
+            "Connected as {display_name}, with {projects}.",
+            display_name=one_line(me["display_name"]),
+            projects=counted(len(projects), "project", "projects"),
+        )
 
     def missing_states(self, *, create: bool) -> list[str]:
         missing = []
@@ -146,7 +155,7 @@ class PlaneConnector(Connector):
             body = self._body(project, fields | {"status": "todo"}) | own
             made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
             return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
-        raise BoardError(f"You are in no project {quoted(record.where)}.")
+        raise BoardError(Message("You are in no project {where}.", where=quoted(record.where)))
 
     def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
         card: str | None = ticket.source["external_id"]
@@ -159,7 +168,7 @@ class PlaneConnector(Connector):
             if one["external_source"] == SOURCE and str(one["external_id"]).startswith("decision:"):
                 found, is_answered = [reply._replace(answers=False) for reply in found], True
             elif one["external_source"] != SOURCE and (text := comments.as_markdown(one["comment_html"])):
-                author = self._catalog.names(ticket.source["project"]).get(one["actor"], "Someone")
+                author = self._catalog.names(ticket.source["project"]).get(one["actor"], Message("Someone"))
                 found.append(TicketReply(str(one["id"]), author, text, is_answered))
         return found
 

@@ -6,6 +6,7 @@ from typing import Any
 from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.ticket import OfflineError, StaleError
 from kanban_desktop.model.errors import AuthError, BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import shortened
 
 # A file is locked until it has been indexed, which takes ten seconds with a slow model.
@@ -16,7 +17,9 @@ MOST_LINES = 1_000_000
 
 class VikingRefusedError(BoardError):
     def __init__(self, kind: str, message: str) -> None:
-        super().__init__(f"OpenViking refused ({kind}): {shortened(message, 200)}")
+        super().__init__(
+            Message("OpenViking refused ({kind}): {message}", kind=kind, message=shortened(message, 200))
+        )
         self.kind = kind
 
 
@@ -34,9 +37,17 @@ class VikingApi:
         error = reply.get("error") or {}
         code, message = str(error.get("code", status)), str(error.get("message", ""))
         if code == "UNAUTHENTICATED" or "API keys cannot" in message:
-            raise AuthError(f"OpenViking has rejected the key: {shortened(message, 200)}")
+            raise AuthError(
+                Message("OpenViking has rejected the key: {message}", message=shortened(message, 200))
+            )
         if status >= 500 or status == 429 or not error:
-            raise OfflineError(f"OpenViking replied with error {status}: {shortened(message, 200)}")
+            raise OfflineError(
+                Message(
+                    "OpenViking replied with error {status}: {message}",
+                    status=status,
+                    message=shortened(message, 200),
+                )
+            )
         is_busy = (error.get("details") or {}).get("conflict_type") == "path_busy"
         raise VikingRefusedError("BUSY" if is_busy else code, message)
 
@@ -64,7 +75,7 @@ class VikingApi:
         for pause in _BUSY_PAUSES_S:
             # Without compare-and-swap, this is as close to it as one can get.
             if was is not None and self.read(uri) != was:
-                raise StaleError("The task has just been changed.")
+                raise StaleError(Message("The task has just been changed."))
             try:
                 self.ask("POST", "content/write", {"uri": uri, "content": content, "mode": mode})
                 return
@@ -72,7 +83,7 @@ class VikingApi:
                 if error.kind != "BUSY":
                     raise
             self.pause(pause)
-        raise BoardError("OpenViking is still indexing the task.")
+        raise BoardError(Message("OpenViking is still indexing the task."))
 
     def create(self, uri: str, content: str) -> None:
         self._write(uri, content, "create")
@@ -87,11 +98,11 @@ class VikingApi:
                 return
             except VikingRefusedError as error:
                 if error.kind == "CONFLICT":
-                    raise StaleError("The task has just been changed.") from error
+                    raise StaleError(Message("The task has just been changed.")) from error
                 if error.kind != "BUSY":
                     raise
             self.pause(pause)
-        raise BoardError("OpenViking is still indexing the task.")
+        raise BoardError(Message("OpenViking is still indexing the task."))
 
     def replace(self, uri: str, was: str, text: str, archive: str, entry: str, *, index: bool) -> None:
         """The task and its archive's entry as one, where the server can. Only indexing locks it."""
@@ -114,7 +125,7 @@ class VikingApi:
                     raise
         self.can_swap = False
         if self.read(uri) != was:
-            raise StaleError("The task has just been changed.")
+            raise StaleError(Message("The task has just been changed."))
         # The archive first, so that text is never in neither. A round that was cut off may have written it.
         if entry and not (has_archive and str(self.read(archive)).endswith(entry.split("\n", 2)[2])):
             self.make_folder(archive.rpartition("/")[0])

@@ -19,6 +19,7 @@ from kanban_desktop.model import criteria
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.events import id_from
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened
 
 _ROOTS = ("viking://agent/kanban", "viking://resources/kanban")
@@ -40,9 +41,15 @@ _THEIRS = {
     "blocked": "needs_user",
     "review": "needs_user",
 }
-_REVIEW = "The work is finished, and waits for a person's review. Accept it, or say what should change."
+_REVIEW = Message(
+    "The work is finished, and waits for a person's review. Accept it, or say what should change."
+)
 _SECTION_OF = {"description": "Context", "criteria": "Goal"}
-_DECISIONS = {"answered": "answered", "sent_back": "asked for changes", "cancelled": "cancelled it"}
+_DECISIONS = {
+    "answered": "answered",
+    "sent_back": Message("asked for changes"),
+    "cancelled": Message("cancelled it"),
+}
 
 
 def _steps(texts: list[str]) -> str:
@@ -104,14 +111,18 @@ class VikingConnector(Connector):
             **{name: task.section(section) for name, section in _SECTION_OF.items()},
             "status": _OURS.get(status, "backlog"),
             "holder": owner * is_held,
-            "handoff": [known, task.section("Next")],
+            "handoff": [known, task.section(Message("Next"))],
         }
-        question = task.section("Questions" if status == "needs_user" else "Next")
+        question = task.section(Message("Questions") if status == "needs_user" else Message("Next"))
         wants_heartbeat = status == "in_progress" and owner == self._agent and age > _HEARTBEAT_S
         return Ticket(ticket_id, ticket_id, fields, "", question, text, wants_heartbeat)
 
     def test(self) -> str:
-        return f"Connected to {self._root}, with {counted(len(self.places()), 'board')}."
+        return Message(
+            "Connected to {root}, with {boards}.",
+            root=self._root,
+            boards=counted(len(self.places()), "board", "boards"),
+        )
 
     def places(self) -> list[str]:
         found = self._api.unless_missing(
@@ -151,9 +162,11 @@ class VikingConnector(Connector):
                 "Decisions", f"{local(post.at):%Y-%m-%d}: {post.text} — {post.who} {_DECISIONS[post.kind]}"
             )
         elif post.kind == "handoff" and parts.get("next_step"):
-            task.set_section("Next", _steps(parts["next_step"].split("\n")))
+            task.set_section(Message("Next"), _steps(parts["next_step"].split("\n")))
         elif post.kind == "implemented":
-            task.set_section("Next", _steps([*parts.get("next_steps", ()), "Review the work"]))
+            task.set_section(
+                Message("Next"), _steps([*parts.get("next_steps", ()), Message("Review the work")])
+            )
             if evidence := parts.get("evidence"):
                 task.add("Progress", f"{first} — by {post.who}'s account: {shortened(evidence[0], 200)}")
         elif post.kind in ("checked", "landed"):
@@ -169,12 +182,12 @@ class VikingConnector(Connector):
         task.set_value("status", _THEIRS.get(status, status))
         task.set_value("owner", self._agent * (status == "doing"))
         asked = questions if status == "blocked" else [_REVIEW] * (status == "review")
-        task.set_section("Questions", "\n".join(f"- {one}" for one in asked))
+        task.set_section(Message("Questions"), "\n".join(f"- {one}" for one in asked))
         if status == "done":
             # A person has accepted it, and the protocol has no done task with an open box.
             goal = task.section("Goal")
             task.set_section("Goal", criteria.ticked(goal, range(1, len(criteria.listed(goal)) + 1)))
-            task.set_section("Next", "")
+            task.set_section(Message("Next"), "")
 
     def _write(self, ticket: Ticket, task: TaskFile, *, index: bool = True) -> Ticket:
         was, now = TaskFile(ticket.source).value("status"), task.value("status")
@@ -193,13 +206,17 @@ class VikingConnector(Connector):
 
     def push(self, ticket: Ticket, outgoing: OutgoingChanges) -> Ticket:
         if holder := ticket.fields["holder"]:
-            raise BoardError(f"{holder} holds {ticket.key}, so our changes to it wait.")
+            raise BoardError(
+                Message(
+                    "{holder} holds {ticket}, so our changes to it wait.", holder=holder, ticket=ticket.key
+                )
+            )
         task, changes = TaskFile(ticket.source), outgoing.changes
         told = ticket.source + (self._api.read(self._archive(ticket.id)) or "" if outgoing.posts else "")
         for post in (post for post in outgoing.posts if f"[{post.id}]" not in told):
             self._tell(task, post)
         if "title" in changes:
-            task.fold("Title", [task.value("title")])
+            task.fold(Message("Title"), [task.value("title")])
             task.set_value("title", changes["title"])
         for name in changes.keys() & _SECTION_OF:
             task.set_section(_SECTION_OF[name], changes[name])
@@ -209,7 +226,7 @@ class VikingConnector(Connector):
 
     def claim(self, ticket: Ticket) -> Ticket:
         if holder := ticket.fields["holder"]:
-            raise ConflictError(f"{holder} holds it at its source.")
+            raise ConflictError(Message("{holder} holds it at its source.", holder=holder))
         task = TaskFile(ticket.source)
         if (task.value("status"), task.value("owner")) == ("in_progress", self._agent):
             return self._write(ticket, task, index=False) if ticket.wants_heartbeat else ticket
@@ -219,7 +236,7 @@ class VikingConnector(Connector):
         if not self._api.can_swap:
             self._api.pause(SETTLE_S)
             if self._api.read(self._uri(ticket.id)) != claimed.source:
-                raise StaleError("The task has just been changed.")
+                raise StaleError(Message("The task has just been changed."))
         return claimed
 
     def create(self, record: SyncRecord, fields: Fields) -> Ticket:
@@ -243,7 +260,7 @@ class VikingConnector(Connector):
         for field, section in _SECTION_OF.items():
             task.set_section(section, fields[field])
         task.set_section(
-            "Next",
+            Message("Next"),
             _steps([item.text for item in criteria.listed(fields["criteria"])][:1] or [fields["title"]]),
         )
         task.set_section("Log", f"Earlier entries are in archive/{name}.md.")

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot, status_of
 from kanban_desktop.model.status_line import standing
@@ -39,7 +40,9 @@ def _of_conflict(at: Conducting, card: Summary) -> Finding:
         return Finding(ERROR, "unreadable_card", str(error), card.id)
     if clashes:
         return Finding(ERROR, "merge_clash", merging.question(at.store, card, clashes), card.id)
-    message = f"{card.file}: {card.broken} Its two sides can be merged by field."
+    message = Message(
+        "{file}: {broken} Its two sides can be merged by field.", file=card.file, broken=card.broken
+    )
     return Finding(ERROR, "unreadable_card", message, card.id, partial(merging.write, at, card, {}))
 
 
@@ -50,7 +53,11 @@ def _put_back(at: Conducting) -> Iterator[Finding]:
     for card_id, card in away.cards.items():
         if card.cause == RevertCause.CONFLICTED:
             continue
-        message = f"Git has put {card_id} back, so the loop leaves it alone. {away.for_card(card_id)}"
+        message = Message(
+            "Git has put {card_id} back, so the loop leaves it alone. {for_card}",
+            card_id=card_id,
+            for_card=away.for_card(card_id),
+        )
         fix = partial(bring_back, at.store, at.now) if card.cause == RevertCause.DISCARDED else None
         yield Finding(WARNING, "put_back", message, card_id, fix)
 
@@ -72,10 +79,15 @@ def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding
         )
     elif status_of(card, board.columns) == "done" and card.criteria and not card.ticked:
         yield Finding(
-            WARNING, "done_unticked", f"{title} is done, with none of its criteria ticked.", card.id
+            WARNING,
+            "done_unticked",
+            Message("{title} is done, with none of its criteria ticked.", title=title),
+            card.id,
         )
     for name in (name for name in card.depends_on if not board.needed(name)):
-        message = f"{title} waits for {name}, which is not on the board and so is ignored."
+        message = Message(
+            "{title} waits for {name}, which is not on the board and so is ignored.", title=title, name=name
+        )
         yield Finding(WARNING, "missing_dependency", message, card.id)
 
 
@@ -85,8 +97,9 @@ def _cycle(board: Snapshot) -> Iterator[Finding]:
         graphlib.TopologicalSorter(needs).prepare()
     except graphlib.CycleError as error:
         ring = error.args[1]
-        message = (
-            f"These wait for each other, so none can start: {', '.join(ring[1:])}. Remove one dependency."
+        message = Message(
+            "These wait for each other, so none can start: {ring}. Remove one dependency.",
+            ring=", ".join(ring[1:]),
         )
         yield Finding(ERROR, "dependency_cycle", message, ring[0])
 
@@ -97,14 +110,22 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
         path for where in (folder.root, folder.cards, folder.journals) for path in where.glob(".*.tmp")
     ):
         yield Finding(
-            WARNING, "leftover_file", f"{path.name} is from a write that was cut off.", None, path.unlink
+            WARNING,
+            "leftover_file",
+            Message("{path} is from a write that was cut off.", path=path.name),
+            None,
+            path.unlink,
         )
     for path in (path for path in folder.leases.glob("*.json") if path.stem not in board.leases):
         yield Finding(
-            WARNING, "unreadable_lease", f"The lease {path.name} cannot be read.", None, path.unlink
+            WARNING,
+            "unreadable_lease",
+            Message("The lease {path} cannot be read.", path=path.name),
+            None,
+            path.unlink,
         )
     if folder.journals.exists() and not folder.has_merge_rule():
-        message = ".gitattributes lacks the rule that lets git merge journals."
+        message = Message(".gitattributes lacks the rule that lets git merge journals.")
         yield Finding(WARNING, "no_merge_rule", message, None, folder.add_merge_rule)
     for problem in files.load(folder.settings).problems:
         if not at.store.is_served or problem.startswith(str(folder.settings)):
@@ -115,17 +136,29 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
     histories, fields = journal.read_all(at.store.folder), defaultdict(list)
     for card_id, history in histories.items():
         if history.skipped:
-            message = f"{card_id}.jsonl: {counted(history.skipped, 'line')} cannot be read. The rest counts."
+            message = Message(
+                "{card_id}.jsonl: {lines} cannot be read. The rest counts.",
+                card_id=card_id,
+                lines=counted(history.skipped, "line", "lines"),
+            )
             yield Finding(WARNING, "torn_line", message, card_id)
         if history.unknown_types:
             kinds = ", ".join(map(quoted, sorted(history.unknown_types)))
-            message = f"{card_id}.jsonl has events of an unknown type: {kinds}. Their changes count."
+            message = Message(
+                "{card_id}.jsonl has events of an unknown type: {kinds}. Their changes count.",
+                card_id=card_id,
+                kinds=kinds,
+            )
             yield Finding(WARNING, "unknown_event_type", message, card_id)
     for one in rebuilding.drift_in(at.store, histories) if deep else ():
-        fields[one.task_id].append(f"its file is {one.file}" if one.field == "file" else one.field)
+        fields[one.task_id].append(
+            Message("its file is {file}", file=one.file) if one.field == "file" else one.field
+        )
     for card_id, names in fields.items():
-        message = (
-            f"{card_id} differs from its journal ({', '.join(names)}), as after an edit outside the app."
+        message = Message(
+            "{card_id} differs from its journal ({names}), as after an edit outside the app.",
+            card_id=card_id,
+            names=", ".join(names),
         )
         yield Finding(WARNING, "drift", message, card_id)
 
@@ -135,7 +168,11 @@ def _of_index(at: Conducting, board: Snapshot) -> Iterator[Finding]:
     fresh = scan.reread(at.store.folder, at.store.index, board.files)
     if wrong := sum(board.files[file] != card for file, card in fresh.items()):
         yield Finding(
-            WARNING, "stale_index", f"The index was wrong about {counted(wrong, 'card')}. It is right now."
+            WARNING,
+            "stale_index",
+            Message(
+                "The index was wrong about {cards}. It is right now.", cards=counted(wrong, "card", "cards")
+            ),
         )
 
 
@@ -153,7 +190,7 @@ def settled(findings: Iterable[Finding], *, fix: bool) -> list[dict[str, Any]]:
     for found in sorted(findings, key=lambda one: one.severity):
         values = found._asdict() | {"fixable": bool(found.fix), "fixed": False}
         if values.pop("fix") and fix and found.fix:
-            with suppress(BoardError), disk.saving("the fix"):
+            with suppress(BoardError), disk.saving(Message("the fix")):
                 found.fix()
                 values["fixed"] = True
         issues.append(values)

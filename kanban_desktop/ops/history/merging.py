@@ -9,6 +9,7 @@ from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.card_merge import CONFLICTED, FieldConflict, Side
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.events import Event, changes_between, replay
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.table import Conducting, Help, conducts
 from kanban_desktop.store import board_git, disk, journal, scan
@@ -42,10 +43,14 @@ def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "MergedCard":
         events = journal.read(store.folder.journal(card_file.parse(versions.ours, file).card.id)).events
         merged = conflicts.merge(versions, file, events, choices, like=source)
     except FileNotFoundError:
-        raise MissingCardError(f"The card file {file} is gone.") from None
+        raise MissingCardError(Message("The card file {file} is gone.", file=file)) from None
     except UnreadableError as error:
         raise UnreadableError(
-            f"{file} has a merge conflict, and one side cannot be read: {error}. Mend it in an editor."
+            Message(
+                "{file} has a merge conflict, and one side cannot be read: {error}. Mend it in an editor.",
+                file=file,
+                error=error,
+            )
         ) from error
     return merged
 
@@ -59,12 +64,21 @@ def question(store: Store, card: Summary, clashes: Sequence[FieldConflict]) -> s
         return f"“{shortened(column.title if column else value, _SHOWN)}”"
 
     listed = "; ".join(
-        f"{one.field} is {shown(one, one.ours)} in ours and {shown(one, one.theirs)} in theirs"
+        Message(
+            "{field} is {shown} in ours and {other_shown} in theirs",
+            field=one.field,
+            shown=shown(one, one.ours),
+            other_shown=shown(one, one.theirs),
+        )
         for one in clashes
     )
-    return (
-        f"Both sides of a merge changed {quoted(card.title)}: {listed}. "
-        f"Choose with `kanban task merge {short_id(card.id)} --ours {clashes[0].field}`, or with --theirs."
+    return Message(
+        "Both sides of a merge changed {title}: {listed}. Choose with `kanban task merge "
+        "{card} --ours {field}`, or with --theirs.",
+        title=quoted(card.title),
+        listed=listed,
+        card=short_id(card.id),
+        field=clashes[0].field,
     )
 
 
@@ -78,7 +92,11 @@ def _level_journal(at: Conducting, merged: "MergedCard", choices: Mapping[str, S
     known = replay(events) or merged.card
     changes = changes_between(known, replace(merged.card, updated_at=known.updated_at))
     lost = "\n".join(
-        f"Not kept, for {one.field}: {one.theirs if choices[one.field] == Side.OURS else one.ours}"
+        Message(
+            "Not kept, for {field}: {theirs}",
+            field=one.field,
+            theirs=one.theirs if choices[one.field] == Side.OURS else one.ours,
+        )
         for one in merged.clashes
     )
     if changes or lost:
@@ -94,9 +112,11 @@ def _conflicted(store: Store, name: str) -> Summary:
     found = [card for card in cards if name in (card.id, card.file)]
     found = found or [card for card in cards if card.id.casefold().endswith(name.casefold())]
     if len(found) > 1:
-        raise UsageError(f"Several ids end in {quoted(name)}. Give more of it.")
+        raise UsageError(Message("Several ids end in {name}. Give more of it.", name=quoted(name)))
     if not found:
-        raise BoardError(f"No card {quoted(name)} has a merge conflict.", reason="no_conflict")
+        raise BoardError(
+            Message("No card {name} has a merge conflict.", name=quoted(name)), reason="no_conflict"
+        )
     return found[0]
 
 
@@ -106,7 +126,7 @@ def write(at: Conducting, card: Summary, choices: Mapping[str, Side]) -> "Merged
     if unsettled := [one for one in merged.clashes if one.field not in choices]:
         clashes = [one._asdict() for one in unsettled]
         raise BoardError(question(store, card, unsettled), reason="clash", clashes=clashes)
-    with disk.saving("the merge"):
+    with disk.saving(Message("the merge")):
         _level_journal(at, merged, choices)
     disk.replace_text(store.folder.cards / card.file, merged.text)
     scan.reread(store.folder, store.index, [card.file])
@@ -126,7 +146,9 @@ def merge(
 ) -> dict[str, Any]:
     """Merge the two sides of a card that has git's conflict marks, field by field."""
     if both := set(ours) & set(theirs):
-        raise UsageError(f"Give {quoted(min(both))} to --ours or to --theirs, not to both.")
+        raise UsageError(
+            Message("Give {both} to --ours or to --theirs, not to both.", both=quoted(min(both)))
+        )
     choices = dict.fromkeys(ours, Side.OURS) | dict.fromkeys(theirs, Side.THEIRS)
     with at.store.locked():
         merged = write(at, _conflicted(at.store, card), choices).card

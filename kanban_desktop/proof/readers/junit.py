@@ -8,6 +8,7 @@ from pathlib import Path
 from junitparser import Error, Failure, JUnitXml, JUnitXmlError, TestCase, TestSuite
 from junitparser.junitparser import Attr
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.proof.readers.run import RunnerEntry, RunnerRun
 from kanban_desktop.proof.results import CaseOutcome
 
@@ -62,7 +63,7 @@ def read(file: Path, cwd: Path) -> RunnerRun:
     try:
         suites = JUnitXml.fromfile(str(file))
     except (SyntaxError, JUnitXmlError, OSError, ValueError, LookupError) as error:
-        message = f"{file.name} cannot be read as JUnit XML: {error}"
+        message = Message("{file} cannot be read as JUnit XML: {error}", file=file.name, error=error)
         return RunnerRun("junit", [RunnerEntry("", str(file), CaseOutcome.FAILED, message)])
     # PHPUnit nests suites, and Node puts tests beside them.
     top = _Suite.fromelem(suites._elem)  # type: ignore[no-untyped-call]

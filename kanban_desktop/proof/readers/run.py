@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable
 from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
 
 # These stand in a name for what differs from one run to the next.
 PROJECT, ADDRESS = "<project>", "<address>"
-UNFINISHED = "The test run ended while this test was running."
+UNFINISHED = Message("The test run ended while this test was running.")
 
 _ADDRESS = re.compile(r"(?<= at )0x[0-9a-fA-F]{6,}|\b0xc000[0-9a-f]{6}\b")
 _MESSAGE_LENGTH = 4000

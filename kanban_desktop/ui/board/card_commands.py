@@ -13,12 +13,11 @@ from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import queries, transitions
 from kanban_desktop.ui.board.column_view import ColumnView
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.dialogs import ask_text, confirmed
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ _CARDS_OFFERED = 200
 
 
 def _named(cards: Cards) -> str:
-    return quoted(cards[0].title) if len(cards) == 1 else said(counted(len(cards), "card"))
+    return quoted(cards[0].title) if len(cards) == 1 else translate(counted(len(cards), "card", "cards"))
 
 
 class CardCommands:
@@ -44,9 +43,9 @@ class CardCommands:
             if not board.is_editable(now := board.files.get(card.file, card)) and card.file in board.files:
                 raise BoardError(
                     tr(
-                        "%1 cannot be changed yet. %2",
-                        quoted(card.title),
-                        worded(standing(board, now)).detail,
+                        "{title} cannot be changed yet. {detail}",
+                        title=quoted(card.title),
+                        detail=worded(standing(board, now)).detail,
                     )
                 )
         return [card.id for card in cards]
@@ -58,14 +57,16 @@ class CardCommands:
         view.quick_add.clear()
         try:
             change = await self._session.edit(
-                tr("adding %1", quoted(title)), card_ops.add, title, column=view.column.id
+                tr("adding {title}", title=quoted(title)), card_ops.add, title, column=view.column.id
             )
         except BoardError:
             view.quick_add.setText(f"{title} {view.quick_add.text()}".strip())
             raise
         if not self._page.follow([f"{change.card.id}.md"], take_keyboard=False):
             show = Offer(tr("Clear the filter"), self._page.filter.field.clear)
-            self._session.notices.tell(tr("Added %1, which the filter hides.", quoted(title)), show)
+            self._session.notices.tell(
+                tr("Added {title}, which the filter hides.", title=quoted(title)), show
+            )
 
     async def move(self, cards: Cards, column: Column, before: str = "") -> None:
         board, ids = self._session.snapshot, self._ids(cards)
@@ -78,7 +79,7 @@ class CardCommands:
         if column.role == "done" and not await self._page.work.may_land(cards):
             return
         await self._session.edit(
-            tr("moving %1", _named(cards)), card_ops.move_many, ids, column.id, before or None
+            tr("moving {named}", named=_named(cards)), card_ops.move_many, ids, column.id, before or None
         )
         if (files := {card.file for card in cards}) == {card.file for card in self._page.board.selected()}:
             self._page.follow(files)
@@ -86,9 +87,9 @@ class CardCommands:
         if column.role == "ready" and arrived:
             fill = Offer(tr("Fill in with AI"), partial(self._page.loop.fill_in, arrived))
             lack = (
-                tr("%1 has no description or no criteria yet.", _named(arrived))
+                tr("{named} has no description or no criteria yet.", named=_named(arrived))
                 if len(arrived) == 1
-                else tr("%1 have no description or no criteria yet.", _named(arrived))
+                else tr("{named} have no description or no criteria yet.", named=_named(arrived))
             )
             self._session.notices.tell(lack, fill)
 
@@ -117,31 +118,31 @@ class CardCommands:
 
     async def assign(self, cards: Cards, to: str) -> None:
         await self._session.edit(
-            tr("assigning %1", _named(cards)), card_ops.edit_many, self._ids(cards), assignee=to
+            tr("assigning {named}", named=_named(cards)), card_ops.edit_many, self._ids(cards), assignee=to
         )
 
     async def assign_by_name(self, cards: Cards) -> None:
         if name := await ask_text(
-            self._page, tr("Assign %1", _named(cards)), tr("The person's name"), tr("Assign")
+            self._page, tr("Assign {named}", named=_named(cards)), tr("The person's name"), tr("Assign")
         ):
             await self.assign(cards, f"human:{name}")
 
     async def prioritize(self, cards: Cards, priority: int) -> None:
-        words = tr("the priority of %1", _named(cards))
+        words = tr("the priority of {named}", named=_named(cards))
         await self._session.edit(words, card_ops.edit_many, self._ids(cards), priority=priority)
 
     async def toggle_label(self, cards: Cards, label: str) -> None:
         add, remove = ((), [label]) if all(label in card.labels for card in cards) else ([label], ())
-        words = tr("the labels of %1", _named(cards))
+        words = tr("the labels of {named}", named=_named(cards))
         await self._session.edit(
             words, card_ops.edit_many, self._ids(cards), add_labels=add, remove_labels=remove
         )
 
     async def new_label(self, cards: Cards) -> None:
         if text := await ask_text(
-            self._page, tr("Label %1", _named(cards)), tr("Labels, with commas between"), tr("Add")
+            self._page, tr("Label {named}", named=_named(cards)), tr("Labels, with commas between"), tr("Add")
         ):
-            words = tr("the labels of %1", _named(cards))
+            words = tr("the labels of {named}", named=_named(cards))
             await self._session.edit(words, card_ops.edit_many, self._ids(cards), add_labels=text.split(","))
 
     def rows(self, text: str, run: Callable[[Summary], object], but: Sequence[str] = ()) -> list[Row]:
@@ -169,19 +170,21 @@ class CardCommands:
         find = partial(self.rows, run=chosen, but=[*self._ids([card]), *card.depends_on])
         await pick(
             self._page,
-            tr("What does %1 wait for?", quoted(card.title)),
+            tr("What does {title} wait for?", title=quoted(card.title)),
             find,
             tr("There is no other card."),
             1,
         )
 
     def set_dependencies(self, card: Summary, ids: Sequence[str]) -> None:
-        self._session.do(tr("the dependencies of %1", _named([card])), card_ops.edit, card.id, blocked_by=ids)
+        self._session.do(
+            tr("the dependencies of {named}", named=_named([card])), card_ops.edit, card.id, blocked_by=ids
+        )
 
     async def duplicate(self, cards: Cards) -> None:
         await self._page.drafts.save()
         change = await self._session.edit(
-            tr("duplicating %1", _named(cards)), card_ops.duplicate, self._ids(cards)
+            tr("duplicating {named}", named=_named(cards)), card_ops.duplicate, self._ids(cards)
         )
         self._page.follow([f"{card.id}.md" for card in change.cards])
 
@@ -192,7 +195,7 @@ class CardCommands:
 
     async def cancel(self, card: Summary) -> None:
         if reason := await ask_text(
-            self._page, tr("Cancel %1?", quoted(card.title)), tr("Why?"), tr("Cancel the card")
+            self._page, tr("Cancel {title}?", title=quoted(card.title)), tr("Why?"), tr("Cancel the card")
         ):
             await self._session.edit(tr("cancelling a card"), transitions.cancel, card.id, reason)
             self._session.offer_undo(tr("Cancelled. No other card waits for it now."))
@@ -201,16 +204,18 @@ class CardCommands:
         ids = self._ids(cards)
         if any(card_id in self._session.snapshot.leases for card_id in ids):
             text = tr("An agent is working on it, and will be stopped.")
-            if not await confirmed(self._page, tr("Delete %1?", _named(cards)), text, tr("Stop and delete")):
+            if not await confirmed(
+                self._page, tr("Delete {named}?", named=_named(cards)), text, tr("Stop and delete")
+            ):
                 return
         await self._page.drafts.save()
         view = self._page.board.current_column()
         row = view.cards.currentIndex().row()
-        await self._session.edit(tr("deleting %1", _named(cards)), card_ops.delete, ids)
+        await self._session.edit(tr("deleting {named}", named=_named(cards)), card_ops.delete, ids)
         if self._page.open_file in [card.file for card in cards]:
             self._page.close_drawer()
         view.cards.go_to(row)
-        self._session.offer_undo(tr("Deleted %1.", _named(cards)))
+        self._session.offer_undo(tr("Deleted {named}.", named=_named(cards)))
 
     async def restore(self, card_id: str) -> None:
         await self._session.edit(tr("restoring a card"), card_ops.restore, card_id)
@@ -233,7 +238,9 @@ class CardCommands:
     async def separate(self, file: str) -> None:
         change = await self._session.call(card_ops.separate, file)
         self._page.open_card(f"{change.card.id}.md")
-        self._session.notices.tell(tr("%1 now has the id %2.", quoted(change.card.title), change.card.id))
+        self._session.notices.tell(
+            tr("{title} now has the id {card}.", title=quoted(change.card.title), card=change.card.id)
+        )
 
     def open_file(self, file: str) -> None:
         path = self._session.board.folder.cards / file

@@ -11,9 +11,8 @@ from kanban_desktop.model.status_line import CardStatusLine, standing
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.text_layout import TextLayout
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.times import elapsed
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import assignee_name, worded
 
 GAP = 8
@@ -105,8 +104,8 @@ class CardPainter:
         elif now.state != "running":
             text = tr("Nothing broke") if _shows_no_change(card, now) else now.text
             rest = line.adjusted(self._paint_chip(painter, line, text, now.tone) + _SPACE, 0, 0, 0)
-            if now.state == "review" and self._small.width(said(card.changed)) < rest.width():
-                self._text(painter, rest, said(card.changed))
+            if now.state == "review" and self._small.width(translate(card.changed)) < rest.width():
+                self._text(painter, rest, translate(card.changed))
             if _shows_no_change(card, now):
                 self._text(painter, line.translated(0, self._row + 2), tr("No test shows the change"))
                 return 2 * self._row

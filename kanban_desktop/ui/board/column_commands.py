@@ -65,13 +65,13 @@ async def add_column(parent: QWidget, session: BoardSession) -> None:
 
 
 async def edit_column(parent: QWidget, session: BoardSession, column: Column) -> None:
-    save = partial(session.editor(tr("the change to %1", column.title), columns.edit), column.id)
+    save = partial(session.editor(tr("the change to {title}", title=column.title), columns.edit), column.id)
     await finished(ColumnDialog(parent, session, column, save))
 
 
 def shift_column(session: BoardSession, column: Column, step: int) -> None:
     session.do(
-        tr("moving %1", column.title),
+        tr("moving {title}", title=column.title),
         columns.move,
         column.id,
         session.snapshot.columns.all.index(column) + step,
@@ -88,14 +88,18 @@ async def delete_column(parent: QWidget, session: BoardSession, column: Column) 
         ask = paragraph(
             tr("It holds 1 card. Where should it go?")
             if count == 1
-            else tr("It holds %1 cards. Where should they go?", f"{count:,}")
+            else tr("It holds {count} cards. Where should they go?", count=f"{count:,}")
         )
         if not await finished(
             Question(
-                parent, tr("Delete %1?", quoted(column.title)), ask, target, accept=tr("Move and delete")
+                parent,
+                tr("Delete {title}?", title=quoted(column.title)),
+                ask,
+                target,
+                accept=tr("Move and delete"),
             )
         ):
             return
         cards_to = target.currentData()
-    await session.edit(tr("deleting %1", column.title), columns.delete, column.id, cards_to)
-    session.offer_undo(tr("Deleted the column %1.", column.title))
+    await session.edit(tr("deleting {title}", title=column.title), columns.delete, column.id, cards_to)
+    session.offer_undo(tr("Deleted the column {title}.", title=column.title))

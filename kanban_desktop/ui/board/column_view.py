@@ -11,11 +11,10 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.board.card_list import CardList
 from kanban_desktop.ui.board.card_painter import CardPainter
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import controls
 from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, IconButton, label, row, styled, tooltip
 from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.sentences import said
 
 _NARROWEST = 180
 _HINTS = {
@@ -73,11 +72,11 @@ class ColumnView(QFrame):
         self.column, total = column, len(board.lane(column))
         self._title.setText(column.title)
         self._title.setToolTip(tooltip(column.title))
-        self._add.describe(tr("Add a card to %1", column.title))
-        self.more.describe(tr("Options of %1", column.title))
+        self._add.describe(tr("Add a card to {title}", title=column.title))
+        self.more.describe(tr("Options of {title}", title=column.title))
         self._show_count(len(cards), total)
         self._show_minimum(0 if board.loading else board.shortfall(column))
-        self.cards.setAccessibleName(f"{column.title}, {said(counted(total, 'card'))}")
+        self.cards.setAccessibleName(f"{column.title}, {translate(counted(total, 'card', 'cards'))}")
         hint = (
             ""
             if board.loading or self._read_only
@@ -99,9 +98,9 @@ class ColumnView(QFrame):
         text = (
             f"{total:,}"
             if shown == total
-            else tr("%1 of %2", f"{shown:,}", f"{total:,}")
+            else tr("{shown} of {total}", shown=f"{shown:,}", total=f"{total:,}")
             if limit is None
-            else tr("%1 shown · %2", f"{shown:,}", f"{total:,}")
+            else tr("{shown} shown · {total}", shown=f"{shown:,}", total=f"{total:,}")
         )
         if limit is None or total < limit:
             styled(self.count, "muted")
@@ -109,16 +108,18 @@ class ColumnView(QFrame):
             styled(self.count, "chip", "bad" if total > limit else "warning")
         self.count.setSizePolicy(self.minimum.sizePolicy())
         self.count.setText(text if limit is None else f"{text} / {limit}")
-        explained = tr("WIP limit %1: the loop brings no card here while it is reached.", limit)
+        explained = tr("WIP limit {limit}: the loop brings no card here while it is reached.", limit=limit)
         self.count.setToolTip("" if limit is None else tooltip(explained))
 
     def _show_minimum(self, missing: int) -> None:
         minimum = self.column.minimum
         self.minimum.setVisible(bool(minimum))
         styled(self.minimum, "chip", "warning" if missing else "")
-        self.minimum.setText(tr("%1 below min", missing) if missing else tr("min %1", minimum))
+        self.minimum.setText(
+            tr("{missing} below min", missing=missing) if missing else tr("min {minimum}", minimum=minimum)
+        )
         explained = tr(
-            "Its minimum is %1. Only cards that are defined, not blocked and wait for no other count.",
-            minimum,
+            "Its minimum is {minimum}. Only cards that are defined, not blocked and wait for no other count.",
+            minimum=minimum,
         )
         self.minimum.setToolTip(tooltip(explained))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 from kanban_desktop.delivery import repository_doctor
 from kanban_desktop.model.text import counted
 from kanban_desktop.ops.history import doctor
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     button,
     frame,
@@ -20,7 +20,6 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.report_dialog import ReportDialog
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -58,7 +57,7 @@ class DoctorDialog(ReportDialog):
         chip.setAlignment(Qt.AlignmentFlag.AlignCenter)
         layout = row(spacing=10)
         layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignTop)
-        layout.addWidget(paragraph(said(found["message"])), 1)
+        layout.addWidget(paragraph(translate(found["message"])), 1)
         if found["task_id"] and self._page.session.snapshot.needed(found["task_id"]):
             show = button(tr("Show the card"), partial(self._open, found["task_id"]), "link")
             layout.addWidget(show, 0, Qt.AlignmentFlag.AlignTop)
@@ -72,10 +71,14 @@ class DoctorDialog(ReportDialog):
             await asyncio.to_thread(repository_doctor.with_repository, session.board, of_board, fix=fix)
         )["issues"]
         left = [one for one in found if not one["fixed"]]
-        more = (" " + tr("The first %1 are shown.", _MOST_SHOWN)) * (len(found) > _MOST_SHOWN)
+        more = (" " + tr("The first {most_shown} are shown.", most_shown=_MOST_SHOWN)) * (
+            len(found) > _MOST_SHOWN
+        )
         sound = tr("Nothing is wrong. The card files match their journals.")
         self.summary.setText(
-            tr("%1 to look at.%2", said(counted(len(left), "thing")), more) if left else sound
+            tr("{things} to look at.{more}", things=counted(len(left), "thing", "things"), more=more)
+            if left
+            else sound
         )
         self._fix.setVisible(any(one["fixable"] for one in left))
         refill(self.list, list(map(self._row, found[:_MOST_SHOWN])))

@@ -53,7 +53,7 @@ class Dragging(QObject):
         picture.setDevicePixelRatio(ratio)
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
-            face = face._replace(title=tr("%1 cards", len(cards))) if len(cards) > 1 else face
+            face = face._replace(title=tr("{count} cards", count=len(cards))) if len(cards) > 1 else face
             lane.painter.paint(painter, area, lane.board, face, "accent")
         drag = QDrag(self._view)
         drag.setMimeData(mime_of(cards))

@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.card_filter import STATES, CardFilter, term
 from kanban_desktop.ops import queries
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice, known_labels, known_people
 from kanban_desktop.ui.parts.controls import IconButton, pop_up, row
 from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 
 # The index mostly answers sooner. Showing the titles' matches first would only make the columns flicker.
@@ -109,5 +108,5 @@ class FilterBox(QWidget):
         people = [("ai", "AI"), ("human", tr("A person")), ("none", tr("Nobody"))]
         submenu(tr("Assignee"), "assignee", [*people, *((name, name) for name in known_people(board))])
         submenu(tr("Label"), "label", ((name, name) for name in known_labels(board)))
-        submenu(tr("State"), "state", ((state, said(words)) for state, words in STATES.items()))
+        submenu(tr("State"), "state", ((state, translate(words)) for state, words in STATES.items()))
         pop_up(menu, self._terms)

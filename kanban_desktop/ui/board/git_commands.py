@@ -14,11 +14,10 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_text import FIELD_WORDS
 from kanban_desktop.ops.history import merging
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, column, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.ui.parts.fitted_area import FittedArea
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -31,7 +30,7 @@ class ClashDialog(Question):
         self._groups: dict[str, QButtonGroup] = {}
         fields = column(spacing=6)
         for clash in clashes:
-            name = said(FIELD_WORDS.get(clash.field, clash.field)).capitalize()
+            name = translate(FIELD_WORDS.get(clash.field, clash.field)).capitalize()
             fields.addWidget(label(name, "strong"))
             self._groups[clash.field] = group = QButtonGroup(fields)
             for number, (side, value) in enumerate(((tr("Ours"), clash.ours), (tr("Theirs"), clash.theirs))):
@@ -86,4 +85,4 @@ async def commit_board(page: "BoardPage") -> None:
     except asyncio.CancelledError:
         stop.set()
         raise
-    session.notices.tell(said(done.words))
+    session.notices.tell(translate(done.words))

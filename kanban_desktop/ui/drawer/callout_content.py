@@ -10,10 +10,9 @@ from kanban_desktop.model.status_line import CardStatusLine
 from kanban_desktop.ops.history import merging
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import git_commands
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.review.checks_headline import calm_advice
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
 if TYPE_CHECKING:
@@ -46,7 +45,7 @@ def _of_the_file(page: "BoardPage", now: CardStatusLine) -> CalloutContent | Non
         return CalloutContent(tr("Merge conflict"), text, "bad", [merge])
     away = page.session.snapshot.put_back
     for card_id in (card_id for card_id, card in away.cards.items() if card.file == drawer.file):
-        return CalloutContent(tr("Git has put this card back"), said(away.for_card(card_id)), "warning")
+        return CalloutContent(tr("Git has put this card back"), translate(away.for_card(card_id)), "warning")
     if now.state == "gone":
         card = drawer.detail and drawer.detail.card
         restore = [Offer(tr("Restore it"), lambda: spawn(page.cards.restore(card.id)))] if card else []
@@ -61,7 +60,7 @@ def _of_the_file(page: "BoardPage", now: CardStatusLine) -> CalloutContent | Non
         return CalloutContent(now.text, now.detail, "bad", [repair])
     if now.state == "broken":
         return CalloutContent(
-            now.text, tr("%1 It is left as it is; open the file to mend it.", now.detail), "bad"
+            now.text, tr("{detail} It is left as it is; open the file to mend it.", detail=now.detail), "bad"
         )
     return CalloutContent(now.text, now.detail, now.tone) if now.state == "lost" else None
 
@@ -90,7 +89,10 @@ def _of_the_work(page: "BoardPage", now: CardStatusLine, review: Review | None) 
     checks = [Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5"))]
     if now.state == "review" and review and review.stale:
         return CalloutContent(
-            tr("The checks' result is stale"), said(review.stale), "warning", _actions(page, "card.checks")
+            tr("The checks' result is stale"),
+            translate(review.stale),
+            "warning",
+            _actions(page, "card.checks"),
         )
     if now.state == "finished" and now.detail:
         return CalloutContent(now.text, now.detail, now.tone, [*checks, *_actions(page, "card.checks")])
@@ -110,7 +112,7 @@ def for_card(page: "BoardPage", now: CardStatusLine, review: Review | None) -> C
         return fault
     if now.state == "blocked":
         questions = "\n".join(
-            f"{number}. {said(text)}" for number, text in enumerate(detail.card.questions, 1)
+            f"{number}. {translate(text)}" for number, text in enumerate(detail.card.questions, 1)
         )
         offers = [Offer(tr("Answer"), page.drawer.callout.send_answer)]
         offers += _actions(page, "card.checks") if now.tone == "bad" else []

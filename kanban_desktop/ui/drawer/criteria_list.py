@@ -88,7 +88,7 @@ class CriterionRow(QWidget):
         await self._drafts.save()
         text = draft.base if draft else text
         try:
-            words = tr("the change to %1", quoted(text))
+            words = tr("the change to {text}", text=quoted(text))
             await self._session.edit(words, cards.change_criterion, place.card, place.number, text, done, to)
         except BaseException:
             self.box.setChecked(self._item.done)
@@ -135,7 +135,7 @@ class CriteriaList(QWidget):
                 item = items[number - 1]
                 one.show_item(DraftKey(card.id, "criterion", number), item, ticks.get(item.text))
                 one.show_backing(backings.get(item.text, EvidenceText()))
-        more = (tr("%1 more are in the card's file.", len(listed) - _MOST_SHOWN) + "\n") * (
+        more = (tr("{count} more are in the card's file.", count=len(listed) - _MOST_SHOWN) + "\n") * (
             len(listed) > _MOST_SHOWN
         )
         self._remarks.setText((more + criteria.remarks(card.criteria)[:4000]).strip())

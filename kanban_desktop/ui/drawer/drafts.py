@@ -10,8 +10,7 @@ from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.text import block, one_line
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.table import Change
-from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.session import BoardSession
 
 _PAUSE_MS = 700
@@ -114,7 +113,7 @@ class Drafts(QObject):
                 change = await self._write(place, draft.base, text)
                 self._session.remember(_CHANGES[place.field], change, typing=place)
         except BoardError as error:
-            is_news, draft.error = draft.error != said(str(error)), said(str(error))
+            is_news, draft.error = draft.error != translate(str(error)), translate(str(error))
             if isinstance(error, ConflictError):
                 draft.theirs = error.details.get("theirs", "")
             if is_news:

@@ -46,7 +46,6 @@ from kanban_desktop.ui.review import checks_headline, criterion_evidence
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.review_loader import ReviewLoader
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
@@ -207,7 +206,9 @@ class Drawer(QFrame):
             show = Offer(
                 tr("Show it"), partial(self._page.open_card, card.file if card else f"{place.card}.md")
             )
-            self._session.notices.refuse(tr("What you typed is not saved yet. %1", said(str(error))), show)
+            self._session.notices.refuse(
+                tr("What you typed is not saved yet. {error}", error=str(error)), show
+            )
 
     def follow(self) -> None:
         self._outdated = True
@@ -249,8 +250,8 @@ class Drawer(QFrame):
         if lease and lease.stage in (*STAGES, CLAIM):
             # Past that, it is held only while its process is known to run.
             left = lease.lapses_at - now_ms()
-            text = tr("Held by %1", shortened(lease.holder, 20))
-            text += " · " + tr("%1 left", said(in_words(left))) if left > 0 else ""
+            text = tr("Held by {holder}", holder=shortened(lease.holder, 20))
+            text += " · " + tr("{in_words} left", in_words=in_words(left)) if left > 0 else ""
         # A card that waits for nothing says where it is, since its column may be out of sight.
         text = text or (shortened(board.column_of(cards[0]).title, 36) if cards else "")
         styled(self._state, "chip", now.tone).setText(text)
@@ -296,12 +297,16 @@ class Drawer(QFrame):
         self._ticket.setVisible(has_page)
         self._id.setVisible(not has_page)
         machine = detail and ((detail.lease and detail.lease.machine) or detail.card.machine)
-        self._machine.setText(tr("On the machine %1", machine) if machine else "")
+        self._machine.setText(tr("On the machine {machine}", machine=machine) if machine else "")
         self._machine.setVisible(bool(machine))
         self._show_state()
         accept, base = self.buttons["card.accept"], detail.card.lands_on if detail else ""
         accept.setAccessibleName(tr("Accept"))
-        accept.setText(tr("Accept into %1", shortened(base, 14).replace("&", "&&")) if base else tr("Accept"))
+        accept.setText(
+            tr("Accept into {replace}", replace=shortened(base, 14).replace("&", "&&"))
+            if base
+            else tr("Accept")
+        )
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.
             one.setVisible(

@@ -6,7 +6,7 @@ from kanban_desktop.model.handoff import BY_APP, Handoff, handoffs
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -21,7 +21,6 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.parts.fields import TextField
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name
 
@@ -30,11 +29,13 @@ def handoff_box(handoff: Handoff) -> QWidget:
     grid = pairs(4, (12, 9, 12, 9))
     rows = handoff.rows()
     for place, (name, text) in enumerate(rows):
-        grid.addWidget(heading := label(said(name), "muted"), place, 0)
-        grid.addWidget(words := paragraph(said(text[:3000]) if handoff.by_app else text[:3000]), place, 1)
+        grid.addWidget(heading := label(translate(name), "muted"), place, 0)
+        grid.addWidget(
+            words := paragraph(translate(text[:3000]) if handoff.by_app else text[:3000]), place, 1
+        )
         heading.setAlignment(words.alignment())
     if handoff.by_app:
-        grid.addWidget(paragraph(said(BY_APP), "small"), len(rows), 1)
+        grid.addWidget(paragraph(translate(BY_APP), "small"), len(rows), 1)
     return frame(grid, "box")
 
 

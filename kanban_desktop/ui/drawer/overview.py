@@ -11,6 +11,7 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
 from kanban_desktop.model.card import PRIORITIES, Summary, short_id, spellings
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops.queries import CardDetail
@@ -18,7 +19,7 @@ from kanban_desktop.ui import menus
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
 from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts
 from kanban_desktop.ui.drawer.saved_field import SavedField
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -38,7 +39,6 @@ from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.review import criterion_menu
 from kanban_desktop.ui.review.criterion_evidence import EvidenceText
 from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings import card_models
 from kanban_desktop.ui.wording import assignee_name
 
@@ -53,7 +53,7 @@ def _friendly(heading: re.Match[str]) -> str:
     when = heading[1]
     with suppress(ValueError, OverflowError, OSError):
         when = times.exact(round(datetime.fromisoformat(when).timestamp() * 1000)) if "T" in when else when
-    return f"\n#### {said(heading[2].strip())}\n*{when}*\n"
+    return f"\n#### {translate(heading[2].strip())}\n*{when}*\n"
 
 
 def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
@@ -73,7 +73,7 @@ class Overview(QWidget):
         runs: dict[str, Callable[[], None]] = {
             name: partial(self._offer, name, fill) for name, fill in menus.CARD_PROPERTIES.items()
         }
-        for place, (name, run) in enumerate({**runs, translatable("Models"): self._edit_models}.items()):
+        for place, (name, run) in enumerate({**runs, Message("Models"): self._edit_models}.items()):
             self.values[name] = value = button("", run, "choice")
             value.setMinimumWidth(60)
             grid.addWidget(label(tr(name), "muted"), place, 0)
@@ -153,20 +153,20 @@ class Overview(QWidget):
         self._editing |= self.description.edit.hasFocus() and self.description.place.card == card.id
         self._card = detail.summary
         texts = {
-            translatable("Column"): detail.columns.showing(card.column).title,
-            translatable("Assignee"): assignee_name(card.assignee) if card.assignee else tr("Nobody yet"),
-            translatable(
+            Message("Column"): detail.columns.showing(card.column).title,
+            Message("Assignee"): assignee_name(card.assignee) if card.assignee else tr("Nobody yet"),
+            Message(
                 "Priority"
-            ): f"P{card.priority} · {said(PRIORITIES[card.priority % len(PRIORITIES)])}",
-            translatable("Labels"): ", ".join(card.labels) or tr("None"),
-            translatable("Models"): card_models.summary_of(card),
+            ): f"P{card.priority} · {translate(PRIORITIES[card.priority % len(PRIORITIES)])}",
+            Message("Labels"): ", ".join(card.labels) or tr("None"),
+            Message("Models"): card_models.summary_of(card),
         }
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
             self.values[name].setAccessibleName(f"{tr(name)}: {text}")
         self.description.show_value(DraftKey(card.id, "description"), card.description)
         self._show_description()
-        count = tr("%1 of %2", detail.summary.ticked, detail.summary.criteria)
+        count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
         self._criteria_heading.setText(
             tr("Acceptance criteria") + f" · {count}" * bool(detail.summary.criteria)
         )

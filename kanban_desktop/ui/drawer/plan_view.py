@@ -45,7 +45,11 @@ def _difference(old: Plan, new: Plan) -> list[QWidget]:
         words = row(paragraph(text, "" if sign in _TONES else "muted"), margins=(8, 4, 8, 4))
         parts.append(frame(words, "box", _TONES[sign]) if sign in _TONES else frame(words))
     if len(lines) > plans.DIFF_LINES:
-        parts.append(paragraph(tr("Only the first %1 lines are shown.", plans.DIFF_LINES), "small"))
+        parts.append(
+            paragraph(
+                tr("Only the first {diff_lines} lines are shown.", diff_lines=plans.DIFF_LINES), "small"
+            )
+        )
     return parts or [paragraph(tr("Its text is the same as that of the version before."), "muted")]
 
 
@@ -114,7 +118,9 @@ class PlanView(QWidget):
         if not plan:
             return
         compares = self._compares and plan.version > 1
-        self.version.setText(tr("Version %1 of %2", plan.version, len(self._versions)))
+        self.version.setText(
+            tr("Version {version} of {count}", version=plan.version, count=len(self._versions))
+        )
         self._state.setText(tr("In force"))
         self._state.setVisible(plan == self._in_force)
         self._attach.setVisible(plan != self._in_force and bool(plan.card))
@@ -135,7 +141,11 @@ class PlanView(QWidget):
     def _offer_versions(self) -> None:
         menu = QMenu(self)
         for plan in reversed(self._versions):
-            entry = menu.addAction(unmarked(tr("Version %1: %2", plan.version, shortened(plan.title, 50))))
+            entry = menu.addAction(
+                unmarked(
+                    tr("Version {version}: {title}", version=plan.version, title=shortened(plan.title, 50))
+                )
+            )
             entry.triggered.connect(partial(self._choose, plan.version))
         pop_up(menu, self.version)
 

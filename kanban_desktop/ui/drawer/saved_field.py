@@ -75,7 +75,11 @@ class SavedField(QWidget):
         choices = [button(tr("Keep mine"), overrule), button(tr("Take theirs"), self._take_theirs)]
         if self.place.field == "description":
             choices.append(button(tr("Keep both"), partial(overrule, keep_theirs_too=True)))
-        theirs = [paragraph(tr("Theirs: %1", shortened(draft.theirs, 400)), "muted")] if draft.theirs else []
+        theirs = (
+            [paragraph(tr("Theirs: {theirs}", theirs=shortened(draft.theirs, 400)), "muted")]
+            if draft.theirs
+            else []
+        )
         return frame(
             column(paragraph(draft.error), *theirs, row(*choices, STRETCH), margins=10), "box", "warning"
         )

@@ -20,10 +20,9 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.drawer.handoffs import handoff_box
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import actor_name
 
 if TYPE_CHECKING:
@@ -91,25 +90,29 @@ class Timeline(QWidget):
         if (earlier := len(detail.events) - self._limit) > 0:
             rows.append(
                 button(
-                    tr("Show more of %1", said(counted(earlier, "earlier event"))), self._show_more, "link"
+                    tr("Show more of {events}", events=counted(earlier, "earlier event", "earlier events")),
+                    self._show_more,
+                    "link",
                 )
             )
         if detail.skipped_events:
-            lines = said(counted(detail.skipped_events, "line"))
+            lines = translate(counted(detail.skipped_events, "line", "lines"))
             rows.append(
-                paragraph(tr("%1 of this card's journal could not be read.", lines), "small", "warning")
+                paragraph(
+                    tr("{lines} of this card's journal could not be read.", lines=lines), "small", "warning"
+                )
             )
         empty = tr("No events yet. The timeline starts with the first change to this card.")
         refill(self._list, rows or [paragraph(empty, "muted")])
 
     def _row(self, event: Event, detail: CardDetail) -> QWidget:
-        line = tell(event, detail.columns, self._reader, said)
+        line = tell(event, detail.columns, self._reader, translate)
         line = line._replace(
             who=actor_name(event.actor, self._reader),
-            detail=said(line.detail) if _EXPLAINED_BY_THE_APP.fullmatch(event.type) else line.detail,
+            detail=translate(line.detail) if _EXPLAINED_BY_THE_APP.fullmatch(event.type) else line.detail,
         )
         if event.data.get("calm"):
-            line = line._replace(detail=f"{said(proof.NOTHING_BROKE)}\n{line.detail}")
+            line = line._replace(detail=f"{translate(proof.NOTHING_BROKE)}\n{line.detail}")
         sentence = paragraph()
         sentence.setTextFormat(Qt.TextFormat.RichText)
         sentence.setText(

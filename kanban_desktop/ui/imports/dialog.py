@@ -16,11 +16,10 @@ from kanban_desktop.settings import declared, files
 from kanban_desktop.ui.imports.mapping import MappingGrid
 from kanban_desktop.ui.imports.preview_pane import PreviewPane
 from kanban_desktop.ui.imports.source_pages import GitHubPage, PathPage, SourcePage, TextPage
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import dialogs
 from kanban_desktop.ui.parts.controls import ENTER, STRETCH, column, row
 from kanban_desktop.ui.parts.switch import Switch
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 
 
@@ -65,7 +64,9 @@ class ImportDialog(dialogs.Form):
         self._batch = batch
         self._text.show_split(bool(count) and self._page is self._text)
         self.go_ahead.setEnabled(bool(count))
-        self.go_ahead.setText(tr("Import %1", said(counted(count, "card"))) if count else tr("Import"))
+        self.go_ahead.setText(
+            tr("Import {cards}", cards=counted(count, "card", "cards")) if count else tr("Import")
+        )
         self.problem.hide()
 
     def _start_over(self) -> None:
@@ -78,7 +79,7 @@ class ImportDialog(dialogs.Form):
         try:
             source = replace(self._page.source(), corrections=dict(self.mapping.corrections))
         except BoardError as error:
-            self.preview.say(said(str(error)), tone="bad")
+            self.preview.say(translate(str(error)), tone="bad")
             return
         # A second click must not cost a second dispatch.
         if source.kind == "text" and not self._stop.is_set():
@@ -97,7 +98,7 @@ class ImportDialog(dialogs.Form):
             seen = await self._session.call(import_operations.preview, batch)
         except BoardError as error:
             if not stop.is_set():
-                self.preview.say(said(str(error)), tone="bad")
+                self.preview.say(translate(str(error)), tone="bad")
                 if "headings" in error.details:
                     self.mapping.show_mapping(error.details["headings"], error.details["mapping"])
         else:
@@ -135,7 +136,9 @@ class ImportDialog(dialogs.Form):
             self.go_ahead.setText(offered)
             self.setEnabled(True)
         if change.cards:
-            self._session.offer_undo(tr("Imported %1.", said(counted(len(change.cards), "card"))))
+            self._session.offer_undo(
+                tr("Imported {cards}.", cards=counted(len(change.cards), "card", "cards"))
+            )
         else:
             self._session.notices.tell(tr("Those cards have been imported already."))
 

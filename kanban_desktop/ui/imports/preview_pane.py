@@ -10,7 +10,7 @@ from kanban_desktop.imports.import_operations import ImportPreview
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import DEFAULT_PRIORITY
 from kanban_desktop.model.text import counted, shortened
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     column,
@@ -23,7 +23,6 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
-from kanban_desktop.ui.sentences import said
 
 _CARDS_SHOWN = 1000
 _COLUMNS_COUNTED = 6
@@ -37,9 +36,9 @@ def _detail(shaped: BuiltCard, titles: dict[str, str]) -> str:
         f"P{card.priority}" * (card.priority != DEFAULT_PRIORITY),
         card.assignee.label if card.assignee else "",
         ", ".join(card.labels),
-        said(counted(count, "criterion", "criteria")) * bool(count),
+        translate(counted(count, "criterion", "criteria")) * bool(count),
         tr("Has a plan") * bool(shaped.plan),
-        tr("Waits for %1", waits) * bool(waits),
+        tr("Waits for {waits}", waits=waits) * bool(waits),
         shortened(card.description, 200),
     )
     return " · ".join(filter(None, parts))
@@ -74,11 +73,17 @@ class PreviewPane(QWidget):
 
     def show_preview(self, seen: ImportPreview) -> None:
         if not (seen.new or seen.known):
-            self.say("\n".join([tr("There is nothing in it to import."), *map(said, seen.warnings)]))
+            self.say("\n".join([tr("There is nothing in it to import."), *map(translate, seen.warnings)]))
             return
-        words = [tr("%1 to add", said(counted(len(seen.new), "card"))) if seen.new else tr("Nothing new")]
-        words += [tr("%1 imported before", f"{len(seen.known):,}")] * bool(seen.known)
-        words += [tr("the first %1 are shown", f"{_CARDS_SHOWN:,}")] * (len(seen.new) > _CARDS_SHOWN)
+        words = [
+            tr("{cards} to add", cards=counted(len(seen.new), "card", "cards"))
+            if seen.new
+            else tr("Nothing new")
+        ]
+        words += [tr("{count} imported before", count=f"{len(seen.known):,}")] * bool(seen.known)
+        words += [tr("the first {cards_shown} are shown", cards_shown=f"{_CARDS_SHOWN:,}")] * (
+            len(seen.new) > _CARDS_SHOWN
+        )
         self.summary.setText(" · ".join(words))
         counts = Counter(one.card.column for one in seen.new)
         filled = [one for one in seen.columns if counts[one.id]][:_COLUMNS_COUNTED]
@@ -100,7 +105,7 @@ class PreviewPane(QWidget):
             Row(title, None, "", tr("Imported before")) for title in seen.known[: _CARDS_SHOWN - len(rows)]
         )
         self.cards.show_rows(rows)
-        self.warnings.setText("\n".join(map(said, seen.warnings)))
+        self.warnings.setText("\n".join(map(translate, seen.warnings)))
         self._warned.setFixedHeight(
             min(self.warnings.heightForWidth(self.width() - 36) + 16, _WARNINGS_HEIGHT)
         )

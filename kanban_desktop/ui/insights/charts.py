@@ -12,20 +12,20 @@ from PySide6.QtGui import QColor, QMouseEvent, QPolygonF, QWheelEvent
 from PySide6.QtWidgets import QGraphicsPolygonItem, QToolTip
 
 from kanban_desktop.model.clock import DAY_MS, HOUR_MS, in_words, local
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import tooltip
 from kanban_desktop.ui.parts.times import day_of
-from kanban_desktop.ui.sentences import said
 
 Json = dict[str, Any]
 _WEEKLY_PAST_DAYS = 35
 _UNITS = {
-    "%": "%1%",
-    "days": translatable("%1 d"),
-    "hours": translatable("%1 h"),
-    "minutes": translatable("%1 min"),
+    "%": "{count}%",
+    "days": Message("{count} d"),
+    "hours": Message("{count} h"),
+    "minutes": Message("{count} min"),
 }
 
 
@@ -87,9 +87,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         step = next(
             size * 10**power for power in range(12) for size in (1, 2, 5) if size * 10**power * 6 >= top
         )
-        words = _UNITS.get(unit, "%1")
+        words = _UNITS.get(unit, "{count}")
         self.getAxis(side).setTicks(
-            [[(value, tr(words, f"{value:,}")) for value in range(0, int(top) + 1, step)]]
+            [[(value, tr(words, count=f"{value:,}")) for value in range(0, int(top) + 1, step)]]
         )
 
     def _dates(self, first: int, last: int) -> None:
@@ -155,9 +155,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
 
             card = cards[min(range(len(xs)), key=distance)]
             took = tr(
-                "Took %1, and was finished on %2.",
-                said(in_words(card["ms"])),
-                day_of(local(card["finished_at"])),
+                "Took {in_words}, and was finished on {day_of}.",
+                in_words=in_words(card["ms"]),
+                day_of=day_of(local(card["finished_at"])),
             )
             return f"{shortened(card['title'], 80)}\n{took}"
 
@@ -186,7 +186,11 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
             ends = dict.fromkeys(
                 day_of(date.fromordinal(days[n])) for n in (spans[place][0], spans[place][1] - 1)
             )
-            return " – ".join(ends) + "\n" + tr("%1 finished.", said(counted(counts[place], "card")))
+            return (
+                " – ".join(ends)
+                + "\n"
+                + tr("{cards} finished.", cards=counted(counts[place], "card", "cards"))
+            )
 
         self.explain = explain
         return size
@@ -229,9 +233,9 @@ class Chart(pg.PlotWidget):  # type: ignore[misc]
         def explain(x: float, _y: float) -> str:
             place = min(bisect_left(days, round(x)), len(days) - 1)
             return tr(
-                "%1% of the trials were done by %2.",
-                f"{shares[place]:.0f}",
-                day_of(date.fromordinal(days[place])),
+                "{shares}% of the trials were done by {day_of}.",
+                shares=f"{shares[place]:.0f}",
+                day_of=day_of(date.fromordinal(days[place])),
             )
 
         self.explain = explain

@@ -12,12 +12,11 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.insights.charts import Chart
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import ElidedLabel, frame, label, refill, row
 from kanban_desktop.ui.parts.panel import Panel
 from kanban_desktop.ui.parts.table import Table
 from kanban_desktop.ui.parts.times import day_of
-from kanban_desktop.ui.sentences import said
 
 Json = dict[str, Any]
 _TITLES = {
@@ -50,12 +49,17 @@ def _score(one: Json) -> list[str]:
         one["agent"],
         one["model"] or tr("Its default"),
         f"{one['dispatches']:,}",
-        share + tr("%1 of %2", f"{one['first_try_passed']:,}", f"{tries:,}")
+        share
+        + tr(
+            "{first_try_passed} of {tries}",
+            first_try_passed=f"{one['first_try_passed']:,}",
+            tries=f"{tries:,}",
+        )
         if tries
         else tr("No checks ran"),
-        tr("%1 of %2", f"{one['rework']:,}", f"{built:,}") if built else "–",
-        f"{said(in_words(one['median_implementation_ms']))} (n = {built:,})" if built else "–",
-        said(in_words(one["total_ms"])),
+        tr("{rework} of {built}", rework=f"{one['rework']:,}", built=f"{built:,}") if built else "–",
+        f"{translate(in_words(one['median_implementation_ms']))} (n = {built:,})" if built else "–",
+        translate(in_words(one["total_ms"])),
     ]
 
 
@@ -92,7 +96,7 @@ class Dashboard(QWidget):
         return self.charts[name] if drawn else None
 
     def _flow(self, flow: Json, columns: Columns) -> None:
-        few = tr("Too little history. This needs %1 days.", FEWEST_DAYS)
+        few = tr("Too little history. This needs {fewest_days} days.", fewest_days=FEWEST_DAYS)
         words = tr("The cards in each column at the end of each day.") if flow["enough"] else few
         inks = [_INKS.get(columns.showing(one["id"]).acts_as, "accent_hover") for one in flow["columns"]]
         keys: list[QWidget] = []
@@ -105,7 +109,11 @@ class Dashboard(QWidget):
 
     def _forecast(self, forecast: Json) -> None:
         days = FEWEST_DAYS_TO_FORECAST
-        words = tr("Too little history. This needs %1 whole days, and %2 finished cards.", days, FEWEST_CARDS)
+        words = tr(
+            "Too little history. This needs {days} whole days, and {fewest_cards} finished cards.",
+            days=days,
+            fewest_cards=FEWEST_CARDS,
+        )
         if not forecast["open"]:
             words = tr("No card is open.")
         elif forecast["enough"] and not forecast["p85"]:
@@ -113,76 +121,92 @@ class Dashboard(QWidget):
         elif forecast["enough"]:
             likely, safe = (day_of(date.fromisoformat(forecast[key])) for key in ("p50", "p85"))
             words = tr(
-                "%1: 50% by %2, 85% by %3, if none is added.",
-                said(counted(forecast["open"], "open card")),
-                likely,
-                safe,
+                "{cards}: 50% by {likely}, 85% by {safe}, if none is added.",
+                cards=counted(forecast["open"], "open card", "open cards"),
+                likely=likely,
+                safe=safe,
             )
             words += " " + tr(
-                "From %1 trials on the last %2 days.", f"{TRIALS:,}", f"{forecast['sample_days']:,}"
+                "From {trials} trials on the last {sample_days} days.",
+                trials=f"{TRIALS:,}",
+                sample_days=f"{forecast['sample_days']:,}",
             )
         if chart := self._say("forecast", words, drawn=forecast["p85"]):
             chart.forecast(forecast)
 
     def _cycle_time(self, cycle: Json) -> None:
-        words = tr("Too little history. This needs %1 cards that were started and finished.", FEWEST_CARDS)
+        words = tr(
+            "Too little history. This needs {fewest_cards} cards that were started and finished.",
+            fewest_cards=FEWEST_CARDS,
+        )
         if cycle["enough"]:
-            half, most, nearly_all = (said(in_words(cycle[f"p{share}_ms"])) for share in (50, 85, 95))
+            half, most, nearly_all = (translate(in_words(cycle[f"p{share}_ms"])) for share in (50, 85, 95))
             words = tr(
-                "Of %1 cards, 50% were done within %2, 85% within %3 and 95% within %4.",
-                f"{cycle['count']:,}",
-                half,
-                most,
-                nearly_all,
+                "Of {count} cards, 50% were done within {half}, 85% within {most} and 95% "
+                "within {nearly_all}.",
+                count=f"{cycle['count']:,}",
+                half=half,
+                most=most,
+                nearly_all=nearly_all,
             )
         if chart := self._say("cycle_time", words, drawn=cycle["enough"]):
             chart.cycle_time(cycle)
 
     def _throughput(self, finished: Json) -> None:
-        few = tr("Too little history. This needs %1 days, and a finished card.", FEWEST_DAYS)
+        few = tr(
+            "Too little history. This needs {fewest_days} days, and a finished card.", fewest_days=FEWEST_DAYS
+        )
         if chart := self._say("throughput", few, drawn=finished["enough"]):
             bar = tr("Each bar is a day.") if chart.throughput(finished) == 1 else tr("Each bar is a week.")
             total = tr(
-                "%1 finished in %2 days.",
-                said(counted(finished["total"], "card")),
-                f"{len(finished['days']):,}",
+                "{cards} finished in {count} days.",
+                cards=counted(finished["total"], "card", "cards"),
+                count=f"{len(finished['days']):,}",
             )
             self._say("throughput", f"{total} {bar}", drawn=True)
 
     def _ageing(self, cards: list[Json], usual: int | None, columns: Columns) -> None:
         def bar(one: Json) -> tuple[str, int, str, str]:
-            age, column = said(in_words(one["age_ms"])), columns.showing(one["column"]).title
+            age, column = translate(in_words(one["age_ms"])), columns.showing(one["column"]).title
             since = (
-                tr("In %1. Started at least %2 ago.", column, age)
+                tr("In {column}. Started at least {age} ago.", column=column, age=age)
                 if one["at_least"]
-                else tr("In %1. Started %2 ago.", column, age)
+                else tr("In {column}. Started {age} ago.", column=column, age=age)
             )
             ink = "amber" if usual and one["age_ms"] > usual else "accent"
             return one["title"], one["age_ms"], ink, f"{shortened(one['title'], 80)}\n{since}"
 
         words = (
-            tr("%1 in progress, the oldest first.", said(counted(len(cards), "card")))
+            tr("{cards} in progress, the oldest first.", cards=counted(len(cards), "card", "cards"))
             if cards
             else tr("No card is in progress.")
         )
         if usual and (late := sum(one["age_ms"] > usual for one in cards)):
             words += " " + tr(
-                "In amber, %1: already slower than 85% of the finished ones.", said(counted(late, "card"))
+                "In amber, {cards}: already slower than 85% of the finished ones.",
+                cards=counted(late, "card", "cards"),
             )
         if chart := self._say("ageing", words, drawn=cards):
             chart.bars(list(map(bar, cards[:_OLDEST_SHOWN])), (usual, "85%") if usual else None)
 
     def _waiting(self, waits: list[Json]) -> None:
         def bar(one: Json) -> tuple[str, int, str, str]:
-            total, median = said(in_words(one["total_ms"])), said(in_words(one["median_ms"]))
+            total, median = translate(in_words(one["total_ms"])), translate(in_words(one["median_ms"]))
             meaning = tr(
-                "%1 in all, over %2. The median was %3.", total, said(counted(one["count"], "wait")), median
+                "{total} in all, over {waits}. The median was {median}.",
+                total=total,
+                waits=counted(one["count"], "wait", "waits"),
+                median=median,
             )
             return _WAITS[one["kind"]], one["total_ms"], "amber", meaning
 
         bars = [bar(one) for one in waits if one["count"]]
-        total = said(in_words(sum(one["total_ms"] for one in waits)))
-        words = tr("Cards waited %1 in all.", total) if bars else tr("No card has waited for a person.")
+        total = translate(in_words(sum(one["total_ms"] for one in waits)))
+        words = (
+            tr("Cards waited {total} in all.", total=total)
+            if bars
+            else tr("No card has waited for a person.")
+        )
         if chart := self._say("waiting", words, drawn=bars):
             chart.bars(bars)
 

@@ -14,11 +14,10 @@ from kanban_desktop.insights.figures import DAYS, figures_of
 from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.insights.time_travel import TimeTravel
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, row, scrolling
 from kanban_desktop.ui.parts.dialogs import save_csv
 from kanban_desktop.ui.parts.switch import Switch
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
@@ -91,9 +90,9 @@ class InsightsView(QWidget):
             self.dashboard.show_figures(figures, found.board.columns)
             self.figures = figures
             self._exporting.setEnabled(True)
-        earlier = said(counted(figures["cards_from_before"], "card"))
+        earlier = translate(counted(figures["cards_from_before"], "card", "cards"))
         self.note.setText(
-            tr("Older than the journal, and counted from their last change: %1.", earlier)
+            tr("Older than the journal, and counted from their last change: {earlier}.", earlier=earlier)
             * bool(figures["cards_from_before"])
         )
 
@@ -101,4 +100,4 @@ class InsightsView(QWidget):
         name = f"{self._session.board.folder.project.name}-insights.csv"
         make = partial(csv_export.as_csv, csv_export.rows_of(self.figures))
         if path := await save_csv(self, tr("Export the figures"), name, make):
-            self._session.notices.tell(tr("Saved %1.", path))
+            self._session.notices.tell(tr("Saved {path}.", path=path))

@@ -106,7 +106,10 @@ class LinkControl(QObject):
         if cards := [card for one in clashes if (card := session.snapshot.card(one.card))]:
             titles = ", ".join(quoted(card.title) for card in cards[:3]) + "…" * (len(cards) > 3)
             session.notices.tell(
-                tr("Changed on both sides: %1. The ticket won, and your value is in the timeline.", titles),
+                tr(
+                    "Changed on both sides: {titles}. The ticket won, and your value is in the timeline.",
+                    titles=titles,
+                ),
                 Offer(tr("Show"), partial(self._page.show_tab, cards[0], 1)),
                 tone="warning",
             )

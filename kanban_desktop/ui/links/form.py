@@ -13,11 +13,10 @@ from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import button, column, label, pairs, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Form, ends_with
 from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
 _MISSING_SHOWN = 8
@@ -77,7 +76,7 @@ class LinkForm(Form):
         self.missing = paragraph(tone="warning")
         super().__init__(
             parent,
-            tr("Link to %1", link.label),
+            tr("Link to {link}", link=link.label),
             paragraph(_ABOUT[link.kind], "muted"),
             self._grid,
             states,
@@ -149,9 +148,9 @@ class LinkForm(Form):
         shown = ", ".join(missing[:_MISSING_SHOWN]) + f" (+{len(missing) - _MISSING_SHOWN})" * (
             len(missing) > _MISSING_SHOWN
         )
-        self.outcome.setText(said(tested.words))
+        self.outcome.setText(translate(tested.words))
         self.outcome.show()
-        self.missing.setText(tr("Missing states: %1.", shown))
+        self.missing.setText(tr("Missing states: {shown}.", shown=shown))
         self.missing.setVisible(bool(missing))
         self.create_states.setVisible(bool(missing))
 
@@ -163,7 +162,7 @@ class LinkForm(Form):
         try:
             self._show(await abandonable(partial(syncing.test, self._folder, *await self._typed())))
         except BoardError as error:
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
             self.problem.show()
         self.test.setText(tr("Test connection"))
         self.test.setEnabled(True)
@@ -182,7 +181,9 @@ class LinkForm(Form):
         told = self._told
         self._show(await abandonable(partial(syncing.test, self._folder, link, token)))
         if self._told - told:
-            raise BoardError(tr("Tick the box, or name states that exist. Then press %1 again.", self._verb))
+            raise BoardError(
+                tr("Tick the box, or name states that exist. Then press {verb} again.", verb=self._verb)
+            )
         create, self._is_saving = self.create_states.isChecked(), True
         try:
             await abandonable(partial(syncing.add, self._folder, link, token, create_states=create))

@@ -9,7 +9,7 @@ from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.text import counted
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.form import LinkForm
 from kanban_desktop.ui.links.wording import in_full
 from kanban_desktop.ui.parts.controls import (
@@ -24,7 +24,6 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.parts.dialogs import confirmed, finished
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
 if TYPE_CHECKING:
@@ -40,7 +39,7 @@ class LinksPage(QWidget):
         self._list = column(spacing=10)
         self._shown: object = None
         self.add = {
-            kind: button(tr("Link to %1…", name), partial(self._add, kind))
+            kind: button(tr("Link to {name}…", name=name), partial(self._add, kind))
             for kind, name in links.LABELS.items()
         }
         self.setLayout(
@@ -68,10 +67,12 @@ class LinksPage(QWidget):
             head.addWidget(one)
         lines = column(head, paragraph(in_full(standing), "muted"), spacing=6, margins=14)
         if standing["problem"]:
-            lines.addWidget(paragraph(said(standing["problem"]), tone="bad"))
+            lines.addWidget(paragraph(translate(standing["problem"]), tone="bad"))
         if waiting := standing["waiting"]:
             lines.addWidget(
-                label(tr("Waiting to be sent: %1", said(counted(len(waiting), "card"))), "section")
+                label(
+                    tr("Waiting to be sent: {cards}", cards=counted(len(waiting), "card", "cards")), "section"
+                )
             )
         for card in filter(
             None, (self._session.snapshot.card(one["task_id"]) for one in waiting[:_WAITING_SHOWN])
@@ -93,8 +94,10 @@ class LinksPage(QWidget):
             self._session.spawn(self._control.sync())
 
     async def _remove(self, link: Link, waiting: list[object]) -> None:
-        text = [tr("Its cards stay, as ordinary ones. Nothing is deleted in %1.", link.label)]
-        text += [tr("Changes to %1 will never be sent.", said(counted(len(waiting), "card")))] * bool(waiting)
+        text = [tr("Its cards stay, as ordinary ones. Nothing is deleted in {link}.", link=link.label)]
+        text += [
+            tr("Changes to {cards} will never be sent.", cards=counted(len(waiting), "card", "cards"))
+        ] * bool(waiting)
         if await confirmed(self, tr("Remove this link?"), "\n\n".join(text), tr("Remove")):
             await abandonable(partial(syncing.remove, self._session.board, link))
             await self._control.look()

@@ -15,7 +15,6 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import abandonable
 
 if TYPE_CHECKING:
@@ -35,7 +34,7 @@ async def open_ticket(page: "BoardPage", card: Summary) -> None:
 
     url = await asyncio.to_thread(syncing.url_of, page.session.board.folder, card)
     if not (url and QDesktopServices.openUrl(QUrl(url))):
-        raise BoardError(tr("No program is set up to open %1.", url or card.link))
+        raise BoardError(tr("No program is set up to open {url}.", url=url or card.link))
 
 
 async def _create(page: "BoardPage", card: Summary, link: Link, where: str) -> None:
@@ -46,10 +45,12 @@ async def _create(page: "BoardPage", card: Summary, link: Link, where: str) -> N
     await page.links.look()
     own = {one.what: one for one in synced.actions if one.card == card.id}
     if "created" in own:
-        page.session.notices.tell(tr("%1 is now %2.", quoted(card.title), own["created"].ticket))
+        page.session.notices.tell(
+            tr("{title} is now {ticket}.", title=quoted(card.title), ticket=own["created"].ticket)
+        )
     else:
         reason = own["failed"].detail if "failed" in own else str(synced.error or "")
-        raise BoardError(tr("The ticket waits to be made. %1", said(reason)))
+        raise BoardError(tr("The ticket waits to be made. {reason}", reason=reason))
 
 
 async def create_ticket(page: "BoardPage", card: Summary) -> None:

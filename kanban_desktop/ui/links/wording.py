@@ -4,9 +4,8 @@ from typing import Any
 
 from kanban_desktop.links.link import LABELS
 from kanban_desktop.model.text import counted
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
-from kanban_desktop.ui.sentences import said
 
 
 def in_short(standings: list[dict[str, Any]]) -> tuple[str, bool]:
@@ -17,12 +16,16 @@ def in_short(standings: list[dict[str, Any]]) -> tuple[str, bool]:
         any(one["problem"] for one in standings),
     )
     if standings[0]["is_syncing"]:
-        return tr("%1: syncing…", name), False
+        return tr("{name}: syncing…", name=name), False
     if waiting:
-        return tr("%1: %2 to send", name, f"{waiting:,}"), has_problem
-    return (tr("%1: not in sync", name) if has_problem else name), has_problem
+        return tr("{name}: {waiting} to send", name=name, waiting=f"{waiting:,}"), has_problem
+    return (tr("{name}: not in sync", name=name) if has_problem else name), has_problem
 
 
 def in_full(standing: dict[str, Any]) -> str:
-    cards, at = said(counted(standing["cards"], "card")), standing["synced_at"]
-    return tr("%1. Last sync: %2.", cards, times.exact(at)) if at else tr("%1. Not synced yet.", cards)
+    cards, at = translate(counted(standing["cards"], "card", "cards")), standing["synced_at"]
+    return (
+        tr("{cards}. Last sync: {exact}.", cards=cards, exact=times.exact(at))
+        if at
+        else tr("{cards}. Not synced yet.", cards=cards)
+    )

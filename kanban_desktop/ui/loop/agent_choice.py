@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRATOR
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -20,7 +20,6 @@ from kanban_desktop.ui.parts.controls import (
     unmarked,
 )
 from kanban_desktop.ui.parts.dialogs import Question
-from kanban_desktop.ui.sentences import said
 
 _OTHER_WAYS = {
     ORCHESTRATOR: (
@@ -35,16 +34,16 @@ _OTHER_WAYS = {
 
 
 def title_of(choice: str, agents: Mapping[str, Agent]) -> str:
-    return _OTHER_WAYS[choice][0] if choice in _OTHER_WAYS else said(agents[choice].label)
+    return _OTHER_WAYS[choice][0] if choice in _OTHER_WAYS else translate(agents[choice].label)
 
 
 def _whereabouts(agent: Agent) -> QLabel:
     line = (
         ElidedLabel(" ".join(agent.command), "small")
         if agent.command
-        else paragraph(said(agent.adapter.install), "small")
+        else paragraph(translate(agent.adapter.install), "small")
     )
-    line.setToolTip(tooltip(said(agent.problem) or " ".join(agent.command)))
+    line.setToolTip(tooltip(translate(agent.problem) or " ".join(agent.command)))
     return line
 
 
@@ -75,7 +74,9 @@ class AgentDialog(Question):
         clis = [name for name in CLIS if agents[name].command]
         for name, agent in agents.items():
             if agent.command or name != CURSOR_OTHER:
-                self._offer(name, said(agent.label), bool(agent.command), _whereabouts(agent), _found(agent))
+                self._offer(
+                    name, translate(agent.label), bool(agent.command), _whereabouts(agent), _found(agent)
+                )
         for name, (title, text) in _OTHER_WAYS.items():
             self._offer(name, title, name == CHAT or bool(clis), ElidedLabel(text, "small"))
         about = tr("It works under your account, and can edit the project's files and run commands.")

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from kanban_desktop.loop.morning_brief import SECTIONS, Brief
 from kanban_desktop.model.text import cut
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -24,7 +24,6 @@ from kanban_desktop.ui.parts.controls import (
     scrolling,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
-from kanban_desktop.ui.sentences import said
 
 _KEYS = "123456789" + string.ascii_uppercase
 # Not green for review: that has cards that are not proven, and some whose proof has gone stale since.
@@ -68,10 +67,10 @@ class BriefDialog(QDialog):
 
     def _show(self, place: int) -> None:
         brief = self._briefs[place]
-        self.headline.setText(said(brief.headline[:600]))
-        self.warnings.setText(said(cut("\n".join(brief.warnings), 900)))
+        self.headline.setText(translate(brief.headline[:600]))
+        self.warnings.setText(translate(cut("\n".join(brief.warnings), 900)))
         self._warnings.setVisible(bool(brief.warnings))
-        self.spending.setText(said("\n".join(brief.spending)))
+        self.spending.setText(translate("\n".join(brief.spending)))
         self._hint.setText(
             tr("Press a card's key to open it.") if brief.items else tr("This run left no card for you.")
         )
@@ -80,8 +79,8 @@ class BriefDialog(QDialog):
                 Row(
                     f"{_KEYS[at : at + 1]}   {item.title}",
                     partial(self._choose, at),
-                    said(item.note),
-                    said(SECTIONS[item.section]),
+                    translate(item.note),
+                    translate(SECTIONS[item.section]),
                     _TONES.get(item.section, "muted"),
                 )
                 for at, item in enumerate(brief.items)

@@ -18,11 +18,10 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files, places
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Offer
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
@@ -86,7 +85,10 @@ class LoopControl(QObject):
         await self._session.shown.wait()
         if cards := await asyncio.to_thread(_load_and_recover, self._session.board):
             self._session.notices.tell(
-                tr("The last run was cut off. See the timeline of its %1.", said(counted(len(cards), "card")))
+                tr(
+                    "The last run was cut off. See the timeline of its {cards}.",
+                    cards=counted(len(cards), "card", "cards"),
+                )
             )
 
     def start(self) -> None:
@@ -126,7 +128,7 @@ class LoopControl(QObject):
 
         settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
         if settings.problems:
-            self._session.notices.refuse(said("\n".join(settings.problems)))
+            self._session.notices.refuse(translate("\n".join(settings.problems)))
         return settings, await asyncio.to_thread(find_agents, settings)
 
     async def _ask(self, settings: files.Settings, agents: dict[str, Agent], accept: str) -> str:
@@ -290,7 +292,7 @@ class LoopControl(QObject):
             offer = Offer(tr("Commit the board"), self.commit_wanted.emit)
             self._session.notices.tell(tr("The board has uncommitted changes."), offer)
         else:
-            self._session.notices.tell(said(note))
+            self._session.notices.tell(translate(note))
 
     def _publish(self, status: RunStatus | None) -> None:
         before, self.status = self._prompt(), status
@@ -330,7 +332,7 @@ class LoopControl(QObject):
             saved_conversations.continue_in_terminal, folder, card.id, agents, settings
         )
         self._session.notices.tell(
-            tr("Opened the card's last conversation with %1 in a terminal.", agent.label)
+            tr("Opened the card's last conversation with {agent} in a terminal.", agent=agent.label)
         )
 
     def dismiss(self) -> None:

@@ -11,7 +11,7 @@ from kanban_desktop.loop.status import ActiveJob, FinishedJob, RunStatus, Upcomi
 from kanban_desktop.model import proof
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.run_notice import RunNotice, is_refused
 from kanban_desktop.ui.loop.transcript_view import TranscriptView
@@ -29,7 +29,6 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
-from kanban_desktop.ui.sentences import said
 
 HEADLINES = {
     "running": (tr("Loop running"), "accent"),
@@ -94,7 +93,11 @@ def headline(status: RunStatus) -> tuple[str, str]:
 def _about(working: ActiveJob) -> str:
     return " · ".join(
         filter(
-            None, (said(working.stage).capitalize(), working._replace(progress=said(working.progress)).how)
+            None,
+            (
+                translate(working.stage).capitalize(),
+                working._replace(progress=translate(working.progress)).how,
+            ),
         )
     )
 
@@ -162,15 +165,16 @@ class Dock(QFrame):
         if status := self._loop.status:
             now = status.ended_at or now_ms()
             parts = (
-                status.resumes_at and tr("Goes on in %1", times.elapsed(now, status.resumes_at)),
-                len(status.working) > 1 and tr("%1 at once", len(status.working)),
-                said(status.tally()),
+                status.resumes_at
+                and tr("Goes on in {elapsed}", elapsed=times.elapsed(now, status.resumes_at)),
+                len(status.working) > 1 and tr("{count} at once", count=len(status.working)),
+                translate(status.tally()),
                 times.elapsed(status.started_at, now),
                 status.stops_at
                 and not status.ended
-                and tr("until %1", said(time_of_day(status.stops_at, now))),
-                said(status.rehearsing),
-                not is_refused(status) and said(" ".join(status.reason.split())),
+                and tr("until {time_of_day}", time_of_day=time_of_day(status.stops_at, now)),
+                translate(status.rehearsing),
+                not is_refused(status) and translate(" ".join(status.reason.split())),
             )
             self.summary.setText(" · ".join(str(part) for part in parts if part))
             self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
@@ -184,7 +188,7 @@ class Dock(QFrame):
             return
         text, tone = headline(status)
         styled(self.headline, "strong", tone).setText(f"● {text}")
-        self.summary.setToolTip(tooltip(said(status.reason)))
+        self.summary.setToolTip(tooltip(translate(status.reason)))
         self.finish.setVisible(status.phase == "running" and not status.rehearsing)
         self._anyway.setVisible(is_refused(status))
         self._set_up.setVisible(is_refused(status))
@@ -236,7 +240,7 @@ class Dock(QFrame):
         self._show()
 
     def _ahead(self, step: UpcomingStep, *, first: bool) -> Row:
-        words = said(step.step)
+        words = translate(step.step)
         hint = (
             tr("Waits")
             if step.waits
@@ -249,17 +253,17 @@ class Dock(QFrame):
         return Row(
             step.title,
             partial(self._open_card, step.card),
-            said(step.waits) or words[0].upper() + words[1:],
+            translate(step.waits) or words[0].upper() + words[1:],
             hint,
         )
 
     def _behind(self, attempt: FinishedJob) -> Row:
         work = attempt.working
-        detail = " · ".join(filter(None, (_about(work), said(attempt.reason))))
+        detail = " · ".join(filter(None, (_about(work), translate(attempt.reason))))
         hint = (
             _DONE[work.stage]
             if attempt.outcome == "done"
-            else _HINTS.get(attempt.outcome, said(attempt.outcome.capitalize()))
+            else _HINTS.get(attempt.outcome, translate(attempt.outcome.capitalize()))
         )
         tone = _OUTCOMES.get(attempt.outcome, "muted")
         if attempt.reason == proof.NOTHING_BROKE:

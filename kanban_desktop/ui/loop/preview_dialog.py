@@ -13,7 +13,7 @@ from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop import rehearsal_view
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -32,7 +32,6 @@ from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review import approval
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 
 _WAITING_SHOWN = 50
@@ -73,7 +72,7 @@ class PreviewDialog(Form):
             self.stop_time,
             STRETCH,
         )
-        terms = paragraph(said("\n".join(seen.terms)), "small")
+        terms = paragraph(translate("\n".join(seen.terms)), "small")
         super().__init__(
             parent,
             tr("Preview of the run"),
@@ -120,8 +119,8 @@ class PreviewDialog(Form):
                 ),
             )
         except BoardError as error:
-            self._show_rehearsal("bad", shortened(said(str(error)), 80))
-            self.verdict.setToolTip(tooltip(said(str(error))))
+            self._show_rehearsal("bad", shortened(translate(str(error)), 80))
+            self.verdict.setToolTip(tooltip(translate(str(error))))
         else:
             self._show_rehearsal(
                 *rehearsal_view.verdict(self.rehearsal) if self.rehearsal else ("", tr("Stopped"))
@@ -150,7 +149,9 @@ class PreviewDialog(Form):
         budget, rows = int(self.budget.text() or 0), []
         for number, one in enumerate(self._seen.dispatches, 1):
             detail = " · ".join(
-                filter(None, (said(one.stage).capitalize(), one.agent, *said(one.account).split("\n")))
+                filter(
+                    None, (translate(one.stage).capitalize(), one.agent, *translate(one.account).split("\n"))
+                )
             )
             rows.append(
                 Row(
@@ -165,7 +166,7 @@ class PreviewDialog(Form):
             [
                 *rows,
                 *(
-                    Row(one.title, None, said(one.waits), tr("Waits"))
+                    Row(one.title, None, translate(one.waits), tr("Waits"))
                     for one in self._seen.waiting[:_WAITING_SHOWN]
                 ),
             ]

@@ -7,14 +7,13 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import button, column, frame, paragraph, row
 from kanban_desktop.ui.review.check_rows import check_row, signed
-from kanban_desktop.ui.sentences import said
 
 
 def problem_box(cause: str, advice: str, tone: str = "bad") -> QWidget:
-    lines = [paragraph(said(cause), "strong", tone), paragraph(said(advice))]
+    lines = [paragraph(translate(cause), "strong", tone), paragraph(translate(advice))]
     return frame(column(*lines[: 2 if advice else 1], spacing=4, margins=10), "box", tone)
 
 
@@ -35,9 +34,9 @@ def findings(result: Rehearsal, open_transcript: Callable[[str], object]) -> lis
     if result.canary is Canary.NOTICED:
         parts.append(signed("good", paragraph(tr("The checks notice when a worktree's code is broken."))))
     if result.warnings:
-        warnings = (paragraph(said(text)) for text in result.warnings)
+        warnings = (paragraph(translate(text)) for text in result.warnings)
         parts.insert(0, frame(column(*warnings, spacing=4, margins=10), "box", "warning"))
-    where = tr("On %1 at %2.", result.base, result.commit[:7]) if result.commit else ""
+    where = tr("On {base} at {commit}.", base=result.base, commit=result.commit[:7]) if result.commit else ""
     if result.reused:
         where += " " + tr("Nothing has changed since, so the result was kept.")
     footer = row(paragraph(where.strip(), "small"), spacing=10)

@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from kanban_desktop.loop.status import RunStatus
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     IconButton,
@@ -13,7 +13,6 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.fitted_area import FittedArea
-from kanban_desktop.ui.sentences import said
 
 _TALLEST = 96
 
@@ -46,8 +45,8 @@ class RunNotice(QFrame):
         self._warnings = [text for text in dict.fromkeys(status.warnings) if text not in self._closed]
         refusal = status.rehearsal if is_refused(status) else None
         styled(self._box, "box", "bad" if refusal else "warning")
-        styled(self.heading, "strong", "bad").setText(said(refusal.cause) if refusal else "")
+        styled(self.heading, "strong", "bad").setText(translate(refusal.cause) if refusal else "")
         self.heading.setVisible(refusal is not None)
-        self.text.setText(said(refusal.advice if refusal else "\n".join(self._warnings)))
+        self.text.setText(translate(refusal.advice if refusal else "\n".join(self._warnings)))
         self._close.setVisible(refusal is None)
         self.setVisible(bool(refusal or self._warnings))

@@ -14,7 +14,7 @@ from kanban_desktop.loop import project_setup
 from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop import rehearsal_view
 from kanban_desktop.ui.loop.agent_choice import AgentDialog, title_of
 from kanban_desktop.ui.parts.controls import (
@@ -31,7 +31,6 @@ from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.steps import GuideStep
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.workspace.profile import Command
 
@@ -56,7 +55,7 @@ def _box(problem: SetupProblem, tone: str = "bad") -> QWidget:
 
 
 def _caption(command: Command) -> QWidget:
-    name = tr("%1, in %2", command.id, command.cwd) if command.cwd else command.id
+    name = tr("{command}, in {cwd}", command=command.id, cwd=command.cwd) if command.cwd else command.id
     return paragraph(project_setup.visible(name), "section")
 
 
@@ -102,7 +101,7 @@ class SetupDialog(QDialog):
         self.go_ahead = button("", self._go_ahead, "primary")
         self.go_ahead.setDefault(True)
 
-        title = tr("Set up %1 for its first night", session.board.folder.project.name)
+        title = tr("Set up {project} for its first night", project=session.board.folder.project.name)
         about = tr(
             "Each card gets a worktree of its own, and the project's tests judge the agent's work there."
         )
@@ -138,7 +137,7 @@ class SetupDialog(QDialog):
                 if not self._is_closed:
                     await work()
             except BoardError as error:
-                self.problem.setText(said(str(error)))
+                self.problem.setText(translate(str(error)))
             finally:
                 self._is_busy = False
                 self._show_buttons()
@@ -166,7 +165,7 @@ class SetupDialog(QDialog):
     async def _read_by_agent(self) -> None:
         plan, earlier = self.plan, self.result_
         assert plan and plan.reader
-        words = tr("%1 is reading the project…", said(plan.reader.label))
+        words = tr("{reader} is reading the project…", reader=plan.reader.label)
         if read := await self._reading.follow(
             words, lambda stop: project_setup.read_by_agent(plan, stop, earlier)
         ):
@@ -249,9 +248,11 @@ class SetupDialog(QDialog):
         if plan.git_problem:
             self.project.show_state("bad", "", [_box(plan.git_problem)])
             return
-        summary = tr("Cards start from %1, and land there", plan.base) if plan.base else ""
-        lines: list[QWidget] = [paragraph(" · ".join(map(said, plan.parts)), "small")] if plan.parts else []
-        lines += [paragraph(said(text), "small", "warning") for text in plan.warnings]
+        summary = tr("Cards start from {base}, and land there", base=plan.base) if plan.base else ""
+        lines: list[QWidget] = (
+            [paragraph(" · ".join(map(translate, plan.parts)), "small")] if plan.parts else []
+        )
+        lines += [paragraph(translate(text), "small", "warning") for text in plan.warnings]
         lines += [self._merge_driver_offer()] if plan.lacks_merge_driver else []
         self.project.show_state("warning" if plan.warnings else "good", summary, lines)
 
@@ -272,7 +273,9 @@ class SetupDialog(QDialog):
             self.agent.show_state("good", title_of(plan.agent, plan.agents), [paragraph(about, "small")])
 
     def _field(self, name: str, line: str) -> TextField:
-        field = TextField(tr("Command of %1", name), tr("Command, such as npm test"), enter_submits=True)
+        field = TextField(
+            tr("Command of {name}", name=name), tr("Command, such as npm test"), enter_submits=True
+        )
         field.setFont(theme.fixed_font())
         field.start_with(project_setup.visible(line))
         field.typed.connect(self._edited)
@@ -289,8 +292,8 @@ class SetupDialog(QDialog):
         box.setChecked(self._wants_hook)
         box.toggled.connect(toggled)
         text = tr(
-            "%1, as the base branch has it. Otherwise landings pass over it.",
-            project_setup.visible(plan.hook),
+            "{visible}, as the base branch has it. Otherwise landings pass over it.",
+            visible=project_setup.visible(plan.hook),
         )
         return [box, paragraph(text, "small")]
 

@@ -11,10 +11,9 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.store import disk
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph, row
 from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.sentences import said
 
 
 async def finished(dialog: QDialog, *, keep: bool = False) -> int:
@@ -102,7 +101,7 @@ class Form(Question):
         except BoardError as error:
             if self._is_closed:
                 raise
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
             self.problem.show()
             self.go_ahead.setEnabled(True)
         else:

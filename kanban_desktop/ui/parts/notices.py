@@ -66,4 +66,4 @@ class Notices(QFrame):
 
 def open_path(notices: Notices, path: Path) -> None:
     if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-        notices.refuse(tr("No program is set up to open %1.", path))
+        notices.refuse(tr("No program is set up to open {path}.", path=path))

@@ -9,10 +9,9 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, label, named, row, styled
-from kanban_desktop.ui.sentences import said
 
 T = TypeVar("T")
 
@@ -39,7 +38,7 @@ class Progress(QFrame):
 
     def doing(self, words: str) -> None:
         if not self._stop.is_set():
-            self.words.setText(said(words))
+            self.words.setText(translate(words))
 
     def stop(self) -> None:
         self._stop.set()

@@ -13,7 +13,11 @@ def _with_year(day: date) -> str:
 
 
 def exact(moment: int) -> str:
-    return tr("%1, %2", _with_year(local(moment)), local(moment).strftime("%H:%M"))
+    return tr(
+        "{with_year}, {strftime}",
+        with_year=_with_year(local(moment)),
+        strftime=local(moment).strftime("%H:%M"),
+    )
 
 
 def day_of(day: date) -> str:
@@ -23,10 +27,10 @@ def day_of(day: date) -> str:
 def ago(moment: int, now: int) -> str:
     minutes, days = (now - moment) // 60_000, (local(now).date() - local(moment).date()).days
     if minutes < 60:
-        return tr("%1 min", minutes) if minutes >= 1 else tr("now")
+        return tr("{minutes} min", minutes=minutes) if minutes >= 1 else tr("now")
     if days <= 1:
         clock = local(moment).strftime("%H:%M")
-        return tr("Yesterday %1", clock) if days > 0 else clock
+        return tr("Yesterday {clock}", clock=clock) if days > 0 else clock
     return _with_year(local(moment))
 
 

@@ -15,7 +15,7 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.status_line import NEEDS_A_PERSON
 from kanban_desktop.model.text import counted
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.dock import headline
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -38,7 +38,6 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.pro.time_tab import TimeTab
 from kanban_desktop.ui.pro.usage_tab import UsageTab
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
@@ -63,17 +62,21 @@ class BoardRow(QWidget):
         self.state, self._place = label(look="chip"), ElidedLabel(str(project), "small")
         self._problem = paragraph(tone="bad")
         self.figures = [label("", "heading") for _ in _FIGURES]
-        self._open = named(button(tr("Open"), partial(portfolio.open, project)), tr("Open %1", project.name))
+        self._open = named(
+            button(tr("Open"), partial(portfolio.open, project)), tr("Open {project}", project=project.name)
+        )
         self._start = named(
             button(tr("Start loop"), partial(portfolio.start, project), "primary"),
-            tr("Start the loop of %1", project.name),
+            tr("Start the loop of {project}", project=project.name),
         )
         self._stop = named(
             button(tr("■ Stop loop"), partial(portfolio.stop, project), "danger"),
-            tr("Stop the loop of %1", project.name),
+            tr("Stop the loop of {project}", project=project.name),
         )
         self._forget = IconButton(
-            "close", tr("Take %1 off the Portfolio", project.name), partial(portfolio.forget, project)
+            "close",
+            tr("Take {project} off the Portfolio", project=project.name),
+            partial(portfolio.forget, project),
         )
         head = row(
             ElidedLabel(project.name, "strong"),
@@ -117,7 +120,7 @@ class BoardRow(QWidget):
                 else (tr("Missing") if glance.is_missing else tr("Cannot be read"), "bad")
             )
         styled(self.state, "chip", tone).setText(text)
-        self._problem.setText(said(glance.problem) if glance else "")
+        self._problem.setText(translate(glance.problem) if glance else "")
         self._problem.setVisible(bool(self._problem.text()))
         self._open.setVisible(is_there)
         self._start.setVisible(is_there and not (is_running or self.runs_elsewhere))
@@ -126,7 +129,9 @@ class BoardRow(QWidget):
         self._numbers.setVisible(is_there)
         if glance:
             self._place.setText(glance.server or str(glance.project))
-            oldest, agents = (said(in_words(ms)) if ms else "–" for ms in (glance.oldest_ms, glance.agent_ms))
+            oldest, agents = (
+                translate(in_words(ms)) if ms else "–" for ms in (glance.oldest_ms, glance.agent_ms)
+            )
             values = (
                 f"{glance.in_progress:,}",
                 f"{glance.finished:,}",
@@ -270,7 +275,7 @@ class Portfolio(QWidget):
             ]
         )
         self._needs.summary.setText(
-            tr("%1, the most pressing first.", said(counted(len(waiting), "card")))
+            tr("{cards}, the most pressing first.", cards=counted(len(waiting), "card", "cards"))
             if waiting
             else tr("Nothing waits for you.")
         )

@@ -89,4 +89,4 @@ class TimeTab(QWidget):
             "timesheet.csv",
             lambda: csv_export.as_csv(timekeeping.timesheet(entries)),
         ):
-            self._notices.tell(tr("Saved %1.", path))
+            self._notices.tell(tr("Saved {path}.", path=path))

@@ -12,9 +12,8 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import MissingCardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.notices import Offer
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.window import MainWindow
@@ -48,10 +47,14 @@ class Stopwatch(QObject):
             await asyncio.to_thread(timekeeping.stop, keep=keep)
         except MissingCardError as error:
             drop = Offer(tr("Drop the timer"), lambda: self._window.tasks.spawn(self.stop(keep=False)))
-            self._window.notices.refuse(said(str(error)), drop)
+            self._window.notices.refuse(translate(str(error)), drop)
             return
         self._look()
         if keep:
             self._window.notices.tell(
-                tr("Recorded %1 on %2.", said(in_words(now_ms() - timer.started_at)), quoted(timer.title))
+                tr(
+                    "Recorded {in_words} on {title}.",
+                    in_words=in_words(now_ms() - timer.started_at),
+                    title=quoted(timer.title),
+                )
             )

@@ -13,13 +13,12 @@ from kanban_desktop.loop import morning_brief
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.dock import HEADLINES
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column
 from kanban_desktop.ui.parts.panel import Panel
 from kanban_desktop.ui.parts.table import Table
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 
 
@@ -29,7 +28,7 @@ async def _allowance(agent: Agent) -> list[str]:
     try:
         usage = await probes.usage(agent)
     except probes.ProbeError as error:
-        return [agent.label, said(str(error)), "", ""]
+        return [agent.label, translate(str(error)), "", ""]
     if not usage:
         return [agent.label, tr("It gives no figure."), "", ""]
     return [

@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.remote.client import Client
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row
 from kanban_desktop.ui.parts.dialogs import confirmed, ends_with, finished
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.remote.admin_forms import Json, ProjectForm, SecretDialog, TokenForm
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
 
@@ -26,7 +25,7 @@ def _row_of(token: Json) -> Row:
     if not token["valid"]:
         return shown._replace(hint=tr("No longer valid"), tone="bad")
     return (
-        shown._replace(hint=tr("Until %1", times.exact(token["expires_at"])))
+        shown._replace(hint=tr("Until {exact}", exact=times.exact(token["expires_at"])))
         if token["expires_at"]
         else shown
     )
@@ -103,7 +102,7 @@ class AdminDialog(QDialog):
                 await after()
             projects, tokens = await self._ask("GET", "projects"), await self._ask("GET", "tokens")
         except BoardError as error:
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
             self.problem.show()
             return
         self._tokens = sorted(tokens, key=lambda one: not one["valid"])
@@ -120,7 +119,7 @@ class AdminDialog(QDialog):
 
     async def _delete_project(self) -> None:
         key = self.projects.rows[self.projects.selectedIndexes()[0].row()].title
-        text = tr("Nobody can reach %1 afterwards. The server keeps its folder.", quoted(key))
+        text = tr("Nobody can reach {key} afterwards. The server keeps its folder.", key=quoted(key))
         if await confirmed(self, tr("Delete this project?"), text, tr("Delete")):
             await self._change("DELETE", f"projects/{key}?force=1")
 
@@ -136,7 +135,7 @@ class AdminDialog(QDialog):
 
     async def _revoke_token(self) -> None:
         token = self._chosen_token()
-        text = [tr("%1 stops working at once, and for good.", quoted(token["name"]))]
+        text = [tr("{name} stops working at once, and for good.", name=quoted(token["name"]))]
         if [one for one in self._tokens if one["valid"] and one["role"] == "admin"] == [token]:
             text.append(
                 tr("It is the last admin token. The server prints a new one only when it is restarted.")

@@ -10,13 +10,12 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.remote import connecting, connections
 from kanban_desktop.remote.connecting import TokenScope
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import button, column, frame, label, pairs, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Form, choose_folder, ends_with
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.remote.admin_dialog import AdminDialog
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
 _ROWS_SHOWN = 4
@@ -120,7 +119,7 @@ class ConnectForm(Form):
                     else tr("The token reaches no project yet.")
                 )
         except BoardError as error:
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
             self.problem.show()
         self.go_ahead.setEnabled(True)
         self._name_step()
@@ -129,7 +128,7 @@ class ConnectForm(Form):
         (server, token), chosen = self._typed(), self.projects.current_row() or self.projects.rows[0]
         address, clone = Address(server, chosen.title), self.clone.text().strip()
         if clone and not Path(clone).expanduser().is_dir():
-            raise BoardError(tr("There is no folder %1.", clone))
+            raise BoardError(tr("There is no folder {clone}.", clone=clone))
         folder = BoardFolder.at(Path(clone)) if clone else connections.folder_for(address)
         await abandonable(partial(connecting.connect, folder, address, token))
         self.opened = folder

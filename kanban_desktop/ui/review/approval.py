@@ -30,7 +30,9 @@ async def _ask(parent: QWidget, wanted: ApprovalRequest, title: str, about: str,
         boxes.append(frame(column(label(command.id[:60], "section"), text, spacing=3, margins=10), "box"))
     if checks := wanted.profile:
         nothing, person = tr("no check"), tr("a person")
-        lines = [tr("Run for each card: %1", ", ".join(one.id for one in checks.to_run()) or nothing)]
+        lines = [
+            tr("Run for each card: {names}", names=", ".join(one.id for one in checks.to_run()) or nothing)
+        ]
         lines += [
             f"{one.text}: {', '.join([*one.checks, *[person] * one.human]) or nothing}"
             for one in checks.criteria

@@ -13,7 +13,7 @@ from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.delivery.reviewed_commit import WorktreeDrift
 from kanban_desktop.model.text import counted, one_line
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -32,7 +32,6 @@ from kanban_desktop.ui.review import diff_margin
 from kanban_desktop.ui.review.diff_margin import MARKS, LineHold, Margins
 from kanban_desktop.ui.review.diff_view import DiffRow, DiffView, place_of
 from kanban_desktop.ui.review.highlighting import highlighted
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import DiffLine, FileChange
@@ -55,10 +54,16 @@ def _of_drift(drift: WorktreeDrift) -> list[str]:
         return []
     if drift.has_strayed:
         return [
-            tr("Its worktree has left the reviewed commit, %1. That is shown, and lands.", drift.recorded[:7])
+            tr(
+                "Its worktree has left the reviewed commit, {commit}. That is shown, and lands.",
+                commit=drift.recorded[:7],
+            )
         ]
     return [
-        tr("Changed since the last checks, and landed if you accept here: %1.", file_names(drift.paths, 3))
+        tr(
+            "Changed since the last checks, and landed if you accept here: {paths}.",
+            paths=file_names(drift.paths, 3),
+        )
     ]
 
 
@@ -105,11 +110,16 @@ class ChangesTab(QWidget):
         changes = review.changes if review else ()
         if not (old and review and old.card == review.card):
             self._path, self._writing = "", None
-        self.summary.setText(f"{said(counted(len(changes), 'file'))}  {diffs.tally(changes)}" * bool(changes))
-        self._place.setText(said(review.place) if review and changes else "")
+        self.summary.setText(
+            f"{translate(counted(len(changes), 'file', 'files'))}  {diffs.tally(changes)}" * bool(changes)
+        )
+        self._place.setText(translate(review.place) if review and changes else "")
         self._place.setToolTip(tooltip(self._place.text()))
         shared = (
-            [tr("“%1” also changes %2.", title, file_names(files, 3)) for title, files in review.overlaps[:3]]
+            [
+                tr("“{title}” also changes {files}.", title=title, files=file_names(files, 3))
+                for title, files in review.overlaps[:3]
+            ]
             if review
             else []
         )
@@ -121,7 +131,7 @@ class ChangesTab(QWidget):
             if review and review.span
             else tr("No agent has worked on this card yet. Its changes will appear here.")
         )
-        self.empty.setText((said(review.problem) or nothing) if review else tr("Looking…"))
+        self.empty.setText((translate(review.problem) or nothing) if review else tr("Looking…"))
         self.empty.setVisible(not changes)
         self._split.setVisible(bool(changes))
         paths = [one.path for one in changes]
@@ -156,7 +166,9 @@ class ChangesTab(QWidget):
         rows = []
         for one in changes:
             word, tone = _WORDS.get(one.status, ("", "muted"))
-            comments = said(counted(commented.count(one.path), "comment")) * (one.path in commented)
+            comments = translate(counted(commented.count(one.path), "comment", "comments")) * (
+                one.path in commented
+            )
             holds, holds_tone = self._holds_in(one.path)
             tone = holds_tone or tone
             hint = " · ".join(
@@ -208,7 +220,7 @@ class ChangesTab(QWidget):
         writing = self._writing
         self.comment.setVisible(writing is not None)
         self._about.setText(
-            tr("On line %1. Request changes sends it.", writing.line)
+            tr("On line {line}. Request changes sends it.", line=writing.line)
             if writing
             else tr("Click a line to comment on it.")
         )

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QWidget
 from kanban_desktop.model.text import counted, cut, shortened
 from kanban_desktop.proof.command_results import CommandResult, Excuse, Failure
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -24,7 +24,6 @@ from kanban_desktop.ui.parts.controls import (
     styled,
     tooltip,
 )
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
 _SIGNS = {"good": "✓", "bad": "✕", "warning": "!"}
@@ -69,7 +68,7 @@ def _folded(items: Sequence[T], make: Callable[[T], QWidget], spacing: int) -> Q
             listed.addWidget(make(item))
 
     if items[shown:]:
-        more = button(tr("Show %1 more", f"{len(items) - shown:,}"), unfold, "link")
+        more = button(tr("Show {count} more", count=f"{len(items) - shown:,}"), unfold, "link")
         whole.addLayout(row(more, STRETCH))
     return frame(whole)
 
@@ -94,26 +93,33 @@ def failure_list(failures: Sequence[Failure]) -> QWidget:
 
 def _counts(ran: CommandResult) -> Iterator[str]:
     if ran.tests and ran.tests.passed:
-        yield tr("%1 passed", said(counted(ran.tests.passed, "test")))
+        yield tr("{tests} passed", tests=counted(ran.tests.passed, "test", "tests"))
     if ran.tests and ran.tests.skipped:
-        yield tr("%1 skipped", f"{ran.tests.skipped:,}")
+        yield tr("{skipped} skipped", skipped=f"{ran.tests.skipped:,}")
 
 
 def _tests(ran: CommandResult) -> Iterator[QWidget]:
     if ran.failures:
         yield failure_list(ran.failures)
     if ran.broken_before:
-        yield paragraph(tr("Broken before this card: %1", file_names(ran.broken_before, 3)), "small")
+        yield paragraph(
+            tr("Broken before this card: {broken_before}", broken_before=file_names(ran.broken_before, 3)),
+            "small",
+        )
     if ran.flaky:
         yield paragraph(
-            tr("Flaky, since it failed once and passed once: %1", file_names(ran.flaky)), "small", "warning"
+            tr("Flaky, since it failed once and passed once: {flaky}", flaky=file_names(ran.flaky)),
+            "small",
+            "warning",
         )
 
 
 def _command_row(
     ran: CommandResult, tone: str, words: str, below: Sequence[QWidget], *, is_open: bool
 ) -> QWidget:
-    output = named(styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of %1", ran.id))
+    output = named(
+        styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of {ran}", ran=ran.id)
+    )
     output.setFont(theme.fixed_font())
     output.setFixedHeight(min(ran.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
     output.moveCursor(QTextCursor.MoveOperation.End)
@@ -136,7 +142,7 @@ def tone_of(ran: CommandResult) -> str:
 
 def check_row(ran: CommandResult, tone: str = "", *, with_tests: bool = True) -> QWidget:
     """`tone` is for a result that is not simply good or bad, such as one that is stale."""
-    tone, words = tone or tone_of(ran), " · ".join([said(ran.verdict), *_counts(ran)])
+    tone, words = tone or tone_of(ran), " · ".join([translate(ran.verdict), *_counts(ran)])
     # Where the failed tests are named, the output is seldom needed.
     is_open = tone != "good" and ran.is_blamed and not ran.failures
     return _command_row(ran, tone, words, list(_tests(ran)) if with_tests else [], is_open=is_open)

@@ -10,8 +10,7 @@ from kanban_desktop.model import proof, waivers
 from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.sentences import said
+from kanban_desktop.ui.language import tr, translate
 
 
 class ChecksHeadline(NamedTuple):
@@ -50,7 +49,7 @@ def _missing(receipt: Receipt) -> list[str]:
     """What it lacks for a proof. The old tests that it changed have lists of their own."""
     listed = _about_old_tests(receipt)
     return [
-        tr("It changes old tests, as listed below.") if doubt in listed else said(doubt)
+        tr("It changes old tests, as listed below.") if doubt in listed else translate(doubt)
         for doubt in receipt.doubts
         if doubt != card_checks.NO_PROFILE or len(receipt.doubts) == 1
     ]
@@ -58,7 +57,7 @@ def _missing(receipt: Receipt) -> list[str]:
 
 def _passed(receipt: Receipt) -> ChecksHeadline:
     if not (found := receipt.findings):
-        return ChecksHeadline(said(receipt.mark), "good")
+        return ChecksHeadline(translate(receipt.mark), "good")
     if found.newly_passing:
         return ChecksHeadline(
             tr("Proven"), "good", [tr("Its tests fail without the change and pass with it.")]
@@ -70,25 +69,25 @@ def _passed(receipt: Receipt) -> ChecksHeadline:
 
 def _of_receipt(receipt: Receipt) -> ChecksHeadline:
     if receipt.failed:
-        return ChecksHeadline(said(receipt.mark), "bad")
+        return ChecksHeadline(translate(receipt.mark), "bad")
     if receipt.waits_for:
-        reason = said(receipt.mark.removeprefix(f"{proof.WAITS}: "))
-        return ChecksHeadline(said(proof.WAITS), "warning", [reason])
+        reason = translate(receipt.mark.removeprefix(f"{proof.WAITS}: "))
+        return ChecksHeadline(translate(proof.WAITS), "warning", [reason])
     if receipt.is_calm:
-        return ChecksHeadline(said(receipt.mark), "quiet", [calm_advice()], is_calm=True)
+        return ChecksHeadline(translate(receipt.mark), "quiet", [calm_advice()], is_calm=True)
     if receipt.doubts:
-        return ChecksHeadline(said(proof.UNPROVEN), "warning", list(dict.fromkeys(_missing(receipt))))
+        return ChecksHeadline(translate(proof.UNPROVEN), "warning", list(dict.fromkeys(_missing(receipt))))
     return _passed(receipt)
 
 
 def _why_stale(review: Review, receipt: Receipt, detail: CardDetail) -> str:
     if review.stale:
-        return said(review.stale)
+        return translate(review.stale)
     if set(receipt.waivers) - waivers.given_in(detail.events):
         return tr("The proof must show more now than when the checks ran.")
     # Once the card has lost its green mark, only another run of the checks gives it back.
     if proof.state_of(receipt.mark) == "passed" and detail.card.proof.startswith(proof.UNPROVEN):
-        return said(detail.card.proof.removeprefix(f"{proof.UNPROVEN}: "))
+        return translate(detail.card.proof.removeprefix(f"{proof.UNPROVEN}: "))
     return ""
 
 
@@ -106,12 +105,12 @@ def of(review: Review | None, detail: CardDetail) -> ChecksHeadline:
     if detail.lease and detail.lease.stage == CHECKS:
         return ChecksHeadline(tr("Running the checks…"), "accent", is_past=True)
     if landing := failed_landing(review):
-        reason = tr("That was on the work merged with %1.", landing.base or tr("its base"))
-        return ChecksHeadline(said(landing.mark), "bad", [reason], is_past=True)
+        reason = tr("That was on the work merged with {base}.", base=landing.base or tr("its base"))
+        return ChecksHeadline(translate(landing.mark), "bad", [reason], is_past=True)
     if not (receipt := review.receipt):
-        reason = said(review.inputs.fault) or tr("The app runs them when an agent has finished.")
+        reason = translate(review.inputs.fault) or tr("The app runs them when an agent has finished.")
         return ChecksHeadline(tr("Not checked yet"), "warning" if review.inputs.fault else "", [reason])
     if reason := _why_stale(review, receipt, detail):
-        reasons = [reason, *filter(None, [said(review.inputs.fault)])]
+        reasons = [reason, *filter(None, [translate(review.inputs.fault)])]
         return ChecksHeadline(tr("Stale"), "warning", reasons, is_past=True)
     return _of_receipt(receipt)._replace(waivable=_waivable(receipt, detail))

@@ -12,7 +12,7 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -38,7 +38,6 @@ from kanban_desktop.ui.review.checks_headline import ChecksHeadline
 from kanban_desktop.ui.review.criterion_evidence import EvidenceText
 from kanban_desktop.ui.review.diff_margin import MARKS, LineHold, Margins
 from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.wording import file_names
 
 if TYPE_CHECKING:
@@ -116,7 +115,7 @@ class ChecksTab(QWidget):
         refill(self._reasons, [*reasons, *offers])
         when = [times.exact(receipt.finished_at)] if receipt else []
         if receipt and receipt.tree:
-            when.append(tr("tree %1", receipt.tree[:7]))
+            when.append(tr("tree {commit}", commit=receipt.tree[:7]))
         self._when.setText(" · ".join(when))
         self.again.setText(tr("Run again") if receipt else tr("Run the checks"))
         self.again.setVisible(bool(review and (review.inputs.profile or receipt)))
@@ -151,11 +150,17 @@ class ChecksTab(QWidget):
             return
         hold = LineHold.NOT_HELD if counts[LineHold.NOT_HELD] else LineHold.HELD
         paths = [path for path, lines in margins.items() if hold in lines.values()]
-        lines_counted = said(counted(counts[hold], "line"))
+        lines_counted = translate(counted(counts[hold], "line", "lines"))
         if hold is LineHold.NOT_HELD:
-            title, about = tr("No test holds %1", lines_counted), tr("A small change there went unnoticed.")
+            title, about = (
+                tr("No test holds {lines_counted}", lines_counted=lines_counted),
+                tr("A small change there went unnoticed."),
+            )
         else:
-            title, about = tr("Its tests hold %1", lines_counted), tr("They noticed each small change there.")
+            title, about = (
+                tr("Its tests hold {lines_counted}", lines_counted=lines_counted),
+                tr("They noticed each small change there."),
+            )
         lines = [label(title, "strong"), paragraph(about, "small")]
         if receipt.findings and receipt.findings.held and receipt.findings.held.ran_out_of_time:
             lines.append(paragraph(tr("The time ran out before every line was tried."), "small"))
@@ -184,13 +189,20 @@ class ChecksTab(QWidget):
             yield _section(tr("Its tests, without the change"))
             if account := receipt.on_base_account():
                 yield paragraph(
-                    tr("%1 They are in %2.", said(account), file_names(receipt.new_tests)), "small"
+                    tr(
+                        "{account} They are in {new_tests}.",
+                        account=account,
+                        new_tests=file_names(receipt.new_tests),
+                    ),
+                    "small",
                 )
             is_shown = not receipt.findings or bool(receipt.findings.newly_passing)
             yield from (base_row(ran, shows_the_change=is_shown) for ran in receipt.on_base)
         if receipt and receipt.litter:
             litter = file_names(receipt.litter)
-            yield paragraph(tr("Made while the checks ran, and no part of the work: %1.", litter), "small")
+            yield paragraph(
+                tr("Made while the checks ran, and no part of the work: {litter}.", litter=litter), "small"
+            )
         if landing and landing.checks and not checks_headline.failed_landing(review):
             yield from self._runs(tr("On the merged result"), landing)
 

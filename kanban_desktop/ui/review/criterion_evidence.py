@@ -7,9 +7,8 @@ from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.criteria_claims import CriteriaClaims
 from kanban_desktop.proof.evidence import WORDS, CriterionEvidence, EvidenceKind, gather
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.review.checks_headline import ChecksHeadline
-from kanban_desktop.ui.sentences import said
 
 _MOST_CRITERIA = 100
 
@@ -25,9 +24,9 @@ class EvidenceText(NamedTuple):
 
 def _planned(evidence: CriterionEvidence) -> EvidenceText:
     if evidence.human:
-        return EvidenceText(said(WORDS[EvidenceKind.PERSON].capitalize()))
+        return EvidenceText(translate(WORDS[EvidenceKind.PERSON].capitalize()))
     return (
-        EvidenceText(tr("To be checked by %1", ", ".join(evidence.checks)))
+        EvidenceText(tr("To be checked by {checks}", checks=", ".join(evidence.checks)))
         if evidence.checks
         else EvidenceText()
     )
@@ -36,23 +35,23 @@ def _planned(evidence: CriterionEvidence) -> EvidenceText:
 def _recorded(evidence: CriterionEvidence, receipt: Receipt) -> EvidenceText:
     failed = [one.id for one in receipt.failed if one.id in evidence.checks]
     if failed and not evidence.human:
-        return EvidenceText(tr("Failed: %1", ", ".join(failed)), "bad")
+        return EvidenceText(tr("Failed: {failed}", failed=", ".join(failed)), "bad")
     proven = "" if receipt.weakened or receipt.failed else "good"
     if not (ground := evidence.ground):
         # An older receipt knows only which checks passed.
         if receipt.proves(evidence):
-            return EvidenceText(tr("Passed: %1", ", ".join(evidence.checks)), proven)
+            return EvidenceText(tr("Passed: {checks}", checks=", ".join(evidence.checks)), proven)
         return (
             _planned(evidence)
             if evidence.human or evidence.checks
             else EvidenceText(tr("No check proves it"))
         )
-    words = said(WORDS[ground].capitalize())
+    words = translate(WORDS[ground].capitalize())
     if evidence.is_proven:
-        return EvidenceText(words, proven, evidence.tests or evidence.checks, said(evidence.note))
+        return EvidenceText(words, proven, evidence.tests or evidence.checks, translate(evidence.note))
     if ground is EvidenceKind.VERIFIER:
         return EvidenceText(words, "accent", note=evidence.note)
-    return EvidenceText(words, "warning" if evidence.human else "", note=said(evidence.note))
+    return EvidenceText(words, "warning" if evidence.human else "", note=translate(evidence.note))
 
 
 def of(review: Review, verdict: ChecksHeadline) -> dict[str, EvidenceText]:
@@ -67,6 +66,6 @@ def of(review: Review, verdict: ChecksHeadline) -> dict[str, EvidenceText]:
             continue
         backing = _recorded(then, receipt)
         if verdict.is_past and not then.human:
-            backing = backing._replace(words=tr("Earlier: %1", backing.words))
+            backing = backing._replace(words=tr("Earlier: {words}", words=backing.words))
         found[now.criterion] = backing._replace(tone=verdict.allows(backing.tone))
     return found

@@ -50,7 +50,9 @@ async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
     for name in (one.id for one in profile.to_run()):
         checks = [other for other in own.checks if other != name] + [name] * (name not in own.checks)
         toggled = own.model_copy(update={"checks": checks})
-        add_choice(menu, tr("Proven by %1", name), partial(choose, toggled), chosen=name in own.checks)
+        add_choice(
+            menu, tr("Proven by {name}", name=name), partial(choose, toggled), chosen=name in own.checks
+        )
     by_person = own.model_copy(update={"human": not own.human})
     kept = by_person if by_person.human or by_person.checks else None
     add_choice(menu, tr("A person judges it"), partial(choose, kept), chosen=own.human)

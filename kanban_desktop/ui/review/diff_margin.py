@@ -42,9 +42,9 @@ Margins = Mapping[str, Mapping[int, LineHold]]
 def count_in_words(hold: LineHold, count: int) -> str:
     number = f"{count:,}"
     words = {
-        LineHold.HELD: tr("%1 held", number),
-        LineHold.NOT_HELD: tr("%1 not held", number),
-        LineHold.NOT_TRIED: tr("%1 not tried", number),
+        LineHold.HELD: tr("{number} held", number=number),
+        LineHold.NOT_HELD: tr("{number} not held", number=number),
+        LineHold.NOT_TRIED: tr("{number} not tried", number=number),
     }
     return f"{MARKS[hold].sign} {words[hold]}"
 

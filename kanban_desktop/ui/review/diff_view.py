@@ -9,12 +9,11 @@ from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemD
 
 from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
 from kanban_desktop.ui.review.diff_margin import MARKS, LineHold
 from kanban_desktop.ui.review.highlighting import Runs
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.workspace.diffs import DiffLine
 
 _WASHES = {"+": "good_wash", "-": "bad_wash", "@": "window", "comment": "warning_wash"}
@@ -98,7 +97,7 @@ class _Painter(QStyledItemDelegate):
             area.setLeft(area.left() + self._metrics.horizontalAdvance(text))
 
         if line.kind in "@!":
-            write(f" {said(line.text) if line.kind == '!' else line.text}", "muted")
+            write(f" {translate(line.text) if line.kind == '!' else line.text}", "muted")
             return
         numbers = (0, 0) if is_comment else (line.old, line.new)
         write("".join(f"{number or '':>{self._model.digits + 1}}" for number in numbers), "muted")

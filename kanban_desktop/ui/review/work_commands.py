@@ -16,7 +16,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted, shortened
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.settings import files
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
@@ -24,7 +24,6 @@ from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.review.comments import Comments
 from kanban_desktop.ui.review.staleness import StalenessWatch
 from kanban_desktop.ui.review.waiver_commands import WaiverCommands
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
@@ -116,10 +115,14 @@ class WorkCommands(QObject):
             Offer(tr("Show it"), partial(self._page.open_card_with_id, landing.working.card)),
         )
         if landing.outcome == "landed":
-            self._notices.tell(tr("%1 has landed. %2", title, said(landing.reason)))
+            self._notices.tell(tr("{title} has landed. {reason}", title=title, reason=landing.reason))
         else:
             self._notices.refuse(
-                tr("%1 has not landed. %2", title, shortened(said(landing.reason.partition("\n\n")[0]), 400)),
+                tr(
+                    "{title} has not landed. {partition}",
+                    title=title,
+                    partition=shortened(translate(landing.reason.partition("\n\n")[0]), 400),
+                ),
                 show,
             )
 
@@ -157,12 +160,12 @@ class WorkCommands(QObject):
         if force or await self.may_land(cards):
             for card in cards:
                 await self._session.edit(
-                    tr("accepting %1", quoted(card.title)), card_ops.accept, card.id, force
+                    tr("accepting {title}", title=quoted(card.title)), card_ops.accept, card.id, force
                 )
 
     async def _send_back(self, card: Summary, reason: str) -> None:
         await self._session.edit(
-            tr("sending %1 back", quoted(card.title)), card_ops.send_back, [card.id], reason
+            tr("sending {title} back", title=quoted(card.title)), card_ops.send_back, [card.id], reason
         )
 
     def _run(self, card: Summary, agent: str = "") -> None:
@@ -173,15 +176,20 @@ class WorkCommands(QObject):
         field = TextField(tr("What should the agent change?"), tr("What should the agent change?"), lines=4)
         text = (
             tr(
-                "With your %1 on lines, this goes to the agent, in the conversation that did the work.",
-                said(counted(len(comments), "comment")),
+                "With your {comments} on lines, this goes to the agent, in the conversation that did "
+                "the work.",
+                comments=counted(len(comments), "comment", "comments"),
             )
             if comments
             else tr("This goes to the agent, in the conversation that did the work.")
         )
         about = paragraph(text, "muted")
         dialog = Question(
-            self._page, tr("Request changes to %1", quoted(card.title)), about, field, accept=tr("Send")
+            self._page,
+            tr("Request changes to {title}", title=quoted(card.title)),
+            about,
+            field,
+            accept=tr("Send"),
         )
         field.submitted.connect(dialog.go_ahead.click)
         field.typed.connect(lambda: dialog.go_ahead.setEnabled(bool(comments or field.text().strip())))
@@ -194,7 +202,7 @@ class WorkCommands(QObject):
                         card, "\n\n".join([field.text(), *(one.as_text() for one in comments)])
                     )
                 except BoardError as error:
-                    dialog.problem.setText(said(str(error)))
+                    dialog.problem.setText(translate(str(error)))
                     dialog.problem.show()
                 else:
                     self.comments.replace(card.id, [])
@@ -220,12 +228,14 @@ class WorkCommands(QObject):
         except StoppedError:
             return
         text = tr(
-            "The conflicts are marked in the files under %1. Resolve them, then accept the card again.",
-            folder,
+            "The conflicts are marked in the files under {folder}. Resolve them, then accept the card again.",
+            folder=folder,
         )
         offer = Offer(tr("Open the folder"), partial(open_path, self._notices, folder))
         self._notices.tell(
-            f"{text} {said(warning)}".strip() if to_resolve else tr("The worktree is back, with its work."),
+            f"{text} {translate(warning)}".strip()
+            if to_resolve
+            else tr("The worktree is back, with its work."),
             offer,
         )
 
@@ -253,15 +263,23 @@ class WorkCommands(QObject):
                 checked = await self._check(card)
                 outcomes["calm" if checked.reason == proof.NOTHING_BROKE else checked.outcome] += 1
             except BoardError as error:
-                refusals.append(tr("%1: %2", quoted(card.title), shortened(said(str(error)), 200)))
+                refusals.append(
+                    tr(
+                        "{title}: {error}",
+                        title=quoted(card.title),
+                        error=shortened(translate(str(error)), 200),
+                    )
+                )
         tally = tr(
-            "Checks: %1 passed, %2 failed, %3 not proven.",
-            outcomes["passed"],
-            outcomes["failed"],
-            outcomes["unproven"],
+            "Checks: {passed} passed, {failed} failed, {unproven} not proven.",
+            passed=outcomes["passed"],
+            failed=outcomes["failed"],
+            unproven=outcomes["unproven"],
         )
         if outcomes["calm"]:
-            tally += " " + tr("In %1 more, nothing broke and no test shows the change.", outcomes["calm"])
+            tally += " " + tr(
+                "In {calm} more, nothing broke and no test shows the change.", calm=outcomes["calm"]
+            )
         self._notices.tell(
             "\n".join([tally, *refusals]), tone="bad" if refusals or outcomes["failed"] else ""
         )
@@ -279,7 +297,8 @@ class WorkCommands(QObject):
         text = tr("The card's branch and worktree go back to it. You can return to what came later.")
         agent = await self._page.loop.agent_for_once(tr("Rewind and retry")) if retry else ""
         if agent or (
-            not retry and await confirmed(self._page, tr("Rewind to %1?", commit[:7]), text, tr("Rewind"))
+            not retry
+            and await confirmed(self._page, tr("Rewind to {commit}?", commit=commit[:7]), text, tr("Rewind"))
         ):
             await self.in_git(partial(rollback.rewind, self._board, card.id, commit, retry=retry))
             if retry:
@@ -290,15 +309,15 @@ class WorkCommands(QObject):
         from kanban_desktop.delivery import rollback
 
         text = tr("A new commit takes its work off the base branch, and the card comes back for review.")
-        if await confirmed(self._page, tr("Revert %1?", quoted(card.title)), text, tr("Revert")):
-            self._notices.tell(said(await self.in_git(partial(rollback.revert, self._board, card.id))))
+        if await confirmed(self._page, tr("Revert {title}?", title=quoted(card.title)), text, tr("Revert")):
+            self._notices.tell(translate(await self.in_git(partial(rollback.revert, self._board, card.id))))
 
     async def discard(self, card: Summary) -> None:
         from kanban_desktop.delivery import rollback
 
         text = tr("Its branch and worktree are removed. The timeline can still rewind to the work.")
         if await confirmed(
-            self._page, tr("Discard the work on %1?", quoted(card.title)), text, tr("Discard")
+            self._page, tr("Discard the work on {title}?", title=quoted(card.title)), text, tr("Discard")
         ):
             await self.in_git(partial(rollback.discard, self._board, card.id))
 
@@ -306,12 +325,18 @@ class WorkCommands(QObject):
         from kanban_desktop.delivery import pull_requests
 
         text = paragraph(
-            tr("This pushes the card's branch to the remote, and asks to merge it into %1.", card.lands_on)
+            tr(
+                "This pushes the card's branch to the remote, and asks to merge it into {lands_on}.",
+                lands_on=card.lands_on,
+            )
         )
         if await finished(Question(self._page, tr("Open a pull request?"), text, accept=tr("Push and open"))):
             self._notices.tell(tr("Pushing…"))
             self._notices.tell(
-                tr("Opened %1", await self.in_git(partial(pull_requests.open_one, self._board, card.id)))
+                tr(
+                    "Opened {in_git}",
+                    in_git=await self.in_git(partial(pull_requests.open_one, self._board, card.id)),
+                )
             )
 
     async def open_folder(self, card: Summary) -> None:

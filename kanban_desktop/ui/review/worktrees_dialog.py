@@ -11,7 +11,7 @@ from kanban_desktop.delivery import worktree_admin
 from kanban_desktop.delivery.worktree_admin import WorktreeInfo
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, megabytes, one_line
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     ElidedLabel,
     IconButton,
@@ -25,7 +25,6 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.dialogs import confirmed
 from kanban_desktop.ui.report_dialog import ReportDialog
-from kanban_desktop.ui.sentences import said
 
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
@@ -50,9 +49,12 @@ class WorktreesDialog(ReportDialog):
     def _row(self, one: WorktreeInfo) -> QWidget:
         path = ElidedLabel(one_line(str(one.path)), "small")
         path.setToolTip(tooltip(path.text()))
-        name = one.title or tr("%1, which is not on the board", one.card)
+        name = one.title or tr("{card}, which is not on the board", card=one.card)
         remove = IconButton(
-            "close", tr("Remove the worktree of %1", name), lambda: self.tasks.spawn(self._remove(one)), 22
+            "close",
+            tr("Remove the worktree of {name}", name=name),
+            lambda: self.tasks.spawn(self._remove(one)),
+            22,
         )
         state, tone = _STATES[one.state]
         layout = row(
@@ -75,13 +77,15 @@ class WorktreesDialog(ReportDialog):
         try:
             await self._page.work.in_git(work)
         except BoardError as error:
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
         await self.fill()
 
     async def fill(self) -> None:
         found = await asyncio.to_thread(worktree_admin.listed, self._board)
         total = tr(
-            "%1, %2 in all.", said(counted(len(found), "worktree")), megabytes(sum(one.size for one in found))
+            "{worktrees}, {megabytes} in all.",
+            worktrees=counted(len(found), "worktree", "worktrees"),
+            megabytes=megabytes(sum(one.size for one in found)),
         )
         self.summary.setText(
             total if found else tr("There is none. A card gets one when an agent begins to build it.")

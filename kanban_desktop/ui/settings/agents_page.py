@@ -1,16 +1,17 @@
 """The Agents page: each agent's program, version and permissions, its lists, and a free test."""
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from kanban_desktop.agents import probes
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.clock import time_of_day
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import USER
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -25,7 +26,6 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.dialogs import ask_text
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
@@ -40,13 +40,17 @@ async def _tested(agent: Agent) -> str:
     try:
         usage = await probes.usage(agent)
     except probes.ProbeError as error:
-        return tr("It starts, but its usage could not be read. %1", said(str(error)))
+        return tr("It starts, but its usage could not be read. {error}", error=str(error))
     if not usage:
         return tr("It starts. It gives no usage figure.")
     if usage.resets_at:
-        until = said(time_of_day(usage.resets_at, now_ms()))
-        return tr("It starts, and has %1% of its allowance left, until %2.", f"{usage.remaining:g}", until)
-    return tr("It starts, and has %1% of its allowance left.", f"{usage.remaining:g}")
+        until = translate(time_of_day(usage.resets_at, now_ms()))
+        return tr(
+            "It starts, and has {remaining}% of its allowance left, until {until}.",
+            remaining=f"{usage.remaining:g}",
+            until=until,
+        )
+    return tr("It starts, and has {remaining}% of its allowance left.", remaining=f"{usage.remaining:g}")
 
 
 class AgentsPage(QWidget):
@@ -57,13 +61,13 @@ class AgentsPage(QWidget):
         self._versions: dict[tuple[str, ...], str] = {}
         self.choice = named(QComboBox(), tr("Agent"))
         self.choice.setMinimumWidth(280)
-        self.facts = {
+        self.facts: dict[str, QLabel] = {
             name: paragraph()
             for name in (
-                translatable("Program"),
-                translatable("Version"),
-                translatable("May"),
-                translatable("Test"),
+                Message("Program"),
+                Message("Version"),
+                Message("May"),
+                Message("Test"),
             )
         }
         grid = pairs(6, (14, 12, 14, 12))
@@ -96,7 +100,7 @@ class AgentsPage(QWidget):
         # A custom agent whose command is being typed is not among the agents yet.
         for other in dict.fromkeys([*agents, name]):
             title = (
-                said(agents[other].label)
+                translate(agents[other].label)
                 if other == agent_names.CURSOR_OTHER
                 else agents[other].label
                 if other in agents
@@ -104,7 +108,7 @@ class AgentsPage(QWidget):
             )
             found = other in agents and agents[other].command
             self.choice.addItem(
-                tr("%1 · found", title) if found else tr("%1 · not found", title),
+                tr("{title} · found", title=title) if found else tr("{title} · not found", title=title),
                 other,
             )
         self.choice.setCurrentIndex(self.choice.findData(name))
@@ -118,14 +122,14 @@ class AgentsPage(QWidget):
 
     def _show_facts(self, agent: Agent | None) -> None:
         self.facts["Program"].setText(
-            (said(agent.problem) or " ".join(agent.command)) if agent else tr("Give its command below.")
+            (translate(agent.problem) or " ".join(agent.command)) if agent else tr("Give its command below.")
         )
         reads = (
             (" " + tr("For definition and triage it only reads."))
             if agent and probes.can_be_asked(agent)
             else ""
         )
-        self.facts["May"].setText(said(agent.adapter.permissions) + reads if agent else "")
+        self.facts["May"].setText(translate(agent.adapter.permissions) + reads if agent else "")
         # Asked only while the page is on show, since it starts the CLI.
         if (
             agent
@@ -142,7 +146,7 @@ class AgentsPage(QWidget):
         try:
             self._versions[agent.command] = await probes.version(agent)
         except probes.ProbeError as error:
-            self._versions[agent.command] = tr("Unknown. %1", said(str(error)))
+            self._versions[agent.command] = tr("Unknown. {error}", error=str(error))
         self._show_facts(self._pending.agents.get(self._shown))
 
     async def _test(self) -> None:
@@ -153,7 +157,7 @@ class AgentsPage(QWidget):
             agent = self._pending.agents.get(name)
             text, tone = (await _tested(agent), "") if agent else (tr("It has no command yet."), "bad")
         except probes.ProbeError as error:
-            text, tone = said(str(error)), "bad"
+            text, tone = translate(str(error)), "bad"
         if name == self._shown:
             styled(result, "", tone).setText(text)
 

@@ -10,10 +10,9 @@ from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import Card
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.settings import files, layers
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import label, pairs, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, finished
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.settings.models_page import inherited_text
 from kanban_desktop.ui.settings.setting_row import suggestions
@@ -35,12 +34,12 @@ class CardModelsDialog(Form):
         grid = pairs(6, (0, 0, 0, 0))
         grid.setColumnStretch(2, 1)
         for place, axis in enumerate(_AXES, 1):
-            grid.addWidget(label(said(axis.name.capitalize()), "section"), 0, place)
+            grid.addWidget(label(translate(axis.name.capitalize()), "section"), 0, place)
         for line, adapter in enumerate(BUILT_IN[: len(CLIS)], 1):
             grid.addWidget(label(adapter.label), line, 0)
             for place, axis in enumerate(_AXES, 1):
                 field = ValueField(
-                    tr("%1 for %2", said(axis.name.capitalize()), adapter.name),
+                    tr("{axis} for {adapter}", axis=axis.name.capitalize(), adapter=adapter.name),
                     partial(suggestions, axis, Agent(adapter), settings, {}),
                 )
                 inherited = inherited_text(

@@ -27,7 +27,6 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.review import approval
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.workspace import approvals
 from kanban_desktop.workspace import profile as profiles
@@ -186,7 +185,7 @@ class ChecksPage(QWidget):
         except UnreadableError as error:
             found, fault = (
                 None,
-                tr("%1 It is left as it is; mend the file to edit it here.", said(str(error))),
+                tr("{error} It is left as it is; mend the file to edit it here.", error=str(error)),
             )
         if self._is_edited:
             return
@@ -222,7 +221,7 @@ class ChecksPage(QWidget):
         try:
             self._typed()
         except UsageError as error:
-            self.problem = tr("Checks: %1", said(str(error)))
+            self.problem = tr("Checks: {error}", error=str(error))
         self.changed.emit()
 
     def _write(self, typed: Profile) -> None:

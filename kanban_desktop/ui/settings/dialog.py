@@ -10,12 +10,13 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import declared, vscode
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, USER
 from kanban_desktop.store import disk
-from kanban_desktop.ui.language import tr, translatable
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.settings_page import LinksPage
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -32,7 +33,6 @@ from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.ui.parts.notices import Notices, open_path
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.pro.licensing import Licensing
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.agents_page import AgentsPage
 from kanban_desktop.ui.settings.checks_page import ChecksPage
 from kanban_desktop.ui.settings.language_page import LanguagePage
@@ -45,51 +45,47 @@ from kanban_desktop.ui.tasks import Tasks
 if TYPE_CHECKING:
     from kanban_desktop.ui.page import BoardPage
 
-_ABOUT = {
-    translatable("Loop"): tr(
-        "Who does the work, and what a person looks at. A board's values win over yours."
-    ),
-    translatable("Agents"): tr(
+_ABOUT: dict[str, str] = {
+    Message("Loop"): tr("Who does the work, and what a person looks at. A board's values win over yours."),
+    Message("Agents"): tr(
         "The CLIs on this computer, and your own commands. You sign in to each in a terminal."
     ),
-    translatable("Models"): tr(
+    Message("Models"): tr(
         "A card's own choice wins, then its stage, then the default. Grey values are inherited."
     ),
-    translatable("Checks"): tr(
+    Message("Checks"): tr(
         "What the app runs to prove the work. The commands are the board's; saving approves them."
     ),
-    translatable("Worktrees"): tr(
+    Message("Worktrees"): tr(
         "In a git project each card is built on a branch of its own, away from your files."
     ),
-    translatable("Limits and fallback"): tr(
+    Message("Limits and fallback"): tr(
         "What a run may spend, and what it does when an attempt does not finish."
     ),
-    translatable("Sharing"): tr(
+    Message("Sharing"): tr(
         "Agents that you start in a terminal claim cards with the kanban command, or through MCP."
     ),
-    translatable("Links"): tr(
+    Message("Links"): tr(
         "A link mirrors your tickets as cards and sends the results back. It is kept on this computer."
     ),
-    translatable("Chat"): tr("With the chat agent, you take each prompt to a chat of your own."),
-    translatable("Language"): tr(
-        "The language of the window. Commands and the board's files stay in English."
-    ),
-    translatable("License"): tr(
+    Message("Chat"): tr("With the chat agent, you take each prompt to a chat of your own."),
+    Message("Language"): tr("The language of the window. Commands and the board's files stay in English."),
+    Message("License"): tr(
         "The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports."
     ),
 }
 # What these hold is in neither settings file, so they have no scope.
-_WITHOUT_FILE = (translatable("Language"), translatable("License"))
+_WITHOUT_FILE = (Message("Language"), Message("License"))
 _ROWS: dict[str, tuple[Setting[Any], ...]] = {
-    translatable("Loop"): (
+    Message("Loop"): (
         declared.AGENT,
         declared.VERIFY_CARDS,
         declared.VERIFIER,
         declared.REVIEW_DEFINITIONS,
         declared.PARALLEL,
     ),
-    translatable("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
-    translatable("Worktrees"): (
+    Message("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
+    Message("Worktrees"): (
         declared.ISOLATION,
         declared.AUTOMATIC_ENVIRONMENT,
         declared.SETUP,
@@ -97,7 +93,7 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.WORKTREE_FOLDER,
         declared.PUSH,
     ),
-    translatable("Limits and fallback"): (
+    Message("Limits and fallback"): (
         declared.MAX_DISPATCHES,
         declared.FALLBACK,
         declared.EXCLUDED,
@@ -108,9 +104,9 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.IDLE_MINUTES,
         declared.STAGE_MINUTES,
     ),
-    translatable("Sharing"): (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
-    translatable("Links"): (declared.NO_WORK_ALERT, declared.ALERT_COMMAND),
-    translatable("Chat"): (declared.CHAT_OPENS, declared.TERMINAL),
+    Message("Sharing"): (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
+    Message("Links"): (declared.NO_WORK_ALERT, declared.ALERT_COMMAND),
+    Message("Chat"): (declared.CHAT_OPENS, declared.TERMINAL),
 }
 
 
@@ -215,7 +211,7 @@ class SettingsDialog(QDialog):
             one.setAccessibleDescription(tr("Chosen") * (scope == self.pending.scope))
         reasons = [reason for _, reason in self.pending.invalid.values()]
         reasons += [self.checks.problem] if self.checks and self.checks.problem else []
-        self.problem.setText(said("\n".join([*reasons, *self.pending.saved.problems][:4])))
+        self.problem.setText(translate("\n".join([*reasons, *self.pending.saved.problems][:4])))
         self.problem.setVisible(bool(self.problem.text()))
         self.save.setEnabled(not reasons)
         self._import.setVisible(has_file and bool(self._importable()))
@@ -255,12 +251,16 @@ class SettingsDialog(QDialog):
         values = self._importable()
         listed = paragraph("\n".join(f"{'.'.join(key)} = {value}" for key, value in values.items()))
         left = (
-            [paragraph(tr("Left out:") + "\n" + said("\n".join(self._offer.left_out)), "small")]
+            [paragraph(tr("Left out:") + "\n" + translate("\n".join(self._offer.left_out)), "small")]
             if self._offer.left_out
             else []
         )
         about = paragraph(
-            tr("%1 from .vscode/settings.json, for this board:", said(counted(len(values), "value"))), "muted"
+            tr(
+                "{values} from .vscode/settings.json, for this board:",
+                values=counted(len(values), "value", "values"),
+            ),
+            "muted",
         )
         question = Question(
             self,
@@ -281,7 +281,7 @@ class SettingsDialog(QDialog):
                 await self.checks.save()
             await self.pending.save()
         except BoardError as error:
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
             self.problem.show()
         else:
             self.language.save()

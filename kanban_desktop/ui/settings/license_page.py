@@ -10,11 +10,10 @@ from kanban_desktop.license import activation, license_status
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row, styled
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.pro.licensing import Licensing
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.tasks import Tasks, abandonable
 
 
@@ -65,7 +64,7 @@ class LicensePage(QWidget):
         now = self._licensing.standing
         tone = "warning" if now.state == "offline" else "good" if now.is_pro else "bad" * now.has_key
         styled(self._box, "box", tone)
-        self.state.setText(said(now.message))
+        self.state.setText(translate(now.message))
         self._where.setVisible(now.is_pro)
         self._trial.setVisible(now.can_try)
         self._check.setVisible(now.has_key)
@@ -86,7 +85,7 @@ class LicensePage(QWidget):
             await abandonable(work)
             then()
         except BoardError as error:
-            self.problem.setText(said(str(error)))
+            self.problem.setText(translate(str(error)))
             self.problem.show()
         finally:
             self._controls.setEnabled(True)
@@ -98,5 +97,5 @@ class LicensePage(QWidget):
             if self._can_validate
             else license_status.CANNOT_VALIDATE
         )
-        told = said(told)
+        told = translate(told)
         self.keyring.setText(told * (self.problem.isHidden() or told != self.problem.text()))

@@ -11,7 +11,7 @@ from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import layers
 from kanban_desktop.settings.files import key_of
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -22,7 +22,6 @@ from kanban_desktop.ui.parts.controls import (
     row,
     styled,
 )
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import BoundEditor, suggestions
 from kanban_desktop.ui.settings.value_field import ValueField
@@ -39,11 +38,11 @@ def inherited_text(
         )
     if not found.value:
         return tr("CLI default"), tr("Nothing is set, so the CLI chooses.")
-    return f"{found.value} · {said(found.scope)}", tr("Inherited from %1.", said(found.origin))
+    return f"{found.value} · {translate(found.scope)}", tr("Inherited from {origin}.", origin=found.origin)
 
 
 def _heading(stage: str) -> str:
-    return said(stage).capitalize() if stage else tr("Default")
+    return translate(stage).capitalize() if stage else tr("Default")
 
 
 class _Cell:
@@ -54,9 +53,9 @@ class _Cell:
             key_of(axis.of_stage, stage=stage, agent=agent) if stage else key_of(axis.listed, agent=agent)
         )
         name = (
-            tr("%1 model of %2", _heading(stage), agent)
+            tr("{heading} model of {agent}", heading=_heading(stage), agent=agent)
             if axis is layers.MODEL
-            else tr("%1 thinking of %2", _heading(stage), agent)
+            else tr("{heading} thinking of {agent}", heading=_heading(stage), agent=agent)
         )
         self.field = ValueField(name, self._suggest)
         self._bound = BoundEditor(
@@ -81,8 +80,8 @@ class _Cell:
         inherited, about = inherited_text(self._axis, found, self._pending.agents[self._agent].adapter.levels)
         rest = ", ".join((self._pending.own(self._key) or [])[1:]) if not self._stage else ""
         if own and inherited != tr("not applied"):
-            about = tr("%1, set here.", own) + (
-                " " + tr("Reset also removes the rest of its list: %1.", rest)
+            about = tr("{own}, set here.", own=own) + (
+                " " + tr("Reset also removes the rest of its list: {rest}.", rest=rest)
             ) * bool(rest)
         self._bound.show(own, inherited, about)
 
@@ -102,7 +101,9 @@ class ModelsPage(QWidget):
         grid.setVerticalSpacing(11)
         for place, adapter in enumerate(BUILT_IN, 1):
             state = row(self._states[adapter.name], self._links[adapter.name], STRETCH, spacing=6)
-            grid.addLayout(column(ElidedLabel(said(adapter.label), "strong"), state, spacing=0), 0, place)
+            grid.addLayout(
+                column(ElidedLabel(translate(adapter.label), "strong"), state, spacing=0), 0, place
+            )
             grid.setColumnStretch(place, 1)
         for line, stage in enumerate(("", *STAGES), 1):
             heading = label(_heading(stage), "strong")
@@ -134,7 +135,7 @@ class ModelsPage(QWidget):
             )
             self._links[name].setText(tr("List models") if found else tr("Locate…"))
             self._links[name].setAccessibleName(
-                tr("List the models of %1", name) if found else tr("Locate %1", name)
+                tr("List the models of {name}", name=name) if found else tr("Locate {name}", name=name)
             )
         for cell in self._cells:
             cell.show()
@@ -147,18 +148,18 @@ class ModelsPage(QWidget):
 
     async def _ask(self, name: str) -> None:
         agent = self._pending.agents[name]
-        styled(self.news, "small").setText(tr("Asking %1…", agent.label))
+        styled(self.news, "small").setText(tr("Asking {agent}…", agent=agent.label))
         try:
             self._pending.offered[name] = found = await probes.models(agent)
         except probes.ProbeError as error:
             styled(self.news, "small", "bad").setText(
-                tr("%1 listed no models. %2", agent.label, said(str(error)))
+                tr("{agent} listed no models. {error}", agent=agent.label, error=str(error))
             )
         else:
             self.news.setText(
                 tr(
-                    "%1 lists %2. They are now among its suggestions.",
-                    agent.label,
-                    said(counted(len(found), "model")),
+                    "{agent} lists {models}. They are now among its suggestions.",
+                    agent=agent.label,
+                    models=counted(len(found), "model", "models"),
                 )
             )

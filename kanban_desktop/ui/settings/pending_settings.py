@@ -14,7 +14,6 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.settings import editing, files, places
 from kanban_desktop.settings.files import BOARD, USER, Key, Settings
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.sentences import said
 
 
 class PendingSettings(QObject):
@@ -82,7 +81,11 @@ class PendingSettings(QObject):
         """Set a list's first entry, the default. The rest is only ever this scope's own."""
         name = text.strip()
         if name and not is_argument(name):
-            self._refuse(key, text, tr("%1 must be %2.", quoted(name), said(ARGUMENT_WORDS)))
+            self._refuse(
+                key,
+                text,
+                tr("{name} must be {argument_words}.", name=quoted(name), argument_words=ARGUMENT_WORDS),
+            )
         else:
             before = self._lists.setdefault((self.scope, key), self.own(key) or [])
             others = [other for other in before if other != name]

@@ -13,9 +13,8 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.settings import declared, kinds, layers
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, DEFAULT, USER, Key, Settings, key_of
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
-from kanban_desktop.ui.sentences import said
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.value_field import ValueField
 
@@ -52,7 +51,7 @@ class BoundEditor:
     def show(self, own: str, inherited: str, about: str) -> None:
         typed, reason = self._pending.invalid.get((self._pending.scope, self._key), (own, ""))
         self._field.show_value(
-            typed, inherited, said(reason) or about, invalid=bool(reason), replace=not self._typing
+            typed, inherited, translate(reason) or about, invalid=bool(reason), replace=not self._typing
         )
 
 
@@ -61,9 +60,9 @@ class SettingRow(QWidget):
         super().__init__()
         self._pending, self._setting, self._agent = pending, setting, agent
         self.key = key_of(setting, agent=agent)
-        title = said(setting.title)
+        title = translate(setting.title)
         # In this order it is not the "%1 of %2" of a count, which translates differently.
-        name = tr("%2 of %1", agent, title) if agent else title
+        name = tr("{title} of {agent}", agent=agent, title=title) if agent else title
         self.source = label(look="small")
         self.box, self.field = (
             named(QCheckBox(), name),
@@ -86,7 +85,7 @@ class SettingRow(QWidget):
         is_flag = setting.kind is kinds.FLAG
         (self.field if is_flag else self.box).hide()
         # The manual has the same words, as Markdown.
-        about = paragraph(re.sub("`(.+?)`", r"“\1”", said(setting.help)), "small")
+        about = paragraph(re.sub("`(.+?)`", r"“\1”", translate(setting.help)), "small")
         layout = row(spacing=24)
         layout.addLayout(column(label(title, "strong"), about, STRETCH, spacing=2), 1)
         layout.addWidget(editor, 0, Qt.AlignmentFlag.AlignTop)
@@ -100,7 +99,7 @@ class SettingRow(QWidget):
         pending.put(self.key, "" if pending.scope == BOARD and pending.both.user.get(self.key) else None)
 
     def _browse(self) -> None:
-        picker = QFileDialog(self, said(self._setting.title), str(Path.home()))
+        picker = QFileDialog(self, translate(self._setting.title), str(Path.home()))
         modes = QFileDialog.FileMode
         picker.setFileMode(modes.Directory if self._setting.kind is kinds.FOLDER else modes.ExistingFile)
         # A CLI's link stays good across its updates, and what it points to does not.

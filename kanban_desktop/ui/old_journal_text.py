@@ -1,14 +1,12 @@
-"""Translates, at display, the English that the layers under the window write.
+"""Translates the app's English in events that were written before messages were stored with their templates.
 
-That English is also in the board's files, so it is recognised by its templates. In a template, %L1 matches
-a number and %1 anything. A translation writes %T1 for a value that is the app's own words too.
+It is recognised by the patterns of that time, which never change. In a pattern, %L1 matches a number and %1
+anything. A translation writes %T1 for a value that is the app's own words too.
 """
 
+import json
 import re
 from functools import cache, lru_cache
-from xml.etree import ElementTree
-
-from PySide6.QtCore import QLocale
 
 from kanban_desktop.ui import language
 
@@ -21,10 +19,9 @@ _MARK = re.compile(r"[✓✕] ")
 _LONGEST = 500
 # A template with fewer characters of its own could fit anybody's sentence.
 _TELLING = 16
-_DATE = re.compile(r"(\d\d? [A-Z][a-z]{2})( \d{4})?( \d\d:\d\d)?")
 
 
-def split(text: str) -> list[str]:
+def _split(text: str) -> list[str]:
     """Sentences, with what parts them at the odd places."""
     parts, start = [], 0
     for found in _BREAK.finditer(text):
@@ -35,11 +32,18 @@ def split(text: str) -> list[str]:
 
 
 @cache
+def _translations(code: str) -> dict[str, str]:
+    return dict(json.loads((language.TRANSLATIONS / f"{code}.old-journals.json").read_bytes()))
+
+
+def _look_up(text: str) -> str:
+    return _translations(language.current()).get(text, text)
+
+
+@cache
 def _templates(code: str) -> list[tuple[str, str]]:
-    """Each after its longest literal part, the wordiest first. A .qm file cannot list its sources."""
-    root = ElementTree.parse(language.TRANSLATIONS / f"{code}.ts")
-    sources = [one.text or "" for one in root.iterfind("context[name='said']/message/source")]
-    sources = [source for source in sources if language.look_up("said", source) != source]
+    """Each after its longest literal part, the wordiest first."""
+    sources = list(_translations(code))
     sources.sort(key=lambda source: (-len(PLACEHOLDER.sub("", source)), -source.count("%L")))
     return [(max(PLACEHOLDER.split(one)[::3], key=len), one) for one in sources if PLACEHOLDER.search(one)]
 
@@ -52,14 +56,14 @@ def _pattern(template: str) -> re.Pattern[str]:
 
 
 def _recognised(sentence: str) -> str | None:
-    if not PLACEHOLDER.search(sentence) and (whole := language.look_up("said", sentence)) != sentence:
+    if not PLACEHOLDER.search(sentence) and (whole := _look_up(sentence)) != sentence:
         return whole
     # Blanked, so that no template finds its own words inside a quotation.
     masked = _QUOTED.sub(lambda found: f"“{'_' * (len(found[0]) - 2)}”", sentence)
     for literal, template in _templates(language.current()):
         if literal in masked and (found := _pattern(template).fullmatch(masked)):
             values = [sentence[slice(*found.span(place + 1))] for place in range(found.re.groups)]
-            translation = language.look_up("said", template)
+            translation = _look_up(template)
             if len(PLACEHOLDER.sub("", template)) >= _TELLING or _are_plausible(translation, values):
                 return _filled(translation, values)
     return None
@@ -69,7 +73,7 @@ def _are_plausible(translation: str, values: list[str]) -> bool:
     """Each is a name or a quotation, or else is recognised too."""
     for kind, number in PLACEHOLDER.findall(translation):
         text = values[int(number) - 1]
-        if said(text) == text if kind == "T" else len(re.findall(r"\w\S*", _QUOTED.sub("", text))) > 2:
+        if _translated(text) == text if kind == "T" else len(re.findall(r"\w\S*", _QUOTED.sub("", text))) > 2:
             return False
     return True
 
@@ -77,7 +81,7 @@ def _are_plausible(translation: str, values: list[str]) -> bool:
 def _filled(translation: str, values: list[str]) -> str:
     def value(found: re.Match[str]) -> str:
         text = values[int(found[2]) - 1]
-        return said(text) if found[1] == "T" else text
+        return _translated(text) if found[1] == "T" else text
 
     return PLACEHOLDER.sub(value, translation)
 
@@ -90,28 +94,28 @@ def _sentence(text: str) -> str:
         return mark[0] + _sentence(text[mark.end() :])
     if found := _recognised(text):
         return found
-    if date := _DATE.fullmatch(text):
-        # With no year, a leap year, so that any day is valid.
-        day = QLocale.c().toDate(f"{date[1].lstrip('0')}{date[2] or ' 2000'}", "d MMM yyyy")
-        return language.date_in(day, year=bool(date[2])) + (date[3] or "") if day.isValid() else text
     head, colon, rest = text.partition(": ")
     if colon and "“" not in head:
         # One word after a colon is a name, such as a check's.
         parts = _sentence(head), _sentence(rest) if " " in rest else rest
-        return text if parts == (head, rest) else language.tr("%1: %2", *parts)
+        return (
+            text
+            if parts == (head, rest)
+            else language.tr("{heading}: {text}", heading=parts[0], text=parts[1])
+        )
     # Callers add or drop a full stop, and capitalise a phrase that stands alone.
-    if text.endswith(".") and (bare := language.look_up("said", text[:-1])) != text[:-1]:
+    if text.endswith(".") and (bare := _look_up(text[:-1])) != text[:-1]:
         return bare + language.tr(".")
     lowered = text[0].lower() + text[1:]
-    return phrase if (phrase := language.look_up("said", lowered)) != lowered else text
+    return phrase if (phrase := _look_up(lowered)) != lowered else text
 
 
 @lru_cache(maxsize=4096)
 def _translated(text: str) -> str:
     # A joint such as " and " is no sentence.
-    if text != text.strip() and (joint := language.look_up("said", text)) != text:
+    if text != text.strip() and (joint := _look_up(text)) != text:
         return joint
-    parts = split(text)
+    parts = _split(text)
     parts[::2] = map(_sentence, parts[::2])
     for place in range(1, len(parts), 2):
         # Full-width punctuation carries its own space.
@@ -120,6 +124,6 @@ def _translated(text: str) -> str:
     return "".join(parts)
 
 
-def said(text: str) -> str:
-    """What matches no template stays as it is. Never give it a title, a note or other text of a person's."""
+def translate_old(text: str) -> str:
+    """What matches no pattern stays as it is. Never give it text that a person or an agent wrote."""
     return text if language.current() == "en" else _translated(text)

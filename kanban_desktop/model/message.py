@@ -1,0 +1,112 @@
+"""The app's own words, as values that the window can translate. Anybody else's are a plain str."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)\}")
+
+
+def _filled(template: str, values: Mapping[str, str]) -> str:
+    # Not `str.format`, which could be made to do more than fill in: templates are also read from journals.
+    return PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), template) if values else template
+
+
+class Message(str):
+    """As a str it is the English, which commands print and files hold.
+
+    `+`, `format` and `joined` keep the template. An f-string or any other method gives a plain str, which is
+    shown in English.
+    """
+
+    template: str
+    values: dict[str, str]
+
+    def __new__(cls, template: str, /, **values: object) -> "Message":
+        # `str()` of an error gives the Message that it was raised with.
+        texts = {name: str(value) for name, value in values.items()}
+        message = super().__new__(cls, _filled(template, texts))
+        message.template, message.values = str.__str__(template), texts
+        return message
+
+    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, str]]:
+        return (self.template,), self.values
+
+    def __str__(self) -> str:
+        return self
+
+    def __add__(self, other: str) -> "Message":
+        return Message("{first}{second}", first=self, second=other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message("{first}{second}", first=other, second=self)
+
+    def format(self, *_unnamed: object, **values: object) -> "Message":
+        return Message(self.template, **(self.values | values))
+
+    def rendered(self, translation_of: Callable[[str], str]) -> str:
+        texts = {
+            name: value.rendered(translation_of) if isinstance(value, Message) else value
+            for name, value in self.values.items()
+        }
+        return _filled(translation_of(self.template), texts)
+
+
+def joined(separator: str, parts: Iterable[str]) -> str:
+    """Like `separator.join`, but it leaves out empty parts, and keeps the messages among them."""
+    kept = [part for part in parts if part]
+    if len(kept) == 1:
+        return kept[0]
+    if not kept or not any(isinstance(part, Message) for part in (separator, *kept)):
+        return separator.join(kept)
+    values = {f"part{place}": part for place, part in enumerate(kept)}
+    template = "{separator}".join(f"{{{name}}}" for name in values)
+    return Message(template, separator=separator, **values)
+
+
+def to_json(text: str) -> Any:
+    """A plain str stays one, and a Message becomes `[template, values]`."""
+    if not isinstance(text, Message):
+        return text
+    return [text.template, {name: to_json(value) for name, value in text.values.items()}]
+
+
+def from_json(stored: Any) -> str:
+    """Raises TypeError or ValueError for what `to_json` cannot have made."""
+    if isinstance(stored, str):
+        return stored
+    template, values = stored
+    if not isinstance(template, str) or not isinstance(values, dict):
+        raise TypeError("That is no message.")
+    return Message(template, **{name: from_json(value) for name, value in values.items()})
+
+
+def _messages_in(value: Any) -> Iterator[Message]:
+    if isinstance(value, Message):
+        yield value
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _messages_in(item)
+
+
+def templates_of(value: Any) -> list[Any]:
+    """JSON to store beside a JSON value, from which `with_templates` makes its messages again."""
+    return [to_json(message) for message in dict.fromkeys(_messages_in(value))]
+
+
+def with_templates(value: Any, templates: Iterable[Any]) -> Any:
+    """A text that was edited since it was stored matches no template, and stays plain."""
+    messages: dict[str, str] = {}
+    # The English is there anyway, so a template that cannot be read costs only its translation.
+    with suppress(TypeError, ValueError, RecursionError):
+        messages = {message: message for message in map(from_json, templates)}
+
+    def restored(item: Any) -> Any:
+        if isinstance(item, dict):
+            return {key: restored(inner) for key, inner in item.items()}
+        if isinstance(item, list):
+            return list(map(restored, item))
+        return messages.get(item, item) if isinstance(item, str) else item
+
+    return restored(value) if messages else value
