@@ -15,6 +15,7 @@ from typing import IO, NamedTuple
 from kanban_desktop.agents.adapter import Line
 from kanban_desktop.agents.finding import search_folders
 from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.bundled import kanban_command
 from kanban_desktop.model.text import counted, printable, shortened
 from kanban_desktop.process import environment, start
 from kanban_desktop.process.lines import Lines
@@ -136,6 +137,10 @@ def _placed(command: Command, folder: Path, shift: Shift) -> tuple[Command, dict
     whole = variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
     program = variables.program_in(project, folder, command.command, command.cwd)
     placed = with_own_paths(command, project, folder).model_copy(update={"command": program})
+    if command.runs_the_hook:
+        # The profile is shared, so it names no copy of the app, and the PATH may have none.
+        program, *arguments = kanban_command()
+        placed = placed.model_copy(update={"command": program, "args": [*arguments, *command.args]})
     return placed, {**whole, "CI": "true", **placed.env, **marks(shift.folder, shift.session)}
 
 
