@@ -83,7 +83,11 @@ class _Person:
         self._uncommitted, self._staged = {}, set()
 
     def pops(self):
-        if self._stashed:
+        if self._stashed and all((self._project / name).exists() for name in self._stashed[-1]):
+            # They have accepted a card that was held because its agent took this entry in.
+            self._git("stash", "drop")
+            self._files |= self._stashed.pop()
+        elif self._stashed:
             self._git("stash", "pop")
             self._files |= self._stashed[-1]
             self._uncommitted |= self._stashed.pop()
@@ -203,9 +207,9 @@ class _Night:
             assert names <= {f"work/{card_id}.txt", f"{card_id}.sql"}, f"{card_id} landed {names} unattended"
 
     def _check_agents_files(self):
-        objects = {
-            line.split()[0] for line in git(self._project, "rev-list", "--all", "--objects").splitlines()
-        }
+        # A branch that an agent has made is its own, and the app takes nothing out of that.
+        listed = git(self._project, "rev-list", "--exclude=refs/heads/own-*", "--all", "--objects")
+        objects = {line.split()[0] for line in listed.splitlines()}
         assert _blob(_SECRET) not in objects, "the copied .env is in a commit"
         folders = worktrees.registered(Repository.of(self._project))
         for one in (one for one in lines_of(self._desk / "written") if one["kind"] != "junk"):
