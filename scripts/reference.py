@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.cli import arguments
-from kanban_desktop.cli.arguments import CliCommand
-from kanban_desktop.mcp_server.tool_dispatch import in_tool_words
-from kanban_desktop.mcp_server.tools import TOOLS, Tool
+from kanban_desktop.cli.command_table import COMMANDS
+from kanban_desktop.cli.declarations import CliCommand
+from kanban_desktop.mcp_server.tools import TOOLS, Tool, in_tool_words
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
 
@@ -41,7 +41,8 @@ def _setting(setting: Setting[Any]) -> list[str]:
     sentences = [f"**{setting.title}.**", _text(setting.help)]
     if choices := list(filter(None, setting.kind.choices)):
         sentences.append(f"Takes {_either(choices)}.")
-    sentences += ["*Yours only.*"] * setting.user_only
+    if setting.user_only:
+        sentences.append("*Yours only.*")
     key = setting.key.replace("{", "<").replace("}", ">")
     return [f"`{key}`", f"`{json.dumps(setting.default)}`", " ".join(sentences)]
 
@@ -69,11 +70,15 @@ def _spelling(action: argparse.Action) -> str:
     if not action.option_strings:
         return f"`{_value(action)}`"
     *others, last = action.option_strings
-    return ", ".join(f"`{flag}`" for flag in (*others, last + f" {_value(action)}" * (action.nargs != 0)))
+    if action.nargs != 0:
+        last += f" {_value(action)}"
+    return ", ".join(f"`{flag}`" for flag in (*others, last))
 
 
 def _argument(action: argparse.Action) -> tuple[str, str]:
-    notes = [_text(action.help or "") + " (required)" * bool(action.option_strings and action.required)]
+    notes = [_text(action.help or "")]
+    if action.option_strings and action.required:
+        notes[0] += " (required)"
     if isinstance(action, argparse._AppendAction):
         # Those that extend a list split each value at commas.
         is_split = isinstance(action, argparse._ExtendAction)
@@ -84,13 +89,13 @@ def _argument(action: argparse.Action) -> tuple[str, str]:
 
 
 def _command(command: CliCommand) -> Iterator[str]:
-    if not command.fill:
+    if not command.handler:
         return
-    command.fill(parser := argparse.ArgumentParser())
+    arguments.add_arguments(command, parser := argparse.ArgumentParser())
     actions = _actions(parser)
     positional = (one for one in actions if not one.option_strings)
     usage = [f"[{_value(one)}]" if one.nargs == "?" else _value(one) for one in positional]
-    others = [" ".join([*command.words.split()[:-1], alias]) for alias in command.aliases]
+    others = command.spellings[1:]
     yield f"### `{' '.join(['kanban', command.words, *usage])}`"
     yield _text(command.help) + (f" Also spelled {_either(others)}." if others else "")
     # The page says once what a card's id is.
@@ -100,9 +105,7 @@ def _command(command: CliCommand) -> Iterator[str]:
 
 def commands() -> Iterator[str]:
     by_first_word: dict[str, list[CliCommand]] = {}
-    for command in sorted(
-        arguments.every_command(), key=lambda one: (one.words.split()[0], " " in one.words)
-    ):
+    for command in sorted(COMMANDS, key=lambda one: (one.words.split()[0], " " in one.words)):
         by_first_word.setdefault(command.words.split()[0], []).append(command)
     index = ((f"[`{word}`](#{word})", _text(under[0].help)) for word, under in by_first_word.items())
     yield from _table(("Command", "For"), index)
@@ -119,18 +122,20 @@ def _kind(schema: dict[str, Any]) -> str:
 
 def _parameters(tool: Tool) -> Iterator[tuple[str, str, str]]:
     schema = tool.model.model_json_schema()
-    for name, told in schema["properties"].items():
-        notes = [_kind(told), *["required"] * (name in schema.get("required", ()))]
-        notes += [f"`{json.dumps(told['default'])}` by default"] if told.get("default") else []
+    for name, field in schema["properties"].items():
+        notes = [_kind(field)]
+        if name in schema.get("required", ()):
+            notes.append("required")
+        notes += [f"`{json.dumps(field['default'])}` by default"] if field.get("default") else []
         if name != "session_id":
-            yield f"`{name}`", ", ".join(notes), _text(in_tool_words(told["description"]))
+            yield f"`{name}`", ", ".join(notes), _text(in_tool_words(field["description"]))
 
 
 def tools() -> Iterator[str]:
     for tool in TOOLS.values():
         yield f"## `{tool.name}`"
         about = f"{_text(in_tool_words(tool.operation.help))} As `kanban {tool.operation.commands[0]}`."
-        yield about + " It needs a session." * tool.needs_session
+        yield f"{about} It needs a session." if tool.needs_session else about
         yield from _table(("Parameter", "Type", "Meaning"), _parameters(tool))
 
 

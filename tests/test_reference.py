@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from kanban_desktop.cli import arguments
+from kanban_desktop.cli.command_table import COMMANDS
 from kanban_desktop.cli.main import main
 from kanban_desktop.mcp_server.tools import TOOLS
 from kanban_desktop.settings import declared
@@ -30,7 +30,7 @@ def test_every_setting_and_tool_is_there():
 def test_every_flag_of_a_commands_help_is_in_its_section(capsys):
     everywhere, *sections = page("command-reference.md").split("\n### `kanban ")
     by_words = {re.match(r"[a-z -]+?(?= [^a-z]| \w+\||`)", one)[0]: one for one in sections}
-    for command in (one for one in arguments.every_command() if one.fill):
+    for command in (one for one in COMMANDS if one.handler):
         with pytest.raises(SystemExit):
             main([*command.words.split(), "--help"])
         flags = re.findall(r"(?<![\w-])--[a-z]+[a-z-]*[a-z]", capsys.readouterr().out.partition("\n\n")[0])

@@ -78,8 +78,8 @@ def _terminal() -> str:
 
 
 def _processes_of(key: IdentityKey, environment: Mapping[str, str]) -> tuple[Process, ...]:
-    told = environment.get("CLAUDE_PID", "") * (key.program == "claude")
-    found = processes.with_pid(int(told)) if told.isdecimal() else None
+    pid = environment.get("CLAUDE_PID", "") if key.program == "claude" else ""
+    found = processes.with_pid(int(pid)) if pid.isdecimal() else None
     found = found or (processes.ancestor_named(key.program) if key.program else None)
     return (found,) if found else ()
 

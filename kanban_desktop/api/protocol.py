@@ -26,7 +26,9 @@ def _with_block(text: str) -> str:
     block = f"{BEGIN}\n{resource_text('protocol/block.md')}{END}".replace("\n", newline)
     begins, ends = _lines_with(BEGIN, text), _lines_with(END, text)
     if not (begins or ends):
-        gap = newline * (2 - text.endswith("\n")) if text.lstrip("\ufeff") else ""
+        gap = ""
+        if text.lstrip("\ufeff"):
+            gap = newline if text.endswith("\n") else newline * 2
         return f"{text}{gap}{block}{newline}"
     if len(begins) != 1 or len(ends) != 1 or ends[0].start() < begins[0].start():
         raise UnreadableError(f"it needs one {BEGIN} and, after it, one {END}")
@@ -60,7 +62,10 @@ def install(
 ) -> dict[str, Any]:
     """Teach the project's agents to use the board, in one marked block of AGENTS.md."""
     project, edits = at.board.folder.project, {file: _with_block}
-    edits |= dict.fromkeys(_SKILLS * skill, _skill) | ({".mcp.json": _with_server} if mcp else {})
+    if skill:
+        edits |= dict.fromkeys(_SKILLS, _skill)
+    if mcp:
+        edits[".mcp.json"] = _with_server
     outdated: dict[Path, str] = {}
     files = []
     for name, edit in edits.items():
@@ -75,6 +80,7 @@ def install(
         except UnreadableError as error:
             raise BoardError(f"{name} was left as it is, and nothing was written: {error}.") from error
         files.append({"file": name, "state": "current" if new == old else "outdated" if check else "written"})
-    for path, text in () if check else outdated.items():
-        disk.replace_text(path, text)
+    if not check:
+        for path, text in outdated.items():
+            disk.replace_text(path, text)
     return {"ok": not (check and outdated), "files": files}

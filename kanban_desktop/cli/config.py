@@ -2,14 +2,22 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.cli import output
+from kanban_desktop.cli import board_lookup, output
 from kanban_desktop.model.errors import NoBoardError, UsageError
 from kanban_desktop.settings import declared, editing, files, places, vscode
 from kanban_desktop.settings.files import BOARD, USER, Key, Settings
 from kanban_desktop.store.folder import BoardFolder
+
+
+def _folder_if_any(options: Namespace) -> BoardFolder | None:
+    with suppress(NoBoardError):
+        if (folder := board_lookup.board_folder(options)).exists():
+            return folder
+    return None
 
 
 def _paths(folder: BoardFolder | None) -> dict[str, Path]:
@@ -27,7 +35,7 @@ def _entry(key: Key, settings: Settings, folder: BoardFolder | None) -> dict[str
     if not setting:
         raise UsageError(f"`{'.'.join(key)}` is not a setting. `kanban config show` lists them.")
     value, file = {**settings.user, **settings.board}.get(key, setting.default), _paths(folder).get(scope)
-    return {"key": ".".join(key), "value": value, "source": scope, "file": file and str(file)}
+    return {"key": ".".join(key), "value": value, "source": scope, "file": str(file) if file else None}
 
 
 def _print(options: Namespace, entries: list[dict[str, Any]]) -> None:
@@ -37,7 +45,8 @@ def _print(options: Namespace, entries: list[dict[str, Any]]) -> None:
     output.emit(options, entries, "\n".join(lines))
 
 
-def _show(options: Namespace, folder: BoardFolder | None) -> None:
+def show(options: Namespace) -> None:
+    folder = _folder_if_any(options)
     settings = files.load(folder.settings if folder else None)
     for problem in settings.problems:
         output.warn(problem)
@@ -48,7 +57,8 @@ def _show(options: Namespace, folder: BoardFolder | None) -> None:
     _print(options, [_entry(key, settings, folder) for key in keys])
 
 
-def _change(options: Namespace, folder: BoardFolder | None) -> None:
+def change(options: Namespace) -> None:
+    folder = _folder_if_any(options)
     key, scope = tuple(options.key.split(".")), options.scope
     path = _board(folder).settings if scope == BOARD else places.user_settings_file()
     settings = files.load(folder.settings if folder else None)
@@ -62,13 +72,14 @@ def _change(options: Namespace, folder: BoardFolder | None) -> None:
         output.warn("This board's own value wins over yours. `--scope board` changes that one.")
 
 
-def _path(options: Namespace, folder: BoardFolder | None) -> None:
+def show_paths(options: Namespace) -> None:
+    folder = _folder_if_any(options)
     paths = {scope: str(path) for scope, path in _paths(folder).items()}
     output.emit(options, paths, "\n".join(f"{scope:<6}{path}" for scope, path in paths.items()))
 
 
-def _import(options: Namespace, folder: BoardFolder | None) -> None:
-    folder = _board(folder)
+def import_from_vscode(options: Namespace) -> None:
+    folder = _board(_folder_if_any(options))
     settings = files.load(folder.settings)
     offer = vscode.offer(folder.project, settings)
     for line in offer.left_out if offer.values or offer.left_out else ["There is nothing to import."]:
@@ -76,6 +87,3 @@ def _import(options: Namespace, folder: BoardFolder | None) -> None:
     if not options.dry_run:
         editing.change(folder.settings, offer.values)
     _print(options, [_entry(key, settings.with_values(BOARD, offer.values), folder) for key in offer.values])
-
-
-VERBS = {"show": _show, "set": _change, "unset": _change, "path": _path, "import": _import}

@@ -11,7 +11,7 @@ from typing import Any
 
 from kanban_desktop.api import calls
 from kanban_desktop.api.identity import Caller
-from kanban_desktop.cli import output, texts
+from kanban_desktop.cli import board_lookup, output, texts
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.imports import column_mapping, files, import_operations, sources
 from kanban_desktop.imports.card_builder import BuiltCard
@@ -64,7 +64,7 @@ def _merge_journal(options: Namespace, board: Board, caller: Caller, source: Imp
             where = str(piped)
         arguments = {"source": where, "dry_run": options.dry_run, "keep_project": options.keep_project}
         found = calls.perform(board, caller, transfer.import_events, arguments).data
-    output.emit(options, found, "\n".join(texts.OF_OPERATION[transfer.import_events.name](found)))
+    output.emit(options, found, "\n".join(texts.imported_journal(found)))
 
 
 async def _read(source: ImportSource, board: Board) -> ImportBatch:
@@ -81,8 +81,8 @@ async def _read(source: ImportSource, board: Board) -> ImportBatch:
                 signal.signal(number, handler)
 
 
-def _record(shaped: BuiltCard, columns: Columns) -> dict[str, Any]:
-    card = shaped.card
+def _record(built: BuiltCard, columns: Columns) -> dict[str, Any]:
+    card = built.card
     return {
         "id": card.id,
         "title": card.title,
@@ -94,20 +94,22 @@ def _record(shaped: BuiltCard, columns: Columns) -> dict[str, Any]:
         "parent_id": card.parent or None,
         "body": card.description,
         "checklist": [one._asdict() for one in criteria.listed(card.criteria)],
-        "has_plan": bool(shaped.plan),
+        "has_plan": bool(built.plan),
     }
 
 
-def _words(found: dict[str, Any]) -> Iterator[str]:
+def _lines(found: dict[str, Any]) -> Iterator[str]:
     cards, known = found["cards"], found["not_added"]
     added = f"{'Would add' if found['dry_run'] else 'Added'} {counted(len(cards), 'card', 'cards')}"
-    yield f"{added} from {found['source']}." + f" {known:,} had been imported before." * bool(known)
+    before = f" {known:,} had been imported before." if known else ""
+    yield f"{added} from {found['source']}.{before}"
     if found["mapping"]:
         yield "Read " + ", ".join(f"{field}={heading}" for field, heading in found["mapping"].items())
         if rest := [one for one in found["headings"] if one not in found["mapping"].values()]:
             yield f"Into Activity: {', '.join(rest)}. `--map FIELD=HEADING` corrects this."
     for card in cards[:_CARDS_SHOWN]:
-        waits = f"  (waits for {', '.join(map(short_id, card['depends_on']))})" * bool(card["depends_on"])
+        needed = ", ".join(map(short_id, card["depends_on"]))
+        waits = f"  (waits for {needed})" if needed else ""
         yield f"  {short_id(card['id'])}  {card['column_title']}  {shortened(card['title'], 100)}{waits}"
     if len(cards) > _CARDS_SHOWN:
         yield f"  and {len(cards) - _CARDS_SHOWN:,} more"
@@ -118,8 +120,8 @@ def _words(found: dict[str, Any]) -> Iterator[str]:
 
 def _add_cards(options: Namespace, board: Board, source: ImportSource) -> None:
     batch = asyncio.run(_read(source, board))
-    seen = board.call(import_operations.preview, batch)
-    new = seen.new
+    preview = board.call(import_operations.preview, batch)
+    new = preview.new
     if new and not options.dry_run:
         # Another import may have added some since the preview.
         added = {card.id for card in board.call(import_operations.add, batch).cards}
@@ -130,13 +132,13 @@ def _add_cards(options: Namespace, board: Board, source: ImportSource) -> None:
         "imported": len(new),
         "not_added": len(batch.drafts) - len(new),
         "tasks": [one.card.id for one in new],
-        "cards": [_record(one, seen.columns) for one in new],
+        "cards": [_record(one, preview.columns) for one in new],
         "headings": batch.headings,
         "mapping": batch.mapping,
-        "warnings": seen.warnings,
+        "warnings": preview.warnings,
         "dry_run": options.dry_run,
     }
-    output.emit(options, found, "\n".join(_words(found)))
+    output.emit(options, found, "\n".join(_lines(found)))
 
 
 def _take_back(options: Namespace, board: Board) -> None:
@@ -151,13 +153,15 @@ def _take_back(options: Namespace, board: Board) -> None:
     output.emit(options, found, f"{verb} back {counted(len(cards), 'card', 'cards')} from {record.source}.")
 
 
-def run(options: Namespace, board: Board, caller: Caller) -> None:
-    source = None if options.undo else _source(options, board.folder.project)
-    if source and source.kind == "journal":
-        _merge_journal(options, board, caller, source)
-        return
-    calls.attend(board, caller, import_operations.preview if options.dry_run else import_operations.add)
-    if source:
-        _add_cards(options, board, source)
-    else:
-        _take_back(options, board)
+def run(options: Namespace) -> None:
+    with board_lookup.board_and_caller(options) as (board, caller):
+        source = None if options.undo else _source(options, board.folder.project)
+        if source and source.kind == "journal":
+            _merge_journal(options, board, caller, source)
+            return
+        operation = import_operations.preview if options.dry_run else import_operations.add
+        calls.renew_and_sweep(board, caller, operation)
+        if source:
+            _add_cards(options, board, source)
+        else:
+            _take_back(options, board)

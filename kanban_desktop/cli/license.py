@@ -11,28 +11,44 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops.board import now_ms
 
 
-def run(options: Namespace) -> None:
-    match options.verb:
-        case "activate":
-            if options.refused:
-                raise UsageError("Give the key at the prompt, or on standard input. It was not used.")
-            activation.enter(
-                getpass.getpass("License key: ") if sys.stdin.isatty() else sys.stdin.read(1000), now_ms()
-            )
-        case "deactivate":
-            activation.give_up()
-        case "trial":
-            activation.start_trial(now_ms())
-        case _:
-            activation.check(now_ms(), at_once=getattr(options, "check", False))
-    now, (keyring, told) = license_status.of(license_status.read(), now_ms()), activation.keyring_state()
+def _print_status(options: Namespace) -> None:
+    current = license_status.of(license_status.read(), now_ms())
+    keyring, keyring_text = activation.keyring_state()
     can_validate = Polar.of_this_build() is not None
-    values = {"pro": now.is_pro, "state": now.state, "message": now.message, "pro_until": now.pro_until}
-    lines = [
-        now.message,
-        told * (told not in now.message),
-        license_status.CANNOT_VALIDATE * (not can_validate),
-    ]
-    output.emit(
-        options, values | {"keyring": keyring, "can_validate": can_validate}, "\n".join(filter(None, lines))
-    )
+    values = {
+        "pro": current.is_pro,
+        "state": current.state,
+        "message": current.message,
+        "pro_until": current.pro_until,
+        "keyring": keyring,
+        "can_validate": can_validate,
+    }
+    lines = [current.message]
+    if keyring_text not in current.message:
+        lines.append(keyring_text)
+    if not can_validate:
+        lines.append(license_status.CANNOT_VALIDATE)
+    output.emit(options, values, "\n".join(filter(None, lines)))
+
+
+def status(options: Namespace) -> None:
+    activation.check(now_ms(), at_once=options.check)
+    _print_status(options)
+
+
+def activate(options: Namespace) -> None:
+    if options.refused:
+        raise UsageError("Give the key at the prompt, or on standard input. It was not used.")
+    key = getpass.getpass("License key: ") if sys.stdin.isatty() else sys.stdin.read(1000)
+    activation.enter(key, now_ms())
+    _print_status(options)
+
+
+def deactivate(options: Namespace) -> None:
+    activation.give_up()
+    _print_status(options)
+
+
+def start_trial(options: Namespace) -> None:
+    activation.start_trial(now_ms())
+    _print_status(options)

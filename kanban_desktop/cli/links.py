@@ -4,10 +4,11 @@ import getpass
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from kanban_desktop.cli import output
+from kanban_desktop.cli.board_lookup import with_board
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
@@ -46,15 +47,13 @@ def _token(options: Namespace) -> tuple[str, str]:
     return "", ""
 
 
-def _add(options: Namespace, board: Board) -> None:
+@with_board
+def add(options: Namespace, board: Board) -> None:
     if board.actor.kind != "person":
         raise BoardError("Only a person can set up a link.")
     (token, variable), kind = _token(options), options.kind
-    url = (
-        options.url
-        or (kind == links.OPENVIKING and os.environ.get("OPENVIKING_URL"))
-        or links.USUAL_URLS[kind]
-    )
+    from_environment = os.environ.get("OPENVIKING_URL") if kind == links.OPENVIKING else None
+    url = options.url or from_environment or links.USUAL_URLS[kind]
     boards = [name.strip() for name in options.boards.split(",") if name.strip()]
     link = Link(
         options.name or kind,
@@ -68,37 +67,42 @@ def _add(options: Namespace, board: Board) -> None:
         boards,
         options.root,
     )
-    words, missing = syncing.add(
+    outcome, missing = syncing.add(
         board.folder, link, links.as_token(token), create_states=options.create_states
     )
-    advice = f"Missing states: {', '.join(missing)}. Run this again with --create-states, or map them."
+    lines = [outcome]
+    if missing:
+        names = ", ".join(missing)
+        lines.append(f"Missing states: {names}. Run this again with --create-states, or map them.")
+    lines.append("`kanban link sync` brings in the tickets.")
     values = syncing.standing_of(board, links.named(board.folder, link.name)) | {"missing_states": missing}
-    output.emit(
-        options,
-        values,
-        "\n".join([words, *[advice] * bool(missing), "`kanban link sync` brings in the tickets."]),
-    )
+    output.emit(options, values, "\n".join(lines))
 
 
-def _told(one: dict[str, Any]) -> Iterator[str]:
-    yield f"{one['name']}  {one['url']}  {counted(one['cards'], 'card', 'cards')}, {len(one['waiting']):,} waiting"
-    yield from [f"  {one['problem']}"] * bool(one["problem"])
-    yield from (f"  {short_id(card['task_id'])}: {', '.join(card['changes'])}" for card in one["waiting"])
+def _link_lines(link: dict[str, Any]) -> Iterator[str]:
+    cards = counted(link["cards"], "card", "cards")
+    yield f"{link['name']}  {link['url']}  {cards}, {len(link['waiting']):,} waiting"
+    if link["problem"]:
+        yield f"  {link['problem']}"
+    yield from (f"  {short_id(card['task_id'])}: {', '.join(card['changes'])}" for card in link["waiting"])
 
 
-def _list(options: Namespace, board: Board) -> None:
+@with_board
+def list_links(options: Namespace, board: Board) -> None:
     found = [syncing.standing_of(board, link) for link in links.all_of(board.folder)]
     output.emit(
-        options, found, "\n".join(line for one in found for line in _told(one)) or "This board has no link."
+        options,
+        found,
+        "\n".join(line for one in found for line in _link_lines(one)) or "This board has no link.",
     )
 
 
-def _remove(options: Namespace, board: Board) -> None:
+@with_board
+def remove(options: Namespace, board: Board) -> None:
     link = links.named(board.folder, options.name)
     if (waiting := syncing.standing_of(board, link)["waiting"]) and not options.force:
-        raise BoardError(
-            f"Changes to {counted(len(waiting), 'card', 'cards')} have not been sent. Sync first, or use --force."
-        )
+        cards = counted(len(waiting), "card", "cards")
+        raise BoardError(f"Changes to {cards} have not been sent. Sync first, or use --force.")
     count = syncing.remove(board, link)
     output.emit(
         options,
@@ -115,9 +119,9 @@ def _report(options: Namespace, rounds: list[SyncResult]) -> int:
             for one in actions
         )
         output.emit(options, actions, "\n".join(lines))
-    for error in sorted(filter(None, (one.error for one in rounds)), key=lambda one: -one.code):
-        raise error
-    return BoardError.code * any(one["what"] == "failed" for one in actions)
+    if errors := [result.error for result in rounds if result.error]:
+        raise max(errors, key=lambda error: error.code)
+    return BoardError.code if any(action["what"] == "failed" for action in actions) else 0
 
 
 def _chosen(options: Namespace, board: Board) -> list[Link]:
@@ -128,33 +132,26 @@ def _chosen(options: Namespace, board: Board) -> list[Link]:
     return found
 
 
-def _sync(options: Namespace, board: Board) -> int:
+@with_board
+def sync(options: Namespace, board: Board) -> int:
     return _report(
         options, [syncing.sync(board, link, dry_run=options.dry_run) for link in _chosen(options, board)]
     )
 
 
-def _create(options: Namespace, board: Board) -> int:
+@with_board
+def create_ticket(options: Namespace, board: Board) -> int:
     link, *others = _chosen(options, board)
     if others:
         raise UsageError("Say which link, with --name.")
     return _report(options, [syncing.create_ticket(board, link, options.card, options.where)])
 
 
-def _related(options: Namespace, board: Board) -> None:
+@with_board
+def find_related(options: Namespace, board: Board) -> None:
     found = syncing.related(board, board.call(queries.show, options.card).summary)
     output.emit(
         options,
         found,
         "\n".join(f"{one['key']}  {one['status']}  {one['title']}" for one in found) or "None.",
     )
-
-
-VERBS: dict[str, Callable[[Namespace, Board], int | None]] = {
-    "add": _add,
-    "list": _list,
-    "remove": _remove,
-    "sync": _sync,
-    "create": _create,
-    "related": _related,
-}

@@ -37,10 +37,9 @@ def run(options: Namespace) -> None:
                 "Put a proxy with TLS in front, or use --cert."
             )
         first = None if host.tokens.has_admin() else host.tokens.create("Admin", ADMIN)[1]
-        lines = [
-            f"Serving {host.home} on {server.url}",
-            *[f"The admin token, shown only now: {first}"] * bool(first),
-        ]
+        lines = [f"Serving {host.home} on {server.url}"]
+        if first:
+            lines.append(f"The admin token, shown only now: {first}")
         output.emit(
             options, {"url": server.url, "data": str(host.home), "admin_token": first}, "\n".join(lines)
         )

@@ -5,11 +5,12 @@ import signal
 import sys
 from argparse import Namespace
 from collections.abc import Awaitable, Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
-from kanban_desktop.cli import output
+from kanban_desktop.cli import board_lookup, output
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import merge_driver
 from kanban_desktop.delivery.canary import Canary
@@ -18,7 +19,7 @@ from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import project_setup
 from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
 from kanban_desktop.model.agent_names import ASK
-from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.text import counted, printable
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared
@@ -61,17 +62,17 @@ def _stoppable(work: Callable[[asyncio.Event], Awaitable[T]]) -> T:
 def _results(rehearsal: Rehearsal) -> Iterator[str]:
     """Its warnings, and the cause of a refusal, come last with those of the other steps."""
     if rehearsal.reused:
-        yield "Nothing has changed since these results, so nothing ran."
-    for ran in rehearsal.checks:
-        passed = f" · {counted(ran.tests.passed, 'test', 'tests')} passed" if ran.tests else ""
-        yield f"{ran.id}: {ran.verdict}{passed}"
-        if ran.failures:
-            yield from (f"  {one.line}" for one in ran.failures[:_FAILURES_SHOWN])
-        elif not ran.passed:
-            yield from (f"  | {line}" for line in ran.output.splitlines()[-_LINES_SHOWN:])
+        yield "Nothing has changed since these results, so nothing check."
+    for check in rehearsal.checks:
+        passed = f" · {counted(check.tests.passed, 'test', 'tests')} passed" if check.tests else ""
+        yield f"{check.id}: {check.verdict}{passed}"
+        if check.failures:
+            yield from (f"  {one.line}" for one in check.failures[:_FAILURES_SHOWN])
+        elif not check.passed:
+            yield from (f"  | {line}" for line in check.output.splitlines()[-_LINES_SHOWN:])
     if rehearsal.canary is Canary.NOTICED:
         yield "The checks notice when a worktree's code is broken."
-    if rehearsal.log and not all(ran.passed for ran in rehearsal.checks):
+    if rehearsal.log and not all(check.passed for check in rehearsal.checks):
         yield f"The transcript is {rehearsal.log}"
 
 
@@ -120,7 +121,7 @@ class _Setup:
 
     def _show_commands(self) -> None:
         plan = self.plan
-        whence = {
+        origins = {
             ChecksSource.KEPT: "the board's own",
             ChecksSource.DETECTED: "proposed",
             ChecksSource.AGENT: "by the agent",
@@ -128,7 +129,7 @@ class _Setup:
         self.show("Setup", [visible(plan.setup.text)] if plan.setup else [])
         for_hook = "the base's pre-commit hook"
         lines = (
-            f"{one.id}: {visible(one.text)}  ({for_hook if one.runs_the_hook else whence[plan.source]})"
+            f"{one.id}: {visible(one.text)}  ({for_hook if one.runs_the_hook else origins[plan.source]})"
             for one in plan.checks
         )
         self.show("Checks", lines)
@@ -235,7 +236,18 @@ class _Setup:
         }
 
 
-def run(options: Namespace, folder: BoardFolder, opened: Callable[[], AbstractContextManager[Board]]) -> int:
+def _folder(options: Namespace) -> BoardFolder:
+    if board_lookup.names_a_server(options):
+        folder = board_lookup.board_folder(options)
+    else:
+        folder = board_lookup.named_folder(options) or project_setup.folder_for(Path.cwd())
+    if not folder.project.is_dir():
+        raise UsageError(f"There is no folder {folder.project}.")
+    return folder
+
+
+def run(options: Namespace) -> int:
+    folder = _folder(options)
     setup = _Setup(options, project_setup.survey(folder, options.agent))
     setup.show("Project", [str(folder.project), *setup.plan.parts])
     # So that a command in the wrong folder leaves nothing behind.
@@ -245,7 +257,7 @@ def run(options: Namespace, folder: BoardFolder, opened: Callable[[], AbstractCo
             setup.made_board = True
             setup.plan = replace(setup.plan, lacks_merge_driver=merge_driver.is_wanted(folder))
         setup.show("Board", [f"{folder.root}  (new)" if setup.made_board else str(folder.root)])
-        with opened() as board:
+        with board_lookup.board_and_caller(options, folder) as (board, _):
             if options.trust and board.actor.kind != "person":
                 raise BoardError("Only a person can approve a board's commands.")
             setup.choose_agent()

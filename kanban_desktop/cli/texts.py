@@ -22,14 +22,15 @@ def _section(heading: str, lines: Iterable[str]) -> list[str]:
     return ["", f"## {heading}", *found] if (found := list(filter(None, lines))) else []
 
 
-def _each(text: Callable[[Json], Iterable[str]], empty: str) -> Callable[[list[Json]], list[str]]:
-    return lambda records: [line for one in records for line in text(one)] or [empty]
+def _each(text_of: Callable[[Json], Iterable[str]], records: list[Json]) -> list[str]:
+    return [line for record in records for line in text_of(record)]
 
 
 def _task(task: Json) -> str:
-    state = task["block_reason"] or (task["holder_name"] and f"{task['holder_name']}, {task['progress']}%")
-    words = f"{short_id(task['id'])}  P{task['priority']}  {shortened(task['title'], 100)}"
-    return words + (f"  ({shortened(state, 160)})" if state else "")
+    holder = f"{task['holder_name']}, {task['progress']}%" if task["holder_name"] else ""
+    state = task["block_reason"] or holder
+    line = f"{short_id(task['id'])}  P{task['priority']}  {shortened(task['title'], 100)}"
+    return f"{line}  ({shortened(state, 160)})" if state else line
 
 
 def _handoff(one: Json) -> Iterator[str]:
@@ -38,80 +39,80 @@ def _handoff(one: Json) -> Iterator[str]:
     yield Handoff(*(one[name] for name in Handoff._fields)).as_text()
 
 
-def _plan_line(plan: Json) -> list[str]:
+def plan_heading(plan: Json) -> list[str]:
     return [
         f"{plan['id']}  {plan['status']}  {_when(plan['created_at'])}  {plan['author_name']}: {plan['title']}"
     ]
 
 
-def _plan(plan: Json) -> Iterator[str]:
-    yield from (*_plan_line(plan), "", plan["body"])
-    if plan["truncated"]:
-        yield f"(Cut short. `kanban plan show {plan['id']}` has all of it.)"
+def plan(record: Json) -> Iterator[str]:
+    yield from (*plan_heading(record), "", record["body"])
+    if record["truncated"]:
+        yield f"(Cut short. `kanban plan show {record['id']}` has all of it.)"
 
 
-def _project_plan(plan: Json | None) -> list[str]:
-    return _section(
-        "The project's plan", [(plan and f"{plan['title']}: `kanban plan show {plan['id']}`") or ""]
-    )
+def _project_plan(record: Json | None) -> list[str]:
+    if not record:
+        return []
+    return _section("The project's plan", [f"{record['title']}: `kanban plan show {record['id']}`"])
 
 
-def _briefing(found: Json) -> Iterator[str]:
+def _timeline(found: Json) -> Iterator[str]:
+    if found["earlier_events"]:
+        yield f"({counted(found['earlier_events'], 'earlier event', 'earlier events')})"
+    for event in found["timeline"]:
+        line = f"{_when(event['ts'])}  {event['text']}"
+        yield f"{line}: {shortened(event['detail'], 400)}" if event["detail"] else line
+
+
+def briefing(found: Json) -> Iterator[str]:
     task = found["task"]
-    yield from (
-        _task(task),
-        *[f"Its work is in {found.get('worktree')}. Go on there."] * bool(found.get("worktree")),
-    )
-    yield from _section("Handoff", (line for one in found["handoffs"] for line in _handoff(one)))
+    yield _task(task)
+    if found.get("worktree"):
+        yield f"Its work is in {found['worktree']}. Go on there."
+    yield from _section("Handoff", _each(_handoff, found["handoffs"]))
     yield from _section("Description", [task["body"]])
     items = enumerate(task["checklist"], 1)
     yield from _section(
-        "Criteria", (f"{n}. [{'x' if one['done'] else ' '}] {one['text']}" for n, one in items)
+        "Criteria", (f"{n}. [{'x' if item['done'] else ' '}] {item['text']}" for n, item in items)
     )
-    yield from _section("Plan", _plan(found["plan"]) if found["plan"] else ())
+    yield from _section("Plan", plan(found["plan"]) if found["plan"] else ())
     yield from _project_plan(found["project_plan"])
-    earlier = (
-        found["earlier_events"] and f"({counted(found['earlier_events'], 'earlier event', 'earlier events')})"
-    )
-    told = (
-        f"{_when(one['ts'])}  {one['text']}" + f": {shortened(one['detail'], 400)}" * bool(one["detail"])
-        for one in found["timeline"]
-    )
-    yield from _section("Timeline", [earlier, *told])
+    yield from _section("Timeline", _timeline(found))
 
 
-def _context(found: Json) -> Iterator[str]:
+def context(found: Json) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {status}" for status, count in found["counts"].items() if count)
     yield f"{found['project']}: {counts or 'no cards'}"
     yield from _section("Yours", map(_task, found["my_tasks"]))
-    yield from _section("Handoffs", (line for one in found["pending_handoffs"] for line in _handoff(one)))
+    yield from _section("Handoffs", _each(_handoff, found["pending_handoffs"]))
     for key, heading in (("in_progress", "In progress"), ("blocked", "Blocked"), ("ready", "Ready")):
         yield from _section(heading, map(_task, found[key]))
-    yield from ("", *_briefing(found["focus"])) if "focus" in found else _project_plan(found["project_plan"])
+    yield from ("", *briefing(found["focus"])) if "focus" in found else _project_plan(found["project_plan"])
     yield from _section("Next", (f"- {action}" for action in found["next_actions"]))
 
 
-def _session(one: Json) -> list[str]:
-    seen, cards = in_words(now_ms() - one["last_seen_at"]), ", ".join(map(short_id, one["task_ids"]))
-    return [
-        f"{one['id']}  {one['agent_name']}  {one['status']}, seen {seen} ago"
-        + f"  holds {cards}" * bool(cards)
-    ]
+def session(record: Json) -> list[str]:
+    silence = in_words(now_ms() - record["last_seen_at"])
+    line = f"{record['id']}  {record['agent_name']}  {record['status']}, seen {silence} ago"
+    cards = ", ".join(map(short_id, record["task_ids"]))
+    return [f"{line}  holds {cards}" if cards else line]
 
 
-def _started(one: Json) -> Iterator[str]:
-    yield f"session_id : {one['id']}"
-    yield f"agent      : {one['agent_name']}" + f" ({one['harness']})" * bool(one["harness"])
-    shared = f"none. Beside other agents here, set KANBAN_SESSION={one['id']} for your commands."
-    yield f"identity   : {one.get('identity') or shared}"
+def started_session(record: Json) -> Iterator[str]:
+    harness = f" ({record['harness']})" if record["harness"] else ""
+    shared = f"none. Beside other agents here, set KANBAN_SESSION={record['id']} for your commands."
+    yield f"session_id : {record['id']}"
+    yield f"agent      : {record['agent_name']}{harness}"
+    yield f"identity   : {record.get('identity') or shared}"
 
 
-def _ended(one: Json) -> list[str]:
-    back = f" Back in Ready: {', '.join(map(short_id, one['released']))}." * bool(one["released"])
-    return [f"Ended {one['id']}.{back}"]
+def ended_session(record: Json) -> list[str]:
+    released = ", ".join(map(short_id, record["released"]))
+    return [f"Ended {record['id']}. Back in Ready: {released}." if released else f"Ended {record['id']}."]
 
 
-def _survived(found: Json) -> Iterator[str]:
+def _skipped(found: Json) -> Iterator[str]:
     if found["skipped_lines"]:
         lines = counted(found["skipped_lines"], "line", "lines")
         yield f"Passed over {lines}: torn, or of a card that is created in a file which was not given."
@@ -119,9 +120,10 @@ def _survived(found: Json) -> Iterator[str]:
         yield f"Unknown event types: {', '.join(found['unknown_types'])}."
 
 
-def _rebuild(found: Json) -> Iterator[str]:
-    yield f"Replayed {counted(found['events'], 'event', 'events')} of {counted(found['tasks'], 'card', 'cards')}."
-    yield from _survived(found)
+def rebuild(found: Json) -> Iterator[str]:
+    events, cards = counted(found["events"], "event", "events"), counted(found["tasks"], "card", "cards")
+    yield f"Replayed {events} of {cards}."
+    yield from _skipped(found)
     for one in found["drift"]:
         old, new = (shortened(json.dumps(one[side], ensure_ascii=False), 80) for side in ("journal", "file"))
         yield f"{one['task_id']}  {one['field']}: {old} in the journal, {new} in the file"
@@ -133,36 +135,41 @@ def _rebuild(found: Json) -> Iterator[str]:
         yield "The files match the journal."
 
 
-def _imported(found: Json) -> Iterator[str]:
+def imported_journal(found: Json) -> Iterator[str]:
     added = (
         f"{counted(found['imported'], 'event', 'events')} to {counted(len(found['tasks']), 'card', 'cards')}"
     )
     yield f"{'Would add' if found['dry_run'] else 'Added'} {added}."
-    yield from _survived(found)
+    yield from _skipped(found)
 
 
-def _exported(found: Json) -> Iterator[str]:
+def exported(found: Json) -> Iterator[str]:
     yield f"Exported {counted(found['events'], 'event', 'events')} to {found['path']}"
     yield from (f"Left out, as it cannot be read or shares its id: {file}" for file in found["unreadable"])
 
 
-def _finding(one: Json) -> list[str]:
-    state = " Fixed." if one["fixed"] else " --fix mends it." * one["fixable"]
-    return [f"{one['severity']}: {one['message']}{state}"]
+def _finding(finding: Json) -> list[str]:
+    line = f"{finding['severity']}: {finding['message']}"
+    if finding["fixed"]:
+        return [f"{line} Fixed."]
+    return [f"{line} --fix mends it." if finding["fixable"] else line]
 
 
-def _difference(found: Json) -> list[str]:
-    return [found["diff"] or "They are the same.", *["(Cut at 400 lines.)"] * found["truncated"]]
+def plan_diff(found: Json) -> Iterator[str]:
+    yield found["diff"] or "They are the same."
+    if found["truncated"]:
+        yield "(Cut at 400 lines.)"
 
 
-def _age(one: Json) -> str:
-    return f"{short_id(one['id'])}  {in_words(one['age_ms'])}{'+' * one['at_least']}  {one['title']}"
+def _age(card: Json) -> str:
+    plus = "+" if card["at_least"] else ""
+    return f"{short_id(card['id'])}  {in_words(card['age_ms'])}{plus}  {card['title']}"
 
 
-def _wait(one: Json) -> str:
-    return f"{one['kind']}: {in_words(one['total_ms'])}, {counted(one['count'], 'time', 'times')}" * bool(
-        one["count"]
-    )
+def _wait(wait: Json) -> str:
+    if not wait["count"]:
+        return ""
+    return f"{wait['kind']}: {in_words(wait['total_ms'])}, {counted(wait['count'], 'time', 'times')}"
 
 
 def _score(one: Json) -> str:
@@ -171,12 +178,13 @@ def _score(one: Json) -> str:
     return f"{one['agent']}, {one['model'] or 'default model'}: {spent}, {fared}"
 
 
-def _insights(found: Json) -> Iterator[str]:
+def insights(found: Json) -> Iterator[str]:
     cycle, forecast, few = found["cycle_time"], found["forecast"], "too little history"
     finished = counted(found["throughput"]["total"], "card", "cards")
     yield f"In {counted(found['days'], 'day', 'days')} of history, {finished} finished."
     times = (f"{share}% within {in_words(cycle[f'p{share}_ms'])}" for share in (50, 85, 95))
-    yield f"Cycle time, of {counted(cycle['count'], 'card', 'cards')}: {', '.join(times) if cycle['enough'] else few}."
+    measured = counted(cycle["count"], "card", "cards")
+    yield f"Cycle time, of {measured}: {', '.join(times) if cycle['enough'] else few}."
     dates = ", ".join(f"{share}% by {forecast[f'p{share}'] or 'more than ten years'}" for share in (50, 85))
     if forecast["open"]:
         cards = counted(forecast["open"], "open card", "open cards")
@@ -186,34 +194,47 @@ def _insights(found: Json) -> Iterator[str]:
     yield from _section("Agents", map(_score, found["agents"]))
 
 
-OF_OPERATION: dict[str, Callable[[Any], Iterable[str]]] = {
-    "task.remove": lambda task: [f"Deleted {task['id']}  {task['title']}"],
-    "task.dep.list": lambda found: _each(
-        lambda one: [f"{short_id(one['id'])}  {one['status']}  {one['title']}"], "It waits for nothing."
-    )(found["dependency_details"]),
-    "insights.get": _insights,
-    "context.get": _context,
-    "resume.task": _briefing,
-    "handoff.create": lambda one: [
-        f"Handoff {one['id']} is on {one['task_id']}, which is {one['task_status']}."
-    ],
-    **dict.fromkeys(("handoff.list", "handoff.pending"), _each(_handoff, "There is no handoff.")),
-    "plan.save": _plan_line,
-    **dict.fromkeys(("plan.show", "plan.at"), _plan),
-    **dict.fromkeys(("plan.list", "plan.history"), _each(_plan_line, "There is no plan.")),
-    "plan.diff": _difference,
-    "session.start": _started,
-    "session.list": _each(_session, "There is no session."),
-    "session.heartbeat": _session,
-    "session.end": _ended,
-    "doctor.check": lambda found: _each(_finding, "Nothing is wrong.")(found["issues"]),
-    "task.merge": lambda found: [f"Merged {short_id(found['id'])}: {found['title']}"],
-    "rebuild.check": _rebuild,
-    "board.export": _exported,
-    "board.import": _imported,
-    "board.snapshot": lambda found: [found["path"]],
-    "board.compact": lambda found: [
-        f"Removed {counted(found['removed_events'], 'event', 'events')}. All are in {found['snapshot']}"
-    ],
-    "protocol.install": lambda found: [f"{one['file']}: {one['state']}" for one in found["files"]],
-}
+def removed_card(task: Json) -> list[str]:
+    return [f"Deleted {task['id']}  {task['title']}"]
+
+
+def merged_card(task: Json) -> list[str]:
+    return [f"Merged {short_id(task['id'])}: {task['title']}"]
+
+
+def dependencies(found: Json) -> list[str]:
+    needed = found["dependency_details"]
+    lines = [f"{short_id(task['id'])}  {task['status']}  {task['title']}" for task in needed]
+    return lines or ["It waits for nothing."]
+
+
+def new_handoff(handoff: Json) -> list[str]:
+    return [f"Handoff {handoff['id']} is on {handoff['task_id']}, which is {handoff['task_status']}."]
+
+
+def handoffs(records: list[Json]) -> list[str]:
+    return _each(_handoff, records) or ["There is no handoff."]
+
+
+def plans(records: list[Json]) -> list[str]:
+    return _each(plan_heading, records) or ["There is no plan."]
+
+
+def sessions(records: list[Json]) -> list[str]:
+    return _each(session, records) or ["There is no session."]
+
+
+def findings(found: Json) -> list[str]:
+    return _each(_finding, found["issues"]) or ["Nothing is wrong."]
+
+
+def snapshot(found: Json) -> list[str]:
+    return [found["path"]]
+
+
+def compacted(found: Json) -> list[str]:
+    return [f"Removed {counted(found['removed_events'], 'event', 'events')}. All are in {found['snapshot']}"]
+
+
+def installed_files(found: Json) -> list[str]:
+    return [f"{file['file']}: {file['state']}" for file in found["files"]]

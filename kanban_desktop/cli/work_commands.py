@@ -6,7 +6,9 @@ from argparse import Namespace
 from collections.abc import Callable
 from typing import Any
 
-from kanban_desktop.cli import output
+from kanban_desktop.api.call_steps import CallResult
+from kanban_desktop.cli import board_lookup, output, printers
+from kanban_desktop.cli.declarations import Handler
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import board_commit, check_job, rehearsal, review, rollback, worktree_admin
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
@@ -21,6 +23,18 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import proposal
 from kanban_desktop.settings import files
 from kanban_desktop.workspace import approvals, profile
+
+
+def _handler(function: Callable[[Namespace, Board], int | None]) -> Handler:
+    """Opens the board. Work that was stopped ends the command as Ctrl+C does."""
+
+    def run(options: Namespace, board: Board) -> int | None:
+        try:
+            return function(options, board)
+        except StoppedError:
+            raise KeyboardInterrupt from None
+
+    return board_lookup.with_board(run)
 
 
 def _refuse_agents(board: Board) -> None:
@@ -52,65 +66,69 @@ def settle_trust(options: Namespace, board: Board) -> None:
         output.warn("The check profile has changed, and proves nothing until you approve it with --trust.")
 
 
-def _shift(board: Board, card_id: str, stage: str) -> JobContext:
-    shift = check_job.shift_for(board, card_id, stage, files.load(board.folder.settings))
-    on_signals(shift.stop.set)
-    return shift
+def _stoppable_job(board: Board, card_id: str, stage: str) -> JobContext:
+    job = check_job.shift_for(board, card_id, stage, files.load(board.folder.settings))
+    on_signals(job.stop.set)
+    return job
 
 
 def _receipt_of(board: Board, card: str) -> tuple[dict[str, Any], str]:
     """As JSON and as text."""
-    seen = review.look(board, board.call(queries.show, card))
-    if not (receipt := seen.receipt):
+    reviewed = review.look(board, board.call(queries.show, card))
+    if not (receipt := reviewed.receipt):
         raise BoardError("Its checks have not been run on this machine.")
-    values = {"proof": proof.state_of(receipt.mark), "stale": seen.stale or None}
+    values = {"proof": proof.state_of(receipt.mark), "stale": reviewed.stale or None}
     heading = proof.UNPROVEN if receipt.mark.startswith(proof.UNPROVEN) else receipt.mark
-    parts = (heading, receipt.account(), seen.stale and f"Stale: {seen.stale}")
+    parts = (heading, receipt.account(), f"Stale: {reviewed.stale}" if reviewed.stale else "")
     return values | receipt.model_dump(mode="json"), "\n\n".join(filter(None, parts))
 
 
-def _show_checks(options: Namespace, board: Board) -> None:
+@_handler
+def show_checks(options: Namespace, board: Board) -> None:
     output.emit(options, *_receipt_of(board, options.card))
 
 
-def _run_checks(options: Namespace, board: Board) -> int:
+@_handler
+def run_checks(options: Namespace, board: Board) -> int:
     settle_trust(options, board)
     ids = list(
         dict.fromkeys(board.call(queries.show, name).card.id for name in (options.card, *options.more))
     )
-    made = [check_job.again(board, card_id, _shift(board, card_id, CHECKS)) for card_id in ids]
+    receipts = [check_job.again(board, card_id, _stoppable_job(board, card_id, CHECKS)) for card_id in ids]
     shown = [_receipt_of(board, card_id) for card_id in ids]
     if options.more:
         texts = (f"{short_id(card_id)}  {text}" for card_id, (_, text) in zip(ids, shown, strict=True))
         output.emit(options, [values for values, _ in shown], "\n\n".join(texts))
     else:
         output.emit(options, *shown[0])
-    return BoardError.code if any(receipt.failed or receipt.waits_for for receipt in made) else 0
+    return BoardError.code if any(receipt.failed or receipt.waits_for for receipt in receipts) else 0
 
 
 def rehearse(options: Namespace, board: Board, *, again: bool = False, in_place: bool = False) -> Rehearsal:
     """With its progress on the terminal. Ctrl+C stops it."""
     on_signals((stop := threading.Event()).set)
 
-    def doing(words: str) -> None:
+    def show_progress(words: str) -> None:
         if not options.json:
             print(printable(f"Rehearsal: {words}"), file=sys.stderr, flush=True)
 
     try:
         settings = files.load(board.folder.settings)
-        return rehearsal.rehearse(board, settings, stop, doing, again=again, in_place=in_place)
+        return rehearsal.rehearse(board, settings, stop, show_progress, again=again, in_place=in_place)
     except StoppedError:
         raise KeyboardInterrupt from None
 
 
-def _rehearse(options: Namespace, board: Board) -> int:
+@_handler
+def rehearse_checks(options: Namespace, board: Board) -> int:
     settle_trust(options, board)
     found = rehearse(options, board, again=options.again)
     output.emit(options, found.as_json(), found.account())
     return 0 if found.ready else BoardError.code
 
 
-def _propose(options: Namespace, board: Board) -> None:
+@_handler
+def propose_checks(options: Namespace, board: Board) -> None:
     if board.folder.profile.exists():
         raise BoardError(f"The board has a check profile already: {board.folder.profile}")
     proposed = proposal.propose(board.folder.project)
@@ -129,29 +147,34 @@ def _propose(options: Namespace, board: Board) -> None:
         )
 
 
-def _changed(options: Namespace, board: Board) -> None:
+def _print_card(options: Namespace, board: Board) -> None:
     found = board.call(queries.show, options.card)
-    output.changed(options, found, task_json.detail(found, task_json.project_name(board.folder)))
+    task = task_json.detail(found, task_json.project_name(board.folder))
+    printers.print_changed(options, CallResult(task, found))
 
 
-def _revert(options: Namespace, board: Board) -> None:
+@_handler
+def revert(options: Namespace, board: Board) -> None:
     rollback.revert(board, options.card)
-    _changed(options, board)
+    _print_card(options, board)
 
 
-def _rewind(options: Namespace, board: Board) -> None:
+@_handler
+def rewind(options: Namespace, board: Board) -> None:
     rollback.rewind(board, options.card, options.commit, retry=options.retry)
-    _changed(options, board)
+    _print_card(options, board)
 
 
-def _include(options: Namespace, board: Board) -> None:
+@_handler
+def include(options: Namespace, board: Board) -> None:
     worktree_admin.include(board, options.card, options.paths)
-    _changed(options, board)
+    _print_card(options, board)
 
 
-def _discard(options: Namespace, board: Board) -> None:
+@_handler
+def discard(options: Namespace, board: Board) -> None:
     rollback.discard(board, options.card)
-    _changed(options, board)
+    _print_card(options, board)
 
 
 def _print_worktrees(options: Namespace, found: list[worktree_admin.WorktreeInfo], heading: str) -> None:
@@ -164,42 +187,29 @@ def _print_worktrees(options: Namespace, found: list[worktree_admin.WorktreeInfo
     )
 
 
-def _repair(options: Namespace, board: Board) -> None:
+@_handler
+def list_worktrees(options: Namespace, board: Board) -> None:
+    _print_worktrees(options, worktree_admin.listed(board), "{}")
+
+
+@_handler
+def clean_worktrees(options: Namespace, board: Board) -> None:
+    _print_worktrees(options, worktree_admin.remove_landed(board), "Removed {}")
+
+
+@_handler
+def repair_worktree(options: Namespace, board: Board) -> None:
     card_id = board.call(queries.show, options.card).card.id
     folder, warning = worktree_admin.repair(
-        board, card_id, _shift(board, card_id, "repair"), catch_up=options.merge
+        board, card_id, _stoppable_job(board, card_id, "repair"), catch_up=options.merge
     )
     output.emit(options, {"card": card_id, "path": str(folder), "warning": warning}, str(folder))
     if warning:
         output.warn(warning)
 
 
-def _commit(options: Namespace, board: Board) -> None:
+@_handler
+def commit_board(options: Namespace, board: Board) -> None:
     on_signals((stop := threading.Event()).set)
     done = board_commit.commit(board, stop, options.message)
     output.emit(options, done._asdict() | {"commit": done.commit or None}, done.words)
-
-
-_VERBS: dict[str, Callable[[Namespace, Board], int | None]] = {
-    "commit": _commit,
-    "checks show": _show_checks,
-    "checks run": _run_checks,
-    "checks rehearse": _rehearse,
-    "checks propose": _propose,
-    "task revert": _revert,
-    "task rewind": _rewind,
-    "task include": _include,
-    "task discard": _discard,
-    "worktree list": lambda options, board: _print_worktrees(options, worktree_admin.listed(board), "{}"),
-    "worktree clean": lambda options, board: _print_worktrees(
-        options, worktree_admin.remove_landed(board), "Removed {}"
-    ),
-    "worktree repair": _repair,
-}
-
-
-def run(options: Namespace, board: Board) -> int | None:
-    try:
-        return _VERBS[options.verb](options, board)
-    except StoppedError:
-        raise KeyboardInterrupt from None

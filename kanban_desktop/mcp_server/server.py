@@ -10,9 +10,10 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from kanban_desktop import __version__
-from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher, in_tool_words
-from kanban_desktop.mcp_server.tools import TOOLS, Tool
+from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
+from kanban_desktop.mcp_server.tools import TOOLS, Tool, in_tool_words
 from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.table import OperationKind
 
 _INSTRUCTIONS = (
     "This project's kanban board, shared with people and other agents. Unless the board's loop started you, "
@@ -26,17 +27,17 @@ def _described(tool: Tool) -> types.Tool:
         description=in_tool_words(tool.operation.help),
         input_schema=tool.model.model_json_schema(),
         annotations=types.ToolAnnotations(
-            read_only_hint=tool.operation.kind == "reads", open_world_hint=False
+            read_only_hint=tool.operation.kind is OperationKind.READS, open_world_hint=False
         ),
     )
 
 
-async def _run(desk: ToolDispatcher) -> None:
+async def _run(dispatcher: ToolDispatcher) -> None:
     async def list_tools(_context: Any, _params: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=list(map(_described, TOOLS.values())))
 
     async def call_tool(_context: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        answer = await asyncio.to_thread(desk.answer, params.name, params.arguments or {})
+        answer = await asyncio.to_thread(dispatcher.answer, params.name, params.arguments or {})
         text = json.dumps(answer, ensure_ascii=False)
         return types.CallToolResult(
             content=[types.TextContent(text=text)],
@@ -55,7 +56,7 @@ async def _run(desk: ToolDispatcher) -> None:
         async with stdio_server() as (read, write):
             await server.run(read, write, server.create_initialization_options())
     finally:
-        desk.closing.set()
+        dispatcher.closing.set()
 
 
 def serve(open_board: Callable[[], Board], session: str | None) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -11,61 +10,23 @@ from typing import Any
 
 from kanban_desktop.api import calls, identity
 from kanban_desktop.api.identity import Caller
-from kanban_desktop.mcp_server.tools import TOOLS, Tool
-from kanban_desktop.model import plans as plan_versions
+from kanban_desktop.mcp_server.tools import TOOLS, SessionUse, Tool, in_tool_words
 from kanban_desktop.model.errors import INTERNAL, BoardError, UsageError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.session import Liveness, Process
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops import agent_context, plans, queries, task_json
-from kanban_desktop.ops import sessions as session_ops
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.store import processes, sessions
 from kanban_desktop.store.folder import BoardFolder
 
 Json = dict[str, Any]
 _NAMELESS = Caller(Actor("agent", "An agent"))
-_TOOL_OF_COMMAND = {tool.operation.commands[0]: tool.name for tool in TOOLS.values()} | {
-    "task ready": "kanban_task_list"
-}
-_COMMAND = re.compile(rf"`kanban ({'|'.join(sorted(_TOOL_OF_COMMAND, key=len, reverse=True))})[^`]*`")
-_WHILE_WORKING = "Record steps with kanban_task_progress. End with kanban_task_review, or kanban_handoff."
-_NEXT = {
-    "kanban_session_start": "Call kanban_bootstrap to see what is yours and what is free.",
-    "kanban_task_claim": _WHILE_WORKING,
-    "kanban_resume": _WHILE_WORKING,
-}
 log = logging.getLogger(__name__)
-
-
-def in_tool_words(text: str) -> str:
-    return _COMMAND.sub(lambda found: _TOOL_OF_COMMAND[found[1]], text).replace("--force", "force")
 
 
 def _own_processes() -> tuple[Process, ...]:
     """The client, and this server. With only one of them left, the agent may or may not be."""
     return tuple(filter(None, map(processes.with_pid, (os.getppid(), os.getpid()))))
-
-
-def _shaped(tool: Tool, values: Json, answer: calls.CallResult) -> Json:
-    data, result = answer
-    advice = [_NEXT[tool.name]] if tool.name in _NEXT else []
-    if tool.operation is queries.show:
-        tail = result.events[-values["timeline_tail"] :] if values["timeline_tail"] else ()
-        if values["include_timeline"]:
-            data["timeline"] = [task_json.told(event, result.columns) for event in tail]
-        if values["include_plan"]:
-            data["plan"] = (plan := plan_versions.attached(result.events)) and plans.record(plan, 20_000)
-    elif isinstance(result, queries.CardDetail):
-        # The agent has no use for its own words again at each step.
-        data.pop("activity", None)
-    elif isinstance(result, queries.CardListing) and result.total > len(data):
-        advice = [f"These are {len(data):,} of {result.total:,} cards. Raise `limit`, or narrow the list."]
-    elif tool.operation is agent_context.context:
-        advice = data["next_actions"] = list(map(in_tool_words, data["next_actions"]))
-    elif values.get("include_ready") is False:
-        del data["ready"]
-    return {"ok": True, "data": data, "next_actions": advice}
 
 
 class ToolDispatcher:
@@ -82,7 +43,7 @@ class ToolDispatcher:
             return launched
         if self._given and not sessions.read(folder, self._given):
             return identity.named(folder, self._given, must_exist=False)
-        if tool.operation is session_ops.start:
+        if tool.session is SessionUse.STARTS:
             return _NAMELESS
         if session_id := (named or "").strip() or self._started or self._given:
             caller = identity.named(folder, session_id)
@@ -113,16 +74,17 @@ class ToolDispatcher:
             raise UsageError(f"There is no tool {quoted(name)}.")
         values = tool.checked(given)
         arguments = tool.arguments(values)
-        if tool.operation is session_ops.start:
+        if tool.session is SessionUse.STARTS:
             arguments |= self._how_to_start(values["agent_name"])
         with closing(self._open_board()) as board:
             caller = self._caller(board.folder, tool, values["session_id"])
-            answer = calls.perform(board, caller, tool.operation, arguments, self.closing)
-        if tool.operation is session_ops.start:
-            self._started = self._ids[values["agent_name"]] = answer.data["id"]
-        elif tool.operation is session_ops.end and answer.data["id"] == self._started:
+            result = calls.perform(board, caller, tool.operation, arguments, self.closing)
+        if tool.session is SessionUse.STARTS:
+            self._started = self._ids[values["agent_name"]] = result.data["id"]
+        elif tool.session is SessionUse.ENDS and result.data["id"] == self._started:
             self._started = ""
-        return _shaped(tool, values, answer)
+        data, advice = tool.reply(result, values)
+        return {"ok": True, "data": data, "next_actions": [*tool.advice, *advice]}
 
     def answer(self, name: str, given: Mapping[str, Any]) -> Json:
         """Blocks."""
@@ -130,8 +92,8 @@ class ToolDispatcher:
             return self._perform(name, given)
         except BoardError as error:
             hint = {"hint": in_tool_words(error.details["hint"])} if "hint" in error.details else {}
-            said = {"code": error.code, "name": error.name, "message": in_tool_words(str(error))}
-            return {"ok": False, "error": error.details | hint | said | {"details": error.details}}
+            fields = {"code": error.code, "name": error.name, "message": in_tool_words(str(error))}
+            return {"ok": False, "error": error.details | hint | fields | {"details": error.details}}
         except Exception as error:
             log.exception("%s failed", name)
             message = f"This is a fault in kanban: {error!r}"

@@ -6,14 +6,14 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self, cast
+from typing import TYPE_CHECKING, Any, Protocol, Self, assert_never, cast
 
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError, PutBackError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.ops.table import Change, Conducting, Here, Operation, P, R, Reading
+from kanban_desktop.ops.table import Change, Conducting, Here, Operation, OperationKind, P, R, Reading
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
 
@@ -146,7 +146,7 @@ class LocalBoard:
                 try:
                     result = self._call(operation, *args, **kwargs)
                     # Git takes no lock of ours, so it may have put the card back as it was being read.
-                    if operation.kind != "reads" or not self._waits_for_git():
+                    if operation.kind is not OperationKind.READS or not self._waits_for_git():
                         return result
                 except BoardError:
                     if not self._waits_for_git():
@@ -170,19 +170,24 @@ class LocalBoard:
             self._store.catch_up()
             return run(Reading(self._store, self.actor, self.clock(), self.snapshot))
 
-        if operation.kind == "here":
-            return cast(R, run(Here(self, self.clock())))
-        if operation.kind == "conducts":
-            self._store.despite_index(self._store.catch_up)
-            return cast(
-                R, self._store.despite_index(lambda: run(Conducting(self, self._store, self.clock())))
-            )
-        if operation.kind == "reads":
-            return cast(R, self._store.despite_index(read))
-        change, files = self._store.despite_index(lambda: self._write(run))
-        if self._mirror:
-            self._mirror.written(files)
-        return cast(R, change)
+        def conduct() -> Any:
+            return run(Conducting(self, self._store, self.clock()))
+
+        match operation.kind:
+            case OperationKind.HERE:
+                result = run(Here(self, self.clock()))
+            case OperationKind.CONDUCTS:
+                self._store.despite_index(self._store.catch_up)
+                result = self._store.despite_index(conduct)
+            case OperationKind.READS:
+                result = self._store.despite_index(read)
+            case OperationKind.WRITES:
+                result, files = self._store.despite_index(lambda: self._write(run))
+                if self._mirror:
+                    self._mirror.written(files)
+            case _:
+                assert_never(operation.kind)
+        return cast(R, result)
 
     def _write(
         self, run: Callable[[object], Any], tries: int = _TRIES_AGAINST_EDITORS

@@ -1,8 +1,9 @@
-"""The table of operations. Front ends build their commands from it."""
+"""How an operation is declared. The decorators register nothing: `api/catalog.py` lists them all."""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, get_args
 
 from kanban_desktop.model.card import Card
@@ -71,14 +72,29 @@ class Change(NamedTuple):
         return self.cards[0]
 
 
+class OperationKind(StrEnum):
+    READS = "reads"
+    WRITES = "writes"
+    CONDUCTS = "conducts"
+    HERE = "here"
+
+
 @dataclass(frozen=True)
 class Operation(Generic[P, R]):
     name: str
     function: Callable[..., Any]
-    # reads, writes, conducts or here.
-    kind: str
+    kind: OperationKind
     # Its words on the command line, if it has a command, and then its aliases.
     commands: tuple[str, ...]
+
+    @property
+    def writes(self) -> bool:
+        return self.kind is OperationKind.WRITES
+
+    @property
+    def source(self) -> str:
+        """As code names it, such as `cards.add`."""
+        return f"{self.function.__module__.rpartition('.')[2]}.{self.function.__name__}"
 
     @property
     def help(self) -> str:
@@ -98,28 +114,27 @@ class Operation(Generic[P, R]):
         return found
 
 
-OPERATIONS: dict[str, Operation[..., Any]] = {}
-
-
-def _entering(name: str, kind: str, commands: tuple[str, ...]) -> Callable[[Callable[..., Any]], Any]:
-    return lambda function: OPERATIONS.setdefault(name, Operation(name, function, kind, commands))
+def _declaring(
+    name: str, kind: OperationKind, commands: tuple[str, ...]
+) -> Callable[[Callable[..., Any]], Any]:
+    return lambda function: Operation(name, function, kind, commands)
 
 
 def reads(name: str, *commands: str) -> Callable[[Callable[Concatenate[Reading, P], R]], Operation[P, R]]:
-    return _entering(name, "reads", commands)
+    return _declaring(name, OperationKind.READS, commands)
 
 
 def writes(
     name: str, *commands: str
 ) -> Callable[[Callable[Concatenate["Transaction", P], Card | None]], Operation[P, Change]]:
-    return _entering(name, "writes", commands)
+    return _declaring(name, OperationKind.WRITES, commands)
 
 
 def conducts(
     name: str, *commands: str
 ) -> Callable[[Callable[Concatenate[Conducting, P], R]], Operation[P, R]]:
-    return _entering(name, "conducts", commands)
+    return _declaring(name, OperationKind.CONDUCTS, commands)
 
 
 def runs_here(name: str, *commands: str) -> Callable[[Callable[Concatenate[Here, P], R]], Operation[P, R]]:
-    return _entering(name, "here", commands)
+    return _declaring(name, OperationKind.HERE, commands)

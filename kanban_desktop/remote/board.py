@@ -14,7 +14,7 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops import work
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ops.table import Here, Operation, P, R
+from kanban_desktop.ops.table import Here, Operation, OperationKind, P, R
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.client import Client
 from kanban_desktop.remote.lease_renewer import LeaseRenewer
@@ -125,7 +125,7 @@ class RemoteBoard:
             return told["result"]
 
     def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
-        if operation.kind == "here":
+        if operation.kind is OperationKind.HERE:
             return cast(R, operation.function(Here(self, self.clock()), *args, **kwargs))
         try:
             return cast(

@@ -9,7 +9,7 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops import lost_claims
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.ops.table import Operation
+from kanban_desktop.ops.table import Operation, OperationKind
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.wire import BoardState
 from kanban_desktop.server import idempotency
@@ -73,13 +73,13 @@ class HostedBoard:
         request: tuple[str, str] = ("", ""),
     ) -> Any:
         """`request` is whose request it is and of what kind, and then its id, which may be empty."""
-        folder, is_write = self.board.folder, operation.kind == "writes"
+        folder, is_write = self.board.folder, operation.writes
         receipt, none = (
             RequestRecord(folder, *request, self._term_ms),
             RequestRecord(folder, "", "", self._term_ms),
         )
         board = self.board.serving(actor, machine, receipt if is_write else none)
-        if operation.kind == "reads":
+        if operation.kind is OperationKind.READS:
             return board.call(operation, **arguments)
         with self._turn:
             if earlier := receipt.earlier():

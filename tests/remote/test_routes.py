@@ -8,13 +8,12 @@ from contextlib import closing
 import httpx2
 import pytest
 
-from kanban_desktop.api import protocol  # noqa: F401 - importing fills the table
+from kanban_desktop.api import catalog
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.ops import cards, queries, work
-from kanban_desktop.ops.table import OPERATIONS
+from kanban_desktop.ops.table import OperationKind
 from kanban_desktop.remote import wire
-from kanban_desktop.server import operations
 from kanban_desktop.settings import places
 from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import add, kanban
@@ -105,7 +104,8 @@ def test_no_operation_takes_a_path_or_an_id_out_of_its_board(http, server, tmp_p
                 {},
                 [],
             ]
-            for operation in (one for one in OPERATIONS.values() if one.kind != "here"):
+            operations = (entry.operation for entry in catalog.whole_catalog().values())
+            for operation in (one for one in operations if one.kind is not OperationKind.HERE):
                 given = {}
                 for name, one in list(inspect.signature(operation.function).parameters.items())[1:]:
                     given |= next(({name: value} for value in samples if fits(one.annotation, value)), {})
@@ -133,7 +133,7 @@ def fits(kind, value):
 )
 def test_what_works_on_files_or_is_the_loops_is_refused(http, kind):
     assert op(http, kind).status_code == 400
-    assert kind == "loop.claim" or not operations.is_served(OPERATIONS[kind])
+    assert kind == "loop.claim" or not catalog.whole_catalog()[kind].is_served
 
 
 def test_malformed_and_oversized_requests_are_refused_with_the_cause(http, server):
@@ -235,9 +235,9 @@ def test_a_project_made_again_is_not_open_to_the_old_ones_tokens(http, server, r
 _DYING = """
 import os, sys
 from kanban_desktop.cli.main import main
-from kanban_desktop.server.idempotency import Receipt
+from kanban_desktop.server.idempotency import RequestRecord
 from kanban_desktop.store import disk
-owner, name = (disk, "append_text") if "before" in sys.argv[1] else (Receipt, "confirm")
+owner, name = (disk, "append_text") if "before" in sys.argv[1] else (RequestRecord, "confirm")
 real = getattr(owner, name)
 setattr(owner, name, lambda first, *more: real(first, *more) if "gitattr" in str(first) else os._exit(9))
 main(sys.argv[2:])

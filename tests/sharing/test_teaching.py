@@ -11,7 +11,7 @@ from contextlib import suppress
 import pytest
 
 from kanban_desktop.api.protocol import BEGIN, END
-from kanban_desktop.cli import arguments
+from kanban_desktop.cli.command_table import COMMANDS
 from kanban_desktop.cli.main import main
 from kanban_desktop.mcp_server.tools import TOOLS
 from tests.helpers import KANBAN, ROOT, add, commit_all, kanban, set_checks, tracked_bytes
@@ -49,7 +49,7 @@ def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_command_flag_and_tool_that_is_mentioned_exists(page, capsys):
     text = page.read_text(encoding="utf-8")
-    commands = sorted((one.words for one in arguments.every_command()), key=len, reverse=True)
+    commands = sorted((one.words for one in COMMANDS), key=len, reverse=True)
     for mention in re.findall(r"`kanban ([a-z][^`]*)`", text):
         command = next(words for words in commands if f"{mention} ".startswith(f"{words} "))
         with pytest.raises(SystemExit):
@@ -66,7 +66,7 @@ def test_every_command_is_documented_and_its_help_runs_nothing(project, monkeypa
         "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("docs/*.md")),
         tracked_bytes(project),
     )
-    for command in arguments.every_command():
+    for command in COMMANDS:
         with pytest.raises(SystemExit, match="0"):
             main([*command.words.split(), "--help"])
         assert re.search(f"(`|kanban ){command.words}", manual), command.words

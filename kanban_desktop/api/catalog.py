@@ -1,0 +1,228 @@
+"""Every operation, with what is special about it. The front ends know of no other list."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
+from typing import Any, NamedTuple
+
+from kanban_desktop.api import call_steps as steps
+from kanban_desktop.api import protocol
+from kanban_desktop.api.call_steps import CallContext, CallResult
+from kanban_desktop.insights import figures
+from kanban_desktop.ops import (
+    agent_context,
+    cards,
+    claims,
+    delivery,
+    dependencies,
+    handoffs,
+    lost_claims,
+    notes,
+    plans,
+    queries,
+    sessions,
+    transitions,
+)
+from kanban_desktop.ops.history import doctor, merging, rebuilding, snapshots, transfer
+from kanban_desktop.ops.table import Operation, OperationKind
+
+
+class CatalogEntry(NamedTuple):
+    operation: Operation[..., Any]
+    # May refuse the call. It comes before anything is written, even a claim's renewal.
+    guard: Callable[[CallContext], None] | None = None
+    # Comes just before the operation.
+    prepare: Callable[[CallContext], None] | None = None
+    # Makes the public JSON of the operation's result.
+    reply: Callable[[CallContext, Any], CallResult] = steps.usual_reply
+    # Where the HTTP API promises another shape than the command does.
+    http_reply: Callable[[CallContext, Any], CallResult] | None = None
+    # Its reply may wait for a landing, so the caller needs a way to stop it.
+    may_wait: bool = False
+    # It is no write, and yet only a session's own agent would call it.
+    is_sign_of_life: bool = False
+    # It is no write, and yet it first frees the cards of a loop that has died.
+    recovers_loop: bool = False
+    # By default a server offers reads and writes. Any other may take a path, or write beside the board.
+    served: bool | None = None
+
+    @property
+    def acts(self) -> bool:
+        return self.operation.writes or self.is_sign_of_life
+
+    @property
+    def is_served(self) -> bool:
+        if self.served is None:
+            return self.operation.kind in (OperationKind.READS, OperationKind.WRITES)
+        return self.served
+
+
+def by_name(entries: Iterable[CatalogEntry]) -> dict[str, CatalogEntry]:
+    found: dict[str, CatalogEntry] = {}
+    for entry in entries:
+        name = entry.operation.name
+        if name in found:
+            both = f"{found[name].operation.source} and {entry.operation.source}"
+            raise ValueError(f"Two operations are named {name}: {both}. Rename one.")
+        found[name] = entry
+    return found
+
+
+# Those with a command. Their names, parameters and JSON are public.
+PUBLIC = by_name(
+    [
+        CatalogEntry(agent_context.resume, reply=steps.resumed_task, is_sign_of_life=True, served=True),
+        CatalogEntry(agent_context.context, recovers_loop=True, served=True),
+        CatalogEntry(agent_context.whole_board),
+        CatalogEntry(cards.add),
+        CatalogEntry(cards.edit),
+        CatalogEntry(
+            cards.accept,
+            guard=steps.refuse_accept_during_git_operation,
+            reply=steps.accepted_task,
+            may_wait=True,
+        ),
+        CatalogEntry(cards.move, guard=steps.refuse_accept_during_git_operation, may_wait=True),
+        CatalogEntry(claims.claim, reply=steps.claimed_task),
+        CatalogEntry(claims.progress),
+        CatalogEntry(claims.tick),
+        CatalogEntry(delivery.waive),
+        CatalogEntry(dependencies.add),
+        CatalogEntry(dependencies.remove),
+        CatalogEntry(dependencies.listed),
+        CatalogEntry(handoffs.pending),
+        CatalogEntry(handoffs.listed),
+        CatalogEntry(notes.note),
+        CatalogEntry(notes.answer),
+        CatalogEntry(notes.hand_off, reply=steps.new_handoff, http_reply=steps.changed_task),
+        CatalogEntry(plans.save, reply=steps.saved_plan, http_reply=steps.changed_task),
+        CatalogEntry(plans.attach),
+        CatalogEntry(plans.show),
+        CatalogEntry(plans.listed),
+        CatalogEntry(plans.history),
+        CatalogEntry(plans.at),
+        CatalogEntry(plans.diff),
+        CatalogEntry(queries.show),
+        CatalogEntry(queries.list_cards),
+        CatalogEntry(queries.ready_cards),
+        CatalogEntry(queries.search),
+        CatalogEntry(sessions.start),
+        CatalogEntry(sessions.listed),
+        CatalogEntry(sessions.heartbeat, is_sign_of_life=True),
+        CatalogEntry(sessions.end),
+        CatalogEntry(transitions.block_card),
+        CatalogEntry(transitions.unblock),
+        CatalogEntry(transitions.release),
+        CatalogEntry(transitions.review, prepare=steps.record_handed_in_work),
+        CatalogEntry(
+            transitions.done,
+            guard=steps.refuse_accept_during_git_operation,
+            prepare=steps.record_handed_in_work,
+            reply=steps.closed_task,
+            may_wait=True,
+        ),
+        CatalogEntry(transitions.cancel, reply=steps.closed_task),
+        CatalogEntry(transitions.reopen),
+        CatalogEntry(transitions.remove, reply=steps.removed_task, http_reply=steps.event_ids),
+        CatalogEntry(doctor.doctor, reply=steps.with_repository_findings, served=True),
+        CatalogEntry(merging.merge),
+        CatalogEntry(rebuilding.rebuild),
+        CatalogEntry(snapshots.take),
+        CatalogEntry(snapshots.compact),
+        CatalogEntry(transfer.export),
+        CatalogEntry(protocol.install),
+        CatalogEntry(figures.insights),
+    ]
+)
+
+
+def _internal() -> list[CatalogEntry]:
+    """Those that only the app calls. Their modules are imported here, since a card command needs few."""
+    from kanban_desktop.imports import import_operations
+    from kanban_desktop.insights import board_history, timekeeping
+    from kanban_desktop.links import card_mapping
+    from kanban_desktop.ops import columns, undo, work
+
+    return [
+        CatalogEntry(cards.edit_many),
+        CatalogEntry(cards.set_models),
+        CatalogEntry(cards.change_criterion),
+        CatalogEntry(cards.move_many),
+        CatalogEntry(cards.dismiss),
+        CatalogEntry(cards.send_back),
+        CatalogEntry(cards.duplicate),
+        CatalogEntry(cards.delete),
+        CatalogEntry(cards.restore),
+        CatalogEntry(cards.separate),
+        CatalogEntry(claims.renew),
+        CatalogEntry(columns.add),
+        CatalogEntry(columns.edit),
+        CatalogEntry(columns.move),
+        CatalogEntry(columns.delete),
+        CatalogEntry(delivery.branched),
+        CatalogEntry(delivery.checkpoint),
+        CatalogEntry(delivery.begin_checks),
+        CatalogEntry(delivery.let_go),
+        CatalogEntry(delivery.checked),
+        CatalogEntry(delivery.outdated),
+        CatalogEntry(delivery.doubted),
+        CatalogEntry(delivery.begin_landing),
+        CatalogEntry(delivery.landed),
+        CatalogEntry(delivery.not_landed),
+        CatalogEntry(delivery.reverted),
+        CatalogEntry(delivery.unlanded),
+        CatalogEntry(delivery.rewound),
+        CatalogEntry(delivery.discarded),
+        CatalogEntry(handoffs.mark_read),
+        CatalogEntry(lost_claims.reap),
+        CatalogEntry(lost_claims.end_if_lost),
+        CatalogEntry(lost_claims.sweep, served=True),
+        CatalogEntry(plans.saved),
+        CatalogEntry(queries.files_with),
+        CatalogEntry(queries.deleted),
+        CatalogEntry(queries.held),
+        CatalogEntry(sessions.let_go),
+        CatalogEntry(undo.undo),
+        CatalogEntry(work.advance),
+        CatalogEntry(work.claim),
+        CatalogEntry(work.renew),
+        CatalogEntry(work.keep_leases),
+        CatalogEntry(work.defined),
+        CatalogEntry(work.triaged),
+        CatalogEntry(work.implemented),
+        CatalogEntry(work.blocked),
+        CatalogEntry(work.verified),
+        CatalogEntry(work.remark),
+        CatalogEntry(work.cut_off),
+        CatalogEntry(work.gave_up),
+        CatalogEntry(transfer.import_events),
+        CatalogEntry(import_operations.preview),
+        CatalogEntry(import_operations.add),
+        CatalogEntry(import_operations.last),
+        CatalogEntry(import_operations.take_back),
+        CatalogEntry(board_history.read),
+        CatalogEntry(timekeeping.record),
+        CatalogEntry(card_mapping.mirror),
+        CatalogEntry(card_mapping.pull),
+        CatalogEntry(card_mapping.place),
+        CatalogEntry(card_mapping.take_reply),
+        CatalogEntry(card_mapping.ask_for_help),
+        CatalogEntry(card_mapping.set_link),
+        # These rewrite files wholesale, and are safe only after a snapshot.
+        CatalogEntry(rebuilding.follow_journal, served=False),
+        CatalogEntry(transfer.take_in, served=False),
+    ]
+
+
+@cache
+def whole_catalog() -> Mapping[str, CatalogEntry]:
+    return by_name([*PUBLIC.values(), *_internal()])
+
+
+def entry_of(operation: Operation[..., Any]) -> CatalogEntry:
+    entry = PUBLIC.get(operation.name) or whole_catalog().get(operation.name)
+    if entry and entry.operation is operation:
+        return entry
+    if entry:
+        raise LookupError(f"{operation.source} has the name of {entry.operation.source}. Rename it.")
+    where = "PUBLIC" if operation.commands else "_internal()"
+    raise LookupError(f"Add CatalogEntry({operation.source}) to {where} in kanban_desktop/api/catalog.py.")

@@ -1,0 +1,149 @@
+"""Prints the replies whose look depends on the terminal or on a flag. `texts.py` has the others."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Sequence
+
+from kanban_desktop.api.call_steps import CallResult
+from kanban_desktop.cli import texts
+from kanban_desktop.cli.output import emit, warn
+from kanban_desktop.model import activity
+from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.snapshot import status_of
+from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.text import printable, shortened
+from kanban_desktop.ops import task_json
+from kanban_desktop.ops.queries import CardDetail, CardListing
+
+
+def print_changed(options: Namespace, reply: CallResult) -> None:
+    task, found = reply
+    lines = [f"{found.card.id}  {task['column_title']}  {found.card.title}"]
+    if task["holder_name"]:
+        lines.append(f"Held by {task['holder_name']}, at {task['progress']}%.")
+    if task.get("worktree"):
+        lines.append(f"Its work is in {task['worktree']}. Go on there.")
+    if task.get("unblocked"):
+        lines.append(f"No longer waiting: {', '.join(task['unblocked'])}")
+    if task.get("landing"):
+        lines.append(f"Landed. {task['landing']['text']}")
+    emit(options, task, "\n".join(lines))
+
+
+def _is_plain(options: Namespace) -> bool:
+    return bool(options.no_color or os.environ.get("NO_COLOR"))
+
+
+def _events(options: Namespace, found: CardDetail) -> Sequence[Event] | None:
+    if options.tail is None:
+        return found.events if options.timeline else None
+    if options.tail < 1:
+        raise UsageError("--tail takes a number from 1.")
+    return found.events[-options.tail :]
+
+
+def print_detail(options: Namespace, reply: CallResult) -> None:
+    task = reply.data
+    found: CardDetail = reply.result
+    card, events = found.card, _events(options, found)
+    facts = {
+        "Id": card.id,
+        "Column": f"{found.columns.showing(card.column).title} ({status_of(found.summary, found.columns)})",
+        "Priority": f"P{card.priority}",
+        "Assignee": card.assignee.label if card.assignee else "",
+        "Labels": ", ".join(card.labels),
+        "Waits for": ", ".join(card.depends_on),
+        "Held by": found.lease.holder if found.lease else "",
+        "Progress": f"{task['progress']}%" if task["progress"] else "",
+        "Plan": task["plan_id"],
+        "Cancelled": card.cancelled,
+        "Forced by": card.forced,
+        "Blocked": "\n           ".join(card.questions) or card.blocked,
+        "Stopped": card.stopped,
+        "Checks": card.proof,
+        "Lands on": f"{card.lands_on}  {card.changed}".strip() if card.lands_on else "",
+    }
+    event_lines = ((event, tell(event, found.columns)) for event in events or ())
+    sections = {
+        "Description": card.description,
+        "Acceptance criteria": card.criteria,
+        "Activity": card.activity,
+        "Timeline": "\n".join(
+            f"{activity.iso(event.at)}  {line.who} {line.what}" for event, line in event_lines
+        ),
+    }
+    lines = [card.title, "", *(f"{name:<10} {value}" for name, value in facts.items() if value)]
+    lines += (f"\n## {name}\n{text}" for name, text in sections.items() if text)
+    timeline = {} if events is None else {"timeline": [task_json.told(one, found.columns) for one in events]}
+    emit(options, task | timeline, "\n".join(lines))
+    if found.skipped_events:
+        warn(f"{found.skipped_events} lines of its journal cannot be read, and were passed over.")
+
+
+def _row(found: CardListing, card: Summary) -> tuple[str, ...]:
+    lease = found.board.leases.get(card.id)
+    return (
+        short_id(card.id),
+        found.board.column_of(card).title,
+        f"P{card.priority}",
+        shortened(lease.holder if lease else card.assignee.label if card.assignee else "-", 16),
+        card.title,
+        standing(found.board, card).text,
+    )
+
+
+def _table(rows: list[tuple[str, ...]]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table("Id", "Column", "", "Assignee", "Title", "", box=None, pad_edge=False)
+    for row in rows:
+        # Text, not str: rich would read a title's brackets as markup.
+        styles = ("dim", "", "dim", "", "bold", "yellow")
+        table.add_row(*(Text(printable(cell), style) for cell, style in zip(row, styles, strict=True)))
+    Console().print(table)
+
+
+def print_listing(options: Namespace, reply: CallResult) -> None:
+    found: CardListing = reply.result
+    if options.json:
+        emit(options, reply.data, "")
+    elif not found.cards:
+        warn("No card fits.")
+    elif sys.stdout.isatty() and not _is_plain(options):
+        _table([_row(found, card) for card in found.cards])
+    else:
+        print(printable("\n".join("\t".join(_row(found, card)).rstrip() for card in found.cards)))
+    if len(found.cards) < found.total:
+        warn(f"Showing {len(found.cards):,} of {found.total:,} cards. `--limit 0` shows all.")
+    for card in found.board.files.values():
+        if card.broken or card.file in found.board.twinned:
+            warn(standing(found.board, card).detail)
+
+
+def print_board(options: Namespace, reply: CallResult) -> None:
+    if options.json:
+        emit(options, reply.data, "")
+    else:
+        from kanban_desktop.cli import drawing
+
+        drawing.draw(reply.data, plain=_is_plain(options))
+
+
+def print_plan(options: Namespace, reply: CallResult) -> None:
+    plan = reply.data
+    emit(options, plan, plan["body"] if options.raw else "\n".join(texts.plan(plan)))
+
+
+def print_insights(options: Namespace, reply: CallResult) -> None:
+    if options.csv:
+        from kanban_desktop.insights import csv_export
+
+        sys.stdout.write(printable(csv_export.as_csv(csv_export.rows_of(reply.data))))
+    else:
+        emit(options, reply.data, "" if options.json else "\n".join(texts.insights(reply.data)))
