@@ -4,20 +4,22 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
+from kanban_desktop.agents.failures import FailureCause
 from kanban_desktop.model.agent_names import is_argument
-from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage
 
 
 class Access(Enum):
     """The least that a stage needs."""
 
-    READ = "read"
-    RUN = Message("read and run commands")
-    EDIT = Message("edit files and run commands")
+    READ = auto()
+    # Read, and run commands.
+    RUN = auto()
+    # Edit files too.
+    EDIT = auto()
 
 
 class McpTools(NamedTuple):
@@ -43,9 +45,24 @@ class AgentRequest:
     top: str = ""
 
 
-class OutputLine(NamedTuple):
-    """`kind` is says, read, edit, run, tool, output, note or error."""
+class OutputKind(StrEnum):
+    """The values are what a transcript holds."""
 
+    # The agent's own words.
+    SAYS = "says"
+    READ = "read"
+    EDIT = "edit"
+    RUN = "run"
+    # Any other tool.
+    TOOL = "tool"
+    # Of a command or a tool.
+    OUTPUT = "output"
+    NOTE = "note"
+    ERROR = "error"
+
+
+class OutputLine(NamedTuple):
+    # An `OutputKind`, unless it was read from a transcript.
     kind: str
     text: str
 
@@ -58,8 +75,8 @@ class OutputReader:
         self.conversation = ""
         # From the final error event only: other output may quote any words.
         self.error = ""
-        # One of `failures`' causes, where the event's own fields tell more than its words.
-        self.cause = ""
+        # Set where the event's own fields tell more than its words.
+        self.cause: FailureCause | None = None
         self.resets_at: int | None = None
         # What it said it ran on and used, in its own keys and numbers.
         self.model = ""
@@ -74,7 +91,7 @@ class OutputReader:
     def feed(self, line: str) -> Iterable[OutputLine]:
         if line.strip():
             self.answer = line
-            yield OutputLine("says", line)
+            yield OutputLine(OutputKind.SAYS, line)
 
 
 class EventReader(OutputReader, ABC):
@@ -85,7 +102,7 @@ class EventReader(OutputReader, ABC):
             event = json.loads(line)
             return list(self.event(event["type"], event))
         except ValueError:
-            return [OutputLine("output", line)] if line.strip() else []
+            return [OutputLine(OutputKind.OUTPUT, line)] if line.strip() else []
         except (TypeError, KeyError, AttributeError, RecursionError):
             # An event of a shape that this version of the CLI has and we do not know.
             return []
@@ -95,15 +112,15 @@ class EventReader(OutputReader, ABC):
 
 
 _TOOL_KINDS = {
-    "run": ("bash", "shell", "powershell"),
-    "read": ("read", "view", "grep", "glob", "rg", "ls"),
-    "edit": ("edit", "write", "create", "multiedit", "notebookedit", "apply_patch", "delete"),
+    OutputKind.RUN: ("bash", "shell", "powershell"),
+    OutputKind.READ: ("read", "view", "grep", "glob", "rg", "ls"),
+    OutputKind.EDIT: ("edit", "write", "create", "multiedit", "notebookedit", "apply_patch", "delete"),
 }
 
 
 def tool_line(name: str, arguments: Any) -> OutputLine:
     """The CLIs name their tools and arguments nearly alike."""
-    kind = next((kind for kind, names in _TOOL_KINDS.items() if name.lower() in names), "tool")
+    kind = next((kind for kind, names in _TOOL_KINDS.items() if name.lower() in names), OutputKind.TOOL)
     if isinstance(arguments, Mapping):
         keys = ("file_path", "path", "command", "pattern", "url", "description")
         subject = next((str(arguments[key]) for key in keys if arguments.get(key)), "")
@@ -112,7 +129,7 @@ def tool_line(name: str, arguments: Any) -> OutputLine:
             line.partition("File: ")[2] for line in str(arguments).split("\n") if line.startswith("*** ")
         )
         subject = ", ".join(filter(None, patched))
-    return OutputLine(kind, f"{name} {subject}".strip() if kind == "tool" else subject or name)
+    return OutputLine(kind, f"{name} {subject}".strip() if kind is OutputKind.TOOL else subject or name)
 
 
 class Adapter(ABC):

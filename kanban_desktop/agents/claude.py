@@ -3,8 +3,16 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kanban_desktop.agents import failures
-from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
+from kanban_desktop.agents.adapter import (
+    Access,
+    Adapter,
+    AgentRequest,
+    EventReader,
+    OutputKind,
+    OutputLine,
+    tool_line,
+)
+from kanban_desktop.agents.failures import FailureCause
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage, binding
 
@@ -17,9 +25,9 @@ _PERMISSIONS = {
 
 # A passing 429 is `rate_limit` too, as is a spent allowance; `api_error` tells them apart.
 _CAUSES = {
-    "billing_error": failures.ALLOWANCE,
-    "authentication_failed": failures.SIGN_IN,
-    "model_not_found": failures.MODEL,
+    "billing_error": FailureCause.ALLOWANCE,
+    "authentication_failed": FailureCause.SIGN_IN,
+    "model_not_found": FailureCause.MODEL,
 }
 
 
@@ -44,7 +52,7 @@ class ClaudeReader(EventReader):
                 self.error = str(
                     event.get("result") or "; ".join(event.get("errors", ())) or event["subtype"]
                 )
-                yield OutputLine("error", self.error)
+                yield OutputLine(OutputKind.ERROR, self.error)
             else:
                 self.answer = str(event.get("result", ""))
         elif kind == "rate_limit_event":
@@ -53,10 +61,10 @@ class ClaudeReader(EventReader):
             self.model = str(event.get("model", ""))
         elif kind == "assistant" and event.get("error"):
             spent = event.get("api_error") == "usage_limit_reached"
-            self.cause = failures.ALLOWANCE if spent else _CAUSES.get(event["error"], "")
+            self.cause = FailureCause.ALLOWANCE if spent else _CAUSES.get(event["error"])
         elif kind == "system" and event.get("subtype") == "api_retry":
             yield OutputLine(
-                "note",
+                OutputKind.NOTE,
                 Message(
                     "Retrying after {error} (attempt {attempt})",
                     error=event.get("error"),
@@ -64,7 +72,7 @@ class ClaudeReader(EventReader):
                 ),
             )
         elif kind in ("assistant", "user"):
-            self.ended, self.cause = False, ""
+            self.ended, self.cause = False, None
             for part in event["message"]["content"]:
                 yield from self._part(kind, part)
 
@@ -81,15 +89,15 @@ class ClaudeReader(EventReader):
 
     def _part(self, speaker: str, part: Mapping[str, Any]) -> Iterable[OutputLine]:
         if part["type"] == "text" and speaker == "assistant":
-            yield OutputLine("says", str(part["text"]))
+            yield OutputLine(OutputKind.SAYS, str(part["text"]))
         elif part["type"] == "tool_use":
             yield (line := tool_line(part["name"], part.get("input")))
-            if line.kind == "run":
+            if line.kind == OutputKind.RUN:
                 self._commands.add(part["id"])
         elif part["type"] == "tool_result" and (
             part.get("is_error") or part["tool_use_id"] in self._commands
         ):
-            yield OutputLine("output", _text_of(part.get("content")))
+            yield OutputLine(OutputKind.OUTPUT, _text_of(part.get("content")))
 
 
 class Claude(Adapter):

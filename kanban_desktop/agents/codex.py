@@ -4,7 +4,15 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, McpTools, OutputLine
+from kanban_desktop.agents.adapter import (
+    Access,
+    Adapter,
+    AgentRequest,
+    EventReader,
+    McpTools,
+    OutputKind,
+    OutputLine,
+)
 from kanban_desktop.model.message import Message
 
 
@@ -21,24 +29,24 @@ class CodexReader(EventReader):
                 )
             case "turn.failed", _:
                 self.ended, self.error = True, str(event["error"]["message"])
-                yield OutputLine("error", self.error)
+                yield OutputLine(OutputKind.ERROR, self.error)
             case ("error", _) | ("item.completed", "error"):
                 # Alone, this may be no more than a retry or a warning.
-                yield OutputLine("note", str((item or event)["message"]))
+                yield OutputLine(OutputKind.NOTE, str((item or event)["message"]))
             case "item.started", "command_execution":
-                yield OutputLine("run", str(item["command"]))
+                yield OutputLine(OutputKind.RUN, str(item["command"]))
             case "item.started", "mcp_tool_call":
-                yield OutputLine("tool", f"{item.get('server')} {item.get('tool')}")
+                yield OutputLine(OutputKind.TOOL, f"{item.get('server')} {item.get('tool')}")
             case "item.completed", "command_execution":
-                yield OutputLine("output", str(item.get("aggregated_output", "")))
+                yield OutputLine(OutputKind.OUTPUT, str(item.get("aggregated_output", "")))
             case "item.completed", "file_change":
-                yield from (OutputLine("edit", str(change["path"])) for change in item["changes"])
+                yield from (OutputLine(OutputKind.EDIT, str(change["path"])) for change in item["changes"])
             case "item.completed", "agent_message":
                 self.answer = str(item["text"])
-                yield OutputLine("says", self.answer)
+                yield OutputLine(OutputKind.SAYS, self.answer)
 
 
-def _serving(tools: McpTools) -> list[str]:
+def _mcp_arguments(tools: McpTools) -> list[str]:
     program, *arguments = tools.command
     values = {
         "command": program,
@@ -76,7 +84,7 @@ class Codex(Adapter):
             *(("--add-dir", request.top) if request.top and request.access is not Access.READ else ()),
             *(("-m", request.model) if request.model else ()),
             *(("-c", f"model_reasoning_effort={request.thinking}") if request.thinking else ()),
-            *(_serving(request.tools) if request.tools else ()),
+            *(_mcp_arguments(request.tools) if request.tools else ()),
             *(("resume", request.resume) if request.resume else ()),
             "-",
         ]

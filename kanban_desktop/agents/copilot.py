@@ -4,8 +4,16 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.agents import failures
-from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
+from kanban_desktop.agents.adapter import (
+    Access,
+    Adapter,
+    AgentRequest,
+    EventReader,
+    OutputKind,
+    OutputLine,
+    tool_line,
+)
+from kanban_desktop.agents.failures import FailureCause
 from kanban_desktop.model.message import Message
 
 _PERMISSIONS = {
@@ -17,10 +25,10 @@ _PERMISSIONS = {
 _CAUSES = {
     **dict.fromkeys(
         ("quota", "user_weekly_rate_limited", "session_quota_exceeded", "billing_not_configured"),
-        failures.ALLOWANCE,
+        FailureCause.ALLOWANCE,
     ),
-    **dict.fromkeys(("rate_limited", "user_model_rate_limited"), failures.RATE_LIMIT),
-    **dict.fromkeys(("authorization", "authentication"), failures.SIGN_IN),
+    **dict.fromkeys(("rate_limited", "user_model_rate_limited"), FailureCause.RATE_LIMIT),
+    **dict.fromkeys(("authorization", "authentication"), FailureCause.SIGN_IN),
 }
 
 
@@ -32,23 +40,23 @@ class CopilotReader(EventReader):
             self.note_figures(event.get("usage", {}), "premiumRequests")
         elif kind == "session.error":
             self.error = str(data["message"])
-            self.cause = _CAUSES.get(data.get("errorCode")) or _CAUSES.get(data.get("errorType"), "")
+            self.cause = _CAUSES.get(data.get("errorCode")) or _CAUSES.get(data.get("errorType"))
             # After such an error it hangs, waiting to be asked about another model.
             self.ended = bool(data.get("eligibleForAutoSwitch"))
-            yield OutputLine("error", self.error)
+            yield OutputLine(OutputKind.ERROR, self.error)
         elif event.get("ephemeral"):
             return
         elif kind == "assistant.message":
-            self.error, self.cause, self.model = "", "", str(data.get("model", ""))
+            self.error, self.cause, self.model = "", None, str(data.get("model", ""))
             if data.get("content"):
                 self.answer = str(data["content"])
-                yield OutputLine("says", self.answer)
+                yield OutputLine(OutputKind.SAYS, self.answer)
         elif kind == "tool.execution_start":
             yield tool_line(data["toolName"], data.get("arguments"))
         elif kind == "tool.execution_complete" and not data.get("success"):
-            yield OutputLine("output", str(data["error"]["message"]))
+            yield OutputLine(OutputKind.OUTPUT, str(data["error"]["message"]))
         elif kind == "tool.execution_complete" and "shellExecution" in data:
-            yield OutputLine("output", str(data["result"]["content"]).rpartition("<shellId:")[0])
+            yield OutputLine(OutputKind.OUTPUT, str(data["result"]["content"]).rpartition("<shellId:")[0])
 
 
 class Copilot(Adapter):

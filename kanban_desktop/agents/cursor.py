@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.agents.adapter import Access, Adapter, AgentRequest, EventReader, OutputLine, tool_line
+from kanban_desktop.agents.adapter import (
+    Access,
+    Adapter,
+    AgentRequest,
+    EventReader,
+    OutputKind,
+    OutputLine,
+    tool_line,
+)
 from kanban_desktop.model.agent_names import CURSOR_OTHER
 from kanban_desktop.model.message import Message
 
@@ -12,23 +20,23 @@ from kanban_desktop.model.message import Message
 class CursorReader(EventReader):
     def __init__(self) -> None:
         super().__init__()
-        self._last_said = ""
+        self._last_message = ""
 
     def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
         self.conversation = str(event.get("session_id") or self.conversation)
         if kind == "assistant":
-            self._last_said = "".join(part.get("text", "") for part in event["message"]["content"])
-            yield OutputLine("says", self._last_said)
+            self._last_message = "".join(part.get("text", "") for part in event["message"]["content"])
+            yield OutputLine(OutputKind.SAYS, self._last_message)
         elif kind == "tool_call" and event.get("subtype") == "started":
             for name, call in event["tool_call"].items():
                 if name.endswith("ToolCall"):
                     yield tool_line(name.removesuffix("ToolCall"), call.get("args"))
         elif kind == "result" and event.get("is_error"):
             self.ended, self.error = True, str(event.get("result") or event.get("subtype"))
-            yield OutputLine("error", self.error)
+            yield OutputLine(OutputKind.ERROR, self.error)
         elif kind == "result":
             # `result` may join all the messages of the run, and only the last is the report.
-            self.ended, self.answer = True, self._last_said or str(event.get("result", ""))
+            self.ended, self.answer = True, self._last_message or str(event.get("result", ""))
 
 
 class Cursor(Adapter):

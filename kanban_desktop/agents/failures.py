@@ -6,10 +6,31 @@ Only the final error is ever given to this. The rest of the output may quote any
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
+from enum import StrEnum
 from zoneinfo import ZoneInfo
 
-ALLOWANCE, RATE_LIMIT, SIGN_IN, NETWORK, MODEL = "allowance", "rate_limit", "sign_in", "network", "model"
-THINKING, ERROR = "thinking", "error"
+
+class FailureCause(StrEnum):
+    # It is spent, unlike a rate limit, which passes by itself.
+    ALLOWANCE = "allowance"
+    RATE_LIMIT = "rate_limit"
+    SIGN_IN = "sign_in"
+    NETWORK = "network"
+    MODEL = "model"
+    # The CLI or the model does not take the thinking level.
+    THINKING = "thinking"
+    # Any other.
+    ERROR = "error"
+
+
+ALLOWANCE: str = FailureCause.ALLOWANCE
+RATE_LIMIT: str = FailureCause.RATE_LIMIT
+SIGN_IN: str = FailureCause.SIGN_IN
+NETWORK: str = FailureCause.NETWORK
+MODEL: str = FailureCause.MODEL
+THINKING: str = FailureCause.THINKING
+ERROR: str = FailureCause.ERROR
+
 
 _SPENT = (
     r"you've (?:hit|reached) your (?!rate limit)[\w -]{0,30}limit|you're out of usage"
@@ -19,14 +40,15 @@ _SPENT = (
 )
 # The first that fits.
 _WORDINGS = {
-    THINKING: r"reasoning[ ._-]effort",
-    MODEL: r"is not included in your|cannot use this model|no supported model|issue with the selected model"
+    FailureCause.THINKING: r"reasoning[ ._-]effort",
+    FailureCause.MODEL: r"is not included in your|cannot use this model|no supported model"
+    r"|issue with the selected model"
     r"|\bmodel\b[^\n]{0,220}(?:does not exist|not available|not found|not supported)",
-    ALLOWANCE: _SPENT,
-    SIGN_IN: r"\b401\b|not logged in|no authentication|authentication (?:required|failed)"
+    FailureCause.ALLOWANCE: _SPENT,
+    FailureCause.SIGN_IN: r"\b401\b|not logged in|no authentication|authentication (?:required|failed)"
     r"|authorization error",
-    RATE_LIMIT: r"\b429\b|rate limit|resource_exhausted|overloaded|at capacity",
-    NETWORK: r"connection (?:failed|refused|reset)|could not connect|error sending request"
+    FailureCause.RATE_LIMIT: r"\b429\b|rate limit|resource_exhausted|overloaded|at capacity",
+    FailureCause.NETWORK: r"connection (?:failed|refused|reset)|could not connect|error sending request"
     r"|stream disconnected|high demand|internal server error|econnrefused|enotfound|etimedout",
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -43,9 +65,11 @@ def _plain(text: str) -> str:
     return text.replace("’", "'").lower()
 
 
-def by_wording(error: str) -> str:
+def by_wording(error: str) -> FailureCause:
     text = _plain(error)
-    return next((cause for cause, pattern in _WORDINGS.items() if re.search(pattern, text)), ERROR)
+    return next(
+        (cause for cause, pattern in _WORDINGS.items() if re.search(pattern, text)), FailureCause.ERROR
+    )
 
 
 def last_error(stderr: str) -> str:
@@ -73,12 +97,14 @@ def reset_time(error: str, now: int) -> int | None:
     if not (found := _AT.search(error)):
         return None
     today = datetime.fromtimestamp(now / 1000, _zone(found["zone"]))
-    hour = int(found["hour"]) % 12 + 12 * (found["half"].lower() == "pm")
+    hour = int(found["hour"]) % 12
+    if found["half"].lower() == "pm":
+        hour += 12
     try:
         moment = today.replace(hour=hour, minute=int(found["minute"] or 0), second=0, microsecond=0)
         if found["month"]:
             month = _MONTHS.index(found["month"].lower()) + 1
-            year = int(found["year"] or today.year + (month < today.month))
+            year = int(found["year"] or (today.year + 1 if month < today.month else today.year))
             moment = moment.replace(year=year, month=month, day=int(found["day"]))
         # A time that has only just passed is a slow reset, not tomorrow's.
         elif moment < today - timedelta(minutes=15):

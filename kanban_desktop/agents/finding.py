@@ -52,21 +52,17 @@ def locate(adapter: Adapter, configured: str, folders: Sequence[str]) -> Agent:
                 return Agent(adapter, tuple(command), (*beside, *folders))
     if os.path.isabs(names[0]):
         problem = Message(
-            "{adapter} was not found: {names} is not a program. Correct it in your settings.",
-            adapter=adapter.label,
-            names=names[0],
+            "{agent} was not found: {program} is not a program. Correct it in your settings.",
+            agent=adapter.label,
+            program=names[0],
         )
     else:
-        looked = Message(
-            "Looked for `{names}` in: {folders}.",
-            names=names[0],
-            folders=", ".join(folders) or Message("no folder"),
-        )
         problem = Message(
-            "{adapter} was not found. To get it: {install}. {looked}",
-            adapter=adapter.label,
+            "{agent} was not found. To get it: {install}. Looked for `{program}` in: {folders}.",
+            agent=adapter.label,
             install=adapter.install,
-            looked=looked,
+            program=names[0],
+            folders=", ".join(folders) or Message("no folder"),
         )
     return Agent(adapter, problem=problem)
 

@@ -5,11 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
 
-from kanban_desktop.agents.adapter import AgentRequest, OutputLine, OutputReader
+from kanban_desktop.agents.adapter import AgentRequest, OutputKind, OutputLine, OutputReader
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.agents.spawn import Adapt, spawn
 from kanban_desktop.agents.transcript import Transcript
@@ -22,7 +23,7 @@ _CHUNK_BYTES = 64 * 1024
 _STDERR_LINES, _STDERR_LINE_LENGTH = 8, 2000
 _TICK_S = 0.5
 # How long a CLI may take to exit once it has said that it is done, or has failed.
-_LINGER_S = {False: 15.0, True: 1.0}
+_LINGER_S, _LINGER_AFTER_ERROR_S = 15.0, 1.0
 _DRAIN_S = 2.0
 
 
@@ -40,9 +41,15 @@ class LaunchSpec:
     adapt: Adapt = dict
 
 
+class LaunchEnding(StrEnum):
+    EXITED = "exited"
+    STOPPED = "stopped"
+    TIMEOUT = "timeout"
+    NOT_STARTED = "not_started"
+
+
 class LaunchResult(NamedTuple):
-    # exited, stopped, timeout or not_started.
-    ending: str
+    ending: LaunchEnding
     reader: OutputReader
     # Empty when the agent exited by itself and in good order. Not yet redacted.
     error: str = ""
@@ -50,7 +57,7 @@ class LaunchResult(NamedTuple):
     complaint: str = ""
 
 
-def _span(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     return (
         Message("{count} minutes", count=f"{seconds / 60:g}")
         if seconds >= 120
@@ -58,20 +65,30 @@ def _span(seconds: float) -> str:
     )
 
 
-class _Run:
+def _exit_error(code: int, output: str) -> str:
+    if code > 0 and output:
+        return Message("It exited with code {code}: {output}", code=code, output=output)
+    if code > 0:
+        return Message("It exited with code {code}.", code=code)
+    if output:
+        return Message("It was ended by signal {signal}: {output}", signal=-code, output=output)
+    return Message("It was ended by signal {signal}.", signal=-code)
+
+
+class _RunningAgent:
     def __init__(
-        self, agent: Agent, site: LaunchSpec, transport: asyncio.SubprocessTransport, protocol: Pipes
+        self, agent: Agent, spec: LaunchSpec, transport: asyncio.SubprocessTransport, protocol: Pipes
     ) -> None:
-        self._site, self._transport, self._protocol = site, transport, protocol
-        self._tree = ProcessTree(marks(site.board, site.session), transport.get_pid())
+        self._spec, self._transport, self._protocol = spec, transport, protocol
+        self._tree = ProcessTree(marks(spec.board, spec.session), transport.get_pid())
         self._reader = agent.adapter.reader()
         self._started = self._last_output = monotonic()
         self._first_errors: list[str] = []
         self._last_errors: deque[str] = deque(maxlen=_STDERR_LINES)
         self._log_error = ""
-        self._turn = asyncio.Lock()
+        self._writing = asyncio.Lock()
 
-    def _complain(self, line: str) -> Iterable[OutputLine]:
+    def _read_stderr(self, line: str) -> Iterable[OutputLine]:
         if line.strip():
             # The cause may come first, before a stack trace, or last. Lines are kept whole, so that no
             # secret is cut to a part that redaction would miss.
@@ -79,7 +96,7 @@ class _Run:
             kept.append(
                 line if len(line) < _STDERR_LINE_LENGTH else line[:_STDERR_LINE_LENGTH].rpartition(" ")[0]
             )
-            yield OutputLine("note", line)
+            yield OutputLine(OutputKind.NOTE, line)
 
     async def _pump(
         self, stream: asyncio.StreamReader | None, feed: Callable[[str], Iterable[OutputLine]]
@@ -88,48 +105,49 @@ class _Run:
 
         def take(chunk: bytes) -> None:
             try:
-                self._site.transcript.write([shown for line in lines.feed(chunk) for shown in feed(line)])
+                self._spec.transcript.write([shown for line in lines.feed(chunk) for shown in feed(line)])
             except OSError as error:
                 self._log_error = Message(
-                    "Its transcript could not be written: {strerror}.", strerror=error.strerror
+                    "Its transcript could not be written: {error}.", error=error.strerror
                 )
 
         while stream:
             chunk = await stream.read(_CHUNK_BYTES)
             self._last_output = monotonic()
             # Awaited, so a flood waits in the pipe and not in memory; on a thread, so the window answers.
-            async with self._turn:
+            async with self._writing:
                 await asyncio.to_thread(take, chunk)
             if not chunk:
                 return
 
     def _overdue(self) -> str:
         silent = monotonic() - self._last_output
-        if self._reader.ended and silent > min(_LINGER_S[bool(self._reader.error)], self._site.idle_s):
+        linger_s = _LINGER_AFTER_ERROR_S if self._reader.error else _LINGER_S
+        if self._reader.ended and silent > min(linger_s, self._spec.idle_s):
             return Message("It printed its result but did not exit.")
-        if silent > self._site.idle_s:
+        if silent > self._spec.idle_s:
             return Message(
-                "It printed nothing for {span}; it may have been waiting for input.",
-                span=_span(self._site.idle_s),
+                "It printed nothing for {duration}; it may have been waiting for input.",
+                duration=_duration(self._spec.idle_s),
             )
-        if monotonic() - self._started > self._site.total_s:
-            return Message("It was still running after {span}.", span=_span(self._site.total_s))
+        if monotonic() - self._started > self._spec.total_s:
+            return Message("It was still running after {duration}.", duration=_duration(self._spec.total_s))
         return ""
 
-    async def _watch(self, stop: asyncio.Event) -> tuple[str, str]:
+    async def _watch(self, stop: asyncio.Event) -> tuple[LaunchEnding, str]:
         signals = [asyncio.create_task(event.wait()) for event in (self._protocol.exited, stop)]
         try:
             while True:
                 # One short timer, not one for each line: qasync keeps cancelled timers until they are due.
                 await asyncio.wait(signals, timeout=_TICK_S, return_when=asyncio.FIRST_COMPLETED)
                 if self._protocol.exited.is_set():
-                    return "exited", ""
+                    return LaunchEnding.EXITED, ""
                 if stop.is_set():
-                    return "stopped", ""
+                    return LaunchEnding.STOPPED, ""
                 if self._log_error:
-                    return "exited", self._log_error
+                    return LaunchEnding.EXITED, self._log_error
                 if reason := self._overdue():
-                    return "timeout", reason
+                    return LaunchEnding.TIMEOUT, reason
                 await asyncio.to_thread(self._tree.look)
         finally:
             for task in signals:
@@ -139,7 +157,7 @@ class _Run:
         protocol, reader = self._protocol, self._reader
         pumps = [
             asyncio.create_task(self._pump(protocol.stdout, reader.feed)),
-            asyncio.create_task(self._pump(protocol.stderr, self._complain)),
+            asyncio.create_task(self._pump(protocol.stderr, self._read_stderr)),
         ]
         try:
             if protocol.stdin:
@@ -160,30 +178,26 @@ class _Run:
             if protocol.stdin:
                 with suppress(OSError):
                     await protocol.stdin.wait_closed()
-        if reader.error and ending != "stopped":
-            return LaunchResult("exited", reader, reader.error)
+        if reader.error and ending is not LaunchEnding.STOPPED:
+            return LaunchResult(LaunchEnding.EXITED, reader, reader.error)
         complaint = "\n".join([*self._first_errors, *self._last_errors]).strip()
-        if ending == "exited" and not error and (code := self._transport.get_returncode()):
-            how = (
-                Message("exited with code {code}", code=code)
-                if code > 0
-                else Message("was ended by signal {text}", text=-code)
-            )
-            said = complaint or reader.answer.strip()
-            error = Message("It {how}: {said}", how=how, said=said) if said else Message("It {how}.", how=how)
+        if ending is LaunchEnding.EXITED and not error and (code := self._transport.get_returncode()):
+            error = _exit_error(code, complaint or reader.answer.strip())
         return LaunchResult(ending, reader, error, complaint)
 
 
-async def launch(agent: Agent, request: AgentRequest, site: LaunchSpec, stop: asyncio.Event) -> LaunchResult:
+async def launch(agent: Agent, request: AgentRequest, spec: LaunchSpec, stop: asyncio.Event) -> LaunchResult:
     """Run the agent once. When this returns, nothing that it started is left."""
-    variables = {**site.variables, **marks(site.board, site.session)}
+    variables = {**spec.variables, **marks(spec.board, spec.session)}
     try:
         arguments = agent.adapter.arguments(request)
         transport, protocol = await spawn(
-            agent, arguments, site.project, variables, limit=_CHUNK_BYTES, adapt=site.adapt
+            agent, arguments, spec.project, variables, limit=_CHUNK_BYTES, adapt=spec.adapt
         )
     except (OSError, ValueError) as error:
         return LaunchResult(
-            "not_started", OutputReader(), Message("It could not be started: {error}.", error=error)
+            LaunchEnding.NOT_STARTED,
+            OutputReader(),
+            Message("It could not be started: {error}.", error=error),
         )
-    return await _Run(agent, site, transport, protocol).follow(request.prompt, stop)
+    return await _RunningAgent(agent, spec, transport, protocol).follow(request.prompt, stop)

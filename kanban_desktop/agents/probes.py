@@ -34,19 +34,19 @@ class ProbeError(BoardError):
     pass
 
 
-class _Talk:
+class _Connection:
     def __init__(self, pipes: Pipes) -> None:
         assert pipes.stdin and pipes.stdout and pipes.stderr
         self._in, self.out, self._errors = pipes.stdin, pipes.stdout, pipes.stderr
-        self._asked = 0
+        self._last_id = 0
 
     def send(self, message: Mapping[str, Any], *, framed: bool = False) -> None:
         data = json.dumps(message).encode()
         self._in.write(b"Content-Length: %d\r\n\r\n%b" % (len(data), data) if framed else data + b"\n")
 
     def next_id(self) -> int:
-        self._asked += 1
-        return self._asked
+        self._last_id += 1
+        return self._last_id
 
     async def all_output(self) -> str:
         self._in.close()
@@ -84,28 +84,28 @@ def _seconds(iso: str | None) -> float | None:
     return datetime.fromisoformat(iso).timestamp() if iso else None
 
 
-async def _codex(talk: _Talk, method: str, params: Any = None) -> Any:
-    await talk.call("initialize", {"clientInfo": {"name": "kanban-desktop", "version": __version__}})
-    talk.send({"method": "initialized"})
-    return await talk.call(method, params)
+async def _codex(connection: _Connection, method: str, params: Any = None) -> Any:
+    await connection.call("initialize", {"clientInfo": {"name": "kanban-desktop", "version": __version__}})
+    connection.send({"method": "initialized"})
+    return await connection.call(method, params)
 
 
-async def _codex_usage(talk: _Talk) -> Usage | None:
-    limits = (await _codex(talk, "account/rateLimits/read"))["rateLimits"]
+async def _codex_usage(connection: _Connection) -> Usage | None:
+    limits = (await _codex(connection, "account/rateLimits/read"))["rateLimits"]
     windows = filter(None, (limits.get("primary"), limits.get("secondary")))
     return binding(_left(window["usedPercent"], window.get("resetsAt")) for window in windows)
 
 
-async def _codex_models(talk: _Talk) -> Models:
+async def _codex_models(connection: _Connection) -> Models:
     return {
         model["id"]: [level["reasoningEffort"] for level in model.get("supportedReasoningEfforts", ())]
-        for model in (await _codex(talk, "model/list", {}))["data"]
+        for model in (await _codex(connection, "model/list", {}))["data"]
     }
 
 
-async def _copilot_usage(talk: _Talk) -> Usage | None:
-    await talk.call("connect", {}, framed=True)
-    quota = (await talk.call("account.getQuota", {}, framed=True))["quotaSnapshots"].get(
+async def _copilot_usage(connection: _Connection) -> Usage | None:
+    await connection.call("connect", {}, framed=True)
+    quota = (await connection.call("account.getQuota", {}, framed=True))["quotaSnapshots"].get(
         "premium_interactions"
     )
     if not quota:
@@ -113,53 +113,55 @@ async def _copilot_usage(talk: _Talk) -> Usage | None:
     # The quota's own `resetDate` is when it was fetched. This reply may hold a token, so it goes no further.
     resets_at = None
     with suppress(ProbeError, KeyError, TypeError):
-        account = await talk.call("account.getCurrentAuth", {}, framed=True)
+        account = await connection.call("account.getCurrentAuth", {}, framed=True)
         resets_at = _seconds(account["authInfo"]["copilotUser"]["quota_reset_date_utc"])
     return _left(
         100 - quota["remainingPercentage"], None if quota.get("isUnlimitedEntitlement") else resets_at
     )
 
 
-async def _copilot_models(talk: _Talk) -> Models:
-    await talk.call("connect", {}, framed=True)
-    listed = (await talk.call("models.list", {}, framed=True))["models"]
+async def _copilot_models(connection: _Connection) -> Models:
+    await connection.call("connect", {}, framed=True)
+    listed = (await connection.call("models.list", {}, framed=True))["models"]
     return {model["id"]: model.get("supportedReasoningEfforts", []) for model in listed}
 
 
-async def _claude(talk: _Talk, subtype: str, **more: Any) -> Any:
-    number = str(talk.next_id())
-    talk.send({"type": "control_request", "request_id": number, "request": {"subtype": subtype, **more}})
-    reply = (await talk.receive(lambda message: message.get("response", {}).get("request_id") == number))[
-        "response"
-    ]
+async def _claude(connection: _Connection, subtype: str, **more: Any) -> Any:
+    number = str(connection.next_id())
+    connection.send(
+        {"type": "control_request", "request_id": number, "request": {"subtype": subtype, **more}}
+    )
+    reply = (
+        await connection.receive(lambda message: message.get("response", {}).get("request_id") == number)
+    )["response"]
     if reply["subtype"] != "success":
         raise ProbeError(str(reply.get("error")))
     return reply["response"]
 
 
-async def _claude_usage(talk: _Talk) -> Usage | None:
-    await _claude(talk, "initialize")
-    limits = (await _claude(talk, "get_usage", skip_behaviors=True)).get("rate_limits") or {}
+async def _claude_usage(connection: _Connection) -> Usage | None:
+    await _claude(connection, "initialize")
+    limits = (await _claude(connection, "get_usage", skip_behaviors=True)).get("rate_limits") or {}
     # Its other windows each bind one model only.
     windows = [limits.get(name) or {} for name in ("five_hour", "seven_day")]
     known = (window for window in windows if window.get("utilization") is not None)
     return binding(_left(window["utilization"], _seconds(window.get("resets_at"))) for window in known)
 
 
-async def _claude_models(talk: _Talk) -> Models:
-    listed = (await _claude(talk, "initialize"))["models"]
+async def _claude_models(connection: _Connection) -> Models:
+    listed = (await _claude(connection, "initialize"))["models"]
     return {model["value"]: model.get("supportedEffortLevels", []) for model in listed}
 
 
-async def _cursor_models(talk: _Talk) -> Models:
-    lines = printable(await talk.all_output()).split("\n")
+async def _cursor_models(connection: _Connection) -> Models:
+    lines = printable(await connection.all_output()).split("\n")
     return {line.split()[0]: [] for line in lines if " - " in line or len(line.split()) == 1}
 
 
 class _Probe(NamedTuple):
     arguments: Sequence[str]
-    usage: Callable[[_Talk], Awaitable[Usage | None]] | None
-    models: Callable[[_Talk], Awaitable[Models]]
+    usage: Callable[[_Connection], Awaitable[Usage | None]] | None
+    models: Callable[[_Connection], Awaitable[Models]]
 
 
 _CLAUDE_STREAMS = ("--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
@@ -177,35 +179,35 @@ _PROBES = {
 }
 
 
-async def _converse(
-    agent: Agent, arguments: Sequence[str], script: Callable[[_Talk], Awaitable[T]], folder: Path
+async def _run_probe(
+    agent: Agent, arguments: Sequence[str], script: Callable[[_Connection], Awaitable[T]], folder: Path
 ) -> T:
     marked = marks(folder, new_id("probe"))
     transport, pipes = await spawn(agent, arguments, folder, marked, limit=_MAX_REPLY_BYTES)
     try:
         async with asyncio.timeout(TIMEOUT_S):
-            return await script(_Talk(pipes))
+            return await script(_Connection(pipes))
     finally:
         await asyncio.to_thread(ProcessTree(marked, transport.get_pid()).end, 1)
         await pipes.exited.wait()
         transport.close()
 
 
-async def _ask(agent: Agent, arguments: Sequence[str], script: Callable[[_Talk], Awaitable[T]]) -> T:
+async def _ask(agent: Agent, arguments: Sequence[str], script: Callable[[_Connection], Awaitable[T]]) -> T:
     """Raises ProbeError. By then, as on success, the process has ended."""
     if agent.problem:
         raise ProbeError(agent.problem)
     try:
         # Not in the project, whose hooks and instructions have no part in this.
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-            return await _converse(agent, arguments, script, Path(folder))
+            return await _run_probe(agent, arguments, script, Path(folder))
     except TimeoutError:
-        why: str = Message("It did not answer in {timeout_s} seconds.", timeout_s=f"{TIMEOUT_S:g}")
+        reason: str = Message("It did not answer in {seconds} seconds.", seconds=f"{TIMEOUT_S:g}")
     except (ProbeError, OSError) as error:
-        why = str(error)
+        reason = str(error)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, EOFError):
-        why = Message("Its answer has a form that this version does not know.")
-    raise ProbeError(shortened(Redactor(environment.of_person())(printable(why)), 300))
+        reason = Message("Its answer has a form that this version does not know.")
+    raise ProbeError(shortened(Redactor(environment.of_person())(printable(reason)), 300))
 
 
 def can_be_asked(agent: Agent) -> bool:
@@ -214,7 +216,7 @@ def can_be_asked(agent: Agent) -> bool:
 
 
 async def version(agent: Agent) -> str:
-    output = await _ask(agent, ["--version"], _Talk.all_output)
+    output = await _ask(agent, ["--version"], _Connection.all_output)
     if not (line := printable(output).strip().partition("\n")[0]):
         raise ProbeError(Message("It printed no version."))
     return shortened(line, 80)

@@ -28,7 +28,7 @@ def _terminal(configured: Sequence[str]) -> Sequence[str]:
     if configured:
         return configured
     if sys.platform == "darwin":
-        return ("open", "-a", Message("Terminal"))
+        return ("open", "-a", "Terminal")
     for command in ((environment.of_person().get("TERMINAL", ""), "-e"), *_TERMINALS):
         if command[0] and lookup.find(command[0]):
             return command

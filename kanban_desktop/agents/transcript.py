@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.agents.adapter import OutputLine
+from kanban_desktop.agents.adapter import OutputKind, OutputLine
 from kanban_desktop.model import activity
 from kanban_desktop.model.text import printable
 from kanban_desktop.process import environment
@@ -15,7 +15,7 @@ from kanban_desktop.process.redaction import Redactor
 
 KEPT_LOGS = 300
 KEPT_BYTES = 500 * 1024 * 1024
-_WORK = ("says", "read", "edit", "run", "tool")
+_WORK = (OutputKind.SAYS, OutputKind.READ, OutputKind.EDIT, OutputKind.RUN, OutputKind.TOOL)
 
 
 def log_name(moment: int, card_id: str, stage: str) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 import frontmatter
 
 from kanban_desktop.imports import files
-from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, check_count, folded
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.message import Message
@@ -17,7 +17,7 @@ from kanban_desktop.store import header, header_values
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 
 # Each folder of tasks, with the status of one that names none.
-_TASKS = {"tasks": "", "drafts": "Draft", "completed": Message("Done")}
+_TASKS = {"tasks": "", "drafts": "Draft", "completed": "Done"}
 _NOT_TASKS = ("archive", "docs", "decisions", "milestones")
 _MARKER = re.compile(r"\s*<!--\s*[A-Z_:]+:(BEGIN|END)\s*-->\s*")
 _FENCE = re.compile(r"\s*(```|~~~)")
@@ -34,7 +34,9 @@ def _markdown_in(folder: Path, pattern: str = "*.md") -> list[Path]:
 
 def home_of(source: Path) -> Path | None:
     """The folder that holds `tasks`, given itself, its project or `tasks`."""
-    places = [source / "backlog", source / ".backlog", source, *[source.parent] * (source.name in _TASKS)]
+    places = [source / "backlog", source / ".backlog", source]
+    if source.name in _TASKS:
+        places.append(source.parent)
     return next((one for one in places if any(_markdown_in(one / name) for name in _TASKS)), None)
 
 
@@ -63,7 +65,8 @@ def _take_body(draft: CardDraft, body: str) -> None:
             described.append(text)
         elif name == "acceptancecriteria":
             draft.criteria += [one._replace(text=_NUMBER.sub("", one.text)) for one in criteria.listed(text)]
-            described += [f"### {heading}\n\n{rest}" for rest in [criteria.remarks(text)] if rest]
+            if remarks := criteria.remarks(text):
+                described.append(f"### {heading}\n\n{remarks}")
         elif name in ("implementationplan", "plan"):
             draft.plan = f"{draft.plan}\n\n{text}".strip()
         elif name in _NOTES:
@@ -133,6 +136,12 @@ def _follow_renamed_prefix(drafts: list[CardDraft]) -> None:
         draft.needs, draft.parent = list(map(meant, draft.needs)), meant(draft.parent)
 
 
+def _left_out(path: Path, reason: str) -> str:
+    if reason.endswith("."):
+        return Message("{path} is left out: {reason}", path=path.name, reason=reason)
+    return Message("{path} is left out: {reason}.", path=path.name, reason=reason)
+
+
 def read(source: Path) -> ImportBatch:
     if not (home := home_of(source)):
         raise UsageError(
@@ -145,17 +154,18 @@ def read(source: Path) -> ImportBatch:
     check_count(len(paths))
     files.check_size(sum(path.lstat().st_size for path, _ in paths))
     project = home.parent if home.name in ("backlog", ".backlog") else home
-    batch, found = ImportBatch("backlog", f"Backlog.md in {project.name}", []), []
+    batch, found = (
+        ImportBatch(ImportKind.BACKLOG, Message("Backlog.md in {project}", project=project.name), []),
+        [],
+    )
     for path, status in paths:
         try:
             found.append(_task(path, status))
         except (BoardError, ValueError) as error:
-            batch.warnings.append(
-                Message("{path} is left out: {error}.", path=path.name, error=str(error).rstrip("."))
-            )
+            batch.warnings.append(_left_out(path, str(error)))
     if not found:
         raise UsageError(
-            Message("No task in {home} can be read. {warnings}", home=home, warnings=batch.warnings[0])
+            Message("No task in {folder} can be read. {reason}", folder=home, reason=batch.warnings[0])
         )
     batch.drafts = [draft for _, draft in sorted(found, key=lambda one: (one[0], _numbers(one[1].key)))]
     _follow_renamed_prefix(batch.drafts)
@@ -166,6 +176,6 @@ def read(source: Path) -> ImportBatch:
         if count
     ]:
         batch.warnings.append(
-            Message("Only tasks, drafts and completed tasks are imported, not {left}.", left=some(left))
+            Message("Only tasks, drafts and completed tasks are imported, not {others}.", others=some(left))
         )
     return batch

@@ -62,9 +62,10 @@ def marks_of(draft: CardDraft, source: str) -> str:
     if not draft.key:
         signs = [folded(draft.description), source]
     else:
+        signs = [folded(draft.title)]
         # Many rows share a day, but hardly a second.
-        signs = [folded(draft.title), *[draft.created] * (draft.created.count(":") > 1)]
-        signs = signs[:1] if "00:00:00" in draft.created else signs
+        if draft.created.count(":") > 1 and "00:00:00" not in draft.created:
+            signs.append(draft.created)
     return " ".join(id_from(place, sign)[:8] for place, sign in enumerate(signs))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from kanban_desktop.imports.drafts import folded
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 # For each field, the headings that other tools give it. The earlier one wins.
@@ -47,7 +48,13 @@ def mapped(headings: Sequence[str], corrections: Mapping[str, str]) -> dict[str,
     found = {}
     for field, wanted in corrections.items():
         if wanted and folded(wanted) not in by_name:
-            raise UsageError(f"There is no heading {quoted(wanted)}. The headings are {', '.join(headings)}.")
+            raise UsageError(
+                Message(
+                    "There is no heading {heading}. The headings are {headings}.",
+                    heading=quoted(wanted),
+                    headings=", ".join(headings),
+                )
+            )
         found[field] = wanted if not wanted or wanted in headings else by_name[folded(wanted)]
     for field in (field for field in FIELDS if field not in corrections):
         fitting = (by_name[name] for name in _NAMES[field] if name in by_name)

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kanban_desktop.imports import column_mapping, files
-from kanban_desktop.imports.drafts import CardDraft, ImportBatch, check_count, folded
+from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import UsageError
@@ -140,37 +140,38 @@ def _places(names: list[str], mapping: Mapping[str, str]) -> dict[str, list[int]
 
 def read(content: files.SourceContent, corrections: Mapping[str, str]) -> ImportBatch:
     """A refusal for want of a title has the `headings` and the `mapping`, so that it can be corrected."""
-    batch = ImportBatch("csv", content.name, [])
+    batch = ImportBatch(ImportKind.CSV, content.name, [])
     if content.is_zip:
         content, others = files.table_in_zip(content)
-        batch.warnings += [
-            Message(
-                "Only {content} is imported from the zip, not {others}.",
-                content=content.name,
-                others=some(others),
+        if others:
+            batch.warnings.append(
+                Message(
+                    "Only {name} is imported from the zip, not {others}.",
+                    name=content.name,
+                    others=some(others),
+                )
             )
-        ] * bool(others)
     text, delimiters = content.text(files.AS_CSV), _DELIMITERS
     if declared := _DECLARED.match(text):
         text, delimiters = "\n" + text[declared.end() :], declared[1]
     if not (layout := _layout(text, delimiters, corrections)):
         next(_rows(text, delimiters[0], content.name), None)
-        raise UsageError(Message("{content} has no row of headings.", content=content.name))
+        raise UsageError(Message("{name} has no row of headings.", name=content.name))
     names = layout.headings
     if len(names) > _MAX_COLUMNS:
         raise UsageError(
             Message(
-                "{content} is over the limit of {max_columns} columns.",
-                content=content.name,
-                max_columns=f"{_MAX_COLUMNS:,}",
+                "{name} is over the limit of {count} columns.",
+                name=content.name,
+                count=f"{_MAX_COLUMNS:,}",
             )
         )
     batch.headings, batch.mapping = list(dict.fromkeys(names)), column_mapping.mapped(names, corrections)
     if "title" not in batch.mapping:
         raise UsageError(
             Message(
-                "No column of {content} is known to hold the titles. Its headings are {names}.",
-                content=content.name,
+                "No column of {name} is known to hold the titles. Its headings are {names}.",
+                name=content.name,
                 names=some(names, 30),
             ),
             hint="Name one with --map title=HEADING.",
@@ -183,25 +184,26 @@ def read(content: files.SourceContent, corrections: Mapping[str, str]) -> Import
     rows = _rows(text, layout.delimiter, content.name)
     *above, (_, heading_row) = islice(rows, layout.above + 1)
     if above:
-        said = some([quoted(" ".join(cells)) for _, cells in above])
+        passed_over = some([quoted(" ".join(cells)) for _, cells in above])
         batch.warnings.append(
             Message(
-                "Passed over {rows} above the headings: {said}.",
+                "Passed over {rows} above the headings: {cells}.",
                 rows=counted(len(above), "row", "rows"),
-                said=said,
+                cells=passed_over,
             )
         )
-    places, long = _places(names, batch.mapping), []
+    places, long_lines = _places(names, batch.mapping), []
     for line, cells in rows:
         if cells != heading_row or len(cells) == 1:
             batch.drafts.append(_draft(cells, names, places))
-            long += [f"{line:,}"] * (len(cells) > len(names))
-    if long:
+            if len(cells) > len(names):
+                long_lines.append(f"{line:,}")
+    if long_lines:
         batch.warnings.append(
             Message(
-                "There are more cells than headings on line {long}. The rest go into Activity; a "
+                "There are more cells than headings on line {lines}. The rest go into Activity; a "
                 "cell that holds the separator needs quotes.",
-                long=some(long),
+                lines=some(long_lines),
             )
         )
     return batch

@@ -42,19 +42,19 @@ class DraftRelations:
         self.unlinked: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._missing: list[str] = []
         self._circular: list[str] = []
-        self.needs = self._resolved(Message("Depends on"), lambda one: one.needs, self._needs_on_board)
-        self.parents = self._resolved(Message("Parent"), lambda one: [one.parent], self._parent_on_board)
+        self.needs = self._resolved("Depends on", lambda one: one.needs, self._needs_on_board)
+        self.parents = self._resolved("Parent", lambda one: [one.parent], self._parent_on_board)
 
     def warnings(self) -> Iterator[str]:
         if self._missing:
             yield Message(
-                "A dependency or parent that is not in the import is left out: {missing}.",
-                missing=some(self._missing),
+                "A dependency or parent that is not in the import is left out: {names}.",
+                names=some(self._missing),
             )
         if self._circular:
             yield Message(
-                "A dependency or parent that would close a cycle is left out: {circular}.",
-                circular=some(self._circular),
+                "A dependency or parent that would close a cycle is left out: {names}.",
+                names=some(self._circular),
             )
 
     def _needs_on_board(self, card_id: str) -> Iterable[str]:

@@ -2,12 +2,22 @@
 
 import re
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.store.scan import MAX_CARDS
+
+
+class ImportKind(StrEnum):
+    # Another board's events. It alone gives no drafts.
+    JOURNAL = "journal"
+    BACKLOG = "backlog"
+    CSV = "csv"
+    GITHUB = "github"
+    TEXT = "text"
 
 
 class DraftNote(NamedTuple):
@@ -19,7 +29,7 @@ class DraftNote(NamedTuple):
 
 @dataclass
 class CardDraft:
-    """Its values are the source's own words. `shaping` makes a card of them."""
+    """Its values are the source's own words. `CardBuilder` makes a card of them."""
 
     # The source's id for it, if it has one. `needs` and `parent` name such ids, or titles.
     key: str
@@ -42,8 +52,7 @@ class CardDraft:
 
 @dataclass
 class ImportBatch:
-    # backlog, csv, github or text.
-    kind: str
+    kind: ImportKind
     # For people, such as the file's name.
     name: str
     drafts: list[CardDraft]
@@ -57,9 +66,7 @@ class ImportBatch:
 
 def check_count(count: int) -> None:
     if count > MAX_CARDS:
-        raise UsageError(
-            Message("The import is over the limit of {max_cards} cards.", max_cards=f"{MAX_CARDS:,}")
-        )
+        raise UsageError(Message("The import is over the limit of {count} cards.", count=f"{MAX_CARDS:,}"))
 
 
 def folded(name: str) -> str:

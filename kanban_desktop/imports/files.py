@@ -69,7 +69,7 @@ def from_path(path: Path) -> SourceContent:
             return from_stream(path.name, file)
     except OSError as error:
         raise UsageError(
-            Message("{path} cannot be read: {strerror}.", path=path, strerror=error.strerror)
+            Message("{path} cannot be read: {error}.", path=path, error=error.strerror)
         ) from error
 
 
@@ -82,14 +82,14 @@ def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
         listed = some([one.filename for one in tables])
         raise UsageError(
             Message(
-                "{name} has no issues.csv, but {listed}. Unpack it and import one of those.",
+                "{name} has no issues.csv, but {files}. Unpack it and import one of those.",
                 name=name,
-                listed=listed,
+                files=listed,
             )
         )
     if _WORKBOOK_PARTS & {one.filename for one in members}:
         raise UsageError(
-            Message("{name} is a workbook or a document, not CSV. {as_csv}", name=name, as_csv=AS_CSV)
+            Message("{name} is a workbook or a document, not CSV. {advice}", name=name, advice=AS_CSV)
         )
     raise UsageError(Message("{name} has no CSV file in it.", name=name))
 
@@ -109,8 +109,8 @@ def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
             if table.flag_bits & 1 or table.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise UsageError(
                     Message(
-                        "{packed} has a password or an unusual compression. Unpack it and import {filename}.",
-                        packed=packed.name,
+                        "{name} has a password or an unusual compression. Unpack it and import {filename}.",
+                        name=packed.name,
                         filename=table.filename,
                     )
                 )
@@ -118,6 +118,6 @@ def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
                 data = file.read(table.file_size + 1)
     except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
         raise UsageError(
-            Message("{packed} is a damaged zip file: {error}.", packed=packed.name, error=error)
+            Message("{name} is a damaged zip file: {error}.", name=packed.name, error=error)
         ) from error
     return SourceContent(table.filename, data), [one.filename for one in members if one is not table]

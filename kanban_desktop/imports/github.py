@@ -11,7 +11,7 @@ from typing import Any
 
 from kanban_desktop.delivery.pull_requests import find_gh
 from kanban_desktop.imports import files
-from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, check_count
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind, check_count
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message
@@ -71,13 +71,13 @@ async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> b
         output.seek(0)
         errors.seek(0)
         if process.returncode:
-            said = Redactor(environment.of_person())(
+            stderr = Redactor(environment.of_person())(
                 printable(errors.read(64 * 1024).decode("utf-8", "replace"))
             )
             raise BoardError(
                 Message(
-                    "gh could not list the issues: {said}",
-                    said=shortened(said, 600) or Message("it gave no reason."),
+                    "gh could not list the issues: {output}",
+                    output=shortened(stderr, 600) or Message("it gave no reason."),
                 )
             )
         return (await asyncio.to_thread(files.from_stream, "gh", output)).data
@@ -108,7 +108,7 @@ def _draft(issue: dict[str, Any]) -> CardDraft:
 
     is_dropped = text("state").upper() == "CLOSED" and text("stateReason") in ("NOT_PLANNED", "DUPLICATE")
     extras = {
-        Message("Address"): text("url"),
+        "Address": text("url"),
         "Author": _login(issue.get("author")),
         "Milestone": text("title", issue.get("milestone") or {}),
         "Closed": text("closedAt"),
@@ -147,12 +147,17 @@ def _batch(data: bytes, repository: str) -> ImportBatch:
             Message("gh printed something other than a list of issues. Is it up to date?")
         ) from error
     name = home.partition("://")[2] or repository or "GitHub"
-    return ImportBatch("github", name, drafts, f"github:{name.casefold()}")
+    return ImportBatch(ImportKind.GITHUB, name, drafts, f"github:{name.casefold()}")
 
 
 async def read(source: str, project: Path, stop: asyncio.Event, *, closed: bool) -> ImportBatch:
     """With no source, `gh` takes the project's own repository."""
     repository = _repository(source.strip())
     arguments = ["issue", "list", "--state", "all" if closed else "open", "--limit", str(MAX_CARDS + 1)]
-    arguments += ["--json", _FIELDS, *["--repo", repository] * bool(repository)]
+    arguments += [
+        "--json",
+        _FIELDS,
+    ]
+    if repository:
+        arguments += ["--repo", repository]
     return await asyncio.to_thread(_batch, await _output(arguments, project, stop), repository)

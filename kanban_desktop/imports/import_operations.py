@@ -8,7 +8,7 @@ from kanban_desktop.imports import card_ids
 from kanban_desktop.imports.card_builder import BuiltCard, CardBuilder
 from kanban_desktop.imports.card_ids import ImportRecord
 from kanban_desktop.imports.draft_relations import DraftRelations
-from kanban_desktop.imports.drafts import CardDraft, ImportBatch
+from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind
 from kanban_desktop.model import plans
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
@@ -43,11 +43,13 @@ def _was_deleted(folder: BoardFolder, card_id: str) -> bool:
 def _repeated(drafts: list[CardDraft]) -> list[str]:
     counts = Counter(one.key for one in drafts if one.key)
     names = [quoted(key) for key, count in counts.items() if count > 1]
+    if not names:
+        return []
     return [
         Message(
             "Several cards have the id {names}. Each is imported; a link means the first.", names=some(names)
         )
-    ] * bool(names)
+    ]
 
 
 def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int) -> ImportPreview:
@@ -63,24 +65,22 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
     if len(board.files) + len(new) > MAX_CARDS:
         raise UsageError(
             Message(
-                "With this import the board would be over the limit of {max_cards} cards.",
-                max_cards=f"{MAX_CARDS:,}",
+                "With this import the board would be over the limit of {count} cards.",
+                count=f"{MAX_CARDS:,}",
             )
         )
 
-    links, shaper = (
-        DraftRelations(drafts, new, scope, board),
-        CardBuilder(board.columns, one_line(batch.name), now),
-    )
-    shaped = []
+    relations = DraftRelations(drafts, new, scope, board)
+    builder = CardBuilder(board.columns, one_line(batch.name), now)
+    built = []
     for card_id in new:
-        card, plan = shaper.shape(drafts[card_id], card_id, links.unlinked[card_id])
-        card = replace(card, depends_on=links.needs[card_id], parent="".join(links.parents[card_id]))
-        shaped.append(BuiltCard(card, plan))
+        card, plan = builder.shape(drafts[card_id], card_id, relations.unlinked[card_id])
+        card = replace(card, depends_on=relations.needs[card_id], parent="".join(relations.parents[card_id]))
+        built.append(BuiltCard(card, plan))
 
-    warnings = [*batch.warnings, *_repeated(batch.drafts), *shaper.warnings(), *links.warnings()]
+    warnings = [*batch.warnings, *_repeated(batch.drafts), *builder.warnings(), *relations.warnings()]
     then = {key: mark for one in earlier if one.scope == scope for key, mark in one.cards.items()}
-    if batch.kind != "text" and (
+    if batch.kind is not ImportKind.TEXT and (
         changed := [
             quoted(drafts[one].title)
             for one in ids
@@ -89,8 +89,8 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
     ):
         warnings.append(
             Message(
-                "An import changes no card, so these keep their earlier words: {changed}.",
-                changed=some(changed),
+                "An import changes no card, so these keep their earlier words: {titles}.",
+                titles=some(changed),
             )
         )
     if deleted:
@@ -102,7 +102,7 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
         )
     known = [one_line(drafts[one].title) for one in ids if one in present or one in deleted]
     record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new})
-    return ImportPreview(shaped, known, warnings, board.columns, record)
+    return ImportPreview(built, known, warnings, board.columns, record)
 
 
 @reads("import.preview")
@@ -126,9 +126,15 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
         card = tx.create(replace(card, position=next(places[card.column])))
         # An import that was taken back has left its plan in the journal.
         if plan and not ((kept := plans.attached(tx.history(card.id))) and kept.body == plan):
-            tx.record("plan", card, data={"title": "Imported plan", "body": plan, "text": "Imported plan"})
+            tx.record(
+                "plan", card, data={"title": "Imported plan", "body": plan, "text": Message("Imported plan")}
+            )
     if found.new:
-        text = f"{counted(len(found.new), 'card', 'cards')} from {found.record.source}"
+        text = Message(
+            "{cards} from {source}",
+            cards=counted(len(found.new), "card", "cards"),
+            source=found.record.source,
+        )
         tx.record_on_board(card_ids.IMPORTED, {**found.record._asdict(), "text": text})
 
 

@@ -7,18 +7,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kanban_desktop.imports import backlog, csv_reader, files
-from kanban_desktop.imports.drafts import ImportBatch
+from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.imports.files import SourceContent
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import transfer
 from kanban_desktop.store import disk
 
 _OF_SUFFIX = {
-    ".jsonl": "journal",
-    **dict.fromkeys((".csv", ".tsv", ".zip", ".xlsx", ".xls", ".ods", ".numbers"), "csv"),
-    **dict.fromkeys((".md", ".markdown"), "text"),
+    ".jsonl": ImportKind.JOURNAL,
+    **dict.fromkeys((".csv", ".tsv", ".zip", ".xlsx", ".xls", ".ods", ".numbers"), ImportKind.CSV),
+    **dict.fromkeys((".md", ".markdown"), ImportKind.TEXT),
 }
 _GITHUB = re.compile(r"https?://|git@|github\.com/")
 
@@ -27,7 +27,7 @@ _GITHUB = re.compile(r"https?://|git@|github\.com/")
 class ImportSource:
     # A path, or for GitHub a repository.
     where: str = ""
-    # journal, backlog, csv, github or text. Empty until it is told.
+    # An `ImportKind`. Empty until it is detected.
     kind: str = ""
     # What was piped, pasted or read already.
     content: SourceContent | None = None
@@ -39,24 +39,28 @@ class ImportSource:
 
     @classmethod
     def pasted(cls, text: str) -> "ImportSource":
-        return cls("", "text", SourceContent("pasted text", text.encode("utf-8", "replace")))
+        return cls(
+            "", ImportKind.TEXT, SourceContent(Message("pasted text"), text.encode("utf-8", "replace"))
+        )
 
     @property
     def path(self) -> Path:
         return disk.typed_path(self.where)
 
 
-def _of_folder(folder: Path, project: Path) -> str:
+def _of_folder(folder: Path, project: Path) -> ImportKind:
     # A board's own journal has nothing to add to it.
     if folder != project and transfer.journals_in(folder):
-        return "journal"
-    return "backlog" if backlog.home_of(folder) else "csv" if (folder / "issues.csv").is_file() else "journal"
+        return ImportKind.JOURNAL
+    if backlog.home_of(folder):
+        return ImportKind.BACKLOG
+    return ImportKind.CSV if (folder / "issues.csv").is_file() else ImportKind.JOURNAL
 
 
 def _content(source: ImportSource) -> SourceContent:
     if source.content:
         return source.content
-    in_export = source.kind == "csv" and source.path.is_dir()
+    in_export = source.kind == ImportKind.CSV and source.path.is_dir()
     return files.from_path(source.path / "issues.csv" if in_export else source.path)
 
 
@@ -66,32 +70,32 @@ def told(source: ImportSource, project: Path) -> ImportSource:
         return source
     if not source.content:
         if _GITHUB.match(source.where):
-            return replace(source, kind="github")
+            return replace(source, kind=ImportKind.GITHUB)
         try:
             if source.path.is_dir():
                 return replace(source, kind=_of_folder(source.path, project))
             source.path.stat()
         except OSError as error:
-            hint = "For a repository's issues, add --from github." * (source.where.count("/") == 1)
+            hint = "For a repository's issues, add --from github." if source.where.count("/") == 1 else ""
             raise UsageError(
-                Message("{where} cannot be read: {strerror}.", where=source.where, strerror=error.strerror),
+                Message("{path} cannot be read: {error}.", path=source.where, error=error.strerror),
                 hint=hint,
             ) from error
         if kind := _OF_SUFFIX.get(source.path.suffix.lower()):
             return replace(source, kind=kind)
     content = _content(source)
     if content.is_zip or source.corrections:
-        kind = "csv"
+        kind = ImportKind.CSV
     elif source.agent:
-        kind = "text"
+        kind = ImportKind.TEXT
     elif content.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        kind = "journal"
-    elif csv_reader.looks_like_one(content.text(f"{files.AS_TEXT} {files.AS_CSV}")):
-        kind = "csv"
+        kind = ImportKind.JOURNAL
+    elif csv_reader.looks_like_one(content.text(joined(" ", [files.AS_TEXT, files.AS_CSV]))):
+        kind = ImportKind.CSV
     else:
         # Only a guess, and a wrong one would spend the person's allowance.
         raise UsageError(
-            Message("{content} is not a table with a column of titles.", content=content.name),
+            Message("{name} is not a table with a column of titles.", name=content.name),
             hint="Add --from text to have an agent split it, or --map title=HEADING for a table.",
         )
     return replace(source, kind=kind, content=content)
@@ -99,14 +103,14 @@ def told(source: ImportSource, project: Path) -> ImportSource:
 
 async def read(source: ImportSource, board: Board, stop: asyncio.Event) -> ImportBatch:
     """Of any kind but a journal, which has events and no drafts."""
-    if source.kind == "backlog":
+    if source.kind == ImportKind.BACKLOG:
         return await asyncio.to_thread(lambda: backlog.read(source.path))
-    if source.kind == "github":
+    if source.kind == ImportKind.GITHUB:
         from kanban_desktop.imports import github
 
         return await github.read(source.where, board.folder.project, stop, closed=source.closed_issues)
     content = await asyncio.to_thread(_content, source)
-    if source.kind == "csv":
+    if source.kind == ImportKind.CSV:
         return await asyncio.to_thread(csv_reader.read, content, source.corrections)
     from kanban_desktop.imports import text_splitting
 

@@ -14,7 +14,7 @@ from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.agents.transcript import log_name
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.imports.card_ids import card_id
-from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind
 from kanban_desktop.loop import read_only_question
 from kanban_desktop.loop.reports import ReportError, Text
 from kanban_desktop.model import agent_names
@@ -108,7 +108,7 @@ async def _ask(board: Board, text: str, name: str, stop: asyncio.Event) -> _Spli
         ) from None
 
 
-def _kept(path: Path) -> _Split | None:
+def _saved_split(path: Path) -> _Split | None:
     with suppress(FileNotFoundError, UnreadableError, ReportError):
         return read_only_question.parsed(_Split, disk.read_text(path))
     return None
@@ -126,19 +126,19 @@ async def read(
     if len(text) > _MAX_CHARACTERS:
         raise UsageError(
             Message(
-                "The text is over the limit of {max_characters} characters. Import it in parts.",
-                max_characters=f"{_MAX_CHARACTERS:,}",
+                "The text is over the limit of {count} characters. Import it in parts.",
+                count=f"{_MAX_CHARACTERS:,}",
             )
         )
     if not (text := block(printable(block(text))).strip()):
         raise UsageError(Message("There is no text to split."))
     digest = id_from(text.split())
-    batch = ImportBatch("text", name, [], f"text:{digest}")
+    batch = ImportBatch(ImportKind.TEXT, name, [], f"text:{digest}")
     # No two splits are alike, so a text whose cards are on the board is never split again.
     if present := await asyncio.to_thread(_on_board, board, batch.scope):
         return replace(batch, drafts=present)
     path = board.folder.local / "splits" / f"{digest}.json"
-    if again or not (split := await asyncio.to_thread(_kept, path)):
+    if again or not (split := await asyncio.to_thread(_saved_split, path)):
         split = await _ask(board, text, agent, stop)
         await asyncio.to_thread(disk.replace_text, path, split.model_dump_json())
     for number, card in enumerate(split.cards, 1):

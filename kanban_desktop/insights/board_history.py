@@ -79,25 +79,27 @@ class BoardHistory:
 
 @reads("insights.past")
 def read(reading: Reading) -> BoardHistory:
-    """The index has the trails of the cards on the board, so only deleted ones' journals are read."""
+    """The index has the history of each card on the board, so only deleted ones' journals are read."""
     board, folder = reading.snapshot(), reading.store.folder
     indexed = reading.store.index.trails()
-    trails = [
+    histories = [
         indexed.get(card.file) or state_history.without_journal(card)
         for card in board
         if board.is_editable(card)
     ]
-    known = {BOARD, *(card.id for card in trails)}
+    known = {BOARD, *(card.id for card in histories)}
     for card_id in {name.removesuffix(".jsonl") for name in scan.names_in(folder.journals)} - known:
         events = journal.read(folder.journal(card_id)).events if is_id(card_id) else ()
-        if (past := state_history.of(card_id, events)).steps:
+        if (history := state_history.of(card_id, events)).steps:
             # A file deleted outside the app leaves no event. One that cannot be read just now is still there.
-            vanished = past.steps[-1][1] != state_history.GONE and f"{card_id}.md" not in board.files
-            trails.append(
-                past._replace(steps=[*past.steps, *[(events[-1].at + 1, state_history.GONE, {})] * vanished])
-            )
+            vanished = history.steps[-1][1] != state_history.GONE and f"{card_id}.md" not in board.files
+            if vanished:
+                history = history._replace(
+                    steps=[*history.steps, (events[-1].at + 1, state_history.GONE, {})]
+                )
+            histories.append(history)
     layouts = []
     for event in journal.read(folder.journal(BOARD)).events:
         with suppress(KeyError, UnreadableError):
             layouts.append((event.at, columns_file.decode(event.changes["columns"][0])))
-    return BoardHistory(board, trails, layouts, reading.now)
+    return BoardHistory(board, histories, layouts, reading.now)

@@ -1,6 +1,7 @@
 """Each card's way over the board: when it was where, started, finished and waited for a person."""
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cache
 
 from kanban_desktop.insights.board_history import BoardHistory, State, states_of
@@ -9,7 +10,13 @@ from kanban_desktop.model.columns import Column
 from kanban_desktop.model.state_history import StateHistory
 from kanban_desktop.model.status_line import OUT_OF_USAGE, STOPPED_BY_PERSON
 
-WAITS = ("question", "review", "failure")
+
+class WaitKind(StrEnum):
+    """What a card needs of a person."""
+
+    QUESTION = "question"
+    REVIEW = "review"
+    FAILURE = "failure"
 
 
 @dataclass(slots=True)
@@ -24,55 +31,58 @@ class CardLifecycle:
     finished: int | None = None
     is_open: bool = False
     is_in_progress: bool = False
-    # (one of WAITS, from, to).
-    waits: list[tuple[str, int, int]] = field(default_factory=list)
+    # (kind, from, to).
+    waits: list[tuple[WaitKind, int, int]] = field(default_factory=list)
 
 
-def _waits_for(state: State, role: str) -> str:
+def _waits_for(state: State, role: str) -> WaitKind | None:
     if state["blocked"]:
-        return "question"
+        return WaitKind.QUESTION
     if (
         (stopped := state["stopped"])
         and stopped != STOPPED_BY_PERSON
         and not stopped.startswith(OUT_OF_USAGE)
     ):
-        return "failure"
-    return "review" if role == "verify" and (state["assignee"] or {}).get("kind") != "ai" else ""
+        return WaitKind.FAILURE
+    return WaitKind.REVIEW if role == "verify" and (state["assignee"] or {}).get("kind") != "ai" else None
 
 
-def lives_of(past: BoardHistory) -> list[CardLifecycle]:
-    columns = past.board.columns
+def lifecycles_of(history: BoardHistory) -> list[CardLifecycle]:
+    columns = history.board.columns
 
     @cache
     def place(name: str) -> tuple[Column, bool, bool]:
         """The column of today that stands for it, and whether work there is at rest or in progress."""
-        then = past.column(name)
+        then = history.column(name)
         column = columns.find(then.id) or columns.find(then.status) or columns.all[0]
         return column, (at_rest := columns.is_at_rest(column)), columns.past_ready(column) and not at_rest
 
-    def life_of(card: StateHistory) -> CardLifecycle:
-        life, waiting, since, was_at_rest = CardLifecycle(card.id), "", 0, False
+    def lifecycle_of(card: StateHistory) -> CardLifecycle:
+        lifecycle, since, was_at_rest = CardLifecycle(card.id), 0, False
+        waiting: WaitKind | None = None
         for at, how, state in states_of(card):
-            at, (column, at_rest, in_progress) = min(at, past.now), place(state["column"])
+            at, (column, at_rest, in_progress) = min(at, history.now), place(state["column"])
             counts = how != state_history.GONE and not state["cancelled"]
-            life.title, life.is_open, life.is_in_progress = (
-                state["title"],
-                counts and not at_rest,
-                counts and in_progress,
-            )
-            if not life.places or life.places[-1][1] != column.id * counts:
-                life.places.append((at, column.id * counts))
-            if life.is_in_progress and life.started is None:
-                life.started, life.start_is_known = at, how != state_history.SEEN
+            lifecycle.title = state["title"]
+            lifecycle.is_open = counts and not at_rest
+            lifecycle.is_in_progress = counts and in_progress
+            counts_in = column.id if counts else ""
+            if not lifecycle.places or lifecycle.places[-1][1] != counts_in:
+                lifecycle.places.append((at, counts_in))
+            if lifecycle.is_in_progress and lifecycle.started is None:
+                lifecycle.started, lifecycle.start_is_known = at, how != state_history.SEEN
             if state["cancelled"] or not at_rest:
-                life.finished = None
+                lifecycle.finished = None
             elif column.role == "done" and how == state_history.CHANGED and not was_at_rest:
-                life.finished = at
+                lifecycle.finished = at
             was_at_rest = at_rest
-            if (now_waiting := _waits_for(state, column.acts_as) if life.is_open else "") != waiting:
-                life.waits += [(waiting, since, at)] * bool(waiting)
+            now_waiting = _waits_for(state, column.acts_as) if lifecycle.is_open else None
+            if now_waiting != waiting:
+                if waiting:
+                    lifecycle.waits.append((waiting, since, at))
                 waiting, since = now_waiting, at
-        life.waits += [(waiting, since, past.now)] * bool(waiting)
-        return life
+        if waiting:
+            lifecycle.waits.append((waiting, since, history.now))
+        return lifecycle
 
-    return list(map(life_of, past.trails))
+    return list(map(lifecycle_of, history.trails))

@@ -8,9 +8,9 @@ from datetime import date, datetime, time, timedelta
 from itertools import accumulate
 from typing import Annotated, Any
 
-from kanban_desktop.insights import board_history as pasts
+from kanban_desktop.insights import board_history
 from kanban_desktop.insights.board_history import BoardHistory
-from kanban_desktop.insights.card_lifecycle import WAITS, CardLifecycle, lives_of
+from kanban_desktop.insights.card_lifecycle import CardLifecycle, WaitKind, lifecycles_of
 from kanban_desktop.model import state_history
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import UsageError
@@ -36,26 +36,26 @@ def start_of(day: date) -> int:
 class Period:
     """Whole local days up to today, from no earlier than the journal's beginning."""
 
-    def __init__(self, past: BoardHistory, days: int) -> None:
-        self.now, today = past.now, local(past.now).date()
-        known = 0 if past.begins_at is None else (today - local(past.begins_at).date()).days + 1
+    def __init__(self, history: BoardHistory, days: int) -> None:
+        self.now, today = history.now, local(history.now).date()
+        known = 0 if history.begins_at is None else (today - local(history.begins_at).date()).days + 1
         count = min(known, days or known, _LONGEST_DAYS)
         self.days = [today - timedelta(back) for back in reversed(range(count))]
         self._starts = list(map(start_of, self.days))
-        self.start = self._starts[0] if count else past.now
+        self.start = self._starts[0] if count else history.now
 
     def day_of(self, moment: int) -> int:
         """-1 before the period."""
         return bisect_right(self._starts, moment) - 1
 
 
-def _flow(past: BoardHistory, lives: Iterable[CardLifecycle], period: Period) -> Json:
+def _flow(history: BoardHistory, lifecycles: Iterable[CardLifecycle], period: Period) -> Json:
     if len(period.days) < FEWEST_DAYS:
         return {"enough": False, "days": [], "columns": []}
-    changes = {column.id: [0] * len(period.days) for column in past.board.columns}
-    for life in lives:
+    changes = {column.id: [0] * len(period.days) for column in history.board.columns}
+    for lifecycle in lifecycles:
         before = ""
-        for at, column in life.places:
+        for at, column in lifecycle.places:
             day = max(period.day_of(at), 0)
             for where, step in ((before, -1), (column, 1)):
                 if where:
@@ -63,16 +63,19 @@ def _flow(past: BoardHistory, lives: Iterable[CardLifecycle], period: Period) ->
             before = column
     columns = [
         {"id": one.id, "title": one.title, "counts": list(accumulate(changes[one.id]))}
-        for one in past.board.columns
+        for one in history.board.columns
     ]
     return {"enough": True, "days": list(map(str, period.days)), "columns": columns}
 
 
-def _cycle_time(lives: Iterable[CardLifecycle], period: Period) -> Json:
+def _cycle_time(lifecycles: Iterable[CardLifecycle], period: Period) -> Json:
     cards = sorted(
-        (life.finished, life.finished - life.started, life.id, life.title)
-        for life in lives
-        if life.finished and life.finished >= period.start and life.started and life.start_is_known
+        (lifecycle.finished, lifecycle.finished - lifecycle.started, lifecycle.id, lifecycle.title)
+        for lifecycle in lifecycles
+        if lifecycle.finished
+        and lifecycle.finished >= period.start
+        and lifecycle.started
+        and lifecycle.start_is_known
     )
     ordered, enough = sorted(ms for _, ms, _, _ in cards), len(cards) >= FEWEST_CARDS
     return {
@@ -83,32 +86,36 @@ def _cycle_time(lives: Iterable[CardLifecycle], period: Period) -> Json:
     }
 
 
-def throughput(lives: Iterable[CardLifecycle], period: Period) -> Json:
+def throughput(lifecycles: Iterable[CardLifecycle], period: Period) -> Json:
     counts = [0] * len(period.days)
-    for life in lives:
-        if life.finished and (day := period.day_of(life.finished)) >= 0:
+    for lifecycle in lifecycles:
+        if lifecycle.finished and (day := period.day_of(lifecycle.finished)) >= 0:
             counts[day] += 1
     enough = len(counts) >= FEWEST_DAYS and any(counts)
     return {"enough": enough, "total": sum(counts), "days": list(map(str, period.days)), "counts": counts}
 
 
-def ageing(lives: Iterable[CardLifecycle], now: int) -> list[Json]:
-    started = sorted((life.started or now, life.id, life) for life in lives if life.is_in_progress)
+def ageing(lifecycles: Iterable[CardLifecycle], now: int) -> list[Json]:
+    started = sorted(
+        (lifecycle.started or now, lifecycle.id, lifecycle)
+        for lifecycle in lifecycles
+        if lifecycle.is_in_progress
+    )
     return [
         {
             "id": card,
-            "title": life.title,
-            "column": life.places[-1][1],
+            "title": lifecycle.title,
+            "column": lifecycle.places[-1][1],
             "age_ms": now - at,
-            "at_least": not life.start_is_known,
+            "at_least": not lifecycle.start_is_known,
         }
-        for at, card, life in started
+        for at, card, lifecycle in started
     ]
 
 
-def _waiting(lives: Iterable[CardLifecycle], period: Period) -> list[Json]:
+def _waiting(lifecycles: Iterable[CardLifecycle], period: Period) -> list[Json]:
     lengths = defaultdict(list)
-    for kind, start, end in (wait for life in lives for wait in life.waits):
+    for kind, start, end in (wait for lifecycle in lifecycles for wait in lifecycle.waits):
         if end > (start := max(start, period.start)):
             lengths[kind].append(end - start)
     return [
@@ -118,7 +125,7 @@ def _waiting(lives: Iterable[CardLifecycle], period: Period) -> list[Json]:
             "total_ms": sum(found),
             "median_ms": percentile(found, 50) if found else None,
         }
-        for kind, found in ((kind, sorted(lengths[kind])) for kind in WAITS)
+        for kind, found in ((kind, sorted(lengths[kind])) for kind in WaitKind)
     ]
 
 
@@ -157,50 +164,54 @@ def _forecast(daily: Sequence[int], cards: int, today: date) -> Json:
     }
 
 
-def _scorecard(past: BoardHistory, period: Period) -> list[Json]:
+def _scorecard(history: BoardHistory, period: Period) -> list[Json]:
     groups = defaultdict(list)
-    for stint in (TimeSpan(*values) for card in past.trails for values in card.stints):
-        if stint.kind in STAGES and stint.start >= period.start:
-            groups[stint.who, stint.model].append(stint)
+    for span in (TimeSpan(*values) for card in history.trails for values in card.stints):
+        if span.kind in STAGES and span.start >= period.start:
+            groups[span.who, span.model].append(span)
 
-    def row(agent: str, model: str, own: list[TimeSpan]) -> Json:
-        tries = [one.first_try for one in own if one.first_try]
-        built = sorted(one.end - one.start for one in own if one.kind == "implementation")
+    def row(agent: str, model: str, spans: list[TimeSpan]) -> Json:
+        tries = [one.first_try for one in spans if one.first_try]
+        built = sorted(one.end - one.start for one in spans if one.kind == "implementation")
         return {
             "agent": agent,
             "model": model or None,
-            "dispatches": sum(one.dispatches for one in own),
+            "dispatches": sum(one.dispatches for one in spans),
             "implementations": len(built),
             "first_tries": len(tries),
             "first_try_passed": tries.count("passed"),
             "first_try_unproven": tries.count("unproven"),
             "first_try_rate": tries.count("passed") / len(tries) if tries else None,
-            "rework": sum(one.rework for one in own),
+            "rework": sum(one.rework for one in spans),
             "median_implementation_ms": percentile(built, 50) if built else None,
-            "total_ms": sum(one.end - one.start for one in own),
+            "total_ms": sum(one.end - one.start for one in spans),
         }
 
-    return sorted((row(*key, own) for key, own in sorted(groups.items())), key=lambda one: -one["dispatches"])
+    return sorted(
+        (row(*key, spans) for key, spans in sorted(groups.items())), key=lambda one: -one["dispatches"]
+    )
 
 
-def figures_of(past: BoardHistory, days: int = DAYS) -> Json:
-    lives, period = lives_of(past), Period(past, days)
-    finished = throughput(lives, period)
+def figures_of(history: BoardHistory, days: int = DAYS) -> Json:
+    lifecycles, period = lifecycles_of(history), Period(history, days)
+    finished = throughput(lifecycles, period)
     return {
-        "generated_at": past.now,
+        "generated_at": history.now,
         "from": period.start,
         "days": len(period.days),
-        "cards": len(past.trails),
-        "cards_from_before": sum(card.steps[0][1] == state_history.SEEN for card in past.trails),
-        "flow": _flow(past, lives, period),
-        "cycle_time": _cycle_time(lives, period),
+        "cards": len(history.trails),
+        "cards_from_before": sum(card.steps[0][1] == state_history.SEEN for card in history.trails),
+        "flow": _flow(history, lifecycles, period),
+        "cycle_time": _cycle_time(lifecycles, period),
         "throughput": finished,
-        "ageing": ageing(lives, past.now),
-        "waiting": _waiting(lives, period),
+        "ageing": ageing(lifecycles, history.now),
+        "waiting": _waiting(lifecycles, period),
         "forecast": _forecast(
-            finished["counts"][:-1], sum(life.is_open for life in lives), local(past.now).date()
+            finished["counts"][:-1],
+            sum(lifecycle.is_open for lifecycle in lifecycles),
+            local(history.now).date(),
         ),
-        "agents": _scorecard(past, period),
+        "agents": _scorecard(history, period),
     }
 
 
@@ -214,4 +225,4 @@ def insights(
     """Show how work flows, when the open cards may be done, and how each agent fares."""
     if days < 0:
         raise UsageError("--days takes a number from 0.")
-    return figures_of(pasts.read.function(reading), days)
+    return figures_of(board_history.read.function(reading), days)

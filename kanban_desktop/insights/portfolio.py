@@ -4,9 +4,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.insights import board_history as pasts
-from kanban_desktop.insights import figures, timekeeping
-from kanban_desktop.insights.card_lifecycle import lives_of
+from kanban_desktop.insights import board_history, figures, timekeeping
+from kanban_desktop.insights.card_lifecycle import lifecycles_of
 from kanban_desktop.insights.timekeeping import TimesheetEntry
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, NoBoardError
@@ -41,20 +40,24 @@ def glance_at(project: Path) -> BoardOverview:
         folder = BoardFolder.at(project)
         server = address.server if (address := connections.saved(folder)) else ""
         with closing(open_saved(folder)) as board:
-            past = board.call(pasts.read)
+            history = board.call(board_history.read)
     except NoBoardError:
         return BoardOverview(project, server, is_missing=True)
     except (BoardError, OSError) as error:
         return BoardOverview(project, server, problem=str(error))
-    lives, week, time = lives_of(past), figures.Period(past, WEEK), timekeeping.entries_of(project, past)
-    ages = figures.ageing(lives, past.now)
+    lifecycles, week, time = (
+        lifecycles_of(history),
+        figures.Period(history, WEEK),
+        timekeeping.entries_of(project, history),
+    )
+    ages = figures.ageing(lifecycles, history.now)
     return BoardOverview(
         project,
         server,
         in_progress=len(ages),
-        finished=figures.throughput(lives, week)["total"],
+        finished=figures.throughput(lifecycles, week)["total"],
         agent_ms=timekeeping.total_ms(timekeeping.since(time, week.start), by_timer=False),
         oldest_ms=ages[0]["age_ms"] if ages else None,
-        needs_you=tuple(needs_you(past.board)),
+        needs_you=tuple(needs_you(history.board)),
         time=tuple(time),
     )

@@ -71,10 +71,10 @@ def start(timer: Timer) -> None:
     disk.replace_text(_file(), json.dumps(timer._asdict()))
 
 
-def entries_of(project: Path, past: BoardHistory) -> list[TimesheetEntry]:
+def entries_of(project: Path, history: BoardHistory) -> list[TimesheetEntry]:
     return [
         TimesheetEntry(project, card.id, title_of(card), TimeSpan(*values))
-        for card in past.trails
+        for card in history.trails
         for values in card.stints
     ]
 

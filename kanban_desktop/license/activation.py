@@ -4,12 +4,13 @@ import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from enum import StrEnum
 
 from filelock import FileLock
 
 from kanban_desktop.license import license_status
 from kanban_desktop.license.license_status import CANNOT_VALIDATE, NO_KEY, REFUSALS, SavedLicense
-from kanban_desktop.license.polar import LicenseRefusedError, LicenseServerError, Polar
+from kanban_desktop.license.polar import LicenseRefusedError, LicenseServerError, Polar, Refusal
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.settings import secrets
@@ -22,8 +23,16 @@ _KEY = re.compile(
 _RETRY_MS = 10 * 60_000
 
 
+class KeyringState(StrEnum):
+    HOLDS_KEY = "holds_key"
+    EMPTY = "empty"
+    LOCKED = "locked"
+    ABSENT = "absent"
+    FAILED = "failed"
+
+
 @contextmanager
-def _alone() -> Iterator[SavedLicense]:
+def _locked() -> Iterator[SavedLicense]:
     """Two windows must not each take a device slot."""
     lock = FileLock(license_status.file().with_suffix(".lock"))
     with disk.saving(Message("the license's state")):
@@ -49,26 +58,26 @@ def _as_issued(typed: str) -> str:
     return "-".join(filter(None, (found["prefix"], found["id"].upper())))
 
 
-def _granted(polar: Polar, key: str, activation: str, known: SavedLicense, now: int) -> SavedLicense:
+def _granted(polar: Polar, key: str, activation: str, saved: SavedLicense, now: int) -> SavedLicense:
     grant = polar.validate(key, activation)
     # Without an activation's id, validation would pass on any number of devices.
     if grant.limits_devices and not activation:
         try:
             activation = polar.activate(key, f"Kanban Desktop on {platform.system()}")
         except LicenseRefusedError as refused:
-            if refused.why != "no_activations":
+            if refused.refusal is not Refusal.NO_ACTIVATIONS:
                 raise
-    return SavedLicense(now, grant.expires_at or 0, activation, trial_at=known.trial_at)
+    return SavedLicense(now, grant.expires_at or 0, activation, trial_at=saved.trial_at)
 
 
-def _granted_anew(polar: Polar, key: str, known: SavedLicense, now: int) -> SavedLicense:
+def _granted_anew(polar: Polar, key: str, saved: SavedLicense, now: int) -> SavedLicense:
     """The same key again, or one that was rotated, keeps this device's slot."""
     try:
-        return _granted(polar, key, known.activation, known, now)
+        return _granted(polar, key, saved.activation, saved, now)
     except LicenseRefusedError as refused:
-        if refused.why != "unknown" or not known.activation:
+        if refused.refusal is not Refusal.UNKNOWN or not saved.activation:
             raise
-    return _granted(polar, key, "", known, now)
+    return _granted(polar, key, "", saved, now)
 
 
 def _free_slot(polar: Polar, key: str, activation: str) -> None:
@@ -80,76 +89,82 @@ def _free_slot(polar: Polar, key: str, activation: str) -> None:
 def enter(typed: str, now: int) -> None:
     """A key that is refused changes nothing."""
     polar, key = _seller(), _as_issued(typed)
-    with _alone() as known:
+    with _locked() as saved:
         # First, so that no slot is taken for a key that could not be kept.
         earlier = secrets.read(SECRET)
         try:
-            new = _granted_anew(polar, key, known, now)
+            new = _granted_anew(polar, key, saved, now)
         except LicenseRefusedError as refused:
-            why = refused.why if refused.why in REFUSALS else "unknown"
-            words = (
-                Message("The license server does not know this key.") if why == "unknown" else REFUSALS[why]
-            )
-            raise BoardError(words, reason=why) from None
+            refusal = refused.refusal if refused.refusal in REFUSALS else Refusal.UNKNOWN
+            if refusal is Refusal.UNKNOWN:
+                raise BoardError(
+                    Message("The license server does not know this key."), reason=refusal
+                ) from None
+            raise BoardError(REFUSALS[refusal], reason=refusal) from None
+        has_new_slot = new.activation != saved.activation
         try:
             secrets.write(SECRET, key)
             license_status.write(new)
         except BoardError:
-            with suppress(LicenseServerError):
-                _free_slot(polar, key, new.activation * (new.activation != known.activation))
+            if has_new_slot:
+                with suppress(LicenseServerError):
+                    _free_slot(polar, key, new.activation)
             raise
-        with suppress(LicenseServerError):
-            _free_slot(polar, earlier, known.activation * (new.activation != known.activation))
+        if has_new_slot:
+            with suppress(LicenseServerError):
+                _free_slot(polar, earlier, saved.activation)
 
 
 def check(now: int, *, at_once: bool = False) -> None:
     """Once a day, unless `at_once`. Only the server's own no, or an empty keyring, ends a license."""
     if not (polar := Polar.of_this_build()) or not (at_once or license_status.read().is_due(now)):
         return
-    with _alone() as known:
+    with _locked() as saved:
         try:
             key = secrets.read(SECRET)
-            known = (
-                _granted(polar, key, known.activation, known, now)
+            saved = (
+                _granted(polar, key, saved.activation, saved, now)
                 if key
-                else SavedLicense(trial_at=known.trial_at)
+                else SavedLicense(trial_at=saved.trial_at)
             )
         except LicenseRefusedError as refused:
-            why = refused.why if refused.why in REFUSALS else "unknown"
-            known = SavedLicense(activation=known.activation, refusal=why, trial_at=known.trial_at)
+            refusal = refused.refusal if refused.refusal in REFUSALS else Refusal.UNKNOWN
+            saved = SavedLicense(activation=saved.activation, refusal=refusal, trial_at=saved.trial_at)
         except BoardError as error:
             wait_ms = 1000 * error.wait_s if isinstance(error, LicenseServerError) else 0
-            known = known._replace(problem=str(error), retry_at=now + max(wait_ms, _RETRY_MS))
-        license_status.write(known)
+            saved = saved._replace(problem=str(error), retry_at=now + max(wait_ms, _RETRY_MS))
+        license_status.write(saved)
 
 
-def keyring_state() -> tuple[str, str]:
-    """holds_key, empty, locked, absent or failed; and what to tell a person."""
+def keyring_state() -> tuple[KeyringState, str]:
+    """With what to tell a person."""
     try:
-        return (
-            ("holds_key", Message("The key is in your keyring."))
-            if secrets.read(SECRET)
-            else ("empty", NO_KEY)
-        )
+        if secrets.read(SECRET):
+            return KeyringState.HOLDS_KEY, Message("The key is in your keyring.")
+    except secrets.LockedKeyringError as error:
+        return KeyringState.LOCKED, str(error)
+    except secrets.NoKeyringError as error:
+        return KeyringState.ABSENT, str(error)
     except BoardError as error:
-        return str(error.details["reason"]).removeprefix("keyring_"), str(error)
+        return KeyringState.FAILED, str(error)
+    return KeyringState.EMPTY, NO_KEY
 
 
 def give_up() -> None:
     """The key stays until the server has freed this device's slot."""
-    with _alone() as known:
-        if not (key := secrets.read(SECRET)) and not (known.granted_at or known.refusal):
+    with _locked() as saved:
+        if not (key := secrets.read(SECRET)) and not (saved.granted_at or saved.refusal):
             raise BoardError(NO_KEY, reason="keyring_empty")
-        if known.activation:
-            _free_slot(_seller(), key, known.activation)
+        if saved.activation:
+            _free_slot(_seller(), key, saved.activation)
         secrets.delete(SECRET)
-        license_status.write(SavedLicense(trial_at=known.trial_at))
+        license_status.write(SavedLicense(trial_at=saved.trial_at))
 
 
 def start_trial(now: int) -> None:
-    with _alone() as known:
-        if known.trial_at:
+    with _locked() as saved:
+        if saved.trial_at:
             raise BoardError(
                 Message("The trial has been started on this computer before."), reason="trial_used"
             )
-        license_status.write(known._replace(trial_at=now))
+        license_status.write(saved._replace(trial_at=now))

@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import closing
 from datetime import datetime
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from kanban_desktop.bundled import RESOURCES
@@ -14,20 +15,34 @@ RELEASE_FILE = RESOURCES / "release.json"
 TIMEOUT_S = 15
 # Over three requests a second, Polar blocks the address for a minute.
 PAUSE_S = 0.4
+
+
+class Refusal(StrEnum):
+    """Why the server says no to a key."""
+
+    REVOKED = "revoked"
+    EXPIRED = "expired"
+    DEVICE_LIMIT = "device_limit"
+    NO_ACTIVATIONS = "no_activations"
+    OTHER_PRODUCT = "other_product"
+    UNKNOWN = "unknown"
+
+
+# By words in the reply, which has no code for these.
 _REFUSALS = {
-    "no longer active": "revoked",
-    "has expired": "expired",
-    "activation limit": "device_limit",
-    "does not support activations": "no_activations",
-    "given benefit": "other_product",
+    "no longer active": Refusal.REVOKED,
+    "has expired": Refusal.EXPIRED,
+    "activation limit": Refusal.DEVICE_LIMIT,
+    "does not support activations": Refusal.NO_ACTIVATIONS,
+    "given benefit": Refusal.OTHER_PRODUCT,
 }
 
 
 class LicenseRefusedError(Exception):
-    """Polar's own no to the key. `why` is a value of _REFUSALS, or unknown."""
+    """Polar's own no to the key."""
 
-    def __init__(self, why: str) -> None:
-        self.why = why
+    def __init__(self, refusal: Refusal) -> None:
+        self.refusal = refusal
 
 
 class LicenseServerError(BoardError):
@@ -78,7 +93,7 @@ class Polar(NamedTuple):
         if (reply.status, values.get("error")) in ((404, "ResourceNotFound"), (403, "NotPermitted")):
             detail = str(values.get("detail"))
             raise LicenseRefusedError(
-                next((why for words, why in _REFUSALS.items() if words in detail), "unknown")
+                next((refusal for words, refusal in _REFUSALS.items() if words in detail), Refusal.UNKNOWN)
             )
         if not 200 <= reply.status < 300:
             raise LicenseServerError(Message("it replied with error {status}", status=reply.status))
@@ -88,9 +103,8 @@ class Polar(NamedTuple):
         values = self._post("validate", key, benefit_id=self.benefit_id, activation_id=activation)
         try:
             if values["status"] == "granted":
-                ends = values["expires_at"] and round(
-                    datetime.fromisoformat(values["expires_at"]).timestamp() * 1000
-                )
+                expiry = values["expires_at"]
+                ends = round(datetime.fromisoformat(expiry).timestamp() * 1000) if expiry else None
                 return Grant(ends, values["limit_activations"] is not None)
         except (KeyError, ValueError, TypeError):
             pass

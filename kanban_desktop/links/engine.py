@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.links import card_mapping
@@ -23,9 +24,23 @@ CLOSED = ("done", "cancelled")
 _TRIES = 4
 
 
+class SyncActionKind(StrEnum):
+    # A ticket became a card.
+    ADDED = "added"
+    PULLED = "pulled"
+    # Both sides changed a field, and the source's value was taken.
+    CLASH = "clash"
+    PUSHED = "pushed"
+    POSTED = "posted"
+    REPLIED = "replied"
+    # A card became a ticket.
+    CREATED = "created"
+    VANISHED = "vanished"
+    FAILED = "failed"
+
+
 class SyncAction(NamedTuple):
-    # added, pulled, clash, pushed, posted, replied, created, vanished or failed.
-    what: str
+    what: SyncActionKind
     card: str
     ticket: str
     detail: str = ""
@@ -50,9 +65,9 @@ def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[
     return [*(post.kind for post in card_mapping.posts_of(found, record, kind.posts)), *changes]
 
 
-def waiting_records(board: Board, ledger: SyncState, kind: type[Connector]) -> Iterator[SyncRecord]:
+def waiting_records(board: Board, sync_state: SyncState, kind: type[Connector]) -> Iterator[SyncRecord]:
     snapshot = board.snapshot()
-    for record in list(ledger.records.values()):
+    for record in list(sync_state.records.values()):
         card = snapshot.card(record.card)
         if (
             card
@@ -68,7 +83,7 @@ class SyncRound:
     board: Board
     link: Link
     source: Connector
-    ledger: SyncState
+    sync_state: SyncState
     dry_run: bool = False
     actions: list[SyncAction] = field(default_factory=list)
 
@@ -79,11 +94,11 @@ class SyncRound:
     def _show(self, record: SyncRecord) -> CardDetail:
         return self.board.call(queries.show, record.card)
 
-    def _did(self, what: str, record: SyncRecord, ticket: Ticket, *details: str) -> None:
+    def _note_action(self, what: SyncActionKind, record: SyncRecord, ticket: Ticket, *details: str) -> None:
         self.actions.append(SyncAction(what, record.card, ticket.key, ", ".join(details)))
 
     @contextmanager
-    def _by_itself(self, record: SyncRecord) -> Iterator[None]:
+    def _isolated(self, record: SyncRecord) -> Iterator[None]:
         """One ticket's trouble holds up no other. A card that was deleted here stays deleted."""
         try:
             yield
@@ -92,7 +107,7 @@ class SyncRound:
         except MissingCardError:
             pass
         except BoardError as error:
-            self.actions.append(SyncAction("failed", record.card, "", str(error)))
+            self.actions.append(SyncAction(SyncActionKind.FAILED, record.card, "", str(error)))
 
     def _settle_once(self, record: SyncRecord, ticket: Ticket) -> Ticket:
         source, found = self.source, self._show(record)
@@ -110,7 +125,9 @@ class SyncRound:
             )
             local |= {name: taken[name] for name in pull if name in taken}
         if pull:
-            self._did("clash" if lost else "pulled", record, ticket, *(lost or pull))
+            self._note_action(
+                SyncActionKind.CLASH if lost else SyncActionKind.PULLED, record, ticket, *(lost or pull)
+            )
         if self.dry_run:
             self._note_sent(record, ticket, OutgoingChanges(push, posts))
             return ticket
@@ -119,31 +136,32 @@ class SyncRound:
             record.local |= {name: value for name, value in local.items() if name not in push}
             record.remote = ticket.fields
             record.is_ours |= push.get("status") == "doing"
-            self.ledger.save(record)
+            self.sync_state.save(record)
             outgoing = OutgoingChanges(push, posts, found.card.questions or [found.card.blocked])
             self._note_sent(record, ticket := source.push(ticket, outgoing), outgoing)
         record.local, record.remote, record.url = local, ticket.fields, ticket.url
         record.sent += [post.id for post in posts]
         record.is_ours &= ticket.fields["status"] == "doing"
         record.revision, record.is_gone = None if found.lease else found.summary.revision, False
-        self.ledger.save(record)
+        self.sync_state.save(record)
         return ticket
 
     def _note_sent(self, record: SyncRecord, ticket: Ticket, outgoing: OutgoingChanges) -> None:
-        for what, names in (("posted", [post.kind for post in outgoing.posts]), ("pushed", outgoing.changes)):
-            if names:
-                self._did(what, record, ticket, *names)
+        if outgoing.posts:
+            self._note_action(SyncActionKind.POSTED, record, ticket, *(post.kind for post in outgoing.posts))
+        if outgoing.changes:
+            self._note_action(SyncActionKind.PUSHED, record, ticket, *outgoing.changes)
 
     def _vanished(self, record: SyncRecord) -> None:
         if not record.is_gone:
-            self.actions.append(SyncAction("vanished", record.card, ""))
+            self.actions.append(SyncAction(SyncActionKind.VANISHED, record.card, ""))
         if not (record.is_gone or self.dry_run):
             text = Message(
                 "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
             )
             self._as_source.call(work.remark, record.card, "vanished", Message("Its ticket is gone"), text)
             record.is_gone = True
-            self.ledger.save(record)
+            self.sync_state.save(record)
 
     def _create(self, record: SyncRecord) -> Ticket:
         fields = card_mapping.fields_of(found := self._show(record), record, self.source.fields)
@@ -153,14 +171,14 @@ class SyncRound:
         # Its status is pushed like any later change.
         record.ticket, record.remote = ticket.id, ticket.fields
         record.local = fields | {"status": ticket.fields["status"]}
-        self.ledger.save(record)
-        self._did("created", record, ticket)
+        self.sync_state.save(record)
+        self._note_action(SyncActionKind.CREATED, record, ticket)
         return ticket
 
     def settle(self, record: SyncRecord) -> Ticket | None:
         """With the ticket read afresh, so that nothing is pushed over a change that a listing missed."""
         if not record.ticket and self.dry_run:
-            self.actions.append(SyncAction("created", record.card, ""))
+            self.actions.append(SyncAction(SyncActionKind.CREATED, record.card, ""))
             return None
         for tries_left in reversed(range(_TRIES)):
             if not (ticket := self.source.fetch(record.ticket) if record.ticket else self._create(record)):
@@ -177,7 +195,7 @@ class SyncRound:
         known = {event.data.get("reply") for event in self._show(record).events}
         new = [reply for reply in self.source.replies(ticket) if reply.id not in known]
         for reply in new:
-            self._did("replied", record, ticket, reply.author)
+            self._note_action(SyncActionKind.REPLIED, record, ticket, reply.author)
             if not self.dry_run:
                 author = Actor("person", f"{reply.author} ({self.link.label})")
                 self.board.acting_as(author).call(card_mapping.take_reply, record.card, reply)
@@ -189,24 +207,24 @@ class SyncRound:
         """The card may be there from another clone, a round that was cut off, or a link that was removed."""
         name, digest = f"{self.link.name}:{ticket.key}", id_from(self.link.kind, ticket.id)
         ids = (self.source.made_from(ticket, unlinked), f"card-{digest[:7]}")
-        free = (one for one in ids if one and not self.ledger.records.get(one, SyncRecord("")).ticket)
+        free = (one for one in ids if one and not self.sync_state.records.get(one, SyncRecord("")).ticket)
         record = SyncRecord(
             linked.get(name) or next(free, f"card-{digest}"), ticket.id, since=self.board.clock()
         )
         if self.dry_run:
-            self._did("added", record, ticket, ticket.fields["title"])
+            self._note_action(SyncActionKind.ADDED, record, ticket, ticket.fields["title"])
             return record
         if name not in linked and record.card in {*unlinked, *linked.values()}:
             self.board.call(card_mapping.set_link, [record.card], name)
         elif name not in linked:
             self._as_source.call(card_mapping.mirror, record.card, name, ticket, before)
             record.remote = ticket.fields
-            self._did("added", record, ticket, ticket.fields["title"])
+            self._note_action(SyncActionKind.ADDED, record, ticket, ticket.fields["title"])
         self._settle_once(record, ticket)
         return record
 
     def _mirror_all(self, tickets: list[Ticket]) -> None:
-        records = self.ledger.by_ticket
+        records = self.sync_state.by_ticket
         board = self.board.snapshot()
         revisions, linked = {card.id: card.revision for card in board}, {card.link: card.id for card in board}
         unlinked = {card.id for card in board if not card.link}
@@ -215,27 +233,30 @@ class SyncRound:
         new: list[tuple[Ticket, str | None]] = []
         for ticket in sorted(tickets, key=queue_rank, reverse=True):
             if not (record := records.get(ticket.id)):
-                new += [(ticket, following)] * (ticket.fields["status"] not in CLOSED)
+                if ticket.fields["status"] not in CLOSED:
+                    new.append((ticket, following))
             elif record.card in revisions:
-                with self._by_itself(record):
-                    self._keep_level(record, ticket, revisions[record.card], following)
+                with self._isolated(record):
+                    self._sync_if_changed(record, ticket, revisions[record.card], following)
                 following = record.card if ticket.fields["status"] == "todo" else following
         # From the first, since adding at the bottom of a column shifts no neighbour.
         for ticket, following in reversed(new):
-            with self._by_itself(SyncRecord("")):
+            with self._isolated(SyncRecord("")):
                 self._adopt(ticket, following, linked, unlinked)
         for record in (records[one] for one in records.keys() - {ticket.id for ticket in tickets}):
             is_open = not record.is_gone and record.remote.get("status") not in CLOSED
             if record.card in revisions and (is_open or waiting_in(self.board, record, type(self.source))):
-                with self._by_itself(record):
+                with self._isolated(record):
                     self.settle(record)
 
-    def _keep_level(self, record: SyncRecord, ticket: Ticket, revision: int, following: str | None) -> None:
+    def _sync_if_changed(
+        self, record: SyncRecord, ticket: Ticket, revision: int, following: str | None
+    ) -> None:
         was = dict(record.remote)
-        is_level = (record.revision, was, record.is_gone) == (revision, ticket.fields, False)
+        is_unchanged = (record.revision, was, record.is_gone) == (revision, ticket.fields, False)
         # A claim that never arrived must be forgotten, or the next one, by anybody, would pass for ours.
         is_unclaimed = record.is_ours and ticket.fields["status"] != "doing"
-        if is_level and not (ticket.wants_heartbeat or is_unclaimed):
+        if is_unchanged and not (ticket.wants_heartbeat or is_unclaimed):
             return
         if ticket.wants_heartbeat or waiting_in(self.board, record, type(self.source)):
             self.settle(record)
@@ -245,14 +266,14 @@ class SyncRound:
         if has_moved and record.remote["status"] == record.local["status"] == "todo":
             self._as_source.call(card_mapping.place, record.card, following)
 
-    def whole(self) -> None:
-        self.outgoing(only_new=True)
+    def sync_all(self) -> None:
+        self.send_waiting(only_new=True)
         # Read to its end first: a listing that fails halfway must change nothing.
         tickets = list({ticket.id: ticket for ticket in self.source.listing()}.values())
         self._mirror_all(tickets)
-        records = self.ledger.by_ticket
+        records = self.sync_state.by_ticket
         for ticket in self.source.worth_asking([one for one in tickets if one.id in records]):
-            with self._by_itself(record := records[ticket.id]):
+            with self._isolated(record := records[ticket.id]):
                 if self.take_replies(record, ticket):
                     self.settle(record)
 
@@ -260,29 +281,29 @@ class SyncRound:
         board = self.board.snapshot()
         records = (
             one
-            for one in self.ledger.by_ticket.values()
+            for one in self.sync_state.by_ticket.values()
             if one.remote and not one.is_gone and board.card(one.card)
         )
         if not self.dry_run:
             self.source.tend(sorted((Ticket(one.ticket, "", one.remote) for one in records), key=queue_rank))
 
-    def outgoing(self, *, only_new: bool = False) -> None:
-        for record in waiting_records(self.board, self.ledger, type(self.source)):
+    def send_waiting(self, *, only_new: bool = False) -> None:
+        for record in waiting_records(self.board, self.sync_state, type(self.source)):
             if not (only_new and record.ticket):
-                with self._by_itself(record):
+                with self._isolated(record):
                     self.settle(record)
 
     @contextmanager
     def _as_ours(self, record: SyncRecord) -> Iterator[None]:
         """Noted first, since a claim whose reply is lost may stand. One that is refused does not."""
         was, record.is_ours = record.is_ours, True
-        self.ledger.save(record)
+        self.sync_state.save(record)
         try:
             yield
         except BoardError as error:
             if not isinstance(error, OfflineError):
                 record.is_ours = was
-                self.ledger.save(record)
+                self.sync_state.save(record)
             raise
 
     def claim(self, record: SyncRecord) -> None:
@@ -300,14 +321,14 @@ class SyncRound:
             if card.held_elsewhere or (card.blocked and not was_blocked):
                 raise ConflictError(
                     Message(
-                        "{held_elsewhere} holds it at its source.",
-                        held_elsewhere=card.held_elsewhere or Message("Someone"),
+                        "{holder} holds it at its source.",
+                        holder=card.held_elsewhere or Message("Someone"),
                     )
                 )
             self.take_replies(record, ticket)
             with suppress(StaleError), self._as_ours(record):
                 record.remote = self.source.claim(ticket).fields
                 record.local["status"], record.revision = "doing", None
-                self.ledger.save(record)
+                self.sync_state.save(record)
                 return
         raise ConflictError(Message("It keeps changing in {link}.", link=self.link.label))

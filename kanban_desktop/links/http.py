@@ -38,7 +38,7 @@ class LinkHttp:
             reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
         except NoReplyError as cause:
             raise OfflineError(
-                Message("{label} cannot be reached: {cause}.", label=self._label, cause=cause)
+                Message("{link} cannot be reached: {cause}.", link=self._label, cause=cause)
             ) from None
         try:
             values = reply.json()
@@ -46,9 +46,9 @@ class LinkHttp:
             if reply.status != 429:
                 raise OfflineError(
                     Message(
-                        "The reply ({status}) is not {label}'s. Is the address right?",
+                        "The reply ({status}) is not {link}'s. Is the address right?",
                         status=reply.status,
-                        label=self._label,
+                        link=self._label,
                     )
                 ) from None
             values = None

@@ -6,6 +6,7 @@ import re
 import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 
 from kanban_desktop.model.address import as_server
@@ -19,11 +20,22 @@ from kanban_desktop.store.folder import BoardFolder
 
 # From one whole sync to the next.
 EVERY_S = 60.0
-PLANE, OPENVIKING = "plane", "openviking"
-LABELS = {PLANE: "Plane", OPENVIKING: "OpenViking"}
-USUAL_URLS = {PLANE: "https://api.plane.so", OPENVIKING: "http://127.0.0.1:1933"}
-USUAL_VARIABLES = {PLANE: "PLANE_API_KEY", OPENVIKING: "OPENVIKING_API_KEY"}
-USUAL_STATES = {"todo": "Todo", "doing": "In Progress", "blocked": Message("Blocked"), "review": "In Review"}
+
+
+class LinkKind(StrEnum):
+    PLANE = "plane"
+    OPENVIKING = "openviking"
+
+
+PLANE: str = LinkKind.PLANE
+OPENVIKING: str = LinkKind.OPENVIKING
+LABELS: dict[str, str] = {LinkKind.PLANE: "Plane", LinkKind.OPENVIKING: "OpenViking"}
+USUAL_URLS: dict[str, str] = {
+    LinkKind.PLANE: "https://api.plane.so",
+    LinkKind.OPENVIKING: "http://127.0.0.1:1933",
+}
+USUAL_VARIABLES: dict[str, str] = {LinkKind.PLANE: "PLANE_API_KEY", LinkKind.OPENVIKING: "OPENVIKING_API_KEY"}
+USUAL_STATES = {"todo": "Todo", "doing": "In Progress", "blocked": "Blocked", "review": "In Review"}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
@@ -52,15 +64,16 @@ def checked(link: Link) -> Link:
     if not _NAME.fullmatch(link.name):
         raise UsageError(
             Message(
-                "A link's name is up to 40 small letters, digits, `-` or `_`, not {link}.",
-                link=quoted(link.name),
+                "A link's name is up to 40 small letters, digits, `-` or `_`, not {name}.",
+                name=quoted(link.name),
             )
         )
     url = as_server(link.url).removesuffix("/api/v1")
-    if link.kind == PLANE and not re.fullmatch(r"[\w.-]*\w[\w.-]*", link.workspace.strip()):
+    if link.kind == LinkKind.PLANE and not re.fullmatch(r"[\w.-]*\w[\w.-]*", link.workspace.strip()):
         raise UsageError(Message("Give the workspace's slug: the part of Plane's address after the host."))
-    for board in (board for board in link.boards if not re.fullmatch(r"[^/.][^/]*", board)):
-        raise UsageError(Message("{board} is not the name of a board's folder.", board=quoted(board)))
+    for board in link.boards:
+        if not re.fullmatch(r"[^/.][^/]*", board):
+            raise UsageError(Message("{board} is not the name of a board's folder.", board=quoted(board)))
     return replace(link, url=url, workspace=link.workspace.strip())
 
 
@@ -77,8 +90,9 @@ def all_of(folder: BoardFolder) -> list[Link]:
 
 
 def named(folder: BoardFolder, name: str) -> Link:
-    for link in (link for link in all_of(folder) if link.name == name):
-        return link
+    for link in all_of(folder):
+        if link.name == name:
+            return link
     raise BoardError(
         Message("No link {name} is set up on this computer.", name=quoted(name)), reason="link_not_found"
     )
@@ -100,7 +114,7 @@ def token_of(folder: BoardFolder, link: Link) -> str:
     else:
         token, where = secrets.read(_secret(folder, link)) if link.has_token else "", Message("your keyring")
     if not token and (link.token_variable or link.has_token):
-        raise AuthError(Message("The token of {link} is not in {where}.", link=link.name, where=where))
+        raise AuthError(Message("The token of {link} is not in {place}.", link=link.name, place=where))
     return token
 
 

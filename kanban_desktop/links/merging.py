@@ -42,5 +42,6 @@ def merge(record: SyncRecord, local: Fields, remote: Fields) -> TicketMerge:
             merged.pull[name] = merged.push[name] = both
         else:
             merged.pull[name] = theirs
-            merged.lost.update({name: ours} if we_changed else {})
+            if we_changed:
+                merged.lost[name] = ours
     return merged

@@ -10,15 +10,15 @@ from filelock import FileLock
 from kanban_desktop.links import card_mapping, engine
 from kanban_desktop.links import link as links
 from kanban_desktop.links.connectors import KINDS, connected
-from kanban_desktop.links.engine import SyncAction, SyncRound
-from kanban_desktop.links.link import Link
+from kanban_desktop.links.engine import SyncAction, SyncActionKind, SyncRound
+from kanban_desktop.links.link import Link, LinkKind
 from kanban_desktop.links.plane.connector import PlaneConnector
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.links.viking.connector import VikingConnector
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, templates_of, with_templates
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
@@ -48,12 +48,12 @@ class LinkTestResult(NamedTuple):
     missing_states: list[str]
 
 
-def _ledger_of(folder: BoardFolder, name: str) -> SyncState:
+def _sync_state_of(folder: BoardFolder, name: str) -> SyncState:
     return SyncState(links.home_of(folder, name))
 
 
 @contextmanager
-def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[SyncState]:
+def _locked(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[SyncState]:
     lock = FileLock(links.home_of(folder) / f"{link.name}.lock")
     with disk.saving(Message("the link's lock")):
         while not lock.is_locked:
@@ -62,13 +62,13 @@ def _alone(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[S
             with suppress(TimeoutError):
                 lock.acquire(timeout=0.2)
     try:
-        yield _ledger_of(folder, link.name)
+        yield _sync_state_of(folder, link.name)
     finally:
         lock.release()
 
 
 @contextmanager
-def _understood(link: Link) -> Iterator[None]:
+def _refusing_odd_replies(link: Link) -> Iterator[None]:
     try:
         yield
     except (KeyError, TypeError, AttributeError, IndexError) as error:
@@ -83,34 +83,38 @@ def _understood(link: Link) -> Iterator[None]:
 
 @contextmanager
 def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = False) -> Iterator[SyncRound]:
-    with _alone(board.folder, link, stop) as ledger:
+    with _locked(board.folder, link, stop) as sync_state:
         # It may have been removed while this waited.
         token = links.token_of(board.folder, links.named(board.folder, link.name))
         actions: list[SyncAction] = []
         try:
-            with connected(link, token, ledger, stop) as source, _understood(link):
-                yield SyncRound(board, link, source, ledger, dry_run, actions)
+            with connected(link, token, sync_state, stop) as source, _refusing_odd_replies(link):
+                yield SyncRound(board, link, source, sync_state, dry_run, actions)
         finally:
             # A window tells of them, whichever process synced.
             new = [
                 SyncConflict(board.clock(), one.card)
                 for one in actions
-                if one.what == "clash" and not dry_run
+                if one.what is SyncActionKind.CLASH and not dry_run
             ]
-            ledger.memory["clashes"] = [*ledger.memory.get("clashes", ()), *new][-_CLASHES_KEPT:]
-            ledger.save_memory()
+            sync_state.memory["clashes"] = [*sync_state.memory.get("clashes", ()), *new][-_CLASHES_KEPT:]
+            sync_state.save_memory()
 
 
 def _note_outcome(board: Board, link: Link, synced: SyncResult, stop: threading.Event) -> None:
-    problem = str(synced.error or next((one.detail for one in synced.actions if one.what == "failed"), ""))
-    with suppress(BoardError), _alone(board.folder, link, stop) as ledger:
+    problem = str(
+        synced.error or next((one.detail for one in synced.actions if one.what is SyncActionKind.FAILED), "")
+    )
+    with suppress(BoardError), _locked(board.folder, link, stop) as sync_state:
         links.named(board.folder, link.name)
-        ledger.memory |= {"problem": problem} | ({} if synced.error else {"synced_at": board.clock()})
-        ledger.save_memory()
+        sync_state.memory |= {"problem": problem, "problem_templates": templates_of(problem)}
+        if not synced.error:
+            sync_state.memory["synced_at"] = board.clock()
+        sync_state.save_memory()
 
 
 def clashes_of(folder: BoardFolder, link: Link) -> list[SyncConflict]:
-    return [SyncConflict(*one) for one in _ledger_of(folder, link.name).memory.get("clashes", ())]
+    return [SyncConflict(*one) for one in _sync_state_of(folder, link.name).memory.get("clashes", ())]
 
 
 def sync(
@@ -122,10 +126,13 @@ def sync(
     try:
         if not (whole or standing_of(board, link)["waiting"]):
             return SyncResult(link, [])
-        with _round(board, link, stop, dry_run=dry_run) as one:
-            actions = one.actions
-            one.whole() if whole else one.outgoing()
-            one.tend()
+        with _round(board, link, stop, dry_run=dry_run) as sync_round:
+            actions = sync_round.actions
+            if whole:
+                sync_round.sync_all()
+            else:
+                sync_round.send_waiting()
+            sync_round.tend()
         synced = SyncResult(link, actions, whole=whole)
     except BoardError as error:
         synced = SyncResult(link, actions, error)
@@ -136,16 +143,17 @@ def sync(
 
 def standing_of(board: Board, link: Link) -> dict[str, Any]:
     """Without the network. The keys are public."""
-    ledger, kind = _ledger_of(board.folder, link.name), KINDS[link.kind]
-    records = engine.waiting_records(board, ledger, kind)
+    sync_state, kind = _sync_state_of(board.folder, link.name), KINDS[link.kind]
+    records = engine.waiting_records(board, sync_state, kind)
+    problem = with_templates(sync_state.memory.get("problem"), sync_state.memory.get("problem_templates", ()))
     return {
         "name": link.name,
         "kind": link.kind,
         "url": link.url,
-        "cards": len(ledger.records),
+        "cards": len(sync_state.records),
         "waiting": [{"task_id": one.card, "changes": engine.waiting_in(board, one, kind)} for one in records],
-        "synced_at": ledger.memory.get("synced_at"),
-        "problem": ledger.memory.get("problem") or None,
+        "synced_at": sync_state.memory.get("synced_at"),
+        "problem": problem or None,
     }
 
 
@@ -155,21 +163,23 @@ def link_of(folder: BoardFolder, card: Summary) -> Link:
 
 def claim(board: Board, card: Summary, stop: threading.Event) -> None:
     """Raises BoardError unless the ticket is now ours at its source."""
-    with _round(board, link_of(board.folder, card), stop) as one:
-        if not (record := one.ledger.records.get(card.id)) or record.is_gone:
-            raise ConflictError(Message("Its ticket is not among yours in {link}.", link=one.link.label))
-        one.claim(record)
+    with _round(board, link_of(board.folder, card), stop) as sync_round:
+        if not (record := sync_round.sync_state.records.get(card.id)) or record.is_gone:
+            raise ConflictError(
+                Message("Its ticket is not among yours in {link}.", link=sync_round.link.label)
+            )
+        sync_round.claim(record)
 
 
 def url_of(folder: BoardFolder, card: Summary) -> str:
-    record = _ledger_of(folder, link_of(folder, card).name).records.get(card.id)
+    record = _sync_state_of(folder, link_of(folder, card).name).records.get(card.id)
     return record.url if record else ""
 
 
 def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> LinkTestResult:
     with (
-        connected(links.checked(link), token, _ledger_of(folder, ".new"), _NEVER) as source,
-        _understood(link),
+        connected(links.checked(link), token, _sync_state_of(folder, ".new"), _NEVER) as source,
+        _refusing_odd_replies(link),
     ):
         words = source.test()
         return LinkTestResult(
@@ -180,8 +190,9 @@ def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = F
 def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> LinkTestResult:
     """With the name of one that is there, it gives that a new token or mapping."""
     link = links.checked(link)
-    for old in (old for old in links.all_of(folder) if old.name == link.name):
-        if (old.kind, old.url, old.workspace) != (link.kind, link.url, link.workspace):
+    for old in links.all_of(folder):
+        is_elsewhere = (old.kind, old.url, old.workspace) != (link.kind, link.url, link.workspace)
+        if old.name == link.name and is_elsewhere:
             raise BoardError(
                 Message(
                     "The link {link} leads elsewhere. Remove it, or give this one another name.",
@@ -195,7 +206,7 @@ def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = Fa
 
 def remove(board: Board, link: Link) -> int:
     """Its cards stay, as ordinary ones. Returns how many."""
-    with _alone(board.folder, link, _NEVER):
+    with _locked(board.folder, link, _NEVER):
         ids = [card.id for card in board.snapshot() if card.link.startswith(f"{link.name}:")]
         # The cards first: if this is cut off, the link is still there to be removed again.
         board.call(card_mapping.set_link, ids, "")
@@ -204,8 +215,8 @@ def remove(board: Board, link: Link) -> int:
 
 
 def places_of(board: Board, link: Link) -> list[str]:
-    with _round(board, link, _NEVER) as one:
-        return one.source.places()
+    with _round(board, link, _NEVER) as sync_round:
+        return sync_round.source.places()
 
 
 def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult:
@@ -220,7 +231,7 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
         places = places_of(board, link)
         # A board of OpenViking's is only a folder.
         fits = where.casefold() in map(str.casefold, places) or (
-            where and link.kind == links.OPENVIKING and not link.boards
+            where and link.kind == LinkKind.OPENVIKING and not link.boards
         )
         if not fits and (where or len(places) != 1):
             raise BoardError(
@@ -232,22 +243,22 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
         where = where or places[0]
     if not where or "/" in where or where.startswith("."):
         raise BoardError(Message("Say which project or board the ticket goes to."))
-    with _alone(board.folder, link, _NEVER) as ledger:
-        record = ledger.records.get(card.id) or SyncRecord(card.id, where=where, since=board.clock())
+    with _locked(board.folder, link, _NEVER) as sync_state:
+        record = sync_state.records.get(card.id) or SyncRecord(card.id, where=where, since=board.clock())
         # A try that was cut off may have made the ticket, but not in a place that does not exist.
         if places and record.where.casefold() not in map(str.casefold, places):
             record.where = where
-        ledger.save(record)
+        sync_state.save(record)
     return sync(board, link, whole=False)
 
 
 def related(board: Board, card: Summary) -> list[dict[str, Any]]:
     """OpenViking's tasks that are most like this card, on any of its boards."""
-    for link in (link for link in links.all_of(board.folder) if link.kind == links.OPENVIKING):
-        with _round(board, link, _NEVER) as one:
-            assert isinstance(one.source, VikingConnector)
-            cards = {record.ticket: record.card for record in one.ledger.records.values()}
-            found = one.source.related(
+    for link in (link for link in links.all_of(board.folder) if link.kind == LinkKind.OPENVIKING):
+        with _round(board, link, _NEVER) as sync_round:
+            assert isinstance(sync_round.source, VikingConnector)
+            cards = {record.ticket: record.card for record in sync_round.sync_state.records.values()}
+            found = sync_round.source.related(
                 f"{card.title}\n{board.call(queries.show, card.id).card.description[:1000]}"
             )
             return [

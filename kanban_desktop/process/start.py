@@ -84,7 +84,7 @@ def run(
         )
     except subprocess.TimeoutExpired:
         raise TimeoutError(
-            Message("it was still running after {timeout_s} seconds", timeout_s=f"{timeout_s:g}")
+            Message("it was still running after {seconds} seconds", seconds=f"{timeout_s:g}")
         ) from None
 
 

@@ -46,7 +46,7 @@ def _make(
 ) -> None:
     record, source_step = job.record, f"source of {wanted.name}"
     # The agent may have installed the new dependency already, perhaps in a way that cannot be repeated.
-    builds_on = installs and wanted.paths() and record.done.get(source_step) == wanted.state
+    builds_on = installs and bool(wanted.paths()) and record.done.get(source_step) == wanted.state
     record.copies.pop(wanted.name, None)
     record.done.pop(source_step, None)
     # What the setup command added goes with the old copy.

@@ -35,7 +35,7 @@ def _locked(store: Path) -> FileLock:
     return FileLock(store / "lock", thread_local=False)
 
 
-def _shelve(
+def _add_entry(
     store: Path,
     kind: CacheEntryKind,
     key: str,
@@ -43,25 +43,25 @@ def _shelve(
     paths: list[str],
     put: Callable[[Path, Path], object],
 ) -> None:
-    shelf = store / f"{kind}-{key}-{secrets.token_hex(4)}"
-    shelf.mkdir(parents=True)
+    entry_folder = store / f"{kind}-{key}-{secrets.token_hex(4)}"
+    entry_folder.mkdir(parents=True)
     try:
         for number, path in enumerate(paths):
-            put(top / path, shelf / str(number))
-        # Last, since a shelf with no label is not used.
-        (shelf / _LABEL).write_text(json.dumps({"top": str(top), "paths": paths}))
+            put(top / path, entry_folder / str(number))
+        # Last, since an entry with no label is not used.
+        (entry_folder / _LABEL).write_text(json.dumps({"top": str(top), "paths": paths}))
     except OSError:
-        copying.remove(shelf)
+        copying.remove(entry_folder)
     with _locked(store):
-        shelves = sorted(store.glob(f"{kind}-*"), key=files.modified_ns, reverse=True)
-        for old in shelves[_MOST_KEPT:]:
+        entry_folders = sorted(store.glob(f"{kind}-*"), key=files.modified_ns, reverse=True)
+        for old in entry_folders[_MOST_KEPT:]:
             if (old / _LABEL).exists() or time.time() - files.modified_ns(old) / 1e9 > _ABANDONED_S:
                 (old / _LABEL).unlink(missing_ok=True)
                 copying.remove(old)
 
 
 def save_master(store: Path, key: str, top: Path, paths: list[str]) -> None:
-    _shelve(store, CacheEntryKind.MASTER, key, top, paths, copying.copy)
+    _add_entry(store, CacheEntryKind.MASTER, key, top, paths, copying.copy)
 
 
 def _listing(top: Path, paths: list[str]) -> str:
@@ -95,7 +95,7 @@ def save_spare(store: Path, top: Path, made: DependencyCopy) -> None:
         for cache in (top / path / name for path in made.paths for name in CACHES if (top / path).is_dir()):
             copying.remove(cache)
         if _is_untouched(top, made):
-            _shelve(store, CacheEntryKind.SPARE, made.key, top, made.paths, os.rename)
+            _add_entry(store, CacheEntryKind.SPARE, made.key, top, made.paths, os.rename)
 
 
 def save_cache(store: Path, key: str, top: Path, path: str) -> None:
@@ -106,7 +106,7 @@ def save_cache(store: Path, key: str, top: Path, path: str) -> None:
             and (top / path).resolve() == top.resolve() / path
             and not any(store.glob(f"*-{key}-*"))
         ):
-            _shelve(store, CacheEntryKind.SPARE, key, top, [path], os.rename)
+            _add_entry(store, CacheEntryKind.SPARE, key, top, [path], os.rename)
 
 
 def note_failure(store: Path, key: str) -> None:
@@ -133,18 +133,20 @@ def take(store: Path, key: str, top: Path, place: Callable[[list[str]], object])
     """Fills the worktree, and returns the top of the one that it was made for."""
     with _locked(store):
         for kind in (CacheEntryKind.SPARE, CacheEntryKind.MASTER):
-            for shelf in store.glob(f"{kind}-{key}-*"):
-                if not (label := files.json_of(shelf / _LABEL)):
+            for entry_folder in store.glob(f"{kind}-{key}-*"):
+                if not (label := files.json_of(entry_folder / _LABEL)):
                     continue
                 place(label["paths"])
                 if kind is CacheEntryKind.SPARE:
-                    (shelf / _LABEL).unlink()
+                    (entry_folder / _LABEL).unlink()
                 for number, path in enumerate(label["paths"]):
-                    (_move if kind is CacheEntryKind.SPARE else copying.copy)(shelf / str(number), top / path)
+                    (_move if kind is CacheEntryKind.SPARE else copying.copy)(
+                        entry_folder / str(number), top / path
+                    )
                 if kind is CacheEntryKind.SPARE:
-                    copying.remove(shelf)
+                    copying.remove(entry_folder)
                 else:
-                    os.utime(shelf)
+                    os.utime(entry_folder)
                 return Path(label["top"])
     return None
 

@@ -156,7 +156,8 @@ def of_program(program: str, folder: Path, variables: Mapping[str, str]) -> Inte
         return with_system_packages(found, variables)
     if PYTHON.fullmatch(path.name):
         # A version manager's shim may stand for a venv.
-        behind = (probed := probe(program, folder, variables)) and virtual(probed.prefix)
+        probed = probe(program, folder, variables)
+        behind = virtual(probed.prefix) if probed else None
         return with_system_packages(behind, variables) if behind else probed
     with path.open("rb") as file:
         named = re.match(rb"#! ?(/\S+/python[\d.]*)\s", file.readline(500))

@@ -118,13 +118,13 @@ def _in_order(job: SetupJob, workspace: NodeWorkspace) -> dict[str, list[str]]:
     by_name = {node_manifest.read(job.top / one).get("name"): one for one in workspace.packages}
     found: dict[str, list[str]] = {}
 
-    def visit(package: str, trail: tuple[str, ...]) -> None:
-        if package not in found and package not in trail:
+    def visit(package: str, ancestors: tuple[str, ...]) -> None:
+        if package not in found and package not in ancestors:
             needed = [
                 by_name[name] for name in node_manifest.dependencies(job.top / package) if name in by_name
             ]
             for one in needed:
-                visit(one, (*trail, package))
+                visit(one, (*ancestors, package))
             found[package] = sorted({*needed, *(far for one in needed for far in found.get(one, ()))})
 
     for package in workspace.packages:
@@ -143,27 +143,26 @@ def _build(
     job: SetupJob, workspace: NodeWorkspace, package: str, outputs: list[str], *, can_copy: bool
 ) -> None:
     folder = job.top / package
-    generated.place(
-        job,
-        [one for one in outputs if (job.checkout.root / one).exists() and not (job.top / one).exists()]
-        if can_copy
-        else [],
-    )
+    copied = [output for output in outputs if (job.checkout.root / output).exists()] if can_copy else []
+    generated.place(job, [output for output in copied if not (job.top / output).exists()])
     for path in (*(job.top / one for one in outputs), *folder.glob("*.tsbuildinfo")):
         if path.relative_to(job.top).as_posix() not in job.worktree.tracked:
             copying.remove(path)
     if can_copy:
-        for output in (one for one in outputs if (job.checkout.root / one).exists()):
+        for output in copied:
             copying.copy(job.checkout.root / output, job.top / output)
         return
     tool = workspace.tool if parts.has_program(workspace.tool, job.variables) else "npm"
     script = next((name for name in _BUILD_SCRIPTS if name in node_manifest.scripts(folder)), "")
-    words = (
-        [tool, "run", script] if script else ["npm", "rebuild"] if (folder / "binding.gyp").exists() else []
-    )
-    if words and job.is_trusted and not job.effects.run("build", package, words):
+    if script:
+        words = [tool, "run", script]
+    elif (folder / "binding.gyp").exists():
+        words = ["npm", "rebuild"]
+    else:
+        return
+    if job.is_trusted and not job.effects.run("build", package, words):
         raise InstallError(
-            Message("The tests import what `{words}` builds, and that failed.", words=" ".join(words))
+            Message("The tests import what `{command}` builds, and that failed.", command=" ".join(words))
         )
 
 

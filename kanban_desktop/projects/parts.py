@@ -40,7 +40,7 @@ class ProjectPart:
     @property
     def text(self) -> str:
         tool = "" if self.tool == self.ecosystem else f" ({self.tool})"
-        return f"{self.ecosystem.title()}{tool}{self.where}"
+        return f"{self.ecosystem.title()}{tool}" + self.where
 
     @property
     def where(self) -> str:

@@ -121,7 +121,7 @@ def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter
         wanted += " pytest"
     if found and found.is_virtual:
         by_pip = Message(
-            "`pip install {wanted}` in the environment {prefix}", wanted=wanted, prefix=found.prefix.name
+            "`pip install {wanted}` in the environment {name}", wanted=wanted, name=found.prefix.name
         )
     else:
         by_pip = Message(
@@ -131,12 +131,12 @@ def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter
         )
     if part.tool in _INSTALLS and with_pytest:
         return Message(
-            "{tool} is not on your PATH. Install it and run `{installs}`, or run {by_pip}.",
+            "{tool} is not on your PATH. Install it and run `{command}`, or run {pip_command}.",
             tool=part.tool,
-            installs=_INSTALLS[part.tool],
-            by_pip=by_pip,
+            command=_INSTALLS[part.tool],
+            pip_command=by_pip,
         )
-    return Message("Run {by_pip}.", by_pip=by_pip)
+    return Message("Run {pip_command}.", pip_command=by_pip)
 
 
 def _linters(tree: ProjectTree, found: Interpreter) -> list[list[str]]:
@@ -175,12 +175,12 @@ def _examine_part(
     else:
         absent = lacking(groups, found) if found and not is_own else []
         if not found or absent or not (has_pytest or unittest):
-            what = some([*absent, *([] if has_pytest or unittest else ["pytest"])]) if found else "Python"
+            packages = some([*absent, *([] if has_pytest or unittest else ["pytest"])]) if found else "Python"
             result.problems.append(
                 Message(
-                    "The tests{where} need what is not installed: {what}. {advice}",
+                    "The tests{where} need what is not installed: {packages}. {advice}",
                     where=part.where,
-                    what=what,
+                    packages=packages,
                     advice=_advice(part, groups, found),
                 )
             )

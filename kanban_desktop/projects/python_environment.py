@@ -175,12 +175,13 @@ class PythonEnvironment:
                 if self.is_incomplete() and self._source and set(unmet) <= set(installed.lines):
                     job.effects.note(
                         Message(
-                            "{unmet} could not be installed. Your checkout lacks them too.", unmet=some(unmet)
+                            "{packages} could not be installed. Your checkout lacks them too.",
+                            packages=some(unmet),
                         )
                     )
                     return False
                 raise InstallError(
-                    Message("The worktree needs {unmet}, and the install failed.", unmet=some(unmet))
+                    Message("The worktree needs {packages}, and the install failed.", packages=some(unmet))
                 )
         if not is_synced and not self._source:
             raise InstallError(

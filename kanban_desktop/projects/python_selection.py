@@ -84,7 +84,7 @@ def _folders(job: SetupJob) -> list[str]:
 def _place_of(job: SetupJob, prefix: Path | None, folder: str, taken: list[str]) -> str:
     """Where the person has it, if that is in the checkout, since a Makefile may name it."""
     checkout = job.checkout.root
-    inside = prefix and (prefix.parent.resolve() / prefix.name)
+    inside = prefix.parent.resolve() / prefix.name if prefix else None
     own = [inside.relative_to(checkout).as_posix()] if inside and checkout in inside.parents else []
     # A recipe that makes a .venv of its own would take ours for that.
     recipes = job.setup + "".join(

@@ -39,7 +39,7 @@ class SetupRecord:
     # The sets of dependencies that were there last time.
     present: list[str] = field(default_factory=list)
     copies: dict[str, DependencyCopy] = field(default_factory=dict)
-    # A key of the stock -> a build cache, from the top, that the next worktree can start from.
+    # A key of the dependency cache -> a build cache, from the top, that the next worktree can start from.
     caches: dict[str, str] = field(default_factory=dict)
     # Each generated file that was copied -> its time in the checkout.
     generated: dict[str, int] = field(default_factory=dict)

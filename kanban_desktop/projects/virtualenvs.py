@@ -30,7 +30,9 @@ def _create(base: Path, prefix: Path) -> Interpreter:
     if done.returncode or not (made := interpreters.virtual(prefix)):
         cause = os.fsdecode(done.stderr or done.stdout).strip()
         raise InstallError(
-            Message("{base} could not make an environment for the worktree. {cause}", base=base, cause=cause)
+            Message(
+                "{python} could not make an environment for the worktree. {cause}", python=base, cause=cause
+            )
         )
     return made
 
@@ -76,10 +78,13 @@ def _detach_links(move: EditableMove) -> None:
 def relocate(
     job: SetupJob, prefix: Path, old_top: Path, old_prefix: Path, folders: list[str], base: Path | None = None
 ) -> Interpreter:
-    if not (base := base or next((one.base for one in [interpreters.virtual(prefix)] if one), None)):
+    if not base and (existing := interpreters.virtual(prefix)):
+        base = existing.base
+    if not base:
         raise InstallError(
             Message(
-                "The Python of {prefix} is gone. Make the project's environment again.", prefix=prefix.name
+                "The Python of {environment} is gone. Make the project's environment again.",
+                environment=prefix.name,
             )
         )
     made, move = _create(base, prefix), EditableMove(job, old_top, old_prefix, prefix)

@@ -61,16 +61,16 @@ def _excuse(run: CheckRun, base: CheckRun, new: list[CaseResult]) -> Excuse | No
 
 def compared(run: CheckRun, base: CheckRun | None) -> CommandResult:
     """The run as a receipt has it."""
-    ran = run.ran
+    result = run.ran
     if not base:
-        return ran
-    if (silent := _silent_runners(run, base)) and (ran.passed or (run.has_tests and not run.failed)):
-        problem = Message("{silent} reported tests on the base, and none here.", silent=some(silent))
-        return ran.model_copy(update={"problem": problem, "excuse": None})
-    if ran.passed or base.ran.passed:
-        return ran
+        return result
+    if (silent := _silent_runners(run, base)) and (result.passed or (run.has_tests and not run.failed)):
+        problem = Message("{runners} reported tests on the base, and none here.", runners=some(silent))
+        return result.model_copy(update={"problem": problem, "excuse": None})
+    if result.passed or base.ran.passed:
+        return result
     new = new_failures(run, base)
     old = sorted(run.failed.keys() - {one.id for one in new})[:MOST_NAMED]
-    return ran.model_copy(
+    return result.model_copy(
         update={"failures": failures_of(new), "broken_before": old, "excuse": _excuse(run, base, new)}
     )

@@ -7,9 +7,10 @@ from enum import StrEnum
 
 from pydantic import BaseModel
 
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, cut, shortened, some
 from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
+from kanban_desktop.proof.shown_text import ShownText
 
 # A receipt names this many tests of each kind. Its counts are of all of them.
 MOST_NAMED = 50
@@ -38,12 +39,13 @@ class Counts(BaseModel):
 
 class Failure(BaseModel):
     name: str
-    message: str = ""
+    message: ShownText = ""
 
     @property
     def line(self) -> str:
-        gist = shortened(self.message.strip().partition("\n")[0], 200)
-        return f"{self.name}: {gist}" if gist else self.name
+        text = self.message
+        gist = shortened(text.strip().partition("\n")[0] if "\n" in text else text, 200)
+        return f"{self.name}: " + gist if gist else self.name
 
 
 def failures_of(results: Collection[CaseResult]) -> list[Failure]:
@@ -64,7 +66,7 @@ class CommandResult(BaseModel):
     duration_ms: int = 0
     # Its end, with secrets redacted. The transcript has all of it.
     output: str = ""
-    problem: str = ""
+    problem: ShownText = ""
     # None if no test runner reported.
     tests: Counts | None = None
     # Without those that fail on the base too, which are in `broken_before`.
@@ -92,7 +94,7 @@ class CommandResult(BaseModel):
         if self.excuse is Excuse.TESTS_FAIL_ON_BASE:
             return Message("Passed, but for tests that fail on the base too, {seconds}", seconds=seconds)
         if self.excuse in (Excuse.COMMAND_FAILS_ON_BASE, Excuse.NOTHING_TO_COMPARE):
-            return Message("{problem} It fails on the base too.", problem=self.problem).lstrip()
+            return joined(" ", [self.problem, Message("It fails on the base too.")])
         if self.problem:
             return self.problem
         if self.failures and self.tests:
@@ -108,24 +110,25 @@ class CommandResult(BaseModel):
         )
 
     def account(self, *, with_output: bool = True) -> str:
-        lines = [f"- {self.id} (`{self.command}`): {self.verdict}"]
+        lines = [f"- {self.id} (`{self.command}`): " + self.verdict]
         if self.flaky:
             lines.append(
-                Message("  Flaky, since it failed once and passed once: {flaky}.", flaky=some(self.flaky))
+                "  "
+                + Message("Flaky, since it failed once and passed once: {tests}.", tests=some(self.flaky))
             )
         if self.broken_before:
-            lines.append(Message("  Broken before: {broken_before}.", broken_before=some(self.broken_before)))
+            lines.append("  " + Message("Broken before: {tests}.", tests=some(self.broken_before)))
         if self.is_blamed:
-            lines += [f"  - {one.line}" for one in self.failures[:_FAILURES_QUOTED]]
+            lines += ["  - " + failure.line for failure in self.failures[:_FAILURES_QUOTED]]
             if with_output and self.output:
                 lines.append(_as_code(self.output[-_OUTPUT_QUOTED:]))
-        return "\n".join(lines)
+        return joined("\n", lines)
 
 
 class CheckRun(BaseModel):
     """A check's run with each test's result, which is too much for a receipt."""
 
-    ran: CommandResult
+    result: CommandResult
     report: RunnerReport | None = None
     # Their results count as passed.
     flaky_ids: frozenset[str] = frozenset()
@@ -134,12 +137,12 @@ class CheckRun(BaseModel):
     had_company: bool = False
 
     @classmethod
-    def of(cls, ran: CommandResult, report: RunnerReport | None) -> "CheckRun":
+    def of(cls, result: CommandResult, report: RunnerReport | None) -> "CheckRun":
         if report:
             failed = [one for one in report.results if one.outcome is CaseOutcome.FAILED]
             counts = Counts(**Counter(one.outcome.value for one in report.results))
-            ran = ran.model_copy(update={"tests": counts, "failures": failures_of(failed)})
-        return cls(ran=ran, report=report)
+            result = result.model_copy(update={"tests": counts, "failures": failures_of(failed)})
+        return cls(ran=result, report=report)
 
     @property
     def results(self) -> tuple[CaseResult, ...]:
@@ -173,5 +176,5 @@ class CheckRun(BaseModel):
         changes: dict[str, object] = {"flaky": sorted({*self.ran.flaky, *names})[:MOST_NAMED]}
         if self.failed and not run.failed and report and report.is_complete:
             changes["excuse"] = Excuse.FLAKY
-        ran = run.ran.model_copy(update=changes)
-        return CheckRun(ran=ran, report=report, flaky_ids=self.flaky_ids.union(ids), was_retried=True)
+        result = run.ran.model_copy(update=changes)
+        return CheckRun(ran=result, report=report, flaky_ids=self.flaky_ids.union(ids), was_retried=True)

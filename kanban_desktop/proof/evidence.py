@@ -7,9 +7,10 @@ from enum import StrEnum
 from pydantic import BaseModel
 
 from kanban_desktop.model.criteria_claims import CriteriaClaims
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import some
 from kanban_desktop.proof.results import CaseOutcome, CaseResult
+from kanban_desktop.proof.shown_text import ShownText
 from kanban_desktop.workspace.profile import Profile
 
 _WORD = re.compile(r"\w+")
@@ -40,10 +41,10 @@ class CriterionEvidence(BaseModel):
     checks: list[str]
     human: bool = False
     # None in a receipt of format 1 that was made without it, where `checks` also has the default ones.
-    ground: EvidenceKind | None = None
+    kind: EvidenceKind | None = None
     tests: list[str] = []
     # The verifier's reason, or why the tests that the agent named do not count.
-    note: str = ""
+    note: ShownText = ""
 
     @property
     def is_proven(self) -> bool:
@@ -90,14 +91,11 @@ def _confirmed(
             return [], Message("The agent named {name}, which did not run.", name=name)
         found += matching
     if failing := [one.id for one in found if one.outcome is CaseOutcome.FAILED]:
-        return [], Message("The agent named {failing}, which failed.", failing=some(failing, 3))
+        return [], Message("The agent named {names}, which failed.", names=some(failing, 3))
     ids = list(dict.fromkeys(one.id for one in found if one.id in needed))
-    return (
-        ids,
-        ""
-        if ids or not names
-        else Message("The agent named {names}, which did not need the change.", names=some(names, 3)),
-    )
+    if names and not ids:
+        return [], Message("The agent named {names}, which did not need the change.", names=some(names, 3))
+    return ids, ""
 
 
 def gather(
@@ -118,20 +116,20 @@ def gather(
         human = bool(mapped and (mapped.human or not checks))
         tests, note = _confirmed(claims.tests.get(text, ()), results, needed)
         if human:
-            ground = EvidenceKind.PERSON
+            kind = EvidenceKind.PERSON
         elif tests:
-            ground = EvidenceKind.TESTS
+            kind = EvidenceKind.TESTS
         elif checks and set(checks) <= set(passed_checks):
-            ground = EvidenceKind.CHECK
+            kind = EvidenceKind.CHECK
         elif text in claims.judged or claims.verifier_passed:
-            ground, note = EvidenceKind.VERIFIER, " ".join(filter(None, (claims.judged.get(text), note)))
+            kind, note = EvidenceKind.VERIFIER, joined(" ", [claims.judged.get(text, ""), note])
+        elif claims.is_reported and text not in claims.unmet:
+            kind = EvidenceKind.AGENT
         else:
-            ground = (
-                EvidenceKind.AGENT if claims.is_reported and text not in claims.unmet else EvidenceKind.PERSON
-            )
+            kind = EvidenceKind.PERSON
         found.append(
             CriterionEvidence(
-                criterion=text, checks=checks, human=human, ground=ground, tests=tests[:20], note=note
+                criterion=text, checks=checks, human=human, ground=kind, tests=tests[:20], note=note
             )
         )
     return found

@@ -9,15 +9,16 @@ from kanban_desktop.model.text import some
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.proof.command_results import Failure
 from kanban_desktop.proof.lost_tests import LossKind, LostTest
+from kanban_desktop.proof.shown_text import ShownText
 
 NO_TEST = Message("No test fails without the change and passes with it.")
 # Fewer may all be changes that no test could tell apart.
 _ENOUGH_MUTATIONS = 3
 _LOSSES = {
-    LossKind.DELETED: Message("Tests were deleted"),
-    LossKind.SKIPPED: Message("Tests are newly skipped"),
-    LossKind.DESELECTED: Message("Tests no longer run"),
-    LossKind.EMPTIED: Message("Tests were emptied"),
+    LossKind.DELETED: Message("Tests were deleted: {names}."),
+    LossKind.SKIPPED: Message("Tests are newly skipped: {names}."),
+    LossKind.DESELECTED: Message("Tests no longer run: {names}."),
+    LossKind.EMPTIED: Message("Tests were emptied: {names}."),
 }
 
 
@@ -52,7 +53,7 @@ class ProofFindings(BaseModel):
     unnoticed: list[str] | None = None
     held: HeldLines | None = None
     # Experiments that could not be made.
-    problems: list[str] = []
+    problems: list[ShownText] = []
 
     def is_unshown(self, waivers: Collection[Waiver]) -> bool:
         return not self.newly_passing and Waiver.BEHAVIOUR_STAYS not in waivers
@@ -60,19 +61,19 @@ class ProofFindings(BaseModel):
     def doubts(self, waivers: Collection[Waiver]) -> Iterator[str]:
         """Apart from `is_unshown`, which by itself is no cause for alarm."""
         if Waiver.TESTS_MAY_CHANGE not in waivers:
-            for loss, words in _LOSSES.items():
+            for loss, sentence in _LOSSES.items():
                 if names := [one.name for one in self.lost if one.loss is loss]:
-                    yield f"{words}: {some(names, 3)}."
+                    yield sentence.format(names=some(names, 3))
             lost = {one.name for one in self.lost}
             if names := [one.name for one in self.changed_expectations if one.name not in lost]:
                 yield Message("It changes what old tests expect: {names}.", names=some(names, 3))
         if self.unnoticed:
             yield Message(
-                "No check fails when these are broken, so none tests them: {unnoticed}.",
-                unnoticed=some(self.unnoticed, 3),
+                "No check fails when these are broken, so none tests them: {files}.",
+                files=some(self.unnoticed, 3),
             )
         # That no test notices a refactoring being undone is no news.
         held = None if self.is_unshown(waivers) else self.held
         if held and held.tried >= _ENOUGH_MUTATIONS and not held.noticed:
-            yield Message("Its tests noticed none of {tried} small changes to its code.", tried=held.tried)
+            yield Message("Its tests noticed none of {count} small changes to its code.", count=held.tried)
         yield from self.problems

@@ -51,7 +51,7 @@ def _families(run: CheckRun) -> dict[str, list[CaseResult]]:
     return found
 
 
-def _that_ran(tests: list[CaseResult]) -> list[CaseResult]:
+def _not_skipped(tests: list[CaseResult]) -> list[CaseResult]:
     return [one for one in tests if one.outcome is not CaseOutcome.SKIPPED]
 
 
@@ -74,7 +74,7 @@ def _was_emptied(old: set[case_source.Body], new: set[case_source.Body]) -> bool
     return any(_is_hollowed(before, after) for before in old - new for after in new - old)
 
 
-def _lives_on(old: case_source.Body, new: case_source.Body) -> bool:
+def _is_continued_by(old: case_source.Body, new: case_source.Body) -> bool:
     """It may have gained a row or an assertion on the way, or a `self`."""
     before = _statements(old)
     return old == new or (bool(before) and before <= _statements(new))
@@ -83,14 +83,14 @@ def _lives_on(old: case_source.Body, new: case_source.Body) -> bool:
 def _rows_lost(before: list[CaseResult], after: list[CaseResult]) -> Iterator[LostTest]:
     """By number, since the ids of a parametrised test shift when a row is added."""
     ids, skipped = (
-        {one.id for one in _that_ran(after)},
+        {one.id for one in _not_skipped(after)},
         {one.id for one in after if one.outcome is CaseOutcome.SKIPPED},
     )
-    gone = [one for one in _that_ran(before) if one.id not in ids]
-    more_are_skipped = len(skipped) > len(before) - len(_that_ran(before))
-    if len(ids) < len(_that_ran(before)) or more_are_skipped:
+    gone = [one for one in _not_skipped(before) if one.id not in ids]
+    more_are_skipped = len(skipped) > len(before) - len(_not_skipped(before))
+    if len(ids) < len(_not_skipped(before)) or more_are_skipped:
         for one in gone:
-            if one.id in skipped or len(ids) < len(_that_ran(before)):
+            if one.id in skipped or len(ids) < len(_not_skipped(before)):
                 yield LostTest(name=one.id, loss=LossKind.SKIPPED if one.id in skipped else LossKind.DELETED)
 
 
@@ -104,7 +104,7 @@ def _vanished(
         if was:
             yield from (one for one, now in unclaimed.items() if was & now)
             for one, now in unclaimed.items():
-                if any(_lives_on(before, after) for before in was for after in now):
+                if any(_is_continued_by(before, after) for before in was for after in now):
                     yield one
             return
         title, unwritten = case_source.title_of(test), [one for one, now in unclaimed.items() if not now]
@@ -131,7 +131,7 @@ def _skips_always(file: str, old: str, new: str) -> bool:
     return count(new) > count(old)
 
 
-def _born_skipped(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[LostTest]:
+def _new_and_skipped(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[LostTest]:
     """But for those that were skipped already, and have only moved."""
     known, present = ({one.id for one in side.results} for side in (base, run))
     left = (one for one in base.with_outcome(CaseOutcome.SKIPPED).values() if one.id not in present)
@@ -157,10 +157,10 @@ def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -
                 yield LostTest(name=family, loss=LossKind.EMPTIED)
     # A file that does not load here is a failure, which is said elsewhere.
     unloaded = {one.file for one in run.results if one.is_load_error}
-    gone = [one for family, tests in before.items() if family not in after for one in _that_ran(tests)[:1]]
+    gone = [one for family, tests in before.items() if family not in after for one in _not_skipped(tests)[:1]]
     new_tests = [
-        one for family, tests in after.items() if family not in before for one in _that_ran(tests)[:1]
+        one for family, tests in after.items() if family not in before for one in _not_skipped(tests)[:1]
     ]
     if run.report and run.report.is_complete:
         yield from _vanished([one for one in gone if one.file not in unloaded], new_tests, old_text, new_text)
-    yield from _born_skipped(base, run, old_text, new_text)
+    yield from _new_and_skipped(base, run, old_text, new_text)

@@ -154,8 +154,8 @@ def _braced(
             lines[index] = lines[index][:column] + stub + lines[index][column:]
             defining.add(first)
     for hunk in reversed(hunks):
-        names = hunk.new and all(_ONLY_NAMES.match(code_lines[index]) for index in hunk.new)
-        if not (names or any(index in defining or index + 1 in test_lines for index in hunk.new)):
+        only_names = bool(hunk.new) and all(_ONLY_NAMES.match(code_lines[index]) for index in hunk.new)
+        if not (only_names or any(index in defining or index + 1 in test_lines for index in hunk.new)):
             lines[hunk.new.start : hunk.new.stop] = old[hunk.old.start : hunk.old.stop]
     return StubbedSource("".join(lines), bool(defining))
 

@@ -127,7 +127,7 @@ WORKTREE_FOLDER = Setting(
     "",
     Message("Folder"),
     Message("Where new worktrees go, if not in your data folder."),
-    True,
+    user_only=True,
 )
 
 MAX_DISPATCHES = Setting(
@@ -240,7 +240,7 @@ PATH = Setting(
     "",
     Message("Path"),
     Message("The program, if it is not found by itself."),
-    True,
+    user_only=True,
 )
 COMMAND = _list(
     "agents.{agent}.command",

@@ -50,7 +50,7 @@ def _set(text: str, key: Key, value: Any) -> str:
         with suppress(tomllib.TOMLDecodeError):
             if _values(edited) == wanted:
                 return edited
-    raise ValueError(f"`{'.'.join(key)}` does not fit its layout, so set it there by hand")
+    raise ValueError(Message("`{key}` does not fit its layout, so set it there by hand", key=".".join(key)))
 
 
 def _table_at(document: Any, path: Key) -> Any:

@@ -2,19 +2,32 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, cast
 
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.lease import STAGES
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.settings import declared, kinds
 from kanban_desktop.settings.declared import Setting, T
 from kanban_desktop.settings.places import user_settings_file
 
 Key = tuple[str, ...]
-USER, BOARD, DEFAULT = "user", "board", "default"
+
+
+class SettingScope(StrEnum):
+    """Where a value is set."""
+
+    USER = "user"
+    BOARD = "board"
+    DEFAULT = "default"
+
+
+USER: str = SettingScope.USER
+BOARD: str = SettingScope.BOARD
+DEFAULT: str = SettingScope.DEFAULT
 
 
 def key_of(setting: Setting[Any], **names: str) -> Key:
@@ -52,13 +65,15 @@ class Settings:
     def refuse_if_unreadable(self) -> None:
         """A run without the file would have no budget, and other models."""
         if any(not key for _, key in self.faults):
-            raise BoardError("\n".join([*self.problems, Message("Mend it before you start a run.")]))
+            raise BoardError(joined("\n", [*self.problems, Message("Mend it before you start a run.")]))
 
     def own(self, scope: str) -> Mapping[Key, Any]:
-        return self.board if scope == BOARD else self.user
+        return self.board if scope == SettingScope.BOARD else self.user
 
-    def scope_of(self, key: Key) -> str:
-        return BOARD if key in self.board else USER if key in self.user else DEFAULT
+    def scope_of(self, key: Key) -> SettingScope:
+        if key in self.board:
+            return SettingScope.BOARD
+        return SettingScope.USER if key in self.user else SettingScope.DEFAULT
 
     def get(self, setting: Setting[T], **names: str) -> T:
         key = key_of(setting, **names)
@@ -67,7 +82,7 @@ class Settings:
     def with_values(self, scope: str, values: Mapping[Key, Any]) -> "Settings":
         """None removes a key."""
         own = {key: value for key, value in {**self.own(scope), **values}.items() if value is not None}
-        return replace(self, board=own) if scope == BOARD else replace(self, user=own)
+        return replace(self, board=own) if scope == SettingScope.BOARD else replace(self, user=own)
 
     def custom_agents(self) -> list[str]:
         commands = (
@@ -84,7 +99,7 @@ def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -
     name, setting = f"`{'.'.join(key)}`", setting_at(key)
     if not setting:
         raise UsageError(Message("{name} is not a setting.", name=name))
-    if setting.user_only and scope == BOARD:
+    if setting.user_only and scope == SettingScope.BOARD:
         raise UsageError(Message("{name} counts only in your own settings, not in a board's.", name=name))
     if not setting.kind.accepts(value):
         raise UsageError(Message("{name} must be {wanted}.", name=name, wanted=setting.kind.wanted))
@@ -150,7 +165,7 @@ def _read(path: Path, scope: str, problems: list[str], faults: set[tuple[str, Ke
         try:
             values[key] = checked(key, value, scope)
         except UsageError as error:
-            problems.append(f"{path}: {error}")
+            problems.append(f"{path}: " + str(error))
             faults.add((scope, key))
     return {key: value for key, value in values.items() if value is not None}
 
@@ -158,14 +173,16 @@ def _read(path: Path, scope: str, problems: list[str], faults: set[tuple[str, Ke
 def load(board_file: Path | None = None) -> Settings:
     problems: list[str] = []
     faults: set[tuple[str, Key]] = set()
-    paths = {USER: user_settings_file()} | ({BOARD: board_file} if board_file else {})
+    paths = {SettingScope.USER: user_settings_file()}
+    if board_file:
+        paths[SettingScope.BOARD] = board_file
     own = {scope: _read(path, scope, problems, faults) for scope, path in paths.items()}
-    settings = Settings(own[USER], own.get(BOARD, {}), faults=frozenset(faults))
+    settings = Settings(own[SettingScope.USER], own.get(SettingScope.BOARD, {}), faults=frozenset(faults))
     # A misspelt agent is named, but kept: the rest of its list still applies, and a board may be a team's.
     for scope, path in paths.items():
         for key, value in settings.own(scope).items():
             try:
                 checked(key, value, scope, settings.agents())
             except UsageError as error:
-                problems.append(f"{path}: {error}")
+                problems.append(f"{path}: " + str(error))
     return replace(settings, problems=tuple(problems))

@@ -63,7 +63,9 @@ def is_inside(path: Any) -> bool:
 
 def one_of(*choices: str) -> SettingKind:
     return SettingKind(
-        "one of " + ", ".join(filter(None, choices)), lambda value: value in choices, choices=choices
+        Message("one of {choices}", choices=", ".join(filter(None, choices))),
+        lambda value: value in choices,
+        choices=choices,
     )
 
 
@@ -74,7 +76,7 @@ FLAG = SettingKind(
     lambda text: _FLAGS.get(text.lower()),
     lambda value: str(value).lower(),
 )
-TEXT = SettingKind("text", lambda value: isinstance(value, str))
+TEXT = SettingKind(Message("text"), lambda value: isinstance(value, str))
 COUNT = SettingKind(Message("a whole number from 0"), lambda value: type(value) is int and value >= 0, int)
 AT_LEAST_ONE = SettingKind(
     Message("a whole number from 1"), lambda value: type(value) is int and value >= 1, int
@@ -87,7 +89,7 @@ MINUTES_OR_OFF = SettingKind(
 )
 NAME = SettingKind(ARGUMENT_WORDS, _is_name)
 NAMES = SettingKind(
-    Message("a list, each entry {argument_words}", argument_words=ARGUMENT_WORDS),
+    Message("a list, each entry {entry}", entry=ARGUMENT_WORDS),
     _is_list(_is_name),
     _list_or(_names),
     ", ".join,

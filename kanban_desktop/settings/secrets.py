@@ -28,9 +28,11 @@ class LockedKeyringError(BoardError):
 
 class NoKeyringError(BoardError):
     def __init__(self) -> None:
-        message = Message("This computer has no keyring, and secrets are kept nowhere else.")
         super().__init__(
-            Message("{message} On Linux, set up GNOME Keyring or KWallet.", message=message),
+            Message(
+                "This computer has no keyring, and secrets are kept nowhere else. "
+                "On Linux, set up GNOME Keyring or KWallet."
+            ),
             reason="keyring_absent",
         )
 
@@ -40,8 +42,9 @@ def backend() -> "KeyringBackend":
 
     chosen = keyring.get_keyring()
     candidates: list[KeyringBackend] = getattr(chosen, "backends", [chosen])
-    for one in (one for one in candidates if type(one).__module__.startswith(_TRUSTED)):
-        return one
+    for candidate in candidates:
+        if type(candidate).__module__.startswith(_TRUSTED):
+            return candidate
     raise NoKeyringError
 
 

@@ -11,7 +11,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
-from kanban_desktop.settings.files import BOARD, Key, Settings, checked, key_of
+from kanban_desktop.settings.files import Key, Settings, SettingScope, checked, key_of
 
 _PREFIX = "mwnn-kanban."
 _MAX_BYTES = 256 * 1024
@@ -70,7 +70,7 @@ def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
         return {}
     if path.stat().st_size > _MAX_BYTES:
-        raise ValueError("it is over the limit of 256 KB")
+        raise ValueError(Message("it is over the limit of 256 KB"))
     text = path.read_text(encoding="utf-8-sig")
     values = json5.loads(text) if _PREFIX in text else {}
     return {name.removeprefix(_PREFIX): value for name, value in _entries(values) if name.startswith(_PREFIX)}
@@ -79,7 +79,7 @@ def _read(path: Path) -> dict[str, Any]:
 def _usable(key: Key, value: Any) -> tuple[Any, list[str]]:
     """What counts of a value, and why the rest does not. One bad entry leaves its list's others."""
     try:
-        return checked(key, value, BOARD, list(BUILT_IN)), []
+        return checked(key, value, SettingScope.BOARD, list(BUILT_IN)), []
     except UsageError as error:
         entries = value if isinstance(value, list) and len(value) > 1 else []
         return [one for entry in entries for one in _usable(key, [entry])[0] or ()] or None, [str(error)]
@@ -92,18 +92,16 @@ def offer(project: Path, settings: Settings) -> VsCodeImport:
     except (OSError, ValueError, RecursionError, UsageError) as error:
         return VsCodeImport({}, [Message("{path} cannot be read: {error}", path=path, error=error)])
     if theirs.get(_FALLBACK_ON) is not True and theirs.pop("aiLoopCliFallbackOrder", None):
-        found.left_out.append(
-            Message("{prefix}aiLoopCliFallbackOrder: fallback is turned off there.", prefix=_PREFIX)
-        )
+        found.left_out.append(f"{_PREFIX}aiLoopCliFallbackOrder: " + Message("fallback is turned off there."))
     for name, value in theirs.items():
         try:
             pairs = list(_translated(name, value))
         except UsageError as error:
-            found.left_out.append(f"{_PREFIX}{name}: {error}")
+            found.left_out.append(f"{_PREFIX}{name}: " + str(error))
             continue
         for key, one in pairs:
             counted, reasons = _usable(key, one)
-            found.left_out.extend(f"{_PREFIX}{name}: {reason}" for reason in reasons)
+            found.left_out.extend(f"{_PREFIX}{name}: " + reason for reason in reasons)
             if counted is not None and key not in settings.board:
                 found.values[key] = counted
     return found

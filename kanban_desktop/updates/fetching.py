@@ -62,7 +62,7 @@ def chunks(url: str, most: int, *, feed: str) -> Generator[bytes, None, None]:
                     )
                 yield chunk
     except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:
-        message = Message("The release server cannot be reached: {cause_of}.", cause_of=cause_of(error))
+        message = Message("The release server cannot be reached: {cause}.", cause=cause_of(error))
         raise UnreachableError(message, reason="no_answer") from error
 
 

@@ -4,6 +4,7 @@ import json
 import platform
 import shlex
 import sys
+from enum import StrEnum
 from importlib import metadata
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -29,9 +30,22 @@ def _line(*words: object) -> str:
     return (start.as_windows_line if sys.platform == "win32" else shlex.join)([str(one) for one in words])
 
 
+class InstallMethod(StrEnum):
+    DEB = "deb"
+    PORTABLE = "portable"
+    WINDOWS = "windows"
+    MACOS = "macos"
+    PIPX = "pipx"
+    UV_TOOL = "uv-tool"
+    UV = "uv"
+    PIP = "pip"
+    CHECKOUT = "checkout"
+    # A folder of the source, without git.
+    COPY = "copy"
+
+
 class Installation(NamedTuple):
-    # deb, portable, windows or macos; pipx, uv-tool, uv or pip; checkout; or copy, for a folder without git.
-    way: str
+    way: InstallMethod
     # The package that upgrades it. Empty if its own tool fetches the source.
     kind: str = ""
     # What that tool was given: a folder, a URL or a name.
@@ -44,25 +58,25 @@ class Installation(NamedTuple):
         if self.kind and not file:
             return []
         source = file or self.source
-        installs: dict[str, tuple[object, ...]] = {
-            "deb": ("sudo", "apt", "install", source),
-            "pipx": ("pipx", "install", "--force", source),
-            "uv-tool": ("uv", "tool", "install", "--reinstall", source),
-            "uv": ("uv", "pip", "install", "--python", sys.executable, "--upgrade", source),
-            "pip": (sys.executable, "-m", "pip", "install", "--upgrade", source),
+        installs: dict[InstallMethod, tuple[object, ...]] = {
+            InstallMethod.DEB: ("sudo", "apt", "install", source),
+            InstallMethod.PIPX: ("pipx", "install", "--force", source),
+            InstallMethod.UV_TOOL: ("uv", "tool", "install", "--reinstall", source),
+            InstallMethod.UV: ("uv", "pip", "install", "--python", sys.executable, "--upgrade", source),
+            InstallMethod.PIP: (sys.executable, "-m", "pip", "install", "--upgrade", source),
         }
         pull = ("git", "-C", self.clone, "pull", "--ff-only") if self.clone else ()
         return [_line(*words) for words in (pull, installs.get(self.way)) if words]
 
 
-def _frozen() -> Installation:
+def _of_packaged_app() -> Installation:
     if sys.platform == "win32":
-        return Installation("windows", package_kind("exe"))
+        return Installation(InstallMethod.WINDOWS, package_kind("exe"))
     if sys.platform == "darwin":
-        return Installation("macos", package_kind("dmg"))
+        return Installation(InstallMethod.MACOS, package_kind("dmg"))
     if Path(sys.executable).with_name(DEB_MARK).exists():
-        return Installation("deb", package_kind("deb"))
-    return Installation("portable", package_kind("tar.gz"))
+        return Installation(InstallMethod.DEB, package_kind("deb"))
+    return Installation(InstallMethod.PORTABLE, package_kind("tar.gz"))
 
 
 def _clone(folder: Path) -> Path | None:
@@ -72,25 +86,29 @@ def _clone(folder: Path) -> Path | None:
 def of_distribution(prefix: Path, installed: metadata.Distribution) -> Installation:
     """It is upgraded from where it came: the project's bare name may be someone else's in an index."""
     if (prefix / "pipx_metadata.json").exists():
-        way = "pipx"
+        method = InstallMethod.PIPX
     elif (prefix / "uv-receipt.toml").exists():
-        way = "uv-tool"
+        method = InstallMethod.UV_TOOL
     else:
-        way = "uv" if (installed.read_text("INSTALLER") or "").strip() == "uv" else "pip"
+        method = (
+            InstallMethod.UV
+            if (installed.read_text("INSTALLER") or "").strip() == "uv"
+            else InstallMethod.PIP
+        )
     origin: dict[str, Any] = json.loads(installed.read_text("direct_url.json") or "{}")
     if vcs := origin.get("vcs_info"):
         revision = f"@{vcs['requested_revision']}" if vcs.get("requested_revision") else ""
-        return Installation(way, source=f"{vcs['vcs']}+{origin['url']}{revision}")
+        return Installation(method, source=f"{vcs['vcs']}+{origin['url']}{revision}")
     if "dir_info" in origin:
         folder = Path(url2pathname(urlsplit(origin["url"]).path))
-        return Installation(way, source=str(folder), clone=_clone(folder))
-    return Installation(way, kind="whl") if origin else Installation(way, source=_PROJECT)
+        return Installation(method, source=str(folder), clone=_clone(folder))
+    return Installation(method, kind="whl") if origin else Installation(method, source=_PROJECT)
 
 
 def find() -> Installation:
     if bundled.IS_FROZEN:
-        return _frozen()
+        return _of_packaged_app()
     if bundled.CHECKOUT:
         clone = _clone(bundled.CHECKOUT)
-        return Installation("checkout" if clone else "copy", clone=clone)
+        return Installation(InstallMethod.CHECKOUT if clone else InstallMethod.COPY, clone=clone)
     return of_distribution(Path(sys.prefix), metadata.distribution(_PROJECT))

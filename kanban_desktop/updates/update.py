@@ -1,6 +1,7 @@
 """Where an update stands, and what is left for the person to do. The app never replaces itself."""
 
 from collections.abc import Callable
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,14 +11,23 @@ from kanban_desktop.settings import places
 from kanban_desktop.updates import feed, fetching, installation
 from kanban_desktop.updates.feed import Release
 from kanban_desktop.updates.fetching import Package
-from kanban_desktop.updates.installation import Installation
+from kanban_desktop.updates.installation import Installation, InstallMethod
 
 _BY_HAND = {
-    "windows": Message("Quit Kanban Desktop, then run the installer."),
-    "macos": Message("Quit Kanban Desktop, open the disk image, and drag the app to Applications."),
-    "portable": Message("Quit Kanban Desktop, and unpack the archive in place of its folder."),
-    "copy": Message("To upgrade, replace this copy of the source with a newer one."),
+    InstallMethod.WINDOWS: Message("Quit Kanban Desktop, then run the installer."),
+    InstallMethod.MACOS: Message(
+        "Quit Kanban Desktop, open the disk image, and drag the app to Applications."
+    ),
+    InstallMethod.PORTABLE: Message("Quit Kanban Desktop, and unpack the archive in place of its folder."),
+    InstallMethod.COPY: Message("To upgrade, replace this copy of the source with a newer one."),
 }
+
+
+class UpdateState(StrEnum):
+    NO_FEED = "no_feed"
+    CURRENT = "current"
+    AVAILABLE = "available"
+    DOWNLOADED = "downloaded"
 
 
 class Update(NamedTuple):
@@ -27,20 +37,20 @@ class Update(NamedTuple):
     file: Path | None = None
 
     @property
-    def state(self) -> str:
+    def state(self) -> UpdateState:
         if not self.release:
-            return "no_feed"
+            return UpdateState.NO_FEED
         if not self.release.is_newer_than(__version__):
-            return "current"
-        return "downloaded" if self.file else "available"
+            return UpdateState.CURRENT
+        return UpdateState.DOWNLOADED if self.file else UpdateState.AVAILABLE
 
     @property
     def to_download(self) -> Package | None:
-        return self.release.package if self.release and self.state == "available" else None
+        return self.release.package if self.release and self.state is UpdateState.AVAILABLE else None
 
     @property
     def commands(self) -> list[str]:
-        return [] if self.state == "current" else self.installed.commands(self.file)
+        return [] if self.state is UpdateState.CURRENT else self.installed.commands(self.file)
 
     @property
     def news(self) -> str:
@@ -49,7 +59,7 @@ class Update(NamedTuple):
                 "This is version {version}. Its build names no release feed, so nothing was checked.",
                 version=__version__,
             )
-        if self.state == "current":
+        if self.state is UpdateState.CURRENT:
             return Message("Version {version} is the latest.", version=__version__)
         if self.file:
             return Message(
@@ -57,14 +67,14 @@ class Update(NamedTuple):
                 version=self.release.version,
             )
         return Message(
-            "Version {version} is available. You have {other_version}.",
+            "Version {version} is available. You have {installed}.",
             version=self.release.version,
-            other_version=__version__,
+            installed=__version__,
         )
 
     @property
     def advice(self) -> str:
-        if self.state == "current" or self.to_download:
+        if self.state is UpdateState.CURRENT or self.to_download:
             return ""
         if self.commands:
             return Message("To upgrade, quit Kanban Desktop and run this in a terminal:")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.settings import declared, places
-from kanban_desktop.settings.files import BOARD, Settings, key_of
+from kanban_desktop.settings.files import Settings, SettingScope, key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import repository
@@ -60,11 +60,16 @@ def setup_of(settings: Settings) -> Command | None:
 
 def allows_setup(folder: BoardFolder, settings: Settings) -> bool:
     setup = setup_of(settings)
-    return not setup or settings.scope_of(key_of(declared.SETUP)) != BOARD or allows(folder, setup)
+    return (
+        not setup
+        or settings.scope_of(key_of(declared.SETUP)) is not SettingScope.BOARD
+        or allows(folder, setup)
+    )
 
 
 def wanted(folder: BoardFolder, profile: Profile | None, settings: Settings) -> ApprovalRequest:
-    setup = [] if allows_setup(folder, settings) else list(filter(None, [setup_of(settings)]))
+    command = setup_of(settings)
+    setup = [command] if command and not allows_setup(folder, settings) else []
     checks = [one for one in profile.to_run() if not allows(folder, one)] if profile else []
     return ApprovalRequest([*setup, *checks], profile if profile and not knows(folder, profile) else None)
 

@@ -185,13 +185,13 @@ class CardBranch:
         self.note_base()
         return self.seen_base
 
-    def _with_no_work(self, tip: str, start: str) -> list[str]:
+    def _commits_with_excluded_files(self, tip: str, start: str) -> list[str]:
         """The commits since `start` that add something which is no work, the newest first."""
         repository = self.repository
         if tip == start or not (commits := git(repository.top, "rev-list", "--topo-order", tip, f"^{start}")):
             return []
         supplied = self._checkout(start).supplied() if self.has_worktree() else []
-        sorter = FileClassifier(repository.top, self.path, start, supplied, self.counted())
+        classifier = FileClassifier(repository.top, self.path, start, supplied, self.counted())
         flags = ("--stdin", "-r", "-z", "-c", "--root", "--name-status", "--diff-filter=A")
         parts = iter(entries(git(repository.top, "diff-tree", *flags, stdin=f"{commits}\n".encode())))
         found, commit = list[str](), ""
@@ -200,7 +200,11 @@ class CardBranch:
                 commit = part
                 continue
             path = next(parts)
-            if found[-1:] != [commit] and sorter.of_file(path) and not repository.resolve(f"{start}:{path}"):
+            if (
+                found[-1:] != [commit]
+                and classifier.of_file(path)
+                and not repository.resolve(f"{start}:{path}")
+            ):
                 found.append(commit)
         return found
 
@@ -209,10 +213,10 @@ class CardBranch:
         if tip == self.repository.parent_of(self.snapshots):
             return tip
         start = self._start(tip)
-        offenders = self._with_no_work(tip, start)
+        offenders = self._commits_with_excluded_files(tip, start)
         return (self.repository.parent_of(offenders[-1]) or start) if offenders else tip
 
-    def _kept_tree(self) -> str:
+    def _last_saved_tree(self) -> str:
         tip, repository = self.tip(), self.repository
         is_current = repository.parent_of(self.snapshots) == self._safe_parent(tip)
         return repository.tree_of(self.snapshots if is_current else tip)
@@ -223,9 +227,9 @@ class CardBranch:
         fork = self._fork_of(tip)
         if stray:
             return Span(fork, self.repository.tree_of(tip))
-        return Span(fork, self._checkout(fork).tree(fork) if self.has_worktree() else self._kept_tree())
+        return Span(fork, self._checkout(fork).tree(fork) if self.has_worktree() else self._last_saved_tree())
 
-    def _keep(self, tree: str, parent: str = "") -> str:
+    def _save_snapshot(self, tree: str, parent: str = "") -> str:
         repository, last = self.repository, self.repository.resolve(self.snapshots)
         parent = parent or self._safe_parent(self.tip())
         if not last or (repository.parent_of(last), repository.tree_of(last)) != (parent, tree):
@@ -238,9 +242,7 @@ class CardBranch:
         tree = checkout.tree(head, with_litter=True)
         parent = self._safe_parent(head)
         if not last or (repository.parent_of(last), repository.tree_of(last)) != (parent, tree):
-            last = repository.commit(
-                tree, [parent, last], Message("Set aside: the worktree was {stray}", stray=stray.text)
-            )
+            last = repository.commit(tree, [parent, last], f"Set aside: the worktree was {stray.text}")
             repository.set_ref(self.aside, last)
         since = self._start(head) if stray.kind is not OffBranchKind.BRANCH else head
         return SetAside(stray, last, diffs.paths_changed(repository, Span(since, tree)))
@@ -250,11 +252,11 @@ class CardBranch:
         tip, stray = self._position()
         if not stray:
             if tip and self.has_worktree() and off_branch.away_from(self.path, self.ref):
-                self._refuse_if_borrowed()
+                self._refuse_if_checked_out_elsewhere()
                 self.repository.set_ref(self.ref, tip)
                 git(self.path, "symbolic-ref", "HEAD", self.ref)
             return None
-        self._refuse_if_borrowed()
+        self._refuse_if_checked_out_elsewhere()
         aside = self._set_aside(tip, stray)
         # The files come before HEAD: after a kill, the worktree must still count as strayed.
         git(self.path, "read-tree", "--reset", aside.commit)
@@ -262,7 +264,7 @@ class CardBranch:
         off_branch.end_what_is_under_way(self.path)
         self._point_at(tip)
         # Not the tip's own tree, in which an agent may have committed a secret.
-        self._keep(self.checkout().tree(tip))
+        self._save_snapshot(self.checkout().tree(tip))
         return aside
 
     def snapshot(self, *, litter_too: bool = False) -> None:
@@ -278,52 +280,46 @@ class CardBranch:
             tree = self._checkout(self._start(tip)).tree(tip)
             # Someone may have switched branches while the files were read.
             if self._position() == (tip, None):
-                self._keep(tree, self._safe_parent(tip))
+                self._save_snapshot(tree, self._safe_parent(tip))
 
     @property
-    def _kept_folder(self) -> Path:
+    def _rescue_folder(self) -> Path:
         return worktrees.home_of(self.repository) / ".kept" / ref_name(self.card_id)
 
     def keep_leftovers(self, left: Leftovers) -> list[tuple[str, list[str]]]:
         """In a snapshot, below one of the work alone. Returns each place, in words, with what it has."""
         tip = self._position()[0]
         checkout, parent = self._checkout(self._start(tip)), self._safe_parent(tip)
-        whole = self._keep(
+        whole = self._save_snapshot(
             checkout.with_files(checkout.tree(tip, with_litter=True), left.for_snapshot), parent
         )
-        self._keep(checkout.tree(tip), parent)
-        places: list[tuple[str, list[str]]] = (
-            [(Message("the snapshot {commit}", commit=whole[:7]), left.for_snapshot)]
-            if left.for_snapshot
-            else []
-        )
-        for one in left.submodules:
+        self._save_snapshot(checkout.tree(tip), parent)
+        places: list[tuple[str, list[str]]] = []
+        if left.for_snapshot:
+            places.append((Message("the snapshot {commit}", commit=whole[:7]), left.for_snapshot))
+        for submodule in left.submodules:
             name, top = ref_name(self.card_id), self.repository.top
-            place = submodule_work.keep_commits(top, self.path, one, name, self._kept_folder)
-            places.append(
-                (
-                    place,
-                    [
-                        Message("commit {commit} of {path}", commit=commit[:7], path=one.path)
-                        for commit in one.commits
-                    ],
-                )
-            )
+            place = submodule_work.keep_commits(top, self.path, submodule, name, self._rescue_folder)
+            commits: list[str] = [
+                Message("commit {commit} of {path}", commit=commit[:7], path=submodule.path)
+                for commit in submodule.commits
+            ]
+            places.append((place, commits))
         return places
 
-    def _refuse_if_borrowed(self) -> None:
+    def _refuse_if_checked_out_elsewhere(self) -> None:
         """Moving a branch under someone's checkout would make their files look changed."""
         for other in self.repository.checkouts_of(self.name):
             if other != self.path:
                 raise BoardError(
                     Message(
-                        "The card's branch is checked out in {other}. Switch that to another branch.",
-                        other=other,
+                        "The card's branch is checked out in {path}. Switch that to another branch.",
+                        path=other,
                     )
                 )
 
     def _point_at(self, commit: str) -> None:
-        self._refuse_if_borrowed()
+        self._refuse_if_checked_out_elsewhere()
         self.repository.set_ref(self.ref, commit)
         if self.has_worktree():
             # An agent may have left it on another branch.
@@ -332,7 +328,7 @@ class CardBranch:
 
     def repair(self) -> None:
         """Make the worktree again, with the last snapshot's uncommitted work."""
-        tree = self._kept_tree()
+        tree = self._last_saved_tree()
         self._point_at(self.tip())
         worktrees.add(self.repository, self.path, self.card_id, self.name)
         filters.run(self.path, "read-tree", "-u", "--reset", tree)
@@ -349,7 +345,7 @@ class CardBranch:
         self.return_to_branch()
         self.snapshot(litter_too=True)
         if self.tip() and not self.has_worktree():
-            self._keep(self._kept_tree())
+            self._save_snapshot(self._last_saved_tree())
         self._point_at(commit)
         if self.has_worktree():
             doomed = diffs.blobs_changed(self.repository, commit, self.checkout().tree(commit), "A")
@@ -358,7 +354,7 @@ class CardBranch:
             for path in doomed:
                 git(self.path, "clean", "-fq", "--", literal(path))
         self._widen(commit)
-        self._keep(self.repository.tree_of(commit))
+        self._save_snapshot(self.repository.tree_of(commit))
         self.set_closed(False)
 
     def _parents(self, fork: str) -> list[str]:
@@ -390,7 +386,7 @@ class CardBranch:
             git(self.path, "clean", "-fdq", "--", board)
             attempt(self.path, "checkout", "--quiet", "--", board)
         self._widen(commit)
-        self._keep(tree, commit)
+        self._save_snapshot(tree, commit)
         return Checkpoint(commit, dropped)
 
     def unlock(self) -> None:
@@ -399,7 +395,7 @@ class CardBranch:
             (git_files.own_folder(self.path) / "index.lock").unlink(missing_ok=True)
 
     def _move_out(self, paths: list[str]) -> Path:
-        folder = self._kept_folder / new_id("files")
+        folder = self._rescue_folder / new_id("files")
         with disk.saving(Message("the files that git does not keep")):
             for path in paths:
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
@@ -423,5 +419,5 @@ class CardBranch:
         if self.has_worktree():
             raise BoardError(Message("{path} could not be removed. Is it locked, or in use?", path=self.path))
         if self.tip() and not self.is_open() and not self.repository.checkouts_of(self.name):
-            self._keep(self._kept_tree())
+            self._save_snapshot(self._last_saved_tree())
             self.repository.set_ref(self.ref, "")

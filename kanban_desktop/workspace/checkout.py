@@ -68,7 +68,7 @@ class Checkout:
     def _start(self) -> str:
         return self.start or git(self.top, "rev-parse", "HEAD")
 
-    def sorter(self) -> FileClassifier:
+    def classifier(self) -> FileClassifier:
         return FileClassifier(self.repository.top, self.top, self._start(), self.supplied(), self.counted)
 
     def staged_new(self, env: Mapping[str, str] | None = None) -> list[str]:
@@ -109,7 +109,9 @@ class Checkout:
             arguments = ("update-index", flag, "--remove", "--replace", "-z", "--stdin")
             filters.run(self.top, *arguments, env=env, stdin=_listed(paths) + b"\0")
 
-    def _open_nested(self, env: dict[str, str], sorter: FileClassifier, links: Iterable[str]) -> list[str]:
+    def _open_nested(
+        self, env: dict[str, str], classifier: FileClassifier, links: Iterable[str]
+    ) -> list[str]:
         """Of a repository that an agent's scaffolding made, git would keep a link and no file.
 
         Returns the untracked files.
@@ -120,11 +122,11 @@ class Checkout:
         while True:
             untracked = self._untracked(env)
             folders = {path[:-1] for path in untracked if path.endswith("/")} - declared
-            if not (folders := {one for one in folders if not sorter.of_folder(one)}):
+            if not (folders := {one for one in folders if not classifier.of_folder(one)}):
                 return [path for path in untracked if not path.endswith("/")]
             if stuck := folders & tried:
                 raise BoardError(
-                    Message("git cannot read the repository in {stuck}.", stuck=some(sorted(stuck)))
+                    Message("git cannot read the repository in {folders}.", folders=some(sorted(stuck)))
                 )
             tried |= folders
             # Git looks into any folder in which its index has a file.
@@ -160,14 +162,14 @@ class Checkout:
 
     def _stage_work(self, env: dict[str, str], pathspecs: list[str]) -> None:
         """What is no work is never read, and is taken out even if an agent has committed it."""
-        sorter, links = self.sorter(), submodule_work.links_in(self.top, env)
-        untracked = self._open_nested(env, sorter, links)
+        classifier, links = self.classifier(), submodule_work.links_in(self.top, env)
+        untracked = self._open_nested(env, classifier, links)
         if self.counted:
             untracked += entries(git(self.top, "ls-files", "-zo", "--", *map(literal, self.counted), env=env))
-        self._update_index(env, "--force-remove", list(filter(sorter.of_file, self.staged_new(env))))
+        self._update_index(env, "--force-remove", list(filter(classifier.of_file, self.staged_new(env))))
         self._run(env, "add", "--update", "--sparse", pathspecs=pathspecs)
         board = f"{self.repository.board}/"
-        wanted = [path for path in untracked if not path.startswith(board) and not sorter.of_file(path)]
+        wanted = [path for path in untracked if not path.startswith(board) and not classifier.of_file(path)]
         self._update_index(env, "--add", wanted)
         if links or self.counted:
             self._hold_back_links(env, links)
@@ -184,9 +186,9 @@ class Checkout:
         if self.counted or not all(line.startswith("? ") for line in changes):
             return ""
         if changes:
-            sorter = self.sorter()
+            classifier = self.classifier()
             for path in (line[2:] for line in changes):
-                if not (sorter.of_folder(path[:-1]) if path.endswith("/") else sorter.of_file(path)):
+                if not (classifier.of_folder(path[:-1]) if path.endswith("/") else classifier.of_file(path)):
                     return ""
         return lines[0].split()[-1]
 
@@ -233,9 +235,8 @@ class Checkout:
 
     def with_files(self, tree: str, paths: Iterable[str]) -> str:
         """The tree with these files as they are on disk, even those that git ignores or a submodule has."""
-        if not (
-            paths := [path for path in paths if (self.top / path).is_file() or (self.top / path).is_symlink()]
-        ):
+        paths = [path for path in paths if (self.top / path).is_file() or (self.top / path).is_symlink()]
+        if not paths:
             return tree
         with disk.saving(Message("a copy of git's index")), tempfile.TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": os.path.join(scratch, "index")}

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.model.message import Message
@@ -25,9 +26,18 @@ class Span(NamedTuple):
     work: str
 
 
+class ChangeStatus(StrEnum):
+    """Git's letters."""
+
+    ADDED = "A"
+    MODIFIED = "M"
+    DELETED = "D"
+    RENAMED = "R"
+    TYPE_CHANGED = "T"
+
+
 class FileChange(NamedTuple):
-    # A, M, D, R or T, as git has them.
-    status: str
+    status: ChangeStatus
     path: str
     old_path: str
     added: int
@@ -35,9 +45,17 @@ class FileChange(NamedTuple):
     binary: bool
 
 
+class DiffLineKind(StrEnum):
+    ADDED = "+"
+    REMOVED = "-"
+    CONTEXT = " "
+    HUNK_HEADING = "@"
+    # The app's own words, such as that the file is binary.
+    REMARK = "!"
+
+
 class DiffLine(NamedTuple):
-    # "+", "-", " ", "@" for a hunk's heading, or "!" for a remark of ours.
-    kind: str
+    kind: DiffLineKind
     text: str
     old: int = 0
     new: int = 0
@@ -66,12 +84,12 @@ def blobs_changed(repository: Repository, before: str, after: str, statuses: str
 
 def changes(repository: Repository, span: Span) -> list[FileChange]:
     parts = iter(entries(git(repository.top, *_DIFF, "-z", "-M", "--raw", "--numstat", *span)))
-    files: list[tuple[str, str, str]] = []
+    files: list[tuple[ChangeStatus, str, str]] = []
     counts: list[list[str]] = []
     for part in parts:
         if part.startswith(":"):
-            status, old = part.split()[-1][0], next(parts)
-            files.append((status, next(parts) if status == "R" else old, old))
+            status, old = ChangeStatus(part.split()[-1][0]), next(parts)
+            files.append((status, next(parts) if status is ChangeStatus.RENAMED else old, old))
         else:
             *numbers, path = part.split("\t", 2)
             counts.append(numbers)
@@ -102,25 +120,38 @@ def _size(repository: Repository, tree: str, path: str) -> int:
 def _parsed(patch: str) -> Iterator[DiffLine]:
     old = new = -1
     for line in patch.split("\n"):
-        kind, text = line[:1], line[1:].removesuffix("\r")
-        text = text[:_LINE_LENGTH] + "…" * (len(text) > _LINE_LENGTH)
+        sign, text = line[:1], line[1:].removesuffix("\r")
+        if len(text) > _LINE_LENGTH:
+            text = text[:_LINE_LENGTH] + "…"
         if hunk := _HUNK.match(line):
             old, new = int(hunk[1]), int(hunk[2])
-            yield DiffLine("@", f"@{text}")
+            yield DiffLine(DiffLineKind.HUNK_HEADING, f"@{text}")
         elif line.startswith("diff "):
             old = -1
-        elif old >= 0 and kind in ("+", "-", " "):
-            yield DiffLine(kind, text, old * (kind != "+"), new * (kind != "-"))
-            old, new = old + (kind != "+"), new + (kind != "-")
+        elif old < 0:
+            continue
+        elif sign == DiffLineKind.ADDED:
+            yield DiffLine(DiffLineKind.ADDED, text, new=new)
+            new += 1
+        elif sign == DiffLineKind.REMOVED:
+            yield DiffLine(DiffLineKind.REMOVED, text, old=old)
+            old += 1
+        elif sign == DiffLineKind.CONTEXT:
+            yield DiffLine(DiffLineKind.CONTEXT, text, old, new)
+            old, new = old + 1, new + 1
 
 
 def lines(repository: Repository, span: Span, change: FileChange, context: int = 3) -> list[DiffLine]:
     sizes = _size(repository, span.base, change.old_path), _size(repository, span.work, change.path)
-    grew = f"{sizes[0]:,} → {counted(sizes[1], 'byte', 'bytes')}"
+    size_change = f"{sizes[0]:,} → " + counted(sizes[1], "byte", "bytes")
     if change.binary:
-        return [DiffLine("!", Message("A binary file: {grew}.", grew=grew))]
+        return [DiffLine(DiffLineKind.REMARK, Message("A binary file: {sizes}.", sizes=size_change))]
     if max(sizes) > MAX_FILE_BYTES:
-        return [DiffLine("!", Message("Over the limit of 1 MB for a diff: {grew}.", grew=grew))]
+        return [
+            DiffLine(
+                DiffLineKind.REMARK, Message("Over the limit of 1 MB for a diff: {sizes}.", sizes=size_change)
+            )
+        ]
     paths = literal(change.old_path), literal(change.path)
     if (done := attempt(repository.top, *_DIFF, "-M", f"-U{context}", *span, "--", *paths)).returncode:
         raise failure("diff-tree", done)
@@ -128,8 +159,14 @@ def lines(repository: Repository, span: Span, change: FileChange, context: int =
     if len(found) > MAX_LINES:
         return [
             *found[:MAX_LINES],
-            DiffLine("!", Message("Only the first {max_lines} lines are shown.", max_lines=f"{MAX_LINES:,}")),
+            DiffLine(
+                DiffLineKind.REMARK,
+                Message("Only the first {count} lines are shown.", count=f"{MAX_LINES:,}"),
+            ),
         ]
     return found or [
-        DiffLine("!", Message("No line differs: the file is empty, or only its name or mode changed."))
+        DiffLine(
+            DiffLineKind.REMARK,
+            Message("No line differs: the file is empty, or only its name or mode changed."),
+        )
     ]

@@ -32,7 +32,7 @@ def _in_the_way(repository: Repository, checkout: Path, span: Span) -> list[str]
     return sorted({*dirty, *ignored})
 
 
-def _note(repository: Repository) -> Path:
+def _marker_file(repository: Repository) -> Path:
     """There for as long as a checkout may have some of a fast-forward's files and not the others."""
     return repository.common / f"kanban-advancing-{key_of(repository.project)}"
 
@@ -75,24 +75,24 @@ def _put_back(repository: Repository, checkout: Path, span: Span) -> None:
 
 def take_back(repository: Repository) -> None:
     """Undo a fast-forward that was cut off. Its files were all clean before, and only they are touched."""
-    if (note := _note(repository)).exists():
+    if (marker := _marker_file(repository)).exists():
         with disk.saving(Message("the checkout's files")):
-            checkout, base, *span = json.loads(disk.read_text(note))
+            checkout, base, *span = json.loads(disk.read_text(marker))
             if Path(checkout) in repository.checkouts_of(base):
                 _put_back(repository, Path(checkout), Span(*span))
-            note.unlink()
+            marker.unlink()
 
 
 def _fast_forward(repository: Repository, checkout: Path, base: str, span: Span) -> None:
     flags = ("--ff-only", "--no-overwrite-ignore", "--no-verify-signatures", "--no-squash", "--quiet")
-    disk.replace_text(_note(repository), json.dumps([str(checkout), base, *span]))
+    disk.replace_text(_marker_file(repository), json.dumps([str(checkout), base, *span]))
     try:
         git(checkout, "merge", *flags, span.work)
     except BoardError:
         with suppress(BoardError):
             take_back(repository)
         raise
-    _note(repository).unlink()
+    _marker_file(repository).unlink()
 
 
 def commit_for_base(repository: Repository, tree: str, parent: str, message: str) -> str:
@@ -114,8 +114,8 @@ def commit_for_base(repository: Repository, tree: str, parent: str, message: str
 
 def refuse_if_busy(repository: Repository, base: str) -> None:
     git_in_progress.refuse_on(repository, base)
-    if text := git_in_progress.held_lock(repository, base):
-        raise BoardError(Message("{text} Then try again.", text=text), reason="git_locked")
+    if problem := git_in_progress.held_lock(repository, base):
+        raise BoardError(Message("{problem} Then try again.", problem=problem), reason="git_locked")
 
 
 def refuse_if_in_the_way(repository: Repository, base: str, span: Span) -> None:

@@ -28,15 +28,15 @@ def run(top: Path, *arguments: str, env: Mapping[str, str] | None = None, stdin:
     """Like `git`, for a command that reads or writes a checkout's files."""
     # The line endings that an agent chose are no reason to refuse its work.
     done = attempt(top, "-c", "core.safecrlf=false", *arguments, env=env, stdin=stdin)
-    said = os.fsdecode(done.stderr)
+    stderr = os.fsdecode(done.stderr)
     # Unless a filter is marked as required, git goes on without it, and would store a secret in the clear.
-    if _FAILED.search(said) or (done.returncode and "git-lfs" in said):
+    if _FAILED.search(stderr) or (done.returncode and "git-lfs" in stderr):
         raise GitError(
             Message(
                 "A content filter that the repository's .gitattributes names has failed. {advice} "
-                "Git said: {said}",
-                advice=advice(said),
-                said=shortened(said, 400),
+                "Git said: {output}",
+                advice=advice(stderr),
+                output=shortened(stderr, 400),
             )
         )
     if done.returncode:

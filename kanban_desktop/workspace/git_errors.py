@@ -88,12 +88,15 @@ class GitError(BoardError):
     pass
 
 
-def explained(command: str, said: str) -> GitError:
-    fitting = ((reason, words) for pattern, reason, words in _KNOWN if pattern.search(said))
-    reason, words = next(fitting, ("git_failed", _UNKNOWN))
+def explained(command: str, output: str) -> GitError:
+    fitting = ((reason, explanation) for pattern, reason, explanation in _KNOWN if pattern.search(output))
+    reason, explanation = next(fitting, ("git_failed", _UNKNOWN))
     return GitError(
         Message(
-            "{words} git {command} said: {said}", words=words, command=command, said=shortened(said, 600)
+            "{explanation} git {command} said: {output}",
+            explanation=explanation,
+            command=command,
+            output=shortened(output, 600),
         ),
         reason=reason,
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.store.folder import WORKTREE_MARK
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, literal
@@ -36,25 +36,24 @@ class OperationInProgress(NamedTuple):
 
     @property
     def text(self) -> str:
+        if self.branch:
+            state = Message(
+                "Your `git {command}` on {branch} is in progress in {checkout}.", branch=self.branch
+            )
+        else:
+            state = Message("Your `git {command}` is in progress in {checkout}.")
         if self.command is GitOperation.BISECT:
-            advice = Message("End it with `git bisect reset`")
+            advice = Message("End it with `git bisect reset`.")
         else:
             advice = Message(
-                "Finish it with `git {command} --continue`, or run `git {command} --abort`",
+                "Finish it with `git {command} --continue`, or run `git {command} --abort`.",
                 command=self.command,
             )
-        on_branch = Message(" on {branch}", branch=self.branch) if self.branch else ""
-        return Message(
-            "Your `git {command}`{on_branch} is in progress in {checkout}. {advice}.",
-            command=self.command,
-            on_branch=on_branch,
-            checkout=self.checkout,
-            advice=advice,
-        )
+        return joined(" ", [state.format(command=self.command, checkout=self.checkout), advice])
 
     def refusal(self) -> BoardError:
         return BoardError(
-            Message("{text} Then try again.", text=self.text),
+            Message("{problem} Then try again.", problem=self.text),
             reason="git_in_progress",
             command=self.command.value,
         )
@@ -150,7 +149,7 @@ def held_lock(repository: Repository, branch: str) -> str:
             return ""
         time.sleep(pause_s)
     return Message(
-        "Another git holds {held}, perhaps for a commit that waits in an editor. Let it end "
+        "Another git holds {lock}, perhaps for a commit that waits in an editor. Let it end "
         "or, if no git is running, delete that file.",
-        held=held,
+        lock=held,
     )

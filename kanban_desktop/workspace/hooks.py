@@ -32,7 +32,7 @@ _SCRIPTS = re.compile(
     re.MULTILINE,
 )
 # The subject of the commit that holds a card's tree in a scratch worktree. Its parent is the base.
-_OF_A_CARD = Message("For the checks")
+_CHECK_COMMIT_SUBJECT = "For the checks"
 _LONGEST_S = 24 * 3600
 _COULD_NOT_START = (126, 127)
 
@@ -101,8 +101,9 @@ def _staged(top: Path, base: str, variables: dict[str, str]) -> list[str]:
 def _in_scratch(repository: Repository, top: Path) -> Iterator[dict[str, str]]:
     """Afterwards the worktree is as it was, even if the hook has reformatted files."""
     head, work = git(top, "rev-parse", "HEAD"), git(top, "write-tree")
-    is_of_a_card = git(top, "cat-file", "commit", head).endswith(f"\n\n{_OF_A_CARD}")
-    base = (is_of_a_card and repository.parent_of(head)) or head
+    is_of_a_card = git(top, "cat-file", "commit", head).endswith(f"\n\n{_CHECK_COMMIT_SUBJECT}")
+    parent = repository.parent_of(head) if is_of_a_card else ""
+    base = parent or head
     try:
         git(top, "update-ref", "--no-deref", "HEAD", base)
         for path in _own_files(repository, top, base, _staged(top, base, {})):
@@ -126,7 +127,7 @@ def _in_place(repository: Repository, top: Path) -> Iterator[dict[str, str]]:
         git(top, "reset", "--quiet", "--", literal(repository.board), env=variables)
         if own := _own_files(repository, top, "HEAD", _staged(top, "HEAD", variables)):
             raise BoardError(
-                Message("The hook was not run, since its own files have changed: {own}.", own=some(own))
+                Message("The hook was not run, since its own files have changed: {files}.", files=some(own))
             )
         yield variables
 
@@ -152,7 +153,7 @@ def _with_untracked_hooks(repository: Repository, top: Path) -> Iterator[None]:
 def run_pre_commit(here: Path) -> tuple[int, str]:
     """The base's hook, on the changes in the checkout that has `here`. Returns its exit code and output."""
     if not (repository := Repository.of(here)):
-        raise BoardError(Message("{here} is not in a git repository.", here=here))
+        raise BoardError(Message("{folder} is not in a git repository.", folder=here))
     top = repository.top
     is_scratch = top.name.startswith("scratch.") and (git_files.own_folder(top) / WORKTREE_MARK).exists()
     with ExitStack() as stack:
@@ -160,7 +161,7 @@ def run_pre_commit(here: Path) -> tuple[int, str]:
         has_changes = bool(_staged(top, "HEAD", variables))
         stack.enter_context(_with_untracked_hooks(repository, top))
         if not (words := pre_commit_in(repository, top)):
-            return 0, Message("This clone has no pre-commit hook.\n")
+            return 0, "This clone has no pre-commit hook.\n"
         path = [str(top / "node_modules/.bin"), *environment.folders_in(os.environ.get("PATH", ""))]
         variables |= {"PATH": environment.as_path(path), "GIT_EDITOR": ":"}
         try:

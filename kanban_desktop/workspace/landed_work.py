@@ -68,7 +68,7 @@ class BranchHistory:
             found.update(changed or [(path, b"", facts)])
         return found
 
-    def _shows(self, commit: str, work: str) -> bool:
+    def _has_edits_of(self, commit: str, work: str) -> bool:
         """Whether `commit` has most of the edits that `work` made, in the same files or in renamed ones."""
         before = self._repository.parent_of(work)
         wanted, there = self._edits(before, work), self._edits(before, commit)
@@ -93,7 +93,9 @@ class BranchHistory:
         for place in places:
             if card_id in _CARD.findall(self._commits[place].message):
                 return place
-        return next((place for place in reversed(places) if self._shows(self._commits[place].id, work)), None)
+        return next(
+            (place for place in reversed(places) if self._has_edits_of(self._commits[place].id, work)), None
+        )
 
     def _undoes(self, later: _Commit, work: str, carrier: str) -> bool:
         # A card that replaces another's work was itself reviewed.
@@ -114,15 +116,13 @@ class BranchHistory:
                 return ""
             place = self._successor(work, card_id, self._places.get(fork, len(self._commits)))
         if place is None:
-            return (
-                "" if self._shows(self._tip, work) else Message("was taken off it, as by a reset or a rebase")
-            )
+            if self._has_edits_of(self._tip, work):
+                return ""
+            return Message("was taken off it, as by a reset or a rebase")
         paths, carrier = self._paths(work), self._commits[place].id
         for later in self._commits[:place]:
             if later.paths & paths and self._undoes(later, work, carrier):
-                return (
-                    ""
-                    if self._shows(self._tip, work)
-                    else Message("was reverted by {commit}", commit=later.id[:7])
-                )
+                if self._has_edits_of(self._tip, work):
+                    return ""
+                return Message("was reverted by {commit}", commit=later.id[:7])
         return ""

@@ -38,22 +38,22 @@ class Leftovers(NamedTuple):
         return [one for one in self.worth_keeping if self.reasons[one] not in _NOT_FOR_GIT and one[-1] != "/"]
 
 
-def _sorted_out(
-    sorter: FileClassifier, path: str, skipped: set[str]
+def _classified(
+    classifier: FileClassifier, path: str, skipped: set[str]
 ) -> Iterator[tuple[str, ExclusionReason | None]]:
     """A file or all that is in a folder, without entering a folder that is no work."""
     if path in skipped:
         return
     if not path.endswith("/"):
-        yield sorter.of_file(path) or (path, None)
-    elif found := sorter.of_folder(path[:-1]):
+        yield classifier.of_file(path) or (path, None)
+    elif found := classifier.of_folder(path[:-1]):
         yield found
     else:
         with suppress(OSError):
-            for one in list(os.scandir(sorter.top / path)):
+            for one in list(os.scandir(classifier.top / path)):
                 if one.name != ".git":
                     slash = "/" if one.is_dir(follow_symlinks=False) else ""
-                    yield from _sorted_out(sorter, path + one.name + slash, skipped)
+                    yield from _classified(classifier, path + one.name + slash, skipped)
 
 
 def _hidden_by_person(top: Path, paths: list[str]) -> set[str]:
@@ -68,20 +68,20 @@ def _hidden_by_person(top: Path, paths: list[str]) -> set[str]:
     }
 
 
-def _by_hand(
-    sorter: FileClassifier, path: str, hidden_as: ExclusionReason
+def _handwritten(
+    classifier: FileClassifier, path: str, hidden_as: ExclusionReason
 ) -> Iterator[tuple[str, ExclusionReason]]:
     """Of what git ignores, that which no tool seems to have made."""
     if excluded_files.is_noise(path):
         return
     if (
         path.endswith("/")
-        and not sorter.of_folder(path[:-1])
-        and excluded_files.is_crowded(sorter.top / path)
+        and not classifier.of_folder(path[:-1])
+        and excluded_files.is_crowded(classifier.top / path)
     ):
         yield path, ExclusionReason.OUTPUT if excluded_files.may_be_made(path[:-1]) else hidden_as
         return
-    for found, reason in _sorted_out(sorter, path, set()):
+    for found, reason in _classified(classifier, path, set()):
         if reason is ExclusionReason.CROWDED:
             yield found, ExclusionReason.OUTPUT
         elif reason not in _REPLACEABLE and not excluded_files.is_noise(found):
@@ -89,13 +89,13 @@ def _by_hand(
 
 
 def _in_submodules(
-    sorter: FileClassifier, submodules: list[SubmoduleWork]
+    classifier: FileClassifier, submodules: list[SubmoduleWork]
 ) -> Iterator[tuple[str, ExclusionReason]]:
     for one in submodules:
         for path in one.ignored:
-            yield from _by_hand(sorter, path, ExclusionReason.IGNORED_BY_PROJECT)
+            yield from _handwritten(classifier, path, ExclusionReason.IGNORED_BY_PROJECT)
         for path in one.files:
-            for found, reason in _sorted_out(sorter, path, set()):
+            for found, reason in _classified(classifier, path, set()):
                 # The submodule may well track a file that looks like a tool's.
                 is_dropped = reason in _REPLACEABLE and path not in one.edited
                 if reason in _NOT_FOR_GIT or reason is ExclusionReason.SUPPLIED:
@@ -127,7 +127,7 @@ def note_supplied(top: Path, paths: Iterable[str]) -> None:
 
 
 def in_worktree(checkout: Checkout) -> Leftovers:
-    top, sorter, board = checkout.top, checkout.sorter(), {checkout.repository.board}
+    top, classifier, board = checkout.top, checkout.classifier(), {checkout.repository.board}
     flags = ("--porcelain", "-z", "-unormal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     status = [
         one
@@ -139,12 +139,12 @@ def in_worktree(checkout: Checkout) -> Leftovers:
     skipped = {*ignored, f"{checkout.repository.board}/", *(f"{one.path}/" for one in submodules)}
     found: dict[str, ExclusionReason] = {}
     for path in [*(one[3:] for one in status if one.startswith("??")), *checkout.staged_new()]:
-        found |= {one: reason for one, reason in _sorted_out(sorter, path, skipped) if reason}
+        found |= {one: reason for one, reason in _classified(classifier, path, skipped) if reason}
     personal = _hidden_by_person(top, ignored)
     for path in ignored:
         reason = ExclusionReason.IGNORED_BY_PERSON if path in personal else ExclusionReason.IGNORED_BY_PROJECT
-        found.update(_by_hand(sorter, path, reason))
-    found.update(_in_submodules(sorter, submodules))
+        found.update(_handwritten(classifier, path, reason))
+    found.update(_in_submodules(classifier, submodules))
     supplied = _supplied(top)
     reasons: dict[str, ExclusionReason] = {
         path: reason

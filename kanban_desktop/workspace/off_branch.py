@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.workspace import git_files
@@ -40,16 +40,22 @@ class OffBranch(NamedTuple):
 
     @property
     def text(self) -> str:
-        if self.kind is OffBranchKind.BRANCH:
-            return Message("on the branch {branch}", branch=self.branch)
-        if self.kind is OffBranchKind.DETACHED:
-            return Message("on the commit {commit}", commit=self.head[:7])
-        if self.kind is OffBranchKind.RESET:
-            return Message("reset to {commit}, which is not the card's commit", commit=self.head[:7])
-        return Message("in the middle of a {kind}", kind=self.kind)
+        match self.kind:
+            case OffBranchKind.BRANCH:
+                return Message("on the branch {branch}", branch=self.branch)
+            case OffBranchKind.DETACHED:
+                return Message("on the commit {commit}", commit=self.head[:7])
+            case OffBranchKind.RESET:
+                return Message("reset to {commit}, which is not the card's commit", commit=self.head[:7])
+            case OffBranchKind.REBASE:
+                return Message("in the middle of a rebase")
+            case OffBranchKind.BISECT:
+                return Message("in the middle of a bisect")
+            case _:
+                assert_never(self.kind)
 
 
-def _answer(top: Path, *arguments: str) -> str:
+def _git_output(top: Path, *arguments: str) -> str:
     return attempt(top, *arguments).stdout.decode("utf-8", "replace").strip()
 
 
@@ -59,24 +65,26 @@ def away_from(top: Path, ref: str) -> OffBranch | None:
     with suppress(OSError):
         if not kind and (own / "HEAD").read_bytes().strip() == f"ref: {ref}".encode():
             return None
-    if (on := _answer(top, "symbolic-ref", "--quiet", "HEAD")) == ref and not kind:
+    if (on := _git_output(top, "symbolic-ref", "--quiet", "HEAD")) == ref and not kind:
         return None
     kind = kind or (OffBranchKind.BRANCH if on else OffBranchKind.DETACHED)
     return OffBranch(
-        kind, _answer(top, "rev-parse", "--verify", "-q", "HEAD"), on.removeprefix("refs/heads/")
+        kind, _git_output(top, "rev-parse", "--verify", "-q", "HEAD"), on.removeprefix("refs/heads/")
     )
 
 
-def _steps(top: Path) -> list[tuple[str, str]]:
+def _reflog(top: Path) -> list[tuple[str, str]]:
     """Each commit that the worktree has been on, and how it got there."""
-    log = _answer(top, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+    log = _git_output(top, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
     return [line.partition(" ")[::2] for line in log.splitlines()]
 
 
 def _foreign(top: Path, head: str, known: Sequence[str]) -> set[str]:
     """The commits beyond those known that were not made in this worktree."""
     beyond = set(git(top, "rev-list", "--first-parent", head, "--not", *known, "--").split())
-    return beyond and beyond - {commit for commit, action in _steps(top) if not _ONLY_MOVES.match(action)}
+    if not beyond:
+        return set()
+    return beyond - {commit for commit, action in _reflog(top) if not _ONLY_MOVES.match(action)}
 
 
 def was_reset(top: Path, head: str, known: Sequence[str]) -> bool:
@@ -84,7 +92,7 @@ def was_reset(top: Path, head: str, known: Sequence[str]) -> bool:
         return False
     # The app's own commits are followed by a reset to HEAD.
     jumps = re.compile(r"checkout:|branch: Reset|reset: (?!moving to HEAD$)")
-    return any(commit in foreign and jumps.match(action) for commit, action in _steps(top))
+    return any(commit in foreign and jumps.match(action) for commit, action in _reflog(top))
 
 
 def only_goes_on(top: Path, stray: OffBranch, tip: str, bases: Sequence[str]) -> bool:

@@ -6,13 +6,14 @@ import re
 import shlex
 import unicodedata
 from collections import Counter
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
 from kanban_desktop.model.errors import UnreadableError, UsageError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.settings.kinds import is_inside, split_words
 from kanban_desktop.store import disk
@@ -34,15 +35,19 @@ def _as_meant(criterion: str) -> str:
     return "".join(unicodedata.normalize("NFKC", criterion).casefold().split()).rstrip(".。")
 
 
+def _first_repeated(names: list[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
 def _inside(path: str) -> str:
     if not is_inside(path):
-        raise ValueError("must be a folder inside the project")
+        raise ValueError(Message("must be a folder inside the project"))
     return path
 
 
 def _words(text: str) -> str:
     if not one_line(text):
-        raise ValueError("must not be empty")
+        raise ValueError(Message("must not be empty"))
     return one_line(text)
 
 
@@ -102,7 +107,9 @@ class Command(_Part):
     @property
     def text(self) -> str:
         """What a person approves."""
-        return self.line + (f"  (in {self.cwd})" if self.cwd else "")
+        return (
+            Message("{command}  (in {folder})", command=self.line, folder=self.cwd) if self.cwd else self.line
+        )
 
     @property
     def proves(self) -> bool:
@@ -134,11 +141,12 @@ class Profile(_Part):
     @model_validator(mode="after")
     def _fits_together(self) -> Self:
         ids = [command.id for command in self._offered()]
-        for what, names in (("command", ids), ("criterion", [one.text for one in self.criteria])):
-            for name in (name for name, count in Counter(names).items() if count > 1):
-                raise ValueError(f"the {what} {quoted(name)} is listed twice")
-        for name in (name for name in self._named() if name not in ids):
-            raise ValueError(f"no command has the id {quoted(name)}")
+        if (name := _first_repeated(ids)) is not None:
+            raise ValueError(Message("the command {name} is listed twice", name=quoted(name)))
+        if (name := _first_repeated([criterion.text for criterion in self.criteria])) is not None:
+            raise ValueError(Message("the criterion {name} is listed twice", name=quoted(name)))
+        if unknown := [name for name in self._named() if name not in ids]:
+            raise ValueError(Message("no command has the id {name}", name=quoted(unknown[0])))
         return self
 
     def _named(self) -> list[str]:
@@ -159,7 +167,8 @@ class Profile(_Part):
     def to_run(self) -> list[Command]:
         """All of its own commands. Of MWNN Kanban's built-in ones, those that it names."""
         named = self._named()
-        named += ["compile-tests"] * ("focused-tests" in named)
+        if "focused-tests" in named:
+            named.append("compile-tests")
         return [one for one in self._offered() if self.commands is not None or one.id in named]
 
     def mapping(self, criterion: str) -> CriterionMapping | None:
@@ -182,15 +191,17 @@ class Profile(_Part):
         return hashlib.sha256(self.as_text().encode()).hexdigest()
 
 
+def _fault(error: Mapping[str, Any]) -> str:
+    key = ".".join(map(str, error["loc"]))
+    reason = str(error["ctx"]["error"] if error["type"] == "value_error" else error["msg"])
+    return f"`{key}`: " + reason if key else reason
+
+
 def parse(text: str) -> Profile:
     try:
         return Profile.model_validate_json(text.removeprefix("\ufeff"))
     except ValidationError as invalid:
-        faults = (
-            (".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, "))
-            for error in invalid.errors()[:3]
-        )
-        raise UsageError("; ".join(f"`{key}`: {why}" if key else why for key, why in faults)) from None
+        raise UsageError(joined("; ", map(_fault, invalid.errors()[:3]))) from None
 
 
 def read(folder: BoardFolder) -> Profile | None:
@@ -200,7 +211,7 @@ def read(folder: BoardFolder) -> Profile | None:
         return None
     except (UnreadableError, UsageError) as error:
         raise UnreadableError(
-            Message(".mwnn/{profile} cannot be read: {error}.", profile=folder.profile.name, error=error)
+            Message(".mwnn/{file} cannot be read: {error}.", file=folder.profile.name, error=error)
         ) from error
 
 

@@ -22,7 +22,7 @@ from kanban_desktop.workspace.git import GitError, attempt, failure, git
 # As in Ubuntu 22.04.
 OLDEST_GIT = (2, 34)
 _COMMIT = re.compile(r"[0-9a-f]{7,64}")
-_STAND_IN = {"NAME": "Kanban Desktop", "EMAIL": "kanban@localhost"}
+_FALLBACK_IDENTITY = {"NAME": "Kanban Desktop", "EMAIL": "kanban@localhost"}
 
 
 @cache
@@ -56,7 +56,7 @@ def lock_file(path: Path, name: str) -> FileLock:
 
 
 @lru_cache(maxsize=8)
-def _answers_of(_common: Path) -> dict[str, str]:
+def _cache_of(_common: Path) -> dict[str, str]:
     return {}
 
 
@@ -87,9 +87,9 @@ class Repository:
         return cls(project, Path(top), (project / common).resolve(), prefix)
 
     @property
-    def _known(self) -> dict[str, str]:
+    def _cache(self) -> dict[str, str]:
         """What follows from commits' ids alone never changes, so git is asked once."""
-        return _answers_of(self.common)
+        return _cache_of(self.common)
 
     @property
     def board(self) -> str:
@@ -105,7 +105,9 @@ class Repository:
         if not attempt(self.top, "var", "GIT_COMMITTER_IDENT").returncode:
             return {}
         return {
-            f"GIT_{who}_{key}": value for who in ("AUTHOR", "COMMITTER") for key, value in _STAND_IN.items()
+            f"GIT_{who}_{key}": value
+            for who in ("AUTHOR", "COMMITTER")
+            for key, value in _FALLBACK_IDENTITY.items()
         }
 
     @contextmanager
@@ -119,19 +121,19 @@ class Repository:
         finally:
             lock.release()
 
-    def _answer(self, *arguments: str) -> str:
+    def _git_output(self, *arguments: str) -> str:
         return os.fsdecode(attempt(self.top, *arguments).stdout).strip()
 
     def resolve(self, name: str) -> str:
         """The object that it names, or nothing."""
         if (target := git_files.target_of(self.common, name)) is not None:
             return target
-        return self._answer("rev-parse", "--verify", "--quiet", "--end-of-options", name)
+        return self._git_output("rev-parse", "--verify", "--quiet", "--end-of-options", name)
 
     def _part_of(self, commit: str, suffix: str) -> str:
         if not (commit := commit if git_files.OBJECT_ID.fullmatch(commit) else self.resolve(commit)):
             return ""
-        known = self._known
+        known = self._cache
         if not known.get(name := commit + suffix):
             known[name] = self.resolve(name)
         return known[name]
@@ -145,13 +147,13 @@ class Repository:
         return bool(self.resolve(f"HEAD:{self.prefix}"))
 
     def current_branch(self) -> str:
-        return self._answer("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
+        return self._git_output("symbolic-ref", "--quiet", "HEAD").removeprefix("refs/heads/")
 
     def tip_of(self, base: str) -> str:
         """`base` comes from a card's file, so it must be a branch and no expression."""
         ref = f"refs/heads/{base}"
         if (tip := git_files.target_of(self.common, ref)) is None:
-            tip = self._answer("show-ref", "--verify", "--hash", ref)
+            tip = self._git_output("show-ref", "--verify", "--hash", ref)
         if tip:
             return tip
         raise BoardError(
@@ -170,7 +172,7 @@ class Repository:
 
     def merge_base(self, *commits: str) -> str:
         """Of commits given by their ids."""
-        known = self._known
+        known = self._cache
         if (question := " ".join(commits)) not in known:
             known[question] = git(self.top, "merge-base", *commits)
         return known[question]
@@ -185,7 +187,7 @@ class Repository:
 
     def commit(self, tree: str, parents: Sequence[str], message: str, *, sign: bool = False) -> str:
         flags = [flag for parent in dict.fromkeys(parents) if parent for flag in ("-p", parent)]
-        signs = sign and self._answer("config", "--type=bool", "commit.gpgSign") == "true"
+        signs = sign and self._git_output("config", "--type=bool", "commit.gpgSign") == "true"
         arguments = ("commit-tree", "-S" if signs else "--no-gpg-sign", *flags, tree)
         return git(self.top, *arguments, env=self.identity, stdin=f"{message}\n".encode())
 

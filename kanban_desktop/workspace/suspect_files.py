@@ -39,7 +39,7 @@ def _of_tracked(checkout: Checkout, path: str, mode: str, old_blob: str) -> Susp
 
 
 def _found(checkout: Checkout, span: Span) -> Iterator[tuple[Suspicion, str]]:
-    top, sorter = checkout.top, checkout.sorter()
+    top, classifier = checkout.top, checkout.classifier()
     parts = entries(git(top, "diff-tree", "-r", "-z", "--diff-filter=AMT", *span))
     changed, new = dict(zip(parts[1::2], parts[::2], strict=True)), list[str]()
     if not changed:
@@ -47,9 +47,9 @@ def _found(checkout: Checkout, span: Span) -> Iterator[tuple[Suspicion, str]]:
     for path, facts in changed.items():
         _, mode, old_blob, _, status = facts.split()
         if status != "A":
-            if doubt := _of_tracked(checkout, path, mode, old_blob):
-                yield doubt, path
-        elif folder := sorter.doubtful_folder(path):
+            if suspicion := _of_tracked(checkout, path, mode, old_blob):
+                yield suspicion, path
+        elif folder := classifier.doubtful_folder(path):
             yield Suspicion.MAYBE_MADE, folder
         else:
             new.append(path)
@@ -64,7 +64,7 @@ def _found(checkout: Checkout, span: Span) -> Iterator[tuple[Suspicion, str]]:
 def about(checkout: Checkout, span: Span) -> dict[Suspicion, list[str]]:
     """A folder's path ends in a slash."""
     found: dict[Suspicion, list[str]] = {}
-    for doubt, path in sorted(set(_found(checkout, span))):
+    for suspicion, path in sorted(set(_found(checkout, span))):
         if path.removesuffix("/") not in checkout.counted:
-            found.setdefault(doubt, []).append(path)
+            found.setdefault(suspicion, []).append(path)
     return found

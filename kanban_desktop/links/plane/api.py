@@ -59,13 +59,15 @@ class PlaneApi:
             if answer.status != 429:
                 break
             self._memory["resume_at"] = time.time() + min(answer.retry_after or WINDOW_S, 3600)
-        said = shortened(_words(answer.body), 200)
-        if answer.status == 401 or (answer.status == 403 and "token" in said):
+        detail = shortened(_words(answer.body), 200)
+        if answer.status == 401 or (answer.status == 403 and "token" in detail):
             raise AuthError(Message("Plane has rejected the token."))
         if answer.status < 300 or answer.status in allowing:
             return answer
         kind = BoardError if answer.status in (400, 403, 404, 409) else OfflineError
-        raise kind(Message("Plane replied with error {status}: {said}", status=answer.status, said=said))
+        raise kind(
+            Message("Plane replied with error {status}: {detail}", status=answer.status, detail=detail)
+        )
 
     def pages(self, path: str, **query: Any) -> Iterator[Any]:
         cursor: dict[str, Any] = {}

@@ -16,7 +16,7 @@ from kanban_desktop.model.text import one_line, printable, quoted
 Json = dict[str, Any]
 _STATUS_OF_GROUP = {"started": "doing", "completed": "done", "cancelled": "cancelled"}
 _GROUP_OF_STATUS = {"backlog": "backlog", "done": "completed", "cancelled": "cancelled"}
-_KEPT_S = 600
+_CACHED_S = 600
 
 
 class PlaneCatalog:
@@ -24,14 +24,14 @@ class PlaneCatalog:
         """`workspace` is its path, and `named` the link's own names for states."""
         self._api, self._workspace, self._named, self._memory = api, workspace, named, memory
 
-    def _kept(self, name: str, read: Callable[[], Any], *, afresh: bool = False) -> Any:
+    def _cached(self, name: str, read: Callable[[], Any], *, afresh: bool = False) -> Any:
         at, value = self._memory.get(name, (0, None))
-        if afresh or not 0 <= time.time() - at < _KEPT_S:
+        if afresh or not 0 <= time.time() - at < _CACHED_S:
             self._memory[name] = time.time(), (value := read())
         return value
 
     def me(self) -> str:
-        return str(self._kept("me", lambda: self._api.ask("GET", "users/me").body["id"]))
+        return str(self._cached("me", lambda: self._api.ask("GET", "users/me").body["id"]))
 
     def projects(self, *, afresh: bool = False) -> dict[str, str]:
         """id -> identifier. The list has those that I have not joined, too."""
@@ -42,14 +42,14 @@ class PlaneCatalog:
                 one["id"]: one["identifier"] for one in found if one["is_member"] and not one["archived_at"]
             }
 
-        return dict(self._kept("projects", read, afresh=afresh))
+        return dict(self._cached("projects", read, afresh=afresh))
 
     def _states(self, project: str, *, afresh: bool = False) -> list[Json]:
         def read() -> list[Json]:
             found = self._api.pages(f"{self._workspace}/projects/{project}/states")
             return [{key: one[key] for key in ("id", "name", "group")} for one in found]
 
-        return list(self._kept(f"states {project}", read, afresh=afresh))
+        return list(self._cached(f"states {project}", read, afresh=afresh))
 
     def name_of(self, project: str, status: str) -> str:
         named = self._named
@@ -74,8 +74,8 @@ class PlaneCatalog:
         name = self.name_of(project, status) if status in USUAL_STATES else status
         raise BoardError(
             Message(
-                "The project {projects} has no state {name}.",
-                projects=self.projects().get(project),
+                "The project {project} has no state {name}.",
+                project=self.projects().get(project),
                 name=quoted(name),
             )
         )
@@ -94,4 +94,4 @@ class PlaneCatalog:
             members = self._api.ask("GET", f"{self._workspace}/projects/{project}/members").body
             return {one["id"]: one_line(printable(one["display_name"])) for one in members}
 
-        return dict(self._kept(f"members {project}", read))
+        return dict(self._cached(f"members {project}", read))

@@ -92,7 +92,8 @@ def of_post(post: TicketPost, mentioned: str) -> str:
         return _paragraph(f"{post.who}: {post.text}")
     entity = f'entity_name="user_mention" entity_identifier="{escape(mentioned)}"'
     mention = f"<mention-component {entity}></mention-component>"
-    return "".join(_report(post)) + f"<p>cc {mention}</p>" * bool(mentioned)
+    report = "".join(_report(post))
+    return f"{report}<p>cc {mention}</p>" if mentioned else report
 
 
 def of_place(ahead: int, durations: Sequence[int]) -> str:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 from kanban_desktop.links.http import LinkHttp
-from kanban_desktop.links.link import USUAL_STATES, USUAL_URLS, Link
+from kanban_desktop.links.link import USUAL_STATES, USUAL_URLS, Link, LinkKind
 from kanban_desktop.links.plane import comments
 from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.links.plane.catalog import Json, PlaneCatalog
@@ -30,10 +30,15 @@ class PlaneConnector(Connector):
     fields = ("title", "description", "priority", "status")
     posts = ("implemented", "blocked", "review", "note", "answered", "sent_back")
 
-    def __init__(self, link: Link, http: LinkHttp, ledger: SyncState) -> None:
-        self._link, self._ledger, self._memory, self._records = link, ledger, ledger.memory, ledger.by_ticket
-        self._api, self._workspace = PlaneApi(http, ledger.memory), f"workspaces/{link.workspace}"
-        self._catalog = PlaneCatalog(self._api, self._workspace, link.states, ledger.memory)
+    def __init__(self, link: Link, http: LinkHttp, sync_state: SyncState) -> None:
+        self._link, self._sync_state, self._memory, self._records = (
+            link,
+            sync_state,
+            sync_state.memory,
+            sync_state.by_ticket,
+        )
+        self._api, self._workspace = PlaneApi(http, sync_state.memory), f"workspaces/{link.workspace}"
+        self._catalog = PlaneCatalog(self._api, self._workspace, link.states, sync_state.memory)
 
     def _path(self, ticket_id: str) -> str:
         project, _, item = ticket_id.partition("/")
@@ -47,11 +52,11 @@ class PlaneConnector(Connector):
             "description": _markdown(item["description_html"]),
             "priority": _PRIORITIES.index(item["priority"]) if item["priority"] in _PRIORITIES else 4,
             "status": status,
-            "holder": Message("someone in Plane") * (status == "doing" and not is_ours),
+            "holder": "someone in Plane" if status == "doing" and not is_ours else "",
         }
         key = one_line(f"{self._catalog.projects().get(item['project'])}-{item['sequence_id']}")
-        site = "https://app.plane.so" if self._link.url == USUAL_URLS["plane"] else self._link.url
-        url = f"{site}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
+        app_url = "https://app.plane.so" if self._link.url == USUAL_URLS[LinkKind.PLANE] else self._link.url
+        url = f"{app_url}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
         return Ticket(ticket_id, key, fields, url, source=item)
 
     def test(self) -> str:
@@ -67,8 +72,8 @@ class PlaneConnector(Connector):
                 )
             ) from error
         return Message(
-            "Connected as {display_name}, with {projects}.",
-            display_name=one_line(me["display_name"]),
+            "Connected as {name}, with {projects}.",
+            name=one_line(me["display_name"]),
             projects=counted(len(projects), "project", "projects"),
         )
 
@@ -127,8 +132,8 @@ class PlaneConnector(Connector):
         if outgoing.changes.get("status") in ("review", "blocked") and (
             record := self._records.get(ticket.id)
         ):
-            now = round(time.time() * 1000)
-            took = [now - began for began in filter(None, [record.notes.pop("claimed_at", None)])]
+            began = record.notes.pop("claimed_at", None)
+            took = [round(time.time() * 1000) - began] if began else []
             self._memory["durations"] = [*self._memory.get("durations", ()), *took][-3:]
         if not outgoing.changes:
             return ticket
@@ -137,7 +142,9 @@ class PlaneConnector(Connector):
             body["description_html"] += comments.pictures_in(item["description_html"])
         written = self._ticket(self._api.ask("PATCH", path, body).body)
         # What else has changed since it was read is not agreed, and is left for the next round to find.
-        names = [*outgoing.changes, *["holder"] * ("status" in outgoing.changes)]
+        names = list(outgoing.changes)
+        if "status" in names:
+            names.append("holder")
         return written._replace(fields=ticket.fields | {name: written.fields[name] for name in names})
 
     def claim(self, ticket: Ticket) -> Ticket:
@@ -155,7 +162,7 @@ class PlaneConnector(Connector):
             body = self._body(project, fields | {"status": "todo"}) | own
             made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
             return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
-        raise BoardError(Message("You are in no project {where}.", where=quoted(record.where)))
+        raise BoardError(Message("You are in no project {name}.", name=quoted(record.where)))
 
     def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
         card: str | None = ticket.source["external_id"]
@@ -168,7 +175,7 @@ class PlaneConnector(Connector):
             if one["external_source"] == SOURCE and str(one["external_id"]).startswith("decision:"):
                 found, is_answered = [reply._replace(answers=False) for reply in found], True
             elif one["external_source"] != SOURCE and (text := comments.as_markdown(one["comment_html"])):
-                author = self._catalog.names(ticket.source["project"]).get(one["actor"], Message("Someone"))
+                author = self._catalog.names(ticket.source["project"]).get(one["actor"], "Someone")
                 found.append(TicketReply(str(one["id"]), author, text, is_answered))
         return found
 
@@ -191,23 +198,23 @@ class PlaneConnector(Connector):
             comment = record.notes["queued"][0] or self._comment(record.ticket, name, "<p></p>")[0]
             self._api.ask("DELETE", f"{path}/{comment}", allowing=(403, 404))
             del record.notes["queued"]
-            self._ledger.save(record)
+            self._sync_state.save(record)
 
-    def _tell_place(self, record: SyncRecord, html: str) -> None:
-        comment, told = record.notes.get("queued", ("", ""))
-        if told == html:
+    def _post_queue_place(self, record: SyncRecord, html: str) -> None:
+        comment, posted = record.notes.get("queued", ("", ""))
+        if posted == html:
             return
         is_old = bool(comment)
         if not comment:
             record.notes["queued"] = "", ""
-            self._ledger.save(record)
+            self._sync_state.save(record)
             comment, is_old = self._comment(record.ticket, f"queue:{record.ticket}", html)
         path = f"{self._path(record.ticket)}/comments/{comment}"
         is_gone = (
             is_old and self._api.ask("PATCH", path, {"comment_html": html}, allowing=(404,)).status == 404
         )
         record.notes["queued"] = ("", "") if is_gone else (comment, html)
-        self._ledger.save(record)
+        self._sync_state.save(record)
 
     def tend(self, tickets: Sequence[Ticket]) -> None:
         """The front of the queue first. What the rate limit leaves undone, a later round does."""
@@ -219,7 +226,7 @@ class PlaneConnector(Connector):
                 return
             try:
                 if ticket_id in places:
-                    self._tell_place(
+                    self._post_queue_place(
                         self._records[ticket_id],
                         comments.of_place(places[ticket_id], self._memory.get("durations", ())),
                     )
@@ -230,4 +237,4 @@ class PlaneConnector(Connector):
                     raise
                 # Its ticket has gone.
                 self._records[ticket_id].notes.pop("queued", None)
-                self._ledger.save(self._records[ticket_id])
+                self._sync_state.save(self._records[ticket_id])

@@ -114,7 +114,7 @@ class VikingApi:
             "mode": "replace",
             "expected_sha256": hashlib.sha256(was.encode()).hexdigest(),
         }
-        operations = [{"uri": archive, "content": entry, "mode": mode}] * bool(entry) + [task]
+        operations = [{"uri": archive, "content": entry, "mode": mode}, task] if entry else [task]
         # The first version that can swap cannot defer.
         for indexes in dict.fromkeys((index, True)) if self.can_swap else ():
             try:

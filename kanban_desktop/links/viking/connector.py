@@ -41,14 +41,12 @@ _THEIRS = {
     "blocked": "needs_user",
     "review": "needs_user",
 }
-_REVIEW = Message(
-    "The work is finished, and waits for a person's review. Accept it, or say what should change."
-)
+_REVIEW = "The work is finished, and waits for a person's review. Accept it, or say what should change."
 _SECTION_OF = {"description": "Context", "criteria": "Goal"}
 _DECISIONS = {
     "answered": "answered",
-    "sent_back": Message("asked for changes"),
-    "cancelled": Message("cancelled it"),
+    "sent_back": "asked for changes",
+    "cancelled": "cancelled it",
 }
 
 
@@ -64,10 +62,10 @@ class VikingConnector(Connector):
     fields = ("title", "description", "criteria", "status")
     posts = ("implemented", "blocked", "review", "handoff", "note", "checked", "landed", *_DECISIONS)
 
-    def __init__(self, link: Link, http: LinkHttp, ledger: SyncState) -> None:
-        self._link, self._ledger, self._api = link, ledger, VikingApi(http)
+    def __init__(self, link: Link, http: LinkHttp, sync_state: SyncState) -> None:
+        self._link, self._sync_state, self._api = link, sync_state, VikingApi(http)
         # Two boards on one computer must not pass for one agent.
-        own = f"kanban-{id_from(str(ledger.home))[:4]}@{socket.gethostname()}"
+        own = f"kanban-{id_from(str(sync_state.home))[:4]}@{socket.gethostname()}"
         self._agent = os.environ.get("OV_KANBAN_AGENT", "").strip() or own
 
     @cached_property
@@ -110,10 +108,10 @@ class VikingConnector(Connector):
             "title": task.value("title") or ticket_id,
             **{name: task.section(section) for name, section in _SECTION_OF.items()},
             "status": _OURS.get(status, "backlog"),
-            "holder": owner * is_held,
-            "handoff": [known, task.section(Message("Next"))],
+            "holder": owner if is_held else "",
+            "handoff": [known, task.section("Next")],
         }
-        question = task.section(Message("Questions") if status == "needs_user" else Message("Next"))
+        question = task.section("Questions" if status == "needs_user" else "Next")
         wants_heartbeat = status == "in_progress" and owner == self._agent and age > _HEARTBEAT_S
         return Ticket(ticket_id, ticket_id, fields, "", question, text, wants_heartbeat)
 
@@ -155,18 +153,16 @@ class VikingConnector(Connector):
         moment = local(at) if at else datetime.now()
         task.add("Log", f"{moment:%Y-%m-%dT%H:%M} {self._agent}: {text}")
 
-    def _tell(self, task: TaskFile, post: TicketPost) -> None:
+    def _add_post(self, task: TaskFile, post: TicketPost) -> None:
         parts, first = post.parts, shortened(post.text.partition("\n\n")[0], 300)
         if post.kind in _DECISIONS:
             task.add(
                 "Decisions", f"{local(post.at):%Y-%m-%d}: {post.text} — {post.who} {_DECISIONS[post.kind]}"
             )
         elif post.kind == "handoff" and parts.get("next_step"):
-            task.set_section(Message("Next"), _steps(parts["next_step"].split("\n")))
+            task.set_section("Next", _steps(parts["next_step"].split("\n")))
         elif post.kind == "implemented":
-            task.set_section(
-                Message("Next"), _steps([*parts.get("next_steps", ()), Message("Review the work")])
-            )
+            task.set_section("Next", _steps([*parts.get("next_steps", ()), "Review the work"]))
             if evidence := parts.get("evidence"):
                 task.add("Progress", f"{first} — by {post.who}'s account: {shortened(evidence[0], 200)}")
         elif post.kind in ("checked", "landed"):
@@ -180,22 +176,21 @@ class VikingConnector(Connector):
 
     def _set_status(self, task: TaskFile, status: str, questions: list[str]) -> None:
         task.set_value("status", _THEIRS.get(status, status))
-        task.set_value("owner", self._agent * (status == "doing"))
-        asked = questions if status == "blocked" else [_REVIEW] * (status == "review")
-        task.set_section(Message("Questions"), "\n".join(f"- {one}" for one in asked))
+        task.set_value("owner", self._agent if status == "doing" else "")
+        asked = {"blocked": questions, "review": [_REVIEW]}.get(status, [])
+        task.set_section("Questions", "\n".join(f"- {one}" for one in asked))
         if status == "done":
             # A person has accepted it, and the protocol has no done task with an open box.
             goal = task.section("Goal")
             task.set_section("Goal", criteria.ticked(goal, range(1, len(criteria.listed(goal)) + 1)))
-            task.set_section(Message("Next"), "")
+            task.set_section("Next", "")
 
     def _write(self, ticket: Ticket, task: TaskFile, *, index: bool = True) -> Ticket:
         was, now = TaskFile(ticket.source).value("status"), task.value("status")
         task.set_value("updated", stamp := _stamp())
         task.fold_log()
-        parts = [f"{was} -> {now}"] * (was != now) + [
-            f"{name}:\n" + "\n".join(lines) for name, lines in task.folded.items()
-        ]
+        parts = [f"{was} -> {now}"] if was != now else []
+        parts += [f"{name}:\n" + "\n".join(lines) for name, lines in task.folded.items()]
         entry = f"\n### {stamp} {self._agent}\n" + "\n\n".join(parts) + "\n" if parts else ""
         self._api.replace(
             self._uri(ticket.id), ticket.source, task.text(), self._archive(ticket.id), entry, index=index
@@ -212,11 +207,13 @@ class VikingConnector(Connector):
                 )
             )
         task, changes = TaskFile(ticket.source), outgoing.changes
-        told = ticket.source + (self._api.read(self._archive(ticket.id)) or "" if outgoing.posts else "")
-        for post in (post for post in outgoing.posts if f"[{post.id}]" not in told):
-            self._tell(task, post)
+        written = ticket.source
+        if outgoing.posts:
+            written += self._api.read(self._archive(ticket.id)) or ""
+        for post in (post for post in outgoing.posts if f"[{post.id}]" not in written):
+            self._add_post(task, post)
         if "title" in changes:
-            task.fold(Message("Title"), [task.value("title")])
+            task.fold("Title", [task.value("title")])
             task.set_value("title", changes["title"])
         for name in changes.keys() & _SECTION_OF:
             task.set_section(_SECTION_OF[name], changes[name])
@@ -245,7 +242,7 @@ class VikingConnector(Connector):
         name = record.notes.setdefault(
             "name", f"{local(record.since):%Y-%m-%d}-{slug[:40] or 'task'}-{id_from(record.card)[:6]}"
         )
-        self._ledger.save(record)
+        self._sync_state.save(record)
         if made := self.fetch(ticket_id := f"{record.where}/{name}"):
             return made
         task = TaskFile.blank()
@@ -260,7 +257,7 @@ class VikingConnector(Connector):
         for field, section in _SECTION_OF.items():
             task.set_section(section, fields[field])
         task.set_section(
-            Message("Next"),
+            "Next",
             _steps([item.text for item in criteria.listed(fields["criteria"])][:1] or [fields["title"]]),
         )
         task.set_section("Log", f"Earlier entries are in archive/{name}.md.")

@@ -63,7 +63,8 @@ class TaskFile:
         staying, leaving = Counter(_BOX.sub("", line) for line in text.split("\n")), []
         for line in self._sections.get(name, "").split("\n"):
             staying[bare := _BOX.sub("", line)] -= 1
-            leaving += [line] * (staying[bare] < 0)
+            if staying[bare] < 0:
+                leaving.append(line)
         self.fold(name, leaving)
         self._sections[name] = text
 

@@ -1,1 +1,1 @@
-"""A reader for each form in which results arrive. All give a `Run`."""
+"""A reader for each form in which results arrive. All give a `RunnerRun`."""

@@ -162,7 +162,7 @@ class CargoReader:
     def _entry(self, program: _Program, name: str) -> RunnerEntry:
         outcome, message = program.outcomes[name], ""
         if outcome is None:
-            message = "\n".join([UNFINISHED, *program.output[""]])
+            message = UNFINISHED + "".join(f"\n{line}" for line in program.output[""])
         elif outcome is CaseOutcome.FAILED:
             # With --nocapture no output is told apart.
             message = _THREAD_NUMBER.sub("", "\n".join(program.output.get(name) or program.output[""]))

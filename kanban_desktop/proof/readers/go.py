@@ -159,7 +159,7 @@ def _entries(name: str, package: _Package, folder: str) -> list[RunnerEntry]:
     for test, outcome in package.tests().items():
         function = test.partition("/")[0]
         message = package.message(test) if outcome is not CaseOutcome.PASSED else ""
-        message = message if outcome else f"{UNFINISHED}\n{message}"
+        message = message if outcome else UNFINISHED + f"\n{message}"
         prefix = "" if folder else f"{name}."
         entries.append(
             RunnerEntry(

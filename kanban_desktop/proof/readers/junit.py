@@ -40,7 +40,12 @@ def _file(cwd: Path, *candidates: str | None) -> str:
 
 def _entry(case: _Case, suite: _Suite, cwd: Path) -> RunnerEntry:
     faults = [one for one in case.result if isinstance(one, Failure | Error)]
-    outcome = CaseOutcome.FAILED if faults else CaseOutcome.SKIPPED if case.result else CaseOutcome.PASSED
+    if faults:
+        outcome = CaseOutcome.FAILED
+    elif case.result:
+        outcome = CaseOutcome.SKIPPED
+    else:
+        outcome = CaseOutcome.PASSED
     texts = []
     for one in faults or case.result:
         message, details = one.message or "", one.text or ""

@@ -80,8 +80,13 @@ class _Naming:
         family = "::".join(filter(None, (scope, self._stable(entry.family) or name)))
         seen[whole] += 1
         unique = whole if seen[whole] == 1 else f"{whole} #{seen[whole]}"
-        message = _shortened(printable(entry.message).strip())
+        message = _shortened(_stripped(printable(entry.message)))
         return CaseResult(unique, name or whole, file, family, entry.outcome, message, entry.is_load_error)
+
+
+def _stripped(message: str) -> str:
+    """The app's own words need none of it, and `strip` would lose their template."""
+    return message if message == message.strip() else message.strip()
 
 
 def _shortened(message: str) -> str:
