@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Any, NamedTuple
 
-from kanban_desktop.agents.failures import FailureCause
 from kanban_desktop.model.agent_names import is_argument
 from kanban_desktop.model.usage import Usage
+from kanban_desktop.model.vocabulary import Cause
 
 
 class Access(Enum):
@@ -76,7 +76,7 @@ class OutputReader:
         # From the final error event only: other output may quote any words.
         self.error = ""
         # Set where the event's own fields tell more than its words.
-        self.cause: FailureCause | None = None
+        self.cause: Cause | None = None
         self.resets_at: int | None = None
         # What it said it ran on and used, in its own keys and numbers.
         self.model = ""

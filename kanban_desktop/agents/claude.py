@@ -12,9 +12,9 @@ from kanban_desktop.agents.adapter import (
     OutputLine,
     tool_line,
 )
-from kanban_desktop.agents.failures import FailureCause
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage, binding
+from kanban_desktop.model.vocabulary import Cause
 
 # `bypassPermissions` would also allow writes outside the project, and refuses to run as root.
 _PERMISSIONS = {
@@ -25,9 +25,9 @@ _PERMISSIONS = {
 
 # A passing 429 is `rate_limit` too, as is a spent allowance; `api_error` tells them apart.
 _CAUSES = {
-    "billing_error": FailureCause.ALLOWANCE,
-    "authentication_failed": FailureCause.SIGN_IN,
-    "model_not_found": FailureCause.MODEL,
+    "billing_error": Cause.ALLOWANCE,
+    "authentication_failed": Cause.SIGN_IN,
+    "model_not_found": Cause.MODEL,
 }
 
 
@@ -61,7 +61,7 @@ class ClaudeReader(EventReader):
             self.model = str(event.get("model", ""))
         elif kind == "assistant" and event.get("error"):
             spent = event.get("api_error") == "usage_limit_reached"
-            self.cause = FailureCause.ALLOWANCE if spent else _CAUSES.get(event["error"])
+            self.cause = Cause.ALLOWANCE if spent else _CAUSES.get(event["error"])
         elif kind == "system" and event.get("subtype") == "api_retry":
             yield OutputLine(
                 OutputKind.NOTE,

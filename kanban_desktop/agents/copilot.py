@@ -13,8 +13,8 @@ from kanban_desktop.agents.adapter import (
     OutputLine,
     tool_line,
 )
-from kanban_desktop.agents.failures import FailureCause
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import Cause
 
 _PERMISSIONS = {
     Access.READ: [],
@@ -25,10 +25,10 @@ _PERMISSIONS = {
 _CAUSES = {
     **dict.fromkeys(
         ("quota", "user_weekly_rate_limited", "session_quota_exceeded", "billing_not_configured"),
-        FailureCause.ALLOWANCE,
+        Cause.ALLOWANCE,
     ),
-    **dict.fromkeys(("rate_limited", "user_model_rate_limited"), FailureCause.RATE_LIMIT),
-    **dict.fromkeys(("authorization", "authentication"), FailureCause.SIGN_IN),
+    **dict.fromkeys(("rate_limited", "user_model_rate_limited"), Cause.RATE_LIMIT),
+    **dict.fromkeys(("authorization", "authentication"), Cause.SIGN_IN),
 }
 
 

@@ -6,30 +6,17 @@ Only the final error is ever given to this. The rest of the output may quote any
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta, tzinfo
-from enum import StrEnum
 from zoneinfo import ZoneInfo
 
+from kanban_desktop.model.vocabulary import Cause
 
-class FailureCause(StrEnum):
-    # It is spent, unlike a rate limit, which passes by itself.
-    ALLOWANCE = "allowance"
-    RATE_LIMIT = "rate_limit"
-    SIGN_IN = "sign_in"
-    NETWORK = "network"
-    MODEL = "model"
-    # The CLI or the model does not take the thinking level.
-    THINKING = "thinking"
-    # Any other.
-    ERROR = "error"
-
-
-ALLOWANCE: str = FailureCause.ALLOWANCE
-RATE_LIMIT: str = FailureCause.RATE_LIMIT
-SIGN_IN: str = FailureCause.SIGN_IN
-NETWORK: str = FailureCause.NETWORK
-MODEL: str = FailureCause.MODEL
-THINKING: str = FailureCause.THINKING
-ERROR: str = FailureCause.ERROR
+ALLOWANCE: str = Cause.ALLOWANCE
+RATE_LIMIT: str = Cause.RATE_LIMIT
+SIGN_IN: str = Cause.SIGN_IN
+NETWORK: str = Cause.NETWORK
+MODEL: str = Cause.MODEL
+THINKING: str = Cause.THINKING
+ERROR: str = Cause.ERROR
 
 
 _SPENT = (
@@ -40,15 +27,15 @@ _SPENT = (
 )
 # The first that fits.
 _WORDINGS = {
-    FailureCause.THINKING: r"reasoning[ ._-]effort",
-    FailureCause.MODEL: r"is not included in your|cannot use this model|no supported model"
+    Cause.THINKING: r"reasoning[ ._-]effort",
+    Cause.MODEL: r"is not included in your|cannot use this model|no supported model"
     r"|issue with the selected model"
     r"|\bmodel\b[^\n]{0,220}(?:does not exist|not available|not found|not supported)",
-    FailureCause.ALLOWANCE: _SPENT,
-    FailureCause.SIGN_IN: r"\b401\b|not logged in|no authentication|authentication (?:required|failed)"
+    Cause.ALLOWANCE: _SPENT,
+    Cause.SIGN_IN: r"\b401\b|not logged in|no authentication|authentication (?:required|failed)"
     r"|authorization error",
-    FailureCause.RATE_LIMIT: r"\b429\b|rate limit|resource_exhausted|overloaded|at capacity",
-    FailureCause.NETWORK: r"connection (?:failed|refused|reset)|could not connect|error sending request"
+    Cause.RATE_LIMIT: r"\b429\b|rate limit|resource_exhausted|overloaded|at capacity",
+    Cause.NETWORK: r"connection (?:failed|refused|reset)|could not connect|error sending request"
     r"|stream disconnected|high demand|internal server error|econnrefused|enotfound|etimedout",
 }
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -65,11 +52,9 @@ def _plain(text: str) -> str:
     return text.replace("’", "'").lower()
 
 
-def by_wording(error: str) -> FailureCause:
+def by_wording(error: str) -> Cause:
     text = _plain(error)
-    return next(
-        (cause for cause, pattern in _WORDINGS.items() if re.search(pattern, text)), FailureCause.ERROR
-    )
+    return next((cause for cause, pattern in _WORDINGS.items() if re.search(pattern, text)), Cause.ERROR)
 
 
 def last_error(stderr: str) -> str:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kanban_desktop.imports.drafts import CardDraft, ImportBatch, folded
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, id_from
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
 
-IMPORTED = "imported"
 _ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
 # Longer than a random id, which can be drawn again if it is taken.
 _ID_LENGTH = 10
@@ -25,7 +25,9 @@ class ImportRecord(NamedTuple):
 
 
 def records(folder: BoardFolder) -> list[ImportRecord]:
-    found = (event.data for event in journal.read(folder.journal(BOARD)).events if event.type == IMPORTED)
+    found = (
+        event.data for event in journal.read(folder.journal(BOARD)).events if event.type == EventType.IMPORTED
+    )
     return [
         ImportRecord(
             str(data.get("source")), str(data.get("scope")), {key: str(one) for key, one in cards.items()}

@@ -12,6 +12,7 @@ from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind
 from kanban_desktop.model import plans
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, one_line, quoted, some
@@ -37,7 +38,7 @@ class ImportPreview(NamedTuple):
 def _was_deleted(folder: BoardFolder, card_id: str) -> bool:
     """On purpose, and not by taking an import back."""
     last = journal.read(folder.journal(card_id)).events[-1:]
-    return any(event.type == "deleted" and "undoes" not in event.data for event in last)
+    return any(event.type == EventType.DELETED and "undoes" not in event.data for event in last)
 
 
 def _repeated(drafts: list[CardDraft]) -> list[str]:
@@ -135,7 +136,7 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
             cards=counted(len(found.new), "card", "cards"),
             source=found.record.source,
         )
-        tx.record_on_board(card_ids.IMPORTED, {**found.record._asdict(), "text": text})
+        tx.record_on_board(EventType.IMPORTED, {**found.record._asdict(), "text": text})
 
 
 def _last(board: Snapshot, folder: BoardFolder) -> ImportRecord:
@@ -157,7 +158,7 @@ def take_back(tx: "Transaction", record: ImportRecord) -> None:
     lease_rules.refuse_if_launched(tx)
     steps = []
     for card_id in record.cards:
-        if not (made := [event.id for event in tx.history(card_id) if event.type == "created"]):
+        if not (made := [event.id for event in tx.history(card_id) if event.type == EventType.CREATED]):
             raise ConflictError(
                 Message("The journal no longer has the import of {card_id}.", card_id=card_id)
             )

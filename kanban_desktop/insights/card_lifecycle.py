@@ -9,6 +9,7 @@ from kanban_desktop.model import state_history
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.state_history import StateHistory
 from kanban_desktop.model.status_line import OUT_OF_USAGE, STOPPED_BY_PERSON
+from kanban_desktop.model.vocabulary import AssigneeKind, Role
 
 
 class WaitKind(StrEnum):
@@ -44,7 +45,11 @@ def _waits_for(state: State, role: str) -> WaitKind | None:
         and not stopped.startswith(OUT_OF_USAGE)
     ):
         return WaitKind.FAILURE
-    return WaitKind.REVIEW if role == "verify" and (state["assignee"] or {}).get("kind") != "ai" else None
+    return (
+        WaitKind.REVIEW
+        if role == Role.VERIFY and (state["assignee"] or {}).get("kind") != AssigneeKind.AI
+        else None
+    )
 
 
 def lifecycles_of(history: BoardHistory) -> list[CardLifecycle]:
@@ -73,7 +78,7 @@ def lifecycles_of(history: BoardHistory) -> list[CardLifecycle]:
                 lifecycle.started, lifecycle.start_is_known = at, how != state_history.SEEN
             if state["cancelled"] or not at_rest:
                 lifecycle.finished = None
-            elif column.role == "done" and how == state_history.CHANGED and not was_at_rest:
+            elif column.role == Role.DONE and how == state_history.CHANGED and not was_at_rest:
                 lifecycle.finished = at
             was_at_rest = at_rest
             now_waiting = _waits_for(state, column.acts_as) if lifecycle.is_open else None

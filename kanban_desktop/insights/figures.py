@@ -14,8 +14,8 @@ from kanban_desktop.insights.card_lifecycle import CardLifecycle, WaitKind, life
 from kanban_desktop.model import state_history
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.time_spent import TimeSpan
+from kanban_desktop.model.vocabulary import AGENT_STAGES, ProofState, Stage
 from kanban_desktop.ops.table import Help, Reading, reads
 
 Json = dict[str, Any]
@@ -167,21 +167,21 @@ def _forecast(daily: Sequence[int], cards: int, today: date) -> Json:
 def _scorecard(history: BoardHistory, period: Period) -> list[Json]:
     groups = defaultdict(list)
     for span in (TimeSpan(*values) for card in history.trails for values in card.stints):
-        if span.kind in STAGES and span.start >= period.start:
+        if span.kind in AGENT_STAGES and span.start >= period.start:
             groups[span.who, span.model].append(span)
 
     def row(agent: str, model: str, spans: list[TimeSpan]) -> Json:
         tries = [one.first_try for one in spans if one.first_try]
-        built = sorted(one.end - one.start for one in spans if one.kind == "implementation")
+        built = sorted(one.end - one.start for one in spans if one.kind == Stage.IMPLEMENTATION)
         return {
             "agent": agent,
             "model": model or None,
             "dispatches": sum(one.dispatches for one in spans),
             "implementations": len(built),
             "first_tries": len(tries),
-            "first_try_passed": tries.count("passed"),
-            "first_try_unproven": tries.count("unproven"),
-            "first_try_rate": tries.count("passed") / len(tries) if tries else None,
+            "first_try_passed": tries.count(ProofState.PASSED),
+            "first_try_unproven": tries.count(ProofState.UNPROVEN),
+            "first_try_rate": tries.count(ProofState.PASSED) / len(tries) if tries else None,
             "rework": sum(one.rework for one in spans),
             "median_implementation_ms": percentile(built, 50) if built else None,
             "total_ms": sum(one.end - one.start for one in spans),

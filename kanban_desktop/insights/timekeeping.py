@@ -10,6 +10,7 @@ from kanban_desktop.insights.board_history import BoardHistory, title_of
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import in_words, local
 from kanban_desktop.model.errors import MissingCardError, NoBoardError, UnreadableError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.time_spent import TIMER, TimeSpan
 from kanban_desktop.ops.table import writes
@@ -50,7 +51,7 @@ def running() -> Timer | None:
 @writes("time.record")
 def record(tx: "Transaction", card: str, since: int) -> Card:
     """Note that the person has worked on a card from then until now."""
-    return tx.record("timed", tx.card(card), data={"from": since, "text": in_words(tx.now - since)})
+    return tx.record(EventType.TIMED, tx.card(card), data={"from": since, "text": in_words(tx.now - since)})
 
 
 def stop(*, keep: bool = True) -> None:

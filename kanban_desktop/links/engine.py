@@ -13,14 +13,16 @@ from kanban_desktop.links.merging import merge
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
 from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor, id_from
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import NO_VALID_REPORT
+from kanban_desktop.model.vocabulary import ActorKind, Status
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 
-CLOSED = ("done", "cancelled")
+CLOSED = (Status.DONE, Status.CANCELLED)
 _TRIES = 4
 
 
@@ -40,7 +42,8 @@ class SyncActionKind(StrEnum):
 
 
 class SyncAction(NamedTuple):
-    what: SyncActionKind
+    # A `SyncActionKind`.
+    what: str
     card: str
     ticket: str
     detail: str = ""
@@ -89,7 +92,7 @@ class SyncRound:
 
     @property
     def _as_source(self) -> Board:
-        return self.board.acting_as(Actor("outside", self.link.label))
+        return self.board.acting_as(Actor(ActorKind.OUTSIDE, self.link.label))
 
     def _show(self, record: SyncRecord) -> CardDetail:
         return self.board.call(queries.show, record.card)
@@ -112,7 +115,7 @@ class SyncRound:
     def _settle_once(self, record: SyncRecord, ticket: Ticket) -> Ticket:
         source, found = self.source, self._show(record)
         if found.card.stopped.startswith(NO_VALID_REPORT) and not self.dry_run:
-            self.board.acting_as(Actor("loop", APP)).call(card_mapping.ask_for_help, record.card)
+            self.board.acting_as(Actor(ActorKind.LOOP, APP)).call(card_mapping.ask_for_help, record.card)
             found = self._show(record)
         local = card_mapping.fields_of(found, record, source.fields)
         pull, push, lost = merge(record, local, ticket.fields)
@@ -135,13 +138,13 @@ class SyncRound:
             # What was pulled is agreed, whatever becomes of the push.
             record.local |= {name: value for name, value in local.items() if name not in push}
             record.remote = ticket.fields
-            record.is_ours |= push.get("status") == "doing"
+            record.is_ours |= push.get("status") == Status.DOING
             self.sync_state.save(record)
             outgoing = OutgoingChanges(push, posts, found.card.questions or [found.card.blocked])
             self._note_sent(record, ticket := source.push(ticket, outgoing), outgoing)
         record.local, record.remote, record.url = local, ticket.fields, ticket.url
         record.sent += [post.id for post in posts]
-        record.is_ours &= ticket.fields["status"] == "doing"
+        record.is_ours &= ticket.fields["status"] == Status.DOING
         record.revision, record.is_gone = None if found.lease else found.summary.revision, False
         self.sync_state.save(record)
         return ticket
@@ -159,7 +162,9 @@ class SyncRound:
             text = Message(
                 "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
             )
-            self._as_source.call(work.remark, record.card, "vanished", Message("Its ticket is gone"), text)
+            self._as_source.call(
+                work.remark, record.card, EventType.VANISHED, Message("Its ticket is gone"), text
+            )
             record.is_gone = True
             self.sync_state.save(record)
 
@@ -197,7 +202,7 @@ class SyncRound:
         for reply in new:
             self._note_action(SyncActionKind.REPLIED, record, ticket, reply.author)
             if not self.dry_run:
-                author = Actor("person", f"{reply.author} ({self.link.label})")
+                author = Actor(ActorKind.PERSON, f"{reply.author} ({self.link.label})")
                 self.board.acting_as(author).call(card_mapping.take_reply, record.card, reply)
         return bool(new)
 
@@ -238,7 +243,7 @@ class SyncRound:
             elif record.card in revisions:
                 with self._isolated(record):
                     self._sync_if_changed(record, ticket, revisions[record.card], following)
-                following = record.card if ticket.fields["status"] == "todo" else following
+                following = record.card if ticket.fields["status"] == Status.TODO else following
         # From the first, since adding at the bottom of a column shifts no neighbour.
         for ticket, following in reversed(new):
             with self._isolated(SyncRecord("")):
@@ -255,7 +260,7 @@ class SyncRound:
         was = dict(record.remote)
         is_unchanged = (record.revision, was, record.is_gone) == (revision, ticket.fields, False)
         # A claim that never arrived must be forgotten, or the next one, by anybody, would pass for ours.
-        is_unclaimed = record.is_ours and ticket.fields["status"] != "doing"
+        is_unclaimed = record.is_ours and ticket.fields["status"] != Status.DOING
         if is_unchanged and not (ticket.wants_heartbeat or is_unclaimed):
             return
         if ticket.wants_heartbeat or waiting_in(self.board, record, type(self.source)):
@@ -263,7 +268,7 @@ class SyncRound:
         else:
             self._settle_once(record, ticket)
         has_moved = any(was.get(name) != record.remote.get(name) for name in ("status", "title", "priority"))
-        if has_moved and record.remote["status"] == record.local["status"] == "todo":
+        if has_moved and record.remote["status"] == record.local["status"] == Status.TODO:
             self._as_source.call(card_mapping.place, record.card, following)
 
     def sync_all(self) -> None:
@@ -328,7 +333,7 @@ class SyncRound:
             self.take_replies(record, ticket)
             with suppress(StaleError), self._as_ours(record):
                 record.remote = self.source.claim(ticket).fields
-                record.local["status"], record.revision = "doing", None
+                record.local["status"], record.revision = Status.DOING, None
                 self.sync_state.save(record)
                 return
         raise ConflictError(Message("It keeps changing in {link}.", link=self.link.label))

@@ -14,6 +14,7 @@ from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import Status
 from kanban_desktop.settings import link_files, secrets
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -35,7 +36,12 @@ USUAL_URLS: dict[str, str] = {
     LinkKind.OPENVIKING: "http://127.0.0.1:1933",
 }
 USUAL_VARIABLES: dict[str, str] = {LinkKind.PLANE: "PLANE_API_KEY", LinkKind.OPENVIKING: "OPENVIKING_API_KEY"}
-USUAL_STATES = {"todo": "Todo", "doing": "In Progress", "blocked": "Blocked", "review": "In Review"}
+USUAL_STATES: dict[str, str] = {
+    Status.TODO: "Todo",
+    Status.DOING: "In Progress",
+    Status.BLOCKED: "Blocked",
+    Status.REVIEW: "In Review",
+}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
@@ -47,7 +53,7 @@ class Link:
     # The variable that holds the token. Without one it is in the keyring, if the server needs any.
     token_variable: str = ""
     has_token: bool = False
-    # Plane's. `states` has "todo" for all projects, and "GAR:todo" for one.
+    # Plane's. `states` has Status.TODO for all projects, and "GAR:todo" for one.
     workspace: str = ""
     states: dict[str, str] = field(default_factory=dict)
     queue_comments: bool = True

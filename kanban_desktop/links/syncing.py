@@ -95,7 +95,7 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
             new = [
                 SyncConflict(board.clock(), one.card)
                 for one in actions
-                if one.what is SyncActionKind.CLASH and not dry_run
+                if one.what == SyncActionKind.CLASH and not dry_run
             ]
             sync_state.memory["clashes"] = [*sync_state.memory.get("clashes", ()), *new][-_CLASHES_KEPT:]
             sync_state.save_memory()
@@ -103,7 +103,7 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
 
 def _note_outcome(board: Board, link: Link, synced: SyncResult, stop: threading.Event) -> None:
     problem = str(
-        synced.error or next((one.detail for one in synced.actions if one.what is SyncActionKind.FAILED), "")
+        synced.error or next((one.detail for one in synced.actions if one.what == SyncActionKind.FAILED), "")
     )
     with suppress(BoardError), _locked(board.folder, link, stop) as sync_state:
         links.named(board.folder, link.name)

@@ -128,7 +128,7 @@ class CommandResult(BaseModel):
 class CheckRun(BaseModel):
     """A check's run with each test's result, which is too much for a receipt."""
 
-    result: CommandResult
+    ran: CommandResult
     report: RunnerReport | None = None
     # Their results count as passed.
     flaky_ids: frozenset[str] = frozenset()

@@ -41,7 +41,7 @@ class CriterionEvidence(BaseModel):
     checks: list[str]
     human: bool = False
     # None in a receipt of format 1 that was made without it, where `checks` also has the default ones.
-    kind: EvidenceKind | None = None
+    ground: EvidenceKind | None = None
     tests: list[str] = []
     # The verifier's reason, or why the tests that the agent named do not count.
     note: ShownText = ""

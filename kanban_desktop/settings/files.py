@@ -8,8 +8,8 @@ from typing import Any, cast
 
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import BoardError, UsageError
-from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.vocabulary import AGENT_STAGES
 from kanban_desktop.settings import declared, kinds
 from kanban_desktop.settings.declared import Setting, T
 from kanban_desktop.settings.places import user_settings_file
@@ -36,7 +36,7 @@ def key_of(setting: Setting[Any], **names: str) -> Key:
 
 def setting_at(key: Key) -> Setting[Any] | None:
     def fits(pattern: str, part: str) -> bool:
-        return part in STAGES if pattern == "{stage}" else pattern in (part, "{agent}")
+        return part in AGENT_STAGES if pattern == "{stage}" else pattern in (part, "{agent}")
 
     for setting in declared.ALL:
         pattern = setting.key.split(".")

@@ -12,10 +12,15 @@ from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted
+from kanban_desktop.model.vocabulary import Status
 
 Json = dict[str, Any]
-_STATUS_OF_GROUP = {"started": "doing", "completed": "done", "cancelled": "cancelled"}
-_GROUP_OF_STATUS = {"backlog": "backlog", "done": "completed", "cancelled": "cancelled"}
+_STATUS_OF_GROUP = {"started": Status.DOING, "completed": Status.DONE, "cancelled": Status.CANCELLED}
+_GROUP_OF_STATUS: dict[str, str] = {
+    Status.BACKLOG: "backlog",
+    Status.DONE: "completed",
+    Status.CANCELLED: "cancelled",
+}
 _CACHED_S = 600
 
 
@@ -87,7 +92,7 @@ class PlaneCatalog:
             one["id"]: one["group"] for one in self._states(project, afresh=is_new and bool(item["state"]))
         }
         mapped = (status for status in USUAL_STATES if self.state_for(project, status) == item["state"])
-        return next(mapped, None) or _STATUS_OF_GROUP.get(groups.get(item["state"], ""), "backlog")
+        return next(mapped, None) or _STATUS_OF_GROUP.get(groups.get(item["state"], ""), Status.BACKLOG)
 
     def names(self, project: str) -> dict[str, str]:
         def read() -> dict[str, str]:

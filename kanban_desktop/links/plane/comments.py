@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from kanban_desktop.links.ticket import TicketPost
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.text import block, cut, printable
 
 # What we make carries this, and is told from a person's by it, even on the same account.
@@ -71,7 +72,7 @@ def _numbered(heading: str, items: Iterable[str]) -> str:
 def _report(post: TicketPost) -> Iterator[str]:
     report = post.parts or (
         {"decision": "blocked", "blocker_resolve_requests": [post.text]}
-        if post.kind == "blocked"
+        if post.kind == EventType.BLOCKED
         else {"decision": "completed", "solution_summary": post.text}
     )
     yield _paragraph(f"Worker decision: {report['decision']}")
@@ -84,7 +85,7 @@ def _report(post: TicketPost) -> Iterator[str]:
 
 
 def is_decision(post: TicketPost) -> bool:
-    return post.kind in ("implemented", "blocked", "review")
+    return post.kind in (EventType.IMPLEMENTED, EventType.BLOCKED, EventType.REVIEW)
 
 
 def of_post(post: TicketPost, mentioned: str) -> str:

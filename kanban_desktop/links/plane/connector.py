@@ -14,11 +14,13 @@ from kanban_desktop.links.plane.comments import SOURCE
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OutgoingChanges, Ticket, TicketReply
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, one_line, printable, quoted
+from kanban_desktop.model.vocabulary import Status
 
 _PRIORITIES = ("urgent", "high", "medium", "low", "none")
-_NEW_STATES = {"blocked": "#bf2f3c", "review": "#935c00"}
+_NEW_STATES: dict[str, str] = {Status.BLOCKED: "#bf2f3c", Status.REVIEW: "#935c00"}
 _READ = (
     "id,name,description_html,priority,state,assignees,sequence_id,project,created_by,updated_at,"
     "external_source,external_id"
@@ -28,7 +30,14 @@ _markdown = lru_cache(maxsize=2000)(comments.as_markdown)
 
 class PlaneConnector(Connector):
     fields = ("title", "description", "priority", "status")
-    posts = ("implemented", "blocked", "review", "note", "answered", "sent_back")
+    posts = (
+        EventType.IMPLEMENTED,
+        EventType.BLOCKED,
+        EventType.REVIEW,
+        EventType.NOTE,
+        EventType.ANSWERED,
+        EventType.SENT_BACK,
+    )
 
     def __init__(self, link: Link, http: LinkHttp, sync_state: SyncState) -> None:
         self._link, self._sync_state, self._memory, self._records = (
@@ -52,7 +61,7 @@ class PlaneConnector(Connector):
             "description": _markdown(item["description_html"]),
             "priority": _PRIORITIES.index(item["priority"]) if item["priority"] in _PRIORITIES else 4,
             "status": status,
-            "holder": "someone in Plane" if status == "doing" and not is_ours else "",
+            "holder": "someone in Plane" if status == Status.DOING and not is_ours else "",
         }
         key = one_line(f"{self._catalog.projects().get(item['project'])}-{item['sequence_id']}")
         app_url = "https://app.plane.so" if self._link.url == USUAL_URLS[LinkKind.PLANE] else self._link.url
@@ -126,10 +135,10 @@ class PlaneConnector(Connector):
         for post in outgoing.posts:
             name = f"{'decision' if comments.is_decision(post) else 'note'}:{item['id']}:{post.id}"
             self._comment(ticket.id, name, comments.of_post(post, item["created_by"] or ""))
-            for link in post.parts.get("links", ()) if post.kind == "implemented" else ():
+            for link in post.parts.get("links", ()) if post.kind == EventType.IMPLEMENTED else ():
                 # 400 is a link that it has already.
                 self._api.ask("POST", f"{path}/links", link, allowing=(400,))
-        if outgoing.changes.get("status") in ("review", "blocked") and (
+        if outgoing.changes.get("status") in (Status.REVIEW, Status.BLOCKED) and (
             record := self._records.get(ticket.id)
         ):
             began = record.notes.pop("claimed_at", None)
@@ -151,15 +160,15 @@ class PlaneConnector(Connector):
         record = self._records[ticket.id]
         record.notes.setdefault("claimed_at", round(time.time() * 1000))
         self._leave_queue(record)
-        if ticket.fields["status"] == "doing":
+        if ticket.fields["status"] == Status.DOING:
             return self._ticket(ticket.source)
-        return self.push(ticket, OutgoingChanges({"status": "doing"}))
+        return self.push(ticket, OutgoingChanges({"status": Status.DOING}))
 
     def create(self, record: SyncRecord, fields: Fields) -> Ticket:
         projects = self._catalog.projects()
         for project in (key for key, name in projects.items() if name.casefold() == record.where.casefold()):
             own = {"assignees": [self._catalog.me()], "external_source": SOURCE, "external_id": record.card}
-            body = self._body(project, fields | {"status": "todo"}) | own
+            body = self._body(project, fields | {"status": Status.TODO}) | own
             made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
             return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
         raise BoardError(Message("You are in no project {name}.", name=quoted(record.where)))
@@ -183,7 +192,9 @@ class PlaneConnector(Connector):
         """In turns, as requests are to spare. A changed one goes first, but a comment may not change it."""
         asked: dict[str, list[Any]] = self._memory.get("asked", {})
         waiting = [
-            one for one in tickets if self._records[one.id].remote["status"] in ("blocked", "review", "doing")
+            one
+            for one in tickets
+            if self._records[one.id].remote["status"] in (Status.BLOCKED, Status.REVIEW, Status.DOING)
         ]
         asked = self._memory["asked"] = {one.id: asked.get(one.id, ["", 0]) for one in waiting}
         waiting.sort(key=lambda one: (asked[one.id][0] == one.source["updated_at"], asked[one.id][1]))
@@ -218,8 +229,10 @@ class PlaneConnector(Connector):
 
     def tend(self, tickets: Sequence[Ticket]) -> None:
         """The front of the queue first. What the rate limit leaves undone, a later round does."""
-        active = any(one.fields["status"] == "doing" for one in tickets)
-        queue = [one.id for one in tickets if one.fields["status"] == "todo" and self._link.queue_comments]
+        active = any(one.fields["status"] == Status.DOING for one in tickets)
+        queue = [
+            one.id for one in tickets if one.fields["status"] == Status.TODO and self._link.queue_comments
+        ]
         places = {ticket_id: ahead for ahead, ticket_id in enumerate(queue, active) if ahead}
         for ticket_id in (*(self._records.keys() - places.keys()), *places):
             if self._api.spare() <= 0:

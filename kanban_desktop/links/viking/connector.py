@@ -18,35 +18,37 @@ from kanban_desktop.links.viking.task_file import TaskFile
 from kanban_desktop.model import criteria
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.model.vocabulary import Status
 
 _ROOTS = ("viking://agent/kanban", "viking://resources/kanban")
 _STALE_S, _HEARTBEAT_S = 2 * 3600, 1800
 # With no compare-and-swap, a rival's claim has this long to show.
 SETTLE_S = 2.0
 _OURS = {
-    "open": "todo",
-    "in_progress": "doing",
-    "needs_user": "blocked",
-    "blocked": "blocked",
-    "done": "done",
-    "cancelled": "cancelled",
+    "open": Status.TODO,
+    "in_progress": Status.DOING,
+    "needs_user": Status.BLOCKED,
+    "blocked": Status.BLOCKED,
+    "done": Status.DONE,
+    "cancelled": Status.CANCELLED,
 }
-_THEIRS = {
-    "todo": "open",
-    "backlog": "open",
-    "doing": "in_progress",
-    "blocked": "needs_user",
-    "review": "needs_user",
+_THEIRS: dict[str, str] = {
+    Status.TODO: "open",
+    Status.BACKLOG: "open",
+    Status.DOING: "in_progress",
+    Status.BLOCKED: "needs_user",
+    Status.REVIEW: "needs_user",
 }
 _REVIEW = "The work is finished, and waits for a person's review. Accept it, or say what should change."
 _SECTION_OF = {"description": "Context", "criteria": "Goal"}
-_DECISIONS = {
-    "answered": "answered",
-    "sent_back": "asked for changes",
-    "cancelled": "cancelled it",
+_DECISIONS: dict[str, str] = {
+    EventType.ANSWERED: "answered",
+    EventType.SENT_BACK: "asked for changes",
+    EventType.CANCELLED: "cancelled it",
 }
 
 
@@ -60,7 +62,16 @@ def _stamp() -> str:
 
 class VikingConnector(Connector):
     fields = ("title", "description", "criteria", "status")
-    posts = ("implemented", "blocked", "review", "handoff", "note", "checked", "landed", *_DECISIONS)
+    posts = (
+        EventType.IMPLEMENTED,
+        EventType.BLOCKED,
+        EventType.REVIEW,
+        EventType.HANDOFF,
+        EventType.NOTE,
+        EventType.CHECKED,
+        EventType.LANDED,
+        *_DECISIONS,
+    )
 
     def __init__(self, link: Link, http: LinkHttp, sync_state: SyncState) -> None:
         self._link, self._sync_state, self._api = link, sync_state, VikingApi(http)
@@ -107,7 +118,7 @@ class VikingConnector(Connector):
         fields = {
             "title": task.value("title") or ticket_id,
             **{name: task.section(section) for name, section in _SECTION_OF.items()},
-            "status": _OURS.get(status, "backlog"),
+            "status": _OURS.get(status, Status.BACKLOG),
             "holder": owner if is_held else "",
             "handoff": [known, task.section("Next")],
         }
@@ -159,16 +170,16 @@ class VikingConnector(Connector):
             task.add(
                 "Decisions", f"{local(post.at):%Y-%m-%d}: {post.text} — {post.who} {_DECISIONS[post.kind]}"
             )
-        elif post.kind == "handoff" and parts.get("next_step"):
+        elif post.kind == EventType.HANDOFF and parts.get("next_step"):
             task.set_section("Next", _steps(parts["next_step"].split("\n")))
-        elif post.kind == "implemented":
+        elif post.kind == EventType.IMPLEMENTED:
             task.set_section("Next", _steps([*parts.get("next_steps", ()), "Review the work"]))
             if evidence := parts.get("evidence"):
                 task.add("Progress", f"{first} — by {post.who}'s account: {shortened(evidence[0], 200)}")
-        elif post.kind in ("checked", "landed"):
-            task.add(
-                "Progress", f"{'The app ran the checks' if post.kind == 'checked' else 'Landed'}: {first}"
-            )
+        elif post.kind == EventType.CHECKED:
+            task.add("Progress", f"The app ran the checks: {first}")
+        elif post.kind == EventType.LANDED:
+            task.add("Progress", f"Landed: {first}")
         whole = post.text or str(parts.get("summary", ""))
         if (line := shortened(whole, 160)) != whole:
             task.fold(f"{post.who}, {post.kind}", whole.split("\n"))
@@ -176,10 +187,14 @@ class VikingConnector(Connector):
 
     def _set_status(self, task: TaskFile, status: str, questions: list[str]) -> None:
         task.set_value("status", _THEIRS.get(status, status))
-        task.set_value("owner", self._agent if status == "doing" else "")
-        asked = {"blocked": questions, "review": [_REVIEW]}.get(status, [])
+        task.set_value("owner", self._agent if status == Status.DOING else "")
+        asked = []
+        if status == Status.BLOCKED:
+            asked = questions
+        elif status == Status.REVIEW:
+            asked = [_REVIEW]
         task.set_section("Questions", "\n".join(f"- {one}" for one in asked))
-        if status == "done":
+        if status == Status.DONE:
             # A person has accepted it, and the protocol has no done task with an open box.
             goal = task.section("Goal")
             task.set_section("Goal", criteria.ticked(goal, range(1, len(criteria.listed(goal)) + 1)))
@@ -227,7 +242,7 @@ class VikingConnector(Connector):
         task = TaskFile(ticket.source)
         if (task.value("status"), task.value("owner")) == ("in_progress", self._agent):
             return self._write(ticket, task, index=False) if ticket.wants_heartbeat else ticket
-        self._set_status(task, "doing", [])
+        self._set_status(task, Status.DOING, [])
         self._log(task, "claimed")
         claimed = self._write(ticket, task, index=False)
         if not self._api.can_swap:
