@@ -94,9 +94,8 @@ def test_the_figures_of_a_small_journal(on, ids):
 
 def test_a_shorter_period_cuts_the_waits_and_says_when_it_has_too_little(on, ids):
     found = on(11).call(figures.insights, 3)
-    assert (
-        found["flow"]["columns"][-1]["counts"] == [5, 5, 5] and found["waiting"][1]["total_ms"] == 36 * HOUR
-    )
+    assert found["flow"]["columns"][-1]["counts"] == [5, 5, 5]
+    assert found["waiting"][1]["total_ms"] == 36 * HOUR
     assert (found["cycle_time"]["p50_ms"], found["forecast"]["p50"], found["forecast"]["enough"]) == (
         None,
         None,
@@ -116,7 +115,9 @@ def test_the_board_at_a_past_moment(on, ids):
     assert lanes(1, 11) == [""] * 5
     assert [sorted(lane) for lane in lanes(7, 7)] == [[], list("GHI"), list("DF"), ["E"], list("ABC")]
     assert found.board_at(march(7, 7)).card(ids["G"]).blocked == "Which?"
-    assert lanes(11)[2] == "Renamed" and len(lanes(11)) == 6 and "I" not in lanes(11)[4]
+    assert lanes(11)[2] == "Renamed"
+    assert len(lanes(11)) == 6
+    assert "I" not in lanes(11)[4]
 
 
 def test_cards_from_before_the_journal_invent_no_history(on, project):
@@ -210,9 +211,11 @@ def test_the_command_gives_the_same_figures(run, board, project, agent):
     add_for_ai(board, "=cmd")
     kanban(project, "loop", "run")
     [scored] = run("insights", "--days", "0")["agents"]
-    assert scored == board.call(figures.insights)["agents"][0] and (
+    assert scored == board.call(figures.insights)["agents"][0]
+    assert (
         scored["agent"],
         scored["dispatches"],
     ) == ("script", 1)
     rows = list(csv.reader(io.StringIO(kanban(project, "insights", "--csv").stdout)))
-    assert ["agents", "script", "", "dispatches", "1"] in rows and any(row[2] == "'=cmd" for row in rows)
+    assert ["agents", "script", "", "dispatches", "1"] in rows
+    assert any(row[2] == "'=cmd" for row in rows)

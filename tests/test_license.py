@@ -15,6 +15,7 @@ from kanban_desktop.license.license_status import DAY_MS
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.settings import secrets
 from tests.doubles.licensing import BUYER, KEY, error
+from tests.doubles.translation import in_capitals
 from tests.helpers import kanban
 
 NOW = 1_800_000_000_000
@@ -33,11 +34,14 @@ def actions(polar):
 @pytest.mark.parametrize("typed", [KEY, f" {KEY[:20]}\r\n{KEY[20:]} \n", f'"KD-{KEY[3:].lower()}"'])
 def test_a_key_is_kept_only_in_the_keyring_and_nothing_else_is_sent(polar, keyring, typed):
     activation.enter(typed, NOW)
-    assert after(0).state == "licensed" and keyring == {"license": KEY}
+    assert after(0).state == "licensed"
+    assert keyring == {"license": KEY}
     [(_, body, headers)] = polar.requests
-    assert body.keys() == {"key", "organization_id", "benefit_id"} and "Authorization" not in headers
+    assert body.keys() == {"key", "organization_id", "benefit_id"}
+    assert "Authorization" not in headers
     kept = "".join(path.read_text() for path in Path(os.environ["KANBAN_HOME"]).rglob("*.*"))
-    assert KEY[3:] not in kept and BUYER not in kept
+    assert KEY[3:] not in kept
+    assert BUYER not in kept
 
 
 def test_a_result_is_cached_for_a_day(polar):
@@ -71,7 +75,8 @@ def test_no_answer_never_revokes_and_is_borne_for_fourteen_days(polar, keyring, 
         "offline",
         "lapsed",
     ]
-    assert len(polar.requests) == 4 and KEY not in license_status.file().read_text()
+    assert len(polar.requests) == 4
+    assert KEY not in license_status.file().read_text()
     polar.replies.clear()
     assert after(15).state == "licensed"
 
@@ -136,7 +141,8 @@ def test_a_device_takes_one_slot_through_reentry_and_rotation_and_frees_it(polar
     polar.key = KEY.replace("1C", "2D")
     assert after(2).state == "unknown"
     activation.enter(polar.key, NOW + 2 * DAY_MS)
-    assert after(4).is_pro and actions(polar).count("activate") == 1
+    assert after(4).is_pro
+    assert actions(polar).count("activate") == 1
     assert {polar.requests[-1][1]["activation_id"]} == polar.activations
     polar.replies["deactivate"] = None
     with pytest.raises(BoardError, match="no answer"):
@@ -151,7 +157,8 @@ def test_a_slot_is_given_back_if_the_keyring_keeps_nothing(polar, keyring):
     polar.limit, keyring.set_password = 1, lambda *_: None
     with pytest.raises(BoardError, match="did not keep"):
         activation.enter(KEY, NOW)
-    assert not polar.activations and not after(0).is_pro
+    assert not polar.activations
+    assert not after(0).is_pro
 
 
 def test_a_key_ends_at_its_expiry_even_offline(polar):
@@ -164,7 +171,8 @@ def test_a_key_ends_at_its_expiry_even_offline(polar):
 def test_a_locked_keyring_revokes_nothing_and_an_emptied_one_does(polar, keyring):
     activation.enter(KEY, NOW)
     keyring.failure = errors.KeyringLocked()
-    assert "keyring is locked" in after(2).message and after(2).is_pro
+    assert "keyring is locked" in after(2).message
+    assert after(2).is_pro
     keyring.failure = None
     keyring.clear()
     assert after(3).state == "free"
@@ -184,7 +192,8 @@ def test_a_keyring_that_is_none_is_absent(project, backend):
 
 def test_a_build_without_ids_never_pretends(run, keyring, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(KEY))
-    assert "cannot validate" in run("license", "activate", code=2)["error"]["message"] and not keyring
+    assert "cannot validate" in run("license", "activate", code=2)["error"]["message"]
+    assert not keyring
     license_status.write(license_status.SavedLicense(granted_at=NOW))
     assert not after(0).is_pro
 
@@ -198,26 +207,29 @@ def test_the_trial_starts_when_asked_lasts_fourteen_days_and_only_once():
 
 
 def test_the_command_takes_the_key_from_its_input_and_never_as_an_argument(run, polar, monkeypatch):
-    assert KEY not in json.dumps(run("license", "activate", KEY, code=1)) and not polar.requests
+    assert KEY not in json.dumps(run("license", "activate", KEY, code=1))
+    assert not polar.requests
     assert KEY not in json.dumps(run("license", KEY, code=1))
     assert run("license")["keyring"] == "empty"
     monkeypatch.setattr("sys.stdin", io.StringIO(f"{KEY}\n"))
-    assert run("license", "activate")["pro"] and run("license", "status", "--check")["keyring"] == "holds_key"
-    assert actions(polar) == ["validate"] * 2 and not run("license", "deactivate")["pro"]
+    assert run("license", "activate")["pro"]
+    assert run("license", "status", "--check")["keyring"] == "holds_key"
+    assert actions(polar) == ["validate"] * 2
+    assert not run("license", "deactivate")["pro"]
 
 
 WITH_A_SECRET_SERVICE = """
 import pathlib, subprocess, sys, secretstorage
-from kanban_desktop.license import keeping, polar
+from kanban_desktop.license import activation, polar
 polar.RELEASE_FILE = pathlib.Path(sys.argv[1])
 daemon = ["gnome-keyring-daemon", "--unlock", "--components=secrets"]
 subprocess.run(daemon, input=b"pw", stdout=subprocess.DEVNULL)
-print(keeping.keyring_state()[0])
-keeping.enter(input(), 1)
-print(keeping.keyring_state()[0], flush=True)
+print(activation.keyring_state()[0])
+activation.enter(input(), 1)
+print(activation.keyring_state()[0], flush=True)
 subprocess.run(["secret-tool", "lookup", "service", "kanban-desktop", "username", "license"])
 secretstorage.get_default_collection(secretstorage.dbus_init()).lock()
-print("", keeping.keyring_state()[0])
+print("", activation.keyring_state()[0])
 """
 
 
@@ -237,3 +249,9 @@ def test_a_key_is_stored_in_and_read_from_a_real_secret_service(polar, tmp_path)
     done = subprocess.run(command, input=KEY, env=env, capture_output=True, text=True)
     assert done.stdout.split() == ["empty", "holds_key", KEY, "locked"], done.stderr
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and KEY.encode() in path.read_bytes()]
+
+
+def test_why_a_check_failed_can_be_translated_after_a_restart(polar):
+    activation.enter(KEY, NOW)
+    polar.replies["validate"] = (429, b"")
+    assert "IT ASKS FOR A MINUTE'S PAUSE" in in_capitals(after(2).message)

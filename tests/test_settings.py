@@ -3,6 +3,7 @@ import json
 import pytest
 
 from kanban_desktop.settings import declared, editing, files, places, vscode
+from tests.doubles.translation import in_capitals
 from tests.helpers import kanban
 
 MINE = """# My settings
@@ -61,7 +62,8 @@ def test_a_new_table_does_not_swallow_the_dotted_keys_after_it(tmp_path):
     path.write_text('stages.triage.codex.model = "a"\nloop.max_dispatches = 3\n')
     editing.put(path, ("stages", "definition", "codex", "model"), "b")
     settings = files.load(path)
-    assert not settings.problems and sorted(map(str, settings.board.values())) == ["3", "a", "b"]
+    assert not settings.problems
+    assert sorted(map(str, settings.board.values())) == ["3", "a", "b"]
 
 
 def test_one_bad_entry_of_an_imported_list_leaves_the_others(project):
@@ -70,7 +72,8 @@ def test_one_bad_entry_of_an_imported_list_leaves_the_others(project):
         '{"mwnn-kanban.agentCliModels": {"codex": ["--x", "a"]}}'
     )
     offer = vscode.offer(project, files.load())
-    assert list(offer.values.values()) == [["a"]] and len(offer.left_out) == 1
+    assert list(offer.values.values()) == [["a"]]
+    assert len(offer.left_out) == 1
 
 
 def test_bad_values_are_named_with_file_and_key_and_the_rest_applies(tmp_path):
@@ -89,7 +92,8 @@ def test_bad_values_are_named_with_file_and_key_and_the_rest_applies(tmp_path):
         "loop.fallback",
     ]
     assert all(problem.startswith(str(path)) for problem in settings.problems)
-    assert settings.get(declared.ESCALATE) and settings.get(declared.MODELS, agent="copilot") == ["big"]
+    assert settings.get(declared.ESCALATE)
+    assert settings.get(declared.MODELS, agent="copilot") == ["big"]
     assert ("stages", "triage", "codex", "model") not in settings.board
 
 
@@ -124,8 +128,10 @@ def test_config_says_where_each_value_comes_from(project):
 )
 def test_invalid_input_gives_its_reason_and_saves_nothing(project, arguments, reason):
     done = kanban(project, "config", "set", *arguments, check=False)
-    assert done.returncode == 1 and reason in done.stderr
-    assert not places.user_settings_file().exists() and not (project / ".mwnn" / "settings.toml").exists()
+    assert done.returncode == 1
+    assert reason in done.stderr
+    assert not places.user_settings_file().exists()
+    assert not (project / ".mwnn" / "settings.toml").exists()
 
 
 VSCODE = """\ufeff{
@@ -150,7 +156,8 @@ def test_mwnn_settings_are_imported_with_the_old_stage_form_and_without_programs
     write_vscode_settings(project)
     board.folder.settings.write_text("loop.max_dispatches = 3\n")
     left_out = kanban(project, "config", "import").stderr
-    assert "agentCliPaths" in left_out and "“gemini”" in left_out
+    assert "agentCliPaths" in left_out
+    assert "“gemini”" in left_out
     settings = files.load(board.folder.settings)
     assert {".".join(key): value for key, value in settings.board.items()} == {
         "loop.agent": "ask",
@@ -161,3 +168,9 @@ def test_mwnn_settings_are_imported_with_the_old_stage_form_and_without_programs
         **{f"stages.triage.{cli}.model": "shared" for cli in ("copilot", "codex", "claude-code", "cursor")},
     }
     assert vscode.offer(project, settings).values == {}
+
+
+def test_a_problem_is_translated_but_for_its_file_and_key(tmp_path):
+    (path := tmp_path / "settings.toml").write_text("loop.parallel = 0")
+    [problem] = files.load(path).problems
+    assert in_capitals(problem) == f"{path}: `loop.parallel` MUST BE A WHOLE NUMBER FROM 1."

@@ -35,7 +35,8 @@ def refusal(run, code=2):
 def test_a_check_asks_only_for_the_feed(run, site):
     found = run("update", "--check")
     assert (found["state"], found["version"], found["latest"]) == ("available", __version__, "10.0.0")
-    assert site.asked == ["/latest.json"] and not kept()
+    assert site.asked == ["/latest.json"]
+    assert not kept()
 
 
 def test_a_release_is_downloaded_through_a_redirect_and_replaces_the_last_download(run, site, capsys):
@@ -45,7 +46,8 @@ def test_a_release_is_downloaded_through_a_redirect_and_replaces_the_last_downlo
     site.moved[f"/{site.package.name}"] = "/stored"
     assert main(["update"]) == 0
     [file] = kept()
-    assert file.name == site.package.name and file.read_bytes() == CONTENT
+    assert file.name == site.package.name
+    assert file.read_bytes() == CONTENT
     assert "sudo apt install " in capsys.readouterr().out
 
 
@@ -53,7 +55,8 @@ def test_a_release_is_downloaded_through_a_redirect_and_replaces_the_last_downlo
 def test_the_same_or_an_older_release_is_no_update(run, site, version):
     site.offer(version)
     found = run("update")
-    assert (found["state"], found["commands"]) == ("current", []) and not kept()
+    assert (found["state"], found["commands"]) == ("current", [])
+    assert not kept()
 
 
 @pytest.mark.parametrize(
@@ -82,7 +85,8 @@ def test_a_download_that_is_not_as_the_feed_says_is_not_kept(run, site, content,
 )
 def test_a_wrong_entry_is_refused_before_any_download(run, site, entry, reason):
     site.misstate(**entry)
-    assert refusal(run) == reason and site.asked == ["/latest.json"]
+    assert refusal(run) == reason
+    assert site.asked == ["/latest.json"]
 
 
 @pytest.mark.parametrize(
@@ -126,9 +130,11 @@ def test_a_download_that_is_given_up_leaves_nothing(site):
 
 def test_what_cannot_be_downloaded_is_explained(site, capsys):
     site.installed = Installation("macos", "arm64.dmg")
-    assert main(["update"]) == 0 and "no package for this kind of system" in capsys.readouterr().out
+    assert main(["update"]) == 0
+    assert "no package for this kind of system" in capsys.readouterr().out
     feed.ADDRESS_FILE.unlink()
-    assert main(["update"]) == 0 and "names no release feed" in capsys.readouterr().out
+    assert main(["update"]) == 0
+    assert "names no release feed" in capsys.readouterr().out
     assert site.asked == ["/latest.json"]
 
 
@@ -152,19 +158,23 @@ def test_a_source_install_is_upgraded_from_where_it_came(run, site, tmp_path, ma
     origin = {"url": "file:///source", "vcs_info": {"vcs": "git", "requested_revision": "main"}}
     site.installed = installed_from(tmp_path, origin, mark)
     [line] = run("update")["commands"]
-    assert line.endswith(f"{command} git+file:///source@main") and not kept()
+    assert line.endswith(f"{command} git+file:///source@main")
+    assert not kept()
 
 
 def test_an_install_from_a_clone_pulls_first(tmp_path):
     (clone := tmp_path / "a clone").joinpath(".git").mkdir(parents=True)
     pull, install = installed_from(tmp_path, {"url": clone.as_uri(), "dir_info": {}}).commands()
-    assert pull.startswith("git -C") and str(clone) in pull and str(clone) in install
+    assert pull.startswith("git -C")
+    assert str(clone) in pull
+    assert str(clone) in install
 
 
 def test_a_wheel_is_upgraded_by_the_releases_wheel(run, site, tmp_path):
     site.installed = installed_from(tmp_path, {"url": "file:///old.whl", "archive_info": {}})
     found = run("update")
-    assert Path(found["file"]).read_bytes() == b"A wheel" and found["file"] in found["commands"][0]
+    assert Path(found["file"]).read_bytes() == b"A wheel"
+    assert found["file"] in found["commands"][0]
 
 
 def test_publishing_lists_checksums_and_refuses_another_version(site):
@@ -178,5 +188,6 @@ def test_publishing_lists_checksums_and_refuses_another_version(site):
 def test_the_windows_installer_adds_its_folder_once_and_leaves_path_as_it_was(path):
     changed = runpy.run_path(str(ROOT / "packaging" / "frozen" / "user_path.py"))["changed"]
     added = changed(path, "C:\\My App", wanted=True)
-    assert added.split(";")[-1] == "C:\\My App" and changed(added, "c:\\my app\\", wanted=True) == added
+    assert added.split(";")[-1] == "C:\\My App"
+    assert changed(added, "c:\\my app\\", wanted=True) == added
     assert changed(added, "C:\\My App", wanted=False) == path

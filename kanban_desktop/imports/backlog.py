@@ -29,7 +29,7 @@ _NOTES = ("implementationnotes", "notes", "finalsummary", "comments")
 
 def _markdown_in(folder: Path, pattern: str = "*.md") -> list[Path]:
     found = folder.glob(pattern)
-    return [one for one in found if one.name.lower() != "readme.md" and not one.name.startswith(".")]
+    return [path for path in found if path.name.lower() != "readme.md" and not path.name.startswith(".")]
 
 
 def home_of(source: Path) -> Path | None:
@@ -37,7 +37,7 @@ def home_of(source: Path) -> Path | None:
     places = [source / "backlog", source / ".backlog", source]
     if source.name in _TASKS:
         places.append(source.parent)
-    return next((one for one in places if any(_markdown_in(one / name) for name in _TASKS)), None)
+    return next((place for place in places if any(_markdown_in(place / name) for name in _TASKS)), None)
 
 
 def _sections(body: str) -> Iterator[tuple[str, str]]:
@@ -64,7 +64,10 @@ def _take_body(draft: CardDraft, body: str) -> None:
         if name in ("", "description"):
             described.append(text)
         elif name == "acceptancecriteria":
-            draft.criteria += [one._replace(text=_NUMBER.sub("", one.text)) for one in criteria.listed(text)]
+            draft.criteria += [
+                criterion._replace(text=_NUMBER.sub("", criterion.text))
+                for criterion in criteria.listed(text)
+            ]
             if remarks := criteria.remarks(text):
                 described.append(f"### {heading}\n\n{remarks}")
         elif name in ("implementationplan", "plan"):
@@ -126,7 +129,9 @@ def _numbers(key: str) -> tuple[int, ...]:
 def _follow_renamed_prefix(drafts: list[CardDraft]) -> None:
     """A project that has changed its prefix still says `task-7` for `BACK-7` in older files."""
     keys = {draft.key.casefold() for draft in drafts}
-    by_number = {_numbers(one.key): one.key for one in drafts if not one.key.casefold().startswith("draft")}
+    by_number = {
+        _numbers(draft.key): draft.key for draft in drafts if not draft.key.casefold().startswith("draft")
+    }
 
     def meant(name: str) -> str:
         is_plain = re.fullmatch(r"(task-)?[\d.]+", name, re.IGNORECASE) and name.casefold() not in keys
@@ -167,7 +172,7 @@ def read(source: Path) -> ImportBatch:
         raise UsageError(
             Message("No task in {folder} can be read. {reason}", folder=home, reason=batch.warnings[0])
         )
-    batch.drafts = [draft for _, draft in sorted(found, key=lambda one: (one[0], _numbers(one[1].key)))]
+    batch.drafts = [draft for _, draft in sorted(found, key=lambda task: (task[0], _numbers(task[1].key)))]
     _follow_renamed_prefix(batch.drafts)
     others = {name: len(_markdown_in(home / name, "**/*.md")) for name in _NOT_TASKS}
     if left := [

@@ -30,7 +30,7 @@ def records(folder: BoardFolder) -> list[ImportRecord]:
     )
     return [
         ImportRecord(
-            str(data.get("source")), str(data.get("scope")), {key: str(one) for key, one in cards.items()}
+            str(data.get("source")), str(data.get("scope")), {key: str(marks) for key, marks in cards.items()}
         )
         for data in found
         if isinstance(cards := data.get("cards"), dict)
@@ -81,7 +81,7 @@ def scope_of(
     if batch.scope:
         return batch.scope
     rows: dict[str, dict[str, str]] = defaultdict(dict)
-    for record in (one for one in earlier if one.scope.startswith(f"{batch.kind}:")):
+    for record in (record for record in earlier if record.scope.startswith(f"{batch.kind}:")):
         rows[record.scope] |= record.cards
     named = {record.scope for record in earlier if record.source == batch.name}
     best, most = f"{batch.kind}:{id_from(sorted(zip(keys, marks, strict=True)))}", 0

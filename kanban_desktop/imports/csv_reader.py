@@ -86,7 +86,7 @@ def _layout(text: str, delimiters: str, corrections: Mapping[str, str]) -> _Layo
                 is_split = set(cells[-1]).isdisjoint(_DELIMITERS)
                 rank = (score, len(cells) > 1, -above, len(cells), is_split)
                 found.append((rank, _Layout(delimiter, above, names)))
-    return max(found, key=lambda one: one[0])[1] if found else None
+    return max(found, key=lambda ranked: ranked[0])[1] if found else None
 
 
 def looks_like_one(text: str) -> bool:

@@ -36,14 +36,14 @@ class DraftRelations:
         """`drafts` are all of the source's, by card id, and `new` the ids of those that are to be added."""
         self._drafts, self._new, self._scope, self._board = drafts, dict.fromkeys(new), scope, board
         backwards = list(drafts.items())[::-1]
-        self._named = {card_ids.plain_key(one.title): card_id for card_id, one in backwards}
-        self._named |= {card_ids.plain_key(one.key): card_id for card_id, one in backwards if one.key}
+        self._named = {card_ids.plain_key(draft.title): card_id for card_id, draft in backwards}
+        self._named |= {card_ids.plain_key(draft.key): card_id for card_id, draft in backwards if draft.key}
         # Card id -> (name, value) for its Activity.
         self.unlinked: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._missing: list[str] = []
         self._circular: list[str] = []
-        self.needs = self._resolved("Depends on", lambda one: one.needs, self._needs_on_board)
-        self.parents = self._resolved("Parent", lambda one: [one.parent], self._parent_on_board)
+        self.needs = self._resolved("Depends on", lambda draft: draft.needs, self._needs_on_board)
+        self.parents = self._resolved("Parent", lambda draft: [draft.parent], self._parent_on_board)
 
     def warnings(self) -> Iterator[str]:
         if self._missing:
@@ -87,10 +87,10 @@ class DraftRelations:
                 further = set(() if (here := ahead.pop()) in found else on_board(here)) - seen
                 seen |= further
                 ahead += further
-            return {one for one in seen if one in found}
+            return {reached for reached in seen if reached in found}
 
         closing = _closing_edges(
-            found, lambda one: [new for other in found[one].values() for new in sorted(entered(other))]
+            found, lambda start: [new for other in found[start].values() for new in sorted(entered(other))]
         )
         for card_id, targets in found.items():
             for name, other in list(targets.items()):

@@ -74,12 +74,12 @@ def from_path(path: Path) -> SourceContent:
 
 
 def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
-    tables = [one for one in members if one.filename.lower().endswith((".csv", ".tsv"))]
-    issues = [one for one in tables if PurePosixPath(one.filename).name.lower() == "issues.csv"]
+    tables = [member for member in members if member.filename.lower().endswith((".csv", ".tsv"))]
+    issues = [table for table in tables if PurePosixPath(table.filename).name.lower() == "issues.csv"]
     if issues or len(tables) == 1:
-        return min(issues or tables, key=lambda one: one.filename.count("/"))
+        return min(issues or tables, key=lambda table: table.filename.count("/"))
     if tables:
-        listed = some([one.filename for one in tables])
+        listed = some([table.filename for table in tables])
         raise UsageError(
             Message(
                 "{name} has no issues.csv, but {files}. Unpack it and import one of those.",
@@ -87,7 +87,7 @@ def _table_among(name: str, members: list[zipfile.ZipInfo]) -> zipfile.ZipInfo:
                 files=listed,
             )
         )
-    if _WORKBOOK_PARTS & {one.filename for one in members}:
+    if _WORKBOOK_PARTS & {member.filename for member in members}:
         raise UsageError(
             Message("{name} is a workbook or a document, not CSV. {advice}", name=name, advice=AS_CSV)
         )
@@ -98,11 +98,11 @@ def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
     """The table, read in memory, and the names of the other files."""
     try:
         with zipfile.ZipFile(io.BytesIO(packed.data)) as archive:
-            check_size(sum(one.file_size for one in archive.infolist()))
+            check_size(sum(member.file_size for member in archive.infolist()))
             members = [
-                one
-                for one in archive.infolist()
-                if not (one.is_dir() or one.filename.startswith("__MACOSX/"))
+                member
+                for member in archive.infolist()
+                if not (member.is_dir() or member.filename.startswith("__MACOSX/"))
             ]
             table = _table_among(packed.name, members)
             # Only deflate is unpacked in bounded steps, so only there does a false size do no harm.
@@ -120,4 +120,4 @@ def table_in_zip(packed: SourceContent) -> tuple[SourceContent, list[str]]:
         raise UsageError(
             Message("{name} is a damaged zip file: {error}.", name=packed.name, error=error)
         ) from error
-    return SourceContent(table.filename, data), [one.filename for one in members if one is not table]
+    return SourceContent(table.filename, data), [member.filename for member in members if member is not table]

@@ -123,11 +123,11 @@ def _draft(issue: dict[str, Any]) -> CardDraft:
         updated=text("updatedAt"),
         notes=[
             DraftNote(
-                f"Comment from {_login(one.get('author')) or 'someone'}",
-                text("body", one),
-                text("createdAt", one),
+                f"Comment from {_login(comment.get('author')) or 'someone'}",
+                text("body", comment),
+                text("createdAt", comment),
             )
-            for one in issue.get("comments") or ()
+            for comment in issue.get("comments") or ()
         ],
         extras=[(name, value) for name, value in extras.items() if value],
     )

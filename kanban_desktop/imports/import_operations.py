@@ -42,7 +42,7 @@ def _was_deleted(folder: BoardFolder, card_id: str) -> bool:
 
 
 def _repeated(drafts: list[CardDraft]) -> list[str]:
-    counts = Counter(one.key for one in drafts if one.key)
+    counts = Counter(draft.key for draft in drafts if draft.key)
     names = [quoted(key) for key, count in counts.items() if count > 1]
     if not names:
         return []
@@ -61,7 +61,9 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
     drafts, marks = dict(zip(ids, batch.drafts, strict=True)), dict(zip(ids, row_marks, strict=True))
     present = {card_id for card_id in ids if board.needed(card_id)}
     # With none of its cards left, the source starts afresh.
-    deleted = {one for one in ids if present and one not in present and _was_deleted(folder, one)}
+    deleted = {
+        card_id for card_id in ids if present and card_id not in present and _was_deleted(folder, card_id)
+    }
     new = [card_id for card_id in ids if card_id not in present and card_id not in deleted]
     if len(board.files) + len(new) > MAX_CARDS:
         raise UsageError(
@@ -80,12 +82,18 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
         built.append(BuiltCard(card, plan))
 
     warnings = [*batch.warnings, *_repeated(batch.drafts), *builder.warnings(), *relations.warnings()]
-    then = {key: mark for one in earlier if one.scope == scope for key, mark in one.cards.items()}
+    then = {
+        key: mark
+        for earlier_import in earlier
+        if earlier_import.scope == scope
+        for key, mark in earlier_import.cards.items()
+    }
     if batch.kind is not ImportKind.TEXT and (
         changed := [
-            quoted(drafts[one].title)
-            for one in ids
-            if one in present and then.get(one, marks[one]).split()[:1] != marks[one].split()[:1]
+            quoted(drafts[card_id].title)
+            for card_id in ids
+            if card_id in present
+            and then.get(card_id, marks[card_id]).split()[:1] != marks[card_id].split()[:1]
         ]
     ):
         warnings.append(
@@ -95,13 +103,13 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
             )
         )
     if deleted:
-        titles = some([quoted(drafts[one].title) for one in ids if one in deleted])
+        titles = some([quoted(drafts[card_id].title) for card_id in ids if card_id in deleted])
         warnings.append(
             Message(
                 "What was deleted from the board stays deleted, and can be restored: {titles}.", titles=titles
             )
         )
-    known = [one_line(drafts[one].title) for one in ids if one in present or one in deleted]
+    known = [one_line(drafts[card_id].title) for card_id in ids if card_id in present or card_id in deleted]
     record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new})
     return ImportPreview(built, known, warnings, board.columns, record)
 
@@ -117,7 +125,7 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
     """Add the cards that the board does not have yet, at the bottom of their columns."""
     lease_rules.refuse_if_launched(tx)
     found = _preview(batch, tx.store.snapshot(), tx.store.folder, tx.now)
-    counts = Counter(one.card.column for one in found.new)
+    counts = Counter(built.card.column for built in found.new)
     places = {
         name: iter(rules.positions(tx, tx.columns.named(name), count)) for name, count in counts.items()
     }
@@ -128,7 +136,9 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
         # An import that was taken back has left its plan in the journal.
         if plan and not ((kept := plans.attached(tx.history(card.id))) and kept.body == plan):
             tx.record(
-                "plan", card, data={"title": "Imported plan", "body": plan, "text": Message("Imported plan")}
+                EventType.PLAN,
+                card,
+                data={"title": "Imported plan", "body": plan, "text": Message("Imported plan")},
             )
     if found.new:
         text = Message(

@@ -9,8 +9,10 @@ _STATUSES: dict[str, str] = {
     Role.READY: "to do, ready, planned, next, up next, not started, unstarted, selected for development, "
     "reopened, 待办, 未开始",
     Role.IN_PROGRESS: "in progress, doing, started, active, wip, in development, ongoing, 进行中",
-    Role.VERIFY: "in review, review, verify, code review, needs review, ready for review, testing, qa, 待验收",
-    Role.DONE: "done, closed, complete, completed, finished, resolved, fixed, shipped, released, 完成, 已完成",
+    Role.VERIFY: "in review, review, verify, code review, needs review, ready for review, "
+    "testing, qa, 待验收",
+    Role.DONE: "done, closed, complete, completed, finished, resolved, fixed, "
+    "shipped, released, 完成, 已完成",
     CANCELLED: "cancelled, canceled, won't do, won't fix, not planned, duplicate, rejected, 已取消",
 }
 ROLE_OF = {folded(name): role for role, names in _STATUSES.items() for name in names.split(", ")}

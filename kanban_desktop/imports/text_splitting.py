@@ -49,7 +49,7 @@ class _Split(BaseModel):
 
 
 def usable(agents: Mapping[str, Agent]) -> list[Agent]:
-    return [one for one in agents.values() if one.command and one.name != agent_names.CURSOR_OTHER]
+    return [agent for agent in agents.values() if agent.command and agent.name != agent_names.CURSOR_OTHER]
 
 
 def _agent(name: str, settings: files.Settings) -> Agent:
@@ -68,10 +68,10 @@ def _agent(name: str, settings: files.Settings) -> Agent:
             raise BoardError(agent.problem)
         return agent
     found = usable(agents)
-    if len(clis := [one for one in found if one.name in agent_names.CLIS]) == 1:
+    if len(clis := [agent for agent in found if agent.name in agent_names.CLIS]) == 1:
         return clis[0]
     if found:
-        names = ", ".join(one.name for one in found)
+        names = ", ".join(agent.name for agent in found)
         raise UsageError(Message("Say which agent splits the text, with --agent: {names}.", names=names))
     raise BoardError(
         Message(
@@ -142,7 +142,7 @@ async def read(
         split = await _ask(board, text, agent, stop)
         await asyncio.to_thread(disk.replace_text, path, split.model_dump_json())
     for number, card in enumerate(split.cards, 1):
-        checks = [Criterion(one, False) for one in card.acceptance_criteria]
+        checks = [Criterion(criterion, False) for criterion in card.acceptance_criteria]
         needs = list(map(str, card.depends_on))
         batch.drafts.append(CardDraft(str(number), card.title, card.description, checks, needs=needs))
     original = Redactor(environment.of_person(), guesses=False)(text)

@@ -38,11 +38,11 @@ def rows_of(figures: dict[str, Any]) -> Iterator[Sequence[object]]:
         for day, n in zip(finished["days"], finished["counts"], strict=True)
     )
     yield from (("cycle_time", "all", "", key, cycle[key]) for key in ("count", "p50_ms", "p85_ms", "p95_ms"))
-    yield from (("cycle_time", one["id"], one["title"], "ms", one["ms"]) for one in cycle["cards"])
-    yield from (("ageing", one["id"], one["title"], "age_ms", one["age_ms"]) for one in figures["ageing"])
+    yield from (("cycle_time", card["id"], card["title"], "ms", card["ms"]) for card in cycle["cards"])
+    yield from (("ageing", card["id"], card["title"], "age_ms", card["age_ms"]) for card in figures["ageing"])
     yield from (("forecast", "open cards", "", key, forecast[key]) for key in ("open", "p50", "p85"))
-    for one in figures["waiting"]:
-        yield from (("waiting", one["kind"], "", key, value) for key, value in one.items() if key != "kind")
-    for one in figures["agents"]:
-        measures = (key for key in one if key not in ("agent", "model"))
-        yield from (("agents", one["agent"], one["model"], key, one[key]) for key in measures)
+    for wait in figures["waiting"]:
+        yield from (("waiting", wait["kind"], "", key, value) for key, value in wait.items() if key != "kind")
+    for agent in figures["agents"]:
+        measures = (key for key in agent if key not in ("agent", "model"))
+        yield from (("agents", agent["agent"], agent["model"], key, agent[key]) for key in measures)

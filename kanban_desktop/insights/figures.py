@@ -62,8 +62,8 @@ def _flow(history: BoardHistory, lifecycles: Iterable[CardLifecycle], period: Pe
                     changes[where][day] += step
             before = column
     columns = [
-        {"id": one.id, "title": one.title, "counts": list(accumulate(changes[one.id]))}
-        for one in history.board.columns
+        {"id": column.id, "title": column.title, "counts": list(accumulate(changes[column.id]))}
+        for column in history.board.columns
     ]
     return {"enough": True, "days": list(map(str, period.days)), "columns": columns}
 
@@ -151,7 +151,7 @@ def _forecast(daily: Sequence[int], cards: int, today: date) -> Json:
         days = percentile(needed, share) if needed else math.inf
         return str(today + timedelta(days)) if days <= _HORIZON_DAYS else None
 
-    chances = {one: 100 * place / TRIALS for place, one in enumerate(needed, 1) if one <= _HORIZON_DAYS}
+    chances = {days: 100 * place / TRIALS for place, days in enumerate(needed, 1) if days <= _HORIZON_DAYS}
     return {
         "enough": enough,
         "open": cards,
@@ -171,24 +171,24 @@ def _scorecard(history: BoardHistory, period: Period) -> list[Json]:
             groups[span.who, span.model].append(span)
 
     def row(agent: str, model: str, spans: list[TimeSpan]) -> Json:
-        tries = [one.first_try for one in spans if one.first_try]
-        built = sorted(one.end - one.start for one in spans if one.kind == Stage.IMPLEMENTATION)
+        tries = [span.first_try for span in spans if span.first_try]
+        built = sorted(span.end - span.start for span in spans if span.kind == Stage.IMPLEMENTATION)
         return {
             "agent": agent,
             "model": model or None,
-            "dispatches": sum(one.dispatches for one in spans),
+            "dispatches": sum(span.dispatches for span in spans),
             "implementations": len(built),
             "first_tries": len(tries),
             "first_try_passed": tries.count(ProofState.PASSED),
             "first_try_unproven": tries.count(ProofState.UNPROVEN),
             "first_try_rate": tries.count(ProofState.PASSED) / len(tries) if tries else None,
-            "rework": sum(one.rework for one in spans),
+            "rework": sum(span.rework for span in spans),
             "median_implementation_ms": percentile(built, 50) if built else None,
-            "total_ms": sum(one.end - one.start for one in spans),
+            "total_ms": sum(span.end - span.start for span in spans),
         }
 
     return sorted(
-        (row(*key, spans) for key, spans in sorted(groups.items())), key=lambda one: -one["dispatches"]
+        (row(*key, spans) for key, spans in sorted(groups.items())), key=lambda score: -score["dispatches"]
     )
 
 

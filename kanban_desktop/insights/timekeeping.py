@@ -82,28 +82,32 @@ def entries_of(project: Path, history: BoardHistory) -> list[TimesheetEntry]:
 
 def since(entries: Iterable[TimesheetEntry], start: int) -> list[TimesheetEntry]:
     """Each counts whole, on the day that it began."""
-    return sorted((one for one in entries if one.stint.start >= start), key=lambda one: one.stint.start)
+    return sorted(
+        (entry for entry in entries if entry.stint.start >= start), key=lambda entry: entry.stint.start
+    )
 
 
 def total_ms(entries: Iterable[TimesheetEntry], *, by_timer: bool) -> int:
-    return sum(one.stint.end - one.stint.start for one in entries if (one.stint.kind == TIMER) == by_timer)
+    return sum(
+        entry.stint.end - entry.stint.start for entry in entries if (entry.stint.kind == TIMER) == by_timer
+    )
 
 
 def timesheet(entries: Iterable[TimesheetEntry]) -> Iterator[Sequence[object]]:
     yield "date", "board", "card", "title", "who", "work", "model", "start", "end", "minutes"
-    for project, card, title, one in entries:
+    for project, card, title, span in entries:
         start, end = (
-            local(moment).astimezone().isoformat(timespec="seconds") for moment in (one.start, one.end)
+            local(moment).astimezone().isoformat(timespec="seconds") for moment in (span.start, span.end)
         )
         yield (
             start[:10],
             project.name,
             card,
             title,
-            one.who,
-            one.kind,
-            one.model,
+            span.who,
+            span.kind,
+            span.model,
             start,
             end,
-            round((one.end - one.start) / 60_000, 2),
+            round((span.end - span.start) / 60_000, 2),
         )

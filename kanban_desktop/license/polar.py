@@ -72,7 +72,7 @@ class Polar(NamedTuple):
     def _post(self, action: str, key: str, **more: str) -> Any:
         from kanban_desktop.remote.http import Connection, NoReplyError
 
-        given = {name: one for name, one in more.items() if one}
+        given = {name: value for name, value in more.items() if value}
         body = json.dumps({"key": key, "organization_id": self.organization_id} | given)
         try:
             with closing(Connection(f"{self.url}/v1/customer-portal/license-keys/")) as connection:

@@ -212,7 +212,11 @@ class SyncRound:
         """The card may be there from another clone, a round that was cut off, or a link that was removed."""
         name, digest = f"{self.link.name}:{ticket.key}", id_from(self.link.kind, ticket.id)
         ids = (self.source.made_from(ticket, unlinked), f"card-{digest[:7]}")
-        free = (one for one in ids if one and not self.sync_state.records.get(one, SyncRecord("")).ticket)
+        free = (
+            card_id
+            for card_id in ids
+            if card_id and not self.sync_state.records.get(card_id, SyncRecord("")).ticket
+        )
         record = SyncRecord(
             linked.get(name) or next(free, f"card-{digest}"), ticket.id, since=self.board.clock()
         )
@@ -248,7 +252,9 @@ class SyncRound:
         for ticket, following in reversed(new):
             with self._isolated(SyncRecord("")):
                 self._adopt(ticket, following, linked, unlinked)
-        for record in (records[one] for one in records.keys() - {ticket.id for ticket in tickets}):
+        for record in (
+            records[ticket_id] for ticket_id in records.keys() - {ticket.id for ticket in tickets}
+        ):
             is_open = not record.is_gone and record.remote.get("status") not in CLOSED
             if record.card in revisions and (is_open or waiting_in(self.board, record, type(self.source))):
                 with self._isolated(record):
@@ -277,7 +283,7 @@ class SyncRound:
         tickets = list({ticket.id: ticket for ticket in self.source.listing()}.values())
         self._mirror_all(tickets)
         records = self.sync_state.by_ticket
-        for ticket in self.source.worth_asking([one for one in tickets if one.id in records]):
+        for ticket in self.source.worth_asking([listed for listed in tickets if listed.id in records]):
             with self._isolated(record := records[ticket.id]):
                 if self.take_replies(record, ticket):
                     self.settle(record)
@@ -285,12 +291,14 @@ class SyncRound:
     def tend(self) -> None:
         board = self.board.snapshot()
         records = (
-            one
-            for one in self.sync_state.by_ticket.values()
-            if one.remote and not one.is_gone and board.card(one.card)
+            record
+            for record in self.sync_state.by_ticket.values()
+            if record.remote and not record.is_gone and board.card(record.card)
         )
         if not self.dry_run:
-            self.source.tend(sorted((Ticket(one.ticket, "", one.remote) for one in records), key=queue_rank))
+            self.source.tend(
+                sorted((Ticket(record.ticket, "", record.remote) for record in records), key=queue_rank)
+            )
 
     def send_waiting(self, *, only_new: bool = False) -> None:
         for record in waiting_records(self.board, self.sync_state, type(self.source)):

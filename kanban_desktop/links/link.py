@@ -53,7 +53,7 @@ class Link:
     # The variable that holds the token. Without one it is in the keyring, if the server needs any.
     token_variable: str = ""
     has_token: bool = False
-    # Plane's. `states` has Status.TODO for all projects, and "GAR:todo" for one.
+    # Plane's. `states` has "todo" for all projects, and "GAR:todo" for one.
     workspace: str = ""
     states: dict[str, str] = field(default_factory=dict)
     queue_comments: bool = True

@@ -93,9 +93,9 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
         finally:
             # A window tells of them, whichever process synced.
             new = [
-                SyncConflict(board.clock(), one.card)
-                for one in actions
-                if one.what == SyncActionKind.CLASH and not dry_run
+                SyncConflict(board.clock(), action.card)
+                for action in actions
+                if action.what == SyncActionKind.CLASH and not dry_run
             ]
             sync_state.memory["clashes"] = [*sync_state.memory.get("clashes", ()), *new][-_CLASHES_KEPT:]
             sync_state.save_memory()
@@ -103,7 +103,8 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
 
 def _note_outcome(board: Board, link: Link, synced: SyncResult, stop: threading.Event) -> None:
     problem = str(
-        synced.error or next((one.detail for one in synced.actions if one.what == SyncActionKind.FAILED), "")
+        synced.error
+        or next((action.detail for action in synced.actions if action.what == SyncActionKind.FAILED), "")
     )
     with suppress(BoardError), _locked(board.folder, link, stop) as sync_state:
         links.named(board.folder, link.name)
@@ -114,7 +115,7 @@ def _note_outcome(board: Board, link: Link, synced: SyncResult, stop: threading.
 
 
 def clashes_of(folder: BoardFolder, link: Link) -> list[SyncConflict]:
-    return [SyncConflict(*one) for one in _sync_state_of(folder, link.name).memory.get("clashes", ())]
+    return [SyncConflict(*clash) for clash in _sync_state_of(folder, link.name).memory.get("clashes", ())]
 
 
 def sync(
@@ -151,7 +152,9 @@ def standing_of(board: Board, link: Link) -> dict[str, Any]:
         "kind": link.kind,
         "url": link.url,
         "cards": len(sync_state.records),
-        "waiting": [{"task_id": one.card, "changes": engine.waiting_in(board, one, kind)} for one in records],
+        "waiting": [
+            {"task_id": record.card, "changes": engine.waiting_in(board, record, kind)} for record in records
+        ],
         "synced_at": sync_state.memory.get("synced_at"),
         "problem": problem or None,
     }

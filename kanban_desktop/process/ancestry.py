@@ -93,7 +93,9 @@ def _environment_of(pid: int) -> Mapping[str, str]:
         return {}
     with suppress(OSError):
         entries = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
-        return dict(os.fsdecode(one).partition("=")[::2] for one in entries if one.startswith(b"KANBAN_"))
+        return dict(
+            os.fsdecode(entry).partition("=")[::2] for entry in entries if entry.startswith(b"KANBAN_")
+        )
     return {}
 
 
@@ -109,4 +111,6 @@ def launches() -> Iterator[LaunchIdentity]:
     if tag and not is_explained:
         # It is an orphan. Another process with its tag still has the variables.
         kin = (int(name) for name in os.listdir("/proc") if name.isdecimal() and tag_of(int(name)) == tag)
-        yield from (one for pid in kin if (one := launched_with(_environment_of(pid))) and one.tag == tag)
+        for pid in kin:
+            if (launched := launched_with(_environment_of(pid))) and launched.tag == tag:
+                yield launched

@@ -13,7 +13,11 @@ from kanban_desktop.process import environment
 def _system_extensions() -> list[str]:
     if os.name != "nt":
         return []
-    return [one for one in (os.environ.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";") if one]
+    return [
+        extension
+        for extension in (os.environ.get("PATHEXT") or ".COM;.EXE;.BAT;.CMD").lower().split(";")
+        if extension
+    ]
 
 
 def at(place: str, extensions: Sequence[str] | None = None) -> str | None:
@@ -22,7 +26,14 @@ def at(place: str, extensions: Sequence[str] | None = None) -> str | None:
     # npm puts a shell script with no extension beside each .cmd, and Windows cannot start that.
     is_whole = not extensions or place.lower().endswith(tuple(extensions))
     candidates = [place] if is_whole else [place + extension for extension in extensions]
-    return next((one for one in candidates if os.path.isfile(one) and os.access(one, os.X_OK)), None)
+    return next(
+        (
+            candidate
+            for candidate in candidates
+            if os.path.isfile(candidate) and os.access(candidate, os.X_OK)
+        ),
+        None,
+    )
 
 
 def find(name: str, path: str | None = None, extensions: Sequence[str] | None = None) -> str | None:

@@ -40,7 +40,7 @@ _KEY_BODY = re.compile(
 class Redactor:
     def __init__(self, environment: Mapping[str, str], *, guesses: bool = True) -> None:
         """Without `guesses`, text such as `token = 12345678` stays: only sure secrets go."""
-        self._patterns = [one for one in _COMPILED if guesses or "keep" not in one[1].groupindex]
+        self._patterns = [pattern for pattern in _COMPILED if guesses or "keep" not in pattern[1].groupindex]
         values = {
             value for name, value in environment.items() if _SECRET_NAME.search(name) and name != _IDENTITY
         }

@@ -66,8 +66,8 @@ def remove(path: Path) -> None:
         return
     shutil.rmtree(path, ignore_errors=True)
     if path.exists():
-        for one in (str(path), *(entry.path for entry in walk(path) if not is_link(entry.path))):
-            os.chmod(one, stat.S_IRWXU)
+        for inner in (str(path), *(entry.path for entry in walk(path) if not is_link(entry.path))):
+            os.chmod(inner, stat.S_IRWXU)
         shutil.rmtree(path)
 
 

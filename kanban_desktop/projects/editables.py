@@ -99,7 +99,9 @@ def own_distributions(job: SetupJob, found: Interpreter, old_top: Path) -> dict[
     """The metadata of each distribution that was installed from the repository -> its folder there."""
     manifests = job.worktree.folders_with("pyproject.toml", "setup.py", "setup.cfg")
     by_name = {
-        python_manifest.name_of(job.top / one): one for one in reversed(manifests) if not parts.is_aside(one)
+        python_manifest.name_of(job.top / folder): folder
+        for folder in reversed(manifests)
+        if not parts.is_aside(folder)
     }
     own = {}
     for name, metadata in found.distributions().items():
@@ -116,7 +118,7 @@ def recorded(metadata: Path) -> list[str]:
     """The files that it installed, from its site."""
     if metadata.suffix == ".egg-info":
         listed = files.text(metadata / "installed-files.txt").splitlines()
-        return [posixpath.normpath(f"{metadata.name}/{one}") for one in listed]
+        return [posixpath.normpath(f"{metadata.name}/{path}") for path in listed]
     return [row[0] for row in csv.reader(files.text(metadata / "RECORD").splitlines()) if row]
 
 
@@ -152,9 +154,9 @@ def _source_of(job: SetupJob, folder: str, name: str, inner: set[str]) -> str | 
     for path in {*job.checkout.under(folder), *job.worktree.under(folder)}:
         if not inner and posixpath.basename(path) == name:
             scores[path] = 1
-        for one in files.ancestors(posixpath.dirname(path)) if inner else ():
-            if files.is_within(one, folder) and path.removeprefix(f"{one}/") in inner:
-                scores[one] = scores.get(one, 0) + 1
+        for ancestor in files.ancestors(posixpath.dirname(path)) if inner else ():
+            if files.is_within(ancestor, folder) and path.removeprefix(f"{ancestor}/") in inner:
+                scores[ancestor] = scores.get(ancestor, 0) + 1
 
     def rank(path: str) -> tuple[bool, bool, float, int]:
         is_built = "build" in path.split("/") or parts.is_aside(path.removeprefix(folder))
@@ -183,9 +185,9 @@ def add_built_files(job: SetupJob, found: Interpreter, old_top: Path) -> None:
             }
             is_there = (job.top / source).is_dir()
             due = [
-                one
-                for one in built
-                if is_there and not (job.top / one).exists() and one not in job.checkout.tracked
+                path
+                for path in built
+                if is_there and not (job.top / path).exists() and path not in job.checkout.tracked
             ]
             generated.place(job, due)
             for path in due:
@@ -203,9 +205,11 @@ def _source_roots(job: SetupJob, site: Path, metadata: Path, folder: str) -> Ite
             copying.link(site / _LINKS / name, job.top / source)
             yield site / _LINKS
         if metadata.parent == site:
-            for path in [f"{name}/{one}" for one in inner] or [name]:
+            for path in [f"{name}/{path}" for path in inner] or [name]:
                 (site / path).unlink()
-            if inner and not any(one.is_file() and one.suffix != ".pyc" for one in (site / name).rglob("*")):
+            if inner and not any(
+                file.is_file() and file.suffix != ".pyc" for file in (site / name).rglob("*")
+            ):
                 copying.remove(site / name)
 
 
@@ -223,7 +227,7 @@ def link_sources(move: EditableMove, site: Path, found: Interpreter, folders: li
         origin = _origin(metadata)
         located = [] if is_editable(metadata) else list(_source_roots(job, site, metadata, folder))
         hooks = "".join(
-            files.text(metadata.parent / one) for one in recorded(metadata) if one.endswith(".pth")
+            files.text(metadata.parent / path) for path in recorded(metadata) if path.endswith(".pth")
         )
         # The last is setuptools' strict mode, whose tree of links is not in the worktree.
         is_lost = (
@@ -242,7 +246,9 @@ def link_sources(move: EditableMove, site: Path, found: Interpreter, folders: li
             address = {"url": (job.top / folder).as_uri(), "dir_info": {"editable": True}}
             copying.write(site / metadata.name / "direct_url.json", json.dumps(address).encode())
     for folder in (
-        one for one in folders if one not in own.values() and python_manifest.name_of(job.top / one)
+        folder
+        for folder in folders
+        if folder not in own.values() and python_manifest.name_of(job.top / folder)
     ):
         root = _usual_root(job, folder)
         if root != job.top / folder or python_manifest.entry_points(job.top / folder):
@@ -253,7 +259,9 @@ def link_sources(move: EditableMove, site: Path, found: Interpreter, folders: li
 
 def make_editable(job: SetupJob, made: Interpreter) -> None:
     """For an environment of the worktree, in which a copy of the project would hide later changes."""
-    if any(one.is_dir() and not is_editable(one) for one in own_distributions(job, made, job.top)):
+    if any(
+        metadata.is_dir() and not is_editable(metadata) for metadata in own_distributions(job, made, job.top)
+    ):
         add_built_files(job, made, job.top)
         link_sources(EditableMove(job, job.top, made.prefix, made.prefix), made.sites[0], made, [])
 
@@ -275,7 +283,8 @@ def _follow_entry_points(prefix: Path, folder: Path, metadata: Path | None) -> N
     if metadata:
         sections = ([f"[{group}]", *map(" = ".join, points.items())] for group, points in wanted.items())
         copying.write(
-            metadata / "entry_points.txt", "".join(f"{line}\n" for one in sections for line in one).encode()
+            metadata / "entry_points.txt",
+            "".join(f"{line}\n" for section in sections for line in section).encode(),
         )
 
 
@@ -294,7 +303,7 @@ def _follow_plain_scripts(job: SetupJob, prefix: Path, folder: str, metadata: Pa
     """Even an editable install has only a copy of each script that setup.py lists."""
     names = {posixpath.basename(path) for path in recorded(metadata) if f"/{BIN}/" in path}
     names -= scripts.programs(scripts.entry_points(metadata)).keys()
-    for path in (one for one in job.worktree.under(folder) if names and posixpath.basename(one) in names):
+    for path in (path for path in job.worktree.under(folder) if names and posixpath.basename(path) in names):
         if (body := scripts.body_of(job.top / path)) is not None:
             scripts.write(prefix, posixpath.basename(path), body)
         else:
@@ -305,7 +314,11 @@ def _follow_plain_scripts(job: SetupJob, prefix: Path, folder: str, metadata: Pa
 
 def follow(job: SetupJob, own: Interpreter, folders: list[str]) -> None:
     """Bring in what an editable install does not follow by itself: scripts, plugins and the version."""
-    installed = {folder: one for one, folder in own_distributions(job, own, job.top).items() if one.is_dir()}
+    installed = {
+        folder: metadata
+        for metadata, folder in own_distributions(job, own, job.top).items()
+        if metadata.is_dir()
+    }
     for folder in {*folders, *installed}:
         _follow_entry_points(own.prefix, job.top / folder, metadata := installed.get(folder))
         if metadata:

@@ -37,6 +37,6 @@ def variables(top: Path, inherited: Mapping[str, str]) -> dict[str, str]:
     if not (own / "kanban-config").exists():
         return {}
     setting = f"includeIf.gitdir:{_escaped(own.as_posix())}.path", str(own / "kanban-config")
-    quoted = "=".join("'" + one.replace("'", "'\\''") + "'" for one in setting)
+    quoted = "=".join("'" + part.replace("'", "'\\''") + "'" for part in setting)
     # Not GIT_CONFIG_KEY_0: Codex can be set to drop variables with KEY in their names, and git then fails.
     return {"GIT_CONFIG_PARAMETERS": f"{inherited.get('GIT_CONFIG_PARAMETERS', '')} {quoted}".strip()}

@@ -36,7 +36,7 @@ def table(values: object, *keys: str) -> dict[str, Any]:
 
 
 def strings(values: object) -> list[str]:
-    return [one for one in values if isinstance(one, str)] if isinstance(values, list) else []
+    return [value for value in values if isinstance(value, str)] if isinstance(values, list) else []
 
 
 def json_of(path: Path) -> dict[str, Any]:
@@ -90,7 +90,9 @@ def ancestors(folder: str) -> list[str]:
 
 
 def _folders_of(paths: Iterable[str]) -> frozenset[str]:
-    return frozenset(one for folder in set(map(posixpath.dirname, paths)) for one in ancestors(folder))
+    return frozenset(
+        ancestor for folder in set(map(posixpath.dirname, paths)) for ancestor in ancestors(folder)
+    )
 
 
 class ProjectTree:
@@ -101,7 +103,7 @@ class ProjectTree:
 
     def _walked(self) -> Iterable[str]:
         for folder, inner, names in os.walk(self.root):
-            inner[:] = [] if "pyvenv.cfg" in names else [one for one in inner if one not in _NOT_SOURCE]
+            inner[:] = [] if "pyvenv.cfg" in names else [name for name in inner if name not in _NOT_SOURCE]
             yield from (Path(folder, name).relative_to(self.root).as_posix() for name in names)
 
     @cached_property

@@ -134,7 +134,7 @@ def found_in(tree: ProjectTree) -> set[str]:
                 or posixpath.dirname(path) in tree.folders
             ):
                 inner = _in_folder(tree, path) if entry.endswith("/") else [path]
-                found.update(one for one in inner if _is_generated(tree, one, is_ignored=is_ignored))
+                found.update(file for file in inner if _is_generated(tree, file, is_ignored=is_ignored))
     return {path for path in found if ".egg-info/" not in path and not path.startswith(".mwnn/")}
 
 
@@ -152,10 +152,12 @@ def provide(job: SetupJob) -> None:
     def has_home(path: str) -> bool:
         """Not in a package that the card has deleted or renamed."""
         home = next(
-            one for one in files.ancestors(posixpath.dirname(path)) if not one or checkout.tracks(one)
+            folder
+            for folder in files.ancestors(posixpath.dirname(path))
+            if not folder or checkout.tracks(folder)
         )
         is_inside = (job.top / path).parent.resolve().is_relative_to(job.top)
-        return is_inside and (not home or any(one not in copied for one in worktree.under(home)))
+        return is_inside and (not home or any(file not in copied for file in worktree.under(home)))
 
     wanted = {
         path: files.modified_ns(checkout.root / path)

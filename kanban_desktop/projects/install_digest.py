@@ -8,12 +8,16 @@ from kanban_desktop.projects.files import ProjectTree
 
 
 def of_checkout(project: Path) -> str:
-    top = next((one for one in (project, *project.parents) if (one / ".git").exists()), project)
+    top = next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), project)
     tree, variables = ProjectTree(top), environment.for_programs()
     own = project.relative_to(top).as_posix() if project != top else ""
     folders = python.folders(tree) or ([own] if any(path.endswith(".py") for path in tree.paths) else [])
-    pythons = {one.state() for folder in folders for one in interpreters.candidates(top, folder, variables)}
-    nodes = [node_modules.state_of(top, one) for one in node_manifest.workspaces(tree)]
+    pythons = {
+        interpreter.state()
+        for folder in folders
+        for interpreter in interpreters.candidates(top, folder, variables)
+    }
+    nodes = [node_modules.state_of(top, workspace) for workspace in node_manifest.workspaces(tree)]
     built = {path: files.modified_ns(top / path) for path in generated.found_in(tree)}
     submodules = (
         [bool(files.names_in(top / path)) for path in tree.paths if (top / path).is_dir()]

@@ -84,7 +84,7 @@ def _probe(
 
 
 def probe(program: str, folder: Path, variables: Mapping[str, str]) -> Interpreter | None:
-    own = tuple(sorted(one for one in variables.items() if one[0] != "PYTHONPATH"))
+    own = tuple(sorted(variable for variable in variables.items() if variable[0] != "PYTHONPATH"))
     return _probe(program, folder, own, files.text(folder / ".python-version"))
 
 
@@ -104,7 +104,7 @@ def virtual(prefix: Path) -> Interpreter | None:
     if base.is_relative_to(prefix.resolve()):
         names = (f"python{short}", "python3", "python")
         base = Path(next(filter(None, (lookup.find(name, config.get("home", "")) for name in names)), base))
-    site = next((one for one in sites if one.parent.name.endswith(short)), sites[0])
+    site = next((site for site in sites if site.parent.name.endswith(short)), sites[0])
     return Interpreter(prefix, base, version, (site,))
 
 
@@ -113,7 +113,7 @@ def with_system_packages(found: Interpreter, variables: Mapping[str, str]) -> In
         return found
     # Only a Python from outside is run: one beside the environment may have come with a clone.
     is_outside = not any(
-        (one / ".git").exists() and found.base.is_relative_to(one) for one in found.prefix.parents
+        (parent / ".git").exists() and found.base.is_relative_to(parent) for parent in found.prefix.parents
     )
     system = probe(str(found.base), found.base.parent, variables) if is_outside else None
     return Interpreter(
@@ -174,7 +174,7 @@ def candidates(
     prefixes += in_folder(here)
     if (here / "pyproject.toml").exists():
         prefixes += _of_poetry(here, variables)
-    top = next((one for one in (root, *root.parents) if (one / ".git").exists()), root)
+    top = next((parent for parent in (root, *root.parents) if (parent / ".git").exists()), root)
     prefixes += [prefix for outer in here.parents if outer.is_relative_to(top) for prefix in in_folder(outer)]
     if active := variables.get("VIRTUAL_ENV"):
         prefixes.append(Path(active))

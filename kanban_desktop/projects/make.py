@@ -15,11 +15,11 @@ _RULE = re.compile(r"^([^\s:=#][^:=#\n]*)::?(?![:=])", re.MULTILINE)
 def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
     found = DetectedParts()
     for folder in tree.folders_with(*_NAMES):
-        if parts.is_aside(folder) or any(files.is_within(folder, one.folder) for one in found.parts):
+        if parts.is_aside(folder) or any(files.is_within(folder, part.folder) for part in found.parts):
             continue
         source = next(filter(None, (files.text(tree.root / folder / name) for name in _NAMES)), "")
         targets = {target for rule in _RULE.findall(source) for target in rule.split()}
-        if not (target := next((one for one in ("test", "tests", "check") if one in targets), "")):
+        if not (target := next((name for name in ("test", "tests", "check") if name in targets), "")):
             continue
         found.parts.append(part := ProjectPart(Ecosystem.MAKE, folder, "make"))
         if parts.has_program("make", variables):

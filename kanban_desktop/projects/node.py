@@ -28,9 +28,9 @@ _RUNS_FROM_PACKAGES = re.compile(r"(^|[\s&;|])(vitest|jest|mocha|ava|tap|tape|uv
 
 def expanded(scripts: Mapping[str, str], name: str) -> str:
     """A script together with those that it calls."""
-    others = {one: line for one, line in scripts.items() if one != name}
-    called = [one for one in _CALLED_SCRIPT.findall(scripts.get(name, "")) if one in others]
-    return " && ".join([scripts.get(name, ""), *(expanded(others, one) for one in called)])
+    others = {other: line for other, line in scripts.items() if other != name}
+    called = [script for script in _CALLED_SCRIPT.findall(scripts.get(name, "")) if script in others]
+    return " && ".join([scripts.get(name, ""), *(expanded(others, script) for script in called)])
 
 
 def _script(part: ProjectPart, name: str, *arguments: str) -> Command:
@@ -71,7 +71,7 @@ def _linters(part: ProjectPart, folder: Path, ci: str) -> list[Command]:
     scripts, found = node_manifest.scripts(folder), []
     tested = " ".join(expanded(scripts, name) for name in ("pretest", "test", "posttest"))
     for names in _LINT_SCRIPTS:
-        name = next((one for one in names if scripts.get(one, "").strip()), "")
+        name = next((name for name in names if scripts.get(name, "").strip()), "")
         if not name or scripts[name] in tested:
             continue
         line = expanded(scripts, name)
@@ -139,7 +139,9 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
                 Message("The package.json{where} is not valid JSON. Correct it.", where=part.where)
             )
         tested = [
-            one for one in workspace.packages if _test_scripts(tree.root / one) and not parts.is_aside(one)
+            package
+            for package in workspace.packages
+            if _test_scripts(tree.root / package) and not parts.is_aside(package)
         ]
         if not tested:
             continue

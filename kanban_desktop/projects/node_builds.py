@@ -38,11 +38,13 @@ def _outputs(job: SetupJob, package: str) -> list[str]:
     )
     named += [name for name in ("dist", "build", "lib") if (job.checkout.root / package / name).is_dir()]
     found = set()
-    for path in (one for one in named if not one.startswith((".", "/")) and "*" not in one.split("/")[0]):
-        steps = (posixpath.join(package, one) for one in reversed(files.ancestors(path)[:-1]))
-        found.add(next((one for one in steps if not job.worktree.tracks(one)), ""))
+    for path in (path for path in named if not path.startswith((".", "/")) and "*" not in path.split("/")[0]):
+        steps = (posixpath.join(package, step) for step in reversed(files.ancestors(path)[:-1]))
+        found.add(next((step for step in steps if not job.worktree.tracks(step)), ""))
     # A new source file is not tracked yet either, and `main` may leave the extension out.
-    return sorted(one for one in found if one and "*" not in one and _is_ignored_or_built(job, one))
+    return sorted(
+        output for output in found if output and "*" not in output and _is_ignored_or_built(job, output)
+    )
 
 
 def _is_ignored_or_built(job: SetupJob, path: str) -> bool:
@@ -53,17 +55,17 @@ def _is_ignored_or_built(job: SetupJob, path: str) -> bool:
 
 
 def _own_files(tree: ProjectTree, workspace: NodeWorkspace, package: str) -> list[str]:
-    inner = [one for one in workspace.members if one != package and files.is_within(one, package)]
+    inner = [member for member in workspace.members if member != package and files.is_within(member, package)]
     return [
         path
         for path in tree.under(package)
-        if not any(files.is_within(path, one) for one in (*inner, ".mwnn"))
+        if not any(files.is_within(path, folder) for folder in (*inner, ".mwnn"))
     ]
 
 
 def _runs_from_output(job: SetupJob, package: str, outputs: list[str]) -> bool:
     script = node.expanded(node_manifest.scripts(job.top / package), "test")
-    return any(re.search(rf"\b{re.escape(posixpath.basename(one))}\b", script) for one in outputs)
+    return any(re.search(rf"\b{re.escape(posixpath.basename(output))}\b", script) for output in outputs)
 
 
 def _is_imported(job: SetupJob, workspace: NodeWorkspace, package: str, outputs: list[str]) -> bool:
@@ -74,10 +76,10 @@ def _is_imported(job: SetupJob, workspace: NodeWorkspace, package: str, outputs:
         return True
     # The person's own tests do without it.
     if node_manifest.is_installed(job.checkout.root / package) and not any(
-        (job.checkout.root / one).exists() for one in outputs
+        (job.checkout.root / output).exists() for output in outputs
     ):
         return False
-    names = "|".join(re.escape(posixpath.basename(one).removesuffix(".js")) for one in outputs)
+    names = "|".join(re.escape(posixpath.basename(output).removesuffix(".js")) for output in outputs)
     mention = re.compile(
         rf"""["'`]\.[./]*/({names})(\.js)?["'`/]|__dirname.*["']({names})["'/]"""
         rf"""|(from|import|require)[ (]*["']({re.escape(name)}(/[^"']*)?|\.\.[./]*)["']"""
@@ -88,8 +90,8 @@ def _is_imported(job: SetupJob, workspace: NodeWorkspace, package: str, outputs:
 def _tests_run(job: SetupJob, workspace: NodeWorkspace) -> list[str]:
     """A script such as `vitest run src` leaves out the tests of the built package."""
     scripts = node_manifest.scripts(job.top / workspace.folder)
-    checks = [one for one in job.checks if one.cwd == workspace.folder and "test" in one.line]
-    words = " ".join(node.expanded(scripts, word) for one in checks for word in one.args).split()
+    checks = [check for check in job.checks if check.cwd == workspace.folder and "test" in check.line]
+    words = " ".join(node.expanded(scripts, word) for check in checks for word in check.args).split()
     named = {posixpath.normpath(posixpath.join(workspace.folder, word)) for word in words}
     everywhere, *in_named = (
         [path for path in job.worktree.under(folder) if _TEST.search(path) and path.endswith(_CODE)]
@@ -97,15 +99,15 @@ def _tests_run(job: SetupJob, workspace: NodeWorkspace) -> list[str]:
     )
     # Where a linter's arguments may be among the words, they do not tell.
     is_one_command = not {"&&", ";"} & set(words)
-    return [path for one in in_named for path in one if is_one_command] or everywhere
+    return [path for paths in in_named for path in paths if is_one_command] or everywhere
 
 
 def _checks_build(job: SetupJob, workspace: NodeWorkspace, package: str) -> bool:
     """Whether the checks build it themselves before they test."""
-    for check in (one for one in job.checks if one.cwd in (package, workspace.folder)):
+    for check in (check for check in job.checks if check.cwd in (package, workspace.folder)):
         scripts = node_manifest.scripts(job.top / check.cwd)
         named = [word for word in check.args if word in scripts]
-        lines = [node.expanded(scripts, one) for name in named for one in (f"pre{name}", name)]
+        lines = [node.expanded(scripts, script) for name in named for script in (f"pre{name}", name)]
         if _BUILDS.search(" && ".join([check.line, *lines])):
             return True
         if "test" in check.line:
@@ -115,7 +117,7 @@ def _checks_build(job: SetupJob, workspace: NodeWorkspace, package: str) -> bool
 
 def _in_order(job: SetupJob, workspace: NodeWorkspace) -> dict[str, list[str]]:
     """Each package -> those of the workspace that it depends on, which come before it."""
-    by_name = {node_manifest.read(job.top / one).get("name"): one for one in workspace.packages}
+    by_name = {node_manifest.read(job.top / package).get("name"): package for package in workspace.packages}
     found: dict[str, list[str]] = {}
 
     def visit(package: str, ancestors: tuple[str, ...]) -> None:
@@ -123,9 +125,11 @@ def _in_order(job: SetupJob, workspace: NodeWorkspace) -> dict[str, list[str]]:
             needed = [
                 by_name[name] for name in node_manifest.dependencies(job.top / package) if name in by_name
             ]
-            for one in needed:
-                visit(one, (*ancestors, package))
-            found[package] = sorted({*needed, *(far for one in needed for far in found.get(one, ()))})
+            for dependency in needed:
+                visit(dependency, (*ancestors, package))
+            found[package] = sorted(
+                {*needed, *(far for dependency in needed for far in found.get(dependency, ()))}
+            )
 
     for package in workspace.packages:
         visit(package, ())
@@ -134,8 +138,10 @@ def _in_order(job: SetupJob, workspace: NodeWorkspace) -> dict[str, list[str]]:
 
 def _is_current_in_checkout(job: SetupJob, outputs: list[str], sources: list[str]) -> bool:
     root = job.checkout.root
-    built = [root / one for one in outputs if (root / one).is_dir()]
-    times = [entry.stat(follow_symlinks=False).st_mtime_ns for one in built for entry in copying.walk(one)]
+    built = [root / output for output in outputs if (root / output).is_dir()]
+    times = [
+        entry.stat(follow_symlinks=False).st_mtime_ns for output in built for entry in copying.walk(output)
+    ]
     return max(times, default=-1) >= max((files.modified_ns(root / path) for path in sources), default=0)
 
 
@@ -145,7 +151,7 @@ def _build(
     folder = job.top / package
     copied = [output for output in outputs if (job.checkout.root / output).exists()] if can_copy else []
     generated.place(job, [output for output in copied if not (job.top / output).exists()])
-    for path in (*(job.top / one for one in outputs), *folder.glob("*.tsbuildinfo")):
+    for path in (*(job.top / output for output in outputs), *folder.glob("*.tsbuildinfo")):
         if path.relative_to(job.top).as_posix() not in job.worktree.tracked:
             copying.remove(path)
     if can_copy:
@@ -179,10 +185,10 @@ def provide(job: SetupJob, workspace: NodeWorkspace) -> None:
         ours, theirs = (
             [
                 path
-                for one in (package, *needed)
-                for path in _own_files(tree, workspace, one)
+                for source in (package, *needed)
+                for path in _own_files(tree, workspace, source)
                 if not path.endswith(".md")
-                and (with_tests or not _TEST.search(posixpath.relpath(path, one or ".")))
+                and (with_tests or not _TEST.search(posixpath.relpath(path, source or ".")))
             ]
             for tree in (job.worktree, job.checkout)
         )
@@ -190,7 +196,7 @@ def provide(job: SetupJob, workspace: NodeWorkspace) -> None:
         is_same = inputs == files.content_digest(job.checkout.root, theirs)
         can_copy = is_same and _is_current_in_checkout(job, outputs, theirs)
         step = f"build {package}"
-        if not any((job.top / one).exists() for one in outputs) and can_copy:
+        if not any((job.top / output).exists() for output in outputs) and can_copy:
             job.record.done.pop(step, None)
         work = partial(_build, job, workspace, package, outputs, can_copy=can_copy)
         job.once(

@@ -88,18 +88,18 @@ def workspaces(tree: ProjectTree) -> list[NodeWorkspace]:
     while left:
         folder, *left = left
         patterns, members = _patterns(tree.root / folder), []
-        for other in (one for one in left if files.is_within(one, folder)):
+        for other in (package for package in left if files.is_within(package, folder)):
             inner = posixpath.relpath(other, folder or ".")
-            matching = [one for one in patterns if _matches(inner, one.removeprefix("!"))]
-            if matching and not any(one.startswith("!") for one in matching):
+            matching = [pattern for pattern in patterns if _matches(inner, pattern.removeprefix("!"))]
+            if matching and not any(pattern.startswith("!") for pattern in matching):
                 members.append(other)
-        left = [one for one in left if one not in members]
+        left = [package for package in left if package not in members]
         found.append(NodeWorkspace(folder, tuple(members), _tool(tree.root / folder)))
     return found
 
 
 def needs(root: Path, workspace: NodeWorkspace) -> DeclaredDependencies:
-    folder, packages = root / workspace.folder, [root / one for one in workspace.packages]
+    folder, packages = root / workspace.folder, [root / package for package in workspace.packages]
     patches = [f"patches/{name}" for name in files.names_in(folder / "patches")]
     manifests = [[read(package).get(key) for key in _DEPENDENCY_KEYS] for package in packages]
     return DeclaredDependencies(

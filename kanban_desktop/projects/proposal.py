@@ -38,20 +38,22 @@ def propose(project: Path) -> Proposal:
     tree, variables = ProjectTree(project), environment.for_programs()
     findings = [ecosystem.examine(tree, variables) for ecosystem in (python, node, rust, go)]
     # A Makefile's target mostly wraps one of the others, and would need the same programs.
-    taken = [command.cwd for one in findings for command in one.tests]
-    taken += [part.folder for one in findings if one.problems for part in one.parts]
+    taken = [command.cwd for detected in findings for command in detected.tests]
+    taken += [part.folder for detected in findings if detected.problems for part in detected.parts]
     of_make = make.examine(tree, variables)
-    if own := [part for part in of_make.parts if not any(files.is_within(one, part.folder) for one in taken)]:
+    if own := [
+        part for part in of_make.parts if not any(files.is_within(folder, part.folder) for folder in taken)
+    ]:
         of_make.parts = own
-        of_make.tests = [one for one in of_make.tests if one.cwd in {part.folder for part in own}]
+        of_make.tests = [command for command in of_make.tests if command.cwd in {part.folder for part in own}]
         findings.append(of_make)
-    tests = [command for one in findings for command in one.tests]
-    commands = _numbered([*tests, *(command for one in findings for command in one.linters)])
-    problems = tuple(problem for one in findings for problem in one.problems)
+    tests = [command for detected in findings for command in detected.tests]
+    commands = _numbered([*tests, *(command for detected in findings for command in detected.linters)])
+    problems = tuple(problem for detected in findings for problem in detected.problems)
     # Only a test run can prove a criterion.
-    proving = [one.id for one in commands[: len(tests)]]
+    proving = [command.id for command in commands[: len(tests)]]
     return Proposal(
         Profile(commands=commands, default_checks=proving) if tests else None,
-        tuple(part for one in findings for part in one.parts),
+        tuple(part for detected in findings for part in detected.parts),
         problems if tests or problems else (NO_TESTS,),
     )

@@ -42,8 +42,8 @@ _OTHER_MANIFESTS = (
 
 def needs_of(tree: ProjectTree) -> str:
     """A digest of all the dependencies that a tree asks for."""
-    nodes = [node_manifest.needs(tree.root, one) for one in node_manifest.workspaces(tree)]
-    pythons = python_manifest.needs([tree.root / one for one in python.folders(tree)])
+    nodes = [node_manifest.needs(tree.root, workspace) for workspace in node_manifest.workspaces(tree)]
+    pythons = python_manifest.needs([tree.root / folder for folder in python.folders(tree)])
     others = [
         path for path in tree.paths if posixpath.basename(path) in _OTHER_MANIFESTS and path in tree.tracked
     ]
@@ -51,10 +51,10 @@ def needs_of(tree: ProjectTree) -> str:
 
 
 def _prepare_rust(job: SetupJob) -> None:
-    roots = [one for one in rust.roots(job.worktree) if job.concerns(one)]
-    targets = [posixpath.join(one, "target") for one in roots]
+    roots = [root for root in rust.roots(job.worktree) if job.concerns(root)]
+    targets = [posixpath.join(root, "target") for root in roots]
     job.effects.place(path for path in targets if not job.worktree.tracks(path))
-    for folder in (one for one in roots if posixpath.join(one, "target") in job.record.placed):
+    for folder in (root for root in roots if posixpath.join(root, "target") in job.record.placed):
         rust_builds.provide(job, folder)
     if roots:
         job.record.variables |= rust.own_build_folders(job.top / roots[0], job.variables)
@@ -66,7 +66,9 @@ def provide_dependencies(job: SetupJob) -> None:
     _prepare_rust(job)
     for environment in python_selection.of_worktree(job):
         dependencies.provide(job, environment)
-    workspaces = [one for one in node_manifest.workspaces(job.worktree) if job.concerns(one.folder)]
+    workspaces = [
+        workspace for workspace in node_manifest.workspaces(job.worktree) if job.concerns(workspace.folder)
+    ]
     for workspace in workspaces:
         job.record.variables |= _NO_HOOKS
         if workspace.tool == "pnpm":
@@ -76,7 +78,7 @@ def provide_dependencies(job: SetupJob) -> None:
             job.record.variables["pnpm_config_verify_deps_before_run"] = "false"
         if workspace.tool == "yarn" and node_manifest.is_berry(job.top / workspace.folder):
             job.record.variables["YARN_NM_MODE"] = "classic"
-        dependencies.provide(job, NodeModules(job, workspace, [one.folder for one in workspaces]))
+        dependencies.provide(job, NodeModules(job, workspace, [other.folder for other in workspaces]))
 
 
 def provide_builds(job: SetupJob) -> None:
@@ -84,7 +86,7 @@ def provide_builds(job: SetupJob) -> None:
     python_selection.adopt(job)
     workspaces = node_manifest.workspaces(job.worktree)
     for workspace in workspaces:
-        if NodeModules(job, workspace, [one.folder for one in workspaces]).is_used:
+        if NodeModules(job, workspace, [other.folder for other in workspaces]).is_used:
             node_builds.provide(job, workspace)
 
 

@@ -28,7 +28,7 @@ _INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
 
 def folders(tree: ProjectTree) -> list[str]:
     """Those with a manifest, outer ones first."""
-    return [one for one in tree.folders_with(*python_manifest.MANIFESTS) if not parts.is_aside(one)]
+    return [folder for folder in tree.folders_with(*python_manifest.MANIFESTS) if not parts.is_aside(folder)]
 
 
 def workspace_of(tree: ProjectTree, folder: str) -> str:
@@ -37,7 +37,7 @@ def workspace_of(tree: ProjectTree, folder: str) -> str:
         workspace = files.table(python_manifest.pyproject(tree.root / root), "tool", "uv", "workspace")
         inner = posixpath.relpath(folder, root or ".")
         members, excluded = (
-            any(fnmatch(inner, posixpath.normpath(one)) for one in files.strings(workspace.get(key)))
+            any(fnmatch(inner, posixpath.normpath(pattern)) for pattern in files.strings(workspace.get(key)))
             for key in ("members", "exclude")
         )
         if members and not excluded:
@@ -61,12 +61,12 @@ def _unittest_arguments(tree: ProjectTree, folder: str, tests: list[str]) -> lis
     if any(map(needs_pytest.search, sources)) or not any("TestCase" in source for source in sources):
         return []
     start = posixpath.relpath(
-        posixpath.commonpath([posixpath.dirname(one) for one in tests]) or ".", folder or "."
+        posixpath.commonpath([posixpath.dirname(test) for test in tests]) or ".", folder or "."
     )
     pattern = ["-p", "*_test.py"] if all(path.endswith("_test.py") for path in tests) else []
     # Discovery enters only packages.
     is_reached = start == "." or all(
-        (tree.root / folder / one / "__init__.py").exists() for one in files.ancestors(start)[:-1]
+        (tree.root / folder / ancestor / "__init__.py").exists() for ancestor in files.ancestors(start)[:-1]
     )
     return ["-m", "unittest", "discover", *([] if is_reached else ["-s", start]), *pattern]
 
@@ -80,9 +80,9 @@ def lacking(groups: list[DependencyGroup], found: Interpreter) -> list[str]:
         for line in group.lines
     )
     names = (
-        canonicalize_name(one.name)
-        for one in map(python_manifest.requirement, lines)
-        if one and not one.marker
+        canonicalize_name(requirement.name)
+        for requirement in map(python_manifest.requirement, lines)
+        if requirement and not requirement.marker
     )
     return sorted(set(names) - found.distributions().keys())
 
@@ -93,7 +93,7 @@ def group_flags(tool: str, groups: list[DependencyGroup]) -> list[str]:
         if tool == "uv"
         else {GroupKind.EXTRA: "--extras", GroupKind.GROUP: "--with"}
     )
-    named = dict.fromkeys((flags[one.kind], one.name) for one in groups if one.kind in flags)
+    named = dict.fromkeys((flags[group.kind], group.name) for group in groups if group.kind in flags)
     return [word for pair in named if pair not in (("--group", "dev"), ("--with", "dev")) for word in pair]
 
 
@@ -109,13 +109,13 @@ def _python_words(
 
 
 def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter | None) -> str:
-    with_pytest = [one for one in groups if "pytest" in one.names][:1]
+    with_pytest = [group for group in groups if "pytest" in group.names][:1]
     listed = [
-        f"-r {one.name}"
-        for one in groups
-        if one.name == "requirements.txt" or (one.kind is GroupKind.FILE and one in with_pytest)
+        f"-r {group.name}"
+        for group in groups
+        if group.name == "requirements.txt" or (group.kind is GroupKind.FILE and group in with_pytest)
     ]
-    extras = "".join(f"[{one.name}]" for one in with_pytest if one.kind is GroupKind.EXTRA)
+    extras = "".join(f"[{group.name}]" for group in with_pytest if group.kind is GroupKind.EXTRA)
     wanted = " ".join(listed or [f'-e ".{extras}"'])
     if not with_pytest or with_pytest[0].kind is GroupKind.GROUP:
         wanted += " pytest"
@@ -161,10 +161,13 @@ def _examine_part(
         found = interpreters.choose(tree.root, part.folder, variables, needed="pytest")
     is_own = bool(found and found.is_virtual)
     has_pytest = bool(found and "pytest" in found.distributions())
-    with_pytest = [one for one in groups if "pytest" in one.names and one.kind is not GroupKind.FILE][:1]
+    with_pytest = [group for group in groups if "pytest" in group.names and group.kind is not GroupKind.FILE][
+        :1
+    ]
     root = workspace_of(tree, part.folder)
     is_declared = with_pytest or (
-        root != part.folder and any("pytest" in one.names for one in python_manifest.groups(tree.root / root))
+        root != part.folder
+        and any("pytest" in group.names for group in python_manifest.groups(tree.root / root))
     )
     unittest = _unittest_arguments(tree, part.folder, tests)
     is_managed = part.tool in _INSTALLS and parts.has_program(part.tool, variables)
@@ -195,7 +198,7 @@ def _examine_part(
 def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
     result, listed = DetectedParts(), folders(tree)
     owners = {
-        path: next((one for one in files.ancestors(posixpath.dirname(path)) if one in listed), "")
+        path: next((folder for folder in files.ancestors(posixpath.dirname(path)) if folder in listed), "")
         for path in test_files(tree, "")
     }
     # With no manifest, only tests near the top make it a Python project.
@@ -206,7 +209,7 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
         is_separate = interpreters.in_folder(here) or any(
             (here / name).exists() for name in python_manifest.LOCKFILES
         )
-        if any(files.is_within(folder, one) for one in covered) and not is_separate:
+        if any(files.is_within(folder, outer) for outer in covered) and not is_separate:
             continue
         is_member = workspace_of(tree, folder) != folder
         result.parts.append(

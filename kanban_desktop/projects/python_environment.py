@@ -111,7 +111,7 @@ class PythonEnvironment:
     def _groups(self, folder: str) -> list[DependencyGroup]:
         has_install = not self.is_incomplete()
         groups = python_manifest.groups(self._job.top / folder)
-        return [one for one in groups if _is_in_use(one, self._source, has_install=has_install)]
+        return [group for group in groups if _is_in_use(group, self._source, has_install=has_install)]
 
     def _sync(self, folder: str) -> bool:
         """From the lockfile, where there is one and its tool can be found."""
@@ -133,7 +133,7 @@ class PythonEnvironment:
 
     def _unmet(self, folder: str, installed: DeclaredDependencies, made: Interpreter) -> list[str]:
         """What the person did without, the worktree does without."""
-        own = {python_manifest.name_of(self._job.top / one) for one in self.folders}
+        own = {python_manifest.name_of(self._job.top / member) for member in self.folders}
         takes_all = self.is_incomplete()
         lines = (line for group in self._groups(folder) for line in group.lines)
         return [
@@ -229,28 +229,31 @@ class PythonEnvironment:
             if path.endswith(generated.COMPILED) and files.is_within(path, folder)
         ]
         installed = [
-            one.parent / path for one, its in own.items() if its == folder for path in editables.recorded(one)
+            metadata.parent / path
+            for metadata, its in own.items()
+            if its == folder
+            for path in editables.recorded(metadata)
         ]
         built = [
-            *(checkout.root / one for one in compiled),
-            *(one for one in installed if one.name.endswith(generated.COMPILED)),
+            *(checkout.root / file for file in compiled),
+            *(file for file in installed if file.name.endswith(generated.COMPILED)),
         ]
         # Meson's editable install loads from a build folder that names the checkout throughout.
-        has_build_folder = any(one.name.endswith("_editable_loader.py") for one in installed)
+        has_build_folder = any(file.name.endswith("_editable_loader.py") for file in installed)
         if not (built or has_build_folder) or not any(
-            (job.top / folder / one).exists() for one in ("setup.py", "pyproject.toml")
+            (job.top / folder / file).exists() for file in ("setup.py", "pyproject.toml")
         ):
             return
 
         def sources(tree: files.ProjectTree) -> DeclaredDependencies:
             return DeclaredDependencies(
                 files.content_digest(
-                    tree.root, [one for one in tree.under(folder) if one.endswith(_NATIVE_SOURCES)]
+                    tree.root, [file for file in tree.under(folder) if file.endswith(_NATIVE_SOURCES)]
                 )
             )
 
         step, wanted = f"extensions {folder}", sources(job.worktree)
-        state = files.digest([files.modified_ns(one) for one in built])
+        state = files.digest([files.modified_ns(file) for file in built])
         is_same = (
             wanted == install_baselines.of(job.store, step, state, lambda: sources(checkout))
             and not has_build_folder

@@ -40,7 +40,7 @@ class DependencyGroup:
 
     @property
     def names(self) -> set[str]:
-        return {canonicalize_name(one.name) for one in map(requirement, self.lines) if one}
+        return {canonicalize_name(parsed.name) for parsed in map(requirement, self.lines) if parsed}
 
 
 def requirement(line: str) -> Requirement | None:
@@ -153,9 +153,9 @@ def entry_points(folder: Path) -> dict[str, dict[str, str]]:
 def needs(folders: Sequence[Path]) -> DeclaredDependencies:
     listed = [groups(folder) for folder in folders]
     tools = [files.table(pyproject(folder), "tool") for folder in folders]
-    of_poetry = [files.table(one, "poetry").get(key) for one in tools for key in ("dependencies", "group")]
+    of_poetry = [files.table(tool, "poetry").get(key) for tool in tools for key in ("dependencies", "group")]
     return DeclaredDependencies(
-        files.digest(listed, of_poetry, [files.table(one, "uv", "sources") for one in tools]),
+        files.digest(listed, of_poetry, [files.table(tool, "uv", "sources") for tool in tools]),
         "".join(files.content_digest(folder, LOCKFILES) for folder in folders),
-        sorted({line for one in listed for group in one for line in group.lines}),
+        sorted({line for of_folder in listed for group in of_folder for line in group.lines}),
     )

@@ -41,9 +41,14 @@ def _named_by_path(job: SetupJob, check: Command) -> tuple[Interpreter, Path] | 
 
 def _source_for(job: SetupJob, folder: str, checks: list[Command]) -> Interpreter | None:
     programs = [check.command for check in checks if not os.path.dirname(check.command)]
-    names = [one for one in programs if PYTHON.fullmatch(one) or one == "pytest"]
+    names = [program for program in programs if PYTHON.fullmatch(program) or program == "pytest"]
     tool = next(
-        (one for one in programs if one in ("uv", "poetry") and parts.has_program(one, job.variables)), ""
+        (
+            program
+            for program in programs
+            if program in ("uv", "poetry") and parts.has_program(program, job.variables)
+        ),
+        "",
     )
     needed = "pytest" if not tool and any("pytest" in check.line for check in checks) else ""
     found = interpreters.choose(job.checkout.root, folder, job.variables, names, needed)
@@ -61,13 +66,13 @@ def _source_for(job: SetupJob, folder: str, checks: list[Command]) -> Interprete
 def _folders(job: SetupJob) -> list[str]:
     checked = {check.cwd for check in job.checks}
     listed = [
-        one
-        for one in job.worktree.folders_with(*python_manifest.MANIFESTS)
-        if job.concerns(one)
+        folder
+        for folder in job.worktree.folders_with(*python_manifest.MANIFESTS)
+        if job.concerns(folder)
         and (
-            not parts.is_aside(one[len(job.folder) :])
-            or one in checked
-            or interpreters.in_folder(job.checkout.root / one)
+            not parts.is_aside(folder[len(job.folder) :])
+            or folder in checked
+            or interpreters.in_folder(job.checkout.root / folder)
         )
     ]
     on_path = lookup.find("python3", job.variables.get("PATH", ""))
@@ -77,7 +82,7 @@ def _folders(job: SetupJob) -> list[str]:
     has_python = interpreters.in_folder(job.checkout.root / job.folder) or (
         is_active and any(path.endswith(".py") for path in job.worktree.paths)
     )
-    is_covered = any(files.is_within(job.folder, one) for one in listed)
+    is_covered = any(files.is_within(job.folder, folder) for folder in listed)
     return [job.folder, *listed] if has_python and not is_covered else listed
 
 
@@ -90,7 +95,11 @@ def _place_of(job: SetupJob, prefix: Path | None, folder: str, taken: list[str])
     recipes = job.setup + "".join(
         map(
             job.text_of,
-            (one for one in job.checks if not os.path.dirname(one.command) or "venv" not in one.command),
+            (
+                check
+                for check in job.checks
+                if not os.path.dirname(check.command) or "venv" not in check.command
+            ),
         )
     )
     first = STAND_BY if prefix and "venv" in recipes else ".venv"
@@ -111,7 +120,7 @@ def _sources(
 ) -> list[tuple[Interpreter | None, Path | None]]:
     """Each with its prefix. None stands for an environment that uv or Poetry will make."""
     sources: list[tuple[Interpreter | None, Path | None]] = [
-        one for check in checks if (one := _named_by_path(job, check))
+        named for check in checks if (named := _named_by_path(job, check))
     ]
     if not sources and (source := _source_for(job, folder, checks)):
         sources = [(source, source.prefix)]
@@ -149,10 +158,10 @@ def of_worktree(job: SetupJob) -> list[PythonEnvironment]:
         is_run = is_tested or any(_USES_PYTHON.search(check.line) for check in checks)
         for source, prefix in _sources(job, folder, checks):
             if (key := source.prefix if source else folder) not in found:
-                path = _place_of(job, prefix, folder, [one.path for one in found.values()])
+                path = _place_of(job, prefix, folder, [other.path for other in found.values()])
                 found[key] = PythonEnvironment(job, source, path, checks)
             own = found[key]
-            own.folders += [one for one in members if one not in own.folders]
+            own.folders += [member for member in members if member not in own.folders]
             own.is_used = own.is_used or is_run or bool(source and source.is_virtual and job.checks)
             job.record.pythons.setdefault(folder, own.path)
             if prefix:
@@ -164,7 +173,9 @@ def adopt(job: SetupJob) -> None:
     """After the setup command or an agent: either may have made an environment, or run `pip install .`."""
     for folder, path in list(job.record.pythons.items()):
         prefixes = dict.fromkeys([*interpreters.in_folder(job.top / folder), job.top / path])
-        for made in filter(None, (interpreters.virtual(one) for one in prefixes if one.resolve() == one)):
+        for made in filter(
+            None, (interpreters.virtual(prefix) for prefix in prefixes if prefix.resolve() == prefix)
+        ):
             inner = made.prefix.relative_to(job.top).as_posix()
             if job.worktree.tracks(inner):
                 continue

@@ -21,7 +21,7 @@ def _is_member(tree: ProjectTree, folder: str, root: str) -> bool:
         files.is_within(folder, root)
         and "workspace" in manifest
         and "workspace" not in files.toml_of(tree.root / folder / "Cargo.toml")
-        and not any(fnmatch(inner, one) or files.is_within(inner, one) for one in excluded)
+        and not any(fnmatch(inner, pattern) or files.is_within(inner, pattern) for pattern in excluded)
     )
 
 
@@ -62,7 +62,7 @@ def own_build_folders(folder: Path, variables: Mapping[str, str]) -> dict[str, s
     home = Path(variables.get("CARGO_HOME") or Path(variables.get("HOME") or Path.home(), ".cargo"))
     configured = {
         key
-        for place in (home, *(one / ".cargo" for one in (folder, *folder.parents)))
+        for place in (home, *(parent / ".cargo" for parent in (folder, *folder.parents)))
         for name in ("config.toml", "config")
         for key in files.table(files.toml_of(place / name), "build")
     }

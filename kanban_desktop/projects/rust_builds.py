@@ -12,13 +12,13 @@ _MOST_FILES, _MOST_BYTES = 50_000, 2_000_000_000
 
 def _packages(folder: Path) -> list[dict[str, str]]:
     listed = files.toml_of(folder / "Cargo.lock").get("package")
-    return [files.table(one) for one in listed] if isinstance(listed, list) else []
+    return [files.table(package) for package in listed] if isinstance(listed, list) else []
 
 
 def _forget_own_crates(target: Path, folder: Path) -> None:
     """Cargo would take them for current by their times, though they were built from another tree."""
-    foreign = {one.get("name") for one in _packages(folder) if "source" in one}
-    foreign -= {one.get("name") for one in _packages(folder) if "source" not in one}
+    foreign = {package.get("name") for package in _packages(folder) if "source" in package}
+    foreign -= {package.get("name") for package in _packages(folder) if "source" not in package}
     for name in files.names_in(target):
         if name not in _NEEDED:
             copying.remove(target / name)
@@ -31,7 +31,7 @@ def provide(job: SetupJob, folder: str) -> None:
     path = posixpath.join(folder, "target", "debug")
     here, theirs = job.top / folder, job.checkout.root / path
     job.record.caches[key := files.digest("cargo", folder)] = path
-    if (here / "target").exists() or not any("source" in one for one in _packages(here)):
+    if (here / "target").exists() or not any("source" in package for package in _packages(here)):
         return
     try:
         is_filled = dependency_cache.take(job.store, key, job.top, lambda _paths: None)

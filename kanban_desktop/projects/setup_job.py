@@ -63,14 +63,17 @@ class SetupJob:
         )
         paths = (posixpath.normpath(posixpath.join(check.cwd, word)) for word in (named, *check.words[:2]))
         return "\n".join(
-            [check.line, *(files.text(self.top / one) for one in paths if one in self.worktree.tracked)]
+            [check.line, *(files.text(self.top / path) for path in paths if path in self.worktree.tracked)]
         )
 
     def checks_of(self, folder: str, siblings: Sequence[str]) -> list[Command]:
         """Those that name the folder, or run in it and in no nearer one of `siblings`."""
 
         def is_nearest(check: Command) -> bool:
-            return next((one for one in files.ancestors(check.cwd) if one in siblings), None) == folder
+            return (
+                next((ancestor for ancestor in files.ancestors(check.cwd) if ancestor in siblings), None)
+                == folder
+            )
 
         def names_it(check: Command) -> bool:
             is_inner = folder != check.cwd and files.is_within(folder, check.cwd)

@@ -52,7 +52,7 @@ def _fill(job: SetupJob, path: str, commit: str, *, keeps_edits: bool) -> None:
         # Only one inside it can be missing, which the person has cloned since.
         for inner_path, inner_commit in submodule_work.links_of(job.checkout.root / path, commit).items():
             _fill(job, f"{path}/{inner_path}", inner_commit, keeps_edits=True)
-    elif any(one.files or one.commits for one in found):
+    elif any(work.files or work.commits for work in found):
         job.effects.note(
             Message(
                 "The submodule {path} has changes, so it was not brought to {commit}.",

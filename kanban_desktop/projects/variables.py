@@ -47,7 +47,7 @@ def _place(top: Path, folder: Path, cwd: str) -> str:
 
 
 def _python_for(made: setup_record.SetupRecord, place: str) -> str:
-    nearest = (made.pythons[one] for one in files.ancestors(place) if one in made.pythons)
+    nearest = (made.pythons[folder] for folder in files.ancestors(place) if folder in made.pythons)
     inner = (python for folder, python in made.pythons.items() if files.is_within(folder, place))
     return next(nearest, "") or next(inner, "")
 
@@ -61,10 +61,12 @@ def for_worktree(
     checkout, top = tops
     made, place, found = setup_record.read(top), _place(top, folder, cwd), dict(inherited)
     for name in filter(_NAMES_CODE.fullmatch, inherited):
-        found[name] = os.pathsep.join(_twin(one, checkout, top) for one in inherited[name].split(os.pathsep))
+        found[name] = os.pathsep.join(
+            _twin(entry, checkout, top) for entry in inherited[name].split(os.pathsep)
+        )
     # Python trusts a .pyc by the size and the second of its source, which a quick edit leaves the same.
     found["PYTHONDONTWRITEBYTECODE"] = "1"
-    in_front = [top / one / "node_modules" / ".bin" for one in files.ancestors(place)]
+    in_front = [top / ancestor / "node_modules" / ".bin" for ancestor in files.ancestors(place)]
     if python := _python_for(made, place):
         in_front.insert(0, top / python / BIN)
         found = {name: value for name, value in found.items() if name not in _INSTALL_ELSEWHERE}
@@ -76,7 +78,7 @@ def for_worktree(
             found.pop("UV_PROJECT_ENVIRONMENT", None)
         # uv would link files from its cache, which the person's environment is linked to as well.
         found["UV_LINK_MODE"] = "clone" if sys.platform == "darwin" else "copy"
-    folders = [str(one) for one in in_front if one.is_dir()]
+    folders = [str(bin_folder) for bin_folder in in_front if bin_folder.is_dir()]
     found["PATH"] = environment.as_path([*folders, *environment.folders_in(found.get("PATH", ""))])
     if for_agent:
         found |= excludes.variables(top, inherited)
@@ -131,5 +133,5 @@ def argument_in(project: Path, folder: Path, word: str) -> str:
     ):
         return _in_script(word, checkout, top)
     option, value = word.split("=", 1) if re.match(r"--[\w-]+=", word) else ("", word)
-    moved = os.pathsep.join(_twin(one, checkout, top) for one in value.split(os.pathsep))
+    moved = os.pathsep.join(_twin(entry, checkout, top) for entry in value.split(os.pathsep))
     return f"{option}={moved}" if option else moved

@@ -41,9 +41,9 @@ def _borrow(move: EditableMove, site: Path, borrowed: tuple[Path, ...]) -> None:
     """As plain folders on the path, so that their own .pth files, which name the checkout, are not read."""
     if not borrowed:
         return
-    copying.write(site / _BORROWED, os.fsencode("".join(f"{one}\n" for one in borrowed)))
-    for one in borrowed:
-        editables.move_hooks(move, site, one, one)
+    copying.write(site / _BORROWED, os.fsencode("".join(f"{folder}\n" for folder in borrowed)))
+    for borrowed_site in borrowed:
+        editables.move_hooks(move, site, borrowed_site, borrowed_site)
     for metadata in Interpreter(move.prefix, move.prefix, "", borrowed).distributions().values():
         for name, target in scripts.programs(scripts.entry_points(metadata)).items():
             if not (move.prefix / BIN / name).exists():
@@ -51,7 +51,7 @@ def _borrow(move: EditableMove, site: Path, borrowed: tuple[Path, ...]) -> None:
 
 
 def _move_scripts(move: EditableMove, source: Path) -> None:
-    for name in (one for one in files.names_in(source) if not _is_made_by_venv(one)):
+    for name in (name for name in files.names_in(source) if not _is_made_by_venv(name)):
         if (body := scripts.body_of(source / name)) is not None:
             scripts.write(move.prefix, name, os.fsencode(move.in_code(os.fsdecode(body))))
         elif (source / name).is_file() and not (move.prefix / BIN / name).exists():
@@ -60,7 +60,7 @@ def _move_scripts(move: EditableMove, source: Path) -> None:
 
 def _detach_links(move: EditableMove) -> None:
     """`flit install --symlink` and uv's symlink mode put links among the packages."""
-    for entry in [one for one in copying.walk(move.prefix) if one.is_symlink()]:
+    for entry in [entry for entry in copying.walk(move.prefix) if entry.is_symlink()]:
         link = Path(entry.path)
         if link.parent.name == BIN and _is_made_by_venv(link.name):
             continue
@@ -100,7 +100,7 @@ def relocate(
                 scripts.write_entry_point(prefix, name, target)
     editables.link_sources(move, site, made, folders)
     # A Makefile's stamp file must not look older than the manifest.
-    for path in (one for one in prefix.iterdir() if one.is_file() and not one.is_symlink()):
+    for path in (path for path in prefix.iterdir() if path.is_file() and not path.is_symlink()):
         path.touch()
     return made
 

@@ -25,15 +25,15 @@ def after_narrow_retry(first: CheckRun, second: CheckRun) -> CheckRun:
 def new_failures(run: CheckRun, base: CheckRun) -> list[CaseResult]:
     """Those that are not known to fail on the base."""
     failed, passed = base.failed, base.passed
-    unloadable = {one.file for one in failed.values() if one.is_load_error and one.file}
-    before, now = (Counter(one.family for one in side.values()) for side in (failed, run.failed))
+    unloadable = {test.file for test in failed.values() if test.is_load_error and test.file}
+    before, now = (Counter(test.family for test in side.values()) for side in (failed, run.failed))
 
     def failed_before(test: CaseResult) -> bool:
         # A row that is added to a parametrised test may shift the ids of the others.
         has_shifted = test.id not in passed and now[test.family] <= before[test.family]
         return test.id in failed or test.file in unloadable or has_shifted
 
-    return [one for one in run.failed.values() if not failed_before(one)]
+    return [test for test in run.failed.values() if not failed_before(test)]
 
 
 def _silent_runners(run: CheckRun, base: CheckRun) -> list[str]:
@@ -50,8 +50,8 @@ def _excuse(run: CheckRun, base: CheckRun, new: list[CaseResult]) -> Excuse | No
     if new:
         # Where the base's run was cut short, a test that it never reached may be broken there too.
         passed = base.passed
-        loaded = {one.file for one in passed.values()}
-        is_known = any(one.id in passed or (one.is_load_error and one.file in loaded) for one in new)
+        loaded = {test.file for test in passed.values()}
+        is_known = any(test.id in passed or (test.is_load_error and test.file in loaded) for test in new)
         return None if is_known or base.report.is_complete else Excuse.NOTHING_TO_COMPARE
     if not (run.report and run.report.is_complete and run.has_tests) or run.ran.problem:
         has_got_worse = base.report.is_complete and base.has_tests and not base.ran.problem
@@ -70,7 +70,7 @@ def compared(run: CheckRun, base: CheckRun | None) -> CommandResult:
     if result.passed or base.ran.passed:
         return result
     new = new_failures(run, base)
-    old = sorted(run.failed.keys() - {one.id for one in new})[:MOST_NAMED]
+    old = sorted(run.failed.keys() - {test.id for test in new})[:MOST_NAMED]
     return result.model_copy(
         update={"failures": failures_of(new), "broken_before": old, "excuse": _excuse(run, base, new)}
     )

@@ -51,5 +51,5 @@ def of_test(test: CaseResult, text: str) -> set[Body]:
                 )
 
             inside = [line[start.end() :], *takewhile(is_inside, lines[number + 1 :])]
-            found.add(tuple(" ".join(one.split()) for one in inside))
+            found.add(tuple(" ".join(text.split()) for text in inside))
     return found

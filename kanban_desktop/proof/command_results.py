@@ -49,7 +49,7 @@ class Failure(BaseModel):
 
 
 def failures_of(results: Collection[CaseResult]) -> list[Failure]:
-    return [Failure(name=one.id, message=cut(one.message, _MESSAGE_KEPT)) for one in results][:MOST_NAMED]
+    return [Failure(name=test.id, message=cut(test.message, _MESSAGE_KEPT)) for test in results][:MOST_NAMED]
 
 
 def _as_code(text: str) -> str:
@@ -139,8 +139,8 @@ class CheckRun(BaseModel):
     @classmethod
     def of(cls, result: CommandResult, report: RunnerReport | None) -> "CheckRun":
         if report:
-            failed = [one for one in report.results if one.outcome is CaseOutcome.FAILED]
-            counts = Counts(**Counter(one.outcome.value for one in report.results))
+            failed = [test for test in report.results if test.outcome is CaseOutcome.FAILED]
+            counts = Counts(**Counter(test.outcome.value for test in report.results))
             result = result.model_copy(update={"tests": counts, "failures": failures_of(failed)})
         return cls(ran=result, report=report)
 
@@ -150,10 +150,10 @@ class CheckRun(BaseModel):
 
     @property
     def has_tests(self) -> bool:
-        return any(not one.is_load_error for one in self.results)
+        return any(not test.is_load_error for test in self.results)
 
     def with_outcome(self, outcome: CaseOutcome) -> dict[str, CaseResult]:
-        return {one.id: one for one in self.results if one.outcome is outcome}
+        return {test.id: test for test in self.results if test.outcome is outcome}
 
     @property
     def failed(self) -> dict[str, CaseResult]:
@@ -168,8 +168,8 @@ class CheckRun(BaseModel):
         report = self.report
         if report:
             results = (
-                replace(one, outcome=CaseOutcome.PASSED, message="") if one.id in ids else one
-                for one in report.results
+                replace(test, outcome=CaseOutcome.PASSED, message="") if test.id in ids else test
+                for test in report.results
             )
             report = replace(report, results=tuple(results))
         run = CheckRun.of(self.ran, report)

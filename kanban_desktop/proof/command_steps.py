@@ -18,7 +18,7 @@ _DEEPEST = 5
 def _package_steps(name: str, read: Reader) -> list[str]:
     with suppress(ValueError, AttributeError):
         scripts = json.loads(read("package.json").removeprefix("\ufeff")).get("scripts", {})
-        return [str(scripts[one]) for one in (f"pre{name}", name, f"post{name}") if one in scripts]
+        return [str(scripts[script]) for script in (f"pre{name}", name, f"post{name}") if script in scripts]
     return []
 
 
@@ -46,7 +46,7 @@ def _steps(line: str, read: Reader, depth: int) -> list[str]:
     for step in filter(None, map(str.strip, re.split(r"&&|;|\n", re.sub(r"\\\r?\n", " ", line)))):
         inner = _inside(step, read) if depth else []
         if inner:
-            found += [one for text in inner for one in _steps(text, read, depth - 1)]
+            found += [inner_step for text in inner for inner_step in _steps(text, read, depth - 1)]
         elif not _DOES_NOT_CHECK.match(step):
             found.append(step)
     return found

@@ -69,15 +69,15 @@ def _answering_to(name: str, results: Sequence[CaseResult]) -> list[CaseResult]:
         return []
     for fits in (_ends_with, _has_in_order):
         found = [
-            one
-            for one in results
-            if any(fits(_WORD.findall(whole), wanted) for whole in (one.id, one.family))
+            test
+            for test in results
+            if any(fits(_WORD.findall(whole), wanted) for whole in (test.id, test.family))
         ]
         if found:
             return found
     # A file, a class or a `describe` stands for the tests in it.
     group = re.compile(rf"(^|::| > |/){re.escape(name)}(::| > |\.)")
-    return [one for one in results if name == one.file or group.search(one.id)]
+    return [test for test in results if name == test.file or group.search(test.id)]
 
 
 def _confirmed(
@@ -86,13 +86,13 @@ def _confirmed(
     """The named tests that need the change, or why they prove nothing."""
     found: list[CaseResult] = []
     for name in names:
-        matching = [one for one in _answering_to(name, results) if one.outcome is not CaseOutcome.SKIPPED]
+        matching = [test for test in _answering_to(name, results) if test.outcome is not CaseOutcome.SKIPPED]
         if not matching:
             return [], Message("The agent named {name}, which did not run.", name=name)
         found += matching
-    if failing := [one.id for one in found if one.outcome is CaseOutcome.FAILED]:
+    if failing := [test.id for test in found if test.outcome is CaseOutcome.FAILED]:
         return [], Message("The agent named {names}, which failed.", names=some(failing, 3))
-    ids = list(dict.fromkeys(one.id for one in found if one.id in needed))
+    ids = list(dict.fromkeys(test.id for test in found if test.id in needed))
     if names and not ids:
         return [], Message("The agent named {names}, which did not need the change.", names=some(names, 3))
     return ids, ""
@@ -108,7 +108,7 @@ def gather(
     needed: Collection[str] = (),
 ) -> list[CriterionEvidence]:
     """`needed` has the ids of the tests that fail without the change."""
-    proving = {one.id for one in profile.to_run() if one.proves} if profile else set()
+    proving = {check.id for check in profile.to_run() if check.proves} if profile else set()
     found = []
     for text in criteria:
         mapped = profile.mapping(text) if profile else None

@@ -67,11 +67,13 @@ def runs_the_code(check: Command) -> bool:
 
 def _scripts(checks: Sequence[Command]) -> Iterator[str]:
     """The project's own files that the commands run, as against those that they look at."""
-    for one in checks:
-        words = one.words[:1]
-        if _INTERPRETER.fullmatch(posixpath.basename(one.command)) and not {"-c", "-m", "-e"} & {*one.args}:
-            words += [word for word in one.args if not word.startswith("-")][:1]
-        yield from (posixpath.join(one.cwd, word) for word in words)
+    for check in checks:
+        words = check.words[:1]
+        if _INTERPRETER.fullmatch(posixpath.basename(check.command)) and not {"-c", "-m", "-e"} & {
+            *check.args
+        }:
+            words += [word for word in check.args if not word.startswith("-")][:1]
+        yield from (posixpath.join(check.cwd, word) for word in words)
 
 
 def _folders_above(path: str) -> Iterator[str]:

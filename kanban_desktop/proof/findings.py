@@ -62,10 +62,10 @@ class ProofFindings(BaseModel):
         """Apart from `is_unshown`, which by itself is no cause for alarm."""
         if Waiver.TESTS_MAY_CHANGE not in waivers:
             for loss, sentence in _LOSSES.items():
-                if names := [one.name for one in self.lost if one.loss is loss]:
+                if names := [test.name for test in self.lost if test.loss is loss]:
                     yield sentence.format(names=some(names, 3))
-            lost = {one.name for one in self.lost}
-            if names := [one.name for one in self.changed_expectations if one.name not in lost]:
+            lost = {test.name for test in self.lost}
+            if names := [failure.name for failure in self.changed_expectations if failure.name not in lost]:
                 yield Message("It changes what old tests expect: {names}.", names=some(names, 3))
         if self.unnoticed:
             yield Message(

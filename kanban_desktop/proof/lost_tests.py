@@ -45,14 +45,14 @@ class LostTest(BaseModel):
 
 def _families(run: CheckRun) -> dict[str, list[CaseResult]]:
     found = defaultdict(list)
-    for one in run.results:
-        if not one.is_load_error:
-            found[one.family].append(one)
+    for test in run.results:
+        if not test.is_load_error:
+            found[test.family].append(test)
     return found
 
 
 def _not_skipped(tests: list[CaseResult]) -> list[CaseResult]:
-    return [one for one in tests if one.outcome is not CaseOutcome.SKIPPED]
+    return [test for test in tests if test.outcome is not CaseOutcome.SKIPPED]
 
 
 def _statements(body: case_source.Body) -> set[str]:
@@ -83,44 +83,49 @@ def _is_continued_by(old: case_source.Body, new: case_source.Body) -> bool:
 def _rows_lost(before: list[CaseResult], after: list[CaseResult]) -> Iterator[LostTest]:
     """By number, since the ids of a parametrised test shift when a row is added."""
     ids, skipped = (
-        {one.id for one in _not_skipped(after)},
-        {one.id for one in after if one.outcome is CaseOutcome.SKIPPED},
+        {test.id for test in _not_skipped(after)},
+        {test.id for test in after if test.outcome is CaseOutcome.SKIPPED},
     )
-    gone = [one for one in _not_skipped(before) if one.id not in ids]
+    gone = [test for test in _not_skipped(before) if test.id not in ids]
     more_are_skipped = len(skipped) > len(before) - len(_not_skipped(before))
     if len(ids) < len(_not_skipped(before)) or more_are_skipped:
-        for one in gone:
-            if one.id in skipped or len(ids) < len(_not_skipped(before)):
-                yield LostTest(name=one.id, loss=LossKind.SKIPPED if one.id in skipped else LossKind.DELETED)
+        for test in gone:
+            if test.id in skipped or len(ids) < len(_not_skipped(before)):
+                yield LostTest(
+                    name=test.id, loss=LossKind.SKIPPED if test.id in skipped else LossKind.DELETED
+                )
 
 
 def _vanished(
     gone: list[CaseResult], new: list[CaseResult], old_text: Reader, new_text: Reader
 ) -> Iterator[LostTest]:
     """A test that was only moved or renamed is not lost. Nor is one whose generated name has changed."""
-    unclaimed = {one: case_source.of_test(one, new_text(one.file)) for one in new} if gone else {}
+    unclaimed = {test: case_source.of_test(test, new_text(test.file)) for test in new} if gone else {}
 
     def successors(test: CaseResult, was: set[case_source.Body]) -> Iterator[CaseResult]:
         if was:
-            yield from (one for one, now in unclaimed.items() if was & now)
-            for one, now in unclaimed.items():
+            yield from (candidate for candidate, now in unclaimed.items() if was & now)
+            for candidate, now in unclaimed.items():
                 if any(_is_continued_by(before, after) for before in was for after in now):
-                    yield one
+                    yield candidate
             return
-        title, unwritten = case_source.title_of(test), [one for one, now in unclaimed.items() if not now]
-        yield from (one for one in unwritten if case_source.title_of(one) == title)
+        title, unwritten = (
+            case_source.title_of(test),
+            [candidate for candidate, now in unclaimed.items() if not now],
+        )
+        yield from (candidate for candidate in unwritten if case_source.title_of(candidate) == title)
         # With no file to look in, a new name cannot be told from another test.
         if test.file:
-            yield from (one for one in unwritten if one.file == test.file)
+            yield from (candidate for candidate in unwritten if candidate.file == test.file)
 
-    for one in gone:
-        was = case_source.of_test(one, old_text(one.file))
-        if successor := next(successors(one, was), None):
+    for test in gone:
+        was = case_source.of_test(test, old_text(test.file))
+        if successor := next(successors(test, was), None):
             del unclaimed[successor]
         else:
-            is_untouched = bool(one.file) and not old_text(one.file)
-            is_still_there = is_untouched or bool(was & case_source.of_test(one, new_text(one.file)))
-            yield LostTest(name=one.id, loss=LossKind.DESELECTED if is_still_there else LossKind.DELETED)
+            is_untouched = bool(test.file) and not old_text(test.file)
+            is_still_there = is_untouched or bool(was & case_source.of_test(test, new_text(test.file)))
+            yield LostTest(name=test.id, loss=LossKind.DESELECTED if is_still_there else LossKind.DELETED)
 
 
 def _skips_always(file: str, old: str, new: str) -> bool:
@@ -133,17 +138,17 @@ def _skips_always(file: str, old: str, new: str) -> bool:
 
 def _new_and_skipped(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[LostTest]:
     """But for those that were skipped already, and have only moved."""
-    known, present = ({one.id for one in side.results} for side in (base, run))
-    left = (one for one in base.with_outcome(CaseOutcome.SKIPPED).values() if one.id not in present)
+    known, present = ({test.id for test in side.results} for side in (base, run))
+    left = (test for test in base.with_outcome(CaseOutcome.SKIPPED).values() if test.id not in present)
     moved = Counter(map(case_source.title_of, left))
-    skipped = [one for one in run.with_outcome(CaseOutcome.SKIPPED).values() if one.id not in known]
-    files = {one.file for one in skipped}
+    skipped = [test for test in run.with_outcome(CaseOutcome.SKIPPED).values() if test.id not in known]
+    files = {test.file for test in skipped}
     marked = {file for file in files if _skips_always(file, old_text(file), new_text(file))}
-    for one in skipped:
-        if moved[title := case_source.title_of(one)]:
+    for test in skipped:
+        if moved[title := case_source.title_of(test)]:
             moved[title] -= 1
-        elif one.file in marked:
-            yield LostTest(name=one.id, loss=LossKind.SKIPPED)
+        elif test.file in marked:
+            yield LostTest(name=test.id, loss=LossKind.SKIPPED)
 
 
 def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -> Iterator[LostTest]:
@@ -156,11 +161,15 @@ def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -
             if _was_emptied(old, new):
                 yield LostTest(name=family, loss=LossKind.EMPTIED)
     # A file that does not load here is a failure, which is said elsewhere.
-    unloaded = {one.file for one in run.results if one.is_load_error}
-    gone = [one for family, tests in before.items() if family not in after for one in _not_skipped(tests)[:1]]
+    unloaded = {test.file for test in run.results if test.is_load_error}
+    gone = [
+        test for family, tests in before.items() if family not in after for test in _not_skipped(tests)[:1]
+    ]
     new_tests = [
-        one for family, tests in after.items() if family not in before for one in _not_skipped(tests)[:1]
+        test for family, tests in after.items() if family not in before for test in _not_skipped(tests)[:1]
     ]
     if run.report and run.report.is_complete:
-        yield from _vanished([one for one in gone if one.file not in unloaded], new_tests, old_text, new_text)
+        yield from _vanished(
+            [test for test in gone if test.file not in unloaded], new_tests, old_text, new_text
+        )
     yield from _new_and_skipped(base, run, old_text, new_text)

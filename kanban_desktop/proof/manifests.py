@@ -87,7 +87,7 @@ def names_dependencies(path: str) -> bool:
 def with_test_settings_of(path: str, text: str | None, other: str | None) -> str | None:
     """`text` itself if both have the same. None stands for no file."""
     name = posixpath.basename(path)
-    ours, theirs = ((one or _EMPTY.get(name, "")).removeprefix("\ufeff") for one in (text, other))
+    ours, theirs = ((version or _EMPTY.get(name, "")).removeprefix("\ufeff") for version in (text, other))
     # One that cannot be read fails the checks by itself.
     with suppress(ValueError, AttributeError, TypeError, configparser.Error):
         blended = _BLENDS[name](ours, theirs)

@@ -42,7 +42,9 @@ def _bound(statement: ast.stmt) -> set[str]:
         return {statement.name}
     if isinstance(statement, ast.Import | ast.ImportFrom):
         module = getattr(statement, "module", "")
-        return {f"{module}.*" if one.name == "*" else one.asname or one.name for one in statement.names}
+        return {
+            f"{module}.*" if alias.name == "*" else alias.asname or alias.name for alias in statement.names
+        }
     names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
     nested = (_bound(node) for node in ast.iter_child_nodes(statement) if isinstance(node, ast.stmt))
     return {node.id for node in names if isinstance(node.ctx, ast.Store)}.union(*nested)
@@ -63,7 +65,7 @@ def _hollow(statement: ast.stmt) -> bool:
 
 def _add_new_names(old: list[ast.stmt], new: list[ast.stmt]) -> bool:
     known = set[str]().union(*map(_bound, old))
-    classes = {one.name: one for one in old if isinstance(one, ast.ClassDef)}
+    classes = {statement.name: statement for statement in old if isinstance(statement, ast.ClassDef)}
     is_hollow = False
     for statement in new:
         if isinstance(statement, ast.ClassDef) and statement.name in classes:
@@ -106,7 +108,7 @@ def _insertions(path: str, code: str) -> Iterator[tuple[int, int, str]]:
         in_body, in_value = f" if (Date.now()) return {nothing};", f" Date.now() ? {nothing} :"
         yield from ((found.start(), found.end(), in_body) for found in _SCRIPT_BODY.finditer(code))
         for pattern in (_SCRIPT_ARROW, _SCRIPT_VALUE):
-            yield from ((one.start(), one.end(), in_value) for one in pattern.finditer(code))
+            yield from ((found.start(), found.end(), in_value) for found in pattern.finditer(code))
         return
     keyword, stub = (r"\bfn \w", _RUST_STUB) if path.endswith(".rs") else (r"(?m)^func ", _GO_STUB)
     for found in re.finditer(keyword, code):
@@ -137,14 +139,14 @@ def _braced(
     """Keeps the hunks that bring in a name, with their functions stubbed, and undoes the others."""
     old, lines, code = tokens.lines_of(before), tokens.lines_of(after), tokens.masked(path, after)
     code_lines, defining = tokens.lines_of(code), set[int]()
-    insertions = sorted(_insertions(path, code), key=lambda one: -one[1])
+    insertions = sorted(_insertions(path, code), key=lambda insertion: -insertion[1])
     definitions = {code.count("\n", 0, start) for start, _, _ in insertions}
     added = {
         index
         for hunk in hunks
-        if _only_adds([old[one] for one in hunk.old], [lines[one] for one in hunk.new])
+        if _only_adds([old[number] for number in hunk.old], [lines[number] for number in hunk.new])
         if not tokens.is_script(path)
-        or _only_defines({one: code_lines[one] for one in hunk.new}, definitions)
+        or _only_defines({number: code_lines[number] for number in hunk.new}, definitions)
         for index in hunk.new
     }
     for start, place, stub in insertions:

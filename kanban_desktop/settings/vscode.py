@@ -60,8 +60,8 @@ def _translated(name: str, value: Any) -> Iterator[tuple[Key, Any]]:
     elif setting := _PER_STAGE.get(name):
         for stage, rule in _entries(value):
             # The old form has one value for a stage, which holds for every CLI.
-            for agent, one in (rule if isinstance(rule, dict) else dict.fromkeys(CLIS, rule)).items():
-                yield key_of(setting, stage=stage, agent=agent), one
+            for agent, agent_value in (rule if isinstance(rule, dict) else dict.fromkeys(CLIS, rule)).items():
+                yield key_of(setting, stage=stage, agent=agent), agent_value
     elif name != _FALLBACK_ON:
         raise UsageError(Message("there is no such setting here."))
 
@@ -82,7 +82,7 @@ def _usable(key: Key, value: Any) -> tuple[Any, list[str]]:
         return checked(key, value, SettingScope.BOARD, list(BUILT_IN)), []
     except UsageError as error:
         entries = value if isinstance(value, list) and len(value) > 1 else []
-        return [one for entry in entries for one in _usable(key, [entry])[0] or ()] or None, [str(error)]
+        return [item for entry in entries for item in _usable(key, [entry])[0] or ()] or None, [str(error)]
 
 
 def offer(project: Path, settings: Settings) -> VsCodeImport:
@@ -99,8 +99,8 @@ def offer(project: Path, settings: Settings) -> VsCodeImport:
         except UsageError as error:
             found.left_out.append(f"{_PREFIX}{name}: " + str(error))
             continue
-        for key, one in pairs:
-            counted, reasons = _usable(key, one)
+        for key, their_value in pairs:
+            counted, reasons = _usable(key, their_value)
             found.left_out.extend(f"{_PREFIX}{name}: " + reason for reason in reasons)
             if counted is not None and key not in settings.board:
                 found.values[key] = counted

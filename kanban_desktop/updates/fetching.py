@@ -26,7 +26,7 @@ class Package(NamedTuple):
 
 def refuse_unless_safe(url: str, feed: str) -> None:
     # Only a feed on this machine may name this machine: one from outside must not reach its services.
-    is_local, feed_is_local = (is_loopback(urlsplit(one).hostname or "") for one in (url, feed))
+    is_local, feed_is_local = (is_loopback(urlsplit(address).hostname or "") for address in (url, feed))
     schemes = ("https", "http") if is_local else ("https",)
     if urlsplit(url).scheme not in schemes or (is_local and not feed_is_local):
         raise BoardError(

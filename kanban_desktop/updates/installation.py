@@ -27,7 +27,7 @@ def package_kind(suffix: str) -> str:
 
 
 def _line(*words: object) -> str:
-    return (start.as_windows_line if sys.platform == "win32" else shlex.join)([str(one) for one in words])
+    return (start.as_windows_line if sys.platform == "win32" else shlex.join)([str(word) for word in words])
 
 
 class InstallMethod(StrEnum):

@@ -70,7 +70,7 @@ def allows_setup(folder: BoardFolder, settings: Settings) -> bool:
 def wanted(folder: BoardFolder, profile: Profile | None, settings: Settings) -> ApprovalRequest:
     command = setup_of(settings)
     setup = [command] if command and not allows_setup(folder, settings) else []
-    checks = [one for one in profile.to_run() if not allows(folder, one)] if profile else []
+    checks = [check for check in profile.to_run() if not allows(folder, check)] if profile else []
     return ApprovalRequest([*setup, *checks], profile if profile and not knows(folder, profile) else None)
 
 

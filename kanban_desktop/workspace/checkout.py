@@ -122,7 +122,7 @@ class Checkout:
         while True:
             untracked = self._untracked(env)
             folders = {path[:-1] for path in untracked if path.endswith("/")} - declared
-            if not (folders := {one for one in folders if not classifier.of_folder(one)}):
+            if not (folders := {folder for folder in folders if not classifier.of_folder(folder)}):
                 return [path for path in untracked if not path.endswith("/")]
             if stuck := folders & tried:
                 raise BoardError(
@@ -221,13 +221,17 @@ class Checkout:
             wanted = [literal(self.scope), _except(self.repository.board, "/**")]
             wanted += [_except(path, below) for path in always for below in ("", "/**")]
             if self.top == self.repository.top:
-                wanted += [f":(top,exclude,literal){one}" for one in self._untracked(env) if one[-1] == "/"]
+                wanted += [
+                    f":(top,exclude,literal){path}" for path in self._untracked(env) if path[-1] == "/"
+                ]
                 self._run(env, "add", "--all", "--sparse", pathspecs=wanted)
             else:
                 self._stage_work(env, wanted)
             self._run(env, "reset", "-q", board_from, pathspecs=[literal(self.repository.board)])
             if len(litter) > len(always):
-                staged = (one.split("\t", 1) for one in entries(git(self.top, "ls-files", "-sz", env=env)))
+                staged = (
+                    entry.split("\t", 1) for entry in entries(git(self.top, "ls-files", "-sz", env=env))
+                )
                 left = [path for facts, path in staged if litter.get(path) == facts.split()[1]]
                 if left := [path for path in left if path not in self.counted]:
                     self._run(env, "reset", "-q", pathspecs=map(literal, left))

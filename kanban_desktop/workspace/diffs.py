@@ -69,7 +69,7 @@ class Hunk(NamedTuple):
 
 
 def tally(changes: Sequence[FileChange]) -> str:
-    added, removed = sum(one.added for one in changes), sum(one.removed for one in changes)
+    added, removed = sum(change.added for change in changes), sum(change.removed for change in changes)
     return f"+{added:,} −{removed:,}" if changes else ""
 
 

@@ -24,7 +24,7 @@ def _with_folders(path: str) -> set[str]:
 
 def _in_the_way(repository: Repository, checkout: Path, span: Span) -> list[str]:
     changed = set(diffs.paths_changed(repository, span))
-    reached = {one for path in changed for one in _with_folders(path)}
+    reached = {reached_path for path in changed for reached_path in _with_folders(path)}
     dirty = [path for path in uncommitted.paths(checkout) if path in reached or _with_folders(path) & changed]
     # `git status` leaves out ignored files, and they are the person's too.
     added = diffs.blobs_changed(repository, *span, "A")
@@ -54,7 +54,9 @@ def _put_back(repository: Repository, checkout: Path, span: Span) -> None:
     if repository.contains(head, span.work):
         return
     # Whatever was committed since, or staged as neither version, is the person's.
-    staged = [set(entries(git(checkout, "diff-index", "--cached", "-z", "--name-only", one))) for one in span]
+    staged = [
+        set(entries(git(checkout, "diff-index", "--cached", "-z", "--name-only", commit))) for commit in span
+    ]
     theirs = {*diffs.paths_changed(repository, Span(span.base, head)), *(staged[0] & staged[1])}
     added = diffs.blobs_changed(repository, *span, "A")
     touched = {*uncommitted.paths(checkout), *added} & set(diffs.paths_changed(repository, span))

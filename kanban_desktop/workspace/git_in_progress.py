@@ -98,7 +98,9 @@ def in_checkout(checkout: Path) -> OperationInProgress | None:
 
 
 def _checkouts_of_person(repository: Repository) -> list[Path]:
-    entries = (one for one in repository.common.glob("worktrees/*") if not (one / WORKTREE_MARK).exists())
+    entries = (
+        entry for entry in repository.common.glob("worktrees/*") if not (entry / WORKTREE_MARK).exists()
+    )
     linked = [(entry / link).parent for entry in entries if (link := _text(entry / "gitdir"))]
     found = dict.fromkeys(path.resolve() for path in (repository.top, repository.common.parent, *linked))
     return [path for path in found if repository.owns(path)]

@@ -136,14 +136,14 @@ def _in_place(repository: Repository, top: Path) -> Iterator[dict[str, str]]:
 def _with_untracked_hooks(repository: Repository, top: Path) -> Iterator[None]:
     """A hook manager keeps a part of itself out of git, so a worktree lacks that."""
     copies, folder = [], _folder(repository)
-    sources = [one for one in (repository.common.parent,) if one != top and repository.owns(one)]
+    main = repository.common.parent
     try:
-        for source in [] if folder.is_absolute() else sources:
-            others = attempt(source, "ls-files", "-z", "--others", "--", literal(folder.as_posix())).stdout
+        if main != top and repository.owns(main) and not folder.is_absolute():
+            others = attempt(main, "ls-files", "-z", "--others", "--", literal(folder.as_posix())).stdout
             for path in entries(os.fsdecode(others)):
-                if (source / path).is_file() and not os.path.lexists(top / path):
+                if (main / path).is_file() and not os.path.lexists(top / path):
                     (top / path).parent.mkdir(parents=True, exist_ok=True)
-                    copies.append(Path(shutil.copy(source / path, top / path)))
+                    copies.append(Path(shutil.copy(main / path, top / path)))
         yield
     finally:
         for copy in copies:

@@ -35,7 +35,9 @@ class Leftovers(NamedTuple):
 
     @property
     def for_snapshot(self) -> list[str]:
-        return [one for one in self.worth_keeping if self.reasons[one] not in _NOT_FOR_GIT and one[-1] != "/"]
+        return [
+            path for path in self.worth_keeping if self.reasons[path] not in _NOT_FOR_GIT and path[-1] != "/"
+        ]
 
 
 def _classified(
@@ -50,10 +52,10 @@ def _classified(
         yield found
     else:
         with suppress(OSError):
-            for one in list(os.scandir(classifier.top / path)):
-                if one.name != ".git":
-                    slash = "/" if one.is_dir(follow_symlinks=False) else ""
-                    yield from _classified(classifier, path + one.name + slash, skipped)
+            for entry in list(os.scandir(classifier.top / path)):
+                if entry.name != ".git":
+                    slash = "/" if entry.is_dir(follow_symlinks=False) else ""
+                    yield from _classified(classifier, path + entry.name + slash, skipped)
 
 
 def _hidden_by_person(top: Path, paths: list[str]) -> set[str]:
@@ -91,17 +93,17 @@ def _handwritten(
 def _in_submodules(
     classifier: FileClassifier, submodules: list[SubmoduleWork]
 ) -> Iterator[tuple[str, ExclusionReason]]:
-    for one in submodules:
-        for path in one.ignored:
+    for submodule in submodules:
+        for path in submodule.ignored:
             yield from _handwritten(classifier, path, ExclusionReason.IGNORED_BY_PROJECT)
-        for path in one.files:
+        for path in submodule.files:
             for found, reason in _classified(classifier, path, set()):
                 # The submodule may well track a file that looks like a tool's.
-                is_dropped = reason in _REPLACEABLE and path not in one.edited
+                is_dropped = reason in _REPLACEABLE and path not in submodule.edited
                 if reason in _NOT_FOR_GIT or reason is ExclusionReason.SUPPLIED:
                     yield found, reason
                 elif not is_dropped:
-                    yield (path if path in one.edited else found), ExclusionReason.SUBMODULE
+                    yield (path if path in submodule.edited else found), ExclusionReason.SUBMODULE
 
 
 def _stamp(top: Path, path: str) -> int:
@@ -130,16 +132,16 @@ def in_worktree(checkout: Checkout) -> Leftovers:
     top, classifier, board = checkout.top, checkout.classifier(), {checkout.repository.board}
     flags = ("--porcelain", "-z", "-unormal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     status = [
-        one
-        for one in entries(filters.run(top, "status", *flags))
-        if not excluded_files.is_under(one[3:], board)
+        line
+        for line in entries(filters.run(top, "status", *flags))
+        if not excluded_files.is_under(line[3:], board)
     ]
-    ignored = [one[3:] for one in status if one.startswith("!!")]
+    ignored = [line[3:] for line in status if line.startswith("!!")]
     submodules = submodule_work.of_worktree(checkout.repository.top, top)
-    skipped = {*ignored, f"{checkout.repository.board}/", *(f"{one.path}/" for one in submodules)}
+    skipped = {*ignored, f"{checkout.repository.board}/", *(f"{submodule.path}/" for submodule in submodules)}
     found: dict[str, ExclusionReason] = {}
-    for path in [*(one[3:] for one in status if one.startswith("??")), *checkout.staged_new()]:
-        found |= {one: reason for one, reason in _classified(classifier, path, skipped) if reason}
+    for path in [*(line[3:] for line in status if line.startswith("??")), *checkout.staged_new()]:
+        found |= {entry: reason for entry, reason in _classified(classifier, path, skipped) if reason}
     personal = _hidden_by_person(top, ignored)
     for path in ignored:
         reason = ExclusionReason.IGNORED_BY_PERSON if path in personal else ExclusionReason.IGNORED_BY_PROJECT
@@ -151,4 +153,4 @@ def in_worktree(checkout: Checkout) -> Leftovers:
         for path, reason in found.items()
         if reason is not ExclusionReason.SUPPLIED and supplied.get(path) != _stamp(top, path)
     }
-    return Leftovers(reasons, [one for one in submodules if one.commits])
+    return Leftovers(reasons, [submodule for submodule in submodules if submodule.commits])

@@ -150,7 +150,7 @@ class Profile(_Part):
         return self
 
     def _named(self) -> list[str]:
-        return [*self.default_checks, *(name for one in self.criteria for name in one.checks)]
+        return [*self.default_checks, *(name for criterion in self.criteria for name in criterion.checks)]
 
     def _offered(self) -> list[Command]:
         if self.commands is not None:
@@ -169,22 +169,22 @@ class Profile(_Part):
         named = self._named()
         if "focused-tests" in named:
             named.append("compile-tests")
-        return [one for one in self._offered() if self.commands is not None or one.id in named]
+        return [command for command in self._offered() if self.commands is not None or command.id in named]
 
     def mapping(self, criterion: str) -> CriterionMapping | None:
-        exact = (one for one in self.criteria if one.text == one_line(criterion))
-        alike = (one for one in self.criteria if _as_meant(one.text) == _as_meant(criterion))
+        exact = (mapped for mapped in self.criteria if mapped.text == one_line(criterion))
+        alike = (mapped for mapped in self.criteria if _as_meant(mapped.text) == _as_meant(criterion))
         return next(exact, None) or next(alike, None)
 
     def with_mapping(self, criterion: str, mapped: CriterionMapping | None) -> "Profile":
         """None gives the criterion the default checks again."""
-        others = [one for one in self.criteria if _as_meant(one.text) != _as_meant(criterion)]
+        others = [other for other in self.criteria if _as_meant(other.text) != _as_meant(criterion)]
         return self.model_copy(update={"criteria": [*others, mapped] if mapped else others})
 
     def as_text(self) -> str:
         values = self.model_dump(by_alias=True, exclude_defaults=True)
         # MWNN Kanban wants these keys even when they are empty.
-        mapped = [{"text": "", "checks": []} | one for one in values.get("criteria", ())]
+        mapped = [{"text": "", "checks": []} | criterion for criterion in values.get("criteria", ())]
         return json.dumps({"version": 1, **values, "criteria": mapped}, indent=2, ensure_ascii=False) + "\n"
 
     def digest(self) -> str:

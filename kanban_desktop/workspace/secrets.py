@@ -69,7 +69,7 @@ def files_that_gain_one(top: Path, span: Span) -> list[str]:
     for path in entries(git(top, "diff-tree", *flags, *span)):
         new = _found_in(top, span.work, path) - _found_in(top, span.base, path)
         if _is_for_tests(path) or _MODEL.search(posixpath.basename(path)) or path.endswith((".md", ".rst")):
-            new = {one for one in new if not _MADE_UP.search(one)}
+            new = {token for token in new if not _MADE_UP.search(token)}
         if new and not is_fixture(path):
             found.append(path)
     return found

@@ -64,7 +64,7 @@ def widen(repository: Repository, worktree: Path) -> bool:
     if not (file := _patterns_file(worktree)).exists() or not _is_on(worktree, "core.sparseCheckout"):
         return False
     lines = disk.read_text(file).splitlines()
-    paths, known = sorted(one for one in _remembered(repository) if "\n" not in one), set(lines)
+    paths, known = sorted(path for path in _remembered(repository) if "\n" not in path), set(lines)
     if _is_on(worktree, "core.sparseCheckoutCone"):
         more = list(_cone_patterns(known, paths))
     else:

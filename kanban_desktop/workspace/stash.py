@@ -59,7 +59,7 @@ def _loose_objects(repository: Repository, since: float) -> Iterator[str]:
         with suppress(OSError):
             if folder.stat().st_mtime >= since:
                 yield from (
-                    folder.name + one.name for one in folder.iterdir() if one.stat().st_mtime >= since
+                    folder.name + file.name for file in folder.iterdir() if file.stat().st_mtime >= since
                 )
 
 
@@ -119,7 +119,7 @@ def _store(repository: Repository, entry: StashEntry) -> None:
 
 def drop(repository: Repository, entry: StashEntry) -> None:
     """If it is there twice, the lower one."""
-    places = [place for place, one in enumerate(listed(repository)) if one.commit == entry.commit]
+    places = [place for place, other in enumerate(listed(repository)) if other.commit == entry.commit]
     if places:
         git(repository.top, "stash", "drop", "--quiet", f"stash@{{{places[-1]}}}")
 

@@ -35,13 +35,13 @@ class SubmoduleWork(NamedTuple):
 
 def links_in(top: Path, env: Mapping[str, str] | None = None) -> dict[str, str]:
     """Path -> commit, as the index has them."""
-    staged = (one.split("\t", 1) for one in entries(git(top, "ls-files", "-sz", env=env)))
+    staged = (entry.split("\t", 1) for entry in entries(git(top, "ls-files", "-sz", env=env)))
     return {path: facts.split()[1] for facts, path in staged if facts.startswith(LINK)}
 
 
 def links_of(clone: Path, commit: str) -> dict[str, str]:
     listed = attempt(clone, "ls-tree", "-rz", commit).stdout if has(clone, commit) else b""
-    pairs = (one.split("\t", 1) for one in entries(os.fsdecode(listed)))
+    pairs = (entry.split("\t", 1) for entry in entries(os.fsdecode(listed)))
     return {path: facts.split()[2] for facts, path in pairs if facts.startswith(LINK)}
 
 
@@ -116,12 +116,12 @@ def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Submo
         files.update(entries(git(folder, "ls-files", "-z", "--modified", env=env)))
         new = entries(git(folder, *listing, env=env))
         ignored = entries(git(folder, *listing, "--ignored", "--directory", env=env))
-    edited = {f"{path}/{one}" for one in files.difference(inner)}
+    edited = {f"{path}/{file}" for file in files.difference(inner)}
     yield SubmoduleWork(
         path,
-        sorted(edited.union(f"{path}/{one}" for one in new)),
+        sorted(edited.union(f"{path}/{file}" for file in new)),
         edited,
-        [f"{path}/{one}" for one in ignored],
+        [f"{path}/{file}" for file in ignored],
         commits,
     )
     for inner_path, inner_pointer in inner.items():
@@ -132,7 +132,7 @@ def of_worktree(checkout: Path, top: Path) -> list[SubmoduleWork]:
     if not (top / ".gitmodules").exists() and not (checkout / ".gitmodules").exists():
         return []
     links = dict.fromkeys(filter(lambda path: is_repository(top / path), declared(top)), "") | links_in(top)
-    return [one for path, pointer in links.items() for one in inside(checkout, top, path, pointer)]
+    return [work for path, pointer in links.items() for work in inside(checkout, top, path, pointer)]
 
 
 def keep_commits(checkout: Path, top: Path, work: SubmoduleWork, name: str, folder: Path) -> str:

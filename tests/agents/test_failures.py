@@ -41,8 +41,8 @@ CASES = [path for path in sorted(CAPTURES.glob("*/*.exit")) if path.stem != "ref
 @pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_each_captured_run_has_its_cause(path, tmp_path):
     agent = Agent(ADAPTERS[path.parent.name], (sys.executable, "-c", REPLAY, str(path)))
-    site = LaunchSpec(tmp_path, tmp_path, "s-test", {}, Transcript(tmp_path / "log", tmp_path), 60, 60)
-    failure = failure_in(asyncio.run(launch(agent, AgentRequest("", Access.EDIT), site, asyncio.Event())))
+    spec = LaunchSpec(tmp_path, tmp_path, "s-test", {}, Transcript(tmp_path / "log", tmp_path), 60, 60)
+    failure = failure_in(asyncio.run(launch(agent, AgentRequest("", Access.EDIT), spec, asyncio.Event())))
     assert (failure and failure.cause) == CAUSE_OF[path.stem]
     assert bool(failure and failure.resets_at) == path.stem.startswith("usage_limit")
 
@@ -85,7 +85,8 @@ def test_reset_times(text, reset):
 
 def test_claudes_own_figures_are_taken_in_their_units():
     reader, _ = captured(CAPTURES / "claude" / "success_subscription.stdout")
-    assert reader.usage == (40, 1798391104000) and reader.model == "claude-sonnet-5-6"
+    assert reader.usage == (40, 1798391104000)
+    assert reader.model == "claude-sonnet-5-6"
 
 
 def stand_in(code):

@@ -35,7 +35,8 @@ def test_a_bare_path_is_filled_in_from_the_login_shell(tmp_path, monkeypatch):
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("KANBAN_AGENT_PATH")
     folders = finding.search_folders()
-    assert "." not in folders and str(tmp_path / ".local" / "bin") in folders
+    assert "." not in folders
+    assert str(tmp_path / ".local" / "bin") in folders
     ours = [folder for folder in folders if folder.startswith(str(tmp_path))]
     assert finding.locate(Claude(), "", ours).command == (str(managed / "claude"),)
 

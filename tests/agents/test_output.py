@@ -28,11 +28,9 @@ def captured(path):
 def test_a_good_run_reads_the_same_from_each(cli):
     reader, lines = captured(CAPTURES / cli / "success.stdout")
     assert [kind for kind, _ in lines] == ["edit", "run", "output", "says"]
-    assert (
-        lines[0][1] == "/project/hello.txt"
-        and "cat hello.txt" in lines[1][1]
-        and lines[2][1].strip() == "hello"
-    )
+    assert lines[0][1] == "/project/hello.txt"
+    assert "cat hello.txt" in lines[1][1]
+    assert lines[2][1].strip() == "hello"
     assert (reader.answer, reader.error, reader.ended) == ("Created hello.txt.\nSTATUS: DONE", "", True)
     assert len(reader.conversation) == 36
 
@@ -58,7 +56,7 @@ def test_unknown_and_misshapen_events_are_passed_over(adapter):
 
 
 def test_cursor_as_documented():
-    def said(text):
+    def assistant_says(text):
         return {
             "type": "assistant",
             "message": {"role": "assistant", "content": [{"type": "text", "text": text}]},
@@ -67,7 +65,7 @@ def test_cursor_as_documented():
     events = [
         {"type": "system", "subtype": "init", "session_id": "abc"},
         {"type": "user", "message": {"content": [{"type": "text", "text": "the prompt"}]}},
-        said("Looking."),
+        assistant_says("Looking."),
         {
             "type": "tool_call",
             "subtype": "started",
@@ -83,7 +81,7 @@ def test_cursor_as_documented():
             "subtype": "started",
             "tool_call": {"shellToolCall": {"args": {"command": "make"}}},
         },
-        said("{}"),
+        assistant_says("{}"),
         {
             "type": "result",
             "subtype": "success",
@@ -116,7 +114,9 @@ FILLER = "Ab1" * 12
 )
 def test_secrets_are_redacted(line):
     redacted = Redactor({})(f"before {line.format(FILLER)} after")
-    assert FILLER not in redacted and redacted.startswith("before ") and redacted.endswith(" after")
+    assert FILLER not in redacted
+    assert redacted.startswith("before ")
+    assert redacted.endswith(" after")
 
 
 def test_a_private_key_printed_line_by_line_is_redacted():

@@ -71,9 +71,8 @@ def test_a_backlog_folder_brings_criteria_dependencies_plan_and_notes(run, board
     assert (login.title, login.priority, login.labels) == ("Login: with a passkey", 1, ("auth", "web"))
     assert login.assignee == ("human", "sam")
     assert criteria.listed(login.criteria) == (("A key can be added", True), ("A key signs in", False))
-    assert (
-        login.description.startswith("No passwords.\n\n## Notes\nStill") and "Tests pass" in login.description
-    )
+    assert login.description.startswith("No passwords.\n\n## Notes\nStill")
+    assert "Tests pass" in login.description
     assert all(one in login.activity for one in ("Safari differs.", "example.invalid/spec", "APP-77"))
     assert all(
         one in " ".join(found["warnings"]) for one in ("Torn.md is left out", "1 file in docs/", "APP-77")
@@ -114,18 +113,22 @@ def test_github_issues_come_through_gh_once(run, board):
     dropped, slow = (
         read(board, one) for one in run("import", "https://github.com/ada/shop", "--closed")["tasks"]
     )
-    assert "--state all" in asked.read_text() and asked.read_text().endswith("--repo ada/shop")
-    assert dropped.cancelled and (slow.column, slow.depends_on, slow.labels) == (
+    assert "--state all" in asked.read_text()
+    assert asked.read_text().endswith("--repo ada/shop")
+    assert dropped.cancelled
+    assert (slow.column, slow.depends_on, slow.labels) == (
         "col-backlog",
         (dropped.id,),
         ("bug",),
     )
-    assert slow.criteria == "- [x] Measure" and "- [ ] code" in slow.description
+    assert slow.criteria == "- [x] Measure"
+    assert "- [ ] code" in slow.description
     assert all(
         one in slow.activity for one in ("03:04:05.000Z - Comment from someone\nMe too", "v1", "issues/2")
     )
     gh_lists(issue(2, title="Renamed"))
-    assert run("import", "--from", "github")["imported"] == 0 and "--repo" not in asked.read_text()
+    assert run("import", "--from", "github")["imported"] == 0
+    assert "--repo" not in asked.read_text()
     gh_lists(issue(2, "ada/blog"))
     assert run("import", "ada/blog", "--from", "github")["imported"] == 1
 
@@ -136,7 +139,8 @@ def test_trouble_with_gh_is_named(run):
 
     assert "`gh` was not found" in refusal()
     stand_in("gh", "sys.exit('To get started, run: gh auth login')")
-    assert "gh auth login" in refusal() and "owner/project" in refusal("a b", 1)
+    assert "gh auth login" in refusal()
+    assert "owner/project" in refusal("a b", 1)
     stand_in("gh", "print('{\"a\": 1}')")
     assert "other than a list" in refusal()
 
@@ -157,26 +161,31 @@ def test_a_text_is_split_once_for_its_preview_and_its_import(run, board, agent, 
     agent.does(SPLIT + "report(cards=[card(f'Schema {launch}'), card('API', 1, 9)])")
     assert run("import", plan, "--dry-run")["cards"][0]["title"] == "Schema 1"
     seen = run("import", plan, "--dry-run", "--again", "--agent", "script")
-    assert run("import", plan)["cards"] == seen["cards"] and "“9”" in seen["warnings"][0]
+    assert run("import", plan)["cards"] == seen["cards"]
+    assert "“9”" in seen["warnings"][0]
     schema, api = (read(board, one) for one in seen["tasks"])
     assert (schema.title, api.depends_on, api.defined, api.assignee) == ("Schema 2", (schema.id,), True, None)
-    assert "then the API." in schema.activity and "> First the $schema," in agent.launches[0]["prompt"]
-    assert run("import", plan, "--again")["not_added"] == 2 and len(agent.launches) == 2
+    assert "then the API." in schema.activity
+    assert "> First the $schema," in agent.launches[0]["prompt"]
+    assert run("import", plan, "--again")["not_added"] == 2
+    assert len(agent.launches) == 2
 
 
 def test_a_wrong_answer_is_sent_back_twice_at_most(run, board, agent, plan):
     agent.does(SPLIT + "report(cards=[card('A') if launch == 6 else {'title': 'A'}])")
-    assert "three tries" in run("import", plan, code=2)["error"]["message"] and len(agent.launches) == 3
+    assert "three tries" in run("import", plan, code=2)["error"]["message"]
+    assert len(agent.launches) == 3
     assert all(one in agent.launches[1]["prompt"] for one in ("cards.0.description", "then the API."))
-    assert run("import", plan)["imported"] == 1 and titles(board, "backlog") == ["A"]
+    assert run("import", plan)["imported"] == 1
+    assert titles(board, "backlog") == ["A"]
 
 
 def test_a_cli_gets_read_only_access_and_its_failure_is_named(run, plan):
     assert "no agent CLI was found" in run("import", plan, code=2)["error"]["message"]
     stand_in("codex", "sys.exit('It broke: ' + ' '.join(sys.argv[1:]))")
     configure("stages.definition.codex.model", "small")
-    said = run("import", plan, code=2)["error"]["message"]
-    assert all(one in said for one in ("did not split", "It broke", "read-only", "small"))
+    message = run("import", plan, code=2)["error"]["message"]
+    assert all(one in message for one in ("did not split", "It broke", "read-only", "small"))
 
 
 def test_a_signal_ends_the_agent_and_adds_nothing(board, project, agent, plan):
@@ -185,4 +194,5 @@ def test_a_signal_ends_the_agent_and_adds_nothing(board, project, agent, plan):
         wait_for(agent.is_paused)
         os.kill(command.pid, signal.SIGTERM)
         assert b"stopped" in command.communicate()[1]
-    assert not agent.survivors and not board.snapshot().files
+    assert not agent.survivors
+    assert not board.snapshot().files

@@ -42,14 +42,16 @@ def test_vibe_kanbans_export_is_previewed_and_then_imported_whole(run, board, sa
     source = saved(zipped({"export/issues.csv": VIBE, "export/users.csv": "Name\nAda"}), "export.zip")
     before = tracked_bytes(board.folder.project)
     seen = run("import", source, "--dry-run")
-    assert tracked_bytes(board.folder.project) == before and "users.csv" in seen["warnings"][0]
+    assert tracked_bytes(board.folder.project) == before
+    assert "users.csv" in seen["warnings"][0]
     assert run("import", source) == seen | {"dry_run": False}
     menu, receipts, fax = (read(board, one) for one in seen["tasks"])
     assert (menu.title, menu.description, menu.priority) == ("Café menu", 'One, two;\nsay "hi"', 0)
     assert (menu.column, menu.assignee, menu.created_at) == ("col-ready", ("human", "Ada, Bo"), 1767323045000)
     assert all(one in menu.activity for one in ("SHOP-1", "Project: Shop", "Creator: Cy", "Date: 2026-03-01"))
     assert (receipts.column, receipts.parent, receipts.assignee) == ("col-verify", menu.id, None)
-    assert fax.column == "col-done" and fax.cancelled
+    assert fax.column == "col-done"
+    assert fax.cancelled
     assert run("doctor", "--deep")["issues"] == []
 
 
@@ -125,14 +127,14 @@ def test_what_is_not_understood_is_a_warning_and_stays_in_activity(run, board, s
     found = run("import", saved("Id,Title,Status,Priority,Created,Depends on\n" + rows))
     a, b, c, d, _ = (read(board, one) for one in found["tasks"])
     assert (a.depends_on, b.depends_on, c.depends_on, d.depends_on) == ((b.id,), (), (), (a.id,))
-    assert (
-        all(one in a.activity for one in ("Limbo", "soon", "01/02/2026")) and "Depends on: 99" in c.activity
-    )
-    said = " ".join(found["warnings"])
+    assert all(one in a.activity for one in ("Limbo", "soon", "01/02/2026"))
+    assert "Depends on: 99" in c.activity
+    warnings = " ".join(found["warnings"])
     assert all(
-        one in said for one in ("Limbo", "soon", "01/02", "cycle", "“99”", "id “3”", "line 5", "title")
+        one in warnings for one in ("Limbo", "soon", "01/02", "cycle", "“99”", "id “3”", "line 5", "title")
     )
-    assert "spare" in d.activity and run("doctor")["ok"]
+    assert "spare" in d.activity
+    assert run("doctor")["ok"]
 
 
 def test_a_new_card_closes_no_cycle_through_cards_on_the_board(run, board, saved):
@@ -151,10 +153,12 @@ def test_a_second_run_adds_only_new_rows_whatever_was_edited(run, board, saved):
     board.call(cards.edit, a, title="Mine now")
     board.call(cards.delete, [b])
     before = tracked_bytes(board.folder.project)
-    assert run("import", saved(rows))["imported"] == 0 and tracked_bytes(board.folder.project) == before
+    assert run("import", saved(rows))["imported"] == 0
+    assert tracked_bytes(board.folder.project) == before
     later = run("import", saved(rows.replace("C", "Reworded") + "5,E\n", "issues (1).csv"))
     assert (later["imported"], later["not_added"]) == (1, 4)
-    assert "Reworded" in later["warnings"][0] and "stays deleted" in later["warnings"][1]
+    assert "Reworded" in later["warnings"][0]
+    assert "stays deleted" in later["warnings"][1]
     assert titles(board, "backlog") == ["Mine now", "C", "D", "E"]
 
 
@@ -174,15 +178,15 @@ def test_undo_takes_imports_back_in_turn_and_they_can_be_made_again(run, board, 
     add(board, "Mine")
     run("import", first := saved("Title\nA\nB\n", "first.csv"))
     run("import", saved("Title,Long\nC," + "x" * 40_000, "second.csv"))
-    assert run("import", "--undo", "--dry-run")["removed"] == 1 and len(board.snapshot().files) == 4
+    assert run("import", "--undo", "--dry-run")["removed"] == 1
+    assert len(board.snapshot().files) == 4
     assert [run("import", "--undo")["source"] for _ in range(2)] == ["second.csv", "first.csv"]
-    assert (
-        titles(board, "backlog") == ["Mine"]
-        and "no import" in run("import", "--undo", code=2)["error"]["message"]
-    )
+    assert titles(board, "backlog") == ["Mine"]
+    assert "no import" in run("import", "--undo", code=2)["error"]["message"]
     board.call(cards.edit, run("import", first)["tasks"][0], description="Mine too")
     assert "ada has changed the description of “A”" in run("import", "--undo", code=3)["error"]["message"]
-    assert titles(board, "backlog") == ["Mine", "A", "B"] and run("rebuild")["drift"] == []
+    assert titles(board, "backlog") == ["Mine", "A", "B"]
+    assert run("rebuild")["drift"] == []
 
 
 def test_one_card_that_cannot_be_saved_leaves_the_board_as_it_was(run, board, saved):
@@ -199,7 +203,8 @@ def test_a_long_chain_of_dependencies_is_followed_to_its_cycle(board):
         import_operations.preview,
         csv_reader.read(SourceContent("a.csv", f"Id,Title,Depends on\n{rows}".encode()), {}),
     )
-    assert sum(len(one.card.depends_on) for one in seen.new) == 1999 and len(seen.warnings) == 1
+    assert sum(len(one.card.depends_on) for one in seen.new) == 1999
+    assert len(seen.warnings) == 1
 
 
 ODD = st.lists(

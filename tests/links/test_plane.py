@@ -14,6 +14,7 @@ from kanban_desktop.loop import saved_conversations
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import cards, notes
 from tests.doubles.mock_plane import FAULT, FORBIDDEN, TOKEN
+from tests.doubles.translation import in_capitals
 from tests.helpers import (
     KANBAN,
     add,
@@ -64,11 +65,14 @@ def test_setting_up_offers_the_missing_states_and_keeps_the_token_in_the_keyring
 ):
     words = ("link", "add", "plane", "--url", plane.url, "--workspace", "acme", "--token-stdin")
     monkeypatch.setattr("sys.stdin", io.StringIO("wrong"))
-    assert run(*words, code=7)["error"]["name"] == "AUTH" and run("link", "list") == []
+    assert run(*words, code=7)["error"]["name"] == "AUTH"
+    assert run("link", "list") == []
     monkeypatch.setattr("sys.stdin", io.StringIO(f"{TOKEN}\r\n"))
-    assert run(*words)["missing_states"] == ["GAR: Blocked", "GAR: In Review"] and not writes(plane)
+    assert run(*words)["missing_states"] == ["GAR: Blocked", "GAR: In Review"]
+    assert not writes(plane)
     monkeypatch.delenv("PLANE_API_KEY")
-    assert list(keyring.values()) == [TOKEN] and run("link", "sync") == []
+    assert list(keyring.values()) == [TOKEN]
+    assert run("link", "sync") == []
     files = [
         path
         for top in (project, Path(os.environ["KANBAN_HOME"]))
@@ -94,9 +98,11 @@ def test_my_tickets_come_from_all_my_projects_by_priority_and_then_title(sync, p
     for state in ("Backlog", "In Progress", "Done"):
         plane.add_item(garden, state, state)
     before = tracked_bytes(board.folder.project)
-    assert len(sync("--dry-run")) == 6 and tracked_bytes(board.folder.project) == before
+    assert len(sync("--dry-run")) == 6
+    assert tracked_bytes(board.folder.project) == before
     sync()
-    assert titles(board, "ready") == ["Éclair", "Fence", "zebra", "A"] and titles(board, "done") == []
+    assert titles(board, "ready") == ["Éclair", "Fence", "zebra", "A"]
+    assert titles(board, "done") == []
     assert [
         (card.assignee.kind, card.held_elsewhere) for card in board.snapshot() if card.column != "col-ready"
     ] == [("human", ""), ("ai", "someone in Plane")]
@@ -105,7 +111,8 @@ def test_my_tickets_come_from_all_my_projects_by_priority_and_then_title(sync, p
     sync()
     assert titles(board, "ready") == ["Apple", "Éclair", "Fence", "Gate", "A"]
     before = tracked_bytes(board.folder.project)
-    assert sync() == [] and tracked_bytes(board.folder.project) == before
+    assert sync() == []
+    assert tracked_bytes(board.folder.project) == before
 
 
 def test_states_are_mapped_by_name_for_each_project(sync, plane, board):
@@ -136,7 +143,8 @@ def test_fields_merge_three_ways_and_the_remote_wins_a_clash(sync, plane, board)
     assert (read(board, card).title, read(board, card).priority, item["name"]) == ("Theirs", 3, "Theirs")
     assert item["description_html"] == "<p><strong>New</strong> &lt;i&gt;</p>"
     assert [one.data["text"] for one in events(board, card) if one.type == "clash"] == ["Our title was: Ours"]
-    assert sync() == [] and read(board, card).description == "**New** <i>"
+    assert sync() == []
+    assert read(board, card).description == "**New** <i>"
 
 
 @pytest.mark.parametrize("failure", [DROPPED, FAULT])
@@ -148,7 +156,8 @@ def test_offline_changes_wait_and_apply_once_though_the_reply_is_lost(sync, run,
     plane.before = lambda *_: failure
     sync(code=2)
     [state] = run("link", "list")
-    assert state["waiting"] == [{"task_id": card, "changes": ["note", "status"]}] and state["problem"]
+    assert state["waiting"] == [{"task_id": card, "changes": ["note", "status"]}]
+    assert state["problem"]
     assert run("link", "remove", "plane", code=2)
     plane.before, plane.after = lambda *_: None, lambda method, _: failure if method == "POST" else None
     sync(code=2)
@@ -180,18 +189,21 @@ def test_no_card_is_deleted_by_a_vanished_ticket_or_a_partial_listing(sync, plan
     plane.before = plane.after
     plane.items.remove(items[0])
     items[1]["assignees"] = []
-    assert [what for what, _ in sync()] == ["vanished"] * 2 and sync() == []
+    assert [what for what, _ in sync()] == ["vanished"] * 2
+    assert sync() == []
     for item in items:
         board.call(cards.edit, card_of(board, item), checks=["x"])
     kanban(project, "loop", "run")
-    assert titles(board, "ready") == ["A", "B"] and not agent.launches
+    assert titles(board, "ready") == ["A", "B"]
+    assert not agent.launches
 
 
 def test_a_link_that_is_made_again_finds_its_cards_and_a_deleted_card_stays_deleted(sync, run, plane, board):
     kept, deleted = (plane.add_item(plane.garden, name) for name in "AB")
     sync()
     board.call(cards.delete, [card_of(board, deleted)])
-    assert sync() == [] and len(plane.items) == 2
+    assert sync() == []
+    assert len(plane.items) == 2
     card = card_of(board, kept)
     run("link", "remove", "plane")
     assert not read(board, card).link
@@ -212,18 +224,17 @@ def test_the_flow_from_todo_through_a_question_and_a_reply_to_review(sync, plane
     states = []
     plane.after = lambda method, _: states.append(plane.state_of(item)) if method == "PATCH" else None
     kanban(project, "loop", "run")
-    assert states == ["In Progress", "Blocked"] and "Mind the roses" in agent.launches[-1]["prompt"]
+    assert states == ["In Progress", "Blocked"]
+    assert "Mind the roses" in agent.launches[-1]["prompt"]
     assert plane.said_on(item)[1].startswith("<p>Worker decision: uncertain</p><p>Completed steps:</p><ol>")
-    assert (
-        "<li>Which &lt;wood&gt;?</li>" in plane.said_on(item)[1] and "user_mention" in plane.said_on(item)[1]
-    )
+    assert "<li>Which &lt;wood&gt;?</li>" in plane.said_on(item)[1]
+    assert "user_mention" in plane.said_on(item)[1]
     quiet = kanban(project, "loop", "run")
     assert (quiet.stdout, quiet.stderr, len(agent.launches)) == ("", "", 2)
     plane.add_comment(item, "<p>Use oak</p>")
     kanban(project, "loop", "run")
-    assert states[2:] == ["Todo", "In Progress", "In Review"] and plane.links == [
-        (item["id"], "https://example.test/a")
-    ]
+    assert states[2:] == ["Todo", "In Progress", "In Review"]
+    assert plane.links == [(item["id"], "https://example.test/a")]
     assert plane.said_on(item)[3].startswith(
         "<p>Worker decision: completed</p><p>Solution summary: It works now."
     )
@@ -263,7 +274,8 @@ def test_an_agent_that_gives_no_valid_report_blocks_its_ticket(sync, plane, proj
     assert (plane.state_of(item), len(agent.launches)) == (
         "Blocked",
         4,
-    ) and "no valid report" in plane.said_on(item)[0]
+    )
+    assert "no valid report" in plane.said_on(item)[0]
 
 
 def test_a_ticket_that_someone_has_just_taken_is_not_dispatched(sync, plane, board, project, agent):
@@ -272,7 +284,8 @@ def test_a_ticket_that_someone_has_just_taken_is_not_dispatched(sync, plane, boa
     board.call(cards.edit, card_of(board, item), checks=["x"])
     plane.after = lambda _, path: plane.move(item, "In Progress") if path.endswith("work-items/") else None
     kanban(project, "loop", "run")
-    assert not agent.launches and titles(board, "in-progress") == ["Fence"]
+    assert not agent.launches
+    assert titles(board, "in-progress") == ["Fence"]
 
 
 def test_a_rejected_token_is_exit_code_7_and_other_cards_are_still_worked(sync, plane, board, project, agent):
@@ -310,7 +323,8 @@ def test_queue_comments_are_made_edited_on_a_change_and_deleted(sync, plane):
     assert not writes(plane, asked)
     plane.move(first, "Cancelled")
     sync()
-    assert sorted(writes(plane, asked)) == ["DELETE", "PATCH"] and plane.comments == [comment]
+    assert sorted(writes(plane, asked)) == ["DELETE", "PATCH"]
+    assert plane.comments == [comment]
     assert "1 ticket is" in plane.said_on(third)[0]
     sync.link("--no-queue-comments")
     sync()
@@ -324,9 +338,12 @@ def test_500_tickets_stay_within_60_requests_a_minute(sync, plane, board, monkey
     plane.limit = 60
     for number in range(500):
         plane.add_item(plane.garden, f"T{number:03}", "Blocked" if number % 5 == 0 else "Todo")
-    assert len(sync()) == 500 and sync() == []
-    assert len(plane.requests) <= 60 and all(status < 300 for *_, status in plane.requests)
-    assert plane.said_on(plane.items[2]) and len(titles(board, "ready")) == 500
+    assert len(sync()) == 500
+    assert sync() == []
+    assert len(plane.requests) <= 60
+    assert all(status < 300 for *_, status in plane.requests)
+    assert plane.said_on(plane.items[2])
+    assert len(titles(board, "ready")) == 500
 
 
 def test_retry_after_is_honoured(sync, plane):
@@ -334,7 +351,8 @@ def test_retry_after_is_honoured(sync, plane):
     plane.add_item(plane.garden, "A")
     sync()
     refused = [place for place, (*_, status) in enumerate(plane.requests) if status == 429]
-    assert refused and all(plane.requests[place + 1][3] == 200 for place in refused)
+    assert refused
+    assert all(plane.requests[place + 1][3] == 200 for place in refused)
 
 
 def test_watching_takes_new_work_and_alerts_once_for_each_dry_spell(board, project, agent, tmp_path):
@@ -418,7 +436,8 @@ def test_a_new_description_leaves_the_ticket_its_pictures_and_tables(sync, plane
         card = read(board, card_of(board, item))
         board.call(cards.edit, card.id, description=f"{card.description}\n\n{more}")
         sync()
-    assert item["description_html"].count(pictures) == 1 and "<td>Oak</td>" in item["description_html"]
+    assert item["description_html"].count(pictures) == 1
+    assert "<td>Oak</td>" in item["description_html"]
     assert "example.test" not in read(board, card.id).description
 
 
@@ -436,7 +455,8 @@ def test_the_ticket_of_a_deleted_card_leaves_the_queue(sync, plane, board):
     sync()
     board.call(cards.delete, [card_of(board, second)])
     sync()
-    assert not plane.said_on(second) and "1 ticket is" in plane.said_on(third)[0]
+    assert not plane.said_on(second)
+    assert "1 ticket is" in plane.said_on(third)[0]
 
 
 def test_a_token_that_a_variable_replaces_leaves_the_keyring(sync, keyring, monkeypatch):
@@ -461,7 +481,16 @@ def test_neither_agents_nor_checks_get_the_token_and_none_claims_a_colleagues_ti
     set_checks(shop, tests=python(lacks_it))
     agent.does(f"{lacks_it}\nif stage == 'implementation': write('new.txt', 'New')\nreport()")
     kanban(shop, "loop", "run")
-    assert plane.state_of(ours) == "In Review" and "check_failed" not in kinds(board, card_of(board, ours))
+    assert plane.state_of(ours) == "In Review"
+    assert "check_failed" not in kinds(board, card_of(board, ours))
     assert (
         run("task", "claim", card_of(board, theirs), code=3)["error"]["details"]["reason"] == "held_elsewhere"
     )
+
+
+def test_the_last_problem_can_be_translated_by_another_process(sync, plane, board):
+    sync()
+    plane.before = lambda *_: DROPPED
+    sync(code=2)
+    [link] = links.all_of(board.folder)
+    assert "Plane CANNOT BE REACHED" in in_capitals(syncing.standing_of(board, link)["problem"])

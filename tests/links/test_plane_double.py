@@ -26,7 +26,7 @@ def test_each_captured_request_gets_the_captured_status_and_shape():
                 text = text.replace(old, new)
             request, expected = json.loads(text), pair["response"]
             headers = {25: {}, 26: {"X-API-Key": "wrong"}}.get(number, {"X-API-Key": TOKEN})
-            for project in plane.projects * (number == 27):
+            for project in plane.projects if number == 27 else ():
                 # It was captured with the key of someone who had not joined that project.
                 project["is_member"] = project["id"] not in request["path"]
             plane.limit = 1 if number == 34 else plane.limit
@@ -43,4 +43,5 @@ def test_each_captured_request_gets_the_captured_status_and_shape():
                 assert [found[key] for key in html] == [expected["body"][key] for key in html]
             if number == 7:
                 plane.items[-1]["sequence_id"] = 1
-        assert "Retry-After" in reply.headers and "X-RateLimit-Remaining" not in reply.headers
+        assert "Retry-After" in reply.headers
+        assert "X-RateLimit-Remaining" not in reply.headers

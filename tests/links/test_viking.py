@@ -99,12 +99,14 @@ def test_a_task_made_with_ov_is_claimed_worked_asked_folded_and_finished(place, 
         ("it lasts\n", "it lasts\n- 2026-12-26: two metres — the user\n"),
     )
     kanban(project, "loop", "run")
-    assert titles(board, "verify") == ["Fix: the fence"] and "review" in place.task().section("Questions")
+    assert titles(board, "verify") == ["Fix: the fence"]
+    assert "review" in place.task().section("Questions")
     board.call(cards.accept, only_card(board).id)
     run("link", "sync")
     task, archive = place.task(), place.text("archive/t")
     assert (task.value("status"), task.value("mine"), task.section("Goal").count("[x]")) == ("done", "1", 2)
-    assert "It works now." in task.section("Progress") and task.section("Log").count("\n- ") == 10
+    assert "It works now." in task.section("Progress")
+    assert task.section("Log").count("\n- ") == 10
     assert all(
         words in archive for words in ("open -> in_progress", "needs_user -> done", OLD_LOG[0], "Second line")
     )
@@ -120,7 +122,8 @@ def test_two_loops_that_race_for_a_task_run_it_once(place, project, tmp_path, ag
     for one in (project, other.project):
         kanban(one, "link", "sync")
     loops = [subprocess.Popen([*KANBAN, "loop", "run"], cwd=one) for one in (project, other.project)]
-    assert [loop.wait() for loop in loops] == [0, 0] and len(agent.launches) == 1
+    assert [loop.wait() for loop in loops] == [0, 0]
+    assert len(agent.launches) == 1
 
 
 def test_a_fresh_claim_is_left_alone_and_a_stale_one_is_taken(place, run, board, project, agent):
@@ -131,7 +134,8 @@ def test_a_fresh_claim_is_left_alone_and_a_stale_one_is_taken(place, run, board,
     [fresh] = (card for card in board.snapshot() if card.held_elsewhere == "codex@mbp")
     board.call(notes.note, fresh.id, "For later")
     assert "our changes to it wait" in run("link", "sync", code=2)[0]["detail"]
-    assert agent.stages == [("Stale", "implementation")] and place.text("fresh") == before
+    assert agent.stages == [("Stale", "implementation")]
+    assert place.text("fresh") == before
 
 
 def test_an_answer_here_and_ticks_on_both_sides_merge(place, run, board):
@@ -151,7 +155,8 @@ def test_an_answer_here_and_ticks_on_both_sides_merge(place, run, board):
     assert (task.value("status"), task.section("Questions")) == (
         "open",
         "",
-    ) and "Green — ada" in task.section("Decisions")
+    )
+    assert "Green — ada" in task.section("Decisions")
     assert "clash" not in [one.type for one in events(board, card.id)]
 
 

@@ -170,12 +170,12 @@ def test_model_and_level_resolve_separately_for_the_cli_that_was_chosen():
         ]
 
     assert resolved(pinned, "implementation") == [
-        ("pinned", "this card", ""),
-        ("high", "the stage rule", "board"),
+        ("pinned", "card", ""),
+        ("high", "stage_rule", "board"),
     ]
     assert resolved(CARD, "triage") == [
-        ("ours", "the stage rule", "board"),
-        ("low", "the agent's default", "user"),
+        ("ours", "stage_rule", "board"),
+        ("low", "agent_default", "user"),
     ]
     assert resolved(CARD, "definition")[0][0] == "first"
     assert resolved(pinned, "triage", "copilot") == [("", "", "")] * 2

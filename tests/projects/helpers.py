@@ -108,8 +108,8 @@ class Worktree:
 
     def ensure(self):
         board = BoardFolder.at(self.project)
-        shift = JobContext(board, files.load(board.settings), "s", Transcript(self._log, self.project))
-        worktree_setup.ensure(self.repository, self.top, shift, self.checkout)
+        context = JobContext(board, files.load(board.settings), "s", Transcript(self._log, self.project))
+        worktree_setup.ensure(self.repository, self.top, context, self.checkout)
 
     @property
     def commands(self):

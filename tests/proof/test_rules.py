@@ -156,8 +156,8 @@ OLD, NEW = "a.js::parse > returns null", "a.js::empty > returns no text but null
 
 @pytest.mark.parametrize(("name", "tests"), [("returns null", []), ("empty", [NEW]), ("a.js", [NEW])])
 def test_the_tests_that_an_agent_names(name, tests):
-    said = CriteriaClaims(tests={"It works": [name]})
-    found = evidence.gather(["It works"], None, said, results=[result(OLD), result(NEW)], needed=[NEW])
+    claims = CriteriaClaims(tests={"It works": [name]})
+    found = evidence.gather(["It works"], None, claims, results=[result(OLD), result(NEW)], needed=[NEW])
     assert found[0].tests == tests
 
 

@@ -26,8 +26,8 @@ GO = {
 @needs("go", "make")
 def test_go_behind_make(tmp_path):
     project = Project(tmp_path, GO)
-    ran = project.run("make test")
-    assert ran.outcomes == {
+    result = project.run("make test")
+    assert result.outcomes == {
         "broken/broken_test.go": "failed",
         "cart::TestRows": "failed",
         "cart::TestRows/bad_row": "failed",
@@ -35,27 +35,27 @@ def test_go_behind_make(tmp_path):
         "cart::TestSkipped": "skipped",
         "cart::TestSeesNothingOfOurs": "passed",
     }
-    assert ran.code == 2
-    assert ran.report.is_complete
-    assert ran["broken/broken_test.go"].is_load_error
-    assert "undefined: missing" in ran["broken/broken_test.go"].message
-    row = ran["cart::TestRows/bad_row"]
+    assert result.code == 2
+    assert result.report.is_complete
+    assert result["broken/broken_test.go"].is_load_error
+    assert "undefined: missing" in result["broken/broken_test.go"].message
+    row = result["cart::TestRows/bad_row"]
     assert (row.file, row.family) == ("cart/cart_test.go", "cart::TestRows")
     assert "bad sum" in row.message
-    assert "--- FAIL: TestRows/bad_row" in ran.output
-    assert '"Action"' not in ran.output
-    narrowed = project.run("go test -vet=off ./cart", ran.only("cart::TestSeesNothingOfOurs"))
+    assert "--- FAIL: TestRows/bad_row" in result.output
+    assert '"Action"' not in result.output
+    narrowed = project.run("go test -vet=off ./cart", result.only("cart::TestSeesNothingOfOurs"))
     assert (narrowed.code, narrowed.outcomes) == (0, {"cart::TestSeesNothingOfOurs": "passed"})
 
 
 @needs("go")
 def test_a_panic_leaves_gos_report_incomplete(tmp_path):
     tests = 'package a\nimport "testing"\nfunc TestA(*testing.T) { panic("boom") }\nfunc TestB(*testing.T){}'
-    ran = Project(tmp_path, {"go.mod": GO["go.mod"], "a_test.go": tests}).run("go test -vet=off -json")
-    assert ran.outcomes == {"TestA": "failed"}
-    assert "boom" in ran["TestA"].message
-    assert not ran.report.is_complete
-    assert '"Action"' in ran.output
+    result = Project(tmp_path, {"go.mod": GO["go.mod"], "a_test.go": tests}).run("go test -vet=off -json")
+    assert result.outcomes == {"TestA": "failed"}
+    assert "boom" in result["TestA"].message
+    assert not result.report.is_complete
+    assert '"Action"' in result.output
 
 
 def crate(name):
@@ -92,8 +92,8 @@ RUST = {
 @needs("cargo")
 def test_cargo_goes_on_through_a_workspace(tmp_path):
     project = Project(tmp_path, RUST)
-    ran = project.run("true && cargo test -q --offline -- --test-threads 1")
-    assert ran.outcomes == {
+    result = project.run("true && cargo test -q --offline -- --test-threads 1")
+    assert result.outcomes == {
         "cart/src/lib.rs::sums::tests::fails": "failed",
         "cart/src/lib.rs::sums::tests::ignored": "skipped",
         "cart/src/lib.rs::sums::tests::panics": "passed",
@@ -101,15 +101,15 @@ def test_cargo_goes_on_through_a_workspace(tmp_path):
         "cart/src/lib.rs::total (doc test)": "passed",
         "till/tests/it.rs::works": "passed",
     }
-    assert ran.code == 101
-    assert ran.report.is_complete
-    assert ran["cart/src/lib.rs::sums::tests::fails"].file == "cart/src/sums.rs"
-    assert "bad sum" in ran["cart/src/lib.rs::sums::tests::fails"].message
-    assert '"reason"' not in ran.output
+    assert result.code == 101
+    assert result.report.is_complete
+    assert result["cart/src/lib.rs::sums::tests::fails"].file == "cart/src/sums.rs"
+    assert "bad sum" in result["cart/src/lib.rs::sums::tests::fails"].message
+    assert '"reason"' not in result.output
 
     one_file = project.run("cargo test --offline --workspace", files("till/tests/it.rs"))
     assert (one_file.code, one_file.outcomes) == (0, {"till/tests/it.rs::works": "passed"})
-    one_test = project.run("cargo test --offline --lib", ran.only("cart/src/lib.rs::sums::tests::panics"))
+    one_test = project.run("cargo test --offline --lib", result.only("cart/src/lib.rs::sums::tests::panics"))
     assert (one_test.code, one_test.outcomes) == (0, {"cart/src/lib.rs::sums::tests::panics": "passed"})
     past_the_shim = project.run(f"cd cart && '{shutil.which('cargo', path=PATH)}' test --offline --lib")
     assert sorted(past_the_shim.outcomes.values()) == ["failed", "passed", "passed", "skipped"]

@@ -45,12 +45,12 @@ def package(script, **more):
     return json.dumps({"name": "shop", "version": "1.0.0", "scripts": {"test": script}, **more})
 
 
-def check_details(ran):
-    assert ran.code != 0
-    assert ran.report.is_complete
-    assert "bad sum" in ran["a.test.js::cart > fails"].message
-    assert "bad sum" in ran.output
-    assert ran["a.test.js::row 1"].family == "a.test.js::row ${row}"
+def check_details(result):
+    assert result.code != 0
+    assert result.report.is_complete
+    assert "bad sum" in result["a.test.js::cart > fails"].message
+    assert "bad sum" in result.output
+    assert result["a.test.js::row 1"].family == "a.test.js::row ${row}"
 
 
 def test_vitest_behind_npm_keeps_the_projects_reporters(tmp_path):
@@ -62,13 +62,13 @@ def test_vitest_behind_npm_keeps_the_projects_reporters(tmp_path):
         + "it.fails('is expected to', () => { throw 1; });",
     }
     project = Project(tmp_path, texts | BROKEN).with_node_modules()
-    ran = project.run("npm test")
-    assert ran.outcomes == EXPECTED | OF_THE_TABLE | {"a.test.js::is expected to": "skipped"}
-    check_details(ran)
-    assert ran["broken.test.js"].is_load_error
-    assert ran["a.test.js::case 0 is 5"].family == "a.test.js::case %# is %i"
+    result = project.run("npm test")
+    assert result.outcomes == EXPECTED | OF_THE_TABLE | {"a.test.js::is expected to": "skipped"}
+    check_details(result)
+    assert result["broken.test.js"].is_load_error
+    assert result["a.test.js::case 0 is 5"].family == "a.test.js::case %# is %i"
     assert "bad sum" in (project.folder / "own.xml").read_text()
-    narrowed = project.run("node_modules/.bin/vitest", ran.only("a.test.js::row 1"))
+    narrowed = project.run("node_modules/.bin/vitest", result.only("a.test.js::row 1"))
     assert (narrowed.code, narrowed.outcomes) == (0, {"a.test.js::row 1": "passed"})
 
 
@@ -86,21 +86,21 @@ def test_jest_behind_yarn_with_its_own_node_options(tmp_path):
         "a.test.js": TESTS.replace("SET_UP", "beforeAll") + TABLE,
     }
     project = Project(tmp_path, texts | BROKEN).with_node_modules()
-    ran = project.run("yarn --offline test")
-    assert ran.outcomes == EXPECTED | OF_THE_TABLE
-    check_details(ran)
-    assert ran["broken.test.js"].is_load_error
-    assert "own reporter" in ran.output
-    narrowed = project.run("node_modules/.bin/jest", ran.only("a.test.js::row 1"))
+    result = project.run("yarn --offline test")
+    assert result.outcomes == EXPECTED | OF_THE_TABLE
+    check_details(result)
+    assert result["broken.test.js"].is_load_error
+    assert "own reporter" in result.output
+    narrowed = project.run("node_modules/.bin/jest", result.only("a.test.js::row 1"))
     assert (narrowed.code, narrowed.outcomes) == (0, {"a.test.js::row 1": "passed"})
 
 
 def test_mocha(tmp_path):
     project = Project(tmp_path, {"a.test.js": TESTS.replace("SET_UP", "before")} | BROKEN).with_node_modules()
-    ran = project.run("node_modules/.bin/mocha --bail a.test.js")
-    assert ran.outcomes == EXPECTED
-    check_details(ran)
-    narrowed = project.run("node_modules/.bin/mocha a.test.js", ran.only("a.test.js::row 1"))
+    result = project.run("node_modules/.bin/mocha --bail a.test.js")
+    assert result.outcomes == EXPECTED
+    check_details(result)
+    narrowed = project.run("node_modules/.bin/mocha a.test.js", result.only("a.test.js::row 1"))
     assert (narrowed.code, narrowed.outcomes) == (0, {"a.test.js::row 1": "passed"})
     broken = project.run("node_modules/.bin/mocha a.test.js broken.test.js")
     assert broken["broken.test.js"].is_load_error
@@ -115,16 +115,16 @@ def test_nodes_own_runner(tmp_path, line):
           await t.test('subtest', () => {});
         });
     """
-    ran = Project(
+    result = Project(
         tmp_path, {"a.test.js": NODE_TEST + TESTS.replace("SET_UP", "before") + nested} | BROKEN
     ).run(line)
-    assert ran.outcomes == EXPECTED | {
+    assert result.outcomes == EXPECTED | {
         "a.test.js::database": "failed",
         "a.test.js::starts a runner": "passed",
         "a.test.js::starts a runner > subtest": "passed",
     }
-    check_details(ran)
-    assert ran["a.test.js::starts a runner > subtest"].family == "a.test.js::starts a runner"
+    check_details(result)
+    assert result["a.test.js::starts a runner > subtest"].family == "a.test.js::starts a runner"
 
 
 def test_compiled_tests_go_by_their_source(tmp_path):
@@ -135,8 +135,8 @@ def test_compiled_tests_go_by_their_source(tmp_path):
         "out/a.test.js.map": json.dumps({"version": 3, "sources": ["../src/a.test.ts"], "mappings": ""}),
         "out/broken.test.js": BROKEN["broken.test.js"],
     }
-    ran = Project(tmp_path, texts).run("node --test out/*.js", files("src/a.test.ts"))
-    assert (ran.code, ran.outcomes) == (0, {"src/a.test.ts::adds": "passed"})
+    result = Project(tmp_path, texts).run("node --test out/*.js", files("src/a.test.ts"))
+    assert (result.code, result.outcomes) == (0, {"src/a.test.ts::adds": "passed"})
 
 
 def test_workspaces_with_different_runners_make_one_report(tmp_path):
@@ -150,14 +150,14 @@ def test_workspaces_with_different_runners_make_one_report(tmp_path):
         "web/a.test.js": "it('renders', () => {});",
     }
     project = Project(tmp_path, texts).with_node_modules()
-    ran = project.run("pnpm --recursive --workspace-concurrency=1 test")
-    assert ran.code == 1
-    assert ran.report.runners == ("node:test", "vitest")
-    assert ran.outcomes == {
+    result = project.run("pnpm --recursive --workspace-concurrency=1 test")
+    assert result.code == 1
+    assert result.report.runners == ("node:test", "vitest")
+    assert result.outcomes == {
         "api/a.test.js::serves": "passed",
         "api/broken.test.js": "failed",
         "web/a.test.js::renders": "passed",
     }
-    assert "no-such-module" in ran["api/broken.test.js"].message
+    assert "no-such-module" in result["api/broken.test.js"].message
     narrowed = project.run("pnpm --recursive test", files("api/a.test.js"))
     assert (narrowed.code, narrowed.outcomes) == (0, {"api/a.test.js::serves": "passed"})

@@ -36,8 +36,8 @@ PASSING = {"test_a.py": "import unittest\nclass A(unittest.TestCase):\n    def t
 
 @pytest.mark.parametrize("line", ["pytest -x", "pytest -x -p xdist -n 1 --dist loadgroup"])
 def test_pytest_reports_every_test_although_told_to_stop(tmp_path, line):
-    ran = Project(tmp_path, OF_EVERY_KIND).run(line)
-    assert ran.outcomes == {
+    result = Project(tmp_path, OF_EVERY_KIND).run(line)
+    assert result.outcomes == {
         "tests/test_a.py::test_fails": "failed",
         "tests/test_a.py::test_passes": "passed",
         "tests/test_a.py::test_skipped": "skipped",
@@ -49,13 +49,13 @@ def test_pytest_reports_every_test_although_told_to_stop(tmp_path, line):
         "tests/test_a.py::test_subtests": "failed",
         "tests/test_broken.py": "failed",
     }
-    assert ran.code == 1
-    assert ran.report.is_complete
-    assert ran["tests/test_a.py::test_fails"].message.startswith("AssertionError: bad sum")
-    assert ran["tests/test_a.py::test_rows[1]"].family == "tests/test_a.py::test_rows"
-    assert [one.file for one in ran.report.results if one.is_load_error] == ["tests/test_broken.py"]
+    assert result.code == 1
+    assert result.report.is_complete
+    assert result["tests/test_a.py::test_fails"].message.startswith("AssertionError: bad sum")
+    assert result["tests/test_a.py::test_rows[1]"].family == "tests/test_a.py::test_rows"
+    assert [one.file for one in result.report.results if one.is_load_error] == ["tests/test_broken.py"]
     adapter = TypeAdapter(RunnerReport)
-    assert adapter.validate_json(adapter.dump_json(ran.report)) == ran.report
+    assert adapter.validate_json(adapter.dump_json(result.report)) == result.report
 
 
 def test_pytest_is_narrowed_to_tests_or_to_nothing(tmp_path):
@@ -86,24 +86,24 @@ def test_the_projects_own_options_and_sitecustomize_hold_and_tests_see_nothing_o
                 """,
         },
     )
-    ran = project.run("PYTHONPATH=own pytest", cwd="api")
-    assert ran.outcomes == {"api/t/test_outer.py::test_outer": "passed"}
+    result = project.run("PYTHONPATH=own pytest", cwd="api")
+    assert result.outcomes == {"api/t/test_outer.py::test_outer": "passed"}
     assert "test_outer" in (project.folder / "api/own.xml").read_text()
 
 
 def test_a_test_that_ends_the_process_has_failed_whatever_the_exit_code(tmp_path):
-    ran = Project(tmp_path, {"test_a.py": "import os\ndef test_a(): os._exit(0)\ndef test_b(): pass"}).run(
+    result = Project(tmp_path, {"test_a.py": "import os\ndef test_a(): os._exit(0)\ndef test_b(): pass"}).run(
         "pytest"
     )
-    assert ran.outcomes == {"test_a.py::test_a": "failed"}
-    assert not ran.report.is_complete
+    assert result.outcomes == {"test_a.py::test_a": "failed"}
+    assert not result.report.is_complete
 
 
 def test_a_conftest_that_cannot_be_imported_is_a_load_error(tmp_path):
-    ran = Project(tmp_path, PASSING | {"conftest.py": "import no_such_module"}).run("pytest")
-    assert ran["conftest.py"].is_load_error
-    assert "no_such_module" in ran["conftest.py"].message
-    assert not ran.report.is_complete
+    result = Project(tmp_path, PASSING | {"conftest.py": "import no_such_module"}).run("pytest")
+    assert result["conftest.py"].is_load_error
+    assert "no_such_module" in result["conftest.py"].message
+    assert not result.report.is_complete
 
 
 @needs("make", "uv")
@@ -111,14 +111,14 @@ def test_a_conftest_that_cannot_be_imported_is_a_load_error(tmp_path):
     "recipe", ["PYTHONPATH=src python -m unittest", "PYTHONPATH=src uv run --no-project python -m unittest"]
 )
 def test_a_wrapper_that_sets_its_own_python_path_is_seen_through(tmp_path, recipe):
-    ran = Project(tmp_path, PASSING | {"Makefile": f"test:\n\t{recipe}\n"}).run("make test")
-    assert ran.outcomes == {"test_a.py::A.test_a": "passed"}
+    result = Project(tmp_path, PASSING | {"Makefile": f"test:\n\t{recipe}\n"}).run("make test")
+    assert result.outcomes == {"test_a.py::A.test_a": "passed"}
 
 
 def test_a_test_that_runs_twice_has_failed_if_it_ever_did(tmp_path):
     test = "import os, unittest\nclass A(unittest.TestCase):\n    def test_a(self): os.environ['MODE']"
-    ran = Project(tmp_path, {"test_a.py": test}).run("python -m unittest; MODE=1 python -m unittest")
-    assert ran.outcomes == {"test_a.py::A.test_a": "failed"}
+    result = Project(tmp_path, {"test_a.py": test}).run("python -m unittest; MODE=1 python -m unittest")
+    assert result.outcomes == {"test_a.py::A.test_a": "failed"}
 
 
 @pytest.mark.parametrize("line", ["python -c 'import unittest'", "pytest --version", "sh -c 'exit 3'"])
@@ -152,8 +152,8 @@ def test_unittest_reports_every_test(tmp_path):
             "test_broken.py": "def (",
         },
     )
-    ran = project.run("python -m unittest --failfast")
-    assert ran.outcomes == {
+    result = project.run("python -m unittest --failfast")
+    assert result.outcomes == {
         "test_a.py::A.test_fails": "failed",
         "test_a.py::A.test_passes": "passed",
         "test_a.py::A.test_skipped": "skipped",
@@ -162,11 +162,11 @@ def test_unittest_reports_every_test(tmp_path):
         "test_a.py::B.test_kept_back": "failed",
         "test_broken.py": "failed",
     }
-    assert ran["test_a.py::A.test_fails"].message.startswith("AssertionError: 1 != 2")
-    assert "row=7" in ran["test_a.py::A.test_subtests"].message
-    assert "no database" in ran["test_a.py::B.test_kept_back"].message
-    assert ran["test_broken.py"].is_load_error
-    narrowed = project.run("python -m unittest", ran.only("test_a.py::A.test_passes"))
+    assert result["test_a.py::A.test_fails"].message.startswith("AssertionError: 1 != 2")
+    assert "row=7" in result["test_a.py::A.test_subtests"].message
+    assert "no database" in result["test_a.py::B.test_kept_back"].message
+    assert result["test_broken.py"].is_load_error
+    narrowed = project.run("python -m unittest", result.only("test_a.py::A.test_passes"))
     assert (narrowed.code, narrowed.outcomes) == (0, {"test_a.py::A.test_passes": "passed"})
     assert project.run("python -m unittest test_broken")["test_broken.py"].is_load_error
 
@@ -186,21 +186,21 @@ JUNIT = """\
 def test_a_junit_file_counts_only_if_the_run_wrote_it(tmp_path, named):
     project = Project(tmp_path, {"made.xml": "\ufeff" + JUNIT, "out/TEST-a.xml": JUNIT, "CartTest.java": ""})
     assert project.run("true", junit=named).report is None
-    ran = project.run("cp made.xml out/TEST-a.xml", junit=named)
-    assert ran.outcomes == {
+    result = project.run("cp made.xml out/TEST-a.xml", junit=named)
+    assert result.outcomes == {
         "CartTest.java::shop.Cart::adds[1]": "passed",
         "shop.Cart::removes": "failed",
         "shop.Cart::removes #2": "failed",
         "shop.Cart::café": "skipped",
     }
-    assert ran["shop.Cart::removes"].message == "expected 1\nat line 4"
-    assert ran["CartTest.java::shop.Cart::adds[1]"].family == "CartTest.java::shop.Cart::adds"
+    assert result["shop.Cart::removes"].message == "expected 1\nat line 4"
+    assert result["CartTest.java::shop.Cart::adds[1]"].family == "CartTest.java::shop.Cart::adds"
 
 
 def test_a_junit_file_that_is_cut_short_says_so(tmp_path):
-    ran = Project(tmp_path, {"made.xml": JUNIT[:150]}).run("cp made.xml out.xml", junit="out.xml")
-    assert "out.xml cannot be read as JUnit XML" in ran["out.xml"].message
-    assert not ran.report.is_complete
+    result = Project(tmp_path, {"made.xml": JUNIT[:150]}).run("cp made.xml out.xml", junit="out.xml")
+    assert "out.xml cannot be read as JUnit XML" in result["out.xml"].message
+    assert not result.report.is_complete
 
 
 def test_ids_are_the_same_in_another_folder_and_behind_a_link(tmp_path):

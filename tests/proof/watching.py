@@ -70,7 +70,7 @@ class Project:
         ours = {"PATH": PATH, "CI": "true", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "NO_COLOR": "1"}
         scratch = Path(tempfile.mkdtemp(prefix="the app's scratch é ", dir=self.folder.parent))
         watch = runners.watch(command, self.folder, inherited | ours | variables, scratch, only)
-        ran = subprocess.run(
+        process = subprocess.run(
             watch.words,
             cwd=self.folder / cwd,
             env=watch.variables,
@@ -79,7 +79,7 @@ class Project:
             stderr=subprocess.STDOUT,
             encoding="utf-8",
         )
-        for text in ran.stdout.splitlines():
+        for text in process.stdout.splitlines():
             watch.feed(text)
-        print(ran.stdout)
-        return Watched(ran.returncode, ran.stdout, watch.report())
+        print(process.stdout)
+        return Watched(process.returncode, process.stdout, watch.report())

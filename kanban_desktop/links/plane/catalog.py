@@ -44,7 +44,9 @@ class PlaneCatalog:
         def read() -> dict[str, str]:
             found = self._api.pages(f"{self._workspace}/projects")
             return {
-                one["id"]: one["identifier"] for one in found if one["is_member"] and not one["archived_at"]
+                project["id"]: project["identifier"]
+                for project in found
+                if project["is_member"] and not project["archived_at"]
             }
 
         return dict(self._cached("projects", read, afresh=afresh))
@@ -52,7 +54,7 @@ class PlaneCatalog:
     def _states(self, project: str, *, afresh: bool = False) -> list[Json]:
         def read() -> list[Json]:
             found = self._api.pages(f"{self._workspace}/projects/{project}/states")
-            return [{key: one[key] for key in ("id", "name", "group")} for one in found]
+            return [{key: state[key] for key in ("id", "name", "group")} for state in found]
 
         return list(self._cached(f"states {project}", read, afresh=afresh))
 
@@ -87,9 +89,10 @@ class PlaneCatalog:
 
     def status_of(self, item: Json) -> str:
         project = item["project"]
-        is_new = all(one["id"] != item["state"] for one in self._states(project))
+        is_new = all(state["id"] != item["state"] for state in self._states(project))
         groups = {
-            one["id"]: one["group"] for one in self._states(project, afresh=is_new and bool(item["state"]))
+            state["id"]: state["group"]
+            for state in self._states(project, afresh=is_new and bool(item["state"]))
         }
         mapped = (status for status in USUAL_STATES if self.state_for(project, status) == item["state"])
         return next(mapped, None) or _STATUS_OF_GROUP.get(groups.get(item["state"], ""), Status.BACKLOG)
@@ -97,6 +100,6 @@ class PlaneCatalog:
     def names(self, project: str) -> dict[str, str]:
         def read() -> dict[str, str]:
             members = self._api.ask("GET", f"{self._workspace}/projects/{project}/members").body
-            return {one["id"]: one_line(printable(one["display_name"])) for one in members}
+            return {member["id"]: one_line(printable(member["display_name"])) for member in members}
 
         return dict(self._cached(f"members {project}", read))

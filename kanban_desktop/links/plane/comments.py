@@ -80,7 +80,7 @@ def _report(post: TicketPost) -> Iterator[str]:
         yield _paragraph(f"Solution summary: {summary}")
     for key, heading in _LISTS.items():
         items = report.get(key, ())
-        links = (f'<a href="{escape(one["url"])}">{escape(one["title"])}</a>' for one in items)
+        links = (f'<a href="{escape(link["url"])}">{escape(link["title"])}</a>' for link in items)
         yield _numbered(heading, links if key == "links" else map(escape, items))
 
 

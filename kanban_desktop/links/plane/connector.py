@@ -180,24 +180,28 @@ class PlaneConnector(Connector):
     def replies(self, ticket: Ticket) -> list[TicketReply]:
         found: list[TicketReply] = []
         is_answered = False
-        for one in reversed(list(self._api.pages(f"{self._path(ticket.id)}/comments"))):
-            if one["external_source"] == SOURCE and str(one["external_id"]).startswith("decision:"):
+        for comment in reversed(list(self._api.pages(f"{self._path(ticket.id)}/comments"))):
+            if comment["external_source"] == SOURCE and str(comment["external_id"]).startswith("decision:"):
                 found, is_answered = [reply._replace(answers=False) for reply in found], True
-            elif one["external_source"] != SOURCE and (text := comments.as_markdown(one["comment_html"])):
-                author = self._catalog.names(ticket.source["project"]).get(one["actor"], "Someone")
-                found.append(TicketReply(str(one["id"]), author, text, is_answered))
+            elif comment["external_source"] != SOURCE and (
+                text := comments.as_markdown(comment["comment_html"])
+            ):
+                author = self._catalog.names(ticket.source["project"]).get(comment["actor"], "Someone")
+                found.append(TicketReply(str(comment["id"]), author, text, is_answered))
         return found
 
     def worth_asking(self, tickets: Sequence[Ticket]) -> Iterator[Ticket]:
         """In turns, as requests are to spare. A changed one goes first, but a comment may not change it."""
         asked: dict[str, list[Any]] = self._memory.get("asked", {})
         waiting = [
-            one
-            for one in tickets
-            if self._records[one.id].remote["status"] in (Status.BLOCKED, Status.REVIEW, Status.DOING)
+            ticket
+            for ticket in tickets
+            if self._records[ticket.id].remote["status"] in (Status.BLOCKED, Status.REVIEW, Status.DOING)
         ]
-        asked = self._memory["asked"] = {one.id: asked.get(one.id, ["", 0]) for one in waiting}
-        waiting.sort(key=lambda one: (asked[one.id][0] == one.source["updated_at"], asked[one.id][1]))
+        asked = self._memory["asked"] = {ticket.id: asked.get(ticket.id, ["", 0]) for ticket in waiting}
+        waiting.sort(
+            key=lambda ticket: (asked[ticket.id][0] == ticket.source["updated_at"], asked[ticket.id][1])
+        )
         for ticket in waiting[: max(self._api.spare() * 2 // 3, 3)]:
             yield ticket
             asked[ticket.id] = [ticket.source["updated_at"], time.time()]
@@ -229,9 +233,11 @@ class PlaneConnector(Connector):
 
     def tend(self, tickets: Sequence[Ticket]) -> None:
         """The front of the queue first. What the rate limit leaves undone, a later round does."""
-        active = any(one.fields["status"] == Status.DOING for one in tickets)
+        active = any(ticket.fields["status"] == Status.DOING for ticket in tickets)
         queue = [
-            one.id for one in tickets if one.fields["status"] == Status.TODO and self._link.queue_comments
+            ticket.id
+            for ticket in tickets
+            if ticket.fields["status"] == Status.TODO and self._link.queue_comments
         ]
         places = {ticket_id: ahead for ahead, ticket_id in enumerate(queue, active) if ahead}
         for ticket_id in (*(self._records.keys() - places.keys()), *places):

@@ -138,7 +138,7 @@ class VikingConnector(Connector):
             "GET", "fs/ls", uri=self._root, output="original", node_limit=MOST_LINES
         )
         return self._link.boards or sorted(
-            one["uri"].rstrip("/").rpartition("/")[2] for one in found or () if one["isDir"]
+            entry["uri"].rstrip("/").rpartition("/")[2] for entry in found or () if entry["isDir"]
         )
 
     def listing(self) -> Iterator[Ticket]:
@@ -151,7 +151,9 @@ class VikingConnector(Connector):
             }
             matches = (self._api.unless_missing("POST", "search/grep", asked) or {"matches": []})["matches"]
             # A line of the body may begin so too.
-            first = {one["uri"]: one["content"] for one in sorted(matches, key=lambda one: -one["line"])}
+            first = {
+                match["uri"]: match["content"] for match in sorted(matches, key=lambda match: -match["line"])
+            }
             for uri, line in first.items():
                 if (ticket_id := self._id_in(uri)) and not re.search("done|cancelled", line):
                     yield from filter(None, [self.fetch(ticket_id)])
@@ -193,7 +195,7 @@ class VikingConnector(Connector):
             asked = questions
         elif status == Status.REVIEW:
             asked = [_REVIEW]
-        task.set_section("Questions", "\n".join(f"- {one}" for one in asked))
+        task.set_section("Questions", "\n".join(f"- {question}" for question in asked))
         if status == Status.DONE:
             # A person has accepted it, and the protocol has no done task with an open box.
             goal = task.section("Goal")
@@ -302,10 +304,10 @@ class VikingConnector(Connector):
         tickets = filter(None, map(self.fetch, sorted(scores, key=scores.__getitem__, reverse=True)[:10]))
         return [
             {
-                "key": one.id,
-                "title": one.fields["title"],
-                "status": one.fields["status"],
-                "score": scores[one.id],
+                "key": ticket.id,
+                "title": ticket.fields["title"],
+                "status": ticket.fields["status"],
+                "score": scores[ticket.id],
             }
-            for one in tickets
+            for ticket in tickets
         ]

@@ -51,7 +51,7 @@ def _bodies(mask: str) -> Iterator[tuple[str, int]]:
     at = 0
     while word := _WORD.search(mask, at):
         indent = word.start() - mask.rfind("\n", 0, word.start())
-        around = [one for one in around if one[0] < indent]
+        around = [owner for owner in around if owner[0] < indent]
         if definition := _DEFINITION.match(mask, word.start()):
             if all(kind == "class" for _, kind, _ in around):
                 names = [*(name for _, _, name in around), definition[2]]
@@ -82,9 +82,9 @@ def _docstrings(text: str) -> dict[tuple[str, int], _Docstring]:
 def spans(text: str) -> list[TextSpan]:
     docstrings = _docstrings(text) if ">>>" in text else {}
     return [
-        TextSpan(one.span.start + example.start(), one.span.start + example.end())
-        for one in docstrings.values()
-        for example in _EXAMPLE.finditer(one.span.of(text))
+        TextSpan(docstring.span.start + example.start(), docstring.span.start + example.end())
+        for docstring in docstrings.values()
+        for example in _EXAMPLE.finditer(docstring.span.of(text))
     ]
 
 

@@ -85,7 +85,7 @@ def _marks_a_test(attribute: str) -> bool:
     return bool(_TEST_ATTRIBUTE.match(attribute))
 
 
-class _Parser:
+class _RustParser:
     def __init__(self, text: str) -> None:
         self._text = text
         self._mask, pieces = masked(text, RustLexer())
@@ -155,7 +155,7 @@ class _Parser:
                     attributes.append(TextSpan(word.start(), at))
                     is_marked |= is_test
                 continue
-            start = min([word.start(), *(one.start for one in (*attributes, *docs))])
+            start = min([word.start(), *(span.start for span in (*attributes, *docs))])
             item = self._item(start, word.start(), body.end, is_field)
             # A field for tests goes with the code that fills it.
             item.is_test |= is_marked and not is_field
@@ -173,5 +173,5 @@ class _Parser:
 def parse(text: str) -> RustItem:
     whole = TextSpan(0, len(text))
     file = RustItem(whole, "mod", body=whole)
-    _Parser(text).fill(file, whole)
+    _RustParser(text).fill(file, whole)
     return file

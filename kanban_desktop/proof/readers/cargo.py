@@ -95,7 +95,14 @@ def _module_file(root: str, test: str) -> str:
     file, folder = Path(root), Path(root).parent
     for module in test.split("::")[:-1]:
         folder /= module.removeprefix("r#")
-        file = next((one for one in (folder.with_suffix(".rs"), folder / "mod.rs") if one.is_file()), file)
+        file = next(
+            (
+                candidate
+                for candidate in (folder.with_suffix(".rs"), folder / "mod.rs")
+                if candidate.is_file()
+            ),
+            file,
+        )
     return str(file)
 
 
@@ -178,14 +185,14 @@ class CargoReader:
         if not self._programs and not self._errors:
             return None
         is_complete = (
-            ending is not None and not self._errors and all(one.is_complete for one in self._programs)
+            ending is not None and not self._errors and all(program.is_complete for program in self._programs)
         )
         run = RunnerRun("cargo", is_complete=is_complete)
         for file, errors in self._errors.items():
             run.entries.append(RunnerEntry("", file, CaseOutcome.FAILED, "".join(errors), is_load_error=True))
         for program in self._programs:
             entries = [self._entry(program, name) for name in sorted(program.outcomes, key=_in_order)]
-            if program.has_failed and all(one.outcome is not CaseOutcome.FAILED for one in entries):
+            if program.has_failed and all(entry.outcome is not CaseOutcome.FAILED for entry in entries):
                 entries.append(
                     RunnerEntry("", program.source, CaseOutcome.FAILED, "\n".join(program.output[""]))
                 )

@@ -65,7 +65,7 @@ class _Package:
                 self.output.pop(test, None)
 
     def tests(self) -> dict[str, CaseOutcome | None]:
-        return {name: one for name, one in self.outcomes.items() if not name.startswith("Benchmark")}
+        return {name: outcome for name, outcome in self.outcomes.items() if not name.startswith("Benchmark")}
 
     def message(self, test: str) -> str:
         names = [test, *(name for name in self.output if name.startswith(f"{test}/"))]
@@ -113,7 +113,7 @@ class GoReader:
 
     def _load_errors(self, name: str, package: _Package, folder: str, cwd: str) -> list[RunnerEntry]:
         message = "".join(self._build_output[package.failed_build] or package.output[""])
-        files = dict.fromkeys(os.path.normpath(os.path.join(cwd, one)) for one in _PLACE.findall(message))
+        files = dict.fromkeys(os.path.normpath(os.path.join(cwd, place)) for place in _PLACE.findall(message))
         own = [file for file in files if os.path.dirname(file) == folder]
         if own:
             return [RunnerEntry("", file, CaseOutcome.FAILED, message, is_load_error=True) for file in own]
@@ -146,7 +146,9 @@ def _module_around(cwd: str) -> dict[str, str]:
 
 
 def _folder(package: str, modules: Mapping[str, str], cwd: str) -> str:
-    module = max((one for one in modules if f"{package}/".startswith(f"{one}/")), key=len, default=None)
+    module = max(
+        (module for module in modules if f"{package}/".startswith(f"{module}/")), key=len, default=None
+    )
     if module is None:
         return cwd if package == "command-line-arguments" else ""
     return os.path.normpath(modules[module] + package.removeprefix(module))
@@ -171,7 +173,9 @@ def _entries(name: str, package: _Package, folder: str) -> list[RunnerEntry]:
                 scope=folder,
             )
         )
-    if package.ending is CaseOutcome.FAILED and all(one.outcome is not CaseOutcome.FAILED for one in entries):
+    if package.ending is CaseOutcome.FAILED and all(
+        entry.outcome is not CaseOutcome.FAILED for entry in entries
+    ):
         # In `init` or `TestMain`.
         entries.append(
             RunnerEntry(name, "", CaseOutcome.FAILED, "".join(package.output[""]), is_load_error=not entries)

@@ -35,11 +35,11 @@ def stamps(cwd: Path, pattern: str) -> dict[Path, Stamp]:
 
 
 def _file(cwd: Path, *candidates: str | None) -> str:
-    return next((str(cwd / one) for one in candidates if one and os.path.isfile(cwd / one)), "")
+    return next((str(cwd / name) for name in candidates if name and os.path.isfile(cwd / name)), "")
 
 
 def _entry(case: _Case, suite: _Suite, cwd: Path) -> RunnerEntry:
-    faults = [one for one in case.result if isinstance(one, Failure | Error)]
+    faults = [result for result in case.result if isinstance(result, Failure | Error)]
     if faults:
         outcome = CaseOutcome.FAILED
     elif case.result:
@@ -47,8 +47,8 @@ def _entry(case: _Case, suite: _Suite, cwd: Path) -> RunnerEntry:
     else:
         outcome = CaseOutcome.PASSED
     texts = []
-    for one in faults or case.result:
-        message, details = one.message or "", one.text or ""
+    for result in faults or case.result:
+        message, details = result.message or "", result.text or ""
         texts += [details] if message in details else [message, details]
     file = _file(cwd, case.file, suite.file, case.classname, suite.name)
     group, title = case.classname or suite.name or "", case.name or "(no name)"

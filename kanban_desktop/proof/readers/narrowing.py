@@ -49,8 +49,8 @@ def without_left_out(report: RunnerReport, only: Selection) -> RunnerReport:
     """Some runners call a test skipped that they were told to leave out."""
     files, ids = _whole_files(only), {test.id for test in only.tests}
     kept = (
-        one
-        for one in report.results
-        if one.outcome is not CaseOutcome.SKIPPED or one.file in files or one.id in ids
+        result
+        for result in report.results
+        if result.outcome is not CaseOutcome.SKIPPED or result.file in files or result.id in ids
     )
     return replace(report, results=tuple(kept))

@@ -49,8 +49,12 @@ class _Naming:
         # As a URL, as pytest escapes a parameter, and as Go rewrites a subtest's name.
         spellings |= {
             changed
-            for one in spellings
-            for changed in (Path(one).as_uri(), one.encode("unicode_escape").decode(), one.replace(" ", "_"))
+            for spelling in spellings
+            for changed in (
+                Path(spelling).as_uri(),
+                spelling.encode("unicode_escape").decode(),
+                spelling.replace(" ", "_"),
+            )
         }
         self._project = re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))))
         self._paths = {"": ""}
@@ -64,7 +68,9 @@ class _Naming:
         folder, name = os.path.split(absolute)
         real = Path(os.path.realpath(folder), name)
         # The project may be one folder of a repository, with tests beside it.
-        top = next((one for one in Path(self._real, "_").parents if (one / ".git").exists()), self._real)
+        top = next(
+            (parent for parent in Path(self._real, "_").parents if (parent / ".git").exists()), self._real
+        )
         if not real.is_relative_to(top):
             return ""
         return Path(os.path.relpath(real, self._real)).as_posix()

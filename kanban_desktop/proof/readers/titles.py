@@ -33,7 +33,7 @@ class _Titles:
         if title in self._plain:
             return title
         fitting = [template for template, pattern in self._templates.items() if pattern.fullmatch(title)]
-        return max(fitting, key=lambda one: len(_OF_A_TABLE.sub("", one)), default=title)
+        return max(fitting, key=lambda template: len(_OF_A_TABLE.sub("", template)), default=title)
 
 
 def _pattern(parts: list[str]) -> re.Pattern[str]:
