@@ -1,38 +1,41 @@
 """`kanban loop run` and `kanban loop brief`."""
 
 import asyncio
+import signal
 import sys
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kanban_desktop.agents.finding import Agent, find_agents
+from kanban_desktop.agents.finding import Agent
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
 from kanban_desktop.loop import morning_brief, recovery
-from kanban_desktop.loop.git_wait import GIT_WAIT_S, SCRIPT_GIT_WAIT_S
-from kanban_desktop.loop.preview import preview
-from kanban_desktop.loop.runner import Runner, RunOptions
-from kanban_desktop.loop.starting import is_choice, refuse_if_missing, why_not_runnable
-from kanban_desktop.loop.status import RunStatus, UpcomingStep
+from kanban_desktop.loop.preview import RunPreview, preview
+from kanban_desktop.loop.run_options import GIT_WAIT_S, SCRIPT_GIT_WAIT_S, RunOptions
+from kanban_desktop.loop.runner import cards_at_once
+from kanban_desktop.loop.starting import why_not_runnable
+from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus, UpcomingStep
+from kanban_desktop.loop.stop_reason import BY_SIGNAL, ON_REQUEST
 from kanban_desktop.model import agent_names
-from kanban_desktop.model.card import short_id
+from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import local, next_time, time_of_day
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, printable, quoted, shortened
-from kanban_desktop.ops import cards, queries
+from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
-from kanban_desktop.settings import declared, files
+from kanban_desktop.runtime import events
+from kanban_desktop.runtime.front_end import AgentAnswer, Purpose, SetupAnswer
+from kanban_desktop.runtime.project_runtime import ProjectRuntime
+from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 
 _WAITING_SHOWN = 20
 
 
-def _choice(name: str, agents: Mapping[str, Agent]) -> str:
-    if is_choice(name, agents):
-        return name
+def _only_agent(name: str, agents: Mapping[str, Agent]) -> str:
     if name != agent_names.ASK:
         names = ", ".join([*agents, agent_names.ORCHESTRATOR, agent_names.CHAT])
         raise UsageError(f"There is no agent {quoted(name)}. The agents are {names}.")
@@ -47,23 +50,42 @@ def _choice(name: str, agents: Mapping[str, Agent]) -> str:
     )
 
 
-def _runnable(board: Board, name: str) -> str:
+class _Terminal:
+    """A run may be started by a script, so the flags are all the answers that there are."""
+
+    def __init__(self, options: Namespace, board: Board) -> None:
+        self._options, self._board = options, board
+
+    async def offer_setup(self) -> SetupAnswer:
+        return SetupAnswer.START
+
+    async def choose_agent(self, agents: Mapping[str, Agent], current: str, _purpose: Purpose) -> AgentAnswer:
+        return AgentAnswer(_only_agent(current, agents))
+
+    async def approve_commands(self) -> bool:
+        work_commands.settle_trust(self._options, self._board)
+        return True
+
+
+def _runnable(board: Board, name: str) -> Summary:
     board.wait_until_loaded()
     card = board.call(queries.show, name).summary
     if reason := why_not_runnable(board.snapshot(), card):
         raise BoardError(reason)
-    return card.id
+    return card
 
 
 class _Progress:
-    def __init__(self, opening: str, *, quiet: bool) -> None:
-        """`opening` is said before the first news, so that a run with nothing to do stays silent."""
-        self._opening, self._quiet, self._last = opening, quiet, RunStatus(0)
+    def __init__(self, *, quiet: bool) -> None:
+        self._quiet, self._last = quiet, RunStatus(0)
+        # Printed before the first news, so that a run with nothing to do stays silent.
+        self.opening = ""
 
     def _news(self, status: RunStatus, last: RunStatus) -> Iterator[str]:
         if status.rehearsing not in ("", last.rehearsing):
             yield f"Rehearsal: {status.rehearsing}"
-        for one in status.history[len(last.history) :]:
+        new_jobs = status.totals.jobs - last.totals.jobs
+        for one in status.history[len(status.history) - new_jobs :]:
             words = f"{short_id(one.working.card)}  {one.working.stage}: {one.outcome.replace('_', ' ')}"
             yield words + (f": {shortened(one.reason, 300)}" if one.reason else "")
         for now in status.working:
@@ -72,7 +94,7 @@ class _Progress:
         for name, error in status.link_problems.items():
             if str(error) != str(last.link_problems.get(name)):
                 yield f"{name}: {error}"
-        if status.phase == "running" and status.reason not in ("", last.reason):
+        if status.phase is RunPhase.RUNNING and status.reason not in ("", last.reason):
             yield status.reason
         if status.resumes_at and not last.resumes_at:
             yield f"{status.reason} Waiting until {time_of_day(status.resumes_at, now_ms())}; Ctrl+C cancels."
@@ -82,8 +104,8 @@ class _Progress:
         for now in (now for now in status.working if now.prompt and now not in self._last.working):
             lines.append(f"Give this prompt to your chat. The run waits for the card.\n\n{now.prompt}")
         self._last = status
-        if lines and self._opening and not self._quiet:
-            lines, self._opening = [self._opening, *lines], ""
+        if lines and self.opening and not self._quiet:
+            lines, self.opening = [self.opening, *lines], ""
         if lines:
             print(printable("\n".join(lines)), file=sys.stderr, flush=True)
 
@@ -101,16 +123,51 @@ def _tell_of_outages(board: Board) -> None:
     board.follow(tell)
 
 
-async def _run(runner: Runner) -> RunStatus:
+def _warn_of_settings(event: events.RuntimeEvent) -> None:
+    if isinstance(event, events.SettingsProblems):
+        for problem in event.problems:
+            output.warn(problem)
+
+
+def _stop_on_signals(runtime: ProjectRuntime) -> None:
     loop = asyncio.get_running_loop()
-    on_signals(lambda: loop.call_soon_threadsafe(runner.stop))
-    return await runner.run()
+    on_signals(lambda: loop.call_soon_threadsafe(runtime.run.stop, BY_SIGNAL))
+    # Of the signals, only Ctrl+C is known to come from a person.
+    signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(runtime.run.stop, ON_REQUEST))
+
+
+async def _run(options: Namespace, board: Board, run_options: RunOptions) -> RunStatus:
+    runtime, progress = ProjectRuntime(board, _Terminal(options, board)), _Progress(quiet=options.json)
+
+    def show(event: events.RuntimeEvent) -> None:
+        if isinstance(event, events.RunChanged) and runtime.run.status:
+            progress(runtime.run.status)
+
+    runtime.subscribe(_warn_of_settings)
+    runtime.subscribe(show)
+    try:
+        if options.card:
+            recovery.recover(board, refuse_if_busy=True)
+            await runtime.run.run_cards([_runnable(board, options.card)], options=run_options)
+        else:
+            await runtime.run.start(run_options)
+        _stop_on_signals(runtime)
+        if runtime.run.options and runtime.run.options.choice != agent_names.CHAT:
+            progress.opening = branching.where_cards_land(board.folder, files.load(board.folder.settings))
+        if not options.json:
+            _tell_of_outages(board)
+        status = await runtime.run.wait()
+        assert status, "the terminal cancels no start"
+        return status
+    finally:
+        await runtime.close()
 
 
 def _waiting(steps: Sequence[UpcomingStep]) -> list[str]:
     lines = [f"  {short_id(one.card)}  {one.title}: {one.waits}" for one in steps if one.waits]
-    more = [f"  and {len(lines) - _WAITING_SHOWN:,} more"] * (len(lines) > _WAITING_SHOWN)
-    return ["", "Waiting", *lines[:_WAITING_SHOWN], *more] if lines else []
+    if len(lines) > _WAITING_SHOWN:
+        lines[_WAITING_SHOWN:] = [f"  and {len(lines) - _WAITING_SHOWN:,} more"]
+    return ["", "Waiting", *lines] if lines else []
 
 
 def _brief(report: dict[str, Any]) -> list[str]:
@@ -128,31 +185,35 @@ def _brief(report: dict[str, Any]) -> list[str]:
     return [*lines, "", *brief.spending]
 
 
-def _dry_run(
-    options: Namespace,
-    board: Board,
-    orders: RunOptions,
-    agents: Mapping[str, Agent],
-    settings: files.Settings,
-) -> int:
-    card = _runnable(board, options.card) if options.card else ""
-    seen = asyncio.run(preview(board, orders.choice, agents, settings, card))
-    budget = orders.budget(settings)
-    lines = [
-        f"{number:>3}. {short_id(one.card)}  {one.stage} by {one.how}: {one.title}"
-        + " (past the budget)" * (0 < budget < number)
-        for number, one in enumerate(seen.dispatches, 1)
-    ]
-    lines += ["     and more"] * seen.cut_short
+async def _preview(
+    options: Namespace, board: Board, run_options: RunOptions
+) -> tuple[RunPreview, RunOptions, files.Settings]:
+    runtime = ProjectRuntime(board, _Terminal(options, board))
+    runtime.subscribe(_warn_of_settings)
+    settings, agents = await runtime.agents.load(strictly=True)
+    choice = await runtime.agents.chosen(settings, agents, Purpose.PREVIEW, run_options.choice)
+    card_id = _runnable(board, options.card).id if options.card else ""
+    return await preview(board, choice, agents, settings, card_id), run_options._replace(choice=choice), settings
+
+
+def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
+    seen, run_options, settings = asyncio.run(_preview(options, board, run_options))
+    budget, lines = run_options.budget(settings), []
+    for number, one in enumerate(seen.dispatches, 1):
+        line = f"{number:>3}. {short_id(one.card)}  {one.stage} by {one.how}: {one.title}"
+        lines.append(f"{line} (past the budget)" if 0 < budget < number else line)
+    if seen.cut_short:
+        lines.append("     and more")
     caps = [f"Budget: {counted(budget, 'dispatch', 'dispatches') if budget else 'none'}."]
-    caps += [f"At once: {counted(orders.at_once(board, settings), 'card', 'cards')}."]
-    caps += [f"No stage starts after {time_of_day(orders.stops_at, now_ms())}."] if orders.stops_at else []
+    caps += [f"At once: {counted(cards_at_once(board, run_options, settings), 'card', 'cards')}."]
+    if run_options.stops_at:
+        caps.append(f"No stage starts after {time_of_day(run_options.stops_at, now_ms())}.")
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
-    values = seen.as_json() | {"max_dispatches": budget, "stops_at": orders.stops_at}
+    values = seen.as_json() | {"max_dispatches": budget, "stops_at": run_options.stops_at}
     lines = [heading, *lines, *_waiting(seen.waiting), "", *caps, *seen.terms]
     values["rehearsal"] = None
-    if not orders.skip_rehearsal:
-        rehearsed = work_commands.rehearse(options, board, in_place=orders.choice == agent_names.CHAT)
+    if not run_options.skip_rehearsal:
+        rehearsed = work_commands.rehearse(options, board, in_place=run_options.choice == agent_names.CHAT)
         values["rehearsal"] = rehearsed.as_json()
         lines += ["", rehearsed.account()]
     output.emit(options, values, "\n".join(lines))
@@ -165,13 +226,8 @@ def run(options: Namespace, board: Board) -> int:
     if options.parallel is not None and options.parallel < 1:
         raise UsageError("--parallel takes a number from 1.")
     stops_at = next_time(options.until, now_ms()) if options.until else None
-    settings = files.load(board.folder.settings)
-    settings.refuse_if_unreadable()
-    for problem in settings.problems:
-        output.warn(problem)
-    agents = find_agents(settings)
-    orders = RunOptions(
-        _choice(options.agent or settings.get(declared.AGENT), agents),
+    run_options = RunOptions(
+        options.agent or "",
         options.max_dispatches,
         stops_at,
         options.parallel,
@@ -180,31 +236,17 @@ def run(options: Namespace, board: Board) -> int:
         git_wait_s=GIT_WAIT_S if sys.stderr.isatty() else SCRIPT_GIT_WAIT_S,
     )
     if options.dry_run:
-        return _dry_run(options, board, orders, agents, settings)
-    work_commands.settle_trust(options, board)
-    where = "" if orders.choice == agent_names.CHAT else branching.where_cards_land(board.folder, settings)
-    runner = Runner(board, orders, agents, settings, _Progress(where, quiet=options.json))
-    if options.card:
-        recovery.recover(board, refuse_if_busy=True)
-        card = board.call(queries.show, _runnable(board, options.card)).summary
-        if not card.for_ai:
-            refuse_if_missing(orders.choice, agents)
-            board.call(cards.edit, card.id, assignee="ai")
-        runner.take_card(card.id)
-    else:
-        runner.take_board()
-    if not options.json:
-        _tell_of_outages(board)
-    status = asyncio.run(_run(runner))
+        return _dry_run(options, board, run_options)
+    status = asyncio.run(_run(options, board, run_options))
     report = morning_brief.report_of(status, board.snapshot())
     # Cron mails whatever is printed.
-    if status.history or status.ended != "finished" or options.json or sys.stdout.isatty():
+    if status.history or status.ended is not RunEnding.FINISHED or options.json or sys.stdout.isatty():
         output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
-    if runner.board_note and not options.json:
-        output.warn(runner.board_note)
+    if status.board_note and not options.json:
+        output.warn(status.board_note)
     if any(isinstance(error, AuthError) for error in status.link_problems.values()):
         return AuthError.code
-    return BoardError.code if status.ended == "failed" else 0
+    return BoardError.code if status.ended is RunEnding.FAILED else 0
 
 
 def brief(options: Namespace, folder: BoardFolder) -> None:

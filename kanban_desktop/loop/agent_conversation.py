@@ -13,7 +13,7 @@ from kanban_desktop.agents.launch import LaunchResult, LaunchSpec, launch
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import mcp_offer, prompts, reports, routing_policy, saved_conversations
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
-from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
+from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind, UnfinishedError
 from kanban_desktop.loop.reports import Report, ReportError
 from kanban_desktop.loop.routing_state import Route
 from kanban_desktop.loop.saved_conversations import SavedConversation
@@ -93,16 +93,16 @@ class AgentConversation:
     def begin(self) -> None:
         """Before each dispatch."""
         if self.stop.is_set():
-            raise UnfinishedError(AttemptOutcome("stopped", cause=routing_policy.CANCELLED))
+            raise UnfinishedError(AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED))
         if refusal := self.terms.spend():
-            raise UnfinishedError(AttemptOutcome("budget", refusal))
+            raise UnfinishedError(AttemptOutcome(OutcomeKind.BUDGET, refusal))
 
     async def keep(self, card: Card) -> None:
         try:
             await self.place.keep(card)
         except BoardError as error:
             reason = Message("The agent's work could not be committed. {error}", error=error)
-            raise UnfinishedError(AttemptOutcome("failed", reason, failures.ERROR)) from error
+            raise UnfinishedError(AttemptOutcome(OutcomeKind.FAILED, reason, failures.ERROR)) from error
 
     def prompt_place(self) -> prompts.PromptPaths:
         place = self.place
@@ -132,12 +132,12 @@ def _spent(message: str, resets_at: int | None) -> AttemptOutcome:
     resets_at = resets_at or failures.reset_time(message, now_ms())
     until = Message(" until {time_of_day}", time_of_day=time_of_day(resets_at, now_ms())) if resets_at else ""
     reason = f"{OUT_OF_USAGE}{until}: {_cleaned(message)}\n\n{_ADVICE[failures.ALLOWANCE]}"
-    return AttemptOutcome("interrupted", reason, failures.ALLOWANCE, resets_at)
+    return AttemptOutcome(OutcomeKind.INTERRUPTED, reason, failures.ALLOWANCE, resets_at)
 
 
 def failure_in(result: LaunchResult) -> AttemptOutcome | None:
     if result.ending == "stopped":
-        return AttemptOutcome("stopped", cause=routing_policy.CANCELLED)
+        return AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED)
     if not result.error:
         return None
     reader, cause = result.reader, failures.ERROR
@@ -151,7 +151,7 @@ def failure_in(result: LaunchResult) -> AttemptOutcome | None:
     advice = _ADVICE.get(result.ending) or _ADVICE.get(
         cause, Message("Deal with that, then run the card again.")
     )
-    kind = "unlaunchable" if result.ending == "not_started" else "failed"
+    kind = OutcomeKind.UNLAUNCHABLE if result.ending == "not_started" else OutcomeKind.FAILED
     return AttemptOutcome(kind, f"{_cleaned(result.error)}\n\n{advice}", cause)
 
 
@@ -193,7 +193,7 @@ async def _launch(
     except BoardError as error:
         await exchange.keep(detail.card)
         reason = Message("Your checkout could not be watched for changes by the agent. {error}", error=error)
-        raise UnfinishedError(AttemptOutcome("failed", reason, failures.ERROR)) from error
+        raise UnfinishedError(AttemptOutcome(OutcomeKind.FAILED, reason, failures.ERROR)) from error
     reader = result.reader
     exchange.cut_off, exchange.usage = result.ending in ("stopped", "timeout"), reader.usage or exchange.usage
     exchange.terms.launched(
@@ -281,7 +281,7 @@ async def _first_turn(
         if (
             not resume
             or exchange.transcript.began
-            or (outcome.kind, outcome.cause) != ("failed", failures.ERROR)
+            or (outcome.kind, outcome.cause) != (OutcomeKind.FAILED, failures.ERROR)
         ):
             raise
     # CLIs forget old conversations. The prompt has all that a new one needs.
@@ -308,7 +308,7 @@ async def _converse(exchange: AgentConversation, agent: Agent, card: Card, given
             model=quoted(route.model.value),
             advice=_ADVICE[failures.MODEL],
         )
-        raise UnfinishedError(AttemptOutcome("failed", reason, failures.MODEL))
+        raise UnfinishedError(AttemptOutcome(OutcomeKind.FAILED, reason, failures.MODEL))
     detail = await asyncio.to_thread(exchange.board.call, queries.show, card.id)
     prompt = await asyncio.to_thread(
         prompts.for_stage, stage, detail, exchange.prompt_place(), route.interruption
@@ -337,7 +337,7 @@ async def _converse(exchange: AgentConversation, agent: Agent, card: Card, given
                 reason = f"{NO_VALID_REPORT} ({invalid})."
                 advice = Message("Read the transcript: the work itself may be done.")
                 raise UnfinishedError(
-                    AttemptOutcome("failed", f"{reason}\n\n{advice}", routing_policy.NO_EVIDENCE)
+                    AttemptOutcome(OutcomeKind.FAILED, f"{reason}\n\n{advice}", routing_policy.NO_EVIDENCE)
                 ) from None
             repairs += 1
             await asyncio.to_thread(

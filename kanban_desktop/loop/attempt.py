@@ -9,24 +9,26 @@ from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.loop import agent_conversation, chat, handoffs, routing_policy
 from kanban_desktop.loop.agent_conversation import AgentConversation, AttemptContext
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
-from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
+from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind, UnfinishedError
 from kanban_desktop.loop.planner import PlannedStep
 from kanban_desktop.loop.report_recording import RecordingOptions, record_or_keep
 from kanban_desktop.loop.routing_state import Route
+from kanban_desktop.loop.stop_reason import StopCause, StopReason
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import STOPPED_BY_PERSON
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared
 
 # An editor that saves by rename makes the file vanish for a moment.
 _VANISH_GRACE_S = 1.0
-_DELETED = Message("The card was deleted.")
+_DELETED = StopReason(StopCause.CARD_TAKEN, Message("The card was deleted."))
+_SERVER_AWAY = StopReason(StopCause.SERVER_AWAY, Message("The lease could not be renewed, since the server does not answer."))
+_LEASE_GONE = StopReason(StopCause.LEASE_LOST, Message("The server no longer has its lease."))
 
 
 class Attempt:
@@ -35,7 +37,7 @@ class Attempt:
         self.started_at = now_ms()
         self._route, self._terms = route, terms
         self._board = board.acting_as(Actor("agent", route.label, new_id("s")))
-        self._stop_reason = ""
+        self._stop_reason: StopReason | None = None
         self._asked: tuple[str, ...] = ()
         self._changed = asyncio.Event()
         self._lease: Lease | None = None
@@ -48,7 +50,7 @@ class Attempt:
             self._board, self.stage, route, terms, transcript, asyncio.Event(), self._place
         )
 
-    def stop(self, reason: str = STOPPED_BY_PERSON) -> None:
+    def stop(self, reason: StopReason) -> None:
         self._stop_reason = self._stop_reason or reason
         self._exchange.stop.set()
         self._place.shift.stop.set()
@@ -60,15 +62,16 @@ class Attempt:
             return
         self._changed.set()
         if board.unrenewed_at >= self.started_at:
-            self.stop(Message("The lease could not be renewed, since the server does not answer."))
+            self.stop(_SERVER_AWAY)
         held = board.leases.get(self.card.id)
         if board.machine and not (held and held.session == self._lease.session):
-            self.stop(Message("The server no longer has its lease."))
+            self.stop(_LEASE_GONE)
         card = board.card(self.card.id)
         if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
-            self.stop(reason)
+            self.stop(StopReason(StopCause.CARD_TAKEN, reason))
         if card and card.held_elsewhere:
-            self.stop(Message("{held_elsewhere} has taken its ticket.", held_elsewhere=card.held_elsewhere))
+            reason = Message("{holder} has taken its ticket.", holder=card.held_elsewhere)
+            self.stop(StopReason(StopCause.CARD_TAKEN, reason))
         if card or self.card.file in board.files:
             self._forget_vanishing()
         elif not self._vanished:
@@ -112,9 +115,9 @@ class Attempt:
             await asyncio.wait(meanwhile)
             self._lease = None
             self._forget_vanishing()
-        if outcome.kind == "unrecorded":
-            outcome = outcome._replace(kind="failed", cause=failures.ERROR)
-        elif outcome.kind not in ("done", "blocked"):
+        if outcome.kind is OutcomeKind.UNRECORDED:
+            outcome = outcome._replace(kind=OutcomeKind.FAILED, cause=failures.ERROR)
+        elif not outcome.has_report:
             # If even this cannot be written, the lease stays, and the next start writes the handoff.
             with suppress(BoardError):
                 await asyncio.to_thread(self._give_up, lease, card, outcome)
@@ -124,12 +127,12 @@ class Attempt:
         try:
             return await self._place.prepare(card, by_chat=self._route.is_chat)
         except StoppedError:
-            raise UnfinishedError(AttemptOutcome("stopped", cause=routing_policy.CANCELLED)) from None
+            raise UnfinishedError(AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED)) from None
         except MissingCardError:
             raise
         except BoardError as error:
             reason = Message("Its worktree could not be prepared. {error}", error=error)
-            raise UnfinishedError(AttemptOutcome("failed", reason, routing_policy.WORKSPACE)) from error
+            raise UnfinishedError(AttemptOutcome(OutcomeKind.FAILED, reason, routing_policy.WORKSPACE)) from error
 
     async def _work(self, lease: Lease, card: Card) -> AttemptOutcome:
         agent = None if self._route.is_chat else self._route.agent
@@ -148,18 +151,20 @@ class Attempt:
             )
             return await asyncio.to_thread(record_or_keep, self._board, lease, card, report, manner)
         except UnfinishedError as unfinished:
-            return unfinished.outcome._replace(reason=unfinished.outcome.reason or self._stop_reason)
+            if self._stop_reason and not unfinished.outcome.reason:
+                return unfinished.outcome._replace(reason=self._stop_reason.text)
+            return unfinished.outcome
         except MissingCardError:
-            return AttemptOutcome("stopped", _DELETED, routing_policy.CANCELLED)
+            return AttemptOutcome(OutcomeKind.STOPPED, _DELETED.text, routing_policy.CANCELLED)
         except ConflictError as late:
             return AttemptOutcome(
-                "stopped",
+                OutcomeKind.STOPPED,
                 Message("{late} The agent's result was ignored.", late=late),
                 routing_policy.CANCELLED,
             )
         except BoardError as error:
             return AttemptOutcome(
-                "failed",
+                OutcomeKind.FAILED,
                 Message("The agent's result could not be written. {error}", error=error),
                 failures.ERROR,
             )
@@ -171,7 +176,8 @@ class Attempt:
             try:
                 await asyncio.to_thread(self._board.call, work.renew, lease)
             except BoardError as error:
-                self.stop(Message("The lease could not be renewed. {error}", error=error))
+                reason = Message("The lease could not be renewed. {error}", error=error)
+                self.stop(StopReason(StopCause.LEASE_LOST, reason))
 
     def _give_up(self, lease: Lease, card: Card, outcome: AttemptOutcome) -> None:
         with suppress(MissingCardError):
@@ -180,10 +186,12 @@ class Attempt:
         began = self._exchange.cut_off or self._exchange.transcript.began or bool(handoff.files)
         began = began and outcome.cause != routing_policy.WORKSPACE
         kind, reason, mark = "failed", outcome.reason, outcome.reason
-        if outcome.kind in ("stopped", "budget"):
+        if outcome.kind in (OutcomeKind.STOPPED, OutcomeKind.BUDGET):
             kind, reason = "stopped", Message("{reason} Run the card again to go on.", reason=outcome.reason)
-            mark = outcome.reason if outcome.kind == "budget" else STOPPED_BY_PERSON
-        elif outcome.kind == "interrupted":
+            if self._stop_reason and self._stop_reason.cause is StopCause.CARD_TAKEN:
+                # Whoever took the card knows why, and nothing went wrong.
+                mark = ""
+        elif outcome.kind is OutcomeKind.INTERRUPTED:
             kind = "interrupted"
         retries = outcome.cause == routing_policy.NO_EVIDENCE and bool(self._route.next_model)
         # The question that an escalation took on stands again if that attempt failed.

@@ -6,7 +6,7 @@ import os
 from kanban_desktop.agents.terminal import open_in_terminal
 from kanban_desktop.loop import prompts, reports, routing_policy
 from kanban_desktop.loop.agent_conversation import AgentConversation
-from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
+from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind, UnfinishedError
 from kanban_desktop.loop.reports import Report
 from kanban_desktop.loop.status import LaunchRecord
 from kanban_desktop.model.card import Card
@@ -65,7 +65,7 @@ async def report_from(exchange: AgentConversation, card: Card, changed: asyncio.
     while True:
         changed.clear()
         if exchange.stop.is_set():
-            raise UnfinishedError(AttemptOutcome("stopped", cause=routing_policy.CANCELLED))
+            raise UnfinishedError(AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED))
         if report := await asyncio.to_thread(_evidence, exchange, card):
             return report
         await changed.wait()

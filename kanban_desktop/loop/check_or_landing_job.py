@@ -7,7 +7,9 @@ from collections.abc import Callable
 from kanban_desktop.delivery import check_job, landing
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.loop.outcome import OutcomeKind
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
+from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
@@ -21,15 +23,15 @@ from kanban_desktop.settings.files import Settings
 class CheckOrLandingJob:
     """`on_working` is called on the event loop's thread."""
 
-    def __init__(self, board: Board, on_working: Callable[[ActiveJob], object]) -> None:
+    def __init__(self, board: Board, on_working: Callable[[ActiveJob], object], stop: threading.Event | None = None) -> None:
         self._board, self._on_working = board, on_working
         self._loop = asyncio.get_running_loop()
-        self._stop = threading.Event()
+        self._stop = stop or threading.Event()
         self._session = ""
         self._was_held = False
         self.working: ActiveJob | None = None
 
-    def stop(self) -> None:
+    def stop(self, _reason: StopReason = ON_REQUEST) -> None:
         self._stop.set()
 
     def notice(self, board: Snapshot) -> None:
@@ -43,33 +45,33 @@ class CheckOrLandingJob:
             elif self._was_held and self.working.stage == LANDING:
                 self.stop()
 
-    def _begin(self, card_id: str, stage: str, shift: JobContext) -> ActiveJob:
+    def _begin(self, card_id: str, stage: str, context: JobContext) -> ActiveJob:
         card = self._board.snapshot().card(card_id)
         working = ActiveJob(
-            card_id, card.title if card else card_id, stage, "", now_ms(), shift.transcript.path
+            card_id, card.title if card else card_id, stage, "", now_ms(), context.transcript.path
         )
 
         def show(progress: str) -> None:
             self._loop.call_soon_threadsafe(self._on_working, working._replace(progress=progress))
 
-        self.working, self._session, shift.doing = working, shift.session, show
+        self.working, self._session, context.doing = working, context.session, show
         show("")
         return working
 
     async def check(
         self, card: Summary, settings: Settings, run: Callable[[JobContext], Receipt]
     ) -> FinishedJob:
-        shift = check_job.shift_for(self._board, card.id, CHECKS, settings, self._stop)
-        working = self._begin(card.id, CHECKS, shift)
+        context = check_job.shift_for(self._board, card.id, CHECKS, settings, self._stop)
+        working = self._begin(card.id, CHECKS, context)
         try:
-            mark = (await on_own_thread(lambda: run(shift))).mark
+            mark = (await on_own_thread(lambda: run(context))).mark
         except StoppedError:
-            return FinishedJob(working, "stopped", Message("The checks were stopped."))
+            return FinishedJob(working, OutcomeKind.STOPPED, Message("The checks were stopped."))
         return FinishedJob(working, proof.state_of(mark), mark)
 
     async def land_next(self) -> FinishedJob | None:
-        def begins(lease: Lease, shift: JobContext) -> None:
-            self._begin(lease.card, LANDING, shift)
+        def begins(lease: Lease, context: JobContext) -> None:
+            self._begin(lease.card, LANDING, context)
 
         landed = await on_own_thread(lambda: landing.land_next(self._board, self._stop, begins))
         return FinishedJob(self.working, landed.outcome, landed.reason) if landed and self.working else None

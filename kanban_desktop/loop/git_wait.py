@@ -1,7 +1,8 @@
-"""A run's patience while git has put the board back, and the board's commit at the run's end."""
+"""A run's dealings with the board's files in git: guarding them, bringing them back, and committing them."""
 
 import threading
 from contextlib import closing, suppress
+from typing import NamedTuple
 
 from kanban_desktop.delivery import board_commit
 from kanban_desktop.model.errors import BoardError
@@ -12,11 +13,14 @@ from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.repository import Repository
 
-# Where a person sees what the run waits for, and where a script waits for the run.
-GIT_WAIT_S, SCRIPT_GIT_WAIT_S = 30 * 60, 30
 # Long enough for a script that discards the changes and applies them again.
 DISCARDED_WAIT_S = 5
 UNCOMMITTED = Message("The board has uncommitted changes. `kanban commit` commits them, and nothing else.")
+
+
+class BoardNote(NamedTuple):
+    text: str = ""
+    is_uncommitted: bool = False
 
 
 def bring_back(board: Board) -> None:
@@ -47,13 +51,16 @@ def begin(board: Board) -> Repository | None:
     return repository
 
 
-def at_the_end(board: Board, repository: Repository, *, commits: bool) -> str:
+def at_the_end(board: Board, repository: Repository, *, commits: bool) -> BoardNote:
     """What to tell the person of the board's files."""
     try:
         if not board_commit.changed_files(repository):
-            return ""
+            return BoardNote()
         if commits:
-            return board_commit.commit(board, threading.Event()).words
-        return UNCOMMITTED if board_commit.is_in_git(repository) else ""
+            return BoardNote(board_commit.commit(board, threading.Event()).words)
+        if board_commit.is_in_git(repository):
+            return BoardNote(UNCOMMITTED, is_uncommitted=True)
     except BoardError as error:
-        return Message("The board's changes are not committed. {error}", error=error) if commits else ""
+        if commits:
+            return BoardNote(Message("The board's changes are not committed. {error}", error=error))
+    return BoardNote()

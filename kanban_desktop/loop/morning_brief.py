@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from kanban_desktop.loop.status import RunStatus
+from kanban_desktop.loop.status import NOTE_LENGTH, STAGE_NAMES, RunEnding, RunStatus
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined, templates_of, with_templates
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, shortened
@@ -21,6 +21,13 @@ SECTIONS = {
     "failed": Message("Failed"),
     "unfinished": Message("Not finished"),
     "done": Message("Done"),
+}
+_HEADLINES: dict[str, Message] = {
+    RunEnding.FINISHED: Message("Finished: {reason}"),
+    RunEnding.CANCELLED: Message("Cancelled: {reason}"),
+    RunEnding.PAUSED: Message("Paused: {reason}"),
+    RunEnding.BUDGET: Message("Budget: {reason}"),
+    RunEnding.FAILED: Message("Failed: {reason}"),
 }
 _SECTION_OF_STATE = {
     "review": "review",
@@ -52,25 +59,22 @@ class Brief(NamedTuple):
 
     @property
     def headline(self) -> str:
-        return (
-            f"{self.ended.capitalize()}: {self.reason}"
-            if self.ended
-            else Message("This run is still going, or was cut off.")
-        )
+        if self.ended in _HEADLINES:
+            return _HEADLINES[self.ended].format(reason=self.reason)
+        return Message("This run is still going, or was cut off.")
 
 
 def _items(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
-    said = {one.working.card: one.reason for one in status.attempts}
-    for card_id, last in {one.working.card: one for one in status.history}.items():
+    for card_id, last in status.totals.last_of_card.items():
         if card := board.card(card_id) or board.files.get(f"{card_id}.md"):
             now = standing(board, card)
             if section := _SECTION_OF_STATE.get(now.state):
                 notes = {
-                    "review": " · ".join(filter(None, (said.get(card_id), card.proof))),
+                    "review": joined(" · ", (last.summary, card.proof)),
                     "done": last.reason,
                 }
                 yield BriefItem(
-                    section, card_id, card.title, shortened(notes.get(section, now.detail or now.text), 300)
+                    section, card_id, card.title, shortened(notes.get(section, now.detail or now.text), NOTE_LENGTH)
                 )
 
 
@@ -88,17 +92,22 @@ def report_of(status: RunStatus, board: Snapshot) -> dict[str, Any]:
 
 
 def _spending(report: dict[str, Any]) -> Iterator[str]:
-    stages = ", ".join(f"{count} {stage}" for stage, count in report["by_stage"].items())
-    yield counted(report["dispatches"], "dispatch", "dispatches") + f": {stages}" * bool(stages)
+    dispatches = counted(report["dispatches"], "dispatch", "dispatches")
+    stages = (
+        Message("{count} {stage}", count=count, stage=STAGE_NAMES.get(stage, stage))
+        for stage, count in report["by_stage"].items()
+    )
+    yield joined(": ", [dispatches, joined(", ", stages)])
     for one in report["by_model"]:
-        yield f"{one['dispatches']} on {one['agent']}, {one['model'] or 'its default model'}"
+        model = one["model"] or Message("its default model")
+        yield Message("{count} on {agent}, {model}", count=one["dispatches"], agent=one["agent"], model=model)
     if base := report.get("base"):
         yield Message("New cards start from {base}, and land there.", base=base)
     # Not added up: after a resume some CLIs count from the conversation's start.
     for one in report["usage"]:
         figures = ", ".join(f"{key} {round(value, 6)}" for key, value in one["printed"].items())
         yield Message(
-            "{agent} printed, for {stage}: {figures}", agent=one["agent"], stage=one["stage"], figures=figures
+            "{agent} printed, for {stage}: {figures}", agent=one["agent"], stage=STAGE_NAMES.get(one["stage"], one["stage"]), figures=figures
         )
 
 
@@ -117,8 +126,12 @@ def brief_in(report: dict[str, Any]) -> Brief:
 def save(folder: BoardFolder, report: dict[str, Any]) -> None:
     # The cards have everything that this has, so a full disk need not end the run for it.
     with suppress(BoardError):
-        kept = report | {"waiting": report["waiting"][:100], "attempts": report["attempts"][-200:]}
-        disk.replace_text(folder.local / "briefs" / f"{report['started_at']}.json", json.dumps(kept))
+        saved = report | {
+            "waiting": report["waiting"][:100],
+            "attempts": report["attempts"][-200:],
+            "templates": templates_of([report["reason"], report["warnings"], report["brief"]]),
+        }
+        disk.replace_text(folder.local / "briefs" / f"{report['started_at']}.json", json.dumps(saved))
 
 
 def past(folder: BoardFolder, most: int = 100) -> list[dict[str, Any]]:
@@ -126,6 +139,8 @@ def past(folder: BoardFolder, most: int = 100) -> list[dict[str, Any]]:
     found = []
     for name in sorted(names_in(folder.local / "briefs"), reverse=True)[:most]:
         with suppress(FileNotFoundError, BoardError, ValueError, KeyError, TypeError, AttributeError):
-            brief_in(report := json.loads(disk.read_text(folder.local / "briefs" / name)))
+            saved = json.loads(disk.read_text(folder.local / "briefs" / name))
+            templates = saved.pop("templates", ())
+            brief_in(report := with_templates(saved, templates))
             found.append(report)
     return found

@@ -1,14 +1,32 @@
 """How an attempt ended."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.agents import failures
 from kanban_desktop.model.usage import Usage
 
 
+class OutcomeKind(StrEnum):
+    DONE = "done"
+    BLOCKED = "blocked"
+    FAILED = "failed"
+    UNLAUNCHABLE = "unlaunchable"
+    # There is a report, which could not be written to the card and is saved for the next start.
+    UNRECORDED = "unrecorded"
+    # The agent's allowance is spent.
+    INTERRUPTED = "interrupted"
+    STOPPED = "stopped"
+    BUDGET = "budget"
+    # In a run's history only: a stronger model makes the attempt again.
+    ESCALATED = "escalated"
+
+
+FAILURES = (OutcomeKind.FAILED, OutcomeKind.UNLAUNCHABLE)
+
+
 class AttemptOutcome(NamedTuple):
-    # done, blocked, failed, unlaunchable, unrecorded, interrupted (a spent allowance), stopped or budget.
-    kind: str
+    kind: OutcomeKind
     reason: str = ""
     # One of `failures`' causes, or blocked, no_evidence or cancelled.
     cause: str = ""
@@ -20,10 +38,14 @@ class AttemptOutcome(NamedTuple):
     never_began: bool = False
 
     @property
+    def has_report(self) -> bool:
+        return self.kind in (OutcomeKind.DONE, OutcomeKind.BLOCKED)
+
+    @property
     def is_unusable(self) -> bool:
         """The CLI itself does not work here, whatever the card."""
-        died = (self.kind, self.cause) == ("failed", failures.ERROR) and self.never_began
-        return died or self.kind == "unlaunchable" or self.cause == failures.SIGN_IN
+        died = (self.kind, self.cause) == (OutcomeKind.FAILED, failures.ERROR) and self.never_began
+        return died or self.kind is OutcomeKind.UNLAUNCHABLE or self.cause == failures.SIGN_IN
 
 
 class UnfinishedError(Exception):

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kanban_desktop.loop import handoffs, reports, routing_policy
-from kanban_desktop.loop.outcome import AttemptOutcome
+from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind
 from kanban_desktop.loop.reports import DefinitionReport, ImplementationReport, Report, TriageReport
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
@@ -47,7 +47,7 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
             tests.setdefault(listed[one.criterion - 1].text, []).extend(one.tests)
         board.call(work.implemented, before.id, account, met, given, unmet, tests)
-        return AttemptOutcome("done", report.solution_summary)
+        return AttemptOutcome(OutcomeKind.DONE, report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
     handoff = Handoff(
@@ -56,7 +56,7 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
     board.call(work.blocked, before.id, blockers or questions, met, handoff, given)
     # A question about what is wanted is for the person: a stronger model could only guess.
     return AttemptOutcome(
-        "blocked", (blockers or questions)[0], routing_policy.BLOCKED if blockers else "uncertain"
+        OutcomeKind.BLOCKED, (blockers or questions)[0], routing_policy.BLOCKED if blockers else "uncertain"
     )
 
 
@@ -75,16 +75,16 @@ def record(
             manner.to_ready,
             manner.for_review,
         )
-        return AttemptOutcome("done")
+        return AttemptOutcome(OutcomeKind.DONE)
     if isinstance(report, TriageReport):
         call(work.triaged, card_id, report.assignee, report.reason)
-        return AttemptOutcome("done", report.reason)
+        return AttemptOutcome(OutcomeKind.DONE, report.reason)
     if isinstance(report, ImplementationReport):
         return _record_work(board, lease, before, report)
     texts = dict(enumerate((item.text for item in criteria.listed(before.criteria)), 1))
     judged = {texts.get(one.criterion, ""): one.reason for one in report.criteria if one.verdict == "pass"}
     call(work.verified, card_id, report.outcome, report.account(), judged, manner.fix_attempts)
-    return AttemptOutcome("done", f"Verdict {report.outcome}: {report.reason}")
+    return AttemptOutcome(OutcomeKind.DONE, f"Verdict {report.outcome}: {report.reason}")
 
 
 def _kept_file(board: Board, lease: Lease) -> Path:
@@ -109,7 +109,7 @@ def record_or_keep(
     disk.replace_text(_kept_file(board, lease), json.dumps(kept))
     when = Message("the card is back") if isinstance(cause, PutBackError) else Message("that is mended")
     return AttemptOutcome(
-        "unrecorded",
+        OutcomeKind.UNRECORDED,
         Message(
             "{cause} The agent's report is kept, and the next start writes it once {when}.",
             cause=cause,

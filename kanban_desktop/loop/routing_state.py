@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kanban_desktop.agents import failures, probes
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.loop import routing_policy
-from kanban_desktop.loop.outcome import AttemptOutcome
+from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind
 from kanban_desktop.loop.routing_policy import AgentChoice, RoutingMemory, RoutingPolicy, Unavailability
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import Card
@@ -207,7 +207,7 @@ class RoutingState:
             self._memory = routing_policy.with_spent(
                 self.policy, self._memory, name, outcome.resets_at, known, now
             )
-        elif outcome.cause == failures.SIGN_IN or outcome.kind == "unlaunchable":
+        elif outcome.cause == failures.SIGN_IN or outcome.kind is OutcomeKind.UNLAUNCHABLE:
             self._memory = self._memory.with_out(
                 name, Unavailability(Message("it is signed out or cannot start"))
             )

@@ -2,17 +2,48 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from kanban_desktop.loop.outcome import FAILURES, OutcomeKind
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import counted
+from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.text import counted, shortened
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.rehearsal import Rehearsal
+
+# How much of its history a run that watches keeps, and any run shows to another process.
+RECENT_JOBS = 200
+FAILURES_IN_A_ROW = 3
+NOTE_LENGTH = 300
+STAGE_NAMES: dict[str, str] = {
+    "definition": Message("definition"),
+    "triage": Message("triage"),
+    "implementation": Message("implementation"),
+    "verification": Message("verification"),
+}
+
+
+class RunPhase(StrEnum):
+    RUNNING = "running"
+    # For an allowance to reset.
+    WAITING = "waiting"
+    # The current stage is the last.
+    FINISHING = "finishing"
+    STOPPING = "stopping"
+    ENDED = "ended"
+
+
+class RunEnding(StrEnum):
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+    PAUSED = "paused"
+    BUDGET = "budget"
+    FAILED = "failed"
 
 
 class ActiveJob(NamedTuple):
@@ -31,7 +62,7 @@ class ActiveJob(NamedTuple):
 
     @property
     def how(self) -> str:
-        return " · ".join(filter(None, (self.agent, self.model, self.thinking, self.progress)))
+        return joined(" · ", (self.agent, self.model, self.thinking, self.progress))
 
 
 class UpcomingStep(NamedTuple):
@@ -43,7 +74,7 @@ class UpcomingStep(NamedTuple):
 
 class FinishedJob(NamedTuple):
     working: ActiveJob
-    # An Outcome's kind or escalated; for checks, the proof's state; for a landing, its outcome.
+    # For an attempt, an OutcomeKind; for checks, the proof's state; for a landing, its outcome.
     outcome: str
     reason: str
     cause: str = ""
@@ -58,24 +89,72 @@ class LaunchRecord(NamedTuple):
     figures: Mapping[str, float]
 
 
+class CardResult(NamedTuple):
+    """How a card's last job ended."""
+
+    outcome: str
+    reason: str
+    # Of its last attempt, which checks or a landing may have followed.
+    summary: str
+
+
+@dataclass(frozen=True)
+class RunTotals:
+    """Over the whole run. It grows with the number of cards, and not with the number of jobs."""
+
+    jobs: int = 0
+    implemented: frozenset[str] = frozenset()
+    landed: int = 0
+    blocked: int = 0
+    failed: int = 0
+    # (stage, agent, model) -> how many.
+    launches: Mapping[tuple[str, str, str], int] = field(default_factory=dict)
+    last_of_card: Mapping[str, CardResult] = field(default_factory=dict)
+    # The last few, without those that were escalated.
+    last_attempts: tuple[FinishedJob, ...] = ()
+
+    def with_job(self, job: FinishedJob) -> Self:
+        card, reason = job.working.card, shortened(job.reason, NOTE_LENGTH)
+        is_attempt, earlier = job.working.stage in STAGES, self.last_of_card.get(card)
+        earlier_summary = earlier.summary if earlier else ""
+        result = CardResult(job.outcome, reason, reason if is_attempt else earlier_summary)
+        totals = replace(self, jobs=self.jobs + 1, last_of_card={**self.last_of_card, card: result})
+        if job.outcome == "landed":
+            return replace(totals, landed=self.landed + 1)
+        if not is_attempt or job.outcome == OutcomeKind.ESCALATED:
+            return totals
+        totals = replace(totals, last_attempts=(*self.last_attempts, job)[-FAILURES_IN_A_ROW:])
+        if job.outcome == OutcomeKind.DONE and job.working.stage == "implementation":
+            return replace(totals, implemented=self.implemented | {card})
+        if job.outcome == OutcomeKind.BLOCKED:
+            return replace(totals, blocked=self.blocked + 1)
+        return replace(totals, failed=self.failed + 1) if job.outcome in FAILURES else totals
+
+    def with_launch(self, launch: LaunchRecord) -> Self:
+        key = (launch.stage, launch.agent, launch.model)
+        return replace(self, launches={**self.launches, key: self.launches.get(key, 0) + 1})
+
+
 @dataclass(frozen=True)
 class RunStatus:
     started_at: int
-    # running, waiting (for a reset), finishing (the current stage is the last), stopping, or ended.
-    phase: str = "running"
+    phase: RunPhase = RunPhase.RUNNING
+    # It takes any card, and not only those that it was given.
+    whole_board: bool = False
     working: tuple[ActiveJob, ...] = ()
     # The cards whose last attempt is about to be made again, by another agent or model.
     retrying: frozenset[str] = frozenset()
     upcoming: tuple[UpcomingStep, ...] = ()
-    # Attempts, checks and landings, in the order that they ended.
+    # Attempts, checks and landings, in the order that they ended. This and `launches` may have
+    # only the recent ones, so count with `totals`.
     history: tuple[FinishedJob, ...] = ()
     launches: tuple[LaunchRecord, ...] = ()
+    totals: RunTotals = field(default_factory=RunTotals)
     dispatches: int = 0
     budget: int = 0
     stops_at: int | None = None
     resumes_at: int | None = None
-    # finished, cancelled, paused, budget or failed.
-    ended: str = ""
+    ended: RunEnding | None = None
     reason: str = ""
     ended_at: int = 0
     # A link's name -> why its last round failed.
@@ -86,6 +165,9 @@ class RunStatus:
     rehearsing: str = ""
     rehearsal_log: Path | None = None
     rehearsal: "Rehearsal | None" = None
+    # At the end: that the board's files were committed, could not be, or are left for the person to commit.
+    board_note: str = ""
+    board_uncommitted: bool = False
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -104,38 +186,30 @@ class RunStatus:
         ]
 
     def tally(self) -> str:
-        def count(outcome: str) -> int:
-            return sum(one.outcome == outcome for one in self.attempts)
-
-        built = {
-            one.working.card
-            for one in self.attempts
-            if (one.outcome, one.working.stage) == ("done", "implementation")
-        }
+        totals, spent = self.totals, counted(self.budget or self.dispatches, "dispatch", "dispatches")
+        if self.budget:
+            spent = Message("{dispatches} of {spent}", dispatches=self.dispatches, spent=spent)
         counts = {
-            "implemented": len(built),
-            "landed": sum(one.outcome == "landed" for one in self.history),
-            "blocked": count("blocked"),
-            "failed": count("failed") + count("unlaunchable"),
+            Message("{count} implemented"): len(totals.implemented),
+            Message("{count} landed"): totals.landed,
+            Message("{count} blocked"): totals.blocked,
+            Message("{count} failed"): totals.failed,
         }
-        spent = counted(self.budget or self.dispatches, "dispatch", "dispatches")
-        spent = (
-            Message("{dispatches} of {spent}", dispatches=self.dispatches, spent=spent)
-            if self.budget
-            else spent
-        )
-        return " · ".join([spent, *(f"{number} {word}" for word, number in counts.items() if number)])
+        return joined(" · ", [spent, *(words.format(count=count) for words, count in counts.items() if count)])
 
     def as_json(self) -> dict[str, Any]:
-        models = Counter((launch.agent, launch.model) for launch in self.launches)
+        stages, models = Counter[str](), Counter[tuple[str, str]]()
+        for (stage, agent, model), count in self.totals.launches.items():
+            stages[stage] += count
+            models[agent, model] += count
         return {
-            "ended": self.ended,
+            "ended": self.ended or "",
             "reason": self.reason,
             "base": self.base or None,
             "dispatches": self.dispatches,
             "started_at": self.started_at,
             "ended_at": self.ended_at,
-            "by_stage": dict(Counter(launch.stage for launch in self.launches)),
+            "by_stage": dict(stages),
             "by_model": [
                 {"agent": agent, "model": model or None, "dispatches": count}
                 for (agent, model), count in models.items()

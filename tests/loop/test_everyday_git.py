@@ -54,7 +54,7 @@ def test_a_run_that_has_waited_enough_keeps_the_report_for_the_next(live, projec
     add_for_ai(live, column="ready")
 
     async def take_the_board_away(runner):
-        runner.orders = runner.orders._replace(git_wait_s=0)
+        runner.context.options = runner.options._replace(git_wait_s=0)
         git(project, "stash", "-u")
         await until(lambda: runner.status.reason)
         agent.go()

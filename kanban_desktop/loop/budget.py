@@ -1,0 +1,35 @@
+"""How many more dispatches a run may make."""
+
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import counted
+
+
+class Budget:
+    """A limit of 0 is no limit."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit, self.spent = limit, 0
+        # The cards whose attempt has yet to launch its agent. Each is owed one dispatch.
+        self._reserved: set[str] = set()
+
+    def refusal(self) -> str:
+        """Why there can be no further dispatch, if there can be none."""
+        if not self.limit or self.spent + len(self._reserved) < self.limit:
+            return ""
+        return Message(
+            "Reached the budget of {cap}; no credits ran out. Raise or clear `loop.max_dispatches`.",
+            cap=counted(self.limit, "dispatch", "dispatches"),
+        )
+
+    def reserve(self, card_id: str) -> None:
+        self._reserved.add(card_id)
+
+    def release(self, card_id: str) -> None:
+        self._reserved.discard(card_id)
+
+    def spend(self, card_id: str) -> str:
+        """Counts one dispatch for the card, or returns the refusal."""
+        self.release(card_id)
+        if not (refusal := self.refusal()):
+            self.spent += 1
+        return refusal

@@ -1,0 +1,1 @@
+"""One open project, without Qt: its run, landing queue, links and sweeping."""

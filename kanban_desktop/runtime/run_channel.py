@@ -1,0 +1,87 @@
+"""The files through which one process shows its run to others, and they ask things of it.
+
+They are in the user's data folder, where neither a clone nor a `git clean` reaches.
+"""
+
+import json
+import os
+import uuid
+from contextlib import suppress
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
+from kanban_desktop.settings import places
+from kanban_desktop.store import disk
+from kanban_desktop.store.folder import BoardFolder
+
+if TYPE_CHECKING:
+    from filelock import FileLock
+
+
+class RunCommand(StrEnum):
+    STOP = "stop"
+    FINISH_STAGE = "finish_stage"
+    STOP_CARD = "stop_card"
+
+
+class RunRequest(NamedTuple):
+    # The run's `started_at`, so that a request which comes too late cannot reach the next run.
+    run: int
+    command: RunCommand
+    card: str = ""
+
+
+class RunChannel:
+    """Every method blocks."""
+
+    def __init__(self, folder: BoardFolder) -> None:
+        from kanban_desktop.workspace.repository import key_of
+
+        self._root = folder.root
+        self._folder = places.data_folder() / "runs" / key_of(folder.root)
+        self._status_file = self._folder / "status.json"
+
+    def lock(self) -> "FileLock":
+        """The publisher holds it, and the system frees it if that is killed."""
+        from kanban_desktop.workspace.repository import lock_file
+
+        return lock_file(self._root, "run-status")
+
+    def has_publisher(self) -> bool:
+        try:
+            with self.lock().acquire(timeout=0):
+                return False
+        except TimeoutError:
+            return True
+
+    def write(self, text: str) -> None:
+        with disk.saving(Message("the run's status")):
+            # The status has the titles of cards, and what agents said.
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        disk.replace_text(self._status_file, text)
+
+    def stamp(self) -> tuple[int, ...]:
+        """It changes with each write."""
+        try:
+            found = self._status_file.stat()
+        except OSError:
+            return ()
+        return found.st_ino, found.st_mtime_ns, found.st_size
+
+    def read(self) -> str:
+        return self._status_file.read_text(encoding="utf-8")
+
+    def send(self, request: RunRequest) -> None:
+        disk.replace_text(self._folder / f"{uuid.uuid4().hex}.request", json.dumps(request))
+
+    def take_requests(self) -> list[RunRequest]:
+        requests = []
+        with suppress(OSError):
+            for name in [name for name in os.listdir(self._folder) if name.endswith(".request")]:
+                with suppress(BoardError, ValueError, TypeError):
+                    run, command, card = json.loads(disk.read_text(self._folder / name))
+                    requests.append(RunRequest(run, RunCommand(command), card))
+                (self._folder / name).unlink()
+        return requests
