@@ -193,7 +193,11 @@ async def _preview(
     settings, agents = await runtime.agents.load(strictly=True)
     choice = await runtime.agents.chosen(settings, agents, Purpose.PREVIEW, run_options.choice)
     card_id = _runnable(board, options.card).id if options.card else ""
-    return await preview(board, choice, agents, settings, card_id), run_options._replace(choice=choice), settings
+    return (
+        await preview(board, choice, agents, settings, card_id),
+        run_options._replace(choice=choice),
+        settings,
+    )
 
 
 def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:

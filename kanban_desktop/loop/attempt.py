@@ -27,7 +27,9 @@ from kanban_desktop.settings import declared
 # An editor that saves by rename makes the file vanish for a moment.
 _VANISH_GRACE_S = 1.0
 _DELETED = StopReason(StopCause.CARD_TAKEN, Message("The card was deleted."))
-_SERVER_AWAY = StopReason(StopCause.SERVER_AWAY, Message("The lease could not be renewed, since the server does not answer."))
+_SERVER_AWAY = StopReason(
+    StopCause.SERVER_AWAY, Message("The lease could not be renewed, since the server does not answer.")
+)
 _LEASE_GONE = StopReason(StopCause.LEASE_LOST, Message("The server no longer has its lease."))
 
 
@@ -127,12 +129,16 @@ class Attempt:
         try:
             return await self._place.prepare(card, by_chat=self._route.is_chat)
         except StoppedError:
-            raise UnfinishedError(AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED)) from None
+            raise UnfinishedError(
+                AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED)
+            ) from None
         except MissingCardError:
             raise
         except BoardError as error:
             reason = Message("Its worktree could not be prepared. {error}", error=error)
-            raise UnfinishedError(AttemptOutcome(OutcomeKind.FAILED, reason, routing_policy.WORKSPACE)) from error
+            raise UnfinishedError(
+                AttemptOutcome(OutcomeKind.FAILED, reason, routing_policy.WORKSPACE)
+            ) from error
 
     async def _work(self, lease: Lease, card: Card) -> AttemptOutcome:
         agent = None if self._route.is_chat else self._route.agent

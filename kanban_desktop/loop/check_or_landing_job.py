@@ -23,7 +23,9 @@ from kanban_desktop.settings.files import Settings
 class CheckOrLandingJob:
     """`on_working` is called on the event loop's thread."""
 
-    def __init__(self, board: Board, on_working: Callable[[ActiveJob], object], stop: threading.Event | None = None) -> None:
+    def __init__(
+        self, board: Board, on_working: Callable[[ActiveJob], object], stop: threading.Event | None = None
+    ) -> None:
         self._board, self._on_working = board, on_working
         self._loop = asyncio.get_running_loop()
         self._stop = stop or threading.Event()

@@ -74,7 +74,10 @@ def _items(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
                     "done": last.reason,
                 }
                 yield BriefItem(
-                    section, card_id, card.title, shortened(notes.get(section, now.detail or now.text), NOTE_LENGTH)
+                    section,
+                    card_id,
+                    card.title,
+                    shortened(notes.get(section, now.detail or now.text), NOTE_LENGTH),
                 )
 
 
@@ -107,7 +110,10 @@ def _spending(report: dict[str, Any]) -> Iterator[str]:
     for one in report["usage"]:
         figures = ", ".join(f"{key} {round(value, 6)}" for key, value in one["printed"].items())
         yield Message(
-            "{agent} printed, for {stage}: {figures}", agent=one["agent"], stage=STAGE_NAMES.get(one["stage"], one["stage"]), figures=figures
+            "{agent} printed, for {stage}: {figures}",
+            agent=one["agent"],
+            stage=STAGE_NAMES.get(one["stage"], one["stage"]),
+            figures=figures,
         )
 
 

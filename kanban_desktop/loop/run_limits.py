@@ -59,13 +59,15 @@ def natural_end(status: RunStatus, now: int) -> EndOfRun:
     if all(step.waits for step in status.upcoming):
         for last in _only_failures(status)[-1:]:
             return EndOfRun(
-                RunEnding.FAILED, Message("{agent} failed. {cause}", agent=last.working.agent, cause=_cause(last))
+                RunEnding.FAILED,
+                Message("{agent} failed. {cause}", agent=last.working.agent, cause=_cause(last)),
             )
         waiting = Message(
             "{wait}; nothing else is left.", wait=counted(len(status.upcoming), "card waits", "cards wait")
         )
         return EndOfRun(
-            RunEnding.FINISHED, waiting if status.upcoming else Message("Nothing is left for the agent to do.")
+            RunEnding.FINISHED,
+            waiting if status.upcoming else Message("Nothing is left for the agent to do."),
         )
     if status.stops_at and status.phase is not RunPhase.FINISHING:
         return EndOfRun(

@@ -158,7 +158,7 @@ class Runner:
             note = await asyncio.to_thread(git_wait.at_the_end, board, repository, commits=commits)
             self._tracker.publish(board_note=note.text, board_uncommitted=note.is_uncommitted)
         ended_at = now_ms()
-        # The brief is saved before the end is published, since whoever hears of it may open the brief at once.
+        # Saved before the end is published, since whoever hears of it may open the brief at once.
         if self.status.history or end.how is not RunEnding.FINISHED:
             await self._save_brief(self._tracker.state.ended(end, ended_at).status)
         self._tracker.update(self._tracker.state.ended(end, ended_at))
@@ -218,7 +218,11 @@ class Runner:
                     end = error if isinstance(error, EndOfRun) else EndOfRun(RunEnding.FAILED, str(error))
                     tracker.update(tracker.state.ending_with(end))
                     continue
-            if self._jobs or self.status.resumes_at or (self._is_board_away and tracker.state.may_start_stages):
+            if (
+                self._jobs
+                or self.status.resumes_at
+                or (self._is_board_away and tracker.state.may_start_stages)
+            ):
                 await self._wait_for_jobs_or_reset()
             elif not tracker.changed.is_set():
                 end = tracker.state.certain_end or run_limits.natural_end(self.status, run.clock())
@@ -361,7 +365,9 @@ class Runner:
         return False
 
     def _start_landing(self) -> None:
-        if self._board.snapshot().landing_queue() and not (LANDING_JOB in self._jobs or self._has_landing_failed):
+        if self._board.snapshot().landing_queue() and not (
+            LANDING_JOB in self._jobs or self._has_landing_failed
+        ):
             self._jobs.start(LANDING_JOB, self._landing, self._land())
 
     async def _land(self) -> QueueDrained:

@@ -195,7 +195,9 @@ class RunStatus:
             Message("{count} blocked"): totals.blocked,
             Message("{count} failed"): totals.failed,
         }
-        return joined(" · ", [spent, *(words.format(count=count) for words, count in counts.items() if count)])
+        return joined(
+            " · ", [spent, *(words.format(count=count) for words, count in counts.items() if count)]
+        )
 
     def as_json(self) -> dict[str, Any]:
         stages, models = Counter[str](), Counter[tuple[str, str]]()

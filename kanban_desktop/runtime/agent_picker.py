@@ -45,7 +45,9 @@ class AgentPicker:
         name = named or settings.get(declared.AGENT)
         return name if is_choice(name, agents) else await self._ask(settings, agents, name, purpose)
 
-    async def _ask(self, settings: Settings, agents: Mapping[str, "Agent"], current: str, purpose: Purpose) -> str:
+    async def _ask(
+        self, settings: Settings, agents: Mapping[str, "Agent"], current: str, purpose: Purpose
+    ) -> str:
         answer = await self._context.front_end.choose_agent(agents, current, purpose)
         if not answer:
             return ""

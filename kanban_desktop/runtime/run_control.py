@@ -104,7 +104,7 @@ class RunControl:
     async def run_cards(
         self, cards: Sequence[Summary], agent: str = "", options: RunOptions | None = None
     ) -> bool:
-        """Cards that are not AI's are assigned to it. `agent` is for these cards, even in a run that is going."""
+        """Cards that are not AI's are assigned to it. `agent` takes them, even in a running loop."""
         from kanban_desktop.loop.starting import why_not_runnable
 
         for card in cards:

@@ -9,7 +9,9 @@ EVERY_S = 30.0
 
 
 def _has_green_card(board: Snapshot) -> bool:
-    in_review = (card for column in board.columns if column.acts_as == "verify" for card in board.lane(column))
+    in_review = (
+        card for column in board.columns if column.acts_as == "verify" for card in board.lane(column)
+    )
     return any(not card.for_ai and proof.state_of(card.proof) == "passed" for card in in_review)
 
 
