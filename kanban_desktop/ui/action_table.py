@@ -2,35 +2,72 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from kanban_desktop.model.address import Address
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CLAIM
-from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import dialog_openers
+from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board import column_commands
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.links import tickets
+from kanban_desktop.ui.open_boards import OpenBoards
+from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.ports import BoardSwitcher
+from kanban_desktop.ui.remote.servers import Servers
+from kanban_desktop.ui.settings.pages import SettingsPage
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-    from kanban_desktop.ui.window import MainWindow
+
+class WindowCommands(BoardSwitcher, Protocol):
+    """What the actions need of the window."""
+
+    context: AppContext
+    boards: OpenBoards
+    servers: Servers
+    page: BoardPage | None
+
+    def set_appearance(self, name: str) -> None: ...
+
+    def show_menu(self) -> None: ...
+
+    def show_portfolio(self) -> None: ...
+
+    async def open_settings(self, page: SettingsPage = ...) -> None: ...
+
+    async def check_for_updates(self) -> None: ...
+
+    async def choose_board(self, *, create: bool = False) -> None: ...
+
+    async def start_demo(self) -> None: ...
+
+    async def quit(self) -> None: ...
 
 
 @dataclass(frozen=True)
 class Target:
     """What an action applies to."""
 
-    window: "MainWindow"
+    window: WindowCommands
     cards: list[Summary]
     chosen_column: Column | None = None
 
     @property
-    def page(self) -> "BoardPage":
+    def app(self) -> AppContext:
+        return self.window.context
+
+    @property
+    def address(self) -> Address | None:
+        """Of the server whose board is on show."""
+        return self.window.page.session.board.address if self.window.page else None
+
+    @property
+    def page(self) -> BoardPage:
         assert self.window.page, "actions on a board are disabled while none is open"
         return self.window.page
 
@@ -92,8 +129,13 @@ def _can_continue(t: Target) -> bool:
     return t.are_idle() and saved_conversations.has_one(t.page.session.board.folder, t.cards[0].id)
 
 
+def _runs_behind(t: Target) -> bool:
+    on_show = t.window.page.controls if t.window.page else None
+    return any(board.loop.is_running and board is not on_show for board in t.window.boards)
+
+
 def _priority(priority: int) -> Action:
-    title = tr("Priority: P{priority} · {priorities}", priority=priority, priorities=PRIORITIES[priority])
+    title = tr("Priority: P{priority} · {name}", priority=priority, name=PRIORITIES[priority])
     return Action(
         f"card.p{priority}", title, lambda t: t.page.cards.prioritize(t.cards, priority), str(priority)
     )
@@ -104,7 +146,7 @@ def _appearance(name: str, title: str, in_menu: str) -> Action:
         f"app.{name}",
         title,
         lambda t: t.window.set_appearance(name),
-        chosen=lambda t: t.window.remembered.appearance == name,
+        chosen=lambda t: t.app.remembered.appearance == name,
         in_menu=in_menu,
     )
 
@@ -119,13 +161,9 @@ def _shift(name: str, title: str, step: int, keys: str) -> Action:
     )
 
 
-def _tab(place: int, title: str) -> Action:
-    return Action(
-        f"card.tab{place}",
-        title,
-        lambda t: t.page.show_tab(t.cards[0], place),
-        f"Ctrl+{place + 1}",
-    )
+def _tab(tab: DrawerTab, title: str) -> Action:
+    keys = f"Ctrl+{list(DrawerTab).index(tab) + 1}"
+    return Action(tab.action, title, lambda t: t.page.show_tab(t.cards[0], tab), keys)
 
 
 ACTIONS = (
@@ -145,12 +183,22 @@ ACTIONS = (
     Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", tr("Restore a deleted card…"), lambda t: t.page.cards.choose_deleted()),
     Action("board.folder", tr("Open the project's folder"), lambda t: t.page.open_folder()),
-    Action("board.import", tr("Import…"), dialog_openers.importing),
-    Action("board.worktrees", tr("Worktrees…"), dialog_openers.worktrees),
-    Action("board.plan", tr("The project's plan…"), dialog_openers.project_plan),
-    Action("board.commit", tr("Commit the board"), dialog_openers.commit_board),
-    Action("board.doctor", tr("Check the board…"), dialog_openers.doctor),
-    Action("board.checks", tr("Edit the checks…"), lambda t: t.window.open_settings("Checks")),
+    Action("board.import", tr("Import…"), lambda t: dialog_openers.importing(t.page, t.page.session)),
+    Action(
+        "board.worktrees",
+        tr("Worktrees…"),
+        lambda t: dialog_openers.worktrees(t.page, t.page.session, t.page.work),
+    ),
+    Action(
+        "board.plan", tr("The project's plan…"), lambda t: dialog_openers.project_plan(t.page, t.page.session)
+    ),
+    Action("board.commit", tr("Commit the board"), lambda t: t.page.controls.commit()),
+    Action(
+        "board.doctor",
+        tr("Check the board…"),
+        lambda t: dialog_openers.doctor(t.page, t.page.session, t.page.open_card),
+    ),
+    Action("board.checks", tr("Edit the checks…"), lambda t: t.window.open_settings(SettingsPage.CHECKS)),
     Action(
         "board.propose",
         tr("Propose checks…"),
@@ -165,7 +213,7 @@ ACTIONS = (
         "Ctrl+E",
         lambda t: t.page.open_file,
     ),
-    Action("board.close", tr("Close the board"), lambda t: t.window.close_board()),
+    Action("board.close", tr("Close the board"), lambda t: t.window.close_board(t.page.project)),
     Action(
         "loop.start",
         tr("Start loop"),
@@ -308,7 +356,7 @@ ACTIONS = (
     Action(
         "card.models",
         tr("Models…"),
-        dialog_openers.card_models,
+        lambda t: dialog_openers.card_models(t.page, t.page.session, t.cards[0].id),
         "M",
         lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
@@ -322,32 +370,32 @@ ACTIONS = (
     Action(
         "card.timer",
         tr("Start the timer"),
-        lambda t: t.window.stopwatch.start(str(t.page.project), t.cards[0]),
+        lambda t: t.app.stopwatch.start(str(t.page.project), t.cards[0]),
         "T",
-        lambda t: t.window.licensing.is_pro and len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
+        lambda t: t.app.licensing.is_pro and len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
     Action(
         "card.create_ticket",
         tr("Create a ticket…"),
-        lambda t: tickets.create_ticket(t.page, t.cards[0]),
+        lambda t: tickets.create_ticket(t.page, t.page.controls, t.cards[0]),
         "",
         lambda t: t.page.links.links and len(t.cards) == 1 and t.are_idle() and not t.cards[0].link,
     ),
     Action(
         "card.open_ticket",
         tr("Open the ticket"),
-        lambda t: tickets.open_ticket(t.page, t.cards[0]),
+        lambda t: tickets.open_ticket(t.page.controls, t.cards[0]),
         "",
-        lambda t: tickets.has_web_page(t.page, t.cards[0]),
+        lambda t: tickets.has_web_page(t.page.controls, t.cards[0]),
     ),
     Action(
         "card.related",
         tr("Related tasks"),
-        lambda t: tickets.show_related(t.page, t.cards[0]),
+        lambda t: tickets.show_related(t.page, t.page.controls, t.cards[0], t.page.open_card_with_id),
         "",
-        lambda t: tickets.has_related(t.page),
+        lambda t: tickets.has_related(t.page.controls),
     ),
-    Action("board.links", tr("Links…"), lambda t: t.window.open_settings(Message("Links"))),
+    Action("board.links", tr("Links…"), lambda t: t.window.open_settings(SettingsPage.LINKS)),
     Action(
         "board.sync", tr("Sync the links"), lambda t: t.page.links.sync(), "", lambda t: t.page.links.links
     ),
@@ -360,19 +408,12 @@ ACTIONS = (
         "",
         lambda t: not t.page.session.board.address,
     ),
-    *(
-        _tab(place, title)
-        for place, title in enumerate(
-            (
-                tr("Show the card's overview"),
-                tr("Show the card's timeline"),
-                tr("Show the card's handoffs"),
-                tr("Show the card's plan"),
-                tr("Show the card's changes"),
-                tr("Show the card's checks"),
-            )
-        )
-    ),
+    _tab(DrawerTab.OVERVIEW, tr("Show the card's overview")),
+    _tab(DrawerTab.TIMELINE, tr("Show the card's timeline")),
+    _tab(DrawerTab.HANDOFFS, tr("Show the card's handoffs")),
+    _tab(DrawerTab.PLAN, tr("Show the card's plan")),
+    _tab(DrawerTab.CHANGES, tr("Show the card's changes")),
+    _tab(DrawerTab.CHECKS, tr("Show the card's checks")),
     Action("column.add", tr("Add a column…"), lambda t: column_commands.add_column(t.page, t.page.session)),
     Action(
         "column.edit",
@@ -392,7 +433,7 @@ ACTIONS = (
     Action(
         "app.palette",
         tr("Command palette"),
-        lambda t: t.window.actions_.show_palette(),
+        lambda t: t.app.actions.show_palette(),
         "Ctrl+K, Ctrl+Shift+P",
     ),
     Action("app.menu", tr("Main menu"), lambda t: t.window.show_menu(), "F10"),
@@ -404,36 +445,34 @@ ACTIONS = (
         tr("Portfolio"),
         lambda t: t.window.show_portfolio(),
         "Ctrl+Shift+G",
-        lambda t: t.window.licensing.is_pro,
+        lambda t: t.app.licensing.is_pro,
     ),
     Action(
         "app.stop_timer",
         tr("Stop the timer"),
-        lambda t: t.window.stopwatch.stop(),
+        lambda t: t.app.stopwatch.stop(),
         "",
-        lambda t: t.window.stopwatch.running,
+        lambda t: t.app.stopwatch.running,
     ),
     Action(
         "app.stop_all",
         tr("Stop all loops"),
         lambda t: t.window.boards.stop_loops(),
         "",
-        lambda t: any(
-            page.loop.is_running and page is not t.window.page for page in t.window.boards.pages.values()
-        ),
+        _runs_behind,
     ),
-    Action("app.license", tr("License…"), lambda t: t.window.open_settings("License")),
-    Action("app.update", tr("Check for updates…"), dialog_openers.update),
+    Action("app.license", tr("License…"), lambda t: t.window.open_settings(SettingsPage.LICENSE)),
+    Action("app.update", tr("Check for updates…"), lambda t: t.window.check_for_updates()),
     Action("app.settings", tr("Settings…"), lambda t: t.window.open_settings(), "Ctrl+,"),
     _appearance("system", tr("Appearance: system"), tr("As the system")),
     _appearance("light", tr("Appearance: light"), tr("Light")),
     _appearance("dark", tr("Appearance: dark"), tr("Dark")),
     Action("app.show", tr("Show the window"), lambda t: t.window.come_forward()),
-    Action("app.connect", tr("Connect to a server…"), lambda t: t.window.servers.connect()),
+    Action("app.connect", tr("Connect to a server…"), lambda t: t.window.servers.connect(t.address)),
     Action(
         "board.disconnect",
         tr("Disconnect from the server"),
-        lambda t: t.window.servers.disconnect(t.page),
+        lambda t: t.window.servers.disconnect(t.page.session.board.folder),
         "",
         lambda t: t.page.session.board.address,
     ),

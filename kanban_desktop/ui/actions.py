@@ -2,7 +2,6 @@
 
 import inspect
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
@@ -10,16 +9,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.ui import menus
-from kanban_desktop.ui.action_table import ACTIONS, Action, Target
+from kanban_desktop.ui.action_table import ACTIONS, Action, Target, WindowCommands
+from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menu_table import MENUS, OCCASIONAL, SUBMENUS
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.window import MainWindow
 
 _BY_NAME = {action.name: action for action in ACTIONS}
 
@@ -42,9 +38,9 @@ def _works_anywhere(keys: str) -> bool:
 class Actions:
     """Whether an action applies is asked when it is wanted, so there is no state to keep in step."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
-        self._bind(window, anywhere=True)
+    def __init__(self, widget: QWidget, window: WindowCommands) -> None:
+        self._widget, self._window = widget, window
+        self._bind(widget, anywhere=True)
 
     def _bind(self, widget: QWidget, *, anywhere: bool) -> None:
         context = (
@@ -81,7 +77,7 @@ class Actions:
         if self.is_enabled(name, cards, column):
             result = _BY_NAME[name].run(self._target(cards, column))
             if inspect.iscoroutine(result):
-                self._window.tasks.spawn(result)
+                self._window.context.tasks.spawn(result)
 
     def fill(
         self, menu: QMenu, which: str, cards: list[Summary] | None = None, column: Column | None = None
@@ -103,8 +99,8 @@ class Actions:
                 entry.setVisible(entry.isEnabled() or name not in OCCASIONAL)
                 entry.triggered.connect(lambda _checked=False, name=name: self.run(name, cards, column))
             elif name == "properties" and page and cards:
-                for title, fill in menus.CARD_PROPERTIES.items():
-                    fill(menu.addMenu(tr(title)), page, cards)
+                for title, fill in property_menus.CARD_PROPERTIES.items():
+                    fill(menu.addMenu(tr(title)), page.cards, cards)
 
     def pop_up(
         self,
@@ -113,7 +109,7 @@ class Actions:
         cards: list[Summary] | None = None,
         column: Column | None = None,
     ) -> None:
-        self.fill(menu := QMenu(self._window), which, cards, column)
+        self.fill(menu := QMenu(self._widget), which, cards, column)
         pop_up(menu, at)
 
     async def show_palette(self) -> None:
@@ -143,4 +139,4 @@ class Actions:
             )
             return matching(rows, text) + found
 
-        await pick(self._window, tr("Commands and cards"), find, "", lines=1)
+        await pick(self._widget, tr("Commands and cards"), find, "", lines=1)

@@ -1,48 +1,53 @@
 """Opens the dialogs of the table of actions. Each is imported when it is first wanted, for a quick start."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.action_table import Target
+from PySide6.QtWidgets import QWidget
+
+from kanban_desktop.ui.drawer.drafts import Drafts
+from kanban_desktop.ui.parts.notices import Notices
+from kanban_desktop.ui.review.work_commands import WorkCommands
+from kanban_desktop.ui.session import BoardSession
 
 
-async def importing(target: "Target") -> None:
+async def importing(parent: QWidget, session: BoardSession) -> None:
     from kanban_desktop.ui.imports.dialog import ImportDialog
 
-    await ImportDialog(target.page, target.page.session).run()
+    await ImportDialog(parent, session).run()
 
 
-async def worktrees(target: "Target") -> None:
+async def worktrees(parent: QWidget, session: BoardSession, work: WorkCommands) -> None:
     from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 
-    await WorktreesDialog(target.page).run()
+    await WorktreesDialog(parent, session, work).run()
 
 
-async def project_plan(target: "Target") -> None:
+async def project_plan(parent: QWidget, session: BoardSession) -> None:
     from kanban_desktop.ui.drawer.plan_view import show_project_plan
 
-    await show_project_plan(target.page, target.page.session)
+    await show_project_plan(parent, session)
 
 
-async def doctor(target: "Target") -> None:
+async def doctor(parent: QWidget, session: BoardSession, open_card: Callable[[str], None]) -> None:
     from kanban_desktop.ui.board.doctor_dialog import DoctorDialog
 
-    await DoctorDialog(target.page).run()
+    await DoctorDialog(parent, session, open_card).run()
 
 
-async def commit_board(target: "Target") -> None:
+async def commit_board(session: BoardSession, drafts: Drafts) -> None:
     from kanban_desktop.ui.board import git_commands
 
-    await git_commands.commit_board(target.page)
+    await drafts.save()
+    await git_commands.commit_board(session)
 
 
-async def card_models(target: "Target") -> None:
+async def card_models(parent: QWidget, session: BoardSession, card_id: str) -> None:
     from kanban_desktop.ui.settings.card_models import edit_card_models
 
-    await edit_card_models(target.page, target.page.session, target.cards[0].id)
+    await edit_card_models(parent, session, card_id)
 
 
-async def update(target: "Target") -> None:
+async def update(parent: QWidget, notices: Notices) -> None:
     from kanban_desktop.ui.update_dialog import UpdateDialog
 
-    await UpdateDialog(target.window).run()
+    await UpdateDialog(parent, notices).run()

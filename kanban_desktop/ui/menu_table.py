@@ -21,7 +21,7 @@ OCCASIONAL = (
     "card.related",
 )
 SUBMENUS = {"project": tr("This project"), "appearance": tr("Appearance")}
-# "" is a separator, and "properties" stands for the submenus of menus.CARD_PROPERTIES.
+# "" is a separator, and "properties" stands for the submenus of property_menus.CARD_PROPERTIES.
 MENUS = {
     "main": (
         "app.palette",

@@ -1,27 +1,24 @@
-"""The boards that this window has open: the one on show, and those whose loops run behind it."""
+"""The boards that this window has open: the one on show, and those that work on behind it."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import Board
 from kanban_desktop.remote import connections
 from kanban_desktop.remote.opening import open_at
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.page import BoardPage
-from kanban_desktop.ui.parts.dialogs import confirmed
+from kanban_desktop.ui.parts.notices import Notices
+from kanban_desktop.ui.ports import ShowCard
 from kanban_desktop.ui.session import BoardSession
-from kanban_desktop.ui.single_instance import SingleInstance, knock
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.window import MainWindow
+from kanban_desktop.ui.single_instance import knock
+from kanban_desktop.ui.tasks import Tasks
 
 
 def _opened(folder: BoardFolder) -> Board:
@@ -30,100 +27,58 @@ def _opened(folder: BoardFolder) -> Board:
     return open_at(folder, find(folder), live=True)
 
 
-def is_busy(page: BoardPage) -> bool:
-    return page.loop.is_running or page.work.is_busy
-
-
 class OpenBoards(QObject):
     changed = Signal()
-    # Both carry the page.
+    # Both carry the board's controls.
     run_ended = Signal(object)
     knocked = Signal(object)
 
-    def __init__(self, window: "MainWindow", stack: QStackedWidget) -> None:
-        super().__init__(window)
-        self._window, self._stack = window, stack
-        self.pages: dict[Path, BoardPage] = {}
-        self._doors: dict[Path, SingleInstance] = {}
+    def __init__(
+        self, parent: QWidget, tasks: Tasks, notices: Notices, card_shower: Callable[[Path], ShowCard]
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._tasks, self._notices = parent, tasks, notices
+        self._card_shower = card_shower
+        self._boards: dict[Path, BoardControls] = {}
 
-    async def open(self, project: Path, opened_from: Path | None = None) -> BoardPage:
+    def __iter__(self) -> Iterator[BoardControls]:
+        return iter(self._boards.values())
+
+    def get(self, project: Path) -> BoardControls | None:
+        return self._boards.get(project)
+
+    async def open(self, project: Path, opened_from: Path | None = None) -> BoardControls:
         """Without showing it."""
-        if page := self.pages.get(project):
-            return page
+        if known := self.get(project):
+            return known
         if knock(project):
             raise BoardError(tr("{project} is open in another window.", project=project.name))
         folder = BoardFolder(BoardFolder.at(project).project, opened_from)
-        board, window = await asyncio.to_thread(_opened, folder), self._window
-        made = self.pages[project] = BoardPage(BoardSession(board, window.tasks, window.notices), window)
-        self._doors[project] = door = SingleInstance(made)
-        door.open_for(project)
-        door.knocked.connect(lambda: self.knocked.emit(made))
-        made.session.changed.connect(self.changed)
-        made.loop.changed.connect(self.changed)
-        made.loop.ended.connect(lambda: self.run_ended.emit(made))
-        self._stack.addWidget(made)
-        return made
+        session = BoardSession(await asyncio.to_thread(_opened, folder), self._tasks, self._notices)
+        board = self._boards[project] = BoardControls(self._parent, session, self._card_shower(project))
+        board.instance.open_for(project)
+        board.instance.knocked.connect(lambda: self.knocked.emit(board))
+        board.session.changed.connect(self.changed)
+        board.loop.changed.connect(self.changed)
+        board.loop.ended.connect(lambda: self.run_ended.emit(board))
+        return board
 
     def stop_loops(self) -> None:
-        for page in self.pages.values():
-            page.loop.stop()
+        for board in self:
+            board.loop.stop()
 
-    async def may_close(self, pages: Sequence[BoardPage], *, ask: bool, to_quit: bool = False) -> bool:
-        """Saves what can be saved. False if the person would rather stay."""
-        for page in pages:
-            page.drafts.drop_blank()
-            await page.drafts.save()
-        unsaved = [(page, card_id) for page in pages for card_id in page.cards_with_unsaved_text()]
-        cards = filter(None, (page.session.snapshot.card(card_id) for page, card_id in unsaved))
-        titles, running = (
-            ", ".join(quoted(card.title) for card in cards) or tr("a card"),
-            sum(page.loop.is_running for page in pages),
-        )
-        losses = [
-            tr("The loop is running. Its agents will be stopped, and each card gets a handoff.")
-            * (running == 1),
-            tr(
-                "{running} loops are running. Their agents will be stopped, and each card gets a handoff.",
-                running=running,
-            )
-            * (running > 1),
-            tr("Checks are running, or a card is landing. That will be stopped.")
-            * any(page.work.is_busy for page in pages),
-            tr("What you typed in {titles} has not been saved or sent.", titles=titles) * bool(unsaved),
-        ]
-        if not (ask and any(losses)):
-            return True
-        self._window.come_forward()
-        title, stop, discard = (
-            (tr("Quit Kanban Desktop?"), tr("Stop and quit"), tr("Discard and quit"))
-            if to_quit
-            else (tr("Leave this board?"), tr("Stop and leave"), tr("Discard and leave"))
-        )
-        accept = stop if any(map(is_busy, pages)) else discard
-        if await confirmed(self._window, title, "\n\n".join(filter(None, losses)), accept):
-            return True
-        for page, card_id in unsaved[:1]:
-            page.open_card_with_id(card_id)
-        return False
-
-    async def close(self, pages: Sequence[BoardPage]) -> None:
-        for page in pages:
-            page.setEnabled(False)
+    async def stop_work(self, boards: Sequence[BoardControls]) -> None:
+        """When this returns, they have no agent or check left."""
+        for board in boards:
             # Or what waits for a long scan would hold up the closing.
-            page.session.shown.set()
-        await asyncio.gather(*(part.close() for page in pages for part in (page.work, page.loop, page.links)))
-        for page in pages:
-            page.forget_open_card()
-            del self.pages[page.project]
-            self._doors.pop(page.project).open_for(None)
-            if self._window.page is page:
-                self._window.page = None
-            await page.session.close()
-            self._stack.removeWidget(page)
-            page.deleteLater()
-        self.changed.emit()
+            board.session.shown.set()
+        await asyncio.gather(*(part.close() for one in boards for part in (one.work, one.loop, one.links)))
 
-    async def close_idle(self) -> None:
-        """Those behind the one on show that have nothing to lose."""
-        behind = (page for page in self.pages.values() if page is not self._window.page)
-        await self.close([page for page in behind if not (is_busy(page) or page.cards_with_unsaved_text())])
+    async def release(self, boards: Sequence[BoardControls]) -> None:
+        """After `stop_work`."""
+        for board in boards:
+            del self._boards[board.project]
+            board.instance.open_for(None)
+            await board.session.close()
+            board.deleteLater()
+        self.changed.emit()

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPoint, Qt, QTimer
@@ -13,31 +12,27 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.ops import lost_claims
+from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.board.filter_box import FilterBox
-from kanban_desktop.ui.drawer.drafts import Drafts
+from kanban_desktop.ui.board_controls import BoardControls
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.links.control import LinkControl
-from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.loop.setup_offer import SetupOffer
 from kanban_desktop.ui.parts.controls import column, frame, paragraph, row, styled
 from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
-from kanban_desktop.ui.review.work_commands import WorkCommands
-from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.top_bar import TopBar
 from kanban_desktop.ui.wording import worded
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
-    from kanban_desktop.ui.actions import Actions
     from kanban_desktop.ui.drawer.drawer import Drawer
     from kanban_desktop.ui.insights.view import InsightsView
-    from kanban_desktop.ui.window import MainWindow
 
 # A holder that dies changes no file, so it has to be looked for.
 _SWEEP_EVERY_S = 5
@@ -57,22 +52,17 @@ def _put_beside(splitter: QSplitter, side: QWidget, size: int) -> None:
 
 
 class BoardPage(QWidget):
-    def __init__(self, session: BoardSession, window: "MainWindow") -> None:
+    def __init__(self, controls: BoardControls, app: AppContext) -> None:
         super().__init__()
-        self.project: Path = session.board.folder.project
-        self.session: BoardSession = session
-        # `actions` is a method of every widget.
-        self.actions_: Actions = window.actions_
-        self.drafts = Drafts(session)
-        self.cards: CardCommands = CardCommands(self)
-        self.loop: LoopControl = LoopControl(
-            self, session, self.drafts.save, partial(self.open_card_with_id, to_answer=True)
-        )
-        self.work: WorkCommands = WorkCommands(self)
-        self.links: LinkControl = LinkControl(self)
+        self.controls = controls
+        self.project, self.drafts = controls.project, controls.drafts
+        self.session = session = controls.session
+        self.loop, self.work, self.links = controls.loop, controls.work, controls.links
+        self._actions = app.actions
         self.filter = FilterBox(session)
-        self.top = TopBar(self, window)
+        self.top = TopBar(controls, app, self.filter)
         self.board = BoardView()
+        self.cards = CardCommands(self.board, session, self.drafts, self.work, self.loop.fill_in, self)
         self.dock = Dock(self.loop, self.open_card_with_id)
         self._drawer: Drawer | None = None
         self.problem = paragraph()
@@ -81,22 +71,22 @@ class BoardPage(QWidget):
         self._left = _split(Qt.Orientation.Vertical, self.board)
         _put_beside(self._left, self.dock, 220)
         self._across = _split(Qt.Orientation.Horizontal, self._left)
-        self.setup_offer = SetupOffer(session, self.loop, window.remembered)
+        self.setup_offer = SetupOffer(session, self.loop, app.remembered)
         layout = column(self.top, self._banner, self.setup_offer, spacing=0)
         self.insights: InsightsView | None = None
         self._views = QStackedWidget()
         self._views.addWidget(self._across)
         layout.addWidget(self._views, 1)
         self.setLayout(layout)
-        self.actions_.bind_board_keys(self.board)
+        self._actions.bind_board_keys(self.board)
 
         self._ticks = -1
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._tick)
         session.changed.connect(self._show)
         self.loop.changed.connect(self._wind_clock)
-        self.loop.commit_wanted.connect(lambda: session.spawn(self._commit()))
-        self.loop.card_wanted.connect(lambda: self.begin_adding(None))
+        self.loop.card_wanted.connect(self._begin_first_card)
+        self.work.shown_changes = self._changes_on_show
         self.filter.changed.connect(self._show)
         self.filter.field.textChanged.connect(self._filter_typed)
         self.filter.field.submitted.connect(self._go_to_first_card)
@@ -108,14 +98,26 @@ class BoardPage(QWidget):
         self.board.dragging.dropped.connect(self._dropped)
         self._show()
         self.top.refresh()
+        self.dock.refresh()
 
     @property
     def drawer(self) -> "Drawer":
         """Made when it is first wanted: it takes as long as the rest of the page."""
         if not self._drawer:
+            from kanban_desktop.ui.drawer.context import DrawerContext
             from kanban_desktop.ui.drawer.drawer import Drawer
 
-            self._drawer = Drawer(self)
+            context = DrawerContext(
+                session=self.session,
+                drafts=self.drafts,
+                actions=self._actions,
+                navigator=self,
+                cards=self.cards,
+                work=self.work,
+                waivers=self.controls.waivers,
+                open_transcript=self.loop.open_transcript,
+            )
+            self._drawer = Drawer(context)
             _put_beside(self._across, self._drawer, 420)
         return self._drawer
 
@@ -131,20 +133,20 @@ class BoardPage(QWidget):
     def cards_with_unsaved_text(self) -> list[str]:
         return self._drawer.cards_with_unsaved_text() if self._drawer else []
 
-    def follow_in_drawer(self) -> None:
-        if self._drawer:
-            self._drawer.follow()
+    async def save_typing(self) -> list[str]:
+        """Returns the ids of the cards whose text is still not saved or sent."""
+        self.drafts.drop_blank()
+        await self.drafts.save()
+        return self.cards_with_unsaved_text()
 
-    def changes_on_show(self) -> "Review | None":
+    def _changes_on_show(self) -> "Review | None":
         return self._drawer.changes.on_show() if self._drawer else None
 
-    def review_again(self) -> None:
-        """Code or checks may have changed, which no card's file says."""
-        self.work.staleness.look()
-        if self._drawer:
-            self._drawer.reviewing.refresh()
-
-    def forget_open_card(self) -> None:
+    def detach(self) -> None:
+        """Before the page is deleted, since its board may work on without it."""
+        self.work.shown_changes = None
+        self.drafts.unsaved.clear()
+        self._clock.stop()
         if self._drawer:
             self._drawer.show_file("")
 
@@ -175,7 +177,7 @@ class BoardPage(QWidget):
     def show_board(self) -> None:
         self._views.setCurrentIndex(0)
         self.board.current_column().cards.setFocus()
-        self.top.refresh()
+        self.top.show_view(insights=False)
 
     def show_insights(self) -> None:
         if not self.insights:
@@ -185,7 +187,7 @@ class BoardPage(QWidget):
             self._views.addWidget(self.insights)
         self._views.setCurrentIndex(1)
         self.insights.setFocus()
-        self.top.refresh()
+        self.top.show_view(insights=True)
 
     def _wind_clock(self) -> None:
         """It ticks only while there is an elapsed time to show."""
@@ -233,15 +235,19 @@ class BoardPage(QWidget):
         self.board.select([file])
         self._opened(file, take_keyboard)
 
-    def open_card_with_id(self, card_id: str, *, to_answer: bool = False) -> None:
+    def open_card_with_id(
+        self, card_id: str, *, tab: DrawerTab | None = None, to_answer: bool = False
+    ) -> None:
         if card := self.session.snapshot.card(card_id):
             self.open_card(card.file, take_keyboard=to_answer and bool(card.blocked))
+            if tab:
+                self.drawer.show_tab(tab)
         elif card_id:
             self.session.notices.tell(tr("That card is no longer on the board."))
 
-    def show_tab(self, card: Summary, place: int) -> None:
+    def show_tab(self, card: Summary, tab: DrawerTab) -> None:
         self.open_card(card.file)
-        self.drawer.tabs.setCurrentIndex(place)
+        self.drawer.show_tab(tab)
 
     def follow(self, files: Collection[str], *, take_keyboard: bool = True) -> bool:
         """Select cards that the person has just moved or made. Returns whether any is on show."""
@@ -276,6 +282,12 @@ class BoardPage(QWidget):
         self.board.reveal(view)
         view.begin_adding()
 
+    def _begin_first_card(self) -> None:
+        self.begin_adding(None)
+
+    def clear_filter(self) -> None:
+        self.filter.field.clear()
+
     def focus_filter(self) -> None:
         self.show_board()
         self.set_wide(False)
@@ -297,11 +309,6 @@ class BoardPage(QWidget):
     async def undo(self) -> None:
         await self.drafts.save()
         await self.session.undo()
-
-    async def _commit(self) -> None:
-        from kanban_desktop.ui.board import git_commands
-
-        await git_commands.commit_board(self)
 
     def open_folder(self) -> None:
         open_path(self.session.notices, self.session.board.folder.project)
@@ -326,10 +333,10 @@ class BoardPage(QWidget):
         )
 
     def _card_menu(self, at: QPoint) -> None:
-        self.actions_.pop_up("card", at, self.board.selected())
+        self._actions.pop_up("card", at, self.board.selected())
 
     def _column_menu(self, view: ColumnView) -> None:
-        self.actions_.pop_up("column", view.more, [], view.column)
+        self._actions.pop_up("column", view.more, [], view.column)
 
     def _dropped(self, files: list[str], column_id: str, before: str) -> None:
         board = self.session.snapshot

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
+from shiboken6 import isValid
 
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message
@@ -102,6 +103,15 @@ class BoardSession(QObject):
         else:
             self.tasks.spawn(work)
 
+    def spawn_for(self, widget: QObject, work: Coroutine[Any, Any, object]) -> None:
+        """For work that ends by showing something. The session outlives its widgets, and this must not."""
+        if self._closed or not isValid(widget):
+            work.close()
+            return
+        task = self.tasks.spawn(work)
+        connection = widget.destroyed.connect(lambda: task.cancel())
+        task.add_done_callback(lambda _task: isValid(widget) and QObject.disconnect(connection))
+
     def remember(self, words: str, change: Change, typing: object = None) -> Change:
         if steps := undo.steps_of(change):
             if typing and self.done and self.done[-1].typing == typing:
@@ -128,7 +138,7 @@ class BoardSession(QObject):
     async def _revert(
         self, source: list[UndoStep], target: list[UndoStep], sentences: tuple[str, str, str]
     ) -> None:
-        nothing, refused, told = sentences
+        nothing, refused, reverted = sentences
         async with self._reverting:
             # An edit that is still on its way to the disk is the one that the person means.
             await self._loop.run_in_executor(self._worker, lambda: None)
@@ -144,7 +154,7 @@ class BoardSession(QObject):
                     source.append(edit)
                 raise BoardError(tr(refused, change=edit.words, reason=error)) from error
             target.append(UndoStep(edit.words, undo.steps_of(change)))
-            self.notices.tell(tr(told, change=edit.words))
+            self.notices.tell(tr(reverted, change=edit.words))
 
     async def close(self) -> None:
         self._closed = True

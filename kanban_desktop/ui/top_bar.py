@@ -1,32 +1,33 @@
 """The bar over the board: the project, the filter, Needs you and the loop's button."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QProgressBar
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.app_context import AppContext
+from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.wording import in_full, in_short
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, button, label, named, row, styled, tooltip
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.parts.times import elapsed
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-    from kanban_desktop.ui.window import MainWindow
-
 _ROOMY = 1040
 
 
 class TopBar(QFrame):
-    def __init__(self, page: "BoardPage", window: "MainWindow") -> None:
+    boards_menu_wanted = Signal()
+
+    def __init__(self, board: BoardControls, app: AppContext, filter_box: QWidget) -> None:
         super().__init__()
-        self._page, self._window = page, window
-        run, project = page.actions_.run, page.session.board.folder.project
-        self.project = button(shortened(project.name, 32), lambda: window.show_boards_menu(page), "project")
+        self._board, self._app, self._filter = board, app, filter_box
+        self._shows_insights = False
+        run, project = app.actions.run, board.session.board.folder.project
+        self.project = button(shortened(project.name, 32), self.boards_menu_wanted.emit, "project")
         self.views = Switch(dict(enumerate((tr("Board"), tr("Insights"), tr("Portfolio")))), 0, self._go_to)
         self.timer = button("", partial(run, "app.stop_timer"), "danger")
         self.project.setToolTip(tooltip(str(project)))
@@ -43,7 +44,7 @@ class TopBar(QFrame):
         self.stop = button(tr("■ Stop loop"), partial(run, "loop.stop"), "danger")
         self.menu = IconButton("menu", tr("Main menu"), partial(run, "app.menu"), 32)
         layout = row(self.project, self.views, self._progress, self.reading, STRETCH, margins=(10, 9, 10, 10))
-        layout.addWidget(page.filter, 4)
+        layout.addWidget(filter_box, 4)
         for widget in (
             self.timer,
             self.links,
@@ -56,14 +57,18 @@ class TopBar(QFrame):
         ):
             layout.addWidget(widget)
         styled(self, "top").setLayout(layout)
-        page.session.changed.connect(self.refresh)
-        page.loop.changed.connect(self.refresh)
-        page.links.changed.connect(self.refresh)
-        window.licensing.changed.connect(self.refresh)
-        window.stopwatch.ticked.connect(self.refresh)
+        board.session.changed.connect(self.refresh)
+        board.loop.changed.connect(self.refresh)
+        board.links.changed.connect(self.refresh)
+        app.licensing.changed.connect(self.refresh)
+        app.stopwatch.ticked.connect(self.refresh)
 
     def _go_to(self, place: int) -> None:
-        self._page.actions_.run(("board.cards", "board.insights", "app.portfolio")[place])
+        self._app.actions.run(("board.cards", "board.insights", "app.portfolio")[place])
+        self.refresh()
+
+    def show_view(self, *, insights: bool) -> None:
+        self._shows_insights = insights
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -71,21 +76,21 @@ class TopBar(QFrame):
         self.refresh()
 
     def refresh(self) -> None:
-        session, loop = self._page.session, self._page.loop
+        session, loop = self._board.session, self._board.loop
         count = len(session.needs_you)
         self.needs_you.setText(
             tr("1 needs you") if count == 1 else tr("{count} need you", count=f"{count:,}")
         )
         self.needs_you.setVisible(count > 0)
-        self.views.show_chosen(self._page.shows_insights)
-        self.views.buttons[2].setVisible(self._window.licensing.is_pro)
-        self._page.filter.setVisible(not self._page.shows_insights)
-        self.timer.setVisible(bool(timer := self._window.stopwatch.running))
+        self.views.show_chosen(self._shows_insights)
+        self.views.buttons[2].setVisible(self._app.licensing.is_pro)
+        self._filter.setVisible(not self._shows_insights)
+        self.timer.setVisible(bool(timer := self._app.stopwatch.running))
         if timer:
             self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")
             self.timer.setAccessibleName(tr("Stop the timer"))
             self.timer.setToolTip(tooltip(tr("Stop the timer of {title}", title=quoted(timer.title))))
-        self.links.setVisible(bool(standings := self._page.links.standings))
+        self.links.setVisible(bool(standings := self._board.links.standings))
         if standings:
             words, is_amiss = in_short(standings)
             styled(self.links, "needs" if is_amiss else "flat").setText(words)
@@ -93,8 +98,8 @@ class TopBar(QFrame):
                 tooltip("\n".join(translate(one["problem"] or "") or in_full(one) for one in standings))
             )
         # Both are in the menu too.
-        self.new_card.setVisible(self._window.width() >= _ROOMY)
-        self.preview.setVisible(not loop.is_running and self._window.width() >= _ROOMY)
+        self.new_card.setVisible(self.window().width() >= _ROOMY)
+        self.preview.setVisible(not loop.is_running and self.window().width() >= _ROOMY)
         self.start.setVisible(not loop.is_running)
         self.stop.setVisible(loop.is_running)
         done, total = session.snapshot.loading or (0, 0)

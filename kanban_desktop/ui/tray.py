@@ -2,25 +2,25 @@
 
 from collections.abc import Set
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
-from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.app_context import AppContext
+from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.dock import headline as headline_of
 from kanban_desktop.ui.menu_table import OCCASIONAL
+from kanban_desktop.ui.open_boards import OpenBoards
 from kanban_desktop.ui.parts.controls import unmarked
+from kanban_desktop.ui.ports import BoardSwitcher
 from kanban_desktop.ui.wording import worded
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-    from kanban_desktop.ui.window import MainWindow
 
 # Fixed colours: the panel behind the icon does not follow our theme.
 _BADGES = {"running": "#2fbf71", "paused": "#aab2c0", "needs you": "#f5a623"}
@@ -55,27 +55,27 @@ class _Seen(NamedTuple):
 class Tray(QSystemTrayIcon):
     """Desktops read markup in a tooltip and in a notification's body, so a card's words go in neither."""
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window = window
+    def __init__(self, parent: QWidget, app: AppContext, boards: OpenBoards, switcher: BoardSwitcher) -> None:
+        super().__init__(parent)
+        self._parent, self._app, self._boards, self._switcher = parent, app, boards, switcher
         self.state = ""
         self._seen: dict[Path, _Seen] = {}
         # A project and a card's file: of the last notification, and of the card that is being worked on.
         self._about: tuple[Path, str] | None = None
         self._working: tuple[Path, str] | None = None
-        self.menu = QMenu(window)
+        self.menu = QMenu(parent)
         self._headline, self._current = self.menu.addAction(""), self.menu.addAction("")
         self._headline.setEnabled(False)
         self._current.triggered.connect(self._show_current)
         self.menu.addSeparator()
-        window.actions_.fill(self.menu, "tray")
+        app.actions.fill(self.menu, "tray")
         self.setContextMenu(self.menu)
         self.activated.connect(self._activated)
         self.messageClicked.connect(self._message_clicked)
 
     def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
         if reason == QSystemTrayIcon.ActivationReason.Trigger:
-            self._window.come_forward()
+            self._switcher.come_forward()
 
     def _message_clicked(self) -> None:
         # On X11 the click that opens the menu also counts as one on a notification that is up.
@@ -86,9 +86,9 @@ class Tray(QSystemTrayIcon):
         self._show_card(self._working)
 
     def _show_card(self, about: tuple[Path, str] | None) -> None:
-        self._window.come_forward()
+        self._switcher.come_forward()
         if about:
-            self._window.tasks.spawn(self._window.open_card(*about))
+            self._app.tasks.spawn(self._switcher.open_card(*about))
 
     def _show_headline(self, statuses: list[RunStatus], needs: int) -> None:
         running = [one for one in statuses if not one.ended and one.phase != "waiting"]
@@ -105,9 +105,9 @@ class Tray(QSystemTrayIcon):
 
     def refresh(self) -> None:
         """It sums up every open board."""
-        pages = self._window.boards.pages.values()
-        statuses = {page.project: page.loop.status for page in pages if page.loop.status}
-        self._show_headline(list(statuses.values()), sum(len(page.session.needs_you) for page in pages))
+        boards = list(self._boards)
+        statuses = {board.project: board.loop.status for board in boards if board.loop.status}
+        self._show_headline(list(statuses.values()), sum(len(board.session.needs_you) for board in boards))
         working = [(project, one) for project, status in statuses.items() for one in status.working]
         self._current.setVisible(bool(working))
         for project, one in working[:1]:
@@ -121,7 +121,7 @@ class Tray(QSystemTrayIcon):
             self._working = project, f"{one.card}.md"
         for entry in self.menu.actions():
             if name := entry.data():
-                entry.setEnabled(self._window.actions_.is_enabled(name, []))
+                entry.setEnabled(self._app.actions.is_enabled(name, []))
                 entry.setVisible(entry.isEnabled() or name not in OCCASIONAL)
 
         # A card that is about to be tried again does not need anyone yet.
@@ -129,25 +129,25 @@ class Tray(QSystemTrayIcon):
             *(card for one in statuses.values() for card in one.retrying),
             *(one.card for _, one in working),
         }
-        self._seen = {page.project: self._announce_new(page, busy) for page in pages}
+        self._seen = {board.project: self._announce_new(board, busy) for board in boards}
 
-    def _announce_new(self, page: "BoardPage", busy: set[str]) -> _Seen:
-        needs, before = page.session.needs_you, self._seen.get(page.project)
+    def _announce_new(self, board: BoardControls, busy: set[str]) -> _Seen:
+        needs, before = board.session.needs_you, self._seen.get(board.project)
         if before and before.needs is needs and before.busy == busy:
             return before
         waiting = {(card.file, now.state): (card, now) for card, now in needs if card.id not in busy}
         new = [pair for key, pair in waiting.items() if not before or key not in before.waiting]
         for card, now in new[:1] if self.state == "running" else ():
-            self._notify(shortened(card.title, 80), worded(now).text + tr("."), (page.project, card.file))
+            self._notify(shortened(card.title, 80), worded(now).text + tr("."), (board.project, card.file))
         return _Seen(needs, busy, waiting.keys())
 
-    def announce_end(self, page: "BoardPage") -> None:
-        if status := page.loop.status:
-            needs, title = len(page.session.needs_you), headline_of(status)[0]
-            title = title if page is self._window.page else f"{shortened(page.project.name, 40)}: {title}"
-            self._notify(title, translate(status.tally()) + _for_you(needs), (page.project, ""))
+    def announce_end(self, board: BoardControls, *, is_on_show: bool) -> None:
+        if status := board.loop.status:
+            needs, title = len(board.session.needs_you), headline_of(status)[0]
+            title = title if is_on_show else f"{shortened(board.project.name, 40)}: {title}"
+            self._notify(title, translate(status.tally()) + _for_you(needs), (board.project, ""))
 
     def _notify(self, title: str, text: str, about: tuple[Path, str]) -> None:
-        if not self._window.isActiveWindow():
+        if not self._parent.isActiveWindow():
             self._about = about
             self.showMessage(title, text, self.icon())

@@ -2,31 +2,27 @@
 
 import asyncio
 import threading
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QFontDatabase, QGuiApplication
-from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QPushButton
+from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QPushButton, QWidget
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import finished
-from kanban_desktop.ui.parts.notices import open_path
+from kanban_desktop.ui.parts.notices import Notices, open_path
 from kanban_desktop.ui.tasks import Tasks, abandonable
 from kanban_desktop.updates import update
 from kanban_desktop.updates.update import Update
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.window import MainWindow
 
 _WIDTH = 520
 
 
 class UpdateDialog(QDialog):
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._closed = window, threading.Event()
-        self._tasks = Tasks(window.notices)
+    def __init__(self, parent: QWidget, notices: Notices) -> None:
+        super().__init__(parent)
+        self._parent, self._notices, self._closed = parent, notices, threading.Event()
+        self._tasks = Tasks(notices)
         self._found: Update | None = None
         self.setWindowTitle(tr("Updates"))
         self.setFixedWidth(_WIDTH)
@@ -56,7 +52,7 @@ class UpdateDialog(QDialog):
             self.advice: translate(found.advice) if found else "",
             self.steps: steps,
             self.problem: translate(problem),
-            self._download: tr("Download {text} MB", text=max(1, round(package.size / 1e6)))
+            self._download: tr("Download {size} MB", size=max(1, round(package.size / 1e6)))
             if package
             else "",
         }
@@ -70,7 +66,7 @@ class UpdateDialog(QDialog):
         self._copy.setVisible(bool(found and found.commands))
         self.setFixedHeight(self.heightForWidth(_WIDTH))
         # Under X11, a window that is resized just as it appears may jump to the screen's corner.
-        self.move(self._window.geometry().center() - self.rect().center())
+        self.move(self._parent.geometry().center() - self.rect().center())
 
     async def _check(self) -> None:
         self._progress.setRange(0, 0)
@@ -96,7 +92,7 @@ class UpdateDialog(QDialog):
 
         self._progress.setRange(0, found.to_download.size)
         self._progress.setValue(0)
-        self._show(doing=tr("Downloading {to_download}…", to_download=found.to_download.name))
+        self._show(doing=tr("Downloading {name}…", name=found.to_download.name))
         try:
             self._found = await abandonable(lambda: update.download(found, heard))
             self._show()
@@ -105,7 +101,7 @@ class UpdateDialog(QDialog):
 
     def _open_folder(self) -> None:
         if self._found and self._found.file:
-            open_path(self._window.notices, self._found.file.parent)
+            open_path(self._notices, self._found.file.parent)
 
     def _copy_commands(self) -> None:
         QGuiApplication.clipboard().setText(self.steps.text())

@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
@@ -12,6 +11,7 @@ from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.agent_choice import agent_rows
 from kanban_desktop.ui.parts.controls import (
@@ -27,16 +27,14 @@ from kanban_desktop.ui.parts.controls import (
     scrolling,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.window import MainWindow
+from kanban_desktop.ui.ports import BoardSwitcher
 
 
 class Welcome(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, app: AppContext, switcher: BoardSwitcher) -> None:
         super().__init__()
-        self._window = window
-        run = window.actions_.run
+        self._app, self._switcher = app, switcher
+        run = app.actions.run
         logo = QLabel()
         logo.setPixmap(theme.icon("app").pixmap(56, 56))
         about = label(tr("Write cards in the evening. Review your agents' work in the morning."), "muted")
@@ -46,14 +44,14 @@ class Welcome(QWidget):
         self.demo = button(tr("Try the demo"), partial(run, "app.demo"))
         self.portfolio = button(tr("Portfolio"), partial(run, "app.portfolio"))
         self.menu = IconButton("menu", tr("Main menu"), partial(run, "app.menu"), 32)
-        window.licensing.changed.connect(self._show_pro)
+        app.licensing.changed.connect(self._show_pro)
         self.recent = RowList(tr("Recent boards"))
         self._no_recent = paragraph(
             tr("None yet. A board is a folder of Markdown files inside your project."), "muted"
         )
         self._no_recent.setContentsMargins(14, 0, 14, 0)
         self._agents = column(label(tr("Looking…"), "muted"), spacing=12)
-        again = button(tr("Look again"), lambda: window.tasks.spawn(self.refresh()), "link")
+        again = button(tr("Look again"), lambda: app.tasks.spawn(self.refresh()), "link")
         boards = column(
             row(label(tr("Recent boards"), "section"), margins=(14, 14, 14, 2)), margins=(1, 0, 1, 10)
         )
@@ -94,13 +92,13 @@ class Welcome(QWidget):
         self.open.setFocus()
 
     def _show_pro(self) -> None:
-        self.portfolio.setVisible(self._window.licensing.is_pro)
+        self.portfolio.setVisible(self._app.licensing.is_pro)
 
     def _open(self, project: Path) -> None:
-        self._window.tasks.spawn(self._window.open_board(project))
+        self._app.tasks.spawn(self._switcher.open_board(project))
 
     async def refresh(self) -> None:
-        recent = self._window.remembered.recent
+        recent = self._app.remembered.recent
         there = await asyncio.to_thread(lambda: [BoardFolder(project).exists() for project in recent])
         rows = [
             Row(

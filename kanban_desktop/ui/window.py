@@ -1,6 +1,7 @@
 """The main window: which board is open, and the one way to quit."""
 
 import asyncio
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,14 +11,17 @@ from PySide6.QtGui import QCloseEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, QSystemTrayIcon
 
 from kanban_desktop.model.errors import BoardError, NoBoardError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import quoted
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui import theme
+from kanban_desktop.ui import dialog_openers, leaving, theme
 from kanban_desktop.ui.actions import Actions
+from kanban_desktop.ui.app_context import AppContext
+from kanban_desktop.ui.board_controls import BoardControls
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.garbage_collector import collect_here
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice
-from kanban_desktop.ui.open_boards import OpenBoards, is_busy
+from kanban_desktop.ui.open_boards import OpenBoards
 from kanban_desktop.ui.page import BoardPage
 from kanban_desktop.ui.parts.controls import paragraph, pop_up
 from kanban_desktop.ui.parts.dialogs import Question, choose_folder, finished
@@ -26,6 +30,7 @@ from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.pro.timer import Stopwatch
 from kanban_desktop.ui.remote.servers import Servers
 from kanban_desktop.ui.saved_state import SavedState
+from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.ui.tray import Tray
 
@@ -44,6 +49,9 @@ class MainWindow(QMainWindow):
         super().__init__()
         self._app = app
         collect_here(self)
+        # The widgets of the board that was shown last. They outlast a look at the Portfolio.
+        self._board_page: BoardPage | None = None
+        # The same, while they are on show.
         self.page: BoardPage | None = None
         self.has_quit = asyncio.Event()
         self.remembered = SavedState()
@@ -56,19 +64,24 @@ class MainWindow(QMainWindow):
         self.tasks = Tasks(self.notices)
         self.licensing: Licensing = Licensing(self, self.tasks)
         self.licensing.changed.connect(self._license_changed)
-        self.servers: Servers = Servers(self)
-        self.stopwatch: Stopwatch = Stopwatch(self)
-        self.boards: OpenBoards = OpenBoards(self, self._stack)
+        self.servers: Servers = Servers(self, self.tasks, self)
+        self.stopwatch: Stopwatch = Stopwatch(self, self.tasks, self.notices)
+        self.boards: OpenBoards = OpenBoards(
+            self, self.tasks, self.notices, lambda project: partial(self._show_card, project)
+        )
         self.portfolio: Portfolio | None = None
         # `actions` is a method of every widget.
-        self.actions_: Actions = Actions(self)
+        self.actions_: Actions = Actions(self, self)
+        self.context = AppContext(
+            self.actions_, self.tasks, self.notices, self.remembered, self.licensing, self.stopwatch
+        )
         self._welcome: Welcome | None = None
         if not for_a_board:
             self._stack.setCurrentWidget(self.welcome)
-        self.tray = Tray(self)
+        self.tray = Tray(self, self.context, self.boards, self)
         self.boards.changed.connect(self.tray.refresh)
         self.boards.run_ended.connect(self._run_ended)
-        self.boards.knocked.connect(lambda page: self.tasks.spawn(self.open_card(page.project)))
+        self.boards.knocked.connect(lambda board: self.tasks.spawn(self.open_card(board.project)))
         self.tray.refresh()
         self.tray.show()
         self.setWindowTitle(NAME)
@@ -82,9 +95,12 @@ class MainWindow(QMainWindow):
         if not self._welcome:
             from kanban_desktop.ui.welcome import Welcome
 
-            self._welcome = Welcome(self)
+            self._welcome = Welcome(self.context, self)
             self._stack.addWidget(self._welcome)
         return self._welcome
+
+    async def refresh_welcome(self) -> None:
+        await self.welcome.refresh()
 
     def _apply_theme(self) -> None:
         theme.apply(self._app, self.remembered.appearance)
@@ -104,7 +120,7 @@ class MainWindow(QMainWindow):
         at = self.page.top.menu if self.page else portfolio.menu if portfolio else self.welcome.menu
         self.actions_.pop_up("main" if self.page else "boardless", at)
 
-    def show_boards_menu(self, page: BoardPage) -> None:
+    def _show_boards_menu(self, page: BoardPage) -> None:
         def switch(project: Path) -> None:
             self.tasks.spawn(self.open_board(project))
 
@@ -121,16 +137,19 @@ class MainWindow(QMainWindow):
         self.actions_.fill(menu, "boards")
         pop_up(menu, page.top.project)
 
-    async def open_settings(self, page: str = "", *, importing: bool = False) -> None:
+    async def open_settings(self, page: SettingsPage = SettingsPage.LOOP, *, importing: bool = False) -> None:
         from kanban_desktop.ui.settings.dialog import SettingsDialog
 
-        dialog = SettingsDialog(self, self.page, self.licensing)
-        await dialog.run(Message("Models") if importing else page or Message("Loop"), importing=importing)
+        dialog = SettingsDialog(self, self.page.controls if self.page else None, self.licensing)
+        await dialog.run(page, importing=importing)
         if self.page:
-            self.page.review_again()
+            self.page.work.review_again()
             self.page.setup_offer.refresh()
         else:
             await self.welcome.refresh()
+
+    async def check_for_updates(self) -> None:
+        await dialog_openers.update(self, self.notices)
 
     async def _greet(self, page: BoardPage) -> None:
         """Offer, once each, the brief of a run that this window did not see, or settings to import."""
@@ -150,15 +169,17 @@ class MainWindow(QMainWindow):
         offer = await asyncio.to_thread(vscode.offer, folder.project, settings)
         if offer.values and self.remembered.is_news("import", folder.project, 1):
             review = Offer(
-                tr("Review and import"), lambda: self.tasks.spawn(self.open_settings(importing=True))
+                tr("Review and import"),
+                lambda: self.tasks.spawn(self.open_settings(SettingsPage.MODELS, importing=True)),
             )
             self.notices.tell(tr("This project has MWNN Kanban settings in .vscode/settings.json."), review)
 
-    def _run_ended(self, page: BoardPage) -> None:
+    def _run_ended(self, board: BoardControls) -> None:
+        is_on_show = self.page is not None and self.page.controls is board
         # The brief of a board that is not on show is still news when it is opened.
-        if page is self.page and page.loop.status:
-            self.remembered.is_news("brief", page.project, page.loop.status.started_at)
-        self.tray.announce_end(page)
+        if is_on_show and board.loop.status:
+            self.remembered.is_news("brief", board.project, board.loop.status.started_at)
+        self.tray.announce_end(board, is_on_show=is_on_show)
 
     async def choose_board(self, *, create: bool = False) -> None:
         if project := await choose_folder(
@@ -197,27 +218,105 @@ class MainWindow(QMainWindow):
     async def open_board(self, path: Path) -> BoardPage | None:
         async with self._switching:
             folder = await self._board_at(path)
-            was = self.boards.pages.get(folder.project) if folder else None
-            if folder and was and folder.opened_from not in (None, was.session.board.folder.opened_from):
-                # New cards start from the branch of the worktree that the board is opened from.
-                if not await self.boards.may_close([was], ask=True):
+            if not folder:
+                return None
+            known = self.boards.get(folder.project)
+            # New cards start from the branch of the worktree that the board is opened from.
+            moved = known and folder.opened_from not in (None, known.session.board.folder.opened_from)
+            if known and moved and not await self._close_if_allowed(known):
+                return None
+            if self.page and self.page.session.board.folder == folder:
+                return None
+            board = await self.boards.open(folder.project, folder.opened_from)
+            page = self._board_page
+            if not page or page.controls is not board:
+                if not await self._may_leave(page, closing=[]):
+                    await self._close_idle()
                     return None
-                await self.close_page(was)
-            if not folder or (self.page and self.page.session.board.folder == folder):
-                return None
-            page = await self.boards.open(folder.project, folder.opened_from)
-            leaving = [self.page] if self.page else []
-            # With Pro, a board's loop goes on behind the next board.
-            leaving = [one for one in leaving if not (self.licensing.is_pro and is_busy(one))]
-            if not await self.boards.may_close(leaving, ask=True):
-                await self.boards.close_idle()
-                return None
-            await self.boards.close(leaving)
+                page = self._build_page(board)
             self._show(page)
-            await self.boards.close_idle()
+            await self._close_idle()
             self.tasks.spawn(self._greet(page))
             self.tasks.spawn(self.servers.look(page.session.board.address))
             return page
+
+    def _build_page(self, board: BoardControls) -> BoardPage:
+        self._drop_page()
+        page = self._board_page = BoardPage(board, self.context)
+        page.top.boards_menu_wanted.connect(lambda: self._show_boards_menu(page))
+        self._stack.addWidget(page)
+        return page
+
+    def _drop_page(self) -> None:
+        page, self._board_page, self.page = self._board_page, None, None
+        if page:
+            page.detach()
+            self._stack.removeWidget(page)
+            page.deleteLater()
+
+    def _page_of(self, boards: Sequence[BoardControls]) -> BoardPage | None:
+        return self._board_page if self._board_page and self._board_page.controls in boards else None
+
+    async def _may_leave(
+        self,
+        page: BoardPage | None,
+        closing: Sequence[BoardControls],
+        *,
+        ask: bool = True,
+        to_quit: bool = False,
+    ) -> bool:
+        """Saves what can be saved. False if the person would rather stay."""
+        unsaved = await page.save_typing() if page else []
+        titles = ""
+        if page and unsaved:
+            cards = filter(None, map(page.session.snapshot.card, unsaved))
+            titles = ", ".join(quoted(card.title) for card in cards) or tr("a card")
+        lost = leaving.losses(closing, titles)
+        if not (ask and lost):
+            return True
+        self.come_forward()
+        stops_work = any(board.is_busy for board in closing)
+        if await leaving.confirm(self, lost, stops_work=stops_work, to_quit=to_quit):
+            return True
+        if page and unsaved:
+            page.open_card_with_id(unsaved[0])
+        return False
+
+    async def _close(self, boards: Sequence[BoardControls]) -> None:
+        if page := self._page_of(boards):
+            page.setEnabled(False)
+        await self.boards.stop_work(boards)
+        if page:
+            self._drop_page()
+        await self.boards.release(boards)
+
+    async def _close_idle(self) -> None:
+        await self._close([board for board in self.boards if not (board.is_busy or self._page_of([board]))])
+
+    async def _close_if_allowed(self, board: BoardControls) -> bool:
+        if not await self._may_leave(self._page_of([board]), closing=[board]):
+            return False
+        await self._close([board])
+        if not self.page:
+            self._show(None)
+            await self.welcome.refresh()
+        return True
+
+    def _show_card(
+        self, project: Path, card_id: str, *, tab: DrawerTab | None = None, to_answer: bool = False
+    ) -> None:
+        def show() -> bool:
+            if not self.page or self.page.project != project:
+                return False
+            self.page.open_card_with_id(card_id, tab=tab, to_answer=to_answer)
+            return True
+
+        async def switch_and_show() -> None:
+            await self.open_card(project)
+            show()
+
+        if not show():
+            self.tasks.spawn(switch_and_show())
 
     async def open_card(self, project: Path, file: str = "") -> None:
         self.come_forward()
@@ -229,16 +328,11 @@ class MainWindow(QMainWindow):
         async with self._switching:
             (await self.boards.open(project)).loop.start()
 
-    async def close_board(self) -> None:
+    async def close_board(self, project: Path) -> bool:
+        """Stops its work. False if the person would rather not."""
         async with self._switching:
-            if (page := self.page) and await self.boards.may_close([page], ask=True):
-                await self.close_page(page)
-
-    async def close_page(self, page: BoardPage) -> None:
-        await self.boards.close([page])
-        if not self.page:
-            self._show(None)
-            await self.welcome.refresh()
+            board = self.boards.get(project)
+            return not board or await self._close_if_allowed(board)
 
     def _put_behind(self) -> None:
         if self.page and self.page.open_file:
@@ -260,7 +354,7 @@ class MainWindow(QMainWindow):
         if not self.portfolio:
             from kanban_desktop.ui.pro.portfolio import Portfolio
 
-            self.portfolio = Portfolio(self)
+            self.portfolio = Portfolio(self.context, self.boards, self)
             self._stack.addWidget(self.portfolio)
         self._put_behind()
         self._stack.setCurrentWidget(self.portfolio)
@@ -269,8 +363,8 @@ class MainWindow(QMainWindow):
         self.tray.refresh()
 
     async def leave_portfolio(self) -> None:
-        self._show(page := self.boards.pages.get(self.remembered.last_board or Path()))
-        if not page:
+        self._show(self._board_page)
+        if not self._board_page:
             await self.welcome.refresh()
 
     def _license_changed(self) -> None:
@@ -286,10 +380,12 @@ class MainWindow(QMainWindow):
         while dialog := self._app.activeModalWidget():
             dialog.close()
         async with self._switching:
-            pages = list(self.boards.pages.values())
-            if self.has_quit.is_set() or not await self.boards.may_close(pages, ask=ask, to_quit=True):
+            boards = list(self.boards)
+            if self.has_quit.is_set() or not await self._may_leave(
+                self._board_page, boards, ask=ask, to_quit=True
+            ):
                 return
-            await self.boards.close(pages)
+            await self._close(boards)
             self.licensing.close()
             self.remembered.geometry = self.saveGeometry()
             self.tray.hide()
@@ -299,10 +395,9 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
-        pages = self.boards.pages.values()
-        if any(page.loop.is_running for page in pages) and QSystemTrayIcon.isSystemTrayAvailable():
-            for page in pages:
-                page.drafts.save_soon()
+        if any(board.loop.is_running for board in self.boards) and QSystemTrayIcon.isSystemTrayAvailable():
+            for board in self.boards:
+                board.drafts.save_soon()
             self.hide()
             self.tray.showMessage(
                 tr("The loop goes on"), tr("Click the tray icon to come back."), self.tray.icon()
@@ -314,7 +409,7 @@ class MainWindow(QMainWindow):
         super().changeEvent(event)
         # The person may be back from editing a worktree.
         if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow() and self.page:
-            self.page.review_again()
+            self.page.work.review_again()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

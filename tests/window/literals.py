@@ -12,7 +12,7 @@ _NOT_WORDS = re.compile(
     r"|Kanban Desktop|d MMM yyyy|Fusion|Inter|Cantarell|.*Sans( Serif)?"
 )
 # What these are given is for the terminal, the log or the type checker, or is a page's key.
-_NOT_SHOWN = re.compile(r"argparse\..*|parser\..*|log\..*|TypeVar|.*\.(show_page|open_settings)")
+_NOT_SHOWN = re.compile(r"argparse\..*|parser\..*|log\..*|TypeVar")
 
 
 def _shown_children(node):

@@ -6,6 +6,7 @@ from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtWidgets import QLabel, QPushButton
 
 from kanban_desktop.ui import main
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from tests.helpers import until
 
 _start = main.start
@@ -17,7 +18,7 @@ async def _look(window, *arguments):
         page = window.page
         lane = page.board.columns[0].cards
         await until(lambda: lane.cards)
-        page.show_tab(lane.cards[0], 1)
+        page.show_tab(lane.cards[0], DrawerTab.TIMELINE)
         await until(lambda: page.drawer.timeline.findChildren(QLabel))
         widgets = (*window.findChildren(QLabel), *window.findChildren(QPushButton))
         seen = {

@@ -339,7 +339,7 @@ async def test_the_window_follows_git_and_leaves_it_clean(user, board, project):
     await user.open("New")
     git(project, "reset", "--hard")
     await until(lambda: user.drawer.title.edit.text() == "Old")
-    await user.window.close_board()
+    await user.window.close_board(user.page.project)
     assert git(project, "status", "--porcelain") == ""
 
 

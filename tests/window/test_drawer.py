@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QLabel, QScrollArea
 
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, notes
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question
 from kanban_desktop.ui.parts.fields import TextField
@@ -219,8 +220,8 @@ async def test_markup_stays_text_nothing_is_fetched_and_only_web_links_open(user
     tip = user.column("backlog").cards.model().index(0).data(Qt.ItemDataRole.ToolTipRole)
     assert nasty in QTextDocumentFragment.fromHtml(tip).toPlainText()
     user.window.notices.tell(nasty)
-    for tab in range(3):
-        user.drawer.tabs.setCurrentIndex(tab)
+    for tab in (DrawerTab.OVERVIEW, DrawerTab.TIMELINE, DrawerTab.HANDOFFS):
+        user.drawer.show_tab(tab)
         await asyncio.sleep(0.05)
         assert b"\xff\x00\xff\xff" not in bytes(user.window.grab().toImage().constBits())
 

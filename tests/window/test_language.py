@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 
 from kanban_desktop.ui import language, old_journal_text
 from kanban_desktop.ui.saved_state import SavedState
+from kanban_desktop.ui.settings.pages import SettingsPage
 from scripts import translations
 from tests.helpers import add
 from tests.window.literals import untranslated
@@ -102,7 +103,7 @@ def test_other_words_stay_as_they_are(chinese, text):
 
 async def test_the_language_is_chosen_in_settings_for_the_next_start(user):
     for button, kept in (("Cancel", "system"), ("Save", "zh_CN")):
-        dialog = await user.settings("Language")
+        dialog = await user.settings(SettingsPage.LANGUAGE)
         assert "the next time that you start" in words_in(dialog)
         QTest.mouseClick(dialog.language.choices["zh_CN"], LEFT, pos=QPoint(8, 8))
         await user.click(button)

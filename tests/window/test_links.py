@@ -7,8 +7,10 @@ from PySide6.QtWidgets import QApplication
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.ops import queries
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.parts.rows import RowList
+from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.doubles.mock_plane import FAULT, TOKEN
 from tests.helpers import PATIENCE_S, add, kanban, until
 
@@ -26,7 +28,7 @@ async def linked(user, board, plane):
 
 async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, plane, keyring):
     plane.add_item(plane.garden, "<b>Fence</b>")
-    await user.settings("Links")
+    await user.settings(SettingsPage.LINKS)
     await user.click("Link to Plane…")
     await until(lambda: user.button("Test connection"))
     form = await user.dialog()
@@ -58,7 +60,7 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
 
 
 async def filled_form(user, plane):
-    await user.settings("Links")
+    await user.settings(SettingsPage.LINKS)
     await user.click("Link to Plane…")
     await until(lambda: user.button("Test connection"))
     form = await user.dialog()
@@ -122,7 +124,7 @@ async def test_an_edit_waits_in_sight_while_the_server_is_down_and_goes_when_it_
     await user.command("Sync the links")
     await until(lambda: chip.text() == "Plane: syncing…")
     await user.back()
-    await user.settings("Links")
+    await user.settings(SettingsPage.LINKS)
     assert not user.button("Syncing…").isEnabled()
     answer.set()
     await until(lambda: user.button("Sync now"))
@@ -138,7 +140,7 @@ async def test_a_clash_is_told_even_when_another_process_found_it(user, board, p
     kanban(project, "link", "sync")
     await until(lambda: "Changed on both sides: “Their fence”" in user.notice)
     await user.click("Show")
-    assert user.drawer.tabs.tabText(user.drawer.tabs.currentIndex()) == "Timeline"
+    assert user.drawer.current_tab is DrawerTab.TIMELINE
 
 
 async def test_related_tasks_say_where_their_cards_are(user, board, monkeypatch):

@@ -9,6 +9,7 @@ from keyring import errors
 from kanban_desktop.license import activation, license_status
 from kanban_desktop.ops.board import LocalBoard, now_ms
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.doubles.licensing import KEY, error
 from tests.helpers import KANBAN, add, add_for_ai, kanban, kinds, stand_in, titles, until
 
@@ -35,7 +36,7 @@ def start(*words, **options):
 
 
 async def license_page(user):
-    page = (await user.settings("License")).license
+    page = (await user.settings(SettingsPage.LICENSE)).license
     await until(lambda: page.keyring.text() and not page.keyring.text().startswith("Waiting"))
     return page
 
@@ -71,7 +72,7 @@ async def test_each_state_of_the_keyring_has_its_words(user, polar, keyring, fai
 
 async def test_a_keyring_that_never_answers_holds_up_nothing(user, polar, keyring):
     keyring.unlocked.clear()
-    page = (await user.settings("License")).license
+    page = (await user.settings(SettingsPage.LICENSE)).license
     await until(lambda: page.keyring.text().startswith("Waiting"))
     await user.click("Cancel")
     await user.back()
@@ -100,7 +101,7 @@ async def test_one_queue_across_boards_and_a_missing_board(user, board, other, t
     portfolio.queue.select_row(1)
     user.press("Return")
     await until(lambda: user.page and user.drawer.title.edit.text() == "Theirs")
-    assert list(user.window.boards.pages) == [other.folder.project]
+    assert [one.project for one in user.window.boards] == [other.folder.project]
 
 
 async def test_loops_on_two_boards_run_at_once_and_the_tray_sums_them_up(agent, user, board, other):

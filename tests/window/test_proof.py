@@ -11,6 +11,7 @@ from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.settings import places
 from kanban_desktop.ui.review.diff_margin import LineHold
+from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.helpers import (
     ROOT,
     a_test,
@@ -113,7 +114,7 @@ async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the
     file = board.folder.local / "receipts" / f"{card_id}.checks.json"
     now, old = (json.loads(path.read_text()) for path in (file, ROOT / "tests/delivery/receipt-1.json"))
     file.write_text(json.dumps(old | {key: now[key] for key in ("card", "tree", "inputs")}))
-    user.page.review_again()
+    user.page.work.review_again()
     await headline(user, "1 check passed")
     assert "One\nPassed: tests" in words_in(user.drawer.checks)
     assert not tones_in(user.drawer.checks) & {"warning", "bad"}
@@ -122,7 +123,7 @@ async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the
     (shop / "A.txt").write_text("mine")
     commit_all(shop)
     assert user.page.work.staleness.timer.isActive()
-    await user.settings("Loop")
+    await user.settings(SettingsPage.LOOP)
     await user.click("Cancel")
     await user.back()
     await until(lambda: "conflicts with main in A.txt" in tile(user, card_id).detail)
@@ -153,14 +154,14 @@ async def test_waivers_are_given_and_taken_back_before_the_work(user, board):
     for waiver in Waiver:
         tick(boxes, waiver)
     await until(lambda: waivers.given_in(events(board, card_id)) == set(Waiver))
-    await until(lambda: not user.page.work.waiving.asked)
+    await until(lambda: not user.page.controls.waivers.asked)
     tick(boxes, Waiver.BEHAVIOUR_STAYS)
     await until(lambda: waivers.given_in(events(board, card_id)) == {Waiver.TESTS_MAY_CHANGE})
     assert not read(board, card_id).proof
 
 
 async def test_the_verifier_and_the_time_for_held_lines_are_settings(user, board):
-    dialog = await user.settings("Loop")
+    dialog = await user.settings(SettingsPage.LOOP)
     field = user.field("Verifier")
     assert field.placeholderText() == "The loop's own agent"
     field.setFocus()
@@ -170,7 +171,7 @@ async def test_the_verifier_and_the_time_for_held_lines_are_settings(user, board
     assert field.placeholderText() == "codex"
     field.offer()
     await user.choose("The loop's own agent")
-    dialog.show_page("Checks")
+    dialog.show_page(SettingsPage.CHECKS)
     user.fill("Held lines minutes", "0")
     await user.click("Save")
     await user.back()

@@ -10,6 +10,7 @@ from kanban_desktop.insights.portfolio import glance_at
 from kanban_desktop.ops import queries
 from kanban_desktop.remote.client import Client
 from kanban_desktop.server import operations
+from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.helpers import PATIENCE_S, add, add_for_ai, titles, until
 from tests.remote.servers import ADMIN
 from tests.window.test_drawer import words_in
@@ -72,7 +73,7 @@ async def test_the_loop_runs_in_a_connected_clone_and_the_switcher_has_the_other
     await user.choose(f"wiki · 127.0.0.1:{server.port}")
     await until(lambda: user.page and user.page.session.board.address.project == "wiki")
     assert (await asyncio.to_thread(glance_at, user.page.session.board.folder.project)).server == server.url
-    await user.window.close_board()
+    await user.window.close_board(user.page.project)
 
 
 async def test_an_admin_adds_a_project_and_makes_and_revokes_a_token(user, server):
@@ -180,11 +181,11 @@ async def test_the_window_answers_while_the_server_does_not(user, server, keyrin
         user.press("Ctrl+N")
         user.type("Gate")
         user.press("Return")
-        await user.settings("Loop")
+        await user.settings(SettingsPage.LOOP)
         await user.click("Cancel")
         assert [card.title for card in user.page.session.snapshot] == ["Fence"]
     finally:
         answer.set()
     await user.back()
     await user.find("Gate")
-    await user.window.close_board()
+    await user.window.close_board(user.page.project)

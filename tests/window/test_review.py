@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtTest import QTest
 
 from kanban_desktop.settings import files
+from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.workspace import approvals, profile
 from tests.helpers import (
     add_for_ai,
@@ -152,7 +153,7 @@ async def test_checks_are_proposed_and_edited_in_settings(shop, user, board):
     await user.click("Approve")
     await until(board.folder.profile.exists)
     await user.back()
-    dialog = await user.settings("Checks")
+    dialog = await user.settings(SettingsPage.CHECKS)
     await until(lambda: user.button("Remove this check"))
     user.fill("Check's command", "make 'all tests")
     await shows(dialog, "not closed")

@@ -4,6 +4,7 @@ import pytest
 from PySide6.QtWidgets import QLineEdit
 
 from kanban_desktop.settings import places
+from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.helpers import add, configure, edit_file, file_of, read, stand_in, until
 from tests.test_settings import write_vscode_settings
 from tests.window.test_drawer import words_in
@@ -21,7 +22,7 @@ def mine():
 
 async def test_inherited_values_say_where_they_come_from_and_are_not_copied_down(mine, user, board):
     before = mine.read_text()
-    await user.settings("Models")
+    await user.settings(SettingsPage.MODELS)
     await user.click("This board")
     field = user.field("Triage model of codex")
     assert (field.text(), field.placeholderText()) == ("", "small · user")
@@ -45,7 +46,7 @@ async def test_reset_removes_only_that_key_and_then_its_empty_table(mine, user):
     configure("stages.triage.codex.thinking", "low")
     for axis in ("model", "thinking"):
         assert "stages" in mine.read_text()
-        await user.settings("Models")
+        await user.settings(SettingsPage.MODELS)
         user.field(f"Triage {axis} of codex").reset.trigger()
         await user.click("Save")
         await user.back()
@@ -54,7 +55,7 @@ async def test_reset_removes_only_that_key_and_then_its_empty_table(mine, user):
 
 async def test_invalid_input_shows_its_reason_and_saves_nothing(mine, user):
     before = mine.read_text()
-    dialog = await user.settings("Models")
+    dialog = await user.settings(SettingsPage.MODELS)
     user.fill("Definition model of codex", "fine")
     user.fill("Triage model of codex", "--flag")
     assert "starts with a letter or digit" in dialog.problem.text() and not dialog.save.isEnabled()
@@ -66,9 +67,9 @@ async def test_invalid_input_shows_its_reason_and_saves_nothing(mine, user):
 
 async def test_a_program_is_chosen_and_only_pages_of_the_file_have_a_scope(mine, user, tmp_path):
     (program := tmp_path / "program").touch()
-    dialog = await user.settings("Language")
+    dialog = await user.settings(SettingsPage.LANGUAGE)
     assert not user.button("This board") and not user.button("Open settings.toml")
-    dialog.show_page("Agents")
+    dialog.show_page(SettingsPage.AGENTS)
     assert user.button("This board")
     await user.click("Choose…")
     await until(lambda: not user.button("Save"))
@@ -81,7 +82,7 @@ async def test_a_program_is_chosen_and_only_pages_of_the_file_have_a_scope(mine,
 
 
 async def test_an_outside_edit_shows_at_once_and_survives_saving(mine, user):
-    dialog = await user.settings("Limits and fallback")
+    dialog = await user.settings(SettingsPage.LIMITS)
     user.fill("Dispatch budget", "7")
     mine.write_text(mine.read_text() + '[loop]\nidle_minutes = 5\nescalate = "perhaps"\n')
     await until(lambda: user.field("Idle minutes").text() == "5")
@@ -109,11 +110,11 @@ async def test_a_cli_is_asked_for_its_version_usage_and_models_and_given_no_prom
             print(json.dumps({"response": reply}), flush=True)
         """,
     )
-    dialog = await user.settings("Agents")
+    dialog = await user.settings(SettingsPage.AGENTS)
     await user.click("Test")
     await until(lambda: "has 25% of its allowance left" in words_in(dialog) and "9.9.9" in words_in(dialog))
     assert str(program) in words_in(dialog) and "No sandbox" in words_in(dialog)
-    dialog.show_page("Models")
+    dialog.show_page(SettingsPage.MODELS)
     await user.click("List the models of claude-code")
     await until(lambda: "lists 1 model" in words_in(dialog))
     user.field("Default model of claude-code").offer()

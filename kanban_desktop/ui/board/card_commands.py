@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
@@ -12,16 +11,18 @@ from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import queries, transitions
+from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.column_view import ColumnView
+from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.dialogs import ask_text, confirmed
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.ports import CardNavigator
+from kanban_desktop.ui.review.work_commands import WorkCommands
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import worded
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
 
 Cards = Sequence[Summary]
 _CARDS_OFFERED = 200
@@ -32,13 +33,22 @@ def _named(cards: Cards) -> str:
 
 
 class CardCommands:
-    def __init__(self, page: "BoardPage") -> None:
-        self._page, self._session = page, page.session
+    def __init__(
+        self,
+        view: BoardView,
+        session: BoardSession,
+        drafts: Drafts,
+        work: WorkCommands,
+        fill_in: Callable[[Cards], None],
+        navigator: CardNavigator,
+    ) -> None:
+        self._view, self.session, self._drafts = view, session, drafts
+        self._work, self._fill_in, self._navigator = work, fill_in, navigator
         # Each of several quick key presses starts from where the last one left the cards.
         self._nudging = asyncio.Lock()
 
     def _ids(self, cards: Cards) -> list[str]:
-        board = self._session.snapshot
+        board = self.session.snapshot
         for card in cards:
             if not board.is_editable(now := board.files.get(card.file, card)) and card.file in board.files:
                 raise BoardError(
@@ -56,49 +66,47 @@ class CardCommands:
         # Cleared at once, so that the next title can be typed while this one is saved.
         view.quick_add.clear()
         try:
-            change = await self._session.edit(
+            change = await self.session.edit(
                 tr("adding {title}", title=quoted(title)), card_ops.add, title, column=view.column.id
             )
         except BoardError:
             view.quick_add.setText(f"{title} {view.quick_add.text()}".strip())
             raise
-        if not self._page.follow([f"{change.card.id}.md"], take_keyboard=False):
-            show = Offer(tr("Clear the filter"), self._page.filter.field.clear)
-            self._session.notices.tell(
-                tr("Added {title}, which the filter hides.", title=quoted(title)), show
-            )
+        if not self._navigator.follow([f"{change.card.id}.md"], take_keyboard=False):
+            show = Offer(tr("Clear the filter"), self._navigator.clear_filter)
+            self.session.notices.tell(tr("Added {title}, which the filter hides.", title=quoted(title)), show)
 
     async def move(self, cards: Cards, column: Column, before: str = "") -> None:
-        board, ids = self._session.snapshot, self._ids(cards)
+        board, ids = self.session.snapshot, self._ids(cards)
         lane = [card.id for card in board.lane(column)]
         end = lane.index(before) if before in lane else len(lane)
         if lane[max(0, end - len(ids)) : end] == ids and all(
             board.columns.find(card.column) for card in cards
         ):
             return
-        if column.role == "done" and not await self._page.work.may_land(cards):
+        if column.role == "done" and not await self._work.may_land(cards):
             return
-        await self._session.edit(
+        await self.session.edit(
             tr("moving {named}", named=_named(cards)), card_ops.move_many, ids, column.id, before or None
         )
-        if (files := {card.file for card in cards}) == {card.file for card in self._page.board.selected()}:
-            self._page.follow(files)
+        if (files := {card.file for card in cards}) == {card.file for card in self._view.selected()}:
+            self._navigator.follow(files)
         arrived = [card for card in cards if not card.defined and board.column_of(card) != column]
         if column.role == "ready" and arrived:
-            fill = Offer(tr("Fill in with AI"), partial(self._page.loop.fill_in, arrived))
+            fill = Offer(tr("Fill in with AI"), partial(self._fill_in, arrived))
             lack = (
                 tr("{named} has no description or no criteria yet.", named=_named(arrived))
                 if len(arrived) == 1
                 else tr("{named} have no description or no criteria yet.", named=_named(arrived))
             )
-            self._session.notices.tell(lack, fill)
+            self.session.notices.tell(lack, fill)
 
     def _as_now(self, cards: Cards) -> Cards:
-        return [self._session.snapshot.files.get(card.file, card) for card in cards]
+        return [self.session.snapshot.files.get(card.file, card) for card in cards]
 
     async def move_across(self, cards: Cards, step: int) -> None:
         async with self._nudging:
-            columns, cards = self._session.snapshot.columns, self._as_now(cards)
+            columns, cards = self.session.snapshot.columns, self._as_now(cards)
             for place, column in enumerate(columns, step):
                 if 0 <= place < len(columns.all) and (
                     own := [one for one in cards if columns.showing(one.column) == column]
@@ -108,8 +116,8 @@ class CardCommands:
     async def move_within(self, cards: Cards, step: int) -> None:
         """Past one of the cards on show, which a filter may have thinned out."""
         async with self._nudging:
-            column = self._session.snapshot.column_of(self._as_now(cards)[0])
-            shown = [card for card in self._page.board.view_of(column).cards.cards if not card.broken]
+            column = self.session.snapshot.column_of(self._as_now(cards)[0])
+            shown = [card for card in self._view.view_of(column).cards.cards if not card.broken]
             moving = {card.file for card in cards}
             others = [card.id for card in shown if card.file not in moving]
             place = next((row for row, card in enumerate(shown) if card.file in moving), 0) + step
@@ -117,36 +125,36 @@ class CardCommands:
                 await self.move(cards, column, others[place] if place < len(others) else "")
 
     async def assign(self, cards: Cards, to: str) -> None:
-        await self._session.edit(
+        await self.session.edit(
             tr("assigning {named}", named=_named(cards)), card_ops.edit_many, self._ids(cards), assignee=to
         )
 
     async def assign_by_name(self, cards: Cards) -> None:
         if name := await ask_text(
-            self._page, tr("Assign {named}", named=_named(cards)), tr("The person's name"), tr("Assign")
+            self._view, tr("Assign {named}", named=_named(cards)), tr("The person's name"), tr("Assign")
         ):
             await self.assign(cards, f"human:{name}")
 
     async def prioritize(self, cards: Cards, priority: int) -> None:
         words = tr("the priority of {named}", named=_named(cards))
-        await self._session.edit(words, card_ops.edit_many, self._ids(cards), priority=priority)
+        await self.session.edit(words, card_ops.edit_many, self._ids(cards), priority=priority)
 
     async def toggle_label(self, cards: Cards, label: str) -> None:
         add, remove = ((), [label]) if all(label in card.labels for card in cards) else ([label], ())
         words = tr("the labels of {named}", named=_named(cards))
-        await self._session.edit(
+        await self.session.edit(
             words, card_ops.edit_many, self._ids(cards), add_labels=add, remove_labels=remove
         )
 
     async def new_label(self, cards: Cards) -> None:
         if text := await ask_text(
-            self._page, tr("Label {named}", named=_named(cards)), tr("Labels, with commas between"), tr("Add")
+            self._view, tr("Label {named}", named=_named(cards)), tr("Labels, with commas between"), tr("Add")
         ):
             words = tr("the labels of {named}", named=_named(cards))
-            await self._session.edit(words, card_ops.edit_many, self._ids(cards), add_labels=text.split(","))
+            await self.session.edit(words, card_ops.edit_many, self._ids(cards), add_labels=text.split(","))
 
     def rows(self, text: str, run: Callable[[Summary], object], but: Sequence[str] = ()) -> list[Row]:
-        board, words = self._session.snapshot, text.casefold().split()
+        board, words = self.session.snapshot, text.casefold().split()
         found = []
         for card in board:
             if card.id not in but and all(word in f"{card.title} {card.id}".casefold() for word in words):
@@ -163,13 +171,11 @@ class CardCommands:
 
     async def add_dependency(self, card: Summary) -> None:
         def chosen(other: Summary) -> None:
-            self.set_dependencies(
-                card, [*(self._session.snapshot.card(card.id) or card).depends_on, other.id]
-            )
+            self.set_dependencies(card, [*(self.session.snapshot.card(card.id) or card).depends_on, other.id])
 
         find = partial(self.rows, run=chosen, but=[*self._ids([card]), *card.depends_on])
         await pick(
-            self._page,
+            self._view,
             tr("What does {title} wait for?", title=quoted(card.title)),
             find,
             tr("There is no other card."),
@@ -177,58 +183,58 @@ class CardCommands:
         )
 
     def set_dependencies(self, card: Summary, ids: Sequence[str]) -> None:
-        self._session.do(
+        self.session.do(
             tr("the dependencies of {named}", named=_named([card])), card_ops.edit, card.id, blocked_by=ids
         )
 
     async def duplicate(self, cards: Cards) -> None:
-        await self._page.drafts.save()
-        change = await self._session.edit(
+        await self._drafts.save()
+        change = await self.session.edit(
             tr("duplicating {named}", named=_named(cards)), card_ops.duplicate, self._ids(cards)
         )
-        self._page.follow([f"{card.id}.md" for card in change.cards])
+        self._navigator.follow([f"{card.id}.md" for card in change.cards])
 
     async def release(self, card: Summary) -> None:
         text = tr("It goes back to Ready with its progress. Its holder learns of that at its next command.")
-        if await confirmed(self._page, tr("Take the card from its holder?"), text, tr("Release")):
-            await self._session.call(transitions.release, card.id)
+        if await confirmed(self._view, tr("Take the card from its holder?"), text, tr("Release")):
+            await self.session.call(transitions.release, card.id)
 
     async def cancel(self, card: Summary) -> None:
         if reason := await ask_text(
-            self._page, tr("Cancel {title}?", title=quoted(card.title)), tr("Why?"), tr("Cancel the card")
+            self._view, tr("Cancel {title}?", title=quoted(card.title)), tr("Why?"), tr("Cancel the card")
         ):
-            await self._session.edit(tr("cancelling a card"), transitions.cancel, card.id, reason)
-            self._session.offer_undo(tr("Cancelled. No other card waits for it now."))
+            await self.session.edit(tr("cancelling a card"), transitions.cancel, card.id, reason)
+            self.session.offer_undo(tr("Cancelled. No other card waits for it now."))
 
     async def delete(self, cards: Cards) -> None:
         ids = self._ids(cards)
-        if any(card_id in self._session.snapshot.leases for card_id in ids):
+        if any(card_id in self.session.snapshot.leases for card_id in ids):
             text = tr("An agent is working on it, and will be stopped.")
             if not await confirmed(
-                self._page, tr("Delete {named}?", named=_named(cards)), text, tr("Stop and delete")
+                self._view, tr("Delete {named}?", named=_named(cards)), text, tr("Stop and delete")
             ):
                 return
-        await self._page.drafts.save()
-        view = self._page.board.current_column()
+        await self._drafts.save()
+        view = self._view.current_column()
         row = view.cards.currentIndex().row()
-        await self._session.edit(tr("deleting {named}", named=_named(cards)), card_ops.delete, ids)
-        if self._page.open_file in [card.file for card in cards]:
-            self._page.close_drawer()
+        await self.session.edit(tr("deleting {named}", named=_named(cards)), card_ops.delete, ids)
+        if self._navigator.open_file in [card.file for card in cards]:
+            self._navigator.close_drawer()
         view.cards.go_to(row)
-        self._session.offer_undo(tr("Deleted {named}.", named=_named(cards)))
+        self.session.offer_undo(tr("Deleted {named}.", named=_named(cards)))
 
     async def restore(self, card_id: str) -> None:
-        await self._session.edit(tr("restoring a card"), card_ops.restore, card_id)
-        self._page.open_card(f"{card_id}.md")
+        await self.session.edit(tr("restoring a card"), card_ops.restore, card_id)
+        self._navigator.open_card(f"{card_id}.md")
 
     async def choose_deleted(self) -> None:
         def restore(card_id: str) -> None:
-            self._session.spawn(self.restore(card_id))
+            self.session.spawn(self.restore(card_id))
 
-        gone = await self._session.call(queries.deleted)
+        gone = await self.session.call(queries.deleted)
         rows = [Row(card.title, partial(restore, card.id), hint=short_id(card.id)) for card in gone]
         await pick(
-            self._page,
+            self._view,
             tr("Restore a deleted card"),
             partial(matching, rows),
             tr("No card has been deleted."),
@@ -236,13 +242,13 @@ class CardCommands:
         )
 
     async def separate(self, file: str) -> None:
-        change = await self._session.call(card_ops.separate, file)
-        self._page.open_card(f"{change.card.id}.md")
-        self._session.notices.tell(
+        change = await self.session.call(card_ops.separate, file)
+        self._navigator.open_card(f"{change.card.id}.md")
+        self.session.notices.tell(
             tr("{title} now has the id {card}.", title=quoted(change.card.title), card=change.card.id)
         )
 
     def open_file(self, file: str) -> None:
-        path = self._session.board.folder.cards / file
+        path = self.session.board.folder.cards / file
         # A link that came with a clone could lead to a program.
-        open_path(self._session.notices, path.parent if path.is_symlink() else path)
+        open_path(self.session.notices, path.parent if path.is_symlink() else path)

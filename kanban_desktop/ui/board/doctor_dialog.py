@@ -1,8 +1,9 @@
 """What `kanban doctor --deep` finds, with the way to each card and to the fixes."""
 
 import asyncio
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
@@ -20,27 +21,25 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.report_dialog import ReportDialog
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.session import BoardSession
 
 _MOST_SHOWN = 200
 
 
 class DoctorDialog(ReportDialog):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, parent: QWidget, session: BoardSession, open_card: Callable[[str], None]) -> None:
         self._fix = button(
             tr("Mend what can be mended"), lambda: self.tasks.spawn(self.fill(fix=True)), "primary"
         )
         waiting = tr("Reading every card and replaying its journal…")
-        super().__init__(page, page.session.notices, tr("Check the board"), waiting, self._fix)
-        self._page = page
+        super().__init__(parent, session.notices, tr("Check the board"), waiting, self._fix)
+        self._session, self._open_card = session, open_card
 
     def _open(self, card_id: str) -> None:
         self.reject()
-        board = self._page.session.snapshot
+        board = self._session.snapshot
         if card := board.needed(card_id):
-            self._page.open_card(card.file)
+            self._open_card(card.file)
 
     def _row(self, found: dict[str, Any]) -> QWidget:
         tone = "good" if found["fixed"] else "bad" if found["severity"] == doctor.ERROR else "warning"
@@ -58,14 +57,14 @@ class DoctorDialog(ReportDialog):
         layout = row(spacing=10)
         layout.addWidget(chip, 0, Qt.AlignmentFlag.AlignTop)
         layout.addWidget(paragraph(translate(found["message"])), 1)
-        if found["task_id"] and self._page.session.snapshot.needed(found["task_id"]):
+        if found["task_id"] and self._session.snapshot.needed(found["task_id"]):
             show = button(tr("Show the card"), partial(self._open, found["task_id"]), "link")
             layout.addWidget(show, 0, Qt.AlignmentFlag.AlignTop)
         return frame(layout)
 
     async def fill(self, *, fix: bool = False) -> None:
         self._fix.hide()
-        session = self._page.session
+        session = self._session
         of_board = await session.call(doctor.doctor, deep=True, fix=fix)
         found = (
             await asyncio.to_thread(repository_doctor.with_repository, session.board, of_board, fix=fix)

@@ -68,7 +68,7 @@ class FilterBox(QWidget):
     def _search_again(self) -> None:
         if self._is_outdated() and not self.is_searching:
             self.is_searching = True
-            self._session.spawn(self._search())
+            self._session.spawn_for(self, self._search())
 
     async def _search(self) -> None:
         try:

@@ -3,7 +3,6 @@
 import asyncio
 import threading
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QButtonGroup, QRadioButton, QWidget
 
@@ -18,9 +17,7 @@ from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, column, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Question, finished
 from kanban_desktop.ui.parts.fitted_area import FittedArea
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.session import BoardSession
 
 _TALLEST = 380
 
@@ -61,23 +58,21 @@ class ClashDialog(Question):
         return [name for name, group in self._groups.items() if group.checkedId() == list(Side).index(side)]
 
 
-async def merge_card(page: "BoardPage", file: str) -> None:
-    session = page.session
+async def merge_card(parent: QWidget, session: BoardSession, file: str) -> None:
     try:
         await session.call(merging.merge, file)
     except BoardError as error:
         if not (clashes := error.details.get("clashes")):
             raise
-        dialog = ClashDialog(page, [FieldConflict(**one) for one in clashes], session.snapshot.columns)
+        dialog = ClashDialog(parent, [FieldConflict(**one) for one in clashes], session.snapshot.columns)
         if not await finished(dialog):
             return
         await session.call(merging.merge, file, dialog.fields_of(Side.OURS), dialog.fields_of(Side.THEIRS))
     session.notices.tell(tr("The card is merged."))
 
 
-async def commit_board(page: "BoardPage") -> None:
-    session, stop = page.session, threading.Event()
-    await page.drafts.save()
+async def commit_board(session: BoardSession) -> None:
+    stop = threading.Event()
     if session.snapshot.landing_queue():
         session.notices.tell(tr("The board is committed once the card that is landing has landed."))
     try:

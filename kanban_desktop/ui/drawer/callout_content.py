@@ -1,22 +1,24 @@
 """What the drawer's callout says of a card, and the ways on that it offers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import proof
+from kanban_desktop.model.card import Summary
 from kanban_desktop.model.status_line import CardStatusLine
 from kanban_desktop.ops.history import merging
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import git_commands
+from kanban_desktop.ui.drawer.context import DrawerContext
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.review.checks_headline import calm_advice
 from kanban_desktop.ui.wording import file_names
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
 
 
 class CalloutContent(NamedTuple):
@@ -26,29 +28,46 @@ class CalloutContent(NamedTuple):
     offers: Sequence[Offer] = ()
 
 
-def _actions(page: "BoardPage", *names: str) -> list[Offer]:
-    actions, drawer = page.actions_, page.drawer
+class CalloutSubject(NamedTuple):
+    """The card in the drawer, and the ways to act on it."""
+
+    context: DrawerContext
+    dialog_parent: QWidget
+    file: str
+    # Empty once the file is gone.
+    cards: list[Summary]
+    # As it was last readable.
+    detail: CardDetail | None
+    run: Callable[[str], None]
+    send_answer: Callable[[], None]
+
+
+def _actions(subject: CalloutSubject, *names: str) -> list[Offer]:
+    actions = subject.context.actions
     return [
-        Offer(actions.title(name), partial(drawer.run, name))
+        Offer(actions.title(name), partial(subject.run, name))
         for name in names
-        if actions.is_enabled(name, drawer.cards())
+        if actions.is_enabled(name, subject.cards)
     ]
 
 
-def _of_the_file(page: "BoardPage", now: CardStatusLine) -> CalloutContent | None:
-    drawer, spawn = page.drawer, page.session.spawn
-    if any(map(merging.is_conflicted, drawer.cards())):
-        merge = Offer(tr("Merge by field"), lambda: spawn(git_commands.merge_card(page, drawer.file)))
+def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent | None:
+    context, spawn = subject.context, subject.context.session.spawn
+    if any(map(merging.is_conflicted, subject.cards)):
+        merge = Offer(
+            tr("Merge by field"),
+            lambda: spawn(git_commands.merge_card(subject.dialog_parent, context.session, subject.file)),
+        )
         text = tr(
             "Both sides of a merge changed this card. You are asked only where they changed the same field."
         )
         return CalloutContent(tr("Merge conflict"), text, "bad", [merge])
-    away = page.session.snapshot.put_back
-    for card_id in (card_id for card_id, card in away.cards.items() if card.file == drawer.file):
+    away = context.session.snapshot.put_back
+    for card_id in (card_id for card_id, card in away.cards.items() if card.file == subject.file):
         return CalloutContent(tr("Git has put this card back"), translate(away.for_card(card_id)), "warning")
     if now.state == "gone":
-        card = drawer.detail and drawer.detail.card
-        restore = [Offer(tr("Restore it"), lambda: spawn(page.cards.restore(card.id)))] if card else []
+        card = subject.detail and subject.detail.card
+        restore = [Offer(tr("Restore it"), lambda: spawn(context.cards.restore(card.id)))] if card else []
         return CalloutContent(
             tr("This card is gone"),
             tr("Its file was deleted, or another branch was checked out."),
@@ -56,7 +75,7 @@ def _of_the_file(page: "BoardPage", now: CardStatusLine) -> CalloutContent | Non
             restore,
         )
     if now.state == "twin":
-        repair = Offer(tr("Give the copy a new id"), lambda: spawn(page.cards.separate(drawer.file)))
+        repair = Offer(tr("Give the copy a new id"), lambda: spawn(context.cards.separate(subject.file)))
         return CalloutContent(now.text, now.detail, "bad", [repair])
     if now.state == "broken":
         return CalloutContent(
@@ -66,9 +85,9 @@ def _of_the_file(page: "BoardPage", now: CardStatusLine) -> CalloutContent | Non
 
 
 def _not_landed(
-    page: "BoardPage", now: CardStatusLine, detail: CardDetail, review: Review | None
+    subject: CalloutSubject, now: CardStatusLine, detail: CardDetail, review: Review | None
 ) -> list[Offer]:
-    work, spawn, card = page.work, page.session.spawn, detail.summary
+    work, spawn, card = subject.context.work, subject.context.session.spawn, detail.summary
     last = next((event.type for event in reversed(detail.events) if "stopped" in event.changes), "")
     if last == "conflict":
         return [
@@ -77,58 +96,66 @@ def _not_landed(
         ]
     if review and review.landing and review.landing.mark in card.stopped and review.landing.failed:
         return [
-            Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5")),
-            *_actions(page, "card.force"),
+            Offer(tr("Show the checks"), partial(subject.run, DrawerTab.CHECKS.action)),
+            *_actions(subject, "card.force"),
         ]
     if review and review.drift and review.drift.paths and not review.drift.has_strayed:
-        return _actions(page, "card.checks", "card.dismiss")
-    return _actions(page, "card.dismiss", "card.discard")
+        return _actions(subject, "card.checks", "card.dismiss")
+    return _actions(subject, "card.dismiss", "card.discard")
 
 
-def _of_the_work(page: "BoardPage", now: CardStatusLine, review: Review | None) -> CalloutContent | None:
-    checks = [Offer(tr("Show the checks"), partial(page.drawer.run, "card.tab5"))]
+def _of_the_work(
+    subject: CalloutSubject, now: CardStatusLine, review: Review | None
+) -> CalloutContent | None:
+    checks = [Offer(tr("Show the checks"), partial(subject.run, DrawerTab.CHECKS.action))]
     if now.state == "review" and review and review.stale:
         return CalloutContent(
             tr("The checks' result is stale"),
             translate(review.stale),
             "warning",
-            _actions(page, "card.checks"),
+            _actions(subject, "card.checks"),
         )
     if now.state == "finished" and now.detail:
-        return CalloutContent(now.text, now.detail, now.tone, [*checks, *_actions(page, "card.checks")])
+        return CalloutContent(now.text, now.detail, now.tone, [*checks, *_actions(subject, "card.checks")])
     if now.state == "review" and now.detail:
-        checks = checks if not review or review.receipt else _actions(page, "card.checks")
-        return CalloutContent(now.text, now.detail * (now.tone != "bad"), now.tone, checks)
+        checks = checks if not review or review.receipt else _actions(subject, "card.checks")
+        return CalloutContent(now.text, "" if now.tone == "bad" else now.detail, now.tone, checks)
     if review and review.overlaps:
         lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
         return CalloutContent(tr("Other open cards change the same files"), "\n".join(lines), "warning")
-    if now.state == "review" and page.drawer.cards()[0].proof == proof.NOTHING_BROKE:
+    if now.state == "review" and subject.cards[0].proof == proof.NOTHING_BROKE:
         return CalloutContent(now.text, calm_advice(), now.tone, checks)
     return None
 
 
-def for_card(page: "BoardPage", now: CardStatusLine, review: Review | None) -> CalloutContent | None:
-    if (fault := _of_the_file(page, now)) or not (detail := page.drawer.detail):
+def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None) -> CalloutContent | None:
+    if (fault := _of_the_file(subject, now)) or not (detail := subject.detail):
         return fault
     if now.state == "blocked":
         questions = "\n".join(
             f"{number}. {translate(text)}" for number, text in enumerate(detail.card.questions, 1)
         )
-        offers = [Offer(tr("Answer"), page.drawer.callout.send_answer)]
-        offers += _actions(page, "card.checks") if now.tone == "bad" else []
+        offers = [Offer(tr("Answer"), subject.send_answer)]
+        offers += _actions(subject, "card.checks") if now.tone == "bad" else []
         return CalloutContent(now.text, questions or now.detail, now.tone, offers)
     if review and review.is_missing and not detail.lease:
-        repair = Offer(tr("Repair it"), lambda: page.session.spawn(page.work.repair(detail.summary)))
+        repair = Offer(
+            tr("Repair it"),
+            lambda: subject.context.session.spawn(subject.context.work.repair(detail.summary)),
+        )
         text = tr(
             "Its folder is no longer there. The card's branch and its last snapshot still have the work."
         )
         return CalloutContent(tr("Its worktree is gone"), text, "warning", [repair])
     if now.state in ("forced", "cancelled"):
-        return CalloutContent(now.text, now.detail, now.tone, _actions(page, "card.dismiss"))
+        return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.dismiss"))
     if now.state == "unlanded":
-        return CalloutContent(now.text, now.detail, now.tone, _not_landed(page, now, detail, review))
+        return CalloutContent(now.text, now.detail, now.tone, _not_landed(subject, now, detail, review))
     if now.state in ("failed", "allowance"):
         return CalloutContent(
-            now.text, now.detail, now.tone, _actions(page, "card.dismiss", "card.continue", "loop.agent")[:2]
+            now.text,
+            now.detail,
+            now.tone,
+            _actions(subject, "card.dismiss", "card.continue", "loop.agent")[:2],
         )
-    return _of_the_work(page, now, review)
+    return _of_the_work(subject, now, review)

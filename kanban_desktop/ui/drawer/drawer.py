@@ -1,7 +1,6 @@
 """The drawer: one card, kept level with the board while the person types in it."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
@@ -18,11 +17,13 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer import callout_content
 from kanban_desktop.ui.drawer.callout import Callout
+from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.drafts import DraftKey
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
 from kanban_desktop.ui.drawer.plan_view import PlanView
 from kanban_desktop.ui.drawer.saved_field import SavedField
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.drawer.timeline import Timeline
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
@@ -48,10 +49,15 @@ from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.review_loader import ReviewLoader
 from kanban_desktop.ui.wording import worded
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-
 _Part = Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab
+_TAB_TITLES = {
+    DrawerTab.OVERVIEW: tr("Overview"),
+    DrawerTab.TIMELINE: tr("Timeline"),
+    DrawerTab.HANDOFFS: tr("Handoffs"),
+    DrawerTab.PLAN: tr("Plan"),
+    DrawerTab.CHANGES: tr("Changes"),
+    DrawerTab.CHECKS: tr("Checks"),
+}
 _BUTTONS = {
     "card.stop": "danger",
     "card.release": "",
@@ -65,53 +71,57 @@ _BUTTONS = {
 
 
 class Drawer(QFrame):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, context: DrawerContext) -> None:
         super().__init__()
-        self._page, self._session = page, page.session
+        self._context, self._session = context, context.session
         self.file: str = ""
         self.detail: CardDetail | None = None
         self._loading = self._outdated = self._wants_keyboard = False
         self._ticks = 0
         self._is_stale = False
-        self.drafts = page.drafts
+        self.drafts = context.drafts
         self.drafts.failed.connect(self._save_failed)
 
         self._id, self._state = ElidedLabel(look="small"), label(look="chip")
         self._ticket = button("", partial(self.run, "card.open_ticket"), "link")
-        self._ticket.setToolTip(page.actions_.title("card.open_ticket"))
+        self._ticket.setToolTip(context.actions.title("card.open_ticket"))
         self._machine = ElidedLabel(look="small")
         self._more = IconButton(
-            "more", tr("Card options"), lambda: page.actions_.pop_up("card", self._more, self.cards())
+            "more", tr("Card options"), lambda: context.actions.pop_up("card", self._more, self.cards())
         )
-        close = IconButton("close", tr("Close the card"), page.close_drawer)
+        close = IconButton("close", tr("Close the card"), context.navigator.close_drawer)
         self.title = SavedField(
             self.drafts, TextField(tr("Title"), tr("A card needs a title"), "title", enter_submits=True)
         )
         self.title.edit.most_height = 84
         self.buttons = {
-            name: button(page.actions_.title(name), partial(self.run, name), look)
+            name: button(context.actions.title(name), partial(self.run, name), look)
             for name, look in _BUTTONS.items()
         }
         self.callout = Callout(self._session)
-        self.overview = Overview(page, self.drafts)
-        self.timeline = Timeline(page)
+        self.overview = Overview(context)
+        self.timeline = Timeline(context)
         self.handoffs = Handoffs(self._session)
         self.plan = PlanView(self._session)
         self.reviewing = ReviewLoader(self, self._session)
         self.reviewing.changed.connect(self._reviewed)
-        self.changes, self.checks = ChangesTab(page), ChecksTab(page)
-        parts: dict[_Part, str] = {
-            self.overview: tr("Overview"),
-            self.timeline: tr("Timeline"),
-            self.handoffs: tr("Handoffs"),
-            self.plan: tr("Plan"),
-            self.changes: tr("Changes"),
-            self.checks: tr("Checks"),
+        self.changes, self.checks = ChangesTab(context), ChecksTab(context, self)
+        context.work.comments_sent.connect(self.changes.forget_comment)
+        context.work.review_outdated.connect(self.reviewing.refresh)
+        context.work.progressed.connect(self.follow)
+        self._parts: dict[DrawerTab, _Part] = {
+            DrawerTab.OVERVIEW: self.overview,
+            DrawerTab.TIMELINE: self.timeline,
+            DrawerTab.HANDOFFS: self.handoffs,
+            DrawerTab.PLAN: self.plan,
+            DrawerTab.CHANGES: self.changes,
+            DrawerTab.CHECKS: self.checks,
         }
-        self._parts, self._pages = list(parts), QStackedWidget()
+        self._pages = QStackedWidget()
         self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Parts of the card"))
-        for part, name in parts.items():
-            self.tabs.addTab(name)
+        for tab in DrawerTab:
+            part = self._parts[tab]
+            self.tabs.addTab(_TAB_TITLES[tab])
             self._pages.addWidget(part if part is self.changes else scrolling(column(part)))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._show)
@@ -172,14 +182,21 @@ class Drawer(QFrame):
             self.reviewing.of(None, wanted=False)
         self.follow()
 
+    @property
+    def current_tab(self) -> DrawerTab:
+        return list(DrawerTab)[self.tabs.currentIndex()]
+
+    def show_tab(self, tab: DrawerTab) -> None:
+        self.tabs.setCurrentIndex(list(DrawerTab).index(tab))
+
     def show_changes(self, path: str = "") -> None:
-        self.tabs.setCurrentIndex(self._parts.index(self.changes))
+        self.show_tab(DrawerTab.CHANGES)
         if path:
             self.changes.show_file(path)
         self.changes.files.setFocus()
 
     def show_question(self) -> None:
-        self.tabs.setCurrentIndex(self._parts.index(self.overview))
+        self.show_tab(DrawerTab.OVERVIEW)
         self.callout.answer.setFocus()
 
     def tick(self) -> None:
@@ -195,7 +212,7 @@ class Drawer(QFrame):
         return [card] if card else []
 
     def run(self, name: str) -> None:
-        self._page.actions_.run(name, self.cards())
+        self._context.actions.run(name, self.cards())
 
     def _send_note(self) -> None:
         self._session.spawn(self._unsent_note.send(self._session.editor(tr("the note"), notes.note)))
@@ -204,7 +221,8 @@ class Drawer(QFrame):
         if not (self.file and self.detail and self.detail.card.id == place.card):
             card = self._session.snapshot.card(place.card)
             show = Offer(
-                tr("Show it"), partial(self._page.open_card, card.file if card else f"{place.card}.md")
+                tr("Show it"),
+                partial(self._context.navigator.open_card, card.file if card else f"{place.card}.md"),
             )
             self._session.notices.refuse(
                 tr("What you typed is not saved yet. {error}", error=str(error)), show
@@ -214,7 +232,7 @@ class Drawer(QFrame):
         self._outdated = True
         if self.file and not self._loading:
             self._loading = True
-            self._session.spawn(self._load())
+            self._session.spawn_for(self, self._load())
 
     async def _load(self) -> None:
         try:
@@ -237,7 +255,7 @@ class Drawer(QFrame):
     def _reviewed(self) -> None:
         self._show()
         if self._is_stale:
-            self._page.work.staleness.look()
+            self._context.work.staleness.look()
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
@@ -251,7 +269,7 @@ class Drawer(QFrame):
             # Past that, it is held only while its process is known to run.
             left = lease.lapses_at - now_ms()
             text = tr("Held by {holder}", holder=shortened(lease.holder, 20))
-            text += " · " + tr("{in_words} left", in_words=in_words(left)) if left > 0 else ""
+            text += " · " + tr("{time} left", time=in_words(left)) if left > 0 else ""
         # A card that waits for nothing says where it is, since its column may be out of sight.
         text = text or (shortened(board.column_of(cards[0]).title, 36) if cards else "")
         styled(self._state, "chip", now.tone).setText(text)
@@ -287,12 +305,12 @@ class Drawer(QFrame):
             return
         now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
         by_agent = bool(detail and detail.lease and detail.lease.stage in STAGES)
-        tab = self._parts[self.tabs.currentIndex()]
+        tab = self._parts[self.current_tab]
         has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == "review"))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
         self._is_stale = bool(review and review.stale)
         self._id.setText(cards[0].link.partition(":")[2] or short_id(cards[0].id) if cards else self.file)
-        has_page = bool(cards) and self._page.actions_.is_enabled("card.open_ticket", cards)
+        has_page = bool(cards) and self._context.actions.is_enabled("card.open_ticket", cards)
         self._ticket.setText(unmarked(self._id.text()))
         self._ticket.setVisible(has_page)
         self._id.setVisible(not has_page)
@@ -303,14 +321,12 @@ class Drawer(QFrame):
         accept, base = self.buttons["card.accept"], detail.card.lands_on if detail else ""
         accept.setAccessibleName(tr("Accept"))
         accept.setText(
-            tr("Accept into {replace}", replace=shortened(base, 14).replace("&", "&&"))
-            if base
-            else tr("Accept")
+            tr("Accept into {base}", base=shortened(base, 14).replace("&", "&&")) if base else tr("Accept")
         )
         for name, one in self.buttons.items():
             # The file is in the menu too, and needs a button only where nothing else can be done.
             one.setVisible(
-                self._page.actions_.is_enabled(name, cards)
+                self._context.actions.is_enabled(name, cards)
                 and (name != "card.open_file" or now.state == "broken")
             )
         for part in (self.title, self._tab_row, self._body):
@@ -326,7 +342,10 @@ class Drawer(QFrame):
                 tr("A note for the agent's next turn…") if is_building else tr("Add a note…")
             )
         self.note.setVisible(tab is not self.changes or by_agent)
-        if advised := callout_content.for_card(self._page, now, review):
+        subject = callout_content.CalloutSubject(
+            self._context, self, self.file, cards, detail, self.run, self.callout.send_answer
+        )
+        if advised := callout_content.for_card(subject, now, review):
             self.callout.say(*advised, asks=now.state == "blocked")
         self._advice.setVisible(bool(advised) and not self._does_without_advice(tab, now, review))
         if self._wants_keyboard:

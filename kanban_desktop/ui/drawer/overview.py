@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
@@ -15,9 +14,11 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.ui import menus
+from kanban_desktop.ui.board import property_menus
+from kanban_desktop.ui.board.card_commands import CardCommands
+from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
-from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts
+from kanban_desktop.ui.drawer.drafts import DraftKey
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
@@ -42,9 +43,6 @@ from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.settings import card_models
 from kanban_desktop.ui.wording import assignee_name
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-
 _ENTRY_HEADING = re.compile(r"^### (\d{4}-\S+) - (.*)$", re.MULTILINE)
 _ACTIVITY_SHOWN = 40_000
 
@@ -62,16 +60,16 @@ def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
 
 
 class Overview(QWidget):
-    def __init__(self, page: "BoardPage", drafts: Drafts) -> None:
+    def __init__(self, context: DrawerContext) -> None:
         super().__init__()
-        self._page = page
+        self._context, drafts = context, context.drafts
         self._card: Summary | None = None
         self._needs_shown: object = None
         self._editing = False
         self.values: dict[str, QPushButton] = {}
         grid = pairs(0, (6, 0, 0, 0))
         runs: dict[str, Callable[[], None]] = {
-            name: partial(self._offer, name, fill) for name, fill in menus.CARD_PROPERTIES.items()
+            name: partial(self._offer, name, fill) for name, fill in property_menus.CARD_PROPERTIES.items()
         }
         for place, (name, run) in enumerate({**runs, Message("Models"): self._edit_models}.items()):
             self.values[name] = value = button("", run, "choice")
@@ -87,9 +85,9 @@ class Overview(QWidget):
         self.rendered.clicked.connect(self._toggle_editing)
         self.description.edit.typed.connect(self._keep_editing)
         self.description.edit.submitted.connect(self._toggle_editing)
-        self.criteria = CriteriaList(page.session, drafts, partial(criterion_menu.offer, page))
+        self.criteria = CriteriaList(context.session, drafts, partial(criterion_menu.offer, self, context))
         self._criteria_heading, criteria_section = _section("")
-        self.waivers = WaiverBoxes(page)
+        self.waivers = WaiverBoxes(context.waivers)
         self.add_need = button(tr("Add…"), self._add_dependency, "link")
         self._needs = column(spacing=0)
         self.activity = MarkdownView(tr("Activity"))
@@ -113,17 +111,17 @@ class Overview(QWidget):
             )
         )
 
-    def _offer(self, name: str, fill: Callable[[QMenu, "BoardPage", list[Summary]], None]) -> None:
+    def _offer(self, name: str, fill: Callable[[QMenu, CardCommands, list[Summary]], None]) -> None:
         if self._card:
-            fill(menu := QMenu(self), self._page, [self._card])
+            fill(menu := QMenu(self), self._context.cards, [self._card])
             pop_up(menu, self.values[name])
 
     def _edit_models(self) -> None:
-        self._page.actions_.run("card.models", [self._card] if self._card else [])
+        self._context.actions.run("card.models", [self._card] if self._card else [])
 
     def _add_dependency(self) -> None:
         if self._card:
-            self._page.session.spawn(self._page.cards.add_dependency(self._card))
+            self._context.session.spawn(self._context.cards.add_dependency(self._card))
 
     def _keep_editing(self) -> None:
         self._editing = True
@@ -187,11 +185,15 @@ class Overview(QWidget):
         rows: list[QWidget] = []
         for card_id in detail.card.depends_on:
             rest = [other for other in detail.card.depends_on if other != card_id]
-            drop = partial(self._page.cards.set_dependencies, detail.summary, rest)
+            drop = partial(self._context.cards.set_dependencies, detail.summary, rest)
             name: QWidget = label(f"  {shortened(short_id(card_id), 30)}", "muted")
             state = label(tr("Not on the board"), "chip")
             if other := next(filter(None, map(known.get, spellings(card_id))), None):
-                name = button(shortened(other.title, 80), partial(self._page.open_card, other.file), "value")
+                name = button(
+                    shortened(other.title, 80),
+                    partial(self._context.navigator.open_card, other.file),
+                    "value",
+                )
                 tone = "good" if is_met(other, detail.columns) else "warning"
                 state = label(shortened(detail.columns.showing(other.column).title, 20), "chip", tone)
             name.setMinimumWidth(60)

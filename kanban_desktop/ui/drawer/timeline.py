@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -19,14 +18,12 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.handoffs import handoff_box
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
 from kanban_desktop.ui.wording import actor_name
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
@@ -53,9 +50,9 @@ class _Dot(QWidget):
 
 
 class Timeline(QWidget):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, context: DrawerContext) -> None:
         super().__init__()
-        self._page, self._reader = page, page.session.board.actor
+        self._context, self._reader = context, context.session.board.actor
         self._detail: CardDetail | None = None
         self._limit = _PAGE
         self._times: list[tuple[QLabel, int]] = []
@@ -139,9 +136,9 @@ class Timeline(QWidget):
 
     def _offers(self, event: Event, detail: CardDetail) -> dict[str, Callable[[], object]]:
         offers: dict[str, Callable[[], object]] = {}
-        work, spawn, card = self._page.work, self._page.session.spawn, detail.summary
+        work, spawn, card = self._context.work, self._context.session.spawn, detail.summary
         if log := event.data.get("log"):
-            offers[tr("Open the transcript")] = partial(self._page.loop.open_transcript, str(log))
+            offers[tr("Open the transcript")] = partial(self._context.open_transcript, str(log))
         if detail.lease:
             return offers
         landed, commit = standing_landing(detail.events), str(event.data.get("commit", ""))

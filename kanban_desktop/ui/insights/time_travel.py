@@ -60,7 +60,7 @@ class TimeTravel(QWidget):
             self.when.setText(tr("Now") if is_now else times.exact(self._moments[self.slider.value()]))
             if not self._loading:
                 self._loading = True
-                self._session.spawn(self._load())
+                self._session.spawn_for(self, self._load())
 
     async def _load(self) -> None:
         shown = None

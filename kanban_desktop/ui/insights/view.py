@@ -70,7 +70,7 @@ class InsightsView(QWidget):
     def refresh(self) -> None:
         # Half a board would give figures that look whole.
         if self.isVisible() and not self._session.snapshot.loading:
-            self._session.spawn(self._refresh())
+            self._session.spawn_for(self, self._refresh())
 
     async def _refresh(self) -> None:
         async with self._refreshing:

@@ -11,13 +11,16 @@ from kanban_desktop.links import link as links
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.ui.drawer.tabs import DrawerTab
 from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.ports import ShowCard
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.tasks import abandonable
 
 if TYPE_CHECKING:
     from kanban_desktop.links.syncing import SyncConflict
-    from kanban_desktop.ui.page import BoardPage
 
 # Long enough for a sentence to be typed, so that a ticket is not rewritten for each word.
 SEND_AFTER_MS = 3000
@@ -27,9 +30,10 @@ _CLOSING_S = 3
 class LinkControl(QObject):
     changed = Signal()
 
-    def __init__(self, page: "BoardPage") -> None:
-        super().__init__(page)
-        self._page, self._board = page, page.session.board
+    def __init__(self, session: BoardSession, loop: LoopControl, show_card: ShowCard) -> None:
+        super().__init__()
+        self._session, self._board = session, session.board
+        self._loop, self._show_card = loop, show_card
         self.links: list[Link] = []
         self._standings: list[dict[str, Any]] = []
         # The rounds that a person waits for.
@@ -40,7 +44,7 @@ class LinkControl(QObject):
         self._every.timeout.connect(partial(self._unless_busy, whole=True))
         self._soon = QTimer(self, interval=SEND_AFTER_MS, singleShot=True)
         self._soon.timeout.connect(partial(self._unless_busy, whole=False))
-        page.session.changed.connect(self._board_changed)
+        session.changed.connect(self._board_changed)
         self._every.start()
         self._unless_busy(whole=True)
 
@@ -57,7 +61,7 @@ class LinkControl(QObject):
             self._board_changed()
         else:
             # A running loop syncs by itself.
-            self._page.session.spawn(self.look() if self._page.loop.is_running else self._round(whole=whole))
+            self._session.spawn(self.look() if self._loop.is_running else self._round(whole=whole))
 
     async def sync(self) -> None:
         """On request. It shows while it lasts, which the rounds of the clock do not."""
@@ -71,7 +75,7 @@ class LinkControl(QObject):
                 self.changed.emit()
 
     async def _round(self, *, whole: bool) -> None:
-        await self._page.session.shown.wait()
+        await self._session.shown.wait()
         async with self._turn:
             await self.look()
             for link in self.links:
@@ -101,7 +105,7 @@ class LinkControl(QObject):
             self._tell_of(new)
 
     def _tell_of(self, clashes: list["SyncConflict"]) -> None:
-        session = self._page.session
+        session = self._session
         session.catch_up()
         if cards := [card for one in clashes if (card := session.snapshot.card(one.card))]:
             titles = ", ".join(quoted(card.title) for card in cards[:3]) + "…" * (len(cards) > 3)
@@ -110,7 +114,7 @@ class LinkControl(QObject):
                     "Changed on both sides: {titles}. The ticket won, and your value is in the timeline.",
                     titles=titles,
                 ),
-                Offer(tr("Show"), partial(self._page.show_tab, cards[0], 1)),
+                Offer(tr("Show"), partial(self._show_card, cards[0].id, tab=DrawerTab.TIMELINE)),
                 tone="warning",
             )
 

@@ -1,7 +1,7 @@
 """The Links page of the settings. What is done here takes effect at once, with no Save."""
 
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,6 +10,7 @@ from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.links.form import LinkForm
 from kanban_desktop.ui.links.wording import in_full
 from kanban_desktop.ui.parts.controls import (
@@ -24,18 +25,16 @@ from kanban_desktop.ui.parts.controls import (
     row,
 )
 from kanban_desktop.ui.parts.dialogs import confirmed, finished
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.tasks import Tasks, abandonable
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
 
 _WAITING_SHOWN = 8
 
 
 class LinksPage(QWidget):
-    def __init__(self, page: "BoardPage", tasks: Tasks) -> None:
+    def __init__(self, session: BoardSession, control: LinkControl, tasks: Tasks) -> None:
         super().__init__()
-        self._session, self._control, self._tasks = page.session, page.links, tasks
+        self._session, self._control, self._tasks = session, control, tasks
         self._list = column(spacing=10)
         self._shown: object = None
         self.add = {
@@ -95,9 +94,10 @@ class LinksPage(QWidget):
 
     async def _remove(self, link: Link, waiting: list[object]) -> None:
         text = [tr("Its cards stay, as ordinary ones. Nothing is deleted in {link}.", link=link.label)]
-        text += [
-            tr("Changes to {cards} will never be sent.", cards=counted(len(waiting), "card", "cards"))
-        ] * bool(waiting)
+        if waiting:
+            text.append(
+                tr("Changes to {cards} will never be sent.", cards=counted(len(waiting), "card", "cards"))
+            )
         if await confirmed(self, tr("Remove this link?"), "\n\n".join(text), tr("Remove")):
             await abandonable(partial(syncing.remove, self._session.board, link))
             await self._control.look()

@@ -18,10 +18,12 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files, places
+from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.transcript_view import TranscriptDialog
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.ports import ShowCard
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
@@ -49,12 +51,12 @@ class LoopControl(QObject):
         self,
         parent: QWidget,
         session: BoardSession,
-        before_start: Callable[[], Any],
-        open_card: Callable[[str], object],
+        drafts: Drafts,
+        show_card: ShowCard,
     ) -> None:
-        super().__init__(parent)
-        self._parent, self._session, self._before_start = parent, session, before_start
-        self._open_card = open_card
+        super().__init__()
+        self._parent, self._session, self._drafts = parent, session, drafts
+        self._open_card = partial(show_card, to_answer=True)
         self.status: RunStatus | None = None
         self._runner: Runner | None = None
         self._running: asyncio.Task[Any] | None = None
@@ -237,7 +239,7 @@ class LoopControl(QObject):
         from kanban_desktop.loop.runner import RunOptions
         from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
 
-        await self._before_start()
+        await self._drafts.save()
         settings, agents = await self._settings()
         if choice := await self._choice(settings, agents, tr("Preview")):
             self._session.notices.tell(tr("Working out the run…"))
@@ -258,7 +260,7 @@ class LoopControl(QObject):
 
         async with self._starting:
             await asyncio.wait([self._recovering])
-            await self._before_start()
+            await self._drafts.save()
             if self.phase in ("finishing", "stopping"):
                 raise BoardError(tr("The loop is stopping. Start again when it has ended."))
             if not (runner := self._runner or await self._new_runner(orders)):

@@ -151,7 +151,7 @@ class Dock(QFrame):
         layout = column(frame(head, "top"), spacing=0)
         layout.addWidget(split, 1)
         styled(self, "surface").setLayout(layout)
-        loop.changed.connect(self._show)
+        loop.changed.connect(self.refresh)
 
     def _shown(self) -> ActiveJob | None:
         working = self._loop.status.working if self._loop.status else ()
@@ -180,7 +180,7 @@ class Dock(QFrame):
             self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
             self._list(status)
 
-    def _show(self) -> None:
+    def refresh(self) -> None:
         status = self._loop.status
         self.setVisible(status is not None)
         if not status:
@@ -237,7 +237,7 @@ class Dock(QFrame):
 
     def _follow(self, working: ActiveJob) -> None:
         self._followed = working.log
-        self._show()
+        self.refresh()
 
     def _ahead(self, step: UpcomingStep, *, first: bool) -> Row:
         words = translate(step.step)

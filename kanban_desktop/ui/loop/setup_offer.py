@@ -3,7 +3,6 @@
 import asyncio
 
 from PySide6.QtWidgets import QFrame
-from shiboken6 import isValid
 
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
@@ -43,12 +42,11 @@ class SetupOffer(QFrame):
         self.hide()
 
     def refresh(self) -> None:
-        self._session.spawn(self._look())
+        self._session.spawn_for(self, self._look())
 
     async def _look(self) -> None:
         await self._session.shown.wait()
         folder = self._session.board.folder
         is_wanted = not self._remembered.has_told(_TOPIC, folder.project)
         is_wanted = is_wanted and await asyncio.to_thread(_lacks_setup, folder)
-        if isValid(self):
-            self.setVisible(is_wanted)
+        self.setVisible(is_wanted)

@@ -3,7 +3,6 @@
 import asyncio
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -15,8 +14,10 @@ from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.status_line import NEEDS_A_PERSON
 from kanban_desktop.model.text import counted
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.dock import headline
+from kanban_desktop.ui.open_boards import OpenBoards
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -36,12 +37,10 @@ from kanban_desktop.ui.parts.dialogs import choose_folder
 from kanban_desktop.ui.parts.panel import Panel
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.parts.switch import Switch
+from kanban_desktop.ui.ports import BoardSwitcher
 from kanban_desktop.ui.pro.time_tab import TimeTab
 from kanban_desktop.ui.pro.usage_tab import UsageTab
 from kanban_desktop.ui.wording import worded
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.window import MainWindow
 
 # Boards that are not open here are not watched.
 _LOOK_EVERY_MS = 10_000
@@ -144,28 +143,29 @@ class BoardRow(QWidget):
 
 
 class Portfolio(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, app: AppContext, open_boards: OpenBoards, switcher: BoardSwitcher) -> None:
         super().__init__()
-        self._window, self._looking, self._outdated = window, False, False
+        self._app, self._boards, self._switcher = app, open_boards, switcher
+        self._looking = self._outdated = False
         self.rows: dict[Path, BoardRow] = {}
         self._list, self.queue = column(spacing=10), RowList(tr("Needs you, on all boards"))
         self._needs = Panel(tr("Needs you"), self.queue, fills=True)
         self._needs.setFixedWidth(380)
-        add = button(tr("Add a board…"), lambda: window.tasks.spawn(self._add()))
+        add = button(tr("Add a board…"), lambda: app.tasks.spawn(self._add()))
         boards = row(
             scrolling(column(self._list, row(add, STRETCH), STRETCH, spacing=10)),
             self._needs,
             spacing=12,
             margins=12,
         )
-        self.time = TimeTab(window.tasks, window.notices)
-        self.usage = UsageTab(window.tasks, lambda: list(self.rows))
+        self.time = TimeTab(app.tasks, app.notices)
+        self.usage = UsageTab(app.tasks, lambda: list(self.rows))
         self._stack = stack = QStackedWidget()
         for part in (frame(boards), *(scrolling(column(tab, margins=12)) for tab in (self.time, self.usage))):
             stack.addWidget(part)
         parts = Switch({0: tr("Boards"), 1: tr("Time"), 2: tr("Agent usage")}, 0, self._show_part)
-        self.menu = IconButton("menu", tr("Main menu"), partial(window.actions_.run, "app.menu"), 32)
-        back = button(tr("Back to the board"), lambda: window.tasks.spawn(window.leave_portfolio()))
+        self.menu = IconButton("menu", tr("Main menu"), partial(app.actions.run, "app.menu"), 32)
+        back = button(tr("Back to the board"), lambda: app.tasks.spawn(switcher.leave_portfolio()))
         top = row(
             label(tr("Portfolio"), "heading"),
             parts,
@@ -177,7 +177,7 @@ class Portfolio(QWidget):
         self.setLayout(column(frame(top, "top"), stack, spacing=0))
         self._clock = QTimer(self, interval=_LOOK_EVERY_MS)
         self._clock.timeout.connect(self.refresh)
-        window.boards.changed.connect(self.refresh)
+        open_boards.changed.connect(self.refresh)
 
     def _show_part(self, place: int) -> None:
         # Or Qt hands the keyboard to some button, whose ring then looks like a choice.
@@ -195,34 +195,34 @@ class Portfolio(QWidget):
         self._clock.stop()
 
     def open(self, project: Path, file: str = "") -> None:
-        self._window.tasks.spawn(self._window.open_card(project, file))
+        self._app.tasks.spawn(self._switcher.open_card(project, file))
 
     def start(self, project: Path) -> None:
-        self._window.tasks.spawn(self._window.start_loop_of(project))
+        self._app.tasks.spawn(self._switcher.start_loop_of(project))
 
     def stop(self, project: Path) -> None:
-        if (page := self._window.boards.pages.get(project)) and page.loop.is_running:
-            page.loop.stop()
+        if (board := self._boards.get(project)) and board.loop.is_running:
+            board.loop.stop()
         else:
-            self._window.tasks.spawn(self._ask_to_stop(project))
+            self._app.tasks.spawn(self._ask_to_stop(project))
 
     async def _ask_to_stop(self, project: Path) -> None:
         await asyncio.to_thread(recovery.ask_to_stop, BoardFolder(project))
-        self._window.notices.tell(tr("That loop has been asked to stop."))
+        self._app.notices.tell(tr("That loop has been asked to stop."))
 
     def forget(self, project: Path) -> None:
-        self._window.remembered.forget(project)
+        self._app.remembered.forget(project)
         self.refresh()
 
     async def _add(self) -> None:
         if path := await choose_folder(self, tr("Add a project's board")):
-            self._window.remembered.know((await asyncio.to_thread(BoardFolder.find, path)).project)
+            self._app.remembered.know((await asyncio.to_thread(BoardFolder.find, path)).project)
             self.refresh()
 
     def refresh(self) -> None:
         if not self.isVisible():
             return
-        if (projects := self._window.remembered.known) != list(self.rows):
+        if (projects := self._app.remembered.known) != list(self.rows):
             old, self.rows = self.rows, {project: BoardRow(self, project) for project in projects}
             for project in old.keys() & self.rows.keys():
                 self.rows[project].glance = old[project].glance
@@ -231,7 +231,7 @@ class Portfolio(QWidget):
         self._outdated = True
         if not self._looking:
             self._looking = True
-            self._window.tasks.spawn(self._look())
+            self._app.tasks.spawn(self._look())
 
     async def _look(self) -> None:
         try:
@@ -240,8 +240,8 @@ class Portfolio(QWidget):
                 for project, one in list(self.rows.items()):
                     is_running = await asyncio.to_thread(recovery.is_running, BoardFolder(project))
                     one.glance = await asyncio.to_thread(glance_at, project)
-                    page = self._window.boards.pages.get(project)
-                    one.runs_elsewhere = is_running and not (page and page.loop.is_running)
+                    board = self._boards.get(project)
+                    one.runs_elsewhere = is_running and not (board and board.loop.is_running)
                     self._show()
                 self.time.show_time(
                     [entry for one in self.rows.values() if one.glance for entry in one.glance.time]
@@ -254,11 +254,11 @@ class Portfolio(QWidget):
     def _show(self) -> None:
         waiting = []
         for project, one in self.rows.items():
-            page = self._window.boards.pages.get(project)
-            status = page and page.loop.status
+            board = self._boards.get(project)
+            status = board and board.loop.status
             one.show_state(
                 headline(status) if status else None,
-                bool(page and page.loop.is_running),
+                bool(board and board.loop.is_running),
             )
             waiting += [(project, *pair) for pair in one.glance.needs_you] if one.glance else []
         waiting.sort(key=lambda found: NEEDS_A_PERSON.index(found[2].state))

@@ -1,7 +1,6 @@
 """The window's hold on the person's timer."""
 
 import asyncio
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -13,24 +12,26 @@ from kanban_desktop.model.errors import MissingCardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
-from kanban_desktop.ui.parts.notices import Offer
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.window import MainWindow
+from kanban_desktop.ui.parts.notices import Notices, Offer
+from kanban_desktop.ui.tasks import Tasks
 
 
 class Stopwatch(QObject):
     ticked = Signal()
 
-    def __init__(self, window: "MainWindow") -> None:
-        super().__init__(window)
-        self._window, self._clock = window, QTimer(self, interval=1000)
+    def __init__(self, parent: QObject, tasks: Tasks, notices: Notices) -> None:
+        super().__init__(parent)
+        self._tasks, self._notices = tasks, notices
+        self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self.ticked)
         self._look()
 
     def _look(self) -> None:
         self.running = timekeeping.running()
-        self._clock.start() if self.running else self._clock.stop()
+        if self.running:
+            self._clock.start()
+        else:
+            self._clock.stop()
         self.ticked.emit()
 
     async def start(self, project: str, card: Summary) -> None:
@@ -46,15 +47,15 @@ class Stopwatch(QObject):
         try:
             await asyncio.to_thread(timekeeping.stop, keep=keep)
         except MissingCardError as error:
-            drop = Offer(tr("Drop the timer"), lambda: self._window.tasks.spawn(self.stop(keep=False)))
-            self._window.notices.refuse(translate(str(error)), drop)
+            drop = Offer(tr("Drop the timer"), lambda: self._tasks.spawn(self.stop(keep=False)))
+            self._notices.refuse(translate(str(error)), drop)
             return
         self._look()
         if keep:
-            self._window.notices.tell(
+            self._notices.tell(
                 tr(
-                    "Recorded {in_words} on {title}.",
-                    in_words=in_words(now_ms() - timer.started_at),
+                    "Recorded {time} on {title}.",
+                    time=in_words(now_ms() - timer.started_at),
                     title=quoted(timer.title),
                 )
             )

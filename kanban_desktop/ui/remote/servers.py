@@ -3,9 +3,8 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError
@@ -13,11 +12,8 @@ from kanban_desktop.remote import connections
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.dialogs import finished
-from kanban_desktop.ui.tasks import abandonable
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-    from kanban_desktop.ui.window import MainWindow
+from kanban_desktop.ui.ports import BoardSwitcher
+from kanban_desktop.ui.tasks import Tasks, abandonable
 
 
 def _projects_at(server: str) -> list[str]:
@@ -27,8 +23,8 @@ def _projects_at(server: str) -> list[str]:
 
 
 class Servers:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+    def __init__(self, dialog_parent: QWidget, tasks: Tasks, switcher: BoardSwitcher) -> None:
+        self._parent, self._tasks, self._switcher = dialog_parent, tasks, switcher
         # A menu cannot wait for a server, so it shows what was last heard.
         self.projects: dict[str, list[str]] = {}
 
@@ -44,33 +40,26 @@ class Servers:
                 other = address._replace(project=key)
                 text = f"{key} · {address.server.partition('//')[2]}"
                 add_choice(menu, text, partial(self._switch, other), chosen=other == address)
-            self._window.tasks.spawn(self.look(address))
+            self._tasks.spawn(self.look(address))
 
     def _switch(self, address: Address) -> None:
         async def switch() -> None:
             folder = await asyncio.to_thread(connections.folder_for, address)
             await asyncio.to_thread(connections.save, folder, address)
-            await self._window.open_board(folder.project)
+            await self._switcher.open_board(folder.project)
 
-        self._window.tasks.spawn(switch())
+        self._tasks.spawn(switch())
 
-    async def _open_afresh(self, folder: BoardFolder) -> None:
-        if (page := self._window.boards.pages.get(folder.project)) and await self._window.boards.may_close(
-            [page], ask=True
-        ):
-            await self._window.close_page(page)
-        await self._window.open_board(folder.project)
-
-    async def connect(self) -> None:
+    async def connect(self, current: Address | None) -> None:
         from kanban_desktop.ui.remote.connect_form import ConnectForm
 
-        address = self._window.page and self._window.page.session.board.address
-        form = ConnectForm(self._window, self._window.tasks, address.server if address else "")
+        form = ConnectForm(self._parent, self._tasks, current.server if current else "")
         if await finished(form) and form.opened:
-            await self._open_afresh(form.opened)
+            # If it is open, it still has its old connection.
+            await self._switcher.close_board(form.opened.project)
+            await self._switcher.open_board(form.opened.project)
 
-    async def disconnect(self, page: "BoardPage") -> None:
-        if await self._window.boards.may_close([page], ask=True):
-            await self._window.close_page(page)
-            await abandonable(partial(connections.forget, page.session.board.folder))
-            await self._window.welcome.refresh()
+    async def disconnect(self, folder: BoardFolder) -> None:
+        if await self._switcher.close_board(folder.project):
+            await abandonable(partial(connections.forget, folder))
+            await self._switcher.refresh_welcome()

@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QTextCursor
@@ -13,6 +12,7 @@ from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.delivery.reviewed_commit import WorktreeDrift
 from kanban_desktop.model.text import counted, one_line
+from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -35,9 +35,6 @@ from kanban_desktop.ui.review.highlighting import highlighted
 from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import DiffLine, FileChange
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
 
 _WORDS = {"A": (tr("New"), "good"), "D": (tr("Deleted"), "bad"), "R": (tr("Renamed"), "muted")}
 _SIDE_BY_SIDE = 760
@@ -68,9 +65,9 @@ def _of_drift(drift: WorktreeDrift) -> list[str]:
 
 
 class ChangesTab(QWidget):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, context: DrawerContext) -> None:
         super().__init__()
-        self._session, self._comments = page.session, page.work.comments
+        self._session, self._comments = context.session, context.work.comments
         self._review: Review | None = None
         self._margins: Margins = {}
         self._path = ""
@@ -78,7 +75,7 @@ class ChangesTab(QWidget):
         self._wanted: object = None
         self._writing: Comment | None = None
         self.summary, self._place = label(look="strong"), ElidedLabel(look="small")
-        self.wide = button(tr("Fill the window"), partial(page.actions_.run, "board.wide"), "link")
+        self.wide = button(tr("Fill the window"), partial(context.actions.run, "board.wide"), "link")
         self.warning, self.empty = paragraph(look="small", tone="warning"), paragraph(look="muted")
         self.files, self.diff = RowList(tr("Changed files"), lines=1), DiffView()
         self.files.selectionModel().currentChanged.connect(self._file_chosen)
@@ -194,7 +191,7 @@ class ChangesTab(QWidget):
         if review and change and (wanted := (review.card, change.path, review.span)) != self._wanted:
             keep_place = isinstance(self._wanted, tuple) and self._wanted[:2] == wanted[:2]
             self._wanted, self._code = wanted, self._code if keep_place else []
-            self._session.spawn(self._fetch(review, change, wanted))
+            self._session.spawn_for(self, self._fetch(review, change, wanted))
         self._show_diff()
 
     async def _fetch(self, review: Review, change: FileChange, wanted: object) -> None:

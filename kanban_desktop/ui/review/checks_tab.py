@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -12,6 +11,7 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.drawer.context import DrawerContext, TabHost
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
@@ -40,9 +40,6 @@ from kanban_desktop.ui.review.diff_margin import MARKS, LineHold, Margins
 from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.wording import file_names
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-
 _OFFERS = {
     Waiver.BEHAVIOUR_STAYS: tr("Say that behaviour is meant to stay"),
     Waiver.TESTS_MAY_CHANGE: tr("Say that old tests may change"),
@@ -58,14 +55,14 @@ def _reason(text: str, *, is_one_of_many: bool) -> QWidget:
 
 
 class ChecksTab(QWidget):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, context: DrawerContext, host: TabHost) -> None:
         super().__init__()
-        self._page = page
+        self._context, self._host = context, host
         self._shown: object = ()
         self.heading, self._when = paragraph(look="strong"), ElidedLabel(look="small")
-        self.again = button("", lambda: page.actions_.run("card.checks", page.drawer.cards()), "link")
+        self.again = button("", lambda: context.actions.run("card.checks", host.cards()), "link")
         self._reasons = column(spacing=4)
-        self._answer = button(tr("Tell the agent how to go on"), lambda: page.drawer.show_question(), "link")
+        self._answer = button(tr("Tell the agent how to go on"), lambda: host.show_question(), "link")
         foot = row(self._when, STRETCH, self.again)
         self._headline = frame(
             column(
@@ -78,7 +75,7 @@ class ChecksTab(QWidget):
             )
         )
         self._findings, self._commands = column(spacing=10), column(spacing=10)
-        self.waivers = WaiverBoxes(page)
+        self.waivers = WaiverBoxes(context.waivers)
         layout = column(
             self._headline,
             self._findings,
@@ -92,7 +89,7 @@ class ChecksTab(QWidget):
         self.setLayout(layout)
 
     def show_review(self, review: Review | None, detail: CardDetail, margins: Margins) -> None:
-        self.again.setEnabled(self._page.actions_.is_enabled("card.checks", self._page.drawer.cards()))
+        self.again.setEnabled(self._context.actions.is_enabled("card.checks", self._host.cards()))
         self._answer.setVisible(detail.card.blocked.startswith(proof.FAILED) and not detail.lease)
         self.waivers.show_detail(detail)
         now = checks_headline.of(review, detail)
@@ -139,7 +136,7 @@ class ChecksTab(QWidget):
             yield self._criterion(criterion, backing)
 
     def _offer_of_checks(self) -> QWidget:
-        run = self._page.actions_.run
+        run = self._context.actions.run
         text = paragraph(tr("The project has no checks, so an agent's “done” is only its word."))
         propose = button(tr("Propose checks"), partial(run, "board.propose"), "primary")
         write = button(tr("Write them"), partial(run, "board.checks"))
@@ -164,7 +161,7 @@ class ChecksTab(QWidget):
         lines = [label(title, "strong"), paragraph(about, "small")]
         if receipt.findings and receipt.findings.held and receipt.findings.held.ran_out_of_time:
             lines.append(paragraph(tr("The time ran out before every line was tried."), "small"))
-        show = button(tr("Show the lines"), lambda: self._page.drawer.show_changes(paths[0]), "link")
+        show = button(tr("Show the lines"), lambda: self._host.show_changes(paths[0]), "link")
         yield signed(now.allows(MARKS[hold].tone), *lines, sign=MARKS[hold].sign, beside=show)
 
     def _criterion(self, text: str, backing: EvidenceText) -> QWidget:
@@ -207,7 +204,7 @@ class ChecksTab(QWidget):
             yield from self._runs(tr("On the merged result"), landing)
 
     def _heading_of_runs(self, heading: str, receipt: Receipt) -> QWidget:
-        read = partial(self._page.loop.open_transcript, receipt.log)
+        read = partial(self._context.open_transcript, receipt.log)
         return _section(heading, button(tr("Open the transcript"), read, "link"))
 
     def _runs(self, heading: str, receipt: Receipt) -> Iterator[QWidget]:
@@ -215,4 +212,4 @@ class ChecksTab(QWidget):
         yield from map(check_row, receipt.checks)
 
     def _map(self, criterion: str, at: QWidget, _checked: bool = False) -> None:
-        self._page.session.spawn(criterion_menu.offer(self._page, criterion, at))
+        self._context.session.spawn(criterion_menu.offer(self, self._context, criterion, at))

@@ -2,7 +2,6 @@
 
 import asyncio
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QMenu, QWidget
@@ -10,15 +9,13 @@ from shiboken6 import isValid
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.workspace import approvals
 from kanban_desktop.workspace import profile as profiles
 from kanban_desktop.workspace.profile import CriterionMapping, Profile
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
 
 
 def _save(folder: BoardFolder, criterion: str, mapped: CriterionMapping | None) -> None:
@@ -30,8 +27,8 @@ def _save(folder: BoardFolder, criterion: str, mapped: CriterionMapping | None) 
         approvals.grant(folder, approvals.ApprovalRequest([], new))
 
 
-async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
-    folder = page.session.board.folder
+async def offer(parent: QWidget, context: DrawerContext, criterion: str, at: QWidget) -> None:
+    folder = context.session.board.folder
     if not criterion.strip():
         raise BoardError(tr("Write the criterion first."))
     profile = await asyncio.to_thread(profiles.read, folder) or Profile(commands=[])
@@ -39,12 +36,12 @@ async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
 
     async def save(new: CriterionMapping | None) -> None:
         await asyncio.to_thread(_save, folder, criterion, new)
-        page.review_again()
+        context.work.review_again()
 
     def choose(new: CriterionMapping | None) -> None:
-        page.session.spawn(save(new))
+        context.session.spawn(save(new))
 
-    menu, own = QMenu(page), mapped or CriterionMapping(text=criterion)
+    menu, own = QMenu(parent), mapped or CriterionMapping(text=criterion)
     add_choice(menu, tr("By its own tests, or the verifier"), partial(choose, None), chosen=mapped is None)
     menu.addSeparator()
     for name in (one.id for one in profile.to_run()):
@@ -57,5 +54,5 @@ async def offer(page: "BoardPage", criterion: str, at: QWidget) -> None:
     kept = by_person if by_person.human or by_person.checks else None
     add_choice(menu, tr("A person judges it"), partial(choose, kept), chosen=own.human)
     menu.addSeparator()
-    add_choice(menu, tr("Edit the checks…"), partial(page.actions_.run, "board.checks"))
+    add_choice(menu, tr("Edit the checks…"), partial(context.actions.run, "board.checks"))
     pop_up(menu, at if isValid(at) else QCursor.pos())

@@ -45,7 +45,7 @@ class ReviewLoader(QObject):
         self._outdated = True
         if not self._loading:
             self._loading = True
-            self._session.spawn(self._load())
+            self._session.spawn_for(self, self._load())
 
     async def _load(self) -> None:
         try:

@@ -1,7 +1,5 @@
 """The two things that a person can say a card's proof need not show."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kanban_desktop.model import waivers
@@ -11,9 +9,7 @@ from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, column, paragraph, row
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.review.waiver_commands import WaiverCommands
 
 _WORDS = {
     Waiver.BEHAVIOUR_STAYS: (
@@ -28,9 +24,9 @@ _WORDS = {
 
 
 class WaiverBoxes(QWidget):
-    def __init__(self, page: "BoardPage") -> None:
+    def __init__(self, commands: WaiverCommands) -> None:
         super().__init__()
-        self._session, self._waiving = page.session, page.work.waiving
+        self._commands = commands
         self._card: Summary | None = None
         self.boxes: dict[Waiver, QCheckBox] = {}
         layout = column(spacing=6)
@@ -45,11 +41,11 @@ class WaiverBoxes(QWidget):
     def _clicked(self) -> None:
         if self._card:
             chosen = frozenset(waiver for waiver, box in self.boxes.items() if box.isChecked())
-            self._waiving.ask(self._card, chosen)
+            self._commands.ask(self._card, chosen)
 
     def show_detail(self, detail: CardDetail) -> None:
         self._card, lease = detail.summary, detail.lease
-        asked = self._waiving.asked.get(detail.card.id)
+        asked = self._commands.asked.get(detail.card.id)
         given = waivers.given_in(detail.events) if asked is None else asked
         is_held = bool(lease and (lease.stage in (CHECKS, LANDING) or lease.is_queued))
         is_over = detail.columns.showing(detail.card.column).acts_as == "done" and not detail.card.lands_on

@@ -1,18 +1,16 @@
 """Records a person's waivers, and has work that was already checked checked again."""
 
-from typing import TYPE_CHECKING
-
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops import delivery
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.loop.control import LoopControl
+from kanban_desktop.ui.review.work_commands import WorkCommands
+from kanban_desktop.ui.session import BoardSession
 
 
 class WaiverCommands:
-    def __init__(self, page: "BoardPage") -> None:
-        self._page, self._session = page, page.session
+    def __init__(self, session: BoardSession, work: WorkCommands, loop: LoopControl) -> None:
+        self._session, self._work, self._loop = session, work, loop
         # By card, until they are recorded and the checks that follow have ended.
         self.asked: dict[str, frozenset[Waiver]] = {}
         self._unrecorded: set[str] = set()
@@ -23,7 +21,7 @@ class WaiverCommands:
         self._unrecorded.add(card.id)
         if not is_under_way:
             self._session.spawn(self._carry_out(card))
-        elif chore := self._page.work.chore_of(card):
+        elif chore := self._work.chore_of(card):
             chore.stop()
 
     def _is_left_to_others(self, card: Summary) -> bool:
@@ -32,7 +30,7 @@ class WaiverCommands:
         now = board.card(card.id)
         if not now or card.id in board.leases:
             return True
-        return self._page.loop.is_running and now.for_ai and not now.blocked
+        return self._loop.is_running and now.for_ai and not now.blocked
 
     async def _carry_out(self, card: Summary) -> None:
         try:
@@ -47,8 +45,8 @@ class WaiverCommands:
                     tests_may_change=Waiver.TESTS_MAY_CHANGE in waivers,
                 )
                 if card.proof and card.id not in self._unrecorded and not self._is_left_to_others(card):
-                    await self._page.work.check_again([card])
+                    await self._work.check_again([card])
         finally:
             del self.asked[card.id]
             self._unrecorded.discard(card.id)
-            self._page.follow_in_drawer()
+            self._work.progressed.emit()

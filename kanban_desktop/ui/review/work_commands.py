@@ -6,7 +6,8 @@ from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.status import FinishedJob
 from kanban_desktop.loop.threads import on_own_thread
@@ -16,18 +17,21 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted, shortened
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.settings import files
+from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer, open_path
+from kanban_desktop.ui.ports import ShowCard
 from kanban_desktop.ui.review.comments import Comments
 from kanban_desktop.ui.review.staleness import StalenessWatch
-from kanban_desktop.ui.review.waiver_commands import WaiverCommands
+from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
+    from kanban_desktop.delivery.review import Review
     from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
-    from kanban_desktop.ui.page import BoardPage
 
 T = TypeVar("T")
 
@@ -39,26 +43,45 @@ def _find_gh() -> object:
 
 
 class WorkCommands(QObject):
-    def __init__(self, page: "BoardPage") -> None:
-        super().__init__(page)
-        self._page, self._session = page, page.session
-        self._board, self._notices = page.session.board, page.session.notices
-        self.comments = Comments(self, page.session)
-        self.staleness = StalenessWatch(self, page.session)
-        self.waiving = WaiverCommands(page)
+    # A check or a landing has got further.
+    progressed = Signal()
+    # Code or checks may have changed, which no card's file says.
+    review_outdated = Signal()
+    comments_sent = Signal()
+
+    def __init__(
+        self,
+        dialog_parent: QWidget,
+        session: BoardSession,
+        drafts: Drafts,
+        loop: LoopControl,
+        show_card: ShowCard,
+    ) -> None:
+        super().__init__()
+        self._parent, self._session, self._drafts = dialog_parent, session, drafts
+        self._loop, self._show_card = loop, show_card
+        self._board, self._notices = session.board, session.notices
+        self.comments = Comments(self, session)
+        self.staleness = StalenessWatch(self, session)
+        # Tells what the Changes tab shows, while the board has widgets.
+        self.shown_changes: Callable[[], Review | None] | None = None
         self.has_gh = False
         self._chores: list[CheckOrLandingJob] = []
         # Git's work on a thread cannot be cancelled, so closing waits for it.
         self._busy: dict[asyncio.Future[Any], Callable[[], object]] = {}
         self._landing = self._closing = False
         self._session.changed.connect(self._board_changed)
-        page.loop.ended.connect(self._board_changed)
-        page.loop.ended.connect(self.staleness.look)
+        loop.ended.connect(self._board_changed)
+        loop.ended.connect(self.staleness.look)
         self._session.spawn(self._look_for_gh())
 
     async def _look_for_gh(self) -> None:
         await self._session.shown.wait()
         self.has_gh = bool(await asyncio.to_thread(_find_gh))
+
+    def review_again(self) -> None:
+        self.staleness.look()
+        self.review_outdated.emit()
 
     async def _tracked(self, work: Awaitable[T], stop: Callable[[], object] = lambda: None) -> T:
         task = asyncio.ensure_future(work)
@@ -68,7 +91,7 @@ class WorkCommands(QObject):
         finally:
             del self._busy[task]
             if not self._closing:
-                self._page.review_again()
+                self.review_again()
 
     async def in_git(self, work: Callable[[], T]) -> T:
         return await self._tracked(on_own_thread(work))
@@ -76,9 +99,7 @@ class WorkCommands(QObject):
     async def _chore(self, run: Callable[["CheckOrLandingJob"], Awaitable[T]]) -> T:
         from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 
-        self._chores.append(
-            chore := CheckOrLandingJob(self._board, lambda _working: self._page.follow_in_drawer())
-        )
+        self._chores.append(chore := CheckOrLandingJob(self._board, lambda _working: self.progressed.emit()))
         try:
             return await self._tracked(run(chore), chore.stop)
         finally:
@@ -96,7 +117,7 @@ class WorkCommands(QObject):
         for chore in self._chores:
             chore.notice(board)
         # A running loop lands them itself, and shows it in the dock.
-        if board.landing_queue() and not (self._landing or self._closing or self._page.loop.is_running):
+        if board.landing_queue() and not (self._landing or self._closing or self._loop.is_running):
             self._landing = True
             self._session.spawn(self._land())
 
@@ -112,7 +133,7 @@ class WorkCommands(QObject):
     def _tell_of(self, landing: FinishedJob) -> None:
         title, show = (
             quoted(landing.working.title),
-            Offer(tr("Show it"), partial(self._page.open_card_with_id, landing.working.card)),
+            Offer(tr("Show it"), partial(self._show_card, landing.working.card)),
         )
         if landing.outcome == "landed":
             self._notices.tell(tr("{title} has landed. {reason}", title=title, reason=landing.reason))
@@ -137,7 +158,7 @@ class WorkCommands(QObject):
         from kanban_desktop.delivery import reviewed_commit
         from kanban_desktop.workspace import git_in_progress
 
-        shown = self._page.changes_on_show()
+        shown = self.shown_changes() if self.shown_changes else None
         bases = [card.lands_on for card in cards]
         await asyncio.to_thread(git_in_progress.refuse_to_accept, self._board.folder.project, bases)
         if shown and shown.span and any(card.id == shown.card for card in cards):
@@ -146,15 +167,15 @@ class WorkCommands(QObject):
     async def _is_approved(self) -> bool:
         from kanban_desktop.ui.review import approval
 
-        return await approval.approved(self._page, self._board.folder)
+        return await approval.approved(self._parent, self._board.folder)
 
     async def accept(self, cards: Sequence[Summary], *, force: bool = False) -> None:
         text = tr("The checks still run, and the timeline records that you overrode them.")
         if force and not await confirmed(
-            self._page, tr("Land it even if checks fail?"), text, tr("Land anyway")
+            self._parent, tr("Land it even if checks fail?"), text, tr("Land anyway")
         ):
             return
-        await self._page.drafts.save()
+        await self._drafts.save()
         if force:
             await self._get_ready_to_land(cards)
         if force or await self.may_land(cards):
@@ -169,7 +190,7 @@ class WorkCommands(QObject):
         )
 
     def _run(self, card: Summary, agent: str = "") -> None:
-        self._page.loop.run_cards([self._session.snapshot.card(card.id) or card], agent)
+        self._loop.run_cards([self._session.snapshot.card(card.id) or card], agent)
 
     async def request_changes(self, card: Summary) -> None:
         comments = await self.comments.load(card.id)
@@ -185,7 +206,7 @@ class WorkCommands(QObject):
         )
         about = paragraph(text, "muted")
         dialog = Question(
-            self._page,
+            self._parent,
             tr("Request changes to {title}", title=quoted(card.title)),
             about,
             field,
@@ -206,7 +227,7 @@ class WorkCommands(QObject):
                     dialog.problem.show()
                 else:
                     self.comments.replace(card.id, [])
-                    self._page.drawer.changes.forget_comment()
+                    self.comments_sent.emit()
                     self._run(card)
                     return
         finally:
@@ -249,7 +270,7 @@ class WorkCommands(QObject):
 
     async def check_again(self, cards: Sequence[Summary]) -> None:
         """One after the other. A card that cannot be checked holds no other back, and Stop ends them all."""
-        await self._page.drafts.save()
+        await self._drafts.save()
         if self._closing or not await self._is_approved():
             return
         if len(cards) == 1:
@@ -287,18 +308,20 @@ class WorkCommands(QObject):
     async def propose(self) -> None:
         from kanban_desktop.ui.review import approval
 
-        await approval.propose(self._page, self._board.folder)
-        self._page.setup_offer.refresh()
-        self._page.review_again()
+        await approval.propose(self._parent, self._board.folder)
+        self._loop.setup_changed.emit()
+        self.review_again()
 
     async def rewind(self, card: Summary, commit: str, *, retry: bool) -> None:
         from kanban_desktop.delivery import rollback
 
         text = tr("The card's branch and worktree go back to it. You can return to what came later.")
-        agent = await self._page.loop.agent_for_once(tr("Rewind and retry")) if retry else ""
+        agent = await self._loop.agent_for_once(tr("Rewind and retry")) if retry else ""
         if agent or (
             not retry
-            and await confirmed(self._page, tr("Rewind to {commit}?", commit=commit[:7]), text, tr("Rewind"))
+            and await confirmed(
+                self._parent, tr("Rewind to {commit}?", commit=commit[:7]), text, tr("Rewind")
+            )
         ):
             await self.in_git(partial(rollback.rewind, self._board, card.id, commit, retry=retry))
             if retry:
@@ -309,7 +332,7 @@ class WorkCommands(QObject):
         from kanban_desktop.delivery import rollback
 
         text = tr("A new commit takes its work off the base branch, and the card comes back for review.")
-        if await confirmed(self._page, tr("Revert {title}?", title=quoted(card.title)), text, tr("Revert")):
+        if await confirmed(self._parent, tr("Revert {title}?", title=quoted(card.title)), text, tr("Revert")):
             self._notices.tell(translate(await self.in_git(partial(rollback.revert, self._board, card.id))))
 
     async def discard(self, card: Summary) -> None:
@@ -317,7 +340,7 @@ class WorkCommands(QObject):
 
         text = tr("Its branch and worktree are removed. The timeline can still rewind to the work.")
         if await confirmed(
-            self._page, tr("Discard the work on {title}?", title=quoted(card.title)), text, tr("Discard")
+            self._parent, tr("Discard the work on {title}?", title=quoted(card.title)), text, tr("Discard")
         ):
             await self.in_git(partial(rollback.discard, self._board, card.id))
 
@@ -330,7 +353,9 @@ class WorkCommands(QObject):
                 lands_on=card.lands_on,
             )
         )
-        if await finished(Question(self._page, tr("Open a pull request?"), text, accept=tr("Push and open"))):
+        if await finished(
+            Question(self._parent, tr("Open a pull request?"), text, accept=tr("Push and open"))
+        ):
             self._notices.tell(tr("Pushing…"))
             self._notices.tell(
                 tr(

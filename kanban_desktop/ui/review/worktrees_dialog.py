@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -25,9 +24,8 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.dialogs import confirmed
 from kanban_desktop.ui.report_dialog import ReportDialog
-
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.review.work_commands import WorkCommands
+from kanban_desktop.ui.session import BoardSession
 
 _STATES = {
     "open": (tr("Not landed"), "quiet"),
@@ -37,14 +35,14 @@ _STATES = {
 
 
 class WorktreesDialog(ReportDialog):
-    def __init__(self, page: "BoardPage") -> None:
-        tidy = partial(worktree_admin.remove_landed, page.session.board)
+    def __init__(self, parent: QWidget, session: BoardSession, work: WorkCommands) -> None:
+        tidy = partial(worktree_admin.remove_landed, session.board)
         self._tidy = button(
             tr("Remove the landed ones"), lambda: self.tasks.spawn(self._change(tidy)), "primary"
         )
         self._tidy.setEnabled(False)
-        super().__init__(page, page.session.notices, tr("Worktrees"), tr("Measuring…"), self._tidy)
-        self._page, self._board = page, page.session.board
+        super().__init__(parent, session.notices, tr("Worktrees"), tr("Measuring…"), self._tidy)
+        self._work, self._board = work, session.board
 
     def _row(self, one: WorktreeInfo) -> QWidget:
         path = ElidedLabel(one_line(str(one.path)), "small")
@@ -75,7 +73,7 @@ class WorktreesDialog(ReportDialog):
     async def _change(self, work: Callable[[], object]) -> None:
         self.problem.clear()
         try:
-            await self._page.work.in_git(work)
+            await self._work.in_git(work)
         except BoardError as error:
             self.problem.setText(translate(str(error)))
         await self.fill()

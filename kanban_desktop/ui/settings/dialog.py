@@ -3,19 +3,19 @@
 import asyncio
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QFileSystemWatcher, QSize
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import declared, vscode
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import BOARD, USER
 from kanban_desktop.store import disk
+from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.settings_page import LinksPage
 from kanban_desktop.ui.parts.controls import (
@@ -38,54 +38,63 @@ from kanban_desktop.ui.settings.checks_page import ChecksPage
 from kanban_desktop.ui.settings.language_page import LanguagePage
 from kanban_desktop.ui.settings.license_page import LicensePage
 from kanban_desktop.ui.settings.models_page import ModelsPage
+from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
 
-if TYPE_CHECKING:
-    from kanban_desktop.ui.page import BoardPage
-
-_ABOUT: dict[str, str] = {
-    Message("Loop"): tr("Who does the work, and what a person looks at. A board's values win over yours."),
-    Message("Agents"): tr(
+_TITLES = {
+    SettingsPage.LOOP: tr("Loop"),
+    SettingsPage.AGENTS: tr("Agents"),
+    SettingsPage.MODELS: tr("Models"),
+    SettingsPage.CHECKS: tr("Checks"),
+    SettingsPage.WORKTREES: tr("Worktrees"),
+    SettingsPage.LIMITS: tr("Limits and fallback"),
+    SettingsPage.SHARING: tr("Sharing"),
+    SettingsPage.LINKS: tr("Links"),
+    SettingsPage.CHAT: tr("Chat"),
+    SettingsPage.LANGUAGE: tr("Language"),
+    SettingsPage.LICENSE: tr("License"),
+}
+_ABOUT = {
+    SettingsPage.LOOP: tr("Who does the work, and what a person looks at. A board's values win over yours."),
+    SettingsPage.AGENTS: tr(
         "The CLIs on this computer, and your own commands. You sign in to each in a terminal."
     ),
-    Message("Models"): tr(
+    SettingsPage.MODELS: tr(
         "A card's own choice wins, then its stage, then the default. Grey values are inherited."
     ),
-    Message("Checks"): tr(
+    SettingsPage.CHECKS: tr(
         "What the app runs to prove the work. The commands are the board's; saving approves them."
     ),
-    Message("Worktrees"): tr(
+    SettingsPage.WORKTREES: tr(
         "In a git project each card is built on a branch of its own, away from your files."
     ),
-    Message("Limits and fallback"): tr(
-        "What a run may spend, and what it does when an attempt does not finish."
-    ),
-    Message("Sharing"): tr(
+    SettingsPage.LIMITS: tr("What a run may spend, and what it does when an attempt does not finish."),
+    SettingsPage.SHARING: tr(
         "Agents that you start in a terminal claim cards with the kanban command, or through MCP."
     ),
-    Message("Links"): tr(
+    SettingsPage.LINKS: tr(
         "A link mirrors your tickets as cards and sends the results back. It is kept on this computer."
     ),
-    Message("Chat"): tr("With the chat agent, you take each prompt to a chat of your own."),
-    Message("Language"): tr("The language of the window. Commands and the board's files stay in English."),
-    Message("License"): tr(
+    SettingsPage.CHAT: tr("With the chat agent, you take each prompt to a chat of your own."),
+    SettingsPage.LANGUAGE: tr("The language of the window. Commands and the board's files stay in English."),
+    SettingsPage.LICENSE: tr(
         "The board, the loop, checks and Insights are free. Pro adds the Portfolio and its reports."
     ),
 }
 # What these hold is in neither settings file, so they have no scope.
-_WITHOUT_FILE = (Message("Language"), Message("License"))
-_ROWS: dict[str, tuple[Setting[Any], ...]] = {
-    Message("Loop"): (
+_WITHOUT_FILE = (SettingsPage.LANGUAGE, SettingsPage.LICENSE)
+_ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
+    SettingsPage.LOOP: (
         declared.AGENT,
         declared.VERIFY_CARDS,
         declared.VERIFIER,
         declared.REVIEW_DEFINITIONS,
         declared.PARALLEL,
     ),
-    Message("Checks"): (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
-    Message("Worktrees"): (
+    SettingsPage.CHECKS: (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
+    SettingsPage.WORKTREES: (
         declared.ISOLATION,
         declared.AUTOMATIC_ENVIRONMENT,
         declared.SETUP,
@@ -93,7 +102,7 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.WORKTREE_FOLDER,
         declared.PUSH,
     ),
-    Message("Limits and fallback"): (
+    SettingsPage.LIMITS: (
         declared.MAX_DISPATCHES,
         declared.FALLBACK,
         declared.EXCLUDED,
@@ -104,24 +113,24 @@ _ROWS: dict[str, tuple[Setting[Any], ...]] = {
         declared.IDLE_MINUTES,
         declared.STAGE_MINUTES,
     ),
-    Message("Sharing"): (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
-    Message("Links"): (declared.NO_WORK_ALERT, declared.ALERT_COMMAND),
-    Message("Chat"): (declared.CHAT_OPENS, declared.TERMINAL),
+    SettingsPage.SHARING: (declared.LEASE_MINUTES, declared.GRACE_MINUTES, declared.PROJECT_NAME),
+    SettingsPage.LINKS: (declared.NO_WORK_ALERT, declared.ALERT_COMMAND),
+    SettingsPage.CHAT: (declared.CHAT_OPENS, declared.TERMINAL),
 }
 
 
 class SettingsDialog(QDialog):
-    def __init__(self, parent: QWidget, page: "BoardPage | None", licensing: Licensing) -> None:
+    def __init__(self, parent: QWidget, board: BoardControls | None, licensing: Licensing) -> None:
         super().__init__(parent)
         self._licensing = licensing
         self.setWindowTitle(tr("Settings"))
-        self._folder = folder = page.session.board.folder if page else None
+        self._folder = folder = board.session.board.folder if board else None
         self._notices = Notices(self)
         # Its own, so that a probe which is still out ends with the dialog.
         self._tasks = Tasks(self._notices)
         self.pending = PendingSettings(self, folder.settings if folder else None)
         self.checks = ChecksPage(folder, self._tasks) if folder else None
-        self.links = LinksPage(page, self._tasks) if page else None
+        self.links = LinksPage(board.session, board.links, self._tasks) if board else None
         self.language = LanguagePage()
         self._offer = vscode.VsCodeImport({}, [])
         self._watcher = QFileSystemWatcher(self)
@@ -136,34 +145,36 @@ class SettingsDialog(QDialog):
             scope: button(text, partial(self.pending.choose_scope, scope))
             for scope, text in ((USER, tr("User")), (BOARD, tr("This board")))
         }
-        self._page = ""
+        self._page = SettingsPage.LOOP
         self._file = button(tr("Open settings.toml"), lambda: self._tasks.spawn(self._open_file()), "link")
         self._import = button(
             tr("Import from VS Code…"), lambda: self._tasks.spawn(self._offer_import()), "link"
         )
         self.save = button(tr("Save"), lambda: self._tasks.spawn(self._save()), "primary")
 
+    def _content_of(self, page: SettingsPage) -> QWidget:
+        match page:
+            case SettingsPage.AGENTS:
+                self._agents = AgentsPage(self.pending, self._tasks)
+                return self._agents
+            case SettingsPage.LICENSE:
+                self.license = LicensePage(self._licensing, self._tasks)
+                return self.license
+            case SettingsPage.LANGUAGE:
+                return self.language
+            case SettingsPage.MODELS:
+                return ModelsPage(self.pending, self._tasks, self._locate)
+            case _:
+                editor = {SettingsPage.CHECKS: self.checks, SettingsPage.LINKS: self.links}.get(page)
+                rows = [SettingRow(self.pending, setting) for setting in _ROWS[page]]
+                return frame(column(*([editor] if editor else []), *rows, STRETCH, spacing=14))
+
     def _build(self) -> None:
-        for name in _ABOUT:
-            page: QWidget
-            if name == "Agents":
-                page = self._agents = AgentsPage(self.pending, self._tasks)
-            elif name == "License":
-                page = self.license = LicensePage(self._licensing, self._tasks)
-            elif name == "Language":
-                page = self.language
-            elif name == "Models":
-                page = ModelsPage(self.pending, self._tasks, self._locate)
-            else:
-                first = filter(
-                    None, [self.checks if name == "Checks" else self.links if name == "Links" else None]
-                )
-                rows = (SettingRow(self.pending, one) for one in _ROWS[name])
-                page = frame(column(*first, *rows, STRETCH, spacing=14))
-            self._stack.addWidget(scrolling(column(page, margins=(0, 12, 10, 0))))
-        self.sections.show_rows([Row(tr(name), partial(self.show_page, name)) for name in _ABOUT])
+        for page in SettingsPage:
+            self._stack.addWidget(scrolling(column(self._content_of(page), margins=(0, 12, 10, 0))))
+        self.sections.show_rows([Row(_TITLES[page], partial(self.show_page, page)) for page in SettingsPage])
         self.sections.selectionModel().currentChanged.connect(
-            lambda index: self.show_page(list(_ABOUT)[index.row()])
+            lambda index: self.show_page(list(SettingsPage)[index.row()])
         )
         side = frame(column(self.sections, margins=(0, 12, 0, 0)), "side")
         side.setFixedWidth(176)
@@ -191,15 +202,17 @@ class SettingsDialog(QDialog):
 
     def _locate(self, agent: str) -> None:
         self._agents.choose(agent)
-        self.show_page("Agents")
+        self.show_page(SettingsPage.AGENTS)
 
-    def show_page(self, name: str) -> None:
-        place = list(_ABOUT).index(name)
+    def show_page(self, page: SettingsPage) -> None:
+        place = list(SettingsPage).index(page)
         self._stack.setCurrentIndex(place)
         self.sections.select_row(place)
-        self._title.setText(tr("Models and thinking levels") if name == "Models" else tr(name))
-        self._about.setText(_ABOUT[name])
-        self._page = name
+        self._title.setText(
+            tr("Models and thinking levels") if page is SettingsPage.MODELS else _TITLES[page]
+        )
+        self._about.setText(_ABOUT[page])
+        self._page = page
         self._show()
 
     def _show(self) -> None:
@@ -208,7 +221,7 @@ class SettingsDialog(QDialog):
         for scope, one in self._scopes.items():
             one.setVisible(has_file and scope in self.pending.paths)
             styled(one, "chosen" if scope == self.pending.scope else "flat")
-            one.setAccessibleDescription(tr("Chosen") * (scope == self.pending.scope))
+            one.setAccessibleDescription(tr("Chosen") if scope == self.pending.scope else "")
         reasons = [reason for _, reason in self.pending.invalid.values()]
         reasons += [self.checks.problem] if self.checks and self.checks.problem else []
         self.problem.setText(translate("\n".join([*reasons, *self.pending.saved.problems][:4])))
@@ -287,7 +300,7 @@ class SettingsDialog(QDialog):
             self.language.save()
             self.accept()
 
-    async def run(self, page: str, *, importing: bool = False) -> None:
+    async def run(self, page: SettingsPage, *, importing: bool = False) -> None:
         await self._reload()
         if self._folder:
             self._offer = await asyncio.to_thread(vscode.offer, self._folder.project, self.pending.saved)

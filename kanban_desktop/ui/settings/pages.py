@@ -1,0 +1,19 @@
+"""The names of the settings' pages."""
+
+from enum import StrEnum, auto
+
+
+class SettingsPage(StrEnum):
+    """In the order shown."""
+
+    LOOP = auto()
+    AGENTS = auto()
+    MODELS = auto()
+    CHECKS = auto()
+    WORKTREES = auto()
+    LIMITS = auto()
+    SHARING = auto()
+    LINKS = auto()
+    CHAT = auto()
+    LANGUAGE = auto()
+    LICENSE = auto()
