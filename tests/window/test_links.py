@@ -151,7 +151,11 @@ async def test_related_tasks_say_where_their_cards_are(user, board, monkeypatch)
     ]
     monkeypatch.setattr(syncing, "related", lambda *_: found)
     await user.find("Gate")
-    user.page.session.spawn(tickets.show_related(user.page, user.page.session.snapshot.card(gate)))
+    user.page.session.spawn(
+        tickets.show_related(
+            user.page, user.page.controls, user.page.session.snapshot.card(gate), user.page.open_card_with_id
+        )
+    )
     rows = (await user.dialog()).findChild(RowList).rows
     assert [row.hint for row in rows] == ["Verify", "Not on this board"]
     user.press("Escape")
