@@ -75,7 +75,8 @@ def test_list_filters_and_says_when_it_is_cut_short(run):
 )
 def test_refusals_have_their_code_and_reason(run, arguments, code, words):
     error = run(*arguments, code=code)["error"]
-    assert error["code"] == code and words in error["message"]
+    assert error["code"] == code
+    assert words in error["message"]
 
 
 def test_the_board_is_found_from_a_folder_below_it(board, project):
@@ -88,7 +89,8 @@ def test_a_broken_card_is_named_and_a_title_cannot_steer_the_terminal(board, pro
     add(board, "\x1b[2J\x1b]0;x\x07[bold]Plain")
     file_of(board, "bad").write_text("oops")
     done = kanban(project, "task", "list")
-    assert "[bold]Plain" in done.stdout and "\x1b" not in done.stdout
+    assert "[bold]Plain" in done.stdout
+    assert "\x1b" not in done.stdout
     assert "bad.md: it does not start with" in done.stderr
 
 
@@ -128,8 +130,7 @@ def test_a_bad_setting_is_named_and_a_board_cannot_choose_the_program(board, pro
     )
     add(board)
     errors = kanban(project, "loop", "run").stderr
-    assert (
-        "`loop.max_dispatches` must be a whole number" in errors and "`loop.agnet` is not a setting" in errors
-    )
+    assert "`loop.max_dispatches` must be a whole number" in errors
+    assert "`loop.agnet` is not a setting" in errors
     assert "`agents.script.command` counts only in your own settings" in errors
     assert len(agent.launches) == 3

@@ -9,8 +9,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.errors import MissingCardError, UnreadableError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD
 from kanban_desktop.model.snapshot import is_met
+from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import handoffs, plans, queries, task_json
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail, CardListing
@@ -52,7 +54,7 @@ def refuse_accept_during_git_operation(call: CallContext) -> None:
     base = ""
     with suppress(MissingCardError, UnreadableError):
         found = call.board.call(queries.show, call.arguments["card"])
-        if found.columns.named(call.arguments.get("column", "done")).role != "done":
+        if found.columns.named(call.arguments.get("column", Role.DONE)).role != Role.DONE:
             return
         base = found.card.lands_on
     from kanban_desktop.workspace import git_in_progress
@@ -65,7 +67,7 @@ def record_handed_in_work(call: CallContext) -> None:
     if not call.has_repository:
         return
     found = call.board.call(queries.show, call.arguments["card"])
-    claim = next((event for event in reversed(found.events) if event.type == "claimed"), None)
+    claim = next((event for event in reversed(found.events) if event.type == EventType.CLAIMED), None)
     if found.card.lands_on and claim and claim.actor == call.board.actor:
         from kanban_desktop.delivery import reviewed_commit
 
@@ -88,8 +90,11 @@ def event_ids(_call: CallContext, change: Change) -> CallResult:
 
 
 def _landing_in(found: CardDetail) -> Json | None:
-    last = next((event for event in reversed(found.events) if event.type in ("accepted", "landed")), None)
-    if not last or last.type != "landed":
+    last = next(
+        (event for event in reversed(found.events) if event.type in (EventType.ACCEPTED, EventType.LANDED)),
+        None,
+    )
+    if not last or last.type != EventType.LANDED:
         return None
     return {"base": last.data.get("base"), "commit": last.data.get("landed"), "text": last.data.get("text")}
 
@@ -98,7 +103,7 @@ def changed_task(call: CallContext, change: Change, *, is_accepted: bool = False
     """The card's record. If the change accepted its work, that lands first."""
     if not change.cards or any(event.card == BOARD for event in change.events):
         return event_ids(call, change)
-    is_accepted = is_accepted or any(event.type == "accepted" for event in change.events)
+    is_accepted = is_accepted or any(event.type == EventType.ACCEPTED for event in change.events)
     lands = is_accepted and change.card.lands_on and call.has_repository
     if lands:
         from kanban_desktop.delivery import landing
@@ -154,7 +159,7 @@ def new_handoff(call: CallContext, change: Change) -> CallResult:
 
 
 def saved_plan(call: CallContext, change: Change) -> CallResult:
-    [saved] = (event for event in change.events if event.type == "plan")
+    [saved] = (event for event in change.events if event.type == EventType.PLAN)
     card, scope = (None, "project") if saved.card == BOARD else (saved.card, "task")
     versions = call.board.call(plans.listed, card, scope, "all")
     plan = next(version for version in versions if version["event_id"] == saved.id)

@@ -11,7 +11,8 @@ from kanban_desktop.api.call_steps import CallContext, CallResult
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.vocabulary import AGENT_STAGES, ActorKind, Stage
 from kanban_desktop.ops import claims, lost_claims, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.table import Operation
@@ -37,7 +38,7 @@ def _is_renewal_due(held: Iterable[Lease], actor: Actor, now: int, *, acts: bool
     return any(
         acts or abs(now - lease.seen_at) >= min(_RENEWED_EVERY_MS, lease.patience_ms / 10)
         for lease in held
-        if lease.stage == CLAIM and lease.is_of(actor)
+        if lease.stage == Stage.CLAIM and lease.is_of(actor)
     )
 
 
@@ -47,7 +48,7 @@ def renew_and_sweep(board: Board, caller: Caller, operation: Operation[..., Any]
     held, now = board.call(queries.held).values(), board.clock()
     if entry.acts and caller.is_assumed and caller.session:
         caller = identity.named(board.folder, caller.session.id)
-    if entry.acts or not (caller.is_assumed or caller.actor.kind == "person"):
+    if entry.acts or not (caller.is_assumed or caller.actor.kind == ActorKind.PERSON):
         with suppress(BoardError):
             if caller.session:
                 identity.note_sign_of_life(board.folder, caller.session, now)
@@ -55,7 +56,9 @@ def renew_and_sweep(board: Board, caller: Caller, operation: Operation[..., Any]
                 board.call(claims.renew)
     if held:
         board.call(lost_claims.sweep)
-    launched = [lease.session for lease in held if lease.stage in STAGES and lease.machine == board.machine]
+    launched = [
+        lease.session for lease in held if lease.stage in AGENT_STAGES and lease.machine == board.machine
+    ]
     if launched and caller.actor.session not in launched and (entry.acts or entry.recovers_loop):
         _recover_lost_loop(board)
 
@@ -99,7 +102,7 @@ def perform(
     """For a caller on this machine. `stop` and `records` are as in `CallContext`."""
     caller = _named_by_lease(board, caller)
     board = board.acting_as(caller.actor)
-    if caller.actor.kind == "agent":
+    if caller.actor.kind == ActorKind.AGENT:
         arguments = {name: _without_secrets(value) for name, value in arguments.items()}
     return _run(
         catalog.entry_of(operation),

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.events import Actor, id_from
-from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.session import Liveness, Process, Session
 from kanban_desktop.model.text import quoted, shortened
+from kanban_desktop.model.vocabulary import ActorKind, Stage
 from kanban_desktop.ops.board import this_person
 from kanban_desktop.ops.sessions import SessionOrigin
 from kanban_desktop.process import ancestry
@@ -107,7 +107,7 @@ def named(folder: BoardFolder, session_id: str, *, must_exist: bool = True) -> C
         raise BoardError(f"There is no session {quoted(session_id)}.", reason="session_not_found", hint=hint)
     if not sessions.is_id(session_id):
         raise UsageError(f"{quoted(session_id)} is not a session's id.", reason="session_not_found")
-    return Caller(Actor("agent", holder or session_id, session_id))
+    return Caller(Actor(ActorKind.AGENT, holder or session_id, session_id))
 
 
 def _forget_cleared(folder: BoardFolder, new: Session) -> None:
@@ -141,7 +141,9 @@ def _is_for(launched: LaunchIdentity, folder: BoardFolder, address: Address | No
 
 def _launch_behind(folder: BoardFolder, address: Address | None) -> LaunchIdentity | None:
     if not (
-        ancestry.IS_CHEAP or address or any(one.stage != CLAIM for one in leases.read_all(folder).values())
+        ancestry.IS_CHEAP
+        or address
+        or any(one.stage != Stage.CLAIM for one in leases.read_all(folder).values())
     ):
         return None
     for launched in ancestry.launches():
@@ -161,7 +163,7 @@ def launched_by_app(folder: BoardFolder, address: Address | None = None) -> Call
     if not (launched := _launch_behind(folder, address)):
         return None
     if launched.is_check:
-        return Caller(Actor("agent", "A check", launched.session))
+        return Caller(Actor(ActorKind.AGENT, "A check", launched.session))
     return named(folder, launched.session, must_exist=False)
 
 

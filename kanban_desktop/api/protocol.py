@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,6 +16,12 @@ from kanban_desktop.store import disk
 BEGIN, END = "<!-- agent-kanban:begin -->", "<!-- agent-kanban:end -->"
 _SKILLS = (".claude/skills/kanban/SKILL.md", ".agents/skills/kanban/SKILL.md")
 _SERVER = {"command": "kanban", "args": ["mcp"]}
+
+
+class FileState(StrEnum):
+    CURRENT = "current"
+    OUTDATED = "outdated"
+    WRITTEN = "written"
 
 
 def _lines_with(marker: str, text: str) -> list[re.Match[str]]:
@@ -68,6 +75,7 @@ def install(
         edits[".mcp.json"] = _with_server
     outdated: dict[Path, str] = {}
     files = []
+    if_changed = FileState.OUTDATED if check else FileState.WRITTEN
     for name, edit in edits.items():
         # AGENTS.md is often a link to CLAUDE.md. One that came with a clone may lead anywhere.
         path = disk.typed_path(name, project)
@@ -79,7 +87,7 @@ def install(
                 outdated[path] = new
         except UnreadableError as error:
             raise BoardError(f"{name} was left as it is, and nothing was written: {error}.") from error
-        files.append({"file": name, "state": "current" if new == old else "outdated" if check else "written"})
+        files.append({"file": name, "state": FileState.CURRENT if new == old else if_changed})
     if not check:
         for path, text in outdated.items():
             disk.replace_text(path, text)

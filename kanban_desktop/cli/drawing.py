@@ -10,9 +10,16 @@ from rich.text import Text
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, short_id
 from kanban_desktop.model.text import printable, shortened
+from kanban_desktop.model.vocabulary import Tone
 
 _NARROWEST = 18
-_STYLES = {"quiet": "dim", "accent": "blue", "good": "green", "warning": "yellow", "bad": "red"}
+_STYLES = {
+    Tone.QUIET: "dim",
+    Tone.ACCENT: "blue",
+    Tone.GOOD: "green",
+    Tone.WARNING: "yellow",
+    Tone.BAD: "red",
+}
 
 
 def _heading(column: dict[str, Any]) -> Text:
@@ -22,14 +29,16 @@ def _heading(column: dict[str, Any]) -> Text:
 
 def _parts(task: dict[str, Any]) -> list[Text]:
     """Text, not str: rich would read a title's brackets as markup."""
-    facts = short_id(task["id"]) + f" P{task['priority']}" * (task["priority"] != DEFAULT_PRIORITY)
+    facts = short_id(task["id"])
+    if task["priority"] != DEFAULT_PRIORITY:
+        facts += f" P{task['priority']}"
     state = f"{task['holder_name']} · {task['progress']}%" if task["holder_name"] else task["standing"]
     parts = ((facts, "dim"), (shortened(task["title"], 100), ""), (state, _STYLES[task["tone"]]))
     return [Text(printable(text), style) for text, style in parts if text]
 
 
 def _cards(column: dict[str, Any], within: str, between: str) -> Text:
-    more = [Text(f"and {column['more']:,} more", "dim")] * bool(column["more"])
+    more = [Text(f"and {column['more']:,} more", "dim")] if column["more"] else []
     return Text(between).join([*(Text(within).join(_parts(task)) for task in column["tasks"]), *more])
 
 
@@ -51,4 +60,4 @@ def draw(board: dict[str, Any], *, plain: bool) -> None:
         return
     for column in columns:
         cards = _cards(column, "  ", "\n  ")
-        console.print(Text.assemble("\n", _heading(column), "\n  " * bool(cards), cards), soft_wrap=True)
+        console.print(Text.assemble("\n", _heading(column), "\n  " if cards else "", cards), soft_wrap=True)

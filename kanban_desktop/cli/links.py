@@ -16,6 +16,7 @@ from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 
@@ -49,7 +50,7 @@ def _token(options: Namespace) -> tuple[str, str]:
 
 @with_board
 def add(options: Namespace, board: Board) -> None:
-    if board.actor.kind != "person":
+    if board.actor.kind != ActorKind.PERSON:
         raise BoardError("Only a person can set up a link.")
     (token, variable), kind = _token(options), options.kind
     from_environment = os.environ.get("OPENVIKING_URL") if kind == links.OPENVIKING else None
@@ -111,15 +112,15 @@ def remove(options: Namespace, board: Board) -> None:
     )
 
 
-def _report(options: Namespace, rounds: list[SyncResult]) -> int:
-    actions = [{"link": one.link.name, **action._asdict()} for one in rounds for action in one.actions]
+def _report(options: Namespace, results: list[SyncResult]) -> int:
+    actions = [{"link": one.link.name, **action._asdict()} for one in results for action in one.actions]
     if actions or options.json:
         lines = (
             "  ".join(filter(None, (one["what"], one["ticket"], short_id(one["card"]), one["detail"])))
             for one in actions
         )
         output.emit(options, actions, "\n".join(lines))
-    if errors := [result.error for result in rounds if result.error]:
+    if errors := [result.error for result in results if result.error]:
         raise max(errors, key=lambda error: error.code)
     return BoardError.code if any(action["what"] == "failed" for action in actions) else 0
 

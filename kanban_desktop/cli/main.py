@@ -16,8 +16,8 @@ _BETWEEN_COLLECTIONS = 50_000
 
 def _refuse(code: int, name: str, message: str, details: Mapping[str, object], *, as_json: bool) -> int:
     error = {"code": code, "name": name, "message": printable(message), "details": details}
-    words = printable(f"kanban: {message} {details.get('hint', '')}").rstrip()
-    print(json.dumps({"error": error}) if as_json else words, file=sys.stderr)
+    text = printable(f"kanban: {message} {details.get('hint', '')}").rstrip()
+    print(json.dumps({"error": error}) if as_json else text, file=sys.stderr)
     return code
 
 

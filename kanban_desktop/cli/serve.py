@@ -13,7 +13,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.remote import wire
 from kanban_desktop.server.host import Host
 from kanban_desktop.server.serving import Server
-from kanban_desktop.server.tokens import ADMIN
+from kanban_desktop.server.tokens import TokenRole
 from kanban_desktop.settings import places
 
 
@@ -36,7 +36,7 @@ def run(options: Namespace) -> None:
                 f"{name} is beyond this machine, and without TLS tokens travel in the clear. "
                 "Put a proxy with TLS in front, or use --cert."
             )
-        first = None if host.tokens.has_admin() else host.tokens.create("Admin", ADMIN)[1]
+        first = None if host.tokens.has_admin() else host.tokens.create("Admin", TokenRole.ADMIN)[1]
         lines = [f"Serving {host.home} on {server.url}"]
         if first:
             lines.append(f"The admin token, shown only now: {first}")

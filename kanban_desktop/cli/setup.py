@@ -21,6 +21,7 @@ from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProb
 from kanban_desktop.model.agent_names import ASK
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.text import counted, printable
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared
 from kanban_desktop.store.folder import BoardFolder
@@ -100,7 +101,7 @@ class _Setup:
     def _agrees(self, board: Board, question: str) -> bool:
         if self.options.trust:
             return True
-        if not self._can_ask or board.actor.kind != "person":
+        if not self._can_ask or board.actor.kind != ActorKind.PERSON:
             return False
         return self._answer(f"{question} [y/N]").lower() in ("y", "yes")
 
@@ -258,7 +259,7 @@ def run(options: Namespace) -> int:
             setup.plan = replace(setup.plan, lacks_merge_driver=merge_driver.is_wanted(folder))
         setup.show("Board", [f"{folder.root}  (new)" if setup.made_board else str(folder.root)])
         with board_lookup.board_and_caller(options, folder) as (board, _):
-            if options.trust and board.actor.kind != "person":
+            if options.trust and board.actor.kind != ActorKind.PERSON:
                 raise BoardError("Only a person can approve a board's commands.")
             setup.choose_agent()
             setup.settle_checks(board)

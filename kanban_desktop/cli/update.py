@@ -16,9 +16,9 @@ def run(options: Namespace) -> None:
     values = {
         "state": found.state,
         "version": __version__,
-        "latest": found.release and found.release.version,
+        "latest": found.release.version if found.release else None,
         "installed_by": found.installed.way,
-        "file": found.file and str(found.file),
+        "file": str(found.file) if found.file else None,
         "commands": found.commands,
     }
     advice = "`kanban update` downloads it." if found.to_download else found.advice

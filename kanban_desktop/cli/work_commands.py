@@ -16,8 +16,8 @@ from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, UnreadableError
-from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.text import counted, megabytes, printable
+from kanban_desktop.model.vocabulary import ActorKind, Stage
 from kanban_desktop.ops import queries, task_json
 from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import proposal
@@ -38,7 +38,7 @@ def _handler(function: Callable[[Namespace, Board], int | None]) -> Handler:
 
 
 def _refuse_agents(board: Board) -> None:
-    if board.actor.kind != "person":
+    if board.actor.kind != ActorKind.PERSON:
         raise BoardError("Only a person can approve a board's commands.")
 
 
@@ -94,7 +94,9 @@ def run_checks(options: Namespace, board: Board) -> int:
     ids = list(
         dict.fromkeys(board.call(queries.show, name).card.id for name in (options.card, *options.more))
     )
-    receipts = [check_job.again(board, card_id, _stoppable_job(board, card_id, CHECKS)) for card_id in ids]
+    receipts = [
+        check_job.again(board, card_id, _stoppable_job(board, card_id, Stage.CHECKS)) for card_id in ids
+    ]
     shown = [_receipt_of(board, card_id) for card_id in ids]
     if options.more:
         texts = (f"{short_id(card_id)}  {text}" for card_id, (_, text) in zip(ids, shown, strict=True))

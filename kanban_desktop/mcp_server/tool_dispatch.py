@@ -15,12 +15,13 @@ from kanban_desktop.model.errors import INTERNAL, BoardError, UsageError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.session import Liveness, Process
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.store import processes, sessions
 from kanban_desktop.store.folder import BoardFolder
 
 Json = dict[str, Any]
-_NAMELESS = Caller(Actor("agent", "An agent"))
+_NAMELESS = Caller(Actor(ActorKind.AGENT, "An agent"))
 log = logging.getLogger(__name__)
 
 

@@ -13,6 +13,7 @@ from kanban_desktop.model.errors import BoardError, PutBackError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.table import Change, Conducting, Here, Operation, OperationKind, P, R, Reading
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
@@ -33,9 +34,9 @@ def now_ms() -> int:
 
 def this_person() -> Actor:
     try:
-        return Actor("person", getpass.getuser())
+        return Actor(ActorKind.PERSON, getpass.getuser())
     except (KeyError, OSError):
-        return Actor("person")
+        return Actor(ActorKind.PERSON)
 
 
 class Board(Protocol):
@@ -142,7 +143,7 @@ class LocalBoard:
         if not (stop := self._stop_waiting):
             return self._call(operation, *args, **kwargs)
         while True:
-            if not (waits := self._waits_for_git()):
+            if not (reason := self._waits_for_git()):
                 try:
                     result = self._call(operation, *args, **kwargs)
                     # Git takes no lock of ours, so it may have put the card back as it was being read.
@@ -154,13 +155,13 @@ class LocalBoard:
             elif operation.name == _RENEWAL:
                 return cast(R, Change((), ()))
             elif stop.wait(_LOOK_EVERY_S):
-                raise PutBackError(waits, reason="put_back")
+                raise PutBackError(reason, reason="put_back")
 
     def _waits_for_git(self) -> str:
-        away = self._store.guard.look()
-        if self._mirror and away != self._mirror.snapshot.put_back:
+        reverted = self._store.guard.look()
+        if self._mirror and reverted != self._mirror.snapshot.put_back:
             self._mirror.update(())
-        return away.for_run
+        return reverted.for_run
 
     def _call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         def run(context: object) -> Any:

@@ -12,6 +12,7 @@ from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError, ConflictError, UnreachableError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import work
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.table import Here, Operation, OperationKind, P, R
@@ -45,7 +46,7 @@ class RemoteBoard:
         self._stop: threading.Event | None = None
         self._client, self._closed = Client(address.server, token), threading.Event()
         self._replica = Replica(self._client, address.project, machine, self._closed)
-        self._keeper = LeaseRenewer(
+        self._renewer = LeaseRenewer(
             self._renew, lambda: self._replica.mark(unrenewed_at=now_ms()), self._closed
         )
         if live:
@@ -89,13 +90,13 @@ class RemoteBoard:
         }
 
     def _renew(self, sessions: list[str], wait_s: float) -> None:
-        body = self._body(work.keep_leases, Actor("loop", APP), {"sessions": sessions})
+        body = self._body(work.keep_leases, Actor(ActorKind.LOOP, APP), {"sessions": sessions})
         self._client.ask("POST", "op", body, wait_s=wait_s)
 
     def _patience_s(self) -> float:
         if self._stop:
             return _RUN_PATIENCE_S
-        if self._live and self.actor.kind in ("agent", "loop"):
+        if self._live and self.actor.kind in (ActorKind.AGENT, ActorKind.LOOP):
             return LOOP_PATIENCE_S
         return 0 if self._live and self._replica.snapshot.offline else PATIENCE_S
 
@@ -107,22 +108,22 @@ class RemoteBoard:
         body = self._body(operation, self.actor, params) | {"id": secrets.token_hex(12)}
         until, pause_s = time.monotonic() + self._patience_s(), 0.05
         while True:
-            heard = self._keeper.hearing(self.actor.session)
+            on_reply = self._renewer.before_request(self.actor.session)
             try:
                 # Or each of a stopping run's last calls could wait out a connection that hangs.
                 if self._is_stopped() and (offline := self._replica.snapshot.offline):
                     raise UnreachableError(offline)
-                told = self._client.ask("POST", "op", body)
+                reply = self._client.ask("POST", "op", body)
             except UnreachableError as error:
                 self._replica.mark(offline=str(error))
                 is_over = self._is_stopped() or time.monotonic() > until
                 if is_over or self._closed.wait(pause_s := min(pause_s * 2, 1)):
-                    self._keeper.forget(self.actor.session)
+                    self._renewer.forget(self.actor.session)
                     raise
                 continue
-            heard(told["holders"], told["term_ms"])
-            self._replica.take(told["state"])
-            return told["result"]
+            on_reply(reply["holders"], reply["term_ms"])
+            self._replica.take(reply["state"])
+            return reply["result"]
 
     def call(self, operation: Operation[P, R], /, *args: P.args, **kwargs: P.kwargs) -> R:
         if operation.kind is OperationKind.HERE:

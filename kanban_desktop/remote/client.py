@@ -35,10 +35,10 @@ class Client:
                 Message("{server} cannot be reached: {cause}.", server=self.server, cause=cause)
             ) from None
         try:
-            told = reply.json()
-            if told["ok"]:
-                return told["data"]
-            refusal = wire.error_in(told["error"])
+            envelope = reply.json()
+            if envelope["ok"]:
+                return envelope["data"]
+            refusal = wire.error_in(envelope["error"])
         except (ValueError, KeyError, TypeError, AttributeError):
             raise UnreachableError(
                 Message(

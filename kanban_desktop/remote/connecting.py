@@ -19,8 +19,8 @@ class TokenScope(NamedTuple):
 
 def reach_of(server: str, token: str = "") -> TokenScope:
     with closing(Client(server, token or connections.token_for(server))) as client:
-        told = client.ask("GET", "projects", wait_s=10)
-    return TokenScope(told["role"] == "admin", [as_project(one["key"]) for one in told["projects"]])
+        reply = client.ask("GET", "projects", wait_s=10)
+    return TokenScope(reply["role"] == "admin", [as_project(one["key"]) for one in reply["projects"]])
 
 
 def connect(folder: BoardFolder, address: Address, token: str = "") -> None:
@@ -31,5 +31,5 @@ def connect(folder: BoardFolder, address: Address, token: str = "") -> None:
             projects=projects,
         )
     if token:
-        connections.keep_token(address.server, token)
+        connections.save_token(address.server, token)
     connections.save(folder, address)

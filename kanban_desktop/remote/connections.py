@@ -43,16 +43,17 @@ def given(server: str | None, project: str | None) -> tuple[str, str]:
         (flag or "").strip() or os.environ.get(name, "").strip()
         for flag, name in ((server, "KANBAN_SERVER"), (project, "KANBAN_PROJECT"))
     )
-    return server and as_server(server), project
+    return as_server(server) if server else "", project
 
 
 def address_of(
     folder: BoardFolder | None, server: str | None = None, project: str | None = None
 ) -> Address | None:
-    (server, project), kept = given(server, project), folder and saved(folder)
-    if not (server := server or (kept.server if kept else "")):
+    server, project = given(server, project)
+    stored = saved(folder) if folder else None
+    if not (server := server or (stored.server if stored else "")):
         return None
-    if not (project := project or (kept.project if kept else "")):
+    if not (project := project or (stored.project if stored else "")):
         raise UsageError(Message("Say which of the server's projects, with --project or KANBAN_PROJECT."))
     return Address(server, as_project(project))
 
@@ -130,7 +131,7 @@ def token_for(server: str) -> str:
     return as_token(token)
 
 
-def keep_token(server: str, token: str) -> None:
+def save_token(server: str, token: str) -> None:
     secrets.write(_secret(server), token)
 
 

@@ -28,30 +28,36 @@ class LeaseRenewer:
     ) -> None:
         self._renew, self._give_up, self._closed = renew, give_up, closed
         self._sessions: set[str] = set()
-        self._guard = threading.Lock()
+        self._lock = threading.Lock()
         self._term_s = 0.0
 
-    def hearing(self, session: str) -> Callable[[Collection[str], int], None]:
+    def before_request(self, session: str) -> Callable[[Collection[str], int], None]:
         """Before a write. Its result takes the sessions that hold a lease here afterwards, and their term."""
         sent = _Moment()
 
-        def heard(holders: Collection[str], term_ms: int) -> None:
-            with self._guard:
-                self._sessions.add(session) if session in holders else self._sessions.discard(session)
+        def on_reply(holders: Collection[str], term_ms: int) -> None:
+            with self._lock:
+                if session in holders:
+                    self._sessions.add(session)
+                else:
+                    self._sessions.discard(session)
                 if holders and not self._term_s:
-                    threading.Thread(target=self._keep, args=(sent,), name="leases", daemon=True).start()
-                self._term_s = term_ms / 1000 if holders else self._term_s
+                    threading.Thread(
+                        target=self._renew_until_closed, args=(sent,), name="leases", daemon=True
+                    ).start()
+                if holders:
+                    self._term_s = term_ms / 1000
 
-        return heard
+        return on_reply
 
     def forget(self, session: str) -> None:
         """Its work may have ended without the server's hearing of it, and must not hold the card for good."""
-        with self._guard:
+        with self._lock:
             self._sessions.discard(session)
 
-    def _keep(self, renewed: _Moment) -> None:
+    def _renew_until_closed(self, renewed: _Moment) -> None:
         sure = renewed
-        with self._guard:
+        with self._lock:
             term_s = self._term_s
         while not self._closed.wait(min(term_s / 20, 1)):
             # The other half of the term is for the agents to stop in.

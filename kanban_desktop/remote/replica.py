@@ -20,15 +20,15 @@ class Replica:
 
     def __init__(self, client: Client, project: str, machine: str, closed: threading.Event) -> None:
         self._client, self._project, self._closed = client, project, closed
-        self._guard = threading.RLock()
+        self._lock = threading.RLock()
         self._followers: list[Callable[[Snapshot], None]] = []
         self._life, self._version = "", 0
         self.snapshot = Snapshot(DEFAULT_COLUMNS, machine=machine)
 
     @property
     def since(self) -> str:
-        with self._guard:
-            return self._life and f"{self._life}.{self._version}"
+        with self._lock:
+            return f"{self._life}.{self._version}" if self._life else ""
 
     def start(self, stop_request: Path) -> None:
         self.fetch()
@@ -36,11 +36,11 @@ class Replica:
         threading.Thread(target=self._look_for, args=(stop_request,), name="stop", daemon=True).start()
 
     def follow(self, follower: Callable[[Snapshot], None]) -> Callable[[], None]:
-        with self._guard:
+        with self._lock:
             self._followers = [*self._followers, follower]
 
         def unfollow() -> None:
-            with self._guard:
+            with self._lock:
                 self._followers = [other for other in self._followers if other is not follower]
 
         return unfollow
@@ -52,13 +52,13 @@ class Replica:
                 follower(board)
 
     def mark(self, **values: Any) -> None:
-        with self._guard:
+        with self._lock:
             self._publish(replace(self.snapshot, **values))
 
-    def take(self, told: Any) -> None:
+    def take(self, sent: Any) -> None:
         """Replies may overtake each other, so one that is older than what is here changes nothing."""
-        state = told and wire.state_of(told)
-        with self._guard:
+        state = wire.state_of(sent) if sent else None
+        with self._lock:
             board = replace(self.snapshot, offline="")
             if state and (state.version >= self._version if state.life == self._life else state.is_whole):
                 self._life, self._version = state.life, state.version
@@ -67,8 +67,8 @@ class Replica:
             self._publish(board)
 
     def fetch(self, wait_s: int = 0) -> None:
-        asked = {"project": self._project, "since": self.since, "wait": wait_s, "wire": wire.VERSION}
-        self.take(self._client.ask("GET", "state", wait_s=wait_s + wire.WAIT_S, **asked))
+        query = {"project": self._project, "since": self.since, "wait": wait_s, "wire": wire.VERSION}
+        self.take(self._client.ask("GET", "state", wait_s=wait_s + wire.WAIT_S, **query))
 
     def _listen(self) -> None:
         pause_s = 0.0
@@ -77,8 +77,10 @@ class Replica:
                 self.fetch(0 if pause_s or self.snapshot.offline else wire.WAIT_S)
                 pause_s = 0
             except BoardError as error:
-                is_away = isinstance(error, UnreachableError)
-                self.mark(**{"offline": str(error)} if is_away else {"offline": "", "problem": str(error)})
+                if isinstance(error, UnreachableError):
+                    self.mark(offline=str(error))
+                else:
+                    self.mark(offline="", problem=str(error))
                 pause_s = min(pause_s * 2 or 0.1, _LONGEST_PAUSE_S)
 
     def _look_for(self, stop_request: Path) -> None:

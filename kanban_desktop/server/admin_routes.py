@@ -6,7 +6,7 @@ from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
 from kanban_desktop.server.requests import AuthorizedRequest, Body, Name
-from kanban_desktop.server.tokens import PROJECT
+from kanban_desktop.server.tokens import TokenRole
 
 
 class _Project(Body):
@@ -19,50 +19,56 @@ class _Edit(Body):
 
 
 class _Token(_Edit):
-    role: Name = PROJECT
+    role: Name = TokenRole.PROJECT
     expires_in_ms: Annotated[int, Field(gt=0, lt=2**50)] | None = None
 
 
-def _granted(asked: AuthorizedRequest, body: _Edit) -> list[str] | None:
-    return body.projects and [asked.host.require(key).project.name for key in body.projects]
+def _granted(request: AuthorizedRequest, body: _Edit) -> list[str] | None:
+    if body.projects is None:
+        return None
+    return [request.host.require(key).project.name for key in body.projects]
 
 
-async def list_projects(asked: AuthorizedRequest) -> Any:
-    return [{"key": key} for key in await run_in_threadpool(asked.host.keys)]
+async def list_projects(request: AuthorizedRequest) -> Any:
+    return [{"key": key} for key in await run_in_threadpool(request.host.keys)]
 
 
-async def add_project(asked: AuthorizedRequest) -> Any:
-    await run_in_threadpool(asked.host.add, key := (await asked.body(_Project)).key.strip())
+async def add_project(request: AuthorizedRequest) -> Any:
+    await run_in_threadpool(request.host.add, key := (await request.body(_Project)).key.strip())
     return {"key": key}
 
 
-async def delete_project(asked: AuthorizedRequest) -> Any:
-    key, force = asked.request.path_params["key"], bool(asked.number("force", 0, 1))
-    kept = await run_in_threadpool(asked.host.delete, key, force=force)
-    return {"key": key, "kept_in": str(kept)}
+async def delete_project(request: AuthorizedRequest) -> Any:
+    key, force = request.http.path_params["key"], bool(request.number("force", 0, 1))
+    moved_to = await run_in_threadpool(request.host.delete, key, force=force)
+    return {"key": key, "kept_in": str(moved_to)}
 
 
-async def list_tokens(asked: AuthorizedRequest) -> Any:
-    return [token.as_json() for token in asked.host.tokens.listed()]
+async def list_tokens(request: AuthorizedRequest) -> Any:
+    return [token.as_json() for token in request.host.tokens.listed()]
 
 
-async def create_token(asked: AuthorizedRequest) -> Any:
-    body = await asked.body(_Token)
+async def create_token(request: AuthorizedRequest) -> Any:
+    body = await request.body(_Token)
     token, secret = await run_in_threadpool(
-        asked.host.tokens.create, body.name or "", body.role, _granted(asked, body) or (), body.expires_in_ms
+        request.host.tokens.create,
+        body.name or "",
+        body.role,
+        _granted(request, body) or (),
+        body.expires_in_ms,
     )
     return token.as_json() | {"token": secret}
 
 
-async def edit_token(asked: AuthorizedRequest) -> Any:
-    body, token_id = await asked.body(_Edit), asked.request.path_params["id"]
+async def edit_token(request: AuthorizedRequest) -> Any:
+    body, token_id = await request.body(_Edit), request.http.path_params["id"]
     return (
-        await run_in_threadpool(asked.host.tokens.edit, token_id, body.name, _granted(asked, body))
+        await run_in_threadpool(request.host.tokens.edit, token_id, body.name, _granted(request, body))
     ).as_json()
 
 
-async def revoke_token(asked: AuthorizedRequest) -> Any:
-    return (await run_in_threadpool(asked.host.tokens.revoke, asked.request.path_params["id"])).as_json()
+async def revoke_token(request: AuthorizedRequest) -> Any:
+    return (await run_in_threadpool(request.host.tokens.revoke, request.http.path_params["id"])).as_json()
 
 
 ROUTES = (

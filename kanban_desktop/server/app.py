@@ -18,6 +18,7 @@ from starlette.routing import Route
 
 from kanban_desktop import __version__
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import task_json
 from kanban_desktop.remote import wire
 from kanban_desktop.server import admin_routes, operations
@@ -25,7 +26,7 @@ from kanban_desktop.server.host import Host
 from kanban_desktop.server.hosted_board import HostedBoard
 from kanban_desktop.server.requests import AuthorizedRequest, guarded, refusal
 
-_MOST = 2000
+_LARGEST_PAGE = 2000
 
 
 class Routes:
@@ -49,47 +50,53 @@ class Routes:
             await asyncio.wait_for(news.wait(), seconds)
         return news.is_set()
 
-    async def _projects(self, asked: AuthorizedRequest) -> Any:
-        token, keys = asked.token, await run_in_threadpool(self._host.keys)
+    async def _projects(self, request: AuthorizedRequest) -> Any:
+        token, keys = request.token, await run_in_threadpool(self._host.keys)
         return {"role": token.role, "projects": [{"key": key} for key in keys if token.reaches(key)]}
 
-    async def _op(self, asked: AuthorizedRequest) -> Any:
-        call = await asked.body(operations.Call)
-        about = await asked.hosted(call.project), asked.token, call
+    async def _op(self, request: AuthorizedRequest) -> Any:
+        call = await request.body(operations.Call)
+        about = await request.hosted(call.project), request.token, call
         if call.client:
             return await run_in_threadpool(operations.for_own_client, *about, call.client, self._host.term_ms)
-        session = asked.request.headers.get("X-Kanban-Session", "")
+        session = request.http.headers.get("X-Kanban-Session", "")
         return await run_in_threadpool(operations.for_script, *about, session)
 
-    async def _board(self, asked: AuthorizedRequest) -> Any:
-        board = (await asked.hosted(asked.project)).board.snapshot()
-        start, limit, cards = asked.number("offset", 0), asked.number("limit", 500, _MOST), list(board)
+    async def _board(self, request: AuthorizedRequest) -> Any:
+        board = (await request.hosted(request.project)).board.snapshot()
+        start, limit, cards = (
+            request.number("offset", 0),
+            request.number("limit", 500, _LARGEST_PAGE),
+            list(board),
+        )
         return {
             "columns": [{"id": one.id, "title": one.title, "role": one.role} for one in board.columns],
-            "tasks": [task_json.brief(board, card, asked.project) for card in cards[start : start + limit]],
+            "tasks": [task_json.brief(board, card, request.project) for card in cards[start : start + limit]],
             "total": len(cards),
             "truncated": start + limit < len(cards),
         }
 
-    async def _events(self, asked: AuthorizedRequest) -> Any:
-        feed, after = (await asked.hosted(asked.project)).feed, asked.number("after", 0)
-        rows = await run_in_threadpool(feed.after, after, asked.number("limit", 200, _MOST))
-        return {"events": [json.loads(told) for *_, told in rows], "cursor": rows[-1][0] if rows else after}
+    async def _events(self, request: AuthorizedRequest) -> Any:
+        feed, after = (await request.hosted(request.project)).feed, request.number("after", 0)
+        rows = await run_in_threadpool(feed.after, after, request.number("limit", 200, _LARGEST_PAGE))
+        return {"events": [json.loads(event) for *_, event in rows], "cursor": rows[-1][0] if rows else after}
 
-    async def _state(self, asked: AuthorizedRequest) -> Any:
-        hosted, since = await asked.hosted(asked.project), asked.request.query_params.get("since", "")
-        operations.refuse_other_wire(asked.number("wire", 0))
-        news = self._news[asked.project]
+    async def _state(self, request: AuthorizedRequest) -> Any:
+        hosted, since = await request.hosted(request.project), request.http.query_params.get("since", "")
+        operations.refuse_other_wire(request.number("wire", 0))
+        news = self._news[request.project]
         if since == hosted.cursor and not self._closing:
-            await self._wait(news, asked.number("wait", 0, wire.WAIT_S))
-        return await run_in_threadpool((await asked.hosted(asked.project)).state, since)
+            await self._wait(news, request.number("wait", 0, wire.WAIT_S))
+        return await run_in_threadpool((await request.hosted(request.project)).state, since)
 
-    async def _tell(self, asked: AuthorizedRequest, hosted: HostedBoard, after: int) -> AsyncIterator[str]:
+    async def _server_sent_events(
+        self, request: AuthorizedRequest, hosted: HostedBoard, after: int
+    ) -> AsyncIterator[str]:
         yield f"retry: 1000\nid: {after}\n\n"
         while not self._closing:
-            news = self._news[asked.project]
+            news = self._news[request.project]
             try:
-                if await asked.hosted(asked.project) is not hosted:
+                if await request.hosted(request.project) is not hosted:
                     return
             except BoardError as error:
                 yield f"event: auth_expired\ndata: {wire.dumps(wire.of_error(error))}\n\n"
@@ -105,24 +112,24 @@ class Routes:
             elif not await self._wait(news, wire.WAIT_S):
                 yield ": still here\n\n"
 
-    async def _stream(self, asked: AuthorizedRequest) -> Response:
-        hosted = await asked.hosted(asked.project)
-        after = asked.number("after", hosted.feed.last, text=asked.request.headers.get("Last-Event-ID", ""))
+    async def _stream(self, request: AuthorizedRequest) -> Response:
+        hosted = await request.hosted(request.project)
+        after = request.number("after", hosted.feed.last, text=request.http.headers.get("Last-Event-ID", ""))
         headers = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
         return StreamingResponse(
-            self._tell(asked, hosted, after), headers=headers, media_type="text/event-stream"
+            self._server_sent_events(request, hosted, after), headers=headers, media_type="text/event-stream"
         )
 
     async def _as_admin(
-        self, handler: Callable[[AuthorizedRequest], Awaitable[Any]], asked: AuthorizedRequest
+        self, handler: Callable[[AuthorizedRequest], Awaitable[Any]], request: AuthorizedRequest
     ) -> Any:
-        asked.token.require_admin()
-        answer = await handler(asked)
+        request.token.require_admin()
+        answer = await handler(request)
         # Whoever waits must show their token again.
         self.wake_all()
         return answer
 
-    async def _keep_reaping(self) -> None:
+    async def _reap_forever(self) -> None:
         while True:
             await asyncio.sleep(self._reap_every_s)
             await run_in_threadpool(self._host.reap)
@@ -134,7 +141,7 @@ class Routes:
         def wake(project: str) -> None:
             loop.call_soon_threadsafe(self._wake, project)
 
-        self._host.wake, reaping = wake, asyncio.create_task(self._keep_reaping())
+        self._host.wake, reaping = wake, asyncio.create_task(self._reap_forever())
         try:
             yield
         finally:
@@ -147,7 +154,7 @@ class Routes:
 
         def unknown(_request: Request, error: Exception) -> Response:
             assert isinstance(error, HTTPException)
-            return refusal(UsageError("The server has no such route."), error.status_code)
+            return refusal(UsageError(Message("The server has no such route.")), error.status_code)
 
         handlers: list[tuple[str, str, Callable[[AuthorizedRequest], Awaitable[Any]]]] = [
             ("GET", "projects", self._projects),

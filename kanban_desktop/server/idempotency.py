@@ -38,7 +38,7 @@ class RequestRecord:
 
     def announce(self, intent: Intent, change: Change) -> None:
         if self._path:
-            values = {"result": change, "intent": intent.as_json(self._folder)}
+            values = {"result": wire.to_send(change), "intent": intent.as_json(self._folder)}
             disk.replace_text(self._path.with_suffix(_BEGUN), wire.dumps(values))
 
     def confirm(self) -> None:
@@ -49,10 +49,10 @@ class RequestRecord:
         if self._path:
             self._path.with_suffix(_BEGUN).unlink(missing_ok=True)
 
-    def keep(self, result: object) -> None:
+    def save(self, result: object) -> None:
         """For an operation that is several writes, and so has no one intent."""
         if self._path and result is not None:
-            disk.replace_text(self._path, wire.dumps({"result": result}))
+            disk.replace_text(self._path, wire.dumps({"result": wire.to_send(result)}))
 
 
 def finish_begun(folder: BoardFolder) -> None:

@@ -1,6 +1,6 @@
 """`POST /api/op`: what each kind of caller gets back."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import claims
 from kanban_desktop.ops.table import Operation
 from kanban_desktop.remote import wire
@@ -23,7 +24,7 @@ class _Op(Body):
 
 
 class _Actor(Body):
-    kind: Literal["person", "agent", "loop", "outside"] = "agent"
+    kind: ActorKind = ActorKind.AGENT
     name: Name = ""
     session: Annotated[str, Field(pattern=r"^[\w.-]{0,80}$")] = ""
 
@@ -83,14 +84,15 @@ def for_script(hosted: HostedBoard, token: Token, call: Call, session: str) -> A
     actor = Actor(stated.kind, stated.name or token.name, stated.session or token.id)
 
     board = hosted.board.acting_as(actor)
-    return calls.perform_on_server(
+    reply = calls.perform_on_server(
         board,
         call.project,
         operation,
         arguments,
         renew=lambda: hosted.call(claims.renew, {}, actor),
         execute=lambda: hosted.call(operation, arguments, actor, request=_request(call, token)),
-    ).data
+    )
+    return reply.data
 
 
 def for_own_client(hosted: HostedBoard, token: Token, call: Call, client: OwnClient, term_ms: int) -> Any:

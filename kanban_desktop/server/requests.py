@@ -12,6 +12,7 @@ from starlette.responses import Response
 
 from kanban_desktop.model import errors
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.client import MAX_REQUEST_BYTES, TOO_LARGE
 from kanban_desktop.server.host import Host
@@ -32,7 +33,17 @@ class TooLargeError(UsageError):
         super().__init__(TOO_LARGE)
 
 
+class ServerFaultError(BoardError):
+    code = errors.INTERNAL
+    name = "INTERNAL"
+
+    def __init__(self, cause: Exception) -> None:
+        # Only its type, since its text may hold a path or a secret.
+        super().__init__(Message("This is a fault in the server: {error}.", error=type(cause).__name__))
+
+
 _STATUS = {
+    ServerFaultError: 500,
     TooLargeError: 413,
     UsageError: 400,
     errors.AuthError: 401,
@@ -59,30 +70,29 @@ def _parsed(content: bytes, kind: type[T]) -> T:
 
 
 class AuthorizedRequest(NamedTuple):
-    request: Request
+    http: Request
     host: Host
 
     @property
     def token(self) -> Token:
         """Looked up each time, since it may be revoked while a request waits."""
-        headers = self.request.headers
+        headers = self.http.headers
         scheme, _, bearer = headers.get("Authorization", "").partition(" ")
-        return self.host.tokens.of(
-            (headers.get("X-Kanban-Key") or bearer * (scheme.lower() == "bearer")).strip()
-        )
+        secret = headers.get("X-Kanban-Key") or (bearer if scheme.lower() == "bearer" else "")
+        return self.host.tokens.of(secret.strip())
 
     async def body(self, kind: type[T]) -> T:
-        if int(self.request.headers.get("Content-Length", 0)) > MAX_REQUEST_BYTES:
+        if int(self.http.headers.get("Content-Length", 0)) > MAX_REQUEST_BYTES:
             raise TooLargeError
         content = bytearray()
-        async for chunk in self.request.stream():
+        async for chunk in self.http.stream():
             content += chunk
             if len(content) > MAX_REQUEST_BYTES:
                 raise TooLargeError
         return await run_in_threadpool(_parsed, bytes(content), kind)
 
     def number(self, name: str, default: int, most: int = 2**62, text: str = "") -> int:
-        if not (text := text or self.request.query_params.get(name, "")):
+        if not (text := text or self.http.query_params.get(name, "")):
             return default
         if not (text.isdecimal() and len(text) < 20 and int(text) <= most):
             raise UsageError(f"`{name}` takes a whole number from 0 to {most}.")
@@ -91,13 +101,13 @@ class AuthorizedRequest(NamedTuple):
     async def hosted(self, project: str) -> HostedBoard:
         """The grant comes first, so that a token does not learn which other projects there are."""
         if not project:
-            raise UsageError("Say which project.")
+            raise UsageError(Message("Say which project."))
         self.token.require(project)
         return await run_in_threadpool(self.host.hosted, project)
 
     @property
     def project(self) -> str:
-        return self.request.query_params.get("project", "")
+        return self.http.query_params.get("project", "")
 
 
 def refusal(error: BoardError, status: int | None = None) -> Response:
@@ -111,14 +121,14 @@ def refusal(error: BoardError, status: int | None = None) -> Response:
 def guarded(
     host: Host, handler: Callable[[AuthorizedRequest], Awaitable[Any]]
 ) -> Callable[[Request], Awaitable[Response]]:
-    async def endpoint(request: Request) -> Response:
-        asked = AuthorizedRequest(request, host)
+    async def endpoint(http: Request) -> Response:
+        request = AuthorizedRequest(http, host)
         try:
-            if request.query_params.keys() & {"key", "token", "access_token"}:
+            if http.query_params.keys() & {"key", "token", "access_token"}:
                 raise UsageError("A token is taken in a header only, since addresses end up in logs.")
             # Before its body is read.
-            _ = asked.token
-            if isinstance(data := await handler(asked), Response):
+            _ = request.token
+            if isinstance(data := await handler(request), Response):
                 return data
             return Response(
                 await run_in_threadpool(wire.dumps, {"ok": True, "data": data}), media_type="application/json"
@@ -128,12 +138,7 @@ def guarded(
         except ClientDisconnect:
             return Response(status_code=400)
         except Exception as error:
-            log.exception("%s failed", request.url.path)
-            told = {
-                "code": errors.INTERNAL,
-                "name": "INTERNAL",
-                "message": f"This is a fault in the server: {type(error).__name__}.",
-            }
-            return Response(wire.dumps({"ok": False, "error": told}), 500, media_type="application/json")
+            log.exception("%s failed", http.url.path)
+            return refusal(ServerFaultError(error))
 
     return endpoint

@@ -41,7 +41,8 @@ class Server(uvicorn.Server):
         # Connections inherit it. Without it each reply waits 40 ms for the client to acknowledge its headers.
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         name = f"[{at[0]}]" if ":" in at[0] else at[0]
-        self.url = f"http{'s' * bool(certificate)}://{name}:{self._socket.getsockname()[1]}"
+        scheme = "https" if certificate else "http"
+        self.url = f"{scheme}://{name}:{self._socket.getsockname()[1]}"
 
     def listen(self) -> None:
         self.run([self._socket])

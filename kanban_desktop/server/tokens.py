@@ -1,4 +1,4 @@
-"""Who may reach what. A token is shown once; only its hash is kept."""
+"""Who may reach what. A token is shown once; only its hash is stored."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import secrets
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +18,17 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.remote.connections import TOKEN
 from kanban_desktop.store import disk
 
-ADMIN, PROJECT = "admin", "project"
+
+class TokenRole(StrEnum):
+    ADMIN = "admin"
+    PROJECT = "project"
 
 
 @dataclass(frozen=True)
 class Token:
     id: str
     name: str
-    role: str
+    role: TokenRole
     projects: Sequence[str] = ()
     created_at: int = 0
     expires_at: int | None = None
@@ -35,7 +39,7 @@ class Token:
         return not self.revoked_at and (self.expires_at is None or now_ms() < self.expires_at)
 
     def reaches(self, project: str) -> bool:
-        return self.role == ADMIN or project in self.projects
+        return self.role is TokenRole.ADMIN or project in self.projects
 
     def require(self, project: str) -> None:
         if not self.reaches(project):
@@ -44,7 +48,7 @@ class Token:
             )
 
     def require_admin(self) -> None:
-        if self.role != ADMIN:
+        if self.role is not TokenRole.ADMIN:
             raise ForbiddenError(Message("That takes an admin token, and this is a project's."))
 
     def as_json(self) -> dict[str, Any]:
@@ -66,34 +70,38 @@ class Tokens:
     def __init__(self, path: Path, from_environment: str = "") -> None:
         if from_environment and not TOKEN.fullmatch(from_environment):
             raise UsageError(Message("KANBAN_ADMIN_TOKEN must be k_ and 32 small hexadecimal digits."))
-        self._path, self._guard = path, threading.Lock()
-        self._given = (
-            {_hash(from_environment): Token("environment", Message("Admin"), ADMIN)}
+        self._path, self._lock = path, threading.Lock()
+        self._from_environment = (
+            {_hash(from_environment): Token("environment", "Admin", TokenRole.ADMIN)}
             if from_environment
             else {}
         )
         try:
-            kept = json.loads(path.read_bytes())["tokens"] if path.exists() else {}
-            self._kept: dict[str, Token] = {key: Token(**values) for key, values in kept.items()}
+            stored = json.loads(path.read_bytes())["tokens"] if path.exists() else {}
+            self._stored: dict[str, Token] = {
+                key: Token(**values | {"role": TokenRole(values["role"])}) for key, values in stored.items()
+            }
         except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
             raise BoardError(Message("{path} cannot be read: {error}.", path=path, error=error)) from error
 
     def _save(self, changed: dict[str, Token]) -> None:
-        kept = self._kept | changed
-        values = {"version": 1, "tokens": {key: asdict(token) for key, token in kept.items()}}
+        stored = self._stored | changed
+        values = {"version": 1, "tokens": {key: asdict(token) for key, token in stored.items()}}
         disk.replace_text(self._path, json.dumps(values, indent=1))
-        self._kept = kept
+        self._stored = stored
 
     def listed(self) -> list[Token]:
-        return list(self._kept.values())
+        return list(self._stored.values())
 
     def has_admin(self) -> bool:
-        return bool(self._given) or any(one.role == ADMIN and one.is_valid for one in self._kept.values())
+        return bool(self._from_environment) or any(
+            one.role is TokenRole.ADMIN and one.is_valid for one in self._stored.values()
+        )
 
     def of(self, secret: str) -> Token:
         if not secret:
             raise AuthError(Message("Send a token, in the header X-Kanban-Key or as Authorization: Bearer."))
-        token = self._given.get(key := _hash(secret)) or self._kept.get(key)
+        token = self._from_environment.get(key := _hash(secret)) or self._stored.get(key)
         if not (token and token.is_valid):
             raise AuthError(
                 Message("The server does not know this token, or it has expired or been revoked.")
@@ -103,44 +111,42 @@ class Tokens:
     def create(
         self, name: str, role: str, projects: Sequence[str] = (), lasts_ms: int | None = None
     ) -> tuple[Token, str]:
-        if role not in (ADMIN, PROJECT) or (role == PROJECT) != bool(projects):
+        if role not in tuple(TokenRole) or (role == TokenRole.PROJECT) != bool(projects):
             raise UsageError(Message("A token is either an admin's, or is for at least one project."))
         secret, now = f"k_{secrets.token_hex(16)}", now_ms()
-        token = Token(
-            new_id("t"), _as_name(name), role, sorted(set(projects)), now, lasts_ms and now + lasts_ms
-        )
-        with self._guard:
+        expires_at = now + lasts_ms if lasts_ms else None
+        token = Token(new_id("t"), _as_name(name), TokenRole(role), sorted(set(projects)), now, expires_at)
+        with self._lock:
             self._save({_hash(secret): token})
         return token, secret
 
     def _change(self, token_id: str, **values: Any) -> Token:
-        with self._guard:
-            for key, token in self._kept.items():
+        with self._lock:
+            for key, token in self._stored.items():
                 if token.id == token_id:
                     self._save({key: replace(token, **values)})
-                    return self._kept[key]
+                    return self._stored[key]
         raise BoardError(
             Message("There is no token {token_id}.", token_id=quoted(token_id)), reason="token_not_found"
         )
 
     def edit(self, token_id: str, name: str | None, projects: Sequence[str] | None) -> Token:
-        values = {
-            "name": name and _as_name(name),
-            "projects": None if projects is None else sorted(set(projects)),
-        }
-        return self._change(
-            token_id, **{key: value for key, value in values.items() if value not in (None, "")}
-        )
+        values: dict[str, Any] = {}
+        if name:
+            values["name"] = _as_name(name)
+        if projects is not None:
+            values["projects"] = sorted(set(projects))
+        return self._change(token_id, **values)
 
     def revoke(self, token_id: str) -> Token:
         return self._change(token_id, revoked_at=now_ms())
 
     def withdraw(self, project: str) -> None:
         """Or a later project of that name would be open to the old one's tokens."""
-        with self._guard:
+        with self._lock:
             self._save(
                 {
                     key: replace(token, projects=[one for one in token.projects if one != project])
-                    for key, token in self._kept.items()
+                    for key, token in self._stored.items()
                 }
             )

@@ -68,8 +68,7 @@ class Process(_Reachable):
         self.process = subprocess.Popen(
             command, stdout=subprocess.PIPE, env=os.environ | {"KANBAN_ADMIN_TOKEN": ADMIN}
         )
-        self.told = json.loads(self.process.stdout.readline())
-        self.url = self.told["url"]
+        self.url = json.loads(self.process.stdout.readline())["url"]
         return self
 
     def stop(self):

@@ -36,7 +36,7 @@ def files_under(folder):
     }
 
 
-def told(lines, count):
+def next_events(lines, count):
     """The next events of a stream, as (id, name, data)."""
     found, fields = [], {}
     for line in lines:
@@ -120,6 +120,23 @@ def test_no_operation_takes_a_path_or_an_id_out_of_its_board(http, server, tmp_p
     assert {path: text for path, text in files_under(tmp_path).items() if "shop" not in path.parts} == before
 
 
+def test_a_script_gets_the_commands_json_and_the_server_runs_no_git(http, monkeypatch):
+    monkeypatch.setattr(subprocess, "Popen", lambda *words, **_: pytest.fail(f"it ran {words}"))
+
+    def data(kind, **params):
+        return op(http, kind, more={"actor": {"kind": "person"}}, **params).json()["data"]
+
+    first = data("task.create", title="Fence")["id"]
+    second = data("task.create", title="Gate", blocked_by=[first])["id"]
+    assert data("task.claim", card=first)["worktree"] is None
+    assert data("handoff.create", card=first, summary="Half")["id"] == first
+    assert data("plan.save", card=first, title="How", body="So")["id"] == first
+    assert list(data("plan.save", title="How", body="So")) == ["events"]
+    assert data("task.accept", card=first)["unblocked"] == [second]
+    assert list(data("task.remove", card=second, force=True)) == ["events"]
+    assert data("doctor.check")["ok"]
+
+
 def fits(kind, value):
     try:
         wire.checked("", kind, json.loads(wire.dumps(value)))
@@ -145,7 +162,8 @@ def test_malformed_and_oversized_requests_are_refused_with_the_cause(http, serve
         (b'{"project": "shop"}', "body.op"),
     ]:
         reply = http.post("op", content=body)
-        assert reply.status_code == 400 and words in reply.json()["error"]["message"]
+        assert reply.status_code == 400
+        assert words in reply.json()["error"]["message"]
     for params, words in [({}, "needs"), ({"title": 1}, "title"), ({"title": "A", "colour": 1}, "colour")]:
         assert words in op(http, "task.create", **params).json()["error"]["message"]
     assert [http.get(route).status_code for route in ("nothing", "op", "board?project=shop&limit=-1")] == [
@@ -194,14 +212,14 @@ def test_a_stream_resumes_across_a_restart_and_ends_when_its_token_is_revoked(ht
     first = op(http, "task.create", title="A").json()["data"]["id"]
     with http.stream("GET", "stream?project=shop&after=0") as reply:
         op(http, "task.note", card=first, text="One")
-        seen = told(reply.iter_lines(), 2)
+        seen = next_events(reply.iter_lines(), 2)
     op(http, "task.note", card=first, text="Two")
     server.stop()
     kanban(server.home / "projects" / "shop", "task", "note", first, "While it was down")
     server.start()
     with http.stream("GET", "stream?project=shop", headers={"Last-Event-ID": seen[-1][0]}) as reply:
         op(http, "plan.save", title="The plan", body="Dig.")
-        seen += told(lines := reply.iter_lines(), 3)
+        seen += next_events(lines := reply.iter_lines(), 3)
         assert [data.get("data", {}).get("text") for *_, data in seen] == [
             None,
             "One",
@@ -223,13 +241,15 @@ def test_a_project_made_again_is_not_open_to_the_old_ones_tokens(http, server, r
     assert "shop-" in run("admin", "project", "delete", "shop", "--force")["kept_in"]
     run("admin", "project", "add", "shop")
     run("admin", "project", "add", "../up", code=1)
-    assert run("admin", "project", "list") == [{"key": "shop"}] and op(http, "task.list").status_code == 403
+    assert run("admin", "project", "list") == [{"key": "shop"}]
+    assert op(http, "task.list").status_code == 403
     [token] = run("admin", "token", "list")
     run("admin", "token", "grant", token["id"], "--project", "shop")
     assert run("admin", "token", "rename", token["id"], "--name", "CI")["projects"] == ["shop"]
     assert op(http, "task.list").json()["data"] == []
     made = run("admin", "token", "create", "--name", "B", "--project", "shop", "--expires-in", "30d")
-    assert made["valid"] and not run("admin", "token", "revoke", made["id"])["valid"]
+    assert made["valid"]
+    assert not run("admin", "token", "revoke", made["id"])["valid"]
 
 
 _DYING = """
@@ -267,9 +287,11 @@ def test_a_request_that_is_sent_again_after_a_crash_is_applied_once(tmp_path, mo
 
 def test_the_first_start_shows_the_admin_token_once_and_a_bad_one_fails_at_once(run, monkeypatch, tmp_path):
     monkeypatch.setattr("kanban_desktop.server.serving.Server.listen", lambda server: server._socket.close())
-    assert run("serve", "--port", "0")["admin_token"].startswith("k_") and not run.warnings
+    assert run("serve", "--port", "0")["admin_token"].startswith("k_")
+    assert not run.warnings
     monkeypatch.setattr("kanban_desktop.cli.serve.is_loopback", lambda _name: False)
-    assert run("serve", "--port", "0")["admin_token"] is None and "in the clear" in run.warnings
+    assert run("serve", "--port", "0")["admin_token"] is None
+    assert "in the clear" in run.warnings
     assert "certificate" in run("serve", "--cert", "nothing.pem", code=1)["error"]["message"]
     monkeypatch.setenv("KANBAN_ADMIN_TOKEN", "hunter2")
     assert "hunter2" not in str(run("serve", "--port", "0", code=1))
@@ -287,7 +309,8 @@ def test_it_serves_with_a_certificate_and_without_qt(tmp_path, monkeypatch):
         with pytest.raises(BoardError, match="cannot be reached: its certificate is not trusted"):
             served.add("shop")
         monkeypatch.setenv("SSL_CERT_FILE", str(chain))
-        assert served.url.startswith("https:") and served.add("shop")
+        assert served.url.startswith("https:")
+        assert served.add("shop")
     finally:
         served.stop()
 

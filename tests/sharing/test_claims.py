@@ -30,12 +30,12 @@ def test_of_twenty_processes_that_claim_one_card_one_wins(project, card):
         )
         for number in range(20)
     ]
-    said = sorted(
+    replies = sorted(
         ((json.loads(one.communicate()[0]), one.returncode) for one in claims), key=lambda pair: pair[1]
     )
-    assert [code for _, code in said] == [0] + [3] * 19
-    winner = said[0][0]["assignee_session_id"]
-    assert {one["error"]["details"]["holder"]["session_id"] for one, _ in said[1:]} == {winner}
+    assert [code for _, code in replies] == [0] + [3] * 19
+    winner = replies[0][0]["assignee_session_id"]
+    assert {one["error"]["details"]["holder"]["session_id"] for one, _ in replies[1:]} == {winner}
 
 
 def test_the_loser_is_told_the_holder_its_progress_and_its_last_action(run, card):
@@ -45,7 +45,8 @@ def test_the_loser_is_told_the_holder_its_progress_and_its_last_action(run, card
     holder, last = error["details"]["holder"], error["details"]["last_event"]
     assert (holder["agent_name"], holder["progress"], holder["lease_left_min"]) == ("a", 60, 15)
     assert (last["type"], last["data"]) == ("progress", {"text": "Rows stream"})
-    assert "held by a, at 60%" in error["message"] and "Rows stream" in error["message"]
+    assert "held by a, at 60%" in error["message"]
+    assert "Rows stream" in error["message"]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,8 @@ def test_every_verb_from_every_status(run, board, status):
         if status in leads:
             assert (found["status"], bool(found["assignee_session_id"])) == (leads[status], verb == "claim")
         else:
-            assert reason(found) == "illegal_transition" and found["error"]["details"]["status"] == status
+            assert reason(found) == "illegal_transition"
+            assert found["error"]["details"]["status"] == status
     assert run("rebuild")["drift"] == []
 
 
@@ -174,7 +176,8 @@ def test_an_agent_reaches_done_only_by_force_which_shows(run, board, card):
     assert (task["status"], task["forced_by"], task["unblocked"]) == ("done", "a", [later])
     assert [now.text for _, now in needs_you(board.snapshot())] == ["Forced to Done"]
     board.call(cards.dismiss, card)
-    assert not needs_you(board.snapshot()) and "forced" in [one.type for one in events(board, card)]
+    assert not needs_you(board.snapshot())
+    assert "forced" in [one.type for one in events(board, card)]
 
 
 def test_a_person_needs_no_session(run, card):
@@ -203,7 +206,8 @@ def test_moving_a_claimed_card_ends_the_claim(run, board, card):
 def test_only_a_cancelled_card_is_removed_without_force(run, board, card):
     assert reason(run("task", "rm", card, code=2)) == "task_not_cancelled"
     run("task", "cancel", card, "--reason", "Twice")
-    assert run("task", "rm", card, by="a")["removed"] and run("task", "list", "--all") == []
+    assert run("task", "rm", card, by="a")["removed"]
+    assert run("task", "list", "--all") == []
     assert board.call(cards.restore, card).card.cancelled == "Twice"
 
 
@@ -239,7 +243,8 @@ def test_an_agent_of_the_loop_records_its_work_and_moves_nothing(board, project,
         report()
     """)
     kanban(project, "loop", "run")
-    assert titles(board, "verify") == ["A card"] and read(board, card).criteria == "- [x] One\n- [x] Two"
+    assert titles(board, "verify") == ["A card"]
+    assert read(board, card).criteria == "- [x] One\n- [x] Two"
 
 
 def test_work_that_is_forced_to_done_still_lands_through_the_checks(run, board, shop):
@@ -251,7 +256,8 @@ def test_work_that_is_forced_to_done_still_lands_through_the_checks(run, board, 
         file.write("PRICE = 0\n")
     assert "Check failed" in run("task", "done", card, "--force", by="a", code=2)["error"]["message"]
     git(worktree, "checkout", "main", "--", "price.py")
-    assert run("task", "done", card, "--force", by="a")["forced_by"] == "a" and (shop / "A.txt").exists()
+    assert run("task", "done", card, "--force", by="a")["forced_by"] == "a"
+    assert (shop / "A.txt").exists()
 
 
 def test_what_a_claimant_gives_for_review_lands_and_later_edits_do_not(run, board, shop):
@@ -283,4 +289,5 @@ def test_a_column_after_done_is_not_for_agents(run, board, card):
     board.call(columns.add, "Shipped")
     assert run("task", "move", card, "Shipped", by="a", code=2)
     run("task", "move", card, "Shipped")
-    assert run("task", "claim", card, by="a", code=2) and run("context", by="a")["in_progress"] == []
+    assert run("task", "claim", card, by="a", code=2)
+    assert run("context", by="a")["in_progress"] == []

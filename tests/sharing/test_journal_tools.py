@@ -41,10 +41,12 @@ def test_rebuild_lists_drift_and_writes_only_by_force_after_a_snapshot(run, boar
         (deleted, "file", "present", "missing"),
         (broken, "file", "present", "unreadable"),
     }
-    assert run("rebuild", "--write", code=2) and tracked_bytes(board.folder.project) == before
+    assert run("rebuild", "--write", code=2)
+    assert tracked_bytes(board.folder.project) == before
     snapshot = run("rebuild", "--write", "--force")["snapshot"]
     assert tracked_bytes(Path(snapshot)) == before
-    assert titles(board, "backlog") == ["Edited", "Deleted", "Broken", "Typed"] and run("rebuild")["ok"]
+    assert titles(board, "backlog") == ["Edited", "Deleted", "Broken", "Typed"]
+    assert run("rebuild")["ok"]
 
 
 def test_a_torn_line_and_an_unknown_type_are_reported_and_survived(run, board):
@@ -63,7 +65,8 @@ def test_a_journal_whose_start_is_torn_deletes_no_card(run, board):
     run("task", "note", card := add(board), "x")
     path = board.folder.journal(card)
     path.write_bytes(path.read_bytes()[5:])
-    assert not run("rebuild", "--write", "--force")["written"] and read(board, card)
+    assert not run("rebuild", "--write", "--force")["written"]
+    assert read(board, card)
 
 
 def test_the_doctor_finds_faults_and_mends_only_what_loses_nothing(run, board):
@@ -82,7 +85,8 @@ def test_the_doctor_finds_faults_and_mends_only_what_loses_nothing(run, board):
     )
     assert sum(one["fixed"] for one in run("doctor", "--fix", code=2)["issues"]) == 3
     assert codes(run("doctor", "--deep", code=2)) == sorted([*lasting, "drift"])
-    assert (folder.cards / "bad.md").read_text() == "junk" and titles(board, "backlog").count("Second") == 2
+    assert (folder.cards / "bad.md").read_text() == "junk"
+    assert titles(board, "backlog").count("Second") == 2
 
 
 def test_an_export_makes_the_same_board_and_importing_twice_adds_nothing(run, board, other, tmp_path):
@@ -102,19 +106,23 @@ def test_an_export_makes_the_same_board_and_importing_twice_adds_nothing(run, bo
     own = add(other, "Own")
     before, out = tracked_bytes(board.folder.project), str(tmp_path / "out")
     run("export", "--out", out)
-    assert run("import", out)["imported"] == 0 and tracked_bytes(board.folder.project) == before
-    assert run("import", out, on(other), "--dry-run")["imported"] and len(other.snapshot().files) == 1
+    assert run("import", out)["imported"] == 0
+    assert tracked_bytes(board.folder.project) == before
+    assert run("import", out, on(other), "--dry-run")["imported"]
+    assert len(other.snapshot().files) == 1
     run("import", out, on(other))
-    assert all(read(other, card) == read(board, card) for card in (worked, edited, "typed")) and read(
-        other, own
-    )
-    assert "mine: 1" in file_of(other, "typed").read_text() and titles(other, "Icebox") == ["Iced"]
+    assert all(read(other, card) == read(board, card) for card in (worked, edited, "typed"))
+    assert read(other, own)
+    assert "mine: 1" in file_of(other, "typed").read_text()
+    assert titles(other, "Icebox") == ["Iced"]
     assert [one["title"] for one in run("plan", "list", on(other))] == ["Whole", "T"]
     imported = tracked_bytes(other.folder.project)
-    assert run("import", out, on(other))["imported"] == 0 and tracked_bytes(other.folder.project) == imported
+    assert run("import", out, on(other))["imported"] == 0
+    assert tracked_bytes(other.folder.project) == imported
     run("task", "note", edited, "Later")
     run("export", "--out", out)
-    assert run("import", out, on(other))["imported"] == 1 and read(other, edited) == read(board, edited)
+    assert run("import", out, on(other))["imported"] == 1
+    assert read(other, edited) == read(board, edited)
     assert run("rebuild", on(other))["drift"] == []
 
 
@@ -198,10 +206,10 @@ def test_agent_kanbans_journal(run, board, tmp_path, newline):
     assert (task["checklist"][0]["by_name"], task["activity"].count("Store")) == ("pi-main", 1)
     assert run("plan", "show", task["plan_id"])["body"] == "Steps"
     assert run("handoff", "pending")[0]["summary"] == "Half"
-    assert run("task", "show", "T-0002")["depends_on"] == [task["id"]] and titles(board, "backlog") == [
-        "Docs"
-    ]
-    assert run("import", source)["imported"] == 0 and run("rebuild")["drift"] == []
+    assert run("task", "show", "T-0002")["depends_on"] == [task["id"]]
+    assert titles(board, "backlog") == ["Docs"]
+    assert run("import", source)["imported"] == 0
+    assert run("rebuild")["drift"] == []
 
 
 def test_two_of_their_boards_do_not_collide(run, board, tmp_path):
@@ -223,7 +231,8 @@ def test_an_import_that_cannot_be_used_changes_nothing(run, board, tmp_path):
     with file.open("wb") as opened:
         opened.truncate(201 * 1024 * 1024)
     assert "200 MB" in run("import", str(file), code=1)["error"]["message"]
-    assert run("import", str(tmp_path / "nowhere"), code=1) and tracked_bytes(board.folder.project) == before
+    assert run("import", str(tmp_path / "nowhere"), code=1)
+    assert tracked_bytes(board.folder.project) == before
 
 
 def test_compact_loses_nothing_that_its_snapshot_does_not_hold(run, board, project):
@@ -243,18 +252,18 @@ def test_compact_loses_nothing_that_its_snapshot_does_not_hold(run, board, proje
     assert run("compact", "--keep-days", "9999")["tasks"] == []
     found = run("compact")
     assert (found["tasks"], found["removed_events"]) == ([closed], 2)
-    assert tracked_bytes(Path(found["snapshot"])) == before and read(board, closed) == card
-    assert run("plan", "show", "--task", closed)["body"] == "Steps" and run("rebuild")["drift"] == []
+    assert tracked_bytes(Path(found["snapshot"])) == before
+    assert read(board, closed) == card
+    assert run("plan", "show", "--task", closed)["body"] == "Steps"
+    assert run("rebuild")["drift"] == []
     assert run("import", found["snapshot"])["imported"] == 0
 
 
 def test_a_snapshot_opens_as_a_board(run, board, tmp_path):
     add(board, "Kept")
     path = run("snapshot", "--out", str(tmp_path / "copies"))["path"]
-    assert (
-        run("task", "list", "--board", path)[0]["title"] == "Kept"
-        and "Kept" in Path(path, "board.md").read_text()
-    )
+    assert run("task", "list", "--board", path)[0]["title"] == "Kept"
+    assert "Kept" in Path(path, "board.md").read_text()
     assert run("snapshot", "--out", str(board.folder.cards), code=1)
 
 

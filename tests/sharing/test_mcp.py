@@ -42,7 +42,8 @@ def test_the_sdks_client_calls_all_29_tools(project):
             assert (await call("task_dep_remove", **two, depends_on=first))["depends_on"] == []
             assert (await call("task_dep_add", **two, depends_on=first))["depends_on"] == [first]
             assert [task["id"] for task in await call("task_list", **me, ready=True, label="x")] == [first]
-            assert len(await call("task_list", status=["todo"], limit=1)) == 1 and "1 of 2" in call.advice[0]
+            assert len(await call("task_list", status=["todo"], limit=1)) == 1
+            assert "1 of 2" in call.advice[0]
             task = await call("task_claim", **one, ttl_ms=3_600_000)
             assert task["lease_expires_at"] - task["started_at"] == 3_600_000
             assert (await call("task_progress", **one, pct=50, check_done="a, b"))["checklist"][0]["done"]
@@ -81,7 +82,8 @@ def test_the_sdks_client_calls_all_29_tools(project):
             assert (await call("doctor", deep=True))["ok"]
             assert (await call("session_end", **me))["status"] == "closed"
             offered = {tool.name for tool in (await call.client.list_tools()).tools}
-            assert call.used == offered and len(offered) == 29
+            assert call.used == offered
+            assert len(offered) == 29
 
     asyncio.run(work())
 

@@ -120,8 +120,10 @@ def test_an_agent_killed_in_mid_card_is_resumed_with_all_that_it_recorded(run, p
         True,
         ["Commas or tabs?"],
     )
-    assert "Its process has ended" in handoff["summary"] and handoff["next_step"].endswith("with: Totals")
-    assert found["plan"]["body"] == "Stream the rows" and "Header written" in json.dumps(found["timeline"])
+    assert "Its process has ended" in handoff["summary"]
+    assert handoff["next_step"].endswith("with: Totals")
+    assert found["plan"]["body"] == "Stream the rows"
+    assert "Header written" in json.dumps(found["timeline"])
     assert (
         "Written by the app"
         in kanban(project, "resume", card, env=os.environ | {"KANBAN_SESSION_KEY": "b"}).stdout
@@ -135,7 +137,8 @@ def test_the_card_of_a_loop_that_was_killed_can_be_resumed(run, board, project, 
         wait_for(agent.is_paused)
         held = kanban(project, "resume", card, "--force", check=False).returncode
         loop.send_signal(signal.SIGKILL)
-    assert held == 3 and run("resume", card, by="b")["handoff"]["by_app"]
+    assert held == 3
+    assert run("resume", card, by="b")["handoff"]["by_app"]
 
 
 def test_a_handoff_yields_the_card_and_is_read_once(run, card):

@@ -71,7 +71,8 @@ def test_every_command_is_documented_and_its_help_runs_nothing(project, monkeypa
             main([*command.words.split(), "--help"])
         assert re.search(f"(`|kanban ){command.words}", manual), command.words
     assert all(f"{tool.short_name}`" in manual for tool in TOOLS.values())
-    assert tracked_bytes(project) == before and not (project / "AGENTS.md").exists()
+    assert tracked_bytes(project) == before
+    assert not (project / "AGENTS.md").exists()
 
 
 @pytest.mark.parametrize(
@@ -87,11 +88,16 @@ def test_every_command_is_documented_and_its_help_runs_nothing(project, monkeypa
 def test_the_protocol_owns_its_block_and_nothing_else(run, project, head, block, tail):
     file = project / "AGENTS.md"
     file.write_bytes(before := (head + block + tail).encode())
-    assert not run("install-protocol", "--check", code=2)["ok"] and file.read_bytes() == before
+    assert not run("install-protocol", "--check", code=2)["ok"]
+    assert file.read_bytes() == before
     run("install-protocol")
     text = file.read_bytes().decode()
-    assert text.startswith(head) and text.endswith(tail) and text.count(END) == 1 and "Old" not in text
-    assert "kanban context" in text and text.count("\r\n") in (0, text.count("\n"))
+    assert text.startswith(head)
+    assert text.endswith(tail)
+    assert text.count(END) == 1
+    assert "Old" not in text
+    assert "kanban context" in text
+    assert text.count("\r\n") in (0, text.count("\n"))
     assert run("install-protocol", "--check")["files"] == run("install-protocol")["files"]
 
 
@@ -101,15 +107,18 @@ def test_the_protocol_owns_its_block_and_nothing_else(run, project, head, block,
 def test_a_file_that_is_in_doubt_is_left(run, project, content):
     (project / "AGENTS.md").write_bytes(content)
     assert "left as it is" in run("install-protocol", "--skill", code=2)["error"]["message"]
-    assert (project / "AGENTS.md").read_bytes() == content and not (project / ".claude").exists()
+    assert (project / "AGENTS.md").read_bytes() == content
+    assert not (project / ".claude").exists()
 
 
 def test_a_link_is_followed_only_inside_the_project(run, project, tmp_path):
     (project / "AGENTS.md").symlink_to("CLAUDE.md")
     (project / "OUT.md").symlink_to(tmp_path / "elsewhere")
     run("install-protocol")
-    assert (project / "AGENTS.md").is_symlink() and BEGIN in (project / "CLAUDE.md").read_text()
-    assert run("install-protocol", "--file", "OUT.md", code=2) and not (tmp_path / "elsewhere").exists()
+    assert (project / "AGENTS.md").is_symlink()
+    assert BEGIN in (project / "CLAUDE.md").read_text()
+    assert run("install-protocol", "--file", "OUT.md", code=2)
+    assert not (tmp_path / "elsewhere").exists()
 
 
 def test_the_skill_and_the_server_are_installed_beside_others(run, project):
@@ -122,24 +131,22 @@ def test_the_skill_and_the_server_are_installed_beside_others(run, project):
 
 def in_a_terminal(project, *words, **variables):
     ours, theirs = pty.openpty()
-    env, said = os.environ | {"TERM": "xterm", "COLUMNS": "120"} | variables, b""
+    env, printed = os.environ | {"TERM": "xterm", "COLUMNS": "120"} | variables, b""
     with subprocess.Popen([*KANBAN, *words], cwd=project, env=env, stdout=theirs), suppress(OSError):
         os.close(theirs)
         while chunk := os.read(ours, 9999):
-            said += chunk
+            printed += chunk
     os.close(ours)
-    return said.decode()
+    return printed.decode()
 
 
 def test_the_board_is_drawn_with_its_titles_as_text(project, board):
     add(board, "[red]Hi\x1b]0;x\x07", "ready")
     drawn = in_a_terminal(project, "board")
-    assert (
-        re.search("Backlog.*Ready.*Done", drawn)
-        and "[red]Hi" in drawn
-        and "\x1b[" in drawn
-        and "\x1b]" not in drawn
-    )
+    assert re.search("Backlog.*Ready.*Done", drawn)
+    assert "[red]Hi" in drawn
+    assert "\x1b[" in drawn
+    assert "\x1b]" not in drawn
     for words in (["board"], ["task", "list"]):
         assert "\x1b" not in in_a_terminal(project, *words, NO_COLOR="1")
 
