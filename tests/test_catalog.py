@@ -48,22 +48,19 @@ def test_every_declared_operation_is_in_the_catalog():
     assert entries == set(catalog.whole_catalog().values())
 
 
-def test_an_operation_is_public_if_it_has_a_command():
-    for name, entry in catalog.whole_catalog().items():
-        where = "PUBLIC" if entry.operation.commands else "_internal()"
-        advice = f"Move {entry.operation.source} to {where} in kanban_desktop/api/catalog.py."
-        assert (name in catalog.PUBLIC) == bool(entry.operation.commands), advice
-
-
 def test_every_public_operation_is_in_the_command_table():
-    listed = [row.operation for row in COMMANDS]
-    for entry in catalog.PUBLIC.values():
-        advice = f"Add operation_command({entry.operation.source}) to kanban_desktop/cli/command_table.py."
-        assert entry.operation in listed, advice
+    rows = {row.words: row for row in COMMANDS}
+    for operation in (entry.operation for entry in catalog.whole_catalog().values() if entry.is_public):
+        advice = f"Add operation_command({operation.source}) to kanban_desktop/cli/command_table.py."
+        assert operation.commands[0] in rows, advice
+        # A row that spells these out, so as not to import the operation, must keep up with it.
+        row, expected = rows[operation.commands[0]], operation_command(operation)
+        assert row.help == expected.help
+        assert [one for one in expected.all_arguments() if one not in row.all_arguments()] == []
 
 
 def test_every_tool_is_a_public_operation():
-    assert [name for name, tool in TOOLS.items() if tool.operation.name not in catalog.PUBLIC] == []
+    assert [name for name, tool in TOOLS.items() if not catalog.entry_of(tool.operation).is_public] == []
 
 
 def test_every_handler_that_is_named_exists():
@@ -74,14 +71,14 @@ def test_every_handler_that_is_named_exists():
 
 def test_an_operation_that_is_not_listed_says_where_to_list_it():
     assert count.name not in catalog.whole_catalog()
-    with pytest.raises(LookupError, match=r"Add CatalogEntry\(test_catalog.count\) to PUBLIC in .*catalog"):
+    with pytest.raises(LookupError, match=r"Add CatalogEntry\(test_catalog.count\) to CORE in .*catalog"):
         catalog.entry_of(count)
 
 
 def test_a_name_that_is_used_twice_is_refused(board):
     assert board.call(namesake) == "the later function"
     with pytest.raises(ValueError, match=r"named task\.create: cards\.add and test_catalog\.namesake"):
-        catalog.by_name([*catalog.PUBLIC.values(), CatalogEntry(namesake)])
+        catalog.by_name([*catalog.CORE.values(), CatalogEntry(namesake)])
     with pytest.raises(LookupError, match=r"has the name of cards\.add"):
         catalog.entry_of(namesake)
 
@@ -99,7 +96,7 @@ def help_of(argv, table, capsys):
 
 
 def test_an_operation_with_a_new_first_word_shows_in_the_help_and_runs(board, project, capsys, monkeypatch):
-    monkeypatch.setitem(catalog.PUBLIC, count.name, CatalogEntry(count))
+    monkeypatch.setitem(catalog.CORE, count.name, CatalogEntry(count))
     table = table_of(*COMMANDS, operation_command(count))
     assert re.search(r"(?m)^ +label +\S", help_of([], table, capsys))
     assert "Count the cards with a label." in help_of(["label"], table, capsys)

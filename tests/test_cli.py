@@ -118,6 +118,7 @@ def test_a_card_command_imports_nothing_heavy(project):
         from kanban_desktop.cli.main import main
         assert main(["task", "add", "x"]) == main(["task", "list"]) == 0
         heavy = {"PySide6", "pydantic", "asyncio", "watchdog", "psutil", "mcp", "tomlkit", "httpx2"}
+        heavy |= {f"kanban_desktop.{name}" for name in ("insights", "imports", "links", "loop", "delivery")}
         assert not heavy & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", code], cwd=project, check=True, capture_output=True)

@@ -1,13 +1,12 @@
 """Every operation, with what is special about it. The front ends know of no other list."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from kanban_desktop.api import call_steps as steps
 from kanban_desktop.api import protocol
 from kanban_desktop.api.call_steps import CallContext, CallResult
-from kanban_desktop.insights import figures
 from kanban_desktop.ops import (
     agent_context,
     cards,
@@ -50,6 +49,11 @@ class CatalogEntry(NamedTuple):
         return self.operation.writes or self.is_sign_of_life
 
     @property
+    def is_public(self) -> bool:
+        """Then its name, parameters and JSON are promised to scripts. Any other is for our own client."""
+        return bool(self.operation.commands)
+
+    @property
     def is_served(self) -> bool:
         if self.served is None:
             return self.operation.kind in (OperationKind.READS, OperationKind.WRITES)
@@ -67,8 +71,8 @@ def by_name(entries: Iterable[CatalogEntry]) -> dict[str, CatalogEntry]:
     return found
 
 
-# Those with a command. Their names, parameters and JSON are public.
-PUBLIC = by_name(
+# Those that every command loads.
+CORE = by_name(
     [
         CatalogEntry(agent_context.resume, reply=steps.resumed_task, is_sign_of_life=True, served=True),
         CatalogEntry(agent_context.context, recovers_loop=True, served=True),
@@ -130,19 +134,23 @@ PUBLIC = by_name(
         CatalogEntry(snapshots.compact),
         CatalogEntry(transfer.export),
         CatalogEntry(protocol.install),
-        CatalogEntry(figures.insights),
     ]
 )
 
 
-def _internal() -> list[CatalogEntry]:
-    """Those that only the app calls. Their modules are imported here, since a card command needs few."""
+def _others() -> Iterator[CatalogEntry]:
+    """Their modules are imported only as a search gets this far, which a card command's never does."""
+    from kanban_desktop.insights import figures
+
+    yield CatalogEntry(figures.insights)
+
     from kanban_desktop.imports import import_operations
     from kanban_desktop.insights import board_history, timekeeping
     from kanban_desktop.links import card_mapping
     from kanban_desktop.ops import columns, undo, work
 
-    return [
+    # Only the app calls the rest.
+    yield from [
         CatalogEntry(cards.edit_many),
         CatalogEntry(cards.set_models),
         CatalogEntry(cards.change_criterion),
@@ -215,14 +223,15 @@ def _internal() -> list[CatalogEntry]:
 
 @cache
 def whole_catalog() -> Mapping[str, CatalogEntry]:
-    return by_name([*PUBLIC.values(), *_internal()])
+    return by_name([*CORE.values(), *_others()])
 
 
 def entry_of(operation: Operation[..., Any]) -> CatalogEntry:
-    entry = PUBLIC.get(operation.name) or whole_catalog().get(operation.name)
+    name = operation.name
+    entry = CORE.get(name) or next((other for other in _others() if other.operation.name == name), None)
     if entry and entry.operation is operation:
         return entry
     if entry:
         raise LookupError(f"{operation.source} has the name of {entry.operation.source}. Rename it.")
-    where = "PUBLIC" if operation.commands else "_internal()"
+    where = "CORE" if operation.commands else "_others()"
     raise LookupError(f"Add CatalogEntry({operation.source}) to {where} in kanban_desktop/api/catalog.py.")

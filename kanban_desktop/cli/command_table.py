@@ -13,7 +13,6 @@ from kanban_desktop.cli.operation_commands import (
     operation_command,
     session_origin,
 )
-from kanban_desktop.insights import figures
 from kanban_desktop.ops import (
     agent_context,
     cards,
@@ -317,8 +316,19 @@ COMMANDS = table_of(
     command("admin token grant", "Make --project all that a token reaches.", "admin:grant_token", _TOKEN_ID),
     command("admin token rename", "Rename a token.", "admin:rename_token", _TOKEN_ID, _TOKEN_NAME),
     command("admin token revoke", "End a token, and its open streams.", "admin:revoke_token", _TOKEN_ID),
-    operation_command(
-        figures.insights, printers.print_insights, extra=[switch("--csv", "print them as one table")]
+    command(
+        "insights",
+        "Show how work flows, when the open cards may be done, and how each agent fares.",
+        "insights:run",
+        argument(
+            "--days",
+            dest="days",
+            metavar="DAYS",
+            type=int,
+            default=SUPPRESS,
+            help="how many days to look back; 90 by default, 0 for all",
+        ),
+        switch("--csv", "print them as one table"),
     ),
     command("license", "Show whether Pro is on, or enter a license key.", "license:status", _ASK_SERVER),
     command(

@@ -9,7 +9,7 @@ from typing import Any
 from kanban_desktop.cli import board_lookup, output
 from kanban_desktop.model.errors import NoBoardError, UsageError
 from kanban_desktop.settings import declared, editing, files, places, vscode
-from kanban_desktop.settings.files import BOARD, USER, Key, Settings
+from kanban_desktop.settings.files import Key, Settings, SettingScope
 from kanban_desktop.store.folder import BoardFolder
 
 
@@ -21,7 +21,9 @@ def _folder_if_any(options: Namespace) -> BoardFolder | None:
 
 
 def _paths(folder: BoardFolder | None) -> dict[str, Path]:
-    return {USER: places.user_settings_file()} | ({BOARD: folder.settings} if folder else {})
+    return {SettingScope.USER: places.user_settings_file()} | (
+        {SettingScope.BOARD: folder.settings} if folder else {}
+    )
 
 
 def _board(folder: BoardFolder | None) -> BoardFolder:
@@ -59,8 +61,8 @@ def show(options: Namespace) -> None:
 
 def change(options: Namespace) -> None:
     folder = _folder_if_any(options)
-    key, scope = tuple(options.key.split(".")), options.scope
-    path = _board(folder).settings if scope == BOARD else places.user_settings_file()
+    key, scope = tuple(options.key.split(".")), SettingScope(options.scope)
+    path = _board(folder).settings if scope == SettingScope.BOARD else places.user_settings_file()
     settings = files.load(folder.settings if folder else None)
     _entry(key, settings, folder)
     editing.put(
@@ -68,7 +70,7 @@ def change(options: Namespace) -> None:
     )
     entry = _entry(key, files.load(folder.settings if folder else None), folder)
     _print(options, [entry])
-    if scope == USER and entry["source"] == BOARD:
+    if scope == SettingScope.USER and entry["source"] == SettingScope.BOARD:
         output.warn("This board's own value wins over yours. `--scope board` changes that one.")
 
 
@@ -86,4 +88,7 @@ def import_from_vscode(options: Namespace) -> None:
         output.warn(line)
     if not options.dry_run:
         editing.change(folder.settings, offer.values)
-    _print(options, [_entry(key, settings.with_values(BOARD, offer.values), folder) for key in offer.values])
+    _print(
+        options,
+        [_entry(key, settings.with_values(SettingScope.BOARD, offer.values), folder) for key in offer.values],
+    )

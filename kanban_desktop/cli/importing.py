@@ -15,7 +15,7 @@ from kanban_desktop.cli import board_lookup, output, texts
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.imports import column_mapping, files, import_operations, sources
 from kanban_desktop.imports.card_builder import BuiltCard
-from kanban_desktop.imports.drafts import ImportBatch
+from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.imports.sources import ImportSource
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import short_id
@@ -28,19 +28,19 @@ from kanban_desktop.ops.history import transfer
 _CARDS_SHOWN = 50
 # The options that only one kind of source takes.
 _KIND_OF_OPTION = {
-    "map": "csv",
-    "agent": "text",
-    "again": "text",
-    "closed": "github",
-    "keep_project": "journal",
+    "map": ImportKind.CSV,
+    "agent": ImportKind.TEXT,
+    "again": ImportKind.TEXT,
+    "closed": ImportKind.GITHUB,
+    "keep_project": ImportKind.JOURNAL,
 }
 
 
 def _source(options: Namespace, project: Path) -> ImportSource:
-    if not options.source and options.kind != "github":
+    if not options.source and options.kind != ImportKind.GITHUB:
         options.refuse("the following arguments are required: SOURCE")
     is_piped = options.source == "-"
-    if is_piped and options.kind in ("backlog", "github"):
+    if is_piped and options.kind in (ImportKind.BACKLOG, ImportKind.GITHUB):
         raise UsageError(f"--from {options.kind} cannot read standard input.")
     content = files.from_stream("standard input", sys.stdin.buffer) if is_piped else None
     corrections = column_mapping.corrections_in(options.map)
@@ -71,7 +71,7 @@ async def _read(source: ImportSource, board: Board) -> ImportBatch:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
     before = {number: signal.getsignal(number) for number in signal.valid_signals()}
     # A program that we start is in its own session, and would outlive a signal to us.
-    if source.kind in ("text", "github"):
+    if source.kind in (ImportKind.TEXT, ImportKind.GITHUB):
         on_signals(lambda: loop.call_soon_threadsafe(stop.set))
     try:
         return await sources.read(source, board, stop)
@@ -156,7 +156,7 @@ def _take_back(options: Namespace, board: Board) -> None:
 def run(options: Namespace) -> None:
     with board_lookup.board_and_caller(options) as (board, caller):
         source = None if options.undo else _source(options, board.folder.project)
-        if source and source.kind == "journal":
+        if source and source.kind == ImportKind.JOURNAL:
             _merge_journal(options, board, caller, source)
             return
         operation = import_operations.preview if options.dry_run else import_operations.add

@@ -19,7 +19,7 @@ def _settings(options: Namespace) -> dict[files.Key, object]:
     }
     if options.name:
         values[files.key_of(declared.PROJECT_NAME)] = one_line(options.name)
-    return {key: files.checked(key, value, files.BOARD) for key, value in values.items()}
+    return {key: files.checked(key, value, files.SettingScope.BOARD) for key, value in values.items()}
 
 
 def run(options: Namespace) -> None:

@@ -11,7 +11,8 @@ from kanban_desktop.cli import output
 from kanban_desktop.cli.board_lookup import with_board
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
-from kanban_desktop.links.link import Link
+from kanban_desktop.links.engine import SyncActionKind
+from kanban_desktop.links.link import Link, LinkKind
 from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
@@ -41,9 +42,9 @@ def _token(options: Namespace) -> tuple[str, str]:
         return sys.stdin.read(4000), ""
     if sys.stdin.isatty():
         return getpass.getpass(
-            "Token: " if options.kind == links.PLANE else "Key, if the server needs one: "
+            "Token: " if options.kind == LinkKind.PLANE else "Key, if the server needs one: "
         ), ""
-    if options.kind == links.PLANE:
+    if options.kind == LinkKind.PLANE:
         raise AuthError(f"There is no token. Set {usual}, or use --token-stdin.")
     return "", ""
 
@@ -52,8 +53,8 @@ def _token(options: Namespace) -> tuple[str, str]:
 def add(options: Namespace, board: Board) -> None:
     if board.actor.kind != ActorKind.PERSON:
         raise BoardError("Only a person can set up a link.")
-    (token, variable), kind = _token(options), options.kind
-    from_environment = os.environ.get("OPENVIKING_URL") if kind == links.OPENVIKING else None
+    (token, variable), kind = _token(options), LinkKind(options.kind)
+    from_environment = os.environ.get("OPENVIKING_URL") if kind == LinkKind.OPENVIKING else None
     url = options.url or from_environment or links.USUAL_URLS[kind]
     boards = [name.strip() for name in options.boards.split(",") if name.strip()]
     link = Link(
@@ -122,7 +123,7 @@ def _report(options: Namespace, results: list[SyncResult]) -> int:
         output.emit(options, actions, "\n".join(lines))
     if errors := [result.error for result in results if result.error]:
         raise max(errors, key=lambda error: error.code)
-    return BoardError.code if any(action["what"] == "failed" for action in actions) else 0
+    return BoardError.code if any(action["what"] == SyncActionKind.FAILED for action in actions) else 0
 
 
 def _chosen(options: Namespace, board: Board) -> list[Link]:

@@ -10,7 +10,7 @@ from typing import Any
 from kanban_desktop.api import calls, catalog, identity
 from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import board_lookup, output, printers
-from kanban_desktop.cli.declarations import Argument, CliCommand
+from kanban_desktop.cli.declarations import Argument, CliCommand, Handler
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.ops import plans
@@ -19,6 +19,11 @@ from kanban_desktop.ops.queries import CardDetail, CardListing
 from kanban_desktop.ops.table import Operation
 
 Printer = Callable[[Namespace, CallResult], None]
+# Gives the operation the arguments that are no flag's value.
+MoreArguments = Callable[[Namespace], dict[str, Any]]
+BoardHook = Callable[[Namespace, Board], None]
+# Of the reply's JSON.
+ExitCode = Callable[[Any], int]
 
 
 def print_as_usual(options: Namespace, reply: CallResult) -> None:
@@ -48,21 +53,13 @@ def _arguments(operation: Operation[..., Any], options: Namespace, more: dict[st
     return given
 
 
-def operation_command(
+def operation_handler(
     operation: Operation[..., Any],
-    show: Printer = print_as_usual,
-    extra: Sequence[Argument] = (),
-    *,
-    more_arguments: Callable[[Namespace], dict[str, Any]] | None = None,
-    before: Callable[[Namespace, Board], None] | None = None,
-    exit_code: Callable[[Any], int] | None = None,
-) -> CliCommand:
-    """Its words, help and arguments are the operation's.
-
-    `extra` are flags that only the command has. `more_arguments` gives the operation those that no flag
-    does. `before` is given the open board, and `exit_code` the JSON.
-    """
-
+    show: Printer,
+    more_arguments: MoreArguments | None = None,
+    before: BoardHook | None = None,
+    exit_code: ExitCode | None = None,
+) -> Handler:
     def handler(options: Namespace) -> int:
         arguments = _arguments(operation, options, more_arguments(options) if more_arguments else {})
         stop = threading.Event()
@@ -75,6 +72,20 @@ def operation_command(
             show(options, reply)
         return exit_code(reply.data) if exit_code else 0
 
+    return handler
+
+
+def operation_command(
+    operation: Operation[..., Any],
+    show: Printer = print_as_usual,
+    extra: Sequence[Argument] = (),
+    *,
+    more_arguments: MoreArguments | None = None,
+    before: BoardHook | None = None,
+    exit_code: ExitCode | None = None,
+) -> CliCommand:
+    """Its words, help and arguments are the operation's. `extra` are flags that only the command has."""
+    handler = operation_handler(operation, show, more_arguments, before, exit_code)
     words, *others = operation.commands
     aliases = [spelling.rpartition(" ")[2] for spelling in others]
     return CliCommand(words, operation.help, handler, extra, aliases, operation)

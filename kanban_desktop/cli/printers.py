@@ -138,12 +138,3 @@ def print_board(options: Namespace, reply: CallResult) -> None:
 def print_plan(options: Namespace, reply: CallResult) -> None:
     plan = reply.data
     emit(options, plan, plan["body"] if options.raw else "\n".join(texts.plan(plan)))
-
-
-def print_insights(options: Namespace, reply: CallResult) -> None:
-    if options.csv:
-        from kanban_desktop.insights import csv_export
-
-        sys.stdout.write(printable(csv_export.as_csv(csv_export.rows_of(reply.data))))
-    else:
-        emit(options, reply.data, "" if options.json else "\n".join(texts.insights(reply.data)))

@@ -18,7 +18,7 @@ def _when(moment: int) -> str:
     return activity.iso(moment)[:19] + "Z"
 
 
-def _section(heading: str, lines: Iterable[str]) -> list[str]:
+def section(heading: str, lines: Iterable[str]) -> list[str]:
     return ["", f"## {heading}", *found] if (found := list(filter(None, lines))) else []
 
 
@@ -54,7 +54,7 @@ def plan(record: Json) -> Iterator[str]:
 def _project_plan(record: Json | None) -> list[str]:
     if not record:
         return []
-    return _section("The project's plan", [f"{record['title']}: `kanban plan show {record['id']}`"])
+    return section("The project's plan", [f"{record['title']}: `kanban plan show {record['id']}`"])
 
 
 def _timeline(found: Json) -> Iterator[str]:
@@ -70,26 +70,26 @@ def briefing(found: Json) -> Iterator[str]:
     yield _task(task)
     if found.get("worktree"):
         yield f"Its work is in {found['worktree']}. Go on there."
-    yield from _section("Handoff", _each(_handoff, found["handoffs"]))
-    yield from _section("Description", [task["body"]])
+    yield from section("Handoff", _each(_handoff, found["handoffs"]))
+    yield from section("Description", [task["body"]])
     items = enumerate(task["checklist"], 1)
-    yield from _section(
+    yield from section(
         "Criteria", (f"{n}. [{'x' if item['done'] else ' '}] {item['text']}" for n, item in items)
     )
-    yield from _section("Plan", plan(found["plan"]) if found["plan"] else ())
+    yield from section("Plan", plan(found["plan"]) if found["plan"] else ())
     yield from _project_plan(found["project_plan"])
-    yield from _section("Timeline", _timeline(found))
+    yield from section("Timeline", _timeline(found))
 
 
 def context(found: Json) -> Iterator[str]:
     counts = ", ".join(f"{count:,} {status}" for status, count in found["counts"].items() if count)
     yield f"{found['project']}: {counts or 'no cards'}"
-    yield from _section("Yours", map(_task, found["my_tasks"]))
-    yield from _section("Handoffs", _each(_handoff, found["pending_handoffs"]))
+    yield from section("Yours", map(_task, found["my_tasks"]))
+    yield from section("Handoffs", _each(_handoff, found["pending_handoffs"]))
     for key, heading in (("in_progress", "In progress"), ("blocked", "Blocked"), ("ready", "Ready")):
-        yield from _section(heading, map(_task, found[key]))
+        yield from section(heading, map(_task, found[key]))
     yield from ("", *briefing(found["focus"])) if "focus" in found else _project_plan(found["project_plan"])
-    yield from _section("Next", (f"- {action}" for action in found["next_actions"]))
+    yield from section("Next", (f"- {action}" for action in found["next_actions"]))
 
 
 def session(record: Json) -> list[str]:
@@ -159,39 +159,6 @@ def plan_diff(found: Json) -> Iterator[str]:
     yield found["diff"] or "They are the same."
     if found["truncated"]:
         yield "(Cut at 400 lines.)"
-
-
-def _age(card: Json) -> str:
-    plus = "+" if card["at_least"] else ""
-    return f"{short_id(card['id'])}  {in_words(card['age_ms'])}{plus}  {card['title']}"
-
-
-def _wait(wait: Json) -> str:
-    if not wait["count"]:
-        return ""
-    return f"{wait['kind']}: {in_words(wait['total_ms'])}, {counted(wait['count'], 'time', 'times')}"
-
-
-def _score(one: Json) -> str:
-    spent = f"{counted(one['dispatches'], 'dispatch', 'dispatches')} in {in_words(one['total_ms'])}"
-    fared = f"{one['first_try_passed']} of {one['first_tries']} first tries passed, {one['rework']} sent back"
-    return f"{one['agent']}, {one['model'] or 'default model'}: {spent}, {fared}"
-
-
-def insights(found: Json) -> Iterator[str]:
-    cycle, forecast, few = found["cycle_time"], found["forecast"], "too little history"
-    finished = counted(found["throughput"]["total"], "card", "cards")
-    yield f"In {counted(found['days'], 'day', 'days')} of history, {finished} finished."
-    times = (f"{share}% within {in_words(cycle[f'p{share}_ms'])}" for share in (50, 85, 95))
-    measured = counted(cycle["count"], "card", "cards")
-    yield f"Cycle time, of {measured}: {', '.join(times) if cycle['enough'] else few}."
-    dates = ", ".join(f"{share}% by {forecast[f'p{share}'] or 'more than ten years'}" for share in (50, 85))
-    if forecast["open"]:
-        cards = counted(forecast["open"], "open card", "open cards")
-        yield f"Forecast for {cards}: {dates if forecast['enough'] else few}."
-    yield from _section(f"Oldest of {len(found['ageing']):,} in progress", map(_age, found["ageing"][:10]))
-    yield from _section("Waiting for a person", map(_wait, found["waiting"]))
-    yield from _section("Agents", map(_score, found["agents"]))
 
 
 def removed_card(task: Json) -> list[str]:

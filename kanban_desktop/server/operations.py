@@ -53,8 +53,8 @@ def refuse_other_wire(version: int) -> None:
 
 def _served(call: Call) -> tuple[Operation[..., Any], dict[str, Any]]:
     """The operation and its arguments. One with no command is for our own client only."""
-    entry = (catalog.whole_catalog() if call.client else catalog.PUBLIC).get(call.op.kind)
-    if not entry:
+    entry = catalog.whole_catalog().get(call.op.kind)
+    if not entry or not (call.client or entry.is_public):
         raise UsageError(Message("There is no operation {kind}.", kind=quoted(call.op.kind)))
     operation = entry.operation
     if not entry.is_served:
