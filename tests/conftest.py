@@ -12,7 +12,8 @@ from hypothesis import HealthCheck, settings
 
 from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.cli.main import main
-from kanban_desktop.loop.runner import Runner, RunOptions
+from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.runner import Runner
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.settings import declared, files, secrets
@@ -147,8 +148,8 @@ def run_loop(live, agent):
 
     async def run(meanwhile, rehearse):
         settings = files.load(live.folder.settings)
-        orders = RunOptions(settings.get(declared.AGENT), skip_rehearsal=not rehearse)
-        runner = Runner(live, orders, find_agents(settings), settings, lambda status: None)
+        options = RunOptions(settings.get(declared.AGENT), skip_rehearsal=not rehearse)
+        runner = Runner(live, options, find_agents(settings), settings, lambda status: None)
         runner.take_board()
         running = asyncio.create_task(runner.run())
         if meanwhile:

@@ -20,9 +20,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.profile import Command, Inside, Profile
 
 _MOST_CHECKS = 5
-_EARLIER = Message(
-    "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"
-)
+_EARLIER = "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"
 
 
 def _typed(name: str, line: str) -> Command:

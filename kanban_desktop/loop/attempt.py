@@ -3,23 +3,28 @@
 import asyncio
 from contextlib import suppress
 
-from kanban_desktop.agents import failures
 from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
-from kanban_desktop.loop import agent_conversation, chat, handoffs, routing_policy
+from kanban_desktop.loop import agent_conversation, chat, handoffs
 from kanban_desktop.loop.agent_conversation import AgentConversation, AttemptContext
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
-from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind, UnfinishedError
+from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
 from kanban_desktop.loop.planner import PlannedStep
-from kanban_desktop.loop.report_recording import RecordingOptions, record_or_keep
+from kanban_desktop.loop.report_recording import RecordingOptions, record_or_save
 from kanban_desktop.loop.routing_state import Route
 from kanban_desktop.loop.stop_reason import StopCause, StopReason
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import (
+    ActorKind,
+    Cause,
+    Outcome,
+)
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared
@@ -34,11 +39,11 @@ _LEASE_GONE = StopReason(StopCause.LEASE_LOST, Message("The server no longer has
 
 
 class Attempt:
-    def __init__(self, board: Board, step: PlannedStep, route: Route, terms: AttemptContext) -> None:
-        self.card, self.stage = step.card, step.action
+    def __init__(self, board: Board, step: PlannedStep, route: Route, context: AttemptContext) -> None:
+        self.card, self.stage = step.card, step.stage
         self.started_at = now_ms()
-        self._route, self._terms = route, terms
-        self._board = board.acting_as(Actor("agent", route.label, new_id("s")))
+        self._route, self._context = route, context
+        self._board = board.acting_as(Actor(ActorKind.AGENT, route.label, new_id("s")))
         self._stop_reason: StopReason | None = None
         self._asked: tuple[str, ...] = ()
         self._changed = asyncio.Event()
@@ -46,16 +51,16 @@ class Attempt:
         self._vanished: asyncio.TimerHandle | None = None
         self.log = board.folder.runs / log_name(self.started_at, self.card.id, self.stage)
         transcript = Transcript(self.log, board.folder.project)
-        shift = JobContext(board.folder, terms.settings, self._board.actor.session, transcript)
-        self._place = AttemptWorkspace(self._board, self.stage, shift)
-        self._exchange = AgentConversation(
-            self._board, self.stage, route, terms, transcript, asyncio.Event(), self._place
+        job = JobContext(board.folder, context.settings, self._board.actor.session, transcript)
+        self._workspace = AttemptWorkspace(self._board, self.stage, job)
+        self._conversation = AgentConversation(
+            self._board, self.stage, route, context, transcript, asyncio.Event(), self._workspace
         )
 
     def stop(self, reason: StopReason) -> None:
         self._stop_reason = self._stop_reason or reason
-        self._exchange.stop.set()
-        self._place.shift.stop.set()
+        self._conversation.stop.set()
+        self._workspace.job.stop.set()
         self._changed.set()
 
     def notice(self, board: Snapshot) -> None:
@@ -108,7 +113,9 @@ class Attempt:
         )
         self._lease = lease
         self.notice(board.snapshot())
-        meanwhile = [asyncio.create_task(one) for one in (self._renew(lease), self._place.keep_snapshots())]
+        meanwhile = [
+            asyncio.create_task(one) for one in (self._renew(lease), self._workspace.take_snapshots())
+        ]
         try:
             outcome = await self._work(lease, card)
         finally:
@@ -117,62 +124,60 @@ class Attempt:
             await asyncio.wait(meanwhile)
             self._lease = None
             self._forget_vanishing()
-        if outcome.kind is OutcomeKind.UNRECORDED:
-            outcome = outcome._replace(kind=OutcomeKind.FAILED, cause=failures.ERROR)
+        if outcome.kind is Outcome.UNRECORDED:
+            outcome = outcome._replace(kind=Outcome.FAILED, cause=Cause.ERROR)
         elif not outcome.has_report:
             # If even this cannot be written, the lease stays, and the next start writes the handoff.
             with suppress(BoardError):
                 await asyncio.to_thread(self._give_up, lease, card, outcome)
-        return outcome._replace(usage=self._exchange.usage, refused_thinking=self._exchange.refused_thinking)
+        return outcome._replace(
+            usage=self._conversation.usage, refused_thinking=self._conversation.refused_thinking
+        )
 
     async def _prepare(self, card: Card) -> Card:
         try:
-            return await self._place.prepare(card, by_chat=self._route.is_chat)
+            return await self._workspace.prepare(card, by_chat=self._route.is_chat)
         except StoppedError:
-            raise UnfinishedError(
-                AttemptOutcome(OutcomeKind.STOPPED, cause=routing_policy.CANCELLED)
-            ) from None
+            raise UnfinishedError(AttemptOutcome(Outcome.STOPPED, cause=Cause.CANCELLED)) from None
         except MissingCardError:
             raise
         except BoardError as error:
             reason = Message("Its worktree could not be prepared. {error}", error=error)
-            raise UnfinishedError(
-                AttemptOutcome(OutcomeKind.FAILED, reason, routing_policy.WORKSPACE)
-            ) from error
+            raise UnfinishedError(AttemptOutcome(Outcome.FAILED, reason, Cause.WORKSPACE)) from error
 
     async def _work(self, lease: Lease, card: Card) -> AttemptOutcome:
         agent = None if self._route.is_chat else self._route.agent
         try:
             card = await self._prepare(card)
             if agent:
-                report = await agent_conversation.report_from(self._exchange, agent, card)
+                report = await agent_conversation.report_from(self._conversation, agent, card)
             else:
-                report = await chat.report_from(self._exchange, card, self._changed)
-                await self._exchange.keep(card)
-            settings = self._terms.settings
-            manner = RecordingOptions(
-                not self._terms.define_only,
+                report = await chat.report_from(self._conversation, card, self._changed)
+                await self._conversation.commit_work(card)
+            settings = self._context.settings
+            options = RecordingOptions(
+                not self._context.define_only,
                 settings.get(declared.REVIEW_DEFINITIONS),
                 settings.get(declared.FIX_ATTEMPTS),
             )
-            return await asyncio.to_thread(record_or_keep, self._board, lease, card, report, manner)
+            return await asyncio.to_thread(record_or_save, self._board, lease, card, report, options)
         except UnfinishedError as unfinished:
             if self._stop_reason and not unfinished.outcome.reason:
                 return unfinished.outcome._replace(reason=self._stop_reason.text)
             return unfinished.outcome
         except MissingCardError:
-            return AttemptOutcome(OutcomeKind.STOPPED, _DELETED.text, routing_policy.CANCELLED)
+            return AttemptOutcome(Outcome.STOPPED, _DELETED.text, Cause.CANCELLED)
         except ConflictError as late:
             return AttemptOutcome(
-                OutcomeKind.STOPPED,
+                Outcome.STOPPED,
                 Message("{late} The agent's result was ignored.", late=late),
-                routing_policy.CANCELLED,
+                Cause.CANCELLED,
             )
         except BoardError as error:
             return AttemptOutcome(
-                OutcomeKind.FAILED,
+                Outcome.FAILED,
                 Message("The agent's result could not be written. {error}", error=error),
-                failures.ERROR,
+                Cause.ERROR,
             )
 
     async def _renew(self, lease: Lease) -> None:
@@ -189,19 +194,22 @@ class Attempt:
         with suppress(MissingCardError):
             card = self._board.call(queries.show, card.id).card
         handoff = handoffs.written_by_app(self._board.folder, lease, card)
-        began = self._exchange.cut_off or self._exchange.transcript.began or bool(handoff.files)
-        began = began and outcome.cause != routing_policy.WORKSPACE
-        kind, reason, mark = "failed", outcome.reason, outcome.reason
-        if outcome.kind in (OutcomeKind.STOPPED, OutcomeKind.BUDGET):
-            kind, reason = "stopped", Message("{reason} Run the card again to go on.", reason=outcome.reason)
+        began = self._conversation.cut_off or self._conversation.transcript.began or bool(handoff.files)
+        began = began and outcome.cause != Cause.WORKSPACE
+        kind, reason, mark = EventType.FAILED, outcome.reason, outcome.reason
+        if outcome.kind in (Outcome.STOPPED, Outcome.BUDGET):
+            kind, reason = (
+                EventType.STOPPED,
+                Message("{reason} Run the card again to go on.", reason=outcome.reason),
+            )
             if self._stop_reason and self._stop_reason.cause is StopCause.CARD_TAKEN:
                 # Whoever took the card knows why, and nothing went wrong.
                 mark = ""
-        elif outcome.kind is OutcomeKind.INTERRUPTED:
-            kind = "interrupted"
-        retries = outcome.cause == routing_policy.NO_EVIDENCE and bool(self._route.next_model)
+        elif outcome.kind is Outcome.INTERRUPTED:
+            kind = EventType.INTERRUPTED
+        retries = outcome.cause == Cause.NO_EVIDENCE and bool(self._route.next_model)
         # The question that an escalation took on stands again if that attempt failed.
-        asked = self._asked if kind == "failed" and not retries else ()
+        asked = self._asked if kind is EventType.FAILED and not retries else ()
         self._board.call(
             work.gave_up, card.id, self.stage, kind, reason, mark, handoff if began else None, retries, asked
         )

@@ -1,4 +1,4 @@
-"""The place where one attempt's agent works, and the keeping of what it does there."""
+"""The place where one attempt's agent works, and committing what it does there."""
 
 import asyncio
 import time
@@ -15,7 +15,10 @@ from kanban_desktop.loop import prompt_context
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
-from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model.vocabulary import (
+    CODE_STAGES,
+    Stage,
+)
 from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import variables
 from kanban_desktop.workspace.repository import Repository
@@ -37,9 +40,9 @@ async def _follow_stash(watch: OutsideWatch, ended: asyncio.Event) -> None:
 class AttemptWorkspace:
     """Definition and triage only read, so they use the project's folder."""
 
-    def __init__(self, board: Board, stage: str, shift: JobContext) -> None:
-        self._board, self._stage, self.shift = board, stage, shift
-        self._bench: CardWorkspace | None = None
+    def __init__(self, board: Board, stage: str, job: JobContext) -> None:
+        self._board, self._stage, self.job = board, stage, job
+        self._workspace: CardWorkspace | None = None
         self._repository: Repository | None = None
         self._given = ""
         self.conflicts: list[str] = []
@@ -48,11 +51,11 @@ class AttemptWorkspace:
 
     @property
     def folder(self) -> Path:
-        return self._bench.folder if self._bench else self._board.folder.project
+        return self._workspace.folder if self._workspace else self._board.folder.project
 
     @property
     def is_worktree(self) -> bool:
-        return bool(self._bench and self._bench.branch)
+        return bool(self._workspace and self._workspace.branch)
 
     @property
     def checkout_top(self) -> Path:
@@ -64,10 +67,10 @@ class AttemptWorkspace:
         """In a monorepo, the folder above the project's that the agent may use too."""
         if not (self._repository and self._repository.prefix):
             return ""
-        if not self._bench:
+        if not self._workspace:
             return str(self._repository.top)
         # In place, only the project's own folder counts as the card's work.
-        return str(self._bench.branch.path) if self._bench.branch else ""
+        return str(self._workspace.branch.path) if self._workspace.branch else ""
 
     def _find_repository(self) -> None:
         # A stage that only reads needs no git.
@@ -77,19 +80,21 @@ class AttemptWorkspace:
     def _prepare(self, card: Card, by_chat: bool) -> Card:
         folder = self._board.folder
         # The person's own chat is in the project's folder.
-        isolated = not by_chat and uses_worktrees(folder.project, self.shift.settings)
-        card, self._bench, self.conflicts = card_worktree.prepare(
-            self._board, card, self._stage, self.shift, isolated=isolated
+        isolated = not by_chat and uses_worktrees(folder.project, self.job.settings)
+        card, self._workspace, self.conflicts = card_worktree.prepare(
+            self._board, card, self._stage, self.job, isolated=isolated
         )
-        self._repository = self._bench.repository
-        self.shift.transcript.works_in(self.folder)
-        self._given = self._bench.tree() if self._stage == "verification" else ""
-        if self._given and (checkout := self._bench.checkout()):
-            checkout.expect_litter(self.shift.session, self._given)
-        receipts.save(folder, card.id, "frozen", frozen := receipts.freeze(folder, card, self._given))
-        parts = [prompt_context.of_checks(self._bench, frozen, self.shift)]
-        if self._stage == "verification":
-            parts.append(prompt_context.of_work(self._bench, receipts.load(folder, card.id, CHECKS, Receipt)))
+        self._repository = self._workspace.repository
+        self.job.transcript.works_in(self.folder)
+        self._given = self._workspace.tree() if self._stage == Stage.VERIFICATION else ""
+        if self._given and (checkout := self._workspace.checkout()):
+            checkout.expect_litter(self.job.session, self._given)
+        receipts.save(folder, card.id, "frozen", inputs := receipts.freeze(folder, card, self._given))
+        parts = [prompt_context.of_checks(self._workspace, inputs, self.job)]
+        if self._stage == Stage.VERIFICATION:
+            parts.append(
+                prompt_context.of_work(self._workspace, receipts.load(folder, card.id, Stage.CHECKS, Receipt))
+            )
         self.briefing = "\n\n".join(filter(None, parts))
         return card
 
@@ -98,7 +103,7 @@ class AttemptWorkspace:
         return variables.for_worktree(self._board.folder.project, self.folder, inherited, for_agent=True)
 
     async def prepare(self, card: Card, *, by_chat: bool) -> Card:
-        if self._stage not in ("implementation", "verification"):
+        if self._stage not in CODE_STAGES:
             await asyncio.to_thread(self._find_repository)
             return card
         return await on_own_thread(lambda: self._prepare(card, by_chat))
@@ -109,8 +114,8 @@ class AttemptWorkspace:
         if not self._repository:
             yield {}
             return
-        branch = self._bench.branch if self._bench else None
-        in_place, log = bool(self._bench and not branch), self.shift.transcript.path
+        branch = self._workspace.branch if self._workspace else None
+        in_place, log = bool(self._workspace and not branch), self.job.transcript.path
         watch = await asyncio.to_thread(
             OutsideWatch.begin, self._board, self._repository, card, branch, log, in_place=in_place
         )
@@ -133,31 +138,34 @@ class AttemptWorkspace:
                     raise
                 time.sleep(_PAUSE_S if tries_left else 0)
 
-    def _keep(self, card: Card, bench: CardWorkspace) -> None:
+    def _commit_work(self, card: Card, workspace: CardWorkspace) -> None:
         with holding(self._board.folder, card.id):
-            if bench.branch:
-                bench.branch.unlock()
-            if self._given and (checkout := bench.checkout()):
-                checkout.count_as_litter(self._given, bench.tree())
+            if workspace.branch:
+                workspace.branch.unlock()
+            if self._given and (checkout := workspace.checkout()):
+                checkout.count_as_litter(self._given, workspace.tree())
             # The commit is made even for a card that has gone, or cannot be read just now.
             with suppress(MissingCardError, UnreadableError):
-                if bench.branch or not self._given:
+                if workspace.branch or not self._given:
                     card_worktree.keep(
-                        self._board, card, bench, f"{self._stage.capitalize()} by {self._board.actor.name}"
+                        self._board,
+                        card,
+                        workspace,
+                        f"{self._stage.capitalize()} by {self._board.actor.name}",
                     )
 
-    async def keep(self, card: Card) -> None:
+    async def commit_work(self, card: Card) -> None:
         """After each dispatch, however it ended."""
-        if self._bench:
-            await asyncio.to_thread(self._keep, card, self._bench)
+        if self._workspace:
+            await asyncio.to_thread(self._commit_work, card, self._workspace)
 
     def _snapshot(self) -> None:
-        if self._bench and (branch := self._bench.branch):
+        if self._workspace and (branch := self._workspace.branch):
             # The agent is changing the files as they are read. The next round will do.
             with suppress(BoardError), holding(self._board.folder, branch.card_id, wait_s=0):
                 branch.snapshot()
 
-    async def keep_snapshots(self) -> None:
+    async def take_snapshots(self) -> None:
         """So that a folder which vanishes in mid-dispatch takes little work with it."""
         while True:
             await asyncio.sleep(SNAPSHOT_EVERY_S)

@@ -6,7 +6,7 @@ from functools import partial
 from kanban_desktop.delivery import check_job, stale_results
 from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 from kanban_desktop.loop.job_pool import CardJobKey, ChecksEnded, ChecksNotRun
-from kanban_desktop.loop.planner import PlannedStep
+from kanban_desktop.loop.planner import PlannedStep, StepAction
 from kanban_desktop.loop.run_context import RunContext
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import Summary
@@ -17,8 +17,11 @@ from kanban_desktop.model.errors import (
     MissingCardError,
     UnreadableError,
 )
-from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import (
+    Stage,
+)
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.settings import declared
 
@@ -41,7 +44,9 @@ async def _check(run: RunContext, job: CheckOrLandingJob, card: Summary) -> Chec
         raise
     except BoardError as error:
         reason = Message("Its checks could not run. {error}", error=error)
-        await asyncio.to_thread(run.board.call, work.gave_up, card.id, CHECKS, "failed", reason, reason)
+        await asyncio.to_thread(
+            run.board.call, work.gave_up, card.id, Stage.CHECKS, EventType.FAILED, reason, reason
+        )
         return ChecksNotRun(card.id, reason)
 
 
@@ -52,7 +57,7 @@ def move_on(run: RunContext, step: PlannedStep) -> None:
     if card.finished and (why := check_job.is_outdated(board, whole)):
         board.call(delivery.outdated, card.id, card.revision, why)
         return
-    to_person = step.action == "hand over" or not run.settings.get(declared.VERIFY_CARDS)
+    to_person = step.action is StepAction.HAND_OVER or not run.settings.get(declared.VERIFY_CARDS)
     board.call(work.advance, card.id, card.revision, step.column.id, to_person)
     if to_person:
         stale_results.refresh(board, [card.id], only_conflicts=True)

@@ -7,15 +7,18 @@ from collections.abc import Callable
 from kanban_desktop.delivery import check_job, landing
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.receipts import Receipt
-from kanban_desktop.loop.outcome import OutcomeKind
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.lease import CHECKS, LANDING, Lease
+from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import (
+    Outcome,
+    Stage,
+)
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings.files import Settings
 
@@ -44,7 +47,7 @@ class CheckOrLandingJob:
                 self._was_held = True
                 if lease.void_because(board.column_of(card), card.for_ai):
                     self.stop()
-            elif self._was_held and self.working.stage == LANDING:
+            elif self._was_held and self.working.stage == Stage.LANDING:
                 self.stop()
 
     def _begin(self, card_id: str, stage: str, context: JobContext) -> ActiveJob:
@@ -63,17 +66,17 @@ class CheckOrLandingJob:
     async def check(
         self, card: Summary, settings: Settings, run: Callable[[JobContext], Receipt]
     ) -> FinishedJob:
-        context = check_job.shift_for(self._board, card.id, CHECKS, settings, self._stop)
-        working = self._begin(card.id, CHECKS, context)
+        context = check_job.shift_for(self._board, card.id, Stage.CHECKS, settings, self._stop)
+        working = self._begin(card.id, Stage.CHECKS, context)
         try:
             mark = (await on_own_thread(lambda: run(context))).mark
         except StoppedError:
-            return FinishedJob(working, OutcomeKind.STOPPED, Message("The checks were stopped."))
+            return FinishedJob(working, Outcome.STOPPED, Message("The checks were stopped."))
         return FinishedJob(working, proof.state_of(mark), mark)
 
     async def land_next(self) -> FinishedJob | None:
         def begins(lease: Lease, context: JobContext) -> None:
-            self._begin(lease.card, LANDING, context)
+            self._begin(lease.card, Stage.LANDING, context)
 
         landed = await on_own_thread(lambda: landing.land_next(self._board, self._stop, begins))
         return FinishedJob(self.working, landed.outcome, landed.reason) if landed and self.working else None

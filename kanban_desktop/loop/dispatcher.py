@@ -10,18 +10,23 @@ from kanban_desktop.loop import run_limits, run_links, saved_conversations
 from kanban_desktop.loop.agent_conversation import AttemptContext
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.job_pool import AttemptEnded, CardJobKey
-from kanban_desktop.loop.outcome import OutcomeKind
-from kanban_desktop.loop.planner import PlannedStep
-from kanban_desktop.loop.routing_policy import AgentChoice
+from kanban_desktop.loop.planner import PlannedStep, StepAction
+from kanban_desktop.loop.routing_policy import AgentChoice, FollowUp
 from kanban_desktop.loop.run_context import RunContext
 from kanban_desktop.loop.run_limits import EndOfRun
-from kanban_desktop.loop.status import ActiveJob, FinishedJob, RunEnding, RunPhase
+from kanban_desktop.loop.status import ESCALATED, ActiveJob, FinishedJob, RunEnding, RunPhase
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import rework
 from kanban_desktop.model.agent_names import CHAT
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import (
+    ActorKind,
+    Outcome,
+    Stage,
+)
 from kanban_desktop.ops import queries, work
 
 
@@ -54,7 +59,7 @@ class Dispatcher:
         if not (state.status.rehearsal or run.options.skip_rehearsal or state.only_defines(card.id)):
             await self._rehearse()
             return True
-        if card.link and step.action in ("start", "implementation"):
+        if card.link and step.action in (StepAction.START, Stage.IMPLEMENTATION):
             if refusal := await run.links.claim(card):
                 self._tracker.set_aside(card.id, refusal)
                 return True
@@ -74,13 +79,15 @@ class Dispatcher:
         refusal = run.budget.refusal()
         if refusal and not run.jobs:
             heading = Message("Dispatch budget reached")
-            await asyncio.to_thread(self._board.call, work.remark, step.card.id, "budget", heading, refusal)
+            await asyncio.to_thread(
+                self._board.call, work.remark, step.card.id, EventType.BUDGET, heading, refusal
+            )
             raise EndOfRun(RunEnding.BUDGET, refusal)
         return not refusal
 
     def _earlier_agent(self, step: PlannedStep) -> str:
         """Work that has come back stays with the agent that did it."""
-        if step.stage != "implementation":
+        if step.stage != Stage.IMPLEMENTATION:
             return ""
         if not rework.feedback(self._board.call(queries.show, step.card.id).events):
             return ""
@@ -100,9 +107,9 @@ class Dispatcher:
 
     async def _refuse_missing_agent(self, step: PlannedStep, picked: AgentChoice) -> None:
         if (agent := self._run.routing.agents.get(picked.agent)) and (problem := agent.problem):
-            call = self._board.acting_as(Actor("agent", agent.label)).call
+            call = self._board.acting_as(Actor(ActorKind.AGENT, agent.label)).call
             await asyncio.to_thread(
-                call, work.gave_up, step.card.id, step.stage, "failed", problem, problem, retries=True
+                call, work.gave_up, step.card.id, step.stage, EventType.FAILED, problem, problem, retries=True
             )
             raise EndOfRun(RunEnding.FAILED, problem)
 
@@ -179,17 +186,17 @@ class Dispatcher:
         """Raises EndOfRun."""
         (job, route, outcome), routing, tracker = ended, self._run.routing, self._tracker
         follows = routing.conclude(job.card, job.stage, route, outcome)
-        kind = OutcomeKind.ESCALATED if follows == "escalate" else outcome.kind
+        kind = ESCALATED if follows is FollowUp.ESCALATE else outcome.kind
         state = tracker.state.with_finished(FinishedJob(job, kind, outcome.reason, outcome.cause))
         tracker.update(state.with_status(retrying=routing.retrying))
-        if follows in ("switch", "escalate"):
+        if follows in (FollowUp.SWITCH, FollowUp.ESCALATE):
             return
         tracker.update(tracker.state.without_definition_of(job.card))
         if not outcome.has_report:
             tracker.set_aside(job.card, shortened(outcome.reason, 200))
-        if follows == "end" or kind is OutcomeKind.UNLAUNCHABLE:
+        if follows is FollowUp.END_RUN or outcome.kind is Outcome.UNLAUNCHABLE:
             reason = Message("{agent}: {reason}", agent=job.agent, reason=shortened(outcome.reason, 500))
             raise EndOfRun(RunEnding.FAILED, reason)
-        if kind is OutcomeKind.BUDGET:
+        if outcome.kind is Outcome.BUDGET:
             raise EndOfRun(RunEnding.BUDGET, outcome.reason)
         run_limits.refuse_if_failing(tracker.status)

@@ -5,19 +5,28 @@ from pathlib import Path
 
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.delivery.card_workspace import CardWorkspace
+from kanban_desktop.loop.status import STAGE_NAMES
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import one_line, shortened
+from kanban_desktop.model.vocabulary import (
+    Stage,
+)
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.uncommitted import files_changed_since, stashes_since
 
 _FILES_NAMED = 20
-_ACTIONS = {"edit": "edited", "run": "ran", "tool": "used", "says": "said:"}
+_ACTIONS = {
+    "edit": Message("edited {what}"),
+    "run": Message("ran {what}"),
+    "tool": Message("used {what}"),
+    "says": Message("said: {what}"),
+}
 
 
 def log_path(folder: BoardFolder, log: str) -> Path:
@@ -46,13 +55,17 @@ def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Hand
     lines = [
         line for line in read_tail(log_path(folder, lease.log)).lines if line.kind in _ACTIONS and line.text
     ]
-    last = "; ".join(f"{_ACTIONS[kind]} {shortened(text, 160)}" for kind, text in lines[-3:])
-    summary = Message("{holder} began {stage} and did not finish.", holder=lease.holder, stage=lease.stage)
+    last = joined("; ", (_ACTIONS[kind].format(what=shortened(text, 160)) for kind, text in lines[-3:]))
+    summary = Message(
+        "{holder} began {stage} and did not finish.", holder=lease.holder, stage=STAGE_NAMES[lease.stage]
+    )
     left = [item.text for item in criteria.listed(card.criteria) if not item.done] if card else []
-    if lease.stage == "implementation":
-        next_step = "Look at what has changed, then go on" + (f" with: {'; '.join(left)}" if left else ".")
+    if lease.stage == Stage.IMPLEMENTATION and left:
+        next_step = Message("Look at what has changed, then go on with: {criteria}", criteria="; ".join(left))
+    elif lease.stage == Stage.IMPLEMENTATION:
+        next_step = Message("Look at what has changed, then go on.")
     else:
-        next_step = Message("Do the {stage} again.", stage=lease.stage)
+        next_step = Message("Do the {stage} again.", stage=STAGE_NAMES[lease.stage])
     summary = Message("{summary} Last, it {last}", summary=summary, last=last) if last else summary
     # A stash takes the board back too, which stops the agent before it can pop.
     # What an agent stashes in a worktree is kept apart, and named on the card.

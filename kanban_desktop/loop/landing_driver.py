@@ -8,6 +8,7 @@ from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops import queries
@@ -78,6 +79,7 @@ def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
             Message("It is still in the landing queue, which the window or the next run takes up.")
         )
     if detail.card.lands_on:
-        last = [event for event in detail.events if event.type in ("accepted", "conflict", "not_landed")][-1]
-        why = Message("It was moved meanwhile.") if last.type == "accepted" else last.data.get("text")
+        steps = (EventType.ACCEPTED, EventType.CONFLICT, EventType.NOT_LANDED)
+        last = [event for event in detail.events if event.type in steps][-1]
+        why = Message("It was moved meanwhile.") if last.type == EventType.ACCEPTED else last.data.get("text")
         raise BoardError(Message("Not landed. {why}", why=why), reason=last.type)

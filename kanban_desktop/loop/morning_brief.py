@@ -11,6 +11,9 @@ from kanban_desktop.model.message import Message, joined, templates_of, with_tem
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.model.vocabulary import (
+    CardState,
+)
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
@@ -29,14 +32,18 @@ _HEADLINES: dict[str, Message] = {
     RunEnding.BUDGET: Message("Budget: {reason}"),
     RunEnding.FAILED: Message("Failed: {reason}"),
 }
-_SECTION_OF_STATE = {
-    "review": "review",
-    "blocked": "questions",
-    "failed": "failed",
-    "broken": "failed",
-    "unlanded": "failed",
-    "done": "done",
-    **dict.fromkeys(("allowance", "stopped", "finished", "unchecked", "running"), "unfinished"),
+_SECTION_OF_STATE: dict[str, str] = {
+    CardState.REVIEW: "review",
+    CardState.BLOCKED: "questions",
+    CardState.FAILED: "failed",
+    CardState.BROKEN: "failed",
+    CardState.UNLANDED: "failed",
+    CardState.DONE: "done",
+    CardState.ALLOWANCE: "unfinished",
+    CardState.STOPPED: "unfinished",
+    CardState.FINISHED: "unfinished",
+    CardState.UNCHECKED: "unfinished",
+    CardState.RUNNING: "unfinished",
 }
 
 

@@ -1,34 +1,34 @@
 """How an attempt ended."""
 
-from enum import StrEnum
 from typing import NamedTuple
 
-from kanban_desktop.agents import failures
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage
+from kanban_desktop.model.vocabulary import Cause, Outcome
+
+# The cause of an attempt that asked what is wanted, which a stronger model could only guess.
+UNCERTAIN = "uncertain"
+FAILURES = (Outcome.FAILED, Outcome.UNLAUNCHABLE)
 
 
-class OutcomeKind(StrEnum):
-    DONE = "done"
-    BLOCKED = "blocked"
-    FAILED = "failed"
-    UNLAUNCHABLE = "unlaunchable"
-    # There is a report, which could not be written to the card and is saved for the next start.
-    UNRECORDED = "unrecorded"
-    # The agent's allowance is spent.
-    INTERRUPTED = "interrupted"
-    STOPPED = "stopped"
-    BUDGET = "budget"
-    # In a run's history only: a stronger model makes the attempt again.
-    ESCALATED = "escalated"
+_WITH_ADVICE = Message("{cause}\n\n{advice}")
 
 
-FAILURES = (OutcomeKind.FAILED, OutcomeKind.UNLAUNCHABLE)
+def with_advice(cause: str, advice: str) -> str:
+    return _WITH_ADVICE.format(cause=cause, advice=advice)
+
+
+def without_advice(reason: str) -> str:
+    """Its first paragraph."""
+    if isinstance(reason, Message) and reason.template == _WITH_ADVICE.template:
+        reason = reason.values["cause"]
+    return reason.partition("\n\n")[0] if "\n\n" in reason else reason
 
 
 class AttemptOutcome(NamedTuple):
-    kind: OutcomeKind
+    kind: Outcome
     reason: str = ""
-    # One of `failures`' causes, or blocked, no_evidence or cancelled.
+    # A `Cause`, or `UNCERTAIN`.
     cause: str = ""
     resets_at: int | None = None
     # What the CLI said of its allowance along the way.
@@ -39,13 +39,13 @@ class AttemptOutcome(NamedTuple):
 
     @property
     def has_report(self) -> bool:
-        return self.kind in (OutcomeKind.DONE, OutcomeKind.BLOCKED)
+        return self.kind in (Outcome.DONE, Outcome.BLOCKED)
 
     @property
     def is_unusable(self) -> bool:
         """The CLI itself does not work here, whatever the card."""
-        died = (self.kind, self.cause) == (OutcomeKind.FAILED, failures.ERROR) and self.never_began
-        return died or self.kind is OutcomeKind.UNLAUNCHABLE or self.cause == failures.SIGN_IN
+        died = (self.kind, self.cause) == (Outcome.FAILED, Cause.ERROR) and self.never_began
+        return died or self.kind is Outcome.UNLAUNCHABLE or self.cause == Cause.SIGN_IN
 
 
 class UnfinishedError(Exception):

@@ -2,46 +2,42 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import NamedTuple
 
+from kanban_desktop.loop.status import STAGE_NAMES
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.lease import CHECKS, STAGES
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing, waits_for
+from kanban_desktop.model.vocabulary import (
+    AGENT_STAGES,
+    CardState,
+    Role,
+    Stage,
+)
 
-# Finish before starting. `deliver` takes finished work to Verify and `hand over` gives it to a person;
-# `start` takes a card from Ready to In Progress and `promote` from Backlog to Ready.
-_ORDER = (
-    CHECKS,
-    "deliver",
-    Message("hand over"),
-    "verification",
-    "implementation",
-    "start",
-    "promote",
-    "triage",
-    "definition",
-)
-_REFILL_FIRST = (
-    CHECKS,
-    "deliver",
-    Message("hand over"),
-    "verification",
-    "promote",
-    "triage",
-    "definition",
-    "implementation",
-    "start",
-)
-_WORDS = {
-    "deliver": Message("move to"),
-    Message("hand over"): Message("hand over in"),
-    "start": Message("move to"),
-    "promote": Message("move to"),
-}
+
+class StepAction(StrEnum):
+    """The steps that only move a card. Any other step's action is its stage."""
+
+    # Finished work, to Verify.
+    DELIVER = "deliver"
+    # Finished work, to a person.
+    HAND_OVER = "hand over"
+    # From Ready to In Progress.
+    START = "start"
+    # From Backlog to Ready.
+    PROMOTE = "promote"
+
+
+_FINISHING = (Stage.CHECKS, StepAction.DELIVER, StepAction.HAND_OVER, Stage.VERIFICATION)
+_BUILDING = (Stage.IMPLEMENTATION, StepAction.START)
+_REFILLING = (StepAction.PROMOTE, Stage.TRIAGE, Stage.DEFINITION)
+_ORDER = (*_FINISHING, *_BUILDING, *_REFILLING)
+_REFILL_FIRST = (*_FINISHING, *_REFILLING, *_BUILDING)
 
 
 @dataclass(frozen=True)
@@ -63,31 +59,35 @@ class RunScope:
 
 class PlannedStep(NamedTuple):
     card: Summary
-    action: str
+    action: Stage | StepAction
     column: Column
     # Why it cannot be taken now.
     waits: str = ""
 
     @property
     def is_dispatch(self) -> bool:
-        return self.action in STAGES
+        return self.action in AGENT_STAGES
 
     @property
     def tidies(self) -> bool:
         """It only checks finished work or puts it away, so even a run that is ending takes it."""
-        return self.action in (CHECKS, "deliver", "hand over")
+        return self.action in (Stage.CHECKS, StepAction.DELIVER, StepAction.HAND_OVER)
 
     @property
-    def stage(self) -> str:
+    def stage(self) -> Stage:
         """The stage that it is, or leads to."""
-        return self.action if self.is_dispatch else "implementation"
+        return self.action if isinstance(self.action, Stage) and self.is_dispatch else Stage.IMPLEMENTATION
 
     @property
     def words(self) -> str:
-        return f"{_WORDS[self.action]} {self.column.title}" if self.action in _WORDS else self.action
+        if isinstance(self.action, Stage):
+            return STAGE_NAMES[self.action]
+        if self.action is StepAction.HAND_OVER:
+            return Message("hand over in {column}", column=self.column.title)
+        return Message("move to {column}", column=self.column.title)
 
 
-def _move(board: Snapshot, card: Summary, action: str, target: Column) -> PlannedStep:
+def _move(board: Snapshot, card: Summary, action: Stage | StepAction, target: Column) -> PlannedStep:
     full = not target.has_room(len(board.lane(target)))
     return PlannedStep(
         card, action, target, Message("Waits for room in {title}.", title=target.title) if full else ""
@@ -96,40 +96,50 @@ def _move(board: Snapshot, card: Summary, action: str, target: Column) -> Planne
 
 def _toward_work(board: Snapshot, card: Summary, here: Column) -> PlannedStep:
     columns = board.columns
-    if here.role == "backlog" and (ready := columns.with_role("ready", after=here)):
-        return _move(board, card, "promote", ready)
-    if target := columns.with_role("in-progress", after=here) or columns.with_role("custom", after=here):
-        verify = columns.with_role("verify", after=target)
+    if here.role == Role.BACKLOG and (ready := columns.with_role(Role.READY, after=here)):
+        return _move(board, card, StepAction.PROMOTE, ready)
+    if target := columns.with_role(Role.IN_PROGRESS, after=here) or columns.with_role(
+        Role.CUSTOM, after=here
+    ):
+        verify = columns.with_role(Role.VERIFY, after=target)
         if verify and not verify.has_room(len(board.lane(verify))):
             return PlannedStep(
-                card, "start", target, Message("{title} is full, so no new work starts.", title=verify.title)
+                card,
+                StepAction.START,
+                target,
+                Message("{title} is full, so no new work starts.", title=verify.title),
             )
-        return _move(board, card, "start", target)
-    return PlannedStep(card, "start", here, Message("No In Progress column follows this one."))
+        return _move(board, card, StepAction.START, target)
+    return PlannedStep(card, StepAction.START, here, Message("No In Progress column follows this one."))
 
 
 def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> PlannedStep | None:
     if card.id in scope.define and not card.defined:
-        return PlannedStep(card, "definition", here)
+        return PlannedStep(card, Stage.DEFINITION, here)
     if card.for_human or not (scope.whole_board or card.id in scope.run):
         return None
-    if here.acts_as == "verify":
-        action = Message("hand over") if not scope.verify else CHECKS if card.finished else "verification"
-        return PlannedStep(card, action, here) if card.for_ai else None
+    if here.acts_as == Role.VERIFY:
+        if not card.for_ai:
+            return None
+        if not scope.verify:
+            return PlannedStep(card, StepAction.HAND_OVER, here)
+        return PlannedStep(card, Stage.CHECKS if card.finished else Stage.VERIFICATION, here)
     if not card.defined:
-        return PlannedStep(card, "definition", here)
+        return PlannedStep(card, Stage.DEFINITION, here)
     if not card.for_ai:
-        return PlannedStep(card, "triage", here)
+        return PlannedStep(card, Stage.TRIAGE, here)
     if card.finished and not card.proof:
-        return PlannedStep(card, CHECKS, here)
+        return PlannedStep(card, Stage.CHECKS, here)
     if card.finished:
-        verify = board.columns.with_role("verify", after=here)
+        verify = board.columns.with_role(Role.VERIFY, after=here)
         return (
-            _move(board, card, "deliver", verify) if verify else PlannedStep(card, Message("hand over"), here)
+            _move(board, card, StepAction.DELIVER, verify)
+            if verify
+            else PlannedStep(card, StepAction.HAND_OVER, here)
         )
-    if here.role in ("backlog", "ready"):
+    if here.role in (Role.BACKLOG, Role.READY):
         return _toward_work(board, card, here)
-    return PlannedStep(card, "implementation", here)
+    return PlannedStep(card, Stage.IMPLEMENTATION, here)
 
 
 def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
@@ -137,29 +147,31 @@ def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
     if put_back := board.put_back.for_card(card.id):
         return put_back
     now = standing(board, card)
-    if now.state == "running" and board.leases[card.id].is_queued:
+    if now.state == CardState.RUNNING and board.leases[card.id].is_queued:
         return Message("Waits to land.")
-    if now.state in ("twin", "lost", "running", "elsewhere"):
+    if now.state in (CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ELSEWHERE):
         return now.detail
     if card.blocked and card.id not in scope.retry:
         return Message("Waits for an answer.")
     if board.machine and card.machine not in ("", board.machine):
         # Its receipts and frozen inputs are only there.
-        is_being_proven = card.finished or board.column_of(card).acts_as == "verify"
+        is_being_proven = card.finished or board.column_of(card).acts_as == Role.VERIFY
         if is_being_proven or (card.changed and not (scope.carries and card.lands_on)):
             return Message("Its work is on {machine}.", machine=card.machine)
     if card.finished and proof.is_waiting(card.proof):
         return card.proof
     if card.id in scope.set_aside:
         return scope.set_aside[card.id]
-    if step.action not in ("definition", "triage", "hand over") and (unmet := board.unmet(card)):
+    if step.action not in (Stage.DEFINITION, Stage.TRIAGE, StepAction.HAND_OVER) and (
+        unmet := board.unmet(card)
+    ):
         return waits_for(unmet)
     return ""
 
 
 def plan(board: Snapshot, scope: RunScope) -> list[PlannedStep]:
     """Each card's next step, in the order that they are taken; those that wait come last."""
-    ready = board.columns.with_role("ready")
+    ready = board.columns.with_role(Role.READY)
     order = _REFILL_FIRST if ready and board.shortfall(ready) else _ORDER
     asked = scope.run | scope.define
     ranked = []

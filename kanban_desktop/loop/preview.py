@@ -6,17 +6,20 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.delivery import branching
-from kanban_desktop.loop.planner import PlannedStep, RunScope, plan
+from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState
 from kanban_desktop.loop.status import UpcomingStep
 from kanban_desktop.model import proof
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.lease import CHECKS
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import (
+    Role,
+    Stage,
+)
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared
@@ -66,17 +69,17 @@ def _entered(board: Snapshot, card: Summary, column: Column) -> Summary:
 
 def _after(board: Snapshot, step: PlannedStep, scope: RunScope, settings: Settings) -> Summary:
     card, here = step.card, step.column
-    if step.action == "definition":
-        ready = board.columns.with_role("ready", after=here) if here.role == "backlog" else None
+    if step.action == Stage.DEFINITION:
+        ready = board.columns.with_role(Role.READY, after=here) if here.role == Role.BACKLOG else None
         card = card._replace(
-            defined=True, blocked=Message("Review") * settings.get(declared.REVIEW_DEFINITIONS)
+            defined=True, blocked="Review" if settings.get(declared.REVIEW_DEFINITIONS) else ""
         )
         return _entered(board, card, ready) if ready and ready.has_room(len(board.lane(ready))) else card
-    if step.action in ("triage", "implementation"):
-        return card._replace(assignee=AI, finished=step.action == "implementation")
-    if step.action == CHECKS and here.acts_as != "verify":
+    if step.action in (Stage.TRIAGE, Stage.IMPLEMENTATION):
+        return card._replace(assignee=AI, finished=step.action == Stage.IMPLEMENTATION)
+    if step.action == Stage.CHECKS and here.acts_as != Role.VERIFY:
         return card._replace(proof=proof.UNPROVEN)
-    if step.action in ("verification", "hand over", CHECKS):
+    if step.action in (Stage.VERIFICATION, StepAction.HAND_OVER, Stage.CHECKS):
         return card._replace(assignee=HUMAN)
     return _entered(board, card, step.column)
 
@@ -90,23 +93,28 @@ def _walk(
         steps = plan(board, scope)
         if not steps or steps[0].waits or len(taken) == MOST_DISPATCHES:
             break
-        taken += steps[:1] if steps[0].is_dispatch else []
+        if steps[0].is_dispatch:
+            taken.append(steps[0])
         board = board.with_cards({steps[0].card.file: _after(board, steps[0], scope, settings)})
     return taken, steps
 
 
-def _terms(routing: RoutingState, agent: str) -> Iterator[str]:
+def _conditions(routing: RoutingState, agent: str) -> Iterator[str]:
     settings, policy = routing.policy.settings, routing.policy
     if agent in routing.agents and routing.agents[agent].problem:
         yield routing.agents[agent].problem
     if policy.orchestrates:
         yield Message("The orchestrator ranks the CLIs again before each dispatch.")
     elif fallback := settings.get(declared.FALLBACK):
-        yield "If its allowance is spent: " + ", then ".join(
-            name + " (not found)" * (name not in policy.available) for name in fallback
+        names = (
+            name if name in policy.available else Message("{name} (not found)", name=name)
+            for name in fallback
         )
-    waits = settings.get(declared.WAIT_FOR_RESET)
-    yield Message("With no allowance left, the run {text}.", text="waits for a reset" if waits else "ends")
+        yield Message("If its allowance is spent: {agents}", agents=joined(Message(", then "), names))
+    if settings.get(declared.WAIT_FOR_RESET):
+        yield Message("With no allowance left, the run waits for a reset.")
+    else:
+        yield Message("With no allowance left, the run ends.")
     if settings.get(declared.ESCALATE) and (ladder := settings.get(declared.LADDER, agent=agent)):
         yield Message("An inconclusive attempt escalates through {ladder}.", ladder=", ".join(ladder))
     idle, total = (
@@ -158,6 +166,6 @@ async def preview(
         *filter(None, [where]),
         *(() if picked.agent else (Message("No agent can take work now."),)),
         *picked.ranking,
-        *_terms(routing, picked.agent),
+        *_conditions(routing, picked.agent),
     ]
     return RunPreview(planned, len(waiting) < len(left), waiting, terms, base)

@@ -19,24 +19,24 @@ _DIFF_SHOWN = 40_000
 _FILES_SHOWN = 200
 
 
-def _failing_on_base(bench: CardWorkspace, checks: list[Command], shift: JobContext) -> list[str]:
-    if not bench.branch:
+def _failing_on_base(workspace: CardWorkspace, checks: list[Command], job: JobContext) -> list[str]:
+    if not workspace.branch:
         return []
-    repository = bench.branch.repository
-    lab, tree = CheckRunner(repository, "", checks, shift), repository.tree_of(bench.branch.fork())
-    runs = filter(None, (lab.kept(tree, check) for check in checks))
+    repository = workspace.branch.repository
+    runner, tree = CheckRunner(repository, "", checks, job), repository.tree_of(workspace.branch.fork())
+    runs = filter(None, (runner.kept(tree, check) for check in checks))
     return [name for run in runs if not run.ran.passed for name in run.failed or [run.ran.id]]
 
 
-def of_checks(bench: CardWorkspace, frozen: CheckInputs, shift: JobContext) -> str:
-    profile = frozen.profile
-    if not profile or not (checks := profile.to_run()) or card_checks.unapproved(shift.folder, profile):
+def of_checks(workspace: CardWorkspace, inputs: CheckInputs, job: JobContext) -> str:
+    profile = inputs.profile
+    if not profile or not (checks := profile.to_run()) or card_checks.unapproved(job.folder, profile):
         return ""
     # A path into the person's checkout would have the agent test the wrong code.
-    own = (project_commands.with_own_paths(check, shift.folder.project, bench.folder) for check in checks)
+    own = (project_commands.with_own_paths(check, job.folder.project, workspace.folder) for check in checks)
     listed = quote("\n".join(check.text for check in own))
     text = Template(resource_text("prompts/checks.md")).substitute(commands=listed).strip()
-    if failing := _failing_on_base(bench, checks, shift):
+    if failing := _failing_on_base(workspace, checks, job):
         heading = "These failed before this card, and are not yours to mend unless it asks:"
         text += f"\n\n{heading}\n{quote(some(failing, 30))}"
     return text
@@ -57,13 +57,13 @@ def _diff(repository: Repository, span: Span, changes: list[FileChange]) -> str:
     return printable("\n".join(parts))
 
 
-def of_work(bench: CardWorkspace, receipt: Receipt | None) -> str:
-    if not (repository := bench.repository) or not (span := bench.span()):
+def of_work(workspace: CardWorkspace, receipt: Receipt | None) -> str:
+    if not (repository := workspace.repository) or not (span := workspace.span()):
         return ""
     changes = diffs.changes(repository, span)
     files = [f"{one.status} {one.path} (+{one.added} -{one.removed})" for one in changes[:_FILES_SHOWN]]
-    base = f"{bench.branch.base}, at commit {span.base}" if bench.branch else f"commit {span.base}"
-    is_current = receipt and receipt.tree == bench.tree()
+    base = f"{workspace.branch.base}, at commit {span.base}" if workspace.branch else f"commit {span.base}"
+    is_current = receipt and receipt.tree == workspace.tree()
     return (
         Template(resource_text("prompts/work.md"))
         .substitute(

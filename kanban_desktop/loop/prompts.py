@@ -13,6 +13,9 @@ from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import BOARD, Event, in_force
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.text import cut, some
+from kanban_desktop.model.vocabulary import (
+    Stage,
+)
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
@@ -125,7 +128,7 @@ def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *r
     task = resource_text(f"prompts/{stage}.md").strip()
     where = "the current folder" if channel == "report" or not place.is_worktree else f"in {place.folder}"
     about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
-    builds = stage == "implementation"
+    builds = stage == Stage.IMPLEMENTATION
     came_back = _came_back(detail, place) if builds else ""
     return Template(resource_text("prompts/frame.md")).substitute(
         stage=stage,
@@ -143,8 +146,9 @@ def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *r
 
 def for_stage(stage: str, detail: CardDetail, place: PromptPaths, interruption: str = "") -> str:
     kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
-    tools = resource_text("prompts/tools.md").strip() * (stage == "implementation")
-    return _framed(stage, detail, place, "report", tools, interruption and f"{kept}\n{quote(interruption)}")
+    tools = resource_text("prompts/tools.md").strip() if stage == Stage.IMPLEMENTATION else ""
+    sequel = f"{kept}\n{quote(interruption)}" if interruption else ""
+    return _framed(stage, detail, place, "report", tools, sequel)
 
 
 def for_chat(stage: str, detail: CardDetail, place: PromptPaths, model: str, thinking: str) -> str:

@@ -21,6 +21,9 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable, quoted
+from kanban_desktop.model.vocabulary import (
+    Stage,
+)
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.settings import declared, layers
@@ -52,7 +55,7 @@ def parsed(shape: type[M], answer: str) -> M:
 def _request(prompt: str, agent: Agent, settings: Settings) -> AgentRequest:
     """Reading the project and describing it is defining, so it takes that stage's model."""
     model, thinking = (
-        layers.of_stage(axis, "definition", agent.name, settings).value
+        layers.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
         for axis in (layers.MODEL, layers.THINKING)
     )
     if model and not agent_names.is_argument(model):
@@ -76,7 +79,7 @@ async def ask(
     """Raises NoAnswerError, or ReportError if no answer fitted `shape`, even after repairs."""
     request = first = _request(prompt, agent, settings)
     variables = {"KANBAN_STAGE": stage, "KANBAN_MODEL": first.model, "KANBAN_THINKING": first.thinking}
-    site = LaunchSpec(
+    spec = LaunchSpec(
         folder.project,
         folder.root,
         new_id("s"),
@@ -86,7 +89,7 @@ async def ask(
         settings.get(declared.STAGE_MINUTES) * 60,
     )
     for _ in range(1 + REPAIRS):
-        result = await launch(agent, request, site, stop)
+        result = await launch(agent, request, spec, stop)
         if failure := failure_in(result):
             # Its last paragraph is advice about a card.
             raise NoAnswerError(failure.reason.rpartition("\n\n")[0] or Message("It was stopped."))

@@ -10,9 +10,16 @@ from kanban_desktop.loop import report_recording, reports
 from kanban_desktop.loop.handoffs import log_path, written_by_app
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor, replay
-from kanban_desktop.model.lease import CHECKS, STAGES, Lease
+from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import (
+    AGENT_STAGES,
+    CODE_STAGES,
+    ActorKind,
+    Stage,
+)
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.tree import ProcessTree, marks
@@ -31,11 +38,11 @@ def _of_this_machine(board: Board) -> list[Lease]:
 
 def _tidy(board: Board, lease: Lease, card: Card) -> CardWorkspace:
     """What a setup command, checks or a verifier left must not pass for the card's work."""
-    if (bench := CardWorkspace(board.folder, card)).branch:
-        bench.branch.unlock()
-    if checkout := bench.checkout():
+    if (workspace := CardWorkspace(board.folder, card)).branch:
+        workspace.branch.unlock()
+    if checkout := workspace.checkout():
         checkout.count_expected_litter(lease.session)
-    return bench
+    return workspace
 
 
 def _settle(board: Board, lease: Lease) -> None:
@@ -45,26 +52,24 @@ def _settle(board: Board, lease: Lease) -> None:
         detail = board.call(queries.show, lease.card)
         card, log = detail.card, log_path(board.folder, lease.log)
         last_seen = log.stat().st_mtime_ns // 1_000_000 if log.exists() else lease.started_at
-        board.acting_as(Actor("loop", APP)).call(work.cut_off, card.id, last_seen)
-        if lease.stage in ("implementation", "verification"):
+        board.acting_as(Actor(ActorKind.LOOP, APP)).call(work.cut_off, card.id, last_seen)
+        if lease.stage in CODE_STAGES:
             with suppress(BoardError), holding(board.folder, card.id):
-                bench = _tidy(board, lease, card)
-                if lease.stage == "implementation":
-                    card_worktree.keep(
-                        board, card, bench, Message("{holder} was cut off", holder=lease.holder)
-                    )
+                workspace = _tidy(board, lease, card)
+                if lease.stage == Stage.IMPLEMENTATION:
+                    card_worktree.keep(board, card, workspace, f"{lease.holder} was cut off")
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
-            kept = report_recording.take_kept(board, lease)
-            report, manner = kept or (
+            saved = report_recording.saved_report(board, lease)
+            report, options = saved or (
                 reports.left_on_card(lease.stage, before, card),
                 report_recording.RecordingOptions(),
             )
             if report:
-                report_recording.record(board, lease, before, report, manner)
+                report_recording.record(board, lease, before, report, options)
                 return
     handoff = written_by_app(board.folder, lease, card)
-    board.call(work.gave_up, lease.card, lease.stage, "stopped", _REASON, _REASON, handoff)
+    board.call(work.gave_up, lease.card, lease.stage, EventType.STOPPED, _REASON, _REASON, handoff)
 
 
 def _free_if_lost(board: Board, lease: Lease) -> None:
@@ -73,7 +78,7 @@ def _free_if_lost(board: Board, lease: Lease) -> None:
         ProcessTree(project_commands.marks(board.folder, lease.session)).end()
         with suppress(BoardError):
             _tidy(board, lease, board.call(queries.show, lease.card).card)
-        board.acting_as(Actor("loop", session=lease.session)).call(delivery.let_go, lease.card)
+        board.acting_as(Actor(ActorKind.LOOP, session=lease.session)).call(delivery.let_go, lease.card)
 
 
 class LoopLock:
@@ -110,18 +115,18 @@ class LoopLock:
     def _recover(self) -> list[str]:
         folder, recovered = self._board.folder, []
         leases = _of_this_machine(self._board)
-        for lease in (one for one in leases if one.stage in STAGES):
+        for lease in (one for one in leases if one.stage in AGENT_STAGES):
             for own in (marks(folder.root, lease.session), project_commands.marks(folder, lease.session)):
                 ProcessTree(own).end()
         outside_watch.settle_lost(self._board)
         for lease in leases:
-            if lease.stage == CHECKS:
+            if lease.stage == Stage.CHECKS:
                 _free_if_lost(self._board, lease)
-            if lease.stage not in STAGES:
+            if lease.stage not in AGENT_STAGES:
                 continue
             # A card that cannot be written keeps its lease, and so stays out of every run until it can.
             with suppress(BoardError):
-                _settle(self._board.acting_as(Actor("agent", lease.holder, lease.session)), lease)
+                _settle(self._board.acting_as(Actor(ActorKind.AGENT, lease.holder, lease.session)), lease)
                 recovered.append(lease.card)
         crash_cleanup.clear_up(folder)
         return recovered

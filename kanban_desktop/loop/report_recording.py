@@ -1,4 +1,4 @@
-"""Writing an agent's report on its card. A report that cannot be written yet is kept until it can."""
+"""Writing an agent's report on its card. A report that cannot be written yet is saved until it can."""
 
 import json
 import time
@@ -6,21 +6,31 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from kanban_desktop.loop import handoffs, reports, routing_policy
-from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind
+from kanban_desktop.loop import handoffs, reports
+from kanban_desktop.loop.outcome import UNCERTAIN, AttemptOutcome
 from kanban_desktop.loop.reports import DefinitionReport, ImplementationReport, Report, TriageReport
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, PutBackError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, templates_of, with_templates
+from kanban_desktop.model.vocabulary import (
+    Cause,
+    Outcome,
+    VerifierVerdict,
+)
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
 
 # A file that is in mid-save is whole again well within this.
 _TRIES, _PAUSE_S = 5, 0.4
+_VERDICTS: dict[str, Message] = {
+    VerifierVerdict.PASS: Message("Verdict pass: {reason}"),
+    VerifierVerdict.FAIL: Message("Verdict fail: {reason}"),
+    VerifierVerdict.HUMAN: Message("Verdict human: {reason}"),
+}
 
 
 @dataclass(frozen=True)
@@ -47,21 +57,20 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
             tests.setdefault(listed[one.criterion - 1].text, []).extend(one.tests)
         board.call(work.implemented, before.id, account, met, given, unmet, tests)
-        return AttemptOutcome(OutcomeKind.DONE, report.solution_summary)
+        return AttemptOutcome(Outcome.DONE, report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
     handoff = Handoff(
         "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
     )
     board.call(work.blocked, before.id, blockers or questions, met, handoff, given)
-    # A question about what is wanted is for the person: a stronger model could only guess.
     return AttemptOutcome(
-        OutcomeKind.BLOCKED, (blockers or questions)[0], routing_policy.BLOCKED if blockers else "uncertain"
+        Outcome.BLOCKED, (blockers or questions)[0], Cause.BLOCKED if blockers else UNCERTAIN
     )
 
 
 def record(
-    board: Board, lease: Lease, before: Card, report: Report, manner: RecordingOptions
+    board: Board, lease: Lease, before: Card, report: Report, options: RecordingOptions
 ) -> AttemptOutcome:
     """`board` acts as the lease's holder, and `before` is the card that the agent was given."""
     call, card_id = board.call, before.id
@@ -72,32 +81,32 @@ def record(
             card_id,
             report.description,
             report.acceptance_criteria,
-            manner.to_ready,
-            manner.for_review,
+            options.to_ready,
+            options.for_review,
         )
-        return AttemptOutcome(OutcomeKind.DONE)
+        return AttemptOutcome(Outcome.DONE)
     if isinstance(report, TriageReport):
         call(work.triaged, card_id, report.assignee, report.reason)
-        return AttemptOutcome(OutcomeKind.DONE, report.reason)
+        return AttemptOutcome(Outcome.DONE, report.reason)
     if isinstance(report, ImplementationReport):
         return _record_work(board, lease, before, report)
     texts = dict(enumerate((item.text for item in criteria.listed(before.criteria)), 1))
     judged = {texts.get(one.criterion, ""): one.reason for one in report.criteria if one.verdict == "pass"}
-    call(work.verified, card_id, report.outcome, report.account(), judged, manner.fix_attempts)
-    return AttemptOutcome(OutcomeKind.DONE, f"Verdict {report.outcome}: {report.reason}")
+    call(work.verified, card_id, report.outcome, report.account(), judged, options.fix_attempts)
+    return AttemptOutcome(Outcome.DONE, _VERDICTS[report.outcome].format(reason=report.reason))
 
 
-def _kept_file(board: Board, lease: Lease) -> Path:
+def _saved_file(board: Board, lease: Lease) -> Path:
     return board.folder.local / "reports" / f"{lease.card}.json"
 
 
-def record_or_keep(
-    board: Board, lease: Lease, before: Card, report: Report, manner: RecordingOptions
+def record_or_save(
+    board: Board, lease: Lease, before: Card, report: Report, options: RecordingOptions
 ) -> AttemptOutcome:
     """Raises ConflictError or MissingCardError if the card has left its agent."""
     for tries_left in reversed(range(_TRIES)):
         try:
-            return record(board, lease, before, report, manner)
+            return record(board, lease, before, report, options)
         except (ConflictError, MissingCardError):
             raise
         except BoardError as error:
@@ -105,22 +114,28 @@ def record_or_keep(
             if isinstance(error, PutBackError):
                 break
             time.sleep(_PAUSE_S if tries_left else 0)
-    kept = {"session": lease.session, "report": report.model_dump(), "manner": asdict(manner)}
-    disk.replace_text(_kept_file(board, lease), json.dumps(kept))
-    when = Message("the card is back") if isinstance(cause, PutBackError) else Message("that is mended")
-    return AttemptOutcome(
-        OutcomeKind.UNRECORDED,
-        Message(
-            "{cause} The agent's report is kept, and the next start writes it once {when}.",
-            cause=cause,
-            when=when,
-        ),
+    # Pydantic's dump makes plain strings of messages, so their templates are taken from the report itself.
+    templates = templates_of(vars(report))
+    # Files on people's disks have the key "manner".
+    saved = {
+        "session": lease.session,
+        "report": report.model_dump(),
+        "manner": asdict(options),
+        "templates": templates,
+    }
+    disk.replace_text(_saved_file(board, lease), json.dumps(saved))
+    words = (
+        Message("{cause} The agent's report is kept, and the next start writes it once the card is back.")
+        if isinstance(cause, PutBackError)
+        else Message("{cause} The agent's report is kept, and the next start writes it once that is mended.")
     )
+    return AttemptOutcome(Outcome.UNRECORDED, words.format(cause=cause))
 
 
-def take_kept(board: Board, lease: Lease) -> tuple[Report, RecordingOptions] | None:
+def saved_report(board: Board, lease: Lease) -> tuple[Report, RecordingOptions] | None:
     with suppress(FileNotFoundError, BoardError, ValueError, KeyError, TypeError):
-        kept = json.loads(disk.read_text(_kept_file(board, lease)))
-        if kept["session"] == lease.session:
-            return reports.restored(lease.stage, kept["report"]), RecordingOptions(**kept["manner"])
+        saved = json.loads(disk.read_text(_saved_file(board, lease)))
+        if saved["session"] == lease.session:
+            values = with_templates(saved["report"], saved.get("templates", ()))
+            return reports.restored(lease.stage, values), RecordingOptions(**saved["manner"])
     return None

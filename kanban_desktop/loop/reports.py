@@ -17,8 +17,11 @@ from pydantic import (
 
 from kanban_desktop.model import activity, criteria
 from kanban_desktop.model.card import Card
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import block, printable
+from kanban_desktop.model.vocabulary import (
+    Stage,
+)
 
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
 MAX_REPORT_CHARACTERS = 200_000
@@ -60,7 +63,7 @@ class CriterionTests(_Strict):
 
 def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
     if info.context and max(numbers, default=0) > info.context["criteria"]:
-        return Message("the card has {criteria} criteria, numbered from 1", criteria=info.context["criteria"])
+        return f"the card has {info.context['criteria']} criteria, numbered from 1"
     return ""
 
 
@@ -110,9 +113,11 @@ class ImplementationReport(_Strict):
             Message("Links"): [f"{link.title}: {link.url}" for link in self.links],
         }
         parts = [
-            f"{name}:\n" + "\n".join(f"- {item}" for item in items) for name, items in lists.items() if items
+            joined(":\n", [name, joined("\n", ("- " + item for item in items))])
+            for name, items in lists.items()
+            if items
         ]
-        return "\n\n".join([self.solution_summary, *parts])
+        return joined("\n\n", [self.solution_summary, *parts])
 
 
 Verdict = Literal["pass", "fail", "human"]
@@ -164,15 +169,15 @@ class VerificationReport(_Strict):
         ]
         if self.shortcuts and self.shortcuts.found:
             against.append(self.shortcuts.reason)
-        return "\n\n".join([*against, self.reason] if self.verdict == "pass" else [self.reason, *against])
+        return joined("\n\n", [*against, self.reason] if self.verdict == "pass" else [self.reason, *against])
 
 
 Report = DefinitionReport | TriageReport | ImplementationReport | VerificationReport
 _OF_STAGE: dict[str, type[Report]] = {
-    "definition": DefinitionReport,
-    "triage": TriageReport,
-    "implementation": ImplementationReport,
-    "verification": VerificationReport,
+    Stage.DEFINITION: DefinitionReport,
+    Stage.TRIAGE: TriageReport,
+    Stage.IMPLEMENTATION: ImplementationReport,
+    Stage.VERIFICATION: VerificationReport,
 }
 
 
@@ -229,28 +234,30 @@ def parse(stage: str, answer: str, card: Card, redact: Callable[[str], str]) -> 
 
 def left_on_card(stage: str, before: Card, after: Card) -> Report | None:
     """The report that the agent's own edits to the card amount to, as MWNN Kanban has it."""
-    if stage == "definition":
+    if stage == Stage.DEFINITION:
         # The card has it all already, so nothing is taken from the report.
         return (
             DefinitionReport.model_construct(description="", acceptance_criteria=[])
             if after.defined
             else None
         )
-    if stage == "triage":
+    if stage == Stage.TRIAGE:
         kind = after.assignee and after.assignee.kind
         return (
-            TriageReport.model_validate({"assignee": kind, "reason": Message("Set on the card.")})
+            TriageReport.model_construct(assignee=str(kind), reason=Message("Set on the card."))
             if kind
             else None
         )
     marker = activity.new_marker(
-        before.activity, after.activity, "VERIFY" if stage == "verification" else "STATUS"
+        before.activity, after.activity, "VERIFY" if stage == Stage.VERIFICATION else "STATUS"
     )
     if not marker:
         return None
     reason = printable(marker.reason).strip() or Message("The agent gave no reason in Activity.")
-    if stage == "verification":
-        return VerificationReport.model_validate({"verdict": marker.word, "reason": reason})
+    if stage == Stage.VERIFICATION:
+        report = VerificationReport.model_validate({"verdict": marker.word, "reason": reason})
+        # Validation makes a plain str of a message.
+        return report.model_copy(update={"reason": reason}) if isinstance(reason, Message) else report
     if marker.word == "done":
         summary = marker.reason or Message("Reported in Activity.")
         return ImplementationReport.model_construct(

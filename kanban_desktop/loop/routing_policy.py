@@ -2,22 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
-from kanban_desktop.agents import failures
 from kanban_desktop.model.agent_names import BUILT_IN, CURSOR_OTHER, ORCHESTRATOR
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import time_of_day
-from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage
+from kanban_desktop.model.vocabulary import (
+    AGENT_STAGES,
+    Cause,
+)
 from kanban_desktop.settings import declared, layers
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.settings.layers import Resolved
 
-BLOCKED, NO_EVIDENCE, CANCELLED = "blocked", "no_evidence", "cancelled"
-# The fault was in the card's worktree or its setup, not in the agent.
-WORKSPACE = "workspace"
 LADDER = Message("the ladder")
 # A reset that is due but has not happened is asked about again after this long.
 _RETRY_MS = 60_000
@@ -31,7 +31,7 @@ class RoutingPolicy:
     available: frozenset[str]
     settings: Settings
     # The stages that the pick is for.
-    stages: tuple[str, ...] = STAGES
+    stages: tuple[str, ...] = AGENT_STAGES
 
     @property
     def orchestrates(self) -> bool:
@@ -40,6 +40,17 @@ class RoutingPolicy:
     @property
     def can_switch(self) -> bool:
         return self.orchestrates or bool(self.settings.get(declared.FALLBACK))
+
+
+class FollowUp(StrEnum):
+    """What comes after an attempt."""
+
+    NOTHING = ""
+    # The same stage again, by another agent or after a reset.
+    SWITCH = "switch"
+    # The same stage again, by a stronger model.
+    ESCALATE = "escalate"
+    END_RUN = "end"
 
 
 class Unavailability(NamedTuple):
@@ -116,12 +127,12 @@ def with_spent(
     policy: RoutingPolicy,
     memory: RoutingMemory,
     agent: str,
-    said_reset: int | None,
+    stated_reset: int | None,
     usage: Usage | None,
     now: int,
 ) -> RoutingMemory:
     """Only the orchestrator comes back to a spent CLI by itself, and only to one whose usage it can read."""
-    resets_at = said_reset or (usage.resets_at if usage else None)
+    resets_at = stated_reset or (usage.resets_at if usage else None)
     if resets_at is not None and resets_at <= now:
         resets_at = now + _RETRY_MS
     return memory.with_out(
@@ -169,7 +180,11 @@ def pick(
     if policy.orchestrates:
         ranks = sorted((*_rank(agent, usage.get(agent), now), agent) for agent in eligible)
         eligible = {agent: figure for _, figure, agent in ranks}
-    lines = [f"{agent}: {figure}" for agent, figure in eligible.items() if figure]
+    lines = [
+        Message("{agent}: {figure}", agent=agent, figure=figure)
+        for agent, figure in eligible.items()
+        if figure
+    ]
     ranking = (
         *lines,
         *(Message("{agent}: passed over, {why}", agent=agent, why=why) for agent, why in passed.items()),
@@ -198,11 +213,11 @@ def model_for(card: Card, stage: str, agent: str, settings: Settings, rung: str 
     return Resolved(rung, LADDER) if rung else layers.resolve(layers.MODEL, card, stage, agent, settings)
 
 
-def follows(policy: RoutingPolicy, cause: str, rung: str) -> str:
-    """What comes after an attempt with this cause: switch, escalate, end (the run), or nothing."""
-    if cause == failures.ALLOWANCE:
-        return "switch" if policy.can_switch or policy.settings.get(declared.WAIT_FOR_RESET) else "end"
-    if cause in (BLOCKED, NO_EVIDENCE) and rung:
-        return "escalate"
+def follows(policy: RoutingPolicy, cause: str, rung: str) -> FollowUp:
+    if cause == Cause.ALLOWANCE:
+        can_go_on = policy.can_switch or policy.settings.get(declared.WAIT_FOR_RESET)
+        return FollowUp.SWITCH if can_go_on else FollowUp.END_RUN
+    if cause in (Cause.BLOCKED, Cause.NO_EVIDENCE) and rung:
+        return FollowUp.ESCALATE
     # Every other card would fail the same way.
-    return "end" if cause == failures.SIGN_IN and not policy.orchestrates else ""
+    return FollowUp.END_RUN if cause == Cause.SIGN_IN and not policy.orchestrates else FollowUp.NOTHING

@@ -5,22 +5,35 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.agents import failures, probes
+from kanban_desktop.agents import probes
 from kanban_desktop.agents.finding import Agent
 from kanban_desktop.loop import routing_policy
-from kanban_desktop.loop.outcome import AttemptOutcome, OutcomeKind
-from kanban_desktop.loop.routing_policy import AgentChoice, RoutingMemory, RoutingPolicy, Unavailability
+from kanban_desktop.loop.outcome import AttemptOutcome, without_advice
+from kanban_desktop.loop.routing_policy import (
+    AgentChoice,
+    FollowUp,
+    RoutingMemory,
+    RoutingPolicy,
+    Unavailability,
+)
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.model.usage import Usage
+from kanban_desktop.model.vocabulary import (
+    Cause,
+    Outcome,
+    Stage,
+)
 from kanban_desktop.settings import declared, layers
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.settings.layers import Resolved
 
 _USAGE_KEPT_MS = 60_000
+_UNUSABLE = Unavailability(Message("it is signed out or cannot start"))
 
 
 class Route(NamedTuple):
@@ -35,8 +48,8 @@ class Route(NamedTuple):
     applies_thinking: bool
     # The model that an inconclusive attempt would escalate to.
     next_model: str = ""
-    # The event that starts it: started, took_over or escalated.
-    start: str = "started"
+    # The event that starts it: STARTED, TOOK_OVER or ESCALATED.
+    start: EventType = EventType.STARTED
     # Why an earlier attempt gave way to this one.
     interruption: str = ""
     why: str = ""
@@ -52,15 +65,23 @@ class Route(NamedTuple):
 
     def account(self) -> str:
         """For the timeline: which values ran, and where they came from."""
-        lines = [self.interruption, self.why and Message("Chosen by the orchestrator: {why}.", why=self.why)]
+        lines = [self.interruption]
+        if self.why:
+            lines.append(Message("Chosen by the orchestrator: {why}.", why=self.why))
         if self.model.value:
             lines.append(
                 Message("Model: {model}, from {origin}", model=self.model.value, origin=self.model.origin)
             )
         if self.thinking.value:
-            unapplied = "" if self.applies_thinking else f", not applied: {self.label} does not take it"
-            lines.append(f"Thinking: {self.thinking.value}, from {self.thinking.origin}{unapplied}")
-        return "\n".join(filter(None, lines))
+            words = (
+                Message("Thinking: {level}, from {origin}")
+                if self.applies_thinking
+                else Message("Thinking: {level}, from {origin}, not applied: {agent} does not take it")
+            )
+            lines.append(
+                words.format(level=self.thinking.value, origin=self.thinking.origin, agent=self.label)
+            )
+        return joined("\n", lines)
 
 
 class _Retry(NamedTuple):
@@ -120,7 +141,7 @@ class RoutingState:
 
     async def pick(self, card_id: str = "", stay: str = "", stage: str = "") -> AgentChoice:
         """`stay` is the agent whose conversation the card would go on with."""
-        verifier = self.policy.settings.get(declared.VERIFIER) if stage == "verification" else ""
+        verifier = self.policy.settings.get(declared.VERIFIER) if stage == Stage.VERIFICATION else ""
         if verifier and verifier not in self.agents:
             raise BoardError(
                 Message(
@@ -178,7 +199,7 @@ class RoutingState:
         if retry and rung:
             before = retry.after.model.value or Message("its default model")
             return route._replace(
-                start="escalated",
+                start=EventType.ESCALATED,
                 interruption=Message(
                     "Escalated from {before} to {rung}. {reason}",
                     before=before,
@@ -188,50 +209,38 @@ class RoutingState:
             )
         if retry:
             return route._replace(
-                start="took_over",
+                start=EventType.TOOK_OVER,
                 interruption=Message(
                     "Takes over from {after}. {reason}", after=retry.after.label, reason=retry.reason
                 ),
             )
         return route
 
-    def conclude(self, card_id: str, stage: str, route: Route, outcome: AttemptOutcome) -> str:
-        """Learn from an attempt. Returns what follows it, as `router.follows` does."""
+    def conclude(self, card_id: str, stage: str, route: Route, outcome: AttemptOutcome) -> FollowUp:
+        """Learn from an attempt."""
         now, name, known = self._clock(), route.name, self._usage.get(route.name, (0, None))[1]
         self.forget(card_id)
         if outcome.usage:
             self._usage[name] = (now, known := outcome.usage)
         if outcome.refused_thinking:
             self._refused.add((name, route.model.value, route.thinking.value))
-        if outcome.cause == failures.ALLOWANCE:
+        if outcome.cause == Cause.ALLOWANCE:
             self._memory = routing_policy.with_spent(
                 self.policy, self._memory, name, outcome.resets_at, known, now
             )
-        elif outcome.cause == failures.SIGN_IN or outcome.kind is OutcomeKind.UNLAUNCHABLE:
-            self._memory = self._memory.with_out(
-                name, Unavailability(Message("it is signed out or cannot start"))
-            )
-        elif (
-            outcome.cause in (routing_policy.BLOCKED, routing_policy.NO_EVIDENCE)
-            or route.start == "escalated"
-        ):
+        elif outcome.cause == Cause.SIGN_IN or outcome.kind is Outcome.UNLAUNCHABLE:
+            self._memory = self._memory.with_out(name, _UNUSABLE)
+        elif outcome.cause in (Cause.BLOCKED, Cause.NO_EVIDENCE) or route.start is EventType.ESCALATED:
             self._memory = self._memory.with_tried(card_id, name, route.model.value)
         follows = routing_policy.follows(self.policy, outcome.cause, route.next_model)
         if self.policy.orchestrates and outcome.is_unusable:
-            self._memory, follows = (
-                self._memory.with_out(name, Unavailability(Message("it is signed out or cannot start"))),
-                "switch",
-            )
-        said = shortened(outcome.reason.partition("\n\n")[0], 400)
-        if follows == "switch":
-            self._retries[card_id] = _Retry(
-                stage, route, said, route.model.value * (route.model.source == routing_policy.LADDER), True
-            )
-        elif follows == "escalate":
-            reason = (
-                Message("The last attempt was blocked: {said}", said=said)
-                if outcome.cause == routing_policy.BLOCKED
-                else said
-            )
+            self._memory, follows = self._memory.with_out(name, _UNUSABLE), FollowUp.SWITCH
+        reason = shortened(without_advice(outcome.reason), 400)
+        if follows is FollowUp.SWITCH:
+            rung = route.model.value if route.model.source == routing_policy.LADDER else ""
+            self._retries[card_id] = _Retry(stage, route, reason, rung, was_spent=True)
+        elif follows is FollowUp.ESCALATE:
+            if outcome.cause == Cause.BLOCKED:
+                reason = Message("The last attempt was blocked: {reason}", reason=reason)
             self._retries[card_id] = _Retry(stage, route, reason, route.next_model)
         return follows

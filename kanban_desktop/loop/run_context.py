@@ -13,6 +13,9 @@ from kanban_desktop.loop.run_state import RunState
 from kanban_desktop.loop.run_tracker import RunTracker
 from kanban_desktop.loop.status import RunStatus
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.vocabulary import (
+    ActorKind,
+)
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings.files import Settings
 
@@ -31,7 +34,7 @@ class RunContext:
         self.stopped = threading.Event()
         # Set, it ends the calls that wait for a server or for git.
         self.out_of_patience = threading.Event()
-        self.board = board.acting_as(Actor("loop")).waiting_until(self.out_of_patience)
+        self.board = board.acting_as(Actor(ActorKind.LOOP)).waiting_until(self.out_of_patience)
         self.budget = Budget(options.budget(settings))
         status = RunStatus(now_ms(), budget=self.budget.limit, stops_at=options.stops_at)
         self.tracker = tracker = RunTracker(RunState(status, options.watch), on_status)

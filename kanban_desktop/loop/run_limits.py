@@ -1,6 +1,6 @@
 """When a run may start nothing more, and how it then says that it ended. Pure."""
 
-from kanban_desktop.loop.outcome import FAILURES
+from kanban_desktop.loop.outcome import FAILURES, without_advice
 from kanban_desktop.loop.routing_policy import AgentChoice
 from kanban_desktop.loop.status import FAILURES_IN_A_ROW, FinishedJob, RunEnding, RunPhase, RunStatus
 from kanban_desktop.model.clock import time_of_day
@@ -20,10 +20,6 @@ def _only_failures(status: RunStatus) -> tuple[FinishedJob, ...]:
     return latest if all(one.outcome in FAILURES for one in latest) else ()
 
 
-def _cause(attempt: FinishedJob) -> str:
-    return attempt.reason.partition("\n\n")[0]
-
-
 def refuse_if_failing(status: RunStatus) -> None:
     if len(latest := _only_failures(status)) == FAILURES_IN_A_ROW:
         last = latest[-1]
@@ -33,7 +29,7 @@ def refuse_if_failing(status: RunStatus) -> None:
                 "{agent} failed {count} times in a row. {cause}",
                 agent=last.working.agent,
                 count=len(latest),
-                cause=_cause(last),
+                cause=without_advice(last.reason),
             ),
         )
 
@@ -60,10 +56,13 @@ def natural_end(status: RunStatus, now: int) -> EndOfRun:
         for last in _only_failures(status)[-1:]:
             return EndOfRun(
                 RunEnding.FAILED,
-                Message("{agent} failed. {cause}", agent=last.working.agent, cause=_cause(last)),
+                Message(
+                    "{agent} failed. {cause}", agent=last.working.agent, cause=without_advice(last.reason)
+                ),
             )
         waiting = Message(
-            "{wait}; nothing else is left.", wait=counted(len(status.upcoming), "card waits", "cards wait")
+            "{waiting}; nothing else is left.",
+            waiting=counted(len(status.upcoming), "card waits", "cards wait"),
         )
         return EndOfRun(
             RunEnding.FINISHED,
@@ -72,6 +71,6 @@ def natural_end(status: RunStatus, now: int) -> EndOfRun:
     if status.stops_at and status.phase is not RunPhase.FINISHING:
         return EndOfRun(
             RunEnding.PAUSED,
-            Message("Reached its stop time, {time_of_day}.", time_of_day=time_of_day(status.stops_at, now)),
+            Message("Reached its stop time, {time}.", time=time_of_day(status.stops_at, now)),
         )
     return EndOfRun(RunEnding.PAUSED, Message("Stopped after the stage that was running."))

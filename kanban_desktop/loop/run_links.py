@@ -14,7 +14,6 @@ from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import start
 from kanban_desktop.settings import declared
@@ -23,7 +22,7 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
 _AFTER_STOP_S = 5
-_NO_WORK = Message("The loop has no work left.")
+_NO_WORK = "The loop has no work left."
 
 
 class RunLinks:
@@ -56,13 +55,13 @@ class RunLinks:
     async def kept_in_sync(self, after_each: Callable[[], None]) -> AsyncIterator[None]:
         """A whole round first, and then one whenever it is due."""
 
-        async def keep() -> None:
+        async def repeat() -> None:
             while True:
                 await asyncio.sleep(EVERY_S)
                 await self.sync(whole=True)
                 after_each()
 
-        timer = asyncio.create_task(keep())
+        timer = asyncio.create_task(repeat())
         try:
             await self.sync(whole=True)
             yield

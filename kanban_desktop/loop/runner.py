@@ -24,7 +24,6 @@ from kanban_desktop.loop.job_pool import (
     QueueDrained,
 )
 from kanban_desktop.loop.landing_driver import LandingDriver
-from kanban_desktop.loop.outcome import OutcomeKind
 from kanban_desktop.loop.planner import PlannedStep, plan
 from kanban_desktop.loop.recovery import LoopLock, is_running
 from kanban_desktop.loop.run_context import RunContext
@@ -35,8 +34,11 @@ from kanban_desktop.loop.stop_reason import BY_FAULT, ON_REQUEST, StopReason
 from kanban_desktop.model import proof
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.errors import BoardError, PutBackError, UnreachableError
-from kanban_desktop.model.lease import CHECKS, CLAIM
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import (
+    Outcome,
+    Stage,
+)
 from kanban_desktop.ops import lost_claims
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.remote import connections
@@ -279,7 +281,7 @@ class Runner:
                 self._dispatcher.conclude(result)
             case ChecksEnded(job):
                 self._tracker.update(self._tracker.state.with_finished(job))
-                if job.outcome == OutcomeKind.STOPPED:
+                if job.outcome == Outcome.STOPPED:
                     self._tracker.set_aside(job.working.card, job.reason)
             case ChecksNotRun(card_id, reason):
                 self._tracker.set_aside(card_id, reason)
@@ -306,7 +308,7 @@ class Runner:
         routing.use(settings)
         run.budget.limit = run.options.budget(settings)
         self._at_once = await asyncio.to_thread(cards_at_once, self._board, run.options, settings)
-        if any(lease.stage == CLAIM for lease in self._board.snapshot().leases.values()):
+        if any(lease.stage == Stage.CLAIM for lease in self._board.snapshot().leases.values()):
             await asyncio.to_thread(self._board.call, lost_claims.sweep)
         snapshot, scope = self._board.snapshot(), self._tracker.state.scope
         full_scope = replace(
@@ -341,7 +343,7 @@ class Runner:
             try:
                 if not step.tidies:
                     return has_room and await self._dispatcher.begin(step)
-                if step.action != CHECKS:
+                if step.action != Stage.CHECKS:
                     await asyncio.to_thread(card_upkeep.move_on, self.context, step)
                     return True
                 if has_room and not self.context.stopped.is_set():

@@ -10,6 +10,10 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import standing, waits_for
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import (
+    CardState,
+    Role,
+)
 
 
 def is_choice(name: str, agents: Mapping[str, Agent]) -> bool:
@@ -24,13 +28,13 @@ def refuse_if_missing(name: str, agents: Mapping[str, Agent]) -> None:
 
 def why_not_runnable(board: Snapshot, card: Summary) -> str:
     now, column = standing(board, card), board.column_of(card)
-    if now.state in ("broken", "twin", "lost", "running"):
+    if now.state in (CardState.BROKEN, CardState.TWIN, CardState.LOST, CardState.RUNNING):
         return now.detail
-    if board.columns.is_at_rest(column) or (column.acts_as == "verify" and not card.for_ai):
+    if board.columns.is_at_rest(column) or (column.acts_as == Role.VERIFY and not card.for_ai):
         return Message(
-            "{title} is in {other_title}. Move it back to have it worked on again.",
+            "{title} is in {column}. Move it back to have it worked on again.",
             title=quoted(card.title),
-            other_title=column.title,
+            column=column.title,
         )
     if card.blocked:
         return Message(

@@ -7,11 +7,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from kanban_desktop.loop.outcome import FAILURES, OutcomeKind
+from kanban_desktop.loop.outcome import FAILURES
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.lease import CHECKS, LANDING, STAGES
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.model.vocabulary import (
+    AGENT_STAGES,
+    Outcome,
+    Stage,
+)
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.rehearsal import Rehearsal
@@ -20,11 +24,14 @@ if TYPE_CHECKING:
 RECENT_JOBS = 200
 FAILURES_IN_A_ROW = 3
 NOTE_LENGTH = 300
+# In a history, in place of the outcome of an attempt that a stronger model makes again.
+ESCALATED = "escalated"
 STAGE_NAMES: dict[str, str] = {
-    "definition": Message("definition"),
-    "triage": Message("triage"),
-    "implementation": Message("implementation"),
-    "verification": Message("verification"),
+    Stage.DEFINITION: Message("definition"),
+    Stage.TRIAGE: Message("triage"),
+    Stage.IMPLEMENTATION: Message("implementation"),
+    Stage.VERIFICATION: Message("verification"),
+    Stage.CHECKS: Message("checks"),
 }
 
 
@@ -74,7 +81,7 @@ class UpcomingStep(NamedTuple):
 
 class FinishedJob(NamedTuple):
     working: ActiveJob
-    # For an attempt, an OutcomeKind; for checks, the proof's state; for a landing, its outcome.
+    # For an attempt, an `Outcome` or `ESCALATED`; for checks, the proof's state; for a landing, its outcome.
     outcome: str
     reason: str
     cause: str = ""
@@ -115,18 +122,18 @@ class RunTotals:
 
     def with_job(self, job: FinishedJob) -> Self:
         card, reason = job.working.card, shortened(job.reason, NOTE_LENGTH)
-        is_attempt, earlier = job.working.stage in STAGES, self.last_of_card.get(card)
+        is_attempt, earlier = job.working.stage in AGENT_STAGES, self.last_of_card.get(card)
         earlier_summary = earlier.summary if earlier else ""
         result = CardResult(job.outcome, reason, reason if is_attempt else earlier_summary)
         totals = replace(self, jobs=self.jobs + 1, last_of_card={**self.last_of_card, card: result})
         if job.outcome == "landed":
             return replace(totals, landed=self.landed + 1)
-        if not is_attempt or job.outcome == OutcomeKind.ESCALATED:
+        if not is_attempt or job.outcome == ESCALATED:
             return totals
         totals = replace(totals, last_attempts=(*self.last_attempts, job)[-FAILURES_IN_A_ROW:])
-        if job.outcome == OutcomeKind.DONE and job.working.stage == "implementation":
+        if job.outcome == Outcome.DONE and job.working.stage == Stage.IMPLEMENTATION:
             return replace(totals, implemented=self.implemented | {card})
-        if job.outcome == OutcomeKind.BLOCKED:
+        if job.outcome == Outcome.BLOCKED:
             return replace(totals, blocked=self.blocked + 1)
         return replace(totals, failed=self.failed + 1) if job.outcome in FAILURES else totals
 
@@ -176,7 +183,7 @@ class RunStatus:
 
     @property
     def attempts(self) -> list[FinishedJob]:
-        return [one for one in self.history if one.working.stage in STAGES]
+        return [one for one in self.history if one.working.stage in AGENT_STAGES]
 
     def _of_stage(self, stage: str) -> list[dict[str, str]]:
         return [
@@ -235,7 +242,7 @@ class RunStatus:
             "link_problems": {name: str(error) for name, error in self.link_problems.items()},
             "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
             "warnings": list(self.warnings),
-            "checks": self._of_stage(CHECKS),
-            "landings": self._of_stage(LANDING),
+            "checks": self._of_stage(Stage.CHECKS),
+            "landings": self._of_stage(Stage.LANDING),
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.upcoming if one.waits],
         }

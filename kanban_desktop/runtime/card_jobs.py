@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from kanban_desktop.loop.outcome import OutcomeKind
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import (
+    Outcome,
+)
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import JobEnded, JobsChanged, LandingEnded
 from kanban_desktop.settings import files
@@ -76,7 +78,7 @@ class CardJobs:
         """One after the other, until one is stopped. A refusal is raised only if there is one card."""
         tally = CheckTally()
         for card in cards:
-            if self._context.is_closing or tally.outcomes[OutcomeKind.STOPPED]:
+            if self._context.is_closing or tally.outcomes[Outcome.STOPPED]:
                 break
             try:
                 checked = await self._check(card)

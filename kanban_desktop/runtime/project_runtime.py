@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable
 
-from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import (
+    Stage,
+)
 from kanban_desktop.ops import lost_claims
 from kanban_desktop.ops.board import Board
 from kanban_desktop.runtime.agent_picker import AgentPicker
@@ -92,7 +94,7 @@ class ProjectRuntime:
             self.stale_results.look()
 
     def _sweep_lost_claims(self) -> None:
-        has_claims = any(lease.stage == CLAIM for lease in self.board.snapshot().leases.values())
+        has_claims = any(lease.stage == Stage.CLAIM for lease in self.board.snapshot().leases.values())
         # A server sweeps its own boards.
         if has_claims and not self.board.address:
             self._sweep.request()

@@ -8,7 +8,8 @@ import pytest
 
 from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.loop import morning_brief
-from kanban_desktop.loop.runner import Runner, RunOptions
+from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.runner import Runner
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import cards, notes
@@ -170,9 +171,9 @@ class Night:
 
     def __init__(self, board, stops_at=None):
         self.board, self.slept, settings = board, 0, files.load()
-        orders = RunOptions("script", stops_at=stops_at)
+        options = RunOptions("script", stops_at=stops_at)
         self.runner = Runner(
-            board, orders, find_agents(settings), settings, lambda _: None, lambda: now_ms() + self.slept
+            board, options, find_agents(settings), settings, lambda _: None, lambda: now_ms() + self.slept
         )
         self.runner.take_board()
 

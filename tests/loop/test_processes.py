@@ -97,7 +97,9 @@ def test_taking_a_running_card_away_stops_its_agent_and_voids_its_result(
     status = run_loop(take_away)
     assert (status.dispatches, status.attempts[0].outcome, titles(live, "verify")) == (1, "stopped", [])
     assert titles(live, "ready") == (["A card"] if "moved" in way else [])
-    assert file_of(live, card_id).exists() == ("deleted" not in way) and live.snapshot().leases == {}
+    assert file_of(live, card_id).exists() == ("deleted" not in way)
+    assert live.snapshot().leases == {}
+    assert "deleted" in way or "on request" not in read(live, card_id).stopped
 
 
 def test_an_editor_that_saves_by_rename_does_not_stop_the_agent(live, agent, run_loop):
@@ -127,14 +129,19 @@ def test_an_agent_that_hangs_is_timed_out_with_the_reason(live, agent, run_loop,
     assert reason in read(live, card_id).stopped and titles(live, "in-progress") == ["A card"]
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_means_stop(board, project, agent, number):
+@pytest.mark.parametrize(
+    ("number", "reason"), [(signal.SIGINT, "Stopped on request."), (signal.SIGTERM, "ended by a signal")]
+)
+def test_a_signal_means_stop(board, project, agent, number, reason):
     agent.does("pause()")
-    add_for_ai(board)
+    card_id = add_for_ai(board)
     with start_loop(project) as loop:
         wait_for(agent.is_paused)
         loop.send_signal(number)
-        assert json.load(loop.stdout)["ended"] == "cancelled"
+        report = json.load(loop.stdout)
+    assert report["ended"] == "cancelled"
+    assert reason in report["reason"]
+    assert reason in read(board, card_id).stopped
 
 
 def test_a_second_loop_is_refused_and_neither_it_nor_a_copy_harms_the_first(board, project, agent, tmp_path):

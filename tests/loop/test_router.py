@@ -2,12 +2,12 @@
 
 import pytest
 
-from kanban_desktop.agents import failures
 from kanban_desktop.loop import routing_policy
 from kanban_desktop.loop.routing_policy import RoutingMemory, RoutingPolicy
 from kanban_desktop.model.agent_names import BUILT_IN
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.usage import Usage, binding
+from kanban_desktop.model.vocabulary import Cause
 from kanban_desktop.settings import layers
 from kanban_desktop.settings.files import Settings
 
@@ -51,7 +51,7 @@ def draining(rules, usage=None, now=NOW):
 
 
 def test_fallback_is_off_by_default_and_a_spent_cli_then_ends_the_run():
-    assert routing_policy.follows(policy("codex"), failures.ALLOWANCE, "") == "end"
+    assert routing_policy.follows(policy("codex"), Cause.ALLOWANCE, "") == "end"
 
 
 @pytest.mark.parametrize(

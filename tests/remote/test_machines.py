@@ -11,7 +11,8 @@ import pytest
 from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.delivery import landing
 from kanban_desktop.insights import board_history
-from kanban_desktop.loop.runner import Runner, RunOptions
+from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.runner import Runner
 from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
 from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.ops import cards, delivery, queries
@@ -261,8 +262,25 @@ def test_a_result_outlasts_a_long_absence_of_the_server(clones, team, agent, ser
     assert run_against(server, clones[0], meanwhile).history[0].outcome == "done"
 
 
+def test_an_outage_that_outlasts_the_lease_is_recorded_as_that(team, agent, server, project):
+    server.stop()
+    server.term_ms = 6000
+    server.start()
+    card_id = add_for_ai(team, "Fence")
+    agent.does("pause()")
+
+    async def meanwhile(_runner):
+        await until(agent.is_paused)
+        server.stop()
+        await until(lambda: not agent.survivors)
+        server.start()
+
+    assert "the server does not answer" in run_against(server, project, meanwhile).history[0].reason
+    assert "the server does not answer" in team.call(queries.show, card_id).card.stopped
+
+
 def test_an_agent_is_stopped_when_the_server_has_lost_its_lease(team, agent, server, project):
-    add_for_ai(team, "Fence")
+    card_id = add_for_ai(team, "Fence")
     agent.does("pause()\nreport()")
 
     async def meanwhile(_runner):
@@ -270,6 +288,7 @@ def test_an_agent_is_stopped_when_the_server_has_lost_its_lease(team, agent, ser
         next(server.home.rglob("leases/*.json")).unlink()
 
     assert "no longer has its lease" in run_against(server, project, meanwhile).history[0].reason
+    assert "on request" not in team.call(queries.show, card_id).card.stopped
 
 
 def test_work_without_a_branch_can_be_freed_from_a_machine_that_is_gone(team, run, project):
