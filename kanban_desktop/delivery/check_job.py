@@ -9,15 +9,18 @@ from kanban_desktop.delivery import card_checks, card_worktree, receipts
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.receipts import CheckInputs, Receipt
-from kanban_desktop.model import proof, rework
+from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import CHECKS
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, some
+from kanban_desktop.model.vocabulary import ActorKind, ProofKind, Role
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.ops.delivery import NextStep
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.proof.evidence import EvidenceKind
 from kanban_desktop.settings import declared
@@ -39,45 +42,50 @@ def _wants_a_test(detail: CardDetail, receipt: Receipt) -> bool:
     asked_of = {
         event.data.get("tree")
         for event in rework.since_a_person(detail.events)
-        if event.type == "test_wanted"
+        if event.type == EventType.TEST_WANTED
     }
     return receipt.tree not in asked_of and any(one.tests for one in receipt.checks)
 
 
 def _what_follows(
     detail: CardDetail, receipt: Receipt, settings: Settings, *, by_chat: bool
-) -> tuple[str, str]:
-    if receipt.waits_for and detail.columns.with_role("in-progress"):
-        return "wait", ""
-    if detail.columns.showing(detail.card.column).acts_as == "verify":
-        is_proven = proof.state_of(receipt.mark) == "passed"
-        return ("accept", f"{receipt.tree} {receipt.inputs}") if is_proven else ("review", "")
+) -> tuple[NextStep, str]:
+    if receipt.waits_for and detail.columns.with_role(Role.IN_PROGRESS):
+        return NextStep.WAIT, ""
+    if detail.columns.showing(detail.card.column).acts_as == Role.VERIFY:
+        is_proven = receipt.proof.kind is ProofKind.PASSED
+        return (NextStep.ACCEPT, f"{receipt.tree} {receipt.inputs}") if is_proven else (NextStep.REVIEW, "")
     if by_chat:
-        return "", ""
+        return NextStep.NOTHING, ""
     tries = rework.returns(detail.events, *rework.FIXES)
     has_attempts = tries < settings.get(declared.FIX_ATTEMPTS)
     if not receipt.failed:
-        return "test" if has_attempts and _wants_a_test(detail, receipt) else "", ""
+        return NextStep.TEST if has_attempts and _wants_a_test(detail, receipt) else NextStep.NOTHING, ""
     # With no base to compare with, a command that cannot start is not known to be the agent's to mend.
     if has_attempts and (receipt.tree or all(one.started for one in receipt.failed)):
-        return "fix", ""
+        return NextStep.FIX, ""
     first = receipt.failed[0]
-    after = f", after {counted(tries, 'attempt', 'attempts')} to fix it" if tries else ""
     cause = first.failures[0].line if first.failures and not first.problem else first.verdict
     advice = Message("Say how the agent should go on, or mend it yourself and run the checks again.")
-    return "block", f"{receipt.mark}{after}. {cause.removesuffix('.')}. {advice}"
+    failure = receipt.mark
+    if tries:
+        attempts = counted(tries, "attempt", "attempts")
+        failure = Message("{mark}, after {attempts} to fix it", mark=failure, attempts=attempts)
+    sentences = [one if one.endswith(".") else Message("{cause}.", cause=one) for one in (failure, cause)]
+    return NextStep.BLOCK, joined(" ", [*sentences, advice])
 
 
-def _record(board: Board, card: Card, receipt: Receipt, then: tuple[str, str]) -> None:
+def _record(board: Board, card: Card, receipt: Receipt, then: tuple[NextStep, str]) -> None:
     """A green suite ticks nothing. The verifier's word does, once all else holds."""
     grounds = (
         {EvidenceKind.TESTS, EvidenceKind.CHECK} if not receipt.failed and not receipt.weakened else set()
     )
-    if then[0] == "accept":
+    if then[0] == NextStep.ACCEPT:
         grounds.add(EvidenceKind.VERIFIER)
     met = [one.criterion for one in receipt.criteria if one.ground in grounds]
     data = receipt.for_journal() | {"calm": receipt.is_calm}
-    result = delivery.CheckReport(receipt.mark, receipt.account(), data, met, card.brief, *then)
+    proof = receipt.proof
+    result = delivery.CheckReport(proof.text, receipt.account(), data, met, card.brief, *then, proof.kind)
     board.call(delivery.checked, card.id, result)
 
 
@@ -132,7 +140,7 @@ def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *,
     def work(board: Board, card: Card) -> Receipt:
         detail = board.call(queries.show, card.id)
         doubts = rework.meddling(detail.events)
-        is_verified = detail.columns.showing(card.column).acts_as == "verify"
+        is_verified = detail.columns.showing(card.column).acts_as == Role.VERIFY
         if is_verified and not rework.has_verdict_pass(detail.events):
             doubts.append(Message("No verifier has passed it."))
         frozen, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
@@ -150,7 +158,7 @@ def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *,
         _record(board, card, receipt, _what_follows(detail, receipt, shift.settings, by_chat=by_chat))
         return receipt
 
-    return _held(board.acting_as(Actor("loop", APP)), card_id, revision, shift, work)
+    return _held(board.acting_as(Actor(ActorKind.LOOP, APP)), card_id, revision, shift, work)
 
 
 def again(board: Board, card_id: str, shift: JobContext) -> Receipt:
@@ -161,7 +169,7 @@ def again(board: Board, card_id: str, shift: JobContext) -> Receipt:
         receipt = card_checks.check(
             board, card, receipts.freeze(board.folder, card), shift, doubts, again=True
         )
-        _record(board, card, receipt, ("", ""))
+        _record(board, card, receipt, (NextStep.NOTHING, ""))
         return receipt
 
     return _held(board, card_id, None, shift, work)
@@ -187,7 +195,7 @@ def has_receipt(board: Board, card: Card) -> bool:
 
 def is_outdated(board: Board, card: Card) -> str:
     """Why a result that passed no longer holds, for a card that is about to move on."""
-    if proof.state_of(card.proof) != "passed":
+    if card.proof_kind is not ProofKind.PASSED:
         return ""
     if not (receipt := receipts.load(board.folder, card.id, CHECKS, Receipt)):
         return Message("Its receipt is not on this machine.")

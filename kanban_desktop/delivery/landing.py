@@ -27,8 +27,8 @@ from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.lease import LANDING, Lease, queue_of
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.lease import LANDING, LandingPlace, Lease, queue_of
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -101,11 +101,12 @@ def _check_merged(
     receipts.save(shift.folder, card.id, LANDING, receipt)
     if receipt.failed and not forced:
         raise BoardError(
-            Message(
-                "{mark}, once merged with {lands_on}.\n\n{account}",
-                mark=receipt.mark,
-                lands_on=card.lands_on,
-                account=receipt.account(),
+            joined(
+                "\n\n",
+                [
+                    Message("{mark}, once merged with {base}.", mark=receipt.mark, base=card.lands_on),
+                    receipt.account(),
+                ],
             ),
             reason="check_failed",
         )
@@ -134,7 +135,7 @@ def _onto(branch: CardBranch, work: str) -> str:
 
 
 def _merged(
-    branch: CardBranch, work: str, card: Card, lease: Lease, shift: JobContext
+    branch: CardBranch, work: str, card: Card, lease: LandingPlace, shift: JobContext
 ) -> tuple[Span, Receipt | None]:
     """The base's tip, and one commit on it with all of the card's work."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
@@ -165,7 +166,7 @@ def _merged(
     return span, _check_merged(repository, card, span, shift, forced=lease.forced)
 
 
-def _refuse_if_changed(board: Board, branch: CardBranch, lease: Lease, tree: str) -> None:
+def _refuse_if_changed(board: Board, branch: CardBranch, lease: LandingPlace, tree: str) -> None:
     """`tree` is that of the commit to land."""
     now = board.call(queries.show, lease.card)
     if not now.lease or now.lease.session != lease.session:
@@ -202,7 +203,7 @@ def _refuse_without_prerequisites(board: Board, repository: Repository, card: Ca
 
 
 def _put_on_base(
-    board: Board, branch: CardBranch, card: Card, lease: Lease, shift: JobContext
+    board: Board, branch: CardBranch, card: Card, lease: LandingPlace, shift: JobContext
 ) -> tuple[str, Receipt | None]:
     """Returns the new commit, or nothing if the base branch has the work already."""
     repository = branch.repository
@@ -246,7 +247,7 @@ def _left_out(board: Board, branch: CardBranch) -> str:
         return Message("Its worktree could not be compared with what landed. {error}", error=error)
 
 
-def _land(board: Board, card: Card, lease: Lease, shift: JobContext) -> str:
+def _land(board: Board, card: Card, lease: LandingPlace, shift: JobContext) -> str:
     if not (branch := CardWorkspace(board.folder, card).branch):
         raise BoardError(Message("It has no branch in this project."))
     branch_sync.bring(board, card, branch)
@@ -271,7 +272,7 @@ def _land(board: Board, card: Card, lease: Lease, shift: JobContext) -> str:
     return text
 
 
-def _take(board: Board, lease: Lease, shift: JobContext) -> LandingResult:
+def _take(board: Board, lease: LandingPlace, shift: JobContext) -> LandingResult:
     log = shift.transcript.path.name
     try:
         card = board.call(delivery.begin_landing, lease.card, log).card

@@ -6,8 +6,8 @@ from contextlib import suppress
 from kanban_desktop.delivery import branching
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.status_line import NOT_LANDED
 from kanban_desktop.model.text import quoted, some
+from kanban_desktop.model.vocabulary import StopKind
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import WARNING, Finding
 from kanban_desktop.store.folder import BoardFolder
@@ -51,5 +51,5 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
     if hooks.PRE_COMMIT in hooks.installed(repository, repository.top) and not _checks_the_hook(board.folder):
         yield Finding(WARNING, "hook_not_checked", hooks_passed_over(board.folder, repository))
     for card in snapshot:
-        if card.stopped.startswith(NOT_LANDED):
+        if card.stop_kind is StopKind.NOT_LANDED:
             yield Finding(WARNING, "not_landed", f"{quoted(card.title)}. {card.stopped}", card.id)

@@ -9,12 +9,13 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from kanban_desktop.model import criteria, proof
+from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.model.work_state import NOTHING_BROKE, Proof
 from kanban_desktop.proof.command_results import CommandResult as CommandResult
 from kanban_desktop.proof.command_results import Excuse
 from kanban_desktop.proof.evidence import WORDS, CriterionEvidence
@@ -104,12 +105,18 @@ class Receipt(BaseModel):
         return self.is_unshown and len(self.doubts) == 1
 
     @property
-    def mark(self) -> str:
+    def proof(self) -> Proof:
         if self.waits_for:
-            return proof.waiting([one.id for one in self.waits_for], self.base)
+            return Proof.waiting([one.id for one in self.waits_for], self.base)
         if self.is_calm:
-            return proof.NOTHING_BROKE
-        return proof.mark(len(self.checks), [one.id for one in self.failed], self.doubts)
+            return NOTHING_BROKE
+        if self.failed:
+            return Proof.failed([one.id for one in self.failed])
+        return Proof.unproven(self.doubts) if self.doubts else Proof.passed(len(self.checks))
+
+    @property
+    def mark(self) -> str:
+        return self.proof.text
 
     def proves(self, evidence: CriterionEvidence) -> bool:
         if evidence.ground:

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from kanban_desktop.delivery import check_job
 from kanban_desktop.delivery.card_workspace import CardWorkspace
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
+from kanban_desktop.model.vocabulary import ActorKind, ProofKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.workspace import merging
@@ -26,7 +26,7 @@ def conflict_of(bench: CardWorkspace) -> str:
 
 
 def _is_green(card: Summary) -> bool:
-    return proof.state_of(card.proof) == "passed"
+    return card.proof_kind is ProofKind.PASSED
 
 
 def _why_not(board: Board, card: Card, *, only_conflicts: bool) -> str:
@@ -39,7 +39,7 @@ def _why_not(board: Board, card: Card, *, only_conflicts: bool) -> str:
 
 def refresh(board: Board, cards: Collection[str] = (), *, only_conflicts: bool = False) -> None:
     """Blocks. Of these cards, or of all."""
-    snapshot, app = board.snapshot(), board.acting_as(Actor("loop", APP))
+    snapshot, app = board.snapshot(), board.acting_as(Actor(ActorKind.LOOP, APP))
     columns = [column for column in snapshot.columns if column.acts_as not in ("backlog", "done")]
     green = [
         card.id

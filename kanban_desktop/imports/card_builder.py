@@ -15,6 +15,7 @@ from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, one_line, printable, quoted, shortened, some
+from kanban_desktop.model.vocabulary import AssigneeKind, Role
 from kanban_desktop.ops import plans
 from kanban_desktop.store.disk import MAX_FILE_BYTES
 from kanban_desktop.store.header import MAX_HEADER_BYTES
@@ -52,7 +53,7 @@ class CardBuilder:
     def __init__(self, columns: Columns, source: str, now: int) -> None:
         self._columns, self._source, self._now = columns, source, now
         self._titled = {folded(column.title): column for column in reversed(columns.all)}
-        self._default = columns.with_role("backlog") or columns.all[0]
+        self._default = columns.with_role(Role.BACKLOG) or columns.all[0]
         # What was not understood -> its values.
         self._odd: dict[str, list[str]] = defaultdict(list)
 
@@ -61,7 +62,7 @@ class CardBuilder:
         if column := self._titled.get(folded(status)):
             return column, False
         role = ROLE_OF.get(folded(status), "")
-        column = self._columns.with_role("done" if role == CANCELLED else role)
+        column = self._columns.with_role(Role.DONE if role == CANCELLED else role)
         if status and not column:
             self._odd["status"].append(status)
         return column or self._default, bool(column) and role == CANCELLED
@@ -106,12 +107,12 @@ class CardBuilder:
             card_id,
             self._title(draft, facts),
             column.id,
-            assignee=Assignee("human", people) if people else None,
+            assignee=Assignee(AssigneeKind.HUMAN, people) if people else None,
             created_at=created,
             updated_at=self._date(Message("Updated"), draft.updated, facts) or created,
             priority=self._priority(draft.priority, facts),
             labels=tuple(dict.fromkeys(filter(None, map(_line, draft.labels)))),
-            cancelled=_line(f"{draft.status} in {self._source}") * is_cancelled,
+            cancelled=_line(f"{draft.status} in {self._source}") if is_cancelled else "",
             description=_clean(draft.description),
             criteria="\n".join(f"- [{tick}] {text}" for text, tick in checks if text),
         )

@@ -7,41 +7,49 @@ from typing import TYPE_CHECKING
 
 from kanban_desktop.links.sync_state import Fields, SyncRecord
 from kanban_desktop.links.ticket import Ticket, TicketPost, TicketReply
-from kanban_desktop.model import activity, proof
+from kanban_desktop.model import activity, work_state
 from kanban_desktop.model.card import AI, HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import in_force
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import status_of
-from kanban_desktop.model.status_line import NO_VALID_REPORT
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, BlockKind, Status, StopKind
+from kanban_desktop.model.work_state import MARK_LENGTH, Block
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ops.table import writes
-from kanban_desktop.ops.work import MARK_LENGTH, say
+from kanban_desktop.ops.work import record_activity
 from kanban_desktop.process.redaction import Redactor
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 _PLAIN = ("title", "description", "criteria", "priority")
-_COLUMNS = {"blocked": "todo", "cancelled": "done"}
+_COLUMNS: dict[str, str] = {Status.BLOCKED: Status.TODO, Status.CANCELLED: Status.DONE}
+_ASSIGNEES: dict[str, Assignee] = {Status.TODO: AI, Status.BACKLOG: HUMAN, Status.REVIEW: HUMAN}
 
 
 def fields_of(found: CardDetail, record: SyncRecord, names: Sequence[str]) -> Fields:
-    card, status = found.summary, status_of(found.summary, found.columns)
-    is_idle = status == "doing" and card.for_ai and not (found.lease or card.finished or card.held_elsewhere)
-    if found.columns.is_at_rest(found.columns.showing(card.column)) and status == "doing":
-        status = str(record.local.get("status", "done"))
-    elif status == "done" and (card.forced or card.stopped) and record.remote.get("status") != "done":
+    card = found.summary
+    status: str = status_of(card, found.columns)
+    is_idle = (
+        status == Status.DOING and card.for_ai and not (found.lease or card.finished or card.held_elsewhere)
+    )
+    if found.columns.is_at_rest(found.columns.showing(card.column)) and status == Status.DOING:
+        status = str(record.local.get("status", Status.DONE))
+    elif (
+        status == Status.DONE and (card.forced or card.stopped) and record.remote.get("status") != Status.DONE
+    ):
         # An agent's word alone does not close the team's ticket.
-        status = "review"
-    elif is_idle and (card.stopped or record.local.get("status") != "doing"):
+        status = Status.REVIEW
+    elif is_idle and (card.stopped or record.local.get("status") != Status.DOING):
         # It waits for the loop, so others are free to take it.
-        status = "todo"
+        status = Status.TODO
     return {name: getattr(found.card, name) for name in names if name in _PLAIN} | {"status": status}
 
 
@@ -58,37 +66,32 @@ def posts_of(found: CardDetail, record: SyncRecord, kinds: Sequence[str]) -> lis
         )
         for event in in_force(found.events)
         if event.type in kinds and event.at > record.since and event.id not in record.sent
-        if event.actor.kind != "outside" and "reply" not in event.data
+        if event.actor.kind != ActorKind.OUTSIDE and "reply" not in event.data
     ]
 
 
 def _with_status(tx: "Transaction", card: Card, status: str, question: str) -> Card:
     here, column = tx.columns.showing(card.column), tx.columns.find(_COLUMNS.get(status, status))
-    if column and column != here and not (status == "blocked" and here.status == "doing"):
+    if column and column != here and not (status == Status.BLOCKED and here.status == Status.DOING):
         card = rules.at_end_of(tx, card, column)
-    blocked = shortened(
-        question or Message("It is blocked in {actor}.", actor=tx.actor.name), MARK_LENGTH
-    ) * (status == "blocked")
-    card = replace(
-        card,
-        blocked=blocked,
-        questions=(),
-        cancelled=Message("Cancelled in {actor}.", actor=tx.actor.name) * (status == "cancelled"),
+    question = question or Message("It is blocked in {actor}.", actor=tx.actor.name)
+    card = work_state.with_block(
+        card, Block(BlockKind.TICKET, question) if status == Status.BLOCKED else None
     )
+    cancelled = Message("Cancelled in {actor}.", actor=tx.actor.name) if status == Status.CANCELLED else ""
     # The loop takes what is assigned to AI, and a ticket in the backlog or in review is not for it.
-    return replace(
-        card, assignee={"todo": AI, "backlog": HUMAN, "review": HUMAN}.get(status, card.assignee or AI)
-    )
+    return replace(card, cancelled=cancelled, assignee=_ASSIGNEES.get(status, card.assignee or AI))
 
 
 def _with(tx: "Transaction", card: Card, values: Fields, question: str) -> Card:
     new = replace(card, **{name: values[name] for name in _PLAIN if name in values})
     if new.brief != card.brief:
-        new = replace(new, finished=False, proof=proof.outdated(new.proof))
+        # Whether it is blocked is for the ticket's status to say.
+        new = work_state.reword(new, keep_block=True)
     if "status" in values:
         new = _with_status(tx, new, values["status"], question)
-    if values.get("holder") or ("holder" in values and new.assignee and new.assignee.kind == "ai"):
-        new = replace(new, assignee=Assignee("ai", values["holder"]))
+    if values.get("holder") or ("holder" in values and new.assignee and new.assignee.kind == AssigneeKind.AI):
+        new = replace(new, assignee=Assignee(AssigneeKind.AI, values["holder"]))
     return new
 
 
@@ -117,11 +120,11 @@ def pull(tx: "Transaction", card: str, revision: int, values: Fields, lost: Fiel
     found = tx.card(card)
     if tx.store.named(found.id).summary.revision != revision:
         raise ConflictError(Message("The card has just been changed."))
-    found = tx.record("pulled", _with(tx, found, values, question))
+    found = tx.record(EventType.PULLED, _with(tx, found, values, question))
     for name, value in lost.items():
-        found = say(
+        found = record_activity(
             tx,
-            "clash",
+            EventType.CLASH,
             found,
             Message("{actor} won a clash", actor=tx.actor.name),
             Message("Our {field_words} was: {value}", field_words=FIELD_WORDS.get(name, name), value=value),
@@ -134,7 +137,7 @@ def place(tx: "Transaction", card: str, before: str | None) -> Card:
     """Keep the queue in the source's order."""
     found = tx.card(card)
     position = rules.positions(tx, tx.columns.showing(found.column), 1, before, [found.id])[0]
-    return tx.record("moved", replace(found, position=position))
+    return tx.record(EventType.MOVED, replace(found, position=position))
 
 
 @writes("link.reply")
@@ -145,23 +148,22 @@ def take_reply(tx: "Transaction", card: str, reply: TicketReply) -> Card:
         activity.entry(tx.now, Message("Reply from {actor}", actor=tx.actor.name), reply.text),
         tx.columns.showing(found.column),
     )
-    if not (reply.answers and (found.blocked or here.status == "review") and not tx.lease(found.id)):
-        return tx.record("note", found, entry=entry, data=data)
+    if not (reply.answers and (found.blocked or here.status == Status.REVIEW) and not tx.lease(found.id)):
+        return tx.record(EventType.NOTE, found, entry=entry, data=data)
     asked = list(found.questions or filter(None, [found.blocked]))
-    found = replace(
-        rules.in_ready(tx, found), assignee=AI, blocked="", questions=(), stopped="", finished=False
-    )
-    return tx.record("replied", found, entry=entry, data=data | {"questions": asked})
+    found = replace(work_state.send_back(rules.in_ready(tx, found)), assignee=AI)
+    return tx.record(EventType.REPLIED, found, entry=entry, data=data | {"questions": asked})
 
 
 @writes("link.ask_for_help")
 def ask_for_help(tx: "Transaction", card: str) -> Card:
     """An agent that gave no valid report would only be launched again, at every run."""
     found = tx.card(card)
-    if not found.stopped.startswith(NO_VALID_REPORT) or tx.lease(found.id) or found.blocked:
+    if found.stop_kind is not StopKind.NO_VALID_REPORT or tx.lease(found.id) or found.blocked:
         return found
     words = shortened(Message("{stopped} A person's help is needed.", stopped=found.stopped), MARK_LENGTH)
-    return say(tx, "blocked", replace(found, blocked=words, stopped=""), Message("Blocked"), words)
+    found = work_state.with_block(work_state.with_stop(found, None), Block(BlockKind.NO_VALID_REPORT, words))
+    return record_activity(tx, EventType.BLOCKED, found, Message("Blocked"), words)
 
 
 @writes("link.set")
@@ -170,7 +172,13 @@ def set_link(tx: "Transaction", cards: Sequence[str], link: str) -> None:
     for card in filter(None, map(tx.maybe, cards)):
         # Without its link, nothing else would keep the loop off what another holds.
         is_held = (
-            not link and card.link and card.assignee and card.assignee.kind == "ai" and card.assignee.name
+            not link
+            and card.link
+            and card.assignee
+            and card.assignee.kind == AssigneeKind.AI
+            and card.assignee.name
         )
         new = replace(card, link=link, assignee=HUMAN if is_held else card.assignee)
-        tx.record("linked" if link else "unlinked", new, data={"text": link} if link else None)
+        tx.record(
+            EventType.LINKED if link else EventType.UNLINKED, new, data={"text": link} if link else None
+        )

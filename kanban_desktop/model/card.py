@@ -1,12 +1,21 @@
-"""A card, and the part of it that lists and the planner need."""
+"""A card, and the part of it that lists and the planner need.
+
+Each field is declared here and nowhere else. Its header key, its form in the journal, the index and the
+server's protocol, and its key in a task's JSON follow from its type and its `Stored`.
+"""
 
 import re
 import secrets
+from collections import namedtuple
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from operator import attrgetter
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 from kanban_desktop.model import criteria
+from kanban_desktop.model.field_spec import Stored, specs_of
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind
 
 DEFAULT_PRIORITY = 2
 PRIORITIES = ("urgent", "high", "normal", "low", "lowest")
@@ -18,59 +27,73 @@ _ID_ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
 
 
 class Assignee(NamedTuple):
+    # An AssigneeKind.
     kind: str
     name: str = ""
 
     @property
     def label(self) -> str:
-        return self.name or ("AI" if self.kind == "ai" else Message("Human"))
+        return self.name or ("AI" if self.kind == AssigneeKind.AI else Message("Human"))
 
 
-AI = Assignee("ai")
-HUMAN = Assignee("human")
+AI = Assignee(AssigneeKind.AI)
+HUMAN = Assignee(AssigneeKind.HUMAN)
+
+
+# MWNN Kanban knows these too.
+_SHARED = Stored(is_own=False)
+_SHARED_UNLISTED = Stored(task_key="", is_own=False)
+_WITHOUT_KEY = Stored(header_key="", task_key="", is_own=False)
 
 
 @dataclass(frozen=True, slots=True)
-class Card:
-    id: str
-    title: str
-    column: str = ""
-    position: float = UNPLACED
-    assignee: Assignee | None = None
-    # (CLI, value) pairs. The CLI is "" for a bare `preferredModel`.
-    models: tuple[tuple[str, str], ...] = ()
-    thinking: tuple[tuple[str, str], ...] = ()
-    created_at: int = 0
-    updated_at: int = 0
-    depends_on: tuple[str, ...] = ()
+class ListedFields:
+    """The short fields, which both a Card and its Summary have."""
+
+    id: Annotated[str, _SHARED]
+    title: Annotated[str, _SHARED]
+    column: Annotated[str, _SHARED_UNLISTED] = ""
+    position: Annotated[float, _SHARED_UNLISTED] = UNPLACED
+    assignee: Annotated[Assignee | None, _SHARED] = None
+    created_at: Annotated[int, _SHARED] = 0
+    updated_at: Annotated[int, _SHARED] = 0
+    depends_on: Annotated[tuple[str, ...], _SHARED] = ()
     priority: int = DEFAULT_PRIORITY
     labels: tuple[str, ...] = ()
-    parent: str = ""
-    estimate_ms: int = 0
-    blocked: str = ""
-    questions: tuple[str, ...] = ()
-    cancelled: str = ""
-    # Why the last attempt ended early. Unlike `blocked`, it does not keep the next run away.
-    stopped: str = ""
-    # The agent has done this column's stage. What is left is the app's: checks, and moving it on.
-    finished: bool = False
+    parent: Annotated[str, Stored(task_key="parent_id")] = ""
+    cancelled: Annotated[str, Stored(task_key="cancel_reason")] = ""
+    # Only model/work_state.py sets the next seven, and `questions`.
+    blocked: Annotated[str, Stored(task_key="block_reason")] = ""
+    block_kind: BlockKind | None = None
+    stopped: Annotated[str, Stored(task_key="stop_reason")] = ""
+    stop_kind: StopKind | None = None
+    proof: Annotated[str, Stored(task_key="proof_text")] = ""
+    proof_kind: ProofKind | None = None
+    finished: Annotated[bool, Stored(task_key="")] = False
     # The base branch, for as long as the card has work of its own that has not landed there.
     lands_on: str = ""
-    # What the app's checks showed, in the words of `model.proof`.
-    proof: str = ""
     # How many lines its work adds and removes, as the board shows it.
-    changed: str = ""
-    # The percentage that its holder gave. Below 0, the share of ticked criteria counts.
-    progress: int = -1
+    changed: Annotated[str, Stored(task_key="")] = ""
     # Who put it in Done without the app's checks or a person's review, until a person has seen that.
-    forced: str = ""
+    forced: Annotated[str, Stored(task_key="forced_by")] = ""
     # The ticket that it mirrors: the link's name, a colon, and the ticket's key.
-    link: str = ""
+    link: Annotated[str, Stored(header_key="ticket", task_key="ticket")] = ""
     # On a server's board: the machine on which its work lies.
-    machine: str = ""
-    description: str = ""
-    criteria: str = ""
-    activity: str = ""
+    machine: Annotated[str, Stored(task_key="")] = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Card(ListedFields):
+    # (CLI, value) pairs, with a header key for each. The CLI is "" for a bare `preferredModel`.
+    models: Annotated[tuple[tuple[str, str], ...], _WITHOUT_KEY] = ()
+    thinking: Annotated[tuple[tuple[str, str], ...], _WITHOUT_KEY] = ()
+    questions: Annotated[tuple[str, ...], Stored(task_key="")] = ()
+    estimate_ms: Annotated[int, Stored(task_key="")] = 0
+    # The percentage that its holder gave. Below 0, the share of ticked criteria counts.
+    progress: Annotated[int, Stored(task_key="")] = -1
+    description: Annotated[str, _WITHOUT_KEY] = ""
+    criteria: Annotated[str, _WITHOUT_KEY] = ""
+    activity: Annotated[str, _WITHOUT_KEY] = ""
 
     @property
     def defined(self) -> bool:
@@ -82,63 +105,60 @@ class Card:
         return self.title, self.description, tuple(item.text for item in criteria.listed(self.criteria))
 
 
-# MWNN Kanban drops these whenever it saves, so the journal keeps them too.
-OWN_FIELDS = (
-    "priority",
-    "labels",
-    "parent",
-    "estimate_ms",
-    "blocked",
-    "questions",
-    "cancelled",
-    "stopped",
-    "finished",
-    "lands_on",
-    "proof",
-    "changed",
-    "progress",
-    "forced",
-    "link",
-    "machine",
-)
+FIELDS, LISTED_FIELDS = specs_of(Card), specs_of(ListedFields)
+OWN_FIELDS = tuple(name for name, spec in FIELDS.items() if spec.is_own)
+# A mark is a sentence and its kind, which always change together.
+KIND_OF_MARK = {"blocked": "block_kind", "stopped": "stop_kind", "proof": "proof_kind"}
 BLANK = Card("", "")
 
 
-class Summary(NamedTuple):
-    """A card without its long texts. A tuple, because a board holds up to 100,000 of them."""
-
+@dataclass(frozen=True)
+class _Source:
     file: str
     # Changes whenever the card's file or journal does.
     revision: int
-    id: str
-    title: str
-    column: str
-    position: float
-    assignee: Assignee | None = None
-    depends_on: tuple[str, ...] = ()
-    labels: tuple[str, ...] = ()
-    priority: int = DEFAULT_PRIORITY
-    parent: str = ""
-    blocked: str = ""
-    cancelled: str = ""
-    stopped: str = ""
-    finished: bool = False
-    lands_on: str = ""
-    proof: str = ""
-    changed: str = ""
+
+
+@dataclass(frozen=True)
+class _Derived:
+    """What a Summary has in place of the card's long texts and its journal."""
+
     defined: bool = False
     ticked: int = 0
     criteria: int = 0
-    created_at: int = 0
-    updated_at: int = 0
-    # Why the file cannot be read.
-    broken: str = ""
     progress: int = 0
-    forced: str = ""
     has_unread_handoff: bool = False
     has_plan: bool = False
-    link: str = ""
-    machine: str = ""
+    # Why the file cannot be read.
+    broken: str = ""
+
+
+SUMMARY_FIELDS = specs_of(_Source) | LISTED_FIELDS | specs_of(_Derived)
+
+if TYPE_CHECKING:
+    # A named tuple cannot inherit fields, so type checkers are shown a dataclass with the same ones.
+    @dataclass(frozen=True)
+    class _SummaryTuple(_Derived, ListedFields, _Source):
+        def _replace(self, **values: Any) -> Self: ...
+
+        @classmethod
+        def _make(cls, values: Iterable[Any]) -> Self: ...
+
+        _fields = ("",)
+
+else:
+    _SummaryTuple = namedtuple(
+        "_SummaryTuple",
+        SUMMARY_FIELDS,
+        defaults=[spec.default for spec in SUMMARY_FIELDS.values() if not spec.is_required],
+    )
+    _SummaryTuple.__annotations__ = {name: spec.type for name, spec in SUMMARY_FIELDS.items()}
+
+
+class Summary(_SummaryTuple):
+    """A card without its long texts. A tuple, because a board holds up to 100,000 of them."""
+
+    __slots__ = ()
 
     @property
     def held_elsewhere(self) -> str:
@@ -147,45 +167,38 @@ class Summary(NamedTuple):
 
     @property
     def for_ai(self) -> bool:
-        return self.assignee is not None and self.assignee.kind == "ai"
+        return self.assignee is not None and self.assignee.kind == AssigneeKind.AI
 
     @property
     def for_human(self) -> bool:
-        return self.assignee is not None and self.assignee.kind == "human"
+        return self.assignee is not None and self.assignee.kind == AssigneeKind.HUMAN
+
+
+_listed_values = attrgetter(*LISTED_FIELDS)
 
 
 def summarize(card: Card, file: str, revision: int = 0) -> Summary:
     items = criteria.listed(card.criteria)
     ticked = sum(item.done for item in items)
-    return Summary(
-        file=file,
-        revision=revision,
-        id=card.id,
-        title=card.title,
-        column=card.column,
-        position=card.position,
-        assignee=card.assignee,
-        depends_on=card.depends_on,
-        labels=card.labels,
-        priority=card.priority,
-        parent=card.parent,
-        blocked=card.blocked,
-        cancelled=card.cancelled,
-        stopped=card.stopped,
-        finished=card.finished,
-        lands_on=card.lands_on,
-        proof=card.proof,
-        changed=card.changed,
-        defined=bool(card.description and items) or card.defined,
-        ticked=ticked,
-        progress=card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
-        forced=card.forced,
-        link=card.link,
-        machine=card.machine,
-        criteria=len(items),
-        created_at=card.created_at,
-        updated_at=card.updated_at,
-    )
+    derived: dict[str, Any] = {
+        "defined": bool(card.description and items) or card.defined,
+        "ticked": ticked,
+        "criteria": len(items),
+        "progress": card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
+    }
+    return Summary(file, revision, *_listed_values(card), **derived)
+
+
+def labelled_values(card: Card) -> list[tuple[str, str]]:
+    """The label and the text of each field that is declared with a label, and is set."""
+
+    def as_text(value: object) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(map(str, value))
+        return Message("Yes") if value is True else str(value)
+
+    labelled = ((spec, getattr(card, name)) for name, spec in FIELDS.items() if spec.label)
+    return [(spec.label, as_text(value)) for spec, value in labelled if value != spec.default]
 
 
 def owner_of_id(files: list[Summary]) -> Summary:

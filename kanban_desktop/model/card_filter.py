@@ -8,16 +8,17 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, status_of
 from kanban_desktop.model.status_line import NEEDS_A_PERSON, standing
+from kanban_desktop.model.vocabulary import CardState
 
 _TERM = re.compile(r'(?:(assignee|label|state):)?(?:"([^"]*)"?|(\S*))')
-STATES = {
+STATES: dict[str, str] = {
     "needs-you": Message("Needs you"),
-    "running": Message("Running"),
-    "blocked": Message("Blocked"),
-    "failed": Message("Attempt failed"),
-    "waiting": Message("Waits for another card"),
-    "undefined": Message("Needs definition"),
-    "review": Message("Ready for review"),
+    CardState.RUNNING: Message("Running"),
+    CardState.BLOCKED: Message("Blocked"),
+    CardState.FAILED: Message("Attempt failed"),
+    CardState.WAITING: Message("Waits for another card"),
+    CardState.UNDEFINED: Message("Needs definition"),
+    CardState.REVIEW: Message("Ready for review"),
 }
 
 

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import three_way
-from kanban_desktop.model.card import BLANK, Assignee, Card
+from kanban_desktop.model.card import BLANK, KIND_OF_MARK, Assignee, Card
 from kanban_desktop.model.events import CARD_FIELDS, WHOLE, Event, apply, decode
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import trimmed
@@ -97,7 +97,7 @@ def merged(
     first, second = sorted((ours, theirs), key=lambda card: card.updated_at)
     values: dict[str, Any] = {"activity": _activity(base.activity, first.activity, second.activity)}
     clashes = []
-    for name in (name for name in CARD_FIELDS if name != "activity"):
+    for name in (name for name in CARD_FIELDS if name not in ("activity", *KIND_OF_MARK.values())):
         try:
             values[name] = three_way.field(name, *(getattr(card, name) for card in (base, first, second)))
         except three_way.ClashError:
@@ -107,4 +107,6 @@ def merged(
                 clashes.append(
                     FieldConflict(name, _in_words(getattr(ours, name)), _in_words(getattr(theirs, name)))
                 )
+    for mark, kind in KIND_OF_MARK.items():
+        values[kind] = getattr(second if getattr(second, mark) == values[mark] else first, kind)
     return Card(**values), clashes

@@ -8,33 +8,33 @@ from typing import NamedTuple
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import Role, Status
 
-ROLES = ("backlog", "ready", "in-progress", "verify", "done", "custom")
+ROLES, STATUSES = tuple(Role), tuple(Status)
 _STATUS_OF_ROLE = {
-    "backlog": "backlog",
-    "ready": "todo",
-    "in-progress": "doing",
-    "verify": "review",
-    "done": "done",
-    "custom": "doing",
+    Role.BACKLOG: Status.BACKLOG,
+    Role.READY: Status.TODO,
+    Role.IN_PROGRESS: Status.DOING,
+    Role.VERIFY: Status.REVIEW,
+    Role.DONE: Status.DONE,
+    Role.CUSTOM: Status.DOING,
 }
-STATUSES = ("backlog", "todo", "doing", "blocked", "review", "done", "cancelled")
 
 
 class Column(NamedTuple):
     id: str
     title: str
-    role: str = "custom"
+    role: Role = Role.CUSTOM
     wip_limit: int | None = None
     minimum: int | None = None
 
     @property
-    def acts_as(self) -> str:
+    def acts_as(self) -> Role:
         # Boards made before MWNN Kanban had a verify role rely on the title.
-        return "verify" if self.role == "custom" and "verify" in self.title.lower() else self.role
+        return Role.VERIFY if self.role == Role.CUSTOM and "verify" in self.title.lower() else self.role
 
     @property
-    def status(self) -> str:
+    def status(self) -> Status:
         return _STATUS_OF_ROLE[self.acts_as]
 
     def has_room(self, count: int) -> bool:
@@ -81,23 +81,23 @@ class Columns:
 
     def is_at_rest(self, column: Column) -> bool:
         """Done, or a column of the person's own after it, such as Shipped or Icebox."""
-        done = self.with_role("done")
+        done = self.with_role(Role.DONE)
         after_done = done is not None and self.all.index(column) > self.all.index(done)
-        return column.role == "done" or (column.acts_as == "custom" and after_done)
+        return column.role == Role.DONE or (column.acts_as == Role.CUSTOM and after_done)
 
     def past_ready(self, column: Column) -> bool:
-        if column.acts_as == "custom":
-            ready = self.with_role("ready")
+        if column.acts_as == Role.CUSTOM:
+            ready = self.with_role(Role.READY)
             return ready is not None and self.all.index(column) > self.all.index(ready)
-        return column.acts_as not in ("backlog", "ready")
+        return column.acts_as not in (Role.BACKLOG, Role.READY)
 
 
 DEFAULT_COLUMNS = Columns(
     (
-        Column("col-backlog", "Backlog", "backlog"),
-        Column("col-ready", "Ready", "ready", minimum=3),
-        Column("col-in-progress", "In Progress", "in-progress"),
-        Column("col-verify", "Verify", "verify"),
-        Column("col-done", Message("Done"), "done"),
+        Column("col-backlog", "Backlog", Role.BACKLOG),
+        Column("col-ready", "Ready", Role.READY, minimum=3),
+        Column("col-in-progress", "In Progress", Role.IN_PROGRESS),
+        Column("col-verify", "Verify", Role.VERIFY),
+        Column("col-done", Message("Done"), Role.DONE),
     )
 )

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from kanban_desktop.model import rework
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 
 
@@ -22,13 +23,13 @@ class CriteriaClaims:
 
 def made_in(events: Sequence[Event]) -> CriteriaClaims:
     """Of the work as it is now."""
-    kinds = ("implemented", "review", "rewound", "discarded", "verified")
+    kinds = {*types_with(Trait.REPORTS_WORK | Trait.DROPS_WORK), EventType.VERIFIED}
     stages = [one for one in in_force(events) if one.type in kinds]
-    verdict = stages[-1].data if stages and stages[-1].type == "verified" else {}
-    built = [one for one in stages if one.type != "verified"][-1:]
+    verdict = stages[-1].data if stages and stages[-1].type == EventType.VERIFIED else {}
+    built = [one for one in stages if one.type != EventType.VERIFIED][-1:]
     report = built[0].data if built else {}
     return CriteriaClaims(
-        is_reported=any(one.type in ("implemented", "review") for one in built),
+        is_reported=any(one.type in types_with(Trait.REPORTS_WORK) for one in built),
         unmet=report.get("unmet", ()),
         tests=report.get("tests", {}),
         verifier_passed=rework.has_verdict_pass(events),

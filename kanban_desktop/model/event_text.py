@@ -5,125 +5,89 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.activity import unstamped
-from kanban_desktop.model.card import short_id
+from kanban_desktop.model.card import FIELDS, short_id
 from kanban_desktop.model.columns import Columns
-from kanban_desktop.model.events import Actor, Event, decode
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.event_types import EventType, Trait, traits_of
+from kanban_desktop.model.events import APP, Actor, Event, decode, with_kinds
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.model.vocabulary import (
+    ActorKind,
+    AssigneeKind,
+    BlockKind,
+    ProofState,
+    Stage,
+    Tone,
+    VerifierVerdict,
+)
 
-FIELD_WORDS = {
-    "depends_on": "dependencies",
-    "estimate_ms": "estimate",
+FIELD_WORDS: dict[str, str] = {
+    **{name: spec.label for name, spec in FIELDS.items() if spec.label},
+    "title": Message("title"),
+    "description": Message("description"),
+    "column": Message("column"),
+    "position": Message("position"),
+    "assignee": Message("assignee"),
+    "priority": Message("priority"),
+    "labels": Message("labels"),
+    "parent": Message("parent"),
+    "progress": Message("progress"),
+    "depends_on": Message("dependencies"),
+    "estimate_ms": Message("estimate"),
     "models": Message("preferred model"),
     "thinking": Message("thinking level"),
     "criteria": Message("acceptance criteria"),
     "activity": Message("Activity"),
-    "blocked": "block",
-    "stopped": "state",
-    "finished": "state",
+    "blocked": Message("block"),
+    "stopped": Message("state"),
+    "finished": Message("state"),
     "lands_on": Message("base branch"),
     "proof": Message("checks' result"),
 }
-# type -> (what the actor did, tone). What is in braces comes from the event's data.
-_TOLD = {
-    "created": (Message("created the card"), "quiet"),
-    "adopted": (Message("had this card on the board already"), "quiet"),
-    "deleted": (Message("deleted the card"), "bad"),
-    "restored": (Message("restored the card"), "quiet"),
-    "note": (Message("added a note"), "quiet"),
-    "handoff": (Message("wrote a handoff"), "accent"),
-    "sent_back": (Message("sent it back"), "warning"),
-    "dismissed": (Message("dismissed its warning"), "quiet"),
-    "answered": ("answered", "good"),
-    "migrated": (Message("spread the card's preferred model over each CLI"), "quiet"),
-    "archived": (Message("moved older Activity to the archive"), "quiet"),
-    "started": (Message("started {stage}"), "accent"),
-    "took_over": (Message("took over {stage}"), "accent"),
-    "escalated": (Message("started {stage} again, with a stronger model"), "accent"),
-    "interrupted": (Message("ran out of usage during {stage}"), "warning"),
-    "not_applied": (Message("ran the agent again without the thinking level"), "warning"),
-    "repair": (Message("asked the agent to correct its report"), "warning"),
-    "implemented": (Message("finished the implementation"), "good"),
-    "verified": (Message("gave the verdict “{verdict}”"), "accent"),
-    "blocked": (Message("needs an answer"), "warning"),
-    "failed": (Message("did not finish {stage}"), "bad"),
-    "stopped": (Message("was stopped during {stage}"), "warning"),
-    "budget": (Message("reached its dispatch budget"), "warning"),
-    "branched": (Message("made a branch for it"), "quiet"),
-    "checkpoint": (Message("left the work at commit {short}"), "quiet"),
-    "caught_up": (Message("merged the base branch into its work"), "quiet"),
-    "overruled": (Message("took the base branch's side in files that cannot be merged"), "warning"),
-    "repaired": (Message("made its worktree again"), "warning"),
-    "held": (Message("held it for a person"), "warning"),
-    "noticed": (Message("noticed something that you should know"), "warning"),
-    "meanwhile": (Message("saw changes outside its worktree"), "quiet"),
-    "overlap": (Message("found that another open card changes the same files"), "warning"),
-    "notes_sent": (Message("gave the agent the new notes"), "accent"),
-    "checked": (Message("ran the checks"), "accent"),
-    "check_failed": (Message("sent a failed check back to the agent"), "warning"),
-    "test_wanted": (Message("asked the agent for a test that shows the change"), "accent"),
-    "verifier_failed": (Message("sent it back to the agent that implemented it"), "warning"),
-    "waived": (Message("said what its proof need not show"), "accent"),
-    "outdated": (Message("found that the checks' result is stale"), "warning"),
-    "accepted": (Message("accepted it"), "good"),
-    "conflict": (Message("found a conflict with the base branch"), "warning"),
-    "landed": (Message("landed it"), "good"),
-    "not_landed": (Message("did not land it"), "bad"),
-    "unlanded": (Message("found that the base branch no longer has its work"), "bad"),
-    "reverted": (Message("reverted its landing"), "warning"),
-    "rewound": (Message("rewound its work to commit {short}"), "warning"),
-    "discarded": (Message("discarded its work"), "warning"),
-    "pull_request": (Message("opened a pull request"), "accent"),
-    "claimed": (Message("claimed it"), "accent"),
-    "released": (Message("released it"), "quiet"),
-    "reclaimed": (Message("found that its holder was lost"), "warning"),
-    "handoff_read": (Message("read the handoff"), "quiet"),
-    "unblocked": (Message("lifted the block"), "good"),
-    "review": (Message("asked for a review"), "good"),
-    "done": (Message("finished it"), "good"),
-    "forced": (Message("forced it to Done, without checks or a review"), "bad"),
-    "cancelled": (Message("cancelled it"), "warning"),
-    "reopened": (Message("reopened it"), "warning"),
-    "plan": (Message("saved a version of the plan"), "accent"),
-    "plan_attached": (Message("chose which version of the plan is in force"), "accent"),
-    "rebuilt": (Message("rebuilt it from the journal"), "warning"),
-    "merged": (Message("merged two versions of the card"), "accent"),
-    "cut_off": (Message("found that the run had been cut off"), "warning"),
-    "timed": (Message("timed their work"), "quiet"),
-    "not_pushed": (Message("could not push its branch"), "warning"),
-    "pulled": (Message("changed its ticket"), "quiet"),
-    "clash": (Message("changed the same field of its ticket, and that value won"), "warning"),
-    "replied": (Message("replied on its ticket"), "good"),
-    "linked": (Message("made a ticket for it"), "accent"),
-    "unlinked": (Message("took it off its link"), "quiet"),
-    "vanished": (Message("no longer lists its ticket"), "warning"),
-    "compacted": (Message("moved its older events to a snapshot"), "quiet"),
+STAGE_WORDS: dict[str, str] = {
+    Stage.DEFINITION: Message("definition"),
+    Stage.TRIAGE: Message("triage"),
+    Stage.IMPLEMENTATION: Message("implementation"),
+    Stage.VERIFICATION: Message("verification"),
+    Stage.CHECKS: Message("checks"),
 }
-# These are told by their changes alone.
-_PLAIN = ("edited", "moved", "outside", "undone", "defined", "triaged", "progress", "columns", "imported")
-KNOWN_TYPES = frozenset((*_TOLD, *_PLAIN))
-_TONE_OF_PROOF = {"passed": "good", "failed": "bad", "unproven": "warning"}
+_VERDICT_WORDS: dict[str, str] = {
+    VerifierVerdict.PASS: Message("pass"),
+    VerifierVerdict.FAIL: Message("fail"),
+    VerifierVerdict.HUMAN: Message("human"),
+}
+_TONE_OF_PROOF: dict[str, Tone] = {
+    ProofState.PASSED: Tone.GOOD,
+    ProofState.FAILED: Tone.BAD,
+    ProofState.UNPROVEN: Tone.WARNING,
+}
+_NAMELESS: dict[str, str] = {
+    ActorKind.OUTSIDE: Message("Someone outside the app"),
+    ActorKind.LOOP: Message("Loop"),
+}
 
 
 class EventLine(NamedTuple):
     who: str
     what: str
-    tone: str
+    tone: Tone
     detail: str
+    # The app wrote `detail` before it stored templates, so only matching its sentences can translate it.
+    is_old_app_text: bool = False
 
 
 def who(actor: Actor, reader: Actor | None = None) -> str:
-    if actor.kind == "person" and reader and actor.name == reader.name:
+    if actor.kind == ActorKind.PERSON and reader and actor.name == reader.name:
         return Message("You")
-    return actor.name or {"outside": Message("Someone outside the app"), "loop": Message("Loop")}.get(
-        actor.kind, Message("Someone")
-    )
+    if actor.kind == ActorKind.LOOP and actor.name == APP:
+        return APP
+    return actor.name or _NAMELESS.get(actor.kind, Message("Someone"))
 
 
 def _criteria(old: str, new: str) -> Iterator[str]:
     before, after = dict(criteria.listed(old)), dict(criteria.listed(new))
-    phrases = [
-        f"{'ticked' if done else 'unticked'} {quoted(text)}"
+    phrases: list[str] = [
+        Message("ticked {text}", text=quoted(text)) if done else Message("unticked {text}", text=quoted(text))
         for text, done in after.items()
         if before.get(text, done) != done
     ]
@@ -144,12 +108,14 @@ def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
 
     match name:
         case "column":
-            yield Message("moved it from {title} to {other_title}", title=title(old), other_title=title(new))
+            yield Message("moved it from {old} to {new}", old=title(old), new=title(new))
         case "title":
             yield Message("renamed it to {new}", new=quoted(new))
         case "assignee":
             assignee = decode(name, new)
-            to = assignee and (assignee.name or ("AI" if assignee.kind == "ai" else Message("a person")))
+            to = assignee and (
+                assignee.name or ("AI" if assignee.kind == AssigneeKind.AI else Message("a person"))
+            )
             yield Message("assigned it to {to}", to=to) if to else Message("unassigned it")
         case "priority":
             yield Message("set the priority to P{new}", new=new)
@@ -171,49 +137,67 @@ def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
             yield Message("changed the description") if old else Message("wrote the description")
         case "criteria":
             yield from _criteria(old, new)
-        case "blocked" | "cancelled":
-            yield (
-                Message("marked it {name}", name=name)
-                if new
-                else Message("took the {name} mark off", name=name)
-            )
+        case "blocked":
+            yield Message("marked it blocked") if new else Message("took the blocked mark off")
+        case "cancelled":
+            yield Message("marked it cancelled") if new else Message("took the cancelled mark off")
         case "parent" | "estimate_ms" | "models" | "thinking" | "activity":
             yield Message("changed the {field_words}", field_words=FIELD_WORDS.get(name, name))
+        case _ if name in FIELDS and FIELDS[name].label:
+            yield Message("changed the {field_words}", field_words=FIELD_WORDS[name])
 
 
-def _sentence(parts: Sequence[str], say: Callable[[str], str]) -> str:
-    phrases = list(map(say, parts))
-    return say(" and ").join(filter(None, [say(", ").join(phrases[:-1]), *phrases[-1:]]))
+def _sentence(phrases: Sequence[str]) -> str:
+    return joined(Message(" and "), [joined(Message(", "), phrases[:-1]), *phrases[-1:]])
+
+
+def _wording(event: Event) -> str:
+    """Empty for a type that its changes alone describe."""
+    stage, verdict, commit = (str(event.data.get(key, "")) for key in ("stage", "verdict", "commit"))
+    values = {
+        "stage": STAGE_WORDS.get(stage, stage),
+        "verdict": _VERDICT_WORDS.get(verdict, verdict),
+        "short": commit[:7],
+    }
+    wording = traits_of(event.type).wording
+    return wording.format(**{name: value for name, value in values.items() if f"{{{name}}}" in wording})
+
+
+def _has_app_text(event: Event) -> bool:
+    if event.type == EventType.BLOCKED:
+        values = with_kinds({name: new for name, (_, new) in event.changes.items()}, event)
+        return values.get("block_kind") in (BlockKind.DEFINITION_REVIEW, BlockKind.NO_VALID_REPORT)
+    return Trait.APP_TEXT in traits_of(event.type).flags
 
 
 def tell(
     event: Event, columns: Columns, reader: Actor | None = None, say: Callable[[str], str] = str
 ) -> EventLine:
-    """`say` may put each phrase into another language."""
-    what, tone = _TOLD.get(event.type, ("", "quiet"))
-    words = {key: event.data.get(key, "") for key in ("stage", "verdict")}
-    parts = [what.format(**words, short=str(event.data.get("commit", ""))[:7])] if what else []
-    tone = "quiet" if event.data.get("calm") else _TONE_OF_PROOF.get(str(event.data.get("proof")), tone)
+    """The app's words in the line are Messages. `say` is applied to `what`."""
+    wording = _wording(event)
+    phrases = [wording] if wording else []
     for name, (old, new) in event.changes.items():
-        if not (name in ("blocked", "cancelled", "models") and what):
-            parts += _phrases(name, old, new, columns)
+        if not (name in ("blocked", "cancelled", "models") and wording):
+            phrases += _phrases(name, old, new, columns)
     detail = str(event.data.get("text", ""))
+    is_old_app_text = bool(detail) and event.predates_messages and _has_app_text(event)
+    if event.type == EventType.PROGRESS:
+        phrases = phrases or [Message("reported progress")]
     # The loop's entries only repeat what its event says.
-    if event.type == "progress":
-        parts = parts or [Message("reported progress")]
-    elif not what and event.appended and not (parts and event.actor.kind == "loop"):
-        parts.append(Message("added to Activity"))
+    elif not wording and event.appended and not (phrases and event.actor.kind == ActorKind.LOOP):
+        phrases.append(Message("added to Activity"))
         detail = detail or unstamped(event.appended)
-    if not what and event.retracted:
-        parts.append(Message("took back an Activity entry"))
-    if not parts:
-        parts = [Message("reordered it") if "position" in event.changes else Message("updated the card")]
-    sentence = _sentence(parts, say)
-    if "undoes" in event.data:
-        sentence = (
-            say(Message("redid a change: ") if event.data.get("redo") else Message("undid a change: "))
-            + sentence
-        )
+    if not wording and event.retracted:
+        phrases.append(Message("took back an Activity entry"))
+    if not phrases:
+        phrases = [Message("reordered it") if "position" in event.changes else Message("updated the card")]
+    what = _sentence(phrases)
+    if "undoes" in event.data and event.data.get("redo"):
+        what = Message("redid a change: {change}", change=what)
+    elif "undoes" in event.data:
+        what = Message("undid a change: {change}", change=what)
     if holder := event.data.get("overrode"):
-        sentence += say(Message(", overriding {holder}", holder=holder))
-    return EventLine(who(event.actor, reader), sentence, tone, detail)
+        what = Message("{change}, overriding {holder}", change=what, holder=holder)
+    tone = _TONE_OF_PROOF.get(str(event.data.get("proof")), traits_of(event.type).tone)
+    tone = Tone.QUIET if event.data.get("calm") else tone
+    return EventLine(who(event.actor, reader), say(what), tone, detail, is_old_app_text)

@@ -117,6 +117,8 @@ class Trait(Flag):
     LOOKS_AT_CARD = auto()
     # Undo passes over it: it is the app's bookkeeping, or a plan's version.
     NOT_UNDONE = auto()
+    # Plan versions are numbered by their places, a landing can be reverted, and a deleted card restored.
+    OUTLASTS_COMPACTION = auto()
     # The app wrote its `text`. Without this trait a person or an agent did, and it is never translated.
     APP_TEXT = auto()
 
@@ -133,7 +135,7 @@ TRAITS: dict[str, EventTraits] = {
     EventType.ADOPTED: EventTraits(
         Message("had this card on the board already"), Tone.QUIET, Trait.WHOLE_CARD | Trait.NOT_UNDONE
     ),
-    EventType.DELETED: EventTraits(Message("deleted the card"), Tone.BAD),
+    EventType.DELETED: EventTraits(Message("deleted the card"), Tone.BAD, Trait.OUTLASTS_COMPACTION),
     EventType.RESTORED: EventTraits(Message("restored the card"), Tone.QUIET, Trait.WHOLE_CARD),
     EventType.NOTE: EventTraits(Message("added a note"), Tone.QUIET),
     EventType.HANDOFF: EventTraits(Message("wrote a handoff"), Tone.ACCENT),
@@ -201,9 +203,7 @@ TRAITS: dict[str, EventTraits] = {
     EventType.OVERLAP: EventTraits(
         Message("found that another open card changes the same files"), Tone.WARNING, Trait.APP_TEXT
     ),
-    EventType.NOTES_SENT: EventTraits(
-        Message("gave the agent the new notes"), Tone.ACCENT, Trait.RELAUNCH | Trait.APP_TEXT
-    ),
+    EventType.NOTES_SENT: EventTraits(Message("gave the agent the new notes"), Tone.ACCENT, Trait.RELAUNCH),
     EventType.CHECKED: EventTraits(
         Message("ran the checks"), Tone.ACCENT, Trait.CHECK_RESULT | Trait.LOOKS_AT_CARD | Trait.APP_TEXT
     ),
@@ -230,7 +230,9 @@ TRAITS: dict[str, EventTraits] = {
     EventType.CONFLICT: EventTraits(
         Message("found a conflict with the base branch"), Tone.WARNING, Trait.FEEDBACK | Trait.APP_TEXT
     ),
-    EventType.LANDED: EventTraits(Message("landed it"), Tone.GOOD, Trait.APP_TEXT),
+    EventType.LANDED: EventTraits(
+        Message("landed it"), Tone.GOOD, Trait.OUTLASTS_COMPACTION | Trait.APP_TEXT
+    ),
     EventType.NOT_LANDED: EventTraits(
         Message("did not land it"), Tone.BAD, Trait.NOT_UNDONE | Trait.APP_TEXT
     ),
@@ -238,7 +240,9 @@ TRAITS: dict[str, EventTraits] = {
         Message("found that the base branch no longer has its work"), Tone.BAD, Trait.APP_TEXT
     ),
     EventType.REVERTED: EventTraits(
-        Message("reverted its landing"), Tone.WARNING, Trait.REWORK | Trait.APP_TEXT
+        Message("reverted its landing"),
+        Tone.WARNING,
+        Trait.OUTLASTS_COMPACTION | Trait.REWORK | Trait.APP_TEXT,
     ),
     EventType.REWOUND: EventTraits(
         Message("rewound its work to commit {short}"),
@@ -259,12 +263,16 @@ TRAITS: dict[str, EventTraits] = {
     EventType.FORCED: EventTraits(Message("forced it to Done, without checks or a review"), Tone.BAD),
     EventType.CANCELLED: EventTraits(Message("cancelled it"), Tone.WARNING),
     EventType.REOPENED: EventTraits(Message("reopened it"), Tone.WARNING),
-    EventType.PLAN: EventTraits(Message("saved a version of the plan"), Tone.ACCENT, Trait.NOT_UNDONE),
+    EventType.PLAN: EventTraits(
+        Message("saved a version of the plan"), Tone.ACCENT, Trait.OUTLASTS_COMPACTION | Trait.NOT_UNDONE
+    ),
     EventType.PLAN_ATTACHED: EventTraits(
-        Message("chose which version of the plan is in force"), Tone.ACCENT, Trait.NOT_UNDONE | Trait.APP_TEXT
+        Message("chose which version of the plan is in force"),
+        Tone.ACCENT,
+        Trait.OUTLASTS_COMPACTION | Trait.NOT_UNDONE | Trait.APP_TEXT,
     ),
     EventType.REBUILT: EventTraits(Message("rebuilt it from the journal"), Tone.WARNING, Trait.APP_TEXT),
-    EventType.MERGED: EventTraits(Message("merged two versions of the card"), Tone.ACCENT, Trait.APP_TEXT),
+    EventType.MERGED: EventTraits(Message("merged two versions of the card"), Tone.ACCENT),
     EventType.CUT_OFF: EventTraits(
         Message("found that the run had been cut off"), Tone.WARNING, Trait.APP_TEXT
     ),
@@ -272,7 +280,7 @@ TRAITS: dict[str, EventTraits] = {
     EventType.NOT_PUSHED: EventTraits(Message("could not push its branch"), Tone.WARNING, Trait.APP_TEXT),
     EventType.PULLED: EventTraits(Message("changed its ticket"), Tone.QUIET),
     EventType.CLASH: EventTraits(
-        Message("changed the same field of its ticket, and that value won"), Tone.WARNING, Trait.APP_TEXT
+        Message("changed the same field of its ticket, and that value won"), Tone.WARNING
     ),
     EventType.REPLIED: EventTraits(
         Message("replied on its ticket"), Tone.GOOD, Trait.FEEDBACK | Trait.LOOKS_AT_CARD
@@ -284,7 +292,7 @@ TRAITS: dict[str, EventTraits] = {
         Message("moved its older events to a snapshot"), Tone.QUIET, Trait.WHOLE_CARD | Trait.APP_TEXT
     ),
     EventType.EDITED: EventTraits(),
-    EventType.MOVED: EventTraits(flags=Trait.APP_TEXT),
+    EventType.MOVED: EventTraits(),
     EventType.OUTSIDE: EventTraits(flags=Trait.NOT_UNDONE),
     EventType.UNDONE: EventTraits(),
     EventType.DEFINED: EventTraits(flags=Trait.ENDS_ATTEMPT),

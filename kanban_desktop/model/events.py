@@ -3,32 +3,33 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from typing import Any, NamedTuple
 
-from kanban_desktop.model import three_way
-from kanban_desktop.model.card import BLANK, Assignee, Card
+from kanban_desktop.model import old_marks, three_way
+from kanban_desktop.model.card import BLANK, FIELDS, KIND_OF_MARK, Assignee, Card
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import trimmed
+from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind
+from kanban_desktop.model.work_state import Block
 
-CARD_FIELDS = tuple(card_field.name for card_field in fields(Card))
-# These carry the whole card, and the file text that its unknown keys live in.
-WHOLE = ("created", "adopted", "restored", "compacted")
+CARD_FIELDS = tuple(FIELDS)
+WHOLE = types_with(Trait.WHOLE_CARD)
 BOARD = "_board"
 
 
 class Actor(NamedTuple):
-    """`kind` is person, agent, loop or outside."""
-
+    # An ActorKind, or a word of a later version's.
     kind: str
     name: str = ""
     session: str = ""
 
 
-OUTSIDE = Actor("outside")
+OUTSIDE = Actor(ActorKind.OUTSIDE)
 # The name under which the app acts by itself.
 APP = Message("The app")
 
@@ -36,6 +37,7 @@ APP = Message("The app")
 @dataclass(frozen=True, slots=True)
 class Event:
     card: str
+    # An EventType, or a word of a later version's.
     type: str
     at: int
     actor: Actor
@@ -62,9 +64,11 @@ def encode(value: Any) -> Any:
 
 
 def decode(name: str, value: Any) -> Any:
-    """The card field `name` from its JSON value. Raises TypeError for a value of another shape."""
+    """The card field `name` from its JSON value. Raises TypeError or ValueError for one of another shape."""
     if name == "assignee":
-        return None if value is None else Assignee(str(value["kind"]), str(value.get("name", "")))
+        return None if value is None else Assignee(AssigneeKind(value["kind"]), str(value.get("name", "")))
+    if FIELDS[name].enum:
+        return FIELDS[name].member(value)
     blank = getattr(BLANK, name)
     if isinstance(blank, tuple) and isinstance(value, list):
         if name in ("models", "thinking"):
@@ -72,7 +76,7 @@ def decode(name: str, value: Any) -> Any:
         return tuple(map(str, value))
     if isinstance(value, str) and isinstance(blank, str):
         return value
-    if type(value) is type(blank) or (name == "position" and type(value) is int):
+    if type(value) is type(blank) or (type(blank) is float and type(value) is int):
         return type(blank)(value)
     raise TypeError(f"{name} cannot be {value!r}")
 
@@ -87,7 +91,17 @@ def differences(old: Card, new: Card) -> dict[str, tuple[Any, Any]]:
 
 
 def changes_between(old: Card, new: Card) -> dict[str, Sequence[Any]]:
-    return {name: encode(pair) for name, pair in differences(old, new).items()}
+    changes = differences(old, new)
+    for mark, kind in KIND_OF_MARK.items():
+        # Even a kind that stays is named, or a reader would have to infer it from the sentence.
+        if mark in changes:
+            changes[kind] = getattr(old, kind), getattr(new, kind)
+    return {name: encode(pair) for name, pair in changes.items()}
+
+
+def with_kinds(values: Mapping[str, Any], event: Event) -> dict[str, Any]:
+    """The values that this event sets, with the kinds that an earlier release left out."""
+    return old_marks.with_kinds(values, event.actor.kind if event.type == EventType.BLOCKED else "")
 
 
 def outside_edit(known: Card, found: Card, at: int, after: str = "") -> Event | None:
@@ -99,7 +113,9 @@ def outside_edit(known: Card, found: Card, at: int, after: str = "") -> Event | 
     if "activity" in changes and found.activity.startswith(known.activity):
         appended = found.activity[len(known.activity) :]
         del changes["activity"]
-    return Event(found.id, "outside", at, OUTSIDE, changes, appended, id=id_from(after, changes, appended))
+    return Event(
+        found.id, EventType.OUTSIDE, at, OUTSIDE, changes, appended, id=id_from(after, changes, appended)
+    )
 
 
 def _changed(card: Card, name: str, old: Any, new: Any) -> Any:
@@ -113,30 +129,30 @@ def _changed(card: Card, name: str, old: Any, new: Any) -> Any:
 def apply(card: Card | None, event: Event) -> Card | None:
     """The card after the event. An event of an unknown type still applies its changes."""
     if event.type in WHOLE:
-        values = event.data["card"]
-        return replace(BLANK, **{name: decode(name, values[name]) for name in values if name in CARD_FIELDS})
-    if card is None or event.type == "deleted":
+        stored = event.data["card"]
+        values = {name: decode(name, stored[name]) for name in stored if name in FIELDS}
+        return replace(BLANK, **with_kinds(values, event))
+    if card is None or event.type == EventType.DELETED:
         return None
-    values = {
-        name: _changed(card, name, *pair) for name, pair in event.changes.items() if name in CARD_FIELDS
-    }
+    values = {name: _changed(card, name, *pair) for name, pair in event.changes.items() if name in FIELDS}
+    values = with_kinds(values, event)
     if event.appended or event.retracted:
         activity = card.activity
         if event.retracted:
             head, _, tail = activity.rpartition(event.retracted)
             activity = head + tail
-        elif event.type != "outside" and event.appended.startswith("### "):
+        elif event.type != EventType.OUTSIDE and event.appended.startswith("### "):
             # It was the first entry in its own clone.
             activity += "\n\n"
         values["activity"] = trimmed(activity + event.appended)
-    if values and event.type != "outside":
+    if values and event.type != EventType.OUTSIDE:
         values["updated_at"] = event.at
     return replace(card, **values)
 
 
 def _step(card: Card | None, event: Event) -> Card | None:
     # Two clones may each have adopted the card. After a merge the second must not undo the first's work.
-    return card if card and event.type == "adopted" else apply(card, event)
+    return card if card and event.type == EventType.ADOPTED else apply(card, event)
 
 
 def replay(events: Iterable[Event]) -> Card | None:
@@ -150,6 +166,14 @@ def last_state(events: Iterable[Event]) -> Card | None:
         card = _step(card, event)
         last = card or last
     return last
+
+
+def blocks_in(events: Iterable[Event]) -> Iterator[Block]:
+    """The card's block after each event that left it with one."""
+    card = None
+    for event in events:
+        if (card := _step(card, event)) and (block := Block.of(card)):
+            yield block
 
 
 def in_force(events: Sequence[Event]) -> list[Event]:

@@ -2,13 +2,23 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from typing import Any, NamedTuple
 
+from kanban_desktop.model.event_types import Trait, types_with
 from kanban_desktop.model.events import Event, in_force
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 
 # Whoever takes a card is given its handoffs.
-TAKINGS = ("claimed", "started", "took_over", "escalated")
+TAKINGS = types_with(Trait.TAKES_CARD)
+
+
+class HandoffKind(StrEnum):
+    VOLUNTARY = "voluntary"
+    # The app wrote it for a holder that was lost.
+    CRASH = "crash"
+    # The app wrote it for a holder from whom the card was taken.
+    RECLAIM = "reclaim"
 
 
 class Handoff(NamedTuple):
@@ -20,10 +30,10 @@ class Handoff(NamedTuple):
     by_app: bool = False
 
     def rows(self) -> list[tuple[str, str]]:
-        rows = [
+        rows: list[tuple[str, str]] = [
             (Message("Done"), self.summary),
             (Message("Next"), self.next_step),
-            (Message("Blockers"), "\n".join(self.blockers)),
+            (Message("Blockers"), joined("\n", self.blockers)),
             (Message("Questions"), "\n".join(self.open_questions)),
             (Message("Files"), ", ".join(self.files)),
         ]
@@ -66,7 +76,7 @@ def number_of(event: Event) -> int:
 
 
 def kind_of(event: Event, handoff: Handoff) -> str:
-    return str(event.data.get("kind") or ("crash" if handoff.by_app else "voluntary"))
+    return str(event.data.get("kind") or (HandoffKind.CRASH if handoff.by_app else HandoffKind.VOLUNTARY))
 
 
 def author_of(event: Event) -> str:

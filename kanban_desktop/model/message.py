@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 PLACEHOLDER = re.compile(r"\{([a-z_0-9]+)\}")
@@ -110,3 +111,54 @@ def with_templates(value: Any, templates: Iterable[Any]) -> Any:
         return messages.get(item, item) if isinstance(item, str) else item
 
     return restored(value) if messages else value
+
+
+_WITHOUT_MESSAGES = frozenset((str, int, float, bool, type(None)))
+
+
+def _parts(value: Any) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, list | tuple):
+        return enumerate(value)
+    if isinstance(value, Mapping):
+        return value.items()
+    if is_dataclass(value):
+        return ((one.name, getattr(value, one.name)) for one in fields(value))
+    return ()
+
+
+def located_templates(value: Any) -> list[Any]:
+    """As `templates_of`, with the path to each, and also through dataclasses.
+
+    For a value that holds many people's texts, where one of those may read the same as a message.
+    """
+    if isinstance(value, Message):
+        return [[[], to_json(value)]]
+    return [
+        [[key, *path], template]
+        for key, part in _parts(value)
+        if type(part) not in _WITHOUT_MESSAGES and part
+        for path, template in located_templates(part)
+    ]
+
+
+def _placed(value: Any, path: list[Any], message: str) -> Any:
+    if not path:
+        return message if value == message else value
+    key, *rest = path
+    if is_dataclass(value) and not isinstance(value, type):
+        return replace(value, **{key: _placed(dict(_parts(value))[key], rest, message)})
+    part = _placed(value[key], rest, message)
+    if isinstance(value, tuple):
+        return tuple.__new__(type(value), (*value[:key], part, *value[key + 1 :]))
+    value[key] = part
+    return value
+
+
+def with_located_templates(value: Any, templates: Any) -> Any:
+    """The value that was just read from JSON, with its messages again. Lists and dicts change in place."""
+    for located in templates if isinstance(templates, list) else ():
+        # The English is there anyway, so a template that cannot be placed costs only its translation.
+        with suppress(TypeError, ValueError, LookupError, RecursionError):
+            path, template = located
+            value = _placed(value, path, from_json(template))
+    return value

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, Event
 
 DIFF_LINES = 400
@@ -18,7 +19,7 @@ class Plan(NamedTuple):
     @property
     def card(self) -> str:
         """Empty for the project's."""
-        return self.event.card * (self.event.card != BOARD)
+        return "" if self.event.card == BOARD else self.event.card
 
     @property
     def id(self) -> str:
@@ -44,7 +45,7 @@ def parse_id(text: str) -> tuple[str, int] | None:
 
 
 def versions(events: Sequence[Event]) -> list[Plan]:
-    saved = [event for event in events if event.type == "plan"]
+    saved = [event for event in events if event.type == EventType.PLAN]
     return [Plan(event, number, number == len(saved)) for number, event in enumerate(saved, 1)]
 
 
@@ -52,7 +53,7 @@ def attached(events: Sequence[Event]) -> Plan | None:
     """The version that is in force."""
     saved = {plan.event.id: plan for plan in versions(events)}
     for event in reversed(events if saved else ()):
-        named = event.data.get("plan") if event.type == "plan_attached" else event.id
+        named = event.data.get("plan") if event.type == EventType.PLAN_ATTACHED else event.id
         if (plan := saved.get(str(named))) and not event.data.get("unattached"):
             return plan
     return None

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 from kanban_desktop.model import criteria
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import first_line
+from kanban_desktop.model.vocabulary import CODE_STAGES, ActorKind, VerifierVerdict
 
-# Each of these takes one of a card's fix attempts.
-FIXES = ("check_failed", "test_wanted", "verifier_failed")
-_FEEDBACK = (*FIXES, "sent_back", "conflict", "overruled", "replied")
-_STARTS = ("started", "took_over", "escalated")
-_ENDS = ("implemented", "verified", "blocked", "failed", "stopped", "interrupted")
-# A person has looked at the card, and so takes on what happened before.
-_LOOKED_AT = ("sent_back", "answered", "replied", "rewound", "discarded", "checked")
+FIXES = types_with(Trait.USES_FIX_ATTEMPT)
+_STARTS, _ENDS = types_with(Trait.STARTS_ATTEMPT), types_with(Trait.ENDS_ATTEMPT)
+_LOOKED_AT = types_with(Trait.LOOKS_AT_CARD)
 
 
 def _after_last(events: Sequence[Event], *kinds: str, by_person: bool = False) -> list[Event]:
@@ -20,20 +19,20 @@ def _after_last(events: Sequence[Event], *kinds: str, by_person: bool = False) -
     places = (
         place
         for place, event in enumerate(events, 1)
-        if (not kinds or event.type in kinds) and (not by_person or event.actor.kind == "person")
+        if (not kinds or event.type in kinds) and (not by_person or event.actor.kind == ActorKind.PERSON)
     )
     return events[max(places, default=0) :]
 
 
 def feedback(events: Sequence[Event]) -> list[Event]:
     """What the next implementation has to deal with."""
-    since = _after_last(events, "implemented", "review", "rewound", "discarded", "landed")
-    return [event for event in since if event.type in _FEEDBACK]
+    since = _after_last(events, *types_with(Trait.REPORTS_WORK | Trait.DROPS_WORK), EventType.LANDED)
+    return [event for event in since if event.type in types_with(Trait.FEEDBACK)]
 
 
 def since_a_person(events: Sequence[Event]) -> list[Event]:
     """What has happened since a person last had a say."""
-    return _after_last(_after_last(events, "blocked", "landed"), *_LOOKED_AT, by_person=True)
+    return _after_last(_after_last(events, EventType.BLOCKED, EventType.LANDED), *_LOOKED_AT, by_person=True)
 
 
 def returns(events: Sequence[Event], *kinds: str) -> int:
@@ -43,16 +42,26 @@ def returns(events: Sequence[Event], *kinds: str) -> int:
 
 def standing_landing(events: Sequence[Event]) -> Event | None:
     """The card's last landing, unless it has been reverted, or found to have left its base."""
-    last = [one for one in events if one.type in ("reverted", "unlanded") or one.data.get("landed")][-1:]
-    return next((event for event in last if event.type == "landed"), None)
+    last = [
+        one
+        for one in events
+        if one.type in (EventType.REVERTED, EventType.UNLANDED) or one.data.get("landed")
+    ][-1:]
+    return next((event for event in last if event.type == EventType.LANDED), None)
 
 
 def has_verdict_pass(events: Sequence[Event]) -> bool:
     """From the journal, since the mark in the card's file is easy for an agent to write."""
     stages = [
-        event for event in in_force(events) if event.type in (*_STARTS, "claimed", "verified", "rewound")
+        event
+        for event in in_force(events)
+        if event.type in (*types_with(Trait.TAKES_CARD), EventType.VERIFIED, EventType.REWOUND)
     ]
-    return bool(stages) and stages[-1].type == "verified" and stages[-1].data.get("verdict") == "pass"
+    return (
+        bool(stages)
+        and stages[-1].type == EventType.VERIFIED
+        and stages[-1].data.get("verdict") == VerifierVerdict.PASS
+    )
 
 
 def _rewords(event: Event) -> bool:
@@ -67,15 +76,15 @@ def meddling(events: Sequence[Event]) -> list[str]:
     doubts, working = list[str](), False
     for event in _after_last(events, *_LOOKED_AT, by_person=True):
         if event.type in (*_STARTS, *_ENDS):
-            working = event.type in _STARTS and event.data.get("stage") in ("implementation", "verification")
-        elif working and event.actor.kind != "person" and _rewords(event):
+            working = event.type in _STARTS and event.data.get("stage") in CODE_STAGES
+        elif working and event.actor.kind != ActorKind.PERSON and _rewords(event):
             doubts.append(Message("The card's text was changed outside the app while an agent worked on it."))
-        elif event.type == "overruled":
+        elif event.type == EventType.OVERRULED:
             doubts.append(
                 Message("Some of its work gave way to the base branch's, in files that cannot be merged.")
             )
-        elif event.type == "held":
-            doubts.append(str(event.data.get("text", "")).partition("\n")[0])
+        elif event.type == EventType.HELD:
+            doubts.append(first_line(str(event.data.get("text", ""))))
         elif event.data.get("edited_profile"):
             doubts.append(Message("The agent edited its copy of the check profile, which was not used."))
     return list(dict.fromkeys(doubts))

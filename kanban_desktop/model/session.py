@@ -5,7 +5,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.lease import Claim
+from kanban_desktop.model.vocabulary import ActorKind
 
 # Someone outside the sandbox may know the holder to be alive, so whoever is inside waits longer.
 _UNSEEN_MS = 3_600_000
@@ -44,10 +45,10 @@ class Session:
 
     @property
     def actor(self) -> Actor:
-        return Actor("agent", self.agent_name, self.id)
+        return Actor(ActorKind.AGENT, self.agent_name, self.id)
 
 
-def is_lost(claim: Lease, life: Liveness, now: int) -> bool:
+def is_lost(claim: Claim, life: Liveness, now: int) -> bool:
     if life in (Liveness.ALIVE, Liveness.GONE):
         return life is Liveness.GONE
-    return now > claim.lapses_at + _UNSEEN_MS * (life is Liveness.UNSEEN)
+    return now > claim.lapses_at + (_UNSEEN_MS if life is Liveness.UNSEEN else 0)

@@ -9,8 +9,9 @@ from operator import attrgetter
 from kanban_desktop.model.card import Summary, owner_of_id, spellings
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import Lease, queue_of
+from kanban_desktop.model.lease import LandingPlace, Lease, queue_of
 from kanban_desktop.model.reverted_cards import RevertedCards
+from kanban_desktop.model.vocabulary import Status
 
 # Past this many changed cards, sorting afresh is quicker than inserting one by one.
 _FEW = 50
@@ -18,15 +19,15 @@ _FEW = 50
 rank = attrgetter("position", "id", "file")
 
 
-def status_of(card: Summary, columns: Columns) -> str:
+def status_of(card: Summary, columns: Columns) -> Status:
     if card.cancelled:
-        return "cancelled"
+        return Status.CANCELLED
     status = columns.showing(card.column).status
-    return "blocked" if card.blocked and status != "done" else status
+    return Status.BLOCKED if card.blocked and status != Status.DONE else status
 
 
 def is_closed(card: Summary, columns: Columns) -> bool:
-    return status_of(card, columns) in ("done", "cancelled")
+    return status_of(card, columns) in (Status.DONE, Status.CANCELLED)
 
 
 def is_met(card: Summary, columns: Columns) -> bool:
@@ -96,7 +97,7 @@ class Snapshot:
         needed = filter(None, map(self.needed, card.depends_on))
         return [other for other in needed if not is_met(other, self.columns)]
 
-    def landing_queue(self) -> list[Lease]:
+    def landing_queue(self) -> list[LandingPlace]:
         return queue_of(self.leases, self.machine)
 
     def can_start(self, card: Summary) -> bool:
@@ -104,7 +105,7 @@ class Snapshot:
 
     def is_claimable(self, card: Summary) -> bool:
         is_free = self.is_editable(card) and card.id not in self.leases and not card.held_elsewhere
-        return status_of(card, self.columns) == "todo" and is_free and not self.unmet(card)
+        return status_of(card, self.columns) == Status.TODO and is_free and not self.unmet(card)
 
     def is_held_by(self, card: Summary, actor: Actor) -> bool:
         return card.id in self.leases and self.leases[card.id].is_of(actor)
@@ -163,7 +164,8 @@ class Snapshot:
             carried[card.id] = tuple(other for other in carried[card.id] if other.file != card.file)
         for card in new:
             insort(lanes[self.column_of(card).id], card, key=rank)
-            carried[card.id] += (card,) * (not card.broken)
+            if not card.broken:
+                carried[card.id] += (card,)
         carriers = dict(self.carriers)
         for card_id, cards in carried.items():
             if cards:

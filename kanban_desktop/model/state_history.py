@@ -2,27 +2,38 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria, time_spent
-from kanban_desktop.model.card import BLANK, Summary
-from kanban_desktop.model.events import WHOLE, Event, encode
+from kanban_desktop.model.card import BLANK, KIND_OF_MARK, Summary
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.events import WHOLE, Event, encode, with_kinds
 
 _SHOWN = (
     *("title", "column", "position", "assignee", "labels", "priority", "depends_on", "blocked", "cancelled"),
-    *("stopped", "finished", "lands_on", "proof", "forced"),
+    *("stopped", "finished", "lands_on", "proof", "forced", *KIND_OF_MARK.values()),
 )
 _BLANK = {name: encode(getattr(BLANK, name)) for name in _SHOWN}
 _MARK_LENGTH = 80
-# How a step came about. `seen` says only that the card was so by then, and not since when.
-CHANGED, MADE, SEEN, GONE = "changed", "made", "seen", "gone"
+
+
+class StepKind(StrEnum):
+    CHANGED = "changed"
+    MADE = "made"
+    # The card was so by then, and nothing says since when.
+    SEEN = "seen"
+    GONE = "gone"
+
+
+CHANGED, MADE, SEEN, GONE = StepKind.CHANGED, StepKind.MADE, StepKind.SEEN, StepKind.GONE
 
 
 class StateHistory(NamedTuple):
     id: str
     # (moment, how, the fields that differ from the step before, or from a blank card).
     steps: Sequence[tuple[int, str, Mapping[str, Any]]]
-    # The fields of each `effort.Stint`.
+    # The fields of each `time_spent.TimeSpan`.
     stints: Sequence[Sequence[Any]]
 
 
@@ -51,16 +62,21 @@ def of(card_id: str, events: Sequence[Event]) -> StateHistory:
     steps: list[tuple[int, str, Mapping[str, Any]]] = []
     for number, event in enumerate(events, 1):
         exists = bool(steps) and steps[-1][1] != GONE
-        if event.type == "deleted":
-            steps += [(event.at, GONE, {})] * exists
-        elif event.type in WHOLE and not (exists and event.type == "adopted"):
+        if event.type == EventType.DELETED:
+            if exists:
+                steps.append((event.at, GONE, {}))
+        elif event.type in WHOLE and not (exists and event.type == EventType.ADOPTED):
             values, at = event.data["card"], event.at
-            if event.type == "adopted":
+            if event.type == EventType.ADOPTED:
                 # It bears the card's date of birth, but shows the card as it was when last saved.
                 at = min(
                     [max(at, values.get("updated_at", 0)), *(one.at for one in events[number : number + 1])]
                 )
-            steps.append((at, MADE if event.type == "created" else SEEN, _shown(values)))
-        elif exists and (changed := _shown({name: new for name, (_, new) in event.changes.items()})):
-            steps.append((event.at, CHANGED, changed))
+            steps.append(
+                (at, MADE if event.type == EventType.CREATED else SEEN, _shown(with_kinds(values, event)))
+            )
+        elif exists:
+            values = {name: new for name, (_, new) in event.changes.items()}
+            if changed := _shown(with_kinds(values, event)):
+                steps.append((event.at, CHANGED, changed))
     return StateHistory(card_id, steps, [astuple(one) for one in time_spent.stints(events)])

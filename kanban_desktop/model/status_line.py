@@ -1,131 +1,152 @@
 """The one line in which a card says what is happening to it, or what it waits for."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
-from kanban_desktop.model import proof
+from kanban_desktop.model import work_state
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, shortened
+from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Role, StopKind, Tone
+from kanban_desktop.model.work_state import HARMLESS_STOPS, NOT_PROVEN, WAITS_FOR_BASE, Proof, Stop
 
-# How a card's `stopped` mark begins when its attempt was not at fault.
-OUT_OF_USAGE = Message("Out of usage")
-STOPPED_BY_PERSON = Message("Stopped on request.")
-NO_VALID_REPORT = Message("It gave no valid report in three tries")
-NOT_LANDED = Message("Not landed")
+OUT_OF_USAGE, STOPPED_BY_PERSON = work_state.OUT_OF_USAGE, work_state.STOPPED_BY_PERSON
+NO_VALID_REPORT, NOT_LANDED = work_state.NO_VALID_REPORT, work_state.NOT_LANDED
 
 
 class CardStatusLine(NamedTuple):
+    # A CardState.
     state: str
     text: str = ""
-    # quiet, accent, good, warning or bad.
-    tone: str = "quiet"
+    # A Tone.
+    tone: str = Tone.QUIET
     detail: str = ""
 
 
 # The states in which only a person can move things on, most pressing first.
-NEEDS_A_PERSON = ("broken", "twin", "lost", "blocked", "failed", "forced", "unlanded", "review", "yours")
-_DONE = CardStatusLine("done")
+NEEDS_A_PERSON = (
+    CardState.BROKEN,
+    CardState.TWIN,
+    CardState.LOST,
+    CardState.BLOCKED,
+    CardState.FAILED,
+    CardState.FORCED,
+    CardState.UNLANDED,
+    CardState.REVIEW,
+    CardState.YOURS,
+)
+_DONE = CardStatusLine(CardState.DONE)
 
 
 def waits_for(unmet: list[Summary]) -> str:
-    return "Waits for " + ", ".join(quoted(other.title) for other in unmet) + "."
+    return Message("Waits for {titles}.", titles=", ".join(quoted(other.title) for other in unmet))
 
 
 def _fault(board: Snapshot, card: Summary) -> CardStatusLine | None:
     if card.broken:
-        return CardStatusLine("broken", Message("Cannot be read"), "bad", f"{card.file}: {card.broken}")
+        return CardStatusLine(
+            CardState.BROKEN,
+            Message("Cannot be read"),
+            Tone.BAD,
+            Message("{heading}: {text}", heading=card.file, text=card.broken),
+        )
     if len(board.carriers.get(card.id, ())) > 1:
         files = ", ".join(twin.file for twin in board.twins(card))
         return CardStatusLine(
-            "twin",
+            CardState.TWIN,
             Message("Duplicate id"),
-            "bad",
+            Tone.BAD,
             Message("{file} has the same id as {files}.", file=card.file, files=files),
         )
     if card.column and not board.columns.find(card.column):
         detail = Message(
             "Its column {column} does not exist. Move it to one that does.", column=quoted(card.column)
         )
-        return CardStatusLine("lost", Message("Unknown column"), "warning", detail)
+        return CardStatusLine(CardState.LOST, Message("Unknown column"), Tone.WARNING, detail)
     return None
 
 
-def _in_review(card: Summary) -> CardStatusLine:
-    if card.proof == proof.NOTHING_BROKE:
-        return CardStatusLine("review", card.proof, "quiet")
-    match proof.state_of(card.proof):
-        case "passed":
-            return CardStatusLine("review", f"✓ {card.proof}", "good")
-        case "failed":
-            return CardStatusLine("review", f"✕ {card.proof}", "bad", card.proof)
-        case "unproven":
-            return CardStatusLine(
-                "review", proof.UNPROVEN, "warning", card.proof.removeprefix(f"{proof.UNPROVEN}: ")
-            )
-    return CardStatusLine("review", Message("Ready for review"), "good")
+def _in_review(proof: Proof | None) -> CardStatusLine:
+    if not proof:
+        return CardStatusLine(CardState.REVIEW, Message("Ready for review"), Tone.GOOD)
+    match proof.kind:
+        case ProofKind.PASSED:
+            return CardStatusLine(CardState.REVIEW, joined(" ", ("✓", proof.text)), Tone.GOOD)
+        case ProofKind.FAILED:
+            return CardStatusLine(CardState.REVIEW, joined(" ", ("✕", proof.text)), Tone.BAD, proof.text)
+        case ProofKind.NOTHING_BROKE:
+            return CardStatusLine(CardState.REVIEW, proof.text, Tone.QUIET)
+        case ProofKind.UNPROVEN:
+            return CardStatusLine(CardState.REVIEW, NOT_PROVEN, Tone.WARNING, proof.reason)
+        case ProofKind.WAITS_FOR_BASE:
+            return CardStatusLine(CardState.REVIEW, NOT_PROVEN, Tone.WARNING, proof.text)
+        case _:
+            assert_never(proof.kind)
 
 
-def _waiting(board: Snapshot, card: Summary, role: str) -> CardStatusLine:
+def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
+    proof = Proof.of(card)
     # A board may have no Verify column.
-    if (role == "verify" and not card.for_ai) or (
-        card.proof and card.for_human and not board.columns.with_role("verify")
+    if (role == Role.VERIFY and not card.for_ai) or (
+        card.proof and card.for_human and not board.columns.with_role(Role.VERIFY)
     ):
-        return _in_review(card)
+        return _in_review(proof)
     if card.depends_on and (unmet := board.unmet(card)):
         more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
         return CardStatusLine(
-            "waiting",
+            CardState.WAITING,
             Message("Waits for {unmet}{more}", unmet=short_id(unmet[0].id), more=more),
-            "warning",
+            Tone.WARNING,
             waits_for(unmet),
         )
-    if card.finished and proof.is_waiting(card.proof):
-        detail = Message(
-            "{proof} It is checked again when that branch changes.",
-            proof=card.proof.removeprefix(f"{proof.WAITS}: "),
-        )
-        return CardStatusLine("finished", proof.WAITS, "warning", detail)
-    if card.finished and (role == "verify" or not card.proof):
-        return CardStatusLine("unchecked", Message("Waits for its checks"))
+    if card.finished and proof and proof.kind is ProofKind.WAITS_FOR_BASE:
+        detail = Message("{proof} It is checked again when that branch changes.", proof=proof.reason)
+        return CardStatusLine(CardState.FINISHED, WAITS_FOR_BASE, Tone.WARNING, detail)
+    if card.finished and (role == Role.VERIFY or not card.proof):
+        return CardStatusLine(CardState.UNCHECKED, Message("Waits for its checks"))
     if card.finished:
-        verify = board.columns.with_role("verify")
+        verify = board.columns.with_role(Role.VERIFY)
         if verify and not verify.has_room(len(board.lane(verify))):
-            return CardStatusLine("finished", Message("Waits for room in Verify"), "warning")
-        return CardStatusLine("finished", Message("Waits for the loop"))
+            return CardStatusLine(CardState.FINISHED, Message("Waits for room in Verify"), Tone.WARNING)
+        return CardStatusLine(CardState.FINISHED, Message("Waits for the loop"))
     if holder := card.held_elsewhere:
         return CardStatusLine(
-            "elsewhere",
+            CardState.ELSEWHERE,
             Message("With {holder}", holder=shortened(holder, 40)),
-            "accent",
+            Tone.ACCENT,
             Message("{holder} holds it at its source.", holder=holder),
         )
-    if card.has_unread_handoff and role == "ready" and not card.stopped:
+    if card.has_unread_handoff and role == Role.READY and not card.stopped:
         return CardStatusLine(
-            "handed", Message("Has a handoff"), "accent", Message("Whoever takes it next goes on from there.")
+            CardState.HANDED,
+            Message("Has a handoff"),
+            Tone.ACCENT,
+            Message("Whoever takes it next goes on from there."),
         )
     if card.for_human:
         return (
-            CardStatusLine("idle") if role == "backlog" else CardStatusLine("yours", Message("For a person"))
+            CardStatusLine(CardState.IDLE)
+            if role == Role.BACKLOG
+            else CardStatusLine(CardState.YOURS, Message("For a person"))
         )
-    if role == "verify":
-        return CardStatusLine("queued", Message("Waits for the loop"))
+    if role == Role.VERIFY:
+        return CardStatusLine(CardState.QUEUED, Message("Waits for the loop"))
     if not card.defined:
-        return CardStatusLine("undefined", Message("Needs definition"))
+        return CardStatusLine(CardState.UNDEFINED, Message("Needs definition"))
     if card.stopped:
         return CardStatusLine(
-            "stopped",
+            CardState.STOPPED,
             Message("Stopped"),
-            "quiet",
+            Tone.QUIET,
             Message("{stopped} The next run picks it up.", stopped=card.stopped),
         )
     return (
-        CardStatusLine("queued", Message("Waits for the loop"))
+        CardStatusLine(CardState.QUEUED, Message("Waits for the loop"))
         if card.for_ai
-        else CardStatusLine("untriaged", Message("Needs triage"))
+        else CardStatusLine(CardState.UNTRIAGED, Message("Needs triage"))
     )
 
 
@@ -134,52 +155,55 @@ def standing(board: Snapshot, card: Summary) -> CardStatusLine:
         return fault
     if lease := board.leases.get(card.id):
         return CardStatusLine(
-            "running",
+            CardState.RUNNING,
             DOING.get(lease.stage, shortened(lease.holder, 40)),
-            "accent",
+            Tone.ACCENT,
             Message("Held by {holder} on {machine}", holder=lease.holder, machine=lease.machine)
             if lease.machine
             else Message("Held by {holder}", holder=lease.holder),
         )
     if card.cancelled:
-        return CardStatusLine("cancelled", Message("Cancelled"), "quiet", card.cancelled)
+        return CardStatusLine(CardState.CANCELLED, Message("Cancelled"), Tone.QUIET, card.cancelled)
     role = (column := board.columns.showing(card.column)).acts_as
-    if role == "custom" and board.columns.is_at_rest(column):
-        return CardStatusLine("idle")
-    if card.stopped.startswith(NOT_LANDED):
-        return CardStatusLine("unlanded", NOT_LANDED, "bad", card.stopped.removeprefix(f"{NOT_LANDED}: "))
-    if role == "done" and card.lands_on and not card.stopped:
+    if role == Role.CUSTOM and board.columns.is_at_rest(column):
+        return CardStatusLine(CardState.IDLE)
+    stop = Stop.of(card)
+    if stop and stop.kind is StopKind.NOT_LANDED:
+        return CardStatusLine(CardState.UNLANDED, NOT_LANDED, Tone.BAD, stop.reason)
+    if role == Role.DONE and card.lands_on and not card.stopped:
         detail = Message(
             "Its work is not on {lands_on}, so the cards that wait for it still wait.", lands_on=card.lands_on
         )
-        return CardStatusLine("unlanded", NOT_LANDED, "warning", detail)
-    if role == "done" and card.forced:
+        return CardStatusLine(CardState.UNLANDED, NOT_LANDED, Tone.WARNING, detail)
+    if role == Role.DONE and card.forced:
         detail = Message(
             "{forced} put it in Done without the app's checks or a person's review.", forced=card.forced
         )
-        return CardStatusLine("forced", Message("Forced to Done"), "warning", detail)
-    if role == "done":
+        return CardStatusLine(CardState.FORCED, Message("Forced to Done"), Tone.WARNING, detail)
+    if role == Role.DONE:
         return (
-            CardStatusLine("failed", Message("Not confirmed"), "bad", card.stopped) if card.stopped else _DONE
+            CardStatusLine(CardState.FAILED, Message("Not confirmed"), Tone.BAD, card.stopped)
+            if card.stopped
+            else _DONE
         )
-    if card.blocked.startswith(proof.FAILED) and card.proof:
-        return CardStatusLine("blocked", f"✕ {card.proof}", "bad", card.blocked)
+    if card.block_kind is BlockKind.CHECK_FAILED and card.proof:
+        return CardStatusLine(CardState.BLOCKED, joined(" ", ("✕", card.proof)), Tone.BAD, card.blocked)
     if card.blocked:
-        return CardStatusLine("blocked", Message("Needs your answer"), "warning", card.blocked)
-    if card.stopped.startswith(OUT_OF_USAGE):
-        return CardStatusLine("allowance", OUT_OF_USAGE, "warning", card.stopped)
-    if card.stopped and card.stopped != STOPPED_BY_PERSON:
-        return CardStatusLine("failed", Message("Attempt failed"), "bad", card.stopped)
+        return CardStatusLine(CardState.BLOCKED, Message("Needs your answer"), Tone.WARNING, card.blocked)
+    if stop and stop.kind is StopKind.OUT_OF_USAGE:
+        return CardStatusLine(CardState.ALLOWANCE, OUT_OF_USAGE, Tone.WARNING, card.stopped)
+    if stop and stop.kind not in HARMLESS_STOPS:
+        return CardStatusLine(CardState.FAILED, Message("Attempt failed"), Tone.BAD, card.stopped)
     return _waiting(board, card, role)
 
 
 def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Sequence[Summary]:
     """A quick sieve: most of a large board rests, and this runs at every change."""
     name = column.id
-    if column.acts_as == "verify":
+    if column.acts_as == Role.VERIFY:
         return lane
     twinned = board.twinned
-    is_busy = column.acts_as not in ("backlog", "done")
+    is_busy = column.acts_as not in (Role.BACKLOG, Role.DONE)
     return [
         card
         for card in lane

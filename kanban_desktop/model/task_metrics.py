@@ -5,8 +5,10 @@ from typing import Any
 
 from kanban_desktop.model import criteria, plans, time_spent
 from kanban_desktop.model.card import Card
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import TAKINGS
+from kanban_desktop.model.vocabulary import Stage
 
 
 def ticks(card: Card, events: Sequence[Event]) -> dict[str, Event]:
@@ -24,9 +26,11 @@ def ticks(card: Card, events: Sequence[Event]) -> dict[str, Event]:
 def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
     """As keys of the task record. `moved_at` is when it entered its column."""
     ticked, plan = ticks(card, events), plans.attached(events)
-    creator = next((event.actor for event in events if event.type == "created"), None)
+    creator = next((event.actor for event in events if event.type == EventType.CREATED), None)
     begun = (
-        e for e in events if e.type in TAKINGS and e.data.get("stage", "implementation") == "implementation"
+        event
+        for event in events
+        if event.type in TAKINGS and event.data.get("stage", Stage.IMPLEMENTATION) == Stage.IMPLEMENTATION
     )
 
     def item(text: str, done: bool) -> dict[str, Any]:

@@ -23,10 +23,18 @@ def _unless_same(original: str, changed: str) -> str:
     return original if changed == original else changed
 
 
+def _unbroken(text: str) -> str:
+    """With a space for each line break in a Message's values."""
+    if isinstance(text, Message):
+        return Message(text.template, **{name: _unbroken(value) for name, value in text.values.items()})
+    return re.sub(r"\s*\n\s*", " ", text)
+
+
 def one_line(text: str) -> str:
     if text.isprintable():
         return _unless_same(text, text.strip())
-    return " ".join(filter(None, (part.strip() for part in _BREAKS.split(_encodable(text)))))
+    line = " ".join(filter(None, (part.strip() for part in _BREAKS.split(_encodable(text)))))
+    return _unless_same(_unbroken(text), line) if isinstance(text, Message) else line
 
 
 def trimmed(text: str) -> str:
@@ -45,13 +53,24 @@ def printable(text: str) -> str:
 
 
 def shortened(text: str, limit: int) -> str:
-    line = one_line(text[: limit * 4])
-    return _unless_same(text, line) if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    line = one_line(text if len(text) <= limit * 4 else text[: limit * 4])
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
 
 
 def cut(text: str, limit: int) -> str:
     """Unlike `shortened`, it keeps the lines."""
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def first_line(text: str, separator: str = "\n") -> str:
+    """Up to the first separator. A Message that was joined from several keeps the first."""
+    head = text.partition(separator)[0]
+    if head == text:
+        return text
+    for value in text.values.values() if isinstance(text, Message) else ():
+        if value.partition(separator)[0] == head:
+            return first_line(value, separator)
+    return head
 
 
 def quoted(text: str) -> str:

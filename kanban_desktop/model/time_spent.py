@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.handoff import TAKINGS
 from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.vocabulary import ActorKind, VerifierVerdict
 
 TIMER = "timer"
-_ENDS = ("defined", "triaged", "implemented", "verified", "blocked", "failed", "stopped", "interrupted")
-# Each is one more launch within an attempt.
-_RELAUNCHES = ("repair", "notes_sent", "not_applied")
-_REWORK = ("check_failed", "test_wanted", "verifier_failed", "sent_back", "reverted")
 
 
 @dataclass(slots=True)
@@ -43,25 +41,29 @@ def stints(events: Sequence[Event]) -> list[TimeSpan]:
     holder = None
     for event in in_force(events):
         kind, data = event.type, event.data
-        if kind == "timed":
+        if kind == EventType.TIMED:
             found.append(TimeSpan(_moment(event, "from"), event.at, TIMER, event.actor.name))
         elif kind in TAKINGS:
             stage, holder = str(data.get("stage") or CLAIM), event.actor
             current = TimeSpan(
                 event.at, event.at, stage, holder.name, str(data.get("model", "")), int(stage != CLAIM)
             )
-            found += [current] * (holder.kind == "agent")
-        elif current and kind == "cut_off":
+            if holder.kind == ActorKind.AGENT:
+                found.append(current)
+        elif current and kind == EventType.CUT_OFF:
             current.end, holder = max(current.end, _moment(event, "last_seen")), None
-        elif current and kind in _RELAUNCHES:
+        elif current and kind in types_with(Trait.RELAUNCH):
             current.dispatches += 1
         elif current and holder:
             current.end = event.at if event.actor == holder else current.end
-            holder = None if kind in _ENDS or "column" in event.changes else holder
-        if kind == "implemented" and current:
+            holder = None if kind in types_with(Trait.ENDS_ATTEMPT) or "column" in event.changes else holder
+        if kind == EventType.IMPLEMENTED and current:
             built, untried = current, None if built else current
-        elif untried and kind in ("checked", "check_failed", "test_wanted") and data.get("checks"):
+        elif untried and kind in types_with(Trait.CHECK_RESULT) and data.get("checks"):
             untried.first_try, untried = str(data.get("proof", "")), None
-        if built and (kind in _REWORK or (kind == "verified" and data.get("verdict") == "fail")):
+        if built and (
+            kind in types_with(Trait.REWORK)
+            or (kind == EventType.VERIFIED and data.get("verdict") == VerifierVerdict.FAIL)
+        ):
             built.rework += 1
     return found

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from enum import StrEnum
 
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import ActorKind
 
 
 class Waiver(StrEnum):
@@ -22,6 +24,8 @@ WORDS = {
 
 def given_in(events: Sequence[Event]) -> frozenset[Waiver]:
     """From the journal, since the card's file is easy for an agent to write."""
-    said = [one for one in in_force(events) if one.type == "waived" and one.actor.kind == "person"]
+    said = [
+        one for one in in_force(events) if one.type == EventType.WAIVED and one.actor.kind == ActorKind.PERSON
+    ]
     names = said[-1].data.get("waivers", ()) if said else ()
     return frozenset(waiver for waiver in Waiver if waiver.value in names)

@@ -10,10 +10,13 @@ from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.columns import STATUSES
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.event_text import tell
-from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.handoff import HandoffKind
+from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import cut
+from kanban_desktop.model.vocabulary import ActorKind, Status
 from kanban_desktop.ops import claims, handoffs, plans, queries, sessions, task_json
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Conducting, Help, Reading, conducts, reads
@@ -33,7 +36,7 @@ _ADVICE = {
 }
 
 
-def _counts(board: Snapshot) -> dict[str, int]:
+def _counts(board: Snapshot) -> dict[Status, int]:
     found = Counter(status_of(card, board.columns) for card in board if not card.broken)
     return {status: found[status] for status in STATUSES}
 
@@ -52,7 +55,7 @@ def _card(at: Conducting, name: str, tail: int) -> Json:
     # Of those that were read together, an agent's own words say more than the app's.
     together = [one for one in left if one["consumed_at"] == left[0]["consumed_at"]]
     plan, whole = (plan_versions.attached(one) for one in (found.events, plans.events_of(at.store, None)))
-    events = [event for event in found.events if event.type != "handoff_read"]
+    events = [event for event in found.events if event.type != EventType.HANDOFF_READ]
     timeline = [
         {key: task_json.told(event, found.columns)[key] for key in ("ts", "type", "session_id", "text")}
         | {"detail": cut(tell(event, found.columns).detail, 400)}
@@ -60,7 +63,7 @@ def _card(at: Conducting, name: str, tail: int) -> Json:
     ]
     return {
         "task": task | {"body": cut(task["body"], 4000)},
-        "handoff": min(together, key=lambda one: one["kind"] != "voluntary", default=None),
+        "handoff": min(together, key=lambda one: one["kind"] != HandoffKind.VOLUNTARY, default=None),
         "handoffs": left,
         "plan": plan and plans.record(plan, 6000),
         "project_plan": whole and plans.record(whole, None),
@@ -81,7 +84,7 @@ def _next(board: Snapshot, found: Json) -> Iterator[tuple[str, str]]:
     yield from (("continue_mine", task["id"]) for task in found["my_tasks"])
     for one in found["pending_handoffs"]:
         if (card := board.card(one["task_id"])) and board.is_claimable(card):
-            yield "read_handoff" if one["kind"] == "voluntary" else "crash_handoffs", card.id
+            yield "read_handoff" if one["kind"] == HandoffKind.VOLUNTARY else "crash_handoffs", card.id
     for task in found["in_progress"]:
         card = board.card(task["id"])
         if card and not (task["holder_name"] or card.for_human or card.finished or board.unmet(card)):
@@ -105,7 +108,7 @@ def context(
     def tasks(cards: Iterable[Summary], most: int | None = _CARDS_SHOWN) -> list[Json]:
         return [task_json.brief(board, card, project) for card in list(cards)[:most]]
 
-    def having(status: str) -> Iterator[Summary]:
+    def having(status: Status) -> Iterator[Summary]:
         lanes = (board.lane(column) for column in board.columns if not board.columns.is_at_rest(column))
         others = (
             card for lane in lanes for card in lane if not (card.broken or board.is_held_by(card, actor))
@@ -114,7 +117,7 @@ def context(
 
     def is_stale(task: Json) -> bool:
         lease = board.leases.get(task["id"])
-        return lease is not None and lease.stage == CLAIM and at.now > lease.lapses_at
+        return isinstance(lease, Claim) and at.now > lease.lapses_at
 
     pending = [
         one
@@ -131,14 +134,16 @@ def context(
         "zombie_sessions": [one for one in crashed if at.now - one["last_seen_at"] < DAY_MS][:_CARDS_SHOWN],
         "pending_handoffs": [handoffs.abridged(one, 500) for one in pending],
         "my_tasks": tasks((card for card in board if board.is_held_by(card, actor)), None),
-        "in_progress": [task | {"stale_holder": is_stale(task)} for task in tasks(having("doing"))],
-        "blocked": tasks(having("blocked")),
-        "ready": tasks(card for card in _ready(board) if actor.kind == "person" or not card.for_human),
+        "in_progress": [task | {"stale_holder": is_stale(task)} for task in tasks(having(Status.DOING))],
+        "blocked": tasks(having(Status.BLOCKED)),
+        "ready": tasks(
+            card for card in _ready(board) if actor.kind == ActorKind.PERSON or not card.for_human
+        ),
         "project_plan": whole and plans.record(whole, None),
         **about,
     }
     # A person who looks takes nothing from the next agent.
-    read = [] if keep or actor.kind == "person" else pending
+    read = [] if keep or actor.kind == ActorKind.PERSON else pending
     if read:
         cards = {one["task_id"] for one in read}
         at.board.call(

@@ -4,14 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kanban_desktop.model import activity, criteria, proof
+from kanban_desktop.model import activity, criteria, work_state
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, CLIS, is_argument, per_cli
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
-from kanban_desktop.model.event_text import who
+from kanban_desktop.model.event_text import FIELD_WORDS, who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, Role
 from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.table import Help, writes
 
@@ -35,9 +37,9 @@ def _assignee(text: str) -> Assignee | None:
     kind = kind.strip().lower()
     if kind in ("", "none"):
         return None
-    if kind not in ("ai", "human"):
+    if kind not in tuple(AssigneeKind):
         raise UsageError(Message("The assignee is ai, human or none, not {text}.", text=quoted(text)))
-    return Assignee(kind, one_line(name))
+    return Assignee(AssigneeKind(kind), one_line(name))
 
 
 def _title(text: str) -> str:
@@ -59,7 +61,7 @@ def _distinct(texts: Sequence[str]) -> tuple[str, ...]:
 
 
 def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) -> Card:
-    """The card with each value that is not None, checked and in its stored shape."""
+    """The card with each value that is not None, checked and in its stored shape: one line, by default."""
 
     def dependencies(names: Sequence[str]) -> tuple[str, ...]:
         # One that is there already may name a card that has been deleted since.
@@ -76,20 +78,16 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
         "depends_on": dependencies,
         "estimate_ms": duration,
     }
-    card = replace(card, **{name: shapes[name](value) for name, value in typed.items() if value is not None})
+    given = {name: value for name, value in typed.items() if value is not None}
+    card = replace(card, **{name: shapes.get(name, one_line)(value) for name, value in given.items()})
     return replace(card, criteria=criteria.added(card.criteria, checks)) if checks else card
 
 
 def save_edit(tx: "Transaction", old: Card, new: Card) -> Card:
-    if tx.actor.kind == "agent" and new != old:
+    if tx.actor.kind == ActorKind.AGENT and new != old:
         lease_rules.override(tx, old)
-    if new.brief != old.brief:
-        new = replace(new, blocked="", questions=(), finished=False)
-    if (new.brief, new.depends_on) != (old.brief, old.depends_on):
-        new = replace(new, proof=proof.outdated(new.proof))
-    if new.assignee == old.assignee:
-        return tx.record("edited", new)
-    return tx.record("edited", replace(new, stopped="", finished=False), data=lease_rules.override(tx, old))
+    data = lease_rules.override(tx, old) if new.assignee != old.assignee else {}
+    return tx.record(EventType.EDITED, work_state.edit(old, new), data=data)
 
 
 @writes("task.create", "task add")
@@ -109,7 +107,9 @@ def add(
 ) -> Card:
     """Add a card at the bottom of Ready."""
     first = tx.columns.all[0]
-    target = tx.columns.named(column) if column else tx.columns.with_role("backlog" if backlog else "ready")
+    target = (
+        tx.columns.named(column) if column else tx.columns.with_role(Role.BACKLOG if backlog else Role.READY)
+    )
     card = Card(tx.unused_id(), _title(title), first.id, created_at=tx.now, updated_at=tx.now)
     card = _with(
         tx,
@@ -161,7 +161,10 @@ def edit(
         if not isinstance(getattr(old, name, None), str):
             raise UsageError(Message("A card has no text called {name}.", name=quoted(name)))
         if getattr(old, name) not in (expected, getattr(new, name)):
-            message = Message("Someone else changed the {name} while you were typing.", name=name)
+            message = Message(
+                "Someone else changed the {name} while you were typing.",
+                name=FIELD_WORDS[name] if name in ("title", "description") else name,
+            )
             raise ConflictError(message, field=name, theirs=getattr(old, name))
     return save_edit(tx, old, new)
 
@@ -209,7 +212,7 @@ def set_models(tx: "Transaction", card: Id, models: Mapping[str, str], thinking:
 
     old = tx.card(card)
     return tx.record(
-        "edited",
+        EventType.EDITED,
         replace(old, models=merged(per_cli(old.models), models), thinking=merged(old.thinking, thinking)),
     )
 
@@ -234,9 +237,11 @@ def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, befor
         rules.check_entry(tx, card, target, ids)
     for card, position in zip(cards, rules.positions(tx, target, len(cards), before, ids), strict=True):
         if tx.columns.find(card.column) == target:
-            tx.record("moved", replace(card, position=position))
+            tx.record(EventType.MOVED, replace(card, position=position))
         else:
-            tx.record("moved", rules.entering(card, target, position), data=lease_rules.end_claim(tx, card))
+            tx.record(
+                EventType.MOVED, rules.entering(card, target, position), data=lease_rules.end_claim(tx, card)
+            )
     return tx.card(ids[0])
 
 
@@ -262,7 +267,7 @@ def accept(
     force: Annotated[bool, Help("land it even if checks fail on the merged result", ("--force",))] = False,
 ) -> Card:
     """Land a card's work, and move it to Done."""
-    if tx.actor.kind != "person":
+    if tx.actor.kind != ActorKind.PERSON:
         raise BoardError(Message("Only a person can accept a card."))
     return move_or_accept(tx, [card], "done", None, force=force)
 
@@ -287,7 +292,7 @@ def move_many(tx: "Transaction", cards: Sequence[str], column: str, before: str 
 @writes("task.dismiss")
 def dismiss(tx: "Transaction", card: Id) -> Card:
     """Take the mark of a failed attempt, or of a forced end, off a card."""
-    return tx.record("dismissed", replace(tx.card(card), stopped="", forced=""))
+    return tx.record(EventType.DISMISSED, replace(work_state.with_stop(tx.card(card), None), forced=""))
 
 
 @writes("task.rework")
@@ -305,11 +310,11 @@ def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
                 )
             )
         card = move_or_accept(
-            tx, [card.id], (tx.columns.with_role("ready") or tx.columns.showing(card.column)).id, None
+            tx, [card.id], (tx.columns.with_role(Role.READY) or tx.columns.showing(card.column)).id, None
         )
         entry = activity.entry(tx.now, Message("Sent back by {who}", who=who(tx.actor)), reason)
-        card = replace(card, assignee=AI, blocked="", questions=(), finished=False, stopped="", progress=-1)
-        tx.record("sent_back", card, entry=entry, data={"text": reason})
+        card = replace(work_state.send_back(card), assignee=AI, progress=-1)
+        tx.record(EventType.SENT_BACK, card, entry=entry, data={"text": reason})
 
 
 def _unworked(card: Card) -> Card:
@@ -317,13 +322,10 @@ def _unworked(card: Card) -> Card:
     for number, item in enumerate(criteria.listed(section), 1):
         section = criteria.changed(section, number, item.text, done=False)
     return replace(
-        card,
+        work_state.drop_work(card),
         criteria=section,
         activity="",
-        blocked="",
-        questions=(),
         lands_on="",
-        proof="",
         changed="",
         progress=-1,
         link="",
@@ -335,15 +337,12 @@ def _unworked(card: Card) -> Card:
 def duplicate(tx: "Transaction", cards: Sequence[str]) -> None:
     """Copy cards, without their ticks and history. A copy of started work goes back to the first column."""
     originals = [tx.store.named(name) for name in cards]
-    taken: dict[str, float] = {}
     for original in originals:
         column = tx.columns.showing(original.card.column)
         column = tx.columns.all[0] if tx.columns.past_ready(column) else column
         copy = replace(_unworked(original.card), id=tx.unused_id(), title=f"{original.card.title} (copy)")
         copy = rules.at_end_of(tx, replace(copy, created_at=tx.now, updated_at=tx.now), column)
-        # The index does not know the earlier copies yet.
-        taken[column.id] = max(copy.position, taken.get(column.id, copy.position - 1000) + 1000)
-        tx.create(replace(copy, position=taken[column.id]), like=original)
+        tx.create(copy, like=original)
 
 
 @writes("task.delete")

@@ -4,21 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
-from kanban_desktop.model import activity, criteria, proof
+from kanban_desktop.model import activity, criteria, work_state
 from kanban_desktop.model.card import Card, new_id, summarize
 from kanban_desktop.model.clock import DAY_MS, duration
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.event_text import who
-from kanban_desktop.model.lease import CLAIM, Lease
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.handoff import HandoffKind
+from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import waits_for
 from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.model.vocabulary import ActorKind, Role, Status
 from kanban_desktop.ops import lease_rules, lost_claims, rules
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Help, writes
 from kanban_desktop.ops.transitions import require_status
-from kanban_desktop.ops.work import say
+from kanban_desktop.ops.work import record_activity
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import leases
 
@@ -32,7 +35,7 @@ _PERSON_MS = 12 * 3_600_000
 LONGEST_MS = 7 * DAY_MS
 
 
-def _terms(tx: "Transaction", lease: Lease, ttl: str | None) -> Lease:
+def _with_duration(tx: "Transaction", lease: Claim, ttl: str | None) -> Claim:
     if ttl is not None or lease.by_person:
         length = patience = _PERSON_MS if ttl is None else duration(ttl)
         if not 0 < length <= LONGEST_MS:
@@ -49,14 +52,14 @@ def _working_column(tx: "Transaction", card: Card) -> Column:
     if tx.columns.is_at_rest(here):
         raise BoardError(
             Message(
-                "{title} rests in {other_title}. Move it back to have it worked on.",
+                "{title} rests in {column}. Move it back to have it worked on.",
                 title=quoted(card.title),
-                other_title=here.title,
+                column=here.title,
             )
         )
-    if here.status == "doing":
+    if here.status == Status.DOING:
         return here
-    target = tx.columns.with_role("in-progress") or tx.columns.with_role("custom", after=here)
+    target = tx.columns.with_role(Role.IN_PROGRESS) or tx.columns.with_role(Role.CUSTOM, after=here)
     if not target:
         raise BoardError(Message("The board has no In Progress column."))
     if not rules.has_room(tx, target):
@@ -75,12 +78,12 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
     found, actor = tx.card(card), tx.actor
     held = tx.lease(found.id)
     if held and held.session == actor.session:
-        if held.stage == CLAIM:
-            tx.set_lease(found.id, _terms(tx, held, ttl) if ttl else held.renewed(tx.now))
+        if isinstance(held, Claim):
+            tx.set_lease(found.id, _with_duration(tx, held, ttl) if ttl else held.renewed(tx.now))
         return found
     lease_rules.refuse_if_launched(tx)
     # The loop's agent would go on working, so that is stopped from the loop.
-    if held and not (force and held.stage == CLAIM):
+    if held and not (force and isinstance(held, Claim)):
         raise lease_rules.conflict(tx, found, held)
     if (elsewhere := summarize(found, "").held_elsewhere) and not force:
         raise ConflictError(
@@ -102,15 +105,22 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
     column = _working_column(tx, found)
     if held:
         found = lost_claims.hand_off_for(
-            tx, found, held, Message("{who} took the card from it.", who=who(actor)), "reclaim"
+            tx, found, held, Message("{who} took the card from it.", who=who(actor)), HandoffKind.RECLAIM
         )
-    lease = Lease(found.id, actor.session or new_id("s"), who(actor), CLAIM, column.id, tx.now, 0)
-    tx.set_lease(found.id, _terms(tx, replace(lease, by_person=actor.kind == "person"), ttl))
+    is_person = actor.kind == ActorKind.PERSON
+    lease = Claim(
+        found.id, actor.session or new_id("s"), who(actor), column.id, tx.now, 0, by_person=is_person
+    )
+    tx.set_lease(found.id, _with_duration(tx, lease, ttl))
     if tx.columns.find(found.column) != column:
         found = rules.at_end_of(tx, found, column)
-    found = replace(found, stopped="", finished=False, proof="")
-    return say(
-        tx, "claimed", found, Message("{who} claimed the card", who=who(actor)), overrode=held and held.holder
+    found = work_state.claim(found)
+    return record_activity(
+        tx,
+        EventType.CLAIMED,
+        found,
+        Message("{who} claimed the card", who=who(actor)),
+        overrode=held.holder if held else "",
     )
 
 
@@ -118,8 +128,8 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
 def renew(tx: "Transaction", ttl: str | None = None) -> None:
     """Extend all of one's claims."""
     for lease in leases.read_all(tx.store.folder).values():
-        if lease.stage == CLAIM and lease.is_of(tx.actor):
-            tx.set_lease(lease.card, _terms(tx, lease, ttl) if ttl else lease.renewed(tx.now))
+        if isinstance(lease, Claim) and lease.is_of(tx.actor):
+            tx.set_lease(lease.card, _with_duration(tx, lease, ttl) if ttl else lease.renewed(tx.now))
 
 
 def _numbers(section: str, name: str, *, done: bool) -> list[int]:
@@ -138,11 +148,10 @@ def _numbers(section: str, name: str, *, done: bool) -> list[int]:
         )
     for number in (number for number, item in same if item.done != done):
         return [number]
-    raise BoardError(
-        Message(
-            "{same} is {text}.", same=quoted(same[0][1].text), text="ticked already" if done else "not ticked"
-        )
-    )
+    text = quoted(same[0][1].text)
+    if done:
+        raise BoardError(Message("{text} is ticked already.", text=text))
+    raise BoardError(Message("{text} is not ticked.", text=text))
 
 
 def _set(section: str, names: Sequence[str], *, done: bool) -> str:
@@ -166,17 +175,18 @@ def progress(
     if pct is not None and not 0 <= pct <= 100:
         raise UsageError(Message("Progress is 0 to 100, not {pct}.", pct=pct))
     old, note = tx.card(card), block(note)
-    if tx.actor.kind != "person" or pct is not None:
+    if tx.actor.kind != ActorKind.PERSON or pct is not None:
         lease_rules.require(tx, old)
     data = lease_rules.override(tx, old) | ({"text": note} if note else {})
     section = criteria.added(old.criteria, add_check) if add_check else old.criteria
     section = _set(_set(section, check, done=True), uncheck, done=False)
-    pct = pct if pct is not None else -1 if section != old.criteria else old.progress
-    new = replace(
-        old, criteria=section, progress=pct, proof=proof.outdated(old.proof) if add_check else old.proof
-    )
-    entry = note and activity.entry(tx.now, Message("Progress from {who}", who=who(tx.actor)), note)
-    return tx.record("progress", new, entry=entry, data=data)
+    if pct is None:
+        pct = -1 if section != old.criteria else old.progress
+    new = replace(old, criteria=section, progress=pct)
+    if add_check:
+        new = work_state.outdate_proof(new)
+    entry = activity.entry(tx.now, Message("Progress from {who}", who=who(tx.actor)), note) if note else ""
+    return tx.record(EventType.PROGRESS, new, entry=entry, data=data)
 
 
 @writes("task.check", "task check")

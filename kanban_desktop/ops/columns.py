@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.columns import ROLES, Column, Columns
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted
+from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.table import writes
 
@@ -15,19 +17,18 @@ if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
 
-def _checked(tx: "Transaction", column: Column) -> Column:
-    column = column._replace(title=one_line(column.title))
-    if not column.title:
+def _checked(
+    tx: "Transaction", column_id: str, title: str, role: str, wip_limit: int | None, minimum: int | None
+) -> Column:
+    if not (title := one_line(title)):
         raise UsageError(Message("A column needs a title."))
-    if any(
-        other.title.casefold() == column.title.casefold() and other.id != column.id for other in tx.columns
-    ):
-        raise UsageError(Message("There is a column {title} already.", title=quoted(column.title)))
-    if column.role not in ROLES:
+    if any(other.title.casefold() == title.casefold() and other.id != column_id for other in tx.columns):
+        raise UsageError(Message("There is a column {title} already.", title=quoted(title)))
+    if role not in ROLES:
         raise UsageError(Message("A column's role is one of {roles}.", roles=", ".join(ROLES)))
-    if min(column.wip_limit or 0, column.minimum or 0) < 0:
+    if min(wip_limit or 0, minimum or 0) < 0:
         raise UsageError(Message("A limit cannot be negative."))
-    return column
+    return Column(column_id, title, Role(role), wip_limit, minimum)
 
 
 def card_ids_in(tx: "Transaction", column: Column) -> list[str]:
@@ -44,7 +45,7 @@ def set_columns(tx: "Transaction", columns: tuple[Column, ...]) -> None:
         ]
         for summary in tx.store.index.in_lane(lost) if new.find(column.id) else ():
             if card := tx.maybe(summary.id):
-                tx.record("edited", replace(card, column=column.id))
+                tx.record(EventType.EDITED, replace(card, column=column.id))
     tx.set_columns(new)
 
 
@@ -52,12 +53,12 @@ def set_columns(tx: "Transaction", columns: tuple[Column, ...]) -> None:
 def add(
     tx: "Transaction",
     title: str,
-    role: str = "custom",
+    role: str = Role.CUSTOM,
     wip_limit: int | None = None,
     minimum: int | None = None,
 ) -> None:
     """Add a column at the right."""
-    set_columns(tx, (*tx.columns, _checked(tx, Column(new_id("col"), title, role, wip_limit, minimum))))
+    set_columns(tx, (*tx.columns, _checked(tx, new_id("col"), title, role, wip_limit, minimum)))
 
 
 @writes("column.edit")
@@ -65,7 +66,7 @@ def edit(
     tx: "Transaction", column: str, title: str, role: str, wip_limit: int | None, minimum: int | None
 ) -> None:
     """Set a column's title, role and limits."""
-    new = _checked(tx, Column(tx.columns.named(column).id, title, role, wip_limit, minimum))
+    new = _checked(tx, tx.columns.named(column).id, title, role, wip_limit, minimum)
     set_columns(tx, tuple(new if old.id == new.id else old for old in tx.columns))
 
 

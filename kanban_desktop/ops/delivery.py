@@ -2,26 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from kanban_desktop.model import proof, waivers
+from kanban_desktop.model import old_marks, waivers, work_state
 from kanban_desktop.model.card import AI, HUMAN, Card
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.lease import CHECKS, LANDING, LEASE_MS, Lease
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.status_line import NOT_LANDED
-from kanban_desktop.model.text import block, quoted, shortened
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.lease import LEASE_MS, CheckLease, LandingPlace
+from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.text import block, first_line, quoted, shortened
+from kanban_desktop.model.vocabulary import ActorKind, BlockKind, ProofKind, Role, Stage
 from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.model.work_state import NOT_LANDED, Block, Proof, Stop
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Help, writes
 from kanban_desktop.ops.work import (
-    MARK_LENGTH,
     as_planned,
     back_to,
     own_lease,
+    record_activity,
     release,
-    say,
     was_reaped,
     with_ticks,
 )
@@ -43,7 +45,7 @@ def _idle(tx: "Transaction", name: str) -> Card:
 def branched(tx: "Transaction", card: str, base: str, text: str, commit: str) -> Card:
     """Note that a card has a branch of its own."""
     return tx.record(
-        "branched",
+        EventType.BRANCHED,
         replace(tx.card(card), lands_on=base, changed="", machine=tx.machine),
         data={"text": block(text), "commit": commit},
     )
@@ -54,7 +56,9 @@ def checkpoint(tx: "Transaction", card: str, changed: str, data: Mapping[str, An
     """Note a commit that the work can be rewound to."""
     if was_reaped(tx, card):
         return tx.card(card)
-    return tx.record("checkpoint", replace(tx.card(card), changed=changed, machine=tx.machine), data=data)
+    return tx.record(
+        EventType.CHECKPOINT, replace(tx.card(card), changed=changed, machine=tx.machine), data=data
+    )
 
 
 @writes("checks.begin")
@@ -64,7 +68,7 @@ def begin_checks(tx: "Transaction", card: str, revision: int | None, log: str) -
     column = tx.columns.showing(found.column).id
     tx.set_lease(
         found.id,
-        Lease(found.id, tx.actor.session, Message("Checks"), CHECKS, column, tx.now, tx.now + LEASE_MS, log),
+        CheckLease(found.id, tx.actor.session, Message("Checks"), column, tx.now, tx.now + LEASE_MS, log),
     )
     return found
 
@@ -76,6 +80,23 @@ def let_go(tx: "Transaction", card: str) -> None:
         tx.set_lease(card, None)
 
 
+class NextStep(StrEnum):
+    """What follows from the checks' result."""
+
+    NOTHING = ""
+    FIX = "fix"
+    # The agent is asked for a test that shows the change.
+    TEST = "test"
+    # For its base to pass the checks.
+    WAIT = "wait"
+    BLOCK = "block"
+    REVIEW = "review"
+    ACCEPT = "accept"
+
+
+_EVENT_OF_STEP = {NextStep.FIX: EventType.CHECK_FAILED, NextStep.TEST: EventType.TEST_WANTED}
+
+
 class CheckReport(NamedTuple):
     mark: str
     account: str
@@ -84,55 +105,61 @@ class CheckReport(NamedTuple):
     proven_criteria: Sequence[str]
     # What the card asked for when the result was last found valid.
     brief: tuple[str, str, tuple[str, ...]]
-    # fix, test, wait, block, review, accept, or nothing.
-    then: str = ""
-    # For `block`, the reason. For `accept`, what was proven.
+    then: NextStep = NextStep.NOTHING
+    # For BLOCK, the reason. For ACCEPT, what was proven.
     because: str = ""
+    # Of `mark`.
+    kind: ProofKind | None = None
 
 
 @writes("checks.end")
 def checked(tx: "Transaction", card: str, result: CheckReport) -> Card:
     """Record what the checks showed, and what follows from it."""
-    found, mark, then = release(tx, card), result.mark, result.then
-    if found.brief != result.brief:
-        mark, then = proof.outdated(mark), "review" if then == "accept" else then
-    found = replace(with_ticks(found, result.proven_criteria), proof=mark)
+    found, then = with_ticks(release(tx, card), result.proven_criteria), result.then
+    proof = Proof(result.kind or old_marks.proof_kind(result.mark), result.mark)
     here = tx.columns.showing(found.column)
-    done = tx.columns.with_role("done", after=here)
-    if then == "accept" and not (done and rules.has_room(tx, done) and not rules.unmet(tx, found)):
-        then = "review"
-    if then == "wait":
-        out_of_verify = back_to(tx, found, "in-progress") if here.acts_as == "verify" else found
-        found = replace(out_of_verify, finished=True, proof=mark)
+    done = tx.columns.with_role(Role.DONE, after=here)
+    is_current = found.brief == result.brief
+    if not is_current:
+        proof = proof.outdated()
+    if then == NextStep.ACCEPT and not (
+        is_current and done and rules.has_room(tx, done) and not rules.unmet(tx, found)
+    ):
+        then = NextStep.REVIEW
+    if then == NextStep.WAIT:
+        out_of_verify = back_to(tx, found, Role.IN_PROGRESS) if here.acts_as == Role.VERIFY else found
+        found = work_state.finish(work_state.with_proof(out_of_verify, proof))
     elif then:
-        found = replace(found, finished=False, assignee=HUMAN if then == "review" else found.assignee)
-    elif found.blocked.startswith(proof.FAILED) and proof.state_of(mark) != "failed":
-        # A person has mended it, and run the checks again.
-        found = replace(found, blocked="", finished=True)
-    kind = {"fix": "check_failed", "test": "test_wanted"}.get(then, "checked")
-    found = say(
-        tx, kind, found, shortened(mark, 80), result.account, proof=proof.state_of(mark), **result.data
-    )
-    if then == "block":
-        return tx.record("blocked", replace(found, blocked=shortened(result.because, MARK_LENGTH)))
-    if then == "accept" and done and found.lands_on:
+        found = work_state.unfinish(work_state.with_proof(found, proof))
+        found = replace(found, assignee=HUMAN) if then == NextStep.REVIEW else found
+    else:
+        found = work_state.check_again(found, proof)
+    kind, heading = _EVENT_OF_STEP.get(then, EventType.CHECKED), shortened(proof.text, 80)
+    found = record_activity(tx, kind, found, heading, result.account, proof=proof.kind.state, **result.data)
+    if then == NextStep.BLOCK:
+        return tx.record(
+            EventType.BLOCKED, work_state.with_block(found, Block(BlockKind.CHECK_FAILED, result.because))
+        )
+    if then == NextStep.ACCEPT and done and found.lands_on:
         return rules.queue_for_landing(tx, found, done, proven=result.because)
-    if then == "accept" and done:
-        return tx.record("moved", rules.at_end_of(tx, found, done))
+    if then == NextStep.ACCEPT and done:
+        return tx.record(EventType.MOVED, rules.at_end_of(tx, found, done))
     return found
 
 
 @writes("checks.outdated")
 def outdated(tx: "Transaction", card: str, revision: int, why: str) -> Card:
     """Have the checks run again before a finished card moves on."""
-    return tx.record("outdated", replace(as_planned(tx, card, revision), proof=""), data={"text": why})
+    return tx.record(
+        EventType.OUTDATED, work_state.with_proof(as_planned(tx, card, revision), None), data={"text": why}
+    )
 
 
 @writes("checks.doubted")
 def doubted(tx: "Transaction", card: str, revision: int, why: str) -> Card:
     """Say on a card in review that its checks' result no longer holds."""
     found = as_planned(tx, card, revision)
-    return tx.record("outdated", replace(found, proof=proof.with_doubt(found.proof, why)), data={"text": why})
+    return tx.record(EventType.OUTDATED, work_state.doubt_proof(found, why), data={"text": why})
 
 
 @writes("task.waive", "task waive")
@@ -147,10 +174,10 @@ def waive(
     ] = False,
 ) -> Card:
     """Say what a card's proof need not show. With no flag, take that back."""
-    if tx.actor.kind != "person":
+    if tx.actor.kind != ActorKind.PERSON:
         raise BoardError(Message("Only a person can say what a card's proof need not show."))
     found = tx.card(card)
-    if (lease := tx.lease(found.id)) and (lease.stage == CHECKS or lease.is_queued):
+    if isinstance(tx.lease(found.id), CheckLease | LandingPlace):
         raise ConflictError(
             Message(
                 "{title} is being checked or landed. Try again when that has ended.",
@@ -161,14 +188,14 @@ def waive(
     given, before = [waiver for waiver in Waiver if wanted[waiver]], waivers.given_in(tx.history(found.id))
     if before == set(given):
         return found
-    if found.finished and tx.columns.showing(found.column).acts_as != "verify":
-        found = replace(found, proof="")
+    if found.finished and tx.columns.showing(found.column).acts_as != Role.VERIFY:
+        found = work_state.with_proof(found, None)
     elif before - set(given):
-        found = replace(found, proof=proof.outdated(found.proof))
-    text = " ".join(waivers.WORDS[waiver] for waiver in given) or Message("The whole proof is needed.")
-    return say(
+        found = work_state.outdate_proof(found)
+    text = joined(" ", (waivers.WORDS[waiver] for waiver in given)) or Message("The whole proof is needed.")
+    return record_activity(
         tx,
-        "waived",
+        EventType.WAIVED,
         found,
         Message("What the proof need not show"),
         text,
@@ -180,7 +207,9 @@ def waive(
 def begin_landing(tx: "Transaction", card: str, log: str) -> Card:
     """Take a card from the landing queue. Raises ConflictError if it has left its place since."""
     lease, found = own_lease(tx, card), release(tx, card)
-    tx.set_lease(card, replace(lease, stage=LANDING, log=log))
+    if not isinstance(lease, LandingPlace):
+        raise ConflictError(Message("Its lease was taken away."), reason="not_lease_holder")
+    tx.set_lease(card, replace(lease, stage=Stage.LANDING, log=log))
     return found
 
 
@@ -189,9 +218,9 @@ def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str
     """The base branch has the work, so this holds even if the card was moved at the last moment."""
     let_go.function(tx, card)
     found = tx.card(card)
-    column = tx.columns.find(goal) or tx.columns.with_role("done") or tx.columns.showing(found.column)
+    column = tx.columns.find(goal) or tx.columns.with_role(Role.DONE) or tx.columns.showing(found.column)
     found = replace(rules.at_end_of(tx, found, column), lands_on="", machine="")
-    return say(tx, "landed", found, Message("Landed"), text, **data, machine=tx.machine)
+    return record_activity(tx, EventType.LANDED, found, Message("Landed"), text, **data, machine=tx.machine)
 
 
 @writes("landing.refused")
@@ -199,11 +228,11 @@ def not_landed(tx: "Transaction", card: str, reason: str, kind: str, to_agent: b
     """Hand a card that could not land to a person, or back to its agent. `kind` is not_landed or conflict."""
     found = replace(release(tx, card), forced="")
     if to_agent:
-        found = replace(back_to(tx, found, "ready", "in-progress"), assignee=AI)
+        found = replace(back_to(tx, found, Role.READY, Role.IN_PROGRESS), assignee=AI)
     else:
-        mark = shortened(f"{NOT_LANDED}: " + reason.partition("\n\n")[0], MARK_LENGTH)
-        found = replace(found, stopped=mark, assignee=HUMAN if found.assignee == AI else found.assignee)
-    return say(tx, kind, found, NOT_LANDED, reason, log=log)
+        found = work_state.with_stop(found, Stop.not_landed(first_line(reason, "\n\n")))
+        found = replace(found, assignee=HUMAN if found.assignee == AI else found.assignee)
+    return record_activity(tx, kind, found, NOT_LANDED, reason, log=log)
 
 
 @writes("landing.reverted")
@@ -212,9 +241,9 @@ def reverted(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
     found = tx.card(card)
     if not tx.lease(found.id):
         found = replace(
-            back_to(tx, found, "verify", "in-progress"), assignee=HUMAN, lands_on=found.lands_on or base
+            back_to(tx, found, Role.VERIFY, Role.IN_PROGRESS), assignee=HUMAN, lands_on=found.lands_on or base
         )
-    return say(tx, "reverted", found, Message("Landing reverted"), text, **data)
+    return record_activity(tx, EventType.REVERTED, found, Message("Landing reverted"), text, **data)
 
 
 @writes("landing.lost")
@@ -223,16 +252,13 @@ def unlanded(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
     found = _idle(tx, card)
     if found.lands_on:
         return found
-    mark = shortened(f"{NOT_LANDED}: {text}", MARK_LENGTH)
-    found = back_to(tx, found, "verify", "in-progress")
-    found = replace(found, assignee=HUMAN, lands_on=base, machine=tx.machine, stopped=mark)
-    return say(tx, "unlanded", found, Message("No longer landed"), text, **data)
+    found = work_state.with_stop(back_to(tx, found, Role.VERIFY, Role.IN_PROGRESS), Stop.not_landed(text))
+    found = replace(found, assignee=HUMAN, lands_on=base, machine=tx.machine)
+    return record_activity(tx, EventType.UNLANDED, found, Message("No longer landed"), text, **data)
 
 
 def _unbuilt(tx: "Transaction", name: str) -> Card:
-    return replace(
-        _idle(tx, name), finished=False, proof="", changed="", stopped="", blocked="", questions=()
-    )
+    return replace(work_state.drop_work(_idle(tx, name)), changed="")
 
 
 @writes("work.rewound")
@@ -240,13 +266,19 @@ def rewound(tx: "Transaction", card: str, base: str, commit: str, changed: str, 
     """The card's branch is back at an earlier commit."""
     found = replace(_unbuilt(tx, card), lands_on=base, changed=changed, machine=tx.machine)
     if retry:
-        found = replace(back_to(tx, found, "ready", "in-progress"), assignee=AI)
-    return say(tx, "rewound", found, Message("Rewound to {commit}", commit=commit[:7]), commit=commit)
+        found = replace(back_to(tx, found, Role.READY, Role.IN_PROGRESS), assignee=AI)
+    return record_activity(
+        tx, EventType.REWOUND, found, Message("Rewound to {commit}", commit=commit[:7]), commit=commit
+    )
 
 
 @writes("work.discarded")
 def discarded(tx: "Transaction", card: str, text: str) -> Card:
     """The card no longer has work to land."""
-    return say(
-        tx, "discarded", replace(_unbuilt(tx, card), lands_on="", machine=""), Message("Work discarded"), text
+    return record_activity(
+        tx,
+        EventType.DISCARDED,
+        replace(_unbuilt(tx, card), lands_on="", machine=""),
+        Message("Work discarded"),
+        text,
     )

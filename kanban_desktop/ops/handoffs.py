@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model import handoff as handoffs
 from kanban_desktop.model.event_text import who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import is_closed
 from kanban_desktop.model.text import cut
@@ -57,7 +58,7 @@ def pending(reading: Reading) -> list[dict[str, Any]]:
         for card in cards
         for one in records(reading.store.read(card.file).history.events)
         if not one["consumed_at"]
-        and not (one["kind"] == "voluntary" and one["session_id"] == reading.actor.session)
+        and not (one["kind"] == handoffs.HandoffKind.VOLUNTARY and one["session_id"] == reading.actor.session)
     ]
     return sorted(found, key=lambda one: -one["created_at"])[:_PENDING_SHOWN]
 
@@ -81,4 +82,4 @@ def mark_read(tx: "Transaction", shown: Mapping[str, Sequence[str]]) -> None:
     """By the ids of their events, so that one which came after the reading stays unread."""
     for card_id, ids in shown.items():
         if card := tx.maybe(card_id):
-            tx.record("handoff_read", card, data={"read": " ".join(ids)})
+            tx.record(EventType.HANDOFF_READ, card, data={"read": " ".join(ids)})

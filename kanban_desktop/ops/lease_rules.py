@@ -6,9 +6,10 @@ from kanban_desktop.model.card import Card, short_id, summarize
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_text import tell
-from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.lease import AgentLease, Claim, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, shortened
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.store import leases
 
 if TYPE_CHECKING:
@@ -26,15 +27,23 @@ def conflict(tx: "Transaction", card: Card, lease: Lease) -> ConflictError:
     history, last_event = tx.history(card.id), None
     for event in ([one for one in history if one.actor.session == lease.session] or history)[-1:]:
         line = tell(event, tx.columns)
-        said = f": {shortened(line.detail, 200)}" if line.detail else "."
-        message += f" {in_words(tx.now - event.at)} ago, {line.who} {line.what}{said}"
+        values = {"time": in_words(tx.now - event.at), "who": line.who, "what": line.what}
+        if line.detail:
+            message += Message(
+                " {time} ago, {who} {what}: {detail}", **values, detail=shortened(line.detail, 200)
+            )
+        else:
+            message += Message(" {time} ago, {who} {what}.", **values)
         data = {"text": shortened(line.detail, 1000)} if line.detail else {}
         last_event = {"type": event.type, "ts": event.at, "data": data, "text": f"{line.who} {line.what}"}
+    last_seen_at = last_event["ts"] if last_event else None
+    if isinstance(lease, Claim) and lease.seen_at:
+        last_seen_at = lease.seen_at
     holder = {
         "session_id": lease.session,
         "agent_name": lease.holder,
         "progress": progress,
-        "last_seen_at": lease.seen_at or (last_event and last_event["ts"]),
+        "last_seen_at": last_seen_at,
         "lease_expires_at": lease.expires_at,
         "lease_left_min": round(left / 60_000),
     }
@@ -53,7 +62,7 @@ def override(tx: "Transaction", card: Card) -> dict[str, Any]:
     lease = tx.lease(card.id)
     if not lease or lease.is_of(tx.actor):
         return {}
-    if tx.actor.kind != "person":
+    if tx.actor.kind != ActorKind.PERSON:
         raise conflict(tx, card, lease)
     return {"overrode": lease.holder}
 
@@ -71,14 +80,14 @@ def require(tx: "Transaction", card: Card) -> None:
 def end_claim(tx: "Transaction", card: Card) -> dict[str, Any]:
     """As `override`, for a card that leaves its holder. The loop ends its own leases, when it sees that."""
     record = override(tx, card)
-    if (lease := tx.lease(card.id)) and lease.stage == CLAIM:
+    if isinstance(tx.lease(card.id), Claim):
         tx.set_lease(card.id, None)
     return record
 
 
 def refuse_if_launched(tx: "Transaction") -> None:
     for lease in leases.read_all(tx.store.folder).values():
-        if lease.session == tx.actor.session and lease.stage in STAGES:
+        if lease.session == tx.actor.session and isinstance(lease, AgentLease):
             raise BoardError(
                 f"The loop started you for {short_id(lease.card)}, and moves that card by your report.",
                 reason="launched_by_loop",

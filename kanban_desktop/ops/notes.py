@@ -1,17 +1,18 @@
 """Operations that add words to a card: notes, answers and handoffs."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
-from kanban_desktop.model import activity
+from kanban_desktop.model import activity, work_state
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.event_text import who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.model.work_state import Block
 from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.cards import Id, OfCard
 from kanban_desktop.ops.table import Help, writes
@@ -35,25 +36,25 @@ def note(tx: "Transaction", card: Id, text: Annotated[str, Help("the note")]) ->
     entry = activity.entry(
         tx.now, Message("Note from {who}", who=who(tx.actor)), text, keep_markers=by_holder
     )
-    return tx.record("note", found, entry=entry, data={"text": text})
+    return tx.record(EventType.NOTE, found, entry=entry, data={"text": text})
 
 
 @writes("task.answer", "task answer")
 def answer(tx: "Transaction", card: Id, text: Annotated[str, Help("the answer")]) -> Card:
     """Answer a blocked card's questions, which makes it runnable again."""
     found, text = tx.card(card), _words(text, Message("An answer"))
-    if not found.blocked:
+    if not (current := Block.of(found)):
         raise BoardError(Message("{title} is not waiting for an answer.", title=quoted(found.title)))
-    questions = found.questions or (found.blocked,)
+    questions = current.asked
     asked = "".join(f"> {question}\n" for question in questions)
     entry = activity.entry(tx.now, Message("Answer from {who}", who=who(tx.actor)), f"{asked}\n{text}")
     data = {"text": text, "questions": list(questions)}
-    return tx.record("answered", replace(found, blocked="", questions=()), entry=entry, data=data)
+    return tx.record(EventType.ANSWERED, work_state.with_block(found, None), entry=entry, data=data)
 
 
 def record_handoff(tx: "Transaction", card: Card, handoff: Handoff, **data: str) -> Card:
     entry = activity.entry(tx.now, Message("Handoff from {who}", who=who(tx.actor)), handoff.as_text())
-    return tx.record("handoff", card, entry=entry, data={"handoff": handoff._asdict(), **data})
+    return tx.record(EventType.HANDOFF, card, entry=entry, data={"handoff": handoff._asdict(), **data})
 
 
 @writes("handoff.create", "handoff")
@@ -70,7 +71,7 @@ def hand_off(
     lists = ([line for line in map(one_line, texts) if line] for texts in (blockers, open_questions))
     handoff = Handoff(_words(summary, Message("A handoff")), block(next_step), next(lists), next(lists))
     lease_rules.override(tx, found)
-    if (lease := tx.lease(found.id)) and lease.stage == CLAIM and lease.is_of(tx.actor):
+    if isinstance(lease := tx.lease(found.id), Claim) and lease.is_of(tx.actor):
         tx.set_lease(found.id, None)
         found = rules.in_ready(tx, found)
     return record_handoff(tx, found, handoff)

@@ -7,6 +7,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.event_text import who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.plans import Plan
@@ -79,10 +80,10 @@ def save(
         raise UsageError(Message("A plan needs a title and some text."))
     data |= {"text": data["title"]} | ({"unattached": True} if unattached else {})
     if not card:
-        tx.record_on_board("plan", data)
+        tx.record_on_board(EventType.PLAN, data)
         return None
     entry = activity.entry(tx.now, Message("Plan from {who}", who=who(tx.actor)), data["title"])
-    return tx.record("plan", tx.card(card), entry=entry, data=data)
+    return tx.record(EventType.PLAN, tx.card(card), entry=entry, data=data)
 
 
 @writes("plan.attach", "plan attach")
@@ -95,7 +96,7 @@ def attach(tx: "Transaction", plan: PlanId, card: OfCard) -> Card:
             reason="plan_not_of_task",
         )
     return tx.record(
-        "plan_attached",
+        EventType.PLAN_ATTACHED,
         found,
         data={"plan": chosen.event.id, "text": Message("Version {version}", version=chosen.version)},
     )
@@ -122,7 +123,7 @@ def show(
     events = events_of(reading.store, plan or card)
     for found in filter(None, [plans.attached(events), *plans.versions(events)[-1:]]):
         return record(found, max_chars)
-    raise _missing(Message("The {text} has no plan.", text="card" if plan or card else "project"))
+    raise _missing(Message("The card has no plan.") if plan or card else Message("The project has no plan."))
 
 
 @reads("plan.list", "plan list")

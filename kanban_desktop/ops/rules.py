@@ -4,14 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kanban_desktop.model import ordering
+from kanban_desktop.model import ordering, work_state
 from kanban_desktop.model.card import Card, Summary, new_id, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.lease import ACCEPTED, CLAIM, LEASE_MS, Lease
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.lease import LEASE_MS, Claim, LandingPlace
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import ActorKind, Role, Stage
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -32,15 +34,15 @@ def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Seque
         here != column
         and (lease := tx.lease(card.id))
         and lease.session == tx.actor.session
-        and lease.stage != CLAIM
+        and not isinstance(lease, Claim)
     ):
         raise BoardError(Message("The loop moves this card when you have reported. Leave it where it is."))
-    if tx.columns.is_at_rest(column) and here != column and tx.actor.kind != "person":
+    if tx.columns.is_at_rest(column) and here != column and tx.actor.kind != ActorKind.PERSON:
         raise BoardError(
             Message(
-                "Only a person can move {title} to {other_title}.",
+                "Only a person can move {title} to {column}.",
                 title=quoted(card.title),
-                other_title=column.title,
+                column=column.title,
             ),
             hint=Message("Ask for a review with `kanban task review`."),
         )
@@ -52,13 +54,15 @@ def check_prerequisites(
 ) -> None:
     here = tx.columns.showing(card.column)
     if tx.columns.past_ready(column) and tx.columns.all.index(column) > tx.columns.all.index(here):
-        waiting = [other for other in unmet(tx, card) if column.role != "done" or other.id not in along_with]
+        waiting = [
+            other for other in unmet(tx, card) if column.role != Role.DONE or other.id not in along_with
+        ]
         if waiting:
-            names = " and ".join(quoted(other.title) for other in waiting)
+            names = joined(Message(" and "), (quoted(other.title) for other in waiting))
             message = Message(
-                "{title} cannot move to {other_title}: it waits for {names}.",
+                "{title} cannot move to {column}: it waits for {names}.",
                 title=quoted(card.title),
-                other_title=column.title,
+                column=column.title,
                 names=names,
             )
             raise BoardError(message, reason="unfinished_dependencies")
@@ -85,33 +89,23 @@ def check_dependencies(tx: "Transaction", card: Card, needed: Iterable[str]) -> 
 
 
 def has_room(tx: "Transaction", column: Column) -> bool:
-    return column.wip_limit is None or column.has_room(tx.store.index.count(tx.columns.names_of(column)))
+    return column.wip_limit is None or column.has_room(tx.count(column))
 
 
 def entering(card: Card, column: Column, position: float) -> Card:
     """A card's marks speak of the column that it was in."""
-    card = replace(card, column=column.id, position=position, finished=False, stopped="")
-    return (
-        replace(card, blocked="", questions=())
-        if column.role == "done"
-        else replace(card, cancelled="", forced="")
-    )
+    card = work_state.enter_column(replace(card, column=column.id, position=position), column.role)
+    return card if column.role == Role.DONE else replace(card, cancelled="", forced="")
 
 
 def positions(
     tx: "Transaction", column: Column, count: int, before: str | None = None, moving: Sequence[str] = ()
 ) -> list[float]:
     """Room for `count` cards over the card `before`, or at the bottom. Neighbours shift if they must."""
-    names = tx.columns.names_of(column)
 
     def neighbours(start: float | None, *, upward: bool) -> Iterator[Summary]:
-        seen, limit = 0, 8
-        while True:
-            page = tx.store.index.in_lane(names, start=start, upward=upward, limit=limit)
-            yield from (card for card in page[seen:] if not card.broken and card.id not in moving)
-            if len(page) < limit:
-                return
-            seen, limit = limit, limit * 8
+        cards = tx.lane(column, start=start, upward=upward)
+        return (card for card in cards if not card.broken and card.id not in moving)
 
     anchor = tx.maybe(before) if before else None
     if not anchor or tx.columns.showing(anchor.column) != column:
@@ -135,7 +129,7 @@ def positions(
     placed = ordering.place(count, above, below())
     for card_id, position in zip(passed, placed[count:], strict=False):
         if shifted := tx.maybe(card_id):
-            tx.record("moved", replace(shifted, position=position))
+            tx.record(EventType.MOVED, replace(shifted, position=position))
     return placed[:count]
 
 
@@ -145,15 +139,15 @@ def at_end_of(tx: "Transaction", card: Card, column: Column) -> Card:
 
 def in_ready(tx: "Transaction", card: Card) -> Card:
     """At the top, since work that was begun comes before new work."""
-    here, ready = tx.columns.showing(card.column), tx.columns.with_role("ready") or tx.columns.all[0]
+    here, ready = tx.columns.showing(card.column), tx.columns.with_role(Role.READY) or tx.columns.all[0]
     if here == ready:
         return replace(card, cancelled="", forced="")
-    first = next((one.id for one in tx.store.index.in_lane(tx.columns.names_of(ready), limit=1)), None)
+    first = next((one.id for one in tx.lane(ready)), None)
     return entering(card, ready, positions(tx, ready, 1, first, [card.id])[0])
 
 
 def needs_landing(card: Card, column: Column) -> bool:
-    return column.role == "done" and bool(card.lands_on) and not card.cancelled
+    return column.role == Role.DONE and bool(card.lands_on) and not card.cancelled
 
 
 def queue_for_landing(
@@ -162,7 +156,7 @@ def queue_for_landing(
     """The card stays where it is until its work has landed. Its lease is its place in the queue."""
     if (lease := tx.lease(card.id)) and lease.is_queued:
         return card
-    if lease and not (lease.stage == CLAIM and lease.is_of(tx.actor)):
+    if lease and not (isinstance(lease, Claim) and lease.is_of(tx.actor)):
         raise ConflictError(
             Message(
                 "{title} is held by {holder}. Stop that first, or let it end.",
@@ -173,12 +167,22 @@ def queue_for_landing(
     here, holder = tx.columns.showing(card.column), tx.actor.name or Message("Loop")
     # Cards accepted together keep their order.
     since = tx.now + len(tx.events)
-    place = Lease(card.id, new_id("s"), holder, ACCEPTED, here.id, since, since + LEASE_MS)
-    tx.set_lease(
+    place = LandingPlace(
         card.id,
-        replace(place, machine=tx.machine or card.machine, goal=goal.id, forced=forced, proven=proven),
+        new_id("s"),
+        holder,
+        Stage.ACCEPTED,
+        here.id,
+        since,
+        since + LEASE_MS,
+        machine=tx.machine or card.machine,
+        goal=goal.id,
+        forced=forced,
+        proven=proven,
     )
-    text = f"It lands on {card.lands_on}" + (
-        ", even if checks fail." if forced else " if the checks pass there."
-    )
-    return tx.record("accepted", replace(card, stopped=""), data={"text": text})
+    tx.set_lease(card.id, place)
+    if forced:
+        text = Message("It lands on {base}, even if checks fail.", base=card.lands_on)
+    else:
+        text = Message("It lands on {base} if the checks pass there.", base=card.lands_on)
+    return tx.record(EventType.ACCEPTED, work_state.with_stop(card, None), data={"text": text})

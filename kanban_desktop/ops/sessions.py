@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.model.lease import CLAIM, STAGES, Lease
+from kanban_desktop.model.lease import AgentLease, Claim, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.session import Liveness, Process, Session
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops import claims, notes, queries, rules
 from kanban_desktop.ops.table import Help, Here, runs_here, writes
-from kanban_desktop.ops.work import say
+from kanban_desktop.ops.work import record_activity
 from kanban_desktop.store import leases, processes, sessions
 
 if TYPE_CHECKING:
@@ -85,7 +86,7 @@ def start(
 ) -> dict[str, Any]:
     """Say who you are. Your later calls belong to this session."""
     folder, name = at.board.folder, shortened(one_line(agent), 80)
-    for lease in (lease for lease in _held(at, at.board.actor.session) if lease.stage != CLAIM):
+    for lease in (lease for lease in _held(at, at.board.actor.session) if not isinstance(lease, Claim)):
         return record(at, _of_the_loop(lease, at.now))
     if not name:
         raise UsageError(Message("A session needs the agent's name."))
@@ -129,7 +130,7 @@ def listed(
     at: Here, every: Annotated[bool, Help("closed ones too", ("-a", "--all"))] = False
 ) -> list[dict[str, Any]]:
     """List this machine's sessions, and the cards that each holds."""
-    launched = (one for one in at.board.call(queries.held).values() if one.stage in STAGES)
+    launched = (one for one in at.board.call(queries.held).values() if isinstance(one, AgentLease))
     found = [*(_of_the_loop(lease, at.now) for lease in launched), *sessions.read_all(at.board.folder)]
     return [one for one in (record(at, session) for session in found) if every or one["status"] != "closed"]
 
@@ -146,13 +147,13 @@ def heartbeat(at: Here, ttl: claims.Ttl = None) -> dict[str, Any]:
 def let_go(tx: "Transaction", summary: str) -> None:
     """End all of one's claims."""
     for lease in leases.read_all(tx.store.folder).values():
-        if lease.stage != CLAIM or lease.session != tx.actor.session:
+        if not isinstance(lease, Claim) or lease.session != tx.actor.session:
             continue
         tx.set_lease(lease.card, None)
         if (card := tx.maybe(lease.card)) and tx.columns.showing(card.column).id == lease.column:
-            card = say(
+            card = record_activity(
                 tx,
-                "released",
+                EventType.RELEASED,
                 rules.in_ready(tx, card),
                 Message("{holder} ended its session", holder=lease.holder),
             )
@@ -171,4 +172,6 @@ def end(
     if sessions.read(folder, session.id):
         sessions.write(folder, session := replace(session, ended="closed", summary=block(summary)[:2000]))
         sessions.drop_keys(folder, {session.id})
-    return record(at, session) | {"released": [event.card for event in events if event.type == "released"]}
+    return record(at, session) | {
+        "released": [event.card for event in events if event.type == EventType.RELEASED]
+    }

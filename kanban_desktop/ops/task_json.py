@@ -1,23 +1,40 @@
 """A card as the task record that programs read. These keys are public."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from kanban_desktop.model import proof, task_metrics
-from kanban_desktop.model.card import Summary
+from kanban_desktop.model import task_metrics
+from kanban_desktop.model.card import FIELDS, LISTED_FIELDS, ListedFields, Summary
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import Event, encode
+from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import Snapshot, is_met, status_of
+from kanban_desktop.model.vocabulary import Status
+from kanban_desktop.model.work_state import Block
 from kanban_desktop.ops.queries import CardDetail, CardListing
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
 
+_LISTED = [spec for spec in LISTED_FIELDS.values() if spec.task_key]
+_DETAILED = [spec for name, spec in FIELDS.items() if spec.task_key and name not in LISTED_FIELDS]
+
+
+def _declared(card: ListedFields, specs: Iterable[FieldSpec]) -> dict[str, Any]:
+    """An empty text is null, and so is a number that is 0 by default and has not been set."""
+    values = {}
+    for spec in specs:
+        value = getattr(card, spec.name)
+        is_unset = value == "" or (spec.type is int and value == spec.default == 0)
+        values[spec.task_key] = None if is_unset else encode(value)
+    return values
+
 
 def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) -> dict[str, Any]:
     column = columns.showing(card.column)
+    is_complete = column.status in (Status.REVIEW, Status.DONE) and not card.cancelled
     return {
         "id": card.id,
         "project": project,
@@ -25,26 +42,13 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
         "status": status_of(card, columns),
         "column": column.id,
         "column_title": column.title,
-        "priority": card.priority,
-        "progress": 100 if column.status in ("review", "done") and not card.cancelled else card.progress,
-        "assignee": encode(card.assignee),
-        "assignee_session_id": lease and lease.session,
-        "holder_name": lease and lease.holder,
-        "lease_expires_at": lease and lease.expires_at,
-        "labels": card.labels,
-        "depends_on": card.depends_on,
-        "parent_id": card.parent or None,
-        "block_reason": card.blocked or None,
-        "stop_reason": card.stopped or None,
-        "cancel_reason": card.cancelled or None,
-        "ticket": card.link or None,
-        "machine": (lease and lease.machine) or card.machine or None,
-        "forced_by": card.forced or None,
-        "lands_on": card.lands_on or None,
-        "proof": proof.state_of(card.proof) or None,
-        "proof_text": card.proof or None,
-        "created_at": card.created_at or None,
-        "updated_at": card.updated_at or None,
+        "progress": 100 if is_complete else card.progress,
+        "assignee_session_id": lease.session if lease else None,
+        "holder_name": lease.holder if lease else None,
+        "lease_expires_at": lease.expires_at if lease else None,
+        "machine": (lease.machine if lease else "") or card.machine or None,
+        "proof": card.proof_kind.state if card.proof_kind else None,
+        **_declared(card, _LISTED),
     }
 
 
@@ -59,7 +63,9 @@ def brief(board: Snapshot, card: Summary, project: str) -> dict[str, Any]:
 
 def _with(task: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
     moved_at = more.pop("moved_at", None) or task["updated_at"]
-    return task | more | {"finished_at": moved_at if task["status"] in ("done", "cancelled") else None}
+    return (
+        task | more | {"finished_at": moved_at if task["status"] in (Status.DONE, Status.CANCELLED) else None}
+    )
 
 
 def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
@@ -95,11 +101,12 @@ def dependencies(found: CardDetail) -> dict[str, Any]:
 
 
 def detail(found: CardDetail, project: str, events: Sequence[Event] | None = None) -> dict[str, Any]:
-    card, columns = found.card, found.columns
+    card, columns, block = found.card, found.columns, Block.of(found.card)
     return {
         **_with(_task(found.summary, columns, found.lease, project), task_metrics.of(card, found.events)),
+        **_declared(card, _DETAILED),
         "activity": card.activity,
-        "questions": card.questions or ((card.blocked,) if card.blocked else ()),
+        "questions": block.asked if block else (),
         **dependencies(found),
         **({} if events is None else {"timeline": [told(event, columns) for event in events]}),
     }

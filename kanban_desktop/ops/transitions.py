@@ -3,18 +3,21 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kanban_desktop.model import proof
+from kanban_desktop.model import work_state
 from kanban_desktop.model.card import HUMAN, Card, summarize
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_text import who
-from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.text import block, quoted, shortened
+from kanban_desktop.model.vocabulary import ActorKind, Role, Status
+from kanban_desktop.model.work_state import MARK_LENGTH, Block, Proof
 from kanban_desktop.ops import lease_rules, rules
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.table import Help, writes
-from kanban_desktop.ops.work import MARK_LENGTH, say
+from kanban_desktop.ops.work import record_activity
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import leases
 
@@ -23,21 +26,21 @@ if TYPE_CHECKING:
 
 Reason = Annotated[str, Help("why", ("--reason",))]
 Note = Annotated[str, Help("what was done, and how it was checked", ("--note",))]
-_OPEN = ("backlog", "todo", "doing", "blocked", "review")
+_OPEN = (Status.BACKLOG, Status.TODO, Status.DOING, Status.BLOCKED, Status.REVIEW)
 # verb -> (the statuses that it starts from, the one that it leads to).
-_VERBS = {
-    "claim": (("todo", "doing"), "doing"),
-    "block": (("todo", "doing"), "blocked"),
-    "unblock": (("blocked", "backlog"), "todo"),
-    "release": (("doing",), "todo"),
-    "review": (("doing",), "review"),
-    "done": (("todo", "doing", "review"), "done"),
-    "cancel": (_OPEN, "cancelled"),
-    "reopen": (("done", "cancelled", "review", "backlog"), "todo"),
+_VERBS: dict[str, tuple[tuple[Status, ...], Status]] = {
+    "claim": ((Status.TODO, Status.DOING), Status.DOING),
+    "block": ((Status.TODO, Status.DOING), Status.BLOCKED),
+    "unblock": ((Status.BLOCKED, Status.BACKLOG), Status.TODO),
+    "release": ((Status.DOING,), Status.TODO),
+    "review": ((Status.DOING,), Status.REVIEW),
+    "done": ((Status.TODO, Status.DOING, Status.REVIEW), Status.DONE),
+    "cancel": (_OPEN, Status.CANCELLED),
+    "reopen": ((Status.DONE, Status.CANCELLED, Status.REVIEW, Status.BACKLOG), Status.TODO),
 }
 
 
-def _status(tx: "Transaction", card: Card) -> str:
+def _status(tx: "Transaction", card: Card) -> Status:
     return status_of(summarize(card, ""), tx.columns)
 
 
@@ -63,7 +66,7 @@ def _begin(tx: "Transaction", name: str, verb: str, *, held: bool = False) -> tu
     card = tx.card(name)
     lease_rules.refuse_if_launched(tx)
     require_status(tx, card, verb)
-    if held and tx.actor.kind != "person":
+    if held and tx.actor.kind != ActorKind.PERSON:
         lease_rules.require(tx, card)
     return card, lease_rules.end_claim(tx, card)
 
@@ -78,19 +81,21 @@ def _mark(reason: str) -> str:
 def block_card(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Say what a card waits for, and let go of it. It stays blocked until it is answered or unblocked."""
     found, record = _begin(tx, card, "block")
-    found = replace(rules.in_ready(tx, found), blocked=_mark(reason), questions=())
-    return say(tx, "blocked", found, Message("{who} blocked the card", who=who(tx.actor)), reason, **record)
+    found = work_state.with_block(rules.in_ready(tx, found), Block.asking([_mark(reason)]))
+    return record_activity(
+        tx, EventType.BLOCKED, found, Message("{who} blocked the card", who=who(tx.actor)), reason, **record
+    )
 
 
 @writes("task.unblock", "task unblock")
 def unblock(tx: "Transaction", card: Id) -> Card:
     """Lift a card's block, or take it out of Backlog, and put it in Ready."""
     found, record = _begin(tx, card, "unblock")
-    kind, found = "unblocked" if found.blocked else "moved", rules.in_ready(tx, found)
-    return say(
+    kind, found = EventType.UNBLOCKED if found.blocked else EventType.MOVED, rules.in_ready(tx, found)
+    return record_activity(
         tx,
         kind,
-        replace(found, blocked="", questions=()),
+        work_state.with_block(found, None),
         Message("{who} made it ready", who=who(tx.actor)),
         **record,
     )
@@ -100,9 +105,9 @@ def unblock(tx: "Transaction", card: Id) -> Card:
 def release(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Give a card back to Ready, with its progress."""
     found, record = _begin(tx, card, "release", held=True)
-    return say(
+    return record_activity(
         tx,
-        "released",
+        EventType.RELEASED,
         rules.in_ready(tx, found),
         Message("{who} released the card", who=who(tx.actor)),
         reason,
@@ -114,14 +119,18 @@ def release(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
 def review(tx: "Transaction", card: Id, note: Note = "") -> Card:
     """Say that the work is finished, and move the card to Verify."""
     found, record = _begin(tx, card, "review", held=True)
-    if column := tx.columns.with_role("verify"):
+    if column := tx.columns.with_role(Role.VERIFY):
         rules.check_prerequisites(tx, found, column)
         found = rules.at_end_of(tx, found, column)
     loop_verifies = column and files.load(tx.store.folder.settings).get(declared.VERIFY_CARDS)
     if not column or (summarize(found, "").for_ai and not loop_verifies):
         found = replace(found, assignee=HUMAN)
-    found = replace(found, proof=proof.mark(0, (), [Message("The app has not run its checks on this work.")]))
-    return say(tx, "review", found, Message("{who} asks for a review", who=who(tx.actor)), note, **record)
+    found = work_state.with_proof(
+        found, Proof.unproven([Message("The app has not run its checks on this work.")])
+    )
+    return record_activity(
+        tx, EventType.REVIEW, found, Message("{who} asks for a review", who=who(tx.actor)), note, **record
+    )
 
 
 @writes("task.done", "task done", "task complete")
@@ -136,14 +145,14 @@ def done(
     """Move a reviewed card to Done. An agent needs --force for that, and should ask for a review instead."""
     found, record = _begin(tx, card, "done")
     if any(
-        one.session == tx.actor.session and one.stage != CLAIM
+        one.session == tx.actor.session and not isinstance(one, Claim)
         for one in leases.read_all(tx.store.folder).values()
     ):
         raise BoardError(
             Message("What the app has started cannot move a card to Done."), reason="launched_by_loop"
         )
-    by_person, name = tx.actor.kind == "person", who(tx.actor)
-    if not force and not (by_person and _status(tx, found) == "review"):
+    by_person, name = tx.actor.kind == ActorKind.PERSON, who(tx.actor)
+    if not force and not (by_person and _status(tx, found) == Status.REVIEW):
         why = (
             Message("It has not been in review.")
             if by_person
@@ -158,13 +167,12 @@ def done(
     column = tx.columns.named("done")
     rules.check_prerequisites(tx, found, column)
     found, lands = replace(found, forced="" if by_person else name), rules.needs_landing(found, column)
-    kind, did = (
-        ("done", Message("finished the card"))
-        if by_person
-        else ("forced", Message("forced the card to Done"))
-    )
+    if by_person:
+        kind, heading = EventType.DONE, Message("{who} finished the card", who=name)
+    else:
+        kind, heading = EventType.FORCED, Message("{who} forced the card to Done", who=name)
     found = found if lands else rules.at_end_of(tx, found, column)
-    found = say(tx, kind, found, f"{name} {did}", note, force=force, **record)
+    found = record_activity(tx, kind, found, heading, note, force=force, **record)
     return rules.queue_for_landing(tx, found, column) if lands else found
 
 
@@ -172,10 +180,15 @@ def done(
 def cancel(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Give a card up. It rests in Done, and no other waits for it."""
     found, record = _begin(tx, card, "cancel")
-    column = tx.columns.with_role("done") or tx.columns.showing(found.column)
+    column = tx.columns.with_role(Role.DONE) or tx.columns.showing(found.column)
     found = replace(rules.at_end_of(tx, found, column), cancelled=_mark(reason))
-    return say(
-        tx, "cancelled", found, Message("{who} cancelled the card", who=who(tx.actor)), reason, **record
+    return record_activity(
+        tx,
+        EventType.CANCELLED,
+        found,
+        Message("{who} cancelled the card", who=who(tx.actor)),
+        reason,
+        **record,
     )
 
 
@@ -184,8 +197,10 @@ def reopen(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Bring a closed or reviewed card back to Ready."""
     found, record = _begin(tx, card, "reopen")
     _mark(reason)
-    found = replace(rules.in_ready(tx, found), proof="")
-    return say(tx, "reopened", found, Message("{who} reopened the card", who=who(tx.actor)), reason, **record)
+    found = work_state.with_proof(rules.in_ready(tx, found), None)
+    return record_activity(
+        tx, EventType.REOPENED, found, Message("{who} reopened the card", who=who(tx.actor)), reason, **record
+    )
 
 
 @writes("task.remove", "task rm", "task remove")

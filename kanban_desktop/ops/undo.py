@@ -5,9 +5,10 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
-from kanban_desktop.model.card import Card
+from kanban_desktop.model.card import KIND_OF_MARK, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
@@ -18,22 +19,12 @@ from kanban_desktop.store import columns_file
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
-# The books are kept by the app, not by the person. A plan's versions are never taken back.
-_BOOKKEEPING = (
-    "adopted",
-    "outside",
-    "archived",
-    "migrated",
-    "not_landed",
-    "plan",
-    "plan_attached",
-    "imported",
-)
-
 
 def steps_of(change: Change) -> list[tuple[str, str]]:
     """The (card, event) ids with which to undo a change."""
-    return [(event.card, event.id) for event in change.events if event.type not in _BOOKKEEPING]
+    return [
+        (event.card, event.id) for event in change.events if event.type not in types_with(Trait.NOT_UNDONE)
+    ]
 
 
 def _changed_since(card: Card, name: str, later: Sequence[Event]) -> ConflictError:
@@ -68,17 +59,27 @@ def _revert_columns(tx: "Transaction", event: Event, data: dict[str, Any]) -> No
 
 def _check_untouched(card: Card, past: Sequence[Event], later: Sequence[Event]) -> None:
     # A long Activity is archived in the write that brings the card, which is nobody's change.
-    past = [*past, *takewhile(lambda one: one.type in ("plan", "archived") and not one.appended, later)]
+    past = [
+        *past,
+        *takewhile(lambda one: one.type in (EventType.PLAN, EventType.ARCHIVED) and not one.appended, later),
+    ]
     if names := differences(replay(past) or card, card).keys() - {"updated_at", "position"}:
         raise _changed_since(card, min(names), later)
 
 
-def _reverted(tx: "Transaction", card: Card, event: Event, later: Sequence[Event]) -> Card:
+def _reverted(
+    tx: "Transaction", card: Card, event: Event, past: Sequence[Event], later: Sequence[Event]
+) -> Card:
     values = {}
     for name, (old, new) in event.changes.items():
         if getattr(card, name) != decode(name, new):
             raise _changed_since(card, name, later)
         values[name] = decode(name, old)
+    for mark, kind in KIND_OF_MARK.items():
+        # An earlier release's event names no kind.
+        if mark in values and kind not in values:
+            before = replay(past)
+            values[kind] = getattr(before, kind) if before and getattr(before, mark) == values[mark] else None
     if event.appended not in card.activity:
         raise _changed_since(card, "activity", later)
     rules.check_dependencies(tx, card, set(values.get("depends_on", ())) - set(card.depends_on))
@@ -100,18 +101,18 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
         data["redo"] = True
     if card_id == BOARD:
         _revert_columns(tx, event, data)
-    elif event.type == "deleted":
+    elif event.type == EventType.DELETED:
         tx.restore(card_id, data)
     elif not (card := tx.maybe(card_id)):
         raise ConflictError(Message("The card has been deleted since, or can no longer be read."))
-    elif event.type == "accepted":
+    elif event.type == EventType.ACCEPTED:
         if not ((lease := tx.lease(card_id)) and lease.is_queued):
             raise ConflictError(
                 Message("It has left the landing queue. A landing is reverted from the timeline.")
             )
         tx.set_lease(card_id, None)
-        tx.record("not_landed", card, data={"text": Message("It was taken out of the queue.")})
-    elif event.type in ("created", "restored"):
+        tx.record(EventType.NOT_LANDED, card, data={"text": Message("It was taken out of the queue.")})
+    elif event.type in (EventType.CREATED, EventType.RESTORED):
         _check_untouched(card, history[: at + 1], later)
         tx.delete(card, data | lease_rules.end_claim(tx, card))
     else:
@@ -121,8 +122,8 @@ def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:
         if appended and card.activity and not appended.startswith("\n"):
             appended = f"\n\n{appended}"
         tx.record(
-            "undone",
-            _reverted(tx, card, event, later),
+            EventType.UNDONE,
+            _reverted(tx, card, event, history[:at], later),
             appended=appended,
             retracted=event.appended,
             data=data,

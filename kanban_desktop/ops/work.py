@@ -4,13 +4,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from kanban_desktop.model import activity, criteria, proof, rework
+from kanban_desktop.model import activity, criteria, old_marks, rework, work_state
 from kanban_desktop.model.card import HUMAN, Assignee, Card
-from kanban_desktop.model.errors import ConflictError
+from kanban_desktop.model.errors import ConflictError, UsageError
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.events import blocks_in
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.model.lease import LEASE_MS, Lease
+from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import block, quoted, shortened
+from kanban_desktop.model.text import block, quoted
+from kanban_desktop.model.vocabulary import (
+    ActorKind,
+    AssigneeKind,
+    BlockKind,
+    Role,
+    Stage,
+    StopKind,
+    VerifierVerdict,
+)
+from kanban_desktop.model.work_state import REVIEW_QUESTION, Block, Stop
 from kanban_desktop.ops import rules
 from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.ops.table import writes
@@ -19,16 +31,14 @@ from kanban_desktop.store import leases
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
-# Marks live in the card's header, which is small. Activity has the whole text.
-MARK_LENGTH = 1000
 # An implementation's report as the agent gave it. A link sends it on to the ticket.
 Report = Mapping[str, Any] | None
-_ENDINGS = {
-    "failed": Message("did not finish"),
-    "stopped": "was stopped during",
-    "interrupted": "ran out of usage during",
+# For headings in Activity.
+_ENDINGS: dict[str, str] = {
+    EventType.FAILED: "did not finish",
+    EventType.STOPPED: "was stopped during",
+    EventType.INTERRUPTED: "ran out of usage during",
 }
-REVIEW_QUESTION = Message("Is this definition right? Answer, or edit the card, to let the loop go on.")
 
 
 def as_planned(tx: "Transaction", card_id: str, revision: int) -> Card:
@@ -43,7 +53,9 @@ def as_planned(tx: "Transaction", card_id: str, revision: int) -> Card:
     return card
 
 
-def say(tx: "Transaction", kind: str, card: Card, heading: str, text: str = "", **data: Any) -> Card:
+def record_activity(
+    tx: "Transaction", kind: str, card: Card, heading: str, text: str = "", **data: Any
+) -> Card:
     data = {name: value for name, value in {"text": block(text), **data}.items() if value}
     return tx.record(kind, card, entry=activity.entry(tx.now, heading, text), data=data)
 
@@ -58,18 +70,18 @@ def advance(tx: "Transaction", card: str, revision: int, column: str, to_person:
             raise ConflictError(Message("{title} is full.", title=target.title))
         found = rules.at_end_of(tx, found, target)
     if not to_person:
-        return tx.record("moved", found)
-    found = replace(found, assignee=HUMAN, finished=False)
-    return say(
+        return tx.record(EventType.MOVED, found)
+    found = replace(work_state.unfinish(found), assignee=HUMAN)
+    return record_activity(
         tx,
-        "moved",
+        EventType.MOVED,
         found,
         Message("Ready for review"),
         Message("A person checks the work and moves it to Done."),
     )
 
 
-def back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
+def back_to(tx: "Transaction", card: Card, *roles: Role) -> Card:
     """Into the first of these that the board has, if the card is past it."""
     column, order = next(filter(None, map(tx.columns.with_role, roles)), None), tx.columns.all.index
     is_past = column and order(tx.columns.showing(card.column)) > order(column)
@@ -79,8 +91,8 @@ def back_to(tx: "Transaction", card: Card, *roles: str) -> Card:
 class StageStart(NamedTuple):
     stage: str
     log: str
-    # started, took_over or escalated.
-    kind: str = "started"
+    # An event type that starts an attempt.
+    kind: str = EventType.STARTED
     remark: str = ""
     by_chat: bool = False
     model: str = ""
@@ -89,18 +101,15 @@ class StageStart(NamedTuple):
 @writes("loop.claim")
 def claim(tx: "Transaction", card: str, revision: int, start: StageStart) -> Card:
     """Take the lease on a card for one stage."""
-    found, actor = replace(as_planned(tx, card, revision), stopped=""), tx.actor
-    # Only a retry is dispatched on a blocked card, and it takes on the question.
-    found = replace(
-        found, blocked="", questions=(), proof="" if start.stage == "implementation" else found.proof
-    )
+    found, actor = work_state.start_stage(as_planned(tx, card, revision), start.stage), tx.actor
     column, until = tx.columns.showing(found.column).id, tx.now + LEASE_MS
-    lease = Lease(
+    lease = AgentLease(
         found.id, actor.session, actor.name, start.stage, column, tx.now, until, start.log, start.by_chat
     )
     tx.set_lease(found.id, lease)
-    heading = f"{actor.name} {'took over' if start.kind == 'took_over' else 'started'} {start.stage}"
-    return say(
+    verb = "took over" if start.kind == EventType.TOOK_OVER else "started"
+    heading = f"{actor.name} {verb} {start.stage}"
+    return record_activity(
         tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log, model=start.model
     )
 
@@ -140,8 +149,8 @@ def was_reaped(tx: "Transaction", card_id: str) -> bool:
 def release(tx: "Transaction", card_id: str) -> Card:
     """The card, for writing a result on. A result that comes too late is refused."""
     lease, card = own_lease(tx, card_id), tx.card(card_id)
-    assignee = card.assignee and card.assignee.kind
-    if reason := lease.void_because(tx.columns.showing(card.column), assignee == "ai"):
+    for_ai = card.assignee is not None and card.assignee.kind == AssigneeKind.AI
+    if reason := lease.void_because(tx.columns.showing(card.column), for_ai):
         raise ConflictError(reason)
     tx.set_lease(card.id, None)
     return card
@@ -161,15 +170,17 @@ def defined(
         else criteria.added(found.criteria, checks),
     )
     here = tx.columns.showing(found.column)
-    ready = tx.columns.with_role("ready", after=here)
-    if to_ready and here.role == "backlog" and ready and rules.has_room(tx, ready):
+    ready = tx.columns.with_role(Role.READY, after=here)
+    if to_ready and here.role == Role.BACKLOG and ready and rules.has_room(tx, ready):
         found = rules.at_end_of(tx, found, ready)
-    found = say(tx, "defined", found, Message("{actor} defined the card", actor=tx.actor.name))
+    found = record_activity(
+        tx, EventType.DEFINED, found, Message("{actor} defined the card", actor=tx.actor.name)
+    )
     if for_review:
-        found = say(
+        found = record_activity(
             tx,
-            "blocked",
-            replace(found, blocked=REVIEW_QUESTION),
+            EventType.BLOCKED,
+            work_state.with_block(found, Block(BlockKind.DEFINITION_REVIEW, REVIEW_QUESTION)),
             Message("Held for review"),
             REVIEW_QUESTION,
         )
@@ -180,8 +191,12 @@ def defined(
 def triaged(tx: "Transaction", card: str, assignee: str, reason: str) -> Card:
     """Assign a card, unless someone has done so meanwhile."""
     found = release(tx, card)
-    found = replace(found, assignee=found.assignee or Assignee(assignee))
-    return say(tx, "triaged", found, Message("{actor} triaged the card", actor=tx.actor.name), reason)
+    if not found.assignee and assignee not in tuple(AssigneeKind):
+        raise UsageError(Message("The assignee is ai, human or none, not {text}.", text=quoted(assignee)))
+    found = replace(found, assignee=found.assignee or Assignee(AssigneeKind(assignee)))
+    return record_activity(
+        tx, EventType.TRIAGED, found, Message("{actor} triaged the card", actor=tx.actor.name), reason
+    )
 
 
 def with_ticks(card: Card, met: Sequence[str]) -> Card:
@@ -201,9 +216,11 @@ def implemented(
     tests: Mapping[str, Sequence[str]] | None = None,
 ) -> Card:
     """Record finished work, and tick the criteria that the report names. `tests` is by criterion."""
-    found = replace(with_ticks(release(tx, card), met), finished=True, machine=tx.machine)
+    found = replace(work_state.finish(with_ticks(release(tx, card), met)), machine=tx.machine)
     heading = Message("{actor} finished the implementation", actor=tx.actor.name)
-    return say(tx, "implemented", found, heading, account, report=report, unmet=list(unmet), tests=tests)
+    return record_activity(
+        tx, EventType.IMPLEMENTED, found, heading, account, report=report, unmet=list(unmet), tests=tests
+    )
 
 
 @writes("loop.blocked")
@@ -216,12 +233,16 @@ def blocked(
     report: Report = None,
 ) -> Card:
     """Mark a card as waiting for a person's answer."""
-    asked = tuple(shortened(question, MARK_LENGTH) for question in questions)
     found = record_handoff(tx, with_ticks(release(tx, card), met), handoff)
-    found = replace(found, blocked=asked[0], questions=asked if len(asked) > 1 else ())
+    found = work_state.with_block(found, Block.asking(questions))
     listed = "\n".join(f"- {one}" for one in questions)
-    return say(
-        tx, "blocked", found, Message("{actor} needs an answer", actor=tx.actor.name), listed, report=report
+    return record_activity(
+        tx,
+        EventType.BLOCKED,
+        found,
+        Message("{actor} needs an answer", actor=tx.actor.name),
+        listed,
+        report=report,
     )
 
 
@@ -238,38 +259,52 @@ def verified(
     by_chat, found = own_lease(tx, card).by_chat, release(tx, card)
     heading = Message("{actor} gave the verdict {verdict}", actor=tx.actor.name, verdict=verdict)
     has_attempts = rework.returns(tx.history(found.id), *rework.FIXES) < fix_attempts
-    if verdict == "fail" and has_attempts and not by_chat and tx.columns.with_role("in-progress"):
-        found = say(tx, "verified", found, heading, reason, verdict=verdict)
-        found = replace(back_to(tx, found, "in-progress"), proof="", finished=False)
-        return tx.record("verifier_failed", found, data={"text": block(reason)})
-    if verdict == "pass" and not by_chat:
-        found = replace(found, finished=True)
+    if (
+        verdict == VerifierVerdict.FAIL
+        and has_attempts
+        and not by_chat
+        and tx.columns.with_role(Role.IN_PROGRESS)
+    ):
+        found = record_activity(tx, EventType.VERIFIED, found, heading, reason, verdict=verdict)
+        found = work_state.fail_verification(back_to(tx, found, Role.IN_PROGRESS))
+        return tx.record(EventType.VERIFIER_FAILED, found, data={"text": block(reason)})
+    if verdict == VerifierVerdict.PASS and not by_chat:
+        found = work_state.finish(found)
     else:
-        said = {
-            "pass": Message("The verdict came from a chat."),
-            "fail": Message("The verifier failed it: {reason}", reason=reason),
+        doubts: dict[str, str] = {
+            VerifierVerdict.PASS: Message("The verdict came from a chat."),
+            VerifierVerdict.FAIL: Message("The verifier failed it: {reason}", reason=reason),
         }
-        doubt = said.get(verdict, Message("The verifier asks for a person: {reason}", reason=reason))
-        found = replace(found, assignee=HUMAN, proof=proof.with_doubt(found.proof, doubt))
-    return say(tx, "verified", found, heading, reason, verdict=verdict, judged=judged)
+        doubt = doubts.get(verdict, Message("The verifier asks for a person: {reason}", reason=reason))
+        found = replace(work_state.doubt_proof(found, doubt), assignee=HUMAN)
+    return record_activity(tx, EventType.VERIFIED, found, heading, reason, verdict=verdict, judged=judged)
 
 
 @writes("loop.remark")
 def remark(tx: "Transaction", card: str, kind: str, heading: str, text: str) -> Card:
     """Add an entry that changes nothing else."""
-    return say(tx, kind, tx.card(card), heading, text)
+    return record_activity(tx, kind, tx.card(card), heading, text)
 
 
 @writes("loop.cut_off")
 def cut_off(tx: "Transaction", card: str, last_seen: int) -> Card:
     """Note when a lost attempt was last at work, so that the hours since do not count as its time."""
-    return tx.record("cut_off", tx.card(card), data={"last_seen": last_seen})
+    return tx.record(EventType.CUT_OFF, tx.card(card), data={"last_seen": last_seen})
 
 
 def _moved_by_person(tx: "Transaction", card: Card) -> bool:
     """An edit to the file may as well be the agent's, which must not vouch for itself."""
     moves = [event for event in tx.history(card.id) if "column" in event.changes][-1:]
-    return any(move.actor.kind == "person" and move.changes["column"][1] == card.column for move in moves)
+    return any(
+        move.actor.kind == ActorKind.PERSON and move.changes["column"][1] == card.column for move in moves
+    )
+
+
+def _block_again(tx: "Transaction", card: Card, asked: Sequence[str]) -> Card:
+    """With the kind that the block had before the attempt took it on."""
+    again = Block.asking(asked)
+    earlier = [one for one in blocks_in(tx.history(card.id)) if one.text == again.text]
+    return work_state.with_block(card, replace(earlier[-1], questions=again.questions) if earlier else again)
 
 
 @writes("loop.gave_up")
@@ -283,8 +318,13 @@ def gave_up(
     handoff: Handoff | None = None,
     retries: bool = False,
     asked: Sequence[str] = (),
+    stop_kind: StopKind | None = None,
 ) -> None:
-    """End an attempt that left no result. `kind` is a key of _ENDINGS, and `mark` what the card shows."""
+    """End an attempt that left no result.
+
+    `kind` is the event's type: failed, stopped or interrupted. `mark` is what the card shows, and `stop_kind`
+    what that means. `asked` is the block that a retry took on, which stands again.
+    """
     lease = tx.lease(card)
     if lease and lease.session == tx.actor.session:
         tx.set_lease(card, None)
@@ -294,19 +334,20 @@ def gave_up(
     found = tx.card(card)
     column = tx.columns.showing(found.column)
     if lease is None or column.id == lease.column:
-        found = replace(found, stopped=shortened(mark, MARK_LENGTH))
+        found = work_state.with_stop(found, Stop(stop_kind or old_marks.stop_kind(mark), mark))
         if asked:
-            found = replace(found, blocked=asked[0], questions=tuple(asked) if len(asked) > 1 else ())
-    elif column.acts_as in ("verify", "done") and not _moved_by_person(tx, found):
+            found = _block_again(tx, found, asked)
+    elif column.acts_as in (Role.VERIFY, Role.DONE) and not _moved_by_person(tx, found):
         doubt = Message(
             "Its file was edited to put it in {title} while {actor} was still working.",
             title=column.title,
             actor=tx.actor.name,
         )
-        found = replace(found, stopped=Message("{doubt} Check the work before you rely on it.", doubt=doubt))
-    if kind == "failed" and stage == "verification" and not retries:
+        text = Message("{doubt} Check the work before you rely on it.", doubt=doubt)
+        found = work_state.with_stop(found, Stop(StopKind.UNCONFIRMED, text))
+    if kind == EventType.FAILED and stage == Stage.VERIFICATION and not retries:
         found = replace(found, assignee=HUMAN)
     heading = f"{tx.actor.name} {_ENDINGS[kind]} {stage}"
-    found = say(tx, kind, found, heading, reason, stage=stage, log=lease and lease.log)
+    found = record_activity(tx, kind, found, heading, reason, stage=stage, log=lease.log if lease else "")
     if handoff:
         record_handoff(tx, found, handoff)

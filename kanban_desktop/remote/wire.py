@@ -2,30 +2,37 @@
 
 import inspect
 import json
+import zlib
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
 from kanban_desktop.model import errors
-from kanban_desktop.model.card import Summary
-from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.card import FIELDS, SUMMARY_FIELDS, Summary
+from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, UsageError
-from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.lease import AgentLease, CheckLease, Claim, LandingPlace, Lease
+from kanban_desktop.model.message import Message, located_templates, with_located_templates
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops.queries import CardListing
+from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, Role, StopKind
+from kanban_desktop.ops.queries import CardDetail, CardListing
 from kanban_desktop.ops.table import Change, Operation
 
-# Raise it whenever a value that crosses changes its shape.
-VERSION = 1
+# Raise it when an operation's parameters or its own result change. The types of `_shape` need no raise.
+_OPERATIONS_VERSION = 2
+# Beside a value, the templates of the messages in it.
+_TEMPLATES = "_messages"
 # The longest that the server holds a request for news.
 WAIT_S = 15
 
 
-class BoardState(NamedTuple):
+@dataclass(frozen=True)
+class BoardState:
     """What has changed on a board since some earlier state."""
 
     # Versions count anew in each life of the server.
@@ -49,12 +56,35 @@ class _Listed(NamedTuple):
     particulars: dict[str, dict[str, Any]]
 
 
+def _shape() -> list[object]:
+    """Of the values that every client and server exchange."""
+    classes = (Event, AgentLease, CheckLease, Claim, LandingPlace, BoardState)
+    return [
+        _OPERATIONS_VERSION,
+        list(FIELDS),
+        list(SUMMARY_FIELDS),
+        [[one.name for one in fields(kind)] for kind in classes],
+        [kind._fields for kind in (Column, CardDetail, Change, _Listed)],
+        [list(kind) for kind in (Role, AssigneeKind, BlockKind, StopKind, ProofKind)],
+    ]
+
+
+# A client and a server work together only if theirs are equal.
+VERSION = zlib.crc32(json.dumps(_shape()).encode())
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
-    return (
-        {one.name: getattr(value, one.name) for one in fields(value)} if is_dataclass(value) else list(value)
-    )
+    if not is_dataclass(value):
+        return list(value)
+    values = {one.name: getattr(value, one.name) for one in fields(value)}
+    return _with_templates_beside(values) if isinstance(value, BoardState) else values
+
+
+def _with_templates_beside(values: dict[str, Any]) -> dict[str, Any]:
+    templates = located_templates(values)
+    return values | {_TEMPLATES: templates} if templates else values
 
 
 def dumps(value: object) -> str:
@@ -74,7 +104,7 @@ def _signature(operation: Operation[..., Any]) -> inspect.Signature:
 
 
 def named(operation: Operation[..., Any], *args: Any, **kwargs: Any) -> dict[str, Any]:
-    return dict(_signature(operation).bind(*args, **kwargs).arguments)
+    return _with_templates_beside(dict(_signature(operation).bind(*args, **kwargs).arguments))
 
 
 def checked(name: str, kind: Any, value: Any) -> Any:
@@ -86,15 +116,27 @@ def checked(name: str, kind: Any, value: Any) -> Any:
 
 
 def arguments_of(operation: Operation[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
-    known = _signature(operation).parameters
+    known, given = _signature(operation).parameters, dict(given)
+    templates = given.pop(_TEMPLATES, None)
     for name in given.keys() - known.keys():
-        raise UsageError(f"{operation.name} has no parameter {quoted(name)}.", parameters=list(known))
+        raise UsageError(
+            Message("{operation} has no parameter {name}.", operation=operation.name, name=quoted(name)),
+            parameters=list(known),
+        )
     for name in (name for name, one in known.items() if one.default is one.empty and name not in given):
-        raise UsageError(f"{operation.name} needs the parameter {quoted(name)}.")
-    return {name: checked(name, known[name].annotation, value) for name, value in given.items()}
+        raise UsageError(
+            Message("{operation} needs the parameter {name}.", operation=operation.name, name=quoted(name))
+        )
+    arguments = {name: checked(name, known[name].annotation, value) for name, value in given.items()}
+    return dict(with_located_templates(arguments, templates))
 
 
 def to_send(result: object) -> object:
+    value = _reduced(result)
+    return {"value": value, _TEMPLATES: located_templates(value)}
+
+
+def _reduced(result: object) -> object:
     if not isinstance(result, CardListing):
         return result
     board = result.board
@@ -106,30 +148,37 @@ def to_send(result: object) -> object:
 
 
 def result_of(operation: Operation[..., Any], value: Any) -> Any:
+    """From what `to_send` gave, or from a bare result, as a server keeps it for a repeated request."""
+    templates = None
+    if isinstance(value, dict) and _TEMPLATES in value:
+        value, templates = value["value"], value[_TEMPLATES]
     kind = Change if operation.kind == "writes" else _signature(operation).return_annotation
+    found = _adapter(_Listed if kind is CardListing else kind).validate_python(value)
+    found = with_located_templates(found, templates)
     if kind is not CardListing:
-        return _adapter(kind).validate_python(value)
-    found: _Listed = _adapter(_Listed).validate_python(value)
+        return found
     board = Snapshot(found.columns, leases=found.leases).with_cards({one.file: one for one in found.files})
     cards = [board.files[file] for file in found.particulars]
     return CardListing(board, cards, found.total, lambda file: dict(found.particulars[file]))
 
 
 def state_of(value: Any) -> BoardState:
-    state: BoardState = _adapter(BoardState).validate_python(value)
+    found = _adapter(BoardState).validate_python(value)
+    state: BoardState = with_located_templates(found, value.get(_TEMPLATES))
     return state
 
 
 def of_error(error: BoardError) -> dict[str, Any]:
     kind = next(one for one in type(error).__mro__ if one.__module__ == errors.__name__)
-    told = {"code": error.code, "name": error.name, "message": str(error), "details": error.details}
-    return told | {"type": kind.__name__}
+    values = {"code": error.code, "name": error.name, "message": str(error), "details": error.details}
+    return _with_templates_beside(values | {"type": kind.__name__})
 
 
-def error_in(told: Mapping[str, Any]) -> BoardError:
-    kind = getattr(errors, str(told.get("type")), BoardError)
-    error: BoardError = (kind if isinstance(kind, type) and issubclass(kind, BoardError) else BoardError)(
-        str(told["message"])
-    )
-    error.details = dict(told.get("details") or {})
+def error_in(values: Mapping[str, Any]) -> BoardError:
+    values = with_located_templates(dict(values), values.get(_TEMPLATES))
+    kind = getattr(errors, str(values.get("type")), BoardError)
+    if not (isinstance(kind, type) and issubclass(kind, BoardError)):
+        kind = BoardError
+    error = kind(str(values["message"]))
+    error.details = dict(values.get("details") or {})
     return error

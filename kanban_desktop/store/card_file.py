@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 import frontmatter
 
 from kanban_desktop.model.agent_names import CLIS
-from kanban_desktop.model.card import BLANK, OWN_FIELDS, Card, is_id
+from kanban_desktop.model.card import BLANK, FIELDS, OWN_FIELDS, Card, is_id
 from kanban_desktop.model.card_merge import CONFLICTED
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import differences
+from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import body, header
@@ -30,32 +31,32 @@ class HeaderKey(NamedTuple):
     write: Callable[[Any], str]
 
 
-_KEYS = {
-    "id": HeaderKey("id", values.read_text, values.write_text),
-    "title": HeaderKey("title", values.read_text, values.write_text),
-    "column": HeaderKey("column", values.read_text, values.write_text),
-    "position": HeaderKey("position", values.read_position, values.write_position),
-    "assignee": HeaderKey("assignee", values.read_assignee, values.write_assignee),
-    "created_at": HeaderKey("createdAt", values.read_time, str),
-    "updated_at": HeaderKey("updatedAt", values.read_time, str),
-    "depends_on": HeaderKey("dependsOn", values.read_list, values.write_list),
-    "priority": HeaderKey("priority", values.read_priority, str),
-    "labels": HeaderKey("labels", values.read_list, values.write_list),
-    "parent": HeaderKey("parent", values.read_optional_text, values.write_text),
-    "estimate_ms": HeaderKey("estimateMs", values.read_milliseconds, str),
-    "blocked": HeaderKey("blocked", values.read_optional_text, values.write_text),
-    "questions": HeaderKey("questions", values.read_list, values.write_list),
-    "cancelled": HeaderKey("cancelled", values.read_optional_text, values.write_text),
-    "stopped": HeaderKey("stopped", values.read_optional_text, values.write_text),
-    "finished": HeaderKey("finished", values.read_flag, values.write_flag),
-    "lands_on": HeaderKey("landsOn", values.read_optional_text, values.write_text),
-    "proof": HeaderKey("proof", values.read_optional_text, values.write_text),
-    "changed": HeaderKey("changed", values.read_optional_text, values.write_text),
-    "progress": HeaderKey("progress", values.read_percent, str),
-    "machine": HeaderKey("machine", values.read_optional_text, values.write_text),
-    "link": HeaderKey("ticket", values.read_optional_text, values.write_text),
-    "forced": HeaderKey("forced", values.read_optional_text, values.write_text),
+_Codec = tuple[Callable[[str], Any], Callable[[Any], str]]
+_CODEC_OF_TYPE: dict[Any, _Codec] = {
+    str: (values.read_optional_text, values.write_text),
+    tuple[str, ...]: (values.read_list, values.write_list),
+    int: (values.read_count, str),
+    bool: (values.read_flag, values.write_flag),
 }
+# The fields that take more spellings, or fewer, than their type does.
+_CODEC_OF_FIELD: dict[str, _Codec] = {
+    **dict.fromkeys(("id", "title", "column"), (values.read_text, values.write_text)),
+    **dict.fromkeys(("created_at", "updated_at"), (values.read_time, str)),
+    "position": (values.read_position, values.write_position),
+    "assignee": (values.read_assignee, values.write_assignee),
+    "priority": (values.read_priority, str),
+    "estimate_ms": (values.read_milliseconds, str),
+    "progress": (values.read_percent, str),
+}
+
+
+def _header_key(spec: FieldSpec) -> HeaderKey:
+    if spec.enum:
+        return HeaderKey(spec.header_key, lambda raw: spec.member(values.read_word(raw).lower()), str)
+    return HeaderKey(spec.header_key, *(_CODEC_OF_FIELD.get(spec.name) or _CODEC_OF_TYPE[spec.type]))
+
+
+_KEYS = {name: _header_key(spec) for name, spec in FIELDS.items() if spec.header_key}
 _FIELD_OF = {key.name.lower(): name for name, key in _KEYS.items()}
 _PER_CLI_FIELD_OF = {prefix.lower(): name for name, prefix in _PER_CLI.items()}
 # MWNN Kanban cannot read a card that lacks one of these.
@@ -85,7 +86,7 @@ def _fields(typed: dict[str, Any]) -> dict[str, Any]:
             except ValueError as error:
                 raise UnreadableError(
                     Message(
-                        "`{keys}` is {raw}, but {error}", keys=_KEYS[name].name, raw=quoted(raw), error=error
+                        "`{key}` is {raw}, but {error}", key=_KEYS[name].name, raw=quoted(raw), error=error
                     )
                 ) from error
             continue
@@ -123,7 +124,7 @@ def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:
         elif prefix := _PER_CLI.get(name):
             for cli, _ in sorted(set(before) ^ set(after)):
                 value = dict(after).get(cli)
-                written[f"{prefix}.{cli}".rstrip(".")] = value and values.write_text(value)
+                written[f"{prefix}.{cli}".rstrip(".")] = values.write_text(value) if value else None
     if marked != any(getattr(new, name) != getattr(BLANK, name) for name in OWN_FIELDS):
         written[MARKER] = None if marked else "1"
     return written
@@ -140,7 +141,9 @@ def render(source: str, old: Card, new: Card) -> str:
     for name in body.HEADINGS:
         if getattr(old, name) != getattr(new, name):
             rest = body.edited(rest, name, getattr(new, name), newline)
-    closing = lines[bottom] + newline * bool(rest and not lines[bottom].endswith("\n"))
+    closing = lines[bottom]
+    if rest and not closing.endswith("\n"):
+        closing += newline
     return "".join([*lines[: top + 1], *head, closing, *rest])
 
 

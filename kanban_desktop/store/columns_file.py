@@ -7,6 +7,7 @@ from typing import Any
 from kanban_desktop.model.columns import ROLES, Column, Columns
 from kanban_desktop.model.errors import NoBoardError, UnreadableError
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.store import disk
 
 _CONFLICTED = Message(
@@ -27,13 +28,13 @@ def _limit(values: dict[str, Any], key: str) -> int | None:
 def _column(values: Any) -> Column:
     if not isinstance(values, dict) or not all(isinstance(values.get(key), str) for key in ("id", "title")):
         raise UnreadableError(Message("every column needs an `id` and a `title`"))
-    role = values.get("role") or "custom"
+    role = values.get("role") or Role.CUSTOM
     if role not in ROLES:
         raise UnreadableError(
             Message("`role` of {title} must be one of {roles}", title=values["title"], roles=", ".join(ROLES))
         )
     return Column(
-        values["id"], values["title"], role, _limit(values, "wipLimit"), _limit(values, "reverseWip")
+        values["id"], values["title"], Role(role), _limit(values, "wipLimit"), _limit(values, "reverseWip")
     )
 
 

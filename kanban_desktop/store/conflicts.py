@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.model import card_merge, three_way
+from kanban_desktop.model import card_merge, old_marks, three_way
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.card_merge import FieldConflict, Side
 from kanban_desktop.model.errors import UnreadableError
@@ -60,7 +60,9 @@ def merge(
     def read(text: str) -> Card:
         # MWNN Kanban strips our keys, which is not the same as clearing them.
         card, unsure, _ = card_file.parse(text, file)
-        return replace(card, **{name: getattr(known, name) for name in unsure}) if known else card
+        if known:
+            card = replace(card, **{name: getattr(known, name) for name in unsure})
+        return old_marks.as_meant(card, known)
 
     def rewritten(text: str) -> str:
         return card_file.render(text, card_file.parse(text, file).card, card)

@@ -14,7 +14,9 @@ import yaml
 from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, UNPLACED, Assignee
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line
+from kanban_desktop.model.vocabulary import AssigneeKind
 
 _NOTHING = ("", "null", "~")
 _DOUBLE = r'"(?:[^"\\]|\\.)*"'
@@ -37,7 +39,7 @@ class _TextLoader(yaml.BaseLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
-            raise ValueError("YAML aliases are not supported")
+            raise ValueError(Message("YAML aliases are not supported"))
         return super().compose_node(parent, index)
 
     def fetch_flow_collection_start(self, token: Any) -> None:
@@ -51,10 +53,10 @@ def _yaml(raw: str) -> Any:
     try:
         return yaml.load(raw, _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        raise ValueError("a bracket, a quote or the indentation is wrong") from error
+        raise ValueError(Message("a bracket, a quote or the indentation is wrong")) from error
 
 
-def _word(raw: str) -> str:
+def read_word(raw: str) -> str:
     if (number := raw.strip()).isdecimal():
         return number
     word = read_text(_COMMENT.sub("", raw))
@@ -90,66 +92,72 @@ def read_list(raw: str) -> tuple[str, ...]:
     elif text.startswith("[") or "\n" in raw.rstrip():
         items = _yaml(raw) or []
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-            raise ValueError("it should be a list such as [a, b]")
+            raise ValueError(Message("it should be a list such as [a, b]"))
     else:
-        items = _word(text).split(",")
+        items = read_word(text).split(",")
     return tuple(filter(None, map(one_line, items)))
 
 
 def read_assignee(raw: str) -> Assignee | None:
     if written := _ASSIGNEE.fullmatch(raw.strip()):
-        return Assignee(written[1], read_text(written[2] or ""))
-    found = _yaml(raw) if ":" in raw else {"kind": _word(raw)}
+        return Assignee(AssigneeKind(written[1]), read_text(written[2] or ""))
+    found = _yaml(raw) if ":" in raw else {"kind": read_word(raw)}
     if isinstance(found, dict) and isinstance(kind := found.get("kind"), str):
         name = found.get("name", "")
         if kind.lower() in _NOTHING:
             return None
-        if kind.lower() in ("ai", "human") and isinstance(name, str):
-            return Assignee(kind.lower(), "" if name in _NOTHING else one_line(name))
+        if kind.lower() in tuple(AssigneeKind) and isinstance(name, str):
+            return Assignee(AssigneeKind(kind.lower()), "" if name in _NOTHING else one_line(name))
     raise ValueError("it should be { kind: ai } or { kind: human, name: Sam }")
 
 
 def read_position(raw: str) -> float:
     try:
-        position = float(_word(raw) or UNPLACED)
+        position = float(read_word(raw) or UNPLACED)
     except ValueError:
         position = math.nan
     if not math.isfinite(position):
-        raise ValueError("it should be a number such as 1000 or 1500.5")
+        raise ValueError(Message("it should be a number such as 1000 or 1500.5"))
     return position
 
 
 def read_time(raw: str) -> int:
     try:
-        return read_moment(_word(raw) or "0")
+        return read_moment(read_word(raw) or "0")
     except UsageError as error:
-        raise ValueError("it should be epoch milliseconds, or a date such as 2026-12-25") from error
+        raise ValueError(Message("it should be epoch milliseconds, or a date such as 2026-12-25")) from error
 
 
 def read_milliseconds(raw: str) -> int:
-    if not re.fullmatch(r"\d{0,15}", word := _word(raw)):
-        raise ValueError("it should be a whole number of milliseconds")
+    if not re.fullmatch(r"\d{0,15}", word := read_word(raw)):
+        raise ValueError(Message("it should be a whole number of milliseconds"))
+    return int(word or 0)
+
+
+def read_count(raw: str) -> int:
+    if not re.fullmatch(r"(?:-?\d{1,15})?", word := read_word(raw)):
+        raise ValueError(Message("it should be a whole number"))
     return int(word or 0)
 
 
 def read_priority(raw: str) -> int:
-    word = _word(raw).lower()
+    word = read_word(raw).lower()
     for priority, name in enumerate(PRIORITIES):
         if word in (str(priority), f"p{priority}", name):
             return priority
     if word in ("", "medium"):
         return DEFAULT_PRIORITY
-    raise ValueError("it should be 0 (urgent) to 4 (lowest)")
+    raise ValueError(Message("it should be 0 (urgent) to 4 (lowest)"))
 
 
 def read_percent(raw: str) -> int:
     """Anything else is another tool's `progress`, which must not break the card."""
-    found = re.fullmatch(r"(100|\d\d?) ?%?", _word(raw))
+    found = re.fullmatch(r"(100|\d\d?) ?%?", read_word(raw))
     return int(found[1]) if found else -1
 
 
 def read_flag(raw: str) -> bool:
-    return _word(raw).lower() in ("true", "yes", "1")
+    return read_word(raw).lower() in ("true", "yes", "1")
 
 
 def write_text(text: str) -> str:
@@ -178,5 +186,5 @@ def write_position(position: float) -> str:
     return plain if float(plain) == position else repr(position)
 
 
-def write_flag(_flag: bool) -> str:
-    return "true"
+def write_flag(flag: bool) -> str:
+    return "true" if flag else "false"

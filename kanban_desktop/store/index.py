@@ -4,17 +4,18 @@ import json
 import sqlite3
 import sys
 import threading
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kanban_desktop.model.card import Assignee, Summary
+from kanban_desktop.model import message
+from kanban_desktop.model.card import FIELDS, SUMMARY_FIELDS, Assignee, Summary
 from kanban_desktop.model.state_history import StateHistory
+from kanban_desktop.model.vocabulary import AssigneeKind
 
-# The number goes up with any change to the tables, to Summary or to how files are read.
-FILE_NAME = "index-9.sqlite"
 _KEPT_FOR_SEARCH_KB = 48_000
 _SCHEMA = """
 PRAGMA page_size = 16384;
@@ -30,6 +31,14 @@ CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = 1;
 """
+# Raise it when the same card files would give other rows. A change to the tables or to the declared fields
+# needs no raise, since it changes the checksum.
+_READER_VERSION = 10
+_SHAPE = [
+    _SCHEMA,
+    [(spec.name, str(spec.type), spec.header_key) for spec in (*SUMMARY_FIELDS.values(), *FIELDS.values())],
+]
+FILE_NAME = f"index-{_READER_VERSION}-{zlib.crc32(repr(_SHAPE).encode()):08x}.sqlite"
 
 
 class IndexRow(NamedTuple):
@@ -43,13 +52,35 @@ class IndexRow(NamedTuple):
     trail: str = ""
 
 
-_assignee = lru_cache(maxsize=1000)(Assignee)
+@lru_cache(maxsize=1000)
+def _assignee(kind: str, name: str) -> Assignee:
+    return Assignee(AssigneeKind(kind), name)
 
 
-def _summary(values: list[Any]) -> Summary:
-    values[4] = sys.intern(values[4])
-    values[6:9] = values[6] and _assignee(*values[6]), tuple(values[7]), tuple(values[8])
-    return tuple.__new__(Summary, values)
+_SPECS = list(SUMMARY_FIELDS.values())
+_COLUMN, _ASSIGNEE = (list(SUMMARY_FIELDS).index(name) for name in ("column", "assignee"))
+_TUPLES = [place for place, spec in enumerate(_SPECS) if spec.default == ()]
+_ENUMS = [place for place, spec in enumerate(_SPECS) if spec.enum]
+
+
+def _encoded(card: Summary) -> str:
+    """Its values in order, and then the templates of the messages among them."""
+    return json.dumps([card, message.located_templates(card)])
+
+
+def _summary(stored: list[Any]) -> Summary:
+    values, templates = stored
+    values[_COLUMN] = sys.intern(values[_COLUMN])
+    if values[_ASSIGNEE]:
+        values[_ASSIGNEE] = _assignee(*values[_ASSIGNEE])
+    for place in _TUPLES:
+        values[place] = tuple(values[place])
+    for place in _ENUMS:
+        if values[place]:
+            values[place] = _SPECS[place].member(values[place])
+    if templates:
+        message.with_located_templates(values, templates)
+    return Summary._make(values)
 
 
 def _keys(card: Summary) -> tuple[str, str, str, float]:
@@ -113,7 +144,7 @@ class Index:
         files = {row.summary.file: row for row in rows}.items()
         statements: dict[str, list[Any]] = {
             "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)": [
-                (file, row.stamp, *_keys(row.summary), json.dumps(row.summary)) for file, row in files
+                (file, row.stamp, *_keys(row.summary), _encoded(row.summary)) for file, row in files
             ],
             "REPLACE INTO words VALUES (?, ?)": [(file, row.words.encode()) for file, row in files],
             "REPLACE INTO pasts VALUES (?, ?, ?)": [

@@ -6,12 +6,11 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from kanban_desktop.model.card import is_id
-from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.lease import Lease, from_json
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk, leases
 from kanban_desktop.store.folder import BoardFolder
@@ -41,7 +40,7 @@ class Intent(NamedTuple):
             "replaces": {inside(path): _fingerprint(path) for path in self.files},
             "appends": {inside(path): text for path, text in self.appends.items()},
             "sizes": {inside(path): disk.size_of(path) for path in self.appends},
-            "leases": {card: lease and asdict(lease) for card, lease in self.leases.items()},
+            "leases": {card: lease.as_json() if lease else None for card, lease in self.leases.items()},
         }
 
 
@@ -74,7 +73,8 @@ def finish(folder: BoardFolder, intent: Mapping[str, Any]) -> None:
             elif staged:
                 placed(staged).unlink(missing_ok=True)
         for card in filter(is_id, intent["leases"]):
-            leases.write(folder, card, (lease := intent["leases"][card]) and Lease(**lease))
+            lease = intent["leases"][card]
+            leases.write(folder, card, from_json(lease) if lease else None)
 
 
 def _file(folder: BoardFolder) -> Path:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.model import message
 from kanban_desktop.model.card import BLANK, is_id
-from kanban_desktop.model.event_text import KNOWN_TYPES
+from kanban_desktop.model.event_types import TRAITS
 from kanban_desktop.model.events import BOARD, Actor, Event, apply
 from kanban_desktop.store.folder import BoardFolder
 
@@ -22,7 +22,7 @@ class History(NamedTuple):
 
     @property
     def unknown_types(self) -> set[str]:
-        return {event.type for event in self.events} - KNOWN_TYPES
+        return {event.type for event in self.events} - TRAITS.keys()
 
 
 def as_json(event: Event) -> dict[str, Any]:

@@ -1,11 +1,10 @@
 """Leases, one small file each under local/leases."""
 
 import json
-from dataclasses import asdict
 
 from kanban_desktop.model.card import is_id
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.lease import Lease
+from kanban_desktop.model.lease import Lease, from_json
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
@@ -15,8 +14,8 @@ def read(folder: BoardFolder, card_id: str) -> Lease | None:
     if not is_id(card_id):
         return None
     try:
-        lease = Lease(**json.loads(disk.read_text(folder.leases / f"{card_id}.json")))
-    except (FileNotFoundError, UnreadableError, ValueError, TypeError):
+        lease = from_json(json.loads(disk.read_text(folder.leases / f"{card_id}.json")))
+    except (FileNotFoundError, UnreadableError, ValueError):
         return None
     return lease if lease.card == card_id else None
 
@@ -29,6 +28,6 @@ def read_all(folder: BoardFolder) -> dict[str, Lease]:
 def write(folder: BoardFolder, card_id: str, lease: Lease | None) -> None:
     path = folder.leases / f"{card_id}.json"
     if lease:
-        disk.replace_text(path, json.dumps(asdict(lease)))
+        disk.replace_text(path, json.dumps(lease.as_json()))
     else:
         path.unlink(missing_ok=True)

@@ -17,7 +17,7 @@ from typing import NamedTuple
 from kanban_desktop.model.card import is_id, new_id
 from kanban_desktop.model.errors import PutBackError, UnreadableError
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.lease import CLAIM
+from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.reverted_cards import RevertCause, RevertedCard, RevertedCards
 from kanban_desktop.store import board_git, disk, journal, leases, scan
 from kanban_desktop.store.folder import BoardFolder
@@ -234,9 +234,13 @@ class RevertGuard:
                     continue
                 is_in_run, lease = bool(run.pid) and verdict.run == run.id, leases.read(self._folder, card_id)
                 if verdict.cause == RevertCause.CONFLICTED and not (
-                    is_in_run and lease and lease.stage != CLAIM
+                    is_in_run and lease and not isinstance(lease, Claim)
                 ):
                     continue
-                if is_in_run or verdict.cause == RevertCause.STASHED or (lease and lease.stage != CLAIM):
+                if (
+                    is_in_run
+                    or verdict.cause == RevertCause.STASHED
+                    or (lease and not isinstance(lease, Claim))
+                ):
                     found[card_id] = RevertedCard(verdict.file, verdict.cause, is_in_run)
         return RevertedCards(found, bool(run.pid) and run.is_tracked and run.has(*_REBASING))

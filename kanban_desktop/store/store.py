@@ -11,6 +11,7 @@ from kanban_desktop.model import task_metrics
 from kanban_desktop.model.card import BLANK, Card, Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
@@ -56,7 +57,7 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with disk.saving("to the board"):
+        with disk.saving(Message("to the board")):
             self.folder.refuse_links()
             self.folder.prepare_local()
             try:
@@ -217,4 +218,4 @@ class Store:
             [min([earlier.created_at or now, now, *(edit.at for edit in edits)]), *(one.at for one in past)]
         )
         event_id = id_from(data["card"], [one.id for one in past])
-        return [Event(earlier.id, "adopted", at, OUTSIDE, data=data, id=event_id), *edits]
+        return [Event(earlier.id, EventType.ADOPTED, at, OUTSIDE, data=data, id=event_id), *edits]

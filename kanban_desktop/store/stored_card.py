@@ -6,10 +6,11 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.model import handoff, plans, proof
+from kanban_desktop.model import handoff, old_marks, plans, work_state
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import replay
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line
 from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import BoardFolder
@@ -48,15 +49,12 @@ def interpret(folder: BoardFolder, file: str, source: str) -> StoredCard:
     card, known = written, replay(history.events)
     if known:
         card = replace(written, **{name: getattr(known, name) for name in unsure})
-        if card.blocked and card.blocked == known.blocked and card.brief != known.brief:
-            card = replace(card, blocked="", questions=())
-        # As an operation would have: these marks speak of the card as it was, where it was.
-        if known.finished and (card.column, card.brief) != (known.column, known.brief):
-            card = replace(card, finished=False)
-        if card.brief != known.brief:
-            card = replace(card, proof=proof.outdated(card.proof))
-        if card.stopped and card.stopped == known.stopped and card.column != known.column:
-            card = replace(card, stopped="")
+        if card.cancelled and card.cancelled == known.cancelled:
+            # The journal's text is a Message where the app wrote it.
+            card = replace(card, cancelled=known.cancelled)
+    card = old_marks.as_meant(card, known)
+    if known:
+        card = work_state.edit_outside(known, card)
     return StoredCard(file, source, written, card, history, known, preamble)
 
 
@@ -77,4 +75,12 @@ def broken(folder: BoardFolder, file: str, error: UnreadableError) -> Summary:
         return one_line(found[1][:300]).strip('"') if found else ""
 
     name = file[: -len(".md")]
-    return Summary(file, 0, name, guess("title") or file, guess("column"), -UNPLACED, broken=f"{error}.")
+    return Summary(
+        file,
+        0,
+        name,
+        guess("title") or file,
+        guess("column"),
+        -UNPLACED,
+        broken=Message("{cause}.", cause=error),
+    )

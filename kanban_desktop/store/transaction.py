@@ -1,17 +1,20 @@
 """The one write path. Operations record events here; the files follow from the reducer."""
 
+import heapq
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from kanban_desktop.model import activity
 from kanban_desktop.model.agent_names import per_cli
-from kanban_desktop.model.card import Card, is_id, new_id
-from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.card import Card, Summary, is_id, new_id
+from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import (
     BOARD,
     WHOLE,
@@ -26,6 +29,7 @@ from kanban_desktop.model.events import (
 from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.store import card_file, columns_file, disk, intent_log, journal, leases, scan
 from kanban_desktop.store.intent_log import Intent
 from kanban_desktop.store.store import Store
@@ -57,7 +61,7 @@ def _checked(card_id: str) -> str:
 
 
 def _template(card: Card, events: Sequence[Event]) -> str:
-    sources = [event.data.get("source") for event in events if event.type in (*WHOLE, "deleted")]
+    sources = [event.data.get("source") for event in events if event.type in (*WHOLE, EventType.DELETED)]
     return str(next(filter(None, reversed(sources)), "")) or card_file.fresh(card)
 
 
@@ -100,6 +104,44 @@ class Transaction:
         if card_id != BOARD and not is_id(card_id):
             return ()
         return journal.read(self.store.folder.journal(card_id)).events
+
+    def _drafted_in(self, column: Column) -> tuple[set[str], list[Summary]]:
+        """The files that the index is behind on, and those of their cards that are in this column now."""
+        drafts = [draft for draft in self._drafts.values() if draft.touched]
+        cards = [
+            Summary(draft.file, 0, draft.card.id, draft.card.title, column.id, draft.card.position)
+            for draft in drafts
+            if draft.card and self.columns.find(draft.card.column) == column
+        ]
+        return {draft.file for draft in drafts}.union(self._discarded), cards
+
+    def lane(self, column: Column, *, start: float | None = None, upward: bool = False) -> Iterator[Summary]:
+        """A column's cards as this transaction has left them so far, from the position `start` down or up.
+
+        Of a card that it has changed, only the id, the title and the place are given.
+        """
+        behind, drafted = self._drafted_in(column)
+
+        def indexed() -> Iterator[Summary]:
+            # In growing pages: most callers need a card or two, and a column may hold thousands.
+            names, seen, limit = self.columns.names_of(column), 0, 8
+            while True:
+                page = self.store.index.in_lane(names, start=start, upward=upward, limit=limit)
+                yield from (card for card in page[seen:] if card.file not in behind)
+                if len(page) < limit:
+                    return
+                seen, limit = limit, limit * 8
+
+        if start is not None:
+            drafted = [one for one in drafted if (one.position <= start if upward else one.position >= start)]
+        order = attrgetter("position", "id")
+        return heapq.merge(indexed(), sorted(drafted, key=order, reverse=upward), key=order, reverse=upward)
+
+    def count(self, column: Column) -> int:
+        """As many as `lane` gives."""
+        if self.events:
+            return sum(1 for _ in self.lane(column))
+        return self.store.index.count(self.columns.names_of(column))
 
     def lease(self, card_id: str) -> Lease | None:
         return self._leases.get(card_id, leases.read(self.store.folder, card_id))
@@ -152,13 +194,13 @@ class Transaction:
         source = card_file.render(like.source, like.written, card) if like else card_file.fresh(card)
         self._drafts[card.id] = _Draft(f"{_checked(card.id)}.md", None, template=source)
         data = {"card": whole(card)} | ({"source": card_file.shell(source, card)} if like else {})
-        self._emit(card.id, "created", data=data)
+        self._emit(card.id, EventType.CREATED, data=data)
         return card
 
     def delete(self, card: Card, data: Mapping[str, Any]) -> None:
         draft = self._drafts[card.id]
         source = draft.found.source if draft.found else ""
-        self._emit(card.id, "deleted", data={"title": card.title, "source": source, **data})
+        self._emit(card.id, EventType.DELETED, data={"title": card.title, "source": source, **data})
 
     def discard(self, file: str) -> None:
         """Remove a file whose content this transaction has given another name."""
@@ -173,7 +215,7 @@ class Transaction:
         if self.maybe(card_id) or (self.store.folder.cards / f"{card_id}.md").exists():
             raise BoardError(Message("{title} is on the board already.", title=quoted(card.title)))
         self._drafts[card_id] = _Draft(f"{card_id}.md", None, None, _template(card, events), events[-1].at)
-        self._emit(card_id, "restored", data={"card": whole(card), **data})
+        self._emit(card_id, EventType.RESTORED, data={"card": whole(card), **data})
         return card
 
     def take_in(self, card_id: str, events: Sequence[Event]) -> None:
@@ -189,7 +231,7 @@ class Transaction:
         merged = sorted([*own, *new], key=lambda event: event.at)
         draft.card, draft.last_at = replay(merged), merged[-1].at
         draft.template = _template(draft.card, merged) if draft.card else ""
-        if archived := "".join(event.retracted for event in new if event.type == "archived"):
+        if archived := "".join(event.retracted for event in new if event.type == EventType.ARCHIVED):
             self._appends[self.store.folder.archive(card_id)] = archived
 
     def record_on_board(self, kind: str, data: Mapping[str, Any]) -> None:
@@ -199,13 +241,15 @@ class Transaction:
     def set_columns(self, columns: Columns, data: Mapping[str, Any] | None = None) -> None:
         if columns != self.columns:
             changes = {"columns": [columns_file.encode(self.columns), columns_file.encode(columns)]}
-            self.events.append(Event(BOARD, "columns", self.now, self.actor, changes, data=data or {}))
+            self.events.append(
+                Event(BOARD, EventType.COLUMNS, self.now, self.actor, changes, data=data or {})
+            )
             self.columns = columns
 
     def _migrate(self, draft: _Draft) -> None:
         """A bare `preferredModel` becomes one key for each CLI. A restored file stays as it was."""
         if draft.card and draft.found:
-            self.record("migrated", replace(draft.card, models=per_cli(draft.card.models)))
+            self.record(EventType.MIGRATED, replace(draft.card, models=per_cli(draft.card.models)))
 
     def _archive(self, draft: _Draft, appends: dict[Path, str]) -> None:
         card = draft.card
@@ -215,7 +259,7 @@ class Transaction:
         size = len((card.description + card.criteria + card.activity).encode())
         older = activity.older_part(card.activity, _ACTIVITY_KEPT)
         if size > ARCHIVE_PAST_BYTES and older:
-            self._emit(card.id, "archived", retracted=older)
+            self._emit(card.id, EventType.ARCHIVED, retracted=older)
             path = self.store.folder.archive(card.id)
             appends[path] = appends.get(path, "") + older
 
@@ -234,7 +278,7 @@ class Transaction:
             if card_file.parse(text, draft.file).card != draft.card:
                 raise UnreadableError(Message("it would not read back the same"))
         except UnreadableError as error:
-            raise BoardError(f"{refusal}: {error}.") from error
+            raise BoardError(Message("{refusal}: {error}.", refusal=refusal, error=error)) from error
         return text
 
     def _check_unchanged(self, draft: _Draft) -> None:
@@ -252,7 +296,9 @@ class Transaction:
         drafts = [draft for draft in self._drafts.values() if draft.touched]
         files_of = {card_id: draft.file for card_id, draft in self._drafts.items() if draft.touched}
         released = [card_id for card_id, lease in self._leases.items() if not lease]
-        away = self.store.guard.before_write({*files_of, *released}, by_person=self.actor.kind == "person")
+        away = self.store.guard.before_write(
+            {*files_of, *released}, by_person=self.actor.kind == ActorKind.PERSON
+        )
         appends = self._appends
         for draft in drafts:
             self._migrate(draft)

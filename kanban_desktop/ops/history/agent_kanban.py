@@ -4,28 +4,30 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kanban_desktop.model import activity
+from kanban_desktop.model import activity, work_state
 from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, Card, is_id
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_text import who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, OUTSIDE, Actor, Event, apply, changes_between, id_from, whole
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.text import block, one_line, shortened
-from kanban_desktop.ops.work import MARK_LENGTH
+from kanban_desktop.model.vocabulary import ActorKind, Status
+from kanban_desktop.model.work_state import MARK_LENGTH, Block
 
 Json = Mapping[str, Any]
 # their type -> (ours, the status that it leads to, the heading in Activity).
-_MOVES = {
-    "task_claimed": ("claimed", "doing", "Claimed"),
-    "task_ready": ("moved", "todo", "Made ready"),
-    "task_review": ("review", "review", "Review asked for"),
-    "task_blocked": ("blocked", "todo", "Blocked"),
-    "task_unblocked": ("unblocked", "todo", "Unblocked"),
-    "task_released": ("released", "todo", "Released"),
-    "task_reclaimed": ("reclaimed", "todo", "Taken back"),
-    "task_done": ("done", "done", "Finished"),
-    "task_cancelled": ("cancelled", "done", "Cancelled"),
-    "task_reopened": ("reopened", "todo", "Reopened"),
+_MOVES: dict[str, tuple[EventType, str, str]] = {
+    "task_claimed": (EventType.CLAIMED, Status.DOING, "Claimed"),
+    "task_ready": (EventType.MOVED, Status.TODO, "Made ready"),
+    "task_review": (EventType.REVIEW, Status.REVIEW, "Review asked for"),
+    "task_blocked": (EventType.BLOCKED, Status.TODO, "Blocked"),
+    "task_unblocked": (EventType.UNBLOCKED, Status.TODO, "Unblocked"),
+    "task_released": (EventType.RELEASED, Status.TODO, "Released"),
+    "task_reclaimed": (EventType.RECLAIMED, Status.TODO, "Taken back"),
+    "task_done": (EventType.DONE, Status.DONE, "Finished"),
+    "task_cancelled": (EventType.CANCELLED, Status.DONE, "Cancelled"),
+    "task_reopened": (EventType.REOPENED, Status.TODO, "Reopened"),
 }
 # They change no card.
 _AUDIT = ("session_", "token_", "project_", "board_", "snapshot_", "protocol_", "plan_superseded")
@@ -85,7 +87,7 @@ class Translation:
         return (
             OUTSIDE
             if session in ("", "system")
-            else Actor("agent", self._names.get(session, session), session)
+            else Actor(ActorKind.AGENT, self._names.get(session, session), session)
         )
 
     def _emit(self, card_id: str, kind: str, **content: Any) -> Event:
@@ -99,8 +101,8 @@ class Translation:
 
     def _record(self, kind: str, new: Card, heading: str = "", words: str = "", /, **data: Any) -> Event:
         old = self._cards[new.id]
-        entry = heading and activity.entry(self._line["ts"], f"{heading} by {who(self._actor)}", words)
-        appended = entry and "\n\n" * bool(old.activity) + entry
+        entry = activity.entry(self._line["ts"], f"{heading} by {who(self._actor)}", words) if heading else ""
+        appended = f"\n\n{entry}" if entry and old.activity else entry
         data = data | ({"text": words} if words and "handoff" not in data else {})
         return self._emit(new.id, kind, changes=changes_between(old, new), appended=appended, data=data)
 
@@ -108,7 +110,7 @@ class Translation:
         return (self._columns.find(status) or self._columns.all[0]).id
 
     def _with(self, card: Card, fields: Json) -> Card:
-        project = (one_line(_text(self._line.get("project_key"))),) * self._keep_project
+        project = (one_line(_text(self._line.get("project_key"))),) if self._keep_project else ()
         shapes: dict[str, tuple[str, Any]] = {
             "title": ("title", lambda text: one_line(_text(text)) or "Untitled"),
             "body": ("description", _text),
@@ -131,29 +133,30 @@ class Translation:
         card = Card(card_id, "Untitled", column, 1000.0 * self._line["seq"], created_at=at, updated_at=at)
         card = self._with(card, {"labels": [], **data})
         self._ids[self._key(task)] = card_id
-        self._emit(card_id, "created", data={"card": whole(card)})
+        self._emit(card_id, EventType.CREATED, data={"card": whole(card)})
 
     def _move(self, card: Card, kind: str, data: Json) -> None:
         ours, status, heading = _MOVES[kind]
         # A forced claim follows the first; the second only says that a dependency was met.
-        if (ours == "reclaimed" and data.get("forced")) or data.get("status_changed") is False:
+        if (ours == EventType.RECLAIMED and data.get("forced")) or data.get("status_changed") is False:
             return
-        if ours == "reopened":
+        if ours == EventType.REOPENED:
             status = data.get("to") or ("doing" if card.column == self._column("review") else "todo")
         words = "\n\n".join(filter(None, (_text(data.get(key)) for key in ("reason", "note"))))
         mark = shortened(words, MARK_LENGTH) or "No reason was given."
-        card = replace(card, blocked=mark * (ours == "blocked"), cancelled=mark * (ours == "cancelled"))
+        card = work_state.with_block(card, Block.asking([mark]) if ours == EventType.BLOCKED else None)
+        card = replace(card, cancelled=mark if ours == EventType.CANCELLED else "")
         self._record(ours, replace(card, column=self._column(status)), heading, words)
 
     def _plan(self, data: Json) -> None:
         key, title = self._key(data["id"]), shortened(_text(data["title"]), 200)
         saved: dict[str, Any] = {"title": title, "body": _text(data["body"])}
         if not data.get("task_id"):
-            self._emit(BOARD, "plan", data=saved | {"text": title})
+            self._emit(BOARD, EventType.PLAN, data=saved | {"text": title})
             return
         saved |= {} if key in self._attached else {"unattached": True}
         event = self._record(
-            "plan", self._cards[self._ids[self._key(data["task_id"])]], "Plan", title, **saved
+            EventType.PLAN, self._cards[self._ids[self._key(data["task_id"])]], "Plan", title, **saved
         )
         self._made[key] = event.card, event.id
 
@@ -165,15 +168,15 @@ class Translation:
         )
         card = self._cards[self._ids[self._key(values.get("task_id") or self._line["task_id"])]]
         data = {"handoff": handoff._asdict(), "holder_session": _text(values.get("session_id")), "kind": kind}
-        event = self._record("handoff", card, "Handoff", handoff.as_text(), **data)
+        event = self._record(EventType.HANDOFF, card, "Handoff", handoff.as_text(), **data)
         self._made[self._key(values.get("id"))] = card.id, event.id
 
     def _edit(self, card: Card, fields: Json) -> None:
         if (new := self._with(card, fields)) != card:
-            self._record("edited", new)
+            self._record(EventType.EDITED, new)
         self._attached.add(key := self._key(fields.get("plan_id")))
         if "plan_id" in fields and key in self._made:
-            self._record("plan_attached", self._cards[card.id], plan=self._made[key][1])
+            self._record(EventType.PLAN_ATTACHED, self._cards[card.id], plan=self._made[key][1])
 
     def _translate(self, kind: str, data: Json) -> None:
         def card() -> Card:
@@ -189,23 +192,27 @@ class Translation:
             case "task_progress":
                 # Its note comes again, as an event of its own.
                 self._record(
-                    "progress", replace(self._with(card(), data), progress=min(max(int(data["pct"]), 0), 100))
+                    EventType.PROGRESS,
+                    replace(self._with(card(), data), progress=min(max(int(data["pct"]), 0), 100)),
                 )
             case "task_note":
-                self._record("note", card(), "Note", _text(data["text"]))
+                self._record(EventType.NOTE, card(), "Note", _text(data["text"]))
             case "task_removed":
-                self._emit(card().id, "deleted", data={"title": card().title})
+                self._emit(card().id, EventType.DELETED, data={"title": card().title})
             case "dep_added" | "dep_removed":
                 needed = self._ids[self._key(data["depends_on_id"])]
                 others = tuple(one for one in card().depends_on if one != needed)
-                self._record("edited", replace(card(), depends_on=others + (needed,) * (kind == "dep_added")))
+                self._record(
+                    EventType.EDITED,
+                    replace(card(), depends_on=(*others, needed) if kind == "dep_added" else others),
+                )
             case "plan_created":
                 self._plan(data)
             case "handoff_created":
                 self._handoff(data["handoff"])
             case "handoff_consumed":
                 card_id, event_id = self._made[self._key(data["handoff_id"])]
-                self._record("handoff_read", self._cards[card_id], read=event_id)
+                self._record(EventType.HANDOFF_READ, self._cards[card_id], read=event_id)
             case _ if kind in _MOVES:
                 self._move(card(), kind, data)
             case _ if not kind.startswith(_AUDIT):

@@ -4,25 +4,41 @@ import graphlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from enum import StrEnum
 from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot, status_of
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.model.vocabulary import CardState, Status
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.history import merging, rebuilding
 from kanban_desktop.ops.table import Conducting, Help, conducts
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk, journal, scan
 
-ERROR, WARNING = "error", "warning"
-_SEVERITY_OF_STATE = {"broken": ERROR, "lost": ERROR, "forced": WARNING}
-_CODE_OF_STATE = {"broken": "unreadable_card", "lost": "unknown_column", "forced": "forced_done"}
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+
+
+ERROR, WARNING = Severity.ERROR, Severity.WARNING
+_SEVERITY_OF_STATE: dict[str, str] = {
+    CardState.BROKEN: ERROR,
+    CardState.LOST: ERROR,
+    CardState.FORCED: WARNING,
+}
+_CODE_OF_STATE: dict[str, str] = {
+    CardState.BROKEN: "unreadable_card",
+    CardState.LOST: "unknown_column",
+    CardState.FORCED: "forced_done",
+}
 
 
 class Finding(NamedTuple):
@@ -70,14 +86,14 @@ def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding
         yield Finding(
             _SEVERITY_OF_STATE[now.state],
             _CODE_OF_STATE[now.state],
-            f"{title}: " * (not card.broken) + now.detail,
+            now.detail if card.broken else Message("{heading}: {text}", heading=title, text=now.detail),
             card.id,
         )
-    elif now.state == "twin" and not board.is_editable(card):
+    elif now.state == CardState.TWIN and not board.is_editable(card):
         yield Finding(
             ERROR, "duplicate_id", now.detail, card.id, partial(at.board.call, cards.separate, card.file)
         )
-    elif status_of(card, board.columns) == "done" and card.criteria and not card.ticked:
+    elif status_of(card, board.columns) == Status.DONE and card.criteria and not card.ticked:
         yield Finding(
             WARNING,
             "done_unticked",
@@ -158,7 +174,7 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
         message = Message(
             "{card_id} differs from its journal ({names}), as after an edit outside the app.",
             card_id=card_id,
-            names=", ".join(names),
+            names=joined(", ", names),
         )
         yield Finding(WARNING, "drift", message, card_id)
 

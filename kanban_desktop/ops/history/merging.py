@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.card_merge import CONFLICTED, FieldConflict, Side
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError, UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event, changes_between, replay
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.table import Conducting, Help, conducts
 from kanban_desktop.store import board_git, disk, journal, scan
@@ -63,14 +64,17 @@ def question(store: Store, card: Summary, clashes: Sequence[FieldConflict]) -> s
         column = store.columns().find(value) if clash.field == "column" else None
         return f"“{shortened(column.title if column else value, _SHOWN)}”"
 
-    listed = "; ".join(
-        Message(
-            "{field} is {shown} in ours and {other_shown} in theirs",
-            field=one.field,
-            shown=shown(one, one.ours),
-            other_shown=shown(one, one.theirs),
-        )
-        for one in clashes
+    listed = joined(
+        "; ",
+        (
+            Message(
+                "{field} is {ours} in ours and {theirs} in theirs",
+                field=one.field,
+                ours=shown(one, one.ours),
+                theirs=shown(one, one.theirs),
+            )
+            for one in clashes
+        ),
     )
     return Message(
         "Both sides of a merge changed {title}: {listed}. Choose with `kanban task merge "
@@ -91,18 +95,21 @@ def _level_journal(at: Conducting, merged: "MergedCard", choices: Mapping[str, S
     events = journal.read(path).events
     known = replay(events) or merged.card
     changes = changes_between(known, replace(merged.card, updated_at=known.updated_at))
-    lost = "\n".join(
-        Message(
-            "Not kept, for {field}: {theirs}",
-            field=one.field,
-            theirs=one.theirs if choices[one.field] == Side.OURS else one.ours,
-        )
-        for one in merged.clashes
+    lost = joined(
+        "\n",
+        (
+            Message(
+                "Not kept, for {field}: {theirs}",
+                field=one.field,
+                theirs=one.theirs if choices[one.field] == Side.OURS else one.ours,
+            )
+            for one in merged.clashes
+        ),
     )
     if changes or lost:
         # Not now: a rebase may still bring later changes, which must come after this one.
         moment = events[-1].at if events else at.now
-        event = Event(known.id, "merged", moment, at.board.actor, changes, data={"text": lost})
+        event = Event(known.id, EventType.MERGED, moment, at.board.actor, changes, data={"text": lost})
         at.store.folder.prepare_journals()
         disk.append_text(path, journal.line(event))
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, differences, encode, replay
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.history import snapshots
@@ -47,7 +48,9 @@ def drift_in(store: Store, histories: Mapping[str, History]) -> list[JournalMism
     for card_id, history in histories.items():
         known = replay(history.events)
         # A journal whose beginning is torn says nothing of the card, and so must not have it deleted.
-        if card_id != BOARD and (known or any(event.type == "deleted" for event in history.events[-1:])):
+        if card_id != BOARD and (
+            known or any(event.type == EventType.DELETED for event in history.events[-1:])
+        ):
             found += _drift_of(store, card_id, known)
     return found
 
@@ -59,7 +62,7 @@ def follow_journal(tx: "Transaction", cards: Sequence[str]) -> None:
     for card_id in cards:
         known, found = replay(tx.history(card_id)), tx.maybe(card_id)
         if known and found:
-            tx.record("rebuilt", known)
+            tx.record(EventType.REBUILT, known)
         elif known:
             tx.restore(card_id, {})
         elif found:

@@ -9,16 +9,16 @@ from kanban_desktop.model import activity
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import APP, BOARD, WHOLE, Actor, Event, id_from, last_state, whole
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.table import Conducting, Help, conducts
 from kanban_desktop.settings import places
 from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import NAME
 
 _EVENTS_KEPT = 1000
-# Plan versions are numbered by their places, a landing can be reverted, and a deleted card restored.
-_LASTING = (*WHOLE, "deleted", "plan", "plan_attached", "landed", "reverted")
 
 
 def _overview(board: Snapshot) -> Iterator[str]:
@@ -49,7 +49,7 @@ def take(
                 folder.root,
                 target / NAME,
                 symlinks=True,
-                ignore=lambda where, _names: [folder.local.name] * (Path(where) == folder.root),
+                ignore=lambda where, _names: [folder.local.name] if Path(where) == folder.root else [],
             )
             disk.replace_text(target / "board.md", "\n".join(_overview(board)))
         except BaseException:
@@ -60,7 +60,7 @@ def take(
 
 def _compacted(events: Sequence[Event]) -> list[Event]:
     """Its lasting events, its moves, and one event with the whole card in place of the rest."""
-    end = list(events[-1:]) * (events[-1].type == "deleted")
+    end = list(events[-1:]) * (events[-1].type == EventType.DELETED)
     past, card = events[: len(events) - len(end)], last_state(events)
     # Later than all that it stands for, should a merge bring those back.
     if not (card and past) or any(one.at <= past[-1].at + 1 for one in end):
@@ -68,9 +68,16 @@ def _compacted(events: Sequence[Event]) -> list[Event]:
     sources = [one.data["source"] for one in past if one.type in WHOLE and one.data.get("source")]
     data = {"card": whole(card)} | ({"source": sources[-1]} if sources else {})
     kept = [
-        one for one in past if one.type != "compacted" and (one.type in _LASTING or "column" in one.changes)
+        one
+        for one in past
+        if one.type != EventType.COMPACTED
+        and (one.type in types_with(Trait.WHOLE_CARD | Trait.OUTLASTS_COMPACTION) or "column" in one.changes)
     ]
-    return [*kept, Event(card.id, "compacted", past[-1].at + 1, Actor("loop", APP), data=data), *end]
+    return [
+        *kept,
+        Event(card.id, EventType.COMPACTED, past[-1].at + 1, Actor(ActorKind.LOOP, APP), data=data),
+        *end,
+    ]
 
 
 @conducts("board.compact", "compact")

@@ -12,7 +12,9 @@ from kanban_desktop.model.card import is_id
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, OUTSIDE, WHOLE, Event, id_from, replay
+from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.history import agent_kanban
 from kanban_desktop.ops.table import Conducting, Help, conducts, writes
@@ -41,7 +43,9 @@ def _all_events(store: Store, now: int) -> list[Event]:
     ]
     for card_id, (events, _skipped, _size) in histories.items():
         if not board.needed(card_id) and replay(events):
-            pending.append(Event(card_id, "deleted", events[-1].at + 1, OUTSIDE, id=id_from(events[-1].id)))
+            pending.append(
+                Event(card_id, EventType.DELETED, events[-1].at + 1, OUTSIDE, id=id_from(events[-1].id))
+            )
     marked = (replace(event, data={**event.data, _PROVISIONAL: True}) for event in pending)
     return [*(event for history in histories.values() for event in history.events), *marked]
 
@@ -126,7 +130,11 @@ def _ours(values: Any) -> Event | None:
 def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
     by_card = defaultdict(list)
     # A board keeps its own columns.
-    for event in (event for event in events if event.card != BOARD or event.type.startswith("plan")):
+    for event in (
+        event
+        for event in events
+        if event.card != BOARD or event.type in (EventType.PLAN, EventType.PLAN_ATTACHED)
+    ):
         by_card[event.card].append(event)
     found = {}
     for card_id, theirs in by_card.items():
@@ -135,7 +143,7 @@ def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
             if card := at.store.with_id(card_id):
                 own += at.store.unjournaled(card, at.now)
         known = {event.id for event in own}
-        compacted = max((event.at for event in own if event.type == "compacted"), default=0)
+        compacted = max((event.at for event in own if event.type == EventType.COMPACTED), default=0)
         distinct = {event.id: event for event in _settled(theirs, own)}.values()
         new = [event for event in distinct if event.id not in known and event.at >= compacted]
         if new and (own or card_id == BOARD or any(event.type in WHOLE for event in new)):
@@ -144,7 +152,7 @@ def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
 
 
 def _like(columns: Columns, theirs: Column) -> Column | None:
-    by_role = columns.with_role(theirs.acts_as) if theirs.acts_as != "custom" else None
+    by_role = columns.with_role(theirs.acts_as) if theirs.acts_as != Role.CUSTOM else None
     return columns.find(theirs.title) or by_role
 
 
@@ -160,7 +168,7 @@ def take_in(tx: "Transaction", events: Mapping[str, Sequence[Event]], columns: C
         card = tx.maybe(card_id)
         if card and columns and not tx.columns.find(card.column) and (theirs := columns.find(card.column)):
             if like := _like(tx.columns, theirs):
-                tx.record("moved", replace(card, column=like.id))
+                tx.record(EventType.MOVED, replace(card, column=like.id))
             else:
                 tx.set_columns(Columns((*tx.columns, theirs)))
 
