@@ -8,12 +8,12 @@ from functools import cached_property
 from typing import Any
 
 from kanban_desktop.model import state_history
-from kanban_desktop.model.card import Summary, is_id
+from kanban_desktop.model.card import KIND_OF_MARK, Summary, is_id
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import BOARD, decode
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.state_history import StateHistory
+from kanban_desktop.model.state_history import StateHistory, StepKind
 from kanban_desktop.ops.table import Reading, reads
 from kanban_desktop.store import columns_file, journal, scan
 
@@ -24,7 +24,7 @@ def states_of(card: StateHistory) -> Iterator[tuple[int, str, State]]:
     """After each step. The one mapping is changed in place."""
     state: dict[str, Any] = {}
     for at, how, fields in card.steps:
-        if how in (state_history.MADE, state_history.SEEN):
+        if how in (StepKind.MADE, StepKind.SEEN):
             state = state_history.blank()
         state.update(fields)
         yield at, how, state
@@ -36,7 +36,8 @@ def title_of(card: StateHistory) -> str:
 
 def _summary(card_id: str, state: State) -> Summary:
     values = {name: state[name] for name in Summary._fields if name in state}
-    values |= {name: decode(name, state[name]) for name in ("assignee", "labels", "depends_on")}
+    typed = ("assignee", "labels", "depends_on", *KIND_OF_MARK.values())
+    values |= {name: decode(name, state[name]) for name in typed}
     return Summary(
         f"{card_id}.md", 0, card_id, **values, defined=bool(state["described"] and state["criteria"])
     )
@@ -53,7 +54,7 @@ class BoardHistory:
     @cached_property
     def begins_at(self) -> int | None:
         """When the journal first saw something happen."""
-        steps = (at for card in self.trails for at, how, _ in card.steps[:2] if how != state_history.SEEN)
+        steps = (at for card in self.trails for at, how, _ in card.steps[:2] if how != StepKind.SEEN)
         return min((at for at in steps if at <= self.now), default=None)
 
     def column(self, name: str) -> Column:
@@ -73,7 +74,7 @@ class BoardHistory:
         for card in self.trails:
             if count := bisect_right(card.steps, moment, key=lambda step: step[0]):
                 *_, (_, how, state) = states_of(card._replace(steps=card.steps[:count]))
-                cards[f"{card.id}.md"] = None if how == state_history.GONE else _summary(card.id, state)
+                cards[f"{card.id}.md"] = None if how == StepKind.GONE else _summary(card.id, state)
         return Snapshot(columns).with_cards(cards)
 
 
@@ -92,11 +93,9 @@ def read(reading: Reading) -> BoardHistory:
         events = journal.read(folder.journal(card_id)).events if is_id(card_id) else ()
         if (history := state_history.of(card_id, events)).steps:
             # A file deleted outside the app leaves no event. One that cannot be read just now is still there.
-            vanished = history.steps[-1][1] != state_history.GONE and f"{card_id}.md" not in board.files
+            vanished = history.steps[-1][1] != StepKind.GONE and f"{card_id}.md" not in board.files
             if vanished:
-                history = history._replace(
-                    steps=[*history.steps, (events[-1].at + 1, state_history.GONE, {})]
-                )
+                history = history._replace(steps=[*history.steps, (events[-1].at + 1, StepKind.GONE, {})])
             histories.append(history)
     layouts = []
     for event in journal.read(folder.journal(BOARD)).events:

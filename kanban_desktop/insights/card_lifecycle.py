@@ -5,11 +5,11 @@ from enum import StrEnum
 from functools import cache
 
 from kanban_desktop.insights.board_history import BoardHistory, State, states_of
-from kanban_desktop.model import state_history
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.state_history import StateHistory
-from kanban_desktop.model.status_line import OUT_OF_USAGE, STOPPED_BY_PERSON
-from kanban_desktop.model.vocabulary import AssigneeKind, Role
+from kanban_desktop.model.state_history import StateHistory, StepKind
+from kanban_desktop.model.vocabulary import AssigneeKind, Role, StopKind
+
+_NO_FAILURE = (StopKind.REQUESTED, StopKind.LEASE_LOST, StopKind.WITHDRAWN, StopKind.OUT_OF_USAGE)
 
 
 class WaitKind(StrEnum):
@@ -39,17 +39,10 @@ class CardLifecycle:
 def _waits_for(state: State, role: str) -> WaitKind | None:
     if state["blocked"]:
         return WaitKind.QUESTION
-    if (
-        (stopped := state["stopped"])
-        and stopped != STOPPED_BY_PERSON
-        and not stopped.startswith(OUT_OF_USAGE)
-    ):
+    if state["stopped"] and state["stop_kind"] not in _NO_FAILURE:
         return WaitKind.FAILURE
-    return (
-        WaitKind.REVIEW
-        if role == Role.VERIFY and (state["assignee"] or {}).get("kind") != AssigneeKind.AI
-        else None
-    )
+    is_for_ai = (state["assignee"] or {}).get("kind") == AssigneeKind.AI
+    return WaitKind.REVIEW if role == Role.VERIFY and not is_for_ai else None
 
 
 def lifecycles_of(history: BoardHistory) -> list[CardLifecycle]:
@@ -67,7 +60,7 @@ def lifecycles_of(history: BoardHistory) -> list[CardLifecycle]:
         waiting: WaitKind | None = None
         for at, how, state in states_of(card):
             at, (column, at_rest, in_progress) = min(at, history.now), place(state["column"])
-            counts = how != state_history.GONE and not state["cancelled"]
+            counts = how != StepKind.GONE and not state["cancelled"]
             lifecycle.title = state["title"]
             lifecycle.is_open = counts and not at_rest
             lifecycle.is_in_progress = counts and in_progress
@@ -75,10 +68,10 @@ def lifecycles_of(history: BoardHistory) -> list[CardLifecycle]:
             if not lifecycle.places or lifecycle.places[-1][1] != counts_in:
                 lifecycle.places.append((at, counts_in))
             if lifecycle.is_in_progress and lifecycle.started is None:
-                lifecycle.started, lifecycle.start_is_known = at, how != state_history.SEEN
+                lifecycle.started, lifecycle.start_is_known = at, how != StepKind.SEEN
             if state["cancelled"] or not at_rest:
                 lifecycle.finished = None
-            elif column.role == Role.DONE and how == state_history.CHANGED and not was_at_rest:
+            elif column.role == Role.DONE and how == StepKind.CHANGED and not was_at_rest:
                 lifecycle.finished = at
             was_at_rest = at_rest
             now_waiting = _waits_for(state, column.acts_as) if lifecycle.is_open else None

@@ -11,9 +11,9 @@ from typing import Annotated, Any
 from kanban_desktop.insights import board_history
 from kanban_desktop.insights.board_history import BoardHistory
 from kanban_desktop.insights.card_lifecycle import CardLifecycle, WaitKind, lifecycles_of
-from kanban_desktop.model import state_history
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.state_history import StepKind
 from kanban_desktop.model.time_spent import TimeSpan
 from kanban_desktop.model.vocabulary import AGENT_STAGES, ProofState, Stage
 from kanban_desktop.ops.table import Help, Reading, reads
@@ -200,7 +200,7 @@ def figures_of(history: BoardHistory, days: int = DAYS) -> Json:
         "from": period.start,
         "days": len(period.days),
         "cards": len(history.trails),
-        "cards_from_before": sum(card.steps[0][1] == state_history.SEEN for card in history.trails),
+        "cards_from_before": sum(card.steps[0][1] == StepKind.SEEN for card in history.trails),
         "flow": _flow(history, lifecycles, period),
         "cycle_time": _cycle_time(lifecycles, period),
         "throughput": finished,

@@ -16,8 +16,7 @@ from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, Mi
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor, id_from
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.status_line import NO_VALID_REPORT
-from kanban_desktop.model.vocabulary import ActorKind, Status
+from kanban_desktop.model.vocabulary import ActorKind, Status, StopKind
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
@@ -62,7 +61,7 @@ def queue_rank(ticket: Ticket) -> tuple[int, str, str]:
 def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[str]:
     """What a card has that its ticket lacks."""
     found = board.call(queries.show, record.card)
-    if not record.ticket or found.card.stopped.startswith(NO_VALID_REPORT):
+    if not record.ticket or found.card.stop_kind is StopKind.NO_VALID_REPORT:
         return ["status" if record.ticket else "ticket"]
     changes = merge(record, card_mapping.fields_of(found, record, kind.fields), record.remote).push
     return [*(post.kind for post in card_mapping.posts_of(found, record, kind.posts)), *changes]
@@ -114,7 +113,7 @@ class SyncRound:
 
     def _settle_once(self, record: SyncRecord, ticket: Ticket) -> Ticket:
         source, found = self.source, self._show(record)
-        if found.card.stopped.startswith(NO_VALID_REPORT) and not self.dry_run:
+        if found.card.stop_kind is StopKind.NO_VALID_REPORT and not self.dry_run:
             self.board.acting_as(Actor(ActorKind.LOOP, APP)).call(card_mapping.ask_for_help, record.card)
             found = self._show(record)
         local = card_mapping.fields_of(found, record, source.fields)
