@@ -1,6 +1,6 @@
 """What the catalogue's entries name: what comes before an operation, and what makes its public JSON.
 
-`delivery` and `workspace` are imported where they are used, since most calls need neither.
+What works on the repository is imported where it is used, since most calls need none of it.
 """
 
 import threading
@@ -106,9 +106,9 @@ def changed_task(call: CallContext, change: Change, *, is_accepted: bool = False
     is_accepted = is_accepted or any(event.type == EventType.ACCEPTED for event in change.events)
     lands = is_accepted and change.card.lands_on and call.has_repository
     if lands:
-        from kanban_desktop.delivery import landing
+        from kanban_desktop.loop import landing_driver
 
-        landing.wait_for(call.board, change.card.id, call.stop)
+        landing_driver.wait_for(call.board, change.card.id, call.stop)
     found = call.board.call(queries.show, change.card.id)
     task = task_json.detail(found, call.project)
     if lands and (landed := _landing_in(found)):

@@ -16,8 +16,8 @@ from kanban_desktop.delivery import merge_driver
 from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import project_setup
-from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
+from kanban_desktop.loop import board_location, project_setup, setup_plan, setup_trial
+from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
 from kanban_desktop.model.agent_names import ASK
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.text import counted, printable
@@ -107,7 +107,7 @@ class _Setup:
 
     def choose_agent(self) -> None:
         plan = self.plan
-        usable = project_setup.usable_agents(plan.agents)
+        usable = setup_plan.usable_agents(plan.agents)
         is_open = not self.options.agent and plan.settings.get(declared.AGENT) == ASK
         if self._can_ask and usable and (plan.agent_problem or (is_open and len(usable) > 1)):
             question = f"Which agent does the work: {', '.join(usable)}? [{usable[0]}]"
@@ -115,7 +115,7 @@ class _Setup:
                 output.warn("That is none of them.")
             self.plan = plan = replace(plan, agent=name)
             is_open = False
-        project_setup.save_agent(plan)
+        setup_trial.save_agent(plan)
         if not plan.agent_problem:
             others = ", ".join(name for name in usable if name != plan.agent) if is_open else ""
             self.show("Agent", [plan.agent + (f"  (--agent chooses another: {others})" if others else "")])
@@ -138,7 +138,7 @@ class _Setup:
     def _read_by_agent(self) -> None:
         self.show("Checks", [f"{self.plan.agent} is reading the project…"])
         earlier, self.rehearsal, self.is_approved = self.rehearsal, None, False
-        self.plan = _stoppable(lambda stop: project_setup.read_by_agent(self.plan, stop, earlier))
+        self.plan = _stoppable(lambda stop: setup_trial.read_by_agent(self.plan, stop, earlier))
         self.show("", self.plan.reason.splitlines())
 
     def _offer_hook(self, board: Board) -> None:
@@ -158,9 +158,7 @@ class _Setup:
         if self.is_approved:
             self.show("Rehearsal", ["Ctrl+C stops it."])
             self.rehearsal = _stoppable(
-                lambda stop: project_setup.try_out(
-                    board, self.plan, stop, lambda words: self.show("", [words])
-                )
+                lambda stop: setup_trial.try_out(board, self.plan, stop, lambda words: self.show("", [words]))
             )
             self.show("", _results(self.rehearsal))
 
@@ -174,7 +172,7 @@ class _Setup:
                     return
                 self._read_by_agent()
                 self._try_out(board)
-                if not self.rehearsal or not project_setup.problem_in(self.plan, self.rehearsal):
+                if not self.rehearsal or not setup_trial.problem_in(self.plan, self.rehearsal):
                     return
                 question = f"That did not work. Let {self.plan.agent} correct its proposal?"
 
@@ -185,7 +183,7 @@ class _Setup:
             self.show("Merging", ["`kanban setup --trust` has git merge the board's cards by field."])
             return
         try:
-            self.plan = project_setup.install_merge_driver(self.plan)
+            self.plan = setup_trial.install_merge_driver(self.plan)
             self.show("Merging", ["In this clone, git now merges the board's cards by field."])
         except BoardError as error:
             self.plan = replace(self.plan, warnings=(*self.plan.warnings, str(error)))
@@ -206,7 +204,7 @@ class _Setup:
         found = [self._with_flag(one) for one in self.plan.problems]
         if self.plan.can_be_tried and not self.is_approved:
             found.append(_NOT_APPROVED)
-        if self.rehearsal and (problem := project_setup.problem_in(self.plan, self.rehearsal)):
+        if self.rehearsal and (problem := setup_trial.problem_in(self.plan, self.rehearsal)):
             found.append(problem)
         return found
 
@@ -241,7 +239,7 @@ def _folder(options: Namespace) -> BoardFolder:
     if board_lookup.names_a_server(options):
         folder = board_lookup.board_folder(options)
     else:
-        folder = board_lookup.named_folder(options) or project_setup.folder_for(Path.cwd())
+        folder = board_lookup.named_folder(options) or board_location.folder_for(Path.cwd())
     if not folder.project.is_dir():
         raise UsageError(f"There is no folder {folder.project}.")
     return folder

@@ -13,11 +13,11 @@ from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import board_commit, check_job, rehearsal, review, rollback, worktree_admin
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.model import proof
+from kanban_desktop.model import work_state
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.text import counted, megabytes, printable
-from kanban_desktop.model.vocabulary import ActorKind, Stage
+from kanban_desktop.model.vocabulary import ActorKind, ProofKind, Stage
 from kanban_desktop.ops import queries, task_json
 from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import proposal
@@ -77,8 +77,9 @@ def _receipt_of(board: Board, card: str) -> tuple[dict[str, Any], str]:
     reviewed = review.look(board, board.call(queries.show, card))
     if not (receipt := reviewed.receipt):
         raise BoardError("Its checks have not been run on this machine.")
-    values = {"proof": proof.state_of(receipt.mark), "stale": reviewed.stale or None}
-    heading = proof.UNPROVEN if receipt.mark.startswith(proof.UNPROVEN) else receipt.mark
+    proof = receipt.proof
+    values = {"proof": proof.kind.state, "stale": reviewed.stale or None}
+    heading = work_state.NOT_PROVEN if proof.kind is ProofKind.UNPROVEN else proof.text
     parts = (heading, receipt.account(), f"Stale: {reviewed.stale}" if reviewed.stale else "")
     return values | receipt.model_dump(mode="json"), "\n\n".join(filter(None, parts))
 

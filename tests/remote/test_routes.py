@@ -11,7 +11,8 @@ import pytest
 from kanban_desktop.api import catalog
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.lease import Lease
-from kanban_desktop.ops import cards, queries, work
+from kanban_desktop.model.message import Message
+from kanban_desktop.ops import cards, plans, queries, work
 from kanban_desktop.ops.table import OperationKind
 from kanban_desktop.remote import wire
 from kanban_desktop.settings import places
@@ -135,6 +136,37 @@ def test_a_script_gets_the_commands_json_and_the_server_runs_no_git(http, monkey
     assert data("task.accept", card=first)["unblocked"] == [second]
     assert list(data("task.remove", card=second, force=True)) == ["events"]
     assert data("doctor.check")["ok"]
+
+
+def test_a_refusal_reaches_our_own_client_as_a_message(http, server, tmp_path):
+    token = http.headers["X-Kanban-Key"]
+    with closing(server.board(tmp_path, "other", token=token)) as board, pytest.raises(BoardError) as raised:
+        board.call(queries.held)
+    assert str(raised.value).template == "This token has not been granted the project {project}."
+    error = op(http, "task.list", "other").json()["error"]
+    assert error["message"] == str(raised.value)
+    assert error.keys() == {"code", "name", "message", "details", "type", "_messages"}
+
+
+def test_a_fault_in_the_server_is_named_only_by_its_type(server, monkeypatch):
+    monkeypatch.setattr(server.host, "keys", lambda: {}["a secret"])
+    with pytest.raises(BoardError, match=r"^This is a fault in the server: KeyError\.$") as raised:
+        server.ask("GET", "projects")
+    assert isinstance(str(raised.value), Message)
+    reply = httpx2.get(f"{server.url}/api/projects", headers={"X-Kanban-Key": ADMIN})
+    assert reply.status_code == 500
+    assert reply.json()["error"]["name"] == "INTERNAL"
+
+
+def test_an_event_keeps_the_apps_words_as_messages_and_a_persons_as_text(http, server, tmp_path):
+    with closing(server.board(tmp_path)) as board:
+        card = add(board)
+        plan = op(http, "plan.save", card=card, title="Version 1", body="So").json()["data"]["plan_id"]
+        [attached] = board.call(plans.attach, plan, card).events
+        assert attached.data["text"].template == "Version {version}"
+        *_, saved, attached = board.call(queries.show, card).events
+        assert attached.data["text"].template == "Version {version}"
+        assert not isinstance(saved.data["title"], Message)
 
 
 def fits(kind, value):
