@@ -178,8 +178,9 @@ def check(
         criteria=evidence.gather(frozen.criteria, profile, said),
         base=card.lands_on,
         waivers=sorted(waivers.given_in(events)),
-        doubts=list(doubts),
     )
+    # Not through the constructor, where pydantic would make plain text of each Message.
+    receipt.doubts += doubts
     if frozen.tree and frozen.tree != receipt.tree:
         receipt.doubts.append(Message("The code has changed since the verifier was given it."))
     if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):

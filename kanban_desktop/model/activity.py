@@ -51,9 +51,9 @@ def new_marker(before: str, after: str, key: str) -> Marker | None:
     return found
 
 
-def older_part(activity: str, keep: int) -> str:
-    """The whole entries that can go so that about `keep` characters stay. The last entry always stays."""
-    cut = activity.find("\n### ", max(0, len(activity) - keep))
+def older_part(activity: str, room: int) -> str:
+    """The whole entries that can go so that about `room` characters stay. The last entry always stays."""
+    cut = activity.find("\n### ", max(0, len(activity) - room))
     if cut < 0:
         cut = activity.rfind("\n### ")
     return activity[: cut + 1]

@@ -131,6 +131,8 @@ class _Derived:
     has_plan: bool = False
     # Why the file cannot be read.
     broken: str = ""
+    # It is broken by git's conflict marks.
+    is_conflicted: bool = False
 
 
 SUMMARY_FIELDS = specs_of(_Source) | LISTED_FIELDS | specs_of(_Derived)

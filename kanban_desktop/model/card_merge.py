@@ -11,11 +11,8 @@ from typing import Any, NamedTuple
 from kanban_desktop.model import three_way
 from kanban_desktop.model.card import BLANK, KIND_OF_MARK, Assignee, Card
 from kanban_desktop.model.events import CARD_FIELDS, WHOLE, Event, apply, decode
-from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import trimmed
 
-# Why such a file cannot be read.
-CONFLICTED = Message("it has an unresolved merge conflict")
 # The app's bookkeeping, about which nobody should be asked.
 _LATER_WINS = ("position", "created_at", "updated_at", "proof", "changed", "progress", "stopped", "machine")
 _ENTRY = re.compile(r"\n+(?=### \d{4}-\d\d-\d\dT\S+ - )")

@@ -60,6 +60,7 @@ def next_time(text: str, now: int) -> int:
     hour, minute, half = (int(found[1]), int(found[2] or 0), found[3]) if found else (24, 0, None)
     if hour > (12 if half else 23) or minute > 59:
         raise UsageError(Message("{text} is not a time of day such as 07:00 or 7am.", text=quoted(text)))
-    hour = hour % 12 + 12 * (half == "pm") if half else hour
+    if half:
+        hour = hour % 12 + (12 if half == "pm" else 0)
     moment = local(now).replace(hour=hour, minute=minute, second=0, microsecond=0)
     return round((moment if moment > local(now) else moment + timedelta(days=1)).timestamp() * 1000)

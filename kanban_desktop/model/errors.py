@@ -69,6 +69,10 @@ class UnreadableError(BoardError):
     """A file is not in a form that can be read, so it is also never written."""
 
 
+class ConflictMarksError(UnreadableError):
+    """A card's file has git's conflict marks, so its two sides can be merged by field."""
+
+
 class PutBackError(UnreadableError):
     """Git has put a card back to an earlier state, so its real state cannot be read or written just now."""
 

@@ -101,7 +101,7 @@ def changes_between(old: Card, new: Card) -> dict[str, Sequence[Any]]:
 
 def with_kinds(values: Mapping[str, Any], event: Event) -> dict[str, Any]:
     """The values that this event sets, with the kinds that an earlier release left out."""
-    return old_marks.with_kinds(values, event.actor.kind if event.type == EventType.BLOCKED else "")
+    return old_marks.with_kinds(values, event.type, event.actor.kind)
 
 
 def outside_edit(known: Card, found: Card, at: int, after: str = "") -> Event | None:

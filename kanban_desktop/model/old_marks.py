@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from kanban_desktop.model.card import KIND_OF_MARK, Card
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.vocabulary import ActorKind, BlockKind, ProofKind, StopKind
 
 # These are spelled out, since old files keep their wording when the app's changes.
@@ -16,6 +17,7 @@ _STOP_OPENINGS = {
     "Not landed": StopKind.NOT_LANDED,
     "Out of usage": StopKind.OUT_OF_USAGE,
     "It gave no valid report in three tries": StopKind.NO_VALID_REPORT,
+    "Reached the budget of ": StopKind.BUDGET,
     "Its file was edited to put it in ": StopKind.UNCONFIRMED,
     "The app ended while the agent was working": StopKind.CUT_OFF,
 }
@@ -33,7 +35,16 @@ def block_kind(text: str, blocked_by: str = "") -> BlockKind:
     return BlockKind.CHECK_FAILED if is_apps and text.startswith("Check failed") else BlockKind.QUESTION
 
 
-def stop_kind(text: str) -> StopKind:
+def stop_kind(text: str, event_type: str = "") -> StopKind:
+    """`event_type` is of the event that set it, where the journal tells."""
+    kind = _stop_kind_by_opening(text)
+    # A failure's text is the agent's own error, which may begin with any words.
+    if event_type == EventType.FAILED and kind in (StopKind.NOT_LANDED, StopKind.OUT_OF_USAGE):
+        return StopKind.FAILED
+    return kind
+
+
+def _stop_kind_by_opening(text: str) -> StopKind:
     if text == "Stopped on request.":
         return StopKind.REQUESTED
     return next((kind for start, kind in _STOP_OPENINGS.items() if text.startswith(start)), StopKind.FAILED)
@@ -49,20 +60,20 @@ def proof_kind(text: str) -> ProofKind:
     return ProofKind.PASSED if text[:1].isdigit() and text.endswith(" passed") else ProofKind.UNPROVEN
 
 
-def _kind_in(mark: str, text: str, blocked_by: str = "") -> StrEnum | None:
+def _kind_in(mark: str, text: str, event_type: str, actor_kind: str) -> StrEnum | None:
     if not text:
         return None
     if mark == "blocked":
-        return block_kind(text, blocked_by)
-    return stop_kind(text) if mark == "stopped" else proof_kind(text)
+        return block_kind(text, actor_kind if event_type == EventType.BLOCKED else "")
+    return stop_kind(text, event_type) if mark == "stopped" else proof_kind(text)
 
 
-def with_kinds(values: Mapping[str, Any], blocked_by: str = "") -> dict[str, Any]:
+def with_kinds(values: Mapping[str, Any], event_type: str = "", actor_kind: str = "") -> dict[str, Any]:
     """Some fields of a card, with a kind beside each mark among them."""
     completed = dict(values)
     for mark, kind in KIND_OF_MARK.items():
         if mark in values and not (values[mark] and values.get(kind)):
-            completed[kind] = _kind_in(mark, values[mark], blocked_by)
+            completed[kind] = _kind_in(mark, values[mark], event_type, actor_kind)
     return completed
 
 

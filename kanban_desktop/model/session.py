@@ -1,7 +1,7 @@
 """An agent's identity on this machine, and the rule for when a holder is lost."""
 
 from dataclasses import dataclass
-from enum import Enum
+from enum import Enum, StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.model.events import Actor
@@ -28,6 +28,13 @@ class Liveness(Enum):
     UNSEEN = "unseen"
 
 
+class SessionStatus(StrEnum):
+    ACTIVE = "active"
+    IDLE = "idle"
+    CLOSED = "closed"
+    CRASHED = "crashed"
+
+
 @dataclass(frozen=True, slots=True)
 class Session:
     id: str
@@ -39,7 +46,7 @@ class Session:
     # The terminal that it was started in, if any.
     terminal: str = ""
     processes: tuple[Process, ...] = ()
-    # closed or crashed, until it is heard from again.
+    # CLOSED or CRASHED, until it is heard from again.
     ended: str = ""
     summary: str = ""
 

@@ -24,8 +24,8 @@ WORDS = {
 
 def given_in(events: Sequence[Event]) -> frozenset[Waiver]:
     """From the journal, since the card's file is easy for an agent to write."""
-    said = [
+    waived = [
         one for one in in_force(events) if one.type == EventType.WAIVED and one.actor.kind == ActorKind.PERSON
     ]
-    names = said[-1].data.get("waivers", ()) if said else ()
+    names = waived[-1].data.get("waivers", ()) if waived else ()
     return frozenset(waiver for waiver in Waiver if waiver.value in names)

@@ -13,6 +13,8 @@ from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import HandoffKind
 from kanban_desktop.model.lease import Claim
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.session import SessionStatus
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import cut
@@ -124,7 +126,7 @@ def context(
         for one in at.board.call(handoffs.pending)
         if not card or one["task_id"] == about["focus"]["task"]["id"]
     ]
-    crashed = (one for one in at.board.call(sessions.listed) if one["status"] == "crashed")
+    crashed = (one for one in at.board.call(sessions.listed) if one["status"] == SessionStatus.CRASHED)
     whole = plan_versions.attached(plans.events_of(at.store, None))
     found: Json = {
         "project": project,
@@ -170,7 +172,7 @@ def whole_board(
 ) -> Json:
     """Show the board, column by column."""
     if limit < 0:
-        raise UsageError("The limit cannot be negative.")
+        raise UsageError(Message("The limit cannot be negative."))
     board, project = reading.snapshot(), task_json.project_name(reading.store.folder)
 
     def is_wanted(card: Summary) -> bool:

@@ -14,7 +14,7 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.handoff import Handoff, HandoffKind
 from kanban_desktop.model.lease import AgentLease, Claim, Lease
 from kanban_desktop.model.message import Message, joined
-from kanban_desktop.model.session import Liveness, is_lost
+from kanban_desktop.model.session import Liveness, SessionStatus, is_lost
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.model.work_state import Stop
@@ -137,7 +137,7 @@ def end_if_lost(tx: "Transaction", card: str) -> None:
         )
         hand_off_for(tx, found, lease, why, HandoffKind.CRASH)
         if session := sessions.read(tx.store.folder, lease.session):
-            sessions.write(tx.store.folder, replace(session, ended="crashed"))
+            sessions.write(tx.store.folder, replace(session, ended=SessionStatus.CRASHED))
 
 
 @conducts("claim.sweep")

@@ -48,7 +48,7 @@ class CardListing(NamedTuple):
     # Before the limit.
     total: int
     # Of a card's file.
-    particulars: Callable[[str], dict[str, Any]]
+    metrics: Callable[[str], dict[str, Any]]
 
 
 @reads("task.get", "task show")
@@ -76,7 +76,7 @@ def _listing(reading: Reading, board: Snapshot, cards: Iterable[Summary], limit:
     if limit < 0:
         raise UsageError(Message("The limit cannot be negative."))
     found = [card for card in cards if not card.broken]
-    return CardListing(board, found[: limit or None], len(found), reading.store.particulars)
+    return CardListing(board, found[: limit or None], len(found), reading.store.metrics)
 
 
 @reads("task.list", "task list")

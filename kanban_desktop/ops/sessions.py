@@ -9,7 +9,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import AgentLease, Claim, Lease
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.session import Liveness, Process, Session
+from kanban_desktop.model.session import Liveness, Process, Session, SessionStatus
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops import claims, notes, queries, rules
 from kanban_desktop.ops.table import Help, Here, runs_here, writes
@@ -41,9 +41,11 @@ def _held(at: Here, session_id: str) -> list[Lease]:
 
 
 def record(at: Here, session: Session) -> dict[str, Any]:
-    status = session.ended or ("active" if at.now - session.last_seen_at < _ACTIVE_MS else "idle")
+    status = session.ended or (
+        SessionStatus.ACTIVE if at.now - session.last_seen_at < _ACTIVE_MS else SessionStatus.IDLE
+    )
     if not session.ended and processes.life_of(session.processes) is Liveness.GONE:
-        status = "closed"
+        status = SessionStatus.CLOSED
     return {
         "id": session.id,
         "session_id": session.id,
@@ -132,7 +134,11 @@ def listed(
     """List this machine's sessions, and the cards that each holds."""
     launched = (one for one in at.board.call(queries.held).values() if isinstance(one, AgentLease))
     found = [*(_of_the_loop(lease, at.now) for lease in launched), *sessions.read_all(at.board.folder)]
-    return [one for one in (record(at, session) for session in found) if every or one["status"] != "closed"]
+    return [
+        one
+        for one in (record(at, session) for session in found)
+        if every or one["status"] != SessionStatus.CLOSED
+    ]
 
 
 @runs_here("session.heartbeat", "session heartbeat")
@@ -170,7 +176,9 @@ def end(
     session, folder = _own(at), at.board.folder
     events = at.board.call(let_go, block(summary)).events
     if sessions.read(folder, session.id):
-        sessions.write(folder, session := replace(session, ended="closed", summary=block(summary)[:2000]))
+        sessions.write(
+            folder, session := replace(session, ended=SessionStatus.CLOSED, summary=block(summary)[:2000])
+        )
         sessions.drop_keys(folder, {session.id})
     return record(at, session) | {
         "released": [event.card for event in events if event.type == EventType.RELEASED]

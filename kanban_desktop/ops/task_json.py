@@ -69,7 +69,7 @@ def _with(task: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
 
 
 def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
-    return [_with(brief(found.board, card, project), found.particulars(card.file)) for card in found.cards]
+    return [_with(brief(found.board, card, project), found.metrics(card.file)) for card in found.cards]
 
 
 def told(event: Event, columns: Columns) -> dict[str, Any]:

@@ -80,45 +80,45 @@ def _mark(reason: str) -> str:
 @writes("task.block", "task block")
 def block_card(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Say what a card waits for, and let go of it. It stays blocked until it is answered or unblocked."""
-    found, record = _begin(tx, card, "block")
+    found, override = _begin(tx, card, "block")
     found = work_state.with_block(rules.in_ready(tx, found), Block.asking([_mark(reason)]))
     return record_activity(
-        tx, EventType.BLOCKED, found, Message("{who} blocked the card", who=who(tx.actor)), reason, **record
+        tx, EventType.BLOCKED, found, Message("{who} blocked the card", who=who(tx.actor)), reason, **override
     )
 
 
 @writes("task.unblock", "task unblock")
 def unblock(tx: "Transaction", card: Id) -> Card:
     """Lift a card's block, or take it out of Backlog, and put it in Ready."""
-    found, record = _begin(tx, card, "unblock")
+    found, override = _begin(tx, card, "unblock")
     kind, found = EventType.UNBLOCKED if found.blocked else EventType.MOVED, rules.in_ready(tx, found)
     return record_activity(
         tx,
         kind,
         work_state.with_block(found, None),
         Message("{who} made it ready", who=who(tx.actor)),
-        **record,
+        **override,
     )
 
 
 @writes("task.release", "task release")
 def release(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Give a card back to Ready, with its progress."""
-    found, record = _begin(tx, card, "release", held=True)
+    found, override = _begin(tx, card, "release", held=True)
     return record_activity(
         tx,
         EventType.RELEASED,
         rules.in_ready(tx, found),
         Message("{who} released the card", who=who(tx.actor)),
         reason,
-        **record,
+        **override,
     )
 
 
 @writes("task.review", "task review")
 def review(tx: "Transaction", card: Id, note: Note = "") -> Card:
     """Say that the work is finished, and move the card to Verify."""
-    found, record = _begin(tx, card, "review", held=True)
+    found, override = _begin(tx, card, "review", held=True)
     if column := tx.columns.with_role(Role.VERIFY):
         rules.check_prerequisites(tx, found, column)
         found = rules.at_end_of(tx, found, column)
@@ -129,7 +129,7 @@ def review(tx: "Transaction", card: Id, note: Note = "") -> Card:
         found, Proof.unproven([Message("The app has not run its checks on this work.")])
     )
     return record_activity(
-        tx, EventType.REVIEW, found, Message("{who} asks for a review", who=who(tx.actor)), note, **record
+        tx, EventType.REVIEW, found, Message("{who} asks for a review", who=who(tx.actor)), note, **override
     )
 
 
@@ -143,7 +143,7 @@ def done(
     ] = False,
 ) -> Card:
     """Move a reviewed card to Done. An agent needs --force for that, and should ask for a review instead."""
-    found, record = _begin(tx, card, "done")
+    found, override = _begin(tx, card, "done")
     if any(
         one.session == tx.actor.session and not isinstance(one, Claim)
         for one in leases.read_all(tx.store.folder).values()
@@ -172,14 +172,14 @@ def done(
     else:
         kind, heading = EventType.FORCED, Message("{who} forced the card to Done", who=name)
     found = found if lands else rules.at_end_of(tx, found, column)
-    found = record_activity(tx, kind, found, heading, note, force=force, **record)
+    found = record_activity(tx, kind, found, heading, note, force=force, **override)
     return rules.queue_for_landing(tx, found, column) if lands else found
 
 
 @writes("task.cancel", "task cancel")
 def cancel(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Give a card up. It rests in Done, and no other waits for it."""
-    found, record = _begin(tx, card, "cancel")
+    found, override = _begin(tx, card, "cancel")
     column = tx.columns.with_role(Role.DONE) or tx.columns.showing(found.column)
     found = replace(rules.at_end_of(tx, found, column), cancelled=_mark(reason))
     return record_activity(
@@ -188,18 +188,23 @@ def cancel(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
         found,
         Message("{who} cancelled the card", who=who(tx.actor)),
         reason,
-        **record,
+        **override,
     )
 
 
 @writes("task.reopen", "task reopen")
 def reopen(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Bring a closed or reviewed card back to Ready."""
-    found, record = _begin(tx, card, "reopen")
+    found, override = _begin(tx, card, "reopen")
     _mark(reason)
     found = work_state.with_proof(rules.in_ready(tx, found), None)
     return record_activity(
-        tx, EventType.REOPENED, found, Message("{who} reopened the card", who=who(tx.actor)), reason, **record
+        tx,
+        EventType.REOPENED,
+        found,
+        Message("{who} reopened the card", who=who(tx.actor)),
+        reason,
+        **override,
     )
 
 

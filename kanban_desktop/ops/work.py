@@ -304,7 +304,9 @@ def _block_again(tx: "Transaction", card: Card, asked: Sequence[str]) -> Card:
     """With the kind that the block had before the attempt took it on."""
     again = Block.asking(asked)
     earlier = [one for one in blocks_in(tx.history(card.id)) if one.text == again.text]
-    return work_state.with_block(card, replace(earlier[-1], questions=again.questions) if earlier else again)
+    if earlier:
+        again = Block(earlier[-1].kind, earlier[-1].text, again.questions)
+    return work_state.with_block(card, again)
 
 
 @writes("loop.gave_up")

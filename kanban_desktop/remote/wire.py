@@ -53,7 +53,7 @@ class _Listed(NamedTuple):
     files: list[Summary]
     leases: dict[str, Lease]
     total: int
-    particulars: dict[str, dict[str, Any]]
+    metrics: dict[str, dict[str, Any]]
 
 
 def _shape() -> list[object]:
@@ -142,9 +142,9 @@ def _reduced(result: object) -> object:
     board = result.board
     needed = (board.needed(name) for card in result.cards for name in card.depends_on)
     faulty = (card for card in board.files.values() if card.broken or len(board.carriers[card.id]) > 1)
-    particulars = {card.file: result.particulars(card.file) for card in result.cards}
+    metrics = {card.file: result.metrics(card.file) for card in result.cards}
     files = [*result.cards, *filter(None, needed), *faulty]
-    return _Listed(board.columns, files, dict(board.leases), result.total, particulars)
+    return _Listed(board.columns, files, dict(board.leases), result.total, metrics)
 
 
 def result_of(operation: Operation[..., Any], value: Any) -> Any:
@@ -158,8 +158,8 @@ def result_of(operation: Operation[..., Any], value: Any) -> Any:
     if kind is not CardListing:
         return found
     board = Snapshot(found.columns, leases=found.leases).with_cards({one.file: one for one in found.files})
-    cards = [board.files[file] for file in found.particulars]
-    return CardListing(board, cards, found.total, lambda file: dict(found.particulars[file]))
+    cards = [board.files[file] for file in found.metrics]
+    return CardListing(board, cards, found.total, lambda file: dict(found.metrics[file]))
 
 
 def state_of(value: Any) -> BoardState:

@@ -9,8 +9,7 @@ import frontmatter
 
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import BLANK, FIELDS, OWN_FIELDS, Card, is_id
-from kanban_desktop.model.card_merge import CONFLICTED
-from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import differences
 from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.message import Message
@@ -99,7 +98,7 @@ def _fields(typed: dict[str, Any]) -> dict[str, Any]:
 def parse(source: str, file: str) -> ParsedCard:
     # Where the sides differ in their line endings, the conflict begins on the first line.
     if (start := (lines := f"\n{source}").find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(lines, start):
-        raise UnreadableError(CONFLICTED)
+        raise ConflictMarksError(Message("it has an unresolved merge conflict"))
     typed, content = frontmatter.parse(source.removeprefix("\ufeff"), handler=header.CardHandler())
     found = _fields(typed)
     found["id"] = found.get("id") or file[: -len(".md")]

@@ -108,7 +108,9 @@ def read_assignee(raw: str) -> Assignee | None:
             return None
         if kind.lower() in tuple(AssigneeKind) and isinstance(name, str):
             return Assignee(AssigneeKind(kind.lower()), "" if name in _NOTHING else one_line(name))
-    raise ValueError("it should be { kind: ai } or { kind: human, name: Sam }")
+    raise ValueError(
+        Message("it should be {ai} or {human}", ai="{ kind: ai }", human="{ kind: human, name: Sam }")
+    )
 
 
 def read_position(raw: str) -> float:

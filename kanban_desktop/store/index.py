@@ -26,7 +26,7 @@ CREATE TABLE IF NOT EXISTS cards (
 CREATE INDEX IF NOT EXISTS cards_by_ending ON cards (ending);
 CREATE INDEX IF NOT EXISTS cards_by_lane ON cards (lane, position, id);
 CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text BLOB);
-CREATE TABLE IF NOT EXISTS pasts (file TEXT PRIMARY KEY, particulars TEXT, trail TEXT);
+CREATE TABLE IF NOT EXISTS histories (file TEXT PRIMARY KEY, metrics TEXT, history TEXT);
 CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 PRAGMA user_version = 1;
@@ -48,8 +48,8 @@ class IndexRow(NamedTuple):
     # The text of a card that has no journal yet, to tell later what was edited outside the app.
     source: str = ""
     # Both are JSON, and only for a card with a journal: any other is quickly read again.
-    particulars: str = ""
-    trail: str = ""
+    metrics: str = ""
+    history: str = ""
 
 
 @lru_cache(maxsize=1000)
@@ -147,14 +147,14 @@ class Index:
                 (file, row.stamp, *_keys(row.summary), _encoded(row.summary)) for file, row in files
             ],
             "REPLACE INTO words VALUES (?, ?)": [(file, row.words.encode()) for file, row in files],
-            "REPLACE INTO pasts VALUES (?, ?, ?)": [
-                (file, row.particulars, row.trail) for file, row in files
+            "REPLACE INTO histories VALUES (?, ?, ?)": [
+                (file, row.metrics, row.history) for file, row in files
             ],
             "INSERT OR IGNORE INTO first_seen VALUES (?, ?)": [
                 (file, row.source) for file, row in files if row.source
             ],
         }
-        for table in ("cards", "words", "pasts", "first_seen"):
+        for table in ("cards", "words", "histories", "first_seen"):
             statements[f"DELETE FROM {table} WHERE file = ?"] = [(file,) for file in gone]
         with self._guard, self._db as db:
             for statement, values in statements.items():
@@ -209,13 +209,13 @@ class Index:
         [(files,)] = self._rows(query, *map(str.encode, words))
         return set(files.split("/")) if files else set()
 
-    def particulars(self, file: str) -> dict[str, Any] | None:
-        rows = self._rows("SELECT particulars FROM pasts WHERE file = ? AND particulars != ''", file)
+    def metrics(self, file: str) -> dict[str, Any] | None:
+        rows = self._rows("SELECT metrics FROM histories WHERE file = ? AND metrics != ''", file)
         return next((json.loads(row[0]) for row in rows), None)
 
     def trails(self) -> dict[str, StateHistory]:
         """By file."""
-        rows = self._rows("SELECT file, trail FROM pasts WHERE trail != ''")
+        rows = self._rows("SELECT file, history FROM histories WHERE history != ''")
         return {file: StateHistory(*json.loads(text)) for file, text in rows}
 
     def first_seen(self, file: str) -> str:

@@ -91,7 +91,7 @@ def writing(folder: BoardFolder) -> Iterator[None]:
         _file(folder).unlink(missing_ok=True)
 
 
-def keep(folder: BoardFolder, intent: Intent) -> None:
+def save(folder: BoardFolder, intent: Intent) -> None:
     """From here on, a kill cannot stop it. One that is torn was never acted on, so this needs no rename."""
     _file(folder).write_text(json.dumps(intent.as_json(folder)), encoding="ascii")
 

@@ -102,7 +102,7 @@ class RevertGuard:
         with suppress(OSError):
             (self._copies / card_id).unlink()
 
-    def _keep(self, run: GuardedRun, card_id: str, file: str) -> None:
+    def _save_copy(self, run: GuardedRun, card_id: str, file: str) -> None:
         """Not synced to the disk: without its copy, a card is only unguarded."""
         with suppress(OSError):
             if not (text := _text_of(self._folder.cards / file)):
@@ -127,7 +127,7 @@ class RevertGuard:
         disk.replace_text(self._run_file, json.dumps(run._asdict()))
         for card_id, file in files:
             if card_id not in away:
-                self._keep(run, card_id, file)
+                self._save_copy(run, card_id, file)
 
     def end(self) -> None:
         disk.replace_text(self._run_file, json.dumps(self._run()._replace(pid=0)._asdict()))
@@ -145,7 +145,7 @@ class RevertGuard:
         run = self._run()
         for card_id, file in files if run.id else ():
             if run.pid or (card_id not in away.cards and (self._copies / card_id).exists()):
-                self._keep(run, card_id, file)
+                self._save_copy(run, card_id, file)
             else:
                 # If it was put back, the person goes on with it as it is.
                 self.forget(card_id)

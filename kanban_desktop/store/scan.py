@@ -68,11 +68,11 @@ def _row(folder: BoardFolder, file: str) -> IndexRow | None:
         found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source
     )
     if events:
-        row = row._replace(particulars=json.dumps(task_metrics.of(card, events)))
+        row = row._replace(metrics=json.dumps(task_metrics.of(card, events)))
     if known:
         saved_at = max(events[-1].at, int(stamp.partition(" ")[0] or 0) // 1_000_000)
         edits = filter(None, [outside_edit(known, card, saved_at)])
-        row = row._replace(trail=json.dumps(state_history.of(card.id, (*events, *edits))))
+        row = row._replace(history=json.dumps(state_history.of(card.id, (*events, *edits))))
     return row
 
 

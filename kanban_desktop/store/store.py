@@ -113,8 +113,8 @@ class Store:
         board = Snapshot(self.columns(), leases=leases.read_all(self.folder))
         return board.with_cards({card.file: card for card in self.index.all()})
 
-    def particulars(self, file: str) -> dict[str, Any]:
-        if indexed := self.index.particulars(file):
+    def metrics(self, file: str) -> dict[str, Any]:
+        if indexed := self.index.metrics(file):
             return indexed
         try:
             return task_metrics.of(stored_card.load(self.folder, file).card, ())

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model import handoff, old_marks, plans, work_state
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
-from kanban_desktop.model.errors import UnreadableError
+from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import replay
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line
@@ -83,4 +83,5 @@ def broken(folder: BoardFolder, file: str, error: UnreadableError) -> Summary:
         guess("column"),
         -UNPLACED,
         broken=Message("{cause}.", cause=error),
+        is_conflicted=isinstance(error, ConflictMarksError),
     )

@@ -323,7 +323,7 @@ class Transaction:
             if announce:
                 announce(intended)
             take_back.callback(intent_log.withdraw, folder)
-            intent_log.keep(folder, intended)
+            intent_log.save(folder, intended)
             if appends:
                 folder.prepare_journals()
             for path, text in appends.items():

@@ -73,7 +73,8 @@ AS_TYPED = {
 def test_a_card_as_people_type_it_reads_like_a_clean_one_and_takes_any_edit(form):
     typed = CLEAN.replace(*AS_TYPED[form])
     card = parse(typed)
-    assert typed != CLEAN and card == parse(CLEAN)
+    assert typed != CLEAN
+    assert card == parse(CLEAN)
     new = replace(
         card, title="x", assignee=None, depends_on=("z",), priority=0, description="y", activity="z"
     )

@@ -155,7 +155,8 @@ def test_a_copy_keeps_unknown_keys_and_drops_ticks_and_history(board):
     board.call(notes.note, card_id, "History")
     copy = board.call(cards.duplicate, [card_id]).card
     assert (copy.column, copy.labels, copy.activity) == ("col-backlog", ("api",), "")
-    assert "[x]" not in copy.criteria and "sprint: 4" in file_of(board, copy.id).read_text()
+    assert "[x]" not in copy.criteria
+    assert "sprint: 4" in file_of(board, copy.id).read_text()
 
 
 def test_older_activity_moves_to_the_archive_word_for_word(board):
@@ -178,7 +179,8 @@ def test_columns_are_added_changed_moved_and_deleted_with_their_cards(board):
     with pytest.raises(UsageError, match="which other column"):
         board.call(columns.delete, "Later")
     board.call(columns.delete, "Later", "Ready")
-    assert titles(board, "Ready") == ["Kept"] and not board.snapshot().columns.find("Later")
+    assert titles(board, "Ready") == ["Kept"]
+    assert not board.snapshot().columns.find("Later")
 
 
 def test_a_card_that_names_its_column_by_title_follows_a_rename(board):

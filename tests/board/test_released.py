@@ -31,4 +31,6 @@ def test_a_released_board_opens_whole_and_takes_a_change(release, run, tmp_path,
         assert as_far_as(answer, run(*command)) == answer, command
     for task in run("task", "list", "--all"):
         run("task", "note", task["id"], "Still here.")
-    assert run("rebuild")["drift"] == [] and run("config", "show", "loop.verify_cards") and not run.warnings
+    assert run("rebuild")["drift"] == []
+    assert run("config", "show", "loop.verify_cards")
+    assert not run.warnings

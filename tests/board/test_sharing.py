@@ -51,9 +51,8 @@ def test_a_board_from_mwnn_opens_unchanged_and_a_move_changes_three_lines(tmp_pa
     with closing(LocalBoard(tmp_path, live=True)) as board:
         board.wait_until_loaded()
         lane = board.snapshot().lanes["col-backlog"]
-        assert len(board.snapshot().files) == 60 and list(lane) == sorted(
-            lane, key=lambda card: card.position
-        )
+        assert len(board.snapshot().files) == 60
+        assert list(lane) == sorted(lane, key=lambda card: card.position)
         board.call(queries.show, lane[0].id)
         assert tracked_bytes(tmp_path) == before
         board.call(cards.move, lane[0].id, "ready")
@@ -136,7 +135,8 @@ def test_two_files_with_one_id_both_show_and_can_be_told_apart(board):
     assert read(board, card_id).title == "Original"
     assert board.call(cards.separate, f"{card_id}.md").card.title == "Copy"
     assert sorted(titles(board, "backlog")) == ["Copy", "Original"]
-    assert needs_you(board.snapshot()) == [] and not copy.exists()
+    assert needs_you(board.snapshot()) == []
+    assert not copy.exists()
 
 
 def test_a_branch_switch_or_reset_is_followed_and_is_no_edit(live, project):
@@ -249,8 +249,10 @@ def test_a_full_or_read_only_disk_leaves_the_old_file_whole_and_names_the_cause(
     done = subprocess.run(
         [*namespace, "sh", "-c", script, "-", *KANBAN], cwd=tmp_path, capture_output=True, text=True
     )
-    assert cause in done.stderr and "Traceback" not in done.stderr
-    assert "exit 2\nwhole\n1\n" in done.stdout and "Precious" in done.stdout.splitlines()[-1]
+    assert cause in done.stderr
+    assert "Traceback" not in done.stderr
+    assert "exit 2\nwhole\n1\n" in done.stdout
+    assert "Precious" in done.stdout.splitlines()[-1]
 
 
 def test_cards_that_another_process_indexes_while_the_board_opens_are_shown(tmp_path, monkeypatch):

@@ -53,7 +53,8 @@ def test_an_undone_handoff_is_gone_from_activity_and_from_the_handoffs(board):
     change = board.call(notes.hand_off, card_id, "Oops")
     board.call(notes.note, card_id, "Later")
     undone = take_back(board, change)
-    assert "Oops" not in read(board, card_id).activity and "Later" in read(board, card_id).activity
+    assert "Oops" not in read(board, card_id).activity
+    assert "Later" in read(board, card_id).activity
     assert handoffs(events(board, card_id)) == []
     take_back(board, undone)
     assert len(handoffs(events(board, card_id))) == 1
@@ -65,7 +66,8 @@ def test_a_deleted_column_comes_back_with_its_cards(board):
     undone = take_back(board, board.call(columns.delete, "verify", "backlog"))
     assert titles(board, "verify") == ["One", "Two"]
     take_back(board, undone)
-    assert titles(board, "backlog") == ["One", "Two"] and not board.snapshot().columns.find("verify")
+    assert titles(board, "backlog") == ["One", "Two"]
+    assert not board.snapshot().columns.find("verify")
 
 
 def test_a_new_column_is_not_undone_from_under_its_cards(board):

@@ -1,5 +1,6 @@
 """A card's block, stop and proof: their kinds decide, and their words stay translatable."""
 
+import ast
 import json
 import re
 import shutil
@@ -9,6 +10,7 @@ import pytest
 
 from kanban_desktop.model import lease as leases
 from kanban_desktop.model import work_state
+from kanban_desktop.model.card import KIND_OF_MARK
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.event_types import TRAITS, EventType
@@ -220,6 +222,26 @@ def test_an_events_line_is_a_message_around_a_persons_words(board):
     board.call(cards.edit, card_id := add(board), title="Done", priority=1)
     line = tell(events(board, card_id)[-1], board.snapshot().columns)
     assert marked(line.what) == "[[renamed it to “Done”][ and ][set the priority to P1]]"
+
+
+def test_an_old_failure_is_one_whatever_its_words(board):
+    agent, text = start(board, card_id := add_for_ai(board)), "Out of usage of the disk."
+    agent.call(work.gave_up, card_id, "implementation", "failed", text, text, stop_kind=StopKind.FAILED)
+    as_release_one_wrote_it(board, card_id)
+    assert read(board, card_id).stop_kind is StopKind.FAILED
+
+
+def test_only_the_transitions_set_a_cards_work_state():
+    fields = {*KIND_OF_MARK, *KIND_OF_MARK.values(), "questions", "finished"}
+    setters = {
+        path.name
+        for path in (ROOT / "kanban_desktop").rglob("*.py")
+        if "model.card import" in (source := path.read_text("utf-8"))
+        for node in ast.walk(ast.parse(source))
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("replace", "Card")
+        if fields & {keyword.arg for keyword in node.keywords}
+    }
+    assert setters == {"work_state.py"}
 
 
 def test_every_event_type_has_its_traits():

@@ -80,7 +80,7 @@ def _put_back(at: Conducting) -> Iterator[Finding]:
 
 def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding]:
     now, title = standing(board, card), quoted(card.title)
-    if merging.is_conflicted(card):
+    if card.is_conflicted:
         yield _of_conflict(at, card)
     elif now.state in _CODE_OF_STATE:
         yield Finding(

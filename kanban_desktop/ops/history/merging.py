@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model.card import Summary, short_id
-from kanban_desktop.model.card_merge import CONFLICTED, FieldConflict, Side
+from kanban_desktop.model.card_merge import FieldConflict, Side
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event, changes_between, replay
@@ -21,10 +21,6 @@ if TYPE_CHECKING:
 
 _SHOWN = 300
 _MARK = re.compile(rb"^(?:<{7}|\|{7}|={7}|>{7})[^\n]*\n?", re.MULTILINE)
-
-
-def is_conflicted(card: Summary) -> bool:
-    return card.broken == f"{CONFLICTED}."
 
 
 def _git(store: Store, *arguments: str) -> str:
@@ -115,7 +111,7 @@ def _level_journal(at: Conducting, merged: "MergedCard", choices: Mapping[str, S
 
 
 def _conflicted(store: Store, name: str) -> Summary:
-    cards = [card for card in store.snapshot() if is_conflicted(card)]
+    cards = [card for card in store.snapshot() if card.is_conflicted]
     found = [card for card in cards if name in (card.id, card.file)]
     found = found or [card for card in cards if card.id.casefold().endswith(name.casefold())]
     if len(found) > 1:

@@ -60,7 +60,7 @@ def take(
 
 def _compacted(events: Sequence[Event]) -> list[Event]:
     """Its lasting events, its moves, and one event with the whole card in place of the rest."""
-    end = list(events[-1:]) * (events[-1].type == EventType.DELETED)
+    end = [events[-1]] if events[-1].type == EventType.DELETED else []
     past, card = events[: len(events) - len(end)], last_state(events)
     # Later than all that it stands for, should a merge bring those back.
     if not (card and past) or any(one.at <= past[-1].at + 1 for one in end):
