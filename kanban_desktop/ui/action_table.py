@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from kanban_desktop.loop.status import RunPhase
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
@@ -117,8 +118,8 @@ def _has_branch(t: Target) -> bool:
 
 
 def _stop(t: Target) -> None:
-    if chore := t.page.work.chore_of(t.cards[0]):
-        chore.stop()
+    if t.page.work.is_working_on(t.cards[0]):
+        t.page.work.stop(t.cards[0])
     else:
         t.page.loop.stop_card(t.cards[0].id)
 
@@ -226,7 +227,7 @@ ACTIONS = (
         tr("Finish this stage, then stop"),
         lambda t: t.page.loop.finish_stage(),
         "Ctrl+Shift+L",
-        lambda t: t.page.loop.phase == "running",
+        lambda t: t.page.loop.phase is RunPhase.RUNNING,
     ),
     Action(
         "loop.stop", tr("Stop now"), lambda t: t.page.loop.stop(), "Ctrl+.", lambda t: t.page.loop.is_running
@@ -264,7 +265,7 @@ ACTIONS = (
         tr("Stop"),
         _stop,
         "",
-        lambda t: t.page.loop.is_working_on(t.cards[0]) or t.page.work.chore_of(t.cards[0]),
+        lambda t: t.page.loop.is_working_on(t.cards[0]) or t.page.work.is_working_on(t.cards[0]),
     ),
     Action(
         "card.release",

@@ -10,7 +10,7 @@ from kanban_desktop.ui.parts.dialogs import confirmed
 
 
 def losses(closing: Sequence[BoardControls], unsaved_titles: str) -> list[str]:
-    running = sum(board.loop.is_running for board in closing)
+    running = sum(board.loop.is_own for board in closing)
     found = []
     if running == 1:
         found.append(tr("The loop is running. Its agents will be stopped, and each card gets a handoff."))
@@ -21,7 +21,7 @@ def losses(closing: Sequence[BoardControls], unsaved_titles: str) -> list[str]:
                 running=running,
             )
         )
-    if any(board.work.is_busy for board in closing):
+    if any(board.runtime.jobs.is_busy for board in closing):
         found.append(tr("Checks are running, or a card is landing. That will be stopped."))
     if unsaved_titles:
         found.append(tr("What you typed in {titles} has not been saved or sent.", titles=unsaved_titles))

@@ -67,15 +67,8 @@ class OpenBoards(QObject):
         for board in self:
             board.loop.stop()
 
-    async def stop_work(self, boards: Sequence[BoardControls]) -> None:
-        """When this returns, they have no agent or check left."""
-        for board in boards:
-            # Or what waits for a long scan would hold up the closing.
-            board.session.shown.set()
-        await asyncio.gather(*(part.close() for one in boards for part in (one.work, one.loop, one.links)))
-
     async def release(self, boards: Sequence[BoardControls]) -> None:
-        """After `stop_work`."""
+        """After their `stop_work`."""
         for board in boards:
             del self._boards[board.project]
             board.instance.open_for(None)

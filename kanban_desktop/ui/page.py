@@ -10,8 +10,6 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.lease import CLAIM
-from kanban_desktop.ops import lost_claims
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
@@ -33,9 +31,6 @@ if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
     from kanban_desktop.ui.drawer.drawer import Drawer
     from kanban_desktop.ui.insights.view import InsightsView
-
-# A holder that dies changes no file, so it has to be looked for.
-_SWEEP_EVERY_S = 5
 
 
 def _split(direction: Qt.Orientation, main: QWidget) -> QSplitter:
@@ -80,7 +75,6 @@ class BoardPage(QWidget):
         self.setLayout(layout)
         self._actions.bind_board_keys(self.board)
 
-        self._ticks = -1
         self._clock = QTimer(self, interval=1000)
         self._clock.timeout.connect(self._tick)
         session.changed.connect(self._show)
@@ -201,11 +195,6 @@ class BoardPage(QWidget):
         self.dock.tick()
         if self._drawer:
             self._drawer.tick()
-        self._ticks += 1
-        claims = (lease for lease in self.session.snapshot.leases.values() if lease.stage == CLAIM)
-        # A server looks by itself.
-        if not self._ticks % _SWEEP_EVERY_S and any(claims) and not self.session.board.address:
-            self.session.spawn(self.session.call(lost_claims.sweep))
 
     def chosen_cards(self) -> list[Summary]:
         """The drawer's card while the keyboard is there, and otherwise the selection."""

@@ -2,10 +2,8 @@
 
 import asyncio
 import logging
-import threading
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
-from typing import Any, TypeVar
+from collections.abc import Coroutine
+from typing import Any
 
 from PySide6.QtGui import QGuiApplication
 
@@ -15,22 +13,6 @@ from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.notices import Notices, Offer
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
-
-
-async def abandonable(work: Callable[[], T]) -> T:
-    """On a thread that Quit need not wait for: a keyring's prompt may never be answered."""
-    answer: Future[T] = Future()
-    answer.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            answer.set_result(work())
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=run, daemon=True).start()
-    return await asyncio.wrap_future(answer)
 
 
 class Tasks:

@@ -90,12 +90,12 @@ class TopBar(QFrame):
             self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")
             self.timer.setAccessibleName(tr("Stop the timer"))
             self.timer.setToolTip(tooltip(tr("Stop the timer of {title}", title=quoted(timer.title))))
-        self.links.setVisible(bool(standings := self._board.links.standings))
-        if standings:
-            words, is_amiss = in_short(standings)
+        self.links.setVisible(bool(statuses := self._board.links.statuses))
+        if statuses:
+            words, is_amiss = in_short(statuses)
             styled(self.links, "needs" if is_amiss else "flat").setText(words)
             self.links.setToolTip(
-                tooltip("\n".join(translate(one["problem"] or "") or in_full(one) for one in standings))
+                tooltip("\n".join(translate(one["problem"] or "") or in_full(one) for one in statuses))
             )
         # Both are in the menu too.
         self.new_card.setVisible(self.window().width() >= _ROOMY)

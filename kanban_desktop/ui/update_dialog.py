@@ -6,12 +6,13 @@ import threading
 from PySide6.QtGui import QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QPushButton, QWidget
 
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Notices, open_path
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.updates import update
 from kanban_desktop.updates.update import Update
 

@@ -285,7 +285,7 @@ class MainWindow(QMainWindow):
     async def _close(self, boards: Sequence[BoardControls]) -> None:
         if page := self._page_of(boards):
             page.setEnabled(False)
-        await self.boards.stop_work(boards)
+        await asyncio.gather(*(board.stop_work() for board in boards))
         if page:
             self._drop_page()
         await self.boards.release(boards)
@@ -395,7 +395,7 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
-        if any(board.loop.is_running for board in self.boards) and QSystemTrayIcon.isSystemTrayAvailable():
+        if any(board.loop.is_own for board in self.boards) and QSystemTrayIcon.isSystemTrayAvailable():
             for board in self.boards:
                 board.drafts.save_soon()
             self.hide()

@@ -1,12 +1,15 @@
 import asyncio
 import gc
 import inspect
+from contextlib import closing
 
 import pytest
 import qasync
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
+from kanban_desktop.ops.board import LocalBoard
+from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.window import MainWindow
 from tests.helpers import until
 from tests.window.user import User
@@ -84,3 +87,11 @@ def user(run, window, project, board):
     person = User(window)
     run(until(lambda: not person.page.session.snapshot.loading))
     return person
+
+
+@pytest.fixture
+def other(tmp_path):
+    """The board of a second project, which the window has not opened."""
+    (folder := BoardFolder.at(tmp_path / "other")).create()
+    with closing(LocalBoard(folder.project)) as opened:
+        yield opened

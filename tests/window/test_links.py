@@ -17,7 +17,7 @@ from tests.helpers import PATIENCE_S, add, kanban, until
 
 @pytest.fixture(autouse=True)
 def quick(monkeypatch):
-    monkeypatch.setattr("kanban_desktop.ui.links.control.SEND_AFTER_MS", 20)
+    monkeypatch.setattr("kanban_desktop.runtime.link_sync.SEND_AFTER_S", 0.02)
 
 
 async def linked(user, board, plane):

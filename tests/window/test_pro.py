@@ -1,24 +1,15 @@
 import asyncio
 import csv
 import subprocess
-from contextlib import closing
 
 import pytest
 from keyring import errors
 
 from kanban_desktop.license import activation, license_status
-from kanban_desktop.ops.board import LocalBoard, now_ms
-from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.doubles.licensing import KEY, error
 from tests.helpers import KANBAN, add, add_for_ai, kanban, kinds, stand_in, titles, until
-
-
-@pytest.fixture
-def other(tmp_path):
-    (folder := BoardFolder.at(tmp_path / "other")).create()
-    with closing(LocalBoard(folder.project)) as opened:
-        yield opened
 
 
 async def portfolio_of(user, *projects):

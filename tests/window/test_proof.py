@@ -122,7 +122,7 @@ async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the
     user.page.close_drawer()
     (shop / "A.txt").write_text("mine")
     commit_all(shop)
-    assert user.page.work.staleness.timer.isActive()
+    assert user.page.controls.runtime.stale_results.is_active
     await user.settings(SettingsPage.LOOP)
     await user.click("Cancel")
     await user.back()

@@ -76,7 +76,8 @@ class ColumnView(QFrame):
         self.more.describe(tr("Options of {title}", title=column.title))
         self._show_count(len(cards), total)
         self._show_minimum(0 if board.loading else board.shortfall(column))
-        self.cards.setAccessibleName(f"{column.title}, {translate(counted(total, 'card', 'cards'))}")
+        count = translate(counted(total, "card", "cards"))
+        self.cards.setAccessibleName(f"{column.title}, {count}")
         hint = (
             ""
             if board.loading or self._read_only

@@ -255,7 +255,7 @@ class Drawer(QFrame):
     def _reviewed(self) -> None:
         self._show()
         if self._is_stale:
-            self._context.work.staleness.look()
+            self._context.work.look_for_stale_results()
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()

@@ -161,7 +161,7 @@ class Overview(QWidget):
         }
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
-            self.values[name].setAccessibleName(f"{tr(name)}: {text}")
+            self.values[name].setAccessibleName(f"{translate(name)}: {text}")
         self.description.show_value(DraftKey(card.id, "description"), card.description)
         self._show_description()
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)

@@ -11,13 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import button, column, label, pairs, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Form, ends_with
 from kanban_desktop.ui.parts.fields import LineField
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 _MISSING_SHOWN = 8
 _STATES = {

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.control import LinkControl
@@ -26,7 +27,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.dialogs import confirmed, finished
 from kanban_desktop.ui.session import BoardSession
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 _WAITING_SHOWN = 8
 
@@ -46,28 +47,26 @@ class LinksPage(QWidget):
         )
         self._control.changed.connect(self._show)
         self._show()
-        tasks.spawn(self._control.look())
+        tasks.spawn(self._control.refresh())
 
-    def _box(self, link: Link, standing: dict[str, Any]) -> QWidget:
+    def _box(self, link: Link, status: dict[str, Any]) -> QWidget:
         head = row(label(link.name, "strong"), spacing=8)
         head.addWidget(ElidedLabel(f"{link.url}/{link.workspace}".rstrip("/"), "muted"), 1)
         sync = button(
-            tr("Syncing…") if standing["is_syncing"] else tr("Sync now"),
+            tr("Syncing…") if status["is_syncing"] else tr("Sync now"),
             lambda: self._session.spawn(self._control.sync()),
         )
-        sync.setEnabled(not standing["is_syncing"])
+        sync.setEnabled(not status["is_syncing"])
         for one in (
             sync,
             button(tr("Edit…"), lambda: self._tasks.spawn(self._edit(link, is_new=False))),
-            button(
-                tr("Remove"), lambda: self._tasks.spawn(self._remove(link, standing["waiting"])), "danger"
-            ),
+            button(tr("Remove"), lambda: self._tasks.spawn(self._remove(link, status["waiting"])), "danger"),
         ):
             head.addWidget(one)
-        lines = column(head, paragraph(in_full(standing), "muted"), spacing=6, margins=14)
-        if standing["problem"]:
-            lines.addWidget(paragraph(translate(standing["problem"]), tone="bad"))
-        if waiting := standing["waiting"]:
+        lines = column(head, paragraph(in_full(status), "muted"), spacing=6, margins=14)
+        if status["problem"]:
+            lines.addWidget(paragraph(translate(status["problem"]), tone="bad"))
+        if waiting := status["waiting"]:
             lines.addWidget(
                 label(
                     tr("Waiting to be sent: {cards}", cards=counted(len(waiting), "card", "cards")), "section"
@@ -80,7 +79,7 @@ class LinksPage(QWidget):
         return frame(lines, "box")
 
     def _show(self) -> None:
-        if self._shown != (now := list(zip(self._control.links, self._control.standings, strict=True))):
+        if self._shown != (now := list(zip(self._control.links, self._control.statuses, strict=True))):
             self._shown = now
             empty = paragraph(tr("This board has no link."), "muted")
             refill(self._list, [self._box(*pair) for pair in now] or [empty])
@@ -100,4 +99,4 @@ class LinksPage(QWidget):
             )
         if await confirmed(self, tr("Remove this link?"), "\n\n".join(text), tr("Remove")):
             await abandonable(partial(syncing.remove, self._session.board, link))
-            await self._control.look()
+            await self._control.refresh()

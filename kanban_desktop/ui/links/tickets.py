@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links.link import Link
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
@@ -18,7 +19,6 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
 from kanban_desktop.ui.ports import ShowCard
-from kanban_desktop.ui.tasks import abandonable
 
 
 def has_web_page(controls: BoardControls, card: Summary) -> bool:
@@ -44,7 +44,7 @@ async def _create(controls: BoardControls, card: Summary, link: Link, where: str
 
     await controls.drafts.save()
     synced = await abandonable(partial(syncing.create_ticket, controls.session.board, link, card.id, where))
-    await controls.links.look()
+    await controls.links.refresh()
     own = {one.what: one for one in synced.actions if one.card == card.id}
     if "created" in own:
         controls.session.notices.tell(

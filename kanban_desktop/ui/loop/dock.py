@@ -83,8 +83,7 @@ def headline(status: RunStatus) -> tuple[str, str]:
     if status.rehearsing and status.phase == "running":
         return tr("Rehearsing"), "accent"
     words, tone = HEADLINES[status.ended or status.phase]
-    last_outcomes = {one.working.card: one.outcome for one in status.history}.values()
-    has_failures = any(_OUTCOMES.get(outcome) == "bad" for outcome in last_outcomes)
+    has_failures = any(_OUTCOMES.get(last.outcome) == "bad" for last in status.totals.last_of_card.values())
     if tone == "good" and (has_failures or status.warnings):
         return words, "warning"
     return words, tone
@@ -190,7 +189,8 @@ class Dock(QFrame):
         styled(self.headline, "strong", tone).setText(f"● {text}")
         self.summary.setToolTip(tooltip(translate(status.reason)))
         self.finish.setVisible(status.phase == "running" and not status.rehearsing)
-        self._anyway.setVisible(is_refused(status))
+        # Only the process that started a run knows its cards and limits.
+        self._anyway.setVisible(is_refused(status) and self._loop.started_here)
         self._set_up.setVisible(is_refused(status))
         self.notice.show_status(status)
         self.stop.setVisible(status.phase in ("running", "waiting", "finishing"))

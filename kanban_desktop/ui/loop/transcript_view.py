@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
 from kanban_desktop.agents.adapter import OutputLine
 from kanban_desktop.agents.transcript import read_tail
@@ -12,7 +12,9 @@ from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, row, styled
+from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Notices, open_path
+from kanban_desktop.ui.session import BoardSession
 
 _LINES_KEPT = 2000
 # Nobody can read a flood, and laying it out would make the window pause.
@@ -112,3 +114,16 @@ class TranscriptDialog(QDialog):
         )
         self.setLayout(column(self.view, footer, margins=12))
         self.view.show_file(path, live=True)
+
+
+def open_transcript(parent: QWidget, session: BoardSession, log: str) -> None:
+    from kanban_desktop.loop.handoffs import log_path
+
+    path = log_path(session.board.folder, log)
+    if not path.is_file() or path.is_symlink():
+        session.notices.tell(
+            tr("There is no transcript: the agent printed nothing, ran elsewhere, or long ago.")
+        )
+    else:
+        over = QApplication.activeModalWidget() or parent
+        session.spawn(finished(TranscriptDialog(over, path, session.notices)))

@@ -5,8 +5,9 @@ from contextlib import suppress
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
 from kanban_desktop.license import license_status
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 # Timers stand still while the machine sleeps.
 _LOOK_EVERY_MS = 60_000

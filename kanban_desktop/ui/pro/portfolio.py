@@ -201,7 +201,7 @@ class Portfolio(QWidget):
         self._app.tasks.spawn(self._switcher.start_loop_of(project))
 
     def stop(self, project: Path) -> None:
-        if (board := self._boards.get(project)) and board.loop.is_running:
+        if (board := self._boards.get(project)) and board.loop.is_own:
             board.loop.stop()
         else:
             self._app.tasks.spawn(self._ask_to_stop(project))
@@ -241,7 +241,7 @@ class Portfolio(QWidget):
                     is_running = await asyncio.to_thread(recovery.is_running, BoardFolder(project))
                     one.glance = await asyncio.to_thread(glance_at, project)
                     board = self._boards.get(project)
-                    one.runs_elsewhere = is_running and not (board and board.loop.is_running)
+                    one.runs_elsewhere = is_running and not (board and board.loop.is_own)
                     self._show()
                 self.time.show_time(
                     [entry for one in self.rows.values() if one.glance for entry in one.glance.time]
@@ -258,7 +258,7 @@ class Portfolio(QWidget):
             status = board and board.loop.status
             one.show_state(
                 headline(status) if status else None,
-                bool(board and board.loop.is_running),
+                bool(board and board.loop.is_own),
             )
             waiting += [(project, *pair) for pair in one.glance.needs_you] if one.glance else []
         waiting.sort(key=lambda found: NEEDS_A_PERSON.index(found[2].state))

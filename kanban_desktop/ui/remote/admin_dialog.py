@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.remote.client import Client
@@ -16,7 +17,7 @@ from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, lab
 from kanban_desktop.ui.parts.dialogs import confirmed, ends_with, finished
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.remote.admin_forms import Json, ProjectForm, SecretDialog, TokenForm
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 
 def _row_of(token: Json) -> Row:

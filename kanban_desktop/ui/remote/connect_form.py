@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.address import USUAL_HOST, USUAL_PORT, Address, as_server, is_in_the_clear
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.remote import connecting, connections
@@ -16,7 +17,7 @@ from kanban_desktop.ui.parts.dialogs import Form, choose_folder, ends_with
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.remote.admin_dialog import AdminDialog
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 _ROWS_SHOWN = 4
 

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.remote import connections
@@ -13,7 +14,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.ports import BoardSwitcher
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 
 def _projects_at(server: str) -> list[str]:

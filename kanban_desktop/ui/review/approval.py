@@ -2,15 +2,15 @@
 
 import asyncio
 from contextlib import suppress
-from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.project_setup import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
+from kanban_desktop.model.message import joined
 from kanban_desktop.projects import proposal
+from kanban_desktop.runtime import declined_checks
 from kanban_desktop.settings import files
-from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
@@ -33,10 +33,9 @@ async def _ask(parent: QWidget, wanted: ApprovalRequest, title: str, about: str,
         lines = [
             tr("Run for each card: {names}", names=", ".join(one.id for one in checks.to_run()) or nothing)
         ]
-        lines += [
-            f"{one.text}: {', '.join([*one.checks, *[person] * one.human]) or nothing}"
-            for one in checks.criteria
-        ]
+        for criterion in checks.criteria:
+            judges = [*criterion.checks, person] if criterion.human else criterion.checks
+            lines.append(f"{criterion.text}: {', '.join(judges) or nothing}")
         boxes += [label(tr("What proves what"), "section"), paragraph("\n".join(lines), "small")]
     dialog = Question(
         parent, title, paragraph(about, "muted"), scrolling(column(*boxes, STRETCH)), accept=tr("Approve")
@@ -74,29 +73,16 @@ async def approved(parent: QWidget, folder: BoardFolder, without: str = "") -> b
     return bool(answer)
 
 
-def _declined(folder: BoardFolder) -> Path:
-    return folder.local / "proposal-declined"
-
-
-def has_declined(folder: BoardFolder) -> bool:
-    """Whether the person chose to run with no checks."""
-    return _declined(folder).exists()
-
-
-async def decline(folder: BoardFolder) -> None:
-    await asyncio.to_thread(disk.replace_text, _declined(folder), "")
-
-
 async def proposed(folder: BoardFolder) -> Profile:
     found = await asyncio.to_thread(proposal.propose, folder.project)
     if not found.profile:
-        raise BoardError(" ".join(found.problems))
+        raise BoardError(joined(" ", found.problems))
     return found.profile
 
 
 async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bool:
     """Whether to go on. With `without`, it is a run that asks, and only until the person has declined."""
-    if folder.profile.exists() or (without and has_declined(folder)):
+    if folder.profile.exists() or (without and declined_checks.has_declined(folder)):
         return True
     try:
         found = await proposed(folder)
@@ -113,5 +99,5 @@ async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bo
         await asyncio.to_thread(profile.write, folder, found)
         await asyncio.to_thread(approvals.grant, folder, wanted)
     elif answer:
-        await decline(folder)
+        await asyncio.to_thread(declined_checks.decline, folder)
     return bool(answer)

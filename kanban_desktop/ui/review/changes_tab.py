@@ -107,9 +107,8 @@ class ChangesTab(QWidget):
         changes = review.changes if review else ()
         if not (old and review and old.card == review.card):
             self._path, self._writing = "", None
-        self.summary.setText(
-            f"{translate(counted(len(changes), 'file', 'files'))}  {diffs.tally(changes)}" * bool(changes)
-        )
+        count = translate(counted(len(changes), "file", "files"))
+        self.summary.setText(f"{count}  {diffs.tally(changes)}" if changes else "")
         self._place.setText(translate(review.place) if review and changes else "")
         self._place.setToolTip(tooltip(self._place.text()))
         shared = (

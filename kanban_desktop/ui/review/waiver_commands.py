@@ -21,8 +21,8 @@ class WaiverCommands:
         self._unrecorded.add(card.id)
         if not is_under_way:
             self._session.spawn(self._carry_out(card))
-        elif chore := self._work.chore_of(card):
-            chore.stop()
+        else:
+            self._work.stop(card)
 
     def _is_left_to_others(self, card: Summary) -> bool:
         """The checks follow an agent's turn anyway, and a running loop checks its own cards."""

@@ -1,21 +1,22 @@
-"""What a person can do with a card's work, and the landing queue while no loop runs."""
+"""What a person can do with a card's work."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.status import FinishedJob
-from kanban_desktop.loop.threads import on_own_thread
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted, shortened
+from kanban_desktop.model.vocabulary import ProofState
 from kanban_desktop.ops import cards as card_ops
+from kanban_desktop.runtime import events
+from kanban_desktop.runtime.card_jobs import CheckTally
+from kanban_desktop.runtime.project_runtime import ProjectRuntime
 from kanban_desktop.settings import files
 from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr, translate
@@ -26,12 +27,10 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.ports import ShowCard
 from kanban_desktop.ui.review.comments import Comments
-from kanban_desktop.ui.review.staleness import StalenessWatch
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
-    from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 
 T = TypeVar("T")
 
@@ -53,6 +52,7 @@ class WorkCommands(QObject):
         self,
         dialog_parent: QWidget,
         session: BoardSession,
+        runtime: ProjectRuntime,
         drafts: Drafts,
         loop: LoopControl,
         show_card: ShowCard,
@@ -62,73 +62,43 @@ class WorkCommands(QObject):
         self._loop, self._show_card = loop, show_card
         self._board, self._notices = session.board, session.notices
         self.comments = Comments(self, session)
-        self.staleness = StalenessWatch(self, session)
+        self._jobs, self._stale_results = runtime.jobs, runtime.stale_results
         # Tells what the Changes tab shows, while the board has widgets.
         self.shown_changes: Callable[[], Review | None] | None = None
         self.has_gh = False
-        self._chores: list[CheckOrLandingJob] = []
-        # Git's work on a thread cannot be cancelled, so closing waits for it.
-        self._busy: dict[asyncio.Future[Any], Callable[[], object]] = {}
-        self._landing = self._closing = False
-        self._session.changed.connect(self._board_changed)
-        loop.ended.connect(self._board_changed)
-        loop.ended.connect(self.staleness.look)
+        self._closing = False
+        runtime.subscribe(self._handle)
         self._session.spawn(self._look_for_gh())
 
     async def _look_for_gh(self) -> None:
         await self._session.shown.wait()
         self.has_gh = bool(await asyncio.to_thread(_find_gh))
 
+    def look_for_stale_results(self) -> None:
+        self._stale_results.look()
+
     def review_again(self) -> None:
-        self.staleness.look()
+        self.look_for_stale_results()
         self.review_outdated.emit()
 
-    async def _tracked(self, work: Awaitable[T], stop: Callable[[], object] = lambda: None) -> T:
-        task = asyncio.ensure_future(work)
-        self._busy[task] = stop
-        try:
-            return await task
-        finally:
-            del self._busy[task]
-            if not self._closing:
-                self.review_again()
-
     async def in_git(self, work: Callable[[], T]) -> T:
-        return await self._tracked(on_own_thread(work))
+        return await self._jobs.in_git(work)
 
-    async def _chore(self, run: Callable[["CheckOrLandingJob"], Awaitable[T]]) -> T:
-        from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
+    def is_working_on(self, card: Summary) -> bool:
+        """Checking or landing it, outside a run."""
+        return self._jobs.working_on(card.id) is not None
 
-        self._chores.append(chore := CheckOrLandingJob(self._board, lambda _working: self.progressed.emit()))
-        try:
-            return await self._tracked(run(chore), chore.stop)
-        finally:
-            self._chores.remove(chore)
+    def stop(self, card: Summary) -> None:
+        self._jobs.stop_card(card.id)
 
-    @property
-    def is_busy(self) -> bool:
-        return bool(self._chores)
-
-    def chore_of(self, card: Summary) -> "CheckOrLandingJob | None":
-        return next((one for one in self._chores if one.working and one.working.card == card.id), None)
-
-    def _board_changed(self) -> None:
-        board = self._session.snapshot
-        for chore in self._chores:
-            chore.notice(board)
-        # A running loop lands them itself, and shows it in the dock.
-        if board.landing_queue() and not (self._landing or self._closing or self._loop.is_running):
-            self._landing = True
-            self._session.spawn(self._land())
-
-    async def _land(self) -> None:
-        from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
-
-        try:
-            while not self._closing and (landed := await self._chore(CheckOrLandingJob.land_next)):
-                self._tell_of(landed)
-        finally:
-            self._landing = False
+    def _handle(self, event: events.RuntimeEvent) -> None:
+        match event:
+            case events.JobsChanged():
+                self.progressed.emit()
+            case events.JobEnded():
+                self.review_again()
+            case events.LandingEnded(job):
+                self._tell_of(job)
 
     def _tell_of(self, landing: FinishedJob) -> None:
         title, show = (
@@ -140,9 +110,9 @@ class WorkCommands(QObject):
         else:
             self._notices.refuse(
                 tr(
-                    "{title} has not landed. {partition}",
+                    "{title} has not landed. {reason}",
                     title=title,
-                    partition=shortened(translate(landing.reason.partition("\n\n")[0]), 400),
+                    reason=shortened(translate(landing.reason).partition("\n\n")[0], 400),
                 ),
                 show,
             )
@@ -242,10 +212,10 @@ class WorkCommands(QObject):
         from kanban_desktop.delivery.project_commands import StoppedError
 
         settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-        shift = check_job.shift_for(self._board, card.id, "repair", settings)
-        work = partial(worktree_admin.repair, self._board, card.id, shift, catch_up=to_resolve)
+        context = check_job.shift_for(self._board, card.id, "repair", settings)
+        work = partial(worktree_admin.repair, self._board, card.id, context, catch_up=to_resolve)
         try:
-            folder, warning = await self._tracked(on_own_thread(work), shift.stop.set)
+            folder, warning = await self._jobs.in_git(work, context.stop.set)
         except StoppedError:
             return
         text = tr(
@@ -260,50 +230,32 @@ class WorkCommands(QObject):
             offer,
         )
 
-    async def _check(self, card: Summary) -> FinishedJob:
-        from kanban_desktop.delivery import check_job
-
-        settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-        return await self._chore(
-            lambda chore: chore.check(card, settings, partial(check_job.again, self._board, card.id))
-        )
-
     async def check_again(self, cards: Sequence[Summary]) -> None:
         """One after the other. A card that cannot be checked holds no other back, and Stop ends them all."""
         await self._drafts.save()
         if self._closing or not await self._is_approved():
             return
-        if len(cards) == 1:
-            await self._check(cards[0])
-            return
-        outcomes, refusals = Counter[str](), []
-        for card in cards:
-            if self._closing or outcomes["stopped"]:
-                break
-            try:
-                checked = await self._check(card)
-                outcomes["calm" if checked.reason == proof.NOTHING_BROKE else checked.outcome] += 1
-            except BoardError as error:
-                refusals.append(
-                    tr(
-                        "{title}: {error}",
-                        title=quoted(card.title),
-                        error=shortened(translate(str(error)), 200),
-                    )
-                )
-        tally = tr(
+        tally = await self._jobs.check_again(cards)
+        if len(cards) > 1:
+            self._tell_of_checks(tally)
+
+    def _tell_of_checks(self, tally: CheckTally) -> None:
+        failed = tally.outcomes[ProofState.FAILED]
+        summary = tr(
             "Checks: {passed} passed, {failed} failed, {unproven} not proven.",
-            passed=outcomes["passed"],
-            failed=outcomes["failed"],
-            unproven=outcomes["unproven"],
+            passed=tally.outcomes[ProofState.PASSED],
+            failed=failed,
+            unproven=tally.outcomes[ProofState.UNPROVEN],
         )
-        if outcomes["calm"]:
-            tally += " " + tr(
-                "In {calm} more, nothing broke and no test shows the change.", calm=outcomes["calm"]
+        if tally.nothing_broke:
+            summary += " " + tr(
+                "In {count} more, nothing broke and no test shows the change.", count=tally.nothing_broke
             )
-        self._notices.tell(
-            "\n".join([tally, *refusals]), tone="bad" if refusals or outcomes["failed"] else ""
-        )
+        refusals = [
+            tr("{title}: {error}", title=quoted(card.title), error=shortened(translate(str(error)), 200))
+            for card, error in tally.refusals
+        ]
+        self._notices.tell("\n".join([summary, *refusals]), tone="bad" if refusals or failed else "")
 
     async def propose(self) -> None:
         from kanban_desktop.ui.review import approval
@@ -359,8 +311,8 @@ class WorkCommands(QObject):
             self._notices.tell(tr("Pushing…"))
             self._notices.tell(
                 tr(
-                    "Opened {in_git}",
-                    in_git=await self.in_git(partial(pull_requests.open_one, self._board, card.id)),
+                    "Opened {url}",
+                    url=await self.in_git(partial(pull_requests.open_one, self._board, card.id)),
                 )
             )
 
@@ -373,8 +325,4 @@ class WorkCommands(QObject):
 
     async def close(self) -> None:
         self._closing = True
-        for stop in self._busy.values():
-            stop()
-        await asyncio.gather(
-            *self._busy, self.staleness.close(), self.comments.save(), return_exceptions=True
-        )
+        await asyncio.gather(self.comments.save(), return_exceptions=True)

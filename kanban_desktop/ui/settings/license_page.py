@@ -8,13 +8,14 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kanban_desktop.license import activation, license_status
 from kanban_desktop.license.polar import Polar
+from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row, styled
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.pro.licensing import Licensing
-from kanban_desktop.ui.tasks import Tasks, abandonable
+from kanban_desktop.ui.tasks import Tasks
 
 
 class LicensePage(QWidget):
