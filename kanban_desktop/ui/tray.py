@@ -1,6 +1,7 @@
 """The tray icon: the loop's state at a glance, its controls, and notifications."""
 
 from collections.abc import Set
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
-from kanban_desktop.loop.status import RunStatus
+from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus
 from kanban_desktop.model.lease import DOING
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
@@ -22,11 +23,19 @@ from kanban_desktop.ui.parts.controls import unmarked
 from kanban_desktop.ui.ports import BoardSwitcher
 from kanban_desktop.ui.wording import worded
 
+
+class TrayState(StrEnum):
+    IDLE = "idle"
+    RUNNING = "running"
+    PAUSED = "paused"
+    NEEDS_YOU = "needs you"
+
+
 # Fixed colours: the panel behind the icon does not follow our theme.
-_BADGES = {"running": "#2fbf71", "paused": "#aab2c0", "needs you": "#f5a623"}
+_BADGES = {TrayState.RUNNING: "#2fbf71", TrayState.PAUSED: "#aab2c0", TrayState.NEEDS_YOU: "#f5a623"}
 
 
-def _icon(state: str) -> QIcon:
+def _icon(state: TrayState) -> QIcon:
     picture = QPixmap(64, 64)
     picture.fill(Qt.GlobalColor.transparent)
     with QPainter(picture) as painter:
@@ -58,7 +67,7 @@ class Tray(QSystemTrayIcon):
     def __init__(self, parent: QWidget, app: AppContext, boards: OpenBoards, switcher: BoardSwitcher) -> None:
         super().__init__(parent)
         self._parent, self._app, self._boards, self._switcher = parent, app, boards, switcher
-        self.state = ""
+        self.state: TrayState | None = None
         self._seen: dict[Path, _Seen] = {}
         # A project and a card's file: of the last notification, and of the card that is being worked on.
         self._about: tuple[Path, str] | None = None
@@ -91,9 +100,14 @@ class Tray(QSystemTrayIcon):
             self._app.tasks.spawn(self._switcher.open_card(*about))
 
     def _show_headline(self, statuses: list[RunStatus], needs: int) -> None:
-        running = [one for one in statuses if not one.ended and one.phase != "waiting"]
-        paused = [one for one in statuses if one.ended in ("", "paused", "budget")]
-        state = "running" if running else "paused" if paused else "needs you" if needs else "idle"
+        running = [one for one in statuses if not one.ended and one.phase is not RunPhase.WAITING]
+        paused = [one for one in statuses if one.ended in (None, RunEnding.PAUSED, RunEnding.BUDGET)]
+        if running:
+            state = TrayState.RUNNING
+        elif paused:
+            state = TrayState.PAUSED
+        else:
+            state = TrayState.NEEDS_YOU if needs else TrayState.IDLE
         if state != self.state:
             self.state = state
             self.setIcon(_icon(state))
@@ -121,8 +135,10 @@ class Tray(QSystemTrayIcon):
             self._working = project, f"{one.card}.md"
         for entry in self.menu.actions():
             if name := entry.data():
-                entry.setEnabled(self._app.actions.is_enabled(name, []))
-                entry.setVisible(entry.isEnabled() or name not in OCCASIONAL)
+                # Not `entry.isEnabled()`, which is false for as long as the entry is hidden.
+                is_enabled = self._app.actions.is_enabled(name, [])
+                entry.setEnabled(is_enabled)
+                entry.setVisible(is_enabled or name not in OCCASIONAL)
 
         # A card that is about to be tried again does not need anyone yet.
         busy = {
@@ -137,7 +153,7 @@ class Tray(QSystemTrayIcon):
             return before
         waiting = {(card.file, now.state): (card, now) for card, now in needs if card.id not in busy}
         new = [pair for key, pair in waiting.items() if not before or key not in before.waiting]
-        for card, now in new[:1] if self.state == "running" else ():
+        for card, now in new[:1] if self.state is TrayState.RUNNING else ():
             self._notify(shortened(card.title, 80), worded(now).text + tr("."), (board.project, card.file))
         return _Seen(needs, busy, waiting.keys())
 
