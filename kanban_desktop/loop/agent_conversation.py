@@ -7,9 +7,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from kanban_desktop.agents import failures
-from kanban_desktop.agents.adapter import Access, AgentRequest, McpTools, OutputLine
+from kanban_desktop.agents.adapter import Access, AgentRequest, McpTools, OutputKind, OutputLine
 from kanban_desktop.agents.finding import Agent
-from kanban_desktop.agents.launch import LaunchResult, LaunchSpec, launch
+from kanban_desktop.agents.launch import LaunchEnding, LaunchResult, LaunchSpec, launch
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import mcp_offer, prompts, reports, saved_conversations
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
@@ -26,7 +26,6 @@ from kanban_desktop.model.errors import BoardError, MissingCardError, Unreadable
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor, Event, in_force
 from kanban_desktop.model.message import Message, joined
-from kanban_desktop.model.status_line import NO_VALID_REPORT
 from kanban_desktop.model.text import printable, quoted
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.model.vocabulary import (
@@ -35,6 +34,7 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     Stage,
 )
+from kanban_desktop.model.work_state import NO_VALID_REPORT
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.process import environment
@@ -51,11 +51,11 @@ _ACCESS: dict[str, Access] = {
     Stage.IMPLEMENTATION: Access.EDIT,
     Stage.VERIFICATION: Access.RUN,
 }
-_ADVICE = {
-    "not_started": Message(
+_ADVICE: dict[LaunchEnding | Cause, str] = {
+    LaunchEnding.NOT_STARTED: Message(
         "Check the agent's program and its path in your settings, then run the card again."
     ),
-    "timeout": Message(
+    LaunchEnding.TIMEOUT: Message(
         "Read the transcript. If it needs longer, raise `loop.idle_minutes` or `loop.stage_minutes`."
     ),
     Cause.SIGN_IN: Message("Sign in to the agent's CLI in a terminal, then run the card again."),
@@ -124,7 +124,7 @@ class AgentConversation:
 
     def note(self, *texts: str) -> None:
         with disk.saving(Message("the transcript")):
-            self.transcript.write(OutputLine("note", text) for text in texts)
+            self.transcript.write(OutputLine(OutputKind.NOTE, text) for text in texts)
 
     def remark(self, card: Card, kind: EventType, heading: str, text: str) -> None:
         self.board.acting_as(Actor(ActorKind.LOOP)).call(work.remark, card.id, kind, heading, text)
@@ -152,7 +152,7 @@ def _spent(message: str, resets_at: int | None) -> AttemptOutcome:
 
 
 def failure_in(result: LaunchResult) -> AttemptOutcome | None:
-    if result.ending == "stopped":
+    if result.ending is LaunchEnding.STOPPED:
         return AttemptOutcome(Outcome.STOPPED, cause=Cause.CANCELLED)
     if not result.error:
         return None
@@ -160,14 +160,14 @@ def failure_in(result: LaunchResult) -> AttemptOutcome | None:
     # The last thing that it said counts only if it is a limit message and no more.
     last_words = reader.answer if failures.is_limit_message(reader.answer) else ""
     message = reader.error or failures.last_error(result.complaint) or last_words
-    if result.ending == "exited":
+    if result.ending is LaunchEnding.EXITED:
         cause = (reader.error and reader.cause) or failures.by_wording(message)
     if cause == Cause.ALLOWANCE:
         return _spent(message, reader.resets_at)
     advice = _ADVICE.get(result.ending) or _ADVICE.get(
         cause, Message("Deal with that, then run the card again.")
     )
-    kind = Outcome.UNLAUNCHABLE if result.ending == "not_started" else Outcome.FAILED
+    kind = Outcome.UNLAUNCHABLE if result.ending is LaunchEnding.NOT_STARTED else Outcome.FAILED
     return AttemptOutcome(kind, with_advice(_cleaned(result.error), advice), cause)
 
 
@@ -214,7 +214,7 @@ async def _launch(
         raise UnfinishedError(AttemptOutcome(Outcome.FAILED, reason, Cause.ERROR)) from error
     reader = result.reader
     conversation.cut_off, conversation.usage = (
-        result.ending in ("stopped", "timeout"),
+        result.ending in (LaunchEnding.STOPPED, LaunchEnding.TIMEOUT),
         reader.usage or conversation.usage,
     )
     conversation.context.launched(
@@ -282,7 +282,7 @@ async def _turn(
         if not (failure := failure_in(result)):
             return result
         if failure.cause != Cause.THINKING or not request.thinking:
-            never_began = result.ending == "exited" and not conversation.transcript.began
+            never_began = result.ending is LaunchEnding.EXITED and not conversation.transcript.began
             raise UnfinishedError(failure._replace(never_began=never_began))
         text = Message(
             "{thinking} is not applied. {error}",

@@ -12,18 +12,19 @@ from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
 from kanban_desktop.loop.planner import PlannedStep
 from kanban_desktop.loop.report_recording import RecordingOptions, record_or_save
 from kanban_desktop.loop.routing_state import Route
-from kanban_desktop.loop.stop_reason import StopCause, StopReason
+from kanban_desktop.loop.stop_reason import StopReason
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.lease import LEASE_MS, Lease
+from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import (
     ActorKind,
     Cause,
     Outcome,
+    StopKind,
 )
 from kanban_desktop.ops import queries, work
 from kanban_desktop.ops.board import Board, now_ms
@@ -31,11 +32,11 @@ from kanban_desktop.settings import declared
 
 # An editor that saves by rename makes the file vanish for a moment.
 _VANISH_GRACE_S = 1.0
-_DELETED = StopReason(StopCause.CARD_TAKEN, Message("The card was deleted."))
+_DELETED = StopReason(StopKind.WITHDRAWN, Message("The card was deleted."))
 _SERVER_AWAY = StopReason(
-    StopCause.SERVER_AWAY, Message("The lease could not be renewed, since the server does not answer.")
+    StopKind.LEASE_LOST, Message("The lease could not be renewed, since the server does not answer.")
 )
-_LEASE_GONE = StopReason(StopCause.LEASE_LOST, Message("The server no longer has its lease."))
+_LEASE_GONE = StopReason(StopKind.LEASE_LOST, Message("The server no longer has its lease."))
 
 
 class Attempt:
@@ -75,10 +76,10 @@ class Attempt:
             self.stop(_LEASE_GONE)
         card = board.card(self.card.id)
         if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
-            self.stop(StopReason(StopCause.CARD_TAKEN, reason))
+            self.stop(StopReason(StopKind.WITHDRAWN, reason))
         if card and card.held_elsewhere:
             reason = Message("{holder} has taken its ticket.", holder=card.held_elsewhere)
-            self.stop(StopReason(StopCause.CARD_TAKEN, reason))
+            self.stop(StopReason(StopKind.WITHDRAWN, reason))
         if card or self.card.file in board.files:
             self._forget_vanishing()
         elif not self._vanished:
@@ -100,7 +101,7 @@ class Attempt:
         )
         card = (await asyncio.to_thread(board.call, work.claim, card_id, self.card.revision, start)).card
         column = board.snapshot().columns.showing(card.column).id
-        lease = Lease(
+        lease = AgentLease(
             card_id,
             board.actor.session,
             route.label,
@@ -168,6 +169,8 @@ class Attempt:
         except MissingCardError:
             return AttemptOutcome(Outcome.STOPPED, _DELETED.text, Cause.CANCELLED)
         except ConflictError as late:
+            # The board's watcher may not have told of the change yet, and the stop needs its cause.
+            self.notice(self._board.snapshot())
             return AttemptOutcome(
                 Outcome.STOPPED,
                 Message("{late} The agent's result was ignored.", late=late),
@@ -188,7 +191,17 @@ class Attempt:
                 await asyncio.to_thread(self._board.call, work.renew, lease)
             except BoardError as error:
                 reason = Message("The lease could not be renewed. {error}", error=error)
-                self.stop(StopReason(StopCause.LEASE_LOST, reason))
+                self.stop(StopReason(StopKind.LEASE_LOST, reason))
+
+    def _stop_kind(self, outcome: AttemptOutcome) -> StopKind:
+        if outcome.kind is Outcome.STOPPED:
+            # If nothing stopped it, its result came after the card had gone.
+            return self._stop_reason.kind if self._stop_reason else StopKind.WITHDRAWN
+        if outcome.kind is Outcome.BUDGET:
+            return StopKind.BUDGET
+        if outcome.kind is Outcome.INTERRUPTED:
+            return StopKind.OUT_OF_USAGE
+        return StopKind.NO_VALID_REPORT if outcome.cause == Cause.NO_EVIDENCE else StopKind.FAILED
 
     def _give_up(self, lease: Lease, card: Card, outcome: AttemptOutcome) -> None:
         with suppress(MissingCardError):
@@ -196,20 +209,26 @@ class Attempt:
         handoff = handoffs.written_by_app(self._board.folder, lease, card)
         began = self._conversation.cut_off or self._conversation.transcript.began or bool(handoff.files)
         began = began and outcome.cause != Cause.WORKSPACE
-        kind, reason, mark = EventType.FAILED, outcome.reason, outcome.reason
+        kind, reason = EventType.FAILED, outcome.reason
         if outcome.kind in (Outcome.STOPPED, Outcome.BUDGET):
             kind, reason = (
                 EventType.STOPPED,
                 Message("{reason} Run the card again to go on.", reason=outcome.reason),
             )
-            if self._stop_reason and self._stop_reason.cause is StopCause.CARD_TAKEN:
-                # Whoever took the card knows why, and nothing went wrong.
-                mark = ""
         elif outcome.kind is Outcome.INTERRUPTED:
             kind = EventType.INTERRUPTED
         retries = outcome.cause == Cause.NO_EVIDENCE and bool(self._route.next_model)
         # The question that an escalation took on stands again if that attempt failed.
         asked = self._asked if kind is EventType.FAILED and not retries else ()
         self._board.call(
-            work.gave_up, card.id, self.stage, kind, reason, mark, handoff if began else None, retries, asked
+            work.gave_up,
+            card.id,
+            self.stage,
+            kind,
+            reason,
+            mark=outcome.reason,
+            handoff=handoff if began else None,
+            retries=retries,
+            asked=asked,
+            stop_kind=self._stop_kind(outcome),
         )

@@ -21,6 +21,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import (
     Stage,
+    StopKind,
 )
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.settings import declared
@@ -45,7 +46,14 @@ async def _check(run: RunContext, job: CheckOrLandingJob, card: Summary) -> Chec
     except BoardError as error:
         reason = Message("Its checks could not run. {error}", error=error)
         await asyncio.to_thread(
-            run.board.call, work.gave_up, card.id, Stage.CHECKS, EventType.FAILED, reason, reason
+            run.board.call,
+            work.gave_up,
+            card.id,
+            Stage.CHECKS,
+            EventType.FAILED,
+            reason,
+            reason,
+            stop_kind=StopKind.FAILED,
         )
         return ChecksNotRun(card.id, reason)
 

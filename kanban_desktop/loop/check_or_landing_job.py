@@ -10,7 +10,6 @@ from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
 from kanban_desktop.loop.threads import on_own_thread
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
@@ -69,10 +68,10 @@ class CheckOrLandingJob:
         context = check_job.shift_for(self._board, card.id, Stage.CHECKS, settings, self._stop)
         working = self._begin(card.id, Stage.CHECKS, context)
         try:
-            mark = (await on_own_thread(lambda: run(context))).mark
+            proof = (await on_own_thread(lambda: run(context))).proof
         except StoppedError:
             return FinishedJob(working, Outcome.STOPPED, Message("The checks were stopped."))
-        return FinishedJob(working, proof.state_of(mark), mark)
+        return FinishedJob(working, proof.kind.state, proof.text, proof.kind)
 
     async def land_next(self) -> FinishedJob | None:
         def begins(lease: Lease, context: JobContext) -> None:

@@ -26,6 +26,7 @@ from kanban_desktop.model.vocabulary import (
     ActorKind,
     Outcome,
     Stage,
+    StopKind,
 )
 from kanban_desktop.ops import queries, work
 
@@ -109,7 +110,15 @@ class Dispatcher:
         if (agent := self._run.routing.agents.get(picked.agent)) and (problem := agent.problem):
             call = self._board.acting_as(Actor(ActorKind.AGENT, agent.label)).call
             await asyncio.to_thread(
-                call, work.gave_up, step.card.id, step.stage, EventType.FAILED, problem, problem, retries=True
+                call,
+                work.gave_up,
+                step.card.id,
+                step.stage,
+                EventType.FAILED,
+                problem,
+                problem,
+                retries=True,
+                stop_kind=StopKind.FAILED,
             )
             raise EndOfRun(RunEnding.FAILED, problem)
 

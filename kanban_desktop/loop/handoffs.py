@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from kanban_desktop.agents.adapter import OutputKind
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.loop.status import STAGE_NAMES
@@ -21,11 +22,11 @@ from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.uncommitted import files_changed_since, stashes_since
 
 _FILES_NAMED = 20
-_ACTIONS = {
-    "edit": Message("edited {what}"),
-    "run": Message("ran {what}"),
-    "tool": Message("used {what}"),
-    "says": Message("said: {what}"),
+_ACTIONS: dict[str, Message] = {
+    OutputKind.EDIT: Message("edited {what}"),
+    OutputKind.RUN: Message("ran {what}"),
+    OutputKind.TOOL: Message("used {what}"),
+    OutputKind.SAYS: Message("said: {what}"),
 }
 
 

@@ -6,7 +6,6 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.loop.status import STAGE_NAMES
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.message import Message
@@ -15,6 +14,7 @@ from kanban_desktop.model.status_line import standing, waits_for
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
     CardState,
+    ProofKind,
     Role,
     Stage,
 )
@@ -67,6 +67,11 @@ class PlannedStep(NamedTuple):
     @property
     def is_dispatch(self) -> bool:
         return self.action in AGENT_STAGES
+
+    @property
+    def waits_for_base(self) -> bool:
+        """A check fails on its base too, and nothing more pressing holds it back."""
+        return self.card.proof_kind is ProofKind.WAITS_FOR_BASE and self.waits == self.card.proof
 
     @property
     def tidies(self) -> bool:
@@ -158,7 +163,7 @@ def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
         is_being_proven = card.finished or board.column_of(card).acts_as == Role.VERIFY
         if is_being_proven or (card.changed and not (scope.carries and card.lands_on)):
             return Message("Its work is on {machine}.", machine=card.machine)
-    if card.finished and proof.is_waiting(card.proof):
+    if card.finished and card.proof_kind is ProofKind.WAITS_FOR_BASE:
         return card.proof
     if card.id in scope.set_aside:
         return scope.set_aside[card.id]

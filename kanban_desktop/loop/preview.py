@@ -9,7 +9,7 @@ from kanban_desktop.delivery import branching
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState
 from kanban_desktop.loop.status import UpcomingStep
-from kanban_desktop.model import proof
+from kanban_desktop.model import work_state
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
@@ -17,6 +17,7 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import (
+    ProofKind,
     Role,
     Stage,
 )
@@ -78,7 +79,7 @@ def _after(board: Snapshot, step: PlannedStep, scope: RunScope, settings: Settin
     if step.action in (Stage.TRIAGE, Stage.IMPLEMENTATION):
         return card._replace(assignee=AI, finished=step.action == Stage.IMPLEMENTATION)
     if step.action == Stage.CHECKS and here.acts_as != Role.VERIFY:
-        return card._replace(proof=proof.UNPROVEN)
+        return card._replace(proof=work_state.NOT_PROVEN, proof_kind=ProofKind.UNPROVEN)
     if step.action in (Stage.VERIFICATION, StepAction.HAND_OVER, Stage.CHECKS):
         return card._replace(assignee=HUMAN)
     return _entered(board, card, step.column)

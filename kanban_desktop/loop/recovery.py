@@ -19,6 +19,7 @@ from kanban_desktop.model.vocabulary import (
     CODE_STAGES,
     ActorKind,
     Stage,
+    StopKind,
 )
 from kanban_desktop.ops import delivery, queries, work
 from kanban_desktop.ops.board import Board
@@ -69,7 +70,16 @@ def _settle(board: Board, lease: Lease) -> None:
                 report_recording.record(board, lease, before, report, options)
                 return
     handoff = written_by_app(board.folder, lease, card)
-    board.call(work.gave_up, lease.card, lease.stage, EventType.STOPPED, _REASON, _REASON, handoff)
+    board.call(
+        work.gave_up,
+        lease.card,
+        lease.stage,
+        EventType.STOPPED,
+        _REASON,
+        _REASON,
+        handoff,
+        stop_kind=StopKind.CUT_OFF,
+    )
 
 
 def _free_if_lost(board: Board, lease: Lease) -> None:

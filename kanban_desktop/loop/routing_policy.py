@@ -16,9 +16,8 @@ from kanban_desktop.model.vocabulary import (
 )
 from kanban_desktop.settings import declared, layers
 from kanban_desktop.settings.files import Settings
-from kanban_desktop.settings.layers import Resolved
+from kanban_desktop.settings.layers import Resolved, ValueSource
 
-LADDER = Message("the ladder")
 # A reset that is due but has not happened is asked about again after this long.
 _RETRY_MS = 60_000
 
@@ -200,7 +199,7 @@ def next_model(
     settings: Settings, memory: RoutingMemory, card: Card, stage: str, agent: str, current: str
 ) -> str:
     """The rung to try if the attempt on `current` is inconclusive, or nothing."""
-    pinned = layers.resolve(layers.MODEL, card, stage, agent, settings).source == layers.CARD
+    pinned = layers.resolve(layers.MODEL, card, stage, agent, settings).source == ValueSource.CARD
     if not settings.get(declared.ESCALATE) or (pinned and not settings.get(declared.ESCALATE_CARD_MODELS)):
         return ""
     ladder = settings.get(declared.LADDER, agent=agent)
@@ -210,7 +209,11 @@ def next_model(
 
 
 def model_for(card: Card, stage: str, agent: str, settings: Settings, rung: str = "") -> Resolved:
-    return Resolved(rung, LADDER) if rung else layers.resolve(layers.MODEL, card, stage, agent, settings)
+    return (
+        Resolved(rung, ValueSource.LADDER)
+        if rung
+        else layers.resolve(layers.MODEL, card, stage, agent, settings)
+    )
 
 
 def follows(policy: RoutingPolicy, cause: str, rung: str) -> FollowUp:

@@ -30,7 +30,7 @@ from kanban_desktop.model.vocabulary import (
 )
 from kanban_desktop.settings import declared, layers
 from kanban_desktop.settings.files import Settings
-from kanban_desktop.settings.layers import Resolved
+from kanban_desktop.settings.layers import Resolved, ValueSource
 
 _USAGE_KEPT_MS = 60_000
 _UNUSABLE = Unavailability(Message("it is signed out or cannot start"))
@@ -237,7 +237,7 @@ class RoutingState:
             self._memory, follows = self._memory.with_out(name, _UNUSABLE), FollowUp.SWITCH
         reason = shortened(without_advice(outcome.reason), 400)
         if follows is FollowUp.SWITCH:
-            rung = route.model.value if route.model.source == routing_policy.LADDER else ""
+            rung = route.model.value if route.model.source == ValueSource.LADDER else ""
             self._retries[card_id] = _Retry(stage, route, reason, rung, was_spent=True)
         elif follows is FollowUp.ESCALATE:
             if outcome.cause == Cause.BLOCKED:

@@ -31,7 +31,6 @@ from kanban_desktop.loop.run_limits import EndOfRun
 from kanban_desktop.loop.run_options import RunOptions as RunOptions
 from kanban_desktop.loop.status import FinishedJob, RunEnding, RunPhase, RunStatus, UpcomingStep
 from kanban_desktop.loop.stop_reason import BY_FAULT, ON_REQUEST, StopReason
-from kanban_desktop.model import proof
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.errors import BoardError, PutBackError, UnreachableError
 from kanban_desktop.model.message import Message
@@ -231,7 +230,7 @@ class Runner:
                 if not await self._goes_on_watching(end):
                     return end
                 # A commit on the base does not change the board, so a card that waits for one is polled.
-                is_any_waiting = any(proof.is_waiting(step.waits) for step in self.status.upcoming)
+                is_any_waiting = any(step.waits_for_base for step in self.status.upcoming)
                 await self._wait_for_change(_LOOK_AT_CLOCK_S if is_any_waiting else None)
 
     async def _goes_on_watching(self, end: EndOfRun) -> bool:
@@ -323,7 +322,9 @@ class Runner:
         for card_id in routing.retrying - busy - {step.card.id for step in steps if not step.waits}:
             routing.forget(card_id)
         self._tracker.publish(
-            upcoming=tuple(UpcomingStep(s.card.id, s.card.title, s.words, s.waits) for s in steps),
+            upcoming=tuple(
+                UpcomingStep(s.card.id, s.card.title, s.words, s.waits, s.waits_for_base) for s in steps
+            ),
             retrying=routing.retrying,
             budget=run.budget.limit,
         )
@@ -355,7 +356,7 @@ class Runner:
         return False
 
     async def _end_a_wait(self, steps: list[PlannedStep]) -> bool:
-        for card in (step.card for step in steps if proof.is_waiting(step.waits)):
+        for card in (step.card for step in steps if step.waits_for_base):
             if card.id in self._tracker.state.scope.set_aside:
                 continue
             try:

@@ -11,7 +11,7 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.settings import declared
-from kanban_desktop.settings.files import BOARD, Key, Settings, key_of
+from kanban_desktop.settings.files import Key, Settings, SettingScope, key_of
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals
 from kanban_desktop.workspace.profile import Command, Profile
@@ -90,7 +90,7 @@ class SetupPlan:
     @property
     def settings(self) -> Settings:
         """As they will be."""
-        return self.saved_settings.with_values(BOARD, self.setup_change)
+        return self.saved_settings.with_values(SettingScope.BOARD, self.setup_change)
 
     @property
     def setup(self) -> Command | None:

@@ -77,6 +77,7 @@ class UpcomingStep(NamedTuple):
     title: str
     step: str
     waits: str
+    waits_for_base: bool = False
 
 
 class FinishedJob(NamedTuple):
@@ -84,6 +85,7 @@ class FinishedJob(NamedTuple):
     # For an attempt, an `Outcome` or `ESCALATED`; for checks, the proof's state; for a landing, its outcome.
     outcome: str
     reason: str
+    # For an attempt, a `Cause`; for checks, the `ProofKind`.
     cause: str = ""
 
 

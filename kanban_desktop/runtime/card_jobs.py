@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.threads import on_own_thread
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import (
     Outcome,
+    ProofKind,
 )
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import JobEnded, JobsChanged, LandingEnded
@@ -87,7 +87,7 @@ class CardJobs:
                     raise
                 tally.refusals.append((card, error))
                 continue
-            if checked.reason == proof.NOTHING_BROKE:
+            if checked.cause == ProofKind.NOTHING_BROKE:
                 tally.nothing_broke += 1
             else:
                 tally.outcomes[checked.outcome] += 1

@@ -57,9 +57,10 @@ class RunControl:
         self._context, self._board, self._agents = context, context.board, agents
         # Of the run that is going, or of the last until it is dismissed.
         self.status: RunStatus | None = None
-        # Of this process's latest run.
+        # Of the latest run, unless that was another process's.
         self.options: RunOptions | None = None
         self._assignments: list[_Assignment] = []
+        self._followed: RunStatus | None = None
         self._name = uuid.uuid4().hex
         self._runner: Runner | None = None
         self._running: asyncio.Task[RunStatus] | None = None
@@ -118,9 +119,10 @@ class RunControl:
         return await self._give([_Assignment(cards, agent=agent)], options or RunOptions(agent), unassigned)
 
     async def run_anyway(self) -> bool:
-        """The last run again, without the rehearsal that refused it."""
-        options = (self.options or RunOptions())._replace(skip_rehearsal=True)
-        return await self._give(self._assignments or [_Assignment()], options)
+        """This process's last run again, without the rehearsal that refused it."""
+        if not self.options:
+            return False
+        return await self._give(self._assignments, self.options._replace(skip_rehearsal=True))
 
     async def preview(self) -> "tuple[RunPreview, RunOptions] | None":
         from kanban_desktop.loop.preview import preview
@@ -240,7 +242,8 @@ class RunControl:
                 await publisher.close()
             finally:
                 self._runner = None
-                self._show(runner.status if runner.status.ended else None)
+                # One that has no end was refused, perhaps because another process's had just begun.
+                self._show(runner.status if runner.status.ended else self._followed)
         self._context.emit(RunEnded(status))
         return status
 
@@ -261,13 +264,17 @@ class RunControl:
         if self._runner:
             return
         status = await asyncio.to_thread(lambda: self._follower.news())
-        if not status or self._runner:
+        if not status:
+            return
+        self._followed = None if status.ended else status
+        if self._runner:
             return
         if status.ended is RunEnding.FINISHED and not status.history:
             # A scheduled run that found nothing to do is not worth a summary.
             if self.is_elsewhere:
                 self._show(None)
             return
+        self.options = None
         self._show(status)
         if status.ended:
             self._context.emit(RunEnded(status))

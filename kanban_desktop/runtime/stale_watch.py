@@ -1,9 +1,8 @@
 """Looking now and then whether the green cards in review still deserve it. No file of the board says."""
 
 from kanban_desktop.loop.threads import on_own_thread
-from kanban_desktop.model import proof
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.vocabulary import Role
+from kanban_desktop.model.vocabulary import ProofKind, Role
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 
 EVERY_S = 30.0
@@ -13,7 +12,7 @@ def _has_green_card(board: Snapshot) -> bool:
     in_review = (
         card for column in board.columns if column.acts_as == Role.VERIFY for card in board.lane(column)
     )
-    return any(not card.for_ai and proof.state_of(card.proof) == "passed" for card in in_review)
+    return any(not card.for_ai and card.proof_kind is ProofKind.PASSED for card in in_review)
 
 
 class StaleResultWatch:

@@ -60,7 +60,8 @@ def test_a_run_that_has_waited_enough_keeps_the_report_for_the_next(live, projec
         agent.go()
 
     status = run_loop(take_the_board_away)
-    assert status.ended == "paused" and "git stash pop" in status.reason
+    assert status.ended == "paused"
+    assert "git stash pop" in status.reason
     assert git(project, "status", "--porcelain") == ""
     git(project, "stash", "pop")
     asyncio.run(until(lambda: live.snapshot().files and not live.snapshot().put_back.cards))

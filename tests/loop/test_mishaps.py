@@ -30,7 +30,8 @@ def test_a_report_for_an_unreadable_card_is_kept_and_written_once_the_card_is_me
     )
     card_id = add_for_ai(live)
     status = run_loop()
-    assert status.ended == "failed" and "report is kept" in status.reason
+    assert status.ended == "failed"
+    assert "report is kept" in status.reason
     edit_file(file_of(live, card_id), "oops\n", "")
     assert (run_loop().dispatches, titles(live, "verify")) == (0, ["A card"])
     assert read(live, card_id).criteria.startswith("- [x] One")
@@ -59,7 +60,8 @@ def test_an_agent_that_edits_its_card_forward_does_not_vouch_for_it(live, agent,
     add_for_ai(live, "Dependant", "ready", blocked_by=[first])
     assert run_loop().dispatches == 1
     [(card, now)] = needs_you(live.snapshot())
-    assert (card.id, now.state) == (first, "failed") and "Check the work" in now.detail
+    assert (card.id, now.state) == (first, "failed")
+    assert "Check the work" in now.detail
     live.call(cards.dismiss, first)
     assert run_loop().dispatches == (column == "done")
 
@@ -142,7 +144,8 @@ def test_an_empty_box_is_no_definition_and_text_above_the_headings_reaches_the_a
     file_of(live, "a").write_text(f"---\ntitle: Typed\n---\n{body}")
     wait_for(lambda: live.call(queries.search, "prod").cards)
     run_loop()
-    assert agent.launches[0]["stage"] == "definition" and "Keep off prod." in agent.launches[0]["prompt"]
+    assert agent.launches[0]["stage"] == "definition"
+    assert "Keep off prod." in agent.launches[0]["prompt"]
     assert read(live, "a").criteria.endswith("- [x] Second\n\n## Notes\nMine")
 
 

@@ -68,10 +68,8 @@ def test_a_spent_allowance_hands_the_card_on_whatever_the_exit_code(
         ["theirs", "its-own", "its-own"],
         ["First", "Second"],
     )
-    assert (
-        "Files: half.py" in agent.launches[1]["prompt"]
-        and "Takes over from script" in agent.launches[1]["prompt"]
-    )
+    assert "Files: half.py" in agent.launches[1]["prompt"]
+    assert "Takes over from script" in agent.launches[1]["prompt"]
     [switch] = [event for event in events(live, first) if event.type == "took_over"]
     assert "Out of usage until" in switch.data["text"]
     assert "Model: its-own, from the stage rule in the user settings" in switch.data["text"]
@@ -91,7 +89,8 @@ def test_with_no_allowance_left_the_run_pauses_and_the_card_is_not_advanced(live
     add_for_ai(live, "Untouched", "ready")
     status = run_loop()
     assert (status.ended, status.dispatches, titles(live, "ready")) == ("paused", 2, ["Untouched"])
-    assert "Restore an allowance" in status.reason and read(live, card_id).column == "col-in-progress"
+    assert "Restore an allowance" in status.reason
+    assert read(live, card_id).column == "col-in-progress"
 
 
 def test_with_no_fallback_a_spent_allowance_or_a_sign_in_failure_ends_the_run_at_once(live, agent, run_loop):
@@ -124,7 +123,8 @@ def test_a_blocked_attempt_and_one_with_no_report_climb_the_ladder(live, agent, 
     """)
     card_id = add_for_ai(live)
     status = run_loop()
-    assert models(agent) == ["small", *["medium"] * 3, "large"] and titles(live, "verify") == ["A card"]
+    assert models(agent) == ["small", *["medium"] * 3, "large"]
+    assert titles(live, "verify") == ["A card"]
     assert (
         "Escalated from small to medium. The last attempt was blocked: Too hard"
         in read(live, card_id).activity
@@ -203,9 +203,8 @@ def test_a_run_waits_for_the_reset_and_goes_on_after_the_machine_slept(live, age
     night = Night(live)
 
     def sleep():
-        assert (
-            abs(night.runner.status.resumes_at - now_ms() - 2 * HOUR) < HOUR / 10 and len(agent.launches) == 1
-        )
+        assert abs(night.runner.status.resumes_at - now_ms() - 2 * HOUR) < HOUR / 10
+        assert len(agent.launches) == 1
         night.sleep()
 
     assert (night.run(night.is_waiting, sleep).ended, titles(live, "verify")) == ("finished", ["A card"])
@@ -226,7 +225,8 @@ def test_no_stage_starts_after_the_stop_time(live, agent):
     add_for_ai(live, "Second")
     night = Night(live, now_ms() + HOUR)
     status = night.run(agent.is_paused, lambda: (night.sleep(), agent.go()))
-    assert (status.ended, titles(live, "verify")) == ("paused", ["First"]) and "stop time" in status.reason
+    assert (status.ended, titles(live, "verify")) == ("paused", ["First"])
+    assert "stop time" in status.reason
 
 
 def test_stop_times_as_people_type_them():
@@ -245,13 +245,12 @@ def test_a_dry_run_changes_nothing_and_foretells_the_real_one(board, project, ag
     before = tracked_bytes(project)
     seen = json.loads(kanban(project, "loop", "run", "--dry-run", "--json").stdout)
     text = kanban(project, "loop", "run", "--dry-run", "--max-dispatches", "2", "--until", "7am").stdout
-    assert tracked_bytes(project) == before and agent.launches == []
-    assert (
-        "triage by script · cheap" in text
-        and "(past the budget)" in text
-        and "07:00" in text
-        and "Waits for “Bare”" in text
-    )
+    assert tracked_bytes(project) == before
+    assert agent.launches == []
+    assert "triage by script · cheap" in text
+    assert "(past the budget)" in text
+    assert "07:00" in text
+    assert "Waits for “Bare”" in text
     kanban(project, "loop", "run")
     assert [(one["title"], one["stage"]) for one in seen["planned"]] == agent.stages
     assert [one["model"] or None for one in seen["planned"]] == models(agent)
@@ -269,18 +268,18 @@ def test_each_run_leaves_a_brief_that_stays_readable(board, project, agent):
         ("questions", "Asks"),
         ("failed", "Fails"),
     ]
-    assert (
-        first.spending == ["3 dispatches: 3 implementation", "3 on script, its default model"]
-        and latest.ended == "failed"
-    )
+    assert first.spending == ["3 dispatches: 3 implementation", "3 on script, its default model"]
+    assert latest.ended == "failed"
     again = kanban(project, "loop", "brief", "2").stdout
-    assert "Works: It works now." in again and printed.startswith(again)
+    assert "Works: It works now." in again
+    assert printed.startswith(again)
 
 
 def test_a_settings_file_that_cannot_be_read_refuses_the_run(board, project, agent):
     board.folder.settings.write_text("[loop\nmax_dispatches = 1")
     add_for_ai(board)
-    assert "Mend it before" in kanban(project, "loop", "run", check=False).stderr and not agent.launches
+    assert "Mend it before" in kanban(project, "loop", "run", check=False).stderr
+    assert not agent.launches
 
 
 @pytest.mark.parametrize(("edit", "dispatches"), [("= 3", 3), ("= 'x'", 2), ("[", 2)])

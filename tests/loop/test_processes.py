@@ -14,6 +14,7 @@ from kanban_desktop.agents.transcript import KEPT_LOGS, read_tail
 from kanban_desktop.loop import recovery
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.lease import STAGES
+from kanban_desktop.model.vocabulary import StopKind
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.board import LocalBoard
 from tests.helpers import (
@@ -51,8 +52,10 @@ def test_stop_ends_the_whole_tree_and_leaves_a_handoff_that_names_the_files(live
     status = run_loop(lambda runner: runner.stop())
     assert (status.ended, status.dispatches, agent.survivors) == ("cancelled", 1, [])
     [(_, handoff)] = handoffs(events(live, card_id))
-    assert (handoff.by_app, handoff.files) == (True, ["half.py"]) and "One; Two" in handoff.next_step
-    assert read(live, card_id).column == "col-in-progress" and live.snapshot().leases == {}
+    assert (handoff.by_app, handoff.files) == (True, ["half.py"])
+    assert "One; Two" in handoff.next_step
+    assert read(live, card_id).column == "col-in-progress"
+    assert live.snapshot().leases == {}
 
 
 def test_stopping_one_card_lets_the_others_go_on(live, agent, run_loop):
@@ -99,7 +102,7 @@ def test_taking_a_running_card_away_stops_its_agent_and_voids_its_result(
     assert titles(live, "ready") == (["A card"] if "moved" in way else [])
     assert file_of(live, card_id).exists() == ("deleted" not in way)
     assert live.snapshot().leases == {}
-    assert "deleted" in way or "on request" not in read(live, card_id).stopped
+    assert "deleted" in way or read(live, card_id).stop_kind in (None, StopKind.WITHDRAWN)
 
 
 def test_an_editor_that_saves_by_rename_does_not_stop_the_agent(live, agent, run_loop):
@@ -126,7 +129,8 @@ def test_an_agent_that_hangs_is_timed_out_with_the_reason(live, agent, run_loop,
     agent.does(script)
     card_id = add_for_ai(live)
     run_loop()
-    assert reason in read(live, card_id).stopped and titles(live, "in-progress") == ["A card"]
+    assert reason in read(live, card_id).stopped
+    assert titles(live, "in-progress") == ["A card"]
 
 
 @pytest.mark.parametrize(
@@ -150,7 +154,8 @@ def test_a_second_loop_is_refused_and_neither_it_nor_a_copy_harms_the_first(boar
     with start_loop(project) as loop:
         wait_for(agent.is_paused)
         second = kanban(project, "loop", "run", check=False)
-        assert second.returncode == 4 and "running on this board already" in second.stderr
+        assert second.returncode == 4
+        assert "running on this board already" in second.stderr
         assert recovery.recover(board) == []
         with closing(LocalBoard(shutil.copytree(project, tmp_path / "copy"))) as copy:
             assert len(recovery.recover(copy)) == 1
@@ -177,7 +182,8 @@ def test_after_a_kill_the_next_start_ends_the_survivor_and_hands_off(board, proj
     assert agent.survivors
     kanban(project, "loop", "run")
     [(_, handoff)] = handoffs(events(board, card_id))
-    assert handoff.by_app and f"began {stage}" in handoff.summary
+    assert handoff.by_app
+    assert f"began {stage}" in handoff.summary
     assert sorted(name for _, name in agent.stages) == sorted([*STAGES, stage])
     assert titles(board, "verify") == ["A card"]
 
@@ -199,7 +205,8 @@ def test_memory_stays_flat_under_200_mb_of_output_with_a_line_past_the_limit(boa
         agent.go()
         assert json.load(loop.stdout)["ended"] == "finished"
     [log] = board.folder.runs.iterdir()
-    assert max(sizes) < 200 * 2**20 and 180 * 2**20 < log.stat().st_size < 195 * 2**20
+    assert max(sizes) < 200 * 2**20
+    assert 180 * 2**20 < log.stat().st_size < 195 * 2**20
     assert read_tail(log).lines[0].text == "The end"
     log.unlink()
 

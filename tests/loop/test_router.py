@@ -108,7 +108,8 @@ def test_equal_resets_and_missing_resets_go_by_what_remains():
 def test_unknown_clis_are_drained_in_the_built_in_order_with_no_figure_invented():
     assert draining(policy()) == ["copilot", "codex", "claude-code", "cursor"]
     picked = routing_policy.pick(policy(), RoutingMemory(), {}, NOW)
-    assert "unknown" in picked.why and "%" not in "".join(picked.ranking)
+    assert "unknown" in picked.why
+    assert "%" not in "".join(picked.ranking)
 
 
 def test_a_spent_cli_returns_at_its_reset_only_if_its_usage_can_be_read():

@@ -26,7 +26,8 @@ def test_a_bare_title_ends_with_a_person_in_verify(live, agent, run_loop):
     assert live.snapshot().leases == {}
     told = agent.launches[0]["env"]
     assert (told["KANBAN_BOARD"], told["KANBAN_CARD_ID"]) == (str(live.folder.root), card_id)
-    assert told["KANBAN_SESSION"].startswith("s-") and "KANBAN_MODEL" not in told
+    assert told["KANBAN_SESSION"].startswith("s-")
+    assert "KANBAN_MODEL" not in told
 
 
 def test_with_no_checks_even_a_verified_pass_goes_to_a_person(live, agent, run_loop):
@@ -41,7 +42,8 @@ def test_a_card_triaged_to_a_person_rests(live, agent, run_loop):
     agent.does("report(assignee='human', reason='Needs an account')")
     card_id = add_for_ai(live, column="ready", assignee=None)
     assert run_loop().dispatches == 1
-    assert "Needs an account" in read(live, card_id).activity and titles(live, "ready") == ["A card"]
+    assert "Needs an account" in read(live, card_id).activity
+    assert titles(live, "ready") == ["A card"]
 
 
 def test_a_definition_keeps_what_the_person_typed_meanwhile(live, agent, run_loop):
@@ -64,11 +66,13 @@ def test_a_question_blocks_across_runs_and_the_answer_reaches_the_next_agent(liv
     asks = add_for_ai(live, "Asks")
     add_for_ai(live, "Other")
     run_loop()
-    assert titles(live, "verify") == ["Other"] and run_loop().dispatches == 0
+    assert titles(live, "verify") == ["Other"]
+    assert run_loop().dispatches == 0
     live.call(notes.answer, asks, "Blue")
     run_loop()
     prompt = agent.launches[-1]["prompt"]
-    assert "Question: Red or blue?\n> Answer from ada: Blue" in prompt and "Done: Read the code" in prompt
+    assert "Question: Red or blue?\n> Answer from ada: Blue" in prompt
+    assert "Done: Read the code" in prompt
     assert titles(live, "verify") == ["Other", "Asks"]
 
 
@@ -93,11 +97,9 @@ def test_a_bad_report_is_sent_back_with_every_error(live, agent, run_loop):
     add_for_ai(live)
     assert (run_loop().dispatches, titles(live, "verify")) == (3, ["A card"])
     repair = agent.launches[1]["prompt"]
-    assert (
-        ". extra: " in repair
-        and ". completed_steps: " in repair
-        and '"additionalProperties": false' in repair
-    )
+    assert ". extra: " in repair
+    assert ". completed_steps: " in repair
+    assert '"additionalProperties": false' in repair
 
 
 @pytest.mark.parametrize("script", ["pass", "say('STATUS: DONE')", "say(prompt)", "append(prompt)"])
@@ -143,9 +145,11 @@ def test_an_agent_that_always_fails_ends_the_run_and_the_card_shows_its_stderr(l
     ids = [add_for_ai(live) for _ in range(6)]
     status = run_loop()
     assert (status.ended, status.dispatches) == ("failed", 3)
-    assert "3 times in a row" in status.reason and "Please sign in first" in status.reason
+    assert "3 times in a row" in status.reason
+    assert "Please sign in first" in status.reason
     assert [found.state for _, found in needs_you(live.snapshot())] == ["failed"] * 3
-    assert "code 1: Please sign in first" in read(live, ids[0]).stopped and not handoffs(events(live, ids[0]))
+    assert "code 1: Please sign in first" in read(live, ids[0]).stopped
+    assert not handoffs(events(live, ids[0]))
 
 
 def test_a_good_report_does_not_excuse_a_failing_exit(live, agent, run_loop):
@@ -159,7 +163,8 @@ def test_a_missing_cli_leaves_the_card_in_place_and_says_how_to_get_it(live, age
     card_id = add_for_ai(live, column="ready")
     status = run_loop()
     assert (status.ended, status.dispatches, titles(live, "ready")) == ("failed", 0, ["A card"])
-    assert "npm install" in read(live, card_id).activity and str(tmp_path / "agents") in status.reason
+    assert "npm install" in read(live, card_id).activity
+    assert str(tmp_path / "agents") in status.reason
 
 
 def test_a_program_that_cannot_start_ends_the_run_at_once(live, agent, run_loop, tmp_path):
@@ -169,9 +174,8 @@ def test_a_program_that_cannot_start_ends_the_run_at_once(live, agent, run_loop,
     card_id = add_for_ai(live)
     add_for_ai(live)
     status = run_loop()
-    assert (status.ended, status.dispatches) == ("failed", 1) and "could not be started" in read(
-        live, card_id
-    ).stopped
+    assert (status.ended, status.dispatches) == ("failed", 1)
+    assert "could not be started" in read(live, card_id).stopped
 
 
 def test_the_budget_stops_a_run_before_the_next_card_is_touched(live, agent, run_loop):

@@ -15,6 +15,7 @@ from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.runner import Runner
 from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
 from kanban_desktop.model.errors import UnreachableError
+from kanban_desktop.model.vocabulary import StopKind
 from kanban_desktop.ops import cards, delivery, queries
 from kanban_desktop.remote import connections
 from kanban_desktop.settings import files
@@ -106,7 +107,8 @@ def test_flags_win_over_the_environment_and_that_over_the_saved_connection(
         path for top in (project, project.parent / "kanban-home") for path in top.rglob("*") if path.is_file()
     )
     assert not any(token.encode() in path.read_bytes() for path in files)
-    assert run("remote", "disconnect")["server"] is None and not keyring
+    assert run("remote", "disconnect")["server"] is None
+    assert not keyring
     assert [one["title"] for one in run("task", "list")] == ["Local"]
 
 
@@ -114,14 +116,17 @@ def test_agents_share_the_board_by_commands_and_by_tools(team, run, server, tmp_
     card = add_for_ai(team, "Fence")
     run("session", "start", "--agent", "Ann", by="ann")
     held = run("task", "claim", card, by="ann")
-    assert held["holder_name"] == "Ann" and held["machine"] == run("remote", "show")["machine"]
+    assert held["holder_name"] == "Ann"
+    assert held["machine"] == run("remote", "show")["machine"]
     connections.mark(BoardFolder.at(tmp_path / "desk"))
     desk = ToolDispatcher(lambda: server.board(tmp_path / "desk", machine="desk"), None)
     desk.answer("kanban_session_start", {"agent_name": "Bob"})
     assert desk.answer("kanban_task_claim", {"task_id": card})["error"]["name"] == "CONFLICT"
     assert run("session", "end", "--summary", "Half of it", by="ann")["released"] == [card]
     assert desk.answer("kanban_resume", {"task_id": card})["data"]["handoff"]["summary"] == "Half of it"
-    assert run("board")["counts"]["doing"] == 1 and run("doctor")["ok"] and run("insights")
+    assert run("board")["counts"]["doing"] == 1
+    assert run("doctor")["ok"]
+    assert run("insights")
     assert [one.id for one in team.call(board_history.read).trails] == [card]
     assert "on the server" in run("export", code=1)["error"]["message"]
 
@@ -180,7 +185,8 @@ def test_a_loop_that_is_cut_off_stops_its_agent_before_another_takes_the_card(
     wait_for(lambda: not team.call(queries.held))
     agent.does("report()")
     kanban(clones[1], "loop", "run")
-    assert titles(team, "verify") == ["Fence"] and {"reclaimed", "handoff"} <= set(kinds(team, card))
+    assert titles(team, "verify") == ["Fence"]
+    assert {"reclaimed", "handoff"} <= set(kinds(team, card))
 
 
 def test_work_stays_with_its_machine_unless_branches_are_pushed(clones, team):
@@ -190,7 +196,8 @@ def test_work_stays_with_its_machine_unless_branches_are_pushed(clones, team):
     assert f"Its work is on {name_of(a)}" in kanban(b, "task", "accept", kept, check=False).stderr
     team.call(cards.send_back, [kept], "Once more.")
     [waits] = json.loads(kanban(b, "loop", "run", "--json").stdout)["waiting"]
-    assert waits["reason"] == f"Its work is on {name_of(a)}." and "kanban/" not in git(a, "ls-remote")
+    assert waits["reason"] == f"Its work is on {name_of(a)}."
+    assert "kanban/" not in git(a, "ls-remote")
 
 
 def test_a_pushed_branch_lands_elsewhere_and_brings_no_other_commit(clones, team):
@@ -203,7 +210,8 @@ def test_a_pushed_branch_lands_elsewhere_and_brings_no_other_commit(clones, team
     git(a, "push", "origin", "main")
     git(b, "pull")
     kanban(b, "task", "accept", card)
-    assert (b / "Fence.txt").read_text() == "Fence" and titles(team, "done") == ["Fence"]
+    assert (b / "Fence.txt").read_text() == "Fence"
+    assert titles(team, "done") == ["Fence"]
     add_for_ai(team, "Paint", blocked_by=[card])
     [attempt] = json.loads(kanban(a, "loop", "run", "--json", check=False).stdout)["attempts"]
     assert f"landed on {name_of(b)}" in attempt["reason"]
@@ -231,7 +239,8 @@ def test_a_live_board_follows_says_when_it_is_offline_and_catches_up(team, serve
 def test_a_folder_that_is_no_clone_is_left_clean_and_runs_no_loop(team, agent, tmp_path):
     (empty := tmp_path / "empty").mkdir()
     kanban(empty, "task", "add", "A")
-    assert "Connect a clone" in kanban(empty, "loop", "run", check=False).stderr and not list(empty.iterdir())
+    assert "Connect a clone" in kanban(empty, "loop", "run", check=False).stderr
+    assert not list(empty.iterdir())
 
 
 def test_a_loop_stops_at_once_while_the_server_is_away(team, agent, server, project):
@@ -276,7 +285,9 @@ def test_an_outage_that_outlasts_the_lease_is_recorded_as_that(team, agent, serv
         server.start()
 
     assert "the server does not answer" in run_against(server, project, meanwhile).history[0].reason
-    assert "the server does not answer" in team.call(queries.show, card_id).card.stopped
+    card = team.call(queries.show, card_id).card
+    assert card.stop_kind is StopKind.LEASE_LOST
+    assert "the server does not answer" in card.stopped
 
 
 def test_an_agent_is_stopped_when_the_server_has_lost_its_lease(team, agent, server, project):
@@ -288,7 +299,7 @@ def test_an_agent_is_stopped_when_the_server_has_lost_its_lease(team, agent, ser
         next(server.home.rglob("leases/*.json")).unlink()
 
     assert "no longer has its lease" in run_against(server, project, meanwhile).history[0].reason
-    assert "on request" not in team.call(queries.show, card_id).card.stopped
+    assert team.call(queries.show, card_id).card.stop_kind is StopKind.LEASE_LOST
 
 
 def test_work_without_a_branch_can_be_freed_from_a_machine_that_is_gone(team, run, project):
@@ -352,4 +363,5 @@ def test_a_link_works_on_a_servers_board(team, run, plane):
     [added] = run("link", "sync")
     run("task", "edit", added["card"], "--title", "Oak fence")
     run("link", "sync")
-    assert item["name"] == "Oak fence" and titles(team, "ready") == ["Oak fence"]
+    assert item["name"] == "Oak fence"
+    assert titles(team, "ready") == ["Oak fence"]
