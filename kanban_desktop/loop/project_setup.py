@@ -10,7 +10,6 @@ from dataclasses import replace
 
 from kanban_desktop.agents.finding import Agent, find_agents
 from kanban_desktop.delivery import branching, merge_driver
-from kanban_desktop.loop.board_location import folder_for as folder_for
 from kanban_desktop.loop.setup_plan import ChecksSource as ChecksSource
 from kanban_desktop.loop.setup_plan import SetupPlan as SetupPlan
 from kanban_desktop.loop.setup_plan import SetupProblem as SetupProblem

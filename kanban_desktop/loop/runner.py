@@ -83,12 +83,6 @@ class Runner:
     def options(self) -> RunOptions:
         return self.context.options
 
-    orders = options
-
-    @property
-    def board_note(self) -> str:
-        return self.status.board_note
-
     @property
     def status(self) -> RunStatus:
         return self._tracker.status
