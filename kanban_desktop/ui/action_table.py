@@ -8,9 +8,9 @@ from kanban_desktop.loop.status import RunPhase
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.lease import CLAIM
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.vocabulary import CardState, Role, Stage
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import dialog_openers
 from kanban_desktop.ui.app_context import AppContext
@@ -105,12 +105,12 @@ class Action:
 
 def _can_run(t: Target) -> bool:
     waiting = any(card.blocked or t.board.unmet(card) for card in t.cards)
-    return t.are_idle() and not waiting and not t.roles() & {"verify", "done"} and not _in_review(t)
+    return t.are_idle() and not waiting and not t.roles() & {Role.VERIFY, Role.DONE} and not _in_review(t)
 
 
 def _in_review(t: Target) -> bool:
     states = {standing(t.board, card).state for card in t.cards}
-    return t.are_idle() and (t.roles() == {"verify"} or states <= {"review", "unlanded"})
+    return t.are_idle() and (t.roles() == {Role.VERIFY} or states <= {CardState.REVIEW, CardState.UNLANDED})
 
 
 def _has_branch(t: Target) -> bool:
@@ -256,7 +256,7 @@ ACTIONS = (
         "Ctrl+I",
         lambda t: (
             t.are_idle()
-            and "done" not in t.roles()
+            and Role.DONE not in t.roles()
             and not any(card.defined or card.blocked for card in t.cards)
         ),
     ),
@@ -272,7 +272,9 @@ ACTIONS = (
         tr("Release…"),
         lambda t: t.page.cards.release(t.cards[0]),
         "",
-        lambda t: len(t.cards) == 1 and (lease := t.board.leases.get(t.cards[0].id)) and lease.stage == CLAIM,
+        lambda t: (
+            len(t.cards) == 1 and (lease := t.board.leases.get(t.cards[0].id)) and lease.stage == Stage.CLAIM
+        ),
     ),
     Action(
         "card.cancel",
@@ -286,7 +288,7 @@ ACTIONS = (
         tr("Accept"),
         lambda t: t.page.work.accept(t.cards),
         "",
-        lambda t: _in_review(t) and t.board.columns.with_role("done"),
+        lambda t: _in_review(t) and t.board.columns.with_role(Role.DONE),
     ),
     Action(
         "card.force", tr("Land anyway…"), lambda t: t.page.work.accept(t.cards, force=True), "", _has_branch

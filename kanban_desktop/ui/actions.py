@@ -11,7 +11,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.ui.action_table import ACTIONS, Action, Target, WindowCommands
 from kanban_desktop.ui.board import property_menus
-from kanban_desktop.ui.language import tr
+from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menu_table import MENUS, OCCASIONAL, SUBMENUS
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.ui.parts.picker import matching, pick
@@ -100,7 +100,7 @@ class Actions:
                 entry.triggered.connect(lambda _checked=False, name=name: self.run(name, cards, column))
             elif name == "properties" and page and cards:
                 for title, fill in property_menus.CARD_PROPERTIES.items():
-                    fill(menu.addMenu(tr(title)), page.cards, cards)
+                    fill(menu.addMenu(translate(title)), page.cards, cards)
 
     def pop_up(
         self,

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
+from kanban_desktop.model.vocabulary import CardState, Role
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
@@ -267,7 +268,7 @@ class BoardPage(QWidget):
         self.show_board()
         self.set_wide(False)
         columns = self.session.snapshot.columns
-        view = self.board.view_of(target or columns.with_role("backlog") or columns.all[0])
+        view = self.board.view_of(target or columns.with_role(Role.BACKLOG) or columns.all[0])
         self.board.reveal(view)
         view.begin_adding()
 
@@ -307,7 +308,7 @@ class BoardPage(QWidget):
         rows = [
             Row(
                 card.title,
-                partial(self.open_card, card.file, take_keyboard=now.state == "blocked"),
+                partial(self.open_card, card.file, take_keyboard=now.state == CardState.BLOCKED),
                 worded(now).detail or board.column_of(card).title,
                 worded(now).text,
                 now.tone,

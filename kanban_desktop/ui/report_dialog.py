@@ -29,7 +29,7 @@ class ReportDialog(QDialog):
     async def run(self) -> None:
         self.tasks.spawn(self.fill())
         try:
-            await finished(self, keep=True)
+            await finished(self, delete=False)
         finally:
             await self.tasks.close()
             self.deleteLater()

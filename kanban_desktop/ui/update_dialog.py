@@ -111,7 +111,7 @@ class UpdateDialog(QDialog):
     async def run(self) -> None:
         self._tasks.spawn(self._check())
         try:
-            await finished(self, keep=True)
+            await finished(self, delete=False)
         finally:
             # A download that is under way stops, and leaves nothing.
             self._closed.set()

@@ -369,7 +369,7 @@ class MainWindow(QMainWindow):
 
     def _license_changed(self) -> None:
         if not self.licensing.is_pro and self._stack.currentWidget() is self.portfolio:
-            self.notices.tell(translate(self.licensing.standing.message))
+            self.notices.tell(translate(self.licensing.status.message))
             self.tasks.spawn(self.leave_portfolio())
 
     async def quit(self, *, ask: bool = True) -> None:

@@ -2,18 +2,24 @@
 
 from collections.abc import Sequence
 
+from kanban_desktop.loop.status import STAGE_NAMES
 from kanban_desktop.model.card import Assignee
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.events import Actor
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import CardStatusLine
-from kanban_desktop.model.text import one_line
-from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.model.text import some
+from kanban_desktop.model.vocabulary import Stage
+from kanban_desktop.ui.language import translate
 
 
 def worded(now: CardStatusLine) -> CardStatusLine:
-    # Why a card was cancelled is in a person's words.
-    detail = now.detail if now.state == "cancelled" else translate(now.detail)
-    return CardStatusLine(now.state, translate(now.text), now.tone, detail)
+    return CardStatusLine(now.state, translate(now.text), now.tone, translate(now.detail))
+
+
+def stage_title(stage: str) -> str:
+    name = Message("landing") if stage == Stage.LANDING else STAGE_NAMES.get(stage, stage)
+    return translate(name).capitalize()
 
 
 def assignee_name(assignee: Assignee) -> str:
@@ -21,14 +27,8 @@ def assignee_name(assignee: Assignee) -> str:
 
 
 def actor_name(actor: Actor, reader: Actor) -> str:
-    name = who(actor, reader)
-    return name if name == actor.name and actor.kind in ("person", "agent") else translate(name)
+    return translate(who(actor, reader))
 
 
 def file_names(paths: Sequence[str], most: int = 8) -> str:
-    names = ", ".join(map(one_line, paths[:most]))
-    return (
-        tr("{names} and {count} more", names=names, count=f"{len(paths) - most:,}")
-        if len(paths) > most
-        else names
-    )
+    return translate(some(paths, most))

@@ -9,6 +9,7 @@ from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.status_line import standing
 from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import queries, transitions
 from kanban_desktop.ui.board.board_view import BoardView
@@ -84,7 +85,7 @@ class CardCommands:
             board.columns.find(card.column) for card in cards
         ):
             return
-        if column.role == "done" and not await self._work.may_land(cards):
+        if column.role == Role.DONE and not await self._work.may_land(cards):
             return
         await self.session.edit(
             tr("moving {named}", named=_named(cards)), card_ops.move_many, ids, column.id, before or None
@@ -92,7 +93,7 @@ class CardCommands:
         if (files := {card.file for card in cards}) == {card.file for card in self._view.selected()}:
             self._navigator.follow(files)
         arrived = [card for card in cards if not card.defined and board.column_of(card) != column]
-        if column.role == "ready" and arrived:
+        if column.role == Role.READY and arrived:
             fill = Offer(tr("Fill in with AI"), partial(self._fill_in, arrived))
             lack = (
                 tr("{named} has no description or no criteria yet.", named=_named(arrived))

@@ -3,11 +3,10 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPen
 
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
-from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import CardStatusLine, standing
+from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.text_layout import TextLayout
@@ -31,7 +30,7 @@ def _has_tags(card: Summary) -> bool:
 
 def _shows_no_change(card: Summary, now: CardStatusLine) -> bool:
     """That mark is too long for a chip, and takes a second line."""
-    return now.state == "review" and card.proof == proof.NOTHING_BROKE
+    return now.state == CardState.REVIEW and card.proof_kind is ProofKind.NOTHING_BROKE
 
 
 def _has_bar(card: Summary) -> bool:
@@ -50,7 +49,7 @@ class CardPainter:
     def height(self, board: Snapshot, card: Summary, width: int) -> int:
         now = standing(board, card)
         rows = 1 + bool(now.text) + _has_tags(card)
-        bar = _BAR + _SPACE if now.state == "running" and _has_bar(card) else 0
+        bar = _BAR + _SPACE if now.state == CardState.RUNNING and _has_bar(card) else 0
         remark = self._row if _shows_no_change(card, now) else 0
         lines = len(self._title.wrapped(card.title, width - 2 * _PAD, _TITLE_LINES))
         return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + remark + GAP - 2
@@ -69,7 +68,7 @@ class CardPainter:
 
         line = QRectF(box.left() + _PAD, box.top() + _PAD - 1, box.width() - 2 * _PAD, self._line)
         for text in self._title.wrapped(card.title, round(line.width()), _TITLE_LINES):
-            self._title.paint(painter, line, text, "muted" if now.state == "cancelled" else "text")
+            self._title.paint(painter, line, text, "muted" if now.state == CardState.CANCELLED else "text")
             line.translate(0, self._line)
         line.setHeight(self._row)
         line.translate(0, _SPACE)
@@ -101,10 +100,10 @@ class CardPainter:
     ) -> float:
         if now.state in _CALM:
             self._text(painter, line, now.text)
-        elif now.state != "running":
+        elif now.state != CardState.RUNNING:
             text = tr("Nothing broke") if _shows_no_change(card, now) else now.text
             rest = line.adjusted(self._paint_chip(painter, line, text, now.tone) + _SPACE, 0, 0, 0)
-            if now.state == "review" and self._small.width(translate(card.changed)) < rest.width():
+            if now.state == CardState.REVIEW and self._small.width(translate(card.changed)) < rest.width():
                 self._text(painter, rest, translate(card.changed))
             if _shows_no_change(card, now):
                 self._text(painter, line.translated(0, self._row + 2), tr("No test shows the change"))
@@ -136,7 +135,7 @@ class CardPainter:
             return taken
 
         lease = board.leases.get(card.id)
-        lease = lease if lease and lease.stage in STAGES else None
+        lease = lease if lease and lease.stage in AGENT_STAGES else None
         name = lease.holder if lease else assignee_name(card.assignee) if card.assignee else ""
         # Its standing names them already.
         if name and not card.held_elsewhere:

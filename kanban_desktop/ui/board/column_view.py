@@ -51,7 +51,7 @@ class ColumnView(QFrame):
         styled(self, "column").setLayout(
             controls.column(self._head, adding, self.cards, spacing=2, margins=(8, 8, 0, 6))
         )
-        for control in (self.quick_add, *(self._add, self.more) * read_only):
+        for control in (self.quick_add, *((self._add, self.more) if read_only else ())):
             control.hide()
         self.setMaximumWidth(420)
 

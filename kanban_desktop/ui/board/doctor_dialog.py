@@ -70,8 +70,10 @@ class DoctorDialog(ReportDialog):
             await asyncio.to_thread(repository_doctor.with_repository, session.board, of_board, fix=fix)
         )["issues"]
         left = [one for one in found if not one["fixed"]]
-        more = (" " + tr("The first {most_shown} are shown.", most_shown=_MOST_SHOWN)) * (
-            len(found) > _MOST_SHOWN
+        more = (
+            " " + tr("The first {most_shown} are shown.", most_shown=_MOST_SHOWN)
+            if len(found) > _MOST_SHOWN
+            else ""
         )
         sound = tr("Nothing is wrong. The card files match their journals.")
         self.summary.setText(

@@ -45,7 +45,7 @@ class Callout(QFrame):
             )
         )
 
-    def say(
+    def show_message(
         self, heading: str, text: str, tone: str, offers: Sequence[Offer] = (), *, asks: bool = False
     ) -> None:
         styled(self, "box", tone)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.review import Review
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.status_line import CardStatusLine
-from kanban_desktop.ops.history import merging
+from kanban_desktop.model.vocabulary import CardState, ProofKind, Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import git_commands
 from kanban_desktop.ui.drawer.context import DrawerContext
@@ -53,7 +53,7 @@ def _actions(subject: CalloutSubject, *names: str) -> list[Offer]:
 
 def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent | None:
     context, spawn = subject.context, subject.context.session.spawn
-    if any(map(merging.is_conflicted, subject.cards)):
+    if any(card.is_conflicted for card in subject.cards):
         merge = Offer(
             tr("Merge by field"),
             lambda: spawn(git_commands.merge_card(subject.dialog_parent, context.session, subject.file)),
@@ -74,14 +74,14 @@ def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent
             "bad",
             restore,
         )
-    if now.state == "twin":
+    if now.state == CardState.TWIN:
         repair = Offer(tr("Give the copy a new id"), lambda: spawn(context.cards.separate(subject.file)))
         return CalloutContent(now.text, now.detail, "bad", [repair])
-    if now.state == "broken":
+    if now.state == CardState.BROKEN:
         return CalloutContent(
             now.text, tr("{detail} It is left as it is; open the file to mend it.", detail=now.detail), "bad"
         )
-    return CalloutContent(now.text, now.detail, now.tone) if now.state == "lost" else None
+    return CalloutContent(now.text, now.detail, now.tone) if now.state == CardState.LOST else None
 
 
 def _not_landed(
@@ -89,7 +89,7 @@ def _not_landed(
 ) -> list[Offer]:
     work, spawn, card = subject.context.work, subject.context.session.spawn, detail.summary
     last = next((event.type for event in reversed(detail.events) if "stopped" in event.changes), "")
-    if last == "conflict":
+    if last == EventType.CONFLICT:
         return [
             Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),
             Offer(tr("Resolve it myself"), lambda: spawn(work.repair(card, to_resolve=True))),
@@ -108,22 +108,22 @@ def _of_the_work(
     subject: CalloutSubject, now: CardStatusLine, review: Review | None
 ) -> CalloutContent | None:
     checks = [Offer(tr("Show the checks"), partial(subject.run, DrawerTab.CHECKS.action))]
-    if now.state == "review" and review and review.stale:
+    if now.state == CardState.REVIEW and review and review.stale:
         return CalloutContent(
             tr("The checks' result is stale"),
             translate(review.stale),
             "warning",
             _actions(subject, "card.checks"),
         )
-    if now.state == "finished" and now.detail:
+    if now.state == CardState.FINISHED and now.detail:
         return CalloutContent(now.text, now.detail, now.tone, [*checks, *_actions(subject, "card.checks")])
-    if now.state == "review" and now.detail:
+    if now.state == CardState.REVIEW and now.detail:
         checks = checks if not review or review.receipt else _actions(subject, "card.checks")
-        return CalloutContent(now.text, "" if now.tone == "bad" else now.detail, now.tone, checks)
+        return CalloutContent(now.text, "" if now.tone == Tone.BAD else now.detail, now.tone, checks)
     if review and review.overlaps:
         lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
         return CalloutContent(tr("Other open cards change the same files"), "\n".join(lines), "warning")
-    if now.state == "review" and subject.cards[0].proof == proof.NOTHING_BROKE:
+    if now.state == CardState.REVIEW and subject.cards[0].proof_kind is ProofKind.NOTHING_BROKE:
         return CalloutContent(now.text, calm_advice(), now.tone, checks)
     return None
 
@@ -131,12 +131,12 @@ def _of_the_work(
 def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None) -> CalloutContent | None:
     if (fault := _of_the_file(subject, now)) or not (detail := subject.detail):
         return fault
-    if now.state == "blocked":
+    if now.state == CardState.BLOCKED:
         questions = "\n".join(
             f"{number}. {translate(text)}" for number, text in enumerate(detail.card.questions, 1)
         )
         offers = [Offer(tr("Answer"), subject.send_answer)]
-        offers += _actions(subject, "card.checks") if now.tone == "bad" else []
+        offers += _actions(subject, "card.checks") if now.tone == Tone.BAD else []
         return CalloutContent(now.text, questions or now.detail, now.tone, offers)
     if review and review.is_missing and not detail.lease:
         repair = Offer(
@@ -147,11 +147,11 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             "Its folder is no longer there. The card's branch and its last snapshot still have the work."
         )
         return CalloutContent(tr("Its worktree is gone"), text, "warning", [repair])
-    if now.state in ("forced", "cancelled"):
+    if now.state in (CardState.FORCED, CardState.CANCELLED):
         return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.dismiss"))
-    if now.state == "unlanded":
+    if now.state == CardState.UNLANDED:
         return CalloutContent(now.text, now.detail, now.tone, _not_landed(subject, now, detail, review))
-    if now.state in ("failed", "allowance"):
+    if now.state in (CardState.FAILED, CardState.ALLOWANCE):
         return CalloutContent(
             now.text,
             now.detail,

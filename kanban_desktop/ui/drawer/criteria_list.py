@@ -135,8 +135,10 @@ class CriteriaList(QWidget):
                 item = items[number - 1]
                 one.show_item(DraftKey(card.id, "criterion", number), item, ticks.get(item.text))
                 one.show_backing(backings.get(item.text, EvidenceText()))
-        more = (tr("{count} more are in the card's file.", count=len(listed) - _MOST_SHOWN) + "\n") * (
-            len(listed) > _MOST_SHOWN
+        more = (
+            tr("{count} more are in the card's file.", count=len(listed) - _MOST_SHOWN) + "\n"
+            if len(listed) > _MOST_SHOWN
+            else ""
         )
         self._remarks.setText((more + criteria.remarks(card.criteria)[:4000]).strip())
         self._remarks.setVisible(bool(self._remarks.text()))

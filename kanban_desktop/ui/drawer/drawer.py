@@ -5,13 +5,12 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
 from kanban_desktop.delivery.review import Review
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.lease import CLAIM, STAGES
 from kanban_desktop.model.status_line import CardStatusLine, standing
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, Stage, Tone
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
@@ -260,12 +259,12 @@ class Drawer(QFrame):
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
         now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
-        if now.state == "review" and now.tone == "good" and self._is_stale:
+        if now.state == CardState.REVIEW and now.tone == Tone.GOOD and self._is_stale:
             now = CardStatusLine(now.state, tr("Stale"), "warning")
-        elif now.state == "review" and cards[0].proof == proof.NOTHING_BROKE:
+        elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
             now = now._replace(text=tr("Nothing broke"))
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
-        if lease and lease.stage in (*STAGES, CLAIM):
+        if lease and lease.stage in (*AGENT_STAGES, Stage.CLAIM):
             # Past that, it is held only while its process is known to run.
             left = lease.lapses_at - now_ms()
             text = tr("Held by {holder}", holder=shortened(lease.holder, 20))
@@ -292,10 +291,10 @@ class Drawer(QFrame):
         """The Checks tab says it all itself, and a diff needs the room."""
         if review and review.is_missing:
             return False
-        if now.state == "review":
+        if now.state == CardState.REVIEW:
             return part in (self.changes, self.checks)
-        is_about_checks = now.state in ("running", "finished") or (
-            now.state == "blocked" and now.tone == "bad"
+        is_about_checks = now.state in (CardState.RUNNING, CardState.FINISHED) or (
+            now.state == CardState.BLOCKED and now.tone == Tone.BAD
         )
         return is_about_checks and part is self.checks
 
@@ -304,9 +303,9 @@ class Drawer(QFrame):
         if not self.file or (detail and detail.summary.file != self.file):
             return
         now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
-        by_agent = bool(detail and detail.lease and detail.lease.stage in STAGES)
+        by_agent = bool(detail and detail.lease and detail.lease.stage in AGENT_STAGES)
         tab = self._parts[self.current_tab]
-        has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == "review"))
+        has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == CardState.REVIEW))
         review = self.reviewing.of(detail, wanted=has_work or tab in (self.changes, self.checks))
         self._is_stale = bool(review and review.stale)
         self._id.setText(cards[0].link.partition(":")[2] or short_id(cards[0].id) if cards else self.file)
@@ -327,7 +326,7 @@ class Drawer(QFrame):
             # The file is in the menu too, and needs a button only where nothing else can be done.
             one.setVisible(
                 self._context.actions.is_enabled(name, cards)
-                and (name != "card.open_file" or now.state == "broken")
+                and (name != "card.open_file" or now.state == CardState.BROKEN)
             )
         for part in (self.title, self._tab_row, self._body):
             part.setVisible(detail is not None)
@@ -337,7 +336,9 @@ class Drawer(QFrame):
             self._unsent_note.switch_to(card.id)
             self.callout.unsent.switch_to(card.id)
             self._show_part(tab, detail, review)
-            is_building = detail.lease and detail.lease.stage == "implementation" and not detail.lease.by_chat
+            is_building = (
+                detail.lease and detail.lease.stage == Stage.IMPLEMENTATION and not detail.lease.by_chat
+            )
             self.note.setPlaceholderText(
                 tr("A note for the agent's next turn…") if is_building else tr("Add a note…")
             )
@@ -346,11 +347,11 @@ class Drawer(QFrame):
             self._context, self, self.file, cards, detail, self.run, self.callout.send_answer
         )
         if advised := callout_content.for_card(subject, now, review):
-            self.callout.say(*advised, asks=now.state == "blocked")
+            self.callout.show_message(*advised, asks=now.state == CardState.BLOCKED)
         self._advice.setVisible(bool(advised) and not self._does_without_advice(tab, now, review))
         if self._wants_keyboard:
             self._wants_keyboard = False
-            if now.state == "blocked" and self._advice.isHidden():
+            if now.state == CardState.BLOCKED and self._advice.isHidden():
                 self.show_question()
             fields = (self.callout.answer, self.title.edit, self.buttons["card.open_file"])
             next((field for field in fields if field.isVisibleTo(self)), self._more).setFocus()

@@ -3,10 +3,12 @@
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.handoff import BY_APP, Handoff, handoffs
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -25,14 +27,17 @@ from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name
 
 
+def _app_text(text: str) -> str:
+    """A handoff from an old journal has no template."""
+    return translate(text) if isinstance(text, Message) else translate_old(text)
+
+
 def handoff_box(handoff: Handoff) -> QWidget:
     grid = pairs(4, (12, 9, 12, 9))
     rows = handoff.rows()
     for place, (name, text) in enumerate(rows):
         grid.addWidget(heading := label(translate(name), "muted"), place, 0)
-        grid.addWidget(
-            words := paragraph(translate(text[:3000]) if handoff.by_app else text[:3000]), place, 1
-        )
+        grid.addWidget(words := paragraph((_app_text(text) if handoff.by_app else text)[:3000]), place, 1)
         heading.setAlignment(words.alignment())
     if handoff.by_app:
         grid.addWidget(paragraph(translate(BY_APP), "small"), len(rows), 1)

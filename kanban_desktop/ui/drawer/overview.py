@@ -21,6 +21,7 @@ from kanban_desktop.ui.drawer.criteria_list import CriteriaList
 from kanban_desktop.ui.drawer.drafts import DraftKey
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -51,7 +52,8 @@ def _friendly(heading: re.Match[str]) -> str:
     when = heading[1]
     with suppress(ValueError, OverflowError, OSError):
         when = times.exact(round(datetime.fromisoformat(when).timestamp() * 1000)) if "T" in when else when
-    return f"\n#### {translate(heading[2].strip())}\n*{when}*\n"
+    # The file holds the heading as plain English, with no template.
+    return f"\n#### {translate_old(heading[2].strip())}\n*{when}*\n"
 
 
 def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
@@ -74,7 +76,7 @@ class Overview(QWidget):
         for place, (name, run) in enumerate({**runs, Message("Models"): self._edit_models}.items()):
             self.values[name] = value = button("", run, "choice")
             value.setMinimumWidth(60)
-            grid.addWidget(label(tr(name), "muted"), place, 0)
+            grid.addWidget(label(translate(name), "muted"), place, 0)
             grid.addWidget(value, place, 1)
 
         self.switch = button("", self._toggle_editing, "link")
@@ -166,7 +168,7 @@ class Overview(QWidget):
         self._show_description()
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
         self._criteria_heading.setText(
-            tr("Acceptance criteria") + f" · {count}" * bool(detail.summary.criteria)
+            tr("Acceptance criteria") + (f" · {count}" if detail.summary.criteria else "")
         )
         self.criteria.show_card(card, detail.events, backings)
         self.waivers.show_detail(detail)

@@ -196,12 +196,12 @@ async def show_project_plan(parent: QWidget, session: BoardSession) -> None:
     layout.addWidget(scrolling(column(view)), 1)
     layout.addLayout(row(STRETCH, button(tr("Close"), dialog.reject), margins=(18, 0, 18, 0)))
     dialog.setLayout(layout)
-    await finished(dialog, keep=True)
+    await finished(dialog, delete=False)
     while view.unsent.cards() and not await confirmed(
         parent,
         tr("Discard what you typed?"),
         tr("That version of the plan has not been saved."),
         tr("Discard"),
     ):
-        await finished(dialog, keep=True)
+        await finished(dialog, delete=False)
     dialog.deleteLater()

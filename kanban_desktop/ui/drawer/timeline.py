@@ -1,7 +1,6 @@
 """The Timeline tab: every event in plain words, latest first."""
 
 import html
-import re
 from collections.abc import Callable
 from functools import partial
 
@@ -9,30 +8,25 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from kanban_desktop.model import proof
 from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.work_state import NOTHING_BROKE
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.handoffs import handoff_box
 from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
-from kanban_desktop.ui.wording import actor_name
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
-# The text of any other event is a person's or an agent's.
-_EXPLAINED_BY_THE_APP = re.compile(
-    "started|took_over|escalated|interrupted|not_applied|repair(ed)?|failed|stopped|budget|branched|checkpoint"
-    "|caught_up|overruled|overlap|checked|check_failed|outdated|accepted|conflict|(not_)?landed|reverted"
-    "|rewound|discarded|reclaimed|cut_off|test_wanted|waived"
-)
 
 
 class _Dot(QWidget):
@@ -103,13 +97,14 @@ class Timeline(QWidget):
         refill(self._list, rows or [paragraph(empty, "muted")])
 
     def _row(self, event: Event, detail: CardDetail) -> QWidget:
-        line = tell(event, detail.columns, self._reader, translate)
+        line = tell(event, detail.columns, self._reader)
         line = line._replace(
-            who=actor_name(event.actor, self._reader),
-            detail=translate(line.detail) if _EXPLAINED_BY_THE_APP.fullmatch(event.type) else line.detail,
+            who=translate(line.who),
+            what=translate(line.what),
+            detail=translate_old(line.detail) if line.is_old_app_text else translate(line.detail),
         )
         if event.data.get("calm"):
-            line = line._replace(detail=f"{translate(proof.NOTHING_BROKE)}\n{line.detail}")
+            line = line._replace(detail=f"{translate(NOTHING_BROKE.text)}\n{line.detail}")
         sentence = paragraph()
         sentence.setTextFormat(Qt.TextFormat.RichText)
         sentence.setText(
@@ -126,7 +121,9 @@ class Timeline(QWidget):
         body = column(top, spacing=3)
         if line.detail:
             body.addWidget(
-                paragraph(line.detail[:_DETAIL_LENGTH] + "…" * (len(line.detail) > _DETAIL_LENGTH), "muted")
+                paragraph(
+                    line.detail[:_DETAIL_LENGTH] + ("…" if len(line.detail) > _DETAIL_LENGTH else ""), "muted"
+                )
             )
         if handoff := handoff_in(event):
             body.addWidget(handoff_box(handoff))
@@ -144,7 +141,7 @@ class Timeline(QWidget):
         landed, commit = standing_landing(detail.events), str(event.data.get("commit", ""))
         if event is landed:
             offers[tr("Revert…")] = lambda: spawn(work.revert(card))
-        elif commit and event.type != "rewound" and (card.lands_on or not landed):
+        elif commit and event.type != EventType.REWOUND and (card.lands_on or not landed):
             offers[tr("Rewind to here…")] = lambda: spawn(work.rewind(card, commit, retry=False))
             offers[tr("Retry from here…")] = lambda: spawn(work.rewind(card, commit, retry=True))
         return offers

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kanban_desktop.agents.finding import find_agents
 from kanban_desktop.imports import import_operations, sources, text_splitting
-from kanban_desktop.imports.drafts import ImportBatch
+from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import declared, files
@@ -73,21 +73,21 @@ class ImportDialog(dialogs.Form):
         self._stop.set()
         self._offer(None)
         self.mapping.forget()
-        self.preview.say(self._page.about)
+        self.preview.show_message(self._page.about)
 
     def _read(self) -> None:
         try:
             source = replace(self._page.source(), corrections=dict(self.mapping.corrections))
         except BoardError as error:
-            self.preview.say(translate(str(error)), tone="bad")
+            self.preview.show_message(translate(str(error)), tone="bad")
             return
         # A second click must not cost a second dispatch.
-        if source.kind == "text" and not self._stop.is_set():
+        if source.kind == ImportKind.TEXT and not self._stop.is_set():
             return
         self._stop.set()
         self._stop = asyncio.Event()
         self._offer(None)
-        self.preview.say(self._page.waiting, is_busy=True)
+        self.preview.show_message(self._page.waiting, is_busy=True)
         self._session.spawn(self._fetch(source, self._stop))
 
     async def _fetch(self, source: sources.ImportSource, stop: asyncio.Event) -> None:
@@ -98,7 +98,7 @@ class ImportDialog(dialogs.Form):
             seen = await self._session.call(import_operations.preview, batch)
         except BoardError as error:
             if not stop.is_set():
-                self.preview.say(translate(str(error)), tone="bad")
+                self.preview.show_message(translate(str(error)), tone="bad")
                 if "headings" in error.details:
                     self.mapping.show_mapping(error.details["headings"], error.details["mapping"])
         else:

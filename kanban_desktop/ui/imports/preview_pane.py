@@ -33,12 +33,12 @@ def _detail(shaped: BuiltCard, titles: dict[str, str]) -> str:
     card, count = shaped.card, len(criteria.listed(shaped.card.criteria))
     waits = ", ".join(titles.get(one, one) for one in card.depends_on[:5])
     parts = (
-        f"P{card.priority}" * (card.priority != DEFAULT_PRIORITY),
+        f"P{card.priority}" if card.priority != DEFAULT_PRIORITY else "",
         card.assignee.label if card.assignee else "",
         ", ".join(card.labels),
-        translate(counted(count, "criterion", "criteria")) * bool(count),
-        tr("Has a plan") * bool(shaped.plan),
-        tr("Waits for {waits}", waits=waits) * bool(waits),
+        translate(counted(count, "criterion", "criteria")) if count else "",
+        tr("Has a plan") if shaped.plan else "",
+        tr("Waits for {waits}", waits=waits) if waits else "",
         shortened(card.description, 200),
     )
     return " · ".join(filter(None, parts))
@@ -65,7 +65,7 @@ class PreviewPane(QWidget):
         layout.setStretchFactor(listed, 1)
         self.setLayout(column(self._empty, self._full))
 
-    def say(self, text: str, *, tone: str = "", is_busy: bool = False) -> None:
+    def show_message(self, text: str, *, tone: str = "", is_busy: bool = False) -> None:
         styled(self.message, "" if tone else "muted", tone).setText(text)
         self._busy.setVisible(is_busy)
         self._full.hide()
@@ -73,17 +73,19 @@ class PreviewPane(QWidget):
 
     def show_preview(self, seen: ImportPreview) -> None:
         if not (seen.new or seen.known):
-            self.say("\n".join([tr("There is nothing in it to import."), *map(translate, seen.warnings)]))
+            self.show_message(
+                "\n".join([tr("There is nothing in it to import."), *map(translate, seen.warnings)])
+            )
             return
         words = [
             tr("{cards} to add", cards=counted(len(seen.new), "card", "cards"))
             if seen.new
             else tr("Nothing new")
         ]
-        words += [tr("{count} imported before", count=f"{len(seen.known):,}")] * bool(seen.known)
-        words += [tr("the first {cards_shown} are shown", cards_shown=f"{_CARDS_SHOWN:,}")] * (
-            len(seen.new) > _CARDS_SHOWN
-        )
+        if seen.known:
+            words.append(tr("{count} imported before", count=f"{len(seen.known):,}"))
+        if len(seen.new) > _CARDS_SHOWN:
+            words.append(tr("the first {count} are shown", count=f"{_CARDS_SHOWN:,}"))
         self.summary.setText(" · ".join(words))
         counts = Counter(one.card.column for one in seen.new)
         filled = [one for one in seen.columns if counts[one.id]][:_COLUMNS_COUNTED]

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSizePolicy, QWidget
 
 from kanban_desktop.agents.finding import Agent
+from kanban_desktop.imports.drafts import ImportKind
 from kanban_desktop.imports.sources import ImportSource
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.store import disk
@@ -44,7 +45,7 @@ class SourcePage(QWidget):
 
 class PathPage(SourcePage):
     def __init__(self, kind: str, project: Path, spawn: Spawn) -> None:
-        if kind == "csv":
+        if kind == ImportKind.CSV:
             about = tr("Choose a CSV file, or Vibe Kanban's exported zip. You can correct its columns here.")
             super().__init__("CSV", about, tr("Reading the file…"))
             self.path = self._line(tr("File"), tr("A .csv, .tsv or .zip file"))
@@ -59,7 +60,7 @@ class PathPage(SourcePage):
         self.setLayout(row(self.path, choose, button(tr("Preview"), self.asked.emit)))
 
     async def _choose(self) -> None:
-        if self._kind == "csv":
+        if self._kind == ImportKind.CSV:
             picker = QFileDialog(self, tr("Import"), str(Path.home()), tr("CSV (*.csv *.tsv *.txt *.zip)"))
             picker.setFileMode(QFileDialog.FileMode.ExistingFile)
             path = Path(picker.selectedFiles()[0]) if await dialogs.finished(picker) else None

@@ -93,7 +93,8 @@ class InsightsView(QWidget):
         earlier = translate(counted(figures["cards_from_before"], "card", "cards"))
         self.note.setText(
             tr("Older than the journal, and counted from their last change: {earlier}.", earlier=earlier)
-            * bool(figures["cards_from_before"])
+            if figures["cards_from_before"]
+            else ""
         )
 
     async def _export(self) -> None:

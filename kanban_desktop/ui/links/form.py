@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
-from kanban_desktop.links.link import Link
+from kanban_desktop.links.link import Link, LinkKind
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.store.folder import BoardFolder
@@ -28,8 +28,8 @@ _STATES = {
     "review": tr("State for Verify"),
 }
 _ABOUT = {
-    links.PLANE: tr("The tickets that are assigned to you become cards, and the results go back."),
-    links.OPENVIKING: tr("The tasks of its ov-kanban boards become cards, and the results go back."),
+    LinkKind.PLANE: tr("The tickets that are assigned to you become cards, and the results go back."),
+    LinkKind.OPENVIKING: tr("The tasks of its ov-kanban boards become cards, and the results go back."),
 }
 
 
@@ -43,7 +43,7 @@ class LinkForm(Form):
         # The missing states that the person has been shown.
         self._told: set[str] = set()
         self._grid = pairs(8, (0, 0, 0, 0))
-        is_plane = link.kind == links.PLANE
+        is_plane = link.kind == LinkKind.PLANE
         self.fields: dict[str, LineField] = {}
         self._ask("name", tr("Name"), link.name)
         self._ask("url", tr("Address"), link.url)
@@ -139,15 +139,15 @@ class LinkForm(Form):
         token = links.as_token(typed["token"]) or await abandonable(
             partial(links.token_of, self._folder, link)
         )
-        if not token and link.kind == links.PLANE:
+        if not token and link.kind == LinkKind.PLANE:
             raise AuthError(tr("Paste a personal access token from your Plane profile."))
         return link, token
 
     def _show(self, tested: syncing.LinkTestResult) -> None:
         missing = tested.missing_states
         self._told = set(missing)
-        shown = ", ".join(missing[:_MISSING_SHOWN]) + f" (+{len(missing) - _MISSING_SHOWN})" * (
-            len(missing) > _MISSING_SHOWN
+        shown = ", ".join(missing[:_MISSING_SHOWN]) + (
+            f" (+{len(missing) - _MISSING_SHOWN})" if len(missing) > _MISSING_SHOWN else ""
         )
         self.outcome.setText(translate(tested.words))
         self.outcome.show()

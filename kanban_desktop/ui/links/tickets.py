@@ -8,8 +8,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.links import link as links
-from kanban_desktop.links.link import Link
+from kanban_desktop.links.link import Link, LinkKind
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
@@ -23,12 +22,12 @@ from kanban_desktop.ui.ports import ShowCard
 
 def has_web_page(controls: BoardControls, card: Summary) -> bool:
     return any(
-        one.kind == links.PLANE and card.link.startswith(f"{one.name}:") for one in controls.links.links
+        one.kind == LinkKind.PLANE and card.link.startswith(f"{one.name}:") for one in controls.links.links
     )
 
 
 def has_related(controls: BoardControls) -> bool:
-    return any(one.kind == links.OPENVIKING for one in controls.links.links)
+    return any(one.kind == LinkKind.OPENVIKING for one in controls.links.links)
 
 
 async def open_ticket(controls: BoardControls, card: Summary) -> None:
@@ -41,17 +40,24 @@ async def open_ticket(controls: BoardControls, card: Summary) -> None:
 
 async def _create(controls: BoardControls, card: Summary, link: Link, where: str) -> None:
     from kanban_desktop.links import syncing
+    from kanban_desktop.links.engine import SyncActionKind
 
     await controls.drafts.save()
     synced = await abandonable(partial(syncing.create_ticket, controls.session.board, link, card.id, where))
     await controls.links.refresh()
     own = {one.what: one for one in synced.actions if one.card == card.id}
-    if "created" in own:
+    if SyncActionKind.CREATED in own:
         controls.session.notices.tell(
-            tr("{title} is now {ticket}.", title=quoted(card.title), ticket=own["created"].ticket)
+            tr(
+                "{title} is now {ticket}.",
+                title=quoted(card.title),
+                ticket=own[SyncActionKind.CREATED].ticket,
+            )
         )
     else:
-        reason = own["failed"].detail if "failed" in own else str(synced.error or "")
+        reason = (
+            own[SyncActionKind.FAILED].detail if SyncActionKind.FAILED in own else str(synced.error or "")
+        )
         raise BoardError(tr("The ticket waits to be made. {reason}", reason=reason))
 
 
@@ -72,7 +78,9 @@ async def create_ticket(parent: QWidget, controls: BoardControls, card: Summary)
 
     def find(text: str) -> list[Row]:
         is_new = text.strip() and all(one.title != text.strip() for one in rows)
-        open_ended = (link for link in known if is_new and link.kind == links.OPENVIKING and not link.boards)
+        open_ended = (
+            link for link in known if is_new and link.kind == LinkKind.OPENVIKING and not link.boards
+        )
         return [*matching(rows, text), *(row(link, text.strip(), tr("New board")) for link in open_ended)]
 
     await pick(parent, tr("Where does the ticket go?"), find, tr("Type the name of a board."))

@@ -67,10 +67,10 @@ class BriefDialog(QDialog):
 
     def _show(self, place: int) -> None:
         brief = self._briefs[place]
-        self.headline.setText(translate(brief.headline[:600]))
-        self.warnings.setText(translate(cut("\n".join(brief.warnings), 900)))
+        self.headline.setText(translate(brief.headline)[:600])
+        self.warnings.setText(cut("\n".join(map(translate, brief.warnings)), 900))
         self._warnings.setVisible(bool(brief.warnings))
-        self.spending.setText(translate("\n".join(brief.spending)))
+        self.spending.setText("\n".join(map(translate, brief.spending)))
         self._hint.setText(
             tr("Press a card's key to open it.") if brief.items else tr("This run left no card for you.")
         )

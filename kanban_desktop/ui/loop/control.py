@@ -156,7 +156,7 @@ class LoopControl(QObject):
             options = RunOptions(choice, settings.get(declared.MAX_DISPATCHES))
             dialog = PreviewDialog(self._parent, planned, options, self._session, self.open_transcript)
             if await self._questions.answer_of(dialog):
-                self.start(dialog.orders)
+                self.start(dialog.options)
 
     def _handle(self, event: events.RuntimeEvent) -> None:
         notices = self._session.notices

@@ -7,9 +7,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QSplitter
 
-from kanban_desktop.loop.status import ActiveJob, FinishedJob, RunStatus, UpcomingStep
+from kanban_desktop.loop.status import (
+    ESCALATED,
+    ActiveJob,
+    FinishedJob,
+    RunEnding,
+    RunPhase,
+    RunStatus,
+    UpcomingStep,
+)
 from kanban_desktop.model import proof
 from kanban_desktop.model.clock import time_of_day
+from kanban_desktop.model.vocabulary import Outcome, ProofState, Stage
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.control import LoopControl
@@ -29,49 +38,50 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.wording import stage_title
 
-HEADLINES = {
-    "running": (tr("Loop running"), "accent"),
-    "waiting": (tr("Waiting for a reset"), "warning"),
-    "finishing": (tr("Finishing this stage"), "warning"),
-    "stopping": (tr("Stopping"), "warning"),
-    "finished": (tr("Loop finished"), "good"),
-    "cancelled": (tr("Loop stopped"), ""),
-    "paused": (tr("Loop paused"), "warning"),
-    "budget": (tr("Budget reached"), "warning"),
-    "failed": (tr("Loop failed"), "bad"),
+HEADLINES: dict[RunPhase | RunEnding, tuple[str, str]] = {
+    RunPhase.RUNNING: (tr("Loop running"), "accent"),
+    RunPhase.WAITING: (tr("Waiting for a reset"), "warning"),
+    RunPhase.FINISHING: (tr("Finishing this stage"), "warning"),
+    RunPhase.STOPPING: (tr("Stopping"), "warning"),
+    RunEnding.FINISHED: (tr("Loop finished"), "good"),
+    RunEnding.CANCELLED: (tr("Loop stopped"), ""),
+    RunEnding.PAUSED: (tr("Loop paused"), "warning"),
+    RunEnding.BUDGET: (tr("Budget reached"), "warning"),
+    RunEnding.FAILED: (tr("Loop failed"), "bad"),
 }
-_OUTCOMES = {
-    "done": "good",
-    "blocked": "warning",
-    "failed": "bad",
-    "unlaunchable": "bad",
-    "interrupted": "warning",
-    "passed": "good",
+_OUTCOMES: dict[str, str] = {
+    Outcome.DONE: "good",
+    Outcome.BLOCKED: "warning",
+    Outcome.FAILED: "bad",
+    Outcome.UNLAUNCHABLE: "bad",
+    Outcome.INTERRUPTED: "warning",
+    ProofState.PASSED: "good",
     "landed": "good",
-    "unproven": "warning",
+    ProofState.UNPROVEN: "warning",
     "conflict": "warning",
     "not_landed": "bad",
 }
-_HINTS = {
-    "unlaunchable": tr("Failed"),
-    "interrupted": tr("Out of usage"),
-    "budget": tr("Over budget"),
-    "unproven": tr("Not proven"),
+_HINTS: dict[str, str] = {
+    Outcome.UNLAUNCHABLE: tr("Failed"),
+    Outcome.INTERRUPTED: tr("Out of usage"),
+    Outcome.BUDGET: tr("Over budget"),
+    ProofState.UNPROVEN: tr("Not proven"),
     "not_landed": tr("Not landed"),
-    "blocked": tr("Blocked"),
-    "failed": tr("Failed"),
-    "passed": tr("Passed"),
+    Outcome.BLOCKED: tr("Blocked"),
+    Outcome.FAILED: tr("Failed"),
+    ProofState.PASSED: tr("Passed"),
     "landed": tr("Landed"),
     "conflict": tr("Conflict"),
-    "escalated": tr("Escalated"),
-    "stopped": tr("Stopped"),
+    ESCALATED: tr("Escalated"),
+    Outcome.STOPPED: tr("Stopped"),
 }
-_DONE = {
-    "definition": tr("Defined"),
-    "triage": tr("Triaged"),
-    "implementation": tr("Implemented"),
-    "verification": tr("Verified"),
+_DONE: dict[str, str] = {
+    Stage.DEFINITION: tr("Defined"),
+    Stage.TRIAGE: tr("Triaged"),
+    Stage.IMPLEMENTATION: tr("Implemented"),
+    Stage.VERIFICATION: tr("Verified"),
 }
 _MOST_UPCOMING, _MOST_BEHIND = 30, 200
 
@@ -80,7 +90,7 @@ def headline(status: RunStatus) -> tuple[str, str]:
     """Its words and their tone."""
     if is_refused(status):
         return tr("No agent was launched"), "bad"
-    if status.rehearsing and status.phase == "running":
+    if status.rehearsing and status.phase == RunPhase.RUNNING:
         return tr("Rehearsing"), "accent"
     words, tone = HEADLINES[status.ended or status.phase]
     has_failures = any(_OUTCOMES.get(last.outcome) == "bad" for last in status.totals.last_of_card.values())
@@ -94,8 +104,8 @@ def _about(working: ActiveJob) -> str:
         filter(
             None,
             (
-                translate(working.stage).capitalize(),
-                working._replace(progress=translate(working.progress)).how,
+                stage_title(working.stage),
+                translate(working.how),
             ),
         )
     )
@@ -173,7 +183,7 @@ class Dock(QFrame):
                 and not status.ended
                 and tr("until {time_of_day}", time_of_day=time_of_day(status.stops_at, now)),
                 translate(status.rehearsing),
-                not is_refused(status) and translate(" ".join(status.reason.split())),
+                not is_refused(status) and " ".join(translate(status.reason).split()),
             )
             self.summary.setText(" · ".join(str(part) for part in parts if part))
             self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
@@ -188,13 +198,13 @@ class Dock(QFrame):
         text, tone = headline(status)
         styled(self.headline, "strong", tone).setText(f"● {text}")
         self.summary.setToolTip(tooltip(translate(status.reason)))
-        self.finish.setVisible(status.phase == "running" and not status.rehearsing)
+        self.finish.setVisible(status.phase == RunPhase.RUNNING and not status.rehearsing)
         # Only the process that started a run knows its cards and limits.
         self._anyway.setVisible(is_refused(status) and self._loop.started_here)
         self._set_up.setVisible(is_refused(status))
         self.notice.show_status(status)
-        self.stop.setVisible(status.phase in ("running", "waiting", "finishing"))
-        self.stop.setText(tr("Cancel the wait") if status.phase == "waiting" else tr("Stop now"))
+        self.stop.setVisible(status.phase in (RunPhase.RUNNING, RunPhase.WAITING, RunPhase.FINISHING))
+        self.stop.setText(tr("Cancel the wait") if status.phase == RunPhase.WAITING else tr("Stop now"))
         self._copy.setVisible(any(one.prompt for one in status.working))
         self._brief.setVisible(bool(status.ended and status.history))
         self._dismiss.setVisible(bool(status.ended))
@@ -262,8 +272,8 @@ class Dock(QFrame):
         detail = " · ".join(filter(None, (_about(work), translate(attempt.reason))))
         hint = (
             _DONE[work.stage]
-            if attempt.outcome == "done"
-            else _HINTS.get(attempt.outcome, translate(attempt.outcome.capitalize()))
+            if attempt.outcome == Outcome.DONE
+            else _HINTS.get(attempt.outcome, attempt.outcome.capitalize())
         )
         tone = _OUTCOMES.get(attempt.outcome, "muted")
         if attempt.reason == proof.NOTHING_BROKE:

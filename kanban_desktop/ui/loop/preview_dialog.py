@@ -6,9 +6,9 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import project_setup
+from kanban_desktop.loop import project_setup, setup_trial
 from kanban_desktop.loop.preview import RunPreview
-from kanban_desktop.loop.runner import RunOptions
+from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import shortened
@@ -33,6 +33,7 @@ from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.session import BoardSession
+from kanban_desktop.ui.wording import stage_title
 
 _WAITING_SHOWN = 50
 _TALLEST_FINDINGS = 230
@@ -42,12 +43,12 @@ class PreviewDialog(Form):
     def __init__(
         self,
         parent: QWidget,
-        seen: RunPreview,
-        orders: RunOptions,
+        preview: RunPreview,
+        options: RunOptions,
         session: BoardSession,
         open_transcript: Callable[[str], object],
     ) -> None:
-        self._seen, self.orders = seen, orders
+        self._preview, self.options = preview, options
         self._session, self._open_transcript = session, open_transcript
         self.rehearsal: Rehearsal | None = None
         self.verdict, self.progress = label(look="muted"), Progress()
@@ -57,14 +58,15 @@ class PreviewDialog(Form):
         head = row(label(tr("Rehearsal"), "strong"), self.verdict, STRETCH, self._again, spacing=10)
         self.list = RowList(tr("The dispatches, in order"))
         self.list.setMinimumHeight(110)
-        self.budget = count_field(tr("Dispatch budget"), orders.max_dispatches or None)
+        self.budget = count_field(tr("Dispatch budget"), options.max_dispatches or None)
         self.stop_time = LineField(tr("Stop time"), tr("None, or 07:00"))
         for field in (self.budget, self.stop_time):
             field.setFixedWidth(130)
         about = tr("This is the order if every stage goes well and triage chooses AI.")
-        if not seen.dispatches:
+        if not preview.dispatches:
             about = tr("There is nothing to dispatch. Add a card, or assign one to AI.")
-        about += (" " + tr("Only the start is shown.")) * seen.cut_short
+        if preview.cut_short:
+            about += " " + tr("Only the start is shown.")
         caps = row(
             label(tr("Dispatch budget")),
             self.budget,
@@ -72,7 +74,7 @@ class PreviewDialog(Form):
             self.stop_time,
             STRETCH,
         )
-        terms = paragraph(translate("\n".join(seen.terms)), "small")
+        terms = paragraph("\n".join(map(translate, preview.terms)), "small")
         super().__init__(
             parent,
             tr("Preview of the run"),
@@ -114,8 +116,8 @@ class PreviewDialog(Form):
         try:
             self.rehearsal = await self.progress.follow(
                 tr("Making a fresh worktree"),
-                lambda stop: project_setup.rehearse(
-                    board, self.orders.choice, stop, self.progress.doing, again=again
+                lambda stop: setup_trial.rehearse(
+                    board, self.options.choice, stop, self.progress.doing, again=again
                 ),
             )
         except BoardError as error:
@@ -147,18 +149,16 @@ class PreviewDialog(Form):
 
     def _show(self) -> None:
         budget, rows = int(self.budget.text() or 0), []
-        for number, one in enumerate(self._seen.dispatches, 1):
+        for number, one in enumerate(self._preview.dispatches, 1):
             detail = " · ".join(
-                filter(
-                    None, (translate(one.stage).capitalize(), one.agent, *translate(one.account).split("\n"))
-                )
+                filter(None, (stage_title(one.stage), one.agent, *translate(one.account).split("\n")))
             )
             rows.append(
                 Row(
                     f"{number}. {one.title}",
                     None,
                     detail,
-                    tr("Past the budget") * (0 < budget < number),
+                    tr("Past the budget") if 0 < budget < number else "",
                     "warning",
                 )
             )
@@ -167,13 +167,13 @@ class PreviewDialog(Form):
                 *rows,
                 *(
                     Row(one.title, None, translate(one.waits), tr("Waits"))
-                    for one in self._seen.waiting[:_WAITING_SHOWN]
+                    for one in self._preview.waiting[:_WAITING_SHOWN]
                 ),
             ]
         )
 
     async def save(self) -> None:
         stops_at = next_time(self.stop_time.text(), now_ms()) if self.stop_time.text().strip() else None
-        self.orders = self.orders._replace(
+        self.options = self.options._replace(
             max_dispatches=int(self.budget.text() or 0), stops_at=stops_at, skip_rehearsal=self._is_refused
         )

@@ -74,7 +74,7 @@ class RunQuestions(QObject):
         """These run programs, which must have ended before a run starts or the board closes."""
         self._dialogs.add(dialog)
         try:
-            answer = await finished(dialog, keep=True)
+            answer = await finished(dialog, delete=False)
             for inner in dialog.findChildren(QDialog):
                 inner.reject()
             await dialog.settled()

@@ -28,9 +28,9 @@ def findings(result: Rehearsal, open_transcript: Callable[[str], object]) -> lis
     """All but the cause of a refusal."""
     # The cause has all that there is to say of a check that neither started nor printed,
     # and the warnings name the flaky tests.
-    ran = [one.model_copy(update={"flaky": []}) for one in result.checks if one.started or one.output]
+    checks = [one.model_copy(update={"flaky": []}) for one in result.checks if one.started or one.output]
     # A test that fails on the base holds no run back, so it is no error.
-    parts = [check_row(one, "warning" if result.ready and not one.passed else "") for one in ran]
+    parts = [check_row(one, "warning" if result.ready and not one.passed else "") for one in checks]
     if result.canary is Canary.NOTICED:
         parts.append(signed("good", paragraph(tr("The checks notice when a worktree's code is broken."))))
     if result.warnings:

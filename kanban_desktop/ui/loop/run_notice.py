@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from kanban_desktop.loop.status import RunStatus
+from kanban_desktop.loop.status import RunEnding, RunStatus
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -18,7 +18,7 @@ _TALLEST = 96
 
 
 def is_refused(status: RunStatus) -> bool:
-    return status.ended == "failed" and status.rehearsal is not None and not status.rehearsal.ready
+    return status.ended is RunEnding.FAILED and status.rehearsal is not None and not status.rehearsal.ready
 
 
 class RunNotice(QFrame):
@@ -47,6 +47,6 @@ class RunNotice(QFrame):
         styled(self._box, "box", "bad" if refusal else "warning")
         styled(self.heading, "strong", "bad").setText(translate(refusal.cause) if refusal else "")
         self.heading.setVisible(refusal is not None)
-        self.text.setText(translate(refusal.advice if refusal else "\n".join(self._warnings)))
+        self.text.setText("\n".join(map(translate, [refusal.advice] if refusal else self._warnings)))
         self._close.setVisible(refusal is None)
         self.setVisible(bool(refusal or self._warnings))

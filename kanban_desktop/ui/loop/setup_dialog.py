@@ -10,8 +10,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import project_setup
-from kanban_desktop.loop.project_setup import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
+from kanban_desktop.loop import project_setup, setup_trial
+from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate
@@ -56,7 +56,7 @@ def _box(problem: SetupProblem, tone: str = "bad") -> QWidget:
 
 def _caption(command: Command) -> QWidget:
     name = tr("{command}, in {cwd}", command=command.id, cwd=command.cwd) if command.cwd else command.id
-    return paragraph(project_setup.visible(name), "section")
+    return paragraph(visible(name), "section")
 
 
 class SetupDialog(QDialog):
@@ -159,7 +159,7 @@ class SetupDialog(QDialog):
         dialog.remember.hide()
         if await finished(dialog):
             self.plan = replace(self.plan, agent=dialog.chosen())
-            await asyncio.to_thread(project_setup.save_agent, self.plan)
+            await asyncio.to_thread(setup_trial.save_agent, self.plan)
             self._show_agent(self.plan)
 
     async def _read_by_agent(self) -> None:
@@ -167,13 +167,13 @@ class SetupDialog(QDialog):
         assert plan and plan.reader
         words = tr("{reader} is reading the project…", reader=plan.reader.label)
         if read := await self._reading.follow(
-            words, lambda stop: project_setup.read_by_agent(plan, stop, earlier)
+            words, lambda stop: setup_trial.read_by_agent(plan, stop, earlier)
         ):
             self.result_ = None
             self._show(read)
 
     def _as_typed(self, plan: SetupPlan) -> SetupPlan:
-        shown = {one.id: project_setup.visible(one.line) for one in plan.checks}
+        shown = {one.id: visible(one.line) for one in plan.checks}
         typed = {name: field.text() for name, field in self._fields.items()}
         edited = {name: line for name, line in typed.items() if line != shown.get(name)}
         plan = project_setup.with_lines(plan, edited) if edited else plan
@@ -183,15 +183,15 @@ class SetupDialog(QDialog):
         assert self.plan
         plan, again = self._as_typed(self.plan), self.result_ is not None
         if self._wants_merge_driver:
-            plan = await asyncio.to_thread(project_setup.install_merge_driver, plan)
+            plan = await asyncio.to_thread(setup_trial.install_merge_driver, plan)
         self.result_, self._was_stopped = None, False
         self._show(plan)
         self.checks.show_state("good", _SOURCES[plan.source])
         self.rehearsal.show_state("accent", "")
 
         async def work(stop: asyncio.Event) -> Rehearsal:
-            await asyncio.to_thread(project_setup.save_agent, plan)
-            return await project_setup.try_out(
+            await asyncio.to_thread(setup_trial.save_agent, plan)
+            return await setup_trial.try_out(
                 self._session.board, plan, stop, self.progress.doing, again=again
             )
 
@@ -219,7 +219,7 @@ class SetupDialog(QDialog):
         self._show_buttons()
 
     def _failure(self) -> SetupProblem | None:
-        return project_setup.problem_in(self.plan, self.result_) if self.plan and self.result_ else None
+        return setup_trial.problem_in(self.plan, self.result_) if self.plan and self.result_ else None
 
     @property
     def _is_ready(self) -> bool:
@@ -277,7 +277,7 @@ class SetupDialog(QDialog):
             tr("Command of {name}", name=name), tr("Command, such as npm test"), enter_submits=True
         )
         field.setFont(theme.fixed_font())
-        field.start_with(project_setup.visible(line))
+        field.start_with(visible(line))
         field.typed.connect(self._edited)
         field.submitted.connect(self.go_ahead.click)
         self._fields[name] = field
@@ -293,7 +293,7 @@ class SetupDialog(QDialog):
         box.toggled.connect(toggled)
         text = tr(
             "{visible}, as the base branch has it. Otherwise landings pass over it.",
-            visible=project_setup.visible(plan.hook),
+            visible=visible(plan.hook),
         )
         return [box, paragraph(text, "small")]
 
@@ -303,7 +303,7 @@ class SetupDialog(QDialog):
         if problem := plan.checks_problem:
             parts.insert(0, _box(problem, "warning"))
         if plan.setup:
-            (setup := paragraph(project_setup.visible(plan.setup.line))).setFont(theme.fixed_font())
+            (setup := paragraph(visible(plan.setup.line))).setFont(theme.fixed_font())
             parts += [label(tr("Setup command"), "section"), frame(row(setup, margins=(9, 7, 9, 7)), "box")]
         for command in plan.checks:
             parts += [_caption(command), self._field(command.id, command.line)]
@@ -345,8 +345,7 @@ class SetupDialog(QDialog):
             plan
             and plan.is_approved
             and not (plan.hook and self._wants_hook)
-            and [one.text() for one in self._fields.values()]
-            == [project_setup.visible(one.line) for one in plan.checks]
+            and [one.text() for one in self._fields.values()] == [visible(one.line) for one in plan.checks]
         )
         return tr("Rehearse") if is_as_approved else tr("Approve and rehearse")
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 
-from kanban_desktop.agents.adapter import OutputLine
+from kanban_desktop.agents.adapter import OutputKind, OutputLine
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui import theme
@@ -20,15 +20,15 @@ _LINES_KEPT = 2000
 # Nobody can read a flood, and laying it out would make the window pause.
 _LINES_AT_ONCE, _LINES_OF_A_FLOOD = 200, 40
 _LINE_LENGTH = 1200
-_INKS = {
-    "output": "muted",
-    "note": "muted",
+_INKS: dict[str, str] = {
+    OutputKind.OUTPUT: "muted",
+    OutputKind.NOTE: "muted",
     "sends": "muted",
-    "error": "bad",
-    "edit": "good",
-    "run": "accent",
+    OutputKind.ERROR: "bad",
+    OutputKind.EDIT: "good",
+    OutputKind.RUN: "accent",
 }
-_GAP = OutputLine("note", tr("… earlier output is in the transcript's file"))
+_GAP = OutputLine(OutputKind.NOTE, tr("… earlier output is in the transcript's file"))
 
 
 class TranscriptView(QPlainTextEdit):
@@ -63,7 +63,8 @@ class TranscriptView(QPlainTextEdit):
         most = _LINES_KEPT - 1 if first else _LINES_OF_A_FLOOD if tail.skipped else _LINES_AT_ONCE
         self._read_to = tail.end
         if tail.lines:
-            self._append([_GAP] * (tail.skipped or len(tail.lines) > most) + tail.lines[-most:])
+            gap = [_GAP] if tail.skipped or len(tail.lines) > most else []
+            self._append(gap + tail.lines[-most:])
 
     def _append(self, lines: list[OutputLine]) -> None:
         bar = self.verticalScrollBar()
@@ -77,13 +78,16 @@ class TranscriptView(QPlainTextEdit):
         for kind, text in lines:
             if self._last_kind:
                 cursor.insertBlock()
-            if kind == "says" and text.startswith('{"'):
+            if kind == OutputKind.SAYS and text.startswith('{"'):
                 # The card shows a report in words.
                 kind, text = "sends", shortened(text, 70)
-            repeats = kind == "output" or (kind == self._last_kind and kind in ("says", "note", "error"))
+            repeats = kind == OutputKind.OUTPUT or (
+                kind == self._last_kind and kind in (OutputKind.SAYS, OutputKind.NOTE, OutputKind.ERROR)
+            )
             cursor.insertText(f"{'' if repeats else kind:<6}", formats["muted"])
             cursor.insertText(
-                text[:_LINE_LENGTH] + "…" * (len(text) > _LINE_LENGTH), formats[_INKS.get(kind, "text")]
+                text[:_LINE_LENGTH] + ("…" if len(text) > _LINE_LENGTH else ""),
+                formats[_INKS.get(kind, "text")],
             )
             self._last_kind = kind
         cursor.endEditBlock()

@@ -16,8 +16,8 @@ from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph,
 from kanban_desktop.ui.parts.fields import LineField
 
 
-async def finished(dialog: QDialog, *, keep: bool = False) -> int:
-    """The dialog's widgets can be read until the next `await`. With `keep`, the caller deletes it."""
+async def finished(dialog: QDialog, *, delete: bool = True) -> int:
+    """The dialog's widgets can be read until the next `await`. Without `delete`, the caller does that."""
     closed = asyncio.Event()
     dialog.finished.connect(lambda _code: closed.set())
     dialog.open()
@@ -26,7 +26,7 @@ async def finished(dialog: QDialog, *, keep: bool = False) -> int:
         return dialog.result()
     finally:
         dialog.hide()
-        if not keep:
+        if delete:
             dialog.deleteLater()
 
 

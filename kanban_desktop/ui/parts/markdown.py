@@ -41,7 +41,9 @@ class MarkdownView(QTextBrowser):
         if source == self._source:
             return
         self._source, document = source, self.document()
-        more = ("\n\n*" + tr("The rest is too long to show here.") + "*") * (len(source) > _MOST_CHARACTERS)
+        more = (
+            "\n\n*" + tr("The rest is too long to show here.") + "*" if len(source) > _MOST_CHARACTERS else ""
+        )
         document.setMarkdown(source[:_MOST_CHARACTERS] + more, _FEATURES)
         block = document.begin()
         while block.isValid():

@@ -11,5 +11,5 @@ class Panel(QFrame):
         self.summary = paragraph(look="muted")
         head = column(row(label(title, "strong"), STRETCH, *beside), self.summary, spacing=3)
         styled(self, "panel").setLayout(
-            column(head, content, *[STRETCH] * (not fills), spacing=10, margins=16)
+            column(head, content, *([] if fills else [STRETCH]), spacing=10, margins=16)
         )

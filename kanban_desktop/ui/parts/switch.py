@@ -21,7 +21,7 @@ class Switch(QWidget):
         self.chosen = chosen
         for value, one in self.buttons.items():
             styled(one, "chosen" if value == chosen else "flat")
-            one.setAccessibleDescription(tr("Chosen") * (value == chosen))
+            one.setAccessibleDescription(tr("Chosen") if value == chosen else "")
 
     def _choose(self, value: int) -> None:
         self.show_chosen(value)

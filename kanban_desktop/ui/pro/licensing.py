@@ -25,7 +25,7 @@ class Licensing(QObject):
     def __init__(self, parent: QObject, tasks: Tasks) -> None:
         super().__init__(parent)
         self._tasks, self._checking = tasks, False
-        self.standing = license_status.of(license_status.read(), now_ms())
+        self.status = license_status.of(license_status.read(), now_ms())
         with suppress(OSError):
             license_status.file().parent.mkdir(parents=True, exist_ok=True)
         self._watcher = QFileSystemWatcher(
@@ -38,15 +38,13 @@ class Licensing(QObject):
 
     @property
     def is_pro(self) -> bool:
-        return self.standing.is_pro
+        return self.status.is_pro
 
     def look(self) -> None:
         known, now = license_status.read(), now_ms()
-        before, self.standing = self.standing, license_status.of(known, now)
-        self._timer.start(
-            min(max((self.standing.pro_until or now + _LOOK_EVERY_MS) - now, 1), _LOOK_EVERY_MS)
-        )
-        if self.standing != before:
+        before, self.status = self.status, license_status.of(known, now)
+        self._timer.start(min(max((self.status.pro_until or now + _LOOK_EVERY_MS) - now, 1), _LOOK_EVERY_MS))
+        if self.status != before:
             self.changed.emit()
         if known.is_due(now) and not self._checking:
             self._checking = True

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.loop.project_setup import visible
+from kanban_desktop.loop.setup_plan import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import joined
 from kanban_desktop.projects import proposal

@@ -162,15 +162,17 @@ class ChangesTab(QWidget):
         rows = []
         for one in changes:
             word, tone = _WORDS.get(one.status, ("", "muted"))
-            comments = translate(counted(commented.count(one.path), "comment", "comments")) * (
-                one.path in commented
+            comments = (
+                translate(counted(commented.count(one.path), "comment", "comments"))
+                if one.path in commented
+                else ""
             )
             holds, holds_tone = self._holds_in(one.path)
             tone = holds_tone or tone
             hint = " · ".join(
                 filter(None, (holds, comments, word, tr("Binary") if one.binary else diffs.tally([one])))
             )
-            detail = f"{one.old_path} → " * (one.status == "R") + one.path
+            detail = (f"{one.old_path} → " if one.status is diffs.ChangeStatus.RENAMED else "") + one.path
             rows.append(
                 Row(one_line(one.path), None, one_line(detail), hint, "warning" if comments else tone)
             )

@@ -91,65 +91,65 @@ def failure_list(failures: Sequence[Failure]) -> QWidget:
     return _folded(failures, _failure_box, 4)
 
 
-def _counts(ran: CommandResult) -> Iterator[str]:
-    if ran.tests and ran.tests.passed:
-        yield tr("{tests} passed", tests=counted(ran.tests.passed, "test", "tests"))
-    if ran.tests and ran.tests.skipped:
-        yield tr("{skipped} skipped", skipped=f"{ran.tests.skipped:,}")
+def _counts(check: CommandResult) -> Iterator[str]:
+    if check.tests and check.tests.passed:
+        yield tr("{tests} passed", tests=counted(check.tests.passed, "test", "tests"))
+    if check.tests and check.tests.skipped:
+        yield tr("{skipped} skipped", skipped=f"{check.tests.skipped:,}")
 
 
-def _tests(ran: CommandResult) -> Iterator[QWidget]:
-    if ran.failures:
-        yield failure_list(ran.failures)
-    if ran.broken_before:
+def _tests(check: CommandResult) -> Iterator[QWidget]:
+    if check.failures:
+        yield failure_list(check.failures)
+    if check.broken_before:
         yield paragraph(
-            tr("Broken before this card: {broken_before}", broken_before=file_names(ran.broken_before, 3)),
+            tr("Broken before this card: {broken_before}", broken_before=file_names(check.broken_before, 3)),
             "small",
         )
-    if ran.flaky:
+    if check.flaky:
         yield paragraph(
-            tr("Flaky, since it failed once and passed once: {flaky}", flaky=file_names(ran.flaky)),
+            tr("Flaky, since it failed once and passed once: {flaky}", flaky=file_names(check.flaky)),
             "small",
             "warning",
         )
 
 
 def _command_row(
-    ran: CommandResult, tone: str, words: str, below: Sequence[QWidget], *, is_open: bool
+    check: CommandResult, tone: str, words: str, below: Sequence[QWidget], *, is_open: bool
 ) -> QWidget:
     output = named(
-        styled(QPlainTextEdit(ran.output, readOnly=True), "output"), tr("Output of {ran}", ran=ran.id)
+        styled(QPlainTextEdit(check.output, readOnly=True), "output"), tr("Output of {check}", check=check.id)
     )
     output.setFont(theme.fixed_font())
-    output.setFixedHeight(min(ran.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
+    output.setFixedHeight(min(check.output.count("\n") + 2, 11) * output.fontMetrics().lineSpacing() + 24)
     output.moveCursor(QTextCursor.MoveOperation.End)
     toggle = (
-        button(tr("Output"), lambda: output.setVisible(output.isHidden()), "link") if ran.output else None
+        button(tr("Output"), lambda: output.setVisible(output.isHidden()), "link") if check.output else None
     )
-    command = ElidedLabel(ran.command, "small")
-    command.setToolTip(tooltip(ran.command))
-    head = signed(tone, paragraph(f"{ran.id} · {words}"), command, beside=toggle)
+    command = ElidedLabel(check.command, "small")
+    command.setToolTip(tooltip(check.command))
+    head = signed(tone, paragraph(f"{check.id} · {words}"), command, beside=toggle)
     whole = frame(column(head, column(*below, spacing=4, margins=(20, 0, 0, 0)), output, spacing=4))
-    output.setVisible(bool(ran.output) and is_open)
+    output.setVisible(bool(check.output) and is_open)
     return whole
 
 
-def tone_of(ran: CommandResult) -> str:
-    if ran.passed or ran.excuse is Excuse.TESTS_FAIL_ON_BASE:
+def tone_of(check: CommandResult) -> str:
+    if check.passed or check.excuse is Excuse.TESTS_FAIL_ON_BASE:
         return "good"
-    return "bad" if ran.is_blamed else "warning"
+    return "bad" if check.is_blamed else "warning"
 
 
-def check_row(ran: CommandResult, tone: str = "", *, with_tests: bool = True) -> QWidget:
+def check_row(check: CommandResult, tone: str = "", *, with_tests: bool = True) -> QWidget:
     """`tone` is for a result that is not simply good or bad, such as one that is stale."""
-    tone, words = tone or tone_of(ran), " · ".join([translate(ran.verdict), *_counts(ran)])
+    tone, words = tone or tone_of(check), " · ".join([translate(check.verdict), *_counts(check)])
     # Where the failed tests are named, the output is seldom needed.
-    is_open = tone != "good" and ran.is_blamed and not ran.failures
-    return _command_row(ran, tone, words, list(_tests(ran)) if with_tests else [], is_open=is_open)
+    is_open = tone != "good" and check.is_blamed and not check.failures
+    return _command_row(check, tone, words, list(_tests(check)) if with_tests else [], is_open=is_open)
 
 
-def base_row(ran: CommandResult, *, shows_the_change: bool) -> QWidget:
+def base_row(check: CommandResult, *, shows_the_change: bool) -> QWidget:
     """The card's tests on the base's code, where they are meant to fail."""
     failed = tr("Fails there, as it should") if shows_the_change else tr("Fails there for another reason")
-    words = tr("Passes there too") if ran.passed else failed
-    return _command_row(ran, "", words, [], is_open=False)
+    words = tr("Passes there too") if check.passed else failed
+    return _command_row(check, "", words, [], is_open=False)

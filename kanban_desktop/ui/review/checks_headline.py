@@ -6,9 +6,10 @@ from typing import NamedTuple
 from kanban_desktop.delivery import card_checks
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
-from kanban_desktop.model import proof, waivers
-from kanban_desktop.model.lease import CHECKS
+from kanban_desktop.model import waivers
+from kanban_desktop.model.vocabulary import ProofKind, Role, Stage
 from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.model.work_state import NOT_PROVEN, WAITS_FOR_BASE, Proof
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.language import tr, translate
 
@@ -39,7 +40,7 @@ def _about_old_tests(receipt: Receipt) -> set[str]:
 
 
 def _waivable(receipt: Receipt, detail: CardDetail) -> list[Waiver]:
-    if detail.lease or detail.columns.showing(detail.card.column).acts_as == "done":
+    if detail.lease or detail.columns.showing(detail.card.column).acts_as == Role.DONE:
         return []
     helps = {Waiver.BEHAVIOUR_STAYS: receipt.is_unshown, Waiver.TESTS_MAY_CHANGE: _about_old_tests(receipt)}
     return [waiver for waiver in Waiver if helps[waiver] and waiver not in waivers.given_in(detail.events)]
@@ -57,7 +58,7 @@ def _missing(receipt: Receipt) -> list[str]:
 
 def _passed(receipt: Receipt) -> ChecksHeadline:
     if not (found := receipt.findings):
-        return ChecksHeadline(translate(receipt.mark), "good")
+        return ChecksHeadline(translate(receipt.proof.text), "good")
     if found.newly_passing:
         return ChecksHeadline(
             tr("Proven"), "good", [tr("Its tests fail without the change and pass with it.")]
@@ -69,14 +70,14 @@ def _passed(receipt: Receipt) -> ChecksHeadline:
 
 def _of_receipt(receipt: Receipt) -> ChecksHeadline:
     if receipt.failed:
-        return ChecksHeadline(translate(receipt.mark), "bad")
+        return ChecksHeadline(translate(receipt.proof.text), "bad")
     if receipt.waits_for:
-        reason = translate(receipt.mark.removeprefix(f"{proof.WAITS}: "))
-        return ChecksHeadline(translate(proof.WAITS), "warning", [reason])
+        reason = translate(receipt.proof.reason)
+        return ChecksHeadline(translate(WAITS_FOR_BASE), "warning", [reason])
     if receipt.is_calm:
-        return ChecksHeadline(translate(receipt.mark), "quiet", [calm_advice()], is_calm=True)
+        return ChecksHeadline(translate(receipt.proof.text), "quiet", [calm_advice()], is_calm=True)
     if receipt.doubts:
-        return ChecksHeadline(translate(proof.UNPROVEN), "warning", list(dict.fromkeys(_missing(receipt))))
+        return ChecksHeadline(translate(NOT_PROVEN), "warning", list(dict.fromkeys(_missing(receipt))))
     return _passed(receipt)
 
 
@@ -86,8 +87,9 @@ def _why_stale(review: Review, receipt: Receipt, detail: CardDetail) -> str:
     if set(receipt.waivers) - waivers.given_in(detail.events):
         return tr("The proof must show more now than when the checks ran.")
     # Once the card has lost its green mark, only another run of the checks gives it back.
-    if proof.state_of(receipt.mark) == "passed" and detail.card.proof.startswith(proof.UNPROVEN):
-        return translate(detail.card.proof.removeprefix(f"{proof.UNPROVEN}: "))
+    on_card = Proof.of(detail.card)
+    if receipt.proof.kind is ProofKind.PASSED and on_card and on_card.kind is ProofKind.UNPROVEN:
+        return translate(on_card.reason)
     return ""
 
 
@@ -102,11 +104,11 @@ def failed_landing(review: Review) -> Receipt | None:
 def of(review: Review | None, detail: CardDetail) -> ChecksHeadline:
     if not review:
         return ChecksHeadline(tr("Looking…"))
-    if detail.lease and detail.lease.stage == CHECKS:
+    if detail.lease and detail.lease.stage == Stage.CHECKS:
         return ChecksHeadline(tr("Running the checks…"), "accent", is_past=True)
     if landing := failed_landing(review):
         reason = tr("That was on the work merged with {base}.", base=landing.base or tr("its base"))
-        return ChecksHeadline(translate(landing.mark), "bad", [reason], is_past=True)
+        return ChecksHeadline(translate(landing.proof.text), "bad", [reason], is_past=True)
     if not (receipt := review.receipt):
         reason = translate(review.inputs.fault) or tr("The app runs them when an agent has finished.")
         return ChecksHeadline(tr("Not checked yet"), "warning" if review.inputs.fault else "", [reason])

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
-from kanban_desktop.model import proof
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import BlockKind
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.context import DrawerContext, TabHost
@@ -90,7 +90,7 @@ class ChecksTab(QWidget):
 
     def show_review(self, review: Review | None, detail: CardDetail, margins: Margins) -> None:
         self.again.setEnabled(self._context.actions.is_enabled("card.checks", self._host.cards()))
-        self._answer.setVisible(detail.card.blocked.startswith(proof.FAILED) and not detail.lease)
+        self._answer.setVisible(detail.card.block_kind is BlockKind.CHECK_FAILED and not detail.lease)
         self.waivers.show_detail(detail)
         now = checks_headline.of(review, detail)
         shown = (now, margins, review and (review.card, review.inputs, review.receipt, review.landing))
@@ -125,9 +125,9 @@ class ChecksTab(QWidget):
         elif receipt := review.receipt:
             yield from findings_view.figures(receipt, now)
             # With no test to name, the command's own output says what failed.
-            for ran in (*receipt.failed, *receipt.waits_for):
-                if not ran.failures:
-                    yield check_row(ran, now.allows(tone_of(ran)) or "quiet", with_tests=False)
+            for check in (*receipt.failed, *receipt.waits_for):
+                if not check.failures:
+                    yield check_row(check, now.allows(tone_of(check)) or "quiet", with_tests=False)
             yield from findings_view.lists(receipt, now)
             yield from self._lines(receipt, now, margins)
         if review.inputs.criteria:
@@ -179,9 +179,9 @@ class ChecksTab(QWidget):
         receipt, landing = review.receipt, review.landing
         if receipt and receipt.checks:
             yield self._heading_of_runs(tr("Commands"), receipt)
-            for ran in receipt.checks:
-                if ran.failures or ran not in (*receipt.failed, *receipt.waits_for):
-                    yield check_row(ran, now.allows(tone_of(ran)) or "quiet", with_tests=False)
+            for check in receipt.checks:
+                if check.failures or check not in (*receipt.failed, *receipt.waits_for):
+                    yield check_row(check, now.allows(tone_of(check)) or "quiet", with_tests=False)
         if receipt and receipt.on_base:
             yield _section(tr("Its tests, without the change"))
             if account := receipt.on_base_account():
@@ -194,7 +194,7 @@ class ChecksTab(QWidget):
                     "small",
                 )
             is_shown = not receipt.findings or bool(receipt.findings.newly_passing)
-            yield from (base_row(ran, shows_the_change=is_shown) for ran in receipt.on_base)
+            yield from (base_row(check, shows_the_change=is_shown) for check in receipt.on_base)
         if receipt and receipt.litter:
             litter = file_names(receipt.litter)
             yield paragraph(

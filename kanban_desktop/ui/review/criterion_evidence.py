@@ -24,7 +24,7 @@ class EvidenceText(NamedTuple):
 
 def _planned(evidence: CriterionEvidence) -> EvidenceText:
     if evidence.human:
-        return EvidenceText(translate(WORDS[EvidenceKind.PERSON].capitalize()))
+        return EvidenceText(translate(WORDS[EvidenceKind.PERSON]).capitalize())
     return (
         EvidenceText(tr("To be checked by {checks}", checks=", ".join(evidence.checks)))
         if evidence.checks
@@ -37,7 +37,7 @@ def _recorded(evidence: CriterionEvidence, receipt: Receipt) -> EvidenceText:
     if failed and not evidence.human:
         return EvidenceText(tr("Failed: {failed}", failed=", ".join(failed)), "bad")
     proven = "" if receipt.weakened or receipt.failed else "good"
-    if not (ground := evidence.ground):
+    if not (kind := evidence.ground):
         # An older receipt knows only which checks passed.
         if receipt.proves(evidence):
             return EvidenceText(tr("Passed: {checks}", checks=", ".join(evidence.checks)), proven)
@@ -46,10 +46,10 @@ def _recorded(evidence: CriterionEvidence, receipt: Receipt) -> EvidenceText:
             if evidence.human or evidence.checks
             else EvidenceText(tr("No check proves it"))
         )
-    words = translate(WORDS[ground].capitalize())
+    words = translate(WORDS[kind]).capitalize()
     if evidence.is_proven:
         return EvidenceText(words, proven, evidence.tests or evidence.checks, translate(evidence.note))
-    if ground is EvidenceKind.VERIFIER:
+    if kind is EvidenceKind.VERIFIER:
         return EvidenceText(words, "accent", note=evidence.note)
     return EvidenceText(words, "warning" if evidence.human else "", note=translate(evidence.note))
 

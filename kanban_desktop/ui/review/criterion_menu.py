@@ -45,7 +45,9 @@ async def offer(parent: QWidget, context: DrawerContext, criterion: str, at: QWi
     add_choice(menu, tr("By its own tests, or the verifier"), partial(choose, None), chosen=mapped is None)
     menu.addSeparator()
     for name in (one.id for one in profile.to_run()):
-        checks = [other for other in own.checks if other != name] + [name] * (name not in own.checks)
+        checks = [other for other in own.checks if other != name]
+        if name not in own.checks:
+            checks.append(name)
         toggled = own.model_copy(update={"checks": checks})
         add_choice(
             menu, tr("Proven by {name}", name=name), partial(choose, toggled), chosen=name in own.checks

@@ -14,7 +14,7 @@ from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
 from kanban_desktop.ui.review.diff_margin import MARKS, LineHold
 from kanban_desktop.ui.review.highlighting import Runs
-from kanban_desktop.workspace.diffs import DiffLine
+from kanban_desktop.workspace.diffs import DiffLine, DiffLineKind
 
 _WASHES = {"+": "good_wash", "-": "bad_wash", "@": "window", "comment": "warning_wash"}
 _SIGNS = {"+": ("+", "good"), "-": ("−", "bad")}
@@ -32,7 +32,7 @@ class DiffRow(NamedTuple):
 
 def place_of(line: DiffLine) -> tuple[int, bool]:
     """As a comment has it."""
-    return line.new or line.old, line.kind == "-"
+    return line.new or line.old, line.kind is DiffLineKind.REMOVED
 
 
 class _Model(QAbstractListModel):
@@ -138,7 +138,7 @@ class DiffView(QListView):
         """Without `holds` there is no margin."""
         under, rows = {(one.line, one.removed): one.text for one in comments}, []
         for row in code:
-            if holds is not None and row.line.kind == "+":
+            if holds is not None and row.line.kind is DiffLineKind.ADDED:
                 rows.append(row._replace(hold=holds.get(row.line.new, LineHold.NOT_TRIED)))
             else:
                 rows.append(row)

@@ -29,17 +29,17 @@ class _Figure(NamedTuple):
     tone: str = ""
 
 
-def _broken_before(ran: CommandResult) -> int:
+def _broken_before(check: CommandResult) -> int:
     """A receipt names only so many tests of each kind, and counts all that failed."""
-    if ran.tests and len(ran.broken_before) >= MOST_NAMED > len(ran.failures):
-        return ran.tests.failed - len(ran.failures)
-    return len(ran.broken_before)
+    if check.tests and len(check.broken_before) >= MOST_NAMED > len(check.failures):
+        return check.tests.failed - len(check.failures)
+    return len(check.broken_before)
 
 
-def _failing(ran: CommandResult) -> int:
-    if ran.tests and len(ran.failures) >= MOST_NAMED:
-        return ran.tests.failed - len(ran.broken_before)
-    return len(ran.failures)
+def _failing(check: CommandResult) -> int:
+    if check.tests and len(check.failures) >= MOST_NAMED:
+        return check.tests.failed - len(check.broken_before)
+    return len(check.failures)
 
 
 def _figures(receipt: Receipt) -> Iterator[_Figure]:

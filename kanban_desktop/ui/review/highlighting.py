@@ -7,7 +7,7 @@ from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token, is_token_subtype
 from pygments.util import ClassNotFound
 
-from kanban_desktop.workspace.diffs import DiffLine
+from kanban_desktop.workspace.diffs import DiffLine, DiffLineKind
 
 # (text, ink)
 Runs = list[tuple[str, str]]
@@ -34,7 +34,7 @@ def highlighted(path: str, lines: Sequence[DiffLine]) -> list[Runs]:
     groups: dict[tuple[int, str], list[int]] = {}
     hunk = 0
     for number, line in enumerate(lines[:_MOST_LINES]):
-        hunk += line.kind == "@"
+        hunk += line.kind is DiffLineKind.HUNK_HEADING
         for side in "-+" if len(line.text) < _LONGEST and "\r" not in line.text else "":
             if line.kind in (side, " "):
                 groups.setdefault((hunk, side), []).append(number)

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kanban_desktop.model import waivers
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.lease import CHECKS, LANDING
+from kanban_desktop.model.vocabulary import Role, Stage
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.language import tr
@@ -47,8 +47,8 @@ class WaiverBoxes(QWidget):
         self._card, lease = detail.summary, detail.lease
         asked = self._commands.asked.get(detail.card.id)
         given = waivers.given_in(detail.events) if asked is None else asked
-        is_held = bool(lease and (lease.stage in (CHECKS, LANDING) or lease.is_queued))
-        is_over = detail.columns.showing(detail.card.column).acts_as == "done" and not detail.card.lands_on
+        is_held = bool(lease and (lease.stage in (Stage.CHECKS, Stage.LANDING) or lease.is_queued))
+        is_over = detail.columns.showing(detail.card.column).acts_as == Role.DONE and not detail.card.lands_on
         for waiver, box in self.boxes.items():
             box.setChecked(waiver in given)
             # The checks that a waiver started give way to the next one.

@@ -187,7 +187,7 @@ class WorkCommands(QObject):
         dialog.go_ahead.setEnabled(bool(comments))
         # A refusal leaves the text in the dialog.
         try:
-            while await finished(dialog, keep=True):
+            while await finished(dialog, delete=False):
                 try:
                     await self._send_back(
                         card, "\n\n".join([field.text(), *(one.as_text() for one in comments)])

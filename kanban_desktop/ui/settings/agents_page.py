@@ -10,7 +10,7 @@ from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings import declared
-from kanban_desktop.settings.files import USER
+from kanban_desktop.settings.files import SettingScope
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -72,7 +72,7 @@ class AgentsPage(QWidget):
         }
         grid = pairs(6, (14, 12, 14, 12))
         for line, (name, text) in enumerate(self.facts.items()):
-            grid.addWidget(heading := label(tr(name), "muted"), line, 0)
+            grid.addWidget(heading := label(translate(name), "muted"), line, 0)
             grid.addWidget(text, line, 1)
             heading.setAlignment(text.alignment())
         self._rows = column(spacing=14)
@@ -166,7 +166,7 @@ class AgentsPage(QWidget):
             self, tr("Add a custom agent"), tr("A name of letters, digits and dashes"), tr("Add")
         ):
             name = "-".join(name.replace(".", " ").split())
-            self._pending.choose_scope(USER)
+            self._pending.choose_scope(SettingScope.USER)
             self.choice.addItem(name, name)
             self.choice.setCurrentIndex(self.choice.count() - 1)
             self._show()

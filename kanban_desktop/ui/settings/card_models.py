@@ -10,7 +10,7 @@ from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import Card
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.settings import files, layers
-from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, pairs, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, finished
 from kanban_desktop.ui.session import BoardSession
@@ -27,6 +27,10 @@ def summary_of(card: Card) -> str:
     return ", ".join(f"{cli}: {text}" for cli, text in own.items() if text) or tr("From the settings")
 
 
+def _title_of(axis: layers.Axis) -> str:
+    return tr("Model") if axis is layers.MODEL else tr("Thinking")
+
+
 class CardModelsDialog(Form):
     def __init__(self, parent: QWidget, session: BoardSession, card: Card, settings: files.Settings) -> None:
         self._session, self._card = session, card
@@ -34,12 +38,12 @@ class CardModelsDialog(Form):
         grid = pairs(6, (0, 0, 0, 0))
         grid.setColumnStretch(2, 1)
         for place, axis in enumerate(_AXES, 1):
-            grid.addWidget(label(translate(axis.name.capitalize()), "section"), 0, place)
+            grid.addWidget(label(_title_of(axis), "section"), 0, place)
         for line, adapter in enumerate(BUILT_IN[: len(CLIS)], 1):
             grid.addWidget(label(adapter.label), line, 0)
             for place, axis in enumerate(_AXES, 1):
                 field = ValueField(
-                    tr("{axis} for {adapter}", axis=axis.name.capitalize(), adapter=adapter.name),
+                    tr("{axis} for {adapter}", axis=_title_of(axis), adapter=adapter.name),
                     partial(suggestions, axis, Agent(adapter), settings, {}),
                 )
                 inherited = inherited_text(

@@ -13,7 +13,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
 from kanban_desktop.settings import declared, vscode
 from kanban_desktop.settings.declared import Setting
-from kanban_desktop.settings.files import BOARD, USER
+from kanban_desktop.settings.files import SettingScope
 from kanban_desktop.store import disk
 from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr, translate
@@ -143,7 +143,7 @@ class SettingsDialog(QDialog):
         self.sections = RowList(tr("Pages"), lines=1)
         self._scopes = {
             scope: button(text, partial(self.pending.choose_scope, scope))
-            for scope, text in ((USER, tr("User")), (BOARD, tr("This board")))
+            for scope, text in ((SettingScope.USER, tr("User")), (SettingScope.BOARD, tr("This board")))
         }
         self._page = SettingsPage.LOOP
         self._file = button(tr("Open settings.toml"), lambda: self._tasks.spawn(self._open_file()), "link")
@@ -224,7 +224,7 @@ class SettingsDialog(QDialog):
             one.setAccessibleDescription(tr("Chosen") if scope == self.pending.scope else "")
         reasons = [reason for _, reason in self.pending.invalid.values()]
         reasons += [self.checks.problem] if self.checks and self.checks.problem else []
-        self.problem.setText(translate("\n".join([*reasons, *self.pending.saved.problems][:4])))
+        self.problem.setText("\n".join(map(translate, [*reasons, *self.pending.saved.problems][:4])))
         self.problem.setVisible(bool(self.problem.text()))
         self.save.setEnabled(not reasons)
         self._import.setVisible(has_file and bool(self._importable()))
@@ -239,7 +239,7 @@ class SettingsDialog(QDialog):
     def _watchable(self) -> set[str]:
         """The folders too: an editor that saves by rename leaves a watch on the file alone behind."""
         with suppress(OSError):
-            self.pending.paths[USER].parent.mkdir(parents=True, exist_ok=True)
+            self.pending.paths[SettingScope.USER].parent.mkdir(parents=True, exist_ok=True)
         return {
             str(one) for path in self.pending.paths.values() for one in (path, path.parent) if one.exists()
         }
@@ -258,13 +258,16 @@ class SettingsDialog(QDialog):
         path = self.pending.paths[self.pending.scope]
         if not path.exists():
             await asyncio.to_thread(disk.replace_text, path, resource_text("settings-template.toml"))
-        open_path(self._notices, path.parent if path.is_symlink() and self.pending.scope == BOARD else path)
+        open_path(
+            self._notices,
+            path.parent if path.is_symlink() and self.pending.scope == SettingScope.BOARD else path,
+        )
 
     async def _offer_import(self) -> None:
         values = self._importable()
         listed = paragraph("\n".join(f"{'.'.join(key)} = {value}" for key, value in values.items()))
         left = (
-            [paragraph(tr("Left out:") + "\n" + translate("\n".join(self._offer.left_out)), "small")]
+            [paragraph(tr("Left out:") + "\n" + "\n".join(map(translate, self._offer.left_out)), "small")]
             if self._offer.left_out
             else []
         )
@@ -284,7 +287,7 @@ class SettingsDialog(QDialog):
         )
         question.resize(620, 400)
         if await finished(question):
-            self.pending.choose_scope(BOARD)
+            self.pending.choose_scope(SettingScope.BOARD)
             for key, value in values.items():
                 self.pending.put(key, value)
 
@@ -309,7 +312,7 @@ class SettingsDialog(QDialog):
         if importing:
             self._tasks.spawn(self._offer_import())
         try:
-            await finished(self, keep=True)
+            await finished(self, delete=False)
         finally:
             self._open = False
             await self._tasks.close()

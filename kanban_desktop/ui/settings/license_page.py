@@ -7,6 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from kanban_desktop.license import activation, license_status
+from kanban_desktop.license.license_status import LicenseState
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
@@ -62,8 +63,14 @@ class LicensePage(QWidget):
         self._do(lambda: None)
 
     def _show(self) -> None:
-        now = self._licensing.standing
-        tone = "warning" if now.state == "offline" else "good" if now.is_pro else "bad" * now.has_key
+        now = self._licensing.status
+        tone = (
+            "warning"
+            if now.state == LicenseState.OFFLINE
+            else "good"
+            if now.is_pro
+            else ("bad" if now.has_key else "")
+        )
         styled(self._box, "box", tone)
         self.state.setText(translate(now.message))
         self._where.setVisible(now.is_pro)
@@ -93,10 +100,10 @@ class LicensePage(QWidget):
             if was_typing:
                 self.key.setFocus()
             self._licensing.look()
-        told = (
+        text = (
             (await abandonable(activation.keyring_state))[1]
             if self._can_validate
             else license_status.CANNOT_VALIDATE
         )
-        told = translate(told)
-        self.keyring.setText(told * (self.problem.isHidden() or told != self.problem.text()))
+        text = translate(text)
+        self.keyring.setText(text if self.problem.isHidden() or text != self.problem.text() else "")

@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 
 from kanban_desktop.agents import probes
 from kanban_desktop.agents.finding import BUILT_IN
-from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import AGENT_STAGES
 from kanban_desktop.settings import layers
-from kanban_desktop.settings.files import key_of
+from kanban_desktop.settings.files import SettingScope, key_of
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -26,23 +26,35 @@ from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import BoundEditor, suggestions
 from kanban_desktop.ui.settings.value_field import ValueField
 from kanban_desktop.ui.tasks import Tasks
+from kanban_desktop.ui.wording import stage_title
+
+_SCOPE_WORDS: dict[str, str] = {
+    SettingScope.USER: tr("user"),
+    SettingScope.BOARD: tr("board"),
+    SettingScope.DEFAULT: tr("default"),
+}
+
+
+def is_applied(axis: layers.Axis, levels: tuple[str, ...] | None) -> bool:
+    return axis is not layers.THINKING or levels != ()
 
 
 def inherited_text(
     axis: layers.Axis, found: layers.Resolved, levels: tuple[str, ...] | None
 ) -> tuple[str, str]:
     """What an empty field shows, and its explanation."""
-    if axis is layers.THINKING and levels == ():
+    if not is_applied(axis, levels):
         return tr("not applied"), tr(
             "This CLI takes no thinking level: its effort is part of the model's name."
         )
     if not found.value:
         return tr("CLI default"), tr("Nothing is set, so the CLI chooses.")
-    return f"{found.value} · {translate(found.scope)}", tr("Inherited from {origin}.", origin=found.origin)
+    scope = _SCOPE_WORDS.get(found.scope, found.scope)
+    return f"{found.value} · {scope}", tr("Inherited from {origin}.", origin=found.origin)
 
 
 def _heading(stage: str) -> str:
-    return translate(stage).capitalize() if stage else tr("Default")
+    return stage_title(stage) if stage else tr("Default")
 
 
 class _Cell:
@@ -77,12 +89,13 @@ class _Cell:
     def show(self) -> None:
         found = self._resolved(self._axis)
         own = found.value if self._pending.own(self._key) else ""
-        inherited, about = inherited_text(self._axis, found, self._pending.agents[self._agent].adapter.levels)
+        levels = self._pending.agents[self._agent].adapter.levels
+        inherited, about = inherited_text(self._axis, found, levels)
         rest = ", ".join((self._pending.own(self._key) or [])[1:]) if not self._stage else ""
-        if own and inherited != tr("not applied"):
-            about = tr("{own}, set here.", own=own) + (
-                " " + tr("Reset also removes the rest of its list: {rest}.", rest=rest)
-            ) * bool(rest)
+        if own and is_applied(self._axis, levels):
+            about = tr("{own}, set here.", own=own)
+            if rest:
+                about += " " + tr("Reset also removes the rest of its list: {rest}.", rest=rest)
         self._bound.show(own, inherited, about)
 
 
@@ -105,7 +118,7 @@ class ModelsPage(QWidget):
                 column(ElidedLabel(translate(adapter.label), "strong"), state, spacing=0), 0, place
             )
             grid.setColumnStretch(place, 1)
-        for line, stage in enumerate(("", *STAGES), 1):
+        for line, stage in enumerate(("", *AGENT_STAGES), 1):
             heading = label(_heading(stage), "strong")
             grid.addLayout(
                 column(

@@ -12,7 +12,7 @@ from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.settings import editing, files, places
-from kanban_desktop.settings.files import BOARD, USER, Key, Settings
+from kanban_desktop.settings.files import Key, Settings, SettingScope
 from kanban_desktop.ui.language import tr
 
 
@@ -21,13 +21,15 @@ class PendingSettings(QObject):
 
     def __init__(self, parent: QObject, board_file: Path | None) -> None:
         super().__init__(parent)
-        self.paths = {USER: places.user_settings_file()} | ({BOARD: board_file} if board_file else {})
-        self.scope = USER
+        self.paths = {SettingScope.USER: places.user_settings_file()} | (
+            {SettingScope.BOARD: board_file} if board_file else {}
+        )
+        self.scope = SettingScope.USER
         self.saved = Settings()
         self.agents: dict[str, Agent] = {}
         # What each CLI said of its models, once it was asked.
         self.offered: dict[str, Models] = {}
-        self.edits: dict[str, dict[Key, Any]] = {USER: {}, BOARD: {}}
+        self.edits: dict[str, dict[Key, Any]] = {SettingScope.USER: {}, SettingScope.BOARD: {}}
         # (scope, key) -> (the text as typed, why it cannot be saved)
         self.invalid: dict[tuple[str, Key], tuple[str, str]] = {}
         # (scope, key) -> a list as it was before its first entry was typed over
@@ -35,29 +37,31 @@ class PendingSettings(QObject):
 
     @property
     def both(self) -> Settings:
-        return self.saved.with_values(USER, self.edits[USER]).with_values(BOARD, self.edits[BOARD])
+        return self.saved.with_values(SettingScope.USER, self.edits[SettingScope.USER]).with_values(
+            SettingScope.BOARD, self.edits[SettingScope.BOARD]
+        )
 
     @property
     def in_scope(self) -> Settings:
         """What holds in the chosen scope. The user's own values inherit nothing from a board."""
-        return self.both if self.scope == BOARD else Settings(self.both.user)
+        return self.both if self.scope == SettingScope.BOARD else Settings(self.both.user)
 
     def own(self, key: Key) -> Any:
         return self.both.own(self.scope).get(key)
 
     async def reload(self) -> None:
-        self.saved = await asyncio.to_thread(files.load, self.paths.get(BOARD))
+        self.saved = await asyncio.to_thread(files.load, self.paths.get(SettingScope.BOARD))
         await self.look_for_agents()
 
     async def look_for_agents(self) -> None:
         self.agents = await asyncio.to_thread(find_agents, self.both)
         self.changed.emit()
 
-    def choose_scope(self, scope: str) -> None:
+    def choose_scope(self, scope: SettingScope) -> None:
         self.scope = scope
         self.changed.emit()
 
-    def put(self, key: Key, value: Any, scope: str = "") -> None:
+    def put(self, key: Key, value: Any, scope: SettingScope = "") -> None:
         """None resets it."""
         scope = scope or self.scope
         self.invalid.pop((scope, key), None)

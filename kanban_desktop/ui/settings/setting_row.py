@@ -12,7 +12,7 @@ from kanban_desktop.agents.finding import Agent
 from kanban_desktop.model import agent_names
 from kanban_desktop.settings import declared, kinds, layers
 from kanban_desktop.settings.declared import Setting
-from kanban_desktop.settings.files import BOARD, DEFAULT, USER, Key, Settings, key_of
+from kanban_desktop.settings.files import Key, Settings, SettingScope, key_of
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
@@ -96,7 +96,9 @@ class SettingRow(QWidget):
     def _empty(self) -> None:
         """A board has to say so, where it would otherwise inherit the user's value."""
         pending = self._pending
-        pending.put(self.key, "" if pending.scope == BOARD and pending.both.user.get(self.key) else None)
+        pending.put(
+            self.key, "" if pending.scope == SettingScope.BOARD and pending.both.user.get(self.key) else None
+        )
 
     def _browse(self) -> None:
         picker = QFileDialog(self, translate(self._setting.title), str(Path.home()))
@@ -126,11 +128,13 @@ class SettingRow(QWidget):
         pending, setting = self._pending, self._setting
         own, scope = pending.own(self.key), pending.in_scope.scope_of(self.key)
         value = pending.in_scope.get(setting, agent=self._agent)
-        locked = setting.user_only and pending.scope == BOARD
-        source = {DEFAULT: tr("Default"), USER: tr("From your user settings"), pending.scope: tr("Set here")}[
-            scope
-        ]
-        if pending.scope == USER and self.key in pending.both.board:
+        locked = setting.user_only and pending.scope == SettingScope.BOARD
+        source = {
+            SettingScope.DEFAULT: tr("Default"),
+            SettingScope.USER: tr("From your user settings"),
+            pending.scope: tr("Set here"),
+        }[scope]
+        if pending.scope == SettingScope.USER and self.key in pending.both.board:
             source += " · " + tr("this board overrides it")
         source = tr("Only in your user settings") if locked else source
         is_flag = setting.kind is kinds.FLAG
