@@ -27,7 +27,7 @@ _STATES = {
     "blocked": tr("State for Blocked"),
     "review": tr("State for Verify"),
 }
-_ABOUT = {
+_ABOUT: dict[str, str] = {
     LinkKind.PLANE: tr("The tickets that are assigned to you become cards, and the results go back."),
     LinkKind.OPENVIKING: tr("The tasks of its ov-kanban boards become cards, and the results go back."),
 }

@@ -16,9 +16,8 @@ from kanban_desktop.loop.status import (
     RunStatus,
     UpcomingStep,
 )
-from kanban_desktop.model import proof
 from kanban_desktop.model.clock import time_of_day
-from kanban_desktop.model.vocabulary import Outcome, ProofState, Stage
+from kanban_desktop.model.vocabulary import Outcome, ProofKind, ProofState, Stage
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.control import LoopControl
@@ -276,7 +275,7 @@ class Dock(QFrame):
             else _HINTS.get(attempt.outcome, attempt.outcome.capitalize())
         )
         tone = _OUTCOMES.get(attempt.outcome, "muted")
-        if attempt.reason == proof.NOTHING_BROKE:
+        if attempt.cause == ProofKind.NOTHING_BROKE:
             hint, tone = tr("Nothing broke"), "muted"
         return Row(work.title, partial(self._look_back, attempt), detail, hint, tone)
 

@@ -61,7 +61,7 @@ class PendingSettings(QObject):
         self.scope = scope
         self.changed.emit()
 
-    def put(self, key: Key, value: Any, scope: SettingScope = "") -> None:
+    def put(self, key: Key, value: Any, scope: str = "") -> None:
         """None resets it."""
         scope = scope or self.scope
         self.invalid.pop((scope, key), None)
