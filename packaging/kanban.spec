@@ -5,7 +5,7 @@ import sys
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_submodules, copy_metadata
 
 sys.path.insert(0, SPECPATH)  # noqa: F821 - PyInstaller defines it
 import icons
@@ -24,7 +24,8 @@ frozen = HERE / "frozen"
 found = Analysis(
     [str(frozen / "window.py"), str(frozen / "console.py")],
     runtime_hooks=[str(frozen / "first_hook.py")],
-    datas=[(str(RESOURCES), "kanban_desktop/_resources")],
+    # junitparser reads its own version when it is imported.
+    datas=[(str(RESOURCES), "kanban_desktop/_resources"), *copy_metadata("junitparser")],
     hiddenimports=[
         # These import some of their own modules by name.
         *collect_submodules("kanban_desktop"),
