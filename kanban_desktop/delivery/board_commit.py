@@ -11,7 +11,6 @@ from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history import merging
 from kanban_desktop.ops.history.doctor import WARNING, Finding
 from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files, uncommitted
@@ -96,7 +95,7 @@ def _refuse_if_unfit(board: Board, store: Store) -> None:
         raise BoardError(
             Message("An agent that the loop started cannot commit the board."), reason="launched_by_loop"
         )
-    for card in filter(merging.is_conflicted, snapshot):
+    if card := next((card for card in snapshot if card.is_conflicted), None):
         raise BoardError(
             Message(
                 "{title} has a merge conflict. Run `kanban doctor --fix` first.", title=quoted(card.title)
