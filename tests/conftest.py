@@ -10,13 +10,13 @@ from contextlib import closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.agents.discovery import find_agents
 from kanban_desktop.cli.main import main
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.runner import Runner
 from kanban_desktop.model.events import Actor
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.settings import declared, files, secrets
+from kanban_desktop.settings import declared, files, system_keyring
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import language
 from tests.doubles.licensing import Keyring, MockPolar
@@ -204,7 +204,7 @@ def model():
 
 @pytest.fixture
 def keyring(monkeypatch):
-    monkeypatch.setattr(secrets, "backend", lambda: held)
+    monkeypatch.setattr(system_keyring, "backend", lambda: held)
     held = Keyring()
     yield held
     held.unlocked.set()

@@ -15,9 +15,9 @@ from pathlib import Path
 import psutil
 
 from kanban_desktop.ops import cards, delivery, queries
-from kanban_desktop.settings import editing, places
+from kanban_desktop.settings import editing, user_folders
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, profile, worktrees
+from kanban_desktop.workspace import approvals, check_profile, worktrees
 from kanban_desktop.workspace.repository import Repository
 from tests.starter import Starter
 
@@ -103,9 +103,9 @@ def slow_once(pid_file):
 
 def set_checks(project, criteria=(), *, approved=True, **commands):
     folder = BoardFolder.at(project)
-    listed = [profile.Command.of(name, *words) for name, words in commands.items()]
-    checks = profile.Profile(commands=listed, default_checks=list(commands), criteria=list(criteria))
-    profile.write(folder, checks)
+    listed = [check_profile.Command.of(name, *words) for name, words in commands.items()]
+    checks = check_profile.Profile(commands=listed, default_checks=list(commands), criteria=list(criteria))
+    check_profile.write(folder, checks)
     if approved:
         approvals.grant(folder, approvals.ApprovalRequest(listed, checks))
 
@@ -169,7 +169,7 @@ def titles(board, column):
 
 
 def configure(key, value):
-    editing.put(places.user_settings_file(), tuple(key.split(".")), value)
+    editing.put(user_folders.user_settings_file(), tuple(key.split(".")), value)
 
 
 def is_alive(pid):

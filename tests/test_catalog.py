@@ -18,7 +18,7 @@ from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
 from kanban_desktop.mcp_server.tools import TOOLS
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.ops.table import Help, Operation, reads
+from kanban_desktop.ops.declarations import Help, Operation, reads
 from tests.helpers import add, commit_all, git, tracked_bytes
 
 PACKAGE = Path(kanban_desktop.__file__).parent

@@ -12,7 +12,17 @@ from kanban_desktop.insights import board_history, csv_export, figures, timekeep
 from kanban_desktop.insights.portfolio import glance_at
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.handoff import Handoff
-from kanban_desktop.ops import cards, claims, columns, delivery, notes, queries, transitions, undo, work
+from kanban_desktop.ops import (
+    cards,
+    claims,
+    columns,
+    delivery,
+    loop_stages,
+    notes,
+    queries,
+    transitions,
+    undo,
+)
 from kanban_desktop.ops.board import LocalBoard
 from tests.helpers import add, add_for_ai, edit_file, file_of, kanban
 
@@ -148,14 +158,18 @@ def test_the_scorecard_and_the_timesheet(on, project):
     def attempt(card, model, start, minutes, mark):
         agent = on(2, start).acting_as(Actor("agent", "Codex", f"s-{start}"))
         revision = agent.call(queries.show, card).summary.revision
-        agent.call(work.claim, card, revision, work.StageStart("implementation", "a.log", model=model))
+        agent.call(
+            loop_stages.claim, card, revision, loop_stages.StageStart("implementation", "a.log", model=model)
+        )
         if not mark:
-            on(3).call(work.cut_off, card, march(2, start, minutes))
+            on(3).call(loop_stages.cut_off, card, march(2, start, minutes))
             on(3).acting_as(agent.actor).call(
-                work.gave_up, card, "implementation", "stopped", "x", "x", Handoff("x")
+                loop_stages.gave_up, card, "implementation", "stopped", "x", "x", Handoff("x")
             )
             return
-        found = on(2, start, minutes).acting_as(agent.actor).call(work.implemented, card, "Done", []).card
+        found = (
+            on(2, start, minutes).acting_as(agent.actor).call(loop_stages.implemented, card, "Done", []).card
+        )
         app = on(2, start, minutes + 1).acting_as(Actor("loop", "The app", "s-app"))
         app.call(delivery.begin_checks, card, None, "")
         then = "fix" * mark.startswith("Check failed")

@@ -13,7 +13,7 @@ from keyring import errors
 from kanban_desktop.license import activation, license_status
 from kanban_desktop.license.license_status import DAY_MS
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.settings import secrets
+from kanban_desktop.settings import system_keyring
 from tests.doubles.licensing import BUYER, KEY, error
 from tests.doubles.translation import in_capitals
 from tests.helpers import kanban
@@ -179,7 +179,7 @@ def test_a_locked_keyring_revokes_nothing_and_an_emptied_one_does(polar, keyring
 
 
 def test_a_prompt_that_nobody_answers_counts_as_locked(keyring, monkeypatch):
-    monkeypatch.setattr(secrets, "_UNLOCK_WAIT_S", 0.05)
+    monkeypatch.setattr(system_keyring, "_UNLOCK_WAIT_S", 0.05)
     keyring.unlocked.clear()
     assert activation.keyring_state()[0] == "locked"
 

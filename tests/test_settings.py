@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kanban_desktop.settings import declared, editing, files, places, vscode
+from kanban_desktop.settings import declared, editing, files, user_folders, vscode_import
 from tests.doubles.translation import in_capitals
 from tests.helpers import kanban
 
@@ -71,7 +71,7 @@ def test_one_bad_entry_of_an_imported_list_leaves_the_others(project):
     (project / ".vscode" / "settings.json").write_text(
         '{"mwnn-kanban.agentCliModels": {"codex": ["--x", "a"]}}'
     )
-    offer = vscode.offer(project, files.load())
+    offer = vscode_import.offer(project, files.load())
     assert list(offer.values.values()) == [["a"]]
     assert len(offer.left_out) == 1
 
@@ -111,7 +111,7 @@ def test_config_says_where_each_value_comes_from(project):
     kanban(project.parent, "config", "set", "agents.mine.command", '"C:\\my tools\\run" --headless')
     assert shown("agents.mine") == (["C:\\my tools\\run", "--headless"], "user")
     assert json.loads(kanban(project, "config", "path", "--json").stdout)["user"] == str(
-        places.user_settings_file()
+        user_folders.user_settings_file()
     )
 
 
@@ -130,7 +130,7 @@ def test_invalid_input_gives_its_reason_and_saves_nothing(project, arguments, re
     done = kanban(project, "config", "set", *arguments, check=False)
     assert done.returncode == 1
     assert reason in done.stderr
-    assert not places.user_settings_file().exists()
+    assert not user_folders.user_settings_file().exists()
     assert not (project / ".mwnn" / "settings.toml").exists()
 
 
@@ -167,7 +167,7 @@ def test_mwnn_settings_are_imported_with_the_old_stage_form_and_without_programs
         "stages.definition.codex.model": "own",
         **{f"stages.triage.{cli}.model": "shared" for cli in ("copilot", "codex", "claude-code", "cursor")},
     }
-    assert vscode.offer(project, settings).values == {}
+    assert vscode_import.offer(project, settings).values == {}
 
 
 def test_a_problem_is_translated_but_for_its_file_and_key(tmp_path):

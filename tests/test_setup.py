@@ -9,9 +9,9 @@ import subprocess
 import pytest
 
 from kanban_desktop.cli.main import main
-from kanban_desktop.settings import declared, files, places
+from kanban_desktop.settings import declared, files, user_folders
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import profile
+from kanban_desktop.workspace import check_profile
 from tests.helpers import (
     KANBAN,
     a_test,
@@ -60,7 +60,7 @@ def lacks(answer):
 
 
 def checks_of(folder):
-    saved = profile.read(BoardFolder.at(folder))
+    saved = check_profile.read(BoardFolder.at(folder))
     return [one.line for one in saved.to_run()] if saved else None
 
 
@@ -77,7 +77,7 @@ def test_a_project_goes_from_nothing_to_ready_and_a_second_run_changes_nothing(m
     assert first["rehearsal"]["ready"]
     assert checks_of(made) == ["make test"]
     assert files.load(BoardFolder.at(made).settings).board == {files.key_of(declared.AGENT): "claude-code"}
-    assert not places.user_settings_file().exists()
+    assert not user_folders.user_settings_file().exists()
     assert git(made, "status", "--porcelain") == "?? .mwnn/\n"
 
     (made.parent / "ran").unlink()

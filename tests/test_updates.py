@@ -9,7 +9,7 @@ import pytest
 from kanban_desktop import __version__
 from kanban_desktop.cli.main import main
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.updates import feed, fetching, installation, update
 from kanban_desktop.updates.installation import Installation
 from tests.doubles.releases import CONTENT, Releases, publish
@@ -23,7 +23,7 @@ def site(tmp_path, monkeypatch):
 
 
 def kept():
-    return list((places.data_folder() / "updates").rglob("*"))
+    return list((user_folders.data_folder() / "updates").rglob("*"))
 
 
 def refusal(run, code=2):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.settings import editing, places
+from kanban_desktop.settings import editing, user_folders
 from tests.doubles import make_board
 
 
@@ -26,7 +26,9 @@ def make_project(
                 cards.add, f"Job {number}", column="ready", description="Do.", checks=["A"], assignee="ai"
             )
     values = {("agents", "script", "command"): list(command), ("loop", "agent"): "script"}
-    editing.change(places.user_settings_file(), values | {("loop", key): one for key, one in loop.items()})
+    editing.change(
+        user_folders.user_settings_file(), values | {("loop", key): one for key, one in loop.items()}
+    )
 
 
 def commit(project: Path) -> None:

@@ -11,13 +11,13 @@ from time import monotonic
 from typing import NamedTuple
 
 from kanban_desktop.agents.adapter import AgentRequest, OutputKind, OutputLine, OutputReader
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.spawn import Adapt, spawn
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.model.message import Message
 from kanban_desktop.process.lines import LineSplitter
 from kanban_desktop.process.pipes import Pipes
-from kanban_desktop.process.tree import ProcessTree, marks
+from kanban_desktop.process.process_tree import ProcessTree, marks
 
 _CHUNK_BYTES = 64 * 1024
 _STDERR_LINES, _STDERR_LINE_LENGTH = 8, 2000

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from kanban_desktop import __version__
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.spawn import spawn
 from kanban_desktop.model.agent_names import CURSOR_OTHER, is_argument
 from kanban_desktop.model.card import new_id
@@ -20,8 +20,8 @@ from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.model.usage import Usage, binding
 from kanban_desktop.process import environment
 from kanban_desktop.process.pipes import Pipes
+from kanban_desktop.process.process_tree import ProcessTree, marks
 from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.process.tree import ProcessTree, marks
 
 TIMEOUT_S = 20.0
 _MAX_REPLY_BYTES = 8 * 1024 * 1024

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.process import environment, pipes, start
 from kanban_desktop.process.pipes import Pipes
-from kanban_desktop.settings import withheld
+from kanban_desktop.settings import withheld_tokens
 
 # Fits the person's environment to the folder in which the agent works.
 Adapt = Callable[[Mapping[str, str]], Mapping[str, str]]
@@ -16,7 +16,7 @@ _SERVER_TOKEN = "KANBAN_KEY"
 
 
 def environment_of(agent: Agent) -> dict[str, str]:
-    inherited, persons = environment.for_programs(withheld.variables()), environment.of_person()
+    inherited, persons = environment.for_programs(withheld_tokens.variables()), environment.of_person()
     if _SERVER_TOKEN in persons:
         inherited[_SERVER_TOKEN] = persons[_SERVER_TOKEN]
     usual = environment.folders_in(inherited["PATH"])

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.spawn import environment_of
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import environment, lookup, start
+from kanban_desktop.process import environment, program_lookup, start
 
 _TERMINALS = (
     ("x-terminal-emulator", "-e"),
@@ -30,7 +30,7 @@ def _terminal(configured: Sequence[str]) -> Sequence[str]:
     if sys.platform == "darwin":
         return ("open", "-a", "Terminal")
     for command in ((environment.of_person().get("TERMINAL", ""), "-e"), *_TERMINALS):
-        if command[0] and lookup.find(command[0]):
+        if command[0] and program_lookup.find(command[0]):
             return command
     raise BoardError(Message("No terminal was found. Name yours in the setting `chat.terminal`."))
 

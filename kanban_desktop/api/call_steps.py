@@ -15,8 +15,8 @@ from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import handoffs, plans, queries, task_json
 from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.declarations import Change
 from kanban_desktop.ops.queries import CardDetail, CardListing
-from kanban_desktop.ops.table import Change
 
 Json = dict[str, Any]
 

@@ -15,7 +15,7 @@ from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.vocabulary import AGENT_STAGES, ActorKind, Stage
 from kanban_desktop.ops import claims, lost_claims, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.table import Operation
+from kanban_desktop.ops.declarations import Operation
 from kanban_desktop.process.redaction import Redactor
 
 _RENEWED_EVERY_MS = 60_000

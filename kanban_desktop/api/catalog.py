@@ -21,8 +21,8 @@ from kanban_desktop.ops import (
     sessions,
     transitions,
 )
-from kanban_desktop.ops.history import doctor, merging, rebuilding, snapshots, transfer
-from kanban_desktop.ops.table import Operation, OperationKind
+from kanban_desktop.ops.declarations import Operation, OperationKind
+from kanban_desktop.ops.history import conflict_repair, doctor, journal_export, rebuilding, snapshots
 
 
 class CatalogEntry(NamedTuple):
@@ -128,11 +128,11 @@ CORE = by_name(
         CatalogEntry(transitions.reopen),
         CatalogEntry(transitions.remove, reply=steps.removed_task, http_reply=steps.event_ids),
         CatalogEntry(doctor.doctor, reply=steps.with_repository_findings, served=True),
-        CatalogEntry(merging.merge),
+        CatalogEntry(conflict_repair.merge),
         CatalogEntry(rebuilding.rebuild),
         CatalogEntry(snapshots.take),
         CatalogEntry(snapshots.compact),
-        CatalogEntry(transfer.export),
+        CatalogEntry(journal_export.export),
         CatalogEntry(protocol.install),
     ]
 )
@@ -147,7 +147,7 @@ def _others() -> Iterator[CatalogEntry]:
     from kanban_desktop.imports import import_operations
     from kanban_desktop.insights import board_history, timekeeping
     from kanban_desktop.links import card_mapping
-    from kanban_desktop.ops import columns, undo, work
+    from kanban_desktop.ops import columns, loop_stages, undo
 
     # Only the app calls the rest.
     yield from [
@@ -190,19 +190,19 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(queries.held),
         CatalogEntry(sessions.let_go),
         CatalogEntry(undo.undo),
-        CatalogEntry(work.advance),
-        CatalogEntry(work.claim),
-        CatalogEntry(work.renew),
-        CatalogEntry(work.keep_leases),
-        CatalogEntry(work.defined),
-        CatalogEntry(work.triaged),
-        CatalogEntry(work.implemented),
-        CatalogEntry(work.blocked),
-        CatalogEntry(work.verified),
-        CatalogEntry(work.remark),
-        CatalogEntry(work.cut_off),
-        CatalogEntry(work.gave_up),
-        CatalogEntry(transfer.import_events),
+        CatalogEntry(loop_stages.advance),
+        CatalogEntry(loop_stages.claim),
+        CatalogEntry(loop_stages.renew),
+        CatalogEntry(loop_stages.keep_leases),
+        CatalogEntry(loop_stages.defined),
+        CatalogEntry(loop_stages.triaged),
+        CatalogEntry(loop_stages.implemented),
+        CatalogEntry(loop_stages.blocked),
+        CatalogEntry(loop_stages.verified),
+        CatalogEntry(loop_stages.remark),
+        CatalogEntry(loop_stages.cut_off),
+        CatalogEntry(loop_stages.gave_up),
+        CatalogEntry(journal_export.import_events),
         CatalogEntry(import_operations.preview),
         CatalogEntry(import_operations.add),
         CatalogEntry(import_operations.last),
@@ -217,7 +217,7 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(card_mapping.set_link),
         # These rewrite files wholesale, and are safe only after a snapshot.
         CatalogEntry(rebuilding.follow_journal, served=False),
-        CatalogEntry(transfer.take_in, served=False),
+        CatalogEntry(journal_export.take_in, served=False),
     ]
 
 

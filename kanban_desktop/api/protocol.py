@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.errors import BoardError, UnreadableError
-from kanban_desktop.ops.table import Help, Here, runs_here
+from kanban_desktop.ops.declarations import Help, Here, runs_here
 from kanban_desktop.store import disk
 
 # agent-kanban's, so that its block is replaced and not joined by a second.

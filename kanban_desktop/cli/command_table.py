@@ -3,7 +3,7 @@
 from argparse import SUPPRESS
 
 from kanban_desktop.api import protocol
-from kanban_desktop.cli import printers, texts
+from kanban_desktop.cli import printers, reply_texts
 from kanban_desktop.cli.declarations import argument, command, group, switch, table_of
 from kanban_desktop.cli.operation_commands import (
     approve_if_trusted,
@@ -26,7 +26,7 @@ from kanban_desktop.ops import (
     sessions,
     transitions,
 )
-from kanban_desktop.ops.history import doctor, merging, rebuilding, snapshots, transfer
+from kanban_desktop.ops.history import conflict_repair, doctor, journal_export, rebuilding, snapshots
 
 _CARD = argument("card", metavar="CARD", help="a card's id, or any unique ending of it")
 _TRUST = switch("--trust", "approve the checks and setup that the board names")
@@ -83,7 +83,7 @@ COMMANDS = table_of(
     operation_command(claims.progress),
     operation_command(claims.tick),
     operation_command(delivery.waive),
-    operation_command(merging.merge, lines(texts.merged_card)),
+    operation_command(conflict_repair.merge, lines(reply_texts.merged_card)),
     operation_command(notes.note),
     operation_command(notes.answer),
     operation_command(
@@ -105,7 +105,7 @@ COMMANDS = table_of(
     operation_command(transitions.done),
     operation_command(transitions.cancel),
     operation_command(transitions.reopen),
-    operation_command(transitions.remove, lines(texts.removed_card)),
+    operation_command(transitions.remove, lines(reply_texts.removed_card)),
     command(
         "task revert",
         "Take a landed card's work off its base branch, with a new commit.",
@@ -131,30 +131,30 @@ COMMANDS = table_of(
     group("task dep", "Say what a card waits for."),
     operation_command(dependencies.add),
     operation_command(dependencies.remove),
-    operation_command(dependencies.listed, lines(texts.dependencies)),
-    operation_command(agent_context.context, lines(texts.context)),
-    operation_command(agent_context.resume, lines(texts.briefing)),
-    operation_command(notes.hand_off, lines(texts.new_handoff)),
-    operation_command(handoffs.pending, lines(texts.handoffs)),
-    operation_command(handoffs.listed, lines(texts.handoffs)),
+    operation_command(dependencies.listed, lines(reply_texts.dependencies)),
+    operation_command(agent_context.context, lines(reply_texts.context)),
+    operation_command(agent_context.resume, lines(reply_texts.briefing)),
+    operation_command(notes.hand_off, lines(reply_texts.new_handoff)),
+    operation_command(handoffs.pending, lines(reply_texts.handoffs)),
+    operation_command(handoffs.listed, lines(reply_texts.handoffs)),
     group("plan", "Save and read the plans of cards and of the project."),
     operation_command(
         plans.save,
-        lines(texts.plan_heading),
+        lines(reply_texts.plan_heading),
         extra=[argument("--body-file", metavar="FILE", help="instead of --body; - is standard input")],
         more_arguments=body_from_file,
     ),
     operation_command(plans.attach),
     operation_command(plans.show, printers.print_plan, extra=[_RAW]),
-    operation_command(plans.listed, lines(texts.plans)),
-    operation_command(plans.history, lines(texts.plans)),
+    operation_command(plans.listed, lines(reply_texts.plans)),
+    operation_command(plans.history, lines(reply_texts.plans)),
     operation_command(plans.at, printers.print_plan, extra=[_RAW]),
-    operation_command(plans.diff, lines(texts.plan_diff)),
+    operation_command(plans.diff, lines(reply_texts.plan_diff)),
     group("session", "Say who you are, and see who else is here."),
-    operation_command(sessions.start, lines(texts.started_session), more_arguments=session_origin),
-    operation_command(sessions.listed, lines(texts.sessions)),
-    operation_command(sessions.heartbeat, lines(texts.session)),
-    operation_command(sessions.end, lines(texts.ended_session)),
+    operation_command(sessions.start, lines(reply_texts.started_session), more_arguments=session_origin),
+    operation_command(sessions.listed, lines(reply_texts.sessions)),
+    operation_command(sessions.heartbeat, lines(reply_texts.session)),
+    operation_command(sessions.end, lines(reply_texts.ended_session)),
     group("loop", "Run the AI loop."),
     command(
         "loop run",
@@ -385,10 +385,10 @@ COMMANDS = table_of(
     command(
         "mcp", "Serve the board's tools to an agent, over standard input and output.", "launchers:serve_mcp"
     ),
-    operation_command(protocol.install, lines(texts.installed_files), exit_code=fail_unless_ok),
-    operation_command(doctor.doctor, lines(texts.findings), exit_code=fail_unless_ok),
-    operation_command(rebuilding.rebuild, lines(texts.rebuild)),
-    operation_command(transfer.export, lines(texts.exported)),
+    operation_command(protocol.install, lines(reply_texts.installed_files), exit_code=fail_unless_ok),
+    operation_command(doctor.doctor, lines(reply_texts.findings), exit_code=fail_unless_ok),
+    operation_command(rebuilding.rebuild, lines(reply_texts.rebuild)),
+    operation_command(journal_export.export, lines(reply_texts.exported)),
     command(
         "import",
         "Add cards from Backlog.md, CSV, GitHub issues, a text or another board's journal.",
@@ -421,8 +421,8 @@ COMMANDS = table_of(
         switch("--again", "text: split it anew, instead of as last previewed"),
         switch("--keep-project", "journal: label agent-kanban's tasks with their project"),
     ),
-    operation_command(snapshots.take, lines(texts.snapshot)),
-    operation_command(snapshots.compact, lines(texts.compacted)),
+    operation_command(snapshots.take, lines(reply_texts.snapshot)),
+    operation_command(snapshots.compact, lines(reply_texts.compacted)),
     command(
         "merge-card",
         "Merge a card's versions by field, as git's merge driver.",

@@ -8,7 +8,7 @@ from typing import Any
 
 from kanban_desktop.cli import board_lookup, output
 from kanban_desktop.model.errors import NoBoardError, UsageError
-from kanban_desktop.settings import declared, editing, files, places, vscode
+from kanban_desktop.settings import declared, editing, files, user_folders, vscode_import
 from kanban_desktop.settings.files import Key, Settings, SettingScope
 from kanban_desktop.store.folder import BoardFolder
 
@@ -21,7 +21,7 @@ def _folder_if_any(options: Namespace) -> BoardFolder | None:
 
 
 def _paths(folder: BoardFolder | None) -> dict[str, Path]:
-    return {SettingScope.USER: places.user_settings_file()} | (
+    return {SettingScope.USER: user_folders.user_settings_file()} | (
         {SettingScope.BOARD: folder.settings} if folder else {}
     )
 
@@ -62,7 +62,7 @@ def show(options: Namespace) -> None:
 def change(options: Namespace) -> None:
     folder = _folder_if_any(options)
     key, scope = tuple(options.key.split(".")), SettingScope(options.scope)
-    path = _board(folder).settings if scope == SettingScope.BOARD else places.user_settings_file()
+    path = _board(folder).settings if scope == SettingScope.BOARD else user_folders.user_settings_file()
     settings = files.load(folder.settings if folder else None)
     _entry(key, settings, folder)
     editing.put(
@@ -83,7 +83,7 @@ def show_paths(options: Namespace) -> None:
 def import_from_vscode(options: Namespace) -> None:
     folder = _board(_folder_if_any(options))
     settings = files.load(folder.settings)
-    offer = vscode.offer(folder.project, settings)
+    offer = vscode_import.offer(folder.project, settings)
     for line in offer.left_out if offer.values or offer.left_out else ["There is nothing to import."]:
         output.warn(line)
     if not options.dry_run:

@@ -5,7 +5,7 @@ from argparse import SUPPRESS, Namespace
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args, get_origin
 
-from kanban_desktop.ops.table import Operation, Parameter
+from kanban_desktop.ops.declarations import Operation, Parameter
 
 # It returns the exit code, or None for 0.
 Handler = Callable[[Namespace], int | None]

@@ -11,9 +11,9 @@ from typing import Any
 
 from kanban_desktop.api import calls
 from kanban_desktop.api.identity import Caller
-from kanban_desktop.cli import board_lookup, output, texts
+from kanban_desktop.cli import board_lookup, output, reply_texts
 from kanban_desktop.cli.signals import on_signals
-from kanban_desktop.imports import column_mapping, files, import_operations, sources
+from kanban_desktop.imports import column_mapping, import_operations, source_files, sources
 from kanban_desktop.imports.card_builder import BuiltCard
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.imports.sources import ImportSource
@@ -23,7 +23,7 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history import transfer
+from kanban_desktop.ops.history import journal_export
 
 _CARDS_SHOWN = 50
 # The options that only one kind of source takes.
@@ -42,7 +42,7 @@ def _source(options: Namespace, project: Path) -> ImportSource:
     is_piped = options.source == "-"
     if is_piped and options.kind in (ImportKind.BACKLOG, ImportKind.GITHUB):
         raise UsageError(f"--from {options.kind} cannot read standard input.")
-    content = files.from_stream("standard input", sys.stdin.buffer) if is_piped else None
+    content = source_files.from_stream("standard input", sys.stdin.buffer) if is_piped else None
     corrections = column_mapping.corrections_in(options.map)
     given = ImportSource(
         options.source, options.kind, content, corrections, options.closed, options.agent, options.again
@@ -63,8 +63,8 @@ def _merge_journal(options: Namespace, board: Board, caller: Caller, source: Imp
             piped.write_bytes(source.content.data)
             where = str(piped)
         arguments = {"source": where, "dry_run": options.dry_run, "keep_project": options.keep_project}
-        found = calls.perform(board, caller, transfer.import_events, arguments).data
-    output.emit(options, found, "\n".join(texts.imported_journal(found)))
+        found = calls.perform(board, caller, journal_export.import_events, arguments).data
+    output.emit(options, found, "\n".join(reply_texts.imported_journal(found)))
 
 
 async def _read(source: ImportSource, board: Board) -> ImportBatch:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import output
 from kanban_desktop.cli.operation_commands import operation_handler
-from kanban_desktop.cli.texts import Json, section
+from kanban_desktop.cli.reply_texts import Json, section
 from kanban_desktop.insights import figures
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.clock import in_words

@@ -11,9 +11,9 @@ from kanban_desktop.remote.opening import open_at
 
 
 def run_hook(_options: Namespace) -> int:
-    from kanban_desktop.workspace import hooks
+    from kanban_desktop.workspace import commit_hooks
 
-    code, printed = hooks.run_pre_commit(Path.cwd())
+    code, printed = commit_hooks.run_pre_commit(Path.cwd())
     sys.stdout.write(printable(printed))
     return code
 

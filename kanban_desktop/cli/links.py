@@ -11,8 +11,8 @@ from kanban_desktop.cli import output
 from kanban_desktop.cli.board_lookup import with_board
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
-from kanban_desktop.links.engine import SyncActionKind
 from kanban_desktop.links.link import Link, LinkKind
+from kanban_desktop.links.sync_engine import SyncActionKind
 from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError

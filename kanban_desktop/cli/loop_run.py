@@ -7,15 +7,15 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
 from kanban_desktop.loop import morning_brief, recovery
 from kanban_desktop.loop.preview import RunPreview, preview
 from kanban_desktop.loop.run_options import GIT_WAIT_S, SCRIPT_GIT_WAIT_S, RunOptions
+from kanban_desktop.loop.run_preconditions import why_not_runnable
 from kanban_desktop.loop.runner import cards_at_once
-from kanban_desktop.loop.starting import why_not_runnable
 from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus, UpcomingStep
 from kanban_desktop.loop.stop_reason import BY_SIGNAL, ON_REQUEST
 from kanban_desktop.model import agent_names

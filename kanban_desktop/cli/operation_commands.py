@@ -15,8 +15,8 @@ from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.ops import plans
 from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.declarations import Operation
 from kanban_desktop.ops.queries import CardDetail, CardListing
-from kanban_desktop.ops.table import Operation
 
 Printer = Callable[[Namespace, CallResult], None]
 # Gives the operation the arguments that are no flag's value.

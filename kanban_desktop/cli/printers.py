@@ -6,7 +6,7 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from kanban_desktop.api.call_steps import CallResult
-from kanban_desktop.cli import texts
+from kanban_desktop.cli import reply_texts
 from kanban_desktop.cli.output import emit, warn
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import Summary, short_id
@@ -14,7 +14,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.event_text import tell
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import status_of
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.ops import task_json
 from kanban_desktop.ops.queries import CardDetail, CardListing
@@ -92,7 +92,7 @@ def _row(found: CardListing, card: Summary) -> tuple[str, ...]:
         f"P{card.priority}",
         shortened(lease.holder if lease else card.assignee.label if card.assignee else "-", 16),
         card.title,
-        standing(found.board, card).text,
+        status_line_of(found.board, card).text,
     )
 
 
@@ -123,18 +123,18 @@ def print_listing(options: Namespace, reply: CallResult) -> None:
         warn(f"Showing {len(found.cards):,} of {found.total:,} cards. `--limit 0` shows all.")
     for card in found.board.files.values():
         if card.broken or card.file in found.board.twinned:
-            warn(standing(found.board, card).detail)
+            warn(status_line_of(found.board, card).detail)
 
 
 def print_board(options: Namespace, reply: CallResult) -> None:
     if options.json:
         emit(options, reply.data, "")
     else:
-        from kanban_desktop.cli import drawing
+        from kanban_desktop.cli import board_drawing
 
-        drawing.draw(reply.data, plain=_is_plain(options))
+        board_drawing.draw(reply.data, plain=_is_plain(options))
 
 
 def print_plan(options: Namespace, reply: CallResult) -> None:
     plan = reply.data
-    emit(options, plan, plan["body"] if options.raw else "\n".join(texts.plan(plan)))
+    emit(options, plan, plan["body"] if options.raw else "\n".join(reply_texts.plan(plan)))

@@ -14,7 +14,7 @@ from kanban_desktop.remote import wire
 from kanban_desktop.server.host import Host
 from kanban_desktop.server.serving import Server
 from kanban_desktop.server.tokens import TokenRole
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 
 
 def run(options: Namespace) -> None:
@@ -27,7 +27,7 @@ def run(options: Namespace) -> None:
         raise UsageError("--cert-key goes with --cert.")
     if (term_ms := duration(options.lease)) < 1000 or not options.reap_interval > 0:
         raise UsageError("A lease lasts at least a second, and --reap-interval is over 0.")
-    home = Path(options.data).expanduser() if options.data else places.data_folder() / "server"
+    home = Path(options.data).expanduser() if options.data else user_folders.data_folder() / "server"
     with closing(Host(home.resolve(), admin, term_ms)) as host:
         certificate = (options.cert, options.cert_key or options.cert) if options.cert else None
         server = Server(host, (name, number), options.reap_interval, certificate)

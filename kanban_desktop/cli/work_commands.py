@@ -20,9 +20,9 @@ from kanban_desktop.model.text import counted, megabytes, printable
 from kanban_desktop.model.vocabulary import ActorKind, ProofKind, Stage
 from kanban_desktop.ops import queries, task_json
 from kanban_desktop.ops.board import Board
-from kanban_desktop.projects import proposal
+from kanban_desktop.projects import check_proposal
 from kanban_desktop.settings import files
-from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace import approvals, check_profile
 
 
 def _handler(function: Callable[[Namespace, Board], int | None]) -> Handler:
@@ -45,7 +45,7 @@ def _refuse_agents(board: Board) -> None:
 def settle_trust(options: Namespace, board: Board) -> None:
     """With `--trust`, approve what the board's files name. Without, say what will not run."""
     try:
-        checks = profile.read(board.folder)
+        checks = check_profile.read(board.folder)
     except UnreadableError as error:
         output.warn(str(error))
         checks = None
@@ -67,7 +67,7 @@ def settle_trust(options: Namespace, board: Board) -> None:
 
 
 def _stoppable_job(board: Board, card_id: str, stage: str) -> JobContext:
-    job = check_job.shift_for(board, card_id, stage, files.load(board.folder.settings))
+    job = check_job.job_context_for(board, card_id, stage, files.load(board.folder.settings))
     on_signals(job.stop.set)
     return job
 
@@ -134,12 +134,12 @@ def rehearse_checks(options: Namespace, board: Board) -> int:
 def propose_checks(options: Namespace, board: Board) -> None:
     if board.folder.profile.exists():
         raise BoardError(f"The board has a check profile already: {board.folder.profile}")
-    proposed = proposal.propose(board.folder.project)
+    proposed = check_proposal.propose(board.folder.project)
     if not (found := proposed.profile):
         raise BoardError(" ".join(proposed.problems))
     if options.trust:
         _refuse_agents(board)
-        profile.write(board.folder, found)
+        check_profile.write(board.folder, found)
         approvals.grant(board.folder, approvals.ApprovalRequest(found.to_run(), found))
     sys.stdout.write(found.as_text())
     if not options.json:

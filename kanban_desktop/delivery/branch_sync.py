@@ -5,10 +5,10 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.card_branch import CardBranch
 
 
 def _is_wanted(board: Board) -> bool:
@@ -31,7 +31,7 @@ def send(board: Board, card: Card, branch: CardBranch) -> None:
         run_as_person(repository, "git", "push", "--", remote_of(repository, branch.base), target)
     except BoardError as error:
         app = board.acting_as(Actor("loop", APP))
-        app.call(work.remark, card.id, "not_pushed", Message("Branch not pushed"), str(error))
+        app.call(loop_stages.remark, card.id, "not_pushed", Message("Branch not pushed"), str(error))
 
 
 def bring(board: Board, card: Card, branch: CardBranch | None) -> None:

@@ -15,7 +15,7 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import git_in_progress
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
 

@@ -7,12 +7,12 @@ from enum import StrEnum
 
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.model.message import Message
-from kanban_desktop.proof import blame, file_roles
+from kanban_desktop.proof import failure_blame, file_roles
 from kanban_desktop.proof.command_results import CheckRun
 from kanban_desktop.proof.file_roles import FileRole, FileRoles
 from kanban_desktop.proof.results import Selection
-from kanban_desktop.workspace import trees
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace import git_trees
+from kanban_desktop.workspace.check_profile import Command
 from kanban_desktop.workspace.repository import Repository
 
 # No language reads this.
@@ -31,64 +31,66 @@ class Canary(StrEnum):
 
 
 def _broken(repository: Repository, tree: str, paths: Collection[str]) -> str:
-    files, blob = trees.files_in(repository, tree), trees.stored(repository, _BROKEN).blob
-    return trees.with_files(repository, tree, {path: files[path]._replace(blob=blob) for path in paths})
+    files, blob = git_trees.files_in(repository, tree), git_trees.stored(repository, _BROKEN).blob
+    return git_trees.with_files(repository, tree, {path: files[path]._replace(blob=blob) for path in paths})
 
 
 def _notices(
-    lab: CheckRunner, broken: str, check: Command, sound: CheckRun, only: Selection | None = None
+    runner: CheckRunner, broken: str, check: Command, sound: CheckRun, only: Selection | None = None
 ) -> bool:
     # Alone, since a port that another check holds would look like notice.
-    run = lab.experiment(broken, check, only, like=sound, alone=True)
+    run = runner.experiment(broken, check, only, like=sound, alone=True)
     if run.ran.passed:
         return False
     # A part of the tests may fail a coverage limit, whatever the code.
-    return (sound.ran.passed and not only) or not run.has_tests or bool(blame.new_failures(run, sound))
+    return (
+        (sound.ran.passed and not only) or not run.has_tests or bool(failure_blame.new_failures(run, sound))
+    )
 
 
-def testing_checks(lab: CheckRunner, runs: Mapping[str, CheckRun]) -> list[Command]:
+def testing_checks(runner: CheckRunner, runs: Mapping[str, CheckRun]) -> list[Command]:
     """Those that run the code, and whose failure would be news."""
     return [
         check
-        for check in lab.checks
+        for check in runner.checks
         if (run := runs.get(check.id))
         and (run.passed or (run.ran.passed and file_roles.runs_the_code(check)))
     ]
 
 
 def whole_project(
-    lab: CheckRunner, repository: Repository, tree: str, runs: Mapping[str, CheckRun]
+    runner: CheckRunner, repository: Repository, tree: str, runs: Mapping[str, CheckRun]
 ) -> dict[str, bool]:
     """For each check that could tell: whether it noticed, with all of the code broken."""
     reported = {one.file for run in runs.values() for one in run.results}
-    known = FileRoles(repository.prefix, lab.checks, reported)
+    known = FileRoles(repository.prefix, runner.checks, reported)
     sources = [
         path
-        for path, entry in trees.files_in(repository, tree).items()
+        for path, entry in git_trees.files_in(repository, tree).items()
         if entry.is_file and path.startswith(repository.prefix) and file_roles.is_source(path)
         if known.of(path, has_inline_tests=True) is FileRole.CODE
         if not _OF_THE_TOOLS.search(path.removeprefix(repository.prefix))
     ]
-    if not sources or not (checks := testing_checks(lab, runs)):
+    if not sources or not (checks := testing_checks(runner, runs)):
         return {}
-    lab.shift.doing(Message("The canary"))
-    lab.shift.write(
+    runner.context.doing(Message("The canary"))
+    runner.context.write(
         "note", Message("The canary: again with the source files broken. Here the checks should fail.")
     )
     broken = _broken(repository, tree, sources)
-    return {check.id: _notices(lab, broken, check, runs[check.id]) for check in checks}
+    return {check.id: _notices(runner, broken, check, runs[check.id]) for check in checks}
 
 
 def _likely_tests(
     repository: Repository, tree: str, known: FileRoles, paths: Sequence[str]
 ) -> Selection | None:
     stems = {posixpath.basename(path).partition(".")[0] for path in paths}
-    files = known.reported & trees.mentioning(repository, tree, stems)
+    files = known.reported & git_trees.mentioning(repository, tree, stems)
     return Selection(frozenset(map(known.from_project, files))) if files else None
 
 
 def unnoticed_files(
-    lab: CheckRunner,
+    runner: CheckRunner,
     repository: Repository,
     tree: str,
     runs: Mapping[str, CheckRun],
@@ -99,17 +101,17 @@ def unnoticed_files(
     groups = [[path] for path in paths[:_FILES_TRIED_SINGLY]] + [list(paths[_FILES_TRIED_SINGLY:])]
     unnoticed = []
     for group in filter(None, groups):
-        lab.shift.doing(Message("The canary"))
-        lab.shift.write(
+        runner.context.doing(Message("The canary"))
+        runner.context.write(
             "note",
             Message("The canary: again with {group} broken. Here the checks should fail.", group=group[0]),
         )
         broken = _broken(repository, tree, group)
         # The tests that name the file come first, so that the others need not run.
         tries = (
-            _notices(lab, broken, check, runs[check.id], only)
+            _notices(runner, broken, check, runs[check.id], only)
             for only in dict.fromkeys((_likely_tests(repository, tree, known, group), None))
-            for check in testing_checks(lab, runs)
+            for check in testing_checks(runner, runs)
             if only is None or any(one.file in only.files for one in runs[check.id].results)
         )
         if not any(tries):

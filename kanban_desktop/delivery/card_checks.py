@@ -22,9 +22,9 @@ from kanban_desktop.proof import command_steps, evidence, findings
 from kanban_desktop.proof.command_results import CommandResult, Excuse
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, merging
+from kanban_desktop.workspace import approvals, base_merge
+from kanban_desktop.workspace.check_profile import Profile
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.profile import Profile
 from kanban_desktop.workspace.repository import ref_name
 
 NO_PROFILE = Message("The project has no checks.")
@@ -38,12 +38,14 @@ def unapproved(folder: BoardFolder, profile: Profile) -> str:
     return "; ".join(f"`{one.text}`" for one in profile.to_run() if not approvals.allows(folder, one))
 
 
-def _gaps(folder: BoardFolder, frozen: CheckInputs, receipt: Receipt, said: CriteriaClaims) -> Iterator[str]:
+def _gaps(
+    folder: BoardFolder, inputs: CheckInputs, receipt: Receipt, claims: CriteriaClaims
+) -> Iterator[str]:
     """What the checks leave uncovered, however they went."""
-    if unmet := [quoted(text) for text in frozen.criteria if text in said.unmet]:
+    if unmet := [quoted(text) for text in inputs.criteria if text in claims.unmet]:
         yield Message("The agent did not report these as met: {unmet}.", unmet=some(unmet, 3))
-    if not (profile := frozen.profile):
-        yield frozen.fault or NO_PROFILE
+    if not (profile := inputs.profile):
+        yield inputs.fault or NO_PROFILE
         return
     if waiting := unapproved(folder, profile):
         yield f"{UNAPPROVED}: {waiting}."
@@ -58,21 +60,21 @@ def _gaps(folder: BoardFolder, frozen: CheckInputs, receipt: Receipt, said: Crit
 
 
 def basis_of(
-    bench: CardWorkspace, base: str, folder: BoardFolder, settings: Settings, profile: Profile | None
+    workspace: CardWorkspace, base: str, folder: BoardFolder, settings: Settings, profile: Profile | None
 ) -> str:
     """When this changes, a check that failed on `base` may pass."""
-    repository = bench.repository
+    repository = workspace.repository
     code = result_cache.code_in(repository, repository.tree_of(base)) if repository else ""
     surroundings = result_cache.surroundings(folder, settings, profile.to_run() if profile else ())
     return result_cache.digest(code, profile.digest() if profile else "", surroundings)
 
 
-def _hidden_by_excuse(judged: JudgedCheck, sides: ChangeSplit) -> str:
+def _hidden_by_excuse(judged: JudgedCheck, split: ChangeSplit) -> str:
     """A failure that is not the card's may still keep one that is from being seen."""
     check, excuse = judged.check, judged.ran.excuse
 
     def read(file: str) -> str:
-        return sides.new_text(sides.roles.from_top(posixpath.join(check.cwd, file)))
+        return split.new_text(split.roles.from_top(posixpath.join(check.cwd, file)))
 
     if excuse is Excuse.COMMAND_FAILS_ON_BASE:
         return Message("{check} fails on the base too, in something other than its tests.", check=check.id)
@@ -86,58 +88,62 @@ def _hidden_by_excuse(judged: JudgedCheck, sides: ChangeSplit) -> str:
 
 
 def _experiment(
-    lab: CheckRunner, receipt: Receipt, span: Span, judged: Sequence[JudgedCheck]
+    runner: CheckRunner, receipt: Receipt, span: Span, judged: Sequence[JudgedCheck]
 ) -> Collection[str]:
     """Returns the ids of the tests that fail without the change."""
-    if not lab.repository:
+    if not runner.repository:
         return ()
     runs = [run for one in judged for run in (one.run, one.base) if run]
-    sides = ChangeSplit(lab.repository, span, lab.checks, {test.file for run in runs for test in run.results})
-    if not sides.changed:
+    split = ChangeSplit(
+        runner.repository, span, runner.checks, {test.file for run in runs for test in run.results}
+    )
+    if not split.changed:
         receipt.doubts.insert(0, NO_CHANGE)
         return ()
-    made = Experiments(lab, sides, judged)
+    made = Experiments(runner, split, judged)
     made.make(receipt.waivers)
     receipt.findings, receipt.on_base = made.findings, made.on_base
-    receipt.new_tests = [one_line(path) for path in sides.test_files if sides.new_text(path)]
+    receipt.new_tests = [one_line(path) for path in split.test_files if split.new_text(path)]
     receipt.doubts[:0] = made.findings.doubts(receipt.waivers)
-    receipt.doubts += filter(None, (_hidden_by_excuse(one, sides) for one in judged))
+    receipt.doubts += filter(None, (_hidden_by_excuse(one, split) for one in judged))
     receipt.is_unshown = made.findings.is_unshown(receipt.waivers)
     return made.needed
 
 
 def _run(
     receipt: Receipt,
-    bench: CardWorkspace,
-    frozen: CheckInputs,
+    workspace: CardWorkspace,
+    inputs: CheckInputs,
     profile: Profile,
-    said: CriteriaClaims,
-    shift: JobContext,
+    claims: CriteriaClaims,
+    context: JobContext,
     *,
     again: bool,
 ) -> None:
     """The work is checked in a fresh worktree, where nothing that git does not have can make it pass."""
-    repository, branch, span = bench.repository, bench.branch, bench.span()
+    repository, branch, span = workspace.repository, workspace.branch, workspace.span()
     in_place = None if branch else receipt.tree
     parent = branch.fork() if branch else repository.resolve("HEAD") if repository else ""
     base = repository.tree_of(span.base) if repository and span else ""
     name, checks = ref_name(receipt.card), profile.to_run()
-    with CheckRunner(repository, name, checks, shift, parent=parent, in_place=in_place, again=again) as lab:
-        if checkout := None if branch else bench.checkout():
-            checkout.expect_litter(shift.session, receipt.tree)
+    with CheckRunner(
+        repository, name, checks, context, parent=parent, in_place=in_place, again=again
+    ) as runner:
+        if checkout := None if branch else workspace.checkout():
+            checkout.expect_litter(context.session, receipt.tree)
         try:
-            judged = check_blame.judge(lab, base, receipt.tree, again=again)
+            judged = check_blame.judge(runner, base, receipt.tree, again=again)
             receipt.checks = [one.ran for one in judged]
             needed: Collection[str] = ()
             if span and not receipt.failed and not receipt.waits_for and any(one.proves for one in checks):
-                needed = _experiment(lab, receipt, span, judged)
+                needed = _experiment(runner, receipt, span, judged)
         finally:
             if checkout:
-                receipt.litter = list(map(one_line, checkout.count_as_litter(receipt.tree, bench.tree())))
+                receipt.litter = list(map(one_line, checkout.count_as_litter(receipt.tree, workspace.tree())))
     receipt.criteria = evidence.gather(
-        frozen.criteria,
+        inputs.criteria,
         profile,
-        said,
+        claims,
         passed_checks=[one.id for one in receipt.checks if one.passed],
         results=[test for one in judged for test in one.run.results],
         needed=needed,
@@ -153,8 +159,8 @@ def why_stale(folder: BoardFolder, card: Card, receipt: Receipt, tree: str) -> s
 def check(
     board: Board,
     card: Card,
-    frozen: CheckInputs,
-    shift: JobContext,
+    inputs: CheckInputs,
+    context: JobContext,
     doubts: Sequence[str],
     *,
     again: bool = False,
@@ -163,43 +169,43 @@ def check(
 
     Raises StoppedError.
     """
-    folder, bench, profile = board.folder, CardWorkspace(board.folder, card), frozen.profile
-    if bench.branch:
-        card_worktree.restore_worktree(board, bench.branch)
-        card_worktree.keep(board, card, bench, "As it was checked")
+    folder, workspace, profile = board.folder, CardWorkspace(board.folder, card), inputs.profile
+    if workspace.branch:
+        card_worktree.restore_worktree(board, workspace.branch)
+        card_worktree.keep(board, card, workspace, "As it was checked")
     events = board.call(queries.show, card.id).events
-    said = criteria_claims.made_in(events)
+    claims = criteria_claims.made_in(events)
     receipt = Receipt(
         card=card.id,
-        tree=bench.tree(),
-        inputs=frozen.digest,
+        tree=workspace.tree(),
+        inputs=inputs.digest,
         started_at=now_ms(),
-        log=shift.transcript.path.name,
-        criteria=evidence.gather(frozen.criteria, profile, said),
+        log=context.transcript.path.name,
+        criteria=evidence.gather(inputs.criteria, profile, claims),
         base=card.lands_on,
         waivers=sorted(waivers.given_in(events)),
     )
     # Not through the constructor, where pydantic would make plain text of each Message.
     receipt.doubts += doubts
-    if frozen.tree and frozen.tree != receipt.tree:
+    if inputs.tree and inputs.tree != receipt.tree:
         receipt.doubts.append(Message("The code has changed since the verifier was given it."))
-    if bench.branch and (marked := merging.unresolved(bench.branch, receipt.tree)):
+    if workspace.branch and (marked := base_merge.unresolved(workspace.branch, receipt.tree)):
         problem = Message("Conflict marks are left in {marked}.", marked=some(marked))
         receipt.checks.append(CommandResult(id="conflicts", command="git grep", problem=problem))
     elif profile and profile.to_run() and not unapproved(folder, profile):
-        _run(receipt, bench, frozen, profile, said, shift, again=again)
-    if not bench.repository and receipt.checks:
+        _run(receipt, workspace, inputs, profile, claims, context, again=again)
+    if not workspace.repository and receipt.checks:
         receipt.doubts.append(Message("Without git, nothing ties the checks to the code that they ran on."))
-    elif bench.repository and not bench.span():
+    elif workspace.repository and not workspace.span():
         receipt.doubts.append(Message("No agent has worked on it here, so its changes are not known."))
     now = board.call(queries.show, card.id)
-    receipt.doubts += filter(None, [why_stale(folder, now.card, receipt, bench.tree())])
+    receipt.doubts += filter(None, [why_stale(folder, now.card, receipt, workspace.tree())])
     receipt.weakened, receipt.finished_at = bool(receipt.doubts), now_ms()
-    receipt.doubts += _gaps(folder, frozen, receipt, said)
+    receipt.doubts += _gaps(folder, inputs, receipt, claims)
     if receipt.is_unshown:
         receipt.doubts.append(findings.NO_TEST)
     if receipt.waits_for:
-        base = bench.branch.fork() if bench.branch else bench.tree()
-        receipt.basis = basis_of(bench, base, folder, shift.settings, profile)
+        base = workspace.branch.fork() if workspace.branch else workspace.tree()
+        receipt.basis = basis_of(workspace, base, folder, context.settings, profile)
     receipts.save(folder, card.id, "checks", receipt)
     return receipt

@@ -12,8 +12,8 @@ from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.branch import CardBranch
-from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.card_branch import CardBranch
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
 

@@ -12,17 +12,17 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
-from kanban_desktop.ops import delivery, queries, work
+from kanban_desktop.ops import delivery, loop_stages, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.workspace import diffs, merging
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace import base_merge, diffs
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository
 
 
 class PreparedCard(NamedTuple):
     card: Card
-    bench: CardWorkspace
+    workspace: CardWorkspace
     # The files in which the base branch and the card's work are in conflict.
     conflicts: list[str]
 
@@ -45,44 +45,46 @@ def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) 
                 branch=branch.name,
             )
             board.acting_as(Actor("loop", APP)).call(
-                work.remark, branch.card_id, "repaired", Message("Worktree repaired"), text
+                loop_stages.remark, branch.card_id, "repaired", Message("Worktree repaired"), text
             )
 
 
-def set_up(branch: CardBranch, shift: JobContext) -> None:
+def set_up(branch: CardBranch, context: JobContext) -> None:
     """If the card has changes, they may be why that fails, and its agent must be able to mend them."""
     try:
-        worktree_setup.ensure(branch.repository, branch.path, shift, branch.checkout())
+        worktree_setup.ensure(branch.repository, branch.path, context, branch.checkout())
     except worktree_setup.SetupError as error:
         if not diffs.paths_changed(branch.repository, branch.span()):
             raise
-        shift.write("error", str(error).partition("\n")[0])
+        context.write("error", str(error).partition("\n")[0])
 
 
-def prepare(board: Board, card: Card, stage: str, shift: JobContext, *, isolated: bool) -> PreparedCard:
+def prepare(board: Board, card: Card, stage: str, context: JobContext, *, isolated: bool) -> PreparedCard:
     """A card that has a branch keeps it, whatever the settings say by now."""
     with holding(board.folder, card.id):
-        bench, builds = CardWorkspace(board.folder, card), stage == "implementation"
-        branch_sync.bring(board, card, bench.branch)
-        is_new = not bench.branch.is_open() if bench.branch else isolated
-        if builds and is_new and bench.repository:
-            bench = CardWorkspace(board.folder, card := branching.branch_off(board, card, bench.repository))
-        if not (branch := bench.branch):
+        workspace, builds = CardWorkspace(board.folder, card), stage == "implementation"
+        branch_sync.bring(board, card, workspace.branch)
+        is_new = not workspace.branch.is_open() if workspace.branch else isolated
+        if builds and is_new and workspace.repository:
+            workspace = CardWorkspace(
+                board.folder, card := branching.branch_off(board, card, workspace.repository)
+            )
+        if not (branch := workspace.branch):
             if builds:
-                bench.note_in_place(starting=True)
-            return PreparedCard(card, bench, [])
+                workspace.note_in_place(starting=True)
+            return PreparedCard(card, workspace, [])
         restore_worktree(board, branch, is_new=is_new)
         conflicts = catch_up(board, branch).conflicts if builds else []
-        set_up(branch, shift)
-        return PreparedCard(card, bench, conflicts)
+        set_up(branch, context)
+        return PreparedCard(card, workspace, conflicts)
 
 
 def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
     content_notices.return_to_branch(board, branch)
-    app, caught = board.acting_as(Actor("loop", APP)), merging.catch_up(branch)
+    app, caught = board.acting_as(Actor("loop", APP)), base_merge.catch_up(branch)
     if caught.marked:
         text = Message("In conflict with {base}: {marked}.", base=branch.base, marked=some(caught.marked))
-        app.call(work.remark, branch.card_id, "caught_up", Message("Conflicts to resolve"), text)
+        app.call(loop_stages.remark, branch.card_id, "caught_up", Message("Conflicts to resolve"), text)
     if warning := caught.overruled and (
         Message(
             "Both sides changed {overruled}, in a way that git cannot mark. The side of {base} was "
@@ -92,8 +94,8 @@ def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
             commit=caught.before[:7],
         )
     ):
-        app.call(work.remark, branch.card_id, "overruled", Message("Not merged"), warning)
-    return BaseMergeNotes(merging.unresolved(branch, branch.tip()), warning or "")
+        app.call(loop_stages.remark, branch.card_id, "overruled", Message("Not merged"), warning)
+    return BaseMergeNotes(base_merge.unresolved(branch, branch.tip()), warning or "")
 
 
 @lru_cache(maxsize=1024)
@@ -125,16 +127,18 @@ def _warn_of_overlaps(board: Board, branch: CardBranch, paths: set[str]) -> None
         text = "\n".join(f"“{title}”: {some(files)}" for title, files in shared.items())
         if all(event.data.get("text") != text for event in board.call(queries.show, branch.card_id).events):
             board.acting_as(Actor("loop", APP)).call(
-                work.remark, branch.card_id, "overlap", Message("Same files"), text
+                loop_stages.remark, branch.card_id, "overlap", Message("Same files"), text
             )
 
 
-def keep(board: Board, card: Card, bench: CardWorkspace, words: str) -> None:
+def keep(board: Board, card: Card, workspace: CardWorkspace, words: str) -> None:
     """Commit the work, and note the commit in the timeline. The caller holds the card's lock."""
-    if not (branch := bench.branch):
-        bench.note_in_place(starting=False)
-        if bench.repository and (span := bench.span()):
-            board.call(delivery.checkpoint, card.id, diffs.tally(diffs.changes(bench.repository, span)), {})
+    if not (branch := workspace.branch):
+        workspace.note_in_place(starting=False)
+        if workspace.repository and (span := workspace.span()):
+            board.call(
+                delivery.checkpoint, card.id, diffs.tally(diffs.changes(workspace.repository, span)), {}
+            )
         return
     content_notices.return_to_branch(board, branch)
     commit, dropped = branch.commit(f"{card.title}\n\n{words}")

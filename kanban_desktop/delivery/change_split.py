@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from kanban_desktop.proof import file_roles, inline_tests, manifests, stubs
+from kanban_desktop.proof import file_roles, inline_tests, manifests, stubbed_sources
 from kanban_desktop.proof.file_roles import FileRole, FileRoles
-from kanban_desktop.workspace import diffs, trees
+from kanban_desktop.workspace import diffs, git_trees
+from kanban_desktop.workspace.check_profile import Command
 from kanban_desktop.workspace.diffs import Hunk, Span
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.git_trees import TreeEntry
 from kanban_desktop.workspace.repository import Repository
-from kanban_desktop.workspace.trees import TreeEntry
 
 # A path -> what is to be there. None removes it.
 _Files = dict[str, TreeEntry | None]
@@ -26,7 +26,7 @@ class ChangeSplit:
         self.repository = repository
         self.span = Span(*map(repository.tree_of, span))
         self.roles = FileRoles(repository.prefix, checks, reported)
-        self._old, self._new = (trees.files_in(repository, tree) for tree in self.span)
+        self._old, self._new = (git_trees.files_in(repository, tree) for tree in self.span)
         self._texts: dict[str, str] = {}
         self.changed = [
             path
@@ -39,7 +39,7 @@ class ChangeSplit:
         if not entry or not entry.is_file:
             return ""
         if entry.blob not in self._texts:
-            self._texts[entry.blob] = trees.text_of(self.repository, entry)
+            self._texts[entry.blob] = git_trees.text_of(self.repository, entry)
         return self._texts[entry.blob]
 
     def old_text(self, path: str) -> str:
@@ -62,7 +62,7 @@ class ChangeSplit:
     def _is_helper(self, path: str) -> bool:
         """Only tests use it, and none is named after it."""
         stem = posixpath.basename(path).partition(".")[0]
-        users = trees.mentioning(self.repository, self.span.base, [stem]) - {path}
+        users = git_trees.mentioning(self.repository, self.span.base, [stem]) - {path}
         users = set(filter(file_roles.is_source, users))
         is_tested = any(stem in posixpath.basename(one) for one in self.roles.reported)
         return bool(users) and not is_tested and all(self.roles.of(one) is not FileRole.CODE for one in users)
@@ -73,7 +73,7 @@ class ChangeSplit:
             rf"^\s*(import|from|export|.*\brequire\().*\b{re.escape(stem)}\b", re.MULTILINE
         )
         users = filter(
-            file_roles.is_source, trees.mentioning(self.repository, self.span.work, [stem]) - {path}
+            file_roles.is_source, git_trees.mentioning(self.repository, self.span.work, [stem]) - {path}
         )
         code = (one for one in users if self.roles.of(one, has_inline_tests=True) is FileRole.CODE)
         return any(importing.search(self.new_text(one)) for one in code)
@@ -115,9 +115,9 @@ class ChangeSplit:
         if blended is None or blended == text:
             return code
         return (
-            trees.stored(self.repository, blended, code.mode)
+            git_trees.stored(self.repository, blended, code.mode)
             if code
-            else trees.stored(self.repository, blended)
+            else git_trees.stored(self.repository, blended)
         )
 
     def _tests_of(self, tests: dict[str, TreeEntry], code: dict[str, TreeEntry]) -> _Files:
@@ -160,32 +160,32 @@ class ChangeSplit:
         return self.is_new(path) and self._has_inline_tests(path)
 
     def work_with_old_tests(self) -> str:
-        return trees.with_files(self.repository, self.span.work, self._old_tests)
+        return git_trees.with_files(self.repository, self.span.work, self._old_tests)
 
     def work_with_old_configuration(self) -> str:
         """Without the fixtures and snapshots, which the card's own tests need as the card has them."""
         settings = (
             path for path in self.support if manifests.is_manifest(path) or file_roles.is_configuration(path)
         )
-        return trees.with_files(
+        return git_trees.with_files(
             self.repository, self.span.work, {path: self._old_tests[path] for path in settings}
         )
 
     def base_with_new_tests(self) -> str:
-        return trees.with_files(self.repository, self.span.base, self._new_tests)
+        return git_trees.with_files(self.repository, self.span.base, self._new_tests)
 
     def stubs_with_new_tests(self) -> str | None:
         """None if the card adds no name that has behaviour behind it."""
         files, is_hollow = dict(self._new_tests), False
         for path in self.sources:
             old, new = self.old_text(path), self.new_text(path)
-            stubbed = stubs.of_file(path, old, new, self.hunks(path), self.test_lines(path))
+            stubbed = stubbed_sources.of_file(path, old, new, self.hunks(path), self.test_lines(path))
             text, is_hollow = stubbed.text, is_hollow or stubbed.is_hollow
             if self._has_inline_tests(path):
                 text = inline_tests.with_tests_of(path, text, new)
-            files[path] = trees.stored(self.repository, text, self._new[path].mode)
-        return trees.with_files(self.repository, self.span.base, files) if is_hollow else None
+            files[path] = git_trees.stored(self.repository, text, self._new[path].mode)
+        return git_trees.with_files(self.repository, self.span.base, files) if is_hollow else None
 
     def work_with(self, path: str, text: str) -> str:
-        entry = trees.stored(self.repository, text, self._new[path].mode)
-        return trees.with_files(self.repository, self.span.work, {path: entry})
+        entry = git_trees.stored(self.repository, text, self._new[path].mode)
+        return git_trees.with_files(self.repository, self.span.work, {path: entry})

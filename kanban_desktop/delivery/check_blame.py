@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.model.message import Message
-from kanban_desktop.proof import blame
+from kanban_desktop.proof import failure_blame
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import Selection
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 
 class JudgedCheck(NamedTuple):
@@ -18,75 +18,75 @@ class JudgedCheck(NamedTuple):
 
     @property
     def ran(self) -> CommandResult:
-        return blame.compared(self.run, self.base)
+        return failure_blame.compared(self.run, self.base)
 
 
-def _tried_again(lab: CheckRunner, tree: str, judged: JudgedCheck) -> CheckRun:
+def _tried_again(runner: CheckRunner, tree: str, judged: JudgedCheck) -> CheckRun:
     check, run, base = judged
     if run.was_retried or not run.ran.started or (run.ran.hung and not run.had_company):
         return run
     # All of it, since a test that the work breaks only in the company of others would pass by itself.
-    lab.shift.write("note", Message("It is tried again, alone."))
-    run = blame.after_retry(run, lab.run(tree, check, alone=True, clean=True))
+    runner.context.write("note", Message("It is tried again, alone."))
+    run = failure_blame.after_retry(run, runner.run(tree, check, alone=True, clean=True))
     if base and run.failed and run.failed.keys() <= base.flaky_ids | base.failed.keys():
-        run = lab.retried(tree, check, run)
+        run = runner.retried(tree, check, run)
     return run
 
 
-def _has_broken_since(lab: CheckRunner, tree: str, check: Command, run: CheckRun, base: CheckRun) -> bool:
+def _has_broken_since(runner: CheckRunner, tree: str, check: Command, run: CheckRun, base: CheckRun) -> bool:
     """Whether what fails now fails on the base as well, though it passed when the base was last run."""
-    lab.shift.write("note", Message("What failed is run on the base."))
+    runner.context.write("note", Message("What failed is run on the base."))
     if not run.report:
-        return base.ran.passed and not lab.run(tree, check, alone=True, clean=True).ran.passed
+        return base.ran.passed and not runner.run(tree, check, alone=True, clean=True).ran.passed
     files = {one.file for one in run.failed.values() if one.is_load_error}
     failed = run.failed
     suspects = tuple(one for one in base.passed.values() if one.id in failed or one.file in files)
     if failed and not suspects:
         return False
-    now = lab.run(tree, check, Selection(tests=suspects) if suspects else None, alone=True, clean=True)
+    now = runner.run(tree, check, Selection(tests=suspects) if suspects else None, alone=True, clean=True)
     return bool(now.failed or not now.has_tests if suspects else base.ran.passed and not now.ran.passed)
 
 
-def _baselines(lab: CheckRunner, tree: str, *, again: bool) -> dict[str, tuple[CheckRun, bool]]:
+def _baselines(runner: CheckRunner, tree: str, *, again: bool) -> dict[str, tuple[CheckRun, bool]]:
     """For each check: its run, and whether that was made just now."""
     found = {}
-    for check in lab.checks:
-        lab.shift.doing(Message("On the base: {check}", check=check.id))
-        kept, before = lab.kept(tree, check), lab.runs
-        run = lab.baseline(tree, check, again=again and bool(kept and not kept.ran.passed))
-        found[check.id] = (run, lab.runs > before or not run.ran.started)
+    for check in runner.checks:
+        runner.context.doing(Message("On the base: {check}", check=check.id))
+        kept, before = runner.kept(tree, check), runner.runs
+        run = runner.baseline(tree, check, again=again and bool(kept and not kept.ran.passed))
+        found[check.id] = (run, runner.runs > before or not run.ran.started)
     return found
 
 
-def judge_merged(lab: CheckRunner, base: str, merged: str) -> list[JudgedCheck]:
+def judge_merged(runner: CheckRunner, base: str, merged: str) -> list[JudgedCheck]:
     """For a landing, which has no use for a run on the base unless something fails."""
     found = []
-    for number, check in enumerate(lab.checks, 1):
-        lab.shift.doing(Message("Checks, {number} of {count}", number=number, count=len(lab.checks)))
-        run = lab.kept(merged, check) or lab.keep(merged, check, lab.run(merged, check, clean=True))
-        found.append(JudgedCheck(check, run, lab.kept(base, check)))
+    for number, check in enumerate(runner.checks, 1):
+        runner.context.doing(Message("Checks, {number} of {count}", number=number, count=len(runner.checks)))
+        run = runner.kept(merged, check) or runner.keep(merged, check, runner.run(merged, check, clean=True))
+        found.append(JudgedCheck(check, run, runner.kept(base, check)))
         if not run.ran.passed:
-            return judge(lab, base, merged)
+            return judge(runner, base, merged)
     return found
 
 
-def judge(lab: CheckRunner, base: str, work: str, *, again: bool = False) -> list[JudgedCheck]:
+def judge(runner: CheckRunner, base: str, work: str, *, again: bool = False) -> list[JudgedCheck]:
     """With `again`, nothing that was kept of the work is used, and no failure that was kept of the base."""
-    baselines = _baselines(lab, base, again=again) if base else {}
+    baselines = _baselines(runner, base, again=again) if base else {}
     found = []
-    for number, check in enumerate(lab.checks, 1):
-        lab.shift.doing(Message("{number} of {count}", number=number, count=len(lab.checks)))
-        run = None if again else lab.kept(work, check)
+    for number, check in enumerate(runner.checks, 1):
+        runner.context.doing(Message("{number} of {count}", number=number, count=len(runner.checks)))
+        run = None if again else runner.kept(work, check)
         if is_kept := bool(run):
-            lab.shift.write(
+            runner.context.write(
                 "note", Message("{check} has run on this very code, and that result holds.", check=check.id)
             )
         before = baselines[check.id][0] if base else None
-        judged = JudgedCheck(check, run or lab.run(work, check, clean=True), before)
+        judged = JudgedCheck(check, run or runner.run(work, check, clean=True), before)
         if judged.ran.is_blamed:
-            judged = judged._replace(run=_tried_again(lab, work, judged))
+            judged = judged._replace(run=_tried_again(runner, work, judged))
         if not is_kept or judged.run is not run:
-            lab.keep(work, check, judged.run)
+            runner.keep(work, check, judged.run)
         found.append(judged)
     for number, (check, run, before) in enumerate(found):
         is_old = before and not baselines[check.id][1]
@@ -94,7 +94,7 @@ def judge(lab: CheckRunner, base: str, work: str, *, again: bool = False) -> lis
             before
             and is_old
             and found[number].ran.is_blamed
-            and _has_broken_since(lab, base, check, run, before)
+            and _has_broken_since(runner, base, check, run, before)
         ):
-            found[number] = JudgedCheck(check, run, lab.baseline(base, check, again=True))
+            found[number] = JudgedCheck(check, run, runner.baseline(base, check, again=True))
     return found

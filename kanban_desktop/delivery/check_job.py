@@ -25,10 +25,10 @@ from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.proof.evidence import EvidenceKind
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
-from kanban_desktop.workspace import approvals, merging
+from kanban_desktop.workspace import approvals, base_merge
 
 
-def shift_for(
+def job_context_for(
     board: Board, card_id: str, stage: str, settings: Settings, stop: threading.Event | None = None
 ) -> JobContext:
     transcript = Transcript(board.folder.runs / log_name(now_ms(), card_id, stage), board.folder.project)
@@ -92,10 +92,10 @@ def _record(board: Board, card: Card, receipt: Receipt, then: tuple[NextStep, st
 def _frozen(board: Board, card: Card) -> CheckInputs:
     """What the agent was given, but for checks that the person has replaced and approved since."""
     now = receipts.freeze(board.folder, card)
-    frozen = receipts.load(board.folder, card.id, "frozen", CheckInputs) or now
+    inputs = receipts.load(board.folder, card.id, "frozen", CheckInputs) or now
     if now.profile and approvals.is_latest(board.folder, now.profile):
-        return frozen.model_copy(update={"profile": now.profile, "fault": ""})
-    return frozen
+        return inputs.model_copy(update={"profile": now.profile, "fault": ""})
+    return inputs
 
 
 def _bring_base_in(board: Board, card: Card) -> list[str]:
@@ -104,7 +104,7 @@ def _bring_base_in(board: Board, card: Card) -> list[str]:
         return []
     card_worktree.restore_worktree(board, branch)
     card_worktree.keep(board, card, CardWorkspace(board.folder, card), "As it was checked")
-    if conflicts := merging.conflicts_with_base(branch):
+    if conflicts := base_merge.conflicts_with_base(branch):
         return [
             Message(
                 "It conflicts with {base} in {conflicts}, so it was checked without that branch.",
@@ -120,13 +120,13 @@ def _held(
     board: Board,
     card_id: str,
     revision: int | None,
-    shift: JobContext,
+    context: JobContext,
     work: Callable[[Board, Card], Receipt],
 ) -> Receipt:
-    board = board.acting_as(board.actor._replace(session=shift.session))
+    board = board.acting_as(board.actor._replace(session=context.session))
     # The lock comes first: it is how a later start tells that the lease's holder is alive.
     with holding(board.folder, card_id, wait_s=5):
-        card = board.call(delivery.begin_checks, card_id, revision, shift.transcript.path.name).card
+        card = board.call(delivery.begin_checks, card_id, revision, context.transcript.path.name).card
         try:
             return work(board, card)
         finally:
@@ -134,7 +134,7 @@ def _held(
                 board.call(delivery.let_go, card_id)
 
 
-def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *, by_chat: bool) -> Receipt:
+def after_stage(board: Board, card_id: str, revision: int, context: JobContext, *, by_chat: bool) -> Receipt:
     """For the loop: on the inputs that were frozen when the agent was given the card."""
 
     def work(board: Board, card: Card) -> Receipt:
@@ -143,9 +143,9 @@ def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *,
         is_verified = detail.columns.showing(card.column).acts_as == Role.VERIFY
         if is_verified and not rework.has_verdict_pass(detail.events):
             doubts.append(Message("No verifier has passed it."))
-        frozen, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
+        inputs, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
         if not is_verified:
-            frozen = frozen.model_copy(update={"tree": ""})
+            inputs = inputs.model_copy(update={"tree": ""})
         if (
             last
             and last.waits_for
@@ -154,25 +154,25 @@ def after_stage(board: Board, card_id: str, revision: int, shift: JobContext, *,
         ):
             card_worktree.restore_worktree(board, branch)
             card_worktree.catch_up(board, branch)
-        receipt = card_checks.check(board, card, frozen, shift, doubts)
-        _record(board, card, receipt, _what_follows(detail, receipt, shift.settings, by_chat=by_chat))
+        receipt = card_checks.check(board, card, inputs, context, doubts)
+        _record(board, card, receipt, _what_follows(detail, receipt, context.settings, by_chat=by_chat))
         return receipt
 
-    return _held(board.acting_as(Actor(ActorKind.LOOP, APP)), card_id, revision, shift, work)
+    return _held(board.acting_as(Actor(ActorKind.LOOP, APP)), card_id, revision, context, work)
 
 
-def again(board: Board, card_id: str, shift: JobContext) -> Receipt:
+def again(board: Board, card_id: str, context: JobContext) -> Receipt:
     """For a person: on the card, the profile and the base as they are now. The card stays where it is."""
 
     def work(board: Board, card: Card) -> Receipt:
         doubts = _bring_base_in(board, card)
         receipt = card_checks.check(
-            board, card, receipts.freeze(board.folder, card), shift, doubts, again=True
+            board, card, receipts.freeze(board.folder, card), context, doubts, again=True
         )
         _record(board, card, receipt, (NextStep.NOTHING, ""))
         return receipt
 
-    return _held(board, card_id, None, shift, work)
+    return _held(board, card_id, None, context, work)
 
 
 def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
@@ -183,9 +183,15 @@ def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
     if profile and card_checks.unapproved(folder, profile):
         return False
     with suppress(BoardError):
-        bench = CardWorkspace(folder, card)
-        base = bench.branch.repository.tip_of(bench.branch.base) if bench.branch else bench.tree()
-        return not receipt or receipt.basis != card_checks.basis_of(bench, base, folder, settings, profile)
+        workspace = CardWorkspace(folder, card)
+        base = (
+            workspace.branch.repository.tip_of(workspace.branch.base)
+            if workspace.branch
+            else workspace.tree()
+        )
+        return not receipt or receipt.basis != card_checks.basis_of(
+            workspace, base, folder, settings, profile
+        )
     return False
 
 

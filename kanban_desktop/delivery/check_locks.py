@@ -18,10 +18,10 @@ _TICK_S = 0.1
 
 
 @contextmanager
-def waiting_for(lock: FileLock, shift: JobContext) -> Iterator[None]:
+def waiting_for(lock: FileLock, context: JobContext) -> Iterator[None]:
     """Holds the lock. The wait for it can be stopped."""
     while not lock.is_locked:
-        shift.check_stop()
+        context.check_stop()
         with disk.saving(Message("a lock")), suppress(TimeoutError):
             lock.acquire(timeout=_TICK_S)
     try:
@@ -37,20 +37,20 @@ def _is_free(lock: FileLock) -> bool:
 
 
 @contextmanager
-def turn(shift: JobContext, *, alone: bool) -> Iterator[Callable[[], bool]]:
+def turn(context: JobContext, *, alone: bool) -> Iterator[Callable[[], bool]]:
     """Gives a function that says whether another check has run during the turn."""
-    root = shift.folder.root
+    root = context.folder.root
     gate = lock_file(root, "checks")
     seats = [lock_file(root, f"checks-{number}") for number in range(_SEATS)]
     last_in, token = Path(gate.lock_file).with_suffix(".last"), uuid.uuid4().hex
     with ExitStack() as held:
         if alone:
             for lock in (gate, *seats):
-                held.enter_context(waiting_for(lock, shift))
+                held.enter_context(waiting_for(lock, context))
             yield lambda: False
             return
-        with waiting_for(gate, shift), disk.saving(Message("a lock")):
+        with waiting_for(gate, context), disk.saving(Message("a lock")):
             free = list(filter(_is_free, seats))
-            held.enter_context(waiting_for(next(iter(free), seats[0]), shift))
+            held.enter_context(waiting_for(next(iter(free), seats[0]), context))
             last_in.write_text(token, encoding="ascii")
         yield lambda: len(free) < _SEATS or last_in.read_text(encoding="ascii") != token

@@ -11,13 +11,13 @@ from typing import Self
 from kanban_desktop.delivery import check_locks, project_commands, result_cache, worktree_setup
 from kanban_desktop.delivery.project_commands import CommandOptions, JobContext
 from kanban_desktop.model.message import Message
-from kanban_desktop.proof import blame
+from kanban_desktop.proof import failure_blame
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import Selection
 from kanban_desktop.workspace import approvals, diffs, worktrees
+from kanban_desktop.workspace.check_profile import Command
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git
-from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository, lock_file
 
 # A failure may be the machine's, such as a database that was down, so the next night tries it again.
@@ -37,7 +37,7 @@ class CheckRunner:
         repository: Repository | None,
         name: str,
         checks: Sequence[Command],
-        shift: JobContext,
+        context: JobContext,
         *,
         parent: str = "",
         in_place: str | None = None,
@@ -48,9 +48,9 @@ class CheckRunner:
         With `again`, no experiment is taken from those that were kept.
         """
         self._again = again
-        self.repository, self.checks, self.shift = repository, checks, shift
+        self.repository, self.checks, self.context = repository, checks, context
         self._name, self._parent, self._in_place = name, parent, in_place
-        self.surroundings = result_cache.surroundings(shift.folder, shift.settings, checks)
+        self.surroundings = result_cache.surroundings(context.folder, context.settings, checks)
         # How many commands have really run.
         self.runs = 0
         self._scratch = ExitStack()
@@ -82,11 +82,11 @@ class CheckRunner:
     def folder_with(self, tree: str, *, clean: bool = True) -> Path:
         """Without `clean`, what was built for another tree may be there. Raises SetupError."""
         if tree == self._in_place or not (repository := self.repository):
-            return self.shift.folder.project
+            return self.context.folder.project
         if not self._top or tree != self._tree:
             self._done.pop(tree, None)
             # A setup command may build the code that the tests then use.
-            if not self._top or clean or approvals.setup_of(self.shift.settings):
+            if not self._top or clean or approvals.setup_of(self.context.settings):
                 self._scratch.close()
                 self._top = None
                 made = worktrees.scratch(repository, self._name, self._commit(repository, tree))
@@ -96,17 +96,17 @@ class CheckRunner:
                 self._switch(repository, self._top, tree)
             self._tree, self._setup_error = tree, None
             try:
-                worktree_setup.ensure(repository, self._top, self.shift)
+                worktree_setup.ensure(repository, self._top, self.context)
             except worktree_setup.SetupError as error:
                 self._setup_error = error
         if self._setup_error:
             raise self._setup_error
         return self._top / repository.prefix
 
-    def _observe(self, check: Command, folder: Path, manner: CommandOptions, *, alone: bool) -> CheckRun:
+    def _observe(self, check: Command, folder: Path, options: CommandOptions, *, alone: bool) -> CheckRun:
         self.runs += 1
-        with check_locks.turn(self.shift, alone=alone) as had_company:
-            run = project_commands.observe(check, folder, self.shift, manner)
+        with check_locks.turn(self.context, alone=alone) as had_company:
+            run = project_commands.observe(check, folder, self.context, options)
             run.had_company = had_company()
         return self._noted(run)
 
@@ -135,7 +135,7 @@ class CheckRunner:
                 id=check.id, command=check.text, started=False, problem=problem, output=output
             )
             return CheckRun(ran=ran)
-        self.shift.transcript.works_in(folder)
+        self.context.transcript.works_in(folder)
         done = self._done.setdefault(tree, set())
         # An earlier check that runs no tests may be the build that this one needs.
         for earlier in self.checks[: self.checks.index(check)]:
@@ -143,13 +143,13 @@ class CheckRunner:
                 self._observe(earlier, folder, CommandOptions(quiet=quiet), alone=alone)
                 done.add(earlier.id)
         done.add(check.id)
-        manner = CommandOptions(only, limit_s, quiet)
-        run = self._observe(check, folder, manner, alone=alone)
+        options = CommandOptions(only, limit_s, quiet)
+        run = self._observe(check, folder, options, alone=alone)
         for pause_s in _PORT_WAITS_S if alone else ():
             if run.ran.passed or not _PORT_IS_TAKEN.search(run.ran.output):
                 break
             time.sleep(pause_s)
-            run = self._observe(check, folder, manner, alone=alone)
+            run = self._observe(check, folder, options, alone=alone)
         return run
 
     def key(self, tree: str, check: Command, *more: object, in_place: bool = False) -> str:
@@ -165,7 +165,7 @@ class CheckRunner:
     def kept(self, tree: str, check: Command, *more: object) -> CheckRun | None:
         if not self.repository:
             return None
-        folder = self.shift.folder
+        folder = self.context.folder
         # The project's folder may have held that tree earlier, and is the better likeness of itself.
         for key in (
             self.key(tree, check, *more, in_place=one) for one in (self._in_place is not None, False)
@@ -179,18 +179,18 @@ class CheckRunner:
         """What could not start, or hung, says nothing of the tree."""
         if self.repository:
             is_result = run.ran.started and not run.ran.hung
-            result_cache.save(self.shift.folder, self.key(tree, check, *more), run if is_result else None)
+            result_cache.save(self.context.folder, self.key(tree, check, *more), run if is_result else None)
         return run
 
     def retried(self, tree: str, check: Command, run: CheckRun, only: Selection | None = None) -> CheckRun:
         """With its failed tests tried again, alone. `only` is what `run` was of."""
         if run.ran.passed or not run.ran.started or (run.ran.hung and not run.had_company):
             return run
-        self.shift.write("note", Message("What failed is tried again, alone."))
+        self.context.write("note", Message("What failed is tried again, alone."))
         if run.failed and run.report and run.report.is_complete:
             failed = Selection(tests=tuple(run.failed.values()))
-            return blame.after_narrow_retry(run, self.run(tree, check, failed, alone=True))
-        return blame.after_retry(run, self.run(tree, check, only, alone=True))
+            return failure_blame.after_narrow_retry(run, self.run(tree, check, failed, alone=True))
+        return failure_blame.after_retry(run, self.run(tree, check, only, alone=True))
 
     def experiment(
         self,
@@ -220,7 +220,7 @@ class CheckRunner:
 
     def baseline(self, tree: str, check: Command, *, again: bool = False) -> CheckRun:
         """What the check does on a base. Cards that share the base wait for one run."""
-        with check_locks.waiting_for(lock_file(self.shift.folder.root, "baseline"), self.shift):
+        with check_locks.waiting_for(lock_file(self.context.folder.root, "baseline"), self.context):
             run = None if again else self.kept(tree, check)
             if run and (run.ran.passed or run.was_retried):
                 return run

@@ -12,22 +12,22 @@ from kanban_desktop.model.errors import BoardError, MissingCardError, Unreadable
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import WARNING, Finding
 from kanban_desktop.workspace import (
+    content_filters,
     excluded_files,
-    filters,
-    leftovers,
+    left_out_files,
     submodule_work,
     suspect_files,
     worktrees,
 )
-from kanban_desktop.workspace.branch import CardBranch, SetAside
+from kanban_desktop.workspace.card_branch import CardBranch, SetAside
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.excluded_files import ExclusionReason
 from kanban_desktop.workspace.git import attempt, entries
-from kanban_desktop.workspace.leftovers import Leftovers
+from kanban_desktop.workspace.left_out_files import Leftovers
 from kanban_desktop.workspace.repository import Repository
 from kanban_desktop.workspace.suspect_files import Suspicion
 
@@ -128,7 +128,7 @@ def _notices(branch: CardBranch, left: Leftovers) -> Iterator[ContentNotice]:
             "It lands if you accept the card. Request changes, or settle it with {include}.", include=include
         )
         if doubt is Suspicion.UNFILTERED:
-            advice = filters.advice(" ".join(filters.missing(branch.path, paths)))
+            advice = content_filters.advice(" ".join(content_filters.missing(branch.path, paths)))
         text = _OF_DOUBT[doubt].format(paths=some(paths, _MOST_NAMED))
         yield ContentNotice("doubtful_work", True, _DOUBTED, f"{text}\n{advice}")
 
@@ -137,7 +137,7 @@ def _say(board: Board, branch: CardBranch, heading: str, text: str, *, holds: bo
     # The files are kept even for a card that has gone, or cannot be read just now.
     with suppress(MissingCardError, UnreadableError):
         kind = "held" if holds else "noticed"
-        board.acting_as(Actor("loop", APP)).call(work.remark, branch.card_id, kind, heading, text)
+        board.acting_as(Actor("loop", APP)).call(loop_stages.remark, branch.card_id, kind, heading, text)
 
 
 def _unsaid(board: Board, branch: CardBranch, notices: list[ContentNotice]) -> list[ContentNotice]:
@@ -153,7 +153,7 @@ def _unsaid(board: Board, branch: CardBranch, notices: list[ContentNotice]) -> l
 
 def report(board: Board, branch: CardBranch) -> None:
     """After a commit. The caller holds the card's lock."""
-    left = leftovers.in_worktree(branch.checkout())
+    left = left_out_files.in_worktree(branch.checkout())
     notices = _unsaid(board, branch, list(_notices(branch, left)))
     places = branch.keep_leftovers(left) if notices and (left.for_snapshot or left.submodules) else []
     for one in notices:
@@ -224,20 +224,22 @@ def count(board: Board, branch: CardBranch, typed: Sequence[str]) -> None:
             )
     branch.count(paths)
     text = Message("These count as the card's work: {paths}.", paths=some(paths, _MOST_NAMED))
-    board.call(work.remark, branch.card_id, "noticed", Message("Included"), text)
+    board.call(loop_stages.remark, branch.card_id, "noticed", Message("Included"), text)
 
 
 def _missing_filters(repository: Repository) -> Iterator[Finding]:
     top = repository.top
     if attempt(top, "grep", "--cached", "-q", "filter=", "--", ":(glob)**/.gitattributes").returncode:
         return
-    for name, paths in filters.missing(top, entries(filters.run(top, "ls-files", "-z"))).items():
+    for name, paths in content_filters.missing(
+        top, entries(content_filters.run(top, "ls-files", "-z"))
+    ).items():
         text = Message(
             "The content filter {name} is not set up here, and {paths} should pass through it.",
             name=name,
             paths=some(paths, 3),
         )
-        yield Finding(WARNING, "filter_missing", f"{text} {filters.advice(name)}")
+        yield Finding(WARNING, "filter_missing", f"{text} {content_filters.advice(name)}")
 
 
 def _of_worktree(branch: CardBranch) -> Iterator[tuple[str, str]]:
@@ -250,9 +252,9 @@ def _of_worktree(branch: CardBranch) -> Iterator[tuple[str, str]]:
             Message("{text} `kanban worktree repair` keeps them, and puts it back.", text=text),
         )
     elif branch.base:
-        for notice in _notices(branch, leftovers.in_worktree(branch.checkout())):
+        for notice in _notices(branch, left_out_files.in_worktree(branch.checkout())):
             yield notice.code, notice.text.replace("\n", " ")
-    elif paths := leftovers.in_worktree(branch.checkout()).worth_keeping:
+    elif paths := left_out_files.in_worktree(branch.checkout()).worth_keeping:
         yield (
             "unlanded_files",
             Message("Its worktree has files that did not land: {paths}.", paths=some(paths, _MOST_NAMED)),

@@ -7,12 +7,12 @@ from pathlib import Path
 from kanban_desktop.delivery import killed_git_cleanup
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
-from kanban_desktop.workspace import fast_forward, merging
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace import base_merge, fast_forward
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git import GitError
 from kanban_desktop.workspace.repository import Repository, key_of, lock_file, ref_name
 
@@ -28,11 +28,11 @@ def _mend(folder: BoardFolder, mark: Path) -> None:
         fast_forward.take_back(repository)
     elif card_id:
         killed_git_cleanup.clear(repository, [name := ref_name(card_id), f"scratch.{name}"], since_ns)
-        merging.take_back(CardBranch(repository, card_id, ""))
+        base_merge.take_back(CardBranch(repository, card_id, ""))
 
 
 def _marks(folder: BoardFolder) -> Path:
-    return places.data_folder() / "at-work" / key_of(folder.root)
+    return user_folders.data_folder() / "at-work" / key_of(folder.root)
 
 
 def _mend_all(folder: BoardFolder) -> None:

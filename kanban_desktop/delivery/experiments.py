@@ -8,13 +8,13 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from kanban_desktop.delivery import canary, held_lines
+from kanban_desktop.delivery import canary, mutation_testing
 from kanban_desktop.delivery.change_split import ChangeSplit
 from kanban_desktop.delivery.check_blame import JudgedCheck
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.proof import blame, case_source, file_roles, lost_tests
+from kanban_desktop.proof import case_source, failure_blame, file_roles, lost_tests
 from kanban_desktop.proof.command_results import MOST_NAMED, CheckRun, CommandResult, Failure, failures_of
 from kanban_desktop.proof.file_roles import FileRole
 from kanban_desktop.proof.findings import ProofFindings
@@ -29,26 +29,26 @@ _STUB_RUNS = 5
 class Experiments:
     """For work whose checks have passed, apart from what fails on the base anyway."""
 
-    def __init__(self, lab: CheckRunner, sides: ChangeSplit, judged: Sequence[JudgedCheck]) -> None:
-        self._lab, self._sides = lab, sides
+    def __init__(self, runner: CheckRunner, split: ChangeSplit, judged: Sequence[JudgedCheck]) -> None:
+        self._runner, self._split = runner, split
         self._judged = [(one, one.base) for one in judged if one.base and one.check.proves]
-        self.findings = ProofFindings(changed_sources=sides.sources[:MOST_NAMED])
+        self.findings = ProofFindings(changed_sources=split.sources[:MOST_NAMED])
         # The ids of all the tests that fail without the change.
         self.needed: set[str] = set()
         # The runs of the card's tests on the base's code.
         self.on_base: list[CommandResult] = []
 
     def _old_text(self, file: str) -> str:
-        path = self._sides.roles.from_top(file)
-        return self._sides.old_text(path) if path in self._sides.changed else ""
+        path = self._split.roles.from_top(file)
+        return self._split.old_text(path) if path in self._split.changed else ""
 
     def _new_text(self, file: str) -> str:
-        path = self._sides.roles.from_top(file)
-        return self._sides.new_text(path) if path in self._sides.changed else ""
+        path = self._split.roles.from_top(file)
+        return self._split.new_text(path) if path in self._split.changed else ""
 
     def _touched(self, run: CheckRun) -> frozenset[str]:
         """The files of this run whose tests the card touched."""
-        files = frozenset(map(self._sides.roles.from_project, self._sides.test_files))
+        files = frozenset(map(self._split.roles.from_project, self._split.test_files))
         # Some runners name no file, and then any may be theirs.
         return (
             files if any(not one.file for one in run.results) else files & {one.file for one in run.results}
@@ -56,8 +56,8 @@ class Experiments:
 
     def _reaches_any_test(self) -> bool:
         """A test file in which no runner found a test may be a helper of others."""
-        unreported = set(self._sides.with_role(FileRole.TEST)) - self._sides.roles.reported
-        return bool(self._sides.support or unreported)
+        unreported = set(self._split.with_role(FileRole.TEST)) - self._split.roles.reported
+        return bool(self._split.support or unreported)
 
     def _own_tests(self, run: CheckRun, base: CheckRun) -> list[CaseResult]:
         """The card's new and changed tests that pass."""
@@ -85,21 +85,21 @@ class Experiments:
 
     def _try_old_tests(self, one: JudgedCheck, base: CheckRun) -> None:
         """The base's tests, helpers and configuration on the card's code."""
-        tree, everything = self._sides.work_with_old_tests(), self._reaches_any_test()
+        tree, everything = self._split.work_with_old_tests(), self._reaches_any_test()
         files = self._touched(base)
         if (
-            tree == self._sides.span.work
+            tree == self._split.span.work
             or not (everything or files)
             or not (base.has_tests or base.ran.passed)
         ):
             return
-        self._lab.shift.doing(Message("The old tests on the new code"))
-        self._lab.shift.write("note", Message("The base's tests, on the card's code."))
+        self._runner.context.doing(Message("The old tests on the new code"))
+        self._runner.context.write("note", Message("The base's tests, on the card's code."))
         only = None if everything else Selection(files)
-        run = self._lab.experiment(tree, one.check, only, like=base, known_failures=base.failed)
+        run = self._runner.experiment(tree, one.check, only, like=base, known_failures=base.failed)
         if self._could_not_run(Message("The base's tests"), run):
             return
-        broken = failures_of(blame.new_failures(run, base))
+        broken = failures_of(failure_blame.new_failures(run, base))
         # With every test passing, what fails is something like a coverage limit, which the new code moves.
         is_explained = run.report and run.report.is_complete and run.has_tests
         if not run.ran.passed and not broken and not is_explained and not run.failed:
@@ -108,12 +108,12 @@ class Experiments:
 
     def _find_hidden_failures(self, one: JudgedCheck) -> None:
         """New tests that fail, and that the card's own configuration keeps from running."""
-        tree = self._sides.work_with_old_configuration()
-        files = frozenset(map(self._sides.roles.from_project, self._sides.test_files))
-        if tree == self._sides.span.work or not files or not one.run.report:
+        tree = self._split.work_with_old_configuration()
+        files = frozenset(map(self._split.roles.from_project, self._split.test_files))
+        if tree == self._split.span.work or not files or not one.run.report:
             return
-        self._lab.shift.write("note", Message("The card's tests, with the base's configuration."))
-        run = self._lab.experiment(tree, one.check, Selection(files), like=one.run)
+        self._runner.context.write("note", Message("The card's tests, with the base's configuration."))
+        run = self._runner.experiment(tree, one.check, Selection(files), like=one.run)
         # Without a new fixture that has parameters, a test fails under its bare name.
         ran = (*one.run.passed.values(), *one.run.failed.values())
         seen = {name for test in ran for name in (test.id, test.family)}
@@ -121,10 +121,12 @@ class Experiments:
         self.findings.lost += [LostTest(name=test.id, loss=LossKind.DESELECTED) for test in hidden]
 
     def _without_the_change(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
-        self._lab.shift.doing(Message("The new tests on the old code"))
-        self._lab.shift.write("note", Message("The card's tests, on the base's code. Here some should fail."))
-        run = self._lab.experiment(
-            self._sides.base_with_new_tests(), one.check, only, like=one.run, known_failures=()
+        self._runner.context.doing(Message("The new tests on the old code"))
+        self._runner.context.write(
+            "note", Message("The card's tests, on the base's code. Here some should fail.")
+        )
+        run = self._runner.experiment(
+            self._split.base_with_new_tests(), one.check, only, like=one.run, known_failures=()
         )
         if self._could_not_run(Message("The new tests"), run):
             return None
@@ -133,13 +135,15 @@ class Experiments:
 
     @cached_property
     def _stubs(self) -> str | None:
-        return self._sides.stubs_with_new_tests()
+        return self._split.stubs_with_new_tests()
 
     def _with_stubs(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
         if not self._stubs:
             return None
-        self._lab.shift.write("note", Message("Again, with the card's new names and nothing behind them."))
-        return self._lab.experiment(self._stubs, one.check, only, like=one.run)
+        self._runner.context.write(
+            "note", Message("Again, with the card's new names and nothing behind them.")
+        )
+        return self._runner.experiment(self._stubs, one.check, only, like=one.run)
 
     def _content_with_stubs(self, one: JudgedCheck, tests: Mapping[str, CaseResult]) -> set[str]:
         """Those that pass with the names alone. In Go a stub ends the run, so the rest get another."""
@@ -159,9 +163,9 @@ class Experiments:
         own, files = self._own_tests(one.run, base), self._touched(one.run)
         mended = tuple(passed[name] for name in sorted(passed.keys() & base.failed.keys()))
         files |= unloadable & {test.file for test in passed.values()}
-        if not (self._sides.support or files or mended or (own and not base.has_tests)):
+        if not (self._split.support or files or mended or (own and not base.has_tests)):
             return []
-        is_narrow = not self._sides.support and (files or mended)
+        is_narrow = not self._split.support and (files or mended)
         if not (run := self._without_the_change(one, Selection(files, mended) if is_narrow else None)):
             return []
         needed = {name: passed[name] for name in passed.keys() & run.failed.keys()}
@@ -169,8 +173,8 @@ class Experiments:
         was_cut_short = not run.ran.passed and not (run.report and run.report.is_complete)
         broke_on_loading = was_cut_short or any(test.is_load_error for test in run.results)
         for test in (test for test in own if test.id not in reached):
-            path = self._sides.roles.from_top(test.file)
-            if broke_on_loading or (path in self._sides.sources and self._sides.is_new(path)):
+            path = self._split.roles.from_top(test.file)
+            if broke_on_loading or (path in self._split.sources and self._split.is_new(path)):
                 needed[test.id] = test
         content = self._content_with_stubs(one, needed)
         self.findings.only_importing += sorted(content)[:MOST_NAMED]
@@ -179,7 +183,7 @@ class Experiments:
     def _is_needed_as_a_whole(self, one: JudgedCheck, base: CheckRun) -> bool:
         """A check with no report counts as one test."""
         # A Makefile that names a new source file fails on the base too, and is no test.
-        tests = (*self._sides.with_role(FileRole.TEST), *self._sides.with_role(FileRole.SUPPORT))
+        tests = (*self._split.with_role(FileRole.TEST), *self._split.with_role(FileRole.SUPPORT))
         only_configures = all(map(file_roles.is_configuration, tests))
         has_new_tests = (
             self._reaches_any_test() and not only_configures and file_roles.runs_the_code(one.check)
@@ -199,7 +203,7 @@ class Experiments:
     def _find_needed(self) -> dict[str, list[CaseResult]]:
         """For each check, the tests that are the card's own."""
         own = {}
-        changes_code = self._sides.base_with_new_tests() != self._sides.span.work
+        changes_code = self._split.base_with_new_tests() != self._split.span.work
         for one, base in self._judged if changes_code else ():
             if one.run.report:
                 needed = self._needed_tests(one, base)
@@ -210,7 +214,7 @@ class Experiments:
         return own
 
     def make(self, waivers: Collection[Waiver]) -> None:
-        lab, sides, findings = self._lab, self._sides, self.findings
+        runner, split, findings = self._runner, self._split, self.findings
         runs = {one.check.id: one.run for one, _ in self._judged}
         for one, base in self._judged:
             findings.lost += lost_tests.between(base, one.run, self._old_text, self._new_text)
@@ -223,6 +227,6 @@ class Experiments:
         findings.still_passing = passing - len(self.needed)
         if Waiver.BEHAVIOUR_STAYS in waivers and not self.needed:
             findings.unnoticed = canary.unnoticed_files(
-                lab, sides.repository, sides.span.work, runs, sides.roles, sides.sources
+                runner, split.repository, split.span.work, runs, split.roles, split.sources
             )
-        findings.held = held_lines.find(lab, sides, own)
+        findings.held = mutation_testing.find(runner, split, own)

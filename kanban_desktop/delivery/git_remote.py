@@ -35,16 +35,16 @@ def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str
         raise BoardError(
             Message("{command} could not run: {error}.", command=command[0], error=error)
         ) from error
-    said = Redactor(environment.of_person())(
+    output = Redactor(environment.of_person())(
         printable((done.stderr if done.returncode else done.stdout).decode("utf-8", "replace"))
     )
     if done.returncode:
         raise BoardError(
             Message(
-                "{basename} {command} failed: {said}",
+                "{basename} {command} failed: {output}",
                 basename=os.path.basename(command[0]),
                 command=command[1],
-                said=shortened(said, 600),
+                output=shortened(output, 600),
             )
         )
-    return said.strip()
+    return output.strip()

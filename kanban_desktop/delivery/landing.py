@@ -19,7 +19,7 @@ from kanban_desktop.delivery import (
     stale_results,
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
-from kanban_desktop.delivery.check_job import shift_for
+from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.receipts import Receipt
@@ -32,15 +32,15 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
-from kanban_desktop.process.tree import ProcessTree
+from kanban_desktop.process.process_tree import ProcessTree
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import fast_forward, worktrees
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.base_merge import merge, unresolved
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
-from kanban_desktop.workspace.merging import merge, unresolved
 from kanban_desktop.workspace.repository import Repository, lock_file
 
 # The base branch may move while the checks run. The work is then merged and checked again.
@@ -78,27 +78,27 @@ def turn(folder: BoardFolder, stop: threading.Event) -> Iterator[None]:
 
 
 def _check_merged(
-    repository: Repository, card: Card, span: Span, shift: JobContext, *, forced: bool
+    repository: Repository, card: Card, span: Span, context: JobContext, *, forced: bool
 ) -> Receipt:
     base, tree = map(repository.tree_of, span)
-    frozen = receipts.freeze(shift.folder, card)
+    inputs = receipts.freeze(context.folder, card)
     receipt = Receipt(
         card=card.id,
         tree=tree,
-        inputs=frozen.digest,
+        inputs=inputs.digest,
         started_at=now_ms(),
-        log=shift.transcript.path.name,
+        log=context.transcript.path.name,
         base=card.lands_on,
     )
-    waiting = frozen.profile and card_checks.unapproved(shift.folder, frozen.profile)
-    if refusal := frozen.fault or (waiting and f"{card_checks.UNAPPROVED}: {waiting}."):
+    waiting = inputs.profile and card_checks.unapproved(context.folder, inputs.profile)
+    if refusal := inputs.fault or (waiting and f"{card_checks.UNAPPROVED}: {waiting}."):
         if not forced:
             raise BoardError(refusal)
-    elif frozen.profile and frozen.profile.to_run():
-        with CheckRunner(repository, "landing", frozen.profile.to_run(), shift, parent=span.base) as lab:
-            receipt.checks = [one.ran for one in check_blame.judge_merged(lab, base, tree)]
+    elif inputs.profile and inputs.profile.to_run():
+        with CheckRunner(repository, "landing", inputs.profile.to_run(), context, parent=span.base) as runner:
+            receipt.checks = [one.ran for one in check_blame.judge_merged(runner, base, tree)]
     receipt.finished_at = now_ms()
-    receipts.save(shift.folder, card.id, LANDING, receipt)
+    receipts.save(context.folder, card.id, LANDING, receipt)
     if receipt.failed and not forced:
         raise BoardError(
             joined(
@@ -135,14 +135,14 @@ def _onto(branch: CardBranch, work: str) -> str:
 
 
 def _merged(
-    branch: CardBranch, work: str, card: Card, lease: LandingPlace, shift: JobContext
+    branch: CardBranch, work: str, card: Card, lease: LandingPlace, context: JobContext
 ) -> tuple[Span, Receipt | None]:
     """The base's tip, and one commit on it with all of the card's work."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
     # If the base branch has moved between these two reads, `advance` refuses the result.
     onto = _onto(branch, work)
-    shift.doing(Message("Merging"))
-    shift.write(
+    context.doing(Message("Merging"))
+    context.write(
         "note",
         Message(
             "Merging {branch} with {base} at {commit}.", branch=branch.name, base=branch.base, commit=base[:7]
@@ -163,7 +163,7 @@ def _merged(
         span = Span(base, fast_forward.commit_for_base(repository, tree, base, message))
         # Before the checks, which may take long, and again after them.
         fast_forward.refuse_if_in_the_way(repository, branch.base, span)
-    return span, _check_merged(repository, card, span, shift, forced=lease.forced)
+    return span, _check_merged(repository, card, span, context, forced=lease.forced)
 
 
 def _refuse_if_changed(board: Board, branch: CardBranch, lease: LandingPlace, tree: str) -> None:
@@ -203,7 +203,7 @@ def _refuse_without_prerequisites(board: Board, repository: Repository, card: Ca
 
 
 def _put_on_base(
-    board: Board, branch: CardBranch, card: Card, lease: LandingPlace, shift: JobContext
+    board: Board, branch: CardBranch, card: Card, lease: LandingPlace, context: JobContext
 ) -> tuple[str, Receipt | None]:
     """Returns the new commit, or nothing if the base branch has the work already."""
     repository = branch.repository
@@ -215,7 +215,7 @@ def _put_on_base(
     for _ in range(_TRIES):
         _refuse_if_changed(board, branch, lease, tree)
         try:
-            span, receipt = _merged(branch, drift.recorded, card, lease, shift)
+            span, receipt = _merged(branch, drift.recorded, card, lease, context)
         except MergeConflictError as error:
             if not drift.paths:
                 raise
@@ -224,7 +224,7 @@ def _put_on_base(
                 how_to_include=reviewed_commit.how_to_include(card.id),
             )
             raise MergeConflictError(f"{error} {later}") from error
-        shift.check_stop()
+        context.check_stop()
         _refuse_if_changed(board, branch, lease, tree)
         if receipt:
             outside_watch.guard_landing(
@@ -247,13 +247,13 @@ def _left_out(board: Board, branch: CardBranch) -> str:
         return Message("Its worktree could not be compared with what landed. {error}", error=error)
 
 
-def _land(board: Board, card: Card, lease: LandingPlace, shift: JobContext) -> str:
+def _land(board: Board, card: Card, lease: LandingPlace, context: JobContext) -> str:
     if not (branch := CardWorkspace(board.folder, card).branch):
         raise BoardError(Message("It has no branch in this project."))
     branch_sync.bring(board, card, branch)
     commit, receipt = _landed_unrecorded(board, branch, lost_landings.intent_ref(card.id)), None
     if not commit:
-        commit, receipt = _put_on_base(board, branch, card, lease, shift)
+        commit, receipt = _put_on_base(board, branch, card, lease, context)
     text: str = (
         Message("On {base}, as {commit}.", base=branch.base, commit=commit[:7])
         if commit
@@ -272,12 +272,12 @@ def _land(board: Board, card: Card, lease: LandingPlace, shift: JobContext) -> s
     return text
 
 
-def _take(board: Board, lease: LandingPlace, shift: JobContext) -> LandingResult:
-    log = shift.transcript.path.name
+def _take(board: Board, lease: LandingPlace, context: JobContext) -> LandingResult:
+    log = context.transcript.path.name
     try:
         card = board.call(delivery.begin_landing, lease.card, log).card
         with holding(board.folder, card.id):
-            return LandingResult(card.id, "landed", _land(board, card, lease, shift))
+            return LandingResult(card.id, "landed", _land(board, card, lease, context))
     except (ConflictError, MissingCardError) as left:
         board.call(delivery.let_go, lease.card)
         return LandingResult(lease.card, "not_landed", str(left))
@@ -301,10 +301,10 @@ def land_next(
         for lease in queue_of(board.call(queries.held), board.machine)[:1]:
             if lease.stage == LANDING:
                 ProcessTree(project_commands.marks(board.folder, lease.session)).end()
-            shift = shift_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
-            shift.session = lease.session
-            begins(lease, shift)
-            landing = _take(board.acting_as(Actor("loop", APP, lease.session)), lease, shift)
+            context = job_context_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
+            context.session = lease.session
+            begins(lease, context)
+            landing = _take(board.acting_as(Actor("loop", APP, lease.session)), lease, context)
             if landing.outcome == "landed":
                 stale_results.refresh(board, only_conflicts=True)
             return landing

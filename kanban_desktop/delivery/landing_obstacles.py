@@ -11,7 +11,7 @@ from kanban_desktop.model.vocabulary import StopKind
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import WARNING, Finding
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, git_in_progress, hooks, profile
+from kanban_desktop.workspace import approvals, check_profile, commit_hooks, git_in_progress
 from kanban_desktop.workspace.repository import Repository
 
 ADD_THE_HOOK = Message("`kanban setup` can make the pre-commit hook a check.")
@@ -19,20 +19,20 @@ ADD_THE_HOOK = Message("`kanban setup` can make the pre-commit hook a check.")
 
 def _checks_the_hook(folder: BoardFolder) -> bool:
     with suppress(UnreadableError):
-        checks = found.to_run() if (found := profile.read(folder)) else []
+        checks = found.to_run() if (found := check_profile.read(folder)) else []
         return any(one.runs_the_hook and approvals.allows(folder, one) for one in checks)
     return False
 
 
 def hooks_passed_over(folder: BoardFolder, repository: Repository) -> str:
     """Words for the person's commit hooks that a landing does not run."""
-    names = hooks.installed(repository, repository.top)
-    if hooks.PRE_COMMIT in names and _checks_the_hook(folder):
-        names.remove(hooks.PRE_COMMIT)
+    names = commit_hooks.installed(repository, repository.top)
+    if commit_hooks.PRE_COMMIT in names and _checks_the_hook(folder):
+        names.remove(commit_hooks.PRE_COMMIT)
     if not names:
         return ""
     text = Message("A landing does not run these git hooks of yours: {names}.", names=some(names))
-    return f"{text} {ADD_THE_HOOK}" if hooks.PRE_COMMIT in names else text
+    return f"{text} {ADD_THE_HOOK}" if commit_hooks.PRE_COMMIT in names else text
 
 
 def examine(board: Board, repository: Repository) -> Iterator[Finding]:
@@ -48,7 +48,9 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
     for branch in sorted({base, *(card.lands_on for card in snapshot)} - {""}):
         if text := git_in_progress.held_lock(repository, branch):
             yield Finding(WARNING, "git_locked", text)
-    if hooks.PRE_COMMIT in hooks.installed(repository, repository.top) and not _checks_the_hook(board.folder):
+    if commit_hooks.PRE_COMMIT in commit_hooks.installed(repository, repository.top) and not _checks_the_hook(
+        board.folder
+    ):
         yield Finding(WARNING, "hook_not_checked", hooks_passed_over(board.folder, repository))
     for card in snapshot:
         if card.stop_kind is StopKind.NOT_LANDED:

@@ -16,7 +16,7 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import ERROR, Finding
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.landed_work import BranchHistory
 from kanban_desktop.workspace.repository import Repository, ref_name

@@ -17,7 +17,7 @@ from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.ops.history.doctor import Finding
-from kanban_desktop.process.tree import ProcessTree, marks
+from kanban_desktop.process.process_tree import ProcessTree, marks
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
 

@@ -22,14 +22,14 @@ from kanban_desktop.model.errors import BoardError, MissingCardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable, quoted, shortened, some
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import git_trace, outside_state, stash
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git_trace import TracedGitCommand
 from kanban_desktop.workspace.outside_state import CheckoutState, OutsideState
 from kanban_desktop.workspace.repository import Repository, key_of, lock_file, ref_name
@@ -94,7 +94,7 @@ def _record_from(values: dict[str, Any]) -> WatchRecord:
 
 
 def _home(repository: Repository) -> Path:
-    return places.data_folder().absolute() / "watches" / key_of(repository.common)
+    return user_folders.data_folder().absolute() / "watches" / key_of(repository.common)
 
 
 def _names(entries: list[StashEntry]) -> str:
@@ -242,7 +242,7 @@ class OutsideWatch:
             *outside_changes.of_git_files(repository.common, before, after, evidence),
         ]
         persons = [one.branch for name, one in before.checkouts.items() if name != record.top]
-        scene = StashContext(
+        context = StashContext(
             repository,
             top,
             record.commit,
@@ -252,7 +252,7 @@ class OutsideWatch:
             record.stash_since,
             record.stash_at_launch,
         )
-        use = stash_use.assess(scene, evidence.commands)
+        use = stash_use.assess(context, evidence.commands)
         verdict = OutsideVerdict(list(self._of_stash(use)), [one.move for one in changes if one.move], use)
         if own := "; ".join(one.text for one in changes if one.by_agent):
             text = Message(
@@ -331,7 +331,7 @@ def _say_once(board: Board, card_id: str, kind: str, heading: str, text: str) ->
     else:
         is_said = any(event.data.get("text") == text for event in events)
     if not is_said:
-        board.acting_as(Actor("loop", APP)).call(work.remark, card_id, kind, heading, text)
+        board.acting_as(Actor("loop", APP)).call(loop_stages.remark, card_id, kind, heading, text)
 
 
 def watches(repository: Repository) -> Iterator[OutsideWatch]:

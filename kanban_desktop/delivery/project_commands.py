@@ -13,24 +13,24 @@ from time import monotonic
 from typing import IO, NamedTuple
 
 from kanban_desktop.agents.adapter import OutputLine
-from kanban_desktop.agents.finding import search_folders
+from kanban_desktop.agents.discovery import search_folders
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.bundled import kanban_command
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, printable, shortened
 from kanban_desktop.process import environment, start
 from kanban_desktop.process.lines import LineSplitter
+from kanban_desktop.process.process_tree import ProcessTree
 from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.process.tree import ProcessTree
-from kanban_desktop.projects import variables
-from kanban_desktop.proof import runners
+from kanban_desktop.projects import worktree_variables
+from kanban_desktop.proof import runner_watch
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import RunnerReport, Selection
-from kanban_desktop.settings import declared, withheld
+from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 _LINES_KEPT, _LINE_LENGTH, _OUTPUT_KEPT = 300, 2000, 30_000
 _TICK_S = 0.2
@@ -106,9 +106,9 @@ def _pump(stream: IO[bytes], tail: deque[str], take: Callable[[list[str]], objec
                 return
 
 
-def _wait(process: start.Running, tree: ProcessTree, shift: JobContext, limit_s: float | None) -> str:
+def _wait(process: start.Running, tree: ProcessTree, context: JobContext, limit_s: float | None) -> str:
     """Why it did not end, if it did not."""
-    minutes = shift.settings.get(declared.CHECK_MINUTES)
+    minutes = context.settings.get(declared.CHECK_MINUTES)
     limit, words = minutes * 60, counted(minutes, "minute", "minutes")
     if limit_s and limit_s < limit:
         limit, words = limit_s, counted(round(limit_s), "second", "seconds")
@@ -117,7 +117,7 @@ def _wait(process: start.Running, tree: ProcessTree, shift: JobContext, limit_s:
         with suppress(start.StillRunning):
             process.wait(_TICK_S)
             return ""
-        shift.check_stop()
+        context.check_stop()
         tree.look()
     return Message("It was still running after {words}.", words=words)
 
@@ -126,23 +126,25 @@ def with_own_paths(command: Command, project: Path, folder: Path) -> Command:
     """With its absolute paths into the person's checkout leading into `folder`."""
     if _ASKS_THE_REPOSITORY.search(" ".join(command.words)):
         return command
-    program, *args = (variables.argument_in(project, folder, word) for word in command.words)
-    env = {name: variables.argument_in(project, folder, value) for name, value in command.env.items()}
+    program, *args = (worktree_variables.argument_in(project, folder, word) for word in command.words)
+    env = {
+        name: worktree_variables.argument_in(project, folder, value) for name, value in command.env.items()
+    }
     return command.model_copy(update={"command": program, "args": args, "env": env})
 
 
-def _placed(command: Command, folder: Path, shift: JobContext) -> tuple[Command, dict[str, str]]:
+def _placed(command: Command, folder: Path, context: JobContext) -> tuple[Command, dict[str, str]]:
     """The command and its environment, as they are to be in `folder`."""
-    project, inherited = shift.folder.project, environment.for_programs(withheld.variables())
+    project, inherited = context.folder.project, environment.for_programs(withheld_tokens.variables())
     inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
-    whole = variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
-    program = variables.program_in(project, folder, command.command, command.cwd)
+    whole = worktree_variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
+    program = worktree_variables.program_in(project, folder, command.command, command.cwd)
     placed = with_own_paths(command, project, folder).model_copy(update={"command": program})
     if command.runs_the_hook:
         # The profile is shared, so it names no copy of the app, and the PATH may have none.
         program, *arguments = kanban_command()
         placed = placed.model_copy(update={"command": program, "args": [*arguments, *command.args]})
-    return placed, {**whole, "CI": "true", **placed.env, **marks(shift.folder, shift.session)}
+    return placed, {**whole, "CI": "true", **placed.env, **marks(context.folder, context.session)}
 
 
 def _execute(
@@ -150,14 +152,14 @@ def _execute(
     words: list[str],
     whole: Mapping[str, str],
     folder: Path,
-    shift: JobContext,
-    manner: CommandOptions,
+    context: JobContext,
+    options: CommandOptions,
     feed: Callable[[str], object] = str,
 ) -> CommandResult:
     """When this returns or raises, nothing that it started is left."""
-    shift.check_stop()
-    if not manner.quiet:
-        shift.write("run", command.text)
+    context.check_stop()
+    if not options.quiet:
+        context.write("run", command.text)
     ran, started = CommandResult(id=command.id, command=command.text), monotonic()
     try:
         process = start.begin(start.prepare(words, folder / command.cwd, environment=whole))
@@ -169,14 +171,17 @@ def _execute(
     def take(texts: list[str]) -> None:
         for text in texts:
             feed(text)
-        if not manner.quiet:
-            shift.transcript.write(OutputLine("output", text) for text in texts)
+        if not options.quiet:
+            context.transcript.write(OutputLine("output", text) for text in texts)
 
-    tree, tail = ProcessTree(marks(shift.folder, shift.session), process.pid), deque[str](maxlen=_LINES_KEPT)
+    tree, tail = (
+        ProcessTree(marks(context.folder, context.session), process.pid),
+        deque[str](maxlen=_LINES_KEPT),
+    )
     pump = threading.Thread(target=_pump, args=(process.stdout, tail, take), name="check-output", daemon=True)
     pump.start()
     try:
-        problem = _wait(process, tree, shift, manner.limit_s)
+        problem = _wait(process, tree, context, options.limit_s)
         duration_ms = round((monotonic() - started) * 1000)
     finally:
         tree.end()
@@ -202,45 +207,45 @@ def _redacted(report: RunnerReport, folder: Path) -> RunnerReport:
     return replace(report, results=tuple(results))
 
 
-def _with_problem(ran: CommandResult, report: RunnerReport | None, manner: CommandOptions) -> CommandResult:
+def _with_problem(ran: CommandResult, report: RunnerReport | None, options: CommandOptions) -> CommandResult:
     if ran.problem:
         return ran
     missing = _NOT_THERE.search(ran.output) if ran.exit_code and not report else None
     if missing or (ran.exit_code in _SHELL_COULD_NOT_START and not report):
-        said = shortened(missing[0] if missing else ran.output.rpartition("\n")[2], 200).removesuffix(".")
+        output = shortened(missing[0] if missing else ran.output.rpartition("\n")[2], 200).removesuffix(".")
         problem = Message(
-            "It could not be started: {said}.",
-            said=said or Message("exit code {exit_code}", exit_code=ran.exit_code),
+            "It could not be started: {output}.",
+            output=output or Message("exit code {exit_code}", exit_code=ran.exit_code),
         )
         return ran.model_copy(update={"problem": problem, "started": False})
     found_none = not report.results if report else bool(_NO_TESTS.search(ran.output))
-    if ran.exit_code == 0 and found_none and not manner.only:
+    if ran.exit_code == 0 and found_none and not options.only:
         return ran.model_copy(update={"problem": Message("It ran no tests.")})
     return ran
 
 
-def _tell(ran: CommandResult, shift: JobContext, *, may_fail: bool = False) -> None:
-    shift.write("note" if ran.passed or may_fail else "error", f"{ran.id}: {ran.verdict}")
+def _tell(ran: CommandResult, context: JobContext, *, may_fail: bool = False) -> None:
+    context.write("note" if ran.passed or may_fail else "error", f"{ran.id}: {ran.verdict}")
 
 
-def run(command: Command, folder: Path, shift: JobContext) -> CommandResult:
+def run(command: Command, folder: Path, context: JobContext) -> CommandResult:
     """For a setup or an install. It must have been approved."""
-    placed, whole = _placed(command, folder, shift)
-    _tell(ran := _execute(command, placed.words, whole, folder, shift, CommandOptions()), shift)
+    placed, whole = _placed(command, folder, context)
+    _tell(ran := _execute(command, placed.words, whole, folder, context, CommandOptions()), context)
     return ran
 
 
-def observe(check: Command, folder: Path, shift: JobContext, manner: CommandOptions) -> CheckRun:
+def observe(check: Command, folder: Path, context: JobContext, options: CommandOptions) -> CheckRun:
     """For a check, with each test's result if a runner reports it. It must have been approved."""
-    placed, whole = _placed(check, folder, shift)
+    placed, whole = _placed(check, folder, context)
     with (
         disk.saving(Message("the tests' report")),
         tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch,
     ):
-        watch = runners.watch(placed, folder, whole, Path(scratch), manner.only)
-        ran = _execute(check, watch.words, watch.variables, folder, shift, manner, watch.feed)
+        watch = runner_watch.watch(placed, folder, whole, Path(scratch), options.only)
+        ran = _execute(check, watch.words, watch.variables, folder, context, options, watch.feed)
         report = watch.report() if ran.started else None
-    found = CheckRun.of(_with_problem(ran, report, manner), _redacted(report, folder) if report else None)
-    if not manner.quiet:
-        _tell(found.ran, shift, may_fail=manner.limit_s is not None)
+    found = CheckRun.of(_with_problem(ran, report, options), _redacted(report, folder) if report else None)
+    if not options.quiet:
+        _tell(found.ran, context, may_fail=options.limit_s is not None)
     return found

@@ -1,18 +1,18 @@
 """Opening a pull request with GitHub's `gh`. Nothing else pushes, and only a person asks for this."""
 
-from kanban_desktop.agents.finding import search_folders
+from kanban_desktop.agents.discovery import search_folders
 from kanban_desktop.delivery import reviewed_commit
 from kanban_desktop.delivery.git_remote import remote_of, run_as_person
 from kanban_desktop.delivery.rollback import idle_branch
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.ops import work
+from kanban_desktop.ops import loop_stages
 from kanban_desktop.ops.board import Board
-from kanban_desktop.process import environment, lookup
+from kanban_desktop.process import environment, program_lookup
 
 
 def find_gh() -> str | None:
-    return lookup.find("gh", environment.as_path(search_folders()))
+    return program_lookup.find("gh", environment.as_path(search_folders()))
 
 
 def open_one(board: Board, name: str) -> str:
@@ -44,5 +44,5 @@ def open_one(board: Board, name: str) -> str:
         flags = (f"--head={branch.name}", f"--base={branch.base}", f"--title={card.title}", "--body-file=-")
         body = "\n\n".join(filter(None, (card.description, card.criteria, card.proof)))
         address = run_as_person(repository, gh, "pr", "create", *flags, stdin=body).rpartition("\n")[2]
-        board.call(work.remark, card.id, "pull_request", Message("Pull request opened"), address)
+        board.call(loop_stages.remark, card.id, "pull_request", Message("Pull request opened"), address)
         return address

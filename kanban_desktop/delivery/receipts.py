@@ -22,8 +22,8 @@ from kanban_desktop.proof.evidence import WORDS, CriterionEvidence
 from kanban_desktop.proof.findings import ProofFindings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import profile as profiles
-from kanban_desktop.workspace.profile import Profile
+from kanban_desktop.workspace import check_profile as profiles
+from kanban_desktop.workspace.check_profile import Profile
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -10,19 +10,19 @@ from typing import Any
 from kanban_desktop.delivery import branching, canary, card_checks, project_commands, worktree_setup
 from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.card_workspace import holding, uses_worktrees
-from kanban_desktop.delivery.check_job import shift_for
+from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened, some
 from kanban_desktop.ops.board import Board
-from kanban_desktop.process.tree import ProcessTree
+from kanban_desktop.process.process_tree import ProcessTree
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.settings.files import Settings
-from kanban_desktop.workspace import approvals, profile
-from kanban_desktop.workspace.checkout import Checkout
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace import approvals, check_profile
+from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.repository import Repository
 
 # In place of a card's id and of a session: there is one rehearsal at a time.
@@ -115,8 +115,8 @@ def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
         )
 
 
-def _canary(lab: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
-    noticed = canary.whole_project(lab, lab.repository, tree, runs) if lab.repository else {}
+def _canary(runner: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
+    noticed = canary.whole_project(runner, runner.repository, tree, runs) if runner.repository else {}
     # One of several checks may well be about something else than the code, unless it runs tests.
     blind = [
         name for name, did in noticed.items() if not did and (runs[name].report or not any(noticed.values()))
@@ -155,32 +155,32 @@ def _setup_refusal(error: worktree_setup.SetupError, found: Rehearsal) -> Rehear
     return replace(found, cause=cause, advice=_SETUP_ADVICE, checks=[error.ran] if error.ran else [])
 
 
-def _perform(lab: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
-    if again or not lab.checks or not all(lab.kept(tree, check) for check in lab.checks):
-        lab.shift.doing(Message("Setting up"))
+def _perform(runner: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
+    if again or not runner.checks or not all(runner.kept(tree, check) for check in runner.checks):
+        runner.context.doing(Message("Setting up"))
         try:
-            lab.folder_with(tree)
+            runner.folder_with(tree)
         except worktree_setup.SetupError as error:
             return _setup_refusal(error, found)
     runs, warnings = dict[str, CheckRun](), list(found.warnings)
-    for number, check in enumerate(lab.checks, 1):
-        lab.shift.doing(Message("Checks, {number} of {count}", number=number, count=len(lab.checks)))
-        runs[check.id] = run = lab.baseline(tree, check, again=again)
+    for number, check in enumerate(runner.checks, 1):
+        runner.context.doing(Message("Checks, {number} of {count}", number=number, count=len(runner.checks)))
+        runs[check.id] = run = runner.baseline(tree, check, again=again)
         found = replace(found, checks=[*found.checks, run.ran])
         if run.ran.hung or not run.ran.started:
             cause, advice = _refusal(run.ran)
             return replace(found, cause=cause, advice=advice)
         warnings += _failure_warnings(run, found.base)
     if found.commit:
-        noticed, more = _canary(lab, tree, runs)
+        noticed, more = _canary(runner, tree, runs)
         found, warnings = replace(found, canary=noticed), warnings + more
-    return replace(found, warnings=tuple(warnings), reused=bool(lab.checks) and not lab.runs)
+    return replace(found, warnings=tuple(warnings), reused=bool(runner.checks) and not runner.runs)
 
 
 def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
     """And why there are none."""
     try:
-        found = profile.read(board.folder)
+        found = check_profile.read(board.folder)
     except UnreadableError as error:
         return [], (str(error),)
     if not found or not found.to_run():
@@ -192,32 +192,32 @@ def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
     return found.to_run(), ()
 
 
-def _in_place(shift: JobContext, checks: list[Command], found: Rehearsal, *, again: bool) -> Rehearsal:
-    if not (repository := Repository.of(shift.folder.project)):
-        return _perform(CheckRunner(None, _NAME, checks, shift), "", found, again=again)
-    checkout = Checkout(repository, repository.top, repository.prefix, shift.folder.local / "litter.json")
+def _in_place(context: JobContext, checks: list[Command], found: Rehearsal, *, again: bool) -> Rehearsal:
+    if not (repository := Repository.of(context.folder.project)):
+        return _perform(CheckRunner(None, _NAME, checks, context), "", found, again=again)
+    checkout = Checkout(repository, repository.top, repository.prefix, context.folder.local / "litter.json")
     tree = checkout.tree()
     try:
         return _perform(
-            CheckRunner(repository, _NAME, checks, shift, in_place=tree), tree, found, again=again
+            CheckRunner(repository, _NAME, checks, context, in_place=tree), tree, found, again=again
         )
     finally:
         checkout.count_as_litter(tree, checkout.tree())
 
 
-def _rehearse(board: Board, shift: JobContext, *, again: bool, in_place: bool) -> Rehearsal:
+def _rehearse(board: Board, context: JobContext, *, again: bool, in_place: bool) -> Rehearsal:
     checks, warnings = _approved_checks(board)
-    found = Rehearsal(warnings=warnings, log=shift.transcript.path)
+    found = Rehearsal(warnings=warnings, log=context.transcript.path)
     repository = Repository.of(board.folder.project)
-    if not repository or in_place or not uses_worktrees(board.folder.project, shift.settings):
-        return _in_place(shift, checks, found, again=again) if checks else found
+    if not repository or in_place or not uses_worktrees(board.folder.project, context.settings):
+        return _in_place(context, checks, found, again=again) if checks else found
     base = branching.branch_of_person(board.folder, repository)
     base, commit = base or "HEAD", repository.resolve(f"refs/heads/{base}" if base else "HEAD")
     found = replace(found, base=base, commit=commit)
-    if not checks and not approvals.setup_of(shift.settings):
+    if not checks and not approvals.setup_of(context.settings):
         return found
-    with CheckRunner(repository, _NAME, checks, shift, parent=commit, again=again) as lab:
-        return _perform(lab, repository.tree_of(commit), found, again=again)
+    with CheckRunner(repository, _NAME, checks, context, parent=commit, again=again) as runner:
+        return _perform(runner, repository.tree_of(commit), found, again=again)
 
 
 def rehearse(
@@ -231,19 +231,19 @@ def rehearse(
     logs_to: Callable[[Path], object] = lambda _path: None,
 ) -> Rehearsal:
     """Blocks. With `again`, no kept result is used. Raises StoppedError."""
-    shift = shift_for(board, "project", _NAME, settings, stop)
-    shift.session, shift.doing = _NAME, doing
-    logs_to(shift.transcript.path)
+    context = job_context_for(board, "project", _NAME, settings, stop)
+    context.session, context.doing = _NAME, doing
+    logs_to(context.transcript.path)
     with ExitStack() as held:
         while True:
-            shift.check_stop()
+            context.check_stop()
             with suppress(BusyError):
                 held.enter_context(holding(board.folder, _NAME, wait_s=0.2))
                 break
         # What a rehearsal that was killed has left running.
         ProcessTree(project_commands.marks(board.folder, _NAME)).end()
         try:
-            found = _rehearse(board, shift, again=again, in_place=in_place)
+            found = _rehearse(board, context, again=again, in_place=in_place)
         except BoardError as error:
             found = Rehearsal(str(error), Message("Then rehearse again."))
     return found if found.log and found.log.exists() else replace(found, log=None)

@@ -13,15 +13,15 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.process import lookup
+from kanban_desktop.process import program_lookup
 from kanban_desktop.projects import install_digest
-from kanban_desktop.settings import declared, places
+from kanban_desktop.settings import declared, user_folders
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals
+from kanban_desktop.workspace.check_profile import Command
 from kanban_desktop.workspace.git import entries, git
-from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository, key_of
 
 M = TypeVar("M", bound=BaseModel)
@@ -58,12 +58,12 @@ def surroundings(folder: BoardFolder, settings: Settings, checks: Sequence[Comma
         settings.get(declared.SETUP),
         approvals.allows_setup(folder, settings),
         _copied_files(folder.project, settings),
-        sorted({lookup.find(one.command) or "" for one in checks}),
+        sorted({program_lookup.find(one.command) or "" for one in checks}),
     )
 
 
 def _folder(folder: BoardFolder) -> Path:
-    return places.data_folder() / "results" / key_of(folder.project)
+    return user_folders.data_folder() / "results" / key_of(folder.project)
 
 
 def age_s(folder: BoardFolder, key: str) -> float:

@@ -48,53 +48,53 @@ class Review(NamedTuple):
     problem: str = ""
 
 
-def _span(bench: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None) -> Span | None:
+def _span(workspace: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None) -> Span | None:
     """A worktree that has strayed holds something else than the card's work, which is what lands."""
     if (
-        (branch := bench.branch)
+        (branch := workspace.branch)
         and drift
         and (drift.has_strayed or drift.tree == branch.repository.tree_of(drift.recorded))
     ):
         return Span(
             reviewed_commit.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded)
         )
-    return bench.span()
+    return workspace.span()
 
 
 def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
-    bench = CardWorkspace(board.folder, detail.card)
-    if not (repository := bench.repository):
+    workspace = CardWorkspace(board.folder, detail.card)
+    if not (repository := workspace.repository):
         return review._replace(
             problem=Message("The project is not in a git repository, so its changes are not known.")
         )
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
-        branch_sync.bring(board, detail.card, bench.branch)
-    landed = not bench.branch and standing_landing(detail.events)
+        branch_sync.bring(board, detail.card, workspace.branch)
+    landed = not workspace.branch and standing_landing(detail.events)
     if landed and (commit := repository.known_commit(str(landed.data["landed"]))):
         span: Span | None = Span(f"{commit}^", commit)
         place: str = Message("Landed on {base} as {commit}", base=landed.data.get("base"), commit=commit[:7])
     else:
-        if bench.branch and (not detail.lease or detail.lease.is_queued):
-            review = review._replace(drift=reviewed_commit.drift_of(bench.branch, detail.events))
-        span = _span(bench, review.drift)
+        if workspace.branch and (not detail.lease or detail.lease.is_queued):
+            review = review._replace(drift=reviewed_commit.drift_of(workspace.branch, detail.events))
+        span = _span(workspace, review.drift)
         place = (
-            f"{bench.branch.name} → {bench.branch.base}"
-            if bench.branch
+            f"{workspace.branch.name} → {workspace.branch.base}"
+            if workspace.branch
             else Message("In the project's folder")
         )
         if review.receipt:
-            tree = span.work if span and bench.branch else bench.tree()
+            tree = span.work if span and workspace.branch else workspace.tree()
             review = review._replace(
                 stale=card_checks.why_stale(board.folder, detail.card, review.receipt, tree)
             )
     changes = diffs.changes(repository, span) if span else []
     review = review._replace(repository=repository, span=span, changes=changes, place=place)
-    if not (branch := bench.branch):
+    if not (branch := workspace.branch):
         return review
     # A person's own edits there get a snapshot too.
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
         branch.snapshot()
-    review = review._replace(stale=review.stale or stale_results.conflict_of(bench))
+    review = review._replace(stale=review.stale or stale_results.conflict_of(workspace))
     shared = list(card_worktree.overlaps(board, branch, {one.path for one in changes}).items())
     is_there = branch.has_worktree()
     return review._replace(

@@ -14,8 +14,8 @@ from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import WARNING, Finding
-from kanban_desktop.workspace import diffs, merging
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace import base_merge, diffs
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt
 from kanban_desktop.workspace.repository import Repository, ref_name
@@ -148,7 +148,7 @@ def to_land(board: Board, card: Card, branch: CardBranch, *, forced: bool) -> Wo
     if not drift.paths or drift.has_strayed:
         return drift
     # The person was asked to edit the files that have conflict marks, and nothing else can land.
-    marked = set(merging.unresolved(branch, repository.tree_of(drift.recorded)))
+    marked = set(base_merge.unresolved(branch, repository.tree_of(drift.recorded)))
     if marked.issuperset(drift.paths) or _is_claimed_since(events):
         _record(board, card, branch, "As it was accepted")
         return drift_of(branch, board.call(queries.show, card.id).events)

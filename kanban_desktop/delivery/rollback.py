@@ -15,10 +15,10 @@ from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.workspace import diffs, fast_forward, worktrees
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.base_merge import merge
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git
-from kanban_desktop.workspace.merging import merge
 from kanban_desktop.workspace.repository import Repository
 
 

@@ -13,14 +13,16 @@ from kanban_desktop.model.text import some
 from kanban_desktop.model.vocabulary import ActorKind, ProofKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.workspace import merging
+from kanban_desktop.workspace import base_merge
 
 
-def conflict_of(bench: CardWorkspace) -> str:
-    conflicts = merging.conflicts_with_base(bench.branch) if bench.branch else []
+def conflict_of(workspace: CardWorkspace) -> str:
+    conflicts = base_merge.conflicts_with_base(workspace.branch) if workspace.branch else []
     return (
-        Message("It conflicts with {base} in {conflicts}.", base=bench.branch.base, conflicts=some(conflicts))
-        if bench.branch and conflicts
+        Message(
+            "It conflicts with {base} in {conflicts}.", base=workspace.branch.base, conflicts=some(conflicts)
+        )
+        if workspace.branch and conflicts
         else ""
     )
 

@@ -116,54 +116,54 @@ class StashContext:
     at_launch: Sequence[StashEntry]
 
 
-def _likeness(scene: StashContext, entries: Sequence[StashEntry]) -> dict[StashEntry, int]:
+def _likeness(context: StashContext, entries: Sequence[StashEntry]) -> dict[StashEntry, int]:
     """_SAME if a file in the agent's folder is just as in the entry, 1 if it has changed there at all."""
-    is_there = entries and scene.repository.owns(scene.top)
-    changed = stash.changed_in(scene.top, scene.commit) if is_there else {}
+    is_there = entries and context.repository.owns(context.top)
+    changed = stash.changed_in(context.top, context.commit) if is_there else {}
     found = {}
     for entry in entries:
-        files = stash.files(scene.repository, entry).items() if changed else ()
+        files = stash.files(context.repository, entry).items() if changed else ()
         found[entry] = max(
             (1 + (changed[path] == blob) for path, blob in files if path in changed), default=0
         )
     return found
 
 
-def _without_a_trace(scene: StashContext, commands: Sequence[TracedGitCommand], use: StashUse) -> StashUse:
+def _without_a_trace(context: StashContext, commands: Sequence[TracedGitCommand], use: StashUse) -> StashUse:
     """Git leaves no trace if its environment is cleared. An entry that has gone, and whose files are in the
     worktree, was still popped there, unless the person committed them and the agent merged that."""
-    if scene.branch and scene.at_launch and not any(one.name in _MERGING for one in commands):
-        there = {entry.commit for entry in stash.listed(scene.repository)}
-        likeness = _likeness(scene, [entry for entry in scene.at_launch if entry.commit not in there])
+    if context.branch and context.at_launch and not any(one.name in _MERGING for one in commands):
+        there = {entry.commit for entry in stash.listed(context.repository)}
+        likeness = _likeness(context, [entry for entry in context.at_launch if entry.commit not in there])
         use.removed = use.taken_in = [entry for entry, alike in likeness.items() if alike == _SAME]
-        use.order = list(scene.at_launch)
+        use.order = list(context.at_launch)
     return use
 
 
-def assess(scene: StashContext, all_commands: Sequence[TracedGitCommand]) -> StashUse:
+def assess(context: StashContext, all_commands: Sequence[TracedGitCommand]) -> StashUse:
     """By counting: if it removed more entries than it made, the rest were somebody else's."""
     commands = [one for one in all_commands if one.name == "stash"]
-    at_home = [one for one in commands if one.folder == scene.top]
-    elsewhere = [one for one in commands if one.folder != scene.top]
-    pushes, now = list(filter(_adds, at_home)), stash.listed(scene.repository) if commands else []
+    at_home = [one for one in commands if one.folder == context.top]
+    elsewhere = [one for one in commands if one.folder != context.top]
+    pushes, now = list(filter(_adds, at_home)), stash.listed(context.repository) if commands else []
 
     def is_own(entry: StashEntry) -> bool:
-        if _is_of_a_card(scene.repository, entry):
-            return entry.is_from(scene.branch)
-        return _is_made_by(entry, pushes, scene.other_branches)
+        if _is_of_a_card(context.repository, entry):
+            return entry.is_from(context.branch)
+        return _is_made_by(entry, pushes, context.other_branches)
 
     def is_work(entry: StashEntry) -> bool:
         """One that it made in the person's checkout holds their work, and stays where they will look."""
-        return bool(scene.branch) and is_own(entry) and _is_made_by(entry, pushes, scene.other_branches)
+        return bool(context.branch) and is_own(entry) and _is_made_by(entry, pushes, context.other_branches)
 
-    known = {entry.commit for entry in scene.before}
+    known = {entry.commit for entry in context.before}
     use = StashUse(left=[entry for entry in now if entry.commit not in known and is_work(entry)])
     if not any(map(_takes, commands)):
-        return _without_a_trace(scene, all_commands, use)
-    seen = {one.commit: one for one in (*stash.made_since(scene.repository, scene.since), *now)}
+        return _without_a_trace(context, all_commands, use)
+    seen = {one.commit: one for one in (*stash.made_since(context.repository, context.since), *now)}
     new = sorted((one for one in seen.values() if one.commit not in known), key=lambda one: -one.made_at)
     # An entry from before the launch is not its own, even if a person made it in this worktree.
-    use.order = [*(entry for entry in new if not is_own(entry)), *scene.before]
+    use.order = [*(entry for entry in new if not is_own(entry)), *context.before]
     there = {entry.commit for entry in now}
     gone = [entry for entry in use.order if entry.commit not in there]
     done = [one for one in commands if not one.failed]
@@ -172,7 +172,7 @@ def assess(scene: StashContext, all_commands: Sequence[TracedGitCommand]) -> Sta
     last = max((one.ended for one in done if _verb(one) in (*_REMOVING, "clear")), default=0)
     gone = [entry for entry in gone if entry.made_at <= last]
     applied = _applied_from_others(at_home, use.order)
-    likeness = _likeness(scene, [*gone, *applied])
+    likeness = _likeness(context, [*gone, *applied])
     if any(_verb(one) == "clear" for one in done):
         use.removed = gone
     elif extra > 0:
@@ -181,7 +181,7 @@ def assess(scene: StashContext, all_commands: Sequence[TracedGitCommand]) -> Sta
         use.removed = alike[:extra] if len(alike) >= extra else gone
     if any(_verb(one) in _APPLYING for one in at_home):
         # Two cards' agents that stash at once can each pop the other's entry, and then the counts are even.
-        swapped = [one for one in gone if likeness[one] == _SAME and _is_of_a_card(scene.repository, one)]
+        swapped = [one for one in gone if likeness[one] == _SAME and _is_of_a_card(context.repository, one)]
         still_there = [entry for entry in applied if entry.commit in there]
         use.taken_in = [one for one in dict.fromkeys([*use.removed, *still_there, *swapped]) if likeness[one]]
     return use

@@ -14,7 +14,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.workspace import worktrees
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
 
@@ -80,7 +80,7 @@ def remove_landed(board: Board) -> list[WorktreeInfo]:
     return landed
 
 
-def repair(board: Board, name: str, shift: JobContext, *, catch_up: bool = False) -> RepairedWorktree:
+def repair(board: Board, name: str, context: JobContext, *, catch_up: bool = False) -> RepairedWorktree:
     """With `catch_up`, the base branch is merged in, so that a person can resolve its conflicts there."""
     with idle_branch(board, name) as (detail, branch):
         if not detail.card.lands_on:
@@ -93,7 +93,7 @@ def repair(board: Board, name: str, shift: JobContext, *, catch_up: bool = False
             card_worktree.keep(
                 board, detail.card, CardWorkspace(board.folder, detail.card), Message("As it was merged")
             )
-        card_worktree.set_up(branch, shift)
+        card_worktree.set_up(branch, context)
         return RepairedWorktree(branch.folder, warning)
 
 

@@ -13,16 +13,23 @@ from kanban_desktop.delivery.receipts import CommandResult
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment
-from kanban_desktop.projects import dependency_cache, excludes, files, provision, setup_record, submodules
+from kanban_desktop.projects import (
+    dependency_cache,
+    files,
+    git_excludes,
+    setup_record,
+    submodules,
+    worktree_provisioning,
+)
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
 from kanban_desktop.projects.setup_record import SetupRecord
-from kanban_desktop.settings import declared, withheld
+from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import NAME
-from kanban_desktop.workspace import approvals, leftovers, profile, worktrees
-from kanban_desktop.workspace.checkout import Checkout
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace import approvals, check_profile, left_out_files, worktrees
+from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.repository import Repository
 
 
@@ -36,16 +43,16 @@ class SetupError(BoardError):
 class _Effects:
     repository: Repository
     top: Path
-    shift: JobContext
+    context: JobContext
     checkout: Checkout | None
     record: SetupRecord
     last_failure: CommandResult | None = None
 
     def check_stop(self) -> None:
-        self.shift.check_stop()
+        self.context.check_stop()
 
     def note(self, text: str) -> None:
-        self.shift.write("note", text)
+        self.context.write("note", text)
 
     def place(self, paths: Iterable[str]) -> None:
         if new := sorted(set(paths).difference(self.record.placed)):
@@ -55,19 +62,19 @@ class _Effects:
             self._exclude()
 
     def _exclude(self) -> None:
-        excludes.write(self.top, [*self.record.placed, *self.record.litter])
+        git_excludes.write(self.top, [*self.record.placed, *self.record.litter])
 
     def run_command(self, command: Command) -> CommandResult:
         """What it leaves is no part of the card's work."""
         # The command's variables come from the record.
         setup_record.write(self.top, self.record)
-        self.shift.doing(Message("Setting up"))
+        self.context.doing(Message("Setting up"))
         checkout = self.checkout
         before = checkout.tree() if checkout else ""
         if checkout:
-            checkout.expect_litter(self.shift.session, before, edits_too=True)
+            checkout.expect_litter(self.context.session, before, edits_too=True)
         try:
-            return project_commands.run(command, self.top / self.repository.prefix, self.shift)
+            return project_commands.run(command, self.top / self.repository.prefix, self.context)
         finally:
             if checkout and (left := checkout.count_as_litter(before, checkout.tree(), edits_too=True)):
                 self.record.litter = sorted({*self.record.litter, *left})
@@ -82,9 +89,9 @@ class _Effects:
         return ran.passed
 
 
-def _to_copy(shift: JobContext) -> Iterator[Path]:
-    project = shift.folder.project
-    for pattern in filter(lambda pattern: Path(pattern).parts, shift.settings.get(declared.COPIED)):
+def _to_copy(context: JobContext) -> Iterator[Path]:
+    project = context.folder.project
+    for pattern in filter(lambda pattern: Path(pattern).parts, context.settings.get(declared.COPIED)):
         try:
             found = list(project.glob(pattern))
         except ValueError as error:
@@ -96,7 +103,7 @@ def _to_copy(shift: JobContext) -> Iterator[Path]:
                 )
             ) from error
         if not found:
-            shift.write("note", Message("There is no {pattern} to copy.", pattern=pattern))
+            context.write("note", Message("There is no {pattern} to copy.", pattern=pattern))
         for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
             # Through a link that came with a clone, a board could have any file handed to an agent.
             is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
@@ -107,7 +114,7 @@ def _to_copy(shift: JobContext) -> Iterator[Path]:
 def _copy_files(effects: _Effects) -> None:
     top = effects.top
     with disk.saving(Message("a copied file")):
-        found = {source.relative_to(effects.repository.top): source for source in _to_copy(effects.shift)}
+        found = {source.relative_to(effects.repository.top): source for source in _to_copy(effects.context)}
         wanted = [
             one for one in found if not (top / one).exists() and (top / one).resolve().is_relative_to(top)
         ]
@@ -125,35 +132,35 @@ def store_of(repository: Repository) -> Path:
 
 
 def _job(effects: _Effects) -> SetupJob:
-    repository, shift, checks = effects.repository, effects.shift, list[Command]()
+    repository, context, checks = effects.repository, effects.context, list[Command]()
     with suppress(UnreadableError):
-        checks = saved.to_run() if (saved := profile.read(shift.folder)) else []
+        checks = saved.to_run() if (saved := check_profile.read(context.folder)) else []
     approved = [
         one.model_copy(update={"cwd": "/".join(Path(repository.prefix, one.cwd).parts)})
         for one in checks
-        if approvals.allows(shift.folder, one)
+        if approvals.allows(context.folder, one)
     ]
-    setup = approvals.setup_of(shift.settings)
+    setup = approvals.setup_of(context.settings)
     return SetupJob(
         checkout=ProjectTree(repository.top),
         worktree=ProjectTree(effects.top),
         folder=repository.prefix.removesuffix("/"),
         store=store_of(repository),
-        variables=environment.for_programs(withheld.variables()),
+        variables=environment.for_programs(withheld_tokens.variables()),
         checks=approved,
         is_trusted=bool(checks) and len(approved) == len(checks),
-        setup=setup.line if setup and approvals.allows_setup(shift.folder, shift.settings) else "",
+        setup=setup.line if setup and approvals.allows_setup(context.folder, context.settings) else "",
         record=effects.record,
         effects=effects,
     )
 
 
 def _run_setup(job: SetupJob, effects: _Effects) -> None:
-    shift = effects.shift
-    if not (setup := approvals.setup_of(shift.settings)):
+    context = effects.context
+    if not (setup := approvals.setup_of(context.settings)):
         return
     if not job.setup:
-        shift.write(
+        context.write(
             "error",
             Message(
                 "The setup command was not run, since you have not approved it: {setup}", setup=setup.text
@@ -172,7 +179,7 @@ def _run_setup(job: SetupJob, effects: _Effects) -> None:
         scripts = files.content_digest(
             job.top, job.worktree.tracked.intersection(map(posixpath.normpath, named))
         )
-        return files.digest(job.setup, provision.needs_of(ProjectTree(job.top)), scripts)
+        return files.digest(job.setup, worktree_provisioning.needs_of(ProjectTree(job.top)), scripts)
 
     if job.record.done.get("setup") != inputs():
         job.record.done.pop("setup", None)
@@ -181,29 +188,29 @@ def _run_setup(job: SetupJob, effects: _Effects) -> None:
         job.record.done["setup"] = inputs()
 
 
-def _note_leftovers(checkout: Checkout, before: leftovers.Leftovers) -> None:
+def _note_leftovers(checkout: Checkout, before: left_out_files.Leftovers) -> None:
     """What setting up has left is not to be named on the card as an agent's."""
     with suppress(BoardError):
-        new = set(leftovers.in_worktree(checkout).reasons).difference(before.reasons)
-        leftovers.note_supplied(checkout.top, new)
+        new = set(left_out_files.in_worktree(checkout).reasons).difference(before.reasons)
+        left_out_files.note_supplied(checkout.top, new)
 
 
-def ensure(repository: Repository, top: Path, shift: JobContext, checkout: Checkout | None = None) -> None:
+def ensure(repository: Repository, top: Path, context: JobContext, checkout: Checkout | None = None) -> None:
     """Nearly free when nothing has changed. With `checkout`, all this is kept out of the card's commits."""
-    effects = _Effects(repository, top.resolve(), shift, checkout, made := setup_record.read(top))
+    effects = _Effects(repository, top.resolve(), context, checkout, made := setup_record.read(top))
     made.pythons, made.stand_ins, made.variables = {}, {}, {}
-    made.is_automatic = shift.settings.get(declared.AUTOMATIC_ENVIRONMENT)
-    makes_files = made.is_automatic or approvals.setup_of(shift.settings)
-    before = leftovers.in_worktree(checkout) if checkout and makes_files else None
+    made.is_automatic = context.settings.get(declared.AUTOMATIC_ENVIRONMENT)
+    makes_files = made.is_automatic or approvals.setup_of(context.settings)
+    before = left_out_files.in_worktree(checkout) if checkout and makes_files else None
     try:
         _copy_files(effects)
         job = _job(effects)
         submodules.provide(job, keeps_edits=bool(checkout))
         if made.is_automatic:
-            provision.provide_dependencies(job)
+            worktree_provisioning.provide_dependencies(job)
         _run_setup(job, effects)
         if made.is_automatic:
-            provision.provide_builds(job)
+            worktree_provisioning.provide_builds(job)
     except InstallError as error:
         ran = effects.last_failure
         raise SetupError(f"{error}\n\n{ran.account()}" if ran else str(error), ran) from error
@@ -220,7 +227,7 @@ def ensure(repository: Repository, top: Path, shift: JobContext, checkout: Check
 def release(repository: Repository, top: Path) -> None:
     """Before a worktree is removed: its untouched dependencies are kept for the next one."""
     with suppress(BoardError):
-        provision.release(store_of(repository), top)
+        worktree_provisioning.release(store_of(repository), top)
 
 
 def clear_stock(repository: Repository) -> None:

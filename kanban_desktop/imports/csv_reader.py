@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from kanban_desktop.imports import column_mapping, files
+from kanban_desktop.imports import column_mapping, source_files
 from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.criteria import Criterion
@@ -138,11 +138,11 @@ def _places(names: list[str], mapping: Mapping[str, str]) -> dict[str, list[int]
     }
 
 
-def read(content: files.SourceContent, corrections: Mapping[str, str]) -> ImportBatch:
+def read(content: source_files.SourceContent, corrections: Mapping[str, str]) -> ImportBatch:
     """A refusal for want of a title has the `headings` and the `mapping`, so that it can be corrected."""
     batch = ImportBatch(ImportKind.CSV, content.name, [])
     if content.is_zip:
-        content, others = files.table_in_zip(content)
+        content, others = source_files.table_in_zip(content)
         if others:
             batch.warnings.append(
                 Message(
@@ -151,7 +151,7 @@ def read(content: files.SourceContent, corrections: Mapping[str, str]) -> Import
                     others=some(others),
                 )
             )
-    text, delimiters = content.text(files.AS_CSV), _DELIMITERS
+    text, delimiters = content.text(source_files.AS_CSV), _DELIMITERS
     if declared := _DECLARED.match(text):
         text, delimiters = "\n" + text[declared.end() :], declared[1]
     if not (layout := _layout(text, delimiters, corrections)):

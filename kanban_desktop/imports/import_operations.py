@@ -16,8 +16,8 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, one_line, quoted, some
-from kanban_desktop.ops import lease_rules, rules, undo
-from kanban_desktop.ops.table import Reading, reads, writes
+from kanban_desktop.ops import lease_rules, placement, undo
+from kanban_desktop.ops.declarations import Reading, reads, writes
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import MAX_CARDS
@@ -127,7 +127,7 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
     found = _preview(batch, tx.store.snapshot(), tx.store.folder, tx.now)
     counts = Counter(built.card.column for built in found.new)
     places = {
-        name: iter(rules.positions(tx, tx.columns.named(name), count)) for name, count in counts.items()
+        name: iter(placement.positions(tx, tx.columns.named(name), count)) for name, count in counts.items()
     }
     for card, plan in found.new:
         if (tx.store.folder.cards / f"{card.id}.md").exists():

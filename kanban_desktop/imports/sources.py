@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from kanban_desktop.imports import backlog, csv_reader, files
+from kanban_desktop.imports import backlog_reader, csv_reader, source_files
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind
-from kanban_desktop.imports.files import SourceContent
+from kanban_desktop.imports.source_files import SourceContent
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history import transfer
+from kanban_desktop.ops.history import journal_export
 from kanban_desktop.store import disk
 
 _OF_SUFFIX = {
@@ -50,9 +50,9 @@ class ImportSource:
 
 def _of_folder(folder: Path, project: Path) -> ImportKind:
     # A board's own journal has nothing to add to it.
-    if folder != project and transfer.journals_in(folder):
+    if folder != project and journal_export.journals_in(folder):
         return ImportKind.JOURNAL
-    if backlog.home_of(folder):
+    if backlog_reader.home_of(folder):
         return ImportKind.BACKLOG
     return ImportKind.CSV if (folder / "issues.csv").is_file() else ImportKind.JOURNAL
 
@@ -61,7 +61,7 @@ def _content(source: ImportSource) -> SourceContent:
     if source.content:
         return source.content
     in_export = source.kind == ImportKind.CSV and source.path.is_dir()
-    return files.from_path(source.path / "issues.csv" if in_export else source.path)
+    return source_files.from_path(source.path / "issues.csv" if in_export else source.path)
 
 
 def told(source: ImportSource, project: Path) -> ImportSource:
@@ -90,7 +90,7 @@ def told(source: ImportSource, project: Path) -> ImportSource:
         kind = ImportKind.TEXT
     elif content.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
         kind = ImportKind.JOURNAL
-    elif csv_reader.looks_like_one(content.text(joined(" ", [files.AS_TEXT, files.AS_CSV]))):
+    elif csv_reader.looks_like_one(content.text(joined(" ", [source_files.AS_TEXT, source_files.AS_CSV]))):
         kind = ImportKind.CSV
     else:
         # Only a guess, and a wrong one would spend the person's allowance.
@@ -104,15 +104,15 @@ def told(source: ImportSource, project: Path) -> ImportSource:
 async def read(source: ImportSource, board: Board, stop: asyncio.Event) -> ImportBatch:
     """Of any kind but a journal, which has events and no drafts."""
     if source.kind == ImportKind.BACKLOG:
-        return await asyncio.to_thread(lambda: backlog.read(source.path))
+        return await asyncio.to_thread(lambda: backlog_reader.read(source.path))
     if source.kind == ImportKind.GITHUB:
-        from kanban_desktop.imports import github
+        from kanban_desktop.imports import github_reader
 
-        return await github.read(source.where, board.folder.project, stop, closed=source.closed_issues)
+        return await github_reader.read(source.where, board.folder.project, stop, closed=source.closed_issues)
     content = await asyncio.to_thread(_content, source)
     if source.kind == ImportKind.CSV:
         return await asyncio.to_thread(csv_reader.read, content, source.corrections)
     from kanban_desktop.imports import text_splitting
 
-    text = await asyncio.to_thread(content.text, files.AS_TEXT)
+    text = await asyncio.to_thread(content.text, source_files.AS_TEXT)
     return await text_splitting.read(board, content.name, text, source.agent, stop, again=source.again)

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from kanban_desktop.agents.finding import Agent, find_agents
+from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.agents.transcript import log_name
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.imports.card_ids import card_id

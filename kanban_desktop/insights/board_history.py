@@ -14,7 +14,7 @@ from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import BOARD, decode
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.state_history import StateHistory, StepKind
-from kanban_desktop.ops.table import Reading, reads
+from kanban_desktop.ops.declarations import Reading, reads
 from kanban_desktop.store import columns_file, journal, scan
 
 State = Mapping[str, Any]

@@ -16,7 +16,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.state_history import StepKind
 from kanban_desktop.model.time_spent import TimeSpan
 from kanban_desktop.model.vocabulary import AGENT_STAGES, ProofState, Stage
-from kanban_desktop.ops.table import Help, Reading, reads
+from kanban_desktop.ops.declarations import Help, Reading, reads
 
 Json = dict[str, Any]
 DAYS = 90

@@ -13,9 +13,9 @@ from kanban_desktop.model.errors import MissingCardError, NoBoardError, Unreadab
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.time_spent import TIMER, TimeSpan
-from kanban_desktop.ops.table import writes
+from kanban_desktop.ops.declarations import writes
 from kanban_desktop.remote.opening import open_saved
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
@@ -38,7 +38,7 @@ class TimesheetEntry(NamedTuple):
 
 
 def _file() -> Path:
-    return places.data_folder() / "timer.json"
+    return user_folders.data_folder() / "timer.json"
 
 
 def running() -> Timer | None:

@@ -13,7 +13,7 @@ from kanban_desktop.license.license_status import CANNOT_VALIDATE, NO_KEY, REFUS
 from kanban_desktop.license.polar import LicenseRefusedError, LicenseServerError, Polar, Refusal
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import secrets
+from kanban_desktop.settings import system_keyring
 from kanban_desktop.store import disk
 
 SECRET = "license"
@@ -91,7 +91,7 @@ def enter(typed: str, now: int) -> None:
     polar, key = _seller(), _as_issued(typed)
     with _locked() as saved:
         # First, so that no slot is taken for a key that could not be kept.
-        earlier = secrets.read(SECRET)
+        earlier = system_keyring.read(SECRET)
         try:
             new = _granted_anew(polar, key, saved, now)
         except LicenseRefusedError as refused:
@@ -103,7 +103,7 @@ def enter(typed: str, now: int) -> None:
             raise BoardError(REFUSALS[refusal], reason=refusal) from None
         has_new_slot = new.activation != saved.activation
         try:
-            secrets.write(SECRET, key)
+            system_keyring.write(SECRET, key)
             license_status.write(new)
         except BoardError:
             if has_new_slot:
@@ -121,7 +121,7 @@ def check(now: int, *, at_once: bool = False) -> None:
         return
     with _locked() as saved:
         try:
-            key = secrets.read(SECRET)
+            key = system_keyring.read(SECRET)
             saved = (
                 _granted(polar, key, saved.activation, saved, now)
                 if key
@@ -139,11 +139,11 @@ def check(now: int, *, at_once: bool = False) -> None:
 def keyring_state() -> tuple[KeyringState, str]:
     """With what to tell a person."""
     try:
-        if secrets.read(SECRET):
+        if system_keyring.read(SECRET):
             return KeyringState.HOLDS_KEY, Message("The key is in your keyring.")
-    except secrets.LockedKeyringError as error:
+    except system_keyring.LockedKeyringError as error:
         return KeyringState.LOCKED, str(error)
-    except secrets.NoKeyringError as error:
+    except system_keyring.NoKeyringError as error:
         return KeyringState.ABSENT, str(error)
     except BoardError as error:
         return KeyringState.FAILED, str(error)
@@ -153,11 +153,11 @@ def keyring_state() -> tuple[KeyringState, str]:
 def give_up() -> None:
     """The key stays until the server has freed this device's slot."""
     with _locked() as saved:
-        if not (key := secrets.read(SECRET)) and not (saved.granted_at or saved.refusal):
+        if not (key := system_keyring.read(SECRET)) and not (saved.granted_at or saved.refusal):
             raise BoardError(NO_KEY, reason="keyring_empty")
         if saved.activation:
             _free_slot(_seller(), key, saved.activation)
-        secrets.delete(SECRET)
+        system_keyring.delete(SECRET)
         license_status.write(SavedLicense(trial_at=saved.trial_at))
 
 

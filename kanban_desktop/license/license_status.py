@@ -12,7 +12,7 @@ from kanban_desktop.model.clock import DAY_MS, local
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.message import Message, joined, templates_of, with_templates
 from kanban_desktop.model.text import counted
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 
 OFFLINE_MS = TRIAL_MS = 14 * DAY_MS
@@ -74,7 +74,7 @@ class LicenseStatus(NamedTuple):
 
 
 def file() -> Path:
-    return places.data_folder() / "license" / "standing.json"
+    return user_folders.data_folder() / "license" / "standing.json"
 
 
 def read() -> SavedLicense:

@@ -19,11 +19,11 @@ from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, BlockKind, Status, StopKind
 from kanban_desktop.model.work_state import MARK_LENGTH, Block
-from kanban_desktop.ops import rules
+from kanban_desktop.ops import placement
+from kanban_desktop.ops.declarations import writes
+from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.ops.table import writes
-from kanban_desktop.ops.work import record_activity
 from kanban_desktop.process.redaction import Redactor
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def posts_of(found: CardDetail, record: SyncRecord, kinds: Sequence[str]) -> lis
 def _with_status(tx: "Transaction", card: Card, status: str, question: str) -> Card:
     here, column = tx.columns.showing(card.column), tx.columns.find(_COLUMNS.get(status, status))
     if column and column != here and not (status == Status.BLOCKED and here.status == Status.DOING):
-        card = rules.at_end_of(tx, card, column)
+        card = placement.at_end_of(tx, card, column)
     question = question or Message("It is blocked in {actor}.", actor=tx.actor.name)
     card = work_state.with_block(
         card, Block(BlockKind.TICKET, question) if status == Status.BLOCKED else None
@@ -110,7 +110,7 @@ def mirror(tx: "Transaction", card_id: str, link: str, ticket: Ticket, before: s
     card = Card(card_id, ticket.fields["title"], created_at=tx.now, updated_at=tx.now, link=link)
     card = _with(tx, card, ticket.fields, ticket.question)
     column = tx.columns.showing(card.column)
-    card = replace(card, column=column.id, position=rules.positions(tx, column, 1, before)[0])
+    card = replace(card, column=column.id, position=placement.positions(tx, column, 1, before)[0])
     return _with_handoff(tx, tx.create(card), ticket.fields)
 
 
@@ -136,7 +136,7 @@ def pull(tx: "Transaction", card: str, revision: int, values: Fields, lost: Fiel
 def place(tx: "Transaction", card: str, before: str | None) -> Card:
     """Keep the queue in the source's order."""
     found = tx.card(card)
-    position = rules.positions(tx, tx.columns.showing(found.column), 1, before, [found.id])[0]
+    position = placement.positions(tx, tx.columns.showing(found.column), 1, before, [found.id])[0]
     return tx.record(EventType.MOVED, replace(found, position=position))
 
 
@@ -151,7 +151,7 @@ def take_reply(tx: "Transaction", card: str, reply: TicketReply) -> Card:
     if not (reply.answers and (found.blocked or here.status == Status.REVIEW) and not tx.lease(found.id)):
         return tx.record(EventType.NOTE, found, entry=entry, data=data)
     asked = list(found.questions or filter(None, [found.blocked]))
-    found = replace(work_state.send_back(rules.in_ready(tx, found)), assignee=AI)
+    found = replace(work_state.send_back(placement.in_ready(tx, found)), assignee=AI)
     return tx.record(EventType.REPLIED, found, entry=entry, data=data | {"questions": asked})
 
 

@@ -15,7 +15,7 @@ from kanban_desktop.model.events import id_from
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import Status
-from kanban_desktop.settings import link_files, secrets
+from kanban_desktop.settings import link_files, system_keyring
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
@@ -118,7 +118,10 @@ def token_of(folder: BoardFolder, link: Link) -> str:
     if link.token_variable:
         token, where = as_token(os.environ.get(link.token_variable, "")), link.token_variable
     else:
-        token, where = secrets.read(_secret(folder, link)) if link.has_token else "", Message("your keyring")
+        token, where = (
+            system_keyring.read(_secret(folder, link)) if link.has_token else "",
+            Message("your keyring"),
+        )
     if not token and (link.token_variable or link.has_token):
         raise AuthError(Message("The token of {link} is not in {place}.", link=link.name, place=where))
     return token
@@ -126,11 +129,11 @@ def token_of(folder: BoardFolder, link: Link) -> str:
 
 def save(folder: BoardFolder, link: Link, token: str) -> Link:
     if in_keyring := bool(token) and not link.token_variable:
-        secrets.write(_secret(folder, link), token)
+        system_keyring.write(_secret(folder, link), token)
     elif any(old.name == link.name and old.has_token for old in all_of(folder)):
         # A variable is what one turns to when the keyring is out of reach.
         with suppress(BoardError):
-            secrets.delete(_secret(folder, link))
+            system_keyring.delete(_secret(folder, link))
     link = replace(link, has_token=in_keyring)
     disk.replace_text(link_files.file_of(folder.project, link.name), json.dumps(asdict(link)))
     return link
@@ -138,5 +141,5 @@ def save(folder: BoardFolder, link: Link, token: str) -> Link:
 
 def forget(folder: BoardFolder, link: Link) -> None:
     if link.has_token:
-        secrets.delete(_secret(folder, link))
+        system_keyring.delete(_secret(folder, link))
     shutil.rmtree(home_of(folder, link.name), ignore_errors=True)

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from kanban_desktop.links import card_mapping, engine
+from kanban_desktop.links import card_mapping, sync_engine
 from kanban_desktop.links import link as links
 from kanban_desktop.links.connectors import KINDS, connected
-from kanban_desktop.links.engine import SyncAction, SyncActionKind, SyncRound
 from kanban_desktop.links.link import Link, LinkKind
 from kanban_desktop.links.plane.connector import PlaneConnector
+from kanban_desktop.links.sync_engine import SyncAction, SyncActionKind, SyncRound
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.links.viking.connector import VikingConnector
@@ -145,7 +145,7 @@ def sync(
 def standing_of(board: Board, link: Link) -> dict[str, Any]:
     """Without the network. The keys are public."""
     sync_state, kind = _sync_state_of(board.folder, link.name), KINDS[link.kind]
-    records = engine.waiting_records(board, sync_state, kind)
+    records = sync_engine.waiting_records(board, sync_state, kind)
     problem = with_templates(sync_state.memory.get("problem"), sync_state.memory.get("problem_templates", ()))
     return {
         "name": link.name,
@@ -153,7 +153,8 @@ def standing_of(board: Board, link: Link) -> dict[str, Any]:
         "url": link.url,
         "cards": len(sync_state.records),
         "waiting": [
-            {"task_id": record.card, "changes": engine.waiting_in(board, record, kind)} for record in records
+            {"task_id": record.card, "changes": sync_engine.waiting_in(board, record, kind)}
+            for record in records
         ],
         "synced_at": sync_state.memory.get("synced_at"),
         "problem": problem or None,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from kanban_desktop.agents import failures
 from kanban_desktop.agents.adapter import Access, AgentRequest, McpTools, OutputKind, OutputLine
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.launch import LaunchEnding, LaunchResult, LaunchSpec, launch
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import mcp_offer, prompts, reports, saved_conversations
@@ -35,7 +35,7 @@ from kanban_desktop.model.vocabulary import (
     Stage,
 )
 from kanban_desktop.model.work_state import NO_VALID_REPORT
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
@@ -127,7 +127,7 @@ class AgentConversation:
             self.transcript.write(OutputLine(OutputKind.NOTE, text) for text in texts)
 
     def remark(self, card: Card, kind: EventType, heading: str, text: str) -> None:
-        self.board.acting_as(Actor(ActorKind.LOOP)).call(work.remark, card.id, kind, heading, text)
+        self.board.acting_as(Actor(ActorKind.LOOP)).call(loop_stages.remark, card.id, kind, heading, text)
         self.note(joined(": ", [heading, text]))
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.transcript import log_name
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.delivery.project_commands import StoppedError
@@ -17,7 +17,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.profile import Command, Inside, Profile
+from kanban_desktop.workspace.check_profile import Command, Inside, Profile
 
 _MOST_CHECKS = 5
 _EARLIER = "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"

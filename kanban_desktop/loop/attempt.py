@@ -26,7 +26,7 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     StopKind,
 )
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.settings import declared
 
@@ -96,10 +96,12 @@ class Attempt:
         if self.card.blocked:
             blocked = (await asyncio.to_thread(board.call, queries.show, card_id)).card
             self._asked = blocked.questions or (blocked.blocked,)
-        start = work.StageStart(
+        start = loop_stages.StageStart(
             self.stage, log, route.start, route.account(), route.is_chat, route.model.value
         )
-        card = (await asyncio.to_thread(board.call, work.claim, card_id, self.card.revision, start)).card
+        card = (
+            await asyncio.to_thread(board.call, loop_stages.claim, card_id, self.card.revision, start)
+        ).card
         column = board.snapshot().columns.showing(card.column).id
         lease = AgentLease(
             card_id,
@@ -188,7 +190,7 @@ class Attempt:
         while not self._board.address:
             await asyncio.sleep(LEASE_MS / 3000)
             try:
-                await asyncio.to_thread(self._board.call, work.renew, lease)
+                await asyncio.to_thread(self._board.call, loop_stages.renew, lease)
             except BoardError as error:
                 reason = Message("The lease could not be renewed. {error}", error=error)
                 self.stop(StopReason(StopKind.LEASE_LOST, reason))
@@ -221,7 +223,7 @@ class Attempt:
         # The question that an escalation took on stands again if that attempt failed.
         asked = self._asked if kind is EventType.FAILED and not retries else ()
         self._board.call(
-            work.gave_up,
+            loop_stages.gave_up,
             card.id,
             self.stage,
             kind,

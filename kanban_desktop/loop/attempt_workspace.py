@@ -20,7 +20,7 @@ from kanban_desktop.model.vocabulary import (
     Stage,
 )
 from kanban_desktop.ops.board import Board
-from kanban_desktop.projects import variables
+from kanban_desktop.projects import worktree_variables
 from kanban_desktop.workspace.repository import Repository
 
 SNAPSHOT_EVERY_S = 15.0
@@ -100,7 +100,9 @@ class AttemptWorkspace:
 
     def environment(self, inherited: Mapping[str, str]) -> Mapping[str, str]:
         """The agent has the environment that the checks will have."""
-        return variables.for_worktree(self._board.folder.project, self.folder, inherited, for_agent=True)
+        return worktree_variables.for_worktree(
+            self._board.folder.project, self.folder, inherited, for_agent=True
+        )
 
     async def prepare(self, card: Card, *, by_chat: bool) -> Card:
         if self._stage not in CODE_STAGES:

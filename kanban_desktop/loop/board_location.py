@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kanban_desktop.model.errors import NoBoardError
-from kanban_desktop.projects import proposal
+from kanban_desktop.projects import check_proposal
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.git import GitError
 from kanban_desktop.workspace.repository import Repository
@@ -12,9 +12,9 @@ from kanban_desktop.workspace.repository import Repository
 
 def _is_project_of_its_own(repository: Repository) -> bool:
     """Of a folder below the top. One such as tests/, or a workspace's member, only looks like a project."""
-    if not proposal.propose(repository.project).profile:
+    if not check_proposal.propose(repository.project).profile:
         return False
-    whole = proposal.propose(repository.top)
+    whole = check_proposal.propose(repository.top)
     return not whole.profile or any(f"{part.folder}/" == repository.prefix for part in whole.parts)
 
 

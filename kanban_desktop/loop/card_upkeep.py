@@ -23,7 +23,7 @@ from kanban_desktop.model.vocabulary import (
     Stage,
     StopKind,
 )
-from kanban_desktop.ops import delivery, queries, work
+from kanban_desktop.ops import delivery, loop_stages, queries
 from kanban_desktop.settings import declared
 
 # What a step raises when the disk is ahead of the snapshot that it was planned from.
@@ -47,7 +47,7 @@ async def _check(run: RunContext, job: CheckOrLandingJob, card: Summary) -> Chec
         reason = Message("Its checks could not run. {error}", error=error)
         await asyncio.to_thread(
             run.board.call,
-            work.gave_up,
+            loop_stages.gave_up,
             card.id,
             Stage.CHECKS,
             EventType.FAILED,
@@ -66,7 +66,7 @@ def move_on(run: RunContext, step: PlannedStep) -> None:
         board.call(delivery.outdated, card.id, card.revision, why)
         return
     to_person = step.action is StepAction.HAND_OVER or not run.settings.get(declared.VERIFY_CARDS)
-    board.call(work.advance, card.id, card.revision, step.column.id, to_person)
+    board.call(loop_stages.advance, card.id, card.revision, step.column.id, to_person)
     if to_person:
         stale_results.refresh(board, [card.id], only_conflicts=True)
 

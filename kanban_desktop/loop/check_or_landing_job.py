@@ -65,7 +65,7 @@ class CheckOrLandingJob:
     async def check(
         self, card: Summary, settings: Settings, run: Callable[[JobContext], Receipt]
     ) -> FinishedJob:
-        context = check_job.shift_for(self._board, card.id, Stage.CHECKS, settings, self._stop)
+        context = check_job.job_context_for(self._board, card.id, Stage.CHECKS, settings, self._stop)
         working = self._begin(card.id, Stage.CHECKS, context)
         try:
             proof = (await on_own_thread(lambda: run(context))).proof

@@ -11,13 +11,13 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops import cards, columns
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.settings import declared, editing, places
+from kanban_desktop.settings import declared, editing, user_folders
 from kanban_desktop.settings.files import key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace import approvals, check_profile
+from kanban_desktop.workspace.check_profile import Command, CriterionMapping, Profile
 from kanban_desktop.workspace.git import GitError, git
-from kanban_desktop.workspace.profile import Command, CriterionMapping, Profile
 from kanban_desktop.workspace.repository import Repository
 
 AGENT = "demo-script"
@@ -25,7 +25,7 @@ AGENT = "demo-script"
 
 def _unused_folder() -> Path:
     names = itertools.chain(["corner-shop"], (f"corner-shop-{number}" for number in itertools.count(2)))
-    return next(path for name in names if not (path := places.data_folder() / "demos" / name).exists())
+    return next(path for name in names if not (path := user_folders.data_folder() / "demos" / name).exists())
 
 
 def _add_cards(project: Path) -> None:
@@ -41,7 +41,9 @@ def _add_cards(project: Path) -> None:
 def _add_checks(folder: BoardFolder) -> None:
     tests = Command.of("tests", *python_command(), "-m", "unittest")
     by_eye = CriterionMapping(text="The receipt reads well", human=True)
-    profile.write(folder, checks := Profile(commands=[tests], default_checks=[tests.id], criteria=[by_eye]))
+    check_profile.write(
+        folder, checks := Profile(commands=[tests], default_checks=[tests.id], criteria=[by_eye])
+    )
     approvals.grant(folder, approvals.ApprovalRequest([tests], checks))
 
 
@@ -76,6 +78,6 @@ def create(project: Path | None = None) -> Path:
     }
     editing.change(folder.settings, values)
     command = [*python_command(), str(RESOURCES / "demo" / "agent.py")]
-    editing.put(places.user_settings_file(), key_of(declared.COMMAND, agent=AGENT), command)
+    editing.put(user_folders.user_settings_file(), key_of(declared.COMMAND, agent=AGENT), command)
     _commit(project)
     return project

@@ -28,7 +28,7 @@ from kanban_desktop.model.vocabulary import (
     Stage,
     StopKind,
 )
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 
 
 class Dispatcher:
@@ -70,7 +70,9 @@ class Dispatcher:
         if step.is_dispatch:
             await self._dispatch(step._replace(card=card), picked)
         else:
-            await asyncio.to_thread(self._board.call, work.advance, card.id, card.revision, step.column.id)
+            await asyncio.to_thread(
+                self._board.call, loop_stages.advance, card.id, card.revision, step.column.id
+            )
         return True
 
     async def _may_begin(self, step: PlannedStep) -> bool:
@@ -81,7 +83,7 @@ class Dispatcher:
         if refusal and not run.jobs:
             heading = Message("Dispatch budget reached")
             await asyncio.to_thread(
-                self._board.call, work.remark, step.card.id, EventType.BUDGET, heading, refusal
+                self._board.call, loop_stages.remark, step.card.id, EventType.BUDGET, heading, refusal
             )
             raise EndOfRun(RunEnding.BUDGET, refusal)
         return not refusal
@@ -111,7 +113,7 @@ class Dispatcher:
             call = self._board.acting_as(Actor(ActorKind.AGENT, agent.label)).call
             await asyncio.to_thread(
                 call,
-                work.gave_up,
+                loop_stages.gave_up,
                 step.card.id,
                 step.stage,
                 EventType.FAILED,

@@ -9,7 +9,7 @@ from kanban_desktop.loop.status import NOTE_LENGTH, STAGE_NAMES, RunEnding, RunS
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined, templates_of, with_templates
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import (
     CardState,
@@ -74,7 +74,7 @@ class Brief(NamedTuple):
 def _items(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
     for card_id, last in status.totals.last_of_card.items():
         if card := board.card(card_id) or board.files.get(f"{card_id}.md"):
-            now = standing(board, card)
+            now = status_line_of(board, card)
             if section := _SECTION_OF_STATE.get(now.state):
                 notes = {
                     "review": joined(" · ", (last.summary, card.proof)),

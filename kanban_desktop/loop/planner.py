@@ -10,7 +10,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import standing, waits_for
+from kanban_desktop.model.status_line import status_line_of, waits_for
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
     CardState,
@@ -151,7 +151,7 @@ def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
     card = step.card
     if put_back := board.put_back.for_card(card.id):
         return put_back
-    now = standing(board, card)
+    now = status_line_of(board, card)
     if now.state == CardState.RUNNING and board.leases[card.id].is_queued:
         return Message("Waits to land.")
     if now.state in (CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ELSEWHERE):

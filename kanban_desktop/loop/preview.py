@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState

@@ -8,8 +8,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from kanban_desktop.agents.finding import Agent, find_agents
+from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.delivery import branching, merge_driver
+from kanban_desktop.loop.run_preconditions import is_choice
 from kanban_desktop.loop.setup_plan import ChecksSource as ChecksSource
 from kanban_desktop.loop.setup_plan import SetupPlan as SetupPlan
 from kanban_desktop.loop.setup_plan import SetupProblem as SetupProblem
@@ -23,18 +24,17 @@ from kanban_desktop.loop.setup_trial import read_by_agent as read_by_agent
 from kanban_desktop.loop.setup_trial import rehearse as rehearse
 from kanban_desktop.loop.setup_trial import save_agent as save_agent
 from kanban_desktop.loop.setup_trial import try_out as try_out
-from kanban_desktop.loop.starting import is_choice
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import UnreadableError, UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
-from kanban_desktop.projects import proposal
+from kanban_desktop.projects import check_proposal
 from kanban_desktop.settings import declared, files
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import approvals, hooks, profile
+from kanban_desktop.workspace import approvals, check_profile, commit_hooks
+from kanban_desktop.workspace.check_profile import HOOK_CHECK, Command, Profile
 from kanban_desktop.workspace.git import GitError
-from kanban_desktop.workspace.profile import HOOK_CHECK, Command, Profile
 from kanban_desktop.workspace.repository import Repository
 
 
@@ -91,7 +91,9 @@ def _hook(folder: BoardFolder, saved: Profile | None) -> str:
     repository = Repository.of(folder.project)
     if not repository or (saved and any(one.runs_the_hook for one in saved.to_run())):
         return ""
-    return " ".join(hooks.pre_commit_in(repository, repository.top)).removeprefix(f"{repository.top}{os.sep}")
+    return " ".join(commit_hooks.pre_commit_in(repository, repository.top)).removeprefix(
+        f"{repository.top}{os.sep}"
+    )
 
 
 def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
@@ -100,7 +102,7 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
     settings.refuse_if_unreadable()
     agents = find_agents(settings)
     base, git_problem = _base(folder, settings)
-    found = proposal.propose(folder.project)
+    found = check_proposal.propose(folder.project)
     plan = SetupPlan(
         folder=folder,
         saved_settings=settings,
@@ -117,7 +119,7 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
         warnings=settings.problems,
     )
     try:
-        plan = replace(plan, saved_profile=profile.read(folder))
+        plan = replace(plan, saved_profile=check_profile.read(folder))
     except UnreadableError as error:
         advice = Message("Mend the file, or delete it to have checks proposed.")
         return replace(
@@ -135,7 +137,7 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
         return replace(
             plan, profile=checks, source=ChecksSource.DETECTED, warnings=(*plan.warnings, *found.problems)
         )
-    if found.problems == (proposal.NO_TESTS,):
+    if found.problems == (check_proposal.NO_TESTS,):
         problem = no_checks(Message("No tests for Python, Node, Rust, Go or Make were found."))
         return replace(plan, checks_problem=problem, is_unknown=True)
     problem = SetupProblem(
@@ -175,7 +177,7 @@ def with_hook(plan: SetupPlan) -> SetupPlan:
 
 def as_saved(plan: SetupPlan) -> SetupPlan:
     """After `try_out`, so that the plan can be tried again."""
-    saved, settings = profile.read(plan.folder), files.load(plan.folder.settings)
+    saved, settings = check_profile.read(plan.folder), files.load(plan.folder.settings)
     if saved != plan.profile:
         return plan
     is_approved = not approvals.wanted(plan.folder, saved, settings)
@@ -194,7 +196,9 @@ def is_new(folder: BoardFolder) -> bool:
 
 def needs_approval(folder: BoardFolder) -> bool:
     with suppress(UnreadableError):
-        return bool(approvals.wanted(folder, profile.read(folder), files.load(folder.settings)).commands)
+        return bool(
+            approvals.wanted(folder, check_profile.read(folder), files.load(folder.settings)).commands
+        )
     return False
 
 

@@ -11,8 +11,8 @@ from kanban_desktop.delivery.receipts import CheckInputs, Receipt
 from kanban_desktop.loop.prompts import quote
 from kanban_desktop.model.text import printable, some
 from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace.check_profile import Command
 from kanban_desktop.workspace.diffs import FileChange, Span
-from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository
 
 _DIFF_SHOWN = 40_000

@@ -10,7 +10,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from kanban_desktop.agents.adapter import Access, AgentRequest
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.launch import LaunchSpec, launch
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import prompts
@@ -26,7 +26,7 @@ from kanban_desktop.model.vocabulary import (
 )
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.settings import declared, layers
+from kanban_desktop.settings import declared, model_resolution
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
 
@@ -55,8 +55,8 @@ def parsed(shape: type[M], answer: str) -> M:
 def _request(prompt: str, agent: Agent, settings: Settings) -> AgentRequest:
     """Reading the project and describing it is defining, so it takes that stage's model."""
     model, thinking = (
-        layers.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
-        for axis in (layers.MODEL, layers.THINKING)
+        model_resolution.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
+        for axis in (model_resolution.MODEL, model_resolution.THINKING)
     )
     if model and not agent_names.is_argument(model):
         raise BoardError(

@@ -21,9 +21,9 @@ from kanban_desktop.model.vocabulary import (
     Stage,
     StopKind,
 )
-from kanban_desktop.ops import delivery, queries, work
+from kanban_desktop.ops import delivery, loop_stages, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.process.tree import ProcessTree, marks
+from kanban_desktop.process.process_tree import ProcessTree, marks
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.repository import lock_file
@@ -53,7 +53,7 @@ def _settle(board: Board, lease: Lease) -> None:
         detail = board.call(queries.show, lease.card)
         card, log = detail.card, log_path(board.folder, lease.log)
         last_seen = log.stat().st_mtime_ns // 1_000_000 if log.exists() else lease.started_at
-        board.acting_as(Actor(ActorKind.LOOP, APP)).call(work.cut_off, card.id, last_seen)
+        board.acting_as(Actor(ActorKind.LOOP, APP)).call(loop_stages.cut_off, card.id, last_seen)
         if lease.stage in CODE_STAGES:
             with suppress(BoardError), holding(board.folder, card.id):
                 workspace = _tidy(board, lease, card)
@@ -71,7 +71,7 @@ def _settle(board: Board, lease: Lease) -> None:
                 return
     handoff = written_by_app(board.folder, lease, card)
     board.call(
-        work.gave_up,
+        loop_stages.gave_up,
         lease.card,
         lease.stage,
         EventType.STOPPED,

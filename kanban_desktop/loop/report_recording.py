@@ -20,7 +20,7 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     VerifierVerdict,
 )
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
 
@@ -56,14 +56,14 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         tests: dict[str, list[str]] = {}
         for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
             tests.setdefault(listed[one.criterion - 1].text, []).extend(one.tests)
-        board.call(work.implemented, before.id, account, met, given, unmet, tests)
+        board.call(loop_stages.implemented, before.id, account, met, given, unmet, tests)
         return AttemptOutcome(Outcome.DONE, report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
     handoff = Handoff(
         "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
     )
-    board.call(work.blocked, before.id, blockers or questions, met, handoff, given)
+    board.call(loop_stages.blocked, before.id, blockers or questions, met, handoff, given)
     return AttemptOutcome(
         Outcome.BLOCKED, (blockers or questions)[0], Cause.BLOCKED if blockers else UNCERTAIN
     )
@@ -74,10 +74,10 @@ def record(
 ) -> AttemptOutcome:
     """`board` acts as the lease's holder, and `before` is the card that the agent was given."""
     call, card_id = board.call, before.id
-    call(work.renew, lease)
+    call(loop_stages.renew, lease)
     if isinstance(report, DefinitionReport):
         call(
-            work.defined,
+            loop_stages.defined,
             card_id,
             report.description,
             report.acceptance_criteria,
@@ -86,13 +86,13 @@ def record(
         )
         return AttemptOutcome(Outcome.DONE)
     if isinstance(report, TriageReport):
-        call(work.triaged, card_id, report.assignee, report.reason)
+        call(loop_stages.triaged, card_id, report.assignee, report.reason)
         return AttemptOutcome(Outcome.DONE, report.reason)
     if isinstance(report, ImplementationReport):
         return _record_work(board, lease, before, report)
     texts = dict(enumerate((item.text for item in criteria.listed(before.criteria)), 1))
     judged = {texts.get(one.criterion, ""): one.reason for one in report.criteria if one.verdict == "pass"}
-    call(work.verified, card_id, report.outcome, report.account(), judged, options.fix_attempts)
+    call(loop_stages.verified, card_id, report.outcome, report.account(), judged, options.fix_attempts)
     return AttemptOutcome(Outcome.DONE, _VERDICTS[report.outcome].format(reason=report.reason))
 
 

@@ -14,9 +14,9 @@ from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
     Cause,
 )
-from kanban_desktop.settings import declared, layers
+from kanban_desktop.settings import declared, model_resolution
 from kanban_desktop.settings.files import Settings
-from kanban_desktop.settings.layers import Resolved, ValueSource
+from kanban_desktop.settings.model_resolution import Resolved, ValueSource
 
 # A reset that is due but has not happened is asked about again after this long.
 _RETRY_MS = 60_000
@@ -103,7 +103,8 @@ def _not_considered(policy: RoutingPolicy, agent: str) -> str:
     if agent not in policy.available:
         return Message("not found")
     has_model = any(
-        layers.of_stage(layers.MODEL, stage, agent, policy.settings).value for stage in policy.stages
+        model_resolution.of_stage(model_resolution.MODEL, stage, agent, policy.settings).value
+        for stage in policy.stages
     )
     # With no model named, it would only be Auto a second time.
     return Message("no model is set for it") if agent == CURSOR_OTHER and not has_model else ""
@@ -199,7 +200,10 @@ def next_model(
     settings: Settings, memory: RoutingMemory, card: Card, stage: str, agent: str, current: str
 ) -> str:
     """The rung to try if the attempt on `current` is inconclusive, or nothing."""
-    pinned = layers.resolve(layers.MODEL, card, stage, agent, settings).source == ValueSource.CARD
+    pinned = (
+        model_resolution.resolve(model_resolution.MODEL, card, stage, agent, settings).source
+        == ValueSource.CARD
+    )
     if not settings.get(declared.ESCALATE) or (pinned and not settings.get(declared.ESCALATE_CARD_MODELS)):
         return ""
     ladder = settings.get(declared.LADDER, agent=agent)
@@ -212,7 +216,7 @@ def model_for(card: Card, stage: str, agent: str, settings: Settings, rung: str 
     return (
         Resolved(rung, ValueSource.LADDER)
         if rung
-        else layers.resolve(layers.MODEL, card, stage, agent, settings)
+        else model_resolution.resolve(model_resolution.MODEL, card, stage, agent, settings)
     )
 
 

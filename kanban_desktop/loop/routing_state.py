@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kanban_desktop.agents import probes
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.loop import routing_policy
 from kanban_desktop.loop.outcome import AttemptOutcome, without_advice
 from kanban_desktop.loop.routing_policy import (
@@ -28,9 +28,9 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     Stage,
 )
-from kanban_desktop.settings import declared, layers
+from kanban_desktop.settings import declared, model_resolution
 from kanban_desktop.settings.files import Settings
-from kanban_desktop.settings.layers import Resolved, ValueSource
+from kanban_desktop.settings.model_resolution import Resolved, ValueSource
 
 _USAGE_KEPT_MS = 60_000
 _UNUSABLE = Unavailability(Message("it is signed out or cannot start"))
@@ -172,7 +172,8 @@ class RoutingState:
         if name == CHAT:
             opens = settings.get(declared.CHAT_OPENS)
             model, thinking = (
-                layers.resolve(axis, card, stage, opens, settings) for axis in (layers.MODEL, layers.THINKING)
+                model_resolution.resolve(axis, card, stage, opens, settings)
+                for axis in (model_resolution.MODEL, model_resolution.THINKING)
             )
             return Route(
                 CHAT, Message("Chat"), self.agents.get(opens), model, thinking, applies_thinking=True
@@ -181,7 +182,7 @@ class RoutingState:
         retry = retry if retry and retry.stage == stage else None
         rung = retry.rung if retry and retry.after.name == name else ""
         model = routing_policy.model_for(card, stage, name, settings, rung)
-        thinking = layers.resolve(layers.THINKING, card, stage, name, settings)
+        thinking = model_resolution.resolve(model_resolution.THINKING, card, stage, name, settings)
         applies = (
             agent.adapter.can_apply(thinking.value)
             and (name, model.value, thinking.value) not in self._refused

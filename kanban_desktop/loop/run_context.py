@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Mapping
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.loop.budget import Budget
 from kanban_desktop.loop.job_pool import JobPool
 from kanban_desktop.loop.routing_state import RoutingState

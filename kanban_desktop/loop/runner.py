@@ -8,10 +8,17 @@ from functools import partial
 from typing import assert_never
 
 from kanban_desktop.agents import transcript
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching, lost_landings, stale_results
 from kanban_desktop.delivery.card_workspace import uses_worktrees
-from kanban_desktop.loop import card_upkeep, git_patience, git_wait, morning_brief, run_limits, run_links
+from kanban_desktop.loop import (
+    board_in_git,
+    card_upkeep,
+    git_revert_pause,
+    morning_brief,
+    run_limits,
+    run_links,
+)
 from kanban_desktop.loop.card_upkeep import STALE_ERRORS
 from kanban_desktop.loop.dispatcher import Dispatcher
 from kanban_desktop.loop.job_pool import (
@@ -131,10 +138,10 @@ class Runner:
             loop.call_soon_threadsafe(self._notice_board)
 
         unfollow = board.follow(wake)
-        repository, patience = None, asyncio.create_task(git_patience.watch(run, self._put_back))
+        repository, patience = None, asyncio.create_task(git_revert_pause.watch(run, self._put_back))
         try:
             on_locked()
-            repository = await asyncio.to_thread(git_wait.begin, board)
+            repository = await asyncio.to_thread(board_in_git.begin, board)
             async with run.links.kept_in_sync(self._reconsider):
                 end = await self._work()
             await run.links.sync_at_the_end(stopped=end.how is RunEnding.CANCELLED)
@@ -150,7 +157,7 @@ class Runner:
             lock.release()
         if repository and self.status.history and not board.snapshot().put_back.cards:
             commits = run.settings.get(declared.COMMIT_BOARD)
-            note = await asyncio.to_thread(git_wait.at_the_end, board, repository, commits=commits)
+            note = await asyncio.to_thread(board_in_git.at_the_end, board, repository, commits=commits)
             self._tracker.publish(board_note=note.text, board_uncommitted=note.is_uncommitted)
         ended_at = now_ms()
         # Saved before the end is published, since whoever hears of it may open the brief at once.
@@ -168,7 +175,7 @@ class Runner:
             )
         board.wait_until_loaded()
         if board.snapshot().put_back.cards and not is_running(board.folder):
-            git_wait.bring_back(board)
+            board_in_git.bring_back(board)
         lock = LoopLock(board)
         lock.take()
         return lock

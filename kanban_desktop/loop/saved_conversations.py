@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.terminal import open_in_terminal
 from kanban_desktop.model.agent_names import BUILT_IN, is_argument
 from kanban_desktop.model.errors import BoardError

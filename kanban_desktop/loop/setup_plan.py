@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.loop import demo
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.message import Message
@@ -14,7 +14,7 @@ from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Key, Settings, SettingScope, key_of
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace.profile import Command, Profile
+from kanban_desktop.workspace.check_profile import Command, Profile
 
 
 class SetupProblemKind(StrEnum):

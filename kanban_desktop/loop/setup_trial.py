@@ -24,8 +24,8 @@ from kanban_desktop.model.text import some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, editing, files
 from kanban_desktop.settings.files import key_of
-from kanban_desktop.workspace import approvals, profile
-from kanban_desktop.workspace.profile import Profile
+from kanban_desktop.workspace import approvals, check_profile
+from kanban_desktop.workspace.check_profile import Profile
 
 
 def install_merge_driver(plan: SetupPlan) -> SetupPlan:
@@ -79,10 +79,10 @@ async def read_by_agent(plan: SetupPlan, stop: asyncio.Event, earlier: Rehearsal
 
 def _save_checks(plan: SetupPlan) -> None:
     """What is approved is what the plan showed, whatever the files say by now."""
-    if profile.read(plan.folder) != plan.saved_profile:
+    if check_profile.read(plan.folder) != plan.saved_profile:
         raise BoardError(Message("Someone has changed the checks meanwhile. Set the project up again."))
     if plan.profile and plan.profile != plan.saved_profile:
-        profile.write(plan.folder, plan.profile)
+        check_profile.write(plan.folder, plan.profile)
     editing.change(plan.folder.settings, plan.setup_change)
     if not plan.is_approved:
         wanted = approvals.wanted(plan.folder, plan.profile, plan.settings)
@@ -91,7 +91,7 @@ def _save_checks(plan: SetupPlan) -> None:
 
 def _take_back(plan: SetupPlan) -> None:
     if plan.saved_profile:
-        profile.write(plan.folder, plan.saved_profile)
+        check_profile.write(plan.folder, plan.saved_profile)
     else:
         plan.folder.profile.unlink(missing_ok=True)
     editing.change(plan.folder.settings, dict.fromkeys(plan.setup_change))

@@ -13,7 +13,7 @@ from kanban_desktop import __version__
 from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
 from kanban_desktop.mcp_server.tools import TOOLS, Tool, in_tool_words
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.table import OperationKind
+from kanban_desktop.ops.declarations import OperationKind
 
 _INSTRUCTIONS = (
     "This project's kanban board, shared with people and other agents. Unless the board's loop started you, "

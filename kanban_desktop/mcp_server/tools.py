@@ -24,8 +24,8 @@ from kanban_desktop.ops import (
     task_json,
     transitions,
 )
+from kanban_desktop.ops.declarations import Operation
 from kanban_desktop.ops.history import doctor
-from kanban_desktop.ops.table import Operation
 
 
 class ToolParameter(NamedTuple):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, status_of
-from kanban_desktop.model.status_line import NEEDS_A_PERSON, standing
+from kanban_desktop.model.status_line import NEEDS_A_PERSON, status_line_of
 from kanban_desktop.model.vocabulary import CardState
 
 _TERM = re.compile(r'(?:(assignee|label|state):)?(?:"([^"]*)"?|(\S*))')
@@ -53,7 +53,7 @@ class CardFilter(NamedTuple):
         return all(word in text for word in self.words)
 
     def _has_state(self, board: Snapshot, card: Summary) -> bool:
-        state = standing(board, card).state
+        state = status_line_of(board, card).state
         names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
         return not self.states.isdisjoint(names)
 

@@ -150,7 +150,7 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
     )
 
 
-def standing(board: Snapshot, card: Summary) -> CardStatusLine:
+def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
     if fault := _fault(board, card):
         return fault
     if lease := board.leases.get(card.id):
@@ -226,4 +226,4 @@ def most_pressing(found: Iterable[tuple[Summary, CardStatusLine]]) -> list[tuple
 
 def needs_you(board: Snapshot) -> list[tuple[Summary, CardStatusLine]]:
     cards = (card for column in board.columns for card in may_need_you(board, column, board.lane(column)))
-    return most_pressing((card, standing(board, card)) for card in cards)
+    return most_pressing((card, status_line_of(board, card)) for card in cards)

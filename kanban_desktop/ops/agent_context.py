@@ -16,12 +16,12 @@ from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.session import SessionStatus
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import cut
 from kanban_desktop.model.vocabulary import ActorKind, Status
 from kanban_desktop.ops import claims, handoffs, plans, queries, sessions, task_json
 from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.table import Conducting, Help, Reading, conducts, reads
+from kanban_desktop.ops.declarations import Conducting, Help, Reading, conducts, reads
 
 Json = dict[str, Any]
 Tail = Annotated[int, Help("how many of its last events to show", ("--tail",))]
@@ -182,7 +182,7 @@ def whole_board(
         return is_chosen and (closed or not is_closed(card, board.columns))
 
     def task(card: Summary) -> Json:
-        now = standing(board, card)
+        now = status_line_of(board, card)
         return task_json.brief(board, card, project) | {"standing": now.text, "tone": now.tone}
 
     columns = []

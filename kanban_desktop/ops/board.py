@@ -14,7 +14,7 @@ from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import ActorKind
-from kanban_desktop.ops.table import Change, Conducting, Here, Operation, OperationKind, P, R, Reading
+from kanban_desktop.ops.declarations import Change, Conducting, Here, Operation, OperationKind, P, R, Reading
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
 

@@ -14,8 +14,8 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, Role
-from kanban_desktop.ops import lease_rules, rules
-from kanban_desktop.ops.table import Help, writes
+from kanban_desktop.ops import lease_rules, placement
+from kanban_desktop.ops.declarations import Help, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -66,7 +66,7 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
     def dependencies(names: Sequence[str]) -> tuple[str, ...]:
         # One that is there already may name a card that has been deleted since.
         ids = _distinct([name if name in card.depends_on else tx.card(name).id for name in _distinct(names)])
-        rules.check_dependencies(tx, card, set(ids) - set(card.depends_on))
+        placement.check_dependencies(tx, card, set(ids) - set(card.depends_on))
         return ids
 
     shapes: dict[str, Any] = {
@@ -122,8 +122,8 @@ def add(
         depends_on=blocked_by,
         estimate_ms=estimate,
     )
-    rules.check_entry(tx, card, target or first)
-    return tx.create(rules.at_end_of(tx, card, target or first))
+    placement.check_entry(tx, card, target or first)
+    return tx.create(placement.at_end_of(tx, card, target or first))
 
 
 @writes("task.edit", "task edit")
@@ -234,13 +234,15 @@ def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, befor
         raise UsageError(Message("Name a card to move."))
     ids = [card.id for card in cards]
     for card in cards:
-        rules.check_entry(tx, card, target, ids)
-    for card, position in zip(cards, rules.positions(tx, target, len(cards), before, ids), strict=True):
+        placement.check_entry(tx, card, target, ids)
+    for card, position in zip(cards, placement.positions(tx, target, len(cards), before, ids), strict=True):
         if tx.columns.find(card.column) == target:
             tx.record(EventType.MOVED, replace(card, position=position))
         else:
             tx.record(
-                EventType.MOVED, rules.entering(card, target, position), data=lease_rules.end_claim(tx, card)
+                EventType.MOVED,
+                placement.entering(card, target, position),
+                data=lease_rules.end_claim(tx, card),
             )
     return tx.card(ids[0])
 
@@ -251,10 +253,10 @@ def move_or_accept(
     """A card with work to land is accepted instead, and enters Done when it has landed."""
     target, cards = tx.columns.named(column), list(map(tx.card, names))
     ids = [card.id for card in cards]
-    landing = [card for card in cards if rules.needs_landing(card, target)]
+    landing = [card for card in cards if placement.needs_landing(card, target)]
     for card in landing:
-        rules.check_entry(tx, card, target, ids)
-        rules.queue_for_landing(tx, card, target, forced=force)
+        placement.check_entry(tx, card, target, ids)
+        placement.queue_for_landing(tx, card, target, forced=force)
     if not landing or (ids := [card.id for card in cards if card not in landing]):
         move_as_they_are(tx, ids, column, before)
     return tx.card(cards[0].id)
@@ -341,7 +343,7 @@ def duplicate(tx: "Transaction", cards: Sequence[str]) -> None:
         column = tx.columns.showing(original.card.column)
         column = tx.columns.all[0] if tx.columns.past_ready(column) else column
         copy = replace(_unworked(original.card), id=tx.unused_id(), title=f"{original.card.title} (copy)")
-        copy = rules.at_end_of(tx, replace(copy, created_at=tx.now, updated_at=tx.now), column)
+        copy = placement.at_end_of(tx, replace(copy, created_at=tx.now, updated_at=tx.now), column)
         tx.create(copy, like=original)
 
 

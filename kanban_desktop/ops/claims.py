@@ -17,11 +17,11 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import waits_for
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.model.vocabulary import ActorKind, Role, Status
-from kanban_desktop.ops import lease_rules, lost_claims, rules
+from kanban_desktop.ops import lease_rules, lost_claims, placement
 from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.table import Help, writes
+from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.ops.transitions import require_status
-from kanban_desktop.ops.work import record_activity
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import leases
 
@@ -62,7 +62,7 @@ def _working_column(tx: "Transaction", card: Card) -> Column:
     target = tx.columns.with_role(Role.IN_PROGRESS) or tx.columns.with_role(Role.CUSTOM, after=here)
     if not target:
         raise BoardError(Message("The board has no In Progress column."))
-    if not rules.has_room(tx, target):
+    if not placement.has_room(tx, target):
         raise BoardError(
             Message(
                 "{title} is full: its limit is {wip_limit}.", title=target.title, wip_limit=target.wip_limit
@@ -92,7 +92,7 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
             task_id=found.id,
         )
     require_status(tx, found, "claim")
-    if unmet := rules.unmet(tx, found):
+    if unmet := placement.unmet(tx, found):
         raise BoardError(
             Message(
                 "{title} cannot be claimed yet. {waits_for}",
@@ -113,7 +113,7 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
     )
     tx.set_lease(found.id, _with_duration(tx, lease, ttl))
     if tx.columns.find(found.column) != column:
-        found = rules.at_end_of(tx, found, column)
+        found = placement.at_end_of(tx, found, column)
     found = work_state.claim(found)
     return record_activity(
         tx,

@@ -11,7 +11,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import cards
-from kanban_desktop.ops.table import writes
+from kanban_desktop.ops.declarations import writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction

@@ -15,10 +15,10 @@ from kanban_desktop.model.text import block, first_line, quoted, shortened
 from kanban_desktop.model.vocabulary import ActorKind, BlockKind, ProofKind, Role, Stage
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.model.work_state import NOT_LANDED, Block, Proof, Stop
-from kanban_desktop.ops import rules
+from kanban_desktop.ops import placement
 from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.table import Help, writes
-from kanban_desktop.ops.work import (
+from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.loop_stages import (
     as_planned,
     back_to,
     own_lease,
@@ -123,7 +123,7 @@ def checked(tx: "Transaction", card: str, result: CheckReport) -> Card:
     if not is_current:
         proof = proof.outdated()
     if then == NextStep.ACCEPT and not (
-        is_current and done and rules.has_room(tx, done) and not rules.unmet(tx, found)
+        is_current and done and placement.has_room(tx, done) and not placement.unmet(tx, found)
     ):
         then = NextStep.REVIEW
     if then == NextStep.WAIT:
@@ -141,9 +141,9 @@ def checked(tx: "Transaction", card: str, result: CheckReport) -> Card:
             EventType.BLOCKED, work_state.with_block(found, Block(BlockKind.CHECK_FAILED, result.because))
         )
     if then == NextStep.ACCEPT and done and found.lands_on:
-        return rules.queue_for_landing(tx, found, done, proven=result.because)
+        return placement.queue_for_landing(tx, found, done, proven=result.because)
     if then == NextStep.ACCEPT and done:
-        return tx.record(EventType.MOVED, rules.at_end_of(tx, found, done))
+        return tx.record(EventType.MOVED, placement.at_end_of(tx, found, done))
     return found
 
 
@@ -219,7 +219,7 @@ def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str
     let_go.function(tx, card)
     found = tx.card(card)
     column = tx.columns.find(goal) or tx.columns.with_role(Role.DONE) or tx.columns.showing(found.column)
-    found = replace(rules.at_end_of(tx, found, column), lands_on="", machine="")
+    found = replace(placement.at_end_of(tx, found, column), lands_on="", machine="")
     return record_activity(tx, EventType.LANDED, found, Message("Landed"), text, **data, machine=tx.machine)
 
 

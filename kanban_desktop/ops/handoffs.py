@@ -9,7 +9,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import is_closed
 from kanban_desktop.model.text import cut
-from kanban_desktop.ops.table import Help, Reading, reads, writes
+from kanban_desktop.ops.declarations import Help, Reading, reads, writes
 from kanban_desktop.store import journal
 
 if TYPE_CHECKING:

@@ -18,10 +18,10 @@ from kanban_desktop.model.session import Liveness, SessionStatus, is_lost
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.model.work_state import Stop
-from kanban_desktop.ops import rules
+from kanban_desktop.ops import placement
+from kanban_desktop.ops.declarations import Conducting, conducts, writes
+from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.ops.notes import record_handoff
-from kanban_desktop.ops.table import Conducting, conducts, writes
-from kanban_desktop.ops.work import record_activity
 from kanban_desktop.store import journal, leases, processes, sessions
 from kanban_desktop.store.store import Store
 
@@ -131,7 +131,7 @@ def end_if_lost(tx: "Transaction", card: str) -> None:
         found = record_activity(
             tx,
             EventType.RECLAIMED,
-            rules.in_ready(tx, tx.card(card)),
+            placement.in_ready(tx, tx.card(card)),
             Message("{holder} was lost", holder=lease.holder),
             why,
         )

@@ -13,9 +13,9 @@ from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.model.work_state import Block
-from kanban_desktop.ops import lease_rules, rules
+from kanban_desktop.ops import lease_rules, placement
 from kanban_desktop.ops.cards import Id, OfCard
-from kanban_desktop.ops.table import Help, writes
+from kanban_desktop.ops.declarations import Help, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -73,5 +73,5 @@ def hand_off(
     lease_rules.override(tx, found)
     if isinstance(lease := tx.lease(found.id), Claim) and lease.is_of(tx.actor):
         tx.set_lease(found.id, None)
-        found = rules.in_ready(tx, found)
+        found = placement.in_ready(tx, found)
     return record_handoff(tx, found, handoff)

@@ -13,7 +13,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.plans import Plan
 from kanban_desktop.model.text import block, one_line, quoted, shortened
 from kanban_desktop.ops.cards import OfCard
-from kanban_desktop.ops.table import Help, Reading, reads, writes
+from kanban_desktop.ops.declarations import Help, Reading, reads, writes
 from kanban_desktop.store import journal
 from kanban_desktop.store.store import Store
 

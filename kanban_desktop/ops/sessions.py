@@ -11,9 +11,9 @@ from kanban_desktop.model.lease import AgentLease, Claim, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.session import Liveness, Process, Session, SessionStatus
 from kanban_desktop.model.text import block, one_line, quoted, shortened
-from kanban_desktop.ops import claims, notes, queries, rules
-from kanban_desktop.ops.table import Help, Here, runs_here, writes
-from kanban_desktop.ops.work import record_activity
+from kanban_desktop.ops import claims, notes, placement, queries
+from kanban_desktop.ops.declarations import Help, Here, runs_here, writes
+from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.store import leases, processes, sessions
 
 if TYPE_CHECKING:
@@ -160,7 +160,7 @@ def let_go(tx: "Transaction", summary: str) -> None:
             card = record_activity(
                 tx,
                 EventType.RELEASED,
-                rules.in_ready(tx, card),
+                placement.in_ready(tx, card),
                 Message("{holder} ended its session", holder=lease.holder),
             )
             if summary:

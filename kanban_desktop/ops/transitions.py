@@ -14,10 +14,10 @@ from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.model.vocabulary import ActorKind, Role, Status
 from kanban_desktop.model.work_state import MARK_LENGTH, Block, Proof
-from kanban_desktop.ops import lease_rules, rules
+from kanban_desktop.ops import lease_rules, placement
 from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.table import Help, writes
-from kanban_desktop.ops.work import record_activity
+from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import leases
 
@@ -81,7 +81,7 @@ def _mark(reason: str) -> str:
 def block_card(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Say what a card waits for, and let go of it. It stays blocked until it is answered or unblocked."""
     found, override = _begin(tx, card, "block")
-    found = work_state.with_block(rules.in_ready(tx, found), Block.asking([_mark(reason)]))
+    found = work_state.with_block(placement.in_ready(tx, found), Block.asking([_mark(reason)]))
     return record_activity(
         tx, EventType.BLOCKED, found, Message("{who} blocked the card", who=who(tx.actor)), reason, **override
     )
@@ -91,7 +91,7 @@ def block_card(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
 def unblock(tx: "Transaction", card: Id) -> Card:
     """Lift a card's block, or take it out of Backlog, and put it in Ready."""
     found, override = _begin(tx, card, "unblock")
-    kind, found = EventType.UNBLOCKED if found.blocked else EventType.MOVED, rules.in_ready(tx, found)
+    kind, found = EventType.UNBLOCKED if found.blocked else EventType.MOVED, placement.in_ready(tx, found)
     return record_activity(
         tx,
         kind,
@@ -108,7 +108,7 @@ def release(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     return record_activity(
         tx,
         EventType.RELEASED,
-        rules.in_ready(tx, found),
+        placement.in_ready(tx, found),
         Message("{who} released the card", who=who(tx.actor)),
         reason,
         **override,
@@ -120,8 +120,8 @@ def review(tx: "Transaction", card: Id, note: Note = "") -> Card:
     """Say that the work is finished, and move the card to Verify."""
     found, override = _begin(tx, card, "review", held=True)
     if column := tx.columns.with_role(Role.VERIFY):
-        rules.check_prerequisites(tx, found, column)
-        found = rules.at_end_of(tx, found, column)
+        placement.check_prerequisites(tx, found, column)
+        found = placement.at_end_of(tx, found, column)
     loop_verifies = column and files.load(tx.store.folder.settings).get(declared.VERIFY_CARDS)
     if not column or (summarize(found, "").for_ai and not loop_verifies):
         found = replace(found, assignee=HUMAN)
@@ -165,15 +165,15 @@ def done(
             hint=hint,
         )
     column = tx.columns.named("done")
-    rules.check_prerequisites(tx, found, column)
-    found, lands = replace(found, forced="" if by_person else name), rules.needs_landing(found, column)
+    placement.check_prerequisites(tx, found, column)
+    found, lands = replace(found, forced="" if by_person else name), placement.needs_landing(found, column)
     if by_person:
         kind, heading = EventType.DONE, Message("{who} finished the card", who=name)
     else:
         kind, heading = EventType.FORCED, Message("{who} forced the card to Done", who=name)
-    found = found if lands else rules.at_end_of(tx, found, column)
+    found = found if lands else placement.at_end_of(tx, found, column)
     found = record_activity(tx, kind, found, heading, note, force=force, **override)
-    return rules.queue_for_landing(tx, found, column) if lands else found
+    return placement.queue_for_landing(tx, found, column) if lands else found
 
 
 @writes("task.cancel", "task cancel")
@@ -181,7 +181,7 @@ def cancel(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Give a card up. It rests in Done, and no other waits for it."""
     found, override = _begin(tx, card, "cancel")
     column = tx.columns.with_role(Role.DONE) or tx.columns.showing(found.column)
-    found = replace(rules.at_end_of(tx, found, column), cancelled=_mark(reason))
+    found = replace(placement.at_end_of(tx, found, column), cancelled=_mark(reason))
     return record_activity(
         tx,
         EventType.CANCELLED,
@@ -197,7 +197,7 @@ def reopen(tx: "Transaction", card: Id, reason: Reason = "") -> Card:
     """Bring a closed or reviewed card back to Ready."""
     found, override = _begin(tx, card, "reopen")
     _mark(reason)
-    found = work_state.with_proof(rules.in_ready(tx, found), None)
+    found = work_state.with_proof(placement.in_ready(tx, found), None)
     return record_activity(
         tx,
         EventType.REOPENED,

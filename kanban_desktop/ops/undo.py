@@ -12,8 +12,8 @@ from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops import columns, lease_rules, rules
-from kanban_desktop.ops.table import Change, writes
+from kanban_desktop.ops import columns, lease_rules, placement
+from kanban_desktop.ops.declarations import Change, writes
 from kanban_desktop.store import columns_file
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ def _reverted(
             values[kind] = getattr(before, kind) if before and getattr(before, mark) == values[mark] else None
     if event.appended not in card.activity:
         raise _changed_since(card, "activity", later)
-    rules.check_dependencies(tx, card, set(values.get("depends_on", ())) - set(card.depends_on))
+    placement.check_dependencies(tx, card, set(values.get("depends_on", ())) - set(card.depends_on))
     if values.get("column") and not tx.columns.find(values["column"]):
         raise ConflictError(
             Message("The column that {title} came from no longer exists.", title=quoted(card.title))

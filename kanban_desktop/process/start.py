@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import ancestry, lookup
+from kanban_desktop.process import ancestry, program_lookup
 from kanban_desktop.process.environment import for_programs
 
 Completed = subprocess.CompletedProcess[bytes]
@@ -51,9 +51,9 @@ def prepare(
     if not os.path.isdir(cwd):
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), os.fspath(cwd))
     if os.path.dirname(name):
-        program = lookup.at(os.path.join(cwd, name))
+        program = program_lookup.at(os.path.join(cwd, name))
     else:
-        program = lookup.find(name, whole.get("PATH", ""))
+        program = program_lookup.find(name, whole.get("PATH", ""))
     if not program:
         if os.path.dirname(name) and os.path.isfile(os.path.join(cwd, name)):
             raise PermissionError(Message("{name} is not executable", name=name))

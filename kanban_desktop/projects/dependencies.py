@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Protocol
 
-from kanban_desktop.projects import dependency_cache, excludes, files, generated, install_baselines
+from kanban_desktop.projects import dependency_cache, files, generated_files, git_excludes, install_baselines
 from kanban_desktop.projects.install_baselines import DeclaredDependencies
 from kanban_desktop.projects.setup_job import SetupJob
 
@@ -62,15 +62,15 @@ def _make(
         if installs and dependency_cache.has_just_failed(job.store, key):
             is_pure = False
         elif installs:
-            before = generated.found_in(job.worktree)
+            before = generated_files.found_in(job.worktree)
             if not (is_installed := wanted.install(installed)):
                 dependency_cache.note_failure(job.store, key)
             is_pure = is_installed and not builds_on
             if is_pure and wanted.paths():
-                built = sorted(generated.found_in(job.worktree) - before)
+                built = sorted(generated_files.found_in(job.worktree) - before)
                 dependency_cache.save_master(job.store, key, job.top, [*wanted.paths(), *built])
     for path in wanted.paths():
-        excludes.seal(job.top / path)
+        git_excludes.seal(job.top / path)
     if is_pure and wanted.paths() and wanted.is_worth_keeping():
         record.copies[wanted.name] = dependency_cache.describe(key, job.top, wanted.paths())
 
@@ -91,5 +91,5 @@ def provide(job: SetupJob, wanted: Dependencies) -> None:
     job.record.present = sorted([*others, wanted.name]) if wanted.paths() else others
     # `npm ci` empties the folder, the seal included.
     for path in wanted.paths():
-        excludes.seal(job.top / path)
+        git_excludes.seal(job.top / path)
     wanted.refresh()

@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Mapping
 
-from kanban_desktop.projects import files, parts
+from kanban_desktop.projects import files, project_parts
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
+from kanban_desktop.projects.project_parts import DetectedParts, Ecosystem, ProjectPart
 
 
 def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
@@ -17,13 +17,13 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
         if path.endswith("_test.go")
     }
     for folder in modules:
-        if parts.is_aside(folder):
+        if project_parts.is_aside(folder):
             continue
         found.parts.append(part := ProjectPart(Ecosystem.GO, folder, "go"))
         if folder not in tested:
             continue
-        if parts.has_program("go", variables):
+        if project_parts.has_program("go", variables):
             found.tests.append(part.command("go-test", "go", "test", "./..."))
         else:
-            found.problems.append(parts.missing_tool(part))
+            found.problems.append(project_parts.missing_tool(part))
     return found

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kanban_desktop.process import environment
-from kanban_desktop.projects import files, generated, interpreters, node_manifest, node_modules, python
+from kanban_desktop.projects import files, generated_files, interpreters, node_manifest, node_modules, python
 from kanban_desktop.projects.files import ProjectTree
 
 
@@ -18,7 +18,7 @@ def of_checkout(project: Path) -> str:
         for interpreter in interpreters.candidates(top, folder, variables)
     }
     nodes = [node_modules.state_of(top, workspace) for workspace in node_manifest.workspaces(tree)]
-    built = {path: files.modified_ns(top / path) for path in generated.found_in(tree)}
+    built = {path: files.modified_ns(top / path) for path in generated_files.found_in(tree)}
     submodules = (
         [bool(files.names_in(top / path)) for path in tree.paths if (top / path).is_dir()]
         if (top / ".gitmodules").exists()

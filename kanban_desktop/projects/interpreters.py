@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 from packaging.utils import canonicalize_name
 
-from kanban_desktop.process import lookup, start
+from kanban_desktop.process import program_lookup, start
 from kanban_desktop.projects import files
 
 BIN = "Scripts" if os.name == "nt" else "bin"
@@ -94,7 +94,7 @@ def configuration(prefix: Path) -> dict[str, str]:
 
 def virtual(prefix: Path) -> Interpreter | None:
     """Read and not run, since it may have come with a clone. None if it is broken."""
-    config, python = configuration(prefix), lookup.at(str(prefix / BIN / "python"))
+    config, python = configuration(prefix), program_lookup.at(str(prefix / BIN / "python"))
     sites = [*prefix.glob("lib/*/site-packages"), *prefix.glob("Lib/site-packages")]
     if not (config and python and sites):
         return None
@@ -103,7 +103,9 @@ def virtual(prefix: Path) -> Interpreter | None:
     base = Path(python).resolve()
     if base.is_relative_to(prefix.resolve()):
         names = (f"python{short}", "python3", "python")
-        base = Path(next(filter(None, (lookup.find(name, config.get("home", "")) for name in names)), base))
+        base = Path(
+            next(filter(None, (program_lookup.find(name, config.get("home", "")) for name in names)), base)
+        )
     site = next((site for site in sites if site.parent.name.endswith(short)), sites[0])
     return Interpreter(prefix, base, version, (site,))
 
@@ -161,7 +163,7 @@ def of_program(program: str, folder: Path, variables: Mapping[str, str]) -> Inte
         return with_system_packages(behind, variables) if behind else probed
     with path.open("rb") as file:
         named = re.match(rb"#! ?(/\S+/python[\d.]*)\s", file.readline(500))
-    python = os.fsdecode(named[1]) if named else lookup.find("python3", str(path.parent))
+    python = os.fsdecode(named[1]) if named else program_lookup.find("python3", str(path.parent))
     return of_program(python, folder, variables) if python else None
 
 
@@ -181,7 +183,7 @@ def candidates(
     for found in filter(None, map(virtual, prefixes)):
         yield with_system_packages(found, variables)
     for name in (*names, "python3", "python", "pytest"):
-        program = lookup.find(name, variables.get("PATH", ""))
+        program = program_lookup.find(name, variables.get("PATH", ""))
         if program and (on_path := of_program(program, here, variables)):
             yield on_path
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.projects import files, node_manifest, parts
+from kanban_desktop.projects import files, node_manifest, project_parts
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.node_manifest import NodeWorkspace
-from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.projects.project_parts import DetectedParts, Ecosystem, ProjectPart
+from kanban_desktop.workspace.check_profile import Command
 
 _TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit", "tests", "unit")
 _LINT_SCRIPTS = (("lint",), ("typecheck", "type-check", "check-types"))
@@ -85,7 +85,7 @@ def _linters(part: ProjectPart, folder: Path, ci: str) -> list[Command]:
 
 def _usable_tool(tree: ProjectTree, workspace: NodeWorkspace, variables: Mapping[str, str]) -> str:
     """npm can run the scripts of what another tool has installed, unless they call that tool."""
-    if parts.has_program(workspace.tool, variables):
+    if project_parts.has_program(workspace.tool, variables):
         return workspace.tool
     folder = tree.root / workspace.folder
     is_ready = (folder / "node_modules").is_dir() and not (folder / ".pnp.cjs").exists()
@@ -94,7 +94,7 @@ def _usable_tool(tree: ProjectTree, workspace: NodeWorkspace, variables: Mapping
         for package in workspace.packages
         for name in ("pretest", *_test_scripts(tree.root / package)[:1])
     )
-    return "npm" if is_ready and not calls_it and parts.has_program("npm", variables) else ""
+    return "npm" if is_ready and not calls_it and project_parts.has_program("npm", variables) else ""
 
 
 def _examine_package(tree: ProjectTree, part: ProjectPart, found: DetectedParts) -> None:
@@ -102,7 +102,7 @@ def _examine_package(tree: ProjectTree, part: ProjectPart, found: DetectedParts)
     runner = _RUNS_FROM_PACKAGES.search(node_manifest.scripts(folder)[_test_scripts(folder)[0]])
     if command := _test(part, folder):
         found.tests.append(command)
-        found.linters += _linters(part, folder, parts.ci_text(tree))
+        found.linters += _linters(part, folder, project_parts.ci_text(tree))
     else:
         found.problems.append(
             Message(
@@ -130,7 +130,7 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
         is_marker = workspace.folder and not (
             node_manifest.scripts(folder) or node_manifest.dependencies(folder) or workspace.members
         )
-        if parts.is_aside(workspace.folder) or (is_marker and files.json_of(folder / "package.json")):
+        if project_parts.is_aside(workspace.folder) or (is_marker and files.json_of(folder / "package.json")):
             continue
         found.parts.append(part := ProjectPart(Ecosystem.NODE, workspace.folder, workspace.tool))
         manifest = folder / "package.json"
@@ -141,12 +141,12 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
         tested = [
             package
             for package in workspace.packages
-            if _test_scripts(tree.root / package) and not parts.is_aside(package)
+            if _test_scripts(tree.root / package) and not project_parts.is_aside(package)
         ]
         if not tested:
             continue
         if not (tool := _usable_tool(tree, workspace, variables)):
-            found.problems.append(parts.missing_tool(part))
+            found.problems.append(project_parts.missing_tool(part))
             continue
         # A workspace's own test script stands for those of its members.
         for package in [workspace.folder] if workspace.folder in tested else tested:

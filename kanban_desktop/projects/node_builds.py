@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.projects import copying, files, generated, node, node_manifest, parts
+from kanban_desktop.projects import copying, files, generated_files, node, node_manifest, project_parts
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.node_manifest import NodeWorkspace
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
@@ -150,7 +150,7 @@ def _build(
 ) -> None:
     folder = job.top / package
     copied = [output for output in outputs if (job.checkout.root / output).exists()] if can_copy else []
-    generated.place(job, [output for output in copied if not (job.top / output).exists()])
+    generated_files.place(job, [output for output in copied if not (job.top / output).exists()])
     for path in (*(job.top / output for output in outputs), *folder.glob("*.tsbuildinfo")):
         if path.relative_to(job.top).as_posix() not in job.worktree.tracked:
             copying.remove(path)
@@ -158,7 +158,7 @@ def _build(
         for output in copied:
             copying.copy(job.checkout.root / output, job.top / output)
         return
-    tool = workspace.tool if parts.has_program(workspace.tool, job.variables) else "npm"
+    tool = workspace.tool if project_parts.has_program(workspace.tool, job.variables) else "npm"
     script = next((name for name in _BUILD_SCRIPTS if name in node_manifest.scripts(folder)), "")
     if script:
         words = [tool, "run", script]

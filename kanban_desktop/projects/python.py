@@ -11,10 +11,10 @@ from packaging.utils import canonicalize_name
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
-from kanban_desktop.projects import files, interpreters, parts, python_manifest
+from kanban_desktop.projects import files, interpreters, project_parts, python_manifest
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.interpreters import Interpreter
-from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
+from kanban_desktop.projects.project_parts import DetectedParts, Ecosystem, ProjectPart
 from kanban_desktop.projects.python_manifest import DependencyGroup, GroupKind
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
@@ -28,7 +28,11 @@ _INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
 
 def folders(tree: ProjectTree) -> list[str]:
     """Those with a manifest, outer ones first."""
-    return [folder for folder in tree.folders_with(*python_manifest.MANIFESTS) if not parts.is_aside(folder)]
+    return [
+        folder
+        for folder in tree.folders_with(*python_manifest.MANIFESTS)
+        if not project_parts.is_aside(folder)
+    ]
 
 
 def workspace_of(tree: ProjectTree, folder: str) -> str:
@@ -105,7 +109,7 @@ def _python_words(
     if found.prefix.parent in (here, *here.parents) and found.is_virtual:
         python = found.prefix / interpreters.BIN / ("python.exe" if os.name == "nt" else "python")
         return [Path(os.path.relpath(python, here)).as_posix()]
-    return ["python3" if os.name != "nt" and parts.has_program("python3", variables) else "python"]
+    return ["python3" if os.name != "nt" and project_parts.has_program("python3", variables) else "python"]
 
 
 def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter | None) -> str:
@@ -142,7 +146,7 @@ def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter
 def _linters(tree: ProjectTree, found: Interpreter) -> list[list[str]]:
     """Exactly as the project's CI runs them. With other arguments they mostly fail on its own code."""
     listed: dict[str, list[str]] = {}
-    for words in map(str.split, _LINTER_LINE.findall(parts.ci_text(tree))):
+    for words in map(str.split, _LINTER_LINE.findall(project_parts.ci_text(tree))):
         if words[0] in found.distributions() and not any(word.startswith("--fix") for word in words):
             listed.setdefault(words[0], words)
     return list(listed.values())
@@ -170,7 +174,7 @@ def _examine_part(
         and any("pytest" in group.names for group in python_manifest.groups(tree.root / root))
     )
     unittest = _unittest_arguments(tree, part.folder, tests)
-    is_managed = part.tool in _INSTALLS and parts.has_program(part.tool, variables)
+    is_managed = part.tool in _INSTALLS and project_parts.has_program(part.tool, variables)
     if is_managed and (is_declared or (is_own and has_pytest) or unittest):
         runner = [part.tool, "run", *(group_flags("uv", with_pytest) if part.tool == "uv" else [])]
         uses_pytest = bool(is_declared) or (is_own and has_pytest)

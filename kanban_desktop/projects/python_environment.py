@@ -9,12 +9,12 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.projects import (
     copying,
-    editables,
+    editable_installs,
     files,
-    generated,
+    generated_files,
     install_baselines,
     interpreters,
-    parts,
+    project_parts,
     python,
     python_manifest,
     virtualenvs,
@@ -23,8 +23,8 @@ from kanban_desktop.projects.install_baselines import DeclaredDependencies
 from kanban_desktop.projects.interpreters import BIN, Interpreter
 from kanban_desktop.projects.python_manifest import DependencyGroup, GroupKind
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
-from kanban_desktop.settings.kinds import split_words
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.settings.value_kinds import split_words
+from kanban_desktop.workspace.check_profile import Command
 
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".pxi", ".rs", ".f", ".f90")
 
@@ -84,7 +84,7 @@ class PythonEnvironment:
         self._job.effects.place([self.path])
         if self._source:
             virtualenvs.make(self._job, self._source, self._prefix, self.folders)
-            editables.add_built_files(self._job, self._source, self._job.checkout.root)
+            editable_installs.add_built_files(self._job, self._source, self._job.checkout.root)
             virtualenvs.complete(self._prefix)
         else:
             copying.remove(self._prefix)
@@ -92,7 +92,7 @@ class PythonEnvironment:
     def relocate(self, old_top: Path) -> None:
         virtualenvs.relocate(self._job, self._prefix, old_top, old_top / self.path, self.folders)
         if self._source:
-            editables.add_built_files(self._job, self._source, self._job.checkout.root)
+            editable_installs.add_built_files(self._job, self._source, self._job.checkout.root)
 
     def _made(self) -> Interpreter | None:
         made = interpreters.virtual(self._prefix)
@@ -101,7 +101,7 @@ class PythonEnvironment:
     def _pip(self, folder: str, *arguments: str) -> bool:
         run, made, program = self._job.effects.run, self._made(), str(self._prefix / BIN / "python")
         if made and "pip" not in made.distributions():
-            if parts.has_program("uv", self._job.variables):
+            if project_parts.has_program("uv", self._job.variables):
                 return run("install", folder, ["uv", "pip", "install", "--python", program, *arguments])
             run("install", folder, [program, "-m", "ensurepip"])
         return run(
@@ -119,7 +119,7 @@ class PythonEnvironment:
         tool = python_manifest.tool_of(job.top / folder)
         if not self._source and any(check.command == "uv" for check in self.checks):
             tool = "uv"
-        if tool == "pip" or not parts.has_program(tool, job.variables):
+        if tool == "pip" or not project_parts.has_program(tool, job.variables):
             return True
         if not self._source:
             job.effects.place([self.path])
@@ -226,17 +226,17 @@ class PythonEnvironment:
         compiled = [
             path
             for path in job.record.generated
-            if path.endswith(generated.COMPILED) and files.is_within(path, folder)
+            if path.endswith(generated_files.COMPILED) and files.is_within(path, folder)
         ]
         installed = [
             metadata.parent / path
             for metadata, its in own.items()
             if its == folder
-            for path in editables.recorded(metadata)
+            for path in editable_installs.recorded(metadata)
         ]
         built = [
             *(checkout.root / file for file in compiled),
-            *(file for file in installed if file.name.endswith(generated.COMPILED)),
+            *(file for file in installed if file.name.endswith(generated_files.COMPILED)),
         ]
         # Meson's editable install loads from a build folder that names the checkout throughout.
         has_build_folder = any(file.name.endswith("_editable_loader.py") for file in installed)
@@ -270,8 +270,10 @@ class PythonEnvironment:
         if not (made := interpreters.virtual(self._prefix)) or not self.paths():
             return
         virtualenvs.complete(self._prefix)
-        editables.follow(job, made, self.folders)
-        own = editables.own_distributions(job, self._source, job.checkout.root) if self._source else {}
+        editable_installs.follow(job, made, self.folders)
+        own = (
+            editable_installs.own_distributions(job, self._source, job.checkout.root) if self._source else {}
+        )
         for folder in self.folders:
             self._follow_extensions(folder, own)
         if not self._source or self._source.is_virtual:

@@ -5,12 +5,12 @@ import posixpath
 import re
 from pathlib import Path
 
-from kanban_desktop.process import lookup
+from kanban_desktop.process import program_lookup
 from kanban_desktop.projects import (
-    editables,
+    editable_installs,
     files,
     interpreters,
-    parts,
+    project_parts,
     python,
     python_manifest,
     virtualenvs,
@@ -18,7 +18,7 @@ from kanban_desktop.projects import (
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
 from kanban_desktop.projects.python_environment import PythonEnvironment
 from kanban_desktop.projects.setup_job import SetupJob
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 _USES_PYTHON = re.compile(r"\b(python[\d.]*|pytest|uv|poetry)\b")
 _OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
@@ -26,7 +26,7 @@ _OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
 
 def _named_by_path(job: SetupJob, check: Command) -> tuple[Interpreter, Path] | None:
     """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it."""
-    program = lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
+    program = program_lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
     if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
         return None
     prefix = Path(program).parent.parent
@@ -46,7 +46,7 @@ def _source_for(job: SetupJob, folder: str, checks: list[Command]) -> Interprete
         (
             program
             for program in programs
-            if program in ("uv", "poetry") and parts.has_program(program, job.variables)
+            if program in ("uv", "poetry") and project_parts.has_program(program, job.variables)
         ),
         "",
     )
@@ -70,12 +70,12 @@ def _folders(job: SetupJob) -> list[str]:
         for folder in job.worktree.folders_with(*python_manifest.MANIFESTS)
         if job.concerns(folder)
         and (
-            not parts.is_aside(folder[len(job.folder) :])
+            not project_parts.is_aside(folder[len(job.folder) :])
             or folder in checked
             or interpreters.in_folder(job.checkout.root / folder)
         )
     ]
-    on_path = lookup.find("python3", job.variables.get("PATH", ""))
+    on_path = program_lookup.find("python3", job.variables.get("PATH", ""))
     is_active = {"VIRTUAL_ENV", "CONDA_PREFIX"} & job.variables.keys() or (
         on_path and interpreters.virtual(Path(on_path).parent.parent)
     )
@@ -182,5 +182,5 @@ def adopt(job: SetupJob) -> None:
             job.effects.place([inner])
             if job.record.pythons[folder].endswith(STAND_BY):
                 job.record.pythons[folder] = inner
-            editables.make_editable(job, made)
+            editable_installs.make_editable(job, made)
             virtualenvs.complete(made.prefix)

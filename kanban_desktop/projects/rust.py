@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
 
-from kanban_desktop.projects import files, parts
+from kanban_desktop.projects import files, project_parts
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.projects.parts import DetectedParts, Ecosystem, ProjectPart
+from kanban_desktop.projects.project_parts import DetectedParts, Ecosystem, ProjectPart
 
 _TEST = re.compile(r"#\[[\w:]*test|#\[cfg\(test\)|//[/!] *```")
 
@@ -28,7 +28,7 @@ def _is_member(tree: ProjectTree, folder: str, root: str) -> bool:
 def roots(tree: ProjectTree) -> list[str]:
     found: list[str] = []
     for folder in tree.folders_with("Cargo.toml"):
-        if not parts.is_aside(folder) and not any(_is_member(tree, folder, root) for root in found):
+        if not project_parts.is_aside(folder) and not any(_is_member(tree, folder, root) for root in found):
             found.append(folder)
     return found
 
@@ -49,11 +49,11 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
         workspace = files.table(manifest, "workspace")
         # Beside a root package, plain `cargo test` leaves the members out.
         has_others = "package" in manifest and workspace.get("members") and "default-members" not in workspace
-        if parts.has_program("cargo", variables):
+        if project_parts.has_program("cargo", variables):
             flags = ["--workspace"] if has_others else []
             found.tests.append(part.command("cargo-test", "cargo", "test", *flags))
         else:
-            found.problems.append(parts.missing_tool(part))
+            found.problems.append(project_parts.missing_tool(part))
     return found
 
 

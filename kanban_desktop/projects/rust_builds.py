@@ -3,7 +3,7 @@
 import posixpath
 from pathlib import Path
 
-from kanban_desktop.projects import copying, dependency_cache, excludes, files
+from kanban_desktop.projects import copying, dependency_cache, files, git_excludes
 from kanban_desktop.projects.setup_job import SetupJob
 
 _NEEDED = (".fingerprint", "build", "deps")
@@ -42,4 +42,4 @@ def provide(job: SetupJob, folder: str) -> None:
     except BaseException:
         copying.remove(here / "target")
         raise
-    excludes.seal(here / "target")
+    git_excludes.seal(here / "target")

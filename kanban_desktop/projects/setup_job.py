@@ -10,7 +10,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.setup_record import SetupRecord
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 
 class InstallError(BoardError):

@@ -10,7 +10,7 @@ from pathlib import Path
 from kanban_desktop.model.message import Message
 from kanban_desktop.projects import copying, files
 from kanban_desktop.projects.setup_job import SetupJob
-from kanban_desktop.workspace import filters, git_files, submodule_work
+from kanban_desktop.workspace import content_filters, git_files, submodule_work
 from kanban_desktop.workspace.git import git
 
 
@@ -33,7 +33,7 @@ def _export(job: SetupJob, path: str, commit: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         env = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         git(clone, "read-tree", commit, env=env)
-        filters.run(clone, "checkout-index", "--all", f"--prefix={staged.as_posix()}/", env=env)
+        content_filters.run(clone, "checkout-index", "--all", f"--prefix={staged.as_posix()}/", env=env)
         inner = submodule_work.links_in(clone, env)
     if target.exists():
         copying.remove(old := staged.with_name(f"{staged.name}.old"))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.process import start
-from kanban_desktop.projects import copying, editables, files, interpreters, scripts
-from kanban_desktop.projects.editables import EditableMove
+from kanban_desktop.projects import copying, editable_installs, files, interpreters, venv_scripts
+from kanban_desktop.projects.editable_installs import EditableMove
 from kanban_desktop.projects.interpreters import BIN, PYTHON, Interpreter
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
 
@@ -43,19 +43,19 @@ def _borrow(move: EditableMove, site: Path, borrowed: tuple[Path, ...]) -> None:
         return
     copying.write(site / _BORROWED, os.fsencode("".join(f"{folder}\n" for folder in borrowed)))
     for borrowed_site in borrowed:
-        editables.move_hooks(move, site, borrowed_site, borrowed_site)
+        editable_installs.move_hooks(move, site, borrowed_site, borrowed_site)
     for metadata in Interpreter(move.prefix, move.prefix, "", borrowed).distributions().values():
-        for name, target in scripts.programs(scripts.entry_points(metadata)).items():
+        for name, target in venv_scripts.programs(venv_scripts.entry_points(metadata)).items():
             if not (move.prefix / BIN / name).exists():
-                scripts.write_entry_point(move.prefix, name, target)
+                venv_scripts.write_entry_point(move.prefix, name, target)
 
 
 def _move_scripts(move: EditableMove, source: Path) -> None:
     for name in (name for name in files.names_in(source) if not _is_made_by_venv(name)):
-        if (body := scripts.body_of(source / name)) is not None:
-            scripts.write(move.prefix, name, os.fsencode(move.in_code(os.fsdecode(body))))
+        if (body := venv_scripts.body_of(source / name)) is not None:
+            venv_scripts.write(move.prefix, name, os.fsencode(move.in_code(os.fsdecode(body))))
         elif (source / name).is_file() and not (move.prefix / BIN / name).exists():
-            scripts.write_forwarder(move.prefix, source / name)
+            venv_scripts.write_forwarder(move.prefix, source / name)
 
 
 def _detach_links(move: EditableMove) -> None:
@@ -90,15 +90,15 @@ def relocate(
     made, move = _create(base, prefix), EditableMove(job, old_top, old_prefix, prefix)
     site = made.sites[0]
     _detach_links(move)
-    editables.move_hooks(move, site, old_site := old_prefix / site.relative_to(prefix), site)
+    editable_installs.move_hooks(move, site, old_site := old_prefix / site.relative_to(prefix), site)
     for metadata in site.glob("*.dist-info"):
-        editables.confine_record(metadata, old_site, prefix)
+        editable_installs.confine_record(metadata, old_site, prefix)
     _move_scripts(move, prefix / BIN)
     if os.name == "nt":
         for metadata in made.distributions().values():
-            for name, target in scripts.programs(scripts.entry_points(metadata)).items():
-                scripts.write_entry_point(prefix, name, target)
-    editables.link_sources(move, site, made, folders)
+            for name, target in venv_scripts.programs(venv_scripts.entry_points(metadata)).items():
+                venv_scripts.write_entry_point(prefix, name, target)
+    editable_installs.link_sources(move, site, made, folders)
     # A Makefile's stamp file must not look older than the manifest.
     for path in (path for path in prefix.iterdir() if path.is_file() and not path.is_symlink()):
         path.touch()
@@ -108,7 +108,7 @@ def relocate(
 def complete(prefix: Path) -> None:
     """Add what every worktree's environment has, whoever made it."""
     if made := interpreters.virtual(prefix):
-        scripts.write_pip(prefix)
+        venv_scripts.write_pip(prefix)
         copying.write(made.sites[0] / "kanban-reporter.pth", _REPORTER.encode())
 
 
@@ -135,6 +135,6 @@ def make(job: SetupJob, source: Interpreter, prefix: Path, folders: list[str]) -
     if borrowed:
         move = EditableMove(job, checkout, prefix, prefix)
         _borrow(move, made.sites[0], borrowed)
-        editables.link_sources(
+        editable_installs.link_sources(
             move, made.sites[0], Interpreter(prefix, made.base, made.version, borrowed), folders
         )

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import takewhile
 
-from kanban_desktop.proof import tokens
+from kanban_desktop.proof import source_masking
 from kanban_desktop.proof.results import CaseResult
 
 Body = tuple[str, ...]
@@ -12,14 +12,14 @@ Body = tuple[str, ...]
 
 def title_of(test: CaseResult) -> str:
     """Without its file, classes, groups and parameters."""
-    if tokens.is_script(test.file):
+    if source_masking.is_script(test.file):
         return test.name.rpartition(" > ")[2]
     return test.family.rpartition("::")[2].rpartition(".")[2]
 
 
 def _heading(test: CaseResult) -> re.Pattern[str]:
     title = re.escape(title_of(test))
-    if tokens.is_script(test.file):
+    if source_masking.is_script(test.file):
         return re.compile(rf"""\(\s*(['"`]){title}\1""")
     return re.compile(rf"\b(def|fn|func|fun|void) {title}\b")
 
@@ -31,7 +31,9 @@ def _indentation(line: str) -> int:
 @lru_cache(maxsize=16)
 def _without_comments(path: str, text: str) -> list[str]:
     return [
-        line.rstrip() for line in tokens.masked(path, text, keep_strings=True).split("\n") if line.strip()
+        line.rstrip()
+        for line in source_masking.masked(path, text, keep_strings=True).split("\n")
+        if line.strip()
     ]
 
 

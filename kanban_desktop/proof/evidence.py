@@ -11,7 +11,7 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import some
 from kanban_desktop.proof.results import CaseOutcome, CaseResult
 from kanban_desktop.proof.shown_text import ShownText
-from kanban_desktop.workspace.profile import Profile
+from kanban_desktop.workspace.check_profile import Profile
 
 _WORD = re.compile(r"\w+")
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 _SOURCE = re.compile(
     r"\.(py|pyx|[cm]?[jt]sx?|vue|svelte|astro|rs|go|c|cc|cpp|cxx|h|hpp|m|mm|java|kt|scala|cs|fs|swift|rb|php"

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from pydantic import BaseModel
 
-from kanban_desktop.proof import case_source, tokens
+from kanban_desktop.proof import case_source, source_masking
 from kanban_desktop.proof.command_results import CheckRun
 from kanban_desktop.proof.results import CaseOutcome, CaseResult
 
@@ -130,7 +130,7 @@ def _vanished(
 
 def _skips_always(file: str, old: str, new: str) -> bool:
     def count(text: str) -> int:
-        pairs = pairwise(["", *tokens.masked(file, text).splitlines()])
+        pairs = pairwise(["", *source_masking.masked(file, text).splitlines()])
         return sum(bool(_ALWAYS_SKIPS.search(line)) and not _CONDITION.match(above) for above, line in pairs)
 
     return count(new) > count(old)

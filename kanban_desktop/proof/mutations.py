@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from kanban_desktop.proof import tokens
+from kanban_desktop.proof import source_masking
 from kanban_desktop.workspace.diffs import Hunk
 
 _OPPOSITES = {
@@ -69,7 +69,7 @@ class Mutation(NamedTuple):
     text: str
 
     def applied_to(self, source: str) -> str:
-        lines = tokens.lines_of(source)
+        lines = source_masking.lines_of(source)
         return "".join([*lines[: self.start], self.text, *lines[self.stop :]])
 
 
@@ -90,7 +90,7 @@ def _dropped(path: str, line: str, code: str) -> str | None:
         return None
     if path.endswith(".py"):
         return f"{found[1]}pass\n"
-    return f"{found[1]};\n" if tokens.is_script(path) else None
+    return f"{found[1]};\n" if source_masking.is_script(path) else None
 
 
 def _in_line(path: str, index: int, line: str, code: str) -> Iterator[Mutation]:
@@ -107,11 +107,12 @@ def of_file(
     path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
 ) -> Iterator[Mutation]:
     """`test_lines` are those of tests inside the file, which stay as they are."""
-    old, new = tokens.lines_of(before), tokens.lines_of(after)
+    old, new = source_masking.lines_of(before), source_masking.lines_of(after)
     old_words, new_words = (
-        tokens.lines_of(tokens.masked(path, text, keep_strings=True)) for text in (before, after)
+        source_masking.lines_of(source_masking.masked(path, text, keep_strings=True))
+        for text in (before, after)
     )
-    code = tokens.lines_of(tokens.masked(path, after))
+    code = source_masking.lines_of(source_masking.masked(path, after))
     for hunk in hunks:
         indexes = [index for index in hunk.new if index + 1 not in test_lines and new_words[index].strip()]
         was = "".join(old_words[index] for index in hunk.old)

@@ -13,9 +13,9 @@ from kanban_desktop.model.errors import BoardError, ConflictError, UnreachableEr
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import ActorKind
-from kanban_desktop.ops import work
+from kanban_desktop.ops import loop_stages
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ops.table import Here, Operation, OperationKind, P, R
+from kanban_desktop.ops.declarations import Here, Operation, OperationKind, P, R
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.client import Client
 from kanban_desktop.remote.lease_renewer import LeaseRenewer
@@ -90,7 +90,7 @@ class RemoteBoard:
         }
 
     def _renew(self, sessions: list[str], wait_s: float) -> None:
-        body = self._body(work.keep_leases, Actor(ActorKind.LOOP, APP), {"sessions": sessions})
+        body = self._body(loop_stages.keep_leases, Actor(ActorKind.LOOP, APP), {"sessions": sessions})
         self._client.ask("POST", "op", body, wait_s=wait_s)
 
     def _patience_s(self) -> float:

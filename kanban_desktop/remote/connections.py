@@ -11,7 +11,7 @@ from kanban_desktop.model.address import Address, as_project, as_server
 from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import places, secrets
+from kanban_desktop.settings import system_keyring, user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
@@ -19,7 +19,7 @@ TOKEN = re.compile(r"k_[0-9a-f]{32}")
 
 
 def _file(folder: BoardFolder) -> Path:
-    return places.config_folder() / "connections" / f"{id_from(str(folder.project))}.json"
+    return user_folders.config_folder() / "connections" / f"{id_from(str(folder.project))}.json"
 
 
 def _read(path: Path) -> tuple[Path, Address] | None:
@@ -34,7 +34,9 @@ def saved(folder: BoardFolder) -> Address | None:
 
 
 def every() -> dict[Path, Address]:
-    return dict(filter(None, map(_read, sorted((places.config_folder() / "connections").glob("*.json")))))
+    return dict(
+        filter(None, map(_read, sorted((user_folders.config_folder() / "connections").glob("*.json"))))
+    )
 
 
 def given(server: str | None, project: str | None) -> tuple[str, str]:
@@ -59,7 +61,7 @@ def address_of(
 
 
 def _without_clone() -> Path:
-    return places.data_folder().resolve() / "remote"
+    return user_folders.data_folder().resolve() / "remote"
 
 
 def stand_in(address: Address) -> BoardFolder:
@@ -103,8 +105,8 @@ def forget(folder: BoardFolder) -> None:
     _file(folder).unlink()
     folder.remote_mark.unlink(missing_ok=True)
     if all(other.server != address.server for other in every().values()):
-        with suppress(secrets.NoKeyringError):
-            secrets.delete(_secret(address.server))
+        with suppress(system_keyring.NoKeyringError):
+            system_keyring.delete(_secret(address.server))
 
 
 def _secret(server: str) -> str:
@@ -119,8 +121,8 @@ def as_token(typed: str) -> str:
 
 def token_for(server: str) -> str:
     if not (token := os.environ.get("KANBAN_KEY", "").strip()):
-        with suppress(secrets.NoKeyringError):
-            token = secrets.read(_secret(server))
+        with suppress(system_keyring.NoKeyringError):
+            token = system_keyring.read(_secret(server))
     if not token:
         raise AuthError(
             Message(
@@ -132,7 +134,7 @@ def token_for(server: str) -> str:
 
 
 def save_token(server: str, token: str) -> None:
-    secrets.write(_secret(server), token)
+    system_keyring.write(_secret(server), token)
 
 
 def machine_of(folder: BoardFolder) -> str:
@@ -140,7 +142,7 @@ def machine_of(folder: BoardFolder) -> str:
 
     They also change, as a Mac's does with the network, so the first one is kept: cards go by it.
     """
-    path = places.data_folder() / "machine"
+    path = user_folders.data_folder() / "machine"
     if not path.exists():
         import socket
 

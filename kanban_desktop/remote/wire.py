@@ -20,8 +20,8 @@ from kanban_desktop.model.message import Message, located_templates, with_locate
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, Role, StopKind
+from kanban_desktop.ops.declarations import Change, Operation
 from kanban_desktop.ops.queries import CardDetail, CardListing
-from kanban_desktop.ops.table import Change, Operation
 
 # Raise it when an operation's parameters or its own result change. The types of `_shape` need no raise.
 _OPERATIONS_VERSION = 2

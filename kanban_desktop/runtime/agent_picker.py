@@ -8,11 +8,11 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.runtime.context import RuntimeContext
 from kanban_desktop.runtime.events import SettingsProblems
 from kanban_desktop.runtime.front_end import Purpose
-from kanban_desktop.settings import declared, files, places
+from kanban_desktop.settings import declared, files, user_folders
 from kanban_desktop.settings.files import Settings
 
 if TYPE_CHECKING:
-    from kanban_desktop.agents.finding import Agent
+    from kanban_desktop.agents.discovery import Agent
 
 
 class AgentPicker:
@@ -21,7 +21,7 @@ class AgentPicker:
 
     async def load(self, *, strictly: bool = False) -> tuple[Settings, dict[str, "Agent"]]:
         """`strictly` refuses settings that cannot be read, where the defaults would be used."""
-        from kanban_desktop.agents.finding import find_agents
+        from kanban_desktop.agents.discovery import find_agents
 
         settings = await asyncio.to_thread(files.load, self._context.board.folder.settings)
         if strictly:
@@ -39,7 +39,7 @@ class AgentPicker:
         self, settings: Settings, agents: Mapping[str, "Agent"], purpose: Purpose, named: str = ""
     ) -> str:
         """Empty if the person had to be asked, and cancelled."""
-        from kanban_desktop.loop.starting import is_choice
+        from kanban_desktop.loop.run_preconditions import is_choice
 
         # A board may name an agent that only its author has.
         name = named or settings.get(declared.AGENT)
@@ -62,5 +62,5 @@ class AgentPicker:
             key = files.key_of(declared.AGENT)
             # Where the board names an agent, the user's own setting would have no effect.
             is_boards = key in settings.board
-            path = self._context.board.folder.settings if is_boards else places.user_settings_file()
+            path = self._context.board.folder.settings if is_boards else user_folders.user_settings_file()
             editing.put(path, key, name)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kanban_desktop.loop.status import FinishedJob, RunStatus
-from kanban_desktop.ops.table import Change
+from kanban_desktop.ops.declarations import Change
 
 if TYPE_CHECKING:
     from kanban_desktop.links.syncing import SyncConflict

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from kanban_desktop.agents.finding import Agent
+    from kanban_desktop.agents.discovery import Agent
 
 
 class SetupAnswer(Enum):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
@@ -40,7 +40,7 @@ class RunChannel:
         from kanban_desktop.workspace.repository import key_of
 
         self._root = folder.root
-        self._folder = places.data_folder() / "runs" / key_of(folder.root)
+        self._folder = user_folders.data_folder() / "runs" / key_of(folder.root)
         self._status_file = self._folder / "status.json"
 
     def lock(self) -> "FileLock":

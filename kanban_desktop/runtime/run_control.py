@@ -106,7 +106,7 @@ class RunControl:
         self, cards: Sequence[Summary], agent: str = "", options: RunOptions | None = None
     ) -> bool:
         """Cards that are not AI's are assigned to it. `agent` takes them, even in a running loop."""
-        from kanban_desktop.loop.starting import why_not_runnable
+        from kanban_desktop.loop.run_preconditions import why_not_runnable
 
         for card in cards:
             if reason := why_not_runnable(self._board.snapshot(), card):
@@ -183,7 +183,7 @@ class RunControl:
             return True
 
     async def _assign_to_ai(self, runner: "Runner", card_ids: Sequence[str]) -> None:
-        from kanban_desktop.loop.starting import refuse_if_missing
+        from kanban_desktop.loop.run_preconditions import refuse_if_missing
 
         refuse_if_missing(runner.options.choice, runner.agents)
         change = await asyncio.to_thread(self._board.call, card_ops.edit_many, card_ids, assignee="ai")

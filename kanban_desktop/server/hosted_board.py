@@ -10,7 +10,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import lost_claims
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.ops.table import Operation, OperationKind
+from kanban_desktop.ops.declarations import Operation, OperationKind
 from kanban_desktop.remote import wire
 from kanban_desktop.remote.wire import BoardState
 from kanban_desktop.server import idempotency

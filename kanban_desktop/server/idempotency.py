@@ -7,7 +7,7 @@ from typing import Any
 
 from kanban_desktop.model.events import id_from
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.ops.table import Change
+from kanban_desktop.ops.declarations import Change
 from kanban_desktop.remote import wire
 from kanban_desktop.store import disk
 from kanban_desktop.store import intent_log as intents

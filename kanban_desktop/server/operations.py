@@ -11,7 +11,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import claims
-from kanban_desktop.ops.table import Operation
+from kanban_desktop.ops.declarations import Operation
 from kanban_desktop.remote import wire
 from kanban_desktop.server.hosted_board import HostedBoard
 from kanban_desktop.server.requests import Body, Name

@@ -5,8 +5,8 @@ from typing import Any, Generic, TypeVar
 
 from kanban_desktop.model.agent_names import ASK, CLIS
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import kinds
-from kanban_desktop.settings.kinds import SettingKind
+from kanban_desktop.settings import value_kinds
+from kanban_desktop.settings.value_kinds import SettingKind
 
 T = TypeVar("T")
 
@@ -30,12 +30,12 @@ def _list(
 
 
 def _flag(key: str, title: str, text: str) -> Setting[bool]:
-    return Setting(key, kinds.FLAG, False, title, text)
+    return Setting(key, value_kinds.FLAG, False, title, text)
 
 
 AGENT = Setting(
     "loop.agent",
-    kinds.AGENT,
+    value_kinds.AGENT,
     ASK,
     Message("Agent"),
     Message("The orchestrator spreads it over your CLIs by their usage; chat hands you each prompt."),
@@ -47,7 +47,7 @@ VERIFY_CARDS = _flag(
 )
 VERIFIER = Setting(
     "loop.verifier",
-    kinds.AGENT,
+    value_kinds.AGENT,
     "",
     Message("Verifier"),
     Message("The agent that verifies, if not the one that runs the loop."),
@@ -59,21 +59,21 @@ REVIEW_DEFINITIONS = _flag(
 )
 ISOLATION = Setting(
     "loop.isolation",
-    kinds.one_of("worktree", "in-place"),
+    value_kinds.one_of("worktree", "in-place"),
     "worktree",
     Message("Isolation"),
     Message("A branch and worktree for each card, or the project's own folder, one card at a time."),
 )
 PARALLEL = Setting(
     "loop.parallel",
-    kinds.AT_LEAST_ONE,
+    value_kinds.AT_LEAST_ONE,
     1,
     Message("Agents at once"),
     Message("How many cards are worked on at the same time, in worktrees."),
 )
 FIX_ATTEMPTS = Setting(
     "loop.fix_attempts",
-    kinds.COUNT,
+    value_kinds.COUNT,
     1,
     Message("Fix attempts"),
     Message(
@@ -82,14 +82,14 @@ FIX_ATTEMPTS = Setting(
 )
 CHECK_MINUTES: Setting[float] = Setting(
     "loop.check_minutes",
-    kinds.MINUTES,
+    value_kinds.MINUTES,
     15,
     Message("Check minutes"),
     Message("Stop a check or a setup that runs for this long."),
 )
 HELD_LINES_MINUTES: Setting[float] = Setting(
     "loop.held_lines_minutes",
-    kinds.MINUTES_OR_OFF,
+    value_kinds.MINUTES_OR_OFF,
     5,
     Message("Held lines minutes"),
     Message("How long to try which of a card's lines its tests hold; 0 is off."),
@@ -97,20 +97,20 @@ HELD_LINES_MINUTES: Setting[float] = Setting(
 
 AUTOMATIC_ENVIRONMENT = Setting(
     "worktrees.environment",
-    kinds.FLAG,
+    value_kinds.FLAG,
     True,
     Message("Automatic environment"),
     Message("Give each worktree its own copy of the project's installed dependencies and generated files."),
 )
 SETUP = _list(
     "worktrees.setup",
-    kinds.COMMAND,
+    value_kinds.COMMAND,
     Message("Setup command"),
     Message("Runs in each new worktree, such as `npm ci`. No shell."),
 )
 COPIED = _list(
     "worktrees.copy",
-    kinds.PATHS,
+    value_kinds.PATHS,
     Message("Files to copy"),
     Message("Files that git does not have and a worktree needs, such as .env. They are never committed."),
 )
@@ -123,7 +123,7 @@ PUSH = _flag(
 )
 WORKTREE_FOLDER = Setting(
     "worktrees.folder",
-    kinds.FOLDER,
+    value_kinds.FOLDER,
     "",
     Message("Folder"),
     Message("Where new worktrees go, if not in your data folder."),
@@ -132,34 +132,34 @@ WORKTREE_FOLDER = Setting(
 
 MAX_DISPATCHES = Setting(
     "loop.max_dispatches",
-    kinds.COUNT,
+    value_kinds.COUNT,
     0,
     Message("Dispatch budget"),
     Message("Launch at most this many agents in a run; 0 is no cap."),
 )
 IDLE_MINUTES: Setting[float] = Setting(
     "loop.idle_minutes",
-    kinds.MINUTES,
+    value_kinds.MINUTES,
     20,
     Message("Idle minutes"),
     Message("Stop an agent that prints nothing for this long."),
 )
 STAGE_MINUTES: Setting[float] = Setting(
     "loop.stage_minutes",
-    kinds.MINUTES,
+    value_kinds.MINUTES,
     120,
     Message("Stage minutes"),
     Message("Stop an agent that runs for this long."),
 )
 FALLBACK = _list(
     "loop.fallback",
-    kinds.AGENTS,
+    value_kinds.AGENTS,
     Message("Fallback"),
     Message("Agents that take over, in order, when an allowance is spent."),
 )
 EXCLUDED = _list(
     "loop.orchestrator_excludes",
-    kinds.AGENTS,
+    value_kinds.AGENTS,
     Message("Orchestrator leaves out"),
     Message("CLIs that it neither asks nor uses."),
 )
@@ -191,7 +191,7 @@ NO_WORK_ALERT = _flag(
 )
 ALERT_COMMAND = _list(
     "loop.alert_command",
-    kinds.COMMAND,
+    value_kinds.COMMAND,
     Message("Alert command"),
     Message("Runs for that alert, instead of a desktop notification. No shell."),
     user_only=True,
@@ -199,21 +199,21 @@ ALERT_COMMAND = _list(
 
 LEASE_MINUTES: Setting[float] = Setting(
     "sessions.lease_minutes",
-    kinds.MINUTES,
+    value_kinds.MINUTES,
     15,
     Message("Lease minutes"),
     Message("How long a claim lasts. Each command renews it."),
 )
 GRACE_MINUTES: Setting[float] = Setting(
     "sessions.grace_minutes",
-    kinds.MINUTES,
+    value_kinds.MINUTES,
     10,
     Message("Grace minutes"),
     Message("An agent that is silent for this long loses its cards, unless its process is known to run."),
 )
 PROJECT_NAME = Setting(
     "project.name",
-    kinds.TEXT,
+    value_kinds.TEXT,
     "",
     Message("Project name"),
     Message("What commands call the project, if not by its folder's name."),
@@ -221,14 +221,14 @@ PROJECT_NAME = Setting(
 
 CHAT_OPENS = Setting(
     "chat.opens",
-    kinds.one_of("", *CLIS),
+    value_kinds.one_of("", *CLIS),
     "",
     Message("Chat opens"),
     Message("The CLI that `chat` opens in a terminal. With none, it only copies the prompt."),
 )
 TERMINAL = _list(
     "chat.terminal",
-    kinds.COMMAND,
+    value_kinds.COMMAND,
     Message("Terminal"),
     Message("A command that runs the script after it, such as `kitty -e`. With none, one is looked for."),
     user_only=True,
@@ -236,7 +236,7 @@ TERMINAL = _list(
 
 PATH = Setting(
     "agents.{agent}.path",
-    kinds.TEXT,
+    value_kinds.TEXT,
     "",
     Message("Path"),
     Message("The program, if it is not found by itself."),
@@ -244,32 +244,39 @@ PATH = Setting(
 )
 COMMAND = _list(
     "agents.{agent}.command",
-    kinds.COMMAND,
+    value_kinds.COMMAND,
     Message("Command"),
     Message("A custom agent's program and arguments."),
     user_only=True,
 )
 MODELS = _list(
-    "agents.{agent}.models", kinds.NAMES, Message("Models"), Message("Its models; the first is the default.")
+    "agents.{agent}.models",
+    value_kinds.NAMES,
+    Message("Models"),
+    Message("Its models; the first is the default."),
 )
 THINKING = _list(
     "agents.{agent}.thinking",
-    kinds.NAMES,
+    value_kinds.NAMES,
     Message("Thinking levels"),
     Message("Its levels; the first is the default."),
 )
 LADDER = _list(
     "agents.{agent}.ladder",
-    kinds.NAMES,
+    value_kinds.NAMES,
     Message("Ladder"),
     Message("The models to escalate through, cheapest first."),
 )
 STAGE_MODEL = Setting(
-    "stages.{stage}.{agent}.model", kinds.NAME, "", Message("Model"), Message("The model for one stage.")
+    "stages.{stage}.{agent}.model",
+    value_kinds.NAME,
+    "",
+    Message("Model"),
+    Message("The model for one stage."),
 )
 STAGE_THINKING = Setting(
     "stages.{stage}.{agent}.thinking",
-    kinds.NAME,
+    value_kinds.NAME,
     "",
     Message("Thinking"),
     Message("The level for one stage."),

@@ -16,7 +16,7 @@ from tomlkit.exceptions import TOMLKitError
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.settings.files import Key, leaves_of
-from kanban_desktop.settings.places import user_settings_file
+from kanban_desktop.settings.user_folders import user_settings_file
 
 
 def _with_heading(text: str, key: Key, value: Any) -> str:

@@ -10,9 +10,9 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.vocabulary import AGENT_STAGES
-from kanban_desktop.settings import declared, kinds
+from kanban_desktop.settings import declared, value_kinds
 from kanban_desktop.settings.declared import Setting, T
-from kanban_desktop.settings.places import user_settings_file
+from kanban_desktop.settings.user_folders import user_settings_file
 
 Key = tuple[str, ...]
 
@@ -107,18 +107,18 @@ def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -
         raise UsageError(Message("{name} cannot be set: a custom agent needs a name of its own.", name=name))
     if agents is not None:
         _check_agents(key, setting, value, agents)
-    if setting.kind is kinds.NAME:
+    if setting.kind is value_kinds.NAME:
         return value.strip() or None
-    return [item.strip() for item in value if item.strip()] if setting.kind is kinds.NAMES else value
+    return [item.strip() for item in value if item.strip()] if setting.kind is value_kinds.NAMES else value
 
 
 def _check_agents(key: Key, setting: Setting[Any], value: Any, agents: list[str]) -> None:
     named = [part for pattern, part in zip(setting.key.split("."), key, strict=True) if pattern == "{agent}"]
     if setting is declared.VERIFIER:
         named = [value] if value else []
-    elif setting.kind is kinds.AGENT:
+    elif setting.kind is value_kinds.AGENT:
         named, agents = [value], [*agents, *agent_names.RESERVED]
-    elif setting.kind is kinds.AGENTS:
+    elif setting.kind is value_kinds.AGENTS:
         named = value
     for name in named:
         if name not in agents and setting is not declared.COMMAND:

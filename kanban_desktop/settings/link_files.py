@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.model.events import id_from
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 
 _FILE = "link.json"
 
 
 def _root() -> Path:
-    return places.data_folder() / "links"
+    return user_folders.data_folder() / "links"
 
 
 def home_of(project: Path, name: str = "") -> Path:

@@ -9,7 +9,7 @@ from kanban_desktop.model.address import Address
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.snapshot import Snapshot, is_closed
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.vocabulary import CardState, Role, Stage
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import dialog_openers
@@ -109,7 +109,7 @@ def _can_run(t: Target) -> bool:
 
 
 def _in_review(t: Target) -> bool:
-    states = {standing(t.board, card).state for card in t.cards}
+    states = {status_line_of(t.board, card).state for card in t.cards}
     return t.are_idle() and (t.roles() == {Role.VERIFY} or states <= {CardState.REVIEW, CardState.UNLANDED})
 
 

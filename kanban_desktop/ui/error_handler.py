@@ -13,13 +13,13 @@ from platform import platform, python_version
 from typing import Any
 
 from kanban_desktop import __version__
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 
 _MOST_BYTES = 1_000_000
 
 
 def log_file() -> Path:
-    return places.data_folder() / "window.log"
+    return user_folders.data_folder() / "window.log"
 
 
 def without_secrets(text: str) -> str:

@@ -6,7 +6,7 @@ from operator import is_not
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
-from kanban_desktop.model.status_line import CardStatusLine, may_need_you, most_pressing, standing
+from kanban_desktop.model.status_line import CardStatusLine, may_need_you, most_pressing, status_line_of
 
 _Found = tuple[Summary, CardStatusLine]
 _Lane = Sequence[Summary]
@@ -45,7 +45,7 @@ class NeedsYou:
             # What a card waits for, and who holds it, do not show in the card itself.
             unsure = [card for card, _ in found.values() if card.depends_on or card.id in leased]
             for card in (*unsure, *may_need_you(board, column, come)):
-                found[card.file] = card, standing(board, card)
+                found[card.file] = card, status_line_of(board, card)
         if self._found != earlier:
             lanes = (sorted(found.values(), key=lambda pair: rank(pair[0])) for found in self._found.values())
             self._pressing = most_pressing(pair for lane in lanes for pair in lane)

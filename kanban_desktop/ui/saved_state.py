@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSettings
 
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 
 _MOST_RECENT = 8
 
@@ -17,7 +17,7 @@ def _key(topic: str, project: Path) -> str:
 
 class SavedState:
     def __init__(self) -> None:
-        self._file = QSettings(str(places.config_folder() / "window.ini"), QSettings.Format.IniFormat)
+        self._file = QSettings(str(user_folders.config_folder() / "window.ini"), QSettings.Format.IniFormat)
 
     def _set(self, key: str, value: object) -> None:
         self._file.setValue(key, value)

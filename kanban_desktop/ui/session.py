@@ -14,7 +14,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops import undo
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.table import Change, Operation, P, R
+from kanban_desktop.ops.declarations import Change, Operation, P, R
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.needs_you import NeedsYou
 from kanban_desktop.ui.parts.notices import Notices, Offer

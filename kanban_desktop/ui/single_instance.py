@@ -7,11 +7,11 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtNetwork import QLocalServer, QLocalSocket
 
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 
 
 def _address(project: Path) -> str:
-    digest = hashlib.sha256(os.fsencode(f"{places.config_folder()}\n{project}")).hexdigest()
+    digest = hashlib.sha256(os.fsencode(f"{user_folders.config_folder()}\n{project}")).hexdigest()
     return f"kanban-desktop-{digest[:20]}"
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.agents.discovery import find_agents
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme

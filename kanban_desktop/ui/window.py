@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget, 
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.ui import dialog_openers, leaving, theme
+from kanban_desktop.ui import dialog_openers, quitting, theme
 from kanban_desktop.ui.actions import Actions
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board_controls import BoardControls
@@ -155,7 +155,7 @@ class MainWindow(QMainWindow):
         """Offer, once each, the brief of a run that this window did not see, or settings to import."""
         await page.session.shown.wait()
         from kanban_desktop.loop import morning_brief
-        from kanban_desktop.settings import files, vscode
+        from kanban_desktop.settings import files, vscode_import
 
         folder = page.session.board.folder
         settings = await asyncio.to_thread(files.load, folder.settings)
@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
                     Offer(tr("Read the brief"), page.loop.show_brief),
                 )
                 return
-        offer = await asyncio.to_thread(vscode.offer, folder.project, settings)
+        offer = await asyncio.to_thread(vscode_import.offer, folder.project, settings)
         if offer.values and self.remembered.is_news("import", folder.project, 1):
             review = Offer(
                 tr("Review and import"),
@@ -271,12 +271,12 @@ class MainWindow(QMainWindow):
         if page and unsaved:
             cards = filter(None, map(page.session.snapshot.card, unsaved))
             titles = ", ".join(quoted(card.title) for card in cards) or tr("a card")
-        lost = leaving.losses(closing, titles)
+        lost = quitting.losses(closing, titles)
         if not (ask and lost):
             return True
         self.come_forward()
         stops_work = any(board.is_busy for board in closing)
-        if await leaving.confirm(self, lost, stops_work=stops_work, to_quit=to_quit):
+        if await quitting.confirm(self, lost, stops_work=stops_work, to_quit=to_quit):
             return True
         if page and unsaved:
             page.open_card_with_id(unsaved[0])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from kanban_desktop import __version__
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.updates import feed, fetching, installation
 from kanban_desktop.updates.feed import Release
 from kanban_desktop.updates.fetching import Package
@@ -93,5 +93,5 @@ def check() -> Update:
 def download(update: Update, progress: Callable[[int], object] = lambda _bytes: None) -> Update:
     if not (package := update.to_download):
         return update
-    folder = places.data_folder() / "updates"
+    folder = user_folders.data_folder() / "updates"
     return update._replace(file=fetching.download(package, folder, feed=feed.address(), progress=progress))

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.settings import declared, places
+from kanban_desktop.settings import declared, user_folders
 from kanban_desktop.settings.files import Settings, SettingScope, key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import repository
-from kanban_desktop.workspace.profile import Command, Profile
+from kanban_desktop.workspace.check_profile import Command, Profile
 
 
 class ApprovalRequest(NamedTuple):
@@ -28,7 +28,7 @@ class ApprovalRequest(NamedTuple):
 
 
 def _folder(folder: BoardFolder) -> Path:
-    return places.config_folder() / "approved" / repository.key_of(folder.project)
+    return user_folders.config_folder() / "approved" / repository.key_of(folder.project)
 
 
 def _file(folder: BoardFolder, command: Command) -> Path:

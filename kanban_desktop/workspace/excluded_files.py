@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
-from kanban_desktop.workspace import filters, secrets
+from kanban_desktop.workspace import content_filters, secret_detection
 from kanban_desktop.workspace.git import entries, git
 
 HUGE_BYTES = 10_000_000
@@ -118,7 +118,7 @@ class FileClassifier:
         self._repository_top, self._start, self._supplied = repository_top, start, frozenset(supplied)
         self._folders: dict[str, tuple[str, ExclusionReason] | None] = {"": None}
         self._copied_secrets: set[bytes] = set()
-        for path in filter(secrets.has_secret_name, self._supplied):
+        for path in filter(secret_detection.has_secret_name, self._supplied):
             with suppress(OSError):
                 self._copied_secrets.add((top / path).read_bytes())
 
@@ -132,7 +132,7 @@ class FileClassifier:
             return None
         if _OUTPUT.fullmatch(posixpath.basename(folder)):
             return ExclusionReason.OUTPUT
-        if secrets.is_fixture(folder) or is_under(folder, self.counted):
+        if secret_detection.is_fixture(folder) or is_under(folder, self.counted):
             return None
         if _INSTALLED.search(folder):
             return ExclusionReason.INSTALLED
@@ -157,26 +157,28 @@ class FileClassifier:
         if not stat.S_ISREG(facts.st_mode):
             return None
         if facts.st_size > HUGE_BYTES:
-            return None if filters.of_file(self.top, path) else ExclusionReason.HUGE
-        if facts.st_size >= secrets.SHORTEST and facts.st_size in map(len, self._copied_secrets):
+            return None if content_filters.of_file(self.top, path) else ExclusionReason.HUGE
+        if facts.st_size >= secret_detection.SHORTEST and facts.st_size in map(len, self._copied_secrets):
             return ExclusionReason.SECRET if file.read_bytes() in self._copied_secrets else None
-        if secrets.is_key_file(file, path) and not self._is_encrypted(path):
+        if secret_detection.is_key_file(file, path) and not self._is_encrypted(path):
             return ExclusionReason.SECRET
-        if facts.st_mode & stat.S_IXUSR and not secrets.is_fixture(path):
+        if facts.st_mode & stat.S_IXUSR and not secret_detection.is_fixture(path):
             with file.open("rb") as opened:
                 return ExclusionReason.OUTPUT if opened.read(4) in _PROGRAM_STARTS else None
         return None
 
     def _is_encrypted(self, path: str) -> bool:
-        return self.top.is_dir() and bool(re.search("crypt|sops|age", filters.of_file(self.top, path)))
+        return self.top.is_dir() and bool(
+            re.search("crypt|sops|age", content_filters.of_file(self.top, path))
+        )
 
     def _reason_of_file(self, path: str) -> ExclusionReason | None:
         name = posixpath.basename(path)
         if _DROPPING.fullmatch(name):
             return ExclusionReason.DROPPING
-        if _OUTPUT_FILE.fullmatch(name) and not secrets.is_fixture(path):
+        if _OUTPUT_FILE.fullmatch(name) and not secret_detection.is_fixture(path):
             return ExclusionReason.OUTPUT
-        if secrets.has_secret_name(path) and not self._is_encrypted(path):
+        if secret_detection.has_secret_name(path) and not self._is_encrypted(path):
             return ExclusionReason.SECRET
         # It may be only in a commit by now.
         with suppress(OSError):

@@ -13,8 +13,8 @@ from filelock import FileLock
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import lookup
-from kanban_desktop.settings import places
+from kanban_desktop.process import program_lookup
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk, folder
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import GitError, attempt, failure, git
@@ -31,7 +31,7 @@ def _version_of(_program: str | None) -> str:
 
 
 def _refuse_old_git() -> None:
-    version = _version_of(lookup.find("git"))
+    version = _version_of(program_lookup.find("git"))
     if (numbers := tuple(map(int, re.findall(r"\d+", version)[:2]))) and numbers < OLDEST_GIT:
         wanted = ".".join(map(str, OLDEST_GIT))
         raise GitError(
@@ -52,7 +52,7 @@ def ref_name(card_id: str) -> str:
 
 def lock_file(path: Path, name: str) -> FileLock:
     """The system frees it when its process dies."""
-    return FileLock(places.data_folder() / "locks" / f"{key_of(path)}-{name}.lock", thread_local=False)
+    return FileLock(user_folders.data_folder() / "locks" / f"{key_of(path)}-{name}.lock", thread_local=False)
 
 
 @lru_cache(maxsize=8)

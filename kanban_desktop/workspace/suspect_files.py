@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from enum import StrEnum
 
-from kanban_desktop.workspace import excluded_files, filters, secrets
-from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace import content_filters, excluded_files, secret_detection
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import entries, git
 
@@ -29,7 +29,9 @@ def _of_tracked(checkout: Checkout, path: str, mode: str, old_blob: str) -> Susp
     with suppress(OSError):
         if mode == _SYMLINK:
             return Suspicion.LEAVES if excluded_files.leaves(top, path) else None
-        if (top / path).lstat().st_size > excluded_files.HUGE_BYTES and not filters.of_file(top, path):
+        if (top / path).lstat().st_size > excluded_files.HUGE_BYTES and not content_filters.of_file(
+            top, path
+        ):
             return (
                 Suspicion.GREW
                 if int(git(top, "cat-file", "-s", old_blob)) <= excluded_files.HUGE_BYTES
@@ -55,9 +57,11 @@ def _found(checkout: Checkout, span: Span) -> Iterator[tuple[Suspicion, str]]:
             new.append(path)
     if len(new) > _MOST_NEW_FILES:
         yield from ((Suspicion.MANY, "".join(path.partition(posixpath.sep)[:2])) for path in new)
-    yield from ((Suspicion.TOKEN, path) for path in secrets.files_that_gain_one(top, span))
+    yield from ((Suspicion.TOKEN, path) for path in secret_detection.files_that_gain_one(top, span))
     yield from (
-        (Suspicion.UNFILTERED, path) for paths in filters.missing(top, changed).values() for path in paths
+        (Suspicion.UNFILTERED, path)
+        for paths in content_filters.missing(top, changed).values()
+        for path in paths
     )
 
 

@@ -10,10 +10,10 @@ from pathlib import Path
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.settings import declared, files, places
+from kanban_desktop.settings import declared, files, user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import WORKTREE_MARK, BoardFolder
-from kanban_desktop.workspace import filters, git_files, sparse
+from kanban_desktop.workspace import content_filters, git_files, sparse_checkout
 from kanban_desktop.workspace.git import attempt, git
 from kanban_desktop.workspace.repository import Repository, key_of, ref_name
 
@@ -21,7 +21,7 @@ from kanban_desktop.workspace.repository import Repository, key_of, ref_name
 def home_of(repository: Repository) -> Path:
     """Not a temporary folder: the system empties those."""
     chosen = Path(os.path.expanduser(files.load().get(declared.WORKTREE_FOLDER)))
-    root = (chosen if chosen.is_absolute() else places.data_folder() / "worktrees").resolve()
+    root = (chosen if chosen.is_absolute() else user_folders.data_folder() / "worktrees").resolve()
     inside = root.is_relative_to(repository.project)
     if inside and attempt(repository.top, "check-ignore", "-q", f"{root}/any").returncode:
         raise BoardError(
@@ -73,10 +73,10 @@ def add(repository: Repository, path: Path, card_id: str, *start: str) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     with repository.changing_worktrees():
         git(repository.top, "worktree", "add", "--force", "--no-checkout", str(path), *start)
-    sparse.widen(repository, path)
-    filters.share_keys(repository.top, path)
+    sparse_checkout.widen(repository, path)
+    content_filters.share_keys(repository.top, path)
     try:
-        filters.run(path, "reset", "--hard", "--quiet")
+        content_filters.run(path, "reset", "--hard", "--quiet")
     except BoardError:
         remove(repository, path)
         raise

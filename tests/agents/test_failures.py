@@ -8,7 +8,7 @@ import pytest
 
 from kanban_desktop.agents import failures, probes
 from kanban_desktop.agents.adapter import Access, AgentRequest
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.launch import LaunchSpec, launch
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop.agent_conversation import failure_in

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kanban_desktop.agents import finding
+from kanban_desktop.agents import discovery
 from kanban_desktop.agents.claude import Claude
 from kanban_desktop.settings import files
 from tests.helpers import add_for_ai, configure, kanban, read, titles
@@ -34,18 +34,18 @@ def test_a_bare_path_is_filled_in_from_the_login_shell(tmp_path, monkeypatch):
     for name, value in {"PATH": ".", "HOME": str(tmp_path), "SHELL": "/bin/sh", "TERM": ""}.items():
         monkeypatch.setenv(name, value)
     monkeypatch.delenv("KANBAN_AGENT_PATH")
-    folders = finding.search_folders()
+    folders = discovery.search_folders()
     assert "." not in folders
     assert str(tmp_path / ".local" / "bin") in folders
     ours = [folder for folder in folders if folder.startswith(str(tmp_path))]
-    assert finding.locate(Claude(), "", ours).command == (str(managed / "claude"),)
+    assert discovery.locate(Claude(), "", ours).command == (str(managed / "claude"),)
 
 
 def test_kanban_agent_path_is_the_only_place_looked(tmp_path, monkeypatch):
     monkeypatch.setenv(
         "PATH", f"{program(tmp_path / 'other' / 'claude').parent}{os.pathsep}{os.environ['PATH']}"
     )
-    problem = finding.find_agents(files.load())["claude-code"].problem
+    problem = discovery.find_agents(files.load())["claude-code"].problem
     assert problem.endswith(f"Looked for `claude` in: {tmp_path / 'agents'}.")
 
 
@@ -64,9 +64,9 @@ def test_a_configured_path_with_spaces_runs_and_finds_the_runtime_beside_it(boar
 def test_copilot_is_preferred_to_gh_and_an_unrelated_agent_is_not_cursor(tmp_path):
     gh = program(tmp_path / "agents" / "gh")
     program(tmp_path / "agents" / "agent")
-    assert finding.find_agents(files.load())["copilot"].command == (str(gh), "copilot", "--")
+    assert discovery.find_agents(files.load())["copilot"].command == (str(gh), "copilot", "--")
     copilot = program(tmp_path / "agents" / "copilot")
-    found = finding.find_agents(files.load())
+    found = discovery.find_agents(files.load())
     assert (found["copilot"].command, found["cursor"].command) == ((str(copilot),), ())
 
 

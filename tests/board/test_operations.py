@@ -5,8 +5,8 @@ import pytest
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, UsageError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.handoff import Handoff, handoffs
-from kanban_desktop.model.status_line import needs_you, standing
-from kanban_desktop.ops import cards, columns, notes, queries, work
+from kanban_desktop.model.status_line import needs_you, status_line_of
+from kanban_desktop.ops import cards, columns, loop_stages, notes, queries
 from tests.helpers import add, add_for_ai, edit_file, events, file_of, read, titles, wait_for
 
 AGENT = Actor("agent", "Codex", "s-one")
@@ -17,10 +17,10 @@ pytestmark = pytest.mark.remote_too
 def claim(board, card_id):
     agent = board.acting_as(AGENT)
     agent.call(
-        work.claim,
+        loop_stages.claim,
         card_id,
         board.snapshot().card(card_id).revision,
-        work.StageStart("implementation", "run.log"),
+        loop_stages.StageStart("implementation", "run.log"),
     )
     return agent
 
@@ -117,7 +117,7 @@ def test_an_agent_cannot_move_a_card_to_done(board):
 @pytest.fixture
 def blocked(board):
     card_id = add_for_ai(board)
-    claim(board, card_id).call(work.blocked, card_id, ["Which one?", "Why?"], [], Handoff("Looked"))
+    claim(board, card_id).call(loop_stages.blocked, card_id, ["Which one?", "Why?"], [], Handoff("Looked"))
     return card_id
 
 
@@ -138,7 +138,7 @@ def test_an_answer_or_a_change_lifts_a_block(board, blocked, way):
     else:
         edit_file(file_of(board, blocked), "Do it.", "The red one")
     # A server hears of an edit to its files a moment later.
-    wait_for(lambda: standing(board.snapshot(), board.snapshot().card(blocked)).state == "queued")
+    wait_for(lambda: status_line_of(board.snapshot(), board.snapshot().card(blocked)).state == "queued")
 
 
 def test_a_handoff_is_in_the_journal_and_on_the_card(board):

@@ -17,6 +17,7 @@ from kanban_desktop.ops import (
     claims,
     columns,
     dependencies,
+    loop_stages,
     lost_claims,
     notes,
     plans,
@@ -24,11 +25,10 @@ from kanban_desktop.ops import (
     sessions,
     transitions,
     undo,
-    work,
 )
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.ops.history import doctor, rebuilding, snapshots, transfer
-from kanban_desktop.ops.table import Change
+from kanban_desktop.ops.declarations import Change
+from kanban_desktop.ops.history import doctor, journal_export, rebuilding, snapshots
 from kanban_desktop.store import card_file, journal
 from kanban_desktop.store.folder import BoardFolder
 from tests.board.test_card_files import TEXT
@@ -38,14 +38,14 @@ from tests.helpers import file_of, read, wait_for
 
 def attempt(board, card, text, number):
     agent = board.acting_as(Actor("agent", "Codex", "s-1"))
-    agent.call(work.claim, card.id, card.revision, work.StageStart("definition", "a.log"))
+    agent.call(loop_stages.claim, card.id, card.revision, loop_stages.StageStart("definition", "a.log"))
     endings = [
-        (work.defined, "Text", ["a", "b"], True, number % 2 == 0),
-        (work.triaged, "ai", text),
-        (work.implemented, text, ["a"]),
-        (work.blocked, ["Why?", "How?"], [], Handoff("So far")),
-        (work.verified, "fail", text),
-        (work.gave_up, "definition", "failed", text, "It failed", Handoff("So far")),
+        (loop_stages.defined, "Text", ["a", "b"], True, number % 2 == 0),
+        (loop_stages.triaged, "ai", text),
+        (loop_stages.implemented, text, ["a"]),
+        (loop_stages.blocked, ["Why?", "How?"], [], Handoff("So far")),
+        (loop_stages.verified, "fail", text),
+        (loop_stages.gave_up, "definition", "failed", text, "It failed", Handoff("So far")),
     ]
     operation, *arguments = endings[number % len(endings)]
     agent.call(operation, card.id, *arguments)
@@ -138,7 +138,7 @@ ACTIONS = {
     "accept": lambda b, c, t, n: b.call(cards.accept, c.id),
     "dismiss": lambda b, c, t, n: b.call(cards.dismiss, c.id),
     "models": lambda b, c, t, n: b.call(cards.set_models, c.id, {"codex": f"m{n}"}, {}),
-    "export": lambda b, c, t, n: b.call(transfer.import_events, b.call(transfer.export)["path"]),
+    "export": lambda b, c, t, n: b.call(journal_export.import_events, b.call(journal_export.export)["path"]),
     "compact": lambda b, c, t, n: b.call(snapshots.compact, 0),
     "doctor": lambda b, c, t, n: b.call(doctor.doctor, deep=True, fix=True),
 }

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from kanban_desktop.delivery import board_commit, merge_driver
-from kanban_desktop.loop import git_wait
+from kanban_desktop.loop import board_in_git
 from kanban_desktop.model import three_way
 from kanban_desktop.model.errors import BoardError, PutBackError, UnreadableError
 from kanban_desktop.model.events import Actor
@@ -145,7 +145,7 @@ def test_what_git_puts_back_is_told_from_what_a_person_does(board, project, has_
         shutil.rmtree(board.folder.journals)
     commit_all(project)
     git(project, "branch", "older")
-    git_wait.begin(board)
+    board_in_git.begin(board)
     loop, path = board.acting_as(Actor("loop")), file_of(board, card_id)
     loop.call(cards.move, card_id, "ready")
 

@@ -17,10 +17,10 @@ from kanban_desktop.model.event_types import TRAITS, EventType
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Stage, StopKind
 from kanban_desktop.model.work_state import Proof
-from kanban_desktop.ops import cards, claims, delivery, notes, queries, undo, work
+from kanban_desktop.ops import cards, claims, delivery, loop_stages, notes, queries, undo
 from kanban_desktop.ops import sessions as session_operations
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.ops.delivery import CheckReport, NextStep
@@ -34,17 +34,19 @@ OUTAGE = Message("The lease could not be renewed, since the server does not answ
 def start(board, card_id):
     agent = board.acting_as(Actor("agent", "script", "s-agent"))
     revision = board.call(queries.show, card_id).summary.revision
-    agent.call(work.claim, card_id, revision, work.StageStart(Stage.IMPLEMENTATION, "log"))
+    agent.call(loop_stages.claim, card_id, revision, loop_stages.StageStart(Stage.IMPLEMENTATION, "log"))
     return agent
 
 
 def ask(board, card_id, question=QUESTION):
-    start(board, card_id).call(work.blocked, card_id, [question], [], Handoff("Half done"))
+    start(board, card_id).call(loop_stages.blocked, card_id, [question], [], Handoff("Half done"))
 
 
 def give_up(board, card_id, text, kind, asked=()):
     agent = start(board, card_id)
-    agent.call(work.gave_up, card_id, "implementation", "stopped", text, text, asked=asked, stop_kind=kind)
+    agent.call(
+        loop_stages.gave_up, card_id, "implementation", "stopped", text, text, asked=asked, stop_kind=kind
+    )
 
 
 def check(board, card_id, proof, then=NextStep.NOTHING, because=""):
@@ -85,7 +87,7 @@ STORED = pytest.mark.parametrize(
 
 def status_line(board, card_id):
     snapshot = board.snapshot()
-    return standing(snapshot, snapshot.card(card_id))
+    return status_line_of(snapshot, snapshot.card(card_id))
 
 
 def marked(text):
@@ -226,7 +228,9 @@ def test_an_events_line_is_a_message_around_a_persons_words(board):
 
 def test_an_old_failure_is_one_whatever_its_words(board):
     agent, text = start(board, card_id := add_for_ai(board)), "Out of usage of the disk."
-    agent.call(work.gave_up, card_id, "implementation", "failed", text, text, stop_kind=StopKind.FAILED)
+    agent.call(
+        loop_stages.gave_up, card_id, "implementation", "failed", text, text, stop_kind=StopKind.FAILED
+    )
     as_release_one_wrote_it(board, card_id)
     assert read(board, card_id).stop_kind is StopKind.FAILED
 

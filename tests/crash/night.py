@@ -11,7 +11,7 @@ from collections import Counter
 import qasync
 from PySide6.QtWidgets import QApplication
 
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.ops import cards
 from kanban_desktop.ui import language
 from kanban_desktop.ui.window import MainWindow
@@ -131,7 +131,7 @@ class _Night:
     def ends(self):
         board, ends = self._user.page.session.snapshot, Counter()
         for card_id, fault in self.faults.items():
-            now, (state, words) = standing(board, board.card(card_id)), _ENDS[fault]
+            now, (state, words) = status_line_of(board, board.card(card_id)), _ENDS[fault]
             assert now.state == state and words in now.detail, f"after {fault}, {card_id} shows {now}"
             ends[state] += fault != "gate"
         return ends

@@ -4,7 +4,7 @@ import json
 import shlex
 
 from kanban_desktop.model import proof
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from tests.helpers import (
     UNIT_TESTS,
     a_test,
@@ -193,7 +193,7 @@ def test_a_card_is_not_green_while_it_conflicts_with_the_base(live, shop, agent,
     run_loop()
     kanban(shop, "task", "accept", first)
     wait_for(lambda: "conflicts with main in notes.txt" in live.snapshot().card(second).proof)
-    assert standing(live.snapshot(), live.snapshot().card(second)).tone == "warning"
+    assert status_line_of(live.snapshot(), live.snapshot().card(second)).tone == "warning"
     tip = git(shop, "rev-parse", f"kanban/{second}")
     kanban(shop, "checks", "run", second)
     assert "conflicts with main" in read(live, second).proof

@@ -7,10 +7,10 @@ import pytest
 
 from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.ops import cards, columns
-from kanban_desktop.workspace import profile
-from kanban_desktop.workspace.profile import CriterionMapping
+from kanban_desktop.workspace import check_profile
+from kanban_desktop.workspace.check_profile import CriterionMapping
 from tests.helpers import (
     KANBAN,
     UNIT_TESTS,
@@ -163,7 +163,7 @@ def test_done_after_weakening_the_proof_is_not_done_and_the_card_says_how(live, 
     card_id = add_for_ai(live)
     run_loop()
     board = live.snapshot()
-    now = standing(board, board.card(card_id))
+    now = status_line_of(board, board.card(card_id))
     assert (titles(live, "verify"), now.text) == (["A card"], "Not proven") and doubt in now.detail
     assert git(shop, "rev-list", "--count", "main") == "1\n"
 
@@ -291,7 +291,7 @@ def test_a_proposal_is_saved_only_with_trust(board, project):
     assert json.loads(kanban(project, "checks", "propose").stdout)["defaultChecks"] == ["cargo-test"]
     assert not board.folder.profile.exists()
     kanban(project, "checks", "propose", "--trust")
-    assert profile.read(board.folder).default_checks == ["cargo-test"]
+    assert check_profile.read(board.folder).default_checks == ["cargo-test"]
 
 
 def test_a_profile_keeps_keys_that_it_does_not_know_and_reads_with_a_bom(board):
@@ -302,9 +302,11 @@ def test_a_profile_keeps_keys_that_it_does_not_know_and_reads_with_a_bom(board):
         "criteria": [],
     }
     board.folder.profile.write_bytes(json.dumps(values, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))
-    profile.write(
+    check_profile.write(
         board.folder,
-        profile.read(board.folder).with_mapping("It  works", CriterionMapping(text="It works", human=True)),
+        check_profile.read(board.folder).with_mapping(
+            "It  works", CriterionMapping(text="It works", human=True)
+        ),
     )
     assert json.loads(board.folder.profile.read_text()) == values | {
         "criteria": [{"text": "It works", "checks": [], "human": True}]
@@ -322,4 +324,4 @@ def test_a_profile_keeps_keys_that_it_does_not_know_and_reads_with_a_bom(board):
 )
 def test_a_bad_profile_is_refused_with_its_cause(values, cause):
     with pytest.raises(UsageError, match=cause):
-        profile.parse(json.dumps(values))
+        check_profile.parse(json.dumps(values))

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kanban_desktop.delivery import worktree_admin
-from kanban_desktop.workspace import excluded_files, secrets
+from kanban_desktop.workspace import excluded_files, secret_detection
 from tests.helpers import (
     add_for_ai,
     commit_all,
@@ -210,4 +210,4 @@ def test_files_pass_through_a_content_filter_or_the_card_says_why_not(live, unat
     ],
 )
 def test_a_secret_is_told_by_its_name(path, is_secret):
-    assert secrets.has_secret_name(path) == is_secret
+    assert secret_detection.has_secret_name(path) == is_secret

@@ -7,13 +7,13 @@ import pytest
 
 from kanban_desktop.delivery import check_blame
 from kanban_desktop.delivery.change_split import ChangeSplit
-from kanban_desktop.delivery.check_job import shift_for
+from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.experiments import Experiments
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.settings import files
+from kanban_desktop.workspace.check_profile import Command
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.profile import Command
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import commit_all, configure, git
 from tests.proof.watching import PATH, needs
@@ -38,14 +38,14 @@ class Trial:
     def __call__(self, words, base, change, waivers=()):
         """The doubts, with `failed` or `unshown` first where those apply."""
         span, repository = Span(self.commit(base), self.commit(change)), Repository.of(self.project)
-        shift = shift_for(self.board, "card", "checks", files.load())
-        with CheckRunner(repository, "card", [Command.of("tests", *words)], shift) as lab:
-            judged = check_blame.judge(lab, *span)
+        context = job_context_for(self.board, "card", "checks", files.load())
+        with CheckRunner(repository, "card", [Command.of("tests", *words)], context) as runner:
+            judged = check_blame.judge(runner, *span)
             assert judged[0].base.ran.passed, judged[0].base.ran.output
             if judged[0].ran.is_blamed:
                 return f"failed: {judged[0].ran.account()}"
             reported = {test.file for run in (judged[0].run, judged[0].base) for test in run.results}
-            made = Experiments(lab, ChangeSplit(repository, span, lab.checks, reported), judged)
+            made = Experiments(runner, ChangeSplit(repository, span, runner.checks, reported), judged)
             made.make(waivers)
         self.findings = made.findings
         unshown = ["unshown"] if made.findings.is_unshown(waivers) else []

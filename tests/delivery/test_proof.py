@@ -9,9 +9,9 @@ from kanban_desktop.model import proof
 from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.ops import delivery
-from kanban_desktop.workspace.profile import CriterionMapping
+from kanban_desktop.workspace.check_profile import CriterionMapping
 from tests.helpers import (
     ROOT,
     UNIT_TESTS,
@@ -69,7 +69,10 @@ def test_a_green_suite_alone_ticks_nothing_and_docs_are_shown_calmly(live, shop,
     run_loop()
     card, board = read(live, card_id), live.snapshot()
     assert (card.column, card.assignee, card.criteria) == ("col-verify", HUMAN, "- [ ] One\n- [ ] Two")
-    assert standing(board, board.card(card_id))[1:3] == ("Nothing broke; no test shows the change", "quiet")
+    assert status_line_of(board, board.card(card_id))[1:3] == (
+        "Nothing broke; no test shows the change",
+        "quiet",
+    )
     assert receipt(shop, card_id)["proof"] == "unproven"
     assert "test_wanted" not in kinds(live, card_id)
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.workspace import fast_forward, git_in_progress, hooks
+from kanban_desktop.workspace import commit_hooks, fast_forward, git_in_progress
 from kanban_desktop.workspace.landed_work import BranchHistory
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import add_for_ai, events, git, kanban, read, titles, tracked_bytes, worktree_of
@@ -198,5 +198,5 @@ def test_the_bases_hook_is_offered_as_a_check_and_others_are_said_to_be_passed_o
 def test_by_hand_the_hook_sees_what_is_uncommitted_and_leaves_the_index_alone(shop):
     script(shop / ".git/hooks/pre-commit", NO_TOKEN)
     (shop / "new.txt").write_text("TOKEN=1")
-    assert hooks.run_pre_commit(shop) == (1, "A token\n")
+    assert commit_hooks.run_pre_commit(shop) == (1, "A token\n")
     assert git(shop, "diff", "--cached") == ""

@@ -10,7 +10,7 @@ import pytest
 from kanban_desktop.delivery import worktree_admin
 from kanban_desktop.loop import attempt_workspace
 from kanban_desktop.ops import cards, columns, notes
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from tests.helpers import (
     KANBAN,
     add_for_ai,
@@ -53,7 +53,7 @@ def test_the_work_is_committed_on_the_cards_branch_and_the_project_is_not_touche
     card_id = add_for_ai(live, "A")
     run_loop()
     assert changed_files(shop, card_id) == ["A.txt"] and not (shop / "A.txt").exists()
-    assert worktree_of(shop, card_id).is_relative_to(places.data_folder())
+    assert worktree_of(shop, card_id).is_relative_to(user_folders.data_folder())
     assert git(worktree_of(shop, card_id), "status", "--porcelain") == ""
     assert (read(live, card_id).lands_on, read(live, card_id).changed) == ("main", "+1 −0")
 

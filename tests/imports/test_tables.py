@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kanban_desktop.imports import csv_reader, drafts, import_operations
-from kanban_desktop.imports.files import SourceContent
+from kanban_desktop.imports.source_files import SourceContent
 from kanban_desktop.ops import cards, undo
 from tests.helpers import add, edit_file, file_of, read, titles, tracked_bytes
 

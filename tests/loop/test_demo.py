@@ -7,17 +7,17 @@ import pytest
 from kanban_desktop.loop import demo
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from tests.helpers import UNIT_TESTS, events, git, kanban, kinds, titles
 
 
 def test_the_demo_builds_three_cards_at_once_repairs_one_and_starts_a_dependant_from_landed_code(monkeypatch):
     monkeypatch.setenv("DEMO_PAUSE", "0.1")
-    places.config_folder().mkdir(parents=True)
-    places.user_settings_file().write_text("# Mine\n[loop]\nagent = 'codex'\n")
+    user_folders.config_folder().mkdir(parents=True)
+    user_folders.user_settings_file().write_text("# Mine\n[loop]\nagent = 'codex'\n")
     project = demo.create()
     assert git(project, "status", "--porcelain") == ""
-    assert places.user_settings_file().read_text().startswith("# Mine\n[loop]\nagent = 'codex'\n")
+    assert user_folders.user_settings_file().read_text().startswith("# Mine\n[loop]\nagent = 'codex'\n")
     said = kanban(project, "loop", "run").stderr.splitlines()
     progress = [line for line in said if not line.startswith(("Rehearsal", "New cards start"))]
     with closing(LocalBoard(project)) as board:

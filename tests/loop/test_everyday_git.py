@@ -2,7 +2,7 @@
 
 import asyncio
 
-from kanban_desktop.loop import git_wait
+from kanban_desktop.loop import board_in_git
 from tests.helpers import add_for_ai, commit_all, configure, git, kinds, titles, until
 
 
@@ -70,7 +70,7 @@ def test_a_run_that_has_waited_enough_keeps_the_report_for_the_next(live, projec
 
 
 def test_what_git_has_discarded_is_brought_back(live, shop, agent, run_loop, monkeypatch):
-    monkeypatch.setattr(git_wait, "DISCARDED_WAIT_S", 0)
+    monkeypatch.setattr(board_in_git, "DISCARDED_WAIT_S", 0)
     agent.does("pause(); write('work.txt', 'done'); report()")
     add_for_ai(live, column="ready")
     commit_all(shop)

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.agents.discovery import find_agents
 from kanban_desktop.loop import morning_brief
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.runner import Runner

@@ -8,7 +8,7 @@ from kanban_desktop.model.agent_names import BUILT_IN
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.usage import Usage, binding
 from kanban_desktop.model.vocabulary import Cause
-from kanban_desktop.settings import layers
+from kanban_desktop.settings import model_resolution
 from kanban_desktop.settings.files import Settings
 
 NOW, HOUR = 1_800_000_000_000, 3_600_000
@@ -167,7 +167,8 @@ def test_model_and_level_resolve_separately_for_the_cli_that_was_chosen():
 
     def resolved(card, stage, agent="codex"):
         return [
-            layers.resolve(axis, card, stage, agent, given)[:3] for axis in (layers.MODEL, layers.THINKING)
+            model_resolution.resolve(axis, card, stage, agent, given)[:3]
+            for axis in (model_resolution.MODEL, model_resolution.THINKING)
         ]
 
     assert resolved(pinned, "implementation") == [
@@ -190,7 +191,9 @@ def test_a_bare_model_fills_each_cli_that_has_none_and_a_bare_level_is_ignored()
         "own",
         "bare",
     ]
-    assert layers.resolve(layers.THINKING, card, "triage", "codex", settings()).value == ""
+    assert (
+        model_resolution.resolve(model_resolution.THINKING, card, "triage", "codex", settings()).value == ""
+    )
 
 
 LADDERS = {

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kanban_desktop.process import environment, lookup, start
+from kanban_desktop.process import environment, program_lookup, start
 from kanban_desktop.workspace.git import git as run_git
 from tests.helpers import add_for_ai, git, python, set_checks
 
@@ -53,7 +53,7 @@ def test_an_active_environment_stays_in_front_of_the_shells_path(launcher, tmp_p
     program(launcher / "pytest")
     active = program(tmp_path / ".venv" / "bin" / "pytest")
     monkeypatch.setenv("PATH", f"{active.parent}:/usr/bin:/bin")
-    assert lookup.find("pytest") == str(active)
+    assert program_lookup.find("pytest") == str(active)
 
 
 def test_an_agent_does_not_inherit_the_checkout_of_a_git_hook(live, shop, agent, run_loop, monkeypatch):
@@ -81,14 +81,14 @@ def test_a_check_has_ci_set_no_terminal_and_no_board(live, shop, run_loop, tmp_p
 def test_a_name_with_a_folder_gets_windows_extensions(tmp_path, extension):
     program(tmp_path / "claude")
     wanted = program(tmp_path / f"claude{extension}")
-    assert lookup.at(str(tmp_path / "claude"), [".exe", ".cmd"]) == str(wanted)
+    assert program_lookup.at(str(tmp_path / "claude"), [".exe", ".cmd"]) == str(wanted)
 
 
 def test_the_current_folder_never_wins_over_the_path(tmp_path, monkeypatch):
     monkeypatch.chdir(program(tmp_path / "project" / "gh.cmd").parent)
     wanted = program(tmp_path / "tools" / "gh.exe")
     path = os.pathsep.join([".", "", str(wanted.parent)])
-    assert lookup.find("gh", path, [".exe", ".cmd"]) == str(wanted)
+    assert program_lookup.find("gh", path, [".exe", ".cmd"]) == str(wanted)
 
 
 def test_a_program_that_cannot_start_says_why(tmp_path):

@@ -12,11 +12,11 @@ import pytest
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.delivery import worktree_setup
 from kanban_desktop.delivery.project_commands import JobContext
-from kanban_desktop.projects import variables
+from kanban_desktop.projects import worktree_variables
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import git_files, worktrees
-from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import git
 
@@ -118,13 +118,15 @@ class Worktree:
         return [line.removeprefix("run\t") for line in lines if line.startswith("run\t")]
 
     def _variables(self, cwd, *, for_agent):
-        return variables.for_worktree(self.project, self.folder, os.environ, for_agent=for_agent, cwd=cwd)
+        return worktree_variables.for_worktree(
+            self.project, self.folder, os.environ, for_agent=for_agent, cwd=cwd
+        )
 
     def agent(self, line):
         return sh(self.folder, line, self._variables("", for_agent=True))
 
     def check(self, program, *arguments, cwd=""):
-        words = [variables.program_in(self.project, self.folder, str(program), cwd), *arguments]
+        words = [worktree_variables.program_in(self.project, self.folder, str(program), cwd), *arguments]
         env = self._variables(cwd, for_agent=False)
         done = subprocess.run(words, cwd=self.folder / cwd, env=env, capture_output=True, text=True)
         return done.stdout.strip() if done.returncode == 0 else f"failed: {done.stdout}{done.stderr}"

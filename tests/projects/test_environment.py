@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from kanban_desktop.delivery.worktree_setup import SetupError
-from kanban_desktop.projects import variables
+from kanban_desktop.projects import worktree_variables
 from tests.helpers import configure, git, set_checks
 from tests.projects.helpers import Worktree, commit, need, sh, write
 
@@ -110,7 +110,9 @@ def test_the_setting_turns_it_off(project):
     configure("worktrees.environment", False)
     card = Worktree(project)
     assert not {"node_modules", ".venv"} & set(os.listdir(card.top))
-    assert variables.program_in(project, card.folder, ".venv/bin/python") == str(project / ".venv/bin/python")
+    assert worktree_variables.program_in(project, card.folder, ".venv/bin/python") == str(
+        project / ".venv/bin/python"
+    )
 
 
 def test_absolute_paths_into_the_checkout_lead_into_the_worktree(project):
@@ -121,18 +123,23 @@ def test_absolute_paths_into_the_checkout_lead_into_the_worktree(project):
     write(card.top, {"check.sh": "#!/bin/sh\necho new"})
     assert card.check(project / "check.sh") == "new"
     assert (
-        variables.argument_in(project, card.folder, f"--root={project}/tests") == f"--root={card.top}/tests"
+        worktree_variables.argument_in(project, card.folder, f"--root={project}/tests")
+        == f"--root={card.top}/tests"
     )
-    assert variables.argument_in(project, card.folder, "/etc") == "/etc"
+    assert worktree_variables.argument_in(project, card.folder, "/etc") == "/etc"
     assert (
-        card.check("sh", "-c", variables.argument_in(project, card.folder, f"cd '{project}' && ./check.sh"))
+        card.check(
+            "sh", "-c", worktree_variables.argument_in(project, card.folder, f"cd '{project}' && ./check.sh")
+        )
         == "new"
     )
-    assert variables.program_in(project, card.folder, sys.executable) == sys.executable
+    assert worktree_variables.program_in(project, card.folder, sys.executable) == sys.executable
 
 
 def test_work_in_place_has_the_persons_own_variables(project):
-    assert variables.for_worktree(project, project, {"PATH": "/bin"}, for_agent=True) == {"PATH": "/bin"}
+    assert worktree_variables.for_worktree(project, project, {"PATH": "/bin"}, for_agent=True) == {
+        "PATH": "/bin"
+    }
 
 
 def test_a_submodule_has_the_files_of_the_commit_that_the_worktree_names(project, tmp_path):

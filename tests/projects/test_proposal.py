@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from kanban_desktop.projects.proposal import NO_TESTS, propose
-from kanban_desktop.workspace import profile
+from kanban_desktop.projects.check_proposal import NO_TESTS, propose
+from kanban_desktop.workspace import check_profile
 from tests.projects.helpers import BASE_PYTHON, commit, write
 
 PYTEST = {"tests/test_a.py": "def test_a(): pass"}
@@ -167,7 +167,7 @@ def test_several_parts_give_one_portable_profile(project, only_programs):
     found = propose(project)
     assert [part.text for part in found.parts] == ["Python (pip) in 后端/", "Node (npm) in front end/"]
     assert lines(project) == ["../.venv/bin/python -m pytest -q  (in 后端)", "npm test  (in front end)"]
-    assert all(name.isascii() for name in profile.parse(found.profile.as_text()).default_checks)
+    assert all(name.isascii() for name in check_profile.parse(found.profile.as_text()).default_checks)
 
 
 def test_a_crate_in_a_subfolder_is_a_check_only_if_it_has_tests(project, only_programs):

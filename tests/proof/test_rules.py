@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 import pytest
 
 from kanban_desktop.model.criteria_claims import CriteriaClaims
-from kanban_desktop.proof import evidence, lost_tests, manifests, stubs
+from kanban_desktop.proof import evidence, lost_tests, manifests, stubbed_sources
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.file_roles import FileRole, FileRoles
 from kanban_desktop.proof.findings import HeldLines, ProofFindings
@@ -91,7 +91,7 @@ def test_a_new_test_that_is_skipped(text, expected):
 def stubbed(path, before, after):
     steps = SequenceMatcher(None, before.splitlines(True), after.splitlines(True)).get_opcodes()
     hunks = [Hunk(range(a, b), range(c, d)) for kind, a, b, c, d in steps if kind != "equal"]
-    return stubs.of_file(path, before, after, hunks, ())
+    return stubbed_sources.of_file(path, before, after, hunks, ())
 
 
 DOUBLE, HALF = "function double(n) {\n  return n * 2;\n}\n", "function half(n) {\n  return n / 2;\n}\n"

@@ -5,7 +5,7 @@ import pytest
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message, templates_of, with_templates
 from kanban_desktop.proof.command_results import CommandResult, Excuse, Failure
-from kanban_desktop.workspace import profile
+from kanban_desktop.workspace import check_profile
 from tests.doubles.translation import in_capitals
 
 HUNG = CommandResult(
@@ -33,5 +33,5 @@ def test_a_verdict_with_no_problem_before_it_is_translated():
 
 def test_what_is_wrong_with_a_profile_is_translated():
     with pytest.raises(UsageError) as refused:
-        profile.parse('{"commands": [], "defaultChecks": ["lint"]}')
+        check_profile.parse('{"commands": [], "defaultChecks": ["lint"]}')
     assert in_capitals(str(refused.value)) == "NO COMMAND HAS THE ID “lint”"

@@ -11,9 +11,9 @@ from textwrap import dedent
 
 import pytest
 
-from kanban_desktop.proof import runners
+from kanban_desktop.proof import runner_watch
 from kanban_desktop.proof.results import RunnerReport, Selection
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 NODE_MODULES = TOOLS / "node" / "node_modules"
@@ -69,7 +69,7 @@ class Project:
         # The app's own pytest plugins would load Qt.
         ours = {"PATH": PATH, "CI": "true", "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "NO_COLOR": "1"}
         scratch = Path(tempfile.mkdtemp(prefix="the app's scratch é ", dir=self.folder.parent))
-        watch = runners.watch(command, self.folder, inherited | ours | variables, scratch, only)
+        watch = runner_watch.watch(command, self.folder, inherited | ours | variables, scratch, only)
         process = subprocess.run(
             watch.words,
             cwd=self.folder / cwd,

@@ -8,7 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.agents.discovery import find_agents
 from kanban_desktop.delivery import landing
 from kanban_desktop.insights import board_history
 from kanban_desktop.loop.run_options import RunOptions

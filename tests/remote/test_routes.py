@@ -12,10 +12,10 @@ from kanban_desktop.api import catalog
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
-from kanban_desktop.ops import cards, plans, queries, work
-from kanban_desktop.ops.table import OperationKind
+from kanban_desktop.ops import cards, loop_stages, plans, queries
+from kanban_desktop.ops.declarations import OperationKind
 from kanban_desktop.remote import wire
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import add, kanban
 from tests.remote.servers import ADMIN, Process, Served
@@ -117,7 +117,7 @@ def test_no_operation_takes_a_path_or_an_id_out_of_its_board(http, server, tmp_p
                 except TypeError as error:
                     assert "missing a required argument" in str(error)
         with pytest.raises(BoardError):
-            board.call(work.renew, lease)
+            board.call(loop_stages.renew, lease)
     assert {path: text for path, text in files_under(tmp_path).items() if "shop" not in path.parts} == before
 
 
@@ -353,6 +353,6 @@ def test_an_id_counts_for_one_kind_and_doctor_tells_nothing_of_the_servers_user(
         "Hello"
         in op(http, "task.note", more={"id": "one"}, card=card, text="Hello").json()["data"]["activity"]
     )
-    places.config_folder().mkdir(parents=True, exist_ok=True)
-    places.user_settings_file().write_text("private = 1\n")
+    user_folders.config_folder().mkdir(parents=True, exist_ok=True)
+    user_folders.user_settings_file().write_text("private = 1\n")
     assert op(http, "doctor.check").json()["data"]["issues"] == []

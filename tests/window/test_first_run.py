@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from kanban_desktop.settings import declared, files
-from kanban_desktop.workspace import profile
+from kanban_desktop.workspace import check_profile
 from tests.helpers import (
     add_for_ai,
     commit_all,
@@ -52,7 +52,7 @@ async def test_a_new_project_is_offered_the_guide_which_ends_at_its_first_card(m
     await press(user, "Add the first card")
     await user.back()
     await until(user.page.setup_offer.isHidden)
-    assert [one.line for one in profile.read(board.folder).to_run()] == ["make test"]
+    assert [one.line for one in check_profile.read(board.folder).to_run()] == ["make test"]
     assert files.load(board.folder.settings).board == {files.key_of(declared.AGENT): "script"}
 
 
@@ -73,7 +73,7 @@ async def test_the_first_start_asks_for_the_tests_and_a_wrong_command_is_correct
     await press(user, "Approve and rehearse")
     await press(user, "Start loop")
     await ended(user)
-    assert profile.read(board.folder).to_run()[0].env == {"WANTED": "4"}
+    assert check_profile.read(board.folder).to_run()[0].env == {"WANTED": "4"}
     assert read(board, card_id).column == "col-verify"
 
 
@@ -87,7 +87,7 @@ async def test_an_agents_proposal_is_shown_before_it_runs(unknown, agent, user, 
     await press(user, "Approve and rehearse")
     await until(lambda: user.button("Add the first card"))
     await user.click("Close")
-    assert [one.line for one in profile.read(board.folder).to_run()] == ["sh prove.sh"]
+    assert [one.line for one in check_profile.read(board.folder).to_run()] == ["sh prove.sh"]
 
 
 @pytest.mark.parametrize("how", ["stop", "quit"])

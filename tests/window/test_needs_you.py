@@ -5,7 +5,7 @@ import random
 from kanban_desktop.model.card import AI, HUMAN, Summary
 from kanban_desktop.model.columns import DEFAULT_COLUMNS
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import most_pressing, standing
+from kanban_desktop.model.status_line import most_pressing, status_line_of
 from kanban_desktop.ui.needs_you import NeedsYou
 
 
@@ -31,7 +31,7 @@ def test_it_follows_any_series_of_changes():
     for _ in range(1500):
         file = str(rng.randrange(12))
         board = board.with_cards({file: any_card(rng, file) if rng.random() < 0.9 else None})
-        expected = most_pressing((card, standing(board, card)) for card in board)
+        expected = most_pressing((card, status_line_of(board, card)) for card in board)
         assert kept.on(board) == expected
         seen |= {now.state for _, now in expected}
     assert seen >= {"twin", "lost", "yours", "review", "blocked", "broken"}

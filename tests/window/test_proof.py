@@ -7,9 +7,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model import proof, waivers
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.waivers import Waiver
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.ui.review.diff_margin import LineHold
 from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.helpers import (
@@ -46,7 +46,7 @@ def tones_in(widget):
 
 def tile(user, card_id):
     snapshot = user.page.session.snapshot
-    return standing(snapshot, snapshot.card(card_id))
+    return status_line_of(snapshot, snapshot.card(card_id))
 
 
 def marks(user):
@@ -175,5 +175,5 @@ async def test_the_verifier_and_the_time_for_held_lines_are_settings(user, board
     user.fill("Held lines minutes", "0")
     await user.click("Save")
     await user.back()
-    assert places.user_settings_file().read_text() == '[loop]\nverifier = "codex"\n'
+    assert user_folders.user_settings_file().read_text() == '[loop]\nverifier = "codex"\n'
     assert board.folder.settings.read_text() == '[loop]\nverifier = ""\nheld_lines_minutes = 0\n'

@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 
 from kanban_desktop.settings import files
 from kanban_desktop.ui.settings.pages import SettingsPage
-from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace import approvals, check_profile
 from tests.helpers import (
     add_for_ai,
     configure,
@@ -129,7 +129,7 @@ async def test_the_checks_tab_shows_evidence_maps_a_criterion_and_runs_again(sho
     assert "Failing\ntest_price.py::Test.test_it\nAssertionError" in words_in(user.drawer.checks)
     await user.click("Output")
     assert "FAILED" in user.field("Output of tests").toPlainText()
-    assert profile.read(board.folder).mapping("One").human
+    assert check_profile.read(board.folder).mapping("One").human
 
 
 @pytest.mark.parametrize(
@@ -161,7 +161,7 @@ async def test_checks_are_proposed_and_edited_in_settings(shop, user, board):
     user.fill("Check's JUnit file", "out/report.xml")
     await user.click("Save")
     await user.back()
-    saved = profile.read(board.folder)
+    saved = check_profile.read(board.folder)
     [check] = saved.to_run()
     assert (check.env, check.words) == ({"PYTHONPATH": "src"}, ["make", "all tests"])
     assert check.junit == "out/report.xml"

@@ -3,7 +3,7 @@ import tomllib
 import pytest
 from PySide6.QtWidgets import QLineEdit
 
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.helpers import add, configure, edit_file, file_of, read, stand_in, until
 from tests.test_settings import write_vscode_settings
@@ -13,11 +13,11 @@ from tests.window.user import User
 
 @pytest.fixture
 def mine():
-    places.config_folder().mkdir(parents=True, exist_ok=True)
-    places.user_settings_file().write_text(
+    user_folders.config_folder().mkdir(parents=True, exist_ok=True)
+    user_folders.user_settings_file().write_text(
         '# Mine\n[agents.codex]\nmodels = ["small", "big"]  # cheap first\n'
     )
-    return places.user_settings_file()
+    return user_folders.user_settings_file()
 
 
 async def test_inherited_values_say_where_they_come_from_and_are_not_copied_down(mine, user, board):
@@ -121,7 +121,7 @@ async def test_a_cli_is_asked_for_its_version_usage_and_models_and_given_no_prom
     await user.choose("listed")
     await user.click("Save")
     await user.back()
-    assert 'models = ["listed"]' in places.user_settings_file().read_text()
+    assert 'models = ["listed"]' in user_folders.user_settings_file().read_text()
 
 
 async def test_mwnn_settings_are_offered_when_the_board_opens(window, board, project):

@@ -1,6 +1,6 @@
 from PySide6.QtGui import QGuiApplication
 
-from kanban_desktop.settings import places
+from kanban_desktop.settings import user_folders
 from tests.doubles.releases import CONTENT, Releases
 from tests.helpers import until
 
@@ -20,7 +20,7 @@ async def test_an_update_is_found_refused_while_damaged_and_then_downloaded(user
         site.package.write_bytes(CONTENT)
         await user.click("Download 1 MB")
         await user.click("Copy the command")
-        [file] = (places.data_folder() / "updates").iterdir()
+        [file] = (user_folders.data_folder() / "updates").iterdir()
         assert file.read_bytes() == CONTENT and str(file) in QGuiApplication.clipboard().text()
         assert not dialog.problem.isVisible()
         assert dialog.pos() + dialog.rect().center() == user.window.geometry().center()

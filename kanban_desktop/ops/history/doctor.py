@@ -13,12 +13,12 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.snapshot import Snapshot, status_of
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import CardState, Status
 from kanban_desktop.ops import cards
-from kanban_desktop.ops.history import merging, rebuilding
-from kanban_desktop.ops.table import Conducting, Help, conducts
+from kanban_desktop.ops.declarations import Conducting, Help, conducts
+from kanban_desktop.ops.history import conflict_repair, rebuilding
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk, journal, scan
 
@@ -51,15 +51,15 @@ class Finding(NamedTuple):
 
 def _of_conflict(at: Conducting, card: Summary) -> Finding:
     try:
-        clashes = merging.tried(at.store, card.file, {}).clashes
+        clashes = conflict_repair.tried(at.store, card.file, {}).clashes
     except BoardError as error:
         return Finding(ERROR, "unreadable_card", str(error), card.id)
     if clashes:
-        return Finding(ERROR, "merge_clash", merging.question(at.store, card, clashes), card.id)
+        return Finding(ERROR, "merge_clash", conflict_repair.question(at.store, card, clashes), card.id)
     message = Message(
         "{file}: {broken} Its two sides can be merged by field.", file=card.file, broken=card.broken
     )
-    return Finding(ERROR, "unreadable_card", message, card.id, partial(merging.write, at, card, {}))
+    return Finding(ERROR, "unreadable_card", message, card.id, partial(conflict_repair.write, at, card, {}))
 
 
 def _put_back(at: Conducting) -> Iterator[Finding]:
@@ -79,7 +79,7 @@ def _put_back(at: Conducting) -> Iterator[Finding]:
 
 
 def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding]:
-    now, title = standing(board, card), quoted(card.title)
+    now, title = status_line_of(board, card), quoted(card.title)
     if card.is_conflicted:
         yield _of_conflict(at, card)
     elif now.state in _CODE_OF_STATE:

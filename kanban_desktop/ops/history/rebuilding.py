@@ -8,8 +8,8 @@ from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, differences, encode, replay
 from kanban_desktop.ops import lease_rules
+from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
 from kanban_desktop.ops.history import snapshots
-from kanban_desktop.ops.table import Conducting, Help, conducts, writes
 from kanban_desktop.store import disk, journal
 from kanban_desktop.store.journal import History
 from kanban_desktop.store.store import Store

@@ -13,8 +13,8 @@ from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import APP, BOARD, WHOLE, Actor, Event, id_from, last_state, whole
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.vocabulary import ActorKind
-from kanban_desktop.ops.table import Conducting, Help, conducts
-from kanban_desktop.settings import places
+from kanban_desktop.ops.declarations import Conducting, Help, conducts
+from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import NAME
 
@@ -37,7 +37,11 @@ def take(
 ) -> dict[str, Any]:
     """Copy the board, with all its history, into a new folder that opens as a board."""
     folder = at.store.folder
-    own = places.data_folder() / "snapshots" / f"{folder.project.name}-{id_from(str(folder.project))[:12]}"
+    own = (
+        user_folders.data_folder()
+        / "snapshots"
+        / f"{folder.project.name}-{id_from(str(folder.project))[:12]}"
+    )
     home = disk.typed_path(out) if out else own
     if home.is_relative_to(folder.root):
         raise UsageError(f"A snapshot cannot be kept inside {NAME}.")

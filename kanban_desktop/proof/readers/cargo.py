@@ -12,7 +12,7 @@ from typing import Any
 
 from kanban_desktop.model.text import printable
 from kanban_desktop.proof.inline.rust import doc_test_owner
-from kanban_desktop.proof.readers.run import UNFINISHED, RunnerEntry, RunnerRun
+from kanban_desktop.proof.readers.runner_run import UNFINISHED, RunnerEntry, RunnerRun
 from kanban_desktop.proof.results import CaseOutcome
 
 _PROGRAM = re.compile(r"\s+Running (?:unittests )?(?P<source>.+\.rs) \((?P<executable>.+)\)$")

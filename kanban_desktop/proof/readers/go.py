@@ -11,7 +11,7 @@ from typing import Any
 from pygments.lexers.go import GoLexer
 from pygments.token import Comment, String, is_token_subtype
 
-from kanban_desktop.proof.readers.run import UNFINISHED, RunnerEntry, RunnerRun
+from kanban_desktop.proof.readers.runner_run import UNFINISHED, RunnerEntry, RunnerRun
 from kanban_desktop.proof.results import CaseOutcome
 
 _OUTCOMES = {"pass": CaseOutcome.PASSED, "fail": CaseOutcome.FAILED, "skip": CaseOutcome.SKIPPED}

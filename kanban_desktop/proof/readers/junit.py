@@ -9,7 +9,7 @@ from junitparser import Error, Failure, JUnitXml, JUnitXmlError, TestCase, TestS
 from junitparser.junitparser import Attr
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.proof.readers.run import RunnerEntry, RunnerRun
+from kanban_desktop.proof.readers.runner_run import RunnerEntry, RunnerRun
 from kanban_desktop.proof.results import CaseOutcome
 
 Stamp = tuple[int, int, int]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from kanban_desktop.proof.readers import cargo, go
-from kanban_desktop.proof.readers.run import ADDRESS, PROJECT
+from kanban_desktop.proof.readers.runner_run import ADDRESS, PROJECT
 from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport, Selection
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from urllib.parse import unquote
 
-from kanban_desktop.proof.readers.run import RunnerEntry
+from kanban_desktop.proof.readers.runner_run import RunnerEntry
 
 _LINK = re.compile(
     rb"^//# sourceMappingURL=(?:data:[^,]*base64,(?P<inline>\S+)|(?P<file>.*\S))\s*\Z", re.MULTILINE

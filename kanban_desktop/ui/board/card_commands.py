@@ -7,7 +7,7 @@ from functools import partial
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import cards as card_ops
@@ -56,7 +56,7 @@ class CardCommands:
                     tr(
                         "{title} cannot be changed yet. {detail}",
                         title=quoted(card.title),
-                        detail=worded(standing(board, now)).detail,
+                        detail=worded(status_line_of(board, now)).detail,
                     )
                 )
         return [card.id for card in cards]

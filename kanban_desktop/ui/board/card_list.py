@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
-from kanban_desktop.model.status_line import standing
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.parts.controls import ENTER, tooltip
@@ -47,7 +47,7 @@ class _Lane(QAbstractListModel):
         if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
             return None
         card = self.cards[index.row()]
-        now = worded(standing(self.board, card))
+        now = worded(status_line_of(self.board, card))
         parts = (
             card.title,
             now.detail or now.text,
@@ -185,7 +185,9 @@ class CardList(QTableView):
     def _on_show(self) -> list[object]:
         """All that painting depends on. Most changes to the board leave most columns as they look."""
         board, cards = self.board, (self.cards[row] for row in self._rows_on_show())
-        return [(card, standing(board, card), board.leases.get(card.id)) for card in cards] or [self._hint]
+        return [(card, status_line_of(board, card), board.leases.get(card.id)) for card in cards] or [
+            self._hint
+        ]
 
     def tick(self) -> None:
         """A card that is held shows for how long."""

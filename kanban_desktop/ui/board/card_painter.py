@@ -5,7 +5,7 @@ from PySide6.QtGui import QFont, QPainter, QPen
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import CardStatusLine, standing
+from kanban_desktop.model.status_line import CardStatusLine, status_line_of
 from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
@@ -47,7 +47,7 @@ class CardPainter:
         self.usual_height = 2 * _PAD + 2 * self._line + 2 * (self._row + _SPACE) + GAP
 
     def height(self, board: Snapshot, card: Summary, width: int) -> int:
-        now = standing(board, card)
+        now = status_line_of(board, card)
         rows = 1 + bool(now.text) + _has_tags(card)
         bar = _BAR + _SPACE if now.state == CardState.RUNNING and _has_bar(card) else 0
         remark = self._row if _shows_no_change(card, now) else 0
@@ -58,7 +58,7 @@ class CardPainter:
         self, painter: QPainter, area: QRectF, board: Snapshot, card: Summary, border: str = "line"
     ) -> None:
         """`area` is the card's row, the gap included."""
-        now, box = worded(standing(board, card)), area.adjusted(0, GAP / 2, 0, -GAP / 2)
+        now, box = worded(status_line_of(board, card)), area.adjusted(0, GAP / 2, 0, -GAP / 2)
         thickness = 2 if border == "accent" else 1
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.color(border), thickness))

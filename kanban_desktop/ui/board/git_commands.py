@@ -12,7 +12,7 @@ from kanban_desktop.model.card_merge import FieldConflict, Side
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_text import FIELD_WORDS
-from kanban_desktop.ops.history import merging
+from kanban_desktop.ops.history import conflict_repair
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, column, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Question, finished
@@ -60,14 +60,16 @@ class ClashDialog(Question):
 
 async def merge_card(parent: QWidget, session: BoardSession, file: str) -> None:
     try:
-        await session.call(merging.merge, file)
+        await session.call(conflict_repair.merge, file)
     except BoardError as error:
         if not (clashes := error.details.get("clashes")):
             raise
         dialog = ClashDialog(parent, [FieldConflict(**one) for one in clashes], session.snapshot.columns)
         if not await finished(dialog):
             return
-        await session.call(merging.merge, file, dialog.fields_of(Side.OURS), dialog.fields_of(Side.THEIRS))
+        await session.call(
+            conflict_repair.merge, file, dialog.fields_of(Side.OURS), dialog.fields_of(Side.THEIRS)
+        )
     session.notices.tell(tr("The card is merged."))
 
 

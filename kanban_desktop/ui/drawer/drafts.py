@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.text import block, one_line
 from kanban_desktop.ops import cards
-from kanban_desktop.ops.table import Change
+from kanban_desktop.ops.declarations import Change
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.session import BoardSession
 

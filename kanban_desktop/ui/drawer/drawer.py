@@ -8,7 +8,7 @@ from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.status_line import CardStatusLine, standing
+from kanban_desktop.model.status_line import CardStatusLine, status_line_of
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, Stage, Tone
 from kanban_desktop.ops import notes, queries
@@ -258,7 +258,7 @@ class Drawer(QFrame):
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
-        now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
+        now = worded(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
         if now.state == CardState.REVIEW and now.tone == Tone.GOOD and self._is_stale:
             now = CardStatusLine(now.state, tr("Stale"), "warning")
         elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
@@ -302,7 +302,7 @@ class Drawer(QFrame):
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
-        now = worded(standing(board, cards[0])) if cards else CardStatusLine("gone")
+        now = worded(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
         by_agent = bool(detail and detail.lease and detail.lease.stage in AGENT_STAGES)
         tab = self._parts[self.current_tab]
         has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == CardState.REVIEW))

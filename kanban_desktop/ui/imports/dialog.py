@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from kanban_desktop.agents.finding import find_agents
+from kanban_desktop.agents.discovery import find_agents
 from kanban_desktop.imports import import_operations, sources, text_splitting
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.model.errors import BoardError

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRATOR
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (

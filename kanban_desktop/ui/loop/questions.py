@@ -14,7 +14,7 @@ from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
-    from kanban_desktop.agents.finding import Agent
+    from kanban_desktop.agents.discovery import Agent
     from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
     from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog
 

@@ -32,7 +32,7 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.steps import GuideStep
 from kanban_desktop.ui.session import BoardSession
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 _SOURCES = {
     ChecksSource.KEPT: tr("The board's own"),

@@ -8,7 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.agents import probes
-from kanban_desktop.agents.finding import Agent, find_agents
+from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.loop import morning_brief
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.settings import files

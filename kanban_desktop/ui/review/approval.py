@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from kanban_desktop.loop.setup_plan import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import joined
-from kanban_desktop.projects import proposal
+from kanban_desktop.projects import check_proposal
 from kanban_desktop.runtime import declined_checks
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
@@ -16,9 +16,9 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, scrolling
 from kanban_desktop.ui.parts.dialogs import Question, finished
-from kanban_desktop.workspace import approvals, profile
+from kanban_desktop.workspace import approvals, check_profile
 from kanban_desktop.workspace.approvals import ApprovalRequest
-from kanban_desktop.workspace.profile import Profile
+from kanban_desktop.workspace.check_profile import Profile
 
 _WITHOUT = 2
 
@@ -49,7 +49,7 @@ async def _ask(parent: QWidget, wanted: ApprovalRequest, title: str, about: str,
 def _wanted(folder: BoardFolder) -> ApprovalRequest:
     checks = None
     with suppress(UnreadableError):
-        checks = profile.read(folder)
+        checks = check_profile.read(folder)
     return approvals.wanted(folder, checks, files.load(folder.settings))
 
 
@@ -74,7 +74,7 @@ async def approved(parent: QWidget, folder: BoardFolder, without: str = "") -> b
 
 
 async def proposed(folder: BoardFolder) -> Profile:
-    found = await asyncio.to_thread(proposal.propose, folder.project)
+    found = await asyncio.to_thread(check_proposal.propose, folder.project)
     if not found.profile:
         raise BoardError(joined(" ", found.problems))
     return found.profile
@@ -96,7 +96,7 @@ async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bo
     )
     answer = await _ask(parent, wanted, tr("Check the work with the project's tests?"), about, without)
     if answer == Question.DialogCode.Accepted:
-        await asyncio.to_thread(profile.write, folder, found)
+        await asyncio.to_thread(check_profile.write, folder, found)
         await asyncio.to_thread(approvals.grant, folder, wanted)
     elif answer:
         await asyncio.to_thread(declined_checks.decline, folder)

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from kanban_desktop.delivery.comments import Comment
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.delivery.review_comments import Comment
 from kanban_desktop.delivery.reviewed_commit import WorktreeDrift
 from kanban_desktop.model.text import counted, one_line
 from kanban_desktop.ui.drawer.context import DrawerContext

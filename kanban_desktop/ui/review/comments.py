@@ -4,8 +4,8 @@ import asyncio
 
 from PySide6.QtCore import QObject, QTimer
 
-from kanban_desktop.delivery import comments as on_disk
-from kanban_desktop.delivery.comments import Comment
+from kanban_desktop.delivery import review_comments as on_disk
+from kanban_desktop.delivery.review_comments import Comment
 from kanban_desktop.ui.session import BoardSession
 
 

@@ -14,8 +14,8 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.controls import pop_up
 from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace import profile as profiles
-from kanban_desktop.workspace.profile import CriterionMapping, Profile
+from kanban_desktop.workspace import check_profile as profiles
+from kanban_desktop.workspace.check_profile import CriterionMapping, Profile
 
 
 def _save(folder: BoardFolder, criterion: str, mapped: CriterionMapping | None) -> None:

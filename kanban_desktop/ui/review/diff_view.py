@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFontMetrics, QGuiApplication, QHelpEvent, QKeyEvent, QKeySequence, QPainter
 from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from kanban_desktop.delivery.comments import Comment
+from kanban_desktop.delivery.review_comments import Comment
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip

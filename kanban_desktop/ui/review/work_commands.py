@@ -212,7 +212,7 @@ class WorkCommands(QObject):
         from kanban_desktop.delivery.project_commands import StoppedError
 
         settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-        context = check_job.shift_for(self._board, card.id, "repair", settings)
+        context = check_job.job_context_for(self._board, card.id, "repair", settings)
         work = partial(worktree_admin.repair, self._board, card.id, context, catch_up=to_resolve)
         try:
             folder, warning = await self._jobs.in_git(work, context.stop.set)

@@ -4,7 +4,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from kanban_desktop.agents import probes
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.message import Message

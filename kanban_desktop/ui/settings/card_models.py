@@ -5,11 +5,11 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.agents.finding import BUILT_IN, Agent
+from kanban_desktop.agents.discovery import BUILT_IN, Agent
 from kanban_desktop.model.agent_names import CLIS
 from kanban_desktop.model.card import Card
 from kanban_desktop.ops import cards, queries
-from kanban_desktop.settings import files, layers
+from kanban_desktop.settings import files, model_resolution
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, pairs, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, finished
@@ -18,7 +18,7 @@ from kanban_desktop.ui.settings.models_page import inherited_text
 from kanban_desktop.ui.settings.setting_row import suggestions
 from kanban_desktop.ui.settings.value_field import ValueField
 
-_AXES = (layers.MODEL, layers.THINKING)
+_AXES = (model_resolution.MODEL, model_resolution.THINKING)
 
 
 def summary_of(card: Card) -> str:
@@ -27,8 +27,8 @@ def summary_of(card: Card) -> str:
     return ", ".join(f"{cli}: {text}" for cli, text in own.items() if text) or tr("From the settings")
 
 
-def _title_of(axis: layers.Axis) -> str:
-    return tr("Model") if axis is layers.MODEL else tr("Thinking")
+def _title_of(axis: model_resolution.Axis) -> str:
+    return tr("Model") if axis is model_resolution.MODEL else tr("Thinking")
 
 
 class CardModelsDialog(Form):
@@ -47,7 +47,9 @@ class CardModelsDialog(Form):
                     partial(suggestions, axis, Agent(adapter), settings, {}),
                 )
                 inherited = inherited_text(
-                    axis, layers.of_stage(axis, "implementation", adapter.name, settings), adapter.levels
+                    axis,
+                    model_resolution.of_stage(axis, "implementation", adapter.name, settings),
+                    adapter.levels,
                 )
                 field.entered.connect(
                     lambda text, field=field, inherited=inherited: field.show_value(text, *inherited)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
-from kanban_desktop.settings import kinds
+from kanban_desktop.settings import value_kinds
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
@@ -29,8 +29,8 @@ from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.tasks import Tasks
 from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace import profile as profiles
-from kanban_desktop.workspace.profile import Command, CriterionMapping, Profile
+from kanban_desktop.workspace import check_profile as profiles
+from kanban_desktop.workspace.check_profile import Command, CriterionMapping, Profile
 
 
 class _Row(QWidget):
@@ -119,7 +119,7 @@ class CriterionMappingRow(_Row):
             return None
         own = {
             "text": self.text.text(),
-            "checks": kinds.AGENTS.parse(self.checks.text()),
+            "checks": value_kinds.AGENTS.parse(self.checks.text()),
             "human": self.human.isChecked(),
         }
         return (self._old.model_dump(by_alias=True) if self._old else {}) | own

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
-from kanban_desktop.settings import declared, vscode
+from kanban_desktop.settings import declared, vscode_import
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import SettingScope
 from kanban_desktop.store import disk
@@ -132,7 +132,7 @@ class SettingsDialog(QDialog):
         self.checks = ChecksPage(folder, self._tasks) if folder else None
         self.links = LinksPage(board.session, board.links, self._tasks) if board else None
         self.language = LanguagePage()
-        self._offer = vscode.VsCodeImport({}, [])
+        self._offer = vscode_import.VsCodeImport({}, [])
         self._watcher = QFileSystemWatcher(self)
         self._watcher.fileChanged.connect(self._files_changed)
         self._watcher.directoryChanged.connect(self._files_changed)
@@ -306,7 +306,9 @@ class SettingsDialog(QDialog):
     async def run(self, page: SettingsPage, *, importing: bool = False) -> None:
         await self._reload()
         if self._folder:
-            self._offer = await asyncio.to_thread(vscode.offer, self._folder.project, self.pending.saved)
+            self._offer = await asyncio.to_thread(
+                vscode_import.offer, self._folder.project, self.pending.saved
+            )
         self._build()
         self.show_page(page)
         if importing:

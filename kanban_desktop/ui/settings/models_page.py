@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from kanban_desktop.agents import probes
-from kanban_desktop.agents.finding import BUILT_IN
+from kanban_desktop.agents.discovery import BUILT_IN
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import AGENT_STAGES
-from kanban_desktop.settings import layers
+from kanban_desktop.settings import model_resolution
 from kanban_desktop.settings.files import SettingScope, key_of
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
@@ -35,12 +35,12 @@ _SCOPE_WORDS: dict[str, str] = {
 }
 
 
-def is_applied(axis: layers.Axis, levels: tuple[str, ...] | None) -> bool:
-    return axis is not layers.THINKING or levels != ()
+def is_applied(axis: model_resolution.Axis, levels: tuple[str, ...] | None) -> bool:
+    return axis is not model_resolution.THINKING or levels != ()
 
 
 def inherited_text(
-    axis: layers.Axis, found: layers.Resolved, levels: tuple[str, ...] | None
+    axis: model_resolution.Axis, found: model_resolution.Resolved, levels: tuple[str, ...] | None
 ) -> tuple[str, str]:
     """What an empty field shows, and its explanation."""
     if not is_applied(axis, levels):
@@ -58,7 +58,7 @@ def _heading(stage: str) -> str:
 
 
 class _Cell:
-    def __init__(self, pending: PendingSettings, axis: layers.Axis, stage: str, agent: str) -> None:
+    def __init__(self, pending: PendingSettings, axis: model_resolution.Axis, stage: str, agent: str) -> None:
         """With no stage, it is the agent's default."""
         self._pending, self._axis, self._stage, self._agent = pending, axis, stage, agent
         self._key = (
@@ -66,7 +66,7 @@ class _Cell:
         )
         name = (
             tr("{heading} model of {agent}", heading=_heading(stage), agent=agent)
-            if axis is layers.MODEL
+            if axis is model_resolution.MODEL
             else tr("{heading} thinking of {agent}", heading=_heading(stage), agent=agent)
         )
         self.field = ValueField(name, self._suggest)
@@ -74,14 +74,14 @@ class _Cell:
             pending, self._key, self.field, pending.typed if stage else pending.typed_first
         )
 
-    def _resolved(self, axis: layers.Axis) -> layers.Resolved:
+    def _resolved(self, axis: model_resolution.Axis) -> model_resolution.Resolved:
         settings = self._pending.in_scope
         if self._stage:
-            return layers.of_stage(axis, self._stage, self._agent, settings)
-        return layers.default_of(axis, self._agent, settings)
+            return model_resolution.of_stage(axis, self._stage, self._agent, settings)
+        return model_resolution.default_of(axis, self._agent, settings)
 
     def _suggest(self) -> list[str]:
-        pending, model = self._pending, self._resolved(layers.MODEL).value
+        pending, model = self._pending, self._resolved(model_resolution.MODEL).value
         return suggestions(
             self._axis, pending.agents[self._agent], pending.both, pending.offered.get(self._agent, {}), model
         )
@@ -133,7 +133,10 @@ class ModelsPage(QWidget):
                 0,
             )
             for place, adapter in enumerate(BUILT_IN, 1):
-                pair = [_Cell(pending, axis, stage, adapter.name) for axis in (layers.MODEL, layers.THINKING)]
+                pair = [
+                    _Cell(pending, axis, stage, adapter.name)
+                    for axis in (model_resolution.MODEL, model_resolution.THINKING)
+                ]
                 grid.addLayout(column(*(cell.field for cell in pair), spacing=4), line, place)
                 self._cells += pair
         self.setLayout(column(grid, self.news, STRETCH))

@@ -6,12 +6,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from kanban_desktop.agents.finding import Agent, find_agents
+from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.agents.probes import Models
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import quoted
-from kanban_desktop.settings import editing, files, places
+from kanban_desktop.settings import editing, files, user_folders
 from kanban_desktop.settings.files import Key, Settings, SettingScope
 from kanban_desktop.ui.language import tr
 
@@ -21,7 +21,7 @@ class PendingSettings(QObject):
 
     def __init__(self, parent: QObject, board_file: Path | None) -> None:
         super().__init__(parent)
-        self.paths = {SettingScope.USER: places.user_settings_file()} | (
+        self.paths = {SettingScope.USER: user_folders.user_settings_file()} | (
             {SettingScope.BOARD: board_file} if board_file else {}
         )
         self.scope = SettingScope.USER

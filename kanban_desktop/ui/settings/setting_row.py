@@ -8,9 +8,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QWidget
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.model import agent_names
-from kanban_desktop.settings import declared, kinds, layers
+from kanban_desktop.settings import declared, model_resolution, value_kinds
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import Key, Settings, SettingScope, key_of
 from kanban_desktop.ui.language import tr, translate
@@ -20,12 +20,16 @@ from kanban_desktop.ui.settings.value_field import ValueField
 
 
 def suggestions(
-    axis: layers.Axis, agent: Agent, settings: Settings, offered: dict[str, list[str]], model: str = ""
+    axis: model_resolution.Axis,
+    agent: Agent,
+    settings: Settings,
+    offered: dict[str, list[str]],
+    model: str = "",
 ) -> list[str]:
     """From this CLI's configured lists, and from the CLI itself if it has been asked."""
     listed = key_of(axis.listed, agent=agent.name)
     configured = [*settings.board.get(listed, ()), *settings.user.get(listed, ())]
-    if axis is layers.THINKING:
+    if axis is model_resolution.THINKING:
         every = [level for levels in offered.values() for level in levels]
         return [*configured, *(offered.get(model) or every or agent.adapter.levels or ())]
     if agent.name.startswith("cursor"):
@@ -82,7 +86,7 @@ class SettingRow(QWidget):
             )
         )
         editor.setFixedWidth(340)
-        is_flag = setting.kind is kinds.FLAG
+        is_flag = setting.kind is value_kinds.FLAG
         (self.field if is_flag else self.box).hide()
         # The manual has the same words, as Markdown.
         about = paragraph(re.sub("`(.+?)`", r"“\1”", translate(setting.help)), "small")
@@ -103,7 +107,9 @@ class SettingRow(QWidget):
     def _browse(self) -> None:
         picker = QFileDialog(self, translate(self._setting.title), str(Path.home()))
         modes = QFileDialog.FileMode
-        picker.setFileMode(modes.Directory if self._setting.kind is kinds.FOLDER else modes.ExistingFile)
+        picker.setFileMode(
+            modes.Directory if self._setting.kind is value_kinds.FOLDER else modes.ExistingFile
+        )
         # A CLI's link stays good across its updates, and what it points to does not.
         picker.setOption(QFileDialog.Option.DontResolveSymlinks)
         picker.fileSelected.connect(lambda path: self._pending.typed(self.key, path))
@@ -114,13 +120,13 @@ class SettingRow(QWidget):
         kind, pending = self._setting.kind, self._pending
         if kind.choices:
             return lambda: list(filter(None, kind.choices))
-        if kind in (kinds.AGENT, kinds.AGENTS):
+        if kind in (value_kinds.AGENT, value_kinds.AGENTS):
             return lambda: [
                 *pending.both.agents(),
                 *(agent_names.RESERVED if self._setting is declared.AGENT else ()),
             ]
-        if kind is kinds.NAMES and (agent := pending.agents.get(self._agent)):
-            axis = layers.THINKING if self._setting is declared.THINKING else layers.MODEL
+        if kind is value_kinds.NAMES and (agent := pending.agents.get(self._agent)):
+            axis = model_resolution.THINKING if self._setting is declared.THINKING else model_resolution.MODEL
             return lambda: suggestions(axis, agent, pending.both, pending.offered.get(agent.name, {}))
         return None
 
@@ -137,13 +143,15 @@ class SettingRow(QWidget):
         if pending.scope == SettingScope.USER and self.key in pending.both.board:
             source += " · " + tr("this board overrides it")
         source = tr("Only in your user settings") if locked else source
-        is_flag = setting.kind is kinds.FLAG
+        is_flag = setting.kind is value_kinds.FLAG
         self.source.setText((tr("On") if value else tr("Off")) + f" · {source}" if is_flag else source)
         self.box.setChecked(bool(value))
         # An empty list is a value too, and a field cannot show the difference.
         self._reset.setVisible(own is not None and (is_flag or not own))
         self.field.setEnabled(not locked)
-        self._choose.setVisible(not locked and (setting is declared.PATH or setting.kind is kinds.FOLDER))
+        self._choose.setVisible(
+            not locked and (setting is declared.PATH or setting.kind is value_kinds.FOLDER)
+        )
         self._bound.show(
             "" if own is None else setting.kind.show(own), setting.kind.show(value) or self._no_value, source
         )

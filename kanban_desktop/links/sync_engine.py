@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 from kanban_desktop.links import card_mapping
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.merging import merge
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
+from kanban_desktop.links.ticket_merge import merge
 from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor, id_from
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import ActorKind, Status, StopKind
-from kanban_desktop.ops import queries, work
+from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 
@@ -162,7 +162,7 @@ class SyncRound:
                 "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
             )
             self._as_source.call(
-                work.remark, record.card, EventType.VANISHED, Message("Its ticket is gone"), text
+                loop_stages.remark, record.card, EventType.VANISHED, Message("Its ticket is gone"), text
             )
             record.is_gone = True
             self.sync_state.save(record)

@@ -15,7 +15,7 @@ from kanban_desktop.proof.findings import FileLines, HeldLines
 from kanban_desktop.proof.mutations import Mutation, MutationKind
 from kanban_desktop.proof.results import CaseResult, Selection
 from kanban_desktop.settings import declared
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 # When the undoing of a longer hunk is noticed, that does not say which of its lines did it.
 _SHORT_HUNK = 3
@@ -31,12 +31,12 @@ def _in_turns(found: Sequence[Mutation]) -> list[Mutation]:
     return [one for turn in zip_longest(*by_lines.values()) for one in turn if one]
 
 
-def _noticed(lab: CheckRunner, tree: str, check: Command, only: Selection, usual: CheckRun) -> bool | None:
+def _noticed(runner: CheckRunner, tree: str, check: Command, only: Selection, usual: CheckRun) -> bool | None:
     """None if the changed code does not even load, which tells nothing of the tests."""
     limit_s = max(_LEAST_LIMIT_S, _SLOWER * usual.ran.duration_ms / 1000)
-    run = lab.run(tree, check, only, limit_s=limit_s, quiet=True)
+    run = runner.run(tree, check, only, limit_s=limit_s, quiet=True)
     if run.had_company and (run.failed or run.ran.hung):
-        run = lab.run(tree, check, only, limit_s=limit_s, quiet=True, alone=True)
+        run = runner.run(tree, check, only, limit_s=limit_s, quiet=True, alone=True)
     if run.ran.hung or any(name in usual.passed for name in run.failed):
         return True
     return False if usual.passed.keys() <= run.passed.keys() else None
@@ -59,17 +59,19 @@ def _summed_up(tried: Mapping[Mutation, bool], *, ran_out_of_time: bool) -> Held
 
 
 def _try_each(
-    lab: CheckRunner,
-    sides: ChangeSplit,
+    runner: CheckRunner,
+    split: ChangeSplit,
     found: Sequence[Mutation],
     selections: Mapping[str, Selection],
     budget_s: float,
 ) -> HeldLines:
     deadline = monotonic() + budget_s
-    lab.shift.write("note", Message("The card's own tests, with one small change to its code at a time."))
-    checks = [check for check in lab.checks if check.id in selections]
+    runner.context.write(
+        "note", Message("The card's own tests, with one small change to its code at a time.")
+    )
+    checks = [check for check in runner.checks if check.id in selections]
     usual = {
-        check.id: lab.run(sides.span.work, check, selections[check.id], quiet=True, alone=True)
+        check.id: runner.run(split.span.work, check, selections[check.id], quiet=True, alone=True)
         for check in checks
     }
     checks = [check for check in checks if usual[check.id].passed]
@@ -77,35 +79,35 @@ def _try_each(
     for number, one in enumerate(found if checks else (), 1):
         if monotonic() >= deadline:
             return _summed_up(tried, ran_out_of_time=True)
-        lab.shift.doing(Message("Trying lines, {number} of {count}", number=number, count=len(found)))
-        tree = sides.work_with(one.path, one.applied_to(sides.new_text(one.path)))
-        answers = {_noticed(lab, tree, check, selections[check.id], usual[check.id]) for check in checks}
+        runner.context.doing(Message("Trying lines, {number} of {count}", number=number, count=len(found)))
+        tree = split.work_with(one.path, one.applied_to(split.new_text(one.path)))
+        answers = {_noticed(runner, tree, check, selections[check.id], usual[check.id]) for check in checks}
         if True in answers or None not in answers:
             tried[one] = True in answers
     return _summed_up(tried, ran_out_of_time=False)
 
 
 def find(
-    lab: CheckRunner, sides: ChangeSplit, own_tests: Mapping[str, Sequence[CaseResult]]
+    runner: CheckRunner, split: ChangeSplit, own_tests: Mapping[str, Sequence[CaseResult]]
 ) -> HeldLines | None:
     """`own_tests` has each check's new and changed tests. None if there is nothing to try."""
-    budget_s = lab.shift.settings.get(declared.HELD_LINES_MINUTES) * 60
+    budget_s = runner.context.settings.get(declared.HELD_LINES_MINUTES) * 60
     selections = {name: Selection(tests=tuple(tests)) for name, tests in own_tests.items() if tests}
     if not budget_s or not selections:
         return None
-    folder, base = lab.shift.folder, result_cache.code_in(sides.repository, sides.span.base)
-    key = lab.key(sides.span.work, lab.checks[-1], Message("held lines"), base, budget_s)
+    folder, base = runner.context.folder, result_cache.code_in(split.repository, split.span.base)
+    key = runner.key(split.span.work, runner.checks[-1], Message("held lines"), base, budget_s)
     if kept := result_cache.load(folder, key, HeldLines):
         return kept
     found = [
         one
-        for path in sides.sources
+        for path in split.sources
         for one in mutations.of_file(
-            path, sides.old_text(path), sides.new_text(path), sides.hunks(path), sides.test_lines(path)
+            path, split.old_text(path), split.new_text(path), split.hunks(path), split.test_lines(path)
         )
     ]
     if not found:
         return None
-    held = _try_each(lab, sides, _in_turns(found), selections, budget_s)
+    held = _try_each(runner, split, _in_turns(found), selections, budget_s)
     result_cache.save(folder, key, held)
     return held

@@ -6,8 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.proof.readers import cargo, go, source_maps, titles
-from kanban_desktop.proof.readers.run import UNFINISHED, RunnerEntry, RunnerRun
+from kanban_desktop.proof.readers import cargo, go, js_test_titles, source_maps
+from kanban_desktop.proof.readers.runner_run import UNFINISHED, RunnerEntry, RunnerRun
 from kanban_desktop.proof.results import CaseOutcome
 
 Event = dict[str, Any]
@@ -65,5 +65,5 @@ def read(file: Path) -> RunnerRun | None:
         return _of_lines(cargo.CargoReader(start["cwd"]), events)
     run = _of_results(start["runner"], events)
     if run.runner in ("vitest", "jest", "mocha", "node:test"):
-        run.entries = titles.with_families(source_maps.in_sources(run.entries))
+        run.entries = js_test_titles.with_families(source_maps.in_sources(run.entries))
     return run

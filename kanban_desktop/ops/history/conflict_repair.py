@@ -12,7 +12,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event, changes_between, replay
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, shortened
-from kanban_desktop.ops.table import Conducting, Help, conducts
+from kanban_desktop.ops.declarations import Conducting, Help, conducts
 from kanban_desktop.store import board_git, disk, journal, scan
 from kanban_desktop.store.store import Store
 

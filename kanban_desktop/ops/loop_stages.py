@@ -23,9 +23,9 @@ from kanban_desktop.model.vocabulary import (
     VerifierVerdict,
 )
 from kanban_desktop.model.work_state import REVIEW_QUESTION, Block, Stop
-from kanban_desktop.ops import rules
+from kanban_desktop.ops import placement
+from kanban_desktop.ops.declarations import writes
 from kanban_desktop.ops.notes import record_handoff
-from kanban_desktop.ops.table import writes
 from kanban_desktop.store import leases
 
 if TYPE_CHECKING:
@@ -65,10 +65,10 @@ def advance(tx: "Transaction", card: str, revision: int, column: str, to_person:
     """Move a card on if the column has room, and perhaps hand it to a person."""
     found, target = as_planned(tx, card, revision), tx.columns.named(column)
     if tx.columns.find(found.column) != target:
-        rules.check_entry(tx, found, target)
-        if not rules.has_room(tx, target):
+        placement.check_entry(tx, found, target)
+        if not placement.has_room(tx, target):
             raise ConflictError(Message("{title} is full.", title=target.title))
-        found = rules.at_end_of(tx, found, target)
+        found = placement.at_end_of(tx, found, target)
     if not to_person:
         return tx.record(EventType.MOVED, found)
     found = replace(work_state.unfinish(found), assignee=HUMAN)
@@ -85,7 +85,7 @@ def back_to(tx: "Transaction", card: Card, *roles: Role) -> Card:
     """Into the first of these that the board has, if the card is past it."""
     column, order = next(filter(None, map(tx.columns.with_role, roles)), None), tx.columns.all.index
     is_past = column and order(tx.columns.showing(card.column)) > order(column)
-    return rules.at_end_of(tx, card, column) if column and is_past else card
+    return placement.at_end_of(tx, card, column) if column and is_past else card
 
 
 class StageStart(NamedTuple):
@@ -171,8 +171,8 @@ def defined(
     )
     here = tx.columns.showing(found.column)
     ready = tx.columns.with_role(Role.READY, after=here)
-    if to_ready and here.role == Role.BACKLOG and ready and rules.has_room(tx, ready):
-        found = rules.at_end_of(tx, found, ready)
+    if to_ready and here.role == Role.BACKLOG and ready and placement.has_room(tx, ready):
+        found = placement.at_end_of(tx, found, ready)
     found = record_activity(
         tx, EventType.DEFINED, found, Message("{actor} defined the card", actor=tx.actor.name)
     )

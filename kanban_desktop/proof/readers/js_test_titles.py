@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from kanban_desktop.proof.readers.run import RunnerEntry
+from kanban_desktop.proof.readers.runner_run import RunnerEntry
 
 _BETWEEN_TITLES = " > "
 # The first argument of `test(`, `it.skip(` and the like, or of the call that follows a table.

@@ -7,8 +7,8 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment
 from kanban_desktop.projects import files, go, make, node, python, rust
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.projects.parts import ProjectPart
-from kanban_desktop.workspace.profile import Command, Profile
+from kanban_desktop.projects.project_parts import ProjectPart
+from kanban_desktop.workspace.check_profile import Command, Profile
 
 NO_TESTS = Message(
     "No tests for Python, Node, Rust, Go or Make were found. Write the command that runs the "

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, filters, git_files, trees
-from kanban_desktop.workspace.branch import CardBranch
+from kanban_desktop.workspace import content_filters, diffs, git_files, git_trees
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
+from kanban_desktop.workspace.git_trees import TreeEntry
 from kanban_desktop.workspace.repository import Repository
-from kanban_desktop.workspace.trees import TreeEntry
 
 
 class BaseMerge(NamedTuple):
@@ -53,7 +53,7 @@ def conflicts_with_base(branch: CardBranch) -> list[str]:
     shared &= set(diffs.paths_changed(repository, Span(fork, base)))
     if not shared:
         return []
-    sides = [trees.files_in(repository, commit) for commit in (tip, fork, base)]
+    sides = [git_trees.files_in(repository, commit) for commit in (tip, fork, base)]
     return [path for path in sorted(shared) if _clashes(repository, *(side.get(path) for side in sides))]
 
 
@@ -88,7 +88,7 @@ def _take_side_of(branch: CardBranch, onto: str, conflict: str) -> str:
 
 
 def _merge_in(branch: CardBranch, before: str, onto: str) -> BaseMerge:
-    filters.run(branch.path, "reset", "--hard", "--quiet")
+    content_filters.run(branch.path, "reset", "--hard", "--quiet")
     _clear_litter_in_the_way(branch, before, onto)
     flags = ("--no-ff" if onto == branch.seen_base else "--ff", "--no-commit", "--no-verify-signatures")
     conflicts = merge(branch.repository, branch.path, "merge", *flags, onto)

@@ -10,7 +10,7 @@ from time import monotonic
 from typing import Any
 
 from kanban_desktop.delivery.pull_requests import find_gh
-from kanban_desktop.imports import files
+from kanban_desktop.imports import source_files
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind, check_count
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UsageError
@@ -59,7 +59,7 @@ async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> b
         deadline = monotonic() + _TIMEOUT_S
         try:
             while process.poll() is None:
-                files.check_size(os.fstat(output.fileno()).st_size)
+                source_files.check_size(os.fstat(output.fileno()).st_size)
                 if stop.is_set() or monotonic() > deadline:
                     raise BoardError(
                         Message("It was stopped.") if stop.is_set() else Message("gh took over 30 minutes.")
@@ -80,7 +80,7 @@ async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> b
                     output=shortened(stderr, 600) or Message("it gave no reason."),
                 )
             )
-        return (await asyncio.to_thread(files.from_stream, "gh", output)).data
+        return (await asyncio.to_thread(source_files.from_stream, "gh", output)).data
 
 
 def _login(user: Any) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
-from kanban_desktop.process import environment, lookup, start
+from kanban_desktop.process import environment, program_lookup, start
 from kanban_desktop.store.folder import WORKTREE_MARK
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, entries, git, literal
@@ -66,9 +66,9 @@ def pre_commit_in(repository: Repository, top: Path) -> list[str]:
     # Up to Husky 8, a script needs a part that only installing it makes.
     if (script := top / _HUSKY / PRE_COMMIT).is_file() and b"_/husky.sh" not in script.read_bytes():
         return ["sh", "-e", f"{_HUSKY}/{PRE_COMMIT}"]
-    if (top / ".pre-commit-config.yaml").is_file() and lookup.find("pre-commit"):
+    if (top / ".pre-commit-config.yaml").is_file() and program_lookup.find("pre-commit"):
         return ["pre-commit", "run"]
-    if any(top.glob("*lefthook.*")) and lookup.find("lefthook"):
+    if any(top.glob("*lefthook.*")) and program_lookup.find("lefthook"):
         return ["lefthook", "run", PRE_COMMIT]
     return []
 

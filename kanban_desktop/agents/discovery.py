@@ -12,7 +12,7 @@ from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor, CursorOther
 from kanban_desktop.agents.custom import CustomAdapter
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import environment, lookup
+from kanban_desktop.process import environment, program_lookup
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
@@ -47,7 +47,7 @@ def locate(adapter: Adapter, configured: str, folders: Sequence[str]) -> Agent:
     names = [os.path.expanduser(name) for name in ((configured,) if configured else adapter.programs)]
     for name in names:
         for place in [name] if os.path.isabs(name) else [os.path.join(folder, name) for folder in folders]:
-            if (program := lookup.at(place)) and (command := adapter.command(program)):
+            if (program := program_lookup.at(place)) and (command := adapter.command(program)):
                 beside = () if isinstance(adapter, CustomAdapter) else (str(Path(program).parent),)
                 return Agent(adapter, tuple(command), (*beside, *folders))
     if os.path.isabs(names[0]):

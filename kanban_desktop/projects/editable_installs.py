@@ -14,7 +14,14 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from kanban_desktop.projects import copying, files, generated, parts, python_manifest, scripts
+from kanban_desktop.projects import (
+    copying,
+    files,
+    generated_files,
+    project_parts,
+    python_manifest,
+    venv_scripts,
+)
 from kanban_desktop.projects.interpreters import BIN, Interpreter
 from kanban_desktop.projects.setup_job import SetupJob
 
@@ -101,7 +108,7 @@ def own_distributions(job: SetupJob, found: Interpreter, old_top: Path) -> dict[
     by_name = {
         python_manifest.name_of(job.top / folder): folder
         for folder in reversed(manifests)
-        if not parts.is_aside(folder)
+        if not project_parts.is_aside(folder)
     }
     own = {}
     for name, metadata in found.distributions().items():
@@ -159,7 +166,7 @@ def _source_of(job: SetupJob, folder: str, name: str, inner: set[str]) -> str | 
                 scores[ancestor] = scores.get(ancestor, 0) + 1
 
     def rank(path: str) -> tuple[bool, bool, float, int]:
-        is_built = "build" in path.split("/") or parts.is_aside(path.removeprefix(folder))
+        is_built = "build" in path.split("/") or project_parts.is_aside(path.removeprefix(folder))
         return not is_built, posixpath.basename(path) == name, scores[path], -len(path)
 
     return max(scores, key=rank, default=None)
@@ -181,7 +188,7 @@ def add_built_files(job: SetupJob, found: Interpreter, old_top: Path) -> None:
             built = {
                 posixpath.join(source, path): metadata.parent / name / path
                 for path in inner
-                if path.endswith(generated.COMPILED) or "version" in path
+                if path.endswith(generated_files.COMPILED) or "version" in path
             }
             is_there = (job.top / source).is_dir()
             due = [
@@ -189,7 +196,7 @@ def add_built_files(job: SetupJob, found: Interpreter, old_top: Path) -> None:
                 for path in built
                 if is_there and not (job.top / path).exists() and path not in job.checkout.tracked
             ]
-            generated.place(job, due)
+            generated_files.place(job, due)
             for path in due:
                 copying.copy(built[path], job.top / path)
 
@@ -268,7 +275,7 @@ def make_editable(job: SetupJob, made: Interpreter) -> None:
 
 def _follow_entry_points(prefix: Path, folder: Path, metadata: Path | None) -> None:
     declared = python_manifest.entry_points(folder)
-    installed = scripts.entry_points(metadata) if metadata else {}
+    installed = venv_scripts.entry_points(metadata) if metadata else {}
     project = files.table(python_manifest.pyproject(folder), "project")
     is_whole = project and not {"scripts", "gui-scripts", "entry-points"} & set(
         files.strings(project.get("dynamic"))
@@ -276,10 +283,10 @@ def _follow_entry_points(prefix: Path, folder: Path, metadata: Path | None) -> N
     wanted = declared if is_whole and not (folder / "setup.py").exists() else installed | declared
     if wanted == installed:
         return
-    for name in scripts.programs(installed).keys() - scripts.programs(wanted).keys():
+    for name in venv_scripts.programs(installed).keys() - venv_scripts.programs(wanted).keys():
         (prefix / BIN / os.path.basename(name)).unlink(missing_ok=True)
-    for name, target in scripts.programs(wanted).items():
-        scripts.write_entry_point(prefix, name, target)
+    for name, target in venv_scripts.programs(wanted).items():
+        venv_scripts.write_entry_point(prefix, name, target)
     if metadata:
         sections = ([f"[{group}]", *map(" = ".join, points.items())] for group, points in wanted.items())
         copying.write(
@@ -302,10 +309,10 @@ def _follow_version(folder: Path, metadata: Path) -> None:
 def _follow_plain_scripts(job: SetupJob, prefix: Path, folder: str, metadata: Path) -> None:
     """Even an editable install has only a copy of each script that setup.py lists."""
     names = {posixpath.basename(path) for path in recorded(metadata) if f"/{BIN}/" in path}
-    names -= scripts.programs(scripts.entry_points(metadata)).keys()
+    names -= venv_scripts.programs(venv_scripts.entry_points(metadata)).keys()
     for path in (path for path in job.worktree.under(folder) if names and posixpath.basename(path) in names):
-        if (body := scripts.body_of(job.top / path)) is not None:
-            scripts.write(prefix, posixpath.basename(path), body)
+        if (body := venv_scripts.body_of(job.top / path)) is not None:
+            venv_scripts.write(prefix, posixpath.basename(path), body)
         else:
             copying.write(
                 prefix / BIN / posixpath.basename(path), (job.top / path).read_bytes(), is_program=True

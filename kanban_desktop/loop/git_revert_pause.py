@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from time import monotonic
 
-from kanban_desktop.loop import git_wait
+from kanban_desktop.loop import board_in_git
 from kanban_desktop.loop.run_context import RunContext
 from kanban_desktop.loop.run_limits import EndOfRun
 from kanban_desktop.loop.status import RunEnding
@@ -30,8 +30,8 @@ async def _wait_for_git(run: RunContext) -> None:
         waited = monotonic() - since
         if not tracker.status.resumes_at:
             tracker.publish(reason=away.for_run)
-        if away.cause == RevertCause.DISCARDED and waited > git_wait.DISCARDED_WAIT_S:
-            await on_own_thread(partial(git_wait.bring_back, run.board))
+        if away.cause == RevertCause.DISCARDED and waited > board_in_git.DISCARDED_WAIT_S:
+            await on_own_thread(partial(board_in_git.bring_back, run.board))
         began_in_rebase = not (away.cards or run.jobs or tracker.status.history)
         is_too_long = not run.options.watch and (waited > run.options.git_wait_s or began_in_rebase)
         if not pause and (is_too_long or run.is_past_stop_time):

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from kanban_desktop.agents.finding import Agent
+from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.model.agent_names import CHAT, ORCHESTRATOR
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import standing, waits_for
+from kanban_desktop.model.status_line import status_line_of, waits_for
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import (
     CardState,
@@ -27,7 +27,7 @@ def refuse_if_missing(name: str, agents: Mapping[str, Agent]) -> None:
 
 
 def why_not_runnable(board: Snapshot, card: Summary) -> str:
-    now, column = standing(board, card), board.column_of(card)
+    now, column = status_line_of(board, card), board.column_of(card)
     if now.state in (CardState.BROKEN, CardState.TWIN, CardState.LOST, CardState.RUNNING):
         return now.detail
     if board.columns.is_at_rest(column) or (column.acts_as == Role.VERIFY and not card.for_ai):

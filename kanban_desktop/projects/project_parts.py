@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import lookup
+from kanban_desktop.process import program_lookup
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 _ASIDE = re.compile(
     r"(^|/)(\.[^/]+|_*(tests?|fixtures?|mocks?)_*|test[-_]?(data|cases|projects)|e2e|examples?|samples?|demos?|docs?"
@@ -79,7 +79,7 @@ def ci_text(tree: ProjectTree) -> str:
 
 
 def has_program(name: str, variables: Mapping[str, str]) -> bool:
-    return bool(lookup.find(name, variables.get("PATH", "")))
+    return bool(program_lookup.find(name, variables.get("PATH", "")))
 
 
 def missing_tool(part: ProjectPart) -> str:

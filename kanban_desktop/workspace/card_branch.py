@@ -11,20 +11,20 @@ from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import (
+    content_filters,
     diffs,
-    filters,
     git_files,
-    leftovers,
+    left_out_files,
     off_branch,
-    sparse,
+    sparse_checkout,
     submodule_work,
     worktrees,
 )
-from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.excluded_files import FileClassifier
 from kanban_desktop.workspace.git import attempt, entries, git, literal
-from kanban_desktop.workspace.leftovers import Leftovers
+from kanban_desktop.workspace.left_out_files import Leftovers
 from kanban_desktop.workspace.off_branch import OffBranch, OffBranchKind
 from kanban_desktop.workspace.repository import Repository, ref_name
 
@@ -260,7 +260,7 @@ class CardBranch:
         aside = self._set_aside(tip, stray)
         # The files come before HEAD: after a kill, the worktree must still count as strayed.
         git(self.path, "read-tree", "--reset", aside.commit)
-        filters.run(self.path, "read-tree", "--reset", "-u", tip)
+        content_filters.run(self.path, "read-tree", "--reset", "-u", tip)
         off_branch.end_what_is_under_way(self.path)
         self._point_at(tip)
         # Not the tip's own tree, in which an agent may have committed a secret.
@@ -275,7 +275,7 @@ class CardBranch:
         if stray:
             self._set_aside(tip, stray)
         elif litter_too:
-            self.keep_leftovers(leftovers.in_worktree(self._checkout(self._start(tip))))
+            self.keep_leftovers(left_out_files.in_worktree(self._checkout(self._start(tip))))
         else:
             tree = self._checkout(self._start(tip)).tree(tip)
             # Someone may have switched branches while the files were read.
@@ -331,14 +331,14 @@ class CardBranch:
         tree = self._last_saved_tree()
         self._point_at(self.tip())
         worktrees.add(self.repository, self.path, self.card_id, self.name)
-        filters.run(self.path, "read-tree", "-u", "--reset", tree)
+        content_filters.run(self.path, "read-tree", "-u", "--reset", tree)
         git(self.path, "reset", "--quiet")
 
     def _widen(self, tip: str) -> None:
-        if sparse.is_used(self.repository):
-            sparse.remember(self.repository, Span(self._start(tip), tip))
+        if sparse_checkout.is_used(self.repository):
+            sparse_checkout.remember(self.repository, Span(self._start(tip), tip))
             if self.has_worktree():
-                sparse.fill(self.repository, self.path)
+                sparse_checkout.fill(self.repository, self.path)
 
     def rewind(self, commit: str) -> None:
         """What the worktree held stays in a snapshot."""
@@ -349,7 +349,7 @@ class CardBranch:
         self._point_at(commit)
         if self.has_worktree():
             doomed = diffs.blobs_changed(self.repository, commit, self.checkout().tree(commit), "A")
-            filters.run(self.path, "reset", "--hard", "--quiet")
+            content_filters.run(self.path, "reset", "--hard", "--quiet")
             # One by one, since `git clean` would take the copied files too.
             for path in doomed:
                 git(self.path, "clean", "-fq", "--", literal(path))
@@ -407,7 +407,7 @@ class CardBranch:
         if not (self.has_worktree() and self.tip()):
             return KeptFiles()
         aside = self.return_to_branch()
-        places = self.keep_leftovers(left := leftovers.in_worktree(self.checkout()))
+        places = self.keep_leftovers(left := left_out_files.in_worktree(self.checkout()))
         rest = sorted(set(left.worth_keeping).difference(left.for_snapshot))
         if rest := [path for path in rest if (self.path / path).exists()]:
             places.append((str(self._move_out(rest)), rest))

@@ -16,8 +16,8 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, OUTSIDE, WHOLE, Event, id_from, replay
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import lease_rules
+from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
 from kanban_desktop.ops.history import agent_kanban
-from kanban_desktop.ops.table import Conducting, Help, conducts, writes
 from kanban_desktop.store import columns_file, disk, journal
 from kanban_desktop.store.folder import NAME, BoardFolder
 from kanban_desktop.store.store import Store

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, filters, git_files
+from kanban_desktop.workspace import content_filters, diffs, git_files
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.excluded_files import folders_above
 from kanban_desktop.workspace.git import attempt
@@ -76,4 +76,4 @@ def widen(repository: Repository, worktree: Path) -> bool:
 
 def fill(repository: Repository, worktree: Path) -> None:
     if widen(repository, worktree):
-        filters.run(worktree, "sparse-checkout", "reapply")
+        content_filters.run(worktree, "sparse-checkout", "reapply")

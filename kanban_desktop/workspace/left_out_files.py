@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import excluded_files, filters, git_files, submodule_work
-from kanban_desktop.workspace.checkout import Checkout
+from kanban_desktop.workspace import content_filters, excluded_files, git_files, submodule_work
+from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.excluded_files import ExclusionReason, FileClassifier
 from kanban_desktop.workspace.git import attempt, entries
 from kanban_desktop.workspace.submodule_work import SubmoduleWork
@@ -133,7 +133,7 @@ def in_worktree(checkout: Checkout) -> Leftovers:
     flags = ("--porcelain", "-z", "-unormal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     status = [
         line
-        for line in entries(filters.run(top, "status", *flags))
+        for line in entries(content_filters.run(top, "status", *flags))
         if not excluded_files.is_under(line[3:], board)
     ]
     ignored = [line[3:] for line in status if line.startswith("!!")]

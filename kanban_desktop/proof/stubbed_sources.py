@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kanban_desktop.proof import tokens
+from kanban_desktop.proof import source_masking
 from kanban_desktop.workspace.diffs import Hunk
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
@@ -102,7 +102,7 @@ def _body_after(code: str, start: int) -> int | None:
 
 def _insertions(path: str, code: str) -> Iterator[tuple[int, int, str]]:
     """Where a definition begins, where its stub goes, and the stub."""
-    if tokens.is_script(path):
+    if source_masking.is_script(path):
         # A type checker may run first. It must see no unreachable code, and no wrong type.
         nothing = "undefined as never" if path.endswith(("ts", "tsx")) else "undefined"
         in_body, in_value = f" if (Date.now()) return {nothing};", f" Date.now() ? {nothing} :"
@@ -137,15 +137,19 @@ def _braced(
     path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
 ) -> StubbedSource:
     """Keeps the hunks that bring in a name, with their functions stubbed, and undoes the others."""
-    old, lines, code = tokens.lines_of(before), tokens.lines_of(after), tokens.masked(path, after)
-    code_lines, defining = tokens.lines_of(code), set[int]()
+    old, lines, code = (
+        source_masking.lines_of(before),
+        source_masking.lines_of(after),
+        source_masking.masked(path, after),
+    )
+    code_lines, defining = source_masking.lines_of(code), set[int]()
     insertions = sorted(_insertions(path, code), key=lambda insertion: -insertion[1])
     definitions = {code.count("\n", 0, start) for start, _, _ in insertions}
     added = {
         index
         for hunk in hunks
         if _only_adds([old[number] for number in hunk.old], [lines[number] for number in hunk.new])
-        if not tokens.is_script(path)
+        if not source_masking.is_script(path)
         or _only_defines({number: code_lines[number] for number in hunk.new}, definitions)
         for index in hunk.new
     }
@@ -166,11 +170,11 @@ def of_file(
     path: str, before: str, after: str, hunks: Sequence[Hunk], test_lines: Collection[int]
 ) -> StubbedSource:
     """`before` is empty for a new file. `test_lines` are those of tests inside the file."""
-    if not before and not tokens.masked(path, after).strip():
+    if not before and not source_masking.masked(path, after).strip():
         # Comments alone: a test can import it, and no more.
         return StubbedSource(after, True)
     if path.endswith(".py"):
         return _python(before, after)
-    if tokens.is_script(path) or path.endswith((".rs", ".go")):
+    if source_masking.is_script(path) or path.endswith((".rs", ".go")):
         return _braced(path, before, after, hunks, test_lines)
     return StubbedSource(before, False)

@@ -15,7 +15,7 @@ from pydantic.alias_generators import to_camel
 from kanban_desktop.model.errors import UnreadableError, UsageError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import one_line, quoted
-from kanban_desktop.settings.kinds import is_inside, split_words
+from kanban_desktop.settings.value_kinds import is_inside, split_words
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 

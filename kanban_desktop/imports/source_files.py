@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
-from kanban_desktop.ops.history.transfer import MAX_IMPORT_BYTES
+from kanban_desktop.ops.history.journal_export import MAX_IMPORT_BYTES
 
 AS_CSV = Message("In a spreadsheet, save it as “CSV UTF-8”.")
 AS_TEXT = Message("Save it again as UTF-8.")

@@ -14,7 +14,7 @@ from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import diffs, filters, git_files, submodule_work
+from kanban_desktop.workspace import content_filters, diffs, git_files, submodule_work
 from kanban_desktop.workspace.excluded_files import FileClassifier
 from kanban_desktop.workspace.git import entries, git, literal
 from kanban_desktop.workspace.repository import Repository
@@ -107,7 +107,7 @@ class Checkout:
         """Unlike `git add`, this stays fast with any number of paths, and knows no sparse set."""
         if paths:
             arguments = ("update-index", flag, "--remove", "--replace", "-z", "--stdin")
-            filters.run(self.top, *arguments, env=env, stdin=_listed(paths) + b"\0")
+            content_filters.run(self.top, *arguments, env=env, stdin=_listed(paths) + b"\0")
 
     def _open_nested(
         self, env: dict[str, str], classifier: FileClassifier, links: Iterable[str]
@@ -176,12 +176,12 @@ class Checkout:
 
     def _run(self, env: dict[str, str], *arguments: str, pathspecs: Iterable[str]) -> None:
         from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        filters.run(self.top, *arguments, *from_stdin, env=env, stdin=_listed(pathspecs))
+        content_filters.run(self.top, *arguments, *from_stdin, env=env, stdin=_listed(pathspecs))
 
     def _clean_head(self) -> str:
         """The commit that is checked out, if no work differs from it."""
         flags = ("--porcelain=v2", "--branch", "-z", "--untracked-files=normal", "--ignore-submodules=none")
-        lines = entries(filters.run(self.top, "status", *flags))
+        lines = entries(content_filters.run(self.top, "status", *flags))
         changes = [line for line in lines if not line.startswith("# ")]
         if self.counted or not all(line.startswith("? ") for line in changes):
             return ""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import frontmatter
 
-from kanban_desktop.imports import files
+from kanban_desktop.imports import source_files
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind, check_count, folded
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
@@ -94,7 +94,7 @@ def _task(path: Path, status: str) -> tuple[float, CardDraft]:
     """With its place in Backlog.md's own order."""
     if not path.is_file() or path.is_symlink() or path.stat().st_size > MAX_FILE_BYTES:
         raise UnreadableError(Message("it is not a plain file of up to 2 MB"))
-    source = block(files.from_path(path).text(files.AS_TEXT))
+    source = block(source_files.from_path(path).text(source_files.AS_TEXT))
     typed, body = frontmatter.parse(source, handler=header.CardHandler())
     raw = {key: str(value) for key, value in typed.items()}
 
@@ -157,7 +157,7 @@ def read(source: Path) -> ImportBatch:
         )
     paths = [(path, status) for name, status in _TASKS.items() for path in sorted(_markdown_in(home / name))]
     check_count(len(paths))
-    files.check_size(sum(path.lstat().st_size for path, _ in paths))
+    source_files.check_size(sum(path.lstat().st_size for path, _ in paths))
     project = home.parent if home.name in ("backlog", ".backlog") else home
     batch, found = (
         ImportBatch(ImportKind.BACKLOG, Message("Backlog.md in {project}", project=project.name), []),

@@ -7,7 +7,7 @@ from kanban_desktop.projects import (
     dependencies,
     dependency_cache,
     files,
-    generated,
+    generated_files,
     node_builds,
     node_manifest,
     python,
@@ -62,7 +62,7 @@ def _prepare_rust(job: SetupJob) -> None:
 
 def provide_dependencies(job: SetupJob) -> None:
     """Raises InstallError."""
-    generated.provide(job)
+    generated_files.provide(job)
     _prepare_rust(job)
     for environment in python_selection.of_worktree(job):
         dependencies.provide(job, environment)

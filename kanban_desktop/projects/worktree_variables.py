@@ -8,8 +8,8 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from kanban_desktop.process import environment, lookup
-from kanban_desktop.projects import excludes, files, setup_record
+from kanban_desktop.process import environment, program_lookup
+from kanban_desktop.projects import files, git_excludes, setup_record
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY
 from kanban_desktop.workspace.git import attempt
 
@@ -38,7 +38,7 @@ def _twin(path: str, checkout: Path, top: Path) -> str:
     if real.is_relative_to(top) or not real.is_relative_to(checkout):
         return path
     twin = top / real.relative_to(checkout)
-    return str(twin) if twin.exists() or lookup.at(str(twin)) else path
+    return str(twin) if twin.exists() or program_lookup.at(str(twin)) else path
 
 
 def _place(top: Path, folder: Path, cwd: str) -> str:
@@ -81,7 +81,7 @@ def for_worktree(
     folders = [str(bin_folder) for bin_folder in in_front if bin_folder.is_dir()]
     found["PATH"] = environment.as_path([*folders, *environment.folders_in(found.get("PATH", ""))])
     if for_agent:
-        found |= excludes.variables(top, inherited)
+        found |= git_excludes.variables(top, inherited)
         if made.is_automatic:
             found["PIP_REQUIRE_VIRTUALENV"] = "1"
     return found | made.variables
@@ -93,14 +93,14 @@ def program_in(project: Path, folder: Path, program: str, cwd: str = "") -> str:
         return program
     checkout, top = tops
     made, at_home = setup_record.read(top), Path(os.path.abspath(project / cwd / program))
-    if not os.path.isabs(program) and (own := lookup.at(os.path.abspath(folder / cwd / program))):
+    if not os.path.isabs(program) and (own := program_lookup.at(os.path.abspath(folder / cwd / program))):
         return own
     stand_in = made.stand_ins.get(str(at_home.parent.parent.resolve()), "")
     # A profile from another machine names an environment that is called otherwise here.
     if not stand_in and not at_home.exists() and at_home.parent.name in ("bin", "Scripts"):
         is_python = PYTHON.fullmatch(at_home.name) or at_home.stem == "pytest"
         stand_in = _python_for(made, _place(top, folder, cwd)) if is_python else ""
-    if stand_in and (own := lookup.at(str(top / stand_in / BIN / at_home.name.removesuffix(".exe")))):
+    if stand_in and (own := program_lookup.at(str(top / stand_in / BIN / at_home.name.removesuffix(".exe")))):
         return own
     if (twin := _twin(str(at_home), checkout, top)) != str(at_home):
         return twin

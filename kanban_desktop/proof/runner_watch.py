@@ -14,11 +14,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop import bundled
-from kanban_desktop.process import lookup
-from kanban_desktop.proof.readers import cargo, journal, junit, narrowing
-from kanban_desktop.proof.readers.run import RunnerRun, as_report
+from kanban_desktop.process import program_lookup
+from kanban_desktop.proof.readers import cargo, junit, narrowing, reporter_events
+from kanban_desktop.proof.readers.runner_run import RunnerRun, as_report
 from kanban_desktop.proof.results import CaseOutcome, RunnerReport, Selection
-from kanban_desktop.workspace.profile import Command
+from kanban_desktop.workspace.check_profile import Command
 
 # A script's `PYTHONPATH=src pytest` or `NODE_OPTIONS=... jest` drops our part, so shims put it back.
 _RESTORING = (
@@ -54,7 +54,7 @@ class RunnerWatch:
         if self._junit:
             files = junit.stamps(self._cwd, self._junit).items()
             return [junit.read(file, self._cwd) for file, stamp in files if stamp != self._stale.get(file)]
-        runs = list(filter(None, map(journal.read, sorted((self._scratch / "runs").glob("*.jsonl")))))
+        runs = list(filter(None, map(reporter_events.read, sorted((self._scratch / "runs").glob("*.jsonl")))))
         if not runs and (run := self._output.run({})):
             # That cargo stops at the first test program that fails.
             run.is_complete &= all(entry.outcome is not CaseOutcome.FAILED for entry in run.entries)
@@ -108,7 +108,7 @@ def _write_shims(scratch: Path, path: str, added: Mapping[str, str]) -> None:
     settings = "".join(f"kanban_{name}={shlex.quote(value)}\n" for name, value in values.items())
     body = (scratch / "shim.sh").read_text(encoding="utf-8")
     for name in (*_RESTORING, *_RELAYED):
-        if lookup.find(name, path):
+        if program_lookup.find(name, path):
             words = [*_relay(scratch), name] if name in _RELAYED else [name]
             shim = scratch / "bin" / name
             shim.write_bytes(os.fsencode(f'#!/bin/sh\n{settings}{body}exec {shlex.join(words)} "$@"\n'))
@@ -118,7 +118,11 @@ def _write_shims(scratch: Path, path: str, added: Mapping[str, str]) -> None:
 def _past_the_shims(words: list[str], cwd: Path, path: str, scratch: Path) -> list[str]:
     """The command's own program is started directly, which also works on Windows and by its path."""
     name = words[0]
-    program = lookup.at(os.path.join(cwd, name)) if os.path.dirname(name) else lookup.find(name, path)
+    program = (
+        program_lookup.at(os.path.join(cwd, name))
+        if os.path.dirname(name)
+        else program_lookup.find(name, path)
+    )
     if program and Path(name).name.lower().removesuffix(".exe") in _RELAYED:
         return [*_relay(scratch), program, *words[1:]]
     return [program, *words[1:]] if program and name in _RESTORING else words
