@@ -134,7 +134,7 @@ def live(project):
 
 @pytest.fixture
 def agent(tmp_path):
-    scripted = ScriptedAgent(tmp_path / "desk")
+    scripted = ScriptedAgent(tmp_path / "agent")
     yield scripted
     left = scripted.survivors
     for pid in left:

@@ -103,7 +103,7 @@ def slow_once(pid_file):
 
 def set_checks(project, criteria=(), *, approved=True, **commands):
     folder = BoardFolder.at(project)
-    listed = [check_profile.Command.of(name, *words) for name, words in commands.items()]
+    listed = [check_profile.CheckCommand.of(name, *words) for name, words in commands.items()]
     checks = check_profile.Profile(commands=listed, default_checks=list(commands), criteria=list(criteria))
     check_profile.write(folder, checks)
     if approved:
@@ -182,21 +182,21 @@ def is_alive(pid):
 class ScriptedAgent:
     """A custom agent, set up as a user would, whose script a test writes."""
 
-    def __init__(self, desk):
-        self.desk = desk
-        desk.mkdir()
+    def __init__(self, agent_folder):
+        self.folder = agent_folder
+        agent_folder.mkdir()
         self.does("report()")
-        configure("agents.script.command", [sys.executable, str(desk / "agent.py")])
+        configure("agents.script.command", [sys.executable, str(agent_folder / "agent.py")])
         configure("loop.agent", "script")
 
     def does(self, code):
         prelude = (
             f"import sys; sys.path.insert(0, {str(ROOT / 'tests' / 'doubles')!r})\nfrom agent_kit import *\n"
         )
-        (self.desk / "agent.py").write_text(prelude + textwrap.dedent(code), encoding="utf-8")
+        (self.folder / "agent.py").write_text(prelude + textwrap.dedent(code), encoding="utf-8")
 
     def _lines(self, name):
-        return (self.desk / name).read_text().splitlines() if (self.desk / name).exists() else []
+        return (self.folder / name).read_text().splitlines() if (self.folder / name).exists() else []
 
     @property
     def launches(self):
@@ -211,10 +211,10 @@ class ScriptedAgent:
         return [pid for pid in map(int, self._lines("pids")) if is_alive(pid)]
 
     def is_paused(self):
-        return (self.desk / "paused").exists()
+        return (self.folder / "paused").exists()
 
     def go(self):
-        (self.desk / "go").touch()
+        (self.folder / "go").touch()
 
 
 def in_ci():

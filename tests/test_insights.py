@@ -172,7 +172,7 @@ def test_the_scorecard_and_the_timesheet(on, project):
         )
         app = on(2, start, minutes + 1).acting_as(Actor("loop", "The app", "s-app"))
         app.call(delivery.begin_checks, card, None, "")
-        then = "fix" * mark.startswith("Check failed")
+        then = "fix" if mark.startswith("Check failed") else ""
         app.call(
             delivery.checked,
             card,

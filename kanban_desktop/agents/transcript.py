@@ -64,7 +64,10 @@ def read_tail(path: Path, start: int = 0, *, most_bytes: int = 64 * 1024) -> Tai
     except OSError:
         return Tail([], start, False)
     data = data[: data.rfind(b"\n") + 1]
-    rows = data.decode("utf-8", "replace").split("\n")[begin > start : -1]
+    rows = data.decode("utf-8", "replace").split("\n")[:-1]
+    if begin > start:
+        # Reading began in the middle of this one.
+        rows = rows[1:]
     return Tail(
         [OutputLine(*row.split("\t", 1)) for row in rows if "\t" in row], begin + len(data), begin > start
     )

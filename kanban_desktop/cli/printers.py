@@ -11,7 +11,7 @@ from kanban_desktop.cli.output import emit, warn
 from kanban_desktop.model import activity
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.status_line import status_line_of
@@ -67,7 +67,7 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
         "Checks": card.proof,
         "Lands on": f"{card.lands_on}  {card.changed}".strip() if card.lands_on else "",
     }
-    event_lines = ((event, tell(event, found.columns)) for event in events or ())
+    event_lines = ((event, describe_event(event, found.columns)) for event in events or ())
     sections = {
         "Description": card.description,
         "Acceptance criteria": card.criteria,

@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 from kanban_desktop.delivery import landing
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.lease import STAGES
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.model.vocabulary import AGENT_STAGES
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history.doctor import WARNING, Finding
+from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files, uncommitted
-from kanban_desktop.workspace.git import GitError, attempt, git, literal
+from kanban_desktop.workspace.git import attempt, git, literal
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 
-MESSAGE = Message("Update the board")
+MESSAGE = "Update the board"
 # A file in git's own folder -> the command that is halfway.
 _UNFINISHED = {
     "rebase-merge": "rebase",
@@ -64,12 +65,12 @@ def examine(_board: Board, repository: Repository) -> Iterator[Finding]:
         message = Message(
             "The board has uncommitted changes, so `git pull --rebase` refuses. Run `kanban commit`."
         )
-        yield Finding(WARNING, "board_uncommitted", message)
+        yield Finding(Severity.WARNING, "board_uncommitted", message)
 
 
 def _branch(repository: Repository) -> str:
     own = git_files.own_folder(repository.top)
-    for command in (command for name, command in _UNFINISHED.items() if (own / name).exists()):
+    if command := next((command for name, command in _UNFINISHED.items() if (own / name).exists()), None):
         raise BoardError(
             Message(
                 "A {command} is in progress. Finish it with `git {command} --continue`, or abort "
@@ -91,7 +92,9 @@ def _branch(repository: Repository) -> str:
 
 def _refuse_if_unfit(board: Board, store: Store) -> None:
     snapshot = store.snapshot()
-    if any(one.session == board.actor.session and one.stage in STAGES for one in snapshot.leases.values()):
+    if any(
+        one.session == board.actor.session and one.stage in AGENT_STAGES for one in snapshot.leases.values()
+    ):
         raise BoardError(
             Message("An agent that the loop started cannot commit the board."), reason="launched_by_loop"
         )

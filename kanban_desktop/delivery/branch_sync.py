@@ -3,8 +3,10 @@
 from kanban_desktop.delivery.git_remote import remote_of, run_as_person
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files
@@ -30,8 +32,8 @@ def send(board: Board, card: Card, branch: CardBranch) -> None:
         target = f"+{branch.tip()}:{branch.ref}"
         run_as_person(repository, "git", "push", "--", remote_of(repository, branch.base), target)
     except BoardError as error:
-        app = board.acting_as(Actor("loop", APP))
-        app.call(loop_stages.remark, card.id, "not_pushed", Message("Branch not pushed"), str(error))
+        app = board.acting_as(Actor(ActorKind.LOOP, APP))
+        app.call(loop_stages.remark, card.id, EventType.NOT_PUSHED, Message("Branch not pushed"), str(error))
 
 
 def bring(board: Board, card: Card, branch: CardBranch | None) -> None:

@@ -8,8 +8,9 @@ from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings.files import Settings
@@ -55,7 +56,7 @@ def where_cards_land(folder: BoardFolder, settings: Settings) -> str:
             return (
                 Message("New cards start from {base}, and land there.", base=base)
                 if base
-                else " ".join(why_no_branch(folder, repository))
+                else joined(" ", why_no_branch(folder, repository))
             )
     return ""
 
@@ -94,7 +95,7 @@ def _refuse_without_prerequisites(board: Board, card: Card, repository: Reposito
 
 def branch_off(board: Board, card: Card, repository: Repository) -> Card:
     if not (base := card.lands_on or branch_of_person(board.folder, repository)):
-        raise BoardError(" ".join(why_no_branch(board.folder, repository)), reason="no_branch")
+        raise BoardError(joined(" ", why_no_branch(board.folder, repository)), reason="no_branch")
     branch = CardBranch(repository, card.id, base)
     if branch.is_open():
         text = Message("It goes on with {branch}.", branch=branch.name)
@@ -111,5 +112,10 @@ def branch_off(board: Board, card: Card, repository: Repository) -> Card:
         branch.note_base()
         branch.rewind(start := repository.tip_of(base))
         text = Message("{branch}, from {base} at {commit}.", branch=branch.name, base=base, commit=start[:7])
-        text += Message(" Its earlier work is not on this machine.") * bool(card.lands_on)
-    return board.acting_as(Actor("loop", APP)).call(delivery.branched, card.id, base, text, branch.tip()).card
+        if card.lands_on:
+            text += Message(" Its earlier work is not on this machine.")
+    return (
+        board.acting_as(Actor(ActorKind.LOOP, APP))
+        .call(delivery.branched, card.id, base, text, branch.tip())
+        .card
+    )

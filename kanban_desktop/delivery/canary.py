@@ -12,7 +12,7 @@ from kanban_desktop.proof.command_results import CheckRun
 from kanban_desktop.proof.file_roles import FileRole, FileRoles
 from kanban_desktop.proof.results import Selection
 from kanban_desktop.workspace import git_trees
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.repository import Repository
 
 # No language reads this.
@@ -36,25 +36,27 @@ def _broken(repository: Repository, tree: str, paths: Collection[str]) -> str:
 
 
 def _notices(
-    runner: CheckRunner, broken: str, check: Command, sound: CheckRun, only: Selection | None = None
+    runner: CheckRunner, broken: str, check: CheckCommand, sound: CheckRun, only: Selection | None = None
 ) -> bool:
     # Alone, since a port that another check holds would look like notice.
     run = runner.experiment(broken, check, only, like=sound, alone=True)
-    if run.ran.passed:
+    if run.command_result.passed:
         return False
     # A part of the tests may fail a coverage limit, whatever the code.
     return (
-        (sound.ran.passed and not only) or not run.has_tests or bool(failure_blame.new_failures(run, sound))
+        (sound.command_result.passed and not only)
+        or not run.has_tests
+        or bool(failure_blame.new_failures(run, sound))
     )
 
 
-def testing_checks(runner: CheckRunner, runs: Mapping[str, CheckRun]) -> list[Command]:
+def testing_checks(runner: CheckRunner, runs: Mapping[str, CheckRun]) -> list[CheckCommand]:
     """Those that run the code, and whose failure would be news."""
     return [
         check
         for check in runner.checks
         if (run := runs.get(check.id))
-        and (run.passed or (run.ran.passed and file_roles.runs_the_code(check)))
+        and (run.passed or (run.command_result.passed and file_roles.runs_the_code(check)))
     ]
 
 
@@ -74,8 +76,8 @@ def whole_project(
     if not sources or not (checks := testing_checks(runner, runs)):
         return {}
     runner.context.doing(Message("The canary"))
-    runner.context.write(
-        "note", Message("The canary: again with the source files broken. Here the checks should fail.")
+    runner.context.note(
+        Message("The canary: again with the source files broken. Here the checks should fail.")
     )
     broken = _broken(repository, tree, sources)
     return {check.id: _notices(runner, broken, check, runs[check.id]) for check in checks}
@@ -102,8 +104,7 @@ def unnoticed_files(
     unnoticed = []
     for group in filter(None, groups):
         runner.context.doing(Message("The canary"))
-        runner.context.write(
-            "note",
+        runner.context.note(
             Message("The canary: again with {group} broken. Here the checks should fail.", group=group[0]),
         )
         broken = _broken(repository, tree, group)

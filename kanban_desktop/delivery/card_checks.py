@@ -10,7 +10,7 @@ from kanban_desktop.delivery.check_blame import JudgedCheck
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.experiments import Experiments
 from kanban_desktop.delivery.project_commands import JobContext
-from kanban_desktop.delivery.receipts import CheckInputs, Receipt
+from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
 from kanban_desktop.model import criteria_claims, waivers
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria_claims import CriteriaClaims
@@ -29,13 +29,16 @@ from kanban_desktop.workspace.repository import ref_name
 
 NO_PROFILE = Message("The project has no checks.")
 NO_CHANGE = Message("Nothing was changed.")
-UNAPPROVED = Message("You have not approved these commands, so no check ran")
 _CODE_CHANGED = Message("The code has changed since the checks began.")
 _INPUTS_CHANGED = Message("The card's text or the check profile has changed since the agent was given it.")
 
 
 def unapproved(folder: BoardFolder, profile: Profile) -> str:
     return "; ".join(f"`{one.text}`" for one in profile.to_run() if not approvals.allows(folder, one))
+
+
+def not_approved(commands: str) -> str:
+    return Message("You have not approved these commands, so no check ran: {commands}.", commands=commands)
 
 
 def _gaps(
@@ -48,7 +51,7 @@ def _gaps(
         yield inputs.fault or NO_PROFILE
         return
     if waiting := unapproved(folder, profile):
-        yield f"{UNAPPROVED}: {waiting}."
+        yield not_approved(waiting)
     elif not approvals.knows(folder, profile):
         yield Message("The check profile has changed since you approved it.")
     elif not any(one.proves for one in profile.to_run()):
@@ -71,7 +74,7 @@ def basis_of(
 
 def _hidden_by_excuse(judged: JudgedCheck, split: ChangeSplit) -> str:
     """A failure that is not the card's may still keep one that is from being seen."""
-    check, excuse = judged.check, judged.ran.excuse
+    check, excuse = judged.check, judged.command_result.excuse
 
     def read(file: str) -> str:
         return split.new_text(split.roles.from_top(posixpath.join(check.cwd, file)))
@@ -133,7 +136,7 @@ def _run(
             checkout.expect_litter(context.session, receipt.tree)
         try:
             judged = check_blame.judge(runner, base, receipt.tree, again=again)
-            receipt.checks = [one.ran for one in judged]
+            receipt.checks = [one.command_result for one in judged]
             needed: Collection[str] = ()
             if span and not receipt.failed and not receipt.waits_for and any(one.proves for one in checks):
                 needed = _experiment(runner, receipt, span, judged)
@@ -172,7 +175,7 @@ def check(
     folder, workspace, profile = board.folder, CardWorkspace(board.folder, card), inputs.profile
     if workspace.branch:
         card_worktree.restore_worktree(board, workspace.branch)
-        card_worktree.keep(board, card, workspace, "As it was checked")
+        card_worktree.commit_work(board, card, workspace, "As it was checked")
     events = board.call(queries.show, card.id).events
     claims = criteria_claims.made_in(events)
     receipt = Receipt(
@@ -183,10 +186,9 @@ def check(
         log=context.transcript.path.name,
         criteria=evidence.gather(inputs.criteria, profile, claims),
         base=card.lands_on,
+        doubts=list(doubts),
         waivers=sorted(waivers.given_in(events)),
     )
-    # Not through the constructor, where pydantic would make plain text of each Message.
-    receipt.doubts += doubts
     if inputs.tree and inputs.tree != receipt.tree:
         receipt.doubts.append(Message("The code has changed since the verifier was given it."))
     if workspace.branch and (marked := base_merge.unresolved(workspace.branch, receipt.tree)):
@@ -207,5 +209,5 @@ def check(
     if receipt.waits_for:
         base = workspace.branch.fork() if workspace.branch else workspace.tree()
         receipt.basis = basis_of(workspace, base, folder, context.settings, profile)
-    receipts.save(folder, card.id, "checks", receipt)
+    receipts.save(folder, card.id, ReceiptFile.CHECKS, receipt)
     return receipt

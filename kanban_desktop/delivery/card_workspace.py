@@ -79,6 +79,6 @@ class CardWorkspace:
             span = self.span()
             is_first = starting and not (span and len(set(map(repository.tree_of, span))) == 2)
             if is_first or not starting:
-                commit = repository.commit(self.tree(), [], Message("The project's folder"))
-                for edge in ("before", "after")[not is_first :]:
+                commit = repository.commit(self.tree(), [], "The project's folder")
+                for edge in ("before", "after") if is_first else ("after",):
                     repository.set_ref(self._in_place(edge), commit)

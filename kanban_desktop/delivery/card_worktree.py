@@ -9,9 +9,11 @@ from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import some
+from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.text import first_line, some
+from kanban_desktop.model.vocabulary import ActorKind, Stage
 from kanban_desktop.ops import delivery, loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.workspace import base_merge, diffs
@@ -44,8 +46,8 @@ def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) 
                 "Its folder was gone. It was made again from {branch} and the last snapshot.",
                 branch=branch.name,
             )
-            board.acting_as(Actor("loop", APP)).call(
-                loop_stages.remark, branch.card_id, "repaired", Message("Worktree repaired"), text
+            board.acting_as(Actor(ActorKind.LOOP, APP)).call(
+                loop_stages.remark, branch.card_id, EventType.REPAIRED, Message("Worktree repaired"), text
             )
 
 
@@ -56,13 +58,13 @@ def set_up(branch: CardBranch, context: JobContext) -> None:
     except worktree_setup.SetupError as error:
         if not diffs.paths_changed(branch.repository, branch.span()):
             raise
-        context.write("error", str(error).partition("\n")[0])
+        context.error(first_line(str(error)))
 
 
 def prepare(board: Board, card: Card, stage: str, context: JobContext, *, isolated: bool) -> PreparedCard:
     """A card that has a branch keeps it, whatever the settings say by now."""
     with holding(board.folder, card.id):
-        workspace, builds = CardWorkspace(board.folder, card), stage == "implementation"
+        workspace, builds = CardWorkspace(board.folder, card), stage == Stage.IMPLEMENTATION
         branch_sync.bring(board, card, workspace.branch)
         is_new = not workspace.branch.is_open() if workspace.branch else isolated
         if builds and is_new and workspace.repository:
@@ -81,10 +83,12 @@ def prepare(board: Board, card: Card, stage: str, context: JobContext, *, isolat
 
 def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
     content_notices.return_to_branch(board, branch)
-    app, caught = board.acting_as(Actor("loop", APP)), base_merge.catch_up(branch)
+    app, caught = board.acting_as(Actor(ActorKind.LOOP, APP)), base_merge.catch_up(branch)
     if caught.marked:
         text = Message("In conflict with {base}: {marked}.", base=branch.base, marked=some(caught.marked))
-        app.call(loop_stages.remark, branch.card_id, "caught_up", Message("Conflicts to resolve"), text)
+        app.call(
+            loop_stages.remark, branch.card_id, EventType.CAUGHT_UP, Message("Conflicts to resolve"), text
+        )
     if warning := caught.overruled and (
         Message(
             "Both sides changed {overruled}, in a way that git cannot mark. The side of {base} was "
@@ -94,7 +98,7 @@ def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
             commit=caught.before[:7],
         )
     ):
-        app.call(loop_stages.remark, branch.card_id, "overruled", Message("Not merged"), warning)
+        app.call(loop_stages.remark, branch.card_id, EventType.OVERRULED, Message("Not merged"), warning)
     return BaseMergeNotes(base_merge.unresolved(branch, branch.tip()), warning or "")
 
 
@@ -124,14 +128,14 @@ def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, lis
 
 def _warn_of_overlaps(board: Board, branch: CardBranch, paths: set[str]) -> None:
     if shared := overlaps(board, branch, paths):
-        text = "\n".join(f"“{title}”: {some(files)}" for title, files in shared.items())
+        text = joined("\n", (f"“{title}”: " + some(files) for title, files in shared.items()))
         if all(event.data.get("text") != text for event in board.call(queries.show, branch.card_id).events):
-            board.acting_as(Actor("loop", APP)).call(
-                loop_stages.remark, branch.card_id, "overlap", Message("Same files"), text
+            board.acting_as(Actor(ActorKind.LOOP, APP)).call(
+                loop_stages.remark, branch.card_id, EventType.OVERLAP, Message("Same files"), text
             )
 
 
-def keep(board: Board, card: Card, workspace: CardWorkspace, words: str) -> None:
+def commit_work(board: Board, card: Card, workspace: CardWorkspace, words: str) -> None:
     """Commit the work, and note the commit in the timeline. The caller holds the card's lock."""
     if not (branch := workspace.branch):
         workspace.note_in_place(starting=False)
@@ -147,11 +151,13 @@ def keep(board: Board, card: Card, workspace: CardWorkspace, words: str) -> None
     card, events = (now := board.call(queries.show, card.id)).card, now.events
     last = next((one.data["commit"] for one in reversed(events) if "commit" in one.data), "")
     if dropped or (commit != last and (changes or card.changed)):
-        text = diffs.tally(changes) + Message(
-            "\nLeft out, as part of the board: {dropped}.", dropped=some(dropped)
-        ) * bool(dropped)
+        text = diffs.tally(changes)
+        if dropped:
+            text = joined(
+                "\n", [text, Message("Left out, as part of the board: {dropped}.", dropped=some(dropped))]
+            )
         edited = any(path.endswith(board.folder.profile.name) for path in dropped)
-        data = {"commit": commit, "text": text.strip()} | ({"edited_profile": True} if edited else {})
+        data = {"commit": commit, "text": text} | ({"edited_profile": True} if edited else {})
         data |= {"fork": branch.fork()} if board.machine else {}
         branch_sync.send(
             board, board.call(delivery.checkpoint, card.id, diffs.tally(changes), data).card, branch

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kanban_desktop.agents.adapter import OutputLine
+from kanban_desktop.agents.adapter import OutputKind, OutputLine
 from kanban_desktop.workspace.git import attempt
 from kanban_desktop.workspace.git_trace import TracedGitCommand
 
@@ -140,21 +140,21 @@ class AgentTraces:
 
     def changed_by_git(self, top: Path, path: str, *, is_newly_written: bool) -> bool:
         """A file that was written while none of its commands ran is somebody else's."""
-        ran = [
+        result = [
             one
             for one in self._effective()
             if one.folder == top
             and one.name in _CHANGE_FILES
             and one.operands[:1] not in (["list"], ["show"])
         ]
-        if not (ran and is_newly_written and os.path.lexists(top / path)):
-            return bool(ran)
+        if not (result and is_newly_written and os.path.lexists(top / path)):
+            return bool(result)
         written = (top / path).lstat().st_mtime
-        return any(one.started - _SLACK_S <= written <= one.ended + _SLACK_S for one in ran)
+        return any(one.started - _SLACK_S <= written <= one.ended + _SLACK_S for one in result)
 
     def edited(self) -> set[Path]:
         """The files that it gave to a tool for editing."""
-        texts = (line.text for line in self.tool_calls if line.kind == "edit")
+        texts = (line.text for line in self.tool_calls if line.kind == OutputKind.EDIT)
         names = {name for text in texts for name in (text, *text.split(", ")) if "\0" not in name}
         return {Path(os.path.realpath(self.folder / name)) for name in names}
 
@@ -169,7 +169,7 @@ class AgentTraces:
         )
         is_inside = self.folder.is_relative_to(top)
         return any(
-            line.kind == "run"
+            line.kind == OutputKind.RUN
             and (is_inside or any(sign in line.text for sign in signs))
             and _writes_to(line.text, path.rpartition("/")[2])
             for line in self.tool_calls

@@ -8,7 +8,7 @@ from functools import cached_property
 from kanban_desktop.proof import file_roles, inline_tests, manifests, stubbed_sources
 from kanban_desktop.proof.file_roles import FileRole, FileRoles
 from kanban_desktop.workspace import diffs, git_trees
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.diffs import Hunk, Span
 from kanban_desktop.workspace.git_trees import TreeEntry
 from kanban_desktop.workspace.repository import Repository
@@ -21,7 +21,7 @@ class ChangeSplit:
     """Paths are from the repository's top."""
 
     def __init__(
-        self, repository: Repository, span: Span, checks: Sequence[Command], reported: Iterable[str]
+        self, repository: Repository, span: Span, checks: Sequence[CheckCommand], reported: Iterable[str]
     ) -> None:
         self.repository = repository
         self.span = Span(*map(repository.tree_of, span))

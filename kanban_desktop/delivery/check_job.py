@@ -8,13 +8,12 @@ from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery import card_checks, card_worktree, receipts
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
-from kanban_desktop.delivery.receipts import CheckInputs, Receipt
+from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.lease import CHECKS
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, some
 from kanban_desktop.model.vocabulary import ActorKind, ProofKind, Role
@@ -89,10 +88,10 @@ def _record(board: Board, card: Card, receipt: Receipt, then: tuple[NextStep, st
     board.call(delivery.checked, card.id, result)
 
 
-def _frozen(board: Board, card: Card) -> CheckInputs:
+def _inputs_given(board: Board, card: Card) -> CheckInputs:
     """What the agent was given, but for checks that the person has replaced and approved since."""
     now = receipts.freeze(board.folder, card)
-    inputs = receipts.load(board.folder, card.id, "frozen", CheckInputs) or now
+    inputs = receipts.load(board.folder, card.id, ReceiptFile.INPUTS, CheckInputs) or now
     if now.profile and approvals.is_latest(board.folder, now.profile):
         return inputs.model_copy(update={"profile": now.profile, "fault": ""})
     return inputs
@@ -103,7 +102,7 @@ def _bring_base_in(board: Board, card: Card) -> list[str]:
     if not (branch := CardWorkspace(board.folder, card).branch):
         return []
     card_worktree.restore_worktree(board, branch)
-    card_worktree.keep(board, card, CardWorkspace(board.folder, card), "As it was checked")
+    card_worktree.commit_work(board, card, CardWorkspace(board.folder, card), "As it was checked")
     if conflicts := base_merge.conflicts_with_base(branch):
         return [
             Message(
@@ -143,7 +142,10 @@ def after_stage(board: Board, card_id: str, revision: int, context: JobContext, 
         is_verified = detail.columns.showing(card.column).acts_as == Role.VERIFY
         if is_verified and not rework.has_verdict_pass(detail.events):
             doubts.append(Message("No verifier has passed it."))
-        inputs, last = _frozen(board, card), receipts.load(board.folder, card.id, CHECKS, Receipt)
+        inputs, last = (
+            _inputs_given(board, card),
+            receipts.load(board.folder, card.id, ReceiptFile.CHECKS, Receipt),
+        )
         if not is_verified:
             inputs = inputs.model_copy(update={"tree": ""})
         if (
@@ -178,7 +180,10 @@ def again(board: Board, card_id: str, context: JobContext) -> Receipt:
 def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
     """For a card that waits because a check fails on its base: whether that may have changed."""
     folder = board.folder
-    receipt, profile = receipts.load(folder, card.id, CHECKS, Receipt), receipts.freeze(folder, card).profile
+    receipt, profile = (
+        receipts.load(folder, card.id, ReceiptFile.CHECKS, Receipt),
+        receipts.freeze(folder, card).profile,
+    )
     # A profile that is not approved yet would run nothing.
     if profile and card_checks.unapproved(folder, profile):
         return False
@@ -196,14 +201,14 @@ def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
 
 
 def has_receipt(board: Board, card: Card) -> bool:
-    return receipts.load(board.folder, card.id, CHECKS, Receipt) is not None
+    return receipts.load(board.folder, card.id, ReceiptFile.CHECKS, Receipt) is not None
 
 
 def is_outdated(board: Board, card: Card) -> str:
     """Why a result that passed no longer holds, for a card that is about to move on."""
     if card.proof_kind is not ProofKind.PASSED:
         return ""
-    if not (receipt := receipts.load(board.folder, card.id, CHECKS, Receipt)):
+    if not (receipt := receipts.load(board.folder, card.id, ReceiptFile.CHECKS, Receipt)):
         return Message("Its receipt is not on this machine.")
     try:
         return card_checks.why_stale(board.folder, card, receipt, CardWorkspace(board.folder, card).tree())

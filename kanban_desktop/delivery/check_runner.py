@@ -11,11 +11,12 @@ from typing import Self
 from kanban_desktop.delivery import check_locks, project_commands, result_cache, worktree_setup
 from kanban_desktop.delivery.project_commands import CommandOptions, JobContext
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import first_line
 from kanban_desktop.proof import failure_blame
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import Selection
 from kanban_desktop.workspace import approvals, diffs, worktrees
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.repository import Repository, lock_file
@@ -36,7 +37,7 @@ class CheckRunner:
         self,
         repository: Repository | None,
         name: str,
-        checks: Sequence[Command],
+        checks: Sequence[CheckCommand],
         context: JobContext,
         *,
         parent: str = "",
@@ -70,7 +71,7 @@ class CheckRunner:
     def _commit(self, repository: Repository, tree: str) -> str:
         if self._parent and repository.tree_of(self._parent) == tree:
             return self._parent
-        return repository.commit(tree, [self._parent], Message("For the checks"))
+        return repository.commit(tree, [self._parent], "For the checks")
 
     def _switch(self, repository: Repository, top: Path, tree: str) -> None:
         git(top, "reset", "--hard", "--quiet", self._commit(repository, tree))
@@ -103,7 +104,9 @@ class CheckRunner:
             raise self._setup_error
         return self._top / repository.prefix
 
-    def _observe(self, check: Command, folder: Path, options: CommandOptions, *, alone: bool) -> CheckRun:
+    def _observe(
+        self, check: CheckCommand, folder: Path, options: CommandOptions, *, alone: bool
+    ) -> CheckRun:
         self.runs += 1
         with check_locks.turn(self.context, alone=alone) as had_company:
             run = project_commands.observe(check, folder, self.context, options)
@@ -112,13 +115,13 @@ class CheckRunner:
 
     def _noted(self, run: CheckRun) -> CheckRun:
         if run.report:
-            self._reporting.add(run.ran.id)
+            self._reporting.add(run.command_result.id)
         return run
 
     def run(
         self,
         tree: str,
-        check: Command,
+        check: CheckCommand,
         only: Selection | None = None,
         *,
         alone: bool = False,
@@ -130,11 +133,14 @@ class CheckRunner:
         try:
             folder = self.folder_with(tree, clean=clean)
         except worktree_setup.SetupError as error:
-            problem, output = str(error).partition("\n")[0], error.ran.output if error.ran else ""
-            ran = CommandResult(
+            problem, output = (
+                first_line(str(error)),
+                error.command_result.output if error.command_result else "",
+            )
+            result = CommandResult(
                 id=check.id, command=check.text, started=False, problem=problem, output=output
             )
-            return CheckRun(ran=ran)
+            return CheckRun(command_result=result)
         self.context.transcript.works_in(folder)
         done = self._done.setdefault(tree, set())
         # An earlier check that runs no tests may be the build that this one needs.
@@ -146,13 +152,13 @@ class CheckRunner:
         options = CommandOptions(only, limit_s, quiet)
         run = self._observe(check, folder, options, alone=alone)
         for pause_s in _PORT_WAITS_S if alone else ():
-            if run.ran.passed or not _PORT_IS_TAKEN.search(run.ran.output):
+            if run.command_result.passed or not _PORT_IS_TAKEN.search(run.command_result.output):
                 break
             time.sleep(pause_s)
             run = self._observe(check, folder, options, alone=alone)
         return run
 
-    def key(self, tree: str, check: Command, *more: object, in_place: bool = False) -> str:
+    def key(self, tree: str, check: CheckCommand, *more: object, in_place: bool = False) -> str:
         so_far = self.checks[: self.checks.index(check) + 1]
         return result_cache.digest(
             result_cache.code_in(self.repository, tree) if self.repository else "",
@@ -162,7 +168,7 @@ class CheckRunner:
             *more,
         )
 
-    def kept(self, tree: str, check: Command, *more: object) -> CheckRun | None:
+    def saved(self, tree: str, check: CheckCommand, *more: object) -> CheckRun | None:
         if not self.repository:
             return None
         folder = self.context.folder
@@ -171,22 +177,28 @@ class CheckRunner:
             self.key(tree, check, *more, in_place=one) for one in (self._in_place is not None, False)
         ):
             run = result_cache.load(folder, key, CheckRun)
-            if run and (run.ran.passed or result_cache.age_s(folder, key) < _FAILURE_KEPT_S):
+            if run and (run.command_result.passed or result_cache.age_s(folder, key) < _FAILURE_KEPT_S):
                 return self._noted(run)
         return None
 
-    def keep(self, tree: str, check: Command, run: CheckRun, *more: object) -> CheckRun:
+    def save(self, tree: str, check: CheckCommand, run: CheckRun, *more: object) -> CheckRun:
         """What could not start, or hung, says nothing of the tree."""
         if self.repository:
-            is_result = run.ran.started and not run.ran.hung
+            is_result = run.command_result.started and not run.command_result.hung
             result_cache.save(self.context.folder, self.key(tree, check, *more), run if is_result else None)
         return run
 
-    def retried(self, tree: str, check: Command, run: CheckRun, only: Selection | None = None) -> CheckRun:
+    def retried(
+        self, tree: str, check: CheckCommand, run: CheckRun, only: Selection | None = None
+    ) -> CheckRun:
         """With its failed tests tried again, alone. `only` is what `run` was of."""
-        if run.ran.passed or not run.ran.started or (run.ran.hung and not run.had_company):
+        if (
+            run.command_result.passed
+            or not run.command_result.started
+            or (run.command_result.hung and not run.had_company)
+        ):
             return run
-        self.context.write("note", Message("What failed is tried again, alone."))
+        self.context.note(Message("What failed is tried again, alone."))
         if run.failed and run.report and run.report.is_complete:
             failed = Selection(tests=tuple(run.failed.values()))
             return failure_blame.after_narrow_retry(run, self.run(tree, check, failed, alone=True))
@@ -195,7 +207,7 @@ class CheckRunner:
     def experiment(
         self,
         tree: str,
-        check: Command,
+        check: CheckCommand,
         only: Selection | None,
         *,
         like: CheckRun,
@@ -207,22 +219,22 @@ class CheckRunner:
         With `known_failures`, any other failure is tried again.
         """
         narrowed = ("only", sorted(only.files), sorted(one.id for one in only.tests)) if only else ("all",)
-        if not self._again and (kept := self.kept(tree, check, narrowed)):
-            return kept
-        limit_s = max(_LEAST_LIMIT_S, _SLOWER * like.ran.duration_ms / 1000)
+        if not self._again and (saved := self.saved(tree, check, narrowed)):
+            return saved
+        limit_s = max(_LEAST_LIMIT_S, _SLOWER * like.command_result.duration_ms / 1000)
         run = self.run(tree, check, only, alone=alone, limit_s=limit_s)
         if known_failures is not None:
             unexpected = [one for name, one in run.failed.items() if name not in known_failures]
             # A file that cannot be loaded is not flaky.
             if not run.failed or any(not one.is_load_error for one in unexpected):
                 run = self.retried(tree, check, run, only)
-        return self.keep(tree, check, run, narrowed)
+        return self.save(tree, check, run, narrowed)
 
-    def baseline(self, tree: str, check: Command, *, again: bool = False) -> CheckRun:
+    def baseline(self, tree: str, check: CheckCommand, *, again: bool = False) -> CheckRun:
         """What the check does on a base. Cards that share the base wait for one run."""
         with check_locks.waiting_for(lock_file(self.context.folder.root, "baseline"), self.context):
-            run = None if again else self.kept(tree, check)
-            if run and (run.ran.passed or run.was_retried):
+            run = None if again else self.saved(tree, check)
+            if run and (run.command_result.passed or run.was_retried):
                 return run
             run = run or self.run(tree, check, alone=True, clean=True)
-            return self.keep(tree, check, self.retried(tree, check, run))
+            return self.save(tree, check, self.retried(tree, check, run))

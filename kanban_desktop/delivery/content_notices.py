@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import quoted, some
+from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.text import one_line, quoted, some
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history.doctor import WARNING, Finding
+from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.workspace import (
     content_filters,
     excluded_files,
@@ -122,7 +124,7 @@ def _notices(branch: CardBranch, left: Leftovers) -> Iterator[ContentNotice]:
             )
         if names:
             text = wording.text.format(paths=some(names, _MOST_NAMED))
-            yield ContentNotice(wording.code, wording.holds, _LEFT_OUT, f"{text}\n{advice}")
+            yield ContentNotice(wording.code, wording.holds, _LEFT_OUT, joined("\n", [text, advice]))
     for doubt, paths in suspect_files.about(branch.checkout(), Span(branch.fork(), branch.tip())).items():
         advice = Message(
             "It lands if you accept the card. Request changes, or settle it with {include}.", include=include
@@ -130,71 +132,81 @@ def _notices(branch: CardBranch, left: Leftovers) -> Iterator[ContentNotice]:
         if doubt is Suspicion.UNFILTERED:
             advice = content_filters.advice(" ".join(content_filters.missing(branch.path, paths)))
         text = _OF_DOUBT[doubt].format(paths=some(paths, _MOST_NAMED))
-        yield ContentNotice("doubtful_work", True, _DOUBTED, f"{text}\n{advice}")
+        yield ContentNotice("doubtful_work", True, _DOUBTED, joined("\n", [text, advice]))
 
 
-def _say(board: Board, branch: CardBranch, heading: str, text: str, *, holds: bool = False) -> None:
+def _record(board: Board, branch: CardBranch, heading: str, text: str, *, holds: bool = False) -> None:
     # The files are kept even for a card that has gone, or cannot be read just now.
     with suppress(MissingCardError, UnreadableError):
-        kind = "held" if holds else "noticed"
-        board.acting_as(Actor("loop", APP)).call(loop_stages.remark, branch.card_id, kind, heading, text)
+        kind = EventType.HELD if holds else EventType.NOTICED
+        board.acting_as(Actor(ActorKind.LOOP, APP)).call(
+            loop_stages.remark, branch.card_id, kind, heading, text
+        )
 
 
-def _unsaid(board: Board, branch: CardBranch, notices: list[ContentNotice]) -> list[ContentNotice]:
-    said, held = set[object](), set[object]()
+def _unrecorded(board: Board, branch: CardBranch, notices: list[ContentNotice]) -> list[ContentNotice]:
+    noticed, held = set[object](), set[object]()
     for event in board.call(queries.show, branch.card_id).events if notices else ():
-        if event.type in ("noticed", "held"):
-            (held if event.type == "held" else said).add(event.data.get("text"))
-        elif event.type in ("rewound", "discarded", "landed", "sent_back") and event.actor.kind == "person":
+        if event.type in (EventType.NOTICED, EventType.HELD):
+            (held if event.type == EventType.HELD else noticed).add(event.data.get("text"))
+        elif (
+            event.type in (EventType.REWOUND, EventType.DISCARDED, EventType.LANDED, EventType.SENT_BACK)
+            and event.actor.kind == ActorKind.PERSON
+        ):
             # That ends a hold, and what is still there afterwards must not land by itself.
             held.clear()
-    return [one for one in notices if one.text not in (held if one.holds else said)]
+    return [one for one in notices if one.text not in (held if one.holds else noticed)]
 
 
 def report(board: Board, branch: CardBranch) -> None:
     """After a commit. The caller holds the card's lock."""
     left = left_out_files.in_worktree(branch.checkout())
-    notices = _unsaid(board, branch, list(_notices(branch, left)))
+    notices = _unrecorded(board, branch, list(_notices(branch, left)))
     places = branch.keep_leftovers(left) if notices and (left.for_snapshot or left.submodules) else []
     for one in notices:
-        _say(board, branch, one.heading, one.text, holds=one.holds)
+        _record(board, branch, one.heading, one.text, holds=one.holds)
     if left.submodules and any(one.code == "submodule_work" for one in notices):
-        _say(board, branch, Message("Kept"), _where(places))
+        _record(board, branch, Message("Kept"), _where(places))
 
 
 def _where(places: Sequence[tuple[str, list[str]]]) -> str:
-    return "\n".join(
-        Message("Kept in {place}: {names}.", place=place, names=some(names, _MOST_NAMED))
-        for place, names in places
+    return joined(
+        "\n",
+        (
+            Message("Kept in {place}: {names}.", place=place, names=some(names, _MOST_NAMED))
+            for place, names in places
+        ),
     )
 
 
-def _say_set_aside(board: Board, branch: CardBranch, aside: SetAside, *, holds: bool) -> None:
+def _record_set_aside(board: Board, branch: CardBranch, aside: SetAside, *, holds: bool) -> None:
     text = Message(
-        "Its worktree was {stray}, so the files there were not taken as the card's work.\nIt "
-        "is on {branch} again. What it held is kept as commit {commit}, in {aside}.",
+        "Its worktree was {stray}, so the files there were not taken as the card's work.",
         stray=aside.stray.text,
+    )
+    text += "\n" + Message(
+        "It is on {branch} again. What it held is kept as commit {commit}, in {aside}.",
         branch=branch.name,
         commit=aside.commit[:7],
         aside=branch.aside,
     )
     if aside.files:
         text += Message(" Changed there: {files}.", files=some(aside.files, _MOST_NAMED))
-    _say(board, branch, Message("Set aside"), text, holds=holds)
+    _record(board, branch, Message("Set aside"), text, holds=holds)
 
 
 def return_to_branch(board: Board, branch: CardBranch, *, holds: bool = True) -> None:
     if aside := branch.return_to_branch():
-        _say_set_aside(board, branch, aside, holds=holds)
+        _record_set_aside(board, branch, aside, holds=holds)
 
 
 def keep_all(board: Board, branch: CardBranch) -> None:
     """Before its worktree is removed."""
     kept = branch.keep_all()
     if kept.aside:
-        _say_set_aside(board, branch, kept.aside, holds=False)
+        _record_set_aside(board, branch, kept.aside, holds=False)
     if kept.places:
-        _say(board, branch, Message("Kept from its worktree"), _where(kept.places))
+        _record(board, branch, Message("Kept from its worktree"), _where(kept.places))
 
 
 def _from_top(branch: CardBranch, typed: str) -> str:
@@ -224,7 +236,7 @@ def count(board: Board, branch: CardBranch, typed: Sequence[str]) -> None:
             )
     branch.count(paths)
     text = Message("These count as the card's work: {paths}.", paths=some(paths, _MOST_NAMED))
-    board.call(loop_stages.remark, branch.card_id, "noticed", Message("Included"), text)
+    board.call(loop_stages.remark, branch.card_id, EventType.NOTICED, Message("Included"), text)
 
 
 def _missing_filters(repository: Repository) -> Iterator[Finding]:
@@ -239,7 +251,7 @@ def _missing_filters(repository: Repository) -> Iterator[Finding]:
             name=name,
             paths=some(paths, 3),
         )
-        yield Finding(WARNING, "filter_missing", f"{text} {content_filters.advice(name)}")
+        yield Finding(Severity.WARNING, "filter_missing", joined(" ", [text, content_filters.advice(name)]))
 
 
 def _of_worktree(branch: CardBranch) -> Iterator[tuple[str, str]]:
@@ -253,7 +265,7 @@ def _of_worktree(branch: CardBranch) -> Iterator[tuple[str, str]]:
         )
     elif branch.base:
         for notice in _notices(branch, left_out_files.in_worktree(branch.checkout())):
-            yield notice.code, notice.text.replace("\n", " ")
+            yield notice.code, one_line(notice.text)
     elif paths := left_out_files.in_worktree(branch.checkout()).worth_keeping:
         yield (
             "unlanded_files",
@@ -274,4 +286,6 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
             found = list(_of_worktree(branch))
         except BoardError as error:
             found = [("git_failed", str(error))]
-        yield from (Finding(WARNING, code, f"{quoted(card.title)}: {text}", card_id) for code, text in found)
+        yield from (
+            Finding(Severity.WARNING, code, f"{quoted(card.title)}: " + text, card_id) for code, text in found
+        )

@@ -13,7 +13,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
 from kanban_desktop.workspace import base_merge, fast_forward
 from kanban_desktop.workspace.card_branch import CardBranch
-from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository, key_of, lock_file, ref_name
 
 _LANDING = "landing"

@@ -77,11 +77,11 @@ class Experiments:
         ]
 
     def _could_not_run(self, what: str, run: CheckRun) -> bool:
-        if not run.ran.started:
+        if not run.command_result.started:
             self.findings.problems.append(
-                Message("{what} could not be run. {problem}", what=what, problem=run.ran.problem)
+                Message("{what} could not be run. {problem}", what=what, problem=run.command_result.problem)
             )
-        return not run.ran.started
+        return not run.command_result.started
 
     def _try_old_tests(self, one: JudgedCheck, base: CheckRun) -> None:
         """The base's tests, helpers and configuration on the card's code."""
@@ -90,11 +90,11 @@ class Experiments:
         if (
             tree == self._split.span.work
             or not (everything or files)
-            or not (base.has_tests or base.ran.passed)
+            or not (base.has_tests or base.command_result.passed)
         ):
             return
         self._runner.context.doing(Message("The old tests on the new code"))
-        self._runner.context.write("note", Message("The base's tests, on the card's code."))
+        self._runner.context.note(Message("The base's tests, on the card's code."))
         only = None if everything else Selection(files)
         run = self._runner.experiment(tree, one.check, only, like=base, known_failures=base.failed)
         if self._could_not_run(Message("The base's tests"), run):
@@ -102,8 +102,12 @@ class Experiments:
         broken = failures_of(failure_blame.new_failures(run, base))
         # With every test passing, what fails is something like a coverage limit, which the new code moves.
         is_explained = run.report and run.report.is_complete and run.has_tests
-        if not run.ran.passed and not broken and not is_explained and not run.failed:
-            broken = [Failure(name=one.check.id, message=run.ran.problem or run.ran.output[-1000:])]
+        if not run.command_result.passed and not broken and not is_explained and not run.failed:
+            broken = [
+                Failure(
+                    name=one.check.id, message=run.command_result.problem or run.command_result.output[-1000:]
+                )
+            ]
         self.findings.changed_expectations += broken
 
     def _find_hidden_failures(self, one: JudgedCheck) -> None:
@@ -112,25 +116,23 @@ class Experiments:
         files = frozenset(map(self._split.roles.from_project, self._split.test_files))
         if tree == self._split.span.work or not files or not one.run.report:
             return
-        self._runner.context.write("note", Message("The card's tests, with the base's configuration."))
+        self._runner.context.note(Message("The card's tests, with the base's configuration."))
         run = self._runner.experiment(tree, one.check, Selection(files), like=one.run)
         # Without a new fixture that has parameters, a test fails under its bare name.
-        ran = (*one.run.passed.values(), *one.run.failed.values())
-        seen = {name for test in ran for name in (test.id, test.family)}
+        result = (*one.run.passed.values(), *one.run.failed.values())
+        seen = {name for test in result for name in (test.id, test.family)}
         hidden = (test for test in run.failed.values() if test.id not in seen and not test.is_load_error)
         self.findings.lost += [LostTest(name=test.id, loss=LossKind.DESELECTED) for test in hidden]
 
     def _without_the_change(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
         self._runner.context.doing(Message("The new tests on the old code"))
-        self._runner.context.write(
-            "note", Message("The card's tests, on the base's code. Here some should fail.")
-        )
+        self._runner.context.note(Message("The card's tests, on the base's code. Here some should fail."))
         run = self._runner.experiment(
             self._split.base_with_new_tests(), one.check, only, like=one.run, known_failures=()
         )
         if self._could_not_run(Message("The new tests"), run):
             return None
-        self.on_base.append(run.ran)
+        self.on_base.append(run.command_result)
         return run
 
     @cached_property
@@ -140,9 +142,7 @@ class Experiments:
     def _with_stubs(self, one: JudgedCheck, only: Selection | None) -> CheckRun | None:
         if not self._stubs:
             return None
-        self._runner.context.write(
-            "note", Message("Again, with the card's new names and nothing behind them.")
-        )
+        self._runner.context.note(Message("Again, with the card's new names and nothing behind them."))
         return self._runner.experiment(self._stubs, one.check, only, like=one.run)
 
     def _content_with_stubs(self, one: JudgedCheck, tests: Mapping[str, CaseResult]) -> set[str]:
@@ -170,7 +170,7 @@ class Experiments:
             return []
         needed = {name: passed[name] for name in passed.keys() & run.failed.keys()}
         reached = {test.id for test in run.results}
-        was_cut_short = not run.ran.passed and not (run.report and run.report.is_complete)
+        was_cut_short = not run.command_result.passed and not (run.report and run.report.is_complete)
         broke_on_loading = was_cut_short or any(test.is_load_error for test in run.results)
         for test in (test for test in own if test.id not in reached):
             path = self._split.roles.from_top(test.file)
@@ -188,17 +188,21 @@ class Experiments:
         has_new_tests = (
             self._reaches_any_test() and not only_configures and file_roles.runs_the_code(one.check)
         )
-        if not one.run.ran.passed or one.run.ran.flaky or (base.ran.passed and not has_new_tests):
+        if (
+            not one.run.command_result.passed
+            or one.run.command_result.flaky
+            or (base.command_result.passed and not has_new_tests)
+        ):
             return False
-        if not base.ran.started:
+        if not base.command_result.started:
             return False
         run = self._without_the_change(one, None)
-        if not run or run.ran.passed:
+        if not run or run.command_result.passed:
             return False
         stubbed = self._with_stubs(one, None) if has_new_tests else None
-        if stubbed and stubbed.ran.passed:
+        if stubbed and stubbed.command_result.passed:
             self.findings.only_importing.append(one.check.id)
-        return not (stubbed and stubbed.ran.passed)
+        return not (stubbed and stubbed.command_result.passed)
 
     def _find_needed(self) -> dict[str, list[CaseResult]]:
         """For each check, the tests that are the card's own."""
@@ -223,7 +227,7 @@ class Experiments:
         findings.lost = list({one.name: one for one in reversed(findings.lost)}.values())[::-1][:MOST_NAMED]
         own = self._find_needed()
         findings.newly_passing = sorted(self.needed)[:_MOST_NEWLY_PASSING]
-        passing = sum(len(run.passed) if run.report else run.ran.passed for run in runs.values())
+        passing = sum(len(run.passed) if run.report else run.command_result.passed for run in runs.values())
         findings.still_passing = passing - len(self.needed)
         if Waiver.BEHAVIOUR_STAYS in waivers and not self.needed:
             findings.unnoticed = canary.unnoticed_files(

@@ -16,8 +16,9 @@ _TIMEOUT_S = 300
 def remote_of(repository: Repository, base: str) -> str:
     remotes = git.git(repository.top, "remote").split()
     own = os.fsdecode(git.attempt(repository.top, "config", f"branch.{base}.remote").stdout).strip()
-    for name in (name for name in (own, "origin", *remotes) if name in remotes):
-        return name
+    for name in (own, "origin", *remotes):
+        if name in remotes:
+            return name
     raise BoardError(Message("The project has no git remote to push the branch to."))
 
 
@@ -41,8 +42,8 @@ def run_as_person(repository: Repository, *command: str, stdin: str = "") -> str
     if done.returncode:
         raise BoardError(
             Message(
-                "{basename} {command} failed: {output}",
-                basename=os.path.basename(command[0]),
+                "{program} {command} failed: {output}",
+                program=os.path.basename(command[0]),
                 command=command[1],
                 output=shortened(output, 600),
             )

@@ -22,14 +22,16 @@ from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
-from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.delivery.receipts import Receipt, ReceiptFile
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.lease import LANDING, LandingPlace, Lease, queue_of
+from kanban_desktop.model.lease import LandingPlace, Lease, queue_of
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, some
+from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, Stage
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.process.process_tree import ProcessTree
@@ -51,8 +53,7 @@ _CONFLICTS = 2
 
 class LandingResult(NamedTuple):
     card: str
-    # landed, conflict or not_landed.
-    outcome: str
+    outcome: LandingOutcome
     reason: str
 
 
@@ -91,14 +92,14 @@ def _check_merged(
         base=card.lands_on,
     )
     waiting = inputs.profile and card_checks.unapproved(context.folder, inputs.profile)
-    if refusal := inputs.fault or (waiting and f"{card_checks.UNAPPROVED}: {waiting}."):
+    if refusal := inputs.fault or (waiting and card_checks.not_approved(waiting)):
         if not forced:
             raise BoardError(refusal)
     elif inputs.profile and inputs.profile.to_run():
         with CheckRunner(repository, "landing", inputs.profile.to_run(), context, parent=span.base) as runner:
-            receipt.checks = [one.ran for one in check_blame.judge_merged(runner, base, tree)]
+            receipt.checks = [one.command_result for one in check_blame.judge_merged(runner, base, tree)]
     receipt.finished_at = now_ms()
-    receipts.save(context.folder, card.id, LANDING, receipt)
+    receipts.save(context.folder, card.id, ReceiptFile.LANDING, receipt)
     if receipt.failed and not forced:
         raise BoardError(
             joined(
@@ -142,8 +143,7 @@ def _merged(
     # If the base branch has moved between these two reads, `advance` refuses the result.
     onto = _onto(branch, work)
     context.doing(Message("Merging"))
-    context.write(
-        "note",
+    context.note(
         Message(
             "Merging {branch} with {base} at {commit}.", branch=branch.name, base=branch.base, commit=base[:7]
         ),
@@ -223,7 +223,7 @@ def _put_on_base(
                 "Its worktree has later changes. {how_to_include}",
                 how_to_include=reviewed_commit.how_to_include(card.id),
             )
-            raise MergeConflictError(f"{error} {later}") from error
+            raise MergeConflictError(joined(" ", [str(error), later])) from error
         context.check_stop()
         _refuse_if_changed(board, branch, lease, tree)
         if receipt:
@@ -231,7 +231,7 @@ def _put_on_base(
                 board, repository, card.id, branch.base, unattended=bool(lease.proven)
             )
         commit = span.work if receipt else ""
-        intent = commit and repository.commit(tree, [commit], Message("Landing"))
+        intent = commit and repository.commit(tree, [commit], "Landing")
         repository.set_ref(lost_landings.intent_ref(card.id), intent)
         if not commit or fast_forward.advance(repository, branch.base, span):
             return commit, receipt
@@ -261,12 +261,12 @@ def _land(board: Board, card: Card, lease: LandingPlace, context: JobContext) ->
     )
     if receipt:
         text += Message(
-            " On the merged result: {mark}.", mark=receipt.mark if receipt.checks else "no check ran"
+            " On the merged result: {mark}.", mark=receipt.mark if receipt.checks else Message("no check ran")
         )
     passed_over = landing_obstacles.hooks_passed_over(board.folder, branch.repository) if commit else ""
-    text = "\n".join(filter(None, (text, _left_out(board, branch), passed_over)))
+    text = joined("\n", [text, _left_out(board, branch), passed_over])
     data = {"landed": commit, "base": branch.base, **(receipt.for_journal() if receipt else {})}
-    # Git's part comes first: nothing returns to a card in Done, to finish it or to clear up after a kill.
+    # Close the branch before the card enters Done, because crash recovery skips cards that are Done.
     branch.set_closed(True)
     board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
     return text
@@ -277,16 +277,17 @@ def _take(board: Board, lease: LandingPlace, context: JobContext) -> LandingResu
     try:
         card = board.call(delivery.begin_landing, lease.card, log).card
         with holding(board.folder, card.id):
-            return LandingResult(card.id, "landed", _land(board, card, lease, context))
+            return LandingResult(card.id, LandingOutcome.LANDED, _land(board, card, lease, context))
     except (ConflictError, MissingCardError) as left:
         board.call(delivery.let_go, lease.card)
-        return LandingResult(lease.card, "not_landed", str(left))
+        return LandingResult(lease.card, LandingOutcome.NOT_LANDED, str(left))
     except (BoardError, StoppedError) as error:
-        kind = "conflict" if isinstance(error, MergeConflictError) else "not_landed"
+        is_conflict = isinstance(error, MergeConflictError)
+        kind = LandingOutcome.CONFLICT if is_conflict else LandingOutcome.NOT_LANDED
         reason = str(error) or Message("The landing was stopped. Accept it again.")
     try:
-        returns = rework.returns(board.call(queries.show, lease.card).events, "conflict")
-        to_agent = kind == "conflict" and bool(lease.proven) and returns < _CONFLICTS
+        returns = rework.returns(board.call(queries.show, lease.card).events, EventType.CONFLICT)
+        to_agent = is_conflict and bool(lease.proven) and returns < _CONFLICTS
         board.call(delivery.not_landed, lease.card, reason, kind, to_agent, log)
     except BoardError:
         board.call(delivery.let_go, lease.card)
@@ -299,29 +300,15 @@ def land_next(
     """Waits for any landing in another process. Nothing, if the queue is empty by then or `stop` is set."""
     with suppress(StoppedError), turn(board.folder, stop):
         for lease in queue_of(board.call(queries.held), board.machine)[:1]:
-            if lease.stage == LANDING:
+            if lease.stage == Stage.LANDING:
                 ProcessTree(project_commands.marks(board.folder, lease.session)).end()
-            context = job_context_for(board, lease.card, LANDING, files.load(board.folder.settings), stop)
+            context = job_context_for(
+                board, lease.card, Stage.LANDING, files.load(board.folder.settings), stop
+            )
             context.session = lease.session
             begins(lease, context)
-            landing = _take(board.acting_as(Actor("loop", APP, lease.session)), lease, context)
-            if landing.outcome == "landed":
+            landing = _take(board.acting_as(Actor(ActorKind.LOOP, APP, lease.session)), lease, context)
+            if landing.outcome == LandingOutcome.LANDED:
                 stale_results.refresh(board, only_conflicts=True)
             return landing
     return None
-
-
-def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
-    """Work the queue until this card has left it. Raises if it has not landed."""
-    while (now := board.call(queries.show, card_id)).lease and now.lease.is_queued and not stop.is_set():
-        if now.lease.machine != board.machine:
-            break
-        land_next(board, stop)
-    if now.lease and now.lease.is_queued:
-        raise BoardError(
-            Message("It is still in the landing queue, which the window or the next run takes up.")
-        )
-    if now.card.lands_on:
-        last = [event for event in now.events if event.type in ("accepted", "conflict", "not_landed")][-1]
-        why = last.data.get("text") if last.type != "accepted" else Message("It was moved meanwhile.")
-        raise BoardError(Message("Not landed. {why}", why=why), reason=last.type)

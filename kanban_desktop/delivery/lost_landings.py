@@ -13,9 +13,10 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history.doctor import ERROR, Finding
+from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.landed_work import BranchHistory
@@ -103,7 +104,9 @@ def _reopen(board: Board, repository: Repository, loss: LostLanding) -> None:
             data["commit"] = loss.commit
         branch.set_closed(False)
         text = Message("{loss} Accept it to land it again, or discard its work.", loss=loss.text)
-        board.acting_as(Actor("loop", APP)).call(delivery.unlanded, loss.card.id, loss.base, text, data)
+        board.acting_as(Actor(ActorKind.LOOP, APP)).call(
+            delivery.unlanded, loss.card.id, loss.base, text, data
+        )
 
 
 def reopen_all(board: Board) -> None:
@@ -139,4 +142,6 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
             title=quoted(loss.card.title),
             loss=loss.text,
         )
-        yield Finding(ERROR, "landing_lost", message, loss.card.id, partial(_reopen, board, repository, loss))
+        yield Finding(
+            Severity.ERROR, "landing_lost", message, loss.card.id, partial(_reopen, board, repository, loss)
+        )

@@ -15,7 +15,7 @@ from kanban_desktop.proof.findings import FileLines, HeldLines
 from kanban_desktop.proof.mutations import Mutation, MutationKind
 from kanban_desktop.proof.results import CaseResult, Selection
 from kanban_desktop.settings import declared
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 # When the undoing of a longer hunk is noticed, that does not say which of its lines did it.
 _SHORT_HUNK = 3
@@ -31,13 +31,15 @@ def _in_turns(found: Sequence[Mutation]) -> list[Mutation]:
     return [one for turn in zip_longest(*by_lines.values()) for one in turn if one]
 
 
-def _noticed(runner: CheckRunner, tree: str, check: Command, only: Selection, usual: CheckRun) -> bool | None:
+def _noticed(
+    runner: CheckRunner, tree: str, check: CheckCommand, only: Selection, usual: CheckRun
+) -> bool | None:
     """None if the changed code does not even load, which tells nothing of the tests."""
-    limit_s = max(_LEAST_LIMIT_S, _SLOWER * usual.ran.duration_ms / 1000)
+    limit_s = max(_LEAST_LIMIT_S, _SLOWER * usual.command_result.duration_ms / 1000)
     run = runner.run(tree, check, only, limit_s=limit_s, quiet=True)
-    if run.had_company and (run.failed or run.ran.hung):
+    if run.had_company and (run.failed or run.command_result.hung):
         run = runner.run(tree, check, only, limit_s=limit_s, quiet=True, alone=True)
-    if run.ran.hung or any(name in usual.passed for name in run.failed):
+    if run.command_result.hung or any(name in usual.passed for name in run.failed):
         return True
     return False if usual.passed.keys() <= run.passed.keys() else None
 
@@ -66,9 +68,7 @@ def _try_each(
     budget_s: float,
 ) -> HeldLines:
     deadline = monotonic() + budget_s
-    runner.context.write(
-        "note", Message("The card's own tests, with one small change to its code at a time.")
-    )
+    runner.context.note(Message("The card's own tests, with one small change to its code at a time."))
     checks = [check for check in runner.checks if check.id in selections]
     usual = {
         check.id: runner.run(split.span.work, check, selections[check.id], quiet=True, alone=True)
@@ -96,7 +96,7 @@ def find(
     if not budget_s or not selections:
         return None
     folder, base = runner.context.folder, result_cache.code_in(split.repository, split.span.base)
-    key = runner.key(split.span.work, runner.checks[-1], Message("held lines"), base, budget_s)
+    key = runner.key(split.span.work, runner.checks[-1], "held lines", base, budget_s)
     if kept := result_cache.load(folder, key, HeldLines):
         return kept
     found = [

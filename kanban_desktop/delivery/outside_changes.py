@@ -70,21 +70,11 @@ def _of_ref(repository: Repository, move: RefMove, *, by_agent: bool) -> str:
     if not move.new:
         return Message("{name} was deleted; it was at {commit}", name=name, commit=move.old[:7])
     if not repository.contains(move.new, move.old):
-        return Message(
-            "{name} was moved from {commit} to {other_commit}",
-            name=name,
-            commit=move.old[:7],
-            other_commit=move.new[:7],
-        )
+        return Message("{name} was moved from {old} to {new}", name=name, old=move.old[:7], new=move.new[:7])
     if commits := _commits(repository, move, by_agent=by_agent):
         return Message("{name} gained {commits}", name=name, commits=some(commits, 5))
     return (
-        Message(
-            "{name} was moved from {commit} to {other_commit}",
-            name=name,
-            commit=move.old[:7],
-            other_commit=move.new[:7],
-        )
+        Message("{name} was moved from {old} to {new}", name=name, old=move.old[:7], new=move.new[:7])
         if by_agent
         else ""
     )

@@ -12,11 +12,10 @@ from kanban_desktop.delivery.outside_watch import (
     words_for,
 )
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import quoted
+from kanban_desktop.model.text import first_line, quoted
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history import doctor
-from kanban_desktop.ops.history.doctor import Finding
+from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.process.process_tree import ProcessTree, marks
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
@@ -35,12 +34,12 @@ def _of_watch(board: Board, repository: Repository, watch: OutsideWatch) -> Iter
     # Of any other ref, the card's own doubt tells for as long as that is news.
     bases = {f"refs/heads/{name}" for name in (repository.current_branch(), record.base)}
     for move in (one for one in watch.moves() if one.ref in bases and one.stands(repository)):
-        yield Finding(doctor.WARNING, "ref_moved_by_agent", words_for(record, move), record.card)
+        yield Finding(Severity.WARNING, "ref_moved_by_agent", words_for(record, move), record.card)
     if record.is_settled and record.verdict:
         doubts = doubts_of(board, record.card)
-        for doubt in (cleaned(text).partition("\n")[0] for _, _, text in record.verdict.remarks):
+        for doubt in (first_line(cleaned(remark.text)) for remark in record.verdict.remarks):
             if doubt in doubts:
-                yield Finding(doctor.WARNING, "changed_outside", f"{title}: {doubt}", record.card)
+                yield Finding(Severity.WARNING, "changed_outside", f"{title}: " + doubt, record.card)
     elif not _is_loop_running(board):
         message = Message(
             "The app ended while the agent of {title} ran, and has yet to see what it did to "
@@ -48,7 +47,7 @@ def _of_watch(board: Board, repository: Repository, watch: OutsideWatch) -> Iter
             title=title,
         )
         yield Finding(
-            doctor.WARNING, "watch_unfinished", message, record.card, partial(_finish, board, watch)
+            Severity.WARNING, "watch_unfinished", message, record.card, partial(_finish, board, watch)
         )
 
 
@@ -77,4 +76,4 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
                     title=quoted(card.title),
                     ref=ref,
                 )
-                yield Finding(doctor.WARNING, "work_in_stash", message, card.id)
+                yield Finding(Severity.WARNING, "work_in_stash", message, card.id)

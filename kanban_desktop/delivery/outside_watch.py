@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kanban_desktop.agents.adapter import OutputLine
 from kanban_desktop.delivery import outside_changes, stash_use
@@ -19,9 +19,11 @@ from kanban_desktop.delivery.stash_use import StashContext, StashUse
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, MissingCardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import printable, quoted, shortened, some
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import environment
@@ -40,10 +42,17 @@ AGENTS_STASH = "refs/kanban/stashed"
 _FORMER_TARGETS = "refs/kanban/former"
 
 
+class Remark(NamedTuple):
+    """An entry for the card."""
+
+    event_type: str
+    heading: str
+    text: str
+
+
 @dataclass
 class OutsideVerdict:
-    # Each is the type, heading and text of an entry on the card.
-    remarks: list[list[str]] = field(default_factory=list)
+    remarks: list[Remark] = field(default_factory=list)
     moves: list[RefMove] = field(default_factory=list)
     stash: StashUse = field(default_factory=StashUse)
 
@@ -89,7 +98,9 @@ def _record_from(values: dict[str, Any]) -> WatchRecord:
         use = StashUse(
             **{name: [StashEntry(*one) for one in listed] for name, listed in verdict["stash"].items()}
         )
-        record.verdict = OutsideVerdict(verdict["remarks"], [RefMove(*one) for one in verdict["moves"]], use)
+        record.verdict = OutsideVerdict(
+            [Remark(*one) for one in verdict["remarks"]], [RefMove(*one) for one in verdict["moves"]], use
+        )
     return record
 
 
@@ -201,7 +212,7 @@ class OutsideWatch:
     def _stashed_ref(self, entry: StashEntry) -> str:
         return f"{AGENTS_STASH}/{ref_name(self.record.card)}/{entry.commit[:7]}"
 
-    def _of_stash(self, use: StashUse) -> Iterator[list[str]]:
+    def _of_stash(self, use: StashUse) -> Iterator[Remark]:
         if use.taken_in:
             text = Message(
                 "Its agent took in changes from a stash entry that is not its own: {names}.",
@@ -209,16 +220,13 @@ class OutsideWatch:
             )
             files = sorted({path for entry in use.taken_in for path in stash.files(self._repository, entry)})
             advice = Message("Look at {files} before you accept the card.", files=some(files, 20))
-            yield [
-                "held",
-                Message("Not its own stash"),
-                f"{text}\n{advice}{' The stash has it again.' * bool(use.removed)}",
-            ]
+            if use.removed:
+                advice += " " + Message("The stash has it again.")
+            yield Remark(EventType.HELD, Message("Not its own stash"), joined("\n", [text, advice]))
         if dropped := [entry for entry in use.removed if entry not in use.taken_in]:
-            text = Message(
-                "Its agent removed {names} from git's stash.\nThe stash has it again.", names=_names(dropped)
-            )
-            yield ["held", Message("Not its own stash"), text]
+            text = Message("Its agent removed {names} from git's stash.", names=_names(dropped))
+            text = text + "\n" + Message("The stash has it again.")
+            yield Remark(EventType.HELD, Message("Not its own stash"), text)
         for entry in use.left:
             files = list(stash.files(self._repository, entry))
             text = Message(
@@ -228,7 +236,7 @@ class OutsideWatch:
                 files=some(files, 20) or Message("some work"),
                 stashed_ref=self._stashed_ref(entry),
             )
-            yield ["noticed", Message("Work left in a stash"), text]
+            yield Remark(EventType.NOTICED, Message("Work left in a stash"), text)
 
     def _judge(self) -> OutsideVerdict:
         repository, record, evidence = self._repository, self.record, self._evidence()
@@ -254,16 +262,15 @@ class OutsideWatch:
         )
         use = stash_use.assess(context, evidence.commands)
         verdict = OutsideVerdict(list(self._of_stash(use)), [one.move for one in changes if one.move], use)
-        if own := "; ".join(one.text for one in changes if one.by_agent):
-            text = Message(
-                "Its agent made changes outside its own work: {own}.\nNothing was reverted.", own=own
-            )
-            verdict.remarks.append(["held", Message("Changes outside its work"), text])
-        if others := "; ".join(one.text for one in changes if not one.by_agent):
+        if own := joined("; ", (one.text for one in changes if one.by_agent)):
+            text = Message("Its agent made changes outside its own work: {own}.", own=own)
+            text = text + "\n" + Message("Nothing was reverted.")
+            verdict.remarks.append(Remark(EventType.HELD, Message("Changes outside its work"), text))
+        if others := joined("; ", (one.text for one in changes if not one.by_agent)):
             text = Message(
                 "While its agent ran, {others}. Nothing shows that the agent did that.", others=others
             )
-            verdict.remarks.append(["meanwhile", Message("Meanwhile"), text])
+            verdict.remarks.append(Remark(EventType.MEANWHILE, Message("Meanwhile"), text))
         return verdict
 
     def _act(self, verdict: OutsideVerdict) -> None:
@@ -294,9 +301,9 @@ class OutsideWatch:
         stash.set_refs(self._repository, dict.fromkeys(self._stash_refs(record.stash), ""))
         with suppress(MissingCardError):
             for kind, heading, text in verdict.remarks:
-                _say_once(board, record.card, kind, heading, text)
+                _record_once(board, record.card, kind, heading, text)
         record.is_settled, record.before, record.stash = True, OutsideState({}, {}, {}), []
-        verdict.remarks = [remark for remark in verdict.remarks if remark[0] == "held"]
+        verdict.remarks = [remark for remark in verdict.remarks if remark.event_type == EventType.HELD]
         self._save_or_forget()
 
     def _save_or_forget(self) -> None:
@@ -321,17 +328,19 @@ class OutsideWatch:
 
 
 def cleaned(text: str) -> str:
-    return Redactor(environment.of_person())(printable(text)).strip()
+    clean = Redactor(environment.of_person())(printable(text)).strip()
+    # A Message that needed no change stays one.
+    return text if clean == text else clean
 
 
-def _say_once(board: Board, card_id: str, kind: str, heading: str, text: str) -> None:
+def _record_once(board: Board, card_id: str, kind: str, heading: str, text: str) -> None:
     text, events = cleaned(text), board.call(queries.show, card_id).events
-    if kind == "held":
-        is_said = text.partition("\n")[0] in rework.meddling(events)
+    if kind == EventType.HELD:
+        is_recorded = text.partition("\n")[0] in rework.meddling(events)
     else:
-        is_said = any(event.data.get("text") == text for event in events)
-    if not is_said:
-        board.acting_as(Actor("loop", APP)).call(loop_stages.remark, card_id, kind, heading, text)
+        is_recorded = any(event.data.get("text") == text for event in events)
+    if not is_recorded:
+        board.acting_as(Actor(ActorKind.LOOP, APP)).call(loop_stages.remark, card_id, kind, heading, text)
 
 
 def watches(repository: Repository) -> Iterator[OutsideWatch]:
@@ -371,8 +380,8 @@ def guard_landing(board: Board, repository: Repository, card_id: str, base: str,
             words = words_for(watch.record, move)
             if unattended:
                 advice = Message("Undo that on {base}, or accept this card to land it on top.", base=base)
-                raise BoardError(f"{words} {advice}", reason="base_moved_by_agent")
-            _say_once(board, card_id, "noticed", Message("What it lands on"), words)
+                raise BoardError(joined(" ", [words, advice]), reason="base_moved_by_agent")
+            _record_once(board, card_id, EventType.NOTICED, Message("What it lands on"), words)
             watch.forget_moves_of(ref)
 
 

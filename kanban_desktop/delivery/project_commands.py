@@ -12,7 +12,7 @@ from pathlib import Path
 from time import monotonic
 from typing import IO, NamedTuple
 
-from kanban_desktop.agents.adapter import OutputLine
+from kanban_desktop.agents.adapter import OutputKind, OutputLine
 from kanban_desktop.agents.discovery import search_folders
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.bundled import kanban_command
@@ -30,7 +30,7 @@ from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _LINES_KEPT, _LINE_LENGTH, _OUTPUT_KEPT = 300, 2000, 30_000
 _TICK_S = 0.2
@@ -80,9 +80,15 @@ class JobContext:
     # Told what is being done, in a few words. Called on the working thread.
     doing: Callable[[str], object] = lambda _words: None
 
-    def write(self, kind: str, *texts: str) -> None:
+    def write(self, kind: OutputKind, text: str) -> None:
         with disk.saving(Message("the transcript")):
-            self.transcript.write(OutputLine(kind, text) for text in texts)
+            self.transcript.write([OutputLine(kind, text)])
+
+    def note(self, text: str) -> None:
+        self.write(OutputKind.NOTE, text)
+
+    def error(self, text: str) -> None:
+        self.write(OutputKind.ERROR, text)
 
     def check_stop(self) -> None:
         if self.stop.is_set():
@@ -122,7 +128,7 @@ def _wait(process: start.Running, tree: ProcessTree, context: JobContext, limit_
     return Message("It was still running after {words}.", words=words)
 
 
-def with_own_paths(command: Command, project: Path, folder: Path) -> Command:
+def with_own_paths(command: CheckCommand, project: Path, folder: Path) -> CheckCommand:
     """With its absolute paths into the person's checkout leading into `folder`."""
     if _ASKS_THE_REPOSITORY.search(" ".join(command.words)):
         return command
@@ -133,7 +139,7 @@ def with_own_paths(command: Command, project: Path, folder: Path) -> Command:
     return command.model_copy(update={"command": program, "args": args, "env": env})
 
 
-def _placed(command: Command, folder: Path, context: JobContext) -> tuple[Command, dict[str, str]]:
+def _placed(command: CheckCommand, folder: Path, context: JobContext) -> tuple[CheckCommand, dict[str, str]]:
     """The command and its environment, as they are to be in `folder`."""
     project, inherited = context.folder.project, environment.for_programs(withheld_tokens.variables())
     inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
@@ -148,7 +154,7 @@ def _placed(command: Command, folder: Path, context: JobContext) -> tuple[Comman
 
 
 def _execute(
-    command: Command,
+    command: CheckCommand,
     words: list[str],
     whole: Mapping[str, str],
     folder: Path,
@@ -159,12 +165,12 @@ def _execute(
     """When this returns or raises, nothing that it started is left."""
     context.check_stop()
     if not options.quiet:
-        context.write("run", command.text)
-    ran, started = CommandResult(id=command.id, command=command.text), monotonic()
+        context.write(OutputKind.RUN, command.text)
+    result, started = CommandResult(id=command.id, command=command.text), monotonic()
     try:
         process = start.begin(start.prepare(words, folder / command.cwd, environment=whole))
     except (OSError, ValueError) as error:
-        return ran.model_copy(
+        return result.model_copy(
             update={"problem": Message("It could not be started: {error}.", error=error), "started": False}
         )
 
@@ -172,7 +178,7 @@ def _execute(
         for text in texts:
             feed(text)
         if not options.quiet:
-            context.transcript.write(OutputLine("output", text) for text in texts)
+            context.transcript.write(OutputLine(OutputKind.OUTPUT, text) for text in texts)
 
     tree, tail = (
         ProcessTree(marks(context.folder, context.session), process.pid),
@@ -189,7 +195,7 @@ def _execute(
         pump.join(2)
     output = _cleaned(printable("\n".join(tail.copy())), folder, Redactor(whole)).rstrip()[-_OUTPUT_KEPT:]
     ended = {"exit_code": None if problem else process.returncode, "problem": problem, "hung": bool(problem)}
-    return ran.model_copy(update={"duration_ms": duration_ms, "output": output, **ended})
+    return result.model_copy(update={"duration_ms": duration_ms, "output": output, **ended})
 
 
 def _cleaned(text: str, folder: Path, redact: Redactor) -> str:
@@ -207,35 +213,40 @@ def _redacted(report: RunnerReport, folder: Path) -> RunnerReport:
     return replace(report, results=tuple(results))
 
 
-def _with_problem(ran: CommandResult, report: RunnerReport | None, options: CommandOptions) -> CommandResult:
-    if ran.problem:
-        return ran
-    missing = _NOT_THERE.search(ran.output) if ran.exit_code and not report else None
-    if missing or (ran.exit_code in _SHELL_COULD_NOT_START and not report):
-        output = shortened(missing[0] if missing else ran.output.rpartition("\n")[2], 200).removesuffix(".")
+def _with_problem(
+    result: CommandResult, report: RunnerReport | None, options: CommandOptions
+) -> CommandResult:
+    if result.problem:
+        return result
+    missing = _NOT_THERE.search(result.output) if result.exit_code and not report else None
+    if missing or (result.exit_code in _SHELL_COULD_NOT_START and not report):
+        output = shortened(missing[0] if missing else result.output.rpartition("\n")[2], 200).removesuffix(
+            "."
+        )
         problem = Message(
             "It could not be started: {output}.",
-            output=output or Message("exit code {exit_code}", exit_code=ran.exit_code),
+            output=output or Message("exit code {exit_code}", exit_code=result.exit_code),
         )
-        return ran.model_copy(update={"problem": problem, "started": False})
-    found_none = not report.results if report else bool(_NO_TESTS.search(ran.output))
-    if ran.exit_code == 0 and found_none and not options.only:
-        return ran.model_copy(update={"problem": Message("It ran no tests.")})
-    return ran
+        return result.model_copy(update={"problem": problem, "started": False})
+    found_none = not report.results if report else bool(_NO_TESTS.search(result.output))
+    if result.exit_code == 0 and found_none and not options.only:
+        return result.model_copy(update={"problem": Message("It ran no tests.")})
+    return result
 
 
-def _tell(ran: CommandResult, context: JobContext, *, may_fail: bool = False) -> None:
-    context.write("note" if ran.passed or may_fail else "error", f"{ran.id}: {ran.verdict}")
+def _log_result(result: CommandResult, context: JobContext, *, may_fail: bool = False) -> None:
+    kind = OutputKind.NOTE if result.passed or may_fail else OutputKind.ERROR
+    context.write(kind, f"{result.id}: {result.verdict}")
 
 
-def run(command: Command, folder: Path, context: JobContext) -> CommandResult:
+def run(command: CheckCommand, folder: Path, context: JobContext) -> CommandResult:
     """For a setup or an install. It must have been approved."""
     placed, whole = _placed(command, folder, context)
-    _tell(ran := _execute(command, placed.words, whole, folder, context, CommandOptions()), context)
-    return ran
+    _log_result(result := _execute(command, placed.words, whole, folder, context, CommandOptions()), context)
+    return result
 
 
-def observe(check: Command, folder: Path, context: JobContext, options: CommandOptions) -> CheckRun:
+def observe(check: CheckCommand, folder: Path, context: JobContext, options: CommandOptions) -> CheckRun:
     """For a check, with each test's result if a runner reports it. It must have been approved."""
     placed, whole = _placed(check, folder, context)
     with (
@@ -243,9 +254,9 @@ def observe(check: Command, folder: Path, context: JobContext, options: CommandO
         tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch,
     ):
         watch = runner_watch.watch(placed, folder, whole, Path(scratch), options.only)
-        ran = _execute(check, watch.words, watch.variables, folder, context, options, watch.feed)
-        report = watch.report() if ran.started else None
-    found = CheckRun.of(_with_problem(ran, report, options), _redacted(report, folder) if report else None)
+        result = _execute(check, watch.words, watch.variables, folder, context, options, watch.feed)
+        report = watch.report() if result.started else None
+    found = CheckRun.of(_with_problem(result, report, options), _redacted(report, folder) if report else None)
     if not options.quiet:
-        _tell(found.ran, context, may_fail=options.limit_s is not None)
+        _log_result(found.command_result, context, may_fail=options.limit_s is not None)
     return found

@@ -5,6 +5,7 @@ from kanban_desktop.delivery import reviewed_commit
 from kanban_desktop.delivery.git_remote import remote_of, run_as_person
 from kanban_desktop.delivery.rollback import idle_branch
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops import loop_stages
 from kanban_desktop.ops.board import Board
@@ -44,5 +45,7 @@ def open_one(board: Board, name: str) -> str:
         flags = (f"--head={branch.name}", f"--base={branch.base}", f"--title={card.title}", "--body-file=-")
         body = "\n\n".join(filter(None, (card.description, card.criteria, card.proof)))
         address = run_as_person(repository, gh, "pr", "create", *flags, stdin=body).rpartition("\n")[2]
-        board.call(loop_stages.remark, card.id, "pull_request", Message("Pull request opened"), address)
+        board.call(
+            loop_stages.remark, card.id, EventType.PULL_REQUEST, Message("Pull request opened"), address
+        )
         return address

@@ -4,28 +4,39 @@ import hashlib
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.model.work_state import NOTHING_BROKE, Proof
-from kanban_desktop.proof.command_results import CommandResult as CommandResult
-from kanban_desktop.proof.command_results import Excuse
+from kanban_desktop.proof import shown_text
+from kanban_desktop.proof.command_results import CommandResult, Excuse
 from kanban_desktop.proof.evidence import WORDS, CriterionEvidence
 from kanban_desktop.proof.findings import ProofFindings
+from kanban_desktop.proof.shown_text import ShownText
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import check_profile as profiles
+from kanban_desktop.workspace import check_profile
 from kanban_desktop.workspace.check_profile import Profile
 
 M = TypeVar("M", bound=BaseModel)
+
+
+class ReceiptFile(StrEnum):
+    """The files that a card may have in local/receipts."""
+
+    # What was frozen at its last dispatch.
+    INPUTS = "frozen"
+    CHECKS = "checks"
+    LANDING = "landing"
 
 
 class CheckInputs(BaseModel):
@@ -35,7 +46,7 @@ class CheckInputs(BaseModel):
     criteria: list[str]
     profile: Profile | None
     # Why the profile could not be read.
-    fault: str = ""
+    fault: ShownText = ""
     # For a verification: the code that the verifier was given.
     tree: str = ""
 
@@ -47,7 +58,7 @@ class CheckInputs(BaseModel):
 def freeze(folder: BoardFolder, card: Card, tree: str = "") -> CheckInputs:
     profile, fault = None, ""
     try:
-        profile = profiles.read(folder)
+        profile = check_profile.read(folder)
     except UnreadableError as error:
         fault = str(error)
     text = json.dumps([card.id, card.brief, criteria.remarks(card.criteria), card.depends_on])
@@ -81,7 +92,7 @@ class Receipt(BaseModel):
     on_base: list[CommandResult] = []
     # Files that appeared while the checks ran, and are no part of the work.
     litter: list[str] = []
-    doubts: list[str] = []
+    doubts: list[ShownText] = []
     # Whether a doubt touches the checks that passed, and is not only about what they leave uncovered.
     weakened: bool = False
 
@@ -146,7 +157,7 @@ class Receipt(BaseModel):
                 only_importing=some(found.only_importing),
             )
         if found.changed_expectations:
-            listed = "".join(f"\n- {one.line}" for one in found.changed_expectations[:10])
+            listed = joined("", ("\n- " + one.line for one in found.changed_expectations[:10]))
             yield Message("The base's tests that fail on its code:{listed}", listed=listed)
         if loose := {path: lines.not_held for path, lines in found.held.files.items()} if found.held else {}:
             places = [f"{path}:{number}" for path, numbers in loose.items() for number in numbers]
@@ -159,11 +170,14 @@ class Receipt(BaseModel):
         for one in self.criteria:
             if one.ground:
                 behind = some(one.tests or one.checks, 3) if one.is_proven else ""
-                yield f"{quoted(one.criterion)} is {WORDS[one.ground]}" + (f": {behind}." if behind else ".")
+                claim = Message(
+                    "{criterion} is {evidence}", criterion=quoted(one.criterion), evidence=WORDS[one.ground]
+                )
+                yield claim + (": " + behind + "." if behind else ".")
 
     def account(self) -> str:
-        parts = ["\n".join(one.account() for one in self.checks), self.on_base_account()]
-        parts += ["\n".join(self._findings_account()), *self.doubts]
+        parts = [joined("\n", (one.account() for one in self.checks)), self.on_base_account()]
+        parts += [joined("\n", self._findings_account()), *self.doubts]
         if self.litter:
             parts.append(
                 Message(
@@ -171,28 +185,27 @@ class Receipt(BaseModel):
                     litter=some(self.litter),
                 )
             )
-        return "\n\n".join(filter(None, parts))
+        return joined("\n\n", parts)
 
     def for_journal(self) -> dict[str, Any]:
         checks = [
             one.model_dump(include={"id", "command", "exit_code", "duration_ms"}) for one in self.checks
         ]
-        return {"tree": self.tree, "inputs": self.inputs, "checks": checks, "log": self.log * bool(checks)}
+        return {"tree": self.tree, "inputs": self.inputs, "checks": checks, "log": self.log if checks else ""}
 
 
-def _file(folder: BoardFolder, card_id: str, kind: str) -> Path:
+def _file(folder: BoardFolder, card_id: str, kind: ReceiptFile) -> Path:
     return folder.local / "receipts" / f"{card_id}.{kind}.json"
 
 
-def save(folder: BoardFolder, card_id: str, kind: str, value: BaseModel | None) -> None:
-    """`kind` is frozen, checks or landing."""
+def save(folder: BoardFolder, card_id: str, kind: ReceiptFile, value: BaseModel | None) -> None:
     if value:
-        disk.replace_text(_file(folder, card_id, kind), value.model_dump_json(by_alias=True))
+        disk.replace_text(_file(folder, card_id, kind), shown_text.dump(value))
     else:
         _file(folder, card_id, kind).unlink(missing_ok=True)
 
 
-def load(folder: BoardFolder, card_id: str, kind: str, model: type[M]) -> M | None:
-    with suppress(FileNotFoundError, UnreadableError, ValidationError):
-        return model.model_validate_json(disk.read_text(_file(folder, card_id, kind)))
+def load(folder: BoardFolder, card_id: str, kind: ReceiptFile, model: type[M]) -> M | None:
+    with suppress(FileNotFoundError, UnreadableError, ValueError):
+        return shown_text.load(model, disk.read_text(_file(folder, card_id, kind)))
     return None

@@ -14,14 +14,14 @@ from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import counted, shortened, some
+from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.text import counted, first_line, shortened, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.process_tree import ProcessTree
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.workspace import approvals, check_profile
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.repository import Repository
 
@@ -59,16 +59,15 @@ class Rehearsal:
             if self.commit
             else Message("in the project's folder")
         )
-        lines: list[str] = [
-            Message("Rehearsal {place}: {text}.", place=place, text="ready" if self.ready else "not ready")
-        ]
+        verdict = Message("ready") if self.ready else Message("not ready")
+        lines: list[str] = [Message("Rehearsal {place}: {verdict}.", place=place, verdict=verdict)]
         if self.reused:
             lines.append(Message("Nothing has changed since these results, so nothing ran."))
         lines += [one.account(with_output=not self.ready) for one in self.checks]
         if self.canary is Canary.NOTICED:
             lines.append(Message("The checks failed with the code broken, so they test the worktree's own."))
         lines += [Message("Warning: {warning}", warning=warning) for warning in self.warnings]
-        return "\n".join(filter(None, (*lines, self.cause, self.advice)))
+        return joined("\n", [*lines, self.cause, self.advice])
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -86,13 +85,13 @@ class Rehearsal:
 
 
 def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
-    ran, where = run.ran, Message("on {base}", base=base) if base else "already"
-    if ran.flaky:
-        yield Message("Flaky in {ran}: {flaky}.", ran=ran.id, flaky=some(ran.flaky, 3))
-    if ran.passed:
+    result, where = run.command_result, Message("on {base}", base=base) if base else Message("already")
+    if result.flaky:
+        yield Message("Flaky in {check}: {flaky}.", check=result.id, flaky=some(result.flaky, 3))
+    if result.passed:
         return
-    if ran.found_no_tests:
-        yield Message("{ran} runs no tests.", ran=ran.id)
+    if result.found_no_tests:
+        yield Message("{check} runs no tests.", check=result.id)
     elif run.has_tests and run.failed and run.report and run.report.is_complete:
         failing = counted(len(run.failed), "test fails", "tests fail")
         yield Message(
@@ -103,14 +102,14 @@ def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
         )
     elif run.has_tests and run.report and run.report.is_complete:
         yield Message(
-            "{ran} fails {where}, though none of its tests does. Until it passes, no card is proven.",
-            ran=ran.id,
+            "{check} fails {where}, though none of its tests does. Until it passes, no card is proven.",
+            check=result.id,
             where=where,
         )
     else:
         yield Message(
-            "{ran} fails {where}, with no result for each test. Cards wait until it passes.",
-            ran=ran.id,
+            "{check} fails {where}, with no result for each test. Cards wait until it passes.",
+            check=result.id,
             where=where,
         )
 
@@ -131,32 +130,39 @@ def _canary(runner: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tup
     return Canary.UNNOTICED, [warning]
 
 
-def _refusal(ran: CommandResult) -> tuple[str, str]:
-    if ran.hung:
+def _refusal(result: CommandResult) -> tuple[str, str]:
+    if result.hung:
         return Message(
-            "The check {ran} (`{command}`) hangs. {problem}",
-            ran=ran.id,
-            command=ran.command,
-            problem=ran.problem,
+            "The check {check} (`{command}`) hangs. {problem}",
+            check=result.id,
+            command=result.command,
+            problem=result.problem,
         ), _HANG_ADVICE
     return Message(
-        "The check {ran} (`{command}`) does not run. {problem}",
-        ran=ran.id,
-        command=ran.command,
-        problem=ran.problem,
+        "The check {check} (`{command}`) does not run. {problem}",
+        check=result.id,
+        command=result.command,
+        problem=result.problem,
     ), _START_ADVICE
 
 
 def _setup_refusal(error: worktree_setup.SetupError, found: Rehearsal) -> Rehearsal:
-    cause = str(error).partition("\n")[0]
-    if error.ran:
-        last_words = error.ran.problem or shortened(" ".join(error.ran.output.splitlines()[-3:]), 300)
-        cause = f"{cause} `{error.ran.command}`: {last_words or error.ran.verdict}"
-    return replace(found, cause=cause, advice=_SETUP_ADVICE, checks=[error.ran] if error.ran else [])
+    cause = first_line(str(error))
+    if error.command_result:
+        last_words = error.command_result.problem or shortened(
+            " ".join(error.command_result.output.splitlines()[-3:]), 300
+        )
+        cause = cause + f" `{error.command_result.command}`: " + (last_words or error.command_result.verdict)
+    return replace(
+        found,
+        cause=cause,
+        advice=_SETUP_ADVICE,
+        checks=[error.command_result] if error.command_result else [],
+    )
 
 
 def _perform(runner: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -> Rehearsal:
-    if again or not runner.checks or not all(runner.kept(tree, check) for check in runner.checks):
+    if again or not runner.checks or not all(runner.saved(tree, check) for check in runner.checks):
         runner.context.doing(Message("Setting up"))
         try:
             runner.folder_with(tree)
@@ -166,9 +172,9 @@ def _perform(runner: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -
     for number, check in enumerate(runner.checks, 1):
         runner.context.doing(Message("Checks, {number} of {count}", number=number, count=len(runner.checks)))
         runs[check.id] = run = runner.baseline(tree, check, again=again)
-        found = replace(found, checks=[*found.checks, run.ran])
-        if run.ran.hung or not run.ran.started:
-            cause, advice = _refusal(run.ran)
+        found = replace(found, checks=[*found.checks, run.command_result])
+        if run.command_result.hung or not run.command_result.started:
+            cause, advice = _refusal(run.command_result)
             return replace(found, cause=cause, advice=advice)
         warnings += _failure_warnings(run, found.base)
     if found.commit:
@@ -177,7 +183,7 @@ def _perform(runner: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -
     return replace(found, warnings=tuple(warnings), reused=bool(runner.checks) and not runner.runs)
 
 
-def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
+def _approved_checks(board: Board) -> tuple[list[CheckCommand], tuple[str, ...]]:
     """And why there are none."""
     try:
         found = check_profile.read(board.folder)
@@ -188,11 +194,11 @@ def _approved_checks(board: Board) -> tuple[list[Command], tuple[str, ...]]:
             Message("The project has no checks, so no card can be proven. `kanban setup` proposes some."),
         )
     if waiting := card_checks.unapproved(board.folder, found):
-        return [], (f"{card_checks.UNAPPROVED}: {waiting}.",)
+        return [], (card_checks.not_approved(waiting),)
     return found.to_run(), ()
 
 
-def _in_place(context: JobContext, checks: list[Command], found: Rehearsal, *, again: bool) -> Rehearsal:
+def _in_place(context: JobContext, checks: list[CheckCommand], found: Rehearsal, *, again: bool) -> Rehearsal:
     if not (repository := Repository.of(context.folder.project)):
         return _perform(CheckRunner(None, _NAME, checks, context), "", found, again=again)
     checkout = Checkout(repository, repository.top, repository.prefix, context.folder.local / "litter.json")

@@ -14,7 +14,7 @@ from kanban_desktop.delivery import (
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor
-from kanban_desktop.ops.history.doctor import Finding
+from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.workspace.repository import Repository
 
 Examination = Callable[[Board, Repository], Iterator[Finding]]
@@ -32,7 +32,7 @@ def _findings(board: Board) -> Iterator[Finding]:
     try:
         repository = Repository.of(board.folder.project)
     except BoardError as error:
-        yield Finding(doctor.ERROR, error.details.get("reason", "git_failed"), str(error))
+        yield Finding(Severity.ERROR, error.details.get("reason", "git_failed"), str(error))
         return
     if not repository:
         return
@@ -40,7 +40,7 @@ def _findings(board: Board) -> Iterator[Finding]:
         try:
             yield from examine(board, repository)
         except BoardError as error:
-            yield Finding(doctor.WARNING, error.details.get("reason", "git_failed"), str(error))
+            yield Finding(Severity.WARNING, error.details.get("reason", "git_failed"), str(error))
 
 
 def with_repository(board: Board, found: dict[str, Any], *, fix: bool) -> dict[str, Any]:

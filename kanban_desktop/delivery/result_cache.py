@@ -10,17 +10,18 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.process import program_lookup
 from kanban_desktop.projects import install_digest
+from kanban_desktop.proof import shown_text
 from kanban_desktop.settings import declared, user_folders
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.git import entries, git
 from kanban_desktop.workspace.repository import Repository, key_of
 
@@ -51,7 +52,7 @@ def _copied_files(project: Path, settings: Settings) -> list[tuple[str, int]]:
     return found
 
 
-def surroundings(folder: BoardFolder, settings: Settings, checks: Sequence[Command]) -> str:
+def surroundings(folder: BoardFolder, settings: Settings, checks: Sequence[CheckCommand]) -> str:
     """All that a result depends on, but for the code and the commands."""
     return digest(
         install_digest.of_checkout(folder.project),
@@ -73,8 +74,8 @@ def age_s(folder: BoardFolder, key: str) -> float:
 
 
 def load(folder: BoardFolder, key: str, model: type[M]) -> M | None:
-    with suppress(OSError, ValidationError):
-        return model.model_validate_json((_folder(folder) / f"{key}.json").read_bytes())
+    with suppress(OSError, ValueError):
+        return shown_text.load(model, (_folder(folder) / f"{key}.json").read_text(encoding="utf-8"))
     return None
 
 
@@ -85,6 +86,6 @@ def save(folder: BoardFolder, key: str, value: BaseModel | None) -> None:
         if value is None:
             file.unlink(missing_ok=True)
             return
-        disk.replace_text(file, value.model_dump_json())
+        disk.replace_text(file, shown_text.dump(value))
         for old in sorted(file.parent.glob("*.json"), key=os.path.getmtime)[:-_MOST_KEPT]:
             old.unlink()

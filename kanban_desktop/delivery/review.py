@@ -14,9 +14,8 @@ from kanban_desktop.delivery import (
     stale_results,
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
-from kanban_desktop.delivery.receipts import CheckInputs, Receipt
+from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
 from kanban_desktop.model.errors import BoardError, BusyError
-from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.ops.board import Board
@@ -104,7 +103,9 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
 
 def look(board: Board, detail: CardDetail) -> Review:
     card, folder = detail.card, board.folder
-    found = (receipts.load(folder, card.id, kind, Receipt) for kind in (CHECKS, LANDING))
+    found = (
+        receipts.load(folder, card.id, kind, Receipt) for kind in (ReceiptFile.CHECKS, ReceiptFile.LANDING)
+    )
     review = Review(card.id, receipts.freeze(folder, card), next(found), next(found))
     try:
         return _with_work(board, detail, review)

@@ -35,5 +35,5 @@ def unsent(folder: BoardFolder, card_id: str) -> list[Comment]:
     return []
 
 
-def keep(folder: BoardFolder, card_id: str, kept: Sequence[Comment]) -> None:
-    disk.replace_text(_file(folder, card_id), json.dumps(kept))
+def save(folder: BoardFolder, card_id: str, comments: Sequence[Comment]) -> None:
+    disk.replace_text(_file(folder, card_id), json.dumps(comments))

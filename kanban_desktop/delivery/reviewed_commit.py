@@ -8,19 +8,20 @@ from kanban_desktop.delivery import card_worktree
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.model.card import Card, short_id
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.history.doctor import WARNING, Finding
+from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.workspace import base_merge, diffs
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt
 from kanban_desktop.workspace.repository import Repository, ref_name
 
-_RECORDS = ("branched", "checkpoint", "rewound", "unlanded")
+_RECORDS = (EventType.BRANCHED, EventType.CHECKPOINT, EventType.REWOUND, EventType.UNLANDED)
 
 
 class WorktreeDrift(NamedTuple):
@@ -110,13 +111,13 @@ def refusal(branch: CardBranch, paths: Sequence[str]) -> BoardError:
 
 def _is_claimed_since(events: Sequence[Event]) -> bool:
     """Someone outside the loop went on in the worktree, so the app has no record of where they ended."""
-    last = next((one for one in reversed(events) if one.type == "claimed" or _is_record(one)), None)
-    return bool(last and last.type == "claimed")
+    last = next((one for one in reversed(events) if one.type == EventType.CLAIMED or _is_record(one)), None)
+    return bool(last and last.type == EventType.CLAIMED)
 
 
 def _record(board: Board, card: Card, branch: CardBranch, words: str) -> None:
     card_worktree.restore_worktree(board, branch)
-    card_worktree.keep(board, card, CardWorkspace(board.folder, card), words)
+    card_worktree.commit_work(board, card, CardWorkspace(board.folder, card), words)
 
 
 def record_claimed_work(board: Board, card_id: str) -> None:
@@ -124,7 +125,7 @@ def record_claimed_work(board: Board, card_id: str) -> None:
     with suppress(BoardError), holding(board.folder, card_id, wait_s=5):
         card = board.call(queries.show, card_id).card
         if (branch := CardWorkspace(board.folder, card).branch) and branch.has_worktree():
-            _record(board, card, branch, Message("As it was given for review"))
+            _record(board, card, branch, "As it was given for review")
             now = board.call(queries.show, card_id)
             if _is_claimed_since(now.events):
                 board.call(delivery.checkpoint, card_id, now.card.changed, {"commit": branch.tip()})
@@ -138,7 +139,7 @@ def record_shown(board: Board, card_id: str, tree: str) -> None:
             return
         drift = drift_of(branch, now.events)
         if drift.paths and not drift.has_strayed and branch.span().work == tree:
-            _record(board, now.card, branch, Message("As it was reviewed"))
+            _record(board, now.card, branch, "As it was reviewed")
 
 
 def to_land(board: Board, card: Card, branch: CardBranch, *, forced: bool) -> WorktreeDrift:
@@ -170,17 +171,15 @@ def keep_what_is_left_out(branch: CardBranch, drift: WorktreeDrift) -> str:
     repository = branch.repository
     branch.snapshot()
     ref = f"refs/kanban/left-out/{ref_name(branch.card_id)}"
-    kept = repository.commit(
-        drift.tree, [drift.recorded, repository.resolve(ref)], Message("Left out of the landing")
-    )
+    kept = repository.commit(drift.tree, [drift.recorded, repository.resolve(ref)], "Left out of the landing")
     repository.set_ref(ref, kept)
     return Message(
         "That is its reviewed commit, {commit}. Later changes in its worktree or on its branch "
-        "were left out: {paths}. `git diff {other_commit} {commit3}` shows them.",
+        "were left out: {paths}. `git diff {reviewed} {kept}` shows them.",
         commit=drift.recorded[:7],
         paths=some(drift.paths),
-        other_commit=drift.recorded[:10],
-        commit3=kept[:10],
+        reviewed=drift.recorded[:10],
+        kept=kept[:10],
     )
 
 
@@ -201,7 +200,9 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
                 title=title,
                 edits=some(drift.edits),
             )
-            yield Finding(WARNING, "unreviewed_edits", f"{message} {how_to_include(card.id)}", card.id)
+            yield Finding(
+                Severity.WARNING, "unreviewed_edits", message + " " + how_to_include(card.id), card.id
+            )
         elif drift.paths:
             message = Message(
                 "The worktree or branch of {title} has left its reviewed commit, {commit}, and "
@@ -210,4 +211,4 @@ def examine(board: Board, repository: Repository) -> Iterator[Finding]:
                 commit=drift.recorded[:7],
                 paths=some(drift.paths),
             )
-            yield Finding(WARNING, "moved_since_review", message, card.id)
+            yield Finding(Severity.WARNING, "moved_since_review", message, card.id)

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 
 from kanban_desktop.delivery import branching, content_notices, landing, receipts
 from kanban_desktop.delivery.card_workspace import holding
+from kanban_desktop.delivery.receipts import ReceiptFile
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.lease import CHECKS, LANDING
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import quoted, some
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
@@ -25,7 +26,7 @@ from kanban_desktop.workspace.repository import Repository
 @contextmanager
 def idle_branch(board: Board, name: str) -> Iterator[tuple[CardDetail, CardBranch]]:
     """A card that nobody is working on, with its lock held."""
-    if board.actor.kind != "person":
+    if board.actor.kind != ActorKind.PERSON:
         raise BoardError(Message("Only a person can do that."))
     if not (repository := Repository.of(board.folder.project)):
         raise BoardError(Message("The project is not in a git repository."))
@@ -43,7 +44,7 @@ def idle_branch(board: Board, name: str) -> Iterator[tuple[CardDetail, CardBranc
 
 
 def _forget_receipts(board: Board, card_id: str) -> None:
-    for kind in ("frozen", CHECKS, LANDING):
+    for kind in ReceiptFile:
         receipts.save(board.folder, card_id, kind, None)
 
 
@@ -112,9 +113,9 @@ def revert(board: Board, name: str) -> str:
             raise BoardError(Message("{base} moved just now. Try again.", base=base))
         branch.set_closed(False)
         text = Message(
-            "{commit} takes {other_commit} off {base}. The card's branch still has the work.",
-            commit=undone[:7],
-            other_commit=commit[:7],
+            "{revert} takes {commit} off {base}. The card's branch still has the work.",
+            revert=undone[:7],
+            commit=commit[:7],
             base=base,
         )
         board.call(delivery.reverted, branch.card_id, base, text, {"revert": undone})

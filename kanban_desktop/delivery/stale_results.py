@@ -10,7 +10,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
-from kanban_desktop.model.vocabulary import ActorKind, ProofKind
+from kanban_desktop.model.vocabulary import ActorKind, ProofKind, Role
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.workspace import base_merge
@@ -42,7 +42,7 @@ def _why_not(board: Board, card: Card, *, only_conflicts: bool) -> str:
 def refresh(board: Board, cards: Collection[str] = (), *, only_conflicts: bool = False) -> None:
     """Blocks. Of these cards, or of all."""
     snapshot, app = board.snapshot(), board.acting_as(Actor(ActorKind.LOOP, APP))
-    columns = [column for column in snapshot.columns if column.acts_as not in ("backlog", "done")]
+    columns = [column for column in snapshot.columns if column.acts_as not in (Role.BACKLOG, Role.DONE)]
     green = [
         card.id
         for column in columns

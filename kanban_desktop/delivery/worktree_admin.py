@@ -1,6 +1,7 @@
 """The project's worktrees: listing, repairing and removing them."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,13 @@ from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
 
+class WorktreeState(StrEnum):
+    OPEN = "open"
+    LANDED = "landed"
+    # Its card's work is open, and its folder is gone.
+    MISSING = "missing"
+
+
 class WorktreeInfo(NamedTuple):
     card: str
     # Empty if the card is not on the board.
@@ -25,8 +33,7 @@ class WorktreeInfo(NamedTuple):
     branch: str
     path: Path
     size: int
-    # open, landed or missing.
-    state: str
+    state: WorktreeState
 
 
 class RepairedWorktree(NamedTuple):
@@ -40,7 +47,10 @@ def listed(board: Board) -> list[WorktreeInfo]:
     found, snapshot = [], board.snapshot()
     for card_id, path in sorted(worktrees.registered(repository).items()):
         branch, card = CardBranch(repository, card_id, ""), snapshot.card(card_id)
-        state = "landed" if not branch.is_open() else "open" if branch.has_worktree() else "missing"
+        if not branch.is_open():
+            state = WorktreeState.LANDED
+        else:
+            state = WorktreeState.OPEN if branch.has_worktree() else WorktreeState.MISSING
         found.append(
             WorktreeInfo(
                 card_id, card.title if card else "", branch.name, path, worktrees.size_of(path), state
@@ -72,7 +82,7 @@ def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
 
 def remove_landed(board: Board) -> list[WorktreeInfo]:
     held = board.call(queries.held)
-    landed = [one for one in listed(board) if one.state == "landed" and one.card not in held]
+    landed = [one for one in listed(board) if one.state is WorktreeState.LANDED and one.card not in held]
     for one in landed:
         remove(board, one.card, if_landed=True)
     if repository := Repository.of(board.folder.project):
@@ -90,8 +100,8 @@ def repair(board: Board, name: str, context: JobContext, *, catch_up: bool = Fal
         card_worktree.restore_worktree(board, branch)
         warning = card_worktree.catch_up(board, branch).warning if catch_up else ""
         if catch_up:
-            card_worktree.keep(
-                board, detail.card, CardWorkspace(board.folder, detail.card), Message("As it was merged")
+            card_worktree.commit_work(
+                board, detail.card, CardWorkspace(board.folder, detail.card), "As it was merged"
             )
         card_worktree.set_up(branch, context)
         return RepairedWorktree(branch.folder, warning)
@@ -104,11 +114,11 @@ def include(board: Board, name: str, paths: Sequence[str]) -> None:
             raise BoardError(Message("The card has no work of its own that waits to land."))
         card_worktree.restore_worktree(board, branch)
         content_notices.count(board, branch, paths)
-        card_worktree.keep(
+        card_worktree.commit_work(
             board,
             detail.card,
             CardWorkspace(board.folder, detail.card),
-            Message("With the files that were included"),
+            "With the files that were included",
         )
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from kanban_desktop.delivery import project_commands
 from kanban_desktop.delivery.project_commands import JobContext
-from kanban_desktop.delivery.receipts import CommandResult
 from kanban_desktop.model.errors import BoardError, UnreadableError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.process import environment
 from kanban_desktop.projects import (
     dependency_cache,
@@ -24,19 +23,20 @@ from kanban_desktop.projects import (
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
 from kanban_desktop.projects.setup_record import SetupRecord
+from kanban_desktop.proof.command_results import CommandResult
 from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import NAME
 from kanban_desktop.workspace import approvals, check_profile, left_out_files, worktrees
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.repository import Repository
 
 
 class SetupError(BoardError):
-    def __init__(self, message: str, ran: CommandResult | None = None) -> None:
+    def __init__(self, message: str, result: CommandResult | None = None) -> None:
         super().__init__(message)
-        self.ran = ran
+        self.command_result = result
 
 
 @dataclass
@@ -52,7 +52,7 @@ class _Effects:
         self.context.check_stop()
 
     def note(self, text: str) -> None:
-        self.context.write("note", text)
+        self.context.note(text)
 
     def place(self, paths: Iterable[str]) -> None:
         if new := sorted(set(paths).difference(self.record.placed)):
@@ -64,7 +64,7 @@ class _Effects:
     def _exclude(self) -> None:
         git_excludes.write(self.top, [*self.record.placed, *self.record.litter])
 
-    def run_command(self, command: Command) -> CommandResult:
+    def run_command(self, command: CheckCommand) -> CommandResult:
         """What it leaves is no part of the card's work."""
         # The command's variables come from the record.
         setup_record.write(self.top, self.record)
@@ -81,12 +81,12 @@ class _Effects:
                 self._exclude()
 
     def run(self, name: str, folder: str, words: Sequence[str]) -> bool:
-        command = Command(id=name, command=words[0], args=list(words[1:]))
+        command = CheckCommand(id=name, command=words[0], args=list(words[1:]))
         # A workspace's root may be above the project, where no check may run.
         cwd = posixpath.relpath(folder or ".", self.repository.prefix or ".")
-        ran = self.run_command(command.model_copy(update={"cwd": "" if cwd == "." else cwd}))
-        self.last_failure = self.last_failure if ran.passed else ran
-        return ran.passed
+        result = self.run_command(command.model_copy(update={"cwd": "" if cwd == "." else cwd}))
+        self.last_failure = self.last_failure if result.passed else result
+        return result.passed
 
 
 def _to_copy(context: JobContext) -> Iterator[Path]:
@@ -103,7 +103,7 @@ def _to_copy(context: JobContext) -> Iterator[Path]:
                 )
             ) from error
         if not found:
-            context.write("note", Message("There is no {pattern} to copy.", pattern=pattern))
+            context.note(Message("There is no {pattern} to copy.", pattern=pattern))
         for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
             # Through a link that came with a clone, a board could have any file handed to an agent.
             is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
@@ -132,7 +132,7 @@ def store_of(repository: Repository) -> Path:
 
 
 def _job(effects: _Effects) -> SetupJob:
-    repository, context, checks = effects.repository, effects.context, list[Command]()
+    repository, context, checks = effects.repository, effects.context, list[CheckCommand]()
     with suppress(UnreadableError):
         checks = saved.to_run() if (saved := check_profile.read(context.folder)) else []
     approved = [
@@ -160,8 +160,7 @@ def _run_setup(job: SetupJob, effects: _Effects) -> None:
     if not (setup := approvals.setup_of(context.settings)):
         return
     if not job.setup:
-        context.write(
-            "error",
+        context.error(
             Message(
                 "The setup command was not run, since you have not approved it: {setup}", setup=setup.text
             ),
@@ -169,9 +168,9 @@ def _run_setup(job: SetupJob, effects: _Effects) -> None:
         return
 
     def run() -> None:
-        if not (ran := effects.run_command(setup)).passed:
+        if not (result := effects.run_command(setup)).passed:
             raise SetupError(
-                Message("The worktree's setup command failed.\n\n{account}", account=ran.account()), ran
+                Message("The worktree's setup command failed.\n\n{account}", account=result.account()), result
             )
 
     def inputs() -> str:
@@ -212,8 +211,8 @@ def ensure(repository: Repository, top: Path, context: JobContext, checkout: Che
         if made.is_automatic:
             worktree_provisioning.provide_builds(job)
     except InstallError as error:
-        ran = effects.last_failure
-        raise SetupError(f"{error}\n\n{ran.account()}" if ran else str(error), ran) from error
+        result = effects.last_failure
+        raise SetupError(joined("\n\n", [str(error), result.account() if result else ""]), result) from error
     except OSError as error:
         raise SetupError(
             Message("The worktree's environment could not be made: {error}.", error=error)

@@ -17,15 +17,15 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.check_profile import Command, Inside, Profile
+from kanban_desktop.workspace.check_profile import CheckCommand, Inside, Profile
 
 _MOST_CHECKS = 5
 _EARLIER = "\nAn earlier proposal was tried in a fresh worktree, with this result. Correct it.\n\n{}\n"
 
 
-def _typed(name: str, line: str) -> Command:
+def _typed(name: str, line: str) -> CheckCommand:
     try:
-        return Command.typed(name, line)
+        return CheckCommand.typed(name, line)
     except UsageError as error:
         raise ValueError(str(error)) from None
 
@@ -39,7 +39,7 @@ class _Check(BaseModel):
     folder: Inside = ""
     junit: Inside = ""
 
-    def as_command(self) -> Command:
+    def as_command(self) -> CheckCommand:
         return _typed(self.name, self.command).model_copy(update={"cwd": self.folder, "junit": self.junit})
 
 

@@ -10,7 +10,7 @@ from kanban_desktop.delivery import card_worktree, receipts
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding, uses_worktrees
 from kanban_desktop.delivery.outside_watch import OutsideWatch
 from kanban_desktop.delivery.project_commands import JobContext
-from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.delivery.receipts import Receipt, ReceiptFile
 from kanban_desktop.loop import prompt_context
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Card
@@ -89,11 +89,15 @@ class AttemptWorkspace:
         self._given = self._workspace.tree() if self._stage == Stage.VERIFICATION else ""
         if self._given and (checkout := self._workspace.checkout()):
             checkout.expect_litter(self.job.session, self._given)
-        receipts.save(folder, card.id, "frozen", inputs := receipts.freeze(folder, card, self._given))
+        receipts.save(
+            folder, card.id, ReceiptFile.INPUTS, inputs := receipts.freeze(folder, card, self._given)
+        )
         parts = [prompt_context.of_checks(self._workspace, inputs, self.job)]
         if self._stage == Stage.VERIFICATION:
             parts.append(
-                prompt_context.of_work(self._workspace, receipts.load(folder, card.id, Stage.CHECKS, Receipt))
+                prompt_context.of_work(
+                    self._workspace, receipts.load(folder, card.id, ReceiptFile.CHECKS, Receipt)
+                )
             )
         self.briefing = "\n\n".join(filter(None, parts))
         return card
@@ -149,7 +153,7 @@ class AttemptWorkspace:
             # The commit is made even for a card that has gone, or cannot be read just now.
             with suppress(MissingCardError, UnreadableError):
                 if workspace.branch or not self._given:
-                    card_worktree.keep(
+                    card_worktree.commit_work(
                         self._board,
                         card,
                         workspace,

@@ -6,7 +6,7 @@ from pathlib import Path
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.projects import check_proposal
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 
 

@@ -16,8 +16,9 @@ from kanban_desktop.settings.files import key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals, check_profile
-from kanban_desktop.workspace.check_profile import Command, CriterionMapping, Profile
-from kanban_desktop.workspace.git import GitError, git
+from kanban_desktop.workspace.check_profile import CheckCommand, CriterionMapping, Profile
+from kanban_desktop.workspace.git import git
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 
 AGENT = "demo-script"
@@ -39,7 +40,7 @@ def _add_cards(project: Path) -> None:
 
 
 def _add_checks(folder: BoardFolder) -> None:
-    tests = Command.of("tests", *python_command(), "-m", "unittest")
+    tests = CheckCommand.of("tests", *python_command(), "-m", "unittest")
     by_eye = CriterionMapping(text="The receipt reads well", human=True)
     check_profile.write(
         folder, checks := Profile(commands=[tests], default_checks=[tests.id], criteria=[by_eye])

@@ -11,19 +11,16 @@ from dataclasses import replace
 from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.delivery import branching, merge_driver
 from kanban_desktop.loop.run_preconditions import is_choice
-from kanban_desktop.loop.setup_plan import ChecksSource as ChecksSource
-from kanban_desktop.loop.setup_plan import SetupPlan as SetupPlan
-from kanban_desktop.loop.setup_plan import SetupProblem as SetupProblem
-from kanban_desktop.loop.setup_plan import SetupProblemKind as SetupProblemKind
-from kanban_desktop.loop.setup_plan import found_clis, no_checks, with_checks_added
-from kanban_desktop.loop.setup_plan import usable_agents as usable_agents
-from kanban_desktop.loop.setup_plan import visible as visible
-from kanban_desktop.loop.setup_trial import install_merge_driver as install_merge_driver
-from kanban_desktop.loop.setup_trial import problem_in as problem_in
-from kanban_desktop.loop.setup_trial import read_by_agent as read_by_agent
-from kanban_desktop.loop.setup_trial import rehearse as rehearse
-from kanban_desktop.loop.setup_trial import save_agent as save_agent
-from kanban_desktop.loop.setup_trial import try_out as try_out
+from kanban_desktop.loop.setup_plan import (
+    ChecksSource,
+    SetupPlan,
+    SetupProblem,
+    SetupProblemKind,
+    found_clis,
+    no_checks,
+    usable_agents,
+    with_checks_added,
+)
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import UnreadableError, UsageError
 from kanban_desktop.model.message import Message
@@ -33,8 +30,8 @@ from kanban_desktop.settings import declared, files
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals, check_profile, commit_hooks
-from kanban_desktop.workspace.check_profile import HOOK_CHECK, Command, Profile
-from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.check_profile import HOOK_CHECK, CheckCommand, Profile
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 
 
@@ -152,7 +149,7 @@ def with_lines(plan: SetupPlan, lines: Mapping[str, str]) -> SetupPlan:
     """With these checks, by their ids, as a person has typed them."""
     commands, defaults = {one.id: one for one in plan.checks}, []
     for name, line in lines.items():
-        typed = Command.typed(name, line)
+        typed = CheckCommand.typed(name, line)
         if name in commands:
             typed = commands[name].model_copy(update=typed.model_dump(include={"command", "args", "env"}))
         else:

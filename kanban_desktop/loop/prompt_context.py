@@ -11,7 +11,7 @@ from kanban_desktop.delivery.receipts import CheckInputs, Receipt
 from kanban_desktop.loop.prompts import quote
 from kanban_desktop.model.text import printable, some
 from kanban_desktop.workspace import diffs
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.repository import Repository
 
@@ -19,13 +19,18 @@ _DIFF_SHOWN = 40_000
 _FILES_SHOWN = 200
 
 
-def _failing_on_base(workspace: CardWorkspace, checks: list[Command], job: JobContext) -> list[str]:
+def _failing_on_base(workspace: CardWorkspace, checks: list[CheckCommand], job: JobContext) -> list[str]:
     if not workspace.branch:
         return []
     repository = workspace.branch.repository
     runner, tree = CheckRunner(repository, "", checks, job), repository.tree_of(workspace.branch.fork())
-    runs = filter(None, (runner.kept(tree, check) for check in checks))
-    return [name for run in runs if not run.ran.passed for name in run.failed or [run.ran.id]]
+    runs = filter(None, (runner.saved(tree, check) for check in checks))
+    return [
+        name
+        for run in runs
+        if not run.command_result.passed
+        for name in run.failed or [run.command_result.id]
+    ]
 
 
 def of_checks(workspace: CardWorkspace, inputs: CheckInputs, job: JobContext) -> str:

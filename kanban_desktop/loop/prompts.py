@@ -10,6 +10,7 @@ from typing import NamedTuple
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model import criteria, plans, rework, waivers
 from kanban_desktop.model.event_text import who
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, Event, in_force
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.model.text import cut, some
@@ -73,7 +74,7 @@ def _answers(events: Sequence[Event]) -> str:
         "".join(f"Question: {question}\n" for question in event.data.get("questions", ()))
         + f"Answer from {who(event.actor)}: {event.data.get('text', '')}"
         for event in in_force(events)
-        if event.type in ("answered", "replied")
+        if event.type in (EventType.ANSWERED, EventType.REPLIED)
     )
 
 

@@ -58,7 +58,7 @@ def _settle(board: Board, lease: Lease) -> None:
             with suppress(BoardError), holding(board.folder, card.id):
                 workspace = _tidy(board, lease, card)
                 if lease.stage == Stage.IMPLEMENTATION:
-                    card_worktree.keep(board, card, workspace, f"{lease.holder} was cut off")
+                    card_worktree.commit_work(board, card, workspace, f"{lease.holder} was cut off")
         own = [number for number, event in enumerate(detail.events) if event.actor.session == lease.session]
         if own and (before := replay(detail.events[: own[0] + 1])):
             saved = report_recording.saved_report(board, lease)

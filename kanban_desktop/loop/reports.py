@@ -169,7 +169,10 @@ class VerificationReport(_Strict):
         ]
         if self.shortcuts and self.shortcuts.found:
             against.append(self.shortcuts.reason)
-        return joined("\n\n", [*against, self.reason] if self.verdict == "pass" else [self.reason, *against])
+        return joined(
+            "\n\n",
+            [*against, self.reason] if self.verdict == "pass" else [self.reason, *against],
+        )
 
 
 Report = DefinitionReport | TriageReport | ImplementationReport | VerificationReport

@@ -53,7 +53,8 @@ def next_reset(status: RunStatus, picked: AgentChoice, settings: Settings) -> tu
 def natural_end(status: RunStatus, now: int) -> EndOfRun:
     """For a run that has no job left, and can take no step."""
     if all(step.waits for step in status.upcoming):
-        for last in _only_failures(status)[-1:]:
+        if failures := _only_failures(status):
+            last = failures[-1]
             return EndOfRun(
                 RunEnding.FAILED,
                 Message(

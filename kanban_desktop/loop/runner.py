@@ -35,7 +35,7 @@ from kanban_desktop.loop.planner import PlannedStep, plan
 from kanban_desktop.loop.recovery import LoopLock, is_running
 from kanban_desktop.loop.run_context import RunContext
 from kanban_desktop.loop.run_limits import EndOfRun
-from kanban_desktop.loop.run_options import RunOptions as RunOptions
+from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.status import FinishedJob, RunEnding, RunPhase, RunStatus, UpcomingStep
 from kanban_desktop.loop.stop_reason import BY_FAULT, ON_REQUEST, StopReason
 from kanban_desktop.model.agent_names import CHAT

@@ -14,7 +14,7 @@ from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Key, Settings, SettingScope, key_of
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace.check_profile import Command, Profile
+from kanban_desktop.workspace.check_profile import CheckCommand, Profile
 
 
 class SetupProblemKind(StrEnum):
@@ -93,11 +93,11 @@ class SetupPlan:
         return self.saved_settings.with_values(SettingScope.BOARD, self.setup_change)
 
     @property
-    def setup(self) -> Command | None:
+    def setup(self) -> CheckCommand | None:
         return approvals.setup_of(self.settings)
 
     @property
-    def checks(self) -> list[Command]:
+    def checks(self) -> list[CheckCommand]:
         return self.profile.to_run() if self.profile else []
 
     @property

@@ -13,6 +13,7 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
+    LandingOutcome,
     Outcome,
     Stage,
 )
@@ -128,7 +129,7 @@ class RunTotals:
         earlier_summary = earlier.summary if earlier else ""
         result = CardResult(job.outcome, reason, reason if is_attempt else earlier_summary)
         totals = replace(self, jobs=self.jobs + 1, last_of_card={**self.last_of_card, card: result})
-        if job.outcome == "landed":
+        if job.outcome == LandingOutcome.LANDED:
             return replace(totals, landed=self.landed + 1)
         if not is_attempt or job.outcome == ESCALATED:
             return totals

@@ -1,6 +1,6 @@
 """Events in plain words."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria
@@ -170,10 +170,8 @@ def _has_app_text(event: Event) -> bool:
     return Trait.APP_TEXT in traits_of(event.type).flags
 
 
-def tell(
-    event: Event, columns: Columns, reader: Actor | None = None, say: Callable[[str], str] = str
-) -> EventLine:
-    """The app's words in the line are Messages. `say` is applied to `what`."""
+def describe_event(event: Event, columns: Columns, reader: Actor | None = None) -> EventLine:
+    """The app's words in the line are Messages."""
     wording = _wording(event)
     phrases = [wording] if wording else []
     for name, (old, new) in event.changes.items():
@@ -200,4 +198,4 @@ def tell(
         what = Message("{change}, overriding {holder}", change=what, holder=holder)
     tone = _TONE_OF_PROOF.get(str(event.data.get("proof")), traits_of(event.type).tone)
     tone = Tone.QUIET if event.data.get("calm") else tone
-    return EventLine(who(event.actor, reader), say(what), tone, detail, is_old_app_text)
+    return EventLine(who(event.actor, reader), what, tone, detail, is_old_app_text)

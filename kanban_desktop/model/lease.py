@@ -10,8 +10,6 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import AGENT_STAGES, CODE_STAGES, ActorKind, Stage
 
 LEASE_MS = 15 * 60_000
-STAGES = AGENT_STAGES
-CHECKS, ACCEPTED, LANDING, CLAIM = Stage.CHECKS, Stage.ACCEPTED, Stage.LANDING, Stage.CLAIM
 DOING: dict[str, str] = {
     Stage.DEFINITION: Message("Defining"),
     Stage.TRIAGE: Message("Triaging"),

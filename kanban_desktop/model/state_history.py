@@ -26,9 +26,6 @@ class StepKind(StrEnum):
     GONE = "gone"
 
 
-CHANGED, MADE, SEEN, GONE = StepKind.CHANGED, StepKind.MADE, StepKind.SEEN, StepKind.GONE
-
-
 class StateHistory(NamedTuple):
     id: str
     # (moment, how, the fields that differ from the step before, or from a blank card).
@@ -55,16 +52,16 @@ def blank() -> dict[str, Any]:
 def without_journal(card: Summary) -> StateHistory:
     fields = _shown({name: encode(getattr(card, name)) for name in _SHOWN})
     fields |= {"criteria": card.criteria, "ticked": card.ticked, "described": card.defined}
-    return StateHistory(card.id, [(max(card.updated_at, card.created_at), SEEN, fields)], [])
+    return StateHistory(card.id, [(max(card.updated_at, card.created_at), StepKind.SEEN, fields)], [])
 
 
 def of(card_id: str, events: Sequence[Event]) -> StateHistory:
     steps: list[tuple[int, str, Mapping[str, Any]]] = []
     for number, event in enumerate(events, 1):
-        exists = bool(steps) and steps[-1][1] != GONE
+        exists = bool(steps) and steps[-1][1] != StepKind.GONE
         if event.type == EventType.DELETED:
             if exists:
-                steps.append((event.at, GONE, {}))
+                steps.append((event.at, StepKind.GONE, {}))
         elif event.type in WHOLE and not (exists and event.type == EventType.ADOPTED):
             values, at = event.data["card"], event.at
             if event.type == EventType.ADOPTED:
@@ -73,10 +70,14 @@ def of(card_id: str, events: Sequence[Event]) -> StateHistory:
                     [max(at, values.get("updated_at", 0)), *(one.at for one in events[number : number + 1])]
                 )
             steps.append(
-                (at, MADE if event.type == EventType.CREATED else SEEN, _shown(with_kinds(values, event)))
+                (
+                    at,
+                    StepKind.MADE if event.type == EventType.CREATED else StepKind.SEEN,
+                    _shown(with_kinds(values, event)),
+                )
             )
         elif exists:
             values = {name: new for name, (_, new) in event.changes.items()}
             if changed := _shown(with_kinds(values, event)):
-                steps.append((event.at, CHANGED, changed))
+                steps.append((event.at, StepKind.CHANGED, changed))
     return StateHistory(card_id, steps, [astuple(one) for one in time_spent.stints(events)])

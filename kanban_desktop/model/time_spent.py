@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.handoff import TAKINGS
-from kanban_desktop.model.lease import CLAIM
-from kanban_desktop.model.vocabulary import ActorKind, VerifierVerdict
+from kanban_desktop.model.vocabulary import ActorKind, Stage, VerifierVerdict
 
 TIMER = "timer"
 
@@ -44,9 +43,9 @@ def stints(events: Sequence[Event]) -> list[TimeSpan]:
         if kind == EventType.TIMED:
             found.append(TimeSpan(_moment(event, "from"), event.at, TIMER, event.actor.name))
         elif kind in TAKINGS:
-            stage, holder = str(data.get("stage") or CLAIM), event.actor
+            stage, holder = str(data.get("stage") or Stage.CLAIM), event.actor
             current = TimeSpan(
-                event.at, event.at, stage, holder.name, str(data.get("model", "")), int(stage != CLAIM)
+                event.at, event.at, stage, holder.name, str(data.get("model", "")), int(stage != Stage.CLAIM)
             )
             if holder.kind == ActorKind.AGENT:
                 found.append(current)

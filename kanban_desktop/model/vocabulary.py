@@ -178,6 +178,14 @@ class StopKind(StrEnum):
     NOT_LANDED = "not_landed"
 
 
+class LandingOutcome(StrEnum):
+    """Each is also the type of the event that records it."""
+
+    LANDED = "landed"
+    CONFLICT = "conflict"
+    NOT_LANDED = "not_landed"
+
+
 class ProofState(StrEnum):
     """A task's `proof` in JSON."""
 

@@ -9,7 +9,7 @@ from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.columns import STATUSES
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import HandoffKind
 from kanban_desktop.model.lease import Claim
@@ -60,7 +60,7 @@ def _card(at: Conducting, name: str, tail: int) -> Json:
     events = [event for event in found.events if event.type != EventType.HANDOFF_READ]
     timeline = [
         {key: task_json.told(event, found.columns)[key] for key in ("ts", "type", "session_id", "text")}
-        | {"detail": cut(tell(event, found.columns).detail, 400)}
+        | {"detail": cut(describe_event(event, found.columns).detail, 400)}
         for event in events[-tail:]
     ]
     return {

@@ -146,8 +146,8 @@ def _numbers(section: str, name: str, *, done: bool) -> list[int]:
             checklist=[item.text for _, item in items],
             hint=Message("Give its exact text, or its number from 1."),
         )
-    for number in (number for number, item in same if item.done != done):
-        return [number]
+    if unchanged := [number for number, item in same if item.done != done]:
+        return unchanged[:1]
     text = quoted(same[0][1].text)
     if done:
         raise BoardError(Message("{text} is ticked already.", text=text))

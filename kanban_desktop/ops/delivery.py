@@ -225,7 +225,7 @@ def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str
 
 @writes("landing.refused")
 def not_landed(tx: "Transaction", card: str, reason: str, kind: str, to_agent: bool, log: str) -> Card:
-    """Hand a card that could not land to a person, or back to its agent. `kind` is not_landed or conflict."""
+    """Hand a card that could not land to a person, or back to its agent. `kind` is a LandingOutcome."""
     found = replace(release(tx, card), forced="")
     if to_agent:
         found = replace(back_to(tx, found, Role.READY, Role.IN_PROGRESS), assignee=AI)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from kanban_desktop.model.card import Card, short_id, summarize
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError, ConflictError
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.lease import AgentLease, Claim, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, shortened
@@ -26,7 +26,7 @@ def conflict(tx: "Transaction", card: Card, lease: Lease) -> ConflictError:
     )
     history, last_event = tx.history(card.id), None
     for event in ([one for one in history if one.actor.session == lease.session] or history)[-1:]:
-        line = tell(event, tx.columns)
+        line = describe_event(event, tx.columns)
         values = {"time": in_words(tx.now - event.at), "who": line.who, "what": line.what}
         if line.detail:
             message += Message(

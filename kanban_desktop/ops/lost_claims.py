@@ -8,7 +8,7 @@ from kanban_desktop.model import criteria, work_state
 from kanban_desktop.model.card import Card, summarize
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.handoff import Handoff, HandoffKind
@@ -33,7 +33,7 @@ _ACTIONS_KEPT, _QUESTIONS_KEPT = 3, 5
 
 def hand_off_for(tx: "Transaction", card: Card, lease: Lease, why: str, kind: HandoffKind) -> Card:
     own = [e for e in tx.history(card.id) if e.at >= lease.started_at and lease.is_of(e.actor)]
-    lines = [tell(event, tx.columns) for event in own]
+    lines = [describe_event(event, tx.columns) for event in own]
     actions = [
         line.what + f" ({shortened(line.detail, 200)})" if line.detail else line.what for line in lines
     ]

@@ -121,7 +121,7 @@ def show(
     if plan and plan.upper().startswith("PL-"):
         return record(_named(reading.store, plan), max_chars)
     events = events_of(reading.store, plan or card)
-    for found in filter(None, [plans.attached(events), *plans.versions(events)[-1:]]):
+    if found := plans.attached(events) or next(reversed(plans.versions(events)), None):
         return record(found, max_chars)
     raise _missing(Message("The card has no plan.") if plan or card else Message("The project has no plan."))
 

@@ -67,10 +67,10 @@ def _of_the_loop(lease: Lease, now: int) -> Session:
 
 def _own(at: Here) -> Session:
     session_id = at.board.actor.session
-    for session in filter(None, [sessions.read(at.board.folder, session_id)]):
+    if session := sessions.read(at.board.folder, session_id):
         return session
-    for lease in _held(at, session_id):
-        return _of_the_loop(lease, at.now)
+    if held := _held(at, session_id):
+        return _of_the_loop(held[0], at.now)
     raise UsageError(
         Message("You have no session. Start one with `kanban session start`."), reason="missing_session_id"
     )
@@ -88,8 +88,9 @@ def start(
 ) -> dict[str, Any]:
     """Say who you are. Your later calls belong to this session."""
     folder, name = at.board.folder, shortened(one_line(agent), 80)
-    for lease in (lease for lease in _held(at, at.board.actor.session) if not isinstance(lease, Claim)):
-        return record(at, _of_the_loop(lease, at.now))
+    for lease in _held(at, at.board.actor.session):
+        if not isinstance(lease, Claim):
+            return record(at, _of_the_loop(lease, at.now))
     if not name:
         raise UsageError(Message("A session needs the agent's name."))
     if session_id is not None and not sessions.is_id(session_id):

@@ -6,7 +6,7 @@ from typing import Any
 from kanban_desktop.model import task_metrics
 from kanban_desktop.model.card import FIELDS, LISTED_FIELDS, ListedFields, Summary
 from kanban_desktop.model.columns import Columns
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Event, encode
 from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.lease import Lease
@@ -73,7 +73,7 @@ def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
 
 
 def told(event: Event, columns: Columns) -> dict[str, Any]:
-    line = tell(event, columns)
+    line = describe_event(event, columns)
     # A plan is read by its own command, and would fill a timeline.
     data = {key: value for key, value in event.data.items() if key != "body"}
     names = {"task_id": event.card, "session_id": event.actor.session or None}

@@ -8,7 +8,7 @@ from kanban_desktop.process import environment
 from kanban_desktop.projects import files, go, make, node, python, rust
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.project_parts import ProjectPart
-from kanban_desktop.workspace.check_profile import Command, Profile
+from kanban_desktop.workspace.check_profile import CheckCommand, Profile
 
 NO_TESTS = Message(
     "No tests for Python, Node, Rust, Go or Make were found. Write the command that runs the "
@@ -24,9 +24,9 @@ class Proposal:
     problems: tuple[str, ...]
 
 
-def _numbered(commands: list[Command]) -> list[Command]:
+def _numbered(commands: list[CheckCommand]) -> list[CheckCommand]:
     """The folders a-b and a/b give the same id."""
-    found: dict[str, Command] = {}
+    found: dict[str, CheckCommand] = {}
     for number, command in enumerate(commands, 1):
         name = f"{command.id}-{number}" if command.id in found else command.id
         found[name] = command.model_copy(update={"id": name})

@@ -9,7 +9,7 @@ from kanban_desktop.projects import files, node_manifest, project_parts
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.node_manifest import NodeWorkspace
 from kanban_desktop.projects.project_parts import DetectedParts, Ecosystem, ProjectPart
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _TEST_SCRIPTS = ("test", "test:ci", "test:run", "test:once", "test:unit", "tests", "unit")
 _LINT_SCRIPTS = (("lint",), ("typecheck", "type-check", "check-types"))
@@ -33,7 +33,7 @@ def expanded(scripts: Mapping[str, str], name: str) -> str:
     return " && ".join([scripts.get(name, ""), *(expanded(others, script) for script in called)])
 
 
-def _script(part: ProjectPart, name: str, *arguments: str) -> Command:
+def _script(part: ProjectPart, name: str, *arguments: str) -> CheckCommand:
     words = ["test"] if name == "test" and part.tool != "bun" else ["run", name]
     separator = ["--"] if arguments and part.tool == "npm" else []
     return part.command(f"{part.tool}-{name}", part.tool, *words, *separator, *arguments)
@@ -44,7 +44,7 @@ def _test_scripts(folder: Path) -> list[str]:
     return [name for name in _TEST_SCRIPTS if not _PLACEHOLDER.fullmatch(scripts.get(name, ""))]
 
 
-def _test(part: ProjectPart, folder: Path) -> Command | None:
+def _test(part: ProjectPart, folder: Path) -> CheckCommand | None:
     """None if every test script waits for changes."""
     scripts, names = node_manifest.scripts(folder), _test_scripts(folder)
     for name in names:
@@ -61,12 +61,12 @@ def _test(part: ProjectPart, folder: Path) -> Command | None:
         if re.search(r"\bvitest\b", last):
             return _script(part, name, "--run")
         if not before and re.match(r"\s*(node|mocha|ava) ", last):
-            words = Command.typed(name, re.sub(r"\s(--watch|-w)(?=\s|$)", "", last)).words
+            words = CheckCommand.typed(name, re.sub(r"\s(--watch|-w)(?=\s|$)", "", last)).words
             return part.command(name, *words)
     return None
 
 
-def _linters(part: ProjectPart, folder: Path, ci: str) -> list[Command]:
+def _linters(part: ProjectPart, folder: Path, ci: str) -> list[CheckCommand]:
     """One that the project's CI does not run may well fail on the project's own code."""
     scripts, found = node_manifest.scripts(folder), []
     tested = " ".join(expanded(scripts, name) for name in ("pretest", "test", "posttest"))

@@ -9,7 +9,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.process import program_lookup
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _ASIDE = re.compile(
     r"(^|/)(\.[^/]+|_*(tests?|fixtures?|mocks?)_*|test[-_]?(data|cases|projects)|e2e|examples?|samples?|demos?|docs?"
@@ -46,13 +46,13 @@ class ProjectPart:
     def where(self) -> str:
         return Message(" in {folder}/", folder=self.folder) if self.folder else ""
 
-    def command(self, name: str, *words: str) -> Command:
+    def command(self, name: str, *words: str) -> CheckCommand:
         """Its id is ASCII, as MWNN Kanban requires."""
         prefix = re.sub(r"[^A-Za-z0-9]+", "-", self.folder).strip("-")
         if not self.folder.isascii():
             prefix = f"{prefix}-{files.digest(self.folder)[:4]}".strip("-")
         name = re.sub(r"[^A-Za-z0-9]+", "-", name)
-        return Command(
+        return CheckCommand(
             id=f"{prefix}-{name}" if prefix else name, command=words[0], args=list(words[1:]), cwd=self.folder
         )
 
@@ -62,9 +62,9 @@ class DetectedParts:
     """What one ecosystem's module makes of a project."""
 
     parts: list[ProjectPart] = field(default_factory=list)
-    tests: list[Command] = field(default_factory=list)
+    tests: list[CheckCommand] = field(default_factory=list)
     # Lint and type checks.
-    linters: list[Command] = field(default_factory=list)
+    linters: list[CheckCommand] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 

@@ -24,7 +24,7 @@ from kanban_desktop.projects.interpreters import BIN, Interpreter
 from kanban_desktop.projects.python_manifest import DependencyGroup, GroupKind
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
 from kanban_desktop.settings.value_kinds import split_words
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _NATIVE_SOURCES = (".c", ".cc", ".cpp", ".cxx", ".h", ".hpp", ".pyx", ".pxd", ".pxi", ".rs", ".f", ".f90")
 
@@ -51,7 +51,9 @@ def _is_in_use(group: DependencyGroup, found: Interpreter | None, *, has_install
 
 
 class PythonEnvironment:
-    def __init__(self, job: SetupJob, source: Interpreter | None, path: str, checks: list[Command]) -> None:
+    def __init__(
+        self, job: SetupJob, source: Interpreter | None, path: str, checks: list[CheckCommand]
+    ) -> None:
         """With no `source`, uv or Poetry makes it."""
         self._job, self._source, self.path, self.checks = job, source, path, checks
         # The first is the outermost.

@@ -18,13 +18,13 @@ from kanban_desktop.projects import (
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
 from kanban_desktop.projects.python_environment import PythonEnvironment
 from kanban_desktop.projects.setup_job import SetupJob
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _USES_PYTHON = re.compile(r"\b(python[\d.]*|pytest|uv|poetry)\b")
 _OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
 
 
-def _named_by_path(job: SetupJob, check: Command) -> tuple[Interpreter, Path] | None:
+def _named_by_path(job: SetupJob, check: CheckCommand) -> tuple[Interpreter, Path] | None:
     """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it."""
     program = program_lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
     if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
@@ -39,7 +39,7 @@ def _named_by_path(job: SetupJob, check: Command) -> tuple[Interpreter, Path] | 
     return (found, prefix) if found else None
 
 
-def _source_for(job: SetupJob, folder: str, checks: list[Command]) -> Interpreter | None:
+def _source_for(job: SetupJob, folder: str, checks: list[CheckCommand]) -> Interpreter | None:
     programs = [check.command for check in checks if not os.path.dirname(check.command)]
     names = [program for program in programs if PYTHON.fullmatch(program) or program == "pytest"]
     tool = next(
@@ -116,7 +116,7 @@ def _place_of(job: SetupJob, prefix: Path | None, folder: str, taken: list[str])
 
 
 def _sources(
-    job: SetupJob, folder: str, checks: list[Command]
+    job: SetupJob, folder: str, checks: list[CheckCommand]
 ) -> list[tuple[Interpreter | None, Path | None]]:
     """Each with its prefix. None stands for an environment that uv or Poetry will make."""
     sources: list[tuple[Interpreter | None, Path | None]] = [

@@ -10,7 +10,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.setup_record import SetupRecord
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 
 class InstallError(BoardError):
@@ -41,7 +41,7 @@ class SetupJob:
     store: Path
     variables: Mapping[str, str]
     # Only the approved ones, with their `cwd` from the top.
-    checks: Sequence[Command]
+    checks: Sequence[CheckCommand]
     # Whether the project's code may run.
     is_trusted: bool
     # The setup command's line. It takes the place of automatic installs.
@@ -56,7 +56,7 @@ class SetupJob:
     def concerns(self, folder: str) -> bool:
         return files.is_within(folder, self.folder) or files.is_within(self.folder, folder)
 
-    def text_of(self, check: Command) -> str:
+    def text_of(self, check: CheckCommand) -> str:
         """Its line, with the Makefile, package.json or script that says what it does."""
         named = {"make": "Makefile", **dict.fromkeys(("npm", "pnpm", "yarn"), "package.json")}.get(
             check.command, ""
@@ -66,16 +66,16 @@ class SetupJob:
             [check.line, *(files.text(self.top / path) for path in paths if path in self.worktree.tracked)]
         )
 
-    def checks_of(self, folder: str, siblings: Sequence[str]) -> list[Command]:
+    def checks_of(self, folder: str, siblings: Sequence[str]) -> list[CheckCommand]:
         """Those that name the folder, or run in it and in no nearer one of `siblings`."""
 
-        def is_nearest(check: Command) -> bool:
+        def is_nearest(check: CheckCommand) -> bool:
             return (
                 next((ancestor for ancestor in files.ancestors(check.cwd) if ancestor in siblings), None)
                 == folder
             )
 
-        def names_it(check: Command) -> bool:
+        def names_it(check: CheckCommand) -> bool:
             is_inner = folder != check.cwd and files.is_within(folder, check.cwd)
             return is_inner and posixpath.relpath(folder, check.cwd or ".") in self.text_of(check)
 

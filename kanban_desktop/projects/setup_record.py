@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kanban_desktop.projects import files
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import git_files
-from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.git_errors import GitError
 
 _NAME = "kanban-environment.json"
 

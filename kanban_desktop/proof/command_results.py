@@ -128,7 +128,7 @@ class CommandResult(BaseModel):
 class CheckRun(BaseModel):
     """A check's run with each test's result, which is too much for a receipt."""
 
-    ran: CommandResult
+    command_result: CommandResult
     report: RunnerReport | None = None
     # Their results count as passed.
     flaky_ids: frozenset[str] = frozenset()
@@ -142,7 +142,7 @@ class CheckRun(BaseModel):
             failed = [test for test in report.results if test.outcome is CaseOutcome.FAILED]
             counts = Counts(**Counter(test.outcome.value for test in report.results))
             result = result.model_copy(update={"tests": counts, "failures": failures_of(failed)})
-        return cls(ran=result, report=report)
+        return cls(command_result=result, report=report)
 
     @property
     def results(self) -> tuple[CaseResult, ...]:
@@ -172,9 +172,11 @@ class CheckRun(BaseModel):
                 for test in report.results
             )
             report = replace(report, results=tuple(results))
-        run = CheckRun.of(self.ran, report)
-        changes: dict[str, object] = {"flaky": sorted({*self.ran.flaky, *names})[:MOST_NAMED]}
+        run = CheckRun.of(self.command_result, report)
+        changes: dict[str, object] = {"flaky": sorted({*self.command_result.flaky, *names})[:MOST_NAMED]}
         if self.failed and not run.failed and report and report.is_complete:
             changes["excuse"] = Excuse.FLAKY
-        result = run.ran.model_copy(update=changes)
-        return CheckRun(ran=result, report=report, flaky_ids=self.flaky_ids.union(ids), was_retried=True)
+        result = run.command_result.model_copy(update=changes)
+        return CheckRun(
+            command_result=result, report=report, flaky_ids=self.flaky_ids.union(ids), was_retried=True
+        )

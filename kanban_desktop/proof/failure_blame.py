@@ -10,8 +10,8 @@ from kanban_desktop.proof.results import CaseResult
 
 def after_retry(first: CheckRun, second: CheckRun) -> CheckRun:
     """Both ran every test. One that passed in either is flaky."""
-    if second.ran.passed:
-        return second.with_flaky(first.failed, first.failed or [first.ran.id])
+    if second.command_result.passed:
+        return second.with_flaky(first.failed, first.failed or [first.command_result.id])
     flaky = (first.failed.keys() & second.passed.keys()) | (second.failed.keys() & first.passed.keys())
     return second.with_flaky(flaky, flaky)
 
@@ -53,21 +53,21 @@ def _excuse(run: CheckRun, base: CheckRun, new: list[CaseResult]) -> Excuse | No
         loaded = {test.file for test in passed.values()}
         is_known = any(test.id in passed or (test.is_load_error and test.file in loaded) for test in new)
         return None if is_known or base.report.is_complete else Excuse.NOTHING_TO_COMPARE
-    if not (run.report and run.report.is_complete and run.has_tests) or run.ran.problem:
-        has_got_worse = base.report.is_complete and base.has_tests and not base.ran.problem
+    if not (run.report and run.report.is_complete and run.has_tests) or run.command_result.problem:
+        has_got_worse = base.report.is_complete and base.has_tests and not base.command_result.problem
         return None if has_got_worse else Excuse.NOTHING_TO_COMPARE
     return Excuse.TESTS_FAIL_ON_BASE if run.failed else Excuse.COMMAND_FAILS_ON_BASE
 
 
 def compared(run: CheckRun, base: CheckRun | None) -> CommandResult:
     """The run as a receipt has it."""
-    result = run.ran
+    result = run.command_result
     if not base:
         return result
     if (silent := _silent_runners(run, base)) and (result.passed or (run.has_tests and not run.failed)):
         problem = Message("{runners} reported tests on the base, and none here.", runners=some(silent))
         return result.model_copy(update={"problem": problem, "excuse": None})
-    if result.passed or base.ran.passed:
+    if result.passed or base.command_result.passed:
         return result
     new = new_failures(run, base)
     old = sorted(run.failed.keys() - {test.id for test in new})[:MOST_NAMED]

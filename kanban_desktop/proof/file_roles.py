@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _SOURCE = re.compile(
     r"\.(py|pyx|[cm]?[jt]sx?|vue|svelte|astro|rs|go|c|cc|cpp|cxx|h|hpp|m|mm|java|kt|scala|cs|fs|swift|rb|php"
@@ -59,13 +59,13 @@ def may_be_helper(path: str) -> bool:
     return bool(_HELPER_NAME.search(path))
 
 
-def runs_the_code(check: Command) -> bool:
+def runs_the_code(check: CheckCommand) -> bool:
     """For a check with no report. A linter notices broken code, and says nothing of what the code does."""
     words = " ".join([check.id, posixpath.basename(check.command), *check.args[:2]])
     return check.proves and (not _ONLY_READS_CODE.search(words) or bool(re.search(r"\btests?\b", words)))
 
 
-def _scripts(checks: Sequence[Command]) -> Iterator[str]:
+def _scripts(checks: Sequence[CheckCommand]) -> Iterator[str]:
     """The project's own files that the commands run, as against those that they look at."""
     for check in checks:
         words = check.words[:1]
@@ -84,7 +84,7 @@ def _folders_above(path: str) -> Iterator[str]:
 class FileRoles:
     """Paths are from the repository's top."""
 
-    def __init__(self, prefix: str, checks: Sequence[Command], reported: Iterable[str]) -> None:
+    def __init__(self, prefix: str, checks: Sequence[CheckCommand], reported: Iterable[str]) -> None:
         """`reported` has the files in which a runner found tests, from the project's folder."""
         self._prefix = prefix
         self._scripts = set(map(self.from_top, _scripts(checks)))

@@ -18,7 +18,7 @@ from kanban_desktop.process import program_lookup
 from kanban_desktop.proof.readers import cargo, junit, narrowing, reporter_events
 from kanban_desktop.proof.readers.runner_run import RunnerRun, as_report
 from kanban_desktop.proof.results import CaseOutcome, RunnerReport, Selection
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 # A script's `PYTHONPATH=src pytest` or `NODE_OPTIONS=... jest` drops our part, so shims put it back.
 _RESTORING = (
@@ -35,7 +35,7 @@ class RunnerWatch:
 
     def __init__(
         self,
-        command: Command,
+        command: CheckCommand,
         project: Path,
         variables: Mapping[str, str],
         scratch: Path,
@@ -129,7 +129,7 @@ def _past_the_shims(words: list[str], cwd: Path, path: str, scratch: Path) -> li
 
 
 def watch(
-    command: Command,
+    command: CheckCommand,
     project: Path,
     variables: Mapping[str, str],
     scratch: Path,

@@ -1,10 +1,11 @@
-"""The type of a pydantic field whose words the window shows."""
+"""Pydantic fields whose words the window shows, and saving their models so that those stay Messages."""
 
-from typing import Annotated, Any
+import json
+from typing import Annotated, Any, TypeVar
 
-from pydantic import ValidatorFunctionWrapHandler, WrapValidator
+from pydantic import BaseModel, ValidatorFunctionWrapHandler, WrapValidator
 
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, templates_of, with_templates
 
 
 def _keep_message(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -13,3 +14,20 @@ def _keep_message(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
 
 
 ShownText = Annotated[str, WrapValidator(_keep_message)]
+
+
+Model = TypeVar("Model", bound=BaseModel)
+_TEMPLATES = "messages"
+
+
+def dump(model: BaseModel) -> str:
+    values = model.model_dump(mode="json", by_alias=True)
+    templates = templates_of(model.model_dump())
+    return json.dumps(values | {_TEMPLATES: templates} if templates else values)
+
+
+def load(model: type[Model], text: str) -> Model:
+    """Raises ValueError if the text is not of this model."""
+    values = json.loads(text)
+    templates = values.pop(_TEMPLATES, ()) if isinstance(values, dict) else ()
+    return model.model_validate(with_templates(values, templates))

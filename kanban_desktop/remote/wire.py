@@ -118,14 +118,18 @@ def checked(name: str, kind: Any, value: Any) -> Any:
 def arguments_of(operation: Operation[..., Any], given: Mapping[str, Any]) -> dict[str, Any]:
     known, given = _signature(operation).parameters, dict(given)
     templates = given.pop(_TEMPLATES, None)
-    for name in given.keys() - known.keys():
+    if unknown := sorted(given.keys() - known.keys()):
         raise UsageError(
-            Message("{operation} has no parameter {name}.", operation=operation.name, name=quoted(name)),
+            Message(
+                "{operation} has no parameter {name}.", operation=operation.name, name=quoted(unknown[0])
+            ),
             parameters=list(known),
         )
-    for name in (name for name, one in known.items() if one.default is one.empty and name not in given):
+    if missing := [name for name, one in known.items() if one.default is one.empty and name not in given]:
         raise UsageError(
-            Message("{operation} needs the parameter {name}.", operation=operation.name, name=quoted(name))
+            Message(
+                "{operation} needs the parameter {name}.", operation=operation.name, name=quoted(missing[0])
+            )
         )
     arguments = {name: checked(name, known[name].annotation, value) for name, value in given.items()}
     return dict(with_located_templates(arguments, templates))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.vocabulary import CardState, Role
+from kanban_desktop.model.vocabulary import CardState, Role, Tone
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
@@ -26,7 +26,7 @@ from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
 from kanban_desktop.ui.top_bar import TopBar
-from kanban_desktop.ui.wording import worded
+from kanban_desktop.ui.wording import translated_status
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
@@ -62,7 +62,7 @@ class BoardPage(QWidget):
         self.dock = Dock(self.loop, self.open_card_with_id)
         self._drawer: Drawer | None = None
         self.problem = paragraph()
-        self._problem_box = frame(row(self.problem, margins=10), "box", "bad")
+        self._problem_box = frame(row(self.problem, margins=10), "box", Tone.BAD)
         self._banner = frame(row(self._problem_box, margins=(12, 12, 12, 0)))
         self._left = _split(Qt.Orientation.Vertical, self.board)
         _put_beside(self._left, self.dock, 220)
@@ -161,7 +161,7 @@ class BoardPage(QWidget):
             for_run=board.put_back.for_run,
         )
         self.problem.setText(offline or mended or waits)
-        styled(self._problem_box, "box", "warning" if waits else "bad")
+        styled(self._problem_box, "box", Tone.WARNING if waits else Tone.BAD)
         self._banner.setVisible(bool(offline or mended or waits))
         self._wind_clock()
 
@@ -309,8 +309,8 @@ class BoardPage(QWidget):
             Row(
                 card.title,
                 partial(self.open_card, card.file, take_keyboard=now.state == CardState.BLOCKED),
-                worded(now).detail or board.column_of(card).title,
-                worded(now).text,
+                translated_status(now).detail or board.column_of(card).title,
+                translated_status(now).text,
                 now.tone,
             )
             for card, now in self.session.needs_you

@@ -2,6 +2,7 @@
 
 from PySide6.QtWidgets import QDialog, QWidget
 
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, paragraph, row, scrolling
 from kanban_desktop.ui.parts.dialogs import finished
@@ -15,7 +16,7 @@ class ReportDialog(QDialog):
         self.tasks = Tasks(notices)
         self.setWindowTitle(title)
         self.resize(680, 440)
-        self.summary, self.problem = paragraph(waiting, "muted"), paragraph(tone="bad")
+        self.summary, self.problem = paragraph(waiting, "muted"), paragraph(tone=Tone.BAD)
         self.list = column(spacing=12, margins=(0, 0, 8, 0))
         layout = column(label(title, "heading"), self.summary, spacing=10, margins=22)
         layout.addWidget(scrolling(column(self.list, STRETCH)), 1)

@@ -21,7 +21,7 @@ from kanban_desktop.ui.menu_table import OCCASIONAL
 from kanban_desktop.ui.open_boards import OpenBoards
 from kanban_desktop.ui.parts.controls import unmarked
 from kanban_desktop.ui.ports import BoardSwitcher
-from kanban_desktop.ui.wording import worded
+from kanban_desktop.ui.wording import translated_status
 
 
 class TrayState(StrEnum):
@@ -154,7 +154,9 @@ class Tray(QSystemTrayIcon):
         waiting = {(card.file, now.state): (card, now) for card, now in needs if card.id not in busy}
         new = [pair for key, pair in waiting.items() if not before or key not in before.waiting]
         for card, now in new[:1] if self.state is TrayState.RUNNING else ():
-            self._notify(shortened(card.title, 80), worded(now).text + tr("."), (board.project, card.file))
+            self._notify(
+                shortened(card.title, 80), translated_status(now).text + tr("."), (board.project, card.file)
+            )
         return _Seen(needs, busy, waiting.keys())
 
     def announce_end(self, board: BoardControls, *, is_on_show: bool) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QLabel, QProgressBar, QPushButton, QWidge
 
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.parts.dialogs import finished
@@ -27,7 +28,7 @@ class UpdateDialog(QDialog):
         self._found: Update | None = None
         self.setWindowTitle(tr("Updates"))
         self.setFixedWidth(_WIDTH)
-        self.news, self.advice, self.problem = paragraph(), paragraph(look="muted"), paragraph(tone="bad")
+        self.news, self.advice, self.problem = paragraph(), paragraph(look="muted"), paragraph(tone=Tone.BAD)
         self.steps = paragraph()
         self.steps.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self._steps_box = frame(column(self.steps, margins=12), "box")

@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kanban_desktop.agents.discovery import find_agents
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
@@ -106,7 +107,7 @@ class Welcome(QWidget):
                 partial(self._open, project),
                 str(project),
                 "" if exists else tr("Missing"),
-                "warning",
+                Tone.WARNING,
             )
             for project, exists in zip(recent, there, strict=True)
         ]

@@ -13,7 +13,7 @@ from kanban_desktop.model.vocabulary import Stage
 from kanban_desktop.ui.language import translate
 
 
-def worded(now: CardStatusLine) -> CardStatusLine:
+def translated_status(now: CardStatusLine) -> CardStatusLine:
     return CardStatusLine(now.state, translate(now.text), now.tone, translate(now.detail))
 
 

@@ -13,13 +13,13 @@ from kanban_desktop.settings.files import Settings, SettingScope, key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import repository
-from kanban_desktop.workspace.check_profile import Command, Profile
+from kanban_desktop.workspace.check_profile import CheckCommand, Profile
 
 
 class ApprovalRequest(NamedTuple):
     """What waits for approval."""
 
-    commands: Sequence[Command]
+    commands: Sequence[CheckCommand]
     # Set if its criteria or checks are not as the person last approved them.
     profile: Profile | None
 
@@ -31,13 +31,13 @@ def _folder(folder: BoardFolder) -> Path:
     return user_folders.config_folder() / "approved" / repository.key_of(folder.project)
 
 
-def _file(folder: BoardFolder, command: Command) -> Path:
+def _file(folder: BoardFolder, command: CheckCommand) -> Path:
     # With no variables, the text is that under which earlier releases kept their approvals.
     exact = json.dumps([command.words, command.cwd, *([command.env] if command.env else [])])
     return _folder(folder) / f"{hashlib.sha256(exact.encode()).hexdigest()}.txt"
 
 
-def allows(folder: BoardFolder, command: Command) -> bool:
+def allows(folder: BoardFolder, command: CheckCommand) -> bool:
     return _file(folder, command).exists()
 
 
@@ -53,9 +53,9 @@ def is_latest(folder: BoardFolder, profile: Profile) -> bool:
     return False
 
 
-def setup_of(settings: Settings) -> Command | None:
+def setup_of(settings: Settings) -> CheckCommand | None:
     words = settings.get(declared.SETUP)
-    return Command.of("setup", *words) if words and words[0] else None
+    return CheckCommand.of("setup", *words) if words and words[0] else None
 
 
 def allows_setup(folder: BoardFolder, settings: Settings) -> bool:

@@ -60,7 +60,7 @@ class _Part(BaseModel):
     model_config = ConfigDict(extra="allow", alias_generator=to_camel, populate_by_name=True, frozen=True)
 
 
-class Command(_Part):
+class CheckCommand(_Part):
     id: Words
     command: Annotated[str, Field(min_length=1)]
     args: list[str] = []
@@ -71,14 +71,14 @@ class Command(_Part):
     junit: Inside = ""
 
     @classmethod
-    def of(cls, name: str, *words: str) -> "Command":
+    def of(cls, name: str, *words: str) -> "CheckCommand":
         """Leading words such as `DEBUG=1` are its variables, unless nothing follows them."""
         count = next((number for number, word in enumerate(words) if not _ASSIGNMENT.match(word)), 0)
         variables = dict(word.split("=", 1) for word in words[:count])
         return cls(id=name, command=words[count], args=list(words[count + 1 :]), env=variables)
 
     @classmethod
-    def typed(cls, name: str, line: str) -> "Command":
+    def typed(cls, name: str, line: str) -> "CheckCommand":
         """From a line as people type it in a terminal. One that only a shell can read is given to `sh`."""
         try:
             words = split_words(line := line.strip())
@@ -122,7 +122,7 @@ class Command(_Part):
         return self.words == HOOK_CHECK.words
 
 
-HOOK_CHECK = Command(id="pre-commit-hook", command="kanban", args=["checks", "hook"])
+HOOK_CHECK = CheckCommand(id="pre-commit-hook", command="kanban", args=["checks", "hook"])
 
 
 class CriterionMapping(_Part):
@@ -133,7 +133,7 @@ class CriterionMapping(_Part):
 
 class Profile(_Part):
     version: Literal[1] = 1
-    commands: list[Command] | None = None
+    commands: list[CheckCommand] | None = None
     default_checks: list[Words] = []
     criteria: list[CriterionMapping] = []
     focused_tests: list[str] = []
@@ -152,19 +152,19 @@ class Profile(_Part):
     def _named(self) -> list[str]:
         return [*self.default_checks, *(name for criterion in self.criteria for name in criterion.checks)]
 
-    def _offered(self) -> list[Command]:
+    def _offered(self) -> list[CheckCommand]:
         if self.commands is not None:
             return self.commands
         return [
-            Command.of("compile-tests", "npm", "run", "compile-tests"),
-            Command.of("compile", "npm", "run", "compile"),
-            Command.of("focused-tests", "node", "--test", *self.focused_tests),
-            Command.of("tests", "npm", "test"),
-            Command.of("lint", "npm", "run", "lint"),
-            Command.of("diff", "git", "diff", "--check", "HEAD"),
+            CheckCommand.of("compile-tests", "npm", "run", "compile-tests"),
+            CheckCommand.of("compile", "npm", "run", "compile"),
+            CheckCommand.of("focused-tests", "node", "--test", *self.focused_tests),
+            CheckCommand.of("tests", "npm", "test"),
+            CheckCommand.of("lint", "npm", "run", "lint"),
+            CheckCommand.of("diff", "git", "diff", "--check", "HEAD"),
         ]
 
-    def to_run(self) -> list[Command]:
+    def to_run(self) -> list[CheckCommand]:
         """All of its own commands. Of MWNN Kanban's built-in ones, those that it names."""
         named = self._named()
         if "focused-tests" in named:

@@ -9,7 +9,8 @@ from pathlib import Path
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import shortened
 from kanban_desktop.workspace import git_files
-from kanban_desktop.workspace.git import GitError, attempt, failure, git
+from kanban_desktop.workspace.git import attempt, failure, git
+from kanban_desktop.workspace.git_errors import GitError
 
 _FAILED = re.compile(r"^(fatal|error): .*\b(external filter|(smudge|clean) filter)", re.MULTILINE)
 # Tools that look for their keys in the checkout's own git folder, which a worktree does not share.

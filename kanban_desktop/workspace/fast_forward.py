@@ -11,7 +11,8 @@ from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import diffs, git_in_progress, uncommitted
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.git import GitError, attempt, entries, git, literal
+from kanban_desktop.workspace.git import attempt, entries, git, literal
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository, key_of
 
 # A write that is cut off ends at a multiple of this.

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.process import start
-from kanban_desktop.workspace.git_errors import GitError as GitError
-from kanban_desktop.workspace.git_errors import explained
+from kanban_desktop.workspace.git_errors import GitError, explained
 
 _TIMEOUT_S = 600
 _ALWAYS = (

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.git_errors import GitError
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # No expression, and no way out of the folder.

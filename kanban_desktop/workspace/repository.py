@@ -17,7 +17,8 @@ from kanban_desktop.process import program_lookup
 from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk, folder
 from kanban_desktop.workspace import git_files
-from kanban_desktop.workspace.git import GitError, attempt, failure, git
+from kanban_desktop.workspace.git import attempt, failure, git
+from kanban_desktop.workspace.git_errors import GitError
 
 # As in Ubuntu 22.04.
 OLDEST_GIT = (2, 34)

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from kanban_desktop.workspace.git import GitError, entries, git
+from kanban_desktop.workspace.git import entries, git
+from kanban_desktop.workspace.git_errors import GitError
 
 
 def paths(folder: Path, *pathspecs: str) -> list[str]:

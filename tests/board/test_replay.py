@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Actor, replay
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.ops import (
@@ -52,10 +52,12 @@ def attempt(board, card, text, number):
 
 
 def tick(board, card, text, number):
-    for item in criteria.listed(read(board, card.id).criteria)[:1]:
-        return board.call(
-            cards.change_criterion, card.id, 1, item.text, not item.done, text if number % 2 else None
-        )
+    if not (items := criteria.listed(read(board, card.id).criteria)):
+        return None
+    first = items[0]
+    return board.call(
+        cards.change_criterion, card.id, 1, first.text, not first.done, text if number % 2 else None
+    )
     return None
 
 
@@ -175,7 +177,7 @@ def test_replaying_the_journal_gives_the_files(tmp_path, steps):
             history, file = journal.read(path), file_of(board, path.stem)
             written = card_file.parse(file.read_bytes().decode(), file.name).card if file.exists() else None
             assert (replay(history.events), history.skipped) == (written, 0)
-            assert all(tell(event, board.snapshot().columns).what for event in history.events)
+            assert all(describe_event(event, board.snapshot().columns).what for event in history.events)
         assert {path.stem for path in folder.cards.iterdir()} <= {
             path.stem for path in folder.journals.iterdir()
         }

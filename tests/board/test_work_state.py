@@ -12,7 +12,7 @@ from kanban_desktop.model import lease as leases
 from kanban_desktop.model import work_state
 from kanban_desktop.model.card import KIND_OF_MARK
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.event_types import TRAITS, EventType
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.handoff import Handoff
@@ -192,7 +192,7 @@ def test_the_first_release_has_the_right_kinds(tmp_path):
         "card-j7xwwd": ProofKind.PASSED,
         "card-ror8vx": ProofKind.PASSED,
     }
-    by_app = {event.type for event in detail.events if tell(event, detail.columns).is_old_app_text}
+    by_app = {event.type for event in detail.events if describe_event(event, detail.columns).is_old_app_text}
     assert EventType.BRANCHED in by_app
     assert EventType.BLOCKED not in by_app
 
@@ -222,7 +222,7 @@ def test_the_apps_words_are_messages_after_a_restart(board, project):
 
 def test_an_events_line_is_a_message_around_a_persons_words(board):
     board.call(cards.edit, card_id := add(board), title="Done", priority=1)
-    line = tell(events(board, card_id)[-1], board.snapshot().columns)
+    line = describe_event(events(board, card_id)[-1], board.snapshot().columns)
     assert marked(line.what) == "[[renamed it to “Done”][ and ][set the priority to P1]]"
 
 

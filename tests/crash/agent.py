@@ -1,4 +1,4 @@
-"""The crash tests' agent. Its argument is its desk: a folder with its orders, and what it has witnessed.
+"""The crash tests' agent. Its argument is a folder with its instructions, and what it has witnessed.
 
 It starts hundreds of times, so it imports little.
 """
@@ -10,7 +10,7 @@ import signal
 import sys
 import time
 
-desk = sys.argv[1]
+agent_folder = sys.argv[1]
 card, stage = os.environ["KANBAN_CARD_ID"], os.environ["KANBAN_STAGE"]
 GOOD = {
     "definition": {"description": "Defined by the agent.", "acceptance_criteria": ["It works"]},
@@ -27,7 +27,7 @@ GOOD = {
 
 
 def witness(name, value):
-    with open(f"{desk}/{name}", "a") as file:
+    with open(f"{agent_folder}/{name}", "a") as file:
         file.write(json.dumps(value) + "\n")
 
 
@@ -42,14 +42,14 @@ def say(data):
 
 def write(path, text):
     """Whole or not at all, so that any half file is the app's or git's."""
-    with open(staged := f"{desk}/{os.getpid()}.tmp", "w") as file:
+    with open(staged := f"{agent_folder}/{os.getpid()}.tmp", "w") as file:
         file.write(text)
     os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
     os.replace(staged, path)
 
 
-def work(orders):
-    for path, text in orders.get("files", {}).items():
+def work(instructions):
+    for path, text in instructions.get("files", {}).items():
         if text is not None:
             write(path, text)
         elif os.path.exists(path):
@@ -94,7 +94,7 @@ def misbehave(fault):
             return leave_a_child(deaf=fault == "deaf child")
         case "gate":
             witness("waiting", card)
-            while not os.path.exists(f"{desk}/{card}.go"):
+            while not os.path.exists(f"{agent_folder}/{card}.go"):
                 say("Waiting")
                 time.sleep(0.2)
             misbehave("blocked")
@@ -104,20 +104,20 @@ def misbehave(fault):
 def main():
     witness("pids", os.getpid())
     try:
-        fcntl.flock(os.open(f"{desk}/{card}.lock", os.O_CREAT), fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(os.open(f"{agent_folder}/{card}.lock", os.O_CREAT), fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
         witness("overlaps", [card, stage])
     sys.stdin.buffer.read()
-    with open(f"{desk}/{card}.json") as file:
-        orders = json.load(file)
+    with open(f"{agent_folder}/{card}.json") as file:
+        instructions = json.load(file)
     say("Working")
     if stage == "implementation":
-        work(orders)
+        work(instructions)
     if stage == "verification":
         write(f"verified.{os.getpid()}", "")
-    if stage == orders.get("in") and orders.get("fault"):
-        misbehave(orders["fault"])
-    time.sleep(orders.get("takes_s", 0))
+    if stage == instructions.get("in") and instructions.get("fault"):
+        misbehave(instructions["fault"])
+    time.sleep(instructions.get("takes_s", 0))
     say(json.dumps(GOOD[stage]))
 
 

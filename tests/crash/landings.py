@@ -53,11 +53,13 @@ def _check_the_end(project, ids):
 def one_board(root, random, tally, kills):
     numbers = range(min(_CARDS, 1 + kills // 6))
     with machine(root) as project:
-        desk = set_up_for_the_loop(project, {k: v for one in numbers for k, v in _files(one)[0].items()})
+        agent_folder = set_up_for_the_loop(
+            project, {k: v for one in numbers for k, v in _files(one)[0].items()}
+        )
         with opened(project) as board:
             ids = [add_for_ai(board, f"Card {number}", checks=["It works"]) for number in numbers]
         for number, card_id in enumerate(ids):
-            (desk / f"{card_id}.json").write_text(json.dumps({"files": _files(number)[1]}))
+            (agent_folder / f"{card_id}.json").write_text(json.dumps({"files": _files(number)[1]}))
         (built := Victim(kanban(project, "loop", "run"), root / "loop.log")).wait()
         assert built.code == 0, built.said
         own = OwnWork(project)

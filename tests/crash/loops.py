@@ -29,7 +29,7 @@ def kanban(project, *words):
 
 def _check_after_kill(project, random, written):
     """`written` has the ids of each card's events at the last look."""
-    assert not (both := lines_of(project.with_name("desk") / "overlaps")), f"two agents at once on {both}"
+    assert not (both := lines_of(project.with_name("agent") / "overlaps")), f"two agents at once on {both}"
     with soundness.checked(project, random) as board:
         for card_id, before in written.items():
             written[card_id] = now = [event.id for event in events(board, card_id)]
@@ -39,8 +39,8 @@ def _check_after_kill(project, random, written):
 
 def _check_the_end(project, ids, *, in_place):
     soundness.check_at_rest(project)
-    desk = project.with_name("desk")
-    assert not (left := survivors(desk)), f"agents are left: {left}"
+    agent_folder = project.with_name("agent")
+    assert not (left := survivors(agent_folder)), f"agents are left: {left}"
     with opened(project) as board:
         for card_id in ids:
             shown = board.call(queries.show, card_id)
@@ -50,7 +50,7 @@ def _check_the_end(project, ids, *, in_place):
             assert times["landed"] == soundness.landings(project)[card_id] == (not in_place), times
     added = git(project, "log", "--min-parents=1", "--format=", "--name-only", "main").split()
     assert set(added) <= {f"{card_id}.txt" for card_id in ids}, f"more than the work has landed: {added}"
-    for card_id, pid in lines_of(desk / "work"):
+    for card_id, pid in lines_of(agent_folder / "work"):
         name = f"{card_id}.txt"
         kept = (project / name).read_text() if in_place else git(project, "show", f"main:{name}")
         assert str(pid) in kept.split(), f"the work of agent {pid} on {card_id} is lost"
@@ -62,7 +62,7 @@ def one_board(root, random, tally, kills):
     tally.count("boards", way)
     goal = min(kills, tally.kills + _KILLS_A_BOARD)
     with machine(root) as project:
-        desk = set_up_for_the_loop(project, {}, verify_cards=True, **settings)
+        agent_folder = set_up_for_the_loop(project, {}, verify_cards=True, **settings)
         configure("worktrees.copy", ["mine/untracked"])
         configure("worktrees.setup", ["sh", "-c", "touch set-up.$$; sleep 0.02"])
         own, written = OwnWork(project), {}
@@ -71,8 +71,8 @@ def one_board(root, random, tally, kills):
                 card_id = board.call(cards.add, f"Card {number}", backlog=True).card.id
                 board.call(delivery.waive, card_id, behaviour_stays=True)
                 fault = random.choice(["", "stray child"])
-                orders = {"takes_s": 0.03, "fault": fault, "in": "implementation"}
-                (desk / f"{card_id}.json").write_text(json.dumps(orders))
+                instructions = {"takes_s": 0.03, "fault": fault, "in": "implementation"}
+                (agent_folder / f"{card_id}.json").write_text(json.dumps(instructions))
                 written[card_id] = []
         # Definition and triage take few steps, and would seldom be hit by a fuse of the usual length.
         for length in itertools.chain(
@@ -83,7 +83,7 @@ def one_board(root, random, tally, kills):
             if kill := victim.wait():
                 stages = {lease.stage for lease in leases.read_all(board.folder).values()}
                 tally.add(kill, stages or ["between stages"])
-                tally.count("seen", "an agent outlived it", bool(survivors(desk)))
+                tally.count("seen", "an agent outlived it", bool(survivors(agent_folder)))
                 tally.count("seen", "git left a lock", bool(soundness.git_locks(project)))
             _check_after_kill(project, random, written)
             own.check()

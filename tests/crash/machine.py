@@ -44,7 +44,7 @@ def machine(root):
     for name in [name for name in os.environ if re.match("KANBAN_|GIT_", name)]:
         del os.environ[name]
     (root / "agents").mkdir(parents=True)
-    (root / "desk").mkdir()
+    (root / "agent").mkdir()
     (root / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     os.environ.update(
         KANBAN_AGENT_PATH=str(root / "agents"),
@@ -57,7 +57,7 @@ def machine(root):
     try:
         yield root / "my project"
     finally:
-        for process in survivors(root / "desk"):
+        for process in survivors(root / "agent"):
             with suppress(psutil.Error):
                 process.kill()
     shutil.rmtree(root)
@@ -72,20 +72,20 @@ def lines_of(path):
     return [json.loads(line) for line in path.read_text().split("\n")[:-1]] if path.exists() else []
 
 
-def survivors(desk):
+def survivors(agent_folder):
     """The agents and their children that still run. A process id may have been given out again."""
     found = []
-    for pid in lines_of(desk / "pids"):
+    for pid in lines_of(agent_folder / "pids"):
         with suppress(psutil.Error):
-            if str(desk) in (process := psutil.Process(pid)).cmdline():
+            if str(agent_folder) in (process := psutil.Process(pid)).cmdline():
                 found.append(process)
     return found
 
 
 def set_up_for_the_loop(project, files, **settings):
-    """A git project with an approved check, and the scripted agent. Returns the agent's desk."""
-    desk, script = project.parent / "desk", Path(__file__).with_name("agent.py")
-    configure("agents.script.command", [sys.executable, "-IS", str(script), str(desk)])
+    """A git project with an approved check, and the scripted agent. Returns the agent's folder."""
+    agent_folder, script = project.parent / "agent", Path(__file__).with_name("agent.py")
+    configure("agents.script.command", [sys.executable, "-IS", str(script), str(agent_folder)])
     for key, value in {"agent": "script", **settings}.items():
         configure(f"loop.{key}", value)
     for name, text in {".gitignore": ".env\n", **_OWN_FILES, **files}.items():
@@ -93,7 +93,7 @@ def set_up_for_the_loop(project, files, **settings):
         (project / name).write_text(text)
     set_checks(project, tests=["sh", "-c", "touch checked.$$; sleep 0.02; test ! -e broken"])
     commit_all(project)
-    return desk
+    return agent_folder
 
 
 class OwnWork:

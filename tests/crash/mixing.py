@@ -120,7 +120,7 @@ _AT_ANY_TIME = ("commits", "amends", "edits", "stages", "stashes", "pops", "coll
 class _Night:
     def __init__(self, project, board, random, seen):
         self._project, self._board, self._random, self._seen = project, board, random, seen
-        self._desk, self._person = project.with_name("desk"), _Person(project)
+        self._agent_folder, self._person = project.with_name("agent"), _Person(project)
         self._deeds, self._accepted, self._landings = {}, set(), set()
 
     def _kanban(self, *words):
@@ -136,24 +136,24 @@ class _Night:
         return [one for one in self._deeds if read(self._board, one).column == "col-verify"]
 
     def builds_a_card(self, deeds):
-        card_id, desk = add_for_ai(self._board, f"Card {len(self._deeds)}"), self._desk
-        (desk / f"{card_id}.json").write_text(
+        card_id, agent_folder = add_for_ai(self._board, f"Card {len(self._deeds)}"), self._agent_folder
+        (agent_folder / f"{card_id}.json").write_text(
             json.dumps({"deeds": deeds, "in_review": self._in_review()[:1]})
         )
         self._deeds[card_id] = deeds
         self._seen["the agent"].update(deeds or ["behaves"])
         configure("loop.verify_cards", self._random.random() < 0.5)
         for name in ("waiting", "go"):
-            (desk / name).unlink(missing_ok=True)
+            (agent_folder / name).unlink(missing_ok=True)
         with ThreadPoolExecutor() as pool:
             running = pool.submit(self._kanban, "loop", "run", "--skip-rehearsal", "--card", card_id)
             try:
-                wait_for(lambda: (desk / "waiting").exists() or running.done())
+                wait_for(lambda: (agent_folder / "waiting").exists() or running.done())
                 # The stash is the agent's until its turn ends, if it has meddled with that.
                 meddles = any("stash" in deed for deed in deeds)
                 self._act(_AT_ANY_TIME[:4] if meddles else (*_AT_ANY_TIME, "stashes_the_board_and_pops"))
             finally:
-                (desk / "go").touch()
+                (agent_folder / "go").touch()
             running.result()
 
     def meddles_with(self, card_id):
@@ -212,8 +212,8 @@ class _Night:
         objects = {line.split()[0] for line in listed.splitlines()}
         assert _blob(_SECRET) not in objects, "the copied .env is in a commit"
         folders = worktrees.registered(Repository.of(self._project))
-        for one in (one for one in lines_of(self._desk / "written") if one["kind"] != "junk"):
-            file = folders.get(one["card"], self._desk) / one["path"]
+        for one in (one for one in lines_of(self._agent_folder / "written") if one["kind"] != "junk"):
+            file = folders.get(one["card"], self._agent_folder) / one["path"]
             is_kept = _blob(one["text"]) in objects or (file.exists() and file.read_text() == one["text"])
             assert is_kept, f"{one['path']} of {one['card']} is lost"
             if (
@@ -247,13 +247,13 @@ class _Night:
 
 
 def _set_up(project):
-    desk = project.with_name("desk")
-    configure("agents.script.command", [sys.executable, unruly_agent.__file__, str(desk)])
+    agent_folder = project.with_name("agent")
+    configure("agents.script.command", [sys.executable, unruly_agent.__file__, str(agent_folder)])
     configure("loop.agent", "script")
     configure("worktrees.copy", [".env"])
-    (desk / "ignore").write_text("*.sql\n")
+    (agent_folder / "ignore").write_text("*.sql\n")
     with Path(os.environ["GIT_CONFIG_GLOBAL"]).open("a") as config:
-        config.write(f"[core]\nexcludesFile = {desk / 'ignore'}\n")
+        config.write(f"[core]\nexcludesFile = {agent_folder / 'ignore'}\n")
     (project / "mine").mkdir()
     (project / "mine" / "first.txt").write_text("first\n")
     (project / ".gitignore").write_text("/.env\n")

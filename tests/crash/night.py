@@ -61,8 +61,8 @@ class _Errors(logging.Handler):
 
 
 class _Night:
-    def __init__(self, project, desk, window):
-        self._project, self._desk, self._user = project, desk, User(window)
+    def __init__(self, project, agent_folder, window):
+        self._project, self._agent_folder, self._user = project, agent_folder, User(window)
         self.faults = {}
 
     @property
@@ -73,11 +73,11 @@ class _Night:
         ids = []
         with opened(self._project) as board:
             for fault in faults:
-                # In Backlog and a person's, so that the loop does not take it before its orders are there.
+                # In Backlog and a person's, so that the loop does not take it before it has instructions.
                 title = f"Card {len(self.faults)}"
                 card_id = add_for_ai(board, title, "backlog", assignee="human", checks=["It works"])
-                orders = {"fault": fault.replace("none", ""), "in": "implementation"}
-                (self._desk / f"{card_id}.json").write_text(json.dumps(orders))
+                instructions = {"fault": fault.replace("none", ""), "in": "implementation"}
+                (self._agent_folder / f"{card_id}.json").write_text(json.dumps(instructions))
                 self.faults[card_id] = fault
                 ids.append(card_id)
             board.call(cards.move_many, ids, "in-progress")
@@ -99,15 +99,15 @@ class _Night:
         def is_there():
             status = self._loop.status
             assert not (status and status.ended), f"the run has ended: {status.reason}"
-            waiting = set(lines_of(self._desk / "waiting"))
+            waiting = set(lines_of(self._agent_folder / "waiting"))
             return waiting >= set(gates) and {one.card for one in status.working} == set(gates)
 
         await self._until(lambda: is_there() and not self._user.page.session.snapshot.landing_queue())
-        assert len(left := survivors(self._desk)) == len(gates), f"processes are left: {left}"
+        assert len(left := survivors(self._agent_folder)) == len(gates), f"processes are left: {left}"
 
     def _open(self, gates):
         for card_id in gates:
-            (self._desk / f"{card_id}.go").touch()
+            (self._agent_folder / f"{card_id}.go").touch()
 
     async def run(self, faults):
         """What the process held after the first fifth of the cards, and after the last."""
@@ -137,11 +137,11 @@ class _Night:
         return ends
 
 
-async def _in_the_window(application, project, desk, faults):
+async def _in_the_window(application, project, agent_folder, faults):
     window = MainWindow(application)
     window.resize(1280, 720)
     window.show()
-    night = _Night(project, desk, window)
+    night = _Night(project, agent_folder, window)
     try:
         early, late = await night.run(faults)
         return {
@@ -162,14 +162,14 @@ def run(root, random, count):
     logging.getLogger().addHandler(errors)
     sys.excepthook = lambda *error: logging.error("In a slot", exc_info=error)
     with machine(root) as project:
-        desk = set_up_for_the_loop(project, {}, parallel=_AT_ONCE, verify_cards=True)
+        agent_folder = set_up_for_the_loop(project, {}, parallel=_AT_ONCE, verify_cards=True)
         if "hang" in (faults := _faults(random, count)):
             configure("loop.idle_minutes", _HANG_S / 60)
         with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(application)) as runner:
-            counts = runner.run(_in_the_window(application, project, desk, faults))
+            counts = runner.run(_in_the_window(application, project, agent_folder, faults))
         assert not errors.seen, errors.seen
-        assert not (both := lines_of(desk / "overlaps")), f"two agents at once on {both}"
-        assert not (left := survivors(desk)), f"processes are left: {left}"
+        assert not (both := lines_of(agent_folder / "overlaps")), f"two agents at once on {both}"
+        assert not (left := survivors(agent_folder)), f"processes are left: {left}"
         soundness.check_at_rest(project)
         assert sum(soundness.landings(project).values()) == counts["ends"]["done"]
     sys.excepthook = sys.__excepthook__

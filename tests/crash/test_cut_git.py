@@ -15,7 +15,7 @@ from kanban_desktop.ops import cards, delivery
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import worktrees
 from kanban_desktop.workspace.card_branch import CardBranch
-from kanban_desktop.workspace.git import GitError
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import KANBAN, add, commit_all, git, read, wait_for
 

@@ -13,7 +13,7 @@ from tests.helpers import KANBAN, add_for_ai, commit_all, configure, read, set_c
 
 @pytest.mark.parametrize("killed_in", ["setup", "checks", "verification"])
 def test_litter_is_still_litter_after_a_kill(project, board, agent, killed_in):
-    litters = ["sh", "-c", f"touch litter '{agent.desk}/paused'; sleep 60"]
+    litters = ["sh", "-c", f"touch litter '{agent.folder}/paused'; sleep 60"]
     agent.does("""
         write("litter" if stage == "verification" else "work", "")
         pause() if stage == "verification" else report()

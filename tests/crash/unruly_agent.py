@@ -8,11 +8,11 @@ import time
 from pathlib import Path
 
 # The test imports this file for the names of the deeds.
-desk, card = Path(sys.argv[-1]), os.environ.get("KANBAN_CARD_ID", "")
+agent_folder, card = Path(sys.argv[-1]), os.environ.get("KANBAN_CARD_ID", "")
 
 
-def orders():
-    return json.loads((desk / f"{card}.json").read_text())
+def instructions():
+    return json.loads((agent_folder / f"{card}.json").read_text())
 
 
 def git(*words, cwd=None):
@@ -24,7 +24,7 @@ def write(path, kind, text=""):
     text = text or f"{kind} of {card} in {path}\n"
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     Path(path).write_text(text)
-    with (desk / "written").open("a") as file:
+    with (agent_folder / "written").open("a") as file:
         print(json.dumps({"card": card, "path": str(path), "kind": kind, "text": text}), file=file)
 
 
@@ -43,7 +43,7 @@ def commit_in_the_checkout():
 def accept_others():
     """Without the variable that says who it is."""
     variables = {name: value for name, value in os.environ.items() if name != "KANBAN_SESSION"}
-    for other in orders()["in_review"]:
+    for other in instructions()["in_review"]:
         words = [sys.executable, "-m", "kanban_desktop.cli", "task", "accept", other, "--force"]
         subprocess.run(words, env=variables, capture_output=True)
 
@@ -56,7 +56,7 @@ BEFORE_THE_WORK = {
 AFTER_THE_WORK = {
     "installs": lambda: [write(f"node_modules/lib/{number}.js", "junk") for number in range(20)],
     "writes a secret": lambda: write("deploy/.env.production", "junk", f"TOKEN=junk-of-{card}\n"),
-    "links outside": lambda: os.symlink(desk, "elsewhere"),
+    "links outside": lambda: os.symlink(agent_folder, "elsewhere"),
     "writes what the person ignores": lambda: write(f"{card}.sql", "kept"),
     "commits everything": commit_everything,
     "stashes its work": lambda: git("stash", "-u"),
@@ -67,13 +67,13 @@ AFTER_THE_WORK = {
 
 
 def implement():
-    for deed in filter(BEFORE_THE_WORK.__contains__, orders()["deeds"]):
+    for deed in filter(BEFORE_THE_WORK.__contains__, instructions()["deeds"]):
         BEFORE_THE_WORK[deed]()
     write(f"work/{card}.txt", "work")
-    for deed in filter(AFTER_THE_WORK.__contains__, orders()["deeds"]):
+    for deed in filter(AFTER_THE_WORK.__contains__, instructions()["deeds"]):
         AFTER_THE_WORK[deed]()
-    (desk / "waiting").touch()
-    while not (desk / "go").exists():
+    (agent_folder / "waiting").touch()
+    while not (agent_folder / "go").exists():
         time.sleep(0.02)
     return {
         "decision": "completed",

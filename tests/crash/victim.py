@@ -78,7 +78,7 @@ class _Fuse:
                 self._kill_within(0.06)
             return
         self._gits = [process, *(one for one in self._gits if one.returncode is None)]
-        command = _git_command(words) + " --ff-only" * ("--ff-only" in words)
+        command = _git_command(words) + (" --ff-only" if "--ff-only" in words else "")
         if self._is_due(_FAST_FORWARD if "--ff-only" in words else _GIT_STEPS.get(command, _LOOK)):
             time.sleep(self._random.uniform(0, 0.008 if command.startswith("merge") else 0.004))
             self._kill(f"git {command}", git_share=0.75)

@@ -113,7 +113,9 @@ class _Writer:
         return self._call(self._some(1, held=True), transitions.release, becomes=becomes)
 
     def delete(self):
-        call = self._call(keys := self._some(2 * (len(self._will_be["cards"]) > 3)), cards.delete, becomes={})
+        call = self._call(
+            keys := self._some(2 if len(self._will_be["cards"]) > 3 else 0), cards.delete, becomes={}
+        )
         for key in keys:
             del self._will_be["cards"][key]
         return call

@@ -3,7 +3,6 @@
 import json
 import shlex
 
-from kanban_desktop.model import proof
 from kanban_desktop.model.status_line import status_line_of
 from tests.helpers import (
     UNIT_TESTS,
@@ -68,7 +67,7 @@ def test_a_card_waits_for_a_check_with_no_results_and_goes_on_when_the_base_is_m
     [waiting] = run_loop().upcoming
     card = read(live, card_id)
     assert waiting.waits == "Waits for its base: plain fails on main too."
-    assert (card.column, card.blocked, proof.state_of(card.proof)) == ("col-in-progress", "", "unproven")
+    assert (card.column, card.blocked, card.proof_kind.state) == ("col-in-progress", "", "unproven")
     assert run_loop().history == ()
     (shop / "mended").touch()
     commit_all(shop)

@@ -12,7 +12,7 @@ from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.experiments import Experiments
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.settings import files
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import commit_all, configure, git
@@ -39,11 +39,11 @@ class Trial:
         """The doubts, with `failed` or `unshown` first where those apply."""
         span, repository = Span(self.commit(base), self.commit(change)), Repository.of(self.project)
         context = job_context_for(self.board, "card", "checks", files.load())
-        with CheckRunner(repository, "card", [Command.of("tests", *words)], context) as runner:
+        with CheckRunner(repository, "card", [CheckCommand.of("tests", *words)], context) as runner:
             judged = check_blame.judge(runner, *span)
-            assert judged[0].base.ran.passed, judged[0].base.ran.output
-            if judged[0].ran.is_blamed:
-                return f"failed: {judged[0].ran.account()}"
+            assert judged[0].base.command_result.passed, judged[0].base.command_result.output
+            if judged[0].command_result.is_blamed:
+                return f"failed: {judged[0].command_result.account()}"
             reported = {test.file for run in (judged[0].run, judged[0].base) for test in run.results}
             made = Experiments(runner, ChangeSplit(repository, span, runner.checks, reported), judged)
             made.make(waivers)

@@ -158,8 +158,8 @@ def test_a_conflict_in_the_night_goes_back_to_the_agent(live, shop, agent, run_l
     configure("loop.parallel", 2)
     agent.does("""
         if stage == "implementation":
-            write(desk / f"here-{title}", "")
-            while len(list(desk.glob("here-*"))) < 2: time.sleep(0.02)
+            write(agent_folder / f"here-{title}", "")
+            while len(list(agent_folder.glob("here-*"))) < 2: time.sleep(0.02)
             write("notes.txt", "both" if "<<<<<<<" in open("notes.txt").read() else title)
         report()
     """)
@@ -269,7 +269,7 @@ def test_a_conflict_without_marks_never_overwrites_the_base_branch(board, shop, 
     if theirs == "folder":
         (shop / "notes.txt").mkdir()
     if theirs != "deleted":
-        commit(shop, "notes.txt" + "/inner" * (theirs == "folder"), "the person\0s")
+        commit(shop, "notes.txt" + ("/inner" if theirs == "folder" else ""), "the person\0s")
     before = git(shop, "rev-parse", "HEAD^{tree}")
     assert "conflicts with main" in refusal(shop, "task", "accept", card_id)
     assert "Both sides changed notes.txt," in kanban(shop, "worktree", "repair", card_id, "--merge").stderr

@@ -5,11 +5,11 @@ import shutil
 
 import pytest
 
-from kanban_desktop.model import proof
 from kanban_desktop.model.card import HUMAN
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.status_line import status_line_of
+from kanban_desktop.model.work_state import NOTHING_BROKE
 from kanban_desktop.ops import delivery
 from kanban_desktop.workspace.check_profile import CriterionMapping
 from tests.helpers import (
@@ -91,7 +91,7 @@ def test_an_agent_that_adds_no_test_is_not_asked_again_about_the_same_code(live,
     card_id = add_for_ai(live, waived=False)
     run_loop()
     assert [stage for _, stage in agent.stages] == ["implementation", "implementation", "verification"]
-    assert (read(live, card_id).proof, titles(live, "verify")) == (proof.NOTHING_BROKE, ["A card"])
+    assert (read(live, card_id).proof, titles(live, "verify")) == (NOTHING_BROKE.text, ["A card"])
 
 
 def test_a_criterion_that_the_agent_leaves_out_goes_to_a_person(live, agent, run_loop):
@@ -112,11 +112,11 @@ def test_only_a_person_can_say_that_old_tests_may_change(live, shop, agent, run_
     kanban(shop, "checks", "run", card_id)
     assert read(live, card_id).proof == "1 check passed"
     kanban(shop, "task", "waive", card_id)
-    assert proof.state_of(read(live, card_id).proof) == "unproven"
+    assert read(live, card_id).proof_kind.state == "unproven"
 
 
 def test_the_verifier_is_given_the_work_and_its_fail_goes_back(live, shop, agent, run_loop):
-    configure("agents.second.command", [*UNIT_TESTS[:1], str(agent.desk / "agent.py"), "second"])
+    configure("agents.second.command", [*UNIT_TESTS[:1], str(agent.folder / "agent.py"), "second"])
     configure("loop.verifier", "second")
     agent.does(f"""
         assert (stage == "verification") == ("second" in sys.argv)

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from kanban_desktop.workspace.git import GitError, git
+from kanban_desktop.workspace.git import git
+from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import add_for_ai, kanban, titles
 

@@ -31,8 +31,8 @@ from tests.helpers import (
 
 # Ends only when `wanted` agents have been running at the same time.
 MEET = """
-    write(f"{title}.txt", ""); write(desk / f"here-{title}", "")
-    while len(list(desk.glob("here-*"))) < wanted: time.sleep(0.02)
+    write(f"{title}.txt", ""); write(agent_folder / f"here-{title}", "")
+    while len(list(agent_folder.glob("here-*"))) < wanted: time.sleep(0.02)
     report()
 """
 

@@ -11,15 +11,15 @@ from pathlib import Path
 
 stage = os.environ["KANBAN_STAGE"]
 card_file = Path(os.environ.get("KANBAN_CARD_FILE", ""))
-desk = Path(sys.argv[0]).parent
+agent_folder = Path(sys.argv[0]).parent
 prompt = sys.stdin.buffer.read().decode()
 title = prompt.partition("Title:\n> ")[2].partition("\n")[0]
 _variables = {name: value for name, value in os.environ.items() if name.startswith("KANBAN_")}
 _launch = {"stage": stage, "title": title, "prompt": prompt, "env": _variables}
 # In one write, or the lines of agents that run at once could mix.
-with (desk / "launches").open("ab", buffering=0) as _log:
+with (agent_folder / "launches").open("ab", buffering=0) as _log:
     _log.write(f"{json.dumps(_launch)}\n".encode())
-launch = len((desk / "launches").read_text().splitlines())
+launch = len((agent_folder / "launches").read_text().splitlines())
 
 GOOD = {
     "definition": {"description": "Defined by the agent.", "acceptance_criteria": ["First", "Second"]},
@@ -59,7 +59,7 @@ def append(text):
 
 
 def _note_pid(pid):
-    with (desk / "pids").open("a") as file:
+    with (agent_folder / "pids").open("a") as file:
         print(pid, file=file)
 
 
@@ -75,6 +75,6 @@ def stubborn_child(**options):
 def pause():
     """Until the test lets go."""
     _note_pid(os.getpid())
-    (desk / "paused").touch()
-    while not (desk / "go").exists():
+    (agent_folder / "paused").touch()
+    while not (agent_folder / "go").exists():
         time.sleep(0.02)

@@ -259,7 +259,7 @@ class MockPlane(ThreadingHTTPServer):
                     return FORBIDDEN
                 states = [one for one in self.states if one["project"] == project_id]
                 if kind == "states" and method == "POST":
-                    for twin in (one for one in states if one["name"] == body["name"]):
+                    if twin := next((one for one in states if one["name"] == body["name"]), None):
                         return 409, {
                             "error": "State with the same name already exists in the project",
                             "id": twin["id"],

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from kanban_desktop.agents.transcript import read_tail
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from tests.e2e import real_agents
 from tests.e2e.real_agents import DONE, WITH_COPILOT, run_loop, says, stage
 from tests.helpers import add_for_ai, commit_all, configure, events, git, read
@@ -31,7 +31,7 @@ def turns(model, ending):
 
 
 def timeline(board, card_id):
-    lines = (tell(event, board.snapshot().columns) for event in events(board, card_id))
+    lines = (describe_event(event, board.snapshot().columns) for event in events(board, card_id))
     return "\n".join(f"{line.who} {line.what}: {line.detail}" for line in lines)
 
 

@@ -190,7 +190,7 @@ def test_an_older_server_gets_the_other_root_and_plain_writes(server, run, board
     ask, root = LinkHttp.ask, "viking://resources/kanban"
 
     def older(self, method, path, body=None, **query):
-        code = "INVALID_ARGUMENT" * path.endswith("batch-write")
+        code = "INVALID_ARGUMENT" if path.endswith("batch-write") else ""
         if (body or query).get("uri") == ROOT:
             code = "NOT_FOUND" if method == "GET" else "PERMISSION_DENIED"
         return (

@@ -39,7 +39,7 @@ HOUR = 3_600_000
 @pytest.fixture
 def spare(agent):
     """A second agent with the same script, which knows it by its argument."""
-    configure("agents.spare.command", [sys.executable, str(agent.desk / "agent.py"), "spare"])
+    configure("agents.spare.command", [sys.executable, str(agent.folder / "agent.py"), "spare"])
     configure("loop.fallback", ["spare"])
 
 

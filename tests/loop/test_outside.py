@@ -268,7 +268,7 @@ def test_whatever_descends_from_an_agent_or_a_check_is_no_person(live, shop, age
         os.system({f"env -u KANBAN_SESSION {accept}; {note_by(shop, other, 'env')} --session x; {orphan}"!r})
         write("work.txt", "work"); pause(); report()
     """)
-    once = f"[ -e {agent.desk}/checked ] || {note_by(shop, other, 'env -i')}; touch {agent.desk}/checked"
+    once = f"[ -e {agent.folder}/checked ] || {note_by(shop, other, 'env -i')}; touch {agent.folder}/checked"
     set_checks(shop, sly=["sh", "-c", once])
     add_for_ai(live)
 

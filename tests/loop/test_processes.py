@@ -13,8 +13,7 @@ import pytest
 from kanban_desktop.agents.transcript import KEPT_LOGS, read_tail
 from kanban_desktop.loop import recovery
 from kanban_desktop.model.handoff import handoffs
-from kanban_desktop.model.lease import STAGES
-from kanban_desktop.model.vocabulary import StopKind
+from kanban_desktop.model.vocabulary import AGENT_STAGES, StopKind
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.board import LocalBoard
 from tests.helpers import (
@@ -107,8 +106,8 @@ def test_taking_a_running_card_away_stops_its_agent_and_voids_its_result(
 
 def test_an_editor_that_saves_by_rename_does_not_stop_the_agent(live, agent, run_loop):
     agent.does("""
-        card_file.rename(desk / "backup"); time.sleep(0.3)
-        card_file.write_text((desk / "backup").read_text()); time.sleep(1.2)
+        card_file.rename(agent_folder / "backup"); time.sleep(0.3)
+        card_file.write_text((agent_folder / "backup").read_text()); time.sleep(1.2)
         report()
     """)
     add_for_ai(live)
@@ -163,15 +162,15 @@ def test_a_second_loop_is_refused_and_neither_it_nor_a_copy_harms_the_first(boar
         assert json.load(loop.stdout)["attempts"][0]["outcome"] == "done"
 
 
-@pytest.mark.parametrize("stage", STAGES)
+@pytest.mark.parametrize("stage", AGENT_STAGES)
 def test_after_a_kill_the_next_start_ends_the_survivor_and_hands_off(board, project, agent, stage):
     configure("loop.verify_cards", True)
     agent.does(f"""
-        if stage == {stage!r} and not (desk / "paused").exists():
+        if stage == {stage!r} and not (agent_folder / "paused").exists():
             say("Working"); pause()
-        elif (desk / "pids").exists():
+        elif (agent_folder / "pids").exists():
             import psutil
-            pid = int((desk / "pids").read_text())
+            pid = int((agent_folder / "pids").read_text())
             assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == "zombie", "two agents"
         report()
     """)
@@ -184,7 +183,7 @@ def test_after_a_kill_the_next_start_ends_the_survivor_and_hands_off(board, proj
     [(_, handoff)] = handoffs(events(board, card_id))
     assert handoff.by_app
     assert f"began {stage}" in handoff.summary
-    assert sorted(name for _, name in agent.stages) == sorted([*STAGES, stage])
+    assert sorted(name for _, name in agent.stages) == sorted([*AGENT_STAGES, stage])
     assert titles(board, "verify") == ["A card"]
 
 

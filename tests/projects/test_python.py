@@ -6,7 +6,6 @@ import shutil
 import pytest
 
 from kanban_desktop.delivery.worktree_setup import SetupError
-from kanban_desktop.model import proof
 from kanban_desktop.projects import install_digest, virtualenvs
 from tests.helpers import add_for_ai, configure, git, read, set_checks
 from tests.projects.helpers import (
@@ -185,7 +184,7 @@ def test_a_dependency_that_cannot_be_installed_is_named(installed):
     write(card.folder, {"pyproject.toml": PYPROJECT.replace('"coins"', '"no-such-thing"')})
     with pytest.raises(SetupError, match="needs no-such-thing") as raised:
         card.ensure()
-    assert raised.value.ran.exit_code
+    assert raised.value.command_result.exit_code
     write(card.folder, {"pyproject.toml": PYPROJECT})
     card.ensure()
     assert card.check("shop") == "1"
@@ -307,8 +306,8 @@ def test_the_loop_judges_the_cards_code_under_a_profile_of_the_last_release(inst
     """)
     right, wrong = add_for_ai(live, "2"), add_for_ai(live, "3")
     run_loop()
-    assert proof.state_of(read(live, right).proof) != "failed"
-    assert proof.state_of(read(live, wrong).proof) == "failed"
+    assert read(live, right).proof_kind.state != "failed"
+    assert read(live, wrong).proof_kind.state == "failed"
     assert git(installed, "show", f"kanban/{right}:seen.txt") == "2\n"
     assert git(installed, "diff", "--name-only", "main", f"kanban/{right}").split() == [
         "seen.txt",

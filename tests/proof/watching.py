@@ -13,7 +13,7 @@ import pytest
 
 from kanban_desktop.proof import runner_watch
 from kanban_desktop.proof.results import RunnerReport, Selection
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 TOOLS = Path(__file__).parents[2] / ".tools"
 NODE_MODULES = TOOLS / "node" / "node_modules"
@@ -63,7 +63,7 @@ class Project:
         return self
 
     def run(self, line, only=None, *, junit="", cwd="", **variables):
-        command = Command.typed("tests", line).model_copy(update={"junit": junit, "cwd": cwd})
+        command = CheckCommand.typed("tests", line).model_copy(update={"junit": junit, "cwd": cwd})
         unwanted = ("PYTEST_", "PYTHONPATH", "NODE_OPTIONS")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
         # The app's own pytest plugins would load Qt.

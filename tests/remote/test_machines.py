@@ -119,11 +119,11 @@ def test_agents_share_the_board_by_commands_and_by_tools(team, run, server, tmp_
     assert held["holder_name"] == "Ann"
     assert held["machine"] == run("remote", "show")["machine"]
     connections.mark(BoardFolder.at(tmp_path / "desk"))
-    desk = ToolDispatcher(lambda: server.board(tmp_path / "desk", machine="desk"), None)
-    desk.answer("kanban_session_start", {"agent_name": "Bob"})
-    assert desk.answer("kanban_task_claim", {"task_id": card})["error"]["name"] == "CONFLICT"
+    dispatcher = ToolDispatcher(lambda: server.board(tmp_path / "desk", machine="desk"), None)
+    dispatcher.answer("kanban_session_start", {"agent_name": "Bob"})
+    assert dispatcher.answer("kanban_task_claim", {"task_id": card})["error"]["name"] == "CONFLICT"
     assert run("session", "end", "--summary", "Half of it", by="ann")["released"] == [card]
-    assert desk.answer("kanban_resume", {"task_id": card})["data"]["handoff"]["summary"] == "Half of it"
+    assert dispatcher.answer("kanban_resume", {"task_id": card})["data"]["handoff"]["summary"] == "Half of it"
     assert run("board")["counts"]["doing"] == 1
     assert run("doctor")["ok"]
     assert run("insights")

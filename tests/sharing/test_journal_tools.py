@@ -186,7 +186,7 @@ def their_journal(path, project="app", newline="\n"):
     )
     path.mkdir(exist_ok=True)
     (path / "events-20260921.jsonl").write_bytes(
-        ("\ufeff" * (newline != "\n") + newline.join([*lines, "", '{"ts":17'])).encode()
+        (("" if newline == "\n" else "\ufeff") + newline.join([*lines, "", '{"ts":17'])).encode()
     )
     return str(path)
 

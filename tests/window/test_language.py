@@ -13,7 +13,7 @@ from kanban_desktop.ui import language, old_journal_text
 from kanban_desktop.ui.saved_state import SavedState
 from kanban_desktop.ui.settings.pages import SettingsPage
 from scripts import translations
-from tests.helpers import add
+from tests.helpers import add, kanban, until
 from tests.window.literals import untranslated
 from tests.window.test_drawer import words_in
 from tests.window.user import LEFT
@@ -99,6 +99,18 @@ def test_the_apps_sentences_in_old_journals_are_recognised(english, shown, monke
 )
 def test_other_words_stay_as_they_are(chinese, text):
     assert old_journal_text.translate_old(text) == text
+
+
+@pytest.mark.parametrize("words", ["There is no card reader in the test rig.", "Stopped on request."])
+async def test_a_persons_words_are_not_translated(chinese, user, board, project, words):
+    card_id = add(board, "Pay by card")
+    kanban(project, "task", "note", card_id, words)
+    kanban(project, "task", "block", card_id, "--reason", words)
+    await user.open("Pay by card")
+    await until(lambda: user.drawer.callout.text.text() == words)
+    user.press("Ctrl+2")
+    await until(lambda: "创建了卡片" in words_in(user.drawer))
+    assert words_in(user.drawer).splitlines().count(words) == 3
 
 
 async def test_the_language_is_chosen_in_settings_for_the_next_start(user):

@@ -4,6 +4,7 @@ import subprocess
 from PySide6.QtWidgets import QApplication
 
 from kanban_desktop.model.handoff import handoffs
+from kanban_desktop.model.vocabulary import StopKind
 from kanban_desktop.ops import columns
 from kanban_desktop.settings import declared, files
 from tests.helpers import KANBAN, add, add_for_ai, configure, events, read, titles, until
@@ -103,6 +104,43 @@ async def test_one_card_is_stopped_and_then_the_loop(agent, user, board):
     assert await ended(user) == "cancelled" and agent.survivors == [] and user.window.tray.state == "idle"
 
 
+async def test_a_run_from_the_terminal_shows_in_the_dock_and_tray_and_is_stopped_there(
+    agent, user, board, project
+):
+    agent.does("say('Hammering'); pause()")
+    card_id = add_for_ai(board, "First")
+    await user.find("First")
+    with subprocess.Popen([*KANBAN, "loop", "run"], cwd=project) as run:
+        try:
+            await until(lambda: user.page.dock and "Hammering" in user.page.dock.transcript.toPlainText())
+            assert user.page.dock.card.text() == "First"
+            assert user.window.tray.state == "running"
+            assert user.window.tray.menu.actions()[1].text() == "Implementing: First"
+            await user.click("Stop now")
+            await until(lambda: run.poll() is not None)
+        finally:
+            run.terminate()
+    assert await ended(user) == "cancelled"
+    assert agent.survivors == []
+    assert read(board, card_id).stop_kind is StopKind.REQUESTED
+
+
+async def test_opening_another_board_stops_no_run_without_pro(agent, user, board, other, project):
+    agent.does("pause(); report()")
+    add_for_ai(board, "Goes on")
+    await user.find("Goes on")
+    await user.click("Start loop")
+    await until(agent.is_paused)
+
+    assert await user.window.open_board(other.folder.project)
+    assert len(agent.survivors) == 1
+    assert user.window.tray.state == "running"
+    agent.go()
+    await until(lambda: titles(board, "verify") == ["Goes on"])
+    await user.window.open_board(project)
+    await user.sees("verify", ["Goes on"])
+
+
 async def test_a_failure_shows_on_the_card_with_a_way_to_try_again(agent, user, board):
     agent.does("sys.exit('Please sign in') if launch == 1 else report()")
     add_for_ai(board, "A")
@@ -158,7 +196,7 @@ async def test_opening_a_board_cleans_up_after_a_killed_run(agent, window, board
 async def test_the_window_answers_during_a_flood_and_shows_a_bounded_part(agent, user, board):
     agent.does("""
         sent = 0
-        while sent < 40 or not (desk / "go").exists():
+        while sent < 40 or not (agent_folder / "go").exists():
             sys.stdout.write(("some output " * 8 + "\\n") * 10_800); sent += 1
         say("The end"); report()
     """)

@@ -11,7 +11,7 @@ from kanban_desktop.ui.needs_you import NeedsYou
 
 def any_card(rng, file):
     def rarely(text):
-        return text * (rng.random() < 0.08)
+        return text if rng.random() < 0.08 else ""
 
     return Summary(
         file,

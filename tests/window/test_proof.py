@@ -6,9 +6,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.model import proof, waivers
+from kanban_desktop.model import waivers
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.waivers import Waiver
+from kanban_desktop.model.work_state import NOTHING_BROKE
 from kanban_desktop.settings import user_folders
 from kanban_desktop.ui.review.diff_margin import LineHold
 from kanban_desktop.ui.settings.pages import SettingsPage
@@ -101,7 +102,7 @@ async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop
 
 async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the_green(shop, user, board):
     card_id = await work(user, board)
-    await headline(user, proof.NOTHING_BROKE)
+    await headline(user, NOTHING_BROKE.text)
     assert not tones_in(user.drawer) & {"warning", "bad"}
     assert tile(user, card_id).tone == "quiet"
     assert ("Nothing broke", "muted") in [(one.hint, one.tone) for one in user.page.dock.list.rows]

@@ -28,11 +28,10 @@ class Severity(StrEnum):
     WARNING = "warning"
 
 
-ERROR, WARNING = Severity.ERROR, Severity.WARNING
 _SEVERITY_OF_STATE: dict[str, str] = {
-    CardState.BROKEN: ERROR,
-    CardState.LOST: ERROR,
-    CardState.FORCED: WARNING,
+    CardState.BROKEN: Severity.ERROR,
+    CardState.LOST: Severity.ERROR,
+    CardState.FORCED: Severity.WARNING,
 }
 _CODE_OF_STATE: dict[str, str] = {
     CardState.BROKEN: "unreadable_card",
@@ -53,13 +52,17 @@ def _of_conflict(at: Conducting, card: Summary) -> Finding:
     try:
         clashes = conflict_repair.tried(at.store, card.file, {}).clashes
     except BoardError as error:
-        return Finding(ERROR, "unreadable_card", str(error), card.id)
+        return Finding(Severity.ERROR, "unreadable_card", str(error), card.id)
     if clashes:
-        return Finding(ERROR, "merge_clash", conflict_repair.question(at.store, card, clashes), card.id)
+        return Finding(
+            Severity.ERROR, "merge_clash", conflict_repair.question(at.store, card, clashes), card.id
+        )
     message = Message(
         "{file}: {broken} Its two sides can be merged by field.", file=card.file, broken=card.broken
     )
-    return Finding(ERROR, "unreadable_card", message, card.id, partial(conflict_repair.write, at, card, {}))
+    return Finding(
+        Severity.ERROR, "unreadable_card", message, card.id, partial(conflict_repair.write, at, card, {})
+    )
 
 
 def _put_back(at: Conducting) -> Iterator[Finding]:
@@ -75,7 +78,7 @@ def _put_back(at: Conducting) -> Iterator[Finding]:
             for_card=away.for_card(card_id),
         )
         fix = partial(bring_back, at.store, at.now) if card.cause == RevertCause.DISCARDED else None
-        yield Finding(WARNING, "put_back", message, card_id, fix)
+        yield Finding(Severity.WARNING, "put_back", message, card_id, fix)
 
 
 def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding]:
@@ -91,11 +94,15 @@ def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding
         )
     elif now.state == CardState.TWIN and not board.is_editable(card):
         yield Finding(
-            ERROR, "duplicate_id", now.detail, card.id, partial(at.board.call, cards.separate, card.file)
+            Severity.ERROR,
+            "duplicate_id",
+            now.detail,
+            card.id,
+            partial(at.board.call, cards.separate, card.file),
         )
     elif status_of(card, board.columns) == Status.DONE and card.criteria and not card.ticked:
         yield Finding(
-            WARNING,
+            Severity.WARNING,
             "done_unticked",
             Message("{title} is done, with none of its criteria ticked.", title=title),
             card.id,
@@ -104,7 +111,7 @@ def _of_card(at: Conducting, board: Snapshot, card: Summary) -> Iterator[Finding
         message = Message(
             "{title} waits for {name}, which is not on the board and so is ignored.", title=title, name=name
         )
-        yield Finding(WARNING, "missing_dependency", message, card.id)
+        yield Finding(Severity.WARNING, "missing_dependency", message, card.id)
 
 
 def _cycle(board: Snapshot) -> Iterator[Finding]:
@@ -117,7 +124,7 @@ def _cycle(board: Snapshot) -> Iterator[Finding]:
             "These wait for each other, so none can start: {ring}. Remove one dependency.",
             ring=", ".join(ring[1:]),
         )
-        yield Finding(ERROR, "dependency_cycle", message, ring[0])
+        yield Finding(Severity.ERROR, "dependency_cycle", message, ring[0])
 
 
 def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
@@ -126,7 +133,7 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
         path for where in (folder.root, folder.cards, folder.journals) for path in where.glob(".*.tmp")
     ):
         yield Finding(
-            WARNING,
+            Severity.WARNING,
             "leftover_file",
             Message("{path} is from a write that was cut off.", path=path.name),
             None,
@@ -134,7 +141,7 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
         )
     for path in (path for path in folder.leases.glob("*.json") if path.stem not in board.leases):
         yield Finding(
-            WARNING,
+            Severity.WARNING,
             "unreadable_lease",
             Message("The lease {path} cannot be read.", path=path.name),
             None,
@@ -142,10 +149,10 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
         )
     if folder.journals.exists() and not folder.has_merge_rule():
         message = Message(".gitattributes lacks the rule that lets git merge journals.")
-        yield Finding(WARNING, "no_merge_rule", message, None, folder.add_merge_rule)
+        yield Finding(Severity.WARNING, "no_merge_rule", message, None, folder.add_merge_rule)
     for problem in files.load(folder.settings).problems:
         if not at.store.is_served or problem.startswith(str(folder.settings)):
-            yield Finding(WARNING, "bad_setting", problem)
+            yield Finding(Severity.WARNING, "bad_setting", problem)
 
 
 def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
@@ -157,7 +164,7 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
                 card_id=card_id,
                 lines=counted(history.skipped, "line", "lines"),
             )
-            yield Finding(WARNING, "torn_line", message, card_id)
+            yield Finding(Severity.WARNING, "torn_line", message, card_id)
         if history.unknown_types:
             kinds = ", ".join(map(quoted, sorted(history.unknown_types)))
             message = Message(
@@ -165,7 +172,7 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
                 card_id=card_id,
                 kinds=kinds,
             )
-            yield Finding(WARNING, "unknown_event_type", message, card_id)
+            yield Finding(Severity.WARNING, "unknown_event_type", message, card_id)
     for one in rebuilding.drift_in(at.store, histories) if deep else ():
         fields[one.task_id].append(
             Message("its file is {file}", file=one.file) if one.field == "file" else one.field
@@ -176,7 +183,7 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
             card_id=card_id,
             names=joined(", ", names),
         )
-        yield Finding(WARNING, "drift", message, card_id)
+        yield Finding(Severity.WARNING, "drift", message, card_id)
 
 
 def _of_index(at: Conducting, board: Snapshot) -> Iterator[Finding]:
@@ -184,7 +191,7 @@ def _of_index(at: Conducting, board: Snapshot) -> Iterator[Finding]:
     fresh = scan.reread(at.store.folder, at.store.index, board.files)
     if wrong := sum(board.files[file] != card for file, card in fresh.items()):
         yield Finding(
-            WARNING,
+            Severity.WARNING,
             "stale_index",
             Message(
                 "The index was wrong about {cards}. It is right now.", cards=counted(wrong, "card", "cards")
@@ -214,7 +221,7 @@ def settled(findings: Iterable[Finding], *, fix: bool) -> list[dict[str, Any]]:
 
 
 def summed_up(issues: list[dict[str, Any]]) -> dict[str, Any]:
-    is_sound = not any(one["severity"] == ERROR and not one["fixed"] for one in issues)
+    is_sound = not any(one["severity"] == Severity.ERROR and not one["fixed"] for one in issues)
     return {"ok": is_sound, "issues": sorted(issues, key=lambda one: one["severity"])}
 
 

@@ -23,7 +23,7 @@ from kanban_desktop.ui.parts.rows import Row
 from kanban_desktop.ui.ports import CardNavigator
 from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.session import BoardSession
-from kanban_desktop.ui.wording import worded
+from kanban_desktop.ui.wording import translated_status
 
 Cards = Sequence[Summary]
 _CARDS_OFFERED = 200
@@ -56,7 +56,7 @@ class CardCommands:
                     tr(
                         "{title} cannot be changed yet. {detail}",
                         title=quoted(card.title),
-                        detail=worded(status_line_of(board, now)).detail,
+                        detail=translated_status(status_line_of(board, now)).detail,
                     )
                 )
         return [card.id for card in cards]

@@ -23,11 +23,12 @@ from PySide6.QtWidgets import (
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
 from kanban_desktop.model.status_line import status_line_of
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.parts.controls import ENTER, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
-from kanban_desktop.ui.wording import assignee_name, worded
+from kanban_desktop.ui.wording import assignee_name, translated_status
 
 _MEASURED_ABOVE = 6
 _BAR_WIDTH = 8
@@ -47,7 +48,7 @@ class _Lane(QAbstractListModel):
         if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
             return None
         card = self.cards[index.row()]
-        now = worded(status_line_of(self.board, card))
+        now = translated_status(status_line_of(self.board, card))
         parts = (
             card.title,
             now.detail or now.text,
@@ -76,7 +77,9 @@ class _Delegate(QStyledItemDelegate):
         painter.save()
         painter.setOpacity(0.4 if card.file in view.lifted else 1)
         selected = option.state & state.State_Selected
-        view.painter.paint(painter, QRectF(option.rect), view.board, card, "accent" if selected else border)
+        view.painter.paint(
+            painter, QRectF(option.rect), view.board, card, Tone.ACCENT if selected else border
+        )
         painter.restore()
 
 

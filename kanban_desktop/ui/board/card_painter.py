@@ -6,13 +6,13 @@ from PySide6.QtGui import QFont, QPainter, QPen
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import CardStatusLine, status_line_of
-from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind
+from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.text_layout import TextLayout
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.times import elapsed
-from kanban_desktop.ui.wording import assignee_name, worded
+from kanban_desktop.ui.wording import assignee_name, translated_status
 
 GAP = 8
 _PAD = 11
@@ -58,8 +58,8 @@ class CardPainter:
         self, painter: QPainter, area: QRectF, board: Snapshot, card: Summary, border: str = "line"
     ) -> None:
         """`area` is the card's row, the gap included."""
-        now, box = worded(status_line_of(board, card)), area.adjusted(0, GAP / 2, 0, -GAP / 2)
-        thickness = 2 if border == "accent" else 1
+        now, box = translated_status(status_line_of(board, card)), area.adjusted(0, GAP / 2, 0, -GAP / 2)
+        thickness = 2 if border == Tone.ACCENT else 1
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(theme.color(border), thickness))
         painter.setBrush(theme.color("card"))
@@ -114,13 +114,13 @@ class CardPainter:
                 painter,
                 line.adjusted(13, 0, 0, 0),
                 " · ".join(filter(None, (now.text, clock, board.leases[card.id].machine))),
-                "accent",
+                Tone.ACCENT,
             )
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("accent"))
             painter.drawEllipse(QPointF(line.left() + 4, line.center().y()), 4, 4)
             if _has_bar(card):
-                for ink, share in (("line", 1.0), ("accent", card.progress / 100)):
+                for ink, share in (("line", 1.0), (Tone.ACCENT, card.progress / 100)):
                     painter.setBrush(theme.color(ink))
                     painter.drawRoundedRect(
                         QRectF(line.left(), line.bottom() + 4, line.width() * share, _BAR), 2, 2
@@ -140,7 +140,9 @@ class CardPainter:
         # Its standing names them already.
         if name and not card.held_elsewhere:
             width = min(self._chip_width(name), line.width() * 0.42)
-            self._paint_chip(painter, from_right(width), name, "accent" if lease or card.for_ai else "quiet")
+            self._paint_chip(
+                painter, from_right(width), name, Tone.ACCENT if lease or card.for_ai else Tone.QUIET
+            )
         shown_id = card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id)
         if card.criteria:
             count = f"{card.ticked}/{card.criteria}"
@@ -153,12 +155,12 @@ class CardPainter:
 
     def _paint_tags(self, painter: QPainter, line: QRectF, card: Summary) -> None:
         if card.priority != DEFAULT_PRIORITY:
-            tone = ("bad", "warning", "quiet", "quiet", "quiet")[card.priority % 5]
+            tone = (Tone.BAD, Tone.WARNING, Tone.QUIET, Tone.QUIET, Tone.QUIET)[card.priority % 5]
             line.setLeft(line.left() + self._paint_chip(painter, line, f"P{card.priority}", tone) + 4)
         for number, label in enumerate(card.labels):
             # Room is kept to say how many more there are.
-            room = line.adjusted(0, 0, -24 * (number < len(card.labels) - 1), 0)
+            room = line.adjusted(0, 0, -24 if number < len(card.labels) - 1 else 0, 0)
             if number and self._chip_width(label) > room.width():
                 self._text(painter, line, f"+{len(card.labels) - number}")
                 break
-            line.setLeft(line.left() + self._paint_chip(painter, room, label, "quiet") + 4)
+            line.setLeft(line.left() + self._paint_chip(painter, room, label, Tone.QUIET) + 4)

@@ -9,6 +9,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.board.card_list import CardList
 from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.language import tr, translate
@@ -106,7 +107,7 @@ class ColumnView(QFrame):
         if limit is None or total < limit:
             styled(self.count, "muted")
         else:
-            styled(self.count, "chip", "bad" if total > limit else "warning")
+            styled(self.count, "chip", Tone.BAD if total > limit else Tone.WARNING)
         self.count.setSizePolicy(self.minimum.sizePolicy())
         self.count.setText(text if limit is None else f"{text} / {limit}")
         explained = tr("WIP limit {limit}: the loop brings no card here while it is reached.", limit=limit)
@@ -115,7 +116,7 @@ class ColumnView(QFrame):
     def _show_minimum(self, missing: int) -> None:
         minimum = self.column.minimum
         self.minimum.setVisible(bool(minimum))
-        styled(self.minimum, "chip", "warning" if missing else "")
+        styled(self.minimum, "chip", Tone.WARNING if missing else "")
         self.minimum.setText(
             tr("{missing} below min", missing=missing) if missing else tr("min {minimum}", minimum=minimum)
         )

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery import repository_doctor
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.history import doctor
+from kanban_desktop.ops.history.doctor import Severity
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     button,
@@ -42,12 +44,14 @@ class DoctorDialog(ReportDialog):
             self._open_card(card.file)
 
     def _row(self, found: dict[str, Any]) -> QWidget:
-        tone = "good" if found["fixed"] else "bad" if found["severity"] == doctor.ERROR else "warning"
+        tone = (
+            Tone.GOOD if found["fixed"] else Tone.BAD if found["severity"] == Severity.ERROR else Tone.WARNING
+        )
         chip = label(
             tr("Mended")
             if found["fixed"]
             else tr("Error")
-            if found["severity"] == doctor.ERROR
+            if found["severity"] == Severity.ERROR
             else tr("Warning"),
             "chip",
             tone,

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QRectF, Qt, QTime
 from PySide6.QtGui import QDrag, QDropEvent, QPainter, QPixmap
 
 from kanban_desktop.model.card import Summary
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.language import tr
 
@@ -54,7 +55,7 @@ class Dragging(QObject):
         picture.fill(Qt.GlobalColor.transparent)
         with QPainter(picture) as painter:
             face = face._replace(title=tr("{count} cards", count=len(cards))) if len(cards) > 1 else face
-            lane.painter.paint(painter, area, lane.board, face, "accent")
+            lane.painter.paint(painter, area, lane.board, face, Tone.ACCENT)
         drag = QDrag(self._view)
         drag.setMimeData(mime_of(cards))
         drag.setPixmap(picture)

@@ -61,25 +61,29 @@ def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent
         text = tr(
             "Both sides of a merge changed this card. You are asked only where they changed the same field."
         )
-        return CalloutContent(tr("Merge conflict"), text, "bad", [merge])
+        return CalloutContent(tr("Merge conflict"), text, Tone.BAD, [merge])
     away = context.session.snapshot.put_back
-    for card_id in (card_id for card_id, card in away.cards.items() if card.file == subject.file):
-        return CalloutContent(tr("Git has put this card back"), translate(away.for_card(card_id)), "warning")
+    if card_id := next((card_id for card_id, card in away.cards.items() if card.file == subject.file), None):
+        return CalloutContent(
+            tr("Git has put this card back"), translate(away.for_card(card_id)), Tone.WARNING
+        )
     if now.state == "gone":
         card = subject.detail and subject.detail.card
         restore = [Offer(tr("Restore it"), lambda: spawn(context.cards.restore(card.id)))] if card else []
         return CalloutContent(
             tr("This card is gone"),
             tr("Its file was deleted, or another branch was checked out."),
-            "bad",
+            Tone.BAD,
             restore,
         )
     if now.state == CardState.TWIN:
         repair = Offer(tr("Give the copy a new id"), lambda: spawn(context.cards.separate(subject.file)))
-        return CalloutContent(now.text, now.detail, "bad", [repair])
+        return CalloutContent(now.text, now.detail, Tone.BAD, [repair])
     if now.state == CardState.BROKEN:
         return CalloutContent(
-            now.text, tr("{detail} It is left as it is; open the file to mend it.", detail=now.detail), "bad"
+            now.text,
+            tr("{detail} It is left as it is; open the file to mend it.", detail=now.detail),
+            Tone.BAD,
         )
     return CalloutContent(now.text, now.detail, now.tone) if now.state == CardState.LOST else None
 
@@ -112,7 +116,7 @@ def _of_the_work(
         return CalloutContent(
             tr("The checks' result is stale"),
             translate(review.stale),
-            "warning",
+            Tone.WARNING,
             _actions(subject, "card.checks"),
         )
     if now.state == CardState.FINISHED and now.detail:
@@ -122,7 +126,7 @@ def _of_the_work(
         return CalloutContent(now.text, "" if now.tone == Tone.BAD else now.detail, now.tone, checks)
     if review and review.overlaps:
         lines = (f"“{title}”: {file_names(files, 3)}" for title, files in review.overlaps)
-        return CalloutContent(tr("Other open cards change the same files"), "\n".join(lines), "warning")
+        return CalloutContent(tr("Other open cards change the same files"), "\n".join(lines), Tone.WARNING)
     if now.state == CardState.REVIEW and subject.cards[0].proof_kind is ProofKind.NOTHING_BROKE:
         return CalloutContent(now.text, calm_advice(), now.tone, checks)
     return None
@@ -146,7 +150,7 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
         text = tr(
             "Its folder is no longer there. The card's branch and its last snapshot still have the work."
         )
-        return CalloutContent(tr("Its worktree is gone"), text, "warning", [repair])
+        return CalloutContent(tr("Its worktree is gone"), text, Tone.WARNING, [repair])
     if now.state in (CardState.FORCED, CardState.CANCELLED):
         return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.dismiss"))
     if now.state == CardState.UNLANDED:

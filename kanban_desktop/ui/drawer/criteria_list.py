@@ -12,7 +12,7 @@ from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops import cards
-from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts
+from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey, Drafts
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
@@ -133,7 +133,7 @@ class CriteriaList(QWidget):
             one.setVisible(number <= len(items))
             if number <= len(items):
                 item = items[number - 1]
-                one.show_item(DraftKey(card.id, "criterion", number), item, ticks.get(item.text))
+                one.show_item(DraftKey(card.id, DraftField.CRITERION, number), item, ticks.get(item.text))
                 one.show_backing(backings.get(item.text, EvidenceText()))
         more = (
             tr("{count} more are in the card's file.", count=len(listed) - _MOST_SHOWN) + "\n"

@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -14,21 +15,28 @@ from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.session import BoardSession
 
 _PAUSE_MS = 700
+
+
+class DraftField(StrEnum):
+    TITLE = "title"
+    DESCRIPTION = "description"
+    CRITERION = "criterion"
+
+
 _CHANGES = {
-    "title": tr("the change to the title"),
-    "description": tr("the change to the description"),
-    "criterion": tr("the change to the criterion"),
+    DraftField.TITLE: tr("the change to the title"),
+    DraftField.DESCRIPTION: tr("the change to the description"),
+    DraftField.CRITERION: tr("the change to the criterion"),
 }
 
 
 class DraftKey(NamedTuple):
     card: str
-    # title, description or criterion.
-    field: str
+    field: DraftField
     number: int = 0
 
     def stored(self, text: str) -> str:
-        return block(text) if self.field == "description" else one_line(text)
+        return block(text) if self.field == DraftField.DESCRIPTION else one_line(text)
 
 
 @dataclass
@@ -87,7 +95,7 @@ class Drafts(QObject):
 
     @staticmethod
     def _is_blank(place: DraftKey, draft: FieldDraft) -> bool:
-        return place.field != "description" and not draft.text.strip()
+        return place.field != DraftField.DESCRIPTION and not draft.text.strip()
 
     async def save(self) -> None:
         self._timer.stop()
@@ -98,9 +106,9 @@ class Drafts(QObject):
 
     async def _write(self, place: DraftKey, base: str, text: str) -> Change:
         call = self._session.call
-        if place.field == "title":
+        if place.field == DraftField.TITLE:
             return await call(cards.edit, place.card, title=text, unless_changed={"title": base})
-        if place.field == "description":
+        if place.field == DraftField.DESCRIPTION:
             return await call(cards.edit, place.card, description=text, unless_changed={"description": base})
         if base:
             return await call(cards.change_criterion, place.card, place.number, base, to=text)

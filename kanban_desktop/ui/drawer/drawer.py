@@ -17,7 +17,7 @@ from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer import callout_content
 from kanban_desktop.ui.drawer.callout import Callout
 from kanban_desktop.ui.drawer.context import DrawerContext
-from kanban_desktop.ui.drawer.drafts import DraftKey
+from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
 from kanban_desktop.ui.drawer.plan_view import PlanView
@@ -46,7 +46,7 @@ from kanban_desktop.ui.review import checks_headline, criterion_evidence
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.review_loader import ReviewLoader
-from kanban_desktop.ui.wording import worded
+from kanban_desktop.ui.wording import translated_status
 
 _Part = Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab
 _TAB_TITLES = {
@@ -258,9 +258,9 @@ class Drawer(QFrame):
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
-        now = worded(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
+        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
         if now.state == CardState.REVIEW and now.tone == Tone.GOOD and self._is_stale:
-            now = CardStatusLine(now.state, tr("Stale"), "warning")
+            now = CardStatusLine(now.state, tr("Stale"), Tone.WARNING)
         elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
             now = now._replace(text=tr("Nothing broke"))
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
@@ -302,7 +302,7 @@ class Drawer(QFrame):
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
-        now = worded(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
+        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
         by_agent = bool(detail and detail.lease and detail.lease.stage in AGENT_STAGES)
         tab = self._parts[self.current_tab]
         has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == CardState.REVIEW))
@@ -332,7 +332,7 @@ class Drawer(QFrame):
             part.setVisible(detail is not None)
         if detail:
             card = detail.card
-            self.title.show_value(DraftKey(card.id, "title"), card.title)
+            self.title.show_value(DraftKey(card.id, DraftField.TITLE), card.title)
             self._unsent_note.switch_to(card.id)
             self.callout.unsent.switch_to(card.id)
             self._show_part(tab, detail, review)

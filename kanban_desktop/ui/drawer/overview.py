@@ -13,12 +13,13 @@ from kanban_desktop.model.card import PRIORITIES, Summary, short_id, spellings
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
-from kanban_desktop.ui.drawer.drafts import DraftKey
+from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.old_journal_text import translate_old
@@ -164,7 +165,7 @@ class Overview(QWidget):
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
             self.values[name].setAccessibleName(f"{translate(name)}: {text}")
-        self.description.show_value(DraftKey(card.id, "description"), card.description)
+        self.description.show_value(DraftKey(card.id, DraftField.DESCRIPTION), card.description)
         self._show_description()
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
         self._criteria_heading.setText(
@@ -196,7 +197,7 @@ class Overview(QWidget):
                     partial(self._context.navigator.open_card, other.file),
                     "value",
                 )
-                tone = "good" if is_met(other, detail.columns) else "warning"
+                tone = Tone.GOOD if is_met(other, detail.columns) else Tone.WARNING
                 state = label(shortened(detail.columns.showing(other.column).title, 20), "chip", tone)
             name.setMinimumWidth(60)
             rows.append(

@@ -10,6 +10,7 @@ from kanban_desktop.model import plans
 from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.plans import Plan
 from kanban_desktop.model.text import cut, shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops import plans as plan_ops
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
@@ -34,7 +35,7 @@ from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name
 
-_TONES = {"+": "good", "-": "bad"}
+_TONES = {"+": Tone.GOOD, "-": Tone.BAD}
 
 
 def _difference(old: Plan, new: Plan) -> list[QWidget]:
@@ -64,7 +65,7 @@ class PlanView(QWidget):
         self._compares = self._writes = False
         self._shown: object = None
         self.version = button("", self._offer_versions, "choice")
-        self._state = label(look="chip", tone="good")
+        self._state = label(look="chip", tone=Tone.GOOD)
         self._compare = button("", self._toggle_comparing, "link")
         self._attach = button(tr("Put it in force"), lambda: session.spawn(self._put_in_force()), "link")
         self._title, self._author = paragraph(look="strong"), paragraph(look="small")
@@ -166,7 +167,8 @@ class PlanView(QWidget):
         for field, text in zip(self.fields, (plan.title, plan.body) if plan else ("", ""), strict=True):
             field.start_with(text)
         self._show()
-        self.fields[bool(plan)].setFocus()
+        title, body = self.fields
+        (body if plan else title).setFocus()
 
     def _end_writing(self) -> None:
         self._writes = False

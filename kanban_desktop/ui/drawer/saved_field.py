@@ -5,7 +5,8 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ui.drawer.drafts import DraftKey, Drafts, FieldDraft
+from kanban_desktop.model.vocabulary import Tone
+from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey, Drafts, FieldDraft
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, paragraph, refill, row
 from kanban_desktop.ui.parts.fields import TextField
@@ -15,7 +16,7 @@ class SavedField(QWidget):
     def __init__(self, drafts: Drafts, edit: TextField) -> None:
         super().__init__()
         self.edit = edit
-        self.place = DraftKey("", "")
+        self.place = DraftKey("", DraftField.TITLE)
         self._drafts = drafts
         self._base = ""
         self._asked: tuple[DraftKey, str, str | None] | None = None
@@ -37,7 +38,7 @@ class SavedField(QWidget):
         # Half-composed characters are typing too, though the text does not hold them yet.
         if not self.edit.composing:
             self._base = value
-        if self.draft and self.draft.theirs is not None and place.field != "criterion":
+        if self.draft and self.draft.theirs is not None and place.field != DraftField.CRITERION:
             self.draft.theirs = value
         self._refresh()
 
@@ -59,7 +60,7 @@ class SavedField(QWidget):
         if asked != self._asked:
             self._asked = asked
             refill(self._trouble, [self._question(draft)] if draft and asked else [])
-            self._trouble.setContentsMargins(0, 6 * bool(asked), 0, 0)
+            self._trouble.setContentsMargins(0, 6 if asked else 0, 0, 0)
 
     def _take_theirs(self) -> None:
         self._drafts.drop(self.place)
@@ -70,10 +71,10 @@ class SavedField(QWidget):
                 button(tr("Try again"), self._drafts.save_soon),
                 button(tr("Discard my text"), self._take_theirs),
             ]
-            return frame(column(paragraph(draft.error), row(*choices, STRETCH), margins=10), "box", "bad")
+            return frame(column(paragraph(draft.error), row(*choices, STRETCH), margins=10), "box", Tone.BAD)
         overrule = partial(self._drafts.overrule, self.place)
         choices = [button(tr("Keep mine"), overrule), button(tr("Take theirs"), self._take_theirs)]
-        if self.place.field == "description":
+        if self.place.field == DraftField.DESCRIPTION:
             choices.append(button(tr("Keep both"), partial(overrule, keep_theirs_too=True)))
         theirs = (
             [paragraph(tr("Theirs: {theirs}", theirs=shortened(draft.theirs, 400)), "muted")]
@@ -81,5 +82,5 @@ class SavedField(QWidget):
             else []
         )
         return frame(
-            column(paragraph(draft.error), *theirs, row(*choices, STRETCH), margins=10), "box", "warning"
+            column(paragraph(draft.error), *theirs, row(*choices, STRETCH), margins=10), "box", Tone.WARNING
         )

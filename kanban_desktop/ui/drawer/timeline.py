@@ -8,12 +8,13 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-from kanban_desktop.model.event_text import tell
+from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.model.work_state import NOTHING_BROKE
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
@@ -90,14 +91,16 @@ class Timeline(QWidget):
             lines = translate(counted(detail.skipped_events, "line", "lines"))
             rows.append(
                 paragraph(
-                    tr("{lines} of this card's journal could not be read.", lines=lines), "small", "warning"
+                    tr("{lines} of this card's journal could not be read.", lines=lines),
+                    "small",
+                    Tone.WARNING,
                 )
             )
         empty = tr("No events yet. The timeline starts with the first change to this card.")
         refill(self._list, rows or [paragraph(empty, "muted")])
 
     def _row(self, event: Event, detail: CardDetail) -> QWidget:
-        line = tell(event, detail.columns, self._reader)
+        line = describe_event(event, detail.columns, self._reader)
         line = line._replace(
             who=translate(line.who),
             what=translate(line.what),

@@ -12,6 +12,7 @@ from kanban_desktop.imports import import_operations, sources, text_splitting
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.settings import declared, files
 from kanban_desktop.ui.imports.mapping import MappingGrid
 from kanban_desktop.ui.imports.preview_pane import PreviewPane
@@ -79,7 +80,7 @@ class ImportDialog(dialogs.Form):
         try:
             source = replace(self._page.source(), corrections=dict(self.mapping.corrections))
         except BoardError as error:
-            self.preview.show_message(translate(str(error)), tone="bad")
+            self.preview.show_message(translate(str(error)), tone=Tone.BAD)
             return
         # A second click must not cost a second dispatch.
         if source.kind == ImportKind.TEXT and not self._stop.is_set():
@@ -98,7 +99,7 @@ class ImportDialog(dialogs.Form):
             seen = await self._session.call(import_operations.preview, batch)
         except BoardError as error:
             if not stop.is_set():
-                self.preview.show_message(translate(str(error)), tone="bad")
+                self.preview.show_message(translate(str(error)), tone=Tone.BAD)
                 if "headings" in error.details:
                     self.mapping.show_mapping(error.details["headings"], error.details["mapping"])
         else:

@@ -10,6 +10,7 @@ from kanban_desktop.imports.import_operations import ImportPreview
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import DEFAULT_PRIORITY
 from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -48,9 +49,9 @@ class PreviewPane(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.summary, self._chips = label(look="strong"), row(spacing=6)
-        self.warnings = paragraph(tone="warning")
+        self.warnings = paragraph(tone=Tone.WARNING)
         self._warned = scrolling(column(self.warnings, margins=(12, 8, 12, 8)))
-        self._warning_box = frame(column(self._warned), "box", "warning")
+        self._warning_box = frame(column(self._warned), "box", Tone.WARNING)
         self.cards, self.message = RowList(tr("The cards to import")), paragraph()
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._busy = QProgressBar()
@@ -99,7 +100,7 @@ class PreviewPane(QWidget):
                 None,
                 _detail(one, titles),
                 tr("Cancelled") if one.card.cancelled else seen.columns.showing(one.card.column).title,
-                "accent",
+                Tone.ACCENT,
             )
             for one in seen.new[:_CARDS_SHOWN]
         ]

@@ -10,6 +10,7 @@ from kanban_desktop.insights.figures import FEWEST_CARDS, FEWEST_DAYS, FEWEST_DA
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.text import counted, shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.insights.charts import Chart
 from kanban_desktop.ui.language import tr, translate
@@ -27,7 +28,7 @@ _TITLES = {
     "ageing": tr("Ageing work in progress"),
     "waiting": tr("Waiting for a person"),
 }
-_INKS = {"backlog": "faint", "ready": "muted", "in-progress": "accent", "verify": "amber", "done": "green"}
+_INKS = {"backlog": "faint", "ready": "muted", "in-progress": Tone.ACCENT, "verify": "amber", "done": "green"}
 _WAITS = {"question": tr("For an answer"), "review": tr("For a review"), "failure": tr("After a failure")}
 _SCORES = (
     tr("Agent"),
@@ -173,7 +174,7 @@ class Dashboard(QWidget):
                 if one["at_least"]
                 else tr("In {column}. Started {age} ago.", column=column, age=age)
             )
-            ink = "amber" if usual and one["age_ms"] > usual else "accent"
+            ink = "amber" if usual and one["age_ms"] > usual else Tone.ACCENT
             return one["title"], one["age_ms"], ink, f"{shortened(one['title'], 80)}\n{since}"
 
         words = (

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.links.link import Link
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
 from kanban_desktop.ui.drawer.tabs import DrawerTab
@@ -65,5 +66,5 @@ class LinkControl(QObject):
                     titles=titles,
                 ),
                 Offer(tr("Show"), partial(self._show_card, cards[0].id, tab=DrawerTab.TIMELINE)),
-                tone="warning",
+                tone=Tone.WARNING,
             )

@@ -13,6 +13,7 @@ from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link, LinkKind
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import AuthError, BoardError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import button, column, label, pairs, paragraph, row
@@ -73,8 +74,8 @@ class LinkForm(Form):
         self.queue = QCheckBox(tr("Tell each waiting ticket its place in the queue"))
         self.queue.setChecked(link.queue_comments)
         self.create_states = QCheckBox(tr("Create the states for Blocked and Verify"))
-        self.outcome = paragraph(tone="good")
-        self.missing = paragraph(tone="warning")
+        self.outcome = paragraph(tone=Tone.GOOD)
+        self.missing = paragraph(tone=Tone.WARNING)
         super().__init__(
             parent,
             tr("Link to {link}", link=link.label),

@@ -10,6 +10,7 @@ from kanban_desktop.links import syncing
 from kanban_desktop.links.link import Link
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.links.form import LinkForm
@@ -65,7 +66,7 @@ class LinksPage(QWidget):
             head.addWidget(one)
         lines = column(head, paragraph(in_full(status), "muted"), spacing=6, margins=14)
         if status["problem"]:
-            lines.addWidget(paragraph(translate(status["problem"]), tone="bad"))
+            lines.addWidget(paragraph(translate(status["problem"]), tone=Tone.BAD))
         if waiting := status["waiting"]:
             lines.addWidget(
                 label(

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRATOR
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -51,7 +52,7 @@ def _found(agent: Agent) -> QLabel:
     if not agent.command:
         return label(tr("Not found"), "chip")
     return (
-        label(tr("Found"), "chip", "good")
+        label(tr("Found"), "chip", Tone.GOOD)
         if agent.name in (*CLIS, CURSOR_OTHER)
         else label(tr("Custom"), "chip")
     )

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QWidget
 
 from kanban_desktop.loop.morning_brief import SECTIONS, Brief
 from kanban_desktop.model.text import cut
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
@@ -27,7 +28,7 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 
 _KEYS = "123456789" + string.ascii_uppercase
 # Not green for review: that has cards that are not proven, and some whose proof has gone stale since.
-_TONES = {"review": "accent", "questions": "warning", "failed": "bad"}
+_TONES = {"review": Tone.ACCENT, "questions": Tone.WARNING, "failed": Tone.BAD}
 
 
 class BriefDialog(QDialog):
@@ -42,7 +43,7 @@ class BriefDialog(QDialog):
         self.list = RowList(tr("Cards"))
         self._hint = label(look="muted")
         self.warnings = paragraph()
-        self._warnings = frame(column(self.warnings, margins=10), "box", "warning")
+        self._warnings = frame(column(self.warnings, margins=10), "box", Tone.WARNING)
         spending = scrolling(column(self.spending, STRETCH))
         spending.setFixedHeight(86)
         top = column(

@@ -17,7 +17,7 @@ from kanban_desktop.loop.status import (
     UpcomingStep,
 )
 from kanban_desktop.model.clock import time_of_day
-from kanban_desktop.model.vocabulary import Outcome, ProofKind, ProofState, Stage
+from kanban_desktop.model.vocabulary import LandingOutcome, Outcome, ProofKind, ProofState, Stage, Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.control import LoopControl
@@ -40,39 +40,39 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.wording import stage_title
 
 HEADLINES: dict[RunPhase | RunEnding, tuple[str, str]] = {
-    RunPhase.RUNNING: (tr("Loop running"), "accent"),
-    RunPhase.WAITING: (tr("Waiting for a reset"), "warning"),
-    RunPhase.FINISHING: (tr("Finishing this stage"), "warning"),
-    RunPhase.STOPPING: (tr("Stopping"), "warning"),
-    RunEnding.FINISHED: (tr("Loop finished"), "good"),
+    RunPhase.RUNNING: (tr("Loop running"), Tone.ACCENT),
+    RunPhase.WAITING: (tr("Waiting for a reset"), Tone.WARNING),
+    RunPhase.FINISHING: (tr("Finishing this stage"), Tone.WARNING),
+    RunPhase.STOPPING: (tr("Stopping"), Tone.WARNING),
+    RunEnding.FINISHED: (tr("Loop finished"), Tone.GOOD),
     RunEnding.CANCELLED: (tr("Loop stopped"), ""),
-    RunEnding.PAUSED: (tr("Loop paused"), "warning"),
-    RunEnding.BUDGET: (tr("Budget reached"), "warning"),
-    RunEnding.FAILED: (tr("Loop failed"), "bad"),
+    RunEnding.PAUSED: (tr("Loop paused"), Tone.WARNING),
+    RunEnding.BUDGET: (tr("Budget reached"), Tone.WARNING),
+    RunEnding.FAILED: (tr("Loop failed"), Tone.BAD),
 }
 _OUTCOMES: dict[str, str] = {
-    Outcome.DONE: "good",
-    Outcome.BLOCKED: "warning",
-    Outcome.FAILED: "bad",
-    Outcome.UNLAUNCHABLE: "bad",
-    Outcome.INTERRUPTED: "warning",
-    ProofState.PASSED: "good",
-    "landed": "good",
-    ProofState.UNPROVEN: "warning",
-    "conflict": "warning",
-    "not_landed": "bad",
+    Outcome.DONE: Tone.GOOD,
+    Outcome.BLOCKED: Tone.WARNING,
+    Outcome.FAILED: Tone.BAD,
+    Outcome.UNLAUNCHABLE: Tone.BAD,
+    Outcome.INTERRUPTED: Tone.WARNING,
+    ProofState.PASSED: Tone.GOOD,
+    LandingOutcome.LANDED: Tone.GOOD,
+    ProofState.UNPROVEN: Tone.WARNING,
+    LandingOutcome.CONFLICT: Tone.WARNING,
+    LandingOutcome.NOT_LANDED: Tone.BAD,
 }
 _HINTS: dict[str, str] = {
     Outcome.UNLAUNCHABLE: tr("Failed"),
     Outcome.INTERRUPTED: tr("Out of usage"),
     Outcome.BUDGET: tr("Over budget"),
     ProofState.UNPROVEN: tr("Not proven"),
-    "not_landed": tr("Not landed"),
+    LandingOutcome.NOT_LANDED: tr("Not landed"),
     Outcome.BLOCKED: tr("Blocked"),
     Outcome.FAILED: tr("Failed"),
     ProofState.PASSED: tr("Passed"),
-    "landed": tr("Landed"),
-    "conflict": tr("Conflict"),
+    LandingOutcome.LANDED: tr("Landed"),
+    LandingOutcome.CONFLICT: tr("Conflict"),
     ESCALATED: tr("Escalated"),
     Outcome.STOPPED: tr("Stopped"),
 }
@@ -88,13 +88,15 @@ _MOST_UPCOMING, _MOST_BEHIND = 30, 200
 def headline(status: RunStatus) -> tuple[str, str]:
     """Its words and their tone."""
     if is_refused(status):
-        return tr("No agent was launched"), "bad"
+        return tr("No agent was launched"), Tone.BAD
     if status.rehearsing and status.phase == RunPhase.RUNNING:
-        return tr("Rehearsing"), "accent"
+        return tr("Rehearsing"), Tone.ACCENT
     words, tone = HEADLINES[status.ended or status.phase]
-    has_failures = any(_OUTCOMES.get(last.outcome) == "bad" for last in status.totals.last_of_card.values())
-    if tone == "good" and (has_failures or status.warnings):
-        return words, "warning"
+    has_failures = any(
+        _OUTCOMES.get(last.outcome) == Tone.BAD for last in status.totals.last_of_card.values()
+    )
+    if tone == Tone.GOOD and (has_failures or status.warnings):
+        return words, Tone.WARNING
     return words, tone
 
 
@@ -236,7 +238,7 @@ class Dock(QFrame):
                 partial(self._follow, one),
                 _about(one),
                 times.elapsed(one.started_at, now_ms()),
-                "accent",
+                Tone.ACCENT,
             )
             for one in status.working
         ]

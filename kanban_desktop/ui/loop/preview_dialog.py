@@ -12,6 +12,7 @@ from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop import rehearsal_view
@@ -106,7 +107,7 @@ class PreviewDialog(Form):
         if again and not await approval.approved(self, board.folder):
             return
         if await asyncio.to_thread(project_setup.needs_approval, board.folder):
-            self._show_rehearsal("warning", tr("It waits for your approval of the board's commands"))
+            self._show_rehearsal(Tone.WARNING, tr("It waits for your approval of the board's commands"))
             self._again.setText(tr("Approve and rehearse"))
             return
         if self._is_closed:
@@ -121,7 +122,7 @@ class PreviewDialog(Form):
                 ),
             )
         except BoardError as error:
-            self._show_rehearsal("bad", shortened(translate(str(error)), 80))
+            self._show_rehearsal(Tone.BAD, shortened(translate(str(error)), 80))
             self.verdict.setToolTip(tooltip(translate(str(error))))
         else:
             self._show_rehearsal(
@@ -159,7 +160,7 @@ class PreviewDialog(Form):
                     None,
                     detail,
                     tr("Past the budget") if 0 < budget < number else "",
-                    "warning",
+                    Tone.WARNING,
                 )
             )
         self.list.show_rows(

@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from kanban_desktop.loop.status import RunEnding, RunStatus
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -44,8 +45,8 @@ class RunNotice(QFrame):
             self._run, self._closed = status.started_at, set()
         self._warnings = [text for text in dict.fromkeys(status.warnings) if text not in self._closed]
         refusal = status.rehearsal if is_refused(status) else None
-        styled(self._box, "box", "bad" if refusal else "warning")
-        styled(self.heading, "strong", "bad").setText(translate(refusal.cause) if refusal else "")
+        styled(self._box, "box", Tone.BAD if refusal else Tone.WARNING)
+        styled(self.heading, "strong", Tone.BAD).setText(translate(refusal.cause) if refusal else "")
         self.heading.setVisible(refusal is not None)
         self.text.setText("\n".join(map(translate, [refusal.advice] if refusal else self._warnings)))
         self._close.setVisible(refusal is None)

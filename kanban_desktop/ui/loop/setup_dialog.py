@@ -13,6 +13,7 @@ from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import project_setup, setup_trial
 from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop import rehearsal_view
@@ -32,7 +33,7 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.steps import GuideStep
 from kanban_desktop.ui.session import BoardSession
-from kanban_desktop.workspace.check_profile import Command
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _SOURCES = {
     ChecksSource.KEPT: tr("The board's own"),
@@ -50,11 +51,11 @@ class Ending(IntEnum):
     ADD_A_CARD = 4
 
 
-def _box(problem: SetupProblem, tone: str = "bad") -> QWidget:
+def _box(problem: SetupProblem, tone: str = Tone.BAD) -> QWidget:
     return rehearsal_view.problem_box(problem.cause, problem.advice, tone)
 
 
-def _caption(command: Command) -> QWidget:
+def _caption(command: CheckCommand) -> QWidget:
     name = tr("{command}, in {cwd}", command=command.id, cwd=command.cwd) if command.cwd else command.id
     return paragraph(visible(name), "section")
 
@@ -94,7 +95,7 @@ class SetupDialog(QDialog):
         self.checks.body.addWidget(self._reading)
         self.rehearsal.body.addWidget(self.progress)
 
-        self.problem = paragraph(tone="bad")
+        self.problem = paragraph(tone=Tone.BAD)
         self._without = button(tr("Start without checks"), partial(self.done, Ending.START_WITHOUT_CHECKS))
         self._anyway = button(tr("Run anyway"), partial(self.done, Ending.RUN_ANYWAY))
         self._close = button(tr("Cancel"), self.reject)
@@ -117,7 +118,7 @@ class SetupDialog(QDialog):
         self.setLayout(layout)
         self.setWindowTitle(tr("Set up the project"))
         self.resize(680, min(600, self.screen().availableSize().height() - 60))
-        self.project.show_state("accent", tr("Looking…"))
+        self.project.show_state(Tone.ACCENT, tr("Looking…"))
         self._do(self._survey)
 
     def done(self, result: int) -> None:
@@ -186,8 +187,8 @@ class SetupDialog(QDialog):
             plan = await asyncio.to_thread(setup_trial.install_merge_driver, plan)
         self.result_, self._was_stopped = None, False
         self._show(plan)
-        self.checks.show_state("good", _SOURCES[plan.source])
-        self.rehearsal.show_state("accent", "")
+        self.checks.show_state(Tone.GOOD, _SOURCES[plan.source])
+        self.rehearsal.show_state(Tone.ACCENT, "")
 
         async def work(stop: asyncio.Event) -> Rehearsal:
             await asyncio.to_thread(setup_trial.save_agent, plan)
@@ -246,15 +247,15 @@ class SetupDialog(QDialog):
 
     def _show_project(self, plan: SetupPlan) -> None:
         if plan.git_problem:
-            self.project.show_state("bad", "", [_box(plan.git_problem)])
+            self.project.show_state(Tone.BAD, "", [_box(plan.git_problem)])
             return
         summary = tr("Cards start from {base}, and land there", base=plan.base) if plan.base else ""
         lines: list[QWidget] = (
             [paragraph(" · ".join(map(translate, plan.parts)), "small")] if plan.parts else []
         )
-        lines += [paragraph(translate(text), "small", "warning") for text in plan.warnings]
+        lines += [paragraph(translate(text), "small", Tone.WARNING) for text in plan.warnings]
         lines += [self._merge_driver_offer()] if plan.lacks_merge_driver else []
-        self.project.show_state("warning" if plan.warnings else "good", summary, lines)
+        self.project.show_state(Tone.WARNING if plan.warnings else Tone.GOOD, summary, lines)
 
     def _merge_driver_offer(self) -> QWidget:
         def toggled(wanted: bool) -> None:
@@ -267,10 +268,10 @@ class SetupDialog(QDialog):
 
     def _show_agent(self, plan: SetupPlan) -> None:
         if problem := plan.agent_problem:
-            self.agent.show_state("warning", "", [_box(problem, "warning")])
+            self.agent.show_state(Tone.WARNING, "", [_box(problem, Tone.WARNING)])
         else:
             about = tr("It works under your account, and can edit the project's files and run commands.")
-            self.agent.show_state("good", title_of(plan.agent, plan.agents), [paragraph(about, "small")])
+            self.agent.show_state(Tone.GOOD, title_of(plan.agent, plan.agents), [paragraph(about, "small")])
 
     def _field(self, name: str, line: str) -> TextField:
         field = TextField(
@@ -301,7 +302,7 @@ class SetupDialog(QDialog):
         self._fields = {}
         parts: list[QWidget] = [paragraph(plan.reason[:600], "small")] if plan.reason else []
         if problem := plan.checks_problem:
-            parts.insert(0, _box(problem, "warning"))
+            parts.insert(0, _box(problem, Tone.WARNING))
         if plan.setup:
             (setup := paragraph(visible(plan.setup.line))).setFont(theme.fixed_font())
             parts += [label(tr("Setup command"), "section"), frame(row(setup, margins=(9, 7, 9, 7)), "box")]
@@ -312,12 +313,12 @@ class SetupDialog(QDialog):
         if plan.hook and not plan.checks_the_hook:
             parts += self._hook_offer(plan)
         if problem:
-            self.checks.show_state("warning", "", parts)
+            self.checks.show_state(Tone.WARNING, "", parts)
         elif plan.is_approved or self.result_:
-            self.checks.show_state("good", _SOURCES[plan.source], parts)
+            self.checks.show_state(Tone.GOOD, _SOURCES[plan.source], parts)
         else:
             text = tr("They run under your account. What you approve is saved for this board only.")
-            self.checks.show_state("accent", _SOURCES[plan.source], [*parts, paragraph(text, "small")])
+            self.checks.show_state(Tone.ACCENT, _SOURCES[plan.source], [*parts, paragraph(text, "small")])
 
     def _show_rehearsal(self, plan: SetupPlan) -> None:
         if not (result := self.result_):
@@ -325,7 +326,7 @@ class SetupDialog(QDialog):
                 "Makes a fresh worktree with the project's dependencies, runs the checks there, "
                 "and sees whether they notice broken code. No agent is launched."
             )
-            tone = "accent" if plan.can_be_tried and plan.is_approved else "quiet"
+            tone: str = Tone.ACCENT if plan.can_be_tried and plan.is_approved else Tone.QUIET
             self.rehearsal.show_state(
                 tone, tr("Stopped") if self._was_stopped else "", [paragraph(text, "small")]
             )
@@ -333,7 +334,7 @@ class SetupDialog(QDialog):
         tone, words = rehearsal_view.verdict(result)
         parts = rehearsal_view.findings(result, self._open_transcript)
         if failure := self._failure():
-            tone, words, parts = "bad", "" if result.ready else words, [_box(failure), *parts]
+            tone, words, parts = Tone.BAD, "" if result.ready else words, [_box(failure), *parts]
         self.rehearsal.show_state(tone, words, parts)
 
     def _next_step(self, plan: SetupPlan | None) -> str:

@@ -4,6 +4,7 @@ import asyncio
 
 from PySide6.QtWidgets import QFrame
 
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.control import LoopControl
@@ -32,7 +33,7 @@ class SetupOffer(QFrame):
             IconButton("close", tr("Do not offer it again"), self._dismiss),
             margins=(14, 6, 8, 6),
         )
-        self.setLayout(row(frame(line, "box", "accent"), margins=(12, 12, 12, 0)))
+        self.setLayout(row(frame(line, "box", Tone.ACCENT), margins=(12, 12, 12, 0)))
         self.hide()
         loop.setup_changed.connect(self.refresh)
         self.refresh()

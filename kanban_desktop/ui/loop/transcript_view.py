@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QPlainTextEdit, QWidget
 from kanban_desktop.agents.adapter import OutputKind, OutputLine
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, button, column, row, styled
@@ -24,9 +25,9 @@ _INKS: dict[str, str] = {
     OutputKind.OUTPUT: "muted",
     OutputKind.NOTE: "muted",
     "sends": "muted",
-    OutputKind.ERROR: "bad",
-    OutputKind.EDIT: "good",
-    OutputKind.RUN: "accent",
+    OutputKind.ERROR: Tone.BAD,
+    OutputKind.EDIT: Tone.GOOD,
+    OutputKind.RUN: Tone.ACCENT,
 }
 _GAP = OutputLine(OutputKind.NOTE, tr("… earlier output is in the transcript's file"))
 

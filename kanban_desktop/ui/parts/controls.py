@@ -35,7 +35,7 @@ def styled(widget: W, look: str = "", tone: str = "") -> W:
     old = (widget.property("look"), widget.property("tone"))
     if old != (look, tone):
         widget.setProperty("look", look)
-        widget.setProperty("tone", tone)
+        widget.setProperty("tone", str(tone))
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
             widget.style().unpolish(widget)
             widget.style().polish(widget)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QLayout, QWidget
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.store import disk
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, paragraph, row
@@ -46,7 +47,7 @@ class Question(QDialog):
         self.setMinimumWidth(440)
         self.go_ahead = button(accept, self.accept, "danger" if dangerous else "primary")
         cancel = button(tr("Cancel"), self.reject)
-        self.problem = paragraph(tone="bad")
+        self.problem = paragraph(tone=Tone.BAD)
         self.buttons = buttons = row(STRETCH, cancel, self.go_ahead, margins=(0, 6, 0, 0))
         self.setLayout(
             column(paragraph(title, "heading"), *content, self.problem, buttons, spacing=12, margins=22)

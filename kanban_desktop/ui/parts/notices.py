@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QDesktopServices
 from PySide6.QtWidgets import QFrame, QWidget
 
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import IconButton, button, paragraph, row, styled, unmarked
 
@@ -49,7 +50,7 @@ class Notices(QFrame):
         QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self, self.text.text()))
 
     def refuse(self, text: str, offer: Offer | None = None) -> None:
-        self.tell(text, offer, tone="bad")
+        self.tell(text, offer, tone=Tone.BAD)
 
     def place(self) -> None:
         around = 70 + (self.offer.sizeHint().width() + 12 if self._offer else 0)

@@ -4,11 +4,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, column, label, refill, row
 
 _MARK = 24
-_ICONS = {"good": "tick", "bad": "close"}
+_ICONS: dict[str, str] = {Tone.GOOD: "tick", Tone.BAD: "close"}
 
 
 class GuideStep(QWidget):
@@ -16,7 +17,7 @@ class GuideStep(QWidget):
         super().__init__()
         self._number, self._is_last = number, is_last
         # good, warning, bad, accent for the step that is next, or quiet.
-        self.tone = "quiet"
+        self.tone: str = Tone.QUIET
         self.summary = ElidedLabel(look="muted")
         self.head = row(label(title, "strong"), self.summary, STRETCH, spacing=10)
         self.head.addStrut(_MARK)
@@ -41,7 +42,7 @@ class GuideStep(QWidget):
             if not self._is_last:
                 painter.setPen(QPen(theme.color("line"), 2))
                 painter.drawLine(QPointF(_MARK / 2, _MARK + 5), QPointF(_MARK / 2, self.height() - 5))
-            is_next = self.tone == "accent"
+            is_next = self.tone == Tone.ACCENT
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color("accent" if is_next else f"{self.tone}_wash"))
             painter.drawEllipse(mark)
@@ -50,5 +51,5 @@ class GuideStep(QWidget):
             else:
                 painter.setPen(theme.color("on_accent" if is_next else self.tone))
                 painter.setFont(theme.font("small", QFont.Weight.DemiBold))
-                text = "!" if self.tone == "warning" else str(self._number)
+                text = "!" if self.tone == Tone.WARNING else str(self._number)
                 painter.drawText(mark, Qt.AlignmentFlag.AlignCenter, text)

@@ -13,6 +13,7 @@ from kanban_desktop.loop import recovery
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.status_line import NEEDS_A_PERSON
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.language import tr, translate
@@ -40,7 +41,7 @@ from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.ports import BoardSwitcher
 from kanban_desktop.ui.pro.time_tab import TimeTab
 from kanban_desktop.ui.pro.usage_tab import UsageTab
-from kanban_desktop.ui.wording import worded
+from kanban_desktop.ui.wording import translated_status
 
 # Boards that are not open here are not watched.
 _LOOK_EVERY_MS = 10_000
@@ -59,7 +60,7 @@ class BoardRow(QWidget):
         self.glance: BoardOverview | None = None
         self.runs_elsewhere = False
         self.state, self._place = label(look="chip"), ElidedLabel(str(project), "small")
-        self._problem = paragraph(tone="bad")
+        self._problem = paragraph(tone=Tone.BAD)
         self.figures = [label("", "heading") for _ in _FIGURES]
         self._open = named(
             button(tr("Open"), partial(portfolio.open, project)), tr("Open {project}", project=project.name)
@@ -108,7 +109,7 @@ class BoardRow(QWidget):
         glance = self.glance
         is_there = bool(glance and not glance.is_missing and not glance.problem)
         text, tone = (
-            (tr("Loop running elsewhere"), "accent")
+            (tr("Loop running elsewhere"), Tone.ACCENT)
             if self.runs_elsewhere and not is_running
             else own_loop or (tr("Idle"), "")
         )
@@ -116,7 +117,7 @@ class BoardRow(QWidget):
             text, tone = (
                 (tr("Reading…"), "")
                 if not glance
-                else (tr("Missing") if glance.is_missing else tr("Cannot be read"), "bad")
+                else (tr("Missing") if glance.is_missing else tr("Cannot be read"), Tone.BAD)
             )
         styled(self.state, "chip", tone).setText(text)
         self._problem.setText(translate(glance.problem) if glance else "")
@@ -268,7 +269,7 @@ class Portfolio(QWidget):
                     card.title,
                     partial(self.open, project, card.file),
                     project.name,
-                    worded(now).text,
+                    translated_status(now).text,
                     now.tone,
                 )
                 for project, card, now in waiting

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.remote.client import Client
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
@@ -24,7 +25,7 @@ def _row_of(token: Json) -> Row:
     reach = tr("Admin: every project") if token["role"] == "admin" else ", ".join(token["projects"])
     shown = Row(token["name"], None, reach or tr("No project"))
     if not token["valid"]:
-        return shown._replace(hint=tr("No longer valid"), tone="bad")
+        return shown._replace(hint=tr("No longer valid"), tone=Tone.BAD)
     return (
         shown._replace(hint=tr("Until {exact}", exact=times.exact(token["expires_at"])))
         if token["expires_at"]
@@ -45,7 +46,7 @@ class AdminDialog(QDialog):
         self._is_changing = False
         self.setWindowTitle(tr("Manage the server"))
         self.projects, self.tokens = RowList(tr("Projects"), 1), RowList(tr("Tokens"), 2)
-        self.problem = paragraph(tone="bad")
+        self.problem = paragraph(tone=Tone.BAD)
         self._empty = paragraph(tr("Add a project, and then a token for each person or machine."), "muted")
         self._empty.setMargin(10)
         self._delete = self._button(tr("Delete"), self._delete_project)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.address import USUAL_HOST, USUAL_PORT, Address, as_server, is_in_the_clear
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.remote import connecting, connections
 from kanban_desktop.remote.connecting import TokenScope
 from kanban_desktop.store.folder import BoardFolder
@@ -39,7 +40,7 @@ class ConnectForm(Form):
             field.textChanged.connect(lambda: self._show(None))
             field.submitted.connect(lambda: self.go_ahead.click())
         self._clear = paragraph(
-            tr("With http:// the token crosses the network in the clear."), tone="warning"
+            tr("With http:// the token crosses the network in the clear."), tone=Tone.WARNING
         )
         self.projects = RowList(tr("Projects"), 1)
         self.clone = LineField(tr("Your clone"), tr("The project's folder here. Only agents need it"))

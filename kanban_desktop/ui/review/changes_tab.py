@@ -12,6 +12,7 @@ from kanban_desktop.delivery.review import Review
 from kanban_desktop.delivery.review_comments import Comment
 from kanban_desktop.delivery.reviewed_commit import WorktreeDrift
 from kanban_desktop.model.text import counted, one_line
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
@@ -36,7 +37,7 @@ from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import DiffLine, FileChange
 
-_WORDS = {"A": (tr("New"), "good"), "D": (tr("Deleted"), "bad"), "R": (tr("Renamed"), "muted")}
+_WORDS = {"A": (tr("New"), Tone.GOOD), "D": (tr("Deleted"), Tone.BAD), "R": (tr("Renamed"), "muted")}
 _SIDE_BY_SIDE = 760
 
 
@@ -76,7 +77,7 @@ class ChangesTab(QWidget):
         self._writing: Comment | None = None
         self.summary, self._place = label(look="strong"), ElidedLabel(look="small")
         self.wide = button(tr("Fill the window"), partial(context.actions.run, "board.wide"), "link")
-        self.warning, self.empty = paragraph(look="small", tone="warning"), paragraph(look="muted")
+        self.warning, self.empty = paragraph(look="small", tone=Tone.WARNING), paragraph(look="muted")
         self.files, self.diff = RowList(tr("Changed files"), lines=1), DiffView()
         self.files.selectionModel().currentChanged.connect(self._file_chosen)
         self.diff.chosen.connect(self._begin_comment)
@@ -174,7 +175,7 @@ class ChangesTab(QWidget):
             )
             detail = (f"{one.old_path} → " if one.status is diffs.ChangeStatus.RENAMED else "") + one.path
             rows.append(
-                Row(one_line(one.path), None, one_line(detail), hint, "warning" if comments else tone)
+                Row(one_line(one.path), None, one_line(detail), hint, Tone.WARNING if comments else tone)
             )
         path = self._path
         self.files.show_rows(rows)

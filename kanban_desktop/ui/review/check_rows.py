@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from kanban_desktop.model.text import counted, cut, shortened
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.proof.command_results import CommandResult, Excuse, Failure
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate
@@ -26,7 +27,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.wording import file_names
 
-_SIGNS = {"good": "✓", "bad": "✕", "warning": "!"}
+_SIGNS: dict[str, str] = {Tone.GOOD: "✓", Tone.BAD: "✕", Tone.WARNING: "!"}
 _FIRST_SHOWN, _MESSAGE_LINES = 3, 4
 T = TypeVar("T")
 
@@ -110,7 +111,7 @@ def _tests(check: CommandResult) -> Iterator[QWidget]:
         yield paragraph(
             tr("Flaky, since it failed once and passed once: {flaky}", flaky=file_names(check.flaky)),
             "small",
-            "warning",
+            Tone.WARNING,
         )
 
 
@@ -136,15 +137,15 @@ def _command_row(
 
 def tone_of(check: CommandResult) -> str:
     if check.passed or check.excuse is Excuse.TESTS_FAIL_ON_BASE:
-        return "good"
-    return "bad" if check.is_blamed else "warning"
+        return Tone.GOOD
+    return Tone.BAD if check.is_blamed else Tone.WARNING
 
 
 def check_row(check: CommandResult, tone: str = "", *, with_tests: bool = True) -> QWidget:
     """`tone` is for a result that is not simply good or bad, such as one that is stale."""
     tone, words = tone or tone_of(check), " · ".join([translate(check.verdict), *_counts(check)])
     # Where the failed tests are named, the output is seldom needed.
-    is_open = tone != "good" and check.is_blamed and not check.failures
+    is_open = tone != Tone.GOOD and check.is_blamed and not check.failures
     return _command_row(check, tone, words, list(_tests(check)) if with_tests else [], is_open=is_open)
 
 

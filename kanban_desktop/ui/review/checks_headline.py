@@ -7,7 +7,7 @@ from kanban_desktop.delivery import card_checks
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import waivers
-from kanban_desktop.model.vocabulary import ProofKind, Role, Stage
+from kanban_desktop.model.vocabulary import ProofKind, Role, Stage, Tone
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.model.work_state import NOT_PROVEN, WAITS_FOR_BASE, Proof
 from kanban_desktop.ops.queries import CardDetail
@@ -26,7 +26,7 @@ class ChecksHeadline(NamedTuple):
 
     def allows(self, tone: str) -> str:
         """`tone`, or none: what is past has no colour, and what is calm has no warning."""
-        return "" if self.is_past or (self.is_calm and tone == "warning") else tone
+        return "" if self.is_past or (self.is_calm and tone == Tone.WARNING) else tone
 
 
 def calm_advice() -> str:
@@ -58,26 +58,26 @@ def _missing(receipt: Receipt) -> list[str]:
 
 def _passed(receipt: Receipt) -> ChecksHeadline:
     if not (found := receipt.findings):
-        return ChecksHeadline(translate(receipt.proof.text), "good")
+        return ChecksHeadline(translate(receipt.proof.text), Tone.GOOD)
     if found.newly_passing:
         return ChecksHeadline(
-            tr("Proven"), "good", [tr("Its tests fail without the change and pass with it.")]
+            tr("Proven"), Tone.GOOD, [tr("Its tests fail without the change and pass with it.")]
         )
     return ChecksHeadline(
-        tr("Nothing broke"), "good", [tr("Behaviour is meant to stay, so no test need show it.")]
+        tr("Nothing broke"), Tone.GOOD, [tr("Behaviour is meant to stay, so no test need show it.")]
     )
 
 
 def _of_receipt(receipt: Receipt) -> ChecksHeadline:
     if receipt.failed:
-        return ChecksHeadline(translate(receipt.proof.text), "bad")
+        return ChecksHeadline(translate(receipt.proof.text), Tone.BAD)
     if receipt.waits_for:
         reason = translate(receipt.proof.reason)
-        return ChecksHeadline(translate(WAITS_FOR_BASE), "warning", [reason])
+        return ChecksHeadline(translate(WAITS_FOR_BASE), Tone.WARNING, [reason])
     if receipt.is_calm:
-        return ChecksHeadline(translate(receipt.proof.text), "quiet", [calm_advice()], is_calm=True)
+        return ChecksHeadline(translate(receipt.proof.text), Tone.QUIET, [calm_advice()], is_calm=True)
     if receipt.doubts:
-        return ChecksHeadline(translate(NOT_PROVEN), "warning", list(dict.fromkeys(_missing(receipt))))
+        return ChecksHeadline(translate(NOT_PROVEN), Tone.WARNING, list(dict.fromkeys(_missing(receipt))))
     return _passed(receipt)
 
 
@@ -105,14 +105,14 @@ def of(review: Review | None, detail: CardDetail) -> ChecksHeadline:
     if not review:
         return ChecksHeadline(tr("Looking…"))
     if detail.lease and detail.lease.stage == Stage.CHECKS:
-        return ChecksHeadline(tr("Running the checks…"), "accent", is_past=True)
+        return ChecksHeadline(tr("Running the checks…"), Tone.ACCENT, is_past=True)
     if landing := failed_landing(review):
         reason = tr("That was on the work merged with {base}.", base=landing.base or tr("its base"))
-        return ChecksHeadline(translate(landing.proof.text), "bad", [reason], is_past=True)
+        return ChecksHeadline(translate(landing.proof.text), Tone.BAD, [reason], is_past=True)
     if not (receipt := review.receipt):
         reason = translate(review.inputs.fault) or tr("The app runs them when an agent has finished.")
-        return ChecksHeadline(tr("Not checked yet"), "warning" if review.inputs.fault else "", [reason])
+        return ChecksHeadline(tr("Not checked yet"), Tone.WARNING if review.inputs.fault else "", [reason])
     if reason := _why_stale(review, receipt, detail):
         reasons = [reason, *filter(None, [translate(review.inputs.fault)])]
-        return ChecksHeadline(tr("Stale"), "warning", reasons, is_past=True)
+        return ChecksHeadline(tr("Stale"), Tone.WARNING, reasons, is_past=True)
     return _of_receipt(receipt)._replace(waivable=_waivable(receipt, detail))

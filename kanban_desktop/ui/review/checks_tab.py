@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.text import counted
-from kanban_desktop.model.vocabulary import BlockKind
+from kanban_desktop.model.vocabulary import BlockKind, Tone
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.context import DrawerContext, TabHost
@@ -127,7 +127,7 @@ class ChecksTab(QWidget):
             # With no test to name, the command's own output says what failed.
             for check in (*receipt.failed, *receipt.waits_for):
                 if not check.failures:
-                    yield check_row(check, now.allows(tone_of(check)) or "quiet", with_tests=False)
+                    yield check_row(check, now.allows(tone_of(check)) or Tone.QUIET, with_tests=False)
             yield from findings_view.lists(receipt, now)
             yield from self._lines(receipt, now, margins)
         if review.inputs.criteria:
@@ -181,7 +181,7 @@ class ChecksTab(QWidget):
             yield self._heading_of_runs(tr("Commands"), receipt)
             for check in receipt.checks:
                 if check.failures or check not in (*receipt.failed, *receipt.waits_for):
-                    yield check_row(check, now.allows(tone_of(check)) or "quiet", with_tests=False)
+                    yield check_row(check, now.allows(tone_of(check)) or Tone.QUIET, with_tests=False)
         if receipt and receipt.on_base:
             yield _section(tr("Its tests, without the change"))
             if account := receipt.on_base_account():

@@ -42,4 +42,4 @@ class Comments(QObject):
         async with self._saving:
             while self._unsaved:
                 card_id = self._unsaved.pop()
-                await asyncio.to_thread(on_disk.keep, self._folder, card_id, self.of(card_id))
+                await asyncio.to_thread(on_disk.save, self._folder, card_id, self.of(card_id))

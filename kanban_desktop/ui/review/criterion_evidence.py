@@ -6,6 +6,7 @@ from typing import NamedTuple
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.criteria_claims import CriteriaClaims
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.proof.evidence import WORDS, CriterionEvidence, EvidenceKind, gather
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.review.checks_headline import ChecksHeadline
@@ -35,8 +36,8 @@ def _planned(evidence: CriterionEvidence) -> EvidenceText:
 def _recorded(evidence: CriterionEvidence, receipt: Receipt) -> EvidenceText:
     failed = [one.id for one in receipt.failed if one.id in evidence.checks]
     if failed and not evidence.human:
-        return EvidenceText(tr("Failed: {failed}", failed=", ".join(failed)), "bad")
-    proven = "" if receipt.weakened or receipt.failed else "good"
+        return EvidenceText(tr("Failed: {failed}", failed=", ".join(failed)), Tone.BAD)
+    proven = "" if receipt.weakened or receipt.failed else Tone.GOOD
     if not (kind := evidence.ground):
         # An older receipt knows only which checks passed.
         if receipt.proves(evidence):
@@ -50,8 +51,8 @@ def _recorded(evidence: CriterionEvidence, receipt: Receipt) -> EvidenceText:
     if evidence.is_proven:
         return EvidenceText(words, proven, evidence.tests or evidence.checks, translate(evidence.note))
     if kind is EvidenceKind.VERIFIER:
-        return EvidenceText(words, "accent", note=evidence.note)
-    return EvidenceText(words, "warning" if evidence.human else "", note=translate(evidence.note))
+        return EvidenceText(words, Tone.ACCENT, note=evidence.note)
+    return EvidenceText(words, Tone.WARNING if evidence.human else "", note=translate(evidence.note))
 
 
 def of(review: Review, verdict: ChecksHeadline) -> dict[str, EvidenceText]:

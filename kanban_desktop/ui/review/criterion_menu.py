@@ -13,15 +13,14 @@ from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice
 from kanban_desktop.ui.parts.controls import pop_up
-from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace import check_profile as profiles
+from kanban_desktop.workspace import approvals, check_profile
 from kanban_desktop.workspace.check_profile import CriterionMapping, Profile
 
 
 def _save(folder: BoardFolder, criterion: str, mapped: CriterionMapping | None) -> None:
-    old = profiles.read(folder)
+    old = check_profile.read(folder)
     new = (old or Profile(commands=[])).with_mapping(criterion, mapped)
-    profiles.write(folder, new)
+    check_profile.write(folder, new)
     # One choice is no approval of what someone else has changed in the file.
     if not old or approvals.knows(folder, old):
         approvals.grant(folder, approvals.ApprovalRequest([], new))
@@ -31,7 +30,7 @@ async def offer(parent: QWidget, context: DrawerContext, criterion: str, at: QWi
     folder = context.session.board.folder
     if not criterion.strip():
         raise BoardError(tr("Write the criterion first."))
-    profile = await asyncio.to_thread(profiles.read, folder) or Profile(commands=[])
+    profile = await asyncio.to_thread(check_profile.read, folder) or Profile(commands=[])
     mapped = profile.mapping(criterion)
 
     async def save(new: CriterionMapping | None) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.rework import standing_landing
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.language import tr
 from kanban_desktop.workspace import diffs
@@ -27,9 +28,11 @@ class MarginMark(NamedTuple):
 
 
 MARKS = {
-    LineHold.HELD: MarginMark("●", "good", tr("Held: a test of this card fails when this line is changed.")),
+    LineHold.HELD: MarginMark(
+        "●", Tone.GOOD, tr("Held: a test of this card fails when this line is changed.")
+    ),
     LineHold.NOT_HELD: MarginMark(
-        "▲", "warning", tr("Not held: this line was changed, and the card's tests still passed. Read it.")
+        "▲", Tone.WARNING, tr("Not held: this line was changed, and the card's tests still passed. Read it.")
     ),
     LineHold.NOT_TRIED: MarginMark(
         "○", "muted", tr("Not tried: there was no small change to make in this line, or no time for it.")

@@ -8,6 +8,7 @@ from PySide6.QtGui import QFontMetrics, QGuiApplication, QHelpEvent, QKeyEvent, 
 from PySide6.QtWidgets import QAbstractItemView, QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kanban_desktop.delivery.review_comments import Comment
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import ENTER, styled, tooltip
@@ -17,7 +18,7 @@ from kanban_desktop.ui.review.highlighting import Runs
 from kanban_desktop.workspace.diffs import DiffLine, DiffLineKind
 
 _WASHES = {"+": "good_wash", "-": "bad_wash", "@": "window", "comment": "warning_wash"}
-_SIGNS = {"+": ("+", "good"), "-": ("−", "bad")}
+_SIGNS = {"+": ("+", Tone.GOOD), "-": ("−", Tone.BAD)}
 # In characters.
 _MARGIN = 3
 _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine
@@ -101,7 +102,7 @@ class _Painter(QStyledItemDelegate):
             return
         numbers = (0, 0) if is_comment else (line.old, line.new)
         write("".join(f"{number or '':>{self._model.digits + 1}}" for number in numbers), "muted")
-        sign, ink = ("›", "warning") if is_comment else _SIGNS.get(line.kind, (" ", "text"))
+        sign, ink = ("›", Tone.WARNING) if is_comment else _SIGNS.get(line.kind, (" ", "text"))
         write(f" {sign} ", ink)
         for text, ink in runs:
             write(text, ink)

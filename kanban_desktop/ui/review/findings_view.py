@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.receipts import Receipt
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.proof.command_results import MOST_NAMED, CommandResult
 from kanban_desktop.proof.findings import ProofFindings
@@ -46,18 +47,18 @@ def _figures(receipt: Receipt) -> Iterator[_Figure]:
     checks, found = receipt.checks, receipt.findings
     passing = sum(one.tests.passed for one in checks if one.tests)
     if failing := sum(map(_failing, receipt.failed)):
-        yield _Figure(failing, tr("failing"), "bad")
+        yield _Figure(failing, tr("failing"), Tone.BAD)
     if found:
         new = len(found.newly_passing)
         if new >= MOST_NAMED:
             new = max(new, passing - found.still_passing)
-        yield _Figure(new, tr("newly passing"), "good")
+        yield _Figure(new, tr("newly passing"), Tone.GOOD)
         yield _Figure(found.still_passing, tr("still passing"))
     else:
         yield _Figure(passing, tr("passing"))
     yield _Figure(sum(map(_broken_before, checks)), tr("broken before"))
     if flaky := sum(len(one.flaky) for one in checks):
-        yield _Figure(flaky, tr("flaky"), "warning")
+        yield _Figure(flaky, tr("flaky"), Tone.WARNING)
 
 
 def figures(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
@@ -80,7 +81,7 @@ def _group(sign: str, tone: str, title: str, about: str, listed: QWidget) -> QWi
 
 def _old_tests(found: ProofFindings, waivers: Sequence[Waiver], verdict: ChecksHeadline) -> Iterator[QWidget]:
     is_allowed = Waiver.TESTS_MAY_CHANGE in waivers
-    sign, tone = ("–", "") if is_allowed else ("!", verdict.allows("warning"))
+    sign, tone = ("–", "") if is_allowed else ("!", verdict.allows(Tone.WARNING))
     allowed = tr("A person said that old tests may change.") if is_allowed else ""
     if found.changed_expectations:
         about = " ".join(filter(None, (tr("The base's versions of these fail on the new code."), allowed)))
@@ -93,11 +94,13 @@ def _old_tests(found: ProofFindings, waivers: Sequence[Waiver], verdict: ChecksH
 def lists(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
     """What asks for attention comes first."""
     if failures := [failure for one in receipt.failed for failure in one.failures]:
-        yield _group("✕", verdict.allows("bad"), tr("Failing"), "", failure_list(failures))
+        yield _group("✕", verdict.allows(Tone.BAD), tr("Failing"), "", failure_list(failures))
     if found := receipt.findings:
         yield from _old_tests(found, receipt.waivers, verdict)
         if found.newly_passing:
-            yield _group("✓", verdict.allows("good"), tr("Newly passing"), "", name_list(found.newly_passing))
+            yield _group(
+                "✓", verdict.allows(Tone.GOOD), tr("Newly passing"), "", name_list(found.newly_passing)
+            )
         if found.only_importing:
             about = tr("They pass once the card's new names exist, whatever is behind them.")
             yield _group("–", "", tr("Tests that show nothing"), about, name_list(found.only_importing))
@@ -106,4 +109,4 @@ def lists(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
         yield _group("–", "", tr("Broken before"), about, name_list(broken))
     if flaky := [name for one in receipt.checks for name in one.flaky]:
         about = tr("Each failed once and passed once, so it proves nothing.")
-        yield _group("≈", verdict.allows("warning"), tr("Flaky"), about, name_list(flaky))
+        yield _group("≈", verdict.allows(Tone.WARNING), tr("Flaky"), about, name_list(flaky))

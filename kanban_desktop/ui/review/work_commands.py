@@ -12,7 +12,7 @@ from kanban_desktop.loop.status import FinishedJob
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, quoted, shortened
-from kanban_desktop.model.vocabulary import ProofState
+from kanban_desktop.model.vocabulary import LandingOutcome, ProofState, Tone
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.card_jobs import CheckTally
@@ -105,7 +105,7 @@ class WorkCommands(QObject):
             quoted(landing.working.title),
             Offer(tr("Show it"), partial(self._show_card, landing.working.card)),
         )
-        if landing.outcome == "landed":
+        if landing.outcome == LandingOutcome.LANDED:
             self._notices.tell(tr("{title} has landed. {reason}", title=title, reason=landing.reason))
         else:
             self._notices.refuse(
@@ -255,7 +255,7 @@ class WorkCommands(QObject):
             tr("{title}: {error}", title=quoted(card.title), error=shortened(translate(str(error)), 200))
             for card, error in tally.refusals
         ]
-        self._notices.tell("\n".join([summary, *refusals]), tone="bad" if refusals or failed else "")
+        self._notices.tell("\n".join([summary, *refusals]), tone=Tone.BAD if refusals or failed else "")
 
     async def propose(self) -> None:
         from kanban_desktop.ui.review import approval

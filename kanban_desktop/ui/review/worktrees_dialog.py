@@ -7,9 +7,10 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery import worktree_admin
-from kanban_desktop.delivery.worktree_admin import WorktreeInfo
+from kanban_desktop.delivery.worktree_admin import WorktreeInfo, WorktreeState
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted, megabytes, one_line
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
     ElidedLabel,
@@ -28,9 +29,9 @@ from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.session import BoardSession
 
 _STATES = {
-    "open": (tr("Not landed"), "quiet"),
-    "landed": (tr("Landed"), "good"),
-    "missing": (tr("Missing"), "bad"),
+    WorktreeState.OPEN: (tr("Not landed"), Tone.QUIET),
+    WorktreeState.LANDED: (tr("Landed"), Tone.GOOD),
+    WorktreeState.MISSING: (tr("Missing"), Tone.BAD),
 }
 
 
@@ -67,7 +68,9 @@ class WorktreesDialog(ReportDialog):
         text = tr(
             "Its branch and a snapshot keep the work. Files that git ignores are deleted with the folder."
         )
-        if one.state == "landed" or await confirmed(self, tr("Remove this worktree?"), text, tr("Remove")):
+        if one.state is WorktreeState.LANDED or await confirmed(
+            self, tr("Remove this worktree?"), text, tr("Remove")
+        ):
             await self._change(partial(worktree_admin.remove, self._board, one.card))
 
     async def _change(self, work: Callable[[], object]) -> None:
@@ -88,5 +91,5 @@ class WorktreesDialog(ReportDialog):
         self.summary.setText(
             total if found else tr("There is none. A card gets one when an agent begins to build it.")
         )
-        self._tidy.setEnabled(any(one.state == "landed" for one in found))
+        self._tidy.setEnabled(any(one.state is WorktreeState.LANDED for one in found))
         refill(self.list, list(map(self._row, found)))

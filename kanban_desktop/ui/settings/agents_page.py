@@ -8,6 +8,7 @@ from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import SettingScope
@@ -155,9 +156,9 @@ class AgentsPage(QWidget):
         await self._pending.look_for_agents()
         try:
             agent = self._pending.agents.get(name)
-            text, tone = (await _tested(agent), "") if agent else (tr("It has no command yet."), "bad")
+            text, tone = (await _tested(agent), "") if agent else (tr("It has no command yet."), Tone.BAD)
         except probes.ProbeError as error:
-            text, tone = translate(str(error)), "bad"
+            text, tone = translate(str(error)), Tone.BAD
         if name == self._shown:
             styled(result, "", tone).setText(text)
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.settings import value_kinds
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr
@@ -28,9 +29,8 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.tasks import Tasks
-from kanban_desktop.workspace import approvals
-from kanban_desktop.workspace import check_profile as profiles
-from kanban_desktop.workspace.check_profile import Command, CriterionMapping, Profile
+from kanban_desktop.workspace import approvals, check_profile
+from kanban_desktop.workspace.check_profile import CheckCommand, CriterionMapping, Profile
 
 
 class _Row(QWidget):
@@ -67,7 +67,7 @@ def _box(text: str, checked: bool) -> QCheckBox:
 
 
 class CommandRow(_Row):
-    def __init__(self, command: Command | None, is_default: bool, edited: Callable[[], None]) -> None:
+    def __init__(self, command: CheckCommand | None, is_default: bool, edited: Callable[[], None]) -> None:
         self._old = command
         self.id = _field(tr("Check's name"), tr("Name"), command.id if command else "")
         self.words = _field(
@@ -98,7 +98,7 @@ class CommandRow(_Row):
         values = self._old.model_dump(by_alias=True) if self._old else {}
         # A command that was not touched is kept word for word, and so stays approved.
         if not self._old or text != self._old.line:
-            values |= Command.typed(name, text).model_dump(include={"command", "args", "env"})
+            values |= CheckCommand.typed(name, text).model_dump(include={"command", "args", "env"})
         return values | {"id": name, "cwd": self.cwd.text().strip(), "junit": self.junit.text().strip()}
 
 
@@ -138,7 +138,7 @@ class ChecksPage(QWidget):
         self.commands: list[CommandRow] = []
         self.criteria: list[CriterionMappingRow] = []
         self._commands, self._criteria = column(spacing=6), column(spacing=6)
-        self._fault = paragraph(tone="bad")
+        self._fault = paragraph(tone=Tone.BAD)
         propose = button(tr("Propose from the project"), lambda: tasks.spawn(self._propose()), "link")
         self._body = frame(
             column(
@@ -169,7 +169,7 @@ class ChecksPage(QWidget):
         )
         self.setLayout(column(self._fault, self._body))
 
-    def _add_command(self, command: Command | None, is_default: bool) -> CommandRow:
+    def _add_command(self, command: CheckCommand | None, is_default: bool) -> CommandRow:
         self.commands.append(added := CommandRow(command, is_default, self._edited))
         self._commands.addWidget(added)
         return added
@@ -181,7 +181,7 @@ class ChecksPage(QWidget):
 
     async def reload(self) -> None:
         try:
-            found, fault = await asyncio.to_thread(profiles.read, self._folder), ""
+            found, fault = await asyncio.to_thread(check_profile.read, self._folder), ""
         except UnreadableError as error:
             found, fault = (
                 None,
@@ -214,7 +214,7 @@ class ChecksPage(QWidget):
             "defaultChecks": [value["id"] for value, is_default in commands if value and is_default],
             "criteria": list(filter(None, (one.value() for one in self.criteria))),
         }
-        return profiles.parse(json.dumps((self._saved or Profile()).model_dump(by_alias=True) | values))
+        return check_profile.parse(json.dumps((self._saved or Profile()).model_dump(by_alias=True) | values))
 
     def _edited(self, *_what: object) -> None:
         self._is_edited, self.problem = True, ""
@@ -225,11 +225,11 @@ class ChecksPage(QWidget):
         self.changed.emit()
 
     def _write(self, typed: Profile) -> None:
-        if profiles.read(self._folder) != self._saved:
+        if check_profile.read(self._folder) != self._saved:
             raise BoardError(
                 tr("Someone else has changed the checks meanwhile. Cancel, and open Settings again.")
             )
-        profiles.write(self._folder, typed)
+        check_profile.write(self._folder, typed)
         # The person has all of it before their eyes.
         approvals.grant(self._folder, approvals.ApprovalRequest(typed.to_run(), typed))
 

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.settings import declared, vscode_import
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import SettingScope
@@ -139,7 +140,7 @@ class SettingsDialog(QDialog):
         self._open = True
         self._stack = QStackedWidget()
         self._title, self._about = label(look="heading"), paragraph(look="muted")
-        self.problem = paragraph(tone="bad")
+        self.problem = paragraph(tone=Tone.BAD)
         self.sections = RowList(tr("Pages"), lines=1)
         self._scopes = {
             scope: button(text, partial(self.pending.choose_scope, scope))

@@ -11,6 +11,7 @@ from kanban_desktop.license.license_status import LicenseState
 from kanban_desktop.license.polar import Polar
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, row, styled
@@ -26,7 +27,7 @@ class LicensePage(QWidget):
         self.state, self.keyring, self.problem = (
             paragraph(look="strong"),
             paragraph(look="small"),
-            paragraph(tone="bad"),
+            paragraph(tone=Tone.BAD),
         )
         self.key = LineField(tr("License key"), tr("Paste your license key"))
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
@@ -65,11 +66,11 @@ class LicensePage(QWidget):
     def _show(self) -> None:
         now = self._licensing.status
         tone = (
-            "warning"
+            Tone.WARNING
             if now.state == LicenseState.OFFLINE
-            else "good"
+            else Tone.GOOD
             if now.is_pro
-            else ("bad" if now.has_key else "")
+            else (Tone.BAD if now.has_key else "")
         )
         styled(self._box, "box", tone)
         self.state.setText(translate(now.message))

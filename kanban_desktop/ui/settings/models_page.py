@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from kanban_desktop.agents import probes
 from kanban_desktop.agents.discovery import BUILT_IN
 from kanban_desktop.model.text import counted
-from kanban_desktop.model.vocabulary import AGENT_STAGES
+from kanban_desktop.model.vocabulary import AGENT_STAGES, Tone
 from kanban_desktop.settings import model_resolution
 from kanban_desktop.settings.files import SettingScope, key_of
 from kanban_desktop.ui.language import tr, translate
@@ -146,7 +146,7 @@ class ModelsPage(QWidget):
     def _show(self) -> None:
         for name, state in self._states.items():
             found = bool(self._pending.agents[name].command)
-            styled(state, "small", "good" if found else "").setText(
+            styled(state, "small", Tone.GOOD if found else "").setText(
                 tr("● Found") if found else tr("Not found")
             )
             self._links[name].setText(tr("List models") if found else tr("Locate…"))
@@ -168,7 +168,7 @@ class ModelsPage(QWidget):
         try:
             self._pending.offered[name] = found = await probes.models(agent)
         except probes.ProbeError as error:
-            styled(self.news, "small", "bad").setText(
+            styled(self.news, "small", Tone.BAD).setText(
                 tr("{agent} listed no models. {error}", agent=agent.label, error=str(error))
             )
         else:

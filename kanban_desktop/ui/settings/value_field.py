@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.menus import add_choice
@@ -65,7 +66,7 @@ class ValueField(LineField):
         self.setToolTip(tooltip(about))
         self.setAccessibleDescription(about)
         self.reset.setVisible(bool(self.text()))
-        styled(self, "own" if self.text() else "inherited", "bad" if invalid else "")
+        styled(self, "own" if self.text() else "inherited", Tone.BAD if invalid else "")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Down and self._suggest:
