@@ -60,7 +60,7 @@ _ADVICE: dict[LaunchEnding | Cause, str] = {
     ),
     Cause.SIGN_IN: Message("Sign in to the agent's CLI in a terminal, then run the card again."),
     Cause.RATE_LIMIT: Message("That passes by itself; no allowance is spent. Run the card again later."),
-    Cause.NETWORK: Message("The service could not be reached, or saved a fault. Run the card again later."),
+    Cause.NETWORK: Message("The service could not be reached, or had a fault. Run the card again later."),
     Cause.MODEL: Message("Choose another model on the card or in Settings, then run the card again."),
     Cause.ALLOWANCE: Message("Run the card again when it resets, or set a fallback agent."),
 }

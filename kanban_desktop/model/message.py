@@ -43,7 +43,7 @@ class Message(str):
     def __radd__(self, other: str) -> "Message":
         return Message("{first}{second}", first=other, second=self)
 
-    def format(self, *_unnamed: object, **values: object) -> "Message":
+    def format(self, **values: object) -> "Message":  # type: ignore[override]
         return Message(self.template, **(self.values | values))
 
     def rendered(self, translation_of: Callable[[str], str]) -> str:

@@ -12,6 +12,10 @@ from tests.window.test_drawer import words_in
 from tests.window.user import User
 
 
+def run_in_terminal(project):
+    return subprocess.Popen([*KANBAN, "loop", "run"], cwd=project)
+
+
 def ended(user):
     return until(
         lambda: not user.page.loop.is_running and user.page.loop.status and user.page.loop.status.ended
@@ -110,7 +114,7 @@ async def test_a_run_from_the_terminal_shows_in_the_dock_and_tray_and_is_stopped
     agent.does("say('Hammering'); pause()")
     card_id = add_for_ai(board, "First")
     await user.find("First")
-    with subprocess.Popen([*KANBAN, "loop", "run"], cwd=project) as run:
+    with run_in_terminal(project) as run:
         try:
             await until(lambda: user.page.dock and "Hammering" in user.page.dock.transcript.toPlainText())
             assert user.page.dock.card.text() == "First"
