@@ -47,7 +47,7 @@ def _source(options: Namespace, project: Path) -> ImportSource:
     given = ImportSource(
         options.source, options.kind, content, corrections, options.closed, options.agent, options.again
     )
-    source = sources.told(given, project)
+    source = sources.with_kind_detected(given, project)
     for name, kind in _KIND_OF_OPTION.items():
         if getattr(options, name) and source.kind != kind:
             raise UsageError(f"--{name.replace('_', '-')} is for {kind}, and this source is {source.kind}.")

@@ -9,7 +9,7 @@ from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import reply_texts
 from kanban_desktop.cli.output import emit, warn
 from kanban_desktop.model import activity
-from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.card import Summary, labelled_values, short_id
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Event
@@ -66,6 +66,7 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
         "Stopped": card.stopped,
         "Checks": card.proof,
         "Lands on": f"{card.lands_on}  {card.changed}".strip() if card.lands_on else "",
+        **dict(labelled_values(card)),
     }
     event_lines = ((event, describe_event(event, found.columns)) for event in events or ())
     sections = {
@@ -78,7 +79,9 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
     }
     lines = [card.title, "", *(f"{name:<10} {value}" for name, value in facts.items() if value)]
     lines += (f"\n## {name}\n{text}" for name, text in sections.items() if text)
-    timeline = {} if events is None else {"timeline": [task_json.told(one, found.columns) for one in events]}
+    timeline = (
+        {} if events is None else {"timeline": [task_json.event_record(one, found.columns) for one in events]}
+    )
     emit(options, task | timeline, "\n".join(lines))
     if found.skipped_events:
         warn(f"{found.skipped_events} lines of its journal cannot be read, and were passed over.")

@@ -64,7 +64,7 @@ def _content(source: ImportSource) -> SourceContent:
     return source_files.from_path(source.path / "issues.csv" if in_export else source.path)
 
 
-def told(source: ImportSource, project: Path) -> ImportSource:
+def with_kind_detected(source: ImportSource, project: Path) -> ImportSource:
     """With its kind. It blocks."""
     if source.kind:
         return source

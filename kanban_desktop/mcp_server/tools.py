@@ -64,7 +64,7 @@ def _card_reply(reply: CallResult, values: Mapping[str, Any]) -> ToolReply:
     task, found = reply
     if values["include_timeline"]:
         tail = found.events[-values["timeline_tail"] :] if values["timeline_tail"] else ()
-        task["timeline"] = [task_json.told(event, found.columns) for event in tail]
+        task["timeline"] = [task_json.event_record(event, found.columns) for event in tail]
     if values["include_plan"]:
         plan = plan_versions.attached(found.events)
         task["plan"] = plans.record(plan, 20_000) if plan else None

@@ -59,7 +59,10 @@ def _card(at: Conducting, name: str, tail: int) -> Json:
     plan, whole = (plan_versions.attached(one) for one in (found.events, plans.events_of(at.store, None)))
     events = [event for event in found.events if event.type != EventType.HANDOFF_READ]
     timeline = [
-        {key: task_json.told(event, found.columns)[key] for key in ("ts", "type", "session_id", "text")}
+        {
+            key: task_json.event_record(event, found.columns)[key]
+            for key in ("ts", "type", "session_id", "text")
+        }
         | {"detail": cut(describe_event(event, found.columns).detail, 400)}
         for event in events[-tail:]
     ]

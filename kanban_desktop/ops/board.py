@@ -24,8 +24,6 @@ if TYPE_CHECKING:
 
 _TRIES_AGAINST_EDITORS = 3
 _LOOK_EVERY_S = 0.2
-# It can be left out while git has the board: on its own machine, a loop's lease never lapses.
-_RENEWAL = "loop.renew"
 
 
 def now_ms() -> int:
@@ -152,7 +150,7 @@ class LocalBoard:
                 except BoardError:
                     if not self._waits_for_git():
                         raise
-            elif operation.name == _RENEWAL:
+            elif operation.may_be_skipped:
                 return cast(R, Change((), ()))
             elif stop.wait(_LOOK_EVERY_S):
                 raise PutBackError(reason, reason="put_back")

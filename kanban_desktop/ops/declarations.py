@@ -86,6 +86,8 @@ class Operation(Generic[P, R]):
     kind: OperationKind
     # Its words on the command line, if it has a command, and then its aliases.
     commands: tuple[str, ...]
+    # While git has put the board back, it does nothing instead of waiting.
+    may_be_skipped: bool = False
 
     @property
     def writes(self) -> bool:
@@ -125,9 +127,9 @@ def reads(name: str, *commands: str) -> Callable[[Callable[Concatenate[Reading, 
 
 
 def writes(
-    name: str, *commands: str
+    name: str, *commands: str, may_be_skipped: bool = False
 ) -> Callable[[Callable[Concatenate["Transaction", P], Card | None]], Operation[P, Change]]:
-    return _declaring(name, OperationKind.WRITES, commands)
+    return lambda function: Operation(name, function, OperationKind.WRITES, commands, may_be_skipped)
 
 
 def conducts(

@@ -121,7 +121,8 @@ def own_lease(tx: "Transaction", card_id: str) -> Lease:
     return lease
 
 
-@writes("loop.renew")
+# On its own machine, a loop's lease never lapses.
+@writes("loop.renew", may_be_skipped=True)
 def renew(tx: "Transaction", lease: Lease) -> None:
     """Extend one's lease, or write it again if `local/` was cleaned away."""
     held = own_lease(tx, lease.card) if tx.lease(lease.card) or tx.machine else lease

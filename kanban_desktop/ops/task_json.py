@@ -72,7 +72,7 @@ def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
     return [_with(brief(found.board, card, project), found.metrics(card.file)) for card in found.cards]
 
 
-def told(event: Event, columns: Columns) -> dict[str, Any]:
+def event_record(event: Event, columns: Columns) -> dict[str, Any]:
     line = describe_event(event, columns)
     # A plan is read by its own command, and would fill a timeline.
     data = {key: value for key, value in event.data.items() if key != "body"}
@@ -108,5 +108,5 @@ def detail(found: CardDetail, project: str, events: Sequence[Event] | None = Non
         "activity": card.activity,
         "questions": block.asked if block else (),
         **dependencies(found),
-        **({} if events is None else {"timeline": [told(event, columns) for event in events]}),
+        **({} if events is None else {"timeline": [event_record(event, columns) for event in events]}),
     }

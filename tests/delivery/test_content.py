@@ -29,7 +29,7 @@ def implements(agent, code):
     agent.does(f"if stage == 'implementation':\n    write('A.txt', 'A')\n    {code}\nreport()")
 
 
-def told(board, card_id):
+def event_texts(board, card_id):
     return "\n".join(str(event.data.get("text")) for event in events(board, card_id))
 
 
@@ -63,11 +63,11 @@ def test_installs_and_secrets_stay_out_though_the_agent_commits_them(live, unatt
     card_id = add_for_ai(live, "A")
     run_loop()
     assert landed_files(unattended) == [".env.example", "A.txt"]
-    assert "Left out, as installed packages: node_modules/" in told(live, card_id)
-    assert "Left out, as likely secrets: api/.env.local" in told(live, card_id)
+    assert "Left out, as installed packages: node_modules/" in event_texts(live, card_id)
+    assert "Left out, as likely secrets: api/.env.local" in event_texts(live, card_id)
     worktree_admin.remove_landed(live)
     assert "KEY=of the" not in everything_in_git(unattended)
-    kept = re.search(r"Kept in (.+): api/\.env\.local", told(live, card_id))[1]
+    kept = re.search(r"Kept in (.+): api/\.env\.local", event_texts(live, card_id))[1]
     assert Path(kept, "api/.env.local").read_text() == "KEY=of the agent"
 
 
@@ -81,7 +81,7 @@ def test_huge_files_links_that_leave_and_tokens_hold_the_card(live, unattended, 
     run_loop()
     assert titles(live, "verify") == ["A"]
     for words in ("10 MB: dump.txt", "leave the repository: host", "secret key or token to client.cfg"):
-        assert words in told(live, card_id)
+        assert words in event_texts(live, card_id)
     assert {"left_out", "doubtful_work"} <= codes(unattended)
     kanban(unattended, "task", "accept", card_id)
     assert landed_files(unattended) == ["A.txt", "alias", "client.cfg"]
@@ -110,7 +110,7 @@ def test_a_file_that_the_person_ignores_holds_the_card_and_can_be_included(live,
 def test_such_a_file_outlives_its_worktree(live, shop, hidden):
     kanban(shop, "task", "accept", hidden)
     worktree_admin.remove_landed(live)
-    snapshot = re.findall(r"Kept in the snapshot (\w+): orders\.sql", told(live, hidden))[-1]
+    snapshot = re.findall(r"Kept in the snapshot (\w+): orders\.sql", event_texts(live, hidden))[-1]
     assert git(shop, "show", f"{snapshot}:orders.sql") == "create table orders"
 
 
@@ -130,7 +130,7 @@ def test_an_edit_in_a_submodule_is_named_and_kept(live, unattended, library, age
     card_id = add_for_ai(live, "A")
     run_loop()
     assert titles(live, "verify") == ["A"]
-    assert "Work inside a submodule cannot land with the card: lib/lib.py" in told(live, card_id)
+    assert "Work inside a submodule cannot land with the card: lib/lib.py" in event_texts(live, card_id)
     assert "submodule_work" in codes(unattended)
     kanban(unattended, "task", "accept", card_id)
     worktree_admin.remove_landed(live)
@@ -193,7 +193,7 @@ def test_files_pass_through_a_content_filter_or_the_card_says_why_not(live, unat
     assert git(unattended, "show", "HEAD:a.dat") == "uryyb"
     assert (unattended / "a.dat").read_text() == "hello"
     assert titles(live, "verify") == ["b.bin"]
-    assert "git lfs install" in told(live, unfiltered)
+    assert "git lfs install" in event_texts(live, unfiltered)
     assert os.path.exists(worktree_of(unattended, unfiltered) / "b.bin")
 
 

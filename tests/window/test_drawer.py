@@ -8,6 +8,8 @@ from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocumentFragmen
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QScrollArea
 
+from kanban_desktop.cli.main import main
+from kanban_desktop.model.card import FIELDS
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, notes
 from kanban_desktop.ui.drawer.tabs import DrawerTab
@@ -269,3 +271,15 @@ async def test_a_question_is_no_higher_than_its_content(window):
     needed = text.heightForWidth(text.width())
     dialog.close()
     assert text.height() <= needed + 2
+
+
+async def test_a_field_with_a_label_shows_while_it_is_set(user, board, project, monkeypatch, capsys):
+    monkeypatch.setitem(FIELDS, "estimate_ms", FIELDS["estimate_ms"]._replace(label="Budget"))
+    card_id = add(board, "Labelled")
+    await user.open("Labelled")
+    assert "Budget" not in words_in(user.drawer)
+
+    board.call(cards.edit, card_id, estimate="2s")
+    await until(lambda: "Budget\n2000" in words_in(user.drawer))
+    main(["task", "show", card_id, "--board", str(project)])
+    assert "Budget     2000\n" in capsys.readouterr().out

@@ -9,7 +9,7 @@ from functools import partial
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
-from kanban_desktop.model.card import PRIORITIES, Summary, short_id, spellings
+from kanban_desktop.model.card import PRIORITIES, Summary, labelled_values, short_id, spellings
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
@@ -26,6 +26,7 @@ from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
+    ElidedLabel,
     IconButton,
     button,
     column,
@@ -47,6 +48,8 @@ from kanban_desktop.ui.wording import assignee_name
 
 _ENTRY_HEADING = re.compile(r"^### (\d{4}-\S+) - (.*)$", re.MULTILINE)
 _ACTIVITY_SHOWN = 40_000
+# So that plain text lines up with the text of the buttons above it.
+_CHOICE_PADDING = 7
 
 
 def _friendly(heading: re.Match[str]) -> str:
@@ -70,7 +73,9 @@ class Overview(QWidget):
         self._needs_shown: object = None
         self._editing = False
         self.values: dict[str, QPushButton] = {}
-        grid = pairs(0, (6, 0, 0, 0))
+        grid = self._properties = pairs(0, (6, 0, 0, 0))
+        # Of the fields that are declared with a label: the name and the value.
+        self._labelled_rows: dict[str, tuple[QLabel, ElidedLabel]] = {}
         runs: dict[str, Callable[[], None]] = {
             name: partial(self._offer, name, fill) for name, fill in property_menus.CARD_PROPERTIES.items()
         }
@@ -165,6 +170,7 @@ class Overview(QWidget):
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
             self.values[name].setAccessibleName(f"{translate(name)}: {text}")
+        self._show_labelled(dict(labelled_values(card)))
         self.description.show_value(DraftKey(card.id, DraftField.DESCRIPTION), card.description)
         self._show_description()
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
@@ -178,6 +184,18 @@ class Overview(QWidget):
         self.activity.show_markdown(
             activity or tr("*Nothing yet. Notes and the agents' reports appear here.*")
         )
+
+    def _show_labelled(self, values: Mapping[str, str]) -> None:
+        for name in values:
+            if name not in self._labelled_rows:
+                heading, value = self._labelled_rows[name] = label(translate(name), "muted"), ElidedLabel()
+                value.setContentsMargins(_CHOICE_PADDING, 4, 0, 4)
+                self._properties.addWidget(heading, place := self._properties.rowCount(), 0)
+                self._properties.addWidget(value, place, 1)
+        for name, (heading, value) in self._labelled_rows.items():
+            value.setText(translate(values.get(name, "")))
+            heading.setVisible(name in values)
+            value.setVisible(name in values)
 
     def _show_needs(self, detail: CardDetail) -> None:
         if (
