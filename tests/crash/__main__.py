@@ -18,7 +18,7 @@ from tests.crash.machine import Tally
 
 _KILLED = {"writers": writers, "loop": loops, "landing": landings}
 # The commands import these late. Here they are imported once, and not again by each victim.
-_LATE = ("cli.commands", "cli.loop_run", "cli.work_commands", "delivery.landing", "store.mirror")
+_LATE = ("cli.command_table", "cli.loop_run", "cli.work_commands", "delivery.landing", "store.mirror")
 
 
 def _options():

@@ -166,7 +166,7 @@ def test_a_second_loop_is_refused_and_neither_it_nor_a_copy_harms_the_first(boar
 def test_after_a_kill_the_next_start_ends_the_survivor_and_hands_off(board, project, agent, stage):
     configure("loop.verify_cards", True)
     agent.does(f"""
-        if stage == {stage!r} and not (agent_folder / "paused").exists():
+        if stage == {stage.value!r} and not (agent_folder / "paused").exists():
             say("Working"); pause()
         elif (agent_folder / "pids").exists():
             import psutil

@@ -14,6 +14,8 @@ from kanban_desktop.ui.window import MainWindow
 from tests.helpers import until
 from tests.window.user import User
 
+_LIMIT_S = 120
+
 
 @pytest.fixture
 def run(qapp, qtbot):
@@ -26,10 +28,14 @@ def run(qapp, qtbot):
             # Not `runner.run`: qasync's then steps other tasks once more, with no loop marked as running.
             task = runner.get_loop().create_task(coroutine)
             task.add_done_callback(lambda _task: runner.get_loop().stop())
+            # What pytest-timeout raises ends up in a Qt slot, and would not end the wait.
+            limit = runner.get_loop().call_later(_LIMIT_S, runner.get_loop().stop)
             try:
                 runner.get_loop().run_forever()
+                assert task.done(), "\n".join(map(repr, asyncio.all_tasks(runner.get_loop())))
                 return task.result()
             finally:
+                limit.cancel()
                 # pytest-qt delivers Qt's events between the phases of a test, and so runs our tasks.
                 asyncio._set_running_loop(runner.get_loop())
 
