@@ -1,6 +1,7 @@
 import asyncio
 import threading
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QGuiApplication
@@ -140,12 +141,20 @@ def line(monkeypatch):
 
 
 async def test_cancel_ends_the_wait_for_a_slow_server(user, server, line):
-    before = asyncio.all_tasks()
+    def tasks_of_the_window():
+        return {
+            task
+            for task in asyncio.all_tasks()
+            if "/ui/" in Path(task.get_coro().cr_code.co_filename).as_posix()
+        }
+
+    before = tasks_of_the_window()
     line.clear()
     await connect(user, server, ADMIN)
     await until(lambda: user.button("Connecting…"))
+    assert tasks_of_the_window() - before
     await user.click("Cancel")
-    await until(lambda: asyncio.all_tasks() <= before)
+    await until(lambda: tasks_of_the_window() <= before)
     await user.back()
     assert not user.notice
 
