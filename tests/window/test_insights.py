@@ -1,3 +1,4 @@
+import asyncio
 import csv
 
 import pytest
@@ -32,7 +33,8 @@ async def test_each_chart_explains_itself_and_follows_the_theme(user, board):
     assert len(told) == 6 and "Backlog: " in told["flow"] and "of the trials" in told["forecast"]
     assert "<b>Old</b>" in told["ageing"] and "median" in told["waiting"] and "Took" in told["cycle_time"]
     flow = dashboard.charts["flow"]
-    QTest.mouseMove(flow.viewport(), QPoint(200, 100))
+    # It delivers Qt's events, which inside a task would strand any other task that wakes.
+    asyncio.get_running_loop().call_soon(QTest.mouseMove, flow.viewport(), QPoint(200, 100))
     await until(lambda: "In Progress: " in QToolTip.text())
     # A pointer that rests must not put it out.
     resting = QHelpEvent(QEvent.Type.ToolTip, QPoint(200, 100), QPoint(200, 100))

@@ -103,7 +103,7 @@ def test_other_words_stay_as_they_are(chinese, text):
 
 @pytest.mark.parametrize("words", ["There is no card reader in the test rig.", "Stopped on request."])
 async def test_a_persons_words_are_not_translated(chinese, user, board, project, words):
-    card_id = add(board, "Pay by card")
+    card_id = add(board, "Pay by card", "ready")
     kanban(project, "task", "note", card_id, words)
     kanban(project, "task", "block", card_id, "--reason", words)
     await user.open("Pay by card")
