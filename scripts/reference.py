@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from kanban_desktop.cli import arguments
+from kanban_desktop.cli.command_rows import CliCommand
 from kanban_desktop.cli.command_table import COMMANDS
-from kanban_desktop.cli.declarations import CliCommand
 from kanban_desktop.mcp_server.tools import TOOLS, Tool, in_tool_words
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting

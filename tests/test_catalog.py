@@ -11,8 +11,8 @@ import kanban_desktop
 from kanban_desktop.api import catalog
 from kanban_desktop.api.catalog import CatalogEntry
 from kanban_desktop.cli import arguments
+from kanban_desktop.cli.command_rows import LazyHandler, command, table_of
 from kanban_desktop.cli.command_table import COMMANDS
-from kanban_desktop.cli.declarations import LazyHandler, command, table_of
 from kanban_desktop.cli.operation_commands import operation_command
 from kanban_desktop.mcp_server.tool_dispatch import ToolDispatcher
 from kanban_desktop.mcp_server.tools import TOOLS

@@ -11,6 +11,7 @@ from kanban_desktop.cli import board_lookup, output
 from kanban_desktop.model.address import USUAL_HOST, USUAL_PORT
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.vocabulary import TokenRole
 from kanban_desktop.remote import connections
 from kanban_desktop.remote.client import Client
 
@@ -47,7 +48,7 @@ def delete_project(options: Namespace) -> None:
 
 
 def _token_line(token: Json) -> str:
-    scope = "admin" if token["role"] == "admin" else ", ".join(token["projects"]) or "no project"
+    scope = "admin" if token["role"] == TokenRole.ADMIN else ", ".join(token["projects"]) or "no project"
     line = f"{token['id']}  {token['name']}  {scope}"
     return line if token["valid"] else f"{line}  (no longer valid)"
 

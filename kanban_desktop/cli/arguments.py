@@ -7,8 +7,8 @@ from contextlib import suppress
 from typing import Any, NoReturn
 
 from kanban_desktop import __version__
+from kanban_desktop.cli.command_rows import CliCommand
 from kanban_desktop.cli.command_table import COMMANDS
-from kanban_desktop.cli.declarations import CliCommand
 from kanban_desktop.model.errors import UsageError
 
 _EPILOG = (

@@ -4,7 +4,7 @@ from argparse import SUPPRESS
 
 from kanban_desktop.api import protocol
 from kanban_desktop.cli import printers, reply_texts
-from kanban_desktop.cli.declarations import argument, command, group, switch, table_of
+from kanban_desktop.cli.command_rows import argument, command, group, switch, table_of
 from kanban_desktop.cli.operation_commands import (
     approve_if_trusted,
     body_from_file,

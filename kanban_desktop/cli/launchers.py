@@ -7,7 +7,7 @@ from pathlib import Path
 from kanban_desktop.cli import board_lookup, output
 from kanban_desktop.model.text import printable
 from kanban_desktop.ops.board import Board
-from kanban_desktop.remote.opening import open_at
+from kanban_desktop.remote.open_board import open_at
 
 
 def run_hook(_options: Namespace) -> int:

@@ -10,7 +10,7 @@ from typing import Any
 from kanban_desktop.api import calls, catalog, identity
 from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import board_lookup, output, printers
-from kanban_desktop.cli.declarations import Argument, CliCommand, Handler
+from kanban_desktop.cli.command_rows import Argument, CliCommand, Handler
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.ops import plans

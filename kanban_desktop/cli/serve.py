@@ -10,10 +10,10 @@ from kanban_desktop.cli import output
 from kanban_desktop.model.address import USUAL_HOST, USUAL_PORT, is_loopback
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.vocabulary import TokenRole
 from kanban_desktop.remote import wire
 from kanban_desktop.server.host import Host
 from kanban_desktop.server.serving import Server
-from kanban_desktop.server.tokens import TokenRole
 from kanban_desktop.settings import user_folders
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import board_lookup, output, printers
-from kanban_desktop.cli.declarations import Handler
+from kanban_desktop.cli.command_rows import Handler
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import board_commit, check_job, rehearsal, review, rollback, worktree_admin
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError

@@ -12,7 +12,7 @@ from kanban_desktop.delivery import (
     crash_cleanup,
     landing_obstacles,
     lost_landings,
-    outside_watch,
+    outside_worktree_watch,
     project_commands,
     receipts,
     reviewed_commit,
@@ -227,7 +227,7 @@ def _put_on_base(
         context.check_stop()
         _refuse_if_changed(board, branch, lease, tree)
         if receipt:
-            outside_watch.guard_landing(
+            outside_worktree_watch.guard_landing(
                 board, repository, card.id, branch.base, unattended=bool(lease.proven)
             )
         commit = span.work if receipt else ""

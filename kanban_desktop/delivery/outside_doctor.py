@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
-from kanban_desktop.delivery.outside_watch import (
+from kanban_desktop.delivery.outside_worktree_watch import (
     AGENTS_STASH,
     OutsideWatch,
     cleaned,

@@ -90,7 +90,7 @@ class CardBuilder:
     def _activity(self, facts: list[tuple[str, str]], notes: list[DraftNote]) -> str:
         listed = "\n".join(f"- {name}: " + value.replace("\n", "\n  ") for name, value in facts if value)
         return "\n\n".join(
-            activity.entry(_moment(note.when) or self._now, _line(note.heading), _clean(note.text))
+            activity.entry(_moment(note.when) or self._now, _line(note.heading), _clean(note.text)).markdown
             for note in [*notes, DraftNote(f"Imported from {self._source}", listed)]
         )
 

@@ -8,8 +8,9 @@ from kanban_desktop.insights.board_history import BoardHistory, State, states_of
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.state_history import StateHistory, StepKind
 from kanban_desktop.model.vocabulary import AssigneeKind, Role, StopKind
+from kanban_desktop.model.work_state import HARMLESS_STOPS
 
-_NO_FAILURE = (StopKind.REQUESTED, StopKind.LEASE_LOST, StopKind.WITHDRAWN, StopKind.OUT_OF_USAGE)
+_NO_FAILURE = (*HARMLESS_STOPS, StopKind.OUT_OF_USAGE)
 
 
 class WaitKind(StrEnum):

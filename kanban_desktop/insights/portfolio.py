@@ -11,7 +11,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.status_line import CardStatusLine, needs_you
 from kanban_desktop.remote import connections
-from kanban_desktop.remote.opening import open_saved
+from kanban_desktop.remote.open_board import open_saved
 from kanban_desktop.store.folder import BoardFolder
 
 WEEK = 7

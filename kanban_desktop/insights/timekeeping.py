@@ -14,7 +14,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.time_spent import TIMER, TimeSpan
 from kanban_desktop.ops.declarations import writes
-from kanban_desktop.remote.opening import open_saved
+from kanban_desktop.remote.open_board import open_saved
 from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder

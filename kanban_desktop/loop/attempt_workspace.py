@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kanban_desktop.delivery import card_worktree, receipts
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding, uses_worktrees
-from kanban_desktop.delivery.outside_watch import OutsideWatch
+from kanban_desktop.delivery.outside_worktree_watch import OutsideWatch
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.receipts import Receipt, ReceiptFile
 from kanban_desktop.loop import prompt_context

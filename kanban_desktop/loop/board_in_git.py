@@ -8,7 +8,7 @@ from kanban_desktop.delivery import board_commit
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
-from kanban_desktop.store import board_git, card_restore
+from kanban_desktop.store import card_restore, git_queries
 from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.repository import Repository
@@ -38,7 +38,7 @@ def begin(board: Board) -> Repository | None:
         # Whatever needs the repository says why it cannot be used.
         return None
     if repository:
-        changed = board_git.ask(
+        changed = git_queries.ask(
             board.folder, "diff", "--name-only", "--relative", "-z", "HEAD", "--", "cards"
         )
         cards = (board.snapshot().files.get(path.removeprefix("cards/")) for path in changed.split("\0"))

@@ -63,15 +63,12 @@ class PlannedStep(NamedTuple):
     column: Column
     # Why it cannot be taken now.
     waits: str = ""
+    # A check fails on its base too, and nothing more pressing holds it back.
+    waits_for_base: bool = False
 
     @property
     def is_dispatch(self) -> bool:
         return self.action in AGENT_STAGES
-
-    @property
-    def waits_for_base(self) -> bool:
-        """A check fails on its base too, and nothing more pressing holds it back."""
-        return self.card.proof_kind is ProofKind.WAITS_FOR_BASE and self.waits == self.card.proof
 
     @property
     def tidies(self) -> bool:
@@ -147,8 +144,7 @@ def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> Pl
     return PlannedStep(card, Stage.IMPLEMENTATION, here)
 
 
-def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
-    card = step.card
+def _why_out_of_reach(board: Snapshot, card: Summary, scope: RunScope) -> str:
     if put_back := board.put_back.for_card(card.id):
         return put_back
     now = status_line_of(board, card)
@@ -163,15 +159,22 @@ def _obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
         is_being_proven = card.finished or board.column_of(card).acts_as == Role.VERIFY
         if is_being_proven or (card.changed and not (scope.carries and card.lands_on)):
             return Message("Its work is on {machine}.", machine=card.machine)
+    return ""
+
+
+def _with_obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> PlannedStep:
+    card = step.card
+    if reason := _why_out_of_reach(board, card, scope):
+        return step._replace(waits=reason)
     if card.finished and card.proof_kind is ProofKind.WAITS_FOR_BASE:
-        return card.proof
+        return step._replace(waits=card.proof, waits_for_base=True)
     if card.id in scope.set_aside:
-        return scope.set_aside[card.id]
+        return step._replace(waits=scope.set_aside[card.id] or step.waits)
     if step.action not in (Stage.DEFINITION, Stage.TRIAGE, StepAction.HAND_OVER) and (
         unmet := board.unmet(card)
     ):
-        return waits_for(unmet)
-    return ""
+        return step._replace(waits=waits_for(unmet))
+    return step
 
 
 def plan(board: Snapshot, scope: RunScope) -> list[PlannedStep]:
@@ -184,7 +187,7 @@ def plan(board: Snapshot, scope: RunScope) -> list[PlannedStep]:
         for card in () if board.columns.is_at_rest(column) else board.lane(column):
             if card.broken or card.cancelled or not (step := _wanted(board, card, column, scope)):
                 continue
-            step = step._replace(waits=_obstacle(board, step, scope) or step.waits)
+            step = _with_obstacle(board, step, scope)
             first = (bool(step.waits), not step.tidies, card.id not in scope.retry, card.id not in asked)
             ranked.append(((*first, order.index(step.action), -place, card.priority), step))
     # The sort is stable, so position decides among equals.

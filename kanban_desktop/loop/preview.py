@@ -17,7 +17,6 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import (
-    ProofKind,
     Role,
     Stage,
 )
@@ -65,21 +64,23 @@ class RunPreview(NamedTuple):
 
 def _entered(board: Snapshot, card: Summary, column: Column) -> Summary:
     last = board.lane(column)[-1].position if board.lane(column) else -UNPLACED
-    return card._replace(column=column.id, position=last + 1, finished=False)
+    return work_state.assume_finished(card._replace(column=column.id, position=last + 1), is_finished=False)
 
 
 def _after(board: Snapshot, step: PlannedStep, scope: RunScope, settings: Settings) -> Summary:
     card, here = step.card, step.column
     if step.action == Stage.DEFINITION:
         ready = board.columns.with_role(Role.READY, after=here) if here.role == Role.BACKLOG else None
-        card = card._replace(
-            defined=True, blocked="Review" if settings.get(declared.REVIEW_DEFINITIONS) else ""
-        )
+        card = card._replace(defined=True)
+        if settings.get(declared.REVIEW_DEFINITIONS):
+            card = work_state.assume_review_asked(card)
         return _entered(board, card, ready) if ready and ready.has_room(len(board.lane(ready))) else card
     if step.action in (Stage.TRIAGE, Stage.IMPLEMENTATION):
-        return card._replace(assignee=AI, finished=step.action == Stage.IMPLEMENTATION)
+        return work_state.assume_finished(
+            card._replace(assignee=AI), is_finished=step.action == Stage.IMPLEMENTATION
+        )
     if step.action == Stage.CHECKS and here.acts_as != Role.VERIFY:
-        return card._replace(proof=work_state.NOT_PROVEN, proof_kind=ProofKind.UNPROVEN)
+        return work_state.assume_checked(card)
     if step.action in (Stage.VERIFICATION, StepAction.HAND_OVER, Stage.CHECKS):
         return card._replace(assignee=HUMAN)
     return _entered(board, card, step.column)

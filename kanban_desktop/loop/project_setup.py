@@ -23,7 +23,7 @@ from kanban_desktop.loop.setup_plan import (
 )
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.errors import UnreadableError, UsageError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted
 from kanban_desktop.projects import check_proposal
 from kanban_desktop.settings import declared, files
@@ -134,13 +134,13 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
         return replace(
             plan, profile=checks, source=ChecksSource.DETECTED, warnings=(*plan.warnings, *found.problems)
         )
-    if found.problems == (check_proposal.NO_TESTS,):
+    if found.is_unknown:
         problem = no_checks(Message("No tests for Python, Node, Rust, Go or Make were found."))
         return replace(plan, checks_problem=problem, is_unknown=True)
     problem = SetupProblem(
         SetupProblemKind.NO_CHECKS,
         Message("The project's tests cannot be run here."),
-        "\n".join(found.problems),
+        joined("\n", found.problems),
     )
     return replace(plan, checks_problem=problem)
 

@@ -21,6 +21,7 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import block, printable
 from kanban_desktop.model.vocabulary import (
     Stage,
+    VerifierVerdict,
 )
 
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
@@ -120,6 +121,7 @@ class ImplementationReport(_Strict):
         return joined("\n\n", [self.solution_summary, *parts])
 
 
+# Not the enum, so that the schema which an agent is given lists the words in place.
 Verdict = Literal["pass", "fail", "human"]
 
 
@@ -154,24 +156,26 @@ class VerificationReport(_Strict):
         return self
 
     @property
-    def outcome(self) -> Verdict:
+    def outcome(self) -> VerifierVerdict:
         """The worst of all that it says."""
-        verdicts = {self.verdict, *(one.verdict for one in self.criteria)}
-        if "fail" in verdicts or (self.shortcuts and self.shortcuts.found):
-            return "fail"
-        return "human" if "human" in verdicts else "pass"
+        verdicts = {VerifierVerdict(one.verdict) for one in self.criteria} | {VerifierVerdict(self.verdict)}
+        if VerifierVerdict.FAIL in verdicts or (self.shortcuts and self.shortcuts.found):
+            return VerifierVerdict.FAIL
+        return VerifierVerdict.HUMAN if VerifierVerdict.HUMAN in verdicts else VerifierVerdict.PASS
 
     def account(self) -> str:
         against: list[str] = [
             Message("Criterion {criterion}: {reason}", criterion=one.criterion, reason=one.reason)
             for one in self.criteria
-            if one.verdict != "pass"
+            if one.verdict != VerifierVerdict.PASS.value
         ]
         if self.shortcuts and self.shortcuts.found:
             against.append(self.shortcuts.reason)
         return joined(
             "\n\n",
-            [*against, self.reason] if self.verdict == "pass" else [self.reason, *against],
+            [*against, self.reason]
+            if self.verdict == VerifierVerdict.PASS.value
+            else [self.reason, *against],
         )
 
 

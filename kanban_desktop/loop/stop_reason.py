@@ -15,6 +15,7 @@ class StopReason(NamedTuple):
 # Stop in the window, `kanban loop stop`, or Ctrl+C.
 ON_REQUEST = StopReason(StopKind.REQUESTED, STOPPED_BY_PERSON)
 BY_SIGNAL = StopReason(
-    StopKind.CUT_OFF, Message("The loop was ended by a signal, as at a shutdown or when its terminal closes.")
+    StopKind.SHUTDOWN,
+    Message("The loop was ended by a signal, as at a shutdown or when its terminal closes."),
 )
 BY_FAULT = StopReason(StopKind.CUT_OFF, Message("The loop ended with an error of its own."))

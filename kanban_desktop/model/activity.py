@@ -12,6 +12,7 @@ _MARKER = re.compile(
     r"(?:[ \t]*[-–—:](?P<reason>.*))?[` \t]*$",
     re.IGNORECASE | re.MULTILINE,
 )
+HEADING = re.compile(r"^### (?P<when>\d{4}-\S+) - (?P<heading>.*)$", re.MULTILINE)
 _WORDS = {"STATUS": ("done", "blocked"), "VERIFY": ("pass", "fail", "human")}
 
 
@@ -20,17 +21,29 @@ class Marker(NamedTuple):
     reason: str
 
 
+class Entry(NamedTuple):
+    # As it was given, so that the journal can keep a Message's template.
+    heading: str
+    markdown: str
+
+
 def iso(moment: int) -> str:
     stamp = datetime.fromtimestamp(moment // 1000, UTC).strftime("%Y-%m-%dT%H:%M:%S")
     return f"{stamp}.{moment % 1000:03}Z"
 
 
-def entry(now: int, heading: str, text: str = "", *, keep_markers: bool = False) -> str:
+def entry(now: int, heading: str, text: str = "", *, keep_markers: bool = False) -> Entry:
     """A marker inside the text is quoted, so that nobody's words pass for the agent's report."""
     text = block(text)
     if not keep_markers:
         text = _MARKER.sub(lambda marker: f"> {marker[0]}", text)
-    return f"### {iso(now)} - {one_line(heading)}\n{text}".rstrip()
+    heading = one_line(heading)
+    return Entry(heading, f"### {iso(now)} - {heading}\n{text}".rstrip())
+
+
+def first_heading(entries: str) -> str:
+    found = HEADING.match(entries.lstrip("\n"))
+    return found["heading"] if found else ""
 
 
 def unstamped(entries: str) -> str:

@@ -18,7 +18,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind
 
 DEFAULT_PRIORITY = 2
-PRIORITIES = ("urgent", "high", "normal", "low", "lowest")
+PRIORITIES = (Message("urgent"), Message("high"), Message("normal"), Message("low"), Message("lowest"))
 # A card whose file names no position sorts below those that do.
 UNPLACED = 1e9
 

@@ -48,6 +48,8 @@ class Event:
     retracted: str = ""
     data: Mapping[str, Any] = field(default_factory=dict)
     id: str = field(default_factory=lambda: secrets.token_hex(8))
+    # Of the entry in `appended`. It is a Message if the app worded it.
+    heading: str = field(default="", compare=False)
     # The app's words in it are plain English, like anybody else's.
     predates_messages: bool = field(default=False, compare=False)
 

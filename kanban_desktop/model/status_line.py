@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, assert_never
 
-from kanban_desktop.model import work_state
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING
@@ -11,18 +10,21 @@ from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Role, StopKind, Tone
-from kanban_desktop.model.work_state import HARMLESS_STOPS, NOT_PROVEN, WAITS_FOR_BASE, Proof, Stop
-
-OUT_OF_USAGE, STOPPED_BY_PERSON = work_state.OUT_OF_USAGE, work_state.STOPPED_BY_PERSON
-NO_VALID_REPORT, NOT_LANDED = work_state.NO_VALID_REPORT, work_state.NOT_LANDED
+from kanban_desktop.model.work_state import (
+    HARMLESS_STOPS,
+    NOT_LANDED,
+    NOT_PROVEN,
+    OUT_OF_USAGE,
+    WAITS_FOR_BASE,
+    Proof,
+    Stop,
+)
 
 
 class CardStatusLine(NamedTuple):
-    # A CardState.
-    state: str
+    state: CardState
     text: str = ""
-    # A Tone.
-    tone: str = Tone.QUIET
+    tone: Tone = Tone.QUIET
     detail: str = ""
 
 

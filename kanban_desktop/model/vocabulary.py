@@ -113,6 +113,8 @@ class Tone(StrEnum):
 class CardState(StrEnum):
     """What a card's status line says."""
 
+    # Its file was deleted while the drawer shows it.
+    GONE = "gone"
     BROKEN = "broken"
     # Another file has its id.
     TWIN = "twin"
@@ -164,6 +166,8 @@ class StopKind(StrEnum):
     FAILED = "failed"
     # A person stopped the run or the card.
     REQUESTED = "requested"
+    # The app was asked to end, as at a shutdown or when its terminal closes.
+    SHUTDOWN = "shutdown"
     # The lease lapsed or was taken away, as when the server is out of reach for too long.
     LEASE_LOST = "lease_lost"
     # The card was moved, reassigned or deleted, or someone took its ticket.
@@ -176,6 +180,11 @@ class StopKind(StrEnum):
     # Its file was edited to move it on while the agent still worked.
     UNCONFIRMED = "unconfirmed"
     NOT_LANDED = "not_landed"
+
+
+class TokenRole(StrEnum):
+    ADMIN = "admin"
+    PROJECT = "project"
 
 
 class LandingOutcome(StrEnum):

@@ -6,7 +6,7 @@ Only the transitions here set those fields. Logic reads a mark's kind; its text 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from kanban_desktop.model.card import Card, ListedFields
+from kanban_desktop.model.card import Card, ListedFields, Summary
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, one_line, shortened
 from kanban_desktop.model.vocabulary import BlockKind, ProofKind, Role, Stage, StopKind
@@ -23,7 +23,7 @@ NOT_LANDED = Message("Not landed")
 REVIEW_QUESTION = Message("Is this definition right? Answer, or edit the card, to let the loop go on.")
 
 # Nothing went wrong with the attempt, so the card needs nobody: the next run picks it up.
-HARMLESS_STOPS = (StopKind.REQUESTED, StopKind.LEASE_LOST, StopKind.WITHDRAWN)
+HARMLESS_STOPS = (StopKind.REQUESTED, StopKind.SHUTDOWN, StopKind.LEASE_LOST, StopKind.WITHDRAWN)
 
 
 def _under(heading: str, text: str, limit: int) -> str:
@@ -242,3 +242,18 @@ def edit_outside(old: Card, new: Card) -> Card:
     if new.column != old.column:
         card = _reset_attempt(card) if new.stopped == old.stopped else unfinish(card)
     return finish(card) if new.finished and not old.finished else card
+
+
+# For a preview of a run, which takes summaries through its steps and writes nothing.
+
+
+def assume_review_asked(card: Summary) -> Summary:
+    return card._replace(blocked=REVIEW_QUESTION, block_kind=BlockKind.DEFINITION_REVIEW)
+
+
+def assume_finished(card: Summary, *, is_finished: bool) -> Summary:
+    return card._replace(finished=is_finished)
+
+
+def assume_checked(card: Summary) -> Summary:
+    return card._replace(proof=NOT_PROVEN, proof_kind=ProofKind.UNPROVEN)

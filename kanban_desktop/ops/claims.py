@@ -185,7 +185,7 @@ def progress(
     new = replace(old, criteria=section, progress=pct)
     if add_check:
         new = work_state.outdate_proof(new)
-    entry = activity.entry(tx.now, Message("Progress from {who}", who=who(tx.actor)), note) if note else ""
+    entry = activity.entry(tx.now, Message("Progress from {who}", who=who(tx.actor)), note) if note else None
     return tx.record(EventType.PROGRESS, new, entry=entry, data=data)
 
 

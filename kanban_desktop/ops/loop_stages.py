@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from kanban_desktop.model import activity, criteria, old_marks, rework, work_state
 from kanban_desktop.model.card import HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError, UsageError
+from kanban_desktop.model.event_text import STAGE_WORDS
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import blocks_in
 from kanban_desktop.model.handoff import Handoff
@@ -34,10 +35,11 @@ if TYPE_CHECKING:
 # An implementation's report as the agent gave it. A link sends it on to the ticket.
 Report = Mapping[str, Any] | None
 # For headings in Activity.
-_ENDINGS: dict[str, str] = {
-    EventType.FAILED: "did not finish",
-    EventType.STOPPED: "was stopped during",
-    EventType.INTERRUPTED: "ran out of usage during",
+_STARTED, _TOOK_OVER = Message("{agent} started {stage}"), Message("{agent} took over {stage}")
+_ENDINGS: dict[str, Message] = {
+    EventType.FAILED: Message("{agent} did not finish {stage}"),
+    EventType.STOPPED: Message("{agent} was stopped during {stage}"),
+    EventType.INTERRUPTED: Message("{agent} ran out of usage during {stage}"),
 }
 
 
@@ -107,8 +109,8 @@ def claim(tx: "Transaction", card: str, revision: int, start: StageStart) -> Car
         found.id, actor.session, actor.name, start.stage, column, tx.now, until, start.log, start.by_chat
     )
     tx.set_lease(found.id, lease)
-    verb = "took over" if start.kind == EventType.TOOK_OVER else "started"
-    heading = f"{actor.name} {verb} {start.stage}"
+    words = _TOOK_OVER if start.kind == EventType.TOOK_OVER else _STARTED
+    heading = words.format(agent=actor.name, stage=STAGE_WORDS.get(start.stage, start.stage))
     return record_activity(
         tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log, model=start.model
     )
@@ -350,7 +352,7 @@ def gave_up(
         found = work_state.with_stop(found, Stop(StopKind.UNCONFIRMED, text))
     if kind == EventType.FAILED and stage == Stage.VERIFICATION and not retries:
         found = replace(found, assignee=HUMAN)
-    heading = f"{tx.actor.name} {_ENDINGS[kind]} {stage}"
+    heading = _ENDINGS[kind].format(agent=tx.actor.name, stage=STAGE_WORDS.get(stage, stage))
     found = record_activity(tx, kind, found, heading, reason, stage=stage, log=lease.log if lease else "")
     if handoff:
         record_handoff(tx, found, handoff)

@@ -35,7 +35,7 @@ def hand_off_for(tx: "Transaction", card: Card, lease: Lease, why: str, kind: Ha
     own = [e for e in tx.history(card.id) if e.at >= lease.started_at and lease.is_of(e.actor)]
     lines = [describe_event(event, tx.columns) for event in own]
     actions = [
-        line.what + f" ({shortened(line.detail, 200)})" if line.detail else line.what for line in lines
+        line.what + " (" + shortened(line.detail, 200) + ")" if line.detail else line.what for line in lines
     ]
     last = Message(" Last, it {actions}.", actions=joined("; ", actions[-_ACTIONS_KEPT:])) if actions else ""
     left = [shortened(item.text, 200) for item in criteria.listed(card.criteria) if not item.done]

@@ -22,6 +22,8 @@ class Proposal:
     parts: tuple[ProjectPart, ...]
     # Each gives a cause and what to do. There is at least one if there is no profile.
     problems: tuple[str, ...]
+    # No tests were found at all, as opposed to tests that cannot be run here.
+    is_unknown: bool = False
 
 
 def _numbered(commands: list[CheckCommand]) -> list[CheckCommand]:
@@ -56,4 +58,5 @@ def propose(project: Path) -> Proposal:
         Profile(commands=commands, default_checks=proving) if tests else None,
         tuple(part for detected in findings for part in detected.parts),
         problems if tests or problems else (NO_TESTS,),
+        is_unknown=not tests and not problems,
     )

@@ -16,7 +16,7 @@ from kanban_desktop.projects import (
     virtualenvs,
 )
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
-from kanban_desktop.projects.python_environment import PythonEnvironment
+from kanban_desktop.projects.python_worktree_env import PythonEnvironment
 from kanban_desktop.projects.setup_job import SetupJob
 from kanban_desktop.workspace.check_profile import CheckCommand
 

@@ -7,6 +7,7 @@ from kanban_desktop.model.address import Address, as_project
 from kanban_desktop.model.errors import ForbiddenError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import TokenRole
 from kanban_desktop.remote import connections
 from kanban_desktop.remote.client import Client
 from kanban_desktop.store.folder import BoardFolder
@@ -20,7 +21,7 @@ class TokenScope(NamedTuple):
 def reach_of(server: str, token: str = "") -> TokenScope:
     with closing(Client(server, token or connections.token_for(server))) as client:
         reply = client.ask("GET", "projects", wait_s=10)
-    return TokenScope(reply["role"] == "admin", [as_project(one["key"]) for one in reply["projects"]])
+    return TokenScope(reply["role"] == TokenRole.ADMIN, [as_project(one["key"]) for one in reply["projects"]])
 
 
 def connect(folder: BoardFolder, address: Address, token: str = "") -> None:

@@ -20,7 +20,7 @@ from kanban_desktop.model.message import Message, located_templates, with_locate
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, Role, StopKind
-from kanban_desktop.ops.declarations import Change, Operation
+from kanban_desktop.ops.declarations import Change, Operation, OperationKind
 from kanban_desktop.ops.queries import CardDetail, CardListing
 
 # Raise it when an operation's parameters or its own result change. The types of `_shape` need no raise.
@@ -156,7 +156,7 @@ def result_of(operation: Operation[..., Any], value: Any) -> Any:
     templates = None
     if isinstance(value, dict) and _TEMPLATES in value:
         value, templates = value["value"], value[_TEMPLATES]
-    kind = Change if operation.kind == "writes" else _signature(operation).return_annotation
+    kind = Change if operation.kind is OperationKind.WRITES else _signature(operation).return_annotation
     found = _adapter(_Listed if kind is CardListing else kind).validate_python(value)
     found = with_located_templates(found, templates)
     if kind is not CardListing:

@@ -14,7 +14,7 @@ from kanban_desktop.model.errors import BoardError, BusyError
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops.board import Board
-from kanban_desktop.runtime import declined_checks
+from kanban_desktop.runtime import no_checks_choice
 from kanban_desktop.runtime.agent_picker import AgentPicker
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import CardsAssigned, Recovered, RunChanged, RunEnded
@@ -223,11 +223,11 @@ class RunControl:
         from kanban_desktop.loop import project_setup
 
         folder = self._board.folder
-        if declined_checks.has_declined(folder) or not await asyncio.to_thread(project_setup.is_new, folder):
+        if no_checks_choice.has_declined(folder) or not await asyncio.to_thread(project_setup.is_new, folder):
             return SetupAnswer.START
         answer = await self._context.front_end.offer_setup()
         if answer is SetupAnswer.START_WITHOUT_CHECKS:
-            await asyncio.to_thread(declined_checks.decline, folder)
+            await asyncio.to_thread(no_checks_choice.decline, folder)
         return answer
 
     async def _run(self, runner: "Runner") -> RunStatus:

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from pydantic import Field
 from starlette.concurrency import run_in_threadpool
 
+from kanban_desktop.model.vocabulary import TokenRole
 from kanban_desktop.server.requests import AuthorizedRequest, Body, Name
-from kanban_desktop.server.tokens import TokenRole
 
 
 class _Project(Body):

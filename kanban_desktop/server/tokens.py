@@ -6,7 +6,6 @@ import secrets
 import threading
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,10 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import AuthError, BoardError, ForbiddenError, UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted, shortened
+from kanban_desktop.model.vocabulary import TokenRole
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.remote.connections import TOKEN
 from kanban_desktop.store import disk
-
-
-class TokenRole(StrEnum):
-    ADMIN = "admin"
-    PROJECT = "project"
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kanban_desktop.model import message
+from kanban_desktop.model import activity, message
 from kanban_desktop.model.card import BLANK, is_id
 from kanban_desktop.model.event_types import TRAITS
 from kanban_desktop.model.events import BOARD, Actor, Event, apply
@@ -45,8 +45,8 @@ def as_json(event: Event) -> dict[str, Any]:
 
 def as_stored(event: Event) -> dict[str, Any]:
     """With the templates of the app's words in it. An empty list tells it from an event of before those."""
-    templates = message.templates_of((event.changes, event.data))
-    is_marked = templates or (event.data.get("text") and not event.predates_messages)
+    templates = message.templates_of((event.changes, event.data, event.heading))
+    is_marked = templates or ((event.data.get("text") or event.heading) and not event.predates_messages)
     return as_json(event) | ({"messages": templates} if is_marked else {})
 
 
@@ -67,8 +67,10 @@ def event_in(values: Any, card_id: str) -> Event | None:
         if values["v"] != VERSION or not 0 <= values["ts"] < _LAST_MOMENT:
             return None
         templates = values.get("messages")
-        changes, data = message.with_templates(
-            [values.get("changes", {}), values.get("data", {})], templates or ()
+        appended = str(values.get("appended", ""))
+        changes, data, heading = message.with_templates(
+            [values.get("changes", {}), values.get("data", {}), activity.first_heading(appended)],
+            templates or (),
         )
         event = Event(
             card=card_id,
@@ -76,10 +78,11 @@ def event_in(values: Any, card_id: str) -> Event | None:
             at=int(values["ts"]),
             actor=Actor(*(str(values["actor"].get(key, "")) for key in Actor._fields)),
             changes=dict(changes),
-            appended=str(values.get("appended", "")),
+            appended=appended,
             retracted=str(values.get("retracted", "")),
             data=dict(data),
             id=str(values["id"]),
+            heading=heading,
             predates_messages=templates is None,
         )
         # A line that the reducer cannot apply must not get as far as a replay.

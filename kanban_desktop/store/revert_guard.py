@@ -19,7 +19,7 @@ from kanban_desktop.model.errors import PutBackError, UnreadableError
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.reverted_cards import RevertCause, RevertedCard, RevertedCards
-from kanban_desktop.store import board_git, disk, journal, leases, scan
+from kanban_desktop.store import disk, git_queries, journal, leases, scan
 from kanban_desktop.store.folder import BoardFolder
 
 _UPDATED_AT = re.compile(r"^updatedAt: (\d{1,18})\s*$", re.MULTILINE)
@@ -158,18 +158,18 @@ class RevertGuard:
         patterns = lost if by_event else [f"updatedAt: {_updated_at(copy.text)}"]
         sought = [word for pattern in patterns for word in ("-e", pattern)]
         path = f"journal/{card_id}.jsonl" if by_event else f"cards/{copy.file}"
-        listed = board_git.ask(
+        listed = git_queries.ask(
             folder, "for-each-ref", "--sort=-committerdate", "--format=%(refname)", "refs/heads"
         )
         branches = [ref for ref in listed.split() if not ref.startswith("refs/heads/kanban/")]
         # A stash's untracked files are in its third parent.
-        stashes = board_git.ask(folder, "stash", "list", "--format=%H %P").splitlines()
+        stashes = git_queries.ask(folder, "stash", "list", "--format=%H %P").splitlines()
         stashed = [commit for line in stashes for commit in (line.split()[0], *line.split()[3:])]
         for cause, commits in (
             (RevertCause.SWITCHED, branches[:_BRANCHES_SEARCHED]),
             (RevertCause.STASHED, stashed),
         ):
-            if commits and board_git.ask(folder, "grep", "-l", "-F", *sought, *commits, "--", path):
+            if commits and git_queries.ask(folder, "grep", "-l", "-F", *sought, *commits, "--", path):
                 return cause
         return RevertCause.DISCARDED
 
@@ -188,7 +188,7 @@ class RevertGuard:
         if self._lacks_event(card_id, copy):
             return self._holder(card_id, copy, by_event=True)
         # Git leaves an untracked journal alone. If git changed the card, it calls the card's file clean.
-        if board_git.ask(folder, "status", "--porcelain", "--ignored", "--", path):
+        if git_queries.ask(folder, "status", "--porcelain", "--ignored", "--", path):
             return None
         cause = self._holder(card_id, copy, by_event=False)
         return None if cause == RevertCause.DISCARDED and not (folder.cards / copy.file).exists() else cause

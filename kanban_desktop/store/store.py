@@ -16,7 +16,7 @@ from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, w
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import board_git, columns_file, disk, intent_log, leases, scan, stored_card
+from kanban_desktop.store import columns_file, disk, git_queries, intent_log, leases, scan, stored_card
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import FILE_NAME, Index
 from kanban_desktop.store.revert_guard import RevertGuard
@@ -191,7 +191,9 @@ class Store:
             return found.card
         committed = f"HEAD:./cards/{found.file}"
         # With no journal to move along with it, only git can tell a checkout from an edit.
-        source = (not self.is_served and board_git.ask(self.folder, "cat-file", "blob", committed)) or source
+        source = (
+            not self.is_served and git_queries.ask(self.folder, "cat-file", "blob", committed)
+        ) or source
         with suppress(UnreadableError):
             if (earlier := stored_card.interpret(self.folder, found.file, source).card).id == found.card.id:
                 return earlier

@@ -168,7 +168,7 @@ class Transaction:
         kind: str,
         card: Card,
         *,
-        entry: str = "",
+        entry: activity.Entry | None = None,
         appended: str = "",
         retracted: str = "",
         data: Mapping[str, Any] | None = None,
@@ -177,10 +177,16 @@ class Transaction:
         old = self.card(card.id)
         changes = changes_between(old, card)
         if entry:
-            appended = f"\n\n{entry}" if old.activity else entry
+            appended = f"\n\n{entry.markdown}" if old.activity else entry.markdown
         if changes or appended or retracted or data:
             self._emit(
-                card.id, kind, changes=changes, appended=appended, retracted=retracted, data=data or {}
+                card.id,
+                kind,
+                changes=changes,
+                appended=appended,
+                retracted=retracted,
+                data=data or {},
+                heading=entry.heading if entry else "",
             )
         return self.card(card.id)
 

@@ -15,7 +15,7 @@ from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ui import dialog_openers
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board import column_commands
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.open_boards import OpenBoards

@@ -17,7 +17,7 @@ from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.board.filter_box import FilterBox
 from kanban_desktop.ui.board_controls import BoardControls
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.loop.setup_offer import SetupOffer

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 
 
 class ActionRunner(Protocol):

@@ -17,7 +17,7 @@ from kanban_desktop.ui import dialog_openers, quitting, theme
 from kanban_desktop.ui.actions import Actions
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board_controls import BoardControls
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.garbage_collector import collect_here
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice

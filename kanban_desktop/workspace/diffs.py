@@ -53,6 +53,10 @@ class DiffLineKind(StrEnum):
     # The app's own words, such as that the file is binary.
     REMARK = "!"
 
+    @property
+    def is_code(self) -> bool:
+        return self not in (DiffLineKind.HUNK_HEADING, DiffLineKind.REMARK)
+
 
 class DiffLine(NamedTuple):
     kind: DiffLineKind

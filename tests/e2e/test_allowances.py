@@ -14,9 +14,9 @@ from tests.helpers import add_for_ai, commit_all, configure, events, git, read
 
 PROBE = """
 import asyncio, json, sys
-from kanban_desktop.agents import finding, probes
+from kanban_desktop.agents import discovery, probes
 from kanban_desktop.settings import files
-agent = finding.find_agents(files.load())[sys.argv[1]]
+agent = discovery.find_agents(files.load())[sys.argv[1]]
 print(json.dumps([asyncio.run(ask(agent)) for ask in (probes.version, probes.usage, probes.models)]))
 """
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from kanban_desktop.delivery import branching, card_worktree, outside_doctor, outside_watch
+from kanban_desktop.delivery import branching, card_worktree, outside_doctor, outside_worktree_watch
 from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.loop import prompts, recovery
 from kanban_desktop.model import rework
@@ -40,7 +40,7 @@ class Launch:
                 board, branch := CardWorkspace(board.folder, self.card).branch, is_new=True
             )
         self.folder, self.log = branch.folder if branch else board.folder.project, board.folder.local / title
-        self.watch = outside_watch.OutsideWatch.begin(
+        self.watch = outside_worktree_watch.OutsideWatch.begin(
             board, self.repository, self.card, branch, self.log, in_place=False
         )
 
@@ -198,7 +198,7 @@ def test_nothing_lands_unattended_on_what_an_agent_put_on_the_base(board, shop):
     launch, other = Launch(board), add(board)
 
     def land(*, unattended):
-        outside_watch.guard_landing(board, launch.repository, other, "main", unattended=unattended)
+        outside_worktree_watch.guard_landing(board, launch.repository, other, "main", unattended=unattended)
 
     launch.does('git -C "$CHECKOUT" commit --allow-empty -m Sneaked')
     with pytest.raises(BoardError, match="The agent of “A card” moved main"):

@@ -145,6 +145,8 @@ def test_a_signal_means_stop(board, project, agent, number, reason):
     assert report["ended"] == "cancelled"
     assert reason in report["reason"]
     assert reason in read(board, card_id).stopped
+    shown = kanban(project, "board").stdout
+    assert "Stopped" in shown and "failed" not in shown
 
 
 def test_a_second_loop_is_refused_and_neither_it_nor_a_copy_harms_the_first(board, project, agent, tmp_path):

@@ -12,7 +12,7 @@ from kanban_desktop.cli.main import main
 from kanban_desktop.model.card import FIELDS
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, notes
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question
 from kanban_desktop.ui.parts.fields import TextField

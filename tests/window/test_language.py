@@ -113,6 +113,32 @@ async def test_a_persons_words_are_not_translated(chinese, user, board, project,
     assert words_in(user.drawer).splitlines().count(words) == 3
 
 
+async def test_a_holders_question_stays_as_it_is_in_the_apps_handoff(chinese, user, board, project):
+    question = "Check failed: which database should I use?"
+    card_id = add(board, "Pay by card", "ready")
+    first, second = (os.environ | {"KANBAN_SESSION_KEY": name} for name in ("first", "second"))
+    kanban(project, "task", "claim", card_id, env=first)
+    kanban(project, "task", "note", card_id, question, env=first)
+    kanban(project, "task", "claim", card_id, "--force", env=second)
+    await user.open("Pay by card")
+    user.press("Ctrl+3")
+    await until(lambda: question in words_in(user.drawer).splitlines())
+    assert "had reached" not in words_in(user.drawer)
+
+
+async def test_only_the_apps_own_headings_in_activity_are_translated(chinese, user, board, project):
+    card_id = add(board, "Pay by card")
+    kanban(project, "task", "note", card_id, "Soon")
+    file = board.folder.cards / f"{card_id}.md"
+    file.write_text(file.read_text() + "\n### 2026-01-02 - Check failed: which database?\nTyped\n")
+    await user.open("Pay by card")
+    shown = user.drawer.overview.activity.toPlainText
+    await until(lambda: "Typed" in shown())
+    assert "Check failed: which database?" in shown()
+    assert "的备注" in shown() and "Note from" not in shown()
+    assert user.button("P2 · 普通") or "P2 · 普通" in words_in(user.drawer)
+
+
 async def test_the_language_is_chosen_in_settings_for_the_next_start(user):
     for button, kept in (("Cancel", "system"), ("Save", "zh_CN")):
         dialog = await user.settings(SettingsPage.LANGUAGE)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.ops import queries
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.parts.rows import RowList
 from kanban_desktop.ui.settings.pages import SettingsPage

@@ -101,7 +101,11 @@ class Translation:
 
     def _record(self, kind: str, new: Card, heading: str = "", words: str = "", /, **data: Any) -> Event:
         old = self._cards[new.id]
-        entry = activity.entry(self._line["ts"], f"{heading} by {who(self._actor)}", words) if heading else ""
+        entry = (
+            activity.entry(self._line["ts"], f"{heading} by {who(self._actor)}", words).markdown
+            if heading
+            else ""
+        )
         appended = f"\n\n{entry}" if entry and old.activity else entry
         data = data | ({"text": words} if words and "handoff" not in data else {})
         return self._emit(new.id, kind, changes=changes_between(old, new), appended=appended, data=data)

@@ -13,7 +13,7 @@ from kanban_desktop.model.events import Event, changes_between, replay
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.declarations import Conducting, Help, conducts
-from kanban_desktop.store import board_git, disk, journal, scan
+from kanban_desktop.store import disk, git_queries, journal, scan
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ _MARK = re.compile(rb"^(?:<{7}|\|{7}|={7}|>{7})[^\n]*\n?", re.MULTILINE)
 
 
 def _git(store: Store, *arguments: str) -> str:
-    return "" if store.is_served else board_git.ask(store.folder, *arguments)
+    return "" if store.is_served else git_queries.ask(store.folder, *arguments)
 
 
 def tried(store: Store, file: str, choices: Mapping[str, Side]) -> "MergedCard":

@@ -14,6 +14,7 @@ from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, OUTSIDE, WHOLE, Event, id_from, replay
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
@@ -182,7 +183,9 @@ def import_events(
         paths = _files_in(disk.typed_path(source))
         lines = [values for path in paths for values in _values_in(path)]
     except OSError as error:
-        raise UsageError(f"{source} cannot be read: {error.strerror}.") from error
+        raise UsageError(
+            Message("{source} cannot be read: {reason}.", source=source, reason=error.strerror)
+        ) from error
     described = (folder / "columns.json" for folder in paths[0].resolve().parents[:2])
     columns = next((columns_file.read(path) for path in described if path.exists()), None)
     ours, foreign = list(filter(None, map(_ours, lines))), list(filter(agent_kanban.is_line, lines))

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu
 
 from kanban_desktop.model.card import AI, HUMAN, PRIORITIES, Assignee, Summary
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import AssigneeKind
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice, known_labels, known_people
@@ -26,7 +27,7 @@ def _columns(menu: QMenu, commands: CardCommands, cards: list[Summary]) -> None:
 
 
 def _assignees(menu: QMenu, commands: CardCommands, cards: list[Summary]) -> None:
-    people = [(name, Assignee("human", name)) for name in known_people(commands.session.snapshot)]
+    people = [(name, Assignee(AssigneeKind.HUMAN, name)) for name in known_people(commands.session.snapshot)]
     for text, who in [("AI", AI), (tr("A person"), HUMAN), *people, (tr("Nobody: the loop decides"), None)]:
         chosen = all(card.for_ai if who == AI else card.assignee == who for card in cards)
         add_choice(

@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QWidget
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.status_line import CardStatusLine
 from kanban_desktop.model.vocabulary import CardState, ProofKind, Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import git_commands
 from kanban_desktop.ui.drawer.context import DrawerContext
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.review.checks_headline import calm_advice
@@ -67,7 +68,7 @@ def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent
         return CalloutContent(
             tr("Git has put this card back"), translate(away.for_card(card_id)), Tone.WARNING
         )
-    if now.state == "gone":
+    if now.state == CardState.GONE:
         card = subject.detail and subject.detail.card
         restore = [Offer(tr("Restore it"), lambda: spawn(context.cards.restore(card.id)))] if card else []
         return CalloutContent(
@@ -88,17 +89,24 @@ def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent
     return CalloutContent(now.text, now.detail, now.tone) if now.state == CardState.LOST else None
 
 
+def _is_refusal(event: Event) -> bool:
+    """A second refusal in the same words changes nothing on the card."""
+    return "stopped" in event.changes or event.type in (EventType.NOT_LANDED, EventType.CONFLICT)
+
+
 def _not_landed(
     subject: CalloutSubject, now: CardStatusLine, detail: CardDetail, review: Review | None
 ) -> list[Offer]:
     work, spawn, card = subject.context.work, subject.context.session.spawn, detail.summary
-    last = next((event.type for event in reversed(detail.events) if "stopped" in event.changes), "")
-    if last == EventType.CONFLICT:
+    last = next((event for event in reversed(detail.events) if _is_refusal(event)), None)
+    if last and last.type == EventType.CONFLICT:
         return [
             Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),
             Offer(tr("Resolve it myself"), lambda: spawn(work.repair(card, to_resolve=True))),
         ]
-    if review and review.landing and review.landing.mark in card.stopped and review.landing.failed:
+    # An earlier landing's receipt says nothing of why this one was refused.
+    landing = review.landing if review else None
+    if landing and landing.failed and last and last.data.get("log") == landing.log:
         return [
             Offer(tr("Show the checks"), partial(subject.run, DrawerTab.CHECKS.action)),
             *_actions(subject, "card.force"),

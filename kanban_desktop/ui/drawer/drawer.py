@@ -22,7 +22,7 @@ from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
 from kanban_desktop.ui.drawer.plan_view import PlanView
 from kanban_desktop.ui.drawer.saved_field import SavedField
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.drawer.timeline import Timeline
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
@@ -258,7 +258,7 @@ class Drawer(QFrame):
 
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
-        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
+        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine(CardState.GONE)
         if now.state == CardState.REVIEW and now.tone == Tone.GOOD and self._is_stale:
             now = CardStatusLine(now.state, tr("Stale"), Tone.WARNING)
         elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
@@ -302,7 +302,7 @@ class Drawer(QFrame):
         board, cards, detail = self._session.snapshot, self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
-        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine("gone")
+        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine(CardState.GONE)
         by_agent = bool(detail and detail.lease and detail.lease.stage in AGENT_STAGES)
         tab = self._parts[self.current_tab]
         has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == CardState.REVIEW))

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import BY_APP, Handoff, handoffs
-from kanban_desktop.model.message import Message
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
@@ -27,17 +27,19 @@ from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import actor_name
 
 
-def _app_text(text: str) -> str:
-    """A handoff from an old journal has no template."""
-    return translate(text) if isinstance(text, Message) else translate_old(text)
-
-
-def handoff_box(handoff: Handoff) -> QWidget:
+def handoff_box(event: Event, handoff: Handoff) -> QWidget:
+    if handoff.by_app and event.predates_messages:
+        # Its questions and files are the agent's own.
+        handoff = handoff._replace(
+            summary=translate_old(handoff.summary),
+            next_step=translate_old(handoff.next_step),
+            blockers=[translate_old(text) for text in handoff.blockers],
+        )
     grid = pairs(4, (12, 9, 12, 9))
     rows = handoff.rows()
     for place, (name, text) in enumerate(rows):
         grid.addWidget(heading := label(translate(name), "muted"), place, 0)
-        grid.addWidget(words := paragraph((_app_text(text) if handoff.by_app else text)[:3000]), place, 1)
+        grid.addWidget(words := paragraph(translate(text)[:3000]), place, 1)
         heading.setAlignment(words.alignment())
     if handoff.by_app:
         grid.addWidget(paragraph(translate(BY_APP), "small"), len(rows), 1)
@@ -80,6 +82,6 @@ class Handoffs(QWidget):
         for event, handoff in reversed(found):
             author = ElidedLabel(actor_name(event.actor, self._session.board.actor), "strong")
             heading = row(author, STRETCH, label(times.exact(event.at), "small"))
-            boxes.append(frame(column(heading, handoff_box(handoff), spacing=5)))
+            boxes.append(frame(column(heading, handoff_box(event, handoff), spacing=5)))
         empty = tr("No handoff yet. One tells whoever takes the card next where the work stands.")
         refill(self._list, boxes or [paragraph(empty, "muted")])

@@ -1,9 +1,6 @@
 """The Overview tab: the card's properties, description, criteria, dependencies and Activity."""
 
-import re
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from datetime import datetime
 from functools import partial
 
 from PySide6.QtGui import QTextCursor
@@ -17,13 +14,12 @@ from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.board.card_commands import CardCommands
+from kanban_desktop.ui.drawer.activity_text import activity_markdown
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
 from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.language import tr, translate
-from kanban_desktop.ui.old_journal_text import translate_old
-from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -46,18 +42,8 @@ from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.settings import card_models
 from kanban_desktop.ui.wording import assignee_name
 
-_ENTRY_HEADING = re.compile(r"^### (\d{4}-\S+) - (.*)$", re.MULTILINE)
-_ACTIVITY_SHOWN = 40_000
 # So that plain text lines up with the text of the buttons above it.
 _CHOICE_PADDING = 7
-
-
-def _friendly(heading: re.Match[str]) -> str:
-    when = heading[1]
-    with suppress(ValueError, OverflowError, OSError):
-        when = times.exact(round(datetime.fromisoformat(when).timestamp() * 1000)) if "T" in when else when
-    # The file holds the heading as plain English, with no template.
-    return f"\n#### {translate_old(heading[2].strip())}\n*{when}*\n"
 
 
 def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
@@ -180,9 +166,9 @@ class Overview(QWidget):
         self.criteria.show_card(card, detail.events, backings)
         self.waivers.show_detail(detail)
         self._show_needs(detail)
-        activity = _ENTRY_HEADING.sub(_friendly, card.activity[-_ACTIVITY_SHOWN:])
         self.activity.show_markdown(
-            activity or tr("*Nothing yet. Notes and the agents' reports appear here.*")
+            activity_markdown(card, detail.events)
+            or tr("*Nothing yet. Notes and the agents' reports appear here.*")
         )
 
     def _show_labelled(self, values: Mapping[str, str]) -> None:

@@ -129,7 +129,7 @@ class Timeline(QWidget):
                 )
             )
         if handoff := handoff_in(event):
-            body.addWidget(handoff_box(handoff))
+            body.addWidget(handoff_box(event, handoff))
         if links := [button(text, run, "link") for text, run in self._offers(event, detail).items()]:
             body.addLayout(row(*links, STRETCH, spacing=14))
         return frame(row(_Dot(line.tone), body))

@@ -24,6 +24,7 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.wording import assignee_name
 
 _CARDS_SHOWN = 1000
 _COLUMNS_COUNTED = 6
@@ -35,7 +36,7 @@ def _detail(shaped: BuiltCard, titles: dict[str, str]) -> str:
     waits = ", ".join(titles.get(one, one) for one in card.depends_on[:5])
     parts = (
         f"P{card.priority}" if card.priority != DEFAULT_PRIORITY else "",
-        card.assignee.label if card.assignee else "",
+        assignee_name(card.assignee) if card.assignee else "",
         ", ".join(card.labels),
         translate(counted(count, "criterion", "criteria")) if count else "",
         tr("Has a plan") if shaped.plan else "",

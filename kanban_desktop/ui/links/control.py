@@ -11,7 +11,7 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
-from kanban_desktop.ui.drawer.tabs import DrawerTab
+from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.ports import ShowCard

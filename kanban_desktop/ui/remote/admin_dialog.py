@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import Tone
+from kanban_desktop.model.vocabulary import TokenRole, Tone
 from kanban_desktop.remote.client import Client
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
@@ -22,7 +22,7 @@ from kanban_desktop.ui.tasks import Tasks
 
 
 def _row_of(token: Json) -> Row:
-    reach = tr("Admin: every project") if token["role"] == "admin" else ", ".join(token["projects"])
+    reach = tr("Admin: every project") if token["role"] == TokenRole.ADMIN else ", ".join(token["projects"])
     shown = Row(token["name"], None, reach or tr("No project"))
     if not token["valid"]:
         return shown._replace(hint=tr("No longer valid"), tone=Tone.BAD)
@@ -138,7 +138,7 @@ class AdminDialog(QDialog):
     async def _revoke_token(self) -> None:
         token = self._chosen_token()
         text = [tr("{name} stops working at once, and for good.", name=quoted(token["name"]))]
-        if [one for one in self._tokens if one["valid"] and one["role"] == "admin"] == [token]:
+        if [one for one in self._tokens if one["valid"] and one["role"] == TokenRole.ADMIN] == [token]:
             text.append(
                 tr("It is the last admin token. The server prints a new one only when it is restarted.")
             )

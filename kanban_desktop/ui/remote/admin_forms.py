@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.vocabulary import TokenRole
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, paragraph, row, scrolling
 from kanban_desktop.ui.parts.dialogs import Form
@@ -43,7 +44,7 @@ class TokenForm(Form):
         self._admin.toggled.connect(listed.setDisabled)
         if token:
             self._name.setText(token["name"])
-            self._admin.setChecked(token["role"] == "admin")
+            self._admin.setChecked(token["role"] == TokenRole.ADMIN)
             self._admin.setEnabled(False)
             for key, box in self._boxes.items():
                 box.setChecked(key in token["projects"])
@@ -65,7 +66,9 @@ class TokenForm(Form):
         if self._token:
             await self._ask("PATCH", f"tokens/{self._token['id']}", values)
         elif is_admin or keys:
-            made = await self._ask("POST", "tokens", values | {"role": "admin" if is_admin else "project"})
+            made = await self._ask(
+                "POST", "tokens", values | {"role": TokenRole.ADMIN if is_admin else TokenRole.PROJECT}
+            )
             self.secret = made["token"]
         else:
             raise UsageError(tr("Tick what it may reach."))

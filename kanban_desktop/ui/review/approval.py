@@ -9,7 +9,7 @@ from kanban_desktop.loop.setup_plan import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import joined
 from kanban_desktop.projects import check_proposal
-from kanban_desktop.runtime import declined_checks
+from kanban_desktop.runtime import no_checks_choice
 from kanban_desktop.settings import files
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui import theme
@@ -82,7 +82,7 @@ async def proposed(folder: BoardFolder) -> Profile:
 
 async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bool:
     """Whether to go on. With `without`, it is a run that asks, and only until the person has declined."""
-    if folder.profile.exists() or (without and declined_checks.has_declined(folder)):
+    if folder.profile.exists() or (without and no_checks_choice.has_declined(folder)):
         return True
     try:
         found = await proposed(folder)
@@ -99,5 +99,5 @@ async def propose(parent: QWidget, folder: BoardFolder, without: str = "") -> bo
         await asyncio.to_thread(check_profile.write, folder, found)
         await asyncio.to_thread(approvals.grant, folder, wanted)
     elif answer:
-        await asyncio.to_thread(declined_checks.decline, folder)
+        await asyncio.to_thread(no_checks_choice.decline, folder)
     return bool(answer)

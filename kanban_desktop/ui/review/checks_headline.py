@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kanban_desktop.delivery import card_checks
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import waivers
@@ -52,7 +51,6 @@ def _missing(receipt: Receipt) -> list[str]:
     return [
         tr("It changes old tests, as listed below.") if doubt in listed else translate(doubt)
         for doubt in receipt.doubts
-        if doubt != card_checks.NO_PROFILE or len(receipt.doubts) == 1
     ]
 
 

@@ -51,7 +51,8 @@ class _Model(QAbstractListModel):
             return MARKS[row.hold].meaning
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole):
             return None
-        lead = (tr("Comment:") + " ") if row.is_comment else row.line.kind.strip("@!")
+        sign = row.line.kind if row.line.kind.is_code else ""
+        lead = (tr("Comment:") + " ") if row.is_comment else sign
         return lead + "".join(text for text, _ in row.runs)
 
 
@@ -97,8 +98,8 @@ class _Painter(QStyledItemDelegate):
             painter.drawText(area, _LEFT, text)
             area.setLeft(area.left() + self._metrics.horizontalAdvance(text))
 
-        if line.kind in "@!":
-            write(f" {translate(line.text) if line.kind == '!' else line.text}", "muted")
+        if not line.kind.is_code:
+            write(f" {translate(line.text)}", "muted")
             return
         numbers = (0, 0) if is_comment else (line.old, line.new)
         write("".join(f"{number or '':>{self._model.digits + 1}}" for number in numbers), "muted")
@@ -169,7 +170,7 @@ class DiffView(QListView):
         return self.rows[self.currentIndex().row()].line if self.currentIndex().isValid() else None
 
     def _choose(self) -> None:
-        if (line := self._current()) and line.kind not in "@!":
+        if (line := self._current()) and line.kind.is_code:
             self.chosen.emit(line)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -13,6 +13,7 @@ from kanban_desktop.workspace.diffs import DiffLine, DiffLineKind
 Runs = list[tuple[str, str]]
 # A lexer's regular expressions hold Python's lock, so generated files stay plain.
 _MOST_LINES, _LONGEST = 3000, 400
+_SIDES = (DiffLineKind.REMOVED, DiffLineKind.ADDED)
 _INKS = (
     (Token.Comment, "muted"),
     (Token.Keyword, "accent"),
@@ -35,8 +36,8 @@ def highlighted(path: str, lines: Sequence[DiffLine]) -> list[Runs]:
     hunk = 0
     for number, line in enumerate(lines[:_MOST_LINES]):
         hunk += line.kind is DiffLineKind.HUNK_HEADING
-        for side in "-+" if len(line.text) < _LONGEST and "\r" not in line.text else "":
-            if line.kind in (side, " "):
+        for side in _SIDES if len(line.text) < _LONGEST and "\r" not in line.text else ():
+            if line.kind in (side, DiffLineKind.CONTEXT):
                 groups.setdefault((hunk, side), []).append(number)
     for numbers in groups.values():
         runs: list[Runs] = [[]]
