@@ -89,8 +89,8 @@ def test_a_secret_goes_to_a_real_secret_service(machine):
     (runtime := machine.home / "run").mkdir(mode=0o700)
     machine.env |= {"XDG_RUNTIME_DIR": str(runtime), "PATH": "/usr/bin:/bin"}
     (machine.home / "keep.py").write_text(
-        "from kanban_desktop.settings import secrets\n"
-        "secrets.backend().set_password('check', 'name', 'a secret')"
+        "from kanban_desktop.settings import system_keyring\n"
+        "system_keyring.backend().set_password('check', 'name', 'a secret')"
     )
     steps = """printf pw | gnome-keyring-daemon --unlock --components=secrets >/dev/null
     "$0" --as-python keep.py && secret-tool lookup service check username name"""
