@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.message import PLACEHOLDER, Message, joined
 
 # U+DC80 to U+DCFF are left for `surrogateescape`: they are the bytes of an argument that a
 # non-UTF-8 locale could not decode.
@@ -24,10 +24,12 @@ def _unless_same(original: str, changed: str) -> str:
 
 
 def _unbroken(text: str) -> str:
-    """With a space for each line break in a Message's values."""
-    if isinstance(text, Message):
-        return Message(text.template, **{name: _unbroken(value) for name, value in text.values.items()})
-    return re.sub(r"\s*\n\s*", " ", text)
+    """With a space for each line break. A template with words stays, since it is its translation's key."""
+    if not isinstance(text, Message):
+        return re.sub(r"\s*\n\s*", " ", text)
+    has_words = PLACEHOLDER.sub("", text.template).strip()
+    template = text.template if has_words else _unbroken(text.template)
+    return Message(template, **{name: _unbroken(value) for name, value in text.values.items()})
 
 
 def one_line(text: str) -> str:

@@ -9,6 +9,9 @@ import pytest
 from PySide6.QtCore import QLocale, QPoint
 from PySide6.QtTest import QTest
 
+from kanban_desktop.loop.outcome import with_advice
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import one_line
 from kanban_desktop.ui import language, old_journal_text
 from kanban_desktop.ui.saved_state import SavedState
 from kanban_desktop.ui.settings.pages import SettingsPage
@@ -137,6 +140,13 @@ async def test_only_the_apps_own_headings_in_activity_are_translated(chinese, us
     assert "Check failed: which database?" in shown()
     assert "的备注" in shown() and "Note from" not in shown()
     assert user.button("P2 · 普通") or "P2 · 普通" in words_in(user.drawer)
+
+
+def test_a_failure_and_its_advice_are_translated_on_one_line_too(chinese):
+    failure = Message("It exited with code {code}: {output}", code=1, output="No\nroom")
+    line = one_line(with_advice(failure, Message("Deal with that, then run the card again.")))
+    assert line == "It exited with code 1: No room Deal with that, then run the card again."
+    assert re.findall(r"[A-Za-z]+", language.translate(line)) == ["No", "room"]
 
 
 async def test_the_language_is_chosen_in_settings_for_the_next_start(user):
