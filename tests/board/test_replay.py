@@ -3,6 +3,7 @@
 import itertools
 from contextlib import closing, suppress
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -155,6 +156,7 @@ _numbers = itertools.count()
 # Shrinking a failure would repeat real disk work for minutes.
 @settings(max_examples=30, phases=[Phase.generate], report_multiple_bugs=False)
 @given(STEPS)
+@pytest.mark.long
 def test_replaying_the_journal_gives_the_files(tmp_path, steps):
     folder = BoardFolder.at(tmp_path / str(next(_numbers)))
     folder.create()

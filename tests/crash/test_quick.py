@@ -14,6 +14,7 @@ SEED = 11
 
 
 @pytest.mark.parametrize("part", QUICK)
+@pytest.mark.long
 def test_it_holds(part, tmp_path):
     counts = [f"--{name}={count if name == part else 0}" for name, count in QUICK.items()]
     done = subprocess.run(

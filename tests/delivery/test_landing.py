@@ -130,6 +130,7 @@ def test_a_commit_made_during_the_checks_is_kept_and_checked_too(shop, built):
     assert git(shop, "log", "--format=%s").splitlines() == ["A", "Late", "Save"]
 
 
+@pytest.mark.long
 def test_cards_accepted_from_several_processes_land_one_at_a_time(board, shop, tmp_path):
     ids = [add_for_ai(board, title) for title in "ABC"]
     kanban(shop, "loop", "run")

@@ -136,6 +136,7 @@ def test_the_verifier_is_given_the_work_and_its_fail_goes_back(live, shop, agent
     assert receipt(shop, card_id)["criteria"][0]["note"] == "It holds."
 
 
+@pytest.mark.long
 def test_an_untouched_test_runs_three_times_to_a_landing_and_once_for_each_further_card(
     live, shop, agent, run_loop, tmp_path
 ):

@@ -40,6 +40,7 @@ def script(path, text):
     path.chmod(0o755)
 
 
+@pytest.mark.long
 def test_the_reviewed_commit_lands_whatever_became_of_its_worktree(board, shop):
     git(shop, "switch", "-qc", "older")
     commit(shop, "other.txt", "of another branch")

@@ -331,6 +331,7 @@ def test_queue_comments_are_made_edited_on_a_change_and_deleted(sync, plane):
     assert not plane.comments
 
 
+@pytest.mark.long
 def test_500_tickets_stay_within_60_requests_a_minute(sync, plane, board, monkeypatch):
     sync.link()
     monkeypatch.setattr("kanban_desktop.links.plane.api.REQUESTS", 60)

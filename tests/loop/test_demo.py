@@ -11,6 +11,7 @@ from kanban_desktop.settings import user_folders
 from tests.helpers import UNIT_TESTS, events, git, kanban, kinds, titles
 
 
+@pytest.mark.long
 def test_the_demo_builds_three_cards_at_once_repairs_one_and_starts_a_dependant_from_landed_code(monkeypatch):
     monkeypatch.setenv("DEMO_PAUSE", "0.1")
     user_folders.config_folder().mkdir(parents=True)

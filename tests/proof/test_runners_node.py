@@ -4,7 +4,7 @@ import pytest
 
 from tests.proof.watching import Project, files, needs
 
-pytestmark = needs("node", "npm", "pnpm", "yarn", "vitest", "jest", "mocha")
+pytestmark = [pytest.mark.long, needs("node", "npm", "pnpm", "yarn", "vitest", "jest", "mocha")]
 
 TESTS = """
     describe('cart', () => {

@@ -110,6 +110,7 @@ TICK = {
 
 
 @pytest.mark.parametrize("cli", real_agents.NAMES)
+@pytest.mark.long
 async def test_a_real_agent_ticks_through_mcp_and_the_window_shows_it(
     user, board, project, model, tmp_path, cli
 ):
