@@ -91,11 +91,7 @@ def record(
     if isinstance(report, ImplementationReport):
         return _record_work(board, lease, before, report)
     texts = dict(enumerate((item.text for item in criteria.listed(before.criteria)), 1))
-    judged = {
-        texts.get(one.criterion, ""): one.reason
-        for one in report.criteria
-        if one.verdict == VerifierVerdict.PASS.value
-    }
+    judged = {texts.get(one.criterion, ""): one.reason for one in report.criteria if one.is_met}
     call(loop_stages.verified, card_id, report.outcome, report.account(), judged, options.fix_attempts)
     return AttemptOutcome(Outcome.DONE, _VERDICTS[report.outcome].format(reason=report.reason))
 

@@ -132,6 +132,10 @@ class CriterionVerdict(_Strict):
     reason: Text
     verdict: Verdict
 
+    @property
+    def is_met(self) -> bool:
+        return VerifierVerdict(self.verdict) is VerifierVerdict.PASS
+
 
 class Shortcuts(_Strict):
     """Special-cased answers and stubs."""
@@ -167,16 +171,12 @@ class VerificationReport(_Strict):
         against: list[str] = [
             Message("Criterion {criterion}: {reason}", criterion=one.criterion, reason=one.reason)
             for one in self.criteria
-            if one.verdict != VerifierVerdict.PASS.value
+            if not one.is_met
         ]
         if self.shortcuts and self.shortcuts.found:
             against.append(self.shortcuts.reason)
-        return joined(
-            "\n\n",
-            [*against, self.reason]
-            if self.verdict == VerifierVerdict.PASS.value
-            else [self.reason, *against],
-        )
+        says_pass = VerifierVerdict(self.verdict) is VerifierVerdict.PASS
+        return joined("\n\n", [*against, self.reason] if says_pass else [self.reason, *against])
 
 
 Report = DefinitionReport | TriageReport | ImplementationReport | VerificationReport

@@ -54,9 +54,10 @@ def propose(project: Path) -> Proposal:
     problems = tuple(problem for detected in findings for problem in detected.problems)
     # Only a test run can prove a criterion.
     proving = [command.id for command in commands[: len(tests)]]
+    is_unknown = not tests and not problems
     return Proposal(
         Profile(commands=commands, default_checks=proving) if tests else None,
         tuple(part for detected in findings for part in detected.parts),
-        problems if tests or problems else (NO_TESTS,),
-        is_unknown=not tests and not problems,
+        (NO_TESTS,) if is_unknown else problems,
+        is_unknown,
     )

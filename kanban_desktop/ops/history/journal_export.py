@@ -184,7 +184,7 @@ def import_events(
         lines = [values for path in paths for values in _values_in(path)]
     except OSError as error:
         raise UsageError(
-            Message("{source} cannot be read: {reason}.", source=source, reason=error.strerror)
+            Message("{path} cannot be read: {error}.", path=source, error=error.strerror)
         ) from error
     described = (folder / "columns.json" for folder in paths[0].resolve().parents[:2])
     columns = next((columns_file.read(path) for path in described if path.exists()), None)

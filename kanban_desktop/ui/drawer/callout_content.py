@@ -89,8 +89,8 @@ def _of_the_file(subject: CalloutSubject, now: CardStatusLine) -> CalloutContent
     return CalloutContent(now.text, now.detail, now.tone) if now.state == CardState.LOST else None
 
 
-def _is_refusal(event: Event) -> bool:
-    """A second refusal in the same words changes nothing on the card."""
+def _explains_the_stop(event: Event) -> bool:
+    """A landing that is refused again in the same words changes nothing on the card."""
     return "stopped" in event.changes or event.type in (EventType.NOT_LANDED, EventType.CONFLICT)
 
 
@@ -98,7 +98,7 @@ def _not_landed(
     subject: CalloutSubject, now: CardStatusLine, detail: CardDetail, review: Review | None
 ) -> list[Offer]:
     work, spawn, card = subject.context.work, subject.context.session.spawn, detail.summary
-    last = next((event for event in reversed(detail.events) if _is_refusal(event)), None)
+    last = next((event for event in reversed(detail.events) if _explains_the_stop(event)), None)
     if last and last.type == EventType.CONFLICT:
         return [
             Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),

@@ -256,9 +256,14 @@ class Drawer(QFrame):
         if self._is_stale:
             self._context.work.look_for_stale_results()
 
+    def _status_line(self, cards: list[Summary]) -> CardStatusLine:
+        if not cards:
+            return CardStatusLine(CardState.GONE)
+        return translated_status(status_line_of(self._session.snapshot, cards[0]))
+
     def _show_state(self) -> None:
         board, cards = self._session.snapshot, self.cards()
-        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine(CardState.GONE)
+        now = self._status_line(cards)
         if now.state == CardState.REVIEW and now.tone == Tone.GOOD and self._is_stale:
             now = CardStatusLine(now.state, tr("Stale"), Tone.WARNING)
         elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
@@ -299,10 +304,10 @@ class Drawer(QFrame):
         return is_about_checks and part is self.checks
 
     def _show(self) -> None:
-        board, cards, detail = self._session.snapshot, self.cards(), self.detail
+        cards, detail = self.cards(), self.detail
         if not self.file or (detail and detail.summary.file != self.file):
             return
-        now = translated_status(status_line_of(board, cards[0])) if cards else CardStatusLine(CardState.GONE)
+        now = self._status_line(cards)
         by_agent = bool(detail and detail.lease and detail.lease.stage in AGENT_STAGES)
         tab = self._parts[self.current_tab]
         has_work = bool(cards and (cards[0].lands_on or cards[0].proof or now.state == CardState.REVIEW))
