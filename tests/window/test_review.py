@@ -89,6 +89,15 @@ async def test_a_drag_to_done_lands_and_the_timeline_reverts(shop, user, board):
     assert not (shop / "A.txt").exists()
 
 
+async def test_the_buttons_show_whole_in_the_narrowest_drawer(shop, user, board):
+    await build(user, board)
+    user.drawer.setFixedWidth(user.drawer.minimumWidth())
+    await until(lambda: user.button("Accept into main"))
+    shown = [one for one in user.drawer.buttons.values() if one.isVisible()]
+    assert len(shown) == 3
+    await until(lambda: all(one.visibleRegion().boundingRect().size() == one.sizeHint() for one in shown))
+
+
 async def test_edits_in_the_worktree_are_accepted_only_while_they_are_on_show(shop, user, board):
     (worktree_of(shop, await build(user, board)) / "mine.txt").write_text("by hand")
     await user.click("Accept into main")

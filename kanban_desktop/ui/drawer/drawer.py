@@ -42,6 +42,7 @@ from kanban_desktop.ui.parts.controls import (
 )
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.notices import Offer
+from kanban_desktop.ui.parts.wrapping_row import WrappingRow
 from kanban_desktop.ui.review import checks_headline, criterion_evidence
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
@@ -138,7 +139,7 @@ class Drawer(QFrame):
         )
         actions = column(
             self._machine,
-            row(*self.buttons.values(), STRETCH, spacing=6),
+            WrappingRow(self.buttons.values(), spacing=6),
             spacing=10,
             margins=(18, 2, 18, 0),
         )

@@ -1,0 +1,30 @@
+"""A row of buttons that goes on in a second line, where Qt's own would clip their words."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QEvent, QPoint, QRect
+from PySide6.QtWidgets import QWidget
+
+
+class WrappingRow(QWidget):
+    def __init__(self, widgets: Iterable[QWidget], spacing: int) -> None:
+        super().__init__()
+        self._widgets, self._spacing = list(widgets), spacing
+        for widget in self._widgets:
+            widget.setParent(self)
+
+    def event(self, event: QEvent) -> bool:
+        # A child that is shown, hidden or reworded sends a LayoutRequest.
+        if event.type() in (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            self._place()
+        return super().event(event)
+
+    def _place(self) -> None:
+        left = top = bottom = 0
+        for widget in (one for one in self._widgets if one.isVisibleTo(self)):
+            size = widget.sizeHint()
+            if left and left + size.width() > self.width():
+                left, top = 0, bottom + self._spacing
+            widget.setGeometry(QRect(QPoint(left, top), size))
+            left, bottom = left + size.width() + self._spacing, max(bottom, top + size.height())
+        self.setFixedHeight(bottom)
