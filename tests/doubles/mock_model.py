@@ -11,6 +11,7 @@ the tool results since the last plain model reply, so retries are harmless.
     {"shell": "pytest -q"}               call the CLI's shell tool
     {"write": path, "content": text}     create a file with the CLI's own file tool
     {"tool": name, "args": {...}}        call any tool (MCP tools, StructuredOutput)
+    {"mcp": "server/tool", "args": {}}   call an MCP tool, under the name that this CLI gives it
     {"text": "STATUS: DONE"}             final answer
     {"fail": kind}                       HTTP error; kinds are the keys of FAILURES
     {"status": 402, "body": {...}}       any other HTTP error
@@ -18,7 +19,7 @@ the tool results since the last plain model reply, so retries are harmless.
 Instead of a list, give a dict of lists: the last key that the request's text contains picks the list.
 
 Any step may add "headers": {...} and "delay": seconds.
-Wire formats: Anthropic Messages, OpenAI Responses, OpenAI chat completions.
+Wire formats: Anthropic Messages, OpenAI Responses, OpenAI chat completions, Gemini.
 The error bodies and account endpoints imitate the vendors'; they are not recordings.
 """
 
@@ -54,15 +55,26 @@ FAILURES = {
     "server_error": (500, "api_error", "server_error", "Internal server error"),
     "overloaded": (503, "overloaded_error", "server_is_overloaded", "Overloaded"),
 }
+GEMINI_STATUSES = {
+    401: "UNAUTHENTICATED",
+    402: "FAILED_PRECONDITION",
+    404: "NOT_FOUND",
+    429: "RESOURCE_EXHAUSTED",
+    500: "INTERNAL",
+    503: "UNAVAILABLE",
+}
 SHELL_TOOLS = {  # tool name: its arguments
     "Bash": lambda c: {"command": c},
     "bash": lambda c: {"command": c, "description": "run"},
     "exec_command": lambda c: {"cmd": c},
     "shell_command": lambda c: {"command": c},
+    "run_shell_command": lambda c: {"command": c},
 }
 WRITE_TOOLS = {
     "Write": lambda p, t: {"file_path": p, "content": t},
     "create": lambda p, t: {"path": p, "file_text": t},
+    "write_file": lambda p, t: {"file_path": p, "content": t},
+    "write": lambda p, t: {"filePath": p, "content": t},
 }
 
 
@@ -83,23 +95,38 @@ def walk(node):
 def step_index(body):
     """Count tool results since the model last replied without calling a tool."""
     count = 0
-    for message in body.get("messages") or body.get("input") or []:
+    for message in body.get("messages") or body.get("input") or body.get("contents") or []:
         parts = list(walk(message))
-        calls = any(p.get("type") == "tool_use" or p.get("tool_calls") for p in parts)
-        if message.get("role") == "assistant" and not calls:
+        calls = any(p.get("type") == "tool_use" or p.get("tool_calls") or "functionCall" in p for p in parts)
+        if message.get("role") in ("assistant", "model") and not calls:
             count = 0
         count += sum(
             p.get("type") in ("tool_result", "function_call_output", "custom_tool_call_output")
             or p.get("role") == "tool"
+            or "functionResponse" in p
             for p in parts
         )
     return count
+
+
+def mcp_call(step, offered):
+    server, tool = step["mcp"].split("/")
+    arguments, full_name = step.get("args", {}), f"mcp__{server}__{tool}"
+    for name in sorted(offered):
+        if name.endswith(tool):
+            return name, arguments
+    # Qwen Code, Claude and Codex may leave MCP tools out of the list.
+    if "tool_call" in offered:
+        return "tool_call", {"name": full_name, "arguments": arguments}
+    return full_name if "Bash" in offered else tool, arguments
 
 
 def tool_call(step, offered):
     """Translate a step to (tool name, arguments) for whichever CLI is asking."""
     if "tool" in step:
         return step["tool"], step.get("args", {})
+    if "mcp" in step:
+        return mcp_call(step, offered)
     if "shell" in step:
         name = next((n for n in SHELL_TOOLS if n in offered), "exec_command")
         return name, SHELL_TOOLS[name](step["shell"])
@@ -203,6 +230,13 @@ def chat(model, text, call, step):
     ]
 
 
+def gemini(model, text, call, step):
+    part = {"functionCall": {"name": call[0], "args": call[1]}} if call else {"text": text}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    usage = {"promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120}
+    return [{"candidates": [candidate], "usageMetadata": usage}]
+
+
 def failure(kind, wire, model):
     """Return (status, body, headers) in the style of the vendor behind `wire`."""
     status, anthropic_type, openai_code, message = FAILURES[kind]
@@ -223,6 +257,9 @@ def failure(kind, wire, model):
             }
             headers = {f"anthropic-ratelimit-unified-{k}": v for k, v in fields.items()}
         return status, {"type": "error", "error": {"type": anthropic_type, "message": message}}, headers
+    if wire is gemini:
+        error = {"code": status, "status": GEMINI_STATUSES[status], "message": message}
+        return status, {"error": error}, headers
     error = {"type": openai_code, "code": openai_code, "message": message}
     if kind == "usage_limit":
         error.update(plan_type="plus", resets_at=reset)
@@ -336,14 +373,14 @@ class Handler(BaseHTTPRequestHandler):
         except ValueError:
             return self.reply(400, {"error": {"message": "mock: body is not plain JSON"}})
         self.server.record(self.command, self.path, body)
-        routes = {"/messages": anthropic, "/responses": responses, "/chat/completions": chat}
+        routes = {"/messages": anthropic, "/responses": responses, "/chat/completions": chat, ":streamGenerateContent": gemini}
         wire = next((w for end, w in routes.items() if self.path.split("?")[0].endswith(end)), None)
         if wire is None:
             return self.reply(404, {})
         steps = self.server.steps
         if isinstance(steps, dict):
             steps = next((steps[key] for key in reversed(steps) if key.encode() in raw), [{"text": "ok"}])
-        model = body.get("model")
+        model = body.get("model") or self.path.rpartition("/")[2].partition(":")[0]
         step = steps[min(step_index(body), len(steps) - 1)]
         time.sleep(step.get("delay", 0))
         if "fail" in step:
@@ -354,6 +391,8 @@ class Handler(BaseHTTPRequestHandler):
         declared = [body.get("tools"), [i.get("tools") for i in body.get("input", [])]]
         offered = {d["name"] for d in walk(declared) if isinstance(d.get("name"), str)}
         call = tool_call(step, offered) if offered else None  # no tools: a side request (titles)
+        if "mcp" in step:
+            step = {"namespace": f"mcp__{step['mcp'].partition('/')[0]}", **step}
         stream = ""
         for event in wire(model, step.get("text", "ok"), call, step):
             if isinstance(event, dict) and "type" in event:

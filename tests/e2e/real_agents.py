@@ -43,6 +43,16 @@ wire_api = "responses"
 """
 
 
+def _opencode_config(url):
+    model = {"reasoning": True, "limit": {"context": 128_000, "output": 8000}}
+    provider = {
+        "npm": "@ai-sdk/openai-compatible",
+        "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
+        "models": {"small": model, "large": model},
+    }
+    return {"model": "mock/small", "enabled_providers": ["mock"], "provider": {"mock": provider}}
+
+
 def says(report):
     return {"text": json.dumps(report)}
 
@@ -76,6 +86,11 @@ def environment(tmp_path, url):
     home, runtime = tmp_path / "home", tmp_path / "runtime"
     (home / ".codex").mkdir(parents=True)
     (home / ".codex" / "config.toml").write_text(_CODEX_CONFIG.format(url=url))
+    quiet = {"privacy": {"usageStatisticsEnabled": False}, "general": {"enableAutoUpdate": False}}
+    by_key = {"security": {"auth": {"selectedType": "gemini-api-key"}}, "model": {"name": "gemini-2.5-pro"}}
+    for folder, values in ((".gemini", quiet | by_key), (".qwen", quiet)):
+        (home / folder).mkdir()
+        (home / folder / "settings.json").write_text(json.dumps(values))
     # Node alone: the folder that it lives in may hold the machine's own agent CLIs.
     runtime.mkdir()
     (runtime / "node").symlink_to(Path(shutil.which("node")).resolve())
@@ -95,6 +110,17 @@ def environment(tmp_path, url):
         "COPILOT_PROVIDER_API_KEY": "dummy",
         "COPILOT_MODEL": "mock",
         "COPILOT_CACHE_HOME": str(tmp_path.parent / "copilot-cache"),
+        "GEMINI_API_KEY": "dummy",
+        "GOOGLE_GEMINI_BASE_URL": url,
+        **{
+            f"OPENCODE_DISABLE_{part}": "1"
+            for part in ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        },
+        "OPENCODE_CONFIG_CONTENT": json.dumps(_opencode_config(url)),
+        "npm_config_offline": "true",
+        "OPENAI_API_KEY": "dummy",
+        "OPENAI_BASE_URL": f"{url}/v1",
+        "OPENAI_MODEL": "qwen3-vl-plus",
     }
 
 
