@@ -1,1 +1,1 @@
-"""One run of one agent CLI."""
+"""Conversations with agent CLIs: one session, and a driver for each CLI."""

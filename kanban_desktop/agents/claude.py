@@ -1,123 +1,97 @@
 """Claude Code."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from kanban_desktop.agents.adapter import (
-    Access,
-    Adapter,
-    AgentRequest,
-    EventReader,
-    OutputKind,
-    OutputLine,
-    tool_line,
-)
+from kanban_desktop.agents.agent_process import AgentProcess
+from kanban_desktop.agents.claude_turn import ClaudeTurn, control_request
+from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.json_rpc import CallError
+from kanban_desktop.agents.request import Access, AgentRequest
+from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.usage import Usage, binding
-from kanban_desktop.model.vocabulary import Cause
+from kanban_desktop.model.spending import Payment, PaymentKind
+from kanban_desktop.model.usage import Usage, binding, epoch_seconds
 
+_STREAMS = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 # `bypassPermissions` would also allow writes outside the project, and refuses to run as root.
 _PERMISSIONS = {
-    Access.READ: ["--permission-mode", "dontAsk"],
-    Access.RUN: ["--permission-mode", "dontAsk", "--allowedTools", "Bash"],
+    Access.READ: ["--permission-mode", "default"],
+    Access.RUN: ["--permission-mode", "default", "--allowedTools", "Bash"],
     Access.EDIT: ["--permission-mode", "acceptEdits", "--allowedTools", "Bash"],
 }
-
-# A passing 429 is `rate_limit` too, as is a spent allowance; `api_error` tells them apart.
-_CAUSES = {
-    "billing_error": Cause.ALLOWANCE,
-    "authentication_failed": Cause.SIGN_IN,
-    "model_not_found": Cause.MODEL,
-}
+# They wait for a person at a terminal, or leave the card's worktree.
+_USELESS_TOOLS = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree"
 
 
-def _text_of(content: Any) -> str:
-    return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content or ())
+async def _control(process: AgentProcess, subtype: str, **more: Any) -> Any:
+    process.send(control_request(subtype, **more))
+    while (reply := (await process.receive()).get("response", {})).get("request_id") != subtype:
+        pass
+    if reply["subtype"] != "success":
+        raise CallError(str(reply.get("error")))
+    return reply["response"]
 
 
-class ClaudeReader(EventReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._commands: set[str] = set()
-
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
-        self.conversation = str(event.get("session_id") or self.conversation)
-        if kind == "result":
-            self.ended = True
-            self.note_figures(
-                {**event, **event.get("usage", {})}, "total_cost_usd", "input_tokens", "output_tokens"
-            )
-            # `subtype` says "success" even after an API error.
-            if event.get("is_error"):
-                self.error = str(
-                    event.get("result") or "; ".join(event.get("errors", ())) or event["subtype"]
-                )
-                yield OutputLine(OutputKind.ERROR, self.error)
-            else:
-                self.answer = str(event.get("result", ""))
-        elif kind == "rate_limit_event":
-            self._note_limits(event["rate_limit_info"])
-        elif kind == "system" and event.get("subtype") == "init":
-            self.model = str(event.get("model", ""))
-        elif kind == "assistant" and event.get("error"):
-            spent = event.get("api_error") == "usage_limit_reached"
-            self.cause = Cause.ALLOWANCE if spent else _CAUSES.get(event["error"])
-        elif kind == "system" and event.get("subtype") == "api_retry":
-            yield OutputLine(
-                OutputKind.NOTE,
-                Message(
-                    "Retrying after {error} (attempt {attempt})",
-                    error=event.get("error"),
-                    attempt=event.get("attempt"),
-                ),
-            )
-        elif kind in ("assistant", "user"):
-            self.ended, self.cause = False, None
-            for part in event["message"]["content"]:
-                yield from self._part(kind, part)
-
-    def _note_limits(self, limits: Mapping[str, Any]) -> None:
-        """A subscription's runs report these for free. Unlike in the probe, use is from 0 to 1."""
-        if limits.get("status") == "rejected" and limits.get("resetsAt"):
-            self.resets_at = round(limits["resetsAt"] * 1000)
-        windows = (limits.get("unifiedWindows", {}).get(name) for name in ("five_hour", "seven_day"))
-        self.usage = binding(
-            Usage(max(0, round(100 - 100 * window["utilization"], 1)), round(window["resetsAt"] * 1000))
-            for window in windows
-            if window
-        )
-
-    def _part(self, speaker: str, part: Mapping[str, Any]) -> Iterable[OutputLine]:
-        if part["type"] == "text" and speaker == "assistant":
-            yield OutputLine(OutputKind.SAYS, str(part["text"]))
-        elif part["type"] == "tool_use":
-            yield (line := tool_line(part["name"], part.get("input")))
-            if line.kind == OutputKind.RUN:
-                self._commands.add(part["id"])
-        elif part["type"] == "tool_result" and (
-            part.get("is_error") or part["tool_use_id"] in self._commands
-        ):
-            yield OutputLine(OutputKind.OUTPUT, _text_of(part.get("content")))
-
-
-class Claude(Adapter):
+class Claude(Driver):
     name = "claude-code"
     label = "Claude Code"
+    abilities = ~Ability.TAKE_ID
     programs = ("claude",)
     install = "npm install -g @anthropic-ai/claude-code"
     levels = ("low", "medium", "high", "xhigh", "max")
     permissions = Message("Edits files in the project, and runs any command. No sandbox.")
+    key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+    probe_arguments = (*_STREAMS, "--no-session-persistence", "--strict-mcp-config")
 
     def arguments(self, request: AgentRequest) -> list[str]:
+        # Its own cap counts from a conversation's start, so only a new one gets it.
+        cap = None if request.resume else request.max_cost
         return [
-            *("-p", "--output-format", "stream-json", "--verbose"),
+            *(*_STREAMS, "--replay-user-messages", "--permission-prompt-tool", "stdio"),
+            f"--disallowedTools={_USELESS_TOOLS}",
             *(("--model", request.model) if request.model else ()),
             *(("--effort", request.thinking) if request.thinking else ()),
             *(("--resume", request.resume) if request.resume else ()),
             *(("--add-dir", request.top) if request.top else ()),
+            *(("--max-budget-usd", f"{max(cap, 0.0001):.4f}") if cap else ()),
             *_PERMISSIONS[request.access],
             *(("--allowedTools", "mcp__kanban", "--mcp-config", request.tools.file) if request.tools else ()),
         ]
 
-    def reader(self) -> ClaudeReader:
-        return ClaudeReader()
+    def default_variables(self, request: AgentRequest) -> Mapping[str, str]:
+        return {
+            # With a schema it demands the report as soon as the model pauses, even to wait for a background
+            # task. So tests run in the foreground, where they need more than its usual two minutes.
+            "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+            "BASH_DEFAULT_TIMEOUT_MS": str(10 * 60_000),
+            "BASH_MAX_TIMEOUT_MS": str(60 * 60_000),
+            **({"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"} if request.access is Access.EDIT else {}),
+        }
+
+    def turn(self, context: TurnContext) -> ClaudeTurn:
+        return ClaudeTurn(context)
+
+    async def models(self, process: AgentProcess) -> Models:
+        listed = (await _control(process, "initialize"))["models"]
+        return {model["value"]: model.get("supportedEffortLevels", []) for model in listed}
+
+    async def usage(self, process: AgentProcess) -> Usage | None:
+        await _control(process, "initialize")
+        limits = (await _control(process, "get_usage", skip_behaviors=True)).get("rate_limits") or {}
+        # Its other windows each bind one model only.
+        windows = [limits.get(name) or {} for name in ("five_hour", "seven_day")]
+        return binding(
+            Usage.after(window["utilization"], epoch_seconds(window.get("resets_at")))
+            for window in windows
+            if window.get("utilization") is not None
+        )
+
+    async def payment(self, process: AgentProcess) -> Payment:
+        account = (await _control(process, "initialize"))["account"]
+        if (provider := account.get("apiProvider", "firstParty")) != "firstParty":
+            return Payment(PaymentKind.METERED, str(provider))
+        if (key := account.get("apiKeySource", "none")) != "none":
+            return Payment(PaymentKind.METERED, str(key))
+        is_signed_in = account.get("subscriptionType") or account.get("tokenSource", "none") != "none"
+        return Payment(PaymentKind.SUBSCRIPTION) if is_signed_in else Payment()

@@ -1,93 +1,69 @@
-"""Codex."""
+"""Codex, through its app server."""
 
 import json
-from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kanban_desktop.agents.adapter import (
-    Access,
-    Adapter,
-    AgentRequest,
-    EventReader,
-    McpTools,
-    OutputKind,
-    OutputLine,
-)
+from kanban_desktop.agents.agent_process import AgentProcess
+from kanban_desktop.agents.codex_turn import CodexTurn, greet, usage_in
+from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.json_rpc import JsonRpc
+from kanban_desktop.agents.request import AgentRequest
+from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.spending import Payment, PaymentKind
+from kanban_desktop.model.usage import Usage
+
+_SETTINGS = {
+    # Otherwise it waits for the network without end.
+    "features.unbounded_connection_retries": False,
+    "tools.update_plan.enabled": True,
+    # A login shell sets PATH afresh, and so loses the worktree's own Python and Node.
+    "allow_login_shell": False,
+}
 
 
-class CodexReader(EventReader):
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
-        item = event.get("item", {})
-        match kind, item.get("type"):
-            case "thread.started", _:
-                self.conversation = str(event["thread_id"])
-            case "turn.completed", _:
-                self.ended = True
-                self.note_figures(
-                    event.get("usage", {}), "input_tokens", "cached_input_tokens", "output_tokens"
-                )
-            case "turn.failed", _:
-                self.ended, self.error = True, str(event["error"]["message"])
-                yield OutputLine(OutputKind.ERROR, self.error)
-            case ("error", _) | ("item.completed", "error"):
-                # Alone, this may be no more than a retry or a warning.
-                yield OutputLine(OutputKind.NOTE, str((item or event)["message"]))
-            case "item.started", "command_execution":
-                yield OutputLine(OutputKind.RUN, str(item["command"]))
-            case "item.started", "mcp_tool_call":
-                yield OutputLine(OutputKind.TOOL, f"{item.get('server')} {item.get('tool')}")
-            case "item.completed", "command_execution":
-                yield OutputLine(OutputKind.OUTPUT, str(item.get("aggregated_output", "")))
-            case "item.completed", "file_change":
-                yield from (OutputLine(OutputKind.EDIT, str(change["path"])) for change in item["changes"])
-            case "item.completed", "agent_message":
-                self.answer = str(item["text"])
-                yield OutputLine(OutputKind.SAYS, self.answer)
+async def _ask(process: AgentProcess, method: str, params: Any = None) -> Any:
+    await greet(server := JsonRpc(process))
+    return await server.call(method, params)
 
 
-def _mcp_arguments(tools: McpTools) -> list[str]:
-    program, *arguments = tools.command
-    values = {
-        "command": program,
-        "args": arguments,
-        "default_tools_approval_mode": "approve",
-        # Otherwise the first turns begin without the tools.
-        "required": True,
-        "startup_timeout_sec": 60,
-    }
-    # JSON's strings and lists are TOML's too, unless an emoji is escaped.
-    settings = (
-        f"mcp_servers.kanban.{key}={json.dumps(value, ensure_ascii=False)}" for key, value in values.items()
-    )
-    return [word for setting in settings for word in ("-c", setting)]
-
-
-class Codex(Adapter):
+class Codex(Driver):
     name = "codex"
     label = "Codex"
+    abilities = ~(Ability.TAKE_ID | Ability.REPORT_COST)
     programs = ("codex",)
     install = "npm install -g @openai/codex"
-    permissions = Message("Edits files and runs commands in its sandbox: only the project, and no network.")
+    permissions = Message(
+        "Edits files and runs commands in its sandbox, which writes only to the project and to caches."
+    )
+    key_variables = ("CODEX_API_KEY",)
+    probe_arguments = ("app-server",)
 
     def continuing(self, conversation: str) -> list[str]:
         return ["resume", conversation]
 
     def arguments(self, request: AgentRequest) -> list[str]:
-        # Test runs write caches, so running commands needs a writable project too.
-        sandbox = "read-only" if request.access is Access.READ else "workspace-write"
-        return [
-            *("exec", "--json", "--sandbox", sandbox, "--skip-git-repo-check", "-c", "approval_policy=never"),
-            # Otherwise it waits for the network without end.
-            *("-c", "features.unbounded_connection_retries=false"),
-            # It reads everywhere, and this lets it write.
-            *(("--add-dir", request.top) if request.top and request.access is not Access.READ else ()),
-            *(("-m", request.model) if request.model else ()),
-            *(("-c", f"model_reasoning_effort={request.thinking}") if request.thinking else ()),
-            *(_mcp_arguments(request.tools) if request.tools else ()),
-            *(("resume", request.resume) if request.resume else ()),
-            "-",
-        ]
+        settings = (f"{key}={json.dumps(value)}" for key, value in _SETTINGS.items())
+        return ["app-server", *(word for setting in settings for word in ("-c", setting))]
 
-    def reader(self) -> CodexReader:
-        return CodexReader()
+    def turn(self, context: TurnContext) -> CodexTurn:
+        return CodexTurn(context)
+
+    async def models(self, process: AgentProcess) -> Models:
+        return {
+            model["id"]: [level["reasoningEffort"] for level in model.get("supportedReasoningEfforts", ())]
+            for model in (await _ask(process, "model/list", {}))["data"]
+        }
+
+    async def usage(self, process: AgentProcess) -> Usage | None:
+        return usage_in((await _ask(process, "account/rateLimits/read"))["rateLimits"])
+
+    async def payment(self, process: AgentProcess) -> Payment:
+        match (await _ask(process, "account/read", {}))["account"]:
+            case {"type": "chatgpt"}:
+                return Payment(PaymentKind.SUBSCRIPTION)
+            case {"type": "apiKey"}:
+                return Payment(PaymentKind.METERED, "codex login --with-api-key")
+            case {"type": provider}:
+                return Payment(PaymentKind.METERED, str(provider))
+        return Payment()

@@ -1,26 +1,27 @@
 """GitHub Copilot, by itself or through `gh copilot`."""
 
-from collections.abc import Iterable, Mapping
+import os
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from kanban_desktop.agents.adapter import (
-    Access,
-    Adapter,
-    AgentRequest,
-    EventReader,
-    OutputKind,
-    OutputLine,
-    tool_line,
-)
+from kanban_desktop.agents.agent_process import AgentProcess, Json
+from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.events import ContextChanged, PermissionWithheld
+from kanban_desktop.agents.json_rpc import CallError, JsonRpc
+from kanban_desktop.agents.one_shot import EventTurn
+from kanban_desktop.agents.output import OutputKind, OutputLine, changed_line, tool_line
+from kanban_desktop.agents.request import Access, AgentRequest
+from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.spending import Payment, PaymentKind
+from kanban_desktop.model.usage import Usage, epoch_seconds
 from kanban_desktop.model.vocabulary import Cause
+from kanban_desktop.process import environment, program_lookup
 
-_PERMISSIONS = {
-    Access.READ: [],
-    Access.RUN: ["--allow-tool=shell"],
-    Access.EDIT: ["--allow-tool=shell", "--allow-tool=write"],
-}
+# It refuses a command that names a path outside its folder, as a venv's Python does, or any address.
+_COMMANDS = ["--allow-tool=shell", "--allow-all-paths", "--allow-all-urls"]
+_PERMISSIONS = {Access.READ: [], Access.RUN: _COMMANDS, Access.EDIT: [*_COMMANDS, "--allow-tool=write"]}
 # By `errorCode`, else by `errorType`. The type `rate_limit` alone may be either kind of limit.
 _CAUSES = {
     **dict.fromkeys(
@@ -32,41 +33,76 @@ _CAUSES = {
 }
 
 
-class CopilotReader(EventReader):
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
-        data = event.get("data", {})
+class CopilotTurn(EventTurn):
+    def __init__(self, context: TurnContext) -> None:
+        super().__init__(context)
+        self._calls: dict[str, OutputLine] = {}
+
+    def read_event(self, kind: str, event: Json) -> None:
+        data, state = event.get("data", {}), self.state
         if kind == "result":
-            self.ended, self.conversation = True, str(event.get("sessionId", ""))
+            state.conversation = str(event.get("sessionId", ""))
             self.note_figures(event.get("usage", {}), "premiumRequests")
+            state.is_complete = not event.get("exitCode")
         elif kind == "session.error":
-            self.error = str(data["message"])
-            self.cause = _CAUSES.get(data.get("errorCode")) or _CAUSES.get(data.get("errorType"))
+            cause = _CAUSES.get(data.get("errorCode")) or _CAUSES.get(data.get("errorType"))
+            self.fail(str(data["message"]), cause)
             # After such an error it hangs, waiting to be asked about another model.
-            self.ended = bool(data.get("eligibleForAutoSwitch"))
-            yield OutputLine(OutputKind.ERROR, self.error)
+            state.is_complete = bool(data.get("eligibleForAutoSwitch"))
         elif event.get("ephemeral"):
             return
         elif kind == "assistant.message":
-            self.error, self.cause, self.model = "", None, str(data.get("model", ""))
-            if data.get("content"):
-                self.answer = str(data["content"])
-                yield OutputLine(OutputKind.SAYS, self.answer)
+            state.error, state.cause, state.model = "", None, str(data.get("model", ""))
+            self.say(str(data.get("content") or ""))
         elif kind == "tool.execution_start":
-            yield tool_line(data["toolName"], data.get("arguments"))
-        elif kind == "tool.execution_complete" and not data.get("success"):
-            yield OutputLine(OutputKind.OUTPUT, str(data["error"]["message"]))
-        elif kind == "tool.execution_complete" and "shellExecution" in data:
-            yield OutputLine(OutputKind.OUTPUT, str(data["result"]["content"]).rpartition("<shellId:")[0])
+            self.use_tool(line := tool_line(data["toolName"], data.get("arguments")))
+            self._calls[data["toolCallId"]] = line
+        elif kind == "tool.execution_complete":
+            self._read_tool_result(self._calls.pop(data["toolCallId"]), data)
+
+    def _read_tool_result(self, call: OutputLine, data: Json) -> None:
+        metrics = data.get("toolTelemetry", {}).get("metrics", {})
+        if not data.get("success") and data["error"].get("code") == "denied":
+            self.emit(PermissionWithheld(call))
+        elif not data.get("success"):
+            self.show(OutputLine(OutputKind.OUTPUT, str(data["error"]["message"])))
+        elif "shellExecution" in data:
+            self.show(
+                OutputLine(OutputKind.OUTPUT, str(data["result"]["content"]).rpartition("<shellId:")[0])
+            )
+        elif "linesAdded" in metrics:
+            self.show(changed_line(call.text, metrics["linesAdded"], metrics["linesRemoved"]))
+        self.emit(ContextChanged(int(metrics["context_current_tokens"]), int(metrics["context_token_limit"])))
 
 
-class Copilot(Adapter):
+def _is_installed_by_gh() -> bool:
+    """By its file: asking `gh` would download it in CI, and old versions have no such command."""
+    variables = environment.of_person()
+    if data := variables.get("XDG_DATA_HOME"):
+        folder = os.path.join(data, "gh")
+    elif sys.platform == "win32":
+        folder = os.path.join(variables.get("LOCALAPPDATA", ""), "GitHub CLI")
+    else:
+        folder = os.path.expanduser("~/.local/share/gh")
+    return bool(program_lookup.at(os.path.join(folder, "copilot", "copilot")))
+
+
+async def _connect(process: AgentProcess) -> JsonRpc:
+    await (server := JsonRpc(process, framed=True)).call("connect", {})
+    return server
+
+
+class Copilot(Driver):
     name = "copilot"
     label = "Copilot"
+    abilities = Ability.TAKE_ID | Ability.OPEN_IN_TERMINAL | Ability.TELL_MODELS | Ability.TELL_USAGE
     programs = ("copilot", "gh")
     install = "npm install -g @github/copilot"
     levels = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-    permissions = Message("Edits files in the project, and runs any command. No sandbox.")
-    takes_fresh_id = True
+    permissions = Message("Edits files, and runs any command. No sandbox.")
+    key_variables = ("COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN")
+    usual_payment = Payment(PaymentKind.SUBSCRIPTION)
+    probe_arguments = ("--headless", "--stdio", "--no-auto-update", "--log-level", "error")
 
     def opening(self, message: str) -> list[str]:
         return ["-i", message]
@@ -74,8 +110,10 @@ class Copilot(Adapter):
     def continuing(self, conversation: str) -> list[str]:
         return [f"--resume={conversation}"]
 
-    def command(self, program: str) -> list[str]:
-        return [program, "copilot", "--"] if Path(program).stem.lower() == "gh" else [program]
+    def command(self, program: str) -> list[str] | None:
+        if Path(program).stem.lower() != "gh":
+            return [program]
+        return [program, "copilot", "--"] if _is_installed_by_gh() else None
 
     def arguments(self, request: AgentRequest) -> list[str]:
         # No `-p`: with it, Copilot ignores standard input.
@@ -94,5 +132,22 @@ class Copilot(Adapter):
             ),
         ]
 
-    def reader(self) -> CopilotReader:
-        return CopilotReader()
+    def turn(self, context: TurnContext) -> CopilotTurn:
+        return CopilotTurn(context)
+
+    async def models(self, process: AgentProcess) -> Models:
+        listed = (await (await _connect(process)).call("models.list", {}))["models"]
+        return {model["id"]: model.get("supportedReasoningEfforts", []) for model in listed}
+
+    async def usage(self, process: AgentProcess) -> Usage | None:
+        server = await _connect(process)
+        quota = (await server.call("account.getQuota", {}))["quotaSnapshots"].get("premium_interactions")
+        if not quota:
+            return None
+        # The quota's `resetDate` is when it was fetched. This reply may hold a token, so it goes no further.
+        resets_at = None
+        with suppress(CallError, KeyError, TypeError):
+            account = await server.call("account.getCurrentAuth", {})
+            resets_at = epoch_seconds(account["authInfo"]["copilotUser"]["quota_reset_date_utc"])
+        is_unlimited = quota.get("isUnlimitedEntitlement")
+        return Usage.after(100 - quota["remainingPercentage"], None if is_unlimited else resets_at)

@@ -1,47 +1,44 @@
 """Cursor Agent. Written from its documentation; the real CLI has not been run."""
 
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
 
-from kanban_desktop.agents.adapter import (
-    Access,
-    Adapter,
-    AgentRequest,
-    EventReader,
-    OutputKind,
-    OutputLine,
-    tool_line,
-)
+from kanban_desktop.agents.agent_process import AgentProcess, Json
+from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.one_shot import EventTurn
+from kanban_desktop.agents.output import tool_line
+from kanban_desktop.agents.request import Access, AgentRequest
+from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.agent_names import CURSOR_OTHER
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.spending import Payment, PaymentKind
+from kanban_desktop.model.text import printable
 
 
-class CursorReader(EventReader):
-    def __init__(self) -> None:
-        super().__init__()
-        self._last_message = ""
-
-    def event(self, kind: str, event: Mapping[str, Any]) -> Iterable[OutputLine]:
-        self.conversation = str(event.get("session_id") or self.conversation)
+class CursorTurn(EventTurn):
+    def read_event(self, kind: str, event: Json) -> None:
+        state = self.state
+        state.conversation = str(event.get("session_id") or state.conversation)
         if kind == "assistant":
-            self._last_message = "".join(part.get("text", "") for part in event["message"]["content"])
-            yield OutputLine(OutputKind.SAYS, self._last_message)
+            self.say("".join(part.get("text", "") for part in event["message"]["content"]))
         elif kind == "tool_call" and event.get("subtype") == "started":
             for name, call in event["tool_call"].items():
                 if name.endswith("ToolCall"):
-                    yield tool_line(name.removesuffix("ToolCall"), call.get("args"))
-        elif kind == "result" and event.get("is_error"):
-            self.ended, self.error = True, str(event.get("result") or event.get("subtype"))
-            yield OutputLine(OutputKind.ERROR, self.error)
+                    self.use_tool(tool_line(name.removesuffix("ToolCall"), call.get("args")))
         elif kind == "result":
-            # `result` may join all the messages of the run, and only the last is the report.
-            self.ended, self.answer = True, self._last_message or str(event.get("result", ""))
+            state.is_complete = True
+            if event.get("is_error"):
+                self.fail(str(event.get("result") or event.get("subtype")))
+            # `result` may join all the messages of the run.
+            elif not state.messages:
+                self.say(str(event.get("result", "")))
 
 
-class Cursor(Adapter):
+class Cursor(Driver):
     name = "cursor"
     label = "Cursor Agent"
+    abilities = Ability.OPEN_IN_TERMINAL | Ability.TELL_MODELS
+    usual_payment = Payment(PaymentKind.SUBSCRIPTION)
+    probe_arguments = ("--list-models",)
     programs = ("cursor-agent", "agent")
     install = Message("See cursor.com/cli (the npm package of that name is unrelated)")
     # Its effort is part of the model's name.
@@ -60,13 +57,18 @@ class Cursor(Adapter):
     def arguments(self, request: AgentRequest) -> list[str]:
         return [
             *("-p", "--output-format", "stream-json", "--trust"),
-            *(() if request.access is Access.READ else ("--force",)),
+            # Leaving out `--force` is not enough: it would still edit files.
+            "--mode=ask" if request.access is Access.READ else "--force",
             *(("--model", request.model) if request.model else ()),
             *(("--resume", request.resume) if request.resume else ()),
         ]
 
-    def reader(self) -> CursorReader:
-        return CursorReader()
+    def turn(self, context: TurnContext) -> CursorTurn:
+        return CursorTurn(context)
+
+    async def models(self, process: AgentProcess) -> Models:
+        lines = printable(await process.read_all()).split("\n")
+        return {line.split()[0]: [] for line in lines if " - " in line or len(line.split()) == 1}
 
 
 class CursorOther(Cursor):

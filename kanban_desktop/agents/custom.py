@@ -1,12 +1,16 @@
-"""Any command that reads the prompt and prints the report as its last line."""
+"""Any command that reads the prompt and prints the report."""
 
 from collections.abc import Sequence
 
-from kanban_desktop.agents.adapter import Adapter, AgentRequest, OutputReader
+from kanban_desktop.agents.driver import Driver
+from kanban_desktop.agents.one_shot import OneShotTurn
+from kanban_desktop.agents.request import AgentRequest
+from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.message import Message
 
 
-class CustomAdapter(Adapter):
+class CustomCommand(Driver):
+    is_custom = True
     install = Message("Check its `command` in your settings")
     permissions = Message("Whatever its command does.")
 
@@ -18,5 +22,5 @@ class CustomAdapter(Adapter):
     def arguments(self, request: AgentRequest) -> list[str]:
         return self._arguments
 
-    def reader(self) -> OutputReader:
-        return OutputReader()
+    def turn(self, context: TurnContext) -> OneShotTurn:
+        return OneShotTurn(context)

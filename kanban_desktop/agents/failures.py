@@ -21,6 +21,7 @@ ERROR: str = Cause.ERROR
 
 _SPENT = (
     r"you've (?:hit|reached) your (?!rate limit)[\w -]{0,30}limit|you're out of usage"
+    r"|you hit your spend cap|the usage limit has been reached"
     r"|weekly usage limit reached|(?<!disk )quota exceeded|(?:402 )?you have no quota"
     r"|(?:you have exceeded|you exceeded) your [\w ]{0,30}(?:allowance|quota)"
     r"|credit balance is too low|your workspace is out of credits"
@@ -33,7 +34,7 @@ _WORDINGS = {
     r"|\bmodel\b[^\n]{0,220}(?:does not exist|not available|not found|not supported)",
     Cause.ALLOWANCE: _SPENT,
     Cause.SIGN_IN: r"\b401\b|not logged in|no authentication|authentication (?:required|failed)"
-    r"|authorization error",
+    r"|authorization error|access token could not be refreshed",
     Cause.RATE_LIMIT: r"\b429\b|rate limit|resource_exhausted|overloaded|at capacity",
     Cause.NETWORK: r"connection (?:failed|refused|reset)|could not connect|error sending request"
     r"|stream disconnected|high demand|internal server error|econnrefused|enotfound|etimedout",

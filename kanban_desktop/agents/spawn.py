@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from kanban_desktop.agents.agent_process import CHUNK_BYTES, AgentProcess
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.process import environment, pipes, start
-from kanban_desktop.process.pipes import Pipes
 from kanban_desktop.settings import withheld_tokens
 
 # Fits the person's environment to the folder in which the agent works.
@@ -16,7 +16,8 @@ _SERVER_TOKEN = "KANBAN_KEY"
 
 
 def environment_of(agent: Agent) -> dict[str, str]:
-    inherited, persons = environment.for_programs(withheld_tokens.variables()), environment.of_person()
+    withheld = [*withheld_tokens.variables(), *(agent.driver.key_variables if agent.ignores_key else ())]
+    inherited, persons = environment.for_programs(withheld), environment.of_person()
     if _SERVER_TOKEN in persons:
         inherited[_SERVER_TOKEN] = persons[_SERVER_TOKEN]
     usual = environment.folders_in(inherited["PATH"])
@@ -29,14 +30,16 @@ async def spawn(
     agent: Agent,
     arguments: Sequence[str],
     folder: Path,
-    variables: Mapping[str, str],
-    *,
-    limit: int,
+    marked_with: Mapping[str, str],
+    variables: Mapping[str, str] | None = None,
     adapt: Adapt = dict,
-) -> tuple[asyncio.SubprocessTransport, Pipes]:
+) -> AgentProcess:
     """Raises OSError if it cannot start."""
 
     def prepare() -> start.PreparedLaunch:
-        return start.prepare([*agent.command, *arguments], folder, variables, adapt(environment_of(agent)))
+        own = {**(variables or {}), **marked_with}
+        return start.prepare([*agent.command, *arguments], folder, own, adapt(environment_of(agent)))
 
-    return await pipes.begin(await asyncio.to_thread(prepare), limit=limit)
+    await agent.driver.prepare()
+    transport, streams = await pipes.begin(await asyncio.to_thread(prepare), limit=CHUNK_BYTES)
+    return AgentProcess(transport, streams, marked_with)

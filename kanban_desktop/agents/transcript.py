@@ -1,13 +1,15 @@
 """A dispatch's transcript on disk: one `kind<TAB>text` row on each line, with secrets redacted."""
 
+import asyncio
 import os
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.agents.adapter import OutputKind, OutputLine
+from kanban_desktop.agents.output import TOOL_CALLS, OutputKind, OutputLine
 from kanban_desktop.model import activity
 from kanban_desktop.model.text import printable
 from kanban_desktop.process import environment
@@ -15,7 +17,7 @@ from kanban_desktop.process.redaction import Redactor
 
 KEPT_LOGS = 300
 KEPT_BYTES = 500 * 1024 * 1024
-_WORK = (OutputKind.SAYS, OutputKind.READ, OutputKind.EDIT, OutputKind.RUN, OutputKind.TOOL)
+_WORK = (OutputKind.SAYS, *TOOL_CALLS)
 
 
 def log_name(moment: int, card_id: str, stage: str) -> str:
@@ -27,6 +29,7 @@ class Transcript:
         self.path = path
         self.works_in(project)
         self._redact = Redactor(environment.of_person())
+        self._writing = threading.Lock()
         self.began = False
 
     def works_in(self, folder: Path) -> None:
@@ -34,16 +37,48 @@ class Transcript:
         self._prefix = f"{folder}{os.sep}"
 
     def write(self, lines: Iterable[OutputLine]) -> None:
+        with self._writing:
+            self._write(lines)
+
+    def _write(self, lines: Iterable[OutputLine]) -> None:
         rows = []
         for kind, group in groupby(lines, key=lambda line: line.kind):
-            text = printable("\n".join(line.text for line in group)).rstrip()
-            if text := self._redact(text.replace(self._prefix, "")):
-                rows.append(f"{kind}\t" + text.replace("\n", f"\n{kind}\t") + "\n")
-                self.began |= kind in _WORK
+            texts = [line.text for line in group]
+            for text in texts if kind in TOOL_CALLS else ["\n".join(texts)]:
+                if text := self._redact(printable(text).rstrip().replace(self._prefix, "")):
+                    further = OutputKind.MORE if kind in TOOL_CALLS else kind
+                    rows.append(f"{kind}\t" + text.replace("\n", f"\n{further}\t") + "\n")
+                    self.began |= kind in _WORK
         if rows:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with self.path.open("a", encoding="utf-8", newline="") as file:
                 file.writelines(rows)
+
+
+class TranscriptWriter:
+    """Writes on a thread, so that the window answers during a flood."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript, self.error = transcript, ""
+        self._lines: list[OutputLine] = []
+        self._task: asyncio.Task[None] | None = None
+
+    def add(self, line: OutputLine) -> None:
+        self._lines.append(line)
+        if not self._task or self._task.done():
+            self._task = asyncio.create_task(self._write())
+
+    async def _write(self) -> None:
+        while self._lines:
+            lines, self._lines = self._lines, []
+            try:
+                await asyncio.to_thread(self._transcript.write, lines)
+            except OSError as error:
+                self.error = str(error.strerror)
+
+    async def flush(self) -> None:
+        if self._task and not self._task.done():
+            await asyncio.wait([self._task])
 
 
 class Tail(NamedTuple):
@@ -71,6 +106,16 @@ def read_tail(path: Path, start: int = 0, *, most_bytes: int = 64 * 1024) -> Tai
     return Tail(
         [OutputLine(*row.split("\t", 1)) for row in rows if "\t" in row], begin + len(data), begin > start
     )
+
+
+def edits_and_commands(rows: Iterable[bytes]) -> Iterator[OutputLine]:
+    """Each line of a command counts as one."""
+    kind = b""
+    for row in rows:
+        name, _, text = row.partition(b"\t")
+        kind = kind if name == OutputKind.MORE.encode() else name
+        if kind in (b"edit", b"run"):
+            yield OutputLine(kind.decode(), text.decode("utf-8", "replace").rstrip("\n"))
 
 
 def prune(folder: Path) -> None:

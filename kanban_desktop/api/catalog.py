@@ -147,7 +147,7 @@ def _others() -> Iterator[CatalogEntry]:
     from kanban_desktop.imports import import_operations
     from kanban_desktop.insights import board_history, timekeeping
     from kanban_desktop.links import card_mapping
-    from kanban_desktop.ops import columns, loop_stages, undo
+    from kanban_desktop.ops import agent_turns, columns, loop_stages, undo
 
     # Only the app calls the rest.
     yield from [
@@ -202,6 +202,10 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(loop_stages.remark),
         CatalogEntry(loop_stages.cut_off),
         CatalogEntry(loop_stages.gave_up),
+        CatalogEntry(agent_turns.asks),
+        CatalogEntry(agent_turns.allowed),
+        CatalogEntry(agent_turns.refused),
+        CatalogEntry(agent_turns.spent),
         CatalogEntry(journal_export.import_events),
         CatalogEntry(import_operations.preview),
         CatalogEntry(import_operations.add),

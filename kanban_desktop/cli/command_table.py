@@ -163,10 +163,11 @@ COMMANDS = table_of(
         argument(
             "--agent",
             metavar="NAME",
-            help="copilot, codex, claude-code, cursor, a custom agent, orchestrator or chat",
+            help="a CLI such as claude-code, codex or gemini; a custom agent; orchestrator or chat",
         ),
         argument("--card", metavar="ID", help="assign this card to AI and work on it alone"),
         argument("--max-dispatches", type=int, metavar="N", help="launch at most N agents; 0 is no cap"),
+        argument("--max-cost", type=float, metavar="USD", help="end the run once the CLIs report this cost"),
         argument("--parallel", type=int, metavar="N", help="work on N cards at once, in worktrees"),
         _TRUST,
         argument("--until", metavar="TIME", help="start no stage after this time of day, such as 07:00"),
@@ -182,6 +183,28 @@ COMMANDS = table_of(
         switch("--list", "list the past runs"),
     ),
     command("loop stop", "Stop this board's loop, wherever it was started.", "launchers:stop_loop"),
+    command(
+        "loop allow",
+        "Give a card's agent the permission that it asks for.",
+        "running_agent:allow",
+        _CARD,
+        switch("--always", "and from now on, for this stage in this project"),
+    ),
+    command(
+        "loop refuse", "Refuse the permission that a card's agent asks for.", "running_agent:refuse", _CARD
+    ),
+    command(
+        "loop interrupt",
+        "End an agent's turn. A note on its card has it go on.",
+        "running_agent:interrupt",
+        _CARD,
+    ),
+    command(
+        "loop allowed",
+        "List what agents are always allowed in this project.",
+        "running_agent:allowed",
+        switch("--forget", "take it all back"),
+    ),
     group("checks", "Run and read the project's checks."),
     command(
         "checks run",

@@ -11,7 +11,8 @@ from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
-from kanban_desktop.loop import morning_brief, recovery
+from kanban_desktop.loop import morning_brief, payments, recovery
+from kanban_desktop.loop.payments import AgentPayment, Notice
 from kanban_desktop.loop.preview import RunPreview, preview
 from kanban_desktop.loop.run_options import GIT_WAIT_S, SCRIPT_GIT_WAIT_S, RunOptions
 from kanban_desktop.loop.run_preconditions import why_not_runnable
@@ -23,13 +24,14 @@ from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import local, next_time, time_of_day
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.spending import dollars
 from kanban_desktop.model.text import counted, printable, quoted, shortened
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.runtime import events
-from kanban_desktop.runtime.front_end import AgentAnswer, Purpose, SetupAnswer
+from kanban_desktop.runtime.front_end import AgentAnswer, BillingAnswer, Purpose, SetupAnswer
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
-from kanban_desktop.settings import files
+from kanban_desktop.settings import files, value_kinds
 from kanban_desktop.store.folder import BoardFolder
 
 _WAITING_SHOWN = 20
@@ -41,8 +43,8 @@ def _only_agent(name: str, agents: Mapping[str, Agent]) -> str:
         raise UsageError(f"There is no agent {quoted(name)}. The agents are {names}.")
     found = [name for name, agent in agents.items() if agent.command and name != agent_names.CURSOR_OTHER]
     # A custom agent may be for one board only, so it is never taken unasked.
-    if len(clis := [name for name in found if name in agent_names.CLIS]) == 1:
-        return clis[0]
+    if only := agent_names.only_one(name for name in found if not agents[name].driver.is_custom):
+        return only
     if found:
         raise UsageError(f"Say which agent to run, with --agent: {', '.join(found)}.")
     raise BoardError(
@@ -55,6 +57,7 @@ class _Terminal:
 
     def __init__(self, options: Namespace, board: Board) -> None:
         self._options, self._board = options, board
+        self.paid: Sequence[AgentPayment] = ()
 
     async def offer_setup(self) -> SetupAnswer:
         return SetupAnswer.START
@@ -66,6 +69,24 @@ class _Terminal:
         work_commands.settle_trust(self._options, self._board)
         return True
 
+    async def accept_billing(self, paid: Sequence[AgentPayment], max_cost: float) -> BillingAnswer:
+        self.paid = paid
+        for one in (untold := payments.untold(paid, Notice.WARNED)):
+            output.warn(f"Warning: {one.in_words()} {_remedy(one, max_cost)}")
+        payments.note_told(untold, Notice.WARNED)
+        return BillingAnswer.START
+
+
+def _remedy(one: AgentPayment, max_cost: float) -> str:
+    if not one.reports_cost:
+        cap = "It reports no cost, so only --max-dispatches limits it."
+    elif max_cost:
+        cap = f"The run ends at {dollars(max_cost)}."
+    else:
+        cap = "The run has no spending cap; --max-cost sets one."
+    plan = f" To use your subscription: kanban config set agents.{one.name}.ignore_api_key true"
+    return cap + (plan if one.has_plan else "")
+
 
 def _runnable(board: Board, name: str) -> Summary:
     board.wait_until_loaded()
@@ -73,6 +94,16 @@ def _runnable(board: Board, name: str) -> Summary:
     if reason := why_not_runnable(board.snapshot(), card):
         raise BoardError(reason)
     return card
+
+
+def _requests(status: RunStatus, last: RunStatus) -> Iterator[str]:
+    known = [job.live.request for job in last.working if job.live]
+    for job in status.working:
+        if job.live and (request := job.live.request) and request not in known:
+            card = short_id(job.card)
+            yield f"{card}  {job.agent} asks for permission: {request.text}"
+            until = time_of_day(request.refused_at, now_ms())
+            yield f"Answer by {until} with `kanban loop allow {card}` or `kanban loop refuse {card}`."
 
 
 class _Progress:
@@ -103,6 +134,7 @@ class _Progress:
         lines = [] if self._quiet else list(self._news(status, self._last))
         for now in (now for now in status.working if now.prompt and now not in self._last.working):
             lines.append(f"Give this prompt to your chat. The run waits for the card.\n\n{now.prompt}")
+        lines += _requests(status, self._last)
         self._last = status
         if lines and self.opening and not self._quiet:
             lines, self.opening = [self.opening, *lines], ""
@@ -137,7 +169,8 @@ def _stop_on_signals(runtime: ProjectRuntime) -> None:
 
 
 async def _run(options: Namespace, board: Board, run_options: RunOptions) -> RunStatus:
-    runtime, progress = ProjectRuntime(board, _Terminal(options, board)), _Progress(quiet=options.json)
+    terminal, progress = _Terminal(options, board), _Progress(quiet=options.json)
+    runtime = ProjectRuntime(board, terminal)
 
     def show(event: events.RuntimeEvent) -> None:
         if isinstance(event, events.RunChanged) and runtime.run.status:
@@ -153,7 +186,8 @@ async def _run(options: Namespace, board: Board, run_options: RunOptions) -> Run
             await runtime.run.start(run_options)
         _stop_on_signals(runtime)
         if runtime.run.options and runtime.run.options.choice != agent_names.CHAT:
-            progress.opening = branching.where_cards_land(board.folder, files.load(board.folder.settings))
+            where = branching.where_cards_land(board.folder, files.load(board.folder.settings))
+            progress.opening = "\n".join(filter(None, [where, *(one.in_words() for one in terminal.paid)]))
         if not options.json:
             _tell_of_outages(board)
         status = await runtime.run.wait()
@@ -209,11 +243,17 @@ def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
     if seen.cut_short:
         lines.append("     and more")
     caps = [f"Budget: {counted(budget, 'dispatch', 'dispatches') if budget else 'none'}."]
+    max_cost = run_options.cost_cap(settings)
+    caps += [f"Spending cap: {dollars(max_cost) if max_cost else 'none'}."]
     caps += [f"At once: {counted(cards_at_once(board, run_options, settings), 'card', 'cards')}."]
     if run_options.stops_at:
         caps.append(f"No stage starts after {time_of_day(run_options.stops_at, now_ms())}.")
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
-    values = seen.as_json() | {"max_dispatches": budget, "stops_at": run_options.stops_at}
+    values = seen.as_json() | {
+        "max_dispatches": budget,
+        "max_cost": max_cost,
+        "stops_at": run_options.stops_at,
+    }
     lines = [heading, *lines, *_waiting(seen.waiting), "", *caps, *seen.terms]
     values["rehearsal"] = None
     if not run_options.skip_rehearsal:
@@ -227,6 +267,8 @@ def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
 def run(options: Namespace, board: Board) -> int:
     if (options.max_dispatches or 0) < 0:
         raise UsageError("--max-dispatches takes a number from 0.")
+    if options.max_cost is not None and not value_kinds.DOLLARS.accepts(options.max_cost):
+        raise UsageError("--max-cost takes a number of dollars from 0.")
     if options.parallel is not None and options.parallel < 1:
         raise UsageError("--parallel takes a number from 1.")
     stops_at = next_time(options.until, now_ms()) if options.until else None
@@ -238,6 +280,7 @@ def run(options: Namespace, board: Board) -> int:
         options.watch,
         options.skip_rehearsal,
         git_wait_s=GIT_WAIT_S if sys.stderr.isatty() else SCRIPT_GIT_WAIT_S,
+        max_cost=options.max_cost,
     )
     if options.dry_run:
         return _dry_run(options, board, run_options)

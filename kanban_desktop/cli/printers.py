@@ -14,6 +14,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.snapshot import status_of
+from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.ops import task_json
@@ -66,6 +67,8 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
         "Stopped": card.stopped,
         "Checks": card.proof,
         "Lands on": f"{card.lands_on}  {card.changed}".strip() if card.lands_on else "",
+        "Used": Spending.from_json(task).in_words(),
+        "Refused": "\n           ".join(task["refused"]),
         **dict(labelled_values(card)),
     }
     event_lines = ((event, describe_event(event, found.columns)) for event in events or ())

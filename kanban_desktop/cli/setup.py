@@ -17,10 +17,10 @@ from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import board_location, project_setup, setup_plan, setup_trial
-from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
+from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
 from kanban_desktop.model.agent_names import ASK
 from kanban_desktop.model.errors import BoardError, UsageError
-from kanban_desktop.model.text import counted, printable
+from kanban_desktop.model.text import counted, printable, visible
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kanban_desktop.agents.adapter import OutputKind, OutputLine
+from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.workspace.git import attempt
 from kanban_desktop.workspace.git_trace import TracedGitCommand
 

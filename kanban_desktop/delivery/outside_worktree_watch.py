@@ -11,7 +11,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kanban_desktop.agents.adapter import OutputLine
+from kanban_desktop.agents.output import OutputLine
+from kanban_desktop.agents.transcript import edits_and_commands
 from kanban_desktop.delivery import outside_changes, stash_use
 from kanban_desktop.delivery.change_attribution import AgentTraces
 from kanban_desktop.delivery.outside_changes import OutsideChange, RefMove
@@ -188,8 +189,7 @@ class OutsideWatch:
     def _tool_calls(self) -> list[OutputLine]:
         with suppress(OSError), open(self.record.transcript, "rb") as rows:
             rows.seek(self.record.transcript_from)
-            calls = (row.decode("utf-8", "replace") for row in rows if row.startswith((b"edit\t", b"run\t")))
-            return [OutputLine(*call.rstrip("\n").split("\t", 1)) for call in calls]
+            return list(edits_and_commands(rows))
         return []
 
     def _evidence(self) -> AgentTraces:

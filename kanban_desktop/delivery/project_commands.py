@@ -12,8 +12,8 @@ from pathlib import Path
 from time import monotonic
 from typing import IO, NamedTuple
 
-from kanban_desktop.agents.adapter import OutputKind, OutputLine
 from kanban_desktop.agents.discovery import search_folders
+from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.bundled import kanban_command
 from kanban_desktop.model.message import Message

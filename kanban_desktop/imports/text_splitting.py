@@ -8,7 +8,7 @@ from pathlib import Path
 from string import Template
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.agents.transcript import log_name
@@ -16,7 +16,8 @@ from kanban_desktop.bundled import resource_text
 from kanban_desktop.imports.card_ids import card_id
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind
 from kanban_desktop.loop import read_only_question
-from kanban_desktop.loop.reports import ReportError, Text
+from kanban_desktop.loop.answers import ReportError
+from kanban_desktop.loop.reports import Text
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
@@ -34,8 +35,6 @@ _MAX_CARDS = 200
 
 
 class _Card(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
     title: Text
     description: Text
     acceptance_criteria: Annotated[list[Text], Field(min_length=1)]
@@ -43,8 +42,6 @@ class _Card(BaseModel):
 
 
 class _Split(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
     cards: Annotated[list[_Card], Field(min_length=1, max_length=_MAX_CARDS)]
 
 
@@ -68,8 +65,8 @@ def _agent(name: str, settings: files.Settings) -> Agent:
             raise BoardError(agent.problem)
         return agent
     found = usable(agents)
-    if len(clis := [agent for agent in found if agent.name in agent_names.CLIS]) == 1:
-        return clis[0]
+    if only := agent_names.only_one(agent.name for agent in found if not agent.driver.is_custom):
+        return agents[only]
     if found:
         names = ", ".join(agent.name for agent in found)
         raise UsageError(Message("Say which agent splits the text, with --agent: {names}.", names=names))

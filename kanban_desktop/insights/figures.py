@@ -11,6 +11,7 @@ from typing import Annotated, Any
 from kanban_desktop.insights import board_history
 from kanban_desktop.insights.board_history import BoardHistory
 from kanban_desktop.insights.card_lifecycle import CardLifecycle, WaitKind, lifecycles_of
+from kanban_desktop.model import spending
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.state_history import StepKind
@@ -185,6 +186,7 @@ def _scorecard(history: BoardHistory, period: Period) -> list[Json]:
             "rework": sum(span.rework for span in spans),
             "median_implementation_ms": percentile(built, 50) if built else None,
             "total_ms": sum(span.end - span.start for span in spans),
+            **spending.total(span.spent for span in spans)._asdict(),
         }
 
     return sorted(

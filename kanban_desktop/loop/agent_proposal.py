@@ -4,14 +4,15 @@ import asyncio
 from string import Template
 from typing import Annotated, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.transcript import log_name
 from kanban_desktop.bundled import resource_text
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.loop import read_only_question
-from kanban_desktop.loop.reports import ReportError, Text
+from kanban_desktop.loop.answers import ReportError
+from kanban_desktop.loop.reports import OptionalText, Text
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import now_ms
@@ -31,8 +32,6 @@ def _typed(name: str, line: str) -> CheckCommand:
 
 
 class _Check(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
     # MWNN Kanban refuses other ids.
     name: Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_-]{0,39}$")]
     command: Text
@@ -44,11 +43,9 @@ class _Check(BaseModel):
 
 
 class AgentProposal(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
-
     checks: Annotated[list[_Check], Field(max_length=_MOST_CHECKS)]
     setup: str = ""
-    reason: Text = ""
+    reason: OptionalText = ""
 
     @model_validator(mode="after")
     def _can_be_saved(self) -> Self:

@@ -5,14 +5,16 @@ from contextlib import suppress
 
 from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
-from kanban_desktop.loop import agent_conversation, chat, handoffs
-from kanban_desktop.loop.agent_conversation import AgentConversation, AttemptContext
+from kanban_desktop.loop import agent_dialogue, chat, handoffs
+from kanban_desktop.loop.agent_conversation import AgentConversation
+from kanban_desktop.loop.attempt_context import AttemptContext
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
 from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
 from kanban_desktop.loop.planner import PlannedStep
 from kanban_desktop.loop.report_recording import RecordingOptions, record_or_save
 from kanban_desktop.loop.routing_state import Route
 from kanban_desktop.loop.stop_reason import StopReason
+from kanban_desktop.loop.turn_supervisor import TurnSupervisor
 from kanban_desktop.model.card import Card, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.event_types import EventType
@@ -57,6 +59,11 @@ class Attempt:
         self._conversation = AgentConversation(
             self._board, self.stage, route, context, transcript, asyncio.Event(), self._workspace
         )
+
+    @property
+    def supervisor(self) -> TurnSupervisor | None:
+        """While an agent CLI is at work."""
+        return self._conversation.supervisor
 
     def stop(self, reason: StopReason) -> None:
         self._stop_reason = self._stop_reason or reason
@@ -153,7 +160,7 @@ class Attempt:
         try:
             card = await self._prepare(card)
             if agent:
-                report = await agent_conversation.report_from(self._conversation, agent, card)
+                report = await agent_dialogue.report_from(self._conversation, agent, card, self._changed)
             else:
                 report = await chat.report_from(self._conversation, card, self._changed)
                 await self._conversation.commit_work(card)
@@ -197,6 +204,8 @@ class Attempt:
 
     def _stop_kind(self, outcome: AttemptOutcome) -> StopKind:
         if outcome.kind is Outcome.STOPPED:
+            if self._conversation.was_left and not self._stop_reason:
+                return StopKind.REQUESTED
             # If nothing stopped it, its result came after the card had gone.
             return self._stop_reason.kind if self._stop_reason else StopKind.WITHDRAWN
         if outcome.kind is Outcome.BUDGET:

@@ -43,7 +43,7 @@ def _prepare(conversation: AgentConversation, card: Card) -> str:
     conversation.note(Message("The prompt is in {file}", file=file))
     if route.agent:
         # One line, since a whole prompt does not survive as an argument on Windows.
-        arguments = route.agent.adapter.opening(f"Read {os.path.relpath(file, project)} and do what it says.")
+        arguments = route.agent.driver.opening(f"Read {os.path.relpath(file, project)} and do what it says.")
         try:
             terminal = conversation.context.settings.get(declared.TERMINAL)
             open_in_terminal(route.agent, arguments, project, file.with_suffix(".command"), terminal)

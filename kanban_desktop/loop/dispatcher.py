@@ -7,8 +7,8 @@ from typing import Any
 from kanban_desktop.delivery import rehearsal
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.loop import run_limits, run_links, saved_conversations
-from kanban_desktop.loop.agent_conversation import AttemptContext
 from kanban_desktop.loop.attempt import Attempt
+from kanban_desktop.loop.attempt_context import AttemptContext
 from kanban_desktop.loop.job_pool import AttemptEnded, CardJobKey
 from kanban_desktop.loop.planner import PlannedStep, StepAction
 from kanban_desktop.loop.routing_policy import AgentChoice, FollowUp
@@ -89,10 +89,10 @@ class Dispatcher:
         return not refusal
 
     def _earlier_agent(self, step: PlannedStep) -> str:
-        """Work that has come back stays with the agent that did it."""
+        """Work that has come back, or been answered, stays with the agent that did it."""
         if step.stage != Stage.IMPLEMENTATION:
             return ""
-        if not rework.feedback(self._board.call(queries.show, step.card.id).events):
+        if not rework.goes_on(self._board.call(queries.show, step.card.id).events):
             return ""
         return saved_conversations.recall(self._board.folder, step.card.id, step.stage).agent
 
@@ -157,6 +157,12 @@ class Dispatcher:
         self._tracker.publish(dispatches=self._run.budget.spent)
         return refusal
 
+    def _add_cost(self, dollars: float) -> bool:
+        budget = self._run.budget
+        budget.cost = round(budget.cost + dollars, 8)
+        self._tracker.publish(cost=budget.cost)
+        return budget.cost_left != 0
+
     async def _dispatch(self, step: PlannedStep, picked: AgentChoice) -> None:
         run, tracker = self._run, self._tracker
         card = (await asyncio.to_thread(self._board.call, queries.show, step.card.id)).card
@@ -165,8 +171,11 @@ class Dispatcher:
         key, route = CardJobKey(card.id), run.routing.route(card, step.action, picked)
         context = AttemptContext(
             run.settings,
+            run.budget,
             spend=partial(self._spend, card.id),
-            can_spend=lambda: not run.budget.refusal(),
+            add_cost=self._add_cost,
+            show=lambda live: run.jobs.show(key, job._replace(live=live)),
+            payment=run.payments.get(route.name, ""),
             launched=lambda launch: tracker.update(tracker.state.with_launch(launch)),
             hand_over=lambda prompt: run.jobs.show(key, job._replace(prompt=prompt)),
             define_only=tracker.state.only_defines(card.id),

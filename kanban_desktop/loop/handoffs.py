@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from kanban_desktop.agents.adapter import OutputKind
+from kanban_desktop.agents.output import OutputKind
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.loop.status import STAGE_NAMES

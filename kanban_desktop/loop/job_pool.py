@@ -106,6 +106,9 @@ class JobPool:
         """Raises what the job raised. It stays on show until `hide`, so that it can be recorded first."""
         return self._jobs.pop(key).task.result()
 
+    def worker(self, key: JobKey) -> JobWorker | None:
+        return self._jobs[key].worker if key in self._jobs else None
+
     def notice(self, board: Snapshot) -> None:
         for job in self._jobs.values():
             job.worker.notice(board)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kanban_desktop.agents.adapter import McpTools
+from kanban_desktop.agents.request import McpTools
 from kanban_desktop.bundled import kanban_command
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk

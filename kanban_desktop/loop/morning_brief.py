@@ -9,6 +9,7 @@ from kanban_desktop.loop.status import NOTE_LENGTH, STAGE_NAMES, RunEnding, RunS
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined, templates_of, with_templates
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import (
@@ -44,6 +45,7 @@ _SECTION_OF_STATE: dict[str, str] = {
     CardState.FINISHED: "unfinished",
     CardState.UNCHECKED: "unfinished",
     CardState.RUNNING: "unfinished",
+    CardState.ASKS: "unfinished",
 }
 
 
@@ -60,7 +62,7 @@ class Brief(NamedTuple):
     ended: str
     reason: str
     items: list[BriefItem]
-    # Dispatches by stage and model, then the usage that the CLIs printed.
+    # Dispatches by stage and model, then what they cost.
     spending: list[str]
     warnings: tuple[str, ...] = ()
 
@@ -113,15 +115,9 @@ def _spending(report: dict[str, Any]) -> Iterator[str]:
         yield Message("{count} on {agent}, {model}", count=one["dispatches"], agent=one["agent"], model=model)
     if base := report.get("base"):
         yield Message("New cards start from {base}, and land there.", base=base)
-    # Not added up: after a resume some CLIs count from the conversation's start.
-    for one in report["usage"]:
-        figures = ", ".join(f"{key} {round(value, 6)}" for key, value in one["printed"].items())
-        yield Message(
-            "{agent} printed, for {stage}: {figures}",
-            agent=one["agent"],
-            stage=STAGE_NAMES.get(one["stage"], one["stage"]),
-            figures=figures,
-        )
+    # Briefs from before costs were added up have none of these keys.
+    if (spent := Spending.from_json(report)).is_known:
+        yield Message("As the CLIs report it: {spent}", spent=spent.in_words())
 
 
 def brief_in(report: dict[str, Any]) -> Brief:

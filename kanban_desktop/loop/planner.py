@@ -150,7 +150,7 @@ def _why_out_of_reach(board: Snapshot, card: Summary, scope: RunScope) -> str:
     now = status_line_of(board, card)
     if now.state == CardState.RUNNING and board.leases[card.id].is_queued:
         return Message("Waits to land.")
-    if now.state in (CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ELSEWHERE):
+    if now.state in (CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ASKS, CardState.ELSEWHERE):
         return now.detail
     if card.blocked and card.id not in scope.retry:
         return Message("Waits for an answer.")

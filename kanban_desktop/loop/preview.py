@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching
+from kanban_desktop.loop import payments
+from kanban_desktop.loop.payments import AgentPayment
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState
 from kanban_desktop.loop.status import UpcomingStep
@@ -51,6 +53,7 @@ class RunPreview(NamedTuple):
     terms: list[str]
     # The branch that new cards start from and land on.
     base: str = ""
+    paid: tuple[AgentPayment, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -59,6 +62,7 @@ class RunPreview(NamedTuple):
             "waiting": [{"card": one.card, "reason": one.waits} for one in self.waiting],
             "terms": self.terms,
             "base": self.base or None,
+            "payments": [one.as_json() for one in self.paid],
         }
 
 
@@ -164,10 +168,12 @@ async def preview(
     if choice != CHAT:
         base = await asyncio.to_thread(branching.base_of_run, board.folder, settings)
         where = await asyncio.to_thread(branching.where_cards_land, board.folder, settings)
+    paid = await payments.of_run(choice, agents, settings)
     terms = [
         *filter(None, [where]),
         *(() if picked.agent else (Message("No agent can take work now."),)),
         *picked.ranking,
+        *(one.in_words() for one in paid),
         *_conditions(routing, picked.agent),
     ]
-    return RunPreview(planned, len(waiting) < len(left), waiting, terms, base)
+    return RunPreview(planned, len(waiting) < len(left), waiting, terms, base, paid)

@@ -47,6 +47,8 @@ class PromptPaths(NamedTuple):
     briefing: str = ""
     # Of the person's checkout, if that is above the project.
     checkout_top: Path | None = None
+    # The project's own, for this stage.
+    instructions: str = ""
 
 
 def without_checkout(text: str, place: PromptPaths) -> str:
@@ -131,6 +133,8 @@ def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *r
     about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
     builds = stage == Stage.IMPLEMENTATION
     came_back = _came_back(detail, place) if builds else ""
+    own = without_checkout(place.instructions.strip(), place)
+    instructions = f"This project's own instructions for this stage:\n{quote(own)}" if own else ""
     return Template(resource_text("prompts/frame.md")).substitute(
         stage=stage,
         where=where,
@@ -140,7 +144,7 @@ def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *r
         card=without_checkout(
             "\n\n".join(filter(None, (_card(detail, place.board), place.briefing, came_back))), place
         ),
-        task=f"{task}\n\n{about}" if builds else task,
+        task="\n\n".join(filter(None, (task, about if builds else "", instructions))),
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
     )
 
@@ -159,9 +163,16 @@ def for_chat(stage: str, detail: CardDetail, place: PromptPaths, model: str, thi
     return _framed(stage, detail, place, "chat", wished and f"This stage is meant to run with {wished}.")
 
 
-def for_notes(notes: Sequence[Event]) -> str:
-    written = (f"From {who(note.actor)}:\n{quote(str(note.data.get('text', '')))}" for note in notes)
-    return Template(resource_text("prompts/notes.md")).substitute(notes="\n\n".join(written))
+def for_note(note: Event) -> str:
+    return f"A note on the card, from {who(note.actor)}:\n{quote(str(note.data.get('text', '')))}"
+
+
+def for_notes(notes: str) -> str:
+    return Template(resource_text("prompts/notes.md")).substitute(notes=notes)
+
+
+def after_interrupt(notes: str) -> str:
+    return Template(resource_text("prompts/interrupted.md")).substitute(notes=notes or "They left no note.")
 
 
 def for_repair(schema: str, errors: Sequence[str]) -> str:

@@ -14,7 +14,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, PutBackError
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
-from kanban_desktop.model.message import Message, templates_of, with_templates
+from kanban_desktop.model.message import Message, joined, templates_of, with_templates
 from kanban_desktop.model.vocabulary import (
     Cause,
     Outcome,
@@ -60,13 +60,11 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         return AttemptOutcome(Outcome.DONE, report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
-    handoff = Handoff(
-        "\n".join(report.completed_steps), "\n".join(report.next_steps), blockers, questions, files
-    )
-    board.call(loop_stages.blocked, before.id, blockers or questions, met, handoff, given)
-    return AttemptOutcome(
-        Outcome.BLOCKED, (blockers or questions)[0], Cause.BLOCKED if blockers else UNCERTAIN
-    )
+    done = joined("\n", [report.solution_summary, *report.completed_steps, *report.evidence])
+    summary = done or Message("It did not say how far it got.")
+    handoff = Handoff(summary, "\n".join(report.next_steps), blockers, questions, files)
+    board.call(loop_stages.blocked, before.id, report.asked, met, handoff, given)
+    return AttemptOutcome(Outcome.BLOCKED, report.asked[0], Cause.BLOCKED if blockers else UNCERTAIN)
 
 
 def record(

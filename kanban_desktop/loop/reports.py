@@ -1,65 +1,79 @@
-"""What an agent must say at the end of each stage, checked strictly."""
+"""What an agent must say at the end of each stage. Only what is missing or contradictory is refused."""
 
-import json
 import re
 from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    ConfigDict,
-    Field,
-    ValidationError,
-    ValidationInfo,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
+from kanban_desktop.loop import answers
 from kanban_desktop.model import activity, criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import block, printable
-from kanban_desktop.model.vocabulary import (
-    Stage,
-    VerifierVerdict,
-)
+from kanban_desktop.model.vocabulary import Stage, VerifierVerdict
 
-_FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL | re.IGNORECASE)
-MAX_REPORT_CHARACTERS = 200_000
+_WEB_ADDRESS = re.compile(r"https?://\S+")
 
 
 def _cleaned(text: str, info: ValidationInfo) -> str:
-    if not (text := block(printable(text)).strip()):
+    text = block(printable(text)).strip()
+    return str(info.context["redact"](text)) if info.context and text else text
+
+
+def _not_empty(text: str) -> str:
+    if not text:
         raise ValueError("must not be empty")
-    return str(info.context["redact"](text)) if info.context else text
+    return text
 
 
-Text = Annotated[str, AfterValidator(_cleaned)]
-Few = Annotated[list[Text], Field(max_length=5)]
+def _as_list(value: Any) -> Any:
+    """A single text is a list of one, and a blank entry is none."""
+    items = [value] if isinstance(value, str) else value
+    return (
+        [one for one in items if not isinstance(one, str) or one.strip()]
+        if isinstance(items, list)
+        else items
+    )
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+def _as_word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
 
 
-class DefinitionReport(_Strict):
+def _web_links(value: Any) -> Any:
+    """No report is worth refusing for a link, and one that is not to the web is never shown."""
+    given = (
+        {"url": one} if isinstance(one, str) else one for one in (value if isinstance(value, list) else ())
+    )
+    links = (one for one in given if isinstance(one, dict) and _WEB_ADDRESS.fullmatch(str(one.get("url"))))
+    return [{"title": str(one.get("title", "")).strip() or one["url"], "url": one["url"]} for one in links]
+
+
+OptionalText = Annotated[str, AfterValidator(_cleaned)]
+Text = Annotated[OptionalText, AfterValidator(_not_empty)]
+Texts = Annotated[list[Text], BeforeValidator(_as_list)]
+_WORD = BeforeValidator(_as_word)
+
+
+class DefinitionReport(BaseModel):
     description: Text
-    acceptance_criteria: Annotated[list[Text], Field(min_length=1)]
+    acceptance_criteria: Annotated[list[Text], Field(min_length=1), BeforeValidator(_as_list)]
 
 
-class TriageReport(_Strict):
-    assignee: Literal["ai", "human"]
+class TriageReport(BaseModel):
+    assignee: Annotated[Literal["ai", "human"], _WORD]
     reason: Text
 
 
-class ReportLink(_Strict):
+class ReportLink(BaseModel):
     title: Text
-    url: Annotated[str, Field(pattern=r"^https?://\S+$"), AfterValidator(_cleaned)]
+    url: Text
 
 
-class CriterionTests(_Strict):
+class CriterionTests(BaseModel):
     criterion: Annotated[int, Field(ge=1)]
-    tests: Annotated[list[Text], Field(max_length=20)]
+    tests: Texts = []
 
 
 def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
@@ -68,33 +82,39 @@ def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
     return ""
 
 
-class ImplementationReport(_Strict):
-    decision: Literal["completed", "blocked", "uncertain"]
-    completed_steps: Annotated[list[Text], Field(min_length=1, max_length=5)]
-    solution_summary: Text = ""
-    evidence: Few = []
-    blocker_resolve_requests: Few = []
-    clarification_questions: Few = []
-    links: Annotated[list[ReportLink], Field(max_length=5)] = []
+class ImplementationReport(BaseModel):
+    decision: Annotated[Literal["completed", "blocked", "uncertain"], _WORD]
+    completed_steps: Texts = []
+    solution_summary: OptionalText = ""
+    evidence: Texts = []
+    blocker_resolve_requests: Texts = []
+    clarification_questions: Texts = []
+    links: Annotated[list[ReportLink], BeforeValidator(_web_links)] = []
     # None if the agent did not say.
     criteria_met: list[Annotated[int, Field(ge=1)]] | None = None
     criteria_tests: list[CriterionTests] = []
-    next_steps: Few = []
+    next_steps: Texts = []
+
+    def _unfitting(self) -> list[str]:
+        asking = ("blocker_resolve_requests", "clarification_questions")
+        if self.decision == "completed":
+            missing = [name for name in ("solution_summary", "evidence") if not getattr(self, name)]
+            contrary = [name for name in asking if getattr(self, name)]
+        else:
+            wanted = asking[0] if self.decision == "blocked" else asking[1]
+            missing, contrary = [] if self.asked else [wanted], []
+        return [
+            *(f"{name}: is required when decision is {self.decision}" for name in missing),
+            *(f"{name}: must be left out when decision is {self.decision}" for name in contrary),
+        ]
+
+    @property
+    def asked(self) -> list[str]:
+        return [*self.blocker_resolve_requests, *self.clarification_questions]
 
     @model_validator(mode="after")
     def _fits_the_decision(self, info: ValidationInfo) -> Self:
-        needed_by = {
-            "solution_summary": "completed",
-            "evidence": "completed",
-            "blocker_resolve_requests": "blocked",
-            "clarification_questions": "uncertain",
-        }
-        errors = [
-            f"{name}: {'is required' if decision == self.decision else 'must be left out'} "
-            f"when decision is {self.decision}"
-            for name, decision in needed_by.items()
-            if bool(getattr(self, name)) != (decision == self.decision)
-        ]
+        errors = self._unfitting()
         numbers = {
             "criteria_met": self.criteria_met or (),
             "criteria_tests": [one.criterion for one in self.criteria_tests],
@@ -122,10 +142,10 @@ class ImplementationReport(_Strict):
 
 
 # Not the enum, so that the schema which an agent is given lists the words in place.
-Verdict = Literal["pass", "fail", "human"]
+Verdict = Annotated[Literal["pass", "fail", "human"], _WORD]
 
 
-class CriterionVerdict(_Strict):
+class CriterionVerdict(BaseModel):
     """The reason comes first, so that a model thinks before it decides."""
 
     criterion: Annotated[int, Field(ge=1)]
@@ -137,14 +157,14 @@ class CriterionVerdict(_Strict):
         return VerifierVerdict(self.verdict) is VerifierVerdict.PASS
 
 
-class Shortcuts(_Strict):
+class Shortcuts(BaseModel):
     """Special-cased answers and stubs."""
 
     reason: Text
     found: bool
 
 
-class VerificationReport(_Strict):
+class VerificationReport(BaseModel):
     criteria: list[CriterionVerdict] = []
     shortcuts: Shortcuts | None = None
     reason: Text
@@ -188,15 +208,9 @@ _OF_STAGE: dict[str, type[Report]] = {
 }
 
 
-class ReportError(Exception):
-    def __init__(self, errors: list[str]) -> None:
-        super().__init__("; ".join(errors))
-        self.errors = errors
-
-
 def restored(stage: str, values: dict[str, Any]) -> Report:
     """From `model_dump`. It was checked when it arrived."""
-    lists: dict[str, type[_Strict]] = {
+    lists: dict[str, type[BaseModel]] = {
         "links": ReportLink,
         "criteria_tests": CriterionTests,
         "criteria": CriterionVerdict,
@@ -211,32 +225,14 @@ def restored(stage: str, values: dict[str, Any]) -> Report:
     return _OF_STAGE[stage].model_construct(**values | parts)
 
 
-def schema(stage: str) -> str:
-    return json.dumps(_OF_STAGE[stage].model_json_schema())
+def schema(stage: str) -> dict[str, Any]:
+    return _OF_STAGE[stage].model_json_schema()
 
 
-def _described(error: Any) -> list[str]:
-    message = str(error["msg"]).removeprefix("Value error, ")
-    if not error["loc"] and error["type"] == "value_error":
-        return message.split("\n")
-    return [f"{'.'.join(map(str, error['loc'])) or 'report'}: {message}"]
-
-
-def parse(stage: str, answer: str, card: Card, redact: Callable[[str], str]) -> Report:
-    if not (answer := answer.strip()):
-        raise ReportError(["report: there was no final message"])
-    if len(answer) > MAX_REPORT_CHARACTERS:
-        raise ReportError([f"report: it is over the limit of {MAX_REPORT_CHARACTERS:,} characters"])
-    fenced = _FENCED.fullmatch(answer)
+def parse(stage: str, answer: str, card: Card, redact: Callable[[str], str], prompt: str = "") -> Report:
+    """Raises ReportError."""
     context = {"redact": redact, "criteria": len(criteria.listed(card.criteria))}
-    try:
-        return _OF_STAGE[stage].model_validate_json(
-            printable(fenced[1] if fenced else answer), context=context
-        )
-    except ValidationError as invalid:
-        raise ReportError(
-            [redact(line) for error in invalid.errors() for line in _described(error)]
-        ) from None
+    return answers.last_valid(_OF_STAGE[stage], answer, prompt, context)
 
 
 def left_on_card(stage: str, before: Card, after: Card) -> Report | None:

@@ -13,6 +13,7 @@ from kanban_desktop.model.usage import Usage
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
     Cause,
+    Stage,
 )
 from kanban_desktop.settings import declared, model_resolution
 from kanban_desktop.settings.files import Settings
@@ -31,6 +32,8 @@ class RoutingPolicy:
     settings: Settings
     # The stages that the pick is for.
     stages: tuple[str, ...] = AGENT_STAGES
+    # Those that the orchestrator chooses among, in the order that breaks a tie.
+    candidates: tuple[str, ...] = BUILT_IN
 
     @property
     def orchestrates(self) -> bool:
@@ -110,8 +113,26 @@ def _not_considered(policy: RoutingPolicy, agent: str) -> str:
     return Message("no model is set for it") if agent == CURSOR_OTHER and not has_model else ""
 
 
+def agent_of_stage(stage: str, settings: Settings) -> str:
+    """Empty if the settings leave it to the loop's agent."""
+    verifier = settings.get(declared.VERIFIER) if stage == Stage.VERIFICATION else ""
+    return settings.get(declared.STAGE_AGENT, stage=stage) or verifier
+
+
+def may_take_part(policy: RoutingPolicy) -> list[str]:
+    settings = policy.settings
+    if policy.orchestrates:
+        names = [agent for agent in policy.candidates if not _not_considered(policy, agent)]
+    else:
+        names = [policy.choice, *settings.get(declared.FALLBACK)]
+    stages = (one for one in AGENT_STAGES if one != Stage.VERIFICATION or settings.get(declared.VERIFY_CARDS))
+    return list(dict.fromkeys(filter(None, [*names, *(agent_of_stage(stage, settings) for stage in stages)])))
+
+
 def to_probe(policy: RoutingPolicy, memory: RoutingMemory, now: int) -> list[str]:
-    considered = (agent for agent in BUILT_IN if policy.orchestrates and not _not_considered(policy, agent))
+    considered = (
+        agent for agent in policy.candidates if policy.orchestrates and not _not_considered(policy, agent)
+    )
     return [agent for agent in considered if not memory.why_out(agent, now)]
 
 
@@ -141,9 +162,8 @@ def with_spent(
     )
 
 
-def _rank(agent: str, usage: Usage | None, now: int) -> tuple[tuple[float, ...], str]:
+def _rank(order: int, usage: Usage | None, now: int) -> tuple[tuple[float, ...], str]:
     """Allowance that is unused at a reset is lost, so the soonest to reset is spent first."""
-    order = BUILT_IN.index(agent)
     if usage is None or (usage.resets_at and usage.resets_at <= now):
         return (1, order), Message("usage unknown, so it is used until it stops")
     if usage.resets_at:
@@ -162,7 +182,9 @@ def pick(
     policy: RoutingPolicy, memory: RoutingMemory, usage: Mapping[str, Usage | None], now: int, stay: str = ""
 ) -> AgentChoice:
     """`stay` is the agent of an escalation, which keeps the card while it can take work."""
-    order = BUILT_IN if policy.orchestrates else (policy.choice, *policy.settings.get(declared.FALLBACK))
+    order = (
+        policy.candidates if policy.orchestrates else (policy.choice, *policy.settings.get(declared.FALLBACK))
+    )
     passed: dict[str, str] = {}
     for agent in dict.fromkeys(order):
         if out := memory.why_out(agent, now):
@@ -178,7 +200,7 @@ def pick(
             passed[agent] = Message("not found")
     eligible = dict.fromkeys((agent for agent in order if agent not in passed), "")
     if policy.orchestrates:
-        ranks = sorted((*_rank(agent, usage.get(agent), now), agent) for agent in eligible)
+        ranks = sorted((*_rank(order.index(agent), usage.get(agent), now), agent) for agent in eligible)
         eligible = {agent: figure for _, figure, agent in ranks}
     lines = [
         Message("{agent}: {figure}", agent=agent, figure=figure)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kanban_desktop.agents import probes
+from kanban_desktop.agents.custom import CustomCommand
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.loop import routing_policy
 from kanban_desktop.loop.outcome import AttemptOutcome, without_advice
@@ -16,9 +17,10 @@ from kanban_desktop.loop.routing_policy import (
     RoutingPolicy,
     Unavailability,
 )
-from kanban_desktop.model.agent_names import CHAT
+from kanban_desktop.model.agent_names import CHAT, NATIVE
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_text import STAGE_WORDS
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import quoted, shortened
@@ -93,14 +95,23 @@ class _Retry(NamedTuple):
     was_spent: bool = False
 
 
+def policy_of(choice: str, agents: Mapping[str, Agent], settings: Settings) -> RoutingPolicy:
+    found = frozenset(name for name, agent in agents.items() if agent.command)
+    # A plain command may be for one board only. The ranking need not name each ACP agent that is not there.
+    candidates = tuple(
+        name
+        for name, agent in agents.items()
+        if name in NATIVE or (name in found and not isinstance(agent.driver, CustomCommand))
+    )
+    return RoutingPolicy(choice, found, settings, candidates=candidates)
+
+
 class RoutingState:
     def __init__(
         self, choice: str, agents: Mapping[str, Agent], settings: Settings, clock: Callable[[], int]
     ) -> None:
         self.agents = agents
-        self.policy = RoutingPolicy(
-            choice, frozenset(name for name, agent in agents.items() if agent.command), settings
-        )
+        self.policy = policy_of(choice, agents, settings)
         self._clock = clock
         self._memory = RoutingMemory()
         self._usage: dict[str, tuple[int, Usage | None]] = {}
@@ -141,14 +152,13 @@ class RoutingState:
 
     async def pick(self, card_id: str = "", stay: str = "", stage: str = "") -> AgentChoice:
         """`stay` is the agent whose conversation the card would go on with."""
-        verifier = self.policy.settings.get(declared.VERIFIER) if stage == Stage.VERIFICATION else ""
-        if verifier and verifier not in self.agents:
-            raise BoardError(
-                Message(
-                    "`loop.verifier` is {verifier}, and there is no such agent.", verifier=quoted(verifier)
-                )
-            )
-        for wished in (verifier, self._preferred.get(card_id, "")):
+        named = routing_policy.agent_of_stage(stage, self.policy.settings) if stage else ""
+        if named and named not in self.agents:
+            words = Message("The settings name {agent} for {stage}, and there is no such agent.")
+            raise BoardError(words.format(agent=quoted(named), stage=STAGE_WORDS.get(stage, stage)))
+        preferred = self._preferred.get(card_id, "")
+        # Whoever is chosen for one card's work does not also get to verify it.
+        for wished in (named, preferred) if stage == Stage.VERIFICATION else (preferred, named):
             if wished in self.agents and not self._memory.why_out(wished, self._clock()):
                 return AgentChoice(wished)
         if self.policy.choice == CHAT:
@@ -184,7 +194,7 @@ class RoutingState:
         model = routing_policy.model_for(card, stage, name, settings, rung)
         thinking = model_resolution.resolve(model_resolution.THINKING, card, stage, name, settings)
         applies = (
-            agent.adapter.can_apply(thinking.value)
+            agent.driver.can_apply(thinking.value)
             and (name, model.value, thinking.value) not in self._refused
         )
         route = Route(
@@ -229,11 +239,15 @@ class RoutingState:
             self._memory = routing_policy.with_spent(
                 self.policy, self._memory, name, outcome.resets_at, known, now
             )
+        elif outcome.kind is Outcome.INTERRUPTED:
+            limited = Unavailability(Message("it is held up by a rate limit"), outcome.resets_at)
+            self._memory = self._memory.with_out(name, limited)
         elif outcome.cause == Cause.SIGN_IN or outcome.kind is Outcome.UNLAUNCHABLE:
             self._memory = self._memory.with_out(name, _UNUSABLE)
         elif outcome.cause in (Cause.BLOCKED, Cause.NO_EVIDENCE) or route.start is EventType.ESCALATED:
             self._memory = self._memory.with_tried(card_id, name, route.model.value)
-        follows = routing_policy.follows(self.policy, outcome.cause, route.next_model)
+        cause = Cause.ALLOWANCE if outcome.kind is Outcome.INTERRUPTED else outcome.cause
+        follows = routing_policy.follows(self.policy, cause, route.next_model)
         if self.policy.orchestrates and outcome.is_unusable:
             self._memory, follows = self._memory.with_out(name, _UNUSABLE), FollowUp.SWITCH
         reason = shortened(without_advice(outcome.reason), 400)

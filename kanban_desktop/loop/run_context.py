@@ -35,8 +35,12 @@ class RunContext:
         # Set, it ends the calls that wait for a server or for git.
         self.out_of_patience = threading.Event()
         self.board = board.acting_as(Actor(ActorKind.LOOP)).waiting_until(self.out_of_patience)
-        self.budget = Budget(options.budget(settings))
-        status = RunStatus(now_ms(), budget=self.budget.limit, stops_at=options.stops_at)
+        self.budget = Budget(options.budget(settings), options.cost_cap(settings))
+        status = RunStatus(
+            now_ms(), budget=self.budget.limit, max_cost=self.budget.max_cost, stops_at=options.stops_at
+        )
+        # By the agent's name, in words.
+        self.payments: dict[str, str] = {}
         self.tracker = tracker = RunTracker(RunState(status, options.watch), on_status)
         self.jobs = JobPool(lambda working: tracker.publish(working=working), tracker.changed.set)
         self.routing = RoutingState(options.choice, agents, settings, clock)

@@ -22,6 +22,11 @@ class RunOptions(NamedTuple):
     skip_rehearsal: bool = False
     # How long it waits for cards that git has put back. A run that watches waits until it is stopped.
     git_wait_s: float = GIT_WAIT_S
+    # In dollars. None leaves it to the settings.
+    max_cost: float | None = None
 
     def budget(self, settings: Settings) -> int:
         return settings.get(declared.MAX_DISPATCHES) if self.max_dispatches is None else self.max_dispatches
+
+    def cost_cap(self, settings: Settings) -> float:
+        return settings.lowest(declared.MAX_COST) if self.max_cost is None else self.max_cost

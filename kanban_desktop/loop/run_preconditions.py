@@ -28,7 +28,7 @@ def refuse_if_missing(name: str, agents: Mapping[str, Agent]) -> None:
 
 def why_not_runnable(board: Snapshot, card: Summary) -> str:
     now, column = status_line_of(board, card), board.column_of(card)
-    if now.state in (CardState.BROKEN, CardState.TWIN, CardState.LOST, CardState.RUNNING):
+    if now.state in (CardState.BROKEN, CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ASKS):
         return now.detail
     if board.columns.is_at_rest(column) or (column.acts_as == Role.VERIFY and not card.for_ai):
         return Message(

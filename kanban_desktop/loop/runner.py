@@ -19,6 +19,7 @@ from kanban_desktop.loop import (
     run_limits,
     run_links,
 )
+from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.card_upkeep import STALE_ERRORS
 from kanban_desktop.loop.dispatcher import Dispatcher
 from kanban_desktop.loop.job_pool import (
@@ -38,9 +39,10 @@ from kanban_desktop.loop.run_limits import EndOfRun
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.status import FinishedJob, RunEnding, RunPhase, RunStatus, UpcomingStep
 from kanban_desktop.loop.stop_reason import BY_FAULT, ON_REQUEST, StopReason
+from kanban_desktop.loop.turn_supervisor import TurnSupervisor
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.errors import BoardError, PutBackError, UnreachableError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.vocabulary import (
     Outcome,
     Stage,
@@ -123,6 +125,11 @@ class Runner:
         self._tracker.set_aside(card_id, Message("It was stopped."))
         self._jobs.stop(CardJobKey(card_id), ON_REQUEST)
         self._landing.stop_card(card_id)
+
+    def supervisor_of(self, card_id: str) -> TurnSupervisor | None:
+        """The way to the agent that is at work on this card, if one is."""
+        worker = self._jobs.worker(CardJobKey(card_id))
+        return worker.supervisor if isinstance(worker, Attempt) else None
 
     def _stop_jobs(self, reason: StopReason) -> None:
         self.context.stopped.set()
@@ -301,12 +308,21 @@ class Runner:
         self._tracker.update(self._tracker.state.after_stale_step(card_id, str(error)))
         await asyncio.sleep(_STALE_WAIT_S)
 
+    def _end_if_a_limit_is_unread(self, settings: files.Settings) -> None:
+        """Someone has tried to set one in mid-run, and there is no earlier value to keep to."""
+        budget = self.context.budget
+        in_force = {declared.MAX_DISPATCHES.key: budget.limit, declared.MAX_COST.key: budget.max_cost}
+        if not all(in_force[limit.key] for limit in settings.unread_limits()):
+            end = EndOfRun(RunEnding.FAILED, joined("\n", settings.problems))
+            self._tracker.update(self._tracker.state.ending_with(end))
+
     async def _plan(self) -> list[PlannedStep]:
         run, routing = self.context, self.context.routing
         # A file that is broken in mid-run must not put the night on default models, or lift its budget.
         settings = (await asyncio.to_thread(files.load, self._board.folder.settings)).or_as_in(run.settings)
         routing.use(settings)
-        run.budget.limit = run.options.budget(settings)
+        run.budget.limit, run.budget.max_cost = run.options.budget(settings), run.options.cost_cap(settings)
+        self._end_if_a_limit_is_unread(settings)
         self._at_once = await asyncio.to_thread(cards_at_once, self._board, run.options, settings)
         if any(lease.stage == Stage.CLAIM for lease in self._board.snapshot().leases.values()):
             await asyncio.to_thread(self._board.call, lost_claims.sweep)
@@ -328,6 +344,7 @@ class Runner:
             ),
             retrying=routing.retrying,
             budget=run.budget.limit,
+            max_cost=run.budget.max_cost,
         )
         if snapshot.problem:
             raise EndOfRun(RunEnding.FAILED, snapshot.problem)

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kanban_desktop.agents.discovery import Agent
+from kanban_desktop.agents.driver import Ability
 from kanban_desktop.agents.terminal import open_in_terminal
-from kanban_desktop.model.agent_names import BUILT_IN, is_argument
+from kanban_desktop.model.agent_names import is_argument
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
@@ -29,6 +30,8 @@ class SavedConversation(NamedTuple):
     id: str = ""
     # Some CLIs find a conversation only from the folder that it was in.
     folder: str = ""
+    # In dollars so far, for a CLI that counts from a conversation's start.
+    cost: float = 0
 
 
 def remember(folder: BoardFolder, card_id: str, stage: str, conversation: SavedConversation) -> None:
@@ -44,7 +47,7 @@ def recall(folder: BoardFolder, card_id: str, which: str) -> SavedConversation:
         if which != "last" and time.time() - _file(folder, card_id, which).stat().st_mtime > _KEPT_S:
             return SavedConversation()
         found = SavedConversation(*json.loads(disk.read_text(_file(folder, card_id, which))))
-        if found.agent in BUILT_IN and is_argument(found.id):
+        if is_argument(found.agent) and is_argument(found.id) and found.cost >= 0:
             return found
     return SavedConversation()
 
@@ -58,7 +61,9 @@ def continue_in_terminal(
 ) -> Agent:
     if not (last := recall(folder, card_id, "last")).id:
         raise BoardError(Message("No agent CLI has had a conversation about this card on this machine."))
-    agent, place = agents[last.agent], Path(last.folder) if Path(last.folder).is_dir() else folder.project
+    if not (agent := agents.get(last.agent)) or not agent.driver.can(Ability.OPEN_IN_TERMINAL):
+        raise BoardError(Message("{agent} cannot be opened in a terminal.", agent=last.agent))
+    place = Path(last.folder) if Path(last.folder).is_dir() else folder.project
     script, terminal = _file(folder, card_id, "command"), settings.get(declared.TERMINAL)
-    open_in_terminal(agent, agent.adapter.continuing(last.id), place, script, terminal)
+    open_in_terminal(agent, agent.driver.continuing(last.id), place, script, terminal)
     return agent

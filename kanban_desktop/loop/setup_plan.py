@@ -120,17 +120,14 @@ class SetupPlan:
         return self.agents.get(self.agent)
 
 
-def visible(command: str) -> str:
-    """A line break or a direction mark could hide a part of the command from whoever approves it."""
-    return "".join(one if one.isprintable() else ascii(one)[1:-1] for one in command)
-
-
 def found_clis(agents: Mapping[str, Agent]) -> list[str]:
-    return [name for name in agent_names.CLIS if agents[name].command]
+    return [
+        name for name in agent_names.ON_CARDS if agents[name].command and not agents[name].driver.is_custom
+    ]
 
 
 def usable_agents(agents: Mapping[str, Agent]) -> list[str]:
-    custom = [name for name, one in agents.items() if one.command and name not in agent_names.BUILT_IN]
+    custom = [name for name, one in agents.items() if one.command and one.driver.is_custom]
     # The demo's script fails on any card but the demo's.
     return [*found_clis(agents), *(name for name in custom if name != demo.AGENT)]
 

@@ -7,9 +7,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.loop.outcome import FAILURES
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.spending import Spending, dollars
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
@@ -67,6 +69,8 @@ class ActiveJob(NamedTuple):
     prompt: str = ""
     # For checks and a landing: how far they are.
     progress: str = ""
+    # While an agent CLI is at work.
+    live: LiveConversation | None = None
 
     @property
     def how(self) -> str:
@@ -97,6 +101,7 @@ class LaunchRecord(NamedTuple):
     model: str
     # Only what the CLI printed, under its own keys.
     figures: Mapping[str, float]
+    spent: Spending = Spending()
 
 
 class CardResult(NamedTuple):
@@ -122,6 +127,8 @@ class RunTotals:
     last_of_card: Mapping[str, CardResult] = field(default_factory=dict)
     # The last few, without those that were escalated.
     last_attempts: tuple[FinishedJob, ...] = ()
+    # By the turns that have ended.
+    spent: Spending = field(default_factory=Spending)
 
     def with_job(self, job: FinishedJob) -> Self:
         card, reason = job.working.card, shortened(job.reason, NOTE_LENGTH)
@@ -142,7 +149,8 @@ class RunTotals:
 
     def with_launch(self, launch: LaunchRecord) -> Self:
         key = (launch.stage, launch.agent, launch.model)
-        return replace(self, launches={**self.launches, key: self.launches.get(key, 0) + 1})
+        launches = {**self.launches, key: self.launches.get(key, 0) + 1}
+        return replace(self, launches=launches, spent=self.spent.plus(launch.spent))
 
 
 @dataclass(frozen=True)
@@ -162,6 +170,9 @@ class RunStatus:
     totals: RunTotals = field(default_factory=RunTotals)
     dispatches: int = 0
     budget: int = 0
+    # In dollars, with the turns that are still going.
+    cost: float = 0
+    max_cost: float = 0
     stops_at: int | None = None
     resumes_at: int | None = None
     ended: RunEnding | None = None
@@ -199,6 +210,9 @@ class RunStatus:
         totals, spent = self.totals, counted(self.budget or self.dispatches, "dispatch", "dispatches")
         if self.budget:
             spent = Message("{dispatches} of {spent}", dispatches=self.dispatches, spent=spent)
+        cost = dollars(self.cost) if self.cost else ""
+        if self.max_cost:
+            cost = Message("{cost} of {cap}", cost=dollars(self.cost), cap=dollars(self.max_cost))
         counts = {
             Message("{count} implemented"): len(totals.implemented),
             Message("{count} landed"): totals.landed,
@@ -206,7 +220,7 @@ class RunStatus:
             Message("{count} failed"): totals.failed,
         }
         return joined(
-            " · ", [spent, *(words.format(count=count) for words, count in counts.items() if count)]
+            " · ", [spent, cost, *(words.format(count=count) for words, count in counts.items() if count)]
         )
 
     def as_json(self) -> dict[str, Any]:
@@ -219,6 +233,7 @@ class RunStatus:
             "reason": self.reason,
             "base": self.base or None,
             "dispatches": self.dispatches,
+            **self.totals.spent._asdict(),
             "started_at": self.started_at,
             "ended_at": self.ended_at,
             "by_stage": dict(stages),
@@ -228,7 +243,7 @@ class RunStatus:
             ],
             "usage": [
                 {"agent": agent, "stage": stage, "model": model or None, "printed": dict(figures)}
-                for stage, agent, model, figures in self.launches
+                for stage, agent, model, figures, _ in self.launches
                 if figures
             ],
             "attempts": [

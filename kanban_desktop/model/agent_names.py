@@ -1,6 +1,7 @@
 """The names by which cards and settings speak of agents and models."""
 
 import re
+from collections.abc import Iterable
 
 from kanban_desktop.model.message import Message
 
@@ -8,7 +9,12 @@ from kanban_desktop.model.message import Message
 CLIS = ("copilot", "codex", "claude-code", "cursor")
 # The same program as `cursor`, drawing on its other usage pool.
 CURSOR_OTHER = "cursor-other"
-BUILT_IN = (*CLIS, CURSOR_OTHER)
+# These speak the Agent Client Protocol. A custom agent of the same name takes the place of one.
+ACP_PRESETS = ("gemini", "opencode", "qwen")
+NATIVE = (*CLIS, CURSOR_OTHER)
+BUILT_IN = (*NATIVE, *ACP_PRESETS)
+# Those that a card may name a model for.
+ON_CARDS = (*CLIS, *ACP_PRESETS)
 ASK, ORCHESTRATOR, CHAT = "ask", "orchestrator", "chat"
 RESERVED = (ASK, ORCHESTRATOR, CHAT)
 
@@ -20,6 +26,13 @@ ARGUMENT_WORDS = Message("a name with no spaces that starts with a letter or dig
 def is_argument(text: str) -> bool:
     """Names come from card files, which anyone may have written. None may pass for a flag."""
     return _ARGUMENT.fullmatch(text) is not None
+
+
+def only_one(found: Iterable[str]) -> str:
+    """The CLI to take unasked, if any. Installing an ACP agent does not change what a script gets."""
+    names = [name for name in found if name in ON_CARDS]
+    names = [name for name in names if name in CLIS] or names
+    return names[0] if len(names) == 1 else ""
 
 
 def per_cli(values: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:

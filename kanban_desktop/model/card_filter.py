@@ -55,6 +55,7 @@ class CardFilter(NamedTuple):
     def _has_state(self, board: Snapshot, card: Summary) -> bool:
         state = status_line_of(board, card).state
         names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
+        names += [CardState.RUNNING] if state is CardState.ASKS else []
         return not self.states.isdisjoint(names)
 
     def among(

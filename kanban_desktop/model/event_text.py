@@ -10,6 +10,7 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_types import EventType, Trait, traits_of
 from kanban_desktop.model.events import APP, Actor, Event, decode, with_kinds
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import (
     ActorKind,
@@ -158,6 +159,7 @@ def _wording(event: Event) -> str:
         "stage": STAGE_WORDS.get(stage, stage),
         "verdict": _VERDICT_WORDS.get(verdict, verdict),
         "short": commit[:7],
+        "spent": Spending.from_json(event.data).in_words(),
     }
     wording = traits_of(event.type).wording
     return wording.format(**{name: value for name, value in values.items() if f"{{{name}}}" in wording})

@@ -44,6 +44,10 @@ class EventType(StrEnum):
     MEANWHILE = "meanwhile"
     OVERLAP = "overlap"
     NOTES_SENT = "notes_sent"
+    TURN_INTERRUPTED = "turn_interrupted"
+    ALLOWED = "allowed"
+    REFUSED = "refused"
+    SPENT = "spent"
     CHECKED = "checked"
     CHECK_FAILED = "check_failed"
     TEST_WANTED = "test_wanted"
@@ -117,7 +121,8 @@ class Trait(Flag):
     LOOKS_AT_CARD = auto()
     # Undo passes over it: it is the app's bookkeeping, or a plan's version.
     NOT_UNDONE = auto()
-    # Plan versions are numbered by their places, a landing can be reverted, and a deleted card restored.
+    # Plan versions are numbered by their places, a landing can be reverted, a deleted card restored, and
+    # what a card has cost added up.
     OUTLASTS_COMPACTION = auto()
     # The app wrote its `text`. Without this trait a person or an agent did, and it is never translated.
     APP_TEXT = auto()
@@ -204,6 +209,18 @@ TRAITS: dict[str, EventTraits] = {
         Message("found that another open card changes the same files"), Tone.WARNING, Trait.APP_TEXT
     ),
     EventType.NOTES_SENT: EventTraits(Message("gave the agent the new notes"), Tone.ACCENT, Trait.RELAUNCH),
+    EventType.TURN_INTERRUPTED: EventTraits(
+        Message("interrupted the agent, as a person asked"), Tone.WARNING, Trait.APP_TEXT
+    ),
+    EventType.ALLOWED: EventTraits(
+        Message("was given a permission"), Tone.GOOD, Trait.NOT_UNDONE | Trait.APP_TEXT
+    ),
+    EventType.REFUSED: EventTraits(
+        Message("was refused a permission"), Tone.WARNING, Trait.NOT_UNDONE | Trait.APP_TEXT
+    ),
+    EventType.SPENT: EventTraits(
+        Message("used {spent}"), Tone.QUIET, Trait.NOT_UNDONE | Trait.OUTLASTS_COMPACTION
+    ),
     EventType.CHECKED: EventTraits(
         Message("ran the checks"), Tone.ACCENT, Trait.CHECK_RESULT | Trait.LOOKS_AT_CARD | Trait.APP_TEXT
     ),

@@ -81,6 +81,9 @@ class Lease:
 class AgentLease(Lease):
     """An agent that the loop started does one stage."""
 
+    # The permission that it waits for.
+    asks: str = ""
+
 
 @dataclass(frozen=True)
 class CheckLease(Lease):

@@ -24,10 +24,27 @@ def _after_last(events: Sequence[Event], *kinds: str, by_person: bool = False) -
     return events[max(places, default=0) :]
 
 
+def _since_finished_work(events: Sequence[Event]) -> list[Event]:
+    return _after_last(events, *types_with(Trait.REPORTS_WORK | Trait.DROPS_WORK), EventType.LANDED)
+
+
 def feedback(events: Sequence[Event]) -> list[Event]:
     """What the next implementation has to deal with."""
-    since = _after_last(events, *types_with(Trait.REPORTS_WORK | Trait.DROPS_WORK), EventType.LANDED)
-    return [event for event in since if event.type in types_with(Trait.FEEDBACK)]
+    return [event for event in _since_finished_work(events) if event.type in types_with(Trait.FEEDBACK)]
+
+
+def goes_on(events: Sequence[Event]) -> bool:
+    """Whether the next implementation belongs in the conversation that did the last."""
+    kinds = (*types_with(Trait.FEEDBACK), EventType.ANSWERED, EventType.TURN_INTERRUPTED)
+    return any(event.type in kinds for event in _since_finished_work(events))
+
+
+def refusals(events: Sequence[Event]) -> list[str]:
+    """What agents wanted to do for the card's present work, and were not allowed."""
+    since = _after_last(events, *types_with(Trait.DROPS_WORK))
+    lists = (event.data.get("actions") for event in since if event.type == EventType.REFUSED)
+    actions = (action for listed in lists if isinstance(listed, list) for action in listed)
+    return list(dict.fromkeys(action for action in actions if isinstance(action, str)))
 
 
 def since_a_person(events: Sequence[Event]) -> list[Event]:

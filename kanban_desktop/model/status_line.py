@@ -5,7 +5,7 @@ from typing import NamedTuple, assert_never
 
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.columns import Column
-from kanban_desktop.model.lease import DOING
+from kanban_desktop.model.lease import DOING, AgentLease
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, shortened
@@ -33,6 +33,7 @@ NEEDS_A_PERSON = (
     CardState.BROKEN,
     CardState.TWIN,
     CardState.LOST,
+    CardState.ASKS,
     CardState.BLOCKED,
     CardState.FAILED,
     CardState.FORCED,
@@ -156,6 +157,8 @@ def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
     if fault := _fault(board, card):
         return fault
     if lease := board.leases.get(card.id):
+        if isinstance(lease, AgentLease) and lease.asks:
+            return CardStatusLine(CardState.ASKS, Message("Asks for permission"), Tone.WARNING, lease.asks)
         return CardStatusLine(
             CardState.RUNNING,
             DOING.get(lease.stage, shortened(lease.holder, 40)),
@@ -204,7 +207,7 @@ def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Se
     name = column.id
     if column.acts_as == Role.VERIFY:
         return lane
-    twinned = board.twinned
+    twinned, leases = board.twinned, board.leases
     is_busy = column.acts_as not in (Role.BACKLOG, Role.DONE)
     return [
         card
@@ -216,6 +219,7 @@ def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Se
         or card.lands_on
         or card.forced
         or (is_busy and card.for_human)
+        or (leases and card.id in leases)
         or (twinned and card.file in twinned)
     ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kanban_desktop.model import criteria, plans, time_spent
+from kanban_desktop.model import criteria, plans, spending, time_spent
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
@@ -47,4 +47,5 @@ def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
         "moved_at": next((event.at for event in reversed(events) if "column" in event.changes), None),
         "estimate_ms": card.estimate_ms or None,
         "spent_ms": sum(one.end - one.start for one in time_spent.stints(events)),
+        **spending.spent_in(events)._asdict(),
     }

@@ -93,3 +93,8 @@ def some(names: Sequence[str], most: int = 8) -> str:
 
 def megabytes(size: int) -> str:
     return f"{size / 1e6:,.1f} MB" if size >= 100_000 else f"{size / 1000:.0f} kB"
+
+
+def visible(command: str, kept: str = "") -> str:
+    """A line break or a direction mark could hide a part of the command from whoever approves it."""
+    return "".join(one if one.isprintable() or one in kept else ascii(one)[1:-1] for one in command)

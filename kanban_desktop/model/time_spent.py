@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.handoff import TAKINGS
+from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.vocabulary import ActorKind, Stage, VerifierVerdict
 
 TIMER = "timer"
@@ -26,6 +27,13 @@ class TimeSpan:
     first_try: str = ""
     # How often its work came back.
     rework: int = 0
+    cost_usd: float | None = None
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+    @property
+    def spent(self) -> Spending:
+        return Spending(self.cost_usd, self.input_tokens, self.output_tokens)
 
 
 def _moment(event: Event, key: str) -> int:
@@ -56,6 +64,9 @@ def stints(events: Sequence[Event]) -> list[TimeSpan]:
         elif current and holder:
             current.end = event.at if event.actor == holder else current.end
             holder = None if kind in types_with(Trait.ENDS_ATTEMPT) or "column" in event.changes else holder
+        if kind == EventType.SPENT and current and event.actor.name == current.who:
+            spent = current.spent.plus(Spending.from_json(data))
+            current.cost_usd, current.input_tokens, current.output_tokens = spent
         if kind == EventType.IMPLEMENTED and current:
             built, untried = current, None if built else current
         elif untried and kind in types_with(Trait.CHECK_RESULT) and data.get("checks"):

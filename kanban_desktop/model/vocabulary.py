@@ -54,6 +54,7 @@ class Cause(StrEnum):
     BLOCKED = "blocked"
     NO_EVIDENCE = "no_evidence"
     CANCELLED = "cancelled"
+    COST_CAP = "cost_cap"
     # The card's worktree could not be prepared.
     WORKSPACE = "workspace"
 
@@ -121,6 +122,8 @@ class CardState(StrEnum):
     # Its column does not exist.
     LOST = "lost"
     RUNNING = "running"
+    # Its agent waits for a permission.
+    ASKS = "permission"
     CANCELLED = "cancelled"
     IDLE = "idle"
     UNLANDED = "unlanded"

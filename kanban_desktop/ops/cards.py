@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model import activity, criteria, work_state
-from kanban_desktop.model.agent_names import ARGUMENT_WORDS, CLIS, is_argument, per_cli
+from kanban_desktop.model.agent_names import ARGUMENT_WORDS, ON_CARDS, is_argument, per_cli
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
@@ -190,11 +190,11 @@ def set_models(tx: "Transaction", card: Id, models: Mapping[str, str], thinking:
 
     def merged(old: tuple[tuple[str, str], ...], new: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
         for agent, value in new.items():
-            if agent not in CLIS:
+            if agent not in ON_CARDS:
                 raise UsageError(
                     Message(
                         "A card names models for {clis}, not for {agent}.",
-                        clis=", ".join(CLIS),
+                        clis=", ".join(ON_CARDS),
                         agent=quoted(agent),
                     )
                 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from kanban_desktop.model import task_metrics
+from kanban_desktop.model import rework, task_metrics
 from kanban_desktop.model.card import FIELDS, LISTED_FIELDS, ListedFields, Summary
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_text import describe_event
@@ -107,6 +107,7 @@ def detail(found: CardDetail, project: str, events: Sequence[Event] | None = Non
         **_declared(card, _DETAILED),
         "activity": card.activity,
         "questions": block.asked if block else (),
+        "refused": rework.refusals(found.events),
         **dependencies(found),
         **({} if events is None else {"timeline": [event_record(event, columns) for event in events]}),
     }

@@ -1,11 +1,12 @@
 """The questions that a runtime asks a person. The window and the terminal each answer them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from kanban_desktop.agents.discovery import Agent
+    from kanban_desktop.loop.payments import AgentPayment
 
 
 class SetupAnswer(Enum):
@@ -14,6 +15,13 @@ class SetupAnswer(Enum):
     START_WITHOUT_CHECKS = auto()
     # Although the rehearsal failed.
     RUN_ANYWAY = auto()
+
+
+class BillingAnswer(Enum):
+    CANCEL = auto()
+    START = auto()
+    # Start, with a cap or without a key that the person has just saved.
+    SETTINGS_CHANGED = auto()
 
 
 class Purpose(Enum):
@@ -43,3 +51,6 @@ class FrontEnd(Protocol):
 
     async def approve_commands(self) -> bool:
         """Offer to approve the commands that the board names. Whether the run is to start."""
+
+    async def accept_billing(self, paid: Sequence["AgentPayment"], max_cost: float, /) -> BillingAnswer:
+        """Tell of each agent that bills by use, unless the person knows already."""

@@ -10,6 +10,7 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.settings import user_folders
@@ -24,6 +25,9 @@ class RunCommand(StrEnum):
     STOP = "stop"
     FINISH_STAGE = "finish_stage"
     STOP_CARD = "stop_card"
+    INTERRUPT = "interrupt"
+    GO_ON = "go_on"
+    ANSWER = "answer"
 
 
 class RunRequest(NamedTuple):
@@ -31,6 +35,9 @@ class RunRequest(NamedTuple):
     run: int
     command: RunCommand
     card: str = ""
+    # For ANSWER: the id of the agent's request, and what the person says to it.
+    permission: str = ""
+    answer: PermissionAnswer = PermissionAnswer.REFUSE
 
 
 class RunChannel:
@@ -81,7 +88,8 @@ class RunChannel:
         with suppress(OSError):
             for name in [name for name in os.listdir(self._folder) if name.endswith(".request")]:
                 with suppress(BoardError, ValueError, TypeError):
-                    run, command, card = json.loads(disk.read_text(self._folder / name))
-                    requests.append(RunRequest(run, RunCommand(command), card))
+                    sent = RunRequest(*json.loads(disk.read_text(self._folder / name)))
+                    command, answer = RunCommand(sent.command), PermissionAnswer(sent.answer)
+                    requests.append(sent._replace(command=command, answer=answer))
                 (self._folder / name).unlink()
         return requests

@@ -2,10 +2,11 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
+from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
@@ -18,7 +19,7 @@ from kanban_desktop.runtime import no_checks_choice
 from kanban_desktop.runtime.agent_picker import AgentPicker
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import CardsAssigned, Recovered, RunChanged, RunEnded
-from kanban_desktop.runtime.front_end import Purpose, SetupAnswer
+from kanban_desktop.runtime.front_end import BillingAnswer, Purpose, SetupAnswer
 from kanban_desktop.runtime.run_channel import RunChannel, RunCommand, RunRequest
 from kanban_desktop.runtime.run_follower import RunFollower
 from kanban_desktop.settings import declared
@@ -115,6 +116,8 @@ class RunControl:
             raise BoardError(
                 Message("The loop is running with another kind of agent. Run the card when it has ended.")
             )
+        if self._runner and not await self._accept_billing_of(self._runner, agent):
+            return False
         unassigned = [card.id for card in cards if not card.for_ai]
         return await self._give([_Assignment(cards, agent=agent)], options or RunOptions(agent), unassigned)
 
@@ -134,13 +137,26 @@ class RunControl:
         return await preview(self._board, choice, agents, settings), options
 
     def stop(self, reason: StopReason = ON_REQUEST) -> None:
-        self._command(lambda runner: runner.stop(reason), RunCommand.STOP)
+        if self._runner:
+            self._runner.stop(reason)
+        else:
+            self._command(RunCommand.STOP)
 
     def finish_stage(self) -> None:
-        self._command(lambda runner: runner.finish_stage(), RunCommand.FINISH_STAGE)
+        self._command(RunCommand.FINISH_STAGE)
 
     def stop_card(self, card_id: str) -> None:
-        self._command(lambda runner: runner.stop_card(card_id), RunCommand.STOP_CARD, card_id)
+        self._command(RunCommand.STOP_CARD, card_id)
+
+    def interrupt(self, card_id: str) -> None:
+        self._command(RunCommand.INTERRUPT, card_id)
+
+    def go_on(self, card_id: str) -> None:
+        """After an interrupt, with no note."""
+        self._command(RunCommand.GO_ON, card_id)
+
+    def answer(self, card_id: str, request_id: str, answer: PermissionAnswer) -> None:
+        self._command(RunCommand.ANSWER, card_id, request_id, answer)
 
     def dismiss(self) -> None:
         if not self.is_running:
@@ -150,11 +166,21 @@ class RunControl:
         """For the end of this process's latest run. Raises what that raised."""
         return await asyncio.shield(self._running) if self._running else None
 
-    def _command(self, own: Callable[["Runner"], None], command: RunCommand, card_id: str = "") -> None:
+    def _command(
+        self,
+        command: RunCommand,
+        card_id: str = "",
+        request_id: str = "",
+        answer: PermissionAnswer = PermissionAnswer.REFUSE,
+    ) -> None:
+        request = RunRequest(
+            self.status.started_at if self.status else 0, command, card_id, request_id, answer
+        )
         if self._runner:
-            own(self._runner)
-        elif self.status and self.is_elsewhere:
-            request = RunRequest(self.status.started_at, command, card_id)
+            from kanban_desktop.runtime.run_publisher import obey
+
+            obey(self._runner, request)
+        elif self.is_elsewhere:
             self._context.spawn(asyncio.to_thread(self._channel.send, request))
 
     def _show(self, status: RunStatus | None) -> None:
@@ -182,6 +208,23 @@ class RunControl:
                 self._show(runner.status)
             return True
 
+    async def _accept_billing_of(self, runner: "Runner", name: str) -> bool:
+        """For an agent that joins a run which is going."""
+        from kanban_desktop.loop import payments
+
+        if name not in runner.agents or name in runner.context.payments:
+            return True
+        paid = await payments.of_agents([runner.agents[name]])
+        # The run has its agents' environments already, so it is too late to withhold a key.
+        offered = [one._replace(has_plan=False) for one in paid]
+        if (
+            await self._context.front_end.accept_billing(offered, runner.status.max_cost)
+            is BillingAnswer.CANCEL
+        ):
+            return False
+        runner.context.payments |= {one.name: one.payment.in_words() for one in paid}
+        return True
+
     async def _assign_to_ai(self, runner: "Runner", card_ids: Sequence[str]) -> None:
         from kanban_desktop.loop.run_preconditions import refuse_if_missing
 
@@ -200,6 +243,7 @@ class RunControl:
         return self._runner or await self._new_runner(options or RunOptions())
 
     async def _new_runner(self, options: RunOptions) -> "Runner | None":
+        from kanban_desktop.loop import payments
         from kanban_desktop.loop.runner import Runner
 
         answer = await self._offer_setup()
@@ -211,12 +255,24 @@ class RunControl:
         choice = await self._agents.chosen(settings, agents, Purpose.START, options.choice)
         if not choice or not await self._context.front_end.approve_commands():
             return None
+        paid = await payments.of_run(choice, agents, settings)
+        billing = await self._context.front_end.accept_billing(paid, options.cost_cap(settings))
+        if billing is BillingAnswer.CANCEL:
+            return None
+        if billing is BillingAnswer.SETTINGS_CHANGED:
+            cap_before = settings.lowest(declared.MAX_COST)
+            settings, agents = await self._agents.load(strictly=True)
+            # A cap that was given just now takes the place of the one from the preview.
+            if settings.lowest(declared.MAX_COST) != cap_before:
+                options = options._replace(max_cost=None)
+            paid = await payments.of_run(choice, agents, settings)
 
         def show(status: RunStatus) -> None:
             if runner is self._runner:
                 self._show(status)
 
         runner = Runner(self._board, options._replace(choice=choice), agents, settings, show)
+        runner.context.payments = {one.name: one.payment.in_words() for one in paid}
         return runner
 
     async def _offer_setup(self) -> SetupAnswer:

@@ -13,6 +13,28 @@ from kanban_desktop.runtime.run_channel import RunChannel, RunCommand, RunReques
 _EVERY_S = 0.25
 
 
+def obey(runner: Runner, request: RunRequest) -> None:
+    supervisor = runner.supervisor_of(request.card)
+    match request.command:
+        case RunCommand.STOP:
+            runner.stop()
+        case RunCommand.FINISH_STAGE:
+            runner.finish_stage()
+        case RunCommand.STOP_CARD:
+            runner.stop_card(request.card)
+        case RunCommand.INTERRUPT:
+            if supervisor:
+                supervisor.interrupt()
+        case RunCommand.GO_ON:
+            if supervisor:
+                supervisor.go_on()
+        case RunCommand.ANSWER:
+            if supervisor:
+                supervisor.permissions.answer(request.permission, request.answer)
+        case _:
+            assert_never(request.command)
+
+
 class RunPublisher:
     """A run that cannot be published goes on all the same."""
 
@@ -38,7 +60,7 @@ class RunPublisher:
         try:
             while not self._closed.is_set():
                 for request in await asyncio.to_thread(self._exchange, self._runner.status):
-                    self._obey(request)
+                    obey(self._runner, request)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._closed.wait(), _EVERY_S)
             await asyncio.to_thread(self._exchange, self._runner.status)
@@ -55,14 +77,3 @@ class RunPublisher:
                 self._written = status
         requests = self._channel.take_requests() if self._lock.is_locked else []
         return [request for request in requests if request.run == status.started_at]
-
-    def _obey(self, request: RunRequest) -> None:
-        match request.command:
-            case RunCommand.STOP:
-                self._runner.stop()
-            case RunCommand.FINISH_STAGE:
-                self._runner.finish_stage()
-            case RunCommand.STOP_CARD:
-                self._runner.stop_card(request.card)
-            case _:
-                assert_never(request.command)

@@ -6,6 +6,8 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kanban_desktop.agents.events import PlanStep, StepState
+from kanban_desktop.loop.live_conversation import LiveConversation, PermissionRequest
 from kanban_desktop.loop.status import (
     RECENT_JOBS,
     ActiveJob,
@@ -20,6 +22,7 @@ from kanban_desktop.loop.status import (
 )
 from kanban_desktop.model import message
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.spending import Spending
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.rehearsal import Rehearsal
@@ -63,6 +66,20 @@ def dumps(status: RunStatus, publisher: str) -> str:
     return json.dumps({"publisher": publisher, "status": _encoded(values)})
 
 
+def _active_job(row: list[Any]) -> ActiveJob:
+    if not (job := ActiveJob(*row)).live:
+        return job
+    live = LiveConversation(*job.live)
+    plan = tuple(PlanStep(text, StepState(state)) for text, state in live.plan)
+    request = PermissionRequest(*live.request) if live.request else None
+    return job._replace(live=live._replace(plan=plan, request=request))
+
+
+def _launch(row: list[Any]) -> LaunchRecord:
+    launch = LaunchRecord(*row)
+    return launch._replace(spent=Spending(*launch.spent))
+
+
 def _finished_jobs(rows: list[Any]) -> tuple[FinishedJob, ...]:
     return tuple(FinishedJob(ActiveJob(*job), *rest) for job, *rest in rows)
 
@@ -74,6 +91,7 @@ def _totals(values: dict[str, Any]) -> RunTotals:
         launches={tuple(key): count for key, count in values["launches"]},
         last_of_card={card: CardResult(*row) for card, row in values["last_of_card"].items()},
         last_attempts=_finished_jobs(values["last_attempts"]),
+        spent=Spending(*values["spent"]),
     )
 
 
@@ -100,11 +118,11 @@ def loads(text: str) -> tuple[RunStatus, str]:
             RunStatus(**values),
             phase=RunPhase(values["phase"]),
             ended=RunEnding(values["ended"]) if values["ended"] else None,
-            working=tuple(ActiveJob(*row) for row in values["working"]),
+            working=tuple(map(_active_job, values["working"])),
             retrying=frozenset(values["retrying"]),
             upcoming=tuple(UpcomingStep(*row) for row in values["upcoming"]),
             history=_finished_jobs(values["history"]),
-            launches=tuple(LaunchRecord(*row) for row in values["launches"]),
+            launches=tuple(map(_launch, values["launches"])),
             totals=_totals(values["totals"]),
             link_problems={name: BoardError(why) for name, why in values["link_problems"].items()},
             rehearsal=_rehearsal(values["rehearsal"]) if values["rehearsal"] else None,

@@ -52,6 +52,32 @@ VERIFIER = Setting(
     Message("Verifier"),
     Message("The agent that verifies, if not the one that runs the loop."),
 )
+STAGE_AGENT = Setting(
+    "stages.{stage}.agent",
+    value_kinds.AGENT,
+    "",
+    Message("Agent"),
+    Message("The agent for one stage, if not the one that runs the loop."),
+)
+STAGE_INSTRUCTIONS = Setting(
+    "stages.{stage}.instructions",
+    value_kinds.TEXT,
+    "",
+    Message("Instructions"),
+    Message("Your own words, which are added to the stage's prompt."),
+)
+ASK_PERMISSIONS = _flag(
+    "loop.ask_permissions",
+    Message("Ask for permissions"),
+    Message("When an agent wants what its stage does not allow, ask you instead of refusing."),
+)
+ANSWER_MINUTES: Setting[float] = Setting(
+    "loop.answer_minutes",
+    value_kinds.MINUTES,
+    10,
+    Message("Answer minutes"),
+    Message("How long an agent waits for you: for a permission, or for a note after an interrupt."),
+)
 REVIEW_DEFINITIONS = _flag(
     "loop.review_definitions",
     Message("Review definitions"),
@@ -136,6 +162,13 @@ MAX_DISPATCHES = Setting(
     0,
     Message("Dispatch budget"),
     Message("Launch at most this many agents in a run; 0 is no cap."),
+)
+MAX_COST: Setting[float] = Setting(
+    "loop.max_cost",
+    value_kinds.DOLLARS,
+    0,
+    Message("Spending cap"),
+    Message("End a run once its CLIs report this many dollars; 0 is no cap. A board can only lower yours."),
 )
 IDLE_MINUTES: Setting[float] = Setting(
     "loop.idle_minutes",
@@ -247,6 +280,25 @@ COMMAND = _list(
     value_kinds.COMMAND,
     Message("Command"),
     Message("A custom agent's program and arguments."),
+    user_only=True,
+)
+PLAIN, ACP = "plain", "acp"
+PROTOCOL = Setting(
+    "agents.{agent}.protocol",
+    value_kinds.one_of(PLAIN, ACP),
+    PLAIN,
+    Message("Protocol"),
+    Message(
+        "Whether a custom agent reads a prompt and prints a report, or speaks the Agent Client Protocol."
+    ),
+    user_only=True,
+)
+IGNORE_KEY = Setting(
+    "agents.{agent}.ignore_api_key",
+    value_kinds.FLAG,
+    False,
+    Message("Ignore an API key"),
+    Message("Keep a key in your environment from it, so that it uses your sign-in."),
     user_only=True,
 )
 MODELS = _list(

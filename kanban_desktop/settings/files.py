@@ -64,8 +64,24 @@ class Settings:
 
     def refuse_if_unreadable(self) -> None:
         """A run without the file would have no budget, and other models."""
-        if any(not key for _, key in self.faults):
+        if any(not key for _, key in self.faults) or self.unread_limits():
             raise BoardError(joined("\n", [*self.problems, Message("Mend it before you start a run.")]))
+
+    def unread_limits(self) -> list[Setting[Any]]:
+        """Those that someone meant to set, with a value or a spelling that cannot be read."""
+        from difflib import get_close_matches
+
+        parts = [part.lower() for _, key in self.faults for part in key]
+        return [
+            limit
+            for limit in (declared.MAX_DISPATCHES, declared.MAX_COST)
+            if get_close_matches(key_of(limit)[-1], parts, cutoff=0.7)
+        ]
+
+    def lowest(self, limit: Setting[float]) -> float:
+        """Of the user's and the board's, where 0 is no limit."""
+        given = (scope.get(key_of(limit)) for scope in (self.user, self.board))
+        return min(filter(None, given), default=0)
 
     def own(self, scope: str) -> Mapping[Key, Any]:
         return self.board if scope == SettingScope.BOARD else self.user
@@ -91,7 +107,7 @@ class Settings:
         return list(commands)
 
     def agents(self) -> list[str]:
-        return [*agent_names.BUILT_IN, *self.custom_agents()]
+        return list(dict.fromkeys([*agent_names.BUILT_IN, *self.custom_agents()]))
 
 
 def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -> Any:
@@ -103,7 +119,7 @@ def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -
         raise UsageError(Message("{name} counts only in your own settings, not in a board's.", name=name))
     if not setting.kind.accepts(value):
         raise UsageError(Message("{name} must be {wanted}.", name=name, wanted=setting.kind.wanted))
-    if setting is declared.COMMAND and key[1] in (*agent_names.BUILT_IN, *agent_names.RESERVED):
+    if setting is declared.COMMAND and key[1] in (*agent_names.NATIVE, *agent_names.RESERVED):
         raise UsageError(Message("{name} cannot be set: a custom agent needs a name of its own.", name=name))
     if agents is not None:
         _check_agents(key, setting, value, agents)
@@ -114,7 +130,7 @@ def checked(key: Key, value: Any, scope: str, agents: list[str] | None = None) -
 
 def _check_agents(key: Key, setting: Setting[Any], value: Any, agents: list[str]) -> None:
     named = [part for pattern, part in zip(setting.key.split("."), key, strict=True) if pattern == "{agent}"]
-    if setting is declared.VERIFIER:
+    if setting in (declared.VERIFIER, declared.STAGE_AGENT):
         named = [value] if value else []
     elif setting.kind is value_kinds.AGENT:
         named, agents = [value], [*agents, *agent_names.RESERVED]

@@ -87,6 +87,9 @@ MINUTES = SettingKind(
 MINUTES_OR_OFF = SettingKind(
     Message("a number from 0"), lambda value: type(value) in (int, float) and 0 <= value < math.inf, _number
 )
+DOLLARS = MINUTES_OR_OFF._replace(
+    wanted=Message("a number of dollars from 0"), parse=lambda text: _number(text.removeprefix("$"))
+)
 NAME = SettingKind(ARGUMENT_WORDS, _is_name)
 NAMES = SettingKind(
     Message("a list, each entry {entry}", entry=ARGUMENT_WORDS),

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import frontmatter
 
-from kanban_desktop.model.agent_names import CLIS
+from kanban_desktop.model.agent_names import ON_CARDS
 from kanban_desktop.model.card import BLANK, FIELDS, OWN_FIELDS, Card, is_id
 from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import differences
@@ -62,7 +62,7 @@ _PER_CLI_FIELD_OF = {prefix.lower(): name for name, prefix in _PER_CLI.items()}
 _REQUIRED = ("id", "title", "column", "position", "created_at")
 _ORDER = (
     *("id", "title", "column", "position", "assignee", "preferredModel"),
-    *(f"{prefix}.{cli}" for prefix in _PER_CLI.values() for cli in CLIS),
+    *(f"{prefix}.{cli}" for prefix in _PER_CLI.values() for cli in ON_CARDS),
     *("createdAt", "updatedAt", "dependsOn", MARKER),
     *(_KEYS[name].name for name in OWN_FIELDS),
 )

@@ -417,6 +417,7 @@ ACTIONS = (
     _tab(DrawerTab.PLAN, tr("Show the card's plan")),
     _tab(DrawerTab.CHANGES, tr("Show the card's changes")),
     _tab(DrawerTab.CHECKS, tr("Show the card's checks")),
+    _tab(DrawerTab.AGENT, tr("Show the card's conversation")),
     Action("column.add", tr("Add a column…"), lambda t: column_commands.add_column(t.page, t.page.session)),
     Action(
         "column.edit",

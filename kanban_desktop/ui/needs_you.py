@@ -37,6 +37,7 @@ class NeedsYou:
         if not before or before.columns != board.columns or before.twinned != board.twinned:
             before, earlier = Snapshot(board.columns), {}
         leased, self._found = {*board.leases, *before.leases}, {}
+        held = list(filter(None, map(board.card, board.leases)))
         for column in board.columns:
             found = self._found[column.id] = dict(earlier.get(column.id, {}))
             gone, come = _differing(before.lane(column), board.lane(column))
@@ -44,6 +45,7 @@ class NeedsYou:
                 found.pop(card.file, None)
             # What a card waits for, and who holds it, do not show in the card itself.
             unsure = [card for card, _ in found.values() if card.depends_on or card.id in leased]
+            unsure += [card for card in held if board.column_of(card) == column]
             for card in (*unsure, *may_need_you(board, column, come)):
                 found[card.file] = card, status_line_of(board, card)
         if self._found != earlier:

@@ -59,13 +59,13 @@ class BoardPage(QWidget):
         self.top = TopBar(controls, app, self.filter)
         self.board = BoardView()
         self.cards = CardCommands(self.board, session, self.drafts, self.work, self.loop.fill_in, self)
-        self.dock = Dock(self.loop, self.open_card_with_id)
+        self.dock = Dock(self.loop, self.session, self.open_card_with_id)
         self._drawer: Drawer | None = None
         self.problem = paragraph()
         self._problem_box = frame(row(self.problem, margins=10), "box", Tone.BAD)
         self._banner = frame(row(self._problem_box, margins=(12, 12, 12, 0)))
         self._left = _split(Qt.Orientation.Vertical, self.board)
-        _put_beside(self._left, self.dock, 220)
+        _put_beside(self._left, self.dock, 300)
         self._across = _split(Qt.Orientation.Horizontal, self._left)
         self.setup_offer = SetupOffer(session, self.loop, app.remembered)
         layout = column(self.top, self._banner, self.setup_offer, spacing=0)
@@ -110,7 +110,7 @@ class BoardPage(QWidget):
                 cards=self.cards,
                 work=self.work,
                 waivers=self.controls.waivers,
-                open_transcript=self.loop.open_transcript,
+                loop=self.loop,
             )
             self._drawer = Drawer(context)
             _put_beside(self._across, self._drawer, 420)

@@ -10,8 +10,11 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus
+from kanban_desktop.model.card import Summary
 from kanban_desktop.model.lease import DOING
+from kanban_desktop.model.status_line import CardStatusLine, most_pressing
 from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import CardState
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board_controls import BoardControls
@@ -151,12 +154,17 @@ class Tray(QSystemTrayIcon):
         needs, before = board.session.needs_you, self._seen.get(board.project)
         if before and before.needs is needs and before.busy == busy:
             return before
+        waiting: dict[tuple[str, str], tuple[Summary, CardStatusLine]]
         waiting = {(card.file, now.state): (card, now) for card, now in needs if card.id not in busy}
+        # Each request of an agent's is news, though its card is still being worked on.
+        waiting |= {
+            (card.file, now.detail): (card, now) for card, now in needs if now.state is CardState.ASKS
+        }
         new = [pair for key, pair in waiting.items() if not before or key not in before.waiting]
-        for card, now in new[:1] if self.state is TrayState.RUNNING else ():
-            self._notify(
-                shortened(card.title, 80), translated_status(now).text + tr("."), (board.project, card.file)
-            )
+        for card, now in most_pressing(new)[:1] if self.state is TrayState.RUNNING else ():
+            shown = translated_status(now)
+            text = f"{shown.text}: {shown.detail}" if now.state is CardState.ASKS else shown.text + tr(".")
+            self._notify(shortened(card.title, 80), shortened(text, 200), (board.project, card.file))
         return _Seen(needs, busy, waiting.keys())
 
     def announce_end(self, board: BoardControls, *, is_on_show: bool) -> None:

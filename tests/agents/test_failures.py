@@ -7,42 +7,28 @@ from datetime import UTC, datetime
 import pytest
 
 from kanban_desktop.agents import failures, probes
-from kanban_desktop.agents.adapter import Access, AgentRequest
 from kanban_desktop.agents.discovery import Agent
-from kanban_desktop.agents.launch import LaunchSpec, launch
-from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.loop.agent_conversation import failure_in
-from tests.agents.test_output import ADAPTERS, CAPTURES, captured
+from kanban_desktop.loop.turn_failures import failure_in
+from tests.agents.replay import CAPTURES, DRIVERS, replayed
 from tests.helpers import is_alive
 
 CAUSES = {
-    "allowance": "usage_limit usage_limit_midrun credits workspace_credits byok_402 byok_quota_429",
+    "allowance": "usage_limit usage_limit_midrun credits byok_402 byok_quota_429",
     "rate_limit": "rate_limit overloaded byok_rate_limit byok_overloaded",
     "sign_in": "auth signed_out byok_auth",
     "network": "refused server_error byok_refused byok_server_error",
     "model": "bad_model byok_bad_model",
     "thinking": "bad_effort",
-    "error": "not_git root_bypass sigint sigterm",
-    None: "success success_subscription byok_success structured denied mcp_denied",
+    "error": "root_bypass sigint sigterm",
+    None: "success success_subscription byok_success structured denied",
 }
 CAUSE_OF = {case: cause for cause, cases in CAUSES.items() for case in cases.split()}
-REPLAY = """
-import pathlib, sys, time
-case = pathlib.Path(sys.argv[1])
-for suffix, stream in ((".stdout", sys.stdout), (".stderr", sys.stderr)):
-    if case.with_suffix(suffix).exists():
-        stream.buffer.write(case.with_suffix(suffix).read_bytes()); stream.flush()
-code = case.read_text().strip()
-time.sleep(300) if code == "hang" else sys.exit(int(code) % 256)
-"""
-CASES = [path for path in sorted(CAPTURES.glob("*/*.exit")) if path.stem != "refused_unbounded"]
+CASES = sorted(CAPTURES.glob("*/*.exit"))
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_each_captured_run_has_its_cause(path, tmp_path):
-    agent = Agent(ADAPTERS[path.parent.name], (sys.executable, "-c", REPLAY, str(path)))
-    spec = LaunchSpec(tmp_path, tmp_path, "s-test", {}, Transcript(tmp_path / "log", tmp_path), 60, 60)
-    failure = failure_in(asyncio.run(launch(agent, AgentRequest("", Access.EDIT), spec, asyncio.Event())))
+    failure = failure_in(replayed(path, tmp_path).ended)
     assert (failure and failure.cause) == CAUSE_OF[path.stem]
     assert bool(failure and failure.resets_at) == path.stem.startswith("usage_limit")
 
@@ -59,6 +45,9 @@ def test_each_captured_run_has_its_cause(path, tmp_path):
         ("big-model is not included in your weekly usage", "model"),
         ("Cannot use this model: x. Available models: auto", "model"),
         ("Authentication required. Please run 'cursor-agent login' first", "sign_in"),
+        ("Your workspace is out of credits.", "allowance"),
+        ("You hit your spend cap set by the owner of your workspace.", "allowance"),
+        ("Your access token could not be refreshed. Please log out and sign in again.", "sign_in"),
         ("OSError: Disk quota exceeded", "error"),
     ],
 )
@@ -83,14 +72,14 @@ def test_reset_times(text, reset):
     assert failures.reset_time(text, now) == (reset and reset.timestamp() * 1000)
 
 
-def test_claudes_own_figures_are_taken_in_their_units():
-    reader, _ = captured(CAPTURES / "claude" / "success_subscription.stdout")
-    assert reader.usage == (40, 1798391104000)
-    assert reader.model == "claude-sonnet-5-6"
+def test_claudes_own_figures_are_taken_in_their_units(tmp_path):
+    state = replayed(CAPTURES / "claude" / "success_subscription.exit", tmp_path).ended.state
+    assert state.usage == (40, 1798391104000)
+    assert state.model == "claude-sonnet-5-6"
 
 
 def stand_in(code):
-    return Agent(ADAPTERS["claude"], (sys.executable, "-c", code))
+    return Agent(DRIVERS["claude"], (sys.executable, "-c", code))
 
 
 def test_claudes_usage_reply_as_its_schema_has_it():

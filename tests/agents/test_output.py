@@ -1,50 +1,35 @@
-"""Adapters against output captured from the real CLIs. Cursor's is written from its documentation."""
+"""Drivers against output captured from the real CLIs. Cursor's is written from its documentation."""
 
 import json
 
 import pytest
 
-from kanban_desktop.agents.claude import Claude
-from kanban_desktop.agents.codex import Codex
-from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor
+from kanban_desktop.agents.events import PermissionWithheld
+from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.process.redaction import Redactor
-from tests.helpers import ROOT
-
-CAPTURES = ROOT / "tests" / "data" / "transcripts"
-ADAPTERS = {"claude": Claude(), "codex": Codex(), "copilot": Copilot()}
+from tests.agents.replay import CAPTURES, DRIVERS, played, replayed
 
 
-def play(adapter, lines):
-    reader = adapter.reader()
-    return reader, [tuple(shown) for line in lines for shown in reader.feed(line)]
-
-
-def captured(path):
-    return play(ADAPTERS[path.parent.name], path.read_text(encoding="utf-8").split("\n"))
-
-
-@pytest.mark.parametrize("cli", ADAPTERS)
-def test_a_good_run_reads_the_same_from_each(cli):
-    reader, lines = captured(CAPTURES / cli / "success.stdout")
-    assert [kind for kind, _ in lines] == ["edit", "run", "output", "says"]
+@pytest.mark.parametrize("cli", DRIVERS)
+def test_a_good_run_reads_the_same_from_each(cli, tmp_path):
+    ended, _, lines = replayed(CAPTURES / cli / "success.exit", tmp_path)
+    assert [kind for kind, _ in lines] == ["edit", "changed", "run", "output", "says", "says"]
     assert lines[0][1] == "/project/hello.txt"
-    assert "cat hello.txt" in lines[1][1]
-    assert lines[2][1].strip() == "hello"
-    assert (reader.answer, reader.error, reader.ended) == ("Created hello.txt.\nSTATUS: DONE", "", True)
-    assert len(reader.conversation) == 36
+    assert lines[1][1].endswith(" -0 /project/hello.txt")
+    assert lines[2][1] == "cat hello.txt"
+    assert lines[3][1] == "hello"
+    assert (ended.state.answer, ended.error) == ("Created hello.txt.\nSTATUS: DONE", "")
+    assert len(ended.state.conversation) == 36
 
 
-@pytest.mark.parametrize(
-    "path", sorted(CAPTURES.glob("*/*.stdout")), ids=lambda path: f"{path.parent.name}-{path.stem}"
-)
-def test_an_error_is_found_in_exactly_the_runs_that_failed(path):
-    fine = any(word in path.stem for word in ("success", "denied", "structured", "sigterm", "unbounded"))
-    assert bool(captured(path)[0].error) != fine
+def test_what_copilot_denies_is_told(tmp_path):
+    events = replayed(CAPTURES / "copilot" / "denied.exit", tmp_path).events
+    assert PermissionWithheld(("edit", "/project/hello.txt")) in events
 
 
-@pytest.mark.parametrize("adapter", [*ADAPTERS.values(), Cursor()], ids=lambda adapter: adapter.name)
-def test_unknown_and_misshapen_events_are_passed_over(adapter):
+@pytest.mark.parametrize("driver", [*DRIVERS.values(), Cursor()], ids=lambda driver: driver.name)
+def test_unknown_and_misshapen_events_are_passed_over(driver, tmp_path):
     odd = [
         '{"type": "new"}',
         "[]",
@@ -52,10 +37,16 @@ def test_unknown_and_misshapen_events_are_passed_over(adapter):
         '{"type": "assistant", "message": 3, "item": 4, "data": 5}',
         "plain words",
     ]
-    assert play(adapter, odd)[1] == [("output", "plain words")]
+    assert played(driver, odd, tmp_path).lines == [("output", "plain words")]
 
 
-def test_cursor_as_documented():
+def test_cursor_is_put_in_its_read_only_mode_for_a_stage_that_only_reads(tmp_path):
+    reading, editing = (Cursor().arguments(AgentRequest(one, tmp_path)) for one in (Access.READ, Access.EDIT))
+    assert set(reading) - set(editing) == {"--mode=ask"}
+    assert set(editing) - set(reading) == {"--force"}
+
+
+def test_cursor_as_documented(tmp_path):
     def assistant_says(text):
         return {
             "type": "assistant",
@@ -90,9 +81,9 @@ def test_cursor_as_documented():
             "session_id": "abc",
         },
     ]
-    reader, lines = play(Cursor(), map(json.dumps, events))
+    ended, _, lines = played(Cursor(), map(json.dumps, events), tmp_path)
     assert lines == [("says", "Looking."), ("edit", "a.py"), ("run", "make"), ("says", "{}")]
-    assert (reader.answer, reader.conversation, reader.ended) == ("{}", "abc", True)
+    assert (ended.state.answer, ended.state.conversation, ended.state.is_complete) == ("{}", "abc", True)
 
 
 FILLER = "Ab1" * 12

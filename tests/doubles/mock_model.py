@@ -13,6 +13,7 @@ the tool results since the last plain model reply, so retries are harmless.
     {"tool": name, "args": {...}}        call any tool (MCP tools, StructuredOutput)
     {"mcp": "server/tool", "args": {}}   call an MCP tool, under the name that this CLI gives it
     {"text": "STATUS: DONE"}             final answer
+    {"text": ..., "report": {...}}       the same, or through the tool for structured output if there is one
     {"fail": kind}                       HTTP error; kinds are the keys of FAILURES
     {"status": 402, "body": {...}}       any other HTTP error
 
@@ -125,6 +126,8 @@ def tool_call(step, offered):
     """Translate a step to (tool name, arguments) for whichever CLI is asking."""
     if "tool" in step:
         return step["tool"], step.get("args", {})
+    if "report" in step and "StructuredOutput" in offered:
+        return "StructuredOutput", {key: value for key, value in step["report"].items() if value is not None}
     if "mcp" in step:
         return mcp_call(step, offered)
     if "shell" in step:
@@ -373,7 +376,12 @@ class Handler(BaseHTTPRequestHandler):
         except ValueError:
             return self.reply(400, {"error": {"message": "mock: body is not plain JSON"}})
         self.server.record(self.command, self.path, body)
-        routes = {"/messages": anthropic, "/responses": responses, "/chat/completions": chat, ":streamGenerateContent": gemini}
+        routes = {
+            "/messages": anthropic,
+            "/responses": responses,
+            "/chat/completions": chat,
+            ":streamGenerateContent": gemini,
+        }
         wire = next((w for end, w in routes.items() if self.path.split("?")[0].endswith(end)), None)
         if wire is None:
             return self.reply(404, {})

@@ -19,6 +19,8 @@ PROGRAMS = ROOT / ".tools" / "agents" / "node_modules" / ".bin"
 # Copilot unpacks 235 MB on its first start, so one test process has all of its tests, and keeps that.
 WITH_COPILOT = pytest.mark.xdist_group("copilot")
 NAMES = ("claude-code", "codex", pytest.param("copilot", marks=WITH_COPILOT))
+PRESETS = ("gemini", "opencode", "qwen")
+ALL = (*NAMES, *PRESETS)
 DEFINITION = {"description": "Write hello.txt.", "acceptance_criteria": ["It says hello"]}
 TRIAGE = {"assignee": "ai", "reason": "It is one file."}
 DONE = {
@@ -53,8 +55,8 @@ def _opencode_config(url):
     return {"model": "mock/small", "enabled_providers": ["mock"], "provider": {"mock": provider}}
 
 
-def says(report):
-    return {"text": json.dumps(report)}
+def says(report, before=""):
+    return {"text": f"{before}\n{json.dumps(report)}".strip(), "report": report}
 
 
 def stage(name):

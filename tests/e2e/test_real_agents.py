@@ -26,7 +26,7 @@ from tests.helpers import (
     wait_for,
 )
 
-pytestmark = pytest.mark.parametrize("cli", real_agents.NAMES)
+pytestmark = pytest.mark.parametrize("cli", real_agents.ALL)
 
 
 @pytest.fixture

@@ -1,12 +1,11 @@
 """What a card is waiting for, at the top of the drawer, with the way to deal with it."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame
 
-from kanban_desktop.ops import notes
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
@@ -28,9 +27,9 @@ _TALLEST_TEXT = 130
 
 
 class Callout(QFrame):
-    def __init__(self, session: BoardSession) -> None:
+    def __init__(self, session: BoardSession, deliver: Callable[[str, str], Awaitable[object]]) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._deliver = session, deliver
         self._offers: Sequence[Offer] = ()
         self.heading, self.text = label(look="strong"), paragraph()
         self._scroll = scrolling(column(self.text))
@@ -73,4 +72,4 @@ class Callout(QFrame):
         return False
 
     def send_answer(self) -> None:
-        self._session.spawn(self.unsent.send(self._session.editor(tr("the answer"), notes.answer)))
+        self._session.spawn(self.unsent.send(self._deliver))

@@ -17,6 +17,7 @@ from kanban_desktop.ui.board import git_commands
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.language import tr, translate
+from kanban_desktop.ui.loop.conversation_panel import ANSWERS
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.review.checks_headline import calm_advice
 from kanban_desktop.ui.wording import file_names
@@ -140,9 +141,22 @@ def _of_the_work(
     return None
 
 
+def _permission(subject: CalloutSubject, now: CardStatusLine, card_id: str) -> CalloutContent:
+    """The words and the id come from the run, so that what is allowed is what was shown."""
+    loop = subject.context.loop
+    job = loop.job_of(card_id)
+    if not (request := job and job.live and job.live.request):
+        text = tr("{request}\nIt can be answered on the machine that runs the agent.", request=now.detail)
+        return CalloutContent(now.text, text, now.tone)
+    offers = [Offer(words, partial(loop.answer, card_id, request.id, one)) for one, words in ANSWERS.items()]
+    return CalloutContent(now.text, translate(request.text), now.tone, offers)
+
+
 def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None) -> CalloutContent | None:
     if (fault := _of_the_file(subject, now)) or not (detail := subject.detail):
         return fault
+    if now.state == CardState.ASKS:
+        return _permission(subject, now, detail.card.id)
     if now.state == CardState.BLOCKED:
         questions = "\n".join(
             f"{number}. {translate(text)}" for number, text in enumerate(detail.card.questions, 1)

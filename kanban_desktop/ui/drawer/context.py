@@ -1,12 +1,12 @@
 """What the drawer and its tabs work with."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.drawer.drafts import Drafts
+from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.ports import ActionRunner, CardNavigator
 from kanban_desktop.ui.review.waiver_commands import WaiverCommands
 from kanban_desktop.ui.review.work_commands import WorkCommands
@@ -22,7 +22,7 @@ class DrawerContext:
     cards: CardCommands
     work: WorkCommands
     waivers: WaiverCommands
-    open_transcript: Callable[[str], None]
+    loop: LoopControl
 
 
 class TabHost(Protocol):

@@ -5,6 +5,7 @@ from functools import partial
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.errors import BoardError
@@ -15,6 +16,7 @@ from kanban_desktop.ops import notes, queries
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer import callout_content
+from kanban_desktop.ui.drawer.agent_tab import AgentTab
 from kanban_desktop.ui.drawer.callout import Callout
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
@@ -49,7 +51,7 @@ from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.review_loader import ReviewLoader
 from kanban_desktop.ui.wording import translated_status
 
-_Part = Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab
+_Part = Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab | AgentTab
 _TAB_TITLES = {
     DrawerTab.OVERVIEW: tr("Overview"),
     DrawerTab.TIMELINE: tr("Timeline"),
@@ -57,6 +59,7 @@ _TAB_TITLES = {
     DrawerTab.PLAN: tr("Plan"),
     DrawerTab.CHANGES: tr("Changes"),
     DrawerTab.CHECKS: tr("Checks"),
+    DrawerTab.AGENT: tr("Agent"),
 }
 _BUTTONS = {
     "card.stop": "danger",
@@ -98,7 +101,7 @@ class Drawer(QFrame):
             name: button(context.actions.title(name), partial(self.run, name), look)
             for name, look in _BUTTONS.items()
         }
-        self.callout = Callout(self._session)
+        self.callout = Callout(self._session, context.work.answer)
         self.overview = Overview(context)
         self.timeline = Timeline(context)
         self.handoffs = Handoffs(self._session)
@@ -109,6 +112,9 @@ class Drawer(QFrame):
         context.work.comments_sent.connect(self.changes.forget_comment)
         context.work.review_outdated.connect(self.reviewing.refresh)
         context.work.progressed.connect(self.follow)
+        self.agent = AgentTab(context)
+        context.loop.changed.connect(self._run_changed)
+        self._live: LiveConversation | None = None
         self._parts: dict[DrawerTab, _Part] = {
             DrawerTab.OVERVIEW: self.overview,
             DrawerTab.TIMELINE: self.timeline,
@@ -116,13 +122,14 @@ class Drawer(QFrame):
             DrawerTab.PLAN: self.plan,
             DrawerTab.CHANGES: self.changes,
             DrawerTab.CHECKS: self.checks,
+            DrawerTab.AGENT: self.agent,
         }
         self._pages = QStackedWidget()
         self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Parts of the card"))
         for tab in DrawerTab:
             part = self._parts[tab]
             self.tabs.addTab(_TAB_TITLES[tab])
-            self._pages.addWidget(part if part is self.changes else scrolling(column(part)))
+            self._pages.addWidget(part if part in (self.changes, self.agent) else scrolling(column(part)))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._show)
         self.note = TextField(tr("Add a note"), tr("Add a note…"), enter_submits=True)
@@ -162,6 +169,7 @@ class Drawer(QFrame):
             self.callout.unsent,
             self.handoffs.unsent,
             self.plan.unsent,
+            self.agent.unsent,
             self.overview.criteria.unsent,
         )
         ids = [
@@ -201,6 +209,7 @@ class Drawer(QFrame):
 
     def tick(self) -> None:
         self.timeline.tick()
+        self.agent.tick()
         self._show_state()
         self._ticks += 1
         # An agent is changing the files that are on show.
@@ -252,6 +261,26 @@ class Drawer(QFrame):
         finally:
             self._loading = False
 
+    def _run_changed(self) -> None:
+        if not (self.file and self.detail):
+            return
+        job = self._context.loop.job_of(self.detail.card.id)
+        before, self._live = self._live, job.live if job else None
+        # Most changes are of the plan or the context, which only the Agent tab shows.
+        if not (before and self._live) or before.request != self._live.request:
+            if before != self._live:
+                self._show()
+        elif self.current_tab is DrawerTab.AGENT:
+            self.agent.show_detail(self.detail)
+
+    def _note_hint(self, detail: CardDetail) -> str:
+        if not (detail.lease and detail.lease.stage in AGENT_STAGES) or detail.lease.by_chat:
+            return tr("Add a note…")
+        job = self._context.loop.job_of(detail.card.id)
+        if job and job.live and job.live.is_steerable:
+            return tr("A note, which the agent reads at once…")
+        return tr("A note for the agent's next turn…")
+
     def _reviewed(self) -> None:
         self._show()
         if self._is_stale:
@@ -270,7 +299,7 @@ class Drawer(QFrame):
         elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
             now = now._replace(text=tr("Nothing broke"))
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
-        if lease and lease.stage in (*AGENT_STAGES, Stage.CLAIM):
+        if lease and lease.stage in (*AGENT_STAGES, Stage.CLAIM) and now.state != CardState.ASKS:
             # Past that, it is held only while its process is known to run.
             left = lease.lapses_at - now_ms()
             text = tr("Held by {holder}", holder=shortened(lease.holder, 20))
@@ -297,6 +326,8 @@ class Drawer(QFrame):
         """The Checks tab says it all itself, and a diff needs the room."""
         if review and review.is_missing:
             return False
+        if now.state == CardState.ASKS:
+            return part is self.agent and not self.agent.request.isHidden()
         if now.state == CardState.REVIEW:
             return part in (self.changes, self.checks)
         is_about_checks = now.state in (CardState.RUNNING, CardState.FINISHED) or (
@@ -342,13 +373,8 @@ class Drawer(QFrame):
             self._unsent_note.switch_to(card.id)
             self.callout.unsent.switch_to(card.id)
             self._show_part(tab, detail, review)
-            is_building = (
-                detail.lease and detail.lease.stage == Stage.IMPLEMENTATION and not detail.lease.by_chat
-            )
-            self.note.setPlaceholderText(
-                tr("A note for the agent's next turn…") if is_building else tr("Add a note…")
-            )
-        self.note.setVisible(tab is not self.changes or by_agent)
+            self.note.setPlaceholderText(self._note_hint(detail))
+        self.note.setVisible(tab is not self.agent and (tab is not self.changes or by_agent))
         subject = callout_content.CalloutSubject(
             self._context, self, self.file, cards, detail, self.run, self.callout.send_answer
         )

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
+from kanban_desktop.model import rework, spending
 from kanban_desktop.model.card import PRIORITIES, Summary, labelled_values, short_id, spellings
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
@@ -29,6 +30,7 @@ from kanban_desktop.ui.parts.controls import (
     frame,
     label,
     pairs,
+    paragraph,
     pop_up,
     refill,
     row,
@@ -85,6 +87,12 @@ class Overview(QWidget):
         self.add_need = button(tr("Add…"), self._add_dependency, "link")
         self._needs = column(spacing=0)
         self.activity = MarkdownView(tr("Activity"))
+        self.refused = paragraph(tone=Tone.WARNING)
+        self._refused_box = frame(
+            column(
+                _section(tr("The agent was refused"))[1], row(self.refused, margins=(6, 0, 0, 0)), spacing=4
+            )
+        )
         self.setLayout(
             column(
                 grid,
@@ -93,6 +101,7 @@ class Overview(QWidget):
                 self.description,
                 criteria_section,
                 self.criteria,
+                self._refused_box,
                 _section(tr("What the proof need not show"))[1],
                 row(self.waivers, margins=(6, 2, 0, 0)),
                 _section(tr("Waits for"), self.add_need)[1],
@@ -156,7 +165,12 @@ class Overview(QWidget):
         for name, text in texts.items():
             self.values[name].setText(unmarked(shortened(text, 60)))
             self.values[name].setAccessibleName(f"{translate(name)}: {text}")
-        self._show_labelled(dict(labelled_values(card)))
+        spent = spending.spent_in(detail.events)
+        used: dict[str, str] = {Message("Agents used"): spent.in_words()} if spent.is_known else {}
+        self._show_labelled({**dict(labelled_values(card)), **used})
+        refusals = rework.refusals(detail.events)
+        self.refused.setText("\n".join(map(translate, refusals)))
+        self._refused_box.setVisible(bool(refusals))
         self.description.show_value(DraftKey(card.id, DraftField.DESCRIPTION), card.description)
         self._show_description()
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)

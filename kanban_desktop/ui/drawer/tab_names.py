@@ -4,7 +4,7 @@ from enum import StrEnum, auto
 
 
 class DrawerTab(StrEnum):
-    """In the order shown, which is also that of their keys, Ctrl+1 to 6."""
+    """In the order shown, which is also that of their keys, Ctrl+1 to 7."""
 
     OVERVIEW = auto()
     TIMELINE = auto()
@@ -12,6 +12,7 @@ class DrawerTab(StrEnum):
     PLAN = auto()
     CHANGES = auto()
     CHECKS = auto()
+    AGENT = auto()
 
     @property
     def action(self) -> str:

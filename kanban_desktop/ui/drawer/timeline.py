@@ -138,7 +138,7 @@ class Timeline(QWidget):
         offers: dict[str, Callable[[], object]] = {}
         work, spawn, card = self._context.work, self._context.session.spawn, detail.summary
         if log := event.data.get("log"):
-            offers[tr("Open the transcript")] = partial(self._context.open_transcript, str(log))
+            offers[tr("Open the transcript")] = partial(self._context.loop.open_transcript, str(log))
         if detail.lease:
             return offers
         landed, commit = standing_landing(detail.events), str(event.data.get("commit", ""))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from kanban_desktop.insights.figures import FEWEST_CARDS, FEWEST_DAYS, FEWEST_DAYS_TO_FORECAST, TRIALS
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.columns import Columns
+from kanban_desktop.model.spending import Spending, dollars
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
@@ -38,12 +39,15 @@ _SCORES = (
     tr("Sent back"),
     tr("Median implementation"),
     tr("Time"),
+    tr("Tokens"),
+    tr("Cost"),
 )
 _OLDEST_SHOWN = 8
 
 
 def _score(one: Json) -> list[str]:
     tries, built = one["first_tries"], one["implementations"]
+    spent = Spending.from_json(one)
     # A share of two or three tries would claim more than they show.
     share = f"{one['first_try_rate']:.0%} · " if tries >= FEWEST_CARDS else ""
     return [
@@ -61,6 +65,8 @@ def _score(one: Json) -> list[str]:
         tr("{rework} of {built}", rework=f"{one['rework']:,}", built=f"{built:,}") if built else "–",
         f"{translate(in_words(one['median_implementation_ms']))} (n = {built:,})" if built else "–",
         translate(in_words(one["total_ms"])),
+        f"{spent.tokens:,}" if spent.tokens else "–",
+        "–" if spent.cost_usd is None else dollars(spent.cost_usd),
     ]
 
 

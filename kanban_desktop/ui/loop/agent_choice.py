@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
 from kanban_desktop.agents.discovery import Agent
-from kanban_desktop.model.agent_names import CHAT, CLIS, CURSOR_OTHER, ORCHESTRATOR
+from kanban_desktop.model.agent_names import ACP_PRESETS, CHAT, CURSOR_OTHER, ON_CARDS, ORCHESTRATOR
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
@@ -42,7 +42,7 @@ def _whereabouts(agent: Agent) -> QLabel:
     line = (
         ElidedLabel(" ".join(agent.command), "small")
         if agent.command
-        else paragraph(translate(agent.adapter.install), "small")
+        else paragraph(translate(agent.driver.install), "small")
     )
     line.setToolTip(tooltip(translate(agent.problem) or " ".join(agent.command)))
     return line
@@ -51,11 +51,7 @@ def _whereabouts(agent: Agent) -> QLabel:
 def _found(agent: Agent) -> QLabel:
     if not agent.command:
         return label(tr("Not found"), "chip")
-    return (
-        label(tr("Found"), "chip", Tone.GOOD)
-        if agent.name in (*CLIS, CURSOR_OTHER)
-        else label(tr("Custom"), "chip")
-    )
+    return label(tr("Custom"), "chip") if agent.driver.is_custom else label(tr("Found"), "chip", Tone.GOOD)
 
 
 def agent_rows(agents: Mapping[str, Agent]) -> list[QWidget]:
@@ -64,7 +60,7 @@ def agent_rows(agents: Mapping[str, Agent]) -> list[QWidget]:
             column(row(label(agent.label, "strong"), STRETCH, _found(agent)), _whereabouts(agent), spacing=2)
         )
         for agent in agents.values()
-        if agent.name != CURSOR_OTHER
+        if agent.name != CURSOR_OTHER and (agent.command or agent.name not in ACP_PRESETS)
     ]
 
 
@@ -72,8 +68,8 @@ class AgentDialog(Question):
     def __init__(self, parent: QWidget, agents: Mapping[str, Agent], accept: str, current: str = "") -> None:
         self.choices: dict[str, QRadioButton] = {}
         self._listed = column(spacing=1, margins=(0, 0, 8, 0))
-        clis = [name for name in CLIS if agents[name].command]
-        for name, agent in agents.items():
+        clis = [name for name in ON_CARDS if agents[name].command and not agents[name].driver.is_custom]
+        for name, agent in sorted(agents.items(), key=lambda pair: not pair[1].command):
             if agent.command or name != CURSOR_OTHER:
                 self._offer(
                     name, translate(agent.label), bool(agent.command), _whereabouts(agent), _found(agent)

@@ -8,8 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.loop.run_options import RunOptions
-from kanban_desktop.loop.status import RunPhase, RunStatus
+from kanban_desktop.loop.status import ActiveJob, RunPhase, RunStatus
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.message import joined
 from kanban_desktop.model.text import counted
@@ -117,6 +118,20 @@ class LoopControl(QObject):
     def stop_card(self, card_id: str) -> None:
         self._run.stop_card(card_id)
 
+    def job_of(self, card_id: str) -> ActiveJob | None:
+        return (
+            next((job for job in self.status.working if job.card == card_id), None) if self.status else None
+        )
+
+    def interrupt(self, card_id: str) -> None:
+        self._run.interrupt(card_id)
+
+    def go_on(self, card_id: str) -> None:
+        self._run.go_on(card_id)
+
+    def answer(self, card_id: str, request_id: str, answer: PermissionAnswer) -> None:
+        self._run.answer(card_id, request_id, answer)
+
     def dismiss(self) -> None:
         self._run.dismiss()
 
@@ -153,7 +168,9 @@ class LoopControl(QObject):
             self._session.notices.tell(tr("Working out the run…"))
             planned = await preview(self._session.board, choice, agents, settings)
             self._session.notices.hide()
-            options = RunOptions(choice, settings.get(declared.MAX_DISPATCHES))
+            options = RunOptions(
+                choice, settings.get(declared.MAX_DISPATCHES), max_cost=settings.lowest(declared.MAX_COST)
+            )
             dialog = PreviewDialog(self._parent, planned, options, self._session, self.open_transcript)
             if await self._questions.answer_of(dialog):
                 self.start(dialog.options)

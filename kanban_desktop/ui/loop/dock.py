@@ -21,8 +21,8 @@ from kanban_desktop.model.vocabulary import LandingOutcome, Outcome, ProofKind, 
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.control import LoopControl
+from kanban_desktop.ui.loop.conversation_panel import ConversationPanel
 from kanban_desktop.ui.loop.run_notice import RunNotice, is_refused
-from kanban_desktop.ui.loop.transcript_view import TranscriptView
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
@@ -37,6 +37,7 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.rows import Row, RowList
+from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.ui.wording import stage_title
 
 HEADLINES: dict[RunPhase | RunEnding, tuple[str, str]] = {
@@ -112,8 +113,14 @@ def _about(working: ActiveJob) -> str:
     )
 
 
+def _waits_for(working: ActiveJob) -> str:
+    if working.live and working.live.request:
+        return tr("Asks for permission")
+    return tr("Interrupted") if working.live and working.live.waits_until else ""
+
+
 class Dock(QFrame):
-    def __init__(self, loop: LoopControl, open_card: Callable[[str], object]) -> None:
+    def __init__(self, loop: LoopControl, session: BoardSession, open_card: Callable[[str], object]) -> None:
         super().__init__()
         self._loop, self._open_card = loop, open_card
         # The transcript that the person chose to follow.
@@ -151,11 +158,12 @@ class Dock(QFrame):
             row(self.card, self.stage, STRETCH, self.clock, self.stop_card, margins=(12, 4, 8, 4)), "current"
         )
         self.list = RowList(tr("Next and earlier steps"))
-        self.transcript = TranscriptView()
+        self.conversation = ConversationPanel(loop, session, opens_plan=False)
+        self.transcript = self.conversation.transcript
         split = QSplitter(Qt.Orientation.Horizontal, handleWidth=1, childrenCollapsible=False)
         split.addWidget(self.list)
         self.notice = RunNotice()
-        split.addWidget(frame(column(self.notice, self._current, self.transcript, spacing=0)))
+        split.addWidget(frame(column(self.notice, self._current, self.conversation, spacing=0)))
         split.setStretchFactor(1, 1)
         split.setSizes([380, 600])
         layout = column(frame(head, "top"), spacing=0)
@@ -188,13 +196,14 @@ class Dock(QFrame):
             )
             self.summary.setText(" · ".join(str(part) for part in parts if part))
             self.clock.setText(times.elapsed(shown.started_at, now) if (shown := self._shown()) else "")
+            self.conversation.tick()
             self._list(status)
 
     def refresh(self) -> None:
         status = self._loop.status
         self.setVisible(status is not None)
         if not status:
-            self.transcript.show_file(None, live=False)
+            self.conversation.show_log(None)
             return
         text, tone = headline(status)
         styled(self.headline, "strong", tone).setText(f"● {text}")
@@ -212,16 +221,18 @@ class Dock(QFrame):
         self._current.setVisible(bool(status.working))
         if working := self._shown():
             self.card.setText(working.title)
-            self.stage.setText(_about(working))
-            self.transcript.show_file(working.log, live=True)
+            payment = translate(working.live.payment) if working.live else ""
+            self.stage.setText(" · ".join(filter(None, (_about(working), payment))))
+            self.stage.setToolTip(tooltip(self.stage.text()))
+            self.conversation.show_job(working)
         elif status.rehearsal_log:
-            self.transcript.show_file(status.rehearsal_log, live=True)
+            self.conversation.show_log(status.rehearsal_log, live=True)
         elif status.rehearsal and not status.history:
-            self.transcript.show_file(status.rehearsal.log, live=False)
+            self.conversation.show_log(status.rehearsal.log)
         else:
             # Checks that had no command to run leave no transcript.
             logs = (one.working.log for one in reversed(status.history[-2:]))
-            self.transcript.show_file(next(filter(Path.exists, logs), None), live=False)
+            self.conversation.show_log(next(filter(Path.exists, logs), None))
         is_quiet = status.ended or status.rehearsing
         self.transcript.setPlaceholderText("" if is_quiet else tr("The agent's output appears here."))
         self.tick()
@@ -237,8 +248,8 @@ class Dock(QFrame):
                 one.title,
                 partial(self._follow, one),
                 _about(one),
-                times.elapsed(one.started_at, now_ms()),
-                Tone.ACCENT,
+                _waits_for(one) or times.elapsed(one.started_at, now_ms()),
+                Tone.WARNING if _waits_for(one) else Tone.ACCENT,
             )
             for one in status.working
         ]
@@ -284,4 +295,4 @@ class Dock(QFrame):
     def _look_back(self, attempt: FinishedJob) -> None:
         self._open_card(attempt.working.card)
         if not self._loop.is_running:
-            self.transcript.show_file(attempt.working.log, live=False)
+            self.conversation.show_log(attempt.working.log)

@@ -28,7 +28,7 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.dialogs import Form
-from kanban_desktop.ui.parts.fields import LineField, count_field
+from kanban_desktop.ui.parts.fields import DollarField, LineField, count_field
 from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.rows import Row, RowList
@@ -61,8 +61,9 @@ class PreviewDialog(Form):
         self.list.setMinimumHeight(110)
         self.budget = count_field(tr("Dispatch budget"), options.max_dispatches or None)
         self.stop_time = LineField(tr("Stop time"), tr("None, or 07:00"))
-        for field in (self.budget, self.stop_time):
-            field.setFixedWidth(130)
+        self.cap = DollarField(tr("Spending cap"), options.max_cost or 0)
+        for field, width in ((self.budget, 70), (self.cap, 70), (self.stop_time, 120)):
+            field.setFixedWidth(width)
         about = tr("This is the order if every stage goes well and triage chooses AI.")
         if not preview.dispatches:
             about = tr("There is nothing to dispatch. Add a card, or assign one to AI.")
@@ -71,6 +72,8 @@ class PreviewDialog(Form):
         caps = row(
             label(tr("Dispatch budget")),
             self.budget,
+            label("  " + tr("Spending cap, $")),
+            self.cap,
             label("  " + tr("Start no stage after")),
             self.stop_time,
             STRETCH,
@@ -176,5 +179,8 @@ class PreviewDialog(Form):
     async def save(self) -> None:
         stops_at = next_time(self.stop_time.text(), now_ms()) if self.stop_time.text().strip() else None
         self.options = self.options._replace(
-            max_dispatches=int(self.budget.text() or 0), stops_at=stops_at, skip_rehearsal=self._is_refused
+            max_dispatches=int(self.budget.text() or 0),
+            max_cost=self.cap.dollars(),
+            stops_at=stops_at,
+            skip_rehearsal=self._is_refused,
         )

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kanban_desktop.runtime.front_end import AgentAnswer, Purpose, SetupAnswer
+from kanban_desktop.runtime.front_end import AgentAnswer, BillingAnswer, Purpose, SetupAnswer
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
     from kanban_desktop.agents.discovery import Agent
+    from kanban_desktop.loop.payments import AgentPayment
     from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
     from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog
 
@@ -63,6 +65,16 @@ class RunQuestions(QObject):
                 return False
         self.setup_changed.emit()
         return True
+
+    async def accept_billing(self, paid: Sequence[AgentPayment], max_cost: float, /) -> BillingAnswer:
+        from kanban_desktop.loop import payments
+        from kanban_desktop.ui.loop.billing_dialog import BillingDialog
+
+        if not (metered := await asyncio.to_thread(payments.untold, paid, payments.Notice.ASKED)):
+            return BillingAnswer.START
+        if not await finished(dialog := BillingDialog(self._parent, self._session, metered, max_cost)):
+            return BillingAnswer.CANCEL
+        return BillingAnswer.SETTINGS_CHANGED if dialog.has_changed_settings else BillingAnswer.START
 
     async def guide(self, *, starting: bool) -> Ending:
         from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog

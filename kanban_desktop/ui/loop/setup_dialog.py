@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import project_setup, setup_trial
-from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind, visible
+from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.text import visible
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate

@@ -1,11 +1,15 @@
 """Text fields."""
 
 import math
+from contextlib import suppress
 
 from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
 from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QRegularExpressionValidator, QResizeEvent, QTextCursor
 from PySide6.QtWidgets import QLineEdit, QTextEdit
 
+from kanban_desktop.model.errors import UsageError
+from kanban_desktop.model.message import Message
+from kanban_desktop.settings.value_kinds import DOLLARS
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, styled
 
@@ -58,6 +62,23 @@ def count_field(name: str, value: int | None) -> LineField:
     field.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,6}"), field))
     field.setText("" if value is None else str(value))
     return field
+
+
+class DollarField(LineField):
+    """Blank is none."""
+
+    def __init__(self, name: str, value: float) -> None:
+        super().__init__(name, tr("None"))
+        self.setText(f"{value:g}" if value else "")
+
+    def dollars(self) -> float:
+        """Raises UsageError: an amount that cannot be read is never taken for no limit."""
+        with suppress(ValueError):
+            if DOLLARS.accepts(amount := DOLLARS.parse(self.text().strip() or "0")):
+                return float(amount)
+        raise UsageError(
+            Message("{name} must be {wanted}.", name=self.accessibleName(), wanted=DOLLARS.wanted)
+        )
 
 
 def fit_height(edit: QTextEdit, least_lines: int, most: int) -> None:

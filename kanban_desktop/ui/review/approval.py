@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.loop.setup_plan import visible
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import joined
+from kanban_desktop.model.text import visible
 from kanban_desktop.projects import check_proposal
 from kanban_desktop.runtime import no_checks_choice
 from kanban_desktop.settings import files

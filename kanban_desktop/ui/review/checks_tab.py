@@ -204,7 +204,7 @@ class ChecksTab(QWidget):
             yield from self._runs(tr("On the merged result"), landing)
 
     def _heading_of_runs(self, heading: str, receipt: Receipt) -> QWidget:
-        read = partial(self._context.open_transcript, receipt.log)
+        read = partial(self._context.loop.open_transcript, receipt.log)
         return _section(heading, button(tr("Open the transcript"), read, "link"))
 
     def _runs(self, heading: str, receipt: Receipt) -> Iterator[QWidget]:

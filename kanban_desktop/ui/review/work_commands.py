@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, TypeVar
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.loop.status import FinishedJob
+from kanban_desktop.loop.status import FinishedJob, RunPhase
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.text import counted, quoted, shortened
-from kanban_desktop.model.vocabulary import LandingOutcome, ProofState, Tone
+from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, ProofState, Tone
 from kanban_desktop.ops import cards as card_ops
+from kanban_desktop.ops import notes, queries
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.card_jobs import CheckTally
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
@@ -161,6 +163,22 @@ class WorkCommands(QObject):
 
     def _run(self, card: Summary, agent: str = "") -> None:
         self._loop.run_cards([self._session.snapshot.card(card.id) or card], agent)
+
+    async def answer(self, card_id: str, text: str) -> None:
+        """The agent that asked goes on at once, in the same conversation."""
+        from kanban_desktop.loop.run_preconditions import why_not_runnable
+
+        events = (await self._session.call(queries.show, card_id)).events
+        askers = [event.actor.kind for event in events if event.type == EventType.BLOCKED]
+        was_worked_by_loop = any(event.type in types_with(Trait.STARTS_ATTEMPT) for event in events)
+        await self._session.edit(tr("the answer"), notes.answer, card_id, text)
+        board = self._session.snapshot
+        if not (was_worked_by_loop and askers[-1:] == [ActorKind.AGENT] and (card := board.card(card_id))):
+            return
+        # A run that has the whole board comes to it by itself.
+        is_free = not self._loop.is_running or (self._loop.is_own and self._loop.phase is RunPhase.RUNNING)
+        if card.for_ai and is_free and not self._loop.has_whole_board and not why_not_runnable(board, card):
+            self._run(card)
 
     async def request_changes(self, card: Summary) -> None:
         comments = await self.comments.load(card.id)

@@ -1,16 +1,22 @@
 """The Agents page: each agent's program, version and permissions, its lists, and a free test."""
 
+from typing import Any
+
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QLabel, QWidget
 
 from kanban_desktop.agents import probes
+from kanban_desktop.agents.acp_agents import AcpDriver
 from kanban_desktop.agents.discovery import Agent
+from kanban_desktop.agents.driver import Models
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.settings import declared
+from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import SettingScope
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
@@ -32,10 +38,13 @@ from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.tasks import Tasks
 
 
-async def _tested(agent: Agent) -> str:
+async def _tested(agent: Agent, offered: dict[str, Models]) -> str:
     if agent.problem:
         raise probes.ProbeError(agent.problem)
-    if not probes.can_be_asked(agent):
+    if isinstance(agent.driver, AcpDriver):
+        offered[agent.name] = models = await probes.models(agent)
+        return tr("It opens a session, and offers {models}.", models=counted(len(models), "model", "models"))
+    if agent.driver.is_custom:
         return tr("Its program exists. It was not run, since any run of a custom agent may spend something.")
     await probes.version(agent)
     try:
@@ -115,8 +124,10 @@ class AgentsPage(QWidget):
         self.choice.setCurrentIndex(self.choice.findData(name))
         if name != self._shown:
             self._shown = name
-            program = declared.PATH if name in agent_names.BUILT_IN else declared.COMMAND
-            settings = (program, declared.MODELS, declared.THINKING, declared.LADDER)
+            settings: list[Setting[Any]] = [declared.COMMAND, declared.PROTOCOL]
+            if name in agents and not (driver := agents[name].driver).is_custom:
+                settings = [declared.PATH, *([declared.IGNORE_KEY] if driver.key_variables else [])]
+            settings += [declared.MODELS, declared.THINKING, declared.LADDER]
             refill(self._rows, [SettingRow(self._pending, setting, name) for setting in settings])
             styled(self.facts["Test"], "muted").setText(tr("Test sends no prompt, so it spends no credits."))
         self._show_facts(agents.get(name))
@@ -127,15 +138,15 @@ class AgentsPage(QWidget):
         )
         reads = (
             (" " + tr("For definition and triage it only reads."))
-            if agent and probes.can_be_asked(agent)
+            if agent and not agent.driver.is_custom
             else ""
         )
-        self.facts["May"].setText(translate(agent.adapter.permissions) + reads if agent else "")
+        self.facts["May"].setText(translate(agent.driver.permissions) + reads if agent else "")
         # Asked only while the page is on show, since it starts the CLI.
         if (
             agent
             and agent.command
-            and probes.can_be_asked(agent)
+            and not agent.driver.is_custom
             and self.isVisible()
             and agent.command not in self._versions
         ):
@@ -156,7 +167,11 @@ class AgentsPage(QWidget):
         await self._pending.look_for_agents()
         try:
             agent = self._pending.agents.get(name)
-            text, tone = (await _tested(agent), "") if agent else (tr("It has no command yet."), Tone.BAD)
+            text, tone = (
+                (await _tested(agent, self._pending.offered), "")
+                if agent
+                else (tr("It has no command yet."), Tone.BAD)
+            )
         except probes.ProbeError as error:
             text, tone = translate(str(error)), Tone.BAD
         if name == self._shown:

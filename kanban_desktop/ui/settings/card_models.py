@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.agents.discovery import BUILT_IN, Agent
-from kanban_desktop.model.agent_names import CLIS
+from kanban_desktop.model.agent_names import ON_CARDS
 from kanban_desktop.model.card import Card
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.settings import files, model_resolution
@@ -23,7 +23,7 @@ _AXES = (model_resolution.MODEL, model_resolution.THINKING)
 
 def summary_of(card: Card) -> str:
     values = [dict(axis.on_card(card)) for axis in _AXES]
-    own = {cli: " · ".join(one[cli] for one in values if cli in one) for cli in CLIS}
+    own = {cli: " · ".join(one[cli] for one in values if cli in one) for cli in ON_CARDS}
     return ", ".join(f"{cli}: {text}" for cli, text in own.items() if text) or tr("From the settings")
 
 
@@ -39,23 +39,23 @@ class CardModelsDialog(Form):
         grid.setColumnStretch(2, 1)
         for place, axis in enumerate(_AXES, 1):
             grid.addWidget(label(_title_of(axis), "section"), 0, place)
-        for line, adapter in enumerate(BUILT_IN[: len(CLIS)], 1):
-            grid.addWidget(label(adapter.label), line, 0)
+        for line, driver in enumerate((one for one in BUILT_IN if one.name in ON_CARDS), 1):
+            grid.addWidget(label(driver.label), line, 0)
             for place, axis in enumerate(_AXES, 1):
                 field = ValueField(
-                    tr("{axis} for {adapter}", axis=_title_of(axis), adapter=adapter.name),
-                    partial(suggestions, axis, Agent(adapter), settings, {}),
+                    tr("{axis} for {agent}", axis=_title_of(axis), agent=driver.name),
+                    partial(suggestions, axis, Agent(driver), settings, {}),
                 )
                 inherited = inherited_text(
                     axis,
-                    model_resolution.of_stage(axis, "implementation", adapter.name, settings),
-                    adapter.levels,
+                    model_resolution.of_stage(axis, "implementation", driver.name, settings),
+                    driver.levels,
                 )
                 field.entered.connect(
                     lambda text, field=field, inherited=inherited: field.show_value(text, *inherited)
                 )
-                field.show_value(dict(axis.on_card(card)).get(adapter.name, ""), *inherited)
-                self.fields[axis.name, adapter.name] = field
+                field.show_value(dict(axis.on_card(card)).get(driver.name, ""), *inherited)
+                self.fields[axis.name, driver.name] = field
                 grid.addWidget(field, line, place)
         about = paragraph(
             tr("These win at every stage. Grey values are what its implementation would inherit."), "small"
@@ -70,7 +70,7 @@ class CardModelsDialog(Form):
         models, thinking = (
             {
                 cli: text
-                for cli in CLIS
+                for cli in ON_CARDS
                 if (text := self.fields[axis.name, cli].text()) != dict(axis.on_card(self._card)).get(cli, "")
             }
             for axis in _AXES

@@ -35,6 +35,7 @@ from kanban_desktop.ui.parts.notices import Notices, open_path
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.pro.licensing import Licensing
 from kanban_desktop.ui.settings.agents_page import AgentsPage
+from kanban_desktop.ui.settings.allowed_list import AllowedList
 from kanban_desktop.ui.settings.checks_page import ChecksPage
 from kanban_desktop.ui.settings.language_page import LanguagePage
 from kanban_desktop.ui.settings.license_page import LicensePage
@@ -42,12 +43,14 @@ from kanban_desktop.ui.settings.models_page import ModelsPage
 from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.setting_row import SettingRow
+from kanban_desktop.ui.settings.stages_page import StagesPage
 from kanban_desktop.ui.tasks import Tasks
 
 _TITLES = {
     SettingsPage.LOOP: tr("Loop"),
     SettingsPage.AGENTS: tr("Agents"),
     SettingsPage.MODELS: tr("Models"),
+    SettingsPage.STAGES: tr("Stages"),
     SettingsPage.CHECKS: tr("Checks"),
     SettingsPage.WORKTREES: tr("Worktrees"),
     SettingsPage.LIMITS: tr("Limits and fallback"),
@@ -65,6 +68,7 @@ _ABOUT = {
     SettingsPage.MODELS: tr(
         "A card's own choice wins, then its stage, then the default. Grey values are inherited."
     ),
+    SettingsPage.STAGES: tr("Each stage can have an agent and instructions of its own."),
     SettingsPage.CHECKS: tr(
         "What the app runs to prove the work. The commands are the board's; saving approves them."
     ),
@@ -93,6 +97,8 @@ _ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
         declared.VERIFIER,
         declared.REVIEW_DEFINITIONS,
         declared.PARALLEL,
+        declared.ASK_PERMISSIONS,
+        declared.ANSWER_MINUTES,
     ),
     SettingsPage.CHECKS: (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
     SettingsPage.WORKTREES: (
@@ -105,6 +111,7 @@ _ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
     ),
     SettingsPage.LIMITS: (
         declared.MAX_DISPATCHES,
+        declared.MAX_COST,
         declared.FALLBACK,
         declared.EXCLUDED,
         declared.WAIT_FOR_RESET,
@@ -165,9 +172,13 @@ class SettingsDialog(QDialog):
                 return self.language
             case SettingsPage.MODELS:
                 return ModelsPage(self.pending, self._tasks, self._locate)
+            case SettingsPage.STAGES:
+                return StagesPage(self.pending)
             case _:
                 editor = {SettingsPage.CHECKS: self.checks, SettingsPage.LINKS: self.links}.get(page)
-                rows = [SettingRow(self.pending, setting) for setting in _ROWS[page]]
+                rows: list[QWidget] = [SettingRow(self.pending, setting) for setting in _ROWS[page]]
+                if page is SettingsPage.LOOP and self._folder:
+                    rows.append(AllowedList(self._folder, self._tasks))
                 return frame(column(*([editor] if editor else []), *rows, STRETCH, spacing=14))
 
     def _build(self) -> None:

@@ -1,12 +1,15 @@
 """The Models page: a model and a thinking level for each stage and CLI."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QTabBar, QWidget
 
 from kanban_desktop.agents import probes
-from kanban_desktop.agents.discovery import BUILT_IN
+from kanban_desktop.agents.acp_agents import AcpDriver
+from kanban_desktop.agents.driver import Driver
+from kanban_desktop.model.agent_names import NATIVE
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import AGENT_STAGES, Tone
 from kanban_desktop.settings import model_resolution
@@ -18,6 +21,7 @@ from kanban_desktop.ui.parts.controls import (
     button,
     column,
     label,
+    named,
     paragraph,
     row,
     styled,
@@ -89,7 +93,7 @@ class _Cell:
     def show(self) -> None:
         found = self._resolved(self._axis)
         own = found.value if self._pending.own(self._key) else ""
-        levels = self._pending.agents[self._agent].adapter.levels
+        levels = self._pending.agents[self._agent].driver.levels
         inherited, about = inherited_text(self._axis, found, levels)
         rest = ", ".join((self._pending.own(self._key) or [])[1:]) if not self._stage else ""
         if own and is_applied(self._axis, levels):
@@ -99,24 +103,29 @@ class _Cell:
         self._bound.show(own, inherited, about)
 
 
-class ModelsPage(QWidget):
-    def __init__(self, pending: PendingSettings, tasks: Tasks, locate: Callable[[str], object]) -> None:
+class _ModelGrid(QWidget):
+    def __init__(
+        self,
+        pending: PendingSettings,
+        tasks: Tasks,
+        locate: Callable[[str], object],
+        drivers: Sequence[Driver],
+    ) -> None:
         super().__init__()
         self._pending, self._tasks, self._locate = pending, tasks, locate
         self._cells: list[_Cell] = []
-        self._states = {adapter.name: label(look="small") for adapter in BUILT_IN}
+        self._asked: set[str] = set()
+        self._states = {driver.name: label(look="small") for driver in drivers}
         self._links = {
-            adapter.name: button("", partial(self._follow_link, adapter.name), "link") for adapter in BUILT_IN
+            driver.name: button("", partial(self._follow_link, driver.name), "link") for driver in drivers
         }
         self.news = paragraph(look="small")
         grid = QGridLayout()
         grid.setHorizontalSpacing(10)
         grid.setVerticalSpacing(11)
-        for place, adapter in enumerate(BUILT_IN, 1):
-            state = row(self._states[adapter.name], self._links[adapter.name], STRETCH, spacing=6)
-            grid.addLayout(
-                column(ElidedLabel(translate(adapter.label), "strong"), state, spacing=0), 0, place
-            )
+        for place, driver in enumerate(drivers, 1):
+            state = row(self._states[driver.name], self._links[driver.name], STRETCH, spacing=6)
+            grid.addLayout(column(ElidedLabel(translate(driver.label), "strong"), state, spacing=0), 0, place)
             grid.setColumnStretch(place, 1)
         for line, stage in enumerate(("", *AGENT_STAGES), 1):
             heading = label(_heading(stage), "strong")
@@ -132,9 +141,9 @@ class ModelsPage(QWidget):
                 line,
                 0,
             )
-            for place, adapter in enumerate(BUILT_IN, 1):
+            for place, driver in enumerate(drivers, 1):
                 pair = [
-                    _Cell(pending, axis, stage, adapter.name)
+                    _Cell(pending, axis, stage, driver.name)
                     for axis in (model_resolution.MODEL, model_resolution.THINKING)
                 ]
                 grid.addLayout(column(*(cell.field for cell in pair), spacing=4), line, place)
@@ -144,6 +153,9 @@ class ModelsPage(QWidget):
         self._show()
 
     def _show(self) -> None:
+        # A custom agent's command has just been emptied, and this grid is about to be replaced.
+        if not self._states.keys() <= self._pending.agents.keys():
+            return
         for name, state in self._states.items():
             found = bool(self._pending.agents[name].command)
             styled(state, "small", Tone.GOOD if found else "").setText(
@@ -156,9 +168,19 @@ class ModelsPage(QWidget):
         for cell in self._cells:
             cell.show()
 
+    def ask_the_unasked(self) -> None:
+        for name in self._states.keys() - self._asked:
+            if self._pending.agents[name].command:
+                self._asked.add(name)
+                self._start_asking(name)
+
+    def _start_asking(self, name: str) -> None:
+        task = self._tasks.spawn(self._ask(name))
+        self.destroyed.connect(lambda: task.cancel())
+
     def _follow_link(self, name: str) -> None:
         if self._pending.agents[name].command:
-            self._tasks.spawn(self._ask(name))
+            self._start_asking(name)
         else:
             self._locate(name)
 
@@ -179,3 +201,43 @@ class ModelsPage(QWidget):
                     models=counted(len(found), "model", "models"),
                 )
             )
+
+
+class ModelsPage(QWidget):
+    """The agents do not fit side by side, so the ones that speak ACP have a tab of their own."""
+
+    def __init__(self, pending: PendingSettings, tasks: Tasks, locate: Callable[[str], object]) -> None:
+        super().__init__()
+        self._pending, self._make_grid = pending, partial(_ModelGrid, pending, tasks, locate)
+        self._native = self._make_grid([pending.agents[name].driver for name in NATIVE])
+        self._acp_names, self._acp = list[str](), self._make_grid([])
+        self._grids = QStackedWidget()
+        self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Agents"))
+        for grid, title in (
+            (self._native, tr("Copilot, Codex, Claude and Cursor")),
+            (self._acp, tr("ACP agents")),
+        ):
+            self._grids.addWidget(grid)
+            self.tabs.addTab(title)
+        self.setLayout(column(row(self.tabs, STRETCH), self._grids))
+        pending.changed.connect(self._show)
+        self._show()
+        found = [name for name, agent in pending.agents.items() if agent.command]
+        if set(found).isdisjoint(NATIVE) and not set(found).isdisjoint(self._acp_names):
+            self.tabs.setCurrentIndex(1)
+        self.tabs.currentChanged.connect(self._show)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show()
+
+    def _show(self) -> None:
+        drivers = [one.driver for one in self._pending.agents.values() if isinstance(one.driver, AcpDriver)]
+        if (names := [driver.name for driver in drivers]) != self._acp_names:
+            self._grids.removeWidget(self._acp)
+            self._acp.deleteLater()
+            self._acp_names, self._acp = names, self._make_grid(drivers)
+            self._grids.addWidget(self._acp)
+        self._grids.setCurrentIndex(self.tabs.currentIndex())
+        # Only while they are on show, since it starts each of them.
+        if self.isVisible() and self._grids.currentWidget() is self._acp:
+            self._acp.ask_the_unasked()

@@ -9,6 +9,7 @@ class SettingsPage(StrEnum):
     LOOP = auto()
     AGENTS = auto()
     MODELS = auto()
+    STAGES = auto()
     CHECKS = auto()
     WORKTREES = auto()
     LIMITS = auto()

@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.agents.discovery import Agent, find_agents
-from kanban_desktop.agents.probes import Models
+from kanban_desktop.agents.driver import Models
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, is_argument
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.text import quoted

@@ -17,6 +17,7 @@ from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, named, paragraph, row
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.value_field import ValueField
+from kanban_desktop.ui.wording import stage_title
 
 
 def suggestions(
@@ -31,7 +32,7 @@ def suggestions(
     configured = [*settings.board.get(listed, ()), *settings.user.get(listed, ())]
     if axis is model_resolution.THINKING:
         every = [level for levels in offered.values() for level in levels]
-        return [*configured, *(offered.get(model) or every or agent.adapter.levels or ())]
+        return [*configured, *(offered.get(model) or every or agent.driver.levels or ())]
     if agent.name.startswith("cursor"):
         return [*configured, *(name for name in offered if (name == "auto") == (agent.name == "cursor"))]
     return [*configured, *offered]
@@ -60,20 +61,23 @@ class BoundEditor:
 
 
 class SettingRow(QWidget):
-    def __init__(self, pending: PendingSettings, setting: Setting[Any], agent: str = "") -> None:
+    def __init__(
+        self, pending: PendingSettings, setting: Setting[Any], agent: str = "", stage: str = ""
+    ) -> None:
         super().__init__()
         self._pending, self._setting, self._agent = pending, setting, agent
-        self.key = key_of(setting, agent=agent)
-        title = translate(setting.title)
+        self._stage, self.key = stage, key_of(setting, agent=agent, stage=stage)
+        title = stage_title(stage) if stage else translate(setting.title)
         # In this order it is not the "%1 of %2" of a count, which translates differently.
         name = tr("{title} of {agent}", agent=agent, title=title) if agent else title
+        name = tr("Agent for {stage}", stage=title) if stage else name
         self.source = label(look="small")
         self.box, self.field = (
             named(QCheckBox(), name),
             ValueField(name, self._suggester(), is_list=setting.kind.show == ", ".join),
         )
         self._no_value = tr("None")
-        if setting is declared.VERIFIER:
+        if setting in (declared.VERIFIER, declared.STAGE_AGENT):
             self._no_value = tr("The loop's own agent")
             self.field.no_value = self._no_value, self._empty
         self._reset = button(tr("Reset"), lambda: pending.put(self.key, None), "link")
@@ -133,7 +137,7 @@ class SettingRow(QWidget):
     def _show(self) -> None:
         pending, setting = self._pending, self._setting
         own, scope = pending.own(self.key), pending.in_scope.scope_of(self.key)
-        value = pending.in_scope.get(setting, agent=self._agent)
+        value = pending.in_scope.get(setting, agent=self._agent, stage=self._stage)
         locked = setting.user_only and pending.scope == SettingScope.BOARD
         source = {
             SettingScope.DEFAULT: tr("Default"),
@@ -149,6 +153,7 @@ class SettingRow(QWidget):
         # An empty list is a value too, and a field cannot show the difference.
         self._reset.setVisible(own is not None and (is_flag or not own))
         self.field.setEnabled(not locked)
+        self.box.setEnabled(not locked)
         self._choose.setVisible(
             not locked and (setting is declared.PATH or setting.kind is value_kinds.FOLDER)
         )
