@@ -25,6 +25,7 @@ from tests.doubles.mock_plane import TOKEN, MockPlane
 from tests.helpers import (
     STARTER,
     UNIT_TESTS,
+    ScriptedAcpAgent,
     ScriptedAgent,
     a_test,
     commit_all,
@@ -143,7 +144,13 @@ def agent(tmp_path):
 
 
 @pytest.fixture
-def run_loop(live, agent):
+def acp_agent(tmp_path, agent):
+    """It runs the loop in the place of `agent`."""
+    return ScriptedAcpAgent(tmp_path / "acp-agent")
+
+
+@pytest.fixture
+def run_loop(live, agent, tmp_path):
     """Runs the loop to its end. `meanwhile(runner)` is called once the agent has paused."""
 
     async def run(meanwhile, rehearse):
@@ -153,7 +160,7 @@ def run_loop(live, agent):
         runner.take_board()
         running = asyncio.create_task(runner.run())
         if meanwhile:
-            await until(agent.is_paused)
+            await until(lambda: agent.is_paused() or (tmp_path / "acp-agent" / "paused").exists())
             if inspect.iscoroutine(more := meanwhile(runner)):
                 await more
         status = await running

@@ -182,12 +182,14 @@ def is_alive(pid):
 class ScriptedAgent:
     """A custom agent, set up as a user would, whose script a test writes."""
 
+    name = "script"
+
     def __init__(self, agent_folder):
-        self.folder = agent_folder
+        self.folder, self.command = agent_folder, [sys.executable, str(agent_folder / "agent.py")]
         agent_folder.mkdir()
         self.does("report()")
-        configure("agents.script.command", [sys.executable, str(agent_folder / "agent.py")])
-        configure("loop.agent", "script")
+        configure(f"agents.{self.name}.command", self.command)
+        configure("loop.agent", self.name)
 
     def does(self, code):
         prelude = (
@@ -215,6 +217,25 @@ class ScriptedAgent:
 
     def go(self):
         (self.folder / "go").touch()
+
+
+class ScriptedAcpAgent(ScriptedAgent):
+    """Its script is the body of a function that gets each `prompt`, and may return the reason for stopping."""
+
+    name = "acp"
+
+    def __init__(self, agent_folder):
+        super().__init__(agent_folder)
+        configure("agents.acp.protocol", "acp")
+
+    def does(self, code):
+        prelude = (
+            f"import sys; sys.path.insert(0, {str(ROOT / 'tests' / 'doubles')!r})\nfrom acp_kit import *\n"
+        )
+        body = textwrap.indent(textwrap.dedent(code), "    ")
+        (self.folder / "agent.py").write_text(
+            f"{prelude}def turn(prompt):\n{body}\nserve(turn)\n", encoding="utf-8"
+        )
 
 
 def in_ci():

@@ -43,7 +43,9 @@ class Codex(Driver):
         return ["resume", conversation]
 
     def arguments(self, request: AgentRequest) -> list[str]:
-        settings = (f"{key}={json.dumps(value)}" for key, value in _SETTINGS.items())
+        # The key is then kept in memory, and does not replace the person's sign-in.
+        for_key = {"cli_auth_credentials_store": "ephemeral"} if request.api_key else {}
+        settings = (f"{key}={json.dumps(value)}" for key, value in {**_SETTINGS, **for_key}.items())
         return ["app-server", *(word for setting in settings for word in ("-c", setting))]
 
     def turn(self, context: TurnContext) -> CodexTurn:
@@ -59,11 +61,16 @@ class Codex(Driver):
         return usage_in((await _ask(process, "account/rateLimits/read"))["rateLimits"])
 
     async def payment(self, process: AgentProcess) -> Payment:
-        match (await _ask(process, "account/read", {}))["account"]:
+        await greet(server := JsonRpc(process))
+        match (await server.call("account/read", {}))["account"]:
             case {"type": "chatgpt"}:
                 return Payment(PaymentKind.SUBSCRIPTION)
             case {"type": "apiKey"}:
                 return Payment(PaymentKind.METERED, "codex login --with-api-key")
             case {"type": provider}:
                 return Payment(PaymentKind.METERED, str(provider))
-        return Payment()
+        config = (await server.call("config/read", {}))["config"]
+        provider = (config.get("model_providers") or {}).get(config.get("model_provider")) or {}
+        return (
+            Payment(PaymentKind.METERED, str(provider["env_key"])) if provider.get("env_key") else Payment()
+        )

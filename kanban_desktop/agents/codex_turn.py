@@ -90,6 +90,11 @@ class CodexTurn(Turn):
     async def run(self) -> None:
         try:
             await greet(self._server)
+            # Unlike `codex exec`, the app server does not look for a key in its environment.
+            if self.request.api_key:
+                await self._server.call(
+                    "account/login/start", {"type": "apiKey", "apiKey": self.request.api_key}
+                )
             await self._start_turn(await self._open_thread())
         except CallError as error:
             self.fail(str(error))

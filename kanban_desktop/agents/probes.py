@@ -11,7 +11,7 @@ from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.driver import Ability, Models
 from kanban_desktop.agents.json_rpc import CallError
-from kanban_desktop.agents.spawn import environment_of, spawn
+from kanban_desktop.agents.spawn import api_key_of, spawn
 from kanban_desktop.agents.turn import UNKNOWN_SHAPE
 from kanban_desktop.model.agent_names import is_argument
 from kanban_desktop.model.card import new_id
@@ -86,9 +86,9 @@ async def models(agent: Agent) -> Models:
 
 async def payment(agent: Agent) -> Payment:
     """A key in the environment comes first, since that is what replaces a subscription unasked."""
-    driver, variables = agent.driver, await asyncio.to_thread(environment_of, agent)
-    if key := next((name for name in driver.key_variables if variables.get(name)), ""):
-        return Payment(PaymentKind.METERED, key)
+    driver, (variable, _) = agent.driver, await asyncio.to_thread(api_key_of, agent)
+    if variable:
+        return Payment(PaymentKind.METERED, variable)
     with suppress(ProbeError):
         if driver.can(Ability.TELL_PAYMENT):
             return await _ask(agent, driver.payment)

@@ -1,7 +1,7 @@
 """What an agent is asked to do in one turn, and with what."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -48,3 +48,5 @@ class AgentRequest:
     cost_before: float = 0
     # The id for a new conversation, for a CLI that would otherwise tell it only at the end.
     fresh_id: str = ""
+    # The value of the first of the driver's key variables that is set.
+    api_key: str = field(default="", repr=False)

@@ -18,7 +18,7 @@ from kanban_desktop.agents.driver import Ability
 from kanban_desktop.agents.events import AgentEvent, TurnEnded, TurnEnding, TurnState
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import AgentRequest
-from kanban_desktop.agents.spawn import Adapt, spawn
+from kanban_desktop.agents.spawn import Adapt, api_key_of, spawn
 from kanban_desktop.agents.transcript import Transcript, TranscriptWriter
 from kanban_desktop.agents.turn import Turn, TurnContext
 from kanban_desktop.model.agent_names import is_argument
@@ -250,7 +250,8 @@ class AgentSession:
 
     async def turn(self, prompt: str, spec: LaunchSpec) -> AsyncGenerator[AgentEvent]:
         """Close it when done. While the caller awaits anything else, no timeout is looked at."""
-        request = self._request_for(prompt)
+        _, key = await asyncio.to_thread(api_key_of, self.agent)
+        request = replace(self._request_for(prompt), api_key=key)
         try:
             process = await self._start(request, spec)
         except (OSError, ValueError) as error:

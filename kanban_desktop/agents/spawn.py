@@ -26,6 +26,13 @@ def environment_of(agent: Agent) -> dict[str, str]:
     return inherited | {"PATH": environment.as_path([*missing, *usual])}
 
 
+def api_key_of(agent: Agent) -> tuple[str, str]:
+    """The variable that makes it bill by use, and its value. Both are empty if it has none."""
+    variables = environment_of(agent)
+    names = (name for name in agent.driver.key_variables if variables.get(name))
+    return next(((name, variables[name]) for name in names), ("", ""))
+
+
 async def spawn(
     agent: Agent,
     arguments: Sequence[str],

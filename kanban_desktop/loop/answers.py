@@ -79,7 +79,11 @@ def _candidates(
         begun = one.__notes__[0]
         return any(f'"{name}"' in begun for name in required) and begun[:60] not in prompt
 
-    return list(filter(is_meant, _objects(text)))[::-1]
+    def unwrapped(one: dict[str, Any] | json.JSONDecodeError) -> dict[str, Any] | json.JSONDecodeError:
+        inner = one.get("report") if isinstance(one, dict) and len(one) == 1 else None
+        return inner if isinstance(inner, dict) else one
+
+    return list(filter(is_meant, map(unwrapped, _objects(text))))[::-1]
 
 
 def last_valid(shape: type[M], text: str, prompt: str, context: Mapping[str, Any]) -> M:

@@ -4,8 +4,6 @@ import json
 import os
 import sys
 
-import pytest
-
 from kanban_desktop.agents import discovery
 from kanban_desktop.agents.claude import Claude
 from kanban_desktop.settings import files
@@ -23,7 +21,7 @@ def program(path, text="#!/bin/sh\n"):
 
 def prints(*events, then=""):
     lines = "".join(f"print({json.dumps(event)!r}, flush=True)\n" for event in events)
-    start = "import sys, time\nsys.stdin.read()\nopen('argv', 'w').write(' '.join(sys.argv[1:]))"
+    start = "import sys, time\nsys.stdin.readline()\nopen('argv', 'w').write(' '.join(sys.argv[1:]))"
     return f"{start}\n{lines}{then}\n"
 
 
@@ -61,9 +59,12 @@ def test_a_configured_path_with_spaces_runs_and_finds_the_runtime_beside_it(boar
     assert titles(board, "verify") == ["A card"]
 
 
-def test_copilot_is_preferred_to_gh_and_an_unrelated_agent_is_not_cursor(tmp_path):
+def test_copilot_is_preferred_to_gh_and_an_unrelated_agent_is_not_cursor(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     gh = program(tmp_path / "agents" / "gh")
     program(tmp_path / "agents" / "agent")
+    assert discovery.find_agents(files.load())["copilot"].command == ()
+    program(tmp_path / "data" / "gh" / "copilot" / "copilot")
     assert discovery.find_agents(files.load())["copilot"].command == (str(gh), "copilot", "--")
     copilot = program(tmp_path / "agents" / "copilot")
     found = discovery.find_agents(files.load())
@@ -79,19 +80,30 @@ def test_cursor_takes_a_card_through_the_loop_as_documented(board, project, tmp_
     assert (project / "argv").read_text() == "-p --output-format stream-json --trust --force"
 
 
-@pytest.mark.parametrize(
-    ("event", "reason"),
-    [
-        ({"type": "result", "exitCode": 0}, "printed its result but did not exit"),
-        (
-            {"type": "session.error", "data": {"message": "Weekly limit", "eligibleForAutoSwitch": True}},
-            "Weekly limit",
-        ),
-    ],
-)
-def test_a_cli_that_hangs_after_its_last_event_is_ended(board, project, tmp_path, event, reason):
-    configure("loop.idle_minutes", 0.05)
+def test_a_cli_that_hangs_after_its_last_error_is_ended(board, project, tmp_path):
+    event = {"type": "session.error", "data": {"message": "Weekly limit", "eligibleForAutoSwitch": True}}
     program(tmp_path / "agents" / "copilot", f"#!{sys.executable}\n{prints(event, then='time.sleep(300)')}")
     card_id = add_for_ai(board)
     kanban(project, "loop", "run", check=False)
-    assert reason in read(board, card_id).stopped
+    assert "Weekly limit" in read(board, card_id).stopped
+
+
+def test_a_report_stands_though_its_cli_does_not_exit(board, project, tmp_path):
+    message = {"type": "assistant.message", "data": {"content": json.dumps(REPORT)}}
+    script = prints(message, {"type": "result", "exitCode": 0}, then="time.sleep(300)")
+    program(tmp_path / "agents" / "copilot", f"#!{sys.executable}\n{script}")
+    add_for_ai(board)
+    kanban(project, "loop", "run")
+    assert titles(board, "verify") == ["A card"]
+
+
+def test_an_acp_agent_beside_the_only_cli_does_not_change_which_is_taken(board, project, tmp_path):
+    def taken():
+        preview = kanban(project, "loop", "run", "--dry-run", "--skip-rehearsal", "--json").stdout
+        return json.loads(preview)["planned"][0]["agent"]
+
+    add_for_ai(board)
+    program(tmp_path / "agents" / "gemini")
+    assert taken() == "Gemini CLI"
+    program(tmp_path / "agents" / "cursor-agent")
+    assert taken() == "Cursor Agent"

@@ -365,7 +365,7 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(data)
 
     def do_GET(self):
-        self.server.record(self.command, self.path, None)
+        self.server.record(self, None)
         payload = account_reply(self.path.split("?")[0], self.server.url)
         self.reply(200 if payload else 404, payload or {})
 
@@ -375,7 +375,7 @@ class Handler(BaseHTTPRequestHandler):
             body = json.loads(raw)
         except ValueError:
             return self.reply(400, {"error": {"message": "mock: body is not plain JSON"}})
-        self.server.record(self.command, self.path, body)
+        self.server.record(self, body)
         routes = {
             "/messages": anthropic,
             "/responses": responses,
@@ -417,8 +417,13 @@ class MockModel(ThreadingHTTPServer):
         self.steps, self.requests = steps, []
         self.url = f"http://127.0.0.1:{self.server_address[1]}"
 
-    def record(self, method, path, body):
-        self.requests.append({"time": time.time(), "method": method, "path": path, "body": body})
+    def record(self, request, body):
+        about = {
+            "method": request.command,
+            "path": request.path,
+            "authorization": request.headers["authorization"],
+        }
+        self.requests.append({"time": time.time(), **about, "body": body})
 
     def handle_error(self, request, client_address):
         """A CLI that a test stops drops its connection."""

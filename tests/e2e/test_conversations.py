@@ -1,8 +1,10 @@
 """The real CLIs in conversation: their tools, permissions, costs and limits."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -58,6 +60,12 @@ def shown(project, card_id):
     return json.loads(kanban(project, "task", "show", card_id, "--json").stdout)
 
 
+def use_codexs_own_provider(env):
+    config = Path(env["HOME"], ".codex", "config.toml")
+    own = f'openai_base_url = "{env["OPENAI_BASE_URL"]}"'
+    config.write_text(config.read_text().replace('model_provider = "mock"', own))
+
+
 def bodies(model):
     return [json.dumps(call["body"]) for call in model.requests if call["body"]]
 
@@ -76,7 +84,7 @@ def test_it_runs_a_listening_test_with_the_projects_python_and_ticks_through_mcp
             {"write": str(worktree / "hello.txt"), "content": "hello\nworld\n"},
             {"shell": "python -m unittest 2>&1"},
             {"shell": f"'{worktree}/.venv/bin/python' -m unittest > /dev/null && echo http://127.0.0.1:8000"},
-            {"mcp": "kanban/kanban_task_progress", "args": {"task_id": card_id, "check": ["Two"]}},
+            {"mcp": "kanban/kanban_task_progress", "args": {"task_id": card_id, "check_done": "Two"}},
             says({**DONE, "criteria_met": None}),
         ]
     }
@@ -111,9 +119,13 @@ def test_a_stage_that_only_reads_is_refused_an_edit_and_goes_on(board, project, 
 def test_an_answer_goes_to_the_conversation_that_asked_and_its_tokens_count_once(
     board, project, model, env, cli
 ):
-    question = {"decision": "uncertain", "clarification_questions": ["Tea or coffee?"], "evidence": None}
+    question = {
+        "decision": "uncertain",
+        "clarification_questions": ["Tea or coffee?"],
+        "evidence": ["I looked at the kettle."],
+    }
     model.steps = {
-        stage("implementation"): [says(question, "I looked at the kettle.")],
+        stage("implementation"): [says(question)],
         "Oolong": [says(DONE)],
     }
     card_id = add_for_ai(board)
@@ -122,7 +134,11 @@ def test_an_answer_goes_to_the_conversation_that_asked_and_its_tokens_count_once
     kanban(project, "task", "answer", card_id, "Oolong")
     second = run_loop(project, env)
     assert read(board, card_id).column == "col-verify", second
-    assert any("Oolong" in body and "I looked at the kettle." in body for body in bodies(model))
+    # The second prompt has the question too, but not in a report.
+    assert any(
+        "Oolong" in body and re.search(r"uncertain\W+clarification_questions\W+Tea", body)
+        for body in bodies(model)
+    )
     assert second["output_tokens"] == first["output_tokens"] > 0
     assert second["cost_usd"] == first["cost_usd"]
     assert shown(project, card_id)["output_tokens"] == 2 * first["output_tokens"]
@@ -271,8 +287,21 @@ def test_the_preview_says_how_each_is_paid(board, project, env, cli):
 
     add_for_ai(board)
     key = {"claude-code": "ANTHROPIC_API_KEY", "codex": "CODEX_API_KEY"}[cli]
+    assert paid(env) == ("metered", {"claude-code": key, "codex": "MOCK_KEY"}[cli])
     signed_in = real_agents.subscribed(env)
+    use_codexs_own_provider(env)
     assert paid(signed_in) == ("subscription", None)
     assert paid(signed_in | {key: "dummy"}) == ("metered", key)
     configure(f"agents.{cli}.ignore_api_key", True)
     assert paid(signed_in | {key: "dummy"}) == ("subscription", None)
+
+
+@pytest.mark.parametrize("cli", ["codex"])
+def test_codex_works_with_a_key_from_the_environment_and_does_not_save_it(board, project, model, env):
+    use_codexs_own_provider(env)
+    model.steps = [says(DONE)]
+    card_id = add_for_ai(board)
+    report = run_loop(project, env | {"CODEX_API_KEY": "dummy-of-codex"})
+    assert read(board, card_id).column == "col-verify", report
+    assert "Bearer dummy-of-codex" in [call["authorization"] for call in model.requests]
+    assert not Path(env["HOME"], ".codex", "auth.json").exists()

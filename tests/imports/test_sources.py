@@ -182,10 +182,10 @@ def test_a_wrong_answer_is_sent_back_twice_at_most(run, board, agent, plan):
 
 def test_a_cli_gets_read_only_access_and_its_failure_is_named(run, plan):
     assert "no agent CLI was found" in run("import", plan, code=2)["error"]["message"]
-    stand_in("codex", "sys.exit('It broke: ' + ' '.join(sys.argv[1:]))")
-    configure("stages.definition.codex.model", "small")
+    stand_in("cursor-agent", "sys.exit('It broke: ' + ' '.join(sys.argv[1:]))")
+    configure("stages.definition.cursor.model", "small")
     message = run("import", plan, code=2)["error"]["message"]
-    assert all(one in message for one in ("did not split", "It broke", "read-only", "small"))
+    assert all(one in message for one in ("did not split", "It broke", "--mode=ask", "small"))
 
 
 def test_a_signal_ends_the_agent_and_adds_nothing(board, project, agent, plan):

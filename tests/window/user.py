@@ -61,15 +61,15 @@ class User:
         await self.click_card(title)
         await until(lambda: self.drawer.title.edit.isVisible() and self.drawer.title.edit.text() == title)
 
-    def button(self, text):
-        within = QApplication.activeModalWidget() or self.window
+    def button(self, text, within=None):
+        within = within or QApplication.activeModalWidget() or self.window
         found = within.findChildren(QPushButton)
         return next(
             (one for one in found if one.isVisible() and text in (one.text(), one.accessibleName())), None
         )
 
-    async def click(self, text):
-        QTest.mouseClick(await until(lambda: self.button(text)), LEFT)
+    async def click(self, text, within=None):
+        QTest.mouseClick(await until(lambda: self.button(text, within)), LEFT)
 
     def field(self, name):
         found = (QApplication.activeModalWidget() or self.window).findChildren(QWidget)
