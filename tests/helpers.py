@@ -220,7 +220,7 @@ class ScriptedAgent:
 
 
 class ScriptedAcpAgent(ScriptedAgent):
-    """Its script is the body of a function that gets each `prompt`, and may return the reason for stopping."""
+    """Its script is the body of a function that gets each `prompt`, and may return a stop reason."""
 
     name = "acp"
 

@@ -102,6 +102,9 @@ class PermissionRequests:
                 self.withheld(event.action)
         finally:
             self._session.respond(event.id, allow=allow)
+        # Refusals that nobody was asked about can be many, so those wait to be listed together.
+        if self._settings.get(declared.ASK_PERMISSIONS):
+            await self._list_refusals()
 
     async def _is_allowed(self, request_id: str, action: OutputLine) -> bool:
         folder, scope = self._board.folder, action._replace(text=_scope_of(action))
@@ -151,6 +154,9 @@ class PermissionRequests:
             self.answer(request_id, PermissionAnswer.REFUSE)
         await asyncio.gather(*tasks)
         self._is_turn_over = False
+        await self._list_refusals()
+
+    async def _list_refusals(self) -> None:
         refused, self._unrecorded = self._unrecorded, []
         if refused:
             with suppress(BoardError):

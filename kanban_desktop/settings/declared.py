@@ -57,7 +57,7 @@ STAGE_AGENT = Setting(
     value_kinds.AGENT,
     "",
     Message("Agent"),
-    Message("The agent for one stage, if not the one that runs the loop."),
+    Message("The agent for one stage."),
 )
 STAGE_INSTRUCTIONS = Setting(
     "stages.{stage}.instructions",

@@ -22,7 +22,7 @@ def _send(**message):
     print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
 
 
-def update(kind, **values):
+def update(kind, /, **values):
     _send(
         method="session/update",
         params={"sessionId": session["id"], "update": {"sessionUpdate": kind, **values}},

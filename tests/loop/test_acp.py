@@ -108,9 +108,10 @@ def test_it_escalates_and_the_orchestrator_takes_it(live, acp_agent, run_loop):
     configure("loop.escalate", True)
     configure("agents.acp.models", ["small"])
     configure("agents.acp.ladder", ["small", "large"])
-    acp_agent.does(
-        "report() if options['model'] == 'large' else report(decision='blocked', blocker_resolve_requests='Hard')"
-    )
+    acp_agent.does("""
+        is_strong = options["model"] == "large"
+        report() if is_strong else report(decision="blocked", blocker_resolve_requests=["It is hard"])
+    """)
     add_for_ai(live)
     run_loop()
     assert [one["model"] for one in acp_agent.launches] == ["small", "large"]
@@ -205,7 +206,8 @@ def test_a_request_is_answered_from_a_terminal_but_not_by_the_agent(board, proje
     configure("loop.ask_permissions", True)
     acp_agent.does(f"""
         import subprocess
-        mine = subprocess.run({KANBAN!r} + ["loop", "allow", os.environ["KANBAN_CARD_ID"]], capture_output=True)
+        command = {KANBAN!r} + ["loop", "allow", os.environ["KANBAN_CARD_ID"]]
+        mine = subprocess.run(command, capture_output=True)
         report(**DONE | {{'solution_summary': str([mine.stderr.decode(), may('fetch', 'Fetch the web')])}})
     """)
     card_id = add_for_ai(board)

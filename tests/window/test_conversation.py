@@ -22,11 +22,12 @@ async def test_the_conversation_shows_prose_calls_edits_the_plan_and_the_context
     acp_agent.does("""
         say("I will <b>begin</b>.")
         steps = [("Read", "completed"), ("Write", "in_progress"), ("Test", "pending")]
-        update("plan", entries=[{"content": text, "status": state, "priority": "low"} for text, state in steps])
-        diff = {"type": "diff", "path": os.path.abspath("a.py"), "oldText": "a\\nb\\n", "newText": "a\\nc\\nd\\n"}
+        update("plan", entries=[dict(content=text, status=state, priority="low") for text, state in steps])
+        diff = dict(type="diff", path=os.path.abspath("a.py"), oldText="a\\nb\\n", newText="a\\nc\\nd\\n")
         update("tool_call", toolCallId="1", title="Edit", kind="edit", status="completed", content=[diff])
         output = {"type": "content", "content": {"type": "text", "text": "forty dots"}}
-        update("tool_call", toolCallId="2", title="cd x\\nmake", kind="execute", status="completed", content=[output])
+        update("tool_call", toolCallId="2", title="cd x\\nmake", kind="execute")
+        update("tool_call_update", toolCallId="2", status="completed", content=[output])
         costs(0.25)
         pause()
         report()
@@ -90,9 +91,9 @@ async def test_a_request_needs_you_notifies_and_is_answered_on_the_card(acp_agen
 
 
 async def test_an_answer_has_the_agent_go_on_in_its_conversation(acp_agent, user, board):
-    acp_agent.does(
-        "report() if session['is_resumed'] else report(decision='uncertain', clarification_questions=['Red?'])"
-    )
+    acp_agent.does("""
+        report() if session["is_resumed"] else report(decision="uncertain", clarification_questions=["Red?"])
+    """)
     add_for_ai(board)
     await start(user)
     await ended(user)

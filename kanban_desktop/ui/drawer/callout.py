@@ -10,7 +10,7 @@ from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
-    button,
+    AnswerButton,
     column,
     label,
     paragraph,
@@ -54,7 +54,10 @@ class Callout(QFrame):
         if [offer.text for offer in offers] != [offer.text for offer in self._offers]:
             refill(
                 self._buttons,
-                [button(offer.text, partial(self._take, place)) for place, offer in enumerate(offers)],
+                [
+                    AnswerButton(offer.text, partial(self._take, place), "")
+                    for place, offer in enumerate(offers)
+                ],
             )
         self._offers = offers
         self._fit()

@@ -125,7 +125,9 @@ class Drawer(QFrame):
             DrawerTab.AGENT: self.agent,
         }
         self._pages = QStackedWidget()
-        self.tabs = named(QTabBar(expanding=False, drawBase=False), tr("Parts of the card"))
+        self.tabs = named(
+            QTabBar(expanding=False, drawBase=False, usesScrollButtons=False), tr("Parts of the card")
+        )
         for tab in DrawerTab:
             part = self._parts[tab]
             self.tabs.addTab(_TAB_TITLES[tab])
@@ -160,7 +162,8 @@ class Drawer(QFrame):
         layout.addWidget(self._body, 1)
         layout.addStretch(0)
         styled(self, "surface").setLayout(layout)
-        self.setMinimumWidth(400)
+        self.tabs.ensurePolished()
+        self.setMinimumWidth(max(400, self._tab_row.sizeHint().width()))
         self._session.changed.connect(self.follow)
 
     def cards_with_unsaved_text(self) -> list[str]:

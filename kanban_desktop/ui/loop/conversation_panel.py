@@ -21,6 +21,7 @@ from kanban_desktop.ui.loop.transcript_view import TranscriptView
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
+    AnswerButton,
     ElidedLabel,
     button,
     column,
@@ -53,7 +54,7 @@ class _RequestBox(QFrame):
         self.text, self.deadline = paragraph(), ElidedLabel(look="small")
         self.text.setFont(theme.fixed_font())
         self.buttons = {
-            one: button(words, partial(answer, one), "primary" if one is PermissionAnswer.ONCE else "")
+            one: AnswerButton(words, partial(answer, one), "primary" if one is PermissionAnswer.ONCE else "")
             for one, words in ANSWERS.items()
         }
         heading = row(label(tr("Asks for permission"), "strong", Tone.WARNING), STRETCH, self.deadline)

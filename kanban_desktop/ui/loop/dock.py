@@ -165,7 +165,7 @@ class Dock(QFrame):
         self.notice = RunNotice()
         split.addWidget(frame(column(self.notice, self._current, self.conversation, spacing=0)))
         split.setStretchFactor(1, 1)
-        split.setSizes([380, 600])
+        split.setSizes([310, 600])
         layout = column(frame(head, "top"), spacing=0)
         layout.addWidget(split, 1)
         styled(self, "surface").setLayout(layout)

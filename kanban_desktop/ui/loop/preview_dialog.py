@@ -90,7 +90,7 @@ class PreviewDialog(Form):
             accept=tr("Start loop"),
             spawn=session.spawn,
         )
-        self.resize(700, min(680, self.screen().availableSize().height() - 60))
+        self.resize(730, min(680, self.screen().availableSize().height() - 60))
         self.budget.textChanged.connect(self._show)
         self.finished.connect(self.progress.stop)
         self._show()

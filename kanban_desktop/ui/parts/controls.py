@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -114,6 +114,13 @@ class Button(QPushButton):
 
 def button(text: str, on_click: Callable[[], object] | None = None, look: str = "") -> QPushButton:
     return Button(text, on_click, look)
+
+
+class AnswerButton(Button):
+    """For an answer after which the next question may appear in the same place."""
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The second click would answer what nobody has read."""
 
 
 class IconButton(Button):

@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QFileSystemWatcher, QSize
+from PySide6.QtCore import QFileSystemWatcher, QSize, Qt
 from PySide6.QtWidgets import QDialog, QStackedWidget, QWidget
 
 from kanban_desktop.bundled import resource_text
@@ -183,7 +183,9 @@ class SettingsDialog(QDialog):
 
     def _build(self) -> None:
         for page in SettingsPage:
-            self._stack.addWidget(scrolling(column(self._content_of(page), margins=(0, 12, 10, 0))))
+            self._stack.addWidget(area := scrolling(column(self._content_of(page), margins=(0, 12, 10, 0))))
+            if page is SettingsPage.MODELS:
+                area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.sections.show_rows([Row(_TITLES[page], partial(self.show_page, page)) for page in SettingsPage])
         self.sections.selectionModel().currentChanged.connect(
             lambda index: self.show_page(list(SettingsPage)[index.row()])
