@@ -125,13 +125,13 @@ def test_a_card_command_imports_nothing_heavy(project):
 
 
 def test_a_bad_setting_is_named_and_a_board_cannot_choose_the_program(board, project, agent):
-    configure("loop.max_dispatches", "many")
+    configure("loop.fix_attempts", "many")
     board.folder.settings.write_bytes(
         b'\xef\xbb\xbf[agents.script]\r\ncommand = ["false"]\r\n[loop]\r\nagnet = 1\r\n'
     )
     add(board)
     errors = kanban(project, "loop", "run").stderr
-    assert "`loop.max_dispatches` must be a whole number" in errors
+    assert "`loop.fix_attempts` must be a whole number" in errors
     assert "`loop.agnet` is not a setting" in errors
     assert "`agents.script.command` counts only in your own settings" in errors
     assert len(agent.launches) == 3

@@ -24,6 +24,8 @@ class AcpDriver(Driver):
     probe_patience = 6
     # The flag that names its model, if the protocol's option cannot.
     model_flag = ""
+    # Whether the tokens in its reply are those of the whole prompt.
+    counts_tokens = True
     # Where it mentions a failed request that it will make again. The first group is the error.
     retry_pattern: re.Pattern[str] | None = None
 
@@ -76,6 +78,8 @@ class OpenCode(AcpDriver):
         *("GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"),
     )
     probe_arguments = ("acp", "--print-logs", "--log-level", "ERROR")
+    # It names only those of its last call to the model.
+    counts_tokens = False
     # The small model only writes titles.
     retry_pattern = re.compile(r'message="stream error".* small=false .*error\.error="(.*)"')
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from acp import schema
 
-from kanban_desktop.agents.output import OutputKind, OutputLine, changed_between, changed_line
+from kanban_desktop.agents.output import OutputKind, OutputLine, changed_between, changed_line, with_arguments
 from kanban_desktop.agents.request import Access, AgentRequest
 
 _KINDS = {
@@ -20,6 +20,7 @@ _KINDS = {
     "move": OutputKind.EDIT,
     "execute": OutputKind.RUN,
 }
+_PATH_KEYS = ("path", "file_path", "filePath", "dir_path")
 _BOARD_TOOL = re.compile(r"(mcp_+)?kanban_+kanban_\w+")
 # They change nothing but the agent's own notes.
 _PLAN_TOOLS = ("write_todos", "todowrite", "todo_write", "update_topic")
@@ -77,6 +78,11 @@ class ToolCall:
         title, address = self.title or self.name, str(self.arguments.get("url", ""))
         return OutputLine(kind, title if address in title else f"{title} {address}")
 
+    def request_line(self) -> OutputLine:
+        if self.kind == "fetch" and isinstance(address := self.arguments.get("url"), str):
+            return OutputLine(OutputKind.TOOL, f"fetch {address}")
+        return with_arguments(self.line(), self.title or self.name, self.arguments)
+
     def results(self) -> Iterator[OutputLine]:
         if self.status == "failed" or self.kind == "execute":
             yield OutputLine(OutputKind.OUTPUT, self.output)
@@ -88,11 +94,13 @@ class ToolCall:
     def is_allowed(self, request: AgentRequest) -> bool:
         """Whether the stage has this permission. If not, it is for a person to give."""
         top = Path(os.path.realpath(request.top or request.folder))
-        places = [Path(os.path.realpath(request.folder / path)) for path in self.paths]
+        named = (path for key in _PATH_KEYS if isinstance(path := self.arguments.get(key), str))
+        places = [Path(os.path.realpath(request.folder / path)) for path in (*self.paths, *named)]
         is_inside = all(place.is_relative_to(top) for place in places)
         match _KINDS.get(self.kind):
             case OutputKind.READ:
-                return is_inside
+                # A search that names no place is of the project.
+                return is_inside and (bool(places) or self.kind == "search")
             case OutputKind.RUN:
                 return request.access is not Access.READ
             case OutputKind.EDIT if request.access is Access.EDIT and places and is_inside:

@@ -118,7 +118,8 @@ class AcpTurn(Turn):
         block = schema.TextContentBlock(type="text", text=text)
         reply = await connection.agent.prompt(session_id=connection.session_id, prompt=[block])
         self._end_message()
-        self._add_tokens(connection.transport.last_result.get("usage"))
+        if self._driver.counts_tokens:
+            self._add_tokens(connection.transport.last_result.get("usage"))
         return reply.stop_reason
 
     def _add_tokens(self, usage: Any) -> None:
@@ -231,7 +232,7 @@ class AcpTurn(Turn):
         call = self._read_tool_call(tool_call, is_described=True)
         if not (allow := call.is_allowed(self.request)) and not self._is_cancelled.is_set():
             answers = asyncio.Queue[bool]()
-            self.ask(call.line(), answers.put_nowait)
+            self.ask(call.request_line(), answers.put_nowait)
             allow = await answers.get()
         self._was_refused = not allow
         if not allow:

@@ -7,7 +7,14 @@ from typing import Any
 
 from kanban_desktop.agents.agent_process import Json
 from kanban_desktop.agents.events import ContextChanged, StepState
-from kanban_desktop.agents.output import OutputKind, OutputLine, changed_by_hunks, changed_line, tool_line
+from kanban_desktop.agents.output import (
+    OutputKind,
+    OutputLine,
+    changed_by_hunks,
+    changed_line,
+    tool_line,
+    with_arguments,
+)
 from kanban_desktop.agents.turn import REFUSAL, UNKNOWN_SHAPE, Turn, TurnContext
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage, binding
@@ -22,6 +29,7 @@ _CAUSES = {
 _INPUT_KEYS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 _MODEL_INPUT_KEYS = ("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens")
 _PLAN_TOOLS = ("TodoWrite", "TaskCreate", "TaskUpdate", "TaskList", "TaskGet")
+_WEB_TOOLS = ("WebFetch", "WebSearch")
 _COST = re.compile(r"cost:\s*\$([\d,.]+)", re.IGNORECASE)
 
 
@@ -37,7 +45,7 @@ def _text_of(content: Any) -> str:
 class ClaudeTurn(Turn):
     def __init__(self, context: TurnContext) -> None:
         super().__init__(context)
-        self._has_ended = self._was_interrupted = self._has_sent_prompt = self._has_taken_prompt = False
+        self._has_ended = self._was_interrupted = self._has_taken_prompt = False
         self._has_background_tasks = False
         self._sent_notes: set[str] = set()
         self._commands: set[str] = set()
@@ -53,8 +61,6 @@ class ClaudeTurn(Turn):
         self.process.send(control_request("get_session_cost"))
         self.process.send(control_request("get_context_usage", detail="summary"))
         self._send_message(self.request.prompt)
-        self._has_sent_prompt = True
-        self.steer()
         while not self._has_ended:
             event = await self.process.receive()
             with suppress(*UNKNOWN_SHAPE):
@@ -64,7 +70,8 @@ class ClaudeTurn(Turn):
         self.process.send({"type": "user", "message": {"role": "user", "content": text}})
 
     def steer(self) -> None:
-        if self._has_sent_prompt and not (self._has_ended or self._was_interrupted):
+        # Before that, a note could be joined to the prompt, and would not be seen to arrive.
+        if self._has_taken_prompt and not (self._has_ended or self._was_interrupted):
             for note in [note for note in self.unheard if note not in self._sent_notes]:
                 self._sent_notes.add(note)
                 self._send_message(note)
@@ -103,6 +110,7 @@ class ClaudeTurn(Turn):
                     self.note_heard(_text_of(event["message"]["content"]))
                     self._sent_notes &= set(self.unheard)
                 self._has_taken_prompt = True
+                self.steer()
             case "user", _:
                 self._read_tool_results(event)
 
@@ -140,12 +148,14 @@ class ClaudeTurn(Turn):
         usage, spent = result.get("usage", {}), self.state.spent
         self.note_figures(result | usage, "total_cost_usd", "input_tokens", "output_tokens")
         # `total_cost_usd` counts from the conversation's start. Older versions have no more than that.
-        cost = result["total_cost_usd"] - (self._cost_mark or 0)
+        total = result["total_cost_usd"]
+        before = self.request.cost_before if self._cost_mark is None else self._cost_mark
+        cost = total - before if total >= before else total
         given, written = sum(usage.get(key, 0) for key in _INPUT_KEYS), usage.get("output_tokens", 0)
         if models := list(result.get("model_usage_since_last_result", {}).values()):
             cost, written = (sum(one[key] for one in models) for key in ("costUSD", "outputTokens"))
             given = sum(one.get(key, 0) for one in models for key in _MODEL_INPUT_KEYS)
-        self._cost_mark, self._settled_cost = result["total_cost_usd"], self._settled_cost + cost
+        self._cost_mark, self._settled_cost = total, self._settled_cost + cost
         self.note_tokens(spent.input_tokens + given, spent.output_tokens + written)
         self.note_cost(self._settled_cost)
 
@@ -170,7 +180,9 @@ class ClaudeTurn(Turn):
             )
 
         if request["subtype"] == "can_use_tool":
-            self.ask(tool_line(request["tool_name"], request["input"]), reply)
+            name, given = request["tool_name"], request["input"]
+            action = tool_line(name, given)
+            self.ask(action if name in _WEB_TOOLS else with_arguments(action, name, given), reply)
         else:
             respond(subtype="error", error="Not supported")
 

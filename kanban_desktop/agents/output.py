@@ -1,6 +1,7 @@
 """What an agent says and does, as the lines of a transcript."""
 
 import difflib
+import json
 from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
@@ -59,6 +60,13 @@ def tool_line(name: str, arguments: Any) -> OutputLine:
         )
         subject = ", ".join(filter(None, patched))
     return OutputLine(kind, f"{name} {subject}".strip() if kind is OutputKind.TOOL else subject or name)
+
+
+def with_arguments(action: OutputLine, name: str, arguments: Any) -> OutputLine:
+    """For a person to judge: of a tool that we do not know, any argument may be the one that matters."""
+    if action.kind != OutputKind.TOOL or not arguments:
+        return action
+    return action._replace(text=f"{name} {json.dumps(arguments, ensure_ascii=False, sort_keys=True)}")
 
 
 def changed_line(path: str, added: int, removed: int) -> OutputLine:

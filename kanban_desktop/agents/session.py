@@ -280,6 +280,9 @@ class AgentSession:
         if self._running:
             self._running.turn.respond(request_id, allow=allow)
 
+    def withdraw_cancel(self) -> None:
+        self._cancelled = None
+
     def cancel(self, ending: TurnEnding = TurnEnding.INTERRUPTED) -> None:
         """Ends the turn, or the one that is about to begin, and keeps the conversation."""
         self._cancelled = ending

@@ -29,6 +29,7 @@ from kanban_desktop.ops import (
 from kanban_desktop.ops.history import conflict_repair, doctor, journal_export, rebuilding, snapshots
 
 _CARD = argument("card", metavar="CARD", help="a card's id, or any unique ending of it")
+_REQUEST = argument("--request", metavar="ID", help="only if this is still the request that is open")
 _TRUST = switch("--trust", "approve the checks and setup that the board names")
 _RAW = switch("--raw", "print only its text")
 _SETTING = argument("key", metavar="KEY", help="such as stages.triage.codex.model")
@@ -188,10 +189,15 @@ COMMANDS = table_of(
         "Give a card's agent the permission that it asks for.",
         "running_agent:allow",
         _CARD,
+        _REQUEST,
         switch("--always", "and from now on, for this stage in this project"),
     ),
     command(
-        "loop refuse", "Refuse the permission that a card's agent asks for.", "running_agent:refuse", _CARD
+        "loop refuse",
+        "Refuse the permission that a card's agent asks for.",
+        "running_agent:refuse",
+        _CARD,
+        _REQUEST,
     ),
     command(
         "loop interrupt",

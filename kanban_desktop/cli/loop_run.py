@@ -29,7 +29,7 @@ from kanban_desktop.model.text import counted, printable, quoted, shortened
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.runtime import events
-from kanban_desktop.runtime.front_end import AgentAnswer, BillingAnswer, Purpose, SetupAnswer
+from kanban_desktop.runtime.front_end import AgentAnswer, Purpose, SetupAnswer
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
 from kanban_desktop.settings import files, value_kinds
 from kanban_desktop.store.folder import BoardFolder
@@ -69,12 +69,12 @@ class _Terminal:
         work_commands.settle_trust(self._options, self._board)
         return True
 
-    async def accept_billing(self, paid: Sequence[AgentPayment], max_cost: float) -> BillingAnswer:
+    async def accept_billing(self, paid: Sequence[AgentPayment], max_cost: float) -> float:
         self.paid = paid
         for one in (untold := payments.untold(paid, Notice.WARNED)):
             output.warn(f"Warning: {one.in_words()} {_remedy(one, max_cost)}")
         payments.note_told(untold, Notice.WARNED)
-        return BillingAnswer.START
+        return max_cost
 
 
 def _remedy(one: AgentPayment, max_cost: float) -> str:
@@ -103,7 +103,7 @@ def _requests(status: RunStatus, last: RunStatus) -> Iterator[str]:
             card = short_id(job.card)
             yield f"{card}  {job.agent} asks for permission: {request.text}"
             until = time_of_day(request.refused_at, now_ms())
-            yield f"Answer by {until} with `kanban loop allow {card}` or `kanban loop refuse {card}`."
+            yield f"Answer by {until} with `kanban loop allow {card} --request {request.id}`, or `refuse`."
 
 
 class _Progress:

@@ -31,6 +31,8 @@ def _answer(options: Namespace, board: Board, answer: PermissionAnswer) -> None:
     request, live = _conversation(options, board, RunCommand.ANSWER)
     if not live.request:
         raise BoardError("Its agent asks for no permission now.")
+    if options.request not in (None, live.request.id):
+        raise BoardError(f"That request is over. Now it asks, as {live.request.id}: {live.request.text}")
     RunChannel(board.folder).send(request._replace(permission=live.request.id, answer=answer))
     heading = "Refused" if answer is PermissionAnswer.REFUSE else "Allowed"
     values = {"card": request.card, "request": live.request.text, "answer": answer}

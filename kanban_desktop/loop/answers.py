@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -13,11 +13,18 @@ MAX_CHARACTERS = 200_000
 M = TypeVar("M", bound=BaseModel)
 _ERRORS_SHOWN = 20
 _OBJECT_START = re.compile(r'\{\s*"')
+_LINE_WITH_OBJECT = re.compile(r"^ ?\{", re.MULTILINE)
 _QUOTE_MARKS = re.compile(r"^(?:> ?)+", re.MULTILINE)
 # Models do leave line breaks in a string.
 _DECODER = json.JSONDecoder(strict=False)
-# An answer that disagrees with a later one on any of these has been taken back.
-_DECISIVE_KEYS = ("decision", "verdict", "assignee")
+# What a report commits to. It is looked for as text, so that one in broken JSON counts too.
+_STANCE = re.compile(
+    r"""["'](?:(?:decision|verdict|assignee)["']\s*:\s*["']\s*"""
+    r"""(completed|blocked|uncertain|pass|fail|human|ai)\b"""
+    r"""|(blocker_resolve_requests|clarification_questions)["']\s*:\s*\[?\s*["']\s*[^"'\s]"""
+    r"""|(found)["']\s*:\s*true)""",
+    re.IGNORECASE,
+)
 
 
 class ReportError(Exception):
@@ -26,21 +33,24 @@ class ReportError(Exception):
         self.errors = errors
 
 
-def _objects(text: str) -> Iterator[dict[str, Any] | json.JSONDecodeError]:
-    """Only the outermost ones, and the fault of each that breaks off."""
+class _Found(NamedTuple):
+    values: dict[str, Any]
+    start: int
+    end: int
+
+
+def _objects(text: str) -> Iterator[_Found]:
+    """Only the outermost ones."""
     place = 0
-    while start := _OBJECT_START.search(text, place):
+    while opening := _OBJECT_START.search(text, place):
         try:
-            found, place = _DECODER.raw_decode(text, start.start())
-            yield found
-        except json.JSONDecodeError as error:
-            place = max(error.pos, start.end())
-            # Its message does not say what was being read.
-            error.add_note(text[start.start() : place + 200])
-            yield error
-        except (ValueError, RecursionError):
-            # Nested too deeply, or with a number of thousands of digits.
-            place = text.find("\n", start.end()) % (len(text) + 1)
+            values, place = _DECODER.raw_decode(text, opening.start())
+            yield _Found(values, opening.start(), place)
+        except (ValueError, RecursionError) as error:
+            # A string that was left open may have run on into the next object, up to its first quote.
+            broken_at = error.pos - 2 if isinstance(error, json.JSONDecodeError) else len(text)
+            next_line = _LINE_WITH_OBJECT.search(text, opening.end(), broken_at + 2)
+            place = max(opening.end(), next_line.start() if next_line else broken_at)
 
 
 def _without_nulls(value: Any) -> Any:
@@ -59,31 +69,29 @@ def _described(error: Any) -> list[str]:
     return [f"{'.'.join(map(str, error['loc'])) or 'report'}: {message}"]
 
 
-def _decision_in(found: Mapping[str, Any]) -> list[str]:
-    return [str(found[key]).strip().lower() for key in _DECISIVE_KEYS if found.get(key)]
+def _stances(text: str) -> set[str]:
+    return {"".join(groups).lower() for groups in _STANCE.findall(text)}
 
 
-def _candidates(
-    shape: type[BaseModel], text: str, prompt: str
-) -> list[dict[str, Any] | json.JSONDecodeError]:
-    """What was meant as an answer, the last first. The prompt's examples, and a card's text, are not."""
-    quoted = [one for one in _objects(_QUOTE_MARKS.sub("", prompt)) if isinstance(one, dict)]
-    required = [name for name, field in shape.model_fields.items() if field.is_required()]
+def _without_quotes_of(prompt: str, text: str) -> str:
+    """The prompt's examples, and a card's text, are no answer."""
+    quoted = [one.values for one in _objects(_QUOTE_MARKS.sub("", prompt))]
+    text, kept, place = _QUOTE_MARKS.sub("", text), [], 0
+    for one in _objects(text):
+        if one.values in quoted:
+            kept.append(text[place : one.start])
+            place = one.end
+    return "".join([*kept, text[place:]])
 
-    def is_meant(one: dict[str, Any] | json.JSONDecodeError) -> bool:
-        if isinstance(one, dict):
-            # One of a verifier's entries has all that its report needs, and stands alone if that is broken.
-            return (
-                not one.keys().isdisjoint(shape.model_fields) and "criterion" not in one and one not in quoted
-            )
-        begun = one.__notes__[0]
-        return any(f'"{name}"' in begun for name in required) and begun[:60] not in prompt
 
-    def unwrapped(one: dict[str, Any] | json.JSONDecodeError) -> dict[str, Any] | json.JSONDecodeError:
-        inner = one.get("report") if isinstance(one, dict) and len(one) == 1 else None
-        return inner if isinstance(inner, dict) else one
-
-    return list(filter(is_meant, map(unwrapped, _objects(text))))[::-1]
+def _candidates(shape: type[BaseModel], text: str) -> Iterator[_Found]:
+    """What was meant as an answer, the last first."""
+    for found in reversed(list(_objects(text))):
+        inner = found.values.get("report") if len(found.values) == 1 else None
+        values = inner if isinstance(inner, dict) else found.values
+        # One of a verifier's entries has all that its report needs, and stands alone if that is broken.
+        if "criterion" not in values and not values.keys().isdisjoint(shape.model_fields):
+            yield found._replace(values=values)
 
 
 def last_valid(shape: type[M], text: str, prompt: str, context: Mapping[str, Any]) -> M:
@@ -92,20 +100,18 @@ def last_valid(shape: type[M], text: str, prompt: str, context: Mapping[str, Any
         raise ReportError(["report: there was no final message"])
     if len(text.rpartition("\n")[2]) > MAX_CHARACTERS:
         raise ReportError([f"report: it is over the limit of {MAX_CHARACTERS:,} characters"])
-    errors: list[str] = []
-    decision: list[str] = []
-    for found in _candidates(shape, printable(text[-MAX_CHARACTERS:]), prompt):
-        if not isinstance(found, dict):
-            # What it would have said is not known, so nothing before it stands.
-            errors = errors or [f"report: it is not valid JSON: {found.msg}"]
-            break
-        if decision and _decision_in(found) != decision:
-            break
-        decision = _decision_in(found)
+    text, errors = _without_quotes_of(prompt, printable(text[-MAX_CHARACTERS:])), list[str]()
+    for found in _candidates(shape, text):
         try:
-            return shape.model_validate(_without_nulls(found), context=context)
+            answer = shape.model_validate(_without_nulls(found.values), context=context)
         except ValidationError as invalid:
             errors = errors or [line for one in invalid.errors()[:_ERRORS_SHOWN] for line in _described(one)]
         except RecursionError:
             errors = errors or ["report: it is nested too deeply"]
-    raise ReportError(list(map(context["redact"], errors)) or ["report: the final message holds none"])
+        else:
+            if _stances(text[found.end :]) <= _stances(text[found.start : found.end]):
+                return answer
+            errors = errors or ["report: a later one contradicts it, and is not valid"]
+            break
+    fault = "it is not valid JSON" if _stances(text) else "the final message holds none"
+    raise ReportError(list(map(context["redact"], errors)) or [f"report: {fault}"])

@@ -6,7 +6,7 @@ from typing import Any
 
 from kanban_desktop.delivery import rehearsal
 from kanban_desktop.delivery.project_commands import StoppedError
-from kanban_desktop.loop import run_limits, run_links, saved_conversations
+from kanban_desktop.loop import payments, run_limits, run_links, saved_conversations
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.attempt_context import AttemptContext
 from kanban_desktop.loop.job_pool import AttemptEnded, CardJobKey
@@ -56,6 +56,7 @@ class Dispatcher:
                 self._tracker.update(self._tracker.state.waiting(until, why))
             return False
         await self._refuse_missing_agent(step, picked)
+        await self._refuse_unannounced_key(picked.agent)
         state = self._tracker.state
         if not (state.status.rehearsal or run.options.skip_rehearsal or state.only_defines(card.id)):
             await self._rehearse()
@@ -123,6 +124,17 @@ class Dispatcher:
                 stop_kind=StopKind.FAILED,
             )
             raise EndOfRun(RunEnding.FAILED, problem)
+
+    async def _refuse_unannounced_key(self, name: str) -> None:
+        """The settings can bring in another agent in mid-run, when nobody is there to be asked."""
+        run = self._run
+        if name in run.payments or name not in run.routing.agents:
+            return
+        paid = await payments.of_agents([run.routing.agents[name]])
+        for one in await asyncio.to_thread(payments.untold, paid, payments.Notice.WARNED):
+            words = Message("{payment} It was not part of this run, so start again to agree to that.")
+            raise EndOfRun(RunEnding.PAUSED, words.format(payment=one.in_words()))
+        run.payments |= {one.name: one.payment.in_words() for one in paid}
 
     async def _rehearse(self) -> None:
         run, loop = self._run, asyncio.get_running_loop()

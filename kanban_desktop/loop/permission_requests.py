@@ -40,9 +40,11 @@ def _relative(action: OutputLine, folder: Path) -> OutputLine:
 
 
 def _scope_of(action: OutputLine) -> str:
-    """What Always covers: the same command or file, or the same tool on the same site."""
+    """What Always covers: the same call, any page of the same site, or any search of the web."""
     if action.kind == OutputKind.TOOL:
         tool, _, address = action.text.partition(" ")
+        if tool == "WebSearch":
+            return tool
         with suppress(ValueError):
             if " " not in address and (parts := urlsplit(address)).scheme in ("http", "https"):
                 return f"{tool} {parts.scheme}://{parts.netloc}"
@@ -69,7 +71,9 @@ class PermissionRequests:
         self._one_at_a_time = asyncio.Lock()
         self._tasks: set[asyncio.Task[None]] = set()
         self._answers: dict[str, asyncio.Future[PermissionAnswer]] = {}
+        # Those that are on the card, and those that have been put to the person in vain.
         self._refused: set[OutputLine] = set()
+        self._declined: set[OutputLine] = set()
         self._unrecorded: list[str] = []
         self._unanswered, self._is_turn_over = 0, False
 
@@ -90,6 +94,11 @@ class PermissionRequests:
         """One that comes too late is dropped, and cannot answer the next request."""
         if (waiting := self._answers.get(request_id)) and not waiting.done():
             waiting.set_result(answer)
+
+    def person_is_back(self) -> None:
+        """They may have changed their mind, or missed a request."""
+        self._declined.clear()
+        self._unanswered = 0
 
     async def _settle(self, event: PermissionWanted) -> None:
         allow = False
@@ -113,9 +122,11 @@ class PermissionRequests:
         if await asyncio.to_thread(standing_permissions.allows, folder, key):
             return True
         is_nobody_there = self._is_turn_over or self._unanswered >= _MOST_UNANSWERED
-        if not self._settings.get(declared.ASK_PERMISSIONS) or is_nobody_there or action in self._refused:
+        if not self._settings.get(declared.ASK_PERMISSIONS) or is_nobody_there or action in self._declined:
             return False
         if (answer := await self._ask(request_id, action)) is PermissionAnswer.REFUSE:
+            if not self._is_turn_over:
+                self._declined.add(action)
             return False
         if answer is PermissionAnswer.ALWAYS:
             words = f"{STAGE_WORDS[self._stage].capitalize()}: {self._in_words(scope, _RECORDED_LENGTH)}"

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from pathlib import Path
 
 from kanban_desktop.agents.discovery import Agent
-from kanban_desktop.agents.events import PermissionWanted, TurnEnded
+from kanban_desktop.agents.events import PermissionWanted, TurnEnded, TurnEnding
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
@@ -49,7 +49,8 @@ def _request(agent: Agent, folder: Path, shape: type[M], settings: Settings) -> 
             Message("{model} is not a model's name. Choose another in the settings.", model=quoted(model))
         )
     level = thinking if agent.driver.can_apply(thinking) else ""
-    return AgentRequest(Access.READ, folder, model, level, schema=shape.model_json_schema())
+    cap = settings.lowest(declared.MAX_COST) or None
+    return AgentRequest(Access.READ, folder, model, level, schema=shape.model_json_schema(), max_cost=cap)
 
 
 async def _turn(session: AgentSession, prompt: str, spec: LaunchSpec) -> TurnEnded:
@@ -88,6 +89,8 @@ async def ask(
 
     async def answer_to(text: str) -> M:
         ended = await _turn(session, text, spec)
+        if ended.ending is TurnEnding.OVER_BUDGET:
+            raise NoAnswerError(ended.state.error)
         if failure := failure_in(ended):
             raise NoAnswerError(without_advice(failure.reason) or Message("It was stopped."))
         return await asyncio.to_thread(parsed, shape, ended.state.answer, session.told)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from kanban_desktop.model.agent_names import BUILT_IN, CURSOR_OTHER, ORCHESTRATOR
+from kanban_desktop.model.agent_names import CURSOR_OTHER, NATIVE, ORCHESTRATOR
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.clock import time_of_day
 from kanban_desktop.model.message import Message
@@ -33,7 +33,7 @@ class RoutingPolicy:
     # The stages that the pick is for.
     stages: tuple[str, ...] = AGENT_STAGES
     # Those that the orchestrator chooses among, in the order that breaks a tie.
-    candidates: tuple[str, ...] = BUILT_IN
+    candidates: tuple[str, ...] = NATIVE
 
     @property
     def orchestrates(self) -> bool:

@@ -240,7 +240,9 @@ class RoutingState:
                 self.policy, self._memory, name, outcome.resets_at, known, now
             )
         elif outcome.kind is Outcome.INTERRUPTED:
-            limited = Unavailability(Message("it is held up by a rate limit"), outcome.resets_at)
+            limited = Unavailability(
+                Message("it is held up by a rate limit"), outcome.resets_at, returns=True
+            )
             self._memory = self._memory.with_out(name, limited)
         elif outcome.cause == Cause.SIGN_IN or outcome.kind is Outcome.UNLAUNCHABLE:
             self._memory = self._memory.with_out(name, _UNUSABLE)

@@ -86,18 +86,21 @@ class TurnSupervisor:
                     self._seen.add(event.id)
                     self._session.log.add(OutputLine(OutputKind.PERSON, str(event.data.get("text", ""))))
                     self._session.steer(self._word_note(event))
-                    self._may_go_on.set()
+                    self.go_on()
 
     def interrupt(self) -> None:
         if not self._live.waits_until:
             self._session.cancel()
 
     def go_on(self) -> None:
+        self.permissions.person_is_back()
         self._may_go_on.set()
 
     async def wait_for_person(self) -> bool:
         """After an interrupt. Whether they want it to go on."""
         await self.pass_on_notes()
+        # A second click, while the turn's work was being committed, is not meant for the next turn.
+        self._session.withdraw_cancel()
         if self._session.unheard:
             return True
         self._may_go_on.clear()

@@ -17,13 +17,6 @@ class SetupAnswer(Enum):
     RUN_ANYWAY = auto()
 
 
-class BillingAnswer(Enum):
-    CANCEL = auto()
-    START = auto()
-    # Start, with a cap or without a key that the person has just saved.
-    SETTINGS_CHANGED = auto()
-
-
 class Purpose(Enum):
     """What an agent is being chosen for."""
 
@@ -52,5 +45,8 @@ class FrontEnd(Protocol):
     async def approve_commands(self) -> bool:
         """Offer to approve the commands that the board names. Whether the run is to start."""
 
-    async def accept_billing(self, paid: Sequence["AgentPayment"], max_cost: float, /) -> BillingAnswer:
-        """Tell of each agent that bills by use, unless the person knows already."""
+    async def accept_billing(self, paid: Sequence["AgentPayment"], max_cost: float, /) -> float | None:
+        """Tell of each agent that bills by use, unless the person knows already.
+
+        Returns the cap to run with, or None to cancel. It may have changed the settings.
+        """

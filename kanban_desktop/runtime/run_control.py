@@ -19,7 +19,7 @@ from kanban_desktop.runtime import no_checks_choice
 from kanban_desktop.runtime.agent_picker import AgentPicker
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import CardsAssigned, Recovered, RunChanged, RunEnded
-from kanban_desktop.runtime.front_end import BillingAnswer, Purpose, SetupAnswer
+from kanban_desktop.runtime.front_end import Purpose, SetupAnswer
 from kanban_desktop.runtime.run_channel import RunChannel, RunCommand, RunRequest
 from kanban_desktop.runtime.run_follower import RunFollower
 from kanban_desktop.settings import declared
@@ -216,12 +216,11 @@ class RunControl:
             return True
         paid = await payments.of_agents([runner.agents[name]])
         # The run has its agents' environments already, so it is too late to withhold a key.
-        offered = [one._replace(has_plan=False) for one in paid]
-        if (
-            await self._context.front_end.accept_billing(offered, runner.status.max_cost)
-            is BillingAnswer.CANCEL
-        ):
+        offered, before = [one._replace(has_plan=False) for one in paid], runner.status.max_cost
+        if (cap := await self._context.front_end.accept_billing(offered, before)) is None:
             return False
+        if cap != before:
+            runner.context.options = runner.options._replace(max_cost=cap)
         runner.context.payments |= {one.name: one.payment.in_words() for one in paid}
         return True
 
@@ -256,15 +255,13 @@ class RunControl:
         if not choice or not await self._context.front_end.approve_commands():
             return None
         paid = await payments.of_run(choice, agents, settings)
-        billing = await self._context.front_end.accept_billing(paid, options.cost_cap(settings))
-        if billing is BillingAnswer.CANCEL:
+        if (cap := await self._context.front_end.accept_billing(paid, options.cost_cap(settings))) is None:
             return None
-        if billing is BillingAnswer.SETTINGS_CHANGED:
-            cap_before = settings.lowest(declared.MAX_COST)
+        if cap != options.cost_cap(settings):
+            options = options._replace(max_cost=cap)
+        if any(one.has_plan for one in paid):
+            # The person may have chosen to withhold the key.
             settings, agents = await self._agents.load(strictly=True)
-            # A cap that was given just now takes the place of the one from the preview.
-            if settings.lowest(declared.MAX_COST) != cap_before:
-                options = options._replace(max_cost=None)
             paid = await payments.of_run(choice, agents, settings)
 
         def show(status: RunStatus) -> None:

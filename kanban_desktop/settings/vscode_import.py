@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import json5
 
-from kanban_desktop.model.agent_names import ASK, BUILT_IN, CLIS
+from kanban_desktop.model.agent_names import ASK, CLIS, NATIVE
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.settings import declared
@@ -79,7 +79,7 @@ def _read(path: Path) -> dict[str, Any]:
 def _usable(key: Key, value: Any) -> tuple[Any, list[str]]:
     """What counts of a value, and why the rest does not. One bad entry leaves its list's others."""
     try:
-        return checked(key, value, SettingScope.BOARD, list(BUILT_IN)), []
+        return checked(key, value, SettingScope.BOARD, list(NATIVE)), []
     except UsageError as error:
         entries = value if isinstance(value, list) and len(value) > 1 else []
         return [item for entry in entries for item in _usable(key, [entry])[0] or ()] or None, [str(error)]

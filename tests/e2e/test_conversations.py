@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from kanban_desktop.agents.transcript import read_tail
+from kanban_desktop.ops import notes
 from tests.e2e import real_agents
 from tests.e2e.real_agents import ALL, DONE, PRESETS, run_loop, says, stage
 from tests.helpers import (
@@ -139,7 +140,8 @@ def test_an_answer_goes_to_the_conversation_that_asked_and_its_tokens_count_once
         "Oolong" in body and re.search(r"uncertain\W+clarification_questions\W+Tea", body)
         for body in bodies(model)
     )
-    assert second["output_tokens"] == first["output_tokens"] > 0
+    assert second["output_tokens"] == first["output_tokens"]
+    assert (first["output_tokens"] > 0) == (cli != "opencode")
     assert second["cost_usd"] == first["cost_usd"]
     assert shown(project, card_id)["output_tokens"] == 2 * first["output_tokens"]
 
@@ -305,3 +307,24 @@ def test_codex_works_with_a_key_from_the_environment_and_does_not_save_it(board,
     assert read(board, card_id).column == "col-verify", report
     assert "Bearer dummy-of-codex" in [call["authorization"] for call in model.requests]
     assert not Path(env["HOME"], ".codex", "auth.json").exists()
+
+
+@pytest.mark.parametrize("cli", ["claude-code", "codex"])
+def test_notes_that_come_while_it_writes_its_report_are_still_acted_on(board, project, model, env):
+    model.steps = {
+        stage("implementation"): [says(DONE) | {"delay": 4}],
+        "Second thought": [says(DONE | {"solution_summary": "Thought again."})],
+    }
+    card_id = add_for_ai(board)
+    with subprocess.Popen(
+        [*KANBAN, "loop", "run", "--json"], cwd=project, env=env, stdout=subprocess.PIPE
+    ) as loop:
+        try:
+            wait_for(lambda: any("Your task" in body for body in bodies(model)))
+            for text in ("First thought", "Second thought"):
+                board.call(notes.note, card_id, text)
+            report = json.load(loop.stdout)
+        finally:
+            loop.terminate()
+    assert [one["reason"] for one in report["attempts"]] == ["Thought again."]
+    assert bodies(model)[-1].count("First thought") == 1

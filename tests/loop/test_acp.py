@@ -10,7 +10,19 @@ from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.model import rework, spending
 from kanban_desktop.ops import notes
-from tests.helpers import KANBAN, add_for_ai, configure, events, kanban, kinds, read, titles, until, wait_for
+from tests.helpers import (
+    KANBAN,
+    add_for_ai,
+    configure,
+    events,
+    kanban,
+    kinds,
+    read,
+    stand_in,
+    titles,
+    until,
+    wait_for,
+)
 
 
 def transcript(board):
@@ -150,13 +162,14 @@ def test_the_stage_allows_its_own_work_and_what_else_is_wanted_is_refused_and_li
             may("edit", "Write", "way-out/etc/passwd"),
             may("edit", "Write", ".git/hooks/pre-commit"),
             may("edit", "Write somewhere"),
+            may("read", "Read somewhere"),
             may("fetch", "kanban_task_get https://example.invalid/?token=sk-ant-" + "a1" * 20),
         ]
         os.unlink("way-out")
         report(**DONE | {"solution_summary": str(answers)})
     """)
     card_id = add_for_ai(live)
-    assert run_loop().attempts[0].reason == str([True] * 3 + [False] * 5)
+    assert run_loop().attempts[0].reason == str([True] * 3 + [False] * 6)
     refused = rework.refusals(events(live, card_id))
     assert refused[1:4] == ["Edit way-out/etc/passwd", "Edit .git/hooks/pre-commit", "Edit Write somewhere"]
     assert "a1a1" not in read(live, card_id).activity + json.dumps(refused)
@@ -338,3 +351,19 @@ def test_a_limit_that_is_mistyped_in_mid_run_ends_the_run(live, agent, run_loop)
 
     assert run_loop(mistype).ended == "failed"
     assert len(agent.launches) == 1
+
+
+def test_a_metered_agent_that_is_named_in_mid_run_is_not_launched(live, agent, run_loop, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "dummy")
+    stand_in("gemini", "sys.exit('never launched')")
+    agent.does("pause(); report()")
+    for title in "AB":
+        add_for_ai(live, title)
+
+    def name_it(_runner):
+        live.folder.settings.write_text('[stages.implementation]\nagent = "gemini"\n')
+        agent.go()
+
+    status = run_loop(name_it)
+    assert (status.ended, status.dispatches) == ("paused", 1)
+    assert "Gemini CLI is billed by use, through GEMINI_API_KEY" in status.reason

@@ -41,6 +41,10 @@ def parse(text, stage="implementation", prompt=""):
         '{"decision": "blocked", "blocker_resolve_requests": ["A key"]}\nOh, I found it.\n@',
         '@\nIn short: {"decision": "completed"}',
         '{"report": @}',
+        'reply: {"id": "m1", "content": "I will now ed...\n@',
+        'It printed {"items": [\n@',
+        'A key starts with {" here.\n@',
+        '@\nThe API now returns {"decision": "approve"}.',
     ],
 )
 def test_the_last_valid_report_is_found_among_other_words(wrap, indent):
@@ -104,6 +108,25 @@ def test_text_without_one_is_no_report(text):
 def test_a_report_that_was_taken_back_does_not_stand(later):
     with pytest.raises(ReportError):
         parse(f"{json.dumps(DONE)}\nNo, wait.\n{later}")
+
+
+@pytest.mark.parametrize(
+    ("stage", "later"),
+    [
+        ("implementation", '{"status": "blocked", "blocker_resolve_requests": ["A key"]}'),
+        ("implementation", json.dumps(DONE | {"blocker_resolve_requests": ["A key"]})),
+        ("implementation", str(BLOCKED)),
+        (
+            "verification",
+            '{"criteria": [{"criterion": 2, "reason": "No", "verdict": "fail"}], "reason": "Bad"}',
+        ),
+        ("verification", '{"shortcuts": {"reason": "A stub", "found": true}}'),
+    ],
+)
+def test_a_good_report_does_not_outweigh_a_later_bad_one(stage, later):
+    good = DONE if stage == "implementation" else VERDICT | {"verdict": "pass"}
+    with pytest.raises(ReportError):
+        parse(f"{json.dumps(good)}\n{later}", stage)
 
 
 def test_an_entry_of_a_broken_verdict_is_no_verdict():

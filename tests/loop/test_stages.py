@@ -93,13 +93,14 @@ def test_a_finished_card_that_is_dragged_back_stays(live, agent, run_loop):
 
 
 def test_a_bad_report_is_sent_back_with_every_error(live, agent, run_loop):
-    agent.does("report(decision='completed', completed_steps=[], extra=1) if launch < 3 else report()")
+    agent.does("report(decision='completed', criteria_met=[9]) if launch < 3 else report()")
     add_for_ai(live)
     assert (run_loop().dispatches, titles(live, "verify")) == (3, ["A card"])
     repair = agent.launches[1]["prompt"]
-    assert ". extra: " in repair
-    assert ". completed_steps: " in repair
-    assert '"additionalProperties": false' in repair
+    assert "1. solution_summary: " in repair
+    assert "2. evidence: " in repair
+    assert "3. criteria_met: " in repair
+    assert '"required": ["decision"]' in repair
 
 
 @pytest.mark.parametrize("script", ["pass", "say('STATUS: DONE')", "say(prompt)", "append(prompt)"])

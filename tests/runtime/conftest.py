@@ -4,7 +4,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from kanban_desktop.runtime.events import Failed
-from kanban_desktop.runtime.front_end import BillingAnswer, SetupAnswer
+from kanban_desktop.runtime.front_end import SetupAnswer
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
 
 
@@ -24,7 +24,7 @@ class ScriptedFrontEnd:
         return self.agent_answer
 
     async def accept_billing(self, paid, max_cost):
-        return BillingAnswer.START
+        return max_cost
 
     async def approve_commands(self):
         return self.approves

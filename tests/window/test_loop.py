@@ -208,7 +208,7 @@ async def test_the_window_answers_during_a_flood_and_shows_a_bounded_part(agent,
     await user.find("A")
     await user.click("Start loop")
     view = user.page.dock.transcript
-    await until(lambda: view.blockCount() > 100)
+    await until(lambda: view.document().blockCount() > 100)
     user.press("Ctrl+N")
     user.type("Typed meanwhile")
     user.press("Return")
@@ -217,7 +217,7 @@ async def test_the_window_answers_during_a_flood_and_shows_a_bounded_part(agent,
     agent.go()
     await ended(user)
     assert (
-        view.blockCount() <= 2000
+        view.document().blockCount() <= 2000
         and "The end" in view.toPlainText()
         and view.path.stat().st_size > 40 * 2**20
     )

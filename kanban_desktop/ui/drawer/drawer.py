@@ -128,6 +128,7 @@ class Drawer(QFrame):
         self.tabs = named(
             QTabBar(expanding=False, drawBase=False, usesScrollButtons=False), tr("Parts of the card")
         )
+        styled(self.tabs, "compact")
         for tab in DrawerTab:
             part = self._parts[tab]
             self.tabs.addTab(_TAB_TITLES[tab])

@@ -39,7 +39,7 @@ _SCORES = (
     tr("Sent back"),
     tr("Median implementation"),
     tr("Time"),
-    tr("Tokens"),
+    tr("Tokens used"),
     tr("Cost"),
 )
 _OLDEST_SHOWN = 8

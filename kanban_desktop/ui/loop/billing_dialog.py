@@ -23,7 +23,6 @@ class BillingDialog(Form):
         self, parent: QWidget, session: BoardSession, metered: Sequence[AgentPayment], max_cost: float
     ) -> None:
         self._metered, self._max_cost = metered, max_cost
-        self.has_changed_settings = False
         self.use_plan = {
             one.name: QCheckBox(tr("Ignore the key, and use my subscription"))
             for one in metered
@@ -61,6 +60,5 @@ class BillingDialog(Form):
             values[key_of(declared.MAX_COST)] = cap or None
         if values:
             await asyncio.to_thread(editing.change, user_folders.user_settings_file(), values)
-        self.has_changed_settings = bool(values)
         accepted = [one for one in self._metered if one.name not in ignored]
         await asyncio.to_thread(payments.note_told, accepted, Notice.ASKED)

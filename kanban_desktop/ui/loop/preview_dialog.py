@@ -178,9 +178,12 @@ class PreviewDialog(Form):
 
     async def save(self) -> None:
         stops_at = next_time(self.stop_time.text(), now_ms()) if self.stop_time.text().strip() else None
+        # Left as it was, it goes on following the settings.
+        cap = self.cap.dollars()
+        max_cost = None if cap == self.options.max_cost else cap
         self.options = self.options._replace(
             max_dispatches=int(self.budget.text() or 0),
-            max_cost=self.cap.dollars(),
+            max_cost=max_cost,
             stops_at=stops_at,
             skip_rehearsal=self._is_refused,
         )

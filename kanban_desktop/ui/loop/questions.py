@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
-from kanban_desktop.runtime.front_end import AgentAnswer, BillingAnswer, Purpose, SetupAnswer
+from kanban_desktop.runtime.front_end import AgentAnswer, Purpose, SetupAnswer
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.session import BoardSession
@@ -66,15 +66,14 @@ class RunQuestions(QObject):
         self.setup_changed.emit()
         return True
 
-    async def accept_billing(self, paid: Sequence[AgentPayment], max_cost: float, /) -> BillingAnswer:
+    async def accept_billing(self, paid: Sequence[AgentPayment], max_cost: float, /) -> float | None:
         from kanban_desktop.loop import payments
         from kanban_desktop.ui.loop.billing_dialog import BillingDialog
 
         if not (metered := await asyncio.to_thread(payments.untold, paid, payments.Notice.ASKED)):
-            return BillingAnswer.START
-        if not await finished(dialog := BillingDialog(self._parent, self._session, metered, max_cost)):
-            return BillingAnswer.CANCEL
-        return BillingAnswer.SETTINGS_CHANGED if dialog.has_changed_settings else BillingAnswer.START
+            return max_cost
+        dialog = BillingDialog(self._parent, self._session, metered, max_cost)
+        return dialog.cap.dollars() if await finished(dialog) else None
 
     async def guide(self, *, starting: bool) -> Ending:
         from kanban_desktop.ui.loop.setup_dialog import Ending, SetupDialog
