@@ -62,13 +62,13 @@ class Codex(Driver):
 
     async def payment(self, process: AgentProcess) -> Payment:
         await greet(server := JsonRpc(process))
-        match (await server.call("account/read", {}))["account"]:
-            case {"type": "chatgpt"}:
+        # Unlike `account/read`, this needs no network.
+        status = await server.call("getAuthStatus", {"includeToken": False, "refreshToken": False})
+        match status["authMethod"] if status.get("requiresOpenaiAuth") else None:
+            case "chatgpt":
                 return Payment(PaymentKind.SUBSCRIPTION)
-            case {"type": "apiKey"}:
+            case "apikey":
                 return Payment(PaymentKind.METERED, "codex login --with-api-key")
-            case {"type": provider}:
-                return Payment(PaymentKind.METERED, str(provider))
         config = (await server.call("config/read", {}))["config"]
         provider = (config.get("model_providers") or {}).get(config.get("model_provider")) or {}
         return (

@@ -93,13 +93,16 @@ def test_the_orchestrator_spends_first_what_resets_soonest_and_asks_once_a_minut
     report = run_loop(project, env, "--agent", "orchestrator")
     assert [one["agent"] for one in report["attempts"]] == ["Codex", "Codex"], report
     first, second = (
-        [text for _, text in read_tail(log).lines[:5]] for log in sorted(board.folder.runs.iterdir())
+        [text for _, text in read_tail(log).lines[:7]] for log in sorted(board.folder.runs.iterdir())
     )
     assert first == second
-    assert [text.partition(", ")[0] for text in first[:4]] == [
+    assert [text.partition(", ")[0] for text in first] == [
         "codex: 20% left",
         "copilot: 40% left",
         "claude-code: usage unknown",
+        "gemini: usage unknown",
+        "opencode: usage unknown",
+        "qwen: usage unknown",
         "cursor: passed over",
     ]
 

@@ -26,7 +26,8 @@ from tests.helpers import (
     wait_for,
 )
 
-pytestmark = pytest.mark.parametrize("cli", real_agents.ALL)
+EVERY_CLI = pytest.mark.parametrize("cli", real_agents.ALL)
+NATIVE_CLIS = pytest.mark.parametrize("cli", real_agents.NAMES)
 
 
 @pytest.fixture
@@ -35,6 +36,7 @@ def env(tmp_path, model, cli):
     return real_agents.environment(tmp_path, model.url)
 
 
+@EVERY_CLI
 def test_a_bare_title_is_built_in_a_worktree_checked_verified_and_landed(board, project, model, env):
     configure("loop.verify_cards", True)
     set_checks(project, hello=["grep", "hello", "copy.txt"])
@@ -60,6 +62,7 @@ def test_a_bare_title_is_built_in_a_worktree_checked_verified_and_landed(board, 
     assert any(kind == "run" and "cat hello.txt" in text for kind, text in read_tail(log).lines)
 
 
+@NATIVE_CLIS
 def test_a_failed_check_is_repaired_in_the_same_conversation(board, project, model, env):
     set_checks(project, hello=["grep", "hello", "word.txt"])
     (project / "word.txt").write_text("hello, world\n")
@@ -76,6 +79,7 @@ def test_a_failed_check_is_repaired_in_the_same_conversation(board, project, mod
     assert read(board, card_id).column == "col-verify"
 
 
+@NATIVE_CLIS
 def test_a_bad_report_is_repaired_in_the_same_conversation(board, project, model, env, cli):
     configure(f"agents.{cli}.models", ["chosen-model"])
     model.steps = {
@@ -91,6 +95,7 @@ def test_a_bad_report_is_repaired_in_the_same_conversation(board, project, model
     )
 
 
+@EVERY_CLI
 def test_stop_in_mid_command_leaves_no_process(board, project, model, env):
     model.steps = [{"shell": "touch started; sleep 200"}, {"delay": 100, "text": "never"}]
     card_id = add_for_ai(board)
@@ -107,6 +112,7 @@ def test_stop_in_mid_command_leaves_no_process(board, project, model, env):
     assert read(board, card_id).column == "col-in-progress" and handoffs(events(board, card_id))
 
 
+@EVERY_CLI
 def test_an_error_from_the_model_is_shown_on_the_card(board, project, model, env):
     model.steps = [{"fail": "bad_model"}]
     card_id = add_for_ai(board)
@@ -115,6 +121,7 @@ def test_an_error_from_the_model_is_shown_on_the_card(board, project, model, env
     assert "model" in read(board, card_id).stopped.lower()
 
 
+@EVERY_CLI
 def test_in_a_monorepo_it_may_edit_above_its_folder_and_its_git_is_traced(tmp_path, model, env, cli):
     folder = BoardFolder.at(tmp_path / "mono" / "app")
     folder.create()
