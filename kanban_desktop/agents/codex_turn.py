@@ -54,6 +54,10 @@ def _caches() -> list[str]:
     """Go, uv and others cannot run a test without writing to theirs."""
     # On Windows the folder for caches holds every program's data too.
     general = [] if sys.platform == "win32" else [platformdirs.user_cache_dir()]
+    for folder in general:
+        # Inside the sandbox it could not be made.
+        with suppress(OSError):
+            os.makedirs(folder, exist_ok=True)
     return list(filter(os.path.isdir, [*general, *map(os.path.expanduser, _PACKAGE_CACHES)]))
 
 

@@ -8,7 +8,7 @@ from kanban_desktop.settings import declared, files
 from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.e2e import real_agents
 from tests.e2e.real_agents import DONE, says, stage
-from tests.helpers import KANBAN, add_for_ai, configure, kinds, stand_in, until
+from tests.helpers import KANBAN, add_for_ai, configure, kinds, read, stand_in, until
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 
@@ -63,11 +63,27 @@ async def test_interrupt_keeps_the_conversation_and_a_note_has_it_go_on(acp_agen
     await user.click("Interrupt")
     box = user.page.dock.conversation.note
     await until(lambda: box.placeholderText().startswith("Interrupted"))
-    user.type("Use the cache", box)
+    user.type("Use the cache")
     user.press("Return")
     await user.sees("verify", ["A card"])
     assert "> Use the cache" in acp_agent.launches[1]["prompt"]
     assert acp_agent.launches[1]["is_resumed"]
+
+
+async def test_a_note_goes_to_its_own_card_though_the_loop_moves_on_in_mid_sentence(agent, user, board):
+    agent.does("pause() if title == 'First' else time.sleep(300)\nreport()")
+    first, second = add_for_ai(board, "First"), add_for_ai(board, "Second")
+    await start(user, "Second")
+    panel = user.page.dock.conversation
+    await until(lambda: agent.is_paused() and panel.note.isVisible())
+    user.type("Well ", panel.note)
+    agent.go()
+    await until(lambda: panel.addressee.isVisible() and "First" in panel.addressee.text())
+    user.type("done")
+    user.press("Return")
+    await until(panel.addressee.isHidden)
+    assert "Well done" in read(board, first).activity
+    assert "note" not in kinds(board, second)
 
 
 async def test_a_request_needs_you_notifies_and_is_answered_on_the_card(acp_agent, user, board, monkeypatch):

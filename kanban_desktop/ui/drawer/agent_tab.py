@@ -15,7 +15,7 @@ class AgentTab(ConversationPanel):
         self.transcript.setPlaceholderText(tr("No agent has worked on this card on this machine."))
 
     def show_detail(self, detail: CardDetail) -> None:
-        self.unsent.switch_to(detail.card.id)
+        self.write_to(detail.card.id, detail.card.title)
         if (job := self._loop.job_of(detail.card.id)) and job.agent:
             self.show_job(job)
             return

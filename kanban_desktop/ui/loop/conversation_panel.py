@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar
 from kanban_desktop.agents.events import PlanStep, StepState
 from kanban_desktop.loop.live_conversation import LiveConversation, PermissionAnswer, PermissionRequest
 from kanban_desktop.loop.status import ActiveJob
+from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.board import now_ms
@@ -74,6 +75,8 @@ class ConversationPanel(QFrame):
         self._loop, self._session = loop, session
         self._job: ActiveJob | None = None
         self._is_plan_open = opens_plan
+        # The id and the title of the card that the box writes to.
+        self._addressee = ("", "")
         self.transcript = TranscriptView()
 
         self.plan_switch = button("", self._toggle_plan, "link")
@@ -109,7 +112,10 @@ class ConversationPanel(QFrame):
         for one in (self.interrupt, self.go_on):
             writing.addWidget(one, 0, Qt.AlignmentFlag.AlignBottom)
         self._writing = frame(writing)
-        self._foot = frame(column(self.request, self._writing, spacing=6, margins=(10, 6, 10, 8)))
+        self.addressee = ElidedLabel(look="small")
+        self._foot = frame(
+            column(self.request, self.addressee, self._writing, spacing=6, margins=(10, 6, 10, 8))
+        )
 
         layout = column(self._bar, self._plan_box, spacing=0)
         layout.addWidget(self.transcript, 1)
@@ -119,7 +125,6 @@ class ConversationPanel(QFrame):
 
     def show_job(self, job: ActiveJob) -> None:
         self._job = job
-        self.unsent.switch_to(job.card)
         self.transcript.show_file(job.log, live=True)
         self._refresh()
 
@@ -129,6 +134,19 @@ class ConversationPanel(QFrame):
         self.transcript.show_file(log, live=live)
         self._refresh()
 
+    def write_to(self, card_id: str, title: str) -> None:
+        """What was typed for another card is kept for it."""
+        self._addressee = card_id, title
+        self.unsent.switch_to(card_id)
+
+    def _address(self) -> None:
+        """The loop may go on to another card in mid-sentence, and the rest must not go to that one's agent."""
+        job = self._job
+        if job and job.card != self._addressee[0] and not self.note.text().strip():
+            self.write_to(job.card, job.title)
+        self.addressee.setText(tr("This note goes to {title}.", title=quoted(self._addressee[1])))
+        self.addressee.setVisible(bool(job and job.card != self._addressee[0]))
+
     def _refresh(self) -> None:
         live = self._job.live if self._job else None
         self._bar.setVisible(self.transcript.is_conversation)
@@ -136,13 +154,14 @@ class ConversationPanel(QFrame):
         self._show_plan(live.plan if live else ())
         self._show_context(live or LiveConversation())
         # Text that was typed as the turn ended stays, and can still go to the card.
-        self._foot.setVisible(bool(live or self.note.text().strip()))
+        self._foot.setVisible(bool(live or self.note.text().strip() or self.note.hasFocus()))
         self.request.setVisible(bool(live and live.request))
         self.interrupt.setVisible(bool(live and not live.waits_until))
         self.go_on.setVisible(bool(live and live.waits_until))
         self.tick()
 
     def tick(self) -> None:
+        self._address()
         live = self._job.live if self._job else None
         if live and live.request:
             self.request.show_request(live.request)
@@ -189,10 +208,11 @@ class ConversationPanel(QFrame):
         self._refresh()
 
     def _send(self) -> None:
-        self._session.spawn(self._deliver())
+        self._session.spawn_for(self, self._deliver())
 
     async def _deliver(self) -> None:
         await self.unsent.send(self._session.editor(tr("the note"), notes.note))
+        self._address()
 
     def _answer(self, answer: PermissionAnswer) -> None:
         if self._job and self._job.live and self._job.live.request:
@@ -201,11 +221,12 @@ class ConversationPanel(QFrame):
     def _interrupt(self) -> None:
         if self._job:
             self._loop.interrupt(self._job.card)
+            self.note.setFocus()
             # With a note, it goes on at once.
             self._send()
 
     def _go_on(self) -> None:
-        if self.note.text().strip():
+        if self.note.text().strip() and self.addressee.isHidden():
             self._send()
         elif self._job:
             self._loop.go_on(self._job.card)

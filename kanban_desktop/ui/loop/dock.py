@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSplitter
+from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter
 
 from kanban_desktop.loop.status import (
     ESCALATED,
@@ -154,9 +154,11 @@ class Dock(QFrame):
             label(look="muted"),
         )
         self.stop_card = IconButton("close", tr("Stop this card"), self._stop_card, 22)
-        self._current = frame(
-            row(self.card, self.stage, STRETCH, self.clock, self.stop_card, margins=(12, 4, 8, 4)), "current"
-        )
+        # It has what room the card's title leaves.
+        self.stage.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        current = row(self.card, self.stage, self.clock, self.stop_card, margins=(12, 4, 8, 4))
+        current.setStretchFactor(self.stage, 1)
+        self._current = frame(current, "current")
         self.list = RowList(tr("Next and earlier steps"))
         self.conversation = ConversationPanel(loop, session, opens_plan=False)
         self.transcript = self.conversation.transcript
@@ -259,6 +261,7 @@ class Dock(QFrame):
 
     def _follow(self, working: ActiveJob) -> None:
         self._followed = working.log
+        self.conversation.write_to(working.card, working.title)
         self.refresh()
 
     def _ahead(self, step: UpcomingStep, *, first: bool) -> Row:
