@@ -9,7 +9,9 @@ from kanban_desktop.agents.retry_watch import PATIENCE_S, RetryWatch
 from kanban_desktop.agents.transcript import read_tail
 from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.model import rework, spending
-from kanban_desktop.ops import notes
+from kanban_desktop.model.events import Actor
+from kanban_desktop.model.status_line import needs_you
+from kanban_desktop.ops import agent_turns, loop_stages, notes, queries
 from tests.helpers import (
     KANBAN,
     add_for_ai,
@@ -367,3 +369,19 @@ def test_a_metered_agent_that_is_named_in_mid_run_is_not_launched(live, agent, r
     status = run_loop(name_it)
     assert (status.ended, status.dispatches) == ("paused", 1)
     assert "Gemini CLI is billed by use, through GEMINI_API_KEY" in status.reason
+
+
+@pytest.mark.remote_too
+def test_a_request_a_refusal_and_a_cost_show_on_any_board(board):
+    card_id = add_for_ai(board)
+    as_agent = board.acting_as(Actor("agent", "Codex", "s-one"))
+    revision = board.call(queries.show, card_id).summary.revision
+    as_agent.call(loop_stages.claim, card_id, revision, loop_stages.StageStart("implementation", "a.log"))
+    as_agent.call(agent_turns.asks, card_id, "Run make")
+    wait_for(lambda: [now.detail for _, now in needs_you(board.snapshot())] == ["Run make"])
+    as_agent.call(agent_turns.asks, card_id, "")
+    wait_for(lambda: not needs_you(board.snapshot()))
+    as_agent.call(agent_turns.refused, card_id, ["Run make"])
+    as_agent.call(agent_turns.spent, card_id, spending.Spending(None, 10, 2))
+    assert rework.refusals(events(board, card_id)) == ["Run make"]
+    assert spending.spent_in(events(board, card_id)) == (None, 10, 2)

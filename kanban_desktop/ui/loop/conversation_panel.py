@@ -140,7 +140,7 @@ class ConversationPanel(QFrame):
         self.unsent.switch_to(card_id)
 
     def _address(self) -> None:
-        """The loop may go on to another card in mid-sentence, and the rest must not go to that one's agent."""
+        """The loop may go on to another card in mid-sentence, and the rest must not go to that one."""
         job = self._job
         if job and job.card != self._addressee[0] and not self.note.text().strip():
             self.write_to(job.card, job.title)

@@ -89,9 +89,10 @@ class ElidedLabel(QLabel):
         return QSize(min(self.sizeHint().width(), 44), self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        area = self.contentsRect()
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
+            painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class Button(QPushButton):
