@@ -153,8 +153,10 @@ class _RunningTurn:
     async def _wind_down(self) -> None:
         """A CLI that ends in good order tells what the turn cost, and saves its conversation."""
         process = self._process
+        if process.exited.is_set():
+            return
         await asyncio.to_thread(process.tree.look)
-        if not self._reading.done() and not process.exited.is_set() and self.turn.interrupt():
+        if not self._reading.done() and self.turn.interrupt():
             await asyncio.wait([self._reading], timeout=_WIND_DOWN_S)
         if self._has_said_all and not process.exited.is_set():
             process.close_input()

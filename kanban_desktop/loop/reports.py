@@ -1,7 +1,8 @@
 """What an agent must say at the end of each stage. Only what is missing or contradictory is refused."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
@@ -225,7 +226,8 @@ def restored(stage: str, values: dict[str, Any]) -> Report:
     return _OF_STAGE[stage].model_construct(**values | parts)
 
 
-def schema(stage: str) -> dict[str, Any]:
+@cache
+def schema(stage: str) -> Mapping[str, Any]:
     return _OF_STAGE[stage].model_json_schema()
 
 
