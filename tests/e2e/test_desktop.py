@@ -25,7 +25,7 @@ from tests.helpers import (
 
 NAME = "my project"
 # Places in the settings dialog.
-MODELS_PAGE, CODEX_DEFAULT = (60, 92), (540, 137)
+MODELS_PAGE, CODEX_DEFAULT = (60, 92), (540, 180)
 
 
 @pytest.fixture
@@ -43,6 +43,17 @@ def start_loop(desktop, window, board, card_id):
     )
 
 
+def start_loop_on_a_key(desktop, window):
+    """The real CLIs have a dummy key, about which the first run asks."""
+    [dialog] = desktop.until(
+        lambda: desktop.windows("--name", "billed by use"),
+        lambda: desktop.click(window, desktop.box(window)[2] - 90, 25),
+        again_after_s=15,
+    )
+    wait_for(lambda: desktop.xdotool("getactivewindow") == dialog)
+    desktop.xdotool("key", "Return")
+
+
 def test_a_real_drag_moves_a_card(desktop, board, project):
     add_for_ai(board, "Dragged", "backlog")
     add(board, "Top", "verify")
@@ -56,7 +67,7 @@ def test_a_real_drag_moves_a_card(desktop, board, project):
     assert titles(board, "verify") == ["Top", "Dragged", "Bottom"]
 
 
-def test_one_click_takes_a_bare_title_to_verify_with_the_real_claude_code(desktop, board, project, tmp_path):
+def test_the_window_takes_a_bare_title_to_verify_with_the_real_claude_code(desktop, board, project, tmp_path):
     configure("loop.agent", "claude-code")
     set_checks(project, hello=["grep", "hello", "hello.txt"])
     card_id = add(board, "Say hello")
@@ -65,7 +76,7 @@ def test_one_click_takes_a_bare_title_to_verify_with_the_real_claude_code(deskto
     with MockModel(real_agents.whole_card(worktree)) as model:
         app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
         window = desktop.window_of(NAME)
-        start_loop(desktop, window, board, card_id)
+        start_loop_on_a_key(desktop, window)
         wait_for(lambda: titles(board, "verify") == ["Say hello"])
         app.terminate()
         assert app.wait() == 0 and (worktree / "hello.txt").read_text() == "hello\n"
@@ -122,7 +133,7 @@ def test_the_demo_runs_by_itself_and_a_signal_quits(desktop, tmp_path):
 
 def test_a_model_chosen_in_the_dialog_reaches_the_request(desktop, board, project, model, tmp_path):
     configure("loop.agent", "codex")
-    card_id = add_for_ai(board)
+    add_for_ai(board)
     model.steps = [real_agents.says(real_agents.DONE)]
     app = desktop.start_app(project, env=real_agents.environment(tmp_path, model.url))
     window = desktop.window_of(NAME)
@@ -136,7 +147,7 @@ def test_a_model_chosen_in_the_dialog_reaches_the_request(desktop, board, projec
     desktop.xdotool("type", "picked-by-hand")
     desktop.click(dialog, width - 50, height - 32)
     wait_for(lambda: desktop.xdotool("getactivewindow") == window)
-    start_loop(desktop, window, board, card_id)
+    start_loop_on_a_key(desktop, window)
     wait_for(lambda: titles(board, "verify"))
     app.terminate()
     assert {call["body"]["model"] for call in model.requests if call["body"]} == {"picked-by-hand"}
