@@ -43,6 +43,8 @@ class BillingDialog(Form):
         )
         cap.setVisible(any(one.reports_cost for one in metered))
         self.setMinimumWidth(500)
+        # With the cap's field hidden, Qt would give the keyboard to Cancel.
+        self.go_ahead.setFocus()
 
     def _box(self, one: AgentPayment) -> QWidget:
         lines = column(paragraph(translate(one.in_words()), "strong"), spacing=6, margins=12)
