@@ -24,6 +24,8 @@ class AcpDriver(Driver):
     probe_patience = 6
     # The flag that names its model, if the protocol's option cannot.
     model_flag = ""
+    # The flag that lets it reach the rest of a repository, when the board is in a subfolder.
+    folder_flag = ""
     # Whether the tokens in its reply are those of the whole prompt.
     counts_tokens = True
     # Where it mentions a failed request that it will make again. The first group is the error.
@@ -35,7 +37,8 @@ class AcpDriver(Driver):
 
     def arguments(self, request: AgentRequest) -> list[str]:
         model = (self.model_flag, request.model) if self.model_flag and request.model else ()
-        return [*self.probe_arguments, *model]
+        folder = (self.folder_flag, request.top) if self.folder_flag and request.top else ()
+        return [*self.probe_arguments, *model, *folder]
 
     def log_of(self, conversation: str) -> Path | None:
         """The file to look in for `retry_pattern`, if it tells of retries nowhere else."""
@@ -61,10 +64,8 @@ class Gemini(AcpDriver):
     key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
     probe_arguments = ("--acp", "--skip-trust")
     model_flag = "-m"
+    folder_flag = "--include-directories"
     retry_pattern = re.compile(r"^\[Retry \d+/\d+\] (.*)", re.DOTALL)
-
-    def arguments(self, request: AgentRequest) -> list[str]:
-        return [*super().arguments(request), *(("--include-directories", request.top) if request.top else ())]
 
 
 class OpenCode(AcpDriver):
@@ -100,10 +101,8 @@ class Qwen(AcpDriver):
     key_variables = ("OPENAI_API_KEY", "DASHSCOPE_API_KEY")
     probe_arguments = ("--acp",)
     model_flag = "-m"
+    folder_flag = "--include-directories"
     retry_pattern = re.compile(r"\[OPENAI_ERROR\] OpenAI API Error: (.*?)(?: \{)?$")
-
-    def arguments(self, request: AgentRequest) -> list[str]:
-        return [*super().arguments(request), *(("--include-directories", request.top) if request.top else ())]
 
     def default_variables(self, request: AgentRequest) -> Mapping[str, str]:
         # Without the second, the turn begins before the board's tools are there.

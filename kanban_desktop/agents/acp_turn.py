@@ -17,7 +17,14 @@ from kanban_desktop.agents.events import ContextChanged
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import Access
 from kanban_desktop.agents.retry_watch import LogFollower, RetryWatch
-from kanban_desktop.agents.turn import REFUSAL, UNKNOWN_SHAPE, Turn, TurnContext
+from kanban_desktop.agents.turn import (
+    REFUSAL,
+    UNKNOWN_SHAPE,
+    UNKNOWN_SHAPE_WORDS,
+    Turn,
+    TurnContext,
+    cost_since,
+)
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.model.vocabulary import Cause
@@ -53,7 +60,7 @@ class AcpTurn(Turn):
             else:
                 self._read_failure(error)
         except ValidationError:
-            self.fail(Message("Its answer has a form that this version does not know."))
+            self.fail(UNKNOWN_SHAPE_WORDS)
         finally:
             self._end_message()
 
@@ -180,10 +187,8 @@ class AcpTurn(Turn):
                 self.note_plan((entry.content, entry.status) for entry in entries)
             case schema.UsageUpdate(used=used, size=size, cost=cost):
                 self.emit(ContextChanged(used, size))
-                # It counts from the conversation's start.
                 if cost and cost.currency == "USD":
-                    before = self.request.cost_before
-                    self.note_cost(cost.amount - before if cost.amount >= before else cost.amount)
+                    self.note_cost(cost_since(self.request.cost_before, cost.amount))
 
     def _read_chunk(self, text: str) -> None:
         """Only whole lines are shown, since a secret that is cut in two would not be redacted."""

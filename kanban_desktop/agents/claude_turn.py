@@ -15,7 +15,7 @@ from kanban_desktop.agents.output import (
     tool_line,
     with_arguments,
 )
-from kanban_desktop.agents.turn import REFUSAL, UNKNOWN_SHAPE, Turn, TurnContext
+from kanban_desktop.agents.turn import REFUSAL, UNKNOWN_SHAPE, Turn, TurnContext, cost_since
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage, binding
 from kanban_desktop.model.vocabulary import Cause
@@ -47,7 +47,6 @@ class ClaudeTurn(Turn):
         super().__init__(context)
         self._has_ended = self._was_interrupted = self._has_taken_prompt = False
         self._has_background_tasks = False
-        self._sent_notes: set[str] = set()
         self._commands: set[str] = set()
         self._plan: dict[str, tuple[str, str]] = {}
         self._context_size = 0
@@ -72,8 +71,7 @@ class ClaudeTurn(Turn):
     def steer(self) -> None:
         # Before that, a note could be joined to the prompt, and would not be seen to arrive.
         if self._has_taken_prompt and not (self._has_ended or self._was_interrupted):
-            for note in [note for note in self.unheard if note not in self._sent_notes]:
-                self._sent_notes.add(note)
+            for note in self.take_unsent_notes():
                 self._send_message(note)
 
     def interrupt(self) -> bool:
@@ -150,7 +148,7 @@ class ClaudeTurn(Turn):
         # `total_cost_usd` counts from the conversation's start. Older versions have no more than that.
         total = result["total_cost_usd"]
         before = self.request.cost_before if self._cost_mark is None else self._cost_mark
-        cost = total - before if total >= before else total
+        cost = cost_since(before, total)
         given, written = sum(usage.get(key, 0) for key in _INPUT_KEYS), usage.get("output_tokens", 0)
         if models := list(result.get("model_usage_since_last_result", {}).values()):
             cost, written = (sum(one[key] for one in models) for key in ("costUSD", "outputTokens"))

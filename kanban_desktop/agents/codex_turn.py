@@ -16,8 +16,7 @@ from kanban_desktop.agents.json_rpc import CallError, JsonRpc
 from kanban_desktop.agents.output import OutputKind, OutputLine, changed_by_hunks, changed_line
 from kanban_desktop.agents.request import Access
 from kanban_desktop.agents.strict_schema import strict
-from kanban_desktop.agents.turn import UNKNOWN_SHAPE, Turn, TurnContext
-from kanban_desktop.model.message import Message
+from kanban_desktop.agents.turn import UNKNOWN_SHAPE, UNKNOWN_SHAPE_WORDS, Turn, TurnContext
 from kanban_desktop.model.usage import Usage, binding
 from kanban_desktop.model.vocabulary import Cause
 
@@ -85,7 +84,6 @@ class CodexTurn(Turn):
         super().__init__(context)
         self._server = JsonRpc(self.process, self._read_message)
         self._turn_id, self._has_ended = "", False
-        self._sent_notes: set[str] = set()
         # item -> the files that it changes
         self._edits: dict[str, str] = {}
         # Its totals count from the conversation's start.
@@ -104,7 +102,7 @@ class CodexTurn(Turn):
             self.fail(str(error))
             return
         except UNKNOWN_SHAPE:
-            self.fail(Message("Its answer has a form that this version does not know."))
+            self.fail(UNKNOWN_SHAPE_WORDS)
             return
         self.steer()
         while not self._has_ended:
@@ -149,8 +147,7 @@ class CodexTurn(Turn):
 
     def steer(self) -> None:
         if self._turn_id and not self._has_ended:
-            for note in [note for note in self.unheard if note not in self._sent_notes]:
-                self._sent_notes.add(note)
+            for note in self.take_unsent_notes():
                 place = {"threadId": self.state.conversation, "expectedTurnId": self._turn_id}
                 self._server.request("turn/steer", place | {"input": [{"type": "text", "text": note}]})
 

@@ -1,7 +1,7 @@
 """Which agents this machine has, and where."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from kanban_desktop.agents.copilot import Copilot
 from kanban_desktop.agents.cursor import Cursor, CursorOther
 from kanban_desktop.agents.custom import CustomCommand
 from kanban_desktop.agents.driver import Driver
+from kanban_desktop.model.agent_names import ON_CARDS
 from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment, program_lookup
 from kanban_desktop.settings import declared
@@ -97,3 +98,8 @@ def find_agents(settings: Settings) -> dict[str, Agent]:
         )
         for name, driver in drivers.items()
     }
+
+
+def found_clis(agents: Mapping[str, Agent]) -> list[str]:
+    """The built-in ones. A custom agent may have the name of one."""
+    return [name for name in ON_CARDS if agents[name].command and not agents[name].driver.is_custom]

@@ -12,7 +12,7 @@ from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.driver import Ability, Models
 from kanban_desktop.agents.json_rpc import CallError
 from kanban_desktop.agents.spawn import api_key_of, spawn
-from kanban_desktop.agents.turn import UNKNOWN_SHAPE
+from kanban_desktop.agents.turn import UNKNOWN_SHAPE, UNKNOWN_SHAPE_WORDS
 from kanban_desktop.model.agent_names import is_argument
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
@@ -58,7 +58,7 @@ async def _ask(agent: Agent, question: _Question[T], arguments: Sequence[str] = 
     except (CallError, OSError) as error:
         reason = str(error)
     except UNKNOWN_SHAPE:
-        reason = Message("Its answer has a form that this version does not know.")
+        reason = UNKNOWN_SHAPE_WORDS
     raise ProbeError(shortened(Redactor(environment.of_person())(printable(reason)), 300))
 
 

@@ -228,8 +228,7 @@ class AgentSession:
             return replace(self.request, prompt=new, resume=self.conversation, cost_before=self.cost)
         # An agent that cannot resume a conversation needs all that it was told.
         fresh_id = str(uuid.uuid4()) if self.agent.driver.can(Ability.TAKE_ID) else ""
-        whole = "\n".join(self._prompts)
-        return replace(self.request, prompt=whole, resume="", cost_before=0, fresh_id=fresh_id)
+        return replace(self.request, prompt=self.told, resume="", cost_before=0, fresh_id=fresh_id)
 
     async def _start(self, request: AgentRequest, spec: LaunchSpec) -> AgentProcess:
         driver = self.agent.driver
@@ -243,11 +242,10 @@ class AgentSession:
 
     def _learn(self, request: AgentRequest, state: TurnState) -> None:
         # A CLI may not have saved a conversation in which nothing happened.
-        named = (state.conversation or request.fresh_id) if state.began else ""
-        if is_argument(named):
-            self.conversation = named
         if state.began:
             self._delivered = len(self._prompts)
+            if is_argument(named := state.conversation or request.fresh_id):
+                self.conversation = named
         self.cost += state.spent.cost_usd or 0
 
     async def turn(self, prompt: str, spec: LaunchSpec) -> AsyncGenerator[AgentEvent]:

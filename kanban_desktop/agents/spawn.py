@@ -28,7 +28,7 @@ def environment_of(agent: Agent) -> dict[str, str]:
 
 def api_key_of(agent: Agent) -> tuple[str, str]:
     """The variable that makes it bill by use, and its value. Both are empty if it has none."""
-    variables = environment_of(agent)
+    variables = environment_of(agent) if agent.driver.key_variables else {}
     names = (name for name in agent.driver.key_variables if variables.get(name))
     return next(((name, variables[name]) for name in names), ("", ""))
 

@@ -18,12 +18,19 @@ from kanban_desktop.agents.events import (
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import AgentRequest
 from kanban_desktop.model.card import new_id
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Cause
 
 # What a message raises if it has a shape that this version of the CLI has, and we do not know.
 UNKNOWN_SHAPE = (TypeError, KeyError, IndexError, AttributeError, ValueError, OverflowError)
+UNKNOWN_SHAPE_WORDS = Message("Its answer has a form that this version does not know.")
 REFUSAL = "This was not allowed. Do not try it another way. Go on without it, or report that you are blocked."
 _KEPT_CHARACTERS = 400_000
+
+
+def cost_since(before: float, total: float) -> float:
+    """Both count from the conversation's start. A total that has fallen was counted afresh."""
+    return total - before if total >= before else total
 
 
 class TurnContext(NamedTuple):
@@ -40,6 +47,7 @@ class Turn(ABC):
         self.request, self.process, self.show, self.emit, self.unheard = context
         self.state = TurnState()
         self._replies: dict[str, Callable[[bool], object]] = {}
+        self._sent_notes: set[str] = set()
         self._characters = 0
 
     @abstractmethod
@@ -49,6 +57,12 @@ class Turn(ABC):
     def steer(self) -> None:
         """Passes on the new notes of `unheard`, if the CLI takes any in mid-turn."""
         return
+
+    def take_unsent_notes(self) -> list[str]:
+        """They count as sent from now on, and stay in `unheard` until the model has them."""
+        notes = [note for note in self.unheard if note not in self._sent_notes]
+        self._sent_notes.update(notes)
+        return notes
 
     def interrupt(self) -> bool:
         """Whether the CLI has been asked to end the turn. If not, only ending its process does."""

@@ -7,7 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kanban_desktop.agents.discovery import Agent
+from kanban_desktop.agents.discovery import Agent, found_clis
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
@@ -43,7 +43,7 @@ def _only_agent(name: str, agents: Mapping[str, Agent]) -> str:
         raise UsageError(f"There is no agent {quoted(name)}. The agents are {names}.")
     found = [name for name, agent in agents.items() if agent.command and name != agent_names.CURSOR_OTHER]
     # A custom agent may be for one board only, so it is never taken unasked.
-    if only := agent_names.only_one(name for name in found if not agents[name].driver.is_custom):
+    if only := agent_names.only_one(found_clis(agents)):
         return only
     if found:
         raise UsageError(f"Say which agent to run, with --agent: {', '.join(found)}.")

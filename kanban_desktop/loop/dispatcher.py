@@ -134,7 +134,7 @@ class Dispatcher:
         for one in await asyncio.to_thread(payments.untold, paid, payments.Notice.WARNED):
             words = Message("{payment} It was not part of this run, so start again to agree to that.")
             raise EndOfRun(RunEnding.PAUSED, words.format(payment=one.in_words()))
-        run.payments |= {one.name: one.payment.in_words() for one in paid}
+        run.payments |= payments.in_words(paid)
 
     async def _rehearse(self) -> None:
         run, loop = self._run, asyncio.get_running_loop()

@@ -35,6 +35,12 @@ def log_path(folder: BoardFolder, log: str) -> Path:
     return folder.runs / f"{Path(log).stem}.log"
 
 
+def readable_log(folder: BoardFolder, log: str) -> Path | None:
+    """A link could show any file of the machine as a transcript."""
+    path = log_path(folder, log)
+    return path if path.is_file() and not path.is_symlink() else None
+
+
 def _changed(folder: BoardFolder, lease: Lease, card: Card | None) -> list[str]:
     if not (card and card.lands_on and (branch := CardWorkspace(folder, card).branch)):
         return files_changed_since(folder.project, lease.started_at)

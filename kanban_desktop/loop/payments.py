@@ -64,6 +64,11 @@ def _mark(one: AgentPayment, notice: Notice) -> Path:
     return user_folders.config_folder() / "metered" / f"{one.name}-{source}.{notice}"
 
 
+def in_words(payments: Iterable[AgentPayment]) -> dict[str, str]:
+    """By the agent's name."""
+    return {one.name: one.payment.in_words() for one in payments}
+
+
 def untold(payments: Iterable[AgentPayment], notice: Notice) -> list[AgentPayment]:
     return [
         one

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from kanban_desktop.agents.discovery import Agent, find_agents
+from kanban_desktop.agents.discovery import Agent, find_agents, found_clis
 from kanban_desktop.delivery import branching, merge_driver
 from kanban_desktop.loop.run_preconditions import is_choice
 from kanban_desktop.loop.setup_plan import (
@@ -16,7 +16,6 @@ from kanban_desktop.loop.setup_plan import (
     SetupPlan,
     SetupProblem,
     SetupProblemKind,
-    found_clis,
     no_checks,
     usable_agents,
     with_checks_added,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from kanban_desktop.agents.discovery import Agent
+from kanban_desktop.agents.discovery import Agent, found_clis
 from kanban_desktop.loop import demo
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.message import Message
@@ -118,12 +118,6 @@ class SetupPlan:
         if self.agent == agent_names.ORCHESTRATOR:
             return self.agents[found_clis(self.agents)[0]]
         return self.agents.get(self.agent)
-
-
-def found_clis(agents: Mapping[str, Agent]) -> list[str]:
-    return [
-        name for name in agent_names.ON_CARDS if agents[name].command and not agents[name].driver.is_custom
-    ]
 
 
 def usable_agents(agents: Mapping[str, Agent]) -> list[str]:

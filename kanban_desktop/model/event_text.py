@@ -159,7 +159,7 @@ def _wording(event: Event) -> str:
         "stage": STAGE_WORDS.get(stage, stage),
         "verdict": _VERDICT_WORDS.get(verdict, verdict),
         "short": commit[:7],
-        "spent": Spending.from_json(event.data).in_words(),
+        "spent": Spending.from_json(event.data).in_words() if event.type == EventType.SPENT else "",
     }
     wording = traits_of(event.type).wording
     return wording.format(**{name: value for name, value in values.items() if f"{{{name}}}" in wording})

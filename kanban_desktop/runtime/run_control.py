@@ -221,7 +221,7 @@ class RunControl:
             return False
         if cap != before:
             runner.context.options = runner.options._replace(max_cost=cap)
-        runner.context.payments |= {one.name: one.payment.in_words() for one in paid}
+        runner.context.payments |= payments.in_words(paid)
         return True
 
     async def _assign_to_ai(self, runner: "Runner", card_ids: Sequence[str]) -> None:
@@ -269,7 +269,7 @@ class RunControl:
                 self._show(status)
 
         runner = Runner(self._board, options._replace(choice=choice), agents, settings, show)
-        runner.context.payments = {one.name: one.payment.in_words() for one in paid}
+        runner.context.payments = payments.in_words(paid)
         return runner
 
     async def _offer_setup(self) -> SetupAnswer:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
-from shiboken6 import isValid
 
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message
@@ -105,12 +104,10 @@ class BoardSession(QObject):
 
     def spawn_for(self, widget: QObject, work: Coroutine[Any, Any, object]) -> None:
         """For work that ends by showing something. The session outlives its widgets, and this must not."""
-        if self._closed or not isValid(widget):
+        if self._closed:
             work.close()
-            return
-        task = self.tasks.spawn(work)
-        connection = widget.destroyed.connect(lambda: task.cancel())
-        task.add_done_callback(lambda _task: isValid(widget) and QObject.disconnect(connection))
+        else:
+            self.tasks.spawn_for(widget, work)
 
     def remember(self, words: str, change: Change, typing: object = None) -> Change:
         if steps := undo.steps_of(change):

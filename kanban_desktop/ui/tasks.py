@@ -5,7 +5,9 @@ import logging
 from collections.abc import Coroutine
 from typing import Any
 
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
+from shiboken6 import isValid
 
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ui import error_handler
@@ -27,6 +29,15 @@ class Tasks:
         self._running.add(task)
         task.add_done_callback(self._done)
         return task
+
+    def spawn_for(self, widget: QObject, work: Coroutine[Any, Any, object]) -> None:
+        """It is cancelled when the widget is deleted."""
+        if not isValid(widget):
+            work.close()
+            return
+        task = self.spawn(work)
+        connection = widget.destroyed.connect(lambda: task.cancel())
+        task.add_done_callback(lambda _task: isValid(widget) and QObject.disconnect(connection))
 
     def _done(self, task: asyncio.Task[Any]) -> None:
         self._running.discard(task)

@@ -1,6 +1,6 @@
 """The Agent tab: the conversation that is going on about the card, or else its last."""
 
-from kanban_desktop.loop.handoffs import log_path
+from kanban_desktop.loop.handoffs import readable_log
 from kanban_desktop.model.event_types import Trait, types_with
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.drawer.context import DrawerContext
@@ -20,5 +20,5 @@ class AgentTab(ConversationPanel):
             self.show_job(job)
             return
         starts = [event for event in detail.events if event.type in types_with(Trait.STARTS_ATTEMPT)]
-        log = log_path(self._folder, str(starts[-1].data.get("log", ""))) if starts else None
-        self.show_log(log if log and log.is_file() and not log.is_symlink() else None)
+        log = readable_log(self._folder, str(starts[-1].data.get("log", ""))) if starts else None
+        self.show_log(log)

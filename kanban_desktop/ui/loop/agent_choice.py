@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QCheckBox, QLabel, QRadioButton, QWidget
 
-from kanban_desktop.agents.discovery import Agent
-from kanban_desktop.model.agent_names import ACP_PRESETS, CHAT, CURSOR_OTHER, ON_CARDS, ORCHESTRATOR
+from kanban_desktop.agents.discovery import Agent, found_clis
+from kanban_desktop.model.agent_names import ACP_PRESETS, CHAT, CURSOR_OTHER, ORCHESTRATOR
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import (
@@ -68,7 +68,7 @@ class AgentDialog(Question):
     def __init__(self, parent: QWidget, agents: Mapping[str, Agent], accept: str, current: str = "") -> None:
         self.choices: dict[str, QRadioButton] = {}
         self._listed = column(spacing=1, margins=(0, 0, 8, 0))
-        clis = [name for name in ON_CARDS if agents[name].command and not agents[name].driver.is_custom]
+        clis = found_clis(agents)
         for name, agent in sorted(agents.items(), key=lambda pair: not pair[1].command):
             if agent.command or name != CURSOR_OTHER:
                 self._offer(

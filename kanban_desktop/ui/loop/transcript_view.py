@@ -232,10 +232,10 @@ class TranscriptDialog(QDialog):
 
 
 def open_transcript(parent: QWidget, session: BoardSession, log: str) -> None:
-    from kanban_desktop.loop.handoffs import log_path
+    from kanban_desktop.loop.handoffs import readable_log
 
-    path = log_path(session.board.folder, log)
-    if not path.is_file() or path.is_symlink():
+    path = readable_log(session.board.folder, log)
+    if not path:
         session.notices.tell(
             tr("There is no transcript: the agent printed nothing, ran elsewhere, or long ago.")
         )

@@ -175,8 +175,7 @@ class _ModelGrid(QWidget):
                 self._start_asking(name)
 
     def _start_asking(self, name: str) -> None:
-        task = self._tasks.spawn(self._ask(name))
-        self.destroyed.connect(lambda: task.cancel())
+        self._tasks.spawn_for(self, self._ask(name))
 
     def _follow_link(self, name: str) -> None:
         if self._pending.agents[name].command:
