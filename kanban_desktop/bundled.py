@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-_PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent
 IS_FROZEN: bool = getattr(sys, "frozen", False)
 # A wheel and a frozen build carry the checkout's resources/ folder inside the package.
-CHECKOUT = None if (_PACKAGE / "_resources").is_dir() else _PACKAGE.parent
-RESOURCES = CHECKOUT / "resources" if CHECKOUT else _PACKAGE / "_resources"
+CHECKOUT = None if (PACKAGE / "_resources").is_dir() else PACKAGE.parent
+RESOURCES = CHECKOUT / "resources" if CHECKOUT else PACKAGE / "_resources"
 # With this first, a frozen `kanban` runs a script or `-m MODULE`, since the machine may have no Python.
 AS_PYTHON = "--as-python"
 

@@ -57,7 +57,7 @@ def _control(size: int) -> str:
         "Maintainer": os.environ.get("RELEASE_MAINTAINER") or PUBLISHER,
         "Installed-Size": size // 1024,
         "Depends": ", ".join(_dependencies()),
-        "Recommends": "xdg-utils, fonts-dejavu-core",
+        "Recommends": "bubblewrap, xdg-utils, fonts-dejavu-core",
         "Suggests": "gnome-keyring, fonts-noto-cjk, gh",
         "Section": "devel",
         "Priority": "optional",

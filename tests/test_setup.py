@@ -191,7 +191,7 @@ def test_in_a_terminal_it_asks_for_the_agent_and_the_commands(made):
     for name in ("claude", "codex"):
         stand_in(name, "sys.exit('never launched')")
     ours, theirs = pty.openpty()
-    os.write(ours, b"claude-code\ny\nn\n")
+    os.write(ours, b"claude-code\ny\nn\nn\n")
     code = subprocess.run([*KANBAN, "setup"], cwd=made, stdin=theirs, stdout=theirs, stderr=theirs).returncode
     shown = os.read(ours, 65536).decode()
     os.close(ours), os.close(theirs)

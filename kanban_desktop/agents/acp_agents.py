@@ -10,16 +10,20 @@ from pathlib import Path
 
 from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.custom import CustomCommand
-from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.driver import Ability, Driver, Models, OwnSandbox
 from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.turn import Turn, TurnContext
 from kanban_desktop.model.message import Message
 from kanban_desktop.process import environment
+from kanban_desktop.sandbox.agent_state import AgentState, under
+
+# The folders with what a person has added to Gemini or Qwen.
+_ADDITIONS = ("extensions/", "commands/", "agents/", "skills/", "hooks/")
 
 
 class AcpDriver(Driver):
     abilities = Ability.ASK_PERMISSION | Ability.TELL_MODELS | Ability.OPEN_IN_TERMINAL
-    permissions = Message("Edits files in the project, and runs any command. No sandbox.")
+    permissions = Message("Edits files in the project, and runs any command.")
     # On a busy machine these take a minute to start.
     probe_patience = 6
     # The flag that names its model, if the protocol's option cannot.
@@ -55,6 +59,12 @@ class AcpDriver(Driver):
         return await offered_models(process, has_model_flag=bool(self.model_flag))
 
 
+def _seatbelt(platform: str) -> OwnSandbox | None:
+    """Elsewhere, Gemini's and Qwen's sandbox is a container that lacks the project's tools."""
+    covers = Message("It writes only to the worktree and to its own folders. It can read all that you can.")
+    return OwnSandbox(("--sandbox",), covers) if platform == "darwin" else None
+
+
 class Gemini(AcpDriver):
     name = "gemini"
     label = "Gemini CLI"
@@ -66,6 +76,19 @@ class Gemini(AcpDriver):
     model_flag = "-m"
     folder_flag = "--include-directories"
     retry_pattern = re.compile(r"^\[Retry \d+/\d+\] (.*)", re.DOTALL)
+
+    def state(self) -> AgentState:
+        home = "$GEMINI_CLI_HOME/.gemini"
+        return AgentState(
+            folders=(home,),
+            settings=under(
+                home, "settings.json", "trustedFolders.json", "GEMINI.md", ".env", *_ADDITIONS, "policies/"
+            ),
+            logins=("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"),
+        )
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        return _seatbelt(platform)
 
 
 class OpenCode(AcpDriver):
@@ -86,6 +109,13 @@ class OpenCode(AcpDriver):
 
     def continuing(self, conversation: str) -> list[str]:
         return ["--session", conversation]
+
+    def state(self) -> AgentState:
+        return AgentState(
+            folders=("$XDG_DATA_HOME/opencode",),
+            settings=("$XDG_CONFIG_HOME/opencode/", "$XDG_DATA_HOME/opencode/bin/"),
+            logins=("OPENCODE_*", *self.key_variables),
+        )
 
     def variables(self, request: AgentRequest) -> Mapping[str, str]:
         """It has no mode that asks. Its own rules stand for whatever the stage may do."""
@@ -112,6 +142,18 @@ class Qwen(AcpDriver):
         variables = environment.of_person()
         folder = variables.get("QWEN_RUNTIME_DIR") or variables.get("QWEN_HOME") or "~/.qwen"
         return Path(os.path.expanduser(folder), "debug", f"{conversation}.txt")
+
+    def state(self) -> AgentState:
+        return AgentState(
+            folders=("$QWEN_HOME", "$QWEN_RUNTIME_DIR"),
+            settings=under(
+                "$QWEN_HOME", "settings.json", "trustedFolders.json", "QWEN.md", ".env", *_ADDITIONS
+            ),
+            logins=("QWEN_*", *self.key_variables),
+        )
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        return _seatbelt(platform)
 
 
 class CustomAcpAgent(AcpDriver):

@@ -1,17 +1,23 @@
 """Claude Code."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.claude_turn import ClaudeTurn, control_request
-from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.driver import Ability, Driver, Models, OwnSandbox
 from kanban_desktop.agents.json_rpc import CallError
 from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.spending import Payment, PaymentKind
 from kanban_desktop.model.usage import Usage, binding, epoch_seconds
+from kanban_desktop.process import environment
+from kanban_desktop.sandbox import system_folders
+from kanban_desktop.sandbox.agent_state import AgentState, under
+from kanban_desktop.sandbox.places import Places
+from kanban_desktop.settings import user_folders
 
 _STREAMS = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 # `bypassPermissions` would also allow writes outside the project, and refuses to run as root.
@@ -22,6 +28,11 @@ _PERMISSIONS = {
 }
 # They wait for a person at a terminal, or leave the card's worktree.
 _USELESS_TOOLS = "AskUserQuestion,EnterPlanMode,ExitPlanMode,EnterWorktree,ExitWorktree"
+_HOME = "$CLAUDE_CONFIG_DIR"
+_CLOUD_LOGINS = {
+    "CLAUDE_CODE_USE_BEDROCK": "AWS_*",
+    "CLAUDE_CODE_USE_VERTEX": "GOOGLE_APPLICATION_CREDENTIALS",
+}
 
 
 async def _control(process: AgentProcess, subtype: str, **more: Any) -> Any:
@@ -40,7 +51,7 @@ class Claude(Driver):
     programs = ("claude",)
     install = "npm install -g @anthropic-ai/claude-code"
     levels = ("low", "medium", "high", "xhigh", "max")
-    permissions = Message("Edits files in the project, and runs any command. No sandbox.")
+    permissions = Message("Edits files in the project, and runs any command.")
     key_variables = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
     probe_arguments = (*_STREAMS, "--no-session-persistence", "--strict-mcp-config")
 
@@ -68,6 +79,40 @@ class Claude(Driver):
             "BASH_MAX_TIMEOUT_MS": str(60 * 60_000),
             **({"CLAUDE_CODE_ENABLE_TODO_TOOLS": "1"} if request.access is Access.EDIT else {}),
         }
+
+    def state(self) -> AgentState:
+        variables = environment.of_person()
+        clouds = [names for switch, names in _CLOUD_LOGINS.items() if variables.get(switch)]
+        return AgentState(
+            folders=(_HOME,),
+            settings=(
+                "$HOME/.claude.json",
+                *under(_HOME, "settings.json", "settings.local.json", "CLAUDE.md", "local/", "plugins/"),
+                *under(_HOME, "hooks/", "commands/", "agents/", "skills/", "rules/"),
+                *(under(_HOME, ".claude.json") if variables.get("CLAUDE_CONFIG_DIR") else ()),
+            ),
+            temporary=under(_HOME, "shell-snapshots", "session-env", "ide"),
+            logins=("ANTHROPIC_*", "CLAUDE_CODE_*", *clouds),
+        )
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        if platform != "darwin":
+            return None
+        unreadable = list(map(str, [*system_folders.keys(Places()), user_folders.config_folder()]))
+        sandbox = {
+            "enabled": True,
+            "failIfUnavailable": True,
+            "allowUnsandboxedCommands": False,
+            "filesystem": {"denyRead": unreadable},
+            "network": {"allowLocalBinding": True},
+        }
+        return OwnSandbox(
+            ("--settings", json.dumps({"sandbox": sandbox})),
+            Message(
+                "Its shell commands write only in the worktree and cannot read your keys. They can change "
+                "branches, and its own file tools are outside it."
+            ),
+        )
 
     def turn(self, context: TurnContext) -> ClaudeTurn:
         return ClaudeTurn(context)

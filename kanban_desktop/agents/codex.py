@@ -1,17 +1,21 @@
 """Codex, through its app server."""
 
 import json
+import tomllib
+from contextlib import suppress
 from typing import Any
 
 from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.codex_turn import CodexTurn, greet, usage_in
-from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.driver import Ability, Driver, Models, OwnSandbox
 from kanban_desktop.agents.json_rpc import JsonRpc
 from kanban_desktop.agents.request import AgentRequest
 from kanban_desktop.agents.turn import TurnContext
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.spending import Payment, PaymentKind
 from kanban_desktop.model.usage import Usage
+from kanban_desktop.sandbox.agent_state import AgentState, under
+from kanban_desktop.sandbox.places import Places
 
 _SETTINGS = {
     # Otherwise it waits for the network without end.
@@ -20,6 +24,14 @@ _SETTINGS = {
     # A login shell sets PATH afresh, and so loses the worktree's own Python and Node.
     "allow_login_shell": False,
 }
+_HOME = "$CODEX_HOME"
+
+
+def _has_windows_sandbox() -> bool:
+    with suppress(OSError, ValueError):
+        config = tomllib.loads(Places().of(f"{_HOME}/config.toml").read_text(encoding="utf-8-sig"))
+        return "sandbox" in config.get("windows", {})
+    return False
 
 
 async def _ask(process: AgentProcess, method: str, params: Any = None) -> Any:
@@ -47,6 +59,32 @@ class Codex(Driver):
         for_key = {"cli_auth_credentials_store": "ephemeral"} if request.api_key else {}
         settings = (f"{key}={json.dumps(value)}" for key, value in {**_SETTINGS, **for_key}.items())
         return ["app-server", *(word for setting in settings for word in ("-c", setting))]
+
+    def state(self) -> AgentState:
+        return AgentState(
+            folders=(_HOME,),
+            settings=under(
+                _HOME,
+                "config.toml",
+                "hooks.json",
+                "AGENTS.md",
+                "rules/",
+                "prompts/",
+                "skills/",
+                "plugins/",
+                "packages/",
+            ),
+            temporary=under(_HOME, "shell_snapshots", "tmp"),
+            logins=("CODEX_*", "OPENAI_API_KEY"),
+        )
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        covers = Message(
+            "Its commands and edits write only to the worktree and to caches. They can read all that you can."
+        )
+        # On macOS it is always on. The stronger kind on Windows needs an administrator to set it up.
+        is_off = platform == "win32" and not _has_windows_sandbox()
+        return OwnSandbox(("-c", 'windows.sandbox="unelevated"') if is_off else (), covers)
 
     def turn(self, context: TurnContext) -> CodexTurn:
         return CodexTurn(context)

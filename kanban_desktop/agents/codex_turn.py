@@ -1,5 +1,6 @@
 """A turn of Codex, in its app server's protocol."""
 
+import asyncio
 import json
 import os
 import shlex
@@ -19,6 +20,7 @@ from kanban_desktop.agents.strict_schema import strict
 from kanban_desktop.agents.turn import UNKNOWN_SHAPE, UNKNOWN_SHAPE_WORDS, Turn, TurnContext
 from kanban_desktop.model.usage import Usage, binding
 from kanban_desktop.model.vocabulary import Cause
+from kanban_desktop.sandbox import availability
 
 _CAUSES = {
     "usageLimitExceeded": Cause.ALLOWANCE,
@@ -132,7 +134,13 @@ class CodexTurn(Turn):
 
     async def _start_turn(self, sandbox: Json) -> None:
         request = self.request
-        if sandbox["type"] == "workspaceWrite":
+        # Inside ours, its own adds only that a reading stage's commands have no network. It would also keep
+        # git from its index.
+        if request.is_sandboxed and not (
+            request.access is Access.READ and await asyncio.to_thread(availability.can_nest)
+        ):
+            sandbox = {"type": "externalSandbox", "networkAccess": "enabled"}
+        elif sandbox["type"] == "workspaceWrite":
             roots = [*sandbox.get("writableRoots", ()), *filter(None, [request.top]), *_caches()]
             # It has no setting for loopback alone, and ordinary tests fail or hang without that.
             sandbox |= {"writableRoots": roots, "networkAccess": True}

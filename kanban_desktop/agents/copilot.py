@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from kanban_desktop.agents.agent_process import AgentProcess, Json
-from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.driver import Ability, Driver, Models, OwnSandbox
 from kanban_desktop.agents.events import ContextChanged, PermissionWithheld
 from kanban_desktop.agents.json_rpc import CallError, JsonRpc
 from kanban_desktop.agents.one_shot import EventTurn
@@ -18,6 +18,7 @@ from kanban_desktop.model.spending import Payment, PaymentKind
 from kanban_desktop.model.usage import Usage, epoch_seconds
 from kanban_desktop.model.vocabulary import Cause
 from kanban_desktop.process import environment, program_lookup
+from kanban_desktop.sandbox.agent_state import AgentState, under
 
 # It refuses a command that names a path outside its folder, as a venv's Python does, or any address.
 _COMMANDS = ["--allow-tool=shell", "--allow-all-paths", "--allow-all-urls"]
@@ -31,6 +32,9 @@ _CAUSES = {
     **dict.fromkeys(("rate_limited", "user_model_rate_limited"), Cause.RATE_LIMIT),
     **dict.fromkeys(("authorization", "authentication"), Cause.SIGN_IN),
 }
+_HOME = "$COPILOT_HOME"
+# In the order in which it looks at them.
+_TOKENS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
 
 
 class CopilotTurn(EventTurn):
@@ -99,7 +103,7 @@ class Copilot(Driver):
     programs = ("copilot", "gh")
     install = "npm install -g @github/copilot"
     levels = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-    permissions = Message("Edits files, and runs any command. No sandbox.")
+    permissions = Message("Edits files, and runs any command.")
     key_variables = ("COPILOT_PROVIDER_API_KEY", "COPILOT_PROVIDER_BEARER_TOKEN")
     usual_payment = Payment(PaymentKind.SUBSCRIPTION)
     probe_arguments = ("--headless", "--stdio", "--no-auto-update", "--log-level", "error")
@@ -131,6 +135,29 @@ class Copilot(Driver):
                 else ()
             ),
         ]
+
+    def state(self) -> AgentState:
+        return AgentState(
+            folders=(_HOME,),
+            settings=(
+                *under(_HOME, "config.json", "settings.json", "mcp-config.json", "lsp-config.json"),
+                *under(_HOME, "copilot-instructions.md", "hooks/", "agents/", "skills/", "extensions/"),
+                *under(_HOME, "installed-plugins/", "pkg/"),
+                "$XDG_DATA_HOME/gh/copilot/",
+            ),
+            temporary=under(_HOME, "ide"),
+            caches=("$COPILOT_CACHE_HOME",),
+            logins=("COPILOT_*", *_TOKENS),
+        )
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        return OwnSandbox(
+            ("--sandbox",),
+            Message(
+                "Its shell commands and MCP servers follow its own sandbox settings. "
+                "Its own file edits are outside it."
+            ),
+        )
 
     def turn(self, context: TurnContext) -> CopilotTurn:
         return CopilotTurn(context)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from kanban_desktop.agents.agent_process import AgentProcess, Json
-from kanban_desktop.agents.driver import Ability, Driver, Models
+from kanban_desktop.agents.driver import Ability, Driver, Models, OwnSandbox
 from kanban_desktop.agents.one_shot import EventTurn
 from kanban_desktop.agents.output import tool_line
 from kanban_desktop.agents.request import Access, AgentRequest
@@ -12,6 +12,7 @@ from kanban_desktop.model.agent_names import CURSOR_OTHER
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.spending import Payment, PaymentKind
 from kanban_desktop.model.text import printable
+from kanban_desktop.sandbox.agent_state import AgentState, under
 
 
 class CursorTurn(EventTurn):
@@ -62,6 +63,22 @@ class Cursor(Driver):
             *(("--model", request.model) if request.model else ()),
             *(("--resume", request.resume) if request.resume else ()),
         ]
+
+    def state(self) -> AgentState:
+        return AgentState(
+            folders=("$HOME/.cursor", "$XDG_CONFIG_HOME/cursor"),
+            settings=(
+                *under(
+                    "$HOME/.cursor", "mcp.json", "hooks.json", "hooks/", "rules/", "commands/", "extensions/"
+                ),
+                "$XDG_DATA_HOME/cursor-agent/",
+            ),
+            logins=("CURSOR_*",),
+        )
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        covers = Message("Its shell commands follow its own sandbox settings.")
+        return OwnSandbox(("--sandbox", "enabled"), covers) if platform == "darwin" else None
 
     def turn(self, context: TurnContext) -> CursorTurn:
         return CursorTurn(context)

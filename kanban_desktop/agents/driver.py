@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from enum import Flag, auto
+from typing import NamedTuple
 
 from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.request import AgentRequest
@@ -10,6 +11,7 @@ from kanban_desktop.agents.turn import Turn, TurnContext
 from kanban_desktop.model.agent_names import is_argument
 from kanban_desktop.model.spending import Payment
 from kanban_desktop.model.usage import Usage
+from kanban_desktop.sandbox.agent_state import AgentState
 
 # model -> the thinking levels that it takes
 Models = dict[str, list[str]]
@@ -29,6 +31,15 @@ class Ability(Flag):
     TELL_MODELS = auto()
     TELL_USAGE = auto()
     TELL_PAYMENT = auto()
+
+
+class OwnSandbox(NamedTuple):
+    """A CLI's, for a system that has no bubblewrap."""
+
+    # They turn it on.
+    arguments: tuple[str, ...]
+    # What it holds, for people.
+    covers: str
 
 
 class Driver(ABC):
@@ -68,6 +79,18 @@ class Driver(ABC):
     def command(self, program: str) -> list[str] | None:
         """How to start the CLI through this program, or None if that cannot."""
         return [program]
+
+    def state(self) -> AgentState:
+        """What it needs in a sandbox."""
+        return AgentState()
+
+    def login_from_keyring(self) -> Mapping[str, str]:
+        """As variables, since a sandbox does not reach the keyring. Blocks."""
+        return {}
+
+    def own_sandbox(self, platform: str) -> OwnSandbox | None:
+        """`platform` is as `sys.platform` has it."""
+        return None
 
     async def prepare(self) -> None:
         """Before each launch."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from kanban_desktop.agents import sandboxing
 from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.driver import Ability, Models
@@ -23,6 +24,9 @@ from kanban_desktop.model.usage import Usage
 from kanban_desktop.process import environment
 from kanban_desktop.process.process_tree import marks
 from kanban_desktop.process.redaction import Redactor
+from kanban_desktop.sandbox.availability import SandboxError
+from kanban_desktop.sandbox.confinement import SandboxSpec
+from kanban_desktop.settings import files
 
 TIMEOUT_S = 20.0
 T = TypeVar("T")
@@ -34,13 +38,15 @@ class ProbeError(BoardError):
 
 
 async def _run(agent: Agent, arguments: Sequence[str], question: _Question[T], folder: Path) -> T:
-    process = await spawn(agent, arguments, folder, marks(folder, new_id("probe")))
-    try:
-        with suppress(EOFError):
-            async with asyncio.timeout(TIMEOUT_S * agent.driver.probe_patience):
-                return await question(process)
-    finally:
-        await process.end(grace_s=1)
+    settings = await asyncio.to_thread(files.load)
+    async with sandboxing.confined(agent, SandboxSpec(None, folder), settings) as confinement:
+        process = await spawn(agent, arguments, folder, marks(folder, new_id("probe")), confinement)
+        try:
+            with suppress(EOFError):
+                async with asyncio.timeout(TIMEOUT_S * agent.driver.probe_patience):
+                    return await question(process)
+        finally:
+            await process.end(grace_s=1)
     raise CallError(process.complaint or Message("It ended without an answer."))
 
 
@@ -55,7 +61,7 @@ async def _ask(agent: Agent, question: _Question[T], arguments: Sequence[str] = 
     except TimeoutError:
         seconds = TIMEOUT_S * agent.driver.probe_patience
         reason: str = Message("It did not answer in {seconds} seconds.", seconds=f"{seconds:g}")
-    except (CallError, OSError) as error:
+    except (CallError, OSError, SandboxError) as error:
         reason = str(error)
     except UNKNOWN_SHAPE:
         reason = UNKNOWN_SHAPE_WORDS

@@ -43,6 +43,8 @@ class AgentRequest:
 
     # The session fills in the rest.
     prompt: str = ""
+    # It runs under bubblewrap.
+    is_sandboxed: bool = False
     # The conversation to continue, if any, and what it has cost so far.
     resume: str = ""
     cost_before: float = 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from kanban_desktop.agents.agent_process import CHUNK_BYTES, AgentProcess
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.process import environment, pipes, start
+from kanban_desktop.sandbox.confinement import Confinement
 from kanban_desktop.settings import withheld_tokens
 
 # Fits the person's environment to the folder in which the agent works.
@@ -15,11 +16,13 @@ Adapt = Callable[[Mapping[str, str]], Mapping[str, str]]
 _SERVER_TOKEN = "KANBAN_KEY"
 
 
+def server_token() -> dict[str, str]:
+    return {name: value for name, value in environment.of_person().items() if name == _SERVER_TOKEN}
+
+
 def environment_of(agent: Agent) -> dict[str, str]:
     withheld = [*withheld_tokens.variables(), *(agent.driver.key_variables if agent.ignores_key else ())]
-    inherited, persons = environment.for_programs(withheld), environment.of_person()
-    if _SERVER_TOKEN in persons:
-        inherited[_SERVER_TOKEN] = persons[_SERVER_TOKEN]
+    inherited = environment.for_programs(withheld) | server_token()
     usual = environment.folders_in(inherited["PATH"])
     # Moving a folder that is there already would change which `node` or `python` the project gets.
     missing = [folder for folder in agent.folders if folder not in usual]
@@ -38,6 +41,7 @@ async def spawn(
     arguments: Sequence[str],
     folder: Path,
     marked_with: Mapping[str, str],
+    confinement: Confinement,
     variables: Mapping[str, str] | None = None,
     adapt: Adapt = dict,
 ) -> AgentProcess:
@@ -45,7 +49,8 @@ async def spawn(
 
     def prepare() -> start.PreparedLaunch:
         own = {**(variables or {}), **marked_with}
-        return start.prepare([*agent.command, *arguments], folder, own, adapt(environment_of(agent)))
+        inherited = adapt(confinement.environment(environment_of(agent)))
+        return start.prepare([*agent.command, *arguments], folder, own, inherited, confinement.sandbox)
 
     await agent.driver.prepare()
     transport, streams = await pipes.begin(await asyncio.to_thread(prepare), limit=CHUNK_BYTES)

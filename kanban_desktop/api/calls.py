@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-from kanban_desktop.api import catalog, identity
+from kanban_desktop.api import catalog, identity, relay_rules
 from kanban_desktop.api.call_steps import CallContext, CallResult
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.model.errors import BoardError
@@ -102,6 +102,7 @@ def perform(
     """For a caller on this machine. `stop` and `records` are as in `CallContext`."""
     caller = _named_by_lease(board, caller)
     board = board.acting_as(caller.actor)
+    arguments = relay_rules.confined(board, operation, arguments)
     if caller.actor.kind == ActorKind.AGENT:
         arguments = {name: _without_secrets(value) for name, value in arguments.items()}
     return _run(

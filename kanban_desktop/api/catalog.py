@@ -1,6 +1,7 @@
 """Every operation, with what is special about it. The front ends know of no other list."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from enum import Enum, auto
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -25,6 +26,14 @@ from kanban_desktop.ops.declarations import Operation, OperationKind
 from kanban_desktop.ops.history import conflict_repair, doctor, journal_export, rebuilding, snapshots
 
 
+class Relayed(Enum):
+    """When an agent in a sandbox may call an operation."""
+
+    IF_IT_READS = auto()
+    ON_ITS_CARD = auto()
+    ALWAYS = auto()
+
+
 class CatalogEntry(NamedTuple):
     operation: Operation[..., Any]
     # May refuse the call. It comes before anything is written, even a claim's renewal.
@@ -43,6 +52,7 @@ class CatalogEntry(NamedTuple):
     recovers_loop: bool = False
     # By default a server offers reads and writes. Any other may take a path, or write beside the board.
     served: bool | None = None
+    relayed: Relayed = Relayed.IF_IT_READS
 
     @property
     def acts(self) -> bool:
@@ -74,8 +84,14 @@ def by_name(entries: Iterable[CatalogEntry]) -> dict[str, CatalogEntry]:
 # Those that every command loads.
 CORE = by_name(
     [
-        CatalogEntry(agent_context.resume, reply=steps.resumed_task, is_sign_of_life=True, served=True),
-        CatalogEntry(agent_context.context, recovers_loop=True, served=True),
+        CatalogEntry(
+            agent_context.resume,
+            reply=steps.resumed_task,
+            is_sign_of_life=True,
+            served=True,
+            relayed=Relayed.ON_ITS_CARD,
+        ),
+        CatalogEntry(agent_context.context, recovers_loop=True, served=True, relayed=Relayed.ALWAYS),
         CatalogEntry(agent_context.whole_board),
         CatalogEntry(cards.add),
         CatalogEntry(cards.edit),
@@ -86,20 +102,27 @@ CORE = by_name(
             may_wait=True,
         ),
         CatalogEntry(cards.move, guard=steps.refuse_accept_during_git_operation, may_wait=True),
-        CatalogEntry(claims.claim, reply=steps.claimed_task),
-        CatalogEntry(claims.progress),
-        CatalogEntry(claims.tick),
+        CatalogEntry(claims.claim, reply=steps.claimed_task, relayed=Relayed.ON_ITS_CARD),
+        CatalogEntry(claims.progress, relayed=Relayed.ON_ITS_CARD),
+        CatalogEntry(claims.tick, relayed=Relayed.ON_ITS_CARD),
         CatalogEntry(delivery.waive),
-        CatalogEntry(dependencies.add),
+        CatalogEntry(dependencies.add, relayed=Relayed.ON_ITS_CARD),
         CatalogEntry(dependencies.remove),
         CatalogEntry(dependencies.listed),
         CatalogEntry(handoffs.pending),
         CatalogEntry(handoffs.listed),
-        CatalogEntry(notes.note),
+        CatalogEntry(notes.note, relayed=Relayed.ON_ITS_CARD),
         CatalogEntry(notes.answer),
-        CatalogEntry(notes.hand_off, reply=steps.new_handoff, http_reply=steps.changed_task),
-        CatalogEntry(plans.save, reply=steps.saved_plan, http_reply=steps.changed_task),
-        CatalogEntry(plans.attach),
+        CatalogEntry(
+            notes.hand_off,
+            reply=steps.new_handoff,
+            http_reply=steps.changed_task,
+            relayed=Relayed.ON_ITS_CARD,
+        ),
+        CatalogEntry(
+            plans.save, reply=steps.saved_plan, http_reply=steps.changed_task, relayed=Relayed.ON_ITS_CARD
+        ),
+        CatalogEntry(plans.attach, relayed=Relayed.ON_ITS_CARD),
         CatalogEntry(plans.show),
         CatalogEntry(plans.listed),
         CatalogEntry(plans.history),
@@ -109,9 +132,9 @@ CORE = by_name(
         CatalogEntry(queries.list_cards),
         CatalogEntry(queries.ready_cards),
         CatalogEntry(queries.search),
-        CatalogEntry(sessions.start),
-        CatalogEntry(sessions.listed),
-        CatalogEntry(sessions.heartbeat, is_sign_of_life=True),
+        CatalogEntry(sessions.start, relayed=Relayed.ALWAYS),
+        CatalogEntry(sessions.listed, relayed=Relayed.ALWAYS),
+        CatalogEntry(sessions.heartbeat, is_sign_of_life=True, relayed=Relayed.ALWAYS),
         CatalogEntry(sessions.end),
         CatalogEntry(transitions.block_card),
         CatalogEntry(transitions.unblock),

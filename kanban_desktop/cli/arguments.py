@@ -67,7 +67,7 @@ def _parsed(argv: Sequence[str], commands: Iterable[CliCommand]) -> argparse.Nam
         )
         if command.handler and command.is_named_in(argv):
             add_arguments(command, parser)
-            parser.set_defaults(run=command.handler, refuse=parser.error)
+            parser.set_defaults(run=command.handler, command=command, refuse=parser.error)
     return parsers[""].parse_args(
         argv,
         argparse.Namespace(json=False, no_color=False, board=None, session=None, server=None, project=None),

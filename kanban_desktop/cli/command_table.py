@@ -38,6 +38,12 @@ _ASK_SERVER = switch("--check", "ask the license server now")
 _PROJECT_KEY = argument("key", metavar="KEY", help="the project's key, such as my-app")
 _TOKEN_ID = argument("id", metavar="ID", help="as `kanban admin token list` shows it")
 _TOKEN_NAME = argument("--name", required=True, help="whose it is")
+_OPENINGS = [
+    argument("--read", action="append", default=[], metavar="PATH", help="reading a file or folder"),
+    argument("--write", action="append", default=[], metavar="PATH", help="changing a file or folder"),
+    argument("--variable", action="append", default=[], metavar="NAME", help="one that looks like a secret"),
+    switch("--network", "the network, for checks"),
+]
 _PLANE_STATES = [
     argument(
         *flags,
@@ -64,6 +70,7 @@ COMMANDS = table_of(
         switch("--trust", "approve the checks and setup that it finds, without asking"),
         argument("--agent", default="", metavar="NAME", help="the board's agent; else one that is found"),
         switch("--no-hook", "do not make the pre-commit hook a check"),
+        switch("--sandbox", "rehearse in the sandbox too, and turn it on if that passes"),
     ),
     command(
         "init",
@@ -238,6 +245,21 @@ COMMANDS = table_of(
         "checks hook",
         "Run the base's pre-commit hook on this checkout's changes, as the check of that name does.",
         "launchers:run_hook",
+    ),
+    command("sandbox", "Show whether the sandbox is on and works, and what it allows.", "sandbox:show"),
+    command(
+        "sandbox allow",
+        "Open something to the sandbox, in this project.",
+        "sandbox:allow",
+        argument("--card", metavar="ID", help="what this card's last stage or checks were refused"),
+        *_OPENINGS,
+    ),
+    command(
+        "sandbox revoke",
+        "Take back what was opened in this project.",
+        "sandbox:revoke",
+        switch("--all", "all of it"),
+        *_OPENINGS,
     ),
     group("worktree", "List and tidy the cards' worktrees."),
     command("worktree list", "List the cards' worktrees, with their sizes.", "work_commands:list_worktrees"),

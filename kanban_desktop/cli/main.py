@@ -5,10 +5,11 @@ import io
 import json
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from kanban_desktop.model.errors import INTERNAL, BoardError
 from kanban_desktop.model.text import printable
+from kanban_desktop.sandbox import relay_protocol
 
 # New objects. Python's own 700 has a list of 10,000 cards looked through again and again while it is read.
 _BETWEEN_COLLECTIONS = 50_000
@@ -31,20 +32,24 @@ def _load() -> None:
     gc.enable()
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    if argv is None:
-        argv = sys.argv[1:]
-        _load()
+def _run(argv: Sequence[str]) -> int | None:
     from kanban_desktop.cli import arguments
 
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    options = arguments.parse(argv)
+    if os.path.exists(relay_protocol.FOLDER):
+        from kanban_desktop.cli import relay_client
+
+        if relay_client.is_for_the_relay(options):
+            return relay_client.run(argv, options)
+    code: int | None = options.run(options)
+    return code
+
+
+def _perform(argv: Sequence[str], command: Callable[[], int | None]) -> int:
     as_json = "--json" in argv or "-j" in argv
     try:
         try:
-            options = arguments.parse(argv)
-            code = int(options.run(options) or 0)
+            code = int(command() or 0)
         finally:
             sys.stdout.flush()
     except BoardError as error:
@@ -63,3 +68,17 @@ def main(argv: Sequence[str] | None = None) -> int:
         message = f"This is a fault in kanban: {error!r}"
         return _refuse(INTERNAL, "INTERNAL", message, {"traceback": traceback.format_exc()}, as_json=as_json)
     return code
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        argv = sys.argv[1:]
+        _load()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    if relay_protocol.CARD_VARIABLE in os.environ:
+        from kanban_desktop.cli import relay_server
+
+        return relay_server.serve(_perform)
+    return _perform(argv, lambda: _run(argv))

@@ -16,13 +16,23 @@ from kanban_desktop.delivery import merge_driver
 from kanban_desktop.delivery.canary import Canary
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.delivery.rehearsal import Rehearsal
-from kanban_desktop.loop import board_location, project_setup, setup_plan, setup_trial
+from kanban_desktop.loop import (
+    board_location,
+    project_setup,
+    sandbox_terms,
+    sandbox_trial,
+    setup_plan,
+    setup_trial,
+)
+from kanban_desktop.loop.sandbox_trial import SandboxTrial
 from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
 from kanban_desktop.model.agent_names import ASK
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.model.sandboxing import command_for
 from kanban_desktop.model.text import counted, printable, visible
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.board import Board
+from kanban_desktop.sandbox import availability, openings
 from kanban_desktop.settings import declared
 from kanban_desktop.store.folder import BoardFolder
 
@@ -63,7 +73,7 @@ def _stoppable(work: Callable[[asyncio.Event], Awaitable[T]]) -> T:
 def _results(rehearsal: Rehearsal) -> Iterator[str]:
     """Its warnings, and the cause of a refusal, come last with those of the other steps."""
     if rehearsal.reused:
-        yield "Nothing has changed since these results, so nothing check."
+        yield "Nothing has changed since these results, so nothing ran."
     for check in rehearsal.checks:
         passed = f" · {counted(check.tests.passed, 'test', 'tests')} passed" if check.tests else ""
         yield f"{check.id}: {check.verdict}{passed}"
@@ -84,6 +94,8 @@ class _Setup:
     made_board: bool = False
     is_approved: bool = False
     rehearsal: Rehearsal | None = None
+    trial: SandboxTrial | None = None
+    is_sandboxed: bool = False
 
     @property
     def _can_ask(self) -> bool:
@@ -188,6 +200,41 @@ class _Setup:
         except BoardError as error:
             self.plan = replace(self.plan, warnings=(*self.plan.warnings, str(error)))
 
+    def _try_sandbox(self, board: Board, outside: Rehearsal) -> SandboxTrial:
+        self.show("Sandbox", ["Rehearsing in it. Ctrl+C stops that."])
+        trial = _stoppable(lambda stop: sandbox_trial.try_out(board, self.plan.agent, outside, stop, str))
+        self.show("", [trial.problem or "The checks do as well in it."])
+        if (
+            trial.wanted
+            and self._can_ask
+            and self._agrees(board, "Allow that in this project, and try again?")
+        ):
+            openings.allow(board.folder.project, list(trial.wanted))
+            return self._try_sandbox(board, outside)
+        return trial
+
+    def offer_sandbox(self, board: Board) -> None:
+        """`--trust` alone leaves it off, since scripts that were written without it must keep working."""
+        settings, is_asked_for = self.plan.settings, self.options.sandbox
+        self.is_sandboxed = settings.get(declared.SANDBOX_MODE) == declared.ON
+        if self.is_sandboxed or not self.rehearsal or setup_trial.problem_in(self.plan, self.rehearsal):
+            self.show("Sandbox", ["On."] if self.is_sandboxed else [])
+        elif is_asked_for and not availability.uses_bubblewrap():
+            self._turn_sandbox_on(sandbox_terms.WITHOUT_BUBBLEWRAP)
+        elif is_asked_for or (self._can_ask and sandbox_trial.is_to_be_offered(settings)):
+            self.trial = self._try_sandbox(board, self.rehearsal)
+            question = f"{sandbox_trial.OFFER} Turn it on?"
+            if not self.trial.problem and (is_asked_for or self._agrees(board, question)):
+                self._turn_sandbox_on(sandbox_trial.OFFER)
+        elif sandbox_trial.is_to_be_offered(settings):
+            offer = "`kanban setup --sandbox` rehearses in it, and turns it on if that passes."
+            self.show("Sandbox", [f"Off. {availability.problem() or offer}"])
+
+    def _turn_sandbox_on(self, about: str) -> None:
+        sandbox_trial.turn_on()
+        self.is_sandboxed = True
+        self.show("Sandbox", [f"On. {about}"])
+
     def _with_flag(self, problem: SetupProblem) -> SetupProblem:
         hint = ""
         if problem.kind == SetupProblemKind.NO_AGENT:
@@ -206,6 +253,10 @@ class _Setup:
             found.append(_NOT_APPROVED)
         if self.rehearsal and (problem := setup_trial.problem_in(self.plan, self.rehearsal)):
             found.append(problem)
+        if self.options.sandbox and self.trial and self.trial.problem:
+            allow = f"`{command_for(self.trial.wanted)}` allows that. " if self.trial.wanted else ""
+            advice = f"{allow}The sandbox stays off until `kanban setup --sandbox` passes."
+            found.append(SetupProblem(SetupProblemKind.SANDBOX_FAILED, self.trial.problem, advice))
         return found
 
     def warnings(self) -> list[str]:
@@ -230,6 +281,7 @@ class _Setup:
             "hook": plan.hook or None,
             "approved": self.is_approved,
             "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
+            "sandbox": declared.ON if self.is_sandboxed else declared.OFF,
             "problems": [one._asdict() for one in problems],
             "warnings": self.warnings(),
         }
@@ -257,10 +309,11 @@ def run(options: Namespace) -> int:
             setup.plan = replace(setup.plan, lacks_merge_driver=merge_driver.is_wanted(folder))
         setup.show("Board", [f"{folder.root}  (new)" if setup.made_board else str(folder.root)])
         with board_lookup.board_and_caller(options, folder) as (board, _):
-            if options.trust and board.actor.kind != ActorKind.PERSON:
+            if (options.trust or options.sandbox) and board.actor.kind != ActorKind.PERSON:
                 raise BoardError("Only a person can approve a board's commands.")
             setup.choose_agent()
             setup.settle_checks(board)
+            setup.offer_sandbox(board)
             setup.offer_merge_driver(board)
     for warning in setup.warnings():
         setup.show("Warning", warning.splitlines())

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
 
-from kanban_desktop.delivery import card_worktree, check_blame, receipts, result_cache
+from kanban_desktop.delivery import card_worktree, check_blame, receipts, result_cache, sandbox_refusals
 from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.delivery.change_split import ChangeSplit
 from kanban_desktop.delivery.check_blame import JudgedCheck
@@ -11,7 +11,7 @@ from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.experiments import Experiments
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
-from kanban_desktop.model import criteria_claims, waivers
+from kanban_desktop.model import criteria_claims, rework, waivers
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.criteria_claims import CriteriaClaims
 from kanban_desktop.model.message import Message
@@ -19,7 +19,7 @@ from kanban_desktop.model.text import one_line, quoted, some
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.proof import command_steps, evidence, findings
-from kanban_desktop.proof.command_results import CommandResult, Excuse
+from kanban_desktop.proof.command_results import CommandResult, Excuse, refusals_of
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import approvals, base_merge
@@ -188,6 +188,7 @@ def check(
         base=card.lands_on,
         doubts=list(doubts),
         waivers=sorted(waivers.given_in(events)),
+        agent_sandboxes=rework.sandboxes(events),
     )
     if inputs.tree and inputs.tree != receipt.tree:
         receipt.doubts.append(Message("The code has changed since the verifier was given it."))
@@ -210,4 +211,5 @@ def check(
         base = workspace.branch.fork() if workspace.branch else workspace.tree()
         receipt.basis = basis_of(workspace, base, folder, context.settings, profile)
     receipts.save(folder, card.id, ReceiptFile.CHECKS, receipt)
+    sandbox_refusals.note(board, card.id, refusals_of(receipt.checks))
     return receipt

@@ -133,13 +133,11 @@ class CheckRunner:
         try:
             folder = self.folder_with(tree, clean=clean)
         except worktree_setup.SetupError as error:
-            problem, output = (
-                first_line(str(error)),
-                error.command_result.output if error.command_result else "",
-            )
             result = CommandResult(
-                id=check.id, command=check.text, started=False, problem=problem, output=output
+                id=check.id, command=check.text, started=False, problem=first_line(str(error))
             )
+            if setup := error.command_result:
+                result.output, result.sandbox, result.refusals = setup.output, setup.sandbox, setup.refusals
             return CheckRun(command_result=result)
         self.context.transcript.works_in(folder)
         done = self._done.setdefault(tree, set())

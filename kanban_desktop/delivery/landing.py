@@ -16,6 +16,7 @@ from kanban_desktop.delivery import (
     project_commands,
     receipts,
     reviewed_commit,
+    sandbox_refusals,
     stale_results,
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
@@ -35,6 +36,7 @@ from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, Stage
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.process.process_tree import ProcessTree
+from kanban_desktop.proof.command_results import refusals_of
 from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -285,6 +287,10 @@ def _take(board: Board, lease: LandingPlace, context: JobContext) -> LandingResu
         is_conflict = isinstance(error, MergeConflictError)
         kind = LandingOutcome.CONFLICT if is_conflict else LandingOutcome.NOT_LANDED
         reason = str(error) or Message("The landing was stopped. Accept it again.")
+    if (
+        receipt := receipts.load(board.folder, lease.card, ReceiptFile.LANDING, Receipt)
+    ) and receipt.log == log:
+        sandbox_refusals.note(board, lease.card, refusals_of(receipt.checks))
     try:
         returns = rework.returns(board.call(queries.show, lease.card).events, EventType.CONFLICT)
         to_agent = is_conflict and bool(lease.proven) and returns < _CONFLICTS

@@ -5,8 +5,8 @@ import re
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
@@ -16,9 +16,11 @@ from kanban_desktop.agents.discovery import search_folders
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.bundled import kanban_command
+from kanban_desktop.model import sandboxing
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, printable, shortened
 from kanban_desktop.process import environment, start
+from kanban_desktop.process.bubblewrap import Mount, MountKind
 from kanban_desktop.process.lines import LineSplitter
 from kanban_desktop.process.process_tree import ProcessTree
 from kanban_desktop.process.redaction import Redactor
@@ -26,6 +28,8 @@ from kanban_desktop.projects import worktree_variables
 from kanban_desktop.proof import runner_watch
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
 from kanban_desktop.proof.results import RunnerReport, Selection
+from kanban_desktop.sandbox import availability, refusals
+from kanban_desktop.sandbox.confinement import Confinement, SandboxSpec, confined
 from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -36,12 +40,12 @@ _LINES_KEPT, _LINE_LENGTH, _OUTPUT_KEPT = 300, 2000, 30_000
 _TICK_S = 0.2
 # unittest and Node's runner exit 0 on finding no tests.
 _NO_TESTS = re.compile(r"^(Ran 0 tests in |(#|ℹ) pass 0$)", re.MULTILINE)
-# What a shell, Python, npm, uv and Poetry say when the program that a check is there to run is missing.
+# What a shell, Python, npm, uv, Poetry and bubblewrap say when they cannot start a check's program.
 _NOT_THERE = re.compile(
     r"^(\S*sh: .*: (command )?not found|\S*(make|env)(\[\d+\])?: \S+: No such file or directory"
     r"|\S*python[\d.]*(\.exe)?: No module named \S+|.*is not recognized as an internal or external command.*"
     r"|npm (error|ERR!) Missing script.*|error: Failed to spawn.*|Command not found: .*"
-    r"|.*ERR_PNPM_\w*(NO_SCRIPT|FAIL\W+Command .* not found).*|error Command .* not found\.)$",
+    r"|bwrap: .*|.*ERR_PNPM_\w*(NO_SCRIPT|FAIL\W+Command .* not found).*|error Command .* not found\.)$",
     re.MULTILINE,
 )
 _SHELL_COULD_NOT_START = (126, 127)
@@ -79,6 +83,14 @@ class JobContext:
     stop: threading.Event = field(default_factory=threading.Event)
     # Told what is being done, in a few words. Called on the working thread.
     doing: Callable[[str], object] = lambda _words: None
+
+    def sandbox_in(self, folder: Path) -> SandboxSpec:
+        """For something that runs in the project's folder, or in its counterpart in a worktree. Blocks."""
+        project = self.folder.project
+        pythons = (
+            worktree_variables.persons_pythons(project, folder) if availability.is_on(self.settings) else []
+        )
+        return SandboxSpec(project, folder, job=self.transcript.path.name, programs=pythons)
 
     def write(self, kind: OutputKind, text: str) -> None:
         with disk.saving(Message("the transcript")):
@@ -139,9 +151,27 @@ def with_own_paths(command: CheckCommand, project: Path, folder: Path) -> CheckC
     return command.model_copy(update={"command": program, "args": args, "env": env})
 
 
-def _placed(command: CheckCommand, folder: Path, context: JobContext) -> tuple[CheckCommand, dict[str, str]]:
-    """The command and its environment, as they are to be in `folder`."""
-    project, inherited = context.folder.project, environment.for_programs(withheld_tokens.variables())
+class _Placement(NamedTuple):
+    """A command and its surroundings, as they are to be in one folder."""
+
+    command: CheckCommand
+    variables: Mapping[str, str]
+    confinement: Confinement
+
+
+@contextmanager
+def _placed(command: CheckCommand, spec: SandboxSpec, context: JobContext) -> Iterator[_Placement]:
+    program = os.path.join(context.folder.project, command.cwd, command.command)
+    words = [program if os.path.dirname(command.command) else command.command, *command.args]
+    with confined(replace(spec, command=words), context.settings) as confinement:
+        yield _placement(command, spec.folder, context, confinement)
+
+
+def _placement(
+    command: CheckCommand, folder: Path, context: JobContext, confinement: Confinement
+) -> _Placement:
+    project = context.folder.project
+    inherited = confinement.environment(environment.for_programs(withheld_tokens.variables()))
     inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
     whole = worktree_variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
     program = worktree_variables.program_in(project, folder, command.command, command.cwd)
@@ -150,13 +180,14 @@ def _placed(command: CheckCommand, folder: Path, context: JobContext) -> tuple[C
         # The profile is shared, so it names no copy of the app, and the PATH may have none.
         program, *arguments = kanban_command()
         placed = placed.model_copy(update={"command": program, "args": [*arguments, *command.args]})
-    return placed, {**whole, "CI": "true", **placed.env, **marks(context.folder, context.session)}
+    whole |= {"CI": "true", **placed.env, **marks(context.folder, context.session)}
+    return _Placement(placed, whole, confinement)
 
 
 def _execute(
     command: CheckCommand,
     words: list[str],
-    whole: Mapping[str, str],
+    placement: _Placement,
     folder: Path,
     context: JobContext,
     options: CommandOptions,
@@ -166,9 +197,15 @@ def _execute(
     context.check_stop()
     if not options.quiet:
         context.write(OutputKind.RUN, command.text)
-    result, started = CommandResult(id=command.id, command=command.text), monotonic()
+    _, whole, confinement = placement
+    result, started = (
+        CommandResult(id=command.id, command=command.text, sandbox=confinement.kind),
+        monotonic(),
+    )
     try:
-        process = start.begin(start.prepare(words, folder / command.cwd, environment=whole))
+        process = start.begin(
+            start.prepare(words, folder / command.cwd, environment=whole, sandbox=confinement.sandbox)
+        )
     except (OSError, ValueError) as error:
         return result.model_copy(
             update={"problem": Message("It could not be started: {error}.", error=error), "started": False}
@@ -234,29 +271,46 @@ def _with_problem(
     return result
 
 
+def _with_refusals(result: CommandResult, confinement: Confinement) -> CommandResult:
+    if result.passed:
+        return result
+    output = "\n".join([result.output, *(failure.message for failure in result.failures)])
+    return result.model_copy(update={"refusals": refusals.found_in(output, confinement)})
+
+
 def _log_result(result: CommandResult, context: JobContext, *, may_fail: bool = False) -> None:
     kind = OutputKind.NOTE if result.passed or may_fail else OutputKind.ERROR
     context.write(kind, f"{result.id}: {result.verdict}")
+    if result.refusals:
+        context.write(kind, sandboxing.account_of(result.refusals))
 
 
 def run(command: CheckCommand, folder: Path, context: JobContext) -> CommandResult:
     """For a setup or an install. It must have been approved."""
-    placed, whole = _placed(command, folder, context)
-    _log_result(result := _execute(command, placed.words, whole, folder, context, CommandOptions()), context)
+    with _placed(command, context.sandbox_in(folder), context) as placement:
+        result = _execute(command, placement.command.words, placement, folder, context, CommandOptions())
+    _log_result(result := _with_refusals(result, placement.confinement), context)
     return result
 
 
 def observe(check: CheckCommand, folder: Path, context: JobContext, options: CommandOptions) -> CheckRun:
     """For a check, with each test's result if a runner reports it. It must have been approved."""
-    placed, whole = _placed(check, folder, context)
     with (
         disk.saving(Message("the tests' report")),
         tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch,
     ):
-        watch = runner_watch.watch(placed, folder, whole, Path(scratch), options.only)
-        result = _execute(check, watch.words, watch.variables, folder, context, options, watch.feed)
+        spec = replace(
+            context.sandbox_in(folder), is_check=True, mounts=[Mount(MountKind.WRITE, Path(scratch))]
+        )
+        with _placed(check, spec, context) as placement:
+            watch = runner_watch.watch(
+                placement.command, folder, placement.variables, Path(scratch), options.only
+            )
+            watched = placement._replace(variables=watch.variables)
+            result = _execute(check, watch.words, watched, folder, context, options, watch.feed)
         report = watch.report() if result.started else None
     found = CheckRun.of(_with_problem(result, report, options), _redacted(report, folder) if report else None)
     if not options.quiet:
+        found.command_result = _with_refusals(found.command_result, placement.confinement)
         _log_result(found.command_result, context, may_fail=options.limit_s is not None)
     return found

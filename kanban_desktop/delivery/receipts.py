@@ -14,6 +14,7 @@ from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.model.work_state import NOTHING_BROKE, Proof
@@ -95,6 +96,24 @@ class Receipt(BaseModel):
     doubts: list[ShownText] = []
     # Whether a doubt touches the checks that passed, and is not only about what they leave uncovered.
     weakened: bool = False
+    # Each kind that an agent of this work ran in.
+    agent_sandboxes: list[SandboxKind] = []
+
+    @property
+    def sandbox_account(self) -> str:
+        """Empty if nothing ran in one."""
+        of_checks = [kind for kind in SandboxKind if any(one.sandbox is kind for one in self.checks)]
+        if {*self.agent_sandboxes, *of_checks} <= {SandboxKind.NONE}:
+            return ""
+        parts = {Message("Agents: {kinds}."): self.agent_sandboxes, Message("Checks: {kinds}."): of_checks}
+        return joined(
+            " ",
+            (
+                words.format(kinds=joined(", ", (one.words for one in kinds)))
+                for words, kinds in parts.items()
+                if kinds
+            ),
+        )
 
     @property
     def failed(self) -> list[CommandResult]:
@@ -177,7 +196,7 @@ class Receipt(BaseModel):
 
     def account(self) -> str:
         parts = [joined("\n", (one.account() for one in self.checks)), self.on_base_account()]
-        parts += [joined("\n", self._findings_account()), *self.doubts]
+        parts += [joined("\n", self._findings_account()), *self.doubts, self.sandbox_account]
         if self.litter:
             parts.append(
                 Message(
@@ -189,7 +208,8 @@ class Receipt(BaseModel):
 
     def for_journal(self) -> dict[str, Any]:
         checks = [
-            one.model_dump(include={"id", "command", "exit_code", "duration_ms"}) for one in self.checks
+            one.model_dump(include={"id", "command", "exit_code", "duration_ms", "sandbox"}, mode="json")
+            for one in self.checks
         ]
         return {"tree": self.tree, "inputs": self.inputs, "checks": checks, "log": self.log if checks else ""}
 

@@ -13,12 +13,16 @@ from kanban_desktop.delivery.card_workspace import holding, uses_worktrees
 from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.model import sandboxing
 from kanban_desktop.model.errors import BoardError, BusyError, UnreadableError
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.sandboxing import SandboxRefusal
 from kanban_desktop.model.text import counted, first_line, shortened, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.process_tree import ProcessTree
-from kanban_desktop.proof.command_results import CheckRun, CommandResult
+from kanban_desktop.proof.command_results import CheckRun, CommandResult, refusals_of
+from kanban_desktop.sandbox import availability
+from kanban_desktop.sandbox.availability import SandboxError
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.workspace import approvals, check_profile
 from kanban_desktop.workspace.check_profile import CheckCommand
@@ -52,6 +56,10 @@ class Rehearsal:
     @property
     def ready(self) -> bool:
         return not self.cause
+
+    @property
+    def refusals(self) -> list[SandboxRefusal]:
+        return refusals_of(self.checks)
 
     def account(self) -> str:
         place = (
@@ -226,6 +234,17 @@ def _rehearse(board: Board, context: JobContext, *, again: bool, in_place: bool)
         return _perform(runner, repository.tree_of(commit), found, again=again)
 
 
+def _with_sandbox_advice(found: Rehearsal) -> Rehearsal:
+    if not found.refusals:
+        return found
+    words = sandboxing.account_of(found.refusals)
+    if wanted := sandboxing.allowable(found.refusals):
+        words += " " + Message(
+            "To allow that in this project: `{command}`.", command=sandboxing.command_for(wanted)
+        )
+    return replace(found, warnings=(*found.warnings, words)) if found.ready else replace(found, advice=words)
+
+
 def rehearse(
     board: Board,
     settings: Settings,
@@ -237,6 +256,10 @@ def rehearse(
     logs_to: Callable[[Path], object] = lambda _path: None,
 ) -> Rehearsal:
     """Blocks. With `again`, no kept result is used. Raises StoppedError."""
+    try:
+        availability.refuse_if_broken(settings)
+    except SandboxError as error:
+        return Rehearsal(str(error))
     context = job_context_for(board, "project", _NAME, settings, stop)
     context.session, context.doing = _NAME, doing
     logs_to(context.transcript.path)
@@ -252,4 +275,5 @@ def rehearse(
             found = _rehearse(board, context, again=again, in_place=in_place)
         except BoardError as error:
             found = Rehearsal(str(error), Message("Then rehearse again."))
+    found = _with_sandbox_advice(found)
     return found if found.log and found.log.exists() else replace(found, log=None)

@@ -16,6 +16,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.process import program_lookup
 from kanban_desktop.projects import install_digest
 from kanban_desktop.proof import shown_text
+from kanban_desktop.sandbox import availability, openings
 from kanban_desktop.settings import declared, user_folders
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -52,6 +53,13 @@ def _copied_files(project: Path, settings: Settings) -> list[tuple[str, int]]:
     return found
 
 
+def _sandbox(folder: BoardFolder, settings: Settings) -> list[object]:
+    """Nothing while it is off, so that the digests which cards have waited on still hold."""
+    if not availability.is_on(settings):
+        return []
+    return [declared.ON, [[one.kind, one.name] for one in openings.in_force(settings, folder.project)]]
+
+
 def surroundings(folder: BoardFolder, settings: Settings, checks: Sequence[CheckCommand]) -> str:
     """All that a result depends on, but for the code and the commands."""
     return digest(
@@ -60,6 +68,7 @@ def surroundings(folder: BoardFolder, settings: Settings, checks: Sequence[Check
         approvals.allows_setup(folder, settings),
         _copied_files(folder.project, settings),
         sorted({program_lookup.find(one.command) or "" for one in checks}),
+        *_sandbox(folder, settings),
     )
 
 

@@ -11,7 +11,7 @@ from kanban_desktop.delivery import project_commands
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import Message, joined
-from kanban_desktop.process import environment
+from kanban_desktop.process import environment, start
 from kanban_desktop.projects import (
     dependency_cache,
     files,
@@ -24,6 +24,7 @@ from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.setup_job import InstallError, SetupJob
 from kanban_desktop.projects.setup_record import SetupRecord
 from kanban_desktop.proof.command_results import CommandResult
+from kanban_desktop.sandbox.confinement import confined
 from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import NAME
@@ -79,6 +80,13 @@ class _Effects:
             if checkout and (left := checkout.count_as_litter(before, checkout.tree(), edits_too=True)):
                 self.record.litter = sorted({*self.record.litter, *left})
                 self._exclude()
+
+    def run_quietly(self, words: Sequence[str]) -> start.Completed:
+        # The sandbox finds the person's Python in the record.
+        setup_record.write(self.top, self.record)
+        with confined(self.context.sandbox_in(self.top), self.context.settings) as confinement:
+            inherited = confinement.environment(environment.for_programs())
+            return start.run(words, cwd=self.top, environment=inherited, sandbox=confinement.sandbox)
 
     def run(self, name: str, folder: str, words: Sequence[str]) -> bool:
         command = CheckCommand(id=name, command=words[0], args=list(words[1:]))

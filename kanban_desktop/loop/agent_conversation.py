@@ -1,10 +1,10 @@
 """What an attempt shares with whoever does its work, be that an agent CLI or a chat."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from kanban_desktop.agents.output import OutputKind, OutputLine
-from kanban_desktop.agents.transcript import Transcript
+from kanban_desktop.agents.output import TOOL_CALLS, OutputKind, OutputLine
+from kanban_desktop.agents.transcript import Transcript, read_tail
 from kanban_desktop.loop import prompts
 from kanban_desktop.loop.attempt_context import AttemptContext
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
@@ -16,12 +16,18 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.sandboxing import SandboxKind, SandboxRefusal
 from kanban_desktop.model.usage import Usage
 from kanban_desktop.model.vocabulary import ActorKind, Cause, Outcome
 from kanban_desktop.ops import loop_stages
 from kanban_desktop.ops.board import Board
+from kanban_desktop.process.bubblewrap import Mount
+from kanban_desktop.sandbox import refusals
+from kanban_desktop.sandbox.confinement import Confinement
 from kanban_desktop.settings import declared
 from kanban_desktop.store import disk
+
+_SEARCHED_BYTES = 512 * 1024
 
 
 @dataclass
@@ -43,6 +49,9 @@ class AgentConversation:
     was_left: bool = False
     # While an agent CLI is at work.
     supervisor: TurnSupervisor | None = None
+    relay: Mount | None = None
+    # Of the latest launch.
+    confinement: Confinement = field(default_factory=Confinement)
 
     def begin(self) -> None:
         """Before each dispatch."""
@@ -68,7 +77,16 @@ class AgentConversation:
             workspace.briefing,
             workspace.checkout_top,
             self.context.settings.get(declared.STAGE_INSTRUCTIONS, stage=self.stage),
+            self.context.sandbox is SandboxKind.BUBBLEWRAP,
         )
+
+    def sandbox_refusals(self) -> list[SandboxRefusal]:
+        """Those that the transcript shows. Blocks."""
+        if not (self.confinement.sandbox or self.confinement.withheld):
+            return []
+        lines = read_tail(self.transcript.path, most_bytes=_SEARCHED_BYTES).lines
+        output = "\n".join(line.text for line in lines if line.kind not in (*TOOL_CALLS, OutputKind.MORE))
+        return refusals.found_in(output, self.confinement)
 
     def note(self, *texts: str) -> None:
         with disk.saving(Message("the transcript")):

@@ -9,7 +9,7 @@ from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.events import TurnEnded, TurnEnding
 from kanban_desktop.agents.request import Access, AgentRequest, McpTools
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
-from kanban_desktop.loop import mcp_offer, prompts, reports, saved_conversations
+from kanban_desktop.loop import mcp_offer, prompts, relay, reports, saved_conversations
 from kanban_desktop.loop.agent_conversation import AgentConversation
 from kanban_desktop.loop.answers import ReportError
 from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError, with_advice
@@ -26,13 +26,13 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import Cause, Outcome, Stage
 from kanban_desktop.model.work_state import NO_VALID_REPORT
 from kanban_desktop.ops import queries
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.settings import declared
 
 _ACCESS: dict[str, Access] = {
     Stage.DEFINITION: Access.READ,
@@ -81,12 +81,13 @@ class _Dialogue:
         session.request = replace(session.request, max_cost=self._context.budget.cost_left)
         try:
             async with workspace.watched(self._card) as tracing:
+                sandbox = await asyncio.to_thread(workspace.sandbox, conversation.relay, tracing)
                 spec = LaunchSpec(
                     board.folder.root,
                     board.actor.session,
                     {**self._variables(), **tracing},
-                    settings.get(declared.IDLE_MINUTES) * 60,
-                    settings.get(declared.STAGE_MINUTES) * 60,
+                    settings,
+                    sandbox,
                     workspace.environment,
                 )
                 prompt = prompts.without_checkout(prompt, conversation.prompt_paths())
@@ -105,6 +106,7 @@ class _Dialogue:
         conversation, session, state = self._conversation, self._session, ended.state
         conversation.cut_off = ended.ending not in (TurnEnding.EXITED, TurnEnding.NOT_STARTED)
         conversation.usage = state.usage or conversation.usage
+        conversation.confinement = session.confinement
         model = state.model or session.request.model
         self._context.launched(
             LaunchRecord(self._stage, session.agent.label, model, state.figures, state.spent)
@@ -274,9 +276,15 @@ async def report_from(
     conversation: AgentConversation, agent: Agent, card: Card, changed: asyncio.Event
 ) -> Report:
     """`changed` is set whenever the board changes."""
-    with ExitStack() as stack:
+    stack = ExitStack()
+    try:
+        if conversation.context.sandbox is SandboxKind.BUBBLEWRAP:
+            opened = relay.opened(conversation.board, card.id)
+            conversation.relay = await asyncio.to_thread(stack.enter_context, opened)
         offer = mcp_offer.offered(conversation.board)
         # A stage that only reads must not write to the board either.
         reads = _ACCESS[conversation.stage] is Access.READ
         tools = None if reads else await asyncio.to_thread(stack.enter_context, offer)
         return await _converse(conversation, agent, card, tools, changed)
+    finally:
+        await asyncio.to_thread(stack.close)

@@ -4,14 +4,17 @@ import asyncio
 from contextlib import suppress
 
 from kanban_desktop.agents.transcript import Transcript, log_name
+from kanban_desktop.delivery import sandbox_refusals
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
+from kanban_desktop.delivery.worktree_setup import SetupError
 from kanban_desktop.loop import agent_dialogue, chat, handoffs
 from kanban_desktop.loop.agent_conversation import AgentConversation
 from kanban_desktop.loop.attempt_context import AttemptContext
 from kanban_desktop.loop.attempt_workspace import AttemptWorkspace
-from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
+from kanban_desktop.loop.outcome import FAILURES, AttemptOutcome, UnfinishedError
 from kanban_desktop.loop.planner import PlannedStep
 from kanban_desktop.loop.report_recording import RecordingOptions, record_or_save
+from kanban_desktop.loop.reports import VerificationReport
 from kanban_desktop.loop.routing_state import Route
 from kanban_desktop.loop.stop_reason import StopReason
 from kanban_desktop.loop.turn_supervisor import TurnSupervisor
@@ -21,12 +24,15 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.sandboxing import SandboxRefusal
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import (
     ActorKind,
     Cause,
     Outcome,
+    Stage,
     StopKind,
+    VerifierVerdict,
 )
 from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board, now_ms
@@ -50,6 +56,9 @@ class Attempt:
         self._stop_reason: StopReason | None = None
         self._asked: tuple[str, ...] = ()
         self._changed = asyncio.Event()
+        self._setup_refusals: list[SandboxRefusal] = []
+        # By a verifier.
+        self._was_not_passed = False
         self._lease: Lease | None = None
         self._vanished: asyncio.TimerHandle | None = None
         self.log = board.folder.runs / log_name(self.started_at, self.card.id, self.stage)
@@ -104,7 +113,13 @@ class Attempt:
             blocked = (await asyncio.to_thread(board.call, queries.show, card_id)).card
             self._asked = blocked.questions or (blocked.blocked,)
         start = loop_stages.StageStart(
-            self.stage, log, route.start, route.account(), route.is_chat, route.model.value
+            self.stage,
+            log,
+            route.start,
+            route.account(),
+            route.is_chat,
+            route.model.value,
+            self._context.sandbox,
         )
         card = (
             await asyncio.to_thread(board.call, loop_stages.claim, card_id, self.card.revision, start)
@@ -134,6 +149,7 @@ class Attempt:
             await asyncio.wait(meanwhile)
             self._lease = None
             self._forget_vanishing()
+        await asyncio.to_thread(self._note_refusals, outcome)
         if outcome.kind is Outcome.UNRECORDED:
             outcome = outcome._replace(kind=Outcome.FAILED, cause=Cause.ERROR)
         elif not outcome.has_report:
@@ -144,6 +160,14 @@ class Attempt:
             usage=self._conversation.usage, refused_thinking=self._conversation.refused_thinking
         )
 
+    def _note_refusals(self, outcome: AttemptOutcome) -> None:
+        refused = self._setup_refusals
+        if outcome.kind in (Outcome.BLOCKED, *FAILURES) or self._was_not_passed:
+            refused = [*refused, *self._conversation.sandbox_refusals()]
+        # A verifier that passes the work says nothing of what its checks were refused.
+        if refused or self.stage != Stage.VERIFICATION:
+            sandbox_refusals.note(self._board, self.card.id, refused)
+
     async def _prepare(self, card: Card) -> Card:
         try:
             return await self._workspace.prepare(card, by_chat=self._route.is_chat)
@@ -152,6 +176,8 @@ class Attempt:
         except MissingCardError:
             raise
         except BoardError as error:
+            if isinstance(error, SetupError) and error.command_result:
+                self._setup_refusals = error.command_result.refusals
             reason = Message("Its worktree could not be prepared. {error}", error=error)
             raise UnfinishedError(AttemptOutcome(Outcome.FAILED, reason, Cause.WORKSPACE)) from error
 
@@ -164,6 +190,9 @@ class Attempt:
             else:
                 report = await chat.report_from(self._conversation, card, self._changed)
                 await self._conversation.commit_work(card)
+            self._was_not_passed = (
+                isinstance(report, VerificationReport) and report.outcome != VerifierVerdict.PASS
+            )
             settings = self._context.settings
             options = RecordingOptions(
                 not self._context.define_only,

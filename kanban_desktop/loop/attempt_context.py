@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kanban_desktop.loop.budget import Budget
 from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.loop.status import LaunchRecord
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.settings.files import Settings
 
 
@@ -26,3 +27,4 @@ class AttemptContext:
     payment: str = ""
     # A card that was only to be filled in stays where it is.
     define_only: bool = False
+    sandbox: SandboxKind = SandboxKind.NONE

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kanban_desktop.delivery import card_worktree, receipts
@@ -15,12 +16,17 @@ from kanban_desktop.loop import prompt_context
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, MissingCardError, UnreadableError
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import (
     CODE_STAGES,
     Stage,
 )
 from kanban_desktop.ops.board import Board
+from kanban_desktop.process.bubblewrap import Mount, MountKind
 from kanban_desktop.projects import worktree_variables
+from kanban_desktop.sandbox.confinement import SandboxSpec
+from kanban_desktop.store import disk
+from kanban_desktop.workspace import git_trace
 from kanban_desktop.workspace.repository import Repository
 
 SNAPSHOT_EVERY_S = 15.0
@@ -107,6 +113,18 @@ class AttemptWorkspace:
         return worktree_variables.for_worktree(
             self._board.folder.project, self.folder, inherited, for_agent=True
         )
+
+    def sandbox(self, relay: Mount | None, tracing: Mapping[str, str]) -> SandboxSpec:
+        """Blocks. `tracing` is what `watched` gave."""
+        spec = SandboxSpec(self._board.folder.project, self.folder, may_write=self._stage in CODE_STAGES)
+        if not relay:
+            return spec
+        mounts = [relay]
+        if trace := git_trace.file_in(tracing):
+            with disk.saving(Message("the record of the launch")):
+                trace.touch()
+            mounts.append(Mount(MountKind.WRITE, trace))
+        return replace(self.job.sandbox_in(self.folder), may_write=spec.may_write, mounts=mounts)
 
     async def prepare(self, card: Card, *, by_chat: bool) -> Card:
         if self._stage not in CODE_STAGES:

@@ -19,6 +19,8 @@ from kanban_desktop.model.vocabulary import (
     Stage,
 )
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.sandbox import availability
+from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
 
@@ -51,9 +53,10 @@ class CheckOrLandingJob:
 
     def _begin(self, card_id: str, stage: str, context: JobContext) -> ActiveJob:
         card = self._board.snapshot().card(card_id)
-        working = ActiveJob(
-            card_id, card.title if card else card_id, stage, "", now_ms(), context.transcript.path
-        )
+        title, log = card.title if card else card_id, context.transcript.path
+        is_on = context.settings.get(declared.SANDBOX_MODE) == declared.ON
+        sandbox = availability.kind_for_commands(context.settings) if is_on else None
+        working = ActiveJob(card_id, title, stage, "", now_ms(), log, sandbox=sandbox)
 
         def show(progress: str) -> None:
             self._loop.call_soon_threadsafe(self._on_working, working._replace(progress=progress))

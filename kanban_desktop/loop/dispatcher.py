@@ -4,6 +4,7 @@ import asyncio
 from functools import partial
 from typing import Any
 
+from kanban_desktop.agents import sandboxing
 from kanban_desktop.delivery import rehearsal
 from kanban_desktop.delivery.project_commands import StoppedError
 from kanban_desktop.loop import payments, run_limits, run_links, saved_conversations
@@ -21,6 +22,7 @@ from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import (
     ActorKind,
@@ -29,6 +31,8 @@ from kanban_desktop.model.vocabulary import (
     StopKind,
 )
 from kanban_desktop.ops import loop_stages, queries
+from kanban_desktop.sandbox import availability
+from kanban_desktop.sandbox.availability import SandboxError
 
 
 class Dispatcher:
@@ -48,6 +52,7 @@ class Dispatcher:
         run, card = self._run, step.card
         if not await self._may_begin(step):
             return False
+        await self._refuse_broken_sandbox()
         if not (picked := await self._pick(step)):
             return True
         if not picked.agent:
@@ -88,6 +93,13 @@ class Dispatcher:
             )
             raise EndOfRun(RunEnding.BUDGET, refusal)
         return not refusal
+
+    async def _refuse_broken_sandbox(self) -> None:
+        """The run was refused at its start for this, but it can be turned on in mid-run."""
+        try:
+            await asyncio.to_thread(availability.refuse_if_broken, self._run.settings)
+        except SandboxError as error:
+            raise EndOfRun(RunEnding.FAILED, str(error)) from error
 
     def _earlier_agent(self, step: PlannedStep) -> str:
         """Work that has come back, or been answered, stays with the agent that did it."""
@@ -181,6 +193,8 @@ class Dispatcher:
         if tracker.status.phase is not RunPhase.RUNNING:
             return
         key, route = CardJobKey(card.id), run.routing.route(card, step.action, picked)
+        agent = None if route.is_chat else route.agent
+        sandbox = sandboxing.kind_for(agent, run.settings) if agent else SandboxKind.NONE
         context = AttemptContext(
             run.settings,
             run.budget,
@@ -191,6 +205,7 @@ class Dispatcher:
             launched=lambda launch: tracker.update(tracker.state.with_launch(launch)),
             hand_over=lambda prompt: run.jobs.show(key, job._replace(prompt=prompt)),
             define_only=tracker.state.only_defines(card.id),
+            sandbox=sandbox,
         )
         attempt = Attempt(self._board, step, route, context)
         job = ActiveJob(
@@ -202,6 +217,7 @@ class Dispatcher:
             attempt.log,
             route.model.value,
             route.level,
+            sandbox=sandbox if availability.is_on(run.settings) else None,
         )
 
         async def make_attempt() -> AttemptEnded:

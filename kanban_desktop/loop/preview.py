@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from kanban_desktop.agents import sandboxing
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching
-from kanban_desktop.loop import payments
+from kanban_desktop.loop import payments, sandbox_terms
 from kanban_desktop.loop.payments import AgentPayment
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState
@@ -16,6 +17,7 @@ from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import (
@@ -24,6 +26,7 @@ from kanban_desktop.model.vocabulary import (
 )
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.sandbox import availability
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
@@ -39,10 +42,12 @@ class PlannedDispatch(NamedTuple):
     thinking: str
     # Where those come from.
     account: str
+    sandbox: SandboxKind = SandboxKind.NONE
 
     @property
     def how(self) -> str:
-        return " · ".join(filter(None, (self.agent, self.model, self.thinking)))
+        sandbox = "" if self.sandbox is SandboxKind.NONE else self.sandbox.words
+        return joined(" · ", (self.agent, self.model, self.thinking, sandbox))
 
 
 class RunPreview(NamedTuple):
@@ -54,6 +59,8 @@ class RunPreview(NamedTuple):
     # The branch that new cards start from and land on.
     base: str = ""
     paid: tuple[AgentPayment, ...] = ()
+    # What the checks will run in.
+    sandbox: SandboxKind = SandboxKind.NONE
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -63,6 +70,7 @@ class RunPreview(NamedTuple):
             "terms": self.terms,
             "base": self.base or None,
             "payments": [one.as_json() for one in self.paid],
+            "sandbox": self.sandbox,
         }
 
 
@@ -141,7 +149,7 @@ async def preview(
     taken, left = await asyncio.to_thread(_walk, snapshot, scope, settings)
     routing = RoutingState(choice, agents, settings, now_ms)
     picked = await routing.pick()
-    planned = []
+    planned, used = [], dict[str, Agent]()
     for step in taken if picked.agent else ():
         found, own = (
             await asyncio.to_thread(board.call, queries.show, step.card.id),
@@ -150,6 +158,8 @@ async def preview(
         if not own.agent:
             break
         route = routing.route(found.card, step.action, own)
+        agent = None if route.is_chat else route.agent
+        used |= {agent.name: agent} if agent else {}
         planned.append(
             PlannedDispatch(
                 step.card.id,
@@ -159,6 +169,7 @@ async def preview(
                 route.model.value,
                 route.level,
                 route.account(),
+                sandboxing.kind_for(agent, settings) if agent else SandboxKind.NONE,
             )
         )
     waiting = [
@@ -174,6 +185,15 @@ async def preview(
         *(() if picked.agent else (Message("No agent can take work now."),)),
         *picked.ranking,
         *(one.in_words() for one in paid),
+        *await asyncio.to_thread(sandbox_terms.of_run, board.folder.project, list(used.values()), settings),
         *_conditions(routing, picked.agent),
     ]
-    return RunPreview(planned, len(waiting) < len(left), waiting, terms, base, paid)
+    return RunPreview(
+        planned,
+        len(waiting) < len(left),
+        waiting,
+        terms,
+        base,
+        paid,
+        availability.kind_for_commands(settings),
+    )

@@ -49,6 +49,7 @@ class PromptPaths(NamedTuple):
     checkout_top: Path | None = None
     # The project's own, for this stage.
     instructions: str = ""
+    is_sandboxed: bool = False
 
 
 def without_checkout(text: str, place: PromptPaths) -> str:
@@ -153,7 +154,8 @@ def for_stage(stage: str, detail: CardDetail, place: PromptPaths, interruption: 
     kept = "You go on from an earlier attempt, whose edits and ticks are still in place."
     tools = resource_text("prompts/tools.md").strip() if stage == Stage.IMPLEMENTATION else ""
     sequel = f"{kept}\n{quote(interruption)}" if interruption else ""
-    return _framed(stage, detail, place, "report", tools, sequel)
+    sandbox = resource_text("prompts/sandbox.md").strip() if place.is_sandboxed else ""
+    return _framed(stage, detail, place, "report", tools, sandbox, sequel)
 
 
 def for_chat(stage: str, detail: CardDetail, place: PromptPaths, model: str, thinking: str) -> str:

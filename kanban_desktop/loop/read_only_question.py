@@ -23,6 +23,8 @@ from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import Stage
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
+from kanban_desktop.sandbox import availability
+from kanban_desktop.sandbox.confinement import SandboxSpec
 from kanban_desktop.settings import declared, model_resolution
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
@@ -76,6 +78,7 @@ async def ask(
     stop: asyncio.Event,
 ) -> M:
     """Raises NoAnswerError, or ReportError if no answer fitted `shape`, even after repairs."""
+    await asyncio.to_thread(availability.refuse_if_broken, settings)
     request = _request(agent, folder.project, shape, settings)
     session = AgentSession(agent, request, Transcript(log, folder.project), stop)
     variables = {"KANBAN_STAGE": stage, "KANBAN_MODEL": request.model, "KANBAN_THINKING": request.thinking}
@@ -83,8 +86,8 @@ async def ask(
         folder.root,
         new_id("s"),
         {key: value for key, value in variables.items() if value},
-        settings.get(declared.IDLE_MINUTES) * 60,
-        settings.get(declared.STAGE_MINUTES) * 60,
+        settings,
+        SandboxSpec(folder.project, folder.project, may_write=False),
     )
 
     async def answer_to(text: str) -> M:

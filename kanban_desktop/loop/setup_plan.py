@@ -29,6 +29,7 @@ class SetupProblemKind(StrEnum):
     NO_CHECKS = "no_checks"
     NOT_APPROVED = "not_approved"
     REHEARSAL_FAILED = "rehearsal_failed"
+    SANDBOX_FAILED = "sandbox_failed"
 
 
 class SetupProblem(NamedTuple):

@@ -2,8 +2,9 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from kanban_desktop.delivery import merge_driver, rehearsal
 from kanban_desktop.delivery.rehearsal import Rehearsal
@@ -23,7 +24,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, editing, files
-from kanban_desktop.settings.files import key_of
+from kanban_desktop.settings.files import Key, SettingScope, key_of
 from kanban_desktop.workspace import approvals, check_profile
 from kanban_desktop.workspace.check_profile import Profile
 
@@ -119,7 +120,13 @@ def problem_in(plan: SetupPlan, result: Rehearsal) -> SetupProblem | None:
 
 
 async def rehearse(
-    board: Board, choice: str, stop: asyncio.Event, doing: Callable[[str], object], *, again: bool = False
+    board: Board,
+    choice: str,
+    stop: asyncio.Event,
+    doing: Callable[[str], object],
+    *,
+    again: bool = False,
+    user_changes: Mapping[Key, Any] | None = None,
 ) -> Rehearsal:
     """`doing` is called on the event loop's thread. Raises StoppedError, once nothing is left running."""
     loop, halt = asyncio.get_running_loop(), threading.Event()
@@ -127,7 +134,7 @@ async def rehearse(
     def work() -> Rehearsal:
         return rehearsal.rehearse(
             board,
-            files.load(board.folder.settings),
+            files.load(board.folder.settings).with_values(SettingScope.USER, user_changes or {}),
             halt,
             lambda words: loop.call_soon_threadsafe(doing, words),
             again=again,

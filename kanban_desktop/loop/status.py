@@ -11,6 +11,7 @@ from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.loop.outcome import FAILURES
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.spending import Spending, dollars
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import (
@@ -71,10 +72,13 @@ class ActiveJob(NamedTuple):
     progress: str = ""
     # While an agent CLI is at work.
     live: LiveConversation | None = None
+    # None while the sandbox is off.
+    sandbox: SandboxKind | None = None
 
     @property
     def how(self) -> str:
-        return joined(" · ", (self.agent, self.model, self.thinking, self.progress))
+        sandbox = self.sandbox.words if self.sandbox else ""
+        return joined(" · ", (self.agent, self.model, self.thinking, sandbox, self.progress))
 
 
 class UpcomingStep(NamedTuple):
@@ -254,6 +258,7 @@ class RunStatus:
                     "outcome": outcome,
                     "cause": cause or None,
                     "reason": reason,
+                    "sandbox": work.sandbox or SandboxKind.NONE,
                 }
                 for work, outcome, reason, cause in self.attempts
             ],

@@ -47,6 +47,7 @@ class EventType(StrEnum):
     TURN_INTERRUPTED = "turn_interrupted"
     ALLOWED = "allowed"
     REFUSED = "refused"
+    SANDBOX_REFUSED = "sandbox_refused"
     SPENT = "spent"
     CHECKED = "checked"
     CHECK_FAILED = "check_failed"
@@ -217,6 +218,9 @@ TRAITS: dict[str, EventTraits] = {
     ),
     EventType.REFUSED: EventTraits(
         Message("was refused a permission"), Tone.WARNING, Trait.NOT_UNDONE | Trait.APP_TEXT
+    ),
+    EventType.SANDBOX_REFUSED: EventTraits(
+        Message("found that the sandbox refused something"), Tone.WARNING, Trait.NOT_UNDONE | Trait.APP_TEXT
     ),
     EventType.SPENT: EventTraits(
         Message("used {spent}"), Tone.QUIET, Trait.NOT_UNDONE | Trait.OUTLASTS_COMPACTION

@@ -6,6 +6,7 @@ from kanban_desktop.model import criteria
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import first_line
 from kanban_desktop.model.vocabulary import CODE_STAGES, ActorKind, VerifierVerdict
 
@@ -45,6 +46,19 @@ def refusals(events: Sequence[Event]) -> list[str]:
     lists = (event.data.get("actions") for event in since if event.type == EventType.REFUSED)
     actions = (action for listed in lists if isinstance(listed, list) for action in listed)
     return list(dict.fromkeys(action for action in actions if isinstance(action, str)))
+
+
+def sandboxes(events: Sequence[Event]) -> list[SandboxKind]:
+    """What the agents that made or verified the card's present work ran in."""
+    since = _after_last(events, EventType.DISCARDED, EventType.LANDED)
+    starts = (
+        event
+        for event in since
+        if event.type == EventType.CLAIMED
+        or (event.type in _STARTS and event.data.get("stage") in CODE_STAGES)
+    )
+    named = [event.data.get("sandbox") or SandboxKind.NONE for event in starts]
+    return [kind for kind in SandboxKind if kind in named]
 
 
 def since_a_person(events: Sequence[Event]) -> list[Event]:

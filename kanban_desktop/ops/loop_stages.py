@@ -13,6 +13,7 @@ from kanban_desktop.model.events import blocks_in
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import block, quoted
 from kanban_desktop.model.vocabulary import (
     ActorKind,
@@ -98,6 +99,7 @@ class StageStart(NamedTuple):
     remark: str = ""
     by_chat: bool = False
     model: str = ""
+    sandbox: SandboxKind = SandboxKind.NONE
 
 
 @writes("loop.claim")
@@ -111,9 +113,10 @@ def claim(tx: "Transaction", card: str, revision: int, start: StageStart) -> Car
     tx.set_lease(found.id, lease)
     words = _TOOK_OVER if start.kind == EventType.TOOK_OVER else _STARTED
     heading = words.format(agent=actor.name, stage=STAGE_WORDS.get(start.stage, start.stage))
-    return record_activity(
-        tx, start.kind, found, heading, start.remark, stage=start.stage, log=start.log, model=start.model
-    )
+    data = {"stage": start.stage, "log": start.log, "model": start.model}
+    if start.sandbox != SandboxKind.NONE:
+        data["sandbox"] = str(start.sandbox)
+    return record_activity(tx, start.kind, found, heading, start.remark, **data)
 
 
 def own_lease(tx: "Transaction", card_id: str) -> Lease:

@@ -14,7 +14,7 @@ from contextlib import suppress
 
 import psutil
 
-from kanban_desktop.process import ancestry
+from kanban_desktop.process import ancestry, bubblewrap
 
 GRACE_S = 3.0
 _FORCED_ROUNDS = 20
@@ -75,7 +75,9 @@ class ProcessTree:
         members = self._members()
         for process in members:
             with suppress(psutil.Error):
-                process.send_signal(signal.SIGTERM)
+                # A sandbox would kill what is in it at once. It ends by itself when that has.
+                if process.name() != bubblewrap.PROGRAM:
+                    process.send_signal(signal.SIGTERM)
         count, deadline = len(members), time.monotonic() + grace_s
         while any(map(_alive, members)) and time.monotonic() < deadline:
             time.sleep(0.02)

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import ancestry, program_lookup
+from kanban_desktop.process import ancestry, bubblewrap, program_lookup
+from kanban_desktop.process.bubblewrap import Sandbox
 from kanban_desktop.process.environment import for_programs
 
 Completed = subprocess.CompletedProcess[bytes]
@@ -37,11 +38,20 @@ def _own_session() -> dict[str, Any]:
     return {"start_new_session": True}
 
 
+def _wrapper(sandbox: Sandbox, cwd: Path, inside_only: Mapping[str, str]) -> list[str]:
+    """Found on the person's PATH, since the launch's own has a worktree's folders in front."""
+    if not (program := program_lookup.find(bubblewrap.PROGRAM)):
+        raise MissingProgramError(bubblewrap.PROGRAM)
+    settings = (word for variable in inside_only.items() for word in ("--setenv", *variable))
+    return [program, *sandbox.options(cwd), *settings, "--"]
+
+
 def prepare(
     words: Sequence[str],
     cwd: Path,
     variables: Mapping[str, str] | None = None,
     environment: Mapping[str, str] | None = None,
+    sandbox: Sandbox | None = None,
 ) -> PreparedLaunch:
     """`variables` are added to `environment`, which is the person's unless it is given."""
     whole = {**(for_programs() if environment is None else environment), **(variables or {})}
@@ -64,7 +74,11 @@ def prepare(
     options = {"cwd": cwd, "env": whole, **_own_session()}
     if tag := ancestry.tagging(whole):
         options["preexec_fn"] = tag
-    return PreparedLaunch([program, *words[1:]], options)
+    if not sandbox:
+        return PreparedLaunch([program, *words[1:]], options)
+    # These may lead into a worktree, whose libraries bubblewrap itself must not load.
+    for_loader = {name: whole.pop(name) for name in list(whole) if name.startswith("LD_")}
+    return PreparedLaunch([*_wrapper(sandbox, cwd, for_loader), program, *words[1:]], options)
 
 
 def run(
@@ -75,9 +89,10 @@ def run(
     environment: Mapping[str, str] | None = None,
     stdin: bytes = b"",
     timeout_s: float = 60,
+    sandbox: Sandbox | None = None,
 ) -> Completed:
     """To its end, with its output captured."""
-    launch = prepare(words, cwd, variables, environment)
+    launch = prepare(words, cwd, variables, environment, sandbox)
     try:
         return subprocess.run(
             launch.words, input=stdin, capture_output=True, timeout=timeout_s, **launch.options
@@ -99,6 +114,13 @@ def begin(
         stderr=errors or subprocess.STDOUT,
         bufsize=0,
         **launch.options,
+    )
+
+
+def serve(launch: PreparedLaunch, connection: int) -> Running:
+    """With a socket as its standard input and output. The caller ends it."""
+    return subprocess.Popen(
+        launch.words, stdin=connection, stdout=connection, stderr=subprocess.DEVNULL, **launch.options
     )
 
 

@@ -12,7 +12,7 @@ from kanban_desktop.workspace.git import attempt
 
 def seal(folder: Path) -> None:
     """Makes every git ignore the folder, whatever its environment."""
-    if folder.is_dir() and not folder.is_symlink() and not (folder / ".gitignore").exists():
+    if folder.is_dir() and not folder.is_symlink() and not os.path.lexists(folder / ".gitignore"):
         (folder / ".gitignore").write_text("*\n")
 
 

@@ -123,7 +123,7 @@ def with_system_packages(found: Interpreter, variables: Mapping[str, str]) -> In
     )
 
 
-def _of_poetry(folder: Path, variables: Mapping[str, str]) -> list[Path]:
+def of_poetry(folder: Path, variables: Mapping[str, str]) -> list[Path]:
     """Poetry keeps them in its cache, named by a hash of the project's folder."""
     config_folder = variables.get("POETRY_CONFIG_DIR") or platformdirs.user_config_dir(
         "pypoetry", False, roaming=True
@@ -175,7 +175,7 @@ def candidates(
     prefixes = [here / variables["UV_PROJECT_ENVIRONMENT"]] if variables.get("UV_PROJECT_ENVIRONMENT") else []
     prefixes += in_folder(here)
     if (here / "pyproject.toml").exists():
-        prefixes += _of_poetry(here, variables)
+        prefixes += of_poetry(here, variables)
     top = next((parent for parent in (root, *root.parents) if (parent / ".git").exists()), root)
     prefixes += [prefix for outer in here.parents if outer.is_relative_to(top) for prefix in in_folder(outer)]
     if active := variables.get("VIRTUAL_ENV"):

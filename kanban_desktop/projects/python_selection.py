@@ -177,7 +177,7 @@ def adopt(job: SetupJob) -> None:
             None, (interpreters.virtual(prefix) for prefix in prefixes if prefix.resolve() == prefix)
         ):
             inner = made.prefix.relative_to(job.top).as_posix()
-            if job.worktree.tracks(inner):
+            if job.worktree.tracks(inner) or not virtualenvs.stays_inside(made.prefix):
                 continue
             job.effects.place([inner])
             if job.record.pythons[folder].endswith(STAND_BY):

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.process import start
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.setup_record import SetupRecord
@@ -20,6 +21,9 @@ class InstallError(BoardError):
 class SetupEffects(Protocol):
     def run(self, name: str, folder: str, words: Sequence[str]) -> bool:
         """In a folder of the worktree. Whether it succeeded."""
+
+    def run_quietly(self, words: Sequence[str]) -> start.Completed:
+        """For a short step of the app's own, whose program a worktree may have chosen."""
 
     def note(self, text: str) -> None: ...
 

@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 
 from kanban_desktop.model.message import Message
-from kanban_desktop.process import start
 from kanban_desktop.projects import copying, editable_installs, files, interpreters, venv_scripts
 from kanban_desktop.projects.editable_installs import EditableMove
 from kanban_desktop.projects.interpreters import BIN, PYTHON, Interpreter
@@ -21,12 +20,20 @@ def _is_made_by_venv(name: str) -> bool:
     return bool(PYTHON.fullmatch(name)) or name.lower().startswith(("activate", "deactivate", "pythonw"))
 
 
-def _create(base: Path, prefix: Path) -> Interpreter:
+def stays_inside(prefix: Path) -> bool:
+    """The app writes to these folders, and an agent may have made one a link to somewhere else."""
+    folders = (prefix / BIN, *prefix.glob("lib/*/site-packages"))
+    return all(folder.resolve().is_relative_to(prefix.resolve()) for folder in folders)
+
+
+def _create(job: SetupJob, base: Path, prefix: Path) -> Interpreter:
     """Also over a copy, whose Python and activation scripts it writes anew."""
+    if prefix.is_symlink() or not stays_inside(prefix):
+        copying.remove(prefix)
     for name in filter(_is_made_by_venv, files.names_in(prefix / BIN)):
         (prefix / BIN / name).unlink()
     prefix.parent.mkdir(parents=True, exist_ok=True)
-    done = start.run([str(base), "-IBS", "-m", "venv", "--without-pip", str(prefix)], cwd=prefix.parent)
+    done = job.effects.run_quietly([str(base), "-IBS", "-m", "venv", "--without-pip", str(prefix)])
     if done.returncode or not (made := interpreters.virtual(prefix)):
         cause = os.fsdecode(done.stderr or done.stdout).strip()
         raise InstallError(
@@ -87,7 +94,7 @@ def relocate(
                 environment=prefix.name,
             )
         )
-    made, move = _create(base, prefix), EditableMove(job, old_top, old_prefix, prefix)
+    made, move = _create(job, base, prefix), EditableMove(job, old_top, old_prefix, prefix)
     site = made.sites[0]
     _detach_links(move)
     editable_installs.move_hooks(move, site, old_site := old_prefix / site.relative_to(prefix), site)
@@ -129,7 +136,7 @@ def make(job: SetupJob, source: Interpreter, prefix: Path, folders: list[str]) -
         made, borrowed = relocate(job, prefix, checkout, old_prefix, folders, source.base), source.sites[1:]
     else:
         copying.remove(prefix)
-        made, borrowed = _create(source.base, prefix), source.sites
+        made, borrowed = _create(job, source.base, prefix), source.sites
         if source.is_virtual:
             _move_scripts(EditableMove(job, checkout, prefix, prefix), source.prefix / BIN)
     if borrowed:

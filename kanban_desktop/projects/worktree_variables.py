@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kanban_desktop.process import environment, program_lookup
-from kanban_desktop.projects import files, git_excludes, setup_record
+from kanban_desktop.projects import files, git_excludes, interpreters, setup_record
 from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY
+from kanban_desktop.sandbox import git_mounts
 from kanban_desktop.workspace.git import attempt
 
 # They would send an install to the person's environment.
@@ -85,6 +86,14 @@ def for_worktree(
         if made.is_automatic:
             found["PIP_REQUIRE_VIRTUALENV"] = "1"
     return found | made.variables
+
+
+def persons_pythons(project: Path, folder: Path) -> list[Path]:
+    """Those of the person's environments that a program in `folder` builds on."""
+    prefixes = [*interpreters.in_folder(project), *interpreters.of_poetry(project, environment.of_person())]
+    if folder != project and (top := git_mounts.top_of(folder)):
+        prefixes += map(Path, setup_record.read(top).stand_ins)
+    return [prefix / BIN / "python" for prefix in prefixes]
 
 
 def program_in(project: Path, folder: Path, program: str, cwd: str = "") -> str:

@@ -1,13 +1,15 @@
 """What one run of a command showed."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from enum import StrEnum
 
 from pydantic import BaseModel
 
+from kanban_desktop.model import sandboxing
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.sandboxing import SandboxKind, SandboxRefusal
 from kanban_desktop.model.text import counted, cut, shortened, some
 from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
 from kanban_desktop.proof.shown_text import ShownText
@@ -74,6 +76,9 @@ class CommandResult(BaseModel):
     broken_before: list[str] = []
     flaky: list[str] = []
     excuse: Excuse | None = None
+    sandbox: SandboxKind = SandboxKind.NONE
+    # If it failed: what its output shows that the sandbox refused.
+    refusals: list[SandboxRefusal] = []
 
     @property
     def passed(self) -> bool:
@@ -118,11 +123,17 @@ class CommandResult(BaseModel):
             )
         if self.broken_before:
             lines.append("  " + Message("Broken before: {tests}.", tests=some(self.broken_before)))
+        if self.refusals and not self.passed:
+            lines.append("  " + sandboxing.account_of(self.refusals))
         if self.is_blamed:
             lines += ["  - " + failure.line for failure in self.failures[:_FAILURES_QUOTED]]
             if with_output and self.output:
                 lines.append(_as_code(self.output[-_OUTPUT_QUOTED:]))
         return joined("\n", lines)
+
+
+def refusals_of(results: Iterable[CommandResult]) -> list[SandboxRefusal]:
+    return list(dict.fromkeys(one for result in results if not result.passed for one in result.refusals))
 
 
 class CheckRun(BaseModel):

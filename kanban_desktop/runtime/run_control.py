@@ -244,6 +244,7 @@ class RunControl:
     async def _new_runner(self, options: RunOptions) -> "Runner | None":
         from kanban_desktop.loop import payments
         from kanban_desktop.loop.runner import Runner
+        from kanban_desktop.sandbox import availability
 
         answer = await self._offer_setup()
         if answer is SetupAnswer.CANCEL:
@@ -251,6 +252,7 @@ class RunControl:
         if answer is SetupAnswer.RUN_ANYWAY:
             options = options._replace(skip_rehearsal=True)
         settings, agents = await self._agents.load(strictly=True)
+        await asyncio.to_thread(availability.refuse_if_broken, settings)
         choice = await self._agents.chosen(settings, agents, Purpose.START, options.choice)
         if not choice or not await self._context.front_end.approve_commands():
             return None

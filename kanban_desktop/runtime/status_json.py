@@ -22,6 +22,7 @@ from kanban_desktop.loop.status import (
 )
 from kanban_desktop.model import message
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.spending import Spending
 
 if TYPE_CHECKING:
@@ -67,7 +68,9 @@ def dumps(status: RunStatus, publisher: str) -> str:
 
 
 def _active_job(row: list[Any]) -> ActiveJob:
-    if not (job := ActiveJob(*row)).live:
+    job = ActiveJob(*row)
+    job = job._replace(sandbox=SandboxKind(job.sandbox) if job.sandbox else None)
+    if not job.live:
         return job
     live = LiveConversation(*job.live)
     plan = tuple(PlanStep(text, StepState(state)) for text, state in live.plan)
@@ -81,7 +84,7 @@ def _launch(row: list[Any]) -> LaunchRecord:
 
 
 def _finished_jobs(rows: list[Any]) -> tuple[FinishedJob, ...]:
-    return tuple(FinishedJob(ActiveJob(*job), *rest) for job, *rest in rows)
+    return tuple(FinishedJob(_active_job(job), *rest) for job, *rest in rows)
 
 
 def _totals(values: dict[str, Any]) -> RunTotals:

@@ -156,6 +156,37 @@ WORKTREE_FOLDER = Setting(
     user_only=True,
 )
 
+ON, OFF = "on", "off"
+SANDBOX_MODE = Setting(
+    "sandbox.mode",
+    value_kinds.one_of(OFF, ON),
+    OFF,
+    Message("Sandbox"),
+    Message("Keep agents, checks and setup commands from your keys, your checkout and your other projects."),
+    user_only=True,
+)
+SANDBOX_READ = _list(
+    "sandbox.read",
+    value_kinds.FULL_PATHS,
+    Message("Paths to read"),
+    Message("Further files and folders that every sandbox shows."),
+    user_only=True,
+)
+SANDBOX_WRITE = _list(
+    "sandbox.write",
+    value_kinds.FULL_PATHS,
+    Message("Paths to write"),
+    Message("Further files and folders that every sandbox can change."),
+    user_only=True,
+)
+SANDBOX_VARIABLES = _list(
+    "sandbox.variables",
+    value_kinds.VARIABLES,
+    Message("Variables to pass"),
+    Message("Those that every sandbox gets, though they look like secrets. `*` stands for anything."),
+    user_only=True,
+)
+
 MAX_DISPATCHES = Setting(
     "loop.max_dispatches",
     value_kinds.COUNT,
@@ -299,6 +330,27 @@ IGNORE_KEY = Setting(
     False,
     Message("Ignore an API key"),
     Message("Keep a key in your environment from it, so that it uses your sign-in."),
+    user_only=True,
+)
+AGENT_SANDBOX_READ = _list(
+    "agents.{agent}.sandbox_read",
+    value_kinds.FULL_PATHS,
+    Message("Sandbox: paths to read"),
+    Message("Further files and folders that its sandbox shows."),
+    user_only=True,
+)
+AGENT_SANDBOX_WRITE = _list(
+    "agents.{agent}.sandbox_write",
+    value_kinds.FULL_PATHS,
+    Message("Sandbox: paths to write"),
+    Message("Further files and folders that it can change in the sandbox, such as a custom agent's state."),
+    user_only=True,
+)
+AGENT_SANDBOX_VARIABLES = _list(
+    "agents.{agent}.sandbox_variables",
+    value_kinds.VARIABLES,
+    Message("Sandbox: variables to pass"),
+    Message("Those that it gets in the sandbox, though they look like secrets."),
     user_only=True,
 )
 MODELS = _list(

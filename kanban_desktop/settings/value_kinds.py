@@ -1,6 +1,7 @@
 """The kinds of value that settings take: how each is checked, typed and shown."""
 
 import math
+import re
 import shlex
 import tomllib
 from collections.abc import Callable
@@ -108,6 +109,18 @@ COMMAND = SettingKind(
 FOLDER = SettingKind(
     Message("a folder's full path"),
     lambda value: isinstance(value, str) and (not value or isabs(expanduser(value))),
+)
+FULL_PATHS = SettingKind(
+    Message("a list of full paths"),
+    _is_list(lambda value: isinstance(value, str) and isabs(expanduser(value)) and "\0" not in value),
+    _list_or(_names),
+    ", ".join,
+)
+VARIABLES = SettingKind(
+    Message("a list of variables' names"),
+    _is_list(lambda value: isinstance(value, str) and bool(re.fullmatch(r"[\w*]+", value))),
+    _list_or(_names),
+    ", ".join,
 )
 PATHS = SettingKind(
     Message("a list of paths inside the project"), _is_list(is_inside), _list_or(_names), ", ".join

@@ -167,7 +167,10 @@ class Checkout:
         if self.counted:
             untracked += entries(git(self.top, "ls-files", "-zo", "--", *map(literal, self.counted), env=env))
         self._update_index(env, "--force-remove", list(filter(classifier.of_file, self.staged_new(env))))
-        self._run(env, "add", "--update", "--sparse", pathspecs=pathspecs)
+        # `git add` would run git in each submodule, under settings that an agent may have written.
+        kept = list(submodule_work.links_in(self.top, env)) if links else []
+        self._run(env, "add", "--update", "--sparse", pathspecs=[*pathspecs, *map(_except, kept)])
+        self._update_index(env, "--add", kept)
         board = f"{self.repository.board}/"
         wanted = [path for path in untracked if not path.startswith(board) and not classifier.of_file(path)]
         self._update_index(env, "--add", wanted)
@@ -180,7 +183,7 @@ class Checkout:
 
     def _clean_head(self) -> str:
         """The commit that is checked out, if no work differs from it."""
-        flags = ("--porcelain=v2", "--branch", "-z", "--untracked-files=normal", "--ignore-submodules=none")
+        flags = ("--porcelain=v2", "--branch", "-z", "--untracked-files=normal", "--ignore-submodules=dirty")
         lines = entries(content_filters.run(self.top, "status", *flags))
         changes = [line for line in lines if not line.startswith("# ")]
         if self.counted or not all(line.startswith("? ") for line in changes):

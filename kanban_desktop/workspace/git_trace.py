@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -55,6 +55,10 @@ def variables(file: Path) -> dict[str, str]:
         "GIT_TRACE2_EVENT_NESTING": "1",
         "GIT_TRACE2_ENV_VARS": "GIT_DIR",
     }
+
+
+def file_in(given: Mapping[str, str]) -> Path | None:
+    return Path(given["GIT_TRACE2_EVENT"]) if "GIT_TRACE2_EVENT" in given else None
 
 
 def _checkout_of(git_folder: Path) -> Path:

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
@@ -49,7 +50,38 @@ def declared(top: Path) -> set[str]:
     if not (top / ".gitmodules").exists():
         return set()
     found = attempt(top, "config", "-z", "--file", ".gitmodules", "--get-regexp", r"\.path$").stdout
-    return {entry.partition("\n")[2] for entry in entries(os.fsdecode(found))}
+    paths = (entry.partition("\n")[2] for entry in entries(os.fsdecode(found)))
+    # An agent can write that file, and name any folder in it.
+    return {path for path in paths if top.resolve() in Path(os.path.realpath(top / path)).parents}
+
+
+def _distrust_mark(top: Path) -> Path:
+    return git_files.own_folder(top) / "kanban-sandboxed"
+
+
+def distrust(top: Path) -> None:
+    """Before something runs there in a sandbox."""
+    _distrust_mark(top).touch()
+
+
+def disarm(top: Path) -> None:
+    """Makes plain files of each submodule's repository in a worktree that a sandbox has had.
+
+    Its settings can name programs, which the app's own git would run outside the sandbox.
+    """
+    if not _distrust_mark(top).exists():
+        return
+    for path in declared(top).union(links_in(top)):
+        if top.resolve() not in Path(os.path.realpath(top / path)).parents:
+            continue
+        for folder, folders, files in os.walk(top / path):
+            if ".git" in (*folders, *files):
+                found = Path(folder, ".git")
+                with disk.saving(Message("a submodule's repository")):
+                    if found.is_symlink() or not found.is_dir():
+                        found.unlink()
+                    else:
+                        found.rename(found.with_name(new_id("git-from-sandbox")))
 
 
 def is_repository(folder: Path) -> bool:
@@ -131,6 +163,7 @@ def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Submo
 def of_worktree(checkout: Path, top: Path) -> list[SubmoduleWork]:
     if not (top / ".gitmodules").exists() and not (checkout / ".gitmodules").exists():
         return []
+    disarm(top)
     links = dict.fromkeys(filter(lambda path: is_repository(top / path), declared(top)), "") | links_in(top)
     return [work for path, pointer in links.items() for work in inside(checkout, top, path, pointer)]
 

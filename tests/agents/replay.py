@@ -11,6 +11,8 @@ from kanban_desktop.agents.events import TurnEnded
 from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
 from kanban_desktop.agents.transcript import Transcript, read_tail
+from kanban_desktop.sandbox.confinement import SandboxSpec
+from kanban_desktop.settings.files import Settings
 from tests.helpers import ROOT
 
 CAPTURES = ROOT / "tests" / "data" / "transcripts"
@@ -36,7 +38,12 @@ def turn_of(agent, folder, **request):
     async def take():
         request_ = AgentRequest(**{"access": Access.EDIT, "folder": folder} | request)
         session = AgentSession(agent, request_, Transcript(folder / "log", folder), asyncio.Event())
-        return [event async for event in session.turn("Go.", LaunchSpec(folder, "s-test", {}, 60, 60))]
+        return [
+            event
+            async for event in session.turn(
+                "Go.", LaunchSpec(folder, "s-test", {}, Settings(), SandboxSpec(None, folder))
+            )
+        ]
 
     *events, ended = asyncio.run(take())
     return Played(ended, events, [tuple(line) for line in read_tail(folder / "log").lines])

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import socket
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -156,3 +157,12 @@ def subscribed(env):
 
 def run_loop(project, env, *arguments):
     return json.loads(kanban(project, "loop", "run", "--json", *arguments, env=env, check=False).stdout)
+
+
+def names_under(pid):
+    """Of the processes that descend from it. One may end while it is asked."""
+    names = []
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.Error):
+            names.append(child.name())
+    return names

@@ -37,6 +37,7 @@ from tests.helpers import (
     wait_for,
 )
 from tests.remote.servers import Process
+from tests.sandbox import stand_ins
 
 
 @pytest.fixture
@@ -59,6 +60,23 @@ def team(server, monkeypatch, tmp_path):
     monkeypatch.setenv("KANBAN_PROJECT", "shop")
     with closing(server.board(tmp_path)) as board:
         yield board
+
+
+def test_an_agent_in_the_sandbox_reaches_the_server_by_the_relay_and_never_holds_its_token(
+    clones, team, agent
+):
+    stand_ins.turn_on(agent)
+    agent.does(
+        f"""
+        subprocess.run([*{KANBAN}, 'task', 'note', os.environ['KANBAN_CARD_ID'], 'From inside'], check=True)
+        report()
+        """
+    )
+    card_id = add_for_ai(team)
+    kanban(clones[0], "loop", "run")
+    [note] = [event for event in team.call(queries.show, card_id).events if event.type == "note"]
+    assert (note.actor.name, note.data["text"]) == ("script", "From inside")
+    assert "KANBAN_KEY" not in agent.launches[0]["env"]
 
 
 def loop_in(folder, *flags):

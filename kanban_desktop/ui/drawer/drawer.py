@@ -23,6 +23,7 @@ from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
 from kanban_desktop.ui.drawer.plan_view import PlanView
+from kanban_desktop.ui.drawer.sandbox_box import SandboxBox
 from kanban_desktop.ui.drawer.saved_field import SavedField
 from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.drawer.timeline import Timeline
@@ -102,6 +103,7 @@ class Drawer(QFrame):
             for name, look in _BUTTONS.items()
         }
         self.callout = Callout(self._session, context.work.answer)
+        self.sandbox = SandboxBox(context, self.run)
         self.overview = Overview(context)
         self.timeline = Timeline(context)
         self.handoffs = Handoffs(self._session)
@@ -159,7 +161,7 @@ class Drawer(QFrame):
         self._advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._body = frame(column(self._pages, row(self.note, margins=(18, 0, 18, 14))))
         top = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, self._tab_row, spacing=6)
-        layout = column(top, self._advice, spacing=0)
+        layout = column(top, self._advice, self.sandbox, spacing=0)
         layout.addWidget(self._body, 1)
         layout.addStretch(0)
         styled(self, "surface").setLayout(layout)
@@ -384,6 +386,7 @@ class Drawer(QFrame):
         )
         if advised := callout_content.for_card(subject, now, review):
             self.callout.show_message(*advised, asks=now.state == CardState.BLOCKED)
+        self.sandbox.show_card(detail)
         self._advice.setVisible(bool(advised) and not self._does_without_advice(tab, now, review))
         if self._wants_keyboard:
             self._wants_keyboard = False

@@ -11,6 +11,7 @@ from kanban_desktop.loop.preview import RunPreview
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
@@ -154,8 +155,11 @@ class PreviewDialog(Form):
     def _show(self) -> None:
         budget, rows = int(self.budget.text() or 0), []
         for number, one in enumerate(self._preview.dispatches, 1):
+            sandbox = "" if one.sandbox is SandboxKind.NONE else translate(one.sandbox.words)
             detail = " · ".join(
-                filter(None, (stage_title(one.stage), one.agent, *translate(one.account).split("\n")))
+                filter(
+                    None, (stage_title(one.stage), one.agent, sandbox, *translate(one.account).split("\n"))
+                )
             )
             rows.append(
                 Row(

@@ -19,6 +19,7 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop import rehearsal_view
 from kanban_desktop.ui.loop.agent_choice import AgentDialog, title_of
+from kanban_desktop.ui.loop.sandbox_step import SandboxStep
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -82,7 +83,9 @@ class SetupDialog(QDialog):
         self._wants_hook = self._wants_merge_driver = True
 
         self.project, self.agent = GuideStep(1, tr("Project")), GuideStep(2, tr("Agent"))
-        self.checks, self.rehearsal = GuideStep(3, tr("Checks")), GuideStep(4, tr("Rehearsal"), is_last=True)
+        self.checks, self.rehearsal = GuideStep(3, tr("Checks")), GuideStep(4, tr("Rehearsal"))
+        self.sandbox = SandboxStep(5, session)
+        self.sandbox.changed.connect(self._scroll_down)
         self._look_again = button(tr("Look again"), partial(self._do, self._survey), "link")
         self._change = button(tr("Change…"), partial(self._do, self._choose_agent), "link")
         self._ask = button(tr("Let the agent propose them"), partial(self._do, self._read_by_agent), "link")
@@ -110,7 +113,7 @@ class SetupDialog(QDialog):
         head = column(
             paragraph(title, "heading"), paragraph(about, "muted"), spacing=4, margins=(24, 22, 24, 14)
         )
-        steps = (self.project, self.agent, self.checks, self.rehearsal)
+        steps = (self.project, self.agent, self.checks, self.rehearsal, self.sandbox)
         self._scroll = scrolling(column(*steps, STRETCH, spacing=0, margins=(24, 6, 24, 12)))
         buttons = row(self._without, self._anyway, STRETCH, self._close, self.go_ahead)
         layout = column(head, spacing=0)
@@ -126,12 +129,14 @@ class SetupDialog(QDialog):
         self._is_closed = True
         self._reading.stop()
         self.progress.stop()
+        self.sandbox.stop()
         super().done(result)
 
     async def settled(self) -> None:
         """After it is closed, until nothing that it started is left."""
         if self._task:
             await asyncio.wait([self._task])
+        await self.sandbox.settled()
 
     def _do(self, work: Callable[[], Awaitable[None]]) -> None:
         async def run() -> None:
@@ -322,6 +327,7 @@ class SetupDialog(QDialog):
             self.checks.show_state(Tone.ACCENT, _SOURCES[plan.source], [*parts, paragraph(text, "small")])
 
     def _show_rehearsal(self, plan: SetupPlan) -> None:
+        self.sandbox.follow(plan, None if self._failure() or self._is_closed else self.result_)
         if not (result := self.result_):
             text = tr(
                 "Makes a fresh worktree with the project's dependencies, runs the checks there, "

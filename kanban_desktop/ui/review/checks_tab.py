@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.receipts import Receipt
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import BlockKind, Tone
 from kanban_desktop.model.waivers import Waiver
@@ -113,6 +114,12 @@ class ChecksTab(QWidget):
         when = [times.exact(receipt.finished_at)] if receipt else []
         if receipt and receipt.tree:
             when.append(tr("tree {commit}", commit=receipt.tree[:7]))
+        if (
+            receipt
+            and receipt.checks
+            and all(one.sandbox is SandboxKind.BUBBLEWRAP for one in receipt.checks)
+        ):
+            when.append(translate(SandboxKind.BUBBLEWRAP.words))
         self._when.setText(" · ".join(when))
         self.again.setText(tr("Run again") if receipt else tr("Run the checks"))
         self.again.setVisible(bool(review and (review.inputs.profile or receipt)))
@@ -182,6 +189,8 @@ class ChecksTab(QWidget):
             for check in receipt.checks:
                 if check.failures or check not in (*receipt.failed, *receipt.waits_for):
                     yield check_row(check, now.allows(tone_of(check)) or Tone.QUIET, with_tests=False)
+        if receipt and receipt.sandbox_account:
+            yield paragraph(translate(receipt.sandbox_account), "small")
         if receipt and receipt.on_base:
             yield _section(tr("Its tests, without the change"))
             if account := receipt.on_base_account():

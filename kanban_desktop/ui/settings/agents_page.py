@@ -15,6 +15,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.sandbox import openings
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import SettingScope
@@ -127,7 +128,7 @@ class AgentsPage(QWidget):
             settings: list[Setting[Any]] = [declared.COMMAND, declared.PROTOCOL]
             if name in agents and not (driver := agents[name].driver).is_custom:
                 settings = [declared.PATH, *([declared.IGNORE_KEY] if driver.key_variables else [])]
-            settings += [declared.MODELS, declared.THINKING, declared.LADDER]
+            settings += [declared.MODELS, declared.THINKING, declared.LADDER, *openings.FOR_AN_AGENT.values()]
             refill(self._rows, [SettingRow(self._pending, setting, name) for setting in settings])
             styled(self.facts["Test"], "muted").setText(tr("Test sends no prompt, so it spends no credits."))
         self._show_facts(agents.get(name))

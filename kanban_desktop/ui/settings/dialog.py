@@ -42,6 +42,7 @@ from kanban_desktop.ui.settings.license_page import LicensePage
 from kanban_desktop.ui.settings.models_page import ModelsPage
 from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
+from kanban_desktop.ui.settings.sandbox_page import SandboxPage
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.settings.stages_page import StagesPage
 from kanban_desktop.ui.tasks import Tasks
@@ -53,6 +54,7 @@ _TITLES = {
     SettingsPage.STAGES: tr("Stages"),
     SettingsPage.CHECKS: tr("Checks"),
     SettingsPage.WORKTREES: tr("Worktrees"),
+    SettingsPage.SANDBOX: tr("Sandbox"),
     SettingsPage.LIMITS: tr("Limits and fallback"),
     SettingsPage.SHARING: tr("Sharing"),
     SettingsPage.LINKS: tr("Links"),
@@ -74,6 +76,9 @@ _ABOUT = {
     ),
     SettingsPage.WORKTREES: tr(
         "In a git project each card is built on a branch of its own, away from your files."
+    ),
+    SettingsPage.SANDBOX: tr(
+        "It protects your files. An agent keeps the network and its own login. A board has no say in it."
     ),
     SettingsPage.LIMITS: tr("What a run may spend, and what it does when an attempt does not finish."),
     SettingsPage.SHARING: tr(
@@ -174,6 +179,8 @@ class SettingsDialog(QDialog):
                 return ModelsPage(self.pending, self._tasks, self._locate)
             case SettingsPage.STAGES:
                 return StagesPage(self.pending)
+            case SettingsPage.SANDBOX:
+                return SandboxPage(self.pending, self._folder.project if self._folder else None, self._tasks)
             case _:
                 editor = {SettingsPage.CHECKS: self.checks, SettingsPage.LINKS: self.links}.get(page)
                 rows: list[QWidget] = [SettingRow(self.pending, setting) for setting in _ROWS[page]]

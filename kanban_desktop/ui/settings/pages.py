@@ -12,6 +12,7 @@ class SettingsPage(StrEnum):
     STAGES = auto()
     CHECKS = auto()
     WORKTREES = auto()
+    SANDBOX = auto()
     LIMITS = auto()
     SHARING = auto()
     LINKS = auto()

@@ -19,6 +19,12 @@ from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.value_field import ValueField
 from kanban_desktop.ui.wording import stage_title
 
+# The kinds that are shown as a box to tick, each with its values for off and on.
+_SWITCH_VALUES: dict[value_kinds.SettingKind, tuple[object, ...]] = {
+    value_kinds.FLAG: (False, True),
+    declared.SANDBOX_MODE.kind: (declared.OFF, declared.ON),
+}
+
 
 def suggestions(
     axis: model_resolution.Axis,
@@ -83,15 +89,15 @@ class SettingRow(QWidget):
         self._reset = button(tr("Reset"), lambda: pending.put(self.key, None), "link")
         self._choose = button(tr("Choose…"), self._browse, "link")
         self._bound = BoundEditor(pending, self.key, self.field, pending.typed)
-        self.box.clicked.connect(lambda on: pending.put(self.key, on))
+        self._switch_values = _SWITCH_VALUES.get(setting.kind, ())
+        self.box.clicked.connect(lambda on: pending.put(self.key, self._switch_values[on]))
         editor = frame(
             column(
                 self.field, row(self.box, self.source, self._reset, STRETCH, self._choose), STRETCH, spacing=3
             )
         )
         editor.setFixedWidth(340)
-        is_flag = setting.kind is value_kinds.FLAG
-        (self.field if is_flag else self.box).hide()
+        (self.field if self._switch_values else self.box).hide()
         # The manual has the same words, as Markdown.
         about = paragraph(re.sub("`(.+?)`", r"“\1”", translate(setting.help)), "small")
         layout = row(spacing=24)
@@ -147,9 +153,10 @@ class SettingRow(QWidget):
         if pending.scope == SettingScope.USER and self.key in pending.both.board:
             source += " · " + tr("this board overrides it")
         source = tr("Only in your user settings") if locked else source
-        is_flag = setting.kind is value_kinds.FLAG
-        self.source.setText((tr("On") if value else tr("Off")) + f" · {source}" if is_flag else source)
-        self.box.setChecked(bool(value))
+        is_flag = bool(self._switch_values)
+        is_on = is_flag and value == self._switch_values[True]
+        self.source.setText((tr("On") if is_on else tr("Off")) + f" · {source}" if is_flag else source)
+        self.box.setChecked(is_on)
         # An empty list is a value too, and a field cannot show the difference.
         self._reset.setVisible(own is not None and (is_flag or not own))
         self.field.setEnabled(not locked)

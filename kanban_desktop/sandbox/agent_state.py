@@ -1,0 +1,88 @@
+"""An agent CLI's own folders. It saves conversations and renews its login there, and changes no setting."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kanban_desktop.process.bubblewrap import Mount, MountKind
+from kanban_desktop.sandbox import caches
+from kanban_desktop.sandbox.places import Places
+
+# How Codex, OpenCode and Qwen name the variable with a provider's key.
+_KEY_VARIABLE = re.compile(rb"""(?:env_key|envKey|apiKey)["']?\s*[=:]\s*["'](?:\{env:|\$\{?)?(\w+)""")
+# Such as a status line's, which the person's next session would run.
+_SCRIPTS = (".sh", ".py", ".js", ".mjs", ".ts")
+
+
+@dataclass(frozen=True)
+class AgentState:
+    """Places are as `Places` reads them."""
+
+    folders: tuple[str, ...] = ()
+    # Read-only, since the person's own sessions obey them. A folder's name ends in a slash.
+    settings: tuple[str, ...] = ()
+    # The person's running sessions use these, so each launch gets empty ones.
+    temporary: tuple[str, ...] = ()
+    # It unpacks its program there. All projects share one private copy.
+    caches: tuple[str, ...] = ()
+    # The variables with its login. `*` stands for anything.
+    logins: tuple[str, ...] = ()
+
+
+def under(folder: str, *names: str) -> tuple[str, ...]:
+    return tuple(f"{folder}/{name}" for name in names)
+
+
+def logins(state: AgentState, places: Places) -> list[str]:
+    """With those that its settings name."""
+    texts = [os.fsencode(places.variables.get("OPENCODE_CONFIG_CONTENT", ""))] if state.settings else []
+    for path in places.all(state.settings):
+        for file in path.glob("*.json*") if os.path.isdir(path) else [path]:
+            with suppress(OSError):
+                texts.append(file.read_bytes())
+    return [*state.logins, *(name.decode() for text in texts for name in _KEY_VARIABLE.findall(text))]
+
+
+def _make_if_missing(path: Path, *, is_folder: bool) -> None:
+    """One that is missing could be made from inside."""
+    if os.path.lexists(path):
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if is_folder:
+        path.mkdir(exist_ok=True)
+    else:
+        with suppress(FileExistsError), path.open("x", encoding="ascii") as file:
+            file.write("{}\n" if path.suffix == ".json" else "")
+
+
+def _put_back(link: Path, target: Path) -> None:
+    if not link.is_symlink() or link.readlink() != target:
+        if os.path.lexists(link):
+            link.rename(link.with_name(f"{link.name}.from-sandbox"))
+        link.symlink_to(target)
+
+
+@contextmanager
+def mounted(state: AgentState, places: Places) -> Iterator[list[Mount]]:
+    folders, settings = places.all(state.folders), places.all(state.settings)
+    for folder in folders:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for place, path in zip(state.settings, settings, strict=True):
+        if any(path.is_relative_to(folder) for folder in folders):
+            _make_if_missing(path, is_folder=place.endswith("/"))
+    settings += [path for folder in folders for path in folder.iterdir() if path.suffix in _SCRIPTS]
+    # Nothing can be mounted on a link, such as one into the person's dotfiles, so it could be replaced.
+    links = {path: path.readlink() for path in settings if path.is_symlink()}
+    try:
+        yield [
+            *(Mount(MountKind.WRITE, folder) for folder in folders),
+            *(Mount(MountKind.READ, path) for path in settings),
+            *(Mount(MountKind.TEMPORARY, path) for path in places.all(state.temporary)),
+            *(caches.private_mount(path, caches.folder_of(None)) for path in places.all(state.caches)),
+        ]
+    finally:
+        for link, target in links.items():
+            _put_back(link, target)

@@ -1,0 +1,158 @@
+"""Putting one launch's sandbox together, and taking it down again."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.sandboxing import NETWORK, Opening, OpeningKind, SandboxKind
+from kanban_desktop.process.bubblewrap import Mount, MountKind, Sandbox, real_path
+from kanban_desktop.sandbox import (
+    agent_state,
+    availability,
+    caches,
+    git_mounts,
+    openings,
+    system_folders,
+    tool_settings,
+    toolchains,
+    variables,
+)
+from kanban_desktop.sandbox.agent_state import AgentState
+from kanban_desktop.sandbox.availability import SandboxError
+from kanban_desktop.sandbox.places import Places
+from kanban_desktop.settings import user_folders
+from kanban_desktop.settings.files import Settings
+from kanban_desktop.store.folder import BoardFolder
+
+_TEMPORARY_FOLDERS = dict.fromkeys(("TMPDIR", "TMP", "TEMP"), "/tmp")
+
+
+@dataclass(frozen=True)
+class SandboxSpec:
+    """What is to run, and where."""
+
+    # The person's. A probe has none.
+    project: Path | None
+    # The project's folder, or its counterpart in a worktree.
+    folder: Path
+    may_write: bool = True
+    is_check: bool = False
+    # Launches with the same name share what is prepared for them.
+    job: str = ""
+    # The person has chosen or approved these words, so the files that they name are shown.
+    command: Sequence[str] = ()
+    # Each is shown with its installation.
+    programs: Sequence[Path] = ()
+    mounts: Sequence[Mount] = ()
+    agent: str = ""
+    state: AgentState = field(default_factory=AgentState)
+
+
+@dataclass(frozen=True)
+class Confinement:
+    """With the sandbox off it is empty. Without bubblewrap it only withholds variables."""
+
+    sandbox: Sandbox | None = None
+    withheld: frozenset[str] = frozenset()
+    variables: Mapping[str, str] = field(default_factory=dict)
+    project: Path | None = None
+
+    @property
+    def kind(self) -> SandboxKind:
+        return SandboxKind.BUBBLEWRAP if self.sandbox else SandboxKind.NONE
+
+    def environment(self, inherited: Mapping[str, str]) -> dict[str, str]:
+        return {name: value for name, value in inherited.items() if name not in self.withheld} | dict(
+            self.variables
+        )
+
+
+def _opened_by_person(opened: Iterable[Opening]) -> Iterator[Mount]:
+    """Writing comes last, so that it wins."""
+    for opening in sorted(opened):
+        if not (path := openings.path_of(opening)):
+            continue
+        if opening.kind is OpeningKind.WRITE and not os.path.lexists(path):
+            # Only what is there can be mounted.
+            (path.parent if path.suffix else path).mkdir(parents=True, exist_ok=True)
+            path.touch()
+        yield Mount(MountKind.READ if opening.kind is OpeningKind.READ else MountKind.WRITE, path)
+
+
+def _tools(spec: SandboxSpec, places: Places, scratch: Path) -> Iterator[Mount]:
+    yield from caches.mounts(places, spec.project, spec.job)
+    found = [*toolchains.found(places), *toolchains.of_command(spec.command, places)]
+    found += [path for program in spec.programs for path in toolchains.of_program(program)]
+    # A worktree's own programs must stay writable.
+    passed_over = list(
+        map(real_path, [spec.folder, *system_folders.keys(places), user_folders.config_folder()])
+    )
+    for path in filter(os.path.exists, dict.fromkeys(found)):
+        if not places.is_too_wide(path) and not any(map(real_path(path).is_relative_to, passed_over)):
+            yield Mount(MountKind.READ, path)
+    yield from tool_settings.mounts(places, spec.project or spec.folder, scratch)
+
+
+def _work(spec: SandboxSpec, scratch: Path, stack: ExitStack) -> Iterator[Mount]:
+    access = MountKind.WRITE if spec.may_write else MountKind.READ
+    if not (project := spec.project):
+        yield Mount(access, spec.folder)
+        return
+    checkout = git_mounts.top_of(project)
+    yield Mount(MountKind.READ, checkout or project)
+    worktree = git_mounts.top_of(spec.folder) if spec.folder != project else None
+    if worktree and worktree != checkout:
+        yield from stack.enter_context(git_mounts.of_worktree(worktree, scratch))
+    else:
+        yield Mount(access, spec.folder)
+    yield Mount(MountKind.READ, BoardFolder(project).root)
+    if checkout:
+        yield from git_mounts.of_repository(checkout, scratch)
+
+
+def _sandbox(spec: SandboxSpec, places: Places, opened: list[Opening], stack: ExitStack) -> Sandbox:
+    scratch = Path(
+        stack.enter_context(tempfile.TemporaryDirectory(prefix="kanban-", ignore_cleanup_errors=True))
+    )
+    chosen = list(_opened_by_person(opened))
+    writable = [mount.path for mount in chosen if mount.kind is MountKind.WRITE]
+    tools = [
+        mount for mount in _tools(spec, places, scratch) if not any(map(mount.path.is_relative_to, writable))
+    ]
+    found = [*system_folders.mounts(places, scratch), *tools]
+    state = stack.enter_context(agent_state.mounted(spec.state, places))
+    ours = [Mount(MountKind.HIDDEN, folder) for folder in system_folders.app_folders()]
+    ours += [*_work(spec, scratch, stack), *spec.mounts]
+    has_network = not spec.is_check or NETWORK in opened
+    draft = Sandbox.of([*found, *state, *chosen, *ours], has_network=has_network)
+    keys = (key for key in system_folders.keys(places) if os.path.exists(key) and draft.shows(key))
+    hidden = [Mount(MountKind.HIDDEN, key) for key in keys]
+    return Sandbox.of([*found, *hidden, *state, *chosen, *ours], has_network=has_network)
+
+
+@contextmanager
+def confined(spec: SandboxSpec, settings: Settings) -> Iterator[Confinement]:
+    """Blocks. Leave it only when the launch and all that it started have ended. Raises SandboxError."""
+    availability.refuse_if_broken(settings)
+    if not availability.is_on(settings):
+        yield Confinement()
+        return
+    places, opened = Places(), openings.in_force(settings, spec.project, spec.agent)
+    opened = [one for one in opened if not openings.is_forbidden(one, spec.project)]
+    allowed = [one.name for one in opened if one.kind is OpeningKind.VARIABLE]
+    withheld = variables.withheld(places.variables, [*allowed, *agent_state.logins(spec.state, places)])
+    if not availability.uses_bubblewrap():
+        # With no relay, an agent's own `kanban` commands need a server's token.
+        yield Confinement(withheld=withheld - {"KANBAN_KEY"})
+        return
+    with ExitStack() as stack:
+        try:
+            sandbox = _sandbox(spec, places, opened, stack)
+        except OSError as error:
+            raise SandboxError(Message("The sandbox could not be made: {error}.", error=error)) from error
+        added = _TEMPORARY_FOLDERS | caches.variables(places, spec.project, spec.job)
+        yield Confinement(sandbox, withheld, added, spec.project)
