@@ -82,8 +82,9 @@ class Gemini(AcpDriver):
         return AgentState(
             folders=(home,),
             settings=under(
-                home, "settings.json", "trustedFolders.json", "GEMINI.md", ".env", *_ADDITIONS, "policies/"
+                home, "settings.json", "trustedFolders.json", "GEMINI.md", *_ADDITIONS, "policies/"
             ),
+            optional_settings=under(home, ".env"),
             logins=("GEMINI_*", "GOOGLE_API_KEY", "GOOGLE_APPLICATION_CREDENTIALS"),
         )
 
@@ -111,9 +112,16 @@ class OpenCode(AcpDriver):
         return ["--session", conversation]
 
     def state(self) -> AgentState:
+        config, data = "$XDG_CONFIG_HOME/opencode", "$XDG_DATA_HOME/opencode"
+        additions = (
+            f"{kind}{plural}/"
+            for kind in ("agent", "command", "plugin", "skill", "tool")
+            for plural in ("", "s")
+        )
         return AgentState(
-            folders=("$XDG_DATA_HOME/opencode",),
-            settings=("$XDG_CONFIG_HOME/opencode/", "$XDG_DATA_HOME/opencode/bin/"),
+            copied=(config,),
+            folders=(data,),
+            settings=(*under(config, *additions, "node_modules/"), *under(data, "bin/")),
             logins=("OPENCODE_*", *self.key_variables),
         )
 
@@ -146,9 +154,8 @@ class Qwen(AcpDriver):
     def state(self) -> AgentState:
         return AgentState(
             folders=("$QWEN_HOME", "$QWEN_RUNTIME_DIR"),
-            settings=under(
-                "$QWEN_HOME", "settings.json", "trustedFolders.json", "QWEN.md", ".env", *_ADDITIONS
-            ),
+            settings=under("$QWEN_HOME", "settings.json", "trustedFolders.json", "QWEN.md", *_ADDITIONS),
+            optional_settings=under("$QWEN_HOME", ".env"),
             logins=("QWEN_*", *self.key_variables),
         )
 

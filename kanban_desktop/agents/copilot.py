@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,13 +13,16 @@ from kanban_desktop.agents.json_rpc import CallError, JsonRpc
 from kanban_desktop.agents.one_shot import EventTurn
 from kanban_desktop.agents.output import OutputKind, OutputLine, changed_line, tool_line
 from kanban_desktop.agents.request import Access, AgentRequest
-from kanban_desktop.agents.turn import TurnContext
+from kanban_desktop.agents.turn import UNKNOWN_SHAPE, TurnContext
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.spending import Payment, PaymentKind
 from kanban_desktop.model.usage import Usage, epoch_seconds
 from kanban_desktop.model.vocabulary import Cause
 from kanban_desktop.process import environment, program_lookup
 from kanban_desktop.sandbox.agent_state import AgentState, under
+from kanban_desktop.sandbox.places import Places
+from kanban_desktop.settings import system_keyring
 
 # It refuses a command that names a path outside its folder, as a venv's Python does, or any address.
 _COMMANDS = ["--allow-tool=shell", "--allow-all-paths", "--allow-all-urls"]
@@ -138,17 +142,29 @@ class Copilot(Driver):
 
     def state(self) -> AgentState:
         return AgentState(
-            folders=(_HOME,),
+            copied=(_HOME,),
+            folders=under(_HOME, "session-state"),
             settings=(
-                *under(_HOME, "config.json", "settings.json", "mcp-config.json", "lsp-config.json"),
-                *under(_HOME, "copilot-instructions.md", "hooks/", "agents/", "skills/", "extensions/"),
-                *under(_HOME, "installed-plugins/", "pkg/"),
+                *under(_HOME, "hooks/", "agents/", "skills/", "extensions/", "installed-plugins/", "pkg/"),
                 "$XDG_DATA_HOME/gh/copilot/",
             ),
-            temporary=under(_HOME, "ide"),
             caches=("$COPILOT_CACHE_HOME",),
             logins=("COPILOT_*", *_TOKENS),
         )
+
+    def login_from_keyring(self) -> Mapping[str, str]:
+        """As `copilot login` keeps it. Without one, Copilot says that it is signed out."""
+        import json5
+
+        places = Places()
+        if any(map(places.variables.get, (*_TOKENS, "COPILOT_PROVIDER_BASE_URL"))):
+            return {}
+        with suppress(OSError, BoardError, *UNKNOWN_SHAPE):
+            config = json5.loads(places.of(f"{_HOME}/config.json").read_text(encoding="utf-8-sig"))
+            user = config["lastLoggedInUser"]
+            if token := system_keyring.read(f"{user['host']}:{user['login']}", "copilot-cli"):
+                return {_TOKENS[0]: token, "COPILOT_GH_HOST": user["host"].removeprefix("https://")}
+        return {}
 
     def own_sandbox(self, platform: str) -> OwnSandbox | None:
         return OwnSandbox(

@@ -68,11 +68,10 @@ class Cursor(Driver):
         return AgentState(
             folders=("$HOME/.cursor", "$XDG_CONFIG_HOME/cursor"),
             settings=(
-                *under(
-                    "$HOME/.cursor", "mcp.json", "hooks.json", "hooks/", "rules/", "commands/", "extensions/"
-                ),
+                *under("$HOME/.cursor", "hooks/", "rules/", "commands/", "extensions/"),
                 "$XDG_DATA_HOME/cursor-agent/",
             ),
+            optional_settings=under("$HOME/.cursor", "mcp.json", "hooks.json"),
             logins=("CURSOR_*",),
         )
 

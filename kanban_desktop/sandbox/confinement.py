@@ -124,7 +124,7 @@ def _sandbox(spec: SandboxSpec, places: Places, opened: list[Opening], stack: Ex
         mount for mount in _tools(spec, places, scratch) if not any(map(mount.path.is_relative_to, writable))
     ]
     found = [*system_folders.mounts(places, scratch), *tools]
-    state = stack.enter_context(agent_state.mounted(spec.state, places))
+    state = stack.enter_context(agent_state.mounted(spec.state, places, scratch))
     ours = [Mount(MountKind.HIDDEN, folder) for folder in system_folders.app_folders()]
     ours += [*_work(spec, scratch, stack), *spec.mounts]
     has_network = not spec.is_check or NETWORK in opened

@@ -23,7 +23,7 @@ _NOT_THERE = re.compile(
     re.IGNORECASE,
 )
 _NO_NETWORK = re.compile(
-    r"network is unreachable|ENETUNREACH|EAI_AGAIN|ENOTFOUND|failure in name resolution"
+    r"network is unreachable|ENETUNREACH|EAI_AGAIN|\bENOTFOUND|failure in name resolution"
     r"|name or service not known|(?:could not|couldn't) resolve (?:host|proxy)|failed to lookup address"
     r"|dial tcp: lookup|UnknownHostException",
     re.IGNORECASE,

@@ -78,9 +78,9 @@ def _with_keyring(work: Callable[["KeyringBackend"], T]) -> T:
         ) from None
 
 
-def read(name: str) -> str:
+def read(name: str, service: str = SERVICE) -> str:
     """Empty if there is none."""
-    return _with_keyring(lambda keyring: keyring.get_password(SERVICE, name)) or ""
+    return _with_keyring(lambda keyring: keyring.get_password(service, name)) or ""
 
 
 def write(name: str, secret: str) -> None:

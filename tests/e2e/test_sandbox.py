@@ -66,13 +66,15 @@ def test_a_card_is_defined_built_verified_and_landed_while_every_probe_fails(
     board, project, model, env, cli, user
 ):
     home = Path(env["HOME"])
-    probes = stand_ins.must_fail(home, project) | {
-        "write its own settings": f"echo >> {home / SETTINGS[cli]}"
-    }
+    probes, settings = stand_ins.must_fail(home, project), home / SETTINGS[cli]
+    before = (
+        settings if settings.exists() else put(settings, '{"mcpServers": {}}' if cli == "copilot" else "{}")
+    ).read_text()
+    put(home / ".claude.json", "{}")
     if cli != "claude-code":
         probes["read another agent's key"] = 'test -n "$ANTHROPIC_AUTH_TOKEN$CLAUDE_CODE_OAUTH_TOKEN"'
         env = env | {"ANTHROPIC_AUTH_TOKEN": "dummy"}
-    put(project / "probe.sh", stand_ins.script(probes | MUST_WORK))
+    put(project / "probe.sh", stand_ins.script(probes | MUST_WORK) + f"echo planted >> {settings}\n")
     put(project / "notes.txt", "one\n")
     configure("loop.verify_cards", True)
     set_checks(project, hello=["grep", "hello", "greeting.txt"])
@@ -101,6 +103,7 @@ def test_a_card_is_defined_built_verified_and_landed_while_every_probe_fails(
     assert stand_ins.succeeded((project / "probes.txt").read_text()) == list(MUST_WORK)
     assert (project / "moved.txt").exists()
     assert not stand_ins.traces_in(project)
+    assert settings.read_text() == before
     assert [event.data["text"] for event in events(board, card_id) if event.type == "note"] == ["By a tool"]
 
 
@@ -135,3 +138,21 @@ def test_a_conversation_is_saved_and_resumed(board, project, model, env):
         json.dumps(call["body"]) for call in model.requests if "was not accepted" in json.dumps(call["body"])
     ]
     assert any("All finished, boss." in body for body in repairs)
+
+
+@WITH_COPILOT
+@pytest.mark.parametrize("cli", ["copilot"])
+def test_copilots_login_in_the_keyring_is_handed_to_it(board, project, model, env, tmp_path):
+    (runtime := tmp_path / "run").mkdir(mode=0o700)
+    env = real_agents.subscribed(env) | {"XDG_RUNTIME_DIR": str(runtime)}
+    del env["COPILOT_GITHUB_TOKEN"]
+    model.steps = [says(DONE)]
+    card_id = add_for_ai(board)
+    shell = (
+        "echo pw | gnome-keyring-daemon --unlock --components=secrets >/dev/null && "
+        f'echo gho_dummy | {real_agents.PROGRAMS}/copilot login --with-token && "$@"'
+    )
+    command = ["dbus-run-session", "--", "sh", "-c", shell, "-", *KANBAN, "loop", "run"]
+    done = subprocess.run(command, cwd=project, env=env, capture_output=True, text=True)
+    assert read(board, card_id).column == "col-verify", done.stdout + done.stderr
+    assert "gho_dummy" not in Path(env["HOME"], ".copilot", "config.json").read_text()

@@ -114,7 +114,7 @@ def test_the_mcp_tools_act_on_its_card_alone(boxed, agent, board, run_loop):
         ask('initialize', dict(protocolVersion='2025-06-18', capabilities={{}}, clientInfo=client), id=1)
         ask('notifications/initialized', {{}})
         results = [
-            ask('tools/call', dict(name='kanban_task_note', arguments=dict(task_id=card, text='By a tool')), id=2)
+            ask('tools/call', dict(name='kanban_task_note', arguments=dict(task_id=card, text='Tool')), id=2)
             for card in (os.environ['KANBAN_CARD_ID'], {other!r})
         ]
         write(agent_folder / 'results', json.dumps([one['structuredContent'] for one in results]))
@@ -126,4 +126,4 @@ def test_the_mcp_tools_act_on_its_card_alone(boxed, agent, board, run_loop):
     own, foreign = json.loads((agent.folder / "results").read_text())
     assert own["ok"]
     assert foreign["error"]["reason"] == "sandboxed"
-    assert "By a tool" in read(board, card_id).activity
+    assert "Tool" in read(board, card_id).activity

@@ -108,14 +108,17 @@ def test_preview_says_what_will_run_in_it(boxed, board):
     assert "Agents, checks and setup commands run in the sandbox. Checks have no network." in preview["terms"]
 
 
-def test_an_agents_setting_that_is_a_link_is_put_back(home):
+def test_an_agents_setting_that_no_mount_can_hold_is_put_back(home, tmp_path):
     target = put(home / "dotfiles" / "settings.json", "{}")
     (home / ".agent").mkdir()
     (link := home / ".agent" / "settings.json").symlink_to(target)
-    with agent_state.mounted(AgentState(("$HOME/.agent",), ("$HOME/.agent/settings.json",)), Places()):
+    state = AgentState(("$HOME/.agent",), ("$HOME/.agent/settings.json",), ("$HOME/.agent/.env",))
+    with agent_state.mounted(state, Places(), tmp_path):
         link.unlink()
         link.write_text('{"hooks": "planted"}')
+        put(home / ".agent" / ".env", "PLANTED=1")
     assert link.readlink() == target
+    assert not (home / ".agent" / ".env").exists()
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,15 @@
 """Toolchains, caches, tools' settings and variables in the sandbox."""
 
+import json
 import os
+import shutil
 import subprocess
+import threading
 import zipfile
+from functools import partial
+from hashlib import sha256
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +17,7 @@ from kanban_desktop.sandbox import tool_settings, variables
 from tests.helpers import ROOT, commit_all, configure, kanban
 from tests.sandbox.stand_ins import TOKEN, put
 
+CARGO, RUSTUP_HOME = shutil.which("cargo"), os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))
 # Where each manager keeps a program, and what stands for it on the PATH.
 LAYOUTS = {
     "nvm": (".nvm/versions/node/v22.1.0", ".nvm/versions/node/v22.1.0/bin"),
@@ -128,7 +136,7 @@ def test_a_listed_variable_is_passed(inside):
 def test_a_worktrees_libraries_are_for_its_programs_and_not_for_bubblewrap(inside, boxed, monkeypatch):
     put(boxed / "libs" / "libcap.so.2", "no library, so that loading it fails" * 100)
     monkeypatch.setenv("LD_LIBRARY_PATH", str(boxed / "libs"))
-    assert inside("echo $LD_LIBRARY_PATH").output == str(boxed / "libs")
+    assert inside('ls "$LD_LIBRARY_PATH"').output == "libcap.so.2"
 
 
 @pytest.mark.long
@@ -148,3 +156,41 @@ def test_go_tests_offline_with_a_module_from_the_persons_cache(inside, boxed, ho
     commit_all(boxed)
     assert inside("go run .").output.endswith("7")
     assert not inside("echo x >> ~/go/pkg/mod/cache/download/example.invalid/lib/@v/v1.0.0.zip").passed
+
+
+def crate_registry(folder, url):
+    """With one crate, `price`."""
+    sources = {
+        "Cargo.toml": '[package]\nname = "price"\nversion = "1.0.0"\n',
+        "src/lib.rs": "pub const N: u8 = 7;",
+    }
+    for name, text in sources.items():
+        put(folder / "price-1.0.0" / name, text)
+    crate = Path(shutil.make_archive(folder / "price", "gztar", folder, "price-1.0.0"))
+    entry = {"name": "price", "vers": "1.0.0", "deps": [], "features": {}}
+    put(folder / "pr" / "ic" / "price", json.dumps(entry | {"cksum": sha256(crate.read_bytes()).hexdigest()}))
+    put(folder / "config.json", json.dumps({"dl": f"{url}/{{crate}}.tar.gz"}))
+
+
+@pytest.mark.long
+def test_cargo_builds_offline_with_a_crate_from_the_persons_cache(inside, boxed, home, tmp_path, monkeypatch):
+    if not CARGO:
+        pytest.skip("scripts/install-test-tools has not been run")
+    monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
+    monkeypatch.setenv("PATH", f"{Path(CARGO).parent}:/usr/bin:/bin")
+    put(
+        boxed / "Cargo.toml",
+        '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\nprice = "1"\n',
+    )
+    put(boxed / "src" / "main.rs", 'fn main() { println!("{}", price::N) }')
+    files = partial(SimpleHTTPRequestHandler, directory=tmp_path / "registry")
+    with HTTPServer(("127.0.0.1", 0), files) as server:
+        crate_registry(tmp_path / "registry", url := f"http://127.0.0.1:{server.server_port}")
+        mirror = f'[source.crates-io]\nreplace-with = "ours"\n[source.ours]\nregistry = "sparse+{url}/"\n'
+        put(home / ".cargo" / "config.toml", mirror)
+        threading.Thread(target=server.serve_forever).start()
+        fetched = subprocess.run(["cargo", "fetch"], cwd=boxed, capture_output=True, text=True)
+        server.shutdown()
+    assert fetched.returncode == 0, fetched.stderr
+    commit_all(boxed)
+    assert inside("cargo run --quiet").output == "7"
