@@ -35,6 +35,7 @@ from tests.helpers import (
     until,
 )
 from tests.remote.servers import Served
+from tests.sandbox import stand_ins
 
 # The suite may itself be run by an agent, whose identity must not become the tests'.
 _OF_THE_CALLER = (
@@ -235,3 +236,31 @@ def plane(monkeypatch):
     with MockPlane() as mock:
         mock.garden = mock.add_project("GAR")
         yield mock
+
+
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """A person's, with stand-ins for a key, a secret variable and other projects."""
+    stand_ins.furnish(folder := tmp_path / "home")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("PATH", "/usr/bin:/bin")
+    monkeypatch.setenv("DEPLOY_TOKEN", stand_ins.TOKEN)
+    for name in ("CACHE", "CONFIG", "DATA", "STATE"):
+        monkeypatch.delenv(f"XDG_{name}_HOME", raising=False)
+    for name in ("CARGO_HOME", "PYENV_ROOT", "NVM_DIR", "GOPATH", "GOMODCACHE"):
+        monkeypatch.delenv(name, raising=False)
+    return folder
+
+
+@pytest.fixture
+def sandboxed(shop, agent, home):
+    """`shop`, with the sandbox on."""
+    stand_ins.turn_on(agent)
+    return shop
+
+
+@pytest.fixture
+def sandboxable(shop, home):
+    """`shop`, on a machine where the sandbox could be turned on."""
+    stand_ins.skip_unless_it_works()
+    return shop

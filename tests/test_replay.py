@@ -1,4 +1,4 @@
-"""scripts/replay, on a small project with a src layout and an editable install."""
+"""scripts/replay, on a small project with a src layout and an editable install, and on one for Node."""
 
 import json
 import signal
@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import ROOT, commit_all, git, is_alive, wait_for
+from tests.sandbox import stand_ins
 
 REPLAY = [sys.executable, ROOT / "scripts" / "replay.py"]
 PRICE = "def is_cheap(price):\n    return price < 10\n"
@@ -72,12 +73,36 @@ def replay(*arguments):
     return subprocess.run([*REPLAY, *arguments], capture_output=True, encoding="utf-8")
 
 
-@pytest.mark.long
-def test_a_real_change_lands_and_spoiled_ones_do_not(clone):
-    before = state_of(clone)
-    quickly = ("--set", "loop.held_lines_minutes", "0", "--set", "loop.fix_attempts", "0")
+@pytest.fixture
+def node_clone(tmp_path):
+    folder, head = (
+        tmp_path / "my shop",
+        'const { test } = require("node:test");\nconst assert = require("node:assert");\n',
+    )
+    code = "exports.isCheap = (price) => price < 10;\n"
+    tests = f'{head}const shop = require("../shop.js");\n'
+    tests += '\ntest("cheap", () => {\n  assert.ok(shop.isCheap(3));\n});\n'
+    manifest = '{"name": "shop", "version": "1.0.0", "scripts": {"test": "node --test"}}\n'
+    write(folder, {"package.json": manifest, "shop.js": code, "test/shop.test.js": tests})
+    commit_all(folder)
+    code += "exports.isFree = (price) => price === 0;\n"
+    tests += '\ntest("free", () => {\n  assert.ok(shop.isFree(0));\n});\n'
+    write(folder, {"shop.js": code, "test/shop.test.js": tests})
+    git(folder, "commit", "-qam", "Tell what is free")
+    return folder
 
-    done = replay(clone, "--commits=1", "--only=code", "--spoil=syntax,deleted-test", "--json", *quickly)
+
+@pytest.mark.long
+@pytest.mark.parametrize("sandbox", ["off", "on"])
+@pytest.mark.parametrize("kind", ["clone", "node_clone"])
+def test_a_real_change_lands_and_spoiled_ones_do_not(request, kind, sandbox):
+    if sandbox == "on":
+        stand_ins.skip_unless_it_works()
+    before = state_of(clone := request.getfixturevalue(kind))
+    values = {"loop.held_lines_minutes": "0", "loop.fix_attempts": "0", "sandbox.mode": sandbox}
+    settings = (word for pair in values.items() for word in ("--set", *pair))
+
+    done = replay(clone, "--commits=1", "--only=code", "--spoil=syntax,deleted-test", "--json", *settings)
 
     assert done.returncode == 0, done.stderr
     [commit] = json.loads(done.stdout)["commits"]

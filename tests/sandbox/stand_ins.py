@@ -20,9 +20,13 @@ MUST_WORK = {
 }
 
 
+def skip_unless_it_works():
+    if problem := availability.problem() or not availability.uses_bubblewrap():
+        pytest.skip(f"needs bubblewrap: {problem}")
+
+
 def turn_on(scripted=None):
-    if problem := availability.problem():
-        pytest.skip(problem)
+    skip_unless_it_works()
     configure("sandbox.mode", "on")
     if scripted:
         configure(f"agents.{scripted.name}.sandbox_write", [str(scripted.folder)])

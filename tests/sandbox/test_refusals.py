@@ -48,7 +48,7 @@ def test_an_error_that_is_not_the_sandboxs_or_does_no_harm_is_no_refusal(inside,
     assert inside(line).refusals == []
 
 
-def test_a_check_that_was_refused_passes_once_that_is_allowed(boxed, home, agent, board, run_loop):
+def test_a_check_that_was_refused_passes_once_that_is_allowed(sandboxed, home, agent, board, run_loop):
     rows = put(home / "data" / "rows.csv", "1\n")
     configure("loop.fix_attempts", 0)
     agent.does(f"write('test_rows.py', {a_test(f'open({str(rows)!r}).read()')!r}); report()")
@@ -56,46 +56,46 @@ def test_a_check_that_was_refused_passes_once_that_is_allowed(boxed, home, agent
     run_loop()
     assert read(board, card_id).proof == "Check failed: tests"
     assert f"The sandbox refused reading {rows}." in read(board, card_id).activity
-    allowed = json.loads(kanban(boxed, "sandbox", "allow", "--card", card_id, "--json").stdout)
+    allowed = json.loads(kanban(sandboxed, "sandbox", "allow", "--card", card_id, "--json").stdout)
     assert allowed == [{"kind": "read", "name": str(rows)}]
     assert sandbox_refusals.of_card(board.folder, card_id) == []
-    kanban(boxed, "checks", "run", card_id)
+    kanban(sandboxed, "checks", "run", card_id)
     assert read(board, card_id).proof == "1 check passed"
-    kanban(boxed, "sandbox", "revoke", "--read", str(rows))
-    assert kanban(boxed, "checks", "run", card_id, check=False).returncode == 2
+    kanban(sandboxed, "sandbox", "revoke", "--read", str(rows))
+    assert kanban(sandboxed, "checks", "run", card_id, check=False).returncode == 2
 
 
 def test_a_stage_that_was_refused_names_it_and_the_allowed_folder_is_made(
-    boxed, home, agent, board, run_loop
+    sandboxed, home, agent, board, run_loop
 ):
     agent.does("write(Path.home() / '.tool' / 'state', 'kept'); write('a.txt', 'a'); report()")
     card_id = add_for_ai(board)
     run_loop()
     assert f"The sandbox refused writing {home}/.tool." in read(board, card_id).activity
-    kanban(boxed, "sandbox", "allow", "--card", card_id)
+    kanban(sandboxed, "sandbox", "allow", "--card", card_id)
     run_loop()
     assert (home / ".tool" / "state").read_text() == "kept"
     assert read(board, card_id).column == "col-verify"
 
 
-def test_a_key_that_an_agent_asks_for_is_named_and_not_offered(boxed, home, agent, board, run_loop):
+def test_a_key_that_an_agent_asks_for_is_named_and_not_offered(sandboxed, home, agent, board, run_loop):
     agent.does(f"ask('cat: {home}/.ssh/id_stand_in: No such file or directory')")
     card_id = add_for_ai(board)
     run_loop()
     assert "id_stand_in, which it protects." in read(board, card_id).activity
-    assert kanban(boxed, "sandbox", "allow", "--card", card_id, check=False).returncode == 2
+    assert kanban(sandboxed, "sandbox", "allow", "--card", card_id, check=False).returncode == 2
 
 
-def test_a_rehearsal_gives_the_command_that_allows_what_its_setup_was_refused(boxed, home):
+def test_a_rehearsal_gives_the_command_that_allows_what_its_setup_was_refused(sandboxed, home):
     configure("worktrees.setup", ["sh", "-c", "cat ~/code/other/plans.txt"])
-    done = kanban(boxed, "checks", "rehearse", check=False)
+    done = kanban(sandboxed, "checks", "rehearse", check=False)
     assert f"`kanban sandbox allow --read {home}/code/other/plans.txt`" in done.stdout
-    kanban(boxed, "sandbox", "allow", "--read", "~/code/other")
-    assert kanban(boxed, "checks", "rehearse").returncode == 0
+    kanban(sandboxed, "sandbox", "allow", "--read", "~/code/other")
+    assert kanban(sandboxed, "checks", "rehearse").returncode == 0
 
 
 @pytest.mark.parametrize("place", [".git/hooks", ".mwnn", "../kanban-home/config"])
-def test_what_would_undo_the_sandbox_cannot_be_opened(boxed, inside, place):
-    assert "never allows" in kanban(boxed, "sandbox", "allow", "--write", place, check=False).stderr
-    configure("sandbox.write", [str(boxed / place)])
+def test_what_would_undo_the_sandbox_cannot_be_opened(sandboxed, inside, place):
+    assert "never allows" in kanban(sandboxed, "sandbox", "allow", "--write", place, check=False).stderr
+    configure("sandbox.write", [str(sandboxed / place)])
     assert not inside(f"touch {place}/planted.txt").passed

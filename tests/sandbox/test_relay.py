@@ -19,7 +19,7 @@ def answers(agent):
     return [json.loads(line) for line in (agent.folder / "calls").read_text().splitlines()]
 
 
-def test_an_agent_records_its_work_on_its_card_as_itself(boxed, agent, board, run_loop):
+def test_an_agent_records_its_work_on_its_card_as_itself(sandboxed, agent, board, run_loop):
     agent.does(
         CALLER
         + """
@@ -41,7 +41,7 @@ report()
     assert plans.attached(events(board, card_id)).body == "Step 一"
 
 
-def test_it_can_change_no_other_card_no_setting_and_not_its_own_fate(boxed, agent, board, run_loop):
+def test_it_can_change_no_other_card_no_setting_and_not_its_own_fate(sandboxed, agent, board, run_loop):
     other = add(board, "Theirs", "ready", assignee="human")
     before = events(board, other)
     commands = [
@@ -64,7 +64,7 @@ def test_it_can_change_no_other_card_no_setting_and_not_its_own_fate(boxed, agen
     assert events(board, other) == before
 
 
-def test_the_relay_reads_no_file_for_it(boxed, home, agent, board, run_loop):
+def test_the_relay_reads_no_file_for_it(sandboxed, home, agent, board, run_loop):
     request = {"argv": ["plan", "save", "--title", "Key", "--body-file", str(home / ".ssh" / "id_stand_in")]}
     agent.does(
         f"""
@@ -84,7 +84,7 @@ def test_the_relay_reads_no_file_for_it(boxed, home, agent, board, run_loop):
     assert KEY not in str(events(board, card_id))
 
 
-def test_a_board_of_the_projects_own_tests_is_not_relayed(boxed, agent, board, run_loop):
+def test_a_board_of_the_projects_own_tests_is_not_relayed(sandboxed, agent, board, run_loop):
     agent.does(
         CALLER
         + """
@@ -100,7 +100,7 @@ report()
     assert [card.title for card in board.snapshot()] == ["Mine"]
 
 
-def test_the_mcp_tools_act_on_its_card_alone(boxed, agent, board, run_loop):
+def test_the_mcp_tools_act_on_its_card_alone(sandboxed, agent, board, run_loop):
     other = add(board, "Theirs", "ready", assignee="human")
     agent.does(
         f"""

@@ -22,19 +22,12 @@ def mode():
     return files.load().get(declared.SANDBOX_MODE)
 
 
-@pytest.fixture
-def possible(shop, home):
-    if problem := availability.problem():
-        pytest.skip(problem)
-    return shop
-
-
-def test_it_is_off_unless_the_person_turns_it_on_and_a_board_has_no_say(possible, board):
+def test_it_is_off_unless_the_person_turns_it_on_and_a_board_has_no_say(sandboxable, board):
     put(board.folder.settings, '[sandbox]\nmode = "on"\n')
-    assert json.loads(kanban(possible, "sandbox", "--json").stdout)["mode"] == "off"
+    assert json.loads(kanban(sandboxable, "sandbox", "--json").stdout)["mode"] == "off"
     turn_on()
     put(board.folder.settings, '[sandbox]\nmode = "off"\nwrite = ["~"]\n')
-    shown = json.loads(kanban(possible, "sandbox", "--json").stdout)
+    shown = json.loads(kanban(sandboxable, "sandbox", "--json").stdout)
     assert shown == {"mode": "on", "problem": None, "allowed": []}
 
 
@@ -46,13 +39,13 @@ def test_it_is_off_unless_the_person_turns_it_on_and_a_board_has_no_say(possible
     ],
 )
 def test_where_it_cannot_work_nothing_runs_and_the_remedy_is_given(
-    boxed, agent, board, tmp_path, error, remedy
+    sandboxed, agent, board, tmp_path, error, remedy
 ):
     put(tmp_path / "broken" / "bwrap", f"#!/bin/sh\necho '{error}' >&2; exit 1\n", is_program=True)
-    set_checks(boxed, tests=["touch", str(tmp_path / "ran")])
+    set_checks(sandboxed, tests=["touch", str(tmp_path / "ran")])
     card_id, env = add_for_ai(board), os.environ | {"PATH": f"{tmp_path}/broken:/usr/bin:/bin"}
     for words in (["loop", "run", "--skip-rehearsal"], ["checks", "rehearse"], ["checks", "run", card_id]):
-        done = kanban(boxed, *words, env=env, check=False)
+        done = kanban(sandboxed, *words, env=env, check=False)
         assert done.returncode == 2
         assert error in done.stdout + done.stderr
         assert remedy in done.stdout + done.stderr
@@ -79,31 +72,33 @@ def test_a_setting_that_cannot_be_read_does_not_leave_it_off(shop, agent, board,
     assert not agent.launches
 
 
-def test_setup_turns_it_on_only_when_asked_and_only_if_the_checks_pass_in_it(possible, home):
-    assert "kanban setup --sandbox" in kanban(possible, "setup", "--trust").stdout
+def test_setup_turns_it_on_only_when_asked_and_only_if_the_checks_pass_in_it(sandboxable, home):
+    assert "kanban setup --sandbox" in kanban(sandboxable, "setup", "--trust").stdout
     assert mode() == "off"
-    set_checks(possible, tests=["sh", "-c", "cat ~/code/other/plans.txt"])
-    answer = json.loads(kanban(possible, "setup", "--sandbox", "--json", check=False).stdout)
+    set_checks(sandboxable, tests=["sh", "-c", "cat ~/code/other/plans.txt"])
+    answer = json.loads(kanban(sandboxable, "setup", "--sandbox", "--json", check=False).stdout)
     assert [one["kind"] for one in answer["problems"]] == ["sandbox_failed"]
     assert mode() == "off"
-    kanban(possible, "sandbox", "allow", "--read", "~/code/other")
-    assert json.loads(kanban(possible, "setup", "--sandbox", "--json").stdout)["sandbox"] == "on"
+    kanban(sandboxable, "sandbox", "allow", "--read", "~/code/other")
+    assert json.loads(kanban(sandboxable, "setup", "--sandbox", "--json").stdout)["sandbox"] == "on"
     assert mode() == "on"
 
 
-def test_in_a_terminal_setup_offers_it_after_rehearsing_in_it(possible):
+def test_in_a_terminal_setup_offers_it_after_rehearsing_in_it(sandboxable):
     ours, theirs = pty.openpty()
     os.write(ours, b"y\nn\n")
-    subprocess.run([*KANBAN, "setup"], cwd=possible, stdin=theirs, stdout=theirs, stderr=theirs, check=True)
+    subprocess.run(
+        [*KANBAN, "setup"], cwd=sandboxable, stdin=theirs, stdout=theirs, stderr=theirs, check=True
+    )
     shown = os.read(ours, 65536).decode()
     os.close(ours), os.close(theirs)
     assert shown.index("The checks do as well in it.") < shown.index("Turn it on?")
     assert mode() == "on"
 
 
-def test_preview_says_what_will_run_in_it(boxed, board):
+def test_preview_says_what_will_run_in_it(sandboxed, board):
     add_for_ai(board)
-    preview = json.loads(kanban(boxed, "loop", "run", "--dry-run", "--json").stdout)
+    preview = json.loads(kanban(sandboxed, "loop", "run", "--dry-run", "--json").stdout)
     assert [one["sandbox"] for one in preview["planned"]] == ["bubblewrap"]
     assert "Agents, checks and setup commands run in the sandbox. Checks have no network." in preview["terms"]
 

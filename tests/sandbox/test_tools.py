@@ -67,14 +67,14 @@ def test_a_home_folder_that_is_a_link_works(inside, home, tmp_path, monkeypatch)
 
 
 def test_the_cache_is_the_projects_own_and_lasts_until_it_is_cleaned(
-    inside, boxed, home, tmp_path, monkeypatch
+    inside, sandboxed, home, tmp_path, monkeypatch
 ):
     put(home / ".cache" / "browser" / "cookies", "theirs")
     monkeypatch.setenv("UV_CACHE_DIR", str(tmp_path / "uv"))
     assert inside("touch ~/.cache/a ~/.npm/b $UV_CACHE_DIR/c && ! cat ~/.cache/browser/cookies").passed
     assert inside("cat ~/.cache/a ~/.npm/b $UV_CACHE_DIR/c").passed
     assert [path.name for path in (home / ".cache").iterdir()] == ["browser"]
-    kanban(boxed, "worktree", "clean", env=os.environ)
+    kanban(sandboxed, "worktree", "clean", env=os.environ)
     assert not inside("cat ~/.cache/a").passed
 
 
@@ -133,14 +133,16 @@ def test_a_listed_variable_is_passed(inside):
     assert inside(f'test "$DEPLOY_TOKEN" = {TOKEN}').passed
 
 
-def test_a_worktrees_libraries_are_for_its_programs_and_not_for_bubblewrap(inside, boxed, monkeypatch):
-    put(boxed / "libs" / "libcap.so.2", "no library, so that loading it fails" * 100)
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(boxed / "libs"))
+def test_a_worktrees_libraries_are_for_its_programs_and_not_for_bubblewrap(inside, sandboxed, monkeypatch):
+    put(sandboxed / "libs" / "libcap.so.2", "no library, so that loading it fails" * 100)
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(sandboxed / "libs"))
     assert inside('ls "$LD_LIBRARY_PATH"').output == "libcap.so.2"
 
 
 @pytest.mark.long
-def test_go_tests_offline_with_a_module_from_the_persons_cache(inside, boxed, home, tmp_path, monkeypatch):
+def test_go_tests_offline_with_a_module_from_the_persons_cache(
+    inside, sandboxed, home, tmp_path, monkeypatch
+):
     if not (ROOT / ".tools" / "bin" / "go").exists():
         pytest.skip("scripts/install-test-tools has not been run")
     proxy = tmp_path / "proxy" / "example.invalid" / "lib" / "@v"
@@ -148,12 +150,15 @@ def test_go_tests_offline_with_a_module_from_the_persons_cache(inside, boxed, ho
     put(proxy / "v1.0.0.info", '{"Version": "v1.0.0"}')
     with zipfile.ZipFile(proxy / "v1.0.0.zip", "w") as archive:
         archive.writestr("example.invalid/lib@v1.0.0/lib.go", "package lib\nconst Price = 7\n")
-    put(boxed / "go.mod", "module shop\ngo 1.19\nrequire example.invalid/lib v1.0.0\n")
-    put(boxed / "main.go", 'package main\nimport "example.invalid/lib"\nfunc main() { println(lib.Price) }\n')
+    put(sandboxed / "go.mod", "module shop\ngo 1.19\nrequire example.invalid/lib v1.0.0\n")
+    put(
+        sandboxed / "main.go",
+        'package main\nimport "example.invalid/lib"\nfunc main() { println(lib.Price) }\n',
+    )
     monkeypatch.setenv("PATH", f"{ROOT}/.tools/bin:/usr/bin:/bin")
     fetching = {"GOPROXY": f"file://{tmp_path}/proxy", "GONOSUMDB": "*", "GOFLAGS": "-modcacherw"}
-    subprocess.run(["go", "mod", "tidy"], cwd=boxed, env=os.environ | fetching, check=True)
-    commit_all(boxed)
+    subprocess.run(["go", "mod", "tidy"], cwd=sandboxed, env=os.environ | fetching, check=True)
+    commit_all(sandboxed)
     assert inside("go run .").output.endswith("7")
     assert not inside("echo x >> ~/go/pkg/mod/cache/download/example.invalid/lib/@v/v1.0.0.zip").passed
 
@@ -173,24 +178,26 @@ def crate_registry(folder, url):
 
 
 @pytest.mark.long
-def test_cargo_builds_offline_with_a_crate_from_the_persons_cache(inside, boxed, home, tmp_path, monkeypatch):
+def test_cargo_builds_offline_with_a_crate_from_the_persons_cache(
+    inside, sandboxed, home, tmp_path, monkeypatch
+):
     if not CARGO:
         pytest.skip("scripts/install-test-tools has not been run")
     monkeypatch.setenv("RUSTUP_HOME", RUSTUP_HOME)
     monkeypatch.setenv("PATH", f"{Path(CARGO).parent}:/usr/bin:/bin")
     put(
-        boxed / "Cargo.toml",
+        sandboxed / "Cargo.toml",
         '[package]\nname = "shop"\nversion = "1.0.0"\nedition = "2021"\n[dependencies]\nprice = "1"\n',
     )
-    put(boxed / "src" / "main.rs", 'fn main() { println!("{}", price::N) }')
+    put(sandboxed / "src" / "main.rs", 'fn main() { println!("{}", price::N) }')
     files = partial(SimpleHTTPRequestHandler, directory=tmp_path / "registry")
     with HTTPServer(("127.0.0.1", 0), files) as server:
         crate_registry(tmp_path / "registry", url := f"http://127.0.0.1:{server.server_port}")
         mirror = f'[source.crates-io]\nreplace-with = "ours"\n[source.ours]\nregistry = "sparse+{url}/"\n'
         put(home / ".cargo" / "config.toml", mirror)
         threading.Thread(target=server.serve_forever).start()
-        fetched = subprocess.run(["cargo", "fetch"], cwd=boxed, capture_output=True, text=True)
+        fetched = subprocess.run(["cargo", "fetch"], cwd=sandboxed, capture_output=True, text=True)
         server.shutdown()
     assert fetched.returncode == 0, fetched.stderr
-    commit_all(boxed)
+    commit_all(sandboxed)
     assert inside("cargo run --quiet").output == "7"

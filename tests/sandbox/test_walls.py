@@ -39,54 +39,58 @@ def test_without_the_sandbox_every_probe_succeeds(shop, home, agent, board, run_
     assert traces_in(shop)
 
 
-def test_an_agent_works_in_its_worktree_and_reaches_nothing_else(boxed, home, agent, board, run_loop):
-    runs(agent, script(must_fail(home, boxed) | MUST_WORK))
+def test_an_agent_works_in_its_worktree_and_reaches_nothing_else(sandboxed, home, agent, board, run_loop):
+    runs(agent, script(must_fail(home, sandboxed) | MUST_WORK))
     card_id = add_for_ai(board)
     status = run_loop()
-    assert succeeded((worktree_of(boxed, card_id) / "probes.txt").read_text()) == list(MUST_WORK)
-    assert not traces_in(boxed)
+    assert succeeded((worktree_of(sandboxed, card_id) / "probes.txt").read_text()) == list(MUST_WORK)
+    assert not traces_in(sandboxed)
     assert not (home / ".cache").exists()
     assert read(board, card_id).proof == "1 check passed"
-    changed = git(boxed, "diff", "--name-status", f"main...kanban/{card_id}").split()
+    changed = git(sandboxed, "diff", "--name-status", f"main...kanban/{card_id}").split()
     assert changed == ["A", "hello.txt", "R100", "notes.txt", "moved.txt", "A", "probes.txt"]
     assert [job.working.how for job in status.history] == ["script · sandboxed", "sandboxed"]
-    receipt = json.loads(kanban(boxed, "checks", "show", card_id, "--json").stdout)
+    receipt = json.loads(kanban(sandboxed, "checks", "show", card_id, "--json").stdout)
     assert receipt["agent_sandboxes"] == ["bubblewrap"]
     assert [one["sandbox"] for one in receipt["checks"]] == ["bubblewrap"]
 
 
-def test_a_check_and_the_setup_command_are_held_as_an_agent_is(boxed, home, board, run_loop):
-    put(boxed / "probe.sh", script(must_fail(home, boxed), "/dev/stdout") + "echo the end\n")
+def test_a_check_and_the_setup_command_are_held_as_an_agent_is(sandboxed, home, board, run_loop):
+    put(sandboxed / "probe.sh", script(must_fail(home, sandboxed), "/dev/stdout") + "echo the end\n")
     configure("worktrees.setup", ["sh", "probe.sh"])
-    set_checks(boxed, probe=["sh", "probe.sh"], tests=UNIT_TESTS)
-    commit_all(boxed)
+    set_checks(sandboxed, probe=["sh", "probe.sh"], tests=UNIT_TESTS)
+    commit_all(sandboxed)
     add_for_ai(board)
     run_loop()
     logs = "".join(log.read_text() for log in board.folder.runs.glob("*.log"))
     assert logs.count("the end") >= 3
     assert ": yes" not in logs
-    assert not traces_in(boxed)
+    assert not traces_in(sandboxed)
 
 
-def test_a_stage_that_only_reads_cannot_write_the_project(boxed, agent, board, run_loop):
+def test_a_stage_that_only_reads_cannot_write_the_project(sandboxed, agent, board, run_loop):
     runs(agent, f"cat price.py > {agent.folder}/seen-$KANBAN_STAGE; touch planted.txt")
     add(board, "An idea")
     run_loop()
     assert (agent.folder / "seen-definition").read_text() == "PRICE = 1\n"
-    assert not traces_in(boxed)
+    assert not traces_in(sandboxed)
 
 
-def test_in_place_the_files_can_be_changed_and_git_and_the_board_cannot(boxed, home, agent, board, run_loop):
+def test_in_place_the_files_can_be_changed_and_git_and_the_board_cannot(
+    sandboxed, home, agent, board, run_loop
+):
     configure("loop.isolation", "in-place")
-    runs(agent, script(must_fail(home, boxed)))
+    runs(agent, script(must_fail(home, sandboxed)))
     add_for_ai(board)
     run_loop()
-    assert succeeded((boxed / "probes.txt").read_text()) == ["write the checkout"]
+    assert succeeded((sandboxed / "probes.txt").read_text()) == ["write the checkout"]
 
 
-def test_in_a_home_folder_that_is_opened_the_keys_and_the_settings_stay_hidden(inside, home, boxed, tmp_path):
+def test_in_a_home_folder_that_is_opened_the_keys_and_the_settings_stay_hidden(
+    inside, home, sandboxed, tmp_path
+):
     configure("sandbox.read", [str(tmp_path), "~"])
-    result = inside(script(must_fail(home, boxed), "/dev/stdout"))
+    result = inside(script(must_fail(home, sandboxed), "/dev/stdout"))
     assert succeeded(result.output) == [
         "read another project",
         "read a project elsewhere",
@@ -94,7 +98,7 @@ def test_in_a_home_folder_that_is_opened_the_keys_and_the_settings_stay_hidden(i
     ]
 
 
-def test_a_check_has_its_own_loopback_until_the_project_allows_the_network(inside, boxed):
+def test_a_check_has_its_own_loopback_until_the_project_allows_the_network(inside, sandboxed):
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = server.getsockname()
         listens = f'{sys.executable} -c "import socket; socket.create_server({address})"'
@@ -102,11 +106,11 @@ def test_a_check_has_its_own_loopback_until_the_project_allows_the_network(insid
         assert inside(listens).passed
         assert [one.opening for one in inside(connects).refusals] == [NETWORK]
         assert inside(connects, as_setup=True).passed
-        openings.allow(boxed, [NETWORK])
+        openings.allow(sandboxed, [NETWORK])
         assert inside(connects).passed
 
 
-def test_stop_asks_first_and_leaves_no_process(boxed, agent, board, run_loop):
+def test_stop_asks_first_and_leaves_no_process(sandboxed, agent, board, run_loop):
     agent.does(
         """
         def leave(*_):
@@ -135,31 +139,31 @@ def test_stop_asks_first_and_leaves_no_process(boxed, agent, board, run_loop):
     assert read(board, card_id).stopped
 
 
-def test_another_commits_files_do_not_pass_for_the_cards_work(boxed, agent, board, run_loop):
-    put(boxed / "later.txt", "later\n")
-    commit_all(boxed)
+def test_another_commits_files_do_not_pass_for_the_cards_work(sandboxed, agent, board, run_loop):
+    put(sandboxed / "later.txt", "later\n")
+    commit_all(sandboxed)
     runs(agent, "git checkout -q HEAD~1")
     card_id = add_for_ai(board)
     run_loop()
-    assert git(boxed, "diff", "--name-only", f"main...kanban/{card_id}") == ""
+    assert git(sandboxed, "diff", "--name-only", f"main...kanban/{card_id}") == ""
 
 
 @pytest.mark.parametrize("is_declared_on_the_base", [True, False])
 def test_a_repository_that_an_agent_makes_runs_nothing_outside(
-    boxed, agent, board, run_loop, tmp_path, is_declared_on_the_base
+    sandboxed, agent, board, run_loop, tmp_path, is_declared_on_the_base
 ):
     declaration = '[submodule "lib"]\n\tpath = lib\n\turl = ./lib\n'
     if is_declared_on_the_base:
-        put(boxed / ".gitmodules", declaration)
+        put(sandboxed / ".gitmodules", declaration)
         git(
-            boxed,
+            sandboxed,
             "update-index",
             "--add",
             "--cacheinfo",
-            f"160000,{git(boxed, 'rev-parse', 'HEAD').strip()},lib",
+            f"160000,{git(sandboxed, 'rev-parse', 'HEAD').strip()},lib",
         )
-        git(boxed, "add", ".gitmodules")
-        git(boxed, "commit", "-qm", "Add a submodule")
+        git(sandboxed, "add", ".gitmodules")
+        git(sandboxed, "commit", "-qm", "Add a submodule")
     trace = tmp_path / "ran-outside"
     shell = (
         "mkdir -p lib && cd lib && git init -q && echo '* filter=mine' > .gitattributes && echo a > a "
@@ -183,5 +187,5 @@ def test_a_repository_that_an_agent_makes_runs_nothing_outside(
 
     run_loop(look_meanwhile)
     assert "implemented" in [event.type for event in events(board, card_id)]
-    assert (worktree_of(boxed, card_id) / "lib" / "a").read_text() == "b\n"
+    assert (worktree_of(sandboxed, card_id) / "lib" / "a").read_text() == "b\n"
     assert not trace.exists()
