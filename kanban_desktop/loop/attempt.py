@@ -163,7 +163,9 @@ class Attempt:
     def _note_refusals(self, outcome: AttemptOutcome) -> None:
         refused = self._setup_refusals
         if outcome.kind in (Outcome.BLOCKED, *FAILURES) or self._was_not_passed:
-            refused = [*refused, *self._conversation.sandbox_refusals()]
+            # It may have given up because of what its checks were refused.
+            earlier = sandbox_refusals.of_card(self._board.folder, self.card.id)
+            refused = [*refused, *self._conversation.sandbox_refusals(), *earlier]
         # A verifier that passes the work says nothing of what its checks were refused.
         if refused or self.stage != Stage.VERIFICATION:
             sandbox_refusals.note(self._board, self.card.id, refused)

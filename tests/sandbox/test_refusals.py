@@ -99,3 +99,13 @@ def test_what_would_undo_the_sandbox_cannot_be_opened(sandboxed, inside, place):
     assert "never allows" in kanban(sandboxed, "sandbox", "allow", "--write", place, check=False).stderr
     configure("sandbox.write", [str(sandboxed / place)])
     assert not inside(f"touch {place}/planted.txt").passed
+
+
+def test_a_checks_refusal_can_still_be_allowed_after_the_agent_has_given_up_on_it(sandboxed, home, agent, board, run_loop):
+    rows = put(home / "data" / "rows.csv", "1\n")
+    test = a_test(f"open({str(rows)!r}).read()")
+    agent.does(f"write('test_rows.py', {test!r}); report() if launch == 1 else ask('May the check read that?')")
+    card_id = add_for_ai(board)
+    run_loop()
+    assert f"The sandbox refused reading {rows}." in agent.launches[1]["prompt"]
+    assert [one.opening.name for one in sandbox_refusals.of_card(board.folder, card_id)] == [str(rows)]
