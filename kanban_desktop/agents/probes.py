@@ -39,7 +39,7 @@ class ProbeError(BoardError):
 
 async def _run(agent: Agent, arguments: Sequence[str], question: _Question[T], folder: Path) -> T:
     settings = await asyncio.to_thread(files.load)
-    async with sandboxing.confined(agent, SandboxSpec(None, folder), settings) as confinement:
+    async with sandboxing.confined_agent(agent, SandboxSpec(None, folder), settings) as confinement:
         process = await spawn(agent, arguments, folder, marks(folder, new_id("probe")), confinement)
         try:
             with suppress(EOFError):

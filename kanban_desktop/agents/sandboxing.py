@@ -45,7 +45,7 @@ def _enter(agent: Agent, spec: SandboxSpec, settings: Settings, stack: ExitStack
 
 
 @asynccontextmanager
-async def confined(agent: Agent, spec: SandboxSpec, settings: Settings) -> AsyncIterator[Confinement]:
+async def confined_agent(agent: Agent, spec: SandboxSpec, settings: Settings) -> AsyncIterator[Confinement]:
     """Raises SandboxError."""
     if not availability.is_on(settings):
         yield Confinement()

@@ -36,7 +36,7 @@ class LaunchSpec:
     session: str
     variables: Mapping[str, str]
     settings: Settings
-    sandbox: SandboxSpec
+    sandbox_spec: SandboxSpec
     adapt: Adapt = dict
 
 
@@ -102,8 +102,8 @@ class AgentSession:
         _, key = await asyncio.to_thread(api_key_of, self.agent)
         async with AsyncExitStack() as stack:
             try:
-                confined = sandboxing.confined(self.agent, spec.sandbox, spec.settings)
-                self.confinement = await stack.enter_async_context(confined)
+                entering = sandboxing.confined_agent(self.agent, spec.sandbox_spec, spec.settings)
+                self.confinement = await stack.enter_async_context(entering)
                 is_sandboxed = bool(self.confinement.sandbox)
                 request = replace(self._request_for(prompt), api_key=key, is_sandboxed=is_sandboxed)
                 process = await self._start(request, spec)

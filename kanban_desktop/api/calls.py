@@ -102,7 +102,7 @@ def perform(
     """For a caller on this machine. `stop` and `records` are as in `CallContext`."""
     caller = _named_by_lease(board, caller)
     board = board.acting_as(caller.actor)
-    arguments = relay_rules.confined(board, operation, arguments)
+    arguments = relay_rules.restrict_arguments(board, operation, arguments)
     if caller.actor.kind == ActorKind.AGENT:
         arguments = {name: _without_secrets(value) for name, value in arguments.items()}
     return _run(

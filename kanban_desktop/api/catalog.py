@@ -29,7 +29,7 @@ from kanban_desktop.ops.history import conflict_repair, doctor, journal_export, 
 class Relayed(Enum):
     """When an agent in a sandbox may call an operation."""
 
-    IF_IT_READS = auto()
+    ONLY_IF_A_READ = auto()
     ON_ITS_CARD = auto()
     ALWAYS = auto()
 
@@ -52,7 +52,7 @@ class CatalogEntry(NamedTuple):
     recovers_loop: bool = False
     # By default a server offers reads and writes. Any other may take a path, or write beside the board.
     served: bool | None = None
-    relayed: Relayed = Relayed.IF_IT_READS
+    relayed: Relayed = Relayed.ONLY_IF_A_READ
 
     @property
     def acts(self) -> bool:

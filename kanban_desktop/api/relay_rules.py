@@ -26,12 +26,14 @@ def refusal(what: str) -> BoardError:
 def refuse_unless_relayed(operation: Operation[..., Any]) -> None:
     if (
         operation.kind is not OperationKind.READS
-        and catalog.entry_of(operation).relayed is Relayed.IF_IT_READS
+        and catalog.entry_of(operation).relayed is Relayed.ONLY_IF_A_READ
     ):
         raise refusal(f"`kanban {operation.commands[0]}`")
 
 
-def confined(board: Board, operation: Operation[..., Any], arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+def restrict_arguments(
+    board: Board, operation: Operation[..., Any], arguments: Mapping[str, Any]
+) -> Mapping[str, Any]:
     """The arguments to call it with. In any process but a relay's, they are those given."""
     if (own := os.environ.get(CARD_VARIABLE)) is None:
         return arguments

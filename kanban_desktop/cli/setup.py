@@ -203,7 +203,7 @@ class _Setup:
     def _try_sandbox(self, board: Board, outside: Rehearsal) -> SandboxTrial:
         self.show("Sandbox", ["Rehearsing in it. Ctrl+C stops that."])
         trial = _stoppable(lambda stop: sandbox_trial.try_out(board, self.plan.agent, outside, stop, str))
-        self.show("", [trial.problem or "The checks do as well in it."])
+        self.show("", (trial.problem or "The checks do as well in it.").splitlines())
         if (
             trial.wanted
             and self._can_ask
@@ -216,7 +216,7 @@ class _Setup:
     def offer_sandbox(self, board: Board) -> None:
         """`--trust` alone leaves it off, since scripts that were written without it must keep working."""
         settings, is_asked_for = self.plan.settings, self.options.sandbox
-        self.is_sandboxed = settings.get(declared.SANDBOX_MODE) == declared.ON
+        self.is_sandboxed = availability.is_set_on(settings)
         if self.is_sandboxed or not self.rehearsal or setup_trial.problem_in(self.plan, self.rehearsal):
             self.show("Sandbox", ["On."] if self.is_sandboxed else [])
         elif is_asked_for and not availability.uses_bubblewrap():

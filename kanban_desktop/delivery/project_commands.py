@@ -27,8 +27,8 @@ from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.projects import worktree_variables
 from kanban_desktop.proof import runner_watch
 from kanban_desktop.proof.command_results import CheckRun, CommandResult
-from kanban_desktop.proof.results import RunnerReport, Selection
-from kanban_desktop.sandbox import availability, refusals
+from kanban_desktop.proof.results import CaseOutcome, RunnerReport, Selection
+from kanban_desktop.sandbox import availability, git_mounts, refusals
 from kanban_desktop.sandbox.confinement import Confinement, SandboxSpec, confined
 from kanban_desktop.settings import declared, withheld_tokens
 from kanban_desktop.settings.files import Settings
@@ -84,7 +84,7 @@ class JobContext:
     # Told what is being done, in a few words. Called on the working thread.
     doing: Callable[[str], object] = lambda _words: None
 
-    def sandbox_in(self, folder: Path) -> SandboxSpec:
+    def sandbox_spec(self, folder: Path) -> SandboxSpec:
         """For something that runs in the project's folder, or in its counterpart in a worktree. Blocks."""
         project = self.folder.project
         pythons = (
@@ -159,11 +159,18 @@ class _Placement(NamedTuple):
     confinement: Confinement
 
 
+def _sets_up_submodules(folder: Path, context: JobContext) -> bool:
+    top = git_mounts.worktree_of(context.folder.project, folder)
+    return bool(top and (top / ".gitmodules").exists())
+
+
 @contextmanager
 def _placed(command: CheckCommand, spec: SandboxSpec, context: JobContext) -> Iterator[_Placement]:
     program = os.path.join(context.folder.project, command.cwd, command.command)
     words = [program if os.path.dirname(command.command) else command.command, *command.args]
-    with confined(replace(spec, command=words), context.settings) as confinement:
+    # A hook manager backs the files up in a stash, and `git submodule init` writes git's settings.
+    writes_to_git = command.runs_the_hook or (not spec.is_check and _sets_up_submodules(spec.folder, context))
+    with confined(replace(spec, command=words, writes_to_git=writes_to_git), context.settings) as confinement:
         yield _placement(command, spec.folder, context, confinement)
 
 
@@ -271,7 +278,12 @@ def _with_problem(
     return result
 
 
-def _with_refusals(result: CommandResult, confinement: Confinement) -> CommandResult:
+def _with_refusals(
+    result: CommandResult, confinement: Confinement, report: RunnerReport | None = None
+) -> CommandResult:
+    if report:
+        reasons = (test.message for test in report.results if test.outcome is CaseOutcome.SKIPPED)
+        result = result.model_copy(update={"skipped_for": refusals.behind_skips(reasons, confinement)})
     if result.passed:
         return result
     output = "\n".join([result.output, *(failure.message for failure in result.failures)])
@@ -287,7 +299,7 @@ def _log_result(result: CommandResult, context: JobContext, *, may_fail: bool = 
 
 def run(command: CheckCommand, folder: Path, context: JobContext) -> CommandResult:
     """For a setup or an install. It must have been approved."""
-    with _placed(command, context.sandbox_in(folder), context) as placement:
+    with _placed(command, context.sandbox_spec(folder), context) as placement:
         result = _execute(command, placement.command.words, placement, folder, context, CommandOptions())
     _log_result(result := _with_refusals(result, placement.confinement), context)
     return result
@@ -300,7 +312,7 @@ def observe(check: CheckCommand, folder: Path, context: JobContext, options: Com
         tempfile.TemporaryDirectory(prefix="kanban-check-") as scratch,
     ):
         spec = replace(
-            context.sandbox_in(folder), is_check=True, mounts=[Mount(MountKind.WRITE, Path(scratch))]
+            context.sandbox_spec(folder), is_check=True, mounts=[Mount(MountKind.WRITE, Path(scratch))]
         )
         with _placed(check, spec, context) as placement:
             watch = runner_watch.watch(
@@ -311,6 +323,6 @@ def observe(check: CheckCommand, folder: Path, context: JobContext, options: Com
         report = watch.report() if result.started else None
     found = CheckRun.of(_with_problem(result, report, options), _redacted(report, folder) if report else None)
     if not options.quiet:
-        found.command_result = _with_refusals(found.command_result, placement.confinement)
+        found.command_result = _with_refusals(found.command_result, placement.confinement, report)
         _log_result(found.command_result, context, may_fail=options.limit_s is not None)
     return found

@@ -106,14 +106,15 @@ class Receipt(BaseModel):
         if {*self.agent_sandboxes, *of_checks} <= {SandboxKind.NONE}:
             return ""
         parts = {Message("Agents: {kinds}."): self.agent_sandboxes, Message("Checks: {kinds}."): of_checks}
-        return joined(
-            " ",
-            (
-                words.format(kinds=joined(", ", (one.words for one in kinds)))
-                for words, kinds in parts.items()
-                if kinds
-            ),
-        )
+        sentences = [
+            words.format(kinds=joined(", ", (one.words for one in kinds)))
+            for words, kinds in parts.items()
+            if kinds
+        ]
+        inside = (one.tests for one in self.checks if one.sandbox is SandboxKind.BUBBLEWRAP)
+        if skipped := sum(tests.skipped for tests in inside if tests):
+            sentences.append(Message("Skipped there: {tests}.", tests=counted(skipped, "test", "tests")))
+        return joined(" ", sentences)
 
     @property
     def failed(self) -> list[CommandResult]:

@@ -84,7 +84,9 @@ class _Effects:
     def run_quietly(self, words: Sequence[str]) -> start.Completed:
         # The sandbox finds the person's Python in the record.
         setup_record.write(self.top, self.record)
-        with confined(self.context.sandbox_in(self.top), self.context.settings) as confinement:
+        with confined(
+            self.context.sandbox_spec(self.top / self.repository.prefix), self.context.settings
+        ) as confinement:
             inherited = confinement.environment(environment.for_programs())
             return start.run(words, cwd=self.top, environment=inherited, sandbox=confinement.sandbox)
 

@@ -82,7 +82,7 @@ class AgentConversation:
 
     def sandbox_refusals(self) -> list[SandboxRefusal]:
         """Those that the transcript shows. Blocks."""
-        if not (self.confinement.sandbox or self.confinement.withheld):
+        if not self.confinement.spec:
             return []
         lines = read_tail(self.transcript.path, most_bytes=_SEARCHED_BYTES).lines
         output = "\n".join(line.text for line in lines if line.kind not in (*TOOL_CALLS, OutputKind.MORE))

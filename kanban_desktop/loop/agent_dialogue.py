@@ -81,13 +81,13 @@ class _Dialogue:
         session.request = replace(session.request, max_cost=self._context.budget.cost_left)
         try:
             async with workspace.watched(self._card) as tracing:
-                sandbox = await asyncio.to_thread(workspace.sandbox, conversation.relay, tracing)
+                sandbox_spec = await asyncio.to_thread(workspace.sandbox_spec, conversation.relay, tracing)
                 spec = LaunchSpec(
                     board.folder.root,
                     board.actor.session,
                     {**self._variables(), **tracing},
                     settings,
-                    sandbox,
+                    sandbox_spec,
                     workspace.environment,
                 )
                 prompt = prompts.without_checkout(prompt, conversation.prompt_paths())

@@ -114,7 +114,7 @@ class AttemptWorkspace:
             self._board.folder.project, self.folder, inherited, for_agent=True
         )
 
-    def sandbox(self, relay: Mount | None, tracing: Mapping[str, str]) -> SandboxSpec:
+    def sandbox_spec(self, relay: Mount | None, tracing: Mapping[str, str]) -> SandboxSpec:
         """Blocks. `tracing` is what `watched` gave."""
         spec = SandboxSpec(self._board.folder.project, self.folder, may_write=self._stage in CODE_STAGES)
         if not relay:
@@ -124,7 +124,7 @@ class AttemptWorkspace:
             with disk.saving(Message("the record of the launch")):
                 trace.touch()
             mounts.append(Mount(MountKind.WRITE, trace))
-        return replace(self.job.sandbox_in(self.folder), may_write=spec.may_write, mounts=mounts)
+        return replace(self.job.sandbox_spec(self.folder), may_write=spec.may_write, mounts=mounts)
 
     async def prepare(self, card: Card, *, by_chat: bool) -> Card:
         if self._stage not in CODE_STAGES:

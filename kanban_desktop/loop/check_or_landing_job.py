@@ -20,7 +20,6 @@ from kanban_desktop.model.vocabulary import (
 )
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.sandbox import availability
-from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
 
@@ -54,8 +53,11 @@ class CheckOrLandingJob:
     def _begin(self, card_id: str, stage: str, context: JobContext) -> ActiveJob:
         card = self._board.snapshot().card(card_id)
         title, log = card.title if card else card_id, context.transcript.path
-        is_on = context.settings.get(declared.SANDBOX_MODE) == declared.ON
-        sandbox = availability.kind_for_commands(context.settings) if is_on else None
+        sandbox = (
+            availability.kind_for_commands(context.settings)
+            if availability.is_set_on(context.settings)
+            else None
+        )
         working = ActiveJob(card_id, title, stage, "", now_ms(), log, sandbox=sandbox)
 
         def show(progress: str) -> None:

@@ -3,7 +3,6 @@
 import os
 import selectors
 import socket
-import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -16,7 +15,7 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.process import start
 from kanban_desktop.process.bubblewrap import Mount, MountKind
 from kanban_desktop.process.process_tree import marks
-from kanban_desktop.sandbox import relay_protocol
+from kanban_desktop.sandbox import relay_protocol, scratch_folders
 from kanban_desktop.store import disk
 
 # Further connections wait their turn.
@@ -64,7 +63,7 @@ def opened(board: Board, card_id: str) -> Iterator[Mount]:
     """Blocks. `board` acts as the agent. Gives the mount that puts the socket into its sandbox."""
     with ExitStack() as stack:
         with disk.saving(Message("the relay's socket")):
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="kanban-relay-")))
+            folder = stack.enter_context(scratch_folders.made())
             (folder / relay_protocol.BOARD_NAME).write_bytes(os.fsencode(board.folder.root))
             _listen(listener := stack.enter_context(socket.socket(socket.AF_UNIX)), folder)
             arguments = (listener, _launch_for(board, card_id), closing := threading.Event())

@@ -9,6 +9,7 @@ from kanban_desktop.loop import setup_trial
 from kanban_desktop.model import sandboxing
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.sandboxing import Opening
+from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.ops.board import Board
 from kanban_desktop.proof.command_results import CommandResult
 from kanban_desktop.sandbox import availability
@@ -34,22 +35,31 @@ def is_to_be_offered(settings: Settings) -> bool:
     return availability.uses_bubblewrap() and not availability.is_chosen(settings)
 
 
-def _is_no_worse(inside: CommandResult, outside: CommandResult | None) -> bool:
-    if not outside or outside.passed:
-        return inside.passed
-    return {one.name for one in inside.failures} <= {
-        one.name for one in outside.failures
-    } and not inside.refusals
+def _how_it_is_worse(inside: CommandResult, outside: CommandResult) -> str:
+    """Empty if it is not."""
+    known = {one.name for one in outside.failures}
+    if new := [one for one in inside.failures if one.name not in known]:
+        return Message("{check} fails in the sandbox: {cause}", check=inside.id, cause=new[0].line)
+    if outside.passed and not inside.passed:
+        last_words = shortened(inside.output.rpartition("\n")[2], 200)
+        return Message(
+            "{check} fails in the sandbox: {cause}", check=inside.id, cause=last_words or inside.verdict
+        )
+    if inside.tests and outside.tests and (fewer := outside.tests.passed - inside.tests.passed) > 0:
+        tests = counted(fewer, "test", "tests")
+        return Message(
+            "In the sandbox {check} skips {tests} that it runs outside.", check=inside.id, tests=tests
+        )
+    return ""
 
 
 def _judge(inside: Rehearsal, outside: Rehearsal) -> SandboxTrial:
     before = {one.id: one for one in outside.checks}
-    worse = [one.id for one in inside.checks if not _is_no_worse(one, before.get(one.id))]
-    if inside.ready and not worse:
+    worse = (_how_it_is_worse(one, before[one.id]) for one in inside.checks if one.id in before)
+    if not (cause := inside.cause or joined("\n", worse)):
         return SandboxTrial()
-    cause = inside.cause or Message("{checks} fails in the sandbox.", checks=", ".join(worse))
     refused = sandboxing.account_of(inside.refusals)
-    return SandboxTrial(joined(" ", [cause, refused]), tuple(sandboxing.allowable(inside.refusals)))
+    return SandboxTrial(joined("\n", [cause, refused]), tuple(sandboxing.allowable(inside.refusals)))
 
 
 async def try_out(

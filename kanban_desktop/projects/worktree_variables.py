@@ -27,7 +27,9 @@ def _tops(project: Path, folder: Path) -> tuple[Path, Path] | None:
     if folder == project:
         return None
     pairs = zip((project, *project.parents), (folder, *folder.parents), strict=False)
-    return next(((checkout, top) for checkout, top in pairs if (top / ".git").is_file()), None)
+    # In the worktree alone, an agent may have made a `.git` further down.
+    tops = ((checkout, top) for checkout, top in pairs if (checkout / ".git").exists())
+    return next(((checkout, top) for checkout, top in tops if (top / ".git").is_file()), None)
 
 
 def _twin(path: str, checkout: Path, top: Path) -> str:
@@ -91,7 +93,7 @@ def for_worktree(
 def persons_pythons(project: Path, folder: Path) -> list[Path]:
     """Those of the person's environments that a program in `folder` builds on."""
     prefixes = [*interpreters.in_folder(project), *interpreters.of_poetry(project, environment.of_person())]
-    if folder != project and (top := git_mounts.top_of(folder)):
+    if top := git_mounts.worktree_of(project, folder):
         prefixes += map(Path, setup_record.read(top).stand_ins)
     return [prefix / BIN / "python" for prefix in prefixes]
 

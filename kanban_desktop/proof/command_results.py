@@ -79,6 +79,8 @@ class CommandResult(BaseModel):
     sandbox: SandboxKind = SandboxKind.NONE
     # If it failed: what its output shows that the sandbox refused.
     refusals: list[SandboxRefusal] = []
+    # What the sandbox keeps from it, and tests gave as their reason for being skipped.
+    skipped_for: list[SandboxRefusal] = []
 
     @property
     def passed(self) -> bool:
@@ -125,6 +127,9 @@ class CommandResult(BaseModel):
             lines.append("  " + Message("Broken before: {tests}.", tests=some(self.broken_before)))
         if self.refusals and not self.passed:
             lines.append("  " + sandboxing.account_of(self.refusals))
+        if self.skipped_for:
+            what = sandboxing.listed(one.opening for one in self.skipped_for)
+            lines.append("  " + Message("Tests were skipped, since the sandbox refuses {what}.", what=what))
         if self.is_blamed:
             lines += ["  - " + failure.line for failure in self.failures[:_FAILURES_QUOTED]]
             if with_output and self.output:
@@ -133,7 +138,9 @@ class CommandResult(BaseModel):
 
 
 def refusals_of(results: Iterable[CommandResult]) -> list[SandboxRefusal]:
-    return list(dict.fromkeys(one for result in results if not result.passed for one in result.refusals))
+    """Those that made a command fail, or tests skip."""
+    lists = ([*(() if result.passed else result.refusals), *result.skipped_for] for result in results)
+    return list(dict.fromkeys(one for found in lists for one in found))
 
 
 class CheckRun(BaseModel):

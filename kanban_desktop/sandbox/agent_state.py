@@ -12,11 +12,10 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.process.bubblewrap import Mount, MountKind
 from kanban_desktop.sandbox import caches
 from kanban_desktop.sandbox.places import Places
+from kanban_desktop.sandbox.toolchains import SCRIPT_SUFFIXES
 
 # How Codex, OpenCode and Qwen name the variable with a provider's key.
 _KEY_VARIABLE = re.compile(rb"""(?:env_key|envKey|apiKey)["']?\s*[=:]\s*["'](?:\{env:|\$\{?)?(\w+)""")
-# Such as a status line's, which the person's next session would run.
-_SCRIPTS = (".sh", ".py", ".js", ".mjs", ".ts")
 _SETTINGS_FILES = (".json", ".jsonc", ".md")
 
 
@@ -90,7 +89,9 @@ def _protected(state: AgentState, places: Places) -> list[Path]:
     for place, path in zip(state.settings, settings, strict=True):
         if any(path.is_relative_to(folder) for folder in folders):
             _make_if_missing(path, is_folder=place.endswith("/"))
-    scripts = (path for folder in folders for path in folder.iterdir() if path.suffix in _SCRIPTS)
+    # Such as a status line's, which the person's next session runs. An agent could aim a new link anywhere.
+    files = (path for folder in folders for path in folder.iterdir() if not path.is_symlink())
+    scripts = (path for path in files if path.suffix in SCRIPT_SUFFIXES)
     return [*settings, *places.all(state.optional_settings), *scripts]
 
 

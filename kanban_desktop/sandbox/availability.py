@@ -48,7 +48,7 @@ def is_chosen(settings: Settings) -> bool:
     return key_of(declared.SANDBOX_MODE) in settings.user
 
 
-def _was_meant(settings: Settings) -> bool:
+def _may_be_mistyped(settings: Settings) -> bool:
     """Whether a part of the person's settings that cannot be read may have turned it on."""
     for key in (key for scope, key in settings.faults if scope == SettingScope.USER):
         if get_close_matches("sandbox", [part.lower() for part in key], cutoff=0.8):
@@ -60,12 +60,17 @@ def _was_meant(settings: Settings) -> bool:
     return False
 
 
+def is_set_on(settings: Settings) -> bool:
+    """For showing. Whatever starts a program asks `is_on`."""
+    return settings.get(declared.SANDBOX_MODE) == declared.ON
+
+
 def is_on(settings: Settings) -> bool:
     """Raises SandboxError where that cannot be told."""
-    if not is_chosen(settings) and _was_meant(settings):
+    if not is_chosen(settings) and _may_be_mistyped(settings):
         advice = Message("Nothing runs until that is mended, since it may be meant to turn the sandbox on.")
         raise SandboxError(joined("\n", [*settings.problems, advice]))
-    return settings.get(declared.SANDBOX_MODE) == declared.ON
+    return is_set_on(settings)
 
 
 def kind_for_commands(settings: Settings) -> SandboxKind:

@@ -1,7 +1,6 @@
 """Putting one launch's sandbox together, and taking it down again."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from kanban_desktop.sandbox import (
     caches,
     git_mounts,
     openings,
+    scratch_folders,
     system_folders,
     tool_settings,
     toolchains,
@@ -41,6 +41,8 @@ class SandboxSpec:
     folder: Path
     may_write: bool = True
     is_check: bool = False
+    # It needs to change refs or git's settings, and so gets a throwaway copy of those.
+    writes_to_git: bool = False
     # Launches with the same name share what is prepared for them.
     job: str = ""
     # The person has chosen or approved these words, so the files that they name are shown.
@@ -59,7 +61,7 @@ class Confinement:
     sandbox: Sandbox | None = None
     withheld: frozenset[str] = frozenset()
     variables: Mapping[str, str] = field(default_factory=dict)
-    project: Path | None = None
+    spec: SandboxSpec | None = None
 
     @property
     def kind(self) -> SandboxKind:
@@ -83,55 +85,61 @@ def _opened_by_person(opened: Iterable[Opening]) -> Iterator[Mount]:
         yield Mount(MountKind.READ if opening.kind is OpeningKind.READ else MountKind.WRITE, path)
 
 
-def _tools(spec: SandboxSpec, places: Places, scratch: Path) -> Iterator[Mount]:
+def _tool_mounts(spec: SandboxSpec, places: Places, scratch: Path) -> Iterator[Mount]:
     yield from caches.mounts(places, spec.project, spec.job)
     found = [*toolchains.found(places), *toolchains.of_command(spec.command, places)]
     found += [path for program in spec.programs for path in toolchains.of_program(program)]
-    # A worktree's own programs must stay writable.
-    passed_over = list(
-        map(real_path, [spec.folder, *system_folders.keys(places), user_folders.config_folder()])
-    )
     for path in filter(os.path.exists, dict.fromkeys(found)):
-        if not places.is_too_wide(path) and not any(map(real_path(path).is_relative_to, passed_over)):
+        # A worktree's own programs must stay writable.
+        if not places.is_too_wide(path) and not real_path(path).is_relative_to(real_path(spec.folder)):
             yield Mount(MountKind.READ, path)
     yield from tool_settings.mounts(places, spec.project or spec.folder, scratch)
 
 
-def _work(spec: SandboxSpec, scratch: Path, stack: ExitStack) -> Iterator[Mount]:
-    access = MountKind.WRITE if spec.may_write else MountKind.READ
+def _without_keys(mounts: Iterable[Mount], places: Places) -> list[Mount]:
+    """What was found by itself may be a link to anything."""
+    closed = list(map(real_path, [*system_folders.keys(places), user_folders.config_folder()]))
+    return [
+        mount
+        for mount in mounts
+        if not (mount.shows_the_real_path and any(map(real_path(mount.path).is_relative_to, closed)))
+    ]
+
+
+def _project_mounts(spec: SandboxSpec, scratch: Path, stack: ExitStack) -> Iterator[Mount]:
     if not (project := spec.project):
-        yield Mount(access, spec.folder)
+        yield Mount(MountKind.WRITE, spec.folder)
         return
-    checkout = git_mounts.top_of(project)
+    checkout, worktree = git_mounts.top_of(project), git_mounts.worktree_of(project, spec.folder)
     yield Mount(MountKind.READ, checkout or project)
-    worktree = git_mounts.top_of(spec.folder) if spec.folder != project else None
-    if worktree and worktree != checkout:
+    if worktree:
         yield from stack.enter_context(git_mounts.of_worktree(worktree, scratch))
-    else:
-        yield Mount(access, spec.folder)
+    elif spec.may_write:
+        yield from stack.enter_context(git_mounts.in_place(project))
     yield Mount(MountKind.READ, BoardFolder(project).root)
     if checkout:
-        yield from git_mounts.of_repository(checkout, scratch)
+        # In place, a stash that is thrown away could take the person's uncommitted work with it.
+        yield from git_mounts.of_repository(
+            checkout, scratch, is_throwaway=spec.writes_to_git and bool(worktree)
+        )
 
 
 def _sandbox(spec: SandboxSpec, places: Places, opened: list[Opening], stack: ExitStack) -> Sandbox:
-    scratch = Path(
-        stack.enter_context(tempfile.TemporaryDirectory(prefix="kanban-", ignore_cleanup_errors=True))
+    scratch, by_person = stack.enter_context(scratch_folders.made()), list(_opened_by_person(opened))
+    writable = [mount.path for mount in by_person if mount.kind is MountKind.WRITE]
+    tools = (
+        one for one in _tool_mounts(spec, places, scratch) if not any(map(one.path.is_relative_to, writable))
     )
-    chosen = list(_opened_by_person(opened))
-    writable = [mount.path for mount in chosen if mount.kind is MountKind.WRITE]
-    tools = [
-        mount for mount in _tools(spec, places, scratch) if not any(map(mount.path.is_relative_to, writable))
-    ]
-    found = [*system_folders.mounts(places, scratch), *tools]
     state = stack.enter_context(agent_state.mounted(spec.state, places, scratch))
-    ours = [Mount(MountKind.HIDDEN, folder) for folder in system_folders.app_folders()]
-    ours += [*_work(spec, scratch, stack), *spec.mounts]
+    automatic = _without_keys([*system_folders.mounts(places, scratch), *tools, *state], places)
+    # Last, so that nothing at the same path takes their place.
+    fixed = [Mount(MountKind.HIDDEN, folder) for folder in system_folders.app_folders()]
+    fixed += [*_project_mounts(spec, scratch, stack), *spec.mounts]
     has_network = not spec.is_check or NETWORK in opened
-    draft = Sandbox.of([*found, *state, *chosen, *ours], has_network=has_network)
+    draft = Sandbox.of([*automatic, *by_person, *fixed], has_network=has_network)
     keys = (key for key in system_folders.keys(places) if os.path.exists(key) and draft.shows(key))
     hidden = [Mount(MountKind.HIDDEN, key) for key in keys]
-    return Sandbox.of([*found, *hidden, *state, *chosen, *ours], has_network=has_network)
+    return Sandbox.of([*automatic, *hidden, *by_person, *fixed], has_network=has_network)
 
 
 @contextmanager
@@ -145,14 +153,15 @@ def confined(spec: SandboxSpec, settings: Settings) -> Iterator[Confinement]:
     opened = [one for one in opened if not openings.is_forbidden(one, spec.project)]
     allowed = [one.name for one in opened if one.kind is OpeningKind.VARIABLE]
     withheld = variables.withheld(places.variables, [*allowed, *agent_state.logins(spec.state, places)])
+    added = variables.mirrors_without_login(places.variables, withheld)
     if not availability.uses_bubblewrap():
         # With no relay, an agent's own `kanban` commands need a server's token.
-        yield Confinement(withheld=withheld - {"KANBAN_KEY"})
+        yield Confinement(None, withheld - {"KANBAN_KEY"}, added, spec)
         return
     with ExitStack() as stack:
         try:
             sandbox = _sandbox(spec, places, opened, stack)
         except OSError as error:
             raise SandboxError(Message("The sandbox could not be made: {error}.", error=error)) from error
-        added = _TEMPORARY_FOLDERS | caches.variables(places, spec.project, spec.job)
-        yield Confinement(sandbox, withheld, added, spec.project)
+        added |= _TEMPORARY_FOLDERS | caches.variables(places, spec.project, spec.job)
+        yield Confinement(sandbox, withheld, added, spec)

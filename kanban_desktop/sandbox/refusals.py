@@ -1,18 +1,20 @@
 """Telling from a program's output what the sandbox refused it. Bubblewrap itself keeps no record."""
 
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
+from urllib.parse import unquote
 
 import psutil
 
 from kanban_desktop.model.sandboxing import NETWORK, Opening, OpeningKind, SandboxRefusal
 from kanban_desktop.process.bubblewrap import MountKind, Sandbox, real_path
-from kanban_desktop.sandbox import git_mounts, openings, system_folders, toolchains, variables
-from kanban_desktop.sandbox.confinement import Confinement
+from kanban_desktop.sandbox import offers, system_folders
+from kanban_desktop.sandbox.confinement import Confinement, SandboxSpec
 from kanban_desktop.sandbox.places import Places
 
 _MOST, _LONGEST_LINE = 5, 2000
@@ -37,21 +39,9 @@ _UNSET = re.compile(
 )
 # In quotes; between a program's name and the error; or bare.
 _PATH = re.compile(r"""['"‘“`](~?/[^'"’”`]+)['"’”`]|(?:^|\s)(~?/[^:]+):\s|(?<![\w/:.])(~?/[^\s'"’”`:,;)]+)""")
-# What is written there, the person's desktop runs.
-_RUN_AT_LOGIN = (
-    "$XDG_CONFIG_HOME/autostart",
-    "$XDG_CONFIG_HOME/systemd",
-    "$XDG_CONFIG_HOME/fish",
-    "$XDG_CONFIG_HOME/git",
-)
-_AGENTS_LOGINS = (
-    "$CLAUDE_CONFIG_DIR",
-    "$CODEX_HOME",
-    "$COPILOT_HOME",
-    "$QWEN_HOME",
-    "$HOME/.gemini",
-    "$HOME/.cursor",
-)
+_MAKING = re.compile(r"creat|touch|mkdir|for writing", re.IGNORECASE)
+_NO_MODULE = re.compile(r"No module named|Cannot find (?:module|package)|Failed to resolve")
+_LOCAL_ADDRESS = re.compile(r"(?:localhost|127\.0\.0\.1|::1|port)\W{1,5}(\d{2,5})\b", re.IGNORECASE)
 
 
 def _paths_in(line: str, places: Places) -> Iterator[Path]:
@@ -64,8 +54,12 @@ def _to_write(path: Path, places: Places) -> Path:
     """What to open: the path if it is there, else its folder, else the first step that is missing."""
     if os.path.exists(path):
         return path
-    missing = next(step for step in (path, *path.parents) if os.path.exists(step.parent))
-    return missing if missing != path or places.is_too_wide(path.parent) else path.parent
+    missing = [
+        step for step in (path, *path.parents) if not os.path.exists(step) and not places.is_too_wide(step)
+    ]
+    if len(missing) == 1 and not places.is_too_wide(path.parent):
+        return path.parent
+    return missing[-1] if missing else path
 
 
 def _of_path(path: Path, line: str, sandbox: Sandbox, places: Places) -> Opening | None:
@@ -81,67 +75,80 @@ def _of_path(path: Path, line: str, sandbox: Sandbox, places: Places) -> Opening
         return None
     if os.path.exists(path):
         return None if places.is_too_wide(path) else Opening(OpeningKind.READ, str(path))
-    # It is missing outside too, so the sandbox can only have kept it from being made.
     is_own = mount and mount.kind is MountKind.WRITE
     could_be_made = os.path.isdir(path.parent) and not places.is_too_wide(path.parent) and not is_own
-    return Opening(OpeningKind.WRITE, str(path.parent)) if could_be_made else None
+    return Opening(OpeningKind.WRITE, str(path.parent)) if could_be_made and _MAKING.search(line) else None
 
 
-def _names_a_local_service(line: str) -> bool:
+def _names_a_local_service(output: str) -> bool:
     """Such as a database, on the machine's own loopback."""
     with suppress(psutil.Error, OSError):
         listening = (one for one in psutil.net_connections("tcp") if one.status == psutil.CONN_LISTEN)
         ports = {str(one.laddr.port) for one in listening if one.laddr}
-        named = re.findall(r"(?::|port[ =]|, )(\d{2,5})\b", line, re.IGNORECASE)
-        # Python's own error names no port.
-        return not ports.isdisjoint(named) if named else bool(ports)
+        return not ports.isdisjoint(_LOCAL_ADDRESS.findall(output))
     return False
 
 
-def _wanted_in(line: str, confinement: Confinement, places: Places) -> Iterator[Opening]:
-    if _UNSET.search(line):
-        names = confinement.withheld.intersection(re.findall(r"\w+", line))
-        yield from (Opening(OpeningKind.VARIABLE, name) for name in sorted(names))
-    if not (sandbox := confinement.sandbox):
-        return
-    if _READ_ONLY.search(line) or _NOT_THERE.search(line):
-        yield from filter(None, (_of_path(path, line, sandbox, places) for path in _paths_in(line, places)))
-    if not sandbox.has_network and (
-        _NO_NETWORK.search(line) or (_NO_LISTENER.search(line) and _names_a_local_service(line))
+def _linked_packages(spec: SandboxSpec) -> Iterator[Path]:
+    """The folders of other projects that the person has installed with `pip install -e` or `npm link`."""
+    for python in spec.programs:
+        for record in python.parent.parent.glob("lib/*/site-packages/*.dist-info/direct_url.json"):
+            with suppress(OSError, ValueError, KeyError, TypeError):
+                if (origin := json.loads(record.read_bytes()))["dir_info"]["editable"]:
+                    yield Path(unquote(origin["url"].removeprefix("file://")))
+    if project := spec.project:
+        packages = (*project.glob("node_modules/*"), *project.glob("node_modules/@*/*"))
+        yield from map(real_path, filter(Path.is_symlink, packages))
+
+
+def _variables_in(line: str, confinement: Confinement) -> list[Opening]:
+    names = confinement.withheld.intersection(re.findall(r"\w+", line))
+    return [Opening(OpeningKind.VARIABLE, name) for name in sorted(names)]
+
+
+def _behind_failure(output: str, confinement: Confinement, places: Places) -> Iterator[Opening]:
+    """The last come first, since a program goes on after those that do no harm."""
+    sandbox = confinement.sandbox
+    for line in dict.fromkeys(line[:_LONGEST_LINE] for line in reversed(output.splitlines())):
+        if _UNSET.search(line):
+            yield from _variables_in(line, confinement)
+        if sandbox and (_READ_ONLY.search(line) or _NOT_THERE.search(line)):
+            yield from filter(
+                None, (_of_path(path, line, sandbox, places) for path in _paths_in(line, places))
+            )
+    if sandbox and confinement.spec and _NO_MODULE.search(output):
+        hidden = (path for path in _linked_packages(confinement.spec) if not sandbox.shows(path))
+        yield from (Opening(OpeningKind.READ, str(path)) for path in hidden if os.path.exists(path))
+    is_offline = sandbox and not sandbox.has_network
+    if is_offline and (
+        _NO_NETWORK.search(output) or (_NO_LISTENER.search(output) and _names_a_local_service(output))
     ):
         yield NETWORK
 
 
-def can_allow(opening: Opening, project: Path | None) -> bool:
-    """With a button. A person who means it can still open most of the rest by a command or a setting."""
-    if not (path := openings.path_of(opening)):
-        return opening.name not in variables.OF_THE_DESKTOP
-    places, path = Places(), real_path(path)
-    protected = [*system_folders.keys(places), *places.all(_AGENTS_LOGINS)]
-    if opening.kind is OpeningKind.WRITE:
-        protected += [*system_folders.SYSTEM, *toolchains.found(places), *places.all(_RUN_AT_LOGIN)]
-        protected += filter(None, [project and (git_mounts.top_of(project) or project)])
-    folders = [folder for folder in map(real_path, protected) if not places.is_too_wide(folder)]
-    overlaps = any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in folders)
-    # Such as a shell's start-up file, or its history.
-    is_dotfile = path.parent == real_path(places.home) and path.name.startswith(".") and not path.is_dir()
-    is_sensitive = is_dotfile and (
-        path.exists() or path.name.endswith(("rc", "profile", "env", "login", "aliases"))
-    )
-    is_socket = path.is_socket()
-    return not (
-        overlaps
-        or is_sensitive
-        or is_socket
-        or places.is_too_wide(path)
-        or openings.is_forbidden(opening, project)
-    )
+def _behind_skip(reason: str, confinement: Confinement, places: Places) -> Iterator[Opening]:
+    yield from _variables_in(reason, confinement)
+    if sandbox := confinement.sandbox:
+        yield from filter(None, (_of_path(path, "", sandbox, places) for path in _paths_in(reason, places)))
+
+
+def _as_refusals(wanted: Iterable[Opening], spec: SandboxSpec, places: Places) -> list[SandboxRefusal]:
+    first = islice(dict.fromkeys(wanted), _MOST)
+    return [SandboxRefusal(one, offers.can_allow(one, spec.project, places)) for one in first]
 
 
 def found_in(output: str, confinement: Confinement) -> list[SandboxRefusal]:
-    """For a launch that failed. The last come first, since a program goes on after those that do no harm."""
-    if not (confinement.sandbox or confinement.withheld):
+    """For a launch that failed."""
+    if not confinement.spec:
         return []
-    places, lines = Places(), dict.fromkeys(line[:_LONGEST_LINE] for line in reversed(output.splitlines()))
-    wanted = dict.fromkeys(opening for line in lines for opening in _wanted_in(line, confinement, places))
-    return [SandboxRefusal(one, can_allow(one, confinement.project)) for one in islice(wanted, _MOST)]
+    places = Places()
+    return _as_refusals(_behind_failure(output, confinement, places), confinement.spec, places)
+
+
+def behind_skips(reasons: Iterable[str], confinement: Confinement) -> list[SandboxRefusal]:
+    """What tests name as their reason for being skipped, where the sandbox keeps that from them."""
+    if not confinement.spec:
+        return []
+    places = Places()
+    wanted = (one for reason in dict.fromkeys(reasons) for one in _behind_skip(reason, confinement, places))
+    return _as_refusals(wanted, confinement.spec, places)

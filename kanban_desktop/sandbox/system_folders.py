@@ -57,6 +57,10 @@ def mounts(places: Places, scratch: Path) -> Iterator[Mount]:
     yield from (Mount(MountKind.READ, folder) for folder in SYSTEM)
     if places.home != Path("/"):
         yield Mount(MountKind.HIDDEN, places.home)
+    # With these there, a tool's error names its own folder in them.
+    yield from (
+        Mount(MountKind.HIDDEN, folder) for folder in places.all(("$XDG_CONFIG_HOME", "$XDG_DATA_HOME"))
+    )
     yield from (Mount(MountKind.TEMPORARY, Path(folder)) for folder in ("/tmp", "/var/tmp"))
     if os.getuid() == 0:
         # Programs look their user up, and Java takes its home folder from there.

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kanban_desktop.process.bubblewrap import Mount, MountKind
 from kanban_desktop.sandbox.places import Places
+from kanban_desktop.sandbox.variables import without_login
 from kanban_desktop.workspace.git import attempt, entries
 from kanban_desktop.workspace.git_errors import GitError
 
@@ -23,16 +24,18 @@ _FILES = (
 )
 _NAME_A_FILE = ("PIP_CONFIG_FILE", "UV_CONFIG_FILE", "NPM_CONFIG_USERCONFIG", "npm_config_userconfig")
 _GIT_KEYS_OF_PATHS = ("core.excludesfile", "core.attributesfile", "core.hookspath")
-_LOGIN_IN_URL = re.compile(rb"(?<=://)[^\s/@\"']+@")
-_SECRET_SETTING = re.compile(
-    rb"^(?!\s*\[)[^=\n]*(?:pass(?:word|phrase)?|token|secret|_auth|authident|extraheader|[_.a-z]key)"
-    rb"[\"']?(?:\s*[=:>]|\s+\").*\n?",
+_SECRET_WORD = rb"(?:pass(?:word|phrase)?|token|secret|_auth|authident|extraheader|[_.a-z]key)"
+_SECRET_ELEMENT = re.compile(rb"<(\w*%b)>(?!\$\{)[^<]*</\1>" % _SECRET_WORD, re.IGNORECASE)
+# A value that only names a variable stays, so that passing the variable is enough.
+_SECRET_LINE = re.compile(
+    rb"""^(?!\s*[\[<])[^=\n]*%b["']?(?:\s*[=:]|\s+(?="))(?!\s*["']?\$\{).*\n?""" % _SECRET_WORD,
     re.IGNORECASE | re.MULTILINE,
 )
 
 
 def without_secrets(content: bytes) -> bytes:
-    return _SECRET_SETTING.sub(b"", _LOGIN_IN_URL.sub(b"", content))
+    content = os.fsencode(without_login(os.fsdecode(content)))
+    return _SECRET_LINE.sub(b"", _SECRET_ELEMENT.sub(b"", content))
 
 
 def _of_git(folder: Path) -> Iterator[Path]:

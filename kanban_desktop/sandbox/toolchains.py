@@ -47,7 +47,8 @@ _NAME_A_TOOL = (
     *("PIP_CERT", "PIP_CONSTRAINT", "CARGO_HTTP_CAINFO", "GIT_SSL_CAINFO"),
 )
 _NAME_A_PROGRAM = ("SHELL", "CONDA_EXE", "MAMBA_EXE")
-_SCRIPTS = (".py", ".js", ".mjs", ".cjs", ".sh")
+SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh")
+_USUAL_PARTS = ("bin", "sbin", "lib", "lib64", "libexec", "share", "include", "pyvenv.cfg")
 _MOST_STEPS = 6
 
 
@@ -57,8 +58,14 @@ def _is_of_the_system(path: Path) -> bool:
 
 def _is_an_installation(prefix: Path) -> bool:
     """A project with a `bin` and a `lib` of its own is none."""
-    has_parts = any(os.path.isdir(prefix / name) for name in ("lib", "libexec", "pkg", "conda-meta"))
+    has_parts = any(os.path.isdir(prefix / name) for name in ("lib", "libexec", "conda-meta"))
     return has_parts and not os.path.exists(prefix / ".git")
+
+
+def _parts_of(prefix: Path) -> list[Path]:
+    """All of it, unless projects are kept there too, as in a folder that has a `bin` and a `src`."""
+    has_projects = any(any(prefix.glob(pattern)) for pattern in ("*/.git", "src/*/.git", "src/*/*/.git"))
+    return [prefix / name for name in _USUAL_PARTS] if has_projects else [prefix]
 
 
 def _base_pythons(prefix: Path) -> list[Path]:
@@ -79,7 +86,7 @@ def _around_folder(folder: Path, steps: int) -> Iterator[Path]:
     if "node_modules" in folder.parts:
         yield Path(*folder.parts[: folder.parts.index("node_modules") + 1])
     elif folder.name in ("bin", "sbin", "condabin") and _is_an_installation(folder.parent):
-        yield folder.parent
+        yield from _parts_of(folder.parent)
         for python in _base_pythons(folder.parent):
             yield from of_program(python, steps + 1)
 
@@ -108,7 +115,7 @@ def of_command(words: Sequence[str], places: Places) -> Iterator[Path]:
             # The first word may be a link in the project, which a clone could aim at any file.
             if str(path) != words[0]:
                 yield path
-            if path.suffix in _SCRIPTS and not _is_of_the_system(path):
+            if path.suffix in SCRIPT_SUFFIXES and not _is_of_the_system(path):
                 yield from path.parent.glob(f"*{path.suffix}")
 
 

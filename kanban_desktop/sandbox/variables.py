@@ -11,7 +11,9 @@ _SECRET_NAME = re.compile(
     r"|(?:^|_)(?:KEYS?|PASS|PAT|AUTH|DSN|COOKIE|WEBHOOK)(?:_|$)|_PWD$|^(?:BW|OP)_SESSION",
     re.IGNORECASE,
 )
-_LOGIN_IN_URL = re.compile(r"://[^\s/:@]*:[^\s/@]+@")
+# Not `ssh://git@`, which is only a name.
+_LOGIN_IN_URL = re.compile(r"(?<=://)[^\s/:@]*:[^\s/@]+@|(?<=https://)[^\s/:@$]+@")
+_NAMES_A_MIRROR = re.compile(r"INDEX|REGISTRY|GOPROXY", re.IGNORECASE)
 # They look like secrets, and nothing works without them.
 _NEEDED = re.compile(r"(?:https?|all)_proxy|GIT_CONFIG_KEY_\d+|\w*MAX_\w*TOKENS", re.IGNORECASE)
 # Each leads to a service that acts as the person.
@@ -35,3 +37,13 @@ def withheld(variables: Mapping[str, str], allowed: Iterable[str]) -> frozenset[
         if (name in OF_THE_DESKTOP or _looks_secret(name, value))
         and not any(fnmatchcase(name, pattern) for pattern in patterns)
     )
+
+
+def without_login(text: str) -> str:
+    return _LOGIN_IN_URL.sub("", text)
+
+
+def mirrors_without_login(variables: Mapping[str, str], names: Iterable[str]) -> dict[str, str]:
+    """With no address, a package manager would take a private package's name to the public registry."""
+    cleaned = {name: without_login(variables[name]) for name in names if _NAMES_A_MIRROR.search(name)}
+    return {name: value for name, value in cleaned.items() if not _looks_secret(name, value)}

@@ -393,7 +393,7 @@ class CardBranch:
         """For when nothing runs in the worktree any more. A git that was killed leaves its lock."""
         if self.has_worktree():
             (git_files.own_folder(self.path) / "index.lock").unlink(missing_ok=True)
-            submodule_work.disarm(self.path)
+            submodule_work.drop_sandbox_repositories(self.path)
 
     def _move_out(self, paths: list[str]) -> Path:
         folder = self._rescue_folder / new_id("files")

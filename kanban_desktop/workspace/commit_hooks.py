@@ -163,7 +163,8 @@ def run_pre_commit(here: Path) -> tuple[int, str]:
         if not (words := pre_commit_in(repository, top)):
             return 0, "This clone has no pre-commit hook.\n"
         path = [str(top / "node_modules/.bin"), *environment.folders_in(os.environ.get("PATH", ""))]
-        variables |= {"PATH": environment.as_path(path), "GIT_EDITOR": ":"}
+        # A worktree has HUSKY=0 so that an install adds no hooks, and with that Husky would run none.
+        variables |= {"PATH": environment.as_path(path), "GIT_EDITOR": ":", "HUSKY": "1"}
         try:
             # As an alias, it is started as git starts a hook: by git's own shell if it names no interpreter.
             alias = ("git", "-c", 'alias.kanban-hook=!run() { "$@" 2>&1; }; run', "kanban-hook")

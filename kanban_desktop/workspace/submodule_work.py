@@ -55,21 +55,21 @@ def declared(top: Path) -> set[str]:
     return {path for path in paths if top.resolve() in Path(os.path.realpath(top / path)).parents}
 
 
-def _distrust_mark(top: Path) -> Path:
+def _sandbox_mark(top: Path) -> Path:
     return git_files.own_folder(top) / "kanban-sandboxed"
 
 
-def distrust(top: Path) -> None:
+def mark_as_sandboxed(top: Path) -> None:
     """Before something runs there in a sandbox."""
-    _distrust_mark(top).touch()
+    _sandbox_mark(top).touch()
 
 
-def disarm(top: Path) -> None:
+def drop_sandbox_repositories(top: Path) -> None:
     """Makes plain files of each submodule's repository in a worktree that a sandbox has had.
 
     Its settings can name programs, which the app's own git would run outside the sandbox.
     """
-    if not _distrust_mark(top).exists():
+    if not _sandbox_mark(top).exists():
         return
     for path in declared(top).union(links_in(top)):
         if top.resolve() not in Path(os.path.realpath(top / path)).parents:
@@ -163,7 +163,7 @@ def inside(checkout: Path, top: Path, path: str, pointer: str) -> Iterator[Submo
 def of_worktree(checkout: Path, top: Path) -> list[SubmoduleWork]:
     if not (top / ".gitmodules").exists() and not (checkout / ".gitmodules").exists():
         return []
-    disarm(top)
+    drop_sandbox_repositories(top)
     links = dict.fromkeys(filter(lambda path: is_repository(top / path), declared(top)), "") | links_in(top)
     return [work for path, pointer in links.items() for work in inside(checkout, top, path, pointer)]
 

@@ -93,3 +93,7 @@ def traces_in(project):
         *git(project, "for-each-ref", "refs/*/planted").split(),
         *git(project, "config", "user.planted", check=False).split(),
     ]
+
+
+def runs(agent, shell):
+    agent.does(f"subprocess.run(['sh', '-c', {shell!r}]); report()")

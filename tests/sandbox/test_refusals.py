@@ -27,6 +27,7 @@ def named(result, home):
         ('cd "$HOME/code/other" || ls "$HOME/code/other"', ("read", "~/code/other", True)),
         ("mkdir -p ~/.tool/state", ("write", "~/.tool", True)),
         (f"""{PYTHON} "import os; os.makedirs('$HOME/.tool/state')" """, ("write", "~/.tool", True)),
+        ("mkdir -p ~/.config/tool/state", ("write", "~/.config/tool", True)),
         ("echo x > ~/code/other/new.txt", ("write", "~/code/other", True)),
         ('echo "${DEPLOY_TOKEN:?}"', ("variable", "DEPLOY_TOKEN", True)),
         (f"""{PYTHON} "import os; os.environ['DEPLOY_TOKEN']" """, ("variable", "DEPLOY_TOKEN", True)),
@@ -42,7 +43,14 @@ def test_what_a_failed_command_was_refused_is_told_from_its_output(inside, home,
 
 
 @pytest.mark.parametrize(
-    "line", ["cat ~/not-there.txt", "cat missing.txt /etc/not-there", "cat ~/.bashrc; true"]
+    "line",
+    [
+        "cat ~/not-there.txt",
+        "cat ~/code/other/not-there.txt",
+        "echo 'Connection refused: localhost:9'; false",
+        "cat missing.txt /etc/not-there",
+        "cat ~/.bashrc; true",
+    ],
 )
 def test_an_error_that_is_not_the_sandboxs_or_does_no_harm_is_no_refusal(inside, line):
     assert inside(line).refusals == []
@@ -101,11 +109,22 @@ def test_what_would_undo_the_sandbox_cannot_be_opened(sandboxed, inside, place):
     assert not inside(f"touch {place}/planted.txt").passed
 
 
-def test_a_checks_refusal_can_still_be_allowed_after_the_agent_has_given_up_on_it(sandboxed, home, agent, board, run_loop):
+def test_a_checks_refusal_can_still_be_allowed_after_the_agent_has_given_up_on_it(
+    sandboxed, home, agent, board, run_loop
+):
     rows = put(home / "data" / "rows.csv", "1\n")
     test = a_test(f"open({str(rows)!r}).read()")
-    agent.does(f"write('test_rows.py', {test!r}); report() if launch == 1 else ask('May the check read that?')")
+    agent.does(
+        f"write('test_rows.py', {test!r}); report() if launch == 1 else ask('May the check read that?')"
+    )
     card_id = add_for_ai(board)
     run_loop()
     assert f"The sandbox refused reading {rows}." in agent.launches[1]["prompt"]
     assert [one.opening.name for one in sandbox_refusals.of_card(board.folder, card_id)] == [str(rows)]
+
+
+def test_a_project_that_is_installed_from_beside_this_one_is_offered(inside, sandboxed, home):
+    origin = {"url": (home / "code" / "other").as_uri(), "dir_info": {"editable": True}}
+    put(sandboxed / ".venv" / "pyvenv.cfg", "")
+    put(sandboxed / ".venv/lib/python3/site-packages/other-1.dist-info/direct_url.json", json.dumps(origin))
+    assert named(inside(f"{PYTHON} 'import other'"), home) == [("read", "~/code/other", True)]

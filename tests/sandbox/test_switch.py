@@ -14,7 +14,17 @@ from kanban_desktop.sandbox import agent_state, availability
 from kanban_desktop.sandbox.agent_state import AgentState
 from kanban_desktop.sandbox.places import Places
 from kanban_desktop.settings import declared, files, user_folders
-from tests.helpers import KANBAN, add_for_ai, configure, kanban, read, set_checks, stand_in
+from tests.helpers import (
+    KANBAN,
+    a_test,
+    add_for_ai,
+    commit_all,
+    configure,
+    kanban,
+    read,
+    set_checks,
+    stand_in,
+)
 from tests.sandbox.stand_ins import put, turn_on
 
 
@@ -150,3 +160,16 @@ def test_elsewhere_the_cli_gets_its_flag_and_no_secret(shop, home, board, run_lo
     assert arguments[-1] == "--sandbox"
     assert not has_secret
     assert status.history[0].working.how == "Copilot · its CLI's own sandbox"
+
+
+def test_tests_that_the_sandbox_makes_skip_keep_it_from_being_offered_and_are_named(sandboxable, board):
+    skipping = "@unittest.skipUnless(os.environ.get('DEPLOY_TOKEN'), 'needs DEPLOY_TOKEN')\nclass"
+    put(sandboxable / "test_deploy.py", "import os\n" + a_test("True").replace("class", skipping))
+    commit_all(sandboxable)
+    done = kanban(sandboxable, "setup", "--trust", "--sandbox", check=False)
+    assert "In the sandbox tests skips 1 test that it runs outside." in done.stdout
+    assert "`kanban sandbox allow --variable DEPLOY_TOKEN`" in done.stdout
+    assert mode() == "off"
+    turn_on()
+    warnings = json.loads(kanban(sandboxable, "checks", "rehearse", "--json").stdout)["warnings"]
+    assert "The sandbox refused the variable DEPLOY_TOKEN." in warnings[0]

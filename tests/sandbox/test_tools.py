@@ -98,7 +98,9 @@ def test_the_package_managers_settings_are_there_without_their_tokens(inside, ho
         ("index-url = https://me:pw@host/simple\n", "index-url = https://host/simple\n"),
         ('npmAuthToken: "abc"\nnodeLinker: pnp\n', "nodeLinker: pnp\n"),
         ('"//host/:_authToken" "abc"\nregistry "x"\n', 'registry "x"\n'),
-        ("<id>a</id>\n  <password>pw</password>\n", "<id>a</id>\n"),
+        ("<id>a</id><password>\n  pw\n</password>\n", "<id>a</id>\n"),
+        ("//host/:_authToken=${NPM_TOKEN}\n", "//host/:_authToken=${NPM_TOKEN}\n"),
+        ('[url "ssh://git@host/"]\n', '[url "ssh://git@host/"]\n'),
         ('[registries.x]\ntoken = "abc"\n', "[registries.x]\n"),
         ('[diff "git-secret"]\n\textraHeader = Authorization: x\n', '[diff "git-secret"]\n'),
         ("signing.password=pw\norg.gradle.jvmargs=-Xmx2g\n", "org.gradle.jvmargs=-Xmx2g\n"),
@@ -201,3 +203,17 @@ def test_cargo_builds_offline_with_a_crate_from_the_persons_cache(
     assert fetched.returncode == 0, fetched.stderr
     commit_all(sandboxed)
     assert inside("cargo run --quiet").output == "7"
+
+
+def test_a_mirrors_address_is_passed_without_its_login(inside, monkeypatch):
+    monkeypatch.setenv("PIP_INDEX_URL", "https://me:pw@mirror.invalid/simple")
+    assert inside("echo $PIP_INDEX_URL").output == "https://mirror.invalid/simple"
+
+
+@pytest.mark.parametrize("beside", ["pkg", "lib"])
+def test_projects_beside_a_folder_of_programs_stay_hidden(inside, home, monkeypatch, beside):
+    put(home / "work" / "bin" / "tool", "#!/bin/sh\necho found\n", is_program=True)
+    put(home / "work" / beside / "part", "")
+    put(home / "work" / "src" / "corp" / "other" / ".git" / "HEAD", "")
+    monkeypatch.setenv("PATH", f"{home}/work/bin:/usr/bin:/bin")
+    assert inside("tool && ! ls ~/work/src 2>/dev/null").output == "found"

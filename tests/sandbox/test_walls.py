@@ -5,9 +5,7 @@ import socket
 import sys
 
 import psutil
-import pytest
 
-from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.model.sandboxing import NETWORK
 from kanban_desktop.sandbox import openings
 from tests.helpers import (
@@ -16,18 +14,13 @@ from tests.helpers import (
     add_for_ai,
     commit_all,
     configure,
-    events,
     git,
     kanban,
     read,
     set_checks,
     worktree_of,
 )
-from tests.sandbox.stand_ins import MUST_WORK, must_fail, put, script, succeeded, traces_in
-
-
-def runs(agent, shell):
-    agent.does(f"subprocess.run(['sh', '-c', {shell!r}]); report()")
+from tests.sandbox.stand_ins import MUST_WORK, must_fail, put, runs, script, succeeded, traces_in
 
 
 def test_without_the_sandbox_every_probe_succeeds(shop, home, agent, board, run_loop):
@@ -102,7 +95,9 @@ def test_a_check_has_its_own_loopback_until_the_project_allows_the_network(insid
     with socket.create_server(("127.0.0.1", 0)) as server:
         address = server.getsockname()
         listens = f'{sys.executable} -c "import socket; socket.create_server({address})"'
-        connects = f'{sys.executable} -c "import socket; socket.create_connection({address})"'
+        connects = (
+            f'{sys.executable} -c "import socket; print({address}); socket.create_connection({address})"'
+        )
         assert inside(listens).passed
         assert [one.opening for one in inside(connects).refusals] == [NETWORK]
         assert inside(connects, as_setup=True).passed
@@ -137,55 +132,3 @@ def test_stop_asks_first_and_leaves_no_process(sandboxed, agent, board, run_loop
     assert not [one for one in tree if one.is_running() and one.status() != psutil.STATUS_ZOMBIE]
     assert (agent.folder / "asked").exists()
     assert read(board, card_id).stopped
-
-
-def test_another_commits_files_do_not_pass_for_the_cards_work(sandboxed, agent, board, run_loop):
-    put(sandboxed / "later.txt", "later\n")
-    commit_all(sandboxed)
-    runs(agent, "git checkout -q HEAD~1")
-    card_id = add_for_ai(board)
-    run_loop()
-    assert git(sandboxed, "diff", "--name-only", f"main...kanban/{card_id}") == ""
-
-
-@pytest.mark.parametrize("is_declared_on_the_base", [True, False])
-def test_a_repository_that_an_agent_makes_runs_nothing_outside(
-    sandboxed, agent, board, run_loop, tmp_path, is_declared_on_the_base
-):
-    declaration = '[submodule "lib"]\n\tpath = lib\n\turl = ./lib\n'
-    if is_declared_on_the_base:
-        put(sandboxed / ".gitmodules", declaration)
-        git(
-            sandboxed,
-            "update-index",
-            "--add",
-            "--cacheinfo",
-            f"160000,{git(sandboxed, 'rev-parse', 'HEAD').strip()},lib",
-        )
-        git(sandboxed, "add", ".gitmodules")
-        git(sandboxed, "commit", "-qm", "Add a submodule")
-    trace = tmp_path / "ran-outside"
-    shell = (
-        "mkdir -p lib && cd lib && git init -q && echo '* filter=mine' > .gitattributes && echo a > a "
-        "&& git add . && git commit -qm a "
-        f"&& git config filter.mine.clean 'touch {trace}; cat' && echo b > a"
-    )
-    agent.does(
-        f"""
-        write('.gitmodules', {declaration!r})
-        subprocess.run(['sh', '-c', {shell!r}], check=True)
-        write(agent_folder / 'paused', '')
-        while not (agent_folder / 'go').exists(): time.sleep(0.02)
-        report()
-        """
-    )
-    card_id = add_for_ai(board)
-
-    def look_meanwhile(_runner):
-        CardWorkspace(board.folder, read(board, card_id)).branch.snapshot()
-        agent.go()
-
-    run_loop(look_meanwhile)
-    assert "implemented" in [event.type for event in events(board, card_id)]
-    assert (worktree_of(sandboxed, card_id) / "lib" / "a").read_text() == "b\n"
-    assert not trace.exists()

@@ -18,7 +18,7 @@ async def test_the_guide_offers_it_once_the_checks_pass_in_it(sandboxable, home,
     await user.command("Set up the project")
     dialog = await user.dialog()
     await press(user, "Rehearse")
-    await shows(dialog, "tests fails in the sandbox. The sandbox refused reading")
+    await shows(dialog, "The sandbox refused reading")
     assert not user.button("Turn the sandbox on")
     await user.click("Allow that, and try again")
     await user.click("Turn the sandbox on")

@@ -13,7 +13,6 @@ from kanban_desktop.loop.sandbox_trial import SandboxTrial
 from kanban_desktop.loop.setup_plan import SetupPlan
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.sandbox import availability, openings
-from kanban_desktop.settings import declared
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, frame, paragraph, row
 from kanban_desktop.ui.parts.progress import Progress
@@ -52,7 +51,7 @@ class SandboxStep(GuideStep):
         if passed and passed is self._outside:
             return
         self.stop()
-        if self._is_on or plan.settings.get(declared.SANDBOX_MODE) == declared.ON:
+        if self._is_on or availability.is_set_on(plan.settings):
             self._show_as_on()
         elif not sandbox_trial.is_to_be_offered(plan.settings):
             self.show_state(
