@@ -19,6 +19,8 @@ from tests.helpers import (
 )
 from tests.sandbox.stand_ins import put, runs, traces_in
 
+pytestmark = pytest.mark.long
+
 
 def test_another_commits_files_do_not_pass_for_the_cards_work(sandboxed, agent, board, run_loop):
     put(sandboxed / "later.txt", "later\n")

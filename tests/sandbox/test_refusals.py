@@ -56,6 +56,7 @@ def test_an_error_that_is_not_the_sandboxs_or_does_no_harm_is_no_refusal(inside,
     assert inside(line).refusals == []
 
 
+@pytest.mark.long
 def test_a_check_that_was_refused_passes_once_that_is_allowed(sandboxed, home, agent, board, run_loop):
     rows = put(home / "data" / "rows.csv", "1\n")
     configure("loop.fix_attempts", 0)
@@ -73,6 +74,7 @@ def test_a_check_that_was_refused_passes_once_that_is_allowed(sandboxed, home, a
     assert kanban(sandboxed, "checks", "run", card_id, check=False).returncode == 2
 
 
+@pytest.mark.long
 def test_a_stage_that_was_refused_names_it_and_the_allowed_folder_is_made(
     sandboxed, home, agent, board, run_loop
 ):
@@ -94,6 +96,7 @@ def test_a_key_that_an_agent_asks_for_is_named_and_not_offered(sandboxed, home, 
     assert kanban(sandboxed, "sandbox", "allow", "--card", card_id, check=False).returncode == 2
 
 
+@pytest.mark.long
 def test_a_rehearsal_gives_the_command_that_allows_what_its_setup_was_refused(sandboxed, home):
     configure("worktrees.setup", ["sh", "-c", "cat ~/code/other/plans.txt"])
     done = kanban(sandboxed, "checks", "rehearse", check=False)
@@ -109,6 +112,7 @@ def test_what_would_undo_the_sandbox_cannot_be_opened(sandboxed, inside, place):
     assert not inside(f"touch {place}/planted.txt").passed
 
 
+@pytest.mark.long
 def test_a_checks_refusal_can_still_be_allowed_after_the_agent_has_given_up_on_it(
     sandboxed, home, agent, board, run_loop
 ):

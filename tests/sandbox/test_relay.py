@@ -2,9 +2,13 @@
 
 import json
 
+import pytest
+
 from kanban_desktop.model import plans
 from tests.helpers import KANBAN, add, add_for_ai, events, read
 from tests.sandbox.stand_ins import KEY
+
+pytestmark = pytest.mark.long
 
 CALLER = f"""
 def call(*words, **options):

@@ -48,6 +48,7 @@ def test_it_is_off_unless_the_person_turns_it_on_and_a_board_has_no_say(sandboxa
         ("bwrap: No permissions to create new namespace", "user.max_user_namespaces"),
     ],
 )
+@pytest.mark.long
 def test_where_it_cannot_work_nothing_runs_and_the_remedy_is_given(
     sandboxed, agent, board, tmp_path, error, remedy
 ):
@@ -73,6 +74,7 @@ def test_where_it_cannot_work_nothing_runs_and_the_remedy_is_given(
         "[sandbox]\nmode = on\n",
     ],
 )
+@pytest.mark.long
 def test_a_setting_that_cannot_be_read_does_not_leave_it_off(shop, agent, board, text):
     with user_folders.user_settings_file().open("a") as file:
         file.write(text)
@@ -82,6 +84,7 @@ def test_a_setting_that_cannot_be_read_does_not_leave_it_off(shop, agent, board,
     assert not agent.launches
 
 
+@pytest.mark.long
 def test_setup_turns_it_on_only_when_asked_and_only_if_the_checks_pass_in_it(sandboxable, home):
     assert "kanban setup --sandbox" in kanban(sandboxable, "setup", "--trust").stdout
     assert mode() == "off"
@@ -94,6 +97,7 @@ def test_setup_turns_it_on_only_when_asked_and_only_if_the_checks_pass_in_it(san
     assert mode() == "on"
 
 
+@pytest.mark.long
 def test_in_a_terminal_setup_offers_it_after_rehearsing_in_it(sandboxable):
     ours, theirs = pty.openpty()
     os.write(ours, b"y\nn\n")
@@ -162,6 +166,7 @@ def test_elsewhere_the_cli_gets_its_flag_and_no_secret(shop, home, board, run_lo
     assert status.history[0].working.how == "Copilot · its CLI's own sandbox"
 
 
+@pytest.mark.long
 def test_tests_that_the_sandbox_makes_skip_keep_it_from_being_offered_and_are_named(sandboxable, board):
     skipping = "@unittest.skipUnless(os.environ.get('DEPLOY_TOKEN'), 'needs DEPLOY_TOKEN')\nclass"
     put(sandboxable / "test_deploy.py", "import os\n" + a_test("True").replace("class", skipping))

@@ -48,6 +48,7 @@ def test_an_agent_works_in_its_worktree_and_reaches_nothing_else(sandboxed, home
     assert [one["sandbox"] for one in receipt["checks"]] == ["bubblewrap"]
 
 
+@pytest.mark.long
 def test_a_check_and_the_setup_command_are_held_as_an_agent_is(sandboxed, home, board, run_loop):
     put(sandboxed / "probe.sh", script(must_fail(home, sandboxed), "/dev/stdout") + "echo the end\n")
     configure("worktrees.setup", ["sh", "probe.sh"])
@@ -69,6 +70,7 @@ def test_a_stage_that_only_reads_cannot_write_the_project(sandboxed, agent, boar
     assert not traces_in(sandboxed)
 
 
+@pytest.mark.long
 def test_in_place_the_files_can_be_changed_and_git_and_the_board_cannot(
     sandboxed, home, agent, board, run_loop
 ):

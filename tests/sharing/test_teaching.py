@@ -15,6 +15,7 @@ from kanban_desktop.cli.command_table import COMMANDS
 from kanban_desktop.cli.main import main
 from kanban_desktop.mcp_server.tools import TOOLS
 from tests.helpers import KANBAN, ROOT, add, commit_all, kanban, set_checks, tracked_bytes
+from tests.sandbox import stand_ins
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("resources/**/*.md"))]
 
@@ -28,7 +29,9 @@ def examples(page):
 def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
     monkeypatch.chdir(project)
     card = add(board, "Example", "ready", description="Text", checks=["One"], assignee="human")
-    if page.name == "first-night.md":
+    if page.name == "sandbox.md":
+        stand_ins.skip_unless_it_works()
+    if page.name in ("first-night.md", "sandbox.md"):
         set_checks(project, tests=["sh", "-c", "exit 0"])
         commit_all(project)
     for example in examples(page):

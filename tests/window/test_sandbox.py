@@ -1,5 +1,7 @@
 """The sandbox in the window: the offer, a refusal on the card, and the settings."""
 
+import pytest
+
 from kanban_desktop.model.sandboxing import Opening
 from kanban_desktop.sandbox import openings
 from kanban_desktop.settings import declared, files
@@ -10,6 +12,8 @@ from tests.sandbox.stand_ins import put
 from tests.window.test_first_run import press
 from tests.window.test_loop import ended
 from tests.window.test_review import shows
+
+pytestmark = pytest.mark.long
 
 
 async def test_the_guide_offers_it_once_the_checks_pass_in_it(sandboxable, home, user):
@@ -24,6 +28,7 @@ async def test_the_guide_offers_it_once_the_checks_pass_in_it(sandboxable, home,
     await user.click("Turn the sandbox on")
     await until(lambda: files.load().get(declared.SANDBOX_MODE) == "on")
     await user.click("Close")
+    await user.back()
 
 
 async def test_a_refused_check_is_allowed_on_the_card_and_runs_again(sandboxed, home, agent, user, board):
@@ -76,3 +81,4 @@ async def test_the_settings_turn_it_on_and_open_paths_in_this_project(sandboxabl
     user.field("Sandbox").click()
     await user.click("Save")
     await until(lambda: files.load().get(declared.SANDBOX_MODE) == "on")
+    await user.back()

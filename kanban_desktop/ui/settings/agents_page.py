@@ -15,7 +15,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
-from kanban_desktop.sandbox import openings
+from kanban_desktop.sandbox import availability, openings
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import SettingScope
@@ -142,7 +142,9 @@ class AgentsPage(QWidget):
             if agent and not agent.driver.is_custom
             else ""
         )
-        self.facts["May"].setText(translate(agent.driver.permissions) + reads if agent else "")
+        is_held = availability.is_set_on(self._pending.both) and availability.uses_bubblewrap()
+        sandbox = tr("It runs in the app's sandbox.") if is_held else tr("No sandbox of the app's holds it.")
+        self.facts["May"].setText(f"{translate(agent.driver.permissions)}{reads} {sandbox}" if agent else "")
         # Asked only while the page is on show, since it starts the CLI.
         if (
             agent
