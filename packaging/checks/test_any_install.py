@@ -1,4 +1,8 @@
+import json
+import shutil
 import sys
+
+import pytest
 
 
 def test_the_demo_runs_to_its_end_in_the_window(machine):
@@ -33,3 +37,23 @@ def test_it_knows_how_it_was_installed(machine, request):
     python = machine.programs / "python"
     command = [python] if python.exists() else [machine.programs / "kanban", "--as-python"]
     assert machine.run(*command, script).strip() == request.config.option.installed_by
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has bubblewrap")
+def test_an_agent_runs_in_the_sandbox_and_reaches_the_board_by_the_relay(machine):
+    (machine.tools / "bwrap").symlink_to(shutil.which("bwrap"))
+    (project := machine.home / "project").mkdir()
+    (machine.home / "key").write_text("a stand-in key")
+    report = {"decision": "completed", "solution_summary": "Done.", "evidence": ["None"], "criteria_met": [1]}
+    script = f"""
+        [ -e "$HOME/key" ] || '{machine.programs}/kanban' task note "$KANBAN_CARD_ID" 'No key in sight'
+        echo '{json.dumps(report)}'
+    """
+    machine.kanban("init", cwd=project)
+    machine.kanban("config", "set", "agents.mine.command", json.dumps(["/bin/sh", "-c", script]))
+    machine.kanban("config", "set", "sandbox.mode", "on")
+    card = machine.kanban(
+        "task", "add", "A", "-d", "Do it.", "--check", "One", "--assignee", "ai", cwd=project
+    )
+    machine.kanban("loop", "run", "--agent", "mine", cwd=project)
+    assert "No key in sight" in machine.kanban("task", "show", card["id"], cwd=project)["activity"]

@@ -5,6 +5,7 @@ import socket
 import sys
 
 import psutil
+import pytest
 
 from kanban_desktop.model.sandboxing import NETWORK
 from kanban_desktop.sandbox import openings
