@@ -51,7 +51,7 @@ def run(argv: Sequence[str], options: Namespace) -> int:
     # A file is read here, with no more than the agent's own rights.
     request = {"argv": list(argv), **(body_from_file(options) if "body_file" in options else {})}
     try:
-        with socket.socket(socket.AF_UNIX) as connection:
+        with relay_protocol.new_socket() as connection:
             connection.connect(os.path.join(relay_protocol.FOLDER, relay_protocol.SOCKET_NAME))
             connection.sendall(f"{json.dumps(request)}\n".encode())
             return _carry_streams(connection) if options.command.words == "mcp" else _print_answer(connection)

@@ -65,7 +65,7 @@ def opened(board: Board, card_id: str) -> Iterator[Mount]:
         with disk.saving(Message("the relay's socket")):
             folder = stack.enter_context(scratch_folders.made())
             (folder / relay_protocol.BOARD_NAME).write_bytes(os.fsencode(board.folder.root))
-            _listen(listener := stack.enter_context(socket.socket(socket.AF_UNIX)), folder)
+            _listen(listener := stack.enter_context(relay_protocol.new_socket()), folder)
             arguments = (listener, _launch_for(board, card_id), closing := threading.Event())
         thread = threading.Thread(target=_serve, args=arguments, name="relay", daemon=True)
         thread.start()

@@ -1,6 +1,7 @@
 """What a sandbox shows, and the options that tell bubblewrap so."""
 
 import os
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,6 +12,10 @@ PROGRAM = "bwrap"
 # What root becomes. As user 0 without root's powers, tar and npm would fail at giving files away.
 ORDINARY_ID = 1000
 _MOST_LINKS = 40
+
+
+def is_root() -> bool:
+    return sys.platform != "win32" and os.getuid() == 0
 
 
 class MountKind(Enum):
@@ -119,6 +124,6 @@ class Sandbox:
         ]
         if not self.has_network:
             options.append("--unshare-net")
-        if os.getuid() == 0:
+        if is_root():
             options += ["--uid", str(ORDINARY_ID), "--gid", str(ORDINARY_ID)]
         return [*options, *map(str, self._mount_options()), "--chdir", os.fspath(real_path(cwd))]

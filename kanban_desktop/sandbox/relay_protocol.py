@@ -4,6 +4,12 @@ The client sends one line of JSON, with `argv` and perhaps a plan's `body`. For 
 then carries that protocol. Any other command is answered with one JSON object: `code`, `out` and `err`.
 """
 
+import sys
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import socket
+
 # In the sandbox. It is no variable, since Codex passes none to an MCP server.
 FOLDER = "/run/kanban/relay"
 SOCKET_NAME = "socket"
@@ -11,3 +17,11 @@ SOCKET_NAME = "socket"
 BOARD_NAME = "board"
 # Outside, on the `kanban` that answers one connection: the id of the agent's card.
 CARD_VARIABLE = "KANBAN_RELAY_CARD"
+
+
+def new_socket() -> "socket.socket":
+    import socket
+
+    if sys.platform == "win32":
+        raise OSError("Windows has no relay.")
+    return socket.socket(socket.AF_UNIX)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from kanban_desktop.process.bubblewrap import ORDINARY_ID, Mount, MountKind
+from kanban_desktop.process.bubblewrap import ORDINARY_ID, Mount, MountKind, is_root
 from kanban_desktop.sandbox.places import Places
 from kanban_desktop.settings import user_folders
 
@@ -62,7 +62,7 @@ def mounts(places: Places, scratch: Path) -> Iterator[Mount]:
         Mount(MountKind.HIDDEN, folder) for folder in places.all(("$XDG_CONFIG_HOME", "$XDG_DATA_HOME"))
     )
     yield from (Mount(MountKind.TEMPORARY, Path(folder)) for folder in ("/tmp", "/var/tmp"))
-    if os.getuid() == 0:
+    if is_root():
         # Programs look their user up, and Java takes its home folder from there.
         entry = f"sandbox:x:{ORDINARY_ID}:{ORDINARY_ID}::{places.home}:/bin/sh\n"
         (scratch / "passwd").write_bytes(os.fsencode(entry) + Path("/etc/passwd").read_bytes())
