@@ -287,7 +287,12 @@ def run(options: Namespace, board: Board) -> int:
     status = asyncio.run(_run(options, board, run_options))
     report = morning_brief.report_of(status, board.snapshot())
     # Cron mails whatever is printed.
-    if status.history or status.ended is not RunEnding.FINISHED or options.json or sys.stdout.isatty():
+    if (
+        status.totals.last_of_card
+        or status.ended is not RunEnding.FINISHED
+        or options.json
+        or sys.stdout.isatty()
+    ):
         output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
     if status.board_note and not options.json:
         output.warn(status.board_note)

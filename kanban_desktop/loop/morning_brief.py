@@ -77,7 +77,8 @@ def _items(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
     for card_id, last in status.totals.last_of_card.items():
         if card := board.card(card_id) or board.files.get(f"{card_id}.md"):
             now = status_line_of(board, card)
-            if section := _SECTION_OF_STATE.get(now.state):
+            # Work that waits for a repair or a verifier has the state of any card in the queue.
+            if section := _SECTION_OF_STATE.get(now.state, "unfinished" if card.proof else ""):
                 notes = {
                     "review": joined(" · ", (last.summary, card.proof)),
                     "done": last.reason,

@@ -292,6 +292,7 @@ class Runner:
                     self._tracker.set_aside(job.working.card, job.reason)
             case ChecksNotRun(card_id, reason):
                 self._tracker.set_aside(card_id, reason)
+                self._tracker.publish(totals=self.status.totals.with_card(card_id, Outcome.FAILED))
             case QueueDrained():
                 pass
             case _:
@@ -364,6 +365,7 @@ class Runner:
                     return has_room and await self._dispatcher.begin(step)
                 if step.action != Stage.CHECKS:
                     await asyncio.to_thread(card_upkeep.move_on, self.context, step)
+                    self._tracker.publish(totals=self.status.totals.with_card(step.card.id, Outcome.DONE))
                     return True
                 if has_room and not self.context.stopped.is_set():
                     card_upkeep.start_checks(self.context, step.card)

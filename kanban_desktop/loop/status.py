@@ -151,6 +151,11 @@ class RunTotals:
             return replace(totals, blocked=self.blocked + 1)
         return replace(totals, failed=self.failed + 1) if job.outcome in FAILURES else totals
 
+    def with_card(self, card: str, outcome: Outcome) -> Self:
+        """For a card that the run changed with no job, so that the brief has it."""
+        last = self.last_of_card.get(card, CardResult(outcome, "", ""))
+        return replace(self, last_of_card={**self.last_of_card, card: last})
+
     def with_launch(self, launch: LaunchRecord) -> Self:
         key = (launch.stage, launch.agent, launch.model)
         launches = {**self.launches, key: self.launches.get(key, 0) + 1}

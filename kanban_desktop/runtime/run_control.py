@@ -324,7 +324,7 @@ class RunControl:
         self._followed = None if status.ended else status
         if self._runner:
             return
-        if status.ended is RunEnding.FINISHED and not status.history:
+        if status.ended is RunEnding.FINISHED and not status.totals.last_of_card:
             # A scheduled run that found nothing to do is not worth a summary.
             if self.is_elsewhere:
                 self._show(None)

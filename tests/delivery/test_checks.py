@@ -94,6 +94,20 @@ def test_code_that_changes_while_the_card_waits_for_room_is_checked_again(live, 
     )
 
 
+def test_the_brief_has_the_cards_that_a_run_only_checked_again_or_moved_on(board, shop):
+    board.call(columns.edit, "verify", "Verify", "verify", 0, None)
+    _, edited = add_for_ai(board, "Moved on"), add_for_ai(board, "Checked again")
+    kanban(shop, "loop", "run")
+    (worktree_of(shop, edited) / "price.py").write_text("PRICE = 3")
+    board.call(columns.edit, "verify", "Verify", "verify", None, None)
+    report = json.loads(kanban(shop, "loop", "run", "--json").stdout)
+    assert report["dispatches"] == 0
+    assert sorted((one["title"], one["note"]) for one in report["brief"]["review"]) == [
+        ("Checked again", "1 check passed"),
+        ("Moved on", "1 check passed"),
+    ]
+
+
 def test_a_failed_check_goes_back_with_its_output_and_is_repaired(live, shop, agent, run_loop):
     agent.does(f"{BREAK} if launch == 1 else {RAISE}; report()")
     card_id = add_for_ai(live)

@@ -218,7 +218,7 @@ class Dock(QFrame):
         self.stop.setVisible(status.phase in (RunPhase.RUNNING, RunPhase.WAITING, RunPhase.FINISHING))
         self.stop.setText(tr("Cancel the wait") if status.phase == RunPhase.WAITING else tr("Stop now"))
         self._copy.setVisible(any(one.prompt for one in status.working))
-        self._brief.setVisible(bool(status.ended and status.history))
+        self._brief.setVisible(bool(status.ended and status.totals.last_of_card))
         self._dismiss.setVisible(bool(status.ended))
         self._current.setVisible(bool(status.working))
         if working := self._shown():
