@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kanban_desktop.delivery import branch_sync, branching, content_notices, worktree_setup
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
+from kanban_desktop.model import changed_files
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
@@ -140,9 +141,9 @@ def commit_work(board: Board, card: Card, workspace: CardWorkspace, words: str) 
     if not (branch := workspace.branch):
         workspace.note_in_place(starting=False)
         if workspace.repository and (span := workspace.span()):
-            board.call(
-                delivery.checkpoint, card.id, diffs.tally(diffs.changes(workspace.repository, span)), {}
-            )
+            changes = diffs.changes(workspace.repository, span)
+            paths = changed_files.for_journal(one.path for one in changes)
+            board.call(delivery.checkpoint, card.id, diffs.tally(changes), paths)
         return
     content_notices.return_to_branch(board, branch)
     commit, dropped = branch.commit(f"{card.title}\n\n{words}")
@@ -157,7 +158,9 @@ def commit_work(board: Board, card: Card, workspace: CardWorkspace, words: str) 
                 "\n", [text, Message("Left out, as part of the board: {dropped}.", dropped=some(dropped))]
             )
         edited = any(path.endswith(board.folder.profile.name) for path in dropped)
-        data = {"commit": commit, "text": text} | ({"edited_profile": True} if edited else {})
+        data: dict[str, object] = {"commit": commit, "text": text}
+        data |= {"edited_profile": True} if edited else {}
+        data |= changed_files.for_journal(one.path for one in changes)
         data |= {"fork": branch.fork()} if board.machine else {}
         branch_sync.send(
             board, board.call(delivery.checkpoint, card.id, diffs.tally(changes), data).card, branch

@@ -129,6 +129,8 @@ class _Derived:
     progress: int = 0
     has_unread_handoff: bool = False
     has_plan: bool = False
+    # When it came to its column, or without a journal to say so, when it was last saved.
+    moved_at: int = 0
     # Why the file cannot be read.
     broken: str = ""
     # It is broken by git's conflict marks.
@@ -185,6 +187,7 @@ def summarize(card: Card, file: str, revision: int = 0) -> Summary:
     derived: dict[str, Any] = {
         "defined": bool(card.description and items) or card.defined,
         "ticked": ticked,
+        "moved_at": card.updated_at or card.created_at,
         "criteria": len(items),
         "progress": card.progress if card.progress >= 0 else round(100 * ticked / (len(items) or 1)),
     }

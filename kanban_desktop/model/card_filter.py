@@ -1,16 +1,24 @@
-"""The filter box's language: words, and `assignee:`, `label:` and `state:` terms."""
+"""The filter box's language: words, and terms such as `label:`, `file:` and `since:`."""
 
 import re
+import time
 from collections.abc import Sequence, Set
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
+from kanban_desktop.model import changed_files
 from kanban_desktop.model.card import Summary
+from kanban_desktop.model.clock import DAY_MS, HOUR_MS
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, status_of
 from kanban_desktop.model.status_line import NEEDS_A_PERSON, status_line_of
+from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import CardState
 
-_TERM = re.compile(r'(?:(assignee|label|state):)?(?:"([^"]*)"?|(\S*))')
+_TERM = re.compile(r'(?:(assignee|label|state|file|since|before):)?(?:"([^"]*)"?|(\S*))')
+_SPAN = re.compile(r"(\d{1,4})([hdw])")
+_SPAN_MS = {"h": HOUR_MS, "d": DAY_MS, "w": 7 * DAY_MS}
+_DAYS_AGO = {"today": 0, "yesterday": 1}
 STATES: dict[str, str] = {
     "needs-you": Message("Needs you"),
     CardState.RUNNING: Message("Running"),
@@ -20,10 +28,24 @@ STATES: dict[str, str] = {
     CardState.UNDEFINED: Message("Needs definition"),
     CardState.REVIEW: Message("Ready for review"),
 }
+_NO_DAY = Message(
+    "{text} is not a day such as 2026-12-25, today or yesterday, or a span such as 12h, 7d or 2w."
+)
 
 
 def term(key: str, value: str) -> str:
     return f'{key}:"{value}"' if " " in value else f"{key}:{value}"
+
+
+def _start_of(text: str) -> int | None:
+    """The local midnight that begins a day, or the moment so long ago."""
+    if span := _SPAN.fullmatch(text):
+        return round(time.time() * 1000) - int(span[1]) * _SPAN_MS[span[2]]
+    try:
+        day = date.today() - timedelta(_DAYS_AGO[text]) if text in _DAYS_AGO else date.fromisoformat(text)
+        return round(datetime.combine(day, datetime.min.time()).timestamp() * 1000)
+    except (ValueError, OverflowError, OSError):
+        return None
 
 
 class CardFilter(NamedTuple):
@@ -33,6 +55,11 @@ class CardFilter(NamedTuple):
     assignees: frozenset[str] = frozenset()
     labels: frozenset[str] = frozenset()
     states: frozenset[str] = frozenset()
+    # Limits on when a card came to its column.
+    since: int | None = None
+    before: int | None = None
+    # What is wrong with a term, which then limits nothing.
+    fault: str = ""
 
     @classmethod
     def parse(cls, text: str) -> "CardFilter":
@@ -41,11 +68,24 @@ class CardFilter(NamedTuple):
         def values(wanted: str) -> frozenset[str]:
             return frozenset(value for key, value in terms if key == wanted)
 
-        words = tuple(value for key, value in terms if not key)
-        return cls(words, values("assignee"), values("label"), values("state"))
+        def moments(wanted: str) -> list[int]:
+            return [moment for moment in map(_start_of, values(wanted)) if moment is not None]
+
+        words = [value for key, value in terms if not key]
+        words += [changed_files.search_word(value) for key, value in terms if key == "file"]
+        no_days = [value for key, value in terms if key in ("since", "before") and _start_of(value) is None]
+        return cls(
+            tuple(words),
+            values("assignee"),
+            values("label"),
+            values("state"),
+            since=max(moments("since"), default=None),
+            before=min(moments("before"), default=None),
+            fault=_NO_DAY.format(text=quoted(no_days[0])) if no_days else "",
+        )
 
     def __bool__(self) -> bool:
-        return any(self)
+        return self != CardFilter()
 
     def has_words(self, card: Summary) -> bool:
         """In what shows on the board. The index knows the longer texts."""
@@ -64,6 +104,10 @@ class CardFilter(NamedTuple):
         """`with_words` holds the files that have the words."""
         if self.words:
             cards = [card for card in cards if card.file in with_words]
+        if self.since is not None:
+            cards = [card for card in cards if card.moved_at >= self.since]
+        if self.before is not None:
+            cards = [card for card in cards if 0 < card.moved_at < self.before]
         if self.labels:
             cards = [card for card in cards if not self.labels.isdisjoint(map(str.casefold, card.labels))]
         if self.assignees:

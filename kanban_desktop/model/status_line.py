@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, assert_never
 
-from kanban_desktop.model.card import Summary, short_id
+from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING, AgentLease
 from kanban_desktop.model.message import Message, joined
@@ -101,7 +101,7 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
         more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
         return CardStatusLine(
             CardState.WAITING,
-            Message("Waits for {unmet}{more}", unmet=short_id(unmet[0].id), more=more),
+            Message("Waits for {unmet}{more}", unmet=quoted(shortened(unmet[0].title, 40)), more=more),
             Tone.WARNING,
             waits_for(unmet),
         )

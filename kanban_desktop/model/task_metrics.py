@@ -23,8 +23,13 @@ def ticks(card: Card, events: Sequence[Event]) -> dict[str, Event]:
     return found
 
 
+def moved_at(events: Sequence[Event]) -> int | None:
+    """When the card entered its column, if it was not made there."""
+    return next((event.at for event in reversed(events) if "column" in event.changes), None)
+
+
 def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
-    """As keys of the task record. `moved_at` is when it entered its column."""
+    """As keys of the task record."""
     ticked, plan = ticks(card, events), plans.attached(events)
     creator = next((event.actor for event in events if event.type == EventType.CREATED), None)
     begun = (
@@ -44,7 +49,7 @@ def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:
         "plan_id": plan and plan.id,
         "created_by": creator and (creator.session or creator.name),
         "started_at": next((event.at for event in begun), None),
-        "moved_at": next((event.at for event in reversed(events) if "column" in event.changes), None),
+        "moved_at": moved_at(events),
         "estimate_ms": card.estimate_ms or None,
         "spent_ms": sum(one.end - one.start for one in time_spent.stints(events)),
         **spending.spent_in(events)._asdict(),

@@ -130,13 +130,15 @@ def ready_cards(
 @reads("task.search", "task search")
 def search(
     reading: Reading,
-    text: Annotated[str, Help("words that a card must all have; also label:, assignee: and state:")],
+    text: Annotated[
+        str, Help("words that a card must all have; also label:, assignee:, state:, file:, since:, before:")
+    ],
     limit: Limit = 200,
 ) -> CardListing:
-    """Find cards, closed ones too, by any of their text."""
+    """Find cards, closed ones too, by any of their text or a file that they changed."""
     board, wanted = reading.snapshot(), CardFilter.parse(one_line(text))
-    if not wanted:
-        raise UsageError(Message("Say what to search for."))
+    if wanted.fault or not wanted:
+        raise UsageError(wanted.fault or Message("Say what to search for."))
     with_words = reading.store.index.search(wanted.words) if wanted.words else set()
     return _listing(reading, board, wanted.among(board, list(board), with_words), limit)
 

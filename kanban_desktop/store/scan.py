@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.model import state_history, task_metrics
+from kanban_desktop.model import changed_files, state_history, task_metrics
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.events import outside_edit
@@ -60,10 +60,9 @@ def _row(folder: BoardFolder, file: str) -> IndexRow | None:
     card = found.card
     # A linked card shows its ticket's key in place of its id.
     names = card.id, card.link.partition(":")[2]
-    words = "\n".join(
-        [*names, card.title, *card.labels, found.preamble, card.description, card.criteria, card.activity]
-    )
     events, known = found.history.events, found.known
+    texts = found.preamble, card.description, card.criteria, card.activity
+    words = "\n".join([*names, card.title, *card.labels, *texts, *changed_files.search_words(events)])
     row = IndexRow(
         found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source
     )

@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.model import handoff, old_marks, plans, work_state
+from kanban_desktop.model import handoff, old_marks, plans, task_metrics, work_state
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
 from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import replay
@@ -34,8 +34,12 @@ class StoredCard(NamedTuple):
         found = summarize(self.card, self.file, zlib.crc32(self.source.encode(), len(events)))
         if not events:
             return found
+        # A move by another program has yet to reach the journal.
+        is_as_known = self.known is not None and self.known.column == self.card.column
         return found._replace(
-            has_unread_handoff=bool(handoff.unread(events)), has_plan=bool(plans.versions(events))
+            has_unread_handoff=bool(handoff.unread(events)),
+            has_plan=bool(plans.versions(events)),
+            moved_at=(is_as_known and task_metrics.moved_at(events)) or found.moved_at,
         )
 
 

@@ -292,13 +292,15 @@ async def test_a_column_is_added_edited_moved_and_deleted(user, board):
 
 
 async def test_the_ready_minimum_counts_only_cards_that_can_start(user, board):
+    chip = user.column("ready").minimum
+    assert (chip.text(), chip.accessibleDescription()) == ("min 3", "")
     add(board, "Bare", "ready")
     add_for_ai(board, "One", "ready")
     await user.find("One")
-    assert user.column("ready").minimum.text() == "2 below min"
+    assert (chip.accessibleDescription(), chip.property("tone")) == ("2 below min", "warning")
     add_for_ai(board, "Two", "ready")
     add_for_ai(board, "Three", "ready")
-    await until(lambda: user.column("ready").minimum.text() == "min 3")
+    await until(lambda: not chip.property("tone"))
 
 
 async def test_needs_you_lists_what_waits_for_a_person_and_opens_it(user, board):

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QObject, QPoint, Qt, QUrl, Slot
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextDocumentFragment
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
 from kanban_desktop.cli.main import main
 from kanban_desktop.model.card import FIELDS
@@ -21,8 +21,12 @@ from tests.window.user import LEFT, PLAIN
 
 
 def words_in(widget):
-    labels = [one for one in widget.findChildren(QLabel) if one.isVisible()]
-    return "\n".join(one.accessibleName() or one.text() for one in labels)
+    def words(one):
+        if isinstance(one, QLabel):
+            return [one.accessibleName() or one.text()]
+        return [one.toPlainText()] if one.property("look") == "remark" else []
+
+    return "\n".join(text for one in widget.findChildren(QWidget) if one.isVisible() for text in words(one))
 
 
 @pytest.fixture

@@ -106,6 +106,8 @@ class BoardView(QScrollArea):
 
     def select(self, files: Collection[str], *, focus: bool = True) -> bool:
         """Select them and scroll to the first. Returns whether any of them is on show."""
+        for column in self.columns:
+            column.unfold_for(files)
         if view := self._mark(files, focus=focus):
             view.cards.reveal_current()
             self.reveal(view)

@@ -118,7 +118,10 @@ class CardCommands:
         """Past one of the cards on show, which a filter may have thinned out."""
         async with self._nudging:
             column = self.session.snapshot.column_of(self._as_now(cards)[0])
-            shown = [card for card in self._view.view_of(column).cards.cards if not card.broken]
+            if (lane := self._view.view_of(column).cards).is_by_date:
+                self.session.notices.tell(tr("{title} is in order of date.", title=column.title))
+                return
+            shown = [card for card in lane.cards if not card.broken]
             moving = {card.file for card in cards}
             others = [card.id for card in shown if card.file not in moving]
             place = next((row for row, card in enumerate(shown) if card.file in moving), 0) + step

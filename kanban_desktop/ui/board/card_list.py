@@ -20,12 +20,14 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from kanban_desktop.model.card import Summary
+from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.board.card_painter import CardPainter
+from kanban_desktop.ui.board.card_painter import CardPainter, shown_id
+from kanban_desktop.ui.board.done_lane import newest_first
+from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
 from kanban_desktop.ui.wording import assignee_name, translated_status
@@ -49,9 +51,11 @@ class _Lane(QAbstractListModel):
             return None
         card = self.cards[index.row()]
         now = translated_status(status_line_of(self.board, card))
+        state = (now.text, now.detail) if now.text else (self.board.column_of(card).title,)
         parts = (
             card.title,
-            now.detail or now.text,
+            f"{shown_id(card)}, " + tr("priority {priority}", priority=PRIORITIES[card.priority % 5]),
+            *state,
             card.assignee and assignee_name(card.assignee),
             ", ".join(card.labels),
         )
@@ -94,6 +98,8 @@ class CardList(QTableView):
         super().__init__()
         self.painter = painter
         self._hint = ""
+        # Its cards come newest first, so they cannot be put in another order.
+        self.is_by_date = False
         self.lifted: Collection[str] = ()
         # Where a drag hovers, in the viewport.
         self.drop_y: int | None = None
@@ -139,7 +145,8 @@ class CardList(QTableView):
 
     def _rows_of(self, files: Collection[str]) -> list[int]:
         cards = list(filter(None, map(self.board.files.get, files)))
-        rows = ((bisect_left(self.cards, rank(card), key=rank), card) for card in cards)
+        order = newest_first if self.is_by_date else rank
+        rows = ((bisect_left(self.cards, order(card), key=order), card) for card in cards)
         return sorted(
             {row for row, card in rows if row < len(self.cards) and self.cards[row].file == card.file}
         )
@@ -254,6 +261,8 @@ class CardList(QTableView):
 
     def drop_row(self, y: int) -> int:
         """The row that a card dropped here goes over; past the last one for the bottom."""
+        if self.is_by_date:
+            return 0
         row = self.rowAt(max(y, 0))
         if row < 0:
             return len(self.cards)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPen
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
+from kanban_desktop.model.clock import local
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import CardStatusLine, status_line_of
 from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, Tone
@@ -11,7 +12,7 @@ from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.text_layout import TextLayout
 from kanban_desktop.ui.language import tr, translate
-from kanban_desktop.ui.parts.times import elapsed
+from kanban_desktop.ui.parts.times import day_of, elapsed
 from kanban_desktop.ui.wording import assignee_name, translated_status
 
 GAP = 8
@@ -22,6 +23,15 @@ _BAR = 4
 _ICON = 13
 # These say only what comes next in the usual course, so they get no chip.
 _CALM = ("queued", "unchecked", "untriaged", "yours")
+
+
+def shown_id(card: Summary) -> str:
+    """A linked card goes by its ticket's key."""
+    return card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id)
+
+
+def _has_date(card: Summary, now: CardStatusLine) -> bool:
+    return now.state == CardState.DONE and card.moved_at > 0
 
 
 def _has_tags(card: Summary) -> bool:
@@ -48,7 +58,7 @@ class CardPainter:
 
     def height(self, board: Snapshot, card: Summary, width: int) -> int:
         now = status_line_of(board, card)
-        rows = 1 + bool(now.text) + _has_tags(card)
+        rows = 1 + bool(now.text or _has_date(card, now)) + _has_tags(card)
         bar = _BAR + _SPACE if now.state == CardState.RUNNING and _has_bar(card) else 0
         remark = self._row if _shows_no_change(card, now) else 0
         lines = len(self._title.wrapped(card.title, width - 2 * _PAD, _TITLE_LINES))
@@ -74,6 +84,9 @@ class CardPainter:
         line.translate(0, _SPACE)
         if now.text:
             line.translate(0, self._paint_standing(painter, line, board, card, now) + _SPACE)
+        elif _has_date(card, now):
+            self._text(painter, line, day_of(local(card.moved_at).date()))
+            line.translate(0, self._row + _SPACE)
         if _has_tags(card):
             self._paint_tags(painter, QRectF(line), card)
             line.translate(0, self._row + _SPACE)
@@ -143,15 +156,14 @@ class CardPainter:
             self._paint_chip(
                 painter, from_right(width), name, Tone.ACCENT if lease or card.for_ai else Tone.QUIET
             )
-        shown_id = card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id)
         if card.criteria:
             count = f"{card.ticked}/{card.criteria}"
             self._text(painter, from_right(self._small.width(count)), count)
             # In a narrow column the icon gives way, since other cards refer to this one by its id.
-            if self._small.width(shown_id) + _ICON + 3 <= line.width():
+            if self._small.width(shown_id(card)) + _ICON + 3 <= line.width():
                 at = QPointF(line.right() + 3 - _ICON, line.center().y() - _ICON / 2)
                 theme.stamp_icon(painter, "criteria", at, _ICON)
-        self._text(painter, line, shown_id)
+        self._text(painter, line, shown_id(card))
 
     def _paint_tags(self, painter: QPainter, line: QRectF, card: Summary) -> None:
         if card.priority != DEFAULT_PRIORITY:

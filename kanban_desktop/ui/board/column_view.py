@@ -1,6 +1,6 @@
 """One column: its heading with the WIP and minimum signals, the quick-add field, and its cards."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QWidget
@@ -9,15 +9,26 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted
-from kanban_desktop.model.vocabulary import Tone
+from kanban_desktop.model.vocabulary import Role, Tone
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.board.card_list import CardList
 from kanban_desktop.ui.board.card_painter import CardPainter
+from kanban_desktop.ui.board.done_lane import DoneLane
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import controls
-from kanban_desktop.ui.parts.controls import STRETCH, ElidedLabel, IconButton, label, row, styled, tooltip
+from kanban_desktop.ui.parts.controls import (
+    STRETCH,
+    ElidedLabel,
+    IconButton,
+    button,
+    label,
+    row,
+    styled,
+    tooltip,
+)
 from kanban_desktop.ui.parts.fields import LineField
 
-_NARROWEST = 180
+_NARROWEST, _USUAL_TITLE = 180, 80
 _HINTS = {
     "backlog": tr("Add an idea with +. A title is enough for the loop."),
     "ready": tr("Drop cards here when they can be started."),
@@ -48,11 +59,21 @@ class ColumnView(QFrame):
         self._head = row(
             self._title, self.count, self.minimum, STRETCH, buttons, spacing=5, margins=(4, 2, 5, 2)
         )
+        self._done = DoneLane()
+        self._lane: Sequence[Summary] = ()
+        self.older = button("", self._toggle_older, "link")
         adding = row(self.quick_add, margins=(0, 0, 8, 0))
         styled(self, "column").setLayout(
-            controls.column(self._head, adding, self.cards, spacing=2, margins=(8, 8, 0, 6))
+            controls.column(
+                self._head,
+                adding,
+                self.cards,
+                row(self.older, STRETCH, margins=(4, 0, 0, 0)),
+                spacing=2,
+                margins=(8, 8, 0, 6),
+            )
         )
-        for control in (self.quick_add, *((self._add, self.more) if read_only else ())):
+        for control in (self.quick_add, self.older, *((self._add, self.more) if read_only else ())):
             control.hide()
         self.setMaximumWidth(420)
 
@@ -70,13 +91,15 @@ class ColumnView(QFrame):
             self.quick_add.hide()
 
     def show_lane(self, board: Snapshot, column: Column, cards: Sequence[Summary]) -> None:
+        self._lane = cards
         self.column, total = column, len(board.lane(column))
         self._title.setText(column.title)
         self._title.setToolTip(tooltip(column.title))
         self._add.describe(tr("Add a card to {title}", title=column.title))
         self.more.describe(tr("Options of {title}", title=column.title))
         self._show_count(len(cards), total)
-        self._show_minimum(0 if board.loading else board.shortfall(column))
+        # An empty board lacks nothing yet.
+        self._show_minimum(board.shortfall(column) if board.files and not board.loading else 0)
         count = translate(counted(total, "card", "cards"))
         self.cards.setAccessibleName(f"{column.title}, {count}")
         hint = (
@@ -86,14 +109,39 @@ class ColumnView(QFrame):
             if total
             else _HINTS[column.acts_as]
         )
-        self.cards.show_cards(board, cards, hint)
+        self.cards.is_by_date = column.acts_as == Role.DONE
+        self.cards.show_cards(board, self._on_show(cards, may_fold=len(cards) == total), hint)
+
+    def _on_show(self, cards: Sequence[Summary], *, may_fold: bool) -> Sequence[Summary]:
+        if not self.cards.is_by_date:
+            self.older.hide()
+            return cards
+        cards = self._done.ordered(cards)
+        recent = self._done.recent(now_ms()) if may_fold else len(cards)
+        older = counted(len(cards) - recent, "older card", "older cards")
+        self.older.setVisible(recent < len(cards))
+        self.older.setText(
+            tr("Hide {older}", older=older) if self._done.is_unfolded else tr("Show {older}", older=older)
+        )
+        return cards if self._done.is_unfolded else cards[:recent]
+
+    def _toggle_older(self) -> None:
+        self._done.is_unfolded = not self._done.is_unfolded
+        self.show_lane(self.cards.board, self.column, self._lane)
+
+    def unfold_for(self, files: Collection[str]) -> None:
+        """A card that is asked for by name is shown, however old."""
+        folded = () if self.older.isHidden() else self._done.ordered(self._lane)[len(self.cards.cards) :]
+        if any(card.file in files for card in folded):
+            self._toggle_older()
 
     def minimumSizeHint(self) -> QSize:
-        """Never too narrow for the heading's signals."""
-        return QSize(max(_NARROWEST, self._head.minimumSize().width() + 8), 0)
+        """Never too narrow for the heading's signals, or for a title of usual length."""
+        title = min(self._title.sizeHint().width(), _USUAL_TITLE) - self._title.minimumSizeHint().width()
+        return QSize(max(_NARROWEST, self._head.minimumSize().width() + title + 8), 0)
 
     def controls(self) -> tuple[QWidget, ...]:
-        return self._add, self.more, self.quick_add, self.cards
+        return self._add, self.more, self.quick_add, self.cards, self.older
 
     def _show_count(self, shown: int, total: int) -> None:
         limit = self.column.wip_limit
@@ -117,11 +165,11 @@ class ColumnView(QFrame):
         minimum = self.column.minimum
         self.minimum.setVisible(bool(minimum))
         styled(self.minimum, "chip", Tone.WARNING if missing else "")
-        self.minimum.setText(
-            tr("{missing} below min", missing=missing) if missing else tr("min {minimum}", minimum=minimum)
-        )
+        self.minimum.setText(tr("min {minimum}", minimum=minimum))
         explained = tr(
             "Its minimum is {minimum}. Only cards that are defined, not blocked and wait for no other count.",
             minimum=minimum,
         )
-        self.minimum.setToolTip(tooltip(explained))
+        short = tr("{missing} below min", missing=missing) if missing else ""
+        self.minimum.setToolTip(tooltip("\n".join(filter(None, (short, explained)))))
+        self.minimum.setAccessibleDescription(short)

@@ -99,7 +99,7 @@ class Dragging(QObject):
     def _drop(self, event: QDropEvent) -> None:
         files = json.loads(bytes(event.mimeData().data(MIME).data()))
         column, y = self._target(event.position().toPoint())
-        below = column.cards.cards[column.cards.drop_row(y) :]
+        below = () if column.cards.is_by_date else column.cards.cards[column.cards.drop_row(y) :]
         before = next((card.id for card in below if card.file not in files and not card.broken), "")
         self.dropped.emit(files, column.column.id, before)
 

@@ -17,6 +17,12 @@ from kanban_desktop.ui.session import BoardSession
 
 # The index mostly answers sooner. Showing the titles' matches first would only make the columns flicker.
 _PATIENCE_MS = 100
+_SINCE = (
+    ("today", tr("Today")),
+    ("yesterday", tr("Since yesterday")),
+    ("7d", tr("In the last 7 days")),
+    ("30d", tr("In the last 30 days")),
+)
 
 
 class FilterBox(QWidget):
@@ -36,11 +42,14 @@ class FilterBox(QWidget):
         self.field = LineField(tr("Filter cards"), tr("Filter cards"))
         self.field.setClearButtonEnabled(True)
         self.field.setMinimumWidth(120)
-        self._terms = IconButton("filter", tr("Filter by assignee, label or state"), self._offer_terms, 30)
+        self._terms = IconButton(
+            "filter", tr("Filter by assignee, label, state or date"), self._offer_terms, 30
+        )
         self.setLayout(row(self.field, self._terms, spacing=2))
         self.setMaximumWidth(340)
         self.field.textChanged.connect(self._typed)
         self.field.escaped.connect(self.field.clear)
+        self.field.editingFinished.connect(self._tell_fault)
         session.changed.connect(self._search_again)
 
     def shown(self, lane: Sequence[Summary]) -> Sequence[Summary]:
@@ -60,6 +69,11 @@ class FilterBox(QWidget):
         elif not self._impatience.isActive():
             self._impatience.start()
         self._search_again()
+
+    def _tell_fault(self) -> None:
+        """Not while typing, when every date is unfinished at first."""
+        if self._filter.fault:
+            self._session.notices.tell(translate(self._filter.fault))
 
     def _is_outdated(self) -> bool:
         words = self._filter.words
@@ -109,4 +123,5 @@ class FilterBox(QWidget):
         submenu(tr("Assignee"), "assignee", [*people, *((name, name) for name in known_people(board))])
         submenu(tr("Label"), "label", ((name, name) for name in known_labels(board)))
         submenu(tr("State"), "state", ((state, translate(words)) for state, words in STATES.items()))
+        submenu(tr("Came to its column"), "since", _SINCE)
         pop_up(menu, self._terms)

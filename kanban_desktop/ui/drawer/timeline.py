@@ -9,11 +9,11 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
 from kanban_desktop.model.event_text import describe_event
-from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.event_types import EventType, Trait, traits_of
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
-from kanban_desktop.model.text import counted
+from kanban_desktop.model.text import counted, cut
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.model.work_state import NOTHING_BROKE
 from kanban_desktop.ops.board import now_ms
@@ -25,6 +25,7 @@ from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
+from kanban_desktop.ui.parts.markdown import MarkdownView
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
@@ -42,6 +43,26 @@ class _Dot(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(theme.color(self._tone))
             painter.drawEllipse(QPointF(4, self.fontMetrics().height() / 2 + 0.5), 4, 4)
+
+
+def _app_text(text: str) -> QWidget:
+    return paragraph(cut(text, _DETAIL_LENGTH), "muted")
+
+
+def _typed_text(text: str) -> QWidget:
+    """What a person or an agent wrote. A long one opens in place."""
+    view = MarkdownView(tr("Text of the entry"), "remark")
+    view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    view.show_markdown(cut(text, _DETAIL_LENGTH))
+    if len(text) <= _DETAIL_LENGTH:
+        return view
+
+    def unfold() -> None:
+        more.hide()
+        view.show_markdown(text)
+
+    more = button(tr("Show all"), unfold, "link")
+    return frame(column(view, row(more, STRETCH), spacing=2))
 
 
 class Timeline(QWidget):
@@ -101,6 +122,7 @@ class Timeline(QWidget):
 
     def _row(self, event: Event, detail: CardDetail) -> QWidget:
         line = describe_event(event, detail.columns, self._reader)
+        is_typed = not (line.is_old_app_text or Trait.APP_TEXT in traits_of(event.type).flags)
         line = line._replace(
             who=translate(line.who),
             what=translate(line.what),
@@ -123,11 +145,7 @@ class Timeline(QWidget):
         top.addWidget(when)
         body = column(top, spacing=3)
         if line.detail:
-            body.addWidget(
-                paragraph(
-                    line.detail[:_DETAIL_LENGTH] + ("…" if len(line.detail) > _DETAIL_LENGTH else ""), "muted"
-                )
-            )
+            body.addWidget(_typed_text(line.detail) if is_typed else _app_text(line.detail))
         if handoff := handoff_in(event):
             body.addWidget(handoff_box(event, handoff))
         if links := [button(text, run, "link") for text, run in self._offers(event, detail).items()]:

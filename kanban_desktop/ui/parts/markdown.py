@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTextBrowser
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import styled
 from kanban_desktop.ui.parts.fields import fit_height
+from kanban_desktop.ui.parts.typed_markdown import LINE_BREAK, PADDED_BREAK, as_typed
 
 # Laying out more than this at once would stall the window.
 _MOST_CHARACTERS = 60_000
@@ -23,10 +24,10 @@ def open_link(url: QUrl) -> None:
 class MarkdownView(QTextBrowser):
     clicked = Signal()
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, look: str = "prose") -> None:
         super().__init__()
         self._source: str | None = None
-        styled(self, "prose").setAccessibleName(name)
+        styled(self, look).setAccessibleName(name)
         self.setOpenLinks(False)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.document().setDocumentMargin(0)
@@ -44,7 +45,10 @@ class MarkdownView(QTextBrowser):
         more = (
             "\n\n*" + tr("The rest is too long to show here.") + "*" if len(source) > _MOST_CHARACTERS else ""
         )
-        document.setMarkdown(source[:_MOST_CHARACTERS] + more, _FEATURES)
+        document.setMarkdown(as_typed(source[:_MOST_CHARACTERS]) + more, _FEATURES)
+        found = QTextCursor(document)
+        while not (found := document.find(PADDED_BREAK, found)).isNull():
+            found.insertText(LINE_BREAK)
         block = document.begin()
         while block.isValid():
             # Code would otherwise run out of the drawer, with no way to scroll to it.
