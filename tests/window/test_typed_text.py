@@ -5,6 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
 from kanban_desktop.ops import notes
+from kanban_desktop.ui.parts.controls import STRETCH, column, frame, paragraph
+from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.markdown import MarkdownView
 from tests.helpers import add, add_for_ai, until
 from tests.window.test_drawer import words_in
@@ -82,8 +84,21 @@ async def test_a_screen_reader_gets_the_id_the_priority_and_the_state(user, boar
     second = add_for_ai(board, "Turn the tap", "ready", blocked_by=[first])
     await user.find("Turn the tap")
 
-    def spoken(column):
-        return user.column(column).cards.model().index(0).data(Qt.ItemDataRole.AccessibleTextRole).split("\n")
+    def spoken(name):
+        return user.column(name).cards.model().index(0).data(Qt.ItemDataRole.AccessibleTextRole).split("\n")
 
     assert spoken("backlog")[:3] == ["Lay the pipes", f"{first[5:]}, priority high", "Needs definition"]
     assert spoken("ready")[1:3] == [f"{second[5:]}, priority normal", "Waits for “Lay the pipes”"]
+
+
+async def test_a_warning_that_wraps_when_its_room_narrows_shows_whole(user):
+    words = paragraph("A long warning. " * 8)
+    area = FittedArea(column(words), 400)
+    holder = frame(column(area, STRETCH))
+    holder.resize(1200, 500)
+    holder.show()
+    await until(lambda: words.width() > 1000 and area.height() == words.heightForWidth(words.width()))
+    holder.resize(300, 500)
+    await until(lambda: words.width() < 400 and words.height() >= words.heightForWidth(words.width()))
+    assert area.height() > 2 * words.fontMetrics().height()
+    holder.close()

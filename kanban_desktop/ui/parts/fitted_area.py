@@ -1,6 +1,6 @@
 """An area that is as high as its content, up to a limit, and scrolls past that."""
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QLayout, QScrollArea
 
 from kanban_desktop.ui.parts.controls import frame
@@ -18,7 +18,13 @@ class FittedArea(QScrollArea):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A scroll area watches its widget already."""
-        if event.type() in (QEvent.Type.LayoutRequest, QEvent.Type.Resize):
-            wanted = self._content.heightForWidth(self.viewport().width())
-            self.setFixedHeight(max(0, min(wanted, self._tallest)))
+        if event.type() == QEvent.Type.LayoutRequest:
+            self._fit()
+        elif event.type() == QEvent.Type.Resize:
+            # The content is yet to be laid out for this size, which would undo a resize made now.
+            QTimer.singleShot(0, self, self._fit)
         return super().eventFilter(watched, event)
+
+    def _fit(self) -> None:
+        wanted = self._content.heightForWidth(self.viewport().width())
+        self.setFixedHeight(max(0, min(wanted, self._tallest)))
