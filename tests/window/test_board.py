@@ -63,18 +63,18 @@ async def test_cards_are_dragged_within_and_between_columns(user, board):
 
 
 async def test_a_drop_lands_at_its_marker_though_the_board_changed_in_mid_drag(user, board):
-    top, _ = add(board, "Top", "done"), add(board, "Bottom", "done")
+    top, _ = add(board, "Top", "ready"), add(board, "Bottom", "ready")
     add(board, "Dragged")
     await user.lift("Dragged")
-    user.hover(user.spot("done", 30))
-    board.call(cards.move, add(board, "Newcomer"), "done", before=top)
+    user.hover(user.spot("ready", 30))
+    board.call(cards.move, add(board, "Newcomer"), "ready", before=top)
     board.call(cards.move, add(board, "Other"), "backlog", before=board.snapshot().lanes["col-backlog"][0].id)
     await user.sees("backlog", ["Other", "Dragged"])
     lane, bottom = await user.find("Bottom")
-    user.hover(user.spot("done", bottom.top() + 5))
+    user.hover(user.spot("ready", bottom.top() + 5))
     assert lane.viewport().grab().toImage().pixelColor(60, bottom.top()) == theme.color("accent")
-    user.drop(user.spot("done", bottom.top() + 5))
-    await user.sees("done", ["Newcomer", "Top", "Dragged", "Bottom"])
+    user.drop(user.spot("ready", bottom.top() + 5))
+    await user.sees("ready", ["Newcomer", "Top", "Dragged", "Bottom"])
 
 
 async def test_hovering_at_an_edge_scrolls(user, board):
@@ -175,7 +175,7 @@ async def test_the_filter_takes_text_assignee_label_and_state(user, board):
         user.type(text)
         await user.sees("backlog", shown)
     user.press("Escape")
-    await user.click("Filter by assignee, label or state")
+    await user.click("Filter by assignee, label, state or date")
     await user.choose("Label", "needs design")
     assert user.titles("backlog") == ["Zebra"] and user.column("backlog").count.text() == "1 of 3"
 
@@ -372,7 +372,7 @@ async def test_every_control_has_a_name_and_fits_the_smallest_screen(user, board
         and user.drawer.overview.width() <= user.drawer.width() <= 420
     )
     model = user.column("in-progress").cards.model()
-    assert model.index(0).data(Qt.ItemDataRole.AccessibleTextRole).startswith("A\nFor a person")
+    assert model.index(0).data(Qt.ItemDataRole.AccessibleTextRole).split("\n")[2] == "For a person"
 
 
 def test_no_two_actions_share_a_key():
@@ -384,6 +384,7 @@ async def test_a_large_board_measures_only_what_it_shows_and_keeps_its_place(win
     make_board.write_board(tmp_path / "large", 3000)
     page, user = await window.open_board(tmp_path / "large"), User(window)
     await until(lambda: not page.session.snapshot.loading)
+    user.column("done").older.click()
     lane = user.column("done").cards
     lane.setFocus()
     user.press("End")

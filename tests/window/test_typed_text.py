@@ -99,6 +99,6 @@ async def test_a_warning_that_wraps_when_its_room_narrows_shows_whole(user):
     holder.show()
     await until(lambda: words.width() > 1000 and area.height() == words.heightForWidth(words.width()))
     holder.resize(300, 500)
-    await until(lambda: words.width() < 400 and words.height() >= words.heightForWidth(words.width()))
-    assert area.height() > 2 * words.fontMetrics().height()
+    await until(lambda: words.width() < 400 and area.height() > 2 * words.fontMetrics().height())
+    assert words.height() == area.height() == words.heightForWidth(words.width())
     holder.close()
