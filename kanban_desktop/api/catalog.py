@@ -229,6 +229,7 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(agent_turns.allowed),
         CatalogEntry(agent_turns.refused),
         CatalogEntry(agent_turns.spent),
+        CatalogEntry(agent_turns.questioned),
         CatalogEntry(journal_export.import_events),
         CatalogEntry(import_operations.preview),
         CatalogEntry(import_operations.add),

@@ -94,6 +94,14 @@ COMMANDS = table_of(
     operation_command(conflict_repair.merge, lines(reply_texts.merged_card)),
     operation_command(notes.note),
     operation_command(notes.answer),
+    command(
+        "task ask",
+        "Ask the agent that did a card's work about it, and print the answer. Nothing changes.",
+        "card_question:ask",
+        _CARD,
+        argument("text", metavar="TEXT", help="the question"),
+        argument("--line", metavar="PATH:NUMBER", help="the line that it is about"),
+    ),
     operation_command(
         queries.show,
         printers.print_detail,

@@ -2,13 +2,13 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
 
 from kanban_desktop.bundled import resource_text
-from kanban_desktop.model import criteria, plans, rework, waivers
+from kanban_desktop.model import criteria, plans, questions, rework, waivers
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, Event, in_force
@@ -23,6 +23,7 @@ from kanban_desktop.store.folder import BoardFolder
 
 _ACTIVITY_SHOWN = 6000
 _PLAN_SHOWN = 12_000
+_QUESTIONS_SHOWN = 5
 
 
 _FEEDBACK = {
@@ -163,6 +164,24 @@ def for_chat(stage: str, detail: CardDetail, place: PromptPaths, model: str, thi
         filter(None, (model and f"the model {model}", thinking and f"thinking level {thinking}"))
     )
     return _framed(stage, detail, place, "chat", wished and f"This stage is meant to run with {wished}.")
+
+
+def for_question(question: str, detail: CardDetail, place: PromptPaths, work: Mapping[str, str]) -> str:
+    """`work` has the app's findings, by heading. It is all there, since a conversation may fail to resume."""
+    report = questions.last_report(detail.events)
+    earlier = questions.answered_in(detail.events)[-_QUESTIONS_SHOWN:]
+    parts = {
+        "The summary of the work": cut(str(report.data.get("text", "")), _ACTIVITY_SHOWN) if report else "",
+        "Earlier questions about the work": "\n\n".join(
+            cut(one.as_text(), _ACTIVITY_SHOWN) for one in earlier
+        ),
+        **work,
+    }
+    about = (f"{name}:\n{quote(text)}" for name, text in parts.items() if text)
+    prompt = Template(resource_text("prompts/question.md")).substitute(
+        id=detail.card.id, card="\n\n".join([_card(detail, place.board), *about]), question=quote(question)
+    )
+    return without_checkout(prompt, place)
 
 
 def for_note(note: Event) -> str:

@@ -1,11 +1,13 @@
-"""A question for an agent that belongs to no card. It may read the project, and answers with one object."""
+"""A question for an agent, outside any attempt. It may read the project, and answers with one object."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import aclosing
+from dataclasses import replace
 from pathlib import Path
 
 from kanban_desktop.agents.discovery import Agent
-from kanban_desktop.agents.events import PermissionWanted, TurnEnded, TurnEnding
+from kanban_desktop.agents.events import CostRose, PermissionWanted, TurnEnded, TurnEnding
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
@@ -19,8 +21,9 @@ from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.spending import dollars
 from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import Stage
+from kanban_desktop.model.vocabulary import Cause, Outcome, Stage
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.sandbox import availability
@@ -40,12 +43,9 @@ def parsed(shape: type[M], answer: str, prompt: str = "") -> M:
     )
 
 
-def _request(agent: Agent, folder: Path, shape: type[M], settings: Settings) -> AgentRequest:
-    """Reading the project and describing it is defining, so it takes that stage's model."""
-    model, thinking = (
-        model_resolution.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
-        for axis in (model_resolution.MODEL, model_resolution.THINKING)
-    )
+def reading_request(
+    agent: Agent, folder: Path, shape: type[M], model: str, thinking: str, settings: Settings
+) -> AgentRequest:
     if model and not agent_names.is_argument(model):
         raise BoardError(
             Message("{model} is not a model's name. Choose another in the settings.", model=quoted(model))
@@ -55,15 +55,63 @@ def _request(agent: Agent, folder: Path, shape: type[M], settings: Settings) -> 
     return AgentRequest(Access.READ, folder, model, level, schema=shape.model_json_schema(), max_cost=cap)
 
 
+def variables_for(stage: str, request: AgentRequest) -> dict[str, str]:
+    variables = {"KANBAN_STAGE": stage, "KANBAN_MODEL": request.model, "KANBAN_THINKING": request.thinking}
+    return {key: value for key, value in variables.items() if value}
+
+
 async def _turn(session: AgentSession, prompt: str, spec: LaunchSpec) -> TurnEnded:
+    cap, spent = session.request.max_cost, session.cost - session.request.cost_before
     async with aclosing(session.turn(prompt, spec)) as events:
         async for event in events:
             if isinstance(event, PermissionWanted):
                 session.log.add(OutputLine(OutputKind.REFUSED, event.action.text))
                 session.respond(event.id, allow=False)
+            elif isinstance(event, CostRose):
+                spent += event.dollars
+                # A CLI's own cap does not hold in a conversation that is resumed.
+                if cap and spent >= cap:
+                    session.cancel(TurnEnding.OVER_BUDGET)
     await session.log.flush()
     assert isinstance(event, TurnEnded), "it is every turn's last event"
     return event
+
+
+def _could_not_resume(session: AgentSession, ended: TurnEnded) -> bool:
+    failure = failure_in(ended)
+    is_plain_error = failure is not None and (failure.kind, failure.cause) == (Outcome.FAILED, Cause.ERROR)
+    return bool(session.conversation) and is_plain_error and not ended.state.began
+
+
+async def answer_from(
+    session: AgentSession,
+    prompt: str,
+    shape: type[M],
+    spec: LaunchSpec,
+    after_turn: Callable[[TurnEnded], Awaitable[object]] | None = None,
+) -> M:
+    """Raises NoAnswerError, or ReportError if no answer fitted `shape`, even after repairs."""
+
+    async def answer_to(text: str) -> M:
+        ended = await _turn(session, text, spec)
+        if after_turn:
+            await after_turn(ended)
+        if ended.ending is TurnEnding.OVER_BUDGET:
+            reached = Message(
+                "Reached the spending cap of {cap}. Raise or clear `loop.max_cost`.",
+                cap=dollars(session.request.max_cost or 0),
+            )
+            raise NoAnswerError(ended.state.error or reached)
+        if _could_not_resume(session, ended):
+            # CLIs forget old conversations. The prompt has all that a new one needs.
+            session.forget_conversation()
+            session.request = replace(session.request, resume="", cost_before=0)
+            return await answer_to(text)
+        if failure := failure_in(ended):
+            raise NoAnswerError(without_advice(failure.reason) or Message("It was stopped."))
+        return await asyncio.to_thread(parsed, shape, ended.state.answer, session.told)
+
+    return await with_repairs(answer_to, prompt, shape.model_json_schema())
 
 
 async def ask(
@@ -77,25 +125,15 @@ async def ask(
     log: Path,
     stop: asyncio.Event,
 ) -> M:
-    """Raises NoAnswerError, or ReportError if no answer fitted `shape`, even after repairs."""
+    """About the project, and no card. Raises what `answer_from` does."""
     await asyncio.to_thread(availability.refuse_if_broken, settings)
-    request = _request(agent, folder.project, shape, settings)
-    session = AgentSession(agent, request, Transcript(log, folder.project), stop)
-    variables = {"KANBAN_STAGE": stage, "KANBAN_MODEL": request.model, "KANBAN_THINKING": request.thinking}
-    spec = LaunchSpec(
-        folder.root,
-        new_id("s"),
-        {key: value for key, value in variables.items() if value},
-        settings,
-        SandboxSpec(folder.project, folder.project, may_write=False),
+    # Reading the project and describing it is defining, so it takes that stage's model.
+    model, thinking = (
+        model_resolution.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
+        for axis in (model_resolution.MODEL, model_resolution.THINKING)
     )
-
-    async def answer_to(text: str) -> M:
-        ended = await _turn(session, text, spec)
-        if ended.ending is TurnEnding.OVER_BUDGET:
-            raise NoAnswerError(ended.state.error)
-        if failure := failure_in(ended):
-            raise NoAnswerError(without_advice(failure.reason) or Message("It was stopped."))
-        return await asyncio.to_thread(parsed, shape, ended.state.answer, session.told)
-
-    return await with_repairs(answer_to, prompt, shape.model_json_schema())
+    request = reading_request(agent, folder.project, shape, model, thinking, settings)
+    session = AgentSession(agent, request, Transcript(log, folder.project), stop)
+    sandbox_spec = SandboxSpec(folder.project, folder.project, may_write=False)
+    spec = LaunchSpec(folder.root, new_id("s"), variables_for(stage, request), settings, sandbox_spec)
+    return await answer_from(session, prompt, shape, spec)

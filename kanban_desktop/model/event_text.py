@@ -10,6 +10,7 @@ from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_types import EventType, Trait, traits_of
 from kanban_desktop.model.events import APP, Actor, Event, decode, with_kinds
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.questions import AnsweredQuestion
 from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import (
@@ -181,7 +182,9 @@ def describe_event(event: Event, columns: Columns, reader: Actor | None = None) 
             phrases += _phrases(name, old, new, columns)
     detail = str(event.data.get("text", ""))
     is_old_app_text = bool(detail) and event.predates_messages and _has_app_text(event)
-    if event.type == EventType.PROGRESS:
+    if event.type == EventType.QUESTIONED:
+        detail = AnsweredQuestion.of(event).as_text()
+    elif event.type == EventType.PROGRESS:
         phrases = phrases or [Message("reported progress")]
     # The loop's entries only repeat what its event says.
     elif not wording and event.appended and not (phrases and event.actor.kind == ActorKind.LOOP):

@@ -49,6 +49,7 @@ class EventType(StrEnum):
     REFUSED = "refused"
     SANDBOX_REFUSED = "sandbox_refused"
     SPENT = "spent"
+    QUESTIONED = "questioned"
     CHECKED = "checked"
     CHECK_FAILED = "check_failed"
     TEST_WANTED = "test_wanted"
@@ -225,6 +226,7 @@ TRAITS: dict[str, EventTraits] = {
     EventType.SPENT: EventTraits(
         Message("used {spent}"), Tone.QUIET, Trait.NOT_UNDONE | Trait.OUTLASTS_COMPACTION
     ),
+    EventType.QUESTIONED: EventTraits(Message("asked the agent a question"), Tone.QUIET, Trait.NOT_UNDONE),
     EventType.CHECKED: EventTraits(
         Message("ran the checks"), Tone.ACCENT, Trait.CHECK_RESULT | Trait.LOOKS_AT_CARD | Trait.APP_TEXT
     ),

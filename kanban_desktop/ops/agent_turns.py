@@ -1,4 +1,4 @@
-"""What the loop writes on a card in mid-attempt: what the agent asks for, was given, and has used."""
+"""What an agent's turns leave on a card: what it asks for, was given, has used, and has answered."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,6 +8,7 @@ from kanban_desktop.model.card import Card
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.lease import AgentLease
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.questions import AnsweredQuestion
 from kanban_desktop.model.spending import Spending
 from kanban_desktop.ops.declarations import writes
 from kanban_desktop.ops.loop_stages import own_lease, record_activity
@@ -42,3 +43,10 @@ def refused(tx: "Transaction", card: str, actions: Sequence[str]) -> Card:
 def spent(tx: "Transaction", card: str, figures: Spending) -> Card:
     """Record what one turn has used."""
     return tx.record(EventType.SPENT, tx.card(card), data=figures._asdict())
+
+
+@writes("loop.questioned")
+def questioned(tx: "Transaction", card: str, answered: AnsweredQuestion) -> Card:
+    """Record a question about the work, with its answer."""
+    # Not in Activity, which the next agent is given.
+    return tx.record(EventType.QUESTIONED, tx.card(card), data=answered.as_data())

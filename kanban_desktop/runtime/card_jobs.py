@@ -16,6 +16,7 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     ProofKind,
 )
+from kanban_desktop.runtime.card_questions import CardQuestions
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import JobEnded, JobsChanged, LandingEnded
 from kanban_desktop.settings import files
@@ -40,6 +41,7 @@ class CardJobs:
         self._context, self._board, self._is_run_going = context, context.board, is_run_going
         self._checks: list[CheckOrLandingJob] = []
         self._driver: LandingDriver | None = None
+        self.questions = CardQuestions(context)
         self._landing = CoalescedTask(context, self._land)
         # Work on a thread cannot be cancelled, so closing calls what stops it, and waits.
         self._tracked: dict[asyncio.Future[Any], Callable[[], object]] = {}
@@ -98,7 +100,7 @@ class CardJobs:
             self._driver.stop()
         for stop in self._tracked.values():
             stop()
-        await asyncio.gather(*self._tracked, return_exceptions=True)
+        await asyncio.gather(self.questions.close(), *self._tracked, return_exceptions=True)
 
     def _report_progress(self, _job: ActiveJob) -> None:
         self._context.emit(JobsChanged())

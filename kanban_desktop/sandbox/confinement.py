@@ -112,7 +112,9 @@ def _project_mounts(spec: SandboxSpec, scratch: Path, stack: ExitStack) -> Itera
         return
     checkout, worktree = git_mounts.top_of(project), git_mounts.worktree_of(project, spec.folder)
     yield Mount(MountKind.READ, checkout or project)
-    if worktree:
+    if worktree and not spec.may_write:
+        yield Mount(MountKind.READ, worktree)
+    elif worktree:
         yield from stack.enter_context(git_mounts.of_worktree(worktree, scratch))
     elif spec.may_write:
         yield from stack.enter_context(git_mounts.in_place(project))

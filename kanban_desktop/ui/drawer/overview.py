@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
 
-from kanban_desktop.model import rework, spending
+from kanban_desktop.model import questions, rework, spending
 from kanban_desktop.model.card import PRIORITIES, Summary, labelled_values, short_id, spellings
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
@@ -40,6 +40,7 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.review import criterion_menu
 from kanban_desktop.ui.review.criterion_evidence import EvidenceText
+from kanban_desktop.ui.review.question_box import QuestionBox
 from kanban_desktop.ui.review.waiver_boxes import WaiverBoxes
 from kanban_desktop.ui.settings import card_models
 from kanban_desktop.ui.wording import assignee_name
@@ -93,6 +94,10 @@ class Overview(QWidget):
                 _section(tr("The agent was refused"))[1], row(self.refused, margins=(6, 0, 0, 0)), spacing=4
             )
         )
+        self.question = QuestionBox(context.session, context.work._jobs.questions)
+        self._question_box = frame(
+            column(_section(tr("Ask the agent"))[1], row(self.question, margins=(6, 0, 2, 0)), spacing=4)
+        )
         self.setLayout(
             column(
                 grid,
@@ -101,6 +106,7 @@ class Overview(QWidget):
                 self.description,
                 criteria_section,
                 self.criteria,
+                self._question_box,
                 self._refused_box,
                 _section(tr("What the proof need not show"))[1],
                 row(self.waivers, margins=(6, 2, 0, 0)),
@@ -178,6 +184,8 @@ class Overview(QWidget):
             tr("Acceptance criteria") + (f" · {count}" if detail.summary.criteria else "")
         )
         self.criteria.show_card(card, detail.events, backings)
+        self._question_box.setVisible(questions.has_work_to_ask_about(detail.events))
+        self.question.show_card(card.id)
         self.waivers.show_detail(detail)
         self._show_needs(detail)
         self.activity.show_markdown(

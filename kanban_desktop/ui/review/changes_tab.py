@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.delivery.review_comments import Comment
 from kanban_desktop.delivery.reviewed_commit import WorktreeDrift
+from kanban_desktop.model.questions import CodeLine
 from kanban_desktop.model.text import counted, one_line
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.drawer.context import DrawerContext
@@ -28,17 +29,20 @@ from kanban_desktop.ui.parts.controls import (
     tooltip,
 )
 from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review import diff_margin
 from kanban_desktop.ui.review.diff_margin import MARKS, LineHold, Margins
 from kanban_desktop.ui.review.diff_view import DiffRow, DiffView, place_of
 from kanban_desktop.ui.review.highlighting import highlighted
+from kanban_desktop.ui.review.question_box import AnswerList
 from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
 from kanban_desktop.workspace.diffs import DiffLine, FileChange
 
 _WORDS = {"A": (tr("New"), Tone.GOOD), "D": (tr("Deleted"), Tone.BAD), "R": (tr("Renamed"), "muted")}
 _SIDE_BY_SIDE = 760
+_TALLEST_ANSWERS = 170
 
 
 def _read(review: Review, change: FileChange) -> list[DiffRow]:
@@ -87,7 +91,15 @@ class ChangesTab(QWidget):
         self.comment.submitted.connect(self._end_comment)
         self._split = QSplitter(Qt.Orientation.Vertical, handleWidth=1, childrenCollapsible=False)
         self._split.addWidget(self.files)
-        code = column(column(self._about, self.comment, spacing=4, margins=(18, 0, 18, 0)), spacing=6)
+        self.ask = button(tr("Ask"), self._ask)
+        self.ask.setToolTip(
+            tooltip(tr("Send this as a question instead. The agent answers, and changes nothing."))
+        )
+        self.answers = AnswerList(self._session, context.work._jobs.questions)
+        writing = row(self.comment, self.ask, spacing=6)
+        writing.setAlignment(self.ask, Qt.AlignmentFlag.AlignTop)
+        answers = FittedArea(column(self.answers, margins=(0, 0, 0, 4)), _TALLEST_ANSWERS)
+        code = column(column(self._about, writing, answers, spacing=4, margins=(18, 0, 18, 0)), spacing=6)
         self._counts = {hold: label(look="small") for hold in MARKS}
         for hold, count in self._counts.items():
             count.setToolTip(tooltip(MARKS[hold].meaning))
@@ -218,6 +230,8 @@ class ChangesTab(QWidget):
         self.legend.setVisible(bool(counts))
         writing = self._writing
         self.comment.setVisible(writing is not None)
+        self.ask.setVisible(writing is not None)
+        self.answers.show_card(self._review.card if self._review and self._path else "", self._path)
         self._about.setText(
             tr("On line {line}. Request changes sends it.", line=writing.line)
             if writing
@@ -238,6 +252,23 @@ class ChangesTab(QWidget):
     def _typed(self) -> None:
         if self._review and self._writing:
             self._comments.put(self._review.card, self._writing._replace(text=self.comment.text()))
+
+    def _ask(self) -> None:
+        if self._review and self._writing and self.comment.text().strip() and not self.answers.is_waiting:
+            card_id, asked = self._review.card, self._writing._replace(text=self.comment.text())
+            # Or Request changes would send the question too.
+            self._comments.put(card_id, asked._replace(text=""))
+            self._end_comment()
+            self._session.spawn_for(self, self._send_question(card_id, asked))
+
+    async def _send_question(self, card_id: str, asked: Comment) -> None:
+        if await self.answers.ask(card_id, asked.text, CodeLine(asked.path, asked.line, asked.removed)):
+            return
+        # So that it need not be typed again.
+        if all(one[:3] != asked[:3] for one in self._comments.of(card_id)):
+            self._comments.put(card_id, asked)
+            self._show_diff()
+            self._list_files()
 
     def _end_comment(self) -> None:
         self.diff.setFocus()
