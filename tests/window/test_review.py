@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from kanban_desktop.settings import files
@@ -222,3 +223,23 @@ async def test_quitting_during_a_landing_ends_its_check_and_lands_nothing(shop, 
     pid = int(await until(lambda: pid_file.exists() and pid_file.read_text()))
     await user.window.quit(ask=False)
     assert not is_alive(pid) and not (shop / "A.txt").exists() and "stopped" in read(board, card_id).stopped
+
+
+async def test_a_card_in_review_opens_on_its_summary_and_its_criteria(shop, user, board):
+    await build(user, board)
+    overview = user.drawer.overview
+
+    def from_the_top():
+        parts = {
+            "summary": overview.report,
+            "criteria": overview.criteria,
+            "column": overview.values["Column"],
+        }
+        shown = (name for name, part in parts.items() if part.isVisible())
+        return sorted(shown, key=lambda name: parts[name].mapTo(overview, QPoint()).y())
+
+    await until(lambda: from_the_top() == ["summary", "criteria", "column"])
+    assert overview.report.toPlainText().startswith("It works now.")
+    add_for_ai(board, "Not begun", "backlog")
+    await user.open("Not begun")
+    await until(lambda: from_the_top() == ["column", "criteria"])

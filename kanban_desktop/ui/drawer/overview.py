@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping
 from functools import partial
 
 from PySide6.QtGui import QTextCursor
-from PySide6.QtWidgets import QLabel, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QLabel, QLayout, QMenu, QPushButton, QWidget
 
 from kanban_desktop.model import questions, rework, spending
 from kanban_desktop.model.card import PRIORITIES, Summary, labelled_values, short_id, spellings
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
-from kanban_desktop.model.vocabulary import Tone
+from kanban_desktop.model.vocabulary import Role, Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.board.card_commands import CardCommands
@@ -52,6 +52,10 @@ _CHOICE_PADDING = 7
 def _section(title: str, *beside: QWidget) -> tuple[QLabel, QWidget]:
     heading = label(title, "section")
     return heading, frame(row(heading, STRETCH, *beside, margins=(6, 12, 2, 0)))
+
+
+def _group(*parts: QWidget | QLayout) -> QWidget:
+    return frame(column(*parts, spacing=4))
 
 
 class Overview(QWidget):
@@ -98,16 +102,21 @@ class Overview(QWidget):
         self._question_box = frame(
             column(_section(tr("Ask the agent"))[1], row(self.question, margins=(6, 0, 2, 0)), spacing=4)
         )
+        self.report = MarkdownView(tr("Summary of the work"))
+        self._report_box = _group(
+            row(label(tr("Summary of the work"), "section"), margins=(6, 0, 0, 0)), self.report
+        )
+        properties = _group(grid)
+        description = _group(_section(tr("Description"), self.switch)[1], self.rendered, self.description)
+        outcome = _group(criteria_section, self.criteria, self._question_box, self._refused_box)
+        # By whether the card is in review.
+        self._orders = {False: (properties, description, outcome), True: (outcome, description, properties)}
+        self._is_in_review = False
+        self._top = column(*self._orders[False], spacing=4)
         self.setLayout(
             column(
-                grid,
-                _section(tr("Description"), self.switch)[1],
-                self.rendered,
-                self.description,
-                criteria_section,
-                self.criteria,
-                self._question_box,
-                self._refused_box,
+                self._report_box,
+                self._top,
                 _section(tr("What the proof need not show"))[1],
                 row(self.waivers, margins=(6, 2, 0, 0)),
                 _section(tr("Waits for"), self.add_need)[1],
@@ -119,6 +128,19 @@ class Overview(QWidget):
                 margins=(12, 10, 12, 12),
             )
         )
+
+    def _show_report(self, detail: CardDetail) -> None:
+        """A card in review opens on what was done and the evidence for it."""
+        is_in_verify = detail.columns.showing(detail.card.column).acts_as == Role.VERIFY
+        report = questions.last_report(detail.events) if is_in_verify else None
+        summary = translate(report.data.get("text", "")) if report else ""
+        self.report.show_markdown(summary)
+        self._report_box.setVisible(bool(summary))
+        if self._is_in_review != bool(report):
+            self._is_in_review = bool(report)
+            self._properties.setContentsMargins(6, 12 if report else 0, 0, 0)
+            for place, group in enumerate(self._orders[self._is_in_review]):
+                self._top.insertWidget(place, group)
 
     def _offer(self, name: str, fill: Callable[[QMenu, CardCommands, list[Summary]], None]) -> None:
         if self._card:
@@ -179,6 +201,7 @@ class Overview(QWidget):
         self._refused_box.setVisible(bool(refusals))
         self.description.show_value(DraftKey(card.id, DraftField.DESCRIPTION), card.description)
         self._show_description()
+        self._show_report(detail)
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
         self._criteria_heading.setText(
             tr("Acceptance criteria") + (f" · {count}" if detail.summary.criteria else "")
