@@ -188,6 +188,17 @@ class _Setup:
                     return
                 question = f"That did not work. Let {self.plan.agent} correct its proposal?"
 
+    def offer_run_command(self, board: Board) -> None:
+        if not (command := self.plan.run.command):
+            return
+        self.show("Try it", [visible(command.text) + ("  (proposed)" if self.plan.run.is_proposed else "")])
+        if self.plan.run.is_approved:
+            return
+        if self._agrees(board, "Let the window's Try it button start that in a card's worktree?"):
+            self.plan = setup_trial.approve_run(self.plan, command)
+        else:
+            self.show("", ["Not approved. The button asks before it starts anything."])
+
     def offer_merge_driver(self, board: Board) -> None:
         if not self.plan.lacks_merge_driver:
             return
@@ -278,6 +289,8 @@ class _Setup:
             "checks": [{"id": one.id, "command": one.line, "cwd": one.cwd} for one in plan.checks],
             "checks_source": plan.source if plan.checks else None,
             "setup": plan.setup.line if plan.setup else None,
+            "run": plan.run.command.line if plan.run.command else None,
+            "run_approved": plan.run.is_approved,
             "hook": plan.hook or None,
             "approved": self.is_approved,
             "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
@@ -314,6 +327,7 @@ def run(options: Namespace) -> int:
             setup.choose_agent()
             setup.settle_checks(board)
             setup.offer_sandbox(board)
+            setup.offer_run_command(board)
             setup.offer_merge_driver(board)
     for warning in setup.warnings():
         setup.show("Warning", warning.splitlines())

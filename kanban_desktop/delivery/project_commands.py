@@ -107,7 +107,7 @@ class JobContext:
             raise StoppedError
 
 
-def _pump(stream: IO[bytes], tail: deque[str], take: Callable[[list[str]], object]) -> None:
+def pump(stream: IO[bytes], tail: deque[str], take: Callable[[list[str]], object]) -> None:
     lines = LineSplitter()
     with stream:
         while True:
@@ -151,7 +151,7 @@ def with_own_paths(command: CheckCommand, project: Path, folder: Path) -> CheckC
     return command.model_copy(update={"command": program, "args": args, "env": env})
 
 
-class _Placement(NamedTuple):
+class CommandPlacement(NamedTuple):
     """A command and its surroundings, as they are to be in one folder."""
 
     command: CheckCommand
@@ -165,36 +165,42 @@ def _sets_up_submodules(folder: Path, context: JobContext) -> bool:
 
 
 @contextmanager
-def _placed(command: CheckCommand, spec: SandboxSpec, context: JobContext) -> Iterator[_Placement]:
+def placed(
+    command: CheckCommand, spec: SandboxSpec, context: JobContext, *, in_ci: bool = True
+) -> Iterator[CommandPlacement]:
     program = os.path.join(context.folder.project, command.cwd, command.command)
     words = [program if os.path.dirname(command.command) else command.command, *command.args]
     # A hook manager backs the files up in a stash, and `git submodule init` writes git's settings.
     writes_to_git = command.runs_the_hook or (not spec.is_check and _sets_up_submodules(spec.folder, context))
     with confined(replace(spec, command=words, writes_to_git=writes_to_git), context.settings) as confinement:
-        yield _placement(command, spec.folder, context, confinement)
+        yield _placement(command, spec.folder, context, confinement, {"CI": "true"} if in_ci else {})
 
 
 def _placement(
-    command: CheckCommand, folder: Path, context: JobContext, confinement: Confinement
-) -> _Placement:
+    command: CheckCommand,
+    folder: Path,
+    context: JobContext,
+    confinement: Confinement,
+    added: Mapping[str, str],
+) -> CommandPlacement:
     project = context.folder.project
     inherited = confinement.environment(environment.for_programs(withheld_tokens.variables()))
     inherited["PATH"] = environment.as_path([*environment.folders_in(inherited["PATH"]), *search_folders()])
     whole = worktree_variables.for_worktree(project, folder, inherited, for_agent=False, cwd=command.cwd)
     program = worktree_variables.program_in(project, folder, command.command, command.cwd)
-    placed = with_own_paths(command, project, folder).model_copy(update={"command": program})
+    moved = with_own_paths(command, project, folder).model_copy(update={"command": program})
     if command.runs_the_hook:
         # The profile is shared, so it names no copy of the app, and the PATH may have none.
         program, *arguments = kanban_command()
-        placed = placed.model_copy(update={"command": program, "args": [*arguments, *command.args]})
-    whole |= {"CI": "true", **placed.env, **marks(context.folder, context.session)}
-    return _Placement(placed, whole, confinement)
+        moved = moved.model_copy(update={"command": program, "args": [*arguments, *command.args]})
+    whole |= {**added, **moved.env, **marks(context.folder, context.session)}
+    return CommandPlacement(moved, whole, confinement)
 
 
 def _execute(
     command: CheckCommand,
     words: list[str],
-    placement: _Placement,
+    placement: CommandPlacement,
     folder: Path,
     context: JobContext,
     options: CommandOptions,
@@ -228,15 +234,17 @@ def _execute(
         ProcessTree(marks(context.folder, context.session), process.pid),
         deque[str](maxlen=_LINES_KEPT),
     )
-    pump = threading.Thread(target=_pump, args=(process.stdout, tail, take), name="check-output", daemon=True)
-    pump.start()
+    reader = threading.Thread(
+        target=pump, args=(process.stdout, tail, take), name="check-output", daemon=True
+    )
+    reader.start()
     try:
         problem = _wait(process, tree, context, options.limit_s)
         duration_ms = round((monotonic() - started) * 1000)
     finally:
         tree.end()
         process.wait()
-        pump.join(2)
+        reader.join(2)
     output = _cleaned(printable("\n".join(tail.copy())), folder, Redactor(whole)).rstrip()[-_OUTPUT_KEPT:]
     ended = {"exit_code": None if problem else process.returncode, "problem": problem, "hung": bool(problem)}
     return result.model_copy(update={"duration_ms": duration_ms, "output": output, **ended})
@@ -299,7 +307,7 @@ def _log_result(result: CommandResult, context: JobContext, *, may_fail: bool = 
 
 def run(command: CheckCommand, folder: Path, context: JobContext) -> CommandResult:
     """For a setup or an install. It must have been approved."""
-    with _placed(command, context.sandbox_spec(folder), context) as placement:
+    with placed(command, context.sandbox_spec(folder), context) as placement:
         result = _execute(command, placement.command.words, placement, folder, context, CommandOptions())
     _log_result(result := _with_refusals(result, placement.confinement), context)
     return result
@@ -314,7 +322,7 @@ def observe(check: CheckCommand, folder: Path, context: JobContext, options: Com
         spec = replace(
             context.sandbox_spec(folder), is_check=True, mounts=[Mount(MountKind.WRITE, Path(scratch))]
         )
-        with _placed(check, spec, context) as placement:
+        with placed(check, spec, context) as placement:
             watch = runner_watch.watch(
                 placement.command, folder, placement.variables, Path(scratch), options.only
             )

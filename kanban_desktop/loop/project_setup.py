@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kanban_desktop.agents.discovery import Agent, find_agents, found_clis
-from kanban_desktop.delivery import branching, merge_driver
+from kanban_desktop.delivery import branching, merge_driver, run_command
 from kanban_desktop.loop.run_preconditions import is_choice
 from kanban_desktop.loop.setup_plan import (
     ChecksSource,
@@ -113,6 +113,7 @@ def survey(folder: BoardFolder, agent: str = "") -> SetupPlan:
         source=ChecksSource.KEPT,
         checks_problem=None,
         warnings=settings.problems,
+        run=run_command.offer(folder, settings),
     )
     try:
         plan = replace(plan, saved_profile=check_profile.read(folder))

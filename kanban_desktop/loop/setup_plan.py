@@ -1,11 +1,12 @@
 """What setting a project up would do, and what stands in its way."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents.discovery import Agent, found_clis
+from kanban_desktop.delivery.run_command import RunOffer
 from kanban_desktop.loop import demo
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.message import Message
@@ -75,6 +76,8 @@ class SetupPlan:
     hook: str = ""
     # Git does not merge this clone's cards by field yet.
     lacks_merge_driver: bool = False
+    # What Try it starts. A project is ready without one.
+    run: RunOffer = field(default_factory=RunOffer)
 
     @property
     def agent_problem(self) -> SetupProblem | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kanban_desktop.delivery import merge_driver, rehearsal
+from kanban_desktop.delivery import merge_driver, rehearsal, run_command
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import agent_proposal
 from kanban_desktop.loop.setup_plan import (
@@ -26,13 +26,17 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, editing, files
 from kanban_desktop.settings.files import Key, SettingScope, key_of
 from kanban_desktop.workspace import approvals, check_profile
-from kanban_desktop.workspace.check_profile import Profile
+from kanban_desktop.workspace.check_profile import CheckCommand, Profile
 
 
 def install_merge_driver(plan: SetupPlan) -> SetupPlan:
     if plan.lacks_merge_driver:
         merge_driver.install(plan.folder)
     return replace(plan, lacks_merge_driver=False)
+
+
+def approve_run(plan: SetupPlan, command: CheckCommand) -> SetupPlan:
+    return replace(plan, run=run_command.approve(plan.folder, command))
 
 
 def save_agent(plan: SetupPlan) -> None:

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -51,6 +52,26 @@ class ProcessTree:
                 with suppress(psutil.Error):
                     covered.update(process.children(recursive=True))
         self._seen |= set(filter(_alive, covered))
+
+    def listening(self) -> dict[int, str]:
+        """The TCP ports of those that `look` has seen, each with the IP address that it is bound to."""
+        found = {}
+        for process in self._seen:
+            with suppress(psutil.Error, OSError):
+                for connection in process.net_connections("tcp"):
+                    if connection.status == psutil.CONN_LISTEN and connection.laddr:
+                        found[connection.laddr.port] = connection.laddr.ip
+        return found
+
+    def files_being_written(self) -> set[Path]:
+        """By those that `look` has seen. None but on Linux, which alone tells how a file was opened."""
+        found: set[Path] = set()
+        for process in self._seen if sys.platform == "linux" else ():
+            with suppress(psutil.Error, OSError):
+                found.update(
+                    Path(file.path) for file in process.open_files() if getattr(file, "mode", "r") != "r"
+                )
+        return found
 
     def _is_member(self, process: psutil.Process) -> bool:
         if self._launched and ancestry.tag_of(process.pid) == self._launched.tag:

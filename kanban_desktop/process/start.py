@@ -104,12 +104,19 @@ def run(
 
 
 def begin(
-    launch: PreparedLaunch, output: IO[bytes] | None = None, errors: IO[bytes] | None = None
+    launch: PreparedLaunch,
+    output: IO[bytes] | None = None,
+    errors: IO[bytes] | None = None,
+    *,
+    holds_input: bool = False,
 ) -> Running:
-    """The caller ends it. With no files given, both of its streams are in `stdout`."""
+    """The caller ends it. With no files given, both of its streams are in `stdout`.
+
+    `holds_input` is for a server or a watcher, many of which end when their input does.
+    """
     return subprocess.Popen(
         launch.words,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE if holds_input else subprocess.DEVNULL,
         stdout=output or subprocess.PIPE,
         stderr=errors or subprocess.STDOUT,
         bufsize=0,

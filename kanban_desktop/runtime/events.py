@@ -39,6 +39,21 @@ class LandingEnded:
 
 
 @dataclass(frozen=True)
+class TryChanged:
+    """A card that is being tried has a new status, or none any more."""
+
+    card: str
+
+
+@dataclass(frozen=True)
+class TryServing:
+    """The program of a card that is being tried can now be opened in a browser."""
+
+    card: str
+    address: str
+
+
+@dataclass(frozen=True)
 class LinksChanged:
     """The links, or how they stand."""
 
@@ -82,6 +97,8 @@ RuntimeEvent = (
     | JobsChanged
     | JobEnded
     | LandingEnded
+    | TryChanged
+    | TryServing
     | LinksChanged
     | SyncConflicts
     | Recovered

@@ -11,6 +11,7 @@ from kanban_desktop.ops import lost_claims
 from kanban_desktop.ops.board import Board
 from kanban_desktop.runtime.agent_picker import AgentPicker
 from kanban_desktop.runtime.card_jobs import CardJobs
+from kanban_desktop.runtime.card_tries import CardTries
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext, RuntimeListener
 from kanban_desktop.runtime.events import RunChanged, RunEnded, RuntimeEvent
 from kanban_desktop.runtime.front_end import FrontEnd
@@ -30,6 +31,7 @@ class ProjectRuntime:
         self.agents = AgentPicker(context)
         self.run = RunControl(context, self.agents)
         self.jobs = CardJobs(context, lambda: self.run.is_running)
+        self.tries = CardTries(context)
         self.links = LinkSync(context, lambda: self.run.is_running)
         self.stale_results = StaleResultWatch(context)
         self._sweep = CoalescedTask(context, lambda: asyncio.to_thread(board.call, lost_claims.sweep))
@@ -67,23 +69,25 @@ class ProjectRuntime:
         self.run.start_following()
         self.links.start()
         self.stale_results.start()
+        self.tries.end_orphans()
         context.every(SWEEP_EVERY_S, self._sweep_lost_claims)
         self._notice_board()
 
     async def close(self) -> None:
-        """When this returns, no agent or check of this process is left. Another process's run goes on."""
+        """When this returns, nothing that this process started is left. Another process's run goes on."""
         self._context.is_closing = True
         if self._unfollow:
             self._unfollow()
         if self.run.is_own:
             self.run.stop()
-        await asyncio.gather(self.jobs.close(), self.links.close())
+        await asyncio.gather(self.jobs.close(), self.tries.close(), self.links.close())
         await self._context.end_tasks()
 
     def _notice_board(self) -> None:
         if not self._context.is_closing and (board := self.board.snapshot()) is not self._noticed:
             self._noticed = board
             self.jobs.notice(board)
+            self.tries.notice(board)
             self.links.send_soon()
             self.stale_results.notice(board)
 

@@ -134,6 +134,12 @@ SETUP = _list(
     Message("Setup command"),
     Message("Runs in each new worktree, such as `npm ci`. No shell."),
 )
+RUN = _list(
+    "worktrees.run",
+    value_kinds.COMMAND,
+    Message("Run command"),
+    Message("What Try it starts in a card's worktree, with a free port in the variable PORT. No shell."),
+)
 COPIED = _list(
     "worktrees.copy",
     value_kinds.PATHS,
@@ -153,6 +159,13 @@ WORKTREE_FOLDER = Setting(
     "",
     Message("Folder"),
     Message("Where new worktrees go, if not in your data folder."),
+    user_only=True,
+)
+EDITOR = _list(
+    "worktrees.editor",
+    value_kinds.COMMAND,
+    Message("Editor"),
+    Message("The command that opens a card's worktree, such as `code`. With none, one is looked for."),
     user_only=True,
 )
 

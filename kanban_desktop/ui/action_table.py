@@ -124,6 +124,13 @@ def _stop(t: Target) -> None:
         t.page.loop.stop_card(t.cards[0].id)
 
 
+async def _try(t: Target, *, change_command: bool = False) -> None:
+    # The log and the way to stop it are in the drawer.
+    if t.page.open_file != t.cards[0].file:
+        t.page.open_card(t.cards[0].file)
+    await t.page.trying.start(t.cards[0], change_command=change_command)
+
+
 def _can_continue(t: Target) -> bool:
     from kanban_desktop.loop import saved_conversations
 
@@ -306,6 +313,48 @@ ACTIONS = (
         lambda t: t.page.work.check_again(t.cards),
         "",
         lambda t: t.are_idle(),
+    ),
+    Action(
+        "card.try",
+        tr("Try it"),
+        _try,
+        "Ctrl+T",
+        lambda t: _has_branch(t) and not t.page.trying.is_live(t.cards[0].id),
+    ),
+    Action(
+        "card.try_with",
+        tr("Try it with another command…"),
+        lambda t: _try(t, change_command=True),
+        "",
+        _has_branch,
+    ),
+    Action(
+        "card.stop_trying",
+        tr("Stop trying it"),
+        lambda t: t.page.trying.stop(t.cards[0].id),
+        "Ctrl+Shift+T",
+        lambda t: t.page.trying.is_live(t.cards[0].id),
+    ),
+    Action(
+        "card.editor",
+        tr("Open in editor"),
+        lambda t: t.page.trying.open_in_editor(t.cards[0]),
+        "Ctrl+Shift+E",
+        lambda t: t.cards[0].lands_on,
+    ),
+    Action(
+        "card.terminal",
+        tr("Open a terminal"),
+        lambda t: t.page.trying.open_terminal(t.cards[0]),
+        "",
+        lambda t: t.cards[0].lands_on,
+    ),
+    Action(
+        "card.copy_path",
+        tr("Copy the path"),
+        lambda t: t.page.trying.copy_path(t.cards[0]),
+        "",
+        lambda t: t.cards[0].lands_on,
     ),
     Action(
         "card.folder",

@@ -16,6 +16,7 @@ from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.questions import RunQuestions
 from kanban_desktop.ui.loop.transcript_view import open_transcript
 from kanban_desktop.ui.ports import ShowCard
+from kanban_desktop.ui.review.try_commands import TryCommands
 from kanban_desktop.ui.review.waiver_commands import WaiverCommands
 from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.session import BoardSession
@@ -36,10 +37,12 @@ class BoardControls(QObject):
         self.runtime = runtime = ProjectRuntime(session.board, self._questions)
         self.loop = LoopControl(dialog_parent, session, runtime, self._questions, self.drafts, show_card)
         self.work = WorkCommands(dialog_parent, session, runtime, self.drafts, self.loop, show_card)
+        self.trying = TryCommands(dialog_parent, session, runtime)
+        self.trying.ended.connect(self.work.review_again)
         self.waivers = WaiverCommands(session, self.work, self.loop)
         self.links = LinkControl(session, runtime, show_card)
         self.instance = SingleInstance(self)
-        for part in (self.drafts, self._questions, self.loop, self.work, self.links):
+        for part in (self.drafts, self._questions, self.loop, self.work, self.trying, self.links):
             part.setParent(self)
         self.loop.commit_wanted.connect(self.commit)
         runtime.subscribe(self._report_failure)

@@ -54,6 +54,7 @@ class BoardPage(QWidget):
         self.project, self.drafts = controls.project, controls.drafts
         self.session = session = controls.session
         self.loop, self.work, self.links = controls.loop, controls.work, controls.links
+        self.trying = controls.trying
         self._actions = app.actions
         self.filter = FilterBox(session)
         self.top = TopBar(controls, app, self.filter)
@@ -109,6 +110,7 @@ class BoardPage(QWidget):
                 navigator=self,
                 cards=self.cards,
                 work=self.work,
+                trying=self.trying,
                 waivers=self.controls.waivers,
                 loop=self.loop,
             )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.settings import declared, user_folders
+from kanban_desktop.settings.declared import Setting
 from kanban_desktop.settings.files import Settings, SettingScope, key_of
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -53,18 +54,33 @@ def is_latest(folder: BoardFolder, profile: Profile) -> bool:
     return False
 
 
+def _command_of(settings: Settings, setting: Setting[list[str]]) -> CheckCommand | None:
+    words = settings.get(setting)
+    return CheckCommand.of(key_of(setting)[-1], *words) if words and words[0] else None
+
+
+def _allows_setting(folder: BoardFolder, settings: Settings, setting: Setting[list[str]]) -> bool:
+    command = _command_of(settings, setting)
+    return (
+        not command or settings.scope_of(key_of(setting)) is not SettingScope.BOARD or allows(folder, command)
+    )
+
+
 def setup_of(settings: Settings) -> CheckCommand | None:
-    words = settings.get(declared.SETUP)
-    return CheckCommand.of("setup", *words) if words and words[0] else None
+    return _command_of(settings, declared.SETUP)
 
 
 def allows_setup(folder: BoardFolder, settings: Settings) -> bool:
-    setup = setup_of(settings)
-    return (
-        not setup
-        or settings.scope_of(key_of(declared.SETUP)) is not SettingScope.BOARD
-        or allows(folder, setup)
-    )
+    return _allows_setting(folder, settings, declared.SETUP)
+
+
+def run_of(settings: Settings) -> CheckCommand | None:
+    return _command_of(settings, declared.RUN)
+
+
+def allows_run(folder: BoardFolder, settings: Settings) -> bool:
+    """Only Try it needs this, so `wanted`, which a loop waits for, leaves the run command out."""
+    return _allows_setting(folder, settings, declared.RUN)
 
 
 def wanted(folder: BoardFolder, profile: Profile | None, settings: Settings) -> ApprovalRequest:

@@ -8,6 +8,7 @@ from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.ports import ActionRunner, CardNavigator
+from kanban_desktop.ui.review.try_commands import TryCommands
 from kanban_desktop.ui.review.waiver_commands import WaiverCommands
 from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.session import BoardSession
@@ -21,6 +22,7 @@ class DrawerContext:
     navigator: CardNavigator
     cards: CardCommands
     work: WorkCommands
+    trying: TryCommands
     waivers: WaiverCommands
     loop: LoopControl
 

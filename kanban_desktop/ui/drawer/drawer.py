@@ -50,6 +50,7 @@ from kanban_desktop.ui.review import checks_headline, criterion_evidence
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from kanban_desktop.ui.review.checks_tab import ChecksTab
 from kanban_desktop.ui.review.review_loader import ReviewLoader
+from kanban_desktop.ui.review.try_panel import TryPanel
 from kanban_desktop.ui.wording import translated_status
 
 _Part = Overview | Timeline | Handoffs | PlanView | ChangesTab | ChecksTab | AgentTab
@@ -69,7 +70,7 @@ _BUTTONS = {
     "card.rework": "",
     "card.run": "",
     "card.fill_in": "",
-    "card.folder": "",
+    "card.try": "",
     "card.open_file": "",
 }
 
@@ -102,6 +103,13 @@ class Drawer(QFrame):
             name: button(context.actions.title(name), partial(self.run, name), look)
             for name, look in _BUTTONS.items()
         }
+        self._open = button(
+            tr("Open") + " ▾", lambda: context.actions.pop_up("open", self._open, self.cards()), "link"
+        )
+        self._open.setAccessibleName(tr("Open the worktree"))
+        self.trying = TryPanel(self._session, context.trying)
+        self.trying.setContentsMargins(18, 10, 18, 0)
+        context.trying.changed.connect(self._show)
         self.callout = Callout(self._session, context.work.answer)
         self.sandbox = SandboxBox(context, self.run)
         self.overview = Overview(context)
@@ -146,6 +154,7 @@ class Drawer(QFrame):
             self._ticket,
             self._state,
             STRETCH,
+            self._open,
             row(self._more, close, spacing=0),
             margins=(18, 12, 10, 0),
         )
@@ -161,7 +170,7 @@ class Drawer(QFrame):
         self._advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._body = frame(column(self._pages, row(self.note, margins=(18, 0, 18, 14))))
         top = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, self._tab_row, spacing=6)
-        layout = column(top, self._advice, self.sandbox, spacing=0)
+        layout = column(top, self.trying, self._advice, self.sandbox, spacing=0)
         layout.addWidget(self._body, 1)
         layout.addStretch(0)
         styled(self, "surface").setLayout(layout)
@@ -194,6 +203,7 @@ class Drawer(QFrame):
         self.file = file
         if not file:
             self.reviewing.of(None, wanted=False)
+            self.trying.show_card("")
         self.follow()
 
     @property
@@ -371,6 +381,8 @@ class Drawer(QFrame):
                 self._context.actions.is_enabled(name, cards)
                 and (name != "card.open_file" or now.state == CardState.BROKEN)
             )
+        self._open.setVisible(self._context.actions.is_enabled("card.folder", cards))
+        self.trying.show_card(cards[0].id if cards else "")
         for part in (self.title, self._tab_row, self._body):
             part.setVisible(detail is not None)
         if detail:

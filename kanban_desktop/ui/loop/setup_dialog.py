@@ -10,6 +10,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
+from kanban_desktop.delivery.run_command import RunOffer
 from kanban_desktop.loop import project_setup, setup_trial
 from kanban_desktop.loop.setup_plan import ChecksSource, SetupPlan, SetupProblem, SetupProblemKind
 from kanban_desktop.model.errors import BoardError
@@ -34,6 +35,7 @@ from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.progress import Progress
 from kanban_desktop.ui.parts.steps import GuideStep
+from kanban_desktop.ui.review.run_command_form import RunCommandField
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.workspace.check_profile import CheckCommand
 
@@ -80,6 +82,7 @@ class SetupDialog(QDialog):
         self._task: asyncio.Task[None] | None = None
         self._is_busy = self._is_closed = self._was_stopped = False
         self._fields: dict[str, TextField] = {}
+        self._run_field: RunCommandField | None = None
         self._wants_hook = self._wants_merge_driver = True
 
         self.project, self.agent = GuideStep(1, tr("Project")), GuideStep(2, tr("Agent"))
@@ -189,6 +192,10 @@ class SetupDialog(QDialog):
     async def _try_out(self) -> None:
         assert self.plan
         plan, again = self._as_typed(self.plan), self.result_ is not None
+        if command := self._run_field and self._run_field.command():
+            plan = await asyncio.to_thread(setup_trial.approve_run, plan, command)
+        elif plan.run.needs_approval:
+            plan = replace(plan, run=RunOffer())
         if self._wants_merge_driver:
             plan = await asyncio.to_thread(setup_trial.install_merge_driver, plan)
         self.result_, self._was_stopped = None, False
@@ -304,8 +311,15 @@ class SetupDialog(QDialog):
         )
         return [box, paragraph(text, "small")]
 
+    def _run_offer(self, command: CheckCommand) -> list[QWidget]:
+        self._run_field = field = RunCommandField(command)
+        field.typed.connect(self._edited)
+        field.submitted.connect(self.go_ahead.click)
+        text = tr("Try it starts this in a card's worktree. It is not rehearsed, and you can leave it empty.")
+        return [label(tr("Run command"), "section"), field, paragraph(text, "small")]
+
     def _show_checks(self, plan: SetupPlan) -> None:
-        self._fields = {}
+        self._fields, self._run_field = {}, None
         parts: list[QWidget] = [paragraph(plan.reason[:600], "small")] if plan.reason else []
         if problem := plan.checks_problem:
             parts.insert(0, _box(problem, Tone.WARNING))
@@ -318,6 +332,8 @@ class SetupDialog(QDialog):
             parts += [label(tr("The command that runs the tests"), "section"), self._field("tests", "")]
         if plan.hook and not plan.checks_the_hook:
             parts += self._hook_offer(plan)
+        if plan.run.command:
+            parts += self._run_offer(plan.run.command)
         if problem:
             self.checks.show_state(Tone.WARNING, "", parts)
         elif plan.is_approved or self.result_:
@@ -353,6 +369,7 @@ class SetupDialog(QDialog):
             plan
             and plan.is_approved
             and not (plan.hook and self._wants_hook)
+            and not (self._run_field and (plan.run.needs_approval or self._run_field.is_edited))
             and [one.text() for one in self._fields.values()] == [visible(one.line) for one in plan.checks]
         )
         return tr("Rehearse") if is_as_approved else tr("Approve and rehearse")
@@ -369,5 +386,5 @@ class SetupDialog(QDialog):
         self._change.setVisible(is_idle and plan is not None)
         self._ask.setVisible(is_idle and bool(plan and plan.reader and (plan.checks_problem or failure)))
         self.problem.setVisible(bool(self.problem.text()))
-        for field in self._fields.values():
+        for field in filter(None, (*self._fields.values(), self._run_field)):
             field.setReadOnly(not is_idle)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QEvent, QPoint, QRect
+from PySide6.QtCore import QEvent, QObject, QPoint, QRect
 from PySide6.QtWidgets import QWidget
 
 
@@ -12,9 +12,16 @@ class WrappingRow(QWidget):
         self._widgets, self._spacing = list(widgets), spacing
         for widget in self._widgets:
             widget.setParent(self)
+            widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # At once: until a LayoutRequest arrived, a button would lie where it last was, over its neighbour.
+        if event.type() in (QEvent.Type.ShowToParent, QEvent.Type.HideToParent):
+            self._place()
+        return False
 
     def event(self, event: QEvent) -> bool:
-        # A child that is shown, hidden or reworded sends a LayoutRequest.
+        # A child that is reworded sends a LayoutRequest.
         if event.type() in (QEvent.Type.Show, QEvent.Type.Resize, QEvent.Type.LayoutRequest):
             self._place()
         return super().event(event)

@@ -44,7 +44,7 @@ def _find_gh() -> object:
 
 
 class WorkCommands(QObject):
-    # A check or a landing has got further.
+    # A check or a landing has got further, or has ended.
     progressed = Signal()
     # Code or checks may have changed, which no card's file says.
     review_outdated = Signal()
@@ -65,6 +65,7 @@ class WorkCommands(QObject):
         self._board, self._notices = session.board, session.notices
         self.comments = Comments(self, session)
         self._jobs, self._stale_results = runtime.jobs, runtime.stale_results
+        self._tries = runtime.tries
         # Tells what the Changes tab shows, while the board has widgets.
         self.shown_changes: Callable[[], Review | None] | None = None
         self.has_gh = False
@@ -98,6 +99,8 @@ class WorkCommands(QObject):
             case events.JobsChanged():
                 self.progressed.emit()
             case events.JobEnded():
+                # The card's file changed while the job still ran, so what was drawn then has a Stop button.
+                self.progressed.emit()
                 self.review_again()
             case events.LandingEnded(job):
                 self._tell_of(job)
@@ -312,6 +315,8 @@ class WorkCommands(QObject):
         if await confirmed(
             self._parent, tr("Discard the work on {title}?", title=quoted(card.title)), text, tr("Discard")
         ):
+            # Or a program that is being tried could write its folder back.
+            await self._tries.stop(card.id)
             await self.in_git(partial(rollback.discard, self._board, card.id))
 
     async def open_pull_request(self, card: Summary) -> None:

@@ -110,8 +110,10 @@ _ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
         declared.ISOLATION,
         declared.AUTOMATIC_ENVIRONMENT,
         declared.SETUP,
+        declared.RUN,
         declared.COPIED,
         declared.WORKTREE_FOLDER,
+        declared.EDITOR,
         declared.PUSH,
     ),
     SettingsPage.LIMITS: (
