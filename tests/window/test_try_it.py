@@ -295,7 +295,6 @@ async def test_after_a_conflict_no_stop_button_is_left(shop, user, board, monkey
     commit_all(shop)
     await user.click("Accept")
     await until(lambda: user.button("Have the agent resolve it"))
-    await until(lambda: not user.page.controls.runtime.jobs.is_busy)
-    await until(lambda: not user.button("Stop", user.drawer))
+    assert not user.button("Stop", user.drawer)
     shown = [one.geometry() for one in user.drawer.buttons.values() if one.isVisible()]
     assert not any(one.intersects(other) for one, other in combinations(shown, 2))

@@ -13,7 +13,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.text import counted, quoted, shortened
-from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, ProofState, Tone
+from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, ProofState, Stage, Tone
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.runtime import events
@@ -89,7 +89,10 @@ class WorkCommands(QObject):
 
     def is_working_on(self, card: Summary) -> bool:
         """Checking or landing it, outside a run."""
-        return self._jobs.working_on(card.id) is not None
+        if not (job := self._jobs.working_on(card.id)):
+            return False
+        # A landing that was refused is still clearing up when its card is back, and there is nothing to stop.
+        return job.stage != Stage.LANDING or card.id in self._session.snapshot.leases
 
     def stop(self, card: Summary) -> None:
         self._jobs.stop_card(card.id)
@@ -99,7 +102,7 @@ class WorkCommands(QObject):
             case events.JobsChanged():
                 self.progressed.emit()
             case events.JobEnded():
-                # The card's file changed while the job still ran, so what was drawn then has a Stop button.
+                # The card's file last changed while the job still ran.
                 self.progressed.emit()
                 self.review_again()
             case events.LandingEnded(job):
