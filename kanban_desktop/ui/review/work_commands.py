@@ -13,7 +13,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.text import counted, quoted, shortened
-from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, ProofState, Tone
+from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, ProofState, Stage, Tone
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.runtime import events
@@ -44,7 +44,7 @@ def _find_gh() -> object:
 
 
 class WorkCommands(QObject):
-    # A check or a landing has got further.
+    # A check or a landing has got further, or has ended.
     progressed = Signal()
     # Code or checks may have changed, which no card's file says.
     review_outdated = Signal()
@@ -65,6 +65,7 @@ class WorkCommands(QObject):
         self._board, self._notices = session.board, session.notices
         self.comments = Comments(self, session)
         self._jobs, self._stale_results = runtime.jobs, runtime.stale_results
+        self._tries = runtime.tries
         # Tells what the Changes tab shows, while the board has widgets.
         self.shown_changes: Callable[[], Review | None] | None = None
         self.has_gh = False
@@ -88,7 +89,10 @@ class WorkCommands(QObject):
 
     def is_working_on(self, card: Summary) -> bool:
         """Checking or landing it, outside a run."""
-        return self._jobs.working_on(card.id) is not None
+        if not (job := self._jobs.working_on(card.id)):
+            return False
+        # A landing that was refused is still clearing up when its card is back, and there is nothing to stop.
+        return job.stage != Stage.LANDING or card.id in self._session.snapshot.leases
 
     def stop(self, card: Summary) -> None:
         self._jobs.stop_card(card.id)
@@ -98,6 +102,8 @@ class WorkCommands(QObject):
             case events.JobsChanged():
                 self.progressed.emit()
             case events.JobEnded():
+                # The card's file last changed while the job still ran.
+                self.progressed.emit()
                 self.review_again()
             case events.LandingEnded(job):
                 self._tell_of(job)
@@ -312,6 +318,8 @@ class WorkCommands(QObject):
         if await confirmed(
             self._parent, tr("Discard the work on {title}?", title=quoted(card.title)), text, tr("Discard")
         ):
+            # Or a program that is being tried could write its folder back.
+            await self._tries.stop(card.id)
             await self.in_git(partial(rollback.discard, self._board, card.id))
 
     async def open_pull_request(self, card: Summary) -> None:
