@@ -123,3 +123,18 @@ async def test_a_metered_key_is_asked_about_first_and_can_be_withheld(shop, user
     (await user.dialog()).use_plan["claude-code"].setChecked(True)
     await user.click("Start")
     await shows(box, "The key is None.")
+
+
+async def test_accept_stops_a_question_and_warns_of_an_unsent_comment(shop, agent, user, board):
+    await build(user, board)
+    agent.does("pause()")
+    await ask(user, "Why?")
+    await until(agent.is_paused)
+    await click_line(user, 1)
+    user.type("Not this")
+    user.press("Return")
+    await user.click("Accept")
+    assert "Accept with 1 comment unsent?" in words_in(await user.dialog())
+    await user.click("Accept anyway")
+    await user.sees("done", ["A"])
+    assert (shop / "A.txt").exists() and not agent.survivors

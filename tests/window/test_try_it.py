@@ -245,7 +245,15 @@ async def test_the_editor_the_terminal_and_the_path(site, user, board, tmp_path,
     await user.choose("Open in editor")
     assert await heard() == [str(folder)]
     [card] = user.drawer.cards()
-    await user.page.trying.open_in_editor(card, "price.py", 3)
+    (folder / "price.py").write_text("PRICE = 1\nTAX = 2\nTOTAL = 3\n")
+    user.page.work.review_again()
+    user.press("Ctrl+5")
+    changes = user.drawer.changes
+    await until(lambda: "price.py" in [one.title for one in changes.files.rows])
+    changes.show_file("price.py")
+    await until(lambda: changes.diff.rows and changes.diff.rows[-1].line.text == "TOTAL = 3")
+    changes.diff.setCurrentIndex(changes.diff.model().index(len(changes.diff.rows) - 1))
+    await user.click("Open in editor", within=changes)
     assert await heard() == [str(folder), "--goto", f"{folder}/price.py:3"]
     (folder / "link").symlink_to(site / "price.py")
     for path in ("link", "gone.py", str(site / "price.py")):

@@ -186,6 +186,7 @@ class Drawer(QFrame):
             self.plan.unsent,
             self.agent.unsent,
             self.overview.criteria.unsent,
+            self.overview.question.unsent,
         )
         ids = [
             *(place.card for place in self.drafts.unsaved),

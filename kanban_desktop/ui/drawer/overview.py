@@ -98,7 +98,7 @@ class Overview(QWidget):
                 _section(tr("The agent was refused"))[1], row(self.refused, margins=(6, 0, 0, 0)), spacing=4
             )
         )
-        self.question = QuestionBox(context.session, context.work._jobs.questions)
+        self.question = QuestionBox(context.session, context.work.questions)
         self._question_box = frame(
             column(_section(tr("Ask the agent"))[1], row(self.question, margins=(6, 0, 2, 0)), spacing=4)
         )

@@ -73,6 +73,7 @@ class ChangesTab(QWidget):
     def __init__(self, context: DrawerContext) -> None:
         super().__init__()
         self._session, self._comments = context.session, context.work.comments
+        self._trying = context.trying
         self._review: Review | None = None
         self._margins: Margins = {}
         self._path = ""
@@ -85,7 +86,7 @@ class ChangesTab(QWidget):
         self.files, self.diff = RowList(tr("Changed files"), lines=1), DiffView()
         self.files.selectionModel().currentChanged.connect(self._file_chosen)
         self.diff.chosen.connect(self._begin_comment)
-        self._about = label(look="small")
+        self._about = ElidedLabel(look="small")
         self.comment = TextField(tr("Comment"), tr("What should change here?"), enter_submits=True)
         self.comment.typed.connect(self._typed)
         self.comment.submitted.connect(self._end_comment)
@@ -95,11 +96,12 @@ class ChangesTab(QWidget):
         self.ask.setToolTip(
             tooltip(tr("Send this as a question instead. The agent answers, and changes nothing."))
         )
-        self.answers = AnswerList(self._session, context.work._jobs.questions)
+        self.answers = AnswerList(self._session, context.work.questions)
         writing = row(self.comment, self.ask, spacing=6)
         writing.setAlignment(self.ask, Qt.AlignmentFlag.AlignTop)
         answers = FittedArea(column(self.answers, margins=(0, 0, 0, 4)), _TALLEST_ANSWERS)
-        code = column(column(self._about, writing, answers, spacing=4, margins=(18, 0, 18, 0)), spacing=6)
+        about = row(self._about, STRETCH, button(tr("Open in editor"), self._open_in_editor, "link"))
+        code = column(column(about, writing, answers, spacing=4, margins=(18, 0, 18, 0)), spacing=6)
         self._counts = {hold: label(look="small") for hold in MARKS}
         for hold, count in self._counts.items():
             count.setToolTip(tooltip(MARKS[hold].meaning))
@@ -248,6 +250,13 @@ class ChangesTab(QWidget):
             self._show_diff()
             self.comment.setFocus()
             self.comment.moveCursor(QTextCursor.MoveOperation.End)
+
+    def _open_in_editor(self) -> None:
+        """At the chosen line, or for one that was removed, at the next that the file still has."""
+        if self._review and (card := self._session.snapshot.card(self._review.card)):
+            onward = self.diff.rows[max(self.diff.currentIndex().row(), 0) :]
+            line = next((one.line.new for one in onward if one.line.new), 0)
+            self._session.spawn(self._trying.open_in_editor(card, self._path, line))
 
     def _typed(self) -> None:
         if self._review and self._writing:

@@ -65,7 +65,7 @@ class WorkCommands(QObject):
         self._board, self._notices = session.board, session.notices
         self.comments = Comments(self, session)
         self._jobs, self._stale_results = runtime.jobs, runtime.stale_results
-        self._tries = runtime.tries
+        self._tries, self.questions = runtime.tries, runtime.jobs.questions
         # Tells what the Changes tab shows, while the board has widgets.
         self.shown_changes: Callable[[], Review | None] | None = None
         self.has_gh = False
@@ -128,14 +128,31 @@ class WorkCommands(QObject):
     async def may_land(self, cards: Sequence[Summary]) -> bool:
         if any(card.lands_on for card in cards) and not await self._is_approved():
             return False
+        if not await self._may_leave_comments(cards):
+            return False
         await self._get_ready_to_land(cards)
         return True
+
+    async def _may_leave_comments(self, cards: Sequence[Summary]) -> bool:
+        count = sum([len(await self.comments.load(card.id)) for card in cards if card.lands_on])
+        return not count or await confirmed(
+            self._parent,
+            tr("Accept with {comments} unsent?", comments=counted(count, "comment", "comments")),
+            tr("The agent has not seen what you wrote on the lines. Request changes sends it."),
+            tr("Accept anyway"),
+        )
+
+    def _stop_questions(self, *cards: Summary) -> None:
+        """An agent that is answering holds its card's files."""
+        for card in cards:
+            self.questions.stop(card.id)
 
     async def _get_ready_to_land(self, cards: Sequence[Summary]) -> None:
         """Edits in a worktree are accepted with the rest only while the Changes tab shows them."""
         from kanban_desktop.delivery import reviewed_commit
         from kanban_desktop.workspace import git_in_progress
 
+        self._stop_questions(*cards)
         shown = self.shown_changes() if self.shown_changes else None
         bases = [card.lands_on for card in cards]
         await asyncio.to_thread(git_in_progress.refuse_to_accept, self._board.folder.project, bases)
@@ -259,6 +276,7 @@ class WorkCommands(QObject):
         await self._drafts.save()
         if self._closing or not await self._is_approved():
             return
+        self._stop_questions(*cards)
         tally = await self._jobs.check_again(cards)
         if len(cards) > 1:
             self._tell_of_checks(tally)
@@ -299,6 +317,7 @@ class WorkCommands(QObject):
                 self._parent, tr("Rewind to {commit}?", commit=commit[:7]), text, tr("Rewind")
             )
         ):
+            self._stop_questions(card)
             await self.in_git(partial(rollback.rewind, self._board, card.id, commit, retry=retry))
             if retry:
                 self._session.catch_up()
@@ -318,6 +337,7 @@ class WorkCommands(QObject):
         if await confirmed(
             self._parent, tr("Discard the work on {title}?", title=quoted(card.title)), text, tr("Discard")
         ):
+            self._stop_questions(card)
             # Or a program that is being tried could write its folder back.
             await self._tries.stop(card.id)
             await self.in_git(partial(rollback.discard, self._board, card.id))
