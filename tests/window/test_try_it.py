@@ -246,6 +246,7 @@ async def test_the_editor_the_terminal_and_the_path(site, user, board, tmp_path,
     assert await heard() == [str(folder)]
     [card] = user.drawer.cards()
     (folder / "price.py").write_text("PRICE = 1\nTAX = 2\nTOTAL = 3\n")
+    await user.back()
     user.page.work.review_again()
     user.press("Ctrl+5")
     changes = user.drawer.changes
