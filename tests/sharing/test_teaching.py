@@ -14,7 +14,7 @@ from kanban_desktop.api.protocol import BEGIN, END
 from kanban_desktop.cli.command_table import COMMANDS
 from kanban_desktop.cli.main import main
 from kanban_desktop.mcp_server.tools import TOOLS
-from tests.helpers import KANBAN, ROOT, add, commit_all, kanban, set_checks, tracked_bytes
+from tests.helpers import KANBAN, ROOT, add, add_for_ai, commit_all, kanban, set_checks, tracked_bytes
 from tests.sandbox import stand_ins
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("resources/**/*.md"))]
@@ -34,6 +34,12 @@ def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
     if page.name in ("first-night.md", "sandbox.md"):
         set_checks(project, tests=["sh", "-c", "exit 0"])
         commit_all(project)
+    if page.name == "conversations.md":
+        commit_all(project)
+        agent.does("os.mkdir('src'); write('src/export.py', 'pass\\n' * 50); report()")
+        card = add_for_ai(board)
+        kanban(project, "loop", "run")
+        agent.does("report(answer='Because.')")
     for example in examples(page):
         # Each of the ways to leave a card starts from holding it.
         if re.match(r"kanban (task (review|block)|handoff --task)", example):

@@ -175,5 +175,5 @@ def test_the_window_starts_in_chinese(board, project, chosen, system):
     assert ran.returncode == 0, ran.stderr
     seen = json.loads(ran.stdout)
     assert all(words in seen["words"] for words in ("启动循环", "创建了卡片", "Backlog"))
-    assert seen["card"] == "Done\n待定义" and seen["title"] == "Done"
+    assert re.fullmatch(r"Done\n\w{6}, 优先级：普通\n待定义", seen["card"]) and seen["title"] == "Done"
     assert seen["qt"] == "取消"

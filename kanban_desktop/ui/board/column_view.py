@@ -109,7 +109,8 @@ class ColumnView(QFrame):
             if total
             else _HINTS[column.acts_as]
         )
-        self.cards.is_by_date = column.acts_as == Role.DONE
+        # The board in the past has no dates, and nothing on it is to be folded away.
+        self.cards.is_by_date = column.acts_as == Role.DONE and not self._read_only
         self.cards.show_cards(board, self._on_show(cards, may_fold=len(cards) == total), hint)
 
     def _on_show(self, cards: Sequence[Summary], *, may_fold: bool) -> Sequence[Summary]:
