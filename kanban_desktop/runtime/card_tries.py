@@ -83,11 +83,16 @@ class CardTries:
     def _show(self, one: _Try, status: TryStatus) -> None:
         if status != one.status:
             one.status = status
-            self._context.emit(TryChanged(status.card))
+            self._tell_of(one)
 
     def _forget(self, one: _Try) -> None:
         del self._tries[one.status.card]
-        self._context.emit(TryChanged(one.status.card))
+        self._tell_of(one)
+
+    def _tell_of(self, one: _Try) -> None:
+        # A listener would start git to read the worktree again, and that would outlast the runtime.
+        if not self._context.is_closing:
+            self._context.emit(TryChanged(one.status.card))
 
     def _advance(self, one: _Try, address: str = "") -> None:
         if one.status.is_live and not one.stop.is_set():
