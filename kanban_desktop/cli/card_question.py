@@ -17,8 +17,7 @@ from kanban_desktop.ops.board import Board
 async def _warn_of_billing(paid: Sequence[AgentPayment], max_cost: float) -> float:
     """Every time: to count as told here would silence the warning before a whole run."""
     for one in payments.untold(paid, Notice.WARNED):
-        plan = f" To use your subscription: kanban config set agents.{one.name}.ignore_api_key true"
-        output.warn(f"Warning: {one.in_words()}{plan if one.has_plan else ''}")
+        output.warn(f"Warning: {one.in_words()}{one.way_to_subscription()}")
     return max_cost
 
 

@@ -84,8 +84,7 @@ def _remedy(one: AgentPayment, max_cost: float) -> str:
         cap = f"The run ends at {dollars(max_cost)}."
     else:
         cap = "The run has no spending cap; --max-cost sets one."
-    plan = f" To use your subscription: kanban config set agents.{one.name}.ignore_api_key true"
-    return cap + (plan if one.has_plan else "")
+    return cap + one.way_to_subscription()
 
 
 def _runnable(board: Board, name: str) -> Summary:

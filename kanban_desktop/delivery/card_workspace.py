@@ -23,6 +23,10 @@ def uses_worktrees(project: Path, settings: Settings) -> bool:
     return bool(repository and repository.has_project())
 
 
+def persons_checkout(folder: BoardFolder, repository: Repository) -> Checkout:
+    return Checkout(repository, repository.top, repository.prefix, folder.local / "litter.json")
+
+
 @contextmanager
 def holding(folder: BoardFolder, card_id: str, wait_s: float = 60) -> Iterator[None]:
     """The card's lock, for its worktree and refs. Its holder may be another process."""
@@ -55,7 +59,7 @@ class CardWorkspace:
         """Nothing without git."""
         if self.branch or not (repository := self.repository):
             return self.branch.checkout() if self.branch else None
-        return Checkout(repository, repository.top, repository.prefix, self._board.local / "litter.json")
+        return persons_checkout(self._board, repository)
 
     def tree(self) -> str:
         """The code as it is now."""

@@ -4,28 +4,20 @@ import os
 import tempfile
 from contextlib import suppress
 
-from kanban_desktop.delivery.card_workspace import CardWorkspace
+from kanban_desktop.delivery.card_workspace import CardWorkspace, persons_checkout
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import content_filters, diffs
 from kanban_desktop.workspace.card_branch import CardBranch
-from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, git
-from kanban_desktop.workspace.repository import Repository
 
 
 def _head_of(branch: CardBranch) -> str:
     """Empty if no branch is checked out."""
     return os.fsdecode(attempt(branch.path, "symbolic-ref", "--quiet", "HEAD").stdout).strip()
-
-
-def _persons_checkout(folder: BoardFolder, repository: Repository | None) -> Checkout | None:
-    if not repository:
-        return None
-    return Checkout(repository, repository.top, repository.prefix, folder.local / "litter.json")
 
 
 def _restore_files(branch: CardBranch, span: Span) -> None:
@@ -58,7 +50,8 @@ class EditWatch:
 
     def __init__(self, folder: BoardFolder, workspace: CardWorkspace) -> None:
         branch = workspace.branch if workspace.branch and workspace.branch.has_worktree() else None
-        self._checkout = branch.checkout() if branch else _persons_checkout(folder, workspace.repository)
+        in_place = persons_checkout(folder, workspace.repository) if workspace.repository else None
+        self._checkout = branch.checkout() if branch else in_place
         # A worktree that a person has put on another branch is left to them.
         self._branch = branch if branch and _head_of(branch) == branch.ref else None
         self._tip = branch.tip() if branch else ""

@@ -9,7 +9,7 @@ from typing import Any
 
 from kanban_desktop.delivery import branching, canary, card_checks, project_commands, worktree_setup
 from kanban_desktop.delivery.canary import Canary
-from kanban_desktop.delivery.card_workspace import holding, uses_worktrees
+from kanban_desktop.delivery.card_workspace import holding, persons_checkout, uses_worktrees
 from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.project_commands import JobContext
@@ -26,7 +26,6 @@ from kanban_desktop.sandbox.availability import SandboxError
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.workspace import approvals, check_profile
 from kanban_desktop.workspace.check_profile import CheckCommand
-from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.repository import Repository
 
 # In place of a card's id and of a session: there is one rehearsal at a time.
@@ -209,7 +208,7 @@ def _approved_checks(board: Board) -> tuple[list[CheckCommand], tuple[str, ...]]
 def _in_place(context: JobContext, checks: list[CheckCommand], found: Rehearsal, *, again: bool) -> Rehearsal:
     if not (repository := Repository.of(context.folder.project)):
         return _perform(CheckRunner(None, _NAME, checks, context), "", found, again=again)
-    checkout = Checkout(repository, repository.top, repository.prefix, context.folder.local / "litter.json")
+    checkout = persons_checkout(context.folder, repository)
     tree = checkout.tree()
     try:
         return _perform(

@@ -9,7 +9,7 @@ from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.events import TurnEnded, TurnEnding
 from kanban_desktop.agents.request import Access, AgentRequest, McpTools
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
-from kanban_desktop.loop import mcp_offer, prompts, relay, reports, saved_conversations
+from kanban_desktop.loop import agent_variables, mcp_offer, prompts, relay, reports, saved_conversations
 from kanban_desktop.loop.agent_conversation import AgentConversation
 from kanban_desktop.loop.answers import ReportError
 from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError, with_advice
@@ -17,7 +17,13 @@ from kanban_desktop.loop.repairs import with_repairs
 from kanban_desktop.loop.reports import Report
 from kanban_desktop.loop.saved_conversations import SavedConversation
 from kanban_desktop.loop.status import LaunchRecord
-from kanban_desktop.loop.turn_failures import ADVICE, cleaned, failure_in, out_of_usage
+from kanban_desktop.loop.turn_failures import (
+    ADVICE,
+    cleaned,
+    failed_before_beginning,
+    failure_in,
+    out_of_usage,
+)
 from kanban_desktop.loop.turn_supervisor import TurnSupervisor
 from kanban_desktop.model import rework
 from kanban_desktop.model.agent_names import is_argument
@@ -59,20 +65,8 @@ class _Dialogue:
         return prompts.without_checkout(prompts.for_note(note), self._conversation.prompt_paths())
 
     def _variables(self) -> dict[str, str]:
-        board, request = self._conversation.board, self._session.request
-        variables = {
-            "KANBAN_CARD_ID": self._card.id,
-            **(
-                {"KANBAN_SERVER": board.address.server, "KANBAN_PROJECT": board.address.project}
-                if board.address
-                else {"KANBAN_CARD_FILE": str(board.folder.cards / self._detail.summary.file)}
-            ),
-            "KANBAN_STAGE": self._stage,
-            "KANBAN_MODEL": request.model,
-            "KANBAN_THINKING": request.thinking,
-            "KANBAN_MCP_CONFIG": request.tools.file if request.tools else "",
-        }
-        return {name: value for name, value in variables.items() if value}
+        of_card = agent_variables.of_card(self._conversation.board, self._detail.summary)
+        return of_card | agent_variables.of_stage(self._stage, self._session.request)
 
     async def _launch(self, prompt: str) -> TurnEnded:
         conversation, session, settings = self._conversation, self._session, self._context.settings
@@ -150,8 +144,7 @@ class _Dialogue:
             self._conversation.refused_thinking = True
             session.request = replace(session.request, thinking="")
             return True
-        is_plain_error = (failure.kind, failure.cause) == (Outcome.FAILED, Cause.ERROR)
-        if session.conversation and is_plain_error and not ended.state.began:
+        if session.conversation and failed_before_beginning(ended, failure):
             # CLIs forget old conversations. The prompts have all that a new one needs.
             words = Message("The earlier conversation could not be resumed, so a new one begins.")
             await asyncio.to_thread(self._conversation.note, words)

@@ -5,6 +5,12 @@ from kanban_desktop.model.spending import dollars
 from kanban_desktop.model.text import counted
 
 
+def cap_reached(max_cost: float) -> str:
+    return Message(
+        "Reached the spending cap of {cap}. Raise or clear `loop.max_cost`.", cap=dollars(max_cost)
+    )
+
+
 class Budget:
     """A limit of 0 is no limit."""
 
@@ -20,9 +26,7 @@ class Budget:
         return max(0, round(self.max_cost - self.cost, 8)) if self.max_cost else None
 
     def cap_reached(self) -> str:
-        return Message(
-            "Reached the spending cap of {cap}. Raise or clear `loop.max_cost`.", cap=dollars(self.max_cost)
-        )
+        return cap_reached(self.max_cost)
 
     def refusal(self) -> str:
         """Why there can be no further dispatch, if there can be none."""

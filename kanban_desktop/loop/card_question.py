@@ -15,9 +15,16 @@ from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery import review
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.question_edits import EditWatch
-from kanban_desktop.loop import payments, question_prompt, read_only_question, saved_conversations
+from kanban_desktop.loop import (
+    agent_variables,
+    payments,
+    question_prompt,
+    read_only_question,
+    saved_conversations,
+)
 from kanban_desktop.loop.answers import ReportError
 from kanban_desktop.loop.payments import AgentPayment
+from kanban_desktop.loop.read_only_question import NoAnswerError
 from kanban_desktop.loop.reports import Text
 from kanban_desktop.loop.saved_conversations import SavedConversation
 from kanban_desktop.model import agent_names, questions
@@ -87,7 +94,7 @@ def _agent_for(detail: CardDetail, agents: Mapping[str, Agent], settings: Settin
 
 
 def _prepare(board: Board, card: str, text: str, line: CodeLine | None) -> PreparedQuestion:
-    text, detail, folder = questions.checked(text), board.call(queries.show, card), board.folder
+    text, detail, folder = questions.validated_text(text), board.call(queries.show, card), board.folder
     if reason := _at_work(detail.lease):
         raise BusyError(reason)
     if not questions.has_work_to_ask_about(detail.events):
@@ -95,7 +102,7 @@ def _prepare(board: Board, card: str, text: str, line: CodeLine | None) -> Prepa
     (settings := files.load(folder.settings)).refuse_if_unreadable()
     availability.refuse_if_broken(settings)
     agent, work = _agent_for(detail, find_agents(settings), settings), review.look(board, detail)
-    line, code = question_prompt.located(work, line) if line else (None, "")
+    line, code = question_prompt.find_line(work, line) if line else (None, "")
     model, thinking = (
         model_resolution.resolve(axis, detail.card, Stage.IMPLEMENTATION, agent.name, settings).value
         for axis in (model_resolution.MODEL, model_resolution.THINKING)
@@ -114,7 +121,7 @@ def _prepare(board: Board, card: str, text: str, line: CodeLine | None) -> Prepa
         resume=saved.id,
         cost_before=saved.cost,
     )
-    prompt = question_prompt.written(text, line, code, detail, work, folder)
+    prompt = question_prompt.build(text, line, code, detail, work, folder)
     return PreparedQuestion(text, line, detail, agent, settings, request, prompt, saved)
 
 
@@ -144,12 +151,8 @@ class _Asking:
 
     def _launch_spec(self) -> LaunchSpec:
         board, question = self._board, self._question
-        variables = read_only_question.variables_for(_STAGE, question.request)
-        variables["KANBAN_CARD_ID"] = self._card_id
-        if board.address:
-            variables |= {"KANBAN_SERVER": board.address.server, "KANBAN_PROJECT": board.address.project}
-        else:
-            variables["KANBAN_CARD_FILE"] = str(board.folder.cards / question.detail.summary.file)
+        variables = agent_variables.of_card(board, question.detail.summary)
+        variables |= agent_variables.of_stage(_STAGE, question.request)
         sandbox_spec = SandboxSpec(board.folder.project, question.request.folder, may_write=False)
         return LaunchSpec(board.folder.root, self._actor.session, variables, question.settings, sandbox_spec)
 
@@ -192,8 +195,8 @@ class _Asking:
             app.call(loop_stages.remark, self._card_id, EventType.NOTICED, heading, warning)
         return warning
 
-    async def _report(self) -> QuestionReport | str:
-        """Or why there is none."""
+    async def _report(self) -> QuestionReport | NoAnswerError | None:
+        """None if the person stopped it."""
         agent, watching = self._question.agent.label, asyncio.create_task(self._give_way_to_work())
         try:
             return await read_only_question.answer_from(
@@ -203,20 +206,22 @@ class _Asking:
                 self._launch_spec(),
                 lambda ended: asyncio.to_thread(self._record_turn, ended),
             )
-        except read_only_question.NoAnswerError as error:
-            if self._displaced_by:
-                return Message(
-                    "{holder} took the card, so the question was stopped.", holder=self._displaced_by
+        except NoAnswerError as error:
+            if holder := self._displaced_by:
+                return NoAnswerError(
+                    Message("{holder} took the card, so the question was stopped.", holder=holder)
                 )
             if self._stop.is_set():
-                return ""
-            return Message("{agent} gave no answer. {error}", agent=agent, error=error)
+                return None
+            return NoAnswerError(Message("{agent} gave no answer. {error}", agent=agent, error=error))
         except ReportError as invalid:
-            return Message(
-                "{agent} gave no valid answer in three tries ({errors}). Its transcript is {log}",
-                agent=agent,
-                errors="; ".join(invalid.errors[:3]),
-                log=self._log,
+            return NoAnswerError(
+                Message(
+                    "{agent} gave no valid answer in three tries ({errors}). Its transcript is {log}",
+                    agent=agent,
+                    errors="; ".join(invalid.errors[:3]),
+                    log=self._log,
+                )
             )
         finally:
             watching.cancel()
@@ -227,14 +232,16 @@ class _Asking:
         try:
             watch = await asyncio.to_thread(self._take_files, stack)
             try:
-                report = "" if self._stop.is_set() else await self._report()
+                report = None if self._stop.is_set() else await self._report()
             finally:
                 warning = await asyncio.to_thread(self._settle, watch)
         finally:
             await asyncio.to_thread(stack.close)
-        if isinstance(report, str):
+        if not isinstance(report, QuestionReport):
             if report or warning:
-                raise BoardError(joined(" ", [report or Message("It was stopped."), warning]))
+                raise BoardError(
+                    joined(" ", [str(report) if report else Message("It was stopped."), warning])
+                )
             return None
         answered = AnsweredQuestion(
             await asyncio.to_thread(lambda: Redactor(environment.of_person())(question.text)),

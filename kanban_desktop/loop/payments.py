@@ -31,6 +31,11 @@ class AgentPayment(NamedTuple):
     def in_words(self) -> str:
         return Message("{agent} is {paid}.", agent=self.label, paid=self.payment.in_words())
 
+    def way_to_subscription(self) -> str:
+        """A sentence to append to a command's warning. Empty if there is no such way."""
+        command = f"kanban config set agents.{self.name}.ignore_api_key true"
+        return f" To use your subscription: {command}" if self.has_plan else ""
+
     def as_json(self) -> dict[str, str | None]:
         return {"agent": self.label, "kind": self.payment.kind, "source": self.payment.source or None}
 

@@ -29,7 +29,7 @@ def _lines_of(review: Review, line: CodeLine) -> list[str] | None:
     return None if done.returncode else done.stdout.decode("utf-8", "replace").removesuffix("\n").split("\n")
 
 
-def located(review: Review, line: CodeLine) -> tuple[CodeLine, str]:
+def find_line(review: Review, line: CodeLine) -> tuple[CodeLine, str]:
     """The line as the diff names it, and the code around it. Its path may be from the project's folder."""
     if not (review.repository and review.span):
         return line, ""
@@ -59,7 +59,7 @@ def _changes(review: Review) -> str:
     return "\n".join(listed)
 
 
-def written(
+def build(
     question: str, line: CodeLine | None, code: str, detail: CardDetail, review: Review, folder: BoardFolder
 ) -> str:
     place = prompts.PromptPaths(

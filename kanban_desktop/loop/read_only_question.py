@@ -12,18 +12,17 @@ from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
 from kanban_desktop.agents.transcript import Transcript
-from kanban_desktop.loop import answers
+from kanban_desktop.loop import agent_variables, answers, budget
 from kanban_desktop.loop.answers import M
 from kanban_desktop.loop.outcome import without_advice
 from kanban_desktop.loop.repairs import with_repairs
-from kanban_desktop.loop.turn_failures import failure_in
+from kanban_desktop.loop.turn_failures import failed_before_beginning, failure_in
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.spending import dollars
 from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import Cause, Outcome, Stage
+from kanban_desktop.model.vocabulary import Stage
 from kanban_desktop.process import environment
 from kanban_desktop.process.redaction import Redactor
 from kanban_desktop.sandbox import availability
@@ -55,11 +54,6 @@ def reading_request(
     return AgentRequest(Access.READ, folder, model, level, schema=shape.model_json_schema(), max_cost=cap)
 
 
-def variables_for(stage: str, request: AgentRequest) -> dict[str, str]:
-    variables = {"KANBAN_STAGE": stage, "KANBAN_MODEL": request.model, "KANBAN_THINKING": request.thinking}
-    return {key: value for key, value in variables.items() if value}
-
-
 async def _turn(session: AgentSession, prompt: str, spec: LaunchSpec) -> TurnEnded:
     cap, spent = session.request.max_cost, session.cost - session.request.cost_before
     async with aclosing(session.turn(prompt, spec)) as events:
@@ -77,12 +71,6 @@ async def _turn(session: AgentSession, prompt: str, spec: LaunchSpec) -> TurnEnd
     return event
 
 
-def _could_not_resume(session: AgentSession, ended: TurnEnded) -> bool:
-    failure = failure_in(ended)
-    is_plain_error = failure is not None and (failure.kind, failure.cause) == (Outcome.FAILED, Cause.ERROR)
-    return bool(session.conversation) and is_plain_error and not ended.state.began
-
-
 async def answer_from(
     session: AgentSession,
     prompt: str,
@@ -97,17 +85,14 @@ async def answer_from(
         if after_turn:
             await after_turn(ended)
         if ended.ending is TurnEnding.OVER_BUDGET:
-            reached = Message(
-                "Reached the spending cap of {cap}. Raise or clear `loop.max_cost`.",
-                cap=dollars(session.request.max_cost or 0),
-            )
-            raise NoAnswerError(ended.state.error or reached)
-        if _could_not_resume(session, ended):
+            raise NoAnswerError(ended.state.error or budget.cap_reached(session.request.max_cost or 0))
+        failure = failure_in(ended)
+        if failure and session.conversation and failed_before_beginning(ended, failure):
             # CLIs forget old conversations. The prompt has all that a new one needs.
             session.forget_conversation()
             session.request = replace(session.request, resume="", cost_before=0)
             return await answer_to(text)
-        if failure := failure_in(ended):
+        if failure:
             raise NoAnswerError(without_advice(failure.reason) or Message("It was stopped."))
         return await asyncio.to_thread(parsed, shape, ended.state.answer, session.told)
 
@@ -135,5 +120,6 @@ async def ask(
     request = reading_request(agent, folder.project, shape, model, thinking, settings)
     session = AgentSession(agent, request, Transcript(log, folder.project), stop)
     sandbox_spec = SandboxSpec(folder.project, folder.project, may_write=False)
-    spec = LaunchSpec(folder.root, new_id("s"), variables_for(stage, request), settings, sandbox_spec)
+    variables = agent_variables.of_stage(stage, request)
+    spec = LaunchSpec(folder.root, new_id("s"), variables, settings, sandbox_spec)
     return await answer_from(session, prompt, shape, spec)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from kanban_desktop.agents.spawn import server_token
 from kanban_desktop.bundled import kanban_command
+from kanban_desktop.loop import agent_variables
 from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import start
@@ -26,8 +27,7 @@ _TICK_S = 0.1
 def _launch_for(board: Board, card_id: str) -> start.PreparedLaunch:
     variables = {**marks(board.folder.root, board.actor.session), **server_token()}
     variables[relay_protocol.CARD_VARIABLE] = card_id
-    if address := board.address:
-        variables |= {"KANBAN_SERVER": address.server, "KANBAN_PROJECT": address.project}
+    variables |= agent_variables.of_server(board)
     return start.prepare(kanban_command(), board.folder.project, variables)
 
 

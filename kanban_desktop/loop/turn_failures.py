@@ -77,3 +77,8 @@ def failure_in(ended: TurnEnded) -> AttemptOutcome | None:
     )
     kind = Outcome.UNLAUNCHABLE if ended.ending is TurnEnding.NOT_STARTED else Outcome.FAILED
     return AttemptOutcome(kind, with_advice(cleaned(ended.error), advice), cause)
+
+
+def failed_before_beginning(ended: TurnEnded, failure: AttemptOutcome) -> bool:
+    """For no known cause, as when a CLI is to resume a conversation that it has forgotten."""
+    return (failure.kind, failure.cause) == (Outcome.FAILED, Cause.ERROR) and not ended.state.began

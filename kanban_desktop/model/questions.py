@@ -84,7 +84,7 @@ class AnsweredQuestion(NamedTuple):
         return f"{about}{self.question}\n\n{self.agent}: {self.answer}"
 
 
-def checked(question: str) -> str:
+def validated_text(question: str) -> str:
     if not (text := block(question).strip()):
         raise UsageError(Message("{what} needs some text.", what=Message("A question")))
     if len(text) > LONGEST_QUESTION:

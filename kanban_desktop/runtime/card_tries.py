@@ -98,7 +98,7 @@ class CardTries:
         if one.status.is_live and not one.stop.is_set():
             self._show(one, replace(one.status, phase=TryPhase.RUNNING, address=address))
             if address:
-                self._context.emit(TryServing(one.status.card, address))
+                self._context.emit(TryServing(one.status.card))
 
     async def _exit_code(self, card: Summary, one: _Try) -> int | None:
         from kanban_desktop.delivery import check_job

@@ -50,7 +50,6 @@ class TryServing:
     """The program of a card that is being tried can now be opened in a browser."""
 
     card: str
-    address: str
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ class ColumnView(QFrame):
             self.older.hide()
             return cards
         cards = self._done.ordered(cards)
-        recent = self._done.recent(now_ms()) if may_fold else len(cards)
+        recent = self._done.count_recent(now_ms()) if may_fold else len(cards)
         older = counted(len(cards) - recent, "older card", "older cards")
         self.older.setVisible(recent < len(cards))
         self.older.setText(

@@ -29,7 +29,7 @@ class DoneLane:
             self._given, self._ordered = cards, sorted(cards, key=lambda card: -card.moved_at)
         return self._ordered
 
-    def recent(self, now: int) -> int:
+    def count_recent(self, now: int) -> int:
         """How many of the ordered cards are too new to fold."""
         newer = bisect_left(self._ordered, _RECENT_MS - now, key=lambda card: -card.moved_at)
         return min(len(self._ordered), max(newer, _ALWAYS_SHOWN))

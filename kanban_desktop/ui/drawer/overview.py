@@ -93,14 +93,12 @@ class Overview(QWidget):
         self._needs = column(spacing=0)
         self.activity = MarkdownView(tr("Activity"))
         self.refused = paragraph(tone=Tone.WARNING)
-        self._refused_box = frame(
-            column(
-                _section(tr("The agent was refused"))[1], row(self.refused, margins=(6, 0, 0, 0)), spacing=4
-            )
+        self._refused_box = _group(
+            _section(tr("The agent was refused"))[1], row(self.refused, margins=(6, 0, 0, 0))
         )
         self.question = QuestionBox(context.session, context.work.questions)
-        self._question_box = frame(
-            column(_section(tr("Ask the agent"))[1], row(self.question, margins=(6, 0, 2, 0)), spacing=4)
+        self._question_box = _group(
+            _section(tr("Ask the agent"))[1], row(self.question, margins=(6, 0, 2, 0))
         )
         self.report = MarkdownView(tr("Summary of the work"))
         self._report_box = _group(

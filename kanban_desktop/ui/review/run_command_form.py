@@ -77,7 +77,7 @@ def _offer(board: Board, card: Summary) -> RunOffer:
     return run_command.offer(board.folder, settings, worktree_admin.folder_of(board, card))
 
 
-async def settled(parent: QWidget, session: BoardSession, card: Summary, *, always_ask: bool) -> bool:
+async def ensure_approved(parent: QWidget, session: BoardSession, card: Summary, *, always_ask: bool) -> bool:
     """Whether there is an approved command, and the person wants it started."""
     offer = await asyncio.to_thread(_offer, session.board, card)
     if offer.is_approved and not always_ask:

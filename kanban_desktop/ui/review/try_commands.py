@@ -46,7 +46,9 @@ class TryCommands(QObject):
         """It asks first if the command is not set or not approved. What runs for the card is started anew."""
         from kanban_desktop.ui.review import run_command_form
 
-        if await run_command_form.settled(self._parent, self._session, card, always_ask=change_command):
+        if await run_command_form.ensure_approved(
+            self._parent, self._session, card, always_ask=change_command
+        ):
             await self._tries.stop(card.id)
             self._tries.start(card)
 

@@ -22,6 +22,7 @@ from kanban_desktop.ui.parts.controls import (
 from kanban_desktop.ui.review.try_commands import TryCommands
 from kanban_desktop.ui.session import BoardSession
 
+_LOG_HEIGHT = 110
 _PHASES: dict[TryPhase, tuple[str, str]] = {
     TryPhase.PREPARING: (tr("Setting up"), Tone.ACCENT),
     TryPhase.RUNNING: (tr("Running"), Tone.GOOD),
@@ -32,7 +33,7 @@ _PHASES: dict[TryPhase, tuple[str, str]] = {
 
 
 class TryPanel(QFrame):
-    def __init__(self, session: BoardSession, commands: TryCommands, *, log_height: int = 110) -> None:
+    def __init__(self, session: BoardSession, commands: TryCommands) -> None:
         super().__init__()
         self._session, self._commands = session, commands
         self._card_id, self._wants_log = "", True
@@ -44,7 +45,7 @@ class TryPanel(QFrame):
         self.problem = paragraph(look="small", tone=Tone.BAD)
         self.log = TranscriptView()
         self.log.setAccessibleName(tr("The program's log"))
-        self.log.setMaximumHeight(log_height)
+        self.log.setMaximumHeight(_LOG_HEIGHT)
         head = row(self.state, self.address, self._change, STRETCH, self._toggle, self._stop, spacing=10)
         box = frame(column(head, self.problem, self.log, spacing=6, margins=8), "box")
         styled(self, "clear").setLayout(row(box))
