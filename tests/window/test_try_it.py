@@ -75,8 +75,9 @@ def site(shop):
 
 
 def programs_in(folder):
-    found = psutil.process_iter(["cwd"])
-    return [one.pid for one in found if one.info["cwd"] == str(folder) and is_alive(one.pid)]
+    """Those of a try, which have its mark. The app's own git reads the folder too, as a try ends."""
+    there = (one for one in psutil.process_iter(["cwd", "environ"]) if one.info["cwd"] == str(folder))
+    return [one.pid for one in there if "KANBAN_CHECK" in (one.info["environ"] or {}) and is_alive(one.pid)]
 
 
 async def page_at(address):
@@ -200,8 +201,11 @@ async def test_it_runs_in_the_sandbox(sandboxed, site, user, board, browser, mon
     facts = await page_at(await tried(user, browser))
     assert (facts["token"], facts["ci"]) == (None, None)
     assert "bwrap" in [child.name() for child in psutil.Process().children()]
+    started = programs_in(folder)
+    assert len(started) >= 2
     await user.click("Stop it")
     await until(user.drawer.trying.isHidden)
+    assert not any(map(is_alive, started))
     assert not programs_in(folder)
 
 
