@@ -20,6 +20,7 @@ from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.links import tickets
 from kanban_desktop.ui.open_boards import OpenBoards
 from kanban_desktop.ui.page import BoardPage
+from kanban_desktop.ui.page_views import PageView
 from kanban_desktop.ui.ports import BoardSwitcher
 from kanban_desktop.ui.remote.servers import Servers
 from kanban_desktop.ui.settings.pages import SettingsPage
@@ -125,9 +126,8 @@ def _stop(t: Target) -> None:
 
 
 async def _try(t: Target, *, change_command: bool = False) -> None:
-    # The log and the way to stop it are in the drawer.
-    if t.page.open_file != t.cards[0].file:
-        t.page.open_card(t.cards[0].file)
+    # The log and the way to stop it are with the card.
+    t.page.bring_into_view(t.cards[0])
     await t.page.trying.start(t.cards[0], change_command=change_command)
 
 
@@ -184,8 +184,9 @@ ACTIONS = (
         tr("Show the board"),
         lambda t: t.page.show_board(),
         "",
-        lambda t: t.page.shows_insights,
+        lambda t: t.page.view is not PageView.BOARD,
     ),
+    Action("board.review", tr("Review what needs you"), lambda t: t.page.show_review(), "Ctrl+Shift+R"),
     Action("board.insights", tr("Insights"), lambda t: t.page.show_insights(), "Ctrl+G"),
     Action("board.undo", tr("Undo"), lambda t: t.page.undo(), "Ctrl+Z"),
     Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
@@ -219,7 +220,7 @@ ACTIONS = (
         tr("Fill the window with the changes"),
         lambda t: t.page.set_wide(not t.page.is_wide),
         "Ctrl+E",
-        lambda t: t.page.open_file,
+        lambda t: t.page.open_file and t.page.view is PageView.BOARD,
     ),
     Action("board.close", tr("Close the board"), lambda t: t.window.close_board(t.page.project)),
     Action(

@@ -39,6 +39,7 @@ MENUS = {
         "board.new_card",
         "column.add",
         "board.needs_you",
+        "board.review",
         "board.import",
         "project",
         "app.portfolio",

@@ -21,17 +21,21 @@ from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.dock import Dock
 from kanban_desktop.ui.loop.setup_offer import SetupOffer
+from kanban_desktop.ui.page_views import PageView
 from kanban_desktop.ui.parts.controls import column, frame, paragraph, row, styled
 from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.review_page.queue import to_decide
 from kanban_desktop.ui.top_bar import TopBar
 from kanban_desktop.ui.wording import translated_status
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
+    from kanban_desktop.ui.drawer.context import DrawerContext
     from kanban_desktop.ui.drawer.drawer import Drawer
     from kanban_desktop.ui.insights.view import InsightsView
+    from kanban_desktop.ui.review_page.view import ReviewPage
 
 
 def _split(direction: Qt.Orientation, main: QWidget) -> QSplitter:
@@ -71,6 +75,8 @@ class BoardPage(QWidget):
         self.setup_offer = SetupOffer(session, self.loop, app.remembered)
         layout = column(self.top, self._banner, self.setup_offer, spacing=0)
         self.insights: InsightsView | None = None
+        self._review: ReviewPage | None = None
+        self.view = PageView.BOARD
         self._views = QStackedWidget()
         self._views.addWidget(self._across)
         layout.addWidget(self._views, 1)
@@ -82,6 +88,7 @@ class BoardPage(QWidget):
         session.changed.connect(self._show)
         self.loop.changed.connect(self._wind_clock)
         self.loop.card_wanted.connect(self._begin_first_card)
+        self.loop.review_wanted.connect(self._review_card)
         self.work.shown_changes = self._changes_on_show
         self.filter.changed.connect(self._show)
         self.filter.field.textChanged.connect(self._filter_typed)
@@ -96,25 +103,37 @@ class BoardPage(QWidget):
         self.top.refresh()
         self.dock.refresh()
 
+    def _card_context(self) -> "DrawerContext":
+        from kanban_desktop.ui.drawer.context import DrawerContext
+
+        return DrawerContext(
+            session=self.session,
+            drafts=self.drafts,
+            actions=self._actions,
+            navigator=self,
+            cards=self.cards,
+            work=self.work,
+            trying=self.trying,
+            waivers=self.controls.waivers,
+            loop=self.loop,
+        )
+
+    @property
+    def review(self) -> "ReviewPage":
+        if not self._review:
+            from kanban_desktop.ui.review_page.view import ReviewPage
+
+            self._review = ReviewPage(self._card_context(), self.show_board)
+            self._views.addWidget(self._review)
+        return self._review
+
     @property
     def drawer(self) -> "Drawer":
         """Made when it is first wanted: it takes as long as the rest of the page."""
         if not self._drawer:
-            from kanban_desktop.ui.drawer.context import DrawerContext
             from kanban_desktop.ui.drawer.drawer import Drawer
 
-            context = DrawerContext(
-                session=self.session,
-                drafts=self.drafts,
-                actions=self._actions,
-                navigator=self,
-                cards=self.cards,
-                work=self.work,
-                trying=self.trying,
-                waivers=self.controls.waivers,
-                loop=self.loop,
-            )
-            self._drawer = Drawer(context)
+            self._drawer = Drawer(self._card_context())
             _put_beside(self._across, self._drawer, 420)
         return self._drawer
 
@@ -128,7 +147,9 @@ class BoardPage(QWidget):
         return bool(focused and self._drawer and self._drawer.isAncestorOf(focused))
 
     def cards_with_unsaved_text(self) -> list[str]:
-        return self._drawer.cards_with_unsaved_text() if self._drawer else []
+        in_drawer = self._drawer.cards_with_unsaved_text() if self._drawer else []
+        in_review = self._review.card.cards_with_unsaved_text() if self._review else []
+        return list(dict.fromkeys([*in_drawer, *in_review]))
 
     async def save_typing(self) -> list[str]:
         """Returns the ids of the cards whose text is still not saved or sent."""
@@ -137,6 +158,8 @@ class BoardPage(QWidget):
         return self.cards_with_unsaved_text()
 
     def _changes_on_show(self) -> "Review | None":
+        if self.view is PageView.REVIEW:
+            return self.review.card.changes_on_show()
         return self._drawer.changes.on_show() if self._drawer else None
 
     def detach(self) -> None:
@@ -146,6 +169,8 @@ class BoardPage(QWidget):
         self._clock.stop()
         if self._drawer:
             self._drawer.show_file("")
+        if self._review:
+            self._review.hide()
 
     def _show(self) -> None:
         board = self.session.snapshot
@@ -167,14 +192,27 @@ class BoardPage(QWidget):
         self._banner.setVisible(bool(offline or mended or waits))
         self._wind_clock()
 
-    @property
-    def shows_insights(self) -> bool:
-        return self._views.currentIndex() > 0
+    def _switch_to(self, view: PageView, widget: QWidget) -> None:
+        self.view = view
+        self._views.setCurrentWidget(widget)
+        self.top.show_view(view)
 
     def show_board(self) -> None:
-        self._views.setCurrentIndex(0)
+        self._switch_to(PageView.BOARD, self._across)
         self.board.current_column().cards.setFocus()
-        self.top.show_view(insights=False)
+
+    def show_review(self, file: str = "") -> None:
+        self.review.begin(file)
+        self._switch_to(PageView.REVIEW, self.review)
+        self.review.take_keyboard()
+
+    def _review_card(self, card_id: str) -> None:
+        """With no id, from the first. A card with nothing to decide opens in the drawer."""
+        card = self.session.snapshot.card(card_id)
+        if not card_id or card in to_decide(self.session.needs_you):
+            self.show_review(card.file if card else "")
+        else:
+            self.open_card_with_id(card_id)
 
     def show_insights(self) -> None:
         if not self.insights:
@@ -182,9 +220,8 @@ class BoardPage(QWidget):
 
             self.insights = InsightsView(self.session)
             self._views.addWidget(self.insights)
-        self._views.setCurrentIndex(1)
+        self._switch_to(PageView.INSIGHTS, self.insights)
         self.insights.setFocus()
-        self.top.show_view(insights=True)
 
     def _wind_clock(self) -> None:
         """It ticks only while there is an elapsed time to show."""
@@ -201,8 +238,8 @@ class BoardPage(QWidget):
 
     def chosen_cards(self) -> list[Summary]:
         """The drawer's card while the keyboard is there, and otherwise the selection."""
-        if self.shows_insights:
-            return []
+        if self.view is not PageView.BOARD:
+            return self.review.card.cards() if self.view is PageView.REVIEW else []
         shown = self.session.snapshot.files.get(self.open_file)
         selected = [] if self._is_in_drawer else self.board.selected()
         return selected or ([shown] if shown else [])
@@ -230,7 +267,10 @@ class BoardPage(QWidget):
     def open_card_with_id(
         self, card_id: str, *, tab: DrawerTab | None = None, to_answer: bool = False
     ) -> None:
-        if card := self.session.snapshot.card(card_id):
+        card = self.session.snapshot.card(card_id)
+        if card and not tab and self.view is PageView.REVIEW and card.file in self.review.queue.entries:
+            self.review.show_file(card.file)
+        elif card:
             self.open_card(card.file, take_keyboard=to_answer and bool(card.blocked))
             if tab:
                 self.drawer.show_tab(tab)
@@ -238,12 +278,18 @@ class BoardPage(QWidget):
             self.session.notices.tell(tr("That card is no longer on the board."))
 
     def show_tab(self, card: Summary, tab: DrawerTab) -> None:
-        self.open_card(card.file)
-        self.drawer.show_tab(tab)
+        if not (self.view is PageView.REVIEW and self.review.card.show_tab(tab)):
+            self.open_card(card.file)
+            self.drawer.show_tab(tab)
+
+    def bring_into_view(self, card: Summary) -> None:
+        if card.file != (self.review.file if self.view is PageView.REVIEW else self.open_file):
+            self.open_card(card.file)
 
     def follow(self, files: Collection[str], *, take_keyboard: bool = True) -> bool:
         """Select cards that the person has just moved or made. Returns whether any is on show."""
-        shown = self.board.select(files, focus=take_keyboard and not self._is_in_drawer)
+        is_among_columns = self.view is PageView.BOARD and not self._is_in_drawer
+        shown = self.board.select(files, focus=take_keyboard and is_among_columns)
         if shown and self.open_file not in files:
             self._visited(next(iter(files)))
         return shown
@@ -338,7 +384,7 @@ class BoardPage(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
-        elif self.shows_insights:
+        elif self.view is not PageView.BOARD:
             self.show_board()
         elif self.is_wide:
             self.set_wide(False)

@@ -12,11 +12,19 @@ from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.links.wording import in_full, in_short
+from kanban_desktop.ui.page_views import PageView
 from kanban_desktop.ui.parts.controls import STRETCH, IconButton, button, label, named, row, styled, tooltip
 from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.parts.times import elapsed
 
 _ROOMY = 1040
+# The title of each, and the action that shows it.
+_VIEWS = {
+    PageView.BOARD: (tr("Board"), "board.cards"),
+    PageView.REVIEW: (tr("Review"), "board.review"),
+    PageView.INSIGHTS: (tr("Insights"), "board.insights"),
+    PageView.PORTFOLIO: (tr("Portfolio"), "app.portfolio"),
+}
 
 
 class TopBar(QFrame):
@@ -25,10 +33,10 @@ class TopBar(QFrame):
     def __init__(self, board: BoardControls, app: AppContext, filter_box: QWidget) -> None:
         super().__init__()
         self._board, self._app, self._filter = board, app, filter_box
-        self._shows_insights = False
+        self._view = PageView.BOARD
         run, project = app.actions.run, board.session.board.folder.project
         self.project = button(shortened(project.name, 32), self.boards_menu_wanted.emit, "project")
-        self.views = Switch(dict(enumerate((tr("Board"), tr("Insights"), tr("Portfolio")))), 0, self._go_to)
+        self.views = Switch({view: title for view, (title, _) in _VIEWS.items()}, self._view, self._go_to)
         self.timer = button("", partial(run, "app.stop_timer"), "danger")
         self.project.setToolTip(tooltip(str(project)))
         self.project.setAccessibleName(tr("Switch board; this is {project}", project=project.name))
@@ -63,12 +71,12 @@ class TopBar(QFrame):
         app.licensing.changed.connect(self.refresh)
         app.stopwatch.ticked.connect(self.refresh)
 
-    def _go_to(self, place: int) -> None:
-        self._app.actions.run(("board.cards", "board.insights", "app.portfolio")[place])
+    def _go_to(self, view: int) -> None:
+        self._app.actions.run(_VIEWS[PageView(view)][1])
         self.refresh()
 
-    def show_view(self, *, insights: bool) -> None:
-        self._shows_insights = insights
+    def show_view(self, view: PageView) -> None:
+        self._view = view
         self.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -82,9 +90,9 @@ class TopBar(QFrame):
             tr("1 needs you") if count == 1 else tr("{count} need you", count=f"{count:,}")
         )
         self.needs_you.setVisible(count > 0)
-        self.views.show_chosen(self._shows_insights)
-        self.views.buttons[2].setVisible(self._app.licensing.is_pro)
-        self._filter.setVisible(not self._shows_insights)
+        self.views.show_chosen(self._view)
+        self.views.buttons[PageView.PORTFOLIO].setVisible(self._app.licensing.is_pro)
+        self._filter.setVisible(self._view is PageView.BOARD)
         self.timer.setVisible(bool(timer := self._app.stopwatch.running))
         if timer:
             self.timer.setText(f"■ {elapsed(timer.started_at, now_ms())}")

@@ -58,7 +58,7 @@ async def test_each_card_of_the_brief_is_one_key_away(agent, user, board):
     ]
     user.press("2")
     await user.back()
-    await until(lambda: user.drawer.callout.text.text() == "Why?")
+    await until(lambda: user.page.review.card.callout.text.text() == "Why?")
 
 
 def terminal_that_runs_claude(tmp_path):

@@ -20,17 +20,16 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from kanban_desktop.model.card import PRIORITIES, Summary
+from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot, rank
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.board.card_painter import CardPainter, shown_id
+from kanban_desktop.ui.board.card_painter import CardPainter
 from kanban_desktop.ui.board.done_lane import newest_first
-from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import ENTER, tooltip
 from kanban_desktop.ui.parts.rows import NO_PARENT, Index
-from kanban_desktop.ui.wording import assignee_name, translated_status
+from kanban_desktop.ui.wording import spoken_card
 
 _MEASURED_ABOVE = 6
 _BAR_WIDTH = 8
@@ -49,17 +48,7 @@ class _Lane(QAbstractListModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role not in (Qt.ItemDataRole.AccessibleTextRole, Qt.ItemDataRole.ToolTipRole):
             return None
-        card = self.cards[index.row()]
-        now = translated_status(status_line_of(self.board, card))
-        state = (now.text, now.detail) if now.text else (self.board.column_of(card).title,)
-        parts = (
-            card.title,
-            f"{shown_id(card)}, " + tr("priority {priority}", priority=PRIORITIES[card.priority % 5]),
-            *state,
-            card.assignee and assignee_name(card.assignee),
-            ", ".join(card.labels),
-        )
-        text = "\n".join(filter(None, parts))
+        text = spoken_card(self.board, self.cards[index.row()])
         return tooltip(text) if role == Qt.ItemDataRole.ToolTipRole else text
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QFont, QPainter, QPen
 
-from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary, short_id
+from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import CardStatusLine, status_line_of
@@ -13,7 +13,7 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.board.text_layout import TextLayout
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.times import day_of, elapsed
-from kanban_desktop.ui.wording import assignee_name, translated_status
+from kanban_desktop.ui.wording import assignee_name, shown_id, translated_status
 
 GAP = 8
 _PAD = 11
@@ -23,11 +23,6 @@ _BAR = 4
 _ICON = 13
 # These say only what comes next in the usual course, so they get no chip.
 _CALM = ("queued", "unchecked", "untriaged", "yours")
-
-
-def shown_id(card: Summary) -> str:
-    """A linked card goes by its ticket's key."""
-    return card.link.partition(":")[2].rpartition("/")[2] or short_id(card.id)
 
 
 def _has_date(card: Summary, now: CardStatusLine) -> bool:

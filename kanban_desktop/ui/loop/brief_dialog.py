@@ -32,15 +32,17 @@ _TONES = {"review": Tone.ACCENT, "questions": Tone.WARNING, "failed": Tone.BAD}
 
 
 class BriefDialog(QDialog):
-    def __init__(self, parent: QWidget, briefs: Sequence[Brief], open_card: Callable[[str], object]) -> None:
+    def __init__(self, parent: QWidget, briefs: Sequence[Brief], review: Callable[[str], object]) -> None:
+        """`review` gets the id of a card, or "" for all that wait."""
         super().__init__(parent)
         self.setWindowTitle(tr("Brief"))
         self.resize(720, 540)
-        self._briefs, self._open_card = briefs, open_card
+        self._briefs, self._review = briefs, review
         self.runs = named(QComboBox(), tr("Which run"))
         self.runs.addItems([times.exact(brief.started_at) for brief in briefs])
         self.headline, self.spending = paragraph(), paragraph(look="small")
         self.list = RowList(tr("Cards"))
+        self._review_all = button(tr("Start reviewing"), partial(self._go_to, ""), "primary")
         self._hint = label(look="muted")
         self.warnings = paragraph()
         self._warnings = frame(column(self.warnings, margins=10), "box", Tone.WARNING)
@@ -55,7 +57,7 @@ class BriefDialog(QDialog):
         )
         layout = column(top, margins=(6, 0, 6, 0))
         layout.addWidget(self.list, 1)
-        close = column(STRETCH, button(tr("Close"), self.reject))
+        close = column(STRETCH, row(button(tr("Close"), self.reject), self._review_all))
         layout.addLayout(row(spending, close, margins=(14, 0, 14, 16)))
         self.setLayout(layout)
         for place, key in enumerate(_KEYS):
@@ -64,7 +66,7 @@ class BriefDialog(QDialog):
             shortcut.activated.connect(partial(self._choose, place))
         self.runs.currentIndexChanged.connect(self._show)
         self._show(0)
-        self.list.setFocus()
+        self._review_all.setFocus()
 
     def _show(self, place: int) -> None:
         brief = self._briefs[place]
@@ -73,7 +75,9 @@ class BriefDialog(QDialog):
         self._warnings.setVisible(bool(brief.warnings))
         self.spending.setText("\n".join(map(translate, brief.spending)))
         self._hint.setText(
-            tr("Press a card's key to open it.") if brief.items else tr("This run left no card for you.")
+            tr("Enter starts the review. A card's key starts it there.")
+            if brief.items
+            else tr("This run left no card for you.")
         )
         self.list.show_rows(
             [
@@ -87,9 +91,12 @@ class BriefDialog(QDialog):
                 for at, item in enumerate(brief.items)
             ]
         )
-        self.list.select_row(0)
+        self._review_all.setVisible(bool(brief.items))
 
     def _choose(self, place: int) -> None:
         for item in self._briefs[self.runs.currentIndex()].items[place : place + 1]:
-            self.accept()
-            self._open_card(item.card)
+            self._go_to(item.card)
+
+    def _go_to(self, card_id: str) -> None:
+        self.accept()
+        self._review(card_id)

@@ -34,6 +34,8 @@ class LoopControl(QObject):
     setup_changed = Signal()
     card_wanted = Signal()
     commit_wanted = Signal()
+    # With the id of the card to begin at, or with none.
+    review_wanted = Signal(str)
 
     def __init__(
         self,
@@ -227,7 +229,7 @@ class LoopControl(QObject):
 
         if reports := await asyncio.to_thread(morning_brief.past, self._session.board.folder):
             await finished(
-                BriefDialog(self._parent, list(map(morning_brief.brief_in, reports)), self._open_card)
+                BriefDialog(self._parent, list(map(morning_brief.brief_in, reports)), self.review_wanted.emit)
             )
         else:
             self._session.notices.tell(tr("There is no brief yet. Each run leaves one."))

@@ -91,12 +91,17 @@ def _old_tests(found: ProofFindings, waivers: Sequence[Waiver], verdict: ChecksH
             yield _group(sign, tone, title, allowed, name_list(names))
 
 
-def lists(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
-    """What asks for attention comes first."""
+def worries(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
+    """The tests that fail, and the old ones that the card changed."""
     if failures := [failure for one in receipt.failed for failure in one.failures]:
         yield _group("✕", verdict.allows(Tone.BAD), tr("Failing"), "", failure_list(failures))
     if found := receipt.findings:
         yield from _old_tests(found, receipt.waivers, verdict)
+
+
+def lists(receipt: Receipt, verdict: ChecksHeadline) -> Iterator[QWidget]:
+    yield from worries(receipt, verdict)
+    if found := receipt.findings:
         if found.newly_passing:
             yield _group(
                 "✓", verdict.allows(Tone.GOOD), tr("Newly passing"), "", name_list(found.newly_passing)

@@ -1,0 +1,1 @@
+"""The review page: what needs the person, one card at a time."""
