@@ -106,9 +106,11 @@ class TopBar(QFrame):
                 tooltip("\n".join(translate(one["problem"] or "") or in_full(one) for one in statuses))
             )
         # Both are in the menu too.
-        self.new_card.setVisible(self.window().width() >= _ROOMY)
-        self.preview.setVisible(not loop.is_running and self.window().width() >= _ROOMY)
-        self.start.setVisible(not loop.is_running)
+        is_roomy = self.window().width() >= _ROOMY
+        self.new_card.setVisible(is_roomy)
+        self.preview.setVisible(not loop.is_running and is_roomy)
+        # Accept is right under it there, and a slip must not start a run.
+        self.start.setVisible(not loop.is_running and self._view is not PageView.REVIEW)
         self.stop.setVisible(loop.is_running)
         done, total = session.snapshot.loading or (0, 0)
         self._progress.setVisible(total > 0)

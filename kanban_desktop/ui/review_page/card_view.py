@@ -105,8 +105,7 @@ class CardView(QSplitter):
         self._left.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.addWidget(self._left)
         self.addWidget(frame(column(self.changes), "surface"))
-        self.setStretchFactor(0, 1)
-        self.setStretchFactor(1, 4)
+        self.setStretchFactor(1, 1)
         self.setSizes([_USUAL_WIDTH, 2 * _USUAL_WIDTH])
 
     @property
