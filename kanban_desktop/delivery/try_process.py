@@ -8,7 +8,7 @@ from pathlib import Path
 from time import monotonic
 
 from kanban_desktop.agents.output import OutputKind, OutputLine
-from kanban_desktop.delivery import project_commands, try_marks, worktree_admin
+from kanban_desktop.delivery import project_commands, running_marks, worktree_admin
 from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.try_litter import TryLitter
@@ -72,7 +72,7 @@ class TryProcess:
         litter = TryLitter(branch, context)
         try:
             with (
-                try_marks.marked(context.folder, card.id, context.session),
+                running_marks.marked(context.folder, "try", card.id, context.session),
                 self._started(command, folder) as started,
             ):
                 return self._watch(*started, folder, litter)

@@ -12,7 +12,7 @@ from kanban_desktop.agents.events import TurnEnded
 from kanban_desktop.agents.request import AgentRequest
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
 from kanban_desktop.agents.transcript import Transcript, log_name
-from kanban_desktop.delivery import review
+from kanban_desktop.delivery import review, running_marks
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.question_edits import EditWatch
 from kanban_desktop.loop import (
@@ -161,6 +161,9 @@ class _Asking:
         detail = self._board.call(queries.show, self._card_id)
         if reason := _at_work(detail.lease):
             raise BusyError(reason)
+        stack.enter_context(
+            running_marks.marked(self._board.folder, _STAGE, self._card_id, self._actor.session)
+        )
         return EditWatch(self._board.folder, CardWorkspace(self._board.folder, detail.card))
 
     async def _give_way_to_work(self) -> None:

@@ -62,16 +62,8 @@ class CardTries:
             if not _may_go_on(board, card_id):
                 self._ask_to_stop(one)
 
-    def end_orphans(self) -> None:
-        self._context.spawn(asyncio.to_thread(self._end_orphans))
-
     async def close(self) -> None:
         await asyncio.gather(*map(self.stop, list(self._tries)))
-
-    def _end_orphans(self) -> None:
-        from kanban_desktop.delivery import try_marks
-
-        try_marks.end_orphans(self._board.folder)
 
     def _ask_to_stop(self, one: _Try) -> None:
         one.stop.set()

@@ -69,7 +69,7 @@ class ProjectRuntime:
         self.run.start_following()
         self.links.start()
         self.stale_results.start()
-        self.tries.end_orphans()
+        context.spawn(asyncio.to_thread(self._end_orphans))
         context.every(SWEEP_EVERY_S, self._sweep_lost_claims)
         self._notice_board()
 
@@ -82,6 +82,11 @@ class ProjectRuntime:
             self.run.stop()
         await asyncio.gather(self.jobs.close(), self.tries.close(), self.links.close())
         await self._context.end_tasks()
+
+    def _end_orphans(self) -> None:
+        from kanban_desktop.delivery import running_marks
+
+        running_marks.end_orphans(self.board.folder)
 
     def _notice_board(self) -> None:
         if not self._context.is_closing and (board := self.board.snapshot()) is not self._noticed:

@@ -1,5 +1,9 @@
 """Asking the agent about a card or a line, in the drawer."""
 
+import asyncio
+import subprocess
+import sys
+
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
@@ -138,3 +142,16 @@ async def test_accept_stops_a_question_and_warns_of_an_unsent_comment(shop, agen
     await user.click("Accept anyway")
     await user.sees("done", ["A"])
     assert (shop / "A.txt").exists() and not agent.survivors
+
+
+async def test_an_agent_that_a_killed_question_left_running_is_ended(shop, agent, user, board):
+    card_id = await build(user, board)
+    agent.does("pause()")
+    command = [sys.executable, "-m", "kanban_desktop.cli", "task", "ask", card_id, "Why?"]
+    with await asyncio.to_thread(subprocess.Popen, command, cwd=shop) as asking:
+        await until(agent.is_paused)
+        asking.kill()
+    assert agent.survivors
+    await user.window.close_board(shop)
+    await user.window.open_board(shop)
+    await until(lambda: not agent.survivors)

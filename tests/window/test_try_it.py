@@ -14,7 +14,7 @@ import pytest
 from PySide6.QtCore import QObject, QUrl, Slot
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 
-from kanban_desktop.delivery import landing, try_marks
+from kanban_desktop.delivery import landing, running_marks
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import cards
 from kanban_desktop.settings import declared, editing, files
@@ -223,7 +223,7 @@ try_process.TryProcess(job, str, str).run(board, board.snapshot().card({card_id!
     with await asyncio.to_thread(subprocess.Popen, [sys.executable, "-c", code]) as app:
         try:
             await until(lambda: len(programs_in(folder)) == 2)
-            try_marks.end_orphans(board.folder)
+            running_marks.end_orphans(board.folder)
             assert len(programs_in(folder)) == 2
         finally:
             app.kill()

@@ -34,7 +34,7 @@ class BillingDialog(Form):
         about = tr("Every token is charged to that account, even if you have a subscription as well.")
         super().__init__(
             parent,
-            tr("This run is billed by use"),
+            tr("The agent is billed by use"),
             paragraph(about, "muted"),
             *map(self._box, metered),
             cap,

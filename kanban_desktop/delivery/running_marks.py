@@ -1,4 +1,4 @@
-"""A tried program has a mark while it runs, by which it is found and ended if the app was killed."""
+"""What runs with no lease, a try or a question, has a mark, by which it is ended if the app was killed."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,17 +13,17 @@ from kanban_desktop.store.scan import names_in
 from kanban_desktop.workspace.repository import key_of, lock_file, ref_name
 
 
-def _marks(folder: BoardFolder) -> Path:
-    return user_folders.data_folder() / "trying" / key_of(folder.root)
+def _folder_of(folder: BoardFolder) -> Path:
+    return user_folders.data_folder() / "running" / key_of(folder.root)
 
 
 @contextmanager
-def marked(folder: BoardFolder, card_id: str, session: str) -> Iterator[None]:
-    name = ref_name(card_id)
+def marked(folder: BoardFolder, purpose: str, card_id: str, session: str) -> Iterator[None]:
+    name = f"{purpose}-{ref_name(card_id)}"
     with disk.saving(Message("the mark of a running program")):
-        held = lock_file(folder.root, f"try-{name}").acquire(timeout=10)
+        held = lock_file(folder.root, name).acquire(timeout=10)
     with held:
-        disk.replace_text(mark := _marks(folder) / name, session)
+        disk.replace_text(mark := _folder_of(folder) / name, session)
         try:
             yield
         finally:
@@ -31,13 +31,14 @@ def marked(folder: BoardFolder, card_id: str, session: str) -> Iterator[None]:
 
 
 def end_orphans(folder: BoardFolder) -> None:
-    for name in names_in(_marks(folder)):
+    for name in names_in(_folder_of(folder)):
         # They bring pydantic and psutil, which a start with no orphans does without.
         from kanban_desktop.delivery import project_commands
-        from kanban_desktop.process.process_tree import ProcessTree
+        from kanban_desktop.process.process_tree import ProcessTree, marks
 
         # The system frees a mark's lock when its process dies.
-        with suppress(OSError, UnreadableError), lock_file(folder.root, f"try-{name}").acquire(timeout=0):
-            session = disk.read_text(mark := _marks(folder) / name)
+        with suppress(OSError, UnreadableError), lock_file(folder.root, name).acquire(timeout=0):
+            session = disk.read_text(mark := _folder_of(folder) / name)
             ProcessTree(project_commands.marks(folder, session)).end()
+            ProcessTree(marks(folder.root, session)).end()
             mark.unlink()
