@@ -50,10 +50,13 @@ def propose(project: Path) -> Proposal:
         of_make.tests = [command for command in of_make.tests if command.cwd in {part.folder for part in own}]
         findings.append(of_make)
     tests = [command for detected in findings for command in detected.tests]
-    commands = _numbered([*tests, *(command for detected in findings for command in detected.linters)])
+    builds = [command for detected in findings for command in detected.builds]
+    commands = _numbered(
+        [*builds, *tests, *(command for detected in findings for command in detected.linters)]
+    )
     problems = tuple(problem for detected in findings for problem in detected.problems)
     # Only a test run can prove a criterion.
-    proving = [command.id for command in commands[: len(tests)]]
+    proving = [command.id for command in commands[len(builds) : len(builds) + len(tests)]]
     is_unknown = not tests and not problems
     return Proposal(
         Profile(commands=commands, default_checks=proving) if tests else None,

@@ -62,6 +62,8 @@ class DetectedParts:
     """What one ecosystem's module makes of a project."""
 
     parts: list[ProjectPart] = field(default_factory=list)
+    # What the tests need to have run before them.
+    builds: list[CheckCommand] = field(default_factory=list)
     tests: list[CheckCommand] = field(default_factory=list)
     # Lint and type checks.
     linters: list[CheckCommand] = field(default_factory=list)

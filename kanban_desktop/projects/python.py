@@ -3,26 +3,30 @@
 import os
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import NamedTuple
 
 from packaging.utils import canonicalize_name
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import some
-from kanban_desktop.projects import files, interpreters, project_parts, python_manifest
+from kanban_desktop.projects import django, files, interpreters, project_parts, python_manifest
+from kanban_desktop.projects.django import DjangoTests
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.interpreters import Interpreter
 from kanban_desktop.projects.project_parts import DetectedParts, Ecosystem, ProjectPart
 from kanban_desktop.projects.python_manifest import DependencyGroup, GroupKind
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 _TEST_FILE = re.compile(r"(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$")
-_PYTEST_SECTION = re.compile(r"^\[(tool[.:])?pytest", re.MULTILINE)
 _LINTER_LINE = re.compile(
     r"^[ -]*(?:run: *)?(?:uv run |poetry run |python3? -m )?((?:ruff check|mypy|flake8)(?: [\w./=-]+)*) *$",
     re.MULTILINE,
 )
+_PYTEST = ("-m", "pytest", "-q")
 _INSTALLS = {"uv": "uv sync", "poetry": "poetry install"}
 
 
@@ -53,16 +57,11 @@ def test_files(tree: ProjectTree, folder: str) -> list[str]:
     return [path for path in tree.under(folder) if _TEST_FILE.search(path)]
 
 
-def _configures_pytest(folder: Path) -> bool:
-    names = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml")
-    return any(_PYTEST_SECTION.search(files.text(folder / name)) for name in names)
-
-
 def _unittest_arguments(tree: ProjectTree, folder: str, tests: list[str]) -> list[str]:
     """Empty unless the tests are written for unittest alone."""
     sources = [files.text(tree.root / path) for path in tests]
-    needs_pytest = re.compile(r"^(import pytest|from pytest|(async )?def test_)", re.MULTILINE)
-    if any(map(needs_pytest.search, sources)) or not any("TestCase" in source for source in sources):
+    needs_pytest = any(map(python_manifest.WRITTEN_FOR_PYTEST.search, sources))
+    if needs_pytest or not any("TestCase" in source for source in sources):
         return []
     start = posixpath.relpath(
         posixpath.commonpath([posixpath.dirname(test) for test in tests]) or ".", folder or "."
@@ -112,17 +111,18 @@ def _python_words(
     return ["python3" if os.name != "nt" and project_parts.has_program("python3", variables) else "python"]
 
 
-def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter | None) -> str:
-    with_pytest = [group for group in groups if "pytest" in group.names][:1]
+def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter | None, runner: str) -> str:
+    """`runner` is the package that runs the tests."""
+    with_runner = [group for group in groups if runner in group.names][:1]
     listed = [
         f"-r {group.name}"
         for group in groups
-        if group.name == "requirements.txt" or (group.kind is GroupKind.FILE and group in with_pytest)
+        if group.name == "requirements.txt" or (group.kind is GroupKind.FILE and group in with_runner)
     ]
-    extras = "".join(f"[{group.name}]" for group in with_pytest if group.kind is GroupKind.EXTRA)
+    extras = "".join(f"[{group.name}]" for group in with_runner if group.kind is GroupKind.EXTRA)
     wanted = " ".join(listed or [f'-e ".{extras}"'])
-    if not with_pytest or with_pytest[0].kind is GroupKind.GROUP:
-        wanted += " pytest"
+    if not with_runner or with_runner[0].kind is GroupKind.GROUP:
+        wanted += f" {runner}"
     if found and found.is_virtual:
         by_pip = Message(
             "`pip install {wanted}` in the environment {name}", wanted=wanted, name=found.prefix.name
@@ -133,7 +133,7 @@ def _advice(part: ProjectPart, groups: list[DependencyGroup], found: Interpreter
             bin=interpreters.BIN,
             wanted=wanted,
         )
-    if part.tool in _INSTALLS and with_pytest:
+    if part.tool in _INSTALLS and with_runner:
         return Message(
             "{tool} is not on your PATH. Install it and run `{command}`, or run {pip_command}.",
             tool=part.tool,
@@ -152,6 +152,23 @@ def _linters(tree: ProjectTree, found: Interpreter) -> list[list[str]]:
     return list(listed.values())
 
 
+class _TestRun(NamedTuple):
+    name: str
+    folder: str
+    # For Python.
+    arguments: Sequence[str]
+    # The package that it needs, if Python alone will not do.
+    package: str = ""
+    collect_static: Sequence[str] = ()
+
+
+def _of_django(tests: DjangoTests) -> _TestRun:
+    if tests.runner is django.Runner.PYTEST:
+        package = django.PYTEST_PLUGIN if tests.needs_plugin else "pytest"
+        return _TestRun("pytest", tests.folder, [*_PYTEST, *tests.arguments], package)
+    return _TestRun("django", tests.folder, tests.arguments, "django", tests.collect_static)
+
+
 def _examine_part(
     tree: ProjectTree,
     part: ProjectPart,
@@ -159,44 +176,64 @@ def _examine_part(
     variables: Mapping[str, str],
     result: DetectedParts,
 ) -> None:
-    folder = tree.root / part.folder
-    groups, found = python_manifest.groups(folder), interpreters.choose(tree.root, part.folder, variables)
-    if found and not found.is_virtual:
-        found = interpreters.choose(tree.root, part.folder, variables, needed="pytest")
+    groups = python_manifest.groups(tree.root / part.folder)
+    of_workspace = python_manifest.groups(tree.root / workspace_of(tree, part.folder))
+    named = {name for group in (*groups, *of_workspace) for name in group.names}
+    found = interpreters.choose(tree.root, part.folder, variables)
     is_own = bool(found and found.is_virtual)
-    has_pytest = bool(found and "pytest" in found.distributions())
-    with_pytest = [group for group in groups if "pytest" in group.names and group.kind is not GroupKind.FILE][
-        :1
-    ]
-    root = workspace_of(tree, part.folder)
-    is_declared = with_pytest or (
-        root != part.folder
-        and any("pytest" in group.names for group in python_manifest.groups(tree.root / root))
-    )
-    unittest = _unittest_arguments(tree, part.folder, tests)
-    is_managed = part.tool in _INSTALLS and project_parts.has_program(part.tool, variables)
-    if is_managed and (is_declared or (is_own and has_pytest) or unittest):
-        runner = [part.tool, "run", *(group_flags("uv", with_pytest) if part.tool == "uv" else [])]
-        uses_pytest = bool(is_declared) or (is_own and has_pytest)
-        test = [*runner, "pytest", "-q"] if uses_pytest else [*runner, "python", *unittest]
+    own = set(found.distributions()) if found and is_own else set()
+    runs = [_of_django(one) for one in django.tests_of(tree, part.folder, tests, named | own)]
+    if found and not is_own:
+        found = interpreters.choose(
+            tree.root, part.folder, variables, needed=runs[0].package if runs else "pytest"
+        )
+    installed = set(found.distributions()) if found else set()
+    # What uv or Poetry has or would install.
+    managed = own | {
+        name for group in (*groups, *of_workspace) if group.kind is not GroupKind.FILE for name in group.names
+    }
+    has_tool = part.tool in _INSTALLS and project_parts.has_program(part.tool, variables)
+    if not runs:
+        unittest = _unittest_arguments(tree, part.folder, tests)
+        if unittest and "pytest" not in (managed if has_tool else installed):
+            runs = [_TestRun("unittest", part.folder, unittest)]
+        else:
+            runs = [_TestRun("pytest", part.folder, _PYTEST, "pytest")]
+    package = runs[0].package
+    # pytest comes with its plugin, and Django with whatever is built on it.
+    managed |= {"django", "pytest"} if django.PYTEST_PLUGIN in managed else {"django"}
+    tool: list[str] = []
+    if has_tool and (not package or package in managed):
+        with_package = [one for one in groups if package in one.names and one.kind is not GroupKind.FILE]
+        tool = [part.tool, "run", *(group_flags("uv", with_package[:1]) if part.tool == "uv" else [])]
     else:
         absent = lacking(groups, found) if found and not is_own else []
-        if not found or absent or not (has_pytest or unittest):
-            packages = some([*absent, *([] if has_pytest or unittest else ["pytest"])]) if found else "Python"
+        absent += [package] if package and package not in {*installed, *absent} else []
+        if not found or absent:
             result.problems.append(
                 Message(
                     "The tests{where} need what is not installed: {packages}. {advice}",
                     where=part.where,
-                    packages=packages,
-                    advice=_advice(part, groups, found),
+                    packages=some(absent) if found else "Python",
+                    advice=_advice(part, groups, found, package or "pytest"),
                 )
             )
             return
-        runner, uses_pytest = [*_python_words(tree, part, found, variables), "-m"], has_pytest
-        test = [*runner, "pytest", "-q"] if has_pytest else [runner[0], *unittest]
-    result.tests.append(part.command("pytest" if uses_pytest else "unittest", *test))
+
+    def command(name: str, folder: str, arguments: Sequence[str]) -> CheckCommand:
+        place = replace(part, folder=folder)
+        if not tool:
+            assert found, "without one, the problem was reported"
+            return place.command(name, *_python_words(tree, place, found, variables), *arguments)
+        has_own_program = list(arguments[:2]) == ["-m", name] and name not in ("unittest", "django")
+        return place.command(name, *tool, *(arguments[1:] if has_own_program else ["python", *arguments]))
+
+    for run in runs:
+        if run.collect_static:
+            result.builds.append(command("collectstatic", run.folder, run.collect_static))
+        result.tests.append(command(run.name, run.folder, run.arguments))
     if found and is_own and not part.folder:
-        result.linters += [part.command(words[0], *runner, *words) for words in _linters(tree, found)]
+        result.linters += [command(words[0], "", ["-m", *words]) for words in _linters(tree, found)]
 
 
 def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
@@ -222,7 +259,7 @@ def examine(tree: ProjectTree, variables: Mapping[str, str]) -> DetectedParts:
             )
         )
         tests = [path for path, owner in owners.items() if owner == folder]
-        if tests or _configures_pytest(here):
+        if tests or python_manifest.pytest_options(here):
             covered.append(folder)
             _examine_part(tree, part, tests, variables, result)
     return result

@@ -17,6 +17,8 @@ from kanban_desktop.projects.install_baselines import DeclaredDependencies
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt", "Pipfile")
 LOCKFILES = {"uv.lock": "uv", "poetry.lock": "poetry"}
+WRITTEN_FOR_PYTEST = re.compile(r"^(import pytest|from pytest|(async )?def test_)", re.MULTILINE)
+_PYTEST_SECTION = re.compile(r"^\[(?:tool[.:])?pytest.*\n?(?:(?!\[).*\n?)*", re.MULTILINE)
 _FOR_TESTS = re.compile(r"test|dev", re.IGNORECASE)
 
 
@@ -61,6 +63,14 @@ def _setup_cfg(folder: Path) -> dict[str, dict[str, str]]:
     with suppress(configparser.Error):
         parser.read_string(files.text(folder / "setup.cfg"))
     return {name: dict(parser[name]) for name in parser.sections()}
+
+
+def pytest_options(folder: Path) -> str:
+    """The text of the sections that configure pytest, with their headings."""
+    names = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "pytest.toml")
+    return "".join(
+        section for name in names for section in _PYTEST_SECTION.findall(files.text(folder / name))
+    )
 
 
 def name_of(folder: Path) -> str:
