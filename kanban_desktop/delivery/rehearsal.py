@@ -1,5 +1,7 @@
 """The rehearsal: whether the checks work in a fresh worktree of the base, before any agent is launched."""
 
+import glob
+import shlex
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, suppress
@@ -20,9 +22,11 @@ from kanban_desktop.model.sandboxing import SandboxRefusal
 from kanban_desktop.model.text import counted, first_line, shortened, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process.process_tree import ProcessTree
+from kanban_desktop.projects import ignored_inputs
 from kanban_desktop.proof.command_results import CheckRun, CommandResult, refusals_of
 from kanban_desktop.sandbox import availability
 from kanban_desktop.sandbox.availability import SandboxError
+from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.workspace import approvals, check_profile
 from kanban_desktop.workspace.check_profile import CheckCommand
@@ -121,6 +125,22 @@ def _failure_warnings(run: CheckRun, base: str) -> Iterator[str]:
         )
 
 
+def _ignored_files_warnings(context: JobContext, run: CheckRun) -> Iterator[str]:
+    if run.command_result.passed:
+        return
+    failures = [test.message for test in run.failed.values()] or [run.command_result.output]
+    copied = context.settings.get(declared.COPIED)
+    if lacking := ignored_inputs.asked_for(context.folder.project, failures, copied):
+        patterns = ",".join([*copied, *map(glob.escape, lacking)])
+        yield Message(
+            "{check} seems to need {files}, which git ignores, so a worktree lacks it. To give each "
+            "worktree a copy, which agents can read: `{command}`.",
+            check=run.command_result.id,
+            files=some(lacking),
+            command=shlex.join(["kanban", "config", "set", "--scope", "board", "worktrees.copy", patterns]),
+        )
+
+
 def _canary(runner: CheckRunner, tree: str, runs: Mapping[str, CheckRun]) -> tuple[Canary, list[str]]:
     noticed = canary.whole_project(runner, runner.repository, tree, runs) if runner.repository else {}
     # One of several checks may well be about something else than the code, unless it runs tests.
@@ -180,10 +200,11 @@ def _perform(runner: CheckRunner, tree: str, found: Rehearsal, *, again: bool) -
         runner.context.doing(Message("Checks, {number} of {count}", number=number, count=len(runner.checks)))
         runs[check.id] = run = runner.baseline(tree, check, again=again)
         found = replace(found, checks=[*found.checks, run.command_result])
+        lacking = list(_ignored_files_warnings(runner.context, run)) if found.commit else []
         if run.command_result.hung or not run.command_result.started:
             cause, advice = _refusal(run.command_result)
-            return replace(found, cause=cause, advice=advice)
-        warnings += _failure_warnings(run, found.base)
+            return replace(found, cause=cause, advice=joined(" ", [*lacking, advice]))
+        warnings += [*_failure_warnings(run, found.base), *lacking]
     if found.commit:
         noticed, more = _canary(runner, tree, runs)
         found, warnings = replace(found, canary=noticed), warnings + more

@@ -1,6 +1,7 @@
 """The checks are tried on the base before any agent is launched."""
 
 import json
+import shlex
 import subprocess
 import sys
 
@@ -94,6 +95,18 @@ def test_the_preview_rehearses_and_warns_of_a_failing_test(board, shop):
     assert found["warnings"] == [
         "1 test fails on main, which no card is blamed for: test_old.py::Test.test_it."
     ]
+
+
+def test_an_ignored_folder_that_tests_need_is_named_with_the_command_that_copies_it(shop):
+    (shop / ".gitignore").write_text("rates/\n")
+    (shop / "rates").mkdir()
+    (shop / "rates/eur.txt").write_text("1")
+    (shop / "test_rates.py").write_text(a_test("__import__('os').stat('rates/eur.txt')"))
+    commit_all(shop)
+    _, advice = rehearse(shop)["warnings"]
+    assert "tests seems to need rates, which git ignores" in advice
+    kanban(shop, *shlex.split(advice.split("`")[1])[1:])
+    assert rehearse(shop)["warnings"] == []
 
 
 def test_a_rehearsal_can_be_stopped_and_leaves_nothing(board, shop, agent, tmp_path):
