@@ -1,6 +1,9 @@
 """The files that a card's work changed, as its journal keeps them and as search finds them."""
 
-from collections.abc import Iterable, Sequence
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
 
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
@@ -9,23 +12,34 @@ from kanban_desktop.model.events import Event
 _MOST = 300
 # No text has this private-use character, so `file:` never matches a mere mention.
 _MARK = "\ue000"
+# What the index has for a card with a landing whose files git has yet to name.
+LACKS_FILES = "\ue001"
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+
+
+class ChangedFiles(NamedTuple):
+    paths: set[str]
+    # The commits of landings whose work is older than the journal's lists of files.
+    unlisted: list[str]
 
 
 def for_journal(paths: Iterable[str]) -> dict[str, list[str]]:
     return {"paths": sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST]}
 
 
-def changed_in(events: Sequence[Event]) -> set[str]:
+def changed_in(events: Sequence[Event]) -> ChangedFiles:
     """What has landed, and what the work since then changes."""
-    landed: set[str] = set()
-    pending: set[str] = set()
+    landed, pending, unlisted = set[str](), set[str](), list[str]()
     for event in events:
         if event.type == EventType.CHECKPOINT and isinstance(paths := event.data.get("paths"), list):
             pending = set(map(str, paths))
-        elif event.type in (EventType.LANDED, EventType.DISCARDED):
-            landed |= pending if event.type == EventType.LANDED else set()
+        elif event.type == EventType.LANDED:
+            if not pending and _COMMIT.fullmatch(commit := str(event.data.get("landed"))):
+                unlisted.append(commit)
+            landed, pending = landed | pending, set()
+        elif event.type == EventType.DISCARDED:
             pending = set()
-    return landed | pending
+    return ChangedFiles(landed | pending, unlisted)
 
 
 def search_word(path: str) -> str:
@@ -33,6 +47,15 @@ def search_word(path: str) -> str:
     return _MARK + path.replace("\\", "/").removeprefix("./").lstrip("/")
 
 
-def search_words(events: Sequence[Event]) -> list[str]:
-    names = (path.split("/") for path in changed_in(events))
-    return [search_word("/".join(parts[start:])) for parts in names for start in range(len(parts))]
+def is_search_word(word: str) -> bool:
+    return word.startswith(_MARK)
+
+
+def search_words(events: Sequence[Event], looked_up: Callable[[str], str]) -> list[str]:
+    """`looked_up` gives a commit's paths as JSON, or nothing if they are not known."""
+    paths, unlisted = changed_in(events)
+    lists = [looked_up(commit) for commit in unlisted]
+    paths.update(path for listed in lists if listed for path in json.loads(listed))
+    names = (path.split("/") for path in paths)
+    words = [search_word("/".join(parts[start:])) for parts in names for start in range(len(parts))]
+    return words if all(lists) else [*words, LACKS_FILES]

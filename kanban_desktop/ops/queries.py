@@ -14,7 +14,7 @@ from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.declarations import Help, Reading, reads
-from kanban_desktop.store import journal, leases, scan
+from kanban_desktop.store import card_search, journal, leases, scan
 
 Limit = Annotated[int, Help("show at most this many; 0 shows all", ("--limit",))]
 _SORTS: dict[str, Callable[[Summary], Any]] = {
@@ -139,14 +139,14 @@ def search(
     board, wanted = reading.snapshot(), CardFilter.parse(one_line(text))
     if wanted.fault or not wanted:
         raise UsageError(wanted.fault or Message("Say what to search for."))
-    with_words = reading.store.index.search(wanted.words) if wanted.words else set()
+    with_words = card_search.files_with(reading.store, wanted.words, reading.now) if wanted.words else set()
     return _listing(reading, board, wanted.among(board, list(board), with_words), limit)
 
 
 @reads("task.files_with")
 def files_with(reading: Reading, words: Sequence[str]) -> set[str]:
     """The card files whose text has all these words, which are in folded case."""
-    return reading.store.index.search([one_line(word) for word in words], again=True)
+    return card_search.files_with(reading.store, list(map(one_line, words)), reading.now, again=True)
 
 
 @reads("task.deleted")

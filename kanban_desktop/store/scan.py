@@ -48,7 +48,7 @@ def stamp_of(path: Path | str) -> str:
     return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
 
 
-def _row(folder: BoardFolder, file: str) -> IndexRow | None:
+def _row(folder: BoardFolder, index: Index, file: str) -> IndexRow | None:
     # Taken before the read: a change in between then shows as a stale stamp.
     stamp = stamp_of(folder.card_path(file))
     try:
@@ -62,7 +62,9 @@ def _row(folder: BoardFolder, file: str) -> IndexRow | None:
     names = card.id, card.link.partition(":")[2]
     events, known = found.history.events, found.known
     texts = found.preamble, card.description, card.criteria, card.activity
-    words = "\n".join([*names, card.title, *card.labels, *texts, *changed_files.search_words(events)])
+    words = "\n".join(
+        [*names, card.title, *card.labels, *texts, *changed_files.search_words(events, index.fact)]
+    )
     row = IndexRow(
         found.summary, f"{stamp} {found.history.size}", words.casefold(), "" if known else found.source
     )
@@ -76,7 +78,7 @@ def _row(folder: BoardFolder, file: str) -> IndexRow | None:
 
 
 def reread(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[str, Summary | None]:
-    rows = {file: _row(folder, file) for file in files}
+    rows = {file: _row(folder, index, file) for file in files}
     index.put(list(filter(None, rows.values())), [file for file, row in rows.items() if not row])
     return {file: row and row.summary for file, row in rows.items()}
 
