@@ -159,7 +159,7 @@ class Store:
 
     def named(self, name: str) -> StoredCard:
         """The card with this id, or with the only id that ends so."""
-        name = name.strip()
+        name = name.strip().removeprefix("#")
         if found := self.with_id(name):
             return found
         # An id from agent-kanban may be typed without its zeros.
