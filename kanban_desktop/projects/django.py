@@ -32,14 +32,14 @@ _STATIC_ROOT_IN_PROJECT = re.compile(
 _REMOTE_STORAGE = re.compile(r"storages\.backends|S3|Azure|GoogleCloud")
 
 
-class Runner(StrEnum):
+class DjangoRunner(StrEnum):
     DJANGO = "django"
     PYTEST = "pytest"
 
 
 @dataclass(frozen=True)
 class DjangoTests:
-    runner: Runner
+    runner: DjangoRunner
     # Where they run, from the top of the project.
     folder: str
     # Python's for Django's runner, and pytest's own for pytest.
@@ -99,7 +99,7 @@ def _of_site(tree: ProjectTree, script: str) -> DjangoTests:
     # A killed run leaves its test database behind, and the next would ask whether to delete it.
     arguments = ("manage.py", "test", "--noinput", *flags)
     return DjangoTests(
-        Runner.DJANGO, folder, arguments, collect_static=_collect_static(tree, folder, module, flags)
+        DjangoRunner.DJANGO, folder, arguments, collect_static=_collect_static(tree, folder, module, flags)
     )
 
 
@@ -109,7 +109,7 @@ def _with_own_runner(tree: ProjectTree, folder: str, tests: Sequence[str]) -> li
 
     own = tree.under(folder)
     if runners := with_django(path for path in own if _RUNNER_SCRIPT.fullmatch(_relative(path, folder))):
-        return [DjangoTests(Runner.DJANGO, folder, (_relative(min(runners, key=len), folder),))]
+        return [DjangoTests(DjangoRunner.DJANGO, folder, (_relative(min(runners, key=len), folder),))]
     scripts = with_django(path for path in own if posixpath.basename(path) == "manage.py")
     homes = [posixpath.dirname(script) for script in scripts]
     sites = [
@@ -122,12 +122,12 @@ def _with_own_runner(tree: ProjectTree, folder: str, tests: Sequence[str]) -> li
         return [_of_site(tree, script) for script in main]
     if module := next(_test_settings(tree, folder), ""):
         arguments = ("-m", "django", "test", "--noinput", f"--settings={module}")
-        return [DjangoTests(Runner.DJANGO, folder, arguments)]
+        return [DjangoTests(DjangoRunner.DJANGO, folder, arguments)]
     if sites:
         return [_of_site(tree, sites[0])]
     # A reusable app's example site. Django finds tests from the folder that it is started in.
     return [
-        DjangoTests(Runner.DJANGO, folder, (_relative(script, folder), "test", "--noinput"))
+        DjangoTests(DjangoRunner.DJANGO, folder, (_relative(script, folder), "test", "--noinput"))
         for script in scripts[:1]
     ]
 
@@ -138,9 +138,9 @@ def _with_pytest(tree: ProjectTree, folder: str, tests: Sequence[str]) -> Django
     for home in sorted(above for above in {folder, *homes} if files.is_within(above, folder)):
         is_start = home == folder or (tree.root / home / "manage.py").is_file()
         if is_start and _PLUGIN_OPTION.search(python_manifest.pytest_options(tree.root / home)):
-            return DjangoTests(Runner.PYTEST, home, needs_plugin=True)
+            return DjangoTests(DjangoRunner.PYTEST, home, needs_plugin=True)
     if any(_SETS_DJANGO_UP.search(files.text(tree.root / home / "conftest.py")) for home in homes):
-        return DjangoTests(Runner.PYTEST, folder)
+        return DjangoTests(DjangoRunner.PYTEST, folder)
     return None
 
 
@@ -149,7 +149,7 @@ def _settings_for_plugin(tree: ProjectTree, folder: str) -> DjangoTests | None:
     script = next((one for one in scripts if not project_parts.is_aside(_relative(one, folder))), "")
     home = posixpath.dirname(script) if script else folder
     module = next(_test_settings(tree, home), _default_settings(tree, script) if script else "")
-    return DjangoTests(Runner.PYTEST, home, (f"--ds={module}",), needs_plugin=True) if module else None
+    return DjangoTests(DjangoRunner.PYTEST, home, (f"--ds={module}",), needs_plugin=True) if module else None
 
 
 def tests_of(

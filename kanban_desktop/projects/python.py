@@ -163,7 +163,7 @@ class _TestRun(NamedTuple):
 
 
 def _of_django(tests: DjangoTests) -> _TestRun:
-    if tests.runner is django.Runner.PYTEST:
+    if tests.runner is django.DjangoRunner.PYTEST:
         package = django.PYTEST_PLUGIN if tests.needs_plugin else "pytest"
         return _TestRun("pytest", tests.folder, [*_PYTEST, *tests.arguments], package)
     return _TestRun("django", tests.folder, tests.arguments, "django", tests.collect_static)
