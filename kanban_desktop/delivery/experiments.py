@@ -24,6 +24,7 @@ from kanban_desktop.proof.results import CaseResult, Selection
 # A receipt names this many of the tests that need the change.
 _MOST_NEWLY_PASSING = 500
 _STUB_RUNS = 5
+_LONE_RUNS = 20
 
 
 class Experiments:
@@ -157,6 +158,17 @@ class Experiments:
             left = {name: test for name, test in left.items() if name not in reached}
         return content
 
+    def _not_passing_alone(self, one: JudgedCheck, tests: list[CaseResult]) -> list[CaseResult]:
+        """On the base's code. One test that ends the whole process says nothing of those after it."""
+        self._runner.context.note(Message("That run ended early. Each new test by itself."))
+        tree = self._split.base_with_new_tests()
+
+        def passes(test: CaseResult) -> bool:
+            run = self._runner.experiment(tree, one.check, Selection(tests=(test,)), like=one.run)
+            return test.id in run.passed
+
+        return [*(test for test in tests[:_LONE_RUNS] if not passes(test)), *tests[_LONE_RUNS:]]
+
     def _needed_tests(self, one: JudgedCheck, base: CheckRun) -> list[CaseResult]:
         passed = {name: test for name, test in one.run.passed.items() if name not in one.run.flaky_ids}
         unloadable = {test.file for test in base.failed.values() if test.is_load_error}
@@ -171,10 +183,13 @@ class Experiments:
         needed = {name: passed[name] for name in passed.keys() & run.failed.keys()}
         reached = {test.id for test in run.results}
         was_cut_short = not run.command_result.passed and not (run.report and run.report.is_complete)
-        broke_on_loading = was_cut_short or any(test.is_load_error for test in run.results)
-        for test in (test for test in own if test.id not in reached):
+        broke_on_loading = any(test.is_load_error for test in run.results)
+        unreached = [test for test in own if test.id not in reached]
+        if was_cut_short and not broke_on_loading and not run.command_result.hung and len(unreached) > 1:
+            unreached = self._not_passing_alone(one, unreached)
+        for test in unreached:
             path = self._split.roles.from_top(test.file)
-            if broke_on_loading or (path in self._split.sources and self._split.is_new(path)):
+            if was_cut_short or broke_on_loading or (path in self._split.sources and self._split.is_new(path)):
                 needed[test.id] = test
         content = self._content_with_stubs(one, needed)
         self.findings.only_importing += sorted(content)[:MOST_NAMED]

@@ -285,3 +285,14 @@ def test_go(trial):
     }
     assert trial(["go", "test", "-vet=off", "./..."], base, change) == ""
     assert trial.findings.newly_passing == ["TestHalf"]
+
+
+def test_a_test_that_ends_the_process_on_the_base_lends_no_proof_to_those_after_it(trial):
+    exits = "import os\n\ndef double(n):\n    return n * 2 if n >= 0 else os._exit(2)\n"
+    tests = (
+        "from maths import double\n"
+        "def test_negative(): assert double(-1) == 0\n"
+        "def test_positive_as_before(): assert double(3) == 6\n"
+    )
+    assert trial(PYTEST, PYTHON | {"maths.py": exits}, {"maths.py": NEGATIVE, "test_signs.py": tests}) == ""
+    assert trial.findings.newly_passing == ["test_signs.py::test_negative"]
