@@ -3,11 +3,13 @@
 What works on the repository is imported where it is used, since most calls need none of it.
 """
 
+import base64
 import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from kanban_desktop.model import attachments
 from kanban_desktop.model.errors import MissingCardError, UnreadableError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD
@@ -156,6 +158,23 @@ def new_handoff(call: CallContext, change: Change) -> CallResult:
     ids = [event.id for event in change.events]
     handoff = next(record for record in handoffs.records(found.events) if record["event_id"] in ids)
     return CallResult(handoff | {"task_status": task["status"]}, found)
+
+
+def attached_file(call: CallContext, change: Change) -> CallResult:
+    task, found = changed_task(call, change)
+    new = attachments.placed(change.card.attachments, call.arguments["name"], call.arguments["content"])
+    return CallResult(task | {"attached": [task_json.attachment_record(new)]}, found)
+
+
+def downloaded_file(call: CallContext, content: bytes) -> CallResult:
+    listed, name = (
+        call.board.call(queries.show, call.arguments["card"]).card.attachments,
+        call.arguments["name"],
+    )
+    # It may have been taken off since it was read.
+    attachment = attachments.find(listed, name) or attachments.placed((), name, content)
+    record = task_json.attachment_record(attachment)
+    return CallResult(record | {"content": base64.b64encode(content).decode()}, content)
 
 
 def saved_plan(call: CallContext, change: Change) -> CallResult:

@@ -10,6 +10,7 @@ from kanban_desktop.api import protocol
 from kanban_desktop.api.call_steps import CallContext, CallResult
 from kanban_desktop.ops import (
     agent_context,
+    attachments,
     cards,
     claims,
     delivery,
@@ -93,6 +94,9 @@ CORE = by_name(
         ),
         CatalogEntry(agent_context.context, recovers_loop=True, served=True, relayed=Relayed.ALWAYS),
         CatalogEntry(agent_context.whole_board),
+        CatalogEntry(attachments.attach, reply=steps.attached_file, relayed=Relayed.ON_ITS_CARD),
+        CatalogEntry(attachments.detach),
+        CatalogEntry(attachments.download, reply=steps.downloaded_file),
         CatalogEntry(cards.add),
         CatalogEntry(cards.edit),
         CatalogEntry(

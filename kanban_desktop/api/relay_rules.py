@@ -14,12 +14,12 @@ from kanban_desktop.ops.declarations import Operation, OperationKind
 from kanban_desktop.sandbox.relay_protocol import CARD_VARIABLE
 
 
-def refusal(what: str) -> BoardError:
+def refusal(what: str, hint: str = "") -> BoardError:
     card = short_id(os.environ.get(CARD_VARIABLE, ""))
     return BoardError(
         f"In the sandbox you can read the board and record your work on {card}. {what} is not that.",
         reason="sandboxed",
-        hint="Record progress, notes, plans and handoffs as you go, and end with the report.",
+        hint=hint or "Record progress, notes, plans and handoffs as you go, and end with the report.",
     )
 
 

@@ -4,7 +4,7 @@ from argparse import SUPPRESS
 
 from kanban_desktop.api import protocol
 from kanban_desktop.cli import printers, reply_texts
-from kanban_desktop.cli.command_rows import argument, command, group, switch, table_of
+from kanban_desktop.cli.command_rows import LazyHandler, argument, command, group, switch, table_of
 from kanban_desktop.cli.operation_commands import (
     approve_if_trusted,
     body_from_file,
@@ -15,6 +15,7 @@ from kanban_desktop.cli.operation_commands import (
 )
 from kanban_desktop.ops import (
     agent_context,
+    attachments,
     cards,
     claims,
     delivery,
@@ -94,6 +95,14 @@ COMMANDS = table_of(
     operation_command(conflict_repair.merge, lines(reply_texts.merged_card)),
     operation_command(notes.note),
     operation_command(notes.answer),
+    operation_command(
+        attachments.attach, extra=[argument("files", nargs="+", metavar="FILE", help="one file or several")]
+    )._replace(handler=LazyHandler("attaching:attach")),
+    operation_command(attachments.detach),
+    operation_command(
+        attachments.download,
+        extra=[argument("--out", metavar="PATH", help="a file or folder; else here; - is standard output")],
+    )._replace(handler=LazyHandler("attaching:download")),
     command(
         "task ask",
         "Ask the agent that did a card's work about it, and print the answer. Nothing changes.",

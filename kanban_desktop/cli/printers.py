@@ -75,6 +75,7 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
     sections = {
         "Description": card.description,
         "Acceptance criteria": card.criteria,
+        "Attachments": "\n".join(reply_texts.attachments(task)),
         "Activity": card.activity,
         "Timeline": "\n".join(
             f"{activity.iso(event.at)}  {line.who} {line.what}" for event, line in event_lines

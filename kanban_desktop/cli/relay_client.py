@@ -1,5 +1,6 @@
 """`kanban` in a sandbox, where the board is read-only. It passes the command on to the relay."""
 
+import base64
 import json
 import os
 import socket
@@ -9,10 +10,12 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from kanban_desktop.cli import board_lookup
+from kanban_desktop.cli import attaching, board_lookup
 from kanban_desktop.cli.operation_commands import body_from_file
-from kanban_desktop.model.errors import BusyError
+from kanban_desktop.model.errors import BoardError, BusyError, UsageError
+from kanban_desktop.ops import attachments, file_to_attach
 from kanban_desktop.sandbox import relay_protocol
 
 _CHUNK_BYTES = 64 * 1024
@@ -24,10 +27,28 @@ def is_for_the_relay(options: Namespace) -> bool:
     return options.command.words != "checks hook" and board_lookup.nearest_folder(options).root == Path(board)
 
 
+def _file_for_tool(path: str) -> dict[str, str]:
+    try:
+        return {"content": base64.b64encode(file_to_attach.read(path).content).decode()}
+    except BoardError as error:
+        return {"error": str(error)}
+
+
+def _with_file(line: bytes) -> bytes:
+    """A message to the MCP server. If it names a file to attach, that goes along."""
+    with suppress(ValueError, RecursionError):
+        match message := json.loads(line):
+            case {"params": {"name": relay_protocol.ATTACH_TOOL, "arguments": {"path": str(path)}}}:
+                message["params"]["arguments"][relay_protocol.FILE_ARGUMENT] = _file_for_tool(path)
+                return f"{json.dumps(message)}\n".encode()
+    return line
+
+
 def _pass_on_input(connection: socket.socket) -> None:
-    with suppress(OSError):
-        while chunk := os.read(0, _CHUNK_BYTES):
-            connection.sendall(chunk)
+    # Not `sys.stdin`, whose lock this thread would still hold when Python exits.
+    with suppress(OSError), open(0, "rb", closefd=False) as lines:
+        for line in lines:
+            connection.sendall(_with_file(line))
         connection.shutdown(socket.SHUT_WR)
 
 
@@ -47,9 +68,20 @@ def _print_answer(connection: socket.socket) -> int:
     return int(answer["code"])
 
 
+def _files_for_command(options: Namespace) -> list[dict[str, str]]:
+    files = attaching.files_named(options)
+    if sum(len(one.content) for one in files) > relay_protocol.MOST_FILE_BYTES:
+        raise UsageError("From a sandbox, one command attaches at most 50 MB. Attach fewer files at once.")
+    return [{"name": one.name, "content": base64.b64encode(one.content).decode()} for one in files]
+
+
 def run(argv: Sequence[str], options: Namespace) -> int:
     # A file is read here, with no more than the agent's own rights.
-    request = {"argv": list(argv), **(body_from_file(options) if "body_file" in options else {})}
+    request: dict[str, Any] = {"argv": list(argv)}
+    if "body_file" in options:
+        request |= body_from_file(options)
+    if options.command.operation is attachments.attach:
+        request["files"] = _files_for_command(options)
     try:
         with relay_protocol.new_socket() as connection:
             connection.connect(os.path.join(relay_protocol.FOLDER, relay_protocol.SOCKET_NAME))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from kanban_desktop.model import activity
+from kanban_desktop.model.attachments import size_in_words
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.handoff import Handoff
@@ -65,6 +66,12 @@ def _timeline(found: Json) -> Iterator[str]:
         yield f"{line}: {shortened(event['detail'], 400)}" if event["detail"] else line
 
 
+def attachments(task: Json) -> Iterator[str]:
+    for one in task["attachments"]:
+        state = "its content is missing" if one["missing"] else size_in_words(one["size"])
+        yield f"{one['name']}  ({state})  {one['reference']}"
+
+
 def briefing(found: Json) -> Iterator[str]:
     task = found["task"]
     yield _task(task)
@@ -76,6 +83,7 @@ def briefing(found: Json) -> Iterator[str]:
     yield from section(
         "Criteria", (f"{n}. [{'x' if item['done'] else ' '}] {item['text']}" for n, item in items)
     )
+    yield from section("Attachments, which `kanban task download` saves", attachments(task))
     yield from section("Plan", plan(found["plan"]) if found["plan"] else ())
     yield from _project_plan(found["project_plan"])
     yield from section("Timeline", _timeline(found))

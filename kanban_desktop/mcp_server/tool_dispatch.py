@@ -10,6 +10,7 @@ from typing import Any
 
 from kanban_desktop.api import calls, identity
 from kanban_desktop.api.identity import Caller
+from kanban_desktop.mcp_server import tool_files
 from kanban_desktop.mcp_server.tools import TOOLS, SessionUse, Tool, in_tool_words
 from kanban_desktop.model.errors import INTERNAL, BoardError, UsageError
 from kanban_desktop.model.events import Actor
@@ -17,6 +18,7 @@ from kanban_desktop.model.session import Liveness, Process
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.board import Board, now_ms
+from kanban_desktop.sandbox.relay_protocol import FILE_ARGUMENT
 from kanban_desktop.store import processes, sessions
 from kanban_desktop.store.folder import BoardFolder
 
@@ -73,12 +75,17 @@ class ToolDispatcher:
     def _perform(self, name: str, given: Mapping[str, Any]) -> Json:
         if not (tool := TOOLS.get(name)):
             raise UsageError(f"There is no tool {quoted(name)}.")
+        given = dict(given)
+        relayed_file = given.pop(FILE_ARGUMENT, None) if tool.takes_file else None
         values = tool.checked(given)
         arguments = tool.arguments(values)
         if tool.session is SessionUse.STARTS:
             arguments |= self._how_to_start(values["agent_name"])
         with closing(self._open_board()) as board:
             caller = self._caller(board.folder, tool, values["session_id"])
+            if tool.takes_file:
+                file = tool_files.named_by_call(board, values["task_id"], values["path"], relayed_file)
+                arguments |= {"name": values["name"] or file.name, "content": file.content}
             result = calls.perform(board, caller, tool.operation, arguments, self.closing)
         if tool.session is SessionUse.STARTS:
             self._started = self._ids[values["agent_name"]] = result.data["id"]

@@ -14,6 +14,7 @@ from kanban_desktop.model import plans as plan_versions
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.ops import (
     agent_context,
+    attachments,
     cards,
     claims,
     dependencies,
@@ -99,6 +100,8 @@ class Tool:
     reply: Callable[[CallResult, Mapping[str, Any]], ToolReply] = _usual_reply
     # What the agent is told to do after it.
     advice: Sequence[str] = ()
+    # Its `path` and `name` become the operation's `name` and `content`.
+    takes_file: bool = False
 
     @property
     def needs_session(self) -> bool:
@@ -188,6 +191,11 @@ _BOARD: dict[str, str | ToolParameter] = {
     "include_ready": ToolParameter(bool, True, "list the ids that can be claimed"),
     "include_done": "closed",
 }
+_ATTACH = _of_card(
+    path=ToolParameter(str, ..., "the file's whole path, in the project or the temporary folder"),
+    name=ToolParameter(str | None, None, "its name on the card; else the file's"),
+)
+_AFTER_ATTACHING = "To show it in a note or a summary, put its `reference` in the text."
 _REASON = ToolParameter(str, "", "why; required", "reason")
 _CONSUME = ToolParameter(bool, True, "mark the handoffs as read", "keep", lambda consume: not consume)
 _WHILE_WORKING = "Record steps with kanban_task_progress. End with kanban_task_review, or kanban_handoff."
@@ -210,6 +218,7 @@ TOOLS = {
         Tool("task_claim", claims.claim, _of_card("force", ttl_ms=_TTL), advice=[_WHILE_WORKING]),
         Tool("task_progress", claims.progress, _PROGRESS),
         Tool("task_note", notes.note, _of_card("text")),
+        Tool("task_attach", attachments.attach, _ATTACH, advice=[_AFTER_ATTACHING], takes_file=True),
         Tool("task_block", transitions.block_card, _of_card(reason=_REASON)),
         Tool("task_unblock", transitions.unblock, _of_card()),
         Tool("task_complete", transitions.done, _of_card("note", "force")),

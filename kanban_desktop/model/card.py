@@ -13,6 +13,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 from kanban_desktop.model import criteria
+from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.field_spec import Stored, specs_of
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind
@@ -91,6 +92,8 @@ class Card(ListedFields):
     estimate_ms: Annotated[int, Stored(task_key="")] = 0
     # The percentage that its holder gave. Below 0, the share of ticked criteria counts.
     progress: Annotated[int, Stored(task_key="")] = -1
+    # Not under `attachments`, which a card from another tool may have in a form of its own.
+    attachments: Annotated[tuple[Attachment, ...], Stored(header_key="attachedFiles", task_key="")] = ()
     description: Annotated[str, _WITHOUT_KEY] = ""
     criteria: Annotated[str, _WITHOUT_KEY] = ""
     activity: Annotated[str, _WITHOUT_KEY] = ""

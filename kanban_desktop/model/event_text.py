@@ -1,6 +1,7 @@
 """Events in plain words."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import criteria
@@ -12,7 +13,7 @@ from kanban_desktop.model.events import APP, Actor, Event, decode, with_kinds
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.questions import AnsweredQuestion
 from kanban_desktop.model.spending import Spending
-from kanban_desktop.model.text import counted, quoted
+from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.vocabulary import (
     ActorKind,
     AssigneeKind,
@@ -34,6 +35,7 @@ FIELD_WORDS: dict[str, str] = {
     "labels": Message("labels"),
     "parent": Message("parent"),
     "progress": Message("progress"),
+    "attachments": Message("attachments"),
     "depends_on": Message("dependencies"),
     "estimate_ms": Message("estimate"),
     "models": Message("preferred model"),
@@ -103,6 +105,14 @@ def _criteria(old: str, new: str) -> Iterator[str]:
     yield from phrases
 
 
+def _attachments(old: Any, new: Any) -> Iterator[str]:
+    before, after = decode("attachments", old), decode("attachments", new)
+    if added := [quoted(one.name) for one in after if one not in before]:
+        yield Message("attached {names}", names=some(added))
+    if removed := [quoted(one.name) for one in before if one not in after]:
+        yield Message("removed the attachment {names}", names=some(removed))
+
+
 def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
     def title(column: str) -> str:
         found = columns.find(column)
@@ -139,6 +149,10 @@ def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
             yield Message("changed the description") if old else Message("wrote the description")
         case "criteria":
             yield from _criteria(old, new)
+        case "attachments":
+            # A journal's old value is not checked when it is read.
+            with suppress(TypeError, ValueError):
+                yield from _attachments(old, new)
         case "blocked":
             yield Message("marked it blocked") if new else Message("took the blocked mark off")
         case "cancelled":

@@ -16,6 +16,8 @@ class EventType(StrEnum):
     DELETED = "deleted"
     RESTORED = "restored"
     NOTE = "note"
+    ATTACHED = "attached"
+    DETACHED = "detached"
     HANDOFF = "handoff"
     SENT_BACK = "sent_back"
     DISMISSED = "dismissed"
@@ -316,6 +318,8 @@ TRAITS: dict[str, EventTraits] = {
     ),
     EventType.EDITED: EventTraits(),
     EventType.MOVED: EventTraits(),
+    EventType.ATTACHED: EventTraits(),
+    EventType.DETACHED: EventTraits(),
     EventType.OUTSIDE: EventTraits(flags=Trait.NOT_UNDONE),
     EventType.UNDONE: EventTraits(),
     EventType.DEFINED: EventTraits(flags=Trait.ENDS_ATTEMPT),

@@ -10,6 +10,7 @@ from functools import reduce
 from typing import Any, NamedTuple
 
 from kanban_desktop.model import old_marks, three_way
+from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.card import BLANK, FIELDS, KIND_OF_MARK, Assignee, Card
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.message import Message
@@ -60,7 +61,7 @@ def id_from(*content: object) -> str:
 
 
 def encode(value: Any) -> Any:
-    if isinstance(value, Assignee):
+    if isinstance(value, Assignee | Attachment):
         return value._asdict()
     return [encode(item) for item in value] if isinstance(value, tuple) else value
 
@@ -75,6 +76,8 @@ def decode(name: str, value: Any) -> Any:
     if isinstance(blank, tuple) and isinstance(value, list):
         if name in ("models", "thinking"):
             return tuple((str(cli), str(text)) for cli, text in value)
+        if name == "attachments":
+            return tuple(Attachment.checked(*map(dict(one).get, Attachment._fields)) for one in value)
         return tuple(map(str, value))
     if isinstance(value, str) and isinstance(blank, str):
         return value

@@ -8,7 +8,7 @@ from kanban_desktop.model import criteria
 
 T = TypeVar("T")
 # The fields of a card that can hold the changes of both sides.
-DIVISIBLE = ("labels", "depends_on", "models", "thinking", "criteria", "description")
+DIVISIBLE = ("labels", "depends_on", "attachments", "models", "thinking", "criteria", "description")
 
 
 class ClashError(Exception):
@@ -89,7 +89,7 @@ def field(name: str, base: Any, first: Any, second: Any) -> Any:
     if base in (first, second) or first == second:
         return value(base, first, second)
     match name:
-        case "labels" | "depends_on":
+        case "labels" | "depends_on" | "attachments":
             return members(base, first, second)
         case "models" | "thinking":
             return _per_cli(base, first, second)

@@ -14,7 +14,7 @@ from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.declarations import Help, Reading, reads
-from kanban_desktop.store import journal, leases, scan
+from kanban_desktop.store import attached_files, journal, leases, scan
 
 Limit = Annotated[int, Help("show at most this many; 0 shows all", ("--limit",))]
 _SORTS: dict[str, Callable[[Summary], Any]] = {
@@ -40,6 +40,8 @@ class CardDetail(NamedTuple):
     events: tuple[Event, ...]
     skipped_events: int
     preamble: str
+    # The SHA-256 of each attachment whose content the board lacks.
+    missing_contents: tuple[str, ...] = ()
 
 
 class CardListing(NamedTuple):
@@ -60,6 +62,7 @@ def show(reading: Reading, card: Id) -> CardDetail:
     edit = store.outside_edit(found, reading.now)
     events = (*found.history.events, edit) if edit else found.history.events
     lease = leases.read(store.folder, found.card.id)
+    home = store.folder.attachments
     return CardDetail(
         found.card,
         found.summary,
@@ -69,6 +72,7 @@ def show(reading: Reading, card: Id) -> CardDetail:
         events,
         found.history.skipped,
         found.preamble,
+        tuple(one.sha256 for one in found.card.attachments if not attached_files.is_there(home, one)),
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from kanban_desktop.model import rework, task_metrics
+from kanban_desktop.model.attachments import Attachment, distinct
 from kanban_desktop.model.card import FIELDS, LISTED_FIELDS, ListedFields, Summary
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_text import describe_event
@@ -100,12 +101,20 @@ def dependencies(found: CardDetail) -> dict[str, Any]:
     }
 
 
+def attachment_record(attachment: Attachment, missing_contents: Sequence[str] = ()) -> dict[str, Any]:
+    return attachment._asdict() | {
+        "reference": attachment.reference,
+        "missing": attachment.sha256 in missing_contents,
+    }
+
+
 def detail(found: CardDetail, project: str, events: Sequence[Event] | None = None) -> dict[str, Any]:
     card, columns, block = found.card, found.columns, Block.of(found.card)
     return {
         **_with(_task(found.summary, columns, found.lease, project), task_metrics.of(card, found.events)),
         **_declared(card, _DETAILED),
         "activity": card.activity,
+        "attachments": [attachment_record(one, found.missing_contents) for one in distinct(card.attachments)],
         "questions": block.asked if block else (),
         "refused": rework.refusals(found.events),
         **dependencies(found),

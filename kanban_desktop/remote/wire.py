@@ -1,5 +1,6 @@
 """Operations' arguments and results, and the board's state, as JSON between our client and our server."""
 
+import base64
 import inspect
 import json
 import zlib
@@ -24,7 +25,7 @@ from kanban_desktop.ops.declarations import Change, Operation, OperationKind
 from kanban_desktop.ops.queries import CardDetail, CardListing
 
 # Raise it when an operation's parameters or its own result change. The types of `_shape` need no raise.
-_OPERATIONS_VERSION = 2
+_OPERATIONS_VERSION = 3
 # Beside a value, the templates of the messages in it.
 _TEMPLATES = "_messages"
 # The longest that the server holds a request for news.
@@ -76,6 +77,8 @@ VERSION = zlib.crc32(json.dumps(_shape()).encode())
 def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
     if not is_dataclass(value):
         return list(value)
     values = {one.name: getattr(value, one.name) for one in fields(value)}
@@ -107,7 +110,16 @@ def named(operation: Operation[..., Any], *args: Any, **kwargs: Any) -> dict[str
     return _with_templates_beside(dict(_signature(operation).bind(*args, **kwargs).arguments))
 
 
+def _from_base64(name: str, value: Any) -> bytes:
+    try:
+        return base64.b64decode(value, validate=True)
+    except (TypeError, ValueError):
+        raise UsageError(f"{name}: Input should be base64.") from None
+
+
 def checked(name: str, kind: Any, value: Any) -> Any:
+    if kind is bytes:
+        return _from_base64(name, value)
     try:
         return _adapter(kind).validate_python(value)
     except ValidationError as error:
@@ -157,6 +169,8 @@ def result_of(operation: Operation[..., Any], value: Any) -> Any:
     if isinstance(value, dict) and _TEMPLATES in value:
         value, templates = value["value"], value[_TEMPLATES]
     kind = Change if operation.kind is OperationKind.WRITES else _signature(operation).return_annotation
+    if kind is bytes:
+        return _from_base64(operation.name, value)
     found = _adapter(_Listed if kind is CardListing else kind).validate_python(value)
     found = with_located_templates(found, templates)
     if kind is not CardListing:

@@ -43,6 +43,7 @@ _CODEC_OF_FIELD: dict[str, _Codec] = {
     **dict.fromkeys(("created_at", "updated_at"), (values.read_time, str)),
     "position": (values.read_position, values.write_position),
     "assignee": (values.read_assignee, values.write_assignee),
+    "attachments": (values.read_attachments, values.write_attachments),
     "priority": (values.read_priority, str),
     "estimate_ms": (values.read_milliseconds, str),
     "progress": (values.read_percent, str),

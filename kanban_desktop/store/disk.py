@@ -32,6 +32,13 @@ def read_text(path: Path | str) -> str:
         raise UnreadableError(str(error.strerror).lower()) from error
 
 
+def read_plain_file(path: Path, most_bytes: int) -> bytes:
+    """Raises OSError. A link or a pipe that has just taken the file's place is not followed or waited for."""
+    flags = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)
+    with open(path, "rb", opener=lambda name, usual: os.open(name, usual | flags)) as file:
+        return file.read(most_bytes) or b""
+
+
 @contextmanager
 def saving(what: str) -> Iterator[None]:
     try:
@@ -42,21 +49,33 @@ def saving(what: str) -> Iterator[None]:
         ) from error
 
 
-def stage(path: Path, text: str) -> Path:
-    """Write what will become `path`. The name must not end in .md, or it would count as a card."""
+@contextmanager
+def _staging(path: Path, content: bytes) -> Iterator[Path]:
+    """The name must not end in .md, or it would count as a card."""
     path.parent.mkdir(parents=True, exist_ok=True)
     staged = path.with_name(f".{secrets.token_hex(6)}.tmp")
     try:
         with staged.open("xb") as file:
-            file.write(text.encode("utf-8"))
+            file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        with suppress(FileNotFoundError):
-            shutil.copymode(path, staged)
+        yield staged
     except BaseException:
         staged.unlink(missing_ok=True)
         raise
+
+
+def stage(path: Path, text: str) -> Path:
+    """Write what will become `path`."""
+    with _staging(path, text.encode("utf-8")) as staged, suppress(FileNotFoundError):
+        shutil.copymode(path, staged)
     return staged
+
+
+def replace_bytes(path: Path, content: bytes) -> None:
+    """Raises OSError. It does not take the mode of the file that it replaces, so it is never executable."""
+    with _staging(path, content) as staged:
+        staged.replace(path)
 
 
 def replace_text(path: Path, text: str) -> None:

@@ -14,6 +14,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.store import columns_file, disk
 
 NAME = ".mwnn"
+ATTACHMENTS = "attachments"
 # A file in git's own folder for each worktree that the app has made.
 WORKTREE_MARK = "kanban-worktree"
 _GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
@@ -91,6 +92,10 @@ class BoardFolder:
     @cached_property
     def journals(self) -> Path:
         return self.root / "journal"
+
+    @property
+    def attachments(self) -> Path:
+        return self.root / ATTACHMENTS
 
     @cached_property
     def local(self) -> Path:

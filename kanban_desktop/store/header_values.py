@@ -11,6 +11,7 @@ from typing import Any
 
 import yaml
 
+from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, UNPLACED, Assignee
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.errors import UsageError
@@ -113,6 +114,14 @@ def read_assignee(raw: str) -> Assignee | None:
     )
 
 
+def read_attachments(raw: str) -> tuple[Attachment, ...]:
+    def attachment(item: str) -> Attachment:
+        sha256, size, name, *_ = (*item.split(" ", 2), "", "")
+        return Attachment.checked(name, int(size) if re.fullmatch(r"[0-9]{1,15}", size) else None, sha256)
+
+    return tuple(map(attachment, read_list(raw)))
+
+
 def read_position(raw: str) -> float:
     try:
         position = float(read_word(raw) or UNPLACED)
@@ -181,6 +190,10 @@ def write_list(items: tuple[str, ...]) -> str:
 def write_assignee(assignee: Assignee) -> str:
     name = f", name: {_write_item(assignee.name)}" if assignee.name else ""
     return f"{{ kind: {assignee.kind}{name} }}"
+
+
+def write_attachments(attachments: tuple[Attachment, ...]) -> str:
+    return write_list(tuple(f"{one.sha256} {one.size} {one.name}" for one in attachments))
 
 
 def write_position(position: float) -> str:

@@ -113,7 +113,7 @@ def finish_cut_off(folder: BoardFolder) -> None:
         with disk.saving(Message("the change")):
             with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 finish(folder, json.loads(_file(folder).read_bytes()))
-            for where in (folder.cards, folder.leases):
-                for staged in where.glob(".*.tmp"):
+            for where in (folder.cards, folder.leases, folder.attachments):
+                for staged in () if where.is_symlink() else where.glob(".*.tmp"):
                     staged.unlink(missing_ok=True)
             _file(folder).unlink()

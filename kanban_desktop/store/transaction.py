@@ -30,7 +30,16 @@ from kanban_desktop.model.lease import LEASE_MS, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import ActorKind
-from kanban_desktop.store import card_file, columns_file, disk, intent_log, journal, leases, scan
+from kanban_desktop.store import (
+    attached_files,
+    card_file,
+    columns_file,
+    disk,
+    intent_log,
+    journal,
+    leases,
+    scan,
+)
 from kanban_desktop.store.intent_log import Intent
 from kanban_desktop.store.store import Store
 from kanban_desktop.store.stored_card import StoredCard
@@ -80,6 +89,7 @@ class Transaction:
         self._leases: dict[str, Lease | None] = {}
         self._discarded: list[str] = []
         self._appends: dict[Path, str] = {}
+        self._contents: list[bytes] = []
 
     def card(self, name: str) -> Card:
         draft = self._drafts.get(name) or self._draft(self.store.named(name))
@@ -189,6 +199,10 @@ class Transaction:
                 heading=entry.heading if entry else "",
             )
         return self.card(card.id)
+
+    def add_content(self, content: bytes) -> None:
+        """Of an attachment."""
+        self._contents.append(content)
 
     def unused_id(self) -> str:
         card_id, folder = new_id("card"), self.store.folder
@@ -320,6 +334,10 @@ class Transaction:
 
         # All that needs space comes first, so a full disk leaves every old file whole.
         with disk.saving(Message("the change")), intent_log.writing(folder), ExitStack() as take_back:
+            # Before the card that lists them. After a kill, a content that no card lists does no harm.
+            for content in self._contents:
+                if added := attached_files.save(folder.attachments, content):
+                    take_back.callback(added.unlink, missing_ok=True)
             staged = {}
             for path, text in texts.items():
                 if text is not None:

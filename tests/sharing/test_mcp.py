@@ -83,7 +83,7 @@ def test_the_sdks_client_calls_all_29_tools(project):
             assert (await call("session_end", **me))["status"] == "closed"
             offered = {tool.name for tool in (await call.client.list_tools()).tools}
             assert call.used == offered
-            assert len(offered) == 29
+            assert len(offered) == 30
 
     asyncio.run(work())
 

@@ -18,9 +18,9 @@ from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import CardState, Status
 from kanban_desktop.ops import cards
 from kanban_desktop.ops.declarations import Conducting, Help, conducts
-from kanban_desktop.ops.history import conflict_repair, rebuilding
+from kanban_desktop.ops.history import attachment_history, conflict_repair, rebuilding
 from kanban_desktop.settings import files
-from kanban_desktop.store import disk, journal, scan
+from kanban_desktop.store import attached_files, disk, journal, scan
 
 
 class Severity(StrEnum):
@@ -173,6 +173,9 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
                 kinds=kinds,
             )
             yield Finding(Severity.WARNING, "unknown_event_type", message, card_id)
+    for card_id, attachment in attachment_history.missing_from(at.store, histories, deep=deep):
+        message = Message("{heading}: {text}", heading=card_id, text=attached_files.missing(attachment))
+        yield Finding(Severity.WARNING, "attachment_missing", message, card_id)
     for one in rebuilding.drift_in(at.store, histories) if deep else ():
         fields[one.task_id].append(
             Message("its file is {file}", file=one.file) if one.field == "file" else one.field

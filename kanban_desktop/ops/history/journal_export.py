@@ -18,9 +18,9 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
-from kanban_desktop.ops.history import agent_kanban
+from kanban_desktop.ops.history import agent_kanban, attachment_history
 from kanban_desktop.store import columns_file, disk, journal
-from kanban_desktop.store.folder import NAME, BoardFolder
+from kanban_desktop.store.folder import ATTACHMENTS, NAME, BoardFolder
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
@@ -92,12 +92,16 @@ def export(
             )
             disk.append_text(path, "".join(line for line in map(journal.line, of_day) if line not in there))
         disk.replace_text(target / "columns.json", columns_file.render(board.columns))
+    exported = (event for of_day in days.values() for event in of_day)
+    copied = attachment_history.copy(exported, [store.folder.attachments], target / ATTACHMENTS)
     left_out = [card.file for card in board if not board.is_editable(card)]
     return {
         "path": str(target),
         "files": [path.name for path in days],
         "events": sum(map(len, days.values())),
         "unreadable": left_out,
+        "attachments": copied.added,
+        "missing_attachments": copied.missing,
     }
 
 
@@ -201,6 +205,9 @@ def import_events(
         translation = agent_kanban.Translation(at.store.columns(), keep_project=keep_project)
         translation.take(foreign)
         new = _new(at, events := [*ours, *translation.events])
+        # Of known events too, so that importing again brings a content that was missing.
+        beside = [folder / ATTACHMENTS for folder in paths[0].resolve().parents[:2]]
+        copied = attachment_history.copy(ours, beside, at.store.folder.attachments, dry_run=dry_run)
         if new and not dry_run:
             at.board.call(take_in, new, columns)
     added = sum(map(len, new.values()))
@@ -210,5 +217,7 @@ def import_events(
         "not_added": len(events) - added,
         "skipped_lines": torn + translation.skipped,
         "unknown_types": sorted(translation.unknown_types | journal.History(tuple(ours)).unknown_types),
+        "attachments": copied.added,
+        "missing_attachments": copied.missing,
         "dry_run": dry_run,
     }

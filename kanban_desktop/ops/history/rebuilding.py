@@ -38,7 +38,7 @@ def _drift_of(store: Store, card_id: str, known: Card | None) -> Iterator[Journa
     elif found and known:
         for name, (old, new) in differences(known, found.card).items():
             # A merge may join two clones' labels in either order.
-            is_reordered = name in ("labels", "depends_on") and set(old) == set(new)
+            is_reordered = name in ("labels", "depends_on", "attachments") and set(old) == set(new)
             if name != "updated_at" and not is_reordered:
                 yield JournalMismatch(card_id, name, encode(old), encode(new))
 

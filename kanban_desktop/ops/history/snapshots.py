@@ -14,6 +14,7 @@ from kanban_desktop.model.events import APP, BOARD, WHOLE, Actor, Event, id_from
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.declarations import Conducting, Help, conducts
+from kanban_desktop.ops.history import attachment_history
 from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import NAME
@@ -99,6 +100,7 @@ def compact(
         snapshot, board, histories = take.function(at), at.store.snapshot(), journal.read_all(folder)
         moments = sorted(event.at for history in histories.values() for event in history.events)
         before = min([at.now - keep_days * DAY_MS, *moments[-_EVENTS_KEPT:]])
+        unused = attachment_history.remove_unused(at.store, histories, at.now - keep_days * DAY_MS)
         for card_id, (events, skipped, _size) in histories.items():
             card = board.card(card_id) or board.files.get(f"{card_id}.md")
             is_over = not card or (is_closed(card, board.columns) and not (card.broken or card.lands_on))
@@ -115,4 +117,5 @@ def compact(
         "tasks": trimmed,
         "removed_events": removed,
         "kept_events": len(moments) - removed,
+        "removed_attachments": unused,
     }
