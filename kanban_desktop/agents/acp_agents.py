@@ -22,13 +22,15 @@ _ADDITIONS = ("extensions/", "commands/", "agents/", "skills/", "hooks/")
 
 
 class AcpDriver(Driver):
-    abilities = Ability.ASK_PERMISSION | Ability.TELL_MODELS | Ability.OPEN_IN_TERMINAL
+    abilities = (
+        Ability.ASK_PERMISSION | Ability.TAKE_PICTURES | Ability.TELL_MODELS | Ability.OPEN_IN_TERMINAL
+    )
     permissions = Message("Edits files in the project, and runs any command.")
     # On a busy machine these take a minute to start.
     probe_patience = 6
     # The flag that names its model, if the protocol's option cannot.
     model_flag = ""
-    # The flag that lets it reach the rest of a repository, when the board is in a subfolder.
+    # The flag that lets it reach another folder: the attachments, or the rest of a repository.
     folder_flag = ""
     # Whether the tokens in its reply are those of the whole prompt.
     counts_tokens = True
@@ -41,8 +43,8 @@ class AcpDriver(Driver):
 
     def arguments(self, request: AgentRequest) -> list[str]:
         model = (self.model_flag, request.model) if self.model_flag and request.model else ()
-        folder = (self.folder_flag, request.top) if self.folder_flag and request.top else ()
-        return [*self.probe_arguments, *model, *folder]
+        folders = request.other_folders if self.folder_flag else ()
+        return [*self.probe_arguments, *model, *(word for one in folders for word in (self.folder_flag, one))]
 
     def log_of(self, conversation: str) -> Path | None:
         """The file to look in for `retry_pattern`, if it tells of retries nowhere else."""
@@ -165,7 +167,7 @@ class Qwen(AcpDriver):
 
 class CustomAcpAgent(AcpDriver):
     is_custom = True
-    abilities = Ability.ASK_PERMISSION | Ability.TELL_MODELS
+    abilities = Ability.ASK_PERMISSION | Ability.TAKE_PICTURES | Ability.TELL_MODELS
     install, permissions = CustomCommand.install, CustomCommand.permissions
 
     def __init__(self, name: str, command: Sequence[str]) -> None:

@@ -62,7 +62,7 @@ class AcpConnection:
             cast(acp.Client, client), self.transport, use_unstable_protocol=True
         )
         self.session_id = ""
-        self._can_load = self._can_resume = False
+        self._can_load = self._can_resume = self.takes_pictures = False
         self._options: Sequence[object] = ()
         self._modes: schema.SessionModeState | None = None
 
@@ -75,6 +75,7 @@ class AcpConnection:
         reply = await self.agent.initialize(protocol_version=1, client_info=about)
         if able := reply.agent_capabilities:
             self._can_load = bool(able.load_session)
+            self.takes_pictures = bool(able.prompt_capabilities and able.prompt_capabilities.image)
             self._can_resume = bool(able.session_capabilities and able.session_capabilities.resume)
 
     async def open_session(self, folder: str, tools: McpTools | None = None, resume: str = "") -> None:

@@ -99,8 +99,10 @@ class ToolCall:
         is_inside = all(place.is_relative_to(top) for place in places)
         match _KINDS.get(self.kind):
             case OutputKind.READ:
+                readable = [top, *(Path(os.path.realpath(folder)) for folder in request.other_folders)]
+                may_read = all(any(map(place.is_relative_to, readable)) for place in places)
                 # A search that names no place is of the project.
-                return is_inside and (bool(places) or self.kind == "search")
+                return may_read and (bool(places) or self.kind == "search")
             case OutputKind.RUN:
                 return request.access is not Access.READ
             case OutputKind.EDIT if request.access is Access.EDIT and places and is_inside:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
 from typing import Any
@@ -15,6 +16,7 @@ from kanban_desktop.agents.acp_connection import AcpConnection, connected, error
 from kanban_desktop.agents.acp_tool_calls import ToolCall
 from kanban_desktop.agents.events import ContextChanged
 from kanban_desktop.agents.output import OutputKind, OutputLine
+from kanban_desktop.agents.pictures import Picture, caption
 from kanban_desktop.agents.request import Access
 from kanban_desktop.agents.retry_watch import LogFollower, RetryWatch
 from kanban_desktop.agents.turn import (
@@ -105,7 +107,8 @@ class AcpTurn(Turn):
 
         self._is_prompting, cancelling = True, asyncio.create_task(cancel_when_told())
         try:
-            ending = await self._prompt(connection, self.request.prompt)
+            pictures = self.request.pictures if connection.takes_pictures else ()
+            ending = await self._prompt(connection, self.request.prompt, pictures)
             for _ in range(_MOST_NUDGES):
                 if self._was_refused and not (self.state.messages or self._is_cancelled.is_set()):
                     ending = await self._prompt(connection, REFUSAL)
@@ -120,10 +123,16 @@ class AcpTurn(Turn):
         else:
             self.state.is_complete = True
 
-    async def _prompt(self, connection: AcpConnection, text: str) -> str:
+    async def _prompt(self, connection: AcpConnection, text: str, pictures: Sequence[Picture] = ()) -> str:
         self._was_refused = False
-        block = schema.TextContentBlock(type="text", text=text)
-        reply = await connection.agent.prompt(session_id=connection.session_id, prompt=[block])
+        block = schema.TextContentBlock(
+            type="text", text=f"{text}\n{caption(pictures)}" if pictures else text
+        )
+        images = (
+            schema.ImageContentBlock(type="image", data=one.base64, mime_type=one.header.media_type)
+            for one in pictures
+        )
+        reply = await connection.agent.prompt(session_id=connection.session_id, prompt=[block, *images])
         self._end_message()
         if self._driver.counts_tokens:
             self._add_tokens(connection.transport.last_result.get("usage"))

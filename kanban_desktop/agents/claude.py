@@ -64,7 +64,7 @@ class Claude(Driver):
             *(("--model", request.model) if request.model else ()),
             *(("--effort", request.thinking) if request.thinking else ()),
             *(("--resume", request.resume) if request.resume else ()),
-            *(("--add-dir", request.top) if request.top else ()),
+            *(word for folder in request.other_folders for word in ("--add-dir", folder)),
             *(("--max-budget-usd", f"{max(cap, 0.0001):.4f}") if cap else ()),
             *_PERMISSIONS[request.access],
             *(("--allowedTools", "mcp__kanban", "--mcp-config", request.tools.file) if request.tools else ()),

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +16,7 @@ from kanban_desktop.agents.output import (
     tool_line,
     with_arguments,
 )
+from kanban_desktop.agents.pictures import Picture, caption
 from kanban_desktop.agents.turn import REFUSAL, UNKNOWN_SHAPE, Turn, TurnContext, cost_since
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.usage import Usage, binding
@@ -42,6 +44,16 @@ def _text_of(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(part.get("text", "") for part in content or ())
 
 
+def _content(text: str, pictures: Sequence[Picture]) -> str | list[Json]:
+    if not pictures:
+        return text
+    sources = (
+        {"type": "base64", "media_type": one.header.media_type, "data": one.base64} for one in pictures
+    )
+    images = ({"type": "image", "source": source} for source in sources)
+    return [*images, {"type": "text", "text": f"{text}\n\n{caption(pictures)}"}]
+
+
 class ClaudeTurn(Turn):
     def __init__(self, context: TurnContext) -> None:
         super().__init__(context)
@@ -59,20 +71,20 @@ class ClaudeTurn(Turn):
         self.process.send(control_request("initialize", **schema))
         self.process.send(control_request("get_session_cost"))
         self.process.send(control_request("get_context_usage", detail="summary"))
-        self._send_message(self.request.prompt)
+        self._send_message(self.request.prompt, self.request.pictures)
         while not self._has_ended:
             event = await self.process.receive()
             with suppress(*UNKNOWN_SHAPE):
                 self._read_event(event["type"], event)
 
-    def _send_message(self, text: str) -> None:
-        self.process.send({"type": "user", "message": {"role": "user", "content": text}})
+    def _send_message(self, text: str, pictures: Sequence[Picture]) -> None:
+        self.process.send({"type": "user", "message": {"role": "user", "content": _content(text, pictures)}})
 
     def steer(self) -> None:
         # Before that, a note could be joined to the prompt, and would not be seen to arrive.
         if self._has_taken_prompt and not (self._has_ended or self._was_interrupted):
             for note in self.take_unsent_notes():
-                self._send_message(note)
+                self._send_message(note, self.take_new_pictures())
 
     def interrupt(self) -> bool:
         self._was_interrupted = True

@@ -5,6 +5,7 @@ import json
 import os
 import shlex
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,6 +16,7 @@ from kanban_desktop.agents.agent_process import Json
 from kanban_desktop.agents.events import ContextChanged, StepState
 from kanban_desktop.agents.json_rpc import CallError, JsonRpc
 from kanban_desktop.agents.output import OutputKind, OutputLine, changed_by_hunks, changed_line
+from kanban_desktop.agents.pictures import Picture, caption
 from kanban_desktop.agents.request import Access
 from kanban_desktop.agents.strict_schema import strict
 from kanban_desktop.agents.turn import UNKNOWN_SHAPE, UNKNOWN_SHAPE_WORDS, Turn, TurnContext
@@ -79,6 +81,12 @@ def _changed(change: Json) -> OutputLine:
         case "delete":
             return changed_line(path, 0, len(lines))
     return changed_by_hunks(path, lines)
+
+
+def _input(text: str, pictures: Sequence[Picture]) -> list[Json]:
+    texts = [text, caption(pictures)] if pictures else [text]
+    images = ({"type": "localImage", "path": str(picture.path)} for picture in pictures)
+    return [*({"type": "text", "text": one} for one in texts), *images]
 
 
 class CodexTurn(Turn):
@@ -146,7 +154,7 @@ class CodexTurn(Turn):
             sandbox |= {"writableRoots": roots, "networkAccess": True}
         params = {
             "threadId": self.state.conversation,
-            "input": [{"type": "text", "text": request.prompt}],
+            "input": _input(request.prompt, request.pictures),
             "sandboxPolicy": sandbox,
             "effort": request.thinking or None,
             "outputSchema": strict(request.schema) if request.schema else None,
@@ -157,7 +165,7 @@ class CodexTurn(Turn):
         if self._turn_id and not self._has_ended:
             for note in self.take_unsent_notes():
                 place = {"threadId": self.state.conversation, "expectedTurnId": self._turn_id}
-                self._server.request("turn/steer", place | {"input": [{"type": "text", "text": note}]})
+                self._server.request("turn/steer", place | {"input": _input(note, self.take_new_pictures())})
 
     def interrupt(self) -> bool:
         if self._turn_id:
@@ -257,7 +265,7 @@ class CodexTurn(Turn):
             case "agentMessage":
                 self.say(str(item["text"]))
             case "userMessage":
-                text = "\n".join(part.get("text", "") for part in item["content"])
+                text = item["content"][0].get("text", "")
                 if text in self._sent_notes:
                     self._sent_notes.remove(text)
                     self.note_heard(text)

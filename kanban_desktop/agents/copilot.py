@@ -103,7 +103,13 @@ async def _connect(process: AgentProcess) -> JsonRpc:
 class Copilot(Driver):
     name = "copilot"
     label = "Copilot"
-    abilities = Ability.TAKE_ID | Ability.OPEN_IN_TERMINAL | Ability.TELL_MODELS | Ability.TELL_USAGE
+    abilities = (
+        Ability.TAKE_ID
+        | Ability.TAKE_PICTURES
+        | Ability.OPEN_IN_TERMINAL
+        | Ability.TELL_MODELS
+        | Ability.TELL_USAGE
+    )
     programs = ("copilot", "gh")
     install = "npm install -g @github/copilot"
     levels = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
@@ -131,7 +137,8 @@ class Copilot(Driver):
             *(("--reasoning-effort", request.thinking) if request.thinking else ()),
             *(("--session-id", request.fresh_id) if request.fresh_id else ()),
             *(self.continuing(request.resume) if request.resume else ()),
-            *(("--add-dir", request.top) if request.top else ()),
+            *(word for folder in request.other_folders for word in ("--add-dir", folder)),
+            *(word for picture in request.pictures for word in ("--attachment", str(picture.path))),
             *_PERMISSIONS[request.access],
             *(
                 ("--allow-tool=kanban", f"--additional-mcp-config=@{request.tools.file}")

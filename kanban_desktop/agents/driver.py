@@ -27,6 +27,8 @@ class Ability(Flag):
     # A person can go on with its conversation in a terminal.
     OPEN_IN_TERMINAL = auto()
     REPORT_COST = auto()
+    # It gives a picture to its model as a picture.
+    TAKE_PICTURES = auto()
     # These say which of the probes it answers.
     TELL_MODELS = auto()
     TELL_USAGE = auto()

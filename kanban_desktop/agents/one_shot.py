@@ -4,6 +4,7 @@ from abc import abstractmethod
 from contextlib import suppress
 
 from kanban_desktop.agents.agent_process import Json
+from kanban_desktop.agents.pictures import caption
 from kanban_desktop.agents.turn import UNKNOWN_SHAPE, Turn
 
 
@@ -12,6 +13,8 @@ class OneShotTurn(Turn):
 
     async def run(self) -> None:
         self.process.write(self.request.prompt)
+        if self.request.pictures:
+            self.process.write(f"\n{caption(self.request.pictures)}\n")
         self.process.close_input()
         await self.read_output()
 

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from kanban_desktop.agents.pictures import Picture
+
 
 class Access(Enum):
     """The least that a stage needs."""
@@ -40,9 +42,12 @@ class AgentRequest:
     is_answer: Callable[[str], bool] = bool
     # In dollars, for a CLI that can stop by itself.
     max_cost: float | None = None
+    # The folder with copies of the card's attachments, which it may read.
+    attachments: str = ""
 
     # The session fills in the rest.
     prompt: str = ""
+    pictures: tuple[Picture, ...] = ()
     # It runs under bubblewrap.
     is_sandboxed: bool = False
     # The conversation to continue, if any, and what it has cost so far.
@@ -52,3 +57,8 @@ class AgentRequest:
     fresh_id: str = ""
     # The value of the first of the driver's key variables that is set.
     api_key: str = field(default="", repr=False)
+
+    @property
+    def other_folders(self) -> list[str]:
+        """Those beside its own that the CLI must be told it may reach."""
+        return list(filter(None, (self.top, self.attachments)))

@@ -11,6 +11,7 @@ from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.driver import Driver
 from kanban_desktop.agents.events import AgentEvent, TurnEnded, TurnEnding
 from kanban_desktop.agents.output import OutputKind, OutputLine
+from kanban_desktop.agents.pictures import PictureQueue
 from kanban_desktop.agents.request import AgentRequest
 from kanban_desktop.agents.transcript import TranscriptWriter
 from kanban_desktop.agents.turn import Turn, TurnContext
@@ -54,11 +55,12 @@ class RunningTurn:
         process: AgentProcess,
         writer: TranscriptWriter,
         unheard: list[str],
+        pictures: PictureQueue,
         limits: TurnLimits,
     ) -> None:
         self._process, self._writer, self._limits = process, writer, limits
         self._events, self._has_news = deque[AgentEvent](), asyncio.Event()
-        context = TurnContext(request, process, writer.add, self._emit, unheard)
+        context = TurnContext(request, process, writer.add, self._emit, unheard, pictures.for_note)
         self.turn: Turn = driver.turn(context)
         process.before_reading, process.on_error_line = writer.flush, self.turn.read_error_line
         process.on_stray_line = lambda line: writer.add(OutputLine(OutputKind.OUTPUT, line))

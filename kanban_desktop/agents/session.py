@@ -5,7 +5,7 @@ Each turn has a process of its own, so that nothing runs in a worktree while the
 
 import asyncio
 import uuid
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,6 +15,7 @@ from kanban_desktop.agents.agent_process import AgentProcess
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.driver import Ability
 from kanban_desktop.agents.events import AgentEvent, TurnEnded, TurnEnding, TurnState
+from kanban_desktop.agents.pictures import Picture, PictureQueue
 from kanban_desktop.agents.request import AgentRequest
 from kanban_desktop.agents.running_turn import RunningTurn, TurnLimits
 from kanban_desktop.agents.spawn import Adapt, api_key_of, spawn
@@ -52,6 +53,7 @@ class AgentSession:
         self.conversation, self.cost = request.resume, request.cost_before
         # What people have written, and the agent has not had.
         self.unheard: list[str] = []
+        self.pictures = PictureQueue()
         # All that it was to be told, and how many of those its conversation has had.
         self._prompts: list[str] = []
         self._delivered = 0
@@ -67,15 +69,23 @@ class AgentSession:
     def forget_conversation(self) -> None:
         self.conversation, self.cost = "", 0
 
+    def offer_pictures(self, pictures: Sequence[Picture]) -> None:
+        """They go with the next prompt or note, if the CLI takes any."""
+        if self.agent.driver.can(Ability.TAKE_PICTURES):
+            self.pictures.offer(pictures)
+
     def _request_for(self, prompt: str) -> AgentRequest:
         if prompt not in self._prompts[self._delivered :]:
             self._prompts.append(prompt)
+        if not self.conversation:
+            self.pictures.seen.clear()
+        request = replace(self.request, pictures=tuple(self.pictures.for_prompt()))
         if self.conversation:
             new = "\n".join(self._prompts[self._delivered :])
-            return replace(self.request, prompt=new, resume=self.conversation, cost_before=self.cost)
+            return replace(request, prompt=new, resume=self.conversation, cost_before=self.cost)
         # An agent that cannot resume a conversation needs all that it was told.
         fresh_id = str(uuid.uuid4()) if self.agent.driver.can(Ability.TAKE_ID) else ""
-        return replace(self.request, prompt=self.told, resume="", cost_before=0, fresh_id=fresh_id)
+        return replace(request, prompt=self.told, resume="", cost_before=0, fresh_id=fresh_id)
 
     async def _start(self, request: AgentRequest, spec: LaunchSpec) -> AgentProcess:
         driver = self.agent.driver
@@ -93,6 +103,7 @@ class AgentSession:
         # A CLI may not have saved a conversation in which nothing happened.
         if state.began:
             self._delivered = len(self._prompts)
+            self.pictures.note_delivery(of_notes_too=not self.unheard)
             if is_argument(named := state.conversation or request.fresh_id):
                 self.conversation = named
         self.cost += state.spent.cost_usd or 0
@@ -124,7 +135,7 @@ class AgentSession:
         )
         limits = TurnLimits(idle_s, total_s, self.stop)
         self._running = running = RunningTurn(
-            self.agent.driver, request, process, self.log, self.unheard, limits
+            self.agent.driver, request, process, self.log, self.unheard, self.pictures, limits
         )
         if self._cancelled:
             running.cut_short(self._cancelled)

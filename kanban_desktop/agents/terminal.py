@@ -50,16 +50,22 @@ def _write_script(
 
 
 def open_in_terminal(
-    agent: Agent, arguments: Sequence[str], project: Path, script: Path, terminal: Sequence[str]
+    agent: Agent,
+    arguments: Sequence[str],
+    project: Path,
+    script: Path,
+    terminal: Sequence[str],
+    more_variables: Mapping[str, str] | None = None,
 ) -> None:
     if agent.problem:
         raise BoardError(agent.problem)
-    command, variables = [*agent.command, *arguments], environment_of(agent)
+    more = dict(more_variables or {})
+    command, variables = [*agent.command, *arguments], environment_of(agent) | more
     try:
         if sys.platform == "win32":
             words = [*terminal, *command]
         else:
-            _write_script(script, command, project, {"PATH": variables["PATH"]})
+            _write_script(script, command, project, {"PATH": variables["PATH"], **more})
             words = [*_terminal(terminal), str(script)]
         start.hand_over(start.prepare(words, project, environment=variables))
     except OSError as error:

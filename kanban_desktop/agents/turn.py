@@ -16,6 +16,7 @@ from kanban_desktop.agents.events import (
     TurnState,
 )
 from kanban_desktop.agents.output import OutputKind, OutputLine
+from kanban_desktop.agents.pictures import Picture
 from kanban_desktop.agents.request import AgentRequest
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.message import Message
@@ -40,11 +41,13 @@ class TurnContext(NamedTuple):
     emit: Callable[[AgentEvent], None]
     # What people have written and the agent has yet to get. A turn that delivers a note removes it.
     unheard: list[str]
+    # The pictures that have come since the prompt, for the next note. They count as sent from then on.
+    take_new_pictures: Callable[[], list[Picture]]
 
 
 class Turn(ABC):
     def __init__(self, context: TurnContext) -> None:
-        self.request, self.process, self.show, self.emit, self.unheard = context
+        self.request, self.process, self.show, self.emit, self.unheard, self.take_new_pictures = context
         self.state = TurnState()
         self._replies: dict[str, Callable[[bool], object]] = {}
         self._sent_notes: set[str] = set()

@@ -143,16 +143,24 @@ def rebuild(found: Json) -> Iterator[str]:
         yield "The files match the journal."
 
 
+def _attachments_carried(found: Json) -> Iterator[str]:
+    if found["attachments"]:
+        yield f"With {counted(found['attachments'], 'attachment', 'attachments')}."
+    yield from (f"The content of this attachment is missing: {name}" for name in found["missing_attachments"])
+
+
 def imported_journal(found: Json) -> Iterator[str]:
     added = (
         f"{counted(found['imported'], 'event', 'events')} to {counted(len(found['tasks']), 'card', 'cards')}"
     )
     yield f"{'Would add' if found['dry_run'] else 'Added'} {added}."
+    yield from _attachments_carried(found)
     yield from _skipped(found)
 
 
 def exported(found: Json) -> Iterator[str]:
     yield f"Exported {counted(found['events'], 'event', 'events')} to {found['path']}"
+    yield from _attachments_carried(found)
     yield from (f"Left out, as it cannot be read or shares its id: {file}" for file in found["unreadable"])
 
 
@@ -208,7 +216,10 @@ def snapshot(found: Json) -> list[str]:
 
 
 def compacted(found: Json) -> list[str]:
-    return [f"Removed {counted(found['removed_events'], 'event', 'events')}. All are in {found['snapshot']}"]
+    removed = counted(found["removed_events"], "event", "events")
+    if found["removed_attachments"]:
+        removed += f" and {counted(found['removed_attachments'], 'attachment', 'attachments')}"
+    return [f"Removed {removed}. All are in {found['snapshot']}"]
 
 
 def installed_files(found: Json) -> list[str]:

@@ -9,9 +9,18 @@ from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.agents.events import TurnEnded, TurnEnding
 from kanban_desktop.agents.request import Access, AgentRequest, McpTools
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
-from kanban_desktop.loop import agent_variables, mcp_offer, prompts, relay, reports, saved_conversations
+from kanban_desktop.loop import (
+    agent_variables,
+    attachment_folder,
+    mcp_offer,
+    prompts,
+    relay,
+    reports,
+    saved_conversations,
+)
 from kanban_desktop.loop.agent_conversation import AgentConversation
 from kanban_desktop.loop.answers import ReportError
+from kanban_desktop.loop.attachment_folder import AttachmentFolder
 from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError, with_advice
 from kanban_desktop.loop.repairs import with_repairs
 from kanban_desktop.loop.reports import Report
@@ -52,13 +61,19 @@ class _Dialogue:
     """The turns that it takes to get one report."""
 
     def __init__(
-        self, conversation: AgentConversation, session: AgentSession, detail: queries.CardDetail, card: Card
+        self,
+        conversation: AgentConversation,
+        session: AgentSession,
+        detail: queries.CardDetail,
+        card: Card,
+        files: AttachmentFolder,
     ) -> None:
         """`card` is as it was when the attempt took it, which is what a report's numbers are read against."""
         self._conversation, self._session, self._detail = conversation, session, detail
         self._context, self._stage, self._card = conversation.context, conversation.stage, card
+        self._files = files
         self.supervisor = TurnSupervisor(
-            conversation.board, detail, self._stage, self._context, session, self._word_note
+            conversation.board, detail, self._stage, self._context, session, self._word_note, files
         )
 
     def _word_note(self, note: Event) -> str:
@@ -66,7 +81,7 @@ class _Dialogue:
 
     def _variables(self) -> dict[str, str]:
         of_card = agent_variables.of_card(self._conversation.board, self._detail.summary)
-        return of_card | agent_variables.of_stage(self._stage, self._session.request)
+        return of_card | self._files.variables | agent_variables.of_stage(self._stage, self._session.request)
 
     async def _launch(self, prompt: str) -> TurnEnded:
         conversation, session, settings = self._conversation, self._session, self._context.settings
@@ -81,7 +96,7 @@ class _Dialogue:
                     board.actor.session,
                     {**self._variables(), **tracing},
                     settings,
-                    sandbox_spec,
+                    self._files.shown_in(sandbox_spec),
                     workspace.environment,
                 )
                 prompt = prompts.without_checkout(prompt, conversation.prompt_paths())
@@ -107,7 +122,9 @@ class _Dialogue:
         )
         if session.conversation:
             place = str(session.request.folder)
-            saved = SavedConversation(session.agent.name, session.conversation, place, session.cost)
+            saved = SavedConversation(
+                session.agent.name, session.conversation, place, session.cost, sorted(session.pictures.seen)
+            )
             folder = conversation.board.folder
             await asyncio.to_thread(saved_conversations.remember, folder, self._card.id, self._stage, saved)
 
@@ -149,6 +166,11 @@ class _Dialogue:
             words = Message("The earlier conversation could not be resumed, so a new one begins.")
             await asyncio.to_thread(self._conversation.note, words)
             session.forget_conversation()
+            return True
+        if failed_before_beginning(ended, failure) and session.pictures.withdraw():
+            # Some models take no pictures, and any refuses one that is damaged.
+            words = Message("It failed at once, so it is started again with the pictures only as files.")
+            await asyncio.to_thread(self._conversation.note, words)
             return True
         return False
 
@@ -227,7 +249,12 @@ def _to_resume(
 
 
 async def _converse(
-    conversation: AgentConversation, agent: Agent, card: Card, tools: McpTools | None, changed: asyncio.Event
+    conversation: AgentConversation,
+    agent: Agent,
+    card: Card,
+    tools: McpTools | None,
+    files: AttachmentFolder,
+    changed: asyncio.Event,
 ) -> Report:
     route, stage, workspace = conversation.route, conversation.stage, conversation.workspace
     if route.model.value and not is_argument(route.model.value):
@@ -239,6 +266,7 @@ async def _converse(
     prompt = await asyncio.to_thread(
         prompts.for_stage, stage, detail, conversation.prompt_paths(), route.interruption
     )
+    await asyncio.to_thread(files.update, detail.card)
     await asyncio.to_thread(conversation.note, *route.ranking)
     saved = await asyncio.to_thread(_to_resume, conversation, agent, detail)
     request = AgentRequest(
@@ -250,17 +278,20 @@ async def _converse(
         workspace.top,
         reports.schema(stage),
         lambda answer: dialogue.is_report(answer),
+        attachments=str(files.path),
         resume=saved.id,
         cost_before=saved.cost,
     )
     session = AgentSession(agent, request, conversation.transcript, conversation.stop)
-    dialogue: _Dialogue = _Dialogue(conversation, session, detail, card)
+    session.pictures.seen.update(saved.pictures)
+    session.offer_pictures(await asyncio.to_thread(files.pictures, prompt))
+    dialogue: _Dialogue = _Dialogue(conversation, session, detail, card, files)
     # The worktree's setup is in the transcript too, and is not the agent's work.
     conversation.transcript.began = False
     conversation.supervisor = dialogue.supervisor
     try:
         async with dialogue.supervisor.following(changed):
-            return await dialogue.report(prompt)
+            return await dialogue.report(files.added_to_prompt(prompt))
     finally:
         conversation.supervisor = None
 
@@ -278,6 +309,7 @@ async def report_from(
         # A stage that only reads must not write to the board either.
         reads = _ACCESS[conversation.stage] is Access.READ
         tools = None if reads else await asyncio.to_thread(stack.enter_context, offer)
-        return await _converse(conversation, agent, card, tools, changed)
+        files = await asyncio.to_thread(stack.enter_context, attachment_folder.made(conversation.board))
+        return await _converse(conversation, agent, card, tools, files, changed)
     finally:
         await asyncio.to_thread(stack.close)

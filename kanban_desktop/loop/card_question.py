@@ -17,12 +17,14 @@ from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.question_edits import EditWatch
 from kanban_desktop.loop import (
     agent_variables,
+    attachment_folder,
     payments,
     question_prompt,
     read_only_question,
     saved_conversations,
 )
 from kanban_desktop.loop.answers import ReportError
+from kanban_desktop.loop.attachment_folder import AttachmentFolder
 from kanban_desktop.loop.payments import AgentPayment
 from kanban_desktop.loop.read_only_question import NoAnswerError
 from kanban_desktop.loop.reports import Text
@@ -149,12 +151,18 @@ class _Asking:
         self._session = AgentSession(question.agent, question.request, transcript, stop)
         self._displaced_by = ""
 
-    def _launch_spec(self) -> LaunchSpec:
+    def _launch_spec(self, attached: AttachmentFolder) -> LaunchSpec:
         board, question = self._board, self._question
         variables = agent_variables.of_card(board, question.detail.summary)
-        variables |= agent_variables.of_stage(_STAGE, question.request)
+        variables |= agent_variables.of_stage(_STAGE, question.request) | attached.variables
         sandbox_spec = SandboxSpec(board.folder.project, question.request.folder, may_write=False)
-        return LaunchSpec(board.folder.root, self._actor.session, variables, question.settings, sandbox_spec)
+        return LaunchSpec(
+            board.folder.root,
+            self._actor.session,
+            variables,
+            question.settings,
+            attached.shown_in(sandbox_spec),
+        )
 
     def _take_files(self, stack: ExitStack) -> EditWatch:
         stack.enter_context(holding(self._board.folder, self._card_id, _LOCK_WAIT_S))
@@ -162,6 +170,15 @@ class _Asking:
         if reason := _at_work(detail.lease):
             raise BusyError(reason)
         return EditWatch(self._board.folder, CardWorkspace(self._board.folder, detail.card))
+
+    def _hand_over_attachments(self, stack: ExitStack) -> AttachmentFolder:
+        question, session = self._question, self._session
+        attached = stack.enter_context(attachment_folder.made(self._board))
+        attached.update(question.detail.card)
+        session.request = replace(session.request, attachments=str(attached.path))
+        session.pictures.seen.update(question.conversation.pictures)
+        session.offer_pictures(attached.pictures(f"{question.text}\n{question.prompt}"))
+        return attached
 
     async def _give_way_to_work(self) -> None:
         """Whoever takes the card next waits for its lock, and the work matters more than the answer."""
@@ -177,7 +194,9 @@ class _Asking:
         session, saved = self._session, self._question.conversation
         if session.request.resume and ended.state.began:
             # The next implementation's cost is counted from here.
-            saved = saved._replace(id=session.conversation, cost=session.cost)
+            saved = saved._replace(
+                id=session.conversation, cost=session.cost, pictures=sorted(session.pictures.seen)
+            )
             saved_conversations.remember(self._board.folder, self._card_id, Stage.IMPLEMENTATION, saved)
         if ended.state.spent.is_known:
             # The answer matters more than its price.
@@ -195,15 +214,15 @@ class _Asking:
             app.call(loop_stages.remark, self._card_id, EventType.NOTICED, heading, warning)
         return warning
 
-    async def _report(self) -> QuestionReport | NoAnswerError | None:
+    async def _report(self, attached: AttachmentFolder) -> QuestionReport | NoAnswerError | None:
         """None if the person stopped it."""
         agent, watching = self._question.agent.label, asyncio.create_task(self._give_way_to_work())
         try:
             return await read_only_question.answer_from(
                 self._session,
-                self._question.prompt,
+                attached.added_to_prompt(self._question.prompt),
                 QuestionReport,
-                self._launch_spec(),
+                self._launch_spec(attached),
                 lambda ended: asyncio.to_thread(self._record_turn, ended),
             )
         except NoAnswerError as error:
@@ -230,9 +249,10 @@ class _Asking:
     async def answer(self) -> AnsweredQuestion | None:
         question, stack = self._question, ExitStack()
         try:
+            attached = await asyncio.to_thread(self._hand_over_attachments, stack)
             watch = await asyncio.to_thread(self._take_files, stack)
             try:
-                report = None if self._stop.is_set() else await self._report()
+                report = None if self._stop.is_set() else await self._report(attached)
             finally:
                 warning = await asyncio.to_thread(self._settle, watch)
         finally:

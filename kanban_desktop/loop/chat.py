@@ -2,10 +2,12 @@
 
 import asyncio
 import os
+from contextlib import ExitStack, suppress
 
 from kanban_desktop.agents.terminal import open_in_terminal
-from kanban_desktop.loop import prompts, reports
+from kanban_desktop.loop import attachment_folder, prompts, reports
 from kanban_desktop.loop.agent_conversation import AgentConversation
+from kanban_desktop.loop.attachment_folder import AttachmentFolder
 from kanban_desktop.loop.outcome import AttemptOutcome, UnfinishedError
 from kanban_desktop.loop.reports import Report
 from kanban_desktop.loop.status import LaunchRecord
@@ -29,14 +31,14 @@ _AWAITED: dict[str, str] = {
 }
 
 
-def _prepare(conversation: AgentConversation, card: Card) -> str:
+def _prepare(conversation: AgentConversation, card: Card, files: AttachmentFolder) -> str:
     route, project = conversation.route, conversation.board.folder.project
-    prompt = prompts.for_chat(
-        conversation.stage,
-        conversation.board.call(queries.show, card.id),
-        conversation.prompt_paths(),
-        route.model.value,
-        route.level,
+    detail = conversation.board.call(queries.show, card.id)
+    files.update(detail.card)
+    prompt = files.added_to_prompt(
+        prompts.for_chat(
+            conversation.stage, detail, conversation.prompt_paths(), route.model.value, route.level
+        )
     )
     file = conversation.transcript.path.with_suffix(".md")
     disk.replace_text(file, prompt)
@@ -46,7 +48,8 @@ def _prepare(conversation: AgentConversation, card: Card) -> str:
         arguments = route.agent.driver.opening(f"Read {os.path.relpath(file, project)} and do what it says.")
         try:
             terminal = conversation.context.settings.get(declared.TERMINAL)
-            open_in_terminal(route.agent, arguments, project, file.with_suffix(".command"), terminal)
+            script = file.with_suffix(".command")
+            open_in_terminal(route.agent, arguments, project, script, terminal, files.variables)
             conversation.note(Message("Opened {agent} in a terminal.", agent=route.agent.label))
         except BoardError as error:
             conversation.note(str(error))
@@ -56,25 +59,32 @@ def _prepare(conversation: AgentConversation, card: Card) -> str:
     return prompt
 
 
-def _evidence(conversation: AgentConversation, before: Card) -> Report | None:
+def _evidence(conversation: AgentConversation, before: Card, files: AttachmentFolder) -> Report | None:
     try:
-        return reports.left_on_card(
-            conversation.stage, before, conversation.board.call(queries.show, before.id).card
-        )
+        after = conversation.board.call(queries.show, before.id).card
     except (MissingCardError, UnreadableError):
         # In mid-save. If it stays away, the attempt is stopped.
         return None
+    # The report counts even if a file that came meanwhile cannot be copied.
+    with suppress(BoardError):
+        files.update(after)
+    return reports.left_on_card(conversation.stage, before, after)
 
 
 async def report_from(conversation: AgentConversation, card: Card, changed: asyncio.Event) -> Report:
     """There is no timeout: a person may take as long as they like."""
     conversation.begin()
     conversation.context.launched(LaunchRecord(conversation.stage, conversation.route.label, "", {}))
-    conversation.context.hand_over(await asyncio.to_thread(_prepare, conversation, card))
-    while True:
-        changed.clear()
-        if conversation.stop.is_set():
-            raise UnfinishedError(AttemptOutcome(Outcome.STOPPED, cause=Cause.CANCELLED))
-        if report := await asyncio.to_thread(_evidence, conversation, card):
-            return report
-        await changed.wait()
+    stack = ExitStack()
+    try:
+        files = await asyncio.to_thread(stack.enter_context, attachment_folder.made(conversation.board))
+        conversation.context.hand_over(await asyncio.to_thread(_prepare, conversation, card, files))
+        while True:
+            changed.clear()
+            if conversation.stop.is_set():
+                raise UnfinishedError(AttemptOutcome(Outcome.STOPPED, cause=Cause.CANCELLED))
+            if report := await asyncio.to_thread(_evidence, conversation, card, files):
+                return report
+            await changed.wait()
+    finally:
+        await asyncio.to_thread(stack.close)

@@ -92,6 +92,9 @@ async def answer_from(
             session.forget_conversation()
             session.request = replace(session.request, resume="", cost_before=0)
             return await answer_to(text)
+        # Some models take no pictures, and any refuses one that is damaged.
+        if failure and failed_before_beginning(ended, failure) and session.pictures.withdraw():
+            return await answer_to(text)
         if failure:
             raise NoAnswerError(without_advice(failure.reason) or Message("It was stopped."))
         return await asyncio.to_thread(parsed, shape, ended.state.answer, session.told)

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,8 @@ class SavedConversation(NamedTuple):
     folder: str = ""
     # In dollars so far, for a CLI that counts from a conversation's start.
     cost: float = 0
+    # The SHA-256 of each picture that it has been sent.
+    pictures: Sequence[str] = ()
 
 
 def remember(folder: BoardFolder, card_id: str, stage: str, conversation: SavedConversation) -> None:
@@ -48,7 +50,7 @@ def recall(folder: BoardFolder, card_id: str, which: str) -> SavedConversation:
             return SavedConversation()
         found = SavedConversation(*json.loads(disk.read_text(_file(folder, card_id, which))))
         if is_argument(found.agent) and is_argument(found.id) and found.cost >= 0:
-            return found
+            return found._replace(pictures=tuple(map(str, found.pictures)))
     return SavedConversation()
 
 

@@ -10,6 +10,7 @@ from kanban_desktop.agents.driver import Ability
 from kanban_desktop.agents.events import TurnEnded, TurnEnding
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
+from kanban_desktop.loop.attachment_folder import AttachmentFolder
 from kanban_desktop.loop.attempt_context import AttemptContext
 from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.loop.permission_requests import PermissionRequests
@@ -33,12 +34,14 @@ class TurnSupervisor:
         context: AttemptContext,
         session: AgentSession,
         word_note: Callable[[Event], str],
+        files: AttachmentFolder,
     ) -> None:
         """`detail` is the card as the agent's prompt has it."""
         self._board, self._card_id, self._context, self._session = board, detail.card.id, context, session
         self._seen, self._revision = {event.id for event in detail.events}, detail.summary.revision
         self._live = LiveConversation(session.agent.driver.can(Ability.STEER), context.payment)
         self._may_go_on, self._word_note = asyncio.Event(), word_note
+        self._files = files
         self._redact = Redactor(environment.of_person())
         self.permissions = PermissionRequests(
             board,
@@ -80,13 +83,24 @@ class TurnSupervisor:
         # A card that is gone or unreadable is dealt with when the report is recorded.
         with suppress(BoardError):
             detail = await asyncio.to_thread(self._board.call, queries.show, self._card_id)
+            # A note goes to the agent even if its file cannot.
+            with suppress(BoardError):
+                await asyncio.to_thread(self._files.update, detail.card)
             for event in in_force(detail.events):
-                is_new_note = event.type == EventType.NOTE and event.id not in self._seen
-                if is_new_note and event.actor.kind == ActorKind.PERSON:
-                    self._seen.add(event.id)
-                    self._session.log.add(OutputLine(OutputKind.PERSON, str(event.data.get("text", ""))))
-                    self._session.steer(self._word_note(event))
-                    self.go_on()
+                is_persons_note = event.type == EventType.NOTE and event.actor.kind == ActorKind.PERSON
+                if is_persons_note and event.id not in self._seen:
+                    await self._pass_on(event)
+
+    async def _pass_on(self, note: Event) -> None:
+        text = str(note.data.get("text", ""))
+        pictures = await asyncio.to_thread(self._files.pictures_in, text)
+        # It counts as seen only once it is passed on, so another call may have got here first.
+        if note.id not in self._seen:
+            self._seen.add(note.id)
+            self._session.log.add(OutputLine(OutputKind.PERSON, text))
+            self._session.offer_pictures(pictures)
+            self._session.steer(self._files.added_to_note(self._word_note(note)))
+            self.go_on()
 
     def interrupt(self) -> None:
         if not self._live.waits_until:

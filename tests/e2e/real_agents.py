@@ -48,6 +48,7 @@ wire_api = "responses"
 
 def _opencode_config(url):
     model = {"reasoning": True, "limit": {"context": 128_000, "output": 8000}}
+    model["modalities"] = {"input": ["text", "image"], "output": ["text"]}
     provider = {
         "npm": "@ai-sdk/openai-compatible",
         "options": {"baseURL": f"{url}/v1", "apiKey": "dummy"},
