@@ -15,6 +15,8 @@ from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, 
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.attachments.field_files import accept_files
+from kanban_desktop.ui.attachments.intake import FileIntake
 from kanban_desktop.ui.drawer import callout_content
 from kanban_desktop.ui.drawer.agent_tab import AgentTab
 from kanban_desktop.ui.drawer.callout import Callout
@@ -148,6 +150,8 @@ class Drawer(QFrame):
         self.note = TextField(tr("Add a note"), tr("Add a note…"), enter_submits=True)
         self._unsent_note = UnsentText(self.note)
         self.note.submitted.connect(self._send_note)
+        accept_files(self.note, self._session, self._unsent_note.card_id)
+        FileIntake(self, self._session, lambda: self.detail.card.id if self.file and self.detail else "")
 
         head = row(
             self._id,
@@ -395,7 +399,7 @@ class Drawer(QFrame):
             self.note.setPlaceholderText(self._note_hint(detail))
         self.note.setVisible(tab is not self.agent and (tab is not self.changes or by_agent))
         subject = callout_content.CalloutSubject(
-            self._context, self, self.file, cards, detail, self.run, self.callout.send_answer
+            self._context, self, self.file, cards, detail, self.run, self.callout.answer.submit
         )
         if advised := callout_content.for_card(subject, now, review):
             self.callout.show_message(*advised, asks=now.state == CardState.BLOCKED)

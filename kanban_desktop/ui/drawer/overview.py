@@ -13,6 +13,10 @@ from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import Role, Tone
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.attachments.card_text import CardText
+from kanban_desktop.ui.attachments.field_files import accept_files
+from kanban_desktop.ui.attachments.intake import FileIntake
+from kanban_desktop.ui.attachments.strip import AttachmentStrip
 from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.drawer.activity_text import activity_markdown
@@ -37,7 +41,6 @@ from kanban_desktop.ui.parts.controls import (
     unmarked,
 )
 from kanban_desktop.ui.parts.fields import TextField
-from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.review import criterion_menu
 from kanban_desktop.ui.review.criterion_evidence import EvidenceText
 from kanban_desktop.ui.review.question_box import QuestionBox
@@ -63,6 +66,7 @@ class Overview(QWidget):
         super().__init__()
         self._context, drafts = context, context.drafts
         self._card: Summary | None = None
+        self._detail: CardDetail | None = None
         self._needs_shown: object = None
         self._editing = False
         self.values: dict[str, QPushButton] = {}
@@ -79,19 +83,23 @@ class Overview(QWidget):
             grid.addWidget(value, place, 1)
 
         self.switch = button("", self._toggle_editing, "link")
-        self.rendered = MarkdownView(tr("Description"))
+        self.rendered = CardText(context.session, tr("Description"))
         self.description = SavedField(
             drafts, TextField(tr("Description"), tr("What is wanted, and why? Markdown works."), lines=4)
         )
         self.rendered.clicked.connect(self._toggle_editing)
         self.description.edit.typed.connect(self._keep_editing)
         self.description.edit.submitted.connect(self._toggle_editing)
+        accept_files(self.description.edit, context.session, lambda: self.description.place.card)
+        intake = FileIntake(self, context.session, lambda: self._card.id if self._card else "")
+        self.attach = button(tr("Attach…"), intake.pick, "link")
+        self.attachments = AttachmentStrip(context.session)
         self.criteria = CriteriaList(context.session, drafts, partial(criterion_menu.offer, self, context))
         self._criteria_heading, criteria_section = _section("")
         self.waivers = WaiverBoxes(context.waivers)
         self.add_need = button(tr("Add…"), self._add_dependency, "link")
         self._needs = column(spacing=0)
-        self.activity = MarkdownView(tr("Activity"))
+        self.activity = CardText(context.session, tr("Activity"))
         self.refused = paragraph(tone=Tone.WARNING)
         self._refused_box = _group(
             _section(tr("The agent was refused"))[1], row(self.refused, margins=(6, 0, 0, 0))
@@ -100,12 +108,18 @@ class Overview(QWidget):
         self._question_box = _group(
             _section(tr("Ask the agent"))[1], row(self.question, margins=(6, 0, 2, 0))
         )
-        self.report = MarkdownView(tr("Summary of the work"))
+        self.report = CardText(context.session, tr("Summary of the work"))
         self._report_box = _group(
             row(label(tr("Summary of the work"), "section"), margins=(6, 0, 0, 0)), self.report
         )
         properties = _group(grid)
-        description = _group(_section(tr("Description"), self.switch)[1], self.rendered, self.description)
+        description = _group(
+            _section(tr("Description"), self.switch)[1],
+            self.rendered,
+            self.description,
+            _section(tr("Attachments"), self.attach)[1],
+            row(self.attachments, margins=(6, 0, 0, 0)),
+        )
         outcome = _group(criteria_section, self.criteria, self._question_box, self._refused_box)
         # By whether the card is in review.
         self._orders = {False: (properties, description, outcome), True: (outcome, description, properties)}
@@ -132,7 +146,7 @@ class Overview(QWidget):
         is_in_verify = detail.columns.showing(detail.card.column).acts_as == Role.VERIFY
         report = questions.last_report(detail.events) if is_in_verify else None
         summary = translate(report.data.get("text", "")) if report else ""
-        self.report.show_markdown(summary)
+        self.report.show_text(summary, detail)
         self._report_box.setVisible(bool(summary))
         if self._is_in_review != bool(report):
             self._is_in_review = bool(report)
@@ -166,8 +180,8 @@ class Overview(QWidget):
     def _show_description(self) -> None:
         text, draft = self.description.edit.text(), self.description.draft
         editing = self._editing or not text or bool(draft and draft.error)
-        if not editing:
-            self.rendered.show_markdown(text)
+        if not editing and self._detail:
+            self.rendered.show_text(text, self._detail)
         self.rendered.setVisible(not editing)
         self.description.setVisible(editing)
         self.switch.setText(tr("Preview") if editing else tr("Edit"))
@@ -178,7 +192,7 @@ class Overview(QWidget):
         if not self._card or self._card.id != card.id:
             self._editing = False
         self._editing |= self.description.edit.hasFocus() and self.description.place.card == card.id
-        self._card = detail.summary
+        self._card, self._detail = detail.summary, detail
         texts = {
             Message("Column"): detail.columns.showing(card.column).title,
             Message("Assignee"): assignee_name(card.assignee) if card.assignee else tr("Nobody yet"),
@@ -199,6 +213,7 @@ class Overview(QWidget):
         self._refused_box.setVisible(bool(refusals))
         self.description.show_value(DraftKey(card.id, DraftField.DESCRIPTION), card.description)
         self._show_description()
+        self.attachments.show_detail(detail)
         self._show_report(detail)
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
         self._criteria_heading.setText(
@@ -209,9 +224,10 @@ class Overview(QWidget):
         self.question.show_card(card.id)
         self.waivers.show_detail(detail)
         self._show_needs(detail)
-        self.activity.show_markdown(
+        self.activity.show_text(
             activity_markdown(card, detail.events)
-            or tr("*Nothing yet. Notes and the agents' reports appear here.*")
+            or tr("*Nothing yet. Notes and the agents' reports appear here.*"),
+            detail,
         )
 
     def _show_labelled(self, values: Mapping[str, str]) -> None:

@@ -8,9 +8,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
+from kanban_desktop.model import attachments
 from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.event_types import EventType, Trait, traits_of
-from kanban_desktop.model.events import Event
+from kanban_desktop.model.events import Event, decode
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import counted, cut
@@ -19,13 +20,14 @@ from kanban_desktop.model.work_state import NOTHING_BROKE
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.attachments.card_text import CardText
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.handoffs import handoff_box
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
-from kanban_desktop.ui.parts.markdown import MarkdownView
+from kanban_desktop.ui.session import BoardSession
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
@@ -49,20 +51,30 @@ def _app_text(text: str) -> QWidget:
     return paragraph(cut(text, _DETAIL_LENGTH), "muted")
 
 
-def _typed_text(text: str) -> QWidget:
+def _typed_text(session: BoardSession, text: str, detail: CardDetail) -> QWidget:
     """What a person or an agent wrote. A long one opens in place."""
-    view = MarkdownView(tr("Text of the entry"), "remark")
+    view = CardText(session, tr("Text of the entry"), "remark")
     view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-    view.show_markdown(cut(text, _DETAIL_LENGTH))
+    view.show_text(cut(text, _DETAIL_LENGTH), detail)
     if len(text) <= _DETAIL_LENGTH:
         return view
 
     def unfold() -> None:
         more.hide()
-        view.show_markdown(text)
+        view.show_text(text, detail)
 
     more = button(tr("Show all"), unfold, "link")
     return frame(column(view, row(more, STRETCH), spacing=2))
+
+
+def _picture_attached_by(event: Event, detail: CardDetail) -> str:
+    """Its reference, if the card still has it and no entry's own text shows it."""
+    stored = detail.card.attachments
+    texts = "\n".join(str(one.data.get("text", "")) for one in detail.events)
+    shown = {one.sha256 for one in attachments.referred_to(stored, texts)}
+    _, listed = event.changes.get("attachments", ([], []))
+    new = (one for one in decode("attachments", listed)[-1:] if one in stored and one.sha256 not in shown)
+    return "".join(one.reference for one in new if one.is_named_as_picture)
 
 
 class Timeline(QWidget):
@@ -130,6 +142,8 @@ class Timeline(QWidget):
         )
         if event.data.get("calm"):
             line = line._replace(detail=f"{translate(NOTHING_BROKE.text)}\n{line.detail}")
+        if event.type == EventType.ATTACHED:
+            line = line._replace(detail=_picture_attached_by(event, detail))
         sentence = paragraph()
         sentence.setTextFormat(Qt.TextFormat.RichText)
         sentence.setText(
@@ -145,7 +159,11 @@ class Timeline(QWidget):
         top.addWidget(when)
         body = column(top, spacing=3)
         if line.detail:
-            body.addWidget(_typed_text(line.detail) if is_typed else _app_text(line.detail))
+            body.addWidget(
+                _typed_text(self._context.session, line.detail, detail)
+                if is_typed
+                else _app_text(line.detail)
+            )
         if handoff := handoff_in(event):
             body.addWidget(handoff_box(event, handoff))
         if links := [button(text, run, "link") for text, run in self._offers(event, detail).items()]:

@@ -12,6 +12,10 @@ class UnsentText:
         self._kept: dict[str, list[str]] = {}
         self._sending = False
 
+    def card_id(self) -> str:
+        """Of the card whose text is in the fields."""
+        return self._card
+
     def _texts(self) -> list[str]:
         return [field.text() for field in self._fields]
 

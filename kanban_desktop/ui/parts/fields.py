@@ -3,9 +3,16 @@
 import math
 from contextlib import suppress
 
-from PySide6.QtCore import QEvent, QRegularExpression, Qt, Signal
-from PySide6.QtGui import QInputMethodEvent, QKeyEvent, QRegularExpressionValidator, QResizeEvent, QTextCursor
-from PySide6.QtWidgets import QLineEdit, QTextEdit
+from PySide6.QtCore import QEvent, QMimeData, QObject, QRegularExpression, Qt, Signal
+from PySide6.QtGui import (
+    QDropEvent,
+    QInputMethodEvent,
+    QKeyEvent,
+    QRegularExpressionValidator,
+    QResizeEvent,
+    QTextCursor,
+)
+from PySide6.QtWidgets import QLineEdit, QTextEdit, QWidget
 
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
@@ -95,6 +102,26 @@ def _shared_start(one: str, other: str) -> int:
     return next(differing, min(len(one), len(other)))
 
 
+class FileTaker(QObject):
+    """As a child of a text field, or of a widget around it, it gets the files that are pasted or dropped."""
+
+    def takes(self, data: QMimeData) -> bool:
+        raise NotImplementedError
+
+    def take(self, data: QMimeData) -> None:
+        raise NotImplementedError
+
+
+def _taker_of(field: QWidget, data: QMimeData) -> FileTaker | None:
+    """The nearest in the field's own window."""
+    widget: QWidget | None = field
+    while widget:
+        if taker := next((one for one in widget.children() if isinstance(one, FileTaker)), None):
+            return taker if taker.takes(data) else None
+        widget = None if widget.isWindow() else widget.parentWidget()
+    return None
+
+
 class TextField(QTextEdit):
     """Plain text that wraps, as high as it needs. Ctrl+Enter submits; with `enter_submits`, so does Enter."""
 
@@ -108,6 +135,7 @@ class TextField(QTextEdit):
         self._lines, self._enter_submits, self._setting = lines, enter_submits, False
         self.most_height = 160 if enter_submits else 420
         self.composing = False
+        self._holds, self._is_submit_due = 0, False
         styled(self, look).setAccessibleName(name)
         self.setPlaceholderText(placeholder)
         self.setAcceptRichText(False)
@@ -165,6 +193,36 @@ class TextField(QTextEdit):
         held, keys = event.modifiers(), Qt.KeyboardModifier
         alone = self._enter_submits and not held & keys.ShiftModifier
         if event.key() in ENTER and (alone or held & keys.ControlModifier):
-            self.submitted.emit()
+            self.submit()
         else:
             super().keyPressEvent(event)
+
+    def submit(self) -> None:
+        self._is_submit_due = bool(self._holds)
+        if not self._holds:
+            self.submitted.emit()
+
+    def hold_submit(self) -> None:
+        """Until `release_submit`, since a part of the text is still to come."""
+        self._holds += 1
+
+    def release_submit(self, *, is_still_wanted: bool) -> None:
+        self._holds -= 1
+        self._is_submit_due &= is_still_wanted
+        if self._is_submit_due:
+            self.submit()
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return bool(_taker_of(self, source)) or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        if taker := _taker_of(self, source):
+            taker.take(source)
+        else:
+            super().insertFromMimeData(source)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        super().dropEvent(event)
+        if _taker_of(self, event.mimeData()):
+            # After a move, the file's manager might delete it.
+            event.setDropAction(Qt.DropAction.CopyAction)

@@ -38,8 +38,12 @@ class MarkdownView(QTextBrowser):
     def _fit(self) -> None:
         fit_height(self, 1, 20_000)
 
-    def show_markdown(self, source: str) -> None:
-        if source == self._source:
+    @property
+    def source_text(self) -> str:
+        return self._source or ""
+
+    def show_markdown(self, source: str, *, anew: bool = False) -> None:
+        if source == self._source and not anew:
             return
         self._source, document = source, self.document()
         more = (
@@ -59,6 +63,10 @@ class MarkdownView(QTextBrowser):
                 layout.setTopMargin(12)
                 QTextCursor(block).setBlockFormat(layout)
             block = block.next()
+        self.decorate()
+
+    def decorate(self) -> None:
+        """For a subclass, once the document has its text."""
 
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
         # Given nothing at all, Qt would go on to read the file itself.
@@ -70,8 +78,7 @@ class MarkdownView(QTextBrowser):
         super().changeEvent(event)
         # Links take their colour when the text is set.
         if event.type() == QEvent.Type.StyleChange and (source := getattr(self, "_source", None)):
-            self._source = None
-            self.show_markdown(source)
+            self.show_markdown(source, anew=True)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

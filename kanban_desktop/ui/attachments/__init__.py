@@ -1,0 +1,1 @@
+"""A card's attachments in the window: taking files in, and showing them."""

@@ -1,0 +1,116 @@
+"""Attached pictures, decoded off the UI thread and within a limit."""
+
+import asyncio
+from collections import OrderedDict
+from typing import Self
+
+from PySide6.QtCore import QBuffer, QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QImageReader, QPainter, QPainterPath
+
+from kanban_desktop.model.attachments import MAX_PER_CARD, Attachment
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.pictures import header_of
+from kanban_desktop.ops.attachments import download
+from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui import theme
+from kanban_desktop.ui.session import BoardSession
+
+# At four bytes each. A file of a few kilobytes can claim billions.
+MOST_PIXELS = 50_000_000
+# Twice the largest that is shown, for dense screens.
+_THUMBNAIL = QSize(520, 320)
+_KEPT = 2 * MAX_PER_CARD
+_CORNER = 6
+
+
+def is_too_large(content: bytes) -> bool:
+    return bool((header := header_of(content)) and header.width * header.height > MOST_PIXELS)
+
+
+def decoded(content: bytes) -> QImage | None:
+    """Blocks. Qt is told the kind, or it would also read SVG and PDF."""
+    if not (header := header_of(content)) or is_too_large(content):
+        return None
+    (buffer := QBuffer()).setData(content)
+    reader = QImageReader(buffer, header.kind.encode())
+    reader.setAutoDetectImageFormat(False)
+    reader.setAutoTransform(True)
+    image = reader.read()
+    return None if image.isNull() else image
+
+
+def paint_rounded(painter: QPainter, image: QImage, area: QRectF, ink: str = "line") -> None:
+    """The picture is in the middle of the area, whole, and no larger than it is."""
+    outline = QPainterPath()
+    outline.addRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), _CORNER, _CORNER)
+    scale = min(1, area.width() / image.width(), area.height() / image.height())
+    place = QRectF(0, 0, image.width() * scale, image.height() * scale)
+    place.moveCenter(area.center())
+    # A painter's own scaling skips pixels, which makes small text a speckle.
+    pixels = (place.size() * painter.device().devicePixelRatioF()).toSize().expandedTo(QSize(1, 1))
+    fitted = image.scaled(pixels, mode=Qt.TransformationMode.SmoothTransformation)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.fillPath(outline, theme.color("quiet_wash"))
+    painter.setClipPath(outline)
+    painter.drawImage(place, fitted)
+    painter.setClipping(False)
+    painter.strokePath(outline, theme.color(ink))
+    painter.restore()
+
+
+class Thumbnails(QObject):
+    """One for each open board. It makes one at a time, so that many large pictures do not add up."""
+
+    arrived = Signal()
+
+    def __init__(self, session: BoardSession) -> None:
+        super().__init__(session)
+        self._session = session
+        # By SHA-256. None is a content that cannot be shown.
+        self._made: OrderedDict[str, QImage | None] = OrderedDict()
+        # With each one's card.
+        self._wanted: dict[str, str] = {}
+
+    @classmethod
+    def of(cls, session: BoardSession) -> Self:
+        return session.findChild(cls) or cls(session)
+
+    def cannot_show(self, attachment: Attachment) -> bool:
+        return attachment.sha256 in self._made and self._made[attachment.sha256] is None
+
+    def get(self, detail: CardDetail, attachment: Attachment) -> QImage | None:
+        """If it has yet to be made, `arrived` tells when to ask again."""
+        sha256 = attachment.sha256
+        if not attachment.is_named_as_picture or sha256 in detail.missing_contents:
+            return None
+        if sha256 in self._made:
+            self._made.move_to_end(sha256)
+            return self._made[sha256]
+        if not self._wanted:
+            self._session.spawn(self._make_wanted())
+        self._wanted[sha256] = detail.card.id
+        return None
+
+    def _make(self, card_id: str, sha256: str) -> QImage | None:
+        image = decoded(self._session.board.call(download, card_id, sha256))
+        if image is None or _THUMBNAIL.expandedTo(image.size()) == _THUMBNAIL:
+            return image
+        size = image.size().scaled(_THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+        return image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+
+    async def _make_wanted(self) -> None:
+        while self._wanted:
+            sha256, card_id = next(iter(self._wanted.items()))
+            try:
+                # Not on the board's own thread, where the person's edits would wait behind it.
+                self._made[sha256] = await asyncio.to_thread(self._make, card_id, sha256)
+            except BoardError:
+                # It is tried again when the card is next shown. Opening it says what is wrong.
+                pass
+            else:
+                if len(self._made) > _KEPT:
+                    self._made.popitem(last=False)
+                self.arrived.emit()
+            finally:
+                del self._wanted[sha256]
