@@ -7,9 +7,6 @@ from pathlib import Path
 
 from kanban_desktop.model.pictures import PictureHeader
 
-# Past these Anthropic's API, the strictest, refuses the whole request.
-_LONGEST_SIDE = 8000
-_MOST_BYTES = 3_750_000
 # Claude Code echoes a message on one line, and a line is cut at 16 MB.
 _MOST_BYTES_AT_ONCE = 10_000_000
 _MOST_AT_ONCE = 10
@@ -21,11 +18,6 @@ class Picture:
     sha256: str
     header: PictureHeader
     content: bytes = field(repr=False)
-
-    @property
-    def fits_a_model(self) -> bool:
-        sides = (self.header.width, self.header.height)
-        return len(self.content) <= _MOST_BYTES and 0 < min(sides) <= max(sides) <= _LONGEST_SIDE
 
     @property
     def base64(self) -> str:
@@ -43,7 +35,8 @@ def at_once(pictures: Iterable[Picture]) -> list[Picture]:
     taken: list[Picture] = []
     room = _MOST_BYTES_AT_ONCE
     for picture in pictures:
-        if picture.fits_a_model and len(picture.content) <= room:
+        # Several CLIs decode a picture to make it smaller.
+        if not picture.header.is_too_large and len(picture.content) <= room:
             taken.append(picture)
             room -= len(picture.content)
         if len(taken) == _MOST_AT_ONCE:

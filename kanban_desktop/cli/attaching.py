@@ -46,6 +46,8 @@ def download(options: Namespace) -> None:
         path /= record["name"]
         if path.exists() or path.is_symlink():
             raise BoardError(f"{path} is there already. Name a file with --out.")
+    elif path.exists() and not path.is_file():
+        raise UsageError(f"{options.out} is not a plain file. For standard output, give `--out -`.")
     with disk.saving(str(path)):
         disk.replace_bytes(path, content)
     del record["content"]

@@ -5,6 +5,8 @@ from contextlib import suppress
 from enum import StrEnum
 from typing import NamedTuple
 
+# Decoded, each takes four bytes. A file of a few kilobytes can claim billions.
+MOST_PIXELS = 50_000_000
 # The markers that begin a JPEG's frame. The three in their midst are tables.
 _JPEG_FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _MOST_JPEG_SEGMENTS = 1000
@@ -27,6 +29,10 @@ class PictureHeader(NamedTuple):
     @property
     def media_type(self) -> str:
         return f"image/{self.kind}"
+
+    @property
+    def is_too_large(self) -> bool:
+        return self.width * self.height > MOST_PIXELS
 
 
 def _jpeg(content: bytes) -> PictureHeader | None:

@@ -13,8 +13,9 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import disk
 
-# Or git would change a text's line endings on Windows, and with them its SHA-256.
-_GITATTRIBUTES = "* binary -ident\n"
+# Or git would change a text's line endings on Windows, and with them its SHA-256. The pattern is no
+# wider, since an export may go to a folder that has files of the person's.
+_GITATTRIBUTES = f"{'?' * 64} binary -ident\n"
 
 
 def is_there(home: Path, attachment: Attachment) -> bool:

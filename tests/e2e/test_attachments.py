@@ -136,13 +136,12 @@ def test_a_picture_goes_with_a_note_in_mid_turn_and_with_a_question_and_each_onl
 
 
 @pytest.mark.parametrize("cli", ALL)
-def test_pictures_up_to_the_limit_of_a_message_arrive(board, project, model, env):
+def test_a_picture_near_the_limit_arrives(board, project, model, env):
     card_id = add_for_ai(board)
-    for width in (1100, 1101, 1102):
-        board.call(attachments.attach, card_id, "large.png", noisy_png(width, 1000))
+    board.call(attachments.attach, card_id, "large.png", noisy_png(3000, 1100))
     model.steps = {stage("implementation"): [says(DONE)]}
     assert run_loop(project, env)["dispatches"] == 1
-    assert len(pictures_sent(model)) == 3
+    assert len(pictures_sent(model)) == 1
     assert read(board, card_id).column == "col-verify"
 
 

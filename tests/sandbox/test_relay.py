@@ -5,6 +5,7 @@ import json
 import pytest
 
 from kanban_desktop.model import plans
+from kanban_desktop.ops import attachments
 from tests.helpers import KANBAN, add, add_for_ai, events, read
 from tests.sandbox.stand_ins import KEY
 
@@ -86,6 +87,64 @@ def test_the_relay_reads_no_file_for_it(sandboxed, home, agent, board, run_loop)
     run_loop()
     assert "required: --body" in json.loads((agent.folder / "answer").read_text())["err"]
     assert KEY not in str(events(board, card_id))
+
+
+def test_it_reads_its_cards_files_and_attaches_only_what_it_can_read(sandboxed, home, agent, live, run_loop):
+    key, outside = str(home / ".ssh" / "id_stand_in"), str(home / "saved.txt")
+    other = add(live, "Theirs", "ready", assignee="human")
+    agent.does(
+        CALLER
+        + f"""
+write('/tmp/seen.txt', 'Seen: ' + Path(os.environ['KANBAN_ATTACHMENTS'], 'brief.txt').read_text())
+call('task', 'attach', own, '/tmp/seen.txt')
+call('task', 'attach', own, {key!r})
+call('task', 'attach', {other!r}, '/tmp/seen.txt')
+call('task', 'detach', own, 'brief.txt')
+call('task', 'download', own, 'brief.txt', '--out', {outside!r})
+
+import socket
+with socket.socket(socket.AF_UNIX) as relay:
+    relay.connect('/run/kanban/relay/socket')
+    relay.sendall(json.dumps(dict(argv=['task', 'attach', own, {key!r}])).encode() + b'\\n')
+    write(agent_folder / 'answer', relay.makefile().read())
+
+def attach_by_tool(sink, source, path):
+    client = dict(protocolVersion='2025-06-18', capabilities={{}}, clientInfo=dict(name='test', version='1'))
+    tool = dict(name='kanban_task_attach', arguments=dict(task_id=own, path=path))
+    for message in (
+        dict(id=1, method='initialize', params=client),
+        dict(method='notifications/initialized'),
+        dict(id=2, method='tools/call', params=tool),
+    ):
+        print(json.dumps(dict(jsonrpc='2.0', **message)), file=sink, flush=True)
+        reply = json.loads(source.readline()) if 'id' in message else None
+    return reply['result']['structuredContent']
+
+write('/tmp/by tool.txt', 'x' * 3_000_000)
+results = []
+for path in ('/tmp/by tool.txt', {key!r}):
+    mcp = subprocess.Popen([*{KANBAN}, 'mcp'], stdin=-1, stdout=-1, text=True)
+    results.append(attach_by_tool(mcp.stdin, mcp.stdout, path))
+with socket.socket(socket.AF_UNIX) as relay:
+    relay.connect('/run/kanban/relay/socket')
+    relay.sendall(json.dumps(dict(argv=['mcp'])).encode() + b'\\n')
+    results.append(attach_by_tool(relay.makefile('w'), relay.makefile(), {key!r}))
+write(agent_folder / 'results', json.dumps(results))
+report()
+"""
+    )
+    card_id = add_for_ai(live)
+    live.call(attachments.attach, card_id, "brief.txt", b"Blue")
+    run_loop()
+    assert [code for code, _, _ in answers(agent)] == [0, 1, 2, 2, 2], answers(agent)
+    assert "Having a file read outside it" in json.loads((agent.folder / "answer").read_text())["err"]
+    inside, hidden, past_the_client = json.loads((agent.folder / "results").read_text())
+    assert inside["data"]["attached"][0]["size"] == 3_000_000
+    assert "cannot be read" in hidden["error"]["message"]
+    assert past_the_client["error"]["reason"] == "sandboxed"
+    assert [one.name for one in read(live, card_id).attachments] == ["brief.txt", "seen.txt", "by tool.txt"]
+    assert live.call(attachments.download, card_id, "seen.txt") == b"Seen: Blue"
+    assert not (home / "saved.txt").exists()
 
 
 def test_a_board_of_the_projects_own_tests_is_not_relayed(sandboxed, agent, board, run_loop):

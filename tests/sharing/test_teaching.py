@@ -34,6 +34,9 @@ def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
     if page.name in ("first-night.md", "sandbox.md"):
         set_checks(project, tests=["sh", "-c", "exit 0"])
         commit_all(project)
+    if page.name == "attachments.md":
+        for name in ("screenshot.png", "server.log"):
+            (project / name).write_text(name)
     if page.name == "conversations.md":
         commit_all(project)
         agent.does("os.mkdir('src'); write('src/export.py', 'pass\\n' * 50); report()")

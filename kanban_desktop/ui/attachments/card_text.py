@@ -14,6 +14,7 @@ from kanban_desktop.ui.attachments.viewer import show_attachment
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import tooltip
 from kanban_desktop.ui.parts.markdown import MarkdownView
+from kanban_desktop.ui.parts.typed_markdown import LINE_BREAK
 from kanban_desktop.ui.session import BoardSession
 
 _LARGEST, _SMALLEST = QSize(260, 160), QSize(24, 24)
@@ -40,6 +41,21 @@ def _as_link(look: QTextCharFormat, attachment: Attachment) -> None:
     look.setAnchor(True)
     look.setAnchorHref(attachment.address)
     look.setToolTip(tooltip(attachment.name))
+
+
+def _put_on_own_line(cursor: QTextCursor, picture: QTextImageFormat) -> None:
+    """In place of the selection. Beside it, words would sit at its foot, under a gap."""
+    document = cursor.document()
+    cursor.removeSelectedText()
+    while document.characterAt(cursor.position()) == " ":
+        cursor.deleteChar()
+    while cursor.position() and document.characterAt(cursor.position() - 1) == " ":
+        cursor.deletePreviousChar()
+    if not cursor.atBlockStart() and document.characterAt(cursor.position() - 1) != LINE_BREAK:
+        cursor.insertText(LINE_BREAK, QTextCharFormat())
+    cursor.insertImage(picture)
+    if not cursor.atBlockEnd() and document.characterAt(cursor.position()) != LINE_BREAK:
+        cursor.insertText(LINE_BREAK, QTextCharFormat())
 
 
 class CardText(MarkdownView):
@@ -106,4 +122,4 @@ class CardText(MarkdownView):
         picture.setWidth(whole.width())
         picture.setHeight(whole.height())
         _as_link(picture, attachment)
-        cursor.insertImage(picture)
+        _put_on_own_line(cursor, picture)

@@ -50,7 +50,7 @@ def _copy_to_open(attachment: Attachment, content: bytes) -> Path:
 
 
 async def content_of(session: BoardSession, card_id: str, attachment: Attachment) -> bytes:
-    return await asyncio.to_thread(session.board.call, attachments.download, card_id, attachment.sha256)
+    return await session.call(attachments.download, card_id, attachment.sha256)
 
 
 async def open_outside(session: BoardSession, card_id: str, attachment: Attachment) -> None:

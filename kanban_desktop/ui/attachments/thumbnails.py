@@ -15,21 +15,15 @@ from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.session import BoardSession
 
-# At four bytes each. A file of a few kilobytes can claim billions.
-MOST_PIXELS = 50_000_000
 # Twice the largest that is shown, for dense screens.
 _THUMBNAIL = QSize(520, 320)
 _KEPT = 2 * MAX_PER_CARD
 _CORNER = 6
 
 
-def is_too_large(content: bytes) -> bool:
-    return bool((header := header_of(content)) and header.width * header.height > MOST_PIXELS)
-
-
 def decoded(content: bytes) -> QImage | None:
     """Blocks. Qt is told the kind, or it would also read SVG and PDF."""
-    if not (header := header_of(content)) or is_too_large(content):
+    if not (header := header_of(content)) or header.is_too_large:
         return None
     (buffer := QBuffer()).setData(content)
     reader = QImageReader(buffer, header.kind.encode())
@@ -39,7 +33,14 @@ def decoded(content: bytes) -> QImage | None:
     return None if image.isNull() else image
 
 
-def paint_rounded(painter: QPainter, image: QImage, area: QRectF, ink: str = "line") -> None:
+def _thumbnail_of(content: bytes) -> QImage | None:
+    if (image := decoded(content)) is None:
+        return None
+    fitting = image.size().scaled(_THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+    return image.scaled(image.size().boundedTo(fitting), mode=Qt.TransformationMode.SmoothTransformation)
+
+
+def paint_rounded(painter: QPainter, image: QImage, area: QRectF) -> None:
     """The picture is in the middle of the area, whole, and no larger than it is."""
     outline = QPainterPath()
     outline.addRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), _CORNER, _CORNER)
@@ -55,7 +56,7 @@ def paint_rounded(painter: QPainter, image: QImage, area: QRectF, ink: str = "li
     painter.setClipPath(outline)
     painter.drawImage(place, fitted)
     painter.setClipping(False)
-    painter.strokePath(outline, theme.color(ink))
+    painter.strokePath(outline, theme.color("line"))
     painter.restore()
 
 
@@ -92,19 +93,12 @@ class Thumbnails(QObject):
         self._wanted[sha256] = detail.card.id
         return None
 
-    def _make(self, card_id: str, sha256: str) -> QImage | None:
-        image = decoded(self._session.board.call(download, card_id, sha256))
-        if image is None or _THUMBNAIL.expandedTo(image.size()) == _THUMBNAIL:
-            return image
-        size = image.size().scaled(_THUMBNAIL, Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
-        return image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
-
     async def _make_wanted(self) -> None:
         while self._wanted:
             sha256, card_id = next(iter(self._wanted.items()))
             try:
-                # Not on the board's own thread, where the person's edits would wait behind it.
-                self._made[sha256] = await asyncio.to_thread(self._make, card_id, sha256)
+                content = await self._session.call(download, card_id, sha256)
+                self._made[sha256] = await asyncio.to_thread(_thumbnail_of, content)
             except BoardError:
                 # It is tried again when the card is next shown. Opening it says what is wrong.
                 pass

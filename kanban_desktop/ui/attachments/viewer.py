@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QScrollArea, QStackedWidg
 
 from kanban_desktop.model.attachments import Attachment, distinct, size_in_words
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.pictures import header_of
 from kanban_desktop.model.text import cut, printable
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
@@ -78,7 +79,7 @@ class AttachmentViewer(QDialog):
     ) -> None:
         super().__init__(parent)
         self._session, self._card_id, self._listed, self._at = session, card_id, listed, at
-        self._is_full_size = False
+        self._is_full_size, self._loading = False, asyncio.Lock()
         self.name, self.facts = ElidedLabel(look="strong"), label(look="small")
         self.canvas = _Canvas()
         self._picture = named(QScrollArea(widgetResizable=True), tr("Picture"))
@@ -141,15 +142,18 @@ class AttachmentViewer(QDialog):
         styled(self.message, "muted", tone).setText(text)
 
     async def _load(self, attachment: Attachment) -> None:
-        try:
-            content = await commands.content_of(self._session, self._card_id, attachment)
-        except BoardError as error:
-            if attachment == self.current:
-                self._tell(translate(str(error)), Tone.WARNING)
-                self._save.setEnabled(False)
-            return
-        # With an arrow key held down, most are passed before they have been read.
-        image = await asyncio.to_thread(thumbnails.decoded, content) if attachment == self.current else None
+        async with self._loading:
+            # With an arrow key held down, most are passed before their turn comes.
+            if attachment != self.current:
+                return
+            try:
+                content = await commands.content_of(self._session, self._card_id, attachment)
+            except BoardError as error:
+                if attachment == self.current:
+                    self._tell(translate(str(error)), Tone.WARNING)
+                    self._save.setEnabled(False)
+                return
+            image = await asyncio.to_thread(thumbnails.decoded, content)
         if attachment == self.current:
             self._show_content(content, image)
 
@@ -161,7 +165,7 @@ class AttachmentViewer(QDialog):
         elif commands.can_open_outside(self.current, content):
             self._tell(tr("It opens in your system's own viewer."))
             self._open.show()
-        elif thumbnails.is_too_large(content):
+        elif (header := header_of(content)) and header.is_too_large:
             self._tell(tr("This picture has over 50 million pixels, which is too many to show."))
         elif (text := _as_text(content)) is not None:
             self.text.setPlainText(text)

@@ -94,6 +94,7 @@ class Overview(QWidget):
         intake = FileIntake(self, context.session, lambda: self._card.id if self._card else "")
         self.attach = button(tr("Attach…"), intake.pick, "link")
         self.attachments = AttachmentStrip(context.session)
+        self._no_attachments = paragraph(tr("Paste or drop files, up to 10 MB each."), "muted")
         self.criteria = CriteriaList(context.session, drafts, partial(criterion_menu.offer, self, context))
         self._criteria_heading, criteria_section = _section("")
         self.waivers = WaiverBoxes(context.waivers)
@@ -118,7 +119,7 @@ class Overview(QWidget):
             self.rendered,
             self.description,
             _section(tr("Attachments"), self.attach)[1],
-            row(self.attachments, margins=(6, 0, 0, 0)),
+            column(self.attachments, self._no_attachments, margins=(6, 2, 0, 0)),
         )
         outcome = _group(criteria_section, self.criteria, self._question_box, self._refused_box)
         # By whether the card is in review.
@@ -214,6 +215,7 @@ class Overview(QWidget):
         self.description.show_value(DraftKey(card.id, DraftField.DESCRIPTION), card.description)
         self._show_description()
         self.attachments.show_detail(detail)
+        self._no_attachments.setVisible(not card.attachments)
         self._show_report(detail)
         count = tr("{ticked} of {criteria}", ticked=detail.summary.ticked, criteria=detail.summary.criteria)
         self._criteria_heading.setText(
