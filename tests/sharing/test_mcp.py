@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from mcp import Client, StdioServerParameters
 
+from tests.doubles.pictures import png
 from tests.helpers import KANBAN, add, add_for_ai, kanban, read
 
 
@@ -27,7 +28,7 @@ async def connected(project):
         yield call
 
 
-def test_the_sdks_client_calls_all_29_tools(project):
+def test_the_sdks_client_calls_all_30_tools(project):
     async def work():
         async with connected(project) as call:
             me = {"session_id": (await call("session_start", agent_name="Pi", harness="pi"))["session_id"]}
@@ -47,7 +48,9 @@ def test_the_sdks_client_calls_all_29_tools(project):
             task = await call("task_claim", **one, ttl_ms=3_600_000)
             assert task["lease_expires_at"] - task["started_at"] == 3_600_000
             assert (await call("task_progress", **one, pct=50, check_done="a, b"))["checklist"][0]["done"]
-            await call("task_note", **one, text="Half")
+            (shot := project / "shot.png").write_bytes(png())
+            [attached] = (await call("task_attach", **one, path=str(shot)))["attached"]
+            await call("task_note", **one, text=f"Half: {attached['reference']}")
             plans = [
                 (await call("plan_save", title="T", markdown=text, task_id=first))["id"]
                 for text in ("old", "new")
