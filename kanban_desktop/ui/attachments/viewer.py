@@ -93,7 +93,10 @@ class AttachmentViewer(QDialog):
         for page in (self.message, self._picture, self.text):
             self._pages.addWidget(page)
 
-        steps = [button(tr("Previous"), lambda: self._step(-1)), button(tr("Next"), lambda: self._step(1))]
+        steps = [
+            button(tr("Previous one"), lambda: self._step(-1)),
+            button(tr("Next one"), lambda: self._step(1)),
+        ]
         self._zoom = button("", self._toggle_size)
         self._open = button(tr("Open"), self._open_outside)
         self._save = button(tr("Save a copy…"), self._save_copy)
