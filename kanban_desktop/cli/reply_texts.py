@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from kanban_desktop.model import activity
+from kanban_desktop.model.attachments import size_in_words
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.clock import in_words
 from kanban_desktop.model.handoff import Handoff
@@ -65,6 +66,12 @@ def _timeline(found: Json) -> Iterator[str]:
         yield f"{line}: {shortened(event['detail'], 400)}" if event["detail"] else line
 
 
+def attachments(task: Json) -> Iterator[str]:
+    for one in task["attachments"]:
+        state = "its content is missing" if one["missing"] else size_in_words(one["size"])
+        yield f"{one['name']}  ({state})  {one['reference']}"
+
+
 def briefing(found: Json) -> Iterator[str]:
     task = found["task"]
     yield _task(task)
@@ -76,6 +83,7 @@ def briefing(found: Json) -> Iterator[str]:
     yield from section(
         "Criteria", (f"{n}. [{'x' if item['done'] else ' '}] {item['text']}" for n, item in items)
     )
+    yield from section("Attachments, which `kanban task download` saves", attachments(task))
     yield from section("Plan", plan(found["plan"]) if found["plan"] else ())
     yield from _project_plan(found["project_plan"])
     yield from section("Timeline", _timeline(found))
@@ -135,16 +143,24 @@ def rebuild(found: Json) -> Iterator[str]:
         yield "The files match the journal."
 
 
+def _attachments_carried(found: Json) -> Iterator[str]:
+    if found["attachments"]:
+        yield f"With {counted(found['attachments'], 'attachment', 'attachments')}."
+    yield from (f"The content of this attachment is missing: {name}" for name in found["missing_attachments"])
+
+
 def imported_journal(found: Json) -> Iterator[str]:
     added = (
         f"{counted(found['imported'], 'event', 'events')} to {counted(len(found['tasks']), 'card', 'cards')}"
     )
     yield f"{'Would add' if found['dry_run'] else 'Added'} {added}."
+    yield from _attachments_carried(found)
     yield from _skipped(found)
 
 
 def exported(found: Json) -> Iterator[str]:
     yield f"Exported {counted(found['events'], 'event', 'events')} to {found['path']}"
+    yield from _attachments_carried(found)
     yield from (f"Left out, as it cannot be read or shares its id: {file}" for file in found["unreadable"])
 
 
@@ -200,7 +216,10 @@ def snapshot(found: Json) -> list[str]:
 
 
 def compacted(found: Json) -> list[str]:
-    return [f"Removed {counted(found['removed_events'], 'event', 'events')}. All are in {found['snapshot']}"]
+    removed = counted(found["removed_events"], "event", "events")
+    if found["removed_attachments"]:
+        removed += f" and {counted(found['removed_attachments'], 'attachment', 'attachments')}"
+    return [f"Removed {removed}. All are in {found['snapshot']}"]
 
 
 def installed_files(found: Json) -> list[str]:
