@@ -155,6 +155,10 @@ def run_loop(live, agent, tmp_path):
     """Runs the loop to its end. `meanwhile(runner)` is called once the agent has paused."""
 
     async def run(meanwhile, rehearse):
+        # What the test wrote through `board` may not have reached the watcher yet.
+        await until(
+            lambda: all(path.name in live.snapshot().files for path in live.folder.cards.glob("*.md"))
+        )
         settings = files.load(live.folder.settings)
         options = RunOptions(settings.get(declared.AGENT), skip_rehearsal=not rehearse)
         runner = Runner(live, options, find_agents(settings), settings, lambda status: None)

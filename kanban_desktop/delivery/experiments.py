@@ -185,11 +185,15 @@ class Experiments:
         was_cut_short = not run.command_result.passed and not (run.report and run.report.is_complete)
         broke_on_loading = any(test.is_load_error for test in run.results)
         unreached = [test for test in own if test.id not in reached]
-        if was_cut_short and not broke_on_loading and not run.command_result.hung and len(unreached) > 1:
+        if was_cut_short and not broke_on_loading and not run.command_result.hung and len(own) > 1:
             unreached = self._not_passing_alone(one, unreached)
         for test in unreached:
             path = self._split.roles.from_top(test.file)
-            if was_cut_short or broke_on_loading or (path in self._split.sources and self._split.is_new(path)):
+            if (
+                was_cut_short
+                or broke_on_loading
+                or (path in self._split.sources and self._split.is_new(path))
+            ):
                 needed[test.id] = test
         content = self._content_with_stubs(one, needed)
         self.findings.only_importing += sorted(content)[:MOST_NAMED]

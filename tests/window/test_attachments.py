@@ -157,7 +157,7 @@ async def test_a_reference_does_not_land_in_another_cards_text(user, board, tmp_
     (log := tmp_path / "run.log").write_text("A line")
     drop(user.drawer.note.viewport(), log)
     user.press("Return")
-    user.drawer.file, user.drawer.detail = other.summary.file, other
+    user.drawer._details.file, user.drawer._details.detail = other.summary.file, other
     user.drawer.show_tab(DrawerTab.TIMELINE)
     user.type("Not finished")
     await until(lambda: user.notice == "Attached “run.log”.")

@@ -243,3 +243,16 @@ async def test_a_card_in_review_opens_on_its_summary_and_its_criteria(shop, user
     add_for_ai(board, "Not begun", "backlog")
     await user.open("Not begun")
     await until(lambda: from_the_top() == ["column", "criteria"])
+
+
+async def test_tab_follows_the_overview_of_a_card_in_review(shop, user, board):
+    await build(user, board)
+    overview = user.drawer.overview
+    await until(overview.report.isVisible)
+    wanted = [overview.criteria.adding, overview.question.field, overview.switch, overview.values["Column"]]
+    user.drawer.tabs.setFocus()
+    reached = []
+    for _ in range(40):
+        user.press("Tab")
+        reached.append(user.focused)
+    assert [one for one in dict.fromkeys(reached) if one in wanted] == wanted

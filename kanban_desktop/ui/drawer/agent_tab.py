@@ -3,7 +3,7 @@
 from kanban_desktop.loop.handoffs import readable_log
 from kanban_desktop.model.event_types import Trait, types_with
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.ui.attachments.field_files import accept_files
+from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.loop.conversation_panel import ConversationPanel
@@ -13,7 +13,7 @@ class AgentTab(ConversationPanel):
     def __init__(self, context: DrawerContext) -> None:
         super().__init__(context.loop, context.session, opens_plan=True)
         self._folder = context.session.board.folder
-        accept_files(self.note, context.session, self.unsent.card_id)
+        with_files_and_mentions(self.note, context.session, self.unsent.card_id)
         self.transcript.setPlaceholderText(tr("No agent has worked on this card on this machine."))
 
     def show_detail(self, detail: CardDetail) -> None:

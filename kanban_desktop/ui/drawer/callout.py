@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QFrame
 
-from kanban_desktop.ui.attachments.field_files import accept_files
+from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import (
@@ -38,7 +38,7 @@ class Callout(QFrame):
         self.answer = TextField(tr("Your answer"), tr("Your answer"), enter_submits=True)
         self.answer.submitted.connect(self.send_answer)
         self.unsent = UnsentText(self.answer)
-        accept_files(self.answer, session, self.unsent.card_id)
+        with_files_and_mentions(self.answer, session, self.unsent.card_id)
         self._buttons = row()
         self.setLayout(
             column(

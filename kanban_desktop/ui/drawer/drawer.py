@@ -8,19 +8,19 @@ from kanban_desktop.delivery.review import Review
 from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.clock import in_words
-from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.status_line import CardStatusLine, status_line_of
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, Stage, Tone
-from kanban_desktop.ops import notes, queries
+from kanban_desktop.ops import notes
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.ui.attachments.field_files import accept_files
 from kanban_desktop.ui.attachments.intake import FileIntake
+from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.drawer import callout_content
 from kanban_desktop.ui.drawer.agent_tab import AgentTab
 from kanban_desktop.ui.drawer.callout import Callout
 from kanban_desktop.ui.drawer.context import DrawerContext
+from kanban_desktop.ui.drawer.detail_loader import DetailLoader
 from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
 from kanban_desktop.ui.drawer.handoffs import Handoffs
 from kanban_desktop.ui.drawer.overview import Overview
@@ -81,9 +81,9 @@ class Drawer(QFrame):
     def __init__(self, context: DrawerContext) -> None:
         super().__init__()
         self._context, self._session = context, context.session
-        self.file: str = ""
-        self.detail: CardDetail | None = None
-        self._loading = self._outdated = self._wants_keyboard = False
+        self._details = DetailLoader(self, self._session)
+        self._details.loaded.connect(self._show)
+        self._wants_keyboard = False
         self._ticks = 0
         self._is_stale = False
         self.drafts = context.drafts
@@ -123,7 +123,7 @@ class Drawer(QFrame):
         self.changes, self.checks = ChangesTab(context), ChecksTab(context, self)
         context.work.comments_sent.connect(self.changes.forget_comment)
         context.work.review_outdated.connect(self.reviewing.refresh)
-        context.work.progressed.connect(self.follow)
+        context.work.progressed.connect(self._details.refresh)
         self.agent = AgentTab(context)
         context.loop.changed.connect(self._run_changed)
         self._live: LiveConversation | None = None
@@ -150,7 +150,7 @@ class Drawer(QFrame):
         self.note = TextField(tr("Add a note"), tr("Add a note…"), enter_submits=True)
         self._unsent_note = UnsentText(self.note)
         self.note.submitted.connect(self._send_note)
-        accept_files(self.note, self._session, self._unsent_note.card_id)
+        with_files_and_mentions(self.note, self._session, self._unsent_note.card_id)
         FileIntake(self, self._session, lambda: self.detail.card.id if self.file and self.detail else "")
 
         head = row(
@@ -180,7 +180,14 @@ class Drawer(QFrame):
         styled(self, "surface").setLayout(layout)
         self.tabs.ensurePolished()
         self.setMinimumWidth(max(400, self._tab_row.sizeHint().width()))
-        self._session.changed.connect(self.follow)
+
+    @property
+    def file(self) -> str:
+        return self._details.file
+
+    @property
+    def detail(self) -> CardDetail | None:
+        return self._details.detail
 
     def cards_with_unsaved_text(self) -> list[str]:
         unsent = (
@@ -205,11 +212,10 @@ class Drawer(QFrame):
             self.drafts.save_soon()
             for area in self._pages.findChildren(QScrollArea):
                 area.verticalScrollBar().setValue(0)
-        self.file = file
+        self._details.switch_to(file)
         if not file:
             self.reviewing.of(None, wanted=False)
             self.trying.show_card("")
-        self.follow()
 
     @property
     def current_tab(self) -> DrawerTab:
@@ -257,30 +263,6 @@ class Drawer(QFrame):
             self._session.notices.refuse(
                 tr("What you typed is not saved yet. {error}", error=str(error)), show
             )
-
-    def follow(self) -> None:
-        self._outdated = True
-        if self.file and not self._loading:
-            self._loading = True
-            self._session.spawn_for(self, self._load())
-
-    async def _load(self) -> None:
-        try:
-            while self._outdated and self.file:
-                self._outdated, file = False, self.file
-                card, detail = self._session.snapshot.files.get(file), None
-                if card and self._session.snapshot.is_editable(card):
-                    try:
-                        detail = await self._session.call(queries.show, card.id)
-                    except BoardError:
-                        # The file changed again. The watcher will say so, and this runs once more.
-                        continue
-                # A file that is gone or unreadable for now keeps its last content, and the typing in it.
-                if file == self.file and (detail or not self.detail or self.detail.summary.file != file):
-                    self.detail = detail
-                self._show()
-        finally:
-            self._loading = False
 
     def _run_changed(self) -> None:
         if not (self.file and self.detail):

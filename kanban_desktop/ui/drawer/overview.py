@@ -14,11 +14,11 @@ from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import Role, Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.attachments.card_text import CardText
-from kanban_desktop.ui.attachments.field_files import accept_files
 from kanban_desktop.ui.attachments.intake import FileIntake
 from kanban_desktop.ui.attachments.strip import AttachmentStrip
 from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.board.card_commands import CardCommands
+from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.drawer.activity_text import activity_markdown
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
@@ -33,6 +33,7 @@ from kanban_desktop.ui.parts.controls import (
     column,
     frame,
     label,
+    order_tabs,
     pairs,
     paragraph,
     pop_up,
@@ -90,7 +91,7 @@ class Overview(QWidget):
         self.rendered.clicked.connect(self._toggle_editing)
         self.description.edit.typed.connect(self._keep_editing)
         self.description.edit.submitted.connect(self._toggle_editing)
-        accept_files(self.description.edit, context.session, lambda: self.description.place.card)
+        with_files_and_mentions(self.description.edit, context.session, lambda: self.description.place.card)
         intake = FileIntake(self, context.session, lambda: self._card.id if self._card else "")
         self.attach = button(tr("Attach…"), intake.pick, "link")
         self.attachments = AttachmentStrip(context.session)
@@ -154,6 +155,7 @@ class Overview(QWidget):
             self._properties.setContentsMargins(6, 12 if report else 0, 0, 0)
             for place, group in enumerate(self._orders[self._is_in_review]):
                 self._top.insertWidget(place, group)
+            order_tabs(self._orders[self._is_in_review])
 
     def _offer(self, name: str, fill: Callable[[QMenu, CardCommands, list[Summary]], None]) -> None:
         if self._card:

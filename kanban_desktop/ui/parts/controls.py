@@ -1,7 +1,8 @@
 """Labels, buttons and layouts. Text that goes through here is never read as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from PySide6.QtCore import QPoint, QRectF, QSize, Qt
@@ -194,6 +195,21 @@ def refill(layout: QBoxLayout, widgets: list[QWidget]) -> None:
             old.deleteLater()
     for widget in widgets:
         layout.addWidget(widget)
+
+
+def order_tabs(groups: Sequence[QWidget]) -> None:
+    """Has Tab go through groups that were rearranged, in their new order."""
+    window, chain = groups[0].window(), list[QWidget]()
+    widget = window.nextInFocusChain()
+    while widget and widget is not window:
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+            chain.append(widget)
+        widget = widget.nextInFocusChain()
+    ordered = [one for group in groups for one in chain if group.isAncestorOf(one)]
+    if ordered and (start := min(map(chain.index, ordered))):
+        ordered.insert(0, chain[start - 1])
+    for one, following in pairwise(ordered):
+        QWidget.setTabOrder(one, following)
 
 
 def pop_up(menu: QMenu, at: QWidget | QPoint) -> None:

@@ -14,6 +14,7 @@ from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.runtime.card_questions import CardQuestions, PendingQuestion
+from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.drawer.unsent_text import UnsentText
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
@@ -194,8 +195,9 @@ class QuestionBox(QWidget):
         )
         self.field.submitted.connect(self._submit)
         self.unsent = UnsentText(self.field)
+        with_files_and_mentions(self.field, session, self.unsent.card_id)
         self.answers = AnswerList(session, asking)
-        asks = row(self.field, ask := button(tr("Ask"), self._submit), spacing=6)
+        asks = row(self.field, ask := button(tr("Ask"), self.field.submit), spacing=6)
         asks.setAlignment(ask, Qt.AlignmentFlag.AlignTop)
         self.setLayout(column(asks, self.answers, spacing=6))
 

@@ -12,6 +12,7 @@ from kanban_desktop.model.status_line import CardStatusLine, status_line_of
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import CardState
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.attachments.intake import FileIntake
 from kanban_desktop.ui.drawer import callout_content
 from kanban_desktop.ui.drawer.callout import Callout
 from kanban_desktop.ui.drawer.context import DrawerContext
@@ -81,6 +82,7 @@ class CardView(QSplitter):
             self.tabs.addTab(title)
             self._pages.addWidget(area)
         self._lay_out()
+        FileIntake(self, self._session, lambda: next((card.id for card in self.cards()), ""))
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         for signal in (
             self.tabs.currentChanged,
@@ -190,7 +192,7 @@ class CardView(QSplitter):
     def _show_advice(self, detail: CardDetail | None, now: CardStatusLine) -> None:
         review = self.review
         subject = callout_content.CalloutSubject(
-            self._context, self, self.file, self.cards(), detail, self.run, self.callout.send_answer
+            self._context, self, self.file, self.cards(), detail, self.run, self.callout.answer.submit
         )
         # The verdict and the diff say all else of a card in review.
         is_plain = now.state == CardState.REVIEW and not (review and (review.stale or review.is_missing))

@@ -8,10 +8,11 @@ from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import criteria, questions
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.ui.attachments.card_text import CardText
+from kanban_desktop.ui.attachments.strip import AttachmentStrip
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, column, frame, label, paragraph, refill, row, styled
-from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.review import checks_headline, criterion_evidence, findings_view
 from kanban_desktop.ui.review.check_rows import name_list, signed
 from kanban_desktop.ui.review.checks_headline import ChecksHeadline
@@ -45,28 +46,32 @@ class ReviewSummary(QWidget):
         self.verdict, self._reasons = paragraph(look="strong"), paragraph()
         self._verdict_box = frame(column(self.verdict, self._reasons, spacing=3, margins=(12, 9, 12, 10)))
         self._verdict = frame(row(self._verdict_box, margins=_INSET))
-        self.report, self.description = (
-            MarkdownView(tr("Summary of the work")),
-            MarkdownView(tr("Description")),
-        )
+        self.report = CardText(context.session, tr("Summary of the work"))
+        self.description = CardText(context.session, tr("Description"))
         self._report = _section(tr("Summary of the work"), self.report)
         self._description = _section(tr("Description"), self.description)
         self._evidence = column(spacing=10, margins=(6, 2, 6, 0))
         self._criteria = _section(tr("Acceptance criteria"), frame(self._evidence))
         self._findings = column(spacing=10, margins=(6, 2, 6, 0))
         self._tests = _section(tr("Tests to look at"), frame(self._findings))
+        self.attachments = AttachmentStrip(context.session)
+        self._attached = _section(tr("Attachments"), frame(column(self.attachments, margins=_INSET)))
         self.question = QuestionBox(context.session, context.work.questions)
         self._asking = _section(tr("Ask the agent"), frame(row(self.question, margins=_INSET)))
-        parts = (self._verdict, self._report, self._criteria, self._tests, self._asking, self._description)
-        self.setLayout(column(*parts, STRETCH, spacing=14, margins=(12, 12, 12, 16)))
+        evidence = (self._verdict, self._report, self._criteria, self._tests, self._attached)
+        self.setLayout(
+            column(*evidence, self._asking, self._description, STRETCH, spacing=14, margins=(12, 12, 12, 16))
+        )
 
     def show_card(self, detail: CardDetail, review: Review | None, *, with_verdict: bool) -> None:
         report = questions.last_report(detail.events)
         summary = translate(report.data.get("text", "")) if report else ""
-        self.report.show_markdown(summary)
+        self.report.show_text(summary, detail)
         self._report.setVisible(bool(summary))
-        self.description.show_markdown(detail.card.description)
+        self.description.show_text(detail.card.description, detail)
         self._description.setVisible(bool(detail.card.description))
+        self.attachments.show_detail(detail)
+        self._attached.setVisible(bool(detail.card.attachments))
         self.question.show_card(detail.card.id)
         self._asking.setVisible(questions.has_work_to_ask_about(detail.events))
         now = checks_headline.of(review, detail)
