@@ -1,4 +1,4 @@
-"""What a reviewer sees of a card: its changes and its evidence. And the comments that they write."""
+"""What a reviewer sees of a card: its changes and its evidence."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +10,7 @@ from kanban_desktop.delivery import (
     card_checks,
     card_worktree,
     receipts,
+    review_rounds,
     reviewed_commit,
     stale_results,
 )
@@ -45,6 +46,7 @@ class Review(NamedTuple):
     drift: reviewed_commit.WorktreeDrift | None = None
     stale: str = ""
     problem: str = ""
+    history: review_rounds.ReviewHistory = review_rounds.NO_HISTORY
 
 
 def _span(workspace: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None) -> Span | None:
@@ -58,6 +60,15 @@ def _span(workspace: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None)
             reviewed_commit.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded)
         )
     return workspace.span()
+
+
+def span_under_review(board: Board, detail: CardDetail) -> Span | None:
+    """What a reviewer who sends the card back has before them. None if git cannot say."""
+    with suppress(BoardError):
+        workspace = CardWorkspace(board.folder, detail.card)
+        drift = reviewed_commit.drift_of(workspace.branch, detail.events) if workspace.branch else None
+        return _span(workspace, drift)
+    return None
 
 
 def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
@@ -87,7 +98,8 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
                 stale=card_checks.why_stale(board.folder, detail.card, review.receipt, tree)
             )
     changes = diffs.changes(repository, span) if span else []
-    review = review._replace(repository=repository, span=span, changes=changes, place=place)
+    history = review_rounds.history_of(board.folder, workspace, detail)
+    review = review._replace(repository=repository, span=span, changes=changes, place=place, history=history)
     if not (branch := workspace.branch):
         return review
     # A person's own edits there get a snapshot too.

@@ -12,6 +12,7 @@ from kanban_desktop.loop.reports import DefinitionReport, ImplementationReport, 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError, PutBackError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message, joined, templates_of, with_templates
@@ -45,10 +46,13 @@ class RecordingOptions:
 def _record_work(board: Board, lease: Lease, before: Card, report: ImplementationReport) -> AttemptOutcome:
     listed = criteria.listed(before.criteria)
     met = [item.text for number, item in enumerate(listed, 1) if number in (report.criteria_met or ())]
-    given = report.model_dump(mode="json", exclude_defaults=True, warnings=False) if before.link else None
+    now = board.call(queries.show, before.id)
+    # A ticket's comment is made from the report's parts, and so are the replies to a reviewer.
+    is_wanted = before.link or any(event.type == EventType.SENT_BACK for event in now.events)
+    given = report.model_dump(mode="json", exclude_defaults=True, warnings=False) if is_wanted else None
     if report.decision == "completed":
         account = report.account()
-        if board.call(queries.show, before.id).card.brief != before.brief:
+        if now.card.brief != before.brief:
             account += Message(
                 "\n\nThe card was edited during the work, and the agent may not have seen that."
             )
@@ -59,7 +63,7 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         board.call(loop_stages.implemented, before.id, account, met, given, unmet, tests)
         return AttemptOutcome(Outcome.DONE, report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
-    files = handoffs.changed_files(board.folder, lease, board.call(queries.show, before.id).card)
+    files = handoffs.changed_files(board.folder, lease, now.card)
     done = joined("\n", [report.solution_summary, *report.completed_steps, *report.evidence])
     summary = done or Message("It did not say how far it got.")
     handoff = Handoff(summary, "\n".join(report.next_steps), blockers, questions, files)

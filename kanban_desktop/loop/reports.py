@@ -15,6 +15,7 @@ from kanban_desktop.model.text import block, printable
 from kanban_desktop.model.vocabulary import Stage, VerifierVerdict
 
 _WEB_ADDRESS = re.compile(r"https?://\S+")
+_COMMENT_NUMBER = re.compile(r"[0-9]{1,6}")
 
 
 def _cleaned(text: str, info: ValidationInfo) -> str:
@@ -51,6 +52,18 @@ def _web_links(value: Any) -> Any:
     return [{"title": str(one.get("title", "")).strip() or one["url"], "url": one["url"]} for one in links]
 
 
+def _numbered_replies(value: Any) -> Any:
+    """No report is worth refusing for a reply. One that names no comment is left out."""
+    given = (one for one in (value if isinstance(value, list) else ()) if isinstance(one, dict))
+    return [
+        one
+        for one in given
+        if _COMMENT_NUMBER.fullmatch(str(one.get("comment")))
+        and isinstance(one.get("reply"), str)
+        and one["reply"].strip()
+    ]
+
+
 OptionalText = Annotated[str, AfterValidator(_cleaned)]
 Text = Annotated[OptionalText, AfterValidator(_not_empty)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
@@ -77,6 +90,11 @@ class CriterionTests(BaseModel):
     tests: Texts = []
 
 
+class CommentReply(BaseModel):
+    comment: int
+    reply: Text
+
+
 def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
     if info.context and max(numbers, default=0) > info.context["criteria"]:
         return f"the card has {info.context['criteria']} criteria, numbered from 1"
@@ -95,6 +113,7 @@ class ImplementationReport(BaseModel):
     criteria_met: list[Annotated[int, Field(ge=1)]] | None = None
     criteria_tests: list[CriterionTests] = []
     next_steps: Texts = []
+    replies: Annotated[list[CommentReply], BeforeValidator(_numbered_replies)] = []
 
     def _unfitting(self) -> list[str]:
         asking = ("blocker_resolve_requests", "clarification_questions")
@@ -129,6 +148,7 @@ class ImplementationReport(BaseModel):
 
     def account(self) -> str:
         lists = {
+            Message("Replies to comments"): [f"#{one.comment}: {one.reply}" for one in self.replies],
             Message("Steps"): self.completed_steps,
             Message("Evidence, by the agent's account"): self.evidence,
             Message("Next"): self.next_steps,
@@ -214,6 +234,7 @@ def restored(stage: str, values: dict[str, Any]) -> Report:
     lists: dict[str, type[BaseModel]] = {
         "links": ReportLink,
         "criteria_tests": CriterionTests,
+        "replies": CommentReply,
         "criteria": CriterionVerdict,
     }
     parts: dict[str, Any] = {

@@ -35,6 +35,19 @@ _COLORS = {
     "good_wash": ("#e0f4e9", "#173727"),
     "warning_wash": ("#fdf0d3", "#3b2e13"),
     "bad_wash": ("#fde6e8", "#451e24"),
+    # A diff's lines, their numbers, and the words that changed in them.
+    "added_line": ("#e9f8ee", "#1f332c"),
+    "added_gutter": ("#d3f0de", "#214232"),
+    "added_word": ("#b0e7c4", "#245238"),
+    "removed_line": ("#feeef0", "#38272e"),
+    "removed_gutter": ("#fbdadd", "#4c2a32"),
+    "removed_word": ("#f9c0c6", "#6c2d37"),
+    "selection": ("#c9cdfa", "#434890"),
+    "found": ("#fbdf8f", "#66501a"),
+    "code_keyword": ("#8a2fb4", "#d5a6ff"),
+    "code_string": ("#0b5a8f", "#9ed0ff"),
+    "code_constant": ("#8f4a00", "#f5c07a"),
+    "code_name": ("#3a40b8", "#b0b5ff"),
 }
 _SIZES = {"small": 0.88, "normal": 1.0, "medium": 1.15, "large": 1.35, "huge": 2.0}
 # In points. Desktops that default to 9 leave card titles too small to scan.

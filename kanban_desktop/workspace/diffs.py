@@ -8,13 +8,15 @@ from typing import NamedTuple
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
+from kanban_desktop.workspace.git_trees import TreeEntry
 from kanban_desktop.workspace.repository import Repository
 
 MAX_FILE_BYTES = 1024 * 1024
 MAX_LINES = 20_000
 _LINE_LENGTH = 2000
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
-_HUNK_SIZES = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
+_HUNK_SIZES = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@ ?(.*)")
+_BLOBS = re.compile(rb"\nindex (\w+)\.\.(\w+)")
 # Plumbing, which no setting of the person's or attribute of the project can make run a program.
 _DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv")
 
@@ -43,6 +45,9 @@ class FileChange(NamedTuple):
     added: int
     removed: int
     binary: bool
+    # None on a side that lacks the file.
+    before: TreeEntry | None = None
+    after: TreeEntry | None = None
 
 
 class DiffLineKind(StrEnum):
@@ -70,6 +75,8 @@ class Hunk(NamedTuple):
 
     old: range
     new: range
+    # The line that git takes for the start of its function.
+    heading: str = ""
 
 
 def tally(changes: Sequence[FileChange]) -> str:
@@ -86,13 +93,20 @@ def blobs_changed(repository: Repository, before: str, after: str, statuses: str
     return {path: facts.split()[3] for facts, path in zip(parts[::2], parts[1::2], strict=True)}
 
 
+def _entry(mode: str, blob: str) -> TreeEntry | None:
+    return TreeEntry(mode, blob) if int(mode) else None
+
+
 def changes(repository: Repository, span: Span) -> list[FileChange]:
     parts = iter(entries(git(repository.top, *_DIFF, "-z", "-M", "--raw", "--numstat", *span)))
     files: list[tuple[ChangeStatus, str, str]] = []
+    sides: list[tuple[TreeEntry | None, TreeEntry | None]] = []
     counts: list[list[str]] = []
     for part in parts:
         if part.startswith(":"):
-            status, old = ChangeStatus(part.split()[-1][0]), next(parts)
+            old_mode, mode, old_blob, blob, letters = part[1:].split()
+            status, old = ChangeStatus(letters[0]), next(parts)
+            sides.append((_entry(old_mode, old_blob), _entry(mode, blob)))
             files.append((status, next(parts) if status is ChangeStatus.RENAMED else old, old))
         else:
             *numbers, path = part.split("\t", 2)
@@ -101,20 +115,63 @@ def changes(repository: Repository, span: Span) -> list[FileChange]:
                 # A rename's two paths follow.
                 next(parts), next(parts)
     return [
-        FileChange(*file, *((0, 0, True) if added == "-" else (int(added), int(removed), False)))
-        for file, (added, removed) in zip(files, counts, strict=True)
+        FileChange(*file, *((0, 0, True) if added == "-" else (int(added), int(removed), False)), *both)
+        for file, (added, removed), both in zip(files, counts, sides, strict=True)
     ]
 
 
-def _indexes(first: str, count: str) -> range:
+def _indexes(first: bytes, count: bytes) -> range:
     # Of no lines, git names the one before.
-    start = int(first) if count == "0" else int(first) - 1
+    start = int(first) if count == b"0" else int(first) - 1
     return range(start, start + int(count or 1))
 
 
+def _hunks_in(patch: bytes) -> list[Hunk]:
+    return [
+        Hunk(_indexes(*found[:2]), _indexes(*found[2:4]), found[4].decode("utf-8", "replace").strip())
+        for found in _HUNK_SIZES.findall(patch)
+    ]
+
+
+def _bare_patch(repository: Repository, *arguments: str) -> bytes:
+    """With no context, which the variable would add whatever the arguments say."""
+    if (done := attempt(repository.top, *arguments, env={"GIT_DIFF_OPTS": "-u0"})).returncode:
+        raise failure("diff", done)
+    return done.stdout
+
+
 def hunks(repository: Repository, span: Span, path: str) -> list[Hunk]:
-    patch = git(repository.top, *_DIFF, "-U0", *span, "--", literal(path))
-    return [Hunk(_indexes(*found[:2]), _indexes(*found[2:])) for found in _HUNK_SIZES.findall(patch)]
+    return _hunks_in(_bare_patch(repository, *_DIFF, "-U0", *span, "--", literal(path)))
+
+
+def hunks_by_blobs(repository: Repository, span: Span) -> dict[tuple[str, str], list[Hunk]]:
+    """Of every edited file, in one call. Keyed by the two blobs, so that no quoted path has to be read."""
+    # Git takes a larger file for binary, and spends no time on it.
+    limit = ("-c", f"core.bigFileThreshold={MAX_FILE_BYTES}")
+    patch = _bare_patch(repository, *limit, *_DIFF, "-M", "-U0", "--full-index", "--diff-filter=MR", *span)
+    return {
+        (blobs[1].decode(), blobs[2].decode()): found
+        for part in patch.split(b"\ndiff --git ")
+        if (blobs := _BLOBS.search(part)) and (found := _hunks_in(part))
+    }
+
+
+def hunks_between(repository: Repository, old_blob: str, new_blob: str) -> list[Hunk]:
+    options = ("--no-ext-diff", "--no-textconv", "--no-color", "--inter-hunk-context=0", "-U0")
+    return _hunks_in(_bare_patch(repository, "diff", *options, "--end-of-options", old_blob, new_blob, "--"))
+
+
+def line_after(number: int, edits: Sequence[Hunk]) -> tuple[int, bool]:
+    """Where a line is after the edits, and whether they changed it. Then it is what took its place."""
+    shift = 0
+    for hunk in edits:
+        if number <= hunk.old.start:
+            break
+        if number <= hunk.old.stop:
+            is_last = number == hunk.old.stop
+            return hunk.new.stop if is_last else min(number + shift, hunk.new.stop), True
+        shift = hunk.new.stop - hunk.old.stop
+    return number + shift, False
 
 
 def _size(repository: Repository, tree: str, path: str) -> int:

@@ -2,7 +2,7 @@
 
 import json
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
 
@@ -23,6 +23,7 @@ from tests.helpers import (
     read,
     until,
 )
+from tests.window import diff_user
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 from tests.window.test_review import shows
@@ -51,7 +52,8 @@ def tile(user, card_id):
 
 
 def marks(user):
-    return {one.line.new: one.hold for one in user.drawer.changes.diff.rows if one.hold}
+    sections = user.drawer.changes.diff.sections
+    return {row.new: hold for one in sections for row in one.rows if (hold := one.hold_of(row))}
 
 
 def headline(user, text):
@@ -87,9 +89,11 @@ async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop
     await until(lambda: marks(user) == {6: LineHold.NOT_TRIED, 7: LineHold.HELD, 8: LineHold.NOT_HELD})
     changes = user.drawer.changes
     assert words_in(changes.legend) == "● 1 held\n▲ 1 not held\n○ 1 not tried"
-    assert [one.hint for one in changes.files.rows] == ["▲ 1 not held · +3 −0", "New · +6 −0"]
-    last = changes.diff.model().index(len(changes.diff.rows) - 1)
-    assert "Not held" in last.data(Qt.ItemDataRole.ToolTipRole)
+    assert diff_user.tree(changes) == ["price.py · +3 −0 · ▲ 1 not held", "test_tax.py · New · +6 −0"]
+    assert changes.diff.accessibleDescription().startswith("Added line 8 · FEE = 3 · Not held")
+    assert "Not held" in changes.diff.tip_at(QPoint(5, diff_user.point_of(changes, "FEE").y()))
+    user.press("End", "H")
+    assert changes.diff.accessibleDescription().startswith("Added line 8")
 
     (shop / "price.py").write_text("# Ours\n" + PRICES)
     commit_all(shop)

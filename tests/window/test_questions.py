@@ -1,14 +1,13 @@
 """Asking the agent about a card or a line, in the drawer."""
 
 import pytest
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QScrollArea
 
 from kanban_desktop.model.questions import CodeLine, answered_in
 from tests.helpers import add, configure, events, kinds, read, stand_in, until
+from tests.window import diff_user
 from tests.window.test_drawer import words_in
 from tests.window.test_review import build, diff_of, shows
-from tests.window.user import LEFT, PLAIN
 
 pytestmark = pytest.mark.long
 
@@ -22,11 +21,10 @@ async def ask(user, text):
     user.press("Return")
 
 
-async def click_line(user, place):
+async def click_line(user, text):
     user.press("Ctrl+5")
     await until(lambda: diff_of(user))
-    diff = user.drawer.changes.diff
-    QTest.mouseClick(diff.viewport(), LEFT, PLAIN, diff.visualRect(diff.model().index(place)).center())
+    diff_user.click_number(user.drawer.changes, text)
 
 
 @pytest.mark.remote_too
@@ -80,21 +78,24 @@ async def test_a_question_about_a_line_is_answered_there_and_is_no_comment(shop,
     agent.does("write('price.py', 'PRICE = 2\\n'); report()")
     card_id, changes = await build(user, board), user.drawer.changes
     agent.does("report(answer='One was too little.')")
-    await click_line(user, 1)
+    await click_line(user, "PRICE = 1")
     user.type("Why did this go?")
     await user.click("Ask")
     await shows(changes, "One was too little.")
-    assert "price.py, removed line 1" in words_in(changes)
+    assert (
+        diff_user.lines(changes)[1]
+        == "> Question · Removed line 1 · Why did this go? · script · One was too little."
+    )
     assert "→ 1 | PRICE = 1" in agent.launches[-1]["prompt"]
     assert answered_in(events(board, card_id))[0].line == CodeLine("price.py", 1, is_removed=True)
-    assert not any(one.is_comment for one in changes.diff.rows)
+    assert "Not sent yet" not in words_in(changes)
 
     agent.does("sys.exit('The disk is on fire')")
-    await click_line(user, 2)
+    await click_line(user, "PRICE = 2")
     user.type("Why two?")
     user.press("Tab", "Return")
     await shows(changes, "on fire")
-    await until(lambda: any(one.is_comment for one in changes.diff.rows))
+    await shows(changes, "Not sent yet · Line 1")
 
 
 async def test_a_metered_key_is_asked_about_first_and_can_be_withheld(shop, user, board, monkeypatch):
@@ -130,7 +131,7 @@ async def test_accept_stops_a_question_and_warns_of_an_unsent_comment(shop, agen
     agent.does("pause()")
     await ask(user, "Why?")
     await until(agent.is_paused)
-    await click_line(user, 1)
+    await click_line(user, "A")
     user.type("Not this")
     user.press("Return")
     await user.click("Accept")

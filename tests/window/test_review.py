@@ -4,7 +4,6 @@ import shutil
 
 import pytest
 from PySide6.QtCore import QPoint
-from PySide6.QtTest import QTest
 
 from kanban_desktop.settings import files
 from kanban_desktop.ui.settings.pages import SettingsPage
@@ -22,9 +21,9 @@ from tests.helpers import (
     until,
     worktree_of,
 )
+from tests.window import diff_user
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
-from tests.window.user import LEFT, PLAIN
 
 
 async def build(user, board, title="A"):
@@ -37,42 +36,11 @@ async def build(user, board, title="A"):
 
 
 def diff_of(user):
-    return [one.line.kind + one.line.text for one in user.drawer.changes.diff.rows if one.line.kind != "@"]
+    return diff_user.lines(user.drawer.changes)
 
 
 def shows(widget, text):
     return until(lambda: text in words_in(widget))
-
-
-async def test_comments_on_lines_go_back_to_the_agent(shop, agent, user, board):
-    agent.does("write('price.py', f'PRICE = {launch + 1}  # <b>x</b>\\n'); report()")
-    await build(user, board)
-    user.press("Ctrl+E")
-    await until(lambda: diff_of(user) == ["-PRICE = 1", "+PRICE = 2  # <b>x</b>"])
-    diff = user.drawer.changes.diff
-    assert user.page.is_wide and ("2", "warning") in diff.rows[2].runs
-    QTest.mouseClick(diff.viewport(), LEFT, PLAIN, diff.visualRect(diff.model().index(2)).center())
-    user.type("Make it three")
-    user.press("Return")
-    assert diff.rows[3].is_comment
-    await user.click("Request changes…")
-    await user.dialog()
-    await user.click("Send")
-    await until(lambda: diff_of(user) == ["-PRICE = 1", "+PRICE = 3  # <b>x</b>"])
-    await ended(user)
-    assert "price.py, line 1:\n>     | PRICE = 2  # <b>x</b>\n> Make it three" in agent.launches[1]["prompt"]
-
-
-async def test_large_and_binary_files_are_named_and_not_read(shop, agent, user, board):
-    agent.does(
-        "write('a.bin', '\\0'); write('b.txt', 'x\\n' * 600_000); write('c.py', 'x\\n' * 30_000); report()"
-    )
-    await build(user, board)
-    user.press("Ctrl+5")
-    await until(lambda: diff_of(user))
-    for place, last in enumerate(("A binary file", "Over the limit of 1 MB", "first 20,000 lines")):
-        user.drawer.changes.files.select_row(place)
-        await until(lambda last=last: last in "".join(diff_of(user)[-1:]))
 
 
 async def test_a_drag_to_done_lands_and_the_timeline_reverts(shop, user, board):

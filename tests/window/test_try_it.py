@@ -250,10 +250,9 @@ async def test_the_editor_the_terminal_and_the_path(site, user, board, tmp_path,
     user.page.work.review_again()
     user.press("Ctrl+5")
     changes = user.drawer.changes
-    await until(lambda: "price.py" in [one.title for one in changes.files.rows])
-    changes.show_file("price.py")
-    await until(lambda: changes.diff.rows and changes.diff.rows[-1].line.text == "TOTAL = 3")
-    changes.diff.setCurrentIndex(changes.diff.model().index(len(changes.diff.rows) - 1))
+    await until(lambda: "+TOTAL = 3" in diff_of(user))
+    changes.setFocus()
+    user.press("End")
     await user.click("Open in editor", within=changes)
     assert await heard() == [str(folder), "--goto", f"{folder}/price.py:3"]
     (folder / "link").symlink_to(site / "price.py")

@@ -218,7 +218,7 @@ class Drawer(QFrame):
         self.show_tab(DrawerTab.CHANGES)
         if path:
             self.changes.show_file(path)
-        self.changes.files.setFocus()
+        self.changes.setFocus()
 
     def show_question(self) -> None:
         self.show_tab(DrawerTab.OVERVIEW)

@@ -204,6 +204,8 @@ class WorkCommands(QObject):
             self._run(card)
 
     async def request_changes(self, card: Summary) -> None:
+        from kanban_desktop.delivery import review, review_rounds
+
         comments = await self.comments.load(card.id)
         field = TextField(tr("What should the agent change?"), tr("What should the agent change?"), lines=4)
         text = (
@@ -230,9 +232,12 @@ class WorkCommands(QObject):
         try:
             while await finished(dialog, delete=False):
                 try:
-                    await self._send_back(
-                        card, "\n\n".join([field.text(), *(one.as_text() for one in comments)])
+                    detail = await self._session.call(queries.show, card.id)
+                    span = await asyncio.to_thread(review.span_under_review, self._board, detail)
+                    sent = await asyncio.to_thread(
+                        review_rounds.next_round, self._board.folder, card.id, span, comments
                     )
+                    await self._send_back(card, sent.as_text(field.text()))
                 except BoardError as error:
                     dialog.problem.setText(translate(str(error)))
                     dialog.problem.show()
@@ -240,6 +245,8 @@ class WorkCommands(QObject):
                     self.comments.replace(card.id, [])
                     self.comments_sent.emit()
                     self._run(card)
+                    await asyncio.to_thread(review_rounds.record, self._board, card.id, sent)
+                    self.review_outdated.emit()
                     return
         finally:
             dialog.deleteLater()

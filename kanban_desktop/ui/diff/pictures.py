@@ -1,0 +1,133 @@
+"""The two versions of a picture. Its bytes are an agent's, so decoding them fetches and runs nothing."""
+
+import asyncio
+import posixpath
+import re
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+from xml.etree import ElementTree
+
+from PySide6.QtCore import QBuffer, QByteArray, QObject, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QImageReader, QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+from kanban_desktop.ui.session import BoardSession
+from kanban_desktop.workspace import file_diffs
+from kanban_desktop.workspace.file_diffs import LINK_MODE, FileDiff, FileSide
+from kanban_desktop.workspace.repository import Repository
+
+_ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico", ".svg")
+# Named, because Qt would otherwise take an SVG under another name for what it is, and follow its links.
+_FORMATS = (b"png", b"jpeg", b"gif", b"webp", b"bmp", b"ico")
+_MOST_BYTES, _MOST_PIXELS = 20 * 1024 * 1024, 50_000_000
+_LARGEST = QSize(1600, 640)
+_SVG = "{http://www.w3.org/2000/svg}"
+_NEVER_DRAWN = ("script", "foreignObject", "font-face-uri")
+# A part of the same drawing, or a PNG or JPEG that is written out in it.
+_OWN_CONTENT = re.compile(r"#|data:image/\w+;base64,(iVBORw0KGgo|/9j/)")
+_PART_USERS = ("use", "linearGradient", "radialGradient", "pattern", "textPath")
+
+
+class Picture(NamedTuple):
+    # Null if it could not be read.
+    image: QImage
+    # Before it was scaled.
+    size: QSize
+
+
+def is_picture(file: FileDiff) -> bool:
+    is_link = any(side and side.mode == LINK_MODE for side in (file.change.before, file.change.after))
+    return posixpath.splitext(file.path)[1].lower() in _ENDINGS and not is_link
+
+
+def _name(qualified: str) -> str:
+    return qualified.rpartition("}")[2]
+
+
+def _is_self_contained(element: ElementTree.Element) -> bool:
+    links = [value for key, value in element.attrib.items() if _name(key) == "href"]
+    if _name(element.tag) == "a":
+        return True
+    # To an image, "#x" is the name of a file.
+    may_name_parts = _name(element.tag) in _PART_USERS
+    return _name(element.tag) not in _NEVER_DRAWN and all(
+        _OWN_CONTENT.match(link) and (may_name_parts or not link.startswith("#")) for link in links
+    )
+
+
+def _without_links(data: bytes) -> bytes:
+    """Qt opens the files that an SVG names. Writing it out anew also drops its style sheets and its DTD."""
+    root = ElementTree.fromstring(data)
+    for element in list(root.iter()):
+        element[:] = filter(_is_self_contained, element)
+        element.tag = element.tag.removeprefix(_SVG)
+        # Qt knows a link by its prefix, which would be lost.
+        element.attrib = {
+            "xlink:href" if _name(key) == "href" else key: value for key, value in element.attrib.items()
+        }
+    root.attrib |= {"xmlns": _SVG.strip("{}"), "xmlns:xlink": "http://www.w3.org/1999/xlink"}
+    return bytes(ElementTree.tostring(root, encoding="utf-8")) if root.tag == "svg" else b""
+
+
+def _drawn(data: bytes) -> Picture:
+    try:
+        renderer = QSvgRenderer(QByteArray(_without_links(data)))
+    except (ElementTree.ParseError, RecursionError, ValueError, LookupError):
+        return Picture(QImage(), QSize())
+    size = renderer.defaultSize()
+    scaled = size.scaled(_LARGEST, Qt.AspectRatioMode.KeepAspectRatio)
+    if not renderer.isValid() or size.isEmpty() or scaled.isEmpty():
+        return Picture(QImage(), QSize())
+    image = QImage(scaled, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    with QPainter(image) as painter:
+        renderer.render(painter)
+    return Picture(image, size)
+
+
+def decoded(path: str, data: bytes) -> Picture:
+    """Blocks."""
+    if path.lower().endswith(".svg"):
+        return _drawn(data)
+    for name in _FORMATS:
+        buffer = QBuffer()
+        buffer.setData(data)
+        reader = QImageReader(buffer, name)
+        reader.setAutoDetectImageFormat(False)
+        reader.setAutoTransform(True)
+        if reader.canRead() and (size := reader.size()).width() * size.height() <= _MOST_PIXELS:
+            image = reader.read()
+            size = image.size()
+            if size != size.boundedTo(_LARGEST):
+                smooth = Qt.TransformationMode.SmoothTransformation
+                image = image.scaled(_LARGEST, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+            return Picture(image, size)
+    return Picture(QImage(), QSize())
+
+
+def _read(repository: Repository, path: str, side: FileSide) -> Picture:
+    if side.size > _MOST_BYTES:
+        return Picture(QImage(), QSize())
+    return decoded(path, side.data or file_diffs.contents(repository, [side.blob]).get(side.blob, b""))
+
+
+class Pictures(QObject):
+    """Reads each when it is first painted."""
+
+    arrived = Signal()
+
+    def __init__(self, parent: QObject, session: BoardSession) -> None:
+        super().__init__(parent)
+        self._session = session
+        self.repository: Repository | None = None
+        self._read: WeakKeyDictionary[FileSide, Picture | None] = WeakKeyDictionary()
+
+    def of(self, path: str, side: FileSide) -> Picture | None:
+        if side not in self._read and self.repository:
+            self._read[side] = None
+            self._session.spawn_for(self, self._fetch(self.repository, path, side))
+        return self._read.get(side)
+
+    async def _fetch(self, repository: Repository, path: str, side: FileSide) -> None:
+        self._read[side] = await asyncio.to_thread(_read, repository, path, side)
+        self.arrived.emit()
