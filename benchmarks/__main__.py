@@ -4,13 +4,14 @@ import argparse
 import os
 import tempfile
 
-from benchmarks import commands, loop, server, window
+from benchmarks import commands, diff, loop, server, window
 
 PARTS = {
     "backlog": commands.beside_backlog,
     "one-card": commands.one_card,
     "opening": window.opening,
     "using": window.using,
+    "diff": diff.reviewing,
     "streaming": loop.streaming,
     "dispatching": loop.dispatching,
     "idle": window.idle,

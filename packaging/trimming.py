@@ -22,6 +22,7 @@ _PLUGINS = re.compile(
     # The portal gives the desktop's own file dialogs and colour scheme, without GTK.
     r"|platformthemes/libqxdgdesktopportal"
     r"|(iconengines|imageformats)/(lib)?qsvg"
+    r"|imageformats/(lib)?q(jpeg|gif|webp|ico)\b"
     r"|wayland-(decoration-client/|shell-integration/libxdg|graphics-integration-client/libqt-plugin)"
 )
 _QT_LIBRARY = re.compile(r"(lib)?Qt6\w+\.(so\.6|dll)|Qt[A-Z]\w+")

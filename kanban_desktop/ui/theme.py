@@ -42,6 +42,7 @@ _COLORS = {
     "removed_line": ("#feeef0", "#38272e"),
     "removed_gutter": ("#fbdadd", "#4c2a32"),
     "removed_word": ("#f9c0c6", "#6c2d37"),
+    "diff_band": ("#f6f7f9", "#1c1f26"),
     "selection": ("#c9cdfa", "#434890"),
     "found": ("#fbdf8f", "#66501a"),
     "code_keyword": ("#8a2fb4", "#d5a6ff"),

@@ -3,8 +3,12 @@
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
+from kanban_desktop.delivery import branching, card_worktree
+from kanban_desktop.delivery.card_workspace import CardWorkspace
 from kanban_desktop.ui.diff.document import Spot
 from kanban_desktop.ui.diff.rows import DiffRowKind
+from kanban_desktop.workspace.repository import Repository
+from tests.helpers import add_for_ai, read
 from tests.window.user import LEFT, PLAIN
 
 
@@ -75,3 +79,26 @@ def drag(changes, start, end):
     QTest.mousePress(viewport, LEFT, PLAIN, start)
     QTest.mouseMove(viewport, end)
     QTest.mouseRelease(viewport, LEFT, PLAIN, end)
+
+
+def write(folder, files):
+    """A file with no content is deleted."""
+    for name, content in files.items():
+        (path := folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if content is None:
+            path.unlink()
+        else:
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+
+
+def card_with_worktree(board, project, title="A"):
+    """In review, without the seconds that a run of the loop takes. Returns its id and its worktree."""
+    card = read(board, add_for_ai(board, title, "verify"))
+    card = branching.branch_off(board, card, Repository.of(project))
+    card_worktree.restore_worktree(board, branch := CardWorkspace(board.folder, card).branch, is_new=True)
+    return card.id, branch.path
+
+
+def record_work(board, card_id):
+    card = read(board, card_id)
+    card_worktree.commit_work(board, card, CardWorkspace(board.folder, card), "Work")

@@ -3,14 +3,14 @@
 from enum import Enum, auto
 from functools import cache
 
-from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QMargins, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter
 
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
 from kanban_desktop.ui.diff import code_text, wording
-from kanban_desktop.ui.diff.metrics import DiffMetrics
+from kanban_desktop.ui.diff.metrics import PICTURE_PADDING, DiffMetrics
 from kanban_desktop.ui.diff.pictures import Pictures
 from kanban_desktop.ui.diff.rows import DiffRow
 from kanban_desktop.ui.diff.section import FileSection
@@ -21,8 +21,6 @@ _LEFT = Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 _PADDING, _BOX, _ARROW = 10, 14, 26
 # In a narrower heading the box stands without its word.
 _VIEWED_WORD_FROM = 520
-# So that an icon can be made out.
-_SMALLEST_PICTURE = 64
 
 
 class GapPart(Enum):
@@ -122,7 +120,7 @@ class BandPainter:
             self._paint_badge(painter, area, words, tone)
 
     def paint_heading(self, painter: QPainter, area: QRect, section: FileSection) -> None:
-        painter.fillRect(area, theme.color("window"))
+        painter.fillRect(area, theme.color("diff_band"))
         for y in (area.top() - 1, area.bottom()):
             painter.fillRect(area.left(), y, area.width(), 1, theme.color("line"))
         middle = area.top() + area.height() // 2
@@ -166,8 +164,9 @@ class BandPainter:
         room = area.adjusted(0, self._metrics.band, 0, 0)
         if picture and not picture.image.isNull():
             facts.insert(1, f"{picture.size.width()} × {picture.size.height()}")
-            size = picture.size.expandedTo(QSize(_SMALLEST_PICTURE, _SMALLEST_PICTURE)).boundedTo(room.size())
-            frame = QRect(room.topLeft(), picture.size.scaled(size, Qt.AspectRatioMode.KeepAspectRatio))
+            frame = QRect(
+                room.topLeft(), self._metrics.fitted(picture.size, area.width() + 2 * PICTURE_PADDING)
+            )
             frame.moveCenter(room.center())
             painter.fillRect(frame.adjusted(-1, -1, 1, 1), theme.color(title[1]))
             # What is transparent shows as such, and neither black nor white lines vanish.
@@ -184,13 +183,10 @@ class BandPainter:
         painter.drawText(area, Qt.AlignmentFlag.AlignHCenter, caption)
 
     def paint_pictures(self, painter: QPainter, area: QRect, section: FileSection) -> None:
-        file = section.file
-        sides = [(file.old, (tr("Before"), Tone.BAD)), (file.new, (tr("After"), Tone.GOOD))]
-        sides = sides[1:] if file.old.blob == file.new.blob else sides
-        sides = [(side, title) for side, title in sides if side.blob]
-        for place, (side, title) in enumerate(sides):
-            width = area.width() // len(sides)
-            own = QRect(place * width, area.top(), width, area.height())
-            self._paint_picture(
-                painter, own.adjusted(_PADDING, _PADDING, -_PADDING, -_PADDING), file.path, side, title
+        width = area.width() // len(section.pictures)
+        for place, side in enumerate(section.pictures):
+            title = (tr("Before"), Tone.BAD) if side is section.file.old else (tr("After"), Tone.GOOD)
+            own = QRect(place * width, area.top(), width, area.height()).marginsRemoved(
+                QMargins() + PICTURE_PADDING
             )
+            self._paint_picture(painter, own, section.file.path, side, title)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
-from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QWidget
 
@@ -20,6 +20,7 @@ from kanban_desktop.ui.diff.section import NOTE_MARGIN, FileSection, SectionShap
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import named, styled
 from kanban_desktop.ui.session import BoardSession
+from kanban_desktop.workspace.file_diffs import FileSide
 
 # The width, in characters, from which two sides are shown by themselves, and from which they can be.
 _SPLITS_FROM, _CAN_SPLIT_FROM = 136, 76
@@ -44,7 +45,7 @@ class DiffCanvas(QAbstractScrollArea):
         self._remeasuring = QTimer(self, singleShot=True, interval=0)
         self._remeasuring.timeout.connect(self._measure_notes)
         self.highlighter.progressed.connect(self.viewport().update)
-        self.pictures.arrived.connect(self.viewport().update)
+        self.pictures.arrived.connect(self._fit_picture)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         # Or its coming would wrap the lines anew.
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -127,6 +128,11 @@ class DiffCanvas(QAbstractScrollArea):
         self._set_range()
         self.verticalScrollBar().setValue(top)
         self.scrollContentsBy(0, 0)
+
+    def _fit_picture(self, side: FileSide, size: QSize) -> None:
+        if section := next((one for one in self.sections if side in one.pictures), None):
+            section.pictures[side] = size
+            self.lay_out(section)
 
     def _set_range(self) -> None:
         tops, height = self.document.tops, self.viewport().height()

@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QPainter, QTextCharFormat, QTextLayout, QTextO
 from kanban_desktop.delivery.review_diff import SideLine
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.diff.code_text import TAB_CELLS, from_utf16, in_utf16
+from kanban_desktop.ui.diff.code_text import TAB_CELLS, from_utf16, hanging_indent, in_utf16
 from kanban_desktop.ui.diff.document import DiffDocument, Spot
 from kanban_desktop.ui.diff.highlighting import Highlighter, Run
 from kanban_desktop.ui.diff.metrics import DiffMetrics, Pane
@@ -45,6 +45,7 @@ class _Piece(NamedTuple):
 
     start: int
     text: str
+    # Its line has the indent as its position.
     layout: QTextLayout
 
     def x_of(self, index: int) -> float:
@@ -82,7 +83,7 @@ class CodePainter:
         """Lines are kept with their colours, and keep their files alive."""
         self._set.clear()
 
-    def _piece(self, line: str, start: int, end: int, runs: Sequence[Run]) -> _Piece:
+    def _piece(self, line: str, start: int, end: int, runs: Sequence[Run], indent: float) -> _Piece:
         text, formats = line[start:end], []
         for first, last, ink in runs:
             if first < end and last > start:
@@ -96,7 +97,7 @@ class CodePainter:
         layout.setCacheEnabled(True)
         layout.setFormats(formats)
         layout.beginLayout()
-        layout.createLine()
+        layout.createLine().setPosition(QPointF(indent if start else 0, 0))
         layout.endLayout()
         return _Piece(start, text, layout)
 
@@ -109,8 +110,10 @@ class CodePainter:
         if known and runs is None:
             return known
         text = section.text(line)
+        indent = hanging_indent(text, section.panes[0].cells) * self._metrics.cell
         pieces = [
-            self._piece(text, *ends, runs or ()) for ends in pairwise([*section.breaks(text), len(text)])
+            self._piece(text, *ends, runs or (), indent)
+            for ends in pairwise([*section.breaks(text), len(text)])
         ]
         words = (
             known.words if known else section.changed_words(line) if row.kind is DiffRowKind.CHANGE else []
@@ -172,7 +175,7 @@ class CodePainter:
         section, row = document.sections[spot.section], document.row(spot)
         is_left = section.is_split and not pane.left
         if not (line := section.line_in(row, is_left)):
-            painter.fillRect(pane.left, top, pane.right - pane.left, height, theme.color("window"))
+            painter.fillRect(pane.left, top, pane.right - pane.left, height, theme.color("diff_band"))
             return
         look = None if row.kind is DiffRowKind.CONTEXT else _REMOVED if line.is_old else _ADDED
         set_line = self._set_line(section, row, line)

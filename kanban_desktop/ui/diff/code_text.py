@@ -23,16 +23,23 @@ def shown(line: str) -> str:
     return line if line.isprintable() else _HIDDEN.sub(_mark, line)
 
 
+def hanging_indent(text: str, cells: int) -> int:
+    """Of a wrapped line's later rows, in cells, so that they do not pass for lines of their own."""
+    lead = text[: len(text) - len(text.lstrip())]
+    return min(len(lead.expandtabs(TAB_CELLS)) + 2, cells // 3)
+
+
 def breaks(text: str, cells: int, width_of: Callable[[str], float]) -> list[int]:
     """The index at which each of its rows starts. `width_of` a character is in cells."""
     is_plain = text.isascii() and "\t" not in text
     # Where each character begins, and where the last one ends.
     edges = range(len(text) + 1) if is_plain else [0, *accumulate(map(width_of, text))]
-    starts = [start := 0]
+    starts, later_cells = [start := 0], cells - hanging_indent(text, cells)
     while edges[-1] - edges[start] > cells:
         end = start + cells if is_plain else max(bisect_right(edges, edges[start] + cells) - 1, start + 1)
         start = text.rfind(" ", (start + end) // 2, end) + 1 or end
         starts.append(start)
+        cells = later_cells
     return starts
 
 

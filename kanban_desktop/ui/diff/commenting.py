@@ -97,13 +97,15 @@ class Commenting(QObject):
         """A blank one. A selection that runs through several files counts only in the cursor's."""
         document = self._view.document
         section = document.sections[document.cursor.section]
-        lines = [line for spot, line in document.selected_lines() if spot.section == document.cursor.section]
-        if not lines:
+        own = [one for one in document.selected_lines() if one[0].section == document.cursor.section]
+        if not own:
             return Comment(section.file.path, 0, False, "", "")
-        first, last = lines[0] if len(lines) > 1 else SideLine(0), lines[-1]
-        code = [section.source(line) for line in lines]
-        if len({line.is_old for line in lines}) > 1:
-            code = [("-" if line.is_old else " ") + text for line, text in zip(lines, code, strict=True)]
+        first, last = own[0][1] if len(own) > 1 else SideLine(0), own[-1][1]
+        code = [section.source(line) for _, line in own]
+        if len({line.is_old for _, line in own}) > 1:
+            # Or nothing would tell the old lines from the new.
+            signs = ("-" if line.is_old else " " if document.row(spot).old else "+" for spot, line in own)
+            code = [sign + text for sign, text in zip(signs, code, strict=True)]
         blob = section.file.side(last.is_old).blob
         return Comment(section.file.path, last.number, last.is_old, quote_of(code), "", *first, blob)
 

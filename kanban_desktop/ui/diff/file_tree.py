@@ -102,7 +102,10 @@ class FileTree(QTreeView):
         """Marks the file that is being read."""
         if place < len(self._items) and self.currentIndex().data(_PLACE) != place:
             self._is_following = True
-            self.setCurrentIndex(self._items[place].index())
+            index = self._items[place].index()
+            if not self.viewport().rect().contains(self.visualRect(index).center()):
+                self.scrollTo(index, QTreeView.ScrollHint.PositionAtCenter)
+            self.setCurrentIndex(index)
             self._is_following = False
 
     def currentChanged(self, current: Index, previous: Index) -> None:

@@ -1,8 +1,10 @@
 """The diff's fonts and sizes, and where a row's parts lie across the width."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QFont, QFontMetrics, QFontMetricsF
 
 from kanban_desktop.ui import theme
@@ -11,6 +13,9 @@ from kanban_desktop.ui.diff.code_text import TAB_CELLS
 _MARK_WIDTH, _RIGHT_PADDING, _LEAST_CELLS = 16, 6, 8
 # In a narrower diff, one column has the numbers of both sides.
 _TWO_NUMBERS_FROM = 560
+PICTURE_PADDING, _TALLEST_PICTURE = 10, 360
+# So that an icon can be made out.
+_SMALLEST_PICTURE = QSize(64, 64)
 
 
 class Pane(NamedTuple):
@@ -36,13 +41,23 @@ class DiffMetrics:
         self.line = round(code.height()) + 5
         self.text_top = (self.line - code.height()) / 2
         self.heading, self.band = self.small.height() + 18, self.small.height() + 10
-        self.pictures = 14 * self.line
 
         @cache
         def width_of(character: str) -> float:
             return TAB_CELLS if character == "\t" else code.horizontalAdvance(character) / self.cell
 
         self.width_of = width_of
+
+    def fitted(self, picture: QSize, width: int) -> QSize:
+        """How large a picture is shown in a column that wide."""
+        room = QSize(max(width - 2 * PICTURE_PADDING, 1), _TALLEST_PICTURE)
+        return picture.scaled(
+            picture.expandedTo(_SMALLEST_PICTURE).boundedTo(room), Qt.AspectRatioMode.KeepAspectRatio
+        )
+
+    def pictures_height(self, pictures: Iterable[QSize], width: int) -> int:
+        heights = [self.fitted(one, width).height() for one in pictures if not one.isEmpty()]
+        return max([*heights, _SMALLEST_PICTURE.height()]) + self.band + 2 * PICTURE_PADDING
 
     def panes(
         self, width: int, digits: int, *, is_split: bool, has_sides: bool, has_marks: bool

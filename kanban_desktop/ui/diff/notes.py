@@ -42,7 +42,6 @@ class _Note(QFrame):
     def __init__(self, tone: str) -> None:
         super().__init__()
         styled(self, "note", tone).setCursor(Qt.CursorShape.ArrowCursor)
-        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
 
 
 class ThreadNote(_Note):
@@ -95,6 +94,7 @@ class CommentEditor(_Note):
             tooltip(tr("Send this as a question instead. The agent answers, and changes nothing."))
         )
         self.done.setToolTip(tooltip(tr("Request changes sends it.")))
+        named(self.done, tr("Keep the comment"))
         self.delete = button(tr("Discard"), look="flat")
         foot = row(self.about, STRETCH, self.delete, self.ask, self.done, spacing=6)
         self.setLayout(column(self.field, foot, spacing=6, margins=8))

@@ -155,7 +155,7 @@ class DiffPane(QWidget):
         self.tree.show_sections(sections)
         self._arrange(len(sections), resize=is_new)
         view.show_sections(sections, list(changed))
-        if is_new and sections:
+        if (is_new or newly_answered) and sections:
             unread = (place for place, one in enumerate(sections) if not one.is_viewed or not one.is_folded)
             view.go_to_file(next(unread, 0))
         # The view stays even when it is empty, so that it keeps the keyboard from card to card.

@@ -24,7 +24,8 @@ _LARGEST = QSize(1600, 640)
 _SVG = "{http://www.w3.org/2000/svg}"
 _NEVER_DRAWN = ("script", "foreignObject", "font-face-uri")
 # A part of the same drawing, or a PNG or JPEG that is written out in it.
-_OWN_CONTENT = re.compile(r"#|data:image/\w+;base64,(iVBORw0KGgo|/9j/)")
+_PART = re.compile(r"#.*")
+_EMBEDDED = re.compile(r"data:image/\w+;base64,(iVBORw0KGgo|/9j/)[A-Za-z0-9+/=\s]*")
 _PART_USERS = ("use", "linearGradient", "radialGradient", "pattern", "textPath")
 
 
@@ -45,14 +46,11 @@ def _name(qualified: str) -> str:
 
 
 def _is_self_contained(element: ElementTree.Element) -> bool:
-    links = [value for key, value in element.attrib.items() if _name(key) == "href"]
-    if _name(element.tag) == "a":
-        return True
+    name = _name(element.tag)
     # To an image, "#x" is the name of a file.
-    may_name_parts = _name(element.tag) in _PART_USERS
-    return _name(element.tag) not in _NEVER_DRAWN and all(
-        _OWN_CONTENT.match(link) and (may_name_parts or not link.startswith("#")) for link in links
-    )
+    allowed = _PART if name in _PART_USERS else _EMBEDDED
+    links = (value for key, value in element.attrib.items() if _name(key) == "href")
+    return name == "a" or (name not in _NEVER_DRAWN and all(map(allowed.fullmatch, links)))
 
 
 def _without_links(data: bytes) -> bytes:
@@ -114,7 +112,8 @@ def _read(repository: Repository, path: str, side: FileSide) -> Picture:
 class Pictures(QObject):
     """Reads each when it is first painted."""
 
-    arrived = Signal()
+    # With the file's side, and the picture's size.
+    arrived = Signal(object, QSize)
 
     def __init__(self, parent: QObject, session: BoardSession) -> None:
         super().__init__(parent)
@@ -129,5 +128,5 @@ class Pictures(QObject):
         return self._read.get(side)
 
     async def _fetch(self, repository: Repository, path: str, side: FileSide) -> None:
-        self._read[side] = await asyncio.to_thread(_read, repository, path, side)
-        self.arrived.emit()
+        picture = self._read[side] = await asyncio.to_thread(_read, repository, path, side)
+        self.arrived.emit(side, picture.size)

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.review_diff import SideLine
@@ -44,7 +45,9 @@ class SectionShape(NamedTuple):
 class FileSection:
     def __init__(self, file: FileDiff, metrics: DiffMetrics) -> None:
         self.file, self._metrics = file, metrics
-        self.is_picture = is_picture(file)
+        sides = [file.new] if file.old.blob == file.new.blob else [file.old, file.new]
+        # If it is a picture, the size of each side, which is empty until that has been read.
+        self.pictures = {side: QSize() for side in sides if side.blob and is_picture(file)}
         self.is_large = file.change.added + file.change.removed > _LARGE
         self.is_folded = self.is_viewed = self.has_changed_since_viewed = self.is_split = False
         # None if no line of it was tried.
@@ -148,13 +151,13 @@ class FileSection:
 
     def _unfolded_rows(self) -> list[DiffRow]:
         above, below = (
-            rows.remarks_above(self.file, is_picture=self.is_picture),
+            rows.remarks_above(self.file, is_picture=bool(self.pictures)),
             rows.remarks_below(self.file),
         )
         plain = [
             DiffRow(DiffRowKind.HEADING),
             *(DiffRow(DiffRowKind.REMARK, text=text) for text in above),
-            *([DiffRow(DiffRowKind.PICTURES)] if self.is_picture else []),
+            *([DiffRow(DiffRowKind.PICTURES)] if self.pictures else []),
             *self.code_rows(),
             *(DiffRow(DiffRowKind.REMARK, text=text) for text in below),
         ]
@@ -180,7 +183,10 @@ class FileSection:
         """It runs over every line of the diff, so the usual line is settled without a call."""
         metrics, cells, heights = self._metrics, self.panes[0].cells, []
         old, new = ([], []) if self.is_folded else (self.file.old.lines, self.file.new.lines)
-        others = {DiffRowKind.HEADING: metrics.heading, DiffRowKind.PICTURES: metrics.pictures}
+        others = {DiffRowKind.HEADING: metrics.heading}
+        if self.pictures:
+            width = self.panes[-1].right // len(self.pictures)
+            others[DiffRowKind.PICTURES] = metrics.pictures_height(self.pictures.values(), width)
         for kind, left, right, _, _, widget in self.rows:
             if kind not in CODE:
                 heights.append(self._note_height(widget) if widget else others.get(kind, metrics.band))

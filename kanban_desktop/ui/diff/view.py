@@ -166,6 +166,7 @@ class DiffView(DiffCanvas):
             above = [hidden[-EXPANDS_BY:] for at, hidden in gaps if at < spot.row][-1:]
             below = [hidden[:EXPANDS_BY] for at, hidden in gaps if at > spot.row][:1]
             self._show_lines(section, *above, *below)
+            self.reveal(self.document.cursor)
 
     def toggle_whole_file(self) -> None:
         section = self.section

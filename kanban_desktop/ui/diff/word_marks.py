@@ -54,6 +54,18 @@ def _stretches(line: str, tokens: Sequence[str], changed: Sequence[Stretch]) -> 
 
 
 def changed_words(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
+    if old.strip() == new.strip():
+        return _changed(old, new)
+    # Beside other changes, one of indentation is noise.
+    indents = [len(line) - len(line.lstrip()) for line in (old, new)]
+    removed, added = (
+        [(start + indent, end + indent) for start, end in marks]
+        for marks, indent in zip(_changed(old.lstrip(), new.lstrip()), indents, strict=True)
+    )
+    return removed, added
+
+
+def _changed(old: str, new: str) -> tuple[list[Stretch], list[Stretch]]:
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     head = _shared_start(before, after)
     tail = _shared_start(before[head:][::-1], after[head:][::-1])

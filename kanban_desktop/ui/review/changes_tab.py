@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery import review_diff
@@ -34,6 +34,8 @@ from kanban_desktop.ui.review.diff_margin import Margins
 from kanban_desktop.ui.wording import file_names
 from kanban_desktop.workspace import diffs
 
+# In a narrower tab the branch is only in the summary's tooltip.
+_NAMES_BRANCH_FROM = 600
 _SCOPES = {DiffScope.SINCE_REVIEW: tr("Since the last review"), DiffScope.ALL: tr("All changes")}
 
 
@@ -115,7 +117,7 @@ class ChangesTab(QWidget):
 
     def on_show(self) -> Review | None:
         """The review whose changes the person has before them."""
-        return self._shown if self.isVisible() else None
+        return self._shown if self.isVisible() and not self._problem else None
 
     def show_file(self, path: str) -> None:
         self._wanted_path = path
@@ -178,7 +180,8 @@ class ChangesTab(QWidget):
         count = translate(counted(len(diff.changes), "file", "files"))
         self.summary.setText(f"{count}  {diffs.tally(diff.changes)}" if diff.changes else "")
         self._place.setText(translate(review.place) if review and diff.changes else "")
-        self._place.setToolTip(tooltip(self._place.text()))
+        for one in (self.summary, self._place):
+            one.setToolTip(tooltip(self._place.text()))
         self.warning.setText("\n".join(_warnings(review) if review else ()))
         self.warning.setVisible(bool(self.warning.text()))
         self.empty.setText(self._why_empty())
@@ -197,6 +200,10 @@ class ChangesTab(QWidget):
             self._wanted_path = ""
         else:
             self._choose(DiffScope.ALL)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place.setVisible(self.width() >= _NAMES_BRANCH_FROM)
 
     def event(self, event: QEvent) -> bool:
         # The window has the same keys for the board's filter.
