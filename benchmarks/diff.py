@@ -55,7 +55,7 @@ def _make_project(project: Path) -> None:
     for words in (["init", "-q", "-b", "main"], ["add", "src"], ["commit", "-q", "-m", "Start"]):
         subprocess.run([*git, *words], cwd=project, check=True)
     with closing(LocalBoard(project)) as board:
-        [card] = board.call(cards.add, "A large change", column="verify").cards
+        card = board.call(cards.add, "A large change", column="verify").card
         repository = Repository.of(project)
         assert repository, "it was just made"
         workspace = CardWorkspace(board.folder, card := branching.branch_off(board, card, repository))

@@ -1,6 +1,7 @@
 """Both sides of every changed file, and where they differ. A few git calls read them all."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -115,13 +116,16 @@ def _left_unread(changes: Sequence[FileChange], sizes: dict[str, int]) -> dict[s
 
 
 def read(repository: Repository, span: Span, changes: Sequence[FileChange]) -> list[FileDiff]:
-    sizes = _sizes(repository, {blob for change in changes for blob in _blobs_of(change)})
-    unread = _left_unread(changes, sizes)
-    data = contents(
-        repository, {blob for one in changes if one.path not in unread for blob in _blobs_of(one)}
-    )
-    hunks = diffs.hunks_by_blobs(repository, span)
-    marked = generated_files.marked_in(repository, span.base, [change.path for change in changes])
+    # Comparing and reading take git about as long, and neither needs the other.
+    with ThreadPoolExecutor(1, "diff") as beside:
+        comparing = beside.submit(diffs.hunks_by_blobs, repository, span)
+        marked = generated_files.marked_in(repository, span.base, [change.path for change in changes])
+        sizes = _sizes(repository, {blob for change in changes for blob in _blobs_of(change)})
+        unread = _left_unread(changes, sizes)
+        data = contents(
+            repository, {blob for one in changes if one.path not in unread for blob in _blobs_of(one)}
+        )
+        hunks = comparing.result()
 
     def side_of(entry: TreeEntry | None, path: str) -> FileSide:
         if not entry:

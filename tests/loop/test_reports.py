@@ -68,6 +68,19 @@ def test_the_last_valid_report_is_found_among_other_words(wrap, indent):
         ({"evidence": "It ran"}, "evidence", ["It ran"]),
         ({"blocker_resolve_requests": [""]}, "asked", []),
         ({"links": [{"title": "x", "url": "file:///etc"}]}, "links", []),
+        ({"replies": None}, "replies", []),
+        ({"replies": "Done"}, "replies", []),
+        (
+            {
+                "replies": [
+                    {"comment": "2", "reply": "Done"},
+                    {"comment": "all", "reply": "x"},
+                    {"comment": 1},
+                ]
+            },
+            "replies",
+            [reports.CommentReply(comment=2, reply="Done")],
+        ),
         (BLOCKED, "evidence", ["b"]),
         (BLOCKED | {"clarification_questions": ["Why?"]}, "asked", ["A key", "Why?"]),
         ({"decision": "blocked", "clarification_questions": ["Why?"]}, "asked", ["Why?"]),

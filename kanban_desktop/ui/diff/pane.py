@@ -271,6 +271,8 @@ class DiffPane(QWidget):
         rows = min(files + 2, _MOST_TREE_ROWS) * self.view.metrics.band
         own = min(280, max(190, whole // 5)) if is_wide else min(rows, whole // 2)
         self._split.setSizes([own, whole - own])
+        # Now, so that the diff is laid out once, for its final width.
+        self._split.refresh()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -2,15 +2,14 @@
 
 import asyncio
 import posixpath
-import re
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
-from xml.etree import ElementTree
 
 from PySide6.QtCore import QBuffer, QByteArray, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QImageReader, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
+from kanban_desktop.ui.diff import safe_svg
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.workspace import file_diffs
 from kanban_desktop.workspace.file_diffs import LINK_MODE, FileDiff, FileSide
@@ -21,12 +20,6 @@ _ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico", ".svg")
 _FORMATS = (b"png", b"jpeg", b"gif", b"webp", b"bmp", b"ico")
 _MOST_BYTES, _MOST_PIXELS = 20 * 1024 * 1024, 50_000_000
 _LARGEST = QSize(1600, 640)
-_SVG = "{http://www.w3.org/2000/svg}"
-_NEVER_DRAWN = ("script", "foreignObject", "font-face-uri")
-# A part of the same drawing, or a PNG or JPEG that is written out in it.
-_PART = re.compile(r"#.*")
-_EMBEDDED = re.compile(r"data:image/\w+;base64,(iVBORw0KGgo|/9j/)[A-Za-z0-9+/=\s]*")
-_PART_USERS = ("use", "linearGradient", "radialGradient", "pattern", "textPath")
 
 
 class Picture(NamedTuple):
@@ -41,37 +34,10 @@ def is_picture(file: FileDiff) -> bool:
     return posixpath.splitext(file.path)[1].lower() in _ENDINGS and not is_link
 
 
-def _name(qualified: str) -> str:
-    return qualified.rpartition("}")[2]
-
-
-def _is_self_contained(element: ElementTree.Element) -> bool:
-    name = _name(element.tag)
-    # To an image, "#x" is the name of a file.
-    allowed = _PART if name in _PART_USERS else _EMBEDDED
-    links = (value for key, value in element.attrib.items() if _name(key) == "href")
-    return name == "a" or (name not in _NEVER_DRAWN and all(map(allowed.fullmatch, links)))
-
-
-def _without_links(data: bytes) -> bytes:
-    """Qt opens the files that an SVG names. Writing it out anew also drops its style sheets and its DTD."""
-    root = ElementTree.fromstring(data)
-    for element in list(root.iter()):
-        element[:] = filter(_is_self_contained, element)
-        element.tag = element.tag.removeprefix(_SVG)
-        # Qt knows a link by its prefix, which would be lost.
-        element.attrib = {
-            "xlink:href" if _name(key) == "href" else key: value for key, value in element.attrib.items()
-        }
-    root.attrib |= {"xmlns": _SVG.strip("{}"), "xmlns:xlink": "http://www.w3.org/1999/xlink"}
-    return bytes(ElementTree.tostring(root, encoding="utf-8")) if root.tag == "svg" else b""
-
-
 def _drawn(data: bytes) -> Picture:
-    try:
-        renderer = QSvgRenderer(QByteArray(_without_links(data)))
-    except (ElementTree.ParseError, RecursionError, ValueError, LookupError):
+    if not (drawing := safe_svg.made_safe(data)):
         return Picture(QImage(), QSize())
+    renderer = QSvgRenderer(QByteArray(drawing))
     size = renderer.defaultSize()
     scaled = size.scaled(_LARGEST, Qt.AspectRatioMode.KeepAspectRatio)
     if not renderer.isValid() or size.isEmpty() or scaled.isEmpty():

@@ -56,7 +56,7 @@ def _unchanged(lines: range, shift: int, shown: Sequence[range], heading: str) -
 
 
 def _changed(hunk: Hunk, *, is_split: bool) -> list[DiffRow]:
-    old, new = (side[:MAX_LINES] for side in (hunk.old, hunk.new))
+    old, new = (side[: MAX_LINES + 1] for side in (hunk.old, hunk.new))
     kind = DiffRowKind.CHANGE
     if is_split:
         return [DiffRow(kind, left + 1, right + 1) for left, right in zip_longest(old, new, fillvalue=-1)]
@@ -106,6 +106,8 @@ def remarks_above(file: FileDiff, *, is_picture: bool) -> Iterator[str]:
 
 def remarks_below(file: FileDiff) -> Iterator[str]:
     """Without it, a last line that gained or lost its line break would look the same on both sides."""
+    if any(side and not side.is_file for side in (file.change.before, file.change.after)):
+        return
     if file.new.lacks_last_break and not file.old.lacks_last_break:
         yield tr("No line break at the end.")
     elif file.old.lacks_last_break and file.new.data and not file.new.lacks_last_break:

@@ -206,12 +206,15 @@ class FileSection:
     def lay_out(self, shape: SectionShape, *, keep_rows: bool = False) -> None:
         has_sides = bool(self.file.old.data and self.file.new.data)
         is_split = shape.is_split and has_sides and bool(self.file.hunks)
+        cells = self.panes[0].cells if self.panes else 0
         self.panes = self._metrics.panes(
             shape.width, shape.digits, is_split=is_split, has_sides=has_sides, has_marks=shape.has_marks
         )
         if not (keep_rows and self.rows and is_split == self.is_split):
             self.is_split, self.note_rows, self.commented = is_split, [], set()
             self.rows = [DiffRow(DiffRowKind.HEADING)] if self.is_folded else self._unfolded_rows()
+        elif cells == self.panes[0].cells and not (self.note_rows or self.pictures):
+            return
         self._heights = self._measure()
         self.tops = [0, *accumulate(self._heights)]
 
