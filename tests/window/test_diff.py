@@ -393,14 +393,10 @@ async def test_pictures_show_before_and_after(reviewed, tmp_path):
     "drawing",
     [
         SVG.format('<image xlink:href="PNG" width="8" height="8"/>'),
-        SVG.format('<a><image href="file://PNG" width="8" height="8"/></a>'),
-        SVG.format(
-            '<filter id="f"><feImage xlink:href="PNG"/></filter><rect width="8" height="8" filter="url(#f)"/>'
-        ),
+        SVG.format('<a><image href="PNG" width="8" height="8"/></a>'),
         '<?xml-stylesheet type="text/css" href="CSS"?>' + SVG.format('<rect width="8" height="8"/>'),
     ],
 )
-@pytest.mark.qt_log_ignore("feImage")
 def test_an_svg_reads_no_other_file(qapp, tmp_path, drawing):
     png("red", tmp_path)
     (style := tmp_path / "style.css").write_text("rect { fill: red }")

@@ -240,15 +240,16 @@ class DiffPane(QWidget):
         view, menu = self.view, QMenu(self)
         view.point_at(point)
         section = view.section
-        entries = {
-            tr("Comment") + "\tC": self.commenting.begin,
-            tr("Copy") + "\tCtrl+C": view.copy,
-            tr("Copy the path"): partial(QGuiApplication.clipboard().setText, section.file.path),
-            tr("Show the whole file") + "\t" + tr("Shift+X"): view.toggle_whole_file,
-            tr("Open in editor") + "\tE": self._open_in_editor,
-        }
-        for words, act in entries.items():
-            menu.addAction(words).triggered.connect(lambda _checked=False, act=act: act())
+        entries: list[tuple[str, str, Callable[[], object]]] = [
+            (tr("Comment"), "C", self.commenting.begin),
+            (tr("Copy"), "Ctrl+C", view.copy),
+            (tr("Copy the path"), "", partial(QGuiApplication.clipboard().setText, section.file.path)),
+            (tr("Show the whole file"), tr("Shift+X"), view.toggle_whole_file),
+            (tr("Open in editor"), "E", self._open_in_editor),
+        ]
+        for words, keys, act in entries:
+            entry = menu.addAction(f"{words}\t{keys}".rstrip())
+            entry.triggered.connect(lambda _checked=False, act=act: act())
         pop_up(menu, view.viewport().mapToGlobal(point))
 
     def _toggle_tree(self, *, by_key: bool = False) -> None:
