@@ -27,13 +27,13 @@ async def night(user, board, *titles, **fields):
 async def on_show(user):
     """The title of the card that is on show, once all of it is."""
     card = user.page.review.card
-    await until(lambda: card.isVisible() and card.review)
+    await until(lambda: card.isVisible() and card.is_on_show)
     return card.title.text()
 
 
 def sees(user, title):
     card = user.page.review.card
-    return until(lambda: card.isVisible() and card.review and card.title.text() == title)
+    return until(lambda: card.isVisible() and card.is_on_show and card.title.text() == title)
 
 
 def at_the_end(user, tally):

@@ -12,6 +12,7 @@ from kanban_desktop.delivery.review_comments import Comment, quote_of
 from kanban_desktop.delivery.review_diff import CommentPlace, DiffScope, ReviewDiff, SideLine
 from kanban_desktop.delivery.review_rounds import Thread, ThreadKind
 from kanban_desktop.model.questions import CodeLine
+from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.diff import wording
 from kanban_desktop.ui.diff.document import Spot
 from kanban_desktop.ui.diff.notes import CommentEditor, ThreadNote
@@ -45,7 +46,9 @@ class Commenting(QObject):
             widget.setParent(view.viewport())
             widget.hide()
         self.editor.field.typed.connect(self._typed)
-        for signal in (self.editor.field.submitted, self.editor.done.clicked, self.editor.escaped):
+        with_files_and_mentions(self.editor.field, self._session, lambda: self._card_id)
+        self.editor.done.clicked.connect(self.editor.field.submit)
+        for signal in (self.editor.field.submitted, self.editor.escaped):
             signal.connect(self.end)
         self.editor.delete.clicked.connect(self._discard)
         self.editor.ask.clicked.connect(self._ask)

@@ -3,7 +3,7 @@
 import asyncio
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -66,6 +66,8 @@ def _warnings(review: Review) -> list[str]:
 
 
 class ChangesTab(QWidget):
+    changed = Signal()
+
     def __init__(self, context: DrawerContext) -> None:
         super().__init__()
         self._session, self._comments = context.session, context.work.comments
@@ -114,6 +116,11 @@ class ChangesTab(QWidget):
         elif old.history.reviewed != review.history.reviewed:
             self._scope = None
         self._load()
+
+    @property
+    def is_read(self) -> bool:
+        """Whether it has its card's changes, or the reason why there are none."""
+        return self._shown is not None
 
     def on_show(self) -> Review | None:
         """The review whose changes the person has before them."""
@@ -192,6 +199,7 @@ class ChangesTab(QWidget):
         self._tools.setVisible(bool(diff.files))
         self.pane.show_diff(review, diff, self._margins)
         self._go_to_wanted_file()
+        self.changed.emit()
 
     def _go_to_wanted_file(self) -> None:
         if not (self._wanted_path and self._shown) or self._is_loading:

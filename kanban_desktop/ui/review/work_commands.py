@@ -205,9 +205,11 @@ class WorkCommands(QObject):
 
     async def request_changes(self, card: Summary) -> None:
         from kanban_desktop.delivery import review, review_rounds
+        from kanban_desktop.ui.card_fields import with_files_and_mentions
 
         comments = await self.comments.load(card.id)
         field = TextField(tr("What should the agent change?"), tr("What should the agent change?"), lines=4)
+        with_files_and_mentions(field, self._session, lambda: card.id)
         text = (
             tr(
                 "With your {comments} on lines, this goes to the agent, in the conversation that did "
@@ -225,7 +227,10 @@ class WorkCommands(QObject):
             field,
             accept=tr("Send"),
         )
-        field.submitted.connect(dialog.go_ahead.click)
+        # Through the field, which waits for a file that is on its way.
+        dialog.go_ahead.clicked.disconnect()
+        dialog.go_ahead.clicked.connect(field.submit)
+        field.submitted.connect(lambda: dialog.accept() if dialog.go_ahead.isEnabled() else None)
         field.typed.connect(lambda: dialog.go_ahead.setEnabled(bool(comments or field.text().strip())))
         dialog.go_ahead.setEnabled(bool(comments))
         # A refusal leaves the text in the dialog.

@@ -92,6 +92,7 @@ class CardView(QSplitter):
             context.loop.changed,
         ):
             signal.connect(self._show)
+        self.changes.changed.connect(self._settle)
         context.work.comments_sent.connect(self.changes.forget_comment)
         context.work.review_outdated.connect(self._reviews.refresh)
         context.work.progressed.connect(self._details.refresh)
@@ -113,6 +114,11 @@ class CardView(QSplitter):
     @property
     def file(self) -> str:
         return self._details.file
+
+    @property
+    def is_on_show(self) -> bool:
+        """All of it, with its changes."""
+        return bool(self.review) and self.changes.is_read
 
     @property
     def _area(self) -> QScrollArea:
@@ -138,7 +144,7 @@ class CardView(QSplitter):
 
     def take_keyboard(self) -> None:
         """The diff gets it once there is one."""
-        (self.changes if self.review and self.review.changes else self._left).setFocus()
+        (self.changes if self.is_on_show and self.changes.diff.isVisible() else self._left).setFocus()
 
     def run(self, name: str) -> None:
         self.acted.emit()
@@ -173,7 +179,10 @@ class CardView(QSplitter):
         self._type_in(self.callout.answer)
 
     def begin_asking(self) -> None:
-        self._type_in(self.summary.question.field)
+        if self.summary.question.isVisibleTo(self.summary):
+            self._type_in(self.summary.question.field)
+        else:
+            self._session.notices.tell(tr("No agent has worked on this card yet, so there is nobody to ask."))
 
     def _type_in(self, field: QWidget) -> None:
         self.tabs.setCurrentIndex(_SUMMARY)
@@ -225,6 +234,9 @@ class CardView(QSplitter):
             self.changes.show_review(review, margins)
             if self.tabs.currentIndex() == _CHECKS:
                 self.checks.show_review(review, detail, margins)
+        self._settle()
+
+    def _settle(self) -> None:
         if self._left.hasFocus():
             self.take_keyboard()
         self.changed.emit()

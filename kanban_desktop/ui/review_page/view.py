@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTextEdit, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import CardState
+from kanban_desktop.ui.diff.keys import DIFF_KEYS
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import AnswerButton, button, column, frame, label, row, styled, tooltip
@@ -185,7 +186,7 @@ class ReviewPage(QWidget):
             tooltip(tr("Accept into {base}", base=cards[0].lands_on) if cards and cards[0].lands_on else "")
         )
         # Nobody accepts what is not on show yet.
-        self._accept.setEnabled(asks or (bool(self.card.review) and actions.is_enabled("card.accept", cards)))
+        self._accept.setEnabled(asks or (self.card.is_on_show and actions.is_enabled("card.accept", cards)))
         self._rework.setEnabled(actions.is_enabled("card.rework", cards))
         for one in (self._skip, self._rework, self._accept):
             one.setVisible(bool(entry))
@@ -228,7 +229,9 @@ class ReviewPage(QWidget):
     def _show_keys(self) -> None:
         own = [(key.keys, key.words) for key in self._keys()]
         own.append(("Esc", tr("Leave a field, or the page")))
-        self._session.spawn_for(self, key_help.show_keys(self, {tr("The card"): own}))
+        self._session.spawn_for(
+            self, key_help.show_keys(self, {tr("The card"): own, tr("The diff"): DIFF_KEYS})
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused = self.focusWidget()
