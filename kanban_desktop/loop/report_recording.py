@@ -60,7 +60,9 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
         tests: dict[str, list[str]] = {}
         for one in (one for one in report.criteria_tests if one.criterion <= len(listed)):
             tests.setdefault(listed[one.criterion - 1].text, []).extend(one.tests)
-        board.call(loop_stages.implemented, before.id, account, met, given, unmet, tests)
+        board.call(
+            loop_stages.implemented, before.id, account, met, given, unmet, tests, report.solution_summary
+        )
         return AttemptOutcome(Outcome.DONE, report.solution_summary)
     blockers, questions = report.blocker_resolve_requests, report.clarification_questions
     files = handoffs.changed_files(board.folder, lease, now.card)

@@ -220,13 +220,16 @@ def implemented(
     report: Report = None,
     unmet: Sequence[str] = (),
     tests: Mapping[str, Sequence[str]] | None = None,
+    summary: str = "",
 ) -> Card:
-    """Record finished work, and tick the criteria that the report names. `tests` is by criterion."""
+    """Record finished work, and tick the criteria that the report names.
+
+    `tests` is by criterion, and `summary` is what `account` begins with.
+    """
     found = replace(work_state.finish(with_ticks(release(tx, card), met)), machine=tx.machine)
     heading = Message("{actor} finished the implementation", actor=tx.actor.name)
-    return record_activity(
-        tx, EventType.IMPLEMENTED, found, heading, account, report=report, unmet=list(unmet), tests=tests
-    )
+    data = {"report": report, "unmet": list(unmet), "tests": tests, "summary": block(summary)}
+    return record_activity(tx, EventType.IMPLEMENTED, found, heading, account, **data)
 
 
 @writes("loop.blocked")

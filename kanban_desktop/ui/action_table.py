@@ -114,6 +114,11 @@ def _in_review(t: Target) -> bool:
     return t.are_idle() and (t.roles() == {Role.VERIFY} or states <= {CardState.REVIEW, CardState.UNLANDED})
 
 
+def _is_blocked_with_work(t: Target) -> bool:
+    """Its diff can have comments, and nothing else sends them."""
+    return t.are_idle() and bool(t.cards[0].blocked and t.cards[0].changed)
+
+
 def _has_branch(t: Target) -> bool:
     return len(t.cards) == 1 and t.are_idle() and bool(t.cards[0].lands_on)
 
@@ -306,7 +311,7 @@ ACTIONS = (
         tr("Request changes…"),
         lambda t: t.page.work.request_changes(t.cards[0]),
         "",
-        lambda t: len(t.cards) == 1 and _in_review(t),
+        lambda t: len(t.cards) == 1 and (_in_review(t) or _is_blocked_with_work(t)),
     ),
     Action(
         "card.checks",

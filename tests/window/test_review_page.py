@@ -110,7 +110,8 @@ async def test_the_summary_and_each_criterions_evidence_come_first(shop, agent, 
     await shows(card.summary, "One\nProven by tests\ntest_tax")
     assert "Two\nClaimed by the agent" in words_in(card.summary)
     assert card.summary.verdict.text() == "Proven"
-    assert card.summary.report.toPlainText().startswith("It works now.")
+    assert card.summary.report.toPlainText() == "It works now."
+    assert "Did it" in card.summary.account.toPlainText()
     assert [one.path for one in card.changes_on_show().changes] == ["price.py", "test_tax.py"]
     user.press("I")
     await shows(card.checks, "1 newly passing")
@@ -183,7 +184,7 @@ async def test_cards_keep_their_places_and_one_that_someone_else_decides_stays_o
     await sees(user, "A")
     board.call(cards.accept, first)
     add(board, "Urgent", "verify", assignee="human", priority=0)
-    await until(lambda: listed(user) == ["A", "B", "Urgent"] and user.button("Next"))
+    await until(lambda: listed(user) == ["A", "B", "Urgent"] and user.button("Next card"))
     assert await on_show(user) == "A"
     assert [step.text() for step in user.page.review.strip.steps] == ["✓", "2", "3"]
     user.press("S", "S", "S")
@@ -220,3 +221,19 @@ async def test_an_empty_queue_says_so_and_an_unreadable_card_names_its_fault(use
     user.press("S")
     await shows(user.page.review.card, "Cannot be read")
     assert not user.button("Accept").isEnabled()
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("keys", [("A", "Return"), ("R", "Ctrl+Return")])
+async def test_the_agent_of_a_failed_check_goes_on_at_once(shop, agent, user, board, keys):
+    agent.does("write('price.py', f'PRICE = {2 if \"Keep it positive\" in prompt else 0}'); report()")
+    await night(user, board, "A")
+    user.press("Ctrl+Shift+R")
+    await sees(user, "A")
+    await shows(user.page.review.card.summary, "Failing")
+    user.press(keys[0])
+    if keys[0] == "R":
+        await user.dialog()
+    user.type("Keep it positive")
+    user.press(keys[1])
+    await user.sees("verify", ["A"])

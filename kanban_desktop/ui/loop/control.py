@@ -228,6 +228,8 @@ class LoopControl(QObject):
         from kanban_desktop.ui.loop.brief_dialog import BriefDialog
 
         if reports := await asyncio.to_thread(morning_brief.past, self._session.board.folder):
+            # It may be the offer of this very brief.
+            self._session.notices.hide()
             await finished(
                 BriefDialog(self._parent, list(map(morning_brief.brief_in, reports)), self.review_wanted.emit)
             )

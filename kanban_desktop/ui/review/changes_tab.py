@@ -57,11 +57,21 @@ def _of_drift(drift: WorktreeDrift) -> list[str]:
     ]
 
 
-def _warnings(review: Review) -> list[str]:
-    shared = [
+def _overlaps(review: Review) -> list[str]:
+    return [
         tr("“{title}” also changes {files}.", title=title, files=file_names(files, 3))
-        for title, files in review.overlaps[:3]
+        for title, files in review.overlaps
     ]
+
+
+def _warnings(review: Review) -> list[str]:
+    """In few lines, since on a busy night most cards share a file with another."""
+    shared = _overlaps(review)
+    if len(shared) > 1:
+        paths = sorted({path for _, files in review.overlaps for path in files})
+        shared = [
+            tr("{count} other open cards change {files}.", count=len(shared), files=file_names(paths, 3))
+        ]
     return shared + (_of_drift(review.drift) if review.drift else [])
 
 
@@ -190,6 +200,7 @@ class ChangesTab(QWidget):
         for one in (self.summary, self._place):
             one.setToolTip(tooltip(self._place.text()))
         self.warning.setText("\n".join(_warnings(review) if review else ()))
+        self.warning.setToolTip(tooltip("\n".join(_overlaps(review) if review else ())))
         self.warning.setVisible(bool(self.warning.text()))
         self.empty.setText(self._why_empty())
         self.empty.setVisible(not diff.changes)

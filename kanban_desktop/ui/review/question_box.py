@@ -32,6 +32,7 @@ from kanban_desktop.ui.parts.controls import (
     styled,
 )
 from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.session import BoardSession
 
 _QUESTION_SHOWN = 400
@@ -43,9 +44,11 @@ def _answer_box(one: AnsweredQuestion) -> QWidget:
         tr("{agent}, in the conversation that did the work", agent=one.agent) if one.is_resumed else one.agent
     )
     about = [translate(one.line.in_words())] if one.line else []
+    (answer := MarkdownView(tr("Answer"), "remark")).show_markdown(one.answer)
+    styled(answer, "remark", "plain").setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     lines = column(
         paragraph(shortened(one.question, _QUESTION_SHOWN), "strong"),
-        paragraph(one.answer),
+        answer,
         paragraph(" · ".join([*about, by]), "small"),
         spacing=4,
         margins=(12, 8, 12, 8),

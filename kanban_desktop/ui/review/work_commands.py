@@ -13,7 +13,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.text import counted, quoted, shortened
-from kanban_desktop.model.vocabulary import ActorKind, LandingOutcome, ProofState, Stage, Tone
+from kanban_desktop.model.vocabulary import ActorKind, BlockKind, LandingOutcome, ProofState, Stage, Tone
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops import notes, queries
 from kanban_desktop.runtime import events
@@ -188,15 +188,17 @@ class WorkCommands(QObject):
         self._loop.run_cards([self._session.snapshot.card(card.id) or card], agent)
 
     async def answer(self, card_id: str, text: str) -> None:
-        """The agent that asked goes on at once, in the same conversation."""
+        """The agent that asked, or whose check failed, goes on at once, in the same conversation."""
         from kanban_desktop.loop.run_preconditions import why_not_runnable
 
-        events = (await self._session.call(queries.show, card_id)).events
+        detail = await self._session.call(queries.show, card_id)
+        events = detail.events
         askers = [event.actor.kind for event in events if event.type == EventType.BLOCKED]
+        is_for_agent = askers[-1:] == [ActorKind.AGENT] or detail.card.block_kind is BlockKind.CHECK_FAILED
         was_worked_by_loop = any(event.type in types_with(Trait.STARTS_ATTEMPT) for event in events)
         await self._session.edit(tr("the answer"), notes.answer, card_id, text)
         board = self._session.snapshot
-        if not (was_worked_by_loop and askers[-1:] == [ActorKind.AGENT] and (card := board.card(card_id))):
+        if not (was_worked_by_loop and is_for_agent and (card := board.card(card_id))):
             return
         # A run that has the whole board comes to it by itself.
         is_free = not self._loop.is_running or (self._loop.is_own and self._loop.phase is RunPhase.RUNNING)

@@ -108,8 +108,9 @@ class QueueEnd(QFrame):
     def __init__(self, show: ShowFile, leave: Callable[[], object]) -> None:
         super().__init__()
         self._show_file = show
+        self._waiting: list[int] = []
         self.heading, self.tally = label(look="heading"), label(look="muted")
-        self.cards = RowList(tr("Reviewed cards"))
+        self.cards = RowList(tr("Reviewed cards"), lines=1)
         self._leave = button(tr("Back to the board"), leave)
         head = row(column(self.heading, self.tally, spacing=4), STRETCH, self._leave, margins=(14, 0, 14, 0))
         content = column(head, spacing=14, margins=(0, 32, 0, 16))
@@ -121,9 +122,9 @@ class QueueEnd(QFrame):
         styled(self, "surface").setLayout(layout)
 
     def show_queue(self, entries: Sequence[QueueEntry]) -> None:
-        waiting = sum(one.progress is Progress.OPEN for one in entries)
+        waiting = [at for at, one in enumerate(entries) if one.progress is Progress.OPEN]
         if waiting:
-            heading = tr("1 needs you") if waiting == 1 else tr("{count} need you", count=f"{waiting:,}")
+            heading = tr("1 needs you") if len(waiting) == 1 else tr("{count} need you", count=len(waiting))
         else:
             heading = tr("That was the last card") if entries else tr("Nothing waits for you")
         self.heading.setText(heading)
@@ -131,4 +132,6 @@ class QueueEnd(QFrame):
         self.cards.show_rows(rows_of(entries, self._show_file))
         self.cards.setVisible(bool(entries))
         self.setFocusProxy(self.cards if entries else self._leave)
-        self.cards.select_row(next((at for at, one in enumerate(entries) if one.is_undecided), 0))
+        if waiting != self._waiting or not self.cards.current_row():
+            self.cards.select_row(waiting[0] if waiting else 0)
+        self._waiting = waiting

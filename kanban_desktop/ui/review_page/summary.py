@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import criteria, questions
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.attachments.card_text import CardText
@@ -39,6 +40,14 @@ def _criterion(text: str, evidence: EvidenceText) -> QWidget:
     return signed(evidence.tone, *lines)
 
 
+def _parts_of(report: Event) -> tuple[str, str]:
+    """The summary, and the steps and evidence that follow it, which would push the criteria out of sight."""
+    text, summary = translate(report.data.get("text", "")), str(report.data.get("summary", ""))
+    return (
+        (summary, text.removeprefix(summary).strip()) if summary and text.startswith(summary) else (text, "")
+    )
+
+
 class ReviewSummary(QWidget):
     def __init__(self, context: DrawerContext) -> None:
         super().__init__()
@@ -48,6 +57,7 @@ class ReviewSummary(QWidget):
         self._verdict = frame(row(self._verdict_box, margins=_INSET))
         self.report = CardText(context.session, tr("Summary of the work"))
         self.description = CardText(context.session, tr("Description"))
+        self.account = CardText(context.session, tr("The agent's account"))
         self._report = _section(tr("Summary of the work"), self.report)
         self._description = _section(tr("Description"), self.description)
         self._evidence = column(spacing=10, margins=(6, 2, 6, 0))
@@ -58,14 +68,24 @@ class ReviewSummary(QWidget):
         self._attached = _section(tr("Attachments"), frame(column(self.attachments, margins=_INSET)))
         self.question = QuestionBox(context.session, context.work.questions)
         self._asking = _section(tr("Ask the agent"), frame(row(self.question, margins=_INSET)))
-        evidence = (self._verdict, self._report, self._criteria, self._tests, self._attached)
+        evidence = (self._verdict, self._report, self._tests, self._criteria, self._attached)
         self.setLayout(
-            column(*evidence, self._asking, self._description, STRETCH, spacing=14, margins=(12, 12, 12, 16))
+            column(
+                *evidence,
+                self._asking,
+                self.account,
+                self._description,
+                STRETCH,
+                spacing=14,
+                margins=(12, 12, 12, 16),
+            )
         )
 
     def show_card(self, detail: CardDetail, review: Review | None, *, with_verdict: bool) -> None:
         report = questions.last_report(detail.events)
-        summary = translate(report.data.get("text", "")) if report else ""
+        summary, rest = _parts_of(report) if report else ("", "")
+        self.account.show_text(rest, detail)
+        self.account.setVisible(bool(rest))
         self.report.show_text(summary, detail)
         self._report.setVisible(bool(summary))
         self.description.show_text(detail.card.description, detail)

@@ -180,7 +180,7 @@ class ReviewPage(QWidget):
             self._state.setText(shortened(queue_views.state_in_words(entry), 36))
         self._state.setVisible(is_decided)
         asks = bool(entry and entry.status.state is CardState.BLOCKED)
-        _reword(self._skip, tr("Next") if is_decided else tr("Skip"), "S")
+        _reword(self._skip, tr("Next card") if is_decided else tr("Skip"), "S")
         _reword(self._accept, tr("Answer") if asks else tr("Accept"), "A")
         self._accept.setToolTip(
             tooltip(tr("Accept into {base}", base=cards[0].lands_on) if cards and cards[0].lands_on else "")
@@ -219,7 +219,9 @@ class ReviewPage(QWidget):
 
     def _list(self) -> None:
         rows = queue_views.rows_of(list(self.queue.entries.values()), self.show_file)
-        listing = pick(self, tr("Cards to review"), partial(matching, rows), tr("Nothing waits for you"))
+        listing = pick(
+            self, tr("Cards to review"), partial(matching, rows), tr("Nothing waits for you"), lines=1
+        )
         self._session.spawn_for(self, listing)
 
     def _open_on_board(self) -> None:
