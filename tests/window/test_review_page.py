@@ -144,6 +144,7 @@ async def test_proven_cards_are_accepted_together_and_no_others(shop, agent, use
     await user.click("Accept 3 proven…")
     boxes = {box.text(): box for box in (await user.dialog()).findChildren(QCheckBox)}
     assert sorted(boxes) == ["A", "B", "C"]
+    assert all(box.visibleRegion().boundingRect() == box.rect() for box in boxes.values())
     boxes["B"].click()
     await user.click("Accept 2 cards")
     await until(lambda: sorted(user.titles("done")) == ["A", "C"])

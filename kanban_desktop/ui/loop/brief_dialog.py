@@ -55,10 +55,10 @@ class BriefDialog(QDialog):
             self._hint,
             margins=(14, 16, 14, 0),
         )
-        layout = column(top, margins=(6, 0, 6, 0))
+        layout = column(top)
         layout.addWidget(self.list, 1)
         close = column(STRETCH, row(button(tr("Close"), self.reject), self._review_all))
-        layout.addLayout(row(spending, close, margins=(14, 0, 14, 16)))
+        layout.addWidget(frame(row(spending, close, margins=(14, 10, 14, 16)), "bottom"))
         self.setLayout(layout)
         for place, key in enumerate(_KEYS):
             shortcut = QShortcut(QKeySequence(key), self)

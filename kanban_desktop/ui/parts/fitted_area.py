@@ -15,6 +15,7 @@ class FittedArea(QScrollArea):
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setFixedHeight(0)
         self.setWidget(frame(content))
+        self._fit()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A scroll area watches its widget already."""
@@ -26,5 +27,6 @@ class FittedArea(QScrollArea):
         return super().eventFilter(watched, event)
 
     def _fit(self) -> None:
-        wanted = self._content.heightForWidth(self.viewport().width())
+        content, width = self._content, self.viewport().width()
+        wanted = content.heightForWidth(width) if content.hasHeightForWidth() else content.sizeHint().height()
         self.setFixedHeight(max(0, min(wanted, self._tallest)))
