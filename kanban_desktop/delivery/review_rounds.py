@@ -14,6 +14,7 @@ from kanban_desktop.model.errors import BoardError, UnreadableError
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import Event, in_force
 from kanban_desktop.model.questions import AnsweredQuestion
+from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
@@ -61,7 +62,7 @@ class Thread(NamedTuple):
 
 class ReviewHistory(NamedTuple):
     threads: Sequence[Thread] = ()
-    # The work as it was when it was last sent back.
+    # The work as it was when a person last sent it back.
     reviewed: Span | None = None
     # Whether it has been reported as finished since.
     is_reworked: bool = False
@@ -155,17 +156,25 @@ def _recorded_span(workspace: CardWorkspace, events: Sequence[Event]) -> Span | 
     return None
 
 
+def _is_review(event: Event) -> bool:
+    """An agent can send a card back too. No person has then seen the work, so none of it may be left out."""
+    return event.type == EventType.SENT_BACK and event.actor.kind == ActorKind.PERSON
+
+
 def history_of(folder: BoardFolder, workspace: CardWorkspace, detail: CardDetail) -> ReviewHistory:
     events = in_force(detail.events)
     discards = (place for place, event in enumerate(events, 1) if event.type == EventType.DISCARDED)
     events = events[max(discards, default=0) :]
     threads = list(_questions(workspace.repository, events)) if workspace.repository else []
-    if not (places := [place for place, event in enumerate(events) if event.type == EventType.SENT_BACK]):
+    if not (places := [place for place, event in enumerate(events) if _is_review(event)]):
         return ReviewHistory(tuple(threads))
     saved, last = _saved(folder, detail.card.id), places[-1]
+    # A review on another machine numbers its own comments, so the replies after it are not to ours.
+    elsewhere = [place for place in places if events[place].id not in saved]
     for place in places:
         if sent := saved.get(events[place].id):
-            threads += _threads_of(sent, events[place:], is_last=place == last)
+            end = next((other for other in elsewhere if other > place), None)
+            threads += _threads_of(sent, events[place:end], is_last=place == last)
     sent = saved.get(events[last].id)
     reviewed = (sent.span if sent else None) or _recorded_span(workspace, events[:last])
     return ReviewHistory(tuple(threads), reviewed, any(event.type in _REPORTS for event in events[last:]))

@@ -15,7 +15,7 @@ from kanban_desktop.model.text import block, printable
 from kanban_desktop.model.vocabulary import Stage, VerifierVerdict
 
 _WEB_ADDRESS = re.compile(r"https?://\S+")
-_COMMENT_NUMBER = re.compile(r"[0-9]{1,6}")
+_COMMENT_NUMBER = re.compile(r"(?:comment )?#?([0-9]{1,6})", re.IGNORECASE)
 
 
 def _cleaned(text: str, info: ValidationInfo) -> str:
@@ -56,11 +56,11 @@ def _numbered_replies(value: Any) -> Any:
     """No report is worth refusing for a reply. One that names no comment is left out."""
     given = (one for one in (value if isinstance(value, list) else ()) if isinstance(one, dict))
     return [
-        one
+        one | {"comment": number[1]}
         for one in given
-        if _COMMENT_NUMBER.fullmatch(str(one.get("comment")))
+        if (number := _COMMENT_NUMBER.fullmatch(str(one.get("comment"))))
         and isinstance(one.get("reply"), str)
-        and one["reply"].strip()
+        and printable(one["reply"]).strip()
     ]
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
+from kanban_desktop.model.text import printable
 
 # Every commit of the work lists them again, so a vendored folder must not fill the journal.
 _MOST = 300
@@ -24,7 +25,8 @@ class ChangedFiles(NamedTuple):
 
 
 def for_journal(paths: Iterable[str]) -> dict[str, list[str]]:
-    return {"paths": sorted(paths, key=lambda path: (path.count("/"), path))[:_MOST]}
+    """A file's name need not be UTF-8, and a journal must be."""
+    return {"paths": sorted(map(printable, paths), key=lambda path: (path.count("/"), path))[:_MOST]}
 
 
 def changed_in(events: Sequence[Event]) -> ChangedFiles:

@@ -70,6 +70,12 @@ def test_the_last_valid_report_is_found_among_other_words(wrap, indent):
         ({"links": [{"title": "x", "url": "file:///etc"}]}, "links", []),
         ({"replies": None}, "replies", []),
         ({"replies": "Done"}, "replies", []),
+        ({"replies": [{"comment": 1, "reply": "\x1b[0m"}]}, "replies", []),
+        (
+            {"replies": [{"comment": "#1", "reply": "a"}, {"comment": "Comment 2", "reply": "b"}]},
+            "replies",
+            [reports.CommentReply(comment=1, reply="a"), reports.CommentReply(comment=2, reply="b")],
+        ),
         (
             {
                 "replies": [
