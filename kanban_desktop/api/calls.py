@@ -67,9 +67,8 @@ def _without_secrets(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(_without_secrets, value))
     if isinstance(value, bytes):
-        # An attached log goes into git just as a note does. What is not text cannot be looked through.
-        with suppress(UnicodeDecodeError):
-            return _without_secrets(value.decode()).encode()
+        # An attached log goes into git just as a note does.
+        return Redactor(os.environ, guesses=False).in_file(value)
     return Redactor(os.environ, guesses=False)(value) if isinstance(value, str) else value
 
 

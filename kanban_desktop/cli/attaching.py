@@ -1,5 +1,6 @@
 """`kanban task attach` and `kanban task download`."""
 
+import os
 import sys
 from argparse import Namespace
 
@@ -41,7 +42,7 @@ def download(options: Namespace) -> None:
         sys.stdout.buffer.write(content)
         return
     path = disk.typed_path(options.out or ".")
-    if path.is_dir():
+    if path.is_dir() or options.out.endswith(("/", os.sep)):
         # Whoever attached it chose this name, so it must not replace a file of the person's.
         path /= record["name"]
         if path.exists() or path.is_symlink():

@@ -13,6 +13,7 @@ from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.ops import file_to_attach, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.file_to_attach import FileToAttach
+from kanban_desktop.projects.ignored_inputs import ENV_FILE
 from kanban_desktop.sandbox import relay_protocol
 from kanban_desktop.store import disk
 
@@ -49,5 +50,11 @@ def named_by_call(board: Board, card: str, path: str, sent: Any) -> FileToAttach
             f"{path} is outside the project, the card's worktree and the temporary folder.",
             reason="outside_project",
             hint="Save the file in the temporary folder, and attach it from there.",
+        )
+    if ".git" in real.parts or ENV_FILE.fullmatch(real.name):
+        raise BoardError(
+            f"{path} may hold passwords, and an attachment is committed with the board.",
+            reason="may_hold_secrets",
+            hint="Say in a note which setting you mean, without its value.",
         )
     return file_to_attach.read(real)._replace(name=path)

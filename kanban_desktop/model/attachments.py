@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import chain, count, islice
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
@@ -20,7 +20,7 @@ _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _NAME_BYTES = 120
 _ID_LENGTH = 8
 _SHA256 = re.compile(r"[0-9a-f]{64}")
-_REFERENCE = re.compile(rf"\]\({SCHEME}:([^)\s]+)\)")
+_REFERENCE = re.compile(rf"\]\(({SCHEME}:[^)\s]+)\)")
 _NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 # These would end a link's text early, or begin code in it.
@@ -133,11 +133,13 @@ def placed(stored: Sequence[Attachment], name: str, content: bytes) -> Attachmen
 
 def find(stored: Iterable[Attachment], target: str) -> Attachment | None:
     """By its name, its address or its SHA-256."""
+    is_address = target.startswith(f"{SCHEME}:") or _SHA256.fullmatch(target)
     listed, target = distinct(stored), target.removeprefix(f"{SCHEME}:")
     names = {unicodedata.normalize("NFC", one).casefold() for one in (target, unquote(target))}
     by_name = (one for one in listed if one.name.casefold() in names)
     by_content = (one for one in listed if target in (one.id, one.sha256))
-    return next(by_name, None) or next(by_content, None)
+    # A file may be named like another's address, and must not take its place in a text.
+    return next(chain(by_content, by_name) if is_address else chain(by_name, by_content), None)
 
 
 def referred_to(stored: Sequence[Attachment], text: str) -> list[Attachment]:

@@ -1,7 +1,9 @@
 """Takes secrets out of a program's output before it reaches a transcript or a card."""
 
+import codecs
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 HIDDEN = "[redacted]"
 # An agent's name for itself, which is no secret.
@@ -31,6 +33,8 @@ _PATTERNS = [
     ),
 ]
 _COMPILED = [(clues, re.compile(pattern)) for clues, pattern in _PATTERNS]
+# PowerShell's `>` writes these.
+_UTF_16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _KEY_START = re.compile(r"-----BEGIN [A-Z ]*PRIVATE KEY-----")
 _KEY_BODY = re.compile(
     r"(?:(?:\s|\\n)*+[A-Za-z0-9+/=]{16,})*+(?:(?:\s|\\n)*+[A-Za-z0-9+/=]*(?=(?:\s|\\n)*-----END))?"
@@ -57,6 +61,15 @@ class Redactor:
             if any(clue in folded for clue in clues):
                 text = pattern.sub(lambda found: (found.groupdict().get("keep") or "") + HIDDEN, text)
         return self._without_private_keys(text) if self._inside_key or "private key" in folded else text
+
+    def in_file(self, content: bytes) -> bytes:
+        """All other bytes stay as they are. What is not text cannot be looked through."""
+        encoding = _UTF_16.get(content[:2], "utf-8")
+        # Without a NUL it is text, even if it is in an older encoding or was cut inside a character.
+        errors = "strict" if b"\0" in content else "surrogateescape"
+        with suppress(UnicodeError):
+            return self(content.decode(encoding, errors)).encode(encoding, errors)
+        return content
 
     def _without_private_keys(self, text: str) -> str:
         """A key that is printed line by line goes on in the next call."""

@@ -19,7 +19,7 @@ _SAYS_MISSING = re.compile(
 _QUOTED = re.compile(r"""'([^'\n]+)'|"([^"\n]+)\"""")
 _WORD = re.compile(r"[\w./\\@+-]+")
 _VARIABLE = re.compile(r"^(?:export +)?([A-Z][A-Z0-9_]{3,}) *=", re.MULTILINE)
-_ENV_FILE = re.compile(r"\.env(\.[\w.]+)?")
+ENV_FILE = re.compile(r"\.env(\.[\w.]+)?")
 # A worktree gets its own, or does without.
 _PROVIDED = re.compile(r"node_modules|target|__pycache__|\.(mwnn|tox|nox|yarn|pnp.*|\w*cache)")
 _MODULE_ENDINGS = ("", ".py", ".js", ".ts", ".json")
@@ -61,7 +61,7 @@ def _is_asked_for(project: Path, entry: str, paths: set[str], text: str) -> bool
     if "staticfiles manifest" in text and (project / entry / "staticfiles.json").is_file():
         return True
     name = posixpath.basename(entry)
-    if _ENV_FILE.fullmatch(name) and set(_VARIABLE.findall(files.text(project / entry))) & set(
+    if ENV_FILE.fullmatch(name) and set(_VARIABLE.findall(files.text(project / entry))) & set(
         re.findall(r"\w+", text)
     ):
         return True

@@ -311,3 +311,64 @@ def test_the_tool_takes_files_of_the_project_and_the_temporary_folder_only(
     for path in (tmp_path / "private", project / "link", project / ".." / "private"):
         assert call(path)["error"]["reason"] == "outside_project"
     assert names(board, card_id) == ["after.png", "run.log"]
+
+
+@pytest.fixture
+def attach_by_tool(board, project):
+    card_id, tools = add(board), ToolDispatcher(lambda: LocalBoard(project), None)
+    tools.answer("kanban_session_start", {"agent_name": "Pi"})
+    return lambda path: tools.answer("kanban_task_attach", {"task_id": card_id, "path": str(path)})
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16-le", "utf-16-be"])
+def test_an_agents_log_loses_its_secrets_in_any_encoding(
+    attach_by_tool, board, project, monkeypatch, encoding
+):
+    monkeypatch.setenv("DEPLOY_TOKEN", "a-stand-in-secret")
+    start = "\ufeffCafé sent" if "16" in encoding else "Café sent"
+    (project / "run.log").write_bytes(f"{start} a-stand-in-secret.\r\n".encode(encoding))
+    card_id = attach_by_tool(project / "run.log")["data"]["id"]
+    assert board.call(attachments.download, card_id, "run.log") == f"{start} [redacted].\r\n".encode(encoding)
+
+
+@pytest.mark.parametrize("start", [png(), b"\xff\xfe\x00"])
+def test_an_agents_binary_file_stays_whole(attach_by_tool, board, project, start):
+    (project / "data").write_bytes(content := start + b" ghp_" + b"a" * 21)
+    card_id = attach_by_tool(project / "data")["data"]["id"]
+    assert board.call(attachments.download, card_id, "data") == content
+
+
+@pytest.mark.parametrize("name", [".env", "api/.env.local", ".git/config"])
+def test_the_tool_takes_no_file_in_which_projects_keep_passwords(attach_by_tool, project, name):
+    (path := project / name).parent.mkdir(exist_ok=True)
+    path.write_text("DATABASE_URL=postgres://shop:a-stand-in-secret@db/shop\n")
+    (project / "link.txt").symlink_to(path)
+    assert attach_by_tool(path).get("error", {}).get("reason") == "may_hold_secrets"
+    assert attach_by_tool(project / "link.txt")["error"]["reason"] == "may_hold_secrets"
+
+
+def test_a_download_makes_the_folder_that_it_is_given(run, board, project):
+    card_id = add(board)
+    attach(board, card_id)
+    run("task", "download", card_id, "a.txt", "--out", "new/")
+    assert (project / "new" / "a.txt").read_bytes() == b"One\r\n"
+
+
+def test_what_compacting_removed_is_not_reported_as_missing(run, board, tmp_path):
+    card_id = add(board)
+    attach(board, card_id)
+    board.call(attachments.detach, card_id, "a.txt")
+    run("compact", "--keep-days", "0")
+    exported = run("export", "--out", str(tmp_path / "out"))
+    assert exported["missing_attachments"] == []
+    assert run("import", exported["path"])["missing_attachments"] == []
+
+
+def test_a_file_that_is_named_like_anothers_address_does_not_take_its_place(board):
+    card_id = add(board)
+    first = attach(board, card_id).card.attachments[0]
+    for name in (first.id, first.sha256):
+        attach(board, card_id, name, b"Other")
+    assert board.call(attachments.download, card_id, first.address) == b"One\r\n"
+    assert board.call(attachments.download, card_id, first.sha256) == b"One\r\n"
+    assert board.call(attachments.download, card_id, first.id) == b"Other"

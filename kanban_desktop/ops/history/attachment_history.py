@@ -15,25 +15,33 @@ from kanban_desktop.store.store import Store
 
 class CopiedAttachments(NamedTuple):
     added: int
-    # The names of those whose content neither side has.
+    # The names of those that a card still lists, and whose content neither side has.
     missing: list[str]
+
+
+def _lists_in(event: Event) -> Iterator[tuple[Attachment, ...]]:
+    """The card's attachments before and after the event, in that order, where it gives them."""
+    whole = [event.data["card"].get("attachments", [])] if event.type in WHOLE else []
+    for value in (*event.changes.get("attachments", ()), *whole):
+        with suppress(TypeError, ValueError):
+            yield decode("attachments", value)
 
 
 def named_in(events: Iterable[Event]) -> dict[str, Attachment]:
     """By SHA-256. Those that were taken off are among them, since that can be undone."""
-    found: dict[str, Attachment] = {}
-    for event in events:
-        whole = [event.data["card"].get("attachments", [])] if event.type in WHOLE else []
-        for value in (*event.changes.get("attachments", ()), *whole):
-            with suppress(TypeError, ValueError):
-                found |= {one.sha256: one for one in decode("attachments", value)}
-    return found
+    return {one.sha256: one for event in events for listed in _lists_in(event) for one in listed}
+
+
+def _still_listed(events: Iterable[Event]) -> set[str]:
+    latest = {event.card: listed for event in events for listed in _lists_in(event)}
+    return {one.sha256 for listed in latest.values() for one in listed}
 
 
 def copy(
     events: Iterable[Event], sources: Iterable[Path], target: Path, *, dry_run: bool = False
 ) -> CopiedAttachments:
-    added, missing, sources = 0, [], list(sources)
+    added, missing, sources, events = 0, [], list(sources), list(events)
+    still_listed = _still_listed(events)
     for one in named_in(events).values():
         if attached_files.content_of(target, one):
             continue
@@ -41,7 +49,7 @@ def copy(
             added += 1
             if not dry_run:
                 attached_files.save(target, content)
-        else:
+        elif one.sha256 in still_listed:
             missing.append(one.name)
     return CopiedAttachments(added, missing)
 
