@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from kanban_desktop.workspace import diffs, generated_files
+from kanban_desktop.workspace import diffs, folded_files
 from kanban_desktop.workspace.diffs import MAX_FILE_BYTES, FileChange, Hunk, Span
 from kanban_desktop.workspace.git import attempt, failure, git
 from kanban_desktop.workspace.git_trees import TreeEntry
@@ -119,7 +119,7 @@ def read(repository: Repository, span: Span, changes: Sequence[FileChange]) -> l
     # Comparing and reading take git about as long, and neither needs the other.
     with ThreadPoolExecutor(1, "diff") as beside:
         comparing = beside.submit(diffs.hunks_by_blobs, repository, span)
-        marked = generated_files.marked_in(repository, span.base, [change.path for change in changes])
+        marked = folded_files.marked_in(repository, span.base, [change.path for change in changes])
         sizes = _sizes(repository, {blob for change in changes for blob in _blobs_of(change)})
         unread = _left_unread(changes, sizes)
         data = contents(
@@ -142,7 +142,7 @@ def read(repository: Repository, span: Span, changes: Sequence[FileChange]) -> l
         if old.data != new.data:
             # Git was asked only about edits. In the rest, one side takes the other's place.
             own = hunks.get((old.blob, new.blob)) or [Hunk(range(old.line_count), range(new.line_count))]
-        is_generated = marked.get(path, generated_files.looks_generated(path, new.data or old.data))
+        is_generated = marked.get(path, folded_files.looks_generated(path, new.data or old.data))
         return FileDiff(change, old, new, own, unread.get(path), is_generated)
 
     return [diff_of(change) for change in changes]

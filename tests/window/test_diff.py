@@ -412,10 +412,11 @@ def test_an_svg_keeps_its_own_parts(qapp):
     assert image.pixelColor(image.rect().center()) == QColor("blue")
 
 
+@pytest.mark.long
 def test_an_svg_that_is_broken_or_would_take_for_ever_is_not_drawn(qapp):
-    levels = (f'<g id="a{n}">' + f'<use xlink:href="#a{n - 1}"/>' * 10 + "</g>" for n in range(1, 6))
-    nested = SVG.format('<rect id="a0" width="8" height="8"/>' + "".join(levels))
-    for drawing in ("<svg", nested, SVG.format('<g id="a"><use xlink:href="#a"/></g>')):
+    pen = 'stroke="red" fill="none" stroke-linecap="round" stroke-dasharray="0.01 0.01"'
+    dashed = SVG.format(f'<path d="M0 0{" L8 8 L0 1" * 300}" {pen}/>')
+    for drawing in ("<svg", dashed):
         assert pictures.decoded("a.svg", drawing.encode()).image.isNull()
 
 

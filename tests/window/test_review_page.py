@@ -1,5 +1,7 @@
 """The morning's queue: one card at a time, by keyboard or pointer."""
 
+import asyncio
+
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
@@ -8,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QCheckBox
 
 from kanban_desktop.ops import cards
 from kanban_desktop.ui.page_views import PageView
-from tests.helpers import a_test, add, add_for_ai, commit_all, configure, read, until, worktree_of
+from tests.helpers import a_test, add, add_for_ai, commit_all, configure, kanban, read, until, worktree_of
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 from tests.window.test_review import shows
@@ -238,3 +240,35 @@ async def test_the_agent_of_a_failed_check_goes_on_at_once(shop, agent, user, bo
     user.type("Keep it positive")
     user.press(keys[1])
     await user.sees("verify", ["A"])
+
+
+@pytest.mark.long
+async def test_work_that_changes_while_accept_asks_does_not_land(shop, user, board):
+    [card_id] = await night(user, board, "A")
+    user.press("Ctrl+Shift+R")
+    await sees(user, "A")
+    user.press("J", "C")
+    user.type("Why?")
+    user.press("Return", "A")
+    await user.dialog()
+    (worktree_of(shop, card_id) / "unseen.txt").write_text("Nobody has read this")
+    await asyncio.to_thread(kanban, shop, "checks", "run", card_id)
+    await user.click("Accept anyway")
+    await until(lambda: "has just changed" in user.notice)
+    assert user.titles("verify") == ["A"]
+    assert not user.page.session.snapshot.leases
+
+
+async def test_a_request_that_was_closed_opens_with_its_text(user, board):
+    to_review(board, "A")
+    await user.find("A")
+    user.press("Ctrl+Shift+R")
+    await sees(user, "A")
+    for text in ("Shorter", ", please"):
+        user.press("R")
+        await user.dialog()
+        user.type(text)
+        typed = user.focused.text()
+        user.press("Escape")
+        await user.back()
+    assert typed == "Shorter, please"

@@ -4,33 +4,21 @@ import asyncio
 from collections import OrderedDict
 from typing import Self
 
-from PySide6.QtCore import QBuffer, QObject, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QImageReader, QPainter, QPainterPath
+from PySide6.QtCore import QObject, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPainterPath
 
 from kanban_desktop.model.attachments import MAX_PER_CARD, Attachment
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.pictures import header_of
 from kanban_desktop.ops.attachments import download
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
+from kanban_desktop.ui.parts.images import decoded
 from kanban_desktop.ui.session import BoardSession
 
 # Twice the largest that is shown, for dense screens.
 _THUMBNAIL = QSize(520, 320)
 _KEPT = 2 * MAX_PER_CARD
 _CORNER = 6
-
-
-def decoded(content: bytes) -> QImage | None:
-    """Blocks. Qt is told the kind, or it would also read SVG and PDF."""
-    if not (header := header_of(content)) or header.is_too_large:
-        return None
-    (buffer := QBuffer()).setData(content)
-    reader = QImageReader(buffer, header.kind.encode())
-    reader.setAutoDetectImageFormat(False)
-    reader.setAutoTransform(True)
-    image = reader.read()
-    return None if image.isNull() else image
 
 
 def _thumbnail_of(content: bytes) -> QImage | None:

@@ -16,9 +16,9 @@ from kanban_desktop.model.text import cut, printable
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.attachments import commands, thumbnails
+from kanban_desktop.ui.attachments import commands
 from kanban_desktop.ui.language import tr, translate
-from kanban_desktop.ui.parts import dialogs
+from kanban_desktop.ui.parts import dialogs, images
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     ElidedLabel,
@@ -156,7 +156,7 @@ class AttachmentViewer(QDialog):
                     self._tell(translate(str(error)), Tone.WARNING)
                     self._save.setEnabled(False)
                 return
-            image = await asyncio.to_thread(thumbnails.decoded, content)
+            image = await asyncio.to_thread(images.decoded, content)
         if attachment == self.current:
             self._show_content(content, image)
 

@@ -5,28 +5,29 @@ import posixpath
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QBuffer, QByteArray, QObject, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QImageReader, QPainter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QImage
 
-from kanban_desktop.ui.diff import safe_svg
+from kanban_desktop.ui.diff import safe_svg, svg_drawing
+from kanban_desktop.ui.parts import images
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.workspace import file_diffs
 from kanban_desktop.workspace.file_diffs import LINK_MODE, FileDiff, FileSide
 from kanban_desktop.workspace.repository import Repository
 
 _ENDINGS = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico", ".svg")
-# Named, because Qt would otherwise take an SVG under another name for what it is, and follow its links.
-_FORMATS = (b"png", b"jpeg", b"gif", b"webp", b"bmp", b"ico")
-_MOST_BYTES, _MOST_PIXELS = 20 * 1024 * 1024, 50_000_000
+_MOST_BYTES = 20 * 1024 * 1024
 _LARGEST = QSize(1600, 640)
 
 
-class Picture(NamedTuple):
+class DiffPicture(NamedTuple):
     # Null if it could not be read.
     image: QImage
     # Before it was scaled.
     size: QSize
+
+
+_UNREADABLE = DiffPicture(QImage(), QSize())
 
 
 def is_picture(file: FileDiff) -> bool:
@@ -34,44 +35,27 @@ def is_picture(file: FileDiff) -> bool:
     return posixpath.splitext(file.path)[1].lower() in _ENDINGS and not is_link
 
 
-def _drawn(data: bytes) -> Picture:
-    if not (drawing := safe_svg.made_safe(data)):
-        return Picture(QImage(), QSize())
-    renderer = QSvgRenderer(QByteArray(drawing))
-    size = renderer.defaultSize()
-    scaled = size.scaled(_LARGEST, Qt.AspectRatioMode.KeepAspectRatio)
-    if not renderer.isValid() or size.isEmpty() or scaled.isEmpty():
-        return Picture(QImage(), QSize())
-    image = QImage(scaled, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
-    with QPainter(image) as painter:
-        renderer.render(painter)
-    return Picture(image, size)
-
-
-def decoded(path: str, data: bytes) -> Picture:
+def decoded(path: str, data: bytes) -> DiffPicture:
     """Blocks."""
     if path.lower().endswith(".svg"):
-        return _drawn(data)
-    for name in _FORMATS:
-        buffer = QBuffer()
-        buffer.setData(data)
-        reader = QImageReader(buffer, name)
-        reader.setAutoDetectImageFormat(False)
-        reader.setAutoTransform(True)
-        if reader.canRead() and (size := reader.size()).width() * size.height() <= _MOST_PIXELS:
-            image = reader.read()
-            size = image.size()
-            if size != size.boundedTo(_LARGEST):
-                smooth = Qt.TransformationMode.SmoothTransformation
-                image = image.scaled(_LARGEST, Qt.AspectRatioMode.KeepAspectRatio, smooth)
-            return Picture(image, size)
-    return Picture(QImage(), QSize())
+        drawing = safe_svg.made_safe(data)
+        return (
+            DiffPicture(*drawn)
+            if drawing and (drawn := svg_drawing.drawn(drawing, _LARGEST))
+            else _UNREADABLE
+        )
+    if (image := images.decoded(data)) is None:
+        return _UNREADABLE
+    if (size := image.size()) != size.boundedTo(_LARGEST):
+        image = image.scaled(
+            _LARGEST, Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+        )
+    return DiffPicture(image, size)
 
 
-def _read(repository: Repository, path: str, side: FileSide) -> Picture:
+def _read(repository: Repository, path: str, side: FileSide) -> DiffPicture:
     if side.size > _MOST_BYTES:
-        return Picture(QImage(), QSize())
+        return _UNREADABLE
     return decoded(path, side.data or file_diffs.contents(repository, [side.blob]).get(side.blob, b""))
 
 
@@ -85,9 +69,9 @@ class Pictures(QObject):
         super().__init__(parent)
         self._session = session
         self.repository: Repository | None = None
-        self._read: WeakKeyDictionary[FileSide, Picture | None] = WeakKeyDictionary()
+        self._read: WeakKeyDictionary[FileSide, DiffPicture | None] = WeakKeyDictionary()
 
-    def of(self, path: str, side: FileSide) -> Picture | None:
+    def of(self, path: str, side: FileSide) -> DiffPicture | None:
         if side not in self._read and self.repository:
             self._read[side] = None
             self._session.spawn_for(self, self._fetch(self.repository, path, side))

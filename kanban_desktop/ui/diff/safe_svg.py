@@ -1,9 +1,7 @@
-"""An untrusted SVG, made fit for Qt, which opens any file that one names and draws for as long as it asks."""
+"""An untrusted SVG, made fit for Qt, which opens any file that one names."""
 
 import re
-from collections import defaultdict
 from contextlib import suppress
-from functools import cache
 from xml.etree import ElementTree
 
 _SVG = "{http://www.w3.org/2000/svg}"
@@ -12,8 +10,6 @@ _NEVER_DRAWN = ("script", "foreignObject", "font-face-uri")
 _PART = re.compile(r"#.*")
 _EMBEDDED = re.compile(r"data:image/\w+;base64,(iVBORw0KGgo|/9j/)[A-Za-z0-9+/=\s]*")
 _PART_USERS = ("use", "linearGradient", "radialGradient", "pattern", "textPath")
-_REFERENCE = re.compile(r"""(?:^|url\(\s*['"]?)#([^\s'")]+)""")
-_MOST_STEPS, _FILTER_STEPS = 50_000, 500
 
 
 def _name(qualified: str) -> str:
@@ -26,21 +22,6 @@ def _is_self_contained(element: ElementTree.Element) -> bool:
     allowed = _PART if name in _PART_USERS else _EMBEDDED
     links = (value for key, value in element.attrib.items() if _name(key) == "href")
     return name == "a" or (name not in _NEVER_DRAWN and all(map(allowed.fullmatch, links)))
-
-
-def _steps(root: ElementTree.Element) -> int:
-    """Roughly how many shapes drawing it takes. Parts that use parts multiply, and a circle never ends."""
-    parts = defaultdict(list)
-    for element in root.iter():
-        parts[element.get("id")].append(element)
-
-    @cache
-    def of(element: ElementTree.Element) -> int:
-        names = (name for value in element.attrib.values() for name in _REFERENCE.findall(value))
-        used = sum(of(part) for name in names for part in parts.get(name, ()))
-        return (_FILTER_STEPS if element.tag.startswith("fe") else 1) + used + sum(map(of, element))
-
-    return of(root)
 
 
 def _drop_links(root: ElementTree.Element) -> None:
@@ -58,6 +39,6 @@ def made_safe(data: bytes) -> bytes:
     """Empty if it cannot be. Writing it out anew also drops its links to style sheets, and its DTD."""
     with suppress(ElementTree.ParseError, RecursionError, ValueError, LookupError):
         _drop_links(root := ElementTree.fromstring(data))
-        if root.tag == "svg" and _steps(root) <= _MOST_STEPS:
+        if root.tag == "svg":
             return bytes(ElementTree.tostring(root, encoding="utf-8"))
     return b""

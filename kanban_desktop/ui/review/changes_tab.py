@@ -127,11 +127,6 @@ class ChangesTab(QWidget):
             self._scope = None
         self._load()
 
-    @property
-    def is_read(self) -> bool:
-        """Whether it has its card's changes, or the reason why there are none."""
-        return self._shown is not None
-
     def on_show(self) -> Review | None:
         """The review whose changes the person has before them."""
         return self._shown if self.isVisible() and not self._problem else None

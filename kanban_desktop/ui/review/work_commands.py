@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.status import FinishedJob, RunPhase
@@ -68,6 +69,8 @@ class WorkCommands(QObject):
         self._tries, self.questions = runtime.tries, runtime.jobs.questions
         # Tells what the Changes tab shows, while the board has widgets.
         self.shown_changes: Callable[[], Review | None] | None = None
+        # By card. The dialog is closed for another look at the diff, and opens with its text again.
+        self._unsent_requests: dict[str, str] = {}
         self.has_gh = False
         self._closing = False
         runtime.subscribe(self._handle)
@@ -126,12 +129,23 @@ class WorkCommands(QObject):
             )
 
     async def may_land(self, cards: Sequence[Summary]) -> bool:
+        meant = [await self._commit_of(card) for card in cards]
         if any(card.lands_on for card in cards) and not await self._is_approved():
             return False
         if not await self._may_leave_comments(cards):
             return False
+        for card, commit in zip(cards, meant, strict=True):
+            if await self._commit_of(card) != commit:
+                raise BoardError(
+                    tr("The work on {title} has just changed. Look at it again.", title=quoted(card.title))
+                )
         await self._get_ready_to_land(cards)
         return True
+
+    async def _commit_of(self, card: Summary) -> object:
+        """The last that its journal names, which is what would land."""
+        history = (await self._session.call(queries.show, card.id)).events if card.lands_on else ()
+        return next((event.data["commit"] for event in reversed(history) if "commit" in event.data), None)
 
     async def _may_leave_comments(self, cards: Sequence[Summary]) -> bool:
         count = sum([len(await self.comments.load(card.id)) for card in cards if card.lands_on])
@@ -233,8 +247,15 @@ class WorkCommands(QObject):
         dialog.go_ahead.clicked.disconnect()
         dialog.go_ahead.clicked.connect(field.submit)
         field.submitted.connect(lambda: dialog.accept() if dialog.go_ahead.isEnabled() else None)
-        field.typed.connect(lambda: dialog.go_ahead.setEnabled(bool(comments or field.text().strip())))
-        dialog.go_ahead.setEnabled(bool(comments))
+
+        def typed() -> None:
+            self._unsent_requests[card.id] = field.text()
+            dialog.go_ahead.setEnabled(bool(comments or field.text().strip()))
+
+        field.start_with(self._unsent_requests.get(card.id, ""))
+        field.moveCursor(QTextCursor.MoveOperation.End)
+        field.typed.connect(typed)
+        typed()
         # A refusal leaves the text in the dialog.
         try:
             while await finished(dialog, delete=False):
@@ -249,6 +270,7 @@ class WorkCommands(QObject):
                     dialog.problem.setText(translate(str(error)))
                     dialog.problem.show()
                 else:
+                    del self._unsent_requests[card.id]
                     self.comments.replace(card.id, [])
                     self.comments_sent.emit()
                     self._run(card)

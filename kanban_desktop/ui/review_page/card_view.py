@@ -118,7 +118,7 @@ class CardView(QSplitter):
     @property
     def is_on_show(self) -> bool:
         """All of it, with its changes."""
-        return bool(self.review) and self.changes.is_read
+        return bool(self.review and self.changes.on_show())
 
     @property
     def _area(self) -> QScrollArea:
@@ -165,7 +165,7 @@ class CardView(QSplitter):
         return True
 
     def changes_on_show(self) -> Review | None:
-        return self.review and self.changes.on_show()
+        return self.changes.on_show() if self.review else None
 
     def switch_tab(self) -> None:
         self.tabs.setCurrentIndex(_CHECKS if self.tabs.currentIndex() == _SUMMARY else _SUMMARY)

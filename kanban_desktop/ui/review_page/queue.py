@@ -13,7 +13,7 @@ from kanban_desktop.model.vocabulary import CardState, ProofKind, Stage
 _TO_DECIDE = frozenset(NEEDS_A_PERSON) - {CardState.YOURS}
 
 
-class Progress(Enum):
+class ReviewState(Enum):
     OPEN = auto()
     SKIPPED = auto()
     CHECKING = auto()
@@ -26,11 +26,11 @@ class Progress(Enum):
 class QueueEntry(NamedTuple):
     card: Summary
     status: CardStatusLine
-    progress: Progress
+    review_state: ReviewState
 
     @property
     def is_undecided(self) -> bool:
-        return self.progress in (Progress.OPEN, Progress.SKIPPED, Progress.CHECKING)
+        return self.review_state in (ReviewState.OPEN, ReviewState.SKIPPED, ReviewState.CHECKING)
 
     @property
     def is_proven(self) -> bool:
@@ -53,34 +53,40 @@ class ReviewQueue:
         status = status_line_of(board, card)
         stage = lease.stage if (lease := board.leases.get(card.id)) else None
         if status.state in _TO_DECIDE:
-            progress = Progress.SKIPPED if self._skipped.get(card.file) is status.state else Progress.OPEN
+            review_state = (
+                ReviewState.SKIPPED if self._skipped.get(card.file) is status.state else ReviewState.OPEN
+            )
         elif stage == Stage.CHECKS and not card.for_ai:
-            progress = Progress.CHECKING
+            review_state = ReviewState.CHECKING
         elif stage in (Stage.ACCEPTED, Stage.LANDING):
-            progress = Progress.LANDING
+            review_state = ReviewState.LANDING
         else:
-            progress = Progress.DONE if status.state is CardState.DONE else Progress.PASSED_ON
-        return QueueEntry(card, status, progress)
+            review_state = ReviewState.DONE if status.state is CardState.DONE else ReviewState.PASSED_ON
+        return QueueEntry(card, status, review_state)
 
     def follow(self, board: Snapshot, waiting: Sequence[Summary]) -> None:
         """Cards that have come to need the person go to the end."""
         files = dict.fromkeys([*self.entries, *(card.file for card in waiting)])
         self.entries = {file: self._entry(board, board.files[file]) for file in files if file in board.files}
         self._skipped = {
-            file: one.status.state for file, one in self.entries.items() if one.progress is Progress.SKIPPED
+            file: one.status.state
+            for file, one in self.entries.items()
+            if one.review_state is ReviewState.SKIPPED
         }
 
     def resume(self, board: Snapshot, waiting: Sequence[Summary]) -> None:
         """A sitting that had reached its end starts afresh."""
         self.follow(board, ())
-        if not any(one.progress in (Progress.OPEN, Progress.LANDING) for one in self.entries.values()):
+        if not any(
+            one.review_state in (ReviewState.OPEN, ReviewState.LANDING) for one in self.entries.values()
+        ):
             self.entries, self._skipped = {}, {}
         self.follow(board, waiting)
 
     def skip(self, file: str) -> None:
-        if (entry := self.entries.get(file)) and entry.progress is Progress.OPEN:
+        if (entry := self.entries.get(file)) and entry.review_state is ReviewState.OPEN:
             self._skipped[file] = entry.status.state
-            self.entries[file] = entry._replace(progress=Progress.SKIPPED)
+            self.entries[file] = entry._replace(review_state=ReviewState.SKIPPED)
 
     def place_of(self, file: str) -> int:
         """Past the last, for a card that is not listed."""
@@ -89,9 +95,9 @@ class ReviewQueue:
     def after(self, file: str, *, with_skipped: bool = False) -> str:
         """The next to decide, or "" at the end. A card that was skipped never comes round again."""
         entries, place = list(self.entries.values()), self.place_of(file)
-        wanted = (Progress.OPEN, Progress.SKIPPED) if with_skipped else (Progress.OPEN,)
-        onward = (one for one in entries[place + 1 :] if one.progress in wanted)
-        missed = (one for one in entries[:place] if one.progress is Progress.OPEN)
+        wanted = (ReviewState.OPEN, ReviewState.SKIPPED) if with_skipped else (ReviewState.OPEN,)
+        onward = (one for one in entries[place + 1 :] if one.review_state in wanted)
+        missed = (one for one in entries[:place] if one.review_state is ReviewState.OPEN)
         return next((one.card.file for one in (*onward, *missed)), "")
 
     def before(self, file: str) -> str:

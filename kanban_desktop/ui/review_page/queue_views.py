@@ -13,23 +13,23 @@ from kanban_desktop.model.vocabulary import CardState, Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, row, styled, tooltip
 from kanban_desktop.ui.parts.rows import Row, RowList
-from kanban_desktop.ui.review_page.queue import Progress, QueueEntry
+from kanban_desktop.ui.review_page.queue import QueueEntry, ReviewState
 
 ShowFile = Callable[[str], object]
 _STEP, _GAP = 26, 4
 _LIST_WIDTH = 760
-_SIGNS = {Progress.LANDING: "…", Progress.DONE: "✓", Progress.PASSED_ON: "→"}
+_SIGNS = {ReviewState.LANDING: "…", ReviewState.DONE: "✓", ReviewState.PASSED_ON: "→"}
 
 
 def state_in_words(entry: QueueEntry) -> str:
-    if entry.progress is Progress.DONE:
+    if entry.review_state is ReviewState.DONE:
         return tr("Done")
     words = translate(entry.status.text) or tr("Nothing to decide")
-    return tr("Skipped · {state}", state=words) if entry.progress is Progress.SKIPPED else words
+    return tr("Skipped · {state}", state=words) if entry.review_state is ReviewState.SKIPPED else words
 
 
 def tone_of(entry: QueueEntry) -> str:
-    return Tone.GOOD if entry.progress is Progress.DONE else entry.status.tone
+    return Tone.GOOD if entry.review_state is ReviewState.DONE else entry.status.tone
 
 
 def rows_of(entries: Sequence[QueueEntry], show: ShowFile) -> list[Row]:
@@ -80,7 +80,7 @@ class QueueStrip(QWidget):
         entry = self._entries[place]
         words = f"{shortened(entry.card.title, 200)}\n{state_in_words(entry)}"
         styled(step, "current_step" if place == self._place else "step", tone_of(entry))
-        step.setText(_SIGNS.get(entry.progress, str(place + 1)))
+        step.setText(_SIGNS.get(entry.review_state, str(place + 1)))
         step.setToolTip(tooltip(words))
         step.setAccessibleName(words)
 
@@ -90,14 +90,14 @@ class QueueStrip(QWidget):
 
 
 def _tally(entries: Sequence[QueueEntry]) -> str:
-    counts = Counter(one.progress for one in entries)
+    counts = Counter(one.review_state for one in entries)
     unlanded = sum(one.status.state is CardState.UNLANDED for one in entries)
     parts = (
-        (counts[Progress.DONE], tr("{count} done", count=counts[Progress.DONE])),
-        (counts[Progress.LANDING], tr("{count} landing", count=counts[Progress.LANDING])),
+        (counts[ReviewState.DONE], tr("{count} done", count=counts[ReviewState.DONE])),
+        (counts[ReviewState.LANDING], tr("{count} landing", count=counts[ReviewState.LANDING])),
         (unlanded, tr("{count} not landed", count=unlanded)),
-        (counts[Progress.PASSED_ON], tr("{count} passed on", count=counts[Progress.PASSED_ON])),
-        (counts[Progress.SKIPPED], tr("{count} skipped", count=counts[Progress.SKIPPED])),
+        (counts[ReviewState.PASSED_ON], tr("{count} passed on", count=counts[ReviewState.PASSED_ON])),
+        (counts[ReviewState.SKIPPED], tr("{count} skipped", count=counts[ReviewState.SKIPPED])),
     )
     return " · ".join(words for count, words in parts if count)
 
@@ -122,7 +122,7 @@ class QueueEnd(QFrame):
         styled(self, "surface").setLayout(layout)
 
     def show_queue(self, entries: Sequence[QueueEntry]) -> None:
-        waiting = [at for at, one in enumerate(entries) if one.progress is Progress.OPEN]
+        waiting = [at for at, one in enumerate(entries) if one.review_state is ReviewState.OPEN]
         if waiting:
             heading = tr("1 needs you") if len(waiting) == 1 else tr("{count} need you", count=len(waiting))
         else:

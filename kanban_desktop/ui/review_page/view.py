@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QTextEdit, QWidget
 
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.text import shortened
+from kanban_desktop.model.text import quoted, shortened, some
 from kanban_desktop.model.vocabulary import CardState
 from kanban_desktop.ui.diff.keys import DIFF_KEYS
 from kanban_desktop.ui.drawer.context import DrawerContext
@@ -26,7 +26,7 @@ from kanban_desktop.ui.parts.controls import AnswerButton, button, column, frame
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.review_page import accept_together, key_help, queue_views
 from kanban_desktop.ui.review_page.card_view import CardView
-from kanban_desktop.ui.review_page.queue import Progress, QueueEntry, ReviewQueue, to_decide
+from kanban_desktop.ui.review_page.queue import QueueEntry, ReviewQueue, ReviewState, to_decide
 from kanban_desktop.ui.review_page.queue_views import QueueEnd, QueueStrip
 from kanban_desktop.ui.wording import spoken_card
 
@@ -174,7 +174,7 @@ class ReviewPage(QWidget):
         entry, cards, actions = self._entry, self.card.cards(), self._context.actions
         self._together.setText(tr("Accept {count} proven…", count=len(self._proven())))
         self._together.setVisible(len(self._proven()) > 1)
-        is_decided = bool(entry and entry.progress not in (Progress.OPEN, Progress.SKIPPED))
+        is_decided = bool(entry and entry.review_state not in (ReviewState.OPEN, ReviewState.SKIPPED))
         if entry:
             styled(self._state, "chip", queue_views.tone_of(entry))
             self._state.setText(shortened(queue_views.state_in_words(entry), 36))
@@ -205,8 +205,11 @@ class ReviewPage(QWidget):
             self._session.notices.tell(tr("No card that waits is proven."))
             return
         chosen = await accept_together.chosen_of(self, proven)
-        # One may have changed, or lost its proof, while the list was open.
-        if cards := [card for card in self._proven() if card in chosen]:
+        cards = [card for card in self._proven() if card in chosen]
+        if changed := [quoted(card.title) for card in chosen if card not in cards]:
+            text = tr("Not accepted, since they have just changed: {titles}.", titles=some(changed))
+            self._session.notices.refuse(text)
+        if cards:
             self._note_action()
             self._context.actions.run("card.accept", cards)
 
