@@ -58,6 +58,7 @@ class ReviewSummary(QWidget):
         self.report = CardText(context.session, tr("Summary of the work"))
         self.description = CardText(context.session, tr("Description"))
         self.account = CardText(context.session, tr("The agent's account"))
+        self._account = _section(tr("The agent's account"), self.account)
         self._report = _section(tr("Summary of the work"), self.report)
         self._description = _section(tr("Description"), self.description)
         self._evidence = column(spacing=10, margins=(6, 2, 6, 0))
@@ -73,7 +74,7 @@ class ReviewSummary(QWidget):
             column(
                 *evidence,
                 self._asking,
-                self.account,
+                self._account,
                 self._description,
                 STRETCH,
                 spacing=14,
@@ -85,7 +86,7 @@ class ReviewSummary(QWidget):
         report = questions.last_report(detail.events)
         summary, rest = _parts_of(report) if report else ("", "")
         self.account.show_text(rest, detail)
-        self.account.setVisible(bool(rest))
+        self._account.setVisible(bool(rest))
         self.report.show_text(summary, detail)
         self._report.setVisible(bool(summary))
         self.description.show_text(detail.card.description, detail)
