@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont
 
 from kanban_desktop.ops import notes
+from kanban_desktop.ui.drawer import timeline
 from kanban_desktop.ui.parts.controls import STRETCH, column, frame, paragraph
 from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.markdown import MarkdownView
@@ -77,6 +78,15 @@ async def test_the_timeline_shows_a_note_formatted_and_whole_on_request(user, bo
     assert "the end" not in words_in(user.drawer.timeline)
     await user.click("Show all")
     assert "the end" in words_in(user.drawer.timeline)
+
+
+def test_the_apps_own_text_in_the_timeline_wraps_a_long_name_and_shows_code(qapp):
+    name = "test_" + "long_" * 30 + "name[*a*-<b>]"
+    view = timeline._app_text(f"`pytest -q` failed:\n{name}")
+    view.setFixedWidth(200)
+    view.grab()
+    assert view.toPlainText() == f"pytest -q failed:\n{name}"
+    assert view.document().idealWidth() <= 200
 
 
 async def test_a_screen_reader_gets_the_id_the_priority_and_the_state(user, board):

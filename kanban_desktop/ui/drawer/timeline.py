@@ -1,6 +1,7 @@
 """The Timeline tab: every event in plain words, latest first."""
 
 import html
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -27,10 +28,12 @@ from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.old_journal_text import translate_old
 from kanban_desktop.ui.parts import times
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, paragraph, refill, row
+from kanban_desktop.ui.parts.markdown import MarkdownView
 from kanban_desktop.ui.session import BoardSession
 
 _PAGE = 40
 _DETAIL_LENGTH = 600
+_CODE = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 
 
 class _Dot(QWidget):
@@ -48,7 +51,12 @@ class _Dot(QWidget):
 
 
 def _app_text(text: str) -> QWidget:
-    return paragraph(cut(text, _DETAIL_LENGTH), "muted")
+    """Only backticks count as markup, since it quotes test names and output. A label would clip long ones."""
+    view = MarkdownView(tr("Text of the entry"), "remark")
+    view.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+    marked = _CODE.sub(r"<code>\1</code>", html.escape(cut(text, _DETAIL_LENGTH)))
+    view.setHtml(f'<div style="white-space: pre-wrap">{marked}</div>')
+    return view
 
 
 def _typed_text(session: BoardSession, text: str, detail: CardDetail) -> QWidget:
