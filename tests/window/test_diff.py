@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from pygments.lexers.markup import MarkdownLexer
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QGuiApplication, QImage, QKeyEvent
 from PySide6.QtTest import QTest
@@ -11,7 +12,8 @@ from PySide6.QtWidgets import QApplication
 from kanban_desktop.delivery import review_comments
 from kanban_desktop.ops import cards
 from kanban_desktop.ui import theme
-from kanban_desktop.ui.diff import code_text, pictures, word_marks
+from kanban_desktop.ui.attachments.card_text import CardText
+from kanban_desktop.ui.diff import code_text, highlighting, pictures, word_marks
 from kanban_desktop.ui.review.changes_tab import ChangesTab
 from tests.helpers import commit_all, git, until
 from tests.window.diff_user import (
@@ -26,6 +28,7 @@ from tests.window.diff_user import (
     tree,
     write,
 )
+from tests.window.test_attachments import attach, shows_red
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 from tests.window.test_review import build, shows
@@ -287,6 +290,45 @@ async def test_a_growing_comment_pushes_the_lines_down_and_stays_in_sight(review
     await until(lambda: document.tops[-1] > before)
     await until(lambda: editor.height() >= editor.sizeHint().height())
     assert changes.diff.viewport().rect().contains(editor.geometry())
+
+
+async def test_a_comment_shows_its_picture_and_its_code_formatted(reviewed, user, board, tmp_path):
+    changes = await reviewed({"a.py": HUNDRED}, {"a.py": EDITED})
+    picture = attach(board, reviewed.id, "shot.png", png("#c81e1e", tmp_path))
+    click_number(changes, "line_30 = 31")
+    user.type(f"See `__init__.py` {picture.reference}")
+    user.press("Return")
+    [text] = await until(lambda: changes.diff.findChildren(CardText))
+    await until(lambda: shows_red(text))
+    assert text.toPlainText() == "See __init__.py\n\ufffc"
+    await until(lambda: text.parentWidget().rect().contains(text.geometry()))
+
+
+async def test_the_tree_marks_the_file_that_is_clicked_and_leaves_the_keyboard_to_the_diff(reviewed):
+    changes = await reviewed({}, {"a.py": HUNDRED, "b.py": HUNDRED})
+    changes.pane.tree_button.click()
+    files = changes.files
+    # As a real click does.
+    files.setFocus()
+    QTest.mouseClick(files.viewport(), LEFT, PLAIN, files.visualRect(files.model().index(1, 0)).center())
+    assert files.currentIndex().data() == "b.py"
+    assert changes.diff.hasFocus()
+
+
+def test_prose_after_an_unusual_fence_is_not_coloured_as_code():
+    text = ["```{note}", "A", "```", "", "Prose", "", "```{note}", "B", "```"]
+    assert list(highlighting._runs_by_line(MarkdownLexer(), text))[text.index("Prose")] == []
+
+
+async def test_a_click_that_misses_a_comments_buttons_leaves_the_keyboard_in_its_field(reviewed):
+    changes = await reviewed({"a.py": HUNDRED}, {"a.py": EDITED})
+    click_number(changes, "line_30 = 31")
+    editor = changes.pane.commenting.editor
+    window = editor.window()
+    QTest.mouseClick(
+        window.windowHandle(), LEFT, PLAIN, editor.mapTo(window, QPoint(4, editor.height() // 2))
+    )
+    assert changes.comment.hasFocus()
 
 
 async def test_comments_that_the_last_release_saved_are_in_place(reviewed, user, board):

@@ -12,6 +12,7 @@ from kanban_desktop.cli.main import main
 from kanban_desktop.model.card import FIELDS
 from kanban_desktop.model.handoff import handoffs
 from kanban_desktop.ops import cards, notes
+from kanban_desktop.ui.attachments.card_text import CardText
 from kanban_desktop.ui.drawer.tab_names import DrawerTab
 from kanban_desktop.ui.parts.controls import paragraph
 from kanban_desktop.ui.parts.dialogs import Question
@@ -24,7 +25,8 @@ def words_in(widget):
     def words(one):
         if isinstance(one, QLabel):
             return [one.accessibleName() or one.text()]
-        return [one.toPlainText()] if one.property("look") == "remark" else []
+        is_in_note = isinstance(one, CardText) and one.parentWidget().property("look") in ("note", "reply")
+        return [one.toPlainText()] if is_in_note or one.property("look") == "remark" else []
 
     return "\n".join(text for one in widget.findChildren(QWidget) if one.isVisible() for text in words(one))
 

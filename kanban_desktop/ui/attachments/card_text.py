@@ -69,11 +69,11 @@ class CardText(MarkdownView):
 
     def show_text(self, source: str, detail: CardDetail) -> None:
         old, self._detail = self._detail, detail
-        is_stale = old and (old.card.attachments, old.missing_contents) != (
+        is_stale = not old or (old.card.attachments, old.missing_contents) != (
             detail.card.attachments,
             detail.missing_contents,
         )
-        self.show_markdown(source, anew=bool(is_stale) and f"{SCHEME}:" in source)
+        self.show_markdown(source, anew=is_stale and f"{SCHEME}:" in source)
 
     def _show_arrived(self) -> None:
         detail = self._detail
@@ -89,7 +89,7 @@ class CardText(MarkdownView):
 
     def decorate(self) -> None:
         self._awaited = []
-        if f"{SCHEME}:" not in self.source_text:
+        if not self._detail or f"{SCHEME}:" not in self.source_text:
             return
         for cursor, address in reversed(list(_references_in(self.document()))):
             look = cursor.charFormat()

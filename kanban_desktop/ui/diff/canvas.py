@@ -114,6 +114,9 @@ class DiffCanvas(QAbstractScrollArea):
                 if self.top and self.is_in_sight(document.cursor)
                 else document.spot_at(self.top)
             )
+            # A note may be about to go, or give way to its editor. The line above it stays.
+            while document.row(held).widget:
+                held = Spot(held.section, held.row - 1)
             offset = document.top_of(held) - self.top
             marks = [document.bookmark(spot) for spot in (held, document.anchor, document.cursor)]
         yield

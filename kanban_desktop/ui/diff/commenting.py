@@ -11,7 +11,9 @@ from PySide6.QtGui import QTextCursor
 from kanban_desktop.delivery.review_comments import Comment, quote_of
 from kanban_desktop.delivery.review_diff import CommentPlace, DiffScope, ReviewDiff, SideLine
 from kanban_desktop.delivery.review_rounds import Thread, ThreadKind
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.questions import CodeLine
+from kanban_desktop.ops import queries
 from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.diff import wording
 from kanban_desktop.ui.diff.document import Spot
@@ -53,6 +55,7 @@ class Commenting(QObject):
         self.editor.delete.clicked.connect(self._discard)
         self.editor.ask.clicked.connect(self._ask)
         self._comments.changed.connect(self._comments_changed)
+        self._session.changed.connect(self._load_attachments)
         view.comment_wanted.connect(self.begin)
 
     def show_card(self, card_id: str, diff: ReviewDiff, threads: Sequence[Thread]) -> None:
@@ -63,7 +66,7 @@ class Commenting(QObject):
 
     def _note_for(self, thread: Thread, place: CommentPlace) -> ThreadNote:
         edit, delete = partial(self._edit, thread.comment), partial(self._delete, thread.comment)
-        return self._notes.get((thread, place)) or ThreadNote(thread, place, edit, delete)
+        return self._notes.get((thread, place)) or ThreadNote(self._session, thread, place, edit, delete)
 
     def place_in(self, sections: Sequence[FileSection]) -> list[FileSection]:
         """Gives each its notes, and returns those whose notes have changed."""
@@ -80,11 +83,27 @@ class Commenting(QObject):
                 placed[place.path].append(PlacedNote(place.first, place.last, widget))
         for key in self._notes.keys() - notes.keys():
             self._notes[key].deleteLater()
-        self._notes = notes
+        has_new_notes, self._notes = bool(notes.keys() - self._notes.keys()), notes
+        if has_new_notes:
+            self._load_attachments()
         changed = [section for section in sections if list(section.notes) != placed[section.file.path]]
         for section in changed:
             section.notes, section.comment_count = placed[section.file.path], counts[section.file.path]
         return changed
+
+    def _load_attachments(self) -> None:
+        if any(note.refers_to_attachments for note in self._notes.values()):
+            self._session.spawn_for(self, self._show_attachments(self._card_id))
+
+    async def _show_attachments(self, card_id: str) -> None:
+        try:
+            detail = await self._session.call(queries.show, card_id)
+        except BoardError:
+            # The card has been deleted, and its diff is about to go.
+            return
+        if card_id == self._card_id:
+            for note in self._notes.values():
+                note.show_attachments_of(detail)
 
     def _comments_changed(self, card_id: str) -> None:
         if card_id != self._card_id or self._is_typing:

@@ -164,8 +164,10 @@ class FileTree(QTreeView):
         elif abs(point.x() - _left_of(index) - _BOX // 2) <= _BOX // 2 + 3:
             self.viewed_clicked.emit(place)
         else:
+            self.follow(place)
             self.chosen.emit(place)
-            self.finished.emit()
+        # While the tree has the keyboard, its mark does not follow the diff.
+        self.finished.emit()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)

@@ -61,8 +61,11 @@ def _lexer_for(name: str) -> Lexer | None:
 def _runs_by_line(lexer: Lexer, lines: Sequence[str]) -> Iterator[list[Run]]:
     text = "".join(f"{line.removesuffix(chr(13))}\n" if len(line) < _LONGEST_LINE else "\n" for line in lines)
     runs, column = list[Run](), 0
+    is_markdown = lexer.name == "Markdown"
     for _, token, value in lexer.get_tokens_unprocessed(text):
-        ink = _ink_of(token)
+        # After a fence that it does not know, such as ```{note}, the lexer takes the prose for a code block.
+        is_doubtful = is_markdown and token is Token.String.Backtick and "\n" in value.strip()
+        ink = "" if is_doubtful else _ink_of(token)
         for number, part in enumerate(value.split("\n")):
             if number:
                 yield runs
