@@ -47,6 +47,7 @@ class Review(NamedTuple):
     stale: str = ""
     problem: str = ""
     history: review_rounds.ReviewHistory = review_rounds.NO_HISTORY
+    conflicts_with_base: bool = False
 
 
 def _span(workspace: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None) -> Span | None:
@@ -105,7 +106,8 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
     # A person's own edits there get a snapshot too.
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
         branch.snapshot()
-    review = review._replace(stale=review.stale or stale_results.conflict_of(workspace))
+    conflict = stale_results.conflict_of(workspace)
+    review = review._replace(stale=review.stale or conflict, conflicts_with_base=bool(conflict))
     shared = list(card_worktree.overlaps(board, branch, {one.path for one in changes}).items())
     is_there = branch.has_worktree()
     return review._replace(

@@ -134,7 +134,15 @@ async def test_a_landing_that_fails_comes_back_without_taking_the_page(shop, age
     assert await on_show(user) == second
     user.press("S")
     await sees(user, first)
-    await until(lambda: user.button("Have the agent resolve it"))
+    agent.does(f"write('{first}.txt', 'Both'); report()")
+    user.press("A")
+    await at_the_end(user, "1 back on the board · 1 skipped")
+    await shows(user.page.review.end, "1 needs you")
+    user.press("Return")
+    await sees(user, first)
+    user.press("A")
+    await at_the_end(user, "1 done · 1 skipped")
+    assert (shop / f"{first}.txt").read_text() == "Both"
 
 
 @pytest.mark.long
@@ -151,6 +159,7 @@ async def test_proven_cards_are_accepted_together_and_no_others(shop, agent, use
     await user.click("Accept 2 cards")
     await until(lambda: sorted(user.titles("done")) == ["A", "C"])
     assert sorted(user.titles("verify")) == ["B", "Unshown"]
+    assert await on_show(user) in ("B", "Unshown")
 
 
 @pytest.mark.long

@@ -95,16 +95,20 @@ def _explains_the_stop(event: Event) -> bool:
     return "stopped" in event.changes or event.type in (EventType.NOT_LANDED, EventType.CONFLICT)
 
 
+def _ways_to_resolve(subject: CalloutSubject) -> list[Offer]:
+    work, spawn, [card] = subject.context.work, subject.context.session.spawn, subject.cards
+    return [
+        Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),
+        Offer(tr("Resolve it myself"), lambda: spawn(work.repair(card, to_resolve=True))),
+    ]
+
+
 def _not_landed(
     subject: CalloutSubject, now: CardStatusLine, detail: CardDetail, review: Review | None
 ) -> list[Offer]:
-    work, spawn, card = subject.context.work, subject.context.session.spawn, detail.summary
     last = next((event for event in reversed(detail.events) if _explains_the_stop(event)), None)
     if last and last.type == EventType.CONFLICT:
-        return [
-            Offer(tr("Have the agent resolve it"), lambda: spawn(work.resolve_by_agent(card))),
-            Offer(tr("Resolve it myself"), lambda: spawn(work.repair(card, to_resolve=True))),
-        ]
+        return _ways_to_resolve(subject)
     # An earlier landing's receipt says nothing of why this one was refused.
     landing = review.landing if review else None
     if landing and landing.failed and last and last.data.get("log") == landing.log:
@@ -126,7 +130,7 @@ def _of_the_work(
             tr("The checks' result is stale"),
             translate(review.stale),
             Tone.WARNING,
-            _actions(subject, "card.checks"),
+            _ways_to_resolve(subject) if review.conflicts_with_base else _actions(subject, "card.checks"),
         )
     if now.state == CardState.FINISHED and now.detail:
         return CalloutContent(now.text, now.detail, now.tone, [*checks, *_actions(subject, "card.checks")])

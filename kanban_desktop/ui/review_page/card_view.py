@@ -203,8 +203,9 @@ class CardView(QSplitter):
         subject = callout_content.CalloutSubject(
             self._context, self, self.file, self.cards(), detail, self.run, self.callout.answer.submit
         )
-        # The verdict and the diff say all else of a card in review.
-        is_plain = now.state == CardState.REVIEW and not (review and (review.stale or review.is_missing))
+        # The verdict and the diff say all else of these.
+        is_calm = now.state in (CardState.REVIEW, CardState.RUNNING, CardState.QUEUED)
+        is_plain = is_calm and not (review and (review.stale or review.is_missing))
         if advised := None if is_plain else callout_content.for_card(subject, now, review):
             offers = [Offer(one.text, partial(self._take_offer, one.run)) for one in advised.offers]
             self.callout.show_message(*advised._replace(offers=offers), asks=now.state == CardState.BLOCKED)

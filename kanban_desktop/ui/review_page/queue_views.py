@@ -9,7 +9,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QWidget
 
 from kanban_desktop.model.text import one_line, shortened
-from kanban_desktop.model.vocabulary import CardState, Tone
+from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, button, column, frame, label, row, styled, tooltip
 from kanban_desktop.ui.parts.rows import Row, RowList
@@ -91,12 +91,10 @@ class QueueStrip(QWidget):
 
 def _tally(entries: Sequence[QueueEntry]) -> str:
     counts = Counter(one.review_state for one in entries)
-    unlanded = sum(one.status.state is CardState.UNLANDED for one in entries)
     parts = (
         (counts[ReviewState.DONE], tr("{count} done", count=counts[ReviewState.DONE])),
         (counts[ReviewState.LANDING], tr("{count} landing", count=counts[ReviewState.LANDING])),
-        (unlanded, tr("{count} not landed", count=unlanded)),
-        (counts[ReviewState.PASSED_ON], tr("{count} passed on", count=counts[ReviewState.PASSED_ON])),
+        (counts[ReviewState.PASSED_ON], tr("{count} back on the board", count=counts[ReviewState.PASSED_ON])),
         (counts[ReviewState.SKIPPED], tr("{count} skipped", count=counts[ReviewState.SKIPPED])),
     )
     return " · ".join(words for count, words in parts if count)

@@ -56,8 +56,8 @@ class ReviewPage(QWidget):
         self.queue = ReviewQueue()
         # Empty at the queue's end.
         self.file = ""
-        # Whether to go on once this card is decided. One that someone else decides stays on show.
-        self._has_acted = False
+        # The page goes on from these once they are decided. One that someone else decides stays on show.
+        self._acted_on: set[str] = set()
         self.card, self.end = CardView(context), QueueEnd(self.show_file, leave)
         self.strip, self._state = QueueStrip(self.show_file), label(look="chip")
         self.place = button("", self._list, "flat")
@@ -65,7 +65,7 @@ class ReviewPage(QWidget):
         self._together = button("", self._accept_proven, "flat")
         self._skip = _keyed(tr("Skip"), "S", self._skip_card)
         self._rework = _keyed(tr("Request changes"), "R", partial(self.card.run, "card.rework"))
-        self._accept = _keyed(tr("Accept"), "A", self._accept_or_answer, "primary")
+        self._accept = _keyed(tr("Accept"), "A", self._take_main_step, "primary")
         keys = button("?", self._show_keys, "flat")
         keys.setAccessibleName(tr("Keys"))
         keys.setToolTip(tooltip(tr("Keys")))
@@ -90,7 +90,7 @@ class ReviewPage(QWidget):
     def _keys(self) -> tuple[_Key, ...]:
         card = self.card
         return (
-            _Key("A", tr("Accept, or answer"), self._accept_or_answer),
+            _Key("A", tr("Accept, answer, or have a conflict resolved"), self._take_main_step),
             _Key("R", tr("Request changes"), partial(card.run, "card.rework")),
             _Key("Q", tr("Ask the agent"), card.begin_asking),
             _Key("S", tr("Skip"), self._skip_card),
@@ -118,7 +118,11 @@ class ReviewPage(QWidget):
         self.show_file(file)
 
     def show_file(self, file: str) -> None:
-        self.file, self._has_acted = file, False
+        self._acted_on.clear()
+        self._go_to(file)
+
+    def _go_to(self, file: str) -> None:
+        self.file = file
         self.card.show_file(file)
         self._show_queue()
         self._views.setCurrentWidget(self.card if file else self.end)
@@ -145,15 +149,16 @@ class ReviewPage(QWidget):
             self.card.show_file("")
 
     def _note_action(self) -> None:
-        self._has_acted = True
+        self._acted_on.add(self.file)
 
     def _follow(self) -> None:
         if not self.isVisible():
             return
         self.queue.follow(self._session.snapshot, to_decide(self._session.needs_you))
         entry = self._entry
-        if self.file and (not entry or (self._has_acted and not entry.is_undecided)):
-            self.show_file(self.queue.after(self.file))
+        if self.file and (not entry or (self.file in self._acted_on and not entry.is_undecided)):
+            self._acted_on.discard(self.file)
+            self._go_to(self.queue.after(self.file))
         else:
             self._show_queue()
 
@@ -179,23 +184,33 @@ class ReviewPage(QWidget):
             styled(self._state, "chip", queue_views.tone_of(entry))
             self._state.setText(shortened(queue_views.state_in_words(entry), 36))
         self._state.setVisible(is_decided)
-        asks = bool(entry and entry.status.state is CardState.BLOCKED)
         _reword(self._skip, tr("Next card") if is_decided else tr("Skip"), "S")
-        _reword(self._accept, tr("Answer") if asks else tr("Accept"), "A")
-        self._accept.setToolTip(
-            tooltip(tr("Accept into {base}", base=cards[0].lands_on) if cards and cards[0].lands_on else "")
-        )
-        # Nobody accepts what is not on show yet.
-        self._accept.setEnabled(asks or (self.card.is_on_show and actions.is_enabled("card.accept", cards)))
+        words, take = self._main_step()
+        _reword(self._accept, words, "A")
+        self._accept.setEnabled(take is not None)
         self._rework.setEnabled(actions.is_enabled("card.rework", cards))
         for one in (self._skip, self._rework, self._accept):
             one.setVisible(bool(entry))
 
-    def _accept_or_answer(self) -> None:
+    def _main_step(self) -> tuple[str, Callable[[], object] | None]:
+        """The words of the main button, and what it does just now."""
+        card = self.card
         if self._entry and self._entry.status.state is CardState.BLOCKED:
-            self.card.show_question()
-        elif self._accept.isEnabled():
-            self.card.run("card.accept")
+            return tr("Answer"), card.show_question
+        # Nobody accepts what is not on show yet.
+        if not (card.is_on_show and self._context.actions.is_enabled("card.accept", card.cards())):
+            return tr("Accept"), None
+        if card.review and card.review.conflicts_with_base:
+            return tr("Have it resolved"), self._have_it_resolved
+        return tr("Accept"), partial(card.run, "card.accept")
+
+    def _take_main_step(self) -> None:
+        if take := self._main_step()[1]:
+            take()
+
+    def _have_it_resolved(self) -> None:
+        self._note_action()
+        self._session.spawn(self._context.work.resolve_by_agent(self.card.cards()[0]))
 
     def _accept_proven(self) -> None:
         self._session.spawn_for(self, self._accept_together())
@@ -210,7 +225,7 @@ class ReviewPage(QWidget):
             text = tr("Not accepted, since they have just changed: {titles}.", titles=some(changed))
             self._session.notices.refuse(text)
         if cards:
-            self._note_action()
+            self._acted_on.update(card.file for card in cards)
             self._context.actions.run("card.accept", cards)
 
     def _skip_card(self) -> None:
