@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.delivery import review
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.model.card import Summary
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.review import diff_margin
@@ -28,7 +29,13 @@ class ReviewLoader(QObject):
         self._review: Review | None = None
         # Of that review.
         self.margins: Margins = {}
+        # The card as it was when that review was read.
+        self._read_for: Summary | None = None
         self._loading = self._outdated = False
+
+    @property
+    def is_current(self) -> bool:
+        return self._detail is not None and self._detail.summary == self._read_for
 
     def of(self, detail: CardDetail | None, *, wanted: bool) -> Review | None:
         """What is known so far. `changed` says when there is more."""
@@ -50,10 +57,10 @@ class ReviewLoader(QObject):
     async def _load(self) -> None:
         try:
             while self._outdated and self._detail:
-                self._outdated = False
-                found = await asyncio.to_thread(_look, self._session.board, self._detail)
-                if found != (self._review, self.margins) and self._detail:
-                    self._review, self.margins = found
+                self._outdated, detail = False, self._detail
+                found = (*await asyncio.to_thread(_look, self._session.board, detail), detail.summary)
+                if found != (self._review, self.margins, self._read_for) and self._detail:
+                    self._review, self.margins, self._read_for = found
                     self.changed.emit()
         finally:
             self._loading = False

@@ -117,8 +117,8 @@ class CardView(QSplitter):
 
     @property
     def is_on_show(self) -> bool:
-        """All of it, with its changes."""
-        return bool(self.review and self.changes.on_show())
+        """All of it, with its changes as they are now."""
+        return bool(self.review) and self._reviews.is_current and self.changes.on_show() == self.review
 
     @property
     def _area(self) -> QScrollArea:
@@ -144,7 +144,7 @@ class CardView(QSplitter):
 
     def take_keyboard(self) -> None:
         """The diff gets it once there is one."""
-        (self.changes if self.is_on_show and self.changes.diff.isVisible() else self._left).setFocus()
+        (self.changes if self.review and self.changes.diff.isVisible() else self._left).setFocus()
 
     def run(self, name: str) -> None:
         self.acted.emit()
