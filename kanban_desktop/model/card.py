@@ -81,6 +81,8 @@ class ListedFields:
     link: Annotated[str, Stored(header_key="ticket", task_key="ticket")] = ""
     # On a server's board: the machine on which its work lies.
     machine: Annotated[str, Stored(task_key="")] = ""
+    # The loop keeps its hands off it.
+    on_hold: bool = False
 
 
 @dataclass(frozen=True, slots=True)
