@@ -62,6 +62,8 @@ def written_by_app(folder: BoardFolder, lease: Lease, card: Card | None) -> Hand
     lines = [
         line for line in read_tail(log_path(folder, lease.log)).lines if line.kind in _ACTIONS and line.text
     ]
+    # A report that the next prompt quotes is taken for an echo if the agent gives it again.
+    lines = [line for line in lines if line.kind != OutputKind.SAYS or '{"' not in line.text]
     last = joined("; ", (_ACTIONS[kind].format(what=shortened(text, 160)) for kind, text in lines[-3:]))
     summary = Message(
         "{holder} began {stage} and did not finish.", holder=lease.holder, stage=STAGE_NAMES[lease.stage]

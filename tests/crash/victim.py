@@ -73,7 +73,7 @@ class _Fuse:
             self._kill_within(0.003)
 
     def _started(self, process, words):
-        if words[0] != "git":
+        if os.path.basename(words[0]) != "git":
             if self._is_due(_AGENT_OR_CHECK):
                 self._kill_within(0.06)
             return
