@@ -194,6 +194,7 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(columns.move),
         CatalogEntry(columns.delete),
         CatalogEntry(delivery.branched),
+        CatalogEntry(delivery.stacked),
         CatalogEntry(delivery.checkpoint),
         CatalogEntry(delivery.begin_checks),
         CatalogEntry(delivery.let_go),

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from kanban_desktop.delivery import lost_landings
+from kanban_desktop.delivery import lost_landings, stacking
 from kanban_desktop.delivery.card_workspace import uses_worktrees
 from kanban_desktop.model import rework
 from kanban_desktop.model.card import Card
@@ -109,8 +109,10 @@ def branch_off(board: Board, card: Card, repository: Repository) -> Card:
                 )
             )
         _refuse_without_prerequisites(board, card, repository, base)
+        stacking.restack(board, branch)
         branch.note_base()
-        branch.rewind(start := repository.tip_of(base))
+        branch.rewind(branch.base_tip())
+        start = repository.tip_of(base)
         text = Message("{branch}, from {base} at {commit}.", branch=branch.name, base=base, commit=start[:7])
         if card.lands_on:
             text += Message(" Its earlier work is not on this machine.")

@@ -4,10 +4,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import branch_sync, branching, content_notices, worktree_setup
+from kanban_desktop.delivery import branch_sync, branching, content_notices, stacking, worktree_setup
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
-from kanban_desktop.model import changed_files
+from kanban_desktop.model import changed_files, stacks
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
@@ -77,6 +77,8 @@ def prepare(board: Board, card: Card, stage: str, context: JobContext, *, isolat
                 workspace.note_in_place(starting=True)
             return PreparedCard(card, workspace, [])
         restore_worktree(board, branch, is_new=is_new)
+        if builds and not is_new:
+            stacking.restack(board, branch)
         conflicts = catch_up(board, branch).conflicts if builds else []
         set_up(branch, context)
         return PreparedCard(card, workspace, conflicts)
@@ -113,9 +115,11 @@ def _changed_at(project: Path, card_id: str, base: str, tip: str) -> frozenset[s
 
 def overlaps(board: Board, branch: CardBranch, paths: set[str]) -> dict[str, list[str]]:
     """Other open cards' titles -> the files that they change too."""
-    found, repository = {}, branch.repository
-    for other in board.snapshot():
-        if other.lands_on and other.changed and other.id != branch.card_id and not other.cancelled:
+    found, repository, snapshot = {}, branch.repository, board.snapshot()
+    card = snapshot.card(branch.card_id)
+    for other in snapshot:
+        is_open = other.lands_on and other.changed and other.id != branch.card_id and not other.cancelled
+        if is_open and not (card and stacks.are_of_one_stack(card, other)):
             tip = CardBranch(repository, other.id, other.lands_on).tip()
             try:
                 shared = paths & _changed_at(repository.project, other.id, other.lands_on, tip)

@@ -1,16 +1,16 @@
 """One run of a card's checks, from the lease to what follows on the card."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from kanban_desktop.agents.transcript import Transcript, log_name
-from kanban_desktop.delivery import card_checks, card_worktree, receipts
+from kanban_desktop.delivery import card_checks, card_worktree, receipts, stacking
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
 from kanban_desktop.model import rework
-from kanban_desktop.model.card import Card, new_id
+from kanban_desktop.model.card import Card, Summary, new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
@@ -25,6 +25,7 @@ from kanban_desktop.proof.evidence import EvidenceKind
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.workspace import approvals, base_merge
+from kanban_desktop.workspace.stacked_base import StackConflictError
 
 
 def job_context_for(
@@ -97,12 +98,20 @@ def _inputs_given(board: Board, card: Card) -> CheckInputs:
     return inputs
 
 
-def _bring_base_in(board: Board, card: Card) -> list[str]:
+def _checked_as_it_was(cause: BoardError) -> str:
+    return Message("{cause} It was checked on the work that it had.", cause=cause)
+
+
+def _bring_base_in(board: Board, card: Card, under: Sequence[Summary]) -> list[str]:
     """Unless that would conflict. Returns the doubt that it then leaves."""
     if not (branch := CardWorkspace(board.folder, card).branch):
         return []
     card_worktree.restore_worktree(board, branch)
     card_worktree.commit_work(board, card, CardWorkspace(board.folder, card), "As it was checked")
+    try:
+        stacking.put_under(branch, under)
+    except StackConflictError as error:
+        return [_checked_as_it_was(error)]
     if conflicts := base_merge.conflicts_with_base(branch):
         return [
             Message(
@@ -167,14 +176,27 @@ def again(board: Board, card_id: str, context: JobContext) -> Receipt:
     """For a person: on the card, the profile and the base as they are now. The card stays where it is."""
 
     def work(board: Board, card: Card) -> Receipt:
-        doubts = _bring_base_in(board, card)
+        under: list[Summary] | None = None
+        try:
+            under = stacking.wanted_under(board, card.id) if card.lands_on else []
+            doubts = _bring_base_in(board, card, under)
+        except stacking.NotReadyError as error:
+            doubts = [_checked_as_it_was(error)]
         receipt = card_checks.check(
             board, card, receipts.freeze(board.folder, card), context, doubts, again=True
         )
         _record(board, card, receipt, (NextStep.NOTHING, ""))
+        # Last, so that checks which are cut off are run again. After a conflict too, which would only repeat.
+        if under is not None:
+            stacking.record(board, card.id, under)
         return receipt
 
     return _held(board, card_id, None, context, work)
+
+
+def after_restack(board: Board, card_id: str, context: JobContext) -> Receipt:
+    """For a card in review whose prerequisites have changed."""
+    return again(board.acting_as(Actor(ActorKind.LOOP, APP)), card_id, context)
 
 
 def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
@@ -189,11 +211,7 @@ def has_waited_enough(board: Board, card: Card, settings: Settings) -> bool:
         return False
     with suppress(BoardError):
         workspace = CardWorkspace(folder, card)
-        base = (
-            workspace.branch.repository.tip_of(workspace.branch.base)
-            if workspace.branch
-            else workspace.tree()
-        )
+        base = workspace.branch.base_tip() if workspace.branch else workspace.tree()
         return not receipt or receipt.basis != card_checks.basis_of(
             workspace, base, folder, settings, profile
         )

@@ -17,6 +17,7 @@ from kanban_desktop.delivery import (
     receipts,
     reviewed_commit,
     sandbox_refusals,
+    stacking,
     stale_results,
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
@@ -131,7 +132,7 @@ def _check_merged(
 def _onto(branch: CardBranch, work: str) -> str:
     """What to merge the work with, so that commits taken off the base branch do not come back."""
     repository, base = branch.repository, branch.repository.tip_of(branch.base)
-    if repository.contains(base, reviewed_commit.fork_of(branch, work)):
+    if repository.contains(base, branch.fork_at(work)):
         return base
     branch.note_base()
     return repository.resolve(branch.seen_base)
@@ -211,6 +212,8 @@ def _put_on_base(
     repository = branch.repository
     fast_forward.refuse_if_busy(repository, branch.base)
     _refuse_without_prerequisites(board, repository, card)
+    # What lay under it has landed or is dropped. Either way, only its own changes are merged.
+    repository.set_ref(branch.stack, "")
     drift = reviewed_commit.to_land(board, card, branch, forced=lease.forced)
     if marked := unresolved(branch, tree := repository.tree_of(drift.recorded)):
         raise MergeConflictError(Message("Conflict marks are left in {marked}.", marked=some(marked)))
@@ -271,6 +274,7 @@ def _land(board: Board, card: Card, lease: LandingPlace, context: JobContext) ->
     # Close the branch before the card enters Done, because crash recovery skips cards that are Done.
     branch.set_closed(True)
     board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
+    stacking.after_landing(board.snapshot(), branch.repository)
     return text
 
 

@@ -24,8 +24,14 @@ def open_one(board: Board, name: str) -> str:
         card, repository = detail.card, branch.repository
         if not card.lands_on:
             raise BoardError(Message("The card has no work of its own that waits to land."))
+        if detail.summary.stacked_on:
+            raise BoardError(
+                Message(
+                    "Its branch has other cards' work in it. Once they have landed, run its checks again."
+                )
+            )
         commit = reviewed_commit.to_land(board, card, branch, forced=False).recorded
-        if not repository.contains(repository.tip_of(branch.base), reviewed_commit.fork_of(branch, commit)):
+        if not repository.contains(repository.tip_of(branch.base), branch.fork_at(commit)):
             raise BoardError(
                 Message(
                     "Its branch has commits that you took off {base}. Run `kanban worktree repair "

@@ -16,9 +16,14 @@ from kanban_desktop.delivery import (
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
+from kanban_desktop.model import stacks
+from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, BusyError
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.recorded_work import layers_of
 from kanban_desktop.model.rework import standing_landing
+from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.workspace import diffs
@@ -57,9 +62,7 @@ def _span(workspace: CardWorkspace, drift: reviewed_commit.WorktreeDrift | None)
         and drift
         and (drift.has_strayed or drift.tree == branch.repository.tree_of(drift.recorded))
     ):
-        return Span(
-            reviewed_commit.fork_of(branch, drift.recorded), branch.repository.tree_of(drift.recorded)
-        )
+        return Span(branch.fork_at(drift.recorded), branch.repository.tree_of(drift.recorded))
     return workspace.span()
 
 
@@ -70,6 +73,14 @@ def span_under_review(board: Board, detail: CardDetail) -> Span | None:
         drift = reviewed_commit.drift_of(workspace.branch, detail.events) if workspace.branch else None
         return _span(workspace, drift)
     return None
+
+
+def _with_stack(board: Snapshot, card: Summary, review: Review) -> Review:
+    under = [
+        quoted(one.title) for layer in layers_of(card) if (one := board.card(layer.card)) and one.lands_on
+    ]
+    place = Message("On top of {titles}", titles=some(under[::-1], 2)) if under else review.place
+    return review._replace(place=place, stale=review.stale or stacks.why_outdated(board, card))
 
 
 def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
@@ -106,6 +117,8 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
     # A person's own edits there get a snapshot too.
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
         branch.snapshot()
+    if detail.summary.stacked_on:
+        review = _with_stack(board.snapshot(), detail.summary, review)
     conflict = stale_results.conflict_of(workspace)
     review = review._replace(stale=review.stale or conflict, conflicts_with_base=bool(conflict))
     shared = list(card_worktree.overlaps(board, branch, {one.path for one in changes}).items())

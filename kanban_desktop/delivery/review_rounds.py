@@ -152,7 +152,7 @@ def _recorded_span(workspace: CardWorkspace, events: Sequence[Event]) -> Span | 
         if (branch := workspace.branch) and (
             commit := reviewed_commit.recorded_commit(branch.repository, events)
         ):
-            return Span(reviewed_commit.fork_of(branch, commit), commit)
+            return Span(branch.fork_at(commit), commit)
     return None
 
 

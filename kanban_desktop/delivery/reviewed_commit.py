@@ -11,6 +11,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.recorded_work import records_a_commit
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
@@ -20,8 +21,6 @@ from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt
 from kanban_desktop.workspace.repository import Repository, ref_name
-
-_RECORDS = (EventType.BRANCHED, EventType.CHECKPOINT, EventType.REWOUND, EventType.UNLANDED)
 
 
 class WorktreeDrift(NamedTuple):
@@ -37,21 +36,10 @@ class WorktreeDrift(NamedTuple):
     edits: list[str]
 
 
-def _is_record(event: Event) -> bool:
-    return event.type in _RECORDS and bool(event.data.get("commit"))
-
-
 def recorded_commit(repository: Repository, events: Sequence[Event]) -> str:
     """Empty if the journal names none, or this machine lacks it."""
-    last = next(filter(_is_record, reversed(events)), None)
+    last = next(filter(records_a_commit, reversed(events)), None)
     return repository.known_commit(str(last.data["commit"])) if last else ""
-
-
-def fork_of(branch: CardBranch, commit: str) -> str:
-    """The latest commit of the base branch that `commit` has in it, even one since taken off it."""
-    repository = branch.repository
-    base = repository.tip_of(branch.base)
-    return repository.merge_base(commit, base, repository.resolve(branch.seen_base) or base)
 
 
 def _changed(repository: Repository, before: str, after: str) -> set[str]:
@@ -63,7 +51,7 @@ def _changed(repository: Repository, before: str, after: str) -> set[str]:
 
 def drift_of(branch: CardBranch, events: Sequence[Event]) -> WorktreeDrift:
     repository, tip = branch.repository, branch.tip()
-    if not (recorded := recorded_commit(repository, events) if any(map(_is_record, events)) else tip):
+    if not (recorded := recorded_commit(repository, events) if any(map(records_a_commit, events)) else tip):
         raise BoardError(
             Message(
                 "The card's branch {branch} is not on this machine, or lacks its latest work.",
@@ -73,7 +61,7 @@ def drift_of(branch: CardBranch, events: Sequence[Event]) -> WorktreeDrift:
     head = tip = tip or recorded
     if has_worktree := branch.has_worktree():
         head = attempt(branch.path, "rev-parse", "--verify", "--quiet", "HEAD").stdout.decode().strip() or tip
-        tree = branch.checkout().tree(fork_of(branch, recorded))
+        tree = branch.checkout().tree(branch.fork_at(recorded))
     elif repository.parent_of(branch.snapshots) == tip:
         tree = repository.tree_of(branch.snapshots)
     else:
@@ -83,8 +71,8 @@ def drift_of(branch: CardBranch, events: Sequence[Event]) -> WorktreeDrift:
     has_strayed = bool(branch.strayed()) if has_worktree else not repository.contains(tip, recorded)
     edits = paths & _changed(repository, head, tree)
     # What came with a merge of the base branch is no change to the work.
-    unlike_base = _changed(repository, repository.tip_of(branch.base), tree)
-    paths &= edits | unlike_base | _changed(repository, fork_of(branch, recorded), recorded)
+    unlike_base = _changed(repository, branch.base_tip(), tree)
+    paths &= edits | unlike_base | _changed(repository, branch.fork_at(recorded), recorded)
     return WorktreeDrift(recorded, tree, sorted(paths), has_strayed, [] if has_strayed else sorted(edits))
 
 
@@ -111,7 +99,9 @@ def refusal(branch: CardBranch, paths: Sequence[str]) -> BoardError:
 
 def _is_claimed_since(events: Sequence[Event]) -> bool:
     """Someone outside the loop went on in the worktree, so the app has no record of where they ended."""
-    last = next((one for one in reversed(events) if one.type == EventType.CLAIMED or _is_record(one)), None)
+    last = next(
+        (one for one in reversed(events) if one.type == EventType.CLAIMED or records_a_commit(one)), None
+    )
     return bool(last and last.type == EventType.CLAIMED)
 
 
@@ -153,7 +143,7 @@ def to_land(board: Board, card: Card, branch: CardBranch, *, forced: bool) -> Wo
     if marked.issuperset(drift.paths) or _is_claimed_since(events):
         _record(board, card, branch, "As it was accepted")
         return drift_of(branch, board.call(queries.show, card.id).events)
-    if marked or not _changed(repository, fork_of(branch, drift.recorded), drift.recorded):
+    if marked or not _changed(repository, branch.fork_at(drift.recorded), drift.recorded):
         raise BoardError(
             Message("Its worktree has changes that no check has run on: {paths}. ", paths=some(drift.paths))
             + how_to_include(card.id),

@@ -78,6 +78,7 @@ def discard(board: Board, name: str) -> None:
             content_notices.keep_all(board, branch)
             branch.set_closed(True)
             branch.remove_worktree()
+            branch.repository.set_ref(branch.stack, "")
             text = Message(
                 "Git's {snapshots} keeps it, and the timeline can rewind to it.", snapshots=branch.snapshots
             )

@@ -8,6 +8,7 @@ from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 from kanban_desktop.loop.job_pool import CardJobKey, ChecksEnded, ChecksNotRun
 from kanban_desktop.loop.planner import PlannedStep, StepAction
 from kanban_desktop.loop.run_context import RunContext
+from kanban_desktop.model import stacks
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import (
@@ -39,6 +40,8 @@ def start_checks(run: RunContext, card: Summary) -> None:
 async def _check(run: RunContext, job: CheckOrLandingJob, card: Summary) -> ChecksEnded | ChecksNotRun:
     by_chat = run.options.choice == CHAT
     check = partial(check_job.after_stage, run.board, card.id, card.revision, by_chat=by_chat)
+    if stacks.is_with_reviewer(run.board.snapshot(), card):
+        check = partial(check_job.after_restack, run.board, card.id)
     try:
         return ChecksEnded(await job.check(card, run.settings, check))
     except STALE_ERRORS:
@@ -66,7 +69,7 @@ def move_on(run: RunContext, step: PlannedStep) -> None:
         board.call(delivery.outdated, card.id, card.revision, why)
         return
     to_person = step.action is StepAction.HAND_OVER or not run.settings.get(declared.VERIFY_CARDS)
-    board.call(loop_stages.advance, card.id, card.revision, step.column.id, to_person)
+    board.call(loop_stages.advance, card.id, card.revision, step.column.id, to_person, step.is_stacked)
     if to_person:
         stale_results.refresh(board, [card.id], only_conflicts=True)
 

@@ -77,7 +77,13 @@ class Dispatcher:
             await self._dispatch(step._replace(card=card), picked)
         else:
             await asyncio.to_thread(
-                self._board.call, loop_stages.advance, card.id, card.revision, step.column.id
+                self._board.call,
+                loop_stages.advance,
+                card.id,
+                card.revision,
+                step.column.id,
+                False,
+                step.is_stacked,
             )
         return True
 

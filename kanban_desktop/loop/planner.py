@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from kanban_desktop.loop.status import STAGE_NAMES
+from kanban_desktop.model import stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.message import Message
@@ -55,6 +56,8 @@ class RunScope:
     verify: bool = False
     # Whether another machine's branch can be fetched.
     carries: bool = False
+    # Whether a card may start from work that waits for review.
+    may_stack: bool = False
 
 
 class PlannedStep(NamedTuple):
@@ -65,6 +68,8 @@ class PlannedStep(NamedTuple):
     waits: str = ""
     # A check fails on its base too, and nothing more pressing holds it back.
     waits_for_base: bool = False
+    # It goes ahead of prerequisites that have not landed.
+    is_stacked: bool = False
 
     @property
     def is_dispatch(self) -> bool:
@@ -116,6 +121,8 @@ def _toward_work(board: Snapshot, card: Summary, here: Column) -> PlannedStep:
 
 
 def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> PlannedStep | None:
+    if stacks.can_catch_up(board, card):
+        return PlannedStep(card, Stage.CHECKS, here)
     if card.id in scope.define and not card.defined:
         return PlannedStep(card, Stage.DEFINITION, here)
     if card.for_human or not (scope.whole_board or card.id in scope.run):
@@ -170,11 +177,13 @@ def _with_obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> Plann
         return step._replace(waits=card.proof, waits_for_base=True)
     if card.id in scope.set_aside:
         return step._replace(waits=scope.set_aside[card.id] or step.waits)
-    if step.action not in (Stage.DEFINITION, Stage.TRIAGE, StepAction.HAND_OVER) and (
-        unmet := board.unmet(card)
-    ):
+    if step.action in (Stage.DEFINITION, Stage.TRIAGE, StepAction.HAND_OVER) or not board.unmet(card):
+        return step
+    # Work that is done is checked on what it was given, and catches up in review.
+    is_finishing = card.stacked_on and step.action in _FINISHING
+    if not is_finishing and (unmet := stacks.waited_for(board, card, may_stack=scope.may_stack)):
         return step._replace(waits=waits_for(unmet))
-    return step
+    return step._replace(is_stacked=True)
 
 
 def plan(board: Snapshot, scope: RunScope) -> list[PlannedStep]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from kanban_desktop.agents.discovery import Agent
+from kanban_desktop.model import stacks
 from kanban_desktop.model.agent_names import CHAT, ORCHESTRATOR
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
@@ -26,7 +27,7 @@ def refuse_if_missing(name: str, agents: Mapping[str, Agent]) -> None:
         raise BoardError(agents[name].problem)
 
 
-def why_not_runnable(board: Snapshot, card: Summary) -> str:
+def why_not_runnable(board: Snapshot, card: Summary, *, may_stack: bool = False) -> str:
     now, column = status_line_of(board, card), board.column_of(card)
     if now.state in (CardState.BROKEN, CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ASKS):
         return now.detail
@@ -40,5 +41,5 @@ def why_not_runnable(board: Snapshot, card: Summary) -> str:
         return Message(
             "{title} waits for an answer: {blocked}", title=quoted(card.title), blocked=card.blocked
         )
-    unmet = board.unmet(card)
+    unmet = stacks.waited_for(board, card, may_stack=may_stack)
     return waits_for(unmet) if unmet else ""

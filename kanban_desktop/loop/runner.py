@@ -333,6 +333,7 @@ class Runner:
             retry=routing.retrying,
             verify=settings.get(declared.VERIFY_CARDS),
             carries=settings.get(declared.PUSH),
+            may_stack=settings.get(declared.STACK),
         )
         planned, busy = await asyncio.to_thread(plan, snapshot, full_scope), self._jobs.cards
         steps = [step for step in planned if step.card.id not in busy]

@@ -140,6 +140,10 @@ class _Derived:
     broken: str = ""
     # It is broken by git's conflict marks.
     is_conflicted: bool = False
+    # The last that the journal records of its branch.
+    commit: str = ""
+    # The work of other cards that lies under its own. `recorded_work.layers_of` reads it.
+    stacked_on: tuple[str, ...] = ()
 
 
 SUMMARY_FIELDS = specs_of(_Source) | LISTED_FIELDS | specs_of(_Derived)

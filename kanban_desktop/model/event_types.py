@@ -37,6 +37,7 @@ class EventType(StrEnum):
     STOPPED = "stopped"
     BUDGET = "budget"
     BRANCHED = "branched"
+    STACKED = "stacked"
     CHECKPOINT = "checkpoint"
     CAUGHT_UP = "caught_up"
     OVERRULED = "overruled"
@@ -194,6 +195,7 @@ TRAITS: dict[str, EventTraits] = {
     ),
     EventType.BUDGET: EventTraits(Message("reached its dispatch budget"), Tone.WARNING, Trait.APP_TEXT),
     EventType.BRANCHED: EventTraits(Message("made a branch for it"), Tone.QUIET, Trait.APP_TEXT),
+    EventType.STACKED: EventTraits(Message("gave it a new start"), Tone.QUIET, Trait.APP_TEXT),
     EventType.CHECKPOINT: EventTraits(Message("left the work at commit {short}"), Tone.QUIET, Trait.APP_TEXT),
     EventType.CAUGHT_UP: EventTraits(
         Message("merged the base branch into its work"), Tone.QUIET, Trait.APP_TEXT

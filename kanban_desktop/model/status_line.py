@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, assert_never
 
+from kanban_desktop.model import stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING, AgentLease
@@ -90,21 +91,34 @@ def _in_review(proof: Proof | None) -> CardStatusLine:
             assert_never(proof.kind)
 
 
+def _waiting_for(unmet: list[Summary]) -> CardStatusLine:
+    more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
+    return CardStatusLine(
+        CardState.WAITING,
+        Message("Waits for {unmet}{more}", unmet=quoted(shortened(unmet[0].title, 40)), more=more),
+        Tone.WARNING,
+        waits_for(unmet),
+    )
+
+
+def _of_stack(board: Snapshot, card: Summary) -> CardStatusLine | None:
+    """For a card in review, if the work under it is not what will land."""
+    why = stacks.why_outdated(board, card)
+    if away := [one for one in stacks.below(board, card) if not stacks.has_work_in_review(board, one)]:
+        return _waiting_for(away)._replace(detail=joined(" ", [why, waits_for(away)]))
+    if not why:
+        return None
+    unsettled = stacks.obstacles(board, card)
+    detail = joined(" ", [why, waits_for(unsettled) if unsettled else ""])
+    return CardStatusLine(CardState.REVIEW, Message("Out of date"), Tone.WARNING, detail)
+
+
 def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
     proof = Proof.of(card)
-    # A board may have no Verify column.
-    if (role == Role.VERIFY and not card.for_ai) or (
-        card.proof and card.for_human and not board.columns.with_role(Role.VERIFY)
-    ):
-        return _in_review(proof)
-    if card.depends_on and (unmet := board.unmet(card)):
-        more = f" +{len(unmet) - 1}" if len(unmet) > 1 else ""
-        return CardStatusLine(
-            CardState.WAITING,
-            Message("Waits for {unmet}{more}", unmet=quoted(shortened(unmet[0].title, 40)), more=more),
-            Tone.WARNING,
-            waits_for(unmet),
-        )
+    if stacks.is_with_reviewer(board, card):
+        return (_of_stack(board, card) if card.stacked_on else None) or _in_review(proof)
+    if unmet := stacks.waited_for(board, card):
+        return _waiting_for(unmet)
     if card.finished and proof and proof.kind is ProofKind.WAITS_FOR_BASE:
         detail = Message("{proof} It is checked again when that branch changes.", proof=proof.reason)
         return CardStatusLine(CardState.FINISHED, WAITS_FOR_BASE, Tone.WARNING, detail)

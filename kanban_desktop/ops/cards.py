@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kanban_desktop.model import activity, criteria, work_state
+from kanban_desktop.model import activity, criteria, stacks, work_state
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, ON_CARDS, is_argument, per_cli
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.clock import duration
@@ -253,7 +253,7 @@ def move_or_accept(
     """A card with work to land is accepted instead, and enters Done when it has landed."""
     target, cards = tx.columns.named(column), list(map(tx.card, names))
     ids = [card.id for card in cards]
-    landing = [card for card in cards if placement.needs_landing(card, target)]
+    landing = stacks.prerequisites_first([card for card in cards if placement.needs_landing(card, target)])
     for card in landing:
         placement.check_entry(tx, card, target, ids)
         placement.queue_for_landing(tx, card, target, forced=force)
@@ -267,11 +267,13 @@ def accept(
     tx: "Transaction",
     card: Id,
     force: Annotated[bool, Help("land it even if checks fail on the merged result", ("--force",))] = False,
+    chain: Annotated[bool, Help("first land the cards in review that it builds on", ("--chain",))] = False,
 ) -> Card:
     """Land a card's work, and move it to Done."""
     if tx.actor.kind != ActorKind.PERSON:
         raise BoardError(Message("Only a person can accept a card."))
-    return move_or_accept(tx, [card], "done", None, force=force)
+    first = placement.chain_under(tx, tx.card(card)) if chain else []
+    return move_or_accept(tx, [card, *first], "done", None, force=force)
 
 
 @writes("task.move", "task move")

@@ -51,6 +51,12 @@ def branched(tx: "Transaction", card: str, base: str, text: str, commit: str) ->
     )
 
 
+@writes("work.stacked")
+def stacked(tx: "Transaction", card: str, layers: Sequence[str], text: str) -> Card:
+    """Note which other cards' work lies under a card's own."""
+    return tx.record(EventType.STACKED, tx.card(card), data={"layers": list(layers), "text": block(text)})
+
+
 @writes("work.checkpoint")
 def checkpoint(tx: "Transaction", card: str, changed: str, data: Mapping[str, Any]) -> Card:
     """Note a commit that the work can be rewound to."""

@@ -64,11 +64,19 @@ def record_activity(
 
 
 @writes("loop.advance")
-def advance(tx: "Transaction", card: str, revision: int, column: str, to_person: bool = False) -> Card:
+def advance(
+    tx: "Transaction",
+    card: str,
+    revision: int,
+    column: str,
+    to_person: bool = False,
+    is_stacked: bool = False,
+) -> Card:
     """Move a card on if the column has room, and perhaps hand it to a person."""
     found, target = as_planned(tx, card, revision), tx.columns.named(column)
     if tx.columns.find(found.column) != target:
-        placement.check_entry(tx, found, target)
+        if not is_stacked or tx.columns.is_at_rest(target):
+            placement.check_entry(tx, found, target)
         if not placement.has_room(tx, target):
             raise ConflictError(Message("{title} is full.", title=target.title))
         found = placement.at_end_of(tx, found, target)

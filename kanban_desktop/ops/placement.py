@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kanban_desktop.model import ordering, work_state
+from kanban_desktop.model import ordering, stacks, work_state
 from kanban_desktop.model.card import Card, Summary, new_id, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.lease import LEASE_MS, Claim, LandingPlace
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.recorded_work import layers_of
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import ActorKind, Role, Stage
+from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, Role, Stage
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -25,6 +26,21 @@ def unmet(tx: "Transaction", card: Card) -> list[Summary]:
         for other in filter(None, map(tx.store.needed, card.depends_on))
         if not is_met(other, tx.columns)
     ]
+
+
+def chain_under(tx: "Transaction", card: Card) -> list[str]:
+    """The ids of all that it waits for, which must be finished work."""
+    chain = stacks.in_order([card], lambda one: [tx.card(other.id) for other in unmet(tx, one)])[:-1]
+    for one in chain:
+        is_reviewed = not (one.assignee and one.assignee.kind == AssigneeKind.AI) and (
+            one.proof or tx.columns.showing(one.column).acts_as == Role.VERIFY
+        )
+        if not (one.lands_on and (is_reviewed or isinstance(tx.lease(one.id), LandingPlace))):
+            raise BoardError(
+                Message("It waits for {title}, which has no work in review.", title=quoted(one.title)),
+                reason="unfinished_dependencies",
+            )
+    return [one.id for one in chain]
 
 
 def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Sequence[str] = ()) -> None:
@@ -49,13 +65,24 @@ def check_entry(tx: "Transaction", card: Card, column: Column, along_with: Seque
     check_prerequisites(tx, card, column, along_with)
 
 
+def _goes_before(
+    tx: "Transaction", card: Card, other: Summary, column: Column, along_with: Sequence[str]
+) -> bool:
+    """Whether a prerequisite that is not done lets the card into the column all the same."""
+    if column.role == Role.DONE:
+        is_queued = isinstance(tx.lease(other.id), LandingPlace)
+        return other.id in along_with or (is_queued and needs_landing(card, column))
+    layers = layers_of(tx.store.named(card.id).summary) if card.lands_on else []
+    return any(layer.card == other.id for layer in layers)
+
+
 def check_prerequisites(
     tx: "Transaction", card: Card, column: Column, along_with: Sequence[str] = ()
 ) -> None:
     here = tx.columns.showing(card.column)
     if tx.columns.past_ready(column) and tx.columns.all.index(column) > tx.columns.all.index(here):
         waiting = [
-            other for other in unmet(tx, card) if column.role != Role.DONE or other.id not in along_with
+            other for other in unmet(tx, card) if not _goes_before(tx, card, other, column, along_with)
         ]
         if waiting:
             names = joined(Message(" and "), (quoted(other.title) for other in waiting))
@@ -65,7 +92,9 @@ def check_prerequisites(
                 column=column.title,
                 names=names,
             )
-            raise BoardError(message, reason="unfinished_dependencies")
+            is_chain = needs_landing(card, column) and all(other.lands_on for other in waiting)
+            hint = Message("`kanban task accept --chain` lands them all, in order.") if is_chain else ""
+            raise BoardError(message, reason="unfinished_dependencies", hint=hint)
 
 
 def check_dependencies(tx: "Transaction", card: Card, needed: Iterable[str]) -> None:

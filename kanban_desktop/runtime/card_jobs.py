@@ -3,25 +3,32 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.threads import on_own_thread
+from kanban_desktop.model import stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.recorded_work import Layer
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import (
     Outcome,
     ProofKind,
+    Role,
 )
+from kanban_desktop.ops.board import Board
 from kanban_desktop.runtime.card_questions import CardQuestions
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
 from kanban_desktop.runtime.events import JobEnded, JobsChanged, LandingEnded
 from kanban_desktop.settings import files
 
 if TYPE_CHECKING:
+    from kanban_desktop.delivery.project_commands import JobContext
+    from kanban_desktop.delivery.receipts import Receipt
     from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
     from kanban_desktop.loop.landing_driver import LandingDriver
 
@@ -43,6 +50,9 @@ class CardJobs:
         self._driver: LandingDriver | None = None
         self.questions = CardQuestions(context)
         self._landing = CoalescedTask(context, self._land)
+        self._catching_up = CoalescedTask(context, self._catch_up)
+        # So that one which cannot be checked is not tried for ever.
+        self._tried: set[tuple[str, tuple[Layer, ...]]] = set()
         # Work on a thread cannot be cancelled, so closing calls what stops it, and waits.
         self._tracked: dict[asyncio.Future[Any], Callable[[], object]] = {}
 
@@ -71,6 +81,8 @@ class CardJobs:
         # A run lands the queue itself, and shows that in its status.
         if board.landing_queue() and not self._is_run_going():
             self._landing.request()
+        elif self._next_to_catch_up(board):
+            self._catching_up.request()
 
     async def in_git(self, work: Callable[[], T], stop: Callable[[], object] | None = None) -> T:
         """Blocking work, which closing waits for after it has called `stop`."""
@@ -78,12 +90,14 @@ class CardJobs:
 
     async def check_again(self, cards: Sequence[Summary]) -> CheckTally:
         """One after the other, until one is stopped. A refusal is raised only if there is one card."""
+        from kanban_desktop.delivery import check_job
+
         tally = CheckTally()
         for card in cards:
             if self._context.is_closing or tally.outcomes[Outcome.STOPPED]:
                 break
             try:
-                checked = await self._check(card)
+                checked = await self._check(card, check_job.again)
             except BoardError as error:
                 if len(cards) == 1:
                     raise
@@ -118,8 +132,28 @@ class CardJobs:
             del self._tracked[task]
             self._report_end()
 
-    async def _check(self, card: Summary) -> FinishedJob:
+    def _next_to_catch_up(self, board: Snapshot) -> Summary | None:
+        """A run does this itself."""
+        if self._is_run_going() or self._context.is_closing:
+            return None
+        busy = (column for column in board.columns if column.acts_as not in (Role.BACKLOG, Role.DONE))
+        stacked = (card for column in busy for card in board.lane(column) if card.stacked_on)
+        due = (card for card in stacked if stacks.can_catch_up(board, card))
+        return next(
+            (card for card in due if (card.id, tuple(stacks.wanted_layers(board, card))) not in self._tried),
+            None,
+        )
+
+    async def _catch_up(self) -> None:
         from kanban_desktop.delivery import check_job
+
+        while card := self._next_to_catch_up(board := self._board.snapshot()):
+            self._tried.add((card.id, tuple(stacks.wanted_layers(board, card))))
+            # The card says that it is out of date, and a person can have it checked to see the cause.
+            with suppress(BoardError):
+                await self._check(card, check_job.after_restack)
+
+    async def _check(self, card: Summary, how: "Callable[[Board, str, JobContext], Receipt]") -> FinishedJob:
         from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 
         job = CheckOrLandingJob(self._board, self._report_progress)
@@ -127,7 +161,7 @@ class CardJobs:
         async def check() -> FinishedJob:
             try:
                 settings = await asyncio.to_thread(files.load, self._board.folder.settings)
-                return await job.check(card, settings, partial(check_job.again, self._board, card.id))
+                return await job.check(card, settings, partial(how, self._board, card.id))
             finally:
                 self._checks.remove(job)
 

@@ -45,6 +45,11 @@ VERIFY_CARDS = _flag(
     Message("Verify cards"),
     Message("An agent verifies each card. With its pass and the app's checks, the card lands by itself."),
 )
+STACK = _flag(
+    "loop.stack",
+    Message("Run chains"),
+    Message("A card starts from the finished work of those that it waits for, while they wait for review."),
+)
 VERIFIER = Setting(
     "loop.verifier",
     value_kinds.AGENT,

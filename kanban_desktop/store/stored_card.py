@@ -6,7 +6,7 @@ import zlib
 from dataclasses import replace
 from typing import NamedTuple
 
-from kanban_desktop.model import handoff, old_marks, plans, task_metrics, work_state
+from kanban_desktop.model import handoff, old_marks, plans, recorded_work, task_metrics, work_state
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
 from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import replay
@@ -40,6 +40,8 @@ class StoredCard(NamedTuple):
             has_unread_handoff=bool(handoff.unread(events)),
             has_plan=bool(plans.versions(events)),
             moved_at=(is_as_known and task_metrics.moved_at(events)) or found.moved_at,
+            commit=recorded_work.commit_in(events) if found.lands_on or found.changed else "",
+            stacked_on=recorded_work.layers_in(events) if found.lands_on else (),
         )
 
 

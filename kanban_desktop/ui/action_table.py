@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from kanban_desktop.loop.status import RunPhase
+from kanban_desktop.model import stacks
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
@@ -105,7 +106,7 @@ class Action:
 
 
 def _can_run(t: Target) -> bool:
-    waiting = any(card.blocked or t.board.unmet(card) for card in t.cards)
+    waiting = any(card.blocked or stacks.waited_for(t.board, card, may_stack=True) for card in t.cards)
     return t.are_idle() and not waiting and not t.roles() & {Role.VERIFY, Role.DONE} and not _in_review(t)
 
 

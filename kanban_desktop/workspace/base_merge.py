@@ -35,7 +35,7 @@ def merge(repository: Repository, checkout: Path, *arguments: str) -> list[str]:
 
 def _with_marks(branch: CardBranch, folder: Path, *tree: str) -> list[str]:
     base = re.sub(r"[.+(){}|$]", r"\\\g<0>", branch.base)
-    pattern = f"^>{{7,}} (refs/heads/{base}|{branch.seen_base})(:|[[:space:]]*$)"
+    pattern = f"^>{{7,}} (refs/heads/{base}|{branch.seen_base}|{branch.stack})(:|[[:space:]]*$)"
     return entries(os.fsdecode(attempt(folder, "grep", "--no-color", "-lzIE", pattern, *tree).stdout))
 
 
@@ -47,7 +47,7 @@ def unresolved(branch: CardBranch, tree: str) -> list[str]:
 def conflicts_with_base(branch: CardBranch) -> list[str]:
     """The files in which the committed work would conflict. No checkout is touched."""
     repository, tip, fork = branch.repository, branch.tip(), branch.fork()
-    if fork == (base := repository.tip_of(branch.base)):
+    if fork == (base := branch.base_tip()):
         return []
     shared = set(diffs.paths_changed(repository, Span(fork, tip)))
     shared &= set(diffs.paths_changed(repository, Span(fork, base)))

@@ -69,6 +69,8 @@ class CardBranch:
         self._closed = f"refs/kanban/closed/{name}"
         # Has the base branch's files, and in its history all that the base branch was ever seen to have.
         self.seen_base = f"refs/kanban/base/{name}"
+        # While it is there, it stands in for the base branch's tip. See stacked_base.py.
+        self.stack = f"refs/kanban/stack/{name}"
         # What the worktree held while it was not on the branch.
         self.aside = f"refs/kanban/aside/{name}"
         self._counted_file = repository.common / "kanban-counted" / f"{name}.json"
@@ -82,6 +84,11 @@ class CardBranch:
     def tip(self) -> str:
         """If someone has deleted the branch, where it was."""
         return self.repository.resolve(self.ref) or self.repository.parent_of(self.snapshots)
+
+    def base_tip(self) -> str:
+        """What the work is meant to stand on."""
+        tip = self.repository.tip_of(self.base)
+        return self.repository.resolve(self.stack) or tip
 
     def has_worktree(self) -> bool:
         return bool(worktrees.of_card(self.repository, self.card_id)) and self.repository.owns(self.path)
@@ -157,11 +164,14 @@ class CardBranch:
     def _fork_of(self, tip: str) -> str:
         if not tip:
             raise BoardError(Message("The card's branch {name} is not on this machine.", name=self.name))
-        base = self.repository.tip_of(self.base)
         if merging := self._merging():
-            return self.repository.merge_base(base, tip, merging)
-        seen = self.repository.resolve(self.seen_base)
-        return self.repository.merge_base(tip, base, seen or base)
+            return self.repository.merge_base(self.base_tip(), tip, merging)
+        return self.fork_at(tip)
+
+    def fork_at(self, commit: str) -> str:
+        """The latest commit of the base that `commit` has in it, even one since taken off it."""
+        base = self.base_tip()
+        return self.repository.merge_base(commit, base, self.repository.resolve(self.seen_base) or base)
 
     def fork(self) -> str:
         """The latest commit of the base branch that the work has in it, even one since taken off it."""
@@ -169,19 +179,19 @@ class CardBranch:
 
     def note_base(self) -> None:
         repository = self.repository
-        base, seen = repository.tip_of(self.base), repository.resolve(self.seen_base)
+        base, seen = self.base_tip(), repository.resolve(self.seen_base)
         if seen and not repository.contains(base, seen):
             base = repository.commit(repository.tree_of(base), [seen, base], f"{self.base}, rewritten")
         repository.set_ref(self.seen_base, base)
 
     def has_dropped_commits(self) -> bool:
         """Whether the base branch has been reset, amended or rebased under the work."""
-        return not self.repository.contains(self.repository.tip_of(self.base), self.fork())
+        return not self.repository.contains(self.base_tip(), self.fork())
 
     def onto(self) -> str:
         """The ref to merge the work with, so that commits taken off the base branch do not come back."""
         if not self.has_dropped_commits():
-            return f"refs/heads/{self.base}"
+            return self.stack if self.repository.resolve(self.stack) else f"refs/heads/{self.base}"
         self.note_base()
         return self.seen_base
 

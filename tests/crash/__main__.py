@@ -13,10 +13,10 @@ import traceback
 from functools import partial
 from pathlib import Path
 
-from tests.crash import landings, loops, mixing, writers
+from tests.crash import chains, landings, loops, mixing, writers
 from tests.crash.machine import Tally
 
-_KILLED = {"writers": writers, "loop": loops, "landing": landings}
+_KILLED = {"writers": writers, "loop": loops, "landing": landings, "chains": chains}
 # The commands import these late. Here they are imported once, and not again by each victim.
 _LATE = ("cli.command_table", "cli.loop_run", "cli.work_commands", "delivery.landing", "store.mirror")
 
@@ -27,6 +27,7 @@ def _options():
     parser.add_argument("--writers", type=int, default=600, metavar="KILLS")
     parser.add_argument("--loop", type=int, default=250, metavar="KILLS")
     parser.add_argument("--landing", type=int, default=150, metavar="KILLS")
+    parser.add_argument("--chains", type=int, default=60, metavar="KILLS")
     parser.add_argument("--mixed", type=int, default=120, metavar="CARDS")
     parser.add_argument("--window", type=int, default=200, metavar="CARDS")
     return parser.parse_args()

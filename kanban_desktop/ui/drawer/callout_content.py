@@ -125,6 +125,8 @@ def _of_the_work(
     subject: CalloutSubject, now: CardStatusLine, review: Review | None
 ) -> CalloutContent | None:
     checks = [Offer(tr("Show the checks"), partial(subject.run, DrawerTab.CHECKS.action))]
+    if now.state == CardState.WAITING and subject.cards[0].stacked_on:
+        return CalloutContent(now.text, now.detail, now.tone)
     if now.state == CardState.REVIEW and review and review.stale:
         return CalloutContent(
             tr("The checks' result is stale"),

@@ -10,9 +10,11 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.status import FinishedJob, RunPhase
+from kanban_desktop.model import stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType, Trait, types_with
+from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import counted, quoted, shortened
 from kanban_desktop.model.vocabulary import ActorKind, BlockKind, LandingOutcome, ProofState, Stage, Tone
 from kanban_desktop.ops import cards as card_ops
@@ -142,10 +144,9 @@ class WorkCommands(QObject):
         await self._get_ready_to_land(cards)
         return True
 
-    async def _commit_of(self, card: Summary) -> object:
+    async def _commit_of(self, card: Summary) -> str:
         """The last that its journal names, which is what would land."""
-        history = (await self._session.call(queries.show, card.id)).events if card.lands_on else ()
-        return next((event.data["commit"] for event in reversed(history) if "commit" in event.data), None)
+        return (await self._session.call(queries.show, card.id)).summary.commit if card.lands_on else ""
 
     async def _may_leave_comments(self, cards: Sequence[Summary]) -> bool:
         count = sum([len(await self.comments.load(card.id)) for card in cards if card.lands_on])
@@ -178,11 +179,35 @@ class WorkCommands(QObject):
 
         return await approval.approved(self._parent, self._board.folder)
 
+    async def _with_chain(self, cards: Sequence[Summary]) -> list[Summary]:
+        """In the order in which they land. Empty if the person would rather look at the others first."""
+        board, chosen = self._session.snapshot, {card.id for card in cards}
+        chain = [
+            one
+            for one in stacks.in_order(cards, board.unmet)
+            if one.id in chosen or one.id not in board.leases
+        ]
+        others = [one for one in chain if one.id not in chosen]
+        if not others or not all(stacks.has_work_in_review(board, one) for one in others):
+            return stacks.prerequisites_first(cards)
+        lines = (
+            f"{number}. {shortened(one.title, 80)} · {translate(status_line_of(board, one).text)}"
+            for number, one in enumerate(chain, 1)
+        )
+        about = tr("It builds on work that you have not accepted. These land in this order, one commit each.")
+        go_ahead = tr("Accept {cards}", cards=counted(len(chain), "card", "cards"))
+        is_wanted = await confirmed(
+            self._parent, tr("Accept the whole chain?"), "\n".join([about, "", *lines]), go_ahead
+        )
+        return chain if is_wanted else []
+
     async def accept(self, cards: Sequence[Summary], *, force: bool = False) -> None:
         text = tr("The checks still run, and the timeline records that you overrode them.")
         if force and not await confirmed(
             self._parent, tr("Land it even if checks fail?"), text, tr("Land anyway")
         ):
+            return
+        if not (cards := await self._with_chain(cards)):
             return
         await self._drafts.save()
         if force:

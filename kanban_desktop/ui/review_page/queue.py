@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+from kanban_desktop.model import stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import NEEDS_A_PERSON, CardStatusLine, status_line_of
-from kanban_desktop.model.vocabulary import CardState, ProofKind, Stage
+from kanban_desktop.model.vocabulary import CardState, ProofKind, Stage, Tone
 
 # A card that is a person's to do has nothing to decide.
 _TO_DECIDE = frozenset(NEEDS_A_PERSON) - {CardState.YOURS}
+_PROVEN = (CardState.REVIEW, Tone.GOOD, ProofKind.PASSED)
 
 
 class ReviewState(Enum):
@@ -34,11 +36,11 @@ class QueueEntry(NamedTuple):
 
     @property
     def is_proven(self) -> bool:
-        return self.status.state is CardState.REVIEW and self.card.proof_kind is ProofKind.PASSED
+        return (self.status.state, self.status.tone, self.card.proof_kind) == _PROVEN
 
 
 def to_decide(needs_you: Sequence[tuple[Summary, CardStatusLine]]) -> list[Summary]:
-    return [card for card, status in needs_you if status.state in _TO_DECIDE]
+    return stacks.prerequisites_first([card for card, status in needs_you if status.state in _TO_DECIDE])
 
 
 class ReviewQueue:

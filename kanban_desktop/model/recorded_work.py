@@ -1,0 +1,44 @@
+"""What a card's journal says of its branch: its commit, and the other cards' work that lies under it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.events import Event
+
+_RECORDS = (EventType.BRANCHED, EventType.CHECKPOINT, EventType.REWOUND, EventType.UNLANDED)
+
+
+class Layer(NamedTuple):
+    """A prerequisite's work, as a card was given it."""
+
+    card: str
+    commit: str
+
+    def as_text(self) -> str:
+        return f"{self.card}@{self.commit}"
+
+
+def layers_of(card: Summary) -> list[Layer]:
+    return [Layer(*text.rpartition("@")[::2]) for text in card.stacked_on]
+
+
+def records_a_commit(event: Event) -> bool:
+    return event.type in _RECORDS and bool(event.data.get("commit"))
+
+
+def commit_in(events: Sequence[Event]) -> str:
+    """Empty once the work is discarded."""
+    last = next(
+        (one for one in reversed(events) if records_a_commit(one) or one.type == EventType.DISCARDED), None
+    )
+    return str(last.data.get("commit", "")) if last else ""
+
+
+def layers_in(events: Sequence[Event]) -> tuple[str, ...]:
+    """Each as `Layer.as_text` gives it."""
+    kinds = (EventType.STACKED, EventType.DISCARDED, EventType.LANDED)
+    last = next((one for one in reversed(events) if one.type in kinds), None)
+    layers = last.data.get("layers") if last else None
+    return tuple(map(str, layers)) if isinstance(layers, list) else ()

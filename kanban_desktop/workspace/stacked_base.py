@@ -1,0 +1,62 @@
+"""The commit that a stacked card starts from: its base branch, with other cards' work on top.
+
+It has their files and none of their commits. When it is replaced, or they land, git sees a base that was
+rewritten, so only the card's own changes ever move on.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.text import quoted, some
+from kanban_desktop.workspace import worktrees
+from kanban_desktop.workspace.base_merge import merge
+from kanban_desktop.workspace.card_branch import CardBranch
+from kanban_desktop.workspace.diffs import Span
+from kanban_desktop.workspace.git import git
+from kanban_desktop.workspace.repository import ref_name
+
+
+class StackedWork(NamedTuple):
+    title: str
+    # From the commit that it began at, to its own.
+    span: Span
+
+
+class StackConflictError(BoardError):
+    pass
+
+
+def _with(branch: CardBranch, onto: str, work: StackedWork) -> str:
+    """The tree of `onto` with that work."""
+    repository, tree = branch.repository, branch.repository.tree_of(onto)
+    if tree == repository.tree_of(work.span.base):
+        return repository.tree_of(work.span.work)
+    # With this parent, the merge takes only what the work changed since it began.
+    ours = repository.commit(tree, [work.span.base], "What the work is put on")
+    with worktrees.scratch(repository, f"stack-{ref_name(branch.card_id)}", ours) as top:
+        if conflicts := merge(
+            repository, top, "merge", "--squash", "--ff", "--no-verify-signatures", work.span.work
+        ):
+            raise StackConflictError(
+                Message(
+                    "It cannot build on {title}, which conflicts with {base} or another prerequisite in "
+                    "{conflicts}.",
+                    title=quoted(work.title),
+                    base=branch.base,
+                    conflicts=some(conflicts),
+                )
+            )
+        return git(top, "write-tree")
+
+
+def build(branch: CardBranch, works: Sequence[StackedWork]) -> None:
+    """With no works, the card stands on its base branch again. The caller holds the card's lock."""
+    repository, top = branch.repository, ""
+    for work in works:
+        onto = top or repository.tip_of(branch.base)
+        top = repository.commit(_with(branch, onto, work), [onto], f"{work.title}\n\nNot landed yet.")
+    before = repository.resolve(branch.stack)
+    if not (top and before and repository.tree_of(before) == repository.tree_of(top)):
+        repository.set_ref(branch.stack, top)
