@@ -12,6 +12,7 @@ from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import AGENT_STAGES
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import Finding, Severity
+from kanban_desktop.store.folder import UNFINISHED_GIT
 from kanban_desktop.store.store import Store
 from kanban_desktop.workspace import git_files, uncommitted
 from kanban_desktop.workspace.git import attempt, git, literal
@@ -19,14 +20,6 @@ from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
 
 MESSAGE = "Update the board"
-# A file in git's own folder -> the command that is halfway.
-_UNFINISHED = {
-    "rebase-merge": "rebase",
-    "rebase-apply": "rebase",
-    "MERGE_HEAD": "merge",
-    "CHERRY_PICK_HEAD": "cherry-pick",
-    "REVERT_HEAD": "revert",
-}
 
 
 class BoardCommit(NamedTuple):
@@ -59,7 +52,7 @@ def is_in_git(repository: Repository) -> bool:
 def examine(_board: Board, repository: Repository) -> Iterator[Finding]:
     """Only on a branch that has something to pull from."""
     own = git_files.own_folder(repository.top)
-    if any((own / name).exists() for name in _UNFINISHED) or not repository.resolve("@{upstream}"):
+    if any((own / name).exists() for name in UNFINISHED_GIT) or not repository.resolve("@{upstream}"):
         return
     if git(repository.top, "status", "--porcelain", "-uno", "--", literal(repository.board)):
         message = Message(
@@ -70,7 +63,7 @@ def examine(_board: Board, repository: Repository) -> Iterator[Finding]:
 
 def _branch(repository: Repository) -> str:
     own = git_files.own_folder(repository.top)
-    if command := next((command for name, command in _UNFINISHED.items() if (own / name).exists()), None):
+    if command := next((command for name, command in UNFINISHED_GIT.items() if (own / name).exists()), None):
         raise BoardError(
             Message(
                 "A {command} is in progress. Finish it with `git {command} --continue`, or abort "

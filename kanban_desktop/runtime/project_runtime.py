@@ -16,6 +16,7 @@ from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext, Runtim
 from kanban_desktop.runtime.events import RunChanged, RunEnded, RuntimeEvent
 from kanban_desktop.runtime.front_end import FrontEnd
 from kanban_desktop.runtime.link_sync import LinkSync
+from kanban_desktop.runtime.recurring_cards import RecurringCards
 from kanban_desktop.runtime.run_control import RunControl
 from kanban_desktop.runtime.stale_watch import StaleResultWatch
 
@@ -34,6 +35,7 @@ class ProjectRuntime:
         self.tries = CardTries(context)
         self.links = LinkSync(context, lambda: self.run.is_running)
         self.stale_results = StaleResultWatch(context)
+        self.recurring = RecurringCards(context)
         self._sweep = CoalescedTask(context, lambda: asyncio.to_thread(board.call, lost_claims.sweep))
         self._unfollow: Callable[[], None] | None = None
         self._noticed: Snapshot | None = None
@@ -69,6 +71,7 @@ class ProjectRuntime:
         self.run.start_following()
         self.links.start()
         self.stale_results.start()
+        self.recurring.start()
         context.spawn(asyncio.to_thread(self._end_orphans))
         context.every(SWEEP_EVERY_S, self._sweep_lost_claims)
         self._notice_board()
@@ -95,6 +98,7 @@ class ProjectRuntime:
             self.tries.notice(board)
             self.links.send_soon()
             self.stale_results.notice(board)
+            self.recurring.notice(board)
 
     def _take_over_from_run(self, event: RuntimeEvent) -> None:
         if isinstance(event, RunChanged) and not self.run.is_running:

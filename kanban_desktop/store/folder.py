@@ -15,8 +15,17 @@ from kanban_desktop.store import columns_file, disk
 
 NAME = ".mwnn"
 ATTACHMENTS = "attachments"
+TEMPLATES = "templates"
 # A file in git's own folder for each worktree that the app has made.
 WORKTREE_MARK = "kanban-worktree"
+# A file in git's own folder -> the command that is halfway.
+UNFINISHED_GIT = {
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "MERGE_HEAD": "merge",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
 _GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
 
 
@@ -97,6 +106,10 @@ class BoardFolder:
     def attachments(self) -> Path:
         return self.root / ATTACHMENTS
 
+    @property
+    def templates(self) -> Path:
+        return self.root / TEMPLATES
+
     @cached_property
     def local(self) -> Path:
         return self.root / "local"
@@ -150,6 +163,15 @@ class BoardFolder:
 
     def exists(self) -> bool:
         return self.columns.exists() or self.remote_mark.exists()
+
+    def is_git_halfway(self) -> bool:
+        """Whether a merge, a rebase, a bisect or the like has the checkout. Without starting git."""
+        if not (top := _top_of(self.project)):
+            return False
+        own = top / ".git"
+        with suppress(OSError, ValueError):
+            own = top / os.fsdecode(own.read_bytes()).removeprefix("gitdir:").strip()
+        return any((own / name).exists() for name in (*UNFINISHED_GIT, "BISECT_LOG"))
 
     def refuse_links(self) -> None:
         """A clone could use a link to make us write anywhere."""

@@ -9,6 +9,7 @@ from functools import partial
 from typing import Annotated, Any, NamedTuple
 
 from kanban_desktop.model.card import Summary
+from kanban_desktop.model.card_template import BrokenTemplate
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.reverted_cards import RevertCause
@@ -20,7 +21,7 @@ from kanban_desktop.ops import cards
 from kanban_desktop.ops.declarations import Conducting, Help, conducts
 from kanban_desktop.ops.history import attachment_history, conflict_repair, rebuilding
 from kanban_desktop.settings import files
-from kanban_desktop.store import attached_files, disk, journal, scan
+from kanban_desktop.store import attached_files, disk, journal, scan, template_folder
 
 
 class Severity(StrEnum):
@@ -150,6 +151,9 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
     if folder.journals.exists() and not folder.has_merge_rule():
         message = Message(".gitattributes lacks the rule that lets git merge journals.")
         yield Finding(Severity.WARNING, "no_merge_rule", message, None, folder.add_merge_rule)
+    for template in template_folder.own_templates(folder.templates, board.columns):
+        if isinstance(template, BrokenTemplate):
+            yield Finding(Severity.WARNING, "bad_template", template.words)
     for problem in files.load(folder.settings).problems:
         if not at.store.is_served or problem.startswith(str(folder.settings)):
             yield Finding(Severity.WARNING, "bad_setting", problem)

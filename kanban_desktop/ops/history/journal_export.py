@@ -18,9 +18,9 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
-from kanban_desktop.ops.history import agent_kanban, attachment_history
+from kanban_desktop.ops.history import agent_kanban, attachment_history, template_transfer
 from kanban_desktop.store import columns_file, disk, journal
-from kanban_desktop.store.folder import ATTACHMENTS, NAME, BoardFolder
+from kanban_desktop.store.folder import ATTACHMENTS, NAME, TEMPLATES, BoardFolder
 from kanban_desktop.store.store import Store
 
 if TYPE_CHECKING:
@@ -84,6 +84,7 @@ def export(
     days = defaultdict(list)
     for event in sorted((event for event in events if event.at >= start), key=lambda event: event.at):
         days[target / f"events-{activity.iso(event.at)[:10].replace('-', '')}.jsonl"].append(event)
+    templates = template_transfer.copy([store.folder.templates], target / TEMPLATES, overwrite=True)
     with disk.saving("the export"):
         target.mkdir(parents=True, exist_ok=True)
         for path, of_day in days.items():
@@ -91,6 +92,9 @@ def export(
                 set(map(journal.line, filter(None, map(_ours, _values_in(path))))) if path.exists() else ()
             )
             disk.append_text(path, "".join(line for line in map(journal.line, of_day) if line not in there))
+        if templates.added and not journals_in(target):
+            # An import knows an export by these files.
+            (target / "events.jsonl").touch()
         disk.replace_text(target / "columns.json", columns_file.render(board.columns))
     exported = (event for of_day in days.values() for event in of_day)
     copied = attachment_history.copy(exported, [store.folder.attachments], target / ATTACHMENTS)
@@ -102,6 +106,8 @@ def export(
         "unreadable": left_out,
         "attachments": copied.added,
         "missing_attachments": copied.missing,
+        "templates": templates.added,
+        "templates_left_out": templates.left_out,
     }
 
 
@@ -198,7 +204,11 @@ def import_events(
         # A whole board, whose files may be ahead of its journal.
         with closing(Store(BoardFolder.at(home))) as other:
             ours += [event for event in _all_events(other, at.now) if _PROVISIONAL in event.data]
-    if not (ours or foreign):
+    their_templates = [
+        paths[0].resolve().parent / TEMPLATES,
+        *([home / TEMPLATES] if home.name == NAME else []),
+    ]
+    if not (ours or foreign) and (lines or not any(map(Path.is_dir, their_templates))):
         raise BoardError(f"No line in {source} is an event of this app's or of agent-kanban's, in UTF-8.")
     with at.store.locked():
         at.store.refresh()
@@ -210,6 +220,9 @@ def import_events(
         copied = attachment_history.copy(ours, beside, at.store.folder.attachments, dry_run=dry_run)
         if new and not dry_run:
             at.board.call(take_in, new, columns)
+        templates = template_transfer.copy(
+            their_templates, at.store.folder.templates, overwrite=False, dry_run=dry_run
+        )
     added = sum(map(len, new.values()))
     return {
         "imported": added,
@@ -219,5 +232,7 @@ def import_events(
         "unknown_types": sorted(translation.unknown_types | journal.History(tuple(ours)).unknown_types),
         "attachments": copied.added,
         "missing_attachments": copied.missing,
+        "templates": templates.added,
+        "templates_left_out": templates.left_out,
         "dry_run": dry_run,
     }
