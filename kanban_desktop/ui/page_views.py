@@ -8,3 +8,4 @@ class PageView(IntEnum):
     INSIGHTS = 1
     PORTFOLIO = 2
     REVIEW = 3
+    GRAPH = 4

@@ -22,6 +22,7 @@ _ROOMY = 1040
 _VIEWS = {
     PageView.BOARD: (tr("Board"), "board.cards"),
     PageView.REVIEW: (tr("Review"), "board.review"),
+    PageView.GRAPH: (tr("Graph"), "board.graph"),
     PageView.INSIGHTS: (tr("Insights"), "board.insights"),
     PageView.PORTFOLIO: (tr("Portfolio"), "app.portfolio"),
 }
@@ -105,8 +106,9 @@ class TopBar(QFrame):
             self.links.setToolTip(
                 tooltip("\n".join(translate(one["problem"] or "") or in_full(one) for one in statuses))
             )
-        # Both are in the menu too.
+        # These are in the menu too.
         is_roomy = self.window().width() >= _ROOMY
+        self.views.buttons[PageView.GRAPH].setVisible(is_roomy or self._view is PageView.GRAPH)
         self.new_card.setVisible(is_roomy)
         self.preview.setVisible(not loop.is_running and is_roomy)
         # Accept is right under it there, and a slip must not start a run.

@@ -1,0 +1,1 @@
+"""The dependency graph, as a view of the window."""
