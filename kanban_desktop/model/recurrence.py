@@ -25,7 +25,7 @@ _DAY = timedelta(days=1)
 LAST_DAY = 31
 
 
-class Period(StrEnum):
+class RepeatPeriod(StrEnum):
     DAILY = "daily"
     WEEKDAYS = "weekdays"
     WEEKLY = "weekly"
@@ -33,42 +33,42 @@ class Period(StrEnum):
 
 
 class Recurrence(NamedTuple):
-    period: Period
+    period: RepeatPeriod
     # Of the week, where Monday is 0, or of the month.
     day: int = 0
 
     @property
     def rule(self) -> str:
         """As a template's file has it."""
-        if self.period is Period.WEEKLY:
+        if self.period is RepeatPeriod.WEEKLY:
             return f"weekly on {_DAY_NAMES[self.day]}"
-        return f"monthly on {self.day}" if self.period is Period.MONTHLY else self.period.value
+        return f"monthly on {self.day}" if self.period is RepeatPeriod.MONTHLY else self.period.value
 
     @property
     def in_words(self) -> str:
         match self.period:
-            case Period.DAILY:
+            case RepeatPeriod.DAILY:
                 return Message("Every day")
-            case Period.WEEKDAYS:
+            case RepeatPeriod.WEEKDAYS:
                 return Message("On weekdays")
-            case Period.WEEKLY:
+            case RepeatPeriod.WEEKLY:
                 return _WEEKLY_IN_WORDS[self.day]
-            case Period.MONTHLY if self.day == LAST_DAY:
+            case RepeatPeriod.MONTHLY if self.day == LAST_DAY:
                 return Message("Monthly, on the last day")
-            case Period.MONTHLY:
+            case RepeatPeriod.MONTHLY:
                 return Message("Monthly, on day {day}", day=self.day)
             case _:
                 assert_never(self.period)
 
     def falls_on(self, day: date) -> bool:
         match self.period:
-            case Period.DAILY:
+            case RepeatPeriod.DAILY:
                 return True
-            case Period.WEEKDAYS:
+            case RepeatPeriod.WEEKDAYS:
                 return day.weekday() < 5
-            case Period.WEEKLY:
+            case RepeatPeriod.WEEKLY:
                 return day.weekday() == self.day
-            case Period.MONTHLY:
+            case RepeatPeriod.MONTHLY:
                 return day.day == self.day or (day.day < self.day and (day + _DAY).day == 1)
             case _:
                 assert_never(self.period)
@@ -97,20 +97,20 @@ def read_recurrence(text: str) -> Recurrence | None:
         case ["never" | "no" | "none" | "off"]:
             return None
         case ["daily" | "day"]:
-            return Recurrence(Period.DAILY)
+            return Recurrence(RepeatPeriod.DAILY)
         case ["weekdays" | "weekday"]:
-            return Recurrence(Period.WEEKDAYS)
+            return Recurrence(RepeatPeriod.WEEKDAYS)
         case ["weekly" | "week"]:
-            return Recurrence(Period.WEEKLY, 0)
+            return Recurrence(RepeatPeriod.WEEKLY, 0)
         case ["monthly" | "month"]:
-            return Recurrence(Period.MONTHLY, 1)
+            return Recurrence(RepeatPeriod.MONTHLY, 1)
         case ["monthly" | "month", "last"] | ["monthly" | "month", "last", "day"]:
-            return Recurrence(Period.MONTHLY, LAST_DAY)
+            return Recurrence(RepeatPeriod.MONTHLY, LAST_DAY)
         case ["monthly" | "month", word] | ["monthly" | "month", "day", word]:
             if number := re.fullmatch(r"(0?[1-9]|[12][0-9]|3[01])(?:st|nd|rd|th|\.)?", word):
-                return Recurrence(Period.MONTHLY, int(number[1]))
+                return Recurrence(RepeatPeriod.MONTHLY, int(number[1]))
         case ["weekly" | "week", word] | [word] if (weekday := _weekday(word)) is not None:
-            return Recurrence(Period.WEEKLY, weekday)
+            return Recurrence(RepeatPeriod.WEEKLY, weekday)
     raise UsageError(
         Message(
             "{text} is not a rule such as daily, weekdays, weekly on monday or monthly on 15.",

@@ -55,12 +55,16 @@ def series_of(store: Store, templates: Iterable[CardTemplate], now: int) -> Iter
     on_board = occurrences.days_made(scan.names_in(store.folder.cards))
     # A deleted card leaves its journal, which is how it is not made again.
     in_journal = occurrences.days_made(scan.names_in(store.folder.journals))
+    # A window asks each minute, and a daily template leaves hundreds of closed cards that need no reading.
+    indexed = store.index.all() if store.watched else ()
+    closed = {card.id for card in indexed if not card.broken and is_closed(card, columns)}
     for template in recurring:
         name = template.name
         made = sorted({*on_board.get(name, ()), *in_journal.get(name, ())})
         if not (day := occurrences.next_day(template, made, today)):
             continue
-        cards = {one: store.needed(occurrences.occurrence_id(name, one)) for one in on_board.get(name, ())}
+        ids = {one: occurrences.occurrence_id(name, one) for one in on_board.get(name, ())}
+        cards = {one: store.needed(card_id) for one, card_id in ids.items() if card_id not in closed}
         unfinished = {
             one: card for one, card in cards.items() if card and (card.broken or not is_closed(card, columns))
         }

@@ -223,6 +223,7 @@ def remove(at: Conducting, name: Name) -> dict[str, Any]:
                     name=quoted(found.name),
                 )
             )
+        template_folder.refuse_link(folder.templates)
         # It has no journal, and may never have been committed.
         (kept := folder.local / "removed-templates").mkdir(exist_ok=True)
         copy = (folder.templates / found.file).replace(kept / f"{at.now}-{found.file}")

@@ -16,6 +16,9 @@ from kanban_desktop.model.text import block, quoted
 from kanban_desktop.store import body, header
 from kanban_desktop.store import header_values as values
 
+# Text that was pasted from a web page has no-break spaces, which would hide a heading or a criterion.
+_MARKUP = re.compile(r"(?m)^(?:##\s.*|[-*+]\xa0+(?:\[.?\]\xa0*)?)")
+
 
 def _read_hold(raw: str) -> bool:
     if values.read_word(raw).lower() not in ("", "true", "yes", "1", "false", "no", "0"):
@@ -77,6 +80,7 @@ def parse(source: str, name: str, file: str) -> CardTemplate:
         raise UnreadableError(cause)
     if re.search(r"(?m)^<{7} ", text):
         raise UnreadableError(Message("it has an unresolved merge conflict"))
+    text = _MARKUP.sub(lambda found: found[0].replace("\xa0", " "), text)
     typed: dict[str, Any] = {}
     # A header that is not at the top would silently become the description, and never recur.
     if text.lstrip().startswith("---") or re.search(r"(?im)^(?:title|repeat) *:", text):

@@ -66,9 +66,13 @@ def all_templates(folder: Path, columns: Columns) -> list[CardTemplate | BrokenT
     return [*(one for one in BUILT_IN if one.name not in names), *own]
 
 
-def write(folder: Path, file: str, text: str) -> None:
+def refuse_link(folder: Path) -> None:
     if folder.is_symlink():
         raise BoardError(Message("{path} is a link. A board's folders must be real folders.", path=folder))
+
+
+def write(folder: Path, file: str, text: str) -> None:
+    refuse_link(folder)
     if not (folder / file).exists() and len(_files_in(folder)) >= MOST_TEMPLATES:
         raise UsageError(Message("The board has {count} templates. Remove one first.", count=MOST_TEMPLATES))
     disk.replace_text(folder / file, text)

@@ -13,7 +13,19 @@ from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.store.folder import BoardFolder
 from tests.doubles import mwnn
-from tests.helpers import add, commit_all, events, file_of, git, read, titles, tracked_bytes, wait_for
+from tests.helpers import (
+    KANBAN,
+    add,
+    add_for_ai,
+    commit_all,
+    events,
+    file_of,
+    git,
+    read,
+    titles,
+    tracked_bytes,
+    wait_for,
+)
 
 WEEKLY = """---
 title: Update the dependencies {date}
@@ -232,6 +244,16 @@ def test_a_template_cannot_mark_its_card_as_finished_or_choose_a_model(board, pr
     assert (card.finished, card.lands_on, card.models) == (False, "", ())
 
 
+def test_an_agent_that_the_loop_started_cannot_save_a_template(board, project, agent, run_loop):
+    card = add_for_ai(board)
+    save = [*KANBAN, "template", "save", card, "nightly", "--repeat", "daily"]
+    said = f"subprocess.run({save!r}, capture_output=True, text=True).stderr"
+    agent.does(f"import subprocess\nwrite('said.txt', {said})\nreport()")
+    run_loop()
+    assert "cannot change templates" in (project / "said.txt").read_text()
+    assert not board.folder.templates.exists()
+
+
 def test_a_linked_folder_is_neither_read_nor_written(board, project, tmp_path):
     (outside := tmp_path / "outside").mkdir()
     (outside / "deps.md").write_text(DAILY)
@@ -239,6 +261,8 @@ def test_a_linked_folder_is_neither_read_nor_written(board, project, tmp_path):
     assert made_on(board, 3) == []
     with pytest.raises(BoardError, match="is a link"):
         board.call(templates.save, add(board), "mine")
+    with pytest.raises(BoardError, match="is a link"):
+        board.call(templates.remove, "templates")
     assert [path.name for path in outside.iterdir()] == ["deps.md"]
 
 
@@ -247,6 +271,7 @@ def test_a_linked_folder_is_neither_read_nor_written(board, project, tmp_path):
     [
         "\ufeff" + WEEKLY.replace("\n", "\r\n"),
         WEEKLY.replace("\n", "\r"),
+        WEEKLY.replace("## Acceptance ", "##\xa0Acceptance\xa0").replace("- [ ] ", "-\xa0[\xa0]\xa0"),
         "\n\n" + WEEKLY.replace("\n", "  \n").replace("ranges.  ", "ranges.").replace("pass  ", "pass"),
         WEEKLY.replace("repeat: weekly on monday", 'Repeat: "Every Monday"  # early'),
         WEEKLY.replace(" [chore, café]", "\n  - chore\n  - café").replace("priority: 1", "priority: High"),

@@ -8,7 +8,7 @@ from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.card_template import is_blank_form
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.recurrence import LAST_DAY, Period, Recurrence, read_recurrence
+from kanban_desktop.model.recurrence import LAST_DAY, Recurrence, RepeatPeriod, read_recurrence
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import templates
 from kanban_desktop.ui.language import tr, translate
@@ -20,10 +20,10 @@ from kanban_desktop.ui.session import BoardSession
 # As `template.list` gives it.
 TemplateRecord = dict[str, Any]
 _RULES = (
-    Recurrence(Period.DAILY),
-    Recurrence(Period.WEEKDAYS),
-    *(Recurrence(Period.WEEKLY, day) for day in range(7)),
-    *(Recurrence(Period.MONTHLY, day) for day in range(1, LAST_DAY + 1)),
+    Recurrence(RepeatPeriod.DAILY),
+    Recurrence(RepeatPeriod.WEEKDAYS),
+    *(Recurrence(RepeatPeriod.WEEKLY, day) for day in range(7)),
+    *(Recurrence(RepeatPeriod.MONTHLY, day) for day in range(1, LAST_DAY + 1)),
 )
 
 
