@@ -15,7 +15,7 @@ Edges = Mapping[str, Sequence[str]]
 
 
 class GraphScope(NamedTuple):
-    """With neither, all open work that waits or is waited for."""
+    """With neither, all open work that waits, is waited for, or is running."""
 
     # The cards under this one, and what else they still wait for.
     parent: str = ""
@@ -139,6 +139,7 @@ def graph_of(board: Snapshot, scope: GraphScope) -> DependencyGraph:
         shown |= outside
     else:
         shown = {card for one, others in of_open.items() if others for card in (one, *others)}
+        shown |= board.leases.keys()
     edges = {one: [other for other in needs.get(one, ()) if other in shown] for one in cards if one in shown}
 
     layers, cycles = dict[str, int](), []

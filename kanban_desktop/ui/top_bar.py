@@ -18,6 +18,7 @@ from kanban_desktop.ui.parts.switch import Switch
 from kanban_desktop.ui.parts.times import elapsed
 
 _ROOMY = 1040
+_ROOM_FOR_GRAPH = 1110
 # The title of each, and the action that shows it.
 _VIEWS = {
     PageView.BOARD: (tr("Board"), "board.cards"),
@@ -108,7 +109,8 @@ class TopBar(QFrame):
             )
         # These are in the menu too.
         is_roomy = self.window().width() >= _ROOMY
-        self.views.buttons[PageView.GRAPH].setVisible(is_roomy or self._view is PageView.GRAPH)
+        has_room_for_graph = self.window().width() >= _ROOM_FOR_GRAPH
+        self.views.buttons[PageView.GRAPH].setVisible(has_room_for_graph or self._view is PageView.GRAPH)
         self.new_card.setVisible(is_roomy)
         self.preview.setVisible(not loop.is_running and is_roomy)
         # Accept is right under it there, and a slip must not start a run.

@@ -93,7 +93,7 @@ class GraphView(QWidget):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.canvas)
         self._stack.addWidget(self.empty)
-        self.running = _CardList(tr("Running"), tr("None of these cards is being worked on."))
+        self.running = _CardList(tr("Running"), tr("None of these cards is running."))
         self.blockers = _CardList(tr("Blocks the most"), tr("None of these cards holds up another."))
         self.cycles = _CardList(tr("Wait for each other"))
         keys = paragraph(
@@ -208,7 +208,8 @@ class GraphView(QWidget):
         self._stack.setCurrentWidget(front := self.canvas if graph.nodes else self.empty)
         self.setFocusProxy(front)
         if is_new_scope or was_empty == bool(graph.nodes):
-            self.canvas.choose(scope.chain or self.canvas.chosen or next(iter(placed.corners), ""))
+            first = next(iter(graph.blockers or placed.corners), "")
+            self.canvas.choose(scope.chain or self.canvas.chosen or first)
             self.setFocus()
         cards = translate(counted(len(graph.nodes), "card", "cards"))
         about = board.card(scope.chain or scope.parent)
