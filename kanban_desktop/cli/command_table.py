@@ -3,7 +3,7 @@
 from argparse import SUPPRESS
 
 from kanban_desktop.api import protocol
-from kanban_desktop.cli import printers, reply_texts
+from kanban_desktop.cli import graph_text, printers, reply_texts, template_texts
 from kanban_desktop.cli.command_rows import LazyHandler, argument, command, group, switch, table_of
 from kanban_desktop.cli.operation_commands import (
     approve_if_trusted,
@@ -20,11 +20,14 @@ from kanban_desktop.ops import (
     claims,
     delivery,
     dependencies,
+    graph,
     handoffs,
     notes,
     plans,
     queries,
+    recurring,
     sessions,
+    templates,
     transitions,
 )
 from kanban_desktop.ops.history import conflict_repair, doctor, journal_export, rebuilding, snapshots
@@ -157,6 +160,14 @@ COMMANDS = table_of(
     operation_command(dependencies.add),
     operation_command(dependencies.remove),
     operation_command(dependencies.listed, lines(reply_texts.dependencies)),
+    operation_command(graph.graph, lines(graph_text.graph_lines)),
+    group("template", "Make cards from templates, once or on a schedule."),
+    operation_command(templates.listed, template_texts.print_listed),
+    operation_command(templates.use, template_texts.print_used),
+    operation_command(templates.save, lines(template_texts.saved)),
+    operation_command(templates.set_repeat, lines(template_texts.saved)),
+    operation_command(templates.remove, lines(template_texts.removed)),
+    operation_command(recurring.make_due, template_texts.print_due),
     operation_command(agent_context.context, lines(reply_texts.context)),
     operation_command(agent_context.resume, lines(reply_texts.briefing)),
     operation_command(notes.hand_off, lines(reply_texts.new_handoff)),

@@ -149,18 +149,27 @@ def _attachments_carried(found: Json) -> Iterator[str]:
     yield from (f"The content of this attachment is missing: {name}" for name in found["missing_attachments"])
 
 
+def _templates_carried(found: Json) -> Iterator[str]:
+    if found["templates"]:
+        yield f"With {counted(len(found['templates']), 'template', 'templates')}."
+    for file in found["templates_left_out"]:
+        yield f"This template is left out, as it cannot be read or its name is taken: {file}"
+
+
 def imported_journal(found: Json) -> Iterator[str]:
     added = (
         f"{counted(found['imported'], 'event', 'events')} to {counted(len(found['tasks']), 'card', 'cards')}"
     )
     yield f"{'Would add' if found['dry_run'] else 'Added'} {added}."
     yield from _attachments_carried(found)
+    yield from _templates_carried(found)
     yield from _skipped(found)
 
 
 def exported(found: Json) -> Iterator[str]:
     yield f"Exported {counted(found['events'], 'event', 'events')} to {found['path']}"
     yield from _attachments_carried(found)
+    yield from _templates_carried(found)
     yield from (f"Left out, as it cannot be read or shares its id: {file}" for file in found["unreadable"])
 
 

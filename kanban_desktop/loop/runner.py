@@ -47,7 +47,7 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     Stage,
 )
-from kanban_desktop.ops import lost_claims
+from kanban_desktop.ops import lost_claims, recurring
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.remote import connections
 from kanban_desktop.settings import declared, files
@@ -209,6 +209,9 @@ class Runner:
         run, board, tracker = self.context, self._board, self._tracker
         with suppress(PutBackError):
             await asyncio.to_thread(lost_landings.reopen_all, board)
+        # A card that cannot be made must not cost the night.
+        with suppress(BoardError):
+            await asyncio.to_thread(board.call, recurring.make_due)
         tracker.publish(base=await asyncio.to_thread(branching.base_of_run, board.folder, run.settings))
         await asyncio.to_thread(stale_results.refresh, board)
         while True:

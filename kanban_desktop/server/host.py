@@ -93,7 +93,7 @@ class Host:
     def reap(self) -> None:
         for key in self.keys():
             try:
-                if scan.names_in((folder := self._folder(key)).leases):
+                if scan.names_in((folder := self._folder(key)).leases) or folder.templates.exists():
                     self.hosted(key).reap()
                 idempotency.prune(folder)
             except Exception:

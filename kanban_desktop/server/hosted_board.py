@@ -8,7 +8,7 @@ from typing import Any
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import ActorKind
-from kanban_desktop.ops import lost_claims
+from kanban_desktop.ops import lost_claims, recurring
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.ops.declarations import Operation, OperationKind
 from kanban_desktop.remote import wire
@@ -101,5 +101,6 @@ class HostedBoard:
     def reap(self) -> None:
         with self._turn:
             self.board.call(lost_claims.sweep)
+            self.board.call(recurring.make_due)
         self.feed.add_new(())
         self._wake()

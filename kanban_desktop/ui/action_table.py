@@ -193,6 +193,13 @@ ACTIONS = (
     ),
     Action("board.review", tr("Review what needs you"), lambda t: t.page.show_review(), "Ctrl+Shift+R"),
     Action("board.insights", tr("Insights"), lambda t: t.page.show_insights(), "Ctrl+G"),
+    Action("board.graph", tr("Dependency graph"), lambda t: t.page.show_graph(), "Ctrl+Shift+D"),
+    Action(
+        "board.templates",
+        tr("New card from a template…"),
+        lambda t: dialog_openers.templates(t.page, t.page.session, t.page),
+        "Ctrl+Shift+N",
+    ),
     Action("board.undo", tr("Undo"), lambda t: t.page.undo(), "Ctrl+Z"),
     Action("board.redo", tr("Redo"), lambda t: t.page.session.redo(), "Ctrl+Shift+Z, Ctrl+Y"),
     Action("board.restore", tr("Restore a deleted card…"), lambda t: t.page.cards.choose_deleted()),
@@ -456,6 +463,20 @@ ACTIONS = (
     Action("board.links", tr("Links…"), lambda t: t.window.open_settings(SettingsPage.LINKS)),
     Action(
         "board.sync", tr("Sync the links"), lambda t: t.page.links.sync(), "", lambda t: t.page.links.links
+    ),
+    Action(
+        "card.graph",
+        tr("Show in the graph"),
+        lambda t: t.page.show_graph(t.cards[0]),
+        "G",
+        lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
+    ),
+    Action(
+        "card.save_template",
+        tr("Save as a template…"),
+        lambda t: dialog_openers.save_as_template(t.page, t.page.session, t.page.drafts, t.cards[0]),
+        "",
+        lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
     Action("card.duplicate", tr("Duplicate"), lambda t: t.page.cards.duplicate(t.cards), "Ctrl+D"),
     Action("card.delete", tr("Delete"), lambda t: t.page.cards.delete(t.cards), "Del, Backspace"),

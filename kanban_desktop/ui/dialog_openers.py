@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.model.card import Summary
 from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.parts.notices import Notices
+from kanban_desktop.ui.ports import CardNavigator
 from kanban_desktop.ui.review.work_commands import WorkCommands
 from kanban_desktop.ui.session import BoardSession
 
@@ -45,6 +47,19 @@ async def card_models(parent: QWidget, session: BoardSession, card_id: str) -> N
     from kanban_desktop.ui.settings.card_models import edit_card_models
 
     await edit_card_models(parent, session, card_id)
+
+
+async def templates(parent: QWidget, session: BoardSession, navigator: CardNavigator) -> None:
+    from kanban_desktop.ui.templates import dialog
+
+    await dialog.show_templates(parent, session, navigator)
+
+
+async def save_as_template(parent: QWidget, session: BoardSession, drafts: Drafts, card: Summary) -> None:
+    from kanban_desktop.ui.templates import dialog
+
+    await drafts.save()
+    await dialog.save_as_template(parent, session, card)
 
 
 async def update(parent: QWidget, notices: Notices) -> None:

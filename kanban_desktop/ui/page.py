@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
     from kanban_desktop.ui.drawer.context import DrawerContext
     from kanban_desktop.ui.drawer.drawer import Drawer
+    from kanban_desktop.ui.graph.view import GraphView
     from kanban_desktop.ui.insights.view import InsightsView
     from kanban_desktop.ui.review_page.view import ReviewPage
 
@@ -75,6 +76,7 @@ class BoardPage(QWidget):
         self.setup_offer = SetupOffer(session, self.loop, app.remembered)
         layout = column(self.top, self._banner, self.setup_offer, spacing=0)
         self.insights: InsightsView | None = None
+        self.graph: GraphView | None = None
         self._review: ReviewPage | None = None
         self.view = PageView.BOARD
         self._views = QStackedWidget()
@@ -222,6 +224,18 @@ class BoardPage(QWidget):
             self._views.addWidget(self.insights)
         self._switch_to(PageView.INSIGHTS, self.insights)
         self.insights.setFocus()
+
+    def show_graph(self, card: Summary | None = None) -> None:
+        """With a card, narrowed to it. Otherwise as it was left."""
+        if not self.graph:
+            from kanban_desktop.ui.graph.view import GraphView
+
+            self.graph = GraphView(self.session, self.open_card)
+            self._views.addWidget(self.graph)
+        if card:
+            self.graph.narrow_to_card(card)
+        self._switch_to(PageView.GRAPH, self.graph)
+        self.graph.setFocus()
 
     def _wind_clock(self) -> None:
         """It ticks only while there is an elapsed time to show."""
