@@ -50,7 +50,9 @@ def _moment(text: str) -> int:
 class CardBuilder:
     """Shapes one import's drafts, and gathers what a person should know of that."""
 
-    def __init__(self, columns: Columns, source: str, now: int) -> None:
+    def __init__(self, columns: Columns, source: str, now: int, origin: str = "") -> None:
+        """`origin` is the heading of each card's last entry in Activity."""
+        self._origin = origin or f"Imported from {source}"
         self._columns, self._source, self._now = columns, source, now
         self._titled = {folded(column.title): column for column in reversed(columns.all)}
         self._default = columns.with_role(Role.BACKLOG) or columns.all[0]
@@ -91,7 +93,7 @@ class CardBuilder:
         listed = "\n".join(f"- {name}: " + value.replace("\n", "\n  ") for name, value in facts if value)
         return "\n\n".join(
             activity.entry(_moment(note.when) or self._now, _line(note.heading), _clean(note.text)).markdown
-            for note in [*notes, DraftNote(f"Imported from {self._source}", listed)]
+            for note in [*notes, DraftNote(self._origin, listed)]
         )
 
     def shape(self, draft: CardDraft, card_id: str, unlinked: list[tuple[str, str]]) -> BuiltCard:

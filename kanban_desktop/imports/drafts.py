@@ -1,6 +1,7 @@
 """What every reader gives: cards that belong to no board yet."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.split_proposal import ProposedCard
 from kanban_desktop.store.scan import MAX_CARDS
 
 
@@ -62,6 +64,20 @@ class ImportBatch:
     # For a table: its headings, and the one that each field was read from.
     headings: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)
+
+
+def of_proposal(cards: Sequence[ProposedCard]) -> list[CardDraft]:
+    """Each one's key is its number."""
+    return [
+        CardDraft(
+            str(number),
+            card.title,
+            card.description,
+            [Criterion(text, False) for text in card.acceptance_criteria],
+            needs=list(map(str, card.depends_on)),
+        )
+        for number, card in enumerate(cards, 1)
+    ]
 
 
 def check_count(count: int) -> None:

@@ -1,12 +1,12 @@
 """A question for an agent, outside any attempt. It may read the project, and answers with one object."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 
-from kanban_desktop.agents.discovery import Agent
+from kanban_desktop.agents.discovery import Agent, find_agents
 from kanban_desktop.agents.events import CostRose, PermissionWanted, TurnEnded, TurnEnding
 from kanban_desktop.agents.output import OutputKind, OutputLine
 from kanban_desktop.agents.request import Access, AgentRequest
@@ -19,7 +19,7 @@ from kanban_desktop.loop.repairs import with_repairs
 from kanban_desktop.loop.turn_failures import failed_before_beginning, failure_in
 from kanban_desktop.model import agent_names
 from kanban_desktop.model.card import new_id
-from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import Stage
@@ -34,6 +34,38 @@ from kanban_desktop.store.folder import BoardFolder
 
 class NoAnswerError(BoardError):
     """The agent failed, or was stopped. The text is the cause."""
+
+
+def usable_agents(agents: Mapping[str, Agent]) -> list[Agent]:
+    return [agent for agent in agents.values() if agent.command and agent.name != agent_names.CURSOR_OTHER]
+
+
+def chosen_agent(name: str, settings: Settings) -> Agent:
+    """The one that is named, else the loop's, else the only CLI there is."""
+    agents = find_agents(settings)
+    if name and name not in agents:
+        raise UsageError(
+            Message(
+                "There is no agent {name}. The agents are {agents}.",
+                name=quoted(name),
+                agents=", ".join(agents),
+            )
+        )
+    if agent := agents.get(name or settings.get(declared.AGENT)):
+        if agent.problem:
+            raise BoardError(agent.problem)
+        return agent
+    found = usable_agents(agents)
+    if only := agent_names.only_one(agent.name for agent in found if not agent.driver.is_custom):
+        return agents[only]
+    if found:
+        names = ", ".join(agent.name for agent in found)
+        raise UsageError(Message("Say which agent is to be asked, with --agent: {names}.", names=names))
+    raise BoardError(
+        Message(
+            "This needs an agent, and no agent CLI was found. Install one, or set its path in the settings."
+        )
+    )
 
 
 def parsed(shape: type[M], answer: str, prompt: str = "") -> M:
@@ -52,6 +84,15 @@ def reading_request(
     level = thinking if agent.driver.can_apply(thinking) else ""
     cap = settings.lowest(declared.MAX_COST) or None
     return AgentRequest(Access.READ, folder, model, level, schema=shape.model_json_schema(), max_cost=cap)
+
+
+def defining_request(agent: Agent, folder: Path, shape: type[M], settings: Settings) -> AgentRequest:
+    """Reading the project and describing it is defining, so it takes that stage's model."""
+    model, thinking = (
+        model_resolution.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
+        for axis in (model_resolution.MODEL, model_resolution.THINKING)
+    )
+    return reading_request(agent, folder, shape, model, thinking, settings)
 
 
 async def _turn(session: AgentSession, prompt: str, spec: LaunchSpec) -> TurnEnded:
@@ -115,12 +156,7 @@ async def ask(
 ) -> M:
     """About the project, and no card. Raises what `answer_from` does."""
     await asyncio.to_thread(availability.refuse_if_broken, settings)
-    # Reading the project and describing it is defining, so it takes that stage's model.
-    model, thinking = (
-        model_resolution.of_stage(axis, Stage.DEFINITION, agent.name, settings).value
-        for axis in (model_resolution.MODEL, model_resolution.THINKING)
-    )
-    request = reading_request(agent, folder.project, shape, model, thinking, settings)
+    request = defining_request(agent, folder.project, shape, settings)
     session = AgentSession(agent, request, Transcript(log, folder.project), stop)
     sandbox_spec = SandboxSpec(folder.project, folder.project, may_write=False)
     variables = agent_variables.of_stage(stage, request)

@@ -21,7 +21,7 @@ from kanban_desktop.model.vocabulary import (
     Outcome,
     VerifierVerdict,
 )
-from kanban_desktop.ops import loop_stages, queries
+from kanban_desktop.ops import loop_stages, noticed_work, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
 
@@ -50,6 +50,9 @@ def _record_work(board: Board, lease: Lease, before: Card, report: Implementatio
     # A ticket's comment is made from the report's parts, and so are the replies to a reviewer.
     is_wanted = before.link or any(event.type == EventType.SENT_BACK for event in now.events)
     given = report.model_dump(mode="json", exclude_defaults=True, warnings=False) if is_wanted else None
+    if report.noticed_work:
+        # First, since the report ends the lease. If this is done again, it adds nothing twice.
+        board.call(noticed_work.add, before.id, [(one.title, one.description) for one in report.noticed_work])
     if report.decision == "completed":
         account = report.account()
         if now.card.brief != before.brief:
@@ -87,6 +90,8 @@ def record(
             report.acceptance_criteria,
             options.to_ready,
             options.for_review,
+            report.too_big.proposed if report.too_big else (),
+            report.too_big.reason if report.too_big else "",
         )
         return AttemptOutcome(Outcome.DONE)
     if isinstance(report, TriageReport):

@@ -8,9 +8,11 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationInfo, model_validator
 
 from kanban_desktop.loop import answers
-from kanban_desktop.model import activity, criteria
+from kanban_desktop.model import activity, criteria, split_proposal
 from kanban_desktop.model.card import Card
+from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.split_proposal import ProposedCard
 from kanban_desktop.model.text import block, printable
 from kanban_desktop.model.vocabulary import Stage, VerifierVerdict
 
@@ -64,15 +66,70 @@ def _numbered_replies(value: Any) -> Any:
     ]
 
 
+def _titled_work(value: Any) -> Any:
+    """No report is worth refusing for work that it only mentions. An entry with no title is left out."""
+    given = (
+        {"title": one} if isinstance(one, str) else one
+        for one in (value if isinstance(value, list) else [value])
+    )
+    return [
+        {
+            "title": one["title"],
+            "description": text if isinstance(text := one.get("description"), str) else "",
+        }
+        for one in given
+        if isinstance(one, dict) and isinstance(one.get("title"), str) and printable(one["title"]).strip()
+    ]
+
+
+def _only_with_cards(value: Any) -> Any:
+    """Models also say that a card is not too big with `false`, or with an empty list of cards."""
+    return value if isinstance(value, dict) and value.get("cards") else None
+
+
 OptionalText = Annotated[str, AfterValidator(_cleaned)]
 Text = Annotated[OptionalText, AfterValidator(_not_empty)]
 Texts = Annotated[list[Text], BeforeValidator(_as_list)]
 _WORD = BeforeValidator(_as_word)
 
 
+class ReportedCard(BaseModel):
+    title: Text
+    description: Text
+    acceptance_criteria: Annotated[list[Text], Field(min_length=1), BeforeValidator(_as_list)]
+    depends_on: list[Annotated[int, Field(ge=1)]] = []
+
+    @property
+    def proposed(self) -> ProposedCard:
+        return ProposedCard(
+            self.title, self.description, tuple(self.acceptance_criteria), tuple(self.depends_on)
+        )
+
+
+class SplitReport(BaseModel):
+    cards: Annotated[list[ReportedCard], Field(min_length=1, max_length=split_proposal.MOST_CARDS)]
+
+    @property
+    def proposed(self) -> tuple[ProposedCard, ...]:
+        return tuple(card.proposed.tidied() for card in self.cards)
+
+    @model_validator(mode="after")
+    def _can_be_added(self) -> Self:
+        try:
+            split_proposal.check(self.proposed)
+        except UsageError as error:
+            raise ValueError(f"cards: {error}") from None
+        return self
+
+
+class TooBig(SplitReport):
+    reason: OptionalText = ""
+
+
 class DefinitionReport(BaseModel):
     description: Text
     acceptance_criteria: Annotated[list[Text], Field(min_length=1), BeforeValidator(_as_list)]
+    too_big: Annotated[TooBig | None, BeforeValidator(_only_with_cards)] = None
 
 
 class TriageReport(BaseModel):
@@ -95,6 +152,11 @@ class CommentReply(BaseModel):
     reply: Text
 
 
+class NoticedWork(BaseModel):
+    title: Text
+    description: OptionalText = ""
+
+
 def _past_the_last(numbers: Iterable[int], info: ValidationInfo) -> str:
     if info.context and max(numbers, default=0) > info.context["criteria"]:
         return f"the card has {info.context['criteria']} criteria, numbered from 1"
@@ -114,6 +176,7 @@ class ImplementationReport(BaseModel):
     criteria_tests: list[CriterionTests] = []
     next_steps: Texts = []
     replies: Annotated[list[CommentReply], BeforeValidator(_numbered_replies)] = []
+    noticed_work: Annotated[list[NoticedWork], BeforeValidator(_titled_work)] = []
 
     def _unfitting(self) -> list[str]:
         asking = ("blocker_resolve_requests", "clarification_questions")
@@ -235,6 +298,7 @@ def restored(stage: str, values: dict[str, Any]) -> Report:
         "links": ReportLink,
         "criteria_tests": CriterionTests,
         "replies": CommentReply,
+        "noticed_work": NoticedWork,
         "criteria": CriterionVerdict,
     }
     parts: dict[str, Any] = {
@@ -244,6 +308,8 @@ def restored(stage: str, values: dict[str, Any]) -> Report:
     }
     if values.get("shortcuts"):
         parts["shortcuts"] = Shortcuts.model_construct(**values["shortcuts"])
+    if values.get("too_big"):
+        parts["too_big"] = TooBig.model_validate(values["too_big"])
     return _OF_STAGE[stage].model_construct(**values | parts)
 
 

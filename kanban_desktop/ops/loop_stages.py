@@ -14,6 +14,7 @@ from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.sandboxing import SandboxKind
+from kanban_desktop.model.split_proposal import TOO_BIG, ProposedCard
 from kanban_desktop.model.text import block, quoted
 from kanban_desktop.model.vocabulary import (
     ActorKind,
@@ -25,7 +26,7 @@ from kanban_desktop.model.vocabulary import (
     VerifierVerdict,
 )
 from kanban_desktop.model.work_state import REVIEW_QUESTION, Block, Stop
-from kanban_desktop.ops import placement
+from kanban_desktop.ops import placement, split_proposals
 from kanban_desktop.ops.declarations import writes
 from kanban_desktop.ops.notes import record_handoff
 from kanban_desktop.store import leases
@@ -164,9 +165,19 @@ def release(tx: "Transaction", card_id: str) -> Card:
 
 @writes("loop.defined")
 def defined(
-    tx: "Transaction", card: str, description: str, checks: Sequence[str], to_ready: bool, for_review: bool
+    tx: "Transaction",
+    card: str,
+    description: str,
+    checks: Sequence[str],
+    to_ready: bool,
+    for_review: bool,
+    split: Sequence[ProposedCard] = (),
+    split_reason: str = "",
 ) -> Card:
-    """Fill in what a card lacks. What a person wrote, even meanwhile, stays."""
+    """Fill in what a card lacks. What a person wrote, even meanwhile, stays.
+
+    With a `split`, the card waits until a person has decided on that.
+    """
     found = release(tx, card)
     found = replace(
         found,
@@ -182,6 +193,9 @@ def defined(
     found = record_activity(
         tx, EventType.DEFINED, found, Message("{actor} defined the card", actor=tx.actor.name)
     )
+    if split and not split_proposals.parts_of(tx.store.snapshot(), found.id):
+        found = work_state.with_block(found, Block(BlockKind.TOO_BIG, TOO_BIG))
+        return split_proposals.record_proposal(tx, found, split, split_reason)
     if for_review:
         found = record_activity(
             tx,

@@ -7,11 +7,14 @@ from typing import NamedTuple
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.model import split_proposal
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.status_line import CardStatusLine
-from kanban_desktop.model.vocabulary import CardState, ProofKind, Tone
+from kanban_desktop.model.text import shortened
+from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Tone
+from kanban_desktop.ops import split_proposals
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import git_commands
 from kanban_desktop.ui.drawer.context import DrawerContext
@@ -156,17 +159,42 @@ def _permission(subject: CalloutSubject, now: CardStatusLine, card_id: str) -> C
     return CalloutContent(now.text, translate(request.text), now.tone, offers)
 
 
+def _too_big(subject: CalloutSubject, now: CardStatusLine, detail: CardDetail) -> CalloutContent:
+    proposal, lines = split_proposal.pending(detail.card, detail.events), [now.detail]
+    if proposal:
+        titles = (f"{number}. {shortened(one.title, 100)}" for number, one in enumerate(proposal.cards, 1))
+        lines = [proposal.reason or now.detail, *titles]
+    keep = partial(
+        subject.context.session.do, tr("keeping the card whole"), split_proposals.decline, detail.card.id
+    )
+    offers = [
+        Offer(tr("Review the split…"), partial(subject.run, "card.split")),
+        Offer(tr("Keep as one card"), keep),
+    ]
+    return CalloutContent(now.text, "\n".join(lines), now.tone, offers)
+
+
+def takes_answer(subject: CalloutSubject, now: CardStatusLine) -> bool:
+    """Whether the callout has a field to type in. A proposed split is decided with its buttons."""
+    is_split = any(card.block_kind is BlockKind.TOO_BIG for card in subject.cards)
+    return now.state == CardState.BLOCKED and not is_split
+
+
 def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None) -> CalloutContent | None:
     if (fault := _of_the_file(subject, now)) or not (detail := subject.detail):
         return fault
     if now.state == CardState.ASKS:
         return _permission(subject, now, detail.card.id)
+    if now.state == CardState.BLOCKED and detail.card.block_kind is BlockKind.TOO_BIG:
+        return _too_big(subject, now, detail)
     if now.state == CardState.BLOCKED:
         questions = "\n".join(
             f"{number}. {translate(text)}" for number, text in enumerate(detail.card.questions, 1)
         )
         offers = [Offer(tr("Answer"), subject.send_answer)]
         offers += _actions(subject, "card.checks") if now.tone == Tone.BAD else []
+        if detail.card.block_kind is BlockKind.EARLY_QUESTION:
+            offers.append(Offer(tr("All questions…"), partial(subject.context.actions.run, "loop.questions")))
         return CalloutContent(now.text, questions or now.detail, now.tone, offers)
     if review and review.is_missing and not detail.lease:
         repair = Offer(

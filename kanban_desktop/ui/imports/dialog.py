@@ -8,8 +8,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from kanban_desktop.agents.discovery import find_agents
-from kanban_desktop.imports import import_operations, sources, text_splitting
+from kanban_desktop.imports import import_operations, sources
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind
+from kanban_desktop.loop import read_only_question
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
@@ -112,7 +113,7 @@ class ImportDialog(dialogs.Form):
 
     async def _find_agents(self) -> None:
         settings = await asyncio.to_thread(files.load, self._session.board.folder.settings)
-        agents = text_splitting.usable(await asyncio.to_thread(find_agents, settings))
+        agents = read_only_question.usable_agents(await asyncio.to_thread(find_agents, settings))
         if not self._is_closed:
             self._text.offer({agent.name: agent for agent in agents}, settings.get(declared.AGENT))
 
