@@ -171,10 +171,18 @@ def _others() -> Iterator[CatalogEntry]:
 
     yield CatalogEntry(figures.insights)
 
-    from kanban_desktop.imports import import_operations
+    from kanban_desktop.imports import import_operations, split_operations
     from kanban_desktop.insights import board_history, timekeeping
     from kanban_desktop.links import card_mapping
-    from kanban_desktop.ops import agent_turns, columns, loop_stages, undo
+    from kanban_desktop.ops import (
+        agent_turns,
+        columns,
+        early_questions,
+        loop_stages,
+        noticed_work,
+        split_proposals,
+        undo,
+    )
 
     # Only the app calls the rest.
     yield from [
@@ -239,6 +247,15 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(import_operations.add),
         CatalogEntry(import_operations.last),
         CatalogEntry(import_operations.take_back),
+        CatalogEntry(split_proposals.propose),
+        CatalogEntry(split_proposals.decline),
+        CatalogEntry(split_operations.add),
+        CatalogEntry(split_operations.take_back),
+        CatalogEntry(noticed_work.add),
+        CatalogEntry(early_questions.unread),
+        CatalogEntry(early_questions.waiting),
+        CatalogEntry(early_questions.raised),
+        CatalogEntry(early_questions.answer),
         CatalogEntry(board_history.read),
         CatalogEntry(timekeeping.record),
         CatalogEntry(card_mapping.mirror),

@@ -14,7 +14,7 @@ from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 
 
-async def _warn_of_billing(paid: Sequence[AgentPayment], max_cost: float) -> float:
+async def warn_of_billing(paid: Sequence[AgentPayment], max_cost: float) -> float:
     """Every time: to count as told here would silence the warning before a whole run."""
     for one in payments.untold(paid, Notice.WARNED):
         output.warn(f"Warning: {one.in_words()}{one.way_to_subscription()}")
@@ -24,7 +24,7 @@ async def _warn_of_billing(paid: Sequence[AgentPayment], max_cost: float) -> flo
 async def _answer(board: Board, card_id: str, text: str, line: CodeLine | None) -> AnsweredQuestion | None:
     loop, stop = asyncio.get_running_loop(), asyncio.Event()
     on_signals(lambda: loop.is_closed() or loop.call_soon_threadsafe(stop.set))
-    if not (question := await card_question.prepare(board, card_id, text, line, _warn_of_billing)):
+    if not (question := await card_question.prepare(board, card_id, text, line, warn_of_billing)):
         return None
     if sys.stderr.isatty():
         output.warn(f"Asking {question.agent.label}. Ctrl+C stops.")

@@ -87,7 +87,7 @@ def _plan(events: Sequence[Event]) -> str:
     return cut(f"{plan.id}: {plan.title}\n\n{plan.body}", _PLAN_SHOWN) if plan else ""
 
 
-def _card(detail: CardDetail, board: BoardFolder) -> str:
+def about_card(detail: CardDetail, board: BoardFolder) -> str:
     card = detail.card
     listed = enumerate(criteria.listed(card.criteria), 1)
     checks = [f"{number}. [{'x' if item.done else ' '}] {item.text}" for number, item in listed]
@@ -144,7 +144,7 @@ def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *r
         id=detail.card.id,
         file=_file(detail, place, channel),
         card=without_checkout(
-            "\n\n".join(filter(None, (_card(detail, place.board), place.briefing, came_back))), place
+            "\n\n".join(filter(None, (about_card(detail, place.board), place.briefing, came_back))), place
         ),
         task="\n\n".join(filter(None, (task, about if builds else "", instructions))),
         reporting=resource_text(f"prompts/{channel}/{stage}.md").strip(),
@@ -179,7 +179,9 @@ def for_question(question: str, detail: CardDetail, place: PromptPaths, work: Ma
     }
     about = (f"{name}:\n{quote(text)}" for name, text in parts.items() if text)
     prompt = Template(resource_text("prompts/question.md")).substitute(
-        id=detail.card.id, card="\n\n".join([_card(detail, place.board), *about]), question=quote(question)
+        id=detail.card.id,
+        card="\n\n".join([about_card(detail, place.board), *about]),
+        question=quote(question),
     )
     return without_checkout(prompt, place)
 

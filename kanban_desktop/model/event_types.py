@@ -100,6 +100,12 @@ class EventType(StrEnum):
     PROGRESS = "progress"
     COLUMNS = "columns"
     IMPORTED = "imported"
+    SPLIT_PROPOSED = "split_proposed"
+    SPLIT = "split"
+    SPLIT_DECLINED = "split_declined"
+    FOUND_WORK = "found_work"
+    READ_AHEAD = "read_ahead"
+    ASKED_AHEAD = "asked_ahead"
 
 
 class Trait(Flag):
@@ -316,6 +322,14 @@ TRAITS: dict[str, EventTraits] = {
     EventType.COMPACTED: EventTraits(
         Message("moved its older events to a snapshot"), Tone.QUIET, Trait.WHOLE_CARD | Trait.APP_TEXT
     ),
+    EventType.SPLIT_PROPOSED: EventTraits(Message("proposed a split"), Tone.ACCENT, Trait.NOT_UNDONE),
+    EventType.SPLIT: EventTraits(Message("split it into cards"), Tone.ACCENT),
+    EventType.SPLIT_DECLINED: EventTraits(Message("kept it as one card"), Tone.QUIET),
+    EventType.FOUND_WORK: EventTraits(
+        Message("noticed other work, which now has cards"), Tone.ACCENT, Trait.OUTLASTS_COMPACTION
+    ),
+    EventType.READ_AHEAD: EventTraits(Message("read it, and had no questions"), Tone.QUIET, Trait.NOT_UNDONE),
+    EventType.ASKED_AHEAD: EventTraits(Message("has questions before the work begins"), Tone.WARNING),
     EventType.EDITED: EventTraits(),
     EventType.MOVED: EventTraits(),
     EventType.ATTACHED: EventTraits(),

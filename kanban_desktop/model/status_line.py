@@ -193,6 +193,8 @@ def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
         )
     if card.block_kind is BlockKind.CHECK_FAILED and card.proof:
         return CardStatusLine(CardState.BLOCKED, joined(" ", ("✕", card.proof)), Tone.BAD, card.blocked)
+    if card.blocked and card.block_kind is BlockKind.TOO_BIG:
+        return CardStatusLine(CardState.BLOCKED, Message("Split proposed"), Tone.WARNING, card.blocked)
     if card.blocked:
         return CardStatusLine(CardState.BLOCKED, Message("Needs your answer"), Tone.WARNING, card.blocked)
     if stop and stop.kind is StopKind.OUT_OF_USAGE:

@@ -161,6 +161,10 @@ class BlockKind(StrEnum):
     NO_VALID_REPORT = "no_valid_report"
     # Its ticket is blocked at the source.
     TICKET = "ticket"
+    # Definition proposes to split it. Adding or declining the split lifts it too.
+    TOO_BIG = "too_big"
+    # An agent's questions from before the work. They can be answered one at a time.
+    EARLY_QUESTION = "early_question"
 
 
 class StopKind(StrEnum):

@@ -25,7 +25,7 @@ from kanban_desktop.ops.declarations import Change, Operation, OperationKind
 from kanban_desktop.ops.queries import CardDetail, CardListing
 
 # Raise it when an operation's parameters or its own result change. The types of `_shape` need no raise.
-_OPERATIONS_VERSION = 3
+_OPERATIONS_VERSION = 4
 # Beside a value, the templates of the messages in it.
 _TEMPLATES = "_messages"
 # The longest that the server holds a request for news.

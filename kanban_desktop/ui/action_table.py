@@ -259,6 +259,11 @@ ACTIONS = (
         "",
         lambda t: not t.page.loop.is_running,
     ),
+    Action(
+        "loop.questions",
+        tr("Questions first…"),
+        lambda t: dialog_openers.questions_first(t.page, t.page.session, t.page.drafts),
+    ),
     Action("loop.brief", tr("Read the brief"), lambda t: t.page.loop.show_brief(), "Ctrl+B"),
     Action("loop.agent", tr("Choose the agent…"), lambda t: t.page.loop.choose_agent()),
     Action("card.run", tr("Run with AI"), lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
@@ -272,6 +277,13 @@ ACTIONS = (
             and Role.DONE not in t.roles()
             and not any(card.defined or card.blocked for card in t.cards)
         ),
+    ),
+    Action(
+        "card.split",
+        tr("Split into cards…"),
+        lambda t: dialog_openers.split_card(t.page, t.page.session, t.page.drafts, t.cards[0].id),
+        "",
+        lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
     ),
     Action(
         "card.stop",

@@ -16,6 +16,20 @@ async def importing(parent: QWidget, session: BoardSession) -> None:
     await ImportDialog(parent, session).run()
 
 
+async def split_card(parent: QWidget, session: BoardSession, drafts: Drafts, card_id: str) -> None:
+    from kanban_desktop.ui.imports import split_dialog
+
+    await drafts.save()
+    await split_dialog.split_card(parent, session, card_id)
+
+
+async def questions_first(parent: QWidget, session: BoardSession, drafts: Drafts) -> None:
+    from kanban_desktop.ui.imports.questions_dialog import QuestionsDialog
+
+    await drafts.save()
+    await QuestionsDialog(parent, session).run()
+
+
 async def worktrees(parent: QWidget, session: BoardSession, work: WorkCommands) -> None:
     from kanban_desktop.ui.review.worktrees_dialog import WorktreesDialog
 

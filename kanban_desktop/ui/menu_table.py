@@ -48,6 +48,7 @@ MENUS = {
         "loop.finish",
         "loop.stop",
         "loop.preview",
+        "loop.questions",
         "loop.brief",
         "loop.agent",
         "loop.setup",
@@ -91,6 +92,7 @@ MENUS = {
     "card": (
         "card.run",
         "card.fill_in",
+        "card.split",
         "card.stop",
         "card.release",
         "card.continue",

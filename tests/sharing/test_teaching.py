@@ -37,6 +37,9 @@ def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
     if page.name == "attachments.md":
         for name in ("screenshot.png", "server.log"):
             (project / name).write_text(name)
+    if page.name == "splitting.md":
+        part = {"title": "Part", "description": "Text", "acceptance_criteria": ["One"]}
+        agent.does(f"report(cards=[{part}], questions=[])")
     if page.name == "conversations.md":
         commit_all(project)
         agent.does("os.mkdir('src'); write('src/export.py', 'pass\\n' * 50); report()")

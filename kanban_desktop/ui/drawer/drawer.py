@@ -384,7 +384,7 @@ class Drawer(QFrame):
             self._context, self, self.file, cards, detail, self.run, self.callout.answer.submit
         )
         if advised := callout_content.for_card(subject, now, review):
-            self.callout.show_message(*advised, asks=now.state == CardState.BLOCKED)
+            self.callout.show_message(*advised, asks=callout_content.takes_answer(subject, now))
         self.sandbox.show_card(detail)
         self._advice.setVisible(bool(advised) and not self._does_without_advice(tab, now, review))
         if self._wants_keyboard:

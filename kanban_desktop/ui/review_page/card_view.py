@@ -208,7 +208,9 @@ class CardView(QSplitter):
         is_plain = is_calm and not (review and (review.stale or review.is_missing))
         if advised := None if is_plain else callout_content.for_card(subject, now, review):
             offers = [Offer(one.text, partial(self._take_offer, one.run)) for one in advised.offers]
-            self.callout.show_message(*advised._replace(offers=offers), asks=now.state == CardState.BLOCKED)
+            self.callout.show_message(
+                *advised._replace(offers=offers), asks=callout_content.takes_answer(subject, now)
+            )
         self._advice.setVisible(bool(advised))
 
     def _show(self) -> None:

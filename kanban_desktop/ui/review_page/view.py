@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QTextEdit, QWidget
 
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.text import quoted, shortened, some
-from kanban_desktop.model.vocabulary import CardState
+from kanban_desktop.model.vocabulary import BlockKind, CardState
 from kanban_desktop.ui.diff.keys import DIFF_KEYS
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr
@@ -196,6 +196,8 @@ class ReviewPage(QWidget):
         """The words of the main button, and what it does just now."""
         card = self.card
         if self._entry and self._entry.status.state is CardState.BLOCKED:
+            if any(one.block_kind is BlockKind.TOO_BIG for one in card.cards()):
+                return tr("Review the split…"), lambda: card.run("card.split")
             return tr("Answer"), card.show_question
         # Nobody accepts what is not on show yet.
         if not (card.is_on_show and self._context.actions.is_enabled("card.accept", card.cards())):
