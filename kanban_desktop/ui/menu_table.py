@@ -49,6 +49,7 @@ MENUS = {
         "loop.finish",
         "loop.stop",
         "loop.preview",
+        "loop.questions",
         "loop.brief",
         "loop.agent",
         "loop.setup",
@@ -93,6 +94,7 @@ MENUS = {
     "card": (
         "card.run",
         "card.fill_in",
+        "card.split",
         "card.stop",
         "card.release",
         "card.continue",
