@@ -16,7 +16,7 @@ from kanban_desktop.loop.payments import AgentPayment, Notice
 from kanban_desktop.loop.preview import RunPreview, preview
 from kanban_desktop.loop.run_options import GIT_WAIT_S, SCRIPT_GIT_WAIT_S, RunOptions
 from kanban_desktop.loop.run_preconditions import why_not_runnable
-from kanban_desktop.loop.runner import cards_at_once
+from kanban_desktop.loop.run_selection import RunSelection
 from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus, UpcomingStep
 from kanban_desktop.loop.stop_reason import BY_SIGNAL, ON_REQUEST
 from kanban_desktop.model import agent_names
@@ -87,12 +87,32 @@ def _remedy(one: AgentPayment, max_cost: float) -> str:
     return cap + one.way_to_subscription()
 
 
-def _runnable(board: Board, name: str) -> Summary:
+def _runnable(board: Board, names: Sequence[str]) -> list[Summary]:
     board.wait_until_loaded()
-    card = board.call(queries.show, name).summary
-    if reason := why_not_runnable(board.snapshot(), card):
-        raise BoardError(reason)
-    return card
+    cards = [board.call(queries.show, name).summary for name in names]
+    for card in cards:
+        if reason := why_not_runnable(board.snapshot(), card):
+            raise BoardError(reason)
+    return cards
+
+
+def _selection(options: Namespace, board: Board) -> RunSelection:
+    if options.parent is None and options.filter is None and not options.only_ready and not options.skip:
+        return RunSelection()
+    if options.card:
+        raise UsageError("--card cannot go with --parent, --filter, --only-ready or --skip.")
+    board.wait_until_loaded()
+    skipped = frozenset(board.call(queries.show, name).card.id for name in options.skip or ())
+    selection = RunSelection(only_ready=options.only_ready, skipped=skipped)
+    if options.parent is not None:
+        parent = board.call(queries.show, options.parent)
+        if not parent.children:
+            raise UsageError(f"{quoted(parent.card.title)} has no children. --card runs a card itself.")
+        selection = selection._replace(parent=parent.card.id)
+    if options.filter is not None:
+        found = board.call(queries.search, options.filter, 0).cards
+        selection = selection._replace(cards=frozenset(card.id for card in found))
+    return selection
 
 
 def _requests(status: RunStatus, last: RunStatus) -> Iterator[str]:
@@ -180,7 +200,7 @@ async def _run(options: Namespace, board: Board, run_options: RunOptions) -> Run
     try:
         if options.card:
             recovery.recover(board, refuse_if_busy=True)
-            await runtime.run.run_cards([_runnable(board, options.card)], options=run_options)
+            await runtime.run.run_cards(_runnable(board, options.card), options=run_options)
         else:
             await runtime.run.start(run_options)
         _stop_on_signals(runtime)
@@ -225,12 +245,8 @@ async def _preview(
     runtime.subscribe(_warn_of_settings)
     settings, agents = await runtime.agents.load(strictly=True)
     choice = await runtime.agents.chosen(settings, agents, Purpose.PREVIEW, run_options.choice)
-    card_id = _runnable(board, options.card).id if options.card else ""
-    return (
-        await preview(board, choice, agents, settings, card_id),
-        run_options._replace(choice=choice),
-        settings,
-    )
+    cards, run_options = _runnable(board, options.card or ()), run_options._replace(choice=choice)
+    return await preview(board, run_options, agents, settings, cards), run_options, settings
 
 
 def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
@@ -244,14 +260,23 @@ def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
     caps = [f"Budget: {counted(budget, 'dispatch', 'dispatches') if budget else 'none'}."]
     max_cost = run_options.cost_cap(settings)
     caps += [f"Spending cap: {dollars(max_cost) if max_cost else 'none'}."]
-    caps += [f"At once: {counted(cards_at_once(board, run_options, settings), 'card', 'cards')}."]
+    caps += [f"At once: {counted(seen.at_once, 'card', 'cards')}."]
     if run_options.stops_at:
         caps.append(f"No stage starts after {time_of_day(run_options.stops_at, now_ms())}.")
+    estimate = seen.estimate(budget)
+    if seen.dispatches:
+        caps.insert(0, f"{estimate.headline} {estimate.basis}")
+    caps += [
+        f"It would build {counted(count, 'card', 'cards')} from {column.title}. "
+        f"--only-ready leaves that alone, and `kanban column hold {column.id}` does so for good."
+        for column, count in seen.from_backlog
+    ]
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
     values = seen.as_json() | {
         "max_dispatches": budget,
         "max_cost": max_cost,
         "stops_at": run_options.stops_at,
+        "estimate": estimate.as_json(),
     }
     lines = [heading, *lines, *_waiting(seen.waiting), "", *caps, *seen.terms]
     values["rehearsal"] = None
@@ -280,6 +305,7 @@ def run(options: Namespace, board: Board) -> int:
         options.skip_rehearsal,
         git_wait_s=GIT_WAIT_S if sys.stderr.isatty() else SCRIPT_GIT_WAIT_S,
         max_cost=options.max_cost,
+        selection=_selection(options, board),
     )
     if options.dry_run:
         return _dry_run(options, board, run_options)

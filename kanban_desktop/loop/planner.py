@@ -1,16 +1,23 @@
 """What the loop does next, and why each other card waits. Pure."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from kanban_desktop.loop.run_selection import RunSelection
 from kanban_desktop.loop.status import STAGE_NAMES
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import status_line_of, waits_for
+from kanban_desktop.model.status_line import (
+    awaits_own_review,
+    status_line_of,
+    waits_for,
+    waits_for_children,
+    why_on_hold,
+)
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
     CardState,
@@ -55,6 +62,19 @@ class RunScope:
     verify: bool = False
     # Whether another machine's branch can be fetched.
     carries: bool = False
+    # The parts of the board that it was given. A card that one of them skips stays out of all.
+    selections: tuple[RunSelection, ...] = ()
+
+    def with_selection(self, selection: RunSelection) -> "RunScope":
+        whole_board = self.whole_board or selection.is_whole_board
+        return replace(self, whole_board=whole_board, selections=(*self.selections, selection))
+
+    def covers(self, board: Snapshot, card: Summary) -> bool:
+        return (
+            self.whole_board
+            or card.id in self.run
+            or any(one.includes(board, card) for one in self.selections)
+        )
 
 
 class PlannedStep(NamedTuple):
@@ -118,7 +138,7 @@ def _toward_work(board: Snapshot, card: Summary, here: Column) -> PlannedStep:
 def _wanted(board: Snapshot, card: Summary, here: Column, scope: RunScope) -> PlannedStep | None:
     if card.id in scope.define and not card.defined:
         return PlannedStep(card, Stage.DEFINITION, here)
-    if card.for_human or not (scope.whole_board or card.id in scope.run):
+    if card.for_human or not scope.covers(board, card) or awaits_own_review(board, card):
         return None
     if here.acts_as == Role.VERIFY:
         if not card.for_ai:
@@ -162,9 +182,22 @@ def _why_out_of_reach(board: Snapshot, card: Summary, scope: RunScope) -> str:
     return ""
 
 
+def _why_left_out(board: Snapshot, step: PlannedStep, scope: RunScope) -> str:
+    card = step.card
+    if step.action == Stage.DEFINITION and card.id in scope.define:
+        return ""
+    is_asked_for = card.id in scope.run
+    if reason := why_on_hold(board, card, is_asked_for=is_asked_for):
+        return reason
+    if not is_asked_for and any(one.skips(board, card) for one in scope.selections):
+        return Message("It is left out of this run.")
+    progress = board.progress_of(card)
+    return waits_for_children(progress) if progress and not progress.is_complete and not step.tidies else ""
+
+
 def _with_obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> PlannedStep:
     card = step.card
-    if reason := _why_out_of_reach(board, card, scope):
+    if reason := _why_out_of_reach(board, card, scope) or _why_left_out(board, step, scope):
         return step._replace(waits=reason)
     if card.finished and card.proof_kind is ProofKind.WAITS_FOR_BASE:
         return step._replace(waits=card.proof, waits_for_base=True)

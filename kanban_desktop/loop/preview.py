@@ -1,7 +1,7 @@
 """What a run would do if every stage went well, without launching an agent or changing the board."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents import sandboxing
@@ -11,6 +11,10 @@ from kanban_desktop.loop import payments, sandbox_terms
 from kanban_desktop.loop.payments import AgentPayment
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState
+from kanban_desktop.loop.run_estimate import RunEstimate, estimate
+from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.run_selection import RunSelection
+from kanban_desktop.loop.runner import cards_at_once
 from kanban_desktop.loop.status import UpcomingStep
 from kanban_desktop.model import work_state
 from kanban_desktop.model.agent_names import CHAT
@@ -24,7 +28,7 @@ from kanban_desktop.model.vocabulary import (
     Role,
     Stage,
 )
-from kanban_desktop.ops import queries
+from kanban_desktop.ops import queries, stage_times
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.sandbox import availability
 from kanban_desktop.settings import declared
@@ -61,6 +65,17 @@ class RunPreview(NamedTuple):
     paid: tuple[AgentPayment, ...] = ()
     # What the checks will run in.
     sandbox: SandboxKind = SandboxKind.NONE
+    # By stage, how long this board's cards have taken.
+    stage_times: Mapping[str, Sequence[int]] = {}
+    at_once: int = 1
+    # Each Backlog column, and how many ideas the run would take from it and build.
+    from_backlog: tuple[tuple[Column, int], ...] = ()
+
+    def estimate(self, budget: int) -> RunEstimate:
+        """Of the dispatches that the budget allows. 0 allows all."""
+        allowed = [(one.card, one.stage) for one in self.dispatches[: budget or None]]
+        is_partial = self.cut_short and not 0 < budget <= len(allowed)
+        return estimate(allowed, self.stage_times, self.at_once, is_partial=is_partial)
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -138,14 +153,31 @@ def _conditions(routing: RoutingState, agent: str) -> Iterator[str]:
     yield Message("An agent is stopped after {idle} of silence, or {total} in all.", idle=idle, total=total)
 
 
+def _from_backlog(board: Snapshot, taken: Sequence[PlannedStep]) -> tuple[tuple[Column, int], ...]:
+    built = {step.card.id for step in taken if step.action == Stage.IMPLEMENTATION}
+    backlogs = (column for column in board.columns if column.role == Role.BACKLOG)
+    counts = ((column, sum(card.id in built for card in board.lane(column))) for column in backlogs)
+    return tuple((column, count) for column, count in counts if count)
+
+
 async def preview(
-    board: Board, choice: str, agents: Mapping[str, Agent], settings: Settings, card: str = ""
+    board: Board,
+    options: RunOptions,
+    agents: Mapping[str, Agent],
+    settings: Settings,
+    cards: Sequence[Summary] = (),
 ) -> RunPreview:
+    """`cards` are asked for by name, in place of the options' selection."""
     await asyncio.to_thread(board.wait_until_loaded)
-    snapshot, scope = board.snapshot(), RunScope(verify=settings.get(declared.VERIFY_CARDS))
-    if asked := snapshot.card(card):
-        snapshot = snapshot.with_cards({asked.file: asked._replace(assignee=AI)})
-        scope = RunScope(whole_board=False, run=frozenset({card}), verify=scope.verify)
+    choice, snapshot = options.choice, board.snapshot()
+    parents = frozenset(card.id for card in cards if snapshot.has_open_children(card))
+    asked = [card for card in cards if card.id not in parents]
+    snapshot = snapshot.with_cards({card.file: card._replace(assignee=AI) for card in asked})
+    scope = RunScope(
+        whole_board=False,
+        run=frozenset(card.id for card in asked),
+        verify=settings.get(declared.VERIFY_CARDS),
+    ).with_selection(RunSelection(parents) if cards else options.selection)
     taken, left = await asyncio.to_thread(_walk, snapshot, scope, settings)
     routing = RoutingState(choice, agents, settings, now_ms)
     picked = await routing.pick()
@@ -196,4 +228,7 @@ async def preview(
         base,
         paid,
         availability.kind_for_commands(settings),
+        await asyncio.to_thread(board.call, stage_times.stage_times),
+        await asyncio.to_thread(cards_at_once, board, options, settings),
+        () if cards else _from_backlog(snapshot, taken),
     )

@@ -23,7 +23,9 @@ from kanban_desktop.store.folder import BoardFolder
 
 _ACTIVITY_SHOWN = 6000
 _PLAN_SHOWN = 12_000
+_PARENT_SHOWN = 8000
 _QUESTIONS_SHOWN = 5
+_PART_OF = "It is part of this larger work, given as context. Other cards do the rest of it"
 
 
 _FEEDBACK = {
@@ -87,6 +89,14 @@ def _plan(events: Sequence[Event]) -> str:
     return cut(f"{plan.id}: {plan.title}\n\n{plan.body}", _PLAN_SHOWN) if plan else ""
 
 
+def _larger_work(detail: CardDetail) -> str:
+    """The outermost card first, so that it reads from the whole to the part."""
+    return "\n\n".join(
+        cut(f"{one.id}: {one.title}\n\n{one.description}".strip(), _PARENT_SHOWN)
+        for one in reversed(detail.ancestors)
+    )
+
+
 def _card(detail: CardDetail, board: BoardFolder) -> str:
     card = detail.card
     listed = enumerate(criteria.listed(card.criteria), 1)
@@ -99,6 +109,7 @@ def _card(detail: CardDetail, board: BoardFolder) -> str:
         "Description": f"{detail.preamble}\n\n{card.description}".strip(),
         "Acceptance criteria": "\n".join([*checks, criteria.remarks(card.criteria)]).strip(),
         "A person has said": " ".join(waivers.WORDS[one] for one in sorted(waivers.given_in(detail.events))),
+        _PART_OF: _larger_work(detail),
         "It builds on": "\n".join(f"{other.id}: {other.title}" for other in detail.needs),
         "The project's plan": _plan(journal.read(board.journal(BOARD)).events),
         "Plan": _plan(detail.events),

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from kanban_desktop.loop.run_selection import WHOLE_BOARD, RunSelection
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 
@@ -24,6 +25,7 @@ class RunOptions(NamedTuple):
     git_wait_s: float = GIT_WAIT_S
     # In dollars. None leaves it to the settings.
     max_cost: float | None = None
+    selection: RunSelection = WHOLE_BOARD
 
     def budget(self, settings: Settings) -> int:
         return settings.get(declared.MAX_DISPATCHES) if self.max_dispatches is None else self.max_dispatches

@@ -8,7 +8,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import status_line_of, waits_for
+from kanban_desktop.model.status_line import awaits_own_review, status_line_of, waits_for, why_on_hold
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import (
     CardState,
@@ -36,6 +36,13 @@ def why_not_runnable(board: Snapshot, card: Summary) -> str:
             title=quoted(card.title),
             column=column.title,
         )
+    if reason := why_on_hold(board, card, is_asked_for=True):
+        return Message("{title} cannot be run. {reason}", title=quoted(card.title), reason=reason)
+    if board.has_open_children(card):
+        # To run a parent is to run its children.
+        return ""
+    if awaits_own_review(board, card):
+        return Message("{title} has no open child left. Accept it, or add a child.", title=quoted(card.title))
     if card.blocked:
         return Message(
             "{title} waits for an answer: {blocked}", title=quoted(card.title), blocked=card.blocked

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from kanban_desktop.loop.planner import RunScope
 from kanban_desktop.loop.run_limits import EndOfRun
+from kanban_desktop.loop.run_selection import RunSelection
 from kanban_desktop.loop.status import (
     RECENT_JOBS,
     FinishedJob,
@@ -51,8 +52,8 @@ class RunState:
     def _with_scope(self, **changes: Any) -> Self:
         return replace(self, scope=replace(self.scope, **changes))
 
-    def with_whole_board(self) -> Self:
-        return self._with_scope(whole_board=True)
+    def with_selection(self, selection: RunSelection) -> Self:
+        return replace(self, scope=self.scope.with_selection(selection))
 
     def with_card(self, card_id: str, *, define_only: bool) -> Self:
         set_aside = {other: why for other, why in self.scope.set_aside.items() if other != card_id}

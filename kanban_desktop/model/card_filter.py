@@ -1,4 +1,4 @@
-"""The filter box's language: words, and terms such as `label:`, `file:` and `since:`."""
+"""The filter box's language: words, and terms such as `label:`, `parent:`, `file:` and `since:`."""
 
 import re
 import time
@@ -15,7 +15,7 @@ from kanban_desktop.model.status_line import NEEDS_A_PERSON, status_line_of
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import CardState
 
-_TERM = re.compile(r'(?:(assignee|label|state|file|since|before):)?(?:"([^"]*)"?|(\S*))')
+_TERM = re.compile(r'(?:(assignee|label|parent|state|file|since|before):)?(?:"([^"]*)"?|(\S*))')
 _SPAN = re.compile(r"(\d{1,4})([hdw])")
 _SPAN_MS = {"h": HOUR_MS, "d": DAY_MS, "w": 7 * DAY_MS}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -25,6 +25,8 @@ STATES: dict[str, str] = {
     CardState.BLOCKED: Message("Blocked"),
     CardState.FAILED: Message("Attempt failed"),
     CardState.WAITING: Message("Waits for another card"),
+    CardState.PARENT: Message("Waits for its children"),
+    CardState.ON_HOLD: Message("On hold"),
     CardState.UNDEFINED: Message("Needs definition"),
     CardState.REVIEW: Message("Ready for review"),
 }
@@ -60,6 +62,8 @@ class CardFilter(NamedTuple):
     before: int | None = None
     # What is wrong with a term, which then limits nothing.
     fault: str = ""
+    # Each is the end of a parent's id, its whole title, or "none".
+    parents: frozenset[str] = frozenset()
 
     @classmethod
     def parse(cls, text: str) -> "CardFilter":
@@ -82,6 +86,7 @@ class CardFilter(NamedTuple):
             since=max(moments("since"), default=None),
             before=min(moments("before"), default=None),
             fault=_NO_DAY.format(text=quoted(no_days[0])) if no_days else "",
+            parents=values("parent"),
         )
 
     def __bool__(self) -> bool:
@@ -96,7 +101,16 @@ class CardFilter(NamedTuple):
         state = status_line_of(board, card).state
         names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
         names += [CardState.RUNNING] if state is CardState.ASKS else []
+        names += [CardState.ON_HOLD] if card.on_hold else []
         return not self.states.isdisjoint(names)
+
+    def _has_parent(self, board: Snapshot, name: str) -> bool:
+        if not name:
+            return "none" in self.parents
+        parent = board.needed(name)
+        if parent and parent.title.casefold() in self.parents:
+            return True
+        return (parent.id if parent else name).casefold().endswith(tuple(self.parents))
 
     def among(
         self, board: Snapshot, cards: Sequence[Summary], with_words: Set[str] = frozenset()
@@ -110,6 +124,9 @@ class CardFilter(NamedTuple):
             cards = [card for card in cards if 0 < card.moved_at < self.before]
         if self.labels:
             cards = [card for card in cards if not self.labels.isdisjoint(map(str.casefold, card.labels))]
+        if self.parents:
+            names = {name for name in {card.parent for card in cards} if self._has_parent(board, name)}
+            cards = [card for card in cards if card.parent in names]
         if self.assignees:
             kinds = {card.assignee for card in cards}
             wanted = {

@@ -27,6 +27,8 @@ class Column(NamedTuple):
     role: Role = Role.CUSTOM
     wip_limit: int | None = None
     minimum: int | None = None
+    # The loop keeps its hands off the cards in it.
+    on_hold: bool = False
 
     @property
     def acts_as(self) -> Role:

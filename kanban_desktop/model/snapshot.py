@@ -1,12 +1,13 @@
 """The whole board at one moment. Updating it costs what changed, not what the board holds."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
+from typing import NamedTuple
 
-from kanban_desktop.model.card import Summary, owner_of_id, spellings
+from kanban_desktop.model.card import ListedFields, Summary, owner_of_id, short_id, spellings
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import LandingPlace, Lease, queue_of
@@ -36,6 +37,44 @@ def is_met(card: Summary, columns: Columns) -> bool:
     return is_closed(card, columns) and not (card.broken or card.stopped or unlanded)
 
 
+def has_own_work(card: ListedFields) -> bool:
+    return bool(card.changed or card.finished)
+
+
+class ChildProgress(NamedTuple):
+    """Cancelled children count for neither."""
+
+    done: int
+    total: int
+
+    @classmethod
+    def of(cls, children: Iterable[Summary], columns: Columns) -> "ChildProgress":
+        counted = [child for child in children if not child.cancelled]
+        return cls(sum(is_met(child, columns) for child in counted), len(counted))
+
+    @property
+    def is_complete(self) -> bool:
+        return self.done == self.total
+
+
+def _regrouped(
+    families: Mapping[str, tuple[Summary, ...]], old: Iterable[Summary], new: Iterable[Summary]
+) -> Mapping[str, tuple[Summary, ...]]:
+    """A family that has not changed stays the same object, and so does the whole if none has."""
+    gone = {card.file: card.parent for card in old if card.parent}
+    come = [card for card in new if card.parent and card.id not in spellings(card.parent)]
+    if not gone and not come:
+        return families
+    changed = {
+        name: [card for card in families.get(name, ()) if card.file not in gone]
+        for name in {*gone.values(), *(card.parent for card in come)}
+    }
+    for card in come:
+        changed[card.parent].append(card)
+    kept = {name: cards for name, cards in families.items() if name not in changed}
+    return kept | {name: tuple(sorted(cards, key=rank)) for name, cards in changed.items() if cards}
+
+
 @dataclass(frozen=True)
 class Snapshot:
     columns: Columns
@@ -59,6 +98,10 @@ class Snapshot:
     offline: str = ""
     # Leases that were taken before this moment could not be renewed, and will soon be free for others.
     unrenewed_at: int = 0
+    # A `parent`, as cards spell it -> those cards.
+    families: Mapping[str, tuple[Summary, ...]] = field(default_factory=dict)
+    # What `progress_of` has worked out. Each paint asks again, and a parent may have thousands of children.
+    _progress: dict[str, ChildProgress] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     def __iter__(self) -> Iterator[Summary]:
         for column in self.columns:
@@ -97,15 +140,60 @@ class Snapshot:
         needed = filter(None, map(self.needed, card.depends_on))
         return [other for other in needed if not is_met(other, self.columns)]
 
+    def children(self, card: Summary) -> tuple[Summary, ...]:
+        if not self.families:
+            return ()
+        children, short = self.families.get(card.id, ()), short_id(card.id)
+        if short != card.id and short in self.families and short not in self.carriers:
+            return children + self.families[short]
+        return children
+
+    def progress_of(self, card: Summary) -> ChildProgress | None:
+        """None for a card without children."""
+        if card.id not in self._progress and (children := self.children(card)):
+            self._progress[card.id] = ChildProgress.of(children, self.columns)
+        return self._progress.get(card.id)
+
+    def has_open_children(self, card: Summary) -> bool:
+        return (progress := self.progress_of(card)) is not None and not progress.is_complete
+
+    def is_built_by_children(self, card: Summary) -> bool:
+        """Only a parent that had work of its own before is ever implemented, and only after its children."""
+        if not (progress := self.progress_of(card)):
+            return False
+        return not (progress.is_complete and has_own_work(card))
+
+    def parent_of(self, card: Summary) -> Summary | None:
+        return self.needed(card.parent) if card.parent else None
+
+    def ancestors(self, card: Summary) -> Iterator[Summary]:
+        """Its parent first. A merge or an edit by hand may have made a cycle."""
+        seen = {card.id}
+        while (parent := self.parent_of(card)) and parent.id not in seen:
+            seen.add((card := parent).id)
+            yield card
+
+    def hold_on(self, card: Summary) -> Summary | None:
+        """The card that is on hold: this one, or one that it is part of."""
+        if card.on_hold:
+            return card
+        return next((one for one in self.ancestors(card) if one.on_hold), None) if card.parent else None
+
+    def is_on_offer(self, card: Summary) -> bool:
+        """Neither on hold in any way, nor left to its children."""
+        return not (self.hold_on(card) or self.column_of(card).on_hold or self.is_built_by_children(card))
+
     def landing_queue(self) -> list[LandingPlace]:
         return queue_of(self.leases, self.machine)
 
     def can_start(self, card: Summary) -> bool:
-        return card.defined and not card.blocked and not card.cancelled and not self.unmet(card)
+        is_workable = card.defined and not card.blocked and not card.cancelled
+        return is_workable and self.is_on_offer(card) and not self.unmet(card)
 
     def is_claimable(self, card: Summary) -> bool:
         is_free = self.is_editable(card) and card.id not in self.leases and not card.held_elsewhere
-        return status_of(card, self.columns) == Status.TODO and is_free and not self.unmet(card)
+        is_waiting = status_of(card, self.columns) == Status.TODO and is_free
+        return is_waiting and self.is_on_offer(card) and not self.unmet(card)
 
     def is_held_by(self, card: Summary, actor: Actor) -> bool:
         return card.id in self.leases and self.leases[card.id].is_of(actor)
@@ -117,7 +205,7 @@ class Snapshot:
 
     def shortfall(self, column: Column) -> int:
         """How many more startable cards the column needs to reach its minimum."""
-        missing = column.minimum or 0
+        missing = 0 if column.on_hold else column.minimum or 0
         for card in self.lane(column):
             if not missing:
                 break
@@ -153,7 +241,8 @@ class Snapshot:
             if not card.broken:
                 carriers[card.id] = (*carriers[card.id], card) if card.id in carriers else (card,)
         frozen = {column: tuple(lane) for column, lane in lanes.items() if lane}
-        return replace(self, files=files, carriers=carriers, lanes=frozen)
+        families = _regrouped({}, (), files.values())
+        return replace(self, files=files, carriers=carriers, lanes=frozen, families=families)
 
     def _patched(self, files: Mapping[str, Summary], old: list[Summary], new: list[Summary]) -> "Snapshot":
         lanes = {column.id: list(self.lane(column)) for column in set(map(self.column_of, old + new))}
@@ -173,4 +262,5 @@ class Snapshot:
             else:
                 carriers.pop(card_id, None)
         frozen = {column: tuple(lane) for column, lane in {**self.lanes, **lanes}.items() if lane}
-        return replace(self, files=files, carriers=carriers, lanes=frozen)
+        families = _regrouped(self.families, old, new)
+        return replace(self, files=files, carriers=carriers, lanes=frozen, families=families)

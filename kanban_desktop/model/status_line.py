@@ -7,7 +7,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING, AgentLease
 from kanban_desktop.model.message import Message, joined
-from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.snapshot import ChildProgress, Snapshot, has_own_work
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Role, StopKind, Tone
 from kanban_desktop.model.work_state import (
@@ -41,11 +41,66 @@ NEEDS_A_PERSON = (
     CardState.REVIEW,
     CardState.YOURS,
 )
+# What the loop would act on, and so what a hold replaces.
+_FOR_THE_LOOP = (
+    CardState.WAITING,
+    CardState.PARENT,
+    CardState.FINISHED,
+    CardState.UNCHECKED,
+    CardState.HANDED,
+    CardState.QUEUED,
+    CardState.UNDEFINED,
+    CardState.STOPPED,
+    CardState.UNTRIAGED,
+)
 _DONE = CardStatusLine(CardState.DONE)
 
 
 def waits_for(unmet: list[Summary]) -> str:
     return Message("Waits for {titles}.", titles=", ".join(quoted(other.title) for other in unmet))
+
+
+def children_done(progress: ChildProgress) -> str:
+    return Message("{done} of {total} done", done=progress.done, total=progress.total)
+
+
+def waits_for_children(progress: ChildProgress) -> str:
+    return Message("Waits for its children: {progress}.", progress=children_done(progress))
+
+
+def why_on_hold(board: Snapshot, card: Summary, *, is_asked_for: bool = False) -> str:
+    """A column's hold gives way to a person who asks for one of its cards."""
+    if held := board.hold_on(card):
+        if held.id == card.id:
+            return Message("The loop leaves it alone until it is taken off hold.")
+        return Message("It is part of {title}, which is on hold.", title=quoted(held.title))
+    if not is_asked_for and (column := board.column_of(card)).on_hold:
+        return Message("{column} is on hold.", column=column.title)
+    return ""
+
+
+def awaits_own_review(board: Snapshot, card: Summary) -> bool:
+    """Its children are closed, and all that is left is for a person to judge its own criteria."""
+    progress = board.progress_of(card)
+    if not progress or not progress.is_complete or has_own_work(card):
+        return False
+    return not card.cancelled and not board.columns.is_at_rest(board.column_of(card))
+
+
+def _of_parent(board: Snapshot, card: Summary) -> CardStatusLine | None:
+    if not (progress := board.progress_of(card)):
+        return None
+    if not progress.is_complete:
+        return CardStatusLine(
+            CardState.PARENT, Message("Waits for its children"), Tone.QUIET, waits_for_children(progress)
+        )
+    if has_own_work(card) or board.unmet(card):
+        return None
+    if progress.total:
+        detail = Message("Check its own criteria, then accept it. Request changes adds another child.")
+        return CardStatusLine(CardState.REVIEW, Message("Its children are done"), Tone.GOOD, detail)
+    detail = Message("Cancel it too, or take its children out of it to have it built as one card.")
+    return CardStatusLine(CardState.REVIEW, Message("Its children are cancelled"), Tone.WARNING, detail)
 
 
 def _fault(board: Snapshot, card: Summary) -> CardStatusLine | None:
@@ -92,6 +147,9 @@ def _in_review(proof: Proof | None) -> CardStatusLine:
 
 def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
     proof = Proof.of(card)
+    is_built = card.finished or (card.changed and proof and not card.for_ai)
+    if not is_built and (as_parent := _of_parent(board, card)):
+        return as_parent
     # A board may have no Verify column.
     if (role == Role.VERIFY and not card.for_ai) or (
         card.proof and card.for_human and not board.columns.with_role(Role.VERIFY)
@@ -199,7 +257,12 @@ def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
         return CardStatusLine(CardState.ALLOWANCE, OUT_OF_USAGE, Tone.WARNING, card.stopped)
     if stop and stop.kind not in HARMLESS_STOPS:
         return CardStatusLine(CardState.FAILED, Message("Attempt failed"), Tone.BAD, card.stopped)
-    return _waiting(board, card, role)
+    now = _waiting(board, card, role)
+    if now.state in _FOR_THE_LOOP or card.on_hold:
+        reason = why_on_hold(board, card)
+        if reason and now.state not in NEEDS_A_PERSON:
+            return CardStatusLine(CardState.ON_HOLD, Message("On hold"), Tone.QUIET, reason)
+    return now
 
 
 def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Sequence[Summary]:
@@ -208,6 +271,7 @@ def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Se
     if column.acts_as == Role.VERIFY:
         return lane
     twinned, leases = board.twinned, board.leases
+    has_parents = bool(board.families) and column.acts_as != Role.DONE
     is_busy = column.acts_as not in (Role.BACKLOG, Role.DONE)
     return [
         card
@@ -219,6 +283,7 @@ def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Se
         or card.lands_on
         or card.forced
         or (is_busy and card.for_human)
+        or (has_parents and board.children(card))
         or (leases and card.id in leases)
         or (twinned and card.file in twinned)
     ]

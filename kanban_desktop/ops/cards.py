@@ -12,9 +12,10 @@ from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.model.snapshot import has_own_work
+from kanban_desktop.model.text import block, first_line, one_line, quoted, shortened
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, Role
-from kanban_desktop.ops import lease_rules, placement
+from kanban_desktop.ops import family, lease_rules, placement
 from kanban_desktop.ops.declarations import Help, writes
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ Labels = Annotated[Sequence[str] | None, Help("the labels", ("--label",), commas
 Who = Annotated[str | None, Help("ai, human or none; human:NAME names one", ("--assignee",))]
 Needs = Annotated[Sequence[str] | None, Help("the cards that it waits for", ("--blocked-by",), commas=True)]
 Estimate = Annotated[str | None, Help("a duration, such as 30m or 2h", ("--estimate",))]
+Parent = Annotated[str | None, Help("the card that this one is part of, or none", ("--parent",))]
 Checks = Annotated[Sequence[str], Help("add an acceptance criterion; never split at commas", ("--check",))]
 
 
@@ -69,6 +71,9 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
         placement.check_dependencies(tx, card, set(ids) - set(card.depends_on))
         return ids
 
+    def parent(name: str) -> str:
+        return "" if name.strip().lower() in ("", "none") else tx.card(name).id
+
     shapes: dict[str, Any] = {
         "title": _title,
         "description": block,
@@ -77,10 +82,12 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
         "assignee": _assignee,
         "depends_on": dependencies,
         "estimate_ms": duration,
+        "parent": parent,
     }
     given = {name: value for name, value in typed.items() if value is not None}
-    card = replace(card, **{name: shapes.get(name, one_line)(value) for name, value in given.items()})
-    return replace(card, criteria=criteria.added(card.criteria, checks)) if checks else card
+    new = replace(card, **{name: shapes.get(name, one_line)(value) for name, value in given.items()})
+    family.refuse_cycles(tx, card, new)
+    return replace(new, criteria=criteria.added(new.criteria, checks)) if checks else new
 
 
 def save_edit(tx: "Transaction", old: Card, new: Card) -> Card:
@@ -101,9 +108,10 @@ def add(
     labels: Labels = None,
     blocked_by: Needs = None,
     estimate: Estimate = None,
-    parent: Annotated[str | None, Help("the card that this one is part of", ("--parent",))] = None,
+    parent: Parent = None,
     backlog: Annotated[bool, Help("put it in Backlog instead of Ready", ("--backlog",))] = False,
     column: Annotated[str | None, Help("put it in this column", ("--column",))] = None,
+    on_hold: Annotated[bool, Help("keep the loop off it", ("--hold",))] = False,
 ) -> Card:
     """Add a card at the bottom of Ready."""
     first = tx.columns.all[0]
@@ -113,7 +121,7 @@ def add(
     card = Card(tx.unused_id(), _title(title), first.id, created_at=tx.now, updated_at=tx.now)
     card = _with(
         tx,
-        replace(card, parent=tx.card(parent).id if parent else ""),
+        replace(card, on_hold=on_hold),
         checks,
         description=description,
         assignee=assignee,
@@ -121,6 +129,7 @@ def add(
         labels=labels,
         depends_on=blocked_by,
         estimate_ms=estimate,
+        parent=parent,
     )
     placement.check_entry(tx, card, target or first)
     return tx.create(placement.at_end_of(tx, card, target or first))
@@ -139,6 +148,7 @@ def edit(
     blocked_by: Needs = None,
     estimate: Estimate = None,
     unless_changed: Mapping[str, str] | None = None,
+    parent: Parent = None,
 ) -> Card:
     """Change a card's fields.
 
@@ -156,6 +166,7 @@ def edit(
         labels=labels,
         depends_on=blocked_by,
         estimate_ms=estimate,
+        parent=parent,
     )
     for name, expected in (unless_changed or {}).items():
         if not isinstance(getattr(old, name, None), str):
@@ -177,11 +188,22 @@ def edit_many(
     priority: int | None = None,
     add_labels: Sequence[str] = (),
     remove_labels: Sequence[str] = (),
+    parent: str | None = None,
 ) -> None:
-    """Give several cards the same assignee, priority or labels."""
+    """Give several cards the same assignee, priority, labels or parent."""
     for old in map(tx.card, cards):
         labels = [label for label in (*old.labels, *add_labels) if label not in remove_labels]
-        save_edit(tx, old, _with(tx, old, (), assignee=assignee, priority=priority, labels=labels))
+        new = _with(tx, old, (), assignee=assignee, priority=priority, labels=labels, parent=parent)
+        save_edit(tx, old, new)
+
+
+@writes("task.set_parent", "task parent")
+def set_parent(
+    tx: "Transaction", card: Id, parent: Annotated[str, Help("the card that it is part of, or none")]
+) -> Card:
+    """Make a card part of another, or of none."""
+    old = tx.card(card)
+    return save_edit(tx, old, _with(tx, old, (), parent=parent))
 
 
 @writes("task.models")
@@ -299,7 +321,10 @@ def dismiss(tx: "Transaction", card: Id) -> Card:
 
 @writes("task.rework")
 def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
-    """Give reviewed cards back to AI, in Ready, with what is wrong."""
+    """Give reviewed cards back to AI, in Ready, with what is wrong.
+
+    A parent is not implemented, so what is wrong with one becomes another child.
+    """
     if not (reason := block(reason)):
         raise UsageError(Message("Say what should change."))
     for card in map(tx.card, cards):
@@ -317,6 +342,8 @@ def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
         entry = activity.entry(tx.now, Message("Sent back by {who}", who=who(tx.actor)), reason)
         card = replace(work_state.send_back(card), assignee=AI, progress=-1)
         tx.record(EventType.SENT_BACK, card, entry=entry, data={"text": reason})
+        if not has_own_work(card) and family.child_ids(tx, card.id):
+            add.function(tx, shortened(first_line(reason), 80), reason, assignee="ai", parent=card.id)
 
 
 def _unworked(card: Card) -> Card:

@@ -66,7 +66,8 @@ def edit(
     tx: "Transaction", column: str, title: str, role: str, wip_limit: int | None, minimum: int | None
 ) -> None:
     """Set a column's title, role and limits."""
-    new = _checked(tx, tx.columns.named(column).id, title, role, wip_limit, minimum)
+    named = tx.columns.named(column)
+    new = _checked(tx, named.id, title, role, wip_limit, minimum)._replace(on_hold=named.on_hold)
     set_columns(tx, tuple(new if old.id == new.id else old for old in tx.columns))
 
 

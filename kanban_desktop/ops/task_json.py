@@ -11,7 +11,7 @@ from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Event, encode
 from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.lease import Lease
-from kanban_desktop.model.snapshot import Snapshot, is_met, status_of
+from kanban_desktop.model.snapshot import ChildProgress, Snapshot, is_met, status_of
 from kanban_desktop.model.vocabulary import Status
 from kanban_desktop.model.work_state import Block
 from kanban_desktop.ops.queries import CardDetail, CardListing
@@ -81,12 +81,18 @@ def event_record(event: Event, columns: Columns) -> dict[str, Any]:
     return journal.as_json(event) | names | {"data": data, "text": f"{line.who} {line.what}"}
 
 
+def _related(card: Summary, columns: Columns) -> dict[str, Any]:
+    return {
+        "id": card.id,
+        "title": card.title,
+        "status": status_of(card, columns),
+        "done": is_met(card, columns),
+    }
+
+
 def dependencies(found: CardDetail) -> dict[str, Any]:
     card, columns = found.card, found.columns
-    needs = [
-        {"id": one.id, "title": one.title, "status": status_of(one, columns), "done": is_met(one, columns)}
-        for one in found.needs
-    ]
+    needs = [_related(one, columns) for one in found.needs]
 
     def since(name: str) -> int:
         adding = (e.at for e in found.events if name in e.changes.get("depends_on", ((), ()))[1])
@@ -118,5 +124,7 @@ def detail(found: CardDetail, project: str, events: Sequence[Event] | None = Non
         "questions": block.asked if block else (),
         "refused": rework.refusals(found.events),
         **dependencies(found),
+        "children": [_related(one, columns) for one in found.children],
+        "children_progress": ChildProgress.of(found.children, columns)._asdict() if found.children else None,
         **({} if events is None else {"timeline": [event_record(event, columns) for event in events]}),
     }

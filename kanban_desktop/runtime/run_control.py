@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.run_selection import WHOLE_BOARD, RunSelection
 from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
 from kanban_desktop.model.card import Summary
@@ -32,14 +33,15 @@ FOLLOW_EVERY_S = 0.5
 
 
 class _Assignment(NamedTuple):
-    # None is the whole board.
+    # None leaves it to the selection.
     cards: Sequence[Summary] | None = None
     define_only: bool = False
     agent: str = ""
+    selection: RunSelection = WHOLE_BOARD
 
     def give_to(self, runner: "Runner") -> None:
         if self.cards is None:
-            runner.take_board()
+            runner.take_board(self.selection)
         for card in self.cards or ():
             runner.take_card(card.id, define_only=self.define_only, agent=self.agent)
 
@@ -98,7 +100,9 @@ class RunControl:
         self._context.every(FOLLOW_EVERY_S, self._following.request)
 
     async def start(self, options: RunOptions | None = None) -> bool:
-        return await self._give([_Assignment()], options)
+        return await self._give(
+            [_Assignment(selection=options.selection if options else WHOLE_BOARD)], options
+        )
 
     async def fill_in(self, cards: Sequence[Summary]) -> bool:
         return await self._give([_Assignment(cards, define_only=True)], None)
@@ -106,7 +110,10 @@ class RunControl:
     async def run_cards(
         self, cards: Sequence[Summary], agent: str = "", options: RunOptions | None = None
     ) -> bool:
-        """Cards that are not AI's are assigned to it. `agent` takes them, even in a running loop."""
+        """Cards that are not AI's are assigned to it. `agent` takes them, even in a running loop.
+
+        A parent stands for its children, which keep their assignees.
+        """
         from kanban_desktop.loop.run_preconditions import why_not_runnable
 
         for card in cards:
@@ -118,8 +125,13 @@ class RunControl:
             )
         if self._runner and not await self._accept_billing_of(self._runner, agent):
             return False
+        parents = frozenset(card.id for card in cards if self._board.snapshot().has_open_children(card))
+        cards = [card for card in cards if card.id not in parents]
+        assignments = [_Assignment(cards, agent=agent)]
+        if parents:
+            assignments.append(_Assignment(selection=RunSelection(parents)))
         unassigned = [card.id for card in cards if not card.for_ai]
-        return await self._give([_Assignment(cards, agent=agent)], options or RunOptions(agent), unassigned)
+        return await self._give(assignments, options or RunOptions(agent), unassigned)
 
     async def run_anyway(self) -> bool:
         """This process's last run again, without the rehearsal that refused it."""
@@ -134,7 +146,7 @@ class RunControl:
         if not (choice := await self._agents.chosen(settings, agents, Purpose.PREVIEW)):
             return None
         options = RunOptions(choice, settings.get(declared.MAX_DISPATCHES))
-        return await preview(self._board, choice, agents, settings), options
+        return await preview(self._board, options, agents, settings), options
 
     def stop(self, reason: StopReason = ON_REQUEST) -> None:
         if self._runner:

@@ -1,4 +1,7 @@
-"""columns.json, exactly as MWNN Kanban has it. A role or version of our own would make it reset the board."""
+"""columns.json, as MWNN Kanban has it. A role or version of our own would make it reset the board.
+
+It passes over a key that it does not know, so `onHold` is safe.
+"""
 
 import json
 from pathlib import Path
@@ -33,9 +36,10 @@ def _column(values: Any) -> Column:
         raise UnreadableError(
             Message("`role` of {title} must be one of {roles}", title=values["title"], roles=", ".join(ROLES))
         )
-    return Column(
-        values["id"], values["title"], Role(role), _limit(values, "wipLimit"), _limit(values, "reverseWip")
-    )
+    if not isinstance(on_hold := values.get("onHold", False), bool):
+        raise UnreadableError(Message("`onHold` of {title} must be true or false", title=values["title"]))
+    limits = _limit(values, "wipLimit"), _limit(values, "reverseWip")
+    return Column(values["id"], values["title"], Role(role), *limits, on_hold)
 
 
 def decode(listed: Any) -> Columns:
@@ -47,9 +51,15 @@ def decode(listed: Any) -> Columns:
     return Columns(columns)
 
 
+def _values(column: Column) -> dict[str, Any]:
+    values = dict(zip(("id", "title", "role", "wipLimit", "reverseWip", "onHold"), column, strict=True))
+    if not column.on_hold:
+        del values["onHold"]
+    return values
+
+
 def encode(columns: Columns) -> list[dict[str, Any]]:
-    keys = ("id", "title", "role", "wipLimit", "reverseWip")
-    return [dict(zip(keys, column, strict=True)) for column in columns]
+    return list(map(_values, columns))
 
 
 def read(path: Path) -> Columns:

@@ -23,6 +23,14 @@ def _differing(old: _Lane, new: _Lane) -> tuple[_Lane, _Lane]:
     return old[top : len(old) - bottom], new[top : len(new) - bottom]
 
 
+def _with_changed_children(before: Snapshot, board: Snapshot) -> list[Summary]:
+    old, new = before.families, board.families
+    if old is new:
+        return []
+    names = (name for name in {*old, *new} if old.get(name) is not new.get(name))
+    return list(filter(None, map(board.needed, names)))
+
+
 class NeedsYou:
     def __init__(self) -> None:
         self._board: Snapshot | None = None
@@ -38,14 +46,15 @@ class NeedsYou:
             before, earlier = Snapshot(board.columns), {}
         leased, self._found = {*board.leases, *before.leases}, {}
         held = list(filter(None, map(board.card, board.leases)))
+        parents = _with_changed_children(before, board)
         for column in board.columns:
             found = self._found[column.id] = dict(earlier.get(column.id, {}))
             gone, come = _differing(before.lane(column), board.lane(column))
             for card in gone:
                 found.pop(card.file, None)
-            # What a card waits for, and who holds it, do not show in the card itself.
+            # What a card waits for, its children and who holds it do not show in the card itself.
             unsure = [card for card, _ in found.values() if card.depends_on or card.id in leased]
-            unsure += [card for card in held if board.column_of(card) == column]
+            unsure += [card for card in (*held, *parents) if board.column_of(card) == column]
             for card in (*unsure, *may_need_you(board, column, come)):
                 found[card.file] = card, status_line_of(board, card)
         if self._found != earlier:

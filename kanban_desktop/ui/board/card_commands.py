@@ -11,7 +11,7 @@ from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import counted, quoted
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import cards as card_ops
-from kanban_desktop.ops import queries, transitions
+from kanban_desktop.ops import holds, queries, transitions
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.column_view import ColumnView
 from kanban_desktop.ui.drawer.drafts import Drafts
@@ -191,6 +191,35 @@ class CardCommands:
             tr("the dependencies of {named}", named=_named([card])), card_ops.edit, card.id, blocked_by=ids
         )
 
+    async def hold(self, cards: Cards, *, on_hold: bool) -> None:
+        named = _named(cards)
+        words = tr("holding {named}", named=named) if on_hold else tr("taking {named} off hold", named=named)
+        await self.session.edit(words, holds.hold_many, self._ids(cards), on_hold)
+
+    async def set_parent(self, cards: Cards, parent: str) -> None:
+        words = tr("the parent of {named}", named=_named(cards))
+        await self.session.edit(words, card_ops.edit_many, self._ids(cards), parent=parent)
+
+    async def choose_parent(self, cards: Cards) -> None:
+        def chosen(parent: Summary) -> None:
+            self.session.spawn(self.set_parent(cards, parent.id))
+
+        find = partial(self.rows, run=chosen, but=self._ids(cards))
+        await pick(
+            self._view,
+            tr("Make {named} part of", named=_named(cards)),
+            find,
+            tr("There is no other card."),
+            1,
+        )
+
+    async def add_child(self, parent: Summary) -> None:
+        heading = tr("Add a child to {title}", title=quoted(parent.title))
+        if title := await ask_text(self._view, heading, tr("Title"), tr("Add")):
+            is_idea = self.session.snapshot.column_of(parent).role == Role.BACKLOG
+            words = tr("adding {title}", title=quoted(title))
+            await self.session.edit(words, card_ops.add, title, parent=parent.id, backlog=is_idea)
+
     async def duplicate(self, cards: Cards) -> None:
         await self._drafts.save()
         change = await self.session.edit(
@@ -251,6 +280,9 @@ class CardCommands:
         self.session.notices.tell(
             tr("{title} now has the id {card}.", title=quoted(change.card.title), card=change.card.id)
         )
+
+    def open_card(self, card: Summary) -> None:
+        self._navigator.open_card(card.file)
 
     def open_file(self, file: str) -> None:
         path = self.session.board.folder.cards / file

@@ -184,9 +184,16 @@ class CardList(QTableView):
     def _on_show(self) -> list[object]:
         """All that painting depends on. Most changes to the board leave most columns as they look."""
         board, cards = self.board, (self.cards[row] for row in self._rows_on_show())
-        return [(card, status_line_of(board, card), board.leases.get(card.id)) for card in cards] or [
-            self._hint
-        ]
+        return [
+            (
+                card,
+                status_line_of(board, card),
+                board.leases.get(card.id),
+                board.progress_of(card),
+                board.parent_of(card),
+            )
+            for card in cards
+        ] or [self._hint]
 
     def tick(self) -> None:
         """A card that is held shows for how long."""

@@ -5,8 +5,8 @@ from PySide6.QtGui import QFont, QPainter, QPen
 
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Summary
 from kanban_desktop.model.clock import local
-from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import CardStatusLine, status_line_of
+from kanban_desktop.model.snapshot import ChildProgress, Snapshot
+from kanban_desktop.model.status_line import CardStatusLine, children_done, status_line_of
 from kanban_desktop.model.vocabulary import AGENT_STAGES, CardState, ProofKind, Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui import theme
@@ -38,6 +38,11 @@ def _shows_no_change(card: Summary, now: CardStatusLine) -> bool:
     return now.state == CardState.REVIEW and card.proof_kind is ProofKind.NOTHING_BROKE
 
 
+def _has_standing(now: CardStatusLine) -> bool:
+    """A parent's progress says already that it waits."""
+    return bool(now.text) and now.state != CardState.PARENT
+
+
 def _has_bar(card: Summary) -> bool:
     return bool(card.criteria or card.progress)
 
@@ -53,11 +58,17 @@ class CardPainter:
 
     def height(self, board: Snapshot, card: Summary, width: int) -> int:
         now = status_line_of(board, card)
-        rows = 1 + bool(now.text or _has_date(card, now)) + _has_tags(card)
+        rows = (
+            1
+            + bool(_has_standing(now) or _has_date(card, now))
+            + _has_tags(card)
+            + bool(board.children(card))
+        )
+        part_of = self._row if board.parent_of(card) else 0
         bar = _BAR + _SPACE if now.state == CardState.RUNNING and _has_bar(card) else 0
         remark = self._row if _shows_no_change(card, now) else 0
         lines = len(self._title.wrapped(card.title, width - 2 * _PAD, _TITLE_LINES))
-        return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + bar + remark + GAP - 2
+        return 2 * _PAD + lines * self._line + rows * (self._row + _SPACE) + part_of + bar + remark + GAP - 2
 
     def paint(
         self, painter: QPainter, area: QRectF, board: Snapshot, card: Summary, border: str = "line"
@@ -72,23 +83,51 @@ class CardPainter:
         painter.drawRoundedRect(box.adjusted(edge, edge, -edge, -edge), 8, 8)
 
         line = QRectF(box.left() + _PAD, box.top() + _PAD - 1, box.width() - 2 * _PAD, self._line)
+        if parent := board.parent_of(card):
+            self._paint_with_icon(
+                painter, QRectF(line.left(), line.top() - 2, line.width(), self._row), "child", parent.title
+            )
+            line.translate(0, self._row)
         for text in self._title.wrapped(card.title, round(line.width()), _TITLE_LINES):
             self._title.paint(painter, line, text, "muted" if now.state == CardState.CANCELLED else "text")
             line.translate(0, self._line)
         line.setHeight(self._row)
         line.translate(0, _SPACE)
-        if now.text:
+        if _has_standing(now):
             line.translate(0, self._paint_standing(painter, line, board, card, now) + _SPACE)
         elif _has_date(card, now):
             self._text(painter, line, day_of(local(card.moved_at).date()))
             line.translate(0, self._row + _SPACE)
+        if progress := board.progress_of(card):
+            self._paint_children(painter, line, progress)
+            line.translate(0, self._row + _SPACE)
         if _has_tags(card):
             self._paint_tags(painter, QRectF(line), card)
             line.translate(0, self._row + _SPACE)
+        # A card that waits for a person, or is being worked on, says that instead of its hold.
+        if card.on_hold and now.state != CardState.ON_HOLD:
+            self._paint_with_icon(painter, line, "hold", "")
+            line.setLeft(line.left() + _ICON + 3)
         self._paint_footer(painter, line, board, card)
 
     def _text(self, painter: QPainter, area: QRectF, text: str, ink: str = "muted") -> None:
         self._small.paint(painter, area, self._small.elided(text, area.width()), ink)
+
+    def _paint_with_icon(self, painter: QPainter, line: QRectF, icon: str, text: str) -> None:
+        theme.stamp_icon(painter, icon, QPointF(line.left() - 1, line.center().y() - _ICON / 2), _ICON)
+        self._text(painter, line.adjusted(_ICON + 3, 0, 0, 0), text)
+
+    def _paint_children(self, painter: QPainter, line: QRectF, progress: ChildProgress) -> None:
+        text = translate(children_done(progress))
+        self._paint_with_icon(painter, line, "tree", text)
+        left = line.left() + _ICON + 3 + self._small.width(text) + 8
+        if (width := line.right() - left) < 4 * _BAR or not progress.total:
+            return
+        painter.setPen(Qt.PenStyle.NoPen)
+        filled = Tone.GOOD if progress.is_complete else Tone.ACCENT
+        for ink, share in (("line", 1.0), (filled, progress.done / progress.total)):
+            painter.setBrush(theme.color(ink))
+            painter.drawRoundedRect(QRectF(left, line.center().y() - _BAR / 2, width * share, _BAR), 2, 2)
 
     def _chip_width(self, text: str) -> float:
         return self._chip.width(text) + 13
@@ -106,7 +145,9 @@ class CardPainter:
     def _paint_standing(
         self, painter: QPainter, line: QRectF, board: Snapshot, card: Summary, now: CardStatusLine
     ) -> float:
-        if now.state in _CALM:
+        if now.state == CardState.ON_HOLD:
+            self._paint_with_icon(painter, line, "hold", now.text)
+        elif now.state in _CALM:
             self._text(painter, line, now.text)
         elif now.state != CardState.RUNNING:
             text = tr("Nothing broke") if _shows_no_change(card, now) else now.text

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QWidget
 
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops import columns
+from kanban_desktop.ops import columns, holds
 from kanban_desktop.ui.language import tr
 from kanban_desktop.ui.parts.controls import label, named, paragraph
 from kanban_desktop.ui.parts.dialogs import Form, Question, finished
@@ -67,6 +67,14 @@ async def add_column(parent: QWidget, session: BoardSession) -> None:
 async def edit_column(parent: QWidget, session: BoardSession, column: Column) -> None:
     save = partial(session.editor(tr("the change to {title}", title=column.title), columns.edit), column.id)
     await finished(ColumnDialog(parent, session, column, save))
+
+
+def hold_column(session: BoardSession, column: Column) -> None:
+    session.do(tr("holding {named}", named=column.title), holds.hold_column, column.id)
+
+
+def unhold_column(session: BoardSession, column: Column) -> None:
+    session.do(tr("taking {named} off hold", named=column.title), holds.unhold_column, column.id)
 
 
 def shift_column(session: BoardSession, column: Column, step: int) -> None:

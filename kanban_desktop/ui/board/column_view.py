@@ -49,6 +49,8 @@ class ColumnView(QFrame):
         self.cards = CardList(painter, board)
         self._title = ElidedLabel(look="strong")
         self.count, self.minimum = label(), label(look="chip")
+        self.hold = label(tr("On hold"), "chip", Tone.WARNING)
+        self.hold.setToolTip(tooltip(tr("The loop leaves the cards in this column alone.")))
         self._add = IconButton("plus", "", self.begin_adding, 22)
         self.more = IconButton("more", "", self.menu_wanted.emit, 22)
         self.quick_add = LineField(tr("New card's title"), tr("Title, then Enter"), "card")
@@ -57,7 +59,14 @@ class ColumnView(QFrame):
         self.quick_add.editingFinished.connect(self._hide_if_unused)
         buttons = row(self._add, self.more, spacing=0)
         self._head = row(
-            self._title, self.count, self.minimum, STRETCH, buttons, spacing=5, margins=(4, 2, 5, 2)
+            self._title,
+            self.count,
+            self.minimum,
+            self.hold,
+            STRETCH,
+            buttons,
+            spacing=5,
+            margins=(4, 2, 5, 2),
         )
         self._done = DoneLane()
         self._lane: Sequence[Summary] = ()
@@ -98,6 +107,7 @@ class ColumnView(QFrame):
         self._add.describe(tr("Add a card to {title}", title=column.title))
         self.more.describe(tr("Options of {title}", title=column.title))
         self._show_count(len(cards), total)
+        self.hold.setVisible(column.on_hold)
         # An empty board lacks nothing yet.
         self._show_minimum(board.shortfall(column) if board.files and not board.loading else 0)
         count = translate(counted(total, "card", "cards"))
@@ -107,6 +117,8 @@ class ColumnView(QFrame):
             if board.loading or self._read_only
             else tr("No card here fits the filter.")
             if total
+            else tr("The loop leaves the cards in this column alone.")
+            if column.on_hold
             else _HINTS[column.acts_as]
         )
         # The board in the past has no dates, and nothing on it is to be folded away.
@@ -164,7 +176,7 @@ class ColumnView(QFrame):
 
     def _show_minimum(self, missing: int) -> None:
         minimum = self.column.minimum
-        self.minimum.setVisible(bool(minimum))
+        self.minimum.setVisible(bool(minimum) and not self.column.on_hold)
         styled(self.minimum, "chip", Tone.WARNING if missing else "")
         self.minimum.setText(tr("min {minimum}", minimum=minimum))
         explained = tr(

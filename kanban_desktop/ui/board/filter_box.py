@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import islice
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from kanban_desktop.model.card import Summary
+from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.card_filter import STATES, CardFilter, term
+from kanban_desktop.model.snapshot import is_closed
+from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import queries
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice, known_labels, known_people
@@ -17,6 +20,7 @@ from kanban_desktop.ui.session import BoardSession
 
 # The index mostly answers sooner. Showing the titles' matches first would only make the columns flicker.
 _PATIENCE_MS = 100
+_PARENTS_OFFERED = 40
 _SINCE = (
     ("today", tr("Today")),
     ("yesterday", tr("Since yesterday")),
@@ -61,6 +65,10 @@ class FilterBox(QWidget):
             changed = (card for card in lane if card is not self._searched.get(card.file))
             with_words = with_words | {card.file for card in changed if wanted.has_words(card)}
         return wanted.among(board, lane, with_words)
+
+    def matches(self) -> Sequence[Summary] | None:
+        """The whole board's, or None while nothing is filtered."""
+        return self.shown(list(self._session.snapshot)) if self._filter else None
 
     def _typed(self, text: str) -> None:
         self._filter = CardFilter.parse(text)
@@ -122,6 +130,13 @@ class FilterBox(QWidget):
         people = [("ai", "AI"), ("human", tr("A person")), ("none", tr("Nobody"))]
         submenu(tr("Assignee"), "assignee", [*people, *((name, name) for name in known_people(board))])
         submenu(tr("Label"), "label", ((name, name) for name in known_labels(board)))
+        open_parents = (
+            one for one in map(board.needed, board.families) if one and not is_closed(one, board.columns)
+        )
+        parents = {
+            short_id(one.id): shortened(one.title, 60) for one in islice(open_parents, _PARENTS_OFFERED)
+        }
+        submenu(tr("Parent"), "parent", parents.items())
         submenu(tr("State"), "state", ((state, translate(words)) for state, words in STATES.items()))
         submenu(tr("Came to its column"), "since", _SINCE)
         pop_up(menu, self._terms)

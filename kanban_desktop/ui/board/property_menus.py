@@ -1,16 +1,22 @@
-"""The menus that set a card's column, assignee, priority and labels."""
+"""The menus that set a card's column, assignee, priority, labels and parent."""
 
 from collections.abc import Callable, Coroutine
+from functools import partial
+from itertools import islice
 from typing import Any
 
 from PySide6.QtWidgets import QMenu
 
 from kanban_desktop.model.card import AI, HUMAN, PRIORITIES, Assignee, Summary
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.snapshot import is_closed
+from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import AssigneeKind
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice, known_labels, known_people
+
+_PARENTS_OFFERED = 12
 
 
 def _later(
@@ -56,9 +62,31 @@ def _labels(menu: QMenu, commands: CardCommands, cards: list[Summary]) -> None:
     add_choice(menu, tr("New label…"), _later(commands, commands.new_label, cards))
 
 
+def _parents(menu: QMenu, commands: CardCommands, cards: list[Summary]) -> None:
+    board, own = commands.session.snapshot, {card.id for card in cards}
+    present = [board.parent_of(card) for card in cards]
+    if (parent := present[0]) and len(cards) == 1:
+        add_choice(menu, tr("Open the parent"), partial(commands.open_card, parent))
+        menu.addSeparator()
+    known = (one for one in map(board.needed, board.families) if one and not is_closed(one, board.columns))
+    for one in islice(dict.fromkeys(one for one in known if one.id not in own), _PARENTS_OFFERED):
+        chosen = all(other == one for other in present)
+        add_choice(
+            menu,
+            shortened(one.title, 60),
+            _later(commands, commands.set_parent, cards, one.id),
+            chosen=chosen,
+        )
+    has_none = not any(card.parent for card in cards)
+    add_choice(menu, tr("None"), _later(commands, commands.set_parent, cards, ""), chosen=has_none)
+    menu.addSeparator()
+    add_choice(menu, tr("Another card…"), _later(commands, commands.choose_parent, cards))
+
+
 CARD_PROPERTIES = {
     Message("Column"): _columns,
     Message("Assignee"): _assignees,
     Message("Priority"): _priorities,
     Message("Labels"): _labels,
+    Message("Parent"): _parents,
 }

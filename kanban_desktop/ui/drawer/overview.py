@@ -1,4 +1,4 @@
-"""The Overview tab: the card's properties, description, criteria, dependencies and Activity."""
+"""The Overview tab: the card's properties, description, children, criteria, dependencies and Activity."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -20,6 +20,7 @@ from kanban_desktop.ui.board import property_menus
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.card_fields import with_files_and_mentions
 from kanban_desktop.ui.drawer.activity_text import activity_markdown
+from kanban_desktop.ui.drawer.child_list import ChildList
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.drawer.criteria_list import CriteriaList
 from kanban_desktop.ui.drawer.drafts import DraftField, DraftKey
@@ -114,7 +115,9 @@ class Overview(QWidget):
         self._report_box = _group(
             row(label(tr("Summary of the work"), "section"), margins=(6, 0, 0, 0)), self.report
         )
-        properties = _group(grid)
+        self.child_list = ChildList(context)
+        self.child_list.setContentsMargins(0, 12, 0, 0)
+        properties = _group(grid, self.child_list)
         description = _group(
             _section(tr("Description"), self.switch)[1],
             self.rendered,
@@ -203,6 +206,9 @@ class Overview(QWidget):
                 "Priority"
             ): f"P{card.priority} · {translate(PRIORITIES[card.priority % len(PRIORITIES)])}",
             Message("Labels"): ", ".join(card.labels) or tr("None"),
+            Message("Parent"): detail.ancestors[0].title
+            if detail.ancestors
+            else short_id(card.parent) or tr("None"),
             Message("Models"): card_models.summary_of(card),
         }
         for name, text in texts.items():
@@ -228,6 +234,7 @@ class Overview(QWidget):
         self.question.show_card(card.id)
         self.waivers.show_detail(detail)
         self._show_needs(detail)
+        self.child_list.show_card(detail.summary)
         self.activity.show_text(
             activity_markdown(card, detail.events)
             or tr("*Nothing yet. Notes and the agents' reports appear here.*"),

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.live_conversation import PermissionAnswer
 from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.run_selection import RunSelection
 from kanban_desktop.loop.status import ActiveJob, RunPhase, RunStatus
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.message import joined
@@ -160,20 +161,38 @@ class LoopControl(QObject):
     def open_setup(self) -> None:
         self._session.spawn(self.set_up())
 
-    async def preview(self) -> None:
-        from kanban_desktop.loop.preview import preview
+    async def preview(
+        self,
+        selected: Sequence[Summary] = (),
+        filtered: Sequence[Summary] | None = None,
+        *,
+        of_selected: bool = False,
+    ) -> None:
+        """It opens on the whole board unless `of_selected`, and offers the others."""
+        from kanban_desktop.loop.preview import RunPreview, preview
+        from kanban_desktop.ui.loop.planned_run import PlannedRun
         from kanban_desktop.ui.loop.preview_dialog import PreviewDialog
+        from kanban_desktop.ui.loop.run_choices import run_choices
 
         await self._drafts.save()
         settings, agents = await self._agents.load()
         if choice := await self._agents.chosen(settings, agents, Purpose.PREVIEW):
             self._session.notices.tell(tr("Working out the run…"))
-            planned = await preview(self._session.board, choice, agents, settings)
-            self._session.notices.hide()
             options = RunOptions(
                 choice, settings.get(declared.MAX_DISPATCHES), max_cost=settings.lowest(declared.MAX_COST)
             )
-            dialog = PreviewDialog(self._parent, planned, options, self._session, self.open_transcript)
+
+            async def plan_for(selection: RunSelection) -> RunPreview:
+                return await preview(
+                    self._session.board, options._replace(selection=selection), agents, settings
+                )
+
+            choices = run_choices(self._session.snapshot, selected, filtered)
+            chosen = len(choices) - 1 if of_selected else 0
+            planned = await plan_for(choices[chosen].selection)
+            self._session.notices.hide()
+            plan = PlannedRun(self._session, planned, choices, chosen, plan_for)
+            dialog = PreviewDialog(self._parent, plan, options, self._session, self.open_transcript)
             if await self._questions.answer_of(dialog):
                 self.start(dialog.options)
 

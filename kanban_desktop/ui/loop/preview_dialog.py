@@ -7,16 +7,15 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.loop import project_setup, setup_trial
-from kanban_desktop.loop.preview import RunPreview
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.model.clock import next_time
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop import rehearsal_view
+from kanban_desktop.ui.loop.planned_run import PlannedRun
 from kanban_desktop.ui.parts.controls import (
     STRETCH,
     button,
@@ -32,12 +31,9 @@ from kanban_desktop.ui.parts.dialogs import Form
 from kanban_desktop.ui.parts.fields import DollarField, LineField, count_field
 from kanban_desktop.ui.parts.fitted_area import FittedArea
 from kanban_desktop.ui.parts.progress import Progress
-from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.review import approval
 from kanban_desktop.ui.session import BoardSession
-from kanban_desktop.ui.wording import stage_title
 
-_WAITING_SHOWN = 50
 _TALLEST_FINDINGS = 230
 
 
@@ -45,12 +41,12 @@ class PreviewDialog(Form):
     def __init__(
         self,
         parent: QWidget,
-        preview: RunPreview,
+        plan: PlannedRun,
         options: RunOptions,
         session: BoardSession,
         open_transcript: Callable[[str], object],
     ) -> None:
-        self._preview, self.options = preview, options
+        self.plan, self.list, self.options = plan, plan.list, options
         self._session, self._open_transcript = session, open_transcript
         self.rehearsal: Rehearsal | None = None
         self.verdict, self.progress = label(look="muted"), Progress()
@@ -58,18 +54,11 @@ class PreviewDialog(Form):
         self._findings = column(spacing=6)
         self._found = FittedArea(self._findings, _TALLEST_FINDINGS)
         head = row(label(tr("Rehearsal"), "strong"), self.verdict, STRETCH, self._again, spacing=10)
-        self.list = RowList(tr("The dispatches, in order"))
-        self.list.setMinimumHeight(110)
         self.budget = count_field(tr("Dispatch budget"), options.max_dispatches or None)
         self.stop_time = LineField(tr("Stop time"), tr("None, or 07:00"))
         self.cap = DollarField(tr("Spending cap"), options.max_cost or 0)
         for field, width in ((self.budget, 70), (self.cap, 70), (self.stop_time, 120)):
             field.setFixedWidth(width)
-        about = tr("This is the order if every stage goes well and triage chooses AI.")
-        if not preview.dispatches:
-            about = tr("There is nothing to dispatch. Add a card, or assign one to AI.")
-        if preview.cut_short:
-            about += " " + tr("Only the start is shown.")
         caps = row(
             label(tr("Dispatch budget")),
             self.budget,
@@ -79,13 +68,12 @@ class PreviewDialog(Form):
             self.stop_time,
             STRETCH,
         )
-        terms = paragraph("\n".join(map(translate, preview.terms)), "small")
+        terms = paragraph("\n".join(map(translate, plan.preview.terms)), "small")
         super().__init__(
             parent,
             tr("Preview of the run"),
             column(head, self.progress, self._found, spacing=6),
-            column(label(tr("The dispatches, in order"), "strong"), paragraph(about, "muted"), spacing=2),
-            self.list,
+            plan,
             terms,
             caps,
             accept=tr("Start loop"),
@@ -153,32 +141,7 @@ class PreviewDialog(Form):
         self._found.setVisible(bool(found))
 
     def _show(self) -> None:
-        budget, rows = int(self.budget.text() or 0), []
-        for number, one in enumerate(self._preview.dispatches, 1):
-            sandbox = "" if one.sandbox is SandboxKind.NONE else translate(one.sandbox.words)
-            detail = " · ".join(
-                filter(
-                    None, (stage_title(one.stage), one.agent, sandbox, *translate(one.account).split("\n"))
-                )
-            )
-            rows.append(
-                Row(
-                    f"{number}. {one.title}",
-                    None,
-                    detail,
-                    tr("Past the budget") if 0 < budget < number else "",
-                    Tone.WARNING,
-                )
-            )
-        self.list.show_rows(
-            [
-                *rows,
-                *(
-                    Row(one.title, None, translate(one.waits), tr("Waits"))
-                    for one in self._preview.waiting[:_WAITING_SHOWN]
-                ),
-            ]
-        )
+        self.plan.show_with_budget(int(self.budget.text() or 0))
 
     async def save(self) -> None:
         stops_at = next_time(self.stop_time.text(), now_ms()) if self.stop_time.text().strip() else None
@@ -190,4 +153,5 @@ class PreviewDialog(Form):
             max_cost=max_cost,
             stops_at=stops_at,
             skip_rehearsal=self._is_refused,
+            selection=self.plan.selection,
         )
