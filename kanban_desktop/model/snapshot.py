@@ -155,7 +155,7 @@ class Snapshot:
         return self._progress.get(card.id)
 
     def has_open_children(self, card: Summary) -> bool:
-        return (progress := self.progress_of(card)) is not None and not progress.is_complete
+        return any(not (child.cancelled or is_met(child, self.columns)) for child in self.children(card))
 
     def is_built_by_children(self, card: Summary) -> bool:
         """Only a parent that had work of its own before is ever implemented, and only after its children."""

@@ -283,7 +283,7 @@ def may_need_you(board: Snapshot, column: Column, lane: Sequence[Summary]) -> Se
         or card.lands_on
         or card.forced
         or (is_busy and card.for_human)
-        or (has_parents and board.children(card))
+        or (has_parents and board.children(card) and not board.has_open_children(card))
         or (leases and card.id in leases)
         or (twinned and card.file in twinned)
     ]

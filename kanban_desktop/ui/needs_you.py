@@ -54,8 +54,10 @@ class NeedsYou:
                 found.pop(card.file, None)
             # What a card waits for, its children and who holds it do not show in the card itself.
             unsure = [card for card, _ in found.values() if card.depends_on or card.id in leased]
-            unsure += [card for card in (*held, *parents) if board.column_of(card) == column]
-            for card in (*unsure, *may_need_you(board, column, come)):
+            unsure += [card for card in held if board.column_of(card) == column]
+            own_parents = [card for card in parents if board.column_of(card) == column]
+            unsure += [card for card in own_parents if card.file in found]
+            for card in (*unsure, *may_need_you(board, column, [*come, *own_parents])):
                 found[card.file] = card, status_line_of(board, card)
         if self._found != earlier:
             lanes = (sorted(found.values(), key=lambda pair: rank(pair[0])) for found in self._found.values())
