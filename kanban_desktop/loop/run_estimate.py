@@ -44,7 +44,9 @@ class RunEstimate(NamedTuple):
         cards = counted(self.cards, "card", "cards")
         if not self.lengths_ms:
             return Message(
-                "The loop has built {cards} here, and it takes {fewest}.", cards=cards, fewest=FEWEST_CARDS
+                "The loop has built {cards} here; an estimate needs {fewest}.",
+                cards=cards,
+                fewest=FEWEST_CARDS,
             )
         low, _, high = map(_length, self.lengths_ms)
         if low == high or self.is_partial:

@@ -92,6 +92,12 @@ def test_a_cycle_made_by_hand_hangs_nothing_and_can_be_taken_apart(board):
     assert said(board, other).state == "undefined"
 
 
+def test_a_child_that_cannot_be_read_still_keeps_its_parent_waiting(board):
+    parent = add_for_ai(board, "Export", "ready")
+    edit_file(file_of(board, add(board, parent=parent)), "title:", "<<<<<<< ours\ntitle:")
+    assert said(board, parent).state == "parent"
+
+
 def test_the_filter_finds_children_by_their_parents_id_or_title(board):
     parent = add(board, "Big feature")
     add(board, "Part", parent=parent)

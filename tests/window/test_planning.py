@@ -1,5 +1,6 @@
 """Parents, holds and choosing what runs, in the window."""
 
+import pytest
 from PySide6.QtTest import QTest
 
 from kanban_desktop.ops import cards
@@ -32,9 +33,14 @@ async def test_a_card_gets_a_parent_which_comes_for_review_when_it_is_done(user,
 
     board.call(cards.accept, child)
     await until(lambda: user.button("1 needs you"))
+    late = add(board, "One more", parent=parent)
+    await until(lambda: not user.button("1 needs you"))
+    board.call(cards.delete, [late])
+    await until(lambda: user.button("1 needs you"))
     user.press("Ctrl+Shift+R")
     await until(lambda: user.page.review.card.title.text() == "Export")
-    await user.click("Accept")
+    await until(lambda: user.page.review.card.is_on_show)
+    await user.click("Accept  (A)")
     await until(lambda: read(board, parent).column == "col-done")
 
 
@@ -69,6 +75,7 @@ async def test_preview_chooses_cards_strikes_one_out_and_holds_backlog(agent, us
     assert agent.stages == [("Wanted", "implementation")]
 
 
+@pytest.mark.long
 async def test_requesting_changes_to_a_parent_runs_a_new_child(agent, user, board):
     parent = add(board, "Export", "ready")
     board.call(cards.accept, add(board, "Columns", parent=parent))

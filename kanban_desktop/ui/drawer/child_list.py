@@ -43,30 +43,26 @@ class ChildList(QWidget):
         self._card: Summary | None = None
         self._shown: object = None
         self.heading = label("", "section")
-        self._run = button(tr("Run them"), partial(self._act, "card.run"), "link")
-        add = button(tr("Add…"), partial(self._act, "card.add_child"), "link")
+        add = button(tr("Add…"), self._add, "link")
         add.setAccessibleName(tr("Add a child"))
         self._bar = named(QProgressBar(textVisible=False), tr("Children done"))
         self._bar.setFixedHeight(4)
         self._rows = column(spacing=0)
-        head = row(self.heading, STRETCH, self._run, add, spacing=12, margins=(6, 0, 2, 0))
+        head = row(self.heading, STRETCH, add, margins=(6, 0, 2, 0))
         self.setLayout(column(head, row(self._bar, margins=(6, 2, 2, 2)), self._rows, spacing=4))
         self.hide()
 
-    def _act(self, name: str) -> None:
-        self._context.actions.run(name, [self._card] if self._card else [])
+    def _add(self) -> None:
+        self._context.actions.run("card.add_child", [self._card] if self._card else [])
 
     def show_card(self, card: Summary) -> None:
         board, self._card = self._context.session.snapshot, card
         self.setVisible((progress := board.progress_of(card)) is not None)
         if not progress:
             return
-        self.heading.setText(f"{tr('Children')} · {translate(children_done(progress))}")
+        self.heading.setText(tr("Children · {progress}", progress=children_done(progress)))
         self._bar.setMaximum(max(progress.total, 1))
         self._bar.setValue(progress.done)
-        self._run.setVisible(
-            not progress.is_complete and self._context.actions.is_enabled("card.run", [card])
-        )
         # By age, so that a child keeps its line as it moves across the board.
         children = sorted(board.children(card), key=lambda child: child.created_at)
         lines = [(child.file, child.title, *_standing(board, child)) for child in children[:_MOST_SHOWN]]
