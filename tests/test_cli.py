@@ -44,16 +44,19 @@ def test_a_cards_life(run):
 def test_list_filters_and_says_when_it_is_cut_short(run):
     first = run("task", "add", "First", "--label", "api")["id"]
     run("task", "add", "Waits", "--blocked-by", first, "-p", "1")
-    run("task", "add", "Later", "--backlog", "--parent", first)
+    later = run("task", "add", "Later", "--backlog", "--parent", first)["id"]
 
     def listed(*flags):
         return [task["title"] for task in run("task", "list", *flags)]
 
     assert listed() == ["Later", "First", "Waits"]
-    assert listed("--ready") == listed("-l", "API") == ["First"]
+    assert listed("-l", "API") == ["First"]
     assert listed("-s", "backlog,done") == listed("--parent", first) == ["Later"]
     assert listed("--sort", "priority", "--limit", "1") == ["Waits"]
     assert "Showing 1 of 3" in run.warnings
+    assert listed("--ready") == []
+    run("task", "edit", later, "--parent", "none")
+    assert listed("--ready") == ["First"]
 
 
 @pytest.mark.parametrize(

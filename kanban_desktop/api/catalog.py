@@ -16,6 +16,7 @@ from kanban_desktop.ops import (
     delivery,
     dependencies,
     handoffs,
+    holds,
     lost_claims,
     notes,
     plans,
@@ -99,6 +100,11 @@ CORE = by_name(
         CatalogEntry(attachments.download, reply=steps.downloaded_file),
         CatalogEntry(cards.add),
         CatalogEntry(cards.edit),
+        CatalogEntry(cards.set_parent),
+        CatalogEntry(holds.hold),
+        CatalogEntry(holds.unhold),
+        CatalogEntry(holds.hold_column),
+        CatalogEntry(holds.unhold_column),
         CatalogEntry(
             cards.accept,
             guard=steps.refuse_accept_during_git_operation,
@@ -174,11 +180,13 @@ def _others() -> Iterator[CatalogEntry]:
     from kanban_desktop.imports import import_operations
     from kanban_desktop.insights import board_history, timekeeping
     from kanban_desktop.links import card_mapping
-    from kanban_desktop.ops import agent_turns, columns, loop_stages, undo
+    from kanban_desktop.ops import agent_turns, columns, loop_stages, stage_times, undo
 
     # Only the app calls the rest.
     yield from [
         CatalogEntry(cards.edit_many),
+        CatalogEntry(holds.hold_many),
+        CatalogEntry(stage_times.stage_times),
         CatalogEntry(cards.set_models),
         CatalogEntry(cards.change_criterion),
         CatalogEntry(cards.move_many),

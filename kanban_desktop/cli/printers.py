@@ -24,6 +24,8 @@ from kanban_desktop.ops.queries import CardDetail, CardListing
 def print_changed(options: Namespace, reply: CallResult) -> None:
     task, found = reply
     lines = [f"{found.card.id}  {task['column_title']}  {found.card.title}"]
+    if found.card.on_hold:
+        lines.append("It is on hold.")
     if task["holder_name"]:
         lines.append(f"Held by {task['holder_name']}, at {task['progress']}%.")
     if task.get("worktree"):
@@ -58,6 +60,8 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
         "Assignee": card.assignee.label if card.assignee else "",
         "Labels": ", ".join(card.labels),
         "Waits for": ", ".join(card.depends_on),
+        "Part of": f"{card.parent}  {found.ancestors[0].title}" if found.ancestors else card.parent,
+        "On hold": "yes" if card.on_hold else "",
         "Held by": found.lease.holder if found.lease else "",
         "Progress": f"{task['progress']}%" if task["progress"] else "",
         "Plan": task["plan_id"],
@@ -75,6 +79,7 @@ def print_detail(options: Namespace, reply: CallResult) -> None:
     sections = {
         "Description": card.description,
         "Acceptance criteria": card.criteria,
+        "Children": "\n".join(f"{one['id']}  {one['status']:<9}  {one['title']}" for one in task["children"]),
         "Attachments": "\n".join(reply_texts.attachments(task)),
         "Activity": card.activity,
         "Timeline": "\n".join(

@@ -37,6 +37,7 @@ from kanban_desktop.loop.recovery import LoopLock, is_running
 from kanban_desktop.loop.run_context import RunContext
 from kanban_desktop.loop.run_limits import EndOfRun
 from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.run_selection import WHOLE_BOARD, RunSelection
 from kanban_desktop.loop.status import FinishedJob, RunEnding, RunPhase, RunStatus, UpcomingStep
 from kanban_desktop.loop.stop_reason import BY_FAULT, ON_REQUEST, StopReason
 from kanban_desktop.loop.turn_supervisor import TurnSupervisor
@@ -100,9 +101,9 @@ class Runner:
     def whole_board(self) -> bool:
         return self._tracker.state.scope.whole_board
 
-    def take_board(self) -> None:
-        self._tracker.update(self._tracker.state.with_whole_board())
-        self._tracker.publish(whole_board=True)
+    def take_board(self, selection: RunSelection = WHOLE_BOARD) -> None:
+        self._tracker.update(self._tracker.state.with_selection(selection))
+        self._tracker.publish(whole_board=self.whole_board)
 
     def take_card(self, card_id: str, *, define_only: bool = False, agent: str = "") -> None:
         """Work on this card next, even if this run has given up on it."""

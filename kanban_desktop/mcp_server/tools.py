@@ -171,7 +171,7 @@ _TTL = ToolParameter(
     "ttl",
     lambda ms: f"{ms / 1000:.3f}s",
 )
-_LIST = _same("status", "mine", "ready") | {
+_LIST = _same("status", "mine", "ready", "parent") | {
     "label": ToolParameter(str | None, None, "with this label", "labels", lambda one: [one] if one else []),
     "limit": ToolParameter(int, 30, "at most this many; 0 gives all", "limit"),
 }
@@ -180,7 +180,9 @@ _GET = _of_card(
     timeline_tail=ToolParameter(NonNegativeInt, 20, "how many"),
     include_plan=ToolParameter(bool, False, "add the plan that is in force"),
 )
-_CREATE = _same("title", "description", "priority", "labels", "blocked_by") | {"checklist": "checks"}
+_CREATE = _same("title", "description", "priority", "labels", "blocked_by", "parent") | {
+    "checklist": "checks"
+}
 _PROGRESS = _of_card(
     "pct", "note", check_done=_criterion("check", "tick"), check_uncheck=_criterion("uncheck", "untick")
 )
@@ -215,6 +217,7 @@ TOOLS = {
         Tool("task_list", queries.list_cards, _LIST, SessionUse.OPTIONAL, _list_reply),
         Tool("task_get", queries.show, _GET, SessionUse.OPTIONAL, _card_reply),
         Tool("task_create", cards.add, _CREATE, SessionUse.OPTIONAL),
+        Tool("task_set_parent", cards.set_parent, _of_card("parent"), SessionUse.OPTIONAL),
         Tool("task_claim", claims.claim, _of_card("force", ttl_ms=_TTL), advice=[_WHILE_WORKING]),
         Tool("task_progress", claims.progress, _PROGRESS),
         Tool("task_note", notes.note, _of_card("text")),

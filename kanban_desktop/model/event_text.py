@@ -34,6 +34,7 @@ FIELD_WORDS: dict[str, str] = {
     "priority": Message("priority"),
     "labels": Message("labels"),
     "parent": Message("parent"),
+    "on_hold": Message("hold"),
     "progress": Message("progress"),
     "attachments": Message("attachments"),
     "depends_on": Message("dependencies"),
@@ -157,6 +158,8 @@ def _phrases(name: str, old: Any, new: Any, columns: Columns) -> Iterator[str]:
             yield Message("marked it blocked") if new else Message("took the blocked mark off")
         case "cancelled":
             yield Message("marked it cancelled") if new else Message("took the cancelled mark off")
+        case "on_hold":
+            yield Message("put it on hold") if new else Message("took it off hold")
         case "parent" | "estimate_ms" | "models" | "thinking" | "activity":
             yield Message("changed the {field_words}", field_words=FIELD_WORDS.get(name, name))
         case _ if name in FIELDS and FIELDS[name].label:

@@ -136,6 +136,9 @@ class CardState(StrEnum):
     REVIEW = "review"
     # For another card.
     WAITING = "waiting"
+    # For its children.
+    PARENT = "parent"
+    ON_HOLD = "on-hold"
     FINISHED = "finished"
     UNCHECKED = "unchecked"
     # Someone holds its ticket at the source.

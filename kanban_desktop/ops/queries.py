@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
 
-from kanban_desktop.model.card import Card, Summary
+from kanban_desktop.model.card import Card, Summary, short_id, spellings
 from kanban_desktop.model.card_filter import CardFilter
 from kanban_desktop.model.columns import STATUSES, Columns
 from kanban_desktop.model.errors import UsageError
@@ -12,6 +12,7 @@ from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.text import one_line, quoted
+from kanban_desktop.ops import family
 from kanban_desktop.ops.cards import Id
 from kanban_desktop.ops.declarations import Help, Reading, reads
 from kanban_desktop.store import attached_files, card_search, journal, leases, scan
@@ -42,6 +43,9 @@ class CardDetail(NamedTuple):
     preamble: str
     # The SHA-256 of each attachment whose content the board lacks.
     missing_contents: tuple[str, ...] = ()
+    # The nearest few, its parent first.
+    ancestors: tuple[Card, ...] = ()
+    children: tuple[Summary, ...] = ()
 
 
 class CardListing(NamedTuple):
@@ -63,6 +67,7 @@ def show(reading: Reading, card: Id) -> CardDetail:
     events = (*found.history.events, edit) if edit else found.history.events
     lease = leases.read(store.folder, found.card.id)
     home = store.folder.attachments
+    children = store.index.with_parent((found.card.id, short_id(found.card.id)))
     return CardDetail(
         found.card,
         found.summary,
@@ -73,6 +78,8 @@ def show(reading: Reading, card: Id) -> CardDetail:
         found.history.skipped,
         found.preamble,
         tuple(one.sha256 for one in found.card.attachments if not attached_files.is_there(home, one)),
+        family.ancestors(store, found.card),
+        tuple(one for one in children if one.id != found.card.id),
     )
 
 
@@ -110,7 +117,7 @@ def list_cards(
     elif not closed:
         cards = [card for card in cards if not is_closed(card, board.columns)]
     if parent_id:
-        cards = [card for card in cards if card.parent == parent_id]
+        cards = [card for card in cards if parent_id in spellings(card.parent)]
     if ready:
         cards = list(filter(board.is_claimable, cards))
     if mine:
@@ -135,7 +142,10 @@ def ready_cards(
 def search(
     reading: Reading,
     text: Annotated[
-        str, Help("words that a card must all have; also label:, assignee:, state:, file:, since:, before:")
+        str,
+        Help(
+            "words that a card must all have; also label:, parent:, assignee:, state:, file:, since:, before:"
+        ),
     ],
     limit: Limit = 200,
 ) -> CardListing:

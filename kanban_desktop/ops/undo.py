@@ -12,7 +12,7 @@ from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
-from kanban_desktop.ops import columns, lease_rules, placement
+from kanban_desktop.ops import columns, family, lease_rules, placement
 from kanban_desktop.ops.declarations import Change, writes
 from kanban_desktop.store import columns_file
 
@@ -87,7 +87,8 @@ def _reverted(
         raise ConflictError(
             Message("The column that {title} came from no longer exists.", title=quoted(card.title))
         )
-    return replace(card, **values)
+    family.refuse_cycles(tx, card, reverted := replace(card, **values))
+    return reverted
 
 
 def _revert(tx: "Transaction", card_id: str, event_id: str) -> None:

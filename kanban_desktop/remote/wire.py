@@ -25,7 +25,7 @@ from kanban_desktop.ops.declarations import Change, Operation, OperationKind
 from kanban_desktop.ops.queries import CardDetail, CardListing
 
 # Raise it when an operation's parameters or its own result change. The types of `_shape` need no raise.
-_OPERATIONS_VERSION = 3
+_OPERATIONS_VERSION = 4
 # Beside a value, the templates of the messages in it.
 _TEMPLATES = "_messages"
 # The longest that the server holds a request for news.
@@ -159,7 +159,10 @@ def _reduced(result: object) -> object:
     needed = (board.needed(name) for card in result.cards for name in card.depends_on)
     faulty = (card for card in board.files.values() if card.broken or len(board.carriers[card.id]) > 1)
     metrics = {card.file: result.metrics(card.file) for card in result.cards}
-    files = [*result.cards, *filter(None, needed), *faulty]
+    family = {
+        one.file: one for card in result.cards for one in (*board.ancestors(card), *board.children(card))
+    }
+    files = [*result.cards, *filter(None, needed), *family.values(), *faulty]
     return _Listed(board.columns, files, dict(board.leases), result.total, metrics)
 
 

@@ -21,10 +21,12 @@ _SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 CREATE TABLE IF NOT EXISTS cards (
-    file TEXT PRIMARY KEY, stamp TEXT, id TEXT, ending TEXT, lane TEXT, position REAL, summary TEXT
+    file TEXT PRIMARY KEY, stamp TEXT, id TEXT, ending TEXT, lane TEXT, position REAL, parent TEXT,
+    summary TEXT
 );
 CREATE INDEX IF NOT EXISTS cards_by_ending ON cards (ending);
 CREATE INDEX IF NOT EXISTS cards_by_lane ON cards (lane, position, id);
+CREATE INDEX IF NOT EXISTS cards_by_parent ON cards (parent) WHERE parent IS NOT NULL;
 CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text BLOB);
 CREATE TABLE IF NOT EXISTS histories (file TEXT PRIMARY KEY, metrics TEXT, history TEXT);
 CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
@@ -83,8 +85,8 @@ def _summary(stored: list[Any]) -> Summary:
     return Summary._make(values)
 
 
-def _keys(card: Summary) -> tuple[str, str, str, float]:
-    return card.id, card.id[::-1].casefold(), card.column.casefold(), card.position
+def _keys(card: Summary) -> tuple[str, str, str, float, str | None]:
+    return card.id, card.id[::-1].casefold(), card.column.casefold(), card.position, card.parent or None
 
 
 def _marks(values: Sequence[object]) -> str:
@@ -143,7 +145,7 @@ class Index:
     def put(self, rows: Sequence[IndexRow], gone: Sequence[str] = ()) -> None:
         files = {row.summary.file: row for row in rows}.items()
         statements: dict[str, list[Any]] = {
-            "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?)": [
+            "REPLACE INTO cards VALUES (?, ?, ?, ?, ?, ?, ?, ?)": [
                 (file, row.stamp, *_keys(row.summary), _encoded(row.summary)) for file, row in files
             ],
             "REPLACE INTO words VALUES (?, ?)": [(file, row.words.encode()) for file, row in files],
@@ -181,6 +183,9 @@ class Index:
         start = ending[::-1].casefold()
         condition = "WHERE ending >= ? AND ending < ? ORDER BY ending LIMIT ?"
         return self._summaries(condition, start, start + "\U0010ffff", limit)
+
+    def with_parent(self, names: Sequence[str]) -> list[Summary]:
+        return self._summaries(f"WHERE parent IN ({_marks(names)}) ORDER BY position, id", *names)
 
     def in_lane(
         self, names: Sequence[str], *, start: float | None = None, upward: bool = False, limit: int = -1

@@ -86,6 +86,7 @@ def broken(folder: BoardFolder, file: str, error: UnreadableError) -> Summary:
         guess("title") or file,
         guess("column"),
         -UNPLACED,
+        parent=guess("parent"),
         broken=Message("{cause}.", cause=error),
         is_conflicted=isinstance(error, ConflictMarksError),
     )

@@ -105,7 +105,7 @@ class Action:
 
 
 def _can_run(t: Target) -> bool:
-    waiting = any(card.blocked or t.board.unmet(card) for card in t.cards)
+    waiting = any(card.blocked or t.board.unmet(card) or t.board.hold_on(card) for card in t.cards)
     return t.are_idle() and not waiting and not t.roles() & {Role.VERIFY, Role.DONE} and not _in_review(t)
 
 
@@ -248,7 +248,7 @@ ACTIONS = (
     Action(
         "loop.preview",
         tr("Preview the run…"),
-        lambda t: t.page.loop.preview(),
+        lambda t: t.page.loop.preview(t.cards, t.page.filter.matches()),
         "Ctrl+P",
         lambda t: not t.page.loop.is_running,
     ),
@@ -262,6 +262,35 @@ ACTIONS = (
     Action("loop.brief", tr("Read the brief"), lambda t: t.page.loop.show_brief(), "Ctrl+B"),
     Action("loop.agent", tr("Choose the agent…"), lambda t: t.page.loop.choose_agent()),
     Action("card.run", tr("Run with AI"), lambda t: t.page.loop.run_cards(t.cards), "Ctrl+R", _can_run),
+    Action(
+        "card.preview",
+        tr("Preview a run of these cards…"),
+        lambda t: t.page.loop.preview(t.cards, t.page.filter.matches(), of_selected=True),
+        "",
+        lambda t: not t.page.loop.is_running and (len(t.cards) > 1 or t.board.has_open_children(t.cards[0])),
+    ),
+    Action(
+        "card.hold",
+        tr("Put on hold"),
+        lambda t: t.page.cards.hold(t.cards, on_hold=True),
+        "P",
+        lambda t: not all(card.on_hold for card in t.cards),
+    ),
+    Action(
+        "card.unhold",
+        tr("Take off hold"),
+        lambda t: t.page.cards.hold(t.cards, on_hold=False),
+        "U",
+        lambda t: any(card.on_hold for card in t.cards),
+    ),
+    Action("card.parent", tr("Make it part of another card…"), lambda t: t.page.cards.choose_parent(t.cards)),
+    Action(
+        "card.add_child",
+        tr("Add a child…"),
+        lambda t: t.page.cards.add_child(t.cards[0]),
+        "",
+        lambda t: len(t.cards) == 1 and t.board.is_editable(t.cards[0]),
+    ),
     Action(
         "card.fill_in",
         tr("Fill in with AI"),
@@ -479,6 +508,20 @@ ACTIONS = (
         tr("Rename the column, or set its role and limits…"),
         lambda t: column_commands.edit_column(t.page, t.page.session, t.column),
         "F2",
+    ),
+    Action(
+        "column.hold",
+        tr("Put the column on hold"),
+        lambda t: column_commands.hold_column(t.page.session, t.column),
+        "",
+        lambda t: not t.column.on_hold and not t.board.columns.is_at_rest(t.column),
+    ),
+    Action(
+        "column.unhold",
+        tr("Take the column off hold"),
+        lambda t: column_commands.unhold_column(t.page.session, t.column),
+        "",
+        lambda t: t.column.on_hold,
     ),
     _shift("left", tr("Move the column left"), -1, "Alt+Shift+Left"),
     _shift("right", tr("Move the column right"), 1, "Alt+Shift+Right"),

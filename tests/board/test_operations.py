@@ -174,7 +174,7 @@ def test_columns_are_added_changed_moved_and_deleted_with_their_cards(board):
     board.call(columns.add, "Icebox", wip_limit=0)
     board.call(columns.move, "Icebox", 0)
     board.call(columns.edit, "Icebox", "Later", "backlog", 2, None)
-    assert board.snapshot().columns.all[0][1:] == ("Later", "backlog", 2, None)
+    assert board.snapshot().columns.all[0][1:5] == ("Later", "backlog", 2, None)
     add(board, "Kept", "Later")
     with pytest.raises(UsageError, match="which other column"):
         board.call(columns.delete, "Later")

@@ -28,7 +28,7 @@ async def connected(project):
         yield call
 
 
-def test_the_sdks_client_calls_all_30_tools(project):
+def test_the_sdks_client_calls_all_31_tools(project):
     async def work():
         async with connected(project) as call:
             me = {"session_id": (await call("session_start", agent_name="Pi", harness="pi"))["session_id"]}
@@ -39,6 +39,12 @@ def test_the_sdks_client_calls_all_30_tools(project):
             one, two = me | {"task_id": first}, me | {"task_id": second}
             assert (await call("bootstrap", **me))["next_action_items"][0]["code"] == "claim_new"
             assert "kanban_task_claim" in call.advice[0]
+            assert (await call("task_set_parent", **two, parent=first, ok=False))["details"][
+                "reason"
+            ] == "parent_cycle"
+            assert (await call("task_set_parent", **one, parent=second))["parent_id"] == second
+            assert [task["id"] for task in await call("task_list", parent=second)] == [first]
+            assert (await call("task_set_parent", **one, parent="none"))["parent_id"] is None
             assert (await call("task_dep_list", **two))["unfinished_dependencies"] == [first]
             assert (await call("task_dep_remove", **two, depends_on=first))["depends_on"] == []
             assert (await call("task_dep_add", **two, depends_on=first))["depends_on"] == [first]
@@ -86,7 +92,7 @@ def test_the_sdks_client_calls_all_30_tools(project):
             assert (await call("session_end", **me))["status"] == "closed"
             offered = {tool.name for tool in (await call.client.list_tools()).tools}
             assert call.used == offered
-            assert len(offered) == 30
+            assert len(offered) == 31
 
     asyncio.run(work())
 

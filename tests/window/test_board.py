@@ -283,7 +283,7 @@ async def test_a_column_is_added_edited_moved_and_deleted(user, board):
     dialog.role.setCurrentIndex(0)
     await user.click("Save")
     await user.back()
-    assert board.snapshot().columns.all[4][1:] == ("Later", "backlog", 1, None)
+    assert board.snapshot().columns.all[4][1:5] == ("Later", "backlog", 1, None)
     await user.click("Options of Later")
     await user.choose("Delete the column…")
     await user.click("Move and delete")

@@ -10,7 +10,7 @@ from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.status_line import CardStatusLine
+from kanban_desktop.model.status_line import CardStatusLine, awaits_own_review
 from kanban_desktop.model.vocabulary import CardState, ProofKind, Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.board import git_commands
@@ -188,4 +188,8 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             now.tone,
             _actions(subject, "card.dismiss", "card.continue", "loop.agent")[:2],
         )
+    if now.state == CardState.ON_HOLD:
+        return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.unhold"))
+    if now.state == CardState.REVIEW and awaits_own_review(subject.context.session.snapshot, detail.summary):
+        return CalloutContent(now.text, now.detail, now.tone)
     return _of_the_work(subject, now, review)

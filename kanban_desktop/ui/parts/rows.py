@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QPainter
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from kanban_desktop.model.text import shortened
@@ -21,6 +21,7 @@ class Row(NamedTuple):
     detail: str = ""
     hint: str = ""
     tone: str = "muted"
+    is_struck: bool = False
 
 
 class _Model(QAbstractListModel):
@@ -51,8 +52,12 @@ class _Painter(QStyledItemDelegate):
             painter.fillRect(option.rect, theme.color("accent_wash" if selected else "quiet_wash"))
         area = option.rect.adjusted(14, 8, -14, -7)
 
-        def write(text: str, size: str, ink: str, where: Qt.AlignmentFlag, room: int) -> int:
-            painter.setFont(theme.font(size))
+        def write(
+            text: str, size: str, ink: str, where: Qt.AlignmentFlag, room: int, *, struck: bool = False
+        ) -> int:
+            font = QFont(theme.font(size))
+            font.setStrikeOut(struck)
+            painter.setFont(font)
             painter.setPen(theme.color(ink))
             metrics = QFontMetrics(painter.font())
             text = metrics.elidedText(shortened(text, 300), Qt.TextElideMode.ElideRight, room)
@@ -60,7 +65,8 @@ class _Painter(QStyledItemDelegate):
             return metrics.horizontalAdvance(text)
 
         taken = write(row.hint, "small", row.tone, align.AlignRight | align.AlignTop, area.width() // 2)
-        write(row.title, "normal", "text", align.AlignTop, area.width() - taken - 10)
+        ink = "muted" if row.is_struck else "text"
+        write(row.title, "normal", ink, align.AlignTop, area.width() - taken - 10, struck=row.is_struck)
         if self._lines > 1:
             write(row.detail, "small", "muted", align.AlignBottom, area.width())
 

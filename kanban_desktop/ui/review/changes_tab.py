@@ -185,6 +185,9 @@ class ChangesTab(QWidget):
             return tr("Nothing has changed since the last review.")
         if review.span:
             return tr("Nothing has been changed.")
+        board = self._session.snapshot
+        if (card := board.card(review.card)) and board.children(card):
+            return tr("A parent has no changes of its own. Each child has its part.")
         return tr("No agent has worked on this card yet. Its changes will appear here.")
 
     def _show(self) -> None:

@@ -235,6 +235,8 @@ class WorkCommands(QObject):
             if comments
             else tr("This goes to the agent, in the conversation that did the work.")
         )
+        if self._session.snapshot.is_built_by_children(card):
+            text = tr("This becomes another child of the card, for AI to build.")
         about = paragraph(text, "muted")
         dialog = Question(
             self._parent,

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QTabBar, Q
 
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.status_line import CardStatusLine, status_line_of
+from kanban_desktop.model.status_line import CardStatusLine, awaits_own_review, status_line_of
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import CardState
 from kanban_desktop.ops.queries import CardDetail
@@ -206,6 +206,7 @@ class CardView(QSplitter):
         # The verdict and the diff say all else of these.
         is_calm = now.state in (CardState.REVIEW, CardState.RUNNING, CardState.QUEUED)
         is_plain = is_calm and not (review and (review.stale or review.is_missing))
+        is_plain &= not any(awaits_own_review(self._session.snapshot, card) for card in subject.cards)
         if advised := None if is_plain else callout_content.for_card(subject, now, review):
             offers = [Offer(one.text, partial(self._take_offer, one.run)) for one in advised.offers]
             self.callout.show_message(*advised._replace(offers=offers), asks=now.state == CardState.BLOCKED)

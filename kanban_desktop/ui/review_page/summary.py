@@ -11,6 +11,7 @@ from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.attachments.card_text import CardText
 from kanban_desktop.ui.attachments.strip import AttachmentStrip
+from kanban_desktop.ui.drawer.child_list import ChildList
 from kanban_desktop.ui.drawer.context import DrawerContext
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts.controls import STRETCH, column, frame, label, paragraph, refill, row, styled
@@ -69,7 +70,8 @@ class ReviewSummary(QWidget):
         self._attached = _section(tr("Attachments"), frame(column(self.attachments, margins=_INSET)))
         self.question = QuestionBox(context.session, context.work.questions)
         self._asking = _section(tr("Ask the agent"), frame(row(self.question, margins=_INSET)))
-        evidence = (self._verdict, self._report, self._tests, self._criteria, self._attached)
+        self.child_list = ChildList(context)
+        evidence = (self._verdict, self._report, self._tests, self._criteria, self.child_list, self._attached)
         self.setLayout(
             column(
                 *evidence,
@@ -93,6 +95,7 @@ class ReviewSummary(QWidget):
         self._description.setVisible(bool(detail.card.description))
         self.attachments.show_detail(detail)
         self._attached.setVisible(bool(detail.card.attachments))
+        self.child_list.show_card(detail.summary)
         self.question.show_card(detail.card.id)
         self._asking.setVisible(questions.has_work_to_ask_about(detail.events))
         now = checks_headline.of(review, detail)
