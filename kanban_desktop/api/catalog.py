@@ -17,6 +17,7 @@ from kanban_desktop.ops import (
     dependencies,
     graph,
     handoffs,
+    holds,
     lost_claims,
     notes,
     plans,
@@ -102,6 +103,11 @@ CORE = by_name(
         CatalogEntry(attachments.download, reply=steps.downloaded_file),
         CatalogEntry(cards.add),
         CatalogEntry(cards.edit),
+        CatalogEntry(cards.set_parent),
+        CatalogEntry(holds.hold),
+        CatalogEntry(holds.unhold),
+        CatalogEntry(holds.hold_column),
+        CatalogEntry(holds.unhold_column),
         CatalogEntry(
             cards.accept,
             guard=steps.refuse_accept_during_git_operation,
@@ -191,12 +197,15 @@ def _others() -> Iterator[CatalogEntry]:
         loop_stages,
         noticed_work,
         split_proposals,
+        stage_times,
         undo,
     )
 
     # Only the app calls the rest.
     yield from [
         CatalogEntry(cards.edit_many),
+        CatalogEntry(holds.hold_many),
+        CatalogEntry(stage_times.stage_times),
         CatalogEntry(cards.set_models),
         CatalogEntry(cards.change_criterion),
         CatalogEntry(cards.move_many),

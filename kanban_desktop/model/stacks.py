@@ -101,7 +101,7 @@ def waited_for(board: Snapshot, card: Summary, *, may_stack: bool = False) -> li
 def can_catch_up(board: Snapshot, card: Summary) -> bool:
     """Whether it waits in review on work that has changed, and that work is settled again."""
     is_waiting = card.stacked_on and has_work_in_review(board, card) and card.id not in board.leases
-    is_free = card.machine in ("", board.machine) and not card.on_hold
+    is_free = card.machine in ("", board.machine) and not board.hold_on(card)
     return bool(is_waiting and is_free and why_outdated(board, card) and not obstacles(board, card))
 
 

@@ -11,7 +11,7 @@ from kanban_desktop.model import split_proposal
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.status_line import CardStatusLine
+from kanban_desktop.model.status_line import CardStatusLine, awaits_own_review
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Tone
 from kanban_desktop.ops import split_proposals
@@ -218,4 +218,8 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             now.tone,
             _actions(subject, "card.dismiss", "card.continue", "loop.agent")[:2],
         )
+    if now.state == CardState.ON_HOLD:
+        return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.unhold"))
+    if now.state == CardState.REVIEW and awaits_own_review(subject.context.session.snapshot, detail.summary):
+        return CalloutContent(now.text, now.detail, now.tone)
     return _of_the_work(subject, now, review)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedWidget, QTabBar, Q
 
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.status_line import CardStatusLine, status_line_of
+from kanban_desktop.model.status_line import CardStatusLine, awaits_own_review, status_line_of
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import CardState
 from kanban_desktop.ops.queries import CardDetail
@@ -118,7 +118,13 @@ class CardView(QSplitter):
     @property
     def is_on_show(self) -> bool:
         """All of it, with its changes as they are now."""
-        return bool(self.review) and self._reviews.is_current and self.changes.on_show() == self.review
+        review, shown = self.review, self.changes.on_show()
+        return bool(
+            review
+            and shown
+            and self._reviews.is_current
+            and (shown.card, shown.span) == (review.card, review.span)
+        )
 
     @property
     def _area(self) -> QScrollArea:
@@ -206,6 +212,7 @@ class CardView(QSplitter):
         # The verdict and the diff say all else of these.
         is_calm = now.state in (CardState.REVIEW, CardState.RUNNING, CardState.QUEUED)
         is_plain = is_calm and not (review and (review.stale or review.is_missing))
+        is_plain &= not any(awaits_own_review(self._session.snapshot, card) for card in subject.cards)
         if advised := None if is_plain else callout_content.for_card(subject, now, review):
             offers = [Offer(one.text, partial(self._take_offer, one.run)) for one in advised.offers]
             self.callout.show_message(
