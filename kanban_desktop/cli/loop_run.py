@@ -31,7 +31,7 @@ from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.front_end import AgentAnswer, Purpose, SetupAnswer
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
-from kanban_desktop.settings import files, value_kinds
+from kanban_desktop.settings import declared, files, value_kinds
 from kanban_desktop.store.folder import BoardFolder
 
 _WAITING_SHOWN = 20
@@ -90,8 +90,9 @@ def _remedy(one: AgentPayment, max_cost: float) -> str:
 def _runnable(board: Board, names: Sequence[str]) -> list[Summary]:
     board.wait_until_loaded()
     cards = [board.call(queries.show, name).summary for name in names]
+    may_stack = files.load(board.folder.settings).get(declared.STACK)
     for card in cards:
-        if reason := why_not_runnable(board.snapshot(), card):
+        if reason := why_not_runnable(board.snapshot(), card, may_stack=may_stack):
             raise BoardError(reason)
     return cards
 
@@ -271,6 +272,11 @@ def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
         f"--only-ready leaves that alone, and `kanban column hold {column.id}` does so for good."
         for column, count in seen.from_backlog
     ]
+    if seen.stalled:
+        caps.append(
+            f"{counted(seen.stalled, 'card', 'cards')} would wait for your review of another. "
+            "With `kanban config set loop.stack true`, the chain runs overnight."
+        )
     heading = "If every stage goes well, and triage chooses AI:" if lines else "There is nothing to dispatch."
     values = seen.as_json() | {
         "max_dispatches": budget,

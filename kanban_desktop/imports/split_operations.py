@@ -80,7 +80,6 @@ def add(tx: "Transaction", card: str, cards: Sequence[ProposedCard]) -> Card:
             assignee=_assignee_for(parent, tx.columns),
             priority=parent.priority,
             labels=parent.labels,
-            on_hold=parent.on_hold,
         )
         tx.create(child)
     listed = "\n".join(f"- {short_id(card_id)}: {one.title}" for card_id, one in zip(ids, cards, strict=True))

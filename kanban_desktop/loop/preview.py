@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kanban_desktop.agents import sandboxing
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching
+from kanban_desktop.delivery.card_workspace import uses_worktrees
 from kanban_desktop.loop import payments, sandbox_terms
 from kanban_desktop.loop.payments import AgentPayment
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
@@ -16,7 +18,7 @@ from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.run_selection import RunSelection
 from kanban_desktop.loop.runner import cards_at_once
 from kanban_desktop.loop.status import UpcomingStep
-from kanban_desktop.model import work_state
+from kanban_desktop.model import stacks, work_state
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.card import AI, HUMAN, UNPLACED, Summary
 from kanban_desktop.model.columns import Column
@@ -70,6 +72,8 @@ class RunPreview(NamedTuple):
     at_once: int = 1
     # Each Backlog column, and how many ideas the run would take from it and build.
     from_backlog: tuple[tuple[Column, int], ...] = ()
+    # How many more cards it would build with `loop.stack`.
+    stalled: int = 0
 
     def estimate(self, budget: int) -> RunEstimate:
         """Of the dispatches that the budget allows. 0 allows all."""
@@ -86,6 +90,7 @@ class RunPreview(NamedTuple):
             "base": self.base or None,
             "payments": [one.as_json() for one in self.paid],
             "sandbox": self.sandbox,
+            "stalled": self.stalled,
         }
 
 
@@ -96,6 +101,10 @@ def _entered(board: Snapshot, card: Summary, column: Column) -> Summary:
 
 def _after(board: Snapshot, step: PlannedStep, scope: RunScope, settings: Settings) -> Summary:
     card, here = step.card, step.column
+    if step.action == Stage.IMPLEMENTATION and scope.may_stack:
+        card = stacks.assume_built(board, card)
+    if stacks.can_catch_up(board, card):
+        return stacks.assume_built(board, card)
     if step.action == Stage.DEFINITION:
         ready = board.columns.with_role(Role.READY, after=here) if here.role == Role.BACKLOG else None
         card = card._replace(defined=True)
@@ -128,6 +137,10 @@ def _walk(
     return taken, steps
 
 
+def _built(taken: Sequence[PlannedStep]) -> set[str]:
+    return {step.card.id for step in taken if step.action == Stage.IMPLEMENTATION}
+
+
 def _conditions(routing: RoutingState, agent: str) -> Iterator[str]:
     settings, policy = routing.policy.settings, routing.policy
     if agent in routing.agents and routing.agents[agent].problem:
@@ -154,7 +167,7 @@ def _conditions(routing: RoutingState, agent: str) -> Iterator[str]:
 
 
 def _from_backlog(board: Snapshot, taken: Sequence[PlannedStep]) -> tuple[tuple[Column, int], ...]:
-    built = {step.card.id for step in taken if step.action == Stage.IMPLEMENTATION}
+    built = _built(taken)
     backlogs = (column for column in board.columns if column.role == Role.BACKLOG)
     counts = ((column, sum(card.id in built for card in board.lane(column))) for column in backlogs)
     return tuple((column, count) for column, count in counts if count)
@@ -173,12 +186,18 @@ async def preview(
     parents = frozenset(card.id for card in cards if snapshot.has_open_children(card))
     asked = [card for card in cards if card.id not in parents]
     snapshot = snapshot.with_cards({card.file: card._replace(assignee=AI) for card in asked})
+    has_branches = choice != CHAT and await asyncio.to_thread(uses_worktrees, board.folder.project, settings)
     scope = RunScope(
         whole_board=False,
         run=frozenset(card.id for card in asked),
         verify=settings.get(declared.VERIFY_CARDS),
+        may_stack=has_branches and settings.get(declared.STACK),
     ).with_selection(RunSelection(parents) if cards else options.selection)
     taken, left = await asyncio.to_thread(_walk, snapshot, scope, settings)
+    stalled = 0
+    if has_branches and not scope.may_stack and any(step.waits and step.card.depends_on for step in left):
+        stacked, _ = await asyncio.to_thread(_walk, snapshot, replace(scope, may_stack=True), settings)
+        stalled = len(_built(stacked) - _built(taken))
     routing = RoutingState(choice, agents, settings, now_ms)
     picked = await routing.pick()
     planned, used = [], dict[str, Agent]()
@@ -231,4 +250,5 @@ async def preview(
         await asyncio.to_thread(board.call, stage_times.stage_times),
         await asyncio.to_thread(cards_at_once, board, options, settings),
         () if cards else _from_backlog(snapshot, taken),
+        stalled,
     )

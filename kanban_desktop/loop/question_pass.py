@@ -14,7 +14,7 @@ from kanban_desktop.loop.reports import Texts
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.snapshot import Snapshot, is_closed
+from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import Stage
 from kanban_desktop.ops import early_questions, queries
 from kanban_desktop.ops.board import Board
@@ -53,15 +53,14 @@ class PassResult:
 
 def queued(board: Snapshot) -> list[Summary]:
     """In the run's order. One that waits for another card, or for room, may still get its turn tonight."""
-    parents = {board.needed(one.parent) for one in board if one.parent and not is_closed(one, board.columns)}
     cards = (step.card for step in planner.plan(board, RunScope()) if step.action in _BEFORE_THE_WORK)
     return [
         card
         for card in cards
         if board.is_editable(card)
-        and not (card.blocked or card.on_hold or card.held_elsewhere)
+        and not (card.blocked or card.held_elsewhere)
         and card.id not in board.leases
-        and card not in parents
+        and board.is_on_offer(card)
     ]
 
 

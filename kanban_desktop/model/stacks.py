@@ -110,3 +110,9 @@ def are_of_one_stack(one: Summary, other: Summary) -> bool:
     return any(
         layer.card == lower.id for upper, lower in ((one, other), (other, one)) for layer in layers_of(upper)
     )
+
+
+def assume_built(board: Snapshot, card: Summary) -> Summary:
+    """For a preview of a run, which writes nothing."""
+    layers = tuple(layer.as_text() for layer in wanted_layers(board, card))
+    return card._replace(lands_on=card.lands_on or "base", commit=f"{card.commit}+", stacked_on=layers)

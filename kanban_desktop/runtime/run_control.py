@@ -23,7 +23,7 @@ from kanban_desktop.runtime.events import CardsAssigned, Recovered, RunChanged, 
 from kanban_desktop.runtime.front_end import Purpose, SetupAnswer
 from kanban_desktop.runtime.run_channel import RunChannel, RunCommand, RunRequest
 from kanban_desktop.runtime.run_follower import RunFollower
-from kanban_desktop.settings import declared
+from kanban_desktop.settings import declared, files
 
 if TYPE_CHECKING:
     from kanban_desktop.loop.preview import RunPreview
@@ -116,8 +116,11 @@ class RunControl:
         """
         from kanban_desktop.loop.run_preconditions import why_not_runnable
 
+        may_stack = any(card.depends_on for card in cards) and (
+            await asyncio.to_thread(files.load, self._board.folder.settings)
+        ).get(declared.STACK)
         for card in cards:
-            if reason := why_not_runnable(self._board.snapshot(), card):
+            if reason := why_not_runnable(self._board.snapshot(), card, may_stack=may_stack):
                 raise BoardError(reason)
         if agent and self._runner and agent not in (*self._runner.agents, self._runner.options.choice):
             raise BoardError(

@@ -69,7 +69,6 @@ def chain(shop, agent, board):
     return Chain(shop, board)
 
 
-@pytest.mark.remote_too
 def test_a_chain_with_a_branch_is_worked_sent_back_and_landed_whole(chain):
     chain.add(A="", B="A", C="A", D="BC")
     chain.run("--parallel", "2")
@@ -100,6 +99,7 @@ def review_folder(chain, title):
 def test_without_the_setting_a_dependant_waits(chain):
     configure("loop.stack", False)
     chain.add(A="", B="A")
+    assert "1 card would wait" in kanban(chain.project, "loop", "run", "--dry-run", "--skip-rehearsal").stdout
     chain.run()
     assert chain.status("B").state is CardState.WAITING
     assert not read(chain.board, chain.ids["B"]).lands_on

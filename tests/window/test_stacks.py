@@ -63,3 +63,17 @@ async def test_with_no_run_a_dependant_follows_what_the_person_changed(shop, use
     board.call(cards.send_back, [first], "Once more")
     await user.open("B")
     await shows(user.drawer.callout, "Waits for “A”.")
+
+
+async def test_preview_offers_to_run_a_chain_that_would_stall(shop, user, board):
+    first = add_for_ai(board, "A", "ready")
+    add_for_ai(board, "C", "ready", blocked_by=[add_for_ai(board, "B", "ready", blocked_by=[first])])
+    await user.find("C")
+    user.press("Ctrl+P")
+    dialog = await user.dialog()
+    await shows(dialog, "2 cards would wait for your review of another.")
+    await user.click("Run chains overnight")
+    await until(lambda: [row.title for row in dialog.list.rows] == ["1. A", "2. B", "3. C"])
+    await user.click("Start loop")
+    await ended(user)
+    await user.sees("verify", list("ABC"))

@@ -18,7 +18,7 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.front_end import Purpose
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
-from kanban_desktop.settings import declared
+from kanban_desktop.settings import declared, files
 from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.questions import RunQuestions
@@ -183,9 +183,9 @@ class LoopControl(QObject):
             )
 
             async def plan_for(selection: RunSelection) -> RunPreview:
-                return await preview(
-                    self._session.board, options._replace(selection=selection), agents, settings
-                )
+                # The plan offers to change a setting.
+                now = await asyncio.to_thread(files.load, self._session.board.folder.settings)
+                return await preview(self._session.board, options._replace(selection=selection), agents, now)
 
             choices = run_choices(self._session.snapshot, selected, filtered)
             chosen = len(choices) - 1 if of_selected else 0

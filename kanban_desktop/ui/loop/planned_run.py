@@ -1,5 +1,6 @@
 """Preview's plan: which cards to run, their dispatches in order, and how long those may take."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
@@ -13,6 +14,8 @@ from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ops import holds
+from kanban_desktop.settings import declared, editing, user_folders
+from kanban_desktop.settings.files import key_of
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.run_choices import RunChoice
 from kanban_desktop.ui.parts.controls import (
@@ -136,6 +139,23 @@ class PlannedRun(QWidget):
         words = label(tr("It would build {cards} from {column}.", cards=cards, column=title), "muted")
         return frame(row(words, hold, STRETCH, spacing=10))
 
+    async def _run_chains(self) -> None:
+        try:
+            await asyncio.to_thread(
+                editing.put, user_folders.user_settings_file(), key_of(declared.STACK), True
+            )
+        except BoardError as error:
+            self._show_fault(error)
+        else:
+            self.plan_again()
+
+    def _chain_offer(self, count: int) -> QWidget:
+        words = tr("{cards} would wait for your review of another.", cards=counted(count, "card", "cards"))
+        run = button(
+            tr("Run chains overnight"), lambda: self._session.spawn_for(self, self._run_chains()), "link"
+        )
+        return frame(row(label(words, "muted", Tone.WARNING), run, STRETCH, spacing=10))
+
     def _rows(self) -> list[tuple[str, Row]]:
         rows: list[tuple[str, Row]] = []
         for number, one in enumerate(
@@ -174,4 +194,5 @@ class PlannedRun(QWidget):
         )
         self._basis.setText(translate(estimate.basis))
         self._estimate.setVisible(bool(preview.dispatches))
-        refill(self._offers, [self._backlog_offer(*one) for one in preview.from_backlog])
+        chain = [self._chain_offer(preview.stalled)] if preview.stalled else []
+        refill(self._offers, [*chain, *(self._backlog_offer(*one) for one in preview.from_backlog)])
