@@ -5,7 +5,7 @@ import sys
 from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 sys.path.insert(0, SPECPATH)  # noqa: F821 - PyInstaller defines it
 import icons
@@ -24,12 +24,19 @@ frozen = HERE / "frozen"
 found = Analysis(
     [str(frozen / "window.py"), str(frozen / "console.py")],
     runtime_hooks=[str(frozen / "first_hook.py")],
-    # junitparser reads its own version when it is imported.
-    datas=[(str(RESOURCES), "kanban_desktop/_resources"), *copy_metadata("junitparser")],
+    datas=[
+        (str(RESOURCES), "kanban_desktop/_resources"),
+        # It reads its own version when it is imported.
+        *copy_metadata("junitparser"),
+        # Apprise finds its services by listing this folder, so it must be on disk.
+        *collect_data_files("apprise", include_py_files=True, includes=["plugins/**/*.py"]),
+    ],
     hiddenimports=[
         # These import some of their own modules by name.
         *collect_submodules("kanban_desktop"),
         *collect_submodules("anyio"),
+        *collect_submodules("apprise.plugins"),
+        *collect_submodules("wakepy"),
         # The demo's check.
         "unittest.__main__",
     ],

@@ -81,7 +81,7 @@ def pytest_sessionfinish():
 
 @pytest.fixture(autouse=True)
 def own_machine(tmp_path, monkeypatch):
-    """No test sees the user's settings, keyring, git configuration or agent CLIs."""
+    """No test sees the user's settings, keyring, desktop session, scheduler, git configuration or CLIs."""
     for name in [name for name in os.environ if re.match(_OF_THE_CALLER, name)]:
         monkeypatch.delenv(name)
     (tmp_path / "agents").mkdir()
@@ -94,6 +94,10 @@ def own_machine(tmp_path, monkeypatch):
     monkeypatch.setenv("SHELL", "/bin/false")
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("PYTHON_KEYRING_BACKEND", "keyring.backends.fail.Keyring")
+    # A laptop's battery would otherwise put a warning on every run.
+    monkeypatch.setenv("KANBAN_KEEP_AWAKE", "0")
+    for name in ("DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture

@@ -1,6 +1,8 @@
 import json
 import shutil
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -37,6 +39,30 @@ def test_it_knows_how_it_was_installed(machine, request):
     python = machine.programs / "python"
     command = [python] if python.exists() else [machine.programs / "kanban", "--as-python"]
     assert machine.run(*command, script).strip() == request.config.option.installed_by
+
+
+def test_apprise_finds_its_services_and_sends_a_notice(machine):
+    received = []
+
+    class Phone(BaseHTTPRequestHandler):
+        def do_POST(self):
+            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            self.send_response(200)
+            self.end_headers()
+
+    (script := machine.home / "notice.py").write_text(
+        "import sys, wakepy.dbus_adapters\n"
+        "from kanban_desktop.notices import apprise_client, phone_notice\n"
+        "apprise_client.send(sys.argv[1], phone_notice.PhoneNotice((), 'Hello', 'From the build'))\n"
+        "print(*map(apprise_client.service_of, ['ntfys://topic', 'mailtos://me:word@example.invalid']))\n"
+    )
+    python = machine.programs / "python"
+    command = [python] if python.exists() else [machine.programs / "kanban", "--as-python"]
+    with HTTPServer(("127.0.0.1", 0), Phone) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        services = machine.run(*command, script, f"json://127.0.0.1:{server.server_port}/")
+    assert services.split() == ["ntfy", "E-Mail"]
+    assert [one["message"] for one in received] == ["From the build"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has bubblewrap")
