@@ -73,7 +73,7 @@ class Brief(NamedTuple):
         return Message("This run is still going, or was cut off.")
 
 
-def _items(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
+def items_of(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
     for card_id, last in status.totals.last_of_card.items():
         if card := board.card(card_id) or board.files.get(f"{card_id}.md"):
             now = status_line_of(board, card)
@@ -92,7 +92,7 @@ def _items(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
 
 
 def report_of(status: RunStatus, board: Snapshot) -> dict[str, Any]:
-    items = list(_items(status, board))
+    items = list(items_of(status, board))
     brief = {
         section: [
             {"card": card, "title": title, "note": note}

@@ -90,7 +90,17 @@ class RunLinks:
 
 
 def note_work(folder: BoardFolder) -> None:
-    (folder.local / "no-work").unlink(missing_ok=True)
+    for mark in ("no-work", "no-work-notice"):
+        (folder.local / mark).unlink(missing_ok=True)
+
+
+def mark_no_work_notice(folder: BoardFolder) -> bool:
+    """Whether it is the first since there was work."""
+    try:
+        (folder.local / "no-work-notice").touch(exist_ok=False)
+    except OSError:
+        return False
+    return True
 
 
 def alert_once(folder: BoardFolder, settings: Settings) -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.loop.outcome import FAILURES
+from kanban_desktop.loop.power import PowerState
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.sandboxing import SandboxKind
@@ -198,11 +199,14 @@ class RunStatus:
     # At the end: that the board's files were committed, could not be, or are left for the person to commit.
     board_note: str = ""
     board_uncommitted: bool = False
+    power: PowerState = field(default_factory=PowerState)
+    # For a run that watches the board: how many jobs it had done when it last ran out of work.
+    idle_after: int | None = None
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Of the project, and so said once for the run and not for each card."""
-        return self.rehearsal.warnings if self.rehearsal else ()
+        """Of the project or the computer, and so said once for the run and not for each card."""
+        return (*(self.rehearsal.warnings if self.rehearsal else ()), *self.power.warnings)
 
     @property
     def attempts(self) -> list[FinishedJob]:
@@ -269,6 +273,7 @@ class RunStatus:
             ],
             "link_problems": {name: str(error) for name, error in self.link_problems.items()},
             "rehearsal": self.rehearsal.as_json() if self.rehearsal else None,
+            "power": self.power._asdict(),
             "warnings": list(self.warnings),
             "checks": self._of_stage(Stage.CHECKS),
             "landings": self._of_stage(Stage.LANDING),

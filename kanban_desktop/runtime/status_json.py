@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from kanban_desktop.agents.events import PlanStep, StepState
 from kanban_desktop.loop.live_conversation import LiveConversation, PermissionRequest
+from kanban_desktop.loop.power import PowerState, Wakefulness
 from kanban_desktop.loop.status import (
     RECENT_JOBS,
     ActiveJob,
@@ -112,6 +113,11 @@ def _rehearsal(values: dict[str, Any]) -> "Rehearsal":
     )
 
 
+def _power(row: list[Any] | None) -> PowerState:
+    """A run that an earlier release started has none."""
+    return PowerState(Wakefulness(row[0]), row[1]) if row else PowerState()
+
+
 def loads(text: str) -> tuple[RunStatus, str]:
     """The status and its publisher. Raises ValueError for a text that this release did not write."""
     try:
@@ -127,6 +133,7 @@ def loads(text: str) -> tuple[RunStatus, str]:
             history=_finished_jobs(values["history"]),
             launches=tuple(map(_launch, values["launches"])),
             totals=_totals(values["totals"]),
+            power=_power(values.get("power")),
             link_problems={name: BoardError(why) for name, why in values["link_problems"].items()},
             rehearsal=_rehearsal(values["rehearsal"]) if values["rehearsal"] else None,
         )
