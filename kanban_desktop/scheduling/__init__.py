@@ -1,0 +1,1 @@
+"""Runs that the system's own scheduler starts."""
