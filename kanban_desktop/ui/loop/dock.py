@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter
 
+from kanban_desktop.loop.power import Wakefulness
 from kanban_desktop.loop.status import (
     ESCALATED,
     ActiveJob,
@@ -84,6 +86,8 @@ _DONE: dict[str, str] = {
     Stage.VERIFICATION: tr("Verified"),
 }
 _MOST_UPCOMING, _MOST_BEHIND = 30, 200
+# In a narrower dock its longest button would be clipped. The Loop menu has that too.
+_ROOM_TO_FINISH = 600
 
 
 def headline(status: RunStatus) -> tuple[str, str]:
@@ -173,6 +177,15 @@ class Dock(QFrame):
         styled(self, "surface").setLayout(layout)
         loop.changed.connect(self.refresh)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_finish()
+
+    def _show_finish(self) -> None:
+        status = self._loop.status
+        can_finish = status is not None and status.phase == RunPhase.RUNNING and not status.rehearsing
+        self.finish.setVisible(can_finish and self.width() >= _ROOM_TO_FINISH)
+
     def _shown(self) -> ActiveJob | None:
         working = self._loop.status.working if self._loop.status else ()
         return next((one for one in working if one.log == self._followed), working[0] if working else None)
@@ -193,6 +206,7 @@ class Dock(QFrame):
                 status.stops_at
                 and not status.ended
                 and tr("until {time_of_day}", time_of_day=time_of_day(status.stops_at, now)),
+                status.power.awake is Wakefulness.KEPT and not status.ended and tr("kept awake"),
                 translate(status.rehearsing),
                 not is_refused(status) and " ".join(translate(status.reason).split()),
             )
@@ -209,8 +223,9 @@ class Dock(QFrame):
             return
         text, tone = headline(status)
         styled(self.headline, "strong", tone).setText(f"● {text}")
-        self.summary.setToolTip(tooltip(translate(status.reason)))
-        self.finish.setVisible(status.phase == RunPhase.RUNNING and not status.rehearsing)
+        about = (status.reason, "" if status.ended else status.power.note)
+        self.summary.setToolTip(tooltip("\n".join(map(translate, filter(None, about)))))
+        self._show_finish()
         # Only the process that started a run knows its cards and limits.
         self._anyway.setVisible(is_refused(status) and self._loop.started_here)
         self._set_up.setVisible(is_refused(status))

@@ -40,9 +40,11 @@ from kanban_desktop.ui.settings.checks_page import ChecksPage
 from kanban_desktop.ui.settings.language_page import LanguagePage
 from kanban_desktop.ui.settings.license_page import LicensePage
 from kanban_desktop.ui.settings.models_page import ModelsPage
+from kanban_desktop.ui.settings.notices_page import NoticesPage
 from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.ui.settings.pending_settings import PendingSettings
 from kanban_desktop.ui.settings.sandbox_page import SandboxPage
+from kanban_desktop.ui.settings.schedule_page import SchedulePage
 from kanban_desktop.ui.settings.setting_row import SettingRow
 from kanban_desktop.ui.settings.stages_page import StagesPage
 from kanban_desktop.ui.tasks import Tasks
@@ -56,6 +58,8 @@ _TITLES = {
     SettingsPage.WORKTREES: tr("Worktrees"),
     SettingsPage.SANDBOX: tr("Sandbox"),
     SettingsPage.LIMITS: tr("Limits and fallback"),
+    SettingsPage.SCHEDULE: tr("Schedule"),
+    SettingsPage.NOTICES: tr("Notices"),
     SettingsPage.SHARING: tr("Sharing"),
     SettingsPage.LINKS: tr("Links"),
     SettingsPage.CHAT: tr("Chat"),
@@ -81,6 +85,12 @@ _ABOUT = {
         "It protects your files. An agent keeps the network and its own login. A board has no say in it."
     ),
     SettingsPage.LIMITS: tr("What a run may spend, and what it does when an attempt does not finish."),
+    SettingsPage.SCHEDULE: tr(
+        "This computer's own scheduler starts the loop, even with the window closed. Changes count at once."
+    ),
+    SettingsPage.NOTICES: tr(
+        "News of your runs, on any board, goes to your phone or a chat. Changes count at once."
+    ),
     SettingsPage.SHARING: tr(
         "Agents that you start in a terminal claim cards with the kanban command, or through MCP."
     ),
@@ -94,7 +104,7 @@ _ABOUT = {
     ),
 }
 # What these hold is in neither settings file, so they have no scope.
-_WITHOUT_FILE = (SettingsPage.LANGUAGE, SettingsPage.LICENSE)
+_WITHOUT_FILE = (SettingsPage.SCHEDULE, SettingsPage.NOTICES, SettingsPage.LANGUAGE, SettingsPage.LICENSE)
 _ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
     SettingsPage.LOOP: (
         declared.AGENT,
@@ -104,6 +114,7 @@ _ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
         declared.PARALLEL,
         declared.ASK_PERMISSIONS,
         declared.ANSWER_MINUTES,
+        declared.KEEP_AWAKE,
     ),
     SettingsPage.CHECKS: (declared.FIX_ATTEMPTS, declared.CHECK_MINUTES, declared.HELD_LINES_MINUTES),
     SettingsPage.WORKTREES: (
@@ -140,6 +151,7 @@ class SettingsDialog(QDialog):
         self._licensing = licensing
         self.setWindowTitle(tr("Settings"))
         self._folder = folder = board.session.board.folder if board else None
+        self._board = board.session.board if board else None
         self._notices = Notices(self)
         # Its own, so that a probe which is still out ends with the dialog.
         self._tasks = Tasks(self._notices)
@@ -183,6 +195,12 @@ class SettingsDialog(QDialog):
                 return StagesPage(self.pending)
             case SettingsPage.SANDBOX:
                 return SandboxPage(self.pending, self._folder.project if self._folder else None, self._tasks)
+            case SettingsPage.SCHEDULE:
+                if not self._board:
+                    return paragraph(tr("Open a board to schedule its runs."), "muted")
+                return SchedulePage(self._board, self._tasks, partial(open_path, self._notices))
+            case SettingsPage.NOTICES:
+                return NoticesPage(self._tasks)
             case _:
                 editor = {SettingsPage.CHECKS: self.checks, SettingsPage.LINKS: self.links}.get(page)
                 rows: list[QWidget] = [SettingRow(self.pending, setting) for setting in _ROWS[page]]

@@ -14,6 +14,8 @@ class SettingsPage(StrEnum):
     WORKTREES = auto()
     SANDBOX = auto()
     LIMITS = auto()
+    SCHEDULE = auto()
+    NOTICES = auto()
     SHARING = auto()
     LINKS = auto()
     CHAT = auto()
