@@ -11,9 +11,8 @@ from kanban_desktop.scheduling.timetable import Repeat
 
 # Vixie's cron and its heirs say the first, and BusyBox the second.
 _NO_CRONTAB = re.compile(rb"no crontab for|can't open '[^'/]+': No such file")
-# Most crons end a command at a bare % and take the backslash off \%; BusyBox leaves both to the shell.
-# Outside quotes, \% comes out as % either way. Debian's also halves a run of backslashes.
-_SPECIAL = {"%": r"\%", "\\": r'''"$(printf '\134')"'''}
+# Crons end a command at a %, and disagree on how to escape that and a backslash. So the shell makes both.
+_SPECIAL = {"%": "\"$(printf '\\045')\"", "\\": "\"$(printf '\\134')\""}
 
 
 def _quoted(path: str) -> str:

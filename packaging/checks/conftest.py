@@ -33,6 +33,7 @@ class Machine:
             "LANG": "C.UTF-8",
             "KANBAN_HOME": str(home / "kanban"),
             "KANBAN_AGENT_PATH": str(self.tools),
+            "KANBAN_KEEP_AWAKE": "0",
             "DEMO_PAUSE": "0",
         }
         if sys.platform == "win32":

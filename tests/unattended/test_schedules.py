@@ -99,13 +99,12 @@ def test_a_crontab_that_cannot_be_read_is_not_written(run, agent):
     assert run("schedule", "list") == []
 
 
-@pytest.mark.parametrize("reading", [str, lambda line: line.replace("\\%", "%")], ids=["busybox", "vixie"])
-def test_the_line_names_its_script_to_either_kind_of_cron(run, agent, reading):
+def test_the_line_names_its_script_with_nothing_that_a_cron_would_change(run, agent):
     table = schedulers.crontab()
     added = run("schedule", "add", "22:00")
     words = table.read_text().partition(" /bin/sh ")[2]
-    assert not re.search(r"(?<!\\)%|\\\\", words)
-    printed = subprocess.check_output(["/bin/sh", "-c", f"printf %s {reading(words)}"], text=True)
+    assert not re.search(r"%|\\\\", words)
+    printed = subprocess.check_output(["/bin/sh", "-c", f"printf %s {words}"], text=True)
     assert printed == str(schedule_files.folder_of(added["id"]) / "start.sh")
 
 
