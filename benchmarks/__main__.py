@@ -32,6 +32,7 @@ def main() -> None:
         kept = {name: os.environ[name] for name in ("PATH", "DISPLAY", "XAUTHORITY") if name in os.environ}
         os.environ.clear()
         os.environ.update(kept, HOME=scratch, KANBAN_HOME=scratch, KANBAN_AGENT_PATH=scratch, LANG="C.UTF-8")
+        os.environ["KANBAN_KEEP_AWAKE"] = "0"
         print("| | Measured | Target | Holds |\n|---|---|---|---|")
         for name in wanted:
             for figure in PARTS[name]():

@@ -235,6 +235,58 @@ COMMANDS = table_of(
         "running_agent:allowed",
         switch("--forget", "take it all back"),
     ),
+    group("schedule", "Have the system's scheduler start the loop, with the window closed."),
+    command(
+        "schedule add",
+        "Start this board's loop at a time of day, once or every night.",
+        "schedule:add",
+        argument("time", metavar="TIME", help="such as 22:00 or 10pm"),
+        argument("--every", choices=("weeknight", "night"), help="else once"),
+        argument("--until", default="", metavar="TIME", help="start no stage after this time of day"),
+        argument("--agent", default="", metavar="NAME", help="else the loop's agent"),
+        argument("--max-dispatches", type=int, metavar="N", help="launch at most N agents; 0 is no cap"),
+        argument("--max-cost", type=float, metavar="USD", help="end the run once the CLIs report this cost"),
+        argument("--with", dest="scheduler", choices=("systemd", "cron"), help="else the first that works"),
+        _TRUST,
+    ),
+    command("schedule list", "List your schedules, and any missed start.", "schedule:list_schedules"),
+    command(
+        "schedule remove",
+        "Take a schedule out of the system's scheduler.",
+        "schedule:remove",
+        argument("id", metavar="ID", help="as `kanban schedule list` shows it"),
+    ),
+    command(
+        "schedule start",
+        "Start a schedule's run if it is due. The system's scheduler runs this.",
+        "schedule:start",
+        argument("file", metavar="FILE", help="the schedule's file"),
+    ),
+    group("notices", "Send a run's questions, failures and brief to a phone or a chat."),
+    command(
+        "notices add",
+        "Keep an apprise address in the keyring, from a prompt or standard input.",
+        "notices:add",
+        argument("--name", default="", help="else its service's"),
+        argument(
+            "--only", default="", metavar="A,B", help="of question, permission, failure, no-work, brief"
+        ),
+        # Or argparse would print the address in its complaint.
+        argument("refused", nargs="*", help=SUPPRESS),
+    ),
+    command("notices list", "List the addresses by name, without their secrets.", "notices:list_addresses"),
+    command(
+        "notices test",
+        "Send a test notice.",
+        "notices:send_test",
+        argument("name", nargs="?", metavar="NAME", help="one address; else all"),
+    ),
+    command(
+        "notices remove",
+        "Remove an address, from the keyring too.",
+        "notices:remove",
+        argument("name", metavar="NAME"),
+    ),
     group("checks", "Run and read the project's checks."),
     command(
         "checks run",

@@ -13,6 +13,7 @@ from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
 from kanban_desktop.loop import morning_brief, payments, recovery
 from kanban_desktop.loop.payments import AgentPayment, Notice
+from kanban_desktop.loop.power import PowerState
 from kanban_desktop.loop.preview import RunPreview, preview
 from kanban_desktop.loop.run_options import GIT_WAIT_S, SCRIPT_GIT_WAIT_S, RunOptions
 from kanban_desktop.loop.run_preconditions import why_not_runnable
@@ -26,6 +27,7 @@ from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.spending import dollars
 from kanban_desktop.model.text import counted, printable, quoted, shortened
+from kanban_desktop.notices import outbox
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board, now_ms
 from kanban_desktop.runtime import events
@@ -110,6 +112,7 @@ class _Progress:
         self._quiet, self._last = quiet, RunStatus(0)
         # Printed before the first news, so that a run with nothing to do stays silent.
         self.opening = ""
+        self._power: PowerState | None = None
 
     def _news(self, status: RunStatus, last: RunStatus) -> Iterator[str]:
         if status.rehearsing not in ("", last.rehearsing):
@@ -135,6 +138,9 @@ class _Progress:
             lines.append(f"Give this prompt to your chat. The run waits for the card.\n\n{now.prompt}")
         lines += _requests(status, self._last)
         self._last = status
+        if (lines or self._power) and status.power != self._power and not self._quiet:
+            self._power = power = status.power
+            lines = [*filter(None, [power.note]), *(f"Warning: {one}" for one in power.warnings), *lines]
         if lines and self.opening and not self._quiet:
             lines, self.opening = [self.opening, *lines], ""
         if lines:
@@ -295,6 +301,8 @@ def run(options: Namespace, board: Board) -> int:
         output.emit(options, report, "\n".join([*_brief(report), *_waiting(status.upcoming)]))
     if status.board_note and not options.json:
         output.warn(status.board_note)
+    for name in outbox.wait_before_exit():
+        output.warn(f"{name} has not answered, so a notice may not have arrived.")
     if any(isinstance(error, AuthError) for error in status.link_problems.values()):
         return AuthError.code
     return BoardError.code if status.ended is RunEnding.FAILED else 0

@@ -247,7 +247,10 @@ class Runner:
             return False
         if self.whole_board:
             await asyncio.to_thread(run_links.alert_once, self._board.folder, run.settings)
-        return run.options.watch and self.status.phase is RunPhase.RUNNING and not run.is_past_stop_time
+        goes_on = run.options.watch and self.status.phase is RunPhase.RUNNING and not run.is_past_stop_time
+        if goes_on and self.whole_board:
+            self._tracker.publish(idle_after=self.status.totals.jobs)
+        return goes_on
 
     async def _wait_for_change(self, timeout_s: float | None) -> None:
         with suppress(TimeoutError):

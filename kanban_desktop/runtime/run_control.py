@@ -287,12 +287,19 @@ class RunControl:
 
     async def _run(self, runner: "Runner") -> RunStatus:
         from kanban_desktop.runtime.run_publisher import RunPublisher
+        from kanban_desktop.runtime.unattended_run import UnattendedRun
 
-        publisher = RunPublisher(runner, self._name)
+        publisher, unattended = RunPublisher(runner, self._name), UnattendedRun(self._context, runner)
+
+        def on_locked() -> None:
+            publisher.start()
+            unattended.start()
+
         try:
             await self._recovery.wait()
-            status = await runner.run(on_locked=publisher.start)
+            status = await runner.run(on_locked)
         finally:
+            unattended.close()
             try:
                 await publisher.close()
             finally:

@@ -261,6 +261,14 @@ ESCALATE_CARD_MODELS = _flag(
     Message("Do so even when the card names its own model."),
 )
 
+KEEP_AWAKE = Setting(
+    "loop.keep_awake",
+    value_kinds.FLAG,
+    True,
+    Message("Keep the computer awake"),
+    Message("While a run goes on. The screen may still lock, and closing the lid may still put it to sleep."),
+    user_only=True,
+)
 NO_WORK_ALERT = _flag(
     "loop.no_work_alert",
     Message("Alert when there is no work"),

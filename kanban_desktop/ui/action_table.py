@@ -453,6 +453,8 @@ ACTIONS = (
         "",
         lambda t: tickets.has_related(t.page.controls),
     ),
+    Action("loop.schedule", tr("Schedule…"), lambda t: t.window.open_settings(SettingsPage.SCHEDULE)),
+    Action("loop.notices", tr("Notices…"), lambda t: t.window.open_settings(SettingsPage.NOTICES)),
     Action("board.links", tr("Links…"), lambda t: t.window.open_settings(SettingsPage.LINKS)),
     Action(
         "board.sync", tr("Sync the links"), lambda t: t.page.links.sync(), "", lambda t: t.page.links.links

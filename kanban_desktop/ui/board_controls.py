@@ -7,10 +7,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.model.vocabulary import Tone
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.runtime import events
 from kanban_desktop.runtime.project_runtime import ProjectRuntime
 from kanban_desktop.ui import dialog_openers
 from kanban_desktop.ui.drawer.drafts import Drafts
+from kanban_desktop.ui.language import translate
 from kanban_desktop.ui.links.control import LinkControl
 from kanban_desktop.ui.loop.control import LoopControl
 from kanban_desktop.ui.loop.questions import RunQuestions
@@ -51,6 +54,10 @@ class BoardControls(QObject):
     async def _start_services(self) -> None:
         await self.session.shown.wait()
         self.runtime.start_services()
+        from kanban_desktop.scheduling import missed_news
+
+        if missed := await asyncio.to_thread(missed_news.take, self.session.board.folder, now_ms()):
+            self.session.notices.tell(translate(missed), tone=Tone.WARNING)
 
     def _report_failure(self, event: events.RuntimeEvent) -> None:
         if isinstance(event, events.Failed):

@@ -51,6 +51,8 @@ MENUS = {
         "loop.brief",
         "loop.agent",
         "loop.setup",
+        "loop.schedule",
+        "loop.notices",
         "",
         "appearance",
         "app.settings",

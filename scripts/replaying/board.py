@@ -81,6 +81,7 @@ class Board:
         self._variables = {
             "KANBAN_HOME": str(folder / "home"),
             "KANBAN_AGENT_PATH": str(folder / "no-agents"),
+            "KANBAN_KEEP_AWAKE": "0",
             "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring",
         }
         self._not_ready = ""

@@ -48,6 +48,7 @@ def machine(root):
     (root / "gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
     os.environ.update(
         KANBAN_AGENT_PATH=str(root / "agents"),
+        KANBAN_KEEP_AWAKE="0",
         KANBAN_HOME=str(root / "home"),
         GIT_CONFIG_GLOBAL=str(root / "gitconfig"),
         GIT_CONFIG_NOSYSTEM="1",

@@ -90,7 +90,7 @@ class Desktop:
         return wait_for(lambda: self.windows("--class", "trayer"))[0]
 
     def start_app(self, *arguments, env=None):
-        ours = {name: os.environ[name] for name in ("KANBAN_HOME", "KANBAN_AGENT_PATH")}
+        ours = {name: os.environ[name] for name in ("KANBAN_HOME", "KANBAN_AGENT_PATH", "KANBAN_KEEP_AWAKE")}
         command = [sys.executable, "-m", "kanban_desktop.ui", *map(str, arguments)]
         return self.start(command, env=self.env | ours | (env or {}), stderr=None)
 

@@ -14,6 +14,7 @@ from kanban_desktop.api.protocol import BEGIN, END
 from kanban_desktop.cli.command_table import COMMANDS
 from kanban_desktop.cli.main import main
 from kanban_desktop.mcp_server.tools import TOOLS
+from tests.doubles import schedulers
 from tests.helpers import KANBAN, ROOT, add, add_for_ai, commit_all, kanban, set_checks, tracked_bytes
 from tests.sandbox import stand_ins
 
@@ -34,6 +35,8 @@ def test_every_example_runs(project, board, agent, page, monkeypatch, capsys):
     if page.name in ("first-night.md", "sandbox.md"):
         set_checks(project, tests=["sh", "-c", "exit 0"])
         commit_all(project)
+    if page.name == "night.md":
+        schedulers.crontab()
     if page.name == "attachments.md":
         for name in ("screenshot.png", "server.log"):
             (project / name).write_text(name)
