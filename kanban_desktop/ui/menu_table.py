@@ -58,6 +58,8 @@ MENUS = {
         "loop.brief",
         "loop.agent",
         "loop.setup",
+        "loop.schedule",
+        "loop.notices",
         "",
         "appearance",
         "app.settings",
