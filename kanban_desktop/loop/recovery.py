@@ -4,7 +4,13 @@ from contextlib import suppress
 
 from filelock import FileLock
 
-from kanban_desktop.delivery import card_worktree, crash_cleanup, outside_worktree_watch, project_commands
+from kanban_desktop.delivery import (
+    card_worktree,
+    crash_cleanup,
+    outside_worktree_watch,
+    project_commands,
+    running_marks,
+)
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.loop import report_recording, reports
 from kanban_desktop.loop.handoffs import log_path, written_by_app
@@ -128,6 +134,7 @@ class LoopLock:
         for lease in (one for one in leases if one.stage in AGENT_STAGES):
             for own in (marks(folder.root, lease.session), project_commands.marks(folder, lease.session)):
                 ProcessTree(own).end()
+        running_marks.end_orphans(folder)
         outside_worktree_watch.settle_lost(self._board)
         for lease in leases:
             if lease.stage == Stage.CHECKS:

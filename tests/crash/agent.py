@@ -118,7 +118,7 @@ def main():
     if stage == instructions.get("in") and instructions.get("fault"):
         misbehave(instructions["fault"])
     time.sleep(instructions.get("takes_s", 0))
-    say(json.dumps(GOOD[stage]))
+    say(json.dumps(instructions.get("report") or GOOD[stage]))
 
 
 main()

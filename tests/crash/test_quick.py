@@ -8,7 +8,7 @@ import pytest
 
 from tests.helpers import ROOT
 
-QUICK = {"writers": 15, "loop": 3, "landing": 3, "chains": 6, "mixed": 4, "window": 2}
+QUICK = {"writers": 15, "loop": 3, "landing": 3, "chains": 8, "mixed": 4, "window": 2}
 # It deals no agent that hangs. That takes a short timeout, which any agent could miss on a busy machine.
 SEED = 11
 
