@@ -42,8 +42,12 @@ class DraftRelations:
         self.unlinked: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._missing: list[str] = []
         self._circular: list[str] = []
-        self.needs = self._resolved("Depends on", lambda draft: draft.needs, self._needs_on_board)
         self.parents = self._resolved("Parent", lambda draft: [draft.parent], self._parent_on_board)
+        self._new_children: dict[str, list[str]] = defaultdict(list)
+        for child, parents in self.parents.items():
+            for parent in parents:
+                self._new_children[parent].append(child)
+        self.needs = self._resolved("Depends on", lambda draft: draft.needs, self._waited_for_already)
 
     def warnings(self) -> Iterator[str]:
         if self._missing:
@@ -57,8 +61,12 @@ class DraftRelations:
                 names=some(self._circular),
             )
 
-    def _needs_on_board(self, card_id: str) -> Iterable[str]:
-        return card.depends_on if (card := self._board.card(card_id)) else ()
+    def _waited_for_already(self, card_id: str) -> Iterator[str]:
+        """A card waits for its children as it does for its dependencies."""
+        yield from self._new_children.get(card_id, ())
+        if card := self._board.card(card_id):
+            yield from card.depends_on
+            yield from (child.id for child in self._board.children(card))
 
     def _parent_on_board(self, card_id: str) -> Iterable[str]:
         return [card.parent] if (card := self._board.card(card_id)) and card.parent else ()
@@ -72,7 +80,7 @@ class DraftRelations:
         self,
         heading: str,
         names_in: Callable[[CardDraft], list[str]],
-        on_board: Callable[[str], Iterable[str]],
+        settled: Callable[[str], Iterable[str]],
     ) -> dict[str, tuple[str, ...]]:
         found = {
             card_id: {name: self._find(name) for name in names_in(self._drafts[card_id]) if name}
@@ -81,10 +89,10 @@ class DraftRelations:
 
         @cache
         def entered(card_id: str) -> set[str]:
-            """The new cards that this one is, or leads to over the board, whose own edges must stay."""
+            """The new cards that this one is, or leads to over the settled edges, which must stay."""
             seen, ahead = {card_id}, [card_id]
             while ahead:
-                further = set(() if (here := ahead.pop()) in found else on_board(here)) - seen
+                further = set(settled(ahead.pop())) - seen
                 seen |= further
                 ahead += further
             return {reached for reached in seen if reached in found}

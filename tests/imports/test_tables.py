@@ -147,6 +147,22 @@ def test_a_new_card_closes_no_cycle_through_cards_on_the_board(run, board, saved
     assert read(board, late).depends_on == ()
 
 
+@pytest.mark.parametrize(
+    "rows",
+    ["1,Top,,\n2,Part,1,1\n", "1,Top,,\n2,Mid,1,\n3,Other,,1\n4,Part,2,3\n"],
+    ids=["directly", "through others"],
+)
+@pytest.mark.parametrize("is_parent_on_board", [False, True])
+def test_no_child_comes_to_wait_for_its_parent(run, board, saved, rows, is_parent_on_board):
+    heading = "Id,Title,Parent,Depends on\n"
+    if is_parent_on_board:
+        run("import", saved(heading + "".join(rows.splitlines(keepends=True)[:-1])))
+    assert "cycle" in run("import", saved(heading + rows))["warnings"][0]
+    [part] = [card for card in board.snapshot() if card.title == "Part"]
+    assert part.parent
+    assert not part.depends_on
+
+
 def test_a_second_run_adds_only_new_rows_whatever_was_edited(run, board, saved):
     rows = "Id,Title\n1,A\n2,B\n3,C\n4,D\n"
     a, b, *_ = run("import", saved(rows))["tasks"]
