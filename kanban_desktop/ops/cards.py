@@ -86,6 +86,9 @@ def _with(tx: "Transaction", card: Card, checks: Sequence[str], **typed: Any) ->
     }
     given = {name: value for name, value in typed.items() if value is not None}
     new = replace(card, **{name: shapes.get(name, one_line)(value) for name, value in given.items()})
+    if card.parent and new.parent != card.parent:
+        # That would take it out of its parent's hold, and out of a run's choice of cards.
+        lease_rules.refuse_if_launched(tx)
     family.refuse_cycles(tx, card, new)
     return replace(new, criteria=criteria.added(new.criteria, checks)) if checks else new
 
@@ -256,6 +259,8 @@ def move_as_they_are(tx: "Transaction", names: Sequence[str], column: str, befor
         raise UsageError(Message("Name a card to move."))
     ids = [card.id for card in cards]
     for card in cards:
+        if tx.columns.showing(card.column).on_hold:
+            lease_rules.refuse_if_launched(tx)
         placement.check_entry(tx, card, target, ids)
     for card, position in zip(cards, placement.positions(tx, target, len(cards), before, ids), strict=True):
         if tx.columns.find(card.column) == target:

@@ -5,7 +5,7 @@ import pytest
 from kanban_desktop.loop.run_estimate import estimate
 from kanban_desktop.loop.run_selection import RunSelection
 from kanban_desktop.ops import holds
-from tests.helpers import add, add_for_ai, kanban, titles
+from tests.helpers import KANBAN, add, add_for_ai, kanban, titles
 from tests.loop.test_planner import card, steps
 
 MINUTE = 60_000
@@ -92,3 +92,20 @@ def test_a_run_of_a_parent_builds_its_children_with_its_description(board, proje
     assert "> Accountants want one file a month." in agent.launches[0]["prompt"]
     assert titles(board, "ready") == ["Export", "Held"]
     assert "the last 3 cards built here" in kanban(project, *dry_run).stdout
+
+
+@pytest.mark.long
+def test_an_agent_that_the_loop_started_gets_no_card_out_of_a_hold(board, agent, run_loop):
+    parent = add(board, "Parent", "ready", on_hold=True)
+    child, idea = add_for_ai(board, "Child", "ready", parent=parent), add_for_ai(board, "Idea", "backlog")
+    board.call(holds.hold_column, "backlog")
+    add_for_ai(board, "Free", "ready")
+    tries = [["unhold", parent], ["parent", child, "none"], ["move", idea, "ready"]]
+    agent.does(f"""
+        import subprocess
+        for words in {tries!r} if title == 'Free' else ():
+            subprocess.run([*{KANBAN!r}, 'task', *words], capture_output=True)
+        report()
+    """)
+    run_loop()
+    assert agent.stages == [("Free", "implementation")]
