@@ -57,12 +57,18 @@ from kanban_desktop.store.revert_guard import RevertGuard
 _STALE_WAIT_S = 0.2
 # Timers stand still while the machine sleeps, so a wait looks at the wall clock this often.
 _LOOK_AT_CLOCK_S = 10
+RECURRING_EVERY_S = 60.0
+
+
+def _gives_branches(board: Board, options: RunOptions, settings: files.Settings) -> bool:
+    """Otherwise a new card is worked in the project's folder, which has no other card's unlanded work."""
+    return options.choice != CHAT and uses_worktrees(board.folder.project, settings)
 
 
 def cards_at_once(board: Board, options: RunOptions, settings: files.Settings) -> int:
     """Agents that share a folder would get in each other's way, and a person has one chat."""
     wanted = options.parallel or settings.get(declared.PARALLEL)
-    if wanted > 1 and options.choice != CHAT and uses_worktrees(board.folder.project, settings):
+    if wanted > 1 and _gives_branches(board, options, settings):
         return wanted
     return 1
 
@@ -147,6 +153,7 @@ class Runner:
 
         unfollow = board.follow(wake)
         repository, patience = None, asyncio.create_task(git_revert_pause.watch(run, self._put_back))
+        recurrence = asyncio.create_task(self._keep_making_recurring_cards())
         try:
             on_locked()
             repository = await asyncio.to_thread(board_in_git.begin, board)
@@ -156,9 +163,10 @@ class Runner:
         finally:
             unfollow()
             patience.cancel()
+            recurrence.cancel()
             # Only a fault of ours leaves any job.
             self._stop_jobs(BY_FAULT)
-            await asyncio.gather(self._jobs.wait(), patience, return_exceptions=True)
+            await asyncio.gather(self._jobs.wait(), patience, recurrence, return_exceptions=True)
             if repository:
                 with suppress(BoardError):
                     RevertGuard(board.folder).end()
@@ -206,13 +214,22 @@ class Runner:
         snapshot = self._board.snapshot()
         return bool(snapshot.offline or snapshot.put_back.for_run)
 
+    async def _make_recurring_cards(self) -> None:
+        # A card that cannot be made must not cost the night.
+        with suppress(BoardError):
+            await asyncio.to_thread(self._board.call, recurring.make_due)
+
+    async def _keep_making_recurring_cards(self) -> None:
+        """A run that watches may last for days with no window open. A server makes its own boards' cards."""
+        while self.options.watch and not self._board.address:
+            await asyncio.sleep(RECURRING_EVERY_S)
+            await self._make_recurring_cards()
+
     async def _work(self) -> EndOfRun:
         run, board, tracker = self.context, self._board, self._tracker
         with suppress(PutBackError):
             await asyncio.to_thread(lost_landings.reopen_all, board)
-        # A card that cannot be made must not cost the night.
-        with suppress(BoardError):
-            await asyncio.to_thread(board.call, recurring.make_due)
+        await self._make_recurring_cards()
         tracker.publish(base=await asyncio.to_thread(branching.base_of_run, board.folder, run.settings))
         await asyncio.to_thread(stale_results.refresh, board)
         while True:
@@ -340,7 +357,8 @@ class Runner:
             retry=routing.retrying,
             verify=settings.get(declared.VERIFY_CARDS),
             carries=settings.get(declared.PUSH),
-            may_stack=settings.get(declared.STACK),
+            may_stack=settings.get(declared.STACK)
+            and await asyncio.to_thread(_gives_branches, self._board, run.options, settings),
         )
         planned, busy = await asyncio.to_thread(plan, snapshot, full_scope), self._jobs.cards
         steps = [step for step in planned if step.card.id not in busy]

@@ -1,16 +1,20 @@
 """Templates, and the cards that recur from them."""
 
+import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import date, datetime
 
 import pytest
 
+from kanban_desktop.loop import runner
+from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.recurrence import read_recurrence
 from kanban_desktop.ops import cards, recurring, templates, transitions
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.ops.history import doctor
+from kanban_desktop.runtime.project_runtime import ProjectRuntime
 from kanban_desktop.store.folder import BoardFolder
 from tests.doubles import mwnn
 from tests.helpers import (
@@ -24,8 +28,10 @@ from tests.helpers import (
     read,
     titles,
     tracked_bytes,
+    until,
     wait_for,
 )
+from tests.unattended.nobody import Nobody
 
 WEEKLY = """---
 title: Update the dependencies {date}
@@ -227,6 +233,22 @@ def test_a_run_makes_the_card_first(board, project, run_loop):
     )
     run_loop()
     assert [card.title for card in board.snapshot()] == ["Invoices"]
+
+
+def test_a_watching_run_makes_a_card_that_falls_due(live, project, agent, monkeypatch):
+    monkeypatch.setattr(runner, "RECURRING_EVERY_S", 0.05)
+
+    async def night():
+        runtime = ProjectRuntime(live, Nobody())
+        try:
+            await runtime.run.start(RunOptions(watch=True, skip_rehearsal=True))
+            await until(lambda: runtime.run.status.idle_after is not None)
+            write(project, "---\ntitle: Invoices\nrepeat: monthly\nassignee: human\n---\n")
+            await until(lambda: titles(live, "ready") == ["Invoices"])
+        finally:
+            await runtime.close()
+
+    asyncio.run(night())
 
 
 def test_looking_changes_nothing_without_a_recurring_template(board, project, run):
