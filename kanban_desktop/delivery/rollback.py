@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from kanban_desktop.delivery import branching, content_notices, landing, receipts
+from kanban_desktop.delivery import branching, content_notices, landing, receipts, stacking
 from kanban_desktop.delivery.card_workspace import holding
 from kanban_desktop.delivery.receipts import ReceiptFile
 from kanban_desktop.model.errors import BoardError, ConflictError
@@ -120,4 +120,5 @@ def revert(board: Board, name: str) -> str:
             base=base,
         )
         board.call(delivery.reverted, branch.card_id, base, text, {"revert": undone})
+        stacking.after_revert(board, repository, branch.card_id)
         return text

@@ -12,7 +12,7 @@ from kanban_desktop.model.recorded_work import Layer
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import waits_for
 from kanban_desktop.model.text import quoted, some
-from kanban_desktop.model.vocabulary import ActorKind
+from kanban_desktop.model.vocabulary import ActorKind, ProofKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files
@@ -86,3 +86,21 @@ def after_landing(snapshot: Snapshot, repository: Repository) -> None:
         if card.stacked_on and card.id not in snapshot.leases and not snapshot.unmet(card):
             with suppress(BoardError):
                 repository.set_ref(CardBranch(repository, card.id, card.lands_on).stack, "")
+
+
+def after_revert(board: Board, repository: Repository, reverted_id: str) -> None:
+    """That card's work is off the base branch, and still under the cards that were built on it."""
+    snapshot, app = board.snapshot(), board.acting_as(Actor(ActorKind.LOOP, APP))
+    for card in snapshot:
+        if not card.lands_on or card.id in snapshot.leases or not (under := stacks.below(snapshot, card)):
+            continue
+        with suppress(BoardError):
+            branch = CardBranch(repository, card.id, card.lands_on)
+            if card.stacked_on and not repository.resolve(branch.stack):
+                repository.set_ref(branch.stack, branch.fork())
+            reverted = next((one for one in under if one.id == reverted_id), None)
+            if reverted and not card.stacked_on and card.proof_kind is ProofKind.PASSED:
+                why = Message(
+                    "It builds on {title}, whose landing was reverted.", title=quoted(reverted.title)
+                )
+                app.call(delivery.doubted, card.id, card.revision, why)

@@ -37,8 +37,19 @@ def commit_in(events: Sequence[Event]) -> str:
 
 
 def layers_in(events: Sequence[Event]) -> tuple[str, ...]:
-    """Each as `Layer.as_text` gives it."""
-    kinds = (EventType.STACKED, EventType.DISCARDED, EventType.LANDED)
-    last = next((one for one in reversed(events) if one.type in kinds), None)
-    layers = last.data.get("layers") if last else None
-    return tuple(map(str, layers)) if isinstance(layers, list) else ()
+    """Each as `Layer.as_text` gives it. A revert brings the branch back as it was before it landed."""
+    layers: tuple[str, ...] = ()
+    before_landing: tuple[str, ...] = ()
+    for event in events:
+        if event.type == EventType.STACKED:
+            listed = event.data.get("layers")
+            layers, before_landing = tuple(map(str, listed)) if isinstance(listed, list) else (), ()
+        elif event.type == EventType.LANDED:
+            layers, before_landing = (), layers
+        elif event.type == EventType.REVERTED:
+            layers, before_landing = layers or before_landing, ()
+        elif event.type == EventType.DISCARDED:
+            layers = before_landing = ()
+        elif event.type in (EventType.BRANCHED, EventType.UNLANDED):
+            before_landing = ()
+    return layers

@@ -101,8 +101,10 @@ def waited_for(board: Snapshot, card: Summary, *, may_stack: bool = False) -> li
 def can_catch_up(board: Snapshot, card: Summary) -> bool:
     """Whether it waits in review on work that has changed, and that work is settled again."""
     is_waiting = card.stacked_on and has_work_in_review(board, card) and card.id not in board.leases
-    is_free = card.machine in ("", board.machine) and not board.hold_on(card)
-    return bool(is_waiting and is_free and why_outdated(board, card) and not obstacles(board, card))
+    if not is_waiting or board.hold_on(card) or board.column_of(card).on_hold:
+        return False
+    is_here = card.machine in ("", board.machine)
+    return bool(is_here and why_outdated(board, card) and not obstacles(board, card))
 
 
 def are_of_one_stack(one: Summary, other: Summary) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from kanban_desktop.model import old_marks, waivers, work_state
+from kanban_desktop.model import old_marks, stacks, waivers, work_state
 from kanban_desktop.model.card import AI, HUMAN, Card
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_types import EventType
@@ -118,6 +118,14 @@ class CheckReport(NamedTuple):
     kind: ProofKind | None = None
 
 
+def _stands_on_landed_work(tx: "Transaction", card: Card) -> bool:
+    """A prerequisite that was dropped or changed meanwhile is no longer waited for, but was in the proof."""
+    if placement.unmet(tx, card):
+        return False
+    summary = tx.store.named(card.id).summary
+    return not (summary.stacked_on and stacks.why_outdated(tx.store.snapshot(), summary))
+
+
 @writes("checks.end")
 def checked(tx: "Transaction", card: str, result: CheckReport) -> Card:
     """Record what the checks showed, and what follows from it."""
@@ -129,7 +137,7 @@ def checked(tx: "Transaction", card: str, result: CheckReport) -> Card:
     if not is_current:
         proof = proof.outdated()
     if then == NextStep.ACCEPT and not (
-        is_current and done and placement.has_room(tx, done) and not placement.unmet(tx, found)
+        is_current and done and placement.has_room(tx, done) and _stands_on_landed_work(tx, found)
     ):
         then = NextStep.REVIEW
     if then == NextStep.WAIT:

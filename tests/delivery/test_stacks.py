@@ -3,9 +3,10 @@
 import pytest
 
 from kanban_desktop.delivery import review
+from kanban_desktop.model import stacks
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.vocabulary import CardState, ProofKind
-from kanban_desktop.ops import cards, queries
+from kanban_desktop.ops import cards, holds, queries
 from tests.helpers import a_test, add_for_ai, commit_all, configure, git, kanban, read
 
 pytestmark = pytest.mark.long
@@ -186,3 +187,73 @@ def test_a_chain_stops_at_the_card_that_does_not_land(chain):
     refused = chain.do("task", "accept", "B", "--chain", check=False)
     assert "whose work has not landed" in refused.stderr
     assert not chain.landed()
+
+
+def test_the_verifier_lands_nothing_that_was_proven_on_dropped_work(chain, agent):
+    configure("loop.verify_cards", True)
+    agent.does(f"""
+        if stage == 'verification':
+            report(verdict='human' if title == 'A' else 'pass', reason='So it is.')
+        else:
+            write(f'part_{{title}}.py', 'SIZE = 1')
+            write(f'test_{{title}}.py', {a_test("price.SIZE > 0")!r}.replace('price', f'part_{{title}}'))
+            report()
+    """)
+    chain.add(A="", B="A")
+    chain.run("--max-dispatches", "3")
+    chain.do("task", "cancel", "A", "--reason", "Not wanted")
+    chain.run()
+    assert agent.stages[-1] == ("B", "verification")
+    assert not chain.landed()
+    assert chain.proven() == ["B"]
+    assert not (review_folder(chain, "B") / "part_A.py").exists()
+
+
+def test_a_card_that_would_get_no_worktree_waits(chain, agent):
+    chain.add(A="")
+    chain.run()
+    configure("loop.isolation", "in-place")
+    chain.add(B="A")
+    chain.run()
+    assert agent.stages == [("A", "implementation")]
+
+
+def test_a_dependant_that_edits_reverted_work_lands_with_it_again(chain, agent):
+    agent.does("write('notes.txt', title); report()")
+    chain.add(A="", B="A")
+    chain.run()
+    chain.do("task", "accept", "A")
+    chain.do("task", "revert", "A")
+    shown = review.look(chain.board, chain.board.call(queries.show, chain.ids["B"]))
+    assert not shown.conflicts_with_base
+    chain.do("task", "accept", "B", "--chain")
+    assert (chain.project / "notes.txt").read_text() == "B"
+
+
+def test_a_reverted_card_stands_on_its_prerequisite_again(chain):
+    chain.add(A="", B="A")
+    chain.run()
+    chain.do("task", "accept", "B", "--chain")
+    chain.do("task", "revert", "B")
+    assert chain.proven() == ["B"]
+    chain.do("task", "revert", "A")
+    chain.do("task", "cancel", "A", "--reason", "Not wanted")
+    assert chain.status("B").text == "Out of date"
+
+
+def test_a_card_that_was_checked_on_a_landing_is_not_green_after_its_revert(chain):
+    chain.add(A="", B="A")
+    chain.run()
+    chain.do("task", "accept", "A")
+    chain.do("checks", "run", "B")
+    chain.do("task", "revert", "A")
+    assert chain.proven() == ["A"]
+
+
+def test_no_card_catches_up_in_a_held_column(chain):
+    chain.add(A="", B="A")
+    chain.run()
+    chain.board.call(cards.edit, chain.ids["B"], blocked_by=[])
+    chain.board.call(holds.hold_column, "verify")
+    snapshot = chain.board.snapshot()
+    assert not stacks.can_catch_up(snapshot, snapshot.card(chain.ids["B"]))
