@@ -26,9 +26,13 @@ def _kinds(typed: str) -> list[NoticeKind]:
         raise UsageError(f"--only takes some of {', '.join(NoticeKind)}, with commas.") from None
 
 
-def add(options: Namespace) -> None:
+def _refuse_an_agent() -> None:
     if os.environ.get("KANBAN_CARD_ID"):
-        raise BoardError("Only a person can add an address.")
+        raise BoardError("Only a person can add or remove an address.")
+
+
+def add(options: Namespace) -> None:
+    _refuse_an_agent()
     if options.refused:
         raise UsageError("Give the address at the prompt, or on standard input. It was not used.")
     kinds = _kinds(options.only)
@@ -54,5 +58,6 @@ def send_test(options: Namespace) -> int:
 
 
 def remove(options: Namespace) -> None:
+    _refuse_an_agent()
     addresses.remove(options.name)
     output.emit(options, {"removed": options.name}, f"{options.name} is removed, from the keyring too.")

@@ -1,5 +1,6 @@
 """`kanban schedule`."""
 
+import os
 from argparse import Namespace
 from pathlib import Path
 
@@ -53,6 +54,8 @@ def list_schedules(options: Namespace) -> None:
 
 
 def remove(options: Namespace) -> None:
+    if os.environ.get("KANBAN_CARD_ID"):
+        raise BoardError("Only a person can remove a schedule.")
     schedules.remove(options.id)
     output.emit(options, {"removed": options.id}, f"The schedule {options.id} is removed.")
 

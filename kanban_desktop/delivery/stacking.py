@@ -83,7 +83,7 @@ def restack(board: Board, branch: CardBranch) -> None:
 def after_landing(snapshot: Snapshot, repository: Repository) -> None:
     """A card whose prerequisites have all landed is compared with its base branch again."""
     for card in snapshot:
-        if card.stacked_on and card.id not in snapshot.leases and not snapshot.unmet(card):
+        if card.stacked_on and card.id not in snapshot.leases and not stacks.below(snapshot, card):
             with suppress(BoardError):
                 repository.set_ref(CardBranch(repository, card.id, card.lands_on).stack, "")
 

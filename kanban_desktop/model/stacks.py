@@ -1,12 +1,13 @@
 """Cards that start from their prerequisites' work while that waits for review. Pure."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from kanban_desktop.model.card import Card, Summary, spellings
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.recorded_work import Layer, layers_of
-from kanban_desktop.model.snapshot import Snapshot, is_met
+from kanban_desktop.model.snapshot import Snapshot, has_own_work, is_met
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import ProofKind, Role
 
@@ -38,9 +39,23 @@ def prerequisites_first(cards: Sequence[C]) -> list[C]:
     return in_order(cards, among_them)
 
 
+def _needed_work(board: Snapshot, card: Summary) -> list[Summary]:
+    """The cards that it waits for. A parent has no work of its own, so its open children stand for it."""
+    found, seen, ahead = list[Summary](), set[str](), board.unmet(card)[::-1]
+    while ahead:
+        if (one := ahead.pop()).id in seen:
+            continue
+        seen.add(one.id)
+        if board.is_built_by_children(one) and not has_own_work(one):
+            ahead += [child for child in reversed(board.children(one)) if not is_met(child, board.columns)]
+        else:
+            found.append(one)
+    return found
+
+
 def below(board: Snapshot, card: Summary) -> list[Summary]:
     """All that it waits for, through other cards too, in the order in which they land."""
-    return in_order([card], board.unmet)[:-1]
+    return in_order([card], partial(_needed_work, board))[:-1]
 
 
 def is_with_reviewer(board: Snapshot, card: Summary) -> bool:
@@ -86,7 +101,7 @@ def _can_be_built_on(board: Snapshot, card: Summary) -> bool:
 
 def obstacles(board: Snapshot, card: Summary) -> list[Summary]:
     """The prerequisites that it cannot start from just now."""
-    if nearest := [one for one in board.unmet(card) if not _can_be_built_on(board, one)]:
+    if nearest := [one for one in _needed_work(board, card) if not _can_be_built_on(board, one)]:
         return nearest
     return [one for one in below(board, card) if not _can_be_built_on(board, one) or why_outdated(board, one)]
 

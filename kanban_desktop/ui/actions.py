@@ -87,7 +87,9 @@ class Actions:
             if not name:
                 menu.addSeparator()
             elif name in SUBMENUS:
-                self.fill(menu.addMenu(SUBMENUS[name]), name, cards, column)
+                self.fill(submenu := menu.addMenu(SUBMENUS[name]), name, cards, column)
+                shown = (one for one in submenu.actions() if one.isVisible() and not one.isSeparator())
+                submenu.menuAction().setVisible(any(shown))
             elif action := _BY_NAME.get(name):
                 keys = "" if which == "tray" else _shown_keys(action)
                 entry = menu.addAction(f"{action.in_menu or action.title}\t{keys}".rstrip())

@@ -31,7 +31,12 @@ OCCASIONAL = (
     "card.open_ticket",
     "card.related",
 )
-SUBMENUS = {"project": tr("This project"), "appearance": tr("Appearance")}
+SUBMENUS = {
+    "night": tr("Set up the loop"),
+    "open": tr("Open the worktree"),
+    "project": tr("This project"),
+    "appearance": tr("Appearance"),
+}
 # "" is a separator, and "properties" stands for the submenus of property_menus.CARD_PROPERTIES.
 MENUS = {
     "main": (
@@ -56,10 +61,7 @@ MENUS = {
         "loop.preview",
         "loop.questions",
         "loop.brief",
-        "loop.agent",
-        "loop.setup",
-        "loop.schedule",
-        "loop.notices",
+        "night",
         "",
         "appearance",
         "app.settings",
@@ -76,6 +78,7 @@ MENUS = {
         "board.commit",
         "board.doctor",
     ),
+    "night": ("loop.setup", "loop.agent", "loop.schedule", "loop.notices"),
     "appearance": ("app.system", "app.light", "app.dark"),
     "boardless": (
         "app.palette",
@@ -115,10 +118,7 @@ MENUS = {
         "card.try",
         "card.try_with",
         "card.stop_trying",
-        "card.editor",
-        "card.terminal",
-        "card.folder",
-        "card.copy_path",
+        "open",
         "card.pull_request",
         "card.discard",
         "",

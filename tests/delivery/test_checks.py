@@ -139,6 +139,7 @@ def test_a_person_mends_a_blocked_card_and_it_goes_on_with_no_agent(live, shop, 
     assert run_loop().dispatches == 0 and titles(live, "verify") == ["A card"]
 
 
+@pytest.mark.long
 def test_only_a_pass_with_a_valid_receipt_reaches_done(live, shop, agent, run_loop):
     configure("loop.verify_cards", True)
     agent.does("""

@@ -125,6 +125,7 @@ def library(shop, tmp_path):
     return shop / "lib"
 
 
+@pytest.mark.long
 def test_an_edit_in_a_submodule_is_named_and_kept(live, unattended, library, agent, run_loop):
     implements(agent, "write('lib/lib.py', Path('lib/lib.py').read_text() + 'NEW = 2')")
     card_id = add_for_ai(live, "A")
@@ -181,6 +182,7 @@ def test_a_new_folder_lands_from_a_sparse_checkout(live, unattended, agent, run_
     assert git(unattended, "sparse-checkout", "list") == ".mwnn\n"
 
 
+@pytest.mark.long
 def test_files_pass_through_a_content_filter_or_the_card_says_why_not(live, unattended, agent, run_loop):
     for way in ("clean", "smudge"):
         git(unattended, "config", f"filter.turn.{way}", "tr a-z n-za-m")

@@ -154,6 +154,7 @@ def test_a_person_resolves_a_conflict_in_the_worktree(shop, built):
     assert (shop / "A.txt").read_text() == "both"
 
 
+@pytest.mark.long
 def test_a_conflict_in_the_night_goes_back_to_the_agent(live, shop, agent, run_loop):
     configure("loop.verify_cards", True)
     configure("loop.parallel", 2)
@@ -182,6 +183,7 @@ def test_a_dependant_waits_for_the_landing_and_not_for_the_column(board, shop, b
     assert titles(board, "verify") == ["B"]
 
 
+@pytest.mark.long
 def test_a_reverted_card_comes_back_for_review_and_can_land_again(board, shop, built):
     kanban(shop, "task", "accept", built)
     kanban(shop, "worktree", "clean")
@@ -225,6 +227,7 @@ def test_a_card_that_is_moved_back_while_it_lands_does_not_land(board, shop, bui
     assert titles(board, "backlog") == ["A"] and not (shop / "A.txt").exists() and not board.snapshot().leases
 
 
+@pytest.mark.long
 def test_nothing_is_pushed_until_a_pull_request_is_asked_for(board, shop, tmp_path):
     git(tmp_path, "init", "-q", "--bare", "remote.git")
     git(shop, "remote", "add", "origin", str(tmp_path / "remote.git"))
@@ -244,6 +247,7 @@ def test_nothing_is_pushed_until_a_pull_request_is_asked_for(board, shop, tmp_pa
 
 @pytest.mark.parametrize("catches_up", [False, True])
 @pytest.mark.parametrize("how", ["reset", "amend"])
+@pytest.mark.long
 def test_a_commit_taken_off_the_base_branch_does_not_come_back(board, shop, how, catches_up):
     commit(shop, "secret.txt", "oops")
     dropped = git(shop, "rev-parse", "HEAD").strip()
@@ -261,6 +265,7 @@ def test_a_commit_taken_off_the_base_branch_does_not_come_back(board, shop, how,
 
 
 @pytest.mark.parametrize("theirs", ["binary", "deleted", "folder"])
+@pytest.mark.long
 def test_a_conflict_without_marks_never_overwrites_the_base_branch(board, shop, agent, theirs):
     agent.does("write('notes.txt', 'the agent\\0s'); report()")
     card_id = add_for_ai(board, "A")
@@ -278,6 +283,7 @@ def test_a_conflict_without_marks_never_overwrites_the_base_branch(board, shop, 
     assert git(shop, "rev-parse", "HEAD^{tree}") == before
 
 
+@pytest.mark.long
 def test_work_that_gave_way_in_the_night_is_told_to_the_agent_and_waits_for_a_person(board, shop, agent):
     agent.does("write('notes.txt', 'two'); write('A.txt', 'A'); report()")
     card_id = add_for_ai(board, "A")
@@ -340,6 +346,7 @@ def test_a_file_that_appears_during_checks_in_the_projects_folder_is_named(board
     )
 
 
+@pytest.mark.long
 def test_litter_is_not_in_the_way_of_a_file_that_the_base_branch_gains(board, shop):
     configure("worktrees.setup", ["sh", "-c", "[ -e deps.lock ] || echo made > deps.lock"])
     card_id = add_for_ai(board, "A")

@@ -101,6 +101,7 @@ def test_a_criterion_that_the_agent_leaves_out_goes_to_a_person(live, agent, run
     assert read(live, card_id).proof == "Not proven: The agent did not report these as met: “Two”."
 
 
+@pytest.mark.long
 def test_only_a_person_can_say_that_old_tests_may_change(live, shop, agent, run_loop):
     builds(agent, f"write('price.py', 'PRICE = -2'); write('test_price.py', {a_test('price.PRICE < 0')!r})")
     card_id = add_for_ai(live, waived=False)

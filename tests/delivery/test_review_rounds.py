@@ -28,6 +28,7 @@ def work(shop, agent):
     return work
 
 
+@pytest.mark.long
 def test_work_that_only_an_agent_sent_back_does_not_count_as_reviewed(board, work):
     card_id, as_agent = add_for_ai(board), board.acting_as(Actor("agent", "Pi"))
     work("first.txt")
@@ -41,6 +42,7 @@ def test_work_that_only_an_agent_sent_back_does_not_count_as_reviewed(board, wor
     assert paths_on_show(board, card_id) == ["fourth.txt", "third.txt"]
 
 
+@pytest.mark.long
 def test_a_reply_to_a_comment_from_another_machine_is_not_shown_at_ours(board, work):
     card_id = add_for_ai(board)
     work("first.txt")

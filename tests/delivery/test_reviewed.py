@@ -82,6 +82,7 @@ def test_a_card_starts_from_and_lands_on_the_branch_of_the_persons_worktree(boar
     assert "HEAD is detached" in kanban(mine, "loop", "run", "--dry-run", "--skip-rehearsal").stdout
 
 
+@pytest.mark.long
 def test_a_landing_that_is_reset_away_comes_back_and_its_dependant_waits(board, shop):
     first = add_for_ai(board, "A")
     second = add_for_ai(board, "B", "ready", blocked_by=[first])
@@ -176,6 +177,7 @@ def test_a_rebase_a_lock_and_a_failing_key_stop_a_landing_with_advice(board, sho
 NO_TOKEN = "if git diff --cached | grep -q '^+.*TOKEN='; then echo A token; exit 1; fi\n"
 
 
+@pytest.mark.long
 def test_the_bases_hook_is_offered_as_a_check_and_others_are_said_to_be_passed_over(board, shop, agent):
     script(shop / "hooks/pre-commit", "#!/bin/sh\n./scan.sh\n")
     script(shop / "hooks/commit-msg", "#!/bin/sh\n")

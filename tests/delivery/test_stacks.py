@@ -257,3 +257,18 @@ def test_no_card_catches_up_in_a_held_column(chain):
     chain.board.call(holds.hold_column, "verify")
     snapshot = chain.board.snapshot()
     assert not stacks.can_catch_up(snapshot, snapshot.card(chain.ids["B"]))
+
+
+def test_a_card_that_waits_for_a_parent_builds_on_its_children(chain):
+    parent = add_for_ai(chain.board, "Feature", "ready")
+    chain.add(A="")
+    chain.do("task", "edit", "A", "--parent", parent)
+    chain.ids["B"] = add_for_ai(chain.board, "B", "ready", waived=False, blocked_by=[parent])
+    chain.run()
+    assert chain.proven() == ["A", "B"]
+    assert chain.shown_paths("B") == own_files("B")
+    chain.do("task", "accept", "A")
+    assert "waits for “Feature”" in chain.do("task", "accept", "B", check=False).stderr
+    kanban(chain.project, "task", "accept", parent)
+    chain.do("task", "accept", "B")
+    assert chain.landed() == [(title, own_files(title)) for title in "AB"]

@@ -181,6 +181,7 @@ def test_a_killed_loop_leaves_its_agents_work_committed(board, shop, agent):
     assert changed_files(shop, card_id) == ["half.txt"]
 
 
+@pytest.mark.long
 def test_a_person_rewinds_to_a_dispatch_retries_from_there_and_can_go_forward_again(
     live, shop, agent, run_loop
 ):

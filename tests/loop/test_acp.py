@@ -184,6 +184,7 @@ def test_one_that_ends_its_turn_at_a_refusal_is_told_to_go_on(live, acp_agent, r
     assert titles(live, "verify") == ["A card"]
 
 
+@pytest.mark.long
 def test_an_unanswered_request_is_refused_and_the_wait_is_not_silence(live, acp_agent, run_loop):
     configure("loop.ask_permissions", True)
     configure("loop.answer_minutes", 0.12)

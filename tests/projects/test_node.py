@@ -53,6 +53,7 @@ def test_a_workspace_uses_the_worktrees_packages_and_its_own_copy_of_the_rest(pr
 
 
 @pytest.mark.parametrize("tool", ["npm", "pnpm"])
+@pytest.mark.long
 def test_a_changed_lockfile_is_installed(project, tmp_path, tool):
     workspace(project, tmp_path, tool)
     before, card = contents_of(project), Worktree(project)

@@ -292,6 +292,7 @@ def test_an_uninstall_does_not_follow_poetrys_absolute_paths(installed, monkeypa
     assert contents_of(installed) == before
 
 
+@pytest.mark.long
 def test_the_loop_judges_the_cards_code_under_a_profile_of_the_last_release(installed, agent, live, run_loop):
     check = "import shop; assert shop.PRICE in (1, 2)"
     set_checks(installed, tests=[str(installed / ".venv/bin/python"), "-c", check])

@@ -462,6 +462,7 @@ def test_an_svg_that_is_broken_or_would_take_for_ever_is_not_drawn(qapp):
         assert pictures.decoded("a.svg", drawing.encode()).image.isNull()
 
 
+@pytest.mark.long
 async def test_a_second_round_shows_what_changed_with_each_comment_and_its_reply(shop, agent, user, board):
     write(shop, {"a.py": HUNDRED})
     commit_all(shop)

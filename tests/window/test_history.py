@@ -3,6 +3,8 @@
 import json
 from datetime import date, timedelta
 
+import pytest
+
 from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.ops import notes
 from kanban_desktop.ops.board import now_ms
@@ -57,6 +59,7 @@ async def test_a_later_note_does_not_lift_a_card_in_done(user, board):
     await user.sees("done", ["Latest", "First"])
 
 
+@pytest.mark.long
 def test_search_finds_the_card_that_changed_a_file(board, shop, agent):
     agent.does("os.makedirs('src/my api', exist_ok=True); write('src/my api/Parser.py', title); report()")
     changer = add_for_ai(board, "Changes it")

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QWidget
@@ -66,6 +67,7 @@ def tick(boxes, waiver):
     QTest.mouseClick(boxes.boxes[waiver], LEFT, pos=QPoint(8, 8))
 
 
+@pytest.mark.long
 async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop, agent, user, board):
     (shop / "price.py").write_text(PRICES)
     (shop / "test_broken.py").write_text(a_test("False"))
@@ -104,6 +106,7 @@ async def test_a_proof_reads_test_by_test_and_line_by_line_also_once_landed(shop
     await shows(user.drawer.overview.criteria, "Proven by tests\ntest_tax")
 
 
+@pytest.mark.long
 async def test_no_test_is_calm_until_a_waiver_proves_it_and_a_conflict_takes_the_green(shop, user, board):
     card_id = await work(user, board)
     await headline(user, NOTHING_BROKE.text)

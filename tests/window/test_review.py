@@ -43,6 +43,7 @@ def shows(widget, text):
     return until(lambda: text in words_in(widget))
 
 
+@pytest.mark.long
 async def test_a_drag_to_done_lands_and_the_timeline_reverts(shop, user, board):
     await build(user, board)
     user.page.close_drawer()
@@ -67,6 +68,7 @@ async def test_the_buttons_show_whole_in_the_narrowest_drawer(shop, user, board)
     await until(lambda: all(one.visibleRegion().boundingRect().size() == one.sizeHint() for one in shown))
 
 
+@pytest.mark.long
 async def test_edits_in_the_worktree_are_accepted_only_while_they_are_on_show(shop, user, board):
     (worktree_of(shop, await build(user, board)) / "mine.txt").write_text("by hand")
     await user.click("Accept into main")
@@ -78,6 +80,7 @@ async def test_edits_in_the_worktree_are_accepted_only_while_they_are_on_show(sh
     assert (shop / "mine.txt").read_text() == "by hand"
 
 
+@pytest.mark.long
 async def test_a_refused_landing_names_the_file_and_a_conflict_can_go_to_the_agent(shop, agent, user, board):
     await build(user, board)
     (shop / "A.txt").write_text("mine")
@@ -94,6 +97,7 @@ async def test_a_refused_landing_names_the_file_and_a_conflict_can_go_to_the_age
     assert (shop / "A.txt").read_text() == "A"
 
 
+@pytest.mark.long
 async def test_the_checks_tab_shows_evidence_maps_a_criterion_and_runs_again(shop, user, board):
     card_id = await build(user, board)
     user.press("Ctrl+6")
