@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, Signal
 
 from kanban_desktop.delivery import review
 from kanban_desktop.delivery.review import Review
+from kanban_desktop.model.card import Summary
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.ui.review import diff_margin
@@ -18,8 +19,8 @@ def _look(board: Board, detail: CardDetail) -> tuple[Review, Margins]:
     return found, diff_margin.of(found, detail)
 
 
-def _work_of(detail: CardDetail) -> tuple[str, ...]:
-    return detail.card.id, detail.summary.commit, detail.card.changed
+def _work_of(card: Summary) -> tuple[str, ...]:
+    return card.id, card.commit, card.changed
 
 
 class ReviewLoader(QObject):
@@ -36,9 +37,9 @@ class ReviewLoader(QObject):
         self._read_for: tuple[str, ...] = ()
         self._loading = self._outdated = False
 
-    @property
-    def is_current(self) -> bool:
-        return self._detail is not None and _work_of(self._detail) == self._read_for
+    def has_read(self, card: Summary) -> bool:
+        """Whether the review is of the work that the card has."""
+        return _work_of(card) == self._read_for
 
     def of(self, detail: CardDetail | None, *, wanted: bool) -> Review | None:
         """What is known so far. `changed` says when there is more."""
@@ -61,7 +62,10 @@ class ReviewLoader(QObject):
         try:
             while self._outdated and self._detail:
                 self._outdated, detail = False, self._detail
-                found = (*await asyncio.to_thread(_look, self._session.board, detail), _work_of(detail))
+                found = (
+                    *await asyncio.to_thread(_look, self._session.board, detail),
+                    _work_of(detail.summary),
+                )
                 if found != (self._review, self.margins, self._read_for) and self._detail:
                     self._review, self.margins, self._read_for = found
                     self.changed.emit()

@@ -119,11 +119,10 @@ class CardView(QSplitter):
     def is_on_show(self) -> bool:
         """All of it, with its changes as they are now."""
         review, shown = self.review, self.changes.on_show()
+        # By the board, since what was loaded on an earlier visit shows until it is loaded again.
+        is_current = any(map(self._reviews.has_read, self.cards()))
         return bool(
-            review
-            and shown
-            and self._reviews.is_current
-            and (shown.card, shown.span) == (review.card, review.span)
+            review and shown and is_current and (shown.card, shown.span) == (review.card, review.span)
         )
 
     @property
