@@ -281,3 +281,19 @@ async def test_a_request_that_was_closed_opens_with_its_text(user, board):
         user.press("Escape")
         await user.back()
     assert typed == "Shorter, please"
+
+
+@pytest.mark.long
+async def test_an_earlier_visit_does_not_count_as_seeing_new_work(shop, agent, user, board):
+    [card_id] = await night(user, board, "A")
+    user.press("Ctrl+Shift+R")
+    await sees(user, "A")
+    user.press("S")
+    (worktree_of(shop, card_id) / "unseen.txt").write_text("Nobody has read this")
+    await asyncio.to_thread(kanban, shop, "checks", "run", card_id)
+    await until(lambda: user.page.session.snapshot.card(card_id).changed == "+2 −0")
+    user.press("B")
+    user.page.loop.changed.emit()
+    assert not user.page.review.card.is_on_show
+    await sees(user, "A")
+    assert [one.path for one in user.page.review.card.review.changes] == ["A.txt", "unseen.txt"]
