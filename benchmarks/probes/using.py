@@ -26,6 +26,8 @@ async def timed(times: int, step: Callable[[int], Awaitable[object]]) -> list[fl
 async def probe(window: MainWindow) -> object:
     page = await loaded(window)
     backlog, done = page.board.columns[0].cards, page.board.columns[-1]
+    # Folded, it would have nothing to scroll through.
+    done.older.click()
     bar, cards = done.cards.verticalScrollBar(), done.cards
 
     async def scroll(_number: int) -> None:
