@@ -219,7 +219,7 @@ class _Asking:
 
     async def _report(self, attached: AttachmentFolder) -> QuestionReport | NoAnswerError | None:
         """None if the person stopped it."""
-        agent, watching = self._question.agent.label, asyncio.create_task(self._give_way_to_work())
+        agent, watching = self._question.agent, asyncio.create_task(self._give_way_to_work())
         try:
             return await read_only_question.answer_from(
                 self._session,
@@ -235,16 +235,9 @@ class _Asking:
                 )
             if self._stop.is_set():
                 return None
-            return NoAnswerError(Message("{agent} gave no answer. {error}", agent=agent, error=error))
+            return read_only_question.no_answer_from(agent, error, self._log)
         except ReportError as invalid:
-            return NoAnswerError(
-                Message(
-                    "{agent} gave no valid answer in three tries ({errors}). Its transcript is {log}",
-                    agent=agent,
-                    errors="; ".join(invalid.errors[:3]),
-                    log=self._log,
-                )
-            )
+            return read_only_question.no_answer_from(agent, invalid, self._log)
         finally:
             watching.cancel()
             await asyncio.wait([watching])

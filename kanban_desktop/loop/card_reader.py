@@ -19,7 +19,6 @@ from kanban_desktop.loop.read_only_question import NoAnswerError
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import Actor
-from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import agent_turns
 from kanban_desktop.ops.board import Board, now_ms
@@ -95,17 +94,9 @@ class CardReader:
         except NoAnswerError as error:
             if stop.is_set():
                 return None
-            words = Message("{agent} gave no answer. {error}")
-            raise NoAnswerError(words.format(agent=self.agent.label, error=error)) from error
+            raise read_only_question.no_answer_from(self.agent, error, log) from error
         except ReportError as invalid:
-            raise NoAnswerError(
-                Message(
-                    "{agent} gave no valid answer in three tries ({errors}). Its transcript is {log}",
-                    agent=self.agent.label,
-                    errors="; ".join(invalid.errors[:3]),
-                    log=log,
-                )
-            ) from None
+            raise read_only_question.no_answer_from(self.agent, invalid, log) from None
         finally:
             self._cost += session.cost
             await asyncio.to_thread(stack.close)

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 from kanban_desktop.agents import sandboxing
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching
-from kanban_desktop.delivery.card_workspace import uses_worktrees
 from kanban_desktop.loop import payments, sandbox_terms
 from kanban_desktop.loop.payments import AgentPayment
 from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
@@ -16,7 +15,7 @@ from kanban_desktop.loop.routing_state import RoutingState
 from kanban_desktop.loop.run_estimate import RunEstimate, estimate
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.run_selection import RunSelection
-from kanban_desktop.loop.runner import cards_at_once
+from kanban_desktop.loop.runner import cards_at_once, gives_branches
 from kanban_desktop.loop.status import UpcomingStep
 from kanban_desktop.model import stacks, work_state
 from kanban_desktop.model.agent_names import CHAT
@@ -186,7 +185,7 @@ async def preview(
     parents = frozenset(card.id for card in cards if snapshot.has_open_children(card))
     asked = [card for card in cards if card.id not in parents]
     snapshot = snapshot.with_cards({card.file: card._replace(assignee=AI) for card in asked})
-    has_branches = choice != CHAT and await asyncio.to_thread(uses_worktrees, board.folder.project, settings)
+    has_branches = await asyncio.to_thread(gives_branches, board, options, settings)
     scope = RunScope(
         whole_board=False,
         run=frozenset(card.id for card in asked),

@@ -13,7 +13,7 @@ from kanban_desktop.agents.request import Access, AgentRequest
 from kanban_desktop.agents.session import AgentSession, LaunchSpec
 from kanban_desktop.agents.transcript import Transcript
 from kanban_desktop.loop import agent_variables, answers, budget
-from kanban_desktop.loop.answers import M
+from kanban_desktop.loop.answers import M, ReportError
 from kanban_desktop.loop.outcome import without_advice
 from kanban_desktop.loop.repairs import with_repairs
 from kanban_desktop.loop.turn_failures import failed_before_beginning, failure_in
@@ -64,6 +64,20 @@ def chosen_agent(name: str, settings: Settings) -> Agent:
     raise BoardError(
         Message(
             "This needs an agent, and no agent CLI was found. Install one, or set its path in the settings."
+        )
+    )
+
+
+def no_answer_from(agent: Agent, cause: NoAnswerError | ReportError, log: Path) -> NoAnswerError:
+    """In words for the person who asked."""
+    if isinstance(cause, NoAnswerError):
+        return NoAnswerError(Message("{agent} gave no answer. {error}", agent=agent.label, error=cause))
+    return NoAnswerError(
+        Message(
+            "{agent} gave no valid answer in three tries ({errors}). Its transcript is {log}",
+            agent=agent.label,
+            errors="; ".join(cause.errors[:3]),
+            log=log,
         )
     )
 

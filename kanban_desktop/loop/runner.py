@@ -60,7 +60,7 @@ _LOOK_AT_CLOCK_S = 10
 RECURRING_EVERY_S = 60.0
 
 
-def _gives_branches(board: Board, options: RunOptions, settings: files.Settings) -> bool:
+def gives_branches(board: Board, options: RunOptions, settings: files.Settings) -> bool:
     """Otherwise a new card is worked in the project's folder, which has no other card's unlanded work."""
     return options.choice != CHAT and uses_worktrees(board.folder.project, settings)
 
@@ -68,7 +68,7 @@ def _gives_branches(board: Board, options: RunOptions, settings: files.Settings)
 def cards_at_once(board: Board, options: RunOptions, settings: files.Settings) -> int:
     """Agents that share a folder would get in each other's way, and a person has one chat."""
     wanted = options.parallel or settings.get(declared.PARALLEL)
-    if wanted > 1 and _gives_branches(board, options, settings):
+    if wanted > 1 and gives_branches(board, options, settings):
         return wanted
     return 1
 
@@ -358,7 +358,7 @@ class Runner:
             verify=settings.get(declared.VERIFY_CARDS),
             carries=settings.get(declared.PUSH),
             may_stack=settings.get(declared.STACK)
-            and await asyncio.to_thread(_gives_branches, self._board, run.options, settings),
+            and await asyncio.to_thread(gives_branches, self._board, run.options, settings),
         )
         planned, busy = await asyncio.to_thread(plan, snapshot, full_scope), self._jobs.cards
         steps = [step for step in planned if step.card.id not in busy]

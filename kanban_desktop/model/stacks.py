@@ -77,7 +77,7 @@ def why_outdated(board: Snapshot, card: Summary) -> str:
     """Empty while the work under it is that of its prerequisites, landed or not."""
     if not (layers := layers_of(card)):
         return ""
-    wanted = wanted_layers(board, card)
+    wanted = {Layer(one.id, one.commit): one for one in below(board, card)}
     for layer in (layer for layer in layers if layer not in wanted):
         if not (other := board.card(layer.card)):
             return Message("It builds on a card that was deleted.")
@@ -88,7 +88,7 @@ def why_outdated(board: Snapshot, card: Summary) -> str:
             return Message("It builds on {title}, which has changed since.", title=title)
         if not is_met(other, board.columns):
             return Message("It builds on {title}, which it no longer waits for.", title=title)
-    added = (one for one in below(board, card) if Layer(one.id, one.commit) not in layers)
+    added = (one for layer, one in wanted.items() if layer not in layers)
     return next((Message("It lacks the work of {title}.", title=quoted(one.title)) for one in added), "")
 
 

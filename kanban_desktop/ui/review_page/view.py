@@ -177,8 +177,9 @@ class ReviewPage(QWidget):
 
     def _show_buttons(self) -> None:
         entry, cards, actions = self._entry, self.card.cards(), self._context.actions
-        self._together.setText(tr("Accept {count} proven…", count=len(self._proven())))
-        self._together.setVisible(len(self._proven()) > 1)
+        proven = len(self._proven())
+        self._together.setText(tr("Accept {count} proven…", count=proven))
+        self._together.setVisible(proven > 1)
         is_decided = bool(entry and entry.review_state not in (ReviewState.OPEN, ReviewState.SKIPPED))
         if entry:
             styled(self._state, "chip", queue_views.tone_of(entry))
