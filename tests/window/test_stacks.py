@@ -1,9 +1,11 @@
 """A chain of cards in the morning."""
 
+import asyncio
+
 import pytest
 
 from kanban_desktop.ops import cards
-from tests.helpers import add_for_ai, configure, git, until, worktree_of
+from tests.helpers import add_for_ai, configure, git, kanban, until, worktree_of
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 from tests.window.test_review import shows
@@ -77,3 +79,16 @@ async def test_preview_offers_to_run_a_chain_that_would_stall(shop, user, board)
     await user.click("Start loop")
     await ended(user)
     await user.sees("verify", list("ABC"))
+
+
+async def test_a_chain_that_changes_while_it_is_offered_does_not_land(shop, user, board):
+    _, second = await chain_of(user, board, "AB")
+    await user.open("B")
+    user.drawer.run("card.accept")
+    await user.dialog()
+    (worktree_of(shop, second) / "unseen.txt").write_text("Nobody has read this")
+    await asyncio.to_thread(kanban, shop, "checks", "run", second)
+    await user.click("Accept 2 cards")
+    await until(lambda: "has just changed" in user.notice)
+    assert not user.page.session.snapshot.landing_queue()
+    assert not landed(shop)

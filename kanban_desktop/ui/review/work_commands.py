@@ -136,13 +136,17 @@ class WorkCommands(QObject):
             return False
         if not await self._may_leave_comments(cards):
             return False
+        await self._refuse_if_changed(cards, meant)
+        await self._get_ready_to_land(cards)
+        return True
+
+    async def _refuse_if_changed(self, cards: Sequence[Summary], meant: Sequence[str]) -> None:
+        """While a dialog was open. `meant` has the commit of each from before it."""
         for card, commit in zip(cards, meant, strict=True):
             if await self._commit_of(card) != commit:
                 raise BoardError(
                     tr("The work on {title} has just changed. Look at it again.", title=quoted(card.title))
                 )
-        await self._get_ready_to_land(cards)
-        return True
 
     async def _commit_of(self, card: Summary) -> str:
         """The last that its journal names, which is what would land."""
@@ -196,10 +200,14 @@ class WorkCommands(QObject):
         )
         about = tr("It builds on work that you have not accepted. These land in this order, one commit each.")
         go_ahead = tr("Accept {cards}", cards=counted(len(chain), "card", "cards"))
+        meant = [await self._commit_of(card) for card in chain]
         is_wanted = await confirmed(
             self._parent, tr("Accept the whole chain?"), "\n".join([about, "", *lines]), go_ahead
         )
-        return chain if is_wanted else []
+        if not is_wanted:
+            return []
+        await self._refuse_if_changed(chain, meant)
+        return chain
 
     async def accept(self, cards: Sequence[Summary], *, force: bool = False) -> None:
         text = tr("The checks still run, and the timeline records that you overrode them.")
