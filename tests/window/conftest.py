@@ -1,11 +1,12 @@
 import asyncio
 import gc
 import inspect
-from contextlib import closing
+import traceback
+from contextlib import closing, contextmanager
 
 import pytest
 import qasync
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QAbstractEventDispatcher, QEvent
 from PySide6.QtWidgets import QApplication
 
 from kanban_desktop.ops.board import LocalBoard
@@ -17,11 +18,29 @@ from tests.window.user import User
 _LIMIT_S = 120
 
 
+@contextmanager
+def _no_events_inside_tasks():
+    """That strands any task which is due just then. It seldom happens, so its cause fails every time."""
+    places = []
+
+    def look():
+        if asyncio._get_running_loop() and asyncio.current_task():
+            places.append("".join(traceback.format_stack(limit=4)))
+
+    awake = QAbstractEventDispatcher.instance().awake
+    awake.connect(look)
+    try:
+        yield
+    finally:
+        awake.disconnect(look)
+    assert not places, f"Qt delivered events inside a task. Use `outside_tasks`.\n{places[0]}"
+
+
 @pytest.fixture
 def run(qapp, qtbot):
     """`qtbot` makes an exception in a slot fail the test."""
     qapp.setQuitOnLastWindowClosed(False)
-    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(qapp)) as runner:
+    with asyncio.Runner(loop_factory=lambda: qasync.QEventLoop(qapp)) as runner, _no_events_inside_tasks():
 
         def run_one(coroutine):
             asyncio._set_running_loop(None)

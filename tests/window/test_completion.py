@@ -6,7 +6,6 @@ import json
 import pytest
 from PySide6.QtCore import QPoint, QRect
 from PySide6.QtGui import QGuiApplication, QInputMethodEvent
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from kanban_desktop.model.card import short_id
@@ -15,7 +14,7 @@ from kanban_desktop.ui.parts.fields import TextField
 from kanban_desktop.ui.parts.suggestions import Suggestions
 from tests.helpers import add, commit_all, kanban, until
 from tests.projects.helpers import write
-from tests.window.user import LEFT, PLAIN
+from tests.window.user import click_through_window
 
 FILES = ("README.md", "src/parser.py", "src/api/parser_test.py", "my docs/read me.txt", "include/example.com")
 
@@ -91,8 +90,7 @@ async def test_a_click_chooses_in_mid_text_and_leaves_the_keyboard_in_the_field(
     user.type('@"read m')
     await note.offers("read me.txt")
     rows = note.popup.list
-    spot = rows.viewport().mapTo(user.window, rows.visualRect(rows.currentIndex()).center())
-    QTest.mouseClick(user.window.windowHandle(), LEFT, PLAIN, spot)
+    await click_through_window(rows.viewport(), rows.visualRect(rows.currentIndex()).center())
     assert note.field.text() == '🙂 see @"my docs/read me.txt" first'
     assert note.field.hasFocus()
 

@@ -32,7 +32,7 @@ from tests.window.test_attachments import attach, shows_red
 from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 from tests.window.test_review import build, shows
-from tests.window.user import LEFT, PLAIN
+from tests.window.user import LEFT, PLAIN, click_through_window
 
 HUNDRED = "".join(f"line_{number} = {number}\n" for number in range(1, 101))
 EDITED = HUNDRED.replace("= 30\n", "= 31\n").replace("= 90\n", "= 91\nadded = True\n")
@@ -324,10 +324,7 @@ async def test_a_click_that_misses_a_comments_buttons_leaves_the_keyboard_in_its
     changes = await reviewed({"a.py": HUNDRED}, {"a.py": EDITED})
     click_number(changes, "line_30 = 31")
     editor = changes.pane.commenting.editor
-    window = editor.window()
-    QTest.mouseClick(
-        window.windowHandle(), LEFT, PLAIN, editor.mapTo(window, QPoint(4, editor.height() // 2))
-    )
+    await click_through_window(editor, QPoint(4, editor.height() // 2))
     assert changes.comment.hasFocus()
 
 

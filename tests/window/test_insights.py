@@ -1,4 +1,3 @@
-import asyncio
 import csv
 
 import pytest
@@ -11,6 +10,7 @@ from kanban_desktop.ops import cards
 from kanban_desktop.store.folder import BoardFolder
 from tests.doubles.make_history import write_history
 from tests.helpers import add, tracked_bytes, until
+from tests.window.user import outside_tasks
 
 
 @pytest.fixture
@@ -33,8 +33,7 @@ async def test_each_chart_explains_itself_and_follows_the_theme(user, board):
     assert len(told) == 6 and "Backlog: " in told["flow"] and "of the trials" in told["forecast"]
     assert "<b>Old</b>" in told["ageing"] and "median" in told["waiting"] and "Took" in told["cycle_time"]
     flow = dashboard.charts["flow"]
-    # It delivers Qt's events, which inside a task would strand any other task that wakes.
-    asyncio.get_running_loop().call_soon(QTest.mouseMove, flow.viewport(), QPoint(200, 100))
+    await outside_tasks(QTest.mouseMove, flow.viewport(), QPoint(200, 100))
     await until(lambda: "In Progress: " in QToolTip.text())
     # A pointer that rests must not put it out.
     resting = QHelpEvent(QEvent.Type.ToolTip, QPoint(200, 100), QPoint(200, 100))

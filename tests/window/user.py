@@ -13,6 +13,26 @@ from tests.helpers import until
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
+async def outside_tasks(act, *arguments):
+    """For what makes Qt deliver events, which inside a task would strand any other task that is due."""
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+
+    def call():
+        try:
+            act(*arguments)
+        finally:
+            ended.set()
+
+    loop.call_soon(call)
+    await ended.wait()
+
+
+async def click_through_window(widget, spot):
+    """Unlike a click that is sent to the widget, it moves the keyboard as a real one does."""
+    window = widget.window()
+    await outside_tasks(QTest.mouseClick, window.windowHandle(), LEFT, PLAIN, widget.mapTo(window, spot))
+
+
 class User:
     def __init__(self, window):
         self.window = window
