@@ -5,13 +5,17 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
-from kanban_desktop.cli import output
+from kanban_desktop.cli import link_arguments, output
 from kanban_desktop.cli.board_lookup import with_board
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
-from kanban_desktop.links.link import Link, LinkKind
+from kanban_desktop.links.connectors import SPECS
+from kanban_desktop.links.link import Link
+from kanban_desktop.links.spec import SwitchOption
 from kanban_desktop.links.sync_engine import SyncActionKind
 from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.model.card import short_id
@@ -20,62 +24,81 @@ from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
+from kanban_desktop.store.folder import BoardFolder
 
 
-def _states(options: Namespace) -> dict[str, str]:
-    given = (
-        (status, *name.rpartition("=")) for status in links.USUAL_STATES for name in getattr(options, status)
-    )
-    return {
-        f"{project.strip().upper()}:{status}".lstrip(":"): name.strip() for status, project, _, name in given
-    }
+def _from_variable(variable: str) -> tuple[str, str]:
+    if not (token := os.environ.get(variable, "").strip()):
+        raise AuthError(f"{variable} is not set.")
+    return token, variable
 
 
-def _token(options: Namespace) -> tuple[str, str]:
-    """The token, and the variable that it came from."""
-    usual = links.USUAL_VARIABLES[options.kind]
-    if variable := options.token_env or (usual if os.environ.get(usual) and not options.token_stdin else ""):
-        if not (token := os.environ.get(variable, "").strip()):
-            raise AuthError(f"{variable} is not set.")
-        return token, variable
+def _token(options: Namespace, folder: BoardFolder, link: Link, *, prefers_own: bool) -> tuple[str, str]:
+    """The token, and the variable that it came from. A link that is there keeps its own if given no other."""
+    auth, has_own = link.spec.auth, link.has_token or bool(link.token_variable)
+    if options.token_env:
+        return _from_variable(options.token_env)
     if options.token_stdin:
         return sys.stdin.read(4000), ""
+    if link.token_variable or (prefers_own and link.has_token):
+        # One that is out of reach may still be replaced in the ways below.
+        with suppress(BoardError):
+            return links.token_of(folder, link), link.token_variable
+    if os.environ.get(auth.variable):
+        return _from_variable(auth.variable)
     if sys.stdin.isatty():
-        return getpass.getpass(
-            "Token: " if options.kind == LinkKind.PLANE else "Key, if the server needs one: "
-        ), ""
-    if options.kind == LinkKind.PLANE:
-        raise AuthError(f"There is no token. Set {usual}, or use --token-stdin.")
-    return "", ""
+        prompt = "Token: " if auth.is_required else "Key, if the server needs one: "
+        if typed := getpass.getpass("New token, or Enter to keep it: " if link.has_token else prompt):
+            return typed, ""
+    if auth.is_required and not has_own:
+        raise AuthError(f"There is no token. Set {auth.variable}, or use --token-stdin.")
+    return links.token_of(folder, link), link.token_variable
+
+
+def _changed_switches(link: Link) -> list[SwitchOption]:
+    switches = (field for field in link.spec.fields if isinstance(field, SwitchOption))
+    return [switch for switch in switches if link.value_of(switch) != switch.default]
+
+
+def _link_to_save(options: Namespace, folder: BoardFolder) -> tuple[Link, str]:
+    """And its token. What the command does not name stays as the link has it."""
+    link = links.new(SPECS[options.kind], options.name)
+    old = next((one for one in links.all_of(folder) if (one.name, one.kind) == (link.name, link.kind)), None)
+    link = old or link
+    values = link_arguments.given_values(options, link)
+    fixed = {field.key for field in link.spec.fixed_fields}
+    changes_a_choice = bool(old and values.keys() - fixed)
+    token, variable = _token(options, folder, link, prefers_own=changes_a_choice)
+    # Scripts undo a switch by repeating the whole command without it, so that much goes back to its default.
+    is_bare_repeat = values.keys() == fixed and (options.url or fixed) and not options.token_stdin
+    if old and is_bare_repeat and variable == old.token_variable and _is_unchanged(token, folder, old):
+        for switch in _changed_switches(old):
+            values[switch.key] = switch.default
+            output.warn(f"{switch.flags[0]} is {'on' if switch.default else 'off'} again, as at first.")
+    link = replace(link, url=options.url or link.url, token_variable=variable)
+    return link.with_values(values), links.as_token(token)
+
+
+def _is_unchanged(token: str, folder: BoardFolder, link: Link) -> bool:
+    with suppress(BoardError):
+        return token == links.token_of(folder, link)
+    return False
 
 
 @with_board
 def add(options: Namespace, board: Board) -> None:
     if board.actor.kind != ActorKind.PERSON:
         raise BoardError("Only a person can set up a link.")
-    (token, variable), kind = _token(options), LinkKind(options.kind)
-    from_environment = os.environ.get("OPENVIKING_URL") if kind == LinkKind.OPENVIKING else None
-    url = options.url or from_environment or links.USUAL_URLS[kind]
-    boards = [name.strip() for name in options.boards.split(",") if name.strip()]
-    link = Link(
-        options.name or kind,
-        kind,
-        url,
-        variable,
-        False,
-        options.workspace,
-        _states(options),
-        not options.no_queue_comments,
-        boards,
-        options.root,
-    )
+    spec = SPECS[options.kind]
+    for flag in link_arguments.foreign_flags(options, spec):
+        output.warn(f"{spec.label} has no use for {flag}, which is ignored.")
+    link, token = _link_to_save(options, board.folder)
     outcome, missing = syncing.add(
-        board.folder, link, links.as_token(token), create_states=options.create_states
+        board.folder, link, token, prepare=link_arguments.asks_to_prepare(options, spec)
     )
     lines = [outcome]
-    if missing:
-        names = ", ".join(missing)
-        lines.append(f"Missing states: {names}. Run this again with --create-states, or map them.")
+    if missing and (preparation := spec.abilities.preparation):
+        lines.append(f"{preparation.missing(', '.join(missing))} {preparation.command_advice}")
     lines.append("`kanban link sync` brings in the tickets.")
     values = syncing.standing_of(board, links.named(board.folder, link.name)) | {"missing_states": missing}
     output.emit(options, values, "\n".join(lines))

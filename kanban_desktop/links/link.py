@@ -4,11 +4,14 @@ import json
 import os
 import re
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, replace
-from enum import StrEnum
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
+from kanban_desktop.links.connectors import SPECS
+from kanban_desktop.links.spec import ConnectorSpec, LinkOption
 from kanban_desktop.model.address import as_server
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
 from kanban_desktop.model.events import id_from
@@ -21,27 +24,6 @@ from kanban_desktop.store.folder import BoardFolder
 
 # From one whole sync to the next.
 EVERY_S = 60.0
-
-
-class LinkKind(StrEnum):
-    PLANE = "plane"
-    OPENVIKING = "openviking"
-
-
-PLANE: str = LinkKind.PLANE
-OPENVIKING: str = LinkKind.OPENVIKING
-LABELS: dict[str, str] = {LinkKind.PLANE: "Plane", LinkKind.OPENVIKING: "OpenViking"}
-USUAL_URLS: dict[str, str] = {
-    LinkKind.PLANE: "https://api.plane.so",
-    LinkKind.OPENVIKING: "http://127.0.0.1:1933",
-}
-USUAL_VARIABLES: dict[str, str] = {LinkKind.PLANE: "PLANE_API_KEY", LinkKind.OPENVIKING: "OPENVIKING_API_KEY"}
-USUAL_STATES: dict[str, str] = {
-    Status.TODO: "Todo",
-    Status.DOING: "In Progress",
-    Status.BLOCKED: "Blocked",
-    Status.REVIEW: "In Review",
-}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 
 
@@ -53,17 +35,47 @@ class Link:
     # The variable that holds the token. Without one it is in the keyring, if the server needs any.
     token_variable: str = ""
     has_token: bool = False
-    # Plane's. `states` has "todo" for all projects, and "GAR:todo" for one.
+    # A source's spec says which of these it asks for, and what they mean.
     workspace: str = ""
     states: dict[str, str] = field(default_factory=dict)
     queue_comments: bool = True
-    # OpenViking's. No boards is all of them.
+    # The status that a person's reply gives a ticket that is blocked or in review.
+    requeue_to: str = Status.TODO
     boards: list[str] = field(default_factory=list)
     root: str = ""
+    # The values of a spec's fields that have no attribute above.
+    other_values: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def spec(self) -> ConnectorSpec:
+        return SPECS[self.kind]
 
     @property
     def label(self) -> str:
-        return LABELS[self.kind]
+        return self.spec.label
+
+    @property
+    def destination(self) -> str:
+        """Where it leads, which stays the same for as long as the link does."""
+        return "/".join([self.url, *map(self.value_of, self.spec.fixed_fields)])
+
+    def value_of(self, option: LinkOption) -> Any:
+        if option.key in _ATTRIBUTES:
+            return getattr(self, option.key)
+        return self.other_values.get(option.key, option.default)
+
+    def with_values(self, values: Mapping[str, Any]) -> "Link":
+        own = {key: value for key, value in values.items() if key in _ATTRIBUTES}
+        others = {key: value for key, value in values.items() if key not in _ATTRIBUTES}
+        return replace(self, **own, other_values=self.other_values | others)
+
+
+_ATTRIBUTES = {one.name for one in fields(Link)}
+
+
+def new(spec: ConnectorSpec, name: str = "") -> Link:
+    url = os.environ.get(spec.url_variable) if spec.url_variable else None
+    return Link(name or spec.kind, spec.kind, url or spec.usual_url).with_values(spec.defaults)
 
 
 def checked(link: Link) -> Link:
@@ -74,13 +86,9 @@ def checked(link: Link) -> Link:
                 name=quoted(link.name),
             )
         )
-    url = as_server(link.url).removesuffix("/api/v1")
-    if link.kind == LinkKind.PLANE and not re.fullmatch(r"[\w.-]*\w[\w.-]*", link.workspace.strip()):
-        raise UsageError(Message("Give the workspace's slug: the part of Plane's address after the host."))
-    for board in link.boards:
-        if not re.fullmatch(r"[^/.][^/]*", board):
-            raise UsageError(Message("{board} is not the name of a board's folder.", board=quoted(board)))
-    return replace(link, url=url, workspace=link.workspace.strip())
+    url = as_server(link.url).removesuffix(link.spec.api_path)
+    values = {option.key: option.checked(link.value_of(option)) for option in link.spec.fields}
+    return replace(link, url=url).with_values(values)
 
 
 def home_of(folder: BoardFolder, name: str = "") -> Path:
@@ -92,7 +100,7 @@ def all_of(folder: BoardFolder) -> list[Link]:
     for values in link_files.of_board(folder.project):
         with suppress(TypeError):
             found.append(Link(**values))
-    return found
+    return [link for link in found if link.kind in SPECS]
 
 
 def named(folder: BoardFolder, name: str) -> Link:

@@ -1,21 +1,20 @@
 """What the loop, the window and the commands ask of a board's links. All of it blocks."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
 from filelock import FileLock
 
 from kanban_desktop.links import card_mapping, sync_engine
 from kanban_desktop.links import link as links
-from kanban_desktop.links.connectors import KINDS, connected
-from kanban_desktop.links.link import Link, LinkKind
-from kanban_desktop.links.plane.connector import PlaneConnector
+from kanban_desktop.links.connectors import SPECS
+from kanban_desktop.links.http import LinkHttp
+from kanban_desktop.links.link import Link
 from kanban_desktop.links.sync_engine import SyncAction, SyncActionKind, SyncRound
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
-from kanban_desktop.links.ticket import OfflineError
-from kanban_desktop.links.viking.connector import VikingConnector
+from kanban_desktop.links.ticket import Connector, OfflineError
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message, templates_of, with_templates
@@ -44,8 +43,8 @@ class SyncConflict(NamedTuple):
 
 class LinkTestResult(NamedTuple):
     words: str
-    # For Plane: the states that a project lacks, as "GAR: Blocked".
-    missing_states: list[str]
+    # What the source lacks until it is prepared, such as "GAR: Blocked".
+    missing: list[str]
 
 
 def _sync_state_of(folder: BoardFolder, name: str) -> SyncState:
@@ -65,6 +64,13 @@ def _locked(folder: BoardFolder, link: Link, stop: threading.Event) -> Iterator[
         yield _sync_state_of(folder, link.name)
     finally:
         lock.release()
+
+
+@contextmanager
+def _connected(link: Link, token: str, sync_state: SyncState, stop: threading.Event) -> Iterator[Connector]:
+    make: Callable[..., Connector] = link.spec.load_connector()
+    with closing(LinkHttp(link, token, stop)) as http:
+        yield make(link, http, sync_state)
 
 
 @contextmanager
@@ -88,7 +94,7 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
         token = links.token_of(board.folder, links.named(board.folder, link.name))
         actions: list[SyncAction] = []
         try:
-            with connected(link, token, sync_state, stop) as source, _refusing_odd_replies(link):
+            with _connected(link, token, sync_state, stop) as source, _refusing_odd_replies(link):
                 yield SyncRound(board, link, source, sync_state, dry_run, actions)
         finally:
             # A window tells of them, whichever process synced.
@@ -144,7 +150,7 @@ def sync(
 
 def standing_of(board: Board, link: Link) -> dict[str, Any]:
     """Without the network. The keys are public."""
-    sync_state, kind = _sync_state_of(board.folder, link.name), KINDS[link.kind]
+    sync_state, kind = _sync_state_of(board.folder, link.name), link.spec.load_connector()
     records = sync_engine.waiting_records(board, sync_state, kind)
     problem = with_templates(sync_state.memory.get("problem"), sync_state.memory.get("problem_templates", ()))
     return {
@@ -180,22 +186,22 @@ def url_of(folder: BoardFolder, card: Summary) -> str:
     return record.url if record else ""
 
 
-def test(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> LinkTestResult:
+def test(folder: BoardFolder, link: Link, token: str, *, prepare: bool = False) -> LinkTestResult:
     with (
-        connected(links.checked(link), token, _sync_state_of(folder, ".new"), _NEVER) as source,
+        _connected(links.checked(link), token, _sync_state_of(folder, ".new"), _NEVER) as source,
         _refusing_odd_replies(link),
     ):
         words = source.test()
         return LinkTestResult(
-            words, source.missing_states(create=create_states) if isinstance(source, PlaneConnector) else []
+            words, source.prepare(create=prepare) if link.spec.abilities.preparation else []
         )
 
 
-def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = False) -> LinkTestResult:
-    """With the name of one that is there, it gives that a new token or mapping."""
+def add(folder: BoardFolder, link: Link, token: str, *, prepare: bool = False) -> LinkTestResult:
+    """With the name of one that is there, it replaces that one's token and choices."""
     link = links.checked(link)
     for old in links.all_of(folder):
-        is_elsewhere = (old.kind, old.url, old.workspace) != (link.kind, link.url, link.workspace)
+        is_elsewhere = (old.kind, old.url, old.destination) != (link.kind, link.url, link.destination)
         if old.name == link.name and is_elsewhere:
             raise BoardError(
                 Message(
@@ -203,7 +209,7 @@ def add(folder: BoardFolder, link: Link, token: str, *, create_states: bool = Fa
                     link=link.name,
                 )
             )
-    tested = test(folder, link, token, create_states=create_states)
+    tested = test(folder, link, token, prepare=prepare)
     links.save(folder, link, token)
     return tested
 
@@ -233,9 +239,8 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
     places: list[str] = []
     with suppress(OfflineError):
         places = places_of(board, link)
-        # A board of OpenViking's is only a folder.
         fits = where.casefold() in map(str.casefold, places) or (
-            where and link.kind == LinkKind.OPENVIKING and not link.boards
+            where and link.spec.abilities.creates_places(link)
         )
         if not fits and (where or len(places) != 1):
             raise BoardError(
@@ -257,10 +262,9 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
 
 
 def related(board: Board, card: Summary) -> list[dict[str, Any]]:
-    """OpenViking's tasks that are most like this card, on any of its boards."""
-    for link in (link for link in links.all_of(board.folder) if link.kind == LinkKind.OPENVIKING):
+    """The tasks that are most like this card, from the first link that can find them."""
+    for link in (link for link in links.all_of(board.folder) if link.spec.abilities.finds_related):
         with _round(board, link, _NEVER) as sync_round:
-            assert isinstance(sync_round.source, VikingConnector)
             cards = {record.ticket: record.card for record in sync_round.sync_state.records.values()}
             found = sync_round.source.related(
                 f"{card.title}\n{board.call(queries.show, card.id).card.description[:1000]}"
@@ -270,4 +274,7 @@ def related(board: Board, card: Summary) -> list[dict[str, Any]]:
                 for task in found
                 if cards.get(task["key"]) != card.id
             ]
-    raise BoardError(Message("Related tasks come from OpenViking, and this board has no link to it."))
+    sources = ", ".join(spec.label for spec in SPECS.values() if spec.abilities.finds_related)
+    raise BoardError(
+        Message("Related tasks come from {sources}, and this board has no such link.", sources=sources)
+    )

@@ -2,7 +2,7 @@ import asyncio
 import threading
 
 import pytest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
@@ -13,6 +13,7 @@ from kanban_desktop.ui.parts.rows import RowList
 from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.doubles.mock_plane import FAULT, TOKEN
 from tests.helpers import PATIENCE_S, add, kanban, until
+from tests.links import invented_source
 
 
 @pytest.fixture(autouse=True)
@@ -22,7 +23,7 @@ def quick(monkeypatch):
 
 async def linked(user, board, plane):
     link = links.Link("plane", "plane", plane.url, "PLANE_API_KEY", workspace="acme", queue_comments=False)
-    syncing.add(board.folder, link, TOKEN, create_states=True)
+    syncing.add(board.folder, link, TOKEN, prepare=True)
     await user.page.links.sync()
 
 
@@ -40,11 +41,11 @@ async def test_a_link_is_tested_set_up_and_removed_in_the_settings(user, board, 
     bottom = form.screen().availableGeometry().bottom()
     form.move(form.x(), bottom - form.frameGeometry().height())
     await user.click("Link")
-    await until(lambda: form.create_states.isVisible() and form.height() >= form.sizeHint().height())
+    await until(lambda: form.prepare.isVisible() and form.height() >= form.sizeHint().height())
     await until(lambda: form.frameGeometry().bottom() <= bottom)
     assert "GAR: Blocked" in form.missing.text() and not links.all_of(board.folder)
     assert form.height() < 600
-    form.create_states.click()
+    form.prepare.click()
     await user.click("Link")
     await user.sees("ready", ["<b>Fence</b>"])
     assert list(keyring.values()) == [TOKEN] and plane.state(plane.garden["id"], "In Review")
@@ -73,6 +74,55 @@ async def leave_settings(user):
     await until(lambda: user.button("Link to Plane…"))
     await user.click("Cancel")
     await user.back()
+
+
+@pytest.fixture
+def ledger(monkeypatch):
+    with invented_source.listed(monkeypatch) as server:
+        yield server
+
+
+async def test_a_third_sources_form_and_menu_come_from_its_spec_alone(ledger, user, board):
+    await user.settings(SettingsPage.LINKS)
+    await user.click("Link to Ledger…")
+    await until(lambda: user.button("Test connection"))
+    form = await user.dialog()
+    assert user.field("Address").text() == ledger.url
+    await user.click("Link")
+    await until(lambda: form.problem.text() == "Name the team.")
+    user.fill("Team", "tax")
+    user.fill("Books", "a, b")
+    user.field("Order").setCurrentText("Newest")
+    boxes = {box.text(): box for box in form.findChildren(QCheckBox)}
+    boxes["Take drafts too"].click()
+    await user.click("Link")
+    await until(lambda: form.problem.text() == "Tick it, and press Link.")
+    assert form.missing.text() == "Missing labels: agent."
+    boxes["Create the labels"].click()
+    await user.click("Link")
+    await user.sees("ready", ["Audit tax"])
+    link = links.named(board.folder, "ledger")
+    assert link.other_values == {"team": "tax", "books": ["a", "b"], "drafts": True, "order": "new"}
+    assert ledger.labels == ["agent"]
+    await until(lambda: user.page.top.links.text() == "Ledger")
+    assert tickets.has_related(user.page.controls)
+    assert tickets.has_web_page(user.page.controls, next(iter(board.snapshot())))
+    await leave_settings(user)
+
+
+async def test_editing_a_link_changes_one_choice_and_keeps_the_others(user, board, plane):
+    await linked(user, board, plane)
+    before = links.named(board.folder, "plane").with_values({"states": {"GAR:todo": "Backlog"}})
+    links.save(board.folder, before, "")
+    await user.page.links.refresh()
+    await user.settings(SettingsPage.LINKS)
+    await user.click("Edit…")
+    await until(lambda: user.button("Test connection"))
+    assert not user.field("Workspace").isEnabled()
+    user.field("A reply moves a blocked or reviewed ticket to").setCurrentText("In Progress")
+    await user.click("Save")
+    await until(lambda: links.named(board.folder, "plane") == before.with_values({"requeue_to": "doing"}))
+    await leave_settings(user)
 
 
 async def test_a_mistyped_state_is_told_and_many_missing_ones_are_counted(user, board, plane):

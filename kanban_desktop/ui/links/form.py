@@ -1,37 +1,35 @@
-"""The dialog that sets up a link, or gives one a new token or mapping."""
+"""The dialog that sets up a link, or changes one. Its fields come from the source's spec."""
 
 import os
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, assert_never
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
-from kanban_desktop.links.link import Link, LinkKind
+from kanban_desktop.links.link import Link
+from kanban_desktop.links.spec import (
+    ChoiceOption,
+    LinkOption,
+    ListOption,
+    StatesOption,
+    SwitchOption,
+    TextOption,
+)
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.errors import AuthError, BoardError
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.language import tr, translate
-from kanban_desktop.ui.parts.controls import button, column, label, pairs, paragraph, row
+from kanban_desktop.ui.parts.controls import STRETCH, button, column, label, named, pairs, paragraph, row
 from kanban_desktop.ui.parts.dialogs import Form, ends_with
 from kanban_desktop.ui.parts.fields import LineField
 from kanban_desktop.ui.tasks import Tasks
 
 _MISSING_SHOWN = 8
-_STATES = {
-    "todo": tr("State for Ready"),
-    "doing": tr("State for In Progress"),
-    "blocked": tr("State for Blocked"),
-    "review": tr("State for Verify"),
-}
-_ABOUT: dict[str, str] = {
-    LinkKind.PLANE: tr("The tickets that are assigned to you become cards, and the results go back."),
-    LinkKind.OPENVIKING: tr("The tasks of its ov-kanban boards become cards, and the results go back."),
-}
 
 
 class LinkForm(Form):
@@ -41,61 +39,46 @@ class LinkForm(Form):
         self._folder, self._link, self._is_new = folder, link, is_new
         self._tasks, self._is_saving = tasks, False
         self._verb = tr("Link") if is_new else tr("Save")
-        # The missing states that the person has been shown.
+        spec, self._preparation = link.spec, link.spec.abilities.preparation
+        # What the person has been shown that the source lacks.
         self._told: set[str] = set()
-        self._grid = pairs(8, (0, 0, 0, 0))
-        is_plane = link.kind == LinkKind.PLANE
-        self.fields: dict[str, LineField] = {}
-        self._ask("name", tr("Name"), link.name)
-        self._ask("url", tr("Address"), link.url)
-        if is_plane:
-            self._ask("workspace", tr("Workspace"), link.workspace, tr("Its slug, as in Plane's address"))
+        # Lines of text are above the token, and the other fields below it.
+        self._grid, self._choices = pairs(8, (0, 0, 0, 0)), column(spacing=12)
+        self._name = self._ask(tr("Name"), link.name)
+        self._url = self._ask(tr("Address"), link.url)
+        self._name.setEnabled(is_new)
+        self._url.setEnabled(is_new)
+        self._readers = {option.key: self._add_field(option) for option in spec.fields}
+        if link.has_token:
+            hint = tr("Kept as it is")
+        elif spec.auth.is_required:
+            hint = tr("Goes to your keyring")
         else:
-            self._ask(
-                "boards",
-                tr("Boards"),
-                ", ".join(link.boards),
-                tr("All of them, or names with commas between"),
-            )
-            self._ask("root", tr("Root"), link.root, tr("Found by itself, or such as viking://agent/kanban"))
-        hint = (
-            tr("Goes to your keyring") if is_plane else tr("If the server asks for one. Goes to your keyring")
-        )
-        hint = tr("Kept as it is") if link.has_token else hint
-        self._ask("token", tr("Token"), "", hint).setEchoMode(QLineEdit.EchoMode.Password)
-        self._ask("variable", tr("Or its variable"), link.token_variable, links.USUAL_VARIABLES[link.kind])
-        # Side by side, or the form would outgrow a low screen once it has something to say.
-        states = row()
-        for status, name in _STATES.items() if is_plane else ():
-            field = self._field(status, name, link.states.get(status, ""), links.USUAL_STATES[status])
-            states.addLayout(column(label(name, "small"), field, spacing=3), 1)
-        for name in self.fields.keys() & {"name", "url", "workspace"}:
-            self.fields[name].setEnabled(is_new)
-        self.queue = QCheckBox(tr("Tell each waiting ticket its place in the queue"))
-        self.queue.setChecked(link.queue_comments)
-        self.create_states = QCheckBox(tr("Create the states for Blocked and Verify"))
+            hint = tr("If the server asks for one. Goes to your keyring")
+        self._token = self._ask(tr("Token"), "", hint)
+        self._token.setEchoMode(QLineEdit.EchoMode.Password)
+        self._variable = self._ask(tr("Or its variable"), link.token_variable, spec.auth.variable)
+        self.prepare = QCheckBox(translate(self._preparation.label) if self._preparation else "")
         self.outcome = paragraph(tone=Tone.GOOD)
         self.missing = paragraph(tone=Tone.WARNING)
         super().__init__(
             parent,
             tr("Link to {link}", link=link.label),
-            paragraph(_ABOUT[link.kind], "muted"),
+            paragraph(translate(spec.about), "muted"),
             self._grid,
-            states,
-            self.queue,
+            self._choices,
             self.outcome,
             self.missing,
-            self.create_states,
+            self.prepare,
             accept=self._verb,
             spawn=self._start,
         )
         self.test = button(tr("Test connection"), lambda: self._start(self._test()))
         self.buttons.insertWidget(0, self.test)
         self.setMinimumWidth(620)
-        self.queue.setVisible(is_plane)
         self.outcome.hide()
         self.missing.hide()
-        self.create_states.hide()
+        self.prepare.hide()
 
     def _start(self, work: Coroutine[Any, Any, None]) -> None:
         ends_with(self, self._tasks.spawn(work))
@@ -105,56 +88,90 @@ class LinkForm(Form):
         if not self._is_saving:
             super().done(result)
 
-    def _field(self, key: str, name: str, value: str, hint: str) -> LineField:
-        field = self.fields[key] = LineField(name, hint)
+    def _line(self, name: str, value: str, hint: str) -> LineField:
+        field = LineField(name, hint)
         field.setText(value)
         field.submitted.connect(lambda: self.go_ahead.click())
         return field
 
-    def _ask(self, key: str, name: str, value: str, hint: str = "") -> LineField:
-        field = self._field(key, name, value, hint)
+    def _ask(self, name: str, value: str, hint: str = "") -> LineField:
+        field = self._line(name, value, hint)
         self._grid.addWidget(label(name, "muted"), place := self._grid.rowCount(), 0)
         self._grid.addWidget(field, place, 1)
         return field
 
-    async def _typed(self) -> tuple[Link, str]:
-        typed = {key: field.text().strip() for key, field in self.fields.items()}
+    def _add_field(self, option: LinkOption) -> Callable[[], Any]:
+        """Returns what reads its value."""
+        value = self._link.value_of(option)
+        match option:
+            case TextOption():
+                line = self._ask(translate(option.label), value, translate(option.hint))
+                line.setEnabled(self._is_new or not option.is_fixed)
+                return line.text
+            case ListOption():
+                line = self._ask(translate(option.label), ", ".join(value), translate(option.hint))
+                return lambda: line.text().split(",")
+            case SwitchOption():
+                box = QCheckBox(translate(option.label))
+                box.setChecked(value)
+                self._choices.addWidget(box)
+                return box.isChecked
+            case ChoiceOption():
+                return self._add_choice(option, value)
+            case StatesOption():
+                return self._add_states(option, value)
+            case _:
+                assert_never(option)
+
+    def _add_choice(self, option: ChoiceOption, value: str) -> Callable[[], str]:
+        box = named(QComboBox(), name := translate(option.label))
+        for place, choice in enumerate(option.choices):
+            box.addItem(translate(choice.label))
+            if choice.value == value:
+                box.setCurrentIndex(place)
+        self._choices.addLayout(row(label(name, "muted"), box, STRETCH))
+        return lambda: option.choices[box.currentIndex()].value
+
+    def _add_states(self, option: StatesOption, value: dict[str, str]) -> Callable[[], dict[str, str]]:
+        # Side by side, or the form would outgrow a low screen once it has something to say.
+        side_by_side, lines = row(), {}
+        for state in option.states:
+            name = translate(state.label)
+            lines[state.status] = line = self._line(name, value.get(state.status, ""), state.usual_name)
+            side_by_side.addLayout(column(label(name, "small"), line, spacing=3), 1)
+        self._choices.addLayout(side_by_side)
         # Those of single projects are set with the command, and stay.
-        states = self._link.states | {status: typed.get(status, "") for status in _STATES}
+        return lambda: value | {status: line.text() for status, line in lines.items()}
+
+    async def _typed(self) -> tuple[Link, str]:
+        auth, typed_token = self._link.spec.auth, links.as_token(self._token.text())
         link = replace(
             self._link,
-            name=typed["name"],
-            url=typed["url"],
-            workspace=typed.get("workspace", ""),
-            token_variable="" if typed["token"] else typed["variable"],
-            states={key: name for key, name in states.items() if name},
-            queue_comments=self.queue.isChecked(),
-            boards=[name.strip() for name in typed.get("boards", "").split(",") if name.strip()],
-            root=typed.get("root", ""),
-        )
+            name=self._name.text().strip(),
+            url=self._url.text().strip(),
+            token_variable="" if typed_token else self._variable.text().strip(),
+        ).with_values({key: read() for key, read in self._readers.items()})
         if self._is_new and any(old.name == link.name for old in links.all_of(self._folder)):
             raise BoardError(tr("This board has a link of that name already."))
-        if not (typed["token"] or link.token_variable or link.has_token):
-            usual = links.USUAL_VARIABLES[link.kind]
-            link = replace(link, token_variable=usual if os.environ.get(usual) else "")
-        token = links.as_token(typed["token"]) or await abandonable(
-            partial(links.token_of, self._folder, link)
-        )
-        if not token and link.kind == LinkKind.PLANE:
-            raise AuthError(tr("Paste a personal access token from your Plane profile."))
+        if not (typed_token or link.token_variable or link.has_token):
+            link = replace(link, token_variable=auth.variable if os.environ.get(auth.variable) else "")
+        token = typed_token or await abandonable(partial(links.token_of, self._folder, link))
+        if not token and auth.is_required:
+            raise AuthError(auth.where_to_get)
         return link, token
 
     def _show(self, tested: syncing.LinkTestResult) -> None:
-        missing = tested.missing_states
+        missing = tested.missing
         self._told = set(missing)
         shown = ", ".join(missing[:_MISSING_SHOWN]) + (
             f" (+{len(missing) - _MISSING_SHOWN})" if len(missing) > _MISSING_SHOWN else ""
         )
         self.outcome.setText(translate(tested.words))
         self.outcome.show()
-        self.missing.setText(tr("Missing states: {shown}.", shown=shown))
+        if self._preparation:
+            self.missing.setText(translate(self._preparation.missing(shown)))
         self.missing.setVisible(bool(missing))
-        self.create_states.setVisible(bool(missing))
+        self.prepare.setVisible(bool(missing))
 
     async def _test(self) -> None:
         self.test.setEnabled(False)
@@ -182,12 +199,10 @@ class LinkForm(Form):
     async def _add(self, link: Link, token: str) -> None:
         told = self._told
         self._show(await abandonable(partial(syncing.test, self._folder, link, token)))
-        if self._told - told:
-            raise BoardError(
-                tr("Tick the box, or name states that exist. Then press {verb} again.", verb=self._verb)
-            )
-        create, self._is_saving = self.create_states.isChecked(), True
+        if self._preparation and self._told - told:
+            raise BoardError(self._preparation.form_advice(self._verb))
+        create, self._is_saving = self.prepare.isChecked(), True
         try:
-            await abandonable(partial(syncing.add, self._folder, link, token, create_states=create))
+            await abandonable(partial(syncing.add, self._folder, link, token, prepare=create))
         finally:
             self._is_saving = False

@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
+from kanban_desktop.links.connectors import SPECS
 from kanban_desktop.links.link import Link
+from kanban_desktop.links.spec import ConnectorSpec
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
@@ -40,8 +42,8 @@ class LinksPage(QWidget):
         self._list = column(spacing=10)
         self._shown: object = None
         self.add = {
-            kind: button(tr("Link to {name}…", name=name), partial(self._add, kind))
-            for kind, name in links.LABELS.items()
+            kind: button(tr("Link to {name}…", name=spec.label), partial(self._add, spec))
+            for kind, spec in SPECS.items()
         }
         self.setLayout(
             column(self._list, row(*self.add.values(), STRETCH), spacing=12, margins=(0, 0, 0, 14))
@@ -52,7 +54,7 @@ class LinksPage(QWidget):
 
     def _box(self, link: Link, status: dict[str, Any]) -> QWidget:
         head = row(label(link.name, "strong"), spacing=8)
-        head.addWidget(ElidedLabel(f"{link.url}/{link.workspace}".rstrip("/"), "muted"), 1)
+        head.addWidget(ElidedLabel(link.destination, "muted"), 1)
         sync = button(
             tr("Syncing…") if status["is_syncing"] else tr("Sync now"),
             lambda: self._session.spawn(self._control.sync()),
@@ -85,8 +87,8 @@ class LinksPage(QWidget):
             empty = paragraph(tr("This board has no link."), "muted")
             refill(self._list, [self._box(*pair) for pair in now] or [empty])
 
-    def _add(self, kind: str) -> None:
-        self._tasks.spawn(self._edit(Link(kind, kind, links.USUAL_URLS[kind]), is_new=True))
+    def _add(self, spec: ConnectorSpec) -> None:
+        self._tasks.spawn(self._edit(links.new(spec), is_new=True))
 
     async def _edit(self, link: Link, *, is_new: bool) -> None:
         if await finished(LinkForm(self, self._tasks, self._session.board.folder, link, is_new=is_new)):

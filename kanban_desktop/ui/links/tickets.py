@@ -8,7 +8,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.links.link import Link, LinkKind
+from kanban_desktop.links.link import Link
 from kanban_desktop.loop.threads import abandonable
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
@@ -22,12 +22,13 @@ from kanban_desktop.ui.ports import ShowCard
 
 def has_web_page(controls: BoardControls, card: Summary) -> bool:
     return any(
-        one.kind == LinkKind.PLANE and card.link.startswith(f"{one.name}:") for one in controls.links.links
+        one.spec.abilities.has_web_pages and card.link.startswith(f"{one.name}:")
+        for one in controls.links.links
     )
 
 
 def has_related(controls: BoardControls) -> bool:
-    return any(one.kind == LinkKind.OPENVIKING for one in controls.links.links)
+    return any(one.spec.abilities.finds_related for one in controls.links.links)
 
 
 async def open_ticket(controls: BoardControls, card: Summary) -> None:
@@ -78,9 +79,7 @@ async def create_ticket(parent: QWidget, controls: BoardControls, card: Summary)
 
     def find(text: str) -> list[Row]:
         is_new = text.strip() and all(one.title != text.strip() for one in rows)
-        open_ended = (
-            link for link in known if is_new and link.kind == LinkKind.OPENVIKING and not link.boards
-        )
+        open_ended = (link for link in known if is_new and link.spec.abilities.creates_places(link))
         return [*matching(rows, text), *(row(link, text.strip(), tr("New board")) for link in open_ended)]
 
     await pick(parent, tr("Where does the ticket go?"), find, tr("Type the name of a board."))
@@ -97,4 +96,4 @@ async def show_related(parent: QWidget, controls: BoardControls, card: Summary, 
         return Row(task["title"], partial(show_card, own.id), task["key"], column.title)
 
     rows = list(map(row, await abandonable(partial(syncing.related, controls.session.board, card))))
-    await pick(parent, tr("Related tasks"), partial(matching, rows), tr("OpenViking knows no task like it."))
+    await pick(parent, tr("Related tasks"), partial(matching, rows), tr("No task like it was found."))

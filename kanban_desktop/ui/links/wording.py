@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kanban_desktop.links.link import LABELS
+from kanban_desktop.links.connectors import SPECS
 from kanban_desktop.model.text import counted
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import times
@@ -10,7 +10,7 @@ from kanban_desktop.ui.parts import times
 
 def in_short(statuses: list[dict[str, Any]]) -> tuple[str, bool]:
     """For the top bar, and whether something is amiss."""
-    name = LABELS[statuses[0]["kind"]] if len(statuses) == 1 else tr("Links")
+    name = SPECS[statuses[0]["kind"]].label if len(statuses) == 1 else tr("Links")
     waiting, has_problem = (
         sum(len(one["waiting"]) for one in statuses),
         any(one["problem"] for one in statuses),
